@@ -1,0 +1,3 @@
+import { deno } from "./deno.ts";
+
+await deno(["test", "--allow-all", "--no-check", "--parallel", ...Deno.args]);
