@@ -1,0 +1,44 @@
+import { CsvError, parse } from "csv-parse/sync";
+import { InputError, quote } from "./error.ts";
+import { columnName, type Header } from "./header.ts";
+import type { Parsed } from "./parsed.ts";
+
+/** The rows below a header as records of text by column name. Empty rows and unnamed columns are left out. */
+export function parseCsv(text: string, name: string, header: Header): Parsed {
+  const lines: number[] = [];
+  let rows: string[][];
+  try {
+    rows = parse(text.slice(header.start).replace(/\r\n?/g, "\n"), {
+      delimiter: header.delimiter,
+      relax_column_count: true,
+      relax_quotes: true,
+      on_record(row, context) {
+        lines.push(header.line - 1 + context.lines);
+        return row;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    throw new InputError(`${name}:${(lines.at(-1) ?? 0) + 1}: not valid CSV: a quote is never closed. Close it.`);
+  }
+
+  const names = rows[0].map(columnName);
+  const repeated = names.find((column, index) => column !== "" && names.indexOf(column) < index);
+  if (repeated) throw new InputError(`${name}:${header.line}: the column ${quote(repeated)} is a duplicate. Keep one.`);
+
+  const value: Record<string, string>[] = [];
+  const starts: number[] = [];
+  rows.forEach((row, index) => {
+    if (index === 0 || row.every((cell) => cell.trim() === "")) return;
+    const line = lines[index - 1] + 1;
+    if (row.slice(names.length).some((cell) => cell !== "")) {
+      throw new InputError(
+        `${name}:${line}: ${row.length} cells under a header of ${names.length}. ` +
+          `Put quotes around text that contains ${quote(header.delimiter)}.`,
+      );
+    }
+    value.push(Object.fromEntries(names.flatMap((column, at) => column === "" ? [] : [[column, row[at] ?? ""]])));
+    starts.push(line);
+  });
+  return { value, format: "csv", lineOf: (path) => starts[path[0] as number] ?? header.line };
+}

@@ -1,0 +1,64 @@
+import { readText } from "./bytes.ts";
+import { InputError } from "./error.ts";
+import { findHeader } from "./header.ts";
+import { parseJsonOrLines } from "./json.ts";
+import { LIMITS } from "./limits.ts";
+import { type Parsed, type Path, tooDeep } from "./parsed.ts";
+import type { Source } from "./source.ts";
+import { countKeys } from "./values.ts";
+
+/** A parsed source that can say where any part of it was written. */
+export interface Data {
+  source: Source;
+  format: Parsed["format"];
+  value: unknown;
+  /** `file:line`, or the name alone for inline data. Slow: call it for errors only. */
+  placeOf(path: Path): string;
+}
+
+export interface DataOptions {
+  /** Also accept a spreadsheet whose header has all of these columns. */
+  columns?: readonly string[];
+}
+
+/** Reads JSON, JSONL, YAML or, when `columns` is given, CSV: plain or gzipped, told by extension and then content. */
+export async function readData(source: Source, options: DataOptions = {}): Promise<Data> {
+  if (source.kind !== "value") return await parseData(await readText(source), source, options);
+  if (countKeys(source.value, LIMITS.nesting) === undefined) throw tooDeep(source.name);
+  return { source, format: "json", value: source.value, placeOf: () => source.name };
+}
+
+export async function parseData(text: string, source: Source, options: DataOptions = {}): Promise<Data> {
+  const { value, format, lineOf } = await parse(text, source.name, options);
+  const placeOf = (path: Path): string => {
+    const line = lineOf(path);
+    return line === undefined ? source.name : `${source.name}:${line}`;
+  };
+  return { source, format, value, placeOf };
+}
+
+/** The part of `data` at `path`, still knowing its place in the file. */
+export function partOf(data: Data, path: Path): Data {
+  const value = path.reduce((parent, key) => (parent as Record<PropertyKey, unknown>)?.[key], data.value);
+  return { ...data, value, placeOf: (inner) => data.placeOf([...path, ...inner]) };
+}
+
+async function parse(text: string, name: string, { columns }: DataOptions): Promise<Parsed> {
+  if (!/\S/.test(text)) throw new InputError(`${name}: the file is empty. Check the step that wrote it.`);
+  const extension = /\.(\w+)(?:\.gz)?$/i.exec(name)?.[1].toLowerCase() ?? "";
+  if (!["yaml", "yml"].includes(extension)) {
+    const isTable = ["csv", "tsv"].includes(extension);
+    if (!isTable && /^\s*(?:[[{]|\/[/*])/.test(text)) return parseJsonOrLines(text, name);
+    const header = columns && findHeader(text, (names) => columns.every((column) => names.includes(column)));
+    if (header) return (await import("./csv.ts")).parseCsv(text, name, header);
+    if (isTable) {
+      throw new InputError(
+        columns
+          ? `${name}: found no header row. Add one with the columns ${columns.join(" and ")}.`
+          : `${name}: a spreadsheet cannot hold this data. Use JSON or YAML.`,
+      );
+    }
+    if (["json", "jsonl", "ndjson"].includes(extension)) return parseJsonOrLines(text, name);
+  }
+  return (await import("./yaml.ts")).parseYaml(text, name);
+}

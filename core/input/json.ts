@@ -1,0 +1,146 @@
+import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { InputError, quote } from "./error.ts";
+import { LIMITS } from "./limits.ts";
+import { type Parsed, type Path, tooDeep } from "./parsed.ts";
+import { countKeys, exactInteger } from "./values.ts";
+
+/**
+ * Parses one JSON value that begins on `firstLine` of the file `name`. Unlike `JSON.parse` it keeps long integers
+ * exact, refuses a repeated key and deep nesting, allows comments and trailing commas, and never quotes the text.
+ */
+export function parseJson(text: string, name: string, firstLine = 1): unknown {
+  const { keys, depth, hasLongInteger } = survey(text);
+  if (depth > LIMITS.nesting) throw tooDeep(`${name}:${firstLine}`);
+  try {
+    const value = JSON.parse(text, hasLongInteger ? keepDigits : undefined);
+    if (countKeys(value, LIMITS.nesting) === keys) return value;
+  } catch {
+    // The slower parser below says where.
+  }
+  const strict = toStrictJson(text, name, firstLine);
+  if (strict === text) throw new InputError(`${name}:${firstLine}: not valid JSON. Check it with a JSON validator.`);
+  return parseJson(strict, name, firstLine);
+}
+
+/** Parses JSON, or JSONL when the first line is a whole value and more follows. */
+export function parseJsonOrLines(text: string, name: string): Parsed {
+  const [, first, more] = /^\s*([^\r\n]*)\s*(\S?)/.exec(text)!;
+  const isLines = (more ? more !== "/" : /\.(jsonl|ndjson)(\.gz)?$/i.test(name) && first.startsWith("{")) &&
+    isJson(first);
+  return isLines ? parseLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
+}
+
+function parseLines(text: string, name: string): Parsed {
+  const value: unknown[] = [];
+  const lines: number[] = [];
+  text.split(/\r\n?|\n/).forEach((line, index) => {
+    if (line.trim() === "") return;
+    value.push(parseJson(line, name, index + 1));
+    lines.push(index + 1);
+  });
+  return { value, format: "jsonl", lineOf: (path) => lines[path[0] as number] };
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === "number" && /^-?\d{16,}$/.test(context?.source ?? "")
+    ? exactInteger(context!.source!)
+    : value;
+}
+
+/** One cheap pass for what `JSON.parse` would hide or choke on. */
+function survey(text: string): { keys: number; depth: number; hasLongInteger: boolean } {
+  const found = { keys: 0, depth: 0, hasLongInteger: false };
+  for (let at = 0, depth = 0, digits = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 0x30 && code <= 0x39) {
+      if (++digits === 16 && text[at - 16] !== ".") found.hasLongInteger = true;
+      continue;
+    }
+    digits = 0;
+    if (code === 0x22) at = closingQuote(text, at);
+    else if (code === 0x3a) found.keys++;
+    else if (code === 0x7b || code === 0x5b) found.depth = Math.max(found.depth, ++depth);
+    else if (code === 0x7d || code === 0x5d) depth--;
+  }
+  return found;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === 0x5c) before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
+}
+
+/** Blanks out comments and trailing commas, or throws at the first real fault. */
+function toStrictJson(text: string, name: string, firstLine: number): string {
+  const blanks: [start: number, length: number][] = [];
+  const openKeys: Set<string>[] = [];
+  let comma: number | undefined;
+  const open = (_offset: number, _length: number, line: number): void => {
+    comma = undefined;
+    if (openKeys.push(new Set()) > LIMITS.nesting) throw tooDeep(`${name}:${firstLine + line}`);
+  };
+  const close = (): void => {
+    if (comma !== undefined) blanks.push([comma, 1]);
+    comma = undefined;
+    openKeys.pop();
+  };
+  visit(text, {
+    onObjectBegin: open,
+    onArrayBegin: open,
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onSeparator: (character, offset) => comma = character === "," ? offset : undefined,
+    onLiteralValue: () => comma = undefined,
+    onComment: (offset, length) => blanks.push([offset, length]),
+    onObjectProperty(key, _offset, _length, line) {
+      if (openKeys.at(-1)!.has(key)) throw repeatedKey(`${name}:${firstLine + line}`, key);
+      openKeys.at(-1)!.add(key);
+    },
+    onError(code, offset, length, line, column) {
+      const reason = offset + length >= text.trimEnd().length && openKeys.length > 0
+        ? "it ends too early. Check that the file is complete"
+        : `${printParseErrorCode(code).replace(/\B[A-Z]/g, " $&").toLowerCase()} at column ${column + 1}. ` +
+          "JSON needs double quotes, commas between items, and has no NaN, None or True";
+      throw new InputError(`${name}:${firstLine + line}: not valid JSON: ${reason}.`);
+    },
+  }, { allowTrailingComma: true });
+  let strict = "";
+  for (const [start, length] of blanks.sort((a, b) => a[0] - b[0])) {
+    strict += text.slice(strict.length, start) + text.slice(start, start + length).replace(/[^\n]/g, " ");
+  }
+  return strict + text.slice(strict.length);
+}
+
+export function repeatedKey(place: string, key: string): InputError {
+  return new InputError(`${place}: the key ${quote(key)} is a duplicate, and one value would be lost. Keep one.`);
+}
+
+function locator(text: string): (path: Path) => number | undefined {
+  let tree: Node | undefined;
+  return (path) => {
+    tree ??= parseTree(text, [], { allowTrailingComma: true });
+    for (let length = path.length; tree && length >= 0; length--) {
+      const node = findNodeAtLocation(tree, path.slice(0, length) as (string | number)[]);
+      if (node) return lineAt(text, node.offset);
+    }
+  };
+}
+
+function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}

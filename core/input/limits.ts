@@ -1,0 +1,29 @@
+const MIB = 1024 * 1024;
+
+/** Input past these is refused. docs/limits.md states them for users. */
+export const LIMITS = {
+  /** A file that is parsed whole: everything but qrels, runs and sweep rows. */
+  documentBytes: 256 * MIB,
+  /** The YAML parser needs about a hundred times a file's size in memory. */
+  yamlBytes: 16 * MIB,
+  /** One line or record of qrels or a run. */
+  lineBytes: MIB,
+  /** Real data expands up to about 30 times, and a decompression bomb about 1,000. */
+  gzipExpansion: 200,
+  /** Below this size any expansion is harmless. */
+  gzipFreeBytes: 64 * MIB,
+  nesting: 200,
+  yamlAliases: 10_000,
+  cutoff: 1_000_000,
+  resamples: 1_000_000,
+  /** Entries in a list of cutoffs or of metrics. */
+  metrics: 100,
+  /** Runs in one comparison, which tests every pair. */
+  configs: 50,
+  /** Problems listed for one file. */
+  problems: 50,
+} as const;
+
+export function inMebibytes(bytes: number): string {
+  return `${Math.round(bytes / MIB)} MiB`;
+}

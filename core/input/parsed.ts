@@ -1,0 +1,17 @@
+import { InputError } from "./error.ts";
+import { LIMITS } from "./limits.ts";
+
+export type Path = readonly PropertyKey[];
+
+/** What each text format's parser gives. */
+export interface Parsed {
+  /** For JSONL and CSV, the list of records. */
+  value: unknown;
+  format: "json" | "jsonl" | "yaml" | "csv";
+  /** The line of the value at `path`, or of its nearest parent. For errors only: it may parse the text again. */
+  lineOf(path: Path): number | undefined;
+}
+
+export function tooDeep(place: string): InputError {
+  return new InputError(`${place}: nested deeper than the limit of ${LIMITS.nesting} levels. Flatten the data.`);
+}

@@ -1,0 +1,92 @@
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { InputError, quote, systemReason } from "./error.ts";
+
+/** Where data comes from. Plain data, so it can cross to a worker. `name` is what messages call it. */
+export type Source = FileSource | StdinSource | TextSource | ValueSource;
+
+export interface FileSource {
+  kind: "file";
+  name: string;
+  path: string;
+  /** When set, this file and every file it names must lie inside this folder. */
+  root?: string;
+}
+
+export interface StdinSource {
+  kind: "stdin";
+  name: string;
+}
+
+export interface TextSource {
+  kind: "text";
+  name: string;
+  text: string;
+  /** The files this one may name, by path: how embedded examples find each other. */
+  files?: Readonly<Record<string, string>>;
+}
+
+export interface ValueSource {
+  kind: "value";
+  name: string;
+  value: unknown;
+}
+
+/** A path typed on the command line, where `-` means standard input. */
+export function pathSource(path: string): Source {
+  return path === "-" ? { kind: "stdin", name: "stdin" } : { kind: "file", name: path, path };
+}
+
+export function confinedSource(root: string, path: string): FileSource {
+  return { kind: "file", name: path, path: resolve(root, path), root };
+}
+
+/** The source for a path written inside another source. Backslashes work everywhere, as suites travel between systems. */
+export function relativeTo(parent: Source, written: string): Source {
+  const path = written.replaceAll("\\", "/");
+  const beside = (file: string): string => isAbsolute(path) ? path : join(dirname(file), path);
+  if (parent.kind === "file") return { ...parent, name: beside(parent.name), path: beside(parent.path) };
+  if (parent.kind === "stdin") return { kind: "file", name: path, path };
+  const name = posix.join(posix.dirname(parent.name), path);
+  if (parent.kind === "text" && parent.files && Object.hasOwn(parent.files, name)) {
+    return { ...parent, name, text: parent.files[name] };
+  }
+  throw new InputError(`${parent.name}: inline data cannot name the file ${quote(written)}. Put its content inline.`);
+}
+
+/** The paths that this process has read unconfined, so that a report never replaces one of them. */
+export const pathsRead: Set<string> = new Set();
+
+export function openFile(source: FileSource): Deno.FsFile {
+  if (source.root === undefined) pathsRead.add(source.path);
+  try {
+    return Deno.openSync(source.root === undefined ? source.path : confinedPath(source, source.root));
+  } catch (error) {
+    throw unreadable(source, error);
+  }
+}
+
+export function unreadable(source: Source, error: unknown): InputError {
+  if (error instanceof InputError) return error;
+  return new InputError(`${source.name}: cannot read it: ${systemReason(error)}. Check the path.`);
+}
+
+function confinedPath(source: FileSource, root: string): string {
+  const requireInside = (folder: string, path: string): void => {
+    const steps = relative(folder, path);
+    if (!isAbsolute(steps) && steps.split(sep)[0] !== "..") return;
+    throw new InputError(`${source.name}: outside the folder that may be read (EVALSMITH_ROOT). Use a path inside it.`);
+  };
+  let real: string;
+  try {
+    real = Deno.realPathSync(source.path);
+  } catch (error) {
+    // A missing file outside the root gets the same answer as one that exists.
+    requireInside(root, source.path);
+    throw error;
+  }
+  requireInside(Deno.realPathSync(root), real);
+  if (basename(real).startsWith(".") || !Deno.statSync(real).isFile) {
+    throw new InputError(`${source.name}: not an evaluation data file. Name a regular file that is not hidden.`);
+  }
+  return real;
+}

@@ -1,0 +1,42 @@
+// TypeScript's library does not describe JSON source text access yet.
+const json = JSON as JSON & { rawJSON(text: string): LongInteger; isRawJSON(value: unknown): boolean };
+
+/** An integer too long for a double. It keeps every digit, and `JSON.stringify` writes it as a number. */
+export interface LongInteger {
+  readonly rawJSON: string;
+}
+
+export function isLongInteger(value: unknown): value is LongInteger {
+  return json.isRawJSON(value);
+}
+
+/** The integer that `digits` spell, without rounding. */
+export function exactInteger(digits: string): number | LongInteger {
+  const value = Number(digits);
+  return Number.isSafeInteger(value) ? value : json.rawJSON(digits);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isLongInteger(value);
+}
+
+/** A value's JSON type. Messages name types and not content, which may not be evaluation data. */
+export function typeName(value: unknown): "null" | "array" | "object" | "number" | "string" | "boolean" | "undefined" {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return isLongInteger(value) ? "number" : typeof value as "object";
+}
+
+/** Counts the keys of all objects in a value, or gives `undefined` when it nests deeper than `depth`. */
+export function countKeys(value: unknown, depth: number): number | undefined {
+  if (typeof value !== "object" || value === null || isLongInteger(value)) return 0;
+  if (depth === 0) return undefined;
+  const members = Array.isArray(value) ? value : Object.values(value);
+  let keys = members === value ? 0 : members.length;
+  for (const member of members) {
+    const inside = countKeys(member, depth - 1);
+    if (inside === undefined) return undefined;
+    keys += inside;
+  }
+  return keys;
+}

@@ -1,0 +1,68 @@
+import { isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
+import { InputError } from "./error.ts";
+import { repeatedKey } from "./json.ts";
+import { inMebibytes, LIMITS } from "./limits.ts";
+import { type Parsed, type Path, tooDeep } from "./parsed.ts";
+import { countKeys, exactInteger } from "./values.ts";
+
+export function parseYaml(text: string, name: string): Parsed {
+  if (text.length > LIMITS.yamlBytes) {
+    throw new InputError(`${name}: larger than the limit of ${inMebibytes(LIMITS.yamlBytes)} for YAML. Use JSONL.`);
+  }
+  const lineCounter = new LineCounter();
+  const lineOfNode = (node: Node): number => lineCounter.linePos(node.range?.[0] ?? 0).line;
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
+    lineCounter,
+    merge: true,
+    stringKeys: true,
+    prettyErrors: false,
+    logLevel: "error",
+    // The library's own check is quadratic in a mapping's size.
+    uniqueKeys: false,
+  });
+  // An unknown tag is only a warning to the library, which then drops it.
+  const fault = document.errors[0] ?? document.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
+  if (fault) {
+    const place = `${name}:${lineCounter.linePos(fault.pos[0]).line}`;
+    if (fault.code === "RESOURCE_EXHAUSTION") throw tooDeep(place);
+    // After a colon the library quotes the file.
+    const reason = fault.code === "MULTIPLE_DOCS" ? "It holds several documents" : fault.message.split(/: |"/)[0];
+    throw new InputError(`${place}: not valid YAML. ${reason}. Check the indentation, and quote special characters.`);
+  }
+
+  visit(document, (_key, node, parents) => {
+    // Each level of a mapping is two nodes deep: the pair and its value.
+    if (parents.length > 2 * LIMITS.nesting + 1) throw tooDeep(name);
+    if (isMap(node)) {
+      const keys = new Set<unknown>();
+      for (const { key } of node.items) {
+        if (!isScalar(key)) continue;
+        if (keys.has(key.value)) throw repeatedKey(`${name}:${lineOfNode(key)}`, String(key.value));
+        keys.add(key.value);
+      }
+    } else if (isScalar(node) && typeof node.value === "number" && node.source) {
+      // An id such as 007 is text, and a long one keeps its digits.
+      if (/^0\d+$/.test(node.source)) node.value = node.source;
+      else if (/^-?[1-9]\d{15,}$/.test(node.source)) node.value = exactInteger(node.source);
+    }
+  });
+
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+  } catch {
+    throw new InputError(
+      `${name}: an alias has no anchor before it, or aliases expand past the limit of ${LIMITS.yamlAliases}. ` +
+        "Quote text that starts with *, or write the values out.",
+    );
+  }
+  if (countKeys(value, LIMITS.nesting) === undefined) throw tooDeep(name);
+
+  const lineOf = (path: Path): number | undefined => {
+    const parent = document.getIn(path.slice(0, -1), true);
+    const pair = isMap(parent) && parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1));
+    const node = pair ? pair.key : document.getIn(path, true);
+    return isNode(node) ? lineOfNode(node) : path.length > 0 ? lineOf(path.slice(0, -1)) : undefined;
+  };
+  return { value, format: "yaml", lineOf };
+}
