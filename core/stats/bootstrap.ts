@@ -1,0 +1,61 @@
+import { mean, percentile } from "./basics.ts";
+import { Random } from "./random.ts";
+
+export interface BootstrapSettings {
+  samples: number;
+  seed: number;
+  confidence: number;
+}
+
+export interface Interval {
+  mean: number;
+  low: number;
+  high: number;
+}
+
+export const DEFAULT_BOOTSTRAP: BootstrapSettings = { samples: 1000, seed: 42, confidence: 0.95 };
+
+/** Each series' mean in each resample. All series share the draws, which is what pairs them. */
+export function resampleMeans(series: readonly Float64Array[], { samples, seed }: BootstrapSettings): Float64Array[] {
+  const size = series[0].length;
+  const random = new Random(seed);
+  const draws = new Uint32Array(size);
+  const means = series.map(() => new Float64Array(samples));
+  for (let sample = 0; sample < samples; sample++) {
+    random.fill(draws);
+    toIndices(draws);
+    for (let index = 0; index < series.length; index++) means[index][sample] = sumAt(series[index], draws) / size;
+  }
+  return means;
+}
+
+export function percentileInterval(observed: number, resampled: Float64Array, confidence: number): Interval {
+  const sorted = resampled.toSorted();
+  const tail = (1 - confidence) / 2;
+  return { mean: observed, low: percentile(sorted, tail), high: percentile(sorted, 1 - tail) };
+}
+
+/** The percentile bootstrap interval of each series' mean. The series have one length, which is not zero. */
+export function bootstrapIntervals(series: readonly Float64Array[], settings = DEFAULT_BOOTSTRAP): Interval[] {
+  return resampleMeans(series, settings)
+    .map((means, index) => percentileInterval(mean(series[index]), means, settings.confidence));
+}
+
+function toIndices(words: Uint32Array): void {
+  // Exactly floor(word / 2^32 x n): scaling by a power of two loses nothing.
+  const scale = words.length / 2 ** 32;
+  for (let index = 0; index < words.length; index++) words[index] = words[index] * scale;
+}
+
+function sumAt(values: Float64Array, indices: Uint32Array): number {
+  // Four running sums, because one would make each addition wait for the last.
+  let a = 0, b = 0, c = 0, d = 0, at = 0;
+  for (; at + 3 < indices.length; at += 4) {
+    a += values[indices[at]];
+    b += values[indices[at + 1]];
+    c += values[indices[at + 2]];
+    d += values[indices[at + 3]];
+  }
+  for (; at < indices.length; at++) a += values[indices[at]];
+  return a + b + (c + d);
+}

@@ -1,0 +1,52 @@
+/**
+ * A 64-bit fingerprint of a set of items, whatever their order. It notices edits and is not cryptographic.
+ * Stored results hold these, so the arithmetic must never change.
+ */
+export class Digest {
+  #high = 0;
+  #low = 0;
+
+  /** Adds one item: some bytes and a label for them. */
+  add(bytes: Uint8Array, start = 0, end = bytes.length, label = ""): this {
+    let high = 0x811c9dc5 | 0;
+    let low = end - start;
+    for (let at = start; at < end + label.length; at++) {
+      const unit = at < end ? bytes[at] : label.charCodeAt(at - end);
+      high = Math.imul(high ^ unit, 0x01000193);
+      low = Math.imul(low ^ unit, 0x9e3779b1);
+      low ^= low >>> 15;
+    }
+    this.#high = (this.#high + avalanche(high)) | 0;
+    this.#low = (this.#low + avalanche(low)) | 0;
+    return this;
+  }
+
+  toString(): string {
+    return hex(this.#high) + hex(this.#low);
+  }
+}
+
+const encoder = new TextEncoder();
+
+/** The digest of a JSON value. The order of object keys does not matter. */
+export function digestOf(value: unknown): string {
+  return new Digest().add(encoder.encode(canonical(value))).toString();
+}
+
+function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const record = value as Record<string, unknown>;
+  const keys = Object.keys(record).filter((key) => record[key] !== undefined).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(record[key])}`)}}`;
+}
+
+function avalanche(word: number): number {
+  word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
+  return word ^ (word >>> 16);
+}
+
+function hex(word: number): string {
+  return (word >>> 0).toString(16).padStart(8, "0");
+}
