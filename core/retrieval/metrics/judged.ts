@@ -1,0 +1,8 @@
+import type { Metric } from "./metric.ts";
+
+export const judged: Metric = {
+  name: "judged",
+  cutoff: "required",
+  summary: "Judged documents in the top k, divided by k.",
+  score: (ranking, k) => ranking.judged.filter(({ rank }) => rank <= k).length / k,
+};

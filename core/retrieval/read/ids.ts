@@ -1,0 +1,131 @@
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Ids are read four bytes at a time, so every buffer that holds them ends with this much spare room. */
+export const SLACK = 8;
+
+const MAX_BYTES = 2 ** 31 - 1;
+
+/** A copy with room for `length` items. The old memory is released at once, not at the next garbage collection. */
+export function grown<Items extends Uint8Array | Int32Array | Float64Array>(items: Items, length: number): Items {
+  const buffer = (items.buffer as ArrayBuffer).transfer(length * items.BYTES_PER_ELEMENT);
+  return new (items.constructor as new (buffer: ArrayBuffer) => Items)(buffer);
+}
+
+/** Ids kept as bytes, end to end. Making a string of each would cost more than all the scoring. */
+export class IdList {
+  count = 0;
+  bytes: Uint8Array = new Uint8Array(1024);
+  view: DataView = new DataView(this.bytes.buffer);
+  /** Id `i` spans `bounds[i]` to `bounds[i + 1]`. */
+  bounds: Int32Array = new Int32Array(257);
+  hashes: Int32Array = new Int32Array(256);
+
+  /** Restores the methods of a list that crossed from another thread. */
+  static revive(data: IdList): IdList {
+    return Object.assign(new IdList(), data);
+  }
+
+  push(from: DataView, start: number, end: number): void {
+    const index = this.count++;
+    let to = this.bounds[index];
+    if (index === this.hashes.length || to + end - start + SLACK > this.bytes.length) this.#grow(to + end - start);
+    const view = this.view;
+    let hash = end - start;
+    for (; start + 4 < end; start += 4, to += 4) {
+      const word = from.getInt32(start, true);
+      view.setInt32(to, word, true);
+      hash = Math.imul(hash ^ word, 0x9e3779b1);
+      hash ^= hash >>> 15;
+    }
+    const last = from.getInt32(start, true) & (-1 >>> 8 * (4 - (end - start)));
+    view.setInt32(to, last, true);
+    this.hashes[index] = Math.imul(hash ^ last, 0x9e3779b1);
+    this.bounds[index + 1] = to + end - start;
+  }
+
+  pushFrom(other: IdList, index: number): void {
+    this.push(other.view, other.bounds[index], other.bounds[index + 1]);
+  }
+
+  /** Whether id `index` has exactly these bytes. */
+  is(index: number, other: DataView, start: number, end: number): boolean {
+    let at = this.bounds[index];
+    if (this.bounds[index + 1] - at !== end - start) return false;
+    const view = this.view;
+    for (; start + 4 < end; start += 4, at += 4) {
+      if (view.getInt32(at, true) !== other.getInt32(start, true)) return false;
+    }
+    return (view.getInt32(at, true) ^ other.getInt32(start, true)) << 8 * (4 - (end - start)) === 0;
+  }
+
+  /** Orders two ids by their bytes, as `strcmp` does. */
+  compare(a: number, b: number): number {
+    const { bytes, bounds } = this;
+    let atA = bounds[a], atB = bounds[b];
+    for (; atA < bounds[a + 1] && atB < bounds[b + 1]; atA++, atB++) {
+      if (bytes[atA] !== bytes[atB]) return bytes[atA] - bytes[atB];
+    }
+    return bounds[a + 1] - atA - (bounds[b + 1] - atB);
+  }
+
+  text(index: number): string {
+    return decoder.decode(this.bytes.subarray(this.bounds[index], this.bounds[index + 1]));
+  }
+
+  #grow(bytesNeeded: number): void {
+    if (this.count > this.hashes.length) {
+      this.hashes = grown(this.hashes, this.hashes.length * 2);
+      this.bounds = grown(this.bounds, this.hashes.length + 1);
+    }
+    if (bytesNeeded + SLACK <= this.bytes.length) return;
+    if (bytesNeeded + SLACK > MAX_BYTES) throw new RangeError("more than 2 GiB of ids");
+    this.bytes = grown(this.bytes, Math.min(MAX_BYTES, 2 * (bytesNeeded + SLACK)));
+    this.view = new DataView(this.bytes.buffer);
+  }
+}
+
+/** A hash table over an `IdList`. The hash only picks the slot: ids match by their bytes. */
+export class IdIndex {
+  /** An id's index plus one, or zero for a free slot. */
+  #slots = new Int32Array(0);
+  #shift = 0;
+  #ids = new IdList();
+
+  /** Empties the table and sizes it for `capacity` ids of `ids`. */
+  reset(ids: IdList, capacity: number): this {
+    this.#ids = ids;
+    // At most a quarter full, so that the first slot tried is nearly always the answer.
+    this.#shift = Math.clz32(capacity | 1) - 2;
+    const size = 2 ** (32 - this.#shift);
+    if (size > this.#slots.length) this.#slots = new Int32Array(size);
+    else this.#slots.fill(0, 0, size);
+    return this;
+  }
+
+  /** The indexed id that equals id `index` of `list`, or -1. */
+  find(list: IdList, index: number): number {
+    return this.#slots[this.#slotFor(list, index)] - 1;
+  }
+
+  /** Indexes an id. Gives the equal id that it displaces, or -1. */
+  put(index: number): number {
+    const slot = this.#slotFor(this.#ids, index);
+    const displaced = this.#slots[slot] - 1;
+    this.#slots[slot] = index + 1;
+    return displaced;
+  }
+
+  putAll(): this {
+    for (let index = 0; index < this.#ids.count; index++) this.put(index);
+    return this;
+  }
+
+  #slotFor(list: IdList, index: number): number {
+    const slots = this.#slots, ids = this.#ids, hash = list.hashes[index];
+    for (let slot = hash >>> this.#shift;; slot = (slot + 1) & (-1 >>> this.#shift)) {
+      const held = slots[slot] - 1;
+      if (held < 0) return slot;
+      if (ids.hashes[held] === hash && ids.is(held, list.view, list.bounds[index], list.bounds[index + 1])) return slot;
+    }
+  }
+}
