@@ -1,0 +1,41 @@
+import type { Report } from "./report.ts";
+import { unicodeEscape } from "./text.ts";
+
+interface Format {
+  /** The file extensions that choose this format. */
+  extensions: readonly string[];
+  render(report: Report, colour: boolean): Promise<string>;
+}
+
+/** Renderers load on first use, to keep start-up short. */
+export const FORMATS = {
+  table: {
+    extensions: [],
+    render: async (report, colour) => (await import("./terminal.ts")).renderTerminal(report.document(), colour),
+  },
+  json: {
+    extensions: [".json"],
+    render: (report) => Promise.resolve(renderJson(report.data)),
+  },
+  markdown: {
+    extensions: [".md", ".markdown"],
+    render: async (report) => (await import("./markdown.ts")).renderMarkdown(report.document()),
+  },
+  junit: {
+    extensions: [".xml"],
+    render: async (report) => (await import("./junit.ts")).renderJunit(report.name, report.testSuites()),
+  },
+} satisfies Record<string, Format>;
+
+export type FormatName = keyof typeof FORMATS;
+
+export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
+
+export function render(report: Report, format: FormatName, colour = false): Promise<string> {
+  return (FORMATS[format] as Format).render(report, colour);
+}
+
+export function renderJson(value: unknown): string {
+  // JSON.stringify leaves the second block of control characters raw, and terminals obey them.
+  return `${JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, unicodeEscape)}\n`;
+}

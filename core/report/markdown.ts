@@ -1,0 +1,46 @@
+import { type Block, type Cell, type Document, textOf } from "./document.ts";
+import { clip, printable } from "./text.ts";
+
+const TEXT_LENGTH = 2000;
+
+export function renderMarkdown({ title, blocks }: Document): string {
+  return `${[`# ${escape(title)}`, ...blocks.map(renderBlock)].join("\n\n")}\n`;
+}
+
+function renderBlock(block: Block): string {
+  switch (block.kind) {
+    case "heading":
+      return `## ${escape(block.text)}`;
+    case "note":
+      return escapeLine(block.text);
+    case "list":
+      return block.items.map((item) => `- ${escapeLine(item)}`).join("\n");
+    case "verdict":
+      return `**${block.passed ? "PASS" : "FAIL"}**: ${escape(block.reason)}`;
+    case "table":
+      return [
+        block.columns.map((column) => escape(column.title)),
+        block.columns.map((column) => column.align ? "---:" : "---"),
+        ...block.rows.map((row) => row.map(renderCell)),
+      ].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  }
+}
+
+function renderCell(cell: Cell): string {
+  const text = escape(textOf(cell));
+  return typeof cell !== "string" && cell.tone === "bad" && text ? `**${text}**` : text;
+}
+
+function escape(text: string): string {
+  return printable(clip(text, TEXT_LENGTH))
+    // An underscore between letters or digits is never emphasis, and metric names read better without the backslash.
+    .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\./giu, "\\$&")
+    .replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
+    // A word joiner keeps a name in the data from notifying someone when the report is posted.
+    .replace(/(?<![\p{L}\p{N}])@(?=\p{L})/gu, "@\u2060");
+}
+
+/** At the start of a line, more characters open a block. */
+function escapeLine(text: string): string {
+  return escape(text).trimStart().replace(/^[#+=-]/, "\\$&").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
+}

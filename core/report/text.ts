@@ -1,0 +1,51 @@
+import type { Interval } from "../stats/bootstrap.ts";
+
+export function decimal(value: number): string {
+  return value.toFixed(4).replace(/^-(?=0\.0+$)/, "");
+}
+
+export function signed(value: number): string {
+  return decimal(value).replace(/^(?=\d)/, "+");
+}
+
+export function range({ low, high }: Pick<Interval, "low" | "high">): string {
+  return `${decimal(low)} to ${decimal(high)}`;
+}
+
+export function pText(p: number): string {
+  return p < 0.0001 ? "<0.0001" : decimal(p);
+}
+
+export function percent(share: number): string {
+  return `${Number((share * 100).toFixed(2))}%`;
+}
+
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+/** The first few names, then how many of `total` are left out. */
+export function someOf(names: readonly string[], total = names.length, limit = 5): string {
+  const shown = names.slice(0, limit);
+  return shown.map((name) => clip(name, 60)).join(", ") +
+    (total > shown.length ? ` and ${total - shown.length} more` : "");
+}
+
+/** Cuts text to about `length` UTF-16 units, between characters. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}
+
+const NAMED_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** Spells out the characters that could move a cursor, start a new line or reorder text. */
+export function printable(text: string): string {
+  return text.toWellFormed().replace(
+    /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu,
+    (character) => NAMED_ESCAPES[character] ?? unicodeEscape(character),
+  );
+}
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}

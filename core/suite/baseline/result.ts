@@ -1,0 +1,33 @@
+import * as z from "zod";
+import { interval } from "../../stats/schema.ts";
+
+const section = z.enum(["retrieval", "comparison", "toolCalls", "regression"]);
+
+export const baselineResult = z.object({
+  /** Means over the `paired` queries or cases. `pValue` is one-sided: small when the metric dropped. */
+  changes: z.array(z.object({
+    metric: z.string(),
+    paired: z.number(),
+    before: z.number(),
+    after: z.number(),
+    delta: interval,
+    pValue: z.number(),
+  })),
+  /** The queries that lost most. */
+  losses: z.array(z.object({ id: z.string(), metric: z.string(), before: z.number(), after: z.number() })),
+  newlyFailing: z.array(z.object({ section, id: z.string() })),
+  unpaired: z.array(z.object({ section, id: z.string(), reason: z.enum(["added", "removed", "changed"]) })),
+  /** Sections and metrics that only one side has. */
+  notCompared: z.array(z.string()),
+  gates: z.array(z.object({
+    metric: z.string(),
+    tolerance: z.number().optional(),
+    change: z.number(),
+    pValue: z.number(),
+    passed: z.boolean(),
+  })),
+  omitted: z.record(z.string(), z.number()).optional(),
+});
+
+export type BaselineResult = z.infer<typeof baselineResult>;
+export type DropGateResult = BaselineResult["gates"][number];
