@@ -1,0 +1,26 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { DECIMAL } from "../core/retrieval/read/decimal.ts";
+import type { ExitCode } from "./exit.ts";
+
+/** What each file in `commands/` exports as `command`. */
+export interface CliCommand {
+  /** Adds the description, arguments and flags. */
+  define(command: Command): void;
+  /** Takes the arguments in order, then the flags. */
+  run(...argumentsThenFlags: never[]): Promise<ExitCode>;
+}
+
+/** For a flag that may be repeated. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** For a flag that takes a comma-separated list, and may be repeated. */
+export function commaList(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").map((item) => item.trim())];
+}
+
+export function numberFlag(value: string): number {
+  if (!DECIMAL.test(value)) throw new InvalidArgumentError("It must be a number.");
+  return Number(value);
+}

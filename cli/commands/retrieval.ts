@@ -1,0 +1,62 @@
+import { Option } from "commander";
+import { basename, dirname, join } from "node:path";
+import { InputError } from "../../core/input/error.ts";
+import { pathSource } from "../../core/input/source.ts";
+import type { Scoring } from "../../core/retrieval/job.ts";
+import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/retrieval/measure.ts";
+import { METRICS } from "../../core/retrieval/metrics/table.ts";
+import { buildSuite } from "../../core/suite/suite.ts";
+import { type CliCommand, commaList, numberFlag } from "../command.ts";
+import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
+
+const METRIC_HELP = METRICS.map((metric) => `  ${usageOf(metric).padEnd(13)}${metric.summary}`).join("\n");
+
+export const command: CliCommand = {
+  define: (command) =>
+    defineScoringFlags(
+      command.description("score one run against qrels, or compare several")
+        .argument("<qrels>", "the relevance judgments")
+        .argument("<run...>", "one run to score or several to compare; - is stdin")
+        .option("-k, --k <list>", `cutoffs (default: ${DEFAULT_CUTOFFS})`, cutoffs)
+        .option("--metrics <list>", "metrics, such as ndcg@10,map; runs are compared on the first", commaList)
+        .option("--level <grade>", "the lowest grade that is relevant (default: any above 0)", numberFlag)
+        .addOption(
+          new Option("--empty-queries <rule>", "queries with no relevant document (default: skip)").choices([
+            "skip",
+            "zero",
+          ]),
+        )
+        .addOption(new Option("--order-by <column>", "what orders a run (default: score)").choices(["score", "rank"]))
+        .addHelpText("after", `\nMetrics:\n${METRIC_HELP}`),
+    ),
+
+  async run(qrels: string, runs: string[], flags: ScoringFlags & Scoring) {
+    const { k, metrics, level, emptyQueries, orderBy } = flags;
+    const scoring = { qrels: pathSource(qrels), k, metrics, level, emptyQueries, orderBy };
+    if ([qrels, ...runs].filter((path) => path === "-").length > 1) {
+      throw new InputError("stdin can be read only once. Give the other inputs as files.");
+    }
+    const names = configNames(runs);
+    const section = runs.length === 1 ? { retrieval: { ...scoring, run: pathSource(runs[0]) } } : {
+      compare: {
+        ...scoring,
+        metric: metrics && expandMetrics(metrics.slice(0, 1), k).at(-1),
+        configs: runs.map((path, index) => ({ name: names[index], run: pathSource(path) })),
+      },
+    };
+    return await scoreAndReport(await buildSuite({ name: "retrieval", ...section }), flags);
+  },
+};
+
+function cutoffs(value: string, earlier: number[] = []): number[] {
+  return [...earlier, ...commaList(value).map(numberFlag)];
+}
+
+/** The shortest way of naming files that tells them all apart. */
+function configNames(paths: readonly string[]): string[] {
+  const stem = (path: string): string => basename(path).replace(/(?<=.)(\.[a-z]\w*)?(\.gz)?$/i, "");
+  const inFolder = (path: string): string => join(basename(dirname(path)), stem(path));
+  const files = paths.map((path) => pathSource(path).name);
+  return [stem, (path: string) => basename(path), inFolder].map((name) => files.map(name))
+    .find((names) => new Set(names).size === files.length) ?? files;
+}

@@ -1,0 +1,3 @@
+export const EXIT = { pass: 0, fail: 1, error: 2 } as const;
+
+export type ExitCode = typeof EXIT[keyof typeof EXIT];

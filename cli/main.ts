@@ -1,0 +1,25 @@
+import { InputError } from "../core/input/error.ts";
+import { VERSION } from "../core/version.ts";
+import { EXIT } from "./exit.ts";
+import { print, printError } from "./terminal.ts";
+
+/** Runs the command line and gives the exit code. */
+export async function main(args: readonly string[]): Promise<number> {
+  // Deno's own code for a crash is 1, which here means that a check failed.
+  addEventListener("unhandledrejection", (event) => Deno.exit(reportError(event.reason)));
+  addEventListener("error", (event) => Deno.exit(reportError(event.error)));
+  try {
+    // Loading the flag parser would double the time this takes.
+    if (args.length === 1 && args[0] === "--version") return print(`${VERSION}\n`), EXIT.pass;
+    return await (await import("./program.ts")).runProgram(args);
+  } catch (error) {
+    return reportError(error);
+  }
+}
+
+function reportError(error: unknown): number {
+  if (error instanceof InputError) error.problems.forEach(printError);
+  else printError(`evalsmith ${VERSION} failed unexpectedly. Please report this: ${error}`);
+  if (Deno.env.get("LOG_LEVEL") === "debug") console.error(error);
+  return EXIT.error;
+}

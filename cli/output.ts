@@ -1,0 +1,70 @@
+import { type Command, Option } from "commander";
+import { extname } from "node:path";
+import { allOrProblems, InputError } from "../core/input/error.ts";
+import { pathsRead } from "../core/input/source.ts";
+import { FORMAT_NAMES, type FormatName, FORMATS, render } from "../core/report/formats.ts";
+import type { Report } from "../core/report/report.ts";
+import { writeAtomically } from "../core/report/write.ts";
+import { repeated } from "./command.ts";
+import { print, wantsColour } from "./terminal.ts";
+
+export interface OutputFlags {
+  format: FormatName;
+  report?: string[];
+  reportFormat?: FormatName;
+}
+
+export interface Output {
+  format: FormatName;
+  reports: { path: string; format: FormatName }[];
+}
+
+const FILE_FORMATS = FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0);
+const EXTENSIONS = FILE_FORMATS.map((name) => FORMATS[name].extensions[0]).join(", ");
+
+export function defineOutputFlags(command: Command): Command {
+  return command
+    .addOption(new Option("--format <format>", "what to print").choices(FORMAT_NAMES).default("table"))
+    .option("--report <file>", `also write a report (${EXTENSIONS}); repeatable`, repeated)
+    .addOption(new Option("--report-format <format>", "the report's format, whatever its name").choices(FILE_FORMATS));
+}
+
+/** Call before the work starts, so that a mistake in the flags costs nothing. */
+export function planOutput({ format, report = [], reportFormat }: OutputFlags): Output {
+  if (reportFormat && report.length === 0) {
+    throw new InputError("--report-format needs --report FILE. To choose what is printed, use --format.");
+  }
+  return { format, reports: report.map((path) => ({ path, format: reportFormat ?? formatOfFile(path) })) };
+}
+
+/** Writes the reports and prints the result. One that fails does not stop the others. */
+export async function emit(report: Report, { format, reports }: Output): Promise<void> {
+  await allOrProblems([
+    ...reports.map(({ path, format }) => async () => {
+      if (isInput(path)) throw new InputError(`${path}: this run read that file. Give the report another name.`);
+      await writeAtomically(path, await render(report, format));
+    }),
+    async () => print(await render(report, format, wantsColour())),
+  ]);
+}
+
+function formatOfFile(path: string): FormatName {
+  const extension = extname(path).toLowerCase();
+  const format = FILE_FORMATS.find((name) => FORMATS[name].extensions.some((known) => known === extension));
+  if (format) return format;
+  throw new InputError(
+    `${path}: cannot tell the report's format. End the name in ${EXTENSIONS}, or use --report-format.`,
+  );
+}
+
+function isInput(path: string): boolean {
+  const real = (file: string): string | undefined => {
+    try {
+      return Deno.realPathSync(file);
+    } catch {
+      return undefined;
+    }
+  };
+  const target = real(path);
+  return target !== undefined && pathsRead.values().some((input) => real(input) === target);
+}
