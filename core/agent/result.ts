@@ -1,11 +1,85 @@
 import * as z from "zod";
+import { settingsSchema } from "./options.ts";
 
-export const toolCallsResult = z.object({
+const jsonObject = z.record(z.string(), z.unknown());
+
+/** Every `index`, `matchedIndex` and `nearestIndex` of a call counts from 0 over the whole trace, ignored calls too. */
+const callRecord = z.object({
+  index: z.number(),
+  tool: z.string(),
+  /** Absent when the trace did not record them, or when they are not a JSON object and so are in `rawArgs`. */
+  args: jsonObject.optional(),
+  rawArgs: z.string().optional(),
+  /** Calls with the same turn were made together. */
+  turn: z.number(),
+  error: z.boolean().optional(),
+  ignored: z.boolean().optional(),
+});
+
+const stepResult = z.object({
+  /** The position in the expected list, from 0. Ignored expectations have no step, and leave a gap. */
+  index: z.number(),
+  /** As it was written. */
+  expected: z.object({ tool: z.string(), args: jsonObject.optional(), allowError: z.boolean().optional() }),
+  /** Absent for a miss. */
+  matchedIndex: z.number().optional(),
   passed: z.boolean(),
+  /** Whole sentences, each naming the call and the field. Empty for a match. */
+  reasons: z.array(z.string()),
+  /** For a miss, the call that came closest. */
+  nearestIndex: z.number().optional(),
+  /** Where that call's arguments differ. `path` leads into its `args`, with list positions as digits. */
+  mismatches: z.array(z.object({ path: z.array(z.string()), reason: z.string() })).optional(),
+});
+
+const callReference = z.object({ index: z.number(), tool: z.string() });
+
+/** One trace, checked. Its lists may be cut; the counts and `summary` still cover everything. */
+export const outcomeResult = z.object({
+  passed: z.boolean(),
+  order: settingsSchema.shape.order,
   score: z.number(),
+  /** How many steps passed. */
+  matched: z.number(),
+  /** How many calls were not ignored: what `maxCalls` limits. */
+  callCount: z.number(),
+  steps: z.array(stepResult),
+  /** Calls that matched no expectation. They fail only under `extra: fail`. */
+  unexpected: z.array(callReference),
+  forbidden: z.array(callReference),
+  calls: z.array(callRecord),
   summary: z.string(),
+  omitted: z.record(z.string(), z.number()).optional(),
+});
+
+const caseResult = z.object({
+  id: z.string(),
+  /** Counts from 1 within an id. */
+  trial: z.number(),
+  ...outcomeResult.shape,
+  /** Present when the case overrides the section's. */
+  settings: settingsSchema.optional(),
+  /** Of the expectations and the settings in effect. */
+  digest: z.string(),
+});
+
+/** With `cases`, the outcome's own lists are empty, its counts are sums and `score` is the mean. */
+export const toolCallsResult = z.object({
+  ...outcomeResult.shape,
+  settings: settingsSchema,
+  /** For a single trace. */
+  digest: z.string().optional(),
+  cases: z.array(caseResult).optional(),
+  /** Over all `cases`: distinct ids, entries that failed, and entries that made a forbidden call. */
+  caseCounts: z.object({ ids: z.number(), failed: z.number(), forbidden: z.number() }).optional(),
   passRate: z.number().optional(),
+  passRateInterval: z.object({ low: z.number(), high: z.number(), confidence: z.number() }).optional(),
+  /** For each k up to the fewest trials that any id has. */
   passHatK: z.record(z.string(), z.number()).optional(),
 });
 
 export type ToolCallsResult = z.infer<typeof toolCallsResult>;
+export type Outcome = z.infer<typeof outcomeResult>;
+export type CaseResult = z.infer<typeof caseResult>;
+export type StepResult = z.infer<typeof stepResult>;
+export type CallRecord = z.infer<typeof callRecord>;

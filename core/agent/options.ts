@@ -1,0 +1,50 @@
+import * as z from "zod";
+
+export const ORDERS = {
+  strict: "exactly the expected calls, in their order",
+  ordered: "the expected calls in their order, with others between",
+  lax: "the expected calls in any order",
+} as const;
+
+export type Order = keyof typeof ORDERS;
+
+export const ORDER_NAMES = Object.keys(ORDERS) as [Order, ...Order[]];
+export const EXTRA_RULES = ["fail", "allow"] as const;
+
+const globs = z.preprocess((value) => typeof value === "string" ? [value] : value, z.array(z.string().min(1)));
+
+/** What a suite, a case, a sweep question and an MCP call may each set. */
+export const optionFields = {
+  order: z.enum(ORDER_NAMES).optional()
+    .describe(`${ORDER_NAMES.map((name) => `${name}: ${ORDERS[name]}`).join("; ")}.`),
+  extra: z.enum(EXTRA_RULES).optional()
+    .describe("Whether a call that was not expected fails. Default: fail for strict, else allow."),
+  ignore: globs.optional().describe("Tool name globs, dropped from both the trace and the expected calls."),
+  forbid: globs.optional().describe("Tool name globs. One such call fails the run, whatever the gates."),
+  maxCalls: z.int().min(0).optional().describe("The most calls allowed, not counting ignored ones."),
+};
+
+export type Options = z.output<z.ZodObject<typeof optionFields>>;
+
+/** Options with their defaults filled in. */
+export const settingsSchema = z.object({
+  order: z.enum(ORDER_NAMES),
+  extra: z.enum(EXTRA_RULES),
+  ignore: z.array(z.string()),
+  forbid: z.array(z.string()),
+  maxCalls: z.number().optional(),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** Each of `own` replaces the one in `inherited`. The default for `extra` follows the order that results. */
+export function settingsOf(own: Options, inherited: Options = {}): Settings {
+  const order = own.order ?? inherited.order ?? "strict";
+  return {
+    order,
+    extra: own.extra ?? inherited.extra ?? (order === "strict" ? "fail" : "allow"),
+    ignore: own.ignore ?? inherited.ignore ?? [],
+    forbid: own.forbid ?? inherited.forbid ?? [],
+    maxCalls: own.maxCalls ?? inherited.maxCalls,
+  };
+}
