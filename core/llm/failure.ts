@@ -1,0 +1,94 @@
+import { isRecord } from "../input/values.ts";
+import { clip } from "../report/text.ts";
+
+/**
+ * - `transient`: an outage or a rate limit, worth trying again.
+ * - `provider`: the key or the account is at fault, so no request will work.
+ * - `rejected`: the endpoint refuses this request or this model.
+ * - `model`: the model's own failure, such as an overflowing context.
+ */
+export type FailureKind = "transient" | "provider" | "rejected" | "model";
+
+export class LlmError extends Error {
+  override readonly name = "LlmError";
+
+  constructor(message: string, readonly kind: FailureKind, readonly status?: number, readonly retryAfterMs?: number) {
+    super(message);
+  }
+}
+
+/** A longer wait is a spent quota in all but name. */
+const LONGEST_WAIT_MS = 10 * 60_000;
+const MESSAGE_LENGTH = 500;
+
+const NO_QUOTA = /insufficient_quota|per[ _-]?day|daily/i;
+const BAD_ACCOUNT = /invalid[ _]api[ _]key|api[ _]key[ _](?:not valid|invalid|expired)|credit balance is too low/i;
+const MODEL_FAULT =
+  /context[ _](?:length|size|window)|prompt is too long|input token count.*exceeds|tool_use_failed|content_filter/i;
+
+/** The status that a named code stands for, when HTTP said 200. */
+const NAMED_CODES: [RegExp, number][] = [
+  [/insufficient_quota|rate_limit/, 429],
+  [/invalid_api_key|authentication_error/, 401],
+  [/model_not_found|not_found_error/, 404],
+  [/invalid_request|invalid_prompt|context_length_exceeded|content_filter/, 400],
+];
+
+/** The error inside a body, wherever the provider put it. */
+export function errorIn(body: unknown): unknown {
+  const first = Array.isArray(body) ? body[0] : body;
+  if (!isRecord(first)) return undefined;
+  const choice = Array.isArray(first.choices) && isRecord(first.choices[0]) ? first.choices[0] : {};
+  return first.error || choice.error || (choice.finish_reason === "error" ? "the completion failed" : undefined);
+}
+
+/** What a response without a completion means. `text` has no keys left in it. */
+export function failureOf(
+  response: Pick<Response, "ok" | "status" | "headers">,
+  text: string,
+  body: unknown,
+): LlmError {
+  const error = errorIn(body);
+  const status = response.ok ? innerStatus(error) : response.status;
+  const waitMs = retryAfterMs(response.headers);
+  const fallback = response.ok ? `the reply holds no completion: ${text}` : text;
+  const reason = clip((messageOf(error ?? body) || fallback).replace(/\s+/g, " ").trim(), MESSAGE_LENGTH);
+  const heading = response.ok && error ? `HTTP ${response.status} holding error ${status}` : `HTTP ${response.status}`;
+  const wait = waitMs !== undefined && waitMs > LONGEST_WAIT_MS ? ` (retry after ${Math.ceil(waitMs / 1000)} s)` : "";
+  return new LlmError(`${heading}${reason && `: ${reason}`}${wait}`, kindOf(status, text, waitMs), status, waitMs);
+}
+
+function kindOf(status: number, text: string, waitMs: number | undefined): FailureKind {
+  if (status === 401 || (status === 429 && NO_QUOTA.test(text))) return "provider";
+  if (status === 402 && waitMs === undefined) return "provider";
+  if ([402, 408, 409, 429].includes(status) || status >= 500) {
+    return (waitMs ?? 0) > LONGEST_WAIT_MS ? "provider" : "transient";
+  }
+  if (BAD_ACCOUNT.test(text)) return "provider";
+  // An output cap larger than the context is the config's fault, and must not become a score.
+  return MODEL_FAULT.test(text) && !/max_(?:completion_|output_)?tokens\W+ is too large/.test(text)
+    ? "model"
+    : "rejected";
+}
+
+function innerStatus(error: unknown): number {
+  if (!isRecord(error)) return 502;
+  const code = [error.code, error.status].map(Number).find((number) => number >= 400 && number <= 599);
+  return code ?? NAMED_CODES.find(([name]) => name.test(`${error.code} ${error.type}`))?.[1] ?? 502;
+}
+
+function messageOf(error: unknown): string {
+  if (!isRecord(error)) return typeof error === "string" ? error : "";
+  // OpenRouter's own message is only "Provider returned error".
+  const cause = isRecord(error.metadata) ? error.metadata.raw : undefined;
+  return [error.message ?? error.detail, cause, typeof error.param === "string" ? `parameter ${error.param}` : ""]
+    .filter(Boolean).map((part) => typeof part === "string" ? part : JSON.stringify(part)).join(": ");
+}
+
+export function retryAfterMs(headers: Headers, now = Date.now()): number | undefined {
+  const isNumber = (text: string): boolean => /^\d+(?:\.\d+)?$/.test(text);
+  const exact = headers.get("retry-after-ms") ?? "", after = headers.get("retry-after") ?? "";
+  if (isNumber(exact)) return Number(exact);
+  const waitMs = isNumber(after) ? Number(after) * 1000 : Date.parse(after) - now;
+  return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);
+}

@@ -1,0 +1,68 @@
+export type Api = "chat" | "responses";
+
+export interface Tool {
+  name: string;
+  description?: string;
+  parameters: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** `undefined` when the model wrote something other than a JSON object. */
+  args: Record<string, unknown> | undefined;
+  /** The arguments as the model wrote them. */
+  argsText: string;
+}
+
+/** Unknown is null, never 0. */
+export interface Usage {
+  inTokens: number | null;
+  outTokens: number | null;
+  /** What the provider says that it charged. */
+  costUsd: number | null;
+}
+
+/** What a model said. */
+export interface Completion {
+  text: string;
+  calls: ToolCall[];
+  /** The output limit was reached. */
+  cutShort: boolean;
+  servedModel: string | null;
+  usage: Usage;
+  /** The messages or items as received, which providers need back unchanged. */
+  received: { api: Api; items: unknown[] };
+}
+
+export interface Reply extends Completion {
+  /** The time of the request that succeeded, without waits or failed attempts. */
+  seconds: number;
+  /** Request fields that the model refused, and that were therefore left out. */
+  dropped: string[];
+}
+
+export type Turn =
+  | { role: "system" | "user"; text: string }
+  | { role: "assistant"; reply: Completion }
+  | { role: "tool"; callId: string; text: string };
+
+export interface ChatRequest {
+  turns: readonly Turn[];
+  tools?: readonly Tool[];
+  /** Keeps the tools declared, as a history with calls needs, but forbids calling them. */
+  noMoreCalls?: boolean;
+  temperature?: number;
+  /** A hint, which some endpoints ignore. */
+  jsonSchema?: Record<string, unknown>;
+  signal?: AbortSignal;
+}
+
+/** One of the two OpenAI-compatible wire formats. */
+export interface Dialect {
+  path: string;
+  /** `params` are the user's own request fields, which win. */
+  encode(request: ChatRequest, params: Record<string, unknown>): Record<string, unknown>;
+  /** `undefined` when the body holds no completion. */
+  decode(body: Record<string, unknown>): Completion | undefined;
+}
