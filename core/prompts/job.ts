@@ -10,6 +10,12 @@ export interface PromptsJob {
 }
 
 export function promptsSection(data: DataField): z.ZodType<PromptsJob> {
-  const judge = z.strictObject({ enabled: z.boolean() }).prefault({ enabled: false });
-  return z.strictObject({ golden: data, baseline: data, candidate: data, judge });
+  return z.strictObject({
+    golden: data.describe("The cases: [{id, input, checks}]."),
+    baseline: data.describe("The outputs before the change: {id: text}."),
+    candidate: data.describe("The outputs after the change: {id: text}."),
+    // No address or model here: a suite file must not choose where the key is sent.
+    judge: z.strictObject({ enabled: z.boolean() }).prefault({ enabled: false })
+      .describe("Also asks a model which output is better. It never changes the verdict."),
+  });
 }

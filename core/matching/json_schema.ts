@@ -1,0 +1,110 @@
+import type { ErrorObject, Options } from "ajv";
+import type { default as AjvModule } from "ajv/dist/core.js";
+import { InputError, quote } from "../input/error.ts";
+import { isLongInteger, isRecord } from "../input/values.ts";
+import { expectRisk, watched } from "./guard.ts";
+import { type Mismatch, preview } from "./json.ts";
+import { compileRegex } from "./regex.ts";
+import { remembered } from "./remembered.ts";
+import { isAnnotation, surveySchema } from "./schema_keywords.ts";
+import { nfc } from "./text.ts";
+
+/** Every way in which a value breaks the schema. Call it inside `mapGuarded`. */
+export type SchemaTest = (value: unknown) => Mismatch[];
+
+type Ajv = AjvModule.default;
+
+interface Draft {
+  /** Matches its `$schema`. */
+  named: RegExp;
+  /** Without a `$schema`, any of these keywords chooses it. */
+  hints: readonly string[];
+  load(): Promise<new (options: Options) => Ajv>;
+}
+
+const DRAFTS: readonly Draft[] = [
+  {
+    named: /2019-09/,
+    hints: ["additionalItems", "$recursiveRef"],
+    load: async () => (await import("ajv/dist/2019.js")).default.Ajv2019,
+  },
+  {
+    named: /2020-12/,
+    hints: ["prefixItems", "$dynamicRef", "unevaluatedProperties", "unevaluatedItems", "dependentRequired"]
+      .concat("dependentSchemas", "minContains", "maxContains"),
+    load: async () => (await import("ajv/dist/2020.js")).default.Ajv2020,
+  },
+  { named: /draft-0[67]/, hints: [], load: async () => (await import("ajv")).default.Ajv },
+];
+
+const OPTIONS: Options = {
+  allErrors: true,
+  verbose: true,
+  ownProperties: true,
+  meta: false,
+  validateSchema: false,
+  strictTypes: false,
+  strictTuples: false,
+  allowMatchingProperties: true,
+  multipleOfPrecision: 9,
+  logger: false,
+  code: {
+    optimize: false,
+    regExp: Object.assign((source: string) => ({ ...compileRegex(source), toString: () => source }), { code: "" }),
+  },
+};
+
+const tests = remembered<Promise<SchemaTest>>();
+const engines = new Map<Draft, Ajv>();
+
+/** Takes a schema that passed `schemaField`. Rejects with an `InputError`, without a place, if Ajv refuses it. */
+export function compileSchema(schema: unknown): Promise<SchemaTest> {
+  return tests(JSON.stringify(schema), () => compile(schema));
+}
+
+async function compile(schema: unknown): Promise<SchemaTest> {
+  const { keywords } = surveySchema(schema);
+  const draft = draftOf(schema, keywords);
+  const Engine = await draft.load();
+  // An engine remembers every $id, and two schemas may use the same one.
+  const isShared = !keywords.has("$id") && !keywords.has("$anchor");
+  const ajv = isShared && engines.get(draft) || new Engine(OPTIONS);
+  if (isShared) engines.set(draft, ajv);
+  if (keywords.has("format")) Object.assign(ajv.formats, (await import("ajv-formats/dist/formats.js")).fullFormats);
+  if (["format", "$ref", "$dynamicRef", "$recursiveRef"].some((keyword) => keywords.has(keyword))) expectRisk();
+  try {
+    for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
+    const validate = ajv.compile(plain(schema) as object);
+    const name = `the JSON Schema ${preview(schema)}`;
+    return (value) => watched(name, 0, validate, plain(value)) ? [] : validate.errors!.map(mismatchOf);
+  } catch (error) {
+    const reason = (error as Error).message.replace(/^strict mode: | ignored(?= in schema)/g, "");
+    throw new InputError(`the JSON Schema cannot be used: ${reason}. Correct it, or check its $schema.`);
+  }
+}
+
+function draftOf(schema: unknown, keywords: ReadonlySet<string>): Draft {
+  const written = isRecord(schema) ? schema.$schema as string | undefined : undefined;
+  if (written === undefined) return DRAFTS.find(({ hints }) => hints.some((hint) => keywords.has(hint))) ?? DRAFTS[2];
+  const draft = DRAFTS.find(({ named }) => named.test(written));
+  if (draft) return draft;
+  throw new InputError(`the $schema ${quote(written)} is not supported. Use draft-07, 2019-09 or 2020-12.`);
+}
+
+/** A value as Ajv must see it: text in NFC, and every number a double. */
+function plain(value: unknown): unknown {
+  if (typeof value === "string") return nfc(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(plain);
+  if (isLongInteger(value)) return Number(value.rawJSON);
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [nfc(key), plain(inner)]));
+}
+
+function mismatchOf({ instancePath, message, params, data, keyword }: ErrorObject): Mismatch {
+  const path = instancePath.split("/").slice(1)
+    .map((step) => /^(?:0|[1-9]\d{0,8})$/.test(step) ? Number(step) : step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const detail = params.additionalProperty ?? params.unevaluatedProperty ?? params.allowedValues ?? params.allowedValue;
+  const isAboutKeys = /^required$|propert/i.test(keyword);
+  const reason = `${message}${detail === undefined ? "" : ` (${preview(detail)})`}`;
+  return { path, reason: isAboutKeys ? reason : `${reason}, found ${preview(data)}` };
+}

@@ -1,0 +1,76 @@
+import { InputError, quote } from "../input/error.ts";
+import { clip } from "../report/text.ts";
+import { expectRisk, watched } from "./guard.ts";
+import { remembered } from "./remembered.ts";
+import { javascriptTokens, TEXT_END, TEXT_START } from "./regex_dialect.ts";
+import { nfc } from "./text.ts";
+
+/** Each accepted flag, and what it becomes. `g` changes nothing about whether there is a match. */
+const FLAGS: Record<string, string> = { i: "i", m: "m", s: "s", x: "", u: "", g: "", a: "" };
+
+export interface Pattern {
+  /** As it was written, for messages: `/refund/i`. */
+  shown: string;
+  /** Searches anywhere in the text. Call these inside `mapGuarded`. */
+  test(text: string): boolean;
+  /** The first match. Its index counts in the NFC form of the text. */
+  find(text: string): RegExpExecArray | null;
+  /** Whether it is certain to match any text at all. */
+  matchesEverything(): boolean;
+}
+
+const patterns = remembered<Pattern>();
+
+/** Throws an `InputError`, without a place, for a pattern that is invalid or could be misread. */
+export function compileRegex(pattern: string, flags = ""): Pattern {
+  return patterns(`${flags.length}/${flags}${pattern}`, () => compile(pattern, flags));
+}
+
+function compile(pattern: string, written: string): Pattern {
+  const shown = `/${clip(pattern, 200)}/${written}`;
+  const [, inline, body] = /^((?:\(\?[a-zA-Z]+\))*)(.*)$/s.exec(nfc(pattern))!;
+  const letters = [...written + inline.replace(/[(?)]/g, "")];
+  const unknown = letters.find((flag) => !Object.hasOwn(FLAGS, flag));
+  if (unknown) throw new InputError(`the regex flag ${quote(unknown)} is not supported. Use i, m, s or x.`);
+  const flags = `u${[...new Set(letters.map((flag) => FLAGS[flag]))].join("")}`;
+  const tokens = javascriptTokens(body, letters.includes("x"));
+  let regex: RegExp;
+  try {
+    regex = new RegExp(tokens.join(""), flags);
+  } catch (error) {
+    const reason = (error as Error).message.split(": ").at(-1)!.toLowerCase();
+    throw new InputError(`${shown} is not a valid regex: ${reason}. Put a backslash before a literal ( [ * + or ?.`);
+  }
+  if (mayRunAway(tokens)) expectRisk();
+  const name = `the regex ${shown}`;
+  const test = (text: string): boolean => regex.test(text);
+  const find = (text: string): RegExpExecArray | null => regex.exec(text);
+  let universal: boolean | undefined;
+  return {
+    shown,
+    test: (text) => watched(name, text.length, test, nfc(text)),
+    find: (text) => watched(name, text.length, find, nfc(text)),
+    matchesEverything: () => universal ??= matchesEverything(tokens, flags),
+  };
+}
+
+/** With no repeats and few choices, a pattern has only so many ways to fail at each position. */
+function mayRunAway(tokens: readonly string[]): boolean {
+  return tokens.some((token) => /^[*+{]/.test(token)) || tokens.filter((token) => /^[|?]/.test(token)).length > 6;
+}
+
+/** True when it can match nothing, asking only to be at the start or only to be at the end; or it is `^.*$`. */
+function matchesEverything(tokens: readonly string[], flags: string): boolean {
+  const starts = ["^", TEXT_START], ends = ["$", TEXT_END];
+  const anything = /[sm]/.test(flags) ? /^\^(?:\.|\[\\s\\S\]|\[\^\])\*\??\$$/ : /^\^(?:\[\\s\\S\]|\[\^\])\*\??\$$/;
+  if (anything.test(tokens.join(""))) return true;
+  // This runs unguarded, and even on empty text a long chain of choices could take for ever.
+  if (tokens.filter((token) => /^[|?*]|^\{0/.test(token)).length > 20) return false;
+  return [starts, ends].some((forbidden) => {
+    const unconditional = tokens.map((token) => {
+      if (/^\(\?<?[=!]$/.test(token)) return "(?:[]";
+      return forbidden.includes(token) || /^\\[bB]$/.test(token) ? "[]" : token;
+    });
+    return new RegExp(unconditional.join(""), flags).test("");
+  });
+}

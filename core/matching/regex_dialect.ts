@@ -1,0 +1,84 @@
+import { InputError } from "../input/error.ts";
+
+/** One piece of a pattern: an escape, a whole character class, a group's opening, a quantifier or a character. */
+const TOKEN =
+  /\\[pPuNx]\{[^}]*\}|\\k<[^>]*>|\\U[\da-fA-F]{8}|\\.|\[\^\](?![^[]*\])|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\(\?(?:#[^)]*\)|P=\w+\)|P?<[\p{L}_][^>]*>|<?[=!]|[>(|]|[a-zA-Z-]*[:)])|(?:[*+?]|\{(?:\d+,?\d*|,\d+)\})[?+]?|./gsu;
+const CLASS_TOKEN = /\\[pPuNx]\{[^}]*\}|\\U[\da-fA-F]{8}|\[:\w+:\]|\\.|./gsu;
+
+export const TEXT_START = "(?<![^])";
+export const TEXT_END = "(?![^])";
+const WORD = "[\\p{L}\\p{M}\\p{N}_]";
+const WORD_BOUNDARY = `(?:(?<=${WORD})(?!${WORD})|(?<!${WORD})(?=${WORD}))`;
+
+const REFUSED: readonly [spelling: RegExp, name: string, remedy: string][] = [
+  [/^\(\?>/, "an atomic group", "Use (?:...)."],
+  [/^\(\?[(|]/, "a conditional or branch-reset group", "Use alternatives, (a|b)."],
+  [/^\(\?[a-zA-Z-]+\)/, "an inline flag after the start", "Move it to the start, or use (?i:...)."],
+  [/^(?:[*+?]|\{.*\})\+$/, "a possessive quantifier", "Remove the last +."],
+  [/^\[:\w+:\]$/, "a POSIX class", "Use a range, or a property such as \\p{L}."],
+  [/^\\[Nx]\{/, "a named or braced character", "Write the character itself."],
+  [/^\\(?![AZzbBdDsSwWfnrtvacxukpPU])[a-zA-Z]$/, "an unknown escape", "Remove the backslash, or double it."],
+];
+
+const REWRITTEN: readonly [spelling: RegExp, javascript: string][] = [
+  [/^\\A$/, TEXT_START],
+  [/^\\[Zz]$/, TEXT_END],
+  [/^\\a$/, "\\x07"],
+  [/^\\U(\w{8})$/, "\\u{$1}"],
+  [/^\(\?#.*/s, "(?:)"],
+  [/^\(\?P</, "(?<"],
+  [/^\(\?P=(\w+)\)$/, "\\k<$1>"],
+  [/^\{,/, "{0,"],
+  [/^[{}\]]$/, "\\$&"],
+];
+
+/** A JavaScript or Python pattern as the pieces of a JavaScript one in Unicode mode, which guesses at nothing. */
+export function javascriptTokens(pattern: string, verbose: boolean): string[] {
+  let tokens: string[] = pattern.match(TOKEN) ?? [];
+  if (verbose) tokens = withoutLayout(pattern);
+  return tokens.map((token, index) => {
+    // JavaScript's own \b knows only ASCII, so \bété\b would never match the word.
+    const besideLetter = token === "\\b" && [tokens[index - 1], tokens[index + 1]].some(isWideLetter);
+    return besideLetter ? WORD_BOUNDARY : translate(token);
+  });
+}
+
+function isWideLetter(token = ""): boolean {
+  return token > "\x7f" && /^[\p{L}\p{M}]$/u.test(token);
+}
+
+/** Python's verbose mode, in which white space and comments only lay the pattern out. */
+function withoutLayout(pattern: string): string[] {
+  const tokens = pattern.match(new RegExp(`#[^\\n]*|${TOKEN.source}`, TOKEN.flags)) ?? [];
+  return tokens.filter((token) => !/^[#\t-\r ]/.test(token));
+}
+
+function translate(token: string): string {
+  if (/^[\w ]$/.test(token)) return token;
+  refuseByName(token);
+  if (token.length > 1 && token.startsWith("[")) return translateClass(token);
+  const rule = REWRITTEN.find(([spelling]) => spelling.test(token));
+  return rule ? token.replace(...rule) : literalEscape(token);
+}
+
+function translateClass(token: string): string {
+  const opening = token.startsWith("[^") ? "[^" : "[";
+  const members = token.slice(opening.length, -1).match(CLASS_TOKEN) ?? [];
+  const isSet = (member = ""): boolean => /^\\[dDsSwWpP]/.test(member);
+  const translated = members.map((member, index) => {
+    if (member === "-" && (isSet(members[index - 1]) || isSet(members[index + 1]))) return "\\-";
+    if (/^\\[AZz]$/.test(member)) throw new InputError(`${member} cannot be inside [...]. Move it out.`);
+    return translate(member);
+  });
+  return `${opening}${translated.join("")}]`;
+}
+
+/** Unicode mode refuses a needless backslash, such as those that Python's `re.escape` writes. */
+function literalEscape(token: string): string {
+  return /^\\[^a-zA-Z\d]$/u.test(token) ? `\\u{${token.codePointAt(1)!.toString(16)}}` : token;
+}
+
+function refuseByName(token: string): void {
+  const refused = REFUSED.find(([spelling]) => spelling.test(token));
+  if (refused) throw new InputError(`${token} is ${refused[1]}, which is not supported. ${refused[2]}`);
+}

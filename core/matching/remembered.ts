@@ -1,0 +1,15 @@
+/** Enough for any one suite to repeat itself freely, and little enough for a server that runs for weeks. */
+const KEPT = 5000;
+
+/** A cache that makes each key's value once. */
+export function remembered<Value>(): (key: string, make: () => Value) => Value {
+  const values = new Map<string, Value>();
+  return (key, make) => {
+    let value = values.get(key);
+    if (value === undefined) {
+      if (values.size === KEPT) values.clear();
+      values.set(key, value = make());
+    }
+    return value;
+  };
+}

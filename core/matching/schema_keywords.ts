@@ -1,0 +1,106 @@
+import { InputError, quote } from "../input/error.ts";
+import type { Path } from "../input/parsed.ts";
+import { nearest } from "../input/suggest.ts";
+import type { Problem } from "../input/validate.ts";
+import { isLongInteger, isRecord, typeName } from "../input/values.ts";
+import { compileRegex } from "./regex.ts";
+
+// Ajv can check a schema against its meta-schema, but compiling that takes longer than a whole small suite, and it
+// finds no misspelt keyword in an unused definition. So the shapes of the keywords are checked here.
+
+interface Shape {
+  wanted: string;
+  fits(value: unknown): boolean;
+}
+
+const TYPES: readonly unknown[] = ["object", "array", "string", "number", "integer", "boolean", "null"];
+const isText = (value: unknown): boolean => typeof value === "string";
+const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
+const isFilled = (value: unknown): boolean => Array.isArray(value) && value.length > 0;
+const isExact = (value: unknown): boolean =>
+  typeof value !== "object" || value === null || !isLongInteger(value) && Object.values(value).every(isExact);
+
+const SHAPES: readonly [keywords: string, shape: Shape][] = [
+  ["type", {
+    wanted: `one or a list of ${TYPES.join(", ")}`,
+    fits: (value) => isFilled([value].flat()) && [value].flat().every((type) => TYPES.includes(type)),
+  }],
+  ["minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains", {
+    wanted: "a whole number from 0",
+    fits: (value) => Number.isInteger(value) && value as number >= 0,
+  }],
+  ["minimum maximum exclusiveMinimum exclusiveMaximum", { wanted: "a number", fits: (v) => typeName(v) === "number" }],
+  ["multipleOf", { wanted: "a number above 0", fits: (value) => typeof value === "number" && value > 0 }],
+  ["const", { wanted: "free of integers beyond 2^53, which a schema would round", fits: isExact }],
+  ["enum", { wanted: "a list of values, with no integer beyond 2^53", fits: (v) => isFilled(v) && isExact(v) }],
+  ["required", { wanted: "a list of property names, beside properties", fits: isTexts }],
+  ["dependentRequired", { wanted: "lists of names", fits: (v) => isRecord(v) && Object.values(v).every(isTexts) }],
+  ["uniqueItems nullable", { wanted: "true or false", fits: (value) => typeof value === "boolean" }],
+  ["pattern format $ref $dynamicRef $recursiveRef $schema $id $anchor", { wanted: "text", fits: isText }],
+  ["allOf anyOf oneOf prefixItems", { wanted: "a list of schemas", fits: isFilled }],
+  ["properties patternProperties dependentSchemas dependencies $defs definitions", {
+    wanted: "an object of schemas",
+    fits: isRecord,
+  }],
+];
+
+const words = (text: string): string[] => text.split(" ");
+const SHAPE_OF = new Map(SHAPES.flatMap(([keywords, shape]) => words(keywords).map((keyword) => [keyword, shape])));
+const ONE_SCHEMA = words(
+  "items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties propertyNames " +
+    "not if then else",
+);
+/** These constrain nothing. OpenAPI, Pydantic and Gemini write the last three. */
+const ANNOTATIONS = words(
+  "title description default examples deprecated readOnly writeOnly $comment $dynamicAnchor $recursiveAnchor " +
+    "contentEncoding contentMediaType contentSchema example discriminator propertyOrdering",
+);
+const KEYWORDS = [...SHAPE_OF.keys(), ...ONE_SCHEMA, ...ANNOTATIONS];
+
+export function isAnnotation(keyword: string): boolean {
+  return ANNOTATIONS.includes(keyword) || keyword === "$anchor" || keyword.startsWith("x-");
+}
+
+export interface SchemaSurvey {
+  problems: Problem[];
+  /** Every keyword used, at any depth. `items` as a list counts as `additionalItems`, its companion. */
+  keywords: Set<string>;
+}
+
+export function surveySchema(root: unknown): SchemaSurvey {
+  const problems: Problem[] = [];
+  const keywords = new Set<string>();
+  const checkPattern = (pattern: string, path: Path): void => {
+    try {
+      compileRegex(pattern);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push({ path, message: error.message });
+    }
+  };
+  const visit = (schema: unknown, parent: Path): void => {
+    if (typeof schema === "boolean") return;
+    if (!isRecord(schema)) return void problems.push({ path: parent, message: 'must be a schema, as {"type": ...}.' });
+    for (const [keyword, value] of Object.entries(schema)) {
+      const path = [...parent, keyword], shape = SHAPE_OF.get(keyword);
+      keywords.add(keyword === "items" && Array.isArray(value) ? "additionalItems" : keyword);
+      if (shape && !shape.fits(value)) problems.push({ path, message: `must be ${shape.wanted}.` });
+      else if (keyword === "pattern") checkPattern(value as string, path);
+      else if (shape?.wanted.endsWith("schemas") || keyword === "items" && Array.isArray(value)) {
+        for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value as object)) {
+          if (keyword === "patternProperties") checkPattern(key as string, [...path, key]);
+          if (keyword !== "dependencies" || !isTexts(inner)) visit(inner, [...path, key]);
+        }
+      } else if (ONE_SCHEMA.includes(keyword)) visit(value, path);
+      else if (!shape && !isAnnotation(keyword)) problems.push({ path, message: unknownKeyword(keyword) });
+    }
+  };
+  visit(root, []);
+  return { problems, keywords };
+}
+
+function unknownKeyword(keyword: string): string {
+  const meant = nearest(keyword, KEYWORDS);
+  const remedy = meant ? `Did you mean "${meant}"?` : 'A field belongs under "properties", and a note starts with x-.';
+  return `unknown JSON Schema keyword ${quote(keyword)}. ${remedy}`;
+}
