@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { extname } from "node:path";
 import { allOrProblems, InputError } from "../core/input/error.ts";
 import { pathsRead } from "../core/input/source.ts";
-import { FORMAT_NAMES, type FormatName, FORMATS, render } from "../core/report/formats.ts";
+import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import type { Report } from "../core/report/report.ts";
 import { writeAtomically } from "../core/report/write.ts";
 import { repeated } from "./command.ts";
@@ -42,9 +42,11 @@ export async function emit(report: Report, { format, reports }: Output): Promise
   await allOrProblems([
     ...reports.map(({ path, format }) => async () => {
       if (isInput(path)) throw new InputError(`${path}: this run read that file. Give the report another name.`);
-      await writeAtomically(path, await render(report, format));
+      await writeAtomically(path, renderInPieces(report, format));
     }),
-    async () => print(await render(report, format, wantsColour())),
+    async () => {
+      for await (const piece of renderInPieces(report, format, wantsColour())) print(piece);
+    },
   ]);
 }
 

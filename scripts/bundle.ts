@@ -1,5 +1,8 @@
 import { join } from "node:path";
+import { buildPage } from "./build_page.ts";
 import { deno, ROOT } from "./deno.ts";
+
+await buildPage();
 
 const dist = join(ROOT, "dist");
 await Deno.mkdir(dist, { recursive: true });

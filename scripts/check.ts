@@ -1,5 +1,7 @@
+import { buildPage } from "./build_page.ts";
 import { deno } from "./deno.ts";
 
+await buildPage();
 await deno(["fmt", "--check"]);
 await deno(["lint"]);
 // Tests carry no type annotations, so only the source is checked.

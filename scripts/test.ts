@@ -1,3 +1,6 @@
+import { ensureChromium } from "./chromium.ts";
 import { deno } from "./deno.ts";
 
-await deno(["test", "--allow-all", "--no-check", "--parallel", ...Deno.args]);
+// Once, here: test files run in parallel, and must not each start an installer.
+const env = { EVALSMITH_CHROMIUM: await ensureChromium() };
+await deno(["test", "--allow-all", "--no-check", "--parallel", ...Deno.args], env);

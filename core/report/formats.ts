@@ -4,7 +4,8 @@ import { unicodeEscape } from "./text.ts";
 interface Format {
   /** The file extensions that choose this format. */
   extensions: readonly string[];
-  render(report: Report, colour: boolean): Promise<string>;
+  /** The text, whole or in pieces. */
+  render(report: Report, colour: boolean): Promise<string | AsyncIterable<string>>;
 }
 
 /** Renderers load on first use, to keep start-up short. */
@@ -25,14 +26,23 @@ export const FORMATS = {
     extensions: [".xml"],
     render: async (report) => (await import("./junit.ts")).renderJunit(report.name, report.testSuites()),
   },
+  html: {
+    extensions: [".html", ".htm"],
+    render: async (report) => (await import("./html.ts")).renderPage(report),
+  },
 } satisfies Record<string, Format>;
 
 export type FormatName = keyof typeof FORMATS;
 
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 
-export function render(report: Report, format: FormatName, colour = false): Promise<string> {
-  return (FORMATS[format] as Format).render(report, colour);
+export async function* renderInPieces(report: Report, format: FormatName, colour = false): AsyncIterable<string> {
+  const text = await (FORMATS[format] as Format).render(report, colour);
+  yield* typeof text === "string" ? [text] : text;
+}
+
+export async function render(report: Report, format: FormatName, colour = false): Promise<string> {
+  return (await Array.fromAsync(renderInPieces(report, format, colour))).join("");
 }
 
 export function renderJson(value: unknown): string {

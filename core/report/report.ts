@@ -20,6 +20,8 @@ export interface Report {
   name: string;
   /** The value that the JSON format prints. */
   data: unknown;
+  /** A sweep's rows as JSONL, in pieces of any size, so that the page never holds every transcript in memory. */
+  rows?(): AsyncIterable<string>;
   document(): Document;
   testSuites(): TestSuite[];
 }

@@ -1,0 +1,51 @@
+import script from "./page/script.generated.txt" with { type: "text" };
+import base from "./page/styles/base.css" with { type: "text" };
+import cases from "./page/styles/cases.css" with { type: "text" };
+import charts from "./page/styles/charts.css" with { type: "text" };
+import controls from "./page/styles/controls.css" with { type: "text" };
+import layout from "./page/styles/layout.css" with { type: "text" };
+import sweep from "./page/styles/sweep.css" with { type: "text" };
+import type { Report } from "./report.ts";
+import { unicodeEscape } from "./text.ts";
+
+const style = [base, layout, controls, charts, cases, sweep].join("");
+
+/** The page's frame around its data. The components in page/ draw all the rest. With no report it is the viewer. */
+export async function* renderPage(report?: Pick<Report, "data" | "rows">): AsyncIterable<string> {
+  const policy = [
+    "default-src 'none'",
+    `script-src ${await hashOf(script)}`,
+    `style-src ${await hashOf(style)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+  ];
+  yield `<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>evalsmith</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript>This report needs JavaScript. Save the file and open it in a browser.</noscript>
+<div id="page"></div>
+`;
+  if (report) yield* dataBlock("result", "application/json", [JSON.stringify(report.data)]);
+  if (report?.rows) yield* dataBlock("rows", "application/jsonl", report.rows());
+  yield `<script type="module">${script}</script>\n</body>\n</html>\n`;
+}
+
+async function* dataBlock(id: string, type: string, json: AsyncIterable<string> | string[]): AsyncIterable<string> {
+  yield `<script type="${type}" id="${id}">`;
+  // JSON has these only inside strings. "<" could end the block, and a terminal obeys the others.
+  for await (const piece of json) yield piece.replace(/[<\u007f-\u009f]/g, unicodeEscape);
+  yield "</script>\n";
+}
+
+async function hashOf(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return `'sha256-${new Uint8Array(digest).toBase64()}'`;
+}

@@ -1,0 +1,57 @@
+import type { VNode } from "preact";
+import type { Interval } from "../../../stats/bootstrap.ts";
+import type { Tone } from "../../document.ts";
+import { decimal, range, signed } from "../../text.ts";
+
+type Span = Pick<Interval, "low" | "high">;
+
+interface BarProps {
+  value: number;
+  interval?: Span;
+  threshold?: number;
+  /** The ends of the axis. */
+  scale?: readonly [number, number];
+  tone?: Tone;
+}
+
+function placer([min, max]: readonly [number, number]): (value: number) => string {
+  return (value) => `${100 * Math.min(1, Math.max(0, (value - min) / (max - min)))}%`;
+}
+
+/** A value as a bar, with its interval as a whisker and its gate as a mark. */
+export function Bar({ value, interval, threshold, scale = [0, 1], tone }: BarProps): VNode {
+  const at = placer(scale);
+  const label = [
+    decimal(value),
+    interval && `interval ${range(interval)}`,
+    threshold !== undefined && `gate ${threshold}`,
+  ].filter(Boolean).join(", ");
+  return (
+    <span class={`bar ${tone ?? ""}`} role="img" aria-label={label} title={label}>
+      <span class="fill" style={{ width: at(value) }} />
+      {interval && <span class="whisker" style={{ "--low": at(interval.low), "--high": at(interval.high) }} />}
+      {threshold !== undefined && <span class="threshold" style={{ left: at(threshold) }} />}
+    </span>
+  );
+}
+
+/** A difference and its interval around a line at zero, on an axis wide enough for `reach` either way. */
+export function Gap({ gap, reach, tone }: { gap: Interval; reach: number; tone?: Tone }): VNode {
+  const at = placer([-reach, reach]);
+  const label = `${signed(gap.mean)}, interval ${range(gap)}`;
+  return (
+    <span class={`gap ${tone ?? ""}`} role="img" aria-label={label} title={label}>
+      <span class="whisker" style={{ "--low": at(gap.low), "--high": at(gap.high) }} />
+      <span class="point" style={{ left: at(gap.mean) }} />
+    </span>
+  );
+}
+
+export function reachOf(gaps: readonly Span[]): number {
+  return 1.1 * gaps.reduce((reach, { low, high }) => Math.max(reach, -low, high), 1e-4);
+}
+
+/** A figure on a tint that deepens as `share`, from 0 to 1, falls, so that weak spots stand out. */
+export function Heat({ share, children }: { share: number; children: string }): VNode {
+  return <span class="heat" style={{ "--share": share }}>{children}</span>;
+}

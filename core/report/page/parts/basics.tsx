@@ -1,0 +1,60 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Tone } from "../../document.ts";
+
+export function Badge({ tone, children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return <span class={`badge ${tone ?? ""}`}>{children}</span>;
+}
+
+export function Status({ passed }: { passed: boolean }): VNode {
+  return <Badge tone={passed ? "good" : "bad"}>{passed ? "✓ pass" : "✕ fail"}</Badge>;
+}
+
+export function Note({ tone, children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return <p class={tone ? `callout ${tone}` : "muted"}>{children}</p>;
+}
+
+export function Card({ title, hint, children }: { title: string; hint?: string; children: ComponentChildren }): VNode {
+  return (
+    <div class="card">
+      <div class="card-head">
+        <h3>{title}</h3>
+        {hint && <p class="muted">{hint}</p>}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+export type Fact = readonly [label: string, value: ComponentChildren, detail?: string];
+
+/** A row of headline figures. */
+export function Facts({ facts }: { facts: readonly (Fact | false | undefined)[] }): VNode {
+  return (
+    <dl class="facts">
+      {facts.filter((fact) => !!fact).map(([label, value, detail]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value} {detail && <small>{detail}</small>}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+interface DisclosureProps {
+  summary: ComponentChildren;
+  open?: boolean;
+  /** Called only once it is open, so that a closed one costs nothing. */
+  children(): ComponentChildren;
+}
+
+export function Disclosure({ summary, open = false, children }: DisclosureProps): VNode {
+  const [isOpen, setOpen] = useState(open);
+  return (
+    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{summary}</summary>
+      {isOpen && <div class="disclosed">{children()}</div>}
+    </details>
+  );
+}

@@ -1,0 +1,69 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Tone } from "../../document.ts";
+
+export interface Verdict {
+  label: string;
+  tone: Tone;
+  reasons: readonly string[];
+}
+
+export interface PageSection {
+  title: string;
+  body: VNode;
+  /** Marks the section in the navigation as one that needs a look. */
+  failing?: boolean;
+}
+
+interface FrameProps {
+  name: string;
+  verdict: Verdict;
+  /** Shown with the verdict, before the sections. */
+  children?: ComponentChildren;
+  sections: readonly (PageSection | undefined)[];
+}
+
+const SHOWN_REASONS = 6;
+
+/** Every report's outline: the verdict and its reasons, then the evidence. */
+export function Frame({ name, verdict, children, sections }: FrameProps): VNode {
+  useEffect(() => void (document.title = `${verdict.label}: ${name} · evalsmith`), [name, verdict.label]);
+  const present = sections.filter((section) => section !== undefined);
+  const more = verdict.reasons.length - SHOWN_REASONS;
+  return (
+    <>
+      <header>
+        <div class={`verdict ${verdict.tone}`}>
+          <p class="stamp">{verdict.label}</p>
+          <div>
+            <h1>{name}</h1>
+            <ul class="reasons">
+              {verdict.reasons.slice(0, SHOWN_REASONS).map((reason) => <li key={reason}>{reason}</li>)}
+              {more > 0 && <li>… and {more} more.</li>}
+            </ul>
+          </div>
+          <p class="brand">evalsmith</p>
+        </div>
+        {children}
+      </header>
+      {present.length > 1 && (
+        <nav aria-label="Sections">
+          {present.map(({ title, failing }, index) => (
+            <a key={title} href={`#section-${index + 1}`}>
+              {title}
+              {failing && <span class="alert-dot" role="img" aria-label="has failures" />}
+            </a>
+          ))}
+        </nav>
+      )}
+      <main>
+        {present.map(({ title, body }, index) => (
+          <section key={title} id={`section-${index + 1}`} aria-label={title}>
+            <h2>{title}</h2>
+            {body}
+          </section>
+        ))}
+      </main>
+    </>
+  );
+}
