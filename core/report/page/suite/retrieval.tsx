@@ -40,13 +40,17 @@ function Queries({ retrieval }: { retrieval: RetrievalResult }): VNode {
     title: name,
     kind: "figure",
     sortBy: ({ metrics }) => metrics[name],
-    cell: ({ metrics }) => <Heat share={metrics[name]}>{decimal(metrics[name])}</Heat>,
+    cell: ({ metrics }) => (
+      <Heat share={Math.min(1, metrics[name] / retrieval.metrics[name] || 0)}>{decimal(metrics[name])}</Heat>
+    ),
   });
   const total = totalOf(retrieval, "perQuery");
   return (
     <Card
       title="Queries"
-      hint={total > perQuery.length ? `${perQuery.length} of ${total} were stored` : "weakest first"}
+      hint={total > perQuery.length
+        ? `${perQuery.length} of ${total} were stored`
+        : "weakest first, tinted where below the mean"}
     >
       <div class="filters">
         <Search label="Find a query" onChange={setSearch} />

@@ -5,14 +5,17 @@ import { Frame } from "../parts/frame.tsx";
 import { Baseline } from "./baseline.tsx";
 import { Comparison } from "./comparison.tsx";
 import { Gates } from "./gates.tsx";
+import { Prompts } from "./prompts.tsx";
 import { Retrieval } from "./retrieval.tsx";
+import { ToolCalls } from "./tool_calls.tsx";
 
 export function SuitePage({ result }: { result: Result }): VNode {
-  const { name, passed, gates, baseline, retrieval, comparison } = result;
+  const { name, passed, gates, baseline, retrieval, comparison, toolCalls, regression } = result;
+  const tone = !passed ? "bad" : regression?.judgeError ? "warning" : "good";
   return (
     <Frame
       name={name}
-      verdict={{ label: passed ? "PASS" : "FAIL", tone: passed ? "good" : "bad", reasons: [verdictReason(result)] }}
+      verdict={{ label: passed ? "PASS" : "FAIL", tone, reasons: [verdictReason(result)] }}
       sections={[
         baseline && {
           title: "Change from the baseline",
@@ -25,6 +28,9 @@ export function SuitePage({ result }: { result: Result }): VNode {
           failing: gates.some((gate) => !gate.passed && gate.metric in retrieval.metrics),
         },
         comparison && { title: "Comparison", body: <Comparison comparison={comparison} /> },
+        toolCalls && { title: "Tool calls", body: <ToolCalls toolCalls={toolCalls} />, failing: !toolCalls.passed },
+        regression &&
+        { title: "Prompts", body: <Prompts regression={regression} />, failing: regression.verdict !== "pass" },
       ]}
     >
       <Gates gates={gates} dropGates={baseline?.gates} />

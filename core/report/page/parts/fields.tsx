@@ -1,0 +1,45 @@
+import type { ComponentChildren, VNode } from "preact";
+import { isRecord } from "../../../input/values.ts";
+
+type Path = readonly string[];
+
+/** A call's arguments, a line for each, with the values at the `marked` paths picked out. */
+export function Fields({ args, marked = [] }: { args: Record<string, unknown>; marked?: readonly Path[] }): VNode {
+  const absent = new Set(marked.map(([key]) => key).filter((key) => key !== undefined && !Object.hasOwn(args, key)));
+  return (
+    <ul class="fields">
+      {Object.entries(args).map(([key, value]) => (
+        <li key={key}>
+          <span class="muted">{key}:</span> {json(value, within(marked, key))}
+        </li>
+      ))}
+      {[...absent].map((key) => (
+        <li key={key}>
+          <span class="muted">{key}:</span>{" "}
+          <mark>
+            <i>absent</i>
+          </mark>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function within(paths: readonly Path[], key: string): Path[] {
+  return paths.filter((path) => path[0] === key).map((path) => path.slice(1));
+}
+
+function json(value: unknown, marked: readonly Path[]): ComponentChildren {
+  const isList = Array.isArray(value);
+  if (!isList && !isRecord(value)) {
+    return marked.length > 0 ? <mark>{JSON.stringify(value)}</mark> : JSON.stringify(value);
+  }
+  const members = Object.entries(value).map(([key, member], index) => [
+    index > 0 && ", ",
+    !isList && `${JSON.stringify(key)}: `,
+    json(member, within(marked, key)),
+  ]);
+  const text = isList ? ["[", members, "]"] : ["{", members, "}"];
+  // A path that ends here, or leads to a member that is not there, marks the whole value.
+  return marked.some(([key]) => key === undefined || !Object.hasOwn(value, key)) ? <mark>{text}</mark> : text;
+}

@@ -1,0 +1,68 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { PromptCase, Sample, Side, Vote } from "../../../prompts/result.ts";
+import { percent, pText } from "../../text.ts";
+import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
+import { type Piece, wordDiff } from "./word_diff.ts";
+
+/** One golden case: its input, and the two outputs side by side with the words that differ marked. */
+export function Outputs({ item }: { item: PromptCase }): VNode {
+  const { input, baseline, candidate, judge, pValue } = item;
+  const before = baseline.output, after = candidate.output;
+  const differs = before !== undefined && after !== undefined && before !== after;
+  const diff = useMemo(() => differs ? wordDiff(before, after) : undefined, [item]);
+  const marked = (pieces: Piece[] | undefined, Mark: "del" | "ins"): ComponentChildren =>
+    pieces?.map(({ text, changed }, index) => changed ? <Mark key={index}>{text}</Mark> : text);
+  return (
+    <>
+      {input && (
+        <div>
+          <h4>Input</h4>
+          <p class="prose" dir="auto">{input}</p>
+        </div>
+      )}
+      <div class="sides">
+        <OneSide title="Baseline" side={baseline}>{marked(diff?.[0], "del") ?? before}</OneSide>
+        <OneSide title="Candidate" side={candidate}>{marked(diff?.[1], "ins") ?? after}</OneSide>
+      </div>
+      {before !== undefined && before === after && <Note>The two outputs are the same.</Note>}
+      {differs && !diff && <Note>The outputs are too long or too different to mark word by word.</Note>}
+      {pValue !== undefined && <Note>Test of a drop in this case: p {pText(pValue)}.</Note>}
+      {judge && (
+        <p>
+          <VoteBadge {...judge} /> {judge.reason}
+        </p>
+      )}
+    </>
+  );
+}
+
+export function VoteBadge({ vote }: Vote): VNode {
+  return <Badge>judge: {vote}</Badge>;
+}
+
+function OneSide({ title, side, children }: { title: string; side: Side; children: ComponentChildren }): VNode {
+  const { samples } = side;
+  return (
+    <div class="stack">
+      <h4>
+        {title} <Status passed={side.passed} />
+      </h4>
+      {side.output === undefined ? <p class="call none">No output.</p> : <Output {...side}>{children}</Output>}
+      {samples && (
+        <Disclosure summary={`${samples.length} samples, ${percent(side.passRate)} pass`}>
+          {() => samples.map((sample, index) => <Output key={index} {...sample}>{sample.output}</Output>)}
+        </Disclosure>
+      )}
+    </div>
+  );
+}
+
+function Output({ failures, children }: Pick<Sample, "failures"> & { children: ComponentChildren }): VNode {
+  return (
+    <>
+      <p class="prose output" dir="auto">{children}</p>
+      {failures.length > 0 && <ul class="failures">{failures.map((text) => <li key={text}>{text}</li>)}</ul>}
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { CallRecord, Outcome, ToolCallsResult } from "../../../agent/result.ts";
+import type { Tone } from "../../document.ts";
+import { Badge, Note } from "../parts/basics.tsx";
+import { Select, usePages } from "../parts/controls.tsx";
+import { Fields } from "../parts/fields.tsx";
+import { type CallRow, callRows } from "./call_rows.ts";
+
+const PAGE_SIZE = 30;
+const PROBLEMS = "problems only";
+
+interface Standing {
+  label: string;
+  tone?: Tone;
+}
+
+/** Expected and actual calls side by side. */
+export function Trace({ outcome, settings }: { outcome: Outcome; settings: ToolCallsResult["settings"] }): VNode {
+  const [filter, setFilter] = useState<string>();
+  const all = useMemo(() => {
+    const forbidden = new Set(outcome.forbidden.map(({ index }) => index));
+    const standingOf = ({ step, call }: CallRow): Standing => {
+      if (call && forbidden.has(call.index)) return { label: "forbidden", tone: "bad" };
+      if (step) return step.passed ? { label: "match", tone: "good" } : { label: "closest call", tone: "bad" };
+      if (call?.ignored) return { label: "ignored" };
+      return settings.extra === "fail" ? { label: "unexpected", tone: "bad" } : { label: "extra, allowed" };
+    };
+    return callRows(outcome).map((row) => ({ ...row, standing: standingOf(row) }));
+  }, [outcome]);
+  const rows = useMemo(() => filter ? all.filter(({ standing }) => standing.tone === "bad") : all, [all, filter]);
+  const [page, pager] = usePages(rows, PAGE_SIZE);
+  if (all.length === 0) return <Note>There are no calls to show.</Note>;
+  return (
+    <>
+      {all.length > PAGE_SIZE && (
+        <div class="filters">
+          <Select label="Show" none="all calls" options={[PROBLEMS]} value={filter} onChange={setFilter} />
+        </div>
+      )}
+      <div class="pair-heads">
+        <h4>Expected</h4>
+        <h4>Actual</h4>
+      </div>
+      <ol class="pairs">{page.map((row, index) => <Row key={index} {...row} />)}</ol>
+      {pager}
+      {Object.values(outcome.omitted ?? {}).some(Boolean) && <Note>Only part of this trace was stored.</Note>}
+    </>
+  );
+}
+
+function Row({ step, call, standing }: CallRow & { standing: Standing }): VNode {
+  const paths = step?.mismatches?.map(({ path }) => path) ?? [];
+  const expectedArgs = step?.expected.args ?? {};
+  const wrongTool = step && call && !step.passed && !call.tool.endsWith(step.expected.tool);
+  return (
+    <li class={`pair ${standing.tone ?? ""}`}>
+      {step && (
+        <div class="call expected">
+          <p>
+            <small>step {step.index + 1}</small> <code>{step.expected.tool}</code>
+          </p>
+          <Fields args={expectedArgs} marked={paths.filter(([key]) => Object.hasOwn(expectedArgs, key))} />
+        </div>
+      )}
+      {step && (
+        <span class="link" role="img" aria-label={step.passed ? "matched by" : "not matched"}>
+          {step.passed ? "✓" : "✕"}
+        </span>
+      )}
+      {call
+        ? <Call call={call} standing={standing} marked={paths} wrongTool={wrongTool} />
+        : <p class="call actual none">{step?.passed ? "The call was not stored." : "No such call."}</p>}
+      {step && !step.passed && <ul class="failures">{step.reasons.map((text) => <li key={text}>{text}</li>)}</ul>}
+    </li>
+  );
+}
+
+interface CallProps {
+  call: CallRecord;
+  standing: Standing;
+  marked: string[][];
+  wrongTool?: boolean;
+}
+
+function Call({ call, standing, marked, wrongTool }: CallProps): VNode {
+  return (
+    <div class="call actual">
+      <p>
+        <small>call {call.index + 1}</small> <code>{wrongTool ? <mark>{call.tool}</mark> : call.tool}</code>
+        {call.error && <Badge tone="warning">returned an error</Badge>}
+        <Badge tone={standing.tone}>{standing.label}</Badge>
+      </p>
+      {call.args && <Fields args={call.args} marked={marked} />}
+      {call.rawArgs !== undefined && <pre>{call.rawArgs}</pre>}
+    </div>
+  );
+}
