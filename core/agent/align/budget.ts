@@ -1,0 +1,22 @@
+import { InputError } from "../../input/error.ts";
+
+/** What aligning one trace may cost. 10,000 calls of one tool, each fitting 10,000 expectations, are within both. */
+export const ALIGNMENT_LIMITS = { comparisons: 100_000_000, steps: 2_000_000_000 } as const;
+
+/** Counts work, so that a trace too large to align is refused at the same point on every machine. */
+export class Budget {
+  #left: number;
+
+  constructor(limit: number) {
+    this.#left = limit;
+  }
+
+  spend(amount: number): void {
+    this.#left -= amount;
+    if (this.#left >= 0) return;
+    throw new InputError(
+      "too many calls and expectations resemble each other to align within the limit. " +
+        "Split the trace into cases, ignore some tools, or give the expectations an exact argument.",
+    );
+  }
+}
