@@ -1,0 +1,147 @@
+import { count, someOf } from "../report/text.ts";
+import { NOISE } from "../stats/basics.ts";
+import { gateFailure } from "../suite/verdict.ts";
+import type { Collected } from "./collect.ts";
+import { type Facts, inPlanOrder } from "./facts.ts";
+import { applySweepGates, type SweepGate } from "./gates.ts";
+import { type Plan, questionsIn, type Shard } from "./plan.ts";
+import { isFinished } from "./row.ts";
+import { byQuestion, MEASURES, type Standing, standingOf } from "./standing.ts";
+import { type Verdict, verdictOf } from "./verdict.ts";
+import { warningsAbout } from "./warnings.ts";
+
+/** What `scores_*.json` holds and `--format json` prints. Users store it. */
+export interface Summary {
+  formatVersion: 1;
+  kind: "sweep";
+  /** Complete, with every gate met. */
+  passed: boolean;
+  complete: boolean;
+  /** The verdict's reason, in a sentence. */
+  reason: string;
+  /** Why the sweep is incomplete or a gate could not be evaluated. Any makes the exit code 2. */
+  problems: string[];
+  /** Set when the rows are those of one shard. Everything else here is then about that shard alone. */
+  shard: Shard | null;
+  judge: string | null;
+  repeats: number;
+  tasks: { planned: number; finished: number; missing: number; infra_errors: number; awaiting_judge: number };
+  /** With the judge and failed attempts. `total_usd` is null when any part is unknown. */
+  spend: { total_usd: number | null; known_usd: number };
+  profiles: ProfileSummary[];
+  gates: SweepGate[];
+}
+
+export interface ProfileSummary {
+  name: string;
+  questions: number;
+  dimensions: string[];
+  /** What ranks the models. Null when nothing was judged or checked. */
+  metric: Verdict["metric"] | null;
+  /** Best first. */
+  models: Standing[];
+  /** Null with one model or no metric. */
+  verdict: Verdict | null;
+  warnings: string[];
+}
+
+export function summarise({ plan, shards, facts }: Collected): Summary {
+  const rows = facts.toSorted(inPlanOrder(plan));
+  const shard = plan.shard && plan.shard.count > 1 && shards.length === 1 ? plan.shard : null;
+  const byProfile = Map.groupBy(rows, ({ profile }) => profile);
+  const profiles: ProfileSummary[] = [], gates: SweepGate[] = [];
+  plan.profiles.forEach((planned, index) => {
+    const questions = questionsIn(plan.profiles, index, shard).length;
+    if (questions === 0) return;
+    const members = byProfile.get(planned.name) ?? [];
+    const profile = profileSummary(plan, { name: planned.name, questions, dimensions: planned.dimensions }, members);
+    // A shard may hold none of the profile's checked questions.
+    const checked = planned.checked && (!shard || members.some(({ passed }) => passed !== null));
+    profiles.push(profile);
+    gates.push(...applySweepGates(plan.gates, { ...planned, checked }, profile.models));
+  });
+
+  const planned = profiles.reduce((sum, { questions }) => sum + questions, 0) * plan.models.length * plan.repeats;
+  const tasks = {
+    planned,
+    finished: rows.filter(isFinished).length,
+    missing: planned - rows.length,
+    infra_errors: rows.filter(({ status }) => status === "infra_error").length,
+    awaiting_judge: rows.filter(({ judging }) => judging === "pending").length,
+  };
+  const complete = tasks.finished === planned && tasks.missing === 0;
+  const about = ({ model, profile }: SweepGate): string => `${model} on ${profile}`;
+  const problems = complete
+    ? gates.filter(({ error }) => error).map((gate) => `${about(gate)}: cannot gate ${gate.metric}: ${gate.error}`)
+    : [incompleteness(tasks, shard ? [] : missingShards(plan, shards))];
+  const failures = gates.filter(({ passed, error }) => !passed && !error)
+    .map((gate) => `${about(gate)}: ${gateFailure({ ...gate, actual: gate.actual! })}`);
+  const reasons = [...problems, ...failures];
+  const success = `${count(planned, "task")} complete; ${
+    gates.length ? `${count(gates.length, "gate")} met` : "no gate is set"
+  }`;
+  const shown = reasons.length > 5 ? [...reasons.slice(0, 5), `and ${reasons.length - 5} more`] : reasons;
+  const known = rows.reduce((sum, { spend }) => sum + spend, 0);
+  return {
+    formatVersion: 1,
+    kind: "sweep",
+    passed: reasons.length === 0,
+    complete,
+    reason: `${shard ? `shard ${shard.index} of ${shard.count} only: ` : ""}${shown.join("; ") || success}.`,
+    problems,
+    shard,
+    judge: plan.judge,
+    repeats: plan.repeats,
+    tasks,
+    spend: { total_usd: rows.every(({ spendKnown }) => spendKnown) ? known : null, known_usd: known },
+    profiles,
+    gates,
+  };
+}
+
+export function missingShards({ shard }: Plan, present: readonly number[]): string[] {
+  return Array.from({ length: shard?.count ?? 0 }, (_, index) => index + 1)
+    .filter((index) => !present.includes(index)).map((index) => `${index}/${shard!.count}`);
+}
+
+function incompleteness(tasks: Summary["tasks"], shards: readonly string[]): string {
+  const parts = [
+    tasks.missing !== 0 && `${tasks.missing} missing`,
+    tasks.infra_errors > 0 && `${tasks.infra_errors} failed outside the model`,
+    tasks.awaiting_judge > 0 && `${tasks.awaiting_judge} not judged yet`,
+    shards.length > 0 && `no rows of shard ${someOf(shards)}`,
+  ];
+  return `the sweep is incomplete: ${tasks.finished} of ${count(tasks.planned, "task")} finished, ${
+    parts.filter(Boolean).join(", ")
+  }`;
+}
+
+function profileSummary(
+  plan: Plan,
+  profile: Pick<ProfileSummary, "name" | "questions" | "dimensions">,
+  rows: readonly Facts[],
+): ProfileSummary {
+  const byModel = Map.groupBy(rows, ({ model }) => model);
+  const rowsOf = (model: string): Facts[] => byModel.get(model) ?? [];
+  const planned = profile.questions * plan.repeats;
+  const models = plan.models.map(({ label, id }) =>
+    standingOf({ model: label, model_id: id, planned }, profile.dimensions, rowsOf(label))
+  );
+  const metric = (["score", "pass_rate"] as const).find((name) => models.some((standing) => standing[name])) ?? null;
+  if (metric) {
+    const value = (standing: Standing): number => standing[metric]?.mean ?? -1;
+    models.sort((a, b) => Math.abs(value(b) - value(a)) > NOISE ? value(b) - value(a) : 0);
+  }
+  const verdict = metric && models.length > 1
+    ? verdictOf(
+      metric,
+      models.map(({ model, cost_usd }) => ({
+        model,
+        costUsd: cost_usd,
+        values: byQuestion(rowsOf(model), MEASURES[metric]),
+      })),
+    )
+    : null;
+  const warnings = models.flatMap((standing) => warningsAbout(standing, rowsOf(standing.model), plan.judge));
+  return { ...profile, metric, models, verdict, warnings };
+}

@@ -1,0 +1,43 @@
+import { readUtf8 } from "../core/input/bytes.ts";
+import { InputError } from "../core/input/error.ts";
+import { inMebibytes, LIMITS } from "../core/input/limits.ts";
+import type { Source } from "../core/input/source.ts";
+import { Collector } from "../core/sweep/collect.ts";
+
+/** Reads runs files through once, keeping none of their long text. */
+export async function scanRuns(sources: readonly Source[]): Promise<Collector> {
+  const collector = new Collector();
+  for (const [file, source] of sources.entries()) {
+    for await (const { text, line, isUnterminated } of linesOf(source)) {
+      collector.add(text, { name: source.name, file, line }, isUnterminated);
+    }
+  }
+  return collector;
+}
+
+/** Reads scanned files again, and gives the one current line of each task, without its line break. */
+export async function* currentLines(sources: readonly Source[], collector: Collector): AsyncGenerator<string> {
+  for (const [file, source] of sources.entries()) {
+    const current = collector.currentLines(file);
+    for await (const { text, line } of linesOf(source)) if (current.has(line)) yield text.trim();
+  }
+}
+
+async function* linesOf(source: Source): AsyncGenerator<{ text: string; line: number; isUnterminated: boolean }> {
+  // Not fatal: a kill can tear the last line inside a character.
+  const decoder = new TextDecoder();
+  let start = "", line = 1;
+  for await (const chunk of readUtf8(source)) {
+    let from = 0;
+    for (let end; (end = chunk.indexOf(0x0a, from)) >= 0; from = end + 1, start = "") {
+      yield { text: start + decoder.decode(chunk.subarray(from, end)), line: line++, isUnterminated: false };
+    }
+    start += decoder.decode(chunk.subarray(from), { stream: true });
+    if (start.length > LIMITS.documentBytes) {
+      throw new InputError(
+        `${source.name}:${line}: longer than the limit of ${inMebibytes(LIMITS.documentBytes)} for a row.`,
+      );
+    }
+  }
+  yield { text: start + decoder.decode(), line, isUnterminated: true };
+}
