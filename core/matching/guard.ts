@@ -1,23 +1,17 @@
 import { InputError } from "../input/error.ts";
 
 /** How long work runs before it is stopped and looked at. */
-const SLICE_MS = 2000;
+const SLICE_MS = 1500;
 /** A match is slow when it takes longer than this, plus a microsecond for each character. */
 const SLOW_MS = 50;
-/** The processor time that one pattern's slow matches may take together. */
-const RUNAWAY_MS = 1500;
+/** The processor time by which one pattern's slow matches may overrun, together. */
+const RUNAWAY_MS = 1000;
 
-/** The match in progress, and the time that slow ones took, by the name of their pattern or schema. */
+/** The match in progress, by the name of its pattern or schema. */
 let running: string | undefined;
 let runningSince = 0;
 let runningSize = 0;
-const slowTime = new Map<string, number>();
-let anyRisk = false;
-
-/** Called when something that could run away is compiled. Until then `mapGuarded` spares itself loading `node:vm`. */
-export function expectRisk(): void {
-  anyRisk = true;
-}
+let slowMatches: { name: string; time: number; allowed: number }[] = [];
 
 /** Runs one match on `size` characters, so that `mapGuarded` can tell who is taking the time. */
 export function watched<Input, Output>(
@@ -48,7 +42,6 @@ export async function mapGuarded<Item, Output>(
   items: readonly Item[],
   work: (item: Item, index: number) => Output,
 ): Promise<Output[]> {
-  if (!anyRisk) return items.map(work);
   const { runInThisContext } = await import("node:vm");
   const outputs: Output[] = [];
   const resume = (): void => {
@@ -57,7 +50,7 @@ export async function mapGuarded<Item, Output>(
   const spent = new Map<string, number>();
   for (let timeout = SLICE_MS; outputs.length < items.length;) {
     const doneBefore = outputs.length, started = performance.now(), cpuBefore = cpuMs();
-    slowTime.clear();
+    slowMatches = [];
     try {
       // A script can reach only globals.
       Reflect.set(globalThis, "evalsmithGuarded", resume);
@@ -67,8 +60,8 @@ export async function mapGuarded<Item, Output>(
       chargeRunning();
       // On a busy machine most of the time on the clock went to others.
       const ourShare = Math.min(1, (cpuMs() - cpuBefore) / (performance.now() - started));
-      for (const [name, time] of slowTime) {
-        spent.set(name, (spent.get(name) ?? 0) + time * ourShare);
+      for (const { name, time, allowed } of slowMatches) {
+        spent.set(name, (spent.get(name) ?? 0) + Math.max(0, time * ourShare - allowed));
         if (spent.get(name)! > RUNAWAY_MS) throw runaway(name, "takes too long");
       }
       timeout = outputs.length === doneBefore ? timeout * 2 : SLICE_MS;
@@ -83,7 +76,8 @@ export async function mapGuarded<Item, Output>(
 function chargeRunning(): void {
   const now = performance.now(), time = now - runningSince;
   runningSince = now;
-  if (running && time > SLOW_MS + runningSize / 1000) slowTime.set(running, (slowTime.get(running) ?? 0) + time);
+  const allowed = SLOW_MS + runningSize / 1000;
+  if (running && time > allowed) slowMatches.push({ name: running, time, allowed });
 }
 
 function cpuMs(): number {

@@ -2,7 +2,7 @@ import type { ErrorObject, Options } from "ajv";
 import type { default as AjvModule } from "ajv/dist/core.js";
 import { InputError, quote } from "../input/error.ts";
 import { isLongInteger, isRecord } from "../input/values.ts";
-import { expectRisk, watched } from "./guard.ts";
+import { watched } from "./guard.ts";
 import { type Mismatch, preview } from "./json.ts";
 import { compileRegex } from "./regex.ts";
 import { remembered } from "./remembered.ts";
@@ -71,7 +71,6 @@ async function compile(schema: unknown): Promise<SchemaTest> {
   const ajv = isShared && engines.get(draft) || new Engine(OPTIONS);
   if (isShared) engines.set(draft, ajv);
   if (keywords.has("format")) Object.assign(ajv.formats, (await import("ajv-formats/dist/formats.js")).fullFormats);
-  if (["format", "$ref", "$dynamicRef", "$recursiveRef"].some((keyword) => keywords.has(keyword))) expectRisk();
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
     const validate = ajv.compile(plain(schema) as object);

@@ -1,6 +1,6 @@
 import { InputError, quote } from "../input/error.ts";
 import { clip } from "../report/text.ts";
-import { expectRisk, watched } from "./guard.ts";
+import { watched } from "./guard.ts";
 import { remembered } from "./remembered.ts";
 import { javascriptTokens, TEXT_END, TEXT_START } from "./regex_dialect.ts";
 import { nfc } from "./text.ts";
@@ -34,6 +34,9 @@ function compile(pattern: string, written: string): Pattern {
   if (unknown) throw new InputError(`the regex flag ${quote(unknown)} is not supported. Use i, m, s or x.`);
   const flags = `u${[...new Set(letters.map((flag) => FLAGS[flag]))].join("")}`;
   const tokens = javascriptTokens(body, letters.includes("x"));
+  if (inline.includes("u") && tokens.some((token) => /\\[wbd]/i.test(token))) {
+    throw new InputError("(?u) is not supported: \\w, \\d and \\b know only ASCII. Use \\p{L} for any letter.");
+  }
   let regex: RegExp;
   try {
     regex = new RegExp(tokens.join(""), flags);
@@ -41,7 +44,6 @@ function compile(pattern: string, written: string): Pattern {
     const reason = (error as Error).message.split(": ").at(-1)!.toLowerCase();
     throw new InputError(`${shown} is not a valid regex: ${reason}. Put a backslash before a literal ( [ * + or ?.`);
   }
-  if (mayRunAway(tokens)) expectRisk();
   const name = `the regex ${shown}`;
   const test = (text: string): boolean => regex.test(text);
   const find = (text: string): RegExpExecArray | null => regex.exec(text);
@@ -52,11 +54,6 @@ function compile(pattern: string, written: string): Pattern {
     find: (text) => watched(name, text.length, find, nfc(text)),
     matchesEverything: () => universal ??= matchesEverything(tokens, flags),
   };
-}
-
-/** With no repeats and few choices, a pattern has only so many ways to fail at each position. */
-function mayRunAway(tokens: readonly string[]): boolean {
-  return tokens.some((token) => /^[*+{]/.test(token)) || tokens.filter((token) => /^[|?]/.test(token)).length > 6;
 }
 
 /** True when it can match nothing, asking only to be at the start or only to be at the end; or it is `^.*$`. */

@@ -34,8 +34,7 @@ const REWRITTEN: readonly [spelling: RegExp, javascript: string][] = [
 
 /** A JavaScript or Python pattern as the pieces of a JavaScript one in Unicode mode, which guesses at nothing. */
 export function javascriptTokens(pattern: string, verbose: boolean): string[] {
-  let tokens: string[] = pattern.match(TOKEN) ?? [];
-  if (verbose) tokens = withoutLayout(pattern);
+  const tokens = verbose ? withoutLayout(pattern) : pattern.match(TOKEN) ?? [];
   return tokens.map((token, index) => {
     // JavaScript's own \b knows only ASCII, so \bété\b would never match the word.
     const besideLetter = token === "\\b" && [tokens[index - 1], tokens[index + 1]].some(isWideLetter);

@@ -55,6 +55,7 @@ const ANNOTATIONS = words(
   "title description default examples deprecated readOnly writeOnly $comment $dynamicAnchor $recursiveAnchor " +
     "contentEncoding contentMediaType contentSchema example discriminator propertyOrdering",
 );
+const INERT = words("$schema $id $defs definitions");
 const KEYWORDS = [...SHAPE_OF.keys(), ...ONE_SCHEMA, ...ANNOTATIONS];
 
 export function isAnnotation(keyword: string): boolean {
@@ -103,4 +104,17 @@ function unknownKeyword(keyword: string): string {
   const meant = nearest(keyword, KEYWORDS);
   const remedy = meant ? `Did you mean "${meant}"?` : 'A field belongs under "properties", and a note starts with x-.';
   return `unknown JSON Schema keyword ${quote(keyword)}. ${remedy}`;
+}
+
+/** Whether a schema plainly rules nothing out, like `{}` or `{"properties": {"a": {}}}`. */
+export function acceptsEverything(schema: unknown): boolean {
+  if (!isRecord(schema)) return schema === true;
+  return Object.entries(schema).every(([keyword, value]) => {
+    if (isAnnotation(keyword) || INERT.includes(keyword)) return true;
+    if (keyword === "required") return Array.isArray(value) && value.length === 0;
+    if (keyword === "anyOf") return Array.isArray(value) && value.some(acceptsEverything);
+    if (["properties", "allOf"].includes(keyword)) return Object.values(value ?? {}).every(acceptsEverything);
+    if (["items", "additionalProperties"].includes(keyword)) return acceptsEverything(value);
+    return /^min[A-Z]/.test(keyword) && value === 0;
+  });
 }

@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { someOf } from "../../report/text.ts";
+import { numbersCell } from "./cells.ts";
+import { checkSchema, type CheckType, checkType } from "./check.ts";
+import { excerpt } from "./excerpt.ts";
+
+/** A hyphen after a word is no minus, and digits after a letter are part of a name. */
+const IN_TEXT =
+  /((?<!\w)[-−–][$€£¥]?)?(?<![A-Za-z\d])((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
+const IN_CELL = /^(?<value>[-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?: *(?:±|\+\/?-) *(?<tolerance>\d*\.?\d+))?$/i;
+
+export const number: CheckType = checkType({
+  summary: "The one number in the output is within the tolerance of the value.",
+  schema: checkSchema("number", { value: z.number(), tolerance: z.number().min(0).default(0) }),
+  fromCell: (cell) => numbersCell(cell, [IN_CELL], "1234.5 or 1234.5 ± 0.1"),
+  compile: ({ value, tolerance }) => (output) => {
+    const matches = [...output.matchAll(IN_TEXT)];
+    const numbers = [...new Set(matches.map(valueOf))];
+    const wanted = tolerance > 0 ? `${value} ± ${tolerance}` : String(value);
+    const place = (): string => `in ${excerpt(output, matches[0]?.index)}`;
+    if (numbers.length === 0) return { holds: false, describe: () => `expected ${wanted}, found no number ${place()}` };
+    if (numbers.length > 1) {
+      const all = someOf(numbers.slice(0, 5).map(String), numbers.length);
+      return { holds: undefined, describe: () => `expected one number, ${wanted}, found ${all} ${place()}` };
+    }
+    // 1.1 - 1 is a little more than 0.1 in doubles.
+    const noise = tolerance > 0 ? 2 * Number.EPSILON * (Math.abs(value) + tolerance) : 0;
+    const holds = Math.abs(numbers[0] - value) <= tolerance + noise;
+    return {
+      holds,
+      describe: () => `expected ${holds ? "anything but " : ""}${wanted}, found ${numbers[0]} ${place()}`,
+    };
+  },
+});
+
+function valueOf([, minus, digits, exponent = ""]: RegExpMatchArray): number {
+  return Number(`${minus ? "-" : ""}${digits.replaceAll(",", "")}${exponent}`);
+}

@@ -1,0 +1,28 @@
+import type { CheckType } from "./check.ts";
+import { contains, containsAll, containsAny } from "./contains.ts";
+import { exact } from "./exact.ts";
+import { jsonSchema } from "./json_schema.ts";
+import { jsonEquals, jsonSubset } from "./json_value.ts";
+import { number } from "./number.ts";
+import { regex } from "./regex.ts";
+import { length, wordCount } from "./size.ts";
+import { startsWith } from "./starts_with.ts";
+
+const TYPES: readonly CheckType[] = [
+  exact,
+  contains,
+  containsAny,
+  containsAll,
+  startsWith,
+  regex,
+  jsonSchema,
+  jsonEquals,
+  jsonSubset,
+  number,
+  length,
+  wordCount,
+];
+
+export const CHECK_TYPES: ReadonlyMap<string, CheckType> = new Map(
+  TYPES.map((type) => [type.schema.shape.type.value, type]),
+);
