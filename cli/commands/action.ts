@@ -1,7 +1,6 @@
-import { InputError } from "../../core/input/error.ts";
 import type { CliCommand } from "../command.ts";
 
 export const command: CliCommand = {
-  define: (command) => command.description("not built yet"),
-  run: () => Promise.reject(new InputError("this command is not built yet.")),
+  define: (command) => command.description("run as the GitHub Action's step, with its inputs in INPUT_* variables"),
+  run: async () => (await import("../action/step.ts")).runStep(Deno.env.toObject()),
 };

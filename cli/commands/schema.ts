@@ -1,7 +1,27 @@
-import { InputError } from "../../core/input/error.ts";
+import { Argument } from "commander";
+import type { ZodType } from "zod";
+import { renderJson } from "../../core/report/formats.ts";
 import type { CliCommand } from "../command.ts";
+import { EXIT } from "../exit.ts";
+import { print } from "../terminal.ts";
+
+const SCHEMAS = {
+  async suite(): Promise<ZodType> {
+    const { pathField } = await import("../../core/input/fields.ts");
+    const { suiteSchema } = await import("../../core/suite/schema.ts");
+    return suiteSchema(pathField({ kind: "stdin", name: "" }));
+  },
+};
 
 export const command: CliCommand = {
-  define: (command) => command.description("not built yet"),
-  run: () => Promise.reject(new InputError("this command is not built yet.")),
+  define: (command) =>
+    command.description("print a config file's JSON Schema, for completion in an editor")
+      .addArgument(new Argument("<file>", "the kind of file").choices(Object.keys(SCHEMAS))),
+
+  async run(kind: keyof typeof SCHEMAS) {
+    const schema = await SCHEMAS[kind]();
+    // What a user writes is the input side. Draft 7 is the one that every editor reads.
+    print(renderJson({ title: `evalsmith ${kind}`, ...schema.toJSONSchema({ io: "input", target: "draft-07" }) }));
+    return EXIT.pass;
+  },
 };

@@ -1,0 +1,82 @@
+name: evalsmith
+description: Fails the job when a change made retrieval, tool calls or prompts worse.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  config:
+    description: The suite file.
+    default: evalsmith.yaml
+  fail-under:
+    description: One metric=value per line. Each is added to the suite's gates, or replaces the gate of the same name.
+  report-file:
+    description: Where to write a report.
+  report-format:
+    description: The format of report-file (markdown, json, junit or html). By default its extension decides.
+  html-report:
+    description: Where to write the HTML report.
+  upload-summary:
+    description: Whether to add the Markdown report to the job summary.
+    default: "true"
+  baseline:
+    description: A stored JSON result to compare with, or "none" for a first run.
+  fail-on-drop:
+    description: One metric or metric=tolerance per line. Each fails the step when it drops from the baseline.
+  version:
+    description: The version to download, or "latest". By default the action's own, or the one that base-url holds.
+  base-url:
+    description: A folder that holds the release archives and SHA256SUMS, such as a mirror or a file:// URL.
+  binary:
+    description: The path of an evalsmith that is already on the runner. Nothing is downloaded.
+
+outputs:
+  verdict:
+    description: pass or fail. It is also fail when the suite could not be evaluated.
+    value: ${{ steps.evalsmith.outputs.verdict }}
+  failed-gates:
+    description: The names of the failed gates, separated by commas.
+    value: ${{ steps.evalsmith.outputs.failed-gates }}
+  metrics:
+    description: The retrieval metrics, as a JSON object.
+    value: ${{ steps.evalsmith.outputs.metrics }}
+  mrr:
+    description: The mean reciprocal rank.
+    value: ${{ steps.evalsmith.outputs.mrr }}
+  tool-calls:
+    description: The share of the expected tool calls that were made.
+    value: ${{ steps.evalsmith.outputs.tool-calls }}
+  prompt-pass-rate:
+    description: The share of the golden cases that the candidate passes.
+    value: ${{ steps.evalsmith.outputs.prompt-pass-rate }}
+  prompt-regressions:
+    description: The ids of the regressed cases, separated by commas.
+    value: ${{ steps.evalsmith.outputs.prompt-regressions }}
+  winner:
+    description: The config that ranks first in the comparison.
+    value: ${{ steps.evalsmith.outputs.winner }}
+  report-file:
+    description: The path of the report, once it is written.
+    value: ${{ steps.evalsmith.outputs.report-file }}
+  html-report:
+    description: The path of the HTML report, once it is written.
+    value: ${{ steps.evalsmith.outputs.html-report }}
+
+runs:
+  using: composite
+  steps:
+    - id: evalsmith
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
+      env:
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FAIL_UNDER: ${{ inputs.fail-under }}
+        INPUT_REPORT_FILE: ${{ inputs.report-file }}
+        INPUT_REPORT_FORMAT: ${{ inputs.report-format }}
+        INPUT_HTML_REPORT: ${{ inputs.html-report }}
+        INPUT_UPLOAD_SUMMARY: ${{ inputs.upload-summary }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_FAIL_ON_DROP: ${{ inputs.fail-on-drop }}
+        INPUT_VERSION: ${{ inputs.version }}
+        INPUT_BASE_URL: ${{ inputs.base-url }}
+        INPUT_BINARY: ${{ inputs.binary }}

@@ -1,0 +1,41 @@
+import type { Block, Document } from "../../core/report/document.ts";
+import { suiteReport } from "../../core/report/suite_report.ts";
+import type { Result } from "../../core/suite/result.ts";
+
+/** As far as the step got. There can be both a result and problems, as when the judge is down. */
+export interface Outcome {
+  result?: Result;
+  written?: { reportFile?: string; htmlReport?: string };
+  problems: readonly string[];
+}
+
+/** The action's outputs, by name. */
+export function outputsOf({ result, written, problems }: Outcome): Record<string, string> {
+  const { retrieval, comparison, toolCalls, regression, baseline, gates = [] } = result ?? {} as Partial<Result>;
+  const failedGates = [...gates, ...baseline?.gates ?? []].filter(({ passed }) => !passed).map(({ metric }) => metric);
+  const values = {
+    "verdict": result?.passed && problems.length === 0 ? "pass" : "fail",
+    "failed-gates": [...new Set(failedGates)].join(","),
+    "metrics": retrieval && JSON.stringify(retrieval.metrics),
+    "mrr": retrieval?.metrics.mrr,
+    "tool-calls": toolCalls?.score,
+    "prompt-pass-rate": regression?.candidatePassRate,
+    "prompt-regressions": regression?.regressions.join(","),
+    "winner": comparison?.winner,
+    "report-file": written?.reportFile,
+    "html-report": written?.htmlReport,
+  };
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value ?? "")]));
+}
+
+/** The report for the job summary. With problems it never says PASS, whatever the checks gave. */
+export function summaryOf({ result, problems }: Outcome): Document {
+  const { title, blocks } = result ? suiteReport(result).document() : { title: "evalsmith", blocks: [] };
+  if (problems.length === 0) return { title, blocks };
+  const errors: Block[] = [
+    { kind: "heading", text: "Errors" },
+    { kind: "list", items: [...problems] },
+    { kind: "verdict", passed: false, reason: "the run could not be completed." },
+  ];
+  return { title, blocks: [...blocks.filter((block) => block.kind !== "verdict" || !block.passed), ...errors] };
+}

@@ -1,0 +1,51 @@
+import { InputError, systemReason } from "../../core/input/error.ts";
+import { type Document, note } from "../../core/report/document.ts";
+import { renderMarkdown } from "../../core/report/markdown.ts";
+import { clip, printable } from "../../core/report/text.ts";
+import { print } from "../terminal.ts";
+
+/** The runner drops a larger summary whole. */
+const SUMMARY_BYTES = 1024 * 1024;
+const ANNOTATION_LENGTH = 2000;
+
+/** While `work` runs, the runner reads nothing that is printed as a workflow command. */
+export async function withoutCommands<Value>(work: () => Promise<Value>): Promise<Value> {
+  const token = crypto.randomUUID();
+  print(`::stop-commands::${token}\n`);
+  const value = await work();
+  print(`\n::${token}::\n`);
+  return value;
+}
+
+export function annotation(message: string): string {
+  const text = printable(clip(message, ANNOTATION_LENGTH)).replaceAll("%", "%25");
+  return `::error title=evalsmith::${withoutOldCommands(text)}\n`;
+}
+
+/** One line each, with control characters spelt out, so a value can neither set another output nor start a command. */
+export function outputLines(outputs: Record<string, string>): string {
+  return Object.entries(outputs).map(([name, value]) => `${name}=${withoutOldCommands(printable(value))}\n`).join("");
+}
+
+/** The runner still obeys `##[name]` anywhere in a line. */
+function withoutOldCommands(text: string): string {
+  return text.replaceAll("##[", "## [");
+}
+
+/** The document as Markdown. When it is too large its largest blocks go, and the verdict stays. */
+export function summaryMarkdown(document: Document): string {
+  const markdown = renderMarkdown(document);
+  if (new Blob([markdown]).size <= SUMMARY_BYTES) return markdown;
+  const sizes = document.blocks.map((block) => block.kind === "verdict" ? 0 : JSON.stringify(block).length);
+  const leftOut = note("Left out, to fit the job summary. The report files have it.");
+  return summaryMarkdown({ ...document, blocks: document.blocks.with(sizes.indexOf(Math.max(...sizes)), leftOut) });
+}
+
+/** Adds to one of the files that the runner reads when the step ends. Outside a runner there are none. */
+export function append(path: string | undefined, text: string): void {
+  try {
+    if (path) Deno.writeTextFileSync(path, text, { append: true });
+  } catch (error) {
+    throw new InputError(`${path}: cannot write it: ${systemReason(error)}. Check the runner's free space.`);
+  }
+}

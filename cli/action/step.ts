@@ -1,0 +1,40 @@
+import { InputError } from "../../core/input/error.ts";
+import { pathSource } from "../../core/input/source.ts";
+import { suiteReport } from "../../core/report/suite_report.ts";
+import { loadSuite } from "../../core/suite/suite.ts";
+import { failuresOf } from "../../core/suite/verdict.ts";
+import { EXIT, type ExitCode } from "../exit.ts";
+import { emit } from "../output.ts";
+import { exitCodeOf, score } from "../scoring.ts";
+import { print, printError } from "../terminal.ts";
+import { type Environment, readInputs } from "./inputs.ts";
+import { type Outcome, outputsOf, summaryOf } from "./outcome.ts";
+import { annotation, append, outputLines, summaryMarkdown, withoutCommands } from "./runner.ts";
+
+/** Does what `evalsmith run` does, then tells the runner, however that went. */
+export async function runStep(environment: Environment): Promise<ExitCode> {
+  const outcome: Outcome = { problems: [] };
+  let uploadSummary = true;
+  const exitCode = await withoutCommands(async () => {
+    try {
+      const inputs = readInputs(environment);
+      uploadSummary = inputs.uploadSummary;
+      outcome.result = await score(await loadSuite(pathSource(inputs.config)), inputs.gates);
+      await emit(suiteReport(outcome.result), inputs.output);
+      outcome.written = inputs;
+      return exitCodeOf(outcome.result);
+    } catch (error) {
+      outcome.problems = error instanceof InputError
+        ? error.problems
+        : [`evalsmith failed unexpectedly. Please report this: ${error}`];
+      outcome.problems.forEach(printError);
+      return EXIT.error;
+    }
+  });
+
+  // The runner shows only the first ten, so errors lead.
+  print([...outcome.problems, ...outcome.result ? failuresOf(outcome.result) : []].map(annotation).join(""));
+  if (uploadSummary) append(environment.GITHUB_STEP_SUMMARY, summaryMarkdown(summaryOf(outcome)));
+  append(environment.GITHUB_OUTPUT, outputLines(outputsOf(outcome)));
+  return exitCode;
+}

@@ -1,0 +1,74 @@
+# Copy this to .github/workflows/evalsmith.yml, and put the repository that hosts evalsmith in place of OWNER/evalsmith.
+name: evalsmith
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  # GitHub deletes artifacts after a while. A weekly run keeps main's result stored.
+  schedule:
+    - cron: "17 4 * * 1"
+
+permissions:
+  contents: read
+  actions: read # To download main's result.
+
+jobs:
+  evaluate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+
+      # Run your retriever, agent and prompts here, to write the files that evalsmith.yaml names.
+
+      # Only a first run goes without a baseline. A download that fails stops the job, so no drop slips through.
+      - name: Fetch main's stored result
+        id: main
+        if: github.event_name == 'pull_request'
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          run=$(gh run list --workflow "$GITHUB_WORKFLOW" --branch main --status success --limit 100 \
+            --json databaseId,event --jq 'map(select(.event != "pull_request"))[0].databaseId // empty')
+          if [ -n "$run" ]; then
+            gh run download "$run" --name evalsmith-result --dir "$RUNNER_TEMP/main"
+            echo "result=$RUNNER_TEMP/main/result.json" >>"$GITHUB_OUTPUT"
+          fi
+
+      - id: evalsmith
+        uses: OWNER/evalsmith@v0
+        with:
+          config: evalsmith.yaml
+          fail-under: |
+            recall@5=0.8
+          baseline: ${{ steps.main.outputs.result || 'none' }}
+          fail-on-drop: |
+            ndcg@5=0.02
+          report-file: reports/result.json
+          html-report: reports/report.html
+
+      - name: Store the result, which on main is the next baseline
+        if: ${{ !cancelled() && steps.evalsmith.outputs.report-file }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: evalsmith-result
+          path: reports/result.json
+
+      - name: Keep the HTML report
+        if: ${{ !cancelled() && steps.evalsmith.outputs.html-report }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: evalsmith-report
+          path: reports/report.html
+
+      # The action puts evalsmith on PATH. Exit code 1 only repeats the verdict.
+      - name: Draw the JUnit file from the result
+        if: ${{ !cancelled() && steps.evalsmith.outputs.report-file }}
+        run: evalsmith report reports/result.json --report reports/junit.xml || [ $? -eq 1 ]
+
+      - name: Publish the JUnit file
+        if: ${{ !cancelled() && steps.evalsmith.outputs.report-file }}
+        uses: mikepenz/action-junit-report@v5
+        with:
+          report_paths: reports/junit.xml
+          annotate_only: true # Needs no write permission, so it also works for a fork's pull request.
