@@ -36,13 +36,14 @@ export function isPlainUtf8(start: Uint8Array): boolean {
 }
 
 export async function readText(source: Source): Promise<string> {
+  const checkSize = (size: number): void => {
+    if (size <= LIMITS.documentBytes) return;
+    throw new InputError(`${source.name}: larger than the limit of ${inMebibytes(LIMITS.documentBytes)}. Split it.`);
+  };
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of readUtf8(source)) {
-    size += chunk.length;
-    if (size > LIMITS.documentBytes) {
-      throw new InputError(`${source.name}: larger than the limit of ${inMebibytes(LIMITS.documentBytes)}. Split it.`);
-    }
+  for await (const chunk of readUtf8(source, ({ total = 0 }) => checkSize(total))) {
+    checkSize(size += chunk.length);
     chunks.push(chunk.slice());
   }
   const bytes = new Uint8Array(size);
@@ -59,13 +60,6 @@ export function notUtf8(source: Source, bytes: Uint8Array, firstLine: number): I
   const text = new TextDecoder().decode(bytes);
   const line = firstLine + text.slice(0, text.indexOf("\uFFFD")).split("\n").length - 1;
   return new InputError(`${source.name}:${line}: not valid UTF-8. Save the file as UTF-8 (in Excel, "CSV UTF-8").`);
-}
-
-/** The stored bytes from `start` up to `end`, in one reused buffer. */
-export function* readRange(source: FileSource, start: number, end: number): Generator<Uint8Array, void> {
-  using file = openFile(source);
-  file.seekSync(start, Deno.SeekMode.Start);
-  yield* readAll(file, source, end - start);
 }
 
 async function* readStored(source: FileSource | StdinSource, onProgress?: OnProgress): Chunks {

@@ -2,8 +2,8 @@ const MIB = 1024 * 1024;
 
 /** Input past these is refused. docs/limits.md states them for users. */
 export const LIMITS = {
-  /** A file that is parsed whole: everything but qrels, runs and sweep rows. */
-  documentBytes: 256 * MIB,
+  /** A file that is parsed whole: everything but qrels, runs and sweep rows. V8 has no longer string. */
+  documentBytes: 500 * MIB,
   /** The YAML parser needs about a hundred times a file's size in memory. */
   yamlBytes: 16 * MIB,
   /** One line or record of qrels or a run. */

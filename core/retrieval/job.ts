@@ -7,7 +7,7 @@ import { expandMetrics, parseMeasure } from "./measure.ts";
 
 /** A list, or its only item. */
 function oneOrMore<Item extends z.ZodType>(item: Item, limit: number): z.ZodType<z.output<Item>[]> {
-  return z.preprocess((value) => Array.isArray(value) ? value : [value], z.array(item).min(1).max(limit));
+  return z.union([z.array(item).min(1).max(limit), item.transform((only) => [only])]);
 }
 
 const knownMetric = z.string().transform(reporting((name) => (expandMetrics([name]), name)));

@@ -5,20 +5,27 @@ export const SLACK = 8;
 
 const MAX_BYTES = 2 ** 31 - 1;
 
-/** A copy with room for `length` items. The old memory is released at once, not at the next garbage collection. */
+/** A copy with room for `length` items. Not `ArrayBuffer.transfer`, after which V8 slows every typed array. */
 export function grown<Items extends Uint8Array | Int32Array | Float64Array>(items: Items, length: number): Items {
-  const buffer = (items.buffer as ArrayBuffer).transfer(length * items.BYTES_PER_ELEMENT);
-  return new (items.constructor as new (buffer: ArrayBuffer) => Items)(buffer);
+  const copy = new (items.constructor as new (length: number) => Items)(length);
+  copy.set(items);
+  return copy;
+}
+
+/** Whether `length` bytes, at least one, are the same in two places. */
+export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
+  for (; length > 4; length -= 4, atA += 4, atB += 4) if (a.getInt32(atA, true) !== b.getInt32(atB, true)) return false;
+  return (a.getInt32(atA, true) ^ b.getInt32(atB, true)) << 8 * (4 - length) === 0;
 }
 
 /** Ids kept as bytes, end to end. Making a string of each would cost more than all the scoring. */
 export class IdList {
   count = 0;
-  bytes: Uint8Array = new Uint8Array(1024);
+  bytes: Uint8Array = new Uint8Array(64);
   view: DataView = new DataView(this.bytes.buffer);
   /** Id `i` spans `bounds[i]` to `bounds[i + 1]`. */
-  bounds: Int32Array = new Int32Array(257);
-  hashes: Int32Array = new Int32Array(256);
+  bounds: Int32Array = new Int32Array(9);
+  hashes: Int32Array = new Int32Array(8);
 
   /** Restores the methods of a list that crossed from another thread. */
   static revive(data: IdList): IdList {
@@ -49,13 +56,8 @@ export class IdList {
 
   /** Whether id `index` has exactly these bytes. */
   is(index: number, other: DataView, start: number, end: number): boolean {
-    let at = this.bounds[index];
-    if (this.bounds[index + 1] - at !== end - start) return false;
-    const view = this.view;
-    for (; start + 4 < end; start += 4, at += 4) {
-      if (view.getInt32(at, true) !== other.getInt32(start, true)) return false;
-    }
-    return (view.getInt32(at, true) ^ other.getInt32(start, true)) << 8 * (4 - (end - start)) === 0;
+    const at = this.bounds[index];
+    return this.bounds[index + 1] - at === end - start && sameBytes(this.view, at, other, start, end - start);
   }
 
   /** Orders two ids by their bytes, as `strcmp` does. */
@@ -94,8 +96,8 @@ export class IdIndex {
   /** Empties the table and sizes it for `capacity` ids of `ids`. */
   reset(ids: IdList, capacity: number): this {
     this.#ids = ids;
-    // At most a quarter full, so that the first slot tried is nearly always the answer.
-    this.#shift = Math.clz32(capacity | 1) - 2;
+    // At most an eighth full, so that the first slot tried is nearly always the answer.
+    this.#shift = Math.clz32(capacity | 1) - 3;
     const size = 2 ** (32 - this.#shift);
     if (size > this.#slots.length) this.#slots = new Int32Array(size);
     else this.#slots.fill(0, 0, size);
@@ -115,8 +117,17 @@ export class IdIndex {
     return displaced;
   }
 
-  putAll(): this {
-    for (let index = 0; index < this.#ids.count; index++) this.put(index);
+  /** Indexes every id. `onRepeat` is told of one that displaces an equal one. */
+  putAll(onRepeat?: (index: number, displaced: number) => void): this {
+    const slots = this.#slots, shift = this.#shift, { count, hashes } = this.#ids;
+    for (let index = 0; index < count; index++) {
+      const slot = hashes[index] >>> shift;
+      if (slots[slot] === 0) slots[slot] = index + 1;
+      else {
+        const displaced = this.put(index);
+        if (displaced >= 0) onRepeat?.(index, displaced);
+      }
+    }
     return this;
   }
 

@@ -123,6 +123,7 @@ export class JsonCursor {
     } catch {
       throw window.error("a backslash starts no valid JSON escape. Write a backslash as \\\\.");
     }
+    window.editedAt = this.start;
     this.end = this.start + encoder.encodeInto(text, window.bytes.subarray(this.start, this.end)).written;
   }
 }

@@ -3,13 +3,15 @@ import { findHeader, type Header } from "../../input/header.ts";
 import { LIMITS } from "../../input/limits.ts";
 import { type Columns, columnsFault, namedColumns } from "./columns.ts";
 import { DECIMAL } from "./decimal.ts";
-import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
+import { JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import { positionalLayout } from "./positional.ts";
 import type { Purpose } from "./scanner.ts";
 import { MAX_FIELDS } from "./splitters.ts";
 import { COMMA, Window } from "./window.ts";
 
 const SAMPLE_BYTES = 64 * 1024;
+/** An object whose first values are all lists or objects holds queries, and is no record. */
+const LEADING_KEYS = 4;
 
 /** How to read a file with one record per document. Plain data, so it can cross to a worker. */
 export interface RecordLayout {
@@ -67,8 +69,8 @@ function headerLayout(window: Window, { names, delimiter }: Header, purpose: Pur
 function jsonLayout(window: Window, purpose: Purpose): Layout {
   // Reading resolves escapes in place, so look at a copy.
   const copy = new Window(window.source);
-  copy.end = copy.stop = Math.min(window.end, LIMITS.lineBytes);
-  copy.bytes.set(window.bytes.subarray(0, copy.end));
+  copy.append(window.bytes.subarray(0, Math.min(window.end, LIMITS.lineBytes)));
+  copy.stop = copy.end;
   const cursor = new JsonCursor(copy);
   const isList = cursor.take(OPEN_LIST);
   const names: string[] = [];
@@ -80,8 +82,7 @@ function jsonLayout(window: Window, purpose: Purpose): Layout {
       names.push(copy.text(cursor.start, cursor.end));
       hasScalar ||= cursor.peek() !== OPEN_OBJECT && cursor.peek() !== OPEN_LIST;
       cursor.skipValue();
-    } while (cursor.take(COMMA) && (hasScalar || names.length < 10));
-    cursor.expect(CLOSE_OBJECT);
+    } while ((hasScalar || names.length < LEADING_KEYS) && cursor.take(COMMA));
   } catch (error) {
     // Nested JSON does not fit the copy, and its own scanner reports its faults.
     if (isList || !(error instanceof InputError)) throw error;

@@ -1,89 +1,92 @@
-import { readDecimal } from "./decimal.ts";
+import type { Collector } from "./collector.ts";
 import { CLOSE_LIST, CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
-import type { RowCollector } from "./rows.ts";
-import { type Purpose, readUnusualNumber, type Scanner } from "./scanner.ts";
+import type { Rows } from "./rows.ts";
+import { type Purpose, readNumber, type Scanner } from "./scanner.ts";
+import { Template } from "./template.ts";
 import { COMMA, type Window } from "./window.ts";
 
-/** Reads `{query: {doc: number}}` and `{query: [doc]}`, one document at a time. */
+/** Reads `{query: {doc: number}}` and `{query: [doc]}`, one document at a time. Trailing commas are allowed. */
 export class NestedScanner implements Scanner {
   readonly #window: Window;
-  readonly #purpose: Purpose;
-  readonly #collector: RowCollector;
+  readonly #isQrels: boolean;
+  readonly #collector: Collector;
   readonly #cursor: JsonCursor;
-  #next: "start" | "query" | "document" | "end" = "start";
-  #closing = CLOSE_OBJECT;
+  readonly #template = new Template("\\");
+  #place: "before" | "inside" | "after" = "before";
+  /** The query whose documents are being read, and the bracket that will end them. */
+  #open: { rows: Rows; closing: number } | undefined;
   #position = 0;
 
-  constructor(window: Window, purpose: Purpose, collector: RowCollector) {
+  constructor(window: Window, purpose: Purpose, collector: Collector) {
     this.#window = window;
-    this.#purpose = purpose;
+    this.#isQrels = purpose === "qrels";
     this.#collector = collector;
     this.#cursor = new JsonCursor(window);
   }
 
   scan(): void {
-    const window = this.#window, cursor = this.#cursor;
-    while (window.at < window.stop) {
-      const start = window.at;
-      if (this.#next === "document") this.#readDocument();
-      else if (this.#next === "query") this.#readQuery();
-      else if (this.#next === "start") {
-        cursor.expect(OPEN_OBJECT);
-        this.#next = cursor.take(CLOSE_OBJECT) ? "end" : "query";
-      } else if (cursor.peek() !== 0 || window.at < window.end) {
-        throw window.error("more follows the JSON object. Use one object, or JSONL with query_id and doc_id keys.");
-      }
-      window.checkLength(start, window.at);
-    }
+    while (this.#window.at < this.#window.stop) this.#step();
   }
 
   finish(): void {
-    if (this.#next !== "end") throw this.#cursor.unexpected('"}"');
+    if (this.#place !== "after") throw this.#cursor.unexpected('"}"');
   }
 
-  #readQuery(): void {
+  #step(): void {
+    const window = this.#window, cursor = this.#cursor, { at: start, line } = window, open = this.#open;
+    let isTemplate = false;
+    if (open && cursor.take(open.closing)) {
+      this.#open = undefined;
+      this.#endItem(CLOSE_OBJECT);
+    } else if (open) {
+      this.#readDocument(open.rows, open.closing === CLOSE_LIST);
+      isTemplate = this.#endItem(open.closing) && open.closing === CLOSE_OBJECT && !this.#isQrels;
+    } else if (this.#place === "before") {
+      cursor.expect(OPEN_OBJECT);
+      this.#place = "inside";
+    } else if (this.#place === "inside") {
+      if (cursor.take(CLOSE_OBJECT)) this.#place = "after";
+      else this.#openQuery();
+    } else if (cursor.peek() !== 0 || window.at < window.end) {
+      throw window.error("more follows the JSON object. Use one object, or JSONL with query_id and doc_id keys.");
+    }
+    window.checkLength(start, window.at);
+    if (!isTemplate) return;
+    this.#template.start = start;
+    this.#template.readAlike(window, open!.rows, window.line - line);
+  }
+
+  #openQuery(): void {
     const cursor = this.#cursor;
     cursor.key();
     this.#requireId();
-    this.#collector.select(this.#window.view, cursor.start, cursor.end);
-    if (cursor.take(OPEN_LIST)) this.#closing = CLOSE_LIST;
-    else if (cursor.take(OPEN_OBJECT)) this.#closing = CLOSE_OBJECT;
-    else throw cursor.unexpected("a query's documents, as [doc, ...] or {doc: number},");
-    this.#position = 0;
-    this.#next = "document";
-    if (cursor.take(this.#closing)) this.#closeQuery();
+    const rows = this.#collector.select(this.#window.view, cursor.start, cursor.end);
+    const closing = cursor.take(OPEN_LIST) ? CLOSE_LIST : cursor.take(OPEN_OBJECT) ? CLOSE_OBJECT : undefined;
+    if (!closing) throw cursor.unexpected("a query's documents, as [doc, ...] or {doc: number},");
+    this.#open = { rows, closing };
   }
 
-  #readDocument(): void {
-    const window = this.#window, cursor = this.#cursor, rows = this.#collector.rows, purpose = this.#purpose;
-    const isList = this.#closing === CLOSE_LIST;
+  #readDocument(rows: Rows, isList: boolean): void {
+    const window = this.#window, cursor = this.#cursor, template = this.#template;
     if (isList) cursor.id();
     else cursor.key();
     this.#requireId();
-    const row = rows.add(window.view, cursor.start, cursor.end);
-    rows.marks[row] = purpose === "qrels" ? window.line : 0;
-    if (isList) rows.values[row] = purpose === "qrels" ? 1 : -this.#position++;
+    const row = rows.next();
+    rows.docs.push(window.view, template.docStart = cursor.start, template.docEnd = cursor.end);
+    rows.marks[row] = this.#isQrels ? window.line : 0;
+    if (isList) rows.values[row] = this.#isQrels ? 1 : -this.#position++;
     else {
       cursor.scalar("a number");
-      if (!readDecimal(window.bytes, cursor.start, cursor.end, rows.values, row)) {
-        rows.values[row] = readUnusualNumber(window, cursor.start, cursor.end, purpose === "qrels" ? "grade" : "score");
-      }
+      const role = this.#isQrels ? "grade" : "score";
+      readNumber(window, template.scoreStart = cursor.start, template.scoreEnd = cursor.end, role, rows.values, row);
     }
-    if (purpose === "rank") rows.values[row] = 0;
-    if (this.#hasMore(this.#closing)) return;
-    this.#closeQuery();
   }
 
-  #closeQuery(): void {
-    this.#next = this.#hasMore(CLOSE_OBJECT) ? "query" : "end";
-  }
-
-  /** Reads a comma or the closing bracket. People who type JSON leave both. */
-  #hasMore(closing: number): boolean {
-    const hadComma = this.#cursor.take(COMMA);
-    if (this.#cursor.take(closing)) return false;
-    if (!hadComma) throw this.#cursor.unexpected(`"," or "${String.fromCharCode(closing)}"`);
-    return true;
+  /** Reads the comma after an item, which only the last may lack, and says whether there was one. */
+  #endItem(closing: number): boolean {
+    if (this.#cursor.take(COMMA)) return true;
+    if (this.#cursor.peek() === closing) return false;
+    throw this.#cursor.unexpected(`"," or "${String.fromCharCode(closing)}"`);
   }
 
   #requireId(): void {

@@ -1,6 +1,7 @@
-import { isPlainUtf8, type OnProgress, readRange } from "../../input/bytes.ts";
+import { isPlainUtf8, type OnProgress } from "../../input/bytes.ts";
+import { InputError } from "../../input/error.ts";
 import { LIMITS } from "../../input/limits.ts";
-import type { FileSource, Source } from "../../input/source.ts";
+import { type FileSource, openFile, type Source } from "../../input/source.ts";
 import { detectLayout, type Layout } from "./layout.ts";
 import { PIECE_BYTES, type PiecesJob, type PiecesOutcome, placePieces } from "./pieces.ts";
 import type { Qrels } from "./qrels.ts";
@@ -26,9 +27,9 @@ export async function placeInParallel(
   if (source.kind !== "file") return undefined;
   const size = Deno.statSync(source.path).size;
   const threads = Math.min(MAX_THREADS, navigator.hardwareConcurrency, Math.floor(size / BYTES_PER_THREAD));
-  if (threads < 2 || !isPlainUtf8(readRange(source, 0, 4).toArray()[0])) return undefined;
+  if (threads < 2) return undefined;
   const window = new Window(source);
-  const head = await headOf(window, source, orderBy);
+  const head = headOf(window, source, orderBy);
   if (!head || head.layout.syntax === "nested" || ("isList" in head.layout.syntax && head.layout.syntax.isList)) {
     return undefined;
   }
@@ -52,7 +53,7 @@ export async function placeInParallel(
     const theirs = workers.map((worker) => outcomeOf(worker, job));
     const onPiece = (piece: number): void =>
       onProgress?.({ name: source.name, done: piece * PIECE_BYTES, total: size });
-    const mine = await placePieces(job, window, onPiece);
+    const mine = placePieces(job, window, onPiece);
     const outcomes = mine === "done" ? await Promise.all(theirs) : [mine];
     if (outcomes.includes("interleaved")) throw new Interleaved();
     return outcomes.includes("failed") ? undefined : { ...job.placement, format: head.layout.description };
@@ -61,16 +62,16 @@ export async function placeInParallel(
   }
 }
 
-async function headOf(
-  window: Window,
-  source: FileSource,
-  purpose: Purpose,
-): Promise<{ layout: Layout; start: number } | undefined> {
-  let head: { layout: Layout; start: number } | undefined;
-  await window.slideOver(readRange(source, 0, LIMITS.lineBytes), () => {
-    head = { layout: detectLayout(window, purpose), start: window.at };
-  }).catch(() => {});
-  return head;
+function headOf(window: Window, source: FileSource, purpose: Purpose): { layout: Layout; start: number } | undefined {
+  using file = openFile(source);
+  window.peekAt(file, 0, LIMITS.lineBytes);
+  if (!isPlainUtf8(window.bytes)) return undefined;
+  try {
+    return { layout: detectLayout(window, purpose), start: window.at };
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }
 
 function outcomeOf(worker: Worker, job: PiecesJob): Promise<PiecesOutcome> {

@@ -1,16 +1,16 @@
-import { readRange } from "../../input/bytes.ts";
 import { InputError } from "../../input/error.ts";
-import { LIMITS } from "../../input/limits.ts";
-import type { FileSource } from "../../input/source.ts";
+import { type FileSource, openFile } from "../../input/source.ts";
+import { StreamingCollector } from "./collector.ts";
 import type { RecordLayout } from "./layout.ts";
 import type { Qrels } from "./qrels.ts";
 import { Interleaved, type Placement, Ranker } from "./ranker.ts";
 import { RecordScanner } from "./record_scanner.ts";
-import { RowCollector } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
 import { LF, type Window } from "./window.ts";
 
 export const PIECE_BYTES = 8 * 1024 * 1024;
+/** How far to look for the start of a query: some 25,000 lines. */
+const SEARCH_BYTES = 1024 * 1024;
 
 /** A file to be read in pieces, each taken by whichever thread is free. */
 export interface PiecesJob {
@@ -28,21 +28,22 @@ export interface PiecesJob {
 export type PiecesOutcome = "done" | "interleaved" | "failed";
 
 /** Reads pieces until none is left. */
-export async function placePieces(
+export function placePieces(
   job: PiecesJob,
   window: Window,
   onPiece?: (piece: number) => void,
-): Promise<PiecesOutcome> {
+): PiecesOutcome {
+  using file = openFile(job.source);
   const pieces = Math.max(1, Math.floor(job.size / PIECE_BYTES));
-  const collector = new RowCollector(new Ranker(job.qrels, job.placement, job.purpose === "score").place, false);
+  const collector = new StreamingCollector(new Ranker(job.qrels, job.placement, job.purpose === "score").place);
   const scanner = new RecordScanner(window, job.layout, job.purpose, collector);
-  const boundary = (piece: number): Promise<number> | number =>
-    piece === 0 ? job.start : piece === pieces ? job.size : nextQueryStart(job, window, piece * PIECE_BYTES);
+  const boundary = (piece: number): number =>
+    piece === 0 ? job.start : piece === pieces ? job.size : nextQueryStart(job, file, window, piece * PIECE_BYTES);
   try {
     for (let piece; (piece = Atomics.add(job.nextPiece, 0, 1)) < pieces;) {
       onPiece?.(piece);
-      const start = await boundary(piece), end = await boundary(piece + 1);
-      await window.slideOver(readRange(job.source, start, end), () => scanner.scan());
+      const start = boundary(piece), end = boundary(piece + 1);
+      window.slideOverRange(file, start, end, () => scanner.scan());
       collector.finish();
     }
     return "done";
@@ -58,23 +59,14 @@ export async function placePieces(
  * Where the first new query after `offset` begins. A cut inside a quoted cell leaves the piece before it with an
  * unclosed quote, so a wrong boundary fails and is never trusted.
  */
-async function nextQueryStart(job: PiecesJob, window: Window, offset: number): Promise<number> {
-  let lineStart = 0, found: number | undefined;
-  const collector = new RowCollector(() => found ??= scanner.recordStart, false);
-  const scanner = new RecordScanner(window, job.layout, job.purpose, collector);
-  const sample = new Uint8Array(LIMITS.lineBytes);
-  let filled = 0;
-  for (const chunk of readRange(job.source, offset, offset + sample.length)) {
-    sample.set(chunk, filled);
-    filled += chunk.length;
+function nextQueryStart(job: PiecesJob, file: Deno.FsFile, window: Window, offset: number): number {
+  let queriesEnded = 0, recordStart = 0;
+  const scanner = new RecordScanner(window, job.layout, job.purpose, new StreamingCollector(() => queriesEnded++));
+  window.peekAt(file, offset, SEARCH_BYTES);
+  window.at = window.bytes.indexOf(LF) + 1;
+  for (const last = window.bytes.lastIndexOf(LF, window.end - 1); queriesEnded === 0; scanner.readRecord()) {
+    recordStart = window.at;
+    if (recordStart >= last) throw window.error("no query begins near here.");
   }
-  lineStart = sample.indexOf(LF) + 1;
-  await window.slideOver([sample.subarray(lineStart, sample.lastIndexOf(LF) + 1)], () => {
-    while (found === undefined && window.at < window.end) {
-      window.stop = window.at + 1;
-      scanner.scan();
-    }
-  });
-  if (found === undefined) throw window.error("no query begins near here.");
-  return offset + lineStart + found;
+  return offset + recordStart;
 }

@@ -7,8 +7,8 @@ export const WORKER_URL: string = import.meta.url;
 export const WORKER_NAME = "run reader";
 
 if ("WorkerGlobalScope" in globalThis && self.name === WORKER_NAME) {
-  self.onmessage = async ({ data: job }: MessageEvent<PiecesJob>): Promise<void> => {
+  self.onmessage = ({ data: job }: MessageEvent<PiecesJob>): void => {
     const qrels = { ...job.qrels, queries: IdList.revive(job.qrels.queries), docs: IdList.revive(job.qrels.docs) };
-    self.postMessage(await placePieces({ ...job, qrels }, new Window(job.source)));
+    self.postMessage(placePieces({ ...job, qrels }, new Window(job.source)));
   };
 }

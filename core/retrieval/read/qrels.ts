@@ -1,8 +1,9 @@
 import type { OnProgress } from "../../input/bytes.ts";
 import { InputError, quote } from "../../input/error.ts";
 import type { Source } from "../../input/source.ts";
+import { HoldingCollector, type OnQuery } from "./collector.ts";
 import { IdIndex, IdList } from "./ids.ts";
-import { type OnQuery, RowCollector, Rows } from "./rows.ts";
+import { Rows } from "./rows.ts";
 import { scanSource } from "./scan.ts";
 
 /** Judgments grouped by query, each document once. */
@@ -34,7 +35,7 @@ export async function readQrels(source: Source, onProgress?: OnProgress): Promis
     }
     starts.push(kept.docs.count);
   };
-  const layout = await scanSource(source, "qrels", () => new RowCollector(keep, true), onProgress);
+  const layout = await scanSource(source, "qrels", () => new HoldingCollector(keep), onProgress);
   return {
     name: source.name,
     format: layout.description,

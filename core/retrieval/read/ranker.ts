@@ -44,6 +44,7 @@ export class Ranker {
     if (query >= 0 && Atomics.exchange(present, query, 1) === 1) throw new Interleaved();
     const needsEvidence = this.#byScore && !(evidence[0] & Evidence.fallWithRank);
     if (query < 0 && !needsEvidence) return;
+    if (!this.#byScore) { for (let row = 0; row < rows.docs.count; row++) rows.values[row] = -rows.marks[row]; }
     this.#dropRepeats(rows);
     if (needsEvidence) Atomics.or(evidence, 0, evidenceOf(rows));
     if (query >= 0) this.#rankJudged(query, rows);
@@ -56,13 +57,10 @@ export class Ranker {
 
   /** Indexes the documents. The worse row of a repeated one gets the value NaN, which precedes nothing. */
   #dropRepeats(rows: Rows): void {
-    const index = this.#docIndex.reset(rows.docs, rows.docs.count);
-    for (let row = 0; row < rows.docs.count; row++) {
-      const earlier = index.put(row);
-      if (earlier < 0) continue;
-      if (rows.values[row] > rows.values[earlier]) rows.values[earlier] = NaN;
-      else rows.values[index.put(earlier)] = NaN;
-    }
+    const { docs, values } = rows;
+    this.#docIndex.reset(docs, docs.count).putAll((row, earlier) => {
+      values[values[row] > values[earlier] ? earlier : this.#docIndex.put(earlier)] = NaN;
+    });
   }
 
   #rankJudged(query: number, rows: Rows): void {
@@ -76,16 +74,23 @@ export class Ranker {
     found.sort((a, b) => this.#precedes(rows, a.row, b.row) ? -1 : 1);
 
     // Each row counts against the best judged document that it precedes, and so against all below that one.
-    const values = rows.values, lowest = values[found.at(-1)!.row];
-    for (let row = 0; row < rows.docs.count; row++) {
-      if (!(values[row] >= lowest)) continue;
-      let low = 0, high = found.length;
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        if (this.#precedes(rows, row, found[middle].row)) high = middle;
-        else low = middle + 1;
+    const values = rows.values, count = rows.docs.count, lowest = values[found.at(-1)!.row];
+    let best = 0, floor = Infinity, ceiling = -Infinity;
+    for (let row = 0; row < count; row++) {
+      const value = values[row];
+      if (!(value >= lowest)) continue;
+      // In a sorted run, most rows fall between the same two judged documents as the row before.
+      if (value <= floor || value >= ceiling) {
+        best = 0;
+        for (let high = found.length; best < high;) {
+          const middle = (best + high) >> 1;
+          if (this.#precedes(rows, row, found[middle].row)) high = middle;
+          else best = middle + 1;
+        }
+        floor = best < found.length ? values[found[best].row] : Infinity;
+        ceiling = best > 0 ? values[found[best - 1].row] : Infinity;
       }
-      if (low < found.length) found[low].overtakers++;
+      if (best < found.length) found[best].overtakers++;
     }
     let rank = 1;
     for (const { judgment, overtakers } of found) this.#placement.ranks[judgment] = rank += overtakers;

@@ -1,10 +1,10 @@
 import type { OnProgress } from "../../input/bytes.ts";
 import { InputError, quote } from "../../input/error.ts";
 import type { Source } from "../../input/source.ts";
+import { type Collector, HoldingCollector, type OnQuery, StreamingCollector } from "./collector.ts";
 import { placeInParallel } from "./parallel.ts";
 import type { Qrels } from "./qrels.ts";
 import { emptyPlacement, Evidence, Interleaved, type Placement, Ranker } from "./ranker.ts";
-import { RowCollector } from "./rows.ts";
 import { scanSource } from "./scan.ts";
 import type { Purpose } from "./scanner.ts";
 
@@ -19,22 +19,22 @@ export async function readRun(
   orderBy: "score" | "rank",
   onProgress?: OnProgress,
 ): Promise<PlacedRun> {
-  const place = async (holdAll: boolean): Promise<PlacedRun> => {
+  const place = async (Collecting: new (onQuery: OnQuery) => Collector): Promise<PlacedRun> => {
     const placement = emptyPlacement(qrels);
-    const collectorFor = (purpose: Purpose): RowCollector =>
-      new RowCollector(new Ranker(qrels, placement, purpose === "score").place, holdAll);
+    const collectorFor = (purpose: Purpose): Collector =>
+      new Collecting(new Ranker(qrels, placement, purpose === "score").place);
     return { ...placement, format: (await scanSource(source, orderBy, collectorFor, onProgress)).description };
   };
 
   let run: PlacedRun;
-  if (!canBeReadTwice(source)) run = await place(true);
+  if (!canBeReadTwice(source)) run = await place(HoldingCollector);
   else {
     // Nearly every run keeps a query's rows together and needs no memory. For the others, start again.
     try {
-      run = await placeInParallel(source, qrels, orderBy, onProgress) ?? await place(false);
+      run = await placeInParallel(source, qrels, orderBy, onProgress) ?? await place(StreamingCollector);
     } catch (error) {
       if (!(error instanceof Interleaved)) throw error;
-      run = await place(true);
+      run = await place(HoldingCollector);
     }
   }
   const fault = faultOf(run, qrels);

@@ -1,9 +1,9 @@
 import { type OnProgress, readUtf8 } from "../../input/bytes.ts";
 import type { Source } from "../../input/source.ts";
+import type { Collector } from "./collector.ts";
 import { detectLayout, type Layout } from "./layout.ts";
 import { NestedScanner } from "./nested_scanner.ts";
 import { RecordScanner } from "./record_scanner.ts";
-import type { RowCollector } from "./rows.ts";
 import type { Purpose, Scanner } from "./scanner.ts";
 import { Window } from "./window.ts";
 
@@ -16,11 +16,11 @@ export function purposeFor(layout: Layout, asked: Purpose): Purpose {
 export async function scanSource(
   source: Source,
   asked: Purpose,
-  collectorFor: (purpose: Purpose) => RowCollector,
+  collectorFor: (purpose: Purpose) => Collector,
   onProgress?: OnProgress,
 ): Promise<Layout> {
   const window = new Window(source);
-  let reading: { layout: Layout; collector: RowCollector; scanner: Scanner } | undefined;
+  let reading: { layout: Layout; collector: Collector; scanner: Scanner } | undefined;
   const begin = (): NonNullable<typeof reading> => {
     const layout = detectLayout(window, asked);
     const purpose = purposeFor(layout, asked);

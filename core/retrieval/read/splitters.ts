@@ -88,6 +88,7 @@ export class DelimitedSplitter implements Splitter {
       bytes[to++] = bytes[at];
     }
     this.#unquotedEnd = to;
+    if (to < at - 1) window.editedAt = start;
     while (bytes[at] === SPACE) at++;
     if (bytes[at] !== this.#delimiter && bytes[at] !== LF && bytes[at] !== CR) {
       throw window.error('text follows a closing quote. Write a quote inside a cell as "".');

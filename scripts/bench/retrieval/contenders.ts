@@ -1,0 +1,33 @@
+import { fileURLToPath } from "node:url";
+import { type Contender, EVALSMITH, type Measurement } from "../measure.ts";
+import { condaPeer, pythonPeer } from "../peers.ts";
+
+const PYTHON_PEERS = ["pytrec-eval-terrier==0.5.11", "ir-measures==0.4.3", "ranx==0.3.21"];
+
+export type PythonPeer = "pytrec_eval" | "ir_measures" | "ranx" | "ranx_compare";
+
+export function evalsmith(qrels: string, run: string): Contender {
+  const metrics = "map,mrr,ndcg@10,recall@1000";
+  return { name: "evalsmith", command: [...EVALSMITH, "retrieval", qrels, run, "--metrics", metrics] };
+}
+
+export async function trecEval(qrels: string, run: string): Promise<Contender> {
+  const program = await condaPeer("trec_eval", "trec_eval=9.0.8");
+  const metrics = ["map", "recip_rank", "ndcg_cut.10", "recall.1000"].flatMap((metric) => ["-m", metric]);
+  return { name: "trec_eval", command: program ? [program, "-c", ...metrics, qrels, run] : undefined };
+}
+
+export async function python(peer: PythonPeer, qrels: string, ...runs: string[]): Promise<Contender> {
+  const bin = await pythonPeer("ir-python", PYTHON_PEERS);
+  const script = fileURLToPath(new URL("peers.py", import.meta.url));
+  return { name: peer, command: bin ? [`${bin}/python`, script, peer, qrels, ...runs] : undefined };
+}
+
+/** A race only counts if everyone got the same answer. `pattern` finds our MAP in our output. */
+export function assertSameMap(ours: Measurement, peers: readonly (Measurement | undefined)[], pattern: RegExp): void {
+  const value = Number(pattern.exec(ours.stdout)?.[1]);
+  for (const peer of peers.filter((peer) => peer !== undefined)) {
+    const theirs = Number(/^map\s+all\s+(\S+)/m.exec(peer.stdout)?.[1]);
+    if (!(Math.abs(value - theirs) < 2e-4)) throw new Error(`MAP is ${value} here and ${theirs} in ${peer.name}.`);
+  }
+}
