@@ -34,7 +34,11 @@ export async function runProgram(args: readonly string[]): Promise<ExitCode> {
   let exitCode: ExitCode = EXIT.error;
   for (const name of Object.hasOwn(COMMANDS, args[0]) ? [args[0]] : Object.keys(COMMANDS)) {
     const { define, run } = (await COMMANDS[name]()).command;
-    define(program.command(name).action(async (...given) => void (exitCode = await run(...given as never[]))));
+    define(
+      program.command(name, { hidden: name === "action" }).action(async (...given) =>
+        void (exitCode = await run(...given as never[]))
+      ),
+    );
   }
   try {
     await program.parseAsync(args, { from: "user" });

@@ -13,6 +13,8 @@ export async function writeAtomically(path: string, content: string | AsyncItera
     await Deno.mkdir(dirname(target), { recursive: true });
     draft = join(dirname(target), `.${basename(target).slice(0, 60)}.${crypto.randomUUID()}.tmp`);
     await Deno.writeTextFile(draft, data, { createNew: true, mode: existing?.mode ?? undefined });
+    // Without this, a power cut could leave the new name on an empty file.
+    await Deno.open(draft, { write: true }).then((file) => file.sync().finally(() => file.close()));
     await Deno.rename(draft, target);
   } catch (error) {
     if (draft) await Deno.remove(draft).catch(() => {});

@@ -41,30 +41,35 @@ export function comparePaired<Candidate extends Series>(
     interval: percentileInterval(mean, resampled[index], settings.confidence),
   }));
 
-  const pairCount = ranked.length * (ranked.length - 1) / 2;
-  const alpha = 1 - settings.confidence;
-  // A sampled p is never below 1 / samples, and must be able to survive Holm's multiplication.
-  const samples = Math.max(settings.samples, Math.min(1_000_000, Math.ceil(10 * pairCount / alpha)));
-  const tested = ranked.flatMap((a, first) =>
-    ranked.slice(first + 1).map((b, offset) => {
+  const gaps = ranked.flatMap((a, first) =>
+    ranked.slice(first + 1).map((b, offset): PairGaps => {
       const gaps = differences(a.values, b.values);
       const resampledGaps = differences(resampled[first], resampled[first + 1 + offset]);
-      return {
-        a: a.name,
-        b: b.name,
-        delta: percentileInterval(mean(gaps), resampledGaps, settings.confidence),
-        pValue: signFlipTest(gaps, { seed: settings.seed, samples }),
-        ...tally(gaps),
-      };
+      return { a: a.name, b: b.name, gaps, delta: percentileInterval(mean(gaps), resampledGaps, settings.confidence) };
     })
   );
-  const adjusted = holm(tested.map((pair) => pair.pValue));
-  const pairs = tested.map((pair, index) => ({
-    ...pair,
+  return { ranked, pairs: testPairs(gaps, settings) };
+}
+
+export interface PairGaps extends Pick<Pair, "a" | "b" | "delta"> {
+  /** `a` minus `b` on each item that both have. */
+  gaps: Float64Array;
+}
+
+/** A gap is significant when its interval excludes zero and its sign-flip test survives Holm's adjustment. */
+export function testPairs(pairs: readonly PairGaps[], settings: BootstrapSettings): Pair[] {
+  const alpha = 1 - settings.confidence;
+  // A sampled p is never below 1 / samples, and must be able to survive Holm's multiplication.
+  const samples = Math.max(settings.samples, Math.min(1_000_000, Math.ceil(10 * pairs.length / alpha)));
+  const adjusted = holm(pairs.map(({ gaps }) => signFlipTest(gaps, { seed: settings.seed, samples })));
+  return pairs.map(({ a, b, gaps, delta }, index) => ({
+    a,
+    b,
+    delta,
     pValue: adjusted[index],
-    significant: (pair.delta.low > NOISE || pair.delta.high < -NOISE) && adjusted[index] < alpha - NOISE,
+    ...tally(gaps),
+    significant: (delta.low > NOISE || delta.high < -NOISE) && adjusted[index] < alpha - NOISE,
   }));
-  return { ranked, pairs };
 }
 
 export function tally(gaps: Float64Array): Pick<Pair, "wins" | "ties" | "losses"> {
