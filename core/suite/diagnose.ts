@@ -16,7 +16,7 @@ export async function diagnose(source: Source, context: RunContext): Promise<Sui
   const field = pathField(source).transform((file) => (named.push(file), file));
   let suite: Suite | undefined;
   await allOrProblems([
-    async () => suite = await suiteFrom(data, field),
+    async () => suite = await suiteFrom(data, suiteSchema(field)),
     async () => {
       const usable = suite ?? await salvage(data);
       const prompts = usable?.prompts && { ...usable.prompts, judge: { enabled: false } };
@@ -30,13 +30,13 @@ export async function diagnose(source: Source, context: RunContext): Promise<Sui
 /** What is left of a faulty suite once the faulty parts are dropped. */
 async function salvage(data: Data): Promise<Suite | undefined> {
   if (!isRecord(data.value)) return undefined;
-  const written = data.value, field = pathField(data.source);
+  const written = data.value, schema = suiteSchema(pathField(data.source));
   const value = JSON.parse(JSON.stringify(Object.fromEntries(SECTION_KEYS.map((key) => [key, written[key]]))));
-  for (let issue; (issue = suiteSchema(field).safeParse(value).error?.issues[0]);) {
+  for (let issue; (issue = schema.safeParse(value).error?.issues[0]);) {
     const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
     if (!remove(value, path)) return undefined;
   }
-  return await suiteFrom({ ...data, value }, field).catch(() => undefined);
+  return await suiteFrom({ ...data, value }, schema).catch(() => undefined);
 }
 
 /** Removes the deepest part of `path` that exists. */

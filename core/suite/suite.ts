@@ -1,7 +1,8 @@
+import type * as z from "zod";
 import type { AgentJob } from "../agent/job.ts";
 import { type Data, readData } from "../input/data.ts";
 import { allOrProblems, InputError } from "../input/error.ts";
-import { type DataField, pathField, sourceField } from "../input/fields.ts";
+import { pathField, sourceField } from "../input/fields.ts";
 import type { Path } from "../input/parsed.ts";
 import type { Source } from "../input/source.ts";
 import { located, validate } from "../input/validate.ts";
@@ -26,15 +27,16 @@ export interface Suite {
 }
 
 export async function loadSuite(source: Source): Promise<Suite> {
-  return await suiteFrom(await readData(source), pathField(source));
+  return await suiteFrom(await readData(source), suiteSchema(pathField(source)));
 }
+
+/** Kept, because building it costs more than scoring a small call to the MCP server. */
+let builtSuiteSchema: z.ZodType<SuiteConfig> | undefined;
 
 /** A suite from flags or tool arguments: a suite file's value, with a `Source` wherever the file has a path. */
 export function buildSuite(value: Record<string, unknown>): Promise<Suite> {
-  return suiteFrom(
-    { source: { kind: "value", name: "", value }, format: "json", value, placeOf: () => "" },
-    sourceField,
-  );
+  const data: Data = { source: { kind: "value", name: "", value }, format: "json", value, placeOf: () => "" };
+  return suiteFrom(data, builtSuiteSchema ??= suiteSchema(sourceField));
 }
 
 /** Adds gates, which override the suite's own of the same name. */
@@ -46,11 +48,11 @@ export function withGates(suite: Suite, gates: readonly Setting[], failOnDrop: r
   };
 }
 
-export async function suiteFrom(data: Data, field: DataField): Promise<Suite> {
+export async function suiteFrom(data: Data, schema: z.ZodType<SuiteConfig>): Promise<Suite> {
   const written = isRecord(data.value) ? data.value : undefined;
   if (!written) throw located(data, [{ path: [], message: `not a suite. ${ADD_A_SECTION}` }]);
   const [config, gates, failOnDrop] = await allOrProblems([
-    () => validate(suiteSchema(field), data),
+    () => validate(schema, data),
     () => gatesAt(data, "gates", (setting) => gateOf(setting, written)),
     () => gatesAt(data, "failOnDrop", (setting) => dropGateOf(setting, written)),
   ]);
@@ -84,7 +86,9 @@ async function gatesAt<Item extends { metric: string }>(
     try {
       return step();
     } catch (error) {
-      throw error instanceof InputError ? new InputError(`${data.placeOf(path)}: ${key}: ${error.message}`) : error;
+      throw error instanceof InputError
+        ? new InputError([data.placeOf(path), key, error.message].filter(Boolean).join(": "))
+        : error;
     }
   };
   const written = (data.value as Record<string, unknown>)[key];
