@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { gzipSync } from "node:zlib";
+import { assertRefused, folder } from "../support/cli.ts";
+
+const QRELS = "q1 0 é 2\nq1 0 b 1\nq2 0 c 1\n";
+const RUN = "q1 Q0 x 1 3 t\nq2 Q0 c 1 1 t\nq1 Q0 é 2 2 t\n";
+
+Deno.test("a run gives the same result plain, gzipped, with a BOM, as UTF-16 and from stdin", async () => {
+  const utf16 = Buffer.from(`\uFEFF${RUN.replaceAll("\n", "\r\n")}`, "utf16le");
+  const forms = {
+    gzip: gzipSync(RUN),
+    members: Buffer.concat([gzipSync(RUN.slice(0, 20)), gzipSync(RUN.slice(20))]),
+    bom: `\uFEFF${RUN}`,
+    utf16,
+    utf16be: Buffer.from(utf16).swap16(),
+    both: gzipSync(utf16),
+  };
+  using dir = folder({ qrels: QRELS, run: RUN, ...forms });
+  const clean = await dir.json(["retrieval", "qrels", "run"]);
+  assert.equal(clean.result.retrieval.metrics.mrr, 0.75);
+  for (const name of Object.keys(forms)) assert.deepEqual(await dir.json(["retrieval", "qrels", name]), clean, name);
+  assert.deepEqual(await dir.json(["retrieval", "qrels", "-"], { input: forms.gzip }), clean);
+});
+
+Deno.test("bytes that are not text are refused with the cause", async () => {
+  const cases = [
+    [gzipSync(RUN).subarray(0, -6), /gzip data is cut short/],
+    [Buffer.from(RUN, "latin1"), /run:3: not valid UTF-8/],
+    [Buffer.from(RUN, "utf16le"), /UTF-16 without a byte order mark|not valid UTF-8/],
+    [gzipSync(RUN + `#${"-".repeat(99_999)}\n`.repeat(900)), /expands more than the limit/],
+  ];
+  for (const [run, message] of cases) {
+    using dir = folder({ qrels: QRELS, run });
+    assertRefused(await dir.run(["retrieval", "qrels", "run"]), message);
+  }
+});
+
+Deno.test("flags choose metrics, cutoffs and scoring rules", async () => {
+  using dir = folder({ qrels: `${QRELS}q3 0 d 0\n`, run: RUN });
+  const metrics = async (...flags) =>
+    (await dir.json(["retrieval", "qrels", "run", ...flags])).result.retrieval.metrics;
+  assert.deepEqual(await metrics("--metrics", "Recall,MRR", "-k", "1,2"), {
+    "recall@1": 0.5,
+    "recall@2": 0.75,
+    mrr: 0.75,
+  });
+  assert.deepEqual(await metrics("--metrics", "mrr", "--level", "2"), { mrr: 0.25 });
+  assert.deepEqual(await metrics("--metrics", "mrr", "--empty-queries", "zero"), { mrr: 0.5 });
+  for (
+    const flags of [["-k", "0"], ["-k", "x"], ["--metrics", "ndgc@5"], ["--level", "0"], ["--order-by", "id"], [
+      "--nope",
+    ]]
+  ) {
+    assertRefused(await dir.run(["retrieval", "qrels", "run", ...flags]), /^error: /);
+  }
+});
+
+Deno.test("several runs are compared on the first metric and named after their files", async () => {
+  using dir = folder({ qrels: QRELS, "old.run": RUN, "new.v2.json": { q1: ["é"], q2: ["c"] }, "a/old.run": RUN });
+  const { result } = await dir.json(["retrieval", "qrels", "old.run", "new.v2.json", "--metrics", "mrr,map"]);
+  const { metric, winner, runnerUp, significant, wins, ties, losses, movers, summary } = result.comparison;
+  assert.equal(result.retrieval, undefined);
+  assert.deepEqual([metric, winner, runnerUp, significant, wins, ties, losses], [
+    "mrr",
+    "new.v2",
+    "old",
+    false,
+    1,
+    1,
+    0,
+  ]);
+  assert.deepEqual(movers, [{ queryId: "q1", winner: 1, runnerUp: 0.5, delta: 0.5 }]);
+  assert.match(summary, /cannot tell/);
+  const twins = await dir.json(["retrieval", "qrels", "old.run", "a/old.run"]);
+  assert.deepEqual(twins.result.comparison.configs.map(({ name }) => name), ["old", "a/old"]);
+  assertRefused(await dir.run(["retrieval", "qrels", "old.run", "old.run"]), /duplicate name/);
+  assertRefused(
+    await dir.run(["retrieval", "qrels", "old.run", "a/old.run", "--fail-under", "mrr=0.1"]),
+    /gate one run/,
+  );
+});
+
+Deno.test("a run large enough for several threads scores exactly, and its faults keep their line", async () => {
+  const queries = 2600, depth = 100, padding = "p".repeat(180);
+  const block = (query) =>
+    Array.from({ length: depth }, (_, at) => `q${query} Q0 ${padding}${at + 1} ${at + 1} ${depth - at} t\n`).join("");
+  const ids = [...Array(queries).keys()];
+  using dir = folder({
+    qrels: ids.map((query) => `q${query} 0 ${padding}${query % depth + 1} 1\n`).join(""),
+    run: ids.map(block).join(""),
+  });
+  const ranks = async () => {
+    const { result } = await dir.json(["retrieval", "qrels", "run", "--metrics", "mrr"]);
+    return result.retrieval.perQuery.map((
+      { queryId, metrics },
+    ) => [Number(queryId.slice(1)), Math.round(1 / metrics.mrr)])
+      .sort((a, b) => a[0] - b[0]).map(([, rank]) => rank);
+  };
+  const expected = ids.map((query) => query % depth + 1);
+  assert.deepEqual(await ranks(), expected);
+  Deno.writeTextFileSync(dir.file("run"), "q0 Q0 late 0 1000 t\n", { append: true });
+  assert.deepEqual(await ranks(), expected.with(0, 2));
+  Deno.writeTextFileSync(dir.file("run"), "q0 Q0 bad 0 oops t\n", { append: true });
+  assertRefused(await dir.run(["retrieval", "qrels", "run"]), new RegExp(`run:${queries * depth + 2}: the score`));
+});
