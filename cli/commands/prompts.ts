@@ -1,7 +1,33 @@
 import { InputError } from "../../core/input/error.ts";
+import { pathSource } from "../../core/input/source.ts";
+import { CHECK_TYPES } from "../../core/prompts/checks/table.ts";
+import { buildSuite } from "../../core/suite/suite.ts";
 import type { CliCommand } from "../command.ts";
+import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
+
+const CHECK_HELP = [...CHECK_TYPES].map(([type, { summary }]) => `  ${type.padEnd(14)}${summary}`).join("\n");
 
 export const command: CliCommand = {
-  define: (command) => command.description("not built yet"),
-  run: () => Promise.reject(new InputError("this command is not built yet.")),
+  define: (command) =>
+    defineScoringFlags(
+      command.description("find the golden cases that a change to a prompt or model broke")
+        .argument("<golden>", "the cases and their checks")
+        .argument("<baseline-outputs>", "the outputs before the change")
+        .argument("<candidate-outputs>", "the outputs after it; - is stdin")
+        .option("--judge", "also ask a model which output is better; set EVALSMITH_JUDGE_BASE_URL, _MODEL and _API_KEY")
+        .addHelpText("after", `\nChecks:\n${CHECK_HELP}`),
+    ),
+
+  async run(golden: string, baseline: string, candidate: string, flags: ScoringFlags & { judge?: boolean }) {
+    if ([golden, baseline, candidate].filter((path) => path === "-").length > 1) {
+      throw new InputError("stdin can be read only once. Give the other inputs as files.");
+    }
+    const prompts = {
+      golden: pathSource(golden),
+      baseline: pathSource(baseline),
+      candidate: pathSource(candidate),
+      judge: { enabled: flags.judge ?? false },
+    };
+    return await scoreAndReport(await buildSuite({ name: "prompts", prompts }), flags);
+  },
 };

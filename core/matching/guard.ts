@@ -36,20 +36,32 @@ export function watched<Input, Output>(
 
 /**
  * `items.map(work)`, except that a runaway regex ends it with an `InputError` within seconds. An item may be stopped
- * and started again, so `work` must have no effects. Compile patterns and schemas before the call.
+ * and started again, so `work` must have no effects. Compile patterns and schemas before the call. `placeOf`
+ * names the item at which it ended.
  */
 export async function mapGuarded<Item, Output>(
   items: readonly Item[],
   work: (item: Item, index: number) => Output,
+  placeOf?: (item: Item) => string,
 ): Promise<Output[]> {
-  const { runInThisContext } = await import("node:vm");
   const outputs: Output[] = [];
   const resume = (): void => {
     while (outputs.length < items.length) outputs.push(work(items[outputs.length], outputs.length));
   };
+  try {
+    await runInSlices(resume, () => items.length - outputs.length);
+  } catch (error) {
+    if (!(error instanceof InputError) || !placeOf || outputs.length === items.length) throw error;
+    throw new InputError(`${placeOf(items[outputs.length])}: ${error.message}`);
+  }
+  return outputs;
+}
+
+async function runInSlices(resume: () => void, remaining: () => number): Promise<void> {
+  const { runInThisContext } = await import("node:vm");
   const spent = new Map<string, number>();
-  for (let timeout = SLICE_MS; outputs.length < items.length;) {
-    const doneBefore = outputs.length, started = performance.now(), cpuBefore = cpuMs();
+  for (let timeout = SLICE_MS; remaining() > 0;) {
+    const before = remaining(), started = performance.now(), cpuBefore = cpuMs();
     slowMatches = [];
     try {
       // A script can reach only globals.
@@ -64,13 +76,12 @@ export async function mapGuarded<Item, Output>(
         spent.set(name, (spent.get(name) ?? 0) + Math.max(0, time * ourShare - allowed));
         if (spent.get(name)! > RUNAWAY_MS) throw runaway(name, "takes too long");
       }
-      timeout = outputs.length === doneBefore ? timeout * 2 : SLICE_MS;
+      timeout = remaining() === before ? timeout * 2 : SLICE_MS;
     } finally {
       running = undefined;
       Reflect.deleteProperty(globalThis, "evalsmithGuarded");
     }
   }
-  return outputs;
 }
 
 function chargeRunning(): void {
