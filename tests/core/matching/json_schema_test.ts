@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { parseJson } from "../../../core/input/json.ts";
+import { validateValue } from "../../../core/input/validate.ts";
+import { schemaField } from "../../../core/matching/fields.ts";
+import { mismatchText } from "../../../core/matching/json.ts";
+import { compileSchema } from "../../../core/matching/json_schema.ts";
+import { assertInputError } from "../../support/assert.ts";
+
+async function errors(schema, value) {
+  const test = await compileSchema(validateValue(schemaField, schema, "schema"));
+  return test(value).map((mismatch) => mismatchText(mismatch));
+}
+
+const DRAFT_07 = "http://json-schema.org/draft-07/schema#";
+
+Deno.test("each draft is honoured, named or not", async () => {
+  for (
+    const [$schema, schema, good, bad] of [
+      [DRAFT_07, { items: [{ type: "string" }], additionalItems: false }, ["a"], ["a", 1]],
+      ["https://json-schema.org/draft/2019-09/schema", { dependentRequired: { a: ["b"] } }, { a: 1, b: 1 }, { a: 1 }],
+      ["https://json-schema.org/draft/2020-12/schema", { prefixItems: [{ type: "string" }], items: false }, ["a"], [1]],
+      ["https://json-schema.org/draft/2020-12/schema", { $ref: "#n", $defs: { n: { $anchor: "n", const: 1 } } }, 1, 2],
+    ]
+  ) {
+    for (const written of [schema, { $schema, ...schema }]) {
+      assert.deepEqual(await errors(written, good), []);
+      assert.equal((await errors(written, bad)).length, 1);
+    }
+  }
+});
+
+Deno.test("every error is listed, with its place and what was found", async () => {
+  const schema = {
+    required: ["id", "toString"],
+    additionalProperties: false,
+    properties: { id: true, to: { format: "email" }, tags: { items: { enum: ["a"] } } },
+  };
+  assert.deepEqual(await errors(schema, { id: 1, to: "nobody", tags: ["a", "b"], more: 1 }), [
+    "must have required property 'toString'",
+    'must NOT have additional properties ("more")',
+    'to: must match format "email", found "nobody"',
+    'tags[1]: must be equal to one of the allowed values (["a"]), found "b"',
+  ]);
+});
+
+Deno.test("schemas as generators write them are accepted", async () => {
+  const pet = { title: "Pet", type: "object", "x-order": 1, example: {}, properties: { age: { multipleOf: 0.01 } } };
+  const schema = { $defs: { Pet: pet }, oneOf: [{ $ref: "#/$defs/Pet" }], discriminator: { propertyName: "kind" } };
+  assert.deepEqual(await errors(schema, { age: 0.07 }), []);
+  assert.equal((await errors(schema, { age: 0.075 })).length, 2);
+  assert.deepEqual(await errors({ pattern: "(?i)\\Aé" }, "E\u0301"), []);
+  assert.deepEqual(await errors({ type: "integer" }, parseJson("12345678901234567890", "")), []);
+});
+
+Deno.test("a schema that would check less than it seems to is refused", async () => {
+  for (
+    const [schema, message] of [
+      [{ requried: ["a"] }, /"requried"\. Did you mean "required"/],
+      [{ $defs: { unused: { maxlength: 1 } } }, /\$defs\.unused\.maxlength.*"maxLength"/],
+      [{ properties: { a: "string" } }, /properties\.a: must be a schema/],
+      [{ properties: { a: { required: true } } }, /required: must be a list/],
+      [{ type: "str" }, /type: must be one or a list of/],
+      [{ $async: true }, /"\$async"/],
+      [{ format: "e-mail" }, /unknown format "e-mail"/],
+      [{ pattern: "(" }, /pattern: .*not a valid regex/],
+      [{ then: { type: "string" } }, /"then" without "if"/],
+      [{ $ref: "other.json" }, /can't resolve reference other\.json/],
+      [{ $schema: DRAFT_07, prefixItems: [false] }, /prefixItems/],
+      [{ $schema: "http://json-schema.org/draft-04/schema#" }, /draft-04.*not supported/],
+      [parseJson('{"const": 12345678901234567890}', ""), /2\^53/],
+      [{ $ref: "#" }, /runaway|cannot be used/],
+    ]
+  ) await assertInputError(() => errors(schema, 1), message);
+});
+
+Deno.test("a schema compiles once, and two may share an $id", async () => {
+  assert.equal(await compileSchema({ type: "null" }), await compileSchema({ type: "null" }));
+  assert.deepEqual(await errors({ $id: "urn:example:a", type: "string" }, "a"), []);
+  assert.deepEqual(await errors({ $id: "urn:example:a", type: "number" }, 1), []);
+});
