@@ -1,7 +1,94 @@
+import { readText, readUtf8 } from "../../core/input/bytes.ts";
 import { InputError } from "../../core/input/error.ts";
-import type { CliCommand } from "../command.ts";
+import { pathSource, type Source } from "../../core/input/source.ts";
+import { FORMATS } from "../../core/report/formats.ts";
+import { areRuns, refuseSweepScores } from "../../core/report/stored_kind.ts";
+import { writeAtomically } from "../../core/report/write.ts";
+import { type CliCommand, repeated } from "../command.ts";
+import { EXIT, type ExitCode } from "../exit.ts";
+import { defineOutputFlags, emit, type Output, type OutputFlags, planOutput } from "../output.ts";
+import { printNotice } from "../terminal.ts";
+
+interface Flags extends OutputFlags {
+  failUnder?: string[];
+  viewer?: string;
+}
 
 export const command: CliCommand = {
-  define: (command) => command.description("not built yet"),
-  run: () => Promise.reject(new InputError("this command is not built yet.")),
+  define: (command) =>
+    defineOutputFlags(
+      command.description("render a stored result or sweep again, or write the viewer")
+        .argument("[file...]", "one result JSON, or the runs_*.jsonl files of one sweep; - is stdin")
+        .option("--fail-under <name=value>", "add a gate to a sweep; repeatable", repeated),
+    ).option("--viewer <file.html>", "write the page with no data, to drop files on"),
+
+  async run(files: string[], flags: Flags) {
+    if (flags.viewer !== undefined) return await writeViewer(flags.viewer, files, flags);
+    if (files.length === 0) {
+      throw new InputError("name a result JSON or a runs_*.jsonl file, or use --viewer FILE.html.");
+    }
+    const output = planOutput(flags);
+    const sources: Source[] = [], starts = [];
+    for (const path of files) {
+      const source = await rereadable(pathSource(path));
+      sources.push(source);
+      starts.push({ name: source.name, text: await startOf(source) });
+    }
+    if (areRuns(starts)) return await reportSweep(sources, flags.failUnder ?? [], output);
+    if (flags.failUnder) {
+      throw new InputError(
+        `${sources[0].name}: a suite's result keeps its verdict. To change its gates, run it again.`,
+      );
+    }
+    return await reportResult(sources[0], output);
+  },
 };
+
+async function reportResult(source: Source, output: Output): Promise<ExitCode> {
+  const [{ readData }, { storedResult }, { suiteReport }, { exitCodeOf }] = await Promise.all([
+    import("../../core/input/data.ts"),
+    import("../../core/suite/stored.ts"),
+    import("../../core/report/suite_report.ts"),
+    import("../scoring.ts"),
+  ]);
+  const data = await readData(source);
+  refuseSweepScores(data.value, source.name);
+  const result = storedResult(data);
+  await emit(suiteReport(result), output);
+  return exitCodeOf(result);
+}
+
+async function reportSweep(sources: readonly Source[], failUnder: string[], output: Output): Promise<ExitCode> {
+  const [{ storedSweep }, { parseSetting }] = await Promise.all([
+    import("../../harness/stored.ts"),
+    import("../../core/suite/thresholds.ts"),
+  ]);
+  const { report, problems, passed } = await storedSweep(sources, failUnder.map(parseSetting));
+  await emit(report, output);
+  if (problems.length > 0) throw new InputError(problems);
+  return passed ? EXIT.pass : EXIT.fail;
+}
+
+async function writeViewer(path: string, files: string[], { format, report, failUnder }: Flags): Promise<ExitCode> {
+  if (files.length > 0 || report || failUnder || format !== "table") {
+    throw new InputError("--viewer writes an empty page and takes nothing else. For data, use --report FILE.html.");
+  }
+  // `--viewer runs.jsonl` reads like a request to view that file, and must not replace it.
+  if (!FORMATS.html.extensions.some((extension) => path.toLowerCase().endsWith(extension))) {
+    throw new InputError(`${path}: --viewer names the page to write. End the name in .html.`);
+  }
+  await writeAtomically(path, (await import("../../core/report/html.ts")).renderPage());
+  printNotice(`Wrote ${path}. Open it, and drop a result JSON or a runs_*.jsonl file on it.`);
+  return EXIT.pass;
+}
+
+/** A pipe can be read only once, so its text is kept. */
+async function rereadable(source: Source): Promise<Source> {
+  const isFile = source.kind === "file" && await Deno.stat(source.path).then(({ isFile }) => isFile, () => false);
+  return isFile ? source : { kind: "text", name: source.name, text: await readText(source) };
+}
+
+async function startOf(source: Source): Promise<string> {
+  for await (const chunk of readUtf8(source)) return new TextDecoder().decode(chunk);
+  return "";
+}

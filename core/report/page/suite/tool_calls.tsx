@@ -33,7 +33,7 @@ export function ToolCalls({ toolCalls }: { toolCalls: ToolCallsResult }): VNode 
       />
       {cases ? <Cases toolCalls={toolCalls} cases={cases} /> : (
         <Card title="Calls">
-          <Trace outcome={toolCalls} settings={settings} />
+          <Trace outcome={toolCalls} extra={settings.extra} />
         </Card>
       )}
     </>
@@ -61,7 +61,7 @@ function Cases({ toolCalls, cases }: { toolCalls: ToolCallsResult; cases: CaseRe
         {(item: CaseResult) => (
           <>
             <Note>{item.summary}</Note>
-            <Trace outcome={item} settings={item.settings ?? toolCalls.settings} />
+            <Trace outcome={item} extra={(item.settings ?? toolCalls.settings).extra} />
           </>
         )}
       </CaseList>

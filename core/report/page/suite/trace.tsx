@@ -16,7 +16,7 @@ interface Standing {
 }
 
 /** Expected and actual calls side by side. */
-export function Trace({ outcome, settings }: { outcome: Outcome; settings: ToolCallsResult["settings"] }): VNode {
+export function Trace({ outcome, extra }: { outcome: Outcome; extra?: ToolCallsResult["settings"]["extra"] }): VNode {
   const [filter, setFilter] = useState<string>();
   const all = useMemo(() => {
     const forbidden = new Set(outcome.forbidden.map(({ index }) => index));
@@ -24,7 +24,7 @@ export function Trace({ outcome, settings }: { outcome: Outcome; settings: ToolC
       if (call && forbidden.has(call.index)) return { label: "forbidden", tone: "bad" };
       if (step) return step.passed ? { label: "match", tone: "good" } : { label: "closest call", tone: "bad" };
       if (call?.ignored) return { label: "ignored" };
-      return settings.extra === "fail" ? { label: "unexpected", tone: "bad" } : { label: "extra, allowed" };
+      return extra === "fail" ? { label: "unexpected", tone: "bad" } : { label: extra ? "extra, allowed" : "extra" };
     };
     return callRows(outcome).map((row) => ({ ...row, standing: standingOf(row) }));
   }, [outcome]);

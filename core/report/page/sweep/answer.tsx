@@ -1,0 +1,86 @@
+import type { VNode } from "preact";
+import { overallScore, type Row, SCALE } from "../../../sweep/row.ts";
+import { dollars } from "../../../sweep/text.ts";
+import { count } from "../../text.ts";
+import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
+import { Trace } from "../suite/trace.tsx";
+import { SCORE, seconds, wholeNumber } from "./measures.ts";
+import { Transcript } from "./transcript.tsx";
+
+/** Everything that one row holds. */
+export function Answer({ row }: { row: Row }): VNode {
+  const score = overallScore(row);
+  const facts = [
+    row.served_model !== null && row.served_model !== row.model_id && `served by ${row.served_model}`,
+    count(row.n_tool_calls, "tool call"),
+    seconds(row.latency_s),
+    row.in_tokens !== null && row.out_tokens !== null &&
+    `${wholeNumber(row.in_tokens)} tokens in, ${wholeNumber(row.out_tokens)} out`,
+    row.cost_usd !== null && dollars(row.cost_usd),
+  ];
+  return (
+    <article class="stack answer" aria-label={row.model}>
+      <div>
+        <h3>
+          {row.model} {score !== null && <Badge>score {SCORE.text(score)}</Badge>}{" "}
+          {row.status !== "ok" && <Badge tone="bad">{row.status.replace("_", " ")}</Badge>}{" "}
+          {row.hit_iteration_cap && <Badge tone="warning">hit the iteration cap</Badge>}
+        </h3>
+        <small>{facts.filter(Boolean).join(" · ")}</small>
+      </div>
+      {row.answer ? <p class="prose output" dir="auto">{row.answer}</p> : <p class="call none">No answer.</p>}
+      {row.errors.length > 0 && <ul class="failures">{row.errors.map((text, index) => <li key={index}>{text}</li>)}
+      </ul>}
+      <Judgment row={row} />
+      <Checks row={row} />
+      <h4>Transcript</h4>
+      {row.transcript ? <Transcript messages={row.transcript} /> : <Note>It was not saved.</Note>}
+    </article>
+  );
+}
+
+function Judgment({ row }: { row: Row }): VNode | null {
+  const scores = Object.entries(row.scores).filter(([, score]) => score !== null);
+  if (scores.length === 0 && row.judging === "off") return null;
+  return (
+    <>
+      <h4>Judge</h4>
+      {scores.length === 0 && <Note tone="warning">Not judged: {row.judge_error ?? "the sweep stopped first."}</Note>}
+      <ul class="marks">
+        {scores.map(([name, score]) => (
+          <li key={name}>
+            <Badge tone={score! >= 4 ? "good" : score! >= 3 ? "warning" : "bad"}>{score} of {SCALE.highest}</Badge>
+            <p>
+              <b>{name}</b> {Object.hasOwn(row.judge_reasons, name) && row.judge_reasons[name]}
+            </p>
+          </li>
+        ))}
+      </ul>
+      {row.judging === "unusable" && (
+        <Disclosure summary="The judge's replies">
+          {() => row.judge_replies.map((reply, index) => <pre key={index} class="output">{reply}</pre>)}
+        </Disclosure>
+      )}
+    </>
+  );
+}
+
+function Checks({ row: { checks, expected_calls: calls } }: { row: Row }): VNode | null {
+  const all = calls ? [...checks, { type: "expected calls", passed: calls.passed, reason: calls.summary }] : checks;
+  return all.length === 0 ? null : (
+    <>
+      <h4>Checks</h4>
+      <ul class="marks">
+        {all.map(({ type, passed, reason }, index) => (
+          <li key={index}>
+            <Status passed={passed} />
+            <p>
+              <b>{type}</b> {reason}
+            </p>
+          </li>
+        ))}
+      </ul>
+      {calls && <Disclosure summary="Expected and actual calls">{() => <Trace outcome={calls} />}</Disclosure>}
+    </>
+  );
+}

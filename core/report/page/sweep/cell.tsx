@@ -1,0 +1,44 @@
+import type { VNode } from "preact";
+import { mean } from "../../../stats/basics.ts";
+import { overallScore, type Row } from "../../../sweep/row.ts";
+import { SCORE, shareOf } from "./measures.ts";
+
+function meanOf(repeats: readonly Row[], value: (row: Row) => number | boolean | null): number | undefined {
+  const values = repeats.filter(({ status }) => status !== "infra_error").map(value).filter((one) => one !== null);
+  return values.length === 0 ? undefined : mean(values.map(Number));
+}
+
+/** How well a model did on a question, from 0 to 1: by its score, or else by its checks. */
+export function strengthOf(repeats: readonly Row[]): number | undefined {
+  const score = meanOf(repeats, overallScore);
+  return score === undefined ? meanOf(repeats, ({ passed }) => passed) : shareOf(score, SCORE);
+}
+
+interface CellProps {
+  repeats: readonly Row[];
+  /** False when only other models' answers to the question match the filter. */
+  isMatch: boolean;
+  onOpen(): void;
+}
+
+export function Cell({ repeats, isMatch, onOpen }: CellProps): VNode {
+  const score = meanOf(repeats, overallScore), passRate = meanOf(repeats, ({ passed }) => passed);
+  const has = (status: Row["status"]): boolean => repeats.some((row) => row.status === status);
+  const flag = has("infra_error") ? "infra error" : has("model_error") ? "model error" : undefined;
+  const checks = passRate === undefined ? undefined : passRate === 1 ? "pass" : passRate === 0 ? "fail" : "mixed";
+  const main = score?.toFixed(1) ?? checks ?? flag ?? (repeats[0].judging === "off" ? "answered" : "not judged");
+  const detail = flag ?? (score !== undefined && checks !== undefined && checks !== "pass" && `checks ${checks}`);
+  const strength = strengthOf(repeats);
+  const tone = strength === undefined || !isMatch
+    ? ""
+    : strength >= 0.75
+    ? "good"
+    : strength >= 0.5
+    ? "warning"
+    : "bad";
+  return (
+    <button type="button" class={`cell ${tone} ${isMatch ? "" : "unmatched"}`} aria-haspopup="dialog" onClick={onOpen}>
+      <b>{main}</b> {detail && detail !== main && <span>{detail}</span>}
+    </button>
+  );
+}

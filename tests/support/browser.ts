@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { pathToFileURL } from "node:url";
+import axe from "axe-core";
+import { launchChromium } from "../../scripts/chromium.ts";
+
+/** Long, because it is only ever waited out by a test that fails. */
+const PATIENCE_MS = 60_000;
+
+let browser;
+after(async () => await (await browser)?.close());
+
+/**
+ * Opens an HTML file in Chromium, for `await using`. Leaving the block asserts that the page logged no error, opened
+ * no dialog and asked for nothing but its own file.
+ */
+export async function openPage(path, options = {}) {
+  browser ??= launchChromium();
+  const context = await (await browser).newContext({ offline: true, ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
+  const url = pathToFileURL(path).href, incidents = [];
+  context.on("request", (request) => request.url() !== url && incidents.push(`request for ${request.url()}`));
+  page.on("pageerror", (error) => incidents.push(String(error)));
+  page.on("console", (message) => message.type() === "error" && incidents.push(message.text()));
+  page.on("dialog", (dialog) => (incidents.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
+  await page.goto(url);
+  await page.locator("h1").waitFor();
+  return Object.assign(page, {
+    incidents,
+    async [Symbol.asyncDispose]() {
+      await context.close();
+      assert.deepEqual(incidents, []);
+    },
+  });
+}
+
+/** The text of each cell of a table's body, row by row. */
+export function rowsOf(page, name) {
+  return page.getByRole("table", { name, exact: true }).first().locator("tbody tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+}
+
+/** Opens every disclosure, and those inside them. */
+export async function openEverything(page) {
+  const closed = page.locator("details:not([open])");
+  while (await closed.count() > 0) {
+    await closed.evaluateAll((all) => all.forEach((details) => details.open = true));
+    await page.waitForFunction(() => !document.querySelector("details[open]:not(:has(> .disclosed))"));
+  }
+}
+
+/** Drops files, given as `{ name: text or bytes }`, on the page. */
+export async function dropFiles(page, files) {
+  const entries = Object.entries(files)
+    .map(([name, content]) => [name, typeof content === "string" ? content : [...content]]);
+  const dataTransfer = await page.evaluateHandle((entries) => {
+    const transfer = new DataTransfer();
+    for (const [name, content] of entries) {
+      transfer.items.add(new File([typeof content === "string" ? content : new Uint8Array(content)], name));
+    }
+    return transfer;
+  }, entries);
+  await page.dispatchEvent("body", "drop", { dataTransfer });
+}
+
+/** Asserts that axe finds no serious or critical violation, in light and in dark mode. */
+export async function assertAccessible(page) {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    const { violations, passes } = await page.evaluate(() => globalThis.axe.run({ preload: false }));
+    assert.ok(passes.some(({ id }) => id === "color-contrast"), "axe checked no colours");
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical")
+      .map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+    assert.deepEqual(serious, []);
+  }
+}
+
+export async function assertNoSidewaysScroll(page) {
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+}
