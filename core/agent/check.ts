@@ -3,6 +3,7 @@ import { align } from "./align/align.ts";
 import { NONE } from "./align/pairing.ts";
 import type { Call } from "./call.ts";
 import type { Expectation } from "./expectations.ts";
+import { isOverLimit } from "./findings.ts";
 import { explainMisses } from "./misses.ts";
 import { globTest } from "./names.ts";
 import type { Settings } from "./options.ts";
@@ -45,10 +46,6 @@ export function canFail(expected: readonly Expectation[], { ignore, forbid, extr
   if (expected.some(({ written }) => !isIgnored(written.tool))) return true;
   // Only globs that match everything match a name like this.
   return (extra === "fail" || maxCalls !== undefined) && !isIgnored("\u{10ffff}".repeat(64));
-}
-
-export function isOverLimit(callCount: number, { maxCalls = Infinity }: Settings): boolean {
-  return callCount > maxCalls;
 }
 
 function reference({ index, tool }: CallRecord): Outcome["unexpected"][number] {

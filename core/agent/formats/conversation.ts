@@ -1,0 +1,59 @@
+import { isRecord } from "../../input/values.ts";
+import type { Fields, TraceFormat } from "./format.ts";
+import type { CallLog } from "./log.ts";
+import { History } from "./messages/history.ts";
+import { DIALECTS, readMessage, readPart } from "./messages/message.ts";
+import { type Container, containerOf, isKnown, messageOf } from "./messages/shapes.ts";
+
+/** Messages, and the requests, responses and snapshots that hold them, alone or one after another. */
+export const conversationFormat: TraceFormat = {
+  names: DIALECTS.map(({ name }) => name),
+  recognises: (items) => items.some(isKnown),
+  read(items, log) {
+    const holder = items.length === 1 && !messageOf(items[0]) ? containerOf(items[0]) : undefined;
+    const isOneList = holder ? holder.contents.length === 0 : items.every(messageOf);
+    readItems(items, log, isOneList ? undefined : new History(log));
+  },
+};
+
+function readItems(items: readonly Fields[], log: CallLog, history: History | undefined): void {
+  log.startTurn();
+  for (const item of items) {
+    log.at = item;
+    const message = messageOf(item);
+    // A call's arguments may look like anything, so a call is never searched for messages.
+    const container = message || "name" in item && "type" in item ? undefined : containerOf(item);
+    if (container) readContainer(item, container, log, history);
+    else if (message) readMessage(message, log);
+    else readLoosePart(item, log);
+    if (message) log.startTurn();
+  }
+  log.startTurn();
+}
+
+function readContainer(item: Fields, container: Container, log: CallLog, history: History | undefined): void {
+  const { history: messages = [], contents, mayRepeat } = container;
+  const alternatives = item.choices ?? item.candidates;
+  if (Array.isArray(alternatives) && alternatives.length > 1) {
+    throw log.refusal(`the response has ${alternatives.length} alternatives. Keep the one that the agent used.`);
+  }
+  if (!messages.every(isRecord)) {
+    throw log.refusal("some messages were saved as text, which may hide calls. Save each as a JSON object.");
+  }
+  const reading = (items: readonly Fields[]) => (): void => readItems(items, log, history);
+  // Such a request sends only what is new: the provider keeps the rest.
+  const isPartial = item.previous_response_id ?? item.previous_interaction_id ?? (item.input && item.conversation);
+  if (history && messages.length > 0 && !isPartial) history.extend(messages, reading(messages));
+  else reading(messages)();
+  if (history && mayRepeat) history.merge(reading(contents));
+  else reading(contents)();
+}
+
+function readLoosePart(part: Fields, log: CallLog): void {
+  // Only Responses items stand together for a turn. A list of other calls may have been gathered from many.
+  if (!("call_id" in part || "callId" in part || part.type === "function_call" || part.type === "reasoning")) {
+    log.startTurn();
+  }
+  if (readPart(part, log) || typeof part.type === "string") return;
+  throw log.refusal("not a message, a request or a response, unlike the others here. Remove it, or check the file.");
+}

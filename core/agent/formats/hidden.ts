@@ -1,0 +1,38 @@
+import { quote } from "../../input/error.ts";
+import { isRecord } from "../../input/values.ts";
+import { type Fields, idOf, isFilled } from "./format.ts";
+import type { CallLog } from "./log.ts";
+
+// Passing over calls in a form that we do not know would report a trace as having none, which passes every `forbid`.
+
+const CALL_FIELD = /^(?:tool|function)s?_?(?:call(?:s|ed|_?chunks)?|use[sd]?|invocations?|requests?)$/i;
+const CALL_TYPE = /^(?:\w+_)?(?:tool|function)[-_]?(?:calls?|use)$/i;
+const KIND_FIELDS = ["type", "finish_reason", "finishReason", "stop_reason", "stopReason"];
+
+export function unknownCall(log: CallLog, what: string): Error {
+  return log.refusal(`${what} points to a tool call in a form that is not known. Convert the calls to [{tool, args}].`);
+}
+
+/** For a message or part in which no reader found a call. */
+export function refuseCallFields(fields: Fields, log: CallLog): void {
+  for (const key in fields) {
+    if (typeof fields[key] === "object" && CALL_FIELD.test(key) && isFilled(fields[key])) {
+      log.at = fields;
+      throw unknownCall(log, `the field ${quote(key)}`);
+    }
+  }
+}
+
+/** For a whole file in which no reader found a call: looks everywhere for a sign of one. */
+export function refuseSignsOfCalls(value: unknown, log: CallLog): void {
+  if (Array.isArray(value)) return value.forEach((item) => refuseSignsOfCalls(item, log));
+  if (!isRecord(value)) return;
+  refuseCallFields(value, log);
+  const isCall = typeof value.tool === "string" && (value.args ?? value.tool_input ?? value.input) !== undefined;
+  const key = isCall ? "tool" : KIND_FIELDS.find((key) => CALL_TYPE.test(idOf(value[key])));
+  if (key) {
+    log.at = value;
+    throw unknownCall(log, `the field ${quote(key)}`);
+  }
+  for (const key in value) if (key !== "tools") refuseSignsOfCalls(value[key], log);
+}

@@ -1,0 +1,82 @@
+import type { Data } from "../../input/data.ts";
+import type { InputError } from "../../input/error.ts";
+import type { Path } from "../../input/parsed.ts";
+import { located } from "../../input/validate.ts";
+import type { Arguments, Call } from "../call.ts";
+import { type Fields, idOf } from "./format.ts";
+
+/** Calls that wait for a result, all with one id and of one turn. */
+interface Waiting {
+  calls: Call[];
+  answered: number;
+}
+
+/** Collects the calls that a reader finds, with their turns and results. */
+export class CallLog {
+  readonly calls: Call[] = [];
+  /** The names of the formats that the calls were in. */
+  readonly formats: Set<string> = new Set();
+  /** Results with no call before them. */
+  strayResults = 0;
+  /** The object being read, which errors point at. */
+  at: Fields | undefined;
+  /** Asked about each call: the earlier call that it merely repeats, if any. */
+  repeatOf: ((call: Call, id: string) => Call | undefined) | undefined;
+
+  readonly #data: Data;
+  readonly #waiting = new Map<string, Waiting[]>();
+  #group: unknown;
+  #lastGroup: unknown;
+
+  constructor(data: Data) {
+    this.#data = data;
+  }
+
+  /** The calls that follow are made together. They join the last call's turn only if that had the same `group`. */
+  startTurn(group: unknown = {}): void {
+    this.#group = group;
+  }
+
+  add(tool: unknown, args: Arguments, id?: unknown): Call {
+    if (typeof tool !== "string" || tool === "") throw this.refusal("a tool call has no name. Log the whole call.");
+    const last = this.calls.at(-1);
+    const turn = last === undefined ? 0 : this.#group === this.#lastGroup ? last.turn : last.turn + 1;
+    const fresh: Call = { tool, args: args.args, rawArgs: args.rawArgs, turn, error: false };
+    const call = this.repeatOf?.(fresh, idOf(id)) ?? fresh;
+    if (call === fresh) {
+      this.calls.push(call);
+      this.#lastGroup = this.#group;
+    }
+    if (id !== undefined) this.awaitResult(id, call);
+    return call;
+  }
+
+  /** Notes that a result with this id is due. `add` does so for every call that has an id. */
+  awaitResult(id: unknown, call: Call): void {
+    const turns = this.#waiting.get(idOf(id)) ?? this.#waiting.set(idOf(id), []).get(idOf(id))!;
+    if (turns.at(-1)?.calls[0].turn === call.turn) turns.at(-1)!.calls.push(call);
+    else turns.push({ calls: [call], answered: 0 });
+  }
+
+  /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
+  result(id: unknown, isError: unknown): void {
+    this.startTurn();
+    const turns = this.#waiting.get(idOf(id)), latest = turns?.at(-1);
+    if (!latest) return void this.strayResults++;
+    if (isError) latest.calls[latest.answered].error = true;
+    if (++latest.answered === latest.calls.length) turns!.pop();
+  }
+
+  refusal(message: string): InputError {
+    return located(this.#data, [{ path: this.at && pathTo(this.at, this.#data.value) || [], message }]);
+  }
+}
+
+function pathTo(target: Fields, value: unknown): Path | undefined {
+  if (value === target) return [];
+  if (typeof value !== "object" || value === null) return undefined;
+  for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const rest = pathTo(target, inner);
+    if (rest) return [key, ...rest];
+  }
+}

@@ -1,0 +1,17 @@
+import { argumentsOf } from "../../call.ts";
+import { fieldsOf, idOf } from "../format.ts";
+import type { Dialect } from "./dialect.ts";
+
+export const anthropic: Dialect = {
+  name: "Anthropic Messages",
+  readPart(part, type, log) {
+    if (["tool_use", "server_tool_use", "mcp_tool_use"].includes(type)) {
+      log.add(part.name, argumentsOf(part.input), part.id);
+      return true;
+    }
+    if (!type.endsWith("tool_result") || !("tool_use_id" in part)) return false;
+    // The provider's own tools have no is_error: their content is an error object.
+    log.result(part.tool_use_id, part.is_error || idOf(fieldsOf(part.content).type).endsWith("_error"));
+    return true;
+  },
+};

@@ -1,0 +1,33 @@
+import { isRecord } from "../../../input/values.ts";
+import { argumentsOf } from "../../call.ts";
+import { type Fields, fieldsOf, idOf, isFilled } from "../format.ts";
+import type { Dialect } from "./dialect.ts";
+
+/** The name for code that the provider runs itself. */
+const CODE = "code_execution";
+
+export const gemini: Dialect = {
+  name: "Gemini",
+  readPart(part, _type, log) {
+    const call = part.functionCall ?? part.function_call, reply = part.functionResponse ?? part.function_response;
+    const code = part.executableCode ?? part.executable_code;
+    const run = part.codeExecutionResult ?? part.code_execution_result;
+    if (isRecord(call)) {
+      if ([call.willContinue, call.will_continue, call.partialArgs, call.partial_args].some(isFilled)) {
+        throw log.refusal("a fragment of a streamed Gemini call. Save the chat history instead.");
+      }
+      log.add(call.name, argumentsOf(call.args), keyOf(call));
+    } else if (isRecord(reply)) {
+      const response = fieldsOf(reply.response);
+      log.result(keyOf(reply), isFilled(response.error) || response.isError);
+    } else if (isRecord(code)) log.add(CODE, { args: code }, CODE);
+    else if (isRecord(run)) log.result(CODE, run.outcome !== "OUTCOME_OK");
+    else return false;
+    return true;
+  },
+};
+
+/** Gemini often gives no id, and then a result has only the name to go by. */
+function keyOf({ id, name }: Fields): string {
+  return idOf(id) || idOf(name);
+}

@@ -1,0 +1,27 @@
+import { type Arguments, argumentsOf } from "../call.ts";
+import { type Fields, isFilled, type TraceFormat } from "./format.ts";
+
+const ARGUMENT_KEYS = ["args", "arguments", "input", "tool_input", "params", "parameters"];
+const ERROR_KEYS = ["error", "isError", "is_error"];
+const OTHER_KEYS = ["tool", "turn", "id", "status", "result", "output", ...ERROR_KEYS];
+
+/** `[{tool, args}]`, with `turn` and `error` where they are known. */
+export const ownFormat: TraceFormat = {
+  names: ["evalsmith"],
+  recognises: (items) => items.length === 0 || typeof items[0].tool === "string" && !("role" in items[0]),
+  read(items, log) {
+    for (const item of items) {
+      log.at = item;
+      log.startTurn(item.turn ?? undefined);
+      log.add(item.tool, argumentsIn(item)).error = item.status === "error" ||
+        ERROR_KEYS.some((key) => isFilled(item[key]));
+    }
+  },
+};
+
+function argumentsIn(item: Fields): Arguments {
+  const key = ARGUMENT_KEYS.find((key) => item[key] !== undefined);
+  if (key) return item[key] === null ? {} : argumentsOf(item[key]);
+  // A key that we do not know may hold them, so "no arguments" would be a guess.
+  return Object.keys(item).every((key) => OTHER_KEYS.includes(key)) ? { args: {} } : {};
+}

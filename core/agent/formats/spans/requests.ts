@@ -1,0 +1,49 @@
+import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
+import { type Fields, fieldsOf, idOf, recordsOf } from "../format.ts";
+import type { Span } from "./span.ts";
+
+/** A call as a model span records it: asked for, and perhaps never run. */
+export interface Request {
+  tool: unknown;
+  id: string;
+  args: Arguments;
+}
+
+/** OpenInference and older GenAI instrumentation give each field of each call an attribute of its own. */
+const FLAT_FIELD =
+  /^((?:llm\.output_messages\.\d+\.message|gen_ai\.completion\.\d+)\.tool_calls\.(\d+))\.(?:tool_call\.)?(?:function\.)?(\w+)$/;
+
+/** The calls in a model's reply. */
+export function requestsOf({ attributes }: Span): Request[] {
+  const listed = (key: string): Fields[] => {
+    const value = attributes.get(key);
+    return recordsOf(typeof value === "string" ? jsonIn(value) : value);
+  };
+  const flat = new Map<string, Fields>();
+  for (const [key, value] of attributes) {
+    const [, call, position, field] = FLAT_FIELD.exec(key) ?? [];
+    if (call) flat.set(call, { ...flat.get(call), position: Number(position), [field]: value });
+  }
+  const sources = [
+    listed("gen_ai.output.messages").flatMap(({ parts }) => recordsOf(parts))
+      .filter(({ type }) => type === "tool_call" || type === "server_tool_call"),
+    [...flat.values()].sort((a, b) => Number(a.position) - Number(b.position)),
+    listed("llm.output_messages").flatMap(({ message }) => recordsOf(fieldsOf(message).tool_calls))
+      .map(({ tool_call }) => ({ ...fieldsOf(tool_call), ...fieldsOf(fieldsOf(tool_call).function) })),
+    listed("ai.response.toolCalls"),
+  ];
+  return (sources.find((calls) => calls.length > 0) ?? []).map((call: Fields) => {
+    const input = call.arguments ?? call.input ?? call.args;
+    return {
+      tool: call.name ?? call.toolName,
+      id: idOf(call.id ?? call.toolCallId),
+      args: input ? argumentsOf(input) : {},
+    };
+  });
+}
+
+/** Whether a model span says that its reply called tools. */
+export function endedInCalls({ attributes }: Span): boolean {
+  return ["gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason"]
+    .some((key) => /tool|function/i.test(JSON.stringify(attributes.get(key)) ?? ""));
+}

@@ -1,0 +1,17 @@
+import { claudeCodeFormat } from "./claude_code.ts";
+import { conversationFormat } from "./conversation.ts";
+import type { TraceFormat } from "./format.ts";
+import { mcpFormat } from "./mcp.ts";
+import { ownFormat } from "./own.ts";
+import { spansFormat } from "./spans/spans.ts";
+import { STREAM_FORMATS } from "./streams.ts";
+
+/** The first that recognises a file reads it. Conversations come last, as the others hold messages too. */
+export const TRACE_FORMATS: readonly TraceFormat[] = [
+  ownFormat,
+  mcpFormat,
+  claudeCodeFormat,
+  spansFormat,
+  ...STREAM_FORMATS,
+  conversationFormat,
+];
