@@ -2,6 +2,7 @@ import type { OnProgress } from "../core/input/bytes.ts";
 import { InputError, systemReason } from "../core/input/error.ts";
 import { inMebibytes } from "../core/input/limits.ts";
 import { printable } from "../core/report/text.ts";
+import { writeAll } from "../core/report/write_all.ts";
 
 const PROGRESS_EVERY_MS = 2000;
 
@@ -39,9 +40,4 @@ export function readProgress(): OnProgress {
     last = Date.now();
     printNotice(`reading ${name}: ${inMebibytes(done)}${total ? ` of ${inMebibytes(total)}` : ""}`);
   };
-}
-
-function writeAll(stream: Pick<typeof Deno.stdout, "writeSync">, text: string): void {
-  const bytes = new TextEncoder().encode(text);
-  for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
 }
