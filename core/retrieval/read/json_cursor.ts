@@ -4,7 +4,7 @@ import { tooDeep } from "../../input/parsed.ts";
 import { COMMA, CR, LF, QUOTE, SPACE, TAB, type Window } from "./window.ts";
 
 export const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d, COLON = 0x3a;
-const BACKSLASH = 0x5c;
+const BACKSLASH = 0x5c, SLASH = 0x2f;
 
 /** The bytes that numbers and words such as `null` are made of. */
 const IS_BARE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
@@ -22,13 +22,11 @@ export class JsonCursor {
     this.#window = window;
   }
 
-  /** Skips white space and gives the next byte: zero at the end of the data. */
+  /** Skips white space and `//` comments, and gives the next byte: zero at the end of the data. */
   peek(): number {
     const window = this.#window;
     const byte = window.bytes[window.at];
-    if (byte > SPACE) return byte;
-    if (byte === SPACE && window.bytes[window.at + 1] > SPACE) return window.bytes[++window.at];
-    return this.#skipSpace();
+    return byte > SPACE && byte !== SLASH ? byte : this.#skipSpace();
   }
 
   take(byte: number): boolean {
@@ -94,6 +92,7 @@ export class JsonCursor {
     for (; window.at < window.end; window.at++) {
       const byte = bytes[window.at];
       if (byte === LF) window.line++;
+      else if (byte === SLASH && bytes[window.at + 1] === SLASH) window.at = bytes.indexOf(LF, window.at) - 1;
       else if (byte !== SPACE && byte !== CR && byte !== TAB) return byte;
     }
     return 0;

@@ -41,7 +41,7 @@ export class JsonRecordSplitter implements Splitter {
       this.bounds[2 * field] = cursor.start;
       this.bounds[2 * field + 1] = cursor.end;
       found |= 1 << field;
-    } while (cursor.take(COMMA));
+    } while (cursor.take(COMMA) && cursor.peek() !== CLOSE_OBJECT);
     cursor.expect(CLOSE_OBJECT);
     for (let field = 0; field < keys.count; field++) {
       if (!(found & 1 << field)) {
@@ -58,8 +58,9 @@ export class JsonRecordSplitter implements Splitter {
   #nextItem(): boolean {
     const cursor = this.#cursor;
     if (this.#list === "closed") throw cursor.unexpected("nothing more");
-    const isLast = this.#list === "open" && cursor.take(CLOSE_LIST);
-    if (!isLast) cursor.expect(this.#list === "open" ? COMMA : OPEN_LIST);
+    if (this.#list === "unopened") cursor.expect(OPEN_LIST);
+    else if (cursor.peek() !== CLOSE_LIST) cursor.expect(COMMA);
+    const isLast = cursor.take(CLOSE_LIST);
     this.#list = isLast ? "closed" : "open";
     return !isLast;
   }

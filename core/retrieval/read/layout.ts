@@ -3,7 +3,7 @@ import { findHeader, type Header } from "../../input/header.ts";
 import { LIMITS } from "../../input/limits.ts";
 import { type Columns, columnsFault, namedColumns } from "./columns.ts";
 import { DECIMAL } from "./decimal.ts";
-import { JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
+import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import { positionalLayout } from "./positional.ts";
 import type { Purpose } from "./scanner.ts";
 import { MAX_FIELDS } from "./splitters.ts";
@@ -35,7 +35,7 @@ export function detectLayout(window: Window, purpose: Purpose): Layout {
   if (isWhole && !/[^\s[\]]/.test(sample)) {
     throw new InputError(`${window.source.name}: the file is empty. Check the step that wrote it.`);
   }
-  if (/^\s*(?:\{|\[\s*[{["\d])/.test(sample)) return jsonLayout(window, purpose);
+  if (/^\s*(?:\/\/|\{|\[\s*[{["\d/])/.test(sample)) return jsonLayout(window, purpose);
   const header = findHeader(sample, (names) => isHeader(names, purpose), [",", "\t", ";", "|", " "]);
   if (!header) return positionalLayout(window, sample, isWhole, purpose);
   window.line = header.line;
@@ -82,7 +82,7 @@ function jsonLayout(window: Window, purpose: Purpose): Layout {
       names.push(copy.text(cursor.start, cursor.end));
       hasScalar ||= cursor.peek() !== OPEN_OBJECT && cursor.peek() !== OPEN_LIST;
       cursor.skipValue();
-    } while ((hasScalar || names.length < LEADING_KEYS) && cursor.take(COMMA));
+    } while ((hasScalar || names.length < LEADING_KEYS) && cursor.take(COMMA) && cursor.peek() !== CLOSE_OBJECT);
   } catch (error) {
     // Nested JSON does not fit the copy, and its own scanner reports its faults.
     if (isList || !(error instanceof InputError)) throw error;

@@ -1,3 +1,4 @@
+import { count as counted } from "../../report/text.ts";
 import type { Collector } from "./collector.ts";
 import { DECIMAL } from "./decimal.ts";
 import { JsonRecordSplitter } from "./json_records.ts";
@@ -125,7 +126,7 @@ export class RecordScanner implements Scanner {
     // One more number means that the columns have shifted, as when an id holds a space.
     if (count > fields && hasTrailingText && !DECIMAL.test(this.#window.text(bounds[next], bounds[next + 1]))) return;
     throw this.#window.error(
-      `${count} columns where ${fields} are expected (${description}). ` +
+      `${counted(count, "filled column")} where ${fields} are expected (${description}). ` +
         (count < minFields
           ? "Complete or remove the line."
           : "Check for a separator inside an id or number, and that qrels and run are not swapped."),

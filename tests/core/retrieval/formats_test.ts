@@ -16,7 +16,7 @@ const QRELS = {
   "classic Mac line ends": "1 0 11 2\r1 0 12 1\r2 0 13 1\r",
   "JSONL":
     '{"meta": {"a": [1]}, "query_id": 1, "doc_id": 11.0, "label": 2}\n\n{"doc_id": "12", "label": "1", "query_id": "1"}\n{"query_id": 2, "doc_id": 13, "label": true}',
-  "typed JSON": '{\r\n\t"1": {"11": 2, "12": 1,},\r\n\t"2": [13],\r\n}\r\n',
+  "typed JSON": '// notes\r\n{\r\n\t"1": {"11": 2, "12": 1,},\r\n\t"2": [13],\r\n}\r\n',
 };
 
 const RUNS = {
@@ -31,6 +31,8 @@ const RUNS = {
   "ids only": "query_id,doc_id\n1,10\n1,11\n1,12\n2,13\n",
   "decimal commas": "qid;docno;score\n1;12;0,25\n1;11;0,5\n1;10;1\n2;13;0,1\n",
   "PyTerrier": "qid,docid,docno,rank,score,query\n1,7,10,0,3,a b\n1,8,11,1,2,a b\n1,9,12,2,1,a b\n2,5,13,0,1,c\n",
+  "a typed list of records": '[ // ranks\n{"qid": 1, "pid": 10, "rank": 1,}, {"qid": 1, "pid": 11, "rank": 2},\n' +
+    '{"qid": 1, "pid": 12, "rank": 3}, {"qid": 2, "pid": 13, "rank": 1},]',
   "JSON lists": { 1: [10, "11", 12], 2: ["13"] },
 };
 
@@ -47,8 +49,8 @@ const BAD_RUNS = {
   "a NaN score": ["1 Q0 10 1 3 x\n1 Q0 11 2 2 x\n1 Q0 12 3 NaN x\n", /run:3: the score "NaN" is not a finite number/],
   "a hexadecimal score": ["1 Q0 10 1 0x10 x\n", /run:1: the score is not a finite/],
   "a decimal comma": ["1 Q0 10 1 0,5 x\n", /run:1: .*"0,5".*decimal point/],
-  "a last line cut short": ["1 Q0 10 1 3 x\n1 Q0 11 2 2", /run:2: 5 columns where 6/],
-  "a space in an id": ["1 Q0 10 1 3 x\n1 Q0 Apollo 11 2 2 x\n", /run:2: 7 columns/],
+  "a last line cut short": ["1 Q0 10 1 3 x\n1 Q0 11 2 2", /run:2: 5 filled columns where 6/],
+  "a space in an id": ["1 Q0 10 1 3 x\n1 Q0 Apollo 11 2 2 x\n", /run:2: 7 filled columns/],
   "a title": ["Results of the first run\n1 Q0 10 1 3 x\n", /run:1: not a run in a known format.*title/],
   "a repeated header": ["qid,docno,score\n1,10,1\nqid,docno,score\n", /run:3: .*repeated header/],
   "scores where ranks belong": ["1 10 0.2\n1 11 0.9\n", /run:1: the rank is not a whole number/],
@@ -56,7 +58,7 @@ const BAD_RUNS = {
   "whole scores where ranks belong": ["1 10 140998\n1 11 140554\n", /falls like a score/],
   "qrels": ["1 0 11 2\n1 0 12 1\n", /looks like qrels/],
   "an unknown score column": ["qid,docno,distance\n1,10,0.2\n", /run:1: no "score" or "rank" column/],
-  "an unquoted comma": ["qid,docno,score\n1,10,1\n1,1,1,2\n", /run:3: 4 columns where 3/],
+  "an unquoted comma": ["qid,docno,score\n1,10,1\n1,1,1,2\n", /run:3: 4 filled columns where 3/],
   "an open quote": ['qid,docno,score\n1,"10,1\n', /run:2: a quote is never closed/],
   "an empty id": ["qid,docno,score\n1,,1\n", /run:2: .*id is empty/],
   "zeros from a crash": ["1 Q0 10 1 3 x\n\0\0\0\0 11 2 2 x\n", /run:2: a control character/],
