@@ -11,6 +11,10 @@ export async function runSuite(suite: Suite, context: RunContext = {}): Promise<
   const { retrieval, compare, agent, prompts } = suite;
   const gated = [...suite.gates, ...suite.failOnDrop].map(({ metric }) => gateMetric(metric))
     .filter(({ section }) => section === "retrieval").map(({ name }) => name);
+  // Before the work, so that a missing baseline costs nothing.
+  const compareWithBaseline = suite.baseline || suite.failOnDrop.length > 0
+    ? await (await import("./baseline/load.ts")).loadBaseline(suite)
+    : undefined;
   const results = await allOrProblems([
     async () => retrieval && (await import("../retrieval/evaluate.ts")).evaluateRetrieval(retrieval, gated, context),
     async () => compare && (await import("../retrieval/evaluate.ts")).evaluateComparison(compare, context),
@@ -18,7 +22,7 @@ export async function runSuite(suite: Suite, context: RunContext = {}): Promise<
     async () => prompts && (await import("../prompts/evaluate.ts")).evaluatePrompts(prompts, context),
   ]);
   const sections = { retrieval: results[0], comparison: results[1], toolCalls: results[2], regression: results[3] };
-  return conclude(suite.name, sections, suite.gates);
+  return conclude(suite.name, sections, suite.gates, compareWithBaseline?.(sections));
 }
 
 /** Applies the gates to scored sections and gives the verdict. */
