@@ -1,7 +1,28 @@
-import { InputError } from "../../core/input/error.ts";
+import { Option } from "commander";
 import type { CliCommand } from "../command.ts";
+import { EXIT } from "../exit.ts";
+
+const ENVIRONMENT = `
+Environment:
+  EVALSMITH_ROOT                the only folder that tools may read (default: the start directory)
+  EVALSMITH_TRANSPORT           stdio (default) or http
+  EVALSMITH_CALL_TIMEOUT        seconds that one tool call may run (default: 300)
+  EVALSMITH_HTTP_HOST           the address to bind (default: 127.0.0.1)
+  EVALSMITH_HTTP_PORT           the port (default: 3333)
+  EVALSMITH_HTTP_TOKEN          the bearer token that /mcp asks for; required off loopback
+  EVALSMITH_HTTP_ALLOWED_HOSTS  the permitted Host and Origin names, separated by commas
+  LOG_LEVEL                     of the log on stderr (default: info)`;
 
 export const command: CliCommand = {
-  define: (command) => command.description("not built yet"),
-  run: () => Promise.reject(new InputError("this command is not built yet.")),
+  define: (command) =>
+    command.description("serve the evaluations to an assistant over MCP")
+      .option("--http", "serve stateless Streamable HTTP at /mcp instead of stdio")
+      .addOption(new Option("--worker <root>").hideHelp())
+      .addHelpText("after", ENVIRONMENT),
+
+  async run({ http = false, worker }: { http?: boolean; worker?: string }) {
+    if (worker) await (await import("../../mcp/workers/main.ts")).answerCalls(worker);
+    else await (await import("../../mcp/serve.ts")).serve(http);
+    return EXIT.pass;
+  },
 };

@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { ORDER_NAMES } from "../core/agent/options.ts";
+import { InputError, quote } from "../core/input/error.ts";
+import { reporting } from "../core/input/fields.ts";
+import { suggest } from "../core/input/suggest.ts";
+import { validateValue } from "../core/input/validate.ts";
+import { parseMeasure } from "../core/retrieval/measure.ts";
+import { exampleUri } from "./resources.ts";
+import type { GetPromptResult, Prompt } from "./sdk.ts";
+
+interface PromptDefinition {
+  title: string;
+  description: string;
+  /** Each prompt has one argument, which may be left out. */
+  argument: { name: string; description: string; fallback: string; schema: z.ZodType<string, string> };
+  steps(value: string): string[];
+}
+
+const yourFilesOr = (...examples: string[]): string =>
+  "Use the files I have named, or those in the project's evalsmith.yaml, through the ...Path arguments. " +
+  `If there are none, say so and use the example resources: ${examples.map(exampleUri).join(", ")}.`;
+
+const PROMPTS: Record<string, PromptDefinition> = {
+  compare_rag_configs: {
+    title: "Compare retrieval configs",
+    description: "Compares retrieval configs, reports the gap with its interval and names the weakest queries.",
+    argument: {
+      name: "metric",
+      description: "The metric to rank by.",
+      fallback: "ndcg@10",
+      schema: z.string().transform(reporting((text) => parseMeasure(text).name)),
+    },
+    steps: (metric) => [
+      yourFilesOr("rag-qrels", "rag-run-bm25", "rag-run-hybrid", "rag-run-hybrid-rerank"),
+      `Call compare_configs with metric "${metric}".`,
+      "Report the winner, and its gap to the runner-up with the confidence interval and p-value. " +
+      "If significant is false, say that the data cannot tell them apart.",
+      `Call evaluate_retrieval on the winner's run with metrics ["${metric}"], and name the weakest queries.`,
+    ],
+  },
+  audit_agent_trace: {
+    title: "Audit an agent trace",
+    description: "Checks an agent's tool calls and proposes the smallest fix for each failed step.",
+    argument: {
+      name: "order",
+      description: `How the calls must be ordered: ${ORDER_NAMES.join(", ")}.`,
+      fallback: "strict",
+      schema: z.enum(ORDER_NAMES),
+    },
+    steps: (order) => [
+      yourFilesOr("agent-trace", "agent-expected"),
+      `Call check_tool_calls with order "${order}".`,
+      "Report the verdict and the score, then any unexpected or forbidden calls.",
+      "For each failed step, give its reasons and propose the smallest fix: to the agent's prompt, to a tool's " +
+      "description or, only if the agent was right, to the expectation.",
+    ],
+  },
+  review_prompt_change: {
+    title: "Review a prompt change",
+    description: "Finds regressions in a prompt's outputs, writes a Markdown report and says whether to ship.",
+    argument: {
+      name: "candidate",
+      description: "The path of the new prompt's outputs, or the example prompts-candidate-regressed.",
+      fallback: "prompts-candidate",
+      schema: z.string().max(1000),
+    },
+    steps: (candidate) => [
+      ...candidateSteps(candidate),
+      'Pass the result, unchanged, to generate_report as regression, with format "markdown", and show the report.',
+      "Say whether to ship. If any case regressed, the answer is no: name each one and the check it now fails.",
+    ],
+  },
+};
+
+function candidateSteps(candidate: string): string[] {
+  const example = /^(?:evalsmith:\/\/examples\/)?(?:prompts-)?(candidate(?:-regressed)?)$/.exec(candidate)?.[1];
+  if (!example) {
+    return [
+      "Find the golden set and the baseline outputs in the project's evalsmith.yaml, or ask me for them.",
+      `Call detect_prompt_regression with goldenPath, baselinePath and candidatePath ${JSON.stringify(candidate)}.`,
+    ];
+  }
+  return [
+    yourFilesOr("prompts-golden", "prompts-baseline", `prompts-${example}`),
+    "Call detect_prompt_regression with the golden set, the baseline outputs and the candidate outputs.",
+  ];
+}
+
+export const PROMPT_LIST: Prompt[] = Object.entries(PROMPTS).map(([name, { title, description, argument }]) => ({
+  name,
+  title,
+  description,
+  arguments: [
+    { name: argument.name, description: `${argument.description} Default: ${argument.fallback}.`, required: false },
+  ],
+}));
+
+export function getPrompt(name: string, given: Record<string, string>): GetPromptResult {
+  if (!Object.hasOwn(PROMPTS, name)) {
+    throw new InputError(`unknown prompt ${quote(name)}. ${suggest(name, Object.keys(PROMPTS))}`);
+  }
+  const { title, description, argument, steps } = PROMPTS[name];
+  // A form sends the field that was left blank as empty text.
+  const filled = { ...given, [argument.name]: given[argument.name]?.trim() || argument.fallback };
+  const value = validateValue(z.strictObject({ [argument.name]: argument.schema }), filled, name)[argument.name];
+  const text = [`${title} with evalsmith.`, ...steps(value).map((step, index) => `${index + 1}. ${step}`)].join("\n");
+  return { description, messages: [{ role: "user", content: { type: "text", text } }] };
+}

@@ -1,0 +1,23 @@
+import { readSettings } from "./settings.ts";
+import { onStopSignal } from "./signals.ts";
+import { WorkerPool } from "./workers/pool.ts";
+
+/** Serves until stdin closes or a signal asks to stop, and the calls in flight are answered. */
+export async function serve(forceHttp: boolean): Promise<void> {
+  const { root, logLevel, callSeconds, http } = readSettings(forceHttp);
+  // The first worker starts now, beside the loading of the protocol code.
+  using pool = new WorkerPool(root, callSeconds);
+  const { default: pino } = await import("pino");
+  const log = pino({ name: "evalsmith", level: logLevel, base: { pid: Deno.pid } }, pino.destination(2));
+
+  const stopping = new AbortController();
+  onStopSignal(() => {
+    // A second signal does not wait for the calls.
+    if (stopping.signal.aborted) pool.stop();
+    stopping.abort();
+  });
+  const service = { root, pool, log, stopping: stopping.signal };
+  if (http) await (await import("./transports/http.ts")).serveHttp(service, http);
+  else await (await import("./transports/stdio.ts")).serveStdio(service);
+  log.info("stopped");
+}

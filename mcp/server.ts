@@ -1,0 +1,88 @@
+import type { Logger } from "pino";
+import { InputError } from "../core/input/error.ts";
+import { parseJson } from "../core/input/json.ts";
+import { VERSION } from "../core/version.ts";
+import { getPrompt, PROMPT_LIST } from "./prompts.ts";
+import { readResource, RESOURCE_LIST, RESOURCE_TEMPLATE } from "./resources.ts";
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  GetPromptRequestSchema,
+  ListPromptsRequestSchema,
+  ListResourcesRequestSchema,
+  ListResourceTemplatesRequestSchema,
+  ListToolsRequestSchema,
+  ReadResourceRequestSchema,
+  Server,
+} from "./sdk.ts";
+import type { Answer } from "./tool_error.ts";
+import { listTools, toolNamed } from "./tools/table.ts";
+import type { WorkerPool } from "./workers/pool.ts";
+
+/** What every connection shares. */
+export interface Service {
+  root: string;
+  pool: WorkerPool;
+  log: Logger;
+  stopping: AbortSignal;
+}
+
+const RESOURCE_NOT_FOUND = -32002;
+
+const OPTIONS: ConstructorParameters<typeof Server>[1] = {
+  capabilities: { tools: {}, resources: {}, prompts: {} },
+  instructions: "Tells whether a change to a retriever, prompt or agent made things better or worse. " +
+    "Name files with the ...Path arguments rather than pasting them. " +
+    "If the project has an evalsmith.yaml, run_suite with that config checks everything in one call. " +
+    "The evalsmith://examples resources show each input format.",
+  // Only elicitation uses this. The default builds an Ajv instance, which would be most of the cost of a request.
+  jsonSchemaValidator: {
+    getValidator: () => {
+      throw new Error("this server asks its clients nothing");
+    },
+  },
+};
+
+/** Cheap enough to make for each HTTP request: every schema and list is built once. */
+export function createServer({ pool, log }: Service): Server {
+  const server = new Server({ name: "evalsmith", version: VERSION }, OPTIONS);
+  server.onerror = (error) => log.debug({ reason: error.message }, "protocol error");
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+    const { name } = withCode(ErrorCode.InvalidParams, () => toolNamed(params.name));
+    const started = performance.now();
+    const answer = await pool.call(name, params.arguments ?? {}, signal);
+    const entry = { tool: name, ms: Math.round(performance.now() - started), isError: answer.isError };
+    if (answer.text.startsWith("InternalError") && !signal.aborted) log.warn(entry, answer.text);
+    else log.debug(entry, "answered");
+    return toolResult(answer);
+  });
+  server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: RESOURCE_LIST }));
+  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [RESOURCE_TEMPLATE] }));
+  server.setRequestHandler(
+    ReadResourceRequestSchema,
+    ({ params }) => withCode(RESOURCE_NOT_FOUND, () => readResource(params.uri)),
+  );
+  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: PROMPT_LIST }));
+  server.setRequestHandler(
+    GetPromptRequestSchema,
+    ({ params }) => withCode(ErrorCode.InvalidParams, () => getPrompt(params.name, params.arguments ?? {})),
+  );
+  return server;
+}
+
+export function toolResult({ text, isError }: Answer): CallToolResult {
+  const content = [{ type: "text" as const, text }];
+  if (isError) return { content, isError };
+  return { content, structuredContent: parseJson(text, "result") as Record<string, unknown> };
+}
+
+/** The SDK answers with the `code` of what a handler throws. */
+function withCode<Value>(code: number, step: () => Value): Value {
+  try {
+    return step();
+  } catch (error) {
+    throw error instanceof InputError ? Object.assign(error, { code }) : error;
+  }
+}

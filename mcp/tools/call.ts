@@ -1,0 +1,30 @@
+import { InputError } from "../../core/input/error.ts";
+import { validateValue } from "../../core/input/validate.ts";
+import { clip, printable } from "../../core/report/text.ts";
+import { VERSION } from "../../core/version.ts";
+import { MCP_LIMITS } from "../limits.ts";
+import { type Answer, ServiceError, toolError } from "../tool_error.ts";
+import { withoutNulls } from "./data.ts";
+import { toolNamed } from "./table.ts";
+import type { Arguments } from "./tool.ts";
+
+/** Runs one tool. It never throws. */
+export async function callTool(name: string, given: Arguments, root: string): Promise<Answer> {
+  try {
+    const tool = toolNamed(name);
+    const args = withoutNulls(given);
+    validateValue(tool.input, args, "");
+    return { text: JSON.stringify(await tool.run(args, root)), isError: false };
+  } catch (error) {
+    if (error instanceof InputError) return toolError("InvalidParams", shortened(error.problems));
+    if (error instanceof ServiceError) return toolError("InternalError", shortened([error.message]));
+    return toolError(
+      "InternalError",
+      shortened([`evalsmith ${VERSION} failed unexpectedly. Please report this: ${error}`]),
+    );
+  }
+}
+
+function shortened(problems: readonly string[]): string {
+  return clip(problems.map(printable).join("\n"), MCP_LIMITS.resultBytes / 4);
+}

@@ -1,0 +1,28 @@
+import * as z from "zod";
+import { agentSection } from "../../core/agent/job.ts";
+import { toolCallsResult } from "../../core/agent/result.ts";
+import { dataArguments, withSources } from "./data.ts";
+import { optionArguments, runSection } from "./section.ts";
+import type { Tool } from "./tool.ts";
+
+const DATA = {
+  trace: "What the agent did: [{tool, args}], or its log as a model API, framework or tracer wrote it.",
+  expected: "The expected calls: [{tool, args: {name: matcher}}]. A matcher is {type: exact, value}, " +
+    "{type: subset, value}, {type: regex, pattern, flags} or {type: any}.",
+  cases: "Instead of trace and expected, many of them: [{id, trace, expected}].",
+};
+
+export const checkToolCalls: Tool = {
+  name: "check_tool_calls",
+  title: "Check an agent's tool calls",
+  description: "Checks that an agent called the expected tools with the expected arguments, and gives the reason for " +
+    "each step that failed. Give trace or tracePath, and expected or expectedPath. A long list is cut to its " +
+    "failures first, and `omitted` counts the rest; the verdict and score always cover everything.",
+  input: z.strictObject({ ...dataArguments(DATA), ...optionArguments(agentSection, Object.keys(DATA)) }),
+  output: toolCallsResult,
+  run(args, root) {
+    const hasCases = (args.cases ?? args.casesPath) !== undefined;
+    const keys = hasCases ? { optional: Object.keys(DATA) } : { required: ["trace", "expected"] };
+    return runSection("agent", withSources(args, root, keys));
+  },
+};

@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { LIMITS } from "../../core/input/limits.ts";
+import { compareSection } from "../../core/retrieval/job.ts";
+import { comparisonResult } from "../../core/retrieval/result.ts";
+import { dataArguments, withoutNulls, withSources } from "./data.ts";
+import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS } from "./retrieval.ts";
+import { optionArguments, runSection } from "./section.ts";
+import type { Arguments, Tool } from "./tool.ts";
+
+const config = z.strictObject({ name: z.string().min(1).max(200), ...dataArguments({ run: RUN }) });
+
+export const compareConfigs: Tool = {
+  name: "compare_configs",
+  title: "Compare retrieval configs",
+  description: "Ranks several retrieval runs on one metric and says whether the gap is real, with a paired bootstrap " +
+    "interval and a p-value. When `significant` is false, the data cannot tell the winner from the runner-up. " +
+    "Give qrels or qrelsPath, and for each config run or runPath. `omitted` counts what was cut from long lists.",
+  input: z.strictObject({
+    ...dataArguments({ qrels: QRELS }),
+    configs: z.array(z.preprocess(withoutNulls, config)).min(2).max(LIMITS.configs).describe("The runs to compare."),
+    ...optionArguments(compareSection, ["qrels", "configs"], {
+      ...SCORING_OPTIONS,
+      metric: "The metric to rank by, such as ndcg@10, recall@5 or mrr.",
+      bootstrap: "The resampling behind the intervals.",
+    }),
+  }),
+  output: comparisonResult,
+  run(args, root) {
+    const configs = (args.configs as Arguments[]).map(withoutNulls).map((config, index) => {
+      requireKnownOrder(config.run, args.orderBy, `configs[${index}].run`);
+      return withSources(config, root, { required: ["run"] }, `configs[${index}].`);
+    });
+    return runSection("compare", { ...withSources(args, root, { required: ["qrels"] }), configs });
+  },
+};

@@ -1,0 +1,26 @@
+import * as z from "zod";
+import { retrievalSection } from "../../core/retrieval/job.ts";
+import { retrievalResult } from "../../core/retrieval/result.ts";
+import { dataArguments, withSources } from "./data.ts";
+import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS } from "./retrieval.ts";
+import { optionArguments, runSection } from "./section.ts";
+import type { Tool } from "./tool.ts";
+
+const DATA = { qrels: QRELS, run: RUN };
+
+export const evaluateRetrieval: Tool = {
+  name: "evaluate_retrieval",
+  title: "Evaluate retrieval",
+  description: "Scores one retrieval run against relevance judgments: recall, precision, nDCG, MRR and more, as " +
+    "means and per query. Give qrels or qrelsPath, and run or runPath. A long list is cut to its weakest entries, " +
+    "and `omitted` counts the rest; the means always cover every query.",
+  input: z.strictObject({
+    ...dataArguments(DATA),
+    ...optionArguments(retrievalSection, Object.keys(DATA), SCORING_OPTIONS),
+  }),
+  output: retrievalResult,
+  run(args, root) {
+    requireKnownOrder(args.run, args.orderBy, "run");
+    return runSection("retrieval", withSources(args, root, { required: Object.keys(DATA) }));
+  },
+};

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { InputError } from "../../core/input/error.ts";
+import { validateValue } from "../../core/input/validate.ts";
+import { resultSections, type Sections } from "../../core/suite/result.ts";
+import { conclude } from "../../core/suite/run.ts";
+import { gateOf, merged } from "../../core/suite/thresholds.ts";
+import { requireConsistent } from "../results/consistent.ts";
+import { fitted } from "../results/fit.ts";
+import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
+import type { Tool } from "./tool.ts";
+
+const MADE_BY: Record<keyof Sections, string> = {
+  retrieval: "evaluate_retrieval",
+  comparison: "compare_configs",
+  toolCalls: "check_tool_calls",
+  regression: "detect_prompt_regression",
+};
+
+/** The sections' own schemas would be several times the size that clients allow for a tool's input. */
+const sectionArguments = Object.entries(MADE_BY).map((
+  [key, tool],
+) => [key, z.looseObject({}).optional().describe(`The result of ${tool}, whole and unchanged.`)]);
+
+export const generateReport: Tool = {
+  name: "generate_report",
+  title: "Generate a report",
+  description: "Applies gates to the results of the other tools, and gives one verdict and a report. It fails if a " +
+    "gate is missed, the tool calls failed or a prompt regressed. Give at least one result.",
+  input: z.strictObject({ ...Object.fromEntries(sectionArguments), ...reportArguments }),
+  output: z.object(reportFields),
+  run(args) {
+    const keys = Object.keys(MADE_BY);
+    if (keys.every((key) => args[key] === undefined)) {
+      throw new InputError(`there is nothing to report on. Give at least one of: ${keys.join(", ")}.`);
+    }
+    validateValue(resultSections, args, "");
+    const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));
+    requireConsistent(sections);
+    const { retrieval, comparison: compare, toolCalls: agent, regression: prompts } = sections;
+    const gates = settingsIn(args.gates).map((setting) => gateOf(setting, { retrieval, compare, agent, prompts }));
+    return fitted(conclude("evalsmith", sections, merged([], gates)), (result) => reportOf(result, args));
+  },
+};

@@ -1,0 +1,25 @@
+import { InputError } from "../../core/input/error.ts";
+import { isRecord } from "../../core/input/values.ts";
+import { DEFAULT_CUTOFFS, usageOf } from "../../core/retrieval/measure.ts";
+import { METRICS } from "../../core/retrieval/metrics/table.ts";
+
+export const QRELS = "Relevance judgments: {query: {doc: grade}}, {query: [doc]}, TREC, CSV or JSONL.";
+export const RUN = "What was retrieved: {query: [doc, best first]}, {query: {doc: score}}, TREC, CSV or JSONL.";
+
+export const SCORING_OPTIONS = {
+  k: `Cutoffs. Default: ${DEFAULT_CUTOFFS.join(", ")}.`,
+  metrics: `Any of ${METRICS.map(usageOf).join(", ")}. A name without its @k is computed at each cutoff.`,
+  level: "The lowest grade that is relevant. Default: any above 0.",
+  emptyQueries: "Whether a query with no relevant document is skipped (default) or scores zero.",
+  orderBy: "What orders a run: its scores (default) or its ranks.",
+};
+
+/** JavaScript sorts an object's whole-number keys, so the order they were written in is gone before a tool sees it. */
+export function requireKnownOrder(run: unknown, orderBy: unknown, name: string): void {
+  if (orderBy !== "rank" || !isRecord(run)) return;
+  const isSorted = (docs: unknown): boolean => isRecord(docs) && /^\d{1,10}$/.test(Object.keys(docs)[0]);
+  if (!Object.values(run).some(isSorted)) return;
+  throw new InputError(
+    `${name}: an object with numeric document ids has no order for orderBy "rank" to follow. Use {query: [doc, ...]}.`,
+  );
+}

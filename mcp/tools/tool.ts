@@ -1,0 +1,16 @@
+import type * as z from "zod";
+
+export type Arguments = Record<string, unknown>;
+
+/** What each tool's file exports. */
+export interface Tool {
+  name: string;
+  title: string;
+  description: string;
+  input: z.ZodObject;
+  output: z.ZodType;
+  /** Such a tool reaches outside this machine's files, and may answer differently each time. */
+  mayCallJudge?: boolean;
+  /** `args` have passed `input`, but are as the client sent them: Zod's copy would lack any `__proto__` key. */
+  run(args: Arguments, root: string): Promise<object>;
+}

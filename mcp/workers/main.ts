@@ -1,0 +1,24 @@
+import { parseJson } from "../../core/input/json.ts";
+import { readLines } from "../lines.ts";
+import { onStopSignal } from "../signals.ts";
+import { callTool } from "../tools/call.ts";
+
+const encoder = new TextEncoder(), decoder = new TextDecoder();
+
+/** The other end of `WorkerProcess`: a result goes out as a JSON object, and an error as a JSON string. */
+export async function answerCalls(root: string): Promise<void> {
+  // A terminal or a service manager signals the whole group, and the server must be able to drain.
+  onStopSignal(() => {});
+  console.log = console.info = console.debug = console.error;
+  writeLine("ready");
+  for await (const line of readLines(Deno.stdin.readable)) {
+    const [name, args] = parseJson(decoder.decode(line), "arguments") as [string, Record<string, unknown>];
+    const { text, isError } = await callTool(name, args, root);
+    writeLine(isError ? JSON.stringify(text) : text);
+  }
+}
+
+function writeLine(line: string): void {
+  const bytes = encoder.encode(`${line}\n`);
+  for (let written = 0; written < bytes.length;) written += Deno.stdout.writeSync(bytes.subarray(written));
+}

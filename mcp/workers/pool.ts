@@ -1,0 +1,102 @@
+import PQueue from "p-queue";
+import { MCP_LIMITS } from "../limits.ts";
+import { type Answer, toolError } from "../tool_error.ts";
+import { WorkerProcess } from "./process.ts";
+
+/** Workers for short calls. One core is left to the server itself. */
+const USUAL_WORKERS = Math.max(1, Math.min(4, navigator.hardwareConcurrency - 1));
+/** A call that runs this long gives up its turn, so that the calls behind it get another worker. */
+const SLOW_MS = 100;
+const SPARE_IDLE_MS = 30_000;
+
+export const BUSY = `the server has its limit of ${MCP_LIMITS.callsInFlight} calls in flight. Try again shortly.`;
+
+/** Runs tool calls outside the server's process, so that no call can stall it. */
+export class WorkerPool {
+  readonly #root: string;
+  readonly #callSeconds: number;
+  readonly #queue = new PQueue({ concurrency: USUAL_WORKERS });
+  readonly #idle: WorkerProcess[];
+  readonly #busy = new Set<WorkerProcess>();
+  #slowCalls = 0;
+  #isStopped = false;
+  #retireSpares?: ReturnType<typeof setTimeout>;
+
+  constructor(root: string, callSeconds: number) {
+    this.#root = root;
+    this.#callSeconds = callSeconds;
+    this.#idle = [new WorkerProcess(root)];
+  }
+
+  /** Aborting `signal` ends the call's work. */
+  call(name: string, args: unknown, signal: AbortSignal): Promise<Answer> {
+    if (this.#queue.size + this.#queue.pending >= MCP_LIMITS.callsInFlight) {
+      return Promise.resolve(toolError("InternalError", BUSY));
+    }
+    return this.#queue.add(() => this.#run(name, args, signal));
+  }
+
+  drained(): Promise<void> {
+    return this.#queue.onIdle();
+  }
+
+  /** Ends every worker. Calls still in flight are answered with an error. */
+  stop(): void {
+    this.#isStopped = true;
+    clearTimeout(this.#retireSpares);
+    for (const worker of [...this.#idle.splice(0), ...this.#busy]) worker.kill();
+  }
+
+  [Symbol.dispose](): void {
+    this.stop();
+  }
+
+  async #run(name: string, args: unknown, signal: AbortSignal): Promise<Answer> {
+    const stopped = (): Answer => toolError("InternalError", "the call was stopped before it finished. Send it again.");
+    if (signal.aborted || this.#isStopped) return stopped();
+    const worker = this.#takeWorker();
+    const kill = (): void => worker.kill();
+    signal.addEventListener("abort", kill);
+    await worker.ready;
+    let isSlow = false, isLate = false;
+    let timer = setTimeout(() => {
+      isSlow = true;
+      this.#countSlow(+1);
+      timer = setTimeout(() => (isLate = true, kill()), this.#callSeconds * 1000 - SLOW_MS);
+    }, SLOW_MS);
+    let answer: Answer | undefined;
+    try {
+      answer = await worker.ask(name, args);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", kill);
+      this.#busy.delete(worker);
+      if (answer) this.#idle.push(worker);
+      else kill();
+      if (isSlow) this.#countSlow(-1);
+    }
+    if (answer) return answer;
+    if (this.#isStopped || signal.aborted) return stopped();
+    const reason = isLate
+      ? `the call ran past the limit of ${this.#callSeconds} s (EVALSMITH_CALL_TIMEOUT)`
+      : "the call's worker ended early, perhaps out of memory";
+    return toolError("InternalError", `${reason}. Use less data, or the command line.`);
+  }
+
+  #takeWorker(): WorkerProcess {
+    let worker = this.#idle.pop();
+    while (worker && !worker.isAlive) worker = this.#idle.pop();
+    worker ??= new WorkerProcess(this.#root);
+    this.#busy.add(worker);
+    return worker;
+  }
+
+  #countSlow(change: number): void {
+    this.#slowCalls += change;
+    this.#queue.concurrency = Math.min(MCP_LIMITS.workers, USUAL_WORKERS + this.#slowCalls);
+    clearTimeout(this.#retireSpares);
+    this.#retireSpares = setTimeout(() => {
+      for (const worker of this.#idle.splice(USUAL_WORKERS)) worker.kill();
+    }, SPARE_IDLE_MS);
+  }
+}

@@ -1,0 +1,46 @@
+import { readLines } from "../lines.ts";
+import type { Answer } from "../tool_error.ts";
+
+/** Only the source needs the import map: the bundle must not pick up a config from wherever it was installed. */
+const CONFIG = Deno.mainModule.endsWith(".ts") ? [] : ["--no-config"];
+const PROGRAM = Deno.build.standalone ? [] : ["run", "--allow-all", ...CONFIG, Deno.mainModule];
+
+const encoder = new TextEncoder(), decoder = new TextDecoder();
+
+/**
+ * This program again, answering one call at a time, a line each way. It is a process and not a thread because Deno
+ * cannot stop a thread that is computing, and because a call that runs out of memory must not end the server.
+ */
+export class WorkerProcess {
+  /** Settles once the worker has loaded, or has died trying. */
+  readonly ready: Promise<unknown>;
+  isAlive = true;
+  readonly #child: Deno.ChildProcess;
+  readonly #input: WritableStreamDefaultWriter<Uint8Array>;
+  readonly #lines: AsyncGenerator<Uint8Array, void>;
+
+  constructor(root: string) {
+    const args = [...PROGRAM, "mcp", "--worker", root];
+    this.#child = new Deno.Command(Deno.execPath(), { args, stdin: "piped", stdout: "piped" }).spawn();
+    this.#child.status.then(() => this.isAlive = false);
+    this.#input = this.#child.stdin.getWriter();
+    this.#lines = readLines(this.#child.stdout);
+    this.ready = this.#lines.next();
+  }
+
+  /** Gives `undefined` if the worker ends before it has answered. */
+  async ask(name: string, args: unknown): Promise<Answer | undefined> {
+    // A failed write shows as the end of the output.
+    this.#input.write(encoder.encode(`${JSON.stringify([name, args])}\n`)).catch(() => {});
+    const { value } = await this.#lines.next();
+    if (!value || !this.isAlive) return undefined;
+    const line = decoder.decode(value);
+    return line.startsWith("{") ? { text: line, isError: false } : { text: JSON.parse(line), isError: true };
+  }
+
+  kill(): void {
+    if (this.isAlive) this.#child.kill("SIGKILL");
+    this.isAlive = false;
+    this.#input.close().catch(() => {});
+  }
+}
