@@ -51,6 +51,7 @@ export function createServer({ pool, log }: Service): Server {
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     const { name } = withCode(ErrorCode.InvalidParams, () => toolNamed(params.name));
+    log.debug({ tool: name }, "called");
     const started = performance.now();
     const answer = await pool.call(name, params.arguments ?? {}, signal);
     const entry = { tool: name, ms: Math.round(performance.now() - started), isError: answer.isError };

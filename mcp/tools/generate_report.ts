@@ -4,8 +4,8 @@ import { validateValue } from "../../core/input/validate.ts";
 import { resultSections, type Sections } from "../../core/suite/result.ts";
 import { conclude } from "../../core/suite/run.ts";
 import { gateOf, merged } from "../../core/suite/thresholds.ts";
-import { requireConsistent } from "../results/consistent.ts";
-import { fitted } from "../results/fit.ts";
+import { requireConsistent } from "../sections/consistent.ts";
+import { fitted } from "../sections/fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
 import type { Tool } from "./tool.ts";
 

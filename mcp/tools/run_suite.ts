@@ -5,7 +5,7 @@ import { suiteResult } from "../../core/suite/result.ts";
 import { loadSuite, type Suite, withGates } from "../../core/suite/suite.ts";
 import { parseSetting } from "../../core/suite/thresholds.ts";
 import { SUITE_FILES } from "../../examples/suite_files.ts";
-import { fitted } from "../results/fit.ts";
+import { fitted } from "../sections/fit.ts";
 import { fileIn, pathArgument } from "./data.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
 import { score } from "./section.ts";
