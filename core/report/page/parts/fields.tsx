@@ -3,14 +3,21 @@ import { isRecord } from "../../../input/values.ts";
 
 type Path = readonly string[];
 
+interface FieldsProps {
+  args: Record<string, unknown>;
+  marked?: readonly Path[];
+  /** Whether the values are matchers, and not what a call was given. */
+  areMatchers?: boolean;
+}
+
 /** A call's arguments, a line for each, with the values at the `marked` paths picked out. */
-export function Fields({ args, marked = [] }: { args: Record<string, unknown>; marked?: readonly Path[] }): VNode {
+export function Fields({ args, marked = [], areMatchers }: FieldsProps): VNode {
   const absent = new Set(marked.map(([key]) => key).filter((key) => key !== undefined && !Object.hasOwn(args, key)));
   return (
     <ul class="fields">
       {Object.entries(args).map(([key, value]) => (
         <li key={key}>
-          <span class="muted">{key}:</span> {json(value, within(marked, key))}
+          <span class="muted">{key}:</span> {(areMatchers ? matcher : json)(value, within(marked, key))}
         </li>
       ))}
       {[...absent].map((key) => (
@@ -27,6 +34,18 @@ export function Fields({ args, marked = [] }: { args: Record<string, unknown>; m
 
 function within(paths: readonly Path[], key: string): Path[] {
   return paths.filter((path) => path[0] === key).map((path) => path.slice(1));
+}
+
+/** An exact matcher reads as its value, so that it lines up with the call. The others are named. */
+function matcher(written: unknown, marked: readonly Path[]): ComponentChildren {
+  if (!isRecord(written)) return json(written, marked);
+  const { type, optional, ...settings } = written;
+  const values = Object.values(settings);
+  const name = [optional && "optional", type !== "exact" && type].filter(Boolean).join(" ");
+  const label = name && <i>{`${name} `}</i>;
+  if (type === "exact" || type === "subset") return [label, json(settings.value, marked)];
+  const text = [label, values.length > 0 && json(values.length === 1 && type !== "range" ? values[0] : settings, [])];
+  return marked.length > 0 ? <mark>{text}</mark> : text;
 }
 
 function json(value: unknown, marked: readonly Path[]): ComponentChildren {

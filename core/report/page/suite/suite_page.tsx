@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Result } from "../../../suite/result.ts";
-import { verdictReason } from "../../../suite/verdict.ts";
+import { failuresOf, verdictReason } from "../../../suite/verdict.ts";
 import { Frame } from "../parts/frame.tsx";
 import { Baseline } from "./baseline.tsx";
 import { Comparison } from "./comparison.tsx";
@@ -15,7 +15,7 @@ export function SuitePage({ result }: { result: Result }): VNode {
   return (
     <Frame
       name={name}
-      verdict={{ label: passed ? "PASS" : "FAIL", tone, reasons: [verdictReason(result)] }}
+      verdict={{ label: passed ? "PASS" : "FAIL", tone, reasons: reasonsOf(result) }}
       sections={[
         baseline && {
           title: "Change from the baseline",
@@ -36,4 +36,11 @@ export function SuitePage({ result }: { result: Result }): VNode {
       <Gates gates={gates} dropGates={baseline?.gates} />
     </Frame>
   );
+}
+
+/** Several failures read better as a list than as the one sentence that the other formats give. */
+function reasonsOf(result: Result): string[] {
+  const failures = failuresOf(result).map((failure) => failure.replace(/\.$/, ""));
+  const judgeError = result.regression?.judgeError;
+  return [...failures.length > 1 ? failures : [verdictReason(result)], ...judgeError ? [judgeError] : []];
 }

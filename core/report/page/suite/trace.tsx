@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { CallRecord, Outcome, ToolCallsResult } from "../../../agent/result.ts";
 import type { Tone } from "../../document.ts";
-import { Badge, Note } from "../parts/basics.tsx";
+import { Badge, Disclosure, Note } from "../parts/basics.tsx";
 import { Select, usePages } from "../parts/controls.tsx";
 import { Fields } from "../parts/fields.tsx";
 import { type CallRow, callRows } from "./call_rows.ts";
@@ -57,10 +57,10 @@ function Row({ step, call, standing }: CallRow & { standing: Standing }): VNode 
     <li class={`pair ${standing.tone ?? ""}`}>
       {step && (
         <div class="call expected">
-          <p>
+          <p class="call-head">
             <small>step {step.index + 1}</small> <code>{step.expected.tool}</code>
           </p>
-          <Fields args={expectedArgs} marked={paths.filter(([key]) => Object.hasOwn(expectedArgs, key))} />
+          <Fields areMatchers args={expectedArgs} marked={paths.filter(([key]) => Object.hasOwn(expectedArgs, key))} />
         </div>
       )}
       {step && (
@@ -84,15 +84,21 @@ interface CallProps {
 }
 
 function Call({ call, standing, marked, wrongTool }: CallProps): VNode {
-  return (
-    <div class="call actual">
-      <p>
-        <small>call {call.index + 1}</small> <code>{wrongTool ? <mark>{call.tool}</mark> : call.tool}</code>
-        {call.error && <Badge tone="warning">returned an error</Badge>}
-        <Badge tone={standing.tone}>{standing.label}</Badge>
-      </p>
-      {call.args && <Fields args={call.args} marked={marked} />}
-      {call.rawArgs !== undefined && <pre>{call.rawArgs}</pre>}
-    </div>
+  const head = (
+    <span class="call-head">
+      <small>call {call.index + 1}</small> <code>{wrongTool ? <mark>{call.tool}</mark> : call.tool}</code>
+      {call.error && <Badge tone="warning">returned an error</Badge>}
+      <Badge tone={standing.tone}>{standing.label}</Badge>
+    </span>
   );
+  const args = (): VNode => call.args ? <Fields args={call.args} marked={marked} /> : <pre>{call.rawArgs}</pre>;
+  // Most calls of a real trace are ignored ones, which would bury those that count.
+  if (call.ignored && !standing.tone) {
+    return (
+      <div class="call actual ignored">
+        <Disclosure summary={head}>{args}</Disclosure>
+      </div>
+    );
+  }
+  return <div class="call actual">{head}{args()}</div>;
 }

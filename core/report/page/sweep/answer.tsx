@@ -51,7 +51,7 @@ function Judgment({ row }: { row: Row }): VNode | null {
           <li key={name}>
             <Badge tone={score! >= 4 ? "good" : score! >= 3 ? "warning" : "bad"}>{score} of {SCALE.highest}</Badge>
             <p>
-              <b>{name}</b> {Object.hasOwn(row.judge_reasons, name) && row.judge_reasons[name]}
+              <b>{name}:</b> {Object.hasOwn(row.judge_reasons, name) && row.judge_reasons[name]}
             </p>
           </li>
         ))}

@@ -38,18 +38,20 @@ export function Leaderboard({ profile, measure }: { profile: ProfileSummary; mea
       columns={[
         { title: "model", cell: name, sortBy: (standing) => models.indexOf(standing) },
         ...measure ? rankingColumns(measure, verdict?.winner) : [],
+        known("cost", ({ cost_usd }) => cost_usd, dollars),
         measure !== PASS_RATE && known("pass rate", ({ pass_rate }) => pass_rate?.mean, PASS_RATE.text),
         known("tool use", ({ tool_use_rate }) => tool_use_rate, PASS_RATE.text),
         known(counted, (standing) => standing[counted], (value, { planned }) => `${value}/${planned}`),
         known("p50", ({ latency_p50_s }) => latency_p50_s, seconds),
         known("p95", ({ latency_p95_s }) => latency_p95_s, seconds),
-        known("tokens", ({ in_tokens: read, out_tokens: written }) =>
-          read === null || written === null ? null : read + written, wholeNumber),
-        known("cost", ({ cost_usd }) =>
-          cost_usd, dollars),
+        known("tokens", tokensOf, wholeNumber),
       ]}
     />
   );
+}
+
+function tokensOf({ in_tokens, out_tokens }: Standing): number | null {
+  return in_tokens === null || out_tokens === null ? null : in_tokens + out_tokens;
 }
 
 function rankingColumns({ metric, title, scale, text }: Measure, winner?: string | null): Column<Standing>[] {

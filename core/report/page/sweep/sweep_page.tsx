@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import type { SweepGate } from "../../../sweep/gates.ts";
 import type { Row } from "../../../sweep/row.ts";
-import type { Summary } from "../../../sweep/summary.ts";
+import type { ProfileSummary, Summary } from "../../../sweep/summary.ts";
 import { dollars } from "../../../sweep/text.ts";
 import { count, decimal } from "../../text.ts";
-import { Disclosure, Facts } from "../parts/basics.tsx";
+import { Disclosure, type Fact, Facts } from "../parts/basics.tsx";
 import { Frame, type Verdict } from "../parts/frame.tsx";
 import { GateCard } from "../parts/gate_card.tsx";
 import { Answers } from "./answers.tsx";
@@ -39,6 +39,7 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
       )}
       <Facts
         facts={[
+          ...profiles.map(leaderOf),
           ["Tasks finished", wholeNumber(tasks.finished), `of ${wholeNumber(tasks.planned)}`],
           repeats > 1 && ["Repeats", repeats],
           ["Judge", judge ?? "none"],
@@ -52,6 +53,13 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
       />
     </Frame>
   );
+}
+
+function leaderOf({ name, verdict }: ProfileSummary): Fact | undefined {
+  if (!verdict) return undefined;
+  return verdict.winner === null
+    ? [`Ahead on ${name}`, verdict.leader, "within noise"]
+    : [`Winner on ${name}`, verdict.winner];
 }
 
 function stampOf({ passed, problems, shard }: Summary): Omit<Verdict, "reasons"> {

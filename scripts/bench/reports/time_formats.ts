@@ -1,0 +1,20 @@
+// Usage: time_formats.ts SUITE FILE. Prints the seconds that scoring takes, and then writing each format to FILE.
+import { pathSource } from "../../../core/input/source.ts";
+import { FORMAT_NAMES, renderInPieces } from "../../../core/report/formats.ts";
+import { suiteReport } from "../../../core/report/suite_report.ts";
+import { writeAtomically } from "../../../core/report/write.ts";
+import { runSuite } from "../../../core/suite/run.ts";
+import { loadSuite } from "../../../core/suite/suite.ts";
+
+const [suite, file] = Deno.args;
+const seconds: Record<string, number> = {};
+
+async function timed<Value>(name: string, work: () => Promise<Value>): Promise<Value> {
+  const started = performance.now(), value = await work();
+  seconds[name] = (performance.now() - started) / 1000;
+  return value;
+}
+
+const report = suiteReport(await timed("scoring", async () => runSuite(await loadSuite(pathSource(suite)), {})));
+for (const format of FORMAT_NAMES) await timed(format, () => writeAtomically(file, renderInPieces(report, format)));
+console.log(JSON.stringify(seconds));

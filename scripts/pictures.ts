@@ -1,0 +1,49 @@
+// Takes the pictures in docs/images again: of the example suite with its regressed prompt, and of a made-up sweep.
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { EVALSMITH } from "./bench/measure.ts";
+import { jsonLines, madeUpRows } from "./bench/reports/sweep_rows.ts";
+import { launchChromium } from "./chromium.ts";
+import { ROOT } from "./deno.ts";
+
+const WIDTH = 1160;
+
+const folder = await Deno.makeTempDir();
+const browser = await launchChromium();
+try {
+  const suite = join(folder, "evalsmith.yaml"), runs = join(folder, "runs.jsonl");
+  const example = await Deno.readTextFile(join(ROOT, "examples", "evalsmith.yaml"));
+  await Deno.writeTextFile(
+    suite,
+    example.replace("candidate.json", "candidate-regressed.json")
+      .replace(/\b(?:rag|agent|prompts)\/[\w.-]+/g, (path) => JSON.stringify(join(ROOT, "examples", path))),
+  );
+  await Deno.writeTextFile(runs, jsonLines(madeUpRows(48)));
+  await photograph(["run", suite], {
+    "suite.png": ["header", ".legend"],
+    "prompts.png": ["section:last-child", ".cases > li:nth-child(3)"],
+  });
+  await photograph(["report", runs], { "sweep.png": ["header", ".tiles"] });
+} finally {
+  await browser.close();
+  await Deno.remove(folder, { recursive: true });
+}
+
+/** Each picture runs from the top of one element to the bottom of another. */
+async function photograph(args: string[], pictures: Record<string, [from: string, to: string]>): Promise<void> {
+  const file = join(folder, "page.html");
+  const [program, ...leading] = EVALSMITH;
+  const command = new Deno.Command(program, { args: [...leading, ...args, "--report", file], stdout: "null" });
+  if ((await command.spawn().status).code > 1) throw new Error(`evalsmith ${args[0]} failed`);
+  const page = await browser.newPage({ viewport: { width: WIDTH, height: 800 }, colorScheme: "light" });
+  await page.goto(pathToFileURL(file).href);
+  await page.locator(".whisker").first().waitFor();
+  await page.waitForFunction(() => !document.querySelector(".bar-list .bar:not(:has(.whisker))"));
+  for (const [name, ends] of Object.entries(pictures)) {
+    const [from, to] = await Promise.all(ends.map((selector) => page.locator(selector).first().boundingBox()));
+    const y = from!.y - (ends[0] === "header" ? 24 : 0);
+    const clip = { x: 0, y, width: WIDTH, height: to!.y + to!.height + 10 - y };
+    await page.screenshot({ path: join(ROOT, "docs", "images", name), clip, fullPage: true });
+    console.log(`docs/images/${name}`);
+  }
+}

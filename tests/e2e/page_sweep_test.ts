@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { jsonLines, sweepRows } from "../core/report/page/fixtures.ts";
+import { assertAccessible, assertNoSidewaysScroll, openEverything, openPage, rowsOf } from "../support/browser.ts";
+import { folder } from "../support/cli.ts";
+
+async function pageOf(rows, ...args) {
+  using dir = folder({ "runs.jsonl": jsonLines(rows) });
+  const { result } = await dir.json(["report", "runs.jsonl", "--report", "sweep.html", ...args]);
+  return Object.assign(await openPage(dir.file("sweep.html")), { summary: result });
+}
+
+test("a sweep's page", async (t) => {
+  const rows = sweepRows();
+  await using page = await pageOf(rows, "--fail-under", "score=3.5");
+  const [plain] = page.summary.profiles;
+  const choose = (name, label) => page.getByLabel(name, { exact: true }).selectOption({ label });
+  const questions = () => page.getByRole("table", { name: "Answers" }).locator("tbody th small").allTextContents();
+
+  await t.test("has the verdict, the failed gates first, and the leaderboard of the JSON", async () => {
+    assert.equal(await page.locator(".stamp").innerText(), "FAIL");
+    assert.equal(await page.locator(".reasons").innerText(), page.summary.reason);
+    assert.match(await page.locator(".gate").first().textContent(), /fail.*needs ≥ 3\.5/);
+    assert.deepEqual(
+      (await rowsOf(page, "Leaderboard of plain")).map(([name, score]) => [name.split(" ")[0], score]),
+      plain.models.map(({ model, score: { mean, low, high } }, index) => [
+        `${index + 1}${model}`,
+        `${mean.toFixed(2)} ${low.toFixed(2)}–${high.toFixed(2)}`,
+      ]),
+    );
+  });
+
+  await t.test("places a dearer model further right and a better one higher, and breaks down by category", async () => {
+    const place = (model) => page.locator(`.scatter [title^="${model}:"]`).first().boundingBox();
+    const [large, tiny] = [await place("large"), await place("tiny")];
+    assert.ok(large.x > tiny.x && large.y < tiny.y);
+    const [account] = await rowsOf(page, "By category");
+    assert.deepEqual(account, ["account 3", ...plain.models.map(({ categories }) => categories[0].score.toFixed(2))]);
+  });
+
+  await t.test("filters the grid by profile, category, text, status and model", async () => {
+    await choose("Profile", "strict");
+    await choose("Category", "billing");
+    assert.deepEqual(await questions(), ["q4", "q5", "q6"].map((qid) => `strict · ${qid} · billing`));
+    await page.getByLabel("Find text").fill("our ACCOUNTANT");
+    assert.deepEqual(await questions(), ["strict · q6 · billing"]);
+    await page.getByLabel("Find text").fill("");
+    await choose("Profile", "all");
+    await choose("Category", "all");
+    await choose("Status", "model error");
+    assert.deepEqual(await questions(), ["plain · q1 · account"]);
+    await choose("Model", "large");
+    assert.deepEqual(await questions(), []);
+    await choose("Status", "all");
+    assert.equal((await rowsOf(page, "Answers"))[0].length, 2);
+    await choose("Model", "all");
+    await openEverything(page);
+    await assertAccessible(page);
+  });
+
+  await t.test("opens a cell, and reads a second model beside it", async () => {
+    await page.getByRole("button", { name: "model error" }).click();
+    await choose("Compare with", "large");
+    const [tiny, large] = ["tiny", "large"].map((name) => page.getByRole("article", { name }));
+    assert.match(await tiny.innerText(), /No answer.*the context is too long/s);
+    await openEverything(page);
+    const { answer, judge_reasons, transcript } = rows[0], shown = await large.innerText();
+    const call = transcript[2].tool_calls[0].function;
+    for (const text of [answer, judge_reasons.faithfulness, "contains", call.arguments, transcript[3].content]) {
+      assert.ok(shown.includes(text), text);
+    }
+    assert.equal((await tiny.boundingBox()).y, (await large.boundingBox()).y);
+    await assertAccessible(page);
+    await page.keyboard.press("Escape");
+    await page.getByRole("dialog", { includeHidden: true }).waitFor({ state: "detached" });
+  });
+
+  await t.test("fits a phone", async () => {
+    await page.setViewportSize({ width: 360, height: 700 });
+    await assertNoSidewaysScroll(page);
+  });
+});
+
+test("an unfinished sweep with no judge, prices or transcripts is incomplete, and an outage is no score", async () => {
+  const rows = sweepRows().slice(0, 7).map((row) => ({
+    ...row,
+    scores: { faithfulness: null, helpfulness: null },
+    judging: "off",
+    cost_usd: null,
+    transcript: null,
+    sweep: { ...row.sweep, judge: null },
+  }));
+  Object.assign(rows[0], { status: "infra_error", passed: null, answer: null, errors: ["HTTP 503"] });
+  Object.assign(rows[4], { passed: true });
+  await using page = await pageOf(rows);
+  assert.equal(await page.locator(".stamp").innerText(), "INCOMPLETE");
+  const grid = await rowsOf(page, "Answers"),
+    large = 1 + page.summary.profiles[0].models.findIndex(({ model }) => model === "large");
+  assert.deepEqual(grid.map((cells) => cells[large].trim()), ["infra error", "pass"]);
+  assert.ok(grid[1].includes("not run"));
+  await page.getByRole("button", { name: "infra error" }).click();
+  assert.match(await page.getByRole("dialog").innerText(), /HTTP 503.*It was not saved/s);
+  assert.doesNotMatch(await page.locator("#page").innerText(), /NaN|undefined|null/);
+});

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { jsonLines, suiteFiles, sweepRows } from "../core/report/page/fixtures.ts";
+import { assertAccessible, dropFiles, openPage, rowsOf } from "../support/browser.ts";
+import { folder } from "../support/cli.ts";
+
+test("the viewer", async (t) => {
+  const rows = sweepRows(), runs = jsonLines(rows);
+  using dir = folder({ ...suiteFiles(), "runs_1.jsonl": runs });
+  await dir.run(["run", "--report", "result.json"]);
+  await dir.run(["report", "runs_1.jsonl", "--report", "sweep.html", "--report", "scores.json"]);
+  assert.equal((await dir.run(["report", "--viewer", "viewer.html"])).code, 0);
+  const result = dir.read("result.json");
+  await using page = await openPage(dir.file("viewer.html"));
+  const stampAfter = async (files) => {
+    await dropFiles(page, files);
+    await page.locator(".opened", { hasText: Object.keys(files).join(", ") }).waitFor();
+    return await page.locator(".stamp").innerText();
+  };
+
+  await t.test("is small and accessible", async () => {
+    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 150_000);
+    await assertAccessible(page);
+  });
+
+  await t.test("shows a picked result", async () => {
+    await page.getByLabel("Choose files").setInputFiles(dir.file("result.json"));
+    assert.equal(await page.locator(".stamp").innerText(), "FAIL");
+    assert.equal((await rowsOf(page, "Metrics per query")).length, 4);
+  });
+
+  await t.test("shows a dropped runs file as the sweep's own page does", async () => {
+    assert.equal(await stampAfter({ "runs_1.jsonl": runs }), "PASS");
+    await using own = await openPage(dir.file("sweep.html"));
+    assert.equal(await page.locator("main").textContent(), await own.locator("main").textContent());
+  });
+
+  await t.test("merges files, and does not pass a sweep that was killed", async () => {
+    assert.equal(
+      await stampAfter({ "a.jsonl": jsonLines(rows.slice(0, 40)), "b.jsonl": jsonLines(rows.slice(40)) }),
+      "PASS",
+    );
+    assert.equal(await stampAfter({ "torn.jsonl": runs.slice(0, -100) }), "INCOMPLETE");
+  });
+
+  await t.test("reads files that were gzipped, or saved by PowerShell", async () => {
+    assert.equal(await stampAfter({ "runs.jsonl.gz": gzipSync(runs) }), "PASS");
+    assert.equal(
+      await stampAfter({ "16.json": Buffer.from(`\uFEFF${result.replaceAll("\n", "\r\n")}`, "utf16le") }),
+      "FAIL",
+    );
+  });
+
+  await t.test("says what is wrong with another file, and keeps no earlier verdict", async () => {
+    const wrong = {
+      "notes.txt": ["KEY=secret", /not an evalsmith result/],
+      "cut.json": [result.slice(0, 500), /cut\.json:\d+: not valid JSON/],
+      "scores.json": [dir.read("scores.json"), /runs_\*\.jsonl file beside it/],
+      "later.json": [result.replace('"formatVersion": 1', '"formatVersion": 2'), /newer than this viewer/],
+      "damaged.json": [JSON.stringify({ ...JSON.parse(result), retrieval: {} }), /missing or damaged/],
+      "cut.jsonl.gz": [gzipSync(runs).subarray(0, 200), /cannot read it/],
+    };
+    for (const [name, [content, pattern]] of Object.entries(wrong)) {
+      await dropFiles(page, { [name]: content });
+      assert.match(await page.getByRole("alert").filter({ hasText: name }).innerText(), pattern);
+      assert.equal(await page.locator(".stamp").count(), 0);
+    }
+    assert.equal(await stampAfter({ "result.json": result }), "FAIL");
+  });
+});
