@@ -127,3 +127,24 @@ test("long lists turn pages, and a long integer keeps its digits", async () => {
   await page.getByLabel("Find a case").fill("c3");
   assert.equal(await page.locator("summary b").first().innerText(), "c3");
 });
+
+test("the change from a baseline has its gate, intervals, losses and newly failing cases", async () => {
+  const files = suiteFiles();
+  const [good, bad] = files["cases.json"];
+  using main = folder({
+    ...files,
+    "new.json": files["old.json"],
+    "candidate.json": files["baseline.json"],
+    "cases.json": [{ ...good, id: bad.id }],
+  });
+  await main.run(["run", "--report", "main.json"]);
+  await using page = await pageOf(files, ["--baseline", main.file("main.json"), "--fail-on-drop", "mrr=0.05"]);
+  assert.match(await page.locator(".gate").last().textContent(), /mrr ✕ fail-0\.1875.*no drop above 0\.05/);
+  const [first] = await rowsOf(page, "Change in each metric");
+  assert.deepEqual(first.slice(0, 4), ["mrr", "0.8750", "0.6875", "-0.1875"]);
+  assert.match(first[5], /^-0\.\d+ to 0\.\d+$/);
+  assert.deepEqual((await rowsOf(page, "Queries that lost most"))[0], ["q2", "mrr", "1.0000", "0.2500", "-0.7500"]);
+  assert.deepEqual(await rowsOf(page, "Cases that newly fail"), [["overpaid", "tool calls"], ["window", "prompts"]]);
+  assert.deepEqual(await rowsOf(page, "Left out of the comparison"), [["polite", "tool calls", "not in the baseline"]]);
+  await assertAccessible(page);
+});
