@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { callRows } from "../../../../core/report/page/suite/call_rows.ts";
 import { SEEDED } from "../../../support/assert.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { wordDiff } from "../../../../core/report/page/suite/word_diff.ts";
 import { SEEDED } from "../../../support/assert.ts";
 
