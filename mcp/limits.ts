@@ -9,7 +9,7 @@ export const MCP_LIMITS = {
   /** The default for EVALSMITH_CALL_TIMEOUT. */
   callSeconds: 300,
   /** Queries x resamples x pairs of configs, in one comparison. */
-  resampledScores: 2e10,
+  resampledScores: 1e10,
   /** Clients refuse results above 25,000 tokens, and JSON full of numbers has about two bytes to a token. */
   resultBytes: 40_000,
   /** How long calls may go on after stdin has closed, when nobody may be left to read their answers. */

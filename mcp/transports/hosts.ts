@@ -1,8 +1,10 @@
+import * as z from "zod";
+
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
 export function isLoopback(host: string): boolean {
   const name = authorityOf(bracketed(host))?.name ?? "";
-  return LOOPBACK_NAMES.includes(name) || /^127(\.\d+){3}$/.test(name);
+  return LOOPBACK_NAMES.includes(name) || name.startsWith("127.") && z.regexes.ipv4.test(name);
 }
 
 /** An address as it is written in a URL. */

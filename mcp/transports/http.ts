@@ -10,12 +10,14 @@ import { createGuard, refusal } from "./guard.ts";
 import { bracketed } from "./hosts.ts";
 import { parseMessage, TOO_LARGE } from "./message.ts";
 
+const SLOW_MS = 100;
+
 /** Serves until asked to stop, then answers the requests in flight. */
 export async function serveHttp(service: Service, settings: HttpSettings): Promise<void> {
   const { log, root, stopping } = service;
   const guard = createGuard(settings);
   let inFlight = 0;
-  const handle = async (request: Request): Promise<Response> => {
+  const handle = (request: Request): Response | Promise<Response> => {
     const path = URL.parse(request.url)?.pathname;
     if (path === "/healthz") return Response.json({ status: "ok", version: VERSION });
     if (path !== "/mcp") return refusal(404, "not found. The MCP endpoint is /mcp.");
@@ -23,11 +25,9 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
     if (refused) return refused;
     if (inFlight >= MCP_LIMITS.callsInFlight) return refusal(503, BUSY, { "retry-after": "1" });
     inFlight++;
-    try {
-      return await answer(service, request);
-    } finally {
-      inFlight--;
-    }
+    return new Promise((respond, reject) => {
+      answer(service, request, respond).then(respond, reject).finally(() => inFlight--);
+    });
   };
   const onError = (error: unknown): Response => {
     log.debug({ reason: systemReason(error) }, "request failed");
@@ -51,8 +51,15 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
   await server.shutdown();
 }
 
-/** Each request has a server and a transport of its own, so nothing passes from one to the next. */
-async function answer(service: Service, request: Request): Promise<Response> {
+/**
+ * Each request has a server and a transport of its own, so nothing passes from one to the next. A slow answer starts
+ * early, as a stream: its cancellation is the only sure sign that Deno gives of a client that has gone.
+ */
+async function answer(
+  service: Service,
+  request: Request,
+  respondEarly: (response: Response) => void,
+): Promise<Response> {
   const body = await readBody(request);
   if (body instanceof Response) return body;
   const parsed = parseMessage(body);
@@ -61,19 +68,20 @@ async function answer(service: Service, request: Request): Promise<Response> {
   const server = createServer(service);
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
   await server.connect(transport);
-  const { promise, resolve, reject } = Promise.withResolvers<Response>();
-  // Closing the server cancels the call of a client that has gone, and the transport then never answers.
-  const onGone = (): void => void server.close().then(() => reject(new Error("the client has gone")));
-  const watch = setTimeout(() => {
-    if (request.signal.aborted) onGone();
-    else request.signal.addEventListener("abort", onGone);
-  }, 100);
+  const { promise: answered, resolve, reject } = Promise.withResolvers<Response>();
   transport.handleRequest(request, { parsedBody: parsed.message }).then(resolve, reject);
-  try {
-    return await promise;
-  } finally {
-    clearTimeout(watch);
-  }
+  const timer = setTimeout(() => {
+    const stream = new ReadableStream({
+      async pull(controller) {
+        controller.enqueue(await (await answered).bytes());
+        controller.close();
+      },
+      // Closing the server cancels its calls, and the transport then never answers.
+      cancel: () => server.close().then(() => reject(new Error("the client has gone"))),
+    });
+    respondEarly(new Response(stream, { headers: { "content-type": "application/json" } }));
+  }, SLOW_MS);
+  return await answered.finally(() => clearTimeout(timer));
 }
 
 async function readBody({ headers, body }: Request): Promise<Uint8Array | Response> {
