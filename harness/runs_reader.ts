@@ -4,6 +4,8 @@ import { inMebibytes, LIMITS } from "../core/input/limits.ts";
 import type { Source } from "../core/input/source.ts";
 import { Collector } from "../core/sweep/collect.ts";
 
+const PIECE_LENGTH = 64 * 1024;
+
 /** Reads runs files through once, keeping none of their long text. */
 export async function scanRuns(sources: readonly Source[]): Promise<Collector> {
   const collector = new Collector();
@@ -21,6 +23,18 @@ export async function* currentLines(sources: readonly Source[], collector: Colle
     const current = collector.currentLines(file);
     for await (const { text, line } of linesOf(source)) if (current.has(line)) yield text.trim();
   }
+}
+
+/** Ends each line and joins them into pieces, as one write for each would be slow. */
+export async function* inPieces(lines: AsyncIterable<string> | Iterable<string>): AsyncGenerator<string> {
+  let piece = "";
+  for await (const line of lines) {
+    piece += `${line}\n`;
+    if (piece.length < PIECE_LENGTH) continue;
+    yield piece;
+    piece = "";
+  }
+  if (piece) yield piece;
 }
 
 async function* linesOf(source: Source): AsyncGenerator<{ text: string; line: number; isUnterminated: boolean }> {

@@ -2,12 +2,12 @@ import { readText } from "../core/input/bytes.ts";
 import type { Source } from "../core/input/source.ts";
 import type { Report } from "../core/report/report.ts";
 import { someOf } from "../core/report/text.ts";
-import { merged, type Setting } from "../core/suite/thresholds.ts";
+import { type Setting } from "../core/suite/thresholds.ts";
 import { noRows } from "../core/sweep/collect.ts";
-import { sweepGateOf } from "../core/sweep/gates.ts";
+import { gatesOf } from "../core/sweep/gates.ts";
 import { sweepReport } from "../core/sweep/report.ts";
-import { missingShards, summarise } from "../core/sweep/summary.ts";
-import { currentLines, scanRuns } from "./runs_reader.ts";
+import { missingShards, summarise, type Summary } from "../core/sweep/summary.ts";
+import { currentLines, inPieces, scanRuns } from "./runs_reader.ts";
 
 export interface SweepOutcome {
   report: Report;
@@ -18,24 +18,31 @@ export interface SweepOutcome {
 
 /** Merges the runs files of one sweep. `failUnder` adds to the gates that the sweep ran with. */
 export async function storedSweep(given: readonly Source[], failUnder: readonly Setting[] = []): Promise<SweepOutcome> {
-  const sources = await Promise.all(given.map(rereadable));
+  const { report, summary, absent } = await load(await Promise.all(given.map(rereadable)), failUnder);
+  const problems = summary.problems.map((problem) => `${problem}.`);
+  if (summary.shard) {
+    problems.push(`the sweep is incomplete: shard ${someOf(absent)} is missing. Name every shard's file.`);
+  }
+  return { report, problems, passed: summary.passed && problems.length === 0 };
+}
+
+/** The file that a sweep has just written, where a shard answers only for itself. */
+export async function ownSweep(source: Source): Promise<SweepOutcome & { complete: boolean }> {
+  const { report, summary: { problems, passed, complete } } = await load([source], []);
+  return { report, problems, passed, complete };
+}
+
+async function load(
+  sources: readonly Source[],
+  failUnder: readonly Setting[],
+): Promise<{ report: Report; summary: Summary; absent: string[] }> {
   const collector = await scanRuns(sources);
   const collected = collector.result();
   if (!collected) throw noRows(sources);
   const { plan, shards } = collected;
-  const gates = merged(plan.gates, failUnder.map((setting) => sweepGateOf(setting, plan)));
-  const summary = summarise({ ...collected, plan: { ...plan, gates } });
-  const problems = summary.problems.map((problem) => `${problem}.`);
-  if (summary.shard) {
-    problems.push(
-      `the sweep is incomplete: shard ${someOf(missingShards(plan, shards))} is missing. Name every shard's file.`,
-    );
-  }
-  async function* rows(): AsyncGenerator<string> {
-    for await (const line of currentLines(sources, collector)) yield `${line}\n`;
-  }
-  const report = { ...sweepReport(summary), rows };
-  return { report, problems, passed: summary.passed && problems.length === 0 };
+  const summary = summarise({ ...collected, plan: { ...plan, gates: gatesOf(plan, plan.gates, failUnder) } });
+  const rows = (): AsyncIterable<string> => inPieces(currentLines(sources, collector));
+  return { report: { ...sweepReport(summary), rows }, summary, absent: missingShards(plan, shards) };
 }
 
 async function rereadable(source: Source): Promise<Source> {

@@ -1,7 +1,13 @@
-import { InputError } from "../../core/input/error.ts";
 import type { CliCommand } from "../command.ts";
+import { EXIT } from "../exit.ts";
 
 export const command: CliCommand = {
-  define: (command) => command.description("not built yet"),
-  run: () => Promise.reject(new InputError("this command is not built yet.")),
+  define: (command) => command.description("serve the example articles over MCP on stdio, for trying a sweep"),
+
+  async run() {
+    const { SUITE_FILES } = await import("../../examples/suite_files.ts");
+    const { serveArticles } = await import("../../harness/example_server.ts");
+    await serveArticles(JSON.parse(SUITE_FILES["rag/corpus.json"]));
+    return EXIT.pass;
+  },
 };

@@ -1,7 +1,86 @@
+import { Option } from "commander";
 import { InputError } from "../../core/input/error.ts";
-import type { CliCommand } from "../command.ts";
+import type { SweepFlags } from "../../harness/flags.ts";
+import type { Display } from "../../harness/progress.ts";
+import { type CliCommand, commaList, numberFlag, repeated } from "../command.ts";
+import { EXIT } from "../exit.ts";
+import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
+import { printError, printNotice } from "../terminal.ts";
+
+const LOG_EVERY_MS = 5000;
+const NARROWING = ["profile", "limitModels", "limitQuestions", "repeats", "shard", "judge"];
 
 export const command: CliCommand = {
-  define: (command) => command.description("not built yet"),
-  run: () => Promise.reject(new InputError("this command is not built yet.")),
+  define: (command) =>
+    defineOutputFlags(
+      command.description("find which model does best on an MCP server")
+        .option("--config <file>", "the sweep's config", "config.json")
+        .option("--profile <names>", "only these profiles, as a,b", commaList)
+        .option("--limit-models <n>", "only the first n models", numberFlag)
+        .option("--limit-questions <n>", "only the first n questions of each profile", numberFlag)
+        .option("--repeats <n>", "ask each question n times", numberFlag)
+        .option("--concurrency <n>", "tasks at once", numberFlag)
+        .option("--no-judge", "run the checks only")
+        .option("--pricing <file>", "prices per million tokens (default: pricing.json, if there is one)")
+        .option("--max-cost <usd>", "stop before the whole sweep, judge included, costs more", numberFlag)
+        .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
+        .option(
+          "--fail-under <name=value>",
+          "gate a dimension, score, tool_use_rate or pass_rate; repeatable",
+          repeated,
+        )
+        .option("--outdir <dir>", "where results go", "results")
+        .option("--resume <file>", "finish a stopped sweep in place")
+        .addOption(
+          new Option("--rejudge <file>", "score stored answers with the current rubric, into a new file")
+            .conflicts(["resume", ...NARROWING]),
+        )
+        .option("--list-tools", "list the MCP server's tools and stop; needs no key")
+        .option("--dry-run", "show the tasks, the tools, and missing keys and prices; calls no model"),
+    ),
+
+  async run(flags: SweepFlags & OutputFlags & { listTools?: true; dryRun?: true }) {
+    const output = planOutput(flags);
+    const [{ optionsOf, resumeCommand }, { dryRun, listTools, runSweep }, display] = await Promise.all([
+      import("../../harness/flags.ts"),
+      import("../../harness/sweep.ts"),
+      Deno.stderr.isTerminal() ? liveDisplay() : logDisplay(),
+    ]);
+    const options = optionsOf(flags);
+    if (flags.listTools || flags.dryRun) {
+      if ([output, ...output.reports].some(({ format }) => format === "html" || format === "junit")) {
+        throw new InputError("--list-tools and --dry-run have no results to report. Use table, markdown or json.");
+      }
+      await emit(await (flags.listTools ? listTools : dryRun)(options, display), output);
+      return EXIT.pass;
+    }
+    const { report, problems, passed, unfinished } = await runSweep(options, display);
+    try {
+      if (report) await emit(report, output);
+    } finally {
+      problems.forEach(printError);
+      if (unfinished) printNotice(`To finish it: ${resumeCommand(Deno.args, unfinished)}`);
+    }
+    return problems.length > 0 ? EXIT.error : passed ? EXIT.pass : EXIT.fail;
+  },
 };
+
+function logDisplay(): Display {
+  let last = Date.now();
+  return {
+    note: printNotice,
+    status(line, isLast) {
+      if (!isLast && Date.now() - last < LOG_EVERY_MS) return;
+      last = Date.now();
+      printNotice(line);
+    },
+  };
+}
+
+async function liveDisplay(): Promise<Display> {
+  const [{ createLogUpdate }, { stderr }] = await Promise.all([import("log-update"), import("node:process")]);
+  // Hiding the cursor would install a signal handler that ends the process at once.
+  const update = createLogUpdate(stderr, { showCursor: true });
+  const note = (line: string): void => (update.clear(), printNotice(line));
+  return { note, status: (line, isLast) => isLast ? note(line) : update(line) };
+}

@@ -1,7 +1,7 @@
 import { InputError, quote } from "../input/error.ts";
 import { suggest } from "../input/suggest.ts";
 import { type Gate, meets } from "../suite/gates.ts";
-import type { Setting } from "../suite/thresholds.ts";
+import { merged, type Setting } from "../suite/thresholds.ts";
 import type { Plan, PlannedProfile } from "./plan.ts";
 import { SCALE } from "./row.ts";
 import { MEASURES, type Standing } from "./standing.ts";
@@ -25,8 +25,14 @@ function appliesTo({ dimensions, checked }: PlannedProfile, metric: string): boo
   return metric === "score" ? dimensions.length > 0 : dimensions.includes(metric);
 }
 
+/** `given` gates replace inherited ones of the same name. */
+export function gatesOf(plan: Plan, inherited: Plan["gates"], given: readonly Setting[]): Plan["gates"] {
+  const kept = inherited.map(({ metric, threshold }) => sweepGateOf([metric, threshold], plan));
+  return merged(kept, given.map((setting) => sweepGateOf(setting, plan)));
+}
+
 /** A gate that this sweep can evaluate. */
-export function sweepGateOf([name, threshold]: Setting, { profiles, judge }: Pick<Plan, "profiles" | "judge">): Gate {
+function sweepGateOf([name, threshold]: Setting, { profiles, judge }: Pick<Plan, "profiles" | "judge">): Gate {
   const names = [...new Set([...Object.keys(MEASURES), ...profiles.flatMap(({ dimensions }) => dimensions)])];
   const metric = names.includes(name) ? name : names.find((known) => known.toLowerCase() === name.toLowerCase());
   if (metric === undefined) throw new InputError(`unknown gate ${quote(name)}. ${suggest(name, names)}`);

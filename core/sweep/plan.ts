@@ -40,6 +40,7 @@ export interface Selection {
   limit_models?: number;
   limit_questions?: number;
   repeats?: number;
+  no_judge?: boolean;
 }
 
 /** The positions of a profile's questions in a shard. Questions are dealt out whole, so each shard compares models. */

@@ -1,9 +1,6 @@
 import { count, decimal, pText, range, someOf } from "../report/text.ts";
-import { NOISE } from "../stats/basics.ts";
 import { bootstrapIntervals, DEFAULT_BOOTSTRAP } from "../stats/bootstrap.ts";
-import { holm } from "../stats/holm.ts";
-import { type Pair, tally } from "../stats/paired.ts";
-import { signFlipTest } from "../stats/sign_flip.ts";
+import { type Pair, testPairs } from "../stats/paired.ts";
 import { dollars } from "./text.ts";
 
 export interface Verdict {
@@ -72,12 +69,9 @@ function pairsOf(ranked: readonly Contender[]): Verdict["pairs"] {
       return { a: a.model, b: b.model, gaps: Float64Array.from(both, ([qid, value]) => value - b.values.get(qid)!) };
     })
   ).filter(({ gaps }) => gaps.length > 0);
-  const { seed, confidence } = DEFAULT_BOOTSTRAP, alpha = 1 - confidence;
-  const samples = Math.max(DEFAULT_BOOTSTRAP.samples, Math.min(1_000_000, Math.ceil(10 * shared.length / alpha)));
-  const adjusted = holm(shared.map(({ gaps }) => signFlipTest(gaps, { seed, samples })));
-  return shared.map(({ a, b, gaps }, index) => {
-    const [delta] = bootstrapIntervals([gaps]), pValue = adjusted[index];
-    const significant = (delta.low > NOISE || delta.high < -NOISE) && pValue < alpha - NOISE;
-    return { a, b, delta, pValue, significant, ...tally(gaps), questions: gaps.length };
-  });
+  const withIntervals = shared.map((pair) => ({ ...pair, delta: bootstrapIntervals([pair.gaps])[0] }));
+  return testPairs(withIntervals, DEFAULT_BOOTSTRAP).map((pair, index) => ({
+    ...pair,
+    questions: shared[index].gaps.length,
+  }));
 }

@@ -1,0 +1,160 @@
+import { InputError } from "../core/input/error.ts";
+import type { Complete } from "../core/llm/model.ts";
+import type { Reply } from "../core/llm/types.ts";
+import { factsOf } from "../core/sweep/facts.ts";
+import { isFinished, type Row, type TaskId } from "../core/sweep/row.ts";
+import type { Agenda } from "./agenda.ts";
+import { answerRow } from "./answer_row.ts";
+import type { Budget } from "./budget.ts";
+import type { Caller } from "./clients.ts";
+import type { Config } from "./config.ts";
+import { checked } from "./grading.ts";
+import { judgeAnswer } from "./judge.ts";
+import { asFailure, Breaker, type Failure, isModelsFault, Outage } from "./outage.ts";
+import type { Task } from "./planning.ts";
+import { costOf, type Prices, sumIfKnown } from "./prices.ts";
+import type { Progress } from "./progress.ts";
+import type { RunsFile } from "./runs_file.ts";
+import type { Stop } from "./stop.ts";
+import { converse, type Tools } from "./tool_loop.ts";
+
+export interface Equipment {
+  run: Config["run"];
+  clients: Map<Caller, Complete>;
+  /** Absent when there is only judging to do. */
+  tools: Tools | undefined;
+  prices: Prices;
+  budget: Budget;
+  file: RunsFile;
+  stop: Stop;
+  progress: Progress;
+}
+
+/** Works through an agenda, storing each answer and each verdict the moment it has it. */
+export class Runner {
+  readonly #agenda: Agenda;
+  readonly #with: Equipment;
+  readonly #breakers = new Map<Caller, Breaker>();
+  readonly #stopped: string[] = [];
+
+  constructor(agenda: Agenda, equipment: Equipment) {
+    this.#agenda = agenda;
+    this.#with = equipment;
+    for (const caller of equipment.clients.keys()) {
+      const name = "label" in caller ? `the model ${caller.label}` : `the judge ${caller.id}`;
+      const onStop = (reason: string): void => {
+        this.#stopped.push(`${name} was stopped: ${reason}`);
+        equipment.progress.note(this.#stopped.at(-1)!);
+      };
+      this.#breakers.set(caller, new Breaker(onStop));
+    }
+  }
+
+  /** Gives the reasons, if any, why some of the work was not tried. */
+  async run(concurrency: number): Promise<string[]> {
+    const { toJudge, toAnswer } = this.#agenda, { budget, stop } = this.#with;
+    const queue = [...toJudge, ...toAnswer].values();
+    const work = async (): Promise<void> => {
+      try {
+        for (const item of queue) {
+          if (stop.reason || budget.broken || budget.exhausted) return;
+          await this.#runOne(item);
+        }
+      } catch (error) {
+        // The other workers still store what they have paid for.
+        stop.request(error instanceof InputError ? error.message : "the sweep failed");
+        if (!(error instanceof InputError)) throw error;
+      }
+    };
+    const workers = await Promise.allSettled(Array.from({ length: concurrency }, work));
+    for (const worker of workers) if (worker.status === "rejected") throw worker.reason;
+    return [...this.#stopped, stop.reason, budget.broken ?? budget.exhausted].filter((reason) => reason !== undefined);
+  }
+
+  async #runOne(item: Task | TaskId): Promise<void> {
+    const { budget, file, progress, stop } = this.#with, { judge } = this.#agenda;
+    const isNew = "id" in item, id = isNew ? item.id : item;
+    const isOff = (): boolean => Boolean(stop.reason || this.#breakers.get(isNew ? item.model : judge!)!.stopped);
+    const release = isOff() ? undefined : await budget.admit(JSON.stringify([id.profile, isNew && id.model]));
+    let cost: number | undefined;
+    try {
+      if (!release || isOff()) return progress.skip();
+      let row = isNew ? await this.#answer(item) : file.read(id)!;
+      if (row.judging === "pending" && !this.#breakers.get(judge!)!.stopped) row = await this.#judge(row);
+      if (row.status !== "infra_error") cost = (isNew ? row.cost_usd ?? 0 : 0) + (row.judge_cost_usd ?? 0);
+      progress.finish(isFinished(row));
+    } finally {
+      release?.(cost);
+    }
+  }
+
+  async #answer(task: Task): Promise<Row> {
+    const { run, tools, file } = this.#with;
+    const { complete, costs } = this.#metered(task.model);
+    const asking = { systemPrompt: task.profile.system_prompt, question: task.question.question };
+    const conversation = await converse(complete, tools!, asking, run);
+    this.#record(task.model, conversation.failure);
+    const row = answerRow(task, conversation, costs, this.#agenda.plan);
+    const earlier = file.read(task.id);
+    if (earlier) row.earlier_cost_usd = factsOf(earlier).spend;
+    try {
+      return this.#store(Object.assign(row, await checked(task.question, row)));
+    } catch (error) {
+      // A check that ran away stops the sweep, but the answer is kept for when it is mended.
+      if (error instanceof InputError && row.checks_digest === "") {
+        this.#store({ ...row, passed: false, errors: [...row.errors, error.message] });
+      }
+      throw error;
+    }
+  }
+
+  async #judge(row: Row): Promise<Row> {
+    const judge = this.#agenda.judge!;
+    const { dimensions } = this.#agenda.profiles.find(({ name }) => name === row.profile)!;
+    const { complete, costs, replies } = this.#metered(judge);
+    let failure: Failure | undefined, outcome: Partial<Row>;
+    try {
+      const { value, problem } = await judgeAnswer(complete, judge, dimensions, row);
+      outcome = value ? { ...value, judging: "done" } : { judging: "unusable", judge_error: problem };
+    } catch (error) {
+      failure = asFailure(error);
+      outcome = { judging: isModelsFault(failure) ? "unusable" : "pending", judge_error: failure.message };
+    }
+    this.#record(judge, failure);
+    return this.#store({
+      ...row,
+      ...outcome,
+      judge_replies: replies.map(({ text }) => text),
+      judge_cost_usd: sumIfKnown(costs),
+    });
+  }
+
+  /** A caller's client for one task. It charges each reply to the budget, and sends nothing once the sweep stops. */
+  #metered(caller: Caller): { complete: Complete; replies: Reply[]; costs: (number | null)[] } {
+    const { clients, budget, prices, stop } = this.#with;
+    const replies: Reply[] = [], costs: (number | null)[] = [];
+    const complete: Complete = async (request) => {
+      const reason = stop.reason ?? budget.broken;
+      if (reason) throw new Outage(reason);
+      const reply = await clients.get(caller)!({ ...request, signal: stop.signal });
+      const cost = costOf(reply, caller.id, prices);
+      replies.push(reply);
+      costs.push(cost);
+      budget.charge(cost, reply.servedModel ?? caller.id);
+      return reply;
+    };
+    return { complete, replies, costs };
+  }
+
+  #record(caller: Caller, failure: Failure | undefined): void {
+    const { stop, budget } = this.#with;
+    if (!stop.reason && !budget.broken) this.#breakers.get(caller)!.record(failure);
+  }
+
+  #store(row: Row): Row {
+    // The judge needs the transcript, even if that is only after a resume.
+    const keepsTranscript = this.#with.run.save_transcripts || row.judging === "pending";
+    this.#with.file.append(keepsTranscript ? row : { ...row, transcript: null });
+    return row;
+  }
+}

@@ -1,0 +1,179 @@
+import { InputError } from "../core/input/error.ts";
+import { pathSource } from "../core/input/source.ts";
+import { offerOf, USUAL_TOOL_LIMIT } from "../core/llm/tools.ts";
+import type { Tool } from "../core/llm/types.ts";
+import type { Report } from "../core/report/report.ts";
+import { count, someOf } from "../core/report/text.ts";
+import { digestOf } from "../core/stats/digest.ts";
+import { type Plan, questionsIn } from "../core/sweep/plan.ts";
+import { type Agenda, type Choices, freshAgenda, rejudgeAgenda, resumeAgenda } from "./agenda.ts";
+import { Budget } from "./budget.ts";
+import { type Caller, clientsOf, missingKeys, unpriced } from "./clients.ts";
+import { type Config, loadConfig } from "./config.ts";
+import { type Environment, loadEnvironment } from "./environment.ts";
+import type { McpSession } from "./mcp_session.ts";
+import { writeOutputs } from "./outputs.ts";
+import { dryRunReport, toolsReport } from "./preview.ts";
+import { loadPrices } from "./prices.ts";
+import { type Display, Progress } from "./progress.ts";
+import { Runner } from "./runner.ts";
+import { RunsFile } from "./runs_file.ts";
+import { Stop } from "./stop.ts";
+import { ownSweep, type SweepOutcome } from "./stored.ts";
+
+export interface SweepOptions extends Choices {
+  config: string;
+  pricing?: string;
+  outdir: string;
+  concurrency?: number;
+  maxCost?: number;
+  resume?: string;
+  rejudge?: string;
+}
+
+export interface Ended extends Omit<SweepOutcome, "report"> {
+  /** Absent when the sweep stopped before it had a row. */
+  report?: Report;
+  /** The runs file, if a resume has work to do on it. */
+  unfinished?: string;
+}
+
+export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
+  const config = await loadConfig(pathSource(options.config));
+  using stop = new Stop();
+  await using server = await openServer(config, await loadEnvironment(config), stop, display);
+  return toolsReport(server.tools);
+}
+
+export async function dryRun(options: SweepOptions, display: Display): Promise<Report> {
+  const { config, environment, agenda, callers, prices } = await prepare(options);
+  using stop = new Stop();
+  await using server = agenda.toAnswer.length > 0 ? await openServer(config, environment, stop, display) : undefined;
+  // Going through them is what finds the rows that a real run would refuse.
+  for await (const _ of agenda.keptRows(withTools(agenda.plan, server?.tools)));
+  return dryRunReport(agenda, {
+    tools: server?.tools ?? [],
+    missingKeys: missingKeys(config, callers, environment),
+    unpriced: unpriced(config, callers, prices),
+  });
+}
+
+export async function runSweep(options: SweepOptions, display: Display): Promise<Ended> {
+  // Locked before it is read, so that no other sweep adds to it meanwhile.
+  using resumed = options.resume === undefined ? undefined : new RunsFile(options.resume);
+  const { config, environment, agenda, callers, prices } = await prepare(options);
+  const unknown = options.maxCost === undefined ? [] : unpriced(config, callers, prices);
+  if (unknown.length > 0) {
+    throw new InputError(
+      `--max-cost needs every cost to be known, and there is no price for ${someOf(unknown)}. ` +
+        "Run evalsmith pricing, or add them to the pricing file (0 for a local model).",
+    );
+  }
+  const clients = clientsOf(config, callers, environment);
+  const budget = new Budget(options.maxCost && options.maxCost * shareOf(agenda.plan), agenda.spent);
+
+  using stop = new Stop();
+  await using server = agenda.toAnswer.length > 0 ? await openServer(config, environment, stop, display) : undefined;
+  const plan = withTools(agenda.plan, server?.tools);
+  using created = resumed ? undefined : RunsFile.create(options.outdir);
+  const file = resumed ?? created!;
+  await file.start(agenda.keptRows(plan)).catch(async (error) => {
+    if (created) await Deno.remove(created.path);
+    throw error;
+  });
+
+  const total = agenda.toAnswer.length + agenda.toJudge.length;
+  display.note(`${count(total, "task")} to run, writing ${file.path}`);
+  let stops: string[];
+  {
+    using progress = new Progress(total, budget, display);
+    const tools = server && { ...offerOf(server.tools), session: server.session };
+    const runner = new Runner({ ...agenda, plan }, {
+      run: config.run,
+      clients,
+      tools,
+      prices,
+      budget,
+      file,
+      stop,
+      progress,
+    });
+    stops = await runner.run(options.concurrency ?? config.run.concurrency);
+  }
+  const [ended] = await Promise.all([finish(file, plan, stops, stop, display), server?.session.close()]);
+  return ended;
+}
+
+async function prepare(options: SweepOptions) {
+  const config = await loadConfig(pathSource(options.config));
+  const agenda = await agendaOf(config, options);
+  const models = new Set(agenda.toAnswer.map(({ model }) => model));
+  const callers: Caller[] = [
+    ...models,
+    ...agenda.judge && models.size + agenda.toJudge.length > 0 ? [agenda.judge] : [],
+  ];
+  return {
+    config,
+    agenda,
+    callers,
+    environment: await loadEnvironment(config),
+    prices: await loadPrices(options.pricing),
+  };
+}
+
+function agendaOf(config: Config, options: SweepOptions): Promise<Agenda> {
+  const { resume, rejudge } = options, path = resume ?? rejudge;
+  if (path === undefined) return freshAgenda(config, options);
+  return (resume === undefined ? rejudgeAgenda : resumeAgenda)(config, options, { kind: "file", name: path, path });
+}
+
+async function openServer(
+  config: Config,
+  environment: Environment,
+  stop: Stop,
+  display: Display,
+): Promise<{ session: McpSession; tools: Tool[] } & AsyncDisposable> {
+  const { McpSession } = await import("./mcp_session.ts");
+  const session = new McpSession(config, environment, stop, display);
+  try {
+    const tools = await session.listTools();
+    if (tools.length > USUAL_TOOL_LIMIT) {
+      display.note(
+        `warning: some providers refuse over ${USUAL_TOOL_LIMIT} tools, and there are ${tools.length}. Choose with mcp.tools.`,
+      );
+    }
+    return { session, tools, [Symbol.asyncDispose]: () => session.close() };
+  } catch (error) {
+    await session.close();
+    throw stop.reason ? new InputError(`${stop.reason}.`) : error;
+  }
+}
+
+function withTools(plan: Plan, tools: readonly Tool[] | undefined): Plan {
+  return tools ? { ...plan, tools_digest: digestOf(tools.toSorted((a, b) => a.name < b.name ? -1 : 1)) } : plan;
+}
+
+/** A shard's part of the questions, and so of the cost cap. */
+function shareOf({ profiles, shard }: Plan): number {
+  const total = (of: Plan["shard"]): number => profiles.flatMap((_, index) => questionsIn(profiles, index, of)).length;
+  return total(shard) / total(null);
+}
+
+async function finish(file: RunsFile, plan: Plan, stops: string[], stop: Stop, display: Display): Promise<Ended> {
+  const sentences = (reasons: string[]): string[] => reasons.map((reason) => reason.replace(/\.?$/, "."));
+  let outcome: Awaited<ReturnType<typeof ownSweep>> | undefined;
+  const faults: string[] = [];
+  try {
+    await file.compact(plan);
+    outcome = await ownSweep({ kind: "file", name: file.path, path: file.path });
+    display.note(`wrote ${[file.path, ...await writeOutputs(file.path, outcome.report, plan)].join(", ")}`);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    faults.push(...error.problems);
+  }
+  // A budget that ran out on the very last reply stopped nothing.
+  const causes = !outcome?.complete ? stops : stop.reason ? [stop.reason] : [];
+  const problems = sentences([...causes, ...outcome?.problems ?? [], ...faults]);
+  const unfinished = outcome?.complete && faults.length + causes.length === 0 ? undefined : file.path;
+  return { report: outcome?.report, problems, passed: problems.length === 0 && outcome!.passed, unfinished };
+}
