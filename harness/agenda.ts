@@ -2,6 +2,7 @@ import { InputError, quote } from "../core/input/error.ts";
 import type { Source } from "../core/input/source.ts";
 import type { Setting } from "../core/suite/thresholds.ts";
 import { type Collected, noRows } from "../core/sweep/collect.ts";
+import type { Facts } from "../core/sweep/facts.ts";
 import { gatesOf } from "../core/sweep/gates.ts";
 import type { Plan, Selection, Shard } from "../core/sweep/plan.ts";
 import { type Row, type TaskId, taskKey } from "../core/sweep/row.ts";
@@ -15,8 +16,8 @@ export interface Agenda extends Work {
   toAnswer: Task[];
   /** Their answers are stored. */
   toJudge: TaskId[];
-  /** What earlier runs of this same sweep paid. */
-  spent: number;
+  /** The rows that earlier runs of this same sweep paid for. */
+  paidFor: Facts[];
   /** The stored rows as they belong in `plan`, which by then has its tools' digest. Refuses unlike ones. */
   keptRows(plan: Plan): AsyncIterable<Row> | Row[];
 }
@@ -30,7 +31,7 @@ export interface Choices {
 export async function freshAgenda(config: Config, { selection, shard, failUnder }: Choices): Promise<Agenda> {
   const work = await planWork(config, selection, shard ?? null);
   work.plan.gates = gatesOf(work.plan, [], failUnder);
-  return { ...work, toAnswer: [...tasksOf(work)], toJudge: [], spent: 0, keptRows: () => [] };
+  return { ...work, toAnswer: [...tasksOf(work)], toJudge: [], paidFor: [], keptRows: () => [] };
 }
 
 /** The flags that the sweep started with still hold, unless they are given again. */
@@ -45,7 +46,7 @@ export async function resumeAgenda(config: Config, choices: Choices, source: Sou
 
   const tasks = new Map(tasksOf(work).map((task) => [taskKey(task.id), task]));
   const facts = new Map(stored.facts.map((row) => [taskKey(row), row]));
-  const having = (test: (row: Collected["facts"][number] | undefined, task: Task) => boolean): Task[] =>
+  const having = (test: (row: Facts | undefined, task: Task) => boolean): Task[] =>
     [...tasks].filter(([key, task]) => test(facts.get(key), task)).map(([, task]) => task);
   return {
     ...work,
@@ -54,7 +55,7 @@ export async function resumeAgenda(config: Config, choices: Choices, source: Sou
     toJudge: having((row, { profile }) =>
       row?.status === "ok" && ["pending", "off"].includes(row.judging) && !!work.judge && profile.dimensions.length > 0
     ).map(({ id }) => id),
-    spent: stored.facts.reduce((sum, { spend }) => sum + spend, 0),
+    paidFor: stored.facts,
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) {
         const kept = await carriedOver(row, tasks.get(taskKey(row)), plan, source.name);
@@ -91,7 +92,7 @@ export async function rejudgeAgenda(config: Config, { failUnder }: Choices, sour
     toJudge: stored.facts.filter(({ status, profile }) =>
       status === "ok" && byName.get(profile)!.dimensions.length > 0
     ),
-    spent: 0,
+    paidFor: [],
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) yield rejudged(row, questions.get(row.profile)!.get(row.qid), plan, source.name);
     },

@@ -1,4 +1,14 @@
+import { NOISE } from "../core/stats/basics.ts";
+import type { Facts } from "../core/sweep/facts.ts";
+import type { TaskId } from "../core/sweep/row.ts";
 import { dollars } from "../core/sweep/text.ts";
+
+type Paid = Pick<Facts, "profile" | "model" | "status" | "cost_usd" | "judge_cost_usd">;
+
+/** Tasks of one kind cost about the same. */
+function kindOf({ profile, model }: Pick<TaskId, "profile" | "model">, needsAnswer: boolean): string {
+  return JSON.stringify([profile, needsAnswer && model]);
+}
 
 /** Counts what a sweep spends and, given a cap, starts only the tasks that should fit under it. */
 export class Budget {
@@ -6,6 +16,7 @@ export class Budget {
   broken: string | undefined;
   /** Set when a task was turned away. */
   exhausted: string | undefined;
+  spent = 0;
   hasUnknown = false;
   /** The dearest task so far of each kind. */
   readonly #dearest = new Map<string, number>();
@@ -13,7 +24,13 @@ export class Budget {
   #line: Promise<unknown> = Promise.resolve();
   #onRelease: (() => void) | undefined;
 
-  constructor(readonly cap: number | undefined, public spent: number) {}
+  constructor(readonly cap: number | undefined, earlier: readonly Facts[]) {
+    for (const row of earlier) {
+      this.spent += row.spend;
+      this.hasUnknown ||= !row.spendKnown;
+      this.#learn(row, true);
+    }
+  }
 
   charge(cost: number | null, model: string): void {
     this.spent += cost ?? 0;
@@ -26,18 +43,19 @@ export class Budget {
   }
 
   /**
-   * Waits for room for a task, and gives the function to call with its cost (`undefined` if it did not finish), or
-   * nothing when there will be no room. The first task of a kind runs alone, as it could cost anything.
+   * Waits for room for a task, and gives the function to call with its row when it ends, or nothing when there will
+   * be no room. The first task of a kind runs alone, as it could cost anything.
    */
-  admit(kind: string): Promise<((cost: number | undefined) => void) | undefined> {
+  admit(task: TaskId, needsAnswer: boolean): Promise<((row: Paid | undefined) => void) | undefined> {
     const { cap } = this;
     if (cap === undefined) return Promise.resolve(() => {});
     const admitted = this.#line.then(async () => {
       while (!this.broken && !this.exhausted) {
-        const estimate = this.#dearest.get(kind);
+        const estimate = this.#dearest.get(kindOf(task, needsAnswer));
         const room = cap - this.#running.values().reduce((sum, { reserved }) => sum + reserved, this.spent);
-        const fits = estimate === undefined ? this.#running.size === 0 && room > 0 : estimate <= room + 1e-12;
-        if (fits) return this.#reserve(kind, estimate ?? Infinity);
+        const likely = estimate ?? Math.max(0, ...this.#dearest.values());
+        const fits = room > 0 && likely <= room + NOISE && (estimate !== undefined || this.#running.size === 0);
+        if (fits) return this.#reserve(estimate ?? Infinity, needsAnswer);
         if (this.#running.size === 0) this.exhausted = this.#reached();
         else await new Promise<void>((resolve) => this.#onRelease = resolve);
       }
@@ -46,14 +64,21 @@ export class Budget {
     return admitted;
   }
 
-  #reserve(kind: string, reserved: number): (cost: number | undefined) => void {
+  #reserve(reserved: number, needsAnswer: boolean): (row: Paid | undefined) => void {
     const task = { reserved };
     this.#running.add(task);
-    return (cost) => {
-      if (cost !== undefined) this.#dearest.set(kind, Math.max(cost, this.#dearest.get(kind) ?? 0));
+    return (row) => {
+      if (row) this.#learn(row, needsAnswer);
       this.#running.delete(task);
       this.#onRelease?.();
     };
+  }
+
+  #learn(row: Paid, withAnswer: boolean): void {
+    if (row.status === "infra_error") return;
+    const raise = (kind: string, cost: number): void => void this.#dearest.set(kind, Math.max(cost, this.#dearest.get(kind) ?? 0));
+    if (row.judge_cost_usd !== null) raise(kindOf(row, false), row.judge_cost_usd);
+    if (withAnswer) raise(kindOf(row, true), (row.cost_usd ?? 0) + (row.judge_cost_usd ?? this.#dearest.get(kindOf(row, false)) ?? 0));
   }
 
   #reached(): string {

@@ -75,16 +75,15 @@ export class Runner {
     const { budget, file, progress, stop } = this.#with, { judge } = this.#agenda;
     const isNew = "id" in item, id = isNew ? item.id : item;
     const isOff = (): boolean => Boolean(stop.reason || this.#breakers.get(isNew ? item.model : judge!)!.stopped);
-    const release = isOff() ? undefined : await budget.admit(JSON.stringify([id.profile, isNew && id.model]));
-    let cost: number | undefined;
+    const release = isOff() ? undefined : await budget.admit(id, isNew);
+    let row: Row | undefined;
     try {
       if (!release || isOff()) return progress.skip();
-      let row = isNew ? await this.#answer(item) : file.read(id)!;
+      row = isNew ? await this.#answer(item) : file.read(id)!;
       if (row.judging === "pending" && !this.#breakers.get(judge!)!.stopped) row = await this.#judge(row);
-      if (row.status !== "infra_error") cost = (isNew ? row.cost_usd ?? 0 : 0) + (row.judge_cost_usd ?? 0);
       progress.finish(isFinished(row));
     } finally {
-      release?.(cost);
+      release?.(row);
     }
   }
 

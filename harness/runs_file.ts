@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { InputError, systemReason } from "../core/input/error.ts";
+import { pathSource, unreadable } from "../core/input/source.ts";
 import { writeAtomically } from "../core/report/write.ts";
 import { inPlanOrder } from "../core/sweep/facts.ts";
 import type { Plan } from "../core/sweep/plan.ts";
@@ -39,12 +40,13 @@ export class RunsFile {
 
   /** Locks the file. The lock is on one beside it, as this one gets replaced, and it ends with the process. */
   constructor(readonly path: string) {
+    let real: string | undefined;
     try {
-      const real = Deno.realPathSync(path);
+      real = Deno.realPathSync(path);
       this.#lockPath = join(dirname(real), `.${basename(real)}.lock`);
       this.#lock = Deno.openSync(this.#lockPath, { write: true, create: true });
     } catch (error) {
-      throw unwritable(path, error);
+      throw real ? unwritable(path, error) : unreadable(pathSource(path), error);
     }
     if (!this.#lock.tryLockSync(true)) {
       throw new InputError(`${path}: another sweep is writing it. Wait for that to end.`);

@@ -70,7 +70,7 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     );
   }
   const clients = clientsOf(config, callers, environment);
-  const budget = new Budget(options.maxCost && options.maxCost * shareOf(agenda.plan), agenda.spent);
+  const budget = new Budget(options.maxCost && options.maxCost * shareOf(agenda.plan), agenda.paidFor);
 
   using stop = new Stop();
   await using server = agenda.toAnswer.length > 0 ? await openServer(config, environment, stop, display) : undefined;

@@ -27,7 +27,7 @@ export class Collector {
   #lastPlan = "";
 
   /**
-   * Takes one line and gives its row, which replaces an unfinished one with the same `taskKey`. A blank line gives
+   * Takes one line and gives its row, which replaces an unfinished one for the same task. A blank line gives
    * nothing, and so does a torn one: the last of a file, when no newline ends it.
    */
   add(text: string, place: Place, isUnterminated = false): Row | undefined {
@@ -43,7 +43,8 @@ export class Collector {
     }
     const row = checkRow(value, at);
     this.#requireSameSweep(row.sweep, place.name, at);
-    const key = taskKey(row), earlier = this.#tasks.get(key);
+    // By position and not by id, so that no count of rows can hide a missing one.
+    const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]), earlier = this.#tasks.get(key);
     if (earlier && (earlier.place.file !== place.file || isFinished(earlier.facts))) {
       throw new InputError(
         `${at}: repeats the row of ${earlier.place.name}:${earlier.place.line} (${quote(row.model)} on ` +

@@ -19,6 +19,7 @@ const KEPT = [
   "in_tokens",
   "out_tokens",
   "cost_usd",
+  "judge_cost_usd",
   "scores",
   "judging",
   "passed",

@@ -35,13 +35,13 @@ export function verdictOf(metric: Verdict["metric"], ranked: readonly Contender[
   const rival = (unbeaten ?? rivals[0]).model;
   const pair = pairs.find(({ a, b }) => a === leader && b === rival);
   const evidence = pair &&
-    `${decimal(pair.delta.mean)} (${range(pair.delta)}, p ${pText(pair.pValue)}) on ${
-      count(pair.questions, "question")
-    }`;
-  const outcome = unbeaten
-    ? `We cannot tell whether ${leader} or ${rival} is better in ${metric}: ` +
-      (evidence ? `the gap is ${evidence}.` : "no question is scored for both.")
-    : `${leader} wins in ${metric}: it beats ${rival} by ${evidence}.`;
+    `${decimal(pair.delta.mean)} (${range(pair.delta)}, p ${pText(pair.pValue)}) on ${count(pair.questions, "question")}`;
+  const gap = evidence ? `the gap is ${evidence}.` : "no question is scored for both.";
+  const outcome = !unbeaten
+    ? `${leader} wins in ${metric}: it beats ${rival} by ${evidence}.`
+    : beats(rival, leader)
+    ? `${leader} has the higher mean in ${metric}, but ${rival} beats it where both are scored: ${gap}`
+    : `We cannot tell whether ${leader} or ${rival} is better in ${metric}: ${gap}`;
 
   const notWorse = ranked.filter(({ model, values }) =>
     values.size > 0 && !ranked.some((other) => beats(other.model, model))

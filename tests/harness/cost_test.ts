@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { assertClose, assertInputError } from "../support/assert.ts";
+import { completion, failure, inTurn } from "../support/endpoint.ts";
+import { isJudge, questions, sweepFolder, swept } from "../support/sweep.ts";
+
+/** Each scripted reply has 100 tokens in and 10 out, so this makes it cost `cents`. */
+const costing = (cents) => ({ in_per_M: cents * 50, out_per_M: cents * 500 });
+const files = { "pricing.json": { a: costing(1), b: costing(3), judge: costing(2) } };
+
+Deno.test("the reported cost comes first, then the served model's price, and unknown is null", async () => {
+  const replies = [
+    [{ model: "b", usage: { prompt_tokens: 1, completion_tokens: 1, cost: 0.5 } }, 0.5],
+    [{ model: "b" }, 0.03],
+    [{}, 0.01],
+    [{ model: "a-2025-04-14" }, 0.01],
+    [{ model: "a-mini" }, null],
+    [{ usage: undefined }, null],
+  ];
+  const model = inTurn(...replies.map(([fields]) => completion("Hi.", fields)));
+  const { rows, summary } = await swept({ files, model, asked: questions(replies.length) });
+  assert.deepEqual(rows.map((row) => row.cost_usd), replies.map(([, cost]) => cost));
+  assert.deepEqual([rows[1].served_model, rows[1].judge_cost_usd, rows[5].in_tokens], ["b", 0.02, null]);
+  assert.deepEqual([summary.spend.total_usd, summary.profiles[0].models[0].cost_usd], [null, null]);
+  assert.match(summary.profiles[0].warnings.join(), /served by b \(2\)/);
+});
+
+Deno.test("--max-cost holds under concurrency, counts the judge, and counts earlier runs on resume", async () => {
+  await using place = sweepFolder({
+    files,
+    asked: questions(10),
+    models: [{ id: "a" }, { id: "b" }],
+    run: { concurrency: 16 },
+  });
+  const billed = () => place.requests.reduce((sum, { body }) => sum + { a: 0.01, b: 0.03, judge: 0.02 }[body.model], 0);
+  const first = await place.sweep({ maxCost: 0.5 });
+  assert.match(first.errors, /stopped by --max-cost, with \$0.480 of \$0.500 spent/);
+  assertClose(billed(), 0.48);
+  assert.deepEqual(first.rows.map(({ judging }) => judging), Array(8).fill("done"));
+
+  await place.sweep({ maxCost: 0.75, resume: first.unfinished });
+  assertClose(billed(), 0.72);
+  await place.sweep({ maxCost: 0.75, resume: first.unfinished });
+  assertClose(billed(), 0.72);
+  const last = await place.sweep({ maxCost: 1.2, resume: first.unfinished });
+  assert.equal(last.passed, true);
+  assertClose(last.summary.spend.total_usd, 1.2);
+});
+
+Deno.test("a shard gets its share of the cap", async () => {
+  const { summary } = await swept({ files, asked: questions(20) }, { maxCost: 0.4, shard: "1/2" });
+  assertClose(summary.spend.total_usd, 0.2);
+});
+
+Deno.test("--max-cost refuses to start without a price, and stops when a reply has no cost", async () => {
+  await using place = sweepFolder({
+    files: { "pricing.json": { a: costing(1), judge: { in_per_M: "-1", out_per_M: -1 } } },
+    asked: questions(5),
+  });
+  await assertInputError(() => place.sweep({ maxCost: 1 }), /no price for judge/);
+  assert.equal(place.requests.length, 0);
+  place.scripts.model = () => completion("Hi.", { model: "routed" });
+  const { errors } = await place.sweep({ maxCost: 1, judge: false });
+  assert.match(errors, /a reply from routed has no known cost/);
+  assert.equal(place.requests.length, 1);
+});
+
+Deno.test("what a failed attempt cost stays in the spend", async () => {
+  await using place = sweepFolder({ files });
+  const usual = place.scripts.model;
+  place.scripts.model = inTurn(usual, failure(500), usual);
+  const { row, summary } = await place.sweep({ resume: (await place.sweep()).unfinished });
+  assert.deepEqual([row.cost_usd, row.earlier_cost_usd, place.requests.filter(isJudge).length], [0.02, 0.01, 1]);
+  assertClose(summary.spend.total_usd, 0.05);
+});

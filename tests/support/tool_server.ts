@@ -1,0 +1,50 @@
+// An MCP server whose tools misbehave on request. It speaks the protocol by hand, which starts far faster than the SDK.
+// Usage: tool_server.ts [JSON of {tools, pageSize, loopCursor, pidFile, stubborn}].
+
+const object = (properties = {}) => ({ type: "object", properties });
+
+const TOOLS = [{ name: "search", description: "Finds articles.", inputSchema: object({ query: { type: "string" } }) }];
+
+const text = (text) => ({ content: [{ type: "text", text }] });
+
+/** Whatever its name, a tool does what its arguments say. */
+async function call({ name, arguments: args }) {
+  if (args.crashUnless) {
+    await Deno.stat(args.crashUnless).catch(() => Deno.writeTextFile(args.crashUnless, "").then(() => Deno.exit(1)));
+  }
+  if (args.crash) console.error("out of luck"), Deno.exit(1);
+  if (args.hang) return new Promise(() => {});
+  if (args.refuse) return { error: { code: args.refuse, message: "refused" } };
+  if (args.result) return { result: args.result };
+  if (args.env) return { result: text(JSON.stringify({ ...Deno.env.toObject(), cwd: Deno.cwd() })) };
+  if (args.read) return { result: text(await Deno.readTextFile(args.read)) };
+  return { result: text(args.repeat ? args.repeat.repeat(args.times) : `${name} found ${JSON.stringify(args)}`) };
+}
+
+/** The reply to one JSON-RPC message, if it needs one. */
+export async function answer({ id, method, params }, { tools = TOOLS, pageSize = Infinity, loopCursor } = {}) {
+  if (id === undefined) return undefined;
+  const reply = (fields) => ({ jsonrpc: "2.0", id, ...fields });
+  if (method === "tools/call") return reply(await call(params));
+  if (method === "initialize") {
+    const serverInfo = { name: "tools", version: "1" };
+    return reply({ result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } });
+  }
+  const start = Number(params?.cursor ?? 0), end = start + pageSize;
+  const page = tools.slice(start, end).map((tool) => tool.name ? tool : { name: tool, inputSchema: object() });
+  return reply({ result: { tools: page, nextCursor: end < tools.length ? String(end) : loopCursor } });
+}
+
+if (import.meta.main) {
+  const options = JSON.parse(Deno.args[0] ?? "{}");
+  if (options.pidFile) Deno.writeTextFileSync(options.pidFile, `${Deno.pid}\n`, { append: true });
+  let rest = "";
+  for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
+    const lines = (rest + chunk).split("\n");
+    rest = lines.pop();
+    for (const line of lines) {
+      answer(JSON.parse(line), options).then((reply) => reply && console.log(JSON.stringify(reply)));
+    }
+  }
+  if (options.stubborn) setTimeout(() => {}, 60_000);
+}
