@@ -76,9 +76,15 @@ export class Budget {
 
   #learn(row: Paid, withAnswer: boolean): void {
     if (row.status === "infra_error") return;
-    const raise = (kind: string, cost: number): void => void this.#dearest.set(kind, Math.max(cost, this.#dearest.get(kind) ?? 0));
+    const raise = (kind: string, cost: number): void =>
+      void this.#dearest.set(kind, Math.max(cost, this.#dearest.get(kind) ?? 0));
     if (row.judge_cost_usd !== null) raise(kindOf(row, false), row.judge_cost_usd);
-    if (withAnswer) raise(kindOf(row, true), (row.cost_usd ?? 0) + (row.judge_cost_usd ?? this.#dearest.get(kindOf(row, false)) ?? 0));
+    if (withAnswer) {
+      raise(
+        kindOf(row, true),
+        (row.cost_usd ?? 0) + (row.judge_cost_usd ?? this.#dearest.get(kindOf(row, false)) ?? 0),
+      );
+    }
   }
 
   #reached(): string {

@@ -1,7 +1,9 @@
+import { Buffer } from "node:buffer";
 import { basename, dirname, join } from "node:path";
 import { InputError, systemReason } from "../core/input/error.ts";
 import { pathSource, unreadable } from "../core/input/source.ts";
 import { writeAtomically } from "../core/report/write.ts";
+import { writeAll } from "../core/report/write_all.ts";
 import { inPlanOrder } from "../core/sweep/facts.ts";
 import type { Plan } from "../core/sweep/plan.ts";
 import { type Row, type TaskId, taskKey } from "../core/sweep/row.ts";
@@ -9,7 +11,7 @@ import { inPieces } from "./runs_reader.ts";
 
 type Entry = TaskId & Pick<Row, "question_index"> & { start: number; length: number };
 
-const encoder = new TextEncoder(), decoder = new TextDecoder();
+const decoder = new TextDecoder();
 
 /** A runs file that this process alone writes. Rows stay on disk: only their positions are kept. */
 export class RunsFile {
@@ -61,15 +63,15 @@ export class RunsFile {
 
   /** Once this returns, the row survives the process. It replaces any earlier one for its task. */
   append(row: Row): void {
-    const file = this.#file!, bytes = encoder.encode(`${JSON.stringify(row)}\n`);
+    const file = this.#file!, line = `${JSON.stringify(row)}\n`;
     try {
       file.seekSync(this.#size, Deno.SeekMode.Start);
-      for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
+      writeAll(file, line);
     } catch (error) {
       file.truncateSync(this.#size);
       throw unwritable(this.path, error);
     }
-    this.#enter(row, bytes.length);
+    this.#enter(row, Buffer.byteLength(line));
   }
 
   read(task: TaskId): Row | undefined {
@@ -96,7 +98,7 @@ export class RunsFile {
   async *#entered(rows: AsyncIterable<Row> | Row[]): AsyncGenerator<string> {
     for await (const row of rows) {
       const line = JSON.stringify(row);
-      this.#enter(row, encoder.encode(line).length + 1);
+      this.#enter(row, Buffer.byteLength(line) + 1);
       yield line;
     }
   }

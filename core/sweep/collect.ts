@@ -44,7 +44,8 @@ export class Collector {
     const row = checkRow(value, at);
     this.#requireSameSweep(row.sweep, place.name, at);
     // By position and not by id, so that no count of rows can hide a missing one.
-    const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]), earlier = this.#tasks.get(key);
+    const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]),
+      earlier = this.#tasks.get(key);
     if (earlier && (earlier.place.file !== place.file || isFinished(earlier.facts))) {
       throw new InputError(
         `${at}: repeats the row of ${earlier.place.name}:${earlier.place.line} (${quote(row.model)} on ` +

@@ -35,7 +35,9 @@ export function verdictOf(metric: Verdict["metric"], ranked: readonly Contender[
   const rival = (unbeaten ?? rivals[0]).model;
   const pair = pairs.find(({ a, b }) => a === leader && b === rival);
   const evidence = pair &&
-    `${decimal(pair.delta.mean)} (${range(pair.delta)}, p ${pText(pair.pValue)}) on ${count(pair.questions, "question")}`;
+    `${decimal(pair.delta.mean)} (${range(pair.delta)}, p ${pText(pair.pValue)}) on ${
+      count(pair.questions, "question")
+    }`;
   const gap = evidence ? `the gap is ${evidence}.` : "no question is scored for both.";
   const outcome = !unbeaten
     ? `${leader} wins in ${metric}: it beats ${rival} by ${evidence}.`

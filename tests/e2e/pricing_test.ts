@@ -24,7 +24,13 @@ Deno.test("pricing lists tool-capable models cheapest first, and keeps the old f
   const refresh = () => dir.run(["pricing", "--url", server.url]);
   assert.equal((await refresh()).code, 0);
   const written = dir.read("pricing.json");
-  assert.deepEqual(JSON.parse(written)[1], { id: "cheap", name: "CHEAP", context: 8000, in_per_M: 0.1, out_per_M: 0.4 });
+  assert.deepEqual(JSON.parse(written)[1], {
+    id: "cheap",
+    name: "CHEAP",
+    context: 8000,
+    in_per_M: 0.1,
+    out_per_M: 0.4,
+  });
   assert.deepEqual(JSON.parse(written).map(({ id, in_per_M }) => [id, in_per_M]), [
     ["free", 0],
     ["cheap", 0.1],

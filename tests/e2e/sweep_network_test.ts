@@ -28,18 +28,27 @@ Deno.test("requests go through the proxy, except those to this machine", async (
   assertWorked(await useAll(local.url.replace("127.0.0.1", "localhost"), env));
   assert.equal(proxy.requests.length, 0);
   assertWorked(await useAll("http://models.invalid/v1", env));
-  assert.deepEqual(new Set(proxy.requests.map(({ path }) => path)), new Set(["/v1/mcp", "/v1/chat/completions", "/v1/models"]));
+  assert.deepEqual(
+    new Set(proxy.requests.map(({ path }) => path)),
+    new Set(["/v1/mcp", "/v1/chat/completions", "/v1/models"]),
+  );
 });
 
 // On Linux, SSL_CERT_FILE names the system's store.
-Deno.test("a certificate is trusted when the system trusts it, and only then", { ignore: Deno.build.os !== "linux" }, async () => {
-  using dir = folder();
-  const args = [
-    ..."req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -days 2".split(" "),
-    ..."-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE".split(" "),
-  ];
-  assert.ok((await new Deno.Command("openssl", { args, cwd: dir.path }).output()).success);
-  await using server = scriptedEndpoint(everything, { cert: dir.read("cert.pem"), key: dir.read("key.pem") });
-  assertWorked(await useAll(server.url, { SSL_CERT_FILE: dir.file("cert.pem"), DENO_TLS_CA_STORE: "" }));
-  for (const outcome of await useAll(server.url, {})) assertRefused(outcome, /certificate/);
-});
+Deno.test(
+  "a certificate is trusted when the system trusts it, and only then",
+  { ignore: Deno.build.os !== "linux" },
+  async () => {
+    using dir = folder();
+    const args = [
+      ..."req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -days 2".split(
+        " ",
+      ),
+      ..."-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE".split(" "),
+    ];
+    assert.ok((await new Deno.Command("openssl", { args, cwd: dir.path }).output()).success);
+    await using server = scriptedEndpoint(everything, { cert: dir.read("cert.pem"), key: dir.read("key.pem") });
+    assertWorked(await useAll(server.url, { SSL_CERT_FILE: dir.file("cert.pem"), DENO_TLS_CA_STORE: "" }));
+    for (const outcome of await useAll(server.url, {})) assertRefused(outcome, /certificate/);
+  },
+);

@@ -9,7 +9,11 @@ const KILLS = 50;
 const hasSignals = { ignore: Deno.build.os === "windows" };
 
 Deno.test("killed at 50 random moments and resumed, a sweep has every task once and buys no stored answer again", async () => {
-  await using place = sweepFolder({ models: [{ id: "a" }, { id: "b" }], asked: questions(150), run: { concurrency: 4 } });
+  await using place = sweepFolder({
+    models: [{ id: "a" }, { id: "b" }],
+    asked: questions(400),
+    run: { concurrency: 4 },
+  });
   const draws = new Uint32Array(KILLS);
   new Random(1).fill(draws);
   let onRequest = () => {}, stored = new Set();
@@ -23,13 +27,14 @@ Deno.test("killed at 50 random moments and resumed, a sweep has every task once 
   let resume = [];
   for (const [round, draw] of draws.entries()) {
     const child = spawnEvalsmith(["sweep", ...resume], { cwd: place.path, stdout: "null", stderr: "null" });
-    let timer, left = 1 + draw % 20;
-    const killAfter = (ms) => timer = setTimeout(() => child.kill("SIGKILL"), ms);
+    const timers = [];
+    let left = 1 + draw % 20;
+    const killAfter = (ms) => timers.push(setTimeout(() => child.kill("SIGKILL"), ms));
     // Most kills follow some request. The others fall in the start, where the file is rewritten.
-    onRequest = () => --left === 0 && !timer && killAfter((draw >>> 8) % 4);
+    onRequest = () => --left === 0 && killAfter((draw >>> 8) % 4);
     if (round % 5 === 4) killAfter((draw >>> 8) % 300);
     assert.equal((await child.status).success, false);
-    clearTimeout(timer);
+    timers.forEach(clearTimeout);
     onRequest = () => {};
     resume = ["--resume", place.runsFiles()[0]];
     const whole = Deno.readTextFileSync(resume[1]).split("\n").slice(0, -1).map((line) => JSON.parse(line));
@@ -39,7 +44,7 @@ Deno.test("killed at 50 random moments and resumed, a sweep has every task once 
   }
   const last = await place.run(["sweep", ...resume]);
   assert.equal(last.code, 0, last.stderr);
-  const expected = questions(150).flatMap(({ id }) => [`${id} a 4`, `${id} b 4`]);
+  const expected = questions(400).flatMap(({ id }) => [`${id} a 4`, `${id} b 4`]);
   assert.deepEqual(place.rows().map(({ qid, model, scores }) => `${qid} ${model} ${scores.quality}`), expected);
   assert.deepEqual([boughtAgain, place.runsFiles().length], [[], 1]);
   assert.ok(stored.size > 0);
@@ -55,7 +60,11 @@ Deno.test("Ctrl-C keeps what is done, ends a stubborn server and prints the resu
     return stalled(request);
   };
   const { code, stderr } = await child.output();
-  assertRefused({ code, stderr: new TextDecoder().decode(stderr) }, /interrupted/, /evalsmith sweep --resume results\/runs_/);
+  assertRefused(
+    { code, stderr: new TextDecoder().decode(stderr) },
+    /interrupted/,
+    /evalsmith sweep --resume results\/runs_/,
+  );
   assert.deepEqual(place.rows().map(({ status }) => status), ["ok", "ok", "infra_error"]);
   assert.equal(place.requests.filter(isJudge).length, 2);
   assert.throws(() => process.kill(Number(place.read("pid")), 0), { code: "ESRCH" });

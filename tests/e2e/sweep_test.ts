@@ -13,7 +13,13 @@ Deno.test("after init, the examples work without a key and without evalsmith on 
   const listed = await dir.run(["sweep", "--list-tools"], bare);
   assert.equal(listed.code, 0, listed.stderr);
   assert.match(listed.stdout, /search_articles\(query, limit\?\)/);
-  for (const [config, tasks, missing] of [["config.json", 28, 1], ["sweep/openrouter.yaml", 96, 1], ["sweep/ollama.yaml", 16, 0]]) {
+  for (
+    const [config, tasks, missing] of [["config.json", 28, 1], ["sweep/openrouter.yaml", 96, 1], [
+      "sweep/ollama.yaml",
+      16,
+      0,
+    ]]
+  ) {
     const { result } = await dir.json(["sweep", "--dry-run", "--config", config], bare);
     assert.deepEqual([result.tasks, result.missing_keys.length], [tasks, missing]);
   }
@@ -37,7 +43,9 @@ Deno.test("a sweep on the example server writes results that report renders byte
   const [runs] = place.runsFiles(), stamp = /runs_(\d{8}_\d{6})\.jsonl$/.exec(runs)[1];
   const again = await place.run(["report", runs, ...reports("second")]);
   assert.deepEqual([again.code, again.stdout], [1, swept.stdout]);
-  for (const type of ["json", "md", "xml", "html"]) assert.equal(place.read(`second.${type}`), place.read(`first.${type}`));
+  for (const type of ["json", "md", "xml", "html"]) {
+    assert.equal(place.read(`second.${type}`), place.read(`first.${type}`));
+  }
   assert.equal(place.read(`results/scores_${stamp}.json`), place.read("first.json"));
   assert.equal(place.read(`results/report_${stamp}.html`), place.read("first.html"));
   assert.equal([...Deno.readDirSync(place.file("results"))].length, 4);
@@ -60,7 +68,11 @@ Deno.test("shards merge into the whole, and a missing or repeated one is exit 2"
 Deno.test("an incomplete sweep is exit 2 even if a gate fails too, and says how to finish", async () => {
   await using place = sweepFolder({ models, model: ({ body }) => body.model === "a" ? "Hi." : failure(500) });
   const outcome = await place.json(["sweep", "--fail-under", "score=5", "--outdir", "my results"]);
-  assertRefused(outcome, /incomplete/, /evalsmith sweep --fail-under score=5 .*--resume ['"]my results.runs_\w+\.jsonl['"]/);
+  assertRefused(
+    outcome,
+    /incomplete/,
+    /evalsmith sweep --fail-under score=5 .*--resume ['"]my results.runs_\w+\.jsonl['"]/,
+  );
   assert.deepEqual([outcome.result.passed, outcome.result.complete], [false, false]);
 });
 

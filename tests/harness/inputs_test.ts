@@ -5,22 +5,38 @@ import { loadQuestions } from "../../harness/questions.ts";
 import { assertInputError } from "../support/assert.ts";
 import { folder } from "../support/cli.ts";
 
-const source = (name, content) => ({ kind: "text", name, text: typeof content === "string" ? content : JSON.stringify(content, null, 1) });
+const source = (name, content) => ({
+  kind: "text",
+  name,
+  text: typeof content === "string" ? content : JSON.stringify(content, null, 1),
+});
 const plain = (questions) => questions.map(({ checks: _, calls: __, ...fields }) => fields);
 
 Deno.test("questions read alike from JSON, JSONL, YAML and spreadsheets", async () => {
-  const first = { id: 1, category: "a", question: "Why, though?", checks: [{ type: "contains", value: "x" }], maxCalls: 2 };
+  const first = {
+    id: 1,
+    category: "a",
+    question: "Why, though?",
+    checks: [{ type: "contains", value: "x" }],
+    maxCalls: 2,
+  };
   const second = { id: "007", question: "Two\nlines", expectation: "Short." };
   const clean = plain(await loadQuestions(source("q.json", [first, second])));
   assert.deepEqual(clean.map(({ id }) => id), ["1", "007"]);
   const cell = '"[{""type"": ""contains"", ""value"": ""x""}]"';
   const forms = {
-    "q.jsonl": [{ ...first, expectation: null }, { ...second, category: null, checks: null }].map((q) => JSON.stringify(q)).join("\r\n"),
+    "q.jsonl": [{ ...first, expectation: null }, { ...second, category: null, checks: null }].map((q) =>
+      JSON.stringify(q)
+    ).join("\r\n"),
     "q.yaml": `- ${JSON.stringify(first)}\n- id: 007\n  question: "Two\\nlines"\n  expectation: Short.`,
-    "pandas.csv": `,id,category,question,expectation,checks,maxCalls\n0,1,a,"Why, though?",,${cell},2.0\n1,007,,"Two\nlines",Short.,,\n`,
-    "excel.csv": `\uFEFFOur questions\r\n\r\nID;Category;Question;Expectation;Checks;Max Calls\r\n1;a ;Why, though?;;${cell};2\r\n;;;;;\r\n007;;"Two\r\nlines";Short.;;\r\n`,
+    "pandas.csv":
+      `,id,category,question,expectation,checks,maxCalls\n0,1,a,"Why, though?",,${cell},2.0\n1,007,,"Two\nlines",Short.,,\n`,
+    "excel.csv":
+      `\uFEFFOur questions\r\n\r\nID;Category;Question;Expectation;Checks;Max Calls\r\n1;a ;Why, though?;;${cell};2\r\n;;;;;\r\n007;;"Two\r\nlines";Short.;;\r\n`,
   };
-  for (const [name, text] of Object.entries(forms)) assert.deepEqual(plain(await loadQuestions(source(name, text))), clean, name);
+  for (const [name, text] of Object.entries(forms)) {
+    assert.deepEqual(plain(await loadQuestions(source(name, text))), clean, name);
+  }
 });
 
 Deno.test("a question that would be misread or check nothing is refused at its place", async () => {
@@ -34,8 +50,13 @@ Deno.test("a question that would be misread or check nothing is refused at its p
     [[{ ...one, checks: [{ type: "contain", value: "x" }] }], /Did you mean "contains"/],
     [[{ ...one, checks: [{ type: "json_schema", schema: { type: "nope" } }] }], /q.json:\d+: \[0].checks\[0]/],
   ];
-  for (const [questions, pattern] of cases) await assertInputError(() => loadQuestions(source("q.json", questions)), pattern);
-  await assertInputError(() => loadQuestions(source("q.csv", "id,question,checks\na,?,['x']")), /q.csv:2: .*not valid JSON/);
+  for (const [questions, pattern] of cases) {
+    await assertInputError(() => loadQuestions(source("q.json", questions)), pattern);
+  }
+  await assertInputError(
+    () => loadQuestions(source("q.csv", "id,question,checks\na,?,['x']")),
+    /q.csv:2: .*not valid JSON/,
+  );
 });
 
 const provider = { base_url: "http://127.0.0.1:1/v1" };
@@ -47,10 +68,14 @@ const config = {
 };
 
 Deno.test("an omitted provider is the only one, or else openrouter", async () => {
-  const providerIn = async (providers) => (await loadConfig(source("c.json", { ...config, providers }))).models[0].provider;
+  const providerIn = async (providers) =>
+    (await loadConfig(source("c.json", { ...config, providers }))).models[0].provider;
   assert.equal(await providerIn({ only: provider }), "only");
   assert.equal(await providerIn({ x: provider, openrouter: provider }), "openrouter");
-  await assertInputError(() => providerIn({ x: provider, y: provider }), /unknown provider "openrouter". Valid choices: x, y/);
+  await assertInputError(
+    () => providerIn({ x: provider, y: provider }),
+    /unknown provider "openrouter". Valid choices: x, y/,
+  );
 });
 
 Deno.test("a mistake in the config is named with its line, and a pasted key is not repeated", async () => {
@@ -63,11 +88,17 @@ Deno.test("a mistake in the config is named with its line, and a pasted key is n
     [{ providers: { p: { ...provider, api_key_env: "sk-pasted" } } }, /^(?!.*sk-pasted).*must name the variable/],
     [{ profiles: [{ name: "p", questions: "q", dimensions: [{ name: "pass_rate" }] }] }, /built-in gate/],
   ];
-  for (const [change, pattern] of cases) await assertInputError(() => loadConfig(source("c.json", { ...config, ...change })), pattern);
+  for (const [change, pattern] of cases) {
+    await assertInputError(() => loadConfig(source("c.json", { ...config, ...change })), pattern);
+  }
 });
 
 Deno.test("prices read alike as a list or by id, and an unknown one is absent", async () => {
-  const rates = { a: { in_per_M: 1, out_per_M: "2.5" }, free: { in_per_M: 0, out_per_M: 0 }, varies: { in_per_M: -1, out_per_M: null } };
+  const rates = {
+    a: { in_per_M: 1, out_per_M: "2.5" },
+    free: { in_per_M: 0, out_per_M: 0 },
+    varies: { in_per_M: -1, out_per_M: null },
+  };
   using dir = folder({
     "map.json": rates,
     "list.json": `\uFEFF${JSON.stringify(Object.entries(rates).map(([id, rate]) => ({ id, name: id, ...rate })))}`,
@@ -75,6 +106,10 @@ Deno.test("prices read alike as a list or by id, and an unknown one is absent", 
   });
   const expected = new Map([["a", { input: 1, output: 2.5 }], ["free", { input: 0, output: 0 }]]);
   for (const name of ["map.json", "list.json"]) assert.deepEqual(await loadPrices(dir.file(name)), expected);
-  await assertInputError(() => loadPrices(dir.file("comma.json")), /comma.json:3: .*in_per_M: expected a number/, /out_per_M/);
+  await assertInputError(
+    () => loadPrices(dir.file("comma.json")),
+    /comma.json:3: .*in_per_M: expected a number/,
+    /out_per_M/,
+  );
   await assertInputError(() => loadPrices(dir.file("absent.json")), /cannot read it/);
 });

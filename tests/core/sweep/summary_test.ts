@@ -46,19 +46,26 @@ const profileOf = (...given) => summaryOf(file(rowsOf(...given))).profiles[0];
 const times = (count, score) => Array(count).fill(score);
 
 Deno.test("the verdict's figures are those of compare", () => {
-  const scores = { a: [5, 4, 5, 3, 5, 4, 5, 5, 4, 5], b: [3, 3, 4, 3, 2, 3, 4, 3, 1, 4], c: [1, 2, 3, 4, 5, 1, 2, 3, 4, 2] };
+  const scores = {
+    a: [5, 4, 5, 3, 5, 4, 5, 5, 4, 5],
+    b: [3, 3, 4, 3, 2, 3, 4, 3, 1, 4],
+    c: [1, 2, 3, 4, 5, 1, 2, 3, 4, 2],
+  };
   const { models, verdict } = profileOf(scores);
   const series = Object.entries(scores).map(([name, values]) => ({ name, values: Float64Array.from(values) }));
   const { ranked, pairs } = comparePaired(series, DEFAULT_BOOTSTRAP);
   assert.deepEqual(models.map(({ score }) => score), ranked.map(({ interval }) => interval));
-  const rounded = (value) => JSON.parse(JSON.stringify(value, (_, part) => typeof part === "number" ? part.toFixed(9) : part));
+  const rounded = (value) =>
+    JSON.parse(JSON.stringify(value, (_, part) => typeof part === "number" ? part.toFixed(9) : part));
   assert.partialDeepStrictEqual(rounded(verdict.pairs), rounded(pairs));
 });
 
 Deno.test("a clear lead wins, a slight one cannot be told, and the cheapest not shown worse is named", () => {
   assert.equal(profileOf({ b: times(10, 3), a: times(10, 5) }).verdict.winner, "a");
   const costs = { a: 0.03, b: 0.02, c: 0.001 };
-  const { verdict } = profileOf({ a: times(10, 5), b: [4, ...times(9, 5)], c: times(10, 2), d: times(10, 5) }, { costs });
+  const { verdict } = profileOf({ a: times(10, 5), b: [4, ...times(9, 5)], c: times(10, 2), d: times(10, 5) }, {
+    costs,
+  });
   assert.deepEqual([verdict.winner, verdict.cheapest_not_worse], [null, "b"]);
   assert.match(verdict.summary, /cannot tell.*b, at \$0.0200 a question \(the cost of d is unknown\)/);
 });
@@ -87,7 +94,10 @@ Deno.test("a standing has categories and latency percentiles, and flags what a r
 Deno.test("a gate on scores holds for each model, and cannot be evaluated when over 10% are unjudged", () => {
   const gated = (scores) => summaryOf(file(rowsOf(scores, { gates: [{ metric: "score", threshold: 4 }] })));
   assert.equal(gated({ a: [null, ...times(9, 4)] }).passed, true);
-  assert.partialDeepStrictEqual(gated({ a: [5], b: [3] }), { passed: false, reason: "b on plain: score is 3.0000, below 4.0000." });
+  assert.partialDeepStrictEqual(gated({ a: [5], b: [3] }), {
+    passed: false,
+    reason: "b on plain: score is 3.0000, below 4.0000.",
+  });
   const unjudged = gated({ a: [null, null, ...times(8, 5)] });
   assert.deepEqual([unjudged.passed, unjudged.gates[0].passed], [false, false]);
   assert.match(unjudged.problems[0], /2 of 10 rows are unjudged/);
@@ -103,19 +113,25 @@ Deno.test("a gate that would check nothing is refused", async () => {
     [["quality", 4], { judge: null }, /needs a judge/],
     [["pass_rate", 1], {}, /would check nothing/],
   ];
-  for (const [setting, plan, pattern] of cases) await assertInputError(() => gatesOf({ ...model.sweep, ...plan }, [], [setting]), pattern);
+  for (const [setting, plan, pattern] of cases) {
+    await assertInputError(() => gatesOf({ ...model.sweep, ...plan }, [], [setting]), pattern);
+  }
 });
 
 Deno.test("missing, repeated and foreign rows are noticed", async () => {
   const rows = rowsOf({ a: [5, 4, 3] });
-  const shard = (index) => file([{ ...rows[index - 1], sweep: { ...rows[0].sweep, shard: { index, count: 3 } } }], `s${index}`);
+  const shard = (index) =>
+    file([{ ...rows[index - 1], sweep: { ...rows[0].sweep, shard: { index, count: 3 } } }], `s${index}`);
   assert.deepEqual(summaryOf(shard(3), shard(1), shard(2)), summaryOf(file(rows)));
   assert.match(summaryOf(shard(1), shard(3)).problems[0], /1 missing, no rows of shard 2\/3/);
   assert.match(summaryOf(file(rows.slice(1))).problems[0], /2 of 3 tasks finished, 1 missing/);
   await assertInputError(() => summaryOf(shard(1), shard(1)), /s1:1: repeats the row of s1:1/);
   await assertInputError(() => summaryOf(file([...rows, rows[0]])), /runs.jsonl:4: repeats/);
   await assertInputError(() => summaryOf(file([rows[0], { ...rows[0], qid: "other" }, rows[2]])), /repeats/);
-  await assertInputError(() => summaryOf(file(rows), file(rowsOf({ b: [1, 1, 1] }))), /another sweep.*differ in models/);
+  await assertInputError(
+    () => summaryOf(file(rows), file(rowsOf({ b: [1, 1, 1] }))),
+    /another sweep.*differ in models/,
+  );
   await assertInputError(() => summaryOf(file([{ ...rows[0], formatVersion: 2 }])), /later release/);
 });
 
@@ -127,7 +143,11 @@ Deno.test("a file that was never compacted reads as its last word on each task",
 
 Deno.test("a damaged row gives a summary without NaN, or an error with its place", () => {
   const [row, other] = rowsOf({ a: [5], b: [2] });
-  const damage = (record) => fc.tuple(fc.constantFrom(...Object.keys(record)), fc.jsonValue({ maxDepth: 2 })).map(([key, value]) => ({ ...record, [key]: value }));
+  const damage = (record) =>
+    fc.tuple(fc.constantFrom(...Object.keys(record)), fc.jsonValue({ maxDepth: 2 })).map(([key, value]) => ({
+      ...record,
+      [key]: value,
+    }));
   const damaged = fc.oneof(damage(row), damage(row.sweep).map((sweep) => ({ ...row, sweep })));
   fc.assert(
     fc.property(damaged, (row) => {
