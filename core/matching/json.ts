@@ -2,7 +2,7 @@ import { quote } from "../input/error.ts";
 import type { Path } from "../input/parsed.ts";
 import { pathText } from "../input/validate.ts";
 import { isLongInteger, isRecord, typeName } from "../input/values.ts";
-import { clip, count } from "../report/text.ts";
+import { clip, count, unicodeEscape } from "../report/text.ts";
 import { nfc } from "./text.ts";
 
 /** Where inside a value it goes wrong, and how. */
@@ -32,6 +32,11 @@ export function mismatchText({ path, reason }: Mismatch, parent: Path = []): str
 /** A value as short JSON. */
 export function preview(value: unknown): string {
   return typeof value === "string" ? quote(value) : clip(JSON.stringify(value) ?? "nothing", 80);
+}
+
+/** Quotes text with its unusual spaces spelt out, as they make unequal texts look the same. */
+export function visibleQuote(text: string, maxLength?: number): string {
+  return quote(text, maxLength).replace(/[\u00a0\u00ad\u2000-\u200b\u202f\u2060\ufeff]/g, unicodeEscape);
 }
 
 interface Found {
@@ -105,6 +110,6 @@ export function textDifference(expected: string, actual: string): string {
   const [wanted, found] = [nfc(expected), nfc(actual)];
   let same = 0;
   while (same < wanted.length && wanted[same] === found[same]) same++;
-  const shown = (text: string): string => quote(same < 60 ? text : `…${text.slice(same - 30).toWellFormed()}`);
+  const shown = (text: string): string => visibleQuote(same < 60 ? text : `…${text.slice(same - 30).toWellFormed()}`);
   return `expected ${shown(wanted)}, found ${shown(found)}`;
 }

@@ -56,6 +56,9 @@ const OPTIONS: Options = {
 
 const tests = remembered<Promise<SchemaTest>>();
 const engines = new Map<Draft, Ajv>();
+/** An engine keeps all that it compiles, so a server would grow without end on one. */
+const SCHEMAS_PER_ENGINE = 1000;
+let compiled = 0;
 
 /** Takes a schema that passed `schemaField`. Rejects with an `InputError`, without a place, if Ajv refuses it. */
 export function compileSchema(schema: unknown): Promise<SchemaTest> {
@@ -66,6 +69,7 @@ async function compile(schema: unknown): Promise<SchemaTest> {
   const { keywords } = surveySchema(schema);
   const draft = draftOf(schema, keywords);
   const Engine = await draft.load();
+  if (++compiled % SCHEMAS_PER_ENGINE === 0) engines.clear();
   // An engine remembers every $id, and two schemas may use the same one.
   const isShared = !keywords.has("$id") && !keywords.has("$anchor");
   const ajv = isShared && engines.get(draft) || new Engine(OPTIONS);
@@ -90,13 +94,21 @@ function draftOf(schema: unknown, keywords: ReadonlySet<string>): Draft {
   throw new InputError(`the $schema ${quote(written)} is not supported. Use draft-07, 2019-09 or 2020-12.`);
 }
 
-/** A value as Ajv must see it: text in NFC, and every number a double. */
+/** A value as Ajv must see it: text in NFC, and every number a double. Few need a copy. */
 function plain(value: unknown): unknown {
+  if (isPlain(value)) return value;
   if (typeof value === "string") return nfc(value);
-  if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(plain);
   if (isLongInteger(value)) return Number(value.rawJSON);
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [nfc(key), plain(inner)]));
+  return Object.fromEntries(Object.entries(value as object).map(([key, inner]) => [nfc(key), plain(inner)]));
+}
+
+function isPlain(value: unknown): boolean {
+  if (typeof value === "string") return nfc(value) === value;
+  if (Array.isArray(value)) return value.every(isPlain);
+  if (!isRecord(value)) return !isLongInteger(value);
+  for (const key in value) if (!isPlain(key) || !isPlain(value[key])) return false;
+  return true;
 }
 
 function mismatchOf({ instancePath, message, params, data, keyword }: ErrorObject): Mismatch {

@@ -109,7 +109,8 @@ function unknownKeyword(keyword: string): string {
 /** Whether a schema plainly rules nothing out, like `{}` or `{"properties": {"a": {}}}`. */
 export function acceptsEverything(schema: unknown): boolean {
   if (!isRecord(schema)) return schema === true;
-  return Object.entries(schema).every(([keyword, value]) => {
+  return Object.keys(schema).every((keyword) => {
+    const value = schema[keyword];
     if (isAnnotation(keyword) || INERT.includes(keyword)) return true;
     if (keyword === "required") return Array.isArray(value) && value.length === 0;
     if (keyword === "anyOf") return Array.isArray(value) && value.some(acceptsEverything);

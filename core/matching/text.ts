@@ -6,15 +6,15 @@ export function nfc(text: string): string {
   return MAY_COMBINE.test(text) ? text.normalize("NFC") : text;
 }
 
-/** Text as it is compared when case does not matter: "STRASSE" is "straße", and Greek has one sigma. */
-export function folded(text: string): string {
-  return /[\u0080-\uffff]/.test(text)
-    ? nfc(nfc(text).toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ"))
-    : text.toLowerCase();
+/** Text without its case: "STRASSE" is "straße", and Greek has one sigma. */
+function folded(text: string): string {
+  return nfc(nfc(text).toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ"));
 }
 
+/** Text as it is searched. Models and web pages put no-break spaces where people type plain ones. */
 export function comparable(text: string, caseSensitive: boolean): string {
-  return caseSensitive ? nfc(text) : folded(text);
+  if (!/[\u0080-\uffff]/.test(text)) return caseSensitive ? text : text.toLowerCase();
+  return (caseSensitive ? nfc(text) : folded(text)).replace(/[\u00a0\u2007\u202f]/g, " ");
 }
 
 export function containsText(text: string, part: string, caseSensitive = false): boolean {

@@ -7,7 +7,7 @@ import type { Source } from "../input/source.ts";
 import { located, type Problem, validate } from "../input/validate.ts";
 import { isRecord } from "../input/values.ts";
 import { count } from "../report/text.ts";
-import { digestOf } from "../stats/digest.ts";
+import { digestOfChecks } from "./checks/digest.ts";
 import { type Checker, checkList, compileChecks } from "./checks/list.ts";
 import { casesOfSheet } from "./golden_sheet.ts";
 import { textOf } from "./outputs.ts";
@@ -33,7 +33,7 @@ export async function readGolden(source: Source, context: RunContext): Promise<G
   let checkCount = 0;
   for (const [index, { id, input, checks }] of written.entries()) {
     try {
-      cases.push({ id, input: textOf(input), digest: digestOf(checks), failuresOf: await compileChecks(checks) });
+      cases.push({ id, input: textOf(input), digest: digestOfChecks(checks), failuresOf: await compileChecks(checks) });
       checkCount += checks.length;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

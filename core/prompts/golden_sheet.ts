@@ -27,7 +27,7 @@ export function casesOfSheet(data: Data): unknown[] {
   });
   const cases = rows.map((row, index) => ({
     id: row.id.trim(),
-    input: row.input || undefined,
+    input: row.input.trim() || undefined,
     checks: columns.flatMap((column) => {
       // A space around a cell's text cannot be seen, and would quietly defeat a not_contains.
       const cell = row[column].trim();

@@ -2,38 +2,35 @@ import { InputError } from "../../input/error.ts";
 import { parseJson } from "../../input/json.ts";
 import { LIMITS } from "../../input/limits.ts";
 import { countKeys } from "../../input/values.ts";
-import type { Finding, Test } from "./check.ts";
+import type { Finding } from "./check.ts";
 import { excerpt } from "./excerpt.ts";
 
-/** A test of the JSON that an output holds. */
-export function onJson(unwrap: boolean, test: (value: unknown) => Finding): Test {
-  const read = (text: string, parsed: unknown): Finding => {
-    if (countKeys(parsed, LIMITS.nesting) === undefined) {
-      return unreadable(`nested deeper than ${LIMITS.nesting} levels`);
-    }
-    if (!/\d{16}/.test(text)) return test(parsed);
-    let exact: unknown;
-    try {
-      exact = parseJson(text, "the output");
-    } catch (error) {
-      if (error instanceof InputError) return unreadable(error.message);
-      throw error;
-    }
-    return test(exact);
-  };
-  return (output) => {
-    const whole = strictJson(output.trim());
-    if ("value" in whole) return read(output.trim(), whole.value);
-    const blocks = fencedBlocks(output);
-    if (blocks.length === 0) return notJson(output.trim(), whole.error);
-    if (blocks.length > 1) {
-      return unreadable(`${blocks.length} code fences, where one JSON value is wanted, in ${excerpt(output)}`);
-    }
-    const inside = strictJson(blocks[0]);
-    if (!("value" in inside)) return notJson(blocks[0], inside.error);
-    if (unwrap) return read(blocks[0], inside.value);
-    return unreadable(`the JSON is inside a code fence (\`\`\`). Set unwrap: true to accept it. ${excerpt(output)}`);
-  };
+type ValueTest = (value: unknown) => Finding;
+
+/** Tests the JSON that an output holds. */
+export function onJson(output: string, unwrap: boolean, test: ValueTest): Finding {
+  const text = output.trim(), whole = strictJson(text);
+  if ("value" in whole) return onParsed(text, whole.value, test);
+  const blocks = fencedBlocks(text);
+  if (blocks.length === 0) return notJson(text, whole.error);
+  if (blocks.length > 1) return unreadable(`${blocks.length} code fences, where one is wanted, in ${excerpt(text)}`);
+  const inside = strictJson(blocks[0]);
+  if (!("value" in inside)) return notJson(blocks[0], inside.error);
+  if (unwrap) return onParsed(blocks[0], inside.value, test);
+  return unreadable(`the JSON is inside a code fence (\`\`\`). Set unwrap: true to accept it. ${excerpt(text)}`);
+}
+
+function onParsed(text: string, value: unknown, test: ValueTest): Finding {
+  if (text.length > LIMITS.nesting && countKeys(value, LIMITS.nesting) === undefined) {
+    return unreadable(`nested deeper than ${LIMITS.nesting} levels`);
+  }
+  try {
+    if (/\d{16}/.test(text)) value = parseJson(text, "the output");
+  } catch (error) {
+    if (error instanceof InputError) return unreadable(error.message);
+    throw error;
+  }
+  return test(value);
 }
 
 /** Unlike the files people write, an output may have no comments or trailing commas: a program will parse it. */

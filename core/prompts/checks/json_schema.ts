@@ -19,14 +19,15 @@ export const jsonSchema: CheckType = checkType({
   fromCell: (cell) => ({ schema: jsonCell(cell) }),
   async compile({ schema, unwrap }) {
     const errorsIn = await compileSchema(schema);
-    return onJson(unwrap, (value) => {
-      const errors = errorsIn(value);
-      const describe = (): string => {
-        if (errors.length === 0) return `${preview(value)} satisfies the schema`;
-        const listed = errors.slice(0, LISTED_ERRORS).map((error) => mismatchText(error)).join("; ");
-        return errors.length > LISTED_ERRORS ? `${listed}; and ${errors.length - LISTED_ERRORS} more` : listed;
-      };
-      return { holds: errors.length === 0, describe };
-    });
+    return (output) =>
+      onJson(output, unwrap, (value) => {
+        const errors = errorsIn(value);
+        const describe = (): string => {
+          if (errors.length === 0) return `${preview(value)} satisfies the schema`;
+          const listed = errors.slice(0, LISTED_ERRORS).map((error) => mismatchText(error)).join("; ");
+          return errors.length > LISTED_ERRORS ? `${listed}; and ${errors.length - LISTED_ERRORS} more` : listed;
+        };
+        return { holds: errors.length === 0, describe };
+      });
   },
 });

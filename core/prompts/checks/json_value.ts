@@ -23,8 +23,8 @@ function likenessCheck(type: string, likeness: Likeness, summary: string): Check
       unwrap: z.boolean().default(false),
     }),
     fromCell: (cell) => ({ value: jsonCell(cell) }),
-    compile: ({ value, unwrap }) =>
-      onJson(unwrap, (actual) => {
+    compile: ({ value, unwrap }) => (output) =>
+      onJson(output, unwrap, (actual) => {
         const mismatch = firstMismatch(value, actual, likeness);
         const describe = (): string =>
           mismatch ? mismatchText(mismatch) : `${preview(actual)} matches ${preview(value)}`;

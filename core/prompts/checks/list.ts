@@ -15,17 +15,17 @@ export const checkList: z.ZodType<Check[]> = z.array(z.discriminatedUnion("type"
 
 /** Takes what `checkList` gave. Rejects with an `InputError`, without a place, if a JSON Schema does not compile. */
 export async function compileChecks(checks: readonly Check[]): Promise<Checker> {
-  const tests: Test[] = [];
+  const tests: { type: string; not: boolean; test: Test }[] = [];
   for (const check of checks) {
-    const test = CHECK_TYPES.get(check.type)!.compile(check);
-    tests.push(test instanceof Promise ? await test : test);
+    const { type, not = false } = check, test = CHECK_TYPES.get(type)!.compile(check);
+    tests.push({ type, not, test: test instanceof Promise ? await test : test });
   }
   return (output) => {
     const failures: string[] = [];
-    checks.forEach(({ type, not = false }, index) => {
-      const finding = tests[index](output);
+    for (const { type, not, test } of tests) {
+      const finding = test(output);
       if (finding.holds !== !not) failures.push(`${not ? "not " : ""}${type}: ${finding.describe()}`);
-    });
+    }
     return failures;
   };
 }

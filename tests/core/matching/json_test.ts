@@ -60,5 +60,7 @@ Deno.test("text compares in NFC, and folds case beyond ASCII", () => {
   assert.ok(!containsText("cafe\u0301", "cafe"));
   assert.ok(containsText("HAUPTSTRASSE", "straße"));
   assert.ok(containsText("ΟΔΟΣΗΜΑΝΣΗ", "ΟΔΟΣ"));
+  assert.ok(containsText("in 30\u202fdays", "30 days", true));
+  assert.equal(why('"a b"', '"a\u00a0b"'), 'expected "a b", found "a\\u00a0b"');
   assert.ok(!containsText("Refund", "refund", true));
 });
