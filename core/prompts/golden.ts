@@ -6,9 +6,10 @@ import { idField, uniqueBy } from "../input/fields.ts";
 import type { Source } from "../input/source.ts";
 import { located, type Problem, validate } from "../input/validate.ts";
 import { isRecord } from "../input/values.ts";
+import { remembered } from "../matching/remembered.ts";
 import { count } from "../report/text.ts";
-import { digestOfChecks } from "./checks/digest.ts";
-import { type Checker, checkList, compileChecks } from "./checks/list.ts";
+import { digestOfChecks, meaningOf } from "./checks/digest.ts";
+import { type Checker, checkerOf, checkList, compileCheck, type CompiledCheck, oneCheck } from "./checks/list.ts";
 import { casesOfSheet } from "./golden_sheet.ts";
 import { textOf } from "./outputs.ts";
 
@@ -19,26 +20,43 @@ export interface GoldenCase {
   failuresOf: Checker;
 }
 
-export const goldenSet = z.array(z.strictObject({
-  id: idField,
-  input: z.unknown().optional().describe("What the model was asked. Reports show it, and the judge reads it."),
-  checks: checkList,
-})).min(1, "the golden set is empty, so it would check nothing. Add a case.").superRefine(uniqueBy("id"));
+function casesWith<Item>(checks: z.ZodType<Item[]>): z.ZodType<{ id: string; input?: unknown; checks: Item[] }[]> {
+  const input = z.unknown().optional().describe("What the model was asked. Reports show it, and the judge reads it.");
+  return z.array(z.strictObject({ id: idField, input, checks }))
+    .min(1, "the golden set is empty, so it would check nothing. Add a case.").superRefine(uniqueBy("id"));
+}
+
+export const goldenSet = casesWith(checkList);
+const outline = casesWith(z.array(z.unknown()).min(1));
+
+type Prepared = CompiledCheck & { meaning: string };
 
 export async function readGolden(source: Source, context: RunContext): Promise<GoldenCase[]> {
   const data = caseList(await readData(source, { columns: ["id", "input"] }));
-  const written = validate(goldenSet, data);
+  // Cases share most of their checks, so each distinct one is validated and compiled once. Only at a fault is the
+  // whole set validated, which finds every problem and its place.
+  const prepared = remembered<Promise<Prepared>>();
+  const prepare = async (written: unknown): Promise<Prepared> => {
+    const check = oneCheck.parse(written);
+    const { type, not, test } = await compileCheck(check);
+    return { type, not, test, meaning: meaningOf(check) };
+  };
   const cases: GoldenCase[] = [];
   const problems: Problem[] = [];
   let checkCount = 0;
-  for (const [index, { id, input, checks }] of written.entries()) {
-    try {
-      cases.push({ id, input: textOf(input), digest: digestOfChecks(checks), failuresOf: await compileChecks(checks) });
-      checkCount += checks.length;
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({ path: [index, "checks"], message: error.message });
+  for (const { id, input, checks: written } of outline.safeParse(data.value).data ?? validate(goldenSet, data)) {
+    const checks: Prepared[] = [];
+    for (const [index, check] of written.entries()) {
+      try {
+        checks.push(await prepared(JSON.stringify(check), () => prepare(check)));
+      } catch (error) {
+        if (error instanceof z.ZodError) validate(goldenSet, data);
+        if (!(error instanceof InputError)) throw error;
+        problems.push({ path: [cases.length, "checks", index], message: error.message });
+      }
     }
+    cases.push({ id, input: textOf(input), digest: digestOfChecks(checks), failuresOf: checkerOf(checks) });
+    checkCount += checks.length;
   }
   if (problems.length > 0) throw located(data, problems);
   context.onRead?.(source.name, `${count(cases.length, "golden case")} with ${count(checkCount, "check")}`);

@@ -1,0 +1,62 @@
+import { FORMAT_NAMES, render } from "../../../core/report/formats.ts";
+import { suiteReport } from "../../../core/report/suite_report.ts";
+import {
+  type Bench,
+  type Contender,
+  describe,
+  EVALSMITH,
+  measure,
+  type Measurement,
+  race,
+  speedRow,
+} from "../measure.ts";
+import { type Inputs, inputsFor, promptfooConfig, type Workload, WRONG_EVERY } from "../prompts/inputs.ts";
+import { promptfoo } from "../prompts/promptfoo.ts";
+
+const AGAINST_PEER: readonly [work: string, workload: Workload, target?: { times: number; maxMiB: number }][] = [
+  ["6 golden cases", { cases: 6 }],
+  ["10,000 golden cases", { cases: 10_000 }, { times: 50, maxMiB: 200 }],
+  ["2,000 golden cases, each with its own schema and regex", { cases: 2_000, distinct: true }],
+];
+
+export const bench: Bench = async function* () {
+  for (const [work, workload, target] of AGAINST_PEER) {
+    const rival = await promptfoo(await promptfooConfig(workload), 1 - wrongIn(workload) / workload.cases);
+    const [ours, peer] = await race([evalsmith(await inputsFor(workload, "json")), rival]);
+    requireCount(ours!, workload);
+    yield speedRow(work, ours!, peer, target);
+  }
+
+  const [sheet] = await race([evalsmith(await inputsFor({ cases: 10_000 }, "csv"))]);
+  requireCount(sheet!, { cases: 10_000 });
+  yield { work: "10,000 golden cases, all three files as CSV", ours: describe(sheet!) };
+
+  const large = await inputsFor({ cases: 100_000 }, "json");
+  const [scoring] = await race([evalsmith(large)]);
+  yield { work: "100,000 golden cases", ours: describe(scoring!) };
+  const report = suiteReport(JSON.parse((await measure(evalsmith(large, "--format", "json"))).stdout));
+  for (const format of FORMAT_NAMES) {
+    const started = performance.now();
+    await render(report, format);
+    const seconds = (performance.now() - started) / 1000;
+    yield {
+      work: `Rendering 100,000 golden cases as ${format}`,
+      ours: `${Math.round(seconds * 1000)} ms`,
+      target: "less than the scoring, or 1 s",
+      met: seconds < Math.max(1, scoring!.seconds),
+    };
+  }
+};
+
+function evalsmith({ golden, baseline, candidate }: Inputs, ...flags: string[]): Contender {
+  return { name: "evalsmith", command: [...EVALSMITH, "prompts", golden, baseline, candidate, ...flags], okCodes: [1] };
+}
+
+/** A time counts only if the right answer came with it. */
+function requireCount({ stdout }: Measurement, workload: Workload): void {
+  if (!stdout.includes(`: ${wrongIn(workload)} regression`)) throw new Error(`evalsmith miscounted: ${stdout}`);
+}
+
+function wrongIn({ cases }: Workload): number {
+  return Math.ceil(cases / WRONG_EVERY);
+}
