@@ -1,4 +1,4 @@
-import type { ErrorObject, Options } from "ajv";
+import type { ErrorObject, KeywordDefinition, Options } from "ajv";
 import type { default as AjvModule } from "ajv/dist/core.js";
 import { InputError, quote } from "../input/error.ts";
 import { isLongInteger, isRecord } from "../input/values.ts";
@@ -46,11 +46,24 @@ const OPTIONS: Options = {
   strictTypes: false,
   strictTuples: false,
   allowMatchingProperties: true,
-  multipleOfPrecision: 9,
   logger: false,
   code: {
     optimize: false,
     regExp: Object.assign((source: string) => ({ ...compileRegex(source), toString: () => source }), { code: "" }),
+  },
+};
+
+/** Ajv's own finds 0.07 no multiple of 0.01, and with its tolerance set finds 1 a multiple of 1e10. */
+const MULTIPLE_OF: KeywordDefinition = {
+  keyword: "multipleOf",
+  type: "number",
+  errors: false,
+  error: { message: ({ schema }) => `must be a multiple of ${schema}` },
+  validate(step: number, value: number): boolean {
+    const steps = value / step;
+    return Number.isInteger(step)
+      ? value % step === 0
+      : Math.abs(steps - Math.round(steps)) <= 2 * Number.EPSILON * Math.abs(steps);
   },
 };
 
@@ -72,7 +85,7 @@ async function compile(schema: unknown): Promise<SchemaTest> {
   if (++compiled % SCHEMAS_PER_ENGINE === 0) engines.clear();
   // An engine remembers every $id, and two schemas may use the same one.
   const isShared = !keywords.has("$id") && !keywords.has("$anchor");
-  const ajv = isShared && engines.get(draft) || new Engine(OPTIONS);
+  const ajv = isShared && engines.get(draft) || new Engine(OPTIONS).removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   if (isShared) engines.set(draft, ajv);
   if (keywords.has("format")) Object.assign(ajv.formats, (await import("ajv-formats/dist/formats.js")).fullFormats);
   try {
@@ -87,8 +100,10 @@ async function compile(schema: unknown): Promise<SchemaTest> {
 }
 
 function draftOf(schema: unknown, keywords: ReadonlySet<string>): Draft {
-  const written = isRecord(schema) ? schema.$schema as string | undefined : undefined;
-  if (written === undefined) return DRAFTS.find(({ hints }) => hints.some((hint) => keywords.has(hint))) ?? DRAFTS[2];
+  const written = isRecord(schema) && schema.$schema as string || "";
+  if (/^$|json-schema\.org\/schema#?$/.test(written)) {
+    return DRAFTS.find(({ hints }) => hints.some((hint) => keywords.has(hint))) ?? DRAFTS.at(-1)!;
+  }
   const draft = DRAFTS.find(({ named }) => named.test(written));
   if (draft) return draft;
   throw new InputError(`the $schema ${quote(written)} is not supported. Use draft-07, 2019-09 or 2020-12.`);

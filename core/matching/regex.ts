@@ -21,12 +21,21 @@ export interface Pattern {
 
 const patterns = remembered<Pattern>();
 
-/** Throws an `InputError`, without a place, for a pattern that is invalid or could be misread. */
-export function compileRegex(pattern: string, flags = ""): Pattern {
-  return patterns(`${flags.length}/${flags}${pattern}`, () => compile(pattern, flags));
+/** A pattern between slashes, with flags. Without flags it could as well be a path. */
+export const LITERAL = /^\/(.+)\/([gimsux]{1,3})$/s;
+
+/**
+ * Throws an `InputError`, without a place, for a pattern that is invalid or could be misread. With `finalNewline`,
+ * `$` also matches before a newline that ends the text, as in Python.
+ */
+export function compileRegex(pattern: string, flags = "", { finalNewline = false } = {}): Pattern {
+  return patterns(`${+finalNewline}${flags.length}/${flags}${pattern}`, () => compile(pattern, flags, finalNewline));
 }
 
-function compile(pattern: string, written: string): Pattern {
+function compile(pattern: string, written: string, finalNewline: boolean): Pattern {
+  if (LITERAL.test(pattern)) {
+    throw new InputError(`${quote(pattern)} would look for the slashes. Drop them and set flags, or start with \\/.`);
+  }
   const shown = `/${clip(pattern, 200)}/${written}`;
   const [, inline, body] = /^((?:\(\?[a-zA-Z]+\))*)(.*)$/s.exec(nfc(pattern))!;
   const letters = [...written + inline.replace(/[(?)]/g, "")];
@@ -39,7 +48,7 @@ function compile(pattern: string, written: string): Pattern {
   }
   let regex: RegExp;
   try {
-    regex = new RegExp(tokens.join(""), flags);
+    regex = new RegExp(tokens.map((token) => token === "$" && finalNewline ? "(?=\\n?$)" : token).join(""), flags);
   } catch (error) {
     const reason = (error as Error).message.split(": ").at(-1)!.toLowerCase();
     throw new InputError(`${shown} is not a valid regex: ${reason}. Put a backslash before a literal ( [ * + or ?.`);

@@ -2,7 +2,7 @@ import { InputError } from "../input/error.ts";
 
 /** One piece of a pattern: an escape, a whole character class, a group's opening, a quantifier or a character. */
 const TOKEN =
-  /\\[pPuNx]\{[^}]*\}|\\k<[^>]*>|\\U[\da-fA-F]{8}|\\.|\[\^\](?![^[]*\])|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\(\?(?:#[^)]*\)|P=\w+\)|P?<[\p{L}_][^>]*>|<?[=!]|[>(|]|[a-zA-Z-]*[:)])|(?:[*+?]|\{(?:\d+,?\d*|,\d+)\})[?+]?|./gsu;
+  /\\[pPuNx]\{[^}]*\}|\\k<[^>]*>|\\U[\da-fA-F]{8}|\\.|\[\^\](?![^[]*\])|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*(?:\]|\\?$)|\(\?(?:#[^)]*\)|P=\w+\)|P?<[\p{L}_][^>]*>|<?[=!]|[>(|]|[a-zA-Z-]*[:)])|(?:[*+?]|\{(?:\d+,?\d*|,\d+)\})[?+]?|./gsu;
 const CLASS_TOKEN = /\\[pPuNx]\{[^}]*\}|\\U[\da-fA-F]{8}|\[:\w+:\]|\\.|./gsu;
 
 export const TEXT_START = "(?<![^])";
@@ -54,8 +54,9 @@ function withoutLayout(pattern: string): string[] {
 
 function translate(token: string): string {
   if (/^[\w ]$/.test(token)) return token;
+  if (token === "\b") throw new InputError('the pattern has a backspace. In JSON, a word boundary is written "\\\\b".');
   refuseByName(token);
-  if (token.length > 1 && token.startsWith("[")) return translateClass(token);
+  if (token.startsWith("[") && token.endsWith("]")) return translateClass(token);
   const rule = REWRITTEN.find(([spelling]) => spelling.test(token));
   return rule ? token.replace(...rule) : literalEscape(token);
 }

@@ -89,6 +89,8 @@ export function surveySchema(root: unknown): SchemaSurvey {
       else if (keyword === "pattern") checkPattern(value as string, path);
       else if (shape?.wanted.endsWith("schemas") || keyword === "items" && Array.isArray(value)) {
         for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value as object)) {
+          // Ajv would skip it without a word.
+          if (key === "__proto__") problems.push({ path, message: 'cannot check "__proto__". Use patternProperties.' });
           if (keyword === "patternProperties") checkPattern(key as string, [...path, key]);
           if (keyword !== "dependencies" || !isTexts(inner)) visit(inner, [...path, key]);
         }

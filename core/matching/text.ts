@@ -3,7 +3,10 @@ const MAY_COMBINE = /[\u0300-\uffff]/;
 
 /** Text in the form it is compared in, where an accent is the same however it was typed. */
 export function nfc(text: string): string {
-  return MAY_COMBINE.test(text) ? text.normalize("NFC") : text;
+  if (!MAY_COMBINE.test(text)) return text;
+  if (text.length < 500) return text.normalize("NFC");
+  // Sorting a pile of accents takes quadratic time. No writing has this many on one letter, so they go in pieces.
+  return text.split(/(\p{M}{500})/u).map((piece) => piece.normalize("NFC")).join("");
 }
 
 /** Text without its case: "STRASSE" is "straße", and Greek has one sigma. */

@@ -7,15 +7,15 @@ import { excerpt } from "./excerpt.ts";
 
 type ValueTest = (value: unknown) => Finding;
 
-/** Tests the JSON that an output holds. */
-export function onJson(output: string, unwrap: boolean, test: ValueTest): Finding {
+/** Tests the JSON that an output holds. `otherwise` is what holds of an output that is not JSON. */
+export function onJson(output: string, unwrap: boolean, otherwise: Finding["holds"], test: ValueTest): Finding {
   const text = output.trim(), whole = strictJson(text);
   if ("value" in whole) return onParsed(text, whole.value, test);
   const blocks = fencedBlocks(text);
-  if (blocks.length === 0) return notJson(text, whole.error);
+  if (blocks.length === 0) return notJson(text, whole.error, otherwise);
   if (blocks.length > 1) return unreadable(`${blocks.length} code fences, where one is wanted, in ${excerpt(text)}`);
   const inside = strictJson(blocks[0]);
-  if (!("value" in inside)) return notJson(blocks[0], inside.error);
+  if (!("value" in inside)) return notJson(blocks[0], inside.error, otherwise);
   if (unwrap) return onParsed(blocks[0], inside.value, test);
   return unreadable(`the JSON is inside a code fence (\`\`\`). Set unwrap: true to accept it. ${excerpt(text)}`);
 }
@@ -56,9 +56,9 @@ function fencedBlocks(output: string): string[] {
   return blocks;
 }
 
-function notJson(text: string, error: Error): Finding {
+function notJson(text: string, error: Error, holds: Finding["holds"]): Finding {
   const position = /position (\d+)/.exec(error.message)?.[1];
-  return { holds: false, describe: () => `not valid JSON: ${excerpt(text, Number(position ?? 0))}` };
+  return { holds, describe: () => `not valid JSON: ${excerpt(text, Number(position ?? 0))}` };
 }
 
 function unreadable(reason: string): Finding {

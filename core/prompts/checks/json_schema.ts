@@ -20,7 +20,7 @@ export const jsonSchema: CheckType = checkType({
   async compile({ schema, unwrap }) {
     const errorsIn = await compileSchema(schema);
     return (output) =>
-      onJson(output, unwrap, (value) => {
+      onJson(output, unwrap, false, (value) => {
         const errors = errorsIn(value);
         const describe = (): string => {
           if (errors.length === 0) return `${preview(value)} satisfies the schema`;

@@ -24,7 +24,8 @@ function likenessCheck(type: string, likeness: Likeness, summary: string): Check
     }),
     fromCell: (cell) => ({ value: jsonCell(cell) }),
     compile: ({ value, unwrap }) => (output) =>
-      onJson(output, unwrap, (actual) => {
+      // Broken JSON may well hold the value, so it must not pass the reversed check.
+      onJson(output, unwrap, undefined, (actual) => {
         const mismatch = firstMismatch(value, actual, likeness);
         const describe = (): string =>
           mismatch ? mismatchText(mismatch) : `${preview(actual)} matches ${preview(value)}`;

@@ -1,20 +1,24 @@
 import * as z from "zod";
+import { isLongInteger } from "../../input/values.ts";
 import { someOf } from "../../report/text.ts";
 import { numbersCell } from "./cells.ts";
 import { checkSchema, type CheckType, checkType } from "./check.ts";
 import { excerpt } from "./excerpt.ts";
 
-/** A hyphen after a word is no minus, and digits after a letter are part of a name. */
+/** A name such as GPT-4.1, whose digits are no number, or else a number. The hyphen in 3-5 is no minus. */
 const IN_TEXT =
-  /((?<!\w)[-−–][$€£¥]?)?(?<![A-Za-z\d])((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
+  /[a-z]\w*(?:-\d\w*|(?<=\d)\.\d\w*)*|((?<!\w)[-−–][$€£¥]?)?((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
 const IN_CELL = /^(?<value>[-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?: *(?:±|\+\/?-) *(?<tolerance>\d*\.?\d+))?$/i;
 
 export const number: CheckType = checkType({
   summary: "The one number in the output is within the tolerance of the value.",
-  schema: checkSchema("number", { value: z.number(), tolerance: z.number().min(0).default(0) }),
+  schema: checkSchema("number", {
+    value: z.number({ error: ({ input }) => isLongInteger(input) ? "beyond 2^53. Use json_equals." : undefined }),
+    tolerance: z.number().min(0).default(0),
+  }),
   fromCell: (cell) => numbersCell(cell, [IN_CELL], "1234.5 or 1234.5 ± 0.1"),
   compile: ({ value, tolerance }) => (output) => {
-    const matches = [...output.matchAll(IN_TEXT)];
+    const matches = output.matchAll(IN_TEXT).filter(([, , digits]) => digits).toArray();
     const numbers = [...new Set(matches.map(valueOf))];
     const wanted = tolerance > 0 ? `${value} ± ${tolerance}` : String(value);
     const place = (): string => `in ${excerpt(output, matches[0]?.index)}`;

@@ -48,6 +48,7 @@ Deno.test("schemas as generators write them are accepted", async () => {
   const schema = { $defs: { Pet: pet }, oneOf: [{ $ref: "#/$defs/Pet" }], discriminator: { propertyName: "kind" } };
   assert.deepEqual(await errors(schema, { age: 0.07 }), []);
   assert.equal((await errors(schema, { age: 0.075 })).length, 2);
+  assert.deepEqual(await errors({ multipleOf: 1e10 }, 1), ["must be a multiple of 10000000000, found 1"]);
   assert.deepEqual(await errors({ pattern: "(?i)\\Aé" }, "E\u0301"), []);
   assert.deepEqual(await errors({ type: "integer" }, parseJson("12345678901234567890", "")), []);
 });
@@ -68,6 +69,7 @@ Deno.test("a schema that would check less than it seems to is refused", async ()
       [{ $schema: DRAFT_07, prefixItems: [false] }, /prefixItems/],
       [{ $schema: "http://json-schema.org/draft-04/schema#" }, /draft-04.*not supported/],
       [parseJson('{"const": 12345678901234567890}', ""), /2\^53/],
+      [JSON.parse('{"properties": {"__proto__": false}}'), /__proto__/],
       [{ $ref: "#" }, /runaway|cannot be used/],
     ]
   ) await assertInputError(() => errors(schema, 1), message);

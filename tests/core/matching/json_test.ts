@@ -62,5 +62,6 @@ Deno.test("text compares in NFC, and folds case beyond ASCII", () => {
   assert.ok(containsText("ΟΔΟΣΗΜΑΝΣΗ", "ΟΔΟΣ"));
   assert.ok(containsText("in 30\u202fdays", "30 days", true));
   assert.equal(why('"a b"', '"a\u00a0b"'), 'expected "a b", found "a\\u00a0b"');
+  assert.ok(containsText(`a${"\u0301\u0323".repeat(100_000)} cafe\u0301`, "caf\u00e9"));
   assert.ok(!containsText("Refund", "refund", true));
 });

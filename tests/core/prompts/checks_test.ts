@@ -30,11 +30,17 @@ const EXAMPLES = [
   ]],
   [{ type: "number", value: 1234.5 }, ["1234.50", "It costs $1,234.5.", "1.2345e3"], ["1234", "-1234.5", "none"]],
   [{ type: "number", value: -5 }, ["−5 °C", "-$5", "v2 says -5, yes -5"], ["A-5", "5"]],
+  [{ type: "number", value: 5 }, ["GPT-4.1 says 5.", "5kg", "So.5"], ["GPT-5", "v1.5"]],
+  [{ type: "regex", pattern: "^yes$" }, ["yes", "yes\n"], ["yes\n\n"]],
+  [{ type: "regex", pattern: "yes\\Z" }, ["yes"], ["yes\n"]],
   [{ type: "number", value: 1, tolerance: 0.1 }, ["1.1", ".9"], ["1.11", ""]],
-  [{ type: "json_equals", value: { a: [1], b: null } }, ['{"b":null,"a":[1.0]}'], ['{"a":[1]}', '{"a":[1],"b":null,}']],
-  [{ type: "json_equals", value: null }, ["null"], ["", "0"]],
+  [{ type: "json_equals", value: { a: [1], b: null } }, ['{"b":null,"a":[1.0]}'], [
+    '{"a":[1]}',
+    '{"a":[1],"b":null,"c":1}',
+  ]],
+  [{ type: "json_equals", value: null }, ["null"], ["false", "0"]],
   [{ type: "json_equals", value: parseJson("9007199254740993", "") }, ["9007199254740993"], ["9007199254740992"]],
-  [{ type: "json_subset", value: { a: { b: 1 } } }, ['{"a":{"b":1,"c":2},"d":3}'], ['{"a":{"b":"1"}}', "prose"]],
+  [{ type: "json_subset", value: { a: { b: 1 } } }, ['{"a":{"b":1,"c":2},"d":3}'], ['{"a":{"b":"1"}}', "[]"]],
   [{ type: "json_schema", schema: { type: "array" } }, [" [] ", `["${FENCE}"]`], ["{}", "[1] // note"]],
   [
     { type: "json_schema", schema: { type: "array" }, unwrap: true },
@@ -74,6 +80,8 @@ Deno.test("an output that cannot be read for certain fails, with not as without 
   const subset = { type: "json_subset", value: { a: 1 } }, fenced = `${FENCE}json\n{"a":1}\n${FENCE}`;
   for (
     const [check, output, message] of [
+      [subset, 'Sure! {"a":1}', /not valid JSON/],
+      [subset, '{"a":1,}', /not valid JSON/],
       [subset, fenced, /code fence.*unwrap: true/],
       [{ ...subset, unwrap: true }, `${fenced}\nor\n${fenced}`, /2 code fences/],
       [subset, "[".repeat(5000) + "]".repeat(5000), /nested deeper/],
