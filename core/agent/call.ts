@@ -1,6 +1,7 @@
 import { InputError } from "../input/error.ts";
 import { parseJson } from "../input/json.ts";
-import { isRecord } from "../input/values.ts";
+import { LIMITS } from "../input/limits.ts";
+import { countKeys, isRecord } from "../input/values.ts";
 import type { CallRecord } from "./result.ts";
 
 /** What every trace format becomes. The calls of one turn are next to each other. */
@@ -18,12 +19,12 @@ export function argumentsOf(written: unknown): Arguments {
   return isRecord(value) || value === null ? argumentsOf(value) : { rawArgs: written };
 }
 
-/** The value that text holds, or `undefined` when it is not JSON that a tool could have been given. */
+/** The value that text holds, or `undefined` when it is not JSON that a tool could have been given. Integers stay exact. */
 export function jsonIn(text: string): unknown {
   try {
     const value = JSON.parse(text);
-    // Only these can hold an integer that was rounded, or nest too deep.
-    return text.length > 400 || /\d{16}/.test(text) ? parseJson(text, "") : value;
+    if (/\d{16}/.test(text)) return parseJson(text, "");
+    return text.length <= LIMITS.nesting || countKeys(value, LIMITS.nesting) !== undefined ? value : undefined;
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof InputError) return undefined;
     throw error;

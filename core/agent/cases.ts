@@ -10,7 +10,7 @@ import { isRecord } from "../input/values.ts";
 import { valueField } from "../matching/fields.ts";
 import { count } from "../report/text.ts";
 import type { Call } from "./call.ts";
-import { compileExpectations, type Expectation, expectedCalls } from "./expectations.ts";
+import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } from "./expectations.ts";
 import { type AgentJob, traceIdField } from "./job.ts";
 import { optionFields, type Settings, settingsOf } from "./options.ts";
 import { readTraceData, traceOf } from "./trace.ts";
@@ -105,14 +105,14 @@ async function readExpectations(source: Source, context: RunContext): Promise<Ex
 
 function expectationsIn(written: Data): Promise<Expectation[]> {
   const data = asList(written, "tool");
-  if (
-    !Array.isArray(data.value) || data.value.length > 0 && !data.value.some((item) => isRecord(item) && "tool" in item)
-  ) {
+  const list = data.value;
+  if (!Array.isArray(list) || list.length > 0 && !list.some((item) => isRecord(item) && "tool" in item)) {
     const message = 'not a list of expected calls, as in [{"tool": ..., "args": {...}}]. ' +
       '"evalsmith calls TRACE --as-expected" writes one.';
     throw located(data, [{ path: [], message }]);
   }
-  return compileExpectations(validate(expectedCalls, data), (problems) => located(data, problems));
+  if (!isPlainlyValid(list)) validate(expectedCalls, data);
+  return compileExpectations(list, (problems) => located(data, problems));
 }
 
 /** PowerShell writes a list of one as its only item, and so does JSONL under another name. */

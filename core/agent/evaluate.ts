@@ -2,10 +2,10 @@ import type { RunContext } from "../input/context.ts";
 import { InputError, quote } from "../input/error.ts";
 import type { Source } from "../input/source.ts";
 import { mapGuarded } from "../matching/guard.ts";
-import { digestOf } from "../stats/digest.ts";
 import { aggregate } from "./aggregate.ts";
 import { readCases, readTrial, type Trial } from "./cases.ts";
 import { canFail, checkCalls } from "./check.ts";
+import { digestOfTrial } from "./digest.ts";
 import type { AgentJob } from "./job.ts";
 import { settingsOf } from "./options.ts";
 import type { CaseResult, Outcome, ToolCallsResult } from "./result.ts";
@@ -36,23 +36,20 @@ async function checkAll(trials: readonly (Trial & { id?: string })[], source: So
         'allowed or ignored. Expect a call, or set forbid, maxCalls or "extra: fail".',
     );
   }
-  let current: string | undefined;
-  try {
-    return await mapGuarded(trials, ({ id, calls, expectations, settings }) => {
-      current = id;
-      return checkCalls(calls, expectations, settings);
-    });
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(`${source.name}: ${current === undefined ? "" : `case ${quote(current)}: `}${error.message}`);
-  }
+  const placeOf = ({ id }: { id?: string }): string =>
+    id === undefined ? source.name : `${source.name}: case ${quote(id)}`;
+  const check = ({ calls, expectations, settings }: Trial): Outcome => checkCalls(calls, expectations, settings);
+  // The guard starts slow work over again, which a long trace without patterns should not pay for.
+  if (trials.some(mayRunAway)) return await mapGuarded(trials, check, placeOf);
+  return trials.map((trial) => {
+    try {
+      return check(trial);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${placeOf(trial)}: ${error.message}`) : error;
+    }
+  });
 }
 
-function digestOfTrial({ expectations, settings }: Trial): string {
-  const { ignore, forbid } = settings;
-  return digestOf([expectations.map(({ written }) => written), {
-    ...settings,
-    ignore: ignore.toSorted(),
-    forbid: forbid.toSorted(),
-  }]);
+function mayRunAway({ expectations }: Trial): boolean {
+  return expectations.some(({ args }) => args.some(({ test }) => test.mayRunAway));
 }

@@ -3,18 +3,12 @@ import { InputError } from "../input/error.ts";
 import type { Path } from "../input/parsed.ts";
 import { pathText, type Problem } from "../input/validate.ts";
 import { isRecord, typeName } from "../input/values.ts";
-import { MATCHERS, type ValueTest } from "./matchers.ts";
+import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
 
-export interface Matcher {
-  type: string;
-  optional?: boolean;
-  value?: unknown;
-}
-
-/** As it was written, but with bare values spelt out as `exact`. Plain data. */
+/** As it was written: plain data. Each of `args` is a matcher or a bare value. */
 export interface ExpectedCall {
   tool: string;
-  args?: Record<string, Matcher>;
+  args?: Record<string, unknown>;
   allowError?: boolean;
 }
 
@@ -27,18 +21,21 @@ export interface Expectation {
 
 export interface ArgumentTest {
   name: string;
-  matcher: Matcher;
   mayBeMissing: boolean;
   test: ValueTest;
+}
+
+export function isBare(matcher: unknown): boolean {
+  const type = typeName(matcher);
+  return type === "string" || type === "number" || type === "boolean";
 }
 
 const matcherKinds = Object.values(MATCHERS).map(({ schema }) => schema) as [z.ZodObject];
 
 const matcher = z.preprocess((value, context) => {
   if (isRecord(value) && "type" in value) return value;
-  const type = typeName(value);
-  if (type === "string" || type === "number" || type === "boolean") return { type: "exact", value };
-  const message = `only a string, number or boolean may stand alone. Write this ${type} as ` +
+  if (isBare(value)) return { type: "exact", value };
+  const message = `only a string, number or boolean may stand alone. Write this ${typeName(value)} as ` +
     `{"type": "exact", "value": ...}, or use another type: ${Object.keys(MATCHERS).slice(1).join(", ")}.`;
   context.addIssue({ code: "custom", message });
 }, z.discriminatedUnion("type", matcherKinds));
@@ -62,27 +59,51 @@ const expectedCall = z.strictObject({
 
 export const expectedCalls = z.array(expectedCall) as unknown as z.ZodType<ExpectedCall[]>;
 
-/** Readies validated calls for `checkCalls`. Only a JSON Schema can still be refused: `refusal` gives that a place. */
+/**
+ * True for the commonest valid lists, which fix values and no more. Validating those with `expectedCalls` would take
+ * longer than checking their traces.
+ */
+export function isPlainlyValid(list: readonly unknown[]): list is ExpectedCall[] {
+  const hasKeys = (record: object, count: number): boolean => Object.keys(record).length === count;
+  const isExact = (matcher: unknown): boolean =>
+    isBare(matcher) ||
+    isRecord(matcher) && matcher.type === "exact" && matcher.value !== undefined && hasKeys(matcher, 2);
+  return list.every((call) =>
+    isRecord(call) && typeof call.tool === "string" && call.tool !== "" &&
+    (isRecord(call.args) ? hasKeys(call, 2) && Object.values(call.args).every(isExact) : hasKeys(call, 1))
+  );
+}
+
+/** Readies valid calls for `checkCalls`. Only a JSON Schema can still be refused: `refusal` gives that a place. */
 export async function compileExpectations(
   expected: readonly ExpectedCall[],
   refusal: (problems: Problem[]) => InputError = unplaced,
 ): Promise<Expectation[]> {
-  const expectations: Expectation[] = [];
   const problems: Problem[] = [];
-  const refuse = (path: Path) => (error: unknown): ValueTest => {
-    if (!(error instanceof InputError)) throw error;
-    problems.push({ path, message: error.message });
-    return { accepts: () => false, explain: () => [] };
+  const pending: Promise<unknown>[] = [];
+  const later = (argument: ArgumentTest, test: Promise<ValueTest>, path: Path): void => {
+    pending.push(test.then((test) => argument.test = test, (error) => {
+      if (!(error instanceof InputError)) throw error;
+      problems.push({ path, message: error.message });
+    }));
   };
-  for (const written of expected) {
-    const index = expectations.length, args: ArgumentTest[] = [];
-    for (const [name, matcher] of Object.entries(written.args ?? {})) {
-      const compiled = MATCHERS[matcher.type].compile(matcher as never);
-      const test = compiled instanceof Promise ? await compiled.catch(refuse([index, "args", name])) : compiled;
-      args.push({ name, matcher, mayBeMissing: matcher.optional === true || matcher.type === "absent", test });
-    }
-    expectations.push({ written, index, args });
-  }
+  const expectations = expected.map((written, index) => ({
+    written,
+    index,
+    args: Object.keys(written.args ?? {}).map((name): ArgumentTest => {
+      const matcher = written.args![name];
+      if (!isRecord(matcher)) return { name, mayBeMissing: false, test: new Like(matcher, "equal") };
+      const test = MATCHERS[matcher.type as string].compile(matcher);
+      const argument = {
+        name,
+        mayBeMissing: matcher.optional === true || matcher.type === "absent",
+        test: test as ValueTest,
+      };
+      if (test instanceof Promise) later(argument, test, [index, "args", name]);
+      return argument;
+    }),
+  }));
+  if (pending.length > 0) await Promise.all(pending);
   if (problems.length > 0) throw refusal(problems);
   return expectations;
 }

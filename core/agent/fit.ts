@@ -1,6 +1,7 @@
 import { type Mismatch, preview } from "../matching/json.ts";
 import type { Call } from "./call.ts";
 import type { ArgumentTest, Expectation } from "./expectations.ts";
+import { Like } from "./matchers.ts";
 import { bareName } from "./names.ts";
 
 export function hasName(call: Call, tool: string): boolean {
@@ -34,9 +35,9 @@ export function mismatchesOf({ written, args: tests }: Expectation, { args, rawA
   ];
 }
 
-function inArgument({ name, matcher, mayBeMissing, test }: ArgumentTest, args: Record<string, unknown>): Mismatch[] {
+function inArgument({ name, mayBeMissing, test }: ArgumentTest, args: Record<string, unknown>): Mismatch[] {
   if (!Object.hasOwn(args, name)) {
-    const reason = matcher.type === "exact" ? `missing, expected ${preview(matcher.value)}` : "missing";
+    const reason = test instanceof Like ? `missing, expected ${preview(test.expected)}` : "missing";
     return mayBeMissing ? [] : [{ path: [name], reason }];
   }
   if (test.accepts(args[name])) return [];

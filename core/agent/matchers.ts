@@ -9,6 +9,8 @@ import { containsText } from "../matching/text.ts";
 export interface ValueTest {
   accepts(value: unknown): boolean;
   explain(value: unknown): Mismatch[];
+  /** Whether it runs a user's pattern, and so needs `mapGuarded`. */
+  mayRunAway?: boolean;
 }
 
 interface MatcherKind<Schema extends z.ZodObject = z.ZodObject> {
@@ -31,11 +33,17 @@ function whole(accepts: ValueTest["accepts"], wanted: () => string, types: reado
   return { accepts, explain: (value) => [{ path: [], reason: `expected ${wanted()}, found ${shown(value)}` }] };
 }
 
-function like(likeness: Likeness): (written: { value: unknown }) => ValueTest {
-  return ({ value: expected }) => ({
-    accepts: (value) => isLike(expected, value, likeness),
-    explain: (value) => [firstMismatch(expected, value, likeness)!],
-  });
+/** `exact` and `subset`: the tests that fix a value. */
+export class Like implements ValueTest {
+  constructor(readonly expected: unknown, readonly likeness: Likeness) {}
+
+  accepts(value: unknown): boolean {
+    return value === this.expected || isLike(this.expected, value, this.likeness);
+  }
+
+  explain(value: unknown): Mismatch[] {
+    return [firstMismatch(this.expected, value, this.likeness)!];
+  }
 }
 
 const bounds = fields("range", { min: z.number().optional(), max: z.number().optional() })
@@ -45,8 +53,8 @@ const bounds = fields("range", { min: z.number().optional(), max: z.number().opt
 const part = valueField.refine((value) => value !== "", "every text contains the empty text. Give a value.");
 
 export const MATCHERS: Readonly<Record<string, MatcherKind>> = {
-  exact: kind(fields("exact", { value: valueField }), like("equal")),
-  subset: kind(fields("subset", { value: valueField }), like("subset")),
+  exact: kind(fields("exact", { value: valueField }), ({ value }) => new Like(value, "equal")),
+  subset: kind(fields("subset", { value: valueField }), ({ value }) => new Like(value, "subset")),
   any: kind(fields("any", {}), () => ({ accepts: () => true, explain: () => [] })),
   absent: kind(fields("absent", {}), () => whole(() => false, () => "no such argument", [])),
   one_of: kind(fields("one_of", { values: z.array(z.unknown()).min(1) }), ({ values }) => {
@@ -73,10 +81,11 @@ export const MATCHERS: Readonly<Record<string, MatcherKind>> = {
   }),
   regex: kind(fields("regex", regexFields).superRefine(validRegex), ({ pattern, flags }) => {
     const { test, shown } = compileRegex(pattern, flags);
-    return whole((value) => typeof value === "string" && test(value), () => `a string matching ${shown}`, ["string"]);
+    const accepts = (value: unknown): boolean => typeof value === "string" && test(value);
+    return { ...whole(accepts, () => `a string matching ${shown}`, ["string"]), mayRunAway: true };
   }),
   json_schema: kind(fields("json_schema", { schema: schemaField }), async ({ schema }) => {
     const explain = await (await import("../matching/json_schema.ts")).compileSchema(schema);
-    return { accepts: (value) => explain(value).length === 0, explain };
+    return { accepts: (value) => explain(value).length === 0, explain, mayRunAway: true };
   }),
 };

@@ -19,7 +19,7 @@ const callRecord = z.object({
 const stepResult = z.object({
   /** The position in the expected list, from 0. Ignored expectations have no step, and leave a gap. */
   index: z.number(),
-  /** As it was written, but with bare values spelt out as `exact`. */
+  /** As it was written. Each of `args` is a matcher or a bare value. */
   expected: z.object({ tool: z.string(), args: jsonObject.optional(), allowError: z.boolean().optional() }),
   /** Absent for a miss. */
   matchedIndex: z.number().optional(),

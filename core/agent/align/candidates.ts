@@ -3,6 +3,7 @@ import { nfc } from "../../matching/text.ts";
 import type { Call } from "../call.ts";
 import type { Expectation } from "../expectations.ts";
 import { fits } from "../fit.ts";
+import { Like } from "../matchers.ts";
 import { bareName } from "../names.ts";
 import { ALIGNMENT_LIMITS, Budget } from "./budget.ts";
 
@@ -43,10 +44,9 @@ export class Candidates {
     const budget = new Budget(ALIGNMENT_LIMITS.comparisons);
     const distinct = new Map<unknown, { expectation: Expectation; positions: Positions }>();
     const searches = expectations.map((expectation) => {
-      const isMany = this.named(expectation.written.tool).length > FEW;
-      const key = isMany ? JSON.stringify(expectation.written) : expectation;
+      const positions = this.#narrowest(expectation);
+      const key = positions.length > FEW ? JSON.stringify(expectation.written) : expectation;
       if (!distinct.has(key)) {
-        const positions = this.#narrowest(expectation);
         budget.spend(positions.length);
         distinct.set(key, { expectation, positions });
       }
@@ -60,18 +60,22 @@ export class Candidates {
   }
 
   /** For each value that the expectation fixes, the calls of its tool that have it. Nothing when the calls are few. */
-  sharingValues({ written: { tool }, args }: Expectation): (readonly number[])[] {
-    if (this.named(tool).length <= FEW) return [];
+  *sharingValues({ written: { tool }, args }: Expectation): Generator<readonly number[]> {
+    if (this.named(tool).length <= FEW) return;
     const anchors: Anchor[] = [];
-    for (const { name, matcher, mayBeMissing } of args) {
-      if (!mayBeMissing && ["exact", "subset"].includes(matcher.type)) collectAnchors(matcher.value, [name], anchors);
+    for (const { name, test, mayBeMissing } of args) {
+      if (!mayBeMissing && test instanceof Like) collectAnchors(test.expected, [name], anchors);
     }
-    return anchors.map(({ path, value }) => this.#indexOf(tool, path).get(comparable(value)) ?? []);
+    for (const { path, value } of anchors) yield this.#indexOf(tool, path).get(comparable(value)) ?? [];
   }
 
   #narrowest(expectation: Expectation): readonly number[] {
-    return this.sharingValues(expectation)
-      .reduce((best, other) => other.length < best.length ? other : best, this.named(expectation.written.tool));
+    let best = this.named(expectation.written.tool);
+    for (const positions of this.sharingValues(expectation)) {
+      if (positions.length < best.length) best = positions;
+      if (best.length <= 1) break;
+    }
+    return best;
   }
 
   #indexOf(tool: string, path: readonly string[]): Map<unknown, number[]> {

@@ -46,7 +46,7 @@ export function alignInOrder(fitting: readonly Positions[], turnStarts: readonly
       if (size > 1) {
         const claims = held.get(turn) ?? held.set(turn, []).get(turn)!;
         const claim = { step, fitting: calls, start, end, call: NONE, before };
-        const replaced = pairing.addOrReplace(claim, size);
+        const replaced = pairing.addOrReplace(claim, claims.length === size ? claims[0] : undefined);
         if (replaced) claims.splice(claims.indexOf(replaced as TurnClaim), 1);
         budget.spend(claims.push(claim));
         for (let at = claims.length - 2; at >= 0; at--) {

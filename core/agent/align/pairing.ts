@@ -32,31 +32,30 @@ export class Pairing {
   /** Finds the claim a call if there is any way to, moving earlier claims to other calls that fit them. */
   add(claim: Claim): void {
     // The calls that a failed search reached lead to no free call, so later searches may skip them.
-    if (!this.#augment(claim, Infinity)) this.#search++;
+    if (!this.#augment(claim)) this.#search++;
   }
 
   /**
    * As `add`, but where the claim cannot be added, it replaces the earliest one that it can, which is returned.
-   * The claim competes for `callCount` calls in all.
+   * When the claim's turn has no free call, pass the turn's earliest claim: the search can end on finding it.
    */
-  addOrReplace(claim: Claim, callCount: number): Claim | undefined {
+  addOrReplace(claim: Claim, goal: Claim | undefined): Claim | undefined {
     this.#search++;
-    const rivals = this.#augment(claim, callCount);
-    if (!rivals) return undefined;
-    const earliest = rivals.reduce((best, rival) => rival.step < best.step ? rival : best);
-    this.#shiftAlong(earliest.call);
+    const earliest = this.#augment(claim, goal);
+    if (earliest) this.#shiftAlong(earliest.call);
     return earliest;
   }
 
-  /** Searches breadth first for a free call and takes it. Failing that, gives every claim that the search reached. */
-  #augment(claim: Claim, callCount: number): Claim[] | undefined {
+  /** Searches for a free call and takes it. Failing that, gives the earliest claim that the search reached. */
+  #augment(claim: Claim, goal?: Claim): Claim | undefined {
     const holders = this.#holders, reachedIn = this.#reachedIn, search = this.#search;
-    const reached = [claim];
     const searched = new Set<Positions>();
-    for (let next = 0; next < reached.length && reached.length <= callCount; next++) {
-      const from = reached[next], { fitting, start, end } = from;
-      if (searched.has(fitting)) continue;
-      searched.add(fitting);
+    // Newest first: claims that were reached together mostly want the same calls, so breadth first would crawl.
+    const waiting = [claim];
+    let earliest = claim;
+    for (let from; (from = waiting.pop());) {
+      const { fitting, start, end } = from;
+      if (searched.size === searched.add(fitting).size) continue;
       this.#budget.spend(end - start);
       for (let at = start; at < end; at++) {
         const call = fitting[at];
@@ -65,10 +64,12 @@ export class Pairing {
         this.#reachedFrom[call] = from;
         const holder = holders[call];
         if (!holder) return void this.#shiftAlong(call);
-        reached.push(holder);
+        if (holder === goal) return goal;
+        if (holder.step < earliest.step) earliest = holder;
+        waiting.push(holder);
       }
     }
-    return reached;
+    return earliest;
   }
 
   /** Gives `call` to the claim that reached it, that claim's call to the one that reached that, and so on. */

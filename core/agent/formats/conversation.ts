@@ -16,6 +16,13 @@ export const conversationFormat: TraceFormat = {
   },
 };
 
+/** The commonest trace, told apart first so that the other formats need not each search it. */
+export const messagesFormat: TraceFormat = {
+  names: [],
+  recognises: (items) => items.every(({ role }) => typeof role === "string"),
+  read: (items, log) => readItems(items, log, undefined),
+};
+
 function readItems(items: readonly Fields[], log: CallLog, history: History | undefined): void {
   log.startTurn();
   for (const item of items) {

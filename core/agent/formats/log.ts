@@ -9,6 +9,7 @@ import { type Fields, idOf } from "./format.ts";
 interface Waiting {
   calls: Call[];
   answered: number;
+  earlier: Waiting | undefined;
 }
 
 /** Collects the calls that a reader finds, with their turns and results. */
@@ -24,7 +25,7 @@ export class CallLog {
   repeatOf: ((call: Call, id: string) => Call | undefined) | undefined;
 
   readonly #data: Data;
-  readonly #waiting = new Map<string, Waiting[]>();
+  readonly #waiting = new Map<string, Waiting | undefined>();
   #group: unknown;
   #lastGroup: unknown;
 
@@ -53,18 +54,18 @@ export class CallLog {
 
   /** Notes that a result with this id is due. `add` does so for every call that has an id. */
   awaitResult(id: unknown, call: Call): void {
-    const turns = this.#waiting.get(idOf(id)) ?? this.#waiting.set(idOf(id), []).get(idOf(id))!;
-    if (turns.at(-1)?.calls[0].turn === call.turn) turns.at(-1)!.calls.push(call);
-    else turns.push({ calls: [call], answered: 0 });
+    const key = idOf(id), latest = this.#waiting.get(key);
+    if (latest?.calls[0].turn === call.turn) latest.calls.push(call);
+    else this.#waiting.set(key, { calls: [call], answered: 0, earlier: latest });
   }
 
   /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
   result(id: unknown, isError: unknown): void {
     this.startTurn();
-    const turns = this.#waiting.get(idOf(id)), latest = turns?.at(-1);
+    const key = idOf(id), latest = this.#waiting.get(key);
     if (!latest) return void this.strayResults++;
     if (isError) latest.calls[latest.answered].error = true;
-    if (++latest.answered === latest.calls.length) turns!.pop();
+    if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
   }
 
   refusal(message: string): InputError {

@@ -1,5 +1,5 @@
 import { claudeCodeFormat } from "./claude_code.ts";
-import { conversationFormat } from "./conversation.ts";
+import { conversationFormat, messagesFormat } from "./conversation.ts";
 import type { TraceFormat } from "./format.ts";
 import { mcpFormat } from "./mcp.ts";
 import { ownFormat } from "./own.ts";
@@ -9,6 +9,7 @@ import { STREAM_FORMATS } from "./streams.ts";
 /** The first that recognises a file reads it. Conversations come last, as the others hold messages too. */
 export const TRACE_FORMATS: readonly TraceFormat[] = [
   ownFormat,
+  messagesFormat,
   mcpFormat,
   claudeCodeFormat,
   spansFormat,

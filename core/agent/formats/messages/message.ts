@@ -35,14 +35,18 @@ export function readMessage(message: Fields, log: CallLog, group?: string): void
   for (const call of listed) {
     if (!isRecord(call) || !readPart(call, log)) throw unknownCall(log, "an entry of tool_calls");
   }
-  // LangChain keeps the provider's own blocks beside the calls that it parsed from them.
-  const copies = new Set(listed.flatMap((call) => namesOf(call as Fields)));
+  const parts = vercelParts(message, recordsOf(message.parts ?? message.content));
   let isRead = listed.length > 0;
-  for (const part of vercelParts(message, recordsOf(message.parts ?? message.content))) {
-    if (copies.size > 0 && copies.has(namesOf(part)[0])) continue;
+  for (const part of isRead && parts.length > 0 ? withoutCopies(parts, listed as Fields[]) : parts) {
     if (readPart(part, log)) isRead = true;
   }
   if (!isRead) refuseCallFields(message, log);
+}
+
+/** LangChain keeps the provider's own blocks beside the calls that it parsed from them. */
+function withoutCopies(parts: readonly Fields[], calls: readonly Fields[]): Fields[] {
+  const copies = new Set(calls.flatMap(namesOf));
+  return parts.filter((part) => !copies.has(namesOf(part)[0]));
 }
 
 /** Reads one block or item. False for one that holds no call or result, such as text. */
