@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { readText } from "../input/bytes.ts";
 import type { RunContext } from "../input/context.ts";
-import { type Data, partOf, readData } from "../input/data.ts";
+import { type Data, parseData, partOf, readData } from "../input/data.ts";
 import { allOrProblems, InputError } from "../input/error.ts";
 import { idField } from "../input/fields.ts";
+import { parseJson } from "../input/json.ts";
 import { LIMITS } from "../input/limits.ts";
 import { relativeTo, type Source } from "../input/source.ts";
 import { located, validate } from "../input/validate.ts";
@@ -44,10 +46,7 @@ export async function readTrial(job: AgentJob, context: RunContext): Promise<Tri
 
 /** A case that overrides no option has `settings` itself. */
 export async function readCases(job: AgentJob, settings: Settings, context: RunContext): Promise<Case[]> {
-  const data = asList(await readData(job.cases!), "id");
-  if (!Array.isArray(data.value) || data.value.length === 0) {
-    throw located(data, [{ path: [], message: "no cases. Write a list of {id, trace, expected}." }]);
-  }
+  const file = job.cases!, entries = await entriesOf(file);
   const expectedFiles = new Map<string, Promise<Expectation[]>>();
   // Cases that choose traces from one span file come together, and whole logs are too large to keep.
   let traceFile: { name: string; data: Promise<Data> } | undefined;
@@ -57,14 +56,14 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
     const [calls, expectations] = await allOrProblems([
       async () => {
         if (typeof trace !== "string") return callsIn(partOf(entry, ["trace"]), traceId ?? job.traceId, {});
-        const source = relativeTo(data.source, trace);
+        const source = relativeTo(file, trace);
         if (traceFile?.name !== source.name) traceFile = { name: source.name, data: readTraceData(source) };
         return callsIn(await traceFile.data, traceId ?? job.traceId, context);
       },
       () => {
         if (typeof expected !== "string") return expectationsIn(partOf(entry, ["expected"]));
         if (!expectedFiles.has(expected)) {
-          expectedFiles.set(expected, readExpectations(relativeTo(data.source, expected), context));
+          expectedFiles.set(expected, readExpectations(relativeTo(file, expected), context));
         }
         return expectedFiles.get(expected)!;
       },
@@ -74,21 +73,37 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
 
   const cases: Case[] = [];
   const problems = new Set<string>();
-  for (let index = 0; index < data.value.length; index++) {
+  for (let index = 0; index < entries.length; index++) {
     try {
-      cases.push(await readCase(partOf(data, [index])));
+      cases.push(await readCase(entries[index]()));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       for (const problem of error.problems) problems.add(problem);
-      if (problems.size < LIMITS.problems || index + 1 === data.value.length) continue;
-      problems.add(`${data.source.name}: stopped at case ${index + 1} of ${data.value.length}. Fix these first.`);
+      if (problems.size < LIMITS.problems || index + 1 === entries.length) continue;
+      problems.add(`${file.name}: stopped at case ${index + 1} of ${entries.length}. Fix these first.`);
       break;
     }
   }
   if (problems.size > 0) throw new InputError([...problems]);
   const ids = new Set(cases.map(({ id }) => id)).size;
-  context.onRead?.(data.source.name, `${count(cases.length, "case")} with ${count(ids, "id")}`);
+  context.onRead?.(file.name, `${count(cases.length, "case")} with ${count(ids, "id")}`);
   return cases;
+}
+
+/** Each case, parsed when asked for. A JSONL file's conversations are then never all in memory, only their calls. */
+async function entriesOf(source: Source): Promise<(() => Data)[]> {
+  const text = source.kind === "value" ? undefined : await readText(source);
+  if (text && /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name) && /^\{.*\}(?:[\r\n]|$)/.test(text)) {
+    return text.split(/\r\n?|\n/).flatMap((line, index) =>
+      line.trim() === "" ? [] : (): Data => {
+        const value = parseJson(line, source.name, index + 1);
+        return { source, format: "jsonl", value, placeOf: () => `${source.name}:${index + 1}` };
+      }
+    );
+  }
+  const data = asList(text === undefined ? await readData(source) : await parseData(text, source), "id");
+  if (Array.isArray(data.value) && data.value.length > 0) return data.value.map((_, at) => () => partOf(data, [at]));
+  throw located(data, [{ path: [], message: "no cases. Write a list of {id, trace, expected}." }]);
 }
 
 function callsIn(data: Data, traceId: string | undefined, context: RunContext): Call[] {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { InputError } from "../input/error.ts";
 import type { Path } from "../input/parsed.ts";
 import { pathText, type Problem } from "../input/validate.ts";
-import { isRecord, typeName } from "../input/values.ts";
+import { isLongInteger, isRecord, typeName } from "../input/values.ts";
 import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
 
 /** As it was written: plain data. Each of `args` is a matcher or a bare value. */
@@ -48,7 +48,11 @@ function renamed<Value>(record: Value, from: string, to: string): Value {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key === from ? to : key, value])) as Value;
 }
 
-const args = z.preprocess((value) => renamed(value, "__proto__", PROTO_ALIAS), z.record(z.string(), matcher))
+// It would also take a long integer for an object.
+const args = z.preprocess(
+  (value) => isLongInteger(value) ? Number(value.rawJSON) : renamed(value, "__proto__", PROTO_ALIAS),
+  z.record(z.string(), matcher),
+)
   .overwrite((value) => renamed(value, PROTO_ALIAS, "__proto__"));
 
 const expectedCall = z.strictObject({

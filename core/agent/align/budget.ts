@@ -1,6 +1,6 @@
 import { InputError } from "../../input/error.ts";
 
-/** What aligning one trace may cost. 10,000 calls of one tool, each fitting 10,000 expectations, are within both. */
+/** What aligning one trace may cost. Comparisons are of an expectation with a call; steps are of the search. */
 export const ALIGNMENT_LIMITS = { comparisons: 100_000_000, steps: 2_000_000_000 } as const;
 
 /** Counts work, so that a trace too large to align is refused at the same point on every machine. */

@@ -24,6 +24,7 @@ interface Anchor {
 /** Finds the calls that could satisfy an expectation without trying every call. */
 export class Candidates {
   readonly #calls: readonly Call[];
+  readonly #budget = new Budget(ALIGNMENT_LIMITS.comparisons);
   readonly #byName = new Map<string, number[]>();
   readonly #byValue = new Map<string, Map<unknown, number[]>>();
 
@@ -41,13 +42,12 @@ export class Candidates {
 
   /** The calls that fit each expectation. Equal expectations share one list. */
   fitting(expectations: readonly Expectation[]): Positions[] {
-    const budget = new Budget(ALIGNMENT_LIMITS.comparisons);
     const distinct = new Map<unknown, { expectation: Expectation; positions: Positions }>();
     const searches = expectations.map((expectation) => {
       const positions = this.#narrowest(expectation);
       const key = positions.length > FEW ? JSON.stringify(expectation.written) : expectation;
       if (!distinct.has(key)) {
-        budget.spend(positions.length);
+        this.#budget.spend(positions.length);
         distinct.set(key, { expectation, positions });
       }
       return distinct.get(key)!;
@@ -82,6 +82,7 @@ export class Candidates {
     const key = JSON.stringify([tool, path]);
     let index = this.#byValue.get(key);
     if (index) return index;
+    this.#budget.spend(this.named(tool).length);
     this.#byValue.set(key, index = new Map());
     for (const position of this.named(tool)) {
       const value = path.reduce<unknown>((parent, step) => (parent as never)?.[step], this.#calls[position].args);

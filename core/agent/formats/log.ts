@@ -59,6 +59,10 @@ export class CallLog {
     else this.#waiting.set(key, { calls: [call], answered: 0, earlier: latest });
   }
 
+  awaits(id: unknown): boolean {
+    return this.#waiting.get(idOf(id)) !== undefined;
+  }
+
   /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
   result(id: unknown, isError: unknown): void {
     this.startTurn();

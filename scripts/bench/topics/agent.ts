@@ -15,7 +15,7 @@ function ours(cases: string, order: Order): Contender {
   return { name: "evalsmith", command: [...EVALSMITH, "agent", "--cases", cases, "--order", order], okCodes: [0, 1] };
 }
 
-async function besidePeers(work: string, cases: string, order: Order): Promise<Row> {
+async function* besidePeers(work: string, cases: string, order: Order, times?: number): AsyncIterable<Row> {
   const python = await pythonPeer("agentevals", ["agentevals==0.0.9"]);
   const node = await npmPeer("agentevals-js", [
     "agentevals@0.0.7",
@@ -32,11 +32,13 @@ async function besidePeers(work: string, cases: string, order: Order): Promise<R
     },
     { name: "agentevals (Node)", command: node ? ["node", script("peer.mjs"), ...args] : undefined, cwd: node, env },
   ]);
-  const peers = others.filter((peer) => peer !== undefined).sort((a, b) => a.seconds - b.seconds);
   const passes = /(\d+) of \d+ tool-call case/.exec(own!.stdout)![1];
-  const differing = peers.find(({ stdout }) => stdout.trim() !== passes);
-  if (differing) throw new Error(`${work}: we pass ${passes} cases and ${differing.name} passes ${differing.stdout}`);
-  return speedRow(work, own!, peers[0], { times: 3 });
+  for (const peer of others) {
+    if (peer && peer.stdout.trim() !== passes) {
+      throw new Error(`${work}: we pass ${passes}, ${peer.name} ${peer.stdout}`);
+    }
+    yield speedRow(work, own!, peer, { times });
+  }
 }
 
 /** Twice the calls cost four times as much if growth is quadratic, and eight times if it is cubic. */
@@ -57,12 +59,12 @@ async function growth(order: Order, turnSize: number): Promise<Row> {
 }
 
 export const bench: Bench = async function* () {
-  yield await besidePeers("10 agent cases", await manyCases(10), "strict");
+  yield* besidePeers("10 agent cases", await manyCases(10), "strict");
   for (const order of ["strict", "lax"] as const) {
-    yield await besidePeers(`10,000 agent cases, ${order}`, await manyCases(10_000), order);
+    yield* besidePeers(`10,000 agent cases, ${order}`, await manyCases(10_000), order, 3);
   }
   for (const order of ORDERS) {
-    yield await besidePeers(`One trace of 5,000 calls, ${order}`, await longTrace(5000, order === "lax"), order);
+    yield* besidePeers(`One trace of 5,000 calls, ${order}`, await longTrace(5000, order === "lax"), order, 3);
   }
   yield await growth("lax", 1);
   for (const turnSize of [1, 50, 2000]) yield await growth("ordered", turnSize);

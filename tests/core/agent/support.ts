@@ -1,3 +1,4 @@
+import { readTraceData, traceOf } from "../../../core/agent/trace.ts";
 import { checkCalls } from "../../../core/agent/check.ts";
 import { compileExpectations, expectedCalls } from "../../../core/agent/expectations.ts";
 import { settingsOf } from "../../../core/agent/options.ts";
@@ -14,4 +15,20 @@ export function expectationsOf(expected) {
 export async function check(calls, expected, options = {}) {
   const trace = calls.map((call, index) => ({ turn: -1 - index, ...spelt(call) }));
   return checkCalls(trace, await expectationsOf(expected), settingsOf(options));
+}
+
+export function source(content, name = "trace.json") {
+  return { kind: "text", name, text: typeof content === "string" ? content : JSON.stringify(content, null, 1) };
+}
+
+export const lines = (items) => items.map((item) => JSON.stringify(item)).join("\n");
+
+export async function callsOf(content, traceId) {
+  return traceOf(await readTraceData(source(content)), traceId).calls;
+}
+
+/** The tools called: a space between turns, + within one, and ! after a call that errored. */
+export async function outline(content, traceId) {
+  return [...Map.groupBy(await callsOf(content, traceId), ({ turn }) => turn).values()]
+    .map((calls) => calls.map(({ tool, error }) => tool + (error ? "!" : "")).join("+")).join(" ");
 }

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../input/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, isFilled } from "../format.ts";
+import { fieldsOf, idOf, isFilled } from "../format.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** The name for code that the provider runs itself. */
@@ -16,18 +16,17 @@ export const gemini: Dialect = {
       if ([call.willContinue, call.will_continue, call.partialArgs, call.partial_args].some(isFilled)) {
         throw log.refusal("a fragment of a streamed Gemini call. Save the chat history instead.");
       }
-      log.add(call.name, argumentsOf(call.args), keyOf(call));
+      // Either side may lack the id, and then a result has only the name to go by.
+      log.awaitResult(`name ${idOf(call.name)}`, log.add(call.name, argumentsOf(call.args), call.id || undefined));
     } else if (isRecord(reply)) {
       const response = fieldsOf(reply.response);
-      log.result(keyOf(reply), isFilled(response.error) || response.isError);
+      log.result(
+        reply.id && log.awaits(reply.id) ? reply.id : `name ${idOf(reply.name)}`,
+        isFilled(response.error) || response.isError,
+      );
     } else if (isRecord(code)) log.add(CODE, { args: code }, CODE);
     else if (isRecord(run)) log.result(CODE, run.outcome !== "OUTCOME_OK");
     else return false;
     return true;
   },
 };
-
-/** Gemini often gives no id, and then a result has only the name to go by. */
-function keyOf({ id, name }: Fields): string {
-  return idOf(id) || idOf(name);
-}

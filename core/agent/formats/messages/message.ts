@@ -60,7 +60,8 @@ export function readPart(part: Fields, log: CallLog): boolean {
     return true;
   }
   if (NOT_A_CALL.test(type)) return false;
-  const hasCallShape = typeof part.name === "string" && (part.args ?? part.arguments ?? part.input) !== undefined;
+  const hasCallShape = typeof (part.name ?? part.tool) === "string" &&
+    (part.args ?? part.arguments ?? part.input) !== undefined;
   if (ABOUT_CALLS.test(type) || hasCallShape) throw unknownCall(log, `the type ${quote(type, 40)}`);
   refuseCallFields(part, log);
   return false;

@@ -18,6 +18,7 @@ const HISTORY_KEYS = [
   "contents",
   "events",
   "history",
+  "transcript",
   "input",
   "automatic_function_calling_history",
   "automaticFunctionCallingHistory",

@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { assertClose } from "../support/assert.ts";
+import { assertRefused, evalsmithJson, EXAMPLES, folder, REAL_DATA } from "../support/cli.ts";
+
+const calls = (...tools) => tools.map((tool) => ({ tool, args: {} }));
+const trial = (id, ...tools) => ({ id, trace: calls(...tools), expected: calls("a") });
+
+Deno.test("the example trace passes, with the documented fields", async () => {
+  const { code, result } = await evalsmithJson([
+    "agent",
+    ...["trace", "expected"].map((name) => join(EXAMPLES, "agent", `${name}.json`)),
+  ]);
+  const { passed, order, score, steps, unexpected } = result.toolCalls;
+  assert.deepEqual([code, passed, order, score, unexpected], [0, true, "strict", 1, []]);
+  assert.deepEqual(steps.map(({ matchedIndex }) => matchedIndex), [0, 1, 2, 3]);
+});
+
+Deno.test("an extra call fails strict as a JUnit case, and is only reported by lax", async () => {
+  using files = folder({ "trace.json": calls("a", "x\u001b[2J"), "expected.json": calls("a") });
+  const run = (...flags) => files.run(["agent", "trace.json", "expected.json", "--report", "out.xml", ...flags]);
+  const strict = await run("--fail-under", "tool_calls=1");
+  assert.equal(strict.code, 1);
+  assert.ok(!strict.stdout.includes("\u001b"));
+  assert.match(files.read("out.xml"), /name="call 2 \(x[^>]*>\s*<failure/);
+  const lax = await run("--order", "lax");
+  assert.deepEqual([lax.code, /not expected, but allowed/.test(lax.stdout)], [0, true]);
+  assert.equal((await run("--ignore", "{x,y}*,z")).code, 0);
+  assert.equal((await run("--order", "lax", "--max-calls", "1")).code, 1);
+});
+
+Deno.test("a rate gate decides about failed cases, but never about a forbidden call", async () => {
+  using files = folder({ "cases.json": [trial("x", "a"), trial("x", "rm"), trial("y", "a"), trial("y", "a")] });
+  const run = (...flags) => files.run(["agent", "--cases", "cases.json", "--report", "out.xml", ...flags]);
+  assert.equal((await run("--fail-under", "tool_calls=0.5")).code, 1);
+  assert.equal((await run("--fail-under", "tool_pass_rate=0.75")).code, 0);
+  assert.match(files.read("out.xml"), /failures="0" errors="0" skipped="1"/);
+  assert.equal((await run("--fail-under", "pass^2=0.6")).code, 1);
+  const forbidden = await run("--fail-under", "pass^2=0.5", "--forbid", "rm");
+  assert.deepEqual([forbidden.code, /FAIL: 1 case called a forbidden tool/.test(forbidden.stdout)], [1, true]);
+  assertRefused(await run("--fail-under", "pass^3=0.1"), /at least 3 trials/);
+});
+
+Deno.test("doctor reports the problems of the trace and of the expected file together", async () => {
+  using files = folder({
+    "evalsmith.yaml": "agent: { trace: trace.json, expected: expected.yaml }",
+    "trace.json": { version: 1 },
+    "expected.yaml": "- tool: a\n  agrs: {}",
+  });
+  assertRefused(await files.run(["doctor"]), /trace\.json:1: not a trace/, /expected\.yaml:2: .*Did you mean "args"/);
+});
+
+Deno.test("a runaway regex ends with exit 2 and names the case", async () => {
+  const entry = (x) => [{ tool: "a", args: { x } }];
+  using files = folder({
+    "cases.json": [{
+      id: "slow",
+      trace: entry(`${"a".repeat(60)}!`),
+      expected: entry({ type: "regex", pattern: "^(a+)+$" }),
+    }],
+  });
+  assertRefused(await files.run(["agent", "--cases", "cases.json"]), /case "slow": .*runaway/);
+});
+
+Deno.test("the tau-bench figures are reproduced", { ignore: !REAL_DATA }, async () => {
+  const file = (name) => join(REAL_DATA, "tau-bench", name);
+  const passes = ({ result }) => result.toolCalls.cases.filter(({ passed }) => passed).length;
+  for (const [order, expected] of Object.entries({ strict: 12, ordered: 76, lax: 76 })) {
+    assert.equal(
+      passes(await evalsmithJson(["agent", "--cases", file("cases.jsonl"), "--order", order])),
+      expected,
+      order,
+    );
+  }
+  const tuned = await evalsmithJson(["run", file("evalsmith.yaml")]);
+  assert.equal(passes(tuned), 77);
+  [0.385, 0.2667, 0.22, 0.2].forEach((value, at) => assertClose(tuned.result.toolCalls.passHatK[at + 1], value, 5e-5));
+});
