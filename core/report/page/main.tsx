@@ -1,22 +1,20 @@
 import { render, type VNode } from "preact";
 import { parseJson } from "../../input/json.ts";
-import type { Result } from "../../suite/result.ts";
-import type { Summary } from "../../sweep/summary.ts";
+import type { Row } from "../../sweep/row.ts";
 import { SuitePage } from "./suite/suite_page.tsx";
 import { SweepPage } from "./sweep/sweep_page.tsx";
 import { Viewer } from "./viewer.tsx";
 
+/** The slower parser is needed only to keep the digits of an integer too long for a double. */
+function parse<Value>(json: string): Value {
+  return /[:,[]-?\d{16}/.test(json) ? parseJson(json, "the report") : JSON.parse(json);
+}
+
 function embedded(): VNode {
   const [result, rows] = ["result", "rows"].map((id) => document.getElementById(id)?.textContent);
   if (!result) return <Viewer />;
-  const data = parseJson(result, "the report");
-  if (rows === undefined) return <SuitePage result={data as Result} />;
-  return (
-    <SweepPage
-      summary={data as Summary}
-      rows={rows.split("\n").filter(Boolean).map((line) => JSON.parse(line))}
-    />
-  );
+  if (rows === undefined) return <SuitePage result={parse(result)} />;
+  return <SweepPage summary={parse(result)} rows={rows.split("\n").filter(Boolean).map(parse<Row>)} />;
 }
 
 render(embedded(), document.getElementById("page")!);

@@ -1,15 +1,13 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { RetrievalResult } from "../../../retrieval/result.ts";
-import { bootstrapIntervals, DEFAULT_BOOTSTRAP, type Interval } from "../../../stats/bootstrap.ts";
+import { DEFAULT_BOOTSTRAP, type Interval } from "../../../stats/bootstrap.ts";
 import type { GateResult } from "../../../suite/result.ts";
 import { totalOf } from "../../omitted.ts";
 import { decimal, percent } from "../../text.ts";
 import { Bar } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";
-
-/** Values resampled between two chances for the browser to draw and to answer a click. */
-const VALUES_PER_STEP = 30_000;
+import { slicedIntervals } from "./sliced_bootstrap.ts";
 
 export function MetricBars({ retrieval, gates }: { retrieval: RetrievalResult; gates: readonly GateResult[] }): VNode {
   const intervals = useIntervals(retrieval);
@@ -43,16 +41,17 @@ export function MetricBars({ retrieval, gates }: { retrieval: RetrievalResult; g
   );
 }
 
-/** Each metric's interval, worked out a few at a time once the page is up. None if some queries were not stored. */
+/** Each metric's interval, worked out once the page is up. None if some queries were not stored. */
 function useIntervals(retrieval: RetrievalResult): Record<string, Interval | undefined> {
-  const [intervals, setIntervals] = useState<Record<string, Interval>>({});
+  const [intervals, setIntervals] = useState<Interval[]>();
+  const names = Object.keys(retrieval.metrics), { perQuery } = retrieval;
   useEffect(() => {
-    const { metrics, perQuery } = retrieval;
-    const next = Object.keys(metrics).filter((name) => !(name in intervals))
-      .slice(0, Math.ceil(VALUES_PER_STEP / perQuery.length));
-    if (next.length === 0 || perQuery.length < totalOf(retrieval, "perQuery")) return;
-    const found = bootstrapIntervals(next.map((name) => Float64Array.from(perQuery, (query) => query.metrics[name])));
-    setIntervals({ ...intervals, ...Object.fromEntries(next.map((name, index) => [name, found[index]])) });
-  }, [retrieval, intervals]);
-  return intervals;
+    if (perQuery.length < totalOf(retrieval, "perQuery")) return;
+    const series = names.map(() => new Float64Array(perQuery.length));
+    perQuery.forEach(({ metrics }, query) => names.forEach((name, index) => series[index][query] = metrics[name]));
+    const leaving = new AbortController();
+    slicedIntervals(series, leaving.signal).then(setIntervals);
+    return () => leaving.abort();
+  }, [retrieval]);
+  return Object.fromEntries(names.map((name, index) => [name, intervals?.[index]]));
 }
