@@ -7,7 +7,7 @@ import { Viewer } from "./viewer.tsx";
 
 /** The slower parser is needed only to keep the digits of an integer too long for a double. */
 function parse<Value>(json: string): Value {
-  return /[:,[]-?\d{16}/.test(json) ? parseJson(json, "the report") : JSON.parse(json);
+  return /[:,[]-?\d{16}/.test(json) ? parseJson(json, "the report") as Value : JSON.parse(json);
 }
 
 function embedded(): VNode {

@@ -29,6 +29,7 @@ export function Pairs({ pairs }: { pairs: readonly Pair[] }): VNode {
         },
         {
           title: "verdict",
+          kind: "figure",
           cell: ({ significant }) => significant ? <Badge tone="good">significant</Badge> : <Badge>cannot tell</Badge>,
         },
       ]}

@@ -28,7 +28,7 @@ export function Gates({ gates, dropGates = [] }: GatesProps): VNode | null {
           rule={`p ${pText(gate.pValue)}`}
           passed={gate.passed}
         >
-          <p class="muted">{dropRule(gate)}</p>
+          <p class="muted">needs {dropRule(gate)}</p>
         </GateCard>
       ))}
     </ul>
