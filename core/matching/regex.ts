@@ -61,18 +61,19 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
     shown,
     test: (text) => watched(name, text.length, test, nfc(text)),
     find: (text) => watched(name, text.length, find, nfc(text)),
-    matchesEverything: () => universal ??= matchesEverything(tokens, flags),
+    matchesEverything: () => universal ??= matchesEverything(regex, tokens),
   };
 }
 
 /** True when it can match nothing, asking only to be at the start or only to be at the end; or it is `^.*$`. */
-function matchesEverything(tokens: readonly string[], flags: string): boolean {
+function matchesEverything(regex: RegExp, tokens: readonly string[]): boolean {
+  const { flags } = regex;
   const starts = ["^", TEXT_START], ends = ["$", TEXT_END];
   const anything = /[sm]/.test(flags) ? /^\^(?:\.|\[\\s\\S\]|\[\^\])\*\??\$$/ : /^\^(?:\[\\s\\S\]|\[\^\])\*\??\$$/;
   if (anything.test(tokens.join(""))) return true;
   // This runs unguarded, and even on empty text a long chain of choices could take for ever.
   if (tokens.filter((token) => /^[|?*]|^\{0/.test(token)).length > 20) return false;
-  return [starts, ends].some((forbidden) => {
+  return regex.test("") && [starts, ends].some((forbidden) => {
     const unconditional = tokens.map((token) => {
       if (/^\(\?<?[=!]$/.test(token)) return "(?:[]";
       return forbidden.includes(token) || /^\\[bB]$/.test(token) ? "[]" : token;

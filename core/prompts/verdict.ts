@@ -28,7 +28,8 @@ export function regressionCaveats(regression: RegressionResult): string[] {
 }
 
 export function overallText({ change, pValue, significantDrop }: NonNullable<Counted["overall"]>): string {
-  const moved = `${change < 0 ? "fell" : "rose"} by ${decimal(Math.abs(change))}`;
+  const size = decimal(Math.abs(change));
+  const moved = Number(size) === 0 ? "did not move" : `${change < 0 ? "fell" : "rose"} by ${size}`;
   const meaning = significantDrop ? "a significant drop" : "no significant drop";
   return `the prompt pass rate over all samples ${moved}, ${meaning} (p ${pText(pValue)})`;
 }

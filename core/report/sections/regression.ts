@@ -18,7 +18,7 @@ import { totalOf } from "../omitted.ts";
 import type { TestCase } from "../report.ts";
 import { clip, count, decimal, pText, someOf } from "../text.ts";
 
-export const STATUS_LABELS: Record<PromptCase["status"], { text: string; tone: Tone }> = {
+const STATUS_LABELS: Record<PromptCase["status"], { text: string; tone: Tone }> = {
   regression: { text: "REGRESSION", tone: "bad" },
   missing: { text: "MISSING from the candidate", tone: "bad" },
   newFailure: { text: "FAILS with no baseline", tone: "bad" },
