@@ -5,16 +5,4 @@ await buildPage();
 await deno(["fmt", "--check"]);
 await deno(["lint"]);
 // Tests carry no type annotations, so only the source is checked.
-await deno(
-  ["check", "--quiet", "main.ts", "cli", "core", "mcp", "harness", "examples", "scripts"].filter((arg) =>
-    !["mcp", "harness"].includes(arg) || exists(arg)
-  ),
-);
-
-function exists(path: string): boolean {
-  try {
-    return Boolean(Deno.statSync(path));
-  } catch {
-    return false;
-  }
-}
+await deno(["check", "--quiet", "main.ts", "cli", "core", "mcp", "harness", "examples", "scripts"]);

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { jsonLines, sweepRows } from "../core/report/page/fixtures.ts";
 import { assertAccessible, assertNoSidewaysScroll, openEverything, openPage, rowsOf } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
+import { questions as asking, sweepFolder } from "../support/sweep.ts";
 
 async function pageOf(rows, ...args) {
   using dir = folder({ "runs.jsonl": jsonLines(rows) });
@@ -101,4 +102,32 @@ test("an unfinished sweep with no judge, prices or transcripts is incomplete, an
   await page.getByRole("button", { name: "infra error" }).click();
   assert.match(await page.getByRole("dialog").innerText(), /HTTP 503.*It was not saved/s);
   assert.doesNotMatch(await page.locator("#page").innerText(), /NaN|undefined|null/);
+});
+
+test("a sweep writes its page beside its results, and report gives every format again byte for byte", async () => {
+  const expected_calls = [{ tool: "search", args: { query: "invoice" } }];
+  await using dir = sweepFolder({
+    models: [{ id: "a" }, { id: "b" }],
+    asked: asking(2, { expected_calls, checks: [{ type: "contains", value: "Answer of a" }] }),
+    run: { repeats: 2, concurrency: 4 },
+  });
+  const extensions = ["json", "md", "xml", "html"];
+  const reports = (stem) => extensions.flatMap((extension) => ["--report", `${stem}.${extension}`]);
+  const first = await dir.run(["sweep", "--fail-under", "pass_rate=0.5", ...reports("first")]);
+  assert.equal(first.code, 1, first.stderr);
+  const [runs] = dir.runsFiles(), beside = runs.replace(/runs_(\w+)\.jsonl$/, "report_$1.html");
+  const again = await dir.run(["report", runs, ...reports("again")]);
+  assert.deepEqual([again.code, again.stdout], [first.code, first.stdout]);
+  for (const extension of extensions) {
+    assert.ok(dir.read(`first.${extension}`) === dir.read(`again.${extension}`), extension);
+  }
+  assert.ok(Deno.readTextFileSync(beside) === dir.read("first.html"));
+
+  await using page = await openPage(beside);
+  await page.getByRole("button", { name: "4.0 checks fail" }).first().click();
+  await page.getByLabel("Repeat").selectOption({ label: "2" });
+  await openEverything(page);
+  const answer = page.getByRole("article", { name: "a" });
+  assert.match(await answer.innerText(), /Answer of a\..*4 of 5.*quality: Because\..*result of search/s);
+  assert.deepEqual(await answer.locator("mark").allTextContents(), ['"invoice"', '"refund"']);
 });
