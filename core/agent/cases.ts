@@ -52,16 +52,21 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
   let traceFile: { name: string; data: Promise<Data> } | undefined;
 
   const readCase = async (entry: Data): Promise<Case> => {
+    // Unknown keys are quoted, which is safe only in what is plainly a case.
+    if (!isRecord(entry.value) || !("trace" in entry.value || "expected" in entry.value)) {
+      throw located(entry, [{ path: [], message: "not a case. Write it as {id, trace, expected}." }]);
+    }
     const { id, trace, expected, traceId, ...options } = validate(caseSchema, entry);
+    const inline = (key: string): Data => named(partOf(entry, [key]), key);
     const [calls, expectations] = await allOrProblems([
       async () => {
-        if (typeof trace !== "string") return callsIn(partOf(entry, ["trace"]), traceId ?? job.traceId, {});
+        if (typeof trace !== "string") return callsIn(inline("trace"), traceId ?? job.traceId, {});
         const source = relativeTo(file, trace);
         if (traceFile?.name !== source.name) traceFile = { name: source.name, data: readTraceData(source) };
         return callsIn(await traceFile.data, traceId ?? job.traceId, context);
       },
       () => {
-        if (typeof expected !== "string") return expectationsIn(partOf(entry, ["expected"]));
+        if (typeof expected !== "string") return expectationsIn(inline("expected"));
         if (!expectedFiles.has(expected)) {
           expectedFiles.set(expected, readExpectations(relativeTo(file, expected), context));
         }
@@ -75,7 +80,7 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
   const problems = new Set<string>();
   for (let index = 0; index < entries.length; index++) {
     try {
-      cases.push(await readCase(entries[index]()));
+      cases.push(await readCase(named(entries[index](), `case ${index + 1}`)));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       for (const problem of error.problems) problems.add(problem);
@@ -104,6 +109,11 @@ async function entriesOf(source: Source): Promise<(() => Data)[]> {
   const data = asList(text === undefined ? await readData(source) : await parseData(text, source), "id");
   if (Array.isArray(data.value) && data.value.length > 0) return data.value.map((_, at) => () => partOf(data, [at]));
   throw located(data, [{ path: [], message: "no cases. Write a list of {id, trace, expected}." }]);
+}
+
+/** Adds a name to each place, as a line alone says little when a whole case or file is on it. */
+function named(data: Data, name: string): Data {
+  return { ...data, placeOf: (path) => `${data.placeOf(path)}: ${name}` };
 }
 
 function callsIn(data: Data, traceId: string | undefined, context: RunContext): Call[] {

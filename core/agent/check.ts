@@ -3,7 +3,7 @@ import { align } from "./align/align.ts";
 import { NONE } from "./align/pairing.ts";
 import type { Call } from "./call.ts";
 import type { Expectation } from "./expectations.ts";
-import { isOverLimit } from "./findings.ts";
+import { isOverLimit, plainExtras } from "./findings.ts";
 import { explainMisses } from "./misses.ts";
 import { globTest } from "./names.ts";
 import type { Settings } from "./options.ts";
@@ -53,7 +53,7 @@ function reference({ index, tool }: CallRecord): Outcome["unexpected"][number] {
 }
 
 function summaryOf(outcome: Omit<Outcome, "summary">, settings: Settings): string {
-  const { steps, matched, unexpected, forbidden, callCount, order } = outcome;
+  const { steps, matched, forbidden, callCount, order } = outcome, unexpected = plainExtras(outcome);
   const tools = (calls: Outcome["forbidden"]): string => someOf([...new Set(calls.map(({ tool }) => tool))]);
   const parts = [
     steps.length > 0 ? `${matched} of ${count(steps.length, "expected call")} matched (${order})` : "no call expected",

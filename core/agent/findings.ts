@@ -24,17 +24,23 @@ export function stepFinding({ index, reasons, passed }: StepResult): Finding {
   return { subject: `step ${index + 1}`, reasons, fails: !passed };
 }
 
-/** Forbidden calls, too many calls and extra calls. A call that a step already blames is not listed again. */
-export function callFindings(outcome: Outcome, settings: Settings): Finding[] {
-  const { steps, unexpected, forbidden, callCount } = outcome;
+/** The unexpected calls that are not already reported, as forbidden or as a step's call with the wrong arguments. */
+export function plainExtras({ steps, unexpected, forbidden }: Omit<Outcome, "summary">): Outcome["unexpected"] {
+  if (unexpected.length === 0) return unexpected;
   const blamed = steps.filter(({ mismatches }) => mismatches).map(({ nearestIndex }) => nearestIndex);
   const listed = new Set([...blamed, ...forbidden.map(({ index }) => index)]);
+  return unexpected.filter(({ index }) => !listed.has(index));
+}
+
+/** Forbidden calls, too many calls and extra calls. */
+export function callFindings(outcome: Outcome, settings: Settings): Finding[] {
+  const { forbidden, callCount } = outcome;
   const fails = settings.extra === "fail";
   const limit = `${count(callCount, "call")}, and the limit is ${settings.maxCalls}.`;
   return [
     ...forbidden.map((call) => ({ subject: callLabel(call), reasons: ["this tool is forbidden."], fails: true })),
     ...isOverLimit(callCount, settings) ? [{ subject: "maxCalls", reasons: [limit], fails: true }] : [],
-    ...unexpected.filter(({ index }) => !listed.has(index)).map((call) => {
+    ...plainExtras(outcome).map((call) => {
       return { subject: callLabel(call), reasons: [fails ? "not expected." : "not expected, but allowed."], fails };
     }),
   ];

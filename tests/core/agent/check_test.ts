@@ -114,6 +114,7 @@ Deno.test("a miss names the nearest call and why", async () => {
   const t = (x, y) => ({ tool: "t", args: { x, y } });
   const [step] = (await check([t(0, 0), "other", t(1, 0)], [t(1, 1)])).steps;
   assert.deepEqual([step.nearestIndex, step.mismatches], [2, [{ path: ["y"], reason: "expected 1, found 0" }]]);
+  assert.equal((await check([t(1, 0)], [t(1, 1)])).summary, "0 of 1 expected call matched (strict).");
   const reasons = async (calls, expected) => (await check(calls, expected)).steps.flatMap(({ reasons }) => reasons);
   assert.deepEqual(await reasons(["b", "c", "a"], ["a", "b", "c"]), ["call 3 (a) fits, but is out of order."]);
   assert.deepEqual(await reasons(["a"], ["a", "a"]), ["call 1 (a) fits, but already matches step 1."]);

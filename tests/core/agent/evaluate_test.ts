@@ -105,11 +105,14 @@ Deno.test("every faulty case is reported with its line", () =>
         id: "c",
         trace: [],
       }]),
-    /cases\.jsonl:1: ordr: .*"order"/,
-    /cases\.jsonl:2: not a trace/,
+    /cases\.jsonl:1: case 1: ordr: .*"order"/,
+    /cases\.jsonl:2: case 2: trace: not a trace/,
     /cases\.jsonl:2: .*Did you mean "args"/,
-    /cases\.jsonl:3: expected: missing/,
+    /cases\.jsonl:3: case 3: expected: missing/,
   ));
+
+Deno.test("a file that is not a list of cases is not quoted", () =>
+  assertInputError(() => evaluate([{ hunter2: 1 }]), /^cases\.jsonl:1: case 1: not a case\. [^\n]*expected\}\.$/));
 
 Deno.test("the shortcut for plain expectations accepts nothing that the schema refuses", () => {
   const loose = (fields) => fc.record(fields, { requiredKeys: [] });
