@@ -16,7 +16,8 @@ Deno.test("deno task install outlives the clone and Deno, where deno compile can
     env: { EVALSMITH_INSTALL_DIR: "../it's a bin", DENORT_BIN: dir.file("absent"), INIT_CWD: dir.file("clone") },
   }).output();
   assert.equal(code, 0, new TextDecoder().decode(stderr));
-  assert.match(new TextDecoder().decode(stderr), /deno compile cannot run here/);
+  // It looks for the runtime last, so it has accepted the flags and found every module.
+  assert.match(new TextDecoder().decode(stderr), /Could not find denort.*deno compile cannot run here/s);
   assert.match(new TextDecoder().decode(stdout), /Installed evalsmith \d/);
   assert.match(namesIn(dir.file("it's a bin")).join(" "), /^\.evalsmith-files-[\da-f]{8} evalsmith other$/);
 

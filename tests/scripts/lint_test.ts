@@ -8,7 +8,11 @@ import { namesIn, needs, succeed } from "./support.ts";
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));
 const filesIn = (folder, ending) =>
   namesIn(join(ROOT, folder)).filter((name) => name.endsWith(ending)).map((name) => `${folder}/${name}`);
-const WORKFLOWS = [...filesIn(".github/workflows", ".yml"), "examples/github-workflow.yml"];
+const WORKFLOWS = [
+  ...filesIn(".github/workflows", ".yml"),
+  "examples/github-workflow.yml",
+  ...filesIn("examples/sweep", ".yml"),
+];
 const action = parse(read("action.yml"));
 
 Deno.test("shellcheck is clean", needs("shellcheck"), async () => {
