@@ -9,7 +9,7 @@ export type Checked = Pick<Row, "passed" | "checks" | "expected_calls" | "checks
 
 export type Judged = Pick<
   Row,
-  "scores" | "judging" | "judge_reasons" | "judge_replies" | "judge_error" | "judge_cost_usd"
+  "scores" | "judging" | "judge_reasons" | "judge_replies" | "judge_error" | "judge_cost_usd" | "judge_dropped_params"
 >;
 
 export const UNCHECKED: Checked = { passed: null, checks: [], expected_calls: null, checks_digest: "" };
@@ -53,5 +53,6 @@ export function unjudged({ profile, status }: Pick<Row, "profile" | "status">, p
     judge_reasons: {},
     judge_replies: [],
     judge_error: null,
+    judge_dropped_params: undefined,
   };
 }

@@ -57,11 +57,12 @@ export class Connection {
 
   async #stdio({ command, args, env, cwd }: NonNullable<Server["stdio"]>): Promise<Transport> {
     const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
-    const [program, ...leading] = command === "evalsmith" ? ownCommand() : [command];
+    const isOwn = command === "evalsmith";
+    const [program, ...leading] = isOwn ? ownCommand() : [command];
     const transport = new StdioClientTransport({
       command: program,
       args: [...leading, ...args],
-      env,
+      env: isOwn ? { DENO_NO_UPDATE_CHECK: "1", ...env } : env,
       cwd,
       stderr: "pipe",
       maxBufferSize: LONGEST_MESSAGE_BYTES,

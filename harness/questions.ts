@@ -11,6 +11,7 @@ import { located, validate } from "../core/input/validate.ts";
 import { isRecord } from "../core/input/values.ts";
 import { type Checker, checkList, compileChecks } from "../core/prompts/checks/list.ts";
 import { digestOf } from "../core/stats/digest.ts";
+import { limitGarbage } from "./heap.ts";
 
 export interface Question {
   id: string;
@@ -44,6 +45,7 @@ export async function loadQuestions(source: Source): Promise<Question[]> {
   const questions: Question[] = [];
   for (const [index, entry] of validate(questionList, data).entries()) {
     questions.push(await compile(entry, data, index));
+    await limitGarbage();
   }
   return questions;
 }

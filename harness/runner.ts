@@ -9,6 +9,7 @@ import type { Budget } from "./budget.ts";
 import type { Caller } from "./clients.ts";
 import type { Config } from "./config.ts";
 import { checked } from "./grading.ts";
+import { limitGarbage } from "./heap.ts";
 import { judgeAnswer } from "./judge.ts";
 import { asFailure, Breaker, type Failure, isModelsFault, Outage } from "./outage.ts";
 import type { Task } from "./planning.ts";
@@ -59,6 +60,7 @@ export class Runner {
         for (const item of queue) {
           if (stop.reason || budget.broken || budget.exhausted) return;
           await this.#runOne(item);
+          await limitGarbage();
         }
       } catch (error) {
         // The other workers still store what they have paid for.
@@ -125,6 +127,7 @@ export class Runner {
       ...outcome,
       judge_replies: replies.map(({ text }) => text),
       judge_cost_usd: sumIfKnown(costs),
+      judge_dropped_params: replies.at(-1)?.dropped,
     });
   }
 

@@ -3,6 +3,7 @@ import { InputError } from "../core/input/error.ts";
 import { inMebibytes, LIMITS } from "../core/input/limits.ts";
 import type { Source } from "../core/input/source.ts";
 import { Collector } from "../core/sweep/collect.ts";
+import { limitGarbage } from "./heap.ts";
 
 const PIECE_LENGTH = 64 * 1024;
 
@@ -44,6 +45,7 @@ async function* linesOf(source: Source): AsyncGenerator<{ text: string; line: nu
   for await (const chunk of readUtf8(source)) {
     let from = 0;
     for (let end; (end = chunk.indexOf(0x0a, from)) >= 0; from = end + 1, start = "") {
+      await limitGarbage();
       yield { text: start + decoder.decode(chunk.subarray(from, end)), line: line++, isUnterminated: false };
     }
     start += decoder.decode(chunk.subarray(from), { stream: true });

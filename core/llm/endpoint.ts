@@ -73,6 +73,8 @@ export class Endpoint {
       const value = response.ok && isRecord(reply) && !errorIn(reply) ? decode(reply) : undefined;
       if (value !== undefined) return { value, seconds };
       const failure = failureOf(response, text, reply);
+      // Nothing judges a message, so here even a key that is an ordinary word can go.
+      failure.message = redactor([this.#settings.apiKey], /^.{1,3}$/)(failure.message);
       if (failure.kind === "provider") this.stopped ??= failure;
       else if (failure.kind === "transient" && failure.retryAfterMs !== undefined) {
         this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + failure.retryAfterMs);

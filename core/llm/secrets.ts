@@ -1,12 +1,12 @@
-/** Shorter keys are placeholders, such as "ollama", and replacing them would damage ordinary text. */
-const SHORTEST_SECRET = 8;
-
 export type Redact = (text: string) => string;
 
+/** A stand-in for a key, such as "ollama" or "anything". Replacing one in an answer would change what is judged. */
+const PLACEHOLDER = /^(?:.{1,7}|[a-z]{8,12}|\d{8,12})$/s;
+
 /** Replaces each secret, as written and as it looks inside a JSON string or a URL. */
-export function redactor(secrets: readonly (string | undefined)[]): Redact {
+export function redactor(secrets: readonly (string | undefined)[], spared = PLACEHOLDER): Redact {
   const spellings = secrets.flatMap((secret) =>
-    secret && secret.length >= SHORTEST_SECRET
+    secret && !spared.test(secret)
       ? [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]
       : []
   );

@@ -56,6 +56,7 @@ const FIELDS: [string, Test][] = Object.entries(
     judging: oneOf(JUDGINGS),
     judge_reasons: valuesOf(text),
     judge_replies: listOf(text),
+    judge_dropped_params: (names) => names === undefined || listOf(text)(names),
     judge_error: orNull(text),
     passed: orNull(flag),
     checks: listOf(shape({ type: text, passed: flag })),

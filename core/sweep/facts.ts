@@ -2,51 +2,42 @@ import { clip } from "../report/text.ts";
 import type { Plan } from "./plan.ts";
 import { overallScore, type Row, type TaskId } from "./row.ts";
 
-const KEPT = [
-  "profile",
-  "model",
-  "served_model",
-  "qid",
-  "repeat",
-  "category",
-  "status",
-  "called_any_tool",
-  "n_tool_errors",
-  "n_invalid_calls",
-  "hit_iteration_cap",
-  "dropped_params",
-  "latency_s",
-  "in_tokens",
-  "out_tokens",
-  "cost_usd",
-  "judge_cost_usd",
-  "scores",
-  "judging",
-  "passed",
-  "question_index",
-] as const;
-
 /** What a summary needs of a row. It has none of the long text, so memory does not grow with transcripts. */
-export interface Facts extends Pick<Row, typeof KEPT[number]> {
-  score: number | null;
-  /** Everything known to have been paid for the task, and whether that is all of it. */
-  spend: number;
-  spendKnown: boolean;
-  /** Why the row is not finished or not judged. */
-  problem: string | null;
-}
+export type Facts = ReturnType<typeof factsOf>;
 
-export function factsOf(row: Row): Facts {
+export function factsOf(row: Row) {
   const problem = row.status === "infra_error" ? row.errors.at(-1) : row.judge_error;
-  const facts: Record<string, unknown> = {
+  return {
+    profile: row.profile,
+    model: row.model,
+    served_model: row.served_model,
+    qid: row.qid,
+    repeat: row.repeat,
+    category: row.category,
+    status: row.status,
+    called_any_tool: row.called_any_tool,
+    n_tool_errors: row.n_tool_errors,
+    n_invalid_calls: row.n_invalid_calls,
+    hit_iteration_cap: row.hit_iteration_cap,
+    dropped_params: row.dropped_params,
+    latency_s: row.latency_s,
+    in_tokens: row.in_tokens,
+    out_tokens: row.out_tokens,
+    cost_usd: row.cost_usd,
+    judge_cost_usd: row.judge_cost_usd,
+    scores: row.scores,
+    judging: row.judging,
+    passed: row.passed,
+    question_index: row.question_index,
     score: overallScore(row),
+    judgeDroppedTemperature: row.judge_dropped_params?.includes("temperature") ?? false,
+    /** Everything known to have been paid for the task, and whether that is all of it. */
     spend: (row.cost_usd ?? 0) + (row.judge_cost_usd ?? 0) + row.earlier_cost_usd,
     spendKnown: (row.cost_usd !== null || row.n_iters === 0) &&
       (row.judge_cost_usd !== null || row.judge_replies.length === 0),
+    /** Why the row is not finished or not judged. */
     problem: problem ? clip(problem, 300) : null,
   };
-  for (const field of KEPT) facts[field] = row[field];
-  return facts as unknown as Facts;
 }
 
 type Placed = TaskId & Pick<Row, "question_index">;

@@ -61,6 +61,8 @@ export interface Row {
   judging: typeof JUDGINGS[number];
   judge_reasons: Record<string, string>;
   judge_replies: string[];
+  /** Present once the judge has replied. */
+  judge_dropped_params?: string[];
   /** Why the judging is pending or unusable. */
   judge_error: string | null;
   /** Whether the checks and expected calls all passed. Null when there are none, or after an `infra_error`. */

@@ -143,5 +143,8 @@ function profileSummary(
     )
     : null;
   const warnings = models.flatMap((standing) => warningsAbout(standing, rowsOf(standing.model), plan.judge));
+  if (rows.some((row) => row.judgeDroppedTemperature)) {
+    warnings.push("The judge refused temperature, which was left out.");
+  }
   return { ...profile, metric, models, verdict, warnings };
 }

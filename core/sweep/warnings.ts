@@ -2,6 +2,8 @@ import { count, someOf } from "../report/text.ts";
 import type { Facts } from "./facts.ts";
 import type { Standing } from "./standing.ts";
 
+const withoutVendor = (id: string): string => id.slice(id.lastIndexOf("/") + 1);
+
 /** What a reader should know before trusting a model's figures. */
 export function warningsAbout(standing: Standing, rows: readonly Facts[], judge: string | null): string[] {
   const { model, model_id, served_models: served } = standing;
@@ -9,7 +11,7 @@ export function warningsAbout(standing: Standing, rows: readonly Facts[], judge:
     affected.length > 0 && `${count(affected.length, "row")} ${what}: ${affected[0].problem ?? "the sweep stopped"}`;
   return [
     standing.tool_use_rate === 0 && "never called a tool",
-    judge !== null && [model_id, ...served.map(({ id }) => id)].includes(judge) &&
+    judge !== null && [model_id, ...served.map(({ id }) => id)].map(withoutVendor).includes(withoutVendor(judge)) &&
     "is also the judge, and may favour its own answers",
     served.some(({ id }) => id !== model_id) && `served by ${someOf(served.map(({ id, rows }) => `${id} (${rows})`))}`,
     standing.dropped_params.length > 0 && `refused ${standing.dropped_params.join(", ")}, which was left out`,

@@ -143,3 +143,13 @@ Deno.test("--rejudge refuses answers whose tool results were not kept", async ()
   await assertInputError(() => place.sweep({ rejudge: place.runsFiles()[0] }), /has no transcript/);
   assert.equal(place.runsFiles().length, 1);
 });
+
+Deno.test("a runaway regex stops the sweep, and the answer is kept for when it is mended", async () => {
+  const asked = (pattern) => questions(2, { checks: [{ type: "regex", pattern }] });
+  await using place = sweepFolder({ asked: asked("^(a+)+$"), judge: null, model: () => `${"a".repeat(60)}!` });
+  const { errors, unfinished } = await place.sweep();
+  assert.match(errors, /runaway/);
+  place.write("questions.json", asked("^a+!$"));
+  const { rows } = await place.sweep({ resume: unfinished });
+  assert.deepEqual([rows.map(({ passed }) => passed), place.requests.length], [[true, true], 2]);
+});

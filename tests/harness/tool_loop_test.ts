@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { calling, completion, failure, inTurn } from "../support/endpoint.ts";
-import { callsThenAnswers, questions, searches, swept, toolResults, toolServer } from "../support/sweep.ts";
+import { callsThenAnswers, marks, questions, searches, swept, toolResults, toolServer } from "../support/sweep.ts";
 
 const serving = (options) => ({ stdio: toolServer(options) });
 
@@ -150,11 +150,12 @@ Deno.test("a model's error scores 1 and fails its checks without a judge; an out
 
 Deno.test("a dropped temperature is in the results", async () => {
   const { row, summary } = await swept({
+    judge: inTurn(failure(400, "temperature is deprecated"), marks(4)),
     model: (request) =>
       "temperature" in request.body ? failure(400, "temperature is not supported") : searches(request),
   });
-  assert.deepEqual(row.dropped_params, ["temperature"]);
-  assert.match(summary.profiles[0].warnings.join(), /refused temperature/);
+  assert.deepEqual([row.dropped_params, row.judge_dropped_params], [["temperature"], ["temperature"]]);
+  assert.match(summary.profiles[0].warnings.join(), /a: refused temperature.*judge refused temperature/);
 });
 
 Deno.test("expected calls are lax unless a question says otherwise, and an errored call does not count", async () => {

@@ -152,3 +152,10 @@ Deno.test("half a surrogate pair is never sent", async () => {
   await modelAt(server)({ turns: [{ role: "user", text: "😀 \ud83d" }] });
   assert.equal(server.requests[0].body.messages[0].content, "😀 \ufffd");
 });
+
+Deno.test("a key that is an ordinary word is kept out of errors, and left in answers", async () => {
+  const settings = { apiKey: "anything" };
+  assert.equal((await failureFrom(failure(401, "bad key anything"), settings)).message, "HTTP 401: bad key [redacted]");
+  await using server = scriptedEndpoint(() => "Ask me anything.");
+  assert.equal((await modelAt(server, settings)(request)).text, "Ask me anything.");
+});
