@@ -124,8 +124,10 @@ export class McpSession {
       if (seen.add(cursor).size > MOST_TOOLS || tools.size > MOST_TOOLS) throw new Error("the list does not end");
       const request = { method: "tools/list", params: { cursor } } as const;
       const page = await client.request(request, ListToolsResultSchema, { timeout: this.#timeout });
-      for (const { name, description, inputSchema } of page.tools) {
-        tools.set(name, { name, description, parameters: inputSchema });
+      for (const { name, description, inputSchema, execution } of page.tools) {
+        // A plain call to such a tool always fails, and the model would get the blame.
+        if (execution?.taskSupport === "required") this.display.note(`left out ${name}: it runs only as an MCP task`);
+        else tools.set(name, { name, description, parameters: inputSchema });
       }
       cursor = page.nextCursor || undefined;
     }

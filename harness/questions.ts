@@ -7,9 +7,11 @@ import { InputError } from "../core/input/error.ts";
 import { idField, uniqueBy } from "../core/input/fields.ts";
 import { parseJson } from "../core/input/json.ts";
 import type { Source } from "../core/input/source.ts";
+import { nearest } from "../core/input/suggest.ts";
 import { located, validate } from "../core/input/validate.ts";
 import { isRecord } from "../core/input/values.ts";
 import { type Checker, checkList, compileChecks } from "../core/prompts/checks/list.ts";
+import { CHECK_TYPES } from "../core/prompts/checks/table.ts";
 import { digestOf } from "../core/stats/digest.ts";
 import { limitGarbage } from "./heap.ts";
 
@@ -32,8 +34,6 @@ const written = z.strictObject({
   expected_calls: expectedCalls.optional(),
   ...optionFields,
   checks: checkList.optional(),
-  notes: z.unknown().optional(),
-  metadata: z.unknown().optional(),
 });
 
 const questionList = z.array(written).min(1).superRefine(uniqueBy("id"));
@@ -58,7 +58,13 @@ function tidy(entry: unknown, data: Data, index: number): unknown {
   );
   const isAbsent = (key: string, value: unknown): boolean =>
     value === null || value === "" || (key === "checks" && Array.isArray(value) && value.length === 0);
-  return Object.fromEntries(fields.filter(([key, value]) => !isAbsent(key, value)));
+  return Object.fromEntries(fields.filter(([key, value]) => !isAbsent(key, value) && !isAside(key)));
+}
+
+/** A column of the user's own, such as "author". One that may have been meant to check something is not ignored. */
+function isAside(key: string): boolean {
+  const name = key.toLowerCase().replace(/^not_/, "");
+  return !nearest(key, Object.keys(written.shape)) && !CHECK_TYPES.has(name) && !/^(?:expect|check|assert)/.test(name);
 }
 
 function cellField(column: string, cell: string, data: Data, index: number): [string, unknown] {

@@ -79,6 +79,8 @@ function logDisplay(): Display {
 
 async function liveDisplay(): Promise<Display> {
   const [{ createLogUpdate }, { stderr }] = await Promise.all([import("log-update"), import("node:process")]);
+  // A terminal with no size, as in some containers, would be shown nothing.
+  if (!stderr.rows) return logDisplay();
   // Hiding the cursor would install a signal handler that ends the process at once.
   const update = createLogUpdate(stderr, { showCursor: true });
   const note = (line: string): void => (update.clear(), printNotice(line));

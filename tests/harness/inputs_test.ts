@@ -25,9 +25,9 @@ Deno.test("questions read alike from JSON, JSONL, YAML and spreadsheets", async 
   assert.deepEqual(clean.map(({ id }) => id), ["1", "007"]);
   const cell = '"[{""type"": ""contains"", ""value"": ""x""}]"';
   const forms = {
-    "q.jsonl": [{ ...first, expectation: null }, { ...second, category: null, checks: null }].map((q) =>
-      JSON.stringify(q)
-    ).join("\r\n"),
+    "q.jsonl": [{ ...first, expectation: null, remarks: "mine" }, { ...second, category: null, checks: null }].map((
+      q,
+    ) => JSON.stringify(q)).join("\r\n"),
     "q.yaml": `- ${JSON.stringify(first)}\n- id: 007\n  question: "Two\\nlines"\n  expectation: Short.`,
     "pandas.csv":
       `,id,category,question,expectation,checks,maxCalls\n0,1,a,"Why, though?",,${cell},2.0\n1,007,,"Two\nlines",Short.,,\n`,
@@ -46,6 +46,7 @@ Deno.test("a question that would be misread or check nothing is refused at its p
     [[one, one], /q.json:\d+: \[1].id: duplicate id "a"/],
     [[{ id: "a", question: " " }], /question: must not be empty/],
     [[{ ...one, expected_call: [] }], /Did you mean "expected_calls"/],
+    [[{ ...one, contains: "x" }], /unknown key "contains"/],
     [[{ ...one, expected_calls: [] }], /any calls would pass/],
     [[{ ...one, checks: [{ type: "contain", value: "x" }] }], /Did you mean "contains"/],
     [[{ ...one, checks: [{ type: "json_schema", schema: { type: "nope" } }] }], /q.json:\d+: \[0].checks\[0]/],

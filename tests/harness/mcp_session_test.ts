@@ -114,3 +114,10 @@ Deno.test("an HTTP server gets its headers, and a new session when it forgets th
     new Set(["Bearer abc"]),
   );
 });
+
+Deno.test("a tool that runs only as a task is not offered", async () => {
+  const slow = { name: "slow", inputSchema: { type: "object" }, execution: { taskSupport: "required" } };
+  const { requests, notes } = await swept({ mcp: { stdio: toolServer({ tools: ["search", slow] }) } });
+  assert.deepEqual(requests[0].body.tools.map((tool) => tool.function.name), ["search"]);
+  assert.match(notes[0], /left out slow/);
+});
