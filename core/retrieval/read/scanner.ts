@@ -24,7 +24,7 @@ export function readNumber(
   into: Float64Array,
   index: number,
 ): void {
-  if (scanDecimal(window.bytes, start, into, index) !== end) into[index] = unusualNumber(window, start, end, role);
+  if (scanDecimal(window.view, start, into, index) !== end) into[index] = unusualNumber(window, start, end, role);
 }
 
 function unusualNumber(window: Window, start: number, end: number, role: NumberRole): number {

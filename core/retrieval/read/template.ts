@@ -1,4 +1,4 @@
-import { scanDecimal } from "./decimal.ts";
+import { scanDecimal, scanLongDecimal, SHORT_DECIMAL } from "./decimal.ts";
 import { sameBytes } from "./ids.ts";
 import type { Rows } from "./rows.ts";
 import { findStop, type Window } from "./window.ts";
@@ -33,8 +33,8 @@ export class Template {
 
   /** Adds to `rows` the records like the one that ends at `window.at`, each of which spans `lines` line breaks. */
   readAlike(window: Window, rows: Rows, lines: number): void {
-    const { bytes, view, stop } = window, { start, docStart, docEnd, rankStart, rankEnd, scoreStart, scoreEnd } = this;
-    const end = window.at, stops = this.#stops, wholeRanks = this.#wholeRanks, docs = rows.docs;
+    const { start, docStart, docEnd, rankStart, rankEnd, scoreStart, scoreEnd } = this;
+    const { view, stop, at: end } = window, { docs, values, marks } = rows;
     const afterRank = rankStart < 0 ? docEnd : rankEnd, afterScore = scoreStart < 0 ? afterRank : scoreEnd;
     const head = docStart - start,
       toRank = rankStart - docEnd,
@@ -43,29 +43,28 @@ export class Template {
     const isInOrder = head > 0 && (rankStart < 0 || toRank > 0) && (scoreStart < 0 || toScore > 0) && tail > 0;
     if (!isInOrder || end - start > MAX_BYTES || window.editedAt >= start) return;
 
-    const before = docs.count;
-    let next = end;
-    while (next < stop && sameBytes(view, start, view, next, head)) {
+    // V8 inlines only so much into one function, so the one-byte gaps of most formats are compared without a call.
+    const rankGap = toRank === 1 ? view.getUint8(docEnd) : -1, scoreGap = toScore === 1 ? view.getUint8(afterRank) : -1;
+    const stops = this.#stops, wholeRanks = this.#wholeRanks, isLong = scoreEnd - scoreStart > SHORT_DECIMAL;
+    for (let next = end, row = docs.count; next < stop && row < values.length; row++) {
+      if (!sameBytes(view, start, view, next, head)) return;
       const from = next + head, to = findStop(view, from, stops, UP_TO_QUOTE);
-      if (to === from) break;
-      const row = rows.next(), marks = rows.marks;
       let at = to;
       if (rankStart < 0) marks[row] = 0;
       else {
-        if (!sameBytes(view, docEnd, view, at, toRank)) break;
-        at = scanDecimal(bytes, at + toRank, marks, row);
-        if (at < 0 || (wholeRanks && !Number.isInteger(marks[row]))) break;
+        if (view.getUint8(at) !== rankGap && !sameBytes(view, docEnd, view, at, toRank)) return;
+        at = scanDecimal(view, at + toRank, marks, row);
+        if (at < 0 || (wholeRanks && !Number.isInteger(marks[row]))) return;
       }
       if (scoreStart >= 0) {
-        if (!sameBytes(view, afterRank, view, at, toScore)) break;
-        at = scanDecimal(bytes, at + toScore, rows.values, row);
-        if (at < 0) break;
+        if (view.getUint8(at) !== scoreGap && !sameBytes(view, afterRank, view, at, toScore)) return;
+        at = isLong ? scanLongDecimal(view, at + toScore, values, row) : scanDecimal(view, at + toScore, values, row);
+        if (at < 0) return;
       }
-      if (at - next > MAX_BYTES || !sameBytes(view, afterScore, view, at, tail)) break;
+      if (to === from || at - next > MAX_BYTES || !sameBytes(view, afterScore, view, at, tail)) return;
       docs.push(view, from, to);
-      next = at + tail;
+      window.at = next = at + tail;
+      window.line += lines;
     }
-    window.at = next;
-    window.line += lines * (docs.count - before);
   }
 }

@@ -5,7 +5,9 @@ import { SEEDED } from "../../support/assert.ts";
 
 function scan(text) {
   const into = new Float64Array(1);
-  return scanDecimal(new TextEncoder().encode(`${text} `), 0, into, 0) === text.length ? into[0] : undefined;
+  return scanDecimal(new DataView(new TextEncoder().encode(`${text}    `).buffer), 0, into, 0) === text.length
+    ? into[0]
+    : undefined;
 }
 
 Deno.test("a number that the fast reader accepts is the double that Number gives", () => {
