@@ -1,4 +1,3 @@
-import { InputError } from "../../core/input/error.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { CHECK_TYPES } from "../../core/prompts/checks/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
@@ -19,9 +18,6 @@ export const command: CliCommand = {
     ),
 
   async run(golden: string, baseline: string, candidate: string, flags: ScoringFlags & { judge?: boolean }) {
-    if ([golden, baseline, candidate].filter((path) => path === "-").length > 1) {
-      throw new InputError("stdin can be read only once. Give the other inputs as files.");
-    }
     const prompts = {
       golden: pathSource(golden),
       baseline: pathSource(baseline),

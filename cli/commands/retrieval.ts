@@ -1,6 +1,5 @@
 import { Option } from "commander";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../../core/input/error.ts";
 import { pathSource } from "../../core/input/source.ts";
 import type { Scoring } from "../../core/retrieval/job.ts";
 import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/retrieval/measure.ts";
@@ -33,9 +32,6 @@ export const command: CliCommand = {
   async run(qrels: string, runs: string[], flags: ScoringFlags & Scoring) {
     const { k, metrics, level, emptyQueries, orderBy } = flags;
     const scoring = { qrels: pathSource(qrels), k, metrics, level, emptyQueries, orderBy };
-    if ([qrels, ...runs].filter((path) => path === "-").length > 1) {
-      throw new InputError("stdin can be read only once. Give the other inputs as files.");
-    }
     const names = configNames(runs);
     const section = runs.length === 1 ? { retrieval: { ...scoring, run: pathSource(runs[0]) } } : {
       compare: {

@@ -62,7 +62,13 @@ export function notUtf8(source: Source, bytes: Uint8Array, firstLine: number): I
   return new InputError(`${source.name}:${line}: not valid UTF-8. Save the file as UTF-8 (in Excel, "CSV UTF-8").`);
 }
 
+let wasStdinRead = false;
+
 async function* readStored(source: FileSource | StdinSource, onProgress?: OnProgress): Chunks {
+  if (source.kind === "stdin" && wasStdinRead) {
+    throw new InputError("stdin can be read only once. Give the other inputs as files.");
+  }
+  wasStdinRead ||= source.kind === "stdin";
   using file = source.kind === "file" ? openFile(source) : undefined;
   const stat = file?.statSync();
   const total = stat?.isFile && stat.size > 0 ? stat.size : undefined;

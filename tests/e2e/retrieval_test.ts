@@ -104,3 +104,8 @@ Deno.test("a run large enough for several threads scores exactly, and its faults
   Deno.writeTextFileSync(dir.file("run"), "q0 Q0 bad 0 oops t\n", { append: true });
   assertRefused(await dir.run(["retrieval", "qrels", "run"]), new RegExp(`run:${queries * depth + 2}: the score`));
 });
+
+Deno.test("stdin cannot stand for two inputs", async () => {
+  using dir = folder();
+  assertRefused(await dir.run(["retrieval", "-", "-"], { input: QRELS }), /stdin can be read only once/);
+});
