@@ -1,3 +1,10 @@
+const STEP = 0x6d2b79f5;
+
+/** The seed whose stream is that of `seed` after so many words. */
+export function seedAfter(seed: number, words: number): number {
+  return (seed + Math.imul(words, STEP)) | 0;
+}
+
 /** mulberry32: integer arithmetic only, so a seed gives the same stream on every machine. */
 export class Random {
   #state: number;
@@ -10,7 +17,7 @@ export class Random {
   fill(words: Uint32Array): void {
     let state = this.#state;
     for (let index = 0; index < words.length; index++) {
-      state = (state + 0x6d2b79f5) | 0;
+      state = (state + STEP) | 0;
       let word = Math.imul(state ^ (state >>> 15), state | 1);
       word ^= word + Math.imul(word ^ (word >>> 7), word | 61);
       words[index] = word ^ (word >>> 14);

@@ -2,6 +2,8 @@
 import { cpus } from "node:os";
 import type { Bench } from "./measure.ts";
 
+Deno.env.set("DENO_NO_UPDATE_CHECK", "1");
+
 const folder = new URL("topics/", import.meta.url);
 const known = [...Deno.readDirSync(folder)].map(({ name }) => name.replace(/\.ts$/, "")).sort();
 const unknown = Deno.args.find((topic) => !known.includes(topic));
