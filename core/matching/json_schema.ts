@@ -87,7 +87,10 @@ async function compile(schema: unknown): Promise<SchemaTest> {
   const isShared = !keywords.has("$id") && !keywords.has("$anchor");
   const ajv = isShared && engines.get(draft) || new Engine(OPTIONS).removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   if (isShared) engines.set(draft, ajv);
-  if (keywords.has("format")) Object.assign(ajv.formats, (await import("ajv-formats/dist/formats.js")).fullFormats);
+  // Once bundled, a CommonJS module has only its default export.
+  if (keywords.has("format")) {
+    Object.assign(ajv.formats, (await import("ajv-formats/dist/formats.js")).default.fullFormats);
+  }
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
     const validate = ajv.compile(plain(schema) as object);

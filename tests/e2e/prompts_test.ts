@@ -94,3 +94,17 @@ Deno.test(
     assert.equal(two.overall.significantDrop, false);
   },
 );
+
+Deno.test("the executable checks formats in every draft", async () => {
+  const drafts = ["draft-07/schema#", "draft/2019-09/schema", "draft/2020-12/schema"];
+  const schemaOf = (draft) => ({ $schema: `http://json-schema.org/${draft}`, type: "string", format: "email" });
+  const outputs = (text) => Object.fromEntries(drafts.map((id) => [id, JSON.stringify(text)]));
+  using dir = folder({
+    "golden.json": drafts.map((id) => ({ id, checks: [{ type: "json_schema", schema: schemaOf(id) }] })),
+    "baseline.json": outputs("a@example.com"),
+    "candidate.json": outputs("nobody"),
+  });
+  const { code, stdout } = await dir.run([...FILES, "--format", "json"]);
+  assert.equal(code, 1);
+  assert.deepEqual(JSON.parse(stdout).regression.regressions, drafts);
+});
