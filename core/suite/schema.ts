@@ -1,16 +1,18 @@
 import * as z from "zod";
-import { agentSection } from "../agent/job.ts";
+import { type AgentJob, agentSection } from "../agent/job.ts";
 import type { DataField } from "../input/fields.ts";
-import { promptsSection } from "../prompts/job.ts";
-import { compareSection, retrievalSection } from "../retrieval/job.ts";
-import type { Suite } from "./suite.ts";
+import { type PromptsJob, promptsSection } from "../prompts/job.ts";
+import { compareSection, type RetrievalJob, retrievalSection } from "../retrieval/job.ts";
 
 export const SECTION_KEYS = ["retrieval", "compare", "agent", "prompts"] as const;
 
-export type SuiteConfig = Pick<Suite, "retrieval" | "agent" | "prompts"> & {
+export interface SuiteConfig {
   name?: string;
+  retrieval?: RetrievalJob;
   compare?: z.output<ReturnType<typeof compareSection>>;
-};
+  agent?: AgentJob;
+  prompts?: PromptsJob;
+}
 
 /** A suite file. Gate names and values are checked by `thresholds.ts`, as they also come from flags. */
 export function suiteSchema(data: DataField): z.ZodType<SuiteConfig> {

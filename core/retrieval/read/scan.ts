@@ -1,7 +1,8 @@
 import { type OnProgress, readUtf8 } from "../../input/bytes.ts";
 import type { Source } from "../../input/source.ts";
 import type { Collector } from "./collector.ts";
-import { detectLayout, type Layout } from "./layout.ts";
+import { detectLayout } from "./detect.ts";
+import type { Layout } from "./layout.ts";
 import { NestedScanner } from "./nested_scanner.ts";
 import { RecordScanner } from "./record_scanner.ts";
 import type { Purpose, Scanner } from "./scanner.ts";
