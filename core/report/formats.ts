@@ -1,5 +1,7 @@
+import { renderResultJson } from "./json.ts";
 import type { Report } from "./report.ts";
-import { unicodeEscape } from "./text.ts";
+
+export { renderJson } from "./json.ts";
 
 interface Format {
   /** The file extensions that choose this format. */
@@ -16,7 +18,7 @@ export const FORMATS = {
   },
   json: {
     extensions: [".json"],
-    render: (report) => Promise.resolve(renderJson(report.data)),
+    render: (report) => Promise.resolve(renderResultJson(report.data)),
   },
   markdown: {
     extensions: [".md", ".markdown"],
@@ -43,9 +45,4 @@ export async function* renderInPieces(report: Report, format: FormatName, colour
 
 export async function render(report: Report, format: FormatName, colour = false): Promise<string> {
   return (await Array.fromAsync(renderInPieces(report, format, colour))).join("");
-}
-
-export function renderJson(value: unknown): string {
-  // JSON.stringify leaves the second block of control characters raw, and terminals obey them.
-  return `${JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, unicodeEscape)}\n`;
 }

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { left, list, note, table } from "../../../core/report/document.ts";
+import { renderResultJson } from "../../../core/report/json.ts";
 import { renderJunit } from "../../../core/report/junit.ts";
 import { renderMarkdown } from "../../../core/report/markdown.ts";
 import { renderTerminal } from "../../../core/report/terminal.ts";
+import { SEEDED } from "../../support/assert.ts";
 
 Deno.test("Markdown shows users' text as text", () => {
   const blocks = [
@@ -46,4 +49,18 @@ Deno.test("JUnit escapes markup, drops illegal characters and keeps repeated nam
   assert.ok(xml.includes(`<testcase name="${escaped} (2)"`));
   assert.ok(xml.includes(">]]&gt;&lt;/failure&gt;\nmore</failure>") && xml.includes(">failure</failure>"));
   assert.match(xml, /<testsuites name="true" tests="2" failures="2"/);
+});
+
+Deno.test("a JSON result reads back as it was, with each query or case on one line", async () => {
+  const rendered = async (value) => (await Array.fromAsync(renderResultJson(value))).join("");
+  await fc.assert(
+    fc.asyncProperty(fc.jsonValue({ depthSize: "large" }), async (value) => {
+      assert.equal(JSON.stringify(JSON.parse(await rendered(value))), JSON.stringify(value));
+    }),
+    SEEDED,
+  );
+  assert.equal(
+    await rendered({ gone: undefined, a: { list: [{ b: ["\x9b"] }], none: [] } }),
+    '{\n  "a": {\n    "list": [\n      {"b":["\\u009b"]}\n    ],\n    "none": []\n  }\n}\n',
+  );
 });
