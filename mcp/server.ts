@@ -18,6 +18,7 @@ import {
 } from "./sdk.ts";
 import type { Answer } from "./tool_error.ts";
 import { listTools, toolNamed } from "./tools/table.ts";
+import { argumentsLine } from "./unparsed.ts";
 import type { WorkerPool } from "./workers/pool.ts";
 
 /** What every connection shares. */
@@ -53,7 +54,7 @@ export function createServer({ pool, log }: Service): Server {
     const { name } = withCode(ErrorCode.InvalidParams, () => toolNamed(params.name));
     log.debug({ tool: name }, "called");
     const started = performance.now();
-    const answer = await pool.call(name, params.arguments ?? {}, signal);
+    const answer = await pool.call(name, argumentsLine(params.arguments ?? {}), signal);
     const entry = { tool: name, ms: Math.round(performance.now() - started), isError: answer.isError };
     if (answer.text.startsWith("InternalError") && !signal.aborted) log.warn(entry, answer.text);
     else log.debug(entry, "answered");

@@ -1,4 +1,5 @@
 import { InputError } from "../../core/input/error.ts";
+import { parseJson } from "../../core/input/json.ts";
 import { validateValue } from "../../core/input/validate.ts";
 import { clip, printable } from "../../core/report/text.ts";
 import { VERSION } from "../../core/version.ts";
@@ -8,11 +9,11 @@ import { withoutNulls } from "./data.ts";
 import { toolNamed } from "./table.ts";
 import type { Arguments } from "./tool.ts";
 
-/** Runs one tool. It never throws. */
-export async function callTool(name: string, given: Arguments, root: string): Promise<Answer> {
+/** Runs one tool on arguments written as JSON. It never throws. */
+export async function callTool(name: string, json: string, root: string): Promise<Answer> {
   try {
     const tool = toolNamed(name);
-    const args = withoutNulls(given);
+    const args = withoutNulls(parseJson(json, "arguments") as Arguments);
     validateValue(tool.input, args, "");
     return { text: JSON.stringify(await tool.run(args, root)), isError: false };
   } catch (error) {

@@ -10,7 +10,7 @@ import { portableSchema } from "./json_schema.ts";
 import { runSuiteTool } from "./run_suite.ts";
 import type { Tool } from "./tool.ts";
 
-const TOOLS: readonly Tool[] = [
+export const TOOLS: readonly Tool[] = [
   evaluateRetrieval,
   compareConfigs,
   checkToolCalls,

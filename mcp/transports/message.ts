@@ -6,6 +6,7 @@ import { MCP_LIMITS } from "../limits.ts";
 import { ErrorCode } from "../sdk.ts";
 import { toolResult } from "../server.ts";
 import { toolError } from "../tool_error.ts";
+import { argumentsSpan, unparsedArguments } from "../unparsed.ts";
 
 type Id = string | number | null;
 
@@ -13,6 +14,8 @@ export type Reply = { jsonrpc: "2.0"; id: Id } & ({ result: unknown } | { error:
 
 export const TOO_LARGE = `the message is larger than the limit of ${inMebibytes(MCP_LIMITS.messageBytes)}. ` +
   "Name files with the ...Path arguments instead.";
+
+const LARGE_BYTES = 64 * 1024;
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
@@ -32,6 +35,8 @@ export function idOf(message: unknown): Id {
 export function parseMessage(bytes: Uint8Array): { message: unknown } | { reply: Reply } {
   let text = "";
   try {
+    const call = bytes.length > LARGE_BYTES && withUnparsedArguments(bytes);
+    if (call) return { message: call };
     text = decoder.decode(bytes);
     return { message: parseJson(text, "message") };
   } catch (error) {
@@ -39,6 +44,26 @@ export function parseMessage(bytes: Uint8Array): { message: unknown } | { reply:
     const request = roughly(text), id = idOf(request);
     if (id === null || request?.method !== "tools/call") return { reply: errorReply(id, ErrorCode.ParseError, reason) };
     return { reply: { jsonrpc: "2.0", id, result: toolResult(toolError("InvalidParams", reason)) } };
+  }
+}
+
+/** Gives `undefined` for anything but one tool call with a sound envelope. */
+function withUnparsedArguments(bytes: Uint8Array): unknown {
+  const span = argumentsSpan(bytes);
+  if (!span) return undefined;
+  const [before, text, after] = [[0, span[0]], span, [span[1]]].map((range) =>
+    decoder.decode(bytes.subarray(...range))
+  );
+  const mark = crypto.randomUUID();
+  try {
+    const call = parseJson(`${before}"${mark}"${after}`, "message") as {
+      method?: unknown;
+      params: { arguments?: unknown };
+    };
+    if (call.method !== "tools/call" || call.params.arguments !== mark) return undefined;
+    return { ...call, params: { ...call.params, arguments: unparsedArguments(text) } };
+  } catch {
+    return undefined;
   }
 }
 

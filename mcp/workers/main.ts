@@ -1,4 +1,3 @@
-import { parseJson } from "../../core/input/json.ts";
 import { readLines } from "../lines.ts";
 import { onStopSignal } from "../signals.ts";
 import { callTool } from "../tools/call.ts";
@@ -12,8 +11,8 @@ export async function answerCalls(root: string): Promise<void> {
   console.log = console.info = console.debug = console.error;
   writeLine("ready");
   for await (const line of readLines(Deno.stdin.readable)) {
-    const [name, args] = parseJson(decoder.decode(line), "arguments") as [string, Record<string, unknown>];
-    const { text, isError } = await callTool(name, args, root);
+    const space = line.indexOf(0x20), name = decoder.decode(line.subarray(0, space));
+    const { text, isError } = await callTool(name, decoder.decode(line.subarray(space + 1)), root);
     writeLine(isError ? JSON.stringify(text) : text);
   }
 }

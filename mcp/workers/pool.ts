@@ -28,8 +28,8 @@ export class WorkerPool {
     this.#idle = [new WorkerProcess(root)];
   }
 
-  /** Aborting `signal` ends the call's work. */
-  call(name: string, args: unknown, signal: AbortSignal): Promise<Answer> {
+  /** `args` is a line of JSON. Aborting `signal` ends the call's work. */
+  call(name: string, args: string, signal: AbortSignal): Promise<Answer> {
     if (this.#queue.size + this.#queue.pending >= MCP_LIMITS.callsInFlight) {
       return Promise.resolve(toolError("InternalError", BUSY));
     }
@@ -51,7 +51,7 @@ export class WorkerPool {
     this.stop();
   }
 
-  async #run(name: string, args: unknown, signal: AbortSignal): Promise<Answer> {
+  async #run(name: string, args: string, signal: AbortSignal): Promise<Answer> {
     const stopped = (): Answer => toolError("InternalError", "the call was stopped before it finished. Send it again.");
     if (signal.aborted || this.#isStopped) return stopped();
     const worker = this.#takeWorker();

@@ -29,9 +29,9 @@ export class WorkerProcess {
   }
 
   /** Gives `undefined` if the worker ends before it has answered. */
-  async ask(name: string, args: unknown): Promise<Answer | undefined> {
+  async ask(name: string, args: string): Promise<Answer | undefined> {
     // A failed write shows as the end of the output.
-    this.#input.write(encoder.encode(`${JSON.stringify([name, args])}\n`)).catch(() => {});
+    this.#input.write(encoder.encode(`${name} ${args}\n`)).catch(() => {});
     const { value } = await this.#lines.next();
     if (!value || !this.isAlive) return undefined;
     const line = decoder.decode(value);

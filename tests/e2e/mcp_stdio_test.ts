@@ -21,6 +21,7 @@ Deno.test("a session on stdio", async (t) => {
     ),
     raw("proto", "evaluate_retrieval", '{"qrels": {"__proto__": {"__proto__": 1}, "q": ["d"]}, "run": {"q": ["d"]}}'),
     raw("twice", "evaluate_retrieval", '{"qrels": {"q": ["a"], "q": ["d"]}, "run": {"q": ["d"]}}'),
+    raw("large", "evaluate_retrieval", `{"qrels": {"q": ["a"], "q": ["${"d".repeat(100_000)}"]}, "run": {"q": ["d"]}}`),
     raw("deep", "check_tool_calls", `{"trace": ${"[".repeat(50_000)}${"]".repeat(50_000)}}`),
     JSON.stringify(toolCall("evaluate_retrieval", big, "first")),
     JSON.stringify({ ...idLast, id: 77 }),
@@ -49,7 +50,9 @@ Deno.test("a session on stdio", async (t) => {
   });
 
   await t.step("answers each message that it refuses", () => {
-    assert.match(result("twice").content[0].text, /^InvalidParams: .*"q" is a duplicate/);
+    for (const id of ["twice", "large"]) {
+      assert.match(result(id).content[0].text, /^InvalidParams: .*"q" is a duplicate/);
+    }
     assert.match(result("deep").content[0].text, /^InvalidParams: .*nested deeper/);
     for (const id of ["first", 77]) assert.match(replies.get(id).error.message, /limit of 8 MiB/);
     assert.equal(replies.get(null).error.code, -32700);

@@ -11,7 +11,7 @@ const times = (length, make) => Array.from({ length }, (_, at) => make(at));
 const byId = (length, make) => Object.fromEntries(times(length, (at) => [`id${at}`, make(at)]));
 
 async function call(name, args, root = ".") {
-  const { text, isError } = await callTool(name, args, root);
+  const { text, isError } = await callTool(name, JSON.stringify(args), root);
   assert.ok(!isError, text);
   assert.ok(new TextEncoder().encode(text).length <= MCP_LIMITS.resultBytes);
   toolNamed(name).output.parse(JSON.parse(text));
@@ -158,7 +158,7 @@ Deno.test("generate_report refuses a section that contradicts itself", async () 
       ["regression", regression, { judgeError: "down" }],
     ]
   ) {
-    const { text } = await callTool("generate_report", { [key]: { ...section, ...change } }, ".");
+    const { text } = await callTool("generate_report", JSON.stringify({ [key]: { ...section, ...change } }), ".");
     assert.match(text, new RegExp(`^InvalidParams: ${key}: `), JSON.stringify(change));
   }
 });

@@ -1,0 +1,39 @@
+import * as fc from "fast-check";
+import assert from "node:assert/strict";
+import { parseMessage } from "../../mcp/transports/message.ts";
+import { argumentsLine } from "../../mcp/unparsed.ts";
+import { SEEDED } from "../support/assert.ts";
+
+const PADDING = "x".repeat(70_000);
+const tricky = fc.oneof(fc.jsonValue(), fc.constantFrom("arguments", '"arguments": {', "\\", "}]", { arguments: {} }));
+const object = fc.dictionary(fc.constantFrom("arguments", "unparsed", "a"), tricky);
+
+Deno.test("a large message means what it would if it were parsed whole", () => {
+  const methods = fc.constantFrom("tools/call", "prompts/get");
+  fc.assert(
+    fc.property(methods, object, object, fc.option(object), fc.nat(1), (method, args, _meta, extra, indent) => {
+      const params = { _meta, name: "arguments", arguments: { ...args, PADDING } };
+      const text = JSON.stringify({ extra, method, params, id: 1 }, null, indent);
+      const { message } = parseMessage(new TextEncoder().encode(text));
+      const line = argumentsLine(message.params.arguments);
+      assert.ok(!line.includes("\n"));
+      const read = { ...message, params: { ...message.params, arguments: JSON.parse(line) } };
+      assert.equal(JSON.stringify(read, null, indent), text);
+      if (method === "prompts/get") assert.ok("PADDING" in message.params.arguments);
+      else if (!extra) assert.deepEqual(Object.keys(message.params.arguments), ["unparsed"]);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("a damaged message gives a message or a reply, and never throws", () => {
+  const call = { id: 1, method: "tools/call", params: { name: "a", arguments: { a: ["é"], PADDING } } };
+  const whole = new TextEncoder().encode(JSON.stringify(call));
+  fc.assert(
+    fc.property(fc.integer({ min: -5, max: 90 }), fc.nat(255), fc.nat(4), (at, byte, cut) => {
+      const parsed = parseMessage(whole.with(at, byte).subarray(0, whole.length - cut));
+      assert.ok("message" in parsed || parsed.reply.error || parsed.reply.result.isError);
+    }),
+    SEEDED,
+  );
+});
