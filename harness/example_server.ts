@@ -2,6 +2,7 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 // @ts-types="@modelcontextprotocol/sdk/server/stdio"
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types";
 import process from "node:process";
 import * as z from "zod";
 import { mean } from "../core/stats/basics.ts";
@@ -18,7 +19,7 @@ export async function serveArticles(articles: readonly Article[]): Promise<void>
   const server = new McpServer({ name: "fernleaf-help", version: VERSION });
   const search = searcher(articles);
   const annotations = { readOnlyHint: true };
-  const reply = (text: string, isError = false) => ({ content: [{ type: "text" as const, text }], isError });
+  const reply = (text: string, isError = false): CallToolResult => ({ content: [{ type: "text", text }], isError });
 
   server.registerTool("search_articles", {
     description: "Search the Fernleaf help centre. Returns the best matching articles with their ids and text.",

@@ -14,7 +14,7 @@ import { type Environment, loadEnvironment } from "./environment.ts";
 import type { McpSession } from "./mcp_session.ts";
 import { writeOutputs } from "./outputs.ts";
 import { dryRunReport, toolsReport } from "./preview.ts";
-import { loadPrices } from "./prices.ts";
+import { loadPrices, type Prices } from "./prices.ts";
 import { type Display, Progress } from "./progress.ts";
 import { Runner } from "./runner.ts";
 import { RunsFile } from "./runs_file.ts";
@@ -104,7 +104,9 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   return ended;
 }
 
-async function prepare(options: SweepOptions) {
+async function prepare(
+  options: SweepOptions,
+): Promise<{ config: Config; agenda: Agenda; callers: Caller[]; environment: Environment; prices: Prices }> {
   const config = await loadConfig(pathSource(options.config));
   const agenda = await agendaOf(config, options);
   const models = new Set(agenda.toAnswer.map(({ model }) => model));

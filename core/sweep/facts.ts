@@ -3,9 +3,23 @@ import type { Plan } from "./plan.ts";
 import { overallScore, type Row, type TaskId } from "./row.ts";
 
 /** What a summary needs of a row. It has none of the long text, so memory does not grow with transcripts. */
-export type Facts = ReturnType<typeof factsOf>;
+export interface Facts
+  extends
+    TaskId,
+    Pick<Row, "served_model" | "category" | "status" | "judging" | "scores" | "passed" | "question_index">,
+    Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
+    Pick<Row, "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
+  score: number | null;
+  judgeDroppedTemperature: boolean;
+  /** Everything known to have been paid for the task, and whether that is all of it. */
+  spend: number;
+  spendKnown: boolean;
+  /** Why the row is not finished or not judged. */
+  problem: string | null;
+}
 
-export function factsOf(row: Row) {
+/** Written out, because an object filled in by a loop takes several times the memory. */
+export function factsOf(row: Row): Facts {
   const problem = row.status === "infra_error" ? row.errors.at(-1) : row.judge_error;
   return {
     profile: row.profile,
@@ -31,11 +45,9 @@ export function factsOf(row: Row) {
     question_index: row.question_index,
     score: overallScore(row),
     judgeDroppedTemperature: row.judge_dropped_params?.includes("temperature") ?? false,
-    /** Everything known to have been paid for the task, and whether that is all of it. */
     spend: (row.cost_usd ?? 0) + (row.judge_cost_usd ?? 0) + row.earlier_cost_usd,
     spendKnown: (row.cost_usd !== null || row.n_iters === 0) &&
       (row.judge_cost_usd !== null || row.judge_replies.length === 0),
-    /** Why the row is not finished or not judged. */
     problem: problem ? clip(problem, 300) : null,
   };
 }

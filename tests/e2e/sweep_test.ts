@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
 import assert from "node:assert/strict";
-import { assertRefused, folder } from "../support/cli.ts";
+import { assertRefused, evalsmithJson, EXAMPLES, folder } from "../support/cli.ts";
 import { failure } from "../support/endpoint.ts";
 import { callsThenAnswers, questions, sweepFolder, toolResults } from "../support/sweep.ts";
 
@@ -89,4 +89,16 @@ Deno.test("bad flags and missing keys are refused before anything is sent or wri
   for (const [flags, pattern] of cases) assertRefused(await place.run(["sweep", ...flags]), pattern);
   assert.equal(place.requests.length, 0);
   assert.throws(() => Deno.statSync(place.file("results")));
+});
+
+Deno.test("the stored sample of a real sweep still opens, whole", async () => {
+  const { code, result } = await evalsmithJson(["report", `${EXAMPLES}/sweep/sample/runs_20270102_042136.jsonl`]);
+  assert.deepEqual([code, result.tasks.finished], [0, 16]);
+  assert.deepEqual(
+    result.profiles[0].models.map(({ model, score, tool_use_rate }) => [model, score.mean, tool_use_rate]),
+    [
+      ["SmolLM2-360M-Instruct", 2.25, 0.875],
+      ["SmolLM2-135M-Instruct", 1, 0],
+    ],
+  );
 });

@@ -157,3 +157,19 @@ Deno.test("content in parts gives its text without the thinking, and a refusal i
   assert.equal((await replyTo(completion({ content }))).text, "Yes.");
   assert.equal((await replyTo(completion({ content: null, refusal: "I cannot." }))).text, "I cannot.");
 });
+
+Deno.test("broken arguments are emptied in the history, but only for an endpoint that refuses them", async () => {
+  const written = ['{"q": ', "", '{"q":1}'];
+  for (const status of [200, 400, 500]) {
+    await using server = scriptedEndpoint(({ body, text }) => {
+      if (body.messages.length === 1) return completion(calling(...written.map((args) => ["search", args])));
+      const refusal = failure(status, "Failed to parse tool call arguments as JSON", { "retry-after": "0" });
+      return status === 200 || !text.includes('"arguments":""') ? "Done." : refusal;
+    });
+    const model = modelAt(server);
+    const reply = await model({ turns, tools });
+    assert.equal((await model({ turns: [...turns, { role: "assistant", reply }], tools })).text, "Done.");
+    const sent = server.requests.at(-1).body.messages[1].tool_calls.map((call) => call.function.arguments);
+    assert.deepEqual(sent, status === 200 ? written : ["{}", "{}", '{"q":1}']);
+  }
+});
