@@ -13,8 +13,15 @@ const COLUMNS = new Map<string, (cell: string) => unknown>([
       [`not_${type}`, (cell: string) => ({ ...fromCell(cell), type, not: true })],
     ] as const
   ),
+  ["not_contains", unwantedText],
   ["checks", jsonCell],
 ]);
+
+/** A list read as one text is never found, so the reversed check would always pass. */
+function unwantedText(cell: string): object {
+  if (!/[|\n]/.test(cell)) return { type: "contains", value: cell, not: true };
+  throw new InputError(`${quote(cell)} could be one text or several. Use the column not_contains_any, or checks.`);
+}
 
 /** A spreadsheet's rows as the cases that a JSON golden set would hold. An empty cell is no check. */
 export function casesOfSheet(data: Data): unknown[] {

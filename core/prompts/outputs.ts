@@ -62,7 +62,8 @@ function addRecords(records: readonly unknown[], isSheet: boolean, add: Add, pro
     else if (output === undefined && !Array.isArray(samples)) fault('no output. Add "output", or a list of "samples".');
     else if (output === undefined) add(id, { samples }, [index]);
     else if (Array.isArray(samples)) fault('both "output" and "samples". Keep one.');
-    else add(id, isSheet && output === "" ? null : output, [index, "output"]);
+    // An empty output beside an error is a request that failed, and must not pass a reversed check.
+    else add(id, output === "" && (isSheet || record.error) ? null : output, [index, "output"]);
   });
 }
 

@@ -8,6 +8,8 @@ import { excerpt } from "./excerpt.ts";
 /** A name such as GPT-4.1, whose digits are no number, or else a number. The hyphen in 3-5 is no minus. */
 const IN_TEXT =
   /[a-z]\w*(?:-\d\w*|(?<=\d)\.\d\w*)*|((?<!\w)[-−–][$€£¥]?)?((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
+/** What makes a number another number, unlike a unit: 5k, 5 million, 5½, 5². */
+const SCALE = /^(?:k\b|bn\b|\s(?:[Tt]housand|[MmBb]illion|[Tt]rillion|lakh|crore)|\s?[¼-¾⅐-⅞]|[²³¹⁰⁴-⁹])/;
 const IN_CELL = /^(?<value>[-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?: *(?:±|\+\/?-) *(?<tolerance>\d*\.?\d+))?$/i;
 
 export const number: CheckType = checkType({
@@ -26,6 +28,12 @@ export const number: CheckType = checkType({
     if (numbers.length > 1) {
       const all = someOf(numbers.slice(0, 5).map(String), numbers.length);
       return { holds: undefined, describe: () => `expected one number, ${wanted}, found ${all} ${place()}` };
+    }
+    if (matches.some(({ 0: text, index }) => SCALE.test(output.slice(index + text.length)))) {
+      return {
+        holds: undefined,
+        describe: () => `expected ${wanted}, found ${numbers[0]} with a scale or fraction ${place()}`,
+      };
     }
     // 1.1 - 1 is a little more than 0.1 in doubles.
     const noise = tolerance > 0 ? 2 * Number.EPSILON * (Math.abs(value) + tolerance) : 0;

@@ -30,7 +30,7 @@ const EXAMPLES = [
   ]],
   [{ type: "number", value: 1234.5 }, ["1234.50", "It costs $1,234.5.", "1.2345e3"], ["1234", "-1234.5", "none"]],
   [{ type: "number", value: -5 }, ["−5 °C", "-$5", "v2 says -5, yes -5"], ["A-5", "5"]],
-  [{ type: "number", value: 5 }, ["GPT-4.1 says 5.", "5kg", "So.5"], ["GPT-5", "v1.5"]],
+  [{ type: "number", value: 5 }, ["GPT-4.1 says 5.", "5kg", "So.5", "5 m²"], ["GPT-5", "v1.5"]],
   [{ type: "regex", pattern: "^yes$" }, ["yes", "yes\n"], ["yes\n\n"]],
   [{ type: "regex", pattern: "yes\\Z" }, ["yes"], ["yes\n"]],
   [{ type: "number", value: 1, tolerance: 0.1 }, ["1.1", ".9"], ["1.11", ""]],
@@ -87,6 +87,7 @@ Deno.test("an output that cannot be read for certain fails, with not as without 
       [subset, "[".repeat(5000) + "]".repeat(5000), /nested deeper/],
       [{ type: "number", value: 4 }, "either 4 or 5", /expected one number, 4, found 4, 5/],
       [{ type: "number", value: 1 }, "1,5", /found 1, 5/],
+      ...["5k", "$5 million", "5½", "5²"].map((text) => [{ type: "number", value: 5 }, text, /scale or fraction/]),
     ]
   ) for (const not of [false, true]) assert.match(await failure({ ...check, not }, output), message);
 });
