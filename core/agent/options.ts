@@ -15,7 +15,10 @@ export const EXTRA_RULES = ["fail", "allow"] as const;
 const glob = z.string().trim().min(1).max(200)
   .refine((text) => !text.startsWith("!"), "a glob cannot be negated. List the tools it should match.")
   .refine((text) => !text.replace(/\{.*\}/, "").includes(","), "one glob per item. Write a list, as in [a_*, b_*].")
-  .refine((text) => !/^\^|\$$|[|\\]/.test(text), "this is a glob, not a regex. Write it as in delete_* or {a,b}_*.")
+  .refine(
+    (text) => !/^\^|\$$|[|\\]|(?:^|[_-])\.\*|\.\+/.test(text),
+    "this is a glob, not a regex. Write it as in delete_* or {a,b}_*.",
+  )
   .refine((text) => text.split(/\*+/).length <= 5, "a glob may have at most four stars.");
 
 const globs = z.preprocess((value) => typeof value === "string" ? [value] : value, z.array(glob));

@@ -4,7 +4,7 @@ import type { Source } from "../input/source.ts";
 import { located } from "../input/validate.ts";
 import { isRecord, typeName } from "../input/values.ts";
 import type { Call } from "./call.ts";
-import { refuseSignsOfCalls } from "./formats/hidden.ts";
+import { refuseSignsOfCalls } from "./formats/unknown_calls.ts";
 import { CallLog } from "./formats/log.ts";
 import { eventsAsLines } from "./formats/streams.ts";
 import { TRACE_FORMATS } from "./formats/table.ts";
@@ -43,11 +43,7 @@ export function traceOf(data: Data, traceId?: string): Trace {
     throw log.refusal("a trace id chooses among spans, and this is not a span file. Remove the trace id.");
   }
   format.read(items, log, traceId);
-  if (log.calls.length === 0 && !format.hasTraceIds) {
-    log.at = undefined;
-    if (log.strayResults > 0) throw log.refusal("it has tool results but not their calls. Log the whole conversation.");
-    refuseSignsOfCalls(value, log);
-  }
+  if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(value, log);
   const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
   return { calls: log.calls, format: [...log.formats].join(" and ") || fallback };
 }

@@ -1,5 +1,6 @@
 import { isRecord } from "../../input/values.ts";
-import { type Fields, fieldsOf, idOf, recordsOf, type TraceFormat } from "./format.ts";
+import { type Fields, fieldsOf, idOf, recordsOf } from "./fields.ts";
+import type { TraceFormat } from "./format.ts";
 import { readMessage } from "./messages/message.ts";
 
 /** Transcripts and stream-json. A message is spread over lines, and a resumed session repeats some. */

@@ -1,9 +1,10 @@
 import { isRecord } from "../../input/values.ts";
-import type { Fields, TraceFormat } from "./format.ts";
+import type { Fields } from "./fields.ts";
+import type { TraceFormat } from "./format.ts";
 import type { CallLog } from "./log.ts";
 import { History } from "./messages/history.ts";
 import { DIALECTS, readMessage, readPart } from "./messages/message.ts";
-import { type Container, containerOf, isKnown, messageOf } from "./messages/shapes.ts";
+import { type Container, containerOf, identityOf, isKnown, isLoosePart, messageOf } from "./messages/shapes.ts";
 
 /** Messages, and the requests, responses and snapshots that hold them, alone or one after another. */
 export const conversationFormat: TraceFormat = {
@@ -54,6 +55,21 @@ function readContainer(item: Fields, container: Container, log: CallLog, history
   else reading(messages)();
   if (history && mayRepeat) history.merge(reading(contents));
   else reading(contents)();
+  refuseUnreadCalls(container.unread, log);
+}
+
+/** A logger may keep the last reply under a key of its own. A copy of a call that was read does no harm. */
+function refuseUnreadCalls(value: unknown, log: CallLog): void {
+  if (Array.isArray(value)) return value.forEach((item) => refuseUnreadCalls(item, log));
+  if (!isRecord(value)) return;
+  const { id, name } = identityOf(value);
+  // A bare {name, args} with no id is as likely a reference answer as a call.
+  if (!name || !isLoosePart(value) || !id && !value.type && name === value.name) {
+    return refuseUnreadCalls(Object.values(value), log);
+  }
+  if (id ? log.knows(id) : log.calls.some(({ tool }) => tool === name)) return;
+  log.at = value;
+  throw log.refusal("a tool call outside the conversation's messages. Move it there, or remove the field.");
 }
 
 function readLoosePart(part: Fields, log: CallLog): void {

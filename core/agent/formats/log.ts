@@ -3,7 +3,7 @@ import type { InputError } from "../../input/error.ts";
 import type { Path } from "../../input/parsed.ts";
 import { located } from "../../input/validate.ts";
 import type { Arguments, Call } from "../call.ts";
-import { type Fields, idOf } from "./format.ts";
+import { type Fields, idOf } from "./fields.ts";
 
 /** Calls that wait for a result, all with one id and of one turn. */
 interface Waiting {
@@ -17,8 +17,6 @@ export class CallLog {
   readonly calls: Call[] = [];
   /** The names of the formats that the calls were in. */
   readonly formats: Set<string> = new Set();
-  /** Results with no call before them. */
-  strayResults = 0;
   /** The object being read, which errors point at. */
   at: Fields | undefined;
   /** Asked about each call: the earlier call that it merely repeats, if any. */
@@ -26,6 +24,7 @@ export class CallLog {
 
   readonly #data: Data;
   readonly #waiting = new Map<string, Waiting | undefined>();
+  readonly #answered = new Set<Call>();
   #group: unknown;
   #lastGroup: unknown;
 
@@ -63,11 +62,21 @@ export class CallLog {
     return this.#waiting.get(idOf(id)) !== undefined;
   }
 
+  /** Whether any call so far had this id. */
+  knows(id: unknown): boolean {
+    return this.#waiting.has(idOf(id));
+  }
+
   /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
   result(id: unknown, isError: unknown): void {
     this.startTurn();
     const key = idOf(id), latest = this.#waiting.get(key);
-    if (!latest) return void this.strayResults++;
+    if (!latest) {
+      // It may be a repeat, or answer a call that was logged without its id.
+      if (this.knows(key) || this.#answered.size < this.calls.length) return;
+      throw this.refusal("a tool result has no call before it. Log the whole conversation, oldest first.");
+    }
+    this.#answered.add(latest.calls[latest.answered]);
     if (isError) latest.calls[latest.answered].error = true;
     if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
   }

@@ -1,5 +1,6 @@
 import { argumentsOf } from "../call.ts";
-import { type Fields, fieldsOf, idOf, type TraceFormat } from "./format.ts";
+import { type Fields, fieldsOf, idOf } from "./fields.ts";
+import type { TraceFormat } from "./format.ts";
 
 /** JSON-RPC messages in both directions. Calls that are in flight together share a turn. */
 export const mcpFormat: TraceFormat = {
@@ -11,7 +12,8 @@ export const mcpFormat: TraceFormat = {
     for (const item of items) {
       log.at = item;
       if (isReply(item)) {
-        log.result(keyOf(item), item.error ?? fieldsOf(item.result).isError);
+        // A reply to a request that was not logged need not be a tool's.
+        if (log.awaits(keyOf(item))) log.result(keyOf(item), item.error ?? fieldsOf(item.result).isError);
       } else if (typeof item.method !== "string") {
         throw log.refusal("not a JSON-RPC message, unlike the other lines. Log the bare messages, one per line.");
       } else if (item.method === "tools/call") {
@@ -23,7 +25,6 @@ export const mcpFormat: TraceFormat = {
         log.awaitResult(keyOf(item), { tool: item.method, turn: -1 });
       }
     }
-    log.strayResults = 0;
   },
 };
 

@@ -1,5 +1,7 @@
 import { type Arguments, argumentsOf } from "../call.ts";
-import { type Fields, isFilled, type TraceFormat } from "./format.ts";
+import { type Fields, isFilled } from "./fields.ts";
+import type { TraceFormat } from "./format.ts";
+import { refuseSignsOfCalls } from "./unknown_calls.ts";
 
 const ARGUMENT_KEYS = ["args", "arguments", "input", "tool_input", "params", "parameters"];
 const ERROR_KEYS = ["error", "isError", "is_error"];
@@ -15,6 +17,10 @@ export const ownFormat: TraceFormat = {
       log.startTurn(item.turn ?? undefined);
       log.add(item.tool, argumentsIn(item)).error = item.status === "error" ||
         ERROR_KEYS.some((key) => isFilled(item[key]));
+      for (const key in item) {
+        const mayNestCalls = Array.isArray(item[key]) && !ARGUMENT_KEYS.includes(key) && !OTHER_KEYS.includes(key);
+        if (mayNestCalls) refuseSignsOfCalls(item[key], log);
+      }
     }
   },
 };

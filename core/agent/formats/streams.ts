@@ -1,5 +1,6 @@
 import { conversationFormat } from "./conversation.ts";
-import { type Fields, fieldsOf, idOf, recordsOf, type TraceFormat } from "./format.ts";
+import { type Fields, fieldsOf, idOf, recordsOf } from "./fields.ts";
+import type { TraceFormat } from "./format.ts";
 import type { CallLog } from "./log.ts";
 
 /** A streaming API: how to know its events, and how to join them into the messages that they spell. */

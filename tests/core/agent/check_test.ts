@@ -134,7 +134,7 @@ Deno.test("names and globs match in full or bare", async () => {
   assert.deepEqual(await forbidden("mcp__fs__*"), [0]);
   assert.deepEqual(await forbidden("*delete"), [1, 2]);
   assert.deepEqual(await forbidden("{read,undelete?}"), [3, 4]);
-  for (const glob of ["!get_*", "a, b", "^delete", "a|b", ""]) {
+  for (const glob of ["!get_*", "a, b", "^delete", "a|b", "", "delete_.*", ".*delete", "rm.+"]) {
     assert.equal(optionFields.forbid.safeParse([glob]).success, false);
   }
 });

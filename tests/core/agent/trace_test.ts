@@ -59,7 +59,27 @@ const REFUSED = {
     { choices: [{ message: assistant(), finish_reason: "tool_calls" }] },
     /finish_reason/,
   ],
-  "results without calls": [[user, chatResult("1")], /results but not their calls/],
+  "results without calls": [[user, chatResult("1")], /\[1\]: a tool result has no call/],
+  "one result too many": [[assistant(chatCall("a")), chatResult("a"), chatResult("b")], /\[2\]: a tool result has no/],
+  "a last reply under an unknown key": [
+    { messages: [assistant(chatCall("a"))], completion: { choices: [{ message: assistant(chatCall("b")) }] } },
+    /completion\.choices.*outside the conversation/,
+  ],
+  "a second list of messages": [
+    { messages: [assistant(chatCall("a"))], history: [{ role: "model", parts: [{ functionCall: { name: "b" } }] }] },
+    /history\[0\].*outside the conversation/,
+  ],
+  "calls nested in a call": [[{ tool: "a", args: {}, children: [{ tool: "b", args: {} }] }], /children\[0\]/],
+  "a call as a role": [[user, { role: "function_call", content: '{"name": "a"}' }], /the role "function_call"/],
+  "blocks encoded twice": [[{ role: "assistant", content: JSON.stringify([toolUse("a")]) }], /saved as text/],
+  "blocks as Python reprs": [
+    [{ role: "assistant", content: ["ToolUseBlock(id='1', input={}, name='a', type='tool_use')"] }],
+    /saved as text/,
+  ],
+  "a model span whose reply was cut": [
+    [span("1", 0, 1, { "gen_ai.output.messages": '[{"parts": [{"type": "tool_call", "na' })],
+    /no span records/,
+  ],
   "messages saved as text": [{ messages: [user, "AIMessage(tool_calls=[])"] }, /saved as text/],
   "a call without a name": [[{ tool: "a" }, { args: {} }], /\[1\]: a tool call has no name/],
   "alternative replies": [{ choices: [{ message: user }, { message: assistant(chatCall("a")) }] }, /2 alternatives/],

@@ -203,6 +203,21 @@ export const TRACES = {
     span("1", 1, 2, genAiTool("a", { "gen_ai.tool.call.id": "a" })),
     span("2", 3, 4, genAiTool("b", { "gen_ai.tool.call.id": "b" })),
   ], "a+b"],
+  "a call that was asked for and has no tool span": [[
+    span("m", 0, 1, asked("a", "b")),
+    span("1", 1, 2, genAiTool("a", { "gen_ai.tool.call.id": "a" })),
+    span("n", 3, 4, { "gen_ai.output.messages": [{ parts: [{ type: "server_tool_call", name: "search" }] }] }),
+  ], "b!+a search"],
+  "a tool span known by its name alone": [[span("1", 0, 1, {}, { name: "execute_tool b" })], "b"],
+  "messages with fixed columns": [
+    [user, { ...assistant(chatCall("a")), role: "AI" }, chatResult("a")].map((one) => ({ tool_call_id: "", ...one })),
+    "a",
+  ],
+  "messages beside a copy of a call and a reference answer": [
+    { messages: [assistant(chatCall("a"))], last: chatCall("a"), reference: [{ name: "b", args: {} }] },
+    "a",
+  ],
+  "a result for a call that was logged without its id": [[assistant({ name: "b", args: {} }), chatResult("7")], "b"],
   "model spans alone": [[span("2", 2, 3, asked("c")), span("1", 0, 1, asked("a", "b"))], "a+b c"],
   "OpenInference in OTLP": [{
     resourceSpans: [{

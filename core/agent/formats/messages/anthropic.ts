@@ -1,5 +1,5 @@
 import { argumentsOf } from "../../call.ts";
-import { fieldsOf, idOf } from "../format.ts";
+import { fieldsOf, idOf } from "../fields.ts";
 import type { Dialect } from "./dialect.ts";
 
 export const anthropic: Dialect = {

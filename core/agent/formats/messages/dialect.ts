@@ -1,4 +1,4 @@
-import type { Fields } from "../format.ts";
+import type { Fields } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 
 /** How one SDK writes calls and results. Real logs mix them, so every message is offered to each. */

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../input/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { fieldsOf, idOf, isFilled } from "../format.ts";
+import { fieldsOf, idOf, isFilled } from "../fields.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** The name for code that the provider runs itself. */

@@ -1,5 +1,5 @@
 import type { Call } from "../../call.ts";
-import type { Fields } from "../format.ts";
+import type { Fields } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../input/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../format.ts";
+import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import type { Dialect } from "./dialect.ts";
 import { chatCallsOf } from "./openai_chat.ts";

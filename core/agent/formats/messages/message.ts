@@ -1,7 +1,7 @@
 import { quote } from "../../../input/error.ts";
 import { isRecord } from "../../../input/values.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../format.ts";
-import { refuseCallFields, unknownCall } from "../hidden.ts";
+import { type Fields, idOf, recordsOf } from "../fields.ts";
+import { refuseCallFields, refuseUnreadMessage, unknownCall } from "../unknown_calls.ts";
 import type { CallLog } from "../log.ts";
 import { anthropic } from "./anthropic.ts";
 import { bedrock } from "./bedrock.ts";
@@ -10,6 +10,7 @@ import { gemini } from "./gemini.ts";
 import { langChain, withLangChainCalls } from "./langchain.ts";
 import { chatCallsOf, openAiChat, readChatResult } from "./openai_chat.ts";
 import { openAiResponses } from "./openai_responses.ts";
+import { identityOf } from "./shapes.ts";
 import { vercel, vercelParts } from "./vercel.ts";
 
 /** Responses is last, as it takes every type that ends in `_call`. */
@@ -40,7 +41,7 @@ export function readMessage(message: Fields, log: CallLog, group?: string): void
   for (const part of isRead && parts.length > 0 ? withoutCopies(parts, listed as Fields[]) : parts) {
     if (readPart(part, log)) isRead = true;
   }
-  if (!isRead) refuseCallFields(message, log);
+  if (!isRead) refuseUnreadMessage(message, log);
 }
 
 /** LangChain keeps the provider's own blocks beside the calls that it parsed from them. */
@@ -62,14 +63,15 @@ export function readPart(part: Fields, log: CallLog): boolean {
   if (NOT_A_CALL.test(type)) return false;
   const hasCallShape = typeof (part.name ?? part.tool) === "string" &&
     (part.args ?? part.arguments ?? part.input) !== undefined;
-  if (ABOUT_CALLS.test(type) || hasCallShape) throw unknownCall(log, `the type ${quote(type, 40)}`);
+  if (ABOUT_CALLS.test(type) || hasCallShape) {
+    throw unknownCall(log, type ? `the type ${quote(type, 40)}` : "this entry");
+  }
   refuseCallFields(part, log);
   return false;
 }
 
 /** What tells a call from others in its message: its id, or failing that its name. */
 function namesOf(part: Fields): string[] {
-  const call = fieldsOf(part.functionCall ?? part.function_call ?? part.toolUse ?? part);
-  const id = idOf(call.call_id ?? call.toolUseId ?? call.id), name = idOf(call.name);
+  const { id, name } = identityOf(part);
   return [id && `id ${id}`, name && `name ${name}`].filter(Boolean);
 }

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../input/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf } from "../format.ts";
+import { type Fields, fieldsOf, isFilled } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import type { Dialect } from "./dialect.ts";
 
@@ -30,7 +30,9 @@ export function chatCallsOf(message: Fields, log: CallLog): unknown[] {
 export function readChatResult(message: Fields, log: CallLog): boolean {
   const isLegacy = message.role === "function" || message.type === "function";
   const id = isLegacy ? message.name : message.tool_call_id ?? message.toolCallId ?? undefined;
-  if (id === undefined || message.role === "assistant") return false;
+  // A logger with fixed columns gives every message an id, empty where it has none.
+  const isBlank = id === "" && message.role !== "tool" && message.type !== "tool";
+  if (id === undefined || isBlank || message.role === "assistant" || isFilled(message.tool_calls)) return false;
   log.result(id, message.status === "error" || message.is_error || message.isError);
   return true;
 }

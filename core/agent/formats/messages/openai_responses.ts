@@ -1,6 +1,6 @@
 import { isRecord } from "../../../input/values.ts";
 import { type Arguments, argumentsOf } from "../../call.ts";
-import { type Fields, isFilled } from "../format.ts";
+import { type Fields, isFilled } from "../fields.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** The fields of a built-in call that are not its input. */

@@ -1,5 +1,5 @@
 import { isRecord } from "../../../input/values.ts";
-import { type Fields, fieldsOf, idOf, isFilled, recordsOf } from "../format.ts";
+import { type Fields, fieldsOf, idOf, isFilled, recordsOf } from "../fields.ts";
 import { langChainMessage } from "./langchain.ts";
 import { isVercelStep, vercelStepMessage } from "./vercel.ts";
 
@@ -11,6 +11,8 @@ export interface Container {
   contents: Fields[];
   /** Whether `contents` may hold calls that came before. */
   mayRepeat: boolean;
+  /** The values of its other fields, bar tool definitions. */
+  unread?: unknown[];
 }
 
 const HISTORY_KEYS = [
@@ -48,6 +50,15 @@ export function isLoosePart(item: Fields): boolean {
     isFilled(item.functionCall ?? item.function_call ?? item.toolUse) && !name;
 }
 
+/** The id and tool name of a call in any dialect, each empty where it has none. */
+export function identityOf(part: Fields): { id: string; name: string } {
+  const call = fieldsOf(part.functionCall ?? part.function_call ?? part.toolUse ?? part);
+  return {
+    id: idOf(call.call_id ?? call.toolUseId ?? call.id),
+    name: idOf(call.name ?? call.toolName ?? fieldsOf(call.function).name),
+  };
+}
+
 export function containerOf(item: Fields): Container | undefined {
   const history = HISTORY_KEYS.map((key) => item[key]).find(isConversation) as unknown[] | undefined;
   const known = (key: string): Fields[] => recordsOf(item[key]).some(isKnown) ? recordsOf(item[key]) : [];
@@ -55,7 +66,11 @@ export function containerOf(item: Fields): Container | undefined {
   // Steps hold every call, and the fields beside them only repeat some.
   if (steps.length > 0) return { history, contents: steps, mayRepeat: history !== undefined && !item.input };
   const contents = CONTENT_KEYS.flatMap((key) => item[key] === history ? [] : known(key));
-  if (history || contents.length > 0) return { history, contents, mayRepeat: false };
+  if (history || contents.length > 0) {
+    const isRead = (key: string): boolean => item[key] === history || contents.includes(recordsOf(item[key])[0]);
+    const unread = Object.keys(item).filter((key) => key !== "tools" && !isRead(key)).map((key) => item[key]);
+    return { history, contents, mayRepeat: false, unread };
+  }
   if (Array.isArray(item.messages) && item.messages.length === 0) return { contents, mayRepeat: false };
   // LangGraph's updates, each under the name of its node.
   const updates = Object.values(item).filter((value) => isConversation(fieldsOf(value).messages)) as Fields[];

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../input/values.ts";
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
-import { fieldsOf, idOf } from "../format.ts";
+import { fieldsOf, idOf } from "../fields.ts";
 import { pythonLiteral } from "./python_repr.ts";
 import type { Span } from "./span.ts";
 
@@ -60,17 +60,20 @@ export interface ToolRun {
   tool: string;
   callId: string;
   args: Arguments;
+  failed: boolean;
   convention: string;
 }
 
 export function toolRunOf(span: Span): ToolRun | undefined {
   const { attributes } = span;
   const first = (keys: readonly string[]): unknown => keys.map((key) => attributes.get(key)).find((value) => value);
+  const isNamedOnly = span.name.startsWith("execute_tool ") &&
+    !CONVENTIONS.some(({ marker: [key] }) => attributes.has(key));
   const marked = CONVENTIONS.filter(({ marker: [key, value], toolName }) =>
-    // Early instrumentation named the tool and left out the marker.
+    // Early instrumentation named the tool, in an attribute or the span's name, and left out the marker.
     attributes.has(key)
       ? idOf(attributes.get(key)).toLowerCase() === value
-      : attributes.has(toolName) && key.startsWith("gen_ai.")
+      : key.startsWith("gen_ai.") && (attributes.has(toolName) || isNamedOnly)
   );
   if (marked.length === 0) return undefined;
   const tool = idOf(first(marked.map(({ toolName }) => toolName))) || span.name.replace(/^execute_tool /, "");
@@ -79,7 +82,8 @@ export function toolRunOf(span: Span): ToolRun | undefined {
   const convention = marked.find(({ arguments: keys }) => first(keys)) ?? marked[0];
   const input = first(convention.arguments);
   const args = input === undefined ? {} : argumentsIn(input, convention, attributes.get("tool.parameters"));
-  return { span, tool, callId: idOf(first(marked.flatMap(({ callId }) => callId))), args, convention: convention.name };
+  const callId = idOf(first(marked.flatMap(({ callId }) => callId)));
+  return { span, tool, callId, args, failed: span.failed, convention: convention.name };
 }
 
 function argumentsIn(input: unknown, { isFunctionInput }: Convention, parameters: unknown): Arguments {

@@ -1,5 +1,5 @@
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../format.ts";
+import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
 import type { Span } from "./span.ts";
 
 /** A call as a model span records it: asked for, and perhaps never run. */
@@ -7,6 +7,8 @@ export interface Request {
   tool: unknown;
   id: string;
   args: Arguments;
+  /** The provider runs it, so no tool span follows. */
+  isProviderRun: boolean;
 }
 
 /** OpenInference and older GenAI instrumentation give each field of each call an attribute of its own. */
@@ -38,12 +40,15 @@ export function requestsOf({ attributes }: Span): Request[] {
       tool: call.name ?? call.toolName,
       id: idOf(call.id ?? call.toolCallId),
       args: input ? argumentsOf(input) : {},
+      isProviderRun: call.type === "server_tool_call" || call.providerExecuted === true,
     };
   });
 }
 
-/** Whether a model span says that its reply called tools. */
+/** Whether a model span says that its reply called tools, if only in a reply that an exporter's size limit cut. */
 export function endedInCalls({ attributes }: Span): boolean {
+  const reply = attributes.get("gen_ai.output.messages");
+  if (typeof reply === "string" && /"type": ?"(?:server_)?tool_call"/.test(reply)) return true;
   return ["gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason"]
     .some((key) => /tool|function/i.test(JSON.stringify(attributes.get(key)) ?? ""));
 }

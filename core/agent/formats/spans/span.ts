@@ -1,5 +1,5 @@
 import { exactInteger, isLongInteger, isRecord } from "../../../input/values.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../format.ts";
+import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
 
 /** A span, from whichever exporter. */
 export interface Span {

@@ -1,9 +1,11 @@
 import { quote } from "../../../input/error.ts";
 import { someOf } from "../../../report/text.ts";
-import type { Fields, TraceFormat } from "../format.ts";
+import { bareName } from "../../names.ts";
+import { type Fields, idOf } from "../fields.ts";
+import type { TraceFormat } from "../format.ts";
 import type { CallLog } from "../log.ts";
 import { CONVENTIONS, type ToolRun, toolRunOf } from "./conventions.ts";
-import { endedInCalls, requestsOf } from "./requests.ts";
+import { endedInCalls, type Request, requestsOf } from "./requests.ts";
 import { holdsSpans, type Span, spansIn, traceIdOf } from "./span.ts";
 
 /** Many cases may each choose one trace of the same file. */
@@ -20,7 +22,7 @@ export const spansFormat: TraceFormat = {
     // An exporter that retries writes a span twice.
     const spans = [...new Map(trace.map((span) => [span.id || span, span])).values()];
     const runs = withoutWrappers(spans.flatMap((span) => toolRunOf(span) ?? []));
-    if (runs.length > 0) addRuns(runs, spans, log);
+    if (runs.length > 0) addRuns([...runs, ...withoutSpans(runs, spans)], spans, log);
     else addRequests(spans, log);
   },
 };
@@ -52,9 +54,30 @@ function withoutWrappers(runs: readonly ToolRun[]): ToolRun[] {
     const outer = run.span.parent ? byId.get(run.span.parent) : undefined;
     const isSame = outer && outer !== run && outer.tool === run.tool && run.callId !== "" &&
       outer.callId === run.callId;
-    if (isSame && run.span.failed) outer.span.failed = true;
+    if (isSame && run.failed) outer.failed = true;
     return !isSame;
   });
+}
+
+/**
+ * Calls that a model asked for and no tool span shows. Nothing says that such a call ran, unless its provider ran it,
+ * so it counts as errored: `forbid` sees it, and it satisfies no expectation.
+ */
+function withoutSpans(runs: readonly ToolRun[], spans: readonly Span[]): ToolRun[] {
+  const ids = new Set(runs.map(({ callId }) => callId)), tools = new Set(runs.map(({ tool }) => bareName(tool)));
+  return replies(spans).flatMap(({ span, requests }) =>
+    requests.filter(({ id, tool }) => idOf(tool) && !(id && ids.has(id)) && !tools.has(bareName(idOf(tool))))
+      .map(({ tool, id, args, isProviderRun }) => {
+        return { span, tool: idOf(tool), callId: id, args, failed: !isProviderRun, convention: runs[0].convention };
+      })
+  );
+}
+
+/** The model spans that ask for calls. A span around one repeats its reply, and is left out. */
+function replies(spans: readonly Span[]): { span: Span; requests: Request[] }[] {
+  const asking = spans.map((span) => ({ span, requests: requestsOf(span) })).filter(({ requests }) => requests.length);
+  const outer = new Set(asking.map(({ span }) => span.parent));
+  return asking.filter(({ span }) => !outer.has(span.id));
 }
 
 function byStart<Item extends { span: Span }>(items: readonly Item[], log: CallLog): Item[] {
@@ -83,7 +106,7 @@ function addRuns(runs: readonly ToolRun[], spans: readonly Span[], log: CallLog)
     // Every run of a turn must overlap every other, so the earliest end counts.
     if (!joins || end < turnEnd) turnEnd = end;
     log.at = span.written;
-    log.add(run.tool, run.args).error = span.failed;
+    log.add(run.tool, run.args).error = run.failed;
     log.formats.add(run.convention);
     last = run;
   }
@@ -97,18 +120,14 @@ function addRequests(spans: readonly Span[], log: CallLog): void {
     throw log.refusal("these spans have no GenAI or OpenInference attributes. Turn on the agent's instrumentation.");
   }
   log.formats.add(convention.name);
-  const replies = spans.map((span) => ({ span, requests: requestsOf(span) }));
-  const silent = replies.find(({ span, requests }) => requests.length === 0 && endedInCalls(span));
+  const silent = spans.find((span) => endedInCalls(span) && requestsOf(span).length === 0);
   if (silent) {
-    log.at = silent.span.written;
+    log.at = silent.written;
     throw log.refusal(
-      "the model called tools, but no span records which. Trace the tools, or capture message content.",
+      "the model called tools, but no span records which. Trace the tools, or capture whole messages.",
     );
   }
-  const asking = replies.filter(({ requests }) => requests.length > 0);
-  // A span around a model's span repeats its reply.
-  const outer = new Set(asking.map(({ span }) => span.parent));
-  for (const { span, requests } of byStart(asking.filter(({ span }) => !outer.has(span.id)), log)) {
+  for (const { span, requests } of byStart(replies(spans), log)) {
     log.at = span.written;
     log.startTurn();
     for (const { tool, args } of requests) log.add(tool, args);

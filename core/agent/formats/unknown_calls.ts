@@ -1,6 +1,6 @@
 import { quote } from "../../input/error.ts";
 import { isRecord } from "../../input/values.ts";
-import { type Fields, idOf, isFilled } from "./format.ts";
+import { type Fields, idOf, isFilled } from "./fields.ts";
 import type { CallLog } from "./log.ts";
 
 // Passing over calls in a form that we do not know would report a trace as having none, which passes every `forbid`.
@@ -23,7 +23,23 @@ export function refuseCallFields(fields: Fields, log: CallLog): void {
   }
 }
 
-/** For a whole file in which no reader found a call: looks everywhere for a sign of one. */
+/** For a message in which no reader found a call. */
+export function refuseUnreadMessage(message: Fields, log: CallLog): void {
+  refuseCallFields(message, log);
+  const { role, content } = message;
+  if (typeof role === "string" && CALL_TYPE.test(role)) throw unknownCall(log, `the role ${quote(role)}`);
+  if (role === "assistant" && (Array.isArray(content) ? content.some(isCallAsText) : isCallAsText(content))) {
+    throw log.refusal("this message's blocks were saved as text, and one is a tool call. Save each as a JSON object.");
+  }
+}
+
+/** A list of blocks encoded a second time, or the repr that Python's `default=str` leaves of one. */
+function isCallAsText(content: unknown): boolean {
+  return typeof content === "string" && /^(?:\[\s*\{|\[?\w*Block\()/.test(content) &&
+    /type(?:["']: ?|=)["']\w{0,10}tool[_-](?:use|call)["']/.test(content);
+}
+
+/** For a file or field in which no reader found a call: looks everywhere for a sign of one. */
 export function refuseSignsOfCalls(value: unknown, log: CallLog): void {
   if (Array.isArray(value)) return value.forEach((item) => refuseSignsOfCalls(item, log));
   if (!isRecord(value)) return;
