@@ -23,9 +23,14 @@ install_evalsmith() {
   fi
 }
 
-stop() {
-  printf '::%s::\n::error title=evalsmith::%s\n' "$token" "$1"
+fail() {
+  echo "::error title=evalsmith::$1"
   exit 2
+}
+
+stop() {
+  echo "::$token::"
+  fail "$1"
 }
 
 # Messages from here on may repeat an input, which must not be read as a workflow command.
@@ -40,9 +45,11 @@ else
   (PATH=$folder:$PATH install_evalsmith "$folder") || stop "evalsmith could not be installed. The log says why."
   echo "$folder" >>"$GITHUB_PATH"
 fi
-# An empty file also runs and exits 0, and would pass every suite.
-{ version=$(command -- "$binary" --version) && [ -n "$version" ]; } ||
+command -- "$binary" --version ||
   stop "The binary input does not name a working evalsmith. Check the path, and that the file is executable."
 echo "::$token::"
 
 command -- "$binary" action
+# An empty file exits 0 too, and so may another program, or a wrapper that drops the environment and the gates in it.
+grep -qx verdict=pass "$GITHUB_OUTPUT" ||
+  fail "The program gave no verdict. The binary input must name evalsmith, and pass the step's environment on to it."

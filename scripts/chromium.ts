@@ -4,6 +4,10 @@ import type { Browser } from "playwright-core";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
+/** The recommended packages include printing and network discovery services. */
+const APT_INSTALL =
+  "apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends chromium";
+
 /** Without these, Chromium calls its maker's services at every start. */
 const OFFLINE_FLAGS = [
   "--disable-background-networking",
@@ -26,9 +30,7 @@ export async function ensureChromium(): Promise<string> {
   if (found) return found;
   // Root gets the system's package, which brings the libraries it needs. Others get a download that needs no rights.
   const installers = [
-    ...Deno.uid() === 0 && onPath("apt-get")
-      ? [["sh", "-c", "apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qqy chromium"]]
-      : [],
+    ...Deno.uid() === 0 && onPath("apt-get") ? [["sh", "-c", APT_INSTALL]] : [],
     [Deno.execPath(), "run", "--allow-all", "playwright-core", "install", "--no-shell", "chromium"],
   ];
   for (const [program, ...args] of installers) {

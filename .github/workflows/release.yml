@@ -44,6 +44,9 @@ jobs:
         with:
           name: release
           path: dist/release
+      - name: Let the offline tests make a network namespace
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - if: runner.os != 'Windows'
         run: sh dist/release/install.sh
       - if: runner.os == 'Windows'

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { InputError, quote } from "../../core/input/error.ts";
 import { suggest } from "../../core/input/suggest.ts";
 import { FORMAT_NAMES, FORMATS } from "../../core/report/formats.ts";
@@ -32,7 +33,7 @@ export function readInputs(environment: Environment): Inputs {
   const [reportFile, htmlReport] = [text("report-file"), text("html-report")];
   const reportFormat = choice("report-format", FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0));
   if (reportFormat && !reportFile) throw new InputError("the input report-format needs report-file. Add it.");
-  if (reportFile && reportFile === htmlReport) {
+  if (reportFile && htmlReport && resolve(reportFile) === resolve(htmlReport)) {
     throw new InputError("the inputs report-file and html-report name the same file. Give each its own.");
   }
   const output = planOutput({ format: "table", report: reportFile ? [reportFile] : [], reportFormat });

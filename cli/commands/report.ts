@@ -35,6 +35,10 @@ export const command: CliCommand = {
       starts.push({ name: source.name, text: await startOf(source) });
     }
     if (areRuns(starts)) return await reportSweep(sources, flags.failUnder ?? [], output);
+    // Anything else, such as the page, would be read as YAML and get advice on its indentation.
+    if (/^\s*[^\s{]/.test(starts[0].text)) {
+      throw new InputError(`${sources[0].name}: not an evalsmith result. Make one with --report result.json.`);
+    }
     if (flags.failUnder) {
       throw new InputError(
         `${sources[0].name}: a suite's result keeps its verdict. To change its gates, run it again.`,
@@ -45,15 +49,19 @@ export const command: CliCommand = {
 };
 
 async function reportResult(source: Source, output: Output): Promise<ExitCode> {
-  const [{ readData }, { storedResult }, { suiteReport }, { exitCodeOf }] = await Promise.all([
-    import("../../core/input/data.ts"),
-    import("../../core/suite/stored.ts"),
-    import("../../core/report/suite_report.ts"),
-    import("../scoring.ts"),
-  ]);
+  const [{ readData }, { storedResult }, { requireSupportedPass }, { suiteReport }, { exitCodeOf }] = await Promise.all(
+    [
+      import("../../core/input/data.ts"),
+      import("../../core/suite/stored.ts"),
+      import("../../core/report/page/stored_verdict.ts"),
+      import("../../core/report/suite_report.ts"),
+      import("../scoring.ts"),
+    ],
+  );
   const data = await readData(source);
   refuseSweepScores(data.value, source.name);
   const result = storedResult(data);
+  requireSupportedPass(result, source.name);
   await emit(suiteReport(result), output);
   return exitCodeOf(result);
 }
@@ -77,7 +85,15 @@ async function writeViewer(path: string, files: string[], { format, report, fail
   if (!FORMATS.html.extensions.some((extension) => path.toLowerCase().endsWith(extension))) {
     throw new InputError(`${path}: --viewer names the page to write. End the name in .html.`);
   }
-  await writeAtomically(path, (await import("../../core/report/html.ts")).renderPage());
+  const { isViewer, renderPage } = await import("../../core/report/html.ts");
+  // Nor may `--viewer report.html` replace that report, which may be the only copy of its data.
+  const existing = await Deno.stat(path).catch(() => undefined);
+  if (existing?.isFile && existing.size > 0 && !isViewer(await readText(pathSource(path)))) {
+    throw new InputError(
+      `${path}: --viewer would replace it with an empty page. Open it in a browser, or use a new name.`,
+    );
+  }
+  await writeAtomically(path, renderPage());
   printNotice(`Wrote ${path}. Open it, and drop a result JSON or a runs_*.jsonl file on it.`);
   return EXIT.pass;
 }

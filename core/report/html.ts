@@ -10,6 +10,9 @@ import { unicodeEscape } from "./text.ts";
 
 const style = [base, layout, controls, charts, cases, sweep].join("");
 
+const MOUNT = '<div id="page"></div>\n';
+const SCRIPT_TAG = '<script type="module">';
+
 /** The page's frame around its data. The components in page/ draw all the rest. With no report it is the viewer. */
 export async function* renderPage(report?: Pick<Report, "data" | "rows">): AsyncIterable<string> {
   const policy = [
@@ -31,11 +34,15 @@ export async function* renderPage(report?: Pick<Report, "data" | "rows">): Async
 </head>
 <body>
 <noscript>This report needs JavaScript. Save the file and open it in a browser.</noscript>
-<div id="page"></div>
-`;
+${MOUNT}`;
   if (report) yield* dataBlock("result", "application/json", [JSON.stringify(report.data)]);
   if (report?.rows) yield* dataBlock("rows", "application/jsonl", report.rows());
-  yield `<script type="module">${script}</script>\n</body>\n</html>\n`;
+  yield `${SCRIPT_TAG}${script}</script>\n</body>\n</html>\n`;
+}
+
+/** Whether the text is a page of ours with no data between its frame and its script. */
+export function isViewer(html: string): boolean {
+  return html.includes(MOUNT + SCRIPT_TAG);
 }
 
 async function* dataBlock(id: string, type: string, json: AsyncIterable<string> | string[]): AsyncIterable<string> {

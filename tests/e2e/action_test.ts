@@ -112,7 +112,7 @@ const MISTAKES = {
   "gates folded onto one line": [{ "fail-under": "mrr=0.1 recall@5=1" }, /a number must follow/],
   "an unknown format": [{ "report-file": "r", "report-format": "juint" }, /report-format cannot be .*junit/],
   "a format without a file": [{ "report-format": "json" }, /needs report-file/],
-  "one file for two reports": [{ "report-file": "r.json", "html-report": "r.json" }, /the same file/],
+  "one file for two reports": [{ "report-file": "r.json", "html-report": "./r.json" }, /the same file/],
   "a word that is not a boolean": [{ "upload-summary": "no" }, /upload-summary cannot be "no"/],
   "a report that cannot be written": [{ "report-file": "evalsmith.yaml/r.md" }, /cannot write it/],
 };
@@ -127,13 +127,15 @@ for (const [mistake, [inputs, message]] of Object.entries(MISTAKES)) {
   });
 }
 
-test("a binary that is missing, empty or killed does not pass", async () => {
+test("a binary that is missing, empty, killed or another program does not pass", async () => {
   using dir = workspace();
   writeExecutable(dir, "empty", "");
   writeExecutable(dir, "killed", '#!/bin/sh\n[ "$1" = action ] && kill -9 $$\necho 0.1.0\n');
-  for (const binary of ["./absent", "empty", "killed"]) {
-    const { code, outputs } = await step(dir, { binary });
-    assert.notEqual(code, 0);
+  writeExecutable(dir, "other", "#!/bin/sh\necho 0.1.0\n");
+  writeExecutable(dir, "wrapper", '#!/bin/sh\nexec env -i HOME="$HOME" ./evalsmith "$@"\n');
+  for (const binary of ["./absent", "empty", "killed", "other", "wrapper"]) {
+    const { code, outputs } = await step(dir, { binary, "fail-under": "mrr=1" });
+    assert.notEqual(code, 0, binary);
     assert.deepEqual(outputs, { verdict: "fail" });
   }
 });

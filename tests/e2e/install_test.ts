@@ -158,8 +158,8 @@ Deno.test(
   async () => {
     using dir = folder();
     await using mirror = serveFolder(await writeRelease(dir, { executable: printing("1.0.0") }));
-    Deno.mkdirSync(dir.file("tools"));
-    const provide = (tool) => Deno.symlinkSync(pathOf(tool), dir.file(`tools/${tool}`));
+    // Not links, as a tool may look for its parts beside the path that it was started by.
+    const provide = (tool) => writeExecutable(dir, `tools/${tool}`, `#!/bin/sh\nexec '${pathOf(tool)}' "$@"\n`);
     "uname grep sed tr awk mkdir mktemp rm mv chmod tar gzip wget".split(" ").forEach(provide);
     const env = { PATH: dir.file("tools"), HOME: dir.path, EVALSMITH_BASE_URL: mirror.url };
     assert.match((await execute([pathOf("sh"), SCRIPT], { env })).stderr, /^error: .*needs sha256sum or shasum/);

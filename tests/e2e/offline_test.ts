@@ -19,7 +19,7 @@ const COMMANDS = [
   ["agent agent/trace.json agent/expected.json", /^PASS/m],
   ["prompts prompts/golden.json prompts/baseline.json prompts/candidate.json", /^PASS/m],
   ["report r.json --format markdown", /\*\*PASS\*\*/],
-  ["report --viewer viewer.html", /^/],
+  ["report --viewer viewer.html", /^$/],
   ["schema suite", /"retrieval"/],
   ["schema sweep", /"models"/],
   ["action", /^PASS/m],

@@ -109,8 +109,14 @@ test("the judge's votes stand beside each case, and a judge that is down is said
   assert.match(await section(page, "Prompts").locator(".disclosed").textContent(), /judge: baseline.*It is right\./);
 
   await using refusing = scriptedEndpoint(() => Response.json({ error: { message: "bad key" } }, { status: 401 }));
-  await using down = await pageOf(files, [], { env: { EVALSMITH_JUDGE_BASE_URL: refusing.url }, code: 2 });
+  const passing = {
+    ...files,
+    "evalsmith.yaml": { prompts: files["evalsmith.yaml"].prompts },
+    "candidate.json": { ...files["baseline.json"], greeting: "Hello again" },
+  };
+  await using down = await pageOf(passing, [], { env: { EVALSMITH_JUDGE_BASE_URL: refusing.url }, code: 2 });
   assert.match(await down.locator(".reasons").innerText(), /judge.*bad key/s);
+  assert.equal(await down.locator(".stamp").innerText(), "INCOMPLETE");
 });
 
 test("long lists turn pages, and a long integer keeps its digits", async () => {

@@ -131,3 +131,14 @@ test("a sweep writes its page beside its results, and report gives every format 
   assert.match(await answer.innerText(), /Answer of a\..*4 of 5.*quality: Because\..*result of search/s);
   assert.deepEqual(await answer.locator("mark").allTextContents(), ['"invoice"', '"refund"']);
 });
+
+test("an answer with top marks is green only if its checks pass", async () => {
+  const scores = { faithfulness: 5, helpfulness: 5 };
+  const rows = sweepRows().map((row) => ({ ...row, scores, passed: row.model !== "small" }));
+  using dir = folder({ "runs.jsonl": jsonLines(rows) });
+  await dir.run(["report", "runs.jsonl", "--report", "report.html"]);
+  await using page = await openPage(dir.file("report.html"));
+  const texts = async (tone) => [...new Set(await page.locator(`.cell.${tone}`).allTextContents())].sort();
+  assert.deepEqual(await texts("good"), ["5.0 "]);
+  assert.deepEqual(await texts("warning"), ["5.0 checks fail", "5.0 model error"]);
+});

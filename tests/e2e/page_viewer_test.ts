@@ -60,6 +60,7 @@ test("the viewer", async (t) => {
       "scores.json": [dir.read("scores.json"), /runs_\*\.jsonl file beside it/],
       "later.json": [result.replace('"formatVersion": 1', '"formatVersion": 2'), /newer than this viewer/],
       "damaged.json": [JSON.stringify({ ...JSON.parse(result), retrieval: {} }), /missing or damaged/],
+      "edited.json": [JSON.stringify({ ...JSON.parse(result), passed: true }), /marked as passed, but mrr/],
       "cut.jsonl.gz": [gzipSync(runs).subarray(0, 200), /cannot read it/],
     };
     for (const [name, [content, pattern]] of Object.entries(wrong)) {

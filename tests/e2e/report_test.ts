@@ -27,6 +27,7 @@ for (const [suite, code] of [["evalsmith.yaml", 1], [join(EXAMPLES, "evalsmith.y
 Deno.test("a result is read from stdin, gzipped, or as PowerShell saves it", async () => {
   using dir = folder(suiteFiles());
   const { stdout: json } = await dir.run(["run", "--format", "json"]);
+  assert.equal(JSON.parse(json).name, "support");
   dir.write("r.json.gz", gzipSync(json));
   dir.write("utf16.json", Buffer.from(`\uFEFF${json.replaceAll("\n", "\r\n")}`, "utf16le"));
   for (const [file, input] of [["-", json], ["r.json.gz"], ["utf16.json"]]) {
@@ -61,14 +62,20 @@ Deno.test("runs files merge, take gates, and are incomplete when a row is missin
 
 Deno.test("a mistake is refused, and replaces no file", async () => {
   using dir = folder({ ...suiteFiles(), "runs.jsonl": jsonLines(sweepRows()) });
-  await dir.run(["run", "--report", "r.json"]);
-  const before = [dir.read("r.json"), dir.read("runs.jsonl")];
+  await dir.run(["run", "--report", "r.json", "--report", "r.html"]);
+  const contents = () => ["r.json", "r.html", "runs.jsonl"].map(dir.read), before = contents();
+  dir.write("edited.json", { ...JSON.parse(before[0]), passed: true });
+  dir.write("emptied.json", { formatVersion: 1, passed: true, name: "support", gates: [] });
   dir.write("damaged.json", { ...JSON.parse(before[0]), passed: "yes" });
   const mistakes = [
     [[], /name a result JSON/],
     [["absent.json"], /absent\.json: cannot read it/],
     [["qrels.json"], /not an evalsmith result/],
     [["damaged.json"], /damaged\.json:\d+: passed/],
+    [["r.html"], /not an evalsmith result/],
+    [["edited.json"], /marked as passed, but mrr is 0\.6875, below/],
+    [["emptied.json"], /marked as passed, but it has no section/],
+    [["--viewer", "r.html"], /would replace it with an empty page/],
     [["r.json", "runs.jsonl"], /r\.json: only the runs_\*\.jsonl files/],
     [["r.json", "--fail-under", "mrr=0.1"], /keeps its verdict/],
     [["r.json", "--report", "r.json"], /this run read that file/],
@@ -76,5 +83,14 @@ Deno.test("a mistake is refused, and replaces no file", async () => {
     [["r.json", "--viewer", "v.html"], /takes nothing else/],
   ];
   for (const [args, pattern] of mistakes) assertRefused(await dir.run(["report", ...args]), pattern);
-  assert.deepEqual([dir.read("r.json"), dir.read("runs.jsonl")], before);
+  assert.deepEqual(contents(), before);
+});
+
+Deno.test("the viewer replaces an earlier viewer", async () => {
+  using dir = folder();
+  await dir.run(["report", "--viewer", "v.html"]);
+  const viewer = dir.read("v.html");
+  dir.write("v.html", viewer.replace("<title>", "<title>earlier "));
+  assert.equal((await dir.run(["report", "--viewer", "v.html"])).code, 0);
+  assert.ok(dir.read("v.html") === viewer);
 });

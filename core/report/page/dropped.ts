@@ -7,6 +7,7 @@ import { collectRows } from "../../sweep/collect.ts";
 import type { Row } from "../../sweep/row.ts";
 import { summarise, type Summary } from "../../sweep/summary.ts";
 import { areRuns, refuseSweepScores, type StoredFile } from "../stored_kind.ts";
+import { requireSupportedPass } from "./stored_verdict.ts";
 
 export type Dropped = { result: Result } | { summary: Summary; rows: Row[] };
 
@@ -28,6 +29,7 @@ export async function readDropped(dropped: readonly File[]): Promise<Dropped> {
   if (value.formatVersion > FORMAT_VERSION) {
     throw new InputError(`${name}: format version ${value.formatVersion} is newer than this viewer. Write a new one.`);
   }
+  requireSupportedPass(value as Result, name);
   return { result: value as Result };
 }
 

@@ -8,9 +8,9 @@ import { Outputs, VoteBadge } from "./outputs.tsx";
 
 const STATUSES: Record<PromptCase["status"], CaseStatus> = {
   regression: { label: "regression", tone: "bad" },
-  missing: { label: "no output", tone: "bad" },
-  newFailure: { label: "new failure", tone: "bad" },
-  failing: { label: "fails on both", tone: "warning" },
+  missing: { label: "missing from the candidate", tone: "bad" },
+  newFailure: { label: "fails with no baseline", tone: "bad" },
+  failing: { label: "fails on both sides", tone: "warning" },
   flaky: { label: "flaky", tone: "warning" },
   improvement: { label: "improvement", tone: "good" },
   pass: { label: "pass", tone: "good" },

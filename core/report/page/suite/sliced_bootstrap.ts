@@ -1,5 +1,6 @@
 import { mean } from "../../../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP, type Interval, percentileInterval, resampleMeans } from "../../../stats/bootstrap.ts";
+import { seedAfter } from "../../../stats/random.ts";
 
 /** About as many as a browser adds up within one frame. */
 const VALUES_PER_SLICE = 8_000_000;
@@ -19,9 +20,4 @@ export async function slicedIntervals(
     resampleMeans(series, slice).forEach((part, index) => means[index].set(part, done));
   }
   return series.map((values, index) => percentileInterval(mean(values), means[index], confidence));
-}
-
-/** The seed whose stream is that of `seed` after so many words. */
-function seedAfter(seed: number, words: number): number {
-  return (seed + Math.imul(words, 0x6d2b79f5)) | 0;
 }

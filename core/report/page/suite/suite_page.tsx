@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Result } from "../../../suite/result.ts";
 import { failuresOf, verdictReason } from "../../../suite/verdict.ts";
-import { Frame } from "../parts/frame.tsx";
+import { Frame, type Verdict } from "../parts/frame.tsx";
 import { Baseline } from "./baseline.tsx";
 import { Comparison } from "./comparison.tsx";
 import { Gates } from "./gates.tsx";
@@ -10,12 +10,11 @@ import { Retrieval } from "./retrieval.tsx";
 import { ToolCalls } from "./tool_calls.tsx";
 
 export function SuitePage({ result }: { result: Result }): VNode {
-  const { name, passed, gates, baseline, retrieval, comparison, toolCalls, regression } = result;
-  const tone = !passed ? "bad" : regression?.judgeError ? "warning" : "good";
+  const { name, gates, baseline, retrieval, comparison, toolCalls, regression } = result;
   return (
     <Frame
       name={name}
-      verdict={{ label: passed ? "PASS" : "FAIL", tone, reasons: reasonsOf(result) }}
+      verdict={{ ...stampOf(result), reasons: reasonsOf(result) }}
       sections={[
         baseline && {
           title: "Change from the baseline",
@@ -36,6 +35,12 @@ export function SuitePage({ result }: { result: Result }): VNode {
       <Gates gates={gates} dropGates={baseline?.gates} />
     </Frame>
   );
+}
+
+/** A run whose judge was down exits 2, so its page does not say PASS. */
+function stampOf({ passed, regression }: Result): Omit<Verdict, "reasons"> {
+  if (!passed) return { label: "FAIL", tone: "bad" };
+  return regression?.judgeError ? { label: "INCOMPLETE", tone: "warning" } : { label: "PASS", tone: "good" };
 }
 
 /** Several failures read better as a list than as the one sentence that the other formats give. */

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { mean } from "../../../stats/basics.ts";
 import { overallScore, type Row } from "../../../sweep/row.ts";
+import type { Tone } from "../../document.ts";
 import { SCORE, shareOf } from "./measures.ts";
 
 function meanOf(repeats: readonly Row[], value: (row: Row) => number | boolean | null): number | undefined {
@@ -12,6 +13,13 @@ function meanOf(repeats: readonly Row[], value: (row: Row) => number | boolean |
 export function strengthOf(repeats: readonly Row[]): number | undefined {
   const score = meanOf(repeats, overallScore);
   return score === undefined ? meanOf(repeats, ({ passed }) => passed) : shareOf(score, SCORE);
+}
+
+/** A high score is not green when a check failed or a repeat ended in an error. */
+function toneOf(strength: number | undefined, hasFault: boolean): Tone | "" {
+  if (strength === undefined) return "";
+  if (strength < 0.5) return "bad";
+  return strength < 0.75 || hasFault ? "warning" : "good";
 }
 
 interface CellProps {
@@ -28,14 +36,7 @@ export function Cell({ repeats, isMatch, onOpen }: CellProps): VNode {
   const checks = passRate === undefined ? undefined : passRate === 1 ? "pass" : passRate === 0 ? "fail" : "mixed";
   const main = score?.toFixed(1) ?? checks ?? flag ?? (repeats[0].judging === "off" ? "answered" : "not judged");
   const detail = flag ?? (score !== undefined && checks !== undefined && checks !== "pass" && `checks ${checks}`);
-  const strength = strengthOf(repeats);
-  const tone = strength === undefined || !isMatch
-    ? ""
-    : strength >= 0.75
-    ? "good"
-    : strength >= 0.5
-    ? "warning"
-    : "bad";
+  const tone = isMatch ? toneOf(strengthOf(repeats), Boolean(detail)) : "";
   return (
     <button type="button" class={`cell ${tone} ${isMatch ? "" : "unmatched"}`} aria-haspopup="dialog" onClick={onOpen}>
       <b>{main}</b> {detail && detail !== main && <span>{detail}</span>}
