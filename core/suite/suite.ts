@@ -91,11 +91,15 @@ async function gatesAt<Item extends { metric: string }>(
         : error;
     }
   };
+  // The schema reports a gate without a number, unless its name is one that Zod does not see.
+  const isSchemaFault = (name: string, value: unknown): boolean =>
+    key === "gates" && typeof value !== "number" && name !== "__proto__";
   const written = (data.value as Record<string, unknown>)[key];
   const steps = isRecord(written)
-    ? Object.entries(written).map(([name, value]) => () =>
-      at([key, name], () => convert([name, typeof value === "number" ? value : undefined]))
-    )
+    ? Object.entries(written).filter(([name, value]) => !isSchemaFault(name, value))
+      .map(([name, value]) => () =>
+        at([key, name], () => convert([name, typeof value === "number" ? value : undefined]))
+      )
     : [written].flat().filter((text) => typeof text === "string").map((text, index) => () =>
       at([key, index], () => convert(parseSetting(text)))
     );

@@ -25,7 +25,7 @@ export function parseSetting(text: string): Setting {
 export function gateOf([name, threshold]: Setting, present: Present): Gate {
   const metric = measurableName(name, present);
   if (threshold === undefined) {
-    throw new InputError(`the gate ${quote(name)} needs a threshold: a number without quotes, as in "${metric}=0.8".`);
+    throw new InputError(`the gate ${quote(name)} needs a threshold, as in "${metric}=0.8".`);
   }
   if (threshold >= 0 && threshold <= 1) return { metric, threshold };
   throw new InputError(`${metric} lies between 0 and 1, and so must its threshold, which is ${threshold}.`);

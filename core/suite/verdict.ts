@@ -30,8 +30,10 @@ export function verdictReason(result: Evidence): string {
 
 function successesOf({ gates, baseline, toolCalls, regression }: Evidence): string[] {
   const gateCount = gates.length + (baseline?.gates.length ?? 0);
+  const isFirstRun = baseline?.changes.length === 0;
   return [
-    gateCount > 0 ? `${count(gateCount, "gate")} met` : "no gate is set",
+    ...gateCount > 0 ? [`${count(gateCount, "gate")} met`] : isFirstRun ? [] : ["no gate is set"],
+    ...isFirstRun ? ["drop gates skipped, having no baseline"] : [],
     ...toolCalls ? [toolCalls.passed ? "tool calls as expected" : "some tool-call cases fail, within the gate"] : [],
     ...regression ? ["no prompt regression"] : [],
   ];

@@ -61,7 +61,7 @@ Deno.test("a baseline that cannot be compared is exit 2 and says why", async () 
     await dir.run(dir.against(run, "--empty-queries", "zero")),
     /emptyQueries was "skip" and is now "zero"/,
   );
-  assertRefused(await dir.run(dir.against(run, "--fail-on-drop", "map=0")), /map, which the baseline lacks/);
+  assertRefused(await dir.run(dir.against(run, "--fail-on-drop", "map=0")), /drop gate on map: the baseline lacks it/);
   const others = [
     [{ ...stored, formatVersion: 2 }, /newer than this release/],
     [{ ...stored, retrieval: { ...stored.retrieval, omitted: { perQuery: 3 } } }, /cut short/],
@@ -84,6 +84,7 @@ Deno.test("a suite's drop gates need a baseline, or none for a first run", async
     const first = await dir.run(["run", "--baseline", "none"]);
     assert.equal(first.code, 0);
     assert.match(first.stdout, /Not compared: mrr, map, because there is no baseline yet/);
+    assert.match(first.stdout, /PASS: drop gates skipped, having no baseline/);
   }
 });
 

@@ -80,8 +80,12 @@ const BAD_SUITES = {
     /evalsmith.yaml:3: .*unknown metric "ndgc@5".*Did you mean "ndcg@5"/,
   ],
   "a hidden gate": [`${RETRIEVAL}gates: { __proto__: 1 }`, /unknown metric "__proto__"/],
+  "a hidden gate with no value": [`${RETRIEVAL}gates: { __proto__: x }`, /__proto__/],
   "a gate set twice": [`${RETRIEVAL}gates: { mrr: 1, MRR: 0 }`, /set twice/],
-  "a gate with no value": [`${RETRIEVAL}gates:\n  mrr:`, /needs a threshold/],
+  "a gate with no value": [
+    `${RETRIEVAL}gates:\n  mrr:`,
+    /^error: evalsmith.yaml:3: gates.mrr: expected a number, found nothing \(null\).\n$/,
+  ],
   "no section": ["name: empty", /no section/],
   "only comments": ["# soon", /not a suite/],
   "a gate on an absent section": [`${RETRIEVAL}gates: { prompt_pass_rate: 1 }`, /needs the prompts section/],

@@ -68,6 +68,9 @@ export class NestedScanner implements Scanner {
 
   #readDocument(rows: Rows, isList: boolean): void {
     const window = this.#window, cursor = this.#cursor, template = this.#template;
+    if (isList && (cursor.peek() === OPEN_OBJECT || cursor.peek() === OPEN_LIST)) {
+      throw window.error("a query's list must hold ids only. Write {query: [doc, ...]} or {query: {doc: number}}.");
+    }
     if (isList) cursor.id();
     else cursor.key();
     this.#requireId();

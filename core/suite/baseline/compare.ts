@@ -4,6 +4,7 @@ import { count } from "../../report/text.ts";
 import { differences, mean, NOISE } from "../../stats/basics.ts";
 import { bootstrapIntervals, DEFAULT_BOOTSTRAP } from "../../stats/bootstrap.ts";
 import { signFlipTest } from "../../stats/sign_flip.ts";
+import { gateMetric, notMeasured } from "../gates.ts";
 import type { Sections } from "../result.ts";
 import type { DropGate } from "../thresholds.ts";
 import type { BaselineResult, DropGateResult } from "./result.ts";
@@ -67,14 +68,21 @@ export function compareWithBaseline(
       );
     }
   }
-  const why = `Not compared: ${result.notCompared.join(" Nor ")}`;
   if (result.changes.length === 0) {
-    throw new InputError(`${name}: the baseline shares nothing with this run. ${why} Store a new baseline.`);
+    const why = result.notCompared.join(" Nor ");
+    throw new InputError(
+      `${name}: the baseline shares nothing with this run. Not compared: ${why} Store a new baseline.`,
+    );
   }
   result.gates = gates.map((gate) => {
     const change = result.changes.find(({ metric }) => metric === gate.metric);
     if (change) return applyDropGate(gate, change);
-    throw new InputError(`${name}: cannot apply the drop gate on ${gate.metric}. ${why} Store a new baseline.`);
+    const { valueIn } = gateMetric(gate.metric);
+    if (valueIn(now) === undefined) throw notMeasured(gate.metric);
+    const why = valueIn(stored) === undefined
+      ? "the baseline lacks it"
+      : "no query or case has the same id and judgments in both results";
+    throw new InputError(`${name}: cannot apply the drop gate on ${gate.metric}: ${why}. Store a new baseline.`);
   });
   return result;
 }

@@ -64,6 +64,7 @@ const BAD_RUNS = {
   "zeros from a crash": ["1 Q0 10 1 3 x\n\0\0\0\0 11 2 2 x\n", /run:2: a control character/],
   "JSON cut short": ['{"1": {"10": 3, "11": 2}', /ends too early/],
   "a list cut short": ['[{"qid": 1, "docno": 10, "score": 1}', /ends too early/],
+  "objects in a list": ['{"1": [{"id": "10", "score": 1}]}', /run:1: .*ids only. Write/],
   "a null id": ['{"1": ["10",\nnull]}', /run:2: expected an id/],
   "a record without a score": ['{"qid": 1, "docno": 10, "score": 1}\n{"qid": 1, "docno": 11}', /run:2: no "score"/],
   "an overlong line": [`1 Q0 10 1 3 x\n1 Q0 ${"x".repeat(9_000_000)} 2 2 x\n`, /run:2: .*limit of 1 MiB/],
