@@ -3,7 +3,7 @@ import { InputError, quote } from "./error.ts";
 import { columnName, type Header } from "./header.ts";
 import type { Parsed } from "./parsed.ts";
 
-/** The rows below a header as records of text by column name. Empty rows and unnamed columns are left out. */
+/** The rows below a header as records of text by column name. Empty rows and an index column are left out. */
 export function parseCsv(text: string, name: string, header: Header): Parsed {
   const lines: number[] = [];
   let rows: string[][];
@@ -26,6 +26,7 @@ export function parseCsv(text: string, name: string, header: Header): Parsed {
   const repeated = names.find((column, index) => column !== "" && names.indexOf(column) < index);
   if (repeated) throw new InputError(`${name}:${header.line}: the column ${quote(repeated)} is a duplicate. Keep one.`);
 
+  const firstNamed = names.findIndex(Boolean);
   const value: Record<string, string>[] = [];
   const starts: number[] = [];
   rows.forEach((row, index) => {
@@ -36,6 +37,11 @@ export function parseCsv(text: string, name: string, header: Header): Parsed {
         `${name}:${line}: ${row.length} cells under a header of ${names.length}. ` +
           `Put quotes around text that contains ${quote(header.delimiter)}.`,
       );
+    }
+    // Unnamed columns at the start are pandas' index. Anywhere else, one may hold a check that would be lost.
+    const unnamed = names.findIndex((column, at) => column === "" && at > firstNamed && row[at]?.trim());
+    if (unnamed >= 0) {
+      throw new InputError(`${name}:${line}: column ${unnamed + 1} has no header. Name it or empty it.`);
     }
     value.push(Object.fromEntries(names.flatMap((column, at) => column === "" ? [] : [[column, row[at] ?? ""]])));
     starts.push(line);

@@ -51,14 +51,16 @@ async function parse(text: string, name: string, { columns }: DataOptions): Prom
     if (!isTable && /^\s*(?:[[{]|\/[/*])/.test(text)) return parseJsonOrLines(text, name);
     const header = columns && findHeader(text, (names) => columns.every((column) => names.includes(column)));
     if (header) return (await import("./csv.ts")).parseCsv(text, name, header);
-    if (isTable) {
-      throw new InputError(
-        columns
-          ? `${name}: found no header row. Add one with the columns ${columns.join(" and ")}.`
-          : `${name}: a spreadsheet cannot hold this data. Use JSON or YAML.`,
-      );
-    }
+    if (isTable) throw new InputError(`${name}: ${tableFault(text, columns)}`);
     if (["json", "jsonl", "ndjson"].includes(extension)) return parseJsonOrLines(text, name);
   }
   return (await import("./yaml.ts")).parseYaml(text, name);
+}
+
+function tableFault(text: string, columns: DataOptions["columns"]): string {
+  if (!columns) return "a spreadsheet cannot hold this data. Use JSON or YAML.";
+  const partial = findHeader(text, (names) => names.length > 1 && columns.some((column) => names.includes(column)));
+  const missing = columns.filter((column) => !partial?.names.includes(column));
+  const fault = partial ? `the header has no ${missing.join(" or ")} column` : "found no header row";
+  return `${fault}. It needs the columns ${columns.join(" and ")}.`;
 }

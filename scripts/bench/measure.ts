@@ -5,7 +5,7 @@ import { ROOT } from "../deno.ts";
 /** Peers and generated inputs live here, outside the project. */
 export const CACHE: string = Deno.env.get("EVALSMITH_BENCH_CACHE") ?? join(homedir(), ".cache", "evalsmith-bench");
 
-const ROUNDS = Number(Deno.env.get("EVALSMITH_BENCH_ROUNDS") ?? 3);
+export const ROUNDS: number = Number(Deno.env.get("EVALSMITH_BENCH_ROUNDS") ?? 3);
 const bin = Deno.env.get("EVALSMITH_BIN") || join(ROOT, "dist", "main.js");
 
 /** The command line that starts evalsmith. */
