@@ -20,6 +20,8 @@ function portable({ propertyNames: _keys, exclusiveMinimum, ...node }: Node): No
   for (const key of ["items", "additionalProperties"] as const) {
     if (typeof node[key] === "object") node[key] = portable(node[key] as Node);
   }
+  // Some clients refuse a schema with no keyword, and `true` means the same.
+  if (JSON.stringify(node.additionalProperties) === "{}") node.additionalProperties = true;
   if (node.anyOf) node.anyOf = node.anyOf.map(portable);
   return node;
 }

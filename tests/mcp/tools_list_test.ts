@@ -29,6 +29,7 @@ Deno.test("tools/list stays within what clients accept", () => {
       for (const node of nodesOf(schema)) {
         assert.deepEqual(Object.keys(node).filter((key) => !PORTABLE.has(key)), [], name);
         assert.ok(!Array.isArray(node.type) && !Array.isArray(node.items), name);
+        assert.ok(node.type ?? node.anyOf, name);
         if (node.type === "array") assert.ok(node.items, name);
       }
       for (const Draft of [Ajv, Ajv2020]) assert.ok(new Draft().validateSchema(schema), name);
