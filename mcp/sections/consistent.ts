@@ -91,7 +91,7 @@ function outcomeAgreement(outcome: Outcome, settings: Settings): Agreement {
   return {
     omitted: hasCounts(outcome),
     matched: total === 0 ? matched === 0 : canBeMean(matched / total, steps.map((step) => Number(step.passed)), total),
-    steps: steps.every((step) => step.passed === (step.matchedIndex !== undefined)),
+    steps: steps.every((step) => step.passed === (typeof step.matchedIndex === "number")),
     callCount: outcome.callCount === matched + totalOf(outcome, "unexpected"),
     passed: passed === isClean,
     score: isClose(outcome.score, total === 0 ? Number(passed) : matched / total),
