@@ -23,7 +23,7 @@ export function checkCalls(trace: readonly Call[], expected: readonly Expectatio
   const steps = expectations.map(({ index, written }, step): StepResult => {
     const position = alignment.matches[step];
     return position === NONE
-      ? { index, expected: written, passed: false, ...misses.get(step)! }
+      ? { index, expected: written, matchedIndex: null, passed: false, ...misses.get(step)! }
       : { index, expected: written, matchedIndex: kept[position].index, passed: true, reasons: [] };
   });
   const used = new Set(alignment.matches);

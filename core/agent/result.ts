@@ -21,8 +21,8 @@ const stepResult = z.object({
   index: z.number(),
   /** As it was written. Each of `args` is a matcher or a bare value. */
   expected: z.object({ tool: z.string(), args: jsonObject.optional(), allowError: z.boolean().optional() }),
-  /** Absent for a miss. */
-  matchedIndex: z.number().optional(),
+  /** Null for a miss. With its bound, JSON Schema gets an anyOf and not the list of types that some clients refuse. */
+  matchedIndex: z.int().min(0).nullable(),
   passed: z.boolean(),
   /** Whole sentences, each naming the call and the field. Empty for a match. */
   reasons: z.array(z.string()),

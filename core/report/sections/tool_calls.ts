@@ -24,7 +24,7 @@ function traceBlocks(toolCalls: ToolCallsResult): Block[] {
   const calls = callFindings(toolCalls, settings);
   return [
     ...table(columns, rows, ({ index, expected, matchedIndex, passed }): Cell[] => {
-      const call = matchedIndex === undefined ? "-" : String(matchedIndex + 1);
+      const call = matchedIndex === null ? "-" : String(matchedIndex + 1);
       return [String(index + 1), clip(expected.tool, 60), call, status(passed)];
     }, { total }),
     ...list(failed.flatMap((step) => linesOf(stepFinding(step))), String),

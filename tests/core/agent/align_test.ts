@@ -37,7 +37,9 @@ for (const order of ["strict", "ordered", "lax"]) {
       for (const { index, matchedIndex } of pairs) assert.ok(wanted[index].includes(calls[matchedIndex].args.value));
       const turns = pairs.map(({ matchedIndex }) => calls[matchedIndex].turn);
       if (order !== "lax") assert.deepEqual(turns, turns.toSorted((a, b) => a - b));
-      for (const { passed, reasons } of outcome.steps) assert.equal(reasons.length === 0, passed);
+      for (const { passed, reasons, matchedIndex } of outcome.steps) {
+        assert.deepEqual([reasons.length === 0, matchedIndex !== null], [passed, passed]);
+      }
     });
     await fc.assert(property, { ...SEEDED, numRuns: 1500 });
   });
