@@ -1,9 +1,12 @@
 import { Random } from "../../../core/stats/random.ts";
 import type { Plan } from "../../../core/sweep/plan.ts";
 import type { Message, Row } from "../../../core/sweep/row.ts";
-import corpus from "../../../examples/rag/corpus.json" with { type: "json" };
-import qrels from "../../../examples/rag/qrels.json" with { type: "json" };
-import queries from "../../../examples/rag/queries.json" with { type: "json" };
+import { SUITE_FILES } from "../../../examples/suite_files.ts";
+
+// Deno cannot import one file both as text and as JSON.
+const corpus: { id: string; title: string; text: string }[] = JSON.parse(SUITE_FILES["rag/corpus.json"]);
+const queries: { id: string; text: string }[] = JSON.parse(SUITE_FILES["rag/queries.json"]);
+const qrels: Record<string, object> = JSON.parse(SUITE_FILES["rag/qrels.json"]);
 
 /** `skill` is the chance of finding the right article. */
 const MODELS = [
@@ -48,7 +51,7 @@ function answered(
   chance: () => number,
 ): Omit<Row, "formatVersion" | "profile" | "repeat" | "sweep"> {
   const query = queries[index % queries.length];
-  const [wanted] = Object.keys(qrels[query.id as keyof typeof qrels]);
+  const [wanted] = Object.keys(qrels[query.id]);
   const isRight = chance() < model.skill;
   const others = corpus.filter(({ id }) => id !== wanted);
   const article = isRight ? corpus.find(({ id }) => id === wanted)! : others[Math.floor(chance() * others.length)];
