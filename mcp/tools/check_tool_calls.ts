@@ -9,7 +9,8 @@ const DATA = {
   trace: "What the agent did: [{tool, args}], or its log as a model API, framework or tracer wrote it.",
   expected: "The expected calls: [{tool, args: {name: matcher}}]. A matcher is {type: exact, value}, " +
     "{type: subset, value}, {type: regex, pattern, flags} or {type: any}.",
-  cases: "Instead of trace and expected, many of them: [{id, trace, expected}].",
+  cases: "Instead of trace and expected, many of them: [{id, trace, expected}]. " +
+    "Only a file given as casesPath can name other files.",
 };
 
 export const checkToolCalls: Tool = {

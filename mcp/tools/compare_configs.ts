@@ -9,6 +9,11 @@ import type { Arguments, Tool } from "./tool.ts";
 
 const config = z.strictObject({ name: z.string().min(1).max(200), ...dataArguments({ run: RUN }) });
 
+const options = optionArguments(compareSection, ["qrels", "configs"], {
+  ...SCORING_OPTIONS,
+  metric: "The metric to rank by, such as ndcg@10, recall@5 or mrr.",
+});
+
 export const compareConfigs: Tool = {
   name: "compare_configs",
   title: "Compare retrieval configs",
@@ -18,11 +23,9 @@ export const compareConfigs: Tool = {
   input: z.strictObject({
     ...dataArguments({ qrels: QRELS }),
     configs: z.array(z.preprocess(withoutNulls, config)).min(2).max(LIMITS.configs).describe("The runs to compare."),
-    ...optionArguments(compareSection, ["qrels", "configs"], {
-      ...SCORING_OPTIONS,
-      metric: "The metric to rank by, such as ndcg@10, recall@5 or mrr.",
-      bootstrap: "The resampling behind the intervals.",
-    }),
+    ...options,
+    bootstrap: z.preprocess(withoutNulls, options.bootstrap).optional()
+      .describe('The resampling behind the intervals, as in {"samples": 2000}.'),
   }),
   output: comparisonResult,
   run(args, root) {
@@ -30,6 +33,7 @@ export const compareConfigs: Tool = {
       requireKnownOrder(config.run, args.orderBy, `configs[${index}].run`);
       return withSources(config, root, { required: ["run"] }, `configs[${index}].`);
     });
-    return runSection("compare", { ...withSources(args, root, { required: ["qrels"] }), configs });
+    const bootstrap = withoutNulls(args.bootstrap);
+    return runSection("compare", { ...withSources(args, root, { required: ["qrels"] }), configs, bootstrap });
   },
 };

@@ -1,12 +1,14 @@
 import * as z from "zod";
-import { InputError } from "../../core/input/error.ts";
+import { InputError, quote } from "../../core/input/error.ts";
 import { validateValue } from "../../core/input/validate.ts";
+import { gateMetric } from "../../core/suite/gates.ts";
 import { resultSections, type Sections } from "../../core/suite/result.ts";
 import { conclude } from "../../core/suite/run.ts";
 import { gateOf, merged } from "../../core/suite/thresholds.ts";
 import { requireConsistent } from "../sections/consistent.ts";
 import { fitted } from "../sections/fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
+import { RESULT_KEYS } from "./section.ts";
 import type { Tool } from "./tool.ts";
 
 const MADE_BY: Record<keyof Sections, string> = {
@@ -36,8 +38,18 @@ export const generateReport: Tool = {
     validateValue(resultSections, args, "");
     const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));
     requireConsistent(sections);
+    for (const [metric] of settingsIn(args.gates)) requireSectionFor(metric, sections);
     const { retrieval, comparison: compare, toolCalls: agent, regression: prompts } = sections;
     const gates = settingsIn(args.gates).map((setting) => gateOf(setting, { retrieval, compare, agent, prompts }));
     return fitted(conclude("evalsmith", sections, merged([], gates)), (result) => reportOf(result, args));
   },
 };
+
+/** The suite's own message would ask for an "agent" or "prompts" section, which are not arguments here. */
+function requireSectionFor(metric: string, sections: Sections): void {
+  const key = RESULT_KEYS[gateMetric(metric).section];
+  if (sections[key]) return;
+  throw new InputError(
+    `the gate ${quote(metric)} needs ${key}, the result of ${MADE_BY[key]}. Add it or remove the gate.`,
+  );
+}

@@ -9,7 +9,8 @@ import { ServiceError } from "../tool_error.ts";
 import type { Arguments } from "./tool.ts";
 import { requireBoundedWork } from "./work.ts";
 
-const RESULT_KEYS = {
+/** What a result calls each section of a suite. */
+export const RESULT_KEYS = {
   retrieval: "retrieval",
   compare: "comparison",
   agent: "toolCalls",

@@ -38,13 +38,21 @@ export function parseMessage(bytes: Uint8Array): { message: unknown } | { reply:
     const call = bytes.length > LARGE_BYTES && withUnparsedArguments(bytes);
     if (call) return { message: call };
     text = decoder.decode(bytes);
-    return { message: parseJson(text, "message") };
+    return { message: withObjectArguments(parseJson(text, "message")) };
   } catch (error) {
     const reason = error instanceof InputError ? error.message : "the message is not valid UTF-8.";
     const request = roughly(text), id = idOf(request);
     if (id === null || request?.method !== "tools/call") return { reply: errorReply(id, ErrorCode.ParseError, reason) };
     return { reply: { jsonrpc: "2.0", id, result: toolResult(toolError("InvalidParams", reason)) } };
   }
+}
+
+/** The SDK calls other arguments an internal error. Some clients write null for a call that has none. */
+function withObjectArguments(message: unknown): unknown {
+  if (!isRecord(message) || message.method !== "tools/call" || !isRecord(message.params)) return message;
+  const args = message.params.arguments ?? {};
+  if (!isRecord(args)) throw new InputError('arguments: must be an object, as in {"name": value}, not text or a list.');
+  return { ...message, params: { ...message.params, arguments: args } };
 }
 
 /** Gives `undefined` for anything but one tool call with a sound envelope. */

@@ -44,7 +44,14 @@ export async function serveStdio(service: Service): Promise<void> {
   stopping.addEventListener("abort", ended.resolve);
   if (!stopping.aborted) await ended.promise;
 
-  const deadline = setTimeout(() => pool.stop(), MCP_LIMITS.stdioDrainSeconds * 1000);
+  const endCalls = (reason: string) => (): void => {
+    log.info({ reason }, "ending the calls in flight");
+    pool.stop();
+  };
+  // Clients close stdin, then send SIGTERM, then SIGKILL, which would leave a computing worker behind.
+  stopping.addEventListener("abort", endCalls("signal"));
+  const deadline = setTimeout(endCalls("deadline"), MCP_LIMITS.stdioDrainSeconds * 1000);
+  log.info("draining");
   // The SDK takes some turns to pass a request to its handler, and as many to send the answer.
   for (const step of [nextTurn, () => pool.drained(), nextTurn, () => lastWrite]) await step();
   clearTimeout(deadline);

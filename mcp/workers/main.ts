@@ -12,8 +12,9 @@ export async function answerCalls(root: string): Promise<void> {
   writeLine("ready");
   for await (const line of readLines(Deno.stdin.readable)) {
     const space = line.indexOf(0x20), name = decoder.decode(line.subarray(0, space));
-    const { text, isError } = await callTool(name, decoder.decode(line.subarray(space + 1)), root);
-    writeLine(isError ? JSON.stringify(text) : text);
+    // Not awaited, so that the end of the input is seen during a call: a worker must not outlive a killed server.
+    callTool(name, decoder.decode(line.subarray(space + 1)), root)
+      .then(({ text, isError }) => writeLine(isError ? JSON.stringify(text) : text));
   }
 }
 

@@ -85,6 +85,13 @@ Deno.test("paths, options, prompts and mistakes", async (t) => {
     assert.equal((await call("generate_report", { toolCalls, gates: { tool_pass_rate: 0 } })).passed, false);
   });
 
+  await t.step("null stands for an argument left out, at any depth", async () => {
+    const configs = ["bm25", "hybrid"].map((name) => ({ name, run: null, runPath: `rag/${name}.json` }));
+    const args = { qrels: null, qrelsPath: rag.qrelsPath, configs, bootstrap: { samples: 200, seed: null } };
+    assert.deepEqual((await call("compare_configs", args)).bootstrap, { samples: 200, seed: 42, confidence: 0.95 });
+    assert.equal((await call("run_suite", null)).passed, true);
+  });
+
   await t.step("a mistake is InvalidParams, and says how to mend the call", async () => {
     const retrieval = await call("evaluate_retrieval", rag);
     const one = { name: "a", runPath: rag.runPath };
@@ -107,10 +114,11 @@ Deno.test("paths, options, prompts and mistakes", async (t) => {
         ["generate_report", { gates: { mrr: 0 } }, /nothing to report on/],
         ["generate_report", { retrieval: {} }, /retrieval.queries: missing/],
         ["generate_report", { retrieval, gates: { map: 0.1 } }, /"map" has no value/],
-        ["generate_report", { retrieval, gates: { tool_calls: 1 } }, /needs the agent section/],
+        ["generate_report", { retrieval, gates: { tool_calls: 1 } }, /needs toolCalls, the result of check_tool_calls/],
         ["generate_report", { retrieval, gates: { mrr: 80 } }, /between 0 and 1/],
         ["generate_report", { retrieval, gates: JSON.parse('{"__proto__": 1}') }, /unknown metric "__proto__"/],
         ["run_suite", { judge: { enabled: true, baseUrl: "x" } }, /unknown key "baseUrl"/],
+        ["run_suite", '{"config": "evalsmith.yaml"}', /arguments: must be an object/],
         ["run_suite", { config: "absent.yaml" }, /absent.yaml: cannot read it/],
       ]
     ) {

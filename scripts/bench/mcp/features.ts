@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { readLines } from "../../../mcp/lines.ts";
-import { EVALSMITH, measure, type Measurement, type Row, speedRow } from "../measure.ts";
+import { EVALSMITH, measure, type Measurement, ROUNDS, type Row, speedRow } from "../measure.ts";
 import { type Call, requestOf, resultOf, usageOf } from "./server.ts";
 import { INPUTS, type Workload } from "./workloads.ts";
 
-const ROUNDS = Number(Deno.env.get("EVALSMITH_BENCH_ROUNDS") ?? 3);
 const FORMATS = ["markdown", "json", "junit"];
 
 /** The figures by which the two interfaces are held to have done the same work. */
