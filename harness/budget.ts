@@ -2,6 +2,7 @@ import { NOISE } from "../core/stats/basics.ts";
 import type { Facts } from "../core/sweep/facts.ts";
 import type { TaskId } from "../core/sweep/row.ts";
 import { dollars } from "../core/sweep/text.ts";
+import { type Release, Reservations } from "./reservations.ts";
 
 type Paid = Pick<Facts, "profile" | "model" | "status" | "cost_usd" | "judge_cost_usd">;
 
@@ -10,7 +11,10 @@ function kindOf({ profile, model }: Pick<TaskId, "profile" | "model">, needsAnsw
   return JSON.stringify([profile, needsAnswer && model]);
 }
 
-/** Counts what a sweep spends and, given a cap, starts only the tasks that should fit under it. */
+/**
+ * Counts what a sweep spends. Given a cap, it starts only the tasks that should fit under it, so that few are cut off,
+ * and sends together only the requests that fit at their dearest, so that the cap holds when the tasks do not fit.
+ */
 export class Budget {
   /** Set when no further request may be sent. */
   broken: string | undefined;
@@ -20,9 +24,10 @@ export class Budget {
   hasUnknown = false;
   /** The dearest task so far of each kind. */
   readonly #dearest = new Map<string, number>();
-  readonly #running = new Set<{ reserved: number }>();
-  #line: Promise<unknown> = Promise.resolve();
-  #onRelease: (() => void) | undefined;
+  readonly #tasks = new Reservations();
+  readonly #requests = new Reservations();
+  /** The most that requests which timed out may have cost. */
+  #presumed = 0;
 
   constructor(readonly cap: number | undefined, earlier: readonly Facts[]) {
     for (const row of earlier) {
@@ -39,39 +44,43 @@ export class Budget {
     if (cost === null) {
       this.broken ??= `--max-cost cannot be kept: a reply from ${model} has no known cost. ` +
         "It must report its usage, and be in the pricing file";
-    } else if (this.spent >= this.cap) this.broken ??= this.#reached();
+    } else if (this.#room() <= 0) this.broken ??= this.#reached();
+  }
+
+  /** A provider bills for a reply that came too late, and never says how much. */
+  presume(ceiling: number): void {
+    if (Number.isFinite(ceiling)) this.#presumed += ceiling;
+    if (this.#room() <= 0) this.broken ??= this.#reached();
   }
 
   /**
    * Waits for room for a task, and gives the function to call with its row when it ends, or nothing when there will
    * be no room. The first task of a kind runs alone, as it could cost anything.
    */
-  admit(task: TaskId, needsAnswer: boolean): Promise<((row: Paid | undefined) => void) | undefined> {
-    const { cap } = this;
-    if (cap === undefined) return Promise.resolve(() => {});
-    const admitted = this.#line.then(async () => {
-      while (!this.broken && !this.exhausted) {
-        const estimate = this.#dearest.get(kindOf(task, needsAnswer));
-        const room = cap - this.#running.values().reduce((sum, { reserved }) => sum + reserved, this.spent);
-        const likely = estimate ?? Math.max(0, ...this.#dearest.values());
-        const fits = room > 0 && likely <= room + NOISE && (estimate !== undefined || this.#running.size === 0);
-        if (fits) return this.#reserve(estimate ?? Infinity, needsAnswer);
-        if (this.#running.size === 0) this.exhausted = this.#reached();
-        else await new Promise<void>((resolve) => this.#onRelease = resolve);
-      }
+  async admit(task: TaskId, needsAnswer: boolean): Promise<((row: Paid | undefined) => void) | undefined> {
+    if (this.cap === undefined) return () => {};
+    const release = await this.#tasks.hold((held, isAlone) => {
+      if (this.broken || this.exhausted) return "give up";
+      const estimate = this.#dearest.get(kindOf(task, needsAnswer)), room = this.#room() - held;
+      const likely = estimate ?? Math.max(0, ...this.#dearest.values());
+      if (room > 0 && likely <= room + NOISE && (estimate !== undefined || isAlone)) return estimate ?? Infinity;
+      if (!isAlone) return "wait";
+      this.exhausted = this.#reached();
+      return "give up";
     });
-    this.#line = admitted;
-    return admitted;
+    return release && ((row) => {
+      if (row) this.#learn(row, needsAnswer);
+      release();
+    });
   }
 
-  #reserve(reserved: number, needsAnswer: boolean): (row: Paid | undefined) => void {
-    const task = { reserved };
-    this.#running.add(task);
-    return (row) => {
-      if (row) this.#learn(row, needsAnswer);
-      this.#running.delete(task);
-      this.#onRelease?.();
-    };
+  /** Waits until a request fits at its dearest, or is the only one. Release it once it is charged. */
+  reserve(ceiling: number): Promise<Release | undefined> {
+    return this.#requests.hold((held, isAlone) => isAlone || held + ceiling <= this.#room() ? ceiling : "wait");
+  }
+
+  #room(): number {
+    return (this.cap ?? Infinity) - this.spent - this.#presumed;
   }
 
   #learn(row: Paid, withAnswer: boolean): void {
@@ -88,6 +97,8 @@ export class Budget {
   }
 
   #reached(): string {
-    return `stopped by --max-cost, with ${dollars(this.spent)} of ${dollars(this.cap!)} spent. Raise it to go on`;
+    const late = this.#presumed > 0 ? `, and up to ${dollars(this.#presumed)} on requests that timed out` : "";
+    const spent = `${dollars(this.spent)} of ${dollars(this.cap!)} spent`;
+    return `stopped by --max-cost, with ${spent}${late}. Raise it to go on`;
   }
 }

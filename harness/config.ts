@@ -28,9 +28,12 @@ const OWN_FIELDS = ["model", "messages", "input", "tools", "stream"];
 const params = z.record(z.string(), z.unknown()).default({}).describe("Further request fields, sent as they are.")
   .refine((given) => OWN_FIELDS.every((field) => !(field in given)), `cannot set ${OWN_FIELDS.join(", ")}. Remove it.`);
 
+/** A long run of letters and digits is a pasted key, which "is not set" would then print. */
+const VARIABLE_NAME = /^(?!.*(?=[A-Za-z]*\d|[A-Z]*[a-z])[A-Za-z\d]{28})[A-Za-z_]\w{0,63}$/;
+
 const provider = z.strictObject({
   base_url: httpUrl.describe("An OpenAI-compatible API, without /chat/completions."),
-  api_key_env: z.string().regex(/^[A-Za-z_]\w{0,63}$/, "must name the variable that holds the key, not be the key.")
+  api_key_env: z.string().regex(VARIABLE_NAME, "must name the variable that holds the key, not be the key.")
     .optional().describe("The environment variable that holds the key."),
   auth_header: headerName.optional().describe("Default: Authorization."),
   auth_scheme: z.string().optional().describe("Default: Bearer in an Authorization header, and none in any other."),

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { networkFetch, networkReason, publicUrl } from "../core/llm/network.ts";
 import { VERSION } from "../core/version.ts";
 import type { Config } from "./config.ts";
+import { descendantsOf, signalAll } from "./descendants.ts";
 
 /** The SDK's buffer is copied for every chunk, so it cannot be much larger. */
 const LONGEST_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -47,10 +48,7 @@ export class Connection {
   close(): Promise<void> {
     this.closed = true;
     return this.#closing ??= this.#transport.then(async (transport) => {
-      let timer;
-      const goodbye = transport.terminateSession?.().catch(() => {});
-      await Promise.race([goodbye, new Promise((resolve) => timer = setTimeout(resolve, GOODBYE_MS))]);
-      clearTimeout(timer);
+      await endsSoon(transport.terminateSession?.().catch(() => {}));
       await transport.close();
     });
   }
@@ -71,9 +69,26 @@ export class Connection {
     // After a failed handshake the SDK starts closing without waiting, and a second close would return at once.
     const close = transport.close.bind(transport);
     let closing: Promise<void> | undefined;
-    transport.close = () => closing ??= close();
+    transport.close = () => closing ??= closeWithDescendants(transport.pid, close);
     return transport;
   }
+}
+
+/** The SDK signals only the process it started, which for `sh -c` or npx is not the server. */
+async function closeWithDescendants(pid: number | null, close: () => Promise<void>): Promise<void> {
+  const closed = close();
+  if (pid === null || await endsSoon(closed)) return closed;
+  const descendants = await descendantsOf(pid);
+  signalAll(descendants, "SIGTERM");
+  await closed;
+  signalAll(descendants, "SIGKILL");
+}
+
+async function endsSoon(work: Promise<void> | undefined): Promise<boolean> {
+  let timer;
+  const isLate = await Promise.race([work, new Promise((resolve) => timer = setTimeout(resolve, GOODBYE_MS, true))]);
+  clearTimeout(timer);
+  return !isLate;
 }
 
 async function httpTransport({ url, headers }: NonNullable<Server["http"]>): Promise<Transport> {

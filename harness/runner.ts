@@ -8,6 +8,7 @@ import { answerRow } from "./answer_row.ts";
 import type { Budget } from "./budget.ts";
 import type { Caller } from "./clients.ts";
 import type { Config } from "./config.ts";
+import { CostCeilings } from "./cost_ceiling.ts";
 import { checked } from "./grading.ts";
 import { limitGarbage } from "./heap.ts";
 import { judgeAnswer } from "./judge.ts";
@@ -36,11 +37,13 @@ export class Runner {
   readonly #agenda: Agenda;
   readonly #with: Equipment;
   readonly #breakers = new Map<Caller, Breaker>();
+  readonly #ceilings: CostCeilings;
   readonly #stopped: string[] = [];
 
   constructor(agenda: Agenda, equipment: Equipment) {
     this.#agenda = agenda;
     this.#with = equipment;
+    this.#ceilings = new CostCeilings(equipment.prices);
     for (const caller of equipment.clients.keys()) {
       const name = "label" in caller ? `the model ${caller.label}` : `the judge ${caller.id}`;
       const onStop = (reason: string): void => {
@@ -135,15 +138,25 @@ export class Runner {
   #metered(caller: Caller): { complete: Complete; replies: Reply[]; costs: (number | null)[] } {
     const { clients, budget, prices, stop } = this.#with;
     const replies: Reply[] = [], costs: (number | null)[] = [];
-    const complete: Complete = async (request) => {
+    const beforeSend = (): void => {
       const reason = stop.reason ?? budget.broken;
       if (reason) throw new Outage(reason);
-      const reply = await clients.get(caller)!({ ...request, signal: stop.signal });
-      const cost = costOf(reply, caller.id, prices);
-      replies.push(reply);
-      costs.push(cost);
-      budget.charge(cost, reply.servedModel ?? caller.id);
-      return reply;
+    };
+    const complete: Complete = async (request) => {
+      const ceiling = budget.cap === undefined ? 0 : this.#ceilings.of(caller, request);
+      const release = ceiling > 0 ? await budget.reserve(ceiling) : undefined;
+      try {
+        const onTimeout = (): void => budget.presume(ceiling);
+        const reply = await clients.get(caller)!({ ...request, signal: stop.signal, beforeSend, onTimeout });
+        const cost = costOf(reply, caller.id, prices);
+        replies.push(reply);
+        costs.push(cost);
+        budget.charge(cost, reply.servedModel ?? caller.id);
+        this.#ceilings.learn(caller, reply.usage);
+        return reply;
+      } finally {
+        release?.();
+      }
     };
     return { complete, replies, costs };
   }

@@ -1,4 +1,4 @@
-import { renderJson } from "../../core/report/formats.ts";
+import { renderJson } from "../../core/report/json.ts";
 import { count, printable } from "../../core/report/text.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import type { CliCommand } from "../command.ts";

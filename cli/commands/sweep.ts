@@ -22,7 +22,7 @@ export const command: CliCommand = {
         .option("--concurrency <n>", "tasks at once", numberFlag)
         .option("--no-judge", "run the checks only")
         .option("--pricing <file>", "prices per million tokens (default: pricing.json, if there is one)")
-        .option("--max-cost <usd>", "stop before the whole sweep, judge included, costs more", numberFlag)
+        .option("--max-cost <usd>", "stop the whole sweep, judge included, at this cost", numberFlag)
         .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
         .option(
           "--fail-under <name=value>",

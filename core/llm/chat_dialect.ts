@@ -26,8 +26,11 @@ export const chatDialect: Dialect = {
       calls.push(toolCall(given.id, name, args, calls));
       given.id = calls.at(-1)!.id;
     }
+    const text = contentText(message.content) || contentText(message.refusal);
+    // A model that chooses to say nothing still finishes. A gateway whose upstream fell silent gives no reason.
+    if (!text.trim() && calls.length === 0 && !choice.finish_reason) return undefined;
     return {
-      text: contentText(message.content) || contentText(message.refusal),
+      text,
       calls,
       cutShort: choice.finish_reason === "length",
       servedModel: textOrNull(body.model),

@@ -44,9 +44,14 @@ export function usageOf(usage: unknown): Usage {
   const given = isRecord(usage) ? usage : {};
   const amount = (value: unknown): number | null => Number.isFinite(value) && Number(value) >= 0 ? Number(value) : null;
   const inTokens = amount(given.prompt_tokens ?? given.input_tokens);
+  // With the user's own upstream key, OpenRouter's `cost` is only its fee.
+  const upstream = given.is_byok && isRecord(given.cost_details) ? given.cost_details.upstream_inference_cost : 0;
+  const fee = amount(given.cost), costUsd = fee === null ? null : fee + (amount(upstream) ?? 0);
+  // No prompt is empty: this is a server that does not count.
+  if (inTokens === 0) return { inTokens: null, outTokens: null, costUsd };
   const stated = amount(given.completion_tokens ?? given.output_tokens);
   const total = amount(given.total_tokens);
   // Some providers leave reasoning tokens out of the completion count, and charge for them all the same.
   const rest = total === null || inTokens === null ? null : amount(total - inTokens);
-  return { inTokens, outTokens: rest === null ? stated : Math.max(rest, stated ?? 0), costUsd: amount(given.cost) };
+  return { inTokens, outTokens: rest === null ? stated : Math.max(rest, stated ?? 0), costUsd };
 }

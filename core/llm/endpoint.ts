@@ -4,6 +4,7 @@ import { VERSION } from "../version.ts";
 import { errorIn, failureOf, LlmError } from "./failure.ts";
 import { networkFetch, networkReason, publicUrl } from "./network.ts";
 import { type Redact, redactor } from "./secrets.ts";
+import type { Control } from "./types.ts";
 
 export interface EndpointSettings {
   /** A valid http or https URL. */
@@ -52,22 +53,25 @@ export class Endpoint {
     this.#queue = concurrency === undefined ? undefined : new PQueue({ concurrency });
   }
 
-  /** Posts JSON until `decode` makes something of the reply. Throws `LlmError`, or the signal's reason. */
+  /** Posts JSON until `decode` makes something of the reply. Throws `LlmError`, or what stopped it in `control`. */
   async post<Value>(
     path: string,
     body: unknown,
     decode: (body: Record<string, unknown>) => Value | undefined,
-    signal?: AbortSignal,
+    control: Control,
   ): Promise<{ value: Value; seconds: number }> {
+    const { signal, beforeSend } = control;
     const payload = wellFormedJson(body);
     const attempt = async (): Promise<{ value: Value; seconds: number }> => {
+      beforeSend?.();
       while (!this.stopped && this.#pausedUntil > performance.now()) {
         await sleep(this.#pausedUntil - performance.now(), signal);
+        beforeSend?.();
       }
       signal?.throwIfAborted();
       if (this.stopped) throw this.stopped;
       const started = performance.now();
-      const { response, text } = await this.#send(path, payload, signal);
+      const { response, text } = await this.#send(path, payload, control);
       const seconds = (performance.now() - started) / 1000;
       const reply = parsedOrNothing(text);
       const value = response.ok && isRecord(reply) && !errorIn(reply) ? decode(reply) : undefined;
@@ -94,7 +98,8 @@ export class Endpoint {
     }
   }
 
-  async #send(path: string, body: string, signal?: AbortSignal): Promise<{ response: Response; text: string }> {
+  async #send(path: string, body: string, control: Control): Promise<{ response: Response; text: string }> {
+    const { signal, onTimeout } = control;
     const { baseUrl, query = {}, timeoutSeconds = 120 } = this.#settings;
     const url = new URL(baseUrl);
     url.pathname = url.pathname.replace(/\/*$/, path);
@@ -110,6 +115,7 @@ export class Endpoint {
       return { response, text: this.#redact(await response.text()) };
     } catch (error) {
       signal?.throwIfAborted();
+      if (cancel.signal.aborted) onTimeout?.();
       const reason = cancel.signal.aborted ? `no whole reply within ${timeoutSeconds} s` : networkReason(error);
       throw new LlmError(this.#redact(`${publicUrl(baseUrl)}: ${reason}`), "transient");
     } finally {

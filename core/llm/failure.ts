@@ -26,6 +26,9 @@ const BAD_ACCOUNT = /invalid[ _]api[ _]key|api[ _]key[ _](?:not valid|invalid|ex
 const MODEL_FAULT =
   /context[ _](?:length|size|window)|prompt is too long|input token count.*exceeds|tool_use_failed|content_filter/i;
 
+/** Finish reasons that mean the server gave up, however much text came first. */
+const BROKEN_OFF = ["error", "abort", "network_error", "insufficient_system_resource"];
+
 /** The status that a named code stands for, when HTTP said 200. */
 const NAMED_CODES: [RegExp, number][] = [
   [/insufficient_quota|rate_limit/, 429],
@@ -39,7 +42,8 @@ export function errorIn(body: unknown): unknown {
   const first = Array.isArray(body) ? body[0] : body;
   if (!isRecord(first)) return undefined;
   const choice = Array.isArray(first.choices) && isRecord(first.choices[0]) ? first.choices[0] : {};
-  return first.error || choice.error || (choice.finish_reason === "error" ? "the completion failed" : undefined);
+  const isBrokenOff = BROKEN_OFF.includes(choice.finish_reason as string);
+  return first.error || choice.error || (isBrokenOff ? `the completion failed (${choice.finish_reason})` : undefined);
 }
 
 /** What a response without a completion means. `text` has no keys left in it. */
@@ -65,10 +69,14 @@ function kindOf(status: number, text: string, waitMs: number | undefined): Failu
     return (waitMs ?? 0) > LONGEST_WAIT_MS ? "provider" : "transient";
   }
   if (BAD_ACCOUNT.test(text)) return "provider";
-  // An output cap larger than the context is the config's fault, and must not become a score.
-  return MODEL_FAULT.test(text) && !/max_(?:completion_|output_)?tokens\W+ is too large/.test(text)
-    ? "model"
-    : "rejected";
+  return MODEL_FAULT.test(text) && !blamesOutputCap(text) ? "model" : "rejected";
+}
+
+/** A prompt that would fit but for the output cap is the config's fault, and must not become a score. */
+function blamesOutputCap(text: string): boolean {
+  const sizes = /context length is (\d+).{0,80}?requested (?:about )?(\d+).{0,200}?(\d+) in the (?:output|completion)/;
+  const [, context, requested, output] = sizes.exec(text)?.map(Number) ?? [];
+  return requested - output < context || /max_(?:completion_|output_)?tokens\W+ is too large/.test(text);
 }
 
 function innerStatus(error: unknown): number {

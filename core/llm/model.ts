@@ -38,7 +38,7 @@ export function chatModel(endpoint: Endpoint, { id, api = "chat", params = {} }:
       const dropped = [...refused].filter((field) => body[field] !== undefined);
       for (const field of dropped) delete body[field];
       try {
-        const { value, seconds } = await endpoint.post(path, body, decode, request.signal);
+        const { value, seconds } = await endpoint.post(path, body, decode, request);
         return { ...value, seconds, dropped };
       } catch (error) {
         if (!(error instanceof LlmError)) throw error;

@@ -2,6 +2,8 @@ import { isRecord } from "../input/values.ts";
 import { contentText, records, textOrNull, toolCall, usageOf } from "./decode.ts";
 import type { Dialect, ToolCall, Turn } from "./types.ts";
 
+const UNFINISHED = ["failed", "cancelled", "queued", "in_progress"];
+
 export const responsesDialect: Dialect = {
   path: "/responses",
 
@@ -19,7 +21,7 @@ export const responsesDialect: Dialect = {
   decode(body) {
     const output = records(body.output);
     const cutShort = body.status === "incomplete";
-    if (body.status === "failed" || (output.length === 0 && !cutShort)) return undefined;
+    if (UNFINISHED.includes(body.status as string) || (output.length === 0 && !cutShort)) return undefined;
     const calls: ToolCall[] = [];
     for (const item of output.filter(({ type }) => type === "function_call")) {
       calls.push(toolCall(item.call_id, item.name, item.arguments, calls));

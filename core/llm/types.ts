@@ -47,7 +47,17 @@ export type Turn =
   | { role: "assistant"; reply: Completion }
   | { role: "tool"; callId: string; text: string };
 
-export interface ChatRequest {
+/** The caller's hold on a request, through its queueing and retries. */
+export interface Control {
+  /** Gives the request up, even in flight. */
+  signal?: AbortSignal;
+  /** Called before each attempt. Throws to leave it unsent. */
+  beforeSend?(): void;
+  /** Called for each attempt that timed out, which may be billed all the same. */
+  onTimeout?(): void;
+}
+
+export interface ChatRequest extends Control {
   turns: readonly Turn[];
   tools?: readonly Tool[];
   /** Keeps the tools declared, as a history with calls needs, but forbids calling them. */
@@ -55,7 +65,6 @@ export interface ChatRequest {
   temperature?: number;
   /** A hint, which some endpoints ignore. */
   jsonSchema?: Record<string, unknown>;
-  signal?: AbortSignal;
 }
 
 /** One of the two OpenAI-compatible wire formats. */

@@ -8,7 +8,7 @@ export interface Facts
     TaskId,
     Pick<Row, "served_model" | "category" | "status" | "judging" | "scores" | "passed" | "question_index">,
     Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
-    Pick<Row, "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
+    Pick<Row, "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
   score: number | null;
   judgeDroppedTemperature: boolean;
   /** Everything known to have been paid for the task, and whether that is all of it. */
@@ -30,6 +30,7 @@ export function factsOf(row: Row): Facts {
     category: row.category,
     status: row.status,
     called_any_tool: row.called_any_tool,
+    n_tool_calls: row.n_tool_calls,
     n_tool_errors: row.n_tool_errors,
     n_invalid_calls: row.n_invalid_calls,
     hit_iteration_cap: row.hit_iteration_cap,

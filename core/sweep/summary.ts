@@ -10,6 +10,9 @@ import { byQuestion, MEASURES, type Standing, standingOf } from "./standing.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 import { warningsAbout } from "./warnings.ts";
 
+/** Fewer calls can all fail through the models' own mistakes. */
+const TELLING_CALLS = 10;
+
 /** What `scores_*.json` holds and `--format json` prints. Users store it. */
 export interface Summary {
   formatVersion: 1;
@@ -19,7 +22,7 @@ export interface Summary {
   complete: boolean;
   /** The verdict's reason, in a sentence. */
   reason: string;
-  /** Why the sweep is incomplete or a gate could not be evaluated. Any makes the exit code 2. */
+  /** Why the sweep is incomplete, or it or a gate cannot be evaluated. Any makes the exit code 2. */
   problems: string[];
   /** Set when the rows are those of one shard. Everything else here is then about that shard alone. */
   shard: Shard | null;
@@ -72,7 +75,10 @@ export function summarise({ plan, shards, facts }: Collected): Summary {
   const complete = tasks.finished === planned && tasks.missing === 0;
   const about = ({ model, profile }: SweepGate): string => `${model} on ${profile}`;
   const problems = complete
-    ? gates.filter(({ error }) => error).map((gate) => `${about(gate)}: cannot gate ${gate.metric}: ${gate.error}`)
+    ? [
+      ...deadTools(rows),
+      ...gates.filter(({ error }) => error).map((gate) => `${about(gate)}: cannot gate ${gate.metric}: ${gate.error}`),
+    ]
     : [incompleteness(tasks, shard ? [] : missingShards(plan, shards))];
   const failures = gates.filter(({ passed, error }) => !passed && !error)
     .map((gate) => `${about(gate)}: ${gateFailure({ ...gate, actual: gate.actual! })}`);
@@ -102,6 +108,16 @@ export function summarise({ plan, shards, facts }: Collected): Summary {
 export function missingShards({ shard }: Plan, present: readonly number[]): string[] {
   return Array.from({ length: shard?.count ?? 0 }, (_, index) => index + 1)
     .filter((index) => !present.includes(index)).map((index) => `${index}/${shard!.count}`);
+}
+
+/** A server whose own back end is down still answers, with errors that look like the models' mistakes. */
+function deadTools(rows: readonly Facts[]): string[] {
+  const reached = rows.reduce((sum, row) => sum + row.n_tool_calls - row.n_invalid_calls, 0);
+  if (reached < TELLING_CALLS || rows.some((row) => row.n_tool_errors < row.n_tool_calls)) return [];
+  return [
+    `all ${reached} calls to the MCP server failed, so no answer had a working tool. ` +
+    "Read the rows' errors, mend the cause and start a new sweep",
+  ];
 }
 
 function incompleteness(tasks: Summary["tasks"], shards: readonly string[]): string {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { CostCeilings } from "../../harness/cost_ceiling.ts";
 import { assertClose, assertInputError } from "../support/assert.ts";
-import { completion, failure, inTurn } from "../support/endpoint.ts";
+import { completion, failure, inTurn, stalled } from "../support/endpoint.ts";
 import { isJudge, questions, sweepFolder, swept } from "../support/sweep.ts";
 
 /** Each scripted reply has 100 tokens in and 10 out, so this makes it cost `cents`. */
@@ -71,4 +72,48 @@ Deno.test("what a failed attempt cost stays in the spend", async () => {
   const { row, summary } = await place.sweep({ resume: (await place.sweep()).unfinished });
   assert.deepEqual([row.cost_usd, row.earlier_cost_usd, place.requests.filter(isJudge).length], [0.02, 0.01, 1]);
   assertClose(summary.spend.total_usd, 0.05);
+});
+
+Deno.test("tasks far dearer than any before pass the cap by one request at most", async () => {
+  const usage = (completion_tokens) => ({ usage: { prompt_tokens: 10, completion_tokens } });
+  for (const [params, tokens] of [[{}, 10_000], [{ max_tokens: 50_000 }, 50_000]]) {
+    const { summary } = await swept({
+      files: { "pricing.json": { a: { in_per_M: 0, out_per_M: 1 } } },
+      models: [{ id: "a", params }],
+      judge: null,
+      asked: questions(40),
+      run: { concurrency: 32 },
+      model: inTurn(completion("Short.", usage(10)), completion("Long.", usage(tokens))),
+    }, { maxCost: tokens * 3.5 / 1e6 });
+    assertClose(summary.spend.total_usd, (10 + tokens * 4) / 1e6);
+  }
+});
+
+Deno.test("a request's ceiling follows its size, and the reported costs when there is no price", () => {
+  const [listed, routed] = ["listed", "routed"].map((id) => ({ id, params: { max_tokens: 100 } }));
+  const ceilings = new CostCeilings(new Map([["listed", { input: 1, output: 10 }]]));
+  const request = (length) => ({ turns: [{ role: "user", text: "x".repeat(length) }] });
+  assertClose(ceilings.of(listed, request(2_000_010)) - ceilings.of(listed, request(10)), 1);
+  assert.equal(ceilings.of(routed, request(10)), Infinity);
+  ceilings.learn(routed, { inTokens: 900, outTokens: 100, costUsd: 0.001 });
+  assertClose(ceilings.of(routed, request(10)), ceilings.of(listed, request(10)));
+});
+
+Deno.test("a request that timed out counts against the cap at its dearest, and is not retried past it", async () => {
+  const run = { request_timeout_s: 1.5, retries: 5 };
+  const { errors, requests } = await swept({ files, run, model: stalled }, { maxCost: 1 });
+  assert.match(errors, /stopped by --max-cost.*on requests that timed out/);
+  assert.ok(requests.length <= 1);
+});
+
+Deno.test("a usage of zeros is unknown, and an upstream cost under the user's own key is added", async () => {
+  const tokens = { prompt_tokens: 1, completion_tokens: 1 }, cost_details = { upstream_inference_cost: 2 };
+  const usages = [
+    { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 },
+    { ...tokens, cost: 0.1, is_byok: true, cost_details },
+    { ...tokens, cost: 2, is_byok: false, cost_details },
+  ];
+  const model = inTurn(...usages.map((usage) => completion("Hi.", { usage })));
+  const { rows } = await swept({ files, model, asked: questions(3) });
+  assert.deepEqual(rows.map((row) => row.cost_usd), [null, 2.1, 2]);
 });

@@ -121,3 +121,28 @@ Deno.test("a tool that runs only as a task is not offered", async () => {
   assert.deepEqual(requests[0].body.tools.map((tool) => tool.function.name), ["search"]);
   assert.match(notes[0], /left out slow/);
 });
+
+Deno.test("a sweep in which no tool call ever worked meets no gate", async () => {
+  await using place = sweepFolder({ asked: questions(10), model: callsThenAnswers(["search", { refuse: -32603 }]) });
+  const dead = await place.sweep({ failUnder: ["score=3"] });
+  assert.deepEqual([dead.passed, dead.summary.passed], [false, false]);
+  assert.match(dead.errors, /all 10 calls to the MCP server failed/);
+  place.scripts.model = callsThenAnswers(["search", { refuse: -32603 }], ["search", {}]);
+  assert.equal((await place.sweep({ failUnder: ["score=3"] })).passed, true);
+});
+
+Deno.test("a stubborn server behind a launcher is ended too", { ignore: Deno.build.os === "windows" }, async () => {
+  await using place = sweepFolder();
+  const { command, args } = toolServer({ pidFile: place.file("pid"), stubborn: true });
+  place.edit((config) => config.mcp.stdio = { command: "sh", args: ["-c", '"$@"; true', "sh", command, ...args] });
+  await place.sweep();
+  const { stdout } = await new Deno.Command("ps", { args: ["-o", "stat=", "-p", place.read("pid").trim()] }).output();
+  assert.match(new TextDecoder().decode(stdout), /^\s*(Z.*)?$/s);
+});
+
+Deno.test("a key pasted in place of its variable's name is refused, and not shown", async () => {
+  for (const key of [`gsk_${"aB3".repeat(17)}`, `AIzaSy${"x7Q".repeat(11)}`, "f0".repeat(16), "sk-or-v1-abc123"]) {
+    await using place = sweepFolder({ provider: { api_key_env: key } });
+    await assert.rejects(place.sweep, ({ message }) => /not be the key/.test(message) && !message.includes(key));
+  }
+});

@@ -22,7 +22,10 @@ Deno.test("outages are retried, whether the status or a body under 200 tells of 
     inBody([{ error: { code: 503, message: "overloaded" } }]),
     inBody({ choices: [] }),
     inBody({ choices: null }),
-    inBody({ choices: [{ finish_reason: "error", message: { content: "Half an" } }] }),
+    ...["error", "abort", "network_error", "insufficient_system_resource"].map((finish_reason) =>
+      inBody({ choices: [{ finish_reason, message: { content: "Half an" } }] })
+    ),
+    inBody({ choices: [{ finish_reason: null, message: { content: "" } }] }),
     new Response("<html>Gateway</html>", { headers: AT_ONCE }),
   ];
   for (const outage of outages) {
@@ -116,6 +119,12 @@ Deno.test("an overflowing context is the model's failure, and a cap that overflo
     await kindOf("'max_tokens' is too large: 9000. This model's maximum context length is 4096"),
     "rejected",
   );
+  const overflow = (prompt, cap, part) =>
+    `This model's maximum context length is 8192 tokens. However, you requested about ${prompt + cap} tokens ` +
+    `(${prompt} of text input, ${cap} in the ${part}).`;
+  assert.equal(await kindOf(overflow(20, 100_000, "output")), "rejected");
+  assert.equal(await kindOf(overflow(20, 8192, "completion")), "rejected");
+  assert.equal(await kindOf(overflow(9000, 500, "output")), "model");
   assert.equal(await kindOf("x is not a valid model ID"), "rejected");
 });
 
@@ -158,4 +167,20 @@ Deno.test("a key that is an ordinary word is kept out of errors, and left in ans
   assert.equal((await failureFrom(failure(401, "bad key anything"), settings)).message, "HTTP 401: bad key [redacted]");
   await using server = scriptedEndpoint(() => "Ask me anything.");
   assert.equal((await modelAt(server, settings)(request)).text, "Ask me anything.");
+});
+
+Deno.test("a request that waits in the queue is not sent once its caller has stopped", async () => {
+  await using server = scriptedEndpoint(() => "Hi.");
+  const complete = modelAt(server, { concurrency: 1 });
+  const beforeSend = () => assert.equal(server.requests.length, 0);
+  const outcomes = await Promise.allSettled([1, 2, 3].map(() => complete({ ...request, beforeSend })));
+  assert.deepEqual(outcomes.map(({ status }) => status), ["fulfilled", "rejected", "rejected"]);
+  assert.equal(server.requests.length, 1);
+});
+
+Deno.test("a response that was cancelled is no answer", async () => {
+  const output = [{ type: "message", content: [{ type: "output_text", text: "Half an" }] }];
+  await using server = scriptedEndpoint(() => ({ status: "cancelled", output }));
+  const complete = chatModel(new Endpoint({ baseUrl: server.url, retries: 0 }), { id: "m", api: "responses" });
+  await assert.rejects(complete(request), { kind: "transient" });
 });
