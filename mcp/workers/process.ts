@@ -1,9 +1,6 @@
+import { ownCommand } from "../../core/own_command.ts";
 import { readLines } from "../lines.ts";
 import type { Answer } from "../tool_error.ts";
-
-/** Only the source needs the import map: the bundle must not pick up a config from wherever it was installed. */
-const CONFIG = Deno.mainModule.endsWith(".ts") ? [] : ["--no-config"];
-const PROGRAM = Deno.build.standalone ? [] : ["run", "--allow-all", ...CONFIG, Deno.mainModule];
 
 const encoder = new TextEncoder(), decoder = new TextDecoder();
 
@@ -20,8 +17,8 @@ export class WorkerProcess {
   readonly #lines: AsyncGenerator<Uint8Array, void>;
 
   constructor(root: string) {
-    const args = [...PROGRAM, "mcp", "--worker", root];
-    this.#child = new Deno.Command(Deno.execPath(), { args, stdin: "piped", stdout: "piped" }).spawn();
+    const [program, ...args] = [...ownCommand(), "mcp", "--worker", root];
+    this.#child = new Deno.Command(program, { args, stdin: "piped", stdout: "piped" }).spawn();
     this.#child.status.then(() => this.isAlive = false);
     this.#input = this.#child.stdin.getWriter();
     this.#lines = readLines(this.#child.stdout);
