@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { InputError, quote, systemReason } from "./error.ts";
 
 /** Where data comes from. Plain data, so it can cross to a worker. `name` is what messages call it. */
@@ -84,9 +84,13 @@ function confinedPath(source: FileSource, root: string): string {
     requireInside(root, source.path);
     throw error;
   }
-  requireInside(Deno.realPathSync(root), real);
-  if (basename(real).startsWith(".") || !Deno.statSync(real).isFile) {
-    throw new InputError(`${source.name}: not an evaluation data file. Name a regular file that is not hidden.`);
+  const realRoot = Deno.realPathSync(root);
+  requireInside(realRoot, real);
+  // Keys live in hidden files and folders, and whatever parses as outputs would come back in a result.
+  if (relative(realRoot, real).split(sep).some((step) => step.startsWith(".")) || !Deno.statSync(real).isFile) {
+    throw new InputError(
+      `${source.name}: not an evaluation data file. Name a regular file that is not hidden or in a hidden folder.`,
+    );
   }
   return real;
 }

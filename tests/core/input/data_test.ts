@@ -82,12 +82,20 @@ Deno.test("validation reports every problem with its line and a remedy", async (
 });
 
 Deno.test("a confined source and the paths it names stay inside the root", async () => {
-  using dir = folder({ "root/sub/a.json": [1], "root/b.json": [2], "root/.env": "A=1", "secret.json": [3] });
+  using dir = folder({
+    "root/sub/a.json": [1],
+    "root/b.json": [2],
+    "root/.env": "A=1",
+    "root/.docker/c.json": [4],
+    "secret.json": [3],
+  });
   const suite = confinedSource(dir.file("root"), "sub/a.json");
   assert.deepEqual((await readData(relativeTo(suite, "..\\b.json"))).value, [2]);
   Deno.symlinkSync(dir.file("secret.json"), dir.file("root/sub/link.json"));
   for (const path of ["../../secret.json", "../../absent.json", dir.file("secret.json"), "link.json"]) {
     await assertInputError(() => readData(relativeTo(suite, path)), /outside the folder/);
   }
-  await assertInputError(() => readData(relativeTo(suite, "../.env")), /not an evaluation data file/);
+  for (const path of ["../.env", "../.docker/c.json", "."]) {
+    await assertInputError(() => readData(relativeTo(suite, path)), /not an evaluation data file/);
+  }
 });
