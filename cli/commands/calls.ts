@@ -1,5 +1,5 @@
 import { pathSource } from "../../core/input/source.ts";
-import { renderJson } from "../../core/report/formats.ts";
+import { renderJson } from "../../core/report/json.ts";
 import { count } from "../../core/report/text.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT } from "../exit.ts";

@@ -1,6 +1,6 @@
 import { Argument } from "commander";
 import type { ZodType } from "zod";
-import { renderJson } from "../../core/report/formats.ts";
+import { renderJson } from "../../core/report/json.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { print } from "../terminal.ts";

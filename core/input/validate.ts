@@ -78,13 +78,21 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
         ? unknownChoice((issue.input as Record<string, unknown>)[issue.discriminator], issue.options)
         : issue.input === undefined
         ? "missing. Add it."
-        : `${withArticle(typeName(issue.input))} is not valid here.`;
+        : `expected ${acceptedTypes(issue.errors)}, found ${withArticle(typeName(issue.input))}.`;
     case "too_small":
       if (issue.origin !== "number" && Number(issue.minimum) === 1) return "must not be empty.";
       return `must be ${issue.inclusive ? "at least" : "above"} ${issue.minimum}${unitOf(issue.origin)}.`;
     case "too_big":
       return `must be ${issue.inclusive ? "at most" : "below"} ${issue.maximum}${unitOf(issue.origin)}.`;
   }
+}
+
+/** The types that the branches of a union asked for. */
+function acceptedTypes(branches: readonly z.core.$ZodIssue[][]): string {
+  const types = branches.flat().flatMap((issue) =>
+    issue.code === "invalid_type" && issue.path.length === 0 ? [withArticle(issue.expected)] : []
+  );
+  return [...new Set(types)].join(" or ") || "something else";
 }
 
 function unknownChoice(given: unknown, values: readonly unknown[]): string {

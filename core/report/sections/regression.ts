@@ -1,32 +1,11 @@
 import { CASE_STATUSES, failsRun, type PromptCase, type RegressionResult, type Side } from "../../prompts/result.ts";
 import { isMissing, trialsOf } from "../../prompts/side.ts";
 import { overallText, regressionFailures } from "../../prompts/verdict.ts";
-import {
-  type Block,
-  type Cell,
-  heading,
-  left,
-  list,
-  note,
-  right,
-  SHOWN_ROWS,
-  status,
-  table,
-  type Tone,
-} from "../document.ts";
+import { type Block, type Cell, heading, left, list, note, right, SHOWN_ROWS, status, table } from "../document.ts";
 import { totalOf } from "../omitted.ts";
 import type { TestCase } from "../report.ts";
 import { clip, count, decimal, pText, someOf } from "../text.ts";
-
-const STATUS_LABELS: Record<PromptCase["status"], { text: string; tone: Tone }> = {
-  regression: { text: "REGRESSION", tone: "bad" },
-  missing: { text: "MISSING from the candidate", tone: "bad" },
-  newFailure: { text: "FAILS with no baseline", tone: "bad" },
-  failing: { text: "fails on both sides", tone: "warning" },
-  flaky: { text: "flaky", tone: "warning" },
-  improvement: { text: "improvement", tone: "good" },
-  pass: { text: "pass", tone: "good" },
-};
+import { PROMPT_STATUSES } from "./prompt_statuses.ts";
 
 const REASON_LENGTH = 600;
 
@@ -52,7 +31,7 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
         one.id,
         sideCell(one.baseline),
         sideCell(one.candidate),
-        STATUS_LABELS[one.status],
+        statusCell(one),
         ...judge ? [one.judge?.vote ?? ""] : [],
       ],
       { total: cases },
@@ -109,6 +88,11 @@ function caseTest(one: PromptCase): TestCase {
   if (candidate.passed) return test;
   const samples = (side: Side): string => `${trialsOf(side).passes}/${trialsOf(side).total}`;
   const counts = pValue === undefined ? "" : ` (${samples(baseline)} to ${samples(candidate)}, p ${pText(pValue)})`;
-  const reason = `${STATUS_LABELS[one.status].text.toLowerCase()}${counts}: ${candidate.failures.join("\n")}`;
+  const reason = `${PROMPT_STATUSES[one.status].label}${counts}: ${candidate.failures.join("\n")}`;
   return { ...test, [failsRun(one) ? "failure" : "skipped"]: reason };
+}
+
+function statusCell({ status }: PromptCase): Cell {
+  const { label, tone } = PROMPT_STATUSES[status];
+  return { text: tone === "bad" ? label.toUpperCase() : label, tone };
 }

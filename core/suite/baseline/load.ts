@@ -14,7 +14,7 @@ export async function loadBaseline(
   const gated = failOnDrop.map(({ metric }) => metric).join(", ");
   if (baseline === undefined) {
     throw new InputError(
-      `the drop gate on ${gated} needs a stored result. Give --baseline RESULT.json, or --baseline none for a first run.`,
+      `the drop gate on ${gated} needs a stored result. Give --baseline RESULT.json (over MCP, baseline), or --baseline none for a first run.`,
     );
   }
   if (baseline === "none") {

@@ -1,20 +1,11 @@
 import type { VNode } from "preact";
 import type { PromptCase, RegressionResult } from "../../../prompts/result.ts";
 import { totalOf } from "../../omitted.ts";
+import { PROMPT_STATUSES } from "../../sections/prompt_statuses.ts";
 import { percent, pText, signed, someOf } from "../../text.ts";
 import { Card, Facts, Note } from "../parts/basics.tsx";
-import { CaseList, type CaseStatus } from "../parts/case_list.tsx";
+import { CaseList } from "../parts/case_list.tsx";
 import { Outputs, VoteBadge } from "./outputs.tsx";
-
-const STATUSES: Record<PromptCase["status"], CaseStatus> = {
-  regression: { label: "regression", tone: "bad" },
-  missing: { label: "missing from the candidate", tone: "bad" },
-  newFailure: { label: "fails with no baseline", tone: "bad" },
-  failing: { label: "fails on both sides", tone: "warning" },
-  flaky: { label: "flaky", tone: "warning" },
-  improvement: { label: "improvement", tone: "good" },
-  pass: { label: "pass", tone: "good" },
-};
 
 export function Prompts({ regression }: { regression: RegressionResult }): VNode {
   const { perCase, cases, judge, judgeError, overall } = regression;
@@ -45,8 +36,8 @@ export function Prompts({ regression }: { regression: RegressionResult }): VNode
         <CaseList
           label="Golden cases"
           cases={perCase}
-          statuses={Object.values(STATUSES)}
-          statusOf={({ status }) => STATUSES[status]}
+          statuses={Object.values(PROMPT_STATUSES)}
+          statusOf={({ status }) => PROMPT_STATUSES[status]}
           textsOf={(
             { id, input, baseline, candidate },
           ) => [id, input, baseline.output, candidate.output, ...candidate.failures]}
