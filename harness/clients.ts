@@ -46,7 +46,7 @@ export function clientsOf(config: Config, callers: readonly Caller[], environmen
 
 function endpointOf({ providers, run }: Config, name: string, { get, expand, secrets }: Environment): Endpoint {
   const provider = providers[name];
-  const apiKey = provider.api_key_env && get(provider.api_key_env);
+  const apiKey = provider.api_key_env ? get(provider.api_key_env) : undefined;
   const headers = expand(provider.extra_headers, `providers.${name}.extra_headers`);
   if ([apiKey ?? "", ...Object.values(headers)].some((value) => /[^\t -~\x80-\xff]/.test(value))) {
     throw new InputError(

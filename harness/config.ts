@@ -19,22 +19,26 @@ const headers = z.record(headerName, scalar).default({}).describe("Values may ho
 const temperature = z.number().min(0).max(2).nullable().describe("null sends none.");
 const concurrency = z.int().min(1).max(MOST.concurrency);
 
-const httpUrl = z.string().trim().refine((text) => {
+const NOT_A_URL = "must be an http:// or https:// URL, with no user name or password in it.";
+
+function isHttpUrl(text: string): boolean {
   const url = URL.parse(text);
   return url !== null && /^https?:$/.test(url.protocol) && url.username === "" && url.password === "";
-}, "must be an http:// or https:// URL, with no user name or password in it.");
+}
 
 const OWN_FIELDS = ["model", "messages", "input", "tools", "stream"];
 const params = z.record(z.string(), z.unknown()).default({}).describe("Further request fields, sent as they are.")
   .refine((given) => OWN_FIELDS.every((field) => !(field in given)), `cannot set ${OWN_FIELDS.join(", ")}. Remove it.`);
 
 /** A long run of letters and digits is a pasted key, which "is not set" would then print. */
-const VARIABLE_NAME = /^(?!.*(?=[A-Za-z]*\d|[A-Z]*[a-z])[A-Za-z\d]{28})[A-Za-z_]\w{0,63}$/;
+const VARIABLE_NAME = /^(?!.*(?=[A-Za-z]*\d|[A-Z]*[a-z])[A-Za-z\d]{28})(?:[A-Za-z_]\w{0,63})?$/;
 
 const provider = z.strictObject({
-  base_url: httpUrl.describe("An OpenAI-compatible API, without /chat/completions."),
+  base_url: z.string().trim().refine(isHttpUrl, NOT_A_URL).describe(
+    "An OpenAI-compatible API, without /chat/completions.",
+  ),
   api_key_env: z.string().regex(VARIABLE_NAME, "must name the variable that holds the key, not be the key.")
-    .optional().describe("The environment variable that holds the key."),
+    .nullish().describe("The environment variable that holds the key."),
   auth_header: headerName.optional().describe("Default: Authorization."),
   auth_scheme: z.string().optional().describe("Default: Bearer in an Authorization header, and none in any other."),
   extra_headers: headers,
@@ -46,16 +50,16 @@ const provider = z.strictObject({
 const mcp = z.strictObject({
   transport: z.enum(["stdio", "http"]).optional().describe("Default: the one that is configured."),
   stdio: z.strictObject({
-    command: name.describe('"evalsmith" means the running program itself.'),
+    command: z.string().trim().describe('"evalsmith" means the running program itself.'),
     args: z.array(scalar).default([]),
     env: variables.describe("Values may hold ${NAME}, an environment variable."),
     cwd: name.optional().describe("Default: the current directory."),
   }).optional(),
-  http: z.strictObject({ url: httpUrl, headers }).optional(),
+  http: z.strictObject({ url: z.string().trim(), headers }).optional(),
   tools: z.array(name).min(1).optional().describe("The only tools that models are offered."),
 });
 
-const modelFields = { id: name, provider: name.optional().describe("Default: openrouter, or the only one."), params };
+const modelFields = { id: name, provider: name.nullish().describe("Default: openrouter, or the only one."), params };
 
 const dimension = z.strictObject({
   name: name.refine((text) => !Object.hasOwn(MEASURES, text), "that name belongs to a built-in gate. Choose another."),
@@ -74,8 +78,8 @@ export const sweepConfig = z.strictObject({
   $schema: z.string().optional(),
   providers: z.record(z.string(), provider),
   mcp,
-  models: z.array(z.strictObject({ ...modelFields, label: name.optional() })).min(1).max(LIMITS.configs),
-  judge: z.strictObject({ ...modelFields, temperature: temperature.default(0), preamble: z.string().optional() })
+  models: z.array(z.strictObject({ ...modelFields, label: name.nullish() })).min(1).max(LIMITS.configs),
+  judge: z.strictObject({ ...modelFields, temperature: temperature.default(0), preamble: z.string().nullish() })
     .nullish(),
   run: z.strictObject({
     max_tool_iterations: z.int().min(1).max(1000).default(10),
@@ -110,7 +114,7 @@ export async function loadConfig(source: Source): Promise<Config> {
   const problems: Problem[] = [];
 
   const providers = Object.keys(written.providers);
-  const providerOf = ({ provider }: { provider?: string }, path: Path): string => {
+  const providerOf = ({ provider }: { provider?: string | null }, path: Path): string => {
     const chosen = provider ?? (providers.length === 1 ? providers[0] : "openrouter");
     if (!providers.includes(chosen)) {
       const remedy = providers.length === 0 ? "Define it under providers." : suggest(chosen, providers);
@@ -132,6 +136,12 @@ export async function loadConfig(source: Source): Promise<Config> {
   const { stdio, http, tools, transport = stdio && http ? undefined : http ? "http" : "stdio" } = written.mcp;
   if (!transport) problems.push({ path: ["mcp", "transport"], message: "missing. Valid choices: stdio, http." });
   else if (!written.mcp[transport]) problems.push({ path: ["mcp", transport], message: "missing. Add it." });
+  // Checked here, because the transport that is not in use often holds a placeholder.
+  else if (transport === "http" && !isHttpUrl(http!.url)) {
+    problems.push({ path: ["mcp", "http", "url"], message: NOT_A_URL });
+  } else if (transport === "stdio" && !stdio!.command) {
+    problems.push({ path: ["mcp", "stdio", "command"], message: "must not be empty." });
+  }
 
   if (problems.length > 0) throw located(data, problems);
   return { ...written, source, models, judge, mcp: transport === "http" ? { http, tools } : { stdio, tools } };

@@ -35,7 +35,7 @@ export async function loadEnvironment({ source, providers, mcp }: Config): Promi
   }
   const get = (name: string): string | undefined => Deno.env.get(name)?.trim() || stored.get(name)?.trim() || undefined;
 
-  const keyNames = Object.values(providers).flatMap(({ api_key_env }) => api_key_env ?? []);
+  const keyNames = Object.values(providers).flatMap(({ api_key_env }) => api_key_env || []);
   const forServer = mcp.stdio?.env ?? mcp.http!.headers;
   const shared = variablesIn(forServer).find((name) => keyNames.includes(name));
   if (shared) {

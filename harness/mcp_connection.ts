@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
-import { fileURLToPath } from "node:url";
 import { networkFetch, networkReason, publicUrl } from "../core/llm/network.ts";
+import { ownCommand } from "../core/own_command.ts";
 import { VERSION } from "../core/version.ts";
 import type { Config } from "./config.ts";
 import { descendantsOf, signalAll } from "./descendants.ts";
@@ -94,11 +94,4 @@ async function endsSoon(work: Promise<void> | undefined): Promise<boolean> {
 async function httpTransport({ url, headers }: NonNullable<Server["http"]>): Promise<Transport> {
   const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
   return new StreamableHTTPClientTransport(new URL(url), { fetch: networkFetch, requestInit: { headers } });
-}
-
-/** How to start this same program, which need not be on PATH. */
-function ownCommand(): string[] {
-  if (Deno.build.standalone) return [Deno.execPath()];
-  const main = fileURLToPath(Deno.mainModule);
-  return [Deno.execPath(), "run", "--allow-all", ...main.endsWith(".js") ? ["--no-config"] : [], main];
 }

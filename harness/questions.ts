@@ -56,15 +56,18 @@ function tidy(entry: unknown, data: Data, index: number): unknown {
   const fields = Object.entries(entry).map(([key, value]): [string, unknown] =>
     data.format === "csv" ? cellField(key, (value as string).trim(), data, index) : [key, value]
   );
+  const keys = fields.map(([key]) => key);
   const isAbsent = (key: string, value: unknown): boolean =>
     value === null || value === "" || (key === "checks" && Array.isArray(value) && value.length === 0);
-  return Object.fromEntries(fields.filter(([key, value]) => !isAbsent(key, value) && !isAside(key)));
+  return Object.fromEntries(fields.filter(([key, value]) => !isAbsent(key, value) && !isAside(key, keys)));
 }
 
 /** A column of the user's own, such as "author". One that may have been meant to check something is not ignored. */
-function isAside(key: string): boolean {
-  const name = key.toLowerCase().replace(/^not_/, "");
-  return !nearest(key, Object.keys(written.shape)) && !CHECK_TYPES.has(name) && !/^(?:expect|check|assert)/.test(name);
+function isAside(key: string, keys: readonly string[]): boolean {
+  const name = key.toLowerCase().replace(/^not_/, ""), meant = nearest(key, Object.keys(written.shape));
+  // "qid" or "uuid" beside "id" is no misspelling, and nor is "owner" of "order".
+  const isOwn = !meant || (meant === "id" && key !== "id" && keys.includes("id")) || name === "owner";
+  return isOwn && !CHECK_TYPES.has(name) && !/^(?:expect|check|assert)/.test(name);
 }
 
 function cellField(column: string, cell: string, data: Data, index: number): [string, unknown] {

@@ -37,7 +37,7 @@ export class Collector {
     try {
       value = JSON.parse(text);
     } catch {
-      const isTorn = place.line > 1 || '{"formatVersion":'.startsWith(text.slice(0, 17));
+      const isTorn = (place.line > 1 && this.#first) || '{"formatVersion":'.startsWith(text.slice(0, 17));
       if (isUnterminated && isTorn) return undefined;
       throw new InputError(`${at}: not a line of JSON. If this is a runs file, delete the line and resume the sweep.`);
     }

@@ -117,8 +117,10 @@ function gateBlocks(gates: readonly SweepGate[]): Block[] {
 }
 
 function testSuites({ complete, problems, profiles, gates }: Summary): TestSuite[] {
+  // A gate's problem has its own case below.
+  const isSound = complete && problems.length === gates.filter(({ error }) => error).length;
   return [
-    { name: NAME, cases: [{ name: "every task finished", error: complete ? undefined : problems[0] }] },
+    { name: NAME, cases: [{ name: "every task finished", error: isSound ? undefined : problems[0] }] },
     {
       name: "profiles",
       cases: profiles.map(({ name, verdict, warnings }) => ({

@@ -24,7 +24,7 @@ export interface Summary {
   reason: string;
   /** Why the sweep is incomplete, or it or a gate cannot be evaluated. Any makes the exit code 2. */
   problems: string[];
-  /** Set when the rows are those of one shard. Everything else here is then about that shard alone. */
+  /** Set in a shard's own results. Everything else here is then about that shard alone. */
   shard: Shard | null;
   judge: string | null;
   repeats: number;
@@ -48,9 +48,10 @@ export interface ProfileSummary {
   warnings: string[];
 }
 
-export function summarise({ plan, shards, facts }: Collected): Summary {
+/** Rows answer for the whole sweep, unless `asShard` says that a shard is reporting on its own run. */
+export function summarise({ plan, shards, facts }: Collected, { asShard = false } = {}): Summary {
   const rows = facts.toSorted(inPlanOrder(plan));
-  const shard = plan.shard && plan.shard.count > 1 && shards.length === 1 ? plan.shard : null;
+  const shard = asShard && plan.shard && plan.shard.count > 1 ? plan.shard : null;
   const byProfile = Map.groupBy(rows, ({ profile }) => profile);
   const profiles: ProfileSummary[] = [], gates: SweepGate[] = [];
   plan.profiles.forEach((planned, index) => {
@@ -105,7 +106,7 @@ export function summarise({ plan, shards, facts }: Collected): Summary {
   };
 }
 
-export function missingShards({ shard }: Plan, present: readonly number[]): string[] {
+function missingShards({ shard }: Plan, present: readonly number[]): string[] {
   return Array.from({ length: shard?.count ?? 0 }, (_, index) => index + 1)
     .filter((index) => !present.includes(index)).map((index) => `${index}/${shard!.count}`);
 }

@@ -61,7 +61,11 @@ Deno.test("shards merge into the whole, and a missing or repeated one is exit 2"
   assert.deepEqual([place.rows(first).length, place.rows(second).length], [6, 4]);
   const merged = await place.json(["report", second, first, "--fail-under", "score=4.5"]);
   assert.deepEqual([merged.code, merged.result.tasks.finished, merged.result.gates.length], [1, 10, 2]);
-  assertRefused(await place.run(["report", first]), /shard 2\/2 is missing/);
+  const reports = ["s.xml", "s.json", "s.md"].flatMap((name) => ["--report", name]);
+  assertRefused(await place.run(["report", first, ...reports]), /no rows of shard 2\/2/);
+  assert.match(place.read("s.xml"), /<error/);
+  assert.partialDeepStrictEqual(JSON.parse(place.read("s.json")), { passed: false, complete: false });
+  assert.doesNotMatch(place.read("s.md"), /PASS/);
   assertRefused(await place.run(["report", first, second, first]), /repeats the row/);
 });
 

@@ -114,3 +114,19 @@ Deno.test("prices read alike as a list or by id, and an unknown one is absent", 
   );
   await assertInputError(() => loadPrices(dir.file("absent.json")), /cannot read it/);
 });
+
+Deno.test("placeholders in a config, and a question's own columns, are accepted", async () => {
+  const load = (change) => loadConfig(source("c.json", { ...config, ...change }));
+  const both = (transport, command, url) => load({ mcp: { transport, stdio: { command }, http: { url } } });
+  assert.equal((await both("stdio", "server", "...")).mcp.http, undefined);
+  assert.equal((await both("http", "", provider.base_url)).mcp.stdio, undefined);
+  await assertInputError(() => both("http", "server", "..."), /c.json:\d+: mcp.http.url: must be an http/);
+  await assertInputError(() => both("stdio", " ", provider.base_url), /mcp.stdio.command: must not be empty/);
+  for (const api_key_env of ["", null]) {
+    const models = [{ id: "a", label: null, provider: null }];
+    const loaded = await load({ providers: { p: { ...provider, api_key_env } }, models });
+    assert.partialDeepStrictEqual(loaded.models[0], { label: "a", provider: "p" });
+  }
+  const [{ id }] = await loadQuestions(source("q.json", [{ id: "a", question: "?", qid: 7, owner: "billing" }]));
+  assert.equal(id, "a");
+});

@@ -153,3 +153,9 @@ Deno.test("a runaway regex stops the sweep, and the answer is kept for when it i
   const { rows } = await place.sweep({ resume: unfinished });
   assert.deepEqual([rows.map(({ passed }) => passed), place.requests.length], [[true, true], 2]);
 });
+
+Deno.test("a file that holds no row is not taken for a torn one and overwritten", async () => {
+  await using place = sweepFolder({ files: { "notes.txt": "\nKeep this" } });
+  await assertInputError(() => place.sweep({ resume: place.file("notes.txt") }), /not a line of JSON/);
+  assert.equal(place.read("notes.txt"), "\nKeep this");
+});
