@@ -1,8 +1,6 @@
 import { renderResultJson } from "./json.ts";
 import type { Report } from "./report.ts";
 
-export { renderJson } from "./json.ts";
-
 interface Format {
   /** The file extensions that choose this format. */
   extensions: readonly string[];
