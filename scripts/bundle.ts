@@ -1,24 +1,24 @@
 import { join } from "node:path";
 import { buildPage } from "./build_page.ts";
-import { deno, ROOT } from "./deno.ts";
+import { bundleFiles, deno, DIST } from "./deno.ts";
+
+/** Edits to the bundler's output that spare each start the cost of code it will not run. */
+const EDITS: readonly [RegExp, string][] = [
+  // For libraries in CommonJS, every chunk is made to import node:module, which takes as long as Deno to start.
+  [
+    /import\{createRequire as (__deno_internal_createRequire)\} from "node:module";/g,
+    'var $1=(url)=>(id)=>process.getBuiltinModule("node:module").createRequire(url)(id);',
+  ],
+  // Deno reads and parses every file that a literal import() could reach. So `deno compile` needs --include for them.
+  [/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))"],
+];
 
 await buildPage();
-
-const dist = join(ROOT, "dist");
-await Deno.mkdir(dist, { recursive: true });
+await Deno.mkdir(DIST, { recursive: true });
 // Chunk names hold a hash of their content, so old ones would pile up.
-for (const path of chunks()) await Deno.remove(path);
+for (const name of bundleFiles()) await Deno.remove(join(DIST, name));
 await deno(["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", "dist", "main.ts"]);
-
-// For libraries in CommonJS, the bundler has every chunk import node:module, which doubles the time of --version.
-const EAGER_REQUIRE = 'import{createRequire as __deno_internal_createRequire} from "node:module";';
-const LAZY_REQUIRE = "var __deno_internal_createRequire=(url)=>(id)=>" +
-  'process.getBuiltinModule("node:module").createRequire(url)(id);';
-for (const path of chunks()) {
-  const code = await Deno.readTextFile(path);
-  if (code.includes(EAGER_REQUIRE)) await Deno.writeTextFile(path, code.replace(EAGER_REQUIRE, LAZY_REQUIRE));
-}
-
-function chunks(): string[] {
-  return [...Deno.readDirSync(dist)].filter(({ name }) => name.endsWith(".js")).map(({ name }) => join(dist, name));
+for (const name of bundleFiles()) {
+  const code = await Deno.readTextFile(join(DIST, name));
+  await Deno.writeTextFile(join(DIST, name), EDITS.reduce((text, [from, to]) => text.replace(from, to), code));
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { compile, DIST } from "./release/executable.ts";
+import { DIST } from "./deno.ts";
+import { compile } from "./release/executable.ts";
 import { script } from "./release/run.ts";
 
 await script(async () => {

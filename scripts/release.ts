@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { VERSION } from "../core/version.ts";
+import { DIST } from "./deno.ts";
 import { assemble } from "./release/assemble.ts";
-import { compile, DIST, TARGETS } from "./release/executable.ts";
+import { compile, TARGETS } from "./release/executable.ts";
 import { REPOSITORY } from "./release/repository.ts";
 import { script } from "./release/run.ts";
 

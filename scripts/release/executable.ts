@@ -1,8 +1,6 @@
 import { join } from "node:path";
-import { ROOT } from "../deno.ts";
+import { bundleFiles, DIST } from "../deno.ts";
 import { run } from "./run.ts";
-
-export const DIST: string = join(ROOT, "dist");
 
 /** Every target that `deno compile` has. There is none for musl. */
 export const TARGETS: readonly string[] = ["unknown-linux-gnu", "apple-darwin", "pc-windows-msvc"]
@@ -16,6 +14,8 @@ export async function compile(target: string, folder: string): Promise<string> {
   const output = join(folder, isWindows(target) ? "evalsmith.exe" : "evalsmith");
   // Permissions are fixed at build time, before any path or host is known. The program confines paths itself.
   const flags = ["--allow-all", "--no-prompt", "--no-config", "--no-lock", "--no-check"];
+  // The bundle hides its imports from Deno, to start quickly.
+  flags.push(...bundleFiles().map((name) => `--include=${name}`));
   await run(Deno.execPath(), ["compile", ...flags, "--target", target, "--output", output, "main.js"], DIST);
   return output;
 }

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { DIST } from "./executable.ts";
+import { bundleFiles, DIST } from "../deno.ts";
 
 const RUN = "run --allow-all --no-prompt --no-config --no-lock";
 
@@ -27,9 +27,7 @@ export async function writeWithDeno(folder: string): Promise<string> {
 async function copyBundle(folder: string): Promise<string> {
   const bundle = join(folder, "bundle");
   await Deno.mkdir(bundle);
-  for await (const { name, isFile } of Deno.readDir(DIST)) {
-    if (isFile && name.endsWith(".js")) await Deno.copyFile(join(DIST, name), join(bundle, name));
-  }
+  for (const name of bundleFiles()) await Deno.copyFile(join(DIST, name), join(bundle, name));
   return join(bundle, "main.js");
 }
 

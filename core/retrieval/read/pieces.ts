@@ -8,9 +8,9 @@ import { RecordScanner } from "./record_scanner.ts";
 import type { Purpose } from "./scanner.ts";
 import { LF, type Window } from "./window.ts";
 
-export const PIECE_BYTES = 8 * 1024 * 1024;
-/** How far to look for the start of a query: some 25,000 lines. */
-const SEARCH_BYTES = 1024 * 1024;
+export const PIECE_BYTES = 4 * 1024 * 1024;
+/** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
+const SEARCH_BYTES = [64 * 1024, 1024 * 1024];
 
 /** A file to be read in pieces, each taken by whichever thread is free. */
 export interface PiecesJob {
@@ -60,13 +60,16 @@ export function placePieces(
  * unclosed quote, so a wrong boundary fails and is never trusted.
  */
 function nextQueryStart(job: PiecesJob, file: Deno.FsFile, window: Window, offset: number): number {
-  let queriesEnded = 0, recordStart = 0;
-  const scanner = new RecordScanner(window, job.layout, job.purpose, new StreamingCollector(() => queriesEnded++));
-  window.peekAt(file, offset, SEARCH_BYTES);
-  window.at = window.bytes.indexOf(LF) + 1;
-  for (const last = window.bytes.lastIndexOf(LF, window.end - 1); queriesEnded === 0; scanner.readRecord()) {
-    recordStart = window.at;
-    if (recordStart >= last) throw window.error("no query begins near here.");
+  for (const length of SEARCH_BYTES) {
+    let queriesEnded = 0;
+    const scanner = new RecordScanner(window, job.layout, job.purpose, new StreamingCollector(() => queriesEnded++));
+    window.peekAt(file, offset, length);
+    window.at = window.bytes.indexOf(LF) + 1;
+    for (const last = window.bytes.lastIndexOf(LF, window.end - 1); window.at < last;) {
+      const recordStart = window.at;
+      scanner.readRecord();
+      if (queriesEnded > 0) return offset + recordStart;
+    }
   }
-  return offset + recordStart;
+  throw window.error("no query begins near here.");
 }
