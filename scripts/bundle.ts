@@ -7,7 +7,12 @@ const EDITS: readonly [RegExp, string][] = [
   // For libraries in CommonJS, every chunk is made to import node:module, which takes as long as Deno to start.
   [
     /import\{createRequire as (__deno_internal_createRequire)\} from "node:module";/g,
-    'var $1=(url)=>(id)=>process.getBuiltinModule("node:module").createRequire(url)(id);',
+    'var $1=(url)=>(id)=>process.getBuiltinModule(id)??process.getBuiltinModule("node:module").createRequire(url)(id);',
+  ],
+  // commander imports these for a feature that we do not use.
+  [
+    /import ([\w$]+) from("node:(?:fs|child_process)");/g,
+    "var $1=new Proxy({},{get:(_,key)=>process.getBuiltinModule($2)[key]});",
   ],
   // Deno reads and parses every file that a literal import() could reach. So `deno compile` needs --include for them.
   [/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))"],
