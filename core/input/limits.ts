@@ -4,8 +4,8 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   /** A file that is parsed whole: everything but qrels, runs and sweep rows. V8 has no longer string. */
   documentBytes: 500 * MIB,
-  /** The YAML parser needs about a hundred times a file's size in memory. */
-  yamlBytes: 16 * MIB,
+  /** The YAML parser needs some 150 times a file's size in memory. */
+  yamlBytes: 8 * MIB,
   /** One line or record of qrels or a run. */
   lineBytes: MIB,
   /** Real data expands up to about 30 times, and a decompression bomb about 1,000. */

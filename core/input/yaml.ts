@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
+import { Composer, type CST, isMap, isNode, isScalar, Lexer, LineCounter, type Node, Parser, visit } from "yaml";
 import { InputError } from "./error.ts";
 import { repeatedKey } from "./json.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
@@ -11,28 +11,27 @@ export function parseYaml(text: string, name: string): Parsed {
   }
   const lineCounter = new LineCounter();
   const lineOfNode = (node: Node): number => lineCounter.linePos(node.range?.[0] ?? 0).line;
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
-    lineCounter,
+  const composer = new Composer({
     merge: true,
     stringKeys: true,
-    prettyErrors: false,
     logLevel: "error",
     // The library's own check is quadratic in a mapping's size.
     uniqueKeys: false,
   });
+  const [document, second] = composer.compose(tokensOf(text.replace(/\r\n?/g, "\n"), name, lineCounter), true);
+  if (second) {
+    throw new InputError(`${name}:${lineCounter.linePos(second.range[0]).line}: it holds several documents. Keep one.`);
+  }
   // An unknown tag is only a warning to the library, which then drops it.
   const fault = document.errors[0] ?? document.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
   if (fault) {
     const place = `${name}:${lineCounter.linePos(fault.pos[0]).line}`;
-    if (fault.code === "RESOURCE_EXHAUSTION") throw tooDeep(place);
     // After a colon the library quotes the file.
-    const reason = fault.code === "MULTIPLE_DOCS" ? "It holds several documents" : fault.message.split(/: |"/)[0];
+    const reason = fault.message.split(/: |"/)[0];
     throw new InputError(`${place}: not valid YAML. ${reason}. Check the indentation, and quote special characters.`);
   }
 
-  visit(document, (_key, node, parents) => {
-    // Each level of a mapping is two nodes deep: the pair and its value.
-    if (parents.length > 2 * LIMITS.nesting + 1) throw tooDeep(name);
+  visit(document, (_key, node) => {
     if (isMap(node)) {
       const keys = new Set<unknown>();
       for (const { key } of node.items) {
@@ -65,4 +64,16 @@ export function parseYaml(text: string, name: string): Parsed {
     return isNode(node) ? lineOfNode(node) : path.length > 0 ? lineOf(path.slice(0, -1)) : undefined;
   };
   return { value, format: "yaml", lineOf };
+}
+
+/** The library's own pipeline, stopped at deep nesting before that can use up the memory or the stack. */
+function* tokensOf(text: string, name: string, lineCounter: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // Beside the open collections, the stack holds the document and one scalar.
+    if (parser.stack.length > LIMITS.nesting + 2) throw tooDeep(`${name}:${lineCounter.lineStarts.length}`);
+  }
+  yield* parser.end();
 }
