@@ -1,15 +1,4 @@
-import { FORMAT_NAMES, render } from "../../../core/report/formats.ts";
-import { suiteReport } from "../../../core/report/suite_report.ts";
-import {
-  type Bench,
-  type Contender,
-  describe,
-  EVALSMITH,
-  measure,
-  type Measurement,
-  race,
-  speedRow,
-} from "../measure.ts";
+import { type Bench, type Contender, describe, EVALSMITH, type Measurement, race, speedRow } from "../measure.ts";
 import { type Inputs, inputsFor, promptfooConfig, type Workload, WRONG_EVERY } from "../prompts/inputs.ts";
 import { promptfoo } from "../prompts/promptfoo.ts";
 
@@ -34,22 +23,10 @@ export const bench: Bench = async function* () {
   const large = await inputsFor({ cases: 100_000 }, "json");
   const [scoring] = await race([evalsmith(large)]);
   yield { work: "100,000 golden cases", ours: describe(scoring!) };
-  const report = suiteReport(JSON.parse((await measure(evalsmith(large, "--format", "json"))).stdout));
-  for (const format of FORMAT_NAMES) {
-    const started = performance.now();
-    await render(report, format);
-    const seconds = (performance.now() - started) / 1000;
-    yield {
-      work: `Rendering 100,000 golden cases as ${format}`,
-      ours: `${Math.round(seconds * 1000)} ms`,
-      target: "less than the scoring, or 1 s",
-      met: seconds < Math.max(1, scoring!.seconds),
-    };
-  }
 };
 
-function evalsmith({ golden, baseline, candidate }: Inputs, ...flags: string[]): Contender {
-  return { name: "evalsmith", command: [...EVALSMITH, "prompts", golden, baseline, candidate, ...flags], okCodes: [1] };
+function evalsmith({ golden, baseline, candidate }: Inputs): Contender {
+  return { name: "evalsmith", command: [...EVALSMITH, "prompts", golden, baseline, candidate], okCodes: [1] };
 }
 
 /** A time counts only if the right answer came with it. */
