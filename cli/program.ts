@@ -28,6 +28,7 @@ export async function runProgram(args: readonly string[]): Promise<ExitCode> {
     .version(VERSION)
     .enablePositionalOptions()
     .addHelpText("after", "\nExit codes: 0 passed, 1 a gate or check failed, 2 could not be evaluated.")
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .configureOutput({ writeOut: print, writeErr: (text) => text.trimEnd().split("\n").forEach(printNotice) })
     .exitOverride();
 

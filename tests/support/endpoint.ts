@@ -68,7 +68,7 @@ export function scriptedEndpoint(script, serveOptions = {}) {
 export function stalled({ signal }) {
   const start = (controller) => {
     controller.enqueue(new TextEncoder().encode('{"choices": ['));
-    signal.addEventListener("abort", () => controller.desiredSize && controller.error());
+    signal.addEventListener("abort", () => controller.desiredSize && controller.close());
   };
   return new Response(new ReadableStream({ start }));
 }
