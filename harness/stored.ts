@@ -1,4 +1,3 @@
-import { readText } from "../core/input/bytes.ts";
 import type { Source } from "../core/input/source.ts";
 import type { Report } from "../core/report/report.ts";
 import type { Setting } from "../core/suite/thresholds.ts";
@@ -15,9 +14,12 @@ export interface SweepOutcome {
   passed: boolean;
 }
 
-/** Merges the runs files of one sweep. `failUnder` adds to the gates that the sweep ran with. */
-export async function storedSweep(given: readonly Source[], failUnder: readonly Setting[] = []): Promise<SweepOutcome> {
-  const { report, summary } = await load(await Promise.all(given.map(rereadable)), failUnder, false);
+/** Merges the runs files of one sweep, reading each more than once. `failUnder` adds to the gates that the sweep ran with. */
+export async function storedSweep(
+  sources: readonly Source[],
+  failUnder: readonly Setting[] = [],
+): Promise<SweepOutcome> {
+  const { report, summary } = await load(sources, failUnder, false);
   return { report, problems: summary.problems.map((problem) => `${problem}.`), passed: summary.passed };
 }
 
@@ -39,8 +41,4 @@ async function load(
   const summary = summarise({ ...collected, plan }, { asShard });
   const rows = (): AsyncIterable<string> => inPieces(currentLines(sources, collector));
   return { report: { ...sweepReport(summary), rows }, summary };
-}
-
-async function rereadable(source: Source): Promise<Source> {
-  return source.kind === "stdin" ? { kind: "text", name: source.name, text: await readText(source) } : source;
 }

@@ -1,6 +1,6 @@
 import { readText, readUtf8 } from "../../core/input/bytes.ts";
 import { InputError } from "../../core/input/error.ts";
-import { pathSource, type Source } from "../../core/input/source.ts";
+import { canBeReadTwice, pathSource, type Source } from "../../core/input/source.ts";
 import { FORMATS } from "../../core/report/formats.ts";
 import { areRuns, refuseSweepScores } from "../../core/report/stored_kind.ts";
 import { writeAtomically } from "../../core/report/write.ts";
@@ -100,8 +100,7 @@ async function writeViewer(path: string, files: string[], { format, report, fail
 
 /** A pipe can be read only once, so its text is kept. */
 async function rereadable(source: Source): Promise<Source> {
-  const isFile = source.kind === "file" && await Deno.stat(source.path).then(({ isFile }) => isFile, () => false);
-  return isFile ? source : { kind: "text", name: source.name, text: await readText(source) };
+  return canBeReadTwice(source) ? source : { kind: "text", name: source.name, text: await readText(source) };
 }
 
 async function startOf(source: Source): Promise<string> {

@@ -65,6 +65,15 @@ export function openFile(source: FileSource): Deno.FsFile {
   }
 }
 
+/** False for a pipe, and for a path that cannot be read at all. */
+export function canBeReadTwice(source: Source): boolean {
+  try {
+    return source.kind === "file" ? Deno.statSync(source.path).isFile : source.kind !== "stdin";
+  } catch {
+    return false;
+  }
+}
+
 export function unreadable(source: Source, error: unknown): InputError {
   if (error instanceof InputError) return error;
   return new InputError(`${source.name}: cannot read it: ${systemReason(error)}. Check the path.`);

@@ -1,6 +1,6 @@
 import type { OnProgress } from "../../input/bytes.ts";
 import { InputError, quote } from "../../input/error.ts";
-import type { Source } from "../../input/source.ts";
+import { canBeReadTwice, type Source } from "../../input/source.ts";
 import { type Collector, HoldingCollector, type OnQuery, StreamingCollector } from "./collector.ts";
 import { placeInParallel } from "./parallel.ts";
 import type { Qrels } from "./qrels.ts";
@@ -40,14 +40,6 @@ export async function readRun(
   const fault = faultOf(run, qrels);
   if (fault) throw new InputError(`${source.name}: ${fault}`);
   return run;
-}
-
-function canBeReadTwice(source: Source): boolean {
-  try {
-    return source.kind === "file" ? Deno.statSync(source.path).isFile : source.kind !== "stdin";
-  } catch {
-    return false;
-  }
 }
 
 function faultOf({ present, evidence: [seen] }: Placement, qrels: Qrels): string | undefined {
