@@ -4,7 +4,7 @@ import type { RunContext } from "../input/context.ts";
 import { type Data, parseData, partOf, readData } from "../input/data.ts";
 import { allOrProblems, InputError } from "../input/error.ts";
 import { idField } from "../input/fields.ts";
-import { parseJson } from "../input/json.ts";
+import { filledLines, parseJson } from "../input/json.ts";
 import { LIMITS } from "../input/limits.ts";
 import { relativeTo, type Source } from "../input/source.ts";
 import { located, validate } from "../input/validate.ts";
@@ -99,12 +99,10 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
 async function entriesOf(source: Source): Promise<(() => Data)[]> {
   const text = source.kind === "value" ? undefined : await readText(source);
   if (text && /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name) && /^\{.*\}(?:[\r\n]|$)/.test(text)) {
-    return text.split(/\r\n?|\n/).flatMap((line, index) =>
-      line.trim() === "" ? [] : (): Data => {
-        const value = parseJson(line, source.name, index + 1);
-        return { source, format: "jsonl", value, placeOf: () => `${source.name}:${index + 1}` };
-      }
-    );
+    return filledLines(text).map(({ content, line }) => (): Data => {
+      const value = parseJson(content, source.name, line);
+      return { source, format: "jsonl", value, placeOf: () => `${source.name}:${line}` };
+    });
   }
   const data = asList(text === undefined ? await readData(source) : await parseData(text, source), "id");
   if (Array.isArray(data.value) && data.value.length > 0) return data.value.map((_, at) => () => partOf(data, [at]));

@@ -30,15 +30,15 @@ export function parseJsonOrLines(text: string, name: string): Parsed {
   return isLines ? parseLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
 }
 
+/** The lines of JSONL that are not blank, numbered from 1. */
+export function filledLines(text: string): { content: string; line: number }[] {
+  return text.split(/\r\n?|\n/).flatMap((content, index) => content.trim() === "" ? [] : { content, line: index + 1 });
+}
+
 function parseLines(text: string, name: string): Parsed {
-  const value: unknown[] = [];
-  const lines: number[] = [];
-  text.split(/\r\n?|\n/).forEach((line, index) => {
-    if (line.trim() === "") return;
-    value.push(parseJson(line, name, index + 1));
-    lines.push(index + 1);
-  });
-  return { value, format: "jsonl", lineOf: (path) => lines[path[0] as number] };
+  const lines = filledLines(text);
+  const value = lines.map(({ content, line }) => parseJson(content, name, line));
+  return { value, format: "jsonl", lineOf: (path) => lines[path[0] as number]?.line };
 }
 
 function isJson(text: string): boolean {

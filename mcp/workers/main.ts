@@ -1,8 +1,9 @@
+import { writeAll } from "../../core/report/write_all.ts";
 import { readLines } from "../lines.ts";
 import { onStopSignal } from "../signals.ts";
 import { callTool } from "../tools/call.ts";
 
-const encoder = new TextEncoder(), decoder = new TextDecoder();
+const decoder = new TextDecoder();
 
 /** The other end of `WorkerProcess`: a result goes out as a JSON object, and an error as a JSON string. */
 export async function answerCalls(root: string): Promise<void> {
@@ -19,6 +20,5 @@ export async function answerCalls(root: string): Promise<void> {
 }
 
 function writeLine(line: string): void {
-  const bytes = encoder.encode(`${line}\n`);
-  for (let written = 0; written < bytes.length;) written += Deno.stdout.writeSync(bytes.subarray(written));
+  writeAll(Deno.stdout, `${line}\n`);
 }
