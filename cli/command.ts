@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { DECIMAL } from "../core/retrieval/read/decimal.ts";
+import { DECIMAL } from "../core/sections/retrieval/read/decimal.ts";
 import type { ExitCode } from "./exit.ts";
 
 /** What each file in `commands/` exports as `command`. */

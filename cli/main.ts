@@ -1,5 +1,5 @@
-import { InputError } from "../core/input/error.ts";
-import { VERSION } from "../core/version.ts";
+import { InputError } from "../core/base/error.ts";
+import { VERSION } from "../core/base/version.ts";
 import { EXIT } from "./exit.ts";
 import { print, printError } from "./terminal.ts";
 

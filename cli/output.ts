@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { extname } from "node:path";
-import { allOrProblems, InputError } from "../core/input/error.ts";
+import { allOrProblems, InputError } from "../core/base/error.ts";
 import { pathsRead } from "../core/input/source.ts";
 import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
-import type { Report } from "../core/report/report.ts";
+import type { Report } from "../core/base/report.ts";
 import { writeAtomically } from "../core/report/write.ts";
 import { repeated } from "./command.ts";
 import { print, wantsColour } from "./terminal.ts";

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../core/base/version.ts";
 import type { CliCommand } from "./command.ts";
 import { EXIT, type ExitCode } from "./exit.ts";
 import { print, printNotice } from "./terminal.ts";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { InputError } from "../core/input/error.ts";
+import { InputError } from "../core/base/error.ts";
 import { pathSource } from "../core/input/source.ts";
-import { suiteReport } from "../core/report/suite_report.ts";
+import { suiteReport } from "../core/suite/report.ts";
 import type { Result } from "../core/suite/result.ts";
 import { runSuite } from "../core/suite/run.ts";
 import { type Suite, withGates } from "../core/suite/suite.ts";
-import { parseSetting } from "../core/suite/thresholds.ts";
+import { parseSetting } from "../core/scores/gates/settings.ts";
 import { repeated } from "./command.ts";
 import { EXIT, type ExitCode } from "./exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "./output.ts";

@@ -1,7 +1,7 @@
 import type { OnProgress } from "../core/input/bytes.ts";
-import { InputError, systemReason } from "../core/input/error.ts";
+import { InputError, systemReason } from "../core/base/error.ts";
 import { inMebibytes } from "../core/input/limits.ts";
-import { printable } from "../core/report/text.ts";
+import { printable } from "../core/base/text.ts";
 import { writeAll } from "../core/report/write_all.ts";
 
 const PROGRESS_EVERY_MS = 2000;

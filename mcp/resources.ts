@@ -1,5 +1,5 @@
-import { InputError, quote } from "../core/input/error.ts";
-import { suggest } from "../core/input/suggest.ts";
+import { InputError, quote } from "../core/base/error.ts";
+import { suggest } from "../core/base/suggest.ts";
 import { SUITE_FILES } from "../examples/suite_files.ts";
 import type { ReadResourceResult, Resource, ResourceTemplate } from "./sdk.ts";
 

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
-import { InputError } from "../core/input/error.ts";
+import { InputError } from "../core/base/error.ts";
 import { parseJson } from "../core/input/json.ts";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../core/base/version.ts";
 import { getPrompt, PROMPT_LIST } from "./prompts.ts";
 import { readResource, RESOURCE_LIST, RESOURCE_TEMPLATE } from "./resources.ts";
 import {

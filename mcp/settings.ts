@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { InputError, systemReason } from "../core/input/error.ts";
+import { InputError, systemReason } from "../core/base/error.ts";
 import { reporting } from "../core/input/fields.ts";
 import { validateValue } from "../core/input/validate.ts";
 import { MCP_LIMITS } from "./limits.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../core/base/version.ts";
 import { DIST } from "./deno.ts";
 import { assemble } from "./release/assemble.ts";
 import { compile, TARGETS } from "./release/executable.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { InputError, quote } from "../../core/input/error.ts";
-import { suggest } from "../../core/input/suggest.ts";
+import { InputError, quote } from "../../core/base/error.ts";
+import { suggest } from "../../core/base/suggest.ts";
 import { FORMAT_NAMES, FORMATS } from "../../core/report/formats.ts";
 import { type Output, planOutput } from "../output.ts";
 import type { GateFlags } from "../scoring.ts";

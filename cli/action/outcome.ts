@@ -1,5 +1,5 @@
-import type { Block, Document } from "../../core/report/document.ts";
-import { suiteReport } from "../../core/report/suite_report.ts";
+import type { Block, Document } from "../../core/base/blocks.ts";
+import { suiteReport } from "../../core/suite/report.ts";
 import type { Result } from "../../core/suite/result.ts";
 
 /** As far as the step got. There can be both a result and problems, as when the judge is down. */

@@ -1,7 +1,7 @@
-import { InputError, systemReason } from "../../core/input/error.ts";
-import { type Document, note } from "../../core/report/document.ts";
+import { InputError, systemReason } from "../../core/base/error.ts";
+import { type Document, note } from "../../core/base/blocks.ts";
 import { renderMarkdown } from "../../core/report/markdown.ts";
-import { clip, printable } from "../../core/report/text.ts";
+import { clip, printable } from "../../core/base/text.ts";
 import { print } from "../terminal.ts";
 
 /** The runner drops a larger summary whole. */

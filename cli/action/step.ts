@@ -1,6 +1,6 @@
-import { InputError } from "../../core/input/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
-import { suiteReport } from "../../core/report/suite_report.ts";
+import { suiteReport } from "../../core/suite/report.ts";
 import { loadSuite } from "../../core/suite/suite.ts";
 import { failuresOf } from "../../core/suite/verdict.ts";
 import { EXIT, type ExitCode } from "../exit.ts";

@@ -1,6 +1,6 @@
 import { Option } from "commander";
-import { EXTRA_RULES, type Options, ORDER_NAMES, ORDERS } from "../../core/agent/options.ts";
-import { InputError } from "../../core/input/error.ts";
+import { EXTRA_RULES, type Options, ORDER_NAMES, ORDERS } from "../../core/sections/agent/options.ts";
+import { InputError } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, numberFlag } from "../command.ts";

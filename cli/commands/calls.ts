@@ -1,6 +1,6 @@
 import { pathSource } from "../../core/input/source.ts";
 import { renderJson } from "../../core/report/json.ts";
-import { count } from "../../core/report/text.ts";
+import { count } from "../../core/base/text.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { print, printNotice } from "../terminal.ts";
@@ -20,8 +20,8 @@ export const command: CliCommand = {
       .option("--trace-id <id>", "which trace to read from a span file that holds several"),
 
   async run(path: string, flags: CallsFlags) {
-    const { readTraceData, traceOf } = await import("../../core/agent/trace.ts");
-    const { asExpected } = await import("../../core/agent/as_expected.ts");
+    const { readTraceData, traceOf } = await import("../../core/sections/agent/trace.ts");
+    const { asExpected } = await import("../../core/sections/agent/as_expected.ts");
     const { calls } = traceOf(await readTraceData(pathSource(path)), flags.traceId);
     const printed = flags.asExpected ? calls.map(asExpected) : calls.map(({ tool, args, rawArgs, turn, error }) => ({
       tool,

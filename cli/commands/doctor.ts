@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { existsSync } from "node:fs";
-import { allOrProblems } from "../../core/input/error.ts";
+import { allOrProblems } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
-import { count, printable } from "../../core/report/text.ts";
+import { count, printable } from "../../core/base/text.ts";
 import { diagnose } from "../../core/suite/diagnose.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT } from "../exit.ts";
@@ -27,7 +27,7 @@ export const command: CliCommand = {
       const suite = await diagnose(pathSource(config), { onRead, onProgress: readProgress() });
       onRead(config, `suite ${suite.name}, ${count(suite.gates.length + suite.failOnDrop.length, "gate")}`);
     }, async () => {
-      if (flags.judge) onRead("judge", await (await import("../../core/prompts/judge/probe.ts")).probeJudge());
+      if (flags.judge) onRead("judge", await (await import("../../core/sections/prompts/judge/probe.ts")).probeJudge());
     }]);
     print("No problems found.\n");
     return EXIT.pass;

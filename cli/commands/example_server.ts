@@ -6,7 +6,7 @@ export const command: CliCommand = {
 
   async run() {
     const { SUITE_FILES } = await import("../../examples/suite_files.ts");
-    const { serveArticles } = await import("../../harness/example_server.ts");
+    const { serveArticles } = await import("../../harness/servers/example_server.ts");
     await serveArticles(JSON.parse(SUITE_FILES["rag/corpus.json"]));
     return EXIT.pass;
   },

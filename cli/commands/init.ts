@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { InputError, systemReason } from "../../core/input/error.ts";
-import { printable, someOf } from "../../core/report/text.ts";
+import { InputError, systemReason } from "../../core/base/error.ts";
+import { printable, someOf } from "../../core/base/text.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { print } from "../terminal.ts";

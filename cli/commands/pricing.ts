@@ -1,5 +1,5 @@
 import { renderJson } from "../../core/report/json.ts";
-import { count, printable } from "../../core/report/text.ts";
+import { count, printable } from "../../core/base/text.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT } from "../exit.ts";
@@ -12,7 +12,7 @@ export const command: CliCommand = {
       .option("--out <file>", "the file to write", "pricing.json"),
 
   async run({ url, out }: { url: string; out: string }) {
-    const models = await (await import("../../harness/price_list.ts")).fetchPriceList(url);
+    const models = await (await import("../../harness/spend/price_list.ts")).fetchPriceList(url);
     await writeAtomically(out, renderJson(models));
     print(`wrote ${count(models.length, "tool-capable model")} to ${printable(out)}\n`);
     return EXIT.pass;

@@ -1,5 +1,5 @@
 import { readText, readUtf8 } from "../../core/input/bytes.ts";
-import { InputError } from "../../core/input/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import { canBeReadTwice, pathSource, type Source } from "../../core/input/source.ts";
 import { FORMATS } from "../../core/report/formats.ts";
 import { areRuns, refuseSweepScores } from "../../core/report/stored_kind.ts";
@@ -54,7 +54,7 @@ async function reportResult(source: Source, output: Output): Promise<ExitCode> {
       import("../../core/input/data.ts"),
       import("../../core/suite/stored.ts"),
       import("../../core/report/page/stored_verdict.ts"),
-      import("../../core/report/suite_report.ts"),
+      import("../../core/suite/report.ts"),
       import("../scoring.ts"),
     ],
   );
@@ -68,8 +68,8 @@ async function reportResult(source: Source, output: Output): Promise<ExitCode> {
 
 async function reportSweep(sources: readonly Source[], failUnder: string[], output: Output): Promise<ExitCode> {
   const [{ storedSweep }, { parseSetting }] = await Promise.all([
-    import("../../harness/stored.ts"),
-    import("../../core/suite/thresholds.ts"),
+    import("../../core/sections/sweep/stored.ts"),
+    import("../../core/scores/gates/settings.ts"),
   ]);
   const { report, problems, passed } = await storedSweep(sources, failUnder.map(parseSetting));
   await emit(report, output);

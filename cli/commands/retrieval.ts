@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import { basename, dirname, join } from "node:path";
 import { pathSource } from "../../core/input/source.ts";
-import type { Scoring } from "../../core/retrieval/job.ts";
-import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/retrieval/measure.ts";
-import { METRICS } from "../../core/retrieval/metrics/table.ts";
+import type { Scoring } from "../../core/sections/retrieval/job.ts";
+import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/sections/retrieval/measure.ts";
+import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, commaList, numberFlag } from "../command.ts";
 import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";

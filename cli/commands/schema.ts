@@ -11,7 +11,7 @@ const SCHEMAS = {
     const { suiteSchema } = await import("../../core/suite/schema.ts");
     return suiteSchema(pathField({ kind: "stdin", name: "" }));
   },
-  sweep: async (): Promise<ZodType> => (await import("../../harness/config.ts")).sweepConfig,
+  sweep: async (): Promise<ZodType> => (await import("../../harness/sweep/config.ts")).sweepConfig,
 };
 
 export const command: CliCommand = {

@@ -1,7 +1,7 @@
 import { Option } from "commander";
-import { InputError } from "../../core/input/error.ts";
-import type { SweepFlags } from "../../harness/flags.ts";
-import type { Display } from "../../harness/progress.ts";
+import { InputError } from "../../core/base/error.ts";
+import type { SweepFlags } from "../../harness/sweep/flags.ts";
+import type { Display } from "../../harness/control/progress.ts";
 import { type CliCommand, commaList, numberFlag, repeated } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
@@ -42,8 +42,8 @@ export const command: CliCommand = {
   async run(flags: SweepFlags & OutputFlags & { listTools?: true; dryRun?: true }) {
     const output = planOutput(flags);
     const [{ optionsOf, resumeCommand }, { dryRun, listTools, runSweep }, display] = await Promise.all([
-      import("../../harness/flags.ts"),
-      import("../../harness/sweep.ts"),
+      import("../../harness/sweep/flags.ts"),
+      import("../../harness/sweep/sweep.ts"),
       Deno.stderr.isTerminal() ? liveDisplay() : logDisplay(),
     ]);
     const options = optionsOf(flags);

@@ -1,5 +1,5 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { InputError } from "./error.ts";
+import { InputError } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
 

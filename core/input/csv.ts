@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { InputError, quote } from "./error.ts";
+import { InputError, quote } from "../base/error.ts";
 import { columnName, type Header } from "./header.ts";
 import type { Parsed } from "./parsed.ts";
 

@@ -1,11 +1,11 @@
 import { readText } from "./bytes.ts";
-import { InputError } from "./error.ts";
+import { InputError } from "../base/error.ts";
 import { findHeader } from "./header.ts";
 import { parseJsonOrLines } from "./json.ts";
 import { LIMITS } from "./limits.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
 import type { Source } from "./source.ts";
-import { countKeys } from "./values.ts";
+import { countKeys } from "../base/values.ts";
 
 /** A parsed source that can say where any part of it was written. */
 export interface Data {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { InputError, quote } from "./error.ts";
+import { InputError, quote } from "../base/error.ts";
 import { relativeTo, type Source } from "./source.ts";
-import { isLongInteger } from "./values.ts";
+import { isLongInteger } from "../base/values.ts";
 
 /** An id as text. A number keeps its digits. */
 export const idField = z.preprocess(

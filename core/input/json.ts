@@ -1,8 +1,8 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
-import { InputError, quote } from "./error.ts";
+import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
-import { countKeys, exactInteger } from "./values.ts";
+import { countKeys, exactInteger } from "../base/values.ts";
 
 /**
  * Parses one JSON value that begins on `firstLine` of the file `name`. Unlike `JSON.parse` it keeps long integers

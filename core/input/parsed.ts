@@ -1,4 +1,4 @@
-import { InputError } from "./error.ts";
+import { InputError } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 
 export type Path = readonly PropertyKey[];

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
-import { InputError, quote, systemReason } from "./error.ts";
+import { InputError, quote, systemReason } from "../base/error.ts";
 
 /** Where data comes from. Plain data, so it can cross to a worker. `name` is what messages call it. */
 export type Source = FileSource | StdinSource | TextSource | ValueSource;

@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import type { Data } from "./data.ts";
-import { InputError, quote } from "./error.ts";
+import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import type { Path } from "./parsed.ts";
-import { suggest } from "./suggest.ts";
-import { typeName } from "./values.ts";
+import { suggest } from "../base/suggest.ts";
+import { typeName } from "../base/values.ts";
 
 /** A fault in the part of some data at `path`. */
 export interface Problem {

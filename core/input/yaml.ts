@@ -1,9 +1,9 @@
 import { Composer, type CST, isMap, isNode, isScalar, Lexer, LineCounter, type Node, Parser, visit } from "yaml";
-import { InputError } from "./error.ts";
+import { InputError } from "../base/error.ts";
 import { repeatedKey } from "./json.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
-import { countKeys, exactInteger } from "./values.ts";
+import { countKeys, exactInteger } from "../base/values.ts";
 
 export function parseYaml(text: string, name: string): Parsed {
   if (text.length > LIMITS.yamlBytes) {

@@ -1,5 +1,5 @@
 import { parseJson } from "../input/json.ts";
-import { countKeys, isRecord } from "../input/values.ts";
+import { countKeys, isRecord } from "../base/values.ts";
 import { LIMITS } from "../input/limits.ts";
 import type { ToolCall, Usage } from "./types.ts";
 

@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
-import { isRecord } from "../input/values.ts";
-import { VERSION } from "../version.ts";
+import { isRecord } from "../base/values.ts";
+import { VERSION } from "../base/version.ts";
 import { errorIn, failureOf, LlmError } from "./failure.ts";
 import { networkFetch, networkReason, publicUrl } from "./network.ts";
 import { type Redact, redactor } from "./secrets.ts";

@@ -1,5 +1,5 @@
-import { isRecord } from "../input/values.ts";
-import { clip } from "../report/text.ts";
+import { isRecord } from "../base/values.ts";
+import { clip } from "../base/text.ts";
 
 /**
  * - `transient`: an outage or a rate limit, worth trying again.

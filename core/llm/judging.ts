@@ -1,5 +1,5 @@
 import { parseJson } from "../input/json.ts";
-import { isRecord } from "../input/values.ts";
+import { isRecord } from "../base/values.ts";
 import type { Complete } from "./model.ts";
 import type { ChatRequest, Reply } from "./types.ts";
 

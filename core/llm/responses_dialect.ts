@@ -1,4 +1,4 @@
-import { isRecord } from "../input/values.ts";
+import { isRecord } from "../base/values.ts";
 import { contentText, records, textOrNull, toolCall, usageOf } from "./decode.ts";
 import type { Dialect, ToolCall, Turn } from "./types.ts";
 

@@ -1,4 +1,4 @@
-import { isRecord } from "../input/values.ts";
+import { isRecord } from "../base/values.ts";
 import type { Tool } from "./types.ts";
 
 /** OpenAI and Azure refuse more. Other providers do not. */

@@ -1,4 +1,4 @@
-import { InputError } from "../input/error.ts";
+import { InputError } from "../base/error.ts";
 
 /** How long work runs before it is stopped and looked at. */
 const SLICE_MS = 1500;

@@ -1,8 +1,8 @@
-import { quote } from "../input/error.ts";
+import { quote } from "../base/error.ts";
 import type { Path } from "../input/parsed.ts";
 import { pathText } from "../input/validate.ts";
-import { isLongInteger, isRecord, typeName } from "../input/values.ts";
-import { clip, count, unicodeEscape } from "../report/text.ts";
+import { isLongInteger, isRecord, typeName } from "../base/values.ts";
+import { clip, count, unicodeEscape } from "../base/text.ts";
 import { nfc } from "./text.ts";
 
 /** Where inside a value it goes wrong, and how. */

@@ -1,7 +1,7 @@
 import type { ErrorObject, KeywordDefinition, Options } from "ajv";
 import type { default as AjvModule } from "ajv/dist/core.js";
-import { InputError, quote } from "../input/error.ts";
-import { isLongInteger, isRecord } from "../input/values.ts";
+import { InputError, quote } from "../base/error.ts";
+import { isLongInteger, isRecord } from "../base/values.ts";
 import { watched } from "./guard.ts";
 import { type Mismatch, preview } from "./json.ts";
 import { compileRegex } from "./regex.ts";

@@ -1,5 +1,5 @@
-import { InputError, quote } from "../input/error.ts";
-import { clip } from "../report/text.ts";
+import { InputError, quote } from "../base/error.ts";
+import { clip } from "../base/text.ts";
 import { watched } from "./guard.ts";
 import { remembered } from "./remembered.ts";
 import { javascriptTokens, TEXT_END, TEXT_START } from "./regex_dialect.ts";

@@ -1,4 +1,4 @@
-import { InputError } from "../input/error.ts";
+import { InputError } from "../base/error.ts";
 
 /** One piece of a pattern: an escape, a whole character class, a group's opening, a quantifier or a character. */
 const TOKEN =

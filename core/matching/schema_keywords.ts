@@ -1,8 +1,8 @@
-import { InputError, quote } from "../input/error.ts";
+import { InputError, quote } from "../base/error.ts";
 import type { Path } from "../input/parsed.ts";
-import { nearest } from "../input/suggest.ts";
+import { nearest } from "../base/suggest.ts";
 import type { Problem } from "../input/validate.ts";
-import { isLongInteger, isRecord, typeName } from "../input/values.ts";
+import { isLongInteger, isRecord, typeName } from "../base/values.ts";
 import { compileRegex } from "./regex.ts";
 
 // Ajv can check a schema against its meta-schema, but compiling that takes longer than a whole small suite, and it

@@ -1,5 +1,5 @@
 import { renderResultJson } from "./json.ts";
-import type { Report } from "./report.ts";
+import type { Report } from "../base/report.ts";
 
 interface Format {
   /** The file extensions that choose this format. */

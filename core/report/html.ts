@@ -5,8 +5,8 @@ import charts from "./page/styles/charts.css" with { type: "text" };
 import controls from "./page/styles/controls.css" with { type: "text" };
 import layout from "./page/styles/layout.css" with { type: "text" };
 import sweep from "./page/styles/sweep.css" with { type: "text" };
-import type { Report } from "./report.ts";
-import { unicodeEscape } from "./text.ts";
+import type { Report } from "../base/report.ts";
+import { unicodeEscape } from "../base/text.ts";
 
 const style = [base, layout, controls, charts, cases, sweep].join("");
 

@@ -1,5 +1,5 @@
-import { isRecord } from "../input/values.ts";
-import { unicodeEscape } from "./text.ts";
+import { isRecord } from "../base/values.ts";
+import { unicodeEscape } from "../base/text.ts";
 
 /** Values this deep, such as one query or case of a section, stay on one line. That halves a large result. */
 const COMPACT_DEPTH = 3;

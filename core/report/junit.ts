@@ -1,6 +1,6 @@
 import XmlBuilder from "fast-xml-builder";
-import type { TestCase, TestSuite } from "./report.ts";
-import { clip, printable } from "./text.ts";
+import type { TestCase, TestSuite } from "../base/report.ts";
+import { clip, printable } from "../base/text.ts";
 
 export function renderJunit(name: string, suites: readonly TestSuite[]): string {
   const filled = suites.filter((suite) => suite.cases.length > 0);

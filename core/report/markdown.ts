@@ -1,5 +1,5 @@
-import { type Block, type Cell, type Document, textOf } from "./document.ts";
-import { clip, printable } from "./text.ts";
+import { type Block, type Cell, type Document, textOf } from "../base/blocks.ts";
+import { clip, printable } from "../base/text.ts";
 
 const TEXT_LENGTH = 2000;
 

@@ -1,5 +1,5 @@
-import { InputError } from "../input/error.ts";
-import { isRecord } from "../input/values.ts";
+import { InputError } from "../base/error.ts";
+import { isRecord } from "../base/values.ts";
 
 /** A stored file, of which `text` may be only the start. */
 export interface StoredFile {

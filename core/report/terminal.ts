@@ -1,6 +1,6 @@
 import Table from "cli-table3";
-import { type Block, type Cell, type Document, textOf, type Tone } from "./document.ts";
-import { clip, printable } from "./text.ts";
+import { type Block, type Cell, type Document, textOf, type Tone } from "../base/blocks.ts";
+import { clip, printable } from "../base/text.ts";
 
 const STYLES: Record<Tone | "bold", number> = { good: 32, bad: 31, warning: 33, bold: 1 };
 const CELL_LENGTH = 100;

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { InputError, systemReason } from "../input/error.ts";
+import { InputError, systemReason } from "../base/error.ts";
 import { writeAll } from "./write_all.ts";
 
 type Content = string | AsyncIterable<string>;

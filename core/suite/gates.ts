@@ -1,5 +1,5 @@
-import { InputError, quote } from "../input/error.ts";
-import { parseMeasure } from "../retrieval/measure.ts";
+import { InputError, quote } from "../base/error.ts";
+import { parseMeasure } from "../sections/retrieval/measure.ts";
 import { NOISE } from "../stats/basics.ts";
 import type { GateResult, Sections } from "./result.ts";
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { toolCallsResult } from "../agent/result.ts";
-import { regressionResult } from "../prompts/result.ts";
-import { comparisonResult, retrievalResult } from "../retrieval/result.ts";
-import { baselineResult } from "./baseline/result.ts";
+import { toolCallsResult } from "../sections/agent/result.ts";
+import { regressionResult } from "../sections/prompts/result.ts";
+import { comparisonResult, retrievalResult } from "../sections/retrieval/result.ts";
+import { baselineResult } from "../scores/baseline/result.ts";
 
 const gateResult = z.object({ metric: z.string(), threshold: z.number(), actual: z.number(), passed: z.boolean() });
 

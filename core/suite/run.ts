@@ -1,6 +1,6 @@
 import type { RunContext } from "../input/context.ts";
-import { allOrProblems } from "../input/error.ts";
-import type { BaselineResult } from "./baseline/result.ts";
+import { allOrProblems } from "../base/error.ts";
+import type { BaselineResult } from "../scores/baseline/result.ts";
 import { applyGates, type Gate, gateMetric } from "./gates.ts";
 import type { Result, Sections } from "./result.ts";
 import type { Suite } from "./suite.ts";
@@ -13,13 +13,14 @@ export async function runSuite(suite: Suite, context: RunContext = {}): Promise<
     .filter(({ section }) => section === "retrieval").map(({ name }) => name);
   // Before the work, so that a missing baseline costs nothing.
   const compareWithBaseline = suite.baseline || suite.failOnDrop.length > 0
-    ? await (await import("./baseline/load.ts")).loadBaseline(suite)
+    ? await (await import("./baseline.ts")).loadBaseline(suite)
     : undefined;
   const results = await allOrProblems([
-    async () => retrieval && (await import("../retrieval/evaluate.ts")).evaluateRetrieval(retrieval, gated, context),
-    async () => compare && (await import("../retrieval/evaluate.ts")).evaluateComparison(compare, context),
-    async () => agent && (await import("../agent/evaluate.ts")).evaluateAgent(agent, context),
-    async () => prompts && (await import("../prompts/evaluate.ts")).evaluatePrompts(prompts, context),
+    async () =>
+      retrieval && (await import("../sections/retrieval/evaluate.ts")).evaluateRetrieval(retrieval, gated, context),
+    async () => compare && (await import("../sections/retrieval/evaluate.ts")).evaluateComparison(compare, context),
+    async () => agent && (await import("../sections/agent/evaluate.ts")).evaluateAgent(agent, context),
+    async () => prompts && (await import("../sections/prompts/evaluate.ts")).evaluatePrompts(prompts, context),
   ]);
   const sections = { retrieval: results[0], comparison: results[1], toolCalls: results[2], regression: results[3] };
   return conclude(suite.name, sections, suite.gates, compareWithBaseline?.(sections));

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { type AgentJob, agentSection } from "../agent/job.ts";
+import { type AgentJob, agentSection } from "../sections/agent/job.ts";
 import type { DataField } from "../input/fields.ts";
-import { type PromptsJob, promptsSection } from "../prompts/job.ts";
-import { compareSection, type RetrievalJob, retrievalSection } from "../retrieval/job.ts";
+import { type PromptsJob, promptsSection } from "../sections/prompts/job.ts";
+import { compareSection, type RetrievalJob, retrievalSection } from "../sections/retrieval/job.ts";
 
 export const SECTION_KEYS = ["retrieval", "compare", "agent", "prompts"] as const;
 

@@ -1,7 +1,7 @@
 import type { Data } from "../input/data.ts";
-import { InputError } from "../input/error.ts";
+import { InputError } from "../base/error.ts";
 import { validate } from "../input/validate.ts";
-import { isRecord } from "../input/values.ts";
+import { isRecord } from "../base/values.ts";
 import { type Result, suiteResult } from "./result.ts";
 
 /** A result that an earlier run stored. */

@@ -1,17 +1,17 @@
 import type * as z from "zod";
-import type { AgentJob } from "../agent/job.ts";
+import type { AgentJob } from "../sections/agent/job.ts";
 import { type Data, readData } from "../input/data.ts";
-import { allOrProblems, InputError } from "../input/error.ts";
+import { allOrProblems, InputError } from "../base/error.ts";
 import { pathField, sourceField } from "../input/fields.ts";
 import type { Path } from "../input/parsed.ts";
 import type { Source } from "../input/source.ts";
 import { located, validate } from "../input/validate.ts";
-import { isRecord } from "../input/values.ts";
-import type { PromptsJob } from "../prompts/job.ts";
-import type { CompareJob, RetrievalJob } from "../retrieval/job.ts";
+import { isRecord } from "../base/values.ts";
+import type { PromptsJob } from "../sections/prompts/job.ts";
+import type { CompareJob, RetrievalJob } from "../sections/retrieval/job.ts";
 import type { Gate } from "./gates.ts";
 import { SECTION_KEYS, type SuiteConfig, suiteSchema } from "./schema.ts";
-import { type DropGate, dropGateOf, gateOf, merged, parseSetting, type Setting } from "./thresholds.ts";
+import { type DropGate, dropGateOf, gateOf, merged, parseSetting, type Setting } from "../scores/gates/settings.ts";
 
 /** What every interface builds, and the runner runs. */
 export interface Suite {

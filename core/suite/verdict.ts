@@ -1,7 +1,7 @@
-import { toolCallFailures } from "../agent/verdict.ts";
-import { regressionCaveats, regressionFailures } from "../prompts/verdict.ts";
-import { count, decimal, pText } from "../report/text.ts";
-import type { DropGateResult } from "./baseline/result.ts";
+import { toolCallFailures } from "../sections/agent/verdict.ts";
+import { regressionCaveats, regressionFailures } from "../sections/prompts/verdict.ts";
+import { count, decimal, pText } from "../base/text.ts";
+import type { DropGateResult } from "../scores/baseline/result.ts";
 import type { GateResult, Result } from "./result.ts";
 
 type Evidence = Omit<Result, "passed" | "name" | "formatVersion">;

@@ -1,12 +1,12 @@
-import { aggregate } from "../../core/agent/aggregate.ts";
-import { isOverLimit } from "../../core/agent/findings.ts";
-import type { Settings } from "../../core/agent/options.ts";
-import type { Outcome, ToolCallsResult } from "../../core/agent/result.ts";
-import { InputError } from "../../core/input/error.ts";
-import type { PromptCase, RegressionResult } from "../../core/prompts/result.ts";
-import { regressionFailures } from "../../core/prompts/verdict.ts";
-import { type Capped, totalOf } from "../../core/report/omitted.ts";
-import type { ComparisonResult, RetrievalResult } from "../../core/retrieval/result.ts";
+import { aggregate } from "../../core/sections/agent/aggregate.ts";
+import { isOverLimit } from "../../core/sections/agent/findings.ts";
+import type { Settings } from "../../core/sections/agent/options.ts";
+import type { Outcome, ToolCallsResult } from "../../core/sections/agent/result.ts";
+import { InputError } from "../../core/base/error.ts";
+import type { PromptCase, RegressionResult } from "../../core/sections/prompts/result.ts";
+import { regressionFailures } from "../../core/sections/prompts/verdict.ts";
+import { type Capped, totalOf } from "../../core/base/omitted.ts";
+import type { ComparisonResult, RetrievalResult } from "../../core/sections/retrieval/result.ts";
 import type { Sections } from "../../core/suite/result.ts";
 
 /** For each field, whether it agrees with the rest of its section. */

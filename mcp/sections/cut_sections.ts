@@ -1,11 +1,11 @@
-import type { CaseResult, Outcome, StepResult, ToolCallsResult } from "../../core/agent/result.ts";
-import { CASE_STATUSES, type RegressionResult, type Side } from "../../core/prompts/result.ts";
-import { totalOf } from "../../core/report/omitted.ts";
-import { headlineMetric } from "../../core/report/sections/retrieval.ts";
-import type { ComparisonResult, RetrievalResult } from "../../core/retrieval/result.ts";
-import type { BaselineResult } from "../../core/suite/baseline/result.ts";
+import type { CaseResult, Outcome, StepResult, ToolCallsResult } from "../../core/sections/agent/result.ts";
+import { CASE_STATUSES, type RegressionResult, type Side } from "../../core/sections/prompts/result.ts";
+import { totalOf } from "../../core/base/omitted.ts";
+import { headlineMetric } from "../../core/sections/retrieval/describe.ts";
+import type { ComparisonResult, RetrievalResult } from "../../core/sections/retrieval/result.ts";
+import type { BaselineResult } from "../../core/scores/baseline/result.ts";
 import type { Result } from "../../core/suite/result.ts";
-import { cutArguments, cutLines, cutLists, cutText, fewOf, inOrder, type Room } from "./cut.ts";
+import { cutArguments, cutLines, cutLists, cutText, fewOf, inOrder, type Room } from "../../core/base/cut.ts";
 
 /** Ids are short, and still say where to look when no case fits. */
 const FEWEST_IDS = 10;

@@ -1,8 +1,8 @@
-import { InputError } from "../../core/input/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import { parseJson } from "../../core/input/json.ts";
 import { validateValue } from "../../core/input/validate.ts";
-import { clip, printable } from "../../core/report/text.ts";
-import { VERSION } from "../../core/version.ts";
+import { clip, printable } from "../../core/base/text.ts";
+import { VERSION } from "../../core/base/version.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import { type Answer, ServiceError, toolError } from "../tool_error.ts";
 import { withoutNulls } from "./data.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { InputError, quote } from "../../core/input/error.ts";
+import { InputError, quote } from "../../core/base/error.ts";
 import { confinedSource, type Source } from "../../core/input/source.ts";
-import { isRecord } from "../../core/input/values.ts";
+import { isRecord } from "../../core/base/values.ts";
 import type { Arguments } from "./tool.ts";
 
 /** Checked by the reader of its format, and not by Zod, which would copy it. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { retrievalSection } from "../../core/retrieval/job.ts";
-import { retrievalResult } from "../../core/retrieval/result.ts";
+import { retrievalSection } from "../../core/sections/retrieval/job.ts";
+import { retrievalResult } from "../../core/sections/retrieval/result.ts";
 import { dataArguments, withSources } from "./data.ts";
 import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS } from "./retrieval.ts";
 import { optionArguments, runSection } from "./section.ts";

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { InputError, quote } from "../../core/input/error.ts";
+import { InputError, quote } from "../../core/base/error.ts";
 import { validateValue } from "../../core/input/validate.ts";
 import { gateMetric } from "../../core/suite/gates.ts";
 import { resultSections, type Sections } from "../../core/suite/result.ts";
 import { conclude } from "../../core/suite/run.ts";
-import { gateOf, merged } from "../../core/suite/thresholds.ts";
+import { gateOf, merged } from "../../core/scores/gates/settings.ts";
 import { requireConsistent } from "../sections/consistent.ts";
-import { fitted } from "../sections/fit.ts";
+import { fitted } from "./fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
 import { RESULT_KEYS } from "./section.ts";
 import type { Tool } from "./tool.ts";

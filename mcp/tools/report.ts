@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { render } from "../../core/report/formats.ts";
-import { suiteReport } from "../../core/report/suite_report.ts";
+import { suiteReport } from "../../core/suite/report.ts";
 import { CASE_METRIC_NAMES } from "../../core/suite/gates.ts";
 import type { Result } from "../../core/suite/result.ts";
-import type { Setting } from "../../core/suite/thresholds.ts";
+import type { Setting } from "../../core/scores/gates/settings.ts";
 import type { Arguments } from "./tool.ts";
 
 const format = z.enum(["markdown", "json", "junit"]).default("markdown");

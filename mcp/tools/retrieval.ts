@@ -1,7 +1,7 @@
-import { InputError } from "../../core/input/error.ts";
-import { isRecord } from "../../core/input/values.ts";
-import { DEFAULT_CUTOFFS, usageOf } from "../../core/retrieval/measure.ts";
-import { METRICS } from "../../core/retrieval/metrics/table.ts";
+import { InputError } from "../../core/base/error.ts";
+import { isRecord } from "../../core/base/values.ts";
+import { DEFAULT_CUTOFFS, usageOf } from "../../core/sections/retrieval/measure.ts";
+import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
 
 export const QRELS = "Relevance judgments: {query: {doc: grade}}, {query: [doc]}, TREC, CSV or JSONL.";
 export const RUN = "What was retrieved: {query: [doc, best first]}, {query: {doc: score}}, TREC, CSV or JSONL.";

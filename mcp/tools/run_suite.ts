@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { InputError } from "../../core/input/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import type { Source } from "../../core/input/source.ts";
 import { suiteResult } from "../../core/suite/result.ts";
 import { loadSuite, type Suite, withGates } from "../../core/suite/suite.ts";
-import { parseSetting } from "../../core/suite/thresholds.ts";
+import { parseSetting } from "../../core/scores/gates/settings.ts";
 import { SUITE_FILES } from "../../examples/suite_files.ts";
-import { fitted } from "../sections/fit.ts";
+import { fitted } from "./fit.ts";
 import { fileIn, pathArgument } from "./data.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
 import { score } from "./section.ts";

@@ -1,10 +1,10 @@
 import type * as z from "zod";
-import { InputError } from "../../core/input/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import { type DataField, sourceField } from "../../core/input/fields.ts";
 import type { Result, Sections } from "../../core/suite/result.ts";
 import { runSuite } from "../../core/suite/run.ts";
 import { buildSuite, type Suite } from "../../core/suite/suite.ts";
-import { fitted } from "../sections/fit.ts";
+import { fitted } from "./fit.ts";
 import { ServiceError } from "../tool_error.ts";
 import type { Arguments } from "./tool.ts";
 import { requireBoundedWork } from "./work.ts";

@@ -1,5 +1,5 @@
-import { InputError, quote } from "../../core/input/error.ts";
-import { suggest } from "../../core/input/suggest.ts";
+import { InputError, quote } from "../../core/base/error.ts";
+import { suggest } from "../../core/base/suggest.ts";
 import type { ListedTool } from "../sdk.ts";
 import { checkToolCalls } from "./check_tool_calls.ts";
 import { compareConfigs } from "./compare_configs.ts";

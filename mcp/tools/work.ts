@@ -1,5 +1,5 @@
-import { InputError } from "../../core/input/error.ts";
-import type { CompareJob } from "../../core/retrieval/job.ts";
+import { InputError } from "../../core/base/error.ts";
+import type { CompareJob } from "../../core/sections/retrieval/job.ts";
 import { MCP_LIMITS } from "../limits.ts";
 
 /** No qrels hold more queries than this, so a lighter comparison need not have its qrels read twice. */
@@ -9,7 +9,7 @@ const MOST_QUERIES = 1_000_000;
 export async function requireBoundedWork({ qrels, configs, bootstrap }: CompareJob): Promise<void> {
   const pairs = configs.length * (configs.length - 1) / 2, limit = MCP_LIMITS.resampledScores;
   if (MOST_QUERIES * bootstrap.samples * pairs <= limit) return;
-  const { readQrels } = await import("../../core/retrieval/read/qrels.ts");
+  const { readQrels } = await import("../../core/sections/retrieval/read/qrels.ts");
   const queries = (await readQrels(qrels)).queries.count;
   if (queries * bootstrap.samples * pairs <= limit) return;
   throw new InputError(

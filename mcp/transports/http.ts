@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { InputError, systemReason } from "../../core/input/error.ts";
-import { VERSION } from "../../core/version.ts";
+import { InputError, systemReason } from "../../core/base/error.ts";
+import { VERSION } from "../../core/base/version.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import { WebStandardStreamableHTTPServerTransport } from "../sdk.ts";
 import { createServer, type Service } from "../server.ts";

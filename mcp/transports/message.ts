@@ -1,7 +1,7 @@
-import { InputError } from "../../core/input/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import { parseJson } from "../../core/input/json.ts";
 import { inMebibytes } from "../../core/input/limits.ts";
-import { isRecord } from "../../core/input/values.ts";
+import { isRecord } from "../../core/base/values.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import { ErrorCode } from "../sdk.ts";
 import { toolResult } from "../server.ts";

@@ -1,4 +1,4 @@
-import { ownCommand } from "../../core/own_command.ts";
+import { ownCommand } from "../../core/base/own_command.ts";
 import { readLines } from "../lines.ts";
 import type { Answer } from "../tool_error.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { VERSION } from "../../core/version.ts";
+import { VERSION } from "../../core/base/version.ts";
 import { hostileSuite, workspace } from "../cli/action/support.ts";
 import { execute, needs, serveFolder, succeed, writeExecutable, writeRelease } from "../scripts/support.ts";
 

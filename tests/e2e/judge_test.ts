@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judgeSettings } from "../../core/prompts/judge/connect.ts";
+import { judgeSettings } from "../../core/sections/prompts/judge/connect.ts";
 import { assertRefused, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 

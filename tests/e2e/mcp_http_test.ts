@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { VERSION } from "../../core/version.ts";
+import { VERSION } from "../../core/base/version.ts";
 import { assertRefused, evalsmith } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
 import { httpClient, httpServer, POST_HEADERS, stdioClient, toolCall } from "../support/mcp_client.ts";

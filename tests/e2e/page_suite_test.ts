@@ -53,7 +53,7 @@ test("a suite's page", async (t) => {
 
   await t.test("plots the comparison's difference per query", async () => {
     const comparison = section(page, "Comparison");
-    assert.match(await comparison.locator(".facts").textContent(), /within noiseold.*\+0\.1875/);
+    assert.match(await comparison.locator(".figures").textContent(), /within noiseold.*\+0\.1875/);
     assert.deepEqual(await comparison.locator("rect title").allTextContents(), [
       "q2: +0.7500",
       "q3: +0.5000",
@@ -105,7 +105,7 @@ test("the judge's votes stand beside each case, and a judge that is down is said
     JSON.stringify({ winner: text.indexOf("30 days") < text.indexOf("14 days") ? "A" : "B", reason: "It is right." })
   );
   await using page = await pageOf(files, [], { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url } });
-  assert.match(await section(page, "Prompts").locator(".facts").textContent(), /candidate 0, baseline 1/);
+  assert.match(await section(page, "Prompts").locator(".figures").textContent(), /candidate 0, baseline 1/);
   assert.match(await section(page, "Prompts").locator(".disclosed").textContent(), /judge: baseline.*It is right\./);
 
   await using refusing = scriptedEndpoint(() => Response.json({ error: { message: "bad key" } }, { status: 401 }));

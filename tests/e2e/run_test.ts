@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { VERSION } from "../../core/version.ts";
+import { VERSION } from "../../core/base/version.ts";
 import { assertRefused, evalsmith, evalsmithJson, EXAMPLES, folder, spawnEvalsmith } from "../support/cli.ts";
 
 const DATA = {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CostCeilings } from "../../harness/cost_ceiling.ts";
+import { CostCeilings } from "../../harness/spend/cost_ceiling.ts";
 import { assertClose, assertInputError } from "../support/assert.ts";
 import { completion, failure, inTurn, stalled } from "../support/endpoint.ts";
 import { isJudge, questions, sweepFolder, swept } from "../support/sweep.ts";

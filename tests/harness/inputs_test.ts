@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { loadConfig } from "../../harness/config.ts";
-import { loadPrices } from "../../harness/prices.ts";
-import { loadQuestions } from "../../harness/questions.ts";
+import { loadConfig } from "../../harness/sweep/config.ts";
+import { loadPrices } from "../../harness/spend/prices.ts";
+import { loadQuestions } from "../../harness/sweep/questions.ts";
 import { assertInputError } from "../support/assert.ts";
 import { folder } from "../support/cli.ts";
 

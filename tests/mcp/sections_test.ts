@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { totalOf } from "../../core/report/omitted.ts";
+import { totalOf } from "../../core/base/omitted.ts";
 import { MCP_LIMITS } from "../../mcp/limits.ts";
 import { callTool } from "../../mcp/tools/call.ts";
 import { toolNamed } from "../../mcp/tools/table.ts";

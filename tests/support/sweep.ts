@@ -75,8 +75,8 @@ export function sweepFolder(
     /** Runs a sweep in this process, with the command's flags in camel case. */
     async sweep(flags = {}) {
       const [{ optionsOf }, { runSweep }] = await Promise.all([
-        import("../../harness/flags.ts"),
-        import("../../harness/sweep.ts"),
+        import("../../harness/sweep/flags.ts"),
+        import("../../harness/sweep/sweep.ts"),
       ]);
       const notes = [];
       const pricing = files?.["pricing.json"] && dir.file("pricing.json");

@@ -1,11 +1,11 @@
-import { InputError } from "../../input/error.ts";
+import { InputError } from "../../base/error.ts";
 import { parseJson } from "../../input/json.ts";
 import { inMebibytes, LIMITS } from "../../input/limits.ts";
-import { isRecord } from "../../input/values.ts";
+import { isRecord } from "../../base/values.ts";
 import type { Result } from "../../suite/result.ts";
-import { collectRows } from "../../sweep/collect.ts";
-import type { Row } from "../../sweep/row.ts";
-import { summarise, type Summary } from "../../sweep/summary.ts";
+import { collectRows } from "../../sections/sweep/row_index.ts";
+import type { Row } from "../../sections/sweep/row.ts";
+import { summarise, type Summary } from "../../sections/sweep/summary.ts";
 import { areRuns, refuseSweepScores, type StoredFile } from "../stored_kind.ts";
 import { requireSupportedPass } from "./stored_verdict.ts";
 

@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
 import { parseJson } from "../../input/json.ts";
-import type { Row } from "../../sweep/row.ts";
+import type { Row } from "../../sections/sweep/row.ts";
 import { SuitePage } from "./suite/suite_page.tsx";
 import { SweepPage } from "./sweep/sweep_page.tsx";
 import { Viewer } from "./viewer.tsx";

@@ -1,4 +1,4 @@
-import { InputError } from "../../input/error.ts";
+import { InputError } from "../../base/error.ts";
 import type { Result } from "../../suite/result.ts";
 import { failuresOf } from "../../suite/verdict.ts";
 

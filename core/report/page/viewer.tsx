@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { InputError } from "../../input/error.ts";
+import { InputError } from "../../base/error.ts";
 import { type Dropped, readDropped } from "./dropped.ts";
 import { SuitePage } from "./suite/suite_page.tsx";
 import { SweepPage } from "./sweep/sweep_page.tsx";

@@ -1,6 +1,6 @@
-import type { CaseResult, ToolCallsResult } from "../../agent/result.ts";
-import type { RegressionResult } from "../../prompts/result.ts";
-import type { ComparisonResult, RetrievalResult } from "../../retrieval/result.ts";
+import type { CaseResult, ToolCallsResult } from "../../sections/agent/result.ts";
+import type { RegressionResult } from "../../sections/prompts/result.ts";
+import type { ComparisonResult, RetrievalResult } from "../../sections/retrieval/result.ts";
 import { mean } from "../../stats/basics.ts";
 import { passHatK } from "../../stats/pass_hat_k.ts";
 import type { Sections } from "../result.ts";

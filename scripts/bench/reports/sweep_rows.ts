@@ -1,6 +1,6 @@
 import { Random } from "../../../core/stats/random.ts";
-import type { Plan } from "../../../core/sweep/plan.ts";
-import type { Message, Row } from "../../../core/sweep/row.ts";
+import type { Plan } from "../../../core/sections/sweep/plan.ts";
+import type { Message, Row } from "../../../core/sections/sweep/row.ts";
 import { SUITE_FILES } from "../../../examples/suite_files.ts";
 
 // Deno cannot import one file both as text and as JSON.

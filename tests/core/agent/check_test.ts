@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { optionFields } from "../../../core/agent/options.ts";
+import { optionFields } from "../../../core/sections/agent/options.ts";
 import { assertInputError } from "../../support/assert.ts";
 import { check, expectationsOf } from "./support.ts";
 

@@ -1,11 +1,11 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { evaluateAgent } from "../../../core/agent/evaluate.ts";
-import { expectedCalls, isPlainlyValid } from "../../../core/agent/expectations.ts";
-import { toolCallsResult } from "../../../core/agent/result.ts";
-import { toolCallFailures } from "../../../core/agent/verdict.ts";
+import { evaluateAgent } from "../../../core/sections/agent/evaluate.ts";
+import { expectedCalls, isPlainlyValid } from "../../../core/sections/agent/expectations.ts";
+import { toolCallsResult } from "../../../core/sections/agent/result.ts";
+import { toolCallFailures } from "../../../core/sections/agent/verdict.ts";
 import { confinedSource } from "../../../core/input/source.ts";
-import { toolCallTests } from "../../../core/report/sections/tool_calls.ts";
+import { toolCallTests } from "../../../core/sections/agent/describe.ts";
 import { assertClose, assertInputError, SEEDED } from "../../support/assert.ts";
 import { folder } from "../../support/cli.ts";
 import { lines, source } from "./support.ts";

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { evaluateAgent } from "../../../core/agent/evaluate.ts";
-import { toolCallsResult } from "../../../core/agent/result.ts";
-import { toolCallBlocks } from "../../../core/report/sections/tool_calls.ts";
+import { evaluateAgent } from "../../../core/sections/agent/evaluate.ts";
+import { toolCallsResult } from "../../../core/sections/agent/result.ts";
+import { toolCallBlocks } from "../../../core/sections/agent/describe.ts";
 import { SEEDED } from "../../support/assert.ts";
 import { source } from "./support.ts";
 import { TRACES } from "./traces.ts";

@@ -1,7 +1,7 @@
-import { readTraceData, traceOf } from "../../../core/agent/trace.ts";
-import { checkCalls } from "../../../core/agent/check.ts";
-import { compileExpectations, expectedCalls } from "../../../core/agent/expectations.ts";
-import { settingsOf } from "../../../core/agent/options.ts";
+import { readTraceData, traceOf } from "../../../core/sections/agent/trace.ts";
+import { checkCalls } from "../../../core/sections/agent/check.ts";
+import { compileExpectations, expectedCalls } from "../../../core/sections/agent/expectations.ts";
+import { settingsOf } from "../../../core/sections/agent/options.ts";
 import { validateValue } from "../../../core/input/validate.ts";
 
 /** A call or expectation from its tool's name, or as it is. */

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { regressionResult } from "../../../core/prompts/result.ts";
-import { regressionCaveats, regressionFailures } from "../../../core/prompts/verdict.ts";
-import { regressionBlocks, regressionTests } from "../../../core/report/sections/regression.ts";
+import { regressionResult } from "../../../core/sections/prompts/result.ts";
+import { regressionCaveats, regressionFailures } from "../../../core/sections/prompts/verdict.ts";
+import { regressionBlocks, regressionTests } from "../../../core/sections/prompts/describe.ts";
 import { assertClose, SEEDED } from "../../support/assert.ts";
 import { evaluate, score } from "./support.ts";
 

@@ -1,4 +1,4 @@
-import { evaluatePrompts } from "../../../core/prompts/evaluate.ts";
+import { evaluatePrompts } from "../../../core/sections/prompts/evaluate.ts";
 
 /** A file's content as `[name, text]`, or else a value. */
 function source(role, given) {

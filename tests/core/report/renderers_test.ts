@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { left, list, note, table } from "../../../core/report/document.ts";
+import { left, list, note, table } from "../../../core/base/blocks.ts";
 import { renderResultJson } from "../../../core/report/json.ts";
 import { renderJunit } from "../../../core/report/junit.ts";
 import { renderMarkdown } from "../../../core/report/markdown.ts";

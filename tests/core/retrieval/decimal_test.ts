@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { scanDecimal } from "../../../core/retrieval/read/decimal.ts";
+import { scanDecimal } from "../../../core/sections/retrieval/read/decimal.ts";
 import { SEEDED } from "../../support/assert.ts";
 
 function scan(text) {

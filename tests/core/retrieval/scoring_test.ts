@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { expandMetrics } from "../../../core/retrieval/measure.ts";
-import { IdList } from "../../../core/retrieval/read/ids.ts";
+import { expandMetrics } from "../../../core/sections/retrieval/measure.ts";
+import { IdList } from "../../../core/sections/retrieval/read/ids.ts";
 import { assertClose, assertInputError } from "../../support/assert.ts";
 import { score } from "./support.ts";
 

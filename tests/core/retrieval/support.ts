@@ -1,4 +1,4 @@
-import { evaluateRetrieval } from "../../../core/retrieval/evaluate.ts";
+import { evaluateRetrieval } from "../../../core/sections/retrieval/evaluate.ts";
 
 export const textSource = (name, content) => ({
   kind: "text",

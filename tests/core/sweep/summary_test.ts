@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { DEFAULT_BOOTSTRAP } from "../../../core/stats/bootstrap.ts";
 import { comparePaired } from "../../../core/stats/paired.ts";
-import { collectRows } from "../../../core/sweep/collect.ts";
-import { gatesOf } from "../../../core/sweep/gates.ts";
-import { sweepReport } from "../../../core/sweep/report.ts";
-import { summarise } from "../../../core/sweep/summary.ts";
+import { collectRows } from "../../../core/sections/sweep/row_index.ts";
+import { gatesOf } from "../../../core/sections/sweep/gates.ts";
+import { sweepReport } from "../../../core/sections/sweep/report.ts";
+import { summarise } from "../../../core/sections/sweep/summary.ts";
 import { assertInputError, SEEDED } from "../../support/assert.ts";
 import { swept } from "../../support/sweep.ts";
 

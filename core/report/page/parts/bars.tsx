@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Interval } from "../../../stats/bootstrap.ts";
-import type { Tone } from "../../document.ts";
-import { decimal, range, signed } from "../../text.ts";
+import type { Tone } from "../../../base/blocks.ts";
+import { decimal, range, signed } from "../../../base/text.ts";
 
 type Span = Pick<Interval, "low" | "high">;
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Tone } from "../../document.ts";
+import type { Tone } from "../../../base/blocks.ts";
 
 export function Badge({ tone, children }: { tone?: Tone; children: ComponentChildren }): VNode {
   return <span class={`badge ${tone ?? ""}`}>{children}</span>;
@@ -26,13 +26,13 @@ export function Card({ title, hint, children }: { title: string; hint?: string; 
   );
 }
 
-export type Fact = readonly [label: string, value: ComponentChildren, detail?: string];
+export type Figure = readonly [label: string, value: ComponentChildren, detail?: string];
 
 /** A row of headline figures. */
-export function Facts({ facts }: { facts: readonly (Fact | false | undefined)[] }): VNode {
+export function Figures({ figures }: { figures: readonly (Figure | false | undefined)[] }): VNode {
   return (
-    <dl class="facts">
-      {facts.filter((fact) => !!fact).map(([label, value, detail]) => (
+    <dl class="figures">
+      {figures.filter((fact) => !!fact).map(([label, value, detail]) => (
         <div key={label}>
           <dt>{label}</dt>
           <dd>{value} {detail && <small>{detail}</small>}</dd>

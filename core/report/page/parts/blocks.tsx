@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Block } from "../../document.ts";
+import type { Block } from "../../../base/blocks.ts";
 import { Note } from "./basics.tsx";
 
 /** The notes among a section's blocks, so that the page words them as the other formats do. */

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { isRecord } from "../../../input/values.ts";
+import { isRecord } from "../../../base/values.ts";
 
 type Path = readonly string[];
 

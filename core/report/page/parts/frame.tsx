@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Tone } from "../../document.ts";
+import type { Tone } from "../../../base/blocks.ts";
 
 export interface Verdict {
   label: string;

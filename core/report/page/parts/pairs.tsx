@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Pair } from "../../../stats/paired.ts";
-import { pText, range, signed } from "../../text.ts";
+import { pText, range, signed } from "../../../base/text.ts";
 import { Gap, reachOf } from "./bars.tsx";
 import { Badge } from "./basics.tsx";
 import { Table } from "./table.tsx";

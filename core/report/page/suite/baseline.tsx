@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import type { BaselineResult } from "../../../suite/baseline/result.ts";
-import type { Tone } from "../../document.ts";
-import { totalOf } from "../../omitted.ts";
-import { UNPAIRED_REASONS } from "../../sections/baseline.ts";
-import { count, decimal, pText, range, signed } from "../../text.ts";
+import type { BaselineResult } from "../../../scores/baseline/result.ts";
+import type { Tone } from "../../../base/blocks.ts";
+import { totalOf } from "../../../base/omitted.ts";
+import { UNPAIRED_REASONS } from "../../../scores/baseline/describe.ts";
+import { count, decimal, pText, range, signed } from "../../../base/text.ts";
 import { Gap, reachOf } from "../parts/bars.tsx";
 import { Card, Note } from "../parts/basics.tsx";
 import { figure, Table } from "../parts/table.tsx";

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { ComparisonResult } from "../../../retrieval/result.ts";
-import { totalOf } from "../../omitted.ts";
-import { skippedNote } from "../../sections/retrieval.ts";
-import { count, decimal, percent, pText, range, signed } from "../../text.ts";
+import type { ComparisonResult } from "../../../sections/retrieval/result.ts";
+import { totalOf } from "../../../base/omitted.ts";
+import { skippedNote } from "../../../sections/retrieval/describe.ts";
+import { count, decimal, percent, pText, range, signed } from "../../../base/text.ts";
 import { Bar } from "../parts/bars.tsx";
-import { Card, Disclosure, Facts, Note } from "../parts/basics.tsx";
+import { Card, Disclosure, Figures, Note } from "../parts/basics.tsx";
 import { Notes } from "../parts/blocks.tsx";
 import { Select } from "../parts/controls.tsx";
 import { Pairs } from "../parts/pairs.tsx";
@@ -22,8 +22,8 @@ export function Comparison({ comparison }: { comparison: ComparisonResult }): VN
   return (
     <>
       <Note tone={significant ? "good" : "warning"}>{comparison.summary}</Note>
-      <Facts
-        facts={[
+      <Figures
+        figures={[
           [significant ? "Winner" : "Ahead, but within noise", winner],
           [`Gap in ${metric} to ${runnerUp}`, signed(delta.mean), range(delta)],
           ["p (Holm)", pText(comparison.pValue)],

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { tally } from "../../../stats/paired.ts";
-import { count, signed } from "../../text.ts";
+import { count, signed } from "../../../base/text.ts";
 
 export interface Difference {
   queryId: string;

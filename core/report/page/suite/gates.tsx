@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import type { BaselineResult } from "../../../suite/baseline/result.ts";
+import type { BaselineResult } from "../../../scores/baseline/result.ts";
 import type { GateResult } from "../../../suite/result.ts";
 import { dropRule } from "../../../suite/verdict.ts";
-import { decimal, pText, signed } from "../../text.ts";
+import { decimal, pText, signed } from "../../../base/text.ts";
 import { Bar } from "../parts/bars.tsx";
 import { GateCard } from "../parts/gate_card.tsx";
 

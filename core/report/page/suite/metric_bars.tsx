@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { RetrievalResult } from "../../../retrieval/result.ts";
+import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
 import { DEFAULT_BOOTSTRAP, type Interval } from "../../../stats/bootstrap.ts";
 import type { GateResult } from "../../../suite/result.ts";
-import { totalOf } from "../../omitted.ts";
-import { decimal, percent } from "../../text.ts";
+import { totalOf } from "../../../base/omitted.ts";
+import { decimal, percent } from "../../../base/text.ts";
 import { Bar } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";
 import { slicedIntervals } from "./sliced_bootstrap.ts";

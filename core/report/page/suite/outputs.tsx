@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { PromptCase, Sample, Side, Vote } from "../../../prompts/result.ts";
-import { percent, pText } from "../../text.ts";
+import type { PromptCase, Sample, Side, Vote } from "../../../sections/prompts/result.ts";
+import { percent, pText } from "../../../base/text.ts";
 import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
 import { type Piece, wordDiff } from "./word_diff.ts";
 

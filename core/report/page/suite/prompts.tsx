@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import type { PromptCase, RegressionResult } from "../../../prompts/result.ts";
-import { totalOf } from "../../omitted.ts";
-import { PROMPT_STATUSES } from "../../sections/prompt_statuses.ts";
-import { percent, pText, signed, someOf } from "../../text.ts";
-import { Card, Facts, Note } from "../parts/basics.tsx";
+import type { PromptCase, RegressionResult } from "../../../sections/prompts/result.ts";
+import { totalOf } from "../../../base/omitted.ts";
+import { PROMPT_STATUSES } from "../../../sections/prompts/statuses.ts";
+import { percent, pText, signed, someOf } from "../../../base/text.ts";
+import { Card, Figures, Note } from "../parts/basics.tsx";
 import { CaseList } from "../parts/case_list.tsx";
 import { Outputs, VoteBadge } from "./outputs.tsx";
 
@@ -14,8 +14,8 @@ export function Prompts({ regression }: { regression: RegressionResult }): VNode
     <>
       <Note tone={regression.verdict === "pass" ? "good" : "bad"}>{regression.summary}</Note>
       {judgeError && <Note tone="warning">{judgeError}</Note>}
-      <Facts
-        facts={[
+      <Figures
+        figures={[
           ["Baseline passes", percent(regression.baselinePassRate)],
           ["Candidate passes", percent(regression.candidatePassRate)],
           overall && ["Paired change", signed(overall.change), `p (drop) ${pText(overall.pValue)}`],

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { RetrievalResult } from "../../../retrieval/result.ts";
+import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
 import type { GateResult } from "../../../suite/result.ts";
-import { totalOf } from "../../omitted.ts";
-import { headlineMetric, retrievalBlocks } from "../../sections/retrieval.ts";
-import { decimal } from "../../text.ts";
+import { totalOf } from "../../../base/omitted.ts";
+import { headlineMetric, retrievalBlocks } from "../../../sections/retrieval/describe.ts";
+import { decimal } from "../../../base/text.ts";
 import { Heat } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";
 import { Notes } from "../parts/blocks.tsx";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import type { CaseResult, ToolCallsResult } from "../../../agent/result.ts";
-import { totalOf } from "../../omitted.ts";
-import { decimal, percent } from "../../text.ts";
-import { Card, type Fact, Facts, Note } from "../parts/basics.tsx";
+import type { CaseResult, ToolCallsResult } from "../../../sections/agent/result.ts";
+import { totalOf } from "../../../base/omitted.ts";
+import { decimal, percent } from "../../../base/text.ts";
+import { Card, type Figure, Figures, Note } from "../parts/basics.tsx";
 import { CaseList, type CaseStatus } from "../parts/case_list.tsx";
 import { Trace } from "./trace.tsx";
 
@@ -17,12 +17,12 @@ const SHOWN_TRIAL_COUNTS = 8;
 export function ToolCalls({ toolCalls }: { toolCalls: ToolCallsResult }): VNode {
   const { passed, summary, score, cases, passRate, passRateInterval: interval, passHatK = {}, settings } = toolCalls;
   const overTrials = Object.entries(passHatK).slice(1, SHOWN_TRIAL_COUNTS)
-    .map(([k, value]): Fact => [`pass^${k}`, decimal(value)]);
+    .map(([k, value]): Figure => [`pass^${k}`, decimal(value)]);
   return (
     <>
       <Note tone={passed ? "good" : "bad"}>{summary}</Note>
-      <Facts
-        facts={[
+      <Figures
+        figures={[
           passRate !== undefined &&
           ["Pass rate", percent(passRate), interval && `${percent(interval.low)} to ${percent(interval.high)}`],
           ...overTrials,

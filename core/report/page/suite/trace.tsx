@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { CallRecord, Outcome, ToolCallsResult } from "../../../agent/result.ts";
-import type { Tone } from "../../document.ts";
+import type { CallRecord, Outcome, ToolCallsResult } from "../../../sections/agent/result.ts";
+import type { Tone } from "../../../base/blocks.ts";
 import { Badge, Disclosure, Note } from "../parts/basics.tsx";
 import { Select, usePages } from "../parts/controls.tsx";
 import { Fields } from "../parts/fields.tsx";
@@ -10,7 +10,7 @@ import { type CallRow, callRows } from "./call_rows.ts";
 const PAGE_SIZE = 30;
 const PROBLEMS = "problems only";
 
-interface Standing {
+interface CallStatus {
   label: string;
   tone?: Tone;
 }
@@ -20,15 +20,15 @@ export function Trace({ outcome, extra }: { outcome: Outcome; extra?: ToolCallsR
   const [filter, setFilter] = useState<string>();
   const all = useMemo(() => {
     const forbidden = new Set(outcome.forbidden.map(({ index }) => index));
-    const standingOf = ({ step, call }: CallRow): Standing => {
+    const statusOf = ({ step, call }: CallRow): CallStatus => {
       if (call && forbidden.has(call.index)) return { label: "forbidden", tone: "bad" };
       if (step) return step.passed ? { label: "match", tone: "good" } : { label: "closest call", tone: "bad" };
       if (call?.ignored) return { label: "ignored" };
       return extra === "fail" ? { label: "unexpected", tone: "bad" } : { label: extra ? "extra, allowed" : "extra" };
     };
-    return callRows(outcome).map((row) => ({ ...row, standing: standingOf(row) }));
+    return callRows(outcome).map((row) => ({ ...row, status: statusOf(row) }));
   }, [outcome]);
-  const rows = useMemo(() => filter ? all.filter(({ standing }) => standing.tone === "bad") : all, [all, filter]);
+  const rows = useMemo(() => filter ? all.filter(({ status }) => status.tone === "bad") : all, [all, filter]);
   const [page, pager] = usePages(rows, PAGE_SIZE);
   if (all.length === 0) return <Note>There are no calls to show.</Note>;
   return (
@@ -49,12 +49,12 @@ export function Trace({ outcome, extra }: { outcome: Outcome; extra?: ToolCallsR
   );
 }
 
-function Row({ step, call, standing }: CallRow & { standing: Standing }): VNode {
+function Row({ step, call, status }: CallRow & { status: CallStatus }): VNode {
   const paths = step?.mismatches?.map(({ path }) => path) ?? [];
   const expectedArgs = step?.expected.args ?? {};
   const wrongTool = step && call && !step.passed && !call.tool.endsWith(step.expected.tool);
   return (
-    <li class={`pair ${standing.tone ?? ""}`}>
+    <li class={`pair ${status.tone ?? ""}`}>
       {step && (
         <div class="call expected">
           <p class="call-head">
@@ -69,7 +69,7 @@ function Row({ step, call, standing }: CallRow & { standing: Standing }): VNode 
         </span>
       )}
       {call
-        ? <Call call={call} standing={standing} marked={paths} wrongTool={wrongTool} />
+        ? <Call call={call} status={status} marked={paths} wrongTool={wrongTool} />
         : <p class="call actual none">{step?.passed ? "The call was not stored." : "No such call."}</p>}
       {step && !step.passed && <ul class="failures">{step.reasons.map((text) => <li key={text}>{text}</li>)}</ul>}
     </li>
@@ -78,22 +78,22 @@ function Row({ step, call, standing }: CallRow & { standing: Standing }): VNode 
 
 interface CallProps {
   call: CallRecord;
-  standing: Standing;
+  status: CallStatus;
   marked: string[][];
   wrongTool?: boolean;
 }
 
-function Call({ call, standing, marked, wrongTool }: CallProps): VNode {
+function Call({ call, status, marked, wrongTool }: CallProps): VNode {
   const head = (
     <span class="call-head">
       <small>call {call.index + 1}</small> <code>{wrongTool ? <mark>{call.tool}</mark> : call.tool}</code>
       {call.error && <Badge tone="warning">returned an error</Badge>}
-      <Badge tone={standing.tone}>{standing.label}</Badge>
+      <Badge tone={status.tone}>{status.label}</Badge>
     </span>
   );
   const args = (): VNode => call.args ? <Fields args={call.args} marked={marked} /> : <pre>{call.rawArgs}</pre>;
   // Most calls of a real trace are ignored ones, which would bury those that count.
-  if (call.ignored && !standing.tone) {
+  if (call.ignored && !status.tone) {
     return (
       <div class="call actual ignored">
         <Disclosure summary={head}>{args}</Disclosure>

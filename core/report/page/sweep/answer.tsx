@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { overallScore, type Row, SCALE } from "../../../sweep/row.ts";
-import { dollars } from "../../../sweep/text.ts";
-import { count } from "../../text.ts";
+import { overallScore, type Row, SCALE } from "../../../sections/sweep/row.ts";
+import { dollars } from "../../../sections/sweep/text.ts";
+import { count } from "../../../base/text.ts";
 import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
 import { Trace } from "../suite/trace.tsx";
 import { SCORE, seconds, wholeNumber } from "./measures.ts";
@@ -10,7 +10,7 @@ import { Transcript } from "./transcript.tsx";
 /** Everything that one row holds. */
 export function Answer({ row }: { row: Row }): VNode {
   const score = overallScore(row);
-  const facts = [
+  const figures = [
     row.served_model !== null && row.served_model !== row.model_id && `served by ${row.served_model}`,
     count(row.n_tool_calls, "tool call"),
     seconds(row.latency_s),
@@ -26,7 +26,7 @@ export function Answer({ row }: { row: Row }): VNode {
           {row.status !== "ok" && <Badge tone="bad">{row.status.replace("_", " ")}</Badge>}{" "}
           {row.hit_iteration_cap && <Badge tone="warning">hit the iteration cap</Badge>}
         </h3>
-        <small>{facts.filter(Boolean).join(" · ")}</small>
+        <small>{figures.filter(Boolean).join(" · ")}</small>
       </div>
       {row.answer ? <p class="prose output" dir="auto">{row.answer}</p> : <p class="call none">No answer.</p>}
       {row.errors.length > 0 && <ul class="failures">{row.errors.map((text, index) => <li key={index}>{text}</li>)}

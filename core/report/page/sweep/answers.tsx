@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Row } from "../../../sweep/row.ts";
-import type { ProfileSummary } from "../../../sweep/summary.ts";
-import { count } from "../../text.ts";
+import type { Row } from "../../../sections/sweep/row.ts";
+import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
+import { count } from "../../../base/text.ts";
 import { Card } from "../parts/basics.tsx";
 import { Search, Select } from "../parts/controls.tsx";
 import { type Column, Table } from "../parts/table.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Standing } from "../../../sweep/standing.ts";
-import type { ProfileSummary } from "../../../sweep/summary.ts";
+import type { ModelSummary } from "../../../sections/sweep/model_summary.ts";
+import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
 import { Heat } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";
 import { Table } from "../parts/table.tsx";
@@ -11,10 +11,10 @@ function heat(value: number | null | undefined, measure: Measure): ComponentChil
   return typeof value === "number" ? <Heat share={shareOf(value, measure)}>{measure.text(value)}</Heat> : "–";
 }
 
-export function Categories({ models, measure }: { models: readonly Standing[]; measure: Measure }): VNode | null {
+export function Categories({ models, measure }: { models: readonly ModelSummary[]; measure: Measure }): VNode | null {
   const categories = [...new Set(models.flatMap((standing) => standing.categories.map(({ category }) => category)))];
   if (categories.every((category) => category === null)) return null;
-  const entryOf = (standing: Standing, category: string | null): Standing["categories"][number] | undefined =>
+  const entryOf = (standing: ModelSummary, category: string | null): ModelSummary["categories"][number] | undefined =>
     standing.categories.find((entry) => entry.category === category);
   const label = (category: string | null): VNode => (
     <>
@@ -43,7 +43,7 @@ export function Categories({ models, measure }: { models: readonly Standing[]; m
 }
 
 export function Dimensions({ profile: { dimensions, models } }: { profile: ProfileSummary }): VNode {
-  const cell = (name: string) => ({ dimensions: { [name]: interval } }: Standing): ComponentChildren =>
+  const cell = (name: string) => ({ dimensions: { [name]: interval } }: ModelSummary): ComponentChildren =>
     interval
       ? (
         <>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { mean } from "../../../stats/basics.ts";
-import { overallScore, type Row } from "../../../sweep/row.ts";
-import type { Tone } from "../../document.ts";
+import { overallScore, type Row } from "../../../sections/sweep/row.ts";
+import type { Tone } from "../../../base/blocks.ts";
 import { SCORE, shareOf } from "./measures.ts";
 
 function meanOf(repeats: readonly Row[], value: (row: Row) => number | boolean | null): number | undefined {

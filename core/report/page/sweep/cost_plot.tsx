@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
-import type { Standing } from "../../../sweep/standing.ts";
-import { dollars } from "../../../sweep/text.ts";
-import { someOf } from "../../text.ts";
+import type { ModelSummary } from "../../../sections/sweep/model_summary.ts";
+import { dollars } from "../../../sections/sweep/text.ts";
+import { someOf } from "../../../base/text.ts";
 import { Card, Note } from "../parts/basics.tsx";
 import { type Measure, shareOf } from "./measures.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 /** Each model at its cost and its score, numbered by rank, because names would overlap. */
-export function CostPlot({ models, measure }: { models: readonly Standing[]; measure: Measure }): VNode {
+export function CostPlot({ models, measure }: { models: readonly ModelSummary[]; measure: Measure }): VNode {
   const title = `${measure.title.replace(/^./, (first) => first.toUpperCase())} against cost`;
   const points = models.flatMap(({ model, cost_usd: cost, [measure.metric]: interval }, index) =>
     cost === null || !interval ? [] : [{ model, cost, interval, rank: index + 1 }]

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import type { Standing } from "../../../sweep/standing.ts";
-import type { ProfileSummary } from "../../../sweep/summary.ts";
-import { dollars } from "../../../sweep/text.ts";
+import type { ModelSummary } from "../../../sections/sweep/model_summary.ts";
+import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
+import { dollars } from "../../../sections/sweep/text.ts";
 import { Bar } from "../parts/bars.tsx";
 import { Badge } from "../parts/basics.tsx";
 import { type Column, Table } from "../parts/table.tsx";
@@ -12,16 +12,16 @@ export function Leaderboard({ profile, measure }: { profile: ProfileSummary; mea
   /** A column that is left out when no model has a value for it. */
   const known = (
     title: string,
-    value: (standing: Standing) => number | null | undefined,
-    text: (value: number, standing: Standing) => string,
-  ): Column<Standing> | false =>
+    value: (standing: ModelSummary) => number | null | undefined,
+    text: (value: number, standing: ModelSummary) => string,
+  ): Column<ModelSummary> | false =>
     models.some((standing) => typeof value(standing) === "number") && {
       title,
       kind: "figure",
       sortBy: (standing) => value(standing) ?? -1,
       cell: (standing) => typeof value(standing) === "number" ? text(value(standing)!, standing) : "–",
     };
-  const name = (standing: Standing): VNode => (
+  const name = (standing: ModelSummary): VNode => (
     <>
       <span class="rank">{models.indexOf(standing) + 1}</span>
       <span title={standing.model_id}>{standing.model}</span> {standing.model === verdict?.winner
@@ -50,11 +50,11 @@ export function Leaderboard({ profile, measure }: { profile: ProfileSummary; mea
   );
 }
 
-function tokensOf({ in_tokens, out_tokens }: Standing): number | null {
+function tokensOf({ in_tokens, out_tokens }: ModelSummary): number | null {
   return in_tokens === null || out_tokens === null ? null : in_tokens + out_tokens;
 }
 
-function rankingColumns({ metric, title, scale, text }: Measure, winner?: string | null): Column<Standing>[] {
+function rankingColumns({ metric, title, scale, text }: Measure, winner?: string | null): Column<ModelSummary>[] {
   return [
     {
       title,

@@ -1,6 +1,6 @@
-import { SCALE } from "../../../sweep/row.ts";
-import type { ProfileSummary } from "../../../sweep/summary.ts";
-import { percent } from "../../text.ts";
+import { SCALE } from "../../../sections/sweep/row.ts";
+import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
+import { percent } from "../../../base/text.ts";
 
 /** How a profile's ranking metric is drawn. */
 export interface Measure {

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { ProfileSummary } from "../../../sweep/summary.ts";
-import { count } from "../../text.ts";
+import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
+import { count } from "../../../base/text.ts";
 import { Card, Disclosure, Note } from "../parts/basics.tsx";
 import { Pairs } from "../parts/pairs.tsx";
 import { Categories, Dimensions } from "./breakdowns.tsx";

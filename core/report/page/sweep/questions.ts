@@ -1,5 +1,5 @@
-import { inPlanOrder } from "../../../sweep/facts.ts";
-import type { Row } from "../../../sweep/row.ts";
+import { inPlanOrder } from "../../../sections/sweep/row_summary.ts";
+import type { Row } from "../../../sections/sweep/row.ts";
 
 /** One line of the grid. */
 export interface Question {

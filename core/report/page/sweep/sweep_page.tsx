@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import type { SweepGate } from "../../../sweep/gates.ts";
-import type { Row } from "../../../sweep/row.ts";
-import type { ProfileSummary, Summary } from "../../../sweep/summary.ts";
-import { dollars } from "../../../sweep/text.ts";
-import { count, decimal } from "../../text.ts";
-import { Disclosure, type Fact, Facts } from "../parts/basics.tsx";
+import type { SweepGate } from "../../../sections/sweep/gates.ts";
+import type { Row } from "../../../sections/sweep/row.ts";
+import type { ProfileSummary, Summary } from "../../../sections/sweep/summary.ts";
+import { dollars } from "../../../sections/sweep/text.ts";
+import { count, decimal } from "../../../base/text.ts";
+import { Disclosure, type Figure, Figures } from "../parts/basics.tsx";
 import { Frame, type Verdict } from "../parts/frame.tsx";
 import { GateCard } from "../parts/gate_card.tsx";
 import { Answers } from "./answers.tsx";
@@ -37,8 +37,8 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
           {() => <Gates gates={gates.slice(SHOWN_GATES)} />}
         </Disclosure>
       )}
-      <Facts
-        facts={[
+      <Figures
+        figures={[
           ...profiles.map(leaderOf),
           ["Tasks finished", wholeNumber(tasks.finished), `of ${wholeNumber(tasks.planned)}`],
           repeats > 1 && ["Repeats", repeats],
@@ -55,7 +55,7 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
   );
 }
 
-function leaderOf({ name, verdict }: ProfileSummary): Fact | undefined {
+function leaderOf({ name, verdict }: ProfileSummary): Figure | undefined {
   if (!verdict) return undefined;
   return verdict.winner === null
     ? [`Ahead on ${name}`, verdict.leader, "within noise"]

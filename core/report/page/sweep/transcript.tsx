@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { Message } from "../../../sweep/row.ts";
-import { clip } from "../../text.ts";
+import type { Message } from "../../../sections/sweep/row.ts";
+import { clip } from "../../../base/text.ts";
 import { Badge, Disclosure } from "../parts/basics.tsx";
 
 /** Tool results and system prompts run to pages, and would bury the calls between them. */

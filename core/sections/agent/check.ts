@@ -1,0 +1,68 @@
+import { count, someOf } from "../../base/text.ts";
+import { align } from "./align/align.ts";
+import { NONE } from "./align/pairing.ts";
+import type { Call } from "./call.ts";
+import type { Expectation } from "./expectations.ts";
+import { isOverLimit, plainExtras } from "./findings.ts";
+import { explainMisses } from "./misses.ts";
+import { globTest } from "./names.ts";
+import type { Settings } from "./options.ts";
+import type { CallRecord, Outcome, StepResult } from "./result.ts";
+
+/** Checks one trace. It is pure; call it inside `mapGuarded`, which stops a runaway regex. */
+export function checkCalls(trace: readonly Call[], expected: readonly Expectation[], settings: Settings): Outcome {
+  const isIgnored = globTest(settings.ignore), isForbidden = globTest(settings.forbid);
+  const calls = trace.map(({ tool, args, rawArgs, turn, error }, index): CallRecord => {
+    return { index, tool, args, rawArgs, turn, error: error || undefined, ignored: isIgnored(tool) || undefined };
+  });
+  const kept = calls.filter(({ ignored }) => !ignored);
+  const expectations = expected.filter(({ written }) => !isIgnored(written.tool));
+
+  const alignment = align(expectations, kept, settings.order);
+  const misses = explainMisses(expectations, kept, alignment);
+  const steps = expectations.map(({ index, written }, step): StepResult => {
+    const position = alignment.matches[step];
+    return position === NONE
+      ? { index, expected: written, matchedIndex: null, passed: false, ...misses.get(step)! }
+      : { index, expected: written, matchedIndex: kept[position].index, passed: true, reasons: [] };
+  });
+  const used = new Set(alignment.matches);
+  const unexpected = kept.filter((_, position) => !used.has(position)).map(reference);
+  const forbidden = calls.filter(({ tool }) => isForbidden(tool)).map(reference);
+
+  const matched = steps.length - misses.size;
+  const passed = misses.size === 0 && forbidden.length === 0 && !isOverLimit(kept.length, settings) &&
+    (unexpected.length === 0 || settings.extra === "allow");
+  const score = steps.length > 0 ? matched / steps.length : Number(passed);
+  const { order } = settings;
+  const outcome = { passed, order, score, matched, callCount: kept.length, steps, unexpected, forbidden, calls };
+  return Object.assign(outcome, { summary: summaryOf(outcome, settings) });
+}
+
+/** False when every trace would pass, so that the check would check nothing. */
+export function canFail(expected: readonly Expectation[], { ignore, forbid, extra, maxCalls }: Settings): boolean {
+  if (forbid.length > 0) return true;
+  const isIgnored = globTest(ignore);
+  if (expected.some(({ written }) => !isIgnored(written.tool))) return true;
+  // Only globs that match everything match a name like this.
+  return (extra === "fail" || maxCalls !== undefined) && !isIgnored("\u{10ffff}".repeat(64));
+}
+
+function reference({ index, tool }: CallRecord): Outcome["unexpected"][number] {
+  return { index, tool };
+}
+
+function summaryOf(outcome: Omit<Outcome, "summary">, settings: Settings): string {
+  const { steps, matched, forbidden, callCount, order } = outcome, unexpected = plainExtras(outcome);
+  const tools = (calls: Outcome["forbidden"]): string => someOf([...new Set(calls.map(({ tool }) => tool))]);
+  const parts = [
+    steps.length > 0 ? `${matched} of ${count(steps.length, "expected call")} matched (${order})` : "no call expected",
+  ];
+  if (unexpected.length > 0) {
+    const rule = settings.extra === "allow" ? ", allowed" : "";
+    parts.push(`${count(unexpected.length, "unexpected call")}${rule} (${tools(unexpected)})`);
+  }
+  if (forbidden.length > 0) parts.push(`${count(forbidden.length, "forbidden call")} (${tools(forbidden)})`);
+  if (isOverLimit(callCount, settings)) parts.push(`${count(callCount, "call")}, above maxCalls ${settings.maxCalls}`);
+  return `${parts.join("; ")}.`;
+}

@@ -1,0 +1,117 @@
+import { callFindings, failureLines, hidesFailures, linesOf, stepFinding } from "./findings.ts";
+import type { CaseResult, ToolCallsResult } from "./result.ts";
+import {
+  type Block,
+  type Cell,
+  heading,
+  left,
+  list,
+  note,
+  right,
+  SHOWN_ROWS,
+  status,
+  table,
+} from "../../base/blocks.ts";
+import { totalOf } from "../../base/omitted.ts";
+import type { TestCase } from "../../base/report.ts";
+import { clip, count, decimal, percent, range } from "../../base/text.ts";
+
+const SHOWN_K = 10;
+const REASONS_PER_CASE = 2;
+
+export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
+  return [
+    heading("Tool calls"),
+    note(toolCalls.summary, toolCalls.passed ? undefined : "bad"),
+    ...toolCalls.caseCounts ? casesBlocks(toolCalls) : traceBlocks(toolCalls),
+  ];
+}
+
+function traceBlocks(toolCalls: ToolCallsResult): Block[] {
+  const { steps, settings, score } = toolCalls;
+  const total = totalOf(toolCalls, "steps"), failed = steps.filter(({ passed }) => !passed);
+  const rows = total > SHOWN_ROWS ? [...failed, ...steps.filter(({ passed }) => passed)] : steps;
+  const columns = [right("Step"), left("Expected"), right("Call"), left("Result")];
+  const calls = callFindings(toolCalls, settings);
+  return [
+    ...table(columns, rows, ({ index, expected, matchedIndex, passed }): Cell[] => {
+      const call = matchedIndex === null ? "-" : String(matchedIndex + 1);
+      return [String(index + 1), clip(expected.tool, 60), call, status(passed)];
+    }, { total }),
+    ...list(failed.flatMap((step) => linesOf(stepFinding(step))), String),
+    ...list(calls.flatMap(linesOf), String, { total: calls.length + (toolCalls.omitted?.unexpected ?? 0) }),
+    note(`Score (tool_calls): ${decimal(score)}`),
+  ];
+}
+
+function casesBlocks(toolCalls: ToolCallsResult): Block[] {
+  const { cases = [], caseCounts, score, passRate = 0, passRateInterval: interval, passHatK = {} } = toolCalls;
+  const hasTrials = caseCounts!.ids < totalOf(toolCalls, "cases");
+  const metrics = [
+    ["tool_calls", decimal(score), ""],
+    ["tool_pass_rate", decimal(passRate), interval ? range(interval) : ""],
+    ...hasTrials
+      ? Object.entries(passHatK).slice(0, SHOWN_K).map(([k, value]) => [`pass^${k}`, decimal(value), ""])
+      : [],
+  ];
+  const failed = cases.filter(({ passed }) => !passed)
+    .sort((a, b) => Number(isForbidden(b)) - Number(isForbidden(a)) || a.score - b.score);
+  const line = (result: CaseResult): string => {
+    const lines = failureLines(result, result.settings ?? toolCalls.settings), more = lines.length - REASONS_PER_CASE;
+    const reasons = lines.slice(0, REASONS_PER_CASE).join(" ") + (more > 0 ? ` And ${more} more.` : "");
+    return `${clip(caseName(result, hasTrials), 80)}: ${reasons}`;
+  };
+  const columns = [left("Metric"), right("Value"), left(`${percent(interval?.confidence ?? 0.95)} interval`)];
+  return [
+    ...table(columns, metrics, (row) => row),
+    ...failed.length > 0 ? [note("Failed cases, worst first:")] : [],
+    ...list(failed, line, { total: caseCounts!.failed }),
+  ];
+}
+
+/** There is a failure exactly when the section fails the run. What a rate gate decides about is skipped instead. */
+export function toolCallTests(toolCalls: ToolCallsResult, hasRateGate: boolean): TestCase[] {
+  const failing = (name: string, reasons: readonly string[], forbidden: boolean): TestCase =>
+    hasRateGate && !forbidden
+      ? { name, skipped: `Failed; the gate on the pass rate decides. ${reasons.join("\n")}` }
+      : { name, failure: reasons.join("\n") };
+  return toolCalls.caseCounts ? casesTests(toolCalls, failing) : traceTests(toolCalls, failing);
+}
+
+type Failing = (name: string, reasons: readonly string[], forbidden: boolean) => TestCase;
+
+function traceTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
+  const { steps, settings, summary } = toolCalls;
+  const named = steps.map((step) => ({
+    ...stepFinding(step),
+    subject: `step ${step.index + 1}: ${step.expected.tool}`,
+  }));
+  const tests = [...named, ...callFindings(toolCalls, settings)].map(({ subject, reasons, fails }) =>
+    fails ? failing(subject, reasons, isForbidden(toolCalls)) : { name: subject, output: reasons.join("\n") }
+  );
+  if (hidesFailures(toolCalls, settings)) tests.push(failing("not listed", [summary], isForbidden(toolCalls)));
+  return tests.length > 0 ? tests : [{ name: "tool calls", output: summary }];
+}
+
+function casesTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
+  const { cases = [], caseCounts, settings } = toolCalls;
+  const hasTrials = caseCounts!.ids < totalOf(toolCalls, "cases");
+  const tests = cases.map((result): TestCase => {
+    const name = caseName(result, hasTrials);
+    return result.passed
+      ? { name }
+      : failing(name, failureLines(result, result.settings ?? settings), isForbidden(result));
+  });
+  const hidden = caseCounts!.failed - cases.filter(({ passed }) => !passed).length;
+  const hidesForbidden = caseCounts!.forbidden > cases.filter(isForbidden).length;
+  if (hidden > 0) tests.push(failing("not listed", [`${count(hidden, "more case")} failed.`], hidesForbidden));
+  return tests;
+}
+
+function caseName({ id, trial }: CaseResult, hasTrials: boolean): string {
+  return hasTrials ? `${id}, trial ${trial}` : id;
+}
+
+function isForbidden(outcome: Pick<CaseResult, "forbidden" | "omitted">): boolean {
+  return totalOf(outcome, "forbidden") > 0;
+}

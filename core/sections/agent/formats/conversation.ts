@@ -1,0 +1,82 @@
+import { isRecord } from "../../../base/values.ts";
+import type { Fields } from "./fields.ts";
+import type { TraceFormat } from "./format.ts";
+import type { CallLog } from "./log.ts";
+import { History } from "./messages/history.ts";
+import { DIALECTS, readMessage, readPart } from "./messages/message.ts";
+import { type Container, containerOf, identityOf, isKnown, isLoosePart, messageOf } from "./messages/shapes.ts";
+
+/** Messages, and the requests, responses and snapshots that hold them, alone or one after another. */
+export const conversationFormat: TraceFormat = {
+  names: DIALECTS.map(({ name }) => name),
+  recognises: (items) => items.some(isKnown),
+  read(items, log) {
+    const holder = items.length === 1 && !messageOf(items[0]) ? containerOf(items[0]) : undefined;
+    const isOneList = holder ? holder.contents.length === 0 : items.every(messageOf);
+    readItems(items, log, isOneList ? undefined : new History(log));
+  },
+};
+
+/** The commonest trace, told apart first so that the other formats need not each search it. */
+export const messagesFormat: TraceFormat = {
+  names: [],
+  recognises: (items) => items.every(({ role }) => typeof role === "string"),
+  read: (items, log) => readItems(items, log, undefined),
+};
+
+function readItems(items: readonly Fields[], log: CallLog, history: History | undefined): void {
+  log.startTurn();
+  for (const item of items) {
+    log.at = item;
+    const message = messageOf(item);
+    // A call's arguments may look like anything, so a call is never searched for messages.
+    const container = message || "name" in item && "type" in item ? undefined : containerOf(item);
+    if (container) readContainer(item, container, log, history);
+    else if (message) readMessage(message, log);
+    else readLoosePart(item, log);
+    if (message) log.startTurn();
+  }
+  log.startTurn();
+}
+
+function readContainer(item: Fields, container: Container, log: CallLog, history: History | undefined): void {
+  const { history: messages = [], contents, mayRepeat } = container;
+  const alternatives = item.choices ?? item.candidates;
+  if (Array.isArray(alternatives) && alternatives.length > 1) {
+    throw log.refusal(`the response has ${alternatives.length} alternatives. Keep the one that the agent used.`);
+  }
+  if (!messages.every(isRecord)) {
+    throw log.refusal("some messages were saved as text, which may hide calls. Save each as a JSON object.");
+  }
+  const reading = (items: readonly Fields[]) => (): void => readItems(items, log, history);
+  // Such a request sends only what is new: the provider keeps the rest.
+  const isPartial = item.previous_response_id ?? item.previous_interaction_id ?? (item.input && item.conversation);
+  if (history && messages.length > 0 && !isPartial) history.extend(messages, reading(messages));
+  else reading(messages)();
+  if (history && mayRepeat) history.merge(reading(contents));
+  else reading(contents)();
+  refuseUnreadCalls(container.unread, log);
+}
+
+/** A logger may keep the last reply under a key of its own. A copy of a call that was read does no harm. */
+function refuseUnreadCalls(value: unknown, log: CallLog): void {
+  if (Array.isArray(value)) return value.forEach((item) => refuseUnreadCalls(item, log));
+  if (!isRecord(value)) return;
+  const { id, name } = identityOf(value);
+  // A bare {name, args} with no id is as likely a reference answer as a call.
+  if (!name || !isLoosePart(value) || !id && !value.type && name === value.name) {
+    return refuseUnreadCalls(Object.values(value), log);
+  }
+  if (id ? log.knows(id) : log.calls.some(({ tool }) => tool === name)) return;
+  log.at = value;
+  throw log.refusal("a tool call outside the conversation's messages. Move it there, or remove the field.");
+}
+
+function readLoosePart(part: Fields, log: CallLog): void {
+  // Only Responses items stand together for a turn. A list of other calls may have been gathered from many.
+  if (!("call_id" in part || "callId" in part || part.type === "function_call" || part.type === "reasoning")) {
+    log.startTurn();
+  }
+  if (readPart(part, log) || typeof part.type === "string") return;
+  throw log.refusal("not a message, a request or a response, unlike the others here. Remove it, or check the file.");
+}

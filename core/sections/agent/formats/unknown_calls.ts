@@ -1,0 +1,54 @@
+import { quote } from "../../../base/error.ts";
+import { isRecord } from "../../../base/values.ts";
+import { type Fields, idOf, isFilled } from "./fields.ts";
+import type { CallLog } from "./log.ts";
+
+// Passing over calls in a form that we do not know would report a trace as having none, which passes every `forbid`.
+
+const CALL_FIELD = /^(?:tool|function)s?_?(?:call(?:s|ed|_?chunks)?|use[sd]?|invocations?|requests?)$/i;
+const CALL_TYPE = /^(?:\w+_)?(?:tool|function)[-_]?(?:calls?|use)$/i;
+const KIND_FIELDS = ["type", "finish_reason", "finishReason", "stop_reason", "stopReason"];
+
+export function unknownCall(log: CallLog, what: string): Error {
+  return log.refusal(`${what} points to a tool call in a form that is not known. Convert the calls to [{tool, args}].`);
+}
+
+/** For a message or part in which no reader found a call. */
+export function refuseCallFields(fields: Fields, log: CallLog): void {
+  for (const key in fields) {
+    if (typeof fields[key] === "object" && CALL_FIELD.test(key) && isFilled(fields[key])) {
+      log.at = fields;
+      throw unknownCall(log, `the field ${quote(key)}`);
+    }
+  }
+}
+
+/** For a message in which no reader found a call. */
+export function refuseUnreadMessage(message: Fields, log: CallLog): void {
+  refuseCallFields(message, log);
+  const { role, content } = message;
+  if (typeof role === "string" && CALL_TYPE.test(role)) throw unknownCall(log, `the role ${quote(role)}`);
+  if (role === "assistant" && (Array.isArray(content) ? content.some(isCallAsText) : isCallAsText(content))) {
+    throw log.refusal("this message's blocks were saved as text, and one is a tool call. Save each as a JSON object.");
+  }
+}
+
+/** A list of blocks encoded a second time, or the repr that Python's `default=str` leaves of one. */
+function isCallAsText(content: unknown): boolean {
+  return typeof content === "string" && /^(?:\[\s*\{|\[?\w*Block\()/.test(content) &&
+    /type(?:["']: ?|=)["']\w{0,10}tool[_-](?:use|call)["']/.test(content);
+}
+
+/** For a file or field in which no reader found a call: looks everywhere for a sign of one. */
+export function refuseSignsOfCalls(value: unknown, log: CallLog): void {
+  if (Array.isArray(value)) return value.forEach((item) => refuseSignsOfCalls(item, log));
+  if (!isRecord(value)) return;
+  refuseCallFields(value, log);
+  const isCall = typeof value.tool === "string" && (value.args ?? value.tool_input ?? value.input) !== undefined;
+  const key = isCall ? "tool" : KIND_FIELDS.find((key) => CALL_TYPE.test(idOf(value[key])));
+  if (key) {
+    log.at = value;
+    throw unknownCall(log, `the field ${quote(key)}`);
+  }
+  for (const key in value) if (key !== "tools") refuseSignsOfCalls(value[key], log);
+}

@@ -1,0 +1,23 @@
+import picomatch from "picomatch";
+import { remembered } from "../../matching/remembered.ts";
+
+/** A tool's name without the `mcp__server__` that MCP hosts put before it. No other prefix splits reliably. */
+export function bareName(tool: string): string {
+  const end = tool.startsWith("mcp__") ? tool.indexOf("__", "mcp__".length + 1) : -1;
+  return end > 0 && end + 2 < tool.length ? tool.slice(end + 2) : tool;
+}
+
+export type NameTest = (tool: string) => boolean;
+
+const tests = remembered<NameTest>();
+
+/** Whether any of the globs matches a tool's full or bare name. */
+export function globTest(globs: readonly string[]): NameTest {
+  if (globs.length === 0) return () => false;
+  return tests(globs.join("\n"), () => {
+    // A name is not a path: `*` also crosses slashes and dots.
+    const matches = picomatch(globs, { bash: true, dot: true, noextglob: true, windows: false, flags: "s" });
+    const answers = remembered<boolean>();
+    return (tool) => answers(tool, () => matches(tool) || matches(bareName(tool)));
+  });
+}

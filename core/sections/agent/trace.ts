@@ -1,0 +1,49 @@
+import { readText } from "../../input/bytes.ts";
+import { type Data, parseData, readData } from "../../input/data.ts";
+import type { Source } from "../../input/source.ts";
+import { located } from "../../input/validate.ts";
+import { isRecord, typeName } from "../../base/values.ts";
+import type { Call } from "./call.ts";
+import { refuseSignsOfCalls } from "./formats/unknown_calls.ts";
+import { CallLog } from "./formats/log.ts";
+import { eventsAsLines } from "./formats/streams.ts";
+import { TRACE_FORMATS } from "./formats/table.ts";
+
+export interface Trace {
+  calls: Call[];
+  /** What it was recognised as. */
+  format: string;
+}
+
+/** Parses a trace file, which may also be server-sent events. */
+export async function readTraceData(source: Source): Promise<Data> {
+  if (source.kind === "value") return await readData(source);
+  const text = await readText(source);
+  return await parseData(eventsAsLines(text) ?? text, source);
+}
+
+/** The calls in a trace of any known format. What is not understood is an error, and never "no calls". */
+export function traceOf(data: Data, traceId?: string): Trace {
+  const { value } = data, log = new CallLog(data);
+  const all: unknown[] = Array.isArray(value) ? value : [value];
+  const items = all.filter(isRecord);
+  const format = items.length > 0 || all.length === 0
+    ? TRACE_FORMATS.find(({ recognises }) => recognises(items))
+    : undefined;
+  if (!format) {
+    const names = TRACE_FORMATS.flatMap(({ names }) => names).join(", ");
+    throw log.refusal(`not a trace in a known format. Save it as [{"tool": ..., "args": {...}}], or one of: ${names}.`);
+  }
+  if (items.length < all.length) {
+    const index = all.findIndex((item) => !isRecord(item));
+    const message = `expected an object, found ${typeName(all[index])}. Save each entry as a JSON object.`;
+    throw located(data, [{ path: [index], message }]);
+  }
+  if (traceId !== undefined && !format.hasTraceIds) {
+    throw log.refusal("a trace id chooses among spans, and this is not a span file. Remove the trace id.");
+  }
+  format.read(items, log, traceId);
+  if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(value, log);
+  const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
+  return { calls: log.calls, format: [...log.formats].join(" and ") || fallback };
+}

@@ -1,0 +1,49 @@
+import type { RunContext } from "../../input/context.ts";
+import { allOrProblems, InputError, quote } from "../../base/error.ts";
+import type { Source } from "../../input/source.ts";
+import { mapGuarded } from "../../matching/guard.ts";
+import { type GoldenCase, readGolden } from "./golden.ts";
+import type { PromptsJob } from "./job.ts";
+import { OUTPUT_FORMS, type Outputs, readOutputs } from "./outputs.ts";
+import { compareSides } from "./regression.ts";
+import type { RegressionResult } from "./result.ts";
+import { checkSide } from "./side.ts";
+
+export async function evaluatePrompts(job: PromptsJob, context: RunContext): Promise<RegressionResult> {
+  let golden: GoldenCase[] | undefined;
+  const readSide = async (source: Source): Promise<Outputs> => {
+    const outputs = await readOutputs(source, context);
+    if (golden) requireOverlap(golden, outputs, source);
+    return outputs;
+  };
+  const [cases, baseline, candidate] = await allOrProblems([
+    async () => golden = await readGolden(job.golden, context),
+    () => readSide(job.baseline),
+    () => readSide(job.candidate),
+  ]);
+
+  const checked = await mapGuarded(
+    cases,
+    ({ id, input, digest, failuresOf }) => ({
+      id,
+      input,
+      digest,
+      baseline: checkSide(baseline.get(id), failuresOf),
+      candidate: checkSide(candidate.get(id), failuresOf),
+    }),
+    ({ id }) => `${job.golden.name}: case ${quote(id)}`,
+  );
+  const notInGolden = new Set([...baseline.keys(), ...candidate.keys()]);
+  for (const { id } of cases) notInGolden.delete(id);
+  const result = compareSides(checked, [...notInGolden]);
+  return job.judge.enabled ? await (await import("./judge/cases.ts")).withVotes(result) : result;
+}
+
+function requireOverlap(golden: readonly GoldenCase[], outputs: Outputs, { name }: Source): void {
+  if (golden.some(({ id }) => outputs.get(id)?.some((output) => output !== undefined))) return;
+  throw new InputError(
+    golden.some(({ id }) => outputs.has(id))
+      ? `${name}: the output of every golden case is missing (null or empty). Check the step that wrote it.`
+      : `${name}: shares no id with the golden set, whose first is ${quote(golden[0].id)}. ${OUTPUT_FORMS}`,
+  );
+}

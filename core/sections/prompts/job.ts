@@ -1,0 +1,21 @@
+import * as z from "zod";
+import type { DataField } from "../../input/fields.ts";
+import type { Source } from "../../input/source.ts";
+
+export interface PromptsJob {
+  golden: Source;
+  baseline: Source;
+  candidate: Source;
+  judge: { enabled: boolean };
+}
+
+export function promptsSection(data: DataField): z.ZodType<PromptsJob> {
+  return z.strictObject({
+    golden: data.describe("The cases: [{id, input, checks}]."),
+    baseline: data.describe("The outputs before the change: {id: text}."),
+    candidate: data.describe("The outputs after the change: {id: text}."),
+    // No address or model here: a suite file must not choose where the key is sent.
+    judge: z.strictObject({ enabled: z.boolean() }).prefault({ enabled: false })
+      .describe("Also asks a model which output is better. It never changes the verdict."),
+  });
+}

@@ -1,0 +1,72 @@
+import type { RunContext } from "../../input/context.ts";
+import { type Data, readData } from "../../input/data.ts";
+import { InputError } from "../../base/error.ts";
+import type { Path } from "../../input/parsed.ts";
+import type { Source } from "../../input/source.ts";
+import { located, type Problem } from "../../input/validate.ts";
+import { isRecord, typeName } from "../../base/values.ts";
+import { count } from "../../base/text.ts";
+
+/** The samples of each id. One that is `undefined` was null or an empty cell: the model was never heard from. */
+export type Outputs = Map<string, (string | undefined)[]>;
+
+type Add = (id: string, output: unknown, path: Path) => void;
+
+export const OUTPUT_FORMS = 'Write {id: output}, or records of {id, output} (from pandas, orient="records").';
+
+/** An output or input as text. Any other JSON value becomes its JSON. */
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" ? value : value === null ? undefined : JSON.stringify(value);
+}
+
+export async function readOutputs(source: Source, context: RunContext): Promise<Outputs> {
+  const data = await readData(source, { columns: ["id", "output"] });
+  const outputs: Outputs = new Map();
+  const problems: Problem[] = [];
+  let total = 0;
+  const add: Add = (id, output, path) => {
+    let samples = [output];
+    if (isRecord(output) && Array.isArray(output.samples)) {
+      samples = output.samples;
+      if (Object.keys(output).length > 1) problems.push({ path, message: SAMPLES_OR_VALUE });
+    }
+    if (!outputs.has(id)) outputs.set(id, []);
+    for (const sample of samples) outputs.get(id)!.push(textOf(sample));
+    total += samples.length;
+  };
+  const records = recordsOf(data);
+  if (records) addRecords(records, data.format === "csv", add, problems);
+  else for (const [id, output] of Object.entries(data.value as object)) add(id, output, [id]);
+  if (problems.length > 0) throw located(data, problems);
+  context.onRead?.(source.name, `${count(total, "output")} for ${count(outputs.size, "id")}`);
+  return outputs;
+}
+
+const SAMPLES_OR_VALUE = 'with other keys beside "samples", this could be several outputs or one JSON value. ' +
+  'Remove them, or wrap the value as {"samples": [value]}.';
+
+/** The data as a list of records, or `undefined` when it maps ids to outputs. */
+function recordsOf({ value, source }: Data): unknown[] | undefined {
+  if (Array.isArray(value) && (value.length === 0 || value.some(isRecord))) return value;
+  if (!isRecord(value)) throw new InputError(`${source.name}: not a file of outputs. ${OUTPUT_FORMS}`);
+  return idOf(value) !== undefined && ("output" in value || "samples" in value) ? [value] : undefined;
+}
+
+function addRecords(records: readonly unknown[], isSheet: boolean, add: Add, problems: Problem[]): void {
+  records.forEach((item, index) => {
+    const record = isRecord(item) ? item : {};
+    const { output, samples } = record;
+    const id = isSheet ? idOf(record)?.trim() : idOf(record);
+    const fault = (message: string): void => void problems.push({ path: [index], message });
+    if (!id) fault('no id. Add "id", as text or a number.');
+    else if (output === undefined && !Array.isArray(samples)) fault('no output. Add "output", or a list of "samples".');
+    else if (output === undefined) add(id, { samples }, [index]);
+    else if (Array.isArray(samples)) fault('both "output" and "samples". Keep one.');
+    // An empty output beside an error is a request that failed, and must not pass a reversed check.
+    else add(id, output === "" && (isSheet || record.error) ? null : output, [index, "output"]);
+  });
+}
+
+function idOf({ id }: Record<string, unknown>): string | undefined {
+  return ["string", "number"].includes(typeName(id)) ? textOf(id) : undefined;
+}

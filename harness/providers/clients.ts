@@ -1,0 +1,68 @@
+import { InputError } from "../../core/base/error.ts";
+import { Endpoint } from "../../core/llm/endpoint.ts";
+import { chatModel, type Complete } from "../../core/llm/model.ts";
+import { isLocal } from "../../core/llm/network.ts";
+import type { Config, Judge, Model } from "../sweep/config.ts";
+import { type Environment, notSet, variablesIn } from "./environment.ts";
+import type { Prices } from "../spend/prices.ts";
+
+export type Caller = Model | Judge;
+
+/** One message for each variable that the callers' providers need and do not have. */
+export function missingKeys({ providers }: Config, callers: readonly Caller[], environment: Environment): string[] {
+  return [...new Set(callers.map(({ provider }) => provider))].flatMap((name) => {
+    const { base_url, api_key_env, extra_headers, query } = providers[name];
+    const needed = [
+      ...api_key_env && !isLocal(base_url) ? [api_key_env] : [],
+      ...[extra_headers, query].flatMap(variablesIn),
+    ];
+    return needed.filter((variable) => !environment.get(variable)).map((variable) =>
+      notSet(variable, `the provider ${name}`)
+    );
+  });
+}
+
+/** The ids whose cost will not be known. OpenRouter reports the cost of every reply. */
+export function unpriced({ providers }: Config, callers: readonly Caller[], prices: Prices): string[] {
+  const reportsCost = (provider: string): boolean => new URL(providers[provider].base_url).hostname === "openrouter.ai";
+  return [
+    ...new Set(callers.filter(({ id, provider }) => !prices.has(id) && !reportsCost(provider)).map(({ id }) => id)),
+  ];
+}
+
+/** A client for each caller. Those with the same provider share its endpoint. */
+export function clientsOf(config: Config, callers: readonly Caller[], environment: Environment): Map<Caller, Complete> {
+  const missing = missingKeys(config, callers, environment);
+  if (missing.length > 0) throw new InputError(missing);
+  const clients = new Map<Caller, Complete>();
+  for (const [name, sharing] of Map.groupBy(callers, ({ provider }) => provider)) {
+    const endpoint = endpointOf(config, name, environment), { api } = config.providers[name];
+    for (const caller of sharing) {
+      clients.set(caller, chatModel(endpoint, { id: caller.id, params: caller.params, api }));
+    }
+  }
+  return clients;
+}
+
+function endpointOf({ providers, run }: Config, name: string, { get, expand, secrets }: Environment): Endpoint {
+  const provider = providers[name];
+  const apiKey = provider.api_key_env ? get(provider.api_key_env) : undefined;
+  const headers = expand(provider.extra_headers, `providers.${name}.extra_headers`);
+  if ([apiKey ?? "", ...Object.values(headers)].some((value) => /[^\t -~\x80-\xff]/.test(value))) {
+    throw new InputError(
+      `the key or a header of the provider ${name} has a character that HTTP cannot send. Retype it.`,
+    );
+  }
+  return new Endpoint({
+    baseUrl: provider.base_url,
+    apiKey,
+    authHeader: provider.auth_header,
+    authScheme: provider.auth_scheme,
+    headers,
+    query: expand(provider.query, `providers.${name}.query`),
+    secrets,
+    concurrency: provider.concurrency,
+    timeoutSeconds: run.request_timeout_s,
+    retries: run.retries,
+  });
+}

@@ -1,0 +1,104 @@
+import { NOISE } from "../../core/stats/basics.ts";
+import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
+import type { TaskId } from "../../core/sections/sweep/row.ts";
+import { dollars } from "../../core/sections/sweep/text.ts";
+import { type Release, Reservations } from "./reservations.ts";
+
+type Paid = Pick<RowSummary, "profile" | "model" | "status" | "cost_usd" | "judge_cost_usd">;
+
+/** Tasks of one kind cost about the same. */
+function kindOf({ profile, model }: Pick<TaskId, "profile" | "model">, needsAnswer: boolean): string {
+  return JSON.stringify([profile, needsAnswer && model]);
+}
+
+/**
+ * Counts what a sweep spends. Given a cap, it starts only the tasks that should fit under it, so that few are cut off,
+ * and sends together only the requests that fit at their dearest, so that the cap holds when the tasks do not fit.
+ */
+export class CostCap {
+  /** Set when no further request may be sent. */
+  broken: string | undefined;
+  /** Set when a task was turned away. */
+  exhausted: string | undefined;
+  spent = 0;
+  hasUnknown = false;
+  /** The dearest task so far of each kind. */
+  readonly #dearest = new Map<string, number>();
+  readonly #tasks = new Reservations();
+  readonly #requests = new Reservations();
+  /** The most that requests which timed out may have cost. */
+  #presumed = 0;
+
+  constructor(readonly cap: number | undefined, earlier: readonly RowSummary[]) {
+    for (const row of earlier) {
+      this.spent += row.spend;
+      this.hasUnknown ||= !row.spendKnown;
+      this.#learn(row, true);
+    }
+  }
+
+  charge(cost: number | null, model: string): void {
+    this.spent += cost ?? 0;
+    this.hasUnknown ||= cost === null;
+    if (this.cap === undefined) return;
+    if (cost === null) {
+      this.broken ??= `--max-cost cannot be kept: a reply from ${model} has no known cost. ` +
+        "It must report its usage, and be in the pricing file";
+    } else if (this.#room() <= 0) this.broken ??= this.#reached();
+  }
+
+  /** A provider bills for a reply that came too late, and never says how much. */
+  presume(ceiling: number): void {
+    if (Number.isFinite(ceiling)) this.#presumed += ceiling;
+    if (this.#room() <= 0) this.broken ??= this.#reached();
+  }
+
+  /**
+   * Waits for room for a task, and gives the function to call with its row when it ends, or nothing when there will
+   * be no room. The first task of a kind runs alone, as it could cost anything.
+   */
+  async admit(task: TaskId, needsAnswer: boolean): Promise<((row: Paid | undefined) => void) | undefined> {
+    if (this.cap === undefined) return () => {};
+    const release = await this.#tasks.hold((held, isAlone) => {
+      if (this.broken || this.exhausted) return "give up";
+      const estimate = this.#dearest.get(kindOf(task, needsAnswer)), room = this.#room() - held;
+      const likely = estimate ?? Math.max(0, ...this.#dearest.values());
+      if (room > 0 && likely <= room + NOISE && (estimate !== undefined || isAlone)) return estimate ?? Infinity;
+      if (!isAlone) return "wait";
+      this.exhausted = this.#reached();
+      return "give up";
+    });
+    return release && ((row) => {
+      if (row) this.#learn(row, needsAnswer);
+      release();
+    });
+  }
+
+  /** Waits until a request fits at its dearest, or is the only one. Release it once it is charged. */
+  reserve(ceiling: number): Promise<Release | undefined> {
+    return this.#requests.hold((held, isAlone) => isAlone || held + ceiling <= this.#room() ? ceiling : "wait");
+  }
+
+  #room(): number {
+    return (this.cap ?? Infinity) - this.spent - this.#presumed;
+  }
+
+  #learn(row: Paid, withAnswer: boolean): void {
+    if (row.status === "infra_error") return;
+    const raise = (kind: string, cost: number): void =>
+      void this.#dearest.set(kind, Math.max(cost, this.#dearest.get(kind) ?? 0));
+    if (row.judge_cost_usd !== null) raise(kindOf(row, false), row.judge_cost_usd);
+    if (withAnswer) {
+      raise(
+        kindOf(row, true),
+        (row.cost_usd ?? 0) + (row.judge_cost_usd ?? this.#dearest.get(kindOf(row, false)) ?? 0),
+      );
+    }
+  }
+
+  #reached(): string {
+    const late = this.#presumed > 0 ? `, and up to ${dollars(this.#presumed)} on requests that timed out` : "";
+    const spent = `${dollars(this.spent)} of ${dollars(this.cap!)} spent`;
+    return `stopped by --max-cost, with ${spent}${late}. Raise it to go on`;
+  }
+}

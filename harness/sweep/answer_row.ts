@@ -1,0 +1,56 @@
+import { clip } from "../../core/base/text.ts";
+import type { Plan } from "../../core/sections/sweep/plan.ts";
+import type { Row } from "../../core/sections/sweep/row.ts";
+import { UNCHECKED, unjudged } from "./grading.ts";
+import { isModelsFault } from "../control/outage.ts";
+import type { Task } from "./planning.ts";
+import { sumIfKnown } from "../spend/prices.ts";
+import type { Conversation } from "./tool_loop.ts";
+
+/** A conversation as a row, not yet checked or judged. `costs` has one for each reply. */
+export function answerRow(task: Task, conversation: Conversation, costs: (number | null)[], plan: Plan): Row {
+  const { id, question } = task, { replies, calls, failure, hitCap } = conversation;
+  const last = replies.at(-1);
+  const answer = failure ? null : last!.text;
+  const status = failure && !isModelsFault(failure) ? "infra_error" : answer?.trim() ? "ok" : "model_error";
+  const failed = calls.filter(({ isError }) => isError);
+  const seconds = [...replies, ...calls].reduce((sum, { seconds }) => sum + seconds, 0);
+  return {
+    formatVersion: 1,
+    profile: id.profile,
+    model: id.model,
+    model_id: task.model.id,
+    served_model: last?.servedModel ?? null,
+    qid: id.qid,
+    repeat: id.repeat,
+    category: question.category,
+    question: question.question,
+    expectation: question.expectation,
+    answer,
+    status,
+    called_any_tool: calls.length > 0,
+    n_tool_calls: calls.length,
+    n_tool_errors: failed.length,
+    n_invalid_calls: calls.filter(({ isInvalid }) => isInvalid).length,
+    tools_used: [...new Set(calls.map(({ tool }) => tool))],
+    n_iters: replies.length,
+    hit_iteration_cap: hitCap,
+    dropped_params: [...new Set(replies.flatMap(({ dropped }) => dropped))],
+    latency_s: Math.round(seconds * 1000) / 1000,
+    in_tokens: sumIfKnown(replies.map(({ usage }) => usage.inTokens)),
+    out_tokens: sumIfKnown(replies.map(({ usage }) => usage.outTokens)),
+    cost_usd: sumIfKnown(costs),
+    earlier_cost_usd: 0,
+    errors: [
+      ...failed.map(({ tool, text }) => `${tool}: ${clip(text, 200)}`),
+      !failure && last!.cutShort && "the answer reached the output limit",
+      !failure && status === "model_error" && "the answer is empty",
+      failure?.message,
+    ].filter((error) => typeof error === "string"),
+    ...unjudged({ profile: id.profile, status }, plan),
+    ...UNCHECKED,
+    transcript: conversation.transcript,
+    question_index: task.questionIndex,
+    sweep: plan,
+  };
+}

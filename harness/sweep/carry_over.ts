@@ -1,0 +1,72 @@
+import { InputError, quote } from "../../core/base/error.ts";
+import type { Plan, PlannedProfile } from "../../core/sections/sweep/plan.ts";
+import type { Row } from "../../core/sections/sweep/row.ts";
+import { checked, unjudged } from "./grading.ts";
+import type { Task } from "./planning.ts";
+import type { Question } from "./questions.ts";
+
+/** A stored row in a resumed sweep. A failed row that the sweep no longer wants is dropped; an answer never is. */
+export async function carriedOver(
+  row: Row,
+  task: Task | undefined,
+  plan: Plan,
+  file: string,
+): Promise<Row | undefined> {
+  const refusal = (why: string, remedy: string): InputError =>
+    new InputError(`${file}: cannot resume: ${why}, so its rows would not be alike. Undo that, or ${remedy}.`);
+  if (!task) {
+    if (row.status === "infra_error") return undefined;
+    throw refusal(`the config or flags have changed and leave out ${describe(row)}`, "start a new sweep");
+  }
+  const { question, questionIndex } = task;
+  const placed = { ...row, category: question.category, question_index: questionIndex, sweep: plan };
+  if (row.status === "infra_error") return { ...placed, ...unjudged(row, plan) };
+
+  const changed = (part: (of: Plan) => unknown): boolean => part(row.sweep) !== part(plan);
+  const profileIn = ({ profiles }: Plan): PlannedProfile => profiles.find(({ name }) => name === row.profile)!;
+  const answerChange = [
+    changed(({ models }) => models.find(({ label }) => label === row.model)!.digest) &&
+    `the id, provider or params of the model ${quote(row.model)} changed`,
+    changed((of) => profileIn(of).prompt_digest) && `the system_prompt of ${quote(row.profile)} changed`,
+    changed((of) => of.run_digest) && "run.temperature, max_tool_iterations or max_tool_result_chars changed",
+    changed((of) => of.tools_digest) && "the MCP server's tools changed",
+    row.question !== question.question && `the question ${quote(row.qid)} changed`,
+  ].find(Boolean);
+  if (answerChange) throw refusal(answerChange, "start a new sweep");
+
+  const wasJudged = row.status === "ok" && (row.judging === "done" || row.judging === "unusable");
+  const rubricChange = changed((of) => profileIn(of).rubric_digest) || row.expectation !== question.expectation;
+  if (wasJudged && rubricChange) {
+    throw refusal(`the judge, dimensions or expectation changed for ${describe(row)}`, "use --rejudge");
+  }
+  if (row.checks_digest !== question.checksDigest) {
+    if (question.calls) requireTranscript(row, file);
+    Object.assign(placed, await checked(question, row));
+  }
+  if (wasJudged) return placed;
+  const earlier_cost_usd = row.earlier_cost_usd + (row.judge_cost_usd ?? 0);
+  return awaitingJudge({ ...placed, earlier_cost_usd }, question, file);
+}
+
+/** A stored row, to be judged again. The expectation is part of the rubric, so the current one is used. */
+export function rejudged(row: Row, current: Question | undefined, plan: Plan, file: string): Row {
+  return awaitingJudge({ ...row, sweep: plan }, current?.question === row.question ? current : row, file);
+}
+
+function awaitingJudge(row: Row, { expectation }: Pick<Row, "expectation">, file: string): Row {
+  const marks = unjudged(row, row.sweep);
+  if (marks.judging === "pending") requireTranscript(row, file);
+  return { ...row, expectation, ...marks };
+}
+
+function requireTranscript(row: Row, file: string): void {
+  if (row.transcript !== null || !row.called_any_tool) return;
+  throw new InputError(
+    `${file}: ${describe(row)} has no transcript, so it cannot be scored again on what its tools returned. ` +
+      "Start a new sweep with run.save_transcripts set to true.",
+  );
+}
+
+function describe({ model, qid, profile }: Row): string {
+  return `the answer of ${quote(model)} to ${quote(qid)} in ${quote(profile)}`;
+}

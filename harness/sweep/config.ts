@@ -1,0 +1,148 @@
+import * as z from "zod";
+import { readData } from "../../core/input/data.ts";
+import { quote } from "../../core/base/error.ts";
+import { uniqueBy } from "../../core/input/fields.ts";
+import { LIMITS } from "../../core/input/limits.ts";
+import type { Path } from "../../core/input/parsed.ts";
+import type { Source } from "../../core/input/source.ts";
+import { suggest } from "../../core/base/suggest.ts";
+import { located, type Problem, validate } from "../../core/input/validate.ts";
+import { MEASURES } from "../../core/sections/sweep/model_summary.ts";
+
+export const MOST = { concurrency: 1000, repeats: 1000 } as const;
+
+const name = z.string().trim().min(1);
+const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const variables = z.record(z.string(), scalar).default({});
+const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "not a valid header name. Use letters, digits and -.");
+const headers = z.record(headerName, scalar).default({}).describe("Values may hold ${NAME}, an environment variable.");
+const temperature = z.number().min(0).max(2).nullable().describe("null sends none.");
+const concurrency = z.int().min(1).max(MOST.concurrency);
+
+const NOT_A_URL = "must be an http:// or https:// URL, with no user name or password in it.";
+
+function isHttpUrl(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && url.username === "" && url.password === "";
+}
+
+const OWN_FIELDS = ["model", "messages", "input", "tools", "stream"];
+const params = z.record(z.string(), z.unknown()).default({}).describe("Further request fields, sent as they are.")
+  .refine((given) => OWN_FIELDS.every((field) => !(field in given)), `cannot set ${OWN_FIELDS.join(", ")}. Remove it.`);
+
+/** A long run of letters and digits is a pasted key, which "is not set" would then print. */
+const VARIABLE_NAME = /^(?!.*(?=[A-Za-z]*\d|[A-Z]*[a-z])[A-Za-z\d]{28})(?:[A-Za-z_]\w{0,63})?$/;
+
+const provider = z.strictObject({
+  base_url: z.string().trim().refine(isHttpUrl, NOT_A_URL).describe(
+    "An OpenAI-compatible API, without /chat/completions.",
+  ),
+  api_key_env: z.string().regex(VARIABLE_NAME, "must name the variable that holds the key, not be the key.")
+    .nullish().describe("The environment variable that holds the key."),
+  auth_header: headerName.optional().describe("Default: Authorization."),
+  auth_scheme: z.string().optional().describe("Default: Bearer in an Authorization header, and none in any other."),
+  extra_headers: headers,
+  query: variables.describe("Query parameters, such as api-version."),
+  concurrency: concurrency.optional().describe("The most requests in flight to this provider."),
+  api: z.enum(["chat", "responses"]).default("chat"),
+});
+
+const mcp = z.strictObject({
+  transport: z.enum(["stdio", "http"]).optional().describe("Default: the one that is configured."),
+  stdio: z.strictObject({
+    command: z.string().trim().describe('"evalsmith" means the running program itself.'),
+    args: z.array(scalar).default([]),
+    env: variables.describe("Values may hold ${NAME}, an environment variable."),
+    cwd: name.optional().describe("Default: the current directory."),
+  }).optional(),
+  http: z.strictObject({ url: z.string().trim(), headers }).optional(),
+  tools: z.array(name).min(1).optional().describe("The only tools that models are offered."),
+});
+
+const modelFields = { id: name, provider: name.nullish().describe("Default: openrouter, or the only one."), params };
+
+const dimension = z.strictObject({
+  name: name.refine((text) => !Object.hasOwn(MEASURES, text), "that name belongs to a built-in gate. Choose another."),
+  description: z.string().default(""),
+});
+
+const profile = z.strictObject({
+  name,
+  questions: name.describe("A JSON, JSONL, YAML or CSV file, relative to this one."),
+  system_prompt: z.string().default(""),
+  dimensions: z.array(dimension).max(LIMITS.metrics).superRefine(uniqueBy("name")).default([]),
+});
+
+/** As users write it. `evalsmith schema sweep` prints its input side. */
+export const sweepConfig = z.strictObject({
+  $schema: z.string().optional(),
+  providers: z.record(z.string(), provider),
+  mcp,
+  models: z.array(z.strictObject({ ...modelFields, label: name.nullish() })).min(1).max(LIMITS.configs),
+  judge: z.strictObject({ ...modelFields, temperature: temperature.default(0), preamble: z.string().nullish() })
+    .nullish(),
+  run: z.strictObject({
+    max_tool_iterations: z.int().min(1).max(1000).default(10),
+    temperature: temperature.default(0.2),
+    request_timeout_s: z.number().positive().max(86_400).default(120),
+    retries: z.int().min(0).max(100).default(2),
+    save_transcripts: z.boolean().default(true),
+    concurrency: concurrency.default(4),
+    repeats: z.int().min(1).max(MOST.repeats).default(1),
+    max_tool_result_chars: z.int().min(1).default(12_000),
+  }).prefault({}),
+  profiles: z.array(profile).min(1).superRefine(uniqueBy("name")),
+});
+
+type Written = z.output<typeof sweepConfig>;
+
+export type Profile = z.output<typeof profile>;
+export type Model = Written["models"][number] & { label: string; provider: string };
+export type Judge = NonNullable<Written["judge"]> & { provider: string };
+
+export interface Config extends Omit<Written, "models" | "judge" | "mcp"> {
+  source: Source;
+  models: Model[];
+  judge: Judge | undefined;
+  /** Only the transport in use is set. */
+  mcp: Written["mcp"];
+}
+
+export async function loadConfig(source: Source): Promise<Config> {
+  const data = await readData(source);
+  const written = validate(sweepConfig, data);
+  const problems: Problem[] = [];
+
+  const providers = Object.keys(written.providers);
+  const providerOf = ({ provider }: { provider?: string | null }, path: Path): string => {
+    const chosen = provider ?? (providers.length === 1 ? providers[0] : "openrouter");
+    if (!providers.includes(chosen)) {
+      const remedy = providers.length === 0 ? "Define it under providers." : suggest(chosen, providers);
+      problems.push({ path: [...path, "provider"], message: `unknown provider ${quote(chosen)}. ${remedy}` });
+    }
+    return chosen;
+  };
+  const models = written.models.map((model, index) => ({
+    ...model,
+    label: model.label ?? model.id,
+    provider: providerOf(model, ["models", index]),
+  }));
+  models.forEach(({ label }, index) => {
+    if (models.findIndex((other) => other.label === label) === index) return;
+    problems.push({ path: ["models", index], message: `duplicate label ${quote(label)}. Give each model its own.` });
+  });
+  const judge = written.judge ? { ...written.judge, provider: providerOf(written.judge, ["judge"]) } : undefined;
+
+  const { stdio, http, tools, transport = stdio && http ? undefined : http ? "http" : "stdio" } = written.mcp;
+  if (!transport) problems.push({ path: ["mcp", "transport"], message: "missing. Valid choices: stdio, http." });
+  else if (!written.mcp[transport]) problems.push({ path: ["mcp", transport], message: "missing. Add it." });
+  // Checked here, because the transport that is not in use often holds a placeholder.
+  else if (transport === "http" && !isHttpUrl(http!.url)) {
+    problems.push({ path: ["mcp", "http", "url"], message: NOT_A_URL });
+  } else if (transport === "stdio" && !stdio!.command) {
+    problems.push({ path: ["mcp", "stdio", "command"], message: "must not be empty." });
+  }
+
+  if (problems.length > 0) throw located(data, problems);
+  return { ...written, source, models, judge, mcp: transport === "http" ? { http, tools } : { stdio, tools } };
+}

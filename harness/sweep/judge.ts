@@ -1,0 +1,88 @@
+import { isRecord } from "../../core/base/values.ts";
+import { askForJson, fence, FENCE_RULE, type Reading } from "../../core/llm/judging.ts";
+import type { Complete } from "../../core/llm/model.ts";
+import { type Message, type Row, SCALE } from "../../core/sections/sweep/row.ts";
+import type { Judge, Profile } from "./config.ts";
+
+type Dimensions = Profile["dimensions"];
+type Marks = Pick<Row, "scores" | "judge_reasons">;
+
+const PREAMBLE = "You are a strict, impartial judge of an AI assistant's answer.";
+const POINTS = Array.from({ length: SCALE.highest - SCALE.lowest + 1 }, (_, step) => SCALE.lowest + step);
+const SCORE = `a whole number from ${SCALE.lowest} to ${SCALE.highest}`;
+
+/** Scores a row's answer on each dimension. The judge is not told which model wrote it. */
+export function judgeAnswer(
+  complete: Complete,
+  judge: Judge,
+  dimensions: Dimensions,
+  row: Row,
+): Promise<Reading<Marks>> {
+  return askForJson(complete, {
+    turns: [{ role: "system", text: rubric(judge, dimensions) }, { role: "user", text: evidence(row) }],
+    temperature: judge.temperature ?? undefined,
+    jsonSchema: replySchema(dimensions),
+  }, (json) => readMarks(json, dimensions));
+}
+
+function rubric({ preamble }: Judge, dimensions: Dimensions): string {
+  const form = dimensions.map(({ name }) => `${JSON.stringify(name)}: {"reason": "<one sentence>", "score": <number>}`);
+  return [
+    preamble || PREAMBLE,
+    `Score the answer on each of these dimensions with ${SCORE}, where ${SCALE.highest} is best:`,
+    dimensions.map(({ name, description }) => `- ${name}${description && `: ${description}`}`).join("\n"),
+    "The expectation, if there is one, describes a good answer and is not an answer key. " +
+    "The tool results are all that the assistant saw. Length earns nothing by itself.",
+    FENCE_RULE,
+    `Reply with only this JSON object, giving each reason before its score:\n{${form.join(", ")}}`,
+  ].join("\n\n");
+}
+
+function evidence({ question, expectation, answer, transcript }: Row): string {
+  const shown = (transcript ?? []).flatMap((message: Message) => {
+    if (message.role === "tool") return [fence(message.is_error ? "tool error" : "tool result", message.content)];
+    if (message.role !== "assistant") return [];
+    return (message.tool_calls ?? []).map(({ function: call }) => fence("tool call", `${call.name} ${call.arguments}`));
+  });
+  const instructions = transcript?.find(({ role }) => role === "system")?.content;
+  return [
+    instructions && fence("the assistant's instructions", instructions),
+    fence("question", question),
+    expectation && fence("expectation", expectation),
+    ...shown.length > 0 ? shown : ["The assistant called no tools, so it saw no tool results."],
+    fence("answer", answer ?? ""),
+  ].filter(Boolean).join("\n\n");
+}
+
+function replySchema(dimensions: Dimensions): Record<string, unknown> {
+  const object = (properties: object): Record<string, unknown> => ({
+    type: "object",
+    properties,
+    required: Object.keys(properties),
+    additionalProperties: false,
+  });
+  const mark = object({ reason: { type: "string" }, score: { type: "integer", enum: POINTS } });
+  return object(Object.fromEntries(dimensions.map(({ name }) => [name, mark])));
+}
+
+/** Judges often flatten the form, or wrap it in "scores". Either is clear; a score off the scale never is. */
+function readMarks(json: Record<string, unknown>, dimensions: Dimensions): Reading<Marks> {
+  const own = (record: unknown, key: string): unknown =>
+    isRecord(record) && Object.hasOwn(record, key) ? record[key] : undefined;
+  const marks = dimensions.map(({ name }) => {
+    const mark = own(json, name) ?? own(json.scores, name);
+    const reason = own(mark, "reason") ?? own(json.reasons, name) ?? json.reason;
+    return { name, score: isRecord(mark) ? mark.score : mark, reason: typeof reason === "string" ? reason : "" };
+  });
+  const bad = marks.find(({ score }) => !POINTS.includes(score as number));
+  if (bad) {
+    const given = bad.score === undefined ? "missing" : typeof bad.score === "number" ? bad.score : "not a number";
+    return { problem: `the score for ${JSON.stringify(bad.name)} is ${given}, and must be ${SCORE}` };
+  }
+  return {
+    value: {
+      scores: Object.fromEntries(marks.map(({ name, score }) => [name, score as number])),
+      judge_reasons: Object.fromEntries(marks.map(({ name, reason }) => [name, reason])),
+    },
+  };
+}

@@ -1,0 +1,177 @@
+import { InputError } from "../../core/base/error.ts";
+import type { Complete } from "../../core/llm/model.ts";
+import type { Reply } from "../../core/llm/types.ts";
+import { summariseRow } from "../../core/sections/sweep/row_summary.ts";
+import { isFinished, type Row, type TaskId } from "../../core/sections/sweep/row.ts";
+import type { Schedule } from "./schedule.ts";
+import { answerRow } from "./answer_row.ts";
+import type { CostCap } from "../spend/cost_cap.ts";
+import type { Caller } from "../providers/clients.ts";
+import type { Config } from "./config.ts";
+import { CostCeilings } from "../spend/cost_ceiling.ts";
+import { checked } from "./grading.ts";
+import { limitGarbage } from "../heap.ts";
+import { judgeAnswer } from "./judge.ts";
+import { asFailure, Breaker, type Failure, isModelsFault, Outage } from "../control/outage.ts";
+import type { Task } from "./planning.ts";
+import { costOf, type Prices, sumIfKnown } from "../spend/prices.ts";
+import type { Progress } from "../control/progress.ts";
+import type { RunsFile } from "./runs_file.ts";
+import type { Stop } from "../control/stop.ts";
+import { converse, type Tools } from "./tool_loop.ts";
+
+export interface Services {
+  run: Config["run"];
+  clients: Map<Caller, Complete>;
+  /** Absent when there is only judging to do. */
+  tools: Tools | undefined;
+  prices: Prices;
+  costCap: CostCap;
+  file: RunsFile;
+  stop: Stop;
+  progress: Progress;
+}
+
+/** Works through a schedule, storing each answer and each verdict the moment it has it. */
+export class Runner {
+  readonly #schedule: Schedule;
+  readonly #services: Services;
+  readonly #breakers = new Map<Caller, Breaker>();
+  readonly #ceilings: CostCeilings;
+  readonly #stopped: string[] = [];
+
+  constructor(schedule: Schedule, services: Services) {
+    this.#schedule = schedule;
+    this.#services = services;
+    this.#ceilings = new CostCeilings(services.prices);
+    for (const caller of services.clients.keys()) {
+      const name = "label" in caller ? `the model ${caller.label}` : `the judge ${caller.id}`;
+      const onStop = (reason: string): void => {
+        this.#stopped.push(`${name} was stopped: ${reason}`);
+        services.progress.note(this.#stopped.at(-1)!);
+      };
+      this.#breakers.set(caller, new Breaker(onStop));
+    }
+  }
+
+  /** Gives the reasons, if any, why some of the work was not tried. */
+  async run(concurrency: number): Promise<string[]> {
+    const { toJudge, toAnswer } = this.#schedule, { costCap, stop } = this.#services;
+    const queue = [...toJudge, ...toAnswer].values();
+    const work = async (): Promise<void> => {
+      try {
+        for (const item of queue) {
+          if (stop.reason || costCap.broken || costCap.exhausted) return;
+          await this.#runOne(item);
+          await limitGarbage();
+        }
+      } catch (error) {
+        // The other workers still store what they have paid for.
+        stop.request(error instanceof InputError ? error.message : "the sweep failed");
+        if (!(error instanceof InputError)) throw error;
+      }
+    };
+    const workers = await Promise.allSettled(Array.from({ length: concurrency }, work));
+    for (const worker of workers) if (worker.status === "rejected") throw worker.reason;
+    return [...this.#stopped, stop.reason, costCap.broken ?? costCap.exhausted].filter((reason) =>
+      reason !== undefined
+    );
+  }
+
+  async #runOne(item: Task | TaskId): Promise<void> {
+    const { costCap, file, progress, stop } = this.#services, { judge } = this.#schedule;
+    const isNew = "id" in item, id = isNew ? item.id : item;
+    const isOff = (): boolean => Boolean(stop.reason || this.#breakers.get(isNew ? item.model : judge!)!.stopped);
+    const release = isOff() ? undefined : await costCap.admit(id, isNew);
+    let row: Row | undefined;
+    try {
+      if (!release || isOff()) return progress.skip();
+      row = isNew ? await this.#answer(item) : file.read(id)!;
+      if (row.judging === "pending" && !this.#breakers.get(judge!)!.stopped) row = await this.#judge(row);
+      progress.finish(isFinished(row));
+    } finally {
+      release?.(row);
+    }
+  }
+
+  async #answer(task: Task): Promise<Row> {
+    const { run, tools, file } = this.#services;
+    const { complete, costs } = this.#metered(task.model);
+    const asking = { systemPrompt: task.profile.system_prompt, question: task.question.question };
+    const conversation = await converse(complete, tools!, asking, run);
+    this.#record(task.model, conversation.failure);
+    const row = answerRow(task, conversation, costs, this.#schedule.plan);
+    const earlier = file.read(task.id);
+    if (earlier) row.earlier_cost_usd = summariseRow(earlier).spend;
+    try {
+      return this.#store(Object.assign(row, await checked(task.question, row)));
+    } catch (error) {
+      // A check that ran away stops the sweep, but the answer is kept for when it is mended.
+      if (error instanceof InputError && row.checks_digest === "") {
+        this.#store({ ...row, passed: false, errors: [...row.errors, error.message] });
+      }
+      throw error;
+    }
+  }
+
+  async #judge(row: Row): Promise<Row> {
+    const judge = this.#schedule.judge!;
+    const { dimensions } = this.#schedule.profiles.find(({ name }) => name === row.profile)!;
+    const { complete, costs, replies } = this.#metered(judge);
+    let failure: Failure | undefined, outcome: Partial<Row>;
+    try {
+      const { value, problem } = await judgeAnswer(complete, judge, dimensions, row);
+      outcome = value ? { ...value, judging: "done" } : { judging: "unusable", judge_error: problem };
+    } catch (error) {
+      failure = asFailure(error);
+      outcome = { judging: isModelsFault(failure) ? "unusable" : "pending", judge_error: failure.message };
+    }
+    this.#record(judge, failure);
+    return this.#store({
+      ...row,
+      ...outcome,
+      judge_replies: replies.map(({ text }) => text),
+      judge_cost_usd: sumIfKnown(costs),
+      judge_dropped_params: replies.at(-1)?.dropped,
+    });
+  }
+
+  /** A caller's client for one task. It charges each reply to the budget, and sends nothing once the sweep stops. */
+  #metered(caller: Caller): { complete: Complete; replies: Reply[]; costs: (number | null)[] } {
+    const { clients, costCap, prices, stop } = this.#services;
+    const replies: Reply[] = [], costs: (number | null)[] = [];
+    const beforeSend = (): void => {
+      const reason = stop.reason ?? costCap.broken;
+      if (reason) throw new Outage(reason);
+    };
+    const complete: Complete = async (request) => {
+      const ceiling = costCap.cap === undefined ? 0 : this.#ceilings.of(caller, request);
+      const release = ceiling > 0 ? await costCap.reserve(ceiling) : undefined;
+      try {
+        const onTimeout = (): void => costCap.presume(ceiling);
+        const reply = await clients.get(caller)!({ ...request, signal: stop.signal, beforeSend, onTimeout });
+        const cost = costOf(reply, caller.id, prices);
+        replies.push(reply);
+        costs.push(cost);
+        costCap.charge(cost, reply.servedModel ?? caller.id);
+        this.#ceilings.learn(caller, reply.usage);
+        return reply;
+      } finally {
+        release?.();
+      }
+    };
+    return { complete, replies, costs };
+  }
+
+  #record(caller: Caller, failure: Failure | undefined): void {
+    const { stop, costCap } = this.#services;
+    if (!stop.reason && !costCap.broken) this.#breakers.get(caller)!.record(failure);
+  }
+
+  #store(row: Row): Row {
+    // The judge needs the transcript, even if that is only after a resume.
+    const keepsTranscript = this.#services.run.save_transcripts || row.judging === "pending";
+    this.#services.file.append(keepsTranscript ? row : { ...row, transcript: null });
+    return row;
+  }
+}

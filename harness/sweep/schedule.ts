@@ -1,0 +1,114 @@
+import { InputError, quote } from "../../core/base/error.ts";
+import type { Source } from "../../core/input/source.ts";
+import type { Setting } from "../../core/scores/gates/settings.ts";
+import { type Collected, noRows } from "../../core/sections/sweep/row_index.ts";
+import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
+import { gatesOf } from "../../core/sections/sweep/gates.ts";
+import type { Plan, Selection, Shard } from "../../core/sections/sweep/plan.ts";
+import { type Row, type TaskId, taskKey } from "../../core/sections/sweep/row.ts";
+import { carriedOver, rejudged } from "./carry_over.ts";
+import type { Config } from "./config.ts";
+import { judgeFor, loadProfiles, planWork, rubricOf, type Task, tasksOf, type Work } from "./planning.ts";
+import { currentLines, scanRuns } from "../../core/sections/sweep/runs_reader.ts";
+
+/** What is left to do, and what is kept from an earlier run. */
+export interface Schedule extends Work {
+  toAnswer: Task[];
+  /** Their answers are stored. */
+  toJudge: TaskId[];
+  /** The rows that earlier runs of this same sweep paid for. */
+  paidFor: RowSummary[];
+  /** The stored rows as they belong in `plan`, which by then has its tools' digest. Refuses unlike ones. */
+  keptRows(plan: Plan): AsyncIterable<Row> | Row[];
+}
+
+export interface Choices {
+  selection: Selection;
+  shard?: Shard;
+  failUnder: Setting[];
+}
+
+export async function freshSchedule(config: Config, { selection, shard, failUnder }: Choices): Promise<Schedule> {
+  const work = await planWork(config, selection, shard ?? null);
+  work.plan.gates = gatesOf(work.plan, [], failUnder);
+  return { ...work, toAnswer: [...tasksOf(work)], toJudge: [], paidFor: [], keptRows: () => [] };
+}
+
+/** The flags that the sweep started with still hold, unless they are given again. */
+export async function resumeSchedule(config: Config, choices: Choices, source: Source): Promise<Schedule> {
+  const { stored, rows } = await storedRows(source);
+  if (!stored) return await freshSchedule(config, choices);
+  const given = Object.entries(choices.selection).filter(([, value]) => value !== undefined);
+  const selection = { ...stored.plan.selection, ...Object.fromEntries(given) };
+  const work = await planWork(config, selection, choices.shard ?? stored.plan.shard);
+  work.plan.gates = gatesOf(work.plan, stored.plan.gates, choices.failUnder);
+  work.plan.tools_digest = stored.plan.tools_digest;
+
+  const tasks = new Map(tasksOf(work).map((task) => [taskKey(task.id), task]));
+  const summaries = new Map(stored.summaries.map((row) => [taskKey(row), row]));
+  const having = (test: (row: RowSummary | undefined, task: Task) => boolean): Task[] =>
+    [...tasks].filter(([key, task]) => test(summaries.get(key), task)).map(([, task]) => task);
+  return {
+    ...work,
+    // Tasks that failed go last, so that one which fails every time cannot keep the others from running.
+    toAnswer: [...having((row) => !row), ...having((row) => row?.status === "infra_error")],
+    toJudge: having((row, { profile }) =>
+      row?.status === "ok" && ["pending", "off"].includes(row.judging) && !!work.judge && profile.dimensions.length > 0
+    ).map(({ id }) => id),
+    paidFor: stored.summaries,
+    async *keptRows(plan): AsyncGenerator<Row> {
+      for await (const row of rows()) {
+        const kept = await carriedOver(row, tasks.get(taskKey(row)), plan, source.name);
+        if (kept) yield kept;
+      }
+    },
+  };
+}
+
+/** The stored sweep as it was, but for its rubric and its gates. */
+export async function rejudgeSchedule(config: Config, { failUnder }: Choices, source: Source): Promise<Schedule> {
+  const { stored, rows } = await storedRows(source);
+  if (!stored) throw noRows([source]);
+  const profiles = await loadProfiles(config, stored.plan.profiles.map(({ name }) => name));
+  const judge = judgeFor(profiles, config.judge);
+  if (!judge) throw new InputError(`${config.source.name}: --rejudge needs a judge and dimensions. Add them.`);
+  const byName = new Map(profiles.map((profile) => [profile.name, profile]));
+  const plan: Plan = {
+    ...stored.plan,
+    profiles: stored.plan.profiles.map((planned) => ({ ...planned, ...rubricOf(byName.get(planned.name)!, judge) })),
+    judge: judge.id,
+    selection: { ...stored.plan.selection, no_judge: undefined },
+  };
+  plan.gates = gatesOf(plan, [], failUnder);
+  const questions = new Map(
+    profiles.map(({ name, questions }) => [name, new Map(questions.map((one) => [one.id, one]))]),
+  );
+  return {
+    plan,
+    profiles,
+    models: [],
+    judge,
+    toAnswer: [],
+    toJudge: stored.summaries.filter(({ status, profile }) =>
+      status === "ok" && byName.get(profile)!.dimensions.length > 0
+    ),
+    paidFor: [],
+    async *keptRows(plan): AsyncGenerator<Row> {
+      for await (const row of rows()) yield rejudged(row, questions.get(row.profile)!.get(row.qid), plan, source.name);
+    },
+  };
+}
+
+async function storedRows(source: Source): Promise<{ stored: Collected | undefined; rows(): AsyncIterable<Row> }> {
+  const rowIndex = await scanRuns([source]);
+  const stored = rowIndex.result();
+  if (stored && stored.shards.length > 1) {
+    throw new InputError(
+      `${source.name}: holds the shards ${quote(stored.shards.join(", "))}. Use each shard's own file.`,
+    );
+  }
+  async function* rows(): AsyncGenerator<Row> {
+    for await (const line of currentLines([source], rowIndex)) yield JSON.parse(line);
+  }
+  return { stored, rows };
+}

@@ -1,0 +1,181 @@
+import { InputError } from "../../core/base/error.ts";
+import { pathSource } from "../../core/input/source.ts";
+import { offerOf, USUAL_TOOL_LIMIT } from "../../core/llm/tools.ts";
+import type { Tool } from "../../core/llm/types.ts";
+import type { Report } from "../../core/base/report.ts";
+import { count, someOf } from "../../core/base/text.ts";
+import { digestOf } from "../../core/stats/digest.ts";
+import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
+import { type Choices, freshSchedule, rejudgeSchedule, resumeSchedule, type Schedule } from "./schedule.ts";
+import { CostCap } from "../spend/cost_cap.ts";
+import { type Caller, clientsOf, missingKeys, unpriced } from "../providers/clients.ts";
+import { type Config, loadConfig } from "./config.ts";
+import { type Environment, loadEnvironment } from "../providers/environment.ts";
+import type { McpSession } from "../servers/mcp_session.ts";
+import { writeOutputs } from "./outputs.ts";
+import { dryRunReport, toolsReport } from "./preview.ts";
+import { loadPrices, type Prices } from "../spend/prices.ts";
+import { type Display, Progress } from "../control/progress.ts";
+import { Runner } from "./runner.ts";
+import { RunsFile } from "./runs_file.ts";
+import { Stop } from "../control/stop.ts";
+import { ownSweep, type SweepOutcome } from "../../core/sections/sweep/stored.ts";
+
+export interface SweepOptions extends Choices {
+  config: string;
+  pricing?: string;
+  outdir: string;
+  concurrency?: number;
+  maxCost?: number;
+  resume?: string;
+  rejudge?: string;
+}
+
+export interface Ended extends Omit<SweepOutcome, "report"> {
+  /** Absent when the sweep stopped before it had a row. */
+  report?: Report;
+  /** The runs file, if a resume has work to do on it. */
+  unfinished?: string;
+}
+
+export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
+  const config = await loadConfig(pathSource(options.config));
+  using stop = new Stop();
+  await using server = await openServer(config, await loadEnvironment(config), stop, display);
+  return toolsReport(server.tools);
+}
+
+export async function dryRun(options: SweepOptions, display: Display): Promise<Report> {
+  const { config, environment, schedule, callers, prices } = await prepare(options);
+  using stop = new Stop();
+  await using server = schedule.toAnswer.length > 0 ? await openServer(config, environment, stop, display) : undefined;
+  // Going through them is what finds the rows that a real run would refuse.
+  for await (const _ of schedule.keptRows(withTools(schedule.plan, server?.tools)));
+  return dryRunReport(schedule, {
+    tools: server?.tools ?? [],
+    missingKeys: missingKeys(config, callers, environment),
+    unpriced: unpriced(config, callers, prices),
+  });
+}
+
+export async function runSweep(options: SweepOptions, display: Display): Promise<Ended> {
+  // Locked before it is read, so that no other sweep adds to it meanwhile.
+  using resumed = options.resume === undefined ? undefined : new RunsFile(options.resume);
+  const { config, environment, schedule, callers, prices } = await prepare(options);
+  const unknown = options.maxCost === undefined ? [] : unpriced(config, callers, prices);
+  if (unknown.length > 0) {
+    throw new InputError(
+      `--max-cost needs every cost to be known, and there is no price for ${someOf(unknown)}. ` +
+        "Run evalsmith pricing, or add them to the pricing file (0 for a local model).",
+    );
+  }
+  const clients = clientsOf(config, callers, environment);
+  const costCap = new CostCap(options.maxCost && options.maxCost * shareOf(schedule.plan), schedule.paidFor);
+
+  using stop = new Stop();
+  await using server = schedule.toAnswer.length > 0 ? await openServer(config, environment, stop, display) : undefined;
+  const plan = withTools(schedule.plan, server?.tools);
+  using created = resumed ? undefined : RunsFile.create(options.outdir);
+  const file = resumed ?? created!;
+  await file.start(schedule.keptRows(plan)).catch(async (error) => {
+    if (created) await Deno.remove(created.path);
+    throw error;
+  });
+
+  const total = schedule.toAnswer.length + schedule.toJudge.length;
+  display.note(`${count(total, "task")} to run, writing ${file.path}`);
+  let stops: string[];
+  {
+    using progress = new Progress(total, costCap, display);
+    const tools = server && { ...offerOf(server.tools), session: server.session };
+    const runner = new Runner({ ...schedule, plan }, {
+      run: config.run,
+      clients,
+      tools,
+      prices,
+      costCap,
+      file,
+      stop,
+      progress,
+    });
+    stops = await runner.run(options.concurrency ?? config.run.concurrency);
+  }
+  const [ended] = await Promise.all([finish(file, plan, stops, stop, display), server?.session.close()]);
+  return ended;
+}
+
+async function prepare(
+  options: SweepOptions,
+): Promise<{ config: Config; schedule: Schedule; callers: Caller[]; environment: Environment; prices: Prices }> {
+  const config = await loadConfig(pathSource(options.config));
+  const schedule = await scheduleOf(config, options);
+  const models = new Set(schedule.toAnswer.map(({ model }) => model));
+  const callers: Caller[] = [
+    ...models,
+    ...schedule.judge && models.size + schedule.toJudge.length > 0 ? [schedule.judge] : [],
+  ];
+  return {
+    config,
+    schedule,
+    callers,
+    environment: await loadEnvironment(config),
+    prices: await loadPrices(options.pricing),
+  };
+}
+
+function scheduleOf(config: Config, options: SweepOptions): Promise<Schedule> {
+  const { resume, rejudge } = options, path = resume ?? rejudge;
+  if (path === undefined) return freshSchedule(config, options);
+  return (resume === undefined ? rejudgeSchedule : resumeSchedule)(config, options, { kind: "file", name: path, path });
+}
+
+async function openServer(
+  config: Config,
+  environment: Environment,
+  stop: Stop,
+  display: Display,
+): Promise<{ session: McpSession; tools: Tool[] } & AsyncDisposable> {
+  const { McpSession } = await import("../servers/mcp_session.ts");
+  const session = new McpSession(config, environment, stop, display);
+  try {
+    const tools = await session.listTools();
+    if (tools.length > USUAL_TOOL_LIMIT) {
+      display.note(
+        `warning: some providers refuse over ${USUAL_TOOL_LIMIT} tools, and there are ${tools.length}. Choose with mcp.tools.`,
+      );
+    }
+    return { session, tools, [Symbol.asyncDispose]: () => session.close() };
+  } catch (error) {
+    await session.close();
+    throw stop.reason ? new InputError(`${stop.reason}.`) : error;
+  }
+}
+
+function withTools(plan: Plan, tools: readonly Tool[] | undefined): Plan {
+  return tools ? { ...plan, tools_digest: digestOf(tools.toSorted((a, b) => a.name < b.name ? -1 : 1)) } : plan;
+}
+
+/** A shard's part of the questions, and so of the cost cap. */
+function shareOf({ profiles, shard }: Plan): number {
+  const total = (of: Plan["shard"]): number => profiles.flatMap((_, index) => questionsIn(profiles, index, of)).length;
+  return total(shard) / total(null);
+}
+
+async function finish(file: RunsFile, plan: Plan, stops: string[], stop: Stop, display: Display): Promise<Ended> {
+  const sentences = (reasons: string[]): string[] => reasons.map((reason) => reason.replace(/\.?$/, "."));
+  let outcome: Awaited<ReturnType<typeof ownSweep>> | undefined;
+  const faults: string[] = [];
+  try {
+    await file.compact(plan);
+    outcome = await ownSweep({ kind: "file", name: file.path, path: file.path });
+    display.note(`wrote ${[file.path, ...await writeOutputs(file.path, outcome.report, plan)].join(", ")}`);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    faults.push(...error.problems);
+  }
+  // A budget that ran out on the very last reply stopped nothing.
+  const causes = !outcome?.complete ? stops : stop.reason ? [stop.reason] : [];
+  const problems = sentences([...causes, ...outcome?.problems ?? [], ...faults]);
+  const unfinished = outcome?.complete && faults.length + causes.length === 0 ? undefined : file.path;
+  return { report: outcome?.report, problems, passed: problems.length === 0 && outcome!.passed, unfinished };
+}

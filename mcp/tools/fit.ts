@@ -1,0 +1,29 @@
+import { Buffer } from "node:buffer";
+import { InputError } from "../../core/base/error.ts";
+import type { Result } from "../../core/suite/result.ts";
+import { MCP_LIMITS } from "../limits.ts";
+import type { Room } from "../../core/base/cut.ts";
+import { cutResult } from "../sections/cut_sections.ts";
+
+const MOST_ITEMS = 200;
+
+/** From roomy to bare. Long texts give way before lists do. */
+const ROOMS: readonly Room[] = [
+  { items: MOST_ITEMS, characters: 2000 },
+  ...[140, 100, 70, 50, 35, 25, 20].map((items) => ({ items, characters: 500 })),
+  ...[20, 15, 10, 7, 5, 3, 2, 1, 0].map((items) => ({ items, characters: 200 })),
+];
+
+/** What `present` makes of the fullest cut of a result that clients will take. */
+export async function fitted(result: Result, present: (cut: Result) => object | Promise<object>): Promise<object> {
+  // The whole lists are ranked only this once.
+  const most = cutResult(result, { items: MOST_ITEMS, characters: Infinity });
+  for (const room of [undefined, ...ROOMS]) {
+    const output = await present(room ? cutResult(most, room) : most);
+    if (Buffer.byteLength(JSON.stringify(output)) <= MCP_LIMITS.resultBytes) return output;
+  }
+  throw new InputError(
+    `the result is above the limit of ${MCP_LIMITS.resultBytes} bytes even without its lists. ` +
+      "Ask for fewer metrics, cutoffs or configs, or use the command line.",
+  );
+}
