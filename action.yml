@@ -31,6 +31,9 @@ inputs:
     description: The path of an evalsmith that is already on the runner. Nothing is downloaded.
 
 outputs:
+  status:
+    description: pass, fail, incomplete (it could not be evaluated) or ungated (nothing could have failed).
+    value: ${{ steps.evalsmith.outputs.status }}
   verdict:
     description: pass or fail. It is also fail when the suite could not be evaluated.
     value: ${{ steps.evalsmith.outputs.verdict }}

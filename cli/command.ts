@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { DECIMAL } from "../core/sections/retrieval/read/decimal.ts";
+import { DECIMAL } from "../core/base/text.ts";
 import type { ExitCode } from "./exit.ts";
 
 /** What each file in `commands/` exports as `command`. */
@@ -24,3 +24,9 @@ export function numberFlag(value: string): number {
   if (!DECIMAL.test(value)) throw new InvalidArgumentError("It must be a number.");
   return Number(value);
 }
+
+export const MARGIN_FLAG = [
+  "--margin <gap>",
+  "how far below the best a cheaper model may be and still be recommended (default: a tenth of the scale)",
+  numberFlag,
+] as const;

@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
 import { extname } from "node:path";
 import { allOrProblems, InputError } from "../core/base/error.ts";
-import { pathsRead } from "../core/input/source.ts";
-import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import type { Report } from "../core/base/report.ts";
+import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { writeAtomically } from "../core/report/write.ts";
 import { repeated } from "./command.ts";
 import { print, wantsColour } from "./terminal.ts";
@@ -37,11 +36,13 @@ export function planOutput({ format, report = [], reportFormat }: OutputFlags): 
   return { format, reports: report.map((path) => ({ path, format: reportFormat ?? formatOfFile(path) })) };
 }
 
-/** Writes the reports and prints the result. One that fails does not stop the others. */
-export async function emit(report: Report, { format, reports }: Output): Promise<void> {
+/** Writes the reports, but over none of `inputs`, and prints the result. One that fails does not stop the others. */
+export async function emit(report: Report, { format, reports }: Output, inputs: readonly string[]): Promise<void> {
   await allOrProblems([
     ...reports.map(({ path, format }) => async () => {
-      if (isInput(path)) throw new InputError(`${path}: this run read that file. Give the report another name.`);
+      if (isAmong(path, inputs)) {
+        throw new InputError(`${path}: this run read that file. Give the report another name.`);
+      }
       await writeAtomically(path, renderInPieces(report, format));
     }),
     async () => {
@@ -59,7 +60,7 @@ function formatOfFile(path: string): FormatName {
   );
 }
 
-function isInput(path: string): boolean {
+function isAmong(path: string, inputs: readonly string[]): boolean {
   const real = (file: string): string | undefined => {
     try {
       return Deno.realPathSync(file);
@@ -68,5 +69,5 @@ function isInput(path: string): boolean {
     }
   };
   const target = real(path);
-  return target !== undefined && pathsRead.values().some((input) => real(input) === target);
+  return target !== undefined && inputs.some((input) => real(input) === target);
 }

@@ -1,13 +1,12 @@
 import type { Command } from "commander";
-import { InputError } from "../core/base/error.ts";
 import { pathSource } from "../core/input/source.ts";
+import { parseSetting } from "../core/scores/gates/settings.ts";
 import { suiteReport } from "../core/suite/report.ts";
 import type { Result } from "../core/suite/result.ts";
 import { runSuite } from "../core/suite/run.ts";
 import { type Suite, withGates } from "../core/suite/suite.ts";
-import { parseSetting } from "../core/scores/gates/settings.ts";
 import { repeated } from "./command.ts";
-import { EXIT, type ExitCode } from "./exit.ts";
+import { type ExitCode, exitCodeOf } from "./exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "./output.ts";
 import { readProgress } from "./terminal.ts";
 
@@ -23,10 +22,10 @@ export interface ScoringFlags extends GateFlags, OutputFlags {}
 export function defineScoringFlags(command: Command): Command {
   return defineOutputFlags(
     command
-      .option("--fail-under <metric=value>", "fail when the metric is below the value; repeatable", repeated)
+      .option("--fail-under <metric[:tag]=value>", "fail when the metric is below the value; repeatable", repeated)
       .option("--baseline <result.json>", 'compare with a stored result, or "none" for a first run')
       .option(
-        "--fail-on-drop <metric[=tolerance]>",
+        "--fail-on-drop <metric[:tag][=tolerance]>",
         "fail when the metric drops from the baseline; repeatable",
         repeated,
       ),
@@ -35,20 +34,19 @@ export function defineScoringFlags(command: Command): Command {
 
 export async function scoreAndReport(suite: Suite, flags: ScoringFlags): Promise<ExitCode> {
   const output = planOutput(flags);
-  const result = await score(suite, flags);
-  await emit(suiteReport(result), output);
-  return exitCodeOf(result);
+  const { result, inputs } = await score(suite, flags);
+  const report = suiteReport(result);
+  await emit(report, output, inputs);
+  return exitCodeOf(report.verdict);
 }
 
-export function score(suite: Suite, { failUnder = [], failOnDrop = [], baseline }: GateFlags): Promise<Result> {
-  return runSuite({
+/** Also gives the files that were read, bar the baseline, which a result may replace. */
+export async function score(suite: Suite, flags: GateFlags): Promise<{ result: Result; inputs: string[] }> {
+  const { failUnder = [], failOnDrop = [], baseline } = flags;
+  const inputs = new Set(suite.source ? [suite.source.name] : []);
+  const result = await runSuite({
     ...withGates(suite, failUnder.map(parseSetting), failOnDrop.map(parseSetting)),
     baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
-  }, { onProgress: readProgress() });
-}
-
-/** Call after the result is out: a judge that was down is an error, but the checks still stand. */
-export function exitCodeOf(result: Result): ExitCode {
-  if (result.regression?.judgeError) throw new InputError(result.regression.judgeError);
-  return result.passed ? EXIT.pass : EXIT.fail;
+  }, { onProgress: readProgress(), onRead: (name) => inputs.add(name) });
+  return { result, inputs: [...inputs] };
 }

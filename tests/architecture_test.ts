@@ -34,6 +34,42 @@ Deno.test("imports point one way", () => {
   assert.deepEqual(wrong, []);
 });
 
+/** Each folder of core/ imports only from the lines above its own. */
+const LAYERS = [
+  ["base"],
+  ["input"],
+  ["stats", "matching", "llm"],
+  ["scores"],
+  ["sections/retrieval", "sections/agent"],
+  ["sections/compare", "sections/prompts"],
+  ["sections/sweep"],
+  ["sections"],
+  ["suite"],
+  ["report"],
+];
+
+Deno.test("the folders of core have no cycle", () => {
+  const folderOf = (file) => /^core\/(sections\/\w+(?=\/)|\w+)/.exec(file)?.[1];
+  // A section that is not listed may build on every one that is.
+  const levelOf = (folder) => {
+    const level = LAYERS.findIndex((layer) => layer.includes(folder));
+    assert.ok(level >= 0 || folder.startsWith("sections/"), `core/${folder} is in no layer`);
+    return level >= 0 ? level : LAYERS.findIndex(([name]) => name === "sections") - 0.5;
+  };
+  const wrong = [...sources.keys()].filter(folderOf).flatMap((file) =>
+    importsOf(file).filter((target) => folderOf(target) && folderOf(target) !== folderOf(file))
+      .filter((target) => levelOf(folderOf(target)) >= levelOf(folderOf(file))).map((target) => `${file} -> ${target}`)
+  );
+  assert.deepEqual(wrong, []);
+});
+
+Deno.test("harness has no loose files, and mcp takes no statistics or section's scoring", () => {
+  assert.deepEqual([...sources.keys()].filter((file) => /^harness\/[^/]+$/.test(file)), []);
+  const scoring = /^core\/(stats\/|sections\/.*\/(verdict|scores|aggregate|agreement)\.ts)/;
+  const used = [...sources.keys()].filter((file) => file.startsWith("mcp/")).flatMap(importsOf);
+  assert.deepEqual(used.filter((target) => scoring.test(target)), []);
+});
+
 Deno.test("imports have no cycles", () => {
   const cleared = new Set();
   const walk = (file, trail) => {
@@ -47,7 +83,7 @@ Deno.test("imports have no cycles", () => {
 
 Deno.test("scoring and statistics touch no file, clock, environment or network", () => {
   const pure = [...sources.keys()].filter((file) =>
-    /^core\/(stats|matching|sweep|retrieval\/metrics|prompts\/checks)\//.test(file)
+    /^core\/(stats|matching|scores|sections\/(sweep|retrieval\/metrics|prompts\/checks))\//.test(file)
   );
   assert.ok(pure.includes("core/stats/paired.ts"));
   assert.deepEqual(

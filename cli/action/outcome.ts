@@ -1,10 +1,13 @@
+import type { Report } from "../../core/base/report.ts";
 import type { Block, Document } from "../../core/base/blocks.ts";
-import { suiteReport } from "../../core/suite/report.ts";
+import { isPassing } from "../../core/base/verdict.ts";
+import { gateName } from "../../core/scores/gates/settings.ts";
 import type { Result } from "../../core/suite/result.ts";
 
 /** As far as the step got. There can be both a result and problems, as when the judge is down. */
 export interface Outcome {
   result?: Result;
+  report?: Report;
   written?: { reportFile?: string; htmlReport?: string };
   problems: readonly string[];
 }
@@ -12,9 +15,11 @@ export interface Outcome {
 /** The action's outputs, by name. */
 export function outputsOf({ result, written, problems }: Outcome): Record<string, string> {
   const { retrieval, comparison, toolCalls, regression, baseline, gates = [] } = result ?? {} as Partial<Result>;
-  const failedGates = [...gates, ...baseline?.gates ?? []].filter(({ passed }) => !passed).map(({ metric }) => metric);
+  const failedGates = [...gates, ...baseline?.gates ?? []].filter(({ passed }) => !passed).map(gateName);
+  const status = result && problems.length === 0 ? result.status : "incomplete";
   const values = {
-    "verdict": result?.passed && problems.length === 0 ? "pass" : "fail",
+    "status": status,
+    "verdict": isPassing(status) ? "pass" : "fail",
     "failed-gates": [...new Set(failedGates)].join(","),
     "metrics": retrieval && JSON.stringify(retrieval.metrics),
     "mrr": retrieval?.metrics.mrr,
@@ -29,13 +34,13 @@ export function outputsOf({ result, written, problems }: Outcome): Record<string
 }
 
 /** The report for the job summary. With problems it never says PASS, whatever the checks gave. */
-export function summaryOf({ result, problems }: Outcome): Document {
-  const { title, blocks } = result ? suiteReport(result).document() : { title: "evalsmith", blocks: [] };
+export function summaryOf({ report, problems }: Outcome): Document {
+  const { title, blocks } = report?.document() ?? { title: "evalsmith", blocks: [] };
   if (problems.length === 0) return { title, blocks };
   const errors: Block[] = [
     { kind: "heading", text: "Errors" },
     { kind: "list", items: [...problems] },
-    { kind: "verdict", passed: false, reason: "the run could not be completed." },
+    { kind: "verdict", status: "incomplete", reason: "the run could not be completed." },
   ];
-  return { title, blocks: [...blocks.filter((block) => block.kind !== "verdict" || !block.passed), ...errors] };
+  return { title, blocks: [...blocks.filter((block) => block.kind !== "verdict"), ...errors] };
 }

@@ -36,7 +36,9 @@ function withoutOldCommands(text: string): string {
 export function summaryMarkdown(document: Document): string {
   const markdown = renderMarkdown(document);
   if (new Blob([markdown]).size <= SUMMARY_BYTES) return markdown;
-  const sizes = document.blocks.map((block) => block.kind === "verdict" ? 0 : JSON.stringify(block).length);
+  const sizes = document.blocks.map((block) =>
+    block.kind === "verdict" ? 0 : renderMarkdown({ title: "", blocks: [block] }).length
+  );
   const leftOut = note("Left out, to fit the job summary. The report files have it.");
   return summaryMarkdown({ ...document, blocks: document.blocks.with(sizes.indexOf(Math.max(...sizes)), leftOut) });
 }

@@ -2,10 +2,9 @@ import { InputError } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { suiteReport } from "../../core/suite/report.ts";
 import { loadSuite } from "../../core/suite/suite.ts";
-import { failuresOf } from "../../core/suite/verdict.ts";
-import { EXIT, type ExitCode } from "../exit.ts";
+import { EXIT, type ExitCode, exitCodeOf } from "../exit.ts";
 import { emit } from "../output.ts";
-import { exitCodeOf, score } from "../scoring.ts";
+import { score } from "../scoring.ts";
 import { print, printError } from "../terminal.ts";
 import { type Environment, readInputs } from "./inputs.ts";
 import { type Outcome, outputsOf, summaryOf } from "./outcome.ts";
@@ -19,10 +18,12 @@ export async function runStep(environment: Environment): Promise<ExitCode> {
     try {
       const inputs = readInputs(environment);
       uploadSummary = inputs.uploadSummary;
-      outcome.result = await score(await loadSuite(pathSource(inputs.config)), inputs.gates);
-      await emit(suiteReport(outcome.result), inputs.output);
+      const scored = await score(await loadSuite(pathSource(inputs.config)), inputs.gates);
+      outcome.result = scored.result;
+      outcome.report = suiteReport(scored.result);
+      await emit(outcome.report, inputs.output, scored.inputs);
       outcome.written = inputs;
-      return exitCodeOf(outcome.result);
+      return exitCodeOf(outcome.report.verdict);
     } catch (error) {
       outcome.problems = error instanceof InputError
         ? error.problems
@@ -32,8 +33,13 @@ export async function runStep(environment: Environment): Promise<ExitCode> {
     }
   });
 
+  const failures = outcome.report?.verdict.reasons.filter(({ kind }) => kind === "failure") ?? [];
   // The runner shows only the first ten, so errors lead.
-  print([...outcome.problems, ...outcome.result ? failuresOf(outcome.result) : []].map(annotation).join(""));
+  print(
+    [...outcome.problems, ...failures.map(({ text }) => text)].map(annotation).join(
+      "",
+    ),
+  );
   if (uploadSummary) append(environment.GITHUB_STEP_SUMMARY, summaryMarkdown(summaryOf(outcome)));
   append(environment.GITHUB_OUTPUT, outputLines(outputsOf(outcome)));
   return exitCode;

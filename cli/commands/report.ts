@@ -1,16 +1,19 @@
-import { readText, readUtf8 } from "../../core/input/bytes.ts";
+import type { Report } from "../../core/base/report.ts";
 import { InputError } from "../../core/base/error.ts";
+import { readText, readUtf8 } from "../../core/input/bytes.ts";
 import { canBeReadTwice, pathSource, type Source } from "../../core/input/source.ts";
 import { FORMATS } from "../../core/report/formats.ts";
 import { areRuns, refuseSweepScores } from "../../core/report/stored_kind.ts";
 import { writeAtomically } from "../../core/report/write.ts";
-import { type CliCommand, repeated } from "../command.ts";
-import { EXIT, type ExitCode } from "../exit.ts";
-import { defineOutputFlags, emit, type Output, type OutputFlags, planOutput } from "../output.ts";
+import { parseSetting } from "../../core/scores/gates/settings.ts";
+import { type CliCommand, MARGIN_FLAG, repeated } from "../command.ts";
+import { EXIT, type ExitCode, exitCodeOf } from "../exit.ts";
+import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
 import { printNotice } from "../terminal.ts";
 
 interface Flags extends OutputFlags {
   failUnder?: string[];
+  margin?: number;
   viewer?: string;
 }
 
@@ -19,7 +22,9 @@ export const command: CliCommand = {
     defineOutputFlags(
       command.description("render a stored result or sweep again, or write the viewer")
         .argument("[file...]", "one result JSON, or the runs_*.jsonl files of one sweep; - is stdin")
-        .option("--fail-under <name=value>", "add a gate to a sweep; repeatable", repeated),
+        .option("--fail-under <name[:tag]=value>", "add a gate to a sweep; repeatable", repeated).option(
+          ...MARGIN_FLAG,
+        ),
     ).option("--viewer <file.html>", "write the page with no data, to drop files on"),
 
   async run(files: string[], flags: Flags) {
@@ -34,47 +39,36 @@ export const command: CliCommand = {
       sources.push(source);
       starts.push({ name: source.name, text: await startOf(source) });
     }
-    if (areRuns(starts)) return await reportSweep(sources, flags.failUnder ?? [], output);
+    const show = async (report: Report): Promise<ExitCode> => {
+      await emit(report, output, files);
+      return exitCodeOf(report.verdict);
+    };
+    if (areRuns(starts)) return await show(await runsReport(sources, flags));
     // Anything else, such as the page, would be read as YAML and get advice on its indentation.
     if (/^\s*[^\s{]/.test(starts[0].text)) {
       throw new InputError(`${sources[0].name}: not an evalsmith result. Make one with --report result.json.`);
     }
-    if (flags.failUnder) {
+    if (flags.failUnder || flags.margin !== undefined) {
       throw new InputError(
         `${sources[0].name}: a suite's result keeps its verdict. To change its gates, run it again.`,
       );
     }
-    return await reportResult(sources[0], output);
+    return await show(await resultReport(sources[0]));
   },
 };
 
-async function reportResult(source: Source, output: Output): Promise<ExitCode> {
-  const [{ readData }, { storedResult }, { requireSupportedPass }, { suiteReport }, { exitCodeOf }] = await Promise.all(
-    [
-      import("../../core/input/data.ts"),
-      import("../../core/suite/stored.ts"),
-      import("../../core/report/page/stored_verdict.ts"),
-      import("../../core/suite/report.ts"),
-      import("../scoring.ts"),
-    ],
-  );
+async function resultReport(source: Source): Promise<Report> {
+  const { readData } = await import("../../core/input/data.ts");
+  const { storedResult } = await import("../../core/suite/stored.ts");
+  const { suiteReport } = await import("../../core/suite/report.ts");
   const data = await readData(source);
   refuseSweepScores(data.value, source.name);
-  const result = storedResult(data);
-  requireSupportedPass(result, source.name);
-  await emit(suiteReport(result), output);
-  return exitCodeOf(result);
+  return suiteReport(storedResult(data));
 }
 
-async function reportSweep(sources: readonly Source[], failUnder: string[], output: Output): Promise<ExitCode> {
-  const [{ storedSweep }, { parseSetting }] = await Promise.all([
-    import("../../core/sections/sweep/stored.ts"),
-    import("../../core/scores/gates/settings.ts"),
-  ]);
-  const { report, problems, passed } = await storedSweep(sources, failUnder.map(parseSetting));
-  await emit(report, output);
-  if (problems.length > 0) throw new InputError(problems);
-  return passed ? EXIT.pass : EXIT.fail;
+async function runsReport(sources: readonly Source[], { failUnder = [], margin }: Flags): Promise<Report> {
+  const { storedSweep } = await import("../../core/sections/sweep/stored.ts");
+  return await storedSweep(sources, { failUnder: failUnder.map(parseSetting), margin });
 }
 
 async function writeViewer(path: string, files: string[], { format, report, failUnder }: Flags): Promise<ExitCode> {

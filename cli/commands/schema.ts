@@ -7,7 +7,7 @@ import { print } from "../terminal.ts";
 
 const SCHEMAS = {
   async suite(): Promise<ZodType> {
-    const { pathField } = await import("../../core/input/fields.ts");
+    const { pathField } = await import("../../core/input/path_field.ts");
     const { suiteSchema } = await import("../../core/suite/schema.ts");
     return suiteSchema(pathField({ kind: "stdin", name: "" }));
   },

@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
-import type { SweepFlags } from "../../harness/sweep/flags.ts";
 import type { Display } from "../../harness/control/progress.ts";
-import { type CliCommand, commaList, numberFlag, repeated } from "../command.ts";
-import { EXIT } from "../exit.ts";
+import type { SweepFlags } from "../../harness/sweep/flags.ts";
+import { type CliCommand, commaList, MARGIN_FLAG, numberFlag, repeated } from "../command.ts";
+import { EXIT, exitCodeOf } from "../exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
 import { printError, printNotice } from "../terminal.ts";
 
@@ -25,10 +25,11 @@ export const command: CliCommand = {
         .option("--max-cost <usd>", "stop the whole sweep, judge included, at this cost", numberFlag)
         .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
         .option(
-          "--fail-under <name=value>",
+          "--fail-under <name[:tag]=value>",
           "gate a dimension, score, tool_use_rate or pass_rate; repeatable",
           repeated,
         )
+        .option(...MARGIN_FLAG)
         .option("--outdir <dir>", "where results go", "results")
         .option("--resume <file>", "finish a stopped sweep in place")
         .addOption(
@@ -41,27 +42,28 @@ export const command: CliCommand = {
 
   async run(flags: SweepFlags & OutputFlags & { listTools?: true; dryRun?: true }) {
     const output = planOutput(flags);
-    const [{ optionsOf, resumeCommand }, { dryRun, listTools, runSweep }, display] = await Promise.all([
+    const [{ optionsOf, resumeCommand }, { dryRun, inputsOf, listTools, runSweep }, display] = await Promise.all([
       import("../../harness/sweep/flags.ts"),
       import("../../harness/sweep/sweep.ts"),
       Deno.stderr.isTerminal() ? liveDisplay() : logDisplay(),
     ]);
     const options = optionsOf(flags);
+    const inputs = output.reports.length > 0 ? await inputsOf(options) : [];
     if (flags.listTools || flags.dryRun) {
       if ([output, ...output.reports].some(({ format }) => format === "html" || format === "junit")) {
         throw new InputError("--list-tools and --dry-run have no results to report. Use table, markdown or json.");
       }
-      await emit(await (flags.listTools ? listTools : dryRun)(options, display), output);
+      await emit(await (flags.listTools ? listTools : dryRun)(options, display), output, inputs);
       return EXIT.pass;
     }
-    const { report, problems, passed, unfinished } = await runSweep(options, display);
+    const { report, problems, unfinished } = await runSweep(options, display);
     try {
-      if (report) await emit(report, output);
+      if (report) await emit(report, output, inputs);
     } finally {
       problems.forEach(printError);
       if (unfinished) printNotice(`To finish it: ${resumeCommand(Deno.args, unfinished)}`);
     }
-    return problems.length > 0 ? EXIT.error : passed ? EXIT.pass : EXIT.fail;
+    return problems.length > 0 ? EXIT.error : exitCodeOf(report!.verdict);
   },
 };
 

@@ -1,19 +1,52 @@
-export type Tone = "good" | "bad" | "warning";
+import { decimal, signed } from "./text.ts";
+import type { Status, Tone } from "./verdict.ts";
+
+export interface Span {
+  low: number;
+  high: number;
+}
+
+/** A picture of a cell's `value`, which only the page draws. A `gap` is set around zero. */
+export type Plot =
+  | { kind: "bar"; scale: readonly [number, number]; interval?: Span }
+  | { kind: "gap"; interval: Span; reach: number }
+  | { kind: "heat"; scale: readonly [number, number] };
+
+export interface RichCell {
+  text: string;
+  tone?: Tone;
+  /** What the page sorts by. Null is unknown, and sorts last. */
+  value?: number | null;
+  plot?: Plot;
+}
 
 /** Plain text. Renderers escape it, so sections never do. */
-export type Cell = string | { text: string; tone: Tone };
+export type Cell = string | RichCell;
 
 export interface Column {
   title: string;
   align?: "right";
 }
 
+/** Rows are made on demand: the terminal and Markdown draw the first `limit`, and the page turns through them all. */
+export interface TableBlock {
+  kind: "table";
+  /** The table's title on the page. */
+  label: string;
+  columns: Column[];
+  length: number;
+  rowAt(index: number): Cell[];
+  limit: number;
+  /** Above `length` when the result was cut short. */
+  total: number;
+}
+
 export type Block =
   | { kind: "heading"; text: string }
   | { kind: "note"; text: string; tone?: Tone }
-  | { kind: "table"; columns: Column[]; rows: Cell[][] }
+  | TableBlock
   | { kind: "list"; items: string[] }
-  | { kind: "verdict"; passed: boolean; reason: string };
+  | { kind: "verdict"; status: Status; reason: string };
 
 /** What the terminal and Markdown renderers both print. */
 export interface Document {
@@ -32,18 +65,35 @@ export const status = (passed: boolean): Cell =>
   passed ? { text: "pass", tone: "good" } : { text: "FAIL", tone: "bad" };
 export const textOf = (cell: Cell): string => typeof cell === "string" ? cell : cell.text;
 
-/** A table of the first items, then how many of `total` it leaves out. Nothing for no items. */
+/** A number, or a dash for none. */
+export function figure(value: number | null | undefined, format: (value: number) => string = decimal): RichCell {
+  return typeof value === "number" ? { text: format(value), value } : { text: "-", value: null };
+}
+
+/** Makes the cells of a column of differences, which share one axis. */
+export function gapCells(gaps: readonly Span[]): (gap: Span & { mean: number }, tone?: Tone) => Cell {
+  const reach = 1.1 * gaps.reduce((widest, { low, high }) => Math.max(widest, -low, high), 1e-4);
+  return (gap, tone) => ({ ...figure(gap.mean, signed), tone, plot: { kind: "gap", interval: gap, reach } });
+}
+
+/** Nothing for no items. */
 export function table<Item>(
   columns: Column[],
   items: readonly Item[],
   row: (item: Item) => Cell[],
-  { limit = SHOWN_ROWS, total = items.length } = {},
+  { label = columns[0].title, limit = SHOWN_ROWS, total = items.length } = {},
 ): Block[] {
-  const rows = items.slice(0, limit).map(row);
-  return rows.length === 0 ? [] : [{ kind: "table", columns, rows }, ...leftOut(total - rows.length)];
+  const rowAt = (index: number): Cell[] => row(items[index]);
+  return items.length === 0 ? [] : [{ kind: "table", label, columns, length: items.length, rowAt, limit, total }];
 }
 
-/** A list, capped as `table` is. */
+/** The rows that a text format draws, and what it says of the rest. */
+export function firstRows({ length, limit, total, rowAt }: TableBlock): { rows: Cell[][]; rest: Block[] } {
+  const rows = Array.from({ length: Math.min(length, limit) }, (_, index) => rowAt(index));
+  return { rows, rest: leftOut(total - rows.length) };
+}
+
+/** A list of the first items, then how many of `total` it leaves out. */
 export function list<Item>(
   items: readonly Item[],
   line: (item: Item) => string,

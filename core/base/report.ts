@@ -1,4 +1,5 @@
 import type { Document } from "./blocks.ts";
+import type { Verdict } from "./verdict.ts";
 
 /** A JUnit case. It passes unless one of the outcomes holds a reason. */
 export interface TestCase {
@@ -20,6 +21,8 @@ export interface Report {
   name: string;
   /** The value that the JSON format prints. */
   data: unknown;
+  /** Every format, and the exit code, follows it. */
+  verdict: Verdict;
   /** A sweep's rows as JSONL, in pieces of any size, so that the page never holds every transcript in memory. */
   rows?(): AsyncIterable<string>;
   document(): Document;

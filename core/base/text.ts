@@ -1,4 +1,5 @@
-import type { Interval } from "../stats/bootstrap.ts";
+/** A number as people type it. */
+export const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 export function decimal(value: number): string {
   return value.toFixed(4).replace(/^-(?=0\.0+$)/, "");
@@ -8,7 +9,7 @@ export function signed(value: number): string {
   return decimal(value).replace(/^(?=\d)/, "+");
 }
 
-export function range({ low, high }: Pick<Interval, "low" | "high">): string {
+export function range({ low, high }: { low: number; high: number }): string {
   return `${decimal(low)} to ${decimal(high)}`;
 }
 
@@ -18,6 +19,12 @@ export function pText(p: number): string {
 
 export function percent(share: number): string {
   return `${Number((share * 100).toFixed(2))}%`;
+}
+
+/** An amount of money, with enough digits to tell fractions of a cent apart. */
+export function dollars(amount: number | null): string {
+  if (amount === null) return "unknown";
+  return `$${amount.toFixed(amount === 0 || amount >= 1 ? 2 : Math.min(10, 2 - Math.floor(Math.log10(amount))))}`;
 }
 
 export function count(amount: number, singular: string, plural = `${singular}s`): string {

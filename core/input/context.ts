@@ -3,6 +3,6 @@ import type { OnProgress } from "./bytes.ts";
 /** How a running section reports to whoever started it. */
 export interface RunContext {
   onProgress?: OnProgress;
-  /** Told what each file turned out to hold, for `doctor`. */
+  /** Told of every file that is read, and what it held: `doctor` prints that, and no report may replace the file. */
   onRead?(name: string, description: string): void;
 }

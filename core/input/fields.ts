@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { InputError, quote } from "../base/error.ts";
-import { relativeTo, type Source } from "./source.ts";
 import { isLongInteger } from "../base/values.ts";
+import type { Source } from "./source.ts";
 
 /** An id as text. A number keeps its digits. */
 export const idField = z.preprocess(
@@ -9,13 +9,32 @@ export const idField = z.preprocess(
   z.string().min(1),
 );
 
+/** One tag or several: a list, or a text split at commas, semicolons or bars, as a spreadsheet's cell holds them. */
+const tagList = z.preprocess(
+  (tags) => typeof tags === "string" ? tagsInText(tags) : typeof tags === "number" ? [tags] : tags,
+  z.array(idField),
+);
+
+function tagsInText(text: string): string[] {
+  const list = /^\s*\[(.*)\]\s*$/s.exec(text)?.[1];
+  const parts = list === undefined ? text.split(/[,;|]/) : list.match(/"[^"]*"|'[^']*'|[^,\s][^,]*/g) ?? [];
+  return parts.map((part) => part.trim().replace(/^(["'])(.*)\1$/s, "$2")).filter(Boolean);
+}
+
+/** What any case may carry to be sliced by. Neither enters a digest. */
+export const tagFields = {
+  tags: tagList.nullish().describe("Reports show the metrics by tag, and a gate can be set on one."),
+  category: z.preprocess((name) => name === "" ? undefined : name, idField.nullish()).describe("One more tag."),
+};
+
+/** A case's category and tags as one list, or `undefined` for none. */
+export function tagsOf({ tags, category }: { tags?: string[] | null; category?: string | null }): string[] | undefined {
+  if (!category && !tags?.length) return undefined;
+  return [...new Set([category ?? "", ...tags ?? []].map((tag) => tag.trim()).filter(Boolean))];
+}
+
 /** The schema of a key that names data. Section schemas take one, so that each interface brings its own kind. */
 export type DataField = z.ZodType<Source, unknown>;
-
-/** A path, relative to the file it is written in. */
-export function pathField(parent: Source): DataField {
-  return z.string().min(1).transform(reporting((path) => relativeTo(parent, path)));
-}
 
 /** A source that the caller has already made, from a flag or a tool argument. */
 export const sourceField: DataField = z.custom<Source>((source) => source !== undefined, "missing. Add it.");

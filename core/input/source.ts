@@ -53,11 +53,7 @@ export function relativeTo(parent: Source, written: string): Source {
   throw new InputError(`${parent.name}: inline data cannot name the file ${quote(written)}. Put its content inline.`);
 }
 
-/** The paths that this process has read unconfined, so that a report never replaces one of them. */
-export const pathsRead: Set<string> = new Set();
-
 export function openFile(source: FileSource): Deno.FsFile {
-  if (source.root === undefined) pathsRead.add(source.path);
   try {
     return Deno.openSync(source.root === undefined ? source.path : confinedPath(source, source.root));
   } catch (error) {

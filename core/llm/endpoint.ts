@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
+import pRetry from "p-retry";
 import { isRecord } from "../base/values.ts";
 import { VERSION } from "../base/version.ts";
 import { errorIn, failureOf, LlmError } from "./failure.ts";
@@ -26,7 +28,7 @@ export interface EndpointSettings {
   retries?: number;
 }
 
-const FIRST_BACKOFF_MS = 500;
+const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
 
 /** One provider. Its models share its concurrency, its rate limit and its account. */
@@ -65,7 +67,7 @@ export class Endpoint {
     const attempt = async (): Promise<{ value: Value; seconds: number }> => {
       beforeSend?.();
       while (!this.stopped && this.#pausedUntil > performance.now()) {
-        await sleep(this.#pausedUntil - performance.now(), signal);
+        await sleep(this.#pausedUntil - performance.now(), undefined, { signal });
         beforeSend?.();
       }
       signal?.throwIfAborted();
@@ -85,17 +87,15 @@ export class Endpoint {
       }
       throw failure;
     };
-    for (let retry = 0;; retry++) {
-      try {
-        return await (this.#queue ? this.#queue.add(attempt) : attempt());
-      } catch (error) {
-        const canRetry = error instanceof LlmError && error.kind === "transient";
-        if (!canRetry || retry >= (this.#settings.retries ?? 2)) throw error;
-        // The jitter keeps tasks that failed together from coming back together.
-        const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** retry) * (0.5 + Math.random() / 2);
-        await sleep(error.retryAfterMs === undefined ? backoff : error.retryAfterMs * (1 + Math.random() / 4), signal);
-      }
-    }
+    return await pRetry(() => this.#queue ? this.#queue.add(attempt) : attempt(), {
+      retries: this.#settings.retries ?? 2,
+      shouldRetry: ({ error }) => error instanceof LlmError && error.kind === "transient",
+      minTimeout: FIRST_BACKOFF_MS,
+      maxTimeout: LONGEST_BACKOFF_MS,
+      // The jitter keeps tasks that failed together from coming back together.
+      randomize: true,
+      signal,
+    });
   }
 
   async #send(path: string, body: string, control: Control): Promise<{ response: Response; text: string }> {
@@ -138,13 +138,4 @@ function parsedOrNothing(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const abort = (): void => (clearTimeout(timer), reject(signal!.reason));
-    const timer = setTimeout(() => (signal?.removeEventListener("abort", abort), resolve()), ms);
-    signal?.addEventListener("abort", abort, { once: true });
-  });
 }

@@ -24,7 +24,10 @@ export const FORMATS = {
   },
   junit: {
     extensions: [".xml"],
-    render: async (report) => (await import("./junit.ts")).renderJunit(report.name, report.testSuites()),
+    render: async (report) => {
+      const { renderJunit, withVerdict } = await import("./junit.ts");
+      return renderJunit(report.name, withVerdict(report.testSuites(), report.verdict));
+    },
   },
   html: {
     extensions: [".html", ".htm"],

@@ -1,6 +1,19 @@
 import XmlBuilder from "fast-xml-builder";
 import type { TestCase, TestSuite } from "../base/report.ts";
 import { clip, printable } from "../base/text.ts";
+import { STAMPS, type Verdict, verdictSentence } from "../base/verdict.ts";
+
+const OUTCOMES = { fail: "failure", incomplete: "error", ungated: "skipped" } as const;
+
+/** Adds a case for the verdict, unless the others already show it. A reader of JUnit sees nothing else. */
+export function withVerdict(suites: readonly TestSuite[], verdict: Verdict): readonly TestSuite[] {
+  if (verdict.status === "pass") return suites;
+  const outcome = OUTCOMES[verdict.status];
+  const isShown = suites.some(({ cases }) => cases.some((test) => test[outcome] !== undefined));
+  if (isShown && verdict.status !== "ungated") return suites;
+  const text = `${STAMPS[verdict.status].label}: ${verdictSentence(verdict)}`;
+  return [...suites, { name: "verdict", cases: [{ name: "verdict", [outcome]: text }] }];
+}
 
 export function renderJunit(name: string, suites: readonly TestSuite[]): string {
   const filled = suites.filter((suite) => suite.cases.length > 0);

@@ -1,5 +1,6 @@
-import { type Block, type Cell, type Document, textOf } from "../base/blocks.ts";
+import { type Block, type Cell, type Document, firstRows, textOf } from "../base/blocks.ts";
 import { clip, printable } from "../base/text.ts";
+import { STAMPS } from "../base/verdict.ts";
 
 const TEXT_LENGTH = 2000;
 
@@ -16,13 +17,16 @@ function renderBlock(block: Block): string {
     case "list":
       return block.items.map((item) => `- ${escapeLine(item)}`).join("\n");
     case "verdict":
-      return `**${block.passed ? "PASS" : "FAIL"}**: ${escape(block.reason)}`;
-    case "table":
-      return [
+      return `**${STAMPS[block.status].label}**: ${escape(block.reason)}`;
+    case "table": {
+      const { rows, rest } = firstRows(block);
+      const lines = [
         block.columns.map((column) => escape(column.title)),
         block.columns.map((column) => column.align ? "---:" : "---"),
-        ...block.rows.map((row) => row.map(renderCell)),
-      ].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+        ...rows.map((row) => row.map(renderCell)),
+      ].map((cells) => `| ${cells.join(" | ")} |`);
+      return [lines.join("\n"), ...rest.map(renderBlock)].join("\n\n");
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 import Table from "cli-table3";
-import { type Block, type Cell, type Document, textOf, type Tone } from "../base/blocks.ts";
+import { type Block, type Cell, type Document, firstRows, textOf } from "../base/blocks.ts";
 import { clip, printable } from "../base/text.ts";
+import { STAMPS, type Tone } from "../base/verdict.ts";
 
 const STYLES: Record<Tone | "bold", number> = { good: 32, bad: 31, warning: 33, bold: 1 };
 const CELL_LENGTH = 100;
@@ -22,7 +23,7 @@ function renderBlock(block: Block, paint: Paint): string {
     case "list":
       return block.items.map((item) => `  - ${paint(item)}`).join("\n");
     case "verdict":
-      return `\n${block.passed ? paint("PASS", "good") : paint("FAIL", "bad")}: ${paint(block.reason)}`;
+      return `\n${paint(STAMPS[block.status].label, STAMPS[block.status].tone ?? "bold")}: ${paint(block.reason)}`;
     case "table": {
       const draw = (cell: Cell): string =>
         paint(clip(textOf(cell), CELL_LENGTH), typeof cell === "string" ? undefined : cell.tone);
@@ -32,8 +33,9 @@ function renderBlock(block: Block, paint: Paint): string {
         // Left to itself the library colours heads and borders, even under NO_COLOR.
         style: { head: [], border: [], compact: true },
       });
-      table.push(...block.rows.map((row) => row.map(draw)));
-      return table.toString();
+      const { rows, rest } = firstRows(block);
+      table.push(...rows.map((row) => row.map(draw)));
+      return [table.toString(), ...rest.map((note) => renderBlock(note, paint))].join("\n");
     }
   }
 }

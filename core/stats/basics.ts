@@ -17,3 +17,18 @@ export function differences(after: ArrayLike<number>, before: ArrayLike<number>)
   for (let index = 0; index < gaps.length; index++) gaps[index] = after[index] - before[index];
   return gaps;
 }
+
+/** The values that are not NaN, which stands for none. */
+export function known(values: Float64Array): Float64Array {
+  return values.includes(NaN) ? values.filter((value) => !Number.isNaN(value)) : values;
+}
+
+export function standardDeviation(values: Float64Array): number {
+  const centre = mean(values);
+  let squares = 0;
+  for (const value of values) squares += (value - centre) ** 2;
+  return Math.sqrt(squares / Math.max(1, values.length - 1));
+}
+
+/** The normal quantile that leaves 2.5% in each tail. */
+export const Z_95 = 1.959963984540054;

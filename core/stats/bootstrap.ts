@@ -35,10 +35,13 @@ export function percentileInterval(observed: number, resampled: Float64Array, co
   return { mean: observed, low: percentile(sorted, tail), high: percentile(sorted, 1 - tail) };
 }
 
-/** The percentile bootstrap interval of each series' mean. The series have one length, which is not zero. */
+/** The percentile bootstrap interval of each series' mean. None is empty, and those of one length share the draws. */
 export function bootstrapIntervals(series: readonly Float64Array[], settings = DEFAULT_BOOTSTRAP): Interval[] {
-  return resampleMeans(series, settings)
-    .map((means, index) => percentileInterval(mean(series[index]), means, settings.confidence));
+  const resampled = new Map<Float64Array, Float64Array>();
+  for (const group of Map.groupBy(series, ({ length }) => length).values()) {
+    resampleMeans(group, settings).forEach((means, index) => resampled.set(group[index], means));
+  }
+  return series.map((values) => percentileInterval(mean(values), resampled.get(values)!, settings.confidence));
 }
 
 function toIndices(words: Uint32Array): void {

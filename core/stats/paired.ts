@@ -1,75 +1,71 @@
-import { differences, mean, NOISE } from "./basics.ts";
-import { type BootstrapSettings, type Interval, percentileInterval, resampleMeans } from "./bootstrap.ts";
+import { differences, known, mean, NOISE } from "./basics.ts";
+import {
+  type BootstrapSettings,
+  DEFAULT_BOOTSTRAP,
+  type Interval,
+  percentileInterval,
+  resampleMeans,
+} from "./bootstrap.ts";
 import { holm } from "./holm.ts";
+import { type Power, powerOf } from "./power.ts";
+import type { Pair } from "./schema.ts";
 import { signFlipTest } from "./sign_flip.ts";
 
-/** One candidate's score on each item. All candidates list the same items in the same order. */
+/** One candidate's score on each item, NaN for none. All candidates list the same items in the same order. */
 export interface Series {
   name: string;
   values: Float64Array;
 }
 
-/** Candidate `a` minus the lower-ranked `b`. */
-export interface Pair {
-  a: string;
-  b: string;
-  delta: Interval;
-  /** Holm-adjusted over all pairs. */
-  pValue: number;
-  significant: boolean;
-  wins: number;
-  ties: number;
-  losses: number;
-}
-
-export interface PairedComparison<Candidate extends Series> {
+export interface PairedComparison {
   /** Best first; equal means keep the order given. */
-  ranked: (Candidate & { interval: Interval })[];
-  /** Every pair, the winner against the runner-up first. */
+  ranked: (Series & { interval: Interval })[];
+  /** Every pair that has an item in common, the leader's first. */
   pairs: Pair[];
 }
 
-export function comparePaired<Candidate extends Series>(
-  candidates: readonly Candidate[],
-  settings: BootstrapSettings,
-): PairedComparison<Candidate> {
-  const sorted = candidates.map((candidate) => ({ candidate, mean: mean(candidate.values) }))
+/**
+ * A gap is significant when its interval excludes zero and its sign-flip test survives Holm's adjustment. Each
+ * candidate has at least one score. `scale` is the most by which two scores can differ.
+ */
+export function comparePaired(candidates: readonly Series[], settings: BootstrapSettings, scale = 1): PairedComparison {
+  const sorted = candidates.map((candidate) => ({ ...candidate, mean: mean(known(candidate.values)) }))
     .sort((a, b) => Math.abs(b.mean - a.mean) > NOISE ? b.mean - a.mean : 0);
-  const resampled = resampleMeans(sorted.map(({ candidate }) => candidate.values), settings);
-  const ranked = sorted.map(({ candidate, mean }, index) => ({
-    ...candidate,
-    interval: percentileInterval(mean, resampled[index], settings.confidence),
-  }));
+  // The resampled gap of two complete series is the gap of their resampled means, which spares resampling each pair.
+  const complete = sorted.map(({ values }) => values).filter((values) => !values.includes(NaN));
+  const means = complete.length > 0 ? resampleMeans(complete, settings) : [];
+  const resampled = new Map(complete.map((values, index) => [values, means[index]]));
+  const intervalOf = (values: Float64Array, resampledMeans?: Float64Array): Interval =>
+    percentileInterval(mean(values), resampledMeans ?? resampleMeans([values], settings)[0], settings.confidence);
 
-  const gaps = ranked.flatMap((a, first) =>
-    ranked.slice(first + 1).map((b, offset): PairGaps => {
-      const gaps = differences(a.values, b.values);
-      const resampledGaps = differences(resampled[first], resampled[first + 1 + offset]);
-      return { a: a.name, b: b.name, gaps, delta: percentileInterval(mean(gaps), resampledGaps, settings.confidence) };
+  const compared = sorted.flatMap((a, position) =>
+    sorted.slice(position + 1).flatMap((b) => {
+      const gaps = known(differences(a.values, b.values));
+      if (gaps.length === 0) return [];
+      const [first, second] = [resampled.get(a.values), resampled.get(b.values)];
+      return { a: a.name, b: b.name, gaps, delta: intervalOf(gaps, first && second && differences(first, second)) };
     })
   );
-  return { ranked, pairs: testPairs(gaps, settings) };
-}
-
-export interface PairGaps extends Pick<Pair, "a" | "b" | "delta"> {
-  /** `a` minus `b` on each item that both have. */
-  gaps: Float64Array;
-}
-
-/** A gap is significant when its interval excludes zero and its sign-flip test survives Holm's adjustment. */
-export function testPairs(pairs: readonly PairGaps[], settings: BootstrapSettings): Pair[] {
   const alpha = 1 - settings.confidence;
   // A sampled p is never below 1 / samples, and must be able to survive Holm's multiplication.
-  const samples = Math.max(settings.samples, Math.min(1_000_000, Math.ceil(10 * pairs.length / alpha)));
-  const adjusted = holm(pairs.map(({ gaps }) => signFlipTest(gaps, { seed: settings.seed, samples })));
-  return pairs.map(({ a, b, gaps, delta }, index) => ({
-    a,
-    b,
-    delta,
-    pValue: adjusted[index],
-    ...tally(gaps),
-    significant: (delta.low > NOISE || delta.high < -NOISE) && adjusted[index] < alpha - NOISE,
-  }));
+  const samples = Math.max(settings.samples, Math.min(1_000_000, Math.ceil(10 * compared.length / alpha)));
+  const adjusted = holm(compared.map(({ gaps }) => signFlipTest(gaps, { seed: settings.seed, samples })));
+  return {
+    ranked: sorted.map(({ name, values }) => ({
+      name,
+      values,
+      interval: intervalOf(known(values), resampled.get(values)),
+    })),
+    pairs: compared.map(({ a, b, gaps, delta }, index) => ({
+      a,
+      b,
+      delta,
+      pValue: adjusted[index],
+      ...tally(gaps),
+      significant: (delta.low > NOISE || delta.high < -NOISE) && adjusted[index] < alpha - NOISE,
+      power: powerOf(gaps, alpha / 2 / compared.length, scale),
+    })),
+  };
 }
 
 export function tally(gaps: Float64Array): Pick<Pair, "wins" | "ties" | "losses"> {
@@ -79,4 +75,14 @@ export function tally(gaps: Float64Array): Pick<Pair, "wins" | "ties" | "losses"
     else if (gap < -NOISE) losses++;
   }
   return { wins, ties: gaps.length - wins - losses, losses };
+}
+
+export const DROP_ALPHA = 0.05;
+
+/** The one-sided sign-flip test of whether the differences are below zero, and what it could have shown. */
+export function testDrop(gaps: Float64Array, scale: number): { pValue: number; power: Power } {
+  const pValue = signFlipTest(gaps, { ...DEFAULT_BOOTSTRAP, alternative: "less" });
+  const power = powerOf(gaps, DROP_ALPHA, scale);
+  // More cases would not turn a rise into a drop.
+  return { pValue, power: mean(gaps) < 0 ? power : { ...power, needed: null } };
 }

@@ -10,6 +10,14 @@ export const bootstrapSettings = z.strictObject({
 
 export const interval = z.object({ mean: z.number(), low: z.number(), high: z.number() });
 
+export const power = z.object({
+  fewest: z.number(),
+  // With a bound, JSON Schema gets an anyOf and not the list of types that some MCP clients refuse.
+  detectable: z.number().min(0).nullable(),
+  needed: z.number().min(0).nullable(),
+});
+
+/** `a` minus the lower-ranked `b`, on the cases that both have. `pValue` is Holm-adjusted over all pairs. */
 export const pair = z.object({
   a: z.string(),
   b: z.string(),
@@ -19,4 +27,7 @@ export const pair = z.object({
   ties: z.number(),
   losses: z.number(),
   significant: z.boolean(),
+  power: power.optional(),
 });
+
+export type Pair = z.infer<typeof pair>;

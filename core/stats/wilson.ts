@@ -1,8 +1,8 @@
+import { mean, Z_95 } from "./basics.ts";
+import type { Interval } from "./bootstrap.ts";
 import type { Tally } from "./pass_hat_k.ts";
 
 const CONFIDENCE = 0.95;
-/** The normal quantile that leaves 2.5% in each tail. */
-const Z = 1.959963984540054;
 
 export interface RateInterval {
   low: number;
@@ -22,8 +22,24 @@ export function groupedWilson(tallies: readonly Tally[]): RateInterval {
     trials += tally.trials;
     squares += tally.trials ** 2;
   }
-  const rate = passes / trials, pull = Z ** 2 * squares / trials ** 2;
+  return { ...wilson(passes / trials, trials ** 2 / squares), confidence: CONFIDENCE };
+}
+
+/**
+ * Wilson's interval with the continuity correction, for the mean of values from 0 to 1. Without the correction it
+ * covers a rate near either end as little as 84% of the time.
+ */
+export function correctedWilson(values: Float64Array): Interval {
+  const rate = mean(values);
+  const step = 1 / (2 * values.length);
+  const { low } = wilson(Math.max(0, rate - step), values.length);
+  const { high } = wilson(Math.min(1, rate + step), values.length);
+  return { mean: rate, low, high };
+}
+
+function wilson(rate: number, size: number): { low: number; high: number } {
+  const pull = Z_95 ** 2 / size;
   const centre = (rate + pull / 2) / (1 + pull);
   const half = Math.sqrt(pull * rate * (1 - rate) + pull ** 2 / 4) / (1 + pull);
-  return { low: passes === 0 ? 0 : centre - half, high: passes === trials ? 1 : centre + half, confidence: CONFIDENCE };
+  return { low: rate === 0 ? 0 : centre - half, high: rate === 1 ? 1 : centre + half };
 }

@@ -1,10 +1,10 @@
-import { type Data, readData } from "../input/data.ts";
 import { allOrProblems } from "../base/error.ts";
-import { pathField } from "../input/fields.ts";
-import type { RunContext } from "../input/context.ts";
-import type { Path } from "../input/parsed.ts";
-import { openFile, type Source } from "../input/source.ts";
 import { isRecord } from "../base/values.ts";
+import type { RunContext } from "../input/context.ts";
+import { type Data, readData } from "../input/data.ts";
+import type { Path } from "../input/parsed.ts";
+import { pathField } from "../input/path_field.ts";
+import { openFile, type Source } from "../input/source.ts";
 import { runSuite } from "./run.ts";
 import { SECTION_KEYS, suiteSchema } from "./schema.ts";
 import { type Suite, suiteFrom } from "./suite.ts";

@@ -1,42 +1,46 @@
-import type { Result } from "./result.ts";
-import { hasRateGate, verdictReason } from "./verdict.ts";
-import type { Block } from "../base/blocks.ts";
-import type { Report, TestCase } from "../base/report.ts";
-import { baselineBlocks, baselineTests } from "../scores/baseline/describe.ts";
-import { comparisonBlocks } from "../sections/compare/describe.ts";
+import type { Report } from "../base/report.ts";
+import { type Block, heading } from "../base/blocks.ts";
+import { verdictSentence } from "../base/verdict.ts";
+import { BASELINE_TITLE, baselineBlocks, baselineTests } from "../scores/baseline/describe.ts";
 import { gateBlocks, gateTests } from "../scores/gates/describe.ts";
-import { regressionBlocks, regressionTests } from "../sections/prompts/describe.ts";
-import { retrievalBlocks } from "../sections/retrieval/describe.ts";
-import { toolCallBlocks, toolCallTests } from "../sections/agent/describe.ts";
-import { decimal } from "../base/text.ts";
+import { sliceBlocks, sliceTests } from "../scores/slices.ts";
+import { SECTIONS, sectionsIn } from "../sections/table.ts";
+import type { Result } from "./result.ts";
+import { decidingGates, suiteVerdict } from "./verdict.ts";
 
 export function suiteReport(result: Result): Report {
-  const { name, retrieval, comparison, toolCalls, regression, baseline, gates } = result;
+  const { name, baseline, gates, slices } = result;
+  const sections = sectionsIn(result);
+  const verdict = suiteVerdict(result);
   const blocks = (): Block[] => [
-    ...retrieval ? retrievalBlocks(retrieval) : [],
-    ...comparison ? comparisonBlocks(comparison) : [],
-    ...toolCalls ? toolCallBlocks(toolCalls) : [],
-    ...regression ? regressionBlocks(regression) : [],
-    ...baseline ? baselineBlocks(baseline) : [],
+    ...sections.flatMap(({ section, part }) => [
+      heading(section.title),
+      ...section.describe(part),
+      ...sliceBlocks(slices, section.resultKey),
+      ...section.worstCases(part),
+    ]),
+    ...baseline ? [heading(BASELINE_TITLE), ...baselineBlocks(baseline, sectionName)] : [],
     ...gateBlocks(gates),
-    { kind: "verdict", passed: result.passed, reason: verdictReason(result) },
+    { kind: "verdict", status: verdict.status, reason: verdictSentence(verdict) },
   ];
   return {
     name,
     data: result,
+    verdict,
     document: () => ({ title: name, blocks: blocks() }),
     testSuites: () => [
-      { name: "retrieval", cases: retrieval ? [metricsTest(retrieval.metrics)] : [] },
-      { name: "comparison", cases: comparison ? [{ name: comparison.metric, output: comparison.summary }] : [] },
-      { name: "tool calls", cases: toolCalls ? toolCallTests(toolCalls, hasRateGate(gates)) : [] },
-      { name: "prompts", cases: regression ? regressionTests(regression) : [] },
+      ...sections.map(({ section, part }) => ({
+        name: sectionName(section.resultKey),
+        cases: section.tests(part, decidingGates(result)),
+      })),
+      { name: "slices", cases: sliceTests(slices) },
       { name: "baseline", cases: baseline ? baselineTests(baseline) : [] },
       { name: "gates", cases: gateTests(gates) },
     ],
   };
 }
 
-function metricsTest(metrics: Record<string, number>): TestCase {
-  const lines = Object.entries(metrics).map(([metric, value]) => `${metric} ${decimal(value)}`);
-  return { name: "metrics", output: lines.join("\n") };
+/** The words for a section's key in the result. */
+export function sectionName(key: string): string {
+  return SECTIONS.find(({ resultKey }) => resultKey === key)?.title.toLowerCase() ?? key;
 }

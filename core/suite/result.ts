@@ -1,28 +1,28 @@
 import * as z from "zod";
-import { toolCallsResult } from "../sections/agent/result.ts";
-import { regressionResult } from "../sections/prompts/result.ts";
-import { comparisonResult, retrievalResult } from "../sections/retrieval/result.ts";
+import { STATUSES } from "../base/verdict.ts";
 import { baselineResult } from "../scores/baseline/result.ts";
+import { gateResult } from "../scores/gates/apply.ts";
+import { slice } from "../scores/slices.ts";
+import { SECTIONS, type Sections } from "../sections/table.ts";
 
-const gateResult = z.object({ metric: z.string(), threshold: z.number(), actual: z.number(), passed: z.boolean() });
+export const FORMAT_VERSION = 1;
 
-export const resultSections = z.object({
-  retrieval: retrievalResult.optional(),
-  comparison: comparisonResult.optional(),
-  toolCalls: toolCallsResult.optional(),
-  regression: regressionResult.optional(),
+export const resultSections = z.object(
+  Object.fromEntries(SECTIONS.map(({ resultKey, resultSchema }) => [resultKey, resultSchema.optional()])),
+);
+
+const common = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  passed: z.boolean(),
+  status: z.enum(STATUSES),
+  name: z.string(),
+  baseline: baselineResult.optional(),
+  gates: z.array(gateResult),
+  slices: z.array(slice),
+  omitted: z.record(z.string(), z.number()).optional(),
 });
 
 /** Users store this. A change that an older file would not satisfy needs a new version and a migration. */
-export const suiteResult = z.object({
-  formatVersion: z.literal(1),
-  passed: z.boolean(),
-  name: z.string(),
-  ...resultSections.shape,
-  baseline: baselineResult.optional(),
-  gates: z.array(gateResult),
-});
+export const suiteResult = common.extend(resultSections.shape);
 
-export type Result = z.infer<typeof suiteResult>;
-export type Sections = z.infer<typeof resultSections>;
-export type GateResult = z.infer<typeof gateResult>;
+export type Result = z.infer<typeof common> & Sections;

@@ -1,33 +1,48 @@
-import type { RunContext } from "../input/context.ts";
 import { allOrProblems } from "../base/error.ts";
+import { isPassing } from "../base/verdict.ts";
+import type { RunContext } from "../input/context.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
-import { applyGates, type Gate, gateMetric } from "./gates.ts";
-import type { Result, Sections } from "./result.ts";
+import { applyGate, tablesFor } from "../scores/gates/apply.ts";
+import type { Gate } from "../scores/gates/settings.ts";
+import { slicesOf } from "../scores/slices.ts";
+import type { ScoreTable } from "../scores/table.ts";
+import { SECTIONS, type Sections, tablesOf } from "../sections/table.ts";
+import { gateMetric } from "./gates.ts";
+import { FORMAT_VERSION, type Result } from "./result.ts";
 import type { Suite } from "./suite.ts";
-import { failuresOf } from "./verdict.ts";
+import { suiteVerdict } from "./verdict.ts";
 
 /** The one runner behind every interface. Each section's code loads only if the suite has it. */
 export async function runSuite(suite: Suite, context: RunContext = {}): Promise<Result> {
-  const { retrieval, compare, agent, prompts } = suite;
-  const gated = [...suite.gates, ...suite.failOnDrop].map(({ metric }) => gateMetric(metric))
-    .filter(({ section }) => section === "retrieval").map(({ name }) => name);
+  const gated = [...suite.gates, ...suite.failOnDrop].map(({ metric }) => gateMetric(metric));
   // Before the work, so that a missing baseline costs nothing.
   const compareWithBaseline = suite.baseline || suite.failOnDrop.length > 0
     ? await (await import("./baseline.ts")).loadBaseline(suite)
     : undefined;
-  const results = await allOrProblems([
-    async () =>
-      retrieval && (await import("../sections/retrieval/evaluate.ts")).evaluateRetrieval(retrieval, gated, context),
-    async () => compare && (await import("../sections/retrieval/evaluate.ts")).evaluateComparison(compare, context),
-    async () => agent && (await import("../sections/agent/evaluate.ts")).evaluateAgent(agent, context),
-    async () => prompts && (await import("../sections/prompts/evaluate.ts")).evaluatePrompts(prompts, context),
-  ]);
-  const sections = { retrieval: results[0], comparison: results[1], toolCalls: results[2], regression: results[3] };
-  return conclude(suite.name, sections, suite.gates, compareWithBaseline?.(sections));
+  const parts = await allOrProblems(
+    SECTIONS.filter(({ key }) => Reflect.get(suite, key)).map((section) => async () => {
+      const metrics = gated.filter((metric) => metric.section === section).map(({ name }) => name);
+      return [section.resultKey, await section.evaluate(Reflect.get(suite, section.key), context, metrics)];
+    }),
+  );
+  return conclude(suite.name, Object.fromEntries(parts), suite.gates, compareWithBaseline);
 }
 
-/** Applies the gates to scored sections and gives the verdict. */
-export function conclude(name: string, sections: Sections, gates: readonly Gate[], baseline?: BaselineResult): Result {
-  const evidence = { ...sections, baseline, gates: applyGates(sections, gates) };
-  return { formatVersion: 1, passed: failuresOf(evidence).length === 0, name, ...evidence };
+/** Applies the gates to scored sections, slices them, and gives the verdict. */
+export function conclude(
+  name: string,
+  sections: Sections,
+  gates: readonly Gate[],
+  compareWithBaseline?: (tables: ScoreTable[]) => BaselineResult | undefined,
+): Result {
+  const tables = tablesOf(sections);
+  const baseline = compareWithBaseline?.(tables);
+  const evidence = {
+    ...sections,
+    baseline,
+    gates: gates.flatMap((gate) => tablesFor(gate, tables).map((table) => applyGate(gate, table, table.variants[0]))),
+    slices: tables.flatMap((table) => slicesOf(table, [...gates, ...baseline?.gates ?? []])),
+  };
+  const { status } = suiteVerdict(evidence);
+  return { formatVersion: FORMAT_VERSION, passed: isPassing(status), status, name, ...evidence };
 }

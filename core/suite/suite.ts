@@ -1,25 +1,31 @@
 import type * as z from "zod";
-import type { AgentJob } from "../sections/agent/job.ts";
-import { type Data, readData } from "../input/data.ts";
 import { allOrProblems, InputError } from "../base/error.ts";
-import { pathField, sourceField } from "../input/fields.ts";
+import { isRecord } from "../base/values.ts";
+import { type Data, readData } from "../input/data.ts";
+import { sourceField } from "../input/fields.ts";
 import type { Path } from "../input/parsed.ts";
+import { pathField } from "../input/path_field.ts";
 import type { Source } from "../input/source.ts";
 import { located, validate } from "../input/validate.ts";
-import { isRecord } from "../base/values.ts";
-import type { PromptsJob } from "../sections/prompts/job.ts";
-import type { CompareJob, RetrievalJob } from "../sections/retrieval/job.ts";
-import type { Gate } from "./gates.ts";
+import {
+  type DropGate,
+  dropGateOf,
+  type Gate,
+  gateOf,
+  type GateTarget,
+  merged,
+  parseSetting,
+  type Setting,
+} from "../scores/gates/settings.ts";
+import { type Jobs, SECTIONS } from "../sections/table.ts";
+import { metricsOf } from "./gates.ts";
 import { SECTION_KEYS, type SuiteConfig, suiteSchema } from "./schema.ts";
-import { type DropGate, dropGateOf, gateOf, merged, parseSetting, type Setting } from "../scores/gates/settings.ts";
 
 /** What every interface builds, and the runner runs. */
-export interface Suite {
+export interface Suite extends Jobs {
   name: string;
-  retrieval?: RetrievalJob;
-  compare?: CompareJob;
-  agent?: AgentJob;
-  prompts?: PromptsJob;
+  /** The suite file, if there is one. */
+  source?: Source;
   gates: Gate[];
   failOnDrop: DropGate[];
   /** A stored result to compare with, or `none` for a first run. */
@@ -27,7 +33,7 @@ export interface Suite {
 }
 
 export async function loadSuite(source: Source): Promise<Suite> {
-  return await suiteFrom(await readData(source), suiteSchema(pathField(source)));
+  return { ...await suiteFrom(await readData(source), suiteSchema(pathField(source))), source };
 }
 
 /** Kept, because building it costs more than scoring a small call to the MCP server. */
@@ -43,8 +49,8 @@ export function buildSuite(value: Record<string, unknown>): Promise<Suite> {
 export function withGates(suite: Suite, gates: readonly Setting[], failOnDrop: readonly Setting[] = []): Suite {
   return {
     ...suite,
-    gates: merged(suite.gates, gates.map((setting) => gateOf(setting, suite))),
-    failOnDrop: merged(suite.failOnDrop, failOnDrop.map((setting) => dropGateOf(setting, suite))),
+    gates: merged(suite.gates, gates.map((setting) => gateOf(setting, metricsOf(suite)))),
+    failOnDrop: merged(suite.failOnDrop, failOnDrop.map((setting) => dropGateOf(setting, metricsOf(suite)))),
   };
 }
 
@@ -53,31 +59,34 @@ export async function suiteFrom(data: Data, schema: z.ZodType<SuiteConfig>): Pro
   if (!written) throw located(data, [{ path: [], message: `not a suite. ${ADD_A_SECTION}` }]);
   const [config, gates, failOnDrop] = await allOrProblems([
     () => validate(schema, data),
-    () => gatesAt(data, "gates", (setting) => gateOf(setting, written)),
-    () => gatesAt(data, "failOnDrop", (setting) => dropGateOf(setting, written)),
+    () => gatesAt(data, "gates", (setting) => gateOf(setting, metricsOf(written))),
+    () => gatesAt(data, "failOnDrop", (setting) => dropGateOf(setting, metricsOf(written))),
   ]);
-  if (!SECTION_KEYS.some((key) => config[key])) {
+  if (!SECTION_KEYS.some((key) => Reflect.get(config, key))) {
     throw located(data, [{
       path: [],
       message: `the suite has no section, so it would check nothing. ${ADD_A_SECTION}`,
     }]);
   }
-  const { name = "evalsmith", retrieval, agent, prompts } = config;
-  return { name, retrieval, compare: compareJob(config, data), agent, prompts, gates, failOnDrop };
+  return { name: config.name ?? "evalsmith", ...jobsIn(config, data), gates, failOnDrop };
 }
 
 const ADD_A_SECTION = `Add one of: ${SECTION_KEYS.join(", ")}. "evalsmith init" writes an example.`;
 
-function compareJob({ compare, retrieval }: SuiteConfig, data: Data): CompareJob | undefined {
-  if (!compare) return undefined;
-  const { run: _run, ...inherited } = retrieval ?? {} as Partial<RetrievalJob>;
-  const { qrels, ...job } = { ...inherited, ...compare };
-  if (qrels) return { ...job, qrels };
-  throw located(data, [{ path: ["compare"], message: "qrels is missing. Add it here or in a retrieval section." }]);
+function jobsIn(config: Record<string, unknown>, data: Data): Jobs {
+  return Object.fromEntries(
+    SECTIONS.filter(({ key }) => config[key]).map(({ key, inherit }) => {
+      try {
+        return [key, inherit?.(config[key], config) ?? config[key]];
+      } catch (error) {
+        throw error instanceof InputError ? located(data, [{ path: [key], message: error.message }]) : error;
+      }
+    }),
+  );
 }
 
 /** The gates under `key`, written as a mapping or as `name=value` texts. The schema reports any other shape. */
-async function gatesAt<Item extends { metric: string }>(
+async function gatesAt<Item extends GateTarget>(
   data: Data,
   key: string,
   convert: (setting: Setting) => Item,

@@ -1,55 +1,27 @@
-import { toolCallFailures } from "../sections/agent/verdict.ts";
-import { regressionCaveats, regressionFailures } from "../sections/prompts/verdict.ts";
-import { count, decimal, pText } from "../base/text.ts";
-import type { DropGateResult } from "../scores/baseline/result.ts";
-import type { GateResult, Result } from "./result.ts";
+import { isPassing, reason, type Verdict, verdictOf } from "../base/verdict.ts";
+import { allGateReasons } from "../scores/baseline/describe.ts";
+import type { GateTarget } from "../scores/gates/settings.ts";
+import { type Sections, sectionsIn } from "../sections/table.ts";
+import type { Result } from "./result.ts";
 
-type Evidence = Omit<Result, "passed" | "name" | "formatVersion">;
+type Evidence = Sections & Pick<Result, "gates" | "baseline"> & { passed?: boolean };
 
-/** Whether a gate, and not each case, decides about the agent's failed cases. */
-export function hasRateGate(gates: readonly { metric: string }[]): boolean {
-  return gates.some(({ metric }) => metric === "tool_pass_rate" || metric.startsWith("pass^"));
+/** The gates that a section may leave its failed cases to. */
+export function decidingGates({ gates }: Evidence): GateTarget[] {
+  return gates;
 }
 
-/** Every reason why a run fails. It passes when there is none. */
-export function failuresOf({ gates, baseline, toolCalls, regression }: Evidence): string[] {
-  return [
-    ...gates.filter((gate) => !gate.passed).map(gateFailure),
-    ...baseline?.gates.filter((gate) => !gate.passed).map(dropFailure) ?? [],
-    ...toolCalls ? toolCallFailures(toolCalls, hasRateGate(gates)) : [],
-    ...regression ? regressionFailures(regression) : [],
-  ];
-}
-
-export function verdictReason(result: Evidence): string {
-  const failures = failuresOf(result);
-  const reasons = failures.length > 0 ? failures : successesOf(result);
-  const caveats = result.regression ? regressionCaveats(result.regression) : [];
-  return `${[...reasons, ...caveats].map((reason) => reason.replace(/\.$/, "")).join("; ")}.`;
-}
-
-function successesOf({ gates, baseline, toolCalls, regression }: Evidence): string[] {
-  const gateCount = gates.length + (baseline?.gates.length ?? 0);
-  const isFirstRun = baseline?.changes.length === 0;
-  return [
-    ...gateCount > 0 ? [`${count(gateCount, "gate")} met`] : isFirstRun ? [] : ["no gate is set"],
-    ...isFirstRun ? ["drop gates skipped, having no baseline"] : [],
-    ...toolCalls ? [toolCalls.passed ? "tool calls as expected" : "some tool-call cases fail, within the gate"] : [],
-    ...regression ? ["no prompt regression"] : [],
-  ];
-}
-
-export function gateFailure({ metric, actual, threshold }: GateResult): string {
-  // Four decimals could show a miss as two equal numbers.
-  const shown = decimal(actual) === decimal(threshold) ? String : decimal;
-  return `${metric} is ${shown(actual)}, below ${shown(threshold)}`;
-}
-
-export function dropRule({ tolerance }: DropGateResult): string {
-  return tolerance === undefined ? "no significant drop" : `no drop above ${tolerance}`;
-}
-
-export function dropFailure({ metric, change, tolerance, pValue }: DropGateResult): string {
-  const why = tolerance === undefined ? `which is significant (p ${pText(pValue)})` : `more than ${tolerance}`;
-  return `${metric} dropped ${decimal(-change)} from the baseline, ${why}`;
+export function suiteVerdict(result: Evidence): Verdict {
+  const sections = sectionsIn(result);
+  const measuring = (metric: string | undefined): string | undefined =>
+    sections.find(({ section }) => metric !== undefined && section.gateMetric(metric))?.section.resultKey;
+  const verdict = verdictOf([
+    ...allGateReasons(result.gates, result.baseline).map((one) => ({ ...one, section: measuring(one.metric) })),
+    ...sections.flatMap(({ section, part }) =>
+      section.reasons(part, decidingGates(result)).map((one) => ({ ...one, section: section.resultKey }))
+    ),
+  ]);
+  // No later rule may turn a stored failure into a pass.
+  const isOverruled = result.passed === false && isPassing(verdict.status);
+  return isOverruled ? verdictOf([reason("failure", "the result is stored as failed")]) : verdict;
 }

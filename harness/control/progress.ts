@@ -1,4 +1,4 @@
-import { dollars } from "../../core/sections/sweep/text.ts";
+import { dollars } from "../../core/base/text.ts";
 import type { CostCap } from "../spend/cost_cap.ts";
 
 /** Where a sweep talks to its user. */

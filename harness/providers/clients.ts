@@ -2,14 +2,22 @@ import { InputError } from "../../core/base/error.ts";
 import { Endpoint } from "../../core/llm/endpoint.ts";
 import { chatModel, type Complete } from "../../core/llm/model.ts";
 import { isLocal } from "../../core/llm/network.ts";
-import type { Config, Judge, Model } from "../sweep/config.ts";
-import { type Environment, notSet, variablesIn } from "./environment.ts";
+import type { Caller, Provider } from "../../core/llm/settings.ts";
 import type { Prices } from "../spend/prices.ts";
+import { type Environment, notSet, variablesIn } from "./environment.ts";
 
-export type Caller = Model | Judge;
+/** The part of a config that model clients are made from. */
+export interface ClientSettings {
+  providers: Record<string, Provider>;
+  run: { request_timeout_s: number; retries: number };
+}
 
 /** One message for each variable that the callers' providers need and do not have. */
-export function missingKeys({ providers }: Config, callers: readonly Caller[], environment: Environment): string[] {
+export function missingKeys(
+  { providers }: ClientSettings,
+  callers: readonly Caller[],
+  environment: Environment,
+): string[] {
   return [...new Set(callers.map(({ provider }) => provider))].flatMap((name) => {
     const { base_url, api_key_env, extra_headers, query } = providers[name];
     const needed = [
@@ -23,7 +31,7 @@ export function missingKeys({ providers }: Config, callers: readonly Caller[], e
 }
 
 /** The ids whose cost will not be known. OpenRouter reports the cost of every reply. */
-export function unpriced({ providers }: Config, callers: readonly Caller[], prices: Prices): string[] {
+export function unpriced({ providers }: ClientSettings, callers: readonly Caller[], prices: Prices): string[] {
   const reportsCost = (provider: string): boolean => new URL(providers[provider].base_url).hostname === "openrouter.ai";
   return [
     ...new Set(callers.filter(({ id, provider }) => !prices.has(id) && !reportsCost(provider)).map(({ id }) => id)),
@@ -31,7 +39,11 @@ export function unpriced({ providers }: Config, callers: readonly Caller[], pric
 }
 
 /** A client for each caller. Those with the same provider share its endpoint. */
-export function clientsOf(config: Config, callers: readonly Caller[], environment: Environment): Map<Caller, Complete> {
+export function clientsOf(
+  config: ClientSettings,
+  callers: readonly Caller[],
+  environment: Environment,
+): Map<Caller, Complete> {
   const missing = missingKeys(config, callers, environment);
   if (missing.length > 0) throw new InputError(missing);
   const clients = new Map<Caller, Complete>();
@@ -44,7 +56,7 @@ export function clientsOf(config: Config, callers: readonly Caller[], environmen
   return clients;
 }
 
-function endpointOf({ providers, run }: Config, name: string, { get, expand, secrets }: Environment): Endpoint {
+function endpointOf({ providers, run }: ClientSettings, name: string, { get, expand, secrets }: Environment): Endpoint {
   const provider = providers[name];
   const apiKey = provider.api_key_env ? get(provider.api_key_env) : undefined;
   const headers = expand(provider.extra_headers, `providers.${name}.extra_headers`);

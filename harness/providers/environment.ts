@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { readText } from "../../core/input/bytes.ts";
 import { InputError } from "../../core/base/error.ts";
-import { pathSource } from "../../core/input/source.ts";
+import { readText } from "../../core/input/bytes.ts";
+import { pathSource, type Source } from "../../core/input/source.ts";
 import { type Redact, redactor } from "../../core/llm/secrets.ts";
 import type { Config } from "../sweep/config.ts";
 
@@ -23,10 +23,14 @@ export function variablesIn(values: Record<string, string>): string[] {
   return Object.values(values).flatMap((value) => [...value.matchAll(REFERENCE)].map((match) => match[1] ?? match[2]));
 }
 
+export function envFilesFor(config: Source): string[] {
+  const folders = new Set([resolve(config.kind === "file" ? dirname(config.path) : "."), resolve(".")]);
+  return [...folders].map((folder) => join(folder, ".env"));
+}
+
 export async function loadEnvironment({ source, providers, mcp }: Config): Promise<Environment> {
   const stored = new Map<string, string | undefined>();
-  for (const folder of new Set([resolve(source.kind === "file" ? dirname(source.path) : "."), resolve(".")])) {
-    const path = join(folder, ".env");
+  for (const path of envFilesFor(source)) {
     // A folder of that name is a Python environment.
     if (!existsSync(path) || statSync(path).isDirectory()) continue;
     for (const [name, value] of Object.entries(parseEnv(await readText(pathSource(path))))) {

@@ -3,9 +3,9 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 // @ts-types="@modelcontextprotocol/sdk/server/stdio"
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types";
+import MiniSearch from "minisearch";
 import process from "node:process";
 import * as z from "zod";
-import { mean } from "../../core/stats/basics.ts";
 import { VERSION } from "../../core/base/version.ts";
 
 interface Article {
@@ -47,24 +47,10 @@ export async function serveArticles(articles: readonly Article[]): Promise<void>
   await new Promise((resolve) => process.once("beforeExit", resolve));
 }
 
-/** BM25 over titles and text. */
+/** BM25 over titles and text, with the commonest English endings removed. */
 function searcher(articles: readonly Article[]): (query: string) => Article[] {
-  const K1 = 1.2, B = 0.75;
-  const terms = (text: string): string[] =>
-    (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, ""));
-  const documents = articles.map(({ title, text }) => terms(`${title} ${text}`));
-  const usualLength = mean(documents.map(({ length }) => length));
-  return (query) => {
-    const scores = articles.map(() => 0);
-    for (const term of new Set(terms(query))) {
-      const counts = documents.map((document) => document.filter((word) => word === term).length);
-      const holders = counts.filter(Boolean).length;
-      const rarity = Math.log(1 + (articles.length - holders + 0.5) / (holders + 0.5));
-      counts.forEach((count, index) => {
-        scores[index] += rarity * count * (K1 + 1) / (count + K1 * (1 - B + B * documents[index].length / usualLength));
-      });
-    }
-    return [...scores.keys()].filter((index) => scores[index] > 0).sort((a, b) => scores[b] - scores[a])
-      .map((index) => articles[index]);
-  };
+  const processTerm = (word: string): string => word.toLowerCase().replace(/(?<=...)(?:ing|ed|es|e|s)$/, "");
+  const index = new MiniSearch<Article>({ fields: ["title", "text"], processTerm });
+  index.addAll(articles);
+  return (query) => index.search(query).map((hit) => articles.find(({ id }) => id === hit.id)!);
 }

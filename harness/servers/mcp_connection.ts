@@ -1,10 +1,10 @@
 import { Client } from "@modelcontextprotocol/sdk/client";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
-import { networkFetch, networkReason, publicUrl } from "../../core/llm/network.ts";
+import pidtree from "pidtree";
 import { ownCommand } from "../../core/base/own_command.ts";
 import { VERSION } from "../../core/base/version.ts";
+import { networkFetch, networkReason, publicUrl } from "../../core/llm/network.ts";
 import type { Config } from "../sweep/config.ts";
-import { descendantsOf, signalAll } from "./descendants.ts";
 
 /** The SDK's buffer is copied for every chunk, so it cannot be much larger. */
 const LONGEST_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -78,10 +78,20 @@ export class Connection {
 async function closeWithDescendants(pid: number | null, close: () => Promise<void>): Promise<void> {
   const closed = close();
   if (pid === null || await endsSoon(closed)) return closed;
-  const descendants = await descendantsOf(pid);
+  const descendants = await pidtree(pid).catch(() => []);
   signalAll(descendants, "SIGTERM");
   await closed;
   signalAll(descendants, "SIGKILL");
+}
+
+function signalAll(pids: readonly number[], signal: Deno.Signal): void {
+  for (const pid of pids) {
+    try {
+      Deno.kill(pid, signal);
+    } catch {
+      // It has ended already.
+    }
+  }
 }
 
 async function endsSoon(work: Promise<void> | undefined): Promise<boolean> {

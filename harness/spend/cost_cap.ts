@@ -1,7 +1,7 @@
-import { NOISE } from "../../core/stats/basics.ts";
-import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
+import { dollars } from "../../core/base/text.ts";
 import type { TaskId } from "../../core/sections/sweep/row.ts";
-import { dollars } from "../../core/sections/sweep/text.ts";
+import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
+import { NOISE } from "../../core/stats/basics.ts";
 import { type Release, Reservations } from "./reservations.ts";
 
 type Paid = Pick<RowSummary, "profile" | "model" | "status" | "cost_usd" | "judge_cost_usd">;

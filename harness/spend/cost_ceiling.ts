@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
+import type { Caller } from "../../core/llm/settings.ts";
 import type { ChatRequest, Usage } from "../../core/llm/types.ts";
-import type { Caller } from "../providers/clients.ts";
 import type { Prices } from "./prices.ts";
 
 /** Prose takes about four bytes for a token, and dense JSON or numbers about two. */

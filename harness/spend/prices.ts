@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
+import { DECIMAL } from "../../core/base/text.ts";
+import { isRecord } from "../../core/base/values.ts";
 import { partOf, readData } from "../../core/input/data.ts";
 import { idField, uniqueBy } from "../../core/input/fields.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { validate } from "../../core/input/validate.ts";
-import { isRecord } from "../../core/base/values.ts";
 import type { Reply } from "../../core/llm/types.ts";
-import { DECIMAL } from "../../core/sections/retrieval/read/decimal.ts";
 
-const DEFAULT_FILE = "pricing.json";
+export const DEFAULT_PRICING_FILE = "pricing.json";
 
 /** Dollars for a million tokens, by model id. A model whose price varies or is unknown is absent. */
 export type Prices = ReadonlyMap<string, { input: number; output: number }>;
@@ -24,8 +24,8 @@ const priceList = z.array(rates.extend({ id: idField })).superRefine(uniqueBy("i
 
 /** Without a path, reads the default file if there is one. */
 export async function loadPrices(path: string | undefined): Promise<Prices> {
-  if (path === undefined && !existsSync(DEFAULT_FILE)) return new Map();
-  const data = await readData(pathSource(path ?? DEFAULT_FILE));
+  if (path === undefined && !existsSync(DEFAULT_PRICING_FILE)) return new Map();
+  const data = await readData(pathSource(path ?? DEFAULT_PRICING_FILE));
   const entries = isRecord(data.value)
     ? Object.keys(data.value).map((id) => ({ id, ...validate(rates, partOf(data, [id])) }))
     : validate(priceList, data);

@@ -24,6 +24,7 @@ export function answerRow(task: Task, conversation: Conversation, costs: (number
     qid: id.qid,
     repeat: id.repeat,
     category: question.category,
+    tags: question.tags,
     question: question.question,
     expectation: question.expectation,
     answer,

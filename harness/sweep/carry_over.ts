@@ -19,7 +19,13 @@ export async function carriedOver(
     throw refusal(`the config or flags have changed and leave out ${describe(row)}`, "start a new sweep");
   }
   const { question, questionIndex } = task;
-  const placed = { ...row, category: question.category, question_index: questionIndex, sweep: plan };
+  const placed = {
+    ...row,
+    category: question.category,
+    tags: question.tags,
+    question_index: questionIndex,
+    sweep: plan,
+  };
   if (row.status === "infra_error") return { ...placed, ...unjudged(row, plan) };
 
   const changed = (part: (of: Plan) => unknown): boolean => part(row.sweep) !== part(plan);

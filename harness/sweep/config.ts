@@ -1,74 +1,36 @@
 import * as z from "zod";
-import { readData } from "../../core/input/data.ts";
 import { quote } from "../../core/base/error.ts";
+import { suggest } from "../../core/base/suggest.ts";
+import { readData } from "../../core/input/data.ts";
 import { uniqueBy } from "../../core/input/fields.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import type { Source } from "../../core/input/source.ts";
-import { suggest } from "../../core/base/suggest.ts";
 import { located, type Problem, validate } from "../../core/input/validate.ts";
-import { MEASURES } from "../../core/sections/sweep/model_summary.ts";
-
-export const MOST = { concurrency: 1000, repeats: 1000 } as const;
-
-const name = z.string().trim().min(1);
-const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const variables = z.record(z.string(), scalar).default({});
-const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "not a valid header name. Use letters, digits and -.");
-const headers = z.record(headerName, scalar).default({}).describe("Values may hold ${NAME}, an environment variable.");
-const temperature = z.number().min(0).max(2).nullable().describe("null sends none.");
-const concurrency = z.int().min(1).max(MOST.concurrency);
-
-const NOT_A_URL = "must be an http:// or https:// URL, with no user name or password in it.";
-
-function isHttpUrl(text: string): boolean {
-  const url = URL.parse(text);
-  return url !== null && /^https?:$/.test(url.protocol) && url.username === "" && url.password === "";
-}
-
-const OWN_FIELDS = ["model", "messages", "input", "tools", "stream"];
-const params = z.record(z.string(), z.unknown()).default({}).describe("Further request fields, sent as they are.")
-  .refine((given) => OWN_FIELDS.every((field) => !(field in given)), `cannot set ${OWN_FIELDS.join(", ")}. Remove it.`);
-
-/** A long run of letters and digits is a pasted key, which "is not set" would then print. */
-const VARIABLE_NAME = /^(?!.*(?=[A-Za-z]*\d|[A-Z]*[a-z])[A-Za-z\d]{28})(?:[A-Za-z_]\w{0,63})?$/;
-
-const provider = z.strictObject({
-  base_url: z.string().trim().refine(isHttpUrl, NOT_A_URL).describe(
-    "An OpenAI-compatible API, without /chat/completions.",
-  ),
-  api_key_env: z.string().regex(VARIABLE_NAME, "must name the variable that holds the key, not be the key.")
-    .nullish().describe("The environment variable that holds the key."),
-  auth_header: headerName.optional().describe("Default: Authorization."),
-  auth_scheme: z.string().optional().describe("Default: Bearer in an Authorization header, and none in any other."),
-  extra_headers: headers,
-  query: variables.describe("Query parameters, such as api-version."),
-  concurrency: concurrency.optional().describe("The most requests in flight to this provider."),
-  api: z.enum(["chat", "responses"]).default("chat"),
-});
-
-const mcp = z.strictObject({
-  transport: z.enum(["stdio", "http"]).optional().describe("Default: the one that is configured."),
-  stdio: z.strictObject({
-    command: z.string().trim().describe('"evalsmith" means the running program itself.'),
-    args: z.array(scalar).default([]),
-    env: variables.describe("Values may hold ${NAME}, an environment variable."),
-    cwd: name.optional().describe("Default: the current directory."),
-  }).optional(),
-  http: z.strictObject({ url: z.string().trim(), headers }).optional(),
-  tools: z.array(name).min(1).optional().describe("The only tools that models are offered."),
-});
-
-const modelFields = { id: name, provider: name.nullish().describe("Default: openrouter, or the only one."), params };
+import {
+  concurrency,
+  isHttpUrl,
+  modelFields,
+  MOST,
+  nameField,
+  NOT_A_URL,
+  provider,
+  temperature,
+} from "../../core/llm/settings.ts";
+import { BUILT_IN_METRICS } from "../../core/sections/sweep/scores.ts";
+import { mcp } from "../servers/settings.ts";
 
 const dimension = z.strictObject({
-  name: name.refine((text) => !Object.hasOwn(MEASURES, text), "that name belongs to a built-in gate. Choose another."),
+  name: nameField.refine(
+    (text) => !Object.hasOwn(BUILT_IN_METRICS, text),
+    "that name belongs to a built-in gate. Choose another.",
+  ),
   description: z.string().default(""),
 });
 
 const profile = z.strictObject({
-  name,
-  questions: name.describe("A JSON, JSONL, YAML or CSV file, relative to this one."),
+  name: nameField,
+  questions: nameField.describe("A JSON, JSONL, YAML or CSV file, relative to this one."),
   system_prompt: z.string().default(""),
   dimensions: z.array(dimension).max(LIMITS.metrics).superRefine(uniqueBy("name")).default([]),
 });
@@ -78,7 +40,7 @@ export const sweepConfig = z.strictObject({
   $schema: z.string().optional(),
   providers: z.record(z.string(), provider),
   mcp,
-  models: z.array(z.strictObject({ ...modelFields, label: name.nullish() })).min(1).max(LIMITS.configs),
+  models: z.array(z.strictObject({ ...modelFields, label: nameField.nullish() })).min(1).max(LIMITS.configs),
   judge: z.strictObject({ ...modelFields, temperature: temperature.default(0), preamble: z.string().nullish() })
     .nullish(),
   run: z.strictObject({

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
 import { validateValue } from "../../core/input/validate.ts";
+import { MOST } from "../../core/llm/settings.ts";
 import { parseSetting } from "../../core/scores/gates/settings.ts";
 import type { Shard } from "../../core/sections/sweep/plan.ts";
-import { MOST } from "./config.ts";
 import type { SweepOptions } from "./sweep.ts";
 
 export interface SweepFlags extends Omit<SweepOptions, "selection" | "shard" | "failUnder"> {

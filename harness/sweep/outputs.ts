@@ -28,6 +28,7 @@ const TRAILING = [
   "question",
   "answer",
   "errors",
+  "tags",
 ] as const;
 
 /** Writes the summary, the spreadsheet and the page beside a runs file, and gives their paths. */
@@ -61,7 +62,7 @@ async function* spreadsheet(pieces: AsyncIterable<string>, { profiles }: Plan): 
 }
 
 function cell(value: unknown): unknown {
-  if (value === null || typeof value === "number") return value;
+  if (value === null || value === undefined || typeof value === "number") return value;
   const text = Array.isArray(value) ? value.join(" | ") : String(value);
   // Some spreadsheets trim a cell before they look for a formula.
   return clip(text.replace(/^\s+(?=[=+@-])/, ""), CELL_LENGTH);

@@ -1,10 +1,9 @@
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
-import { relativeTo } from "../../core/input/source.ts";
 import { suggest } from "../../core/base/suggest.ts";
 import { count } from "../../core/base/text.ts";
-import { digestOf } from "../../core/stats/digest.ts";
-import { MOST_TASKS } from "../../core/sections/sweep/check_row.ts";
+import { relativeTo } from "../../core/input/source.ts";
 import {
+  MOST_TASKS,
   type Plan,
   type PlannedProfile,
   questionsIn,
@@ -12,6 +11,7 @@ import {
   type Shard,
 } from "../../core/sections/sweep/plan.ts";
 import type { TaskId } from "../../core/sections/sweep/row.ts";
+import { digestOf } from "../../core/stats/digest.ts";
 import type { Config, Judge, Model, Profile } from "./config.ts";
 import { loadQuestions, type Question } from "./questions.ts";
 

@@ -1,8 +1,9 @@
-import { isRecord } from "../../core/base/values.ts";
-import type { Tool } from "../../core/llm/types.ts";
 import { type Block, heading, left, list, note, right, table } from "../../core/base/blocks.ts";
 import type { Report } from "../../core/base/report.ts";
 import { count, someOf } from "../../core/base/text.ts";
+import { isRecord } from "../../core/base/values.ts";
+import { verdictOf } from "../../core/base/verdict.ts";
+import type { Tool } from "../../core/llm/types.ts";
 import type { Schedule } from "./schedule.ts";
 
 const ALL = { limit: Infinity };
@@ -65,5 +66,5 @@ function toolBlocks(tools: readonly Tool[]): Block[] {
 }
 
 function preview(title: string, data: unknown, blocks: Block[]): Report {
-  return { name: title, data, document: () => ({ title, blocks }), testSuites: () => [] };
+  return { name: title, data, verdict: verdictOf([]), document: () => ({ title, blocks }), testSuites: () => [] };
 }

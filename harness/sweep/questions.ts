@@ -1,23 +1,23 @@
 import * as z from "zod";
+import { InputError } from "../../core/base/error.ts";
+import { nearest } from "../../core/base/suggest.ts";
+import { isRecord } from "../../core/base/values.ts";
+import { type Data, partOf, readData } from "../../core/input/data.ts";
+import { idField, tagFields, tagsOf, uniqueBy } from "../../core/input/fields.ts";
+import { parseJson } from "../../core/input/json.ts";
+import type { Source } from "../../core/input/source.ts";
+import { located, validate } from "../../core/input/validate.ts";
 import { canFail } from "../../core/sections/agent/check.ts";
 import { compileExpectations, type Expectation, expectedCalls } from "../../core/sections/agent/expectations.ts";
 import { optionFields, type Settings, settingsOf } from "../../core/sections/agent/options.ts";
-import { type Data, partOf, readData } from "../../core/input/data.ts";
-import { InputError } from "../../core/base/error.ts";
-import { idField, uniqueBy } from "../../core/input/fields.ts";
-import { parseJson } from "../../core/input/json.ts";
-import type { Source } from "../../core/input/source.ts";
-import { nearest } from "../../core/base/suggest.ts";
-import { located, validate } from "../../core/input/validate.ts";
-import { isRecord } from "../../core/base/values.ts";
 import { type Checker, checkList, compileChecks } from "../../core/sections/prompts/checks/list.ts";
 import { CHECK_TYPES } from "../../core/sections/prompts/checks/table.ts";
 import { digestOf } from "../../core/stats/digest.ts";
-import { limitGarbage } from "../heap.ts";
 
 export interface Question {
   id: string;
   category: string | null;
+  tags: string[] | undefined;
   question: string;
   expectation: string | null;
   checks: { type: string; checker: Checker }[];
@@ -28,7 +28,7 @@ export interface Question {
 
 const written = z.strictObject({
   id: idField,
-  category: idField.optional(),
+  ...tagFields,
   question: z.string().regex(/\S/, "must not be empty."),
   expectation: idField.optional(),
   expected_calls: expectedCalls.optional(),
@@ -45,7 +45,6 @@ export async function loadQuestions(source: Source): Promise<Question[]> {
   const questions: Question[] = [];
   for (const [index, entry] of validate(questionList, data).entries()) {
     questions.push(await compile(entry, data, index));
-    await limitGarbage();
   }
   return questions;
 }
@@ -66,7 +65,8 @@ function tidy(entry: unknown, data: Data, index: number): unknown {
 function isAside(key: string, keys: readonly string[]): boolean {
   const name = key.toLowerCase().replace(/^not_/, ""), meant = nearest(key, Object.keys(written.shape));
   // "qid" or "uuid" beside "id" is no misspelling, and nor is "owner" of "order".
-  const isOwn = !meant || (meant === "id" && key !== "id" && keys.includes("id")) || name === "owner";
+  const isOwn = !meant || (meant === "id" && key !== "id" && keys.includes("id")) || name === "owner" ||
+    meant === "tags" && !/^tags?$/.test(name);
   return isOwn && !CHECK_TYPES.has(name) && !/^(?:expect|check|assert)/.test(name);
 }
 
@@ -106,5 +106,5 @@ async function compile(entry: z.output<typeof written>, data: Data, index: numbe
     }
   }
   const checksDigest = digestOf({ checks: given, expected, settings: calls?.settings });
-  return { id, category, question, expectation, checks, calls, checksDigest };
+  return { id, category, tags: tagsOf({ tags: entry.tags }), question, expectation, checks, calls, checksDigest };
 }

@@ -1,23 +1,21 @@
 import { InputError } from "../../core/base/error.ts";
 import type { Complete } from "../../core/llm/model.ts";
-import type { Reply } from "../../core/llm/types.ts";
-import { summariseRow } from "../../core/sections/sweep/row_summary.ts";
+import type { Caller } from "../../core/llm/settings.ts";
 import { isFinished, type Row, type TaskId } from "../../core/sections/sweep/row.ts";
-import type { Schedule } from "./schedule.ts";
-import { answerRow } from "./answer_row.ts";
-import type { CostCap } from "../spend/cost_cap.ts";
-import type { Caller } from "../providers/clients.ts";
-import type { Config } from "./config.ts";
-import { CostCeilings } from "../spend/cost_ceiling.ts";
-import { checked } from "./grading.ts";
-import { limitGarbage } from "../heap.ts";
-import { judgeAnswer } from "./judge.ts";
-import { asFailure, Breaker, type Failure, isModelsFault, Outage } from "../control/outage.ts";
-import type { Task } from "./planning.ts";
-import { costOf, type Prices, sumIfKnown } from "../spend/prices.ts";
+import { summariseRow } from "../../core/sections/sweep/row_summary.ts";
+import { asFailure, Breaker, type Failure, isModelsFault } from "../control/outage.ts";
 import type { Progress } from "../control/progress.ts";
-import type { RunsFile } from "./runs_file.ts";
 import type { Stop } from "../control/stop.ts";
+import type { CostCap } from "../spend/cost_cap.ts";
+import { Meter } from "../spend/meter.ts";
+import { type Prices, sumIfKnown } from "../spend/prices.ts";
+import { answerRow } from "./answer_row.ts";
+import type { Config } from "./config.ts";
+import { checked } from "./grading.ts";
+import { judgeAnswer } from "./judge.ts";
+import type { Task } from "./planning.ts";
+import type { RunsFile } from "./runs_file.ts";
+import type { Schedule } from "./schedule.ts";
 import { converse, type Tools } from "./tool_loop.ts";
 
 export interface Services {
@@ -37,13 +35,13 @@ export class Runner {
   readonly #schedule: Schedule;
   readonly #services: Services;
   readonly #breakers = new Map<Caller, Breaker>();
-  readonly #ceilings: CostCeilings;
+  readonly #meter: Meter;
   readonly #stopped: string[] = [];
 
   constructor(schedule: Schedule, services: Services) {
     this.#schedule = schedule;
     this.#services = services;
-    this.#ceilings = new CostCeilings(services.prices);
+    this.#meter = new Meter(services);
     for (const caller of services.clients.keys()) {
       const name = "label" in caller ? `the model ${caller.label}` : `the judge ${caller.id}`;
       const onStop = (reason: string): void => {
@@ -63,7 +61,6 @@ export class Runner {
         for (const item of queue) {
           if (stop.reason || costCap.broken || costCap.exhausted) return;
           await this.#runOne(item);
-          await limitGarbage();
         }
       } catch (error) {
         // The other workers still store what they have paid for.
@@ -96,7 +93,7 @@ export class Runner {
 
   async #answer(task: Task): Promise<Row> {
     const { run, tools, file } = this.#services;
-    const { complete, costs } = this.#metered(task.model);
+    const { complete, costs } = this.#meter.clientFor(task.model);
     const asking = { systemPrompt: task.profile.system_prompt, question: task.question.question };
     const conversation = await converse(complete, tools!, asking, run);
     this.#record(task.model, conversation.failure);
@@ -117,7 +114,7 @@ export class Runner {
   async #judge(row: Row): Promise<Row> {
     const judge = this.#schedule.judge!;
     const { dimensions } = this.#schedule.profiles.find(({ name }) => name === row.profile)!;
-    const { complete, costs, replies } = this.#metered(judge);
+    const { complete, costs, replies } = this.#meter.clientFor(judge);
     let failure: Failure | undefined, outcome: Partial<Row>;
     try {
       const { value, problem } = await judgeAnswer(complete, judge, dimensions, row);
@@ -134,33 +131,6 @@ export class Runner {
       judge_cost_usd: sumIfKnown(costs),
       judge_dropped_params: replies.at(-1)?.dropped,
     });
-  }
-
-  /** A caller's client for one task. It charges each reply to the budget, and sends nothing once the sweep stops. */
-  #metered(caller: Caller): { complete: Complete; replies: Reply[]; costs: (number | null)[] } {
-    const { clients, costCap, prices, stop } = this.#services;
-    const replies: Reply[] = [], costs: (number | null)[] = [];
-    const beforeSend = (): void => {
-      const reason = stop.reason ?? costCap.broken;
-      if (reason) throw new Outage(reason);
-    };
-    const complete: Complete = async (request) => {
-      const ceiling = costCap.cap === undefined ? 0 : this.#ceilings.of(caller, request);
-      const release = ceiling > 0 ? await costCap.reserve(ceiling) : undefined;
-      try {
-        const onTimeout = (): void => costCap.presume(ceiling);
-        const reply = await clients.get(caller)!({ ...request, signal: stop.signal, beforeSend, onTimeout });
-        const cost = costOf(reply, caller.id, prices);
-        replies.push(reply);
-        costs.push(cost);
-        costCap.charge(cost, reply.servedModel ?? caller.id);
-        this.#ceilings.learn(caller, reply.usage);
-        return reply;
-      } finally {
-        release?.();
-      }
-    };
-    return { complete, replies, costs };
   }
 
   #record(caller: Caller, failure: Failure | undefined): void {

@@ -1,15 +1,15 @@
 import { InputError, quote } from "../../core/base/error.ts";
+import { tagsOf } from "../../core/input/fields.ts";
 import type { Source } from "../../core/input/source.ts";
-import type { Setting } from "../../core/scores/gates/settings.ts";
-import { type Collected, noRows } from "../../core/sections/sweep/row_index.ts";
-import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
-import { gatesOf } from "../../core/sections/sweep/gates.ts";
+import { type Decisions, withDecisions } from "../../core/sections/sweep/gates.ts";
 import type { Plan, Selection, Shard } from "../../core/sections/sweep/plan.ts";
 import { type Row, type TaskId, taskKey } from "../../core/sections/sweep/row.ts";
+import { type Collected, noRows } from "../../core/sections/sweep/row_index.ts";
+import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
+import { currentLines, scanRuns } from "../../core/sections/sweep/runs_reader.ts";
 import { carriedOver, rejudged } from "./carry_over.ts";
 import type { Config } from "./config.ts";
 import { judgeFor, loadProfiles, planWork, rubricOf, type Task, tasksOf, type Work } from "./planning.ts";
-import { currentLines, scanRuns } from "../../core/sections/sweep/runs_reader.ts";
 
 /** What is left to do, and what is kept from an earlier run. */
 export interface Schedule extends Work {
@@ -22,15 +22,14 @@ export interface Schedule extends Work {
   keptRows(plan: Plan): AsyncIterable<Row> | Row[];
 }
 
-export interface Choices {
+export interface Choices extends Decisions {
   selection: Selection;
   shard?: Shard;
-  failUnder: Setting[];
 }
 
-export async function freshSchedule(config: Config, { selection, shard, failUnder }: Choices): Promise<Schedule> {
-  const work = await planWork(config, selection, shard ?? null);
-  work.plan.gates = gatesOf(work.plan, [], failUnder);
+export async function freshSchedule(config: Config, choices: Choices): Promise<Schedule> {
+  const work = await planWork(config, choices.selection, choices.shard ?? null);
+  work.plan = withDecisions(work.plan, undefined, choices, tagsIn(work.profiles));
   return { ...work, toAnswer: [...tasksOf(work)], toJudge: [], paidFor: [], keptRows: () => [] };
 }
 
@@ -41,7 +40,7 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
   const given = Object.entries(choices.selection).filter(([, value]) => value !== undefined);
   const selection = { ...stored.plan.selection, ...Object.fromEntries(given) };
   const work = await planWork(config, selection, choices.shard ?? stored.plan.shard);
-  work.plan.gates = gatesOf(work.plan, stored.plan.gates, choices.failUnder);
+  work.plan = withDecisions(work.plan, stored.plan, choices, tagsIn(work.profiles));
   work.plan.tools_digest = stored.plan.tools_digest;
 
   const tasks = new Map(tasksOf(work).map((task) => [taskKey(task.id), task]));
@@ -66,7 +65,7 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
 }
 
 /** The stored sweep as it was, but for its rubric and its gates. */
-export async function rejudgeSchedule(config: Config, { failUnder }: Choices, source: Source): Promise<Schedule> {
+export async function rejudgeSchedule(config: Config, choices: Choices, source: Source): Promise<Schedule> {
   const { stored, rows } = await storedRows(source);
   if (!stored) throw noRows([source]);
   const profiles = await loadProfiles(config, stored.plan.profiles.map(({ name }) => name));
@@ -79,12 +78,11 @@ export async function rejudgeSchedule(config: Config, { failUnder }: Choices, so
     judge: judge.id,
     selection: { ...stored.plan.selection, no_judge: undefined },
   };
-  plan.gates = gatesOf(plan, [], failUnder);
   const questions = new Map(
     profiles.map(({ name, questions }) => [name, new Map(questions.map((one) => [one.id, one]))]),
   );
   return {
-    plan,
+    plan: withDecisions(plan, undefined, choices, stored.summaries.flatMap(({ tags }) => tags ?? [])),
     profiles,
     models: [],
     judge,
@@ -111,4 +109,8 @@ async function storedRows(source: Source): Promise<{ stored: Collected | undefin
     for await (const line of currentLines([source], rowIndex)) yield JSON.parse(line);
   }
   return { stored, rows };
+}
+
+function tagsIn(profiles: Work["profiles"]): string[] {
+  return profiles.flatMap(({ questions }) => questions.flatMap((question) => tagsOf(question) ?? []));
 }

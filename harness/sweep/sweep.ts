@@ -1,25 +1,26 @@
 import { InputError } from "../../core/base/error.ts";
-import { pathSource } from "../../core/input/source.ts";
-import { offerOf, USUAL_TOOL_LIMIT } from "../../core/llm/tools.ts";
-import type { Tool } from "../../core/llm/types.ts";
 import type { Report } from "../../core/base/report.ts";
 import { count, someOf } from "../../core/base/text.ts";
-import { digestOf } from "../../core/stats/digest.ts";
+import { pathSource, relativeTo } from "../../core/input/source.ts";
+import type { Caller } from "../../core/llm/settings.ts";
+import { offerOf, USUAL_TOOL_LIMIT } from "../../core/llm/tools.ts";
+import type { Tool } from "../../core/llm/types.ts";
 import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
-import { type Choices, freshSchedule, rejudgeSchedule, resumeSchedule, type Schedule } from "./schedule.ts";
-import { CostCap } from "../spend/cost_cap.ts";
-import { type Caller, clientsOf, missingKeys, unpriced } from "../providers/clients.ts";
-import { type Config, loadConfig } from "./config.ts";
-import { type Environment, loadEnvironment } from "../providers/environment.ts";
+import { storedSweep } from "../../core/sections/sweep/stored.ts";
+import { digestOf } from "../../core/stats/digest.ts";
+import { type Display, Progress } from "../control/progress.ts";
+import { Stop } from "../control/stop.ts";
+import { clientsOf, missingKeys, unpriced } from "../providers/clients.ts";
+import { envFilesFor, type Environment, loadEnvironment } from "../providers/environment.ts";
 import type { McpSession } from "../servers/mcp_session.ts";
+import { CostCap } from "../spend/cost_cap.ts";
+import { DEFAULT_PRICING_FILE, loadPrices, type Prices } from "../spend/prices.ts";
+import { type Config, loadConfig } from "./config.ts";
 import { writeOutputs } from "./outputs.ts";
 import { dryRunReport, toolsReport } from "./preview.ts";
-import { loadPrices, type Prices } from "../spend/prices.ts";
-import { type Display, Progress } from "../control/progress.ts";
 import { Runner } from "./runner.ts";
 import { RunsFile } from "./runs_file.ts";
-import { Stop } from "../control/stop.ts";
-import { ownSweep, type SweepOutcome } from "../../core/sections/sweep/stored.ts";
+import { type Choices, freshSchedule, rejudgeSchedule, resumeSchedule, type Schedule } from "./schedule.ts";
 
 export interface SweepOptions extends Choices {
   config: string;
@@ -31,11 +32,22 @@ export interface SweepOptions extends Choices {
   rejudge?: string;
 }
 
-export interface Ended extends Omit<SweepOutcome, "report"> {
+export interface Ended {
   /** Absent when the sweep stopped before it had a row. */
   report?: Report;
+  /** Why the sweep cannot be evaluated. Show the report first; any of these then means exit code 2. */
+  problems: string[];
   /** The runs file, if a resume has work to do on it. */
   unfinished?: string;
+}
+
+/** The files that a sweep reads, which no report may replace. */
+export async function inputsOf(
+  { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge }: SweepOptions,
+): Promise<string[]> {
+  const { source, profiles } = await loadConfig(pathSource(path));
+  const questions = profiles.map((profile) => relativeTo(source, profile.questions).name);
+  return [path, pricing, ...questions, ...envFilesFor(source), resume, rejudge].filter((file) => file !== undefined);
 }
 
 export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
@@ -162,20 +174,20 @@ function shareOf({ profiles, shard }: Plan): number {
 }
 
 async function finish(file: RunsFile, plan: Plan, stops: string[], stop: Stop, display: Display): Promise<Ended> {
-  const sentences = (reasons: string[]): string[] => reasons.map((reason) => reason.replace(/\.?$/, "."));
-  let outcome: Awaited<ReturnType<typeof ownSweep>> | undefined;
+  let report: Awaited<ReturnType<typeof storedSweep>> | undefined;
   const faults: string[] = [];
   try {
     await file.compact(plan);
-    outcome = await ownSweep({ kind: "file", name: file.path, path: file.path });
-    display.note(`wrote ${[file.path, ...await writeOutputs(file.path, outcome.report, plan)].join(", ")}`);
+    const source = { kind: "file", name: file.path, path: file.path } as const;
+    report = await storedSweep([source], { failUnder: [] }, { stopped: stop.reason });
+    display.note(`wrote ${[file.path, ...await writeOutputs(file.path, report, plan)].join(", ")}`);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     faults.push(...error.problems);
   }
-  // A budget that ran out on the very last reply stopped nothing.
-  const causes = !outcome?.complete ? stops : stop.reason ? [stop.reason] : [];
-  const problems = sentences([...causes, ...outcome?.problems ?? [], ...faults]);
-  const unfinished = outcome?.complete && faults.length + causes.length === 0 ? undefined : file.path;
-  return { report: outcome?.report, problems, passed: problems.length === 0 && outcome!.passed, unfinished };
+  // A cost cap that was reached on the very last reply stopped nothing.
+  const isComplete = report?.data.complete;
+  const problems = [...isComplete ? [] : stops, ...report?.data.problems ?? [], ...faults];
+  const unfinished = isComplete && faults.length === 0 && !stop.reason ? undefined : file.path;
+  return { report, problems: problems.map((problem) => problem.replace(/\.?$/, ".")), unfinished };
 }

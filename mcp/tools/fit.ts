@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
+import type { Room } from "../../core/base/cut.ts";
 import { InputError } from "../../core/base/error.ts";
+import { cutResult } from "../../core/suite/excerpt.ts";
 import type { Result } from "../../core/suite/result.ts";
 import { MCP_LIMITS } from "../limits.ts";
-import type { Room } from "../../core/base/cut.ts";
-import { cutResult } from "../sections/cut_sections.ts";
 
 const MOST_ITEMS = 200;
 

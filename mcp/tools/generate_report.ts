@@ -1,17 +1,18 @@
 import * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
 import { validateValue } from "../../core/input/validate.ts";
+import { type FindMetric, gateOf, merged } from "../../core/scores/gates/settings.ts";
+import { UNIT_RANGE } from "../../core/scores/table.ts";
+import type { Sections } from "../../core/sections/table.ts";
+import { requireConsistent } from "../../core/suite/excerpt.ts";
 import { gateMetric } from "../../core/suite/gates.ts";
-import { resultSections, type Sections } from "../../core/suite/result.ts";
+import { resultSections } from "../../core/suite/result.ts";
 import { conclude } from "../../core/suite/run.ts";
-import { gateOf, merged } from "../../core/scores/gates/settings.ts";
-import { requireConsistent } from "../sections/consistent.ts";
 import { fitted } from "./fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
-import { RESULT_KEYS } from "./section.ts";
 import type { Tool } from "./tool.ts";
 
-const MADE_BY: Record<keyof Sections, string> = {
+const MADE_BY: Record<string, string> = {
   retrieval: "evaluate_retrieval",
   comparison: "compare_configs",
   toolCalls: "check_tool_calls",
@@ -38,18 +39,18 @@ export const generateReport: Tool = {
     validateValue(resultSections, args, "");
     const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));
     requireConsistent(sections);
-    for (const [metric] of settingsIn(args.gates)) requireSectionFor(metric, sections);
-    const { retrieval, comparison: compare, toolCalls: agent, regression: prompts } = sections;
-    const gates = settingsIn(args.gates).map((setting) => gateOf(setting, { retrieval, compare, agent, prompts }));
+    const gates = settingsIn(args.gates).map((setting) => gateOf(setting, (text) => metricAmong(text, sections)));
     return fitted(conclude("evalsmith", sections, merged([], gates)), (result) => reportOf(result, args));
   },
 };
 
 /** The suite's own message would ask for an "agent" or "prompts" section, which are not arguments here. */
-function requireSectionFor(metric: string, sections: Sections): void {
-  const key = RESULT_KEYS[gateMetric(metric).section];
-  if (sections[key]) return;
+function metricAmong(text: string, sections: Sections): ReturnType<FindMetric> {
+  const { name, section: { resultKey } } = gateMetric(text);
+  if (Reflect.get(sections, resultKey)) return { name, range: UNIT_RANGE };
   throw new InputError(
-    `the gate ${quote(metric)} needs ${key}, the result of ${MADE_BY[key]}. Add it or remove the gate.`,
+    `the gate ${quote(text)} needs ${resultKey}, the result of ${
+      MADE_BY[resultKey] ?? "run_suite"
+    }. Add it or remove the gate.`,
   );
 }

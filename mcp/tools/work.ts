@@ -1,5 +1,5 @@
 import { InputError } from "../../core/base/error.ts";
-import type { CompareJob } from "../../core/sections/retrieval/job.ts";
+import type { CompareJob } from "../../core/sections/compare/job.ts";
 import { MCP_LIMITS } from "../limits.ts";
 
 /** No qrels hold more queries than this, so a lighter comparison need not have its qrels read twice. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { bundleFiles, DIST } from "../deno.ts";
+import { DIST } from "../deno.ts";
 import { run } from "./run.ts";
 
 /** Every target that `deno compile` has. There is none for musl. */
@@ -14,8 +14,6 @@ export async function compile(target: string, folder: string): Promise<string> {
   const output = join(folder, isWindows(target) ? "evalsmith.exe" : "evalsmith");
   // Permissions are fixed at build time, before any path or host is known. The program confines paths itself.
   const flags = ["--allow-all", "--no-prompt", "--no-config", "--no-lock", "--no-check"];
-  // The bundle hides its imports from Deno, to start quickly.
-  flags.push(...bundleFiles().map((name) => `--include=${name}`));
   await run(Deno.execPath(), ["compile", ...flags, "--target", target, "--output", output, "main.js"], DIST);
   return output;
 }

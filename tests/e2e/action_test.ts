@@ -43,6 +43,7 @@ test("a pass sets every output, and writes the reports and the summary", async (
   assert.equal(code, 0, log);
   const { retrieval, comparison } = JSON.parse(dir.read("out/result.json"));
   assert.deepEqual(outputs, {
+    "status": "pass",
     "verdict": "pass",
     "failed-gates": "",
     "metrics": JSON.stringify(retrieval.metrics),
@@ -87,8 +88,11 @@ test("a tool-call mismatch fails with no gate, and absent sections give empty ou
   });
   const { code, outputs, summary } = await step(dir, { "upload-summary": "False" });
   assert.equal(code, 1);
-  assert.equal(Object.keys(outputs).length, 10);
-  assert.deepEqual(Object.entries(outputs).filter(([, value]) => value), [["verdict", "fail"], ["tool-calls", "0.5"]]);
+  assert.equal(Object.keys(outputs).length, 11);
+  assert.deepEqual(Object.entries(outputs).filter(([, value]) => value), [["status", "fail"], ["verdict", "fail"], [
+    "tool-calls",
+    "0.5",
+  ]]);
   assert.equal(summary, "");
 });
 
@@ -122,7 +126,7 @@ for (const [mistake, [inputs, message]] of Object.entries(MISTAKES)) {
     const { code, outputs, commands, summary } = await step(dir, inputs);
     assert.deepEqual([code, outputs.verdict, outputs["report-file"]], [2, "fail", ""]);
     assert.match(commands[0], message);
-    assert.match(summary, /\*\*FAIL\*\*/);
+    assert.match(summary, /\*\*INCOMPLETE\*\*/);
     assert.doesNotMatch(summary, /\*\*PASS\*\*/);
   });
 }

@@ -19,7 +19,12 @@ Deno.test("a drop gate without a tolerance fails on a significant drop only", as
   using dir = await withBaseline(8);
   const steady = await dir.json(dir.against(runOf(2, 2, 2, 2, 2, 1, 1, 1), "--fail-on-drop", "MRR"));
   assert.equal(steady.code, 1);
-  assert.deepEqual(steady.result.baseline.gates, [{ metric: "mrr", change: -2.5 / 8, pValue: 1 / 32, passed: false }]);
+  assert.partialDeepStrictEqual(steady.result.baseline.gates, [{
+    metric: "mrr",
+    change: -2.5 / 8,
+    pValue: 1 / 32,
+    passed: false,
+  }]);
   const few = await dir.json(dir.against(runOf(4, 2, 1, 1, 1, 1, 1, 1), "--fail-on-drop", "mrr"));
   assert.equal(few.code, 0);
   assert.deepEqual(few.result.baseline.losses.map(({ id, after }) => [id, after]), [["q0", 0.25], ["q1", 0.5]]);
@@ -84,7 +89,7 @@ Deno.test("a suite's drop gates need a baseline, or none for a first run", async
     const first = await dir.run(["run", "--baseline", "none"]);
     assert.equal(first.code, 0);
     assert.match(first.stdout, /Not compared: mrr, map, because there is no baseline yet/);
-    assert.match(first.stdout, /PASS: drop gates skipped, having no baseline/);
+    assert.match(first.stdout, /SCORED: drop gates skipped, having no baseline/);
   }
 });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { readTraceData, traceOf } from "../../core/sections/agent/trace.ts";
 import { pathSource } from "../../core/input/source.ts";
-import { assistant, chatCall, chatResult, genAiTool, span } from "../core/agent/traces.ts";
+import { assistant, chatCall, chatResult, genAiTool, span } from "../core/sections/agent/traces.ts";
 import { assertRefused, evalsmith, folder, REAL_DATA } from "../support/cli.ts";
 
 const TRACE = [

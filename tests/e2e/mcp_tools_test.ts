@@ -115,7 +115,7 @@ Deno.test("paths, options, prompts and mistakes", async (t) => {
         ["generate_report", { retrieval: {} }, /retrieval.queries: missing/],
         ["generate_report", { retrieval, gates: { map: 0.1 } }, /"map" has no value/],
         ["generate_report", { retrieval, gates: { tool_calls: 1 } }, /needs toolCalls, the result of check_tool_calls/],
-        ["generate_report", { retrieval, gates: { mrr: 80 } }, /between 0 and 1/],
+        ["generate_report", { retrieval, gates: { mrr: 80 } }, /from 0 to 1/],
         ["generate_report", { retrieval, gates: JSON.parse('{"__proto__": 1}') }, /unknown metric "__proto__"/],
         ["run_suite", { judge: { enabled: true, baseUrl: "x" } }, /unknown key "baseUrl"/],
         ["run_suite", '{"config": "evalsmith.yaml"}', /arguments: must be an object/],

@@ -53,7 +53,10 @@ test("a suite's page", async (t) => {
 
   await t.test("plots the comparison's difference per query", async () => {
     const comparison = section(page, "Comparison");
-    assert.match(await comparison.locator(".figures").textContent(), /within noiseold.*\+0\.1875/);
+    assert.match(
+      await comparison.locator(".callout").textContent(),
+      /cannot tell whether old.*0\.1875.*No result on 4/,
+    );
     assert.deepEqual(await comparison.locator("rect title").allTextContents(), [
       "q2: +0.7500",
       "q3: +0.5000",
@@ -105,7 +108,7 @@ test("the judge's votes stand beside each case, and a judge that is down is said
     JSON.stringify({ winner: text.indexOf("30 days") < text.indexOf("14 days") ? "A" : "B", reason: "It is right." })
   );
   await using page = await pageOf(files, [], { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url } });
-  assert.match(await section(page, "Prompts").locator(".figures").textContent(), /candidate 0, baseline 1/);
+  assert.match(await section(page, "Prompts").textContent(), /candidate 0, baseline 1/);
   assert.match(await section(page, "Prompts").locator(".disclosed").textContent(), /judge: baseline.*It is right\./);
 
   await using refusing = scriptedEndpoint(() => Response.json({ error: { message: "bad key" } }, { status: 401 }));
@@ -147,8 +150,8 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
   await using page = await pageOf(files, ["--baseline", main.file("main.json"), "--fail-on-drop", "mrr=0.05"]);
   assert.match(await page.locator(".gate").last().textContent(), /mrr ✕ fail-0\.1875.*no drop above 0\.05/);
   const [first] = await rowsOf(page, "Change in each metric");
-  assert.deepEqual(first.slice(0, 4), ["mrr", "0.8750", "0.6875", "-0.1875"]);
-  assert.match(first[5], /^-0\.\d+ to 0\.\d+$/);
+  assert.deepEqual(first.slice(0, 5), ["mrr", "4", "0.8750", "0.6875", "-0.1875"]);
+  assert.match(first[6], /^-0\.\d+ to 0\.\d+$/);
   assert.deepEqual((await rowsOf(page, "Queries that lost most"))[0], ["q2", "mrr", "1.0000", "0.2500", "-0.7500"]);
   assert.deepEqual(await rowsOf(page, "Cases that newly fail"), [["overpaid", "tool calls"], ["window", "prompts"]]);
   assert.deepEqual(await rowsOf(page, "Left out of the comparison"), [["polite", "tool calls", "not in the baseline"]]);

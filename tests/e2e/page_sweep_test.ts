@@ -20,13 +20,13 @@ test("a sweep's page", async (t) => {
 
   await t.test("has the verdict, the failed gates first, and the leaderboard of the JSON", async () => {
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
-    assert.equal(await page.locator(".reasons").innerText(), page.summary.reason);
+    assert.equal(`${(await page.locator(".reasons li").allTextContents()).join("; ")}.`, page.summary.reason);
     assert.match(await page.locator(".gate").first().textContent(), /fail.*needs ≥ 3\.5/);
     assert.deepEqual(
       (await rowsOf(page, "Leaderboard of plain")).map(([name, score]) => [name.split(" ")[0], score]),
-      plain.models.map(({ model, score: { mean, low, high } }, index) => [
-        `${index + 1}${model}`,
-        `${mean.toFixed(2)} ${low.toFixed(2)}–${high.toFixed(2)}`,
+      plain.models.map(({ model, score: { mean, low, high } }) => [
+        model,
+        `${mean.toFixed(2)} [${low.toFixed(2)}, ${high.toFixed(2)}]`,
       ]),
     );
   });
@@ -35,8 +35,10 @@ test("a sweep's page", async (t) => {
     const place = (model) => page.locator(`.scatter [title^="${model}:"]`).first().boundingBox();
     const [large, tiny] = [await place("large"), await place("tiny")];
     assert.ok(large.x > tiny.x && large.y < tiny.y);
-    const [account] = await rowsOf(page, "By category");
-    assert.deepEqual(account, ["account 3", ...plain.models.map(({ categories }) => categories[0].score.toFixed(2))]);
+    const account = (await rowsOf(page, "score by tag")).find(([tag]) => tag === "account");
+    const scores = ["large", "medium", "small", "tiny"]
+      .map((name) => plain.models.find(({ model }) => model === name).categories[0].score.toFixed(4));
+    assert.deepEqual(account, ["account", "3", ...scores]);
   });
 
   await t.test("filters the grid by profile, category, text, status and model", async () => {

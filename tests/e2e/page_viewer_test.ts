@@ -21,7 +21,7 @@ test("the viewer", async (t) => {
   };
 
   await t.test("is small and accessible", async () => {
-    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 150_000);
+    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 400_000);
     await assertAccessible(page);
   });
 
@@ -32,7 +32,7 @@ test("the viewer", async (t) => {
   });
 
   await t.test("shows a dropped runs file as the sweep's own page does", async () => {
-    assert.equal(await stampAfter({ "runs_1.jsonl": runs }), "PASS");
+    assert.equal(await stampAfter({ "runs_1.jsonl": runs }), "SCORED");
     await using own = await openPage(dir.file("sweep.html"));
     assert.equal(await page.locator("main").textContent(), await own.locator("main").textContent());
   });
@@ -40,13 +40,13 @@ test("the viewer", async (t) => {
   await t.test("merges files, and does not pass a sweep that was killed", async () => {
     assert.equal(
       await stampAfter({ "a.jsonl": jsonLines(rows.slice(0, 40)), "b.jsonl": jsonLines(rows.slice(40)) }),
-      "PASS",
+      "SCORED",
     );
     assert.equal(await stampAfter({ "torn.jsonl": runs.slice(0, -100) }), "INCOMPLETE");
   });
 
   await t.test("reads files that were gzipped, or saved by PowerShell", async () => {
-    assert.equal(await stampAfter({ "runs.jsonl.gz": gzipSync(runs) }), "PASS");
+    assert.equal(await stampAfter({ "runs.jsonl.gz": gzipSync(runs) }), "SCORED");
     assert.equal(
       await stampAfter({ "16.json": Buffer.from(`\uFEFF${result.replaceAll("\n", "\r\n")}`, "utf16le") }),
       "FAIL",
@@ -58,8 +58,8 @@ test("the viewer", async (t) => {
       "notes.txt": ["KEY=secret", /not an evalsmith result/],
       "cut.json": [result.slice(0, 500), /cut\.json:\d+: not valid JSON/],
       "scores.json": [dir.read("scores.json"), /runs_\*\.jsonl file beside it/],
-      "later.json": [result.replace('"formatVersion": 1', '"formatVersion": 2'), /newer than this viewer/],
-      "damaged.json": [JSON.stringify({ ...JSON.parse(result), retrieval: {} }), /missing or damaged/],
+      "later.json": [result.replace('"formatVersion": 1', '"formatVersion": 2'), /newer than this release/],
+      "damaged.json": [JSON.stringify({ ...JSON.parse(result), retrieval: {} }), /retrieval\.queries: missing/],
       "edited.json": [JSON.stringify({ ...JSON.parse(result), passed: true }), /marked as passed, but mrr/],
       "cut.jsonl.gz": [gzipSync(runs).subarray(0, 200), /cannot read it/],
     };

@@ -36,4 +36,7 @@ Deno.test("a comparison with a baseline keeps every value of the first release",
   ));
 
 Deno.test("a sweep's summary keeps every value of the first release", () =>
-  assertPinned("sweep.json", "report ../../stored/runs_v1.jsonl --fail-under score=2", 1));
+  assertPinned("sweep.json", "report ../../stored/runs_v1.jsonl --fail-under score=2", 1, ({ profiles }) => {
+    // The first release gave pass rates an interval that was too narrow.
+    for (const model of profiles[0].models) model.pass_rate = { mean: model.pass_rate.mean };
+  }));

@@ -44,12 +44,14 @@ Deno.test("the result is the same bytes from any folder", async () => {
   assert.deepEqual(Object.keys(here.result), [
     "formatVersion",
     "passed",
+    "status",
     "name",
     "retrieval",
     "comparison",
     "toolCalls",
     "regression",
     "gates",
+    "slices",
   ]);
 });
 
@@ -136,7 +138,7 @@ Deno.test("a report that cannot be written is exit 2, and loses neither the resu
   const before = dir.read("run.json");
   const outcome = await dir.run(["run", "--report", "qrels.json/r.md", "--report", "./run.json", "--report", "ok.md"]);
   assertRefused(outcome, /r.md: cannot write it/, /run.json: this run read that file/);
-  assert.match(outcome.stdout, /PASS/);
+  assert.match(outcome.stdout, /SCORED/);
   assert.equal(dir.read("run.json"), before);
   assert.deepEqual([...Deno.readDirSync(dir.path)].map(({ name }) => name).sort(), [
     "evalsmith.yaml",

@@ -13,7 +13,8 @@ Deno.test("version 1 files open in every format, with their verdict", async () =
     const sweep = await evalsmith(["report", RUNS, "--format", format]);
     assert.deepEqual([sweep.code, sweep.stdout.includes("SmolLM2")], [0, true], sweep.stderr);
   }
-  assert.deepEqual((await evalsmithJson(["report", RESULT])).result, JSON.parse(Deno.readTextFileSync(RESULT)));
+  const stored = JSON.parse(Deno.readTextFileSync(RESULT));
+  assert.deepEqual((await evalsmithJson(["report", RESULT])).result, { ...stored, status: "fail", slices: [] });
 });
 
 Deno.test("a version 1 result still pairs with every query and case as a baseline", async () => {

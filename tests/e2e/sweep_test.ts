@@ -36,7 +36,7 @@ Deno.test("a sweep on the example server writes results that report renders byte
   const reports = (stem) => ["json", "md", "xml", "html"].flatMap((extension) => ["--report", `${stem}.${extension}`]);
   const swept = await place.run(["sweep", "--fail-under", "pass_rate=1", ...reports("first")]);
   assert.equal(swept.code, 1, swept.stderr);
-  assert.match(swept.stdout, /quality.*cannot tell.*FAIL: b on plain: pass_rate is 0.0000, below 1.0000/s);
+  assert.match(swept.stdout, /cannot tell.*quality.*FAIL: b on plain: pass_rate is 0.0000, below 1.0000/s);
   assert.match(swept.stderr, /2\/2 done, 0 failed, spend unknown/);
   assert.match(toolResults(place.requests[1])[0], /"refund-policy".*within 30 days/);
 

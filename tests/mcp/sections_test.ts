@@ -155,12 +155,13 @@ Deno.test("generate_report refuses a section that contradicts itself", async () 
       ["regression", regression, { ...mended, perCase: [{ ...regression.perCase[0], status: "pass" }] }],
       ["regression", regression, { omitted: { regressions: -1 }, verdict: "pass" }],
       ["regression", regression, { candidatePassRate: 1 }],
-      ["regression", regression, { judgeError: "down" }],
     ]
   ) {
     const { text } = await callTool("generate_report", JSON.stringify({ [key]: { ...section, ...change } }), ".");
     assert.match(text, new RegExp(`^InvalidParams: ${key}: `), JSON.stringify(change));
   }
+  const down = await call("generate_report", { regression: { ...regression, judgeError: "down" } });
+  assert.partialDeepStrictEqual(down, { status: "incomplete", passed: false });
 });
 
 Deno.test("generate_report accepts whatever the tools give, with their verdict", async () => {

@@ -92,6 +92,7 @@ export function sweepFolder(
       return {
         ...ended,
         notes,
+        passed: ended.problems.length === 0 && ended.report.data.passed,
         summary: ended.report?.data,
         rows: written,
         row: written[0],

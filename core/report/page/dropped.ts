@@ -1,17 +1,14 @@
 import { InputError } from "../../base/error.ts";
 import { parseJson } from "../../input/json.ts";
 import { inMebibytes, LIMITS } from "../../input/limits.ts";
-import { isRecord } from "../../base/values.ts";
-import type { Result } from "../../suite/result.ts";
-import { collectRows } from "../../sections/sweep/row_index.ts";
 import type { Row } from "../../sections/sweep/row.ts";
+import { collectRows } from "../../sections/sweep/row_index.ts";
 import { summarise, type Summary } from "../../sections/sweep/summary.ts";
+import type { Result } from "../../suite/result.ts";
+import { storedResult } from "../../suite/stored.ts";
 import { areRuns, refuseSweepScores, type StoredFile } from "../stored_kind.ts";
-import { requireSupportedPass } from "./stored_verdict.ts";
 
 export type Dropped = { result: Result } | { summary: Summary; rows: Row[] };
-
-const FORMAT_VERSION: Result["formatVersion"] = 1;
 
 /** What the files dropped on the viewer hold. */
 export async function readDropped(dropped: readonly File[]): Promise<Dropped> {
@@ -23,14 +20,9 @@ export async function readDropped(dropped: readonly File[]): Promise<Dropped> {
   const [{ name, text }] = files;
   const value = /^\s*\{/.test(text) ? parseJson(text, name) : undefined;
   refuseSweepScores(value, name);
-  if (!isRecord(value) || typeof value.formatVersion !== "number" || typeof value.passed !== "boolean") {
-    throw new InputError(`${name}: not an evalsmith result or runs file. Make one with --report result.json.`);
-  }
-  if (value.formatVersion > FORMAT_VERSION) {
-    throw new InputError(`${name}: format version ${value.formatVersion} is newer than this viewer. Write a new one.`);
-  }
-  requireSupportedPass(value as Result, name);
-  return { result: value as Result };
+  return {
+    result: storedResult({ source: { kind: "value", name, value }, format: "json", value, placeOf: () => name }),
+  };
 }
 
 async function read(file: File): Promise<StoredFile> {

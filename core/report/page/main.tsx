@@ -1,3 +1,4 @@
+import "./without_eval.ts";
 import { render, type VNode } from "preact";
 import { parseJson } from "../../input/json.ts";
 import type { Row } from "../../sections/sweep/row.ts";

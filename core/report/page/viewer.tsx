@@ -69,7 +69,7 @@ function Invitation({ opened, picker }: { opened: Opened | undefined; picker: VN
   );
 }
 
-/** The result's schema is too large to bring along, so a damaged result shows itself by failing to draw. */
+/** A result can satisfy its schema and still be too damaged to draw. */
 function Guard({ onError, children }: { onError(): void; children: ComponentChildren }): ComponentChildren {
   const [error] = useErrorBoundary(onError);
   return error ? null : children;

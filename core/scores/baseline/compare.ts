@@ -1,18 +1,14 @@
-import { InputError, quote } from "../../base/error.ts";
-import { headlineMetric } from "../../sections/retrieval/describe.ts";
+import { InputError } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import { differences, mean, NOISE } from "../../stats/basics.ts";
-import { bootstrapIntervals, DEFAULT_BOOTSTRAP } from "../../stats/bootstrap.ts";
-import { signFlipTest } from "../../stats/sign_flip.ts";
-import { gateMetric, notMeasured } from "../../suite/gates.ts";
-import type { Sections } from "../../suite/result.ts";
-import type { DropGate } from "../gates/settings.ts";
+import { bootstrapIntervals } from "../../stats/bootstrap.ts";
+import { DROP_ALPHA, testDrop } from "../../stats/paired.ts";
+import { tablesFor } from "../gates/apply.ts";
+import { type DropGate, gateName, type GateTarget, merged } from "../gates/settings.ts";
+import { metricIn, scaleOf, type ScoreTable } from "../table.ts";
+import { pairCases, type PairedScores, pairedScores, type Pairing } from "./pairing.ts";
 import type { BaselineResult, DropGateResult } from "./result.ts";
-import { type Pairable, pairable, SECTION_NAMES, type Unit } from "../../suite/baseline/units.ts";
 
-const ALPHA = 0.05;
-/** With fewer pairs, even a loss on every one has a p of 2^-n, above `ALPHA`. */
-const FEWEST_PAIRS = Math.floor(-Math.log2(ALPHA)) + 1;
 const LOSSES = 10;
 
 export const NOTHING_COMPARED: Readonly<BaselineResult> = {
@@ -24,126 +20,129 @@ export const NOTHING_COMPARED: Readonly<BaselineResult> = {
   gates: [],
 };
 
-type UnitPair = { before: Unit; after: Unit };
+/** One metric of one variant, on both sides. */
+interface Column extends PairedScores {
+  table: ScoreTable;
+  variant: string;
+  target: GateTarget;
+}
+
 type Change = BaselineResult["changes"][number];
 
-/** Pairs the queries and cases whose judgments are unchanged, and lists the rest. `name` is the baseline's file. */
+/** Compares the tables of the same name, and applies the drop gates. `name` is the baseline's file. */
 export function compareWithBaseline(
-  stored: Sections,
-  now: Sections,
+  stored: readonly ScoreTable[],
+  now: readonly ScoreTable[],
   gates: readonly DropGate[],
   name: string,
 ): BaselineResult {
-  const result: BaselineResult = structuredClone(NOTHING_COMPARED);
-  const gated = gates.map(({ metric }) => metric);
-  for (const section of SECTION_NAMES) {
-    const before = pairable(stored, section), after = pairable(now, section);
-    if (!before || !after) {
-      if (before || after) {
-        result.notCompared.push(`${section}, which only ${before ? "the baseline" : "this run"} has.`);
-      }
-      continue;
-    }
-    requireComparable(before, after, `${name}: ${section}`);
-    const { pairs, unpaired } = pairUnits(before.units, after.units);
-    result.unpaired = result.unpaired.concat(unpaired.map((unit) => ({ section, ...unit })));
-    if (pairs.length === 0) {
-      result.notCompared.push(`${section}, which has no query or case with the same id and judgments in both.`);
-      continue;
-    }
-    const metrics = after.metrics.filter((metric) => before.metrics.includes(metric));
-    const lacking = after.metrics.filter((metric) => !metrics.includes(metric));
-    if (lacking.length > 0) result.notCompared.push(`${lacking.join(", ")}, which the baseline lacks.`);
-    if (metrics.length === 0) continue;
-
-    result.changes.push(...changesOf(pairs, metrics));
-    const failing = pairs.filter((pair) => pair.before.passed && !pair.after.passed);
-    result.newlyFailing = result.newlyFailing.concat(failing.map((pair) => ({ section, id: pair.after.id })));
-    if (section === "comparison") result.losses.push(...lossesOf(pairs, metrics));
-    if (section === "retrieval") {
-      const headline = headlineMetric(now.retrieval!);
-      const watched = metrics.filter((metric) => gated.includes(metric));
-      result.losses.push(
-        ...lossesOf(pairs, watched.length > 0 ? watched : [metrics.includes(headline) ? headline : metrics[0]]),
-      );
-    }
-  }
-  if (result.changes.length === 0) {
-    const why = result.notCompared.join(" Nor ");
+  const notCompared: string[] = [];
+  const pairings = [...new Set([...now, ...stored].map((table) => table.name))].flatMap((section) => {
+    const [before, after] = [stored, now].map((tables) => tables.find((table) => table.name === section));
+    if (before && after) return pairCases(before, after, `${name}: ${section}`);
+    notCompared.push(`${section}, which only ${before ? "the baseline" : "this run"} has.`);
+    return [];
+  });
+  const columns = pairings.flatMap((pairing) => columnsOf(pairing, gates, notCompared));
+  if (columns.length === 0) {
+    const why = notCompared.join(" Nor ");
     throw new InputError(
       `${name}: the baseline shares nothing with this run. Not compared: ${why} Store a new baseline.`,
     );
   }
-  result.gates = gates.map((gate) => {
-    const change = result.changes.find(({ metric }) => metric === gate.metric);
-    if (change) return applyDropGate(gate, change);
-    const { valueIn } = gateMetric(gate.metric);
-    if (valueIn(now) === undefined) throw notMeasured(gate.metric);
-    const why = valueIn(stored) === undefined
-      ? "the baseline lacks it"
-      : "no query or case has the same id and judgments in both results";
-    throw new InputError(`${name}: cannot apply the drop gate on ${gate.metric}: ${why}. Store a new baseline.`);
-  });
-  return result;
-}
-
-function requireComparable(before: Pairable, after: Pairable, place: string): void {
-  if (before.isCut) throw new InputError(`${place}: its lists were cut short. Store a whole result with --report.`);
-  const shown = ({ settings }: Pairable, key: string): string => {
-    const value = Reflect.get(settings, key);
-    return JSON.stringify(Array.isArray(value) ? value.toSorted() : value) ?? "unset";
+  const changes = changesOf(columns);
+  const applied = gates.flatMap((gate) =>
+    tablesFor(gate, now).flatMap((table) => {
+      const gated = columns.filter((column) => column.table === table && gateName(column.target) === gateName(gate));
+      if (gated.length > 0) return gated.map((column) => applyDropGate(gate, column, changes[columns.indexOf(column)]));
+      const why = stored.some((before) => before.name === table.name && metricIn(before, gate.metric))
+        ? "no query or case has the same id and judgments in both results"
+        : "the baseline lacks it";
+      throw new InputError(`${name}: cannot apply the drop gate on ${gateName(gate)}: ${why}. Store a new baseline.`);
+    })
+  );
+  const byTable = [...Map.groupBy(columns, ({ table }) => table).values()];
+  return {
+    changes,
+    losses: byTable.flatMap((members) => lossesOf(members, gates)),
+    newlyFailing: byTable.flatMap(newlyFailing),
+    unpaired: pairings.flatMap(({ unpaired }) => unpaired),
+    notCompared,
+    gates: applied,
   };
-  const differing = Object.keys({ ...before.settings, ...after.settings })
-    .filter((key) => shown(before, key) !== shown(after, key))
-    .map((key) => `${key} was ${shown(before, key)} and is now ${shown(after, key)}`);
-  if (differing.length === 0) return;
-  throw new InputError(`${place}: scored with different settings: ${differing.join("; ")}. Store a new baseline.`);
 }
 
-function pairUnits(
-  stored: readonly Unit[],
-  now: readonly Unit[],
-): { pairs: UnitPair[]; unpaired: Omit<BaselineResult["unpaired"][number], "section">[] } {
-  const left = new Map(stored.map((unit) => [unit.id, unit]));
-  const paired: ReturnType<typeof pairUnits> = { pairs: [], unpaired: [] };
-  for (const after of now) {
-    const before = left.get(after.id);
-    left.delete(after.id);
-    if (before?.digest === after.digest) paired.pairs.push({ before, after });
-    else paired.unpaired.push({ id: after.id, reason: before ? "changed" : "added" });
+/** Every metric that both sides have, and each gated tag. Adds what it leaves out to `notCompared`. */
+function columnsOf(pairing: Pairing, gates: readonly DropGate[], notCompared: string[]): Column[] {
+  const { before, after: table, pairs } = pairing;
+  if (pairs.length === 0) {
+    notCompared.push(`${table.name}, which has no query or case with the same id and judgments in both.`);
+    return [];
   }
-  for (const id of left.keys()) paired.unpaired.push({ id, reason: "removed" });
-  return paired;
+  const tagged = table.takesNoGates ? [] : gates.filter(({ metric, tag }) => tag && metricIn(table, metric));
+  const targets = merged<GateTarget>([], [
+    ...table.metrics.map(({ name }) => ({ metric: name })),
+    ...tagged.map(({ metric, tag }) => ({ metric, tag })),
+  ]);
+  const wanted = table.variants.flatMap((variant) => targets.map((target) => ({ table, variant, target })));
+  const { shared = [], lacking = [] } = Object.groupBy(
+    wanted,
+    ({ variant, target }) =>
+      before.variants.includes(variant) && metricIn(before, target.metric) ? "shared" : "lacking",
+  );
+  if (lacking.length > 0) {
+    notCompared.push(`${[...new Set(lacking.map(labelOf))].join(", ")}, which the baseline lacks.`);
+  }
+  return shared.map((column) => ({ ...column, ...pairedScores(pairing, column.variant, column.target) }))
+    .filter(({ ids }) => ids.length > 0);
 }
 
-function changesOf(pairs: readonly UnitPair[], metrics: readonly string[]): Change[] {
-  const columns = metrics.map((metric) => {
-    const before = Float64Array.from(pairs, (pair) => pair.before.metrics[metric]);
-    const after = Float64Array.from(pairs, (pair) => pair.after.metrics[metric]);
-    if (before.some(Number.isNaN)) {
-      throw new InputError(`the baseline lacks ${quote(metric)} for some queries. Store a new baseline.`);
-    }
-    return { metric, before: mean(before), after: mean(after), gaps: differences(after, before) };
-  });
-  const intervals = bootstrapIntervals(columns.map(({ gaps }) => gaps));
-  return columns.map(({ metric, before, after, gaps }, index) => ({
-    metric,
-    paired: pairs.length,
-    before,
-    after,
+function labelOf({ table, variant, target }: Omit<Column, keyof PairedScores>): string {
+  return table.variants.length > 1 ? `${target.metric} of ${variant}` : target.metric;
+}
+
+function changesOf(columns: readonly Column[]): Change[] {
+  const gaps = columns.map(({ after, before }) => differences(after, before));
+  const intervals = bootstrapIntervals(gaps);
+  return columns.map((column, index) => ({
+    section: column.table.name,
+    ...column.target,
+    metric: labelOf(column),
+    paired: column.ids.length,
+    before: mean(column.before),
+    after: mean(column.after),
     delta: intervals[index],
-    pValue: signFlipTest(gaps, { ...DEFAULT_BOOTSTRAP, alternative: "less" }),
+    ...testDrop(gaps[index], scaleOf(metricIn(column.table, column.target.metric)!)),
   }));
 }
 
-function lossesOf(pairs: readonly UnitPair[], metrics: readonly string[]): BaselineResult["losses"] {
-  return metrics
-    .flatMap((metric) =>
-      pairs.map(({ before, after }) => ({
-        id: after.id,
-        metric,
-        before: before.metrics[metric],
-        after: after.metrics[metric],
+function isPassRate({ table, target }: Column): boolean {
+  return target.tag === undefined && Boolean(metricIn(table, target.metric)!.isPassRate);
+}
+
+function newlyFailing(columns: readonly Column[]): BaselineResult["newlyFailing"] {
+  const failing = columns.filter(isPassRate)
+    .flatMap(({ ids, before, after }) => ids.filter((_, index) => before[index] === 1 && after[index] < 1));
+  return [...new Set(failing)].map((id) => ({ section: columns[0].table.name, id }));
+}
+
+/** For a table whose cases do not pass or fail: those that lost most on the gated metrics, or else on its headline. */
+function lossesOf(columns: readonly Column[], gates: readonly DropGate[]): BaselineResult["losses"] {
+  if (columns.some(isPassRate)) return [];
+  const { table } = columns[0];
+  const gated = table.takesNoGates
+    ? []
+    : columns.filter(({ target }) => gates.some((gate) => gateName(gate) === gateName(target)));
+  const headline = columns.find(({ target }) => target.metric === table.headline) ?? columns[0];
+  const watched = gated.length > 0 ? gated : columns.filter(({ target }) => target === headline.target);
+  return watched
+    .flatMap((column) =>
+      column.ids.map((id, index) => ({
+        section: table.name,
+        id,
+        metric: labelOf(column),
+        before: column.before[index],
+        after: column.after[index],
       }))
     )
     .filter(({ before, after }) => before - after > NOISE)
@@ -151,15 +150,22 @@ function lossesOf(pairs: readonly UnitPair[], metrics: readonly string[]): Basel
     .slice(0, LOSSES);
 }
 
-function applyDropGate({ metric, tolerance }: DropGate, { delta, pValue, paired }: Change): DropGateResult {
-  if (tolerance === undefined && paired < FEWEST_PAIRS) {
+function applyDropGate(gate: DropGate, column: Column, { delta, pValue, paired, power }: Change): DropGateResult {
+  const { table, variant } = column;
+  const outcome = {
+    section: table.name,
+    ...gate,
+    ...table.variants.length > 1 && { variant },
+    change: delta.mean,
+    pValue,
+  };
+  if (gate.tolerance !== undefined) return { ...outcome, passed: -delta.mean <= gate.tolerance + NOISE };
+  if (paired < power!.fewest) {
+    const name = gateName(gate);
     throw new InputError(
-      `a drop in ${metric} can never be significant on ${
-        count(paired, "paired query or case", "paired queries or cases")
-      }: ` +
-        `that takes ${FEWEST_PAIRS}. Give a tolerance, as in --fail-on-drop ${metric}=0.`,
+      `a drop in ${name} can never be significant on ${count(paired, ...table.noun)} in both results: ` +
+        `that takes ${power!.fewest}. Give a tolerance, as in --fail-on-drop ${name}=0.`,
     );
   }
-  const passed = tolerance === undefined ? pValue >= ALPHA : -delta.mean <= tolerance + NOISE;
-  return { metric, ...(tolerance === undefined ? {} : { tolerance }), change: delta.mean, pValue, passed };
+  return { ...outcome, passed: pValue >= DROP_ALPHA, power };
 }

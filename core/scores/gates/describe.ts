@@ -1,24 +1,71 @@
-import type { GateResult } from "../../suite/result.ts";
-import { gateFailure } from "../../suite/verdict.ts";
-import { type Block, heading, left, right, status, table } from "../../base/blocks.ts";
+import { status } from "../../base/blocks.ts";
+import { type Block, figure, heading, left, right, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
-import { decimal } from "../../base/text.ts";
+import { count, decimal } from "../../base/text.ts";
+import { type Reason, reason } from "../../base/verdict.ts";
+import { type Gate, gateName } from "./settings.ts";
 
-export function gateBlocks(gates: readonly GateResult[]): Block[] {
-  return gates.length === 0 ? [] : [
+/** A suite's gate, or a sweep's, which is about one model on one profile and may have had nothing to measure. */
+export interface AppliedGate extends Gate {
+  actual: number | null;
+  passed: boolean;
+  profile?: string;
+  model?: string;
+  error?: string;
+}
+
+/** `alsoMet` counts the drop gates that held, so that one reason covers all. */
+export function gateReasons(gates: readonly AppliedGate[], alsoMet = 0): Reason[] {
+  const faults = gates.filter(({ passed }) => !passed).map((gate) => {
+    const evidence = { section: gate.profile, metric: gate.metric };
+    return gate.error
+      ? reason("problem", `${subjectOf(gate)}cannot gate ${gateName(gate)}: ${gate.error}`, evidence)
+      : reason("failure", subjectOf(gate) + gateFailure(gate), evidence);
+  });
+  const met = gates.filter(({ passed }) => passed).length + alsoMet;
+  if (met === 0) return faults;
+  const couldFail = alsoMet > 0 || gates.some(({ threshold }) => threshold > 0);
+  const text = `${count(met, "gate")} met`;
+  return [
+    ...faults,
+    couldFail ? reason("success", text) : reason("remark", `${text}, but a threshold of 0 cannot fail`),
+  ];
+}
+
+function subjectOf({ model, profile }: AppliedGate): string {
+  return model === undefined ? "" : `${model} on ${profile}: `;
+}
+
+function gateFailure(gate: AppliedGate): string {
+  // Four decimals could show a miss as two equal numbers.
+  const shown = decimal(gate.actual!) === decimal(gate.threshold) ? String : decimal;
+  return `${gateName(gate)} is ${shown(gate.actual!)}, below ${shown(gate.threshold)}`;
+}
+
+export function gateBlocks(gates: readonly AppliedGate[]): Block[] {
+  if (gates.length === 0) return [];
+  const subjects = gates[0].model === undefined ? [] : ["profile", "model"] as const;
+  return [
     heading("Gates"),
     ...table(
-      [left("metric"), right("actual"), right("threshold"), left("status")],
+      [...subjects.map(left), left("metric"), right("actual"), right("threshold"), left("status")],
       gates,
-      (gate) => [gate.metric, decimal(gate.actual), decimal(gate.threshold), status(gate.passed)],
+      (gate) => [
+        ...subjects.map((key) => gate[key]!),
+        gateName(gate),
+        figure(gate.actual),
+        figure(gate.threshold),
+        gate.error ? { text: "ERROR", tone: "bad" } : status(gate.passed),
+      ],
       { limit: Infinity },
     ),
   ];
 }
 
-export function gateTests(gates: readonly GateResult[]): TestCase[] {
+export function gateTests(gates: readonly AppliedGate[]): TestCase[] {
   return gates.map((gate) => ({
-    name: `${gate.metric} >= ${gate.threshold}`,
-    failure: gate.passed ? undefined : gateFailure(gate),
+    name: `${subjectOf(gate)}${gateName(gate)} >= ${gate.threshold}`,
+    error: gate.error,
+    failure: gate.passed || gate.error ? undefined : gateFailure(gate),
   }));
 }

@@ -7,8 +7,7 @@ import type { CaseResult, ToolCallsResult } from "./result.ts";
 
 /** The section's result for a list of checked cases, which is not empty. */
 export function aggregate(cases: CaseResult[], settings: Settings): ToolCallsResult {
-  const tallies = [...Map.groupBy(cases, ({ id }) => id).values()]
-    .map((trials): Tally => ({ trials: trials.length, passes: trials.filter(({ passed }) => passed).length }));
+  const tallies = [...Map.groupBy(cases, ({ id }) => id).values()].map(tallyOf);
   const total = (amountOf: (result: CaseResult) => number): number =>
     cases.reduce((sum, result) => sum + amountOf(result), 0);
   const passes = total(({ passed }) => Number(passed));
@@ -33,4 +32,8 @@ export function aggregate(cases: CaseResult[], settings: Settings): ToolCallsRes
     passHatK: Object.fromEntries(passHatK(tallies).map((value, index) => [index + 1, value])),
     cases,
   };
+}
+
+export function tallyOf(trials: readonly CaseResult[]): Tally {
+  return { trials: trials.length, passes: trials.filter(({ passed }) => passed).length };
 }

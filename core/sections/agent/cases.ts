@@ -1,16 +1,16 @@
 import * as z from "zod";
+import { allOrProblems, InputError } from "../../base/error.ts";
+import { count } from "../../base/text.ts";
+import { isRecord } from "../../base/values.ts";
 import { readText } from "../../input/bytes.ts";
 import type { RunContext } from "../../input/context.ts";
 import { type Data, parseData, partOf, readData } from "../../input/data.ts";
-import { allOrProblems, InputError } from "../../base/error.ts";
-import { idField } from "../../input/fields.ts";
+import { idField, tagFields, tagsOf } from "../../input/fields.ts";
 import { filledLines, parseJson } from "../../input/json.ts";
 import { LIMITS } from "../../input/limits.ts";
 import { relativeTo, type Source } from "../../input/source.ts";
 import { located, validate } from "../../input/validate.ts";
-import { isRecord } from "../../base/values.ts";
 import { valueField } from "../../matching/fields.ts";
-import { count } from "../../base/text.ts";
 import type { Call } from "./call.ts";
 import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } from "./expectations.ts";
 import { type AgentJob, traceIdField } from "./job.ts";
@@ -26,6 +26,7 @@ export interface Trial {
 
 export interface Case extends Trial {
   id: string;
+  tags?: string[];
 }
 
 const caseSchema = z.strictObject({
@@ -33,6 +34,7 @@ const caseSchema = z.strictObject({
   trace: valueField,
   expected: valueField,
   traceId: traceIdField,
+  ...tagFields,
   ...optionFields,
 });
 
@@ -56,7 +58,7 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
     if (!isRecord(entry.value) || !("trace" in entry.value || "expected" in entry.value)) {
       throw located(entry, [{ path: [], message: "not a case. Write it as {id, trace, expected}." }]);
     }
-    const { id, trace, expected, traceId, ...options } = validate(caseSchema, entry);
+    const { id, trace, expected, traceId, tags, category, ...options } = validate(caseSchema, entry);
     const inline = (key: string): Data => named(partOf(entry, [key]), key);
     const [calls, expectations] = await allOrProblems([
       async () => {
@@ -73,7 +75,8 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
         return expectedFiles.get(expected)!;
       },
     ]);
-    return { id, calls, expectations, settings: Object.keys(options).length > 0 ? settingsOf(options, job) : settings };
+    const own = Object.keys(options).length > 0 ? settingsOf(options, job) : settings;
+    return { id, tags: tagsOf({ tags, category }), calls, expectations, settings: own };
   };
 
   const cases: Case[] = [];

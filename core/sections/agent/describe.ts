@@ -1,9 +1,7 @@
-import { callFindings, failureLines, hidesFailures, linesOf, stepFinding } from "./findings.ts";
-import type { CaseResult, ToolCallsResult } from "./result.ts";
 import {
   type Block,
   type Cell,
-  heading,
+  figure,
   left,
   list,
   note,
@@ -15,20 +13,38 @@ import {
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, percent, range } from "../../base/text.ts";
+import type { GateTarget } from "../../scores/gates/settings.ts";
+import { callFindings, failureLines, hidesFailures, linesOf, stepFinding } from "./findings.ts";
+import type { CaseResult, ToolCallsResult } from "./result.ts";
+import { isForbidden, isLeftToGate } from "./verdict.ts";
 
 const SHOWN_K = 10;
 const REASONS_PER_CASE = 2;
 
 export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
-  return [
-    heading("Tool calls"),
-    note(toolCalls.summary, toolCalls.passed ? undefined : "bad"),
-    ...toolCalls.caseCounts ? casesBlocks(toolCalls) : traceBlocks(toolCalls),
+  const { summary, passed, score, caseCounts, passRate, passRateInterval: interval, passHatK = {} } = toolCalls;
+  const verdict = note(summary, passed ? "good" : "bad");
+  if (!caseCounts) return [verdict, note(`Score (tool_calls): ${decimal(score)}`)];
+  const overTrials = hasTrials(toolCalls) ? Object.entries(passHatK).slice(0, SHOWN_K) : [];
+  const rows: Cell[][] = [
+    ["tool_calls", figure(score), ""],
+    ["tool_pass_rate", figure(passRate), interval ? range(interval) : ""],
+    ...overTrials.map(([k, value]) => [`pass^${k}`, figure(value), ""]),
   ];
+  const columns = [left("Metric"), right("Value"), left(`${percent(interval?.confidence ?? 0.95)} interval`)];
+  return [verdict, ...table(columns, rows, (row) => row, { label: "Tool-call metrics" })];
+}
+
+export function failedCallBlocks(toolCalls: ToolCallsResult): Block[] {
+  return toolCalls.caseCounts ? casesBlocks(toolCalls) : traceBlocks(toolCalls);
+}
+
+function hasTrials(toolCalls: ToolCallsResult): boolean {
+  return toolCalls.caseCounts!.ids < totalOf(toolCalls, "cases");
 }
 
 function traceBlocks(toolCalls: ToolCallsResult): Block[] {
-  const { steps, settings, score } = toolCalls;
+  const { steps, settings } = toolCalls;
   const total = totalOf(toolCalls, "steps"), failed = steps.filter(({ passed }) => !passed);
   const rows = total > SHOWN_ROWS ? [...failed, ...steps.filter(({ passed }) => passed)] : steps;
   const columns = [right("Step"), left("Expected"), right("Call"), left("Result")];
@@ -40,45 +56,34 @@ function traceBlocks(toolCalls: ToolCallsResult): Block[] {
     }, { total }),
     ...list(failed.flatMap((step) => linesOf(stepFinding(step))), String),
     ...list(calls.flatMap(linesOf), String, { total: calls.length + (toolCalls.omitted?.unexpected ?? 0) }),
-    note(`Score (tool_calls): ${decimal(score)}`),
   ];
 }
 
 function casesBlocks(toolCalls: ToolCallsResult): Block[] {
-  const { cases = [], caseCounts, score, passRate = 0, passRateInterval: interval, passHatK = {} } = toolCalls;
-  const hasTrials = caseCounts!.ids < totalOf(toolCalls, "cases");
-  const metrics = [
-    ["tool_calls", decimal(score), ""],
-    ["tool_pass_rate", decimal(passRate), interval ? range(interval) : ""],
-    ...hasTrials
-      ? Object.entries(passHatK).slice(0, SHOWN_K).map(([k, value]) => [`pass^${k}`, decimal(value), ""])
-      : [],
-  ];
+  const { cases = [], caseCounts } = toolCalls;
   const failed = cases.filter(({ passed }) => !passed)
     .sort((a, b) => Number(isForbidden(b)) - Number(isForbidden(a)) || a.score - b.score);
   const line = (result: CaseResult): string => {
     const lines = failureLines(result, result.settings ?? toolCalls.settings), more = lines.length - REASONS_PER_CASE;
     const reasons = lines.slice(0, REASONS_PER_CASE).join(" ") + (more > 0 ? ` And ${more} more.` : "");
-    return `${clip(caseName(result, hasTrials), 80)}: ${reasons}`;
+    return `${clip(caseName(result, toolCalls), 80)}: ${reasons}`;
   };
-  const columns = [left("Metric"), right("Value"), left(`${percent(interval?.confidence ?? 0.95)} interval`)];
   return [
-    ...table(columns, metrics, (row) => row),
     ...failed.length > 0 ? [note("Failed cases, worst first:")] : [],
     ...list(failed, line, { total: caseCounts!.failed }),
   ];
 }
 
 /** There is a failure exactly when the section fails the run. What a rate gate decides about is skipped instead. */
-export function toolCallTests(toolCalls: ToolCallsResult, hasRateGate: boolean): TestCase[] {
-  const failing = (name: string, reasons: readonly string[], forbidden: boolean): TestCase =>
-    hasRateGate && !forbidden
+export function toolCallTests(toolCalls: ToolCallsResult, gates: readonly GateTarget[]): TestCase[] {
+  const failing: Failing = (name, reasons, forbidden, tags) =>
+    isLeftToGate(gates, { tags }) && !forbidden
       ? { name, skipped: `Failed; the gate on the pass rate decides. ${reasons.join("\n")}` }
       : { name, failure: reasons.join("\n") };
   return toolCalls.caseCounts ? casesTests(toolCalls, failing) : traceTests(toolCalls, failing);
 }
 
-type Failing = (name: string, reasons: readonly string[], forbidden: boolean) => TestCase;
+type Failing = (name: string, reasons: readonly string[], forbidden: boolean, tags?: string[]) => TestCase;
 
 function traceTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
   const { steps, settings, summary } = toolCalls;
@@ -95,12 +100,11 @@ function traceTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
 
 function casesTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
   const { cases = [], caseCounts, settings } = toolCalls;
-  const hasTrials = caseCounts!.ids < totalOf(toolCalls, "cases");
   const tests = cases.map((result): TestCase => {
-    const name = caseName(result, hasTrials);
+    const name = caseName(result, toolCalls);
     return result.passed
       ? { name }
-      : failing(name, failureLines(result, result.settings ?? settings), isForbidden(result));
+      : failing(name, failureLines(result, result.settings ?? settings), isForbidden(result), result.tags);
   });
   const hidden = caseCounts!.failed - cases.filter(({ passed }) => !passed).length;
   const hidesForbidden = caseCounts!.forbidden > cases.filter(isForbidden).length;
@@ -108,10 +112,6 @@ function casesTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
   return tests;
 }
 
-function caseName({ id, trial }: CaseResult, hasTrials: boolean): string {
-  return hasTrials ? `${id}, trial ${trial}` : id;
-}
-
-function isForbidden(outcome: Pick<CaseResult, "forbidden" | "omitted">): boolean {
-  return totalOf(outcome, "forbidden") > 0;
+export function caseName({ id, trial }: CaseResult, toolCalls: ToolCallsResult): string {
+  return hasTrials(toolCalls) ? `${id}, trial ${trial}` : id;
 }

@@ -20,11 +20,13 @@ export async function evaluateAgent(job: AgentJob, context: RunContext): Promise
   const cases = await readCases(job, settings, context);
   const outcomes = await checkAll(cases, job.cases);
   const trials = new Map<string, number>();
+  const tagsById = new Map<string, string[]>();
+  for (const { id, tags } of cases) if (tags) tagsById.set(id, [...new Set([...tagsById.get(id) ?? [], ...tags])]);
   const results = cases.map((entry, index): CaseResult => {
     const { id } = entry, trial = (trials.get(id) ?? 0) + 1;
     trials.set(id, trial);
     const own = entry.settings === settings ? undefined : entry.settings;
-    return { id, trial, ...outcomes[index], settings: own, digest: digestOfTrial(entry) };
+    return { id, trial, tags: tagsById.get(id), ...outcomes[index], settings: own, digest: digestOfTrial(entry) };
   });
   return aggregate(results, settings);
 }

@@ -56,6 +56,8 @@ const caseResult = z.object({
   id: z.string(),
   /** Counts from 1 within an id. */
   trial: z.number(),
+  /** Those of every trial of the id. */
+  tags: z.array(z.string()).optional(),
   ...outcomeResult.shape,
   /** Present when the case overrides the section's. */
   settings: settingsSchema.optional(),

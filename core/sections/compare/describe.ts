@@ -1,56 +1,50 @@
-import type { ComparisonResult } from "../retrieval/result.ts";
-import { type Block, heading, left, note, right, table } from "../../base/blocks.ts";
+import { type Block, figure, left, note, right, table } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { count, decimal, percent, pText, range, signed } from "../../base/text.ts";
+import { count, percent, range, signed } from "../../base/text.ts";
+import { pairBlocks } from "../../scores/ranking.ts";
+import { UNIT_RANGE } from "../../scores/table.ts";
 import { skippedNote } from "../retrieval/describe.ts";
+import { cutoffOf, QUERY } from "../retrieval/scores.ts";
+import type { ComparisonResult } from "./result.ts";
 
-/** Further metrics get columns only while the table stays readable. */
-const OTHER_METRICS = 5;
 const MOVERS = 5;
 
 export function comparisonBlocks(comparison: ComparisonResult): Block[] {
-  const { metric, configs, bootstrap, winner, runnerUp } = comparison;
-  const intervalColumn = right(`${percent(bootstrap.confidence)} interval`);
+  const { metric, configs, bootstrap, pairs } = comparison;
   const others = Object.keys(configs[0].metrics).filter((name) => name !== metric);
-  const shown = others.length > OTHER_METRICS ? [] : others;
+  const hasWinner = pairs.slice(0, configs.length - 1).every(({ significant }) => significant);
   return [
-    heading(`Comparison on ${metric}`),
+    note(comparison.summary, hasWinner ? "good" : "warning"),
     note(
-      `${count(comparison.queries, "query", "queries")} scored, ${totalOf(comparison, "skippedQueries")} skipped; ` +
+      `${count(comparison.queries, ...QUERY)} scored, ${totalOf(comparison, "skippedQueries")} skipped; ` +
         `${bootstrap.samples} resamples, seed ${bootstrap.seed}.`,
     ),
     ...skippedNote(comparison),
     ...table(
-      [right("rank"), left("config"), right(metric), intervalColumn, ...shown.map(right), right("missing queries")],
+      [left("config"), ...[metric, `${percent(bootstrap.confidence)} interval`, "missing queries"].map(right)],
       configs,
       (config) => [
-        String(config.rank),
-        config.name,
-        decimal(config.interval.mean),
+        `${config.rank}. ${config.name}`,
+        { ...figure(config.interval.mean), plot: { kind: "bar", scale: UNIT_RANGE, interval: config.interval } },
         range(config.interval),
-        ...shown.map((name) => decimal(config.metrics[name])),
-        String(totalOf(config, "missingFromRun")),
+        figure(totalOf(config, "missingFromRun"), String),
       ],
-      { limit: Infinity },
+      { label: `Ranking on ${metric}`, limit: Infinity },
     ),
+    ...pairBlocks(pairs, bootstrap.confidence, totalOf(comparison, "pairs")),
     ...table(
-      [left("pair"), right("gap"), intervalColumn, right("p (Holm)"), right("wins/ties/losses"), left("verdict")],
-      comparison.pairs,
-      (pair) => [
-        `${pair.a} vs ${pair.b}`,
-        signed(pair.delta.mean),
-        range(pair.delta),
-        pText(pair.pValue),
-        `${pair.wins}/${pair.ties}/${pair.losses}`,
-        pair.significant ? { text: "significant", tone: "good" } : { text: "cannot tell", tone: "warning" },
-      ],
-      { total: totalOf(comparison, "pairs") },
+      [left("other metrics"), ...configs.map(({ name }) => right(name))],
+      others.sort((a, b) => (cutoffOf(b) || Infinity) - (cutoffOf(a) || Infinity) || 0),
+      (name) => [name, ...configs.map(({ metrics }) => figure(metrics[name]))],
+      { label: "Other metrics", limit: 5 },
     ),
-    ...table(
-      [left("moved most"), right(winner), right(runnerUp), right("gap")],
-      comparison.movers.slice(0, MOVERS),
-      (mover) => [mover.queryId, decimal(mover.winner), decimal(mover.runnerUp), signed(mover.delta)],
-    ),
-    note(comparison.summary, comparison.significant ? "good" : "warning"),
   ];
+}
+
+export function moverBlocks({ winner, runnerUp, movers }: ComparisonResult): Block[] {
+  return table(
+    [left("moved most"), right(winner), right(runnerUp), right("gap")],
+    movers.slice(0, MOVERS),
+    (mover) => [mover.queryId, figure(mover.winner), figure(mover.runnerUp), figure(mover.delta, signed)],
+  );
 }

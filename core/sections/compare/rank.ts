@@ -1,9 +1,9 @@
-import { count, decimal, pText, range } from "../../base/text.ts";
+import { rankVariants } from "../../scores/ranking.ts";
 import { NOISE } from "../../stats/basics.ts";
 import type { BootstrapSettings } from "../../stats/bootstrap.ts";
-import { comparePaired } from "../../stats/paired.ts";
-import type { ComparisonResult } from "../retrieval/result.ts";
 import type { QuerySet, RunScores } from "../retrieval/score.ts";
+import type { ComparisonResult } from "./result.ts";
+import { comparisonScores } from "./scores.ts";
 
 const MOVERS = 10;
 
@@ -13,8 +13,15 @@ export function comparisonOf(
   metric: string,
   bootstrap: BootstrapSettings,
 ): ComparisonResult {
-  const candidates = runs.map((run) => ({ ...run, values: run.scores.values.get(metric)! }));
-  const { ranked, pairs } = comparePaired(candidates, bootstrap);
+  const perQuery = (columns: readonly Float64Array[]): ComparisonResult["perQuery"] =>
+    scored.map(({ id, digest }, at) => ({ queryId: id, values: columns.map((values) => values[at]), digest }));
+  const unranked = perQuery(runs.map(({ scores }) => scores.values.get(metric)!));
+  const table = {
+    name: "comparison",
+    ...comparisonScores({ metric, configs: [...runs], perQuery: unranked, settings }),
+  };
+  const { ranked, pairs, summary } = rankVariants(table, metric, bootstrap)!;
+  const scoresOf = new Map(runs.map(({ name, scores }) => [name, scores]));
   const { a: winner, b: runnerUp, ...gap } = pairs[0];
   const movers = scored
     .map(({ id }, at) => {
@@ -24,33 +31,25 @@ export function comparisonOf(
     .filter(({ delta }) => Math.abs(delta) > NOISE)
     .sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta))
     .slice(0, MOVERS);
-  const evidence = `by ${decimal(gap.delta.mean)} (${range(gap.delta)}, p ${pText(gap.pValue)}) on ` +
-    count(scored.length, "query", "queries");
   return {
     metric,
     bootstrap,
-    configs: ranked.map(({ name, scores, interval }, index) => ({
+    configs: ranked.map(({ name, interval }, index) => ({
       name,
       rank: index + 1,
-      metrics: scores.means,
+      metrics: scoresOf.get(name)!.means,
       interval,
-      missingFromRun: scores.missingFromRun,
+      missingFromRun: scoresOf.get(name)!.missingFromRun,
     })),
     winner,
     runnerUp,
     ...gap,
     pairs,
     movers,
-    summary: gap.significant
-      ? `${winner} beats ${runnerUp} in ${metric} ${evidence}.`
-      : `We cannot tell whether ${winner} or ${runnerUp} is better in ${metric}: ${winner} leads ${evidence}.`,
+    summary,
     queries: scored.length,
     skippedQueries: skipped,
     settings,
-    perQuery: scored.map(({ id, digest }, at) => ({
-      queryId: id,
-      values: ranked.map((run) => run.values[at]),
-      digest,
-    })),
+    perQuery: perQuery(ranked.map(({ values }) => values)),
   };
 }

@@ -1,10 +1,7 @@
-import { CASE_STATUSES, failsRun, type PromptCase, type RegressionResult, type Side } from "./result.ts";
-import { isMissing, trialsOf } from "./side.ts";
-import { overallText, regressionFailures } from "./verdict.ts";
 import {
   type Block,
   type Cell,
-  heading,
+  figure,
   left,
   list,
   note,
@@ -15,26 +12,41 @@ import {
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
-import { clip, count, decimal, pText, someOf } from "../../base/text.ts";
+import { clip, count, pText, someOf } from "../../base/text.ts";
+import { powerSentence } from "../../scores/power.ts";
+import { CASE_STATUSES, failsRun, type PromptCase, type RegressionResult, type Side } from "./result.ts";
+import { CASE } from "./scores.ts";
+import { isMissing, trialsOf } from "./side.ts";
 import { PROMPT_STATUSES } from "./statuses.ts";
+import { overallText, regressionFailures } from "./verdict.ts";
 
 const REASON_LENGTH = 600;
 
 export function regressionBlocks(regression: RegressionResult): Block[] {
-  const { cases, perCase, overall, judge } = regression;
+  const { cases, baselinePassRate, candidatePassRate, overall, judge } = regression;
+  const unchecked = totalOf(regression, "notInGolden");
+  return [
+    note(regression.summary, regression.verdict === "pass" ? "good" : "bad"),
+    ...table(
+      [left("cases"), right("baseline pass rate"), right("candidate pass rate")],
+      [cases],
+      () => [String(cases), figure(baselinePassRate), figure(candidatePassRate)],
+      { label: "Pass rates" },
+    ),
+    ...unchecked > 0
+      ? [note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")]
+      : [],
+    ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
+    ...overall?.power && !overall.significantDrop ? [note(powerSentence(overall.power, overall.cases!, CASE))] : [],
+    ...judge ? [judgeNote(judge)] : [],
+  ];
+}
+
+export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): Block[] {
   const shown = CASE_STATUSES.flatMap((wanted) => perCase.filter((one) => one.status === wanted).slice(0, SHOWN_ROWS))
     .slice(0, SHOWN_ROWS);
-  const unchecked = totalOf(regression, "notInGolden");
   const reasons = shown.flatMap(({ id, candidate }) => candidate.failures.map((failure) => `${id}: ${failure}`));
   return [
-    heading("Prompts"),
-    ...table(
-      [right("cases"), right("baseline pass rate"), right("candidate pass rate")],
-      [regression],
-      (
-        { baselinePassRate, candidatePassRate },
-      ) => [String(cases), decimal(baselinePassRate), decimal(candidatePassRate)],
-    ),
     ...table(
       ["case", "baseline", "candidate", "outcome", ...judge ? ["judge"] : []].map(left),
       shown,
@@ -48,12 +60,10 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
       { total: cases },
     ),
     ...list(reasons, (reason) => clip(reason, REASON_LENGTH), { limit: 2 * SHOWN_ROWS }),
-    ...unchecked > 0
-      ? [note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")]
-      : [],
-    ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
-    ...judge ? judgeBlocks(judge, shown) : [],
-    note(regression.summary, regression.verdict === "pass" ? "good" : "bad"),
+    ...list(
+      shown.filter((one) => one.judge && one.judge.vote !== "tie"),
+      ({ id, judge }) => clip(`${id}: ${judge!.vote}: ${judge!.reason}`, REASON_LENGTH),
+    ),
   ];
 }
 
@@ -64,25 +74,18 @@ function sideCell(side: Side): Cell {
   return { text: `${passes}/${total}`, tone: side.passed ? "good" : passes === 0 ? "bad" : "warning" };
 }
 
-function judgeBlocks(judge: NonNullable<RegressionResult["judge"]>, shown: readonly PromptCase[]): Block[] {
-  const { model, baseline, candidate, tie, unjudged } = judge;
-  return [
-    note(
-      `Judge ${model}, which does not affect the verdict: candidate ${candidate}, baseline ${baseline}, ` +
-        `tie ${tie}, unjudged ${unjudged}.`,
-    ),
-    ...list(
-      shown.filter((one) => one.judge && one.judge.vote !== "tie"),
-      ({ id, judge }) => clip(`${id}: ${judge!.vote}: ${judge!.reason}`, REASON_LENGTH),
-    ),
-  ];
+function judgeNote({ model, baseline, candidate, tie, unjudged }: NonNullable<RegressionResult["judge"]>): Block {
+  return note(
+    `Judge ${model}, which does not affect the verdict: candidate ${candidate}, baseline ${baseline}, ` +
+      `tie ${tie}, unjudged ${unjudged}.`,
+  );
 }
 
 /** Has a failure exactly when the section fails the run. */
 export function regressionTests(regression: RegressionResult): TestCase[] {
   const { perCase, overall, judgeError, summary } = regression;
   const cut = regression.cases - perCase.length;
-  const failures = regressionFailures(regression).join("; ") || undefined;
+  const failures = regressionFailures(regression).map(({ text }) => text).join("; ") || undefined;
   return [
     ...perCase.map(caseTest),
     ...overall ? [{ name: "whole set", [overall.significantDrop ? "failure" : "output"]: overallText(overall) }] : [],

@@ -24,9 +24,10 @@ export async function evaluatePrompts(job: PromptsJob, context: RunContext): Pro
 
   const checked = await mapGuarded(
     cases,
-    ({ id, input, digest, failuresOf }) => ({
+    ({ id, input, tags, digest, failuresOf }) => ({
       id,
       input,
+      tags,
       digest,
       baseline: checkSide(baseline.get(id), failuresOf),
       candidate: checkSide(candidate.get(id), failuresOf),

@@ -1,13 +1,13 @@
 import * as z from "zod";
+import { InputError } from "../../base/error.ts";
+import { count } from "../../base/text.ts";
+import { isRecord } from "../../base/values.ts";
 import type { RunContext } from "../../input/context.ts";
 import { type Data, readData } from "../../input/data.ts";
-import { InputError } from "../../base/error.ts";
-import { idField, uniqueBy } from "../../input/fields.ts";
+import { idField, tagFields, tagsOf, uniqueBy } from "../../input/fields.ts";
 import type { Source } from "../../input/source.ts";
 import { located, type Problem, validate } from "../../input/validate.ts";
-import { isRecord } from "../../base/values.ts";
 import { remembered } from "../../matching/remembered.ts";
-import { count } from "../../base/text.ts";
 import { digestOfChecks, meaningOf } from "./checks/digest.ts";
 import { type Checker, checkerOf, checkList, compileCheck, type CompiledCheck, oneCheck } from "./checks/list.ts";
 import { casesOfSheet } from "./golden_sheet.ts";
@@ -16,13 +16,16 @@ import { textOf } from "./outputs.ts";
 export interface GoldenCase {
   id: string;
   input?: string;
+  tags?: string[];
   digest: string;
   failuresOf: Checker;
 }
 
-function casesWith<Item>(checks: z.ZodType<Item[]>): z.ZodType<{ id: string; input?: unknown; checks: Item[] }[]> {
+type Written<Item> = { id: string; input?: unknown; checks: Item[] } & Parameters<typeof tagsOf>[0];
+
+function casesWith<Item>(checks: z.ZodType<Item[]>): z.ZodType<Written<Item>[]> {
   const input = z.unknown().optional().describe("What the model was asked. Reports show it, and the judge reads it.");
-  return z.array(z.strictObject({ id: idField, input, checks }))
+  return z.array(z.strictObject({ id: idField, input, checks, ...tagFields }))
     .min(1, "the golden set is empty, so it would check nothing. Add a case.").superRefine(uniqueBy("id"));
 }
 
@@ -44,7 +47,9 @@ export async function readGolden(source: Source, context: RunContext): Promise<G
   const cases: GoldenCase[] = [];
   const problems: Problem[] = [];
   let checkCount = 0;
-  for (const { id, input, checks: written } of outline.safeParse(data.value).data ?? validate(goldenSet, data)) {
+  for (
+    const { id, input, checks: written, ...tagged } of outline.safeParse(data.value).data ?? validate(goldenSet, data)
+  ) {
     const checks: Prepared[] = [];
     for (const [index, check] of written.entries()) {
       try {
@@ -55,7 +60,13 @@ export async function readGolden(source: Source, context: RunContext): Promise<G
         problems.push({ path: [cases.length, "checks", index], message: error.message });
       }
     }
-    cases.push({ id, input: textOf(input), digest: digestOfChecks(checks), failuresOf: checkerOf(checks) });
+    cases.push({
+      id,
+      input: textOf(input),
+      tags: tagsOf(tagged),
+      digest: digestOfChecks(checks),
+      failuresOf: checkerOf(checks),
+    });
     checkCount += checks.length;
   }
   if (problems.length > 0) throw located(data, problems);

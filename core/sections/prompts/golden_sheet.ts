@@ -26,7 +26,7 @@ function unwantedText(cell: string): object {
 /** A spreadsheet's rows as the cases that a JSON golden set would hold. An empty cell is no check. */
 export function casesOfSheet(data: Data): unknown[] {
   const rows = data.value as Record<string, string>[];
-  const columns = Object.keys(rows[0] ?? {}).filter((column) => column !== "id" && column !== "input");
+  const columns = Object.keys(rows[0] ?? {}).filter((column) => !["id", "input", "tags", "category"].includes(column));
   const problems: Problem[] = columns.filter((column) => !COLUMNS.has(column)).map((column) => {
     const prefix = column.startsWith("not_") ? "not_" : "";
     const choices = [...CHECK_TYPES.keys().map((type) => prefix + type), "checks"];
@@ -35,6 +35,8 @@ export function casesOfSheet(data: Data): unknown[] {
   const cases = rows.map((row, index) => ({
     id: row.id.trim(),
     input: row.input.trim() || undefined,
+    tags: row.tags,
+    category: row.category,
     checks: columns.flatMap((column) => {
       // A space around a cell's text cannot be seen, and would quietly defeat a not_contains.
       const cell = row[column].trim();

@@ -1,13 +1,12 @@
 import { mean, NOISE } from "../../stats/basics.ts";
-import { DEFAULT_BOOTSTRAP } from "../../stats/bootstrap.ts";
 import { fisherDrop } from "../../stats/fisher.ts";
 import { holm } from "../../stats/holm.ts";
-import { signFlipTest } from "../../stats/sign_flip.ts";
+import { testDrop } from "../../stats/paired.ts";
 import { failsRun, type PromptCase, type RegressionResult } from "./result.ts";
 import { isMissing, trialsOf } from "./side.ts";
 import { summaryOf } from "./verdict.ts";
 
-export type CheckedCase = Pick<PromptCase, "id" | "input" | "digest" | "baseline" | "candidate">;
+export type CheckedCase = Pick<PromptCase, "id" | "input" | "tags" | "digest" | "baseline" | "candidate">;
 
 const isSignificant = (pValue = 1): boolean => pValue < 0.05 - NOISE;
 const isPaired = ({ baseline, candidate }: CheckedCase): boolean => !isMissing(baseline) && !isMissing(candidate);
@@ -20,8 +19,9 @@ export function compareSides(checked: readonly CheckedCase[], notInGolden: strin
   const drops = adjustedDrops(sampled, "baseline", "candidate");
   const rises = adjustedDrops(sampled, "candidate", "baseline");
   const perCase = checked.map((one): PromptCase => {
-    const { id, input, digest, baseline, candidate } = one, pValue = drops.get(one);
-    return { id, status: statusOf(one, pValue, rises.get(one)), input, digest, baseline, candidate, pValue };
+    const { id, ...sides } = one;
+    const pValue = drops.get(one);
+    return { id, status: statusOf(one, pValue, rises.get(one)), ...sides, pValue };
   });
   const idsOf = (wanted: (one: PromptCase) => boolean): string[] => perCase.filter(wanted).map(({ id }) => id);
   const withStatus = (wanted: PromptCase["status"]): string[] => idsOf(({ status }) => status === wanted);
@@ -65,6 +65,6 @@ function adjustedDrops(cases: readonly CheckedCase[], from: SideName, to: SideNa
 function overallChange(paired: readonly CheckedCase[]): RegressionResult["overall"] {
   // Sorted, so that the order of the cases does not change the sampled p.
   const changes = Float64Array.from(paired, ({ baseline, candidate }) => candidate.passRate - baseline.passRate).sort();
-  const pValue = signFlipTest(changes, { ...DEFAULT_BOOTSTRAP, alternative: "less" });
-  return { change: mean(changes), pValue, significantDrop: isSignificant(pValue) };
+  const { pValue, power } = testDrop(changes, 1);
+  return { change: mean(changes), pValue, significantDrop: isSignificant(pValue), cases: changes.length, power };
 }

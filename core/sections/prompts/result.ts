@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { power } from "../../stats/schema.ts";
 
 const sample = z.object({ output: z.string(), passed: z.boolean(), failures: z.array(z.string()) });
 
@@ -24,6 +25,7 @@ const caseResult = z.object({
    */
   status: z.enum(["regression", "missing", "newFailure", "failing", "flaky", "improvement", "pass"]),
   input: z.string().optional(),
+  tags: z.array(z.string()).optional(),
   /** Changes when the case's checks do. */
   digest: z.string(),
   baseline: side,
@@ -51,7 +53,13 @@ export const regressionResult = z.object({
   /** Outputs that no golden case checks. */
   notInGolden: ids,
   /** With samples: the mean change in pass rate over the cases on both sides, and a one-sided sign-flip test of it. */
-  overall: z.object({ change: z.number(), pValue: z.number(), significantDrop: z.boolean() }).optional(),
+  overall: z.object({
+    change: z.number(),
+    pValue: z.number(),
+    significantDrop: z.boolean(),
+    cases: z.number().optional(),
+    power: power.optional(),
+  }).optional(),
   judge: z.object({
     model: z.string(),
     baseline: z.number(),

@@ -1,5 +1,5 @@
+import type { Tone } from "../../base/verdict.ts";
 import type { PromptCase } from "./result.ts";
-import type { Tone } from "../../base/blocks.ts";
 
 /** How every format, the page too, words a golden case's status. */
 export const PROMPT_STATUSES: Record<PromptCase["status"], { label: string; tone: Tone }> = {

@@ -1,29 +1,38 @@
 import { totalOf } from "../../base/omitted.ts";
 import { count, decimal, percent, pText, someOf } from "../../base/text.ts";
+import { type Reason, reason } from "../../base/verdict.ts";
 import type { RegressionResult } from "./result.ts";
 
 type Counted = Omit<RegressionResult, "summary">;
 
 /** Why the prompt checks fail the run. */
-export function regressionFailures(regression: Counted): string[] {
-  const named = (list: "regressions" | "missingFromCandidate" | "newFailures", noun: string, rest = ""): string[] => {
-    const total = totalOf(regression, list), names = regression[list];
-    return total === 0 ? [] : [`${count(total, noun)}${rest}${names.length ? ` (${someOf(names, total, 3)})` : ""}`];
+export function regressionFailures(regression: Counted): Reason[] {
+  const named = (list: "regressions" | "missingFromCandidate" | "newFailures", noun: string, rest = ""): Reason[] => {
+    const total = totalOf(regression, list);
+    const cases = regression[list];
+    const examples = cases.length > 0 ? ` (${someOf(cases, total, 3)})` : "";
+    return total === 0 ? [] : [reason("failure", count(total, noun) + rest + examples, { cases })];
   };
   return [
     ...named("regressions", "prompt regression"),
     ...named("missingFromCandidate", "prompt case", " missing from the candidate"),
     ...named("newFailures", "prompt case", " failing with no baseline output"),
-    ...regression.overall?.significantDrop ? [overallText(regression.overall)] : [],
+    ...regression.overall?.significantDrop ? [reason("failure", overallText(regression.overall))] : [],
   ];
 }
 
-/** What a reader should know even when the run passes. */
-export function regressionCaveats(regression: RegressionResult): string[] {
-  const failing = totalOf(regression, "failingOnBoth"), flaky = totalOf(regression, "flaky");
+export function regressionReasons(regression: RegressionResult): Reason[] {
+  const caveat = (list: "failingOnBoth" | "flaky", verbs: [string, string], rest: string): Reason[] => {
+    const total = totalOf(regression, list);
+    const text = `${count(total, `prompt case ${verbs[0]}`, `prompt cases ${verbs[1]}`)} ${rest}`;
+    return total === 0 ? [] : [reason("caveat", text, { cases: regression[list] })];
+  };
+  const failures = regressionFailures(regression);
   return [
-    ...failing > 0 ? [`${count(failing, "prompt case fails", "prompt cases fail")} on both sides`] : [],
-    ...flaky > 0 ? [`${count(flaky, "prompt case is", "prompt cases are")} flaky`] : [],
+    ...regression.judgeError ? [reason("problem", regression.judgeError)] : [],
+    ...failures.length > 0 ? failures : [reason("success", "no prompt regression")],
+    ...caveat("failingOnBoth", ["fails", "fail"], "on both sides"),
+    ...caveat("flaky", ["is", "are"], "flaky"),
   ];
 }
 

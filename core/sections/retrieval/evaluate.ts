@@ -1,14 +1,13 @@
-import type { RunContext } from "../../input/context.ts";
 import { allOrProblems } from "../../base/error.ts";
-import type { Source } from "../../input/source.ts";
 import { count } from "../../base/text.ts";
-import { comparisonOf } from "../compare/rank.ts";
-import type { CompareJob, RetrievalJob, Scoring } from "./job.ts";
+import type { RunContext } from "../../input/context.ts";
+import type { Source } from "../../input/source.ts";
+import type { RetrievalJob, Scoring } from "./job.ts";
 import { expandMetrics } from "./measure.ts";
 import { IdList } from "./read/ids.ts";
 import { type Qrels, readQrels } from "./read/qrels.ts";
 import { readRun } from "./read/run.ts";
-import type { ComparisonResult, RetrievalResult } from "./result.ts";
+import type { RetrievalResult } from "./result.ts";
 import { type QuerySet, retrievalOf, type RunScores, scoreRun, selectQueries } from "./score.ts";
 
 /** `alsoMetrics` are computed even if the job does not list them, for gates. */
@@ -21,13 +20,7 @@ export async function evaluateRetrieval(
   return retrievalOf(queries, runs[0]);
 }
 
-export async function evaluateComparison(job: CompareJob, context: RunContext): Promise<ComparisonResult> {
-  const { queries, runs } = await scoreRuns(job, job.configs.map((config) => config.run), [job.metric], context);
-  const named = job.configs.map(({ name }, index) => ({ name, scores: runs[index] }));
-  return comparisonOf(queries, named, job.metric, job.bootstrap);
-}
-
-async function scoreRuns(
+export async function scoreRuns(
   job: Scoring & { qrels: Source },
   sources: readonly Source[],
   alsoMetrics: readonly string[],

@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { type DataField, reporting, uniqueBy } from "../../input/fields.ts";
+import { type DataField, reporting } from "../../input/fields.ts";
 import { LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
-import { bootstrapSettings } from "../../stats/schema.ts";
-import { expandMetrics, parseMeasure } from "./measure.ts";
+import { expandMetrics } from "./measure.ts";
 
 /** A list, or its only item. */
 function oneOrMore<Item extends z.ZodType>(item: Item, limit: number): z.ZodType<z.output<Item>[]> {
@@ -13,7 +12,7 @@ function oneOrMore<Item extends z.ZodType>(item: Item, limit: number): z.ZodType
 const knownMetric = z.string().transform(reporting((name) => (expandMetrics([name]), name)));
 
 /** The settings that decide what a ranking scores. `compare` takes what it does not set from `retrieval`. */
-const scoringFields = {
+export const scoringFields = {
   k: oneOrMore(z.int().min(1).max(LIMITS.cutoff), LIMITS.metrics).optional(),
   metrics: oneOrMore(knownMetric, LIMITS.metrics).optional(),
   level: z.number().positive().optional(),
@@ -28,24 +27,6 @@ export interface RetrievalJob extends Scoring {
   run: Source;
 }
 
-export interface CompareJob extends Scoring {
-  qrels: Source;
-  configs: { name: string; run: Source }[];
-  metric: string;
-  bootstrap: z.output<typeof bootstrapSettings>;
-}
-
 export function retrievalSection(data: DataField): z.ZodType<RetrievalJob> {
   return z.strictObject({ qrels: data, run: data, ...scoringFields });
-}
-
-export function compareSection(data: DataField): z.ZodType<Omit<CompareJob, "qrels"> & { qrels?: Source }> {
-  const name = z.preprocess((value) => typeof value === "number" ? String(value) : value, z.string().min(1));
-  return z.strictObject({
-    qrels: data.optional(),
-    configs: z.array(z.strictObject({ name, run: data })).min(2).max(LIMITS.configs).superRefine(uniqueBy("name")),
-    metric: z.string().transform(reporting((text) => parseMeasure(text).name)).prefault("ndcg@10"),
-    bootstrap: bootstrapSettings.prefault({}),
-    ...scoringFields,
-  });
 }

@@ -1,6 +1,6 @@
 import { InputError, quote } from "../../base/error.ts";
 import { LIMITS } from "../../input/limits.ts";
-import { nearest } from "../../base/suggest.ts";
+import { unknownMetric } from "../../scores/gates/settings.ts";
 import type { Metric } from "./metrics/metric.ts";
 import { METRICS } from "./metrics/table.ts";
 
@@ -18,9 +18,13 @@ export function usageOf({ name, cutoff }: Metric): string {
   return name + { required: "@k", optional: "[@k]", none: "" }[cutoff];
 }
 
-/** `otherNames` are the caller's own metrics, to be suggested too. */
-export function parseMeasure(text: string, otherNames: readonly string[] = []): Measure {
-  const { metric, k } = parseName(text, otherNames);
+/** Whether the text names a retrieval metric, whatever its cutoff. */
+export function isMeasure(text: string): boolean {
+  return METRICS.some(({ name }) => name === text.split("@")[0].trim().toLowerCase());
+}
+
+export function parseMeasure(text: string): Measure {
+  const { metric, k } = parseName(text);
   if (k === undefined && metric.cutoff === "required") {
     throw new InputError(`the metric ${quote(text)} needs a cutoff, as in "${metric.name}@10".`);
   }
@@ -42,16 +46,10 @@ function measureOf(metric: Metric, k: number | undefined): Measure {
   return { name: k === undefined ? metric.name : `${metric.name}@${k}`, metric, k: k ?? Infinity };
 }
 
-function parseName(text: string, otherNames: readonly string[] = []): { metric: Metric; k?: number } {
+function parseName(text: string): { metric: Metric; k?: number } {
   const [, name, cutoff] = /^([^@]*)(?:@(.*))?$/s.exec(text.trim().toLowerCase())!;
   const metric = METRICS.find((candidate) => candidate.name === name);
-  if (!metric) {
-    const near = nearest(name, [...METRICS.map((candidate) => candidate.name), ...otherNames]);
-    const remedy = near
-      ? `Did you mean ${quote(cutoff ? `${near}@${cutoff}` : near)}?`
-      : `Valid choices: ${[...METRICS.map(usageOf), ...otherNames].join(", ")}.`;
-    throw new InputError(`unknown metric ${quote(text)}. ${remedy}`);
-  }
+  if (!metric) throw unknownMetric(text, METRICS.map(usageOf));
   if (cutoff === undefined) return { metric };
   if (metric.cutoff === "none") throw new InputError(`the metric ${quote(text)} takes no cutoff. Use "${name}".`);
   const k = Number(cutoff);

@@ -1,79 +1,79 @@
-import { count, decimal, pText, range, someOf } from "../../base/text.ts";
-import { bootstrapIntervals, DEFAULT_BOOTSTRAP } from "../../stats/bootstrap.ts";
-import { type Pair, testPairs } from "../../stats/paired.ts";
-import { dollars } from "./text.ts";
+import { decimal, dollars, someOf } from "../../base/text.ts";
+import { rankVariants, sizeOf } from "../../scores/ranking.ts";
+import { scaleOf, type ScoreTable } from "../../scores/table.ts";
+import { differences, known } from "../../stats/basics.ts";
+import type { Pair } from "../../stats/schema.ts";
+import { worstGap } from "../../stats/worst_gap.ts";
+import type { SweepGate } from "./gates.ts";
+import type { ModelSummary } from "./model_summary.ts";
+import { sweepMetric } from "./scores.ts";
 
-export interface Verdict {
+/** What a profile's summary calls its `verdict`. */
+export interface Leaderboard {
   metric: "score" | "pass_rate";
   /** The model with the highest mean. */
   leader: string;
-  /** The leader, if it is shown to beat every other model. */
+  /** The leader, if it is shown to beat every other model that has a score. */
   winner: string | null;
-  /** Of the models with a known cost that no other is shown to beat. */
+  /** The cheapest model that costs less than the leader, meets the gates and is shown to be within `margin` of it. */
   cheapest_not_worse: string | null;
+  margin: number;
+  /** That model's cost for a question, and the furthest below the leader that the data allows it to be. */
+  recommendation: { model: string; cost_usd: number; worst_gap: number } | null;
+  /** The models with no score, which are in no pair. */
+  left_out: string[];
   /** Each on the questions scored for both. */
   pairs: (Pair & { questions: number })[];
   summary: string;
 }
 
-export interface Contender {
-  model: string;
-  costUsd: number | null;
-  /** By question. Empty for a model with nothing scored. */
-  values: Map<string, number>;
-}
+/** Null unless two or more models have a score. */
+export function leaderboardOf(
+  table: ScoreTable,
+  models: readonly ModelSummary[],
+  gates: readonly SweepGate[],
+  givenMargin: number | undefined,
+): Leaderboard | null {
+  const metric = table.headline as Leaderboard["metric"];
+  const ranking = rankVariants(table, metric);
+  if (!ranking) return null;
+  const { leader, winner, pairs, ranked: [best, ...others] } = ranking;
+  const scale = scaleOf(sweepMetric(metric));
+  const margin = givenMargin ?? scale / 10;
+  const costs = new Map(models.map(({ model, cost_usd }) => [model, cost_usd ?? NaN]));
 
-/** Takes two or more models, best first. */
-export function verdictOf(metric: Verdict["metric"], ranked: readonly Contender[]): Verdict {
-  const pairs = pairsOf(ranked);
-  const beats = (a: string, b: string): boolean =>
-    pairs.some((pair) =>
-      pair.significant && (pair.delta.mean > 0 ? pair.a === a && pair.b === b : pair.a === b && pair.b === a)
-    );
-  const [{ model: leader }, ...rivals] = ranked;
-  const unbeaten = rivals.find(({ model }) => !beats(leader, model));
-  const rival = (unbeaten ?? rivals[0]).model;
-  const pair = pairs.find(({ a, b }) => a === leader && b === rival);
-  const evidence = pair &&
-    `${decimal(pair.delta.mean)} (${range(pair.delta)}, p ${pText(pair.pValue)}) on ${
-      count(pair.questions, "question")
-    }`;
-  const gap = evidence ? `the gap is ${evidence}.` : "no question is scored for both.";
-  const outcome = !unbeaten
-    ? `${leader} wins in ${metric}: it beats ${rival} by ${evidence}.`
-    : beats(rival, leader)
-    ? `${leader} has the higher mean in ${metric}, but ${rival} beats it where both are scored: ${gap}`
-    : `We cannot tell whether ${leader} or ${rival} is better in ${metric}: ${gap}`;
+  const cheaper = others.filter(({ name }) => costs.get(name)! < costs.get(leader)!)
+    .map(({ name, values }) => ({ name, gaps: known(differences(best.values, values)) }))
+    .filter(({ gaps }) => gaps.length > 0)
+    .map(({ name, gaps }) => ({ model: name, cost_usd: costs.get(name)!, worst_gap: worstGap(gaps, scale) }))
+    .sort((a, b) => a.cost_usd - b.cost_usd);
+  const meetsGates = (model: string): boolean => gates.every((gate) => gate.model !== model || gate.passed);
+  const recommendation = cheaper.find(({ model, worst_gap }) => worst_gap <= margin && meetsGates(model)) ?? null;
 
-  const notWorse = ranked.filter(({ model, values }) =>
-    values.size > 0 && !ranked.some((other) => beats(other.model, model))
-  );
-  const [cheapest] = notWorse.filter(({ costUsd }) => costUsd !== null).sort((a, b) => a.costUsd! - b.costUsd!);
-  const unpriced = notWorse.filter(({ costUsd }) => costUsd === null).map(({ model }) => model);
-  const value = cheapest
-    ? ` Cheapest not shown to be worse: ${cheapest.model}, at ${dollars(cheapest.costUsd)} a question` +
-      (unpriced.length > 0 ? ` (the cost of ${someOf(unpriced)} is unknown).` : ".")
-    : "";
+  const leftOut = table.variants.filter((model) => !ranking.ranked.some(({ name }) => name === model));
+  const within = `within ${margin} of ${leader}`;
+  const sentences = [
+    ranking.summary,
+    recommendation
+      ? `${recommendation.model} is the cheapest model shown to be ${within}: it costs ${
+        dollars(recommendation.cost_usd)
+      } ` +
+        `a question against ${dollars(costs.get(leader)!)}, and is at worst ${
+          decimal(Math.max(0, recommendation.worst_gap))
+        } behind (95%).`
+      : cheaper.length > 0 &&
+        `No cheaper model is shown to be ${within}${gates.length > 0 ? " and meets the gates" : ""}.`,
+    leftOut.length > 0 && `Left out, having no score: ${someOf(leftOut)}.`,
+  ];
   return {
     metric,
     leader,
-    winner: unbeaten ? null : leader,
-    cheapest_not_worse: cheapest?.model ?? null,
-    pairs,
-    summary: outcome + value,
+    winner,
+    cheapest_not_worse: recommendation?.model ?? null,
+    margin,
+    recommendation,
+    left_out: leftOut,
+    pairs: pairs.map((pair) => ({ ...pair, questions: sizeOf(pair) })),
+    summary: sentences.filter(Boolean).join(" "),
   };
-}
-
-function pairsOf(ranked: readonly Contender[]): Verdict["pairs"] {
-  const shared = ranked.flatMap((a, first) =>
-    ranked.slice(first + 1).map((b) => {
-      const both = [...a.values].filter(([qid]) => b.values.has(qid));
-      return { a: a.model, b: b.model, gaps: Float64Array.from(both, ([qid, value]) => value - b.values.get(qid)!) };
-    })
-  ).filter(({ gaps }) => gaps.length > 0);
-  const withIntervals = shared.map((pair) => ({ ...pair, delta: bootstrapIntervals([pair.gaps])[0] }));
-  return testPairs(withIntervals, DEFAULT_BOOTSTRAP).map((pair, index) => ({
-    ...pair,
-    questions: shared[index].gaps.length,
-  }));
 }

@@ -1,6 +1,8 @@
-import { mean, percentile } from "../../stats/basics.ts";
-import { bootstrapIntervals, type Interval } from "../../stats/bootstrap.ts";
+import { averaged, intervalOf, type ScoreTable } from "../../scores/table.ts";
+import { known, mean, percentile } from "../../stats/basics.ts";
+import type { Interval } from "../../stats/bootstrap.ts";
 import type { RowSummary } from "./row_summary.ts";
+import { sweepMetric } from "./scores.ts";
 
 /** One model on one profile. Rows with an `infra_error` are counted, and are in no other figure. */
 export interface ModelSummary {
@@ -30,47 +32,34 @@ export interface ModelSummary {
   categories: { category: string | null; questions: number; score: number | null; pass_rate: number | null }[];
 }
 
-type Measure = (row: RowSummary) => number | boolean | null;
-
-export const MEASURES = {
-  score: (row) => row.score,
-  pass_rate: (row) => row.passed,
-  tool_use_rate: (row) => row.called_any_tool,
-} satisfies Record<string, Measure>;
-
-/** A value for each question that has one. Repeats are averaged first, as they are not independent evidence. */
-export function byQuestion(rows: readonly RowSummary[], measure: Measure): Map<string, number> {
-  const measured = rows.filter((row) => row.status !== "infra_error" && measure(row) !== null);
-  const questions = Map.groupBy(measured, ({ qid }) => qid);
-  return new Map(questions.entries().map(([qid, repeats]) => [qid, mean(repeats.map((row) => Number(measure(row))))]));
-}
-
-export function standingOf(
+export function summariseModel(
   identity: Pick<ModelSummary, "model" | "model_id" | "planned">,
-  dimensionNames: readonly string[],
+  table: ScoreTable,
+  dimensions: readonly string[],
   all: readonly RowSummary[],
 ): ModelSummary {
+  type Read = (row: RowSummary) => number | boolean | null;
   const rows = all.filter(({ status }) => status !== "infra_error");
-  const total = (measure: Measure): number => rows.reduce((sum, row) => sum + Number(measure(row)), 0);
-  const ifAllKnown = (measure: Measure): number | null =>
-    rows.some((row) => measure(row) === null) ? null : meanOf(rows, measure);
-  const judged = rows.filter(({ score }) => score !== null);
-  const [score, ...dimensions] = intervalsOf(judged, [
-    MEASURES.score,
-    ...dimensionNames.map((name): Measure => (row) => row.scores[name]),
-  ]);
+  const total = (read: Read): number => rows.reduce((sum, row) => sum + Number(read(row)), 0);
+  const perQuestion = (members: readonly RowSummary[], read: Read): number | null => {
+    const values = known(averaged([...Map.groupBy(members, ({ qid }) => qid).values()], read));
+    return values.length === 0 ? null : mean(values);
+  };
+  const ifAllKnown = (read: Read): number | null =>
+    rows.some((row) => read(row) === null) ? null : perQuestion(rows, read);
+  const interval = (metric: string): Interval | null => intervalOf(table, identity.model, sweepMetric(metric));
   const latencies = Float64Array.from(rows, (row) => row.latency_s).sort();
   const served = Map.groupBy(rows.filter((row) => row.served_model !== null), (row) => row.served_model!);
   return {
     ...identity,
     answered: rows.length,
-    judged: judged.length,
+    judged: total((row) => row.score !== null),
     model_errors: total((row) => row.status === "model_error"),
     infra_errors: all.length - rows.length,
-    score,
-    dimensions: Object.fromEntries(dimensionNames.map((name, index) => [name, dimensions[index]])),
-    pass_rate: intervalsOf(rows, [MEASURES.pass_rate])[0],
-    tool_use_rate: meanOf(rows, MEASURES.tool_use_rate),
+    score: interval("score"),
+    dimensions: Object.fromEntries(dimensions.map((name) => [name, interval(name)])),
+    pass_rate: interval("pass_rate"),
+    tool_use_rate: perQuestion(rows, (row) => row.called_any_tool),
     tool_errors: total((row) => row.n_tool_errors),
     invalid_calls: total((row) => row.n_invalid_calls),
     hit_iteration_cap: total((row) => row.hit_iteration_cap),
@@ -84,19 +73,8 @@ export function standingOf(
     categories: [...Map.groupBy(rows, (row) => row.category)].map(([category, members]) => ({
       category,
       questions: new Set(members.map(({ qid }) => qid)).size,
-      score: meanOf(members, MEASURES.score),
-      pass_rate: meanOf(members, MEASURES.pass_rate),
+      score: perQuestion(members, (row) => row.score),
+      pass_rate: perQuestion(members, (row) => row.passed),
     })),
   };
-}
-
-function meanOf(rows: readonly RowSummary[], measure: Measure): number | null {
-  const values = [...byQuestion(rows, measure).values()];
-  return values.length === 0 ? null : mean(values);
-}
-
-/** The measures have values for the same rows. */
-function intervalsOf(rows: readonly RowSummary[], measures: readonly Measure[]): (Interval | null)[] {
-  const series = measures.map((measure) => Float64Array.from(byQuestion(rows, measure).values()));
-  return series[0].length === 0 ? series.map(() => null) : bootstrapIntervals(series);
 }

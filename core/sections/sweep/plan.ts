@@ -1,47 +1,56 @@
-import type { Gate } from "../../suite/gates.ts";
+import * as z from "zod";
+
+/** A damaged plan must not make a reader count for ever. */
+export const MOST_TASKS = 10_000_000;
+
+export const position = z.int().min(1).max(MOST_TASKS);
+
+const plannedProfile = z.object({
+  name: z.string(),
+  questions: position,
+  dimensions: z.array(z.string()),
+  /** Whether any question has checks or expected calls. */
+  checked: z.boolean(),
+  prompt_digest: z.string(),
+  questions_digest: z.string(),
+  rubric_digest: z.string(),
+});
+
+/** `index` counts from 1. */
+const shard = z.object({ index: position, count: position });
+
+const selection = z.object({
+  profiles: z.array(z.string()),
+  limit_models: z.number(),
+  limit_questions: z.number(),
+  repeats: z.number(),
+  no_judge: z.boolean(),
+}).partial();
 
 /**
  * What a sweep set out to do. Every row carries it, so that any runs file can be reported on and resumed by itself.
  * The digests tell whether two rows were produced alike.
  */
-export interface Plan {
-  profiles: PlannedProfile[];
-  models: { label: string; id: string; digest: string }[];
-  repeats: number;
+export const planSchema = z.object({
+  profiles: z.array(plannedProfile),
+  models: z.array(z.object({ label: z.string(), id: z.string(), digest: z.string() })),
+  repeats: position,
   /** The judge's model id, or null when answers are not judged. */
-  judge: string | null;
-  gates: Gate[];
-  shard: Shard | null;
+  judge: z.string().nullable(),
+  gates: z.array(z.object({ metric: z.string(), tag: z.string().optional(), threshold: z.number().min(0) })),
+  /** How far below the best a cheaper model may be and still be recommended. Default: a tenth of the scale. */
+  margin: z.number().positive().optional(),
+  shard: shard.nullable(),
   /** The flags that narrowed the config, which a resume inherits. */
-  selection: Selection;
-  run_digest: string;
-  tools_digest: string;
-}
+  selection,
+  run_digest: z.string(),
+  tools_digest: z.string(),
+});
 
-export interface PlannedProfile {
-  name: string;
-  questions: number;
-  dimensions: string[];
-  /** Whether any question has checks or expected calls. */
-  checked: boolean;
-  prompt_digest: string;
-  questions_digest: string;
-  rubric_digest: string;
-}
-
-export interface Shard {
-  /** From 1. */
-  index: number;
-  count: number;
-}
-
-export interface Selection {
-  profiles?: string[];
-  limit_models?: number;
-  limit_questions?: number;
-  repeats?: number;
-  no_judge?: boolean;
-}
+export type Plan = z.infer<typeof planSchema>;
+export type PlannedProfile = z.infer<typeof plannedProfile>;
+export type Shard = z.infer<typeof shard>;
+export type Selection = z.infer<typeof selection>;
 
 /** The positions of a profile's questions in a shard. Questions are dealt out whole, so each shard compares models. */
 export function questionsIn(

@@ -1,81 +1,83 @@
-import type { Outcome } from "../agent/result.ts";
+import * as z from "zod";
 import { mean } from "../../stats/basics.ts";
-import type { Plan } from "./plan.ts";
-
-export const STATUSES = ["ok", "model_error", "infra_error"] as const;
-
-/** `pending`: the judge has yet to answer. `unusable`: it answered twice without valid scores. `off`: it is not asked. */
-export const JUDGINGS = ["done", "pending", "unusable", "off"] as const;
+import type { Outcome } from "../agent/result.ts";
+import { planSchema, position } from "./plan.ts";
 
 export const SCALE = { lowest: 1, highest: 5 } as const;
 
-/** OpenAI's chat form, with the MCP server's own tool names. A tool's content is what the model saw. */
-export type Message =
-  | { role: "system" | "user"; content: string }
-  | { role: "assistant"; content: string; tool_calls?: TranscriptCall[] }
-  | { role: "tool"; tool_call_id: string; name: string; content: string; is_error: boolean };
+const text = z.string();
+const amount = z.number().min(0);
 
-export interface TranscriptCall {
-  id: string;
-  type: "function";
-  function: { name: string; arguments: string };
-}
+const transcriptCall = z.object({ id: text, type: text, function: z.object({ name: text, arguments: text }) });
+
+/** OpenAI's chat form, with the MCP server's own tool names. A tool's content is what the model saw. */
+const message = z.discriminatedUnion("role", [
+  z.object({ role: z.enum(["system", "user"]), content: text }),
+  z.object({ role: z.literal("assistant"), content: text, tool_calls: z.array(transcriptCall).optional() }),
+  z.object({ role: z.literal("tool"), tool_call_id: text, name: text, content: text, is_error: z.boolean() }),
+]);
 
 /** One line of a runs file. Users store these: a change that an older line would not satisfy needs a new version. */
-export interface Row {
-  formatVersion: 1;
-  profile: string;
+export const rowSchema = z.object({
+  formatVersion: z.literal(1),
+  profile: text,
   /** The label. */
-  model: string;
-  model_id: string;
+  model: text,
+  model_id: text,
   /** Who gave the last reply. */
-  served_model: string | null;
-  qid: string;
+  served_model: text.nullable(),
+  qid: text,
   /** From 1. */
-  repeat: number;
-  category: string | null;
-  question: string;
-  expectation: string | null;
-  answer: string | null;
-  status: typeof STATUSES[number];
-  called_any_tool: boolean;
-  n_tool_calls: number;
+  repeat: position,
+  category: text.nullable(),
+  /** Beside the category, which counts as a tag too. */
+  tags: z.array(text).optional(),
+  question: text,
+  expectation: text.nullable(),
+  answer: text.nullable(),
+  status: z.enum(["ok", "model_error", "infra_error"]),
+  called_any_tool: z.boolean(),
+  n_tool_calls: amount,
   /** Calls that failed, including those that named no real tool or had broken arguments. */
-  n_tool_errors: number;
-  n_invalid_calls: number;
-  tools_used: string[];
+  n_tool_errors: amount,
+  n_invalid_calls: amount,
+  tools_used: z.array(text),
   /** Replies from the model. */
-  n_iters: number;
-  hit_iteration_cap: boolean;
+  n_iters: amount,
+  hit_iteration_cap: z.boolean(),
   /** Request fields that the model refused, such as `temperature`. */
-  dropped_params: string[];
-  latency_s: number;
-  in_tokens: number | null;
-  out_tokens: number | null;
-  cost_usd: number | null;
-  judge_cost_usd: number | null;
+  dropped_params: z.array(text),
+  latency_s: amount,
+  in_tokens: amount.nullable(),
+  out_tokens: amount.nullable(),
+  cost_usd: amount.nullable(),
+  judge_cost_usd: amount.nullable(),
   /** The known cost of this task's earlier attempts, which failed. */
-  earlier_cost_usd: number;
-  errors: string[];
-  scores: Record<string, number | null>;
-  judging: typeof JUDGINGS[number];
-  judge_reasons: Record<string, string>;
-  judge_replies: string[];
+  earlier_cost_usd: amount,
+  errors: z.array(text),
+  scores: z.record(text, z.int().min(SCALE.lowest).max(SCALE.highest).nullable()),
+  /** `pending`: the judge has yet to answer. `unusable`: it answered twice without valid scores. `off`: not asked. */
+  judging: z.enum(["done", "pending", "unusable", "off"]),
+  judge_reasons: z.record(text, text),
+  judge_replies: z.array(text),
   /** Present once the judge has replied. */
-  judge_dropped_params?: string[];
+  judge_dropped_params: z.array(text).optional(),
   /** Why the judging is pending or unusable. */
-  judge_error: string | null;
+  judge_error: text.nullable(),
   /** Whether the checks and expected calls all passed. Null when there are none, or after an `infra_error`. */
-  passed: boolean | null;
-  checks: { type: string; passed: boolean; reason?: string }[];
-  expected_calls: Outcome | null;
-  transcript: Message[] | null;
+  passed: z.boolean().nullable(),
+  checks: z.array(z.object({ type: text, passed: z.boolean(), reason: text.optional() })),
+  /** Only what a summary reads is required: early rows have no `matchedIndex` in a missed step. */
+  expected_calls: (z.looseObject({ passed: z.boolean(), summary: text }) as z.ZodType as z.ZodType<Outcome>).nullable(),
+  transcript: z.array(message).nullable(),
   /** The question's position in its profile, from 0. */
-  question_index: number;
-  checks_digest: string;
-  sweep: Plan;
-}
+  question_index: z.int().min(0),
+  checks_digest: text,
+  sweep: planSchema,
+});
 
+export type Row = z.infer<typeof rowSchema>;
+export type Message = z.infer<typeof message>;
 export type TaskId = Pick<Row, "profile" | "model" | "qid" | "repeat">;
 
 export function taskKey({ profile, model, qid, repeat }: TaskId): string {

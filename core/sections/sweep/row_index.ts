@@ -76,7 +76,9 @@ export class RowIndex {
       Object.entries({ ...shared, shard_count: shard?.count }).map(([key, value]) => [key, JSON.stringify(value)]),
     );
     const first = this.#first ??= { plan, settings, name };
-    const differing = Object.keys(settings).filter((key) => settings[key] !== first.settings[key]);
+    const differing = Object.keys({ ...first.settings, ...settings }).filter((key) =>
+      settings[key] !== first.settings[key]
+    );
     if (differing.length > 0) {
       const what = differing.map((key) =>
         key.replace("run_", "run settings_").replace("_digest", "").replace("_", " ")

@@ -1,14 +1,18 @@
 import { clip } from "../../base/text.ts";
+import { tagsOf } from "../../input/fields.ts";
 import type { Plan } from "./plan.ts";
 import { overallScore, type Row, type TaskId } from "./row.ts";
 
 /** What a summary needs of a row. It has none of the long text, so memory does not grow with transcripts. */
-export interface RowSummary
-  extends
-    TaskId,
-    Pick<Row, "served_model" | "category" | "status" | "judging" | "scores" | "passed" | "question_index">,
-    Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
-    Pick<Row, "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
+export interface RowSummary extends
+  TaskId,
+  Pick<
+    Row,
+    "served_model" | "category" | "status" | "judging" | "scores" | "passed" | "question_index" | "checks_digest"
+  >,
+  Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
+  Pick<Row, "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
+  tags: string[] | undefined;
   score: number | null;
   judgeDroppedTemperature: boolean;
   /** Everything known to have been paid for the task, and whether that is all of it. */
@@ -28,6 +32,8 @@ export function summariseRow(row: Row): RowSummary {
     qid: row.qid,
     repeat: row.repeat,
     category: row.category,
+    tags: tagsOf(row),
+    checks_digest: row.checks_digest,
     status: row.status,
     called_any_tool: row.called_any_tool,
     n_tool_calls: row.n_tool_calls,

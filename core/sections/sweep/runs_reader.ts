@@ -1,9 +1,8 @@
-import { readUtf8 } from "../../input/bytes.ts";
 import { InputError } from "../../base/error.ts";
+import { readUtf8 } from "../../input/bytes.ts";
 import { inMebibytes, LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
 import { RowIndex } from "./row_index.ts";
-import { limitGarbage } from "../../../harness/heap.ts";
 
 const PIECE_LENGTH = 64 * 1024;
 
@@ -45,7 +44,6 @@ async function* linesOf(source: Source): AsyncGenerator<{ text: string; line: nu
   for await (const chunk of readUtf8(source)) {
     let from = 0;
     for (let end; (end = chunk.indexOf(0x0a, from)) >= 0; from = end + 1, start = "") {
-      await limitGarbage();
       yield { text: start + decoder.decode(chunk.subarray(from, end)), line: line++, isUnterminated: false };
     }
     start += decoder.decode(chunk.subarray(from), { stream: true });

@@ -1,17 +1,24 @@
 import { count, someOf } from "../../base/text.ts";
+import { isPassing, reason, type Status, type Verdict, verdictOf, verdictSentence } from "../../base/verdict.ts";
+import { allGateReasons } from "../../scores/baseline/describe.ts";
+import { gateReasons } from "../../scores/gates/describe.ts";
+import { gateName } from "../../scores/gates/settings.ts";
+import { type Slice, slicesOf } from "../../scores/slices.ts";
+import type { ScoreTable } from "../../scores/table.ts";
 import { NOISE } from "../../stats/basics.ts";
-import { gateFailure } from "../../suite/verdict.ts";
-import type { Collected } from "./row_index.ts";
-import { inPlanOrder, type RowSummary } from "./row_summary.ts";
 import { applySweepGates, type SweepGate } from "./gates.ts";
+import { type Leaderboard, leaderboardOf } from "./leaderboard.ts";
+import { type ModelSummary, summariseModel } from "./model_summary.ts";
 import { type Plan, questionsIn, type Shard } from "./plan.ts";
 import { isFinished } from "./row.ts";
-import { byQuestion, MEASURES, type ModelSummary, standingOf } from "./model_summary.ts";
-import { type Verdict, verdictOf } from "./leaderboard.ts";
+import type { Collected } from "./row_index.ts";
+import { inPlanOrder, type RowSummary } from "./row_summary.ts";
+import { profileScores } from "./scores.ts";
 import { warningsAbout } from "./warnings.ts";
 
 /** Fewer calls can all fail through the models' own mistakes. */
 const TELLING_CALLS = 10;
+const SHOWN_REASONS = 5;
 
 /** What `scores_*.json` holds and `--format json` prints. Users store it. */
 export interface Summary {
@@ -19,6 +26,7 @@ export interface Summary {
   kind: "sweep";
   /** Complete, with every gate met. */
   passed: boolean;
+  status: Status;
   complete: boolean;
   /** The verdict's reason, in a sentence. */
   reason: string;
@@ -33,6 +41,7 @@ export interface Summary {
   spend: { total_usd: number | null; known_usd: number };
   profiles: ProfileSummary[];
   gates: SweepGate[];
+  slices: Slice[];
 }
 
 export interface ProfileSummary {
@@ -40,29 +49,45 @@ export interface ProfileSummary {
   questions: number;
   dimensions: string[];
   /** What ranks the models. Null when nothing was judged or checked. */
-  metric: Verdict["metric"] | null;
+  metric: Leaderboard["metric"] | null;
   /** Best first. */
   models: ModelSummary[];
-  /** Null with one model or no metric. */
-  verdict: Verdict | null;
+  /** Null unless two or more models have a score. */
+  verdict: Leaderboard | null;
   warnings: string[];
 }
 
-/** Rows answer for the whole sweep, unless `asShard` says that a shard is reporting on its own run. */
-export function summarise({ plan, shards, summaries }: Collected, { asShard = false } = {}): Summary {
+/** What a sweep that has just run knows beyond its rows. Without it, the rows answer for all shards. */
+export interface OwnRun {
+  /** Why it was stopped, if it was. */
+  stopped: string | undefined;
+}
+
+export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRun): Summary {
   const rows = summaries.toSorted(inPlanOrder(plan));
-  const shard = asShard && plan.shard && plan.shard.count > 1 ? plan.shard : null;
+  const shard = ownRun && plan.shard && plan.shard.count > 1 ? plan.shard : null;
   const byProfile = Map.groupBy(rows, ({ profile }) => profile);
-  const profiles: ProfileSummary[] = [], gates: SweepGate[] = [];
+  const profiles: ProfileSummary[] = [];
+  const gates: SweepGate[] = [];
+  const slices: Slice[][] = [];
   plan.profiles.forEach((planned, index) => {
     const questions = questionsIn(plan.profiles, index, shard).length;
     if (questions === 0) return;
     const members = byProfile.get(planned.name) ?? [];
-    const profile = profileSummary(plan, { name: planned.name, questions, dimensions: planned.dimensions }, members);
     // A shard may hold none of the profile's checked questions.
     const checked = planned.checked && (!shard || members.some(({ passed }) => passed !== null));
-    profiles.push(profile);
-    gates.push(...applySweepGates(plan.gates, { ...planned, checked }, profile.models));
+    const table = profileScores(plan, planned, members);
+    const profile = profileSummary(
+      plan,
+      table,
+      { name: planned.name, questions, dimensions: planned.dimensions },
+      members,
+    );
+    const labels = profile.models.map(({ model }) => model);
+    const applied = applySweepGates(plan.gates, { ...planned, checked }, table, members, labels);
+    profiles.push({ ...profile, verdict: leaderboardOf(table, profile.models, applied, plan.margin) });
+    gates.push(...applied);
+    slices.push(slicesOf(table, plan.gates));
   });
 
   const planned = profiles.reduce((sum, { questions }) => sum + questions, 0) * plan.models.length * plan.repeats;
@@ -74,27 +99,24 @@ export function summarise({ plan, shards, summaries }: Collected, { asShard = fa
     awaiting_judge: rows.filter(({ judging }) => judging === "pending").length,
   };
   const complete = tasks.finished === planned && tasks.missing === 0;
-  const about = ({ model, profile }: SweepGate): string => `${model} on ${profile}`;
+  const unapplied = shard ? [] : plan.gates.filter((gate) => !gates.some((one) => gateName(one) === gateName(gate)));
   const problems = complete
     ? [
+      ...ownRun?.stopped ? [ownRun.stopped] : [],
       ...deadTools(rows),
-      ...gates.filter(({ error }) => error).map((gate) => `${about(gate)}: cannot gate ${gate.metric}: ${gate.error}`),
+      ...unapplied.map((gate) => `cannot gate ${gateName(gate)}: no question with that tag has the metric`),
+      ...gateReasons(gates).filter(({ kind }) => kind === "problem").map(({ text }) => text),
     ]
     : [incompleteness(tasks, shard ? [] : missingShards(plan, shards))];
-  const failures = gates.filter(({ passed, error }) => !passed && !error)
-    .map((gate) => `${about(gate)}: ${gateFailure({ ...gate, actual: gate.actual! })}`);
-  const reasons = [...problems, ...failures];
-  const success = `${count(planned, "task")} complete; ${
-    gates.length ? `${count(gates.length, "gate")} met` : "no gate is set"
-  }`;
-  const shown = reasons.length > 5 ? [...reasons.slice(0, 5), `and ${reasons.length - 5} more`] : reasons;
+  const verdict = sweepVerdict({ problems, gates, tasks });
   const known = rows.reduce((sum, { spend }) => sum + spend, 0);
   return {
     formatVersion: 1,
     kind: "sweep",
-    passed: reasons.length === 0,
+    passed: isPassing(verdict.status),
+    status: verdict.status,
     complete,
-    reason: `${shard ? `shard ${shard.index} of ${shard.count} only: ` : ""}${shown.join("; ") || success}.`,
+    reason: `${shard ? `shard ${shard.index} of ${shard.count} only: ` : ""}${verdictSentence(verdict, SHOWN_REASONS)}`,
     problems,
     shard,
     judge: plan.judge,
@@ -103,7 +125,16 @@ export function summarise({ plan, shards, summaries }: Collected, { asShard = fa
     spend: { total_usd: rows.every(({ spendKnown }) => spendKnown) ? known : null, known_usd: known },
     profiles,
     gates,
+    slices: slices.flat(),
   };
+}
+
+export function sweepVerdict({ problems, gates, tasks }: Pick<Summary, "problems" | "gates" | "tasks">): Verdict {
+  return verdictOf([
+    ...problems.map((text) => reason("problem", text)),
+    reason("remark", `${count(tasks.planned, "task")} complete`),
+    ...allGateReasons(gates, undefined).filter(({ kind }) => kind !== "problem"),
+  ]);
 }
 
 function missingShards({ shard }: Plan, present: readonly number[]): string[] {
@@ -135,33 +166,24 @@ function incompleteness(tasks: Summary["tasks"], shards: readonly string[]): str
 
 function profileSummary(
   plan: Plan,
+  table: ScoreTable,
   profile: Pick<ProfileSummary, "name" | "questions" | "dimensions">,
   rows: readonly RowSummary[],
-): ProfileSummary {
+): Omit<ProfileSummary, "verdict"> {
   const byModel = Map.groupBy(rows, ({ model }) => model);
   const rowsOf = (model: string): RowSummary[] => byModel.get(model) ?? [];
   const planned = profile.questions * plan.repeats;
   const models = plan.models.map(({ label, id }) =>
-    standingOf({ model: label, model_id: id, planned }, profile.dimensions, rowsOf(label))
+    summariseModel({ model: label, model_id: id, planned }, table, profile.dimensions, rowsOf(label))
   );
-  const metric = (["score", "pass_rate"] as const).find((name) => models.some((standing) => standing[name])) ?? null;
+  const metric = (["score", "pass_rate"] as const).find((name) => models.some((summary) => summary[name])) ?? null;
   if (metric) {
-    const value = (standing: ModelSummary): number => standing[metric]?.mean ?? -1;
+    const value = (summary: ModelSummary): number => summary[metric]?.mean ?? -1;
     models.sort((a, b) => Math.abs(value(b) - value(a)) > NOISE ? value(b) - value(a) : 0);
   }
-  const verdict = metric && models.length > 1
-    ? verdictOf(
-      metric,
-      models.map(({ model, cost_usd }) => ({
-        model,
-        costUsd: cost_usd,
-        values: byQuestion(rowsOf(model), MEASURES[metric]),
-      })),
-    )
-    : null;
-  const warnings = models.flatMap((standing) => warningsAbout(standing, rowsOf(standing.model), plan.judge));
+  const warnings = models.flatMap((summary) => warningsAbout(summary, rowsOf(summary.model), plan.judge));
   if (rows.some((row) => row.judgeDroppedTemperature)) {
     warnings.push("The judge refused temperature, which was left out.");
   }
-  return { ...profile, metric, models, verdict, warnings };
+  return { ...profile, metric, models, warnings };
 }

@@ -32,7 +32,7 @@ Deno.test("long lists are capped and say how much is left out", () => {
 Deno.test("the terminal gets colour only when asked", () => {
   const document = {
     title: "t",
-    blocks: [...table([left("a")], ["b"], (text) => [text]), { kind: "verdict", passed: false, reason: "r" }],
+    blocks: [...table([left("a")], ["b"], (text) => [text]), { kind: "verdict", status: "fail", reason: "r" }],
   };
   assert.ok(renderTerminal(document, true).includes("\x1b[31mFAIL"));
   assert.ok(!renderTerminal(document, false).includes("\x1b"));

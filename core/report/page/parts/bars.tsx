@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
-import type { Interval } from "../../../stats/bootstrap.ts";
-import type { Tone } from "../../../base/blocks.ts";
+import type { Span } from "../../../base/blocks.ts";
 import { decimal, range, signed } from "../../../base/text.ts";
-
-type Span = Pick<Interval, "low" | "high">;
+import type { Tone } from "../../../base/verdict.ts";
+import type { Interval } from "../../../stats/bootstrap.ts";
 
 interface BarProps {
   value: number;
@@ -47,8 +46,8 @@ export function Gap({ gap, reach, tone }: { gap: Interval; reach: number; tone?:
   );
 }
 
-export function reachOf(gaps: readonly Span[]): number {
-  return 1.1 * gaps.reduce((reach, { low, high }) => Math.max(reach, -low, high), 1e-4);
+export function shareOf(value: number, { scale: [low, high] }: { scale: readonly [number, number] }): number {
+  return (value - low) / (high - low);
 }
 
 /** A figure on a tint that deepens as `share`, from 0 to 1, falls, so that weak spots stand out. */

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Tone } from "../../../base/blocks.ts";
+import type { Tone } from "../../../base/verdict.ts";
 
 export function Badge({ tone, children }: { tone?: Tone; children: ComponentChildren }): VNode {
   return <span class={`badge ${tone ?? ""}`}>{children}</span>;

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Tone } from "../../../base/blocks.ts";
+import type { Tone } from "../../../base/verdict.ts";
 import { Badge, Disclosure } from "./basics.tsx";
 import { Search, Select, usePages } from "./controls.tsx";
 

@@ -1,12 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Tone } from "../../../base/blocks.ts";
-
-export interface Verdict {
-  label: string;
-  tone: Tone;
-  reasons: readonly string[];
-}
+import { STAMPS, type Verdict } from "../../../base/verdict.ts";
+import type { Status } from "../../../base/verdict.ts";
 
 export interface PageSection {
   title: string;
@@ -18,6 +13,8 @@ export interface PageSection {
 interface FrameProps {
   name: string;
   verdict: Verdict;
+  /** In place of the status's own. */
+  stamp?: typeof STAMPS[Status];
   /** Shown with the verdict, before the sections. */
   children?: ComponentChildren;
   sections: readonly (PageSection | undefined)[];
@@ -26,19 +23,19 @@ interface FrameProps {
 const SHOWN_REASONS = 6;
 
 /** Every report's outline: the verdict and its reasons, then the evidence. */
-export function Frame({ name, verdict, children, sections }: FrameProps): VNode {
-  useEffect(() => void (document.title = `${verdict.label}: ${name} · evalsmith`), [name, verdict.label]);
+export function Frame({ name, verdict, stamp = STAMPS[verdict.status], children, sections }: FrameProps): VNode {
+  useEffect(() => void (document.title = `${stamp.label}: ${name} · evalsmith`), [name, stamp.label]);
   const present = sections.filter((section) => section !== undefined);
   const more = verdict.reasons.length - SHOWN_REASONS;
   return (
     <>
       <header>
-        <div class={`verdict ${verdict.tone}`}>
-          <p class="stamp">{verdict.label}</p>
+        <div class={`verdict ${stamp.tone ?? "neutral"}`}>
+          <p class="stamp">{stamp.label}</p>
           <div>
             <h1>{name}</h1>
             <ul class="reasons">
-              {verdict.reasons.slice(0, SHOWN_REASONS).map((reason) => <li key={reason}>{reason}</li>)}
+              {verdict.reasons.slice(0, SHOWN_REASONS).map(({ text }) => <li key={text}>{text}</li>)}
               {more > 0 && <li>… and {more} more.</li>}
             </ul>
           </div>

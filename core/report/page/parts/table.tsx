@@ -5,8 +5,8 @@ import { usePages } from "./controls.tsx";
 export interface Column<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
-  /** Makes the column sortable. */
-  sortBy?(row: Row): number | string;
+  /** Makes the column sortable. Null is unknown, and sorts last. */
+  sortBy?(row: Row): number | string | null;
   /** `figure` aligns right, and `plot` takes the spare width. */
   kind?: "figure" | "plot";
 }
@@ -30,7 +30,10 @@ export function Table<Row>({ label, columns: given, rows, sortedBy, pageSize = 1
     const sortBy = columns.find(({ title }) => title === sort.title)?.sortBy;
     if (!sortBy) return rows;
     return rows.map((row) => ({ row, key: sortBy(row) }))
-      .sort(({ key: a }, { key: b }) => sort.sign * (typeof a === "number" ? a - +b : natural.compare(a, `${b}`)))
+      .sort(({ key: a }, { key: b }) => {
+        if (a === null || b === null) return Number(a === null) - Number(b === null);
+        return sort.sign * (typeof a === "number" ? a - +b : natural.compare(a, `${b}`));
+      })
       .map(({ row }) => row);
   }, [rows, sort]);
   const [page, pager] = usePages(sorted, pageSize);
@@ -68,9 +71,4 @@ export function Table<Row>({ label, columns: given, rows, sortedBy, pageSize = 1
       {pager}
     </>
   );
-}
-
-/** A sortable column of numbers. */
-export function figure<Row>(title: string, value: (row: Row) => number, text: (value: number) => string): Column<Row> {
-  return { title, kind: "figure", sortBy: value, cell: (row) => text(value(row)) };
 }

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
-import { DEFAULT_BOOTSTRAP, type Interval } from "../../../stats/bootstrap.ts";
-import type { GateResult } from "../../../suite/result.ts";
 import { totalOf } from "../../../base/omitted.ts";
 import { decimal, percent } from "../../../base/text.ts";
+import type { GateResult } from "../../../scores/gates/apply.ts";
+import { gateName } from "../../../scores/gates/settings.ts";
+import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
+import { DEFAULT_BOOTSTRAP, type Interval } from "../../../stats/bootstrap.ts";
 import { Bar } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";
 import { slicedIntervals } from "./sliced_bootstrap.ts";
@@ -14,7 +15,7 @@ export function MetricBars({ retrieval, gates }: { retrieval: RetrievalResult; g
   const familyOf = (name: string): string => name.includes("@") ? name.split("@")[0] : "whole ranking";
   const families = Map.groupBy(Object.keys(retrieval.metrics), familyOf);
   const row = (name: string): VNode => {
-    const value = retrieval.metrics[name], gate = gates.find(({ metric }) => metric === name);
+    const value = retrieval.metrics[name], gate = gates.find((one) => gateName(one) === name);
     const tone = gate && (gate.passed ? "good" : "bad");
     return (
       <li key={name}>

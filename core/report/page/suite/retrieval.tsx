@@ -1,13 +1,12 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
-import type { GateResult } from "../../../suite/result.ts";
 import { totalOf } from "../../../base/omitted.ts";
-import { headlineMetric, retrievalBlocks } from "../../../sections/retrieval/describe.ts";
 import { decimal } from "../../../base/text.ts";
+import type { GateResult } from "../../../scores/gates/apply.ts";
+import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
+import { headlineMetric } from "../../../sections/retrieval/scores.ts";
 import { Heat } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";
-import { Notes } from "../parts/blocks.tsx";
 import { Search, Select } from "../parts/controls.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { MetricBars } from "./metric_bars.tsx";
@@ -20,7 +19,6 @@ const METRIC_COLUMNS = 7;
 export function Retrieval({ retrieval, gates }: { retrieval: RetrievalResult; gates: readonly GateResult[] }): VNode {
   return (
     <>
-      <Notes blocks={retrievalBlocks({ ...retrieval, perQuery: [] })} />
       <MetricBars retrieval={retrieval} gates={gates} />
       <Queries retrieval={retrieval} />
     </>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { Tone } from "../../../base/verdict.ts";
 import type { CallRecord, Outcome, ToolCallsResult } from "../../../sections/agent/result.ts";
-import type { Tone } from "../../../base/blocks.ts";
 import { Badge, Disclosure, Note } from "../parts/basics.tsx";
 import { Select, usePages } from "../parts/controls.tsx";
 import { Fields } from "../parts/fields.tsx";

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
+import { count, dollars } from "../../../base/text.ts";
 import { overallScore, type Row, SCALE } from "../../../sections/sweep/row.ts";
-import { dollars } from "../../../sections/sweep/text.ts";
-import { count } from "../../../base/text.ts";
 import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
 import { Trace } from "../suite/trace.tsx";
 import { SCORE, seconds, wholeNumber } from "./measures.ts";

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
-import { mean } from "../../../stats/basics.ts";
+import type { Tone } from "../../../base/verdict.ts";
 import { overallScore, type Row } from "../../../sections/sweep/row.ts";
-import type { Tone } from "../../../base/blocks.ts";
-import { SCORE, shareOf } from "./measures.ts";
+import { mean } from "../../../stats/basics.ts";
+import { shareOf } from "../parts/bars.tsx";
+import { SCORE } from "./measures.ts";
 
 function meanOf(repeats: readonly Row[], value: (row: Row) => number | boolean | null): number | undefined {
   const values = repeats.filter(({ status }) => status !== "infra_error").map(value).filter((one) => one !== null);

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
+import { dollars, someOf } from "../../../base/text.ts";
 import type { ModelSummary } from "../../../sections/sweep/model_summary.ts";
-import { dollars } from "../../../sections/sweep/text.ts";
-import { someOf } from "../../../base/text.ts";
+import { shareOf } from "../parts/bars.tsx";
 import { Card, Note } from "../parts/basics.tsx";
-import { type Measure, shareOf } from "./measures.ts";
+import type { Measure } from "./measures.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 

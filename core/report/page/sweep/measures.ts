@@ -24,10 +24,6 @@ export const PASS_RATE: Measure = {
   text: (value) => percent(Number(value.toFixed(3))),
 };
 
-export function shareOf(value: number, { scale: [low, high] }: Pick<Measure, "scale">): number {
-  return (value - low) / (high - low);
-}
-
 export function seconds(value: number): string {
   return `${value.toFixed(value < 10 ? 2 : 1)} s`;
 }

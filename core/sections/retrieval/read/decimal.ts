@@ -6,8 +6,6 @@ const HEAD_LIMIT = 9e11;
 /** Nine digits and a point: they fit a 32-bit integer. */
 export const SHORT_DECIMAL = 10;
 
-export const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-
 /**
  * Reads the number at `start` into `into[index]`, as the very double that `Number` gives, and returns where it ends.
  * Returns -1 for anything but the usual spellings. Writing to an array spares V8 from boxing millions of results.

@@ -1,8 +1,8 @@
 import { InputError } from "../../../base/error.ts";
+import { DECIMAL } from "../../../base/text.ts";
 import { findHeader, type Header } from "../../../input/header.ts";
 import { LIMITS } from "../../../input/limits.ts";
 import { type Columns, columnsFault, namedColumns } from "./columns.ts";
-import { DECIMAL } from "./decimal.ts";
 import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import type { Layout, RecordLayout } from "./layout.ts";
 import { positionalLayout } from "./positional.ts";

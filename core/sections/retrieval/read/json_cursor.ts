@@ -3,7 +3,11 @@ import { LIMITS } from "../../../input/limits.ts";
 import { tooDeep } from "../../../input/parsed.ts";
 import { COMMA, CR, LF, QUOTE, SPACE, TAB, type Window } from "./window.ts";
 
-export const OPEN_OBJECT = 0x7b, CLOSE_OBJECT = 0x7d, OPEN_LIST = 0x5b, CLOSE_LIST = 0x5d, COLON = 0x3a;
+export const OPEN_OBJECT = 0x7b;
+export const CLOSE_OBJECT = 0x7d;
+export const OPEN_LIST = 0x5b;
+export const CLOSE_LIST = 0x5d;
+export const COLON = 0x3a;
 const BACKSLASH = 0x5c, SLASH = 0x2f;
 
 /** The bytes that numbers and words such as `null` are made of. */

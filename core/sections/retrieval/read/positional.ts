@@ -1,4 +1,4 @@
-import { DECIMAL } from "./decimal.ts";
+import { DECIMAL } from "../../../base/text.ts";
 import type { RecordLayout } from "./layout.ts";
 import type { Purpose } from "./scanner.ts";
 import type { Window } from "./window.ts";

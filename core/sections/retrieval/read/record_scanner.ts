@@ -1,6 +1,5 @@
-import { count as counted } from "../../../base/text.ts";
+import { count as counted, DECIMAL } from "../../../base/text.ts";
 import type { Collector } from "./collector.ts";
-import { DECIMAL } from "./decimal.ts";
 import { JsonRecordSplitter } from "./json_records.ts";
 import type { RecordLayout } from "./layout.ts";
 import type { Rows } from "./rows.ts";

@@ -1,5 +1,6 @@
 import { quote } from "../../../base/error.ts";
-import { DECIMAL, scanDecimal } from "./decimal.ts";
+import { DECIMAL } from "../../../base/text.ts";
+import { scanDecimal } from "./decimal.ts";
 import type { Window } from "./window.ts";
 
 /** What the file is read as. A run is ordered by its scores, or by its ranks or else its file order. */

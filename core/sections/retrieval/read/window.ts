@@ -5,7 +5,12 @@ import { inMebibytes, LIMITS } from "../../../input/limits.ts";
 import type { Source } from "../../../input/source.ts";
 import { grown, SLACK } from "./ids.ts";
 
-export const LF = 0x0a, CR = 0x0d, TAB = 0x09, SPACE = 0x20, QUOTE = 0x22, COMMA = 0x2c;
+export const LF = 0x0a;
+export const CR = 0x0d;
+export const TAB = 0x09;
+export const SPACE = 0x20;
+export const QUOTE = 0x22;
+export const COMMA = 0x2c;
 
 const CAPACITY = 4 * LIMITS.lineBytes;
 const SPARE = 2 + SLACK;

@@ -1,0 +1,66 @@
+export const STATUSES = ["pass", "fail", "incomplete", "ungated"] as const;
+
+export type Status = typeof STATUSES[number];
+
+export interface Reason {
+  /**
+   * A `problem` kept the run from being decided, a `failure` fails it, and a `success` could have failed it. A
+   * `remark` is said only when there is no problem or failure, and a `caveat` always.
+   */
+  kind: "problem" | "failure" | "success" | "remark" | "caveat";
+  /** A clause, with no full stop. */
+  text: string;
+  /** Where the evidence is: a section's key in the result, or a sweep's profile. */
+  section?: string;
+  metric?: string;
+  cases?: readonly string[];
+}
+
+export interface Verdict {
+  status: Status;
+  reasons: Reason[];
+}
+
+export type Tone = "good" | "bad" | "warning";
+
+export const STAMPS: Record<Status, { label: string; tone?: Tone }> = {
+  pass: { label: "PASS", tone: "good" },
+  fail: { label: "FAIL", tone: "bad" },
+  incomplete: { label: "INCOMPLETE", tone: "warning" },
+  ungated: { label: "SCORED" },
+};
+
+export function reason(kind: Reason["kind"], text: string, evidence: Omit<Reason, "kind" | "text"> = {}): Reason {
+  return { kind, text: text.replace(/\.$/, ""), ...evidence };
+}
+
+/** The one rule by which every run is decided. */
+export function verdictOf(all: readonly Reason[]): Verdict {
+  const ofKind = (...kinds: Reason["kind"][]): Reason[] => all.filter(({ kind }) => kinds.includes(kind));
+  const faults = [...ofKind("problem"), ...ofKind("failure")];
+  if (faults.length > 0) {
+    return { status: faults[0].kind === "problem" ? "incomplete" : "fail", reasons: [...faults, ...ofKind("caveat")] };
+  }
+  const status = ofKind("success").length > 0 ? "pass" : "ungated";
+  return { status, reasons: [...ofKind("success", "remark"), ...ofKind("caveat")] };
+}
+
+/** The `passed` of a result, and whether the exit code is 0. */
+export function isPassing(status: Status): boolean {
+  return status === "pass" || status === "ungated";
+}
+
+export function hasFailure({ reasons }: Verdict, section: string): boolean {
+  return reasons.some((one) => one.section === section && (one.kind === "failure" || one.kind === "problem"));
+}
+
+/** The reasons of one kind, as sentences. */
+export function sentencesOf({ reasons }: Verdict, kind: Reason["kind"]): string[] {
+  return reasons.filter((one) => one.kind === kind).map(({ text }) => `${text}.`);
+}
+
+export function verdictSentence({ reasons }: Verdict, limit = Infinity): string {
+  const shown = reasons.slice(0, limit).map(({ text }) => text);
+  if (reasons.length > limit) shown.push(`and ${reasons.length - limit} more`);
+  return `${shown.join("; ")}.`;
+}

@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { InputError, quote } from "../../base/error.ts";
+import { nearest } from "../../base/suggest.ts";
+import { someOf } from "../../base/text.ts";
+import { NOISE } from "../../stats/basics.ts";
+import { casesByTag } from "../slices.ts";
+import { hasTag, meanOver, metricIn, type ScoreTable } from "../table.ts";
+import { type Gate, gateName, type GateTarget } from "./settings.ts";
+
+export const gateResult = z.object({
+  metric: z.string(),
+  tag: z.string().optional(),
+  threshold: z.number(),
+  actual: z.number(),
+  passed: z.boolean(),
+});
+
+export type GateResult = z.infer<typeof gateResult>;
+
+/** A gate on one variant. `actual` is NaN, and the gate not passed, when no case has a value. */
+export function applyGate(gate: Gate, table: ScoreTable, variant: string): GateResult {
+  const { metric, tag, threshold } = gate;
+  const stated = tag === undefined ? table.stated?.(variant, metric) : undefined;
+  const positions = tag === undefined ? undefined : casesByTag(table).get(tag) ?? [];
+  const actual = stated ?? meanOver(table, metric, table.column(variant, metric), positions).value;
+  return { ...gate, actual, passed: actual >= threshold - NOISE };
+}
+
+/** The tables that a gate is about. Throws when there is none, since the gate would check nothing. */
+export function tablesFor(gate: GateTarget, tables: readonly ScoreTable[]): ScoreTable[] {
+  const measuring = tables.filter((table) => !table.takesNoGates && metricIn(table, gate.metric));
+  if (measuring.length === 0) {
+    const trials = /^pass\^(\d+)$/.exec(gate.metric)?.[1];
+    const remedy = trials
+      ? `It needs cases with at least ${trials} trials of every id.`
+      : "Score the data again with that metric.";
+    throw new InputError(`the gate ${quote(gate.metric)} has no value in this result. ${remedy}`);
+  }
+  if (gate.tag === undefined) return measuring;
+  if (measuring.some(({ isCut }) => isCut)) {
+    throw new InputError(
+      `the gate ${quote(gateName(gate))} needs every case, and this result is cut short. Run the suite.`,
+    );
+  }
+  requireTag(gate, measuring.flatMap((table) => [...casesByTag(table).keys()]));
+  return measuring.filter(({ cases }) => cases.some((one) => hasTag(one, gate.tag)));
+}
+
+export function requireTag(gate: GateTarget, tags: readonly string[]): void {
+  if (gate.tag === undefined || tags.includes(gate.tag)) return;
+  const distinct = [...new Set(tags)];
+  const near = nearest(gate.tag, distinct);
+  const others = tags.length > 0
+    ? `The tags are ${someOf(distinct, distinct.length, 20)}.`
+    : "Give the cases tags or a category.";
+  const remedy = near ? `Did you mean ${quote(near)}?` : others;
+  throw new InputError(`the gate ${quote(gateName(gate))} names the unknown tag ${quote(gate.tag)}. ${remedy}`);
+}

@@ -1,0 +1,73 @@
+import { type Block, figure, gapCells, left, right, table } from "../base/blocks.ts";
+import { count, decimal, percent, pText, range } from "../base/text.ts";
+import { known } from "../stats/basics.ts";
+import { DEFAULT_BOOTSTRAP } from "../stats/bootstrap.ts";
+import { comparePaired, type PairedComparison } from "../stats/paired.ts";
+import type { Pair } from "../stats/schema.ts";
+import { POWER_COLUMNS, powerCells, powerSentence } from "./power.ts";
+import { metricIn, scaleOf, type ScoreTable } from "./table.ts";
+
+export interface Ranking extends PairedComparison {
+  /** The variant with the highest mean. */
+  leader: string;
+  /** The leader, if it is shown to beat every other. */
+  winner: string | null;
+  summary: string;
+}
+
+/** Ranks the variants that have a score, and tests each pair. Gives nothing when fewer than two have one. */
+export function rankVariants(table: ScoreTable, metric: string, settings = DEFAULT_BOOTSTRAP): Ranking | undefined {
+  const scored = table.variants.map((name) => ({ name, values: table.column(name, metric) }))
+    .filter(({ values }) => known(values).length > 0);
+  if (scored.length < 2) return undefined;
+  const { ranked, pairs } = comparePaired(scored, settings, scaleOf(metricIn(table, metric)!));
+  const [leader, ...rivals] = ranked.map(({ name }) => name);
+  const against = (rival: string): Pair | undefined => pairs.find(({ a, b }) => a === leader && b === rival);
+  const unbeaten = rivals.find((rival) => !(against(rival)?.significant && against(rival)!.delta.mean > 0));
+  const rival = unbeaten ?? rivals[0];
+  const pair = against(rival);
+  const summary = pair
+    ? pairSentence(pair, metric, table.noun)
+    : `We cannot tell whether ${leader} or ${rival} is better in ${metric}: no ${table.noun[0]} is scored for both.`;
+  const lead = rival === rivals[0] ? "" : `${pairSentence(against(rivals[0])!, metric, table.noun)} `;
+  return { ranked, pairs, leader, winner: unbeaten === undefined ? leader : null, summary: lead + summary };
+}
+
+export function sizeOf({ wins, ties, losses }: Pair): number {
+  return wins + ties + losses;
+}
+
+export function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"]): string {
+  const { a, b, delta, pValue, significant, power } = pair;
+  const evidence = `${decimal(delta.mean)} (${range(delta)}, p ${pText(pValue)}) on ${count(sizeOf(pair), ...noun)}`;
+  if (significant && delta.mean > 0) return `${a} beats ${b} in ${metric} by ${evidence}.`;
+  if (significant) {
+    return `${a} has the higher mean in ${metric}, but ${b} beats it where both are scored: the gap is ${evidence}.`;
+  }
+  const doubt = `We cannot tell whether ${a} or ${b} is better in ${metric}: the gap is ${evidence}.`;
+  return power ? `${doubt} ${powerSentence(power, sizeOf(pair), noun)}` : doubt;
+}
+
+export function pairBlocks(pairs: readonly Pair[], confidence: number, total = pairs.length): Block[] {
+  const gapCell = gapCells(pairs.map(({ delta }) => delta));
+  const isInDoubt = pairs.some(({ significant, power }) => !significant && power);
+  return table(
+    [
+      left("pair"),
+      ...["gap", `${percent(confidence)} interval`, "p (Holm)", "wins/ties/losses"].map(right),
+      left("verdict"),
+      ...isInDoubt ? POWER_COLUMNS : [],
+    ],
+    pairs,
+    (pair) => [
+      `${pair.a} vs ${pair.b}`,
+      gapCell(pair.delta),
+      range(pair.delta),
+      figure(pair.pValue, pText),
+      `${pair.wins}/${pair.ties}/${pair.losses}`,
+      pair.significant ? { text: "significant", tone: "good" } : { text: "cannot tell", tone: "warning" },
+      ...isInDoubt ? powerCells(pair.significant ? undefined : pair.power) : [],
+    ],
+    { label: "Pairs", total },
+  );
+}

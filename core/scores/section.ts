@@ -1,0 +1,46 @@
+import type * as z from "zod";
+import type { Block } from "../base/blocks.ts";
+import type { Room } from "../base/cut.ts";
+import type { TestCase } from "../base/report.ts";
+import type { Reason } from "../base/verdict.ts";
+import type { RunContext } from "../input/context.ts";
+import type { DataField } from "../input/fields.ts";
+import type { Agreement } from "./agreement.ts";
+import type { GateTarget } from "./gates/settings.ts";
+import type { ScoreTable } from "./table.ts";
+
+/** All that the suite, the reports, the action and the MCP server know about one kind of evaluation. */
+export interface Section<Job = unknown, Result = unknown, Key = string, ResultKey = string> {
+  /** In a suite file, and in its result. */
+  key: Key;
+  resultKey: ResultKey;
+  title: string;
+  /** Shown by editors. */
+  summary: string;
+
+  schema(data: DataField): z.ZodType<Job>;
+  /** Fills in what the job takes from the suite's other sections. May throw `InputError`. */
+  inherit?(job: Job, jobs: Record<string, unknown>): Job;
+  /** Imports its code when called. That file is named evaluate.ts, which keeps it out of the page's script. */
+  evaluate(job: Job, context: RunContext, gatedMetrics: readonly string[]): Promise<Result>;
+  resultSchema: z.ZodType<Result>;
+
+  /** What can be gated, as help lists it. */
+  gateMetrics: readonly string[];
+  /** The usual spelling of one of those metrics, or `undefined` for any other text. */
+  gateMetric(text: string): string | undefined;
+  scores(result: Result): Omit<ScoreTable, "name">;
+  /** How the section passes or fails by itself, given the gates that were applied. None, if only gates can fail it. */
+  reasons(result: Result, gates: readonly GateTarget[]): Reason[];
+
+  /** Drawn by the terminal, Markdown and the page alike. */
+  describe(result: Result): Block[];
+  /** The page leaves these out where it has its own view of every case. */
+  worstCases(result: Result): Block[];
+  tests(result: Result, gates: readonly GateTarget[]): TestCase[];
+
+  /** Shortens lists and texts for an MCP client. No count, mean or verdict changes. */
+  cut(result: Result, room: Room): Result;
+  /** For each field of a result that a client has sent back, whether it agrees with the rest. */
+  agreement(result: Result): Agreement;
+}

@@ -1,0 +1,97 @@
+import { known, mean } from "../stats/basics.ts";
+import { bootstrapIntervals, type Interval } from "../stats/bootstrap.ts";
+import { correctedWilson } from "../stats/wilson.ts";
+
+export interface MetricInfo {
+  name: string;
+  range: readonly [low: number, high: number];
+  /** The share of repeats that pass. A case passes when it is 1. */
+  isPassRate?: boolean;
+  /** Shown for each tag. */
+  isMain?: boolean;
+  /** Means count each repeat, and not each case, once. */
+  isPooled?: boolean;
+}
+
+export interface ScoredCase {
+  id: string;
+  /** Of what the case was judged against. */
+  digest: string;
+  tags?: readonly string[];
+  /** Needed for pooled metrics only. */
+  repeats?: number;
+}
+
+/** Cases x variants x repeats: what every evaluator gives, and all that gates, slices and comparisons read. */
+export interface ScoreTable {
+  /** A section's key in the result, or a sweep's profile. */
+  name: string;
+  /** What a case is called. */
+  noun: readonly [singular: string, plural: string];
+  metrics: MetricInfo[];
+  /** The metric that cases are ranked by. */
+  headline: string;
+  cases: ScoredCase[];
+  /** Runs or models. */
+  variants: string[];
+  /** One value for each case, with repeats averaged, and NaN where there is none. */
+  column(variant: string, metric: string): Float64Array;
+  /** The mean that the result states for all cases, which holds even when `cases` is cut short. */
+  stated?(variant: string, metric: string): number | undefined;
+  /** Cases were left out, as in an MCP tool's reply. */
+  isCut?: boolean;
+  /** The variants are alternatives, so there is no one value to gate. */
+  takesNoGates?: boolean;
+  /** Two tables are comparable only when these are the same. */
+  settings: object;
+}
+
+export const UNIT_RANGE = [0, 1] as const;
+
+export function metricIn({ metrics }: ScoreTable, name: string): MetricInfo | undefined {
+  return metrics.find((metric) => metric.name === name);
+}
+
+export function scaleOf({ range: [low, high] }: Pick<MetricInfo, "range">): number {
+  return high - low;
+}
+
+/** A column from each case's repeats. A repeat with no value is left out of its case's mean. */
+export function averaged<Repeat>(
+  cases: readonly (readonly Repeat[])[],
+  valueOf: (repeat: Repeat) => number | boolean | null,
+): Float64Array {
+  return Float64Array.from(cases, (repeats) => mean(repeats.map(valueOf).filter((one) => one !== null).map(Number)));
+}
+
+/** The mean over the cases at `positions`, by default all, and how many have a value. The mean of none is NaN. */
+export function meanOver(
+  table: ScoreTable,
+  metric: string,
+  values: Float64Array,
+  positions: Iterable<number> = values.keys(),
+): { count: number; value: number } {
+  const { isPooled } = metricIn(table, metric)!;
+  let count = 0;
+  let sum = 0;
+  let weights = 0;
+  for (const position of positions) {
+    if (Number.isNaN(values[position])) continue;
+    const weight = isPooled ? table.cases[position].repeats! : 1;
+    count++;
+    sum += weight * values[position];
+    weights += weight;
+  }
+  return { count, value: sum / weights };
+}
+
+export function hasTag({ tags }: Pick<ScoredCase, "tags">, tag: string | undefined): boolean {
+  return tag === undefined || Boolean(tags?.includes(tag));
+}
+
+/** A metric's 95% interval over the cases that have a value, or null when none has. */
+export function intervalOf(table: ScoreTable, variant: string, metric: MetricInfo): Interval | null {
+  const values = known(table.column(variant, metric.name));
+  if (values.length === 0) return null;
+  return metric.isPassRate ? correctedWilson(values) : bootstrapIntervals([values])[0];
+}

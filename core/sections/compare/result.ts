@@ -1,0 +1,28 @@
+import * as z from "zod";
+import { interval, pair } from "../../stats/schema.ts";
+import { judgedSet, metricValues, queryFields } from "../retrieval/result.ts";
+
+export const comparisonResult = z.object({
+  metric: z.string(),
+  bootstrap: z.object({ samples: z.number(), seed: z.number(), confidence: z.number() }),
+  configs: z.array(z.object({
+    name: z.string(),
+    rank: z.number(),
+    metrics: metricValues,
+    interval,
+    missingFromRun: z.array(z.string()),
+    omitted: judgedSet.omitted,
+  })),
+  winner: z.string(),
+  runnerUp: z.string(),
+  ...pair.omit({ a: true, b: true }).shape,
+  pairs: z.array(pair),
+  /** The queries on which winner and runner-up differ most. */
+  movers: z.array(z.object({ queryId: z.string(), winner: z.number(), runnerUp: z.number(), delta: z.number() })),
+  summary: z.string(),
+  ...judgedSet,
+  /** `values` holds the compared metric for each of `configs`, in their order. */
+  perQuery: z.array(z.object({ queryId: z.string(), values: z.array(z.number()), ...queryFields })),
+});
+
+export type ComparisonResult = z.infer<typeof comparisonResult>;

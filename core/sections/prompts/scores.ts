@@ -1,0 +1,20 @@
+import { type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import type { RegressionResult } from "./result.ts";
+
+export const PROMPT_METRIC = "prompt_pass_rate";
+export const CASE = ["case", "cases"] as const;
+
+/** The candidate's side, which is what gates and a stored baseline are about. */
+export function regressionScores({ perCase, candidatePassRate, omitted }: RegressionResult): Omit<ScoreTable, "name"> {
+  return {
+    noun: CASE,
+    metrics: [{ name: PROMPT_METRIC, range: UNIT_RANGE, isPassRate: true, isMain: true }],
+    headline: PROMPT_METRIC,
+    cases: perCase,
+    variants: ["candidate"],
+    column: () => Float64Array.from(perCase, ({ candidate }) => candidate.passRate),
+    stated: () => candidatePassRate,
+    isCut: Boolean(omitted?.perCase),
+    settings: {},
+  };
+}

@@ -1,0 +1,36 @@
+import { type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import type { RetrievalResult } from "./result.ts";
+
+export const QUERY = ["query", "queries"] as const;
+
+/** The metric that queries are ranked by: the deepest nDCG, or else the first. */
+export function headlineMetric({ metrics }: Pick<RetrievalResult, "metrics">): string {
+  return deepest(metrics, "ndcg") ?? Object.keys(metrics)[0];
+}
+
+export function cutoffOf(name: string): number {
+  return Number(name.split("@")[1]);
+}
+
+function deepest(metrics: RetrievalResult["metrics"], family: string): string | undefined {
+  return Object.keys(metrics).filter((name) => name.startsWith(`${family}@`)).sort((a, b) =>
+    cutoffOf(b) - cutoffOf(a)
+  )[0];
+}
+
+export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name"> {
+  const { metrics, perQuery, settings, omitted } = result;
+  const headline = headlineMetric(result);
+  const main = [headline, deepest(metrics, "recall"), "mrr"];
+  return {
+    noun: QUERY,
+    metrics: Object.keys(metrics).map((name) => ({ name, range: UNIT_RANGE, isMain: main.includes(name) })),
+    headline,
+    cases: perQuery.map(({ queryId, digest, tags }) => ({ id: queryId, digest, tags })),
+    variants: ["run"],
+    column: (_, metric) => Float64Array.from(perQuery, (query) => query.metrics[metric]),
+    stated: (_, metric) => metrics[metric],
+    isCut: Boolean(omitted?.perQuery),
+    settings,
+  };
+}

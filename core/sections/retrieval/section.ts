@@ -1,0 +1,29 @@
+import type { Section } from "../../scores/section.ts";
+import { retrievalAgreement } from "./agreement.ts";
+import { cutRetrieval } from "./cut.ts";
+import { retrievalBlocks, retrievalTests, weakestQueries } from "./describe.ts";
+import { type RetrievalJob, retrievalSection } from "./job.ts";
+import { isMeasure, parseMeasure, usageOf } from "./measure.ts";
+import { METRICS } from "./metrics/table.ts";
+import { type RetrievalResult, retrievalResult } from "./result.ts";
+import { retrievalScores } from "./scores.ts";
+
+export const retrieval: Section<RetrievalJob, RetrievalResult, "retrieval", "retrieval"> = {
+  key: "retrieval",
+  resultKey: "retrieval",
+  title: "Retrieval",
+  summary: "Scores one run against relevance judgments.",
+  schema: retrievalSection,
+  evaluate: async (job, context, gated) => (await import("./evaluate.ts")).evaluateRetrieval(job, gated, context),
+  resultSchema: retrievalResult,
+  gateMetrics: METRICS.map(usageOf),
+  gateMetric: (text) => isMeasure(text) ? parseMeasure(text).name : undefined,
+  scores: retrievalScores,
+  // Only a gate can fail a run.
+  reasons: () => [],
+  describe: retrievalBlocks,
+  worstCases: weakestQueries,
+  tests: retrievalTests,
+  cut: cutRetrieval,
+  agreement: retrievalAgreement,
+};
