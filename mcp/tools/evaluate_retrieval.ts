@@ -16,7 +16,7 @@ export const evaluateRetrieval: Tool = {
     "and `omitted` counts the rest; the means always cover every query.",
   input: z.strictObject({
     ...dataArguments(DATA),
-    ...optionArguments(retrievalSection, Object.keys(DATA), SCORING_OPTIONS),
+    ...optionArguments(retrievalSection, [...Object.keys(DATA), "baselineRun"], SCORING_OPTIONS),
   }),
   output: retrievalResult,
   run(args, root) {

@@ -28,7 +28,7 @@ export function compareSection(data: DataField): z.ZodType<CompareJob> {
 
 /** A comparison takes what it does not set from the retrieval section. */
 export function withInherited(job: CompareJob, { retrieval }: { retrieval?: RetrievalJob }): CompareJob {
-  const { run: _run, ...inherited } = { ...retrieval };
+  const { run: _run, baselineRun: _baselineRun, ...inherited } = { ...retrieval };
   const complete = { ...inherited, ...job };
   if (!complete.qrels) throw new InputError("qrels is missing. Add it here or in a retrieval section.");
   return complete;

@@ -25,8 +25,14 @@ export type Scoring = z.output<z.ZodObject<typeof scoringFields>>;
 export interface RetrievalJob extends Scoring {
   qrels: Source;
   run: Source;
+  baselineRun?: Source;
 }
 
 export function retrievalSection(data: DataField): z.ZodType<RetrievalJob> {
-  return z.strictObject({ qrels: data, run: data, ...scoringFields });
+  return z.strictObject({
+    qrels: data,
+    run: data,
+    baselineRun: data.optional().describe("Main's run, scored on these labels as the baseline."),
+    ...scoringFields,
+  });
 }
