@@ -21,6 +21,8 @@ inputs:
     default: "true"
   baseline:
     description: A stored JSON result to compare with, or "none" for a first run.
+  baseline-run:
+    description: Main's retrieval run. It is scored on today's labels, and is the baseline of the retrieval section.
   fail-on-drop:
     description: One metric or metric=tolerance per line. Each fails the step when it drops from the baseline.
   version:
@@ -79,6 +81,7 @@ runs:
         INPUT_HTML_REPORT: ${{ inputs.html-report }}
         INPUT_UPLOAD_SUMMARY: ${{ inputs.upload-summary }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_BASELINE_RUN: ${{ inputs.baseline-run }}
         INPUT_FAIL_ON_DROP: ${{ inputs.fail-on-drop }}
         INPUT_VERSION: ${{ inputs.version }}
         INPUT_BASE_URL: ${{ inputs.base-url }}

@@ -2,10 +2,11 @@ import { type Command, Option } from "commander";
 import { extname } from "node:path";
 import { allOrProblems, InputError } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
+import { isPassing } from "../core/base/verdict.ts";
 import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { writeAtomically } from "../core/report/write.ts";
 import { repeated } from "./command.ts";
-import { print, wantsColour } from "./terminal.ts";
+import { print, printNotice, wantsColour } from "./terminal.ts";
 
 export interface OutputFlags {
   format: FormatName;
@@ -36,19 +37,36 @@ export function planOutput({ format, report = [], reportFormat }: OutputFlags): 
   return { format, reports: report.map((path) => ({ path, format: reportFormat ?? formatOfFile(path) })) };
 }
 
-/** Writes the reports, but over none of `inputs`, and prints the result. One that fails does not stop the others. */
-export async function emit(report: Report, { format, reports }: Output, inputs: readonly string[]): Promise<void> {
+/**
+ * Writes the reports and prints the result. One that fails does not stop the others. No report replaces one of
+ * `inputs`, and only a passing run's JSON replaces `baseline`. Gives the paths that were written.
+ */
+export async function emit(
+  report: Report,
+  { format, reports }: Output,
+  inputs: readonly string[],
+  baseline?: string,
+): Promise<string[]> {
+  const written: string[] = [];
   await allOrProblems([
     ...reports.map(({ path, format }) => async () => {
-      if (isAmong(path, inputs)) {
+      const isBaseline = baseline !== undefined && baseline !== "none" && isAmong(path, [baseline]);
+      if (isAmong(path, inputs) || (isBaseline && format !== "json")) {
         throw new InputError(`${path}: this run read that file. Give the report another name.`);
       }
+      // Otherwise a retry would compare the regression with itself, and pass.
+      if (isBaseline && !isPassing(report.verdict.status)) {
+        printNotice(`${path} is kept as it was: only a passing run replaces its baseline.`);
+        return;
+      }
       await writeAtomically(path, renderInPieces(report, format));
+      written.push(path);
     }),
     async () => {
       for await (const piece of renderInPieces(report, format, wantsColour())) print(piece);
     },
   ]);
+  return written;
 }
 
 function formatOfFile(path: string): FormatName {

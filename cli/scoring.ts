@@ -4,7 +4,7 @@ import { parseSetting } from "../core/scores/gates/settings.ts";
 import { suiteReport } from "../core/suite/report.ts";
 import type { Result } from "../core/suite/result.ts";
 import { runSuite } from "../core/suite/run.ts";
-import { type Suite, withGates } from "../core/suite/suite.ts";
+import { type Suite, withBaselineRun, withGates } from "../core/suite/suite.ts";
 import { repeated } from "./command.ts";
 import { type ExitCode, exitCodeOf } from "./exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "./output.ts";
@@ -13,6 +13,7 @@ import { readProgress } from "./terminal.ts";
 export interface GateFlags {
   failUnder?: string[];
   baseline?: string;
+  baselineRun?: string;
   failOnDrop?: string[];
 }
 
@@ -24,6 +25,7 @@ export function defineScoringFlags(command: Command): Command {
     command
       .option("--fail-under <metric[:tag]=value>", "fail when the metric is below the value; repeatable", repeated)
       .option("--baseline <result.json>", 'compare with a stored result, or "none" for a first run')
+      .option("--baseline-run <file>", "compare with main's retrieval run, scored on today's labels")
       .option(
         "--fail-on-drop <metric[:tag][=tolerance]>",
         "fail when the metric drops from the baseline; repeatable",
@@ -36,16 +38,17 @@ export async function scoreAndReport(suite: Suite, flags: ScoringFlags): Promise
   const output = planOutput(flags);
   const { result, inputs } = await score(suite, flags);
   const report = suiteReport(result);
-  await emit(report, output, inputs);
+  await emit(report, output, inputs, flags.baseline);
   return exitCodeOf(report.verdict);
 }
 
-/** Also gives the files that were read, bar the baseline, which a result may replace. */
+/** Also gives the files that were read, bar the baseline, which a passing result may replace. */
 export async function score(suite: Suite, flags: GateFlags): Promise<{ result: Result; inputs: string[] }> {
-  const { failUnder = [], failOnDrop = [], baseline } = flags;
+  const { failUnder = [], failOnDrop = [], baseline, baselineRun } = flags;
   const inputs = new Set(suite.source ? [suite.source.name] : []);
+  const gated = withGates(suite, failUnder.map(parseSetting), failOnDrop.map(parseSetting));
   const result = await runSuite({
-    ...withGates(suite, failUnder.map(parseSetting), failOnDrop.map(parseSetting)),
+    ...withBaselineRun(gated, baselineRun === undefined ? undefined : pathSource(baselineRun)),
     baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
   }, { onProgress: readProgress(), onRead: (name) => inputs.add(name) });
   return { result, inputs: [...inputs] };

@@ -3,6 +3,10 @@ export const MCP_LIMITS = {
   /** One HTTP body, or one line of stdin. */
   messageBytes: 8 * 1024 * 1024,
   bodySeconds: 30,
+  /** Once the server is asked to stop, how long it waits for a client to finish sending, or to hang up. */
+  stopGraceSeconds: 1,
+  /** Between progress notifications, for a client that asks for them. */
+  progressSeconds: 1,
   /** Running and waiting together. */
   callsInFlight: 128,
   workers: 8,

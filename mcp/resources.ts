@@ -16,7 +16,7 @@ const EXAMPLES: Record<string, readonly [path: string, description: string]> = {
   "prompts-baseline": ["prompts/baseline.json", "The current prompt's output for each case."],
   "prompts-candidate": ["prompts/candidate.json", "A new prompt's outputs, with no regression."],
   "prompts-candidate-regressed": ["prompts/candidate-regressed.json", "A new prompt's outputs, with regressions."],
-  "suite": ["evalsmith.yaml", "The example suite, which run_suite runs when it is given no config."],
+  "suite": ["evalsmith.yaml", "The example suite, which run_suite runs when the root has no evalsmith.yaml."],
 };
 
 export const exampleUri = (name: string): string => `evalsmith://examples/${name}`;

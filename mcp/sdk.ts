@@ -10,6 +10,7 @@ export type {
   ReadResourceResult,
   Resource,
   ResourceTemplate,
+  ServerNotification,
   Tool as ListedTool,
 } from "@modelcontextprotocol/sdk/types";
 // @ts-types="@modelcontextprotocol/sdk/types"

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import { InputError } from "../core/base/error.ts";
 import { parseJson } from "../core/input/json.ts";
 import { VERSION } from "../core/base/version.ts";
+import { reportProgress } from "./progress.ts";
 import { getPrompt, PROMPT_LIST } from "./prompts.ts";
 import { readResource, RESOURCE_LIST, RESOURCE_TEMPLATE } from "./resources.ts";
 import {
@@ -35,7 +36,7 @@ const OPTIONS: ConstructorParameters<typeof Server>[1] = {
   capabilities: { tools: {}, resources: {}, prompts: {} },
   instructions: "Tells whether a change to a retriever, prompt or agent made things better or worse. " +
     "Name files with the ...Path arguments rather than pasting them. " +
-    "If the project has an evalsmith.yaml, run_suite with that config checks everything in one call. " +
+    "If the project has an evalsmith.yaml, run_suite checks everything in one call. " +
     "The evalsmith://examples resources show each input format.",
   // Only elicitation uses this. The default builds an Ajv instance, which would be most of the cost of a request.
   jsonSchemaValidator: {
@@ -50,10 +51,11 @@ export function createServer({ pool, log }: Service): Server {
   const server = new Server({ name: "evalsmith", version: VERSION }, OPTIONS);
   server.onerror = (error) => log.debug({ reason: error.message }, "protocol error");
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const { name } = withCode(ErrorCode.InvalidParams, () => toolNamed(params.name));
     log.debug({ tool: name }, "called");
     const started = performance.now();
+    using _progress = reportProgress(name, params._meta?.progressToken, sendNotification);
     const answer = await pool.call(name, argumentsLine(params.arguments ?? {}), signal);
     const entry = { tool: name, ms: Math.round(performance.now() - started), isError: answer.isError };
     if (answer.text.startsWith("InternalError") && !signal.aborted) log.warn(entry, answer.text);

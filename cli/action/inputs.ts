@@ -40,7 +40,12 @@ export function readInputs(environment: Environment): Inputs {
   if (htmlReport) output.reports.push({ path: htmlReport, format: "html" });
   return {
     config: text("config") ?? "evalsmith.yaml",
-    gates: { failUnder: lines("fail-under"), failOnDrop: lines("fail-on-drop"), baseline: text("baseline") },
+    gates: {
+      failUnder: lines("fail-under"),
+      failOnDrop: lines("fail-on-drop"),
+      baseline: text("baseline"),
+      baselineRun: text("baseline-run"),
+    },
     reportFile,
     htmlReport,
     output,

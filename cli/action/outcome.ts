@@ -1,6 +1,6 @@
 import type { Report } from "../../core/base/report.ts";
 import type { Block, Document } from "../../core/base/blocks.ts";
-import { isPassing } from "../../core/base/verdict.ts";
+import { isPassing, verdictSentence } from "../../core/base/verdict.ts";
 import { gateName } from "../../core/scores/gates/settings.ts";
 import type { Result } from "../../core/suite/result.ts";
 
@@ -37,10 +37,12 @@ export function outputsOf({ result, written, problems }: Outcome): Record<string
 export function summaryOf({ report, problems }: Outcome): Document {
   const { title, blocks } = report?.document() ?? { title: "evalsmith", blocks: [] };
   if (problems.length === 0) return { title, blocks };
+  const verdict = report?.verdict;
+  const reason = verdict?.status === "incomplete" ? verdictSentence(verdict) : "the run could not be completed.";
   const errors: Block[] = [
     { kind: "heading", text: "Errors" },
     { kind: "list", items: [...problems] },
-    { kind: "verdict", status: "incomplete", reason: "the run could not be completed." },
+    { kind: "verdict", status: "incomplete", reason },
   ];
   return { title, blocks: [...blocks.filter((block) => block.kind !== "verdict"), ...errors] };
 }

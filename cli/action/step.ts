@@ -21,8 +21,11 @@ export async function runStep(environment: Environment): Promise<ExitCode> {
       const scored = await score(await loadSuite(pathSource(inputs.config)), inputs.gates);
       outcome.result = scored.result;
       outcome.report = suiteReport(scored.result);
-      await emit(outcome.report, inputs.output, scored.inputs);
-      outcome.written = inputs;
+      const paths = await emit(outcome.report, inputs.output, scored.inputs, inputs.gates.baseline);
+      outcome.written = {
+        reportFile: paths.find((path) => path === inputs.reportFile),
+        htmlReport: paths.find((path) => path === inputs.htmlReport),
+      };
       return exitCodeOf(outcome.report.verdict);
     } catch (error) {
       outcome.problems = error instanceof InputError
@@ -35,11 +38,8 @@ export async function runStep(environment: Environment): Promise<ExitCode> {
 
   const failures = outcome.report?.verdict.reasons.filter(({ kind }) => kind === "failure") ?? [];
   // The runner shows only the first ten, so errors lead.
-  print(
-    [...outcome.problems, ...failures.map(({ text }) => text)].map(annotation).join(
-      "",
-    ),
-  );
+  const messages = [...outcome.problems, ...failures.map(({ text }) => text)];
+  print(messages.map(annotation).join(""));
   if (uploadSummary) append(environment.GITHUB_STEP_SUMMARY, summaryMarkdown(summaryOf(outcome)));
   append(environment.GITHUB_OUTPUT, outputLines(outputsOf(outcome)));
   return exitCode;

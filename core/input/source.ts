@@ -55,7 +55,7 @@ export function relativeTo(parent: Source, written: string): Source {
 
 export function openFile(source: FileSource): Deno.FsFile {
   try {
-    return Deno.openSync(source.root === undefined ? source.path : confinedPath(source, source.root));
+    return Deno.openSync(permittedPath(source));
   } catch (error) {
     throw unreadable(source, error);
   }
@@ -64,7 +64,7 @@ export function openFile(source: FileSource): Deno.FsFile {
 /** False for a pipe, and for a path that cannot be read at all. */
 export function canBeReadTwice(source: Source): boolean {
   try {
-    return source.kind === "file" ? Deno.statSync(source.path).isFile : source.kind !== "stdin";
+    return source.kind === "file" ? Deno.statSync(permittedPath(source)).isFile : source.kind !== "stdin";
   } catch {
     return false;
   }
@@ -75,22 +75,23 @@ export function unreadable(source: Source, error: unknown): InputError {
   return new InputError(`${source.name}: cannot read it: ${systemReason(error)}. Check the path.`);
 }
 
-function confinedPath(source: FileSource, root: string): string {
-  const requireInside = (folder: string, path: string): void => {
-    const steps = relative(folder, path);
-    if (!isAbsolute(steps) && steps.split(sep)[0] !== "..") return;
-    throw new InputError(`${source.name}: outside the folder that may be read (EVALSMITH_ROOT). Use a path inside it.`);
-  };
-  let real: string;
-  try {
-    real = Deno.realPathSync(source.path);
-  } catch (error) {
-    // A missing file outside the root gets the same answer as one that exists.
-    requireInside(root, source.path);
-    throw error;
-  }
+function isInside(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return !isAbsolute(steps) && steps.split(sep)[0] !== "..";
+}
+
+/** The path to open. Throws for a confined source that may not be read. */
+function permittedPath(source: FileSource): string {
+  const { root } = source;
+  if (root === undefined) return source.path;
+  const outside = (): InputError =>
+    new InputError(`${source.name}: outside the folder that may be read (EVALSMITH_ROOT). Use a path inside it.`);
   const realRoot = Deno.realPathSync(root);
-  requireInside(realRoot, real);
+  // The text is judged first: on Windows, merely looking up a UNC path signs in to the host that it names.
+  const path = resolve(source.path);
+  if (!isInside(root, path) && !isInside(realRoot, path)) throw outside();
+  const real = Deno.realPathSync(path);
+  if (!isInside(realRoot, real)) throw outside();
   // Keys live in hidden files and folders, and whatever parses as outputs would come back in a result.
   if (relative(realRoot, real).split(sep).some((step) => step.startsWith(".")) || !Deno.statSync(real).isFile) {
     throw new InputError(

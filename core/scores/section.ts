@@ -6,7 +6,7 @@ import type { Reason } from "../base/verdict.ts";
 import type { RunContext } from "../input/context.ts";
 import type { DataField } from "../input/fields.ts";
 import type { Agreement } from "./agreement.ts";
-import type { GateTarget } from "./gates/settings.ts";
+import type { DecidingGate } from "./gates/settings.ts";
 import type { ScoreTable } from "./table.ts";
 
 /** All that the suite, the reports, the action and the MCP server know about one kind of evaluation. */
@@ -31,13 +31,13 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
   gateMetric(text: string): string | undefined;
   scores(result: Result): Omit<ScoreTable, "name">;
   /** How the section passes or fails by itself, given the gates that were applied. None, if only gates can fail it. */
-  reasons(result: Result, gates: readonly GateTarget[]): Reason[];
+  reasons(result: Result, gates: readonly DecidingGate[]): Reason[];
 
   /** Drawn by the terminal, Markdown and the page alike. */
   describe(result: Result): Block[];
   /** The page leaves these out where it has its own view of every case. */
   worstCases(result: Result): Block[];
-  tests(result: Result, gates: readonly GateTarget[]): TestCase[];
+  tests(result: Result, gates: readonly DecidingGate[]): TestCase[];
 
   /** Shortens lists and texts for an MCP client. No count, mean or verdict changes. */
   cut(result: Result, room: Room): Result;

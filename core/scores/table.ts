@@ -22,6 +22,12 @@ export interface ScoredCase {
   repeats?: number;
 }
 
+/** Why a case scored as it did: one line for text reports, and whatever else the page can draw. */
+export interface CaseEvidence {
+  summary: string;
+  [detail: string]: unknown;
+}
+
 /** Cases x variants x repeats: what every evaluator gives, and all that gates, slices and comparisons read. */
 export interface ScoreTable {
   /** A section's key in the result, or a sweep's profile. */
@@ -38,6 +44,12 @@ export interface ScoreTable {
   column(variant: string, metric: string): Float64Array;
   /** The mean that the result states for all cases, which holds even when `cases` is cut short. */
   stated?(variant: string, metric: string): number | undefined;
+  /** The ids of the cases for which the system returned nothing. */
+  emptyCases?(variant: string): ReadonlySet<string>;
+  /** Kept from both sides for the cases that lost most against a baseline. */
+  evidence?(variant: string, position: number): CaseEvidence | undefined;
+  /** How to compare with main when the judgments have changed, if there is a way. A sentence with no full stop. */
+  rescoreAdvice?: string;
   /** Cases were left out, as in an MCP tool's reply. */
   isCut?: boolean;
   /** The variants are alternatives, so there is no one value to gate. */

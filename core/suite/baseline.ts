@@ -1,32 +1,73 @@
 import { InputError } from "../base/error.ts";
+import { readText } from "../input/bytes.ts";
+import type { RunContext } from "../input/context.ts";
 import { readData } from "../input/data.ts";
-import { compareWithBaseline, NOTHING_COMPARED } from "../scores/baseline/compare.ts";
+import { canBeReadTwice } from "../input/source.ts";
+import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
-import { tablesFor } from "../scores/gates/apply.ts";
-import { gateName } from "../scores/gates/settings.ts";
+import { type DropGate, gateName } from "../scores/gates/settings.ts";
 import type { ScoreTable } from "../scores/table.ts";
+import type { RetrievalJob } from "../sections/retrieval/job.ts";
+import { retrieval } from "../sections/retrieval/section.ts";
 import { tablesOf } from "../sections/table.ts";
+import { gatedIn, gateMetric } from "./gates.ts";
 import { storedResult } from "./stored.ts";
 import type { Suite } from "./suite.ts";
 
-/** Reads a suite's baseline, and gives the function that compares new results with it. */
-export async function loadBaseline(
-  { baseline, failOnDrop }: Suite,
-): Promise<(now: ScoreTable[]) => BaselineResult | undefined> {
-  const gated = failOnDrop.map(gateName).join(", ");
-  if (baseline === undefined) {
+export type Comparer = (now: ScoreTable[]) => BaselineResult | undefined;
+
+/** Reads a suite's baseline and scores its baseline run. Gives the function that compares new results with them. */
+export async function loadBaseline(suite: Suite, context: RunContext): Promise<Comparer> {
+  const { baseline, failOnDrop } = suite;
+  const baselineRun = suite.retrieval?.baselineRun;
+  const isCoveredByRun = ({ metric }: DropGate): boolean =>
+    baselineRun !== undefined && gateMetric(metric).section === retrieval;
+  const uncovered = failOnDrop.filter((gate) => !isCoveredByRun(gate));
+  const names = [...new Set(uncovered.map(gateName))].join(", ");
+  if (baseline === undefined && uncovered.length > 0) {
     throw new InputError(
-      `the drop gate on ${gated} needs a stored result. Give --baseline RESULT.json (over MCP, baseline), or --baseline none for a first run.`,
+      `the drop gate on ${names} needs a stored result. ` +
+        "Give --baseline RESULT.json (over MCP, baseline), or --baseline none for a first run.",
     );
   }
-  if (baseline === "none") {
-    const notCompared = [`${gated}, because there is no baseline yet.`];
-    return (now) => {
-      // A mistaken tag should show on the first run, not the second.
-      for (const gate of failOnDrop) tablesFor(gate, now);
-      return gated ? { ...NOTHING_COMPARED, notCompared } : undefined;
-    };
+
+  if (baseline !== undefined && baseline !== "none") {
+    const stored = tablesOf(storedResult(await readData(baseline)));
+    const rescored = await scoreBaselineRun(suite, context);
+    const kept = stored.filter(({ name }) => name !== rescored[0]?.name);
+    return (now) => compareWithBaseline([...rescored, ...kept], now, failOnDrop, baseline.name);
   }
-  const stored = tablesOf(storedResult(await readData(baseline)));
-  return (now) => compareWithBaseline(stored, now, failOnDrop, baseline.name);
+  if (!baselineRun) return (now) => failOnDrop.length > 0 ? withoutBaseline(now, failOnDrop) : undefined;
+
+  const rescored = await scoreBaselineRun(suite, context);
+  return (now) => {
+    const compared = now.filter(({ name }) => name === retrieval.resultKey);
+    const result = compareWithBaseline(rescored, compared, failOnDrop.filter(isCoveredByRun), baselineRun.name);
+    if (uncovered.length > 0) {
+      result.notCompared.push(...withoutBaseline(now, uncovered).notCompared);
+      result.reasons?.push({ kind: "caveat", text: `the drop gate on ${names} is skipped, having no baseline` });
+    }
+    return result;
+  };
+}
+
+/** A baseline run needs the labels a second time, and a pipe gives them only once. */
+export async function withRereadableLabels(suite: Suite): Promise<Suite> {
+  const job = suite.retrieval;
+  if (!job?.baselineRun || canBeReadTwice(job.qrels)) return suite;
+  const qrels: RetrievalJob["qrels"] = { kind: "text", name: job.qrels.name, text: await readText(job.qrels) };
+  return { ...suite, retrieval: { ...job, qrels } };
+}
+
+/** The table of main's run on today's labels, if the suite names one. */
+async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<ScoreTable[]> {
+  const job = suite.retrieval;
+  const run = job?.baselineRun;
+  if (!job || !run) return [];
+  // Today's run reports the files that the two share.
+  const onRead = (name: string, description: string): void => {
+    if (name === run.name) context.onRead?.(name, description);
+  };
+  const result = await retrieval.evaluate({ ...job, run }, { ...context, onRead }, gatedIn(suite, retrieval));
+  return tablesOf({ retrieval: result });
 }

@@ -1,5 +1,6 @@
 import { cutLists, inOrder, type Room } from "../base/cut.ts";
 import { InputError } from "../base/error.ts";
+import type { BaselineResult } from "../scores/baseline/result.ts";
 import { type Sections, sectionsIn } from "../sections/table.ts";
 import type { Result } from "./result.ts";
 
@@ -10,8 +11,18 @@ export function cutResult(result: Result, room: Room): Result {
   return {
     ...cutLists(result, room.items, { slices: ({ value }) => value }),
     ...Object.fromEntries(parts),
-    baseline: baseline && cutLists(baseline, room.items, { losses: inOrder, newlyFailing: inOrder, unpaired: inOrder }),
+    baseline: baseline && cutBaseline(baseline, room),
   };
+}
+
+/** With less room than this for a text, the evidence of both sides is the first thing to go. */
+const EVIDENCE_CHARACTERS = 2000;
+
+function cutBaseline(baseline: BaselineResult, { items, characters }: Room): BaselineResult {
+  const lists = { losses: inOrder, caseLosses: inOrder, newlyFailing: inOrder, unpaired: inOrder };
+  const cut = cutLists(baseline, items, lists);
+  if (characters >= EVIDENCE_CHARACTERS) return cut;
+  return { ...cut, losses: cut.losses.map((loss) => ({ ...loss, evidence: undefined })) };
 }
 
 /** A model writes a section out again to pass it on. One that it has shortened or altered must not get a verdict. */

@@ -1,5 +1,5 @@
 import { InputError, quote } from "../base/error.ts";
-import { type FindMetric, unknownMetric } from "../scores/gates/settings.ts";
+import { type FindMetric, type GateTarget, unknownMetric } from "../scores/gates/settings.ts";
 import type { Section } from "../scores/section.ts";
 import { UNIT_RANGE } from "../scores/table.ts";
 import { SECTIONS } from "../sections/table.ts";
@@ -13,6 +13,15 @@ export function gateMetric(text: string): { name: string; section: Section } {
     if (name !== undefined) return { name, section };
   }
   throw unknownMetric(text, GATE_METRICS);
+}
+
+/** The metrics of one section that a suite's gates need. */
+export function gatedIn(
+  { gates, failOnDrop }: Record<"gates" | "failOnDrop", GateTarget[]>,
+  section: Section,
+): string[] {
+  const metrics = [...gates, ...failOnDrop].map(({ metric }) => gateMetric(metric));
+  return metrics.filter((metric) => metric.section === section).map(({ name }) => name);
 }
 
 /** Finds the metrics of the sections that `jobs` has. */

@@ -1,6 +1,6 @@
-import type { Report } from "../base/report.ts";
+import type { Report, TestCase } from "../base/report.ts";
 import { type Block, heading } from "../base/blocks.ts";
-import { verdictSentence } from "../base/verdict.ts";
+import { type Reason, verdictSentence } from "../base/verdict.ts";
 import { BASELINE_TITLE, baselineBlocks, baselineTests } from "../scores/baseline/describe.ts";
 import { gateBlocks, gateTests } from "../scores/gates/describe.ts";
 import { sliceBlocks, sliceTests } from "../scores/slices.ts";
@@ -8,10 +8,12 @@ import { SECTIONS, sectionsIn } from "../sections/table.ts";
 import type { Result } from "./result.ts";
 import { decidingGates, suiteVerdict } from "./verdict.ts";
 
-export function suiteReport(result: Result): Report {
+/** `result` may be a cut of `whole`. The verdict is that of the whole, so no cut can change it or its reasons. */
+export function suiteReport(result: Result, whole: Result = result): Report {
   const { name, baseline, gates, slices } = result;
   const sections = sectionsIn(result);
-  const verdict = suiteVerdict(result);
+  const verdict = suiteVerdict(whole);
+  const deciding = decidingGates(whole);
   const blocks = (): Block[] => [
     ...sections.flatMap(({ section, part }) => [
       heading(section.title),
@@ -31,13 +33,26 @@ export function suiteReport(result: Result): Report {
     testSuites: () => [
       ...sections.map(({ section, part }) => ({
         name: sectionName(section.resultKey),
-        cases: section.tests(part, decidingGates(result)),
+        cases: agreeing(
+          section.tests(part, deciding),
+          section.reasons(Reflect.get(whole, section.resultKey), deciding),
+        ),
       })),
       { name: "slices", cases: sliceTests(slices) },
       { name: "baseline", cases: baseline ? baselineTests(baseline) : [] },
       { name: "gates", cases: gateTests(gates) },
     ],
   };
+}
+
+/** A section's tests fail exactly when the section does, also when the cases that decide it were cut. */
+function agreeing(tests: TestCase[], reasons: readonly Reason[]): TestCase[] {
+  const failures = reasons.filter(({ kind }) => kind === "failure").map(({ text }) => text);
+  if (failures.length === 0) {
+    return tests.map(({ failure, ...test }) => failure === undefined ? test : { ...test, skipped: failure });
+  }
+  const isShown = tests.some(({ failure }) => failure !== undefined);
+  return isShown ? tests : [...tests, { name: "verdict", failure: failures.join("\n") }];
 }
 
 /** The words for a section's key in the result. */

@@ -1,28 +1,29 @@
 import { allOrProblems } from "../base/error.ts";
 import { isPassing } from "../base/verdict.ts";
 import type { RunContext } from "../input/context.ts";
-import type { BaselineResult } from "../scores/baseline/result.ts";
 import { applyGate, tablesFor } from "../scores/gates/apply.ts";
 import type { Gate } from "../scores/gates/settings.ts";
 import { slicesOf } from "../scores/slices.ts";
-import type { ScoreTable } from "../scores/table.ts";
 import { SECTIONS, type Sections, tablesOf } from "../sections/table.ts";
-import { gateMetric } from "./gates.ts";
+import type { Comparer } from "./baseline.ts";
+import { gatedIn } from "./gates.ts";
 import { FORMAT_VERSION, type Result } from "./result.ts";
 import type { Suite } from "./suite.ts";
 import { suiteVerdict } from "./verdict.ts";
 
 /** The one runner behind every interface. Each section's code loads only if the suite has it. */
 export async function runSuite(suite: Suite, context: RunContext = {}): Promise<Result> {
-  const gated = [...suite.gates, ...suite.failOnDrop].map(({ metric }) => gateMetric(metric));
+  let compareWithBaseline: Comparer | undefined;
   // Before the work, so that a missing baseline costs nothing.
-  const compareWithBaseline = suite.baseline || suite.failOnDrop.length > 0
-    ? await (await import("./baseline.ts")).loadBaseline(suite)
-    : undefined;
+  if (suite.baseline || suite.failOnDrop.length > 0 || suite.retrieval?.baselineRun) {
+    const { loadBaseline, withRereadableLabels } = await import("./baseline.ts");
+    suite = await withRereadableLabels(suite);
+    compareWithBaseline = await loadBaseline(suite, context);
+  }
   const parts = await allOrProblems(
     SECTIONS.filter(({ key }) => Reflect.get(suite, key)).map((section) => async () => {
-      const metrics = gated.filter((metric) => metric.section === section).map(({ name }) => name);
-      return [section.resultKey, await section.evaluate(Reflect.get(suite, section.key), context, metrics)];
+      const job = Reflect.get(suite, section.key);
+      return [section.resultKey, await section.evaluate(job, context, gatedIn(suite, section))];
     }),
   );
   return conclude(suite.name, Object.fromEntries(parts), suite.gates, compareWithBaseline);
@@ -33,7 +34,7 @@ export function conclude(
   name: string,
   sections: Sections,
   gates: readonly Gate[],
-  compareWithBaseline?: (tables: ScoreTable[]) => BaselineResult | undefined,
+  compareWithBaseline?: Comparer,
 ): Result {
   const tables = tablesOf(sections);
   const baseline = compareWithBaseline?.(tables);

@@ -54,6 +54,16 @@ export function withGates(suite: Suite, gates: readonly Setting[], failOnDrop: r
   };
 }
 
+/** Sets the run that the retrieval section is compared with, in place of the suite's own `baselineRun`. */
+export function withBaselineRun(suite: Suite, baselineRun: Source | undefined): Suite {
+  if (!baselineRun) return suite;
+  if (suite.retrieval) return { ...suite, retrieval: { ...suite.retrieval, baselineRun } };
+  throw new InputError(
+    `${baselineRun.name}: a baseline run is compared with the one run of a retrieval section, and there is none. ` +
+      "Score one run, or give a stored result as the baseline.",
+  );
+}
+
 export async function suiteFrom(data: Data, schema: z.ZodType<SuiteConfig>): Promise<Suite> {
   const written = isRecord(data.value) ? data.value : undefined;
   if (!written) throw located(data, [{ path: [], message: `not a suite. ${ADD_A_SECTION}` }]);

@@ -40,7 +40,8 @@ export const generateReport: Tool = {
     const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));
     requireConsistent(sections);
     const gates = settingsIn(args.gates).map((setting) => gateOf(setting, (text) => metricAmong(text, sections)));
-    return fitted(conclude("evalsmith", sections, merged([], gates)), (result) => reportOf(result, args));
+    const whole = conclude("evalsmith", sections, merged([], gates));
+    return fitted(whole, (shown) => reportOf(shown, whole, args));
   },
 };
 

@@ -29,9 +29,14 @@ export function settingsIn(gates: unknown): Setting[] {
   return Object.entries(gates ?? {});
 }
 
-export async function reportOf(result: Result, args: Arguments): Promise<z.infer<z.ZodObject<typeof reportFields>>> {
+/** `result` is the cut of `whole` that is shown. */
+export async function reportOf(
+  result: Result,
+  whole: Result,
+  args: Arguments,
+): Promise<z.infer<z.ZodObject<typeof reportFields>>> {
   const name = format.parse(args.format);
   // Indentation would take half the room that a result has.
-  const report = name === "json" ? JSON.stringify(result) : await render(suiteReport(result), name);
+  const report = name === "json" ? JSON.stringify(result) : await render(suiteReport(result, whole), name);
   return { passed: result.passed, status: result.status, report };
 }

@@ -37,7 +37,9 @@ export async function runSection(key: keyof Jobs, section: Arguments): Promise<o
 export async function score(suite: Suite): Promise<Result> {
   if (suite.compare) await requireBoundedWork(suite.compare);
   const result = await runSuite(suite);
-  if (result.status !== "incomplete") return result;
+  // A baseline that cannot decide is no fault of the server, and the report says what to do about it.
+  const isIncomplete = suiteVerdict({ ...result, baseline: undefined }).status === "incomplete";
+  if (!isIncomplete) return result;
   const checks = result.regression?.judgeError
     ? ` The checks alone gave: ${result.regression.summary} For their result, set judge.enabled to false.`
     : "";

@@ -1,7 +1,9 @@
 import { Buffer } from "node:buffer";
+import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, systemReason } from "../../core/base/error.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { MCP_LIMITS } from "../limits.ts";
+import { asksForProgress } from "../progress.ts";
 import { WebStandardStreamableHTTPServerTransport } from "../sdk.ts";
 import { createServer, type Service } from "../server.ts";
 import type { HttpSettings } from "../settings.ts";
@@ -11,22 +13,26 @@ import { bracketed } from "./hosts.ts";
 import { parseMessage, TOO_LARGE } from "./message.ts";
 
 const SLOW_MS = 100;
+const STOP_GRACE_MS = MCP_LIMITS.stopGraceSeconds * 1000;
 
 /** Serves until asked to stop, then answers the requests in flight. */
 export async function serveHttp(service: Service, settings: HttpSettings): Promise<void> {
   const { log, root, stopping } = service;
   const guard = createGuard(settings);
-  let inFlight = 0;
+  const inFlight = new Set<Promise<unknown>>();
+  // Aborts once a stopping server has waited long enough for bodies.
+  const closing = new AbortController();
   const handle = (request: Request): Response | Promise<Response> => {
     const path = URL.parse(request.url)?.pathname;
     if (path === "/healthz") return Response.json({ status: "ok", version: VERSION });
     if (path !== "/mcp") return refusal(404, "not found. The MCP endpoint is /mcp.");
     const refused = guard(request);
     if (refused) return refused;
-    if (inFlight >= MCP_LIMITS.callsInFlight) return refusal(503, BUSY, { "retry-after": "1" });
-    inFlight++;
+    if (inFlight.size >= MCP_LIMITS.callsInFlight) return refusal(503, BUSY, { "retry-after": "1" });
     return new Promise((respond, reject) => {
-      answer(service, request, respond).then(respond, reject).finally(() => inFlight--);
+      const work = answer(service, request, closing.signal, respond).then(respond, reject);
+      inFlight.add(work);
+      work.finally(() => inFlight.delete(work));
     });
   };
   const onError = (error: unknown): Response => {
@@ -47,8 +53,15 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
     );
   }
   if (!stopping.aborted) await new Promise((resolve) => stopping.addEventListener("abort", resolve));
-  log.info({ inFlight }, "draining");
-  await server.shutdown();
+  log.info({ inFlight: inFlight.size }, "draining");
+  const drain = async (): Promise<void> => {
+    await sleep(STOP_GRACE_MS, undefined, { ref: false });
+    closing.abort();
+    await Promise.all(inFlight);
+    await sleep(STOP_GRACE_MS, undefined, { ref: false });
+  };
+  // Deno's shutdown waits for every connection, even one whose client never ends its request.
+  await Promise.race([server.shutdown(), drain()]);
 }
 
 /**
@@ -58,16 +71,27 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
 async function answer(
   service: Service,
   request: Request,
+  closing: AbortSignal,
   respondEarly: (response: Response) => void,
 ): Promise<Response> {
-  const body = await readBody(request);
+  const body = await readBody(request, closing);
   if (body instanceof Response) return body;
   const parsed = parseMessage(body);
   if ("reply" in parsed) return Response.json(parsed.reply, { status: "error" in parsed.reply ? 400 : 200 });
 
   const server = createServer(service);
-  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  // Only an event stream can carry notifications before the answer.
+  const isStreamed = asksForProgress(parsed.message);
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: !isStreamed });
   await server.connect(transport);
+  if (isStreamed) {
+    const response = await transport.handleRequest(request, { parsedBody: parsed.message });
+    const { readable, writable } = new TransformStream();
+    respondEarly(new Response(readable, response));
+    // The pipe fails when the client goes, and closing the server then cancels its call.
+    await response.body?.pipeTo(writable).catch(() => server.close());
+    return response;
+  }
   const { promise: answered, resolve, reject } = Promise.withResolvers<Response>();
   transport.handleRequest(request, { parsedBody: parsed.message }).then(resolve, reject);
   const timer = setTimeout(() => {
@@ -84,21 +108,38 @@ async function answer(
   return await answered.finally(() => clearTimeout(timer));
 }
 
-async function readBody({ headers, body }: Request): Promise<Uint8Array | Response> {
+async function readBody({ headers, body }: Request, closing: AbortSignal): Promise<Uint8Array | Response> {
   const tooLarge = (): Response => refusal(413, TOO_LARGE);
   if (Number(headers.get("content-length")) > MCP_LIMITS.messageBytes) return tooLarge();
   if (!body) return new Uint8Array();
-  const reader = body.getReader(), chunks: Uint8Array[] = [];
-  let size = 0, isLate = false;
-  const timer = setTimeout(() => (isLate = true, reader.cancel().catch(() => {})), MCP_LIMITS.bodySeconds * 1000);
+  const stopping = (): Response => refusal(503, "the server is stopping. Send the request again.");
+  if (closing.aborted) return stopping();
+  const reader = body.getReader();
+  let refused: Response | undefined;
+  const giveUp = (response: Response): void => {
+    refused = response;
+    reader.cancel().catch(() => {});
+  };
+  const onClosing = (): void => giveUp(stopping());
+  const onLate = (): void => giveUp(refusal(408, `the body took more than ${MCP_LIMITS.bodySeconds} s to arrive.`));
+  const timer = setTimeout(onLate, MCP_LIMITS.bodySeconds * 1000);
+  closing.addEventListener("abort", onClosing);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
   try {
-    for (let chunk; (chunk = (await reader.read()).value); chunks.push(chunk)) {
-      if ((size += chunk.length) > MCP_LIMITS.messageBytes) return tooLarge();
+    while (true) {
+      const { value: chunk } = await reader.read();
+      if (!chunk) return refused ?? Buffer.concat(chunks);
+      size += chunk.length;
+      if (size > MCP_LIMITS.messageBytes) return tooLarge();
+      chunks.push(chunk);
     }
+  } catch (error) {
+    // Cancelling makes the read that is waiting fail.
+    if (refused) return refused;
+    throw error;
   } finally {
     clearTimeout(timer);
+    closing.removeEventListener("abort", onClosing);
   }
-  return isLate
-    ? refusal(408, `the body took more than ${MCP_LIMITS.bodySeconds} s to arrive.`)
-    : Buffer.concat(chunks);
 }

@@ -1,4 +1,5 @@
 import PQueue from "p-queue";
+import { systemReason } from "../../core/base/error.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import { type Answer, toolError } from "../tool_error.ts";
 import { WorkerProcess } from "./process.ts";
@@ -54,7 +55,12 @@ export class WorkerPool {
   async #run(name: string, args: string, signal: AbortSignal): Promise<Answer> {
     const stopped = (): Answer => toolError("InternalError", "the call was stopped before it finished. Send it again.");
     if (signal.aborted || this.#isStopped) return stopped();
-    const worker = this.#takeWorker();
+    let worker: WorkerProcess;
+    try {
+      worker = this.#takeWorker();
+    } catch (error) {
+      return toolError("InternalError", `cannot start a worker: ${systemReason(error)}. Restart the server.`);
+    }
     const kill = (): void => worker.kill();
     signal.addEventListener("abort", kill);
     await worker.ready;

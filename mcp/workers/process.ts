@@ -2,7 +2,11 @@ import { ownCommand } from "../../core/base/own_command.ts";
 import { readLines } from "../lines.ts";
 import type { Answer } from "../tool_error.ts";
 
-const encoder = new TextEncoder(), decoder = new TextDecoder();
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+/** Read once, at the start: after an upgrade replaces the executable, Linux gives its path as "... (deleted)". */
+const OWN_COMMAND = ownCommand();
 
 /**
  * This program again, answering one call at a time, a line each way. It is a process and not a thread because Deno
@@ -17,7 +21,7 @@ export class WorkerProcess {
   readonly #lines: AsyncGenerator<Uint8Array, void>;
 
   constructor(root: string) {
-    const [program, ...args] = [...ownCommand(), "mcp", "--worker", root];
+    const [program, ...args] = [...OWN_COMMAND, "mcp", "--worker", root];
     this.#child = new Deno.Command(program, { args, stdin: "piped", stdout: "piped" }).spawn();
     this.#child.status.then(() => this.isAlive = false);
     this.#input = this.#child.stdin.getWriter();

@@ -108,6 +108,12 @@ test("a drop from the baseline is a failed gate", async () => {
   assert.deepEqual([code, outputs["failed-gates"]], [1, "ndcg@5"]);
   assert.match(commands.join("\n"), /^::error [^:]*::ndcg@5 dropped .*$/);
   assert.equal((await step(dir, gate)).code, 2);
+
+  const stored = dir.read("main.json");
+  const replacing = await step(dir, { ...gate, baseline: "main.json", "report-file": "main.json" });
+  assert.deepEqual([replacing.code, replacing.outputs["report-file"], dir.read("main.json")], [1, "", stored]);
+  const rescored = await step(dir, { ...gate, "baseline-run": "rag/hybrid-rerank.json" });
+  assert.deepEqual([rescored.code, rescored.outputs["failed-gates"]], [1, "ndcg@5"]);
 });
 
 const MISTAKES = {

@@ -45,12 +45,12 @@ Deno.test("a tolerance decides alone, and every format shows the change", async 
 });
 
 Deno.test("added and changed judgments are listed and do not block", async () => {
-  using dir = await withBaseline(3);
-  dir.write("qrels", { q0: ["a"], q1: ["new"], q9: ["a"] });
+  using dir = await withBaseline(5);
+  dir.write("qrels", { q0: ["a"], q1: ["a", "new"], q3: ["a"], q4: ["a"], q9: ["a"] });
   const { code, result } = await dir.json(
-    dir.against(runOf(1, 1, 1), "--fail-on-drop", "mrr=0", "--report", "main.json"),
+    dir.against(runOf(1, 1, 1, 1, 1), "--fail-on-drop", "mrr=0", "--report", "main.json"),
   );
-  assert.deepEqual([code, result.baseline.changes[0].paired], [0, 1]);
+  assert.deepEqual([code, result.baseline.changes[0].paired], [0, 3]);
   assert.deepEqual(result.baseline.unpaired.map(({ id, reason }) => `${id} ${reason}`), [
     "q1 changed",
     "q9 added",

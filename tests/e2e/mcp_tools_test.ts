@@ -43,7 +43,7 @@ async function walkThrough({ client, call, example }) {
   const json = await call("generate_report", { ...sections, gates, format: "json" });
   assert.deepEqual(JSON.parse(json.report), { ...cli, name: "evalsmith" });
 
-  const { report, ...suite } = await call("run_suite");
+  const { report, suite: _file, ...suite } = await call("run_suite");
   assert.deepEqual(suite, cli);
   assert.match(report, /^# support-assistant[^]*\*\*PASS\*\*/);
   const stricter = await call("run_suite", { gates: { "NDCG@5": 0.999 }, format: "junit" });
@@ -158,7 +158,7 @@ Deno.test("run_suite gates on a stored baseline", async () => {
   dir.write("run.json", { q: ["x", "d"] });
   await using mcp = await stdioClient({ cwd: dir.path });
   const config = "evalsmith.yaml", baseline = "before.json";
-  const { report: _report, ...result } = await mcp.call("run_suite", { config, baseline });
+  const { report: _report, suite: _file, ...result } = await mcp.call("run_suite", { config, baseline });
   assert.deepEqual(result, (await dir.json(["run", "--baseline", baseline])).result);
   assert.equal(result.passed, false);
   assert.equal((await mcp.call("run_suite", { config, baseline, failOnDrop: ["mrr=0.6"] })).passed, true);

@@ -1,18 +1,23 @@
-import { status } from "../../base/blocks.ts";
-import { type Block, figure, gapCells, left, note, right, table } from "../../base/blocks.ts";
+import { type Block, figure, gapCells, left, list, note, right, status, table } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { decimal, pText, range, signed } from "../../base/text.ts";
-import { type Reason, reason } from "../../base/verdict.ts";
-import { type AppliedGate, gateReasons } from "../gates/describe.ts";
-import { gateName, type GateTarget } from "../gates/settings.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "../power.ts";
-import type { BaselineResult, DropGateResult } from "./result.ts";
+import { subjectName } from "./columns.ts";
+import { dropGateReasons } from "./reasons.ts";
+import type { BaselineResult, DropGateResult, Loss, Subject } from "./result.ts";
+
+export { allGateReasons } from "./reasons.ts";
+export { subjectName as dropGateName };
+
+/** Losses that are shown with both sides' evidence. The result has it for all that are listed. */
+const EXPLAINED_LOSSES = 3;
 
 const UNPAIRED_REASONS = {
   added: "not in the baseline",
   removed: "only in the baseline",
   changed: "its judgments or checks changed",
+  unscored: "a score is missing on one side",
 } as const;
 
 export const BASELINE_TITLE = "Change from the baseline";
@@ -21,61 +26,15 @@ export function dropRule({ tolerance }: DropGateResult): string {
   return tolerance === undefined ? "no significant drop" : `no drop above ${tolerance}`;
 }
 
-export function dropGateName(gate: DropGateResult): string {
-  return gate.variant === undefined ? gateName(gate) : `${gateName(gate)} of ${gate.variant}`;
-}
-
-function dropFailure(gate: DropGateResult): string {
-  const { change, tolerance, pValue } = gate;
-  const why = tolerance === undefined ? `which is significant (p ${pText(pValue)})` : `more than ${tolerance}`;
-  return `${dropGateName(gate)} dropped ${decimal(-change)} from the baseline, ${why}`;
-}
-
-/** The reasons of all gates, fixed and against the baseline. */
-export function allGateReasons(gates: readonly AppliedGate[], baseline: BaselineResult | undefined): Reason[] {
-  const { met = [], missed = [] } = Object.groupBy(baseline?.gates ?? [], ({ passed }) => passed ? "met" : "missed");
-  const isFirstRun = baseline?.changes.length === 0;
-  const hasGates = gates.length + met.length + missed.length > 0;
-  return [
-    ...gateReasons(gates, met.length),
-    ...missed.map((gate) => reason("failure", dropFailure(gate), { section: gate.section, metric: gate.metric })),
-    ...isFirstRun ? [reason("remark", "drop gates skipped, having no baseline")] : [],
-    ...hasGates || isFirstRun ? [] : [reason("remark", "no gate is set")],
-  ];
-}
-
 /** `titleOf` gives the words for a section's key. */
 export function baselineBlocks(baseline: BaselineResult, titleOf: (section: string) => string = String): Block[] {
-  const { changes, gates } = baseline;
-  const gapCell = gapCells(changes.map(({ delta }) => delta));
-  const gated = new Set(gates.map(dropGateName));
-  const isGated = (change: GateTarget): number => Number(gated.has(gateName(change)));
-  const hasPower = gates.some(({ power }) => power);
   return [
-    ...table(
-      [left("metric"), ...["paired", "baseline", "now", "change", "95% interval", "p (drop)"].map(right)],
-      changes.toSorted((a, b) => isGated(b) - isGated(a)),
-      (change) => [
-        gateName(change),
-        figure(change.paired, String),
-        figure(change.before),
-        figure(change.after),
-        gapCell(change.delta, change.delta.high < 0 ? "bad" : change.delta.low > 0 ? "good" : undefined),
-        range(change.delta),
-        figure(change.pValue, pText),
-      ],
-      { label: "Change in each metric", limit: Infinity },
-    ),
-    ...table(
-      [left("lost most"), left("metric"), ...["baseline", "now", "change"].map(right)],
-      baseline.losses,
-      ({ id, metric, before, after }) => [id, metric, figure(before), figure(after), figure(after - before, signed)],
-      { label: "Queries that lost most" },
-    ),
+    ...changeBlocks(baseline),
+    ...lossBlocks(baseline),
     ...table(
       [left("newly failing"), left("section")],
       baseline.newlyFailing,
-      ({ id, section }) => [{ text: id, tone: "bad" }, titleOf(section)],
+      (one) => [{ text: caseName(one), tone: "bad" }, titleOf(one.section)],
       { label: "Cases that newly fail", total: totalOf(baseline, "newlyFailing") },
     ),
     ...table(
@@ -85,22 +44,96 @@ export function baselineBlocks(baseline: BaselineResult, titleOf: (section: stri
       { label: "Left out of the comparison", total: totalOf(baseline, "unpaired") },
     ),
     ...baseline.notCompared.map((text) => note(`Not compared: ${text}`, "warning")),
+    ...problemsOf(baseline).map((text) => note(`${text}.`, "bad")),
+    ...dropGateBlocks(baseline),
+  ];
+}
+
+function caseName({ id, variant }: BaselineResult["newlyFailing"][number]): string {
+  return variant === undefined ? id : `${id} (${variant})`;
+}
+
+function problemsOf({ reasons = [] }: BaselineResult): string[] {
+  return reasons.filter(({ kind }) => kind === "problem").map(({ text }) => text);
+}
+
+function changeBlocks({ changes, gates }: BaselineResult): Block[] {
+  const gapCell = gapCells(changes.map(({ delta }) => delta));
+  const gated = new Set(gates.map(subjectName));
+  const isGated = (change: Subject): number => Number(gated.has(subjectName(change)));
+  return table(
+    [left("metric"), ...["paired", "baseline", "now", "change", "95% interval", "p (drop)"].map(right)],
+    changes.toSorted((a, b) => isGated(b) - isGated(a)),
+    (change) => [
+      subjectName(change),
+      figure(change.paired, String),
+      figure(change.before),
+      figure(change.after),
+      gapCell(change.delta, change.delta.high < 0 ? "bad" : change.delta.low > 0 ? "good" : undefined),
+      range(change.delta),
+      figure(change.pValue, pText),
+    ],
+    { label: "Change in each metric", limit: Infinity },
+  );
+}
+
+function lossBlocks(baseline: BaselineResult): Block[] {
+  const tableOf = (key: "losses" | "caseLosses", label: string): Block[] =>
+    table(
+      [left("lost most"), left("metric"), ...["baseline", "now", "change"].map(right)],
+      baseline[key] ?? [],
+      (loss) => [
+        loss.id,
+        subjectName(loss),
+        figure(loss.before),
+        figure(loss.after),
+        figure(loss.after - loss.before, signed),
+      ],
+      { label, limit: Infinity, total: totalOf(baseline, key) },
+    );
+  const explained = new Set(baseline.losses.flatMap(bothSides));
+  return [
+    ...tableOf("losses", "Queries that lost most"),
+    ...list([...explained].slice(0, EXPLAINED_LOSSES), String),
+    ...tableOf("caseLosses", "Cases that lost most"),
+    ...lossTotals(baseline).map((text) => note(text)),
+  ];
+}
+
+function bothSides({ id, evidence }: Loss): string[] {
+  if (!evidence?.before || !evidence.after) return [];
+  return [`${id}. Baseline: ${evidence.before.summary}. Now: ${evidence.after.summary}.`];
+}
+
+function lossTotals({ gates }: BaselineResult): string[] {
+  const totals = gates.filter(({ lost }) => lost?.count)
+    .map((gate) => `${gate.lost!.count} in all lost on ${subjectName(gate)}.`);
+  return [...new Set(totals)];
+}
+
+function dropGateBlocks(baseline: BaselineResult): Block[] {
+  const { gates } = baseline;
+  const hasPower = gates.some(({ power }) => power);
+  const hasChanged = gates.some(({ withChanged }) => withChanged);
+  return [
     ...table(
       [
         left("drop gate"),
         left("rule"),
         right("change"),
         right("p (drop)"),
+        ...hasChanged ? [right("with changed")] : [],
         left("status"),
         ...hasPower ? POWER_COLUMNS : [],
       ],
       gates,
       (gate) => [
-        dropGateName(gate),
+        subjectName(gate),
         dropRule(gate),
         figure(gate.change, signed),
         figure(gate.pValue, pText),
-        status(gate.passed),
+        ...hasChanged ? [figure(gate.withChanged?.change, signed)] : [],
+        gate.error ? { text: "ERROR", tone: "bad" } : status(gate.passed),
         ...hasPower ? powerCells(gate.power) : [],
       ],
       { label: "Drop gates", limit: Infinity },
@@ -110,32 +143,30 @@ export function baselineBlocks(baseline: BaselineResult, titleOf: (section: stri
 }
 
 function powerNote(gate: DropGateResult, { changes }: BaselineResult): string | undefined {
-  const name = dropGateName(gate);
-  const paired = changes.find((change) => gateName(change) === name)?.paired ?? 0;
+  const name = subjectName(gate);
+  const paired = gate.paired ?? changes.find((change) => subjectName(change) === name)?.paired ?? 0;
   return gate.power && `${name}: ${powerSentence(gate.power, paired, ["pair", "pairs"])}`;
 }
 
 export function baselineTests(baseline: BaselineResult): TestCase[] {
-  const details = [
-    ...baseline.losses.map(({ id, metric, before, after }) =>
-      `${id} lost in ${metric}: ${decimal(before)} to ${decimal(after)}`
+  const gateTests = baseline.gates.map((gate): TestCase => {
+    const test = { name: `${subjectName(gate)}: ${dropRule(gate)}`, output: powerNote(gate, baseline) };
+    if (gate.passed) return test;
+    const text = dropGateReasons(gate).map((one) => one.text).join("\n");
+    return gate.error ? { ...test, error: text } : { ...test, failure: text };
+  });
+  const lines = [
+    ...baseline.changes.map((change) =>
+      `${subjectName(change)} ${signed(change.delta.mean)} (${range(change.delta)}, p ${pText(change.pValue)})`
     ),
-    ...baseline.newlyFailing.map(({ section, id }) => `${section} ${id} newly fails`),
+    ...[...baseline.losses, ...baseline.caseLosses ?? []].map((loss) =>
+      `${loss.id} lost in ${subjectName(loss)}: ${decimal(loss.before)} to ${decimal(loss.after)}`
+    ),
+    ...lossTotals(baseline),
+    ...baseline.newlyFailing.map((one) => `${one.section} ${caseName(one)} newly fails`),
+    `${totalOf(baseline, "unpaired")} left out of the comparison`,
+    ...baseline.notCompared.map((text) => `Not compared: ${text}`),
   ];
-  return [
-    ...baseline.gates.map((gate) => ({
-      name: `${dropGateName(gate)}: ${dropRule(gate)}`,
-      output: powerNote(gate, baseline),
-      failure: gate.passed ? undefined : dropFailure(gate),
-    })),
-    {
-      name: "changes",
-      output: [
-        ...baseline.changes.map((change) =>
-          `${gateName(change)} ${signed(change.delta.mean)} (${range(change.delta)}, p ${pText(change.pValue)})`
-        ),
-        ...details,
-      ].join("\n"),
-    },
-  ];
+  const error = problemsOf(baseline).join("\n") || undefined;
+  return [...gateTests, { name: "changes", output: lines.join("\n"), error }];
 }

@@ -1,61 +1,98 @@
-import { InputError, quote } from "../../base/error.ts";
 import type { GateTarget } from "../gates/settings.ts";
 import { hasTag, type ScoreTable } from "../table.ts";
-import type { BaselineResult } from "./result.ts";
+import type { Subject, Unpaired } from "./result.ts";
 
-/** Two tables of the same name, and the positions in each of the cases that they share. */
+/** One case's position in each table. */
+interface Match {
+  before: number;
+  after: number;
+  isChanged: boolean;
+}
+
+/** Two tables of the same name, and the cases that have the same id in both. */
 export interface Pairing {
   before: ScoreTable;
   after: ScoreTable;
-  pairs: { before: number; after: number }[];
-  unpaired: BaselineResult["unpaired"];
+  matches: Match[];
+  unpaired: Unpaired[];
 }
 
-/** One metric of one variant, on the paired cases that have it. */
-export interface PairedScores {
-  ids: string[];
-  before: Float64Array;
-  after: Float64Array;
+/** One case's value on each side. */
+export interface Pair {
+  id: string;
+  before: number;
+  after: number;
+  positions: Match;
 }
 
-/** Pairs the cases whose judgments are unchanged, and lists the rest. `place` names the baseline in errors. */
-export function pairCases(before: ScoreTable, after: ScoreTable, place: string): Pairing {
-  requireComparable(before, after, place);
-  const pairing: Pairing = { before, after, pairs: [], unpaired: [] };
+/** One metric of one variant, on both sides. */
+export interface Column {
+  pairing: Pairing;
+  variant: string;
+  target: GateTarget;
+  subject: Subject;
+  unchanged: Pair[];
+  /** The cases whose judgments changed, or which lost the target's tag. */
+  changed: Pair[];
+  /** The ids of the cases that have a value on one side only. */
+  unscored: string[];
+  /** How many of the baseline's cases have a value, and the ids of those that no longer do. */
+  baselineCount: number;
+  gone: string[];
+}
+
+export function pairCases(before: ScoreTable, after: ScoreTable): Pairing {
+  const pairing: Pairing = { before, after, matches: [], unpaired: [] };
   const section = after.name;
   const waiting = new Map(before.cases.map(({ id }, position) => [id, position]));
   after.cases.forEach(({ id, digest }, position) => {
     const stored = waiting.get(id);
+    if (stored === undefined) {
+      pairing.unpaired.push({ section, id, reason: "added" });
+      return;
+    }
     waiting.delete(id);
-    if (stored === undefined) pairing.unpaired.push({ section, id, reason: "added" });
-    else if (before.cases[stored].digest !== digest) pairing.unpaired.push({ section, id, reason: "changed" });
-    else pairing.pairs.push({ before: stored, after: position });
+    const isChanged = before.cases[stored].digest !== digest;
+    if (isChanged) pairing.unpaired.push({ section, id, reason: "changed" });
+    pairing.matches.push({ before: stored, after: position, isChanged });
   });
   for (const id of waiting.keys()) pairing.unpaired.push({ section, id, reason: "removed" });
   return pairing;
 }
 
 /** Today's tags choose the cases, so a baseline from before they were given still serves. */
-export function pairedScores(pairing: Pairing, variant: string, { metric, tag }: GateTarget): PairedScores {
-  const { cases } = pairing.after;
-  const stored = pairing.before.column(variant, metric);
-  const current = pairing.after.column(variant, metric);
-  const pairs = pairing.pairs.filter(({ after }) => hasTag(cases[after], tag) && !Number.isNaN(current[after]));
-  const before = Float64Array.from(pairs, (pair) => stored[pair.before]);
-  if (before.includes(NaN)) {
-    throw new InputError(
-      `the baseline lacks ${quote(metric)} for some ${pairing.after.noun[1]}. Store a new baseline.`,
-    );
+export function pairColumn(pairing: Pairing, variant: string, target: GateTarget): Omit<Column, "subject"> {
+  const stored = pairing.before.column(variant, target.metric);
+  const current = pairing.after.column(variant, target.metric);
+  const unchanged: Pair[] = [];
+  const changed: Pair[] = [];
+  const unscored: string[] = [];
+  const isPaired = new Uint8Array(stored.length);
+  const isInTarget = pairing.before.cases.map((one) => hasTag(one, target.tag));
+  for (const match of pairing.matches) {
+    const today = pairing.after.cases[match.after];
+    const isTagged = hasTag(today, target.tag);
+    if (!isTagged && !isInTarget[match.before]) continue;
+    isInTarget[match.before] = true;
+    const pair = { id: today.id, before: stored[match.before], after: current[match.after], positions: match };
+    if (Number.isNaN(pair.before) !== Number.isNaN(pair.after)) unscored.push(pair.id);
+    if (Number.isNaN(pair.before) || Number.isNaN(pair.after)) continue;
+    isPaired[match.before] = 1;
+    if (isTagged && !match.isChanged) unchanged.push(pair);
+    else changed.push(pair);
   }
-  return {
-    ids: pairs.map(({ after }) => cases[after].id),
-    before,
-    after: Float64Array.from(pairs, (pair) => current[pair.after]),
-  };
+  const scored = [...stored.keys()].filter((position) => isInTarget[position] && !Number.isNaN(stored[position]));
+  const gone = scored.filter((position) => !isPaired[position]).map((position) => pairing.before.cases[position].id);
+  return { pairing, variant, target, unchanged, changed, unscored, baselineCount: scored.length, gone };
 }
 
-function requireComparable(before: ScoreTable, after: ScoreTable, place: string): void {
-  if (before.isCut) throw new InputError(`${place}: its lists were cut short. Store a whole result with --report.`);
+export function gapsOf(pairs: readonly Pair[]): Float64Array {
+  return new Float64Array(pairs.map(({ before, after }) => after - before));
+}
+
+/** Why two tables of the same name cannot be compared, if they cannot. */
+export function whyIncomparable(before: ScoreTable, after: ScoreTable): string | undefined {
+  if (before.isCut) return "its lists were cut short. Store a whole result with --report";
   const shown = ({ settings }: ScoreTable, key: string): string => {
     const value = Reflect.get(settings, key);
     return JSON.stringify(Array.isArray(value) ? value.toSorted() : value) ?? "unset";
@@ -63,6 +100,11 @@ function requireComparable(before: ScoreTable, after: ScoreTable, place: string)
   const differing = Object.keys({ ...before.settings, ...after.settings })
     .filter((key) => shown(before, key) !== shown(after, key))
     .map((key) => `${key} was ${shown(before, key)} and is now ${shown(after, key)}`);
-  if (differing.length === 0) return;
-  throw new InputError(`${place}: scored with different settings: ${differing.join("; ")}. Store a new baseline.`);
+  if (differing.length === 0) return undefined;
+  return `scored with different settings: ${differing.join("; ")}. ${remedyFor(after)}`;
+}
+
+/** What to do when the baseline no longer fits today's cases. */
+export function remedyFor({ rescoreAdvice }: ScoreTable): string {
+  return rescoreAdvice ? `${rescoreAdvice}, or store a new baseline` : "Store a new baseline";
 }

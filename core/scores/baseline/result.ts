@@ -3,13 +3,53 @@ import { interval, power } from "../../stats/schema.ts";
 
 const section = z.string();
 
-/** `tag` is set for a gate on one, and `variant` where the section has several. */
-const subject = { metric: z.string(), tag: z.string().optional(), variant: z.string().optional() };
+/** What was compared. `variant` is set where the section has several. */
+const subject = {
+  section: section.optional(),
+  metric: z.string(),
+  tag: z.string().optional(),
+  variant: z.string().optional(),
+  /** What reports call it, where the metric and tag would not tell it from the others. */
+  label: z.string().optional(),
+};
+
+/** Why a case scored as it did. The other keys are the section's own, such as a query's `top` and `missed`. */
+const evidence = z.looseObject({ summary: z.string() });
+
+const loss = z.object({
+  ...subject,
+  id: z.string(),
+  before: z.number(),
+  after: z.number(),
+  evidence: z.object({ before: evidence.optional(), after: evidence.optional() }).optional(),
+});
+
+/** How many cases there are, and the first few. */
+const someCases = z.object({ count: z.number(), ids: z.array(z.string()) });
+
+const dropGateResult = z.object({
+  ...subject,
+  tolerance: z.number().optional(),
+  /** `change` and `pValue` are over the `paired` cases, whose judgments are unchanged. */
+  paired: z.number().optional(),
+  change: z.number(),
+  pValue: z.number(),
+  passed: z.boolean(),
+  /** Why the gate could not be decided. It has then not passed. */
+  error: z.string().optional(),
+  /** The same test with the changed cases included, when there are any. */
+  withChanged: z.object({ paired: z.number(), change: z.number(), pValue: z.number() }).optional(),
+  /** The cases that had results and have none, which fail a gate with no tolerance. */
+  emptied: someCases.optional(),
+  /** For a gate that has not passed: the cases that lost, worst first. */
+  lost: someCases.optional(),
+  /** For a gate with no tolerance. */
+  power: power.optional(),
+});
 
 export const baselineResult = z.object({
   /** Means over the `paired` queries or cases. `pValue` is one-sided: small when the metric dropped. */
   changes: z.array(z.object({
-    section: section.optional(),
     ...subject,
     paired: z.number(),
     before: z.number(),
@@ -19,31 +59,30 @@ export const baselineResult = z.object({
     power: power.optional(),
   })),
   /** The queries that lost most. */
-  losses: z.array(
-    z.object({
-      section: section.optional(),
-      id: z.string(),
-      metric: z.string(),
-      before: z.number(),
-      after: z.number(),
-    }),
-  ),
-  newlyFailing: z.array(z.object({ section, id: z.string() })),
-  unpaired: z.array(z.object({ section, id: z.string(), reason: z.enum(["added", "removed", "changed"]) })),
+  losses: z.array(loss),
+  /** The same for cases that pass or fail, which are listed only for a gate that has not passed. */
+  caseLosses: z.array(loss).optional(),
+  newlyFailing: z.array(z.object({ section, id: z.string(), variant: z.string().optional() })),
+  unpaired: z.array(z.object({ section, id: z.string(), reason: z.enum(["added", "removed", "changed", "unscored"]) })),
   /** Sections and metrics that only one side has. */
   notCompared: z.array(z.string()),
-  gates: z.array(z.object({
+  gates: z.array(dropGateResult),
+  /** What kept the comparison, or a gate, from being made at all. */
+  reasons: z.array(z.object({
+    kind: z.enum(["problem", "caveat"]),
+    text: z.string(),
     section: section.optional(),
-    ...subject,
-    tolerance: z.number().optional(),
-    change: z.number(),
-    pValue: z.number(),
-    passed: z.boolean(),
-    /** For a gate with no tolerance. */
-    power: power.optional(),
-  })),
+    metric: z.string().optional(),
+  })).optional(),
+  /** A drop gate on a pass rate decides about the failed cases that it compared. The first release's did not. */
+  gatesDecideCases: z.boolean().optional(),
   omitted: z.record(z.string(), z.number()).optional(),
 });
 
 export type BaselineResult = z.infer<typeof baselineResult>;
-export type DropGateResult = BaselineResult["gates"][number];
+export type DropGateResult = z.infer<typeof dropGateResult>;
+export type Subject = Pick<DropGateResult, keyof typeof subject>;
+export type Change = BaselineResult["changes"][number];
+export type Loss = z.infer<typeof loss>;
+export type Unpaired = BaselineResult["unpaired"][number];
+export type BaselineReason = NonNullable<BaselineResult["reasons"]>[number];

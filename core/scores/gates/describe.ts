@@ -1,5 +1,4 @@
-import { status } from "../../base/blocks.ts";
-import { type Block, figure, heading, left, right, table } from "../../base/blocks.ts";
+import { type Block, figure, heading, left, right, status, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
 import { count, decimal } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";

@@ -21,6 +21,11 @@ export interface DropGate extends GateTarget {
   tolerance?: number;
 }
 
+/** A gate that a section may leave its failed cases to. A drop gate has no say on the cases that it did not compare. */
+export interface DecidingGate extends GateTarget {
+  uncompared?: ReadonlySet<string>;
+}
+
 /** Gives the metric that a text names, or throws why there is none to gate. */
 export type FindMetric = (text: string) => Pick<MetricInfo, "name" | "range">;
 
@@ -69,17 +74,21 @@ export function dropGateOf([text, tolerance]: Setting, find: FindMetric, names?:
   );
 }
 
-/** `later` gates replace `earlier` ones of the same name. Within `later`, a name may not have two values. */
+/**
+ * `later` gates replace `earlier` ones of the same name. Within `later`, a name may not have two values, though it may
+ * have both a drop gate with a tolerance and one without.
+ */
 export function merged<Item extends GateTarget>(earlier: readonly Item[], later: readonly Item[]): Item[] {
   const added = new Map<string, Item>();
   for (const item of later) {
-    const name = gateName(item);
-    if (JSON.stringify(added.get(name) ?? item) !== JSON.stringify(item)) {
-      throw new InputError(`the gate ${quote(name)} is set twice, to different values. Keep one.`);
+    const key = JSON.stringify([gateName(item), "tolerance" in item]);
+    if (JSON.stringify(added.get(key) ?? item) !== JSON.stringify(item)) {
+      throw new InputError(`the gate ${quote(gateName(item))} is set twice, to different values. Keep one.`);
     }
-    added.set(name, item);
+    added.set(key, item);
   }
-  return [...new Map([...earlier.map((item) => [gateName(item), item] as const), ...added]).values()];
+  const byName = new Map([...Map.groupBy(earlier, gateName), ...Map.groupBy(added.values(), gateName)]);
+  return [...byName.values()].flat();
 }
 
 /** `usages` are the valid names as help lists them, such as `mrr[@k]`. */

@@ -1,15 +1,21 @@
 import { totalOf } from "../../base/omitted.ts";
 import { count } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
-import type { GateTarget } from "../../scores/gates/settings.ts";
+import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { hasTag } from "../../scores/table.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
 
 /** Whether a gate on the pass rate, and not the case itself, decides about a failed case with these tags. */
-export function isLeftToGate(gates: readonly GateTarget[], one: Pick<CaseResult, "tags">): boolean {
-  return gates.some(({ metric, tag }) =>
-    (metric === "tool_pass_rate" || metric.startsWith("pass^")) && hasTag(one, tag)
-  );
+export function isLeftToGate(gates: readonly DecidingGate[], one: Partial<Pick<CaseResult, "id" | "tags">>): boolean {
+  return gates.some((gate) => isOnPassRate(gate) && hasTag(one, gate.tag) && !isUncompared(gate, one.id));
+}
+
+function isOnPassRate({ metric }: DecidingGate): boolean {
+  return metric === "tool_pass_rate" || metric.startsWith("pass^");
+}
+
+function isUncompared({ uncompared }: DecidingGate, id: string | undefined): boolean {
+  return id !== undefined && Boolean(uncompared?.has(id));
 }
 
 export function isForbidden(outcome: Pick<CaseResult, "forbidden" | "omitted">): boolean {
@@ -17,20 +23,25 @@ export function isForbidden(outcome: Pick<CaseResult, "forbidden" | "omitted">):
 }
 
 /** A forbidden call fails the run whatever the gates. Any other failed case does unless a gate decides about it. */
-export function toolCallReasons(toolCalls: ToolCallsResult, gates: readonly GateTarget[]): Reason[] {
+export function toolCallReasons(toolCalls: ToolCallsResult, gates: readonly DecidingGate[]): Reason[] {
   const { passed, summary, caseCounts, cases = [] } = toolCalls;
   if (passed) return [reason("success", "tool calls as expected")];
   const failure = (text: string, named: readonly CaseResult[]): Reason[] => [
     reason("failure", text, { cases: [...new Set(named.map(({ id }) => id))] }),
   ];
   const failed = cases.filter((one) => !one.passed);
-  if (!isLeftToGate(gates, {})) {
-    const ungated = failed.filter((one) => !isLeftToGate(gates, one));
-    if (ungated.length === failed.length) return failure(summary, failed);
-    if (ungated.length > 0) {
-      return failure(`${count(ungated.length, "tool-call case")} failed outside the gated tags`, ungated);
-    }
+  if (!gates.some(isOnPassRate)) return failure(summary, failed);
+  const ungated = failed.filter((one) => !isLeftToGate(gates, one));
+  if (ungated.length > 0) {
+    const isNew = (one: CaseResult): boolean => gates.some((gate) => isOnPassRate(gate) && hasTag(one, gate.tag));
+    const { added = [], untagged = [] } = Object.groupBy(ungated, (one) => isNew(one) ? "added" : "untagged");
+    if (untagged.length === failed.length) return failure(summary, failed);
+    const some = (members: CaseResult[], rest: string): Reason[] =>
+      members.length === 0 ? [] : failure(`${count(members.length, "tool-call case")} failed ${rest}`, members);
+    return [...some(untagged, "outside the gated tags"), ...some(added, "with no baseline to compare with")];
   }
+  // With no failed case listed, nothing shows that they lie inside the gated tags.
+  if (failed.length === 0 && !isLeftToGate(gates, {})) return failure(summary, []);
   if (isForbidden(toolCalls)) return failure(summary, []);
   if (caseCounts?.forbidden) {
     return failure(`${count(caseCounts.forbidden, "case")} called a forbidden tool`, cases.filter(isForbidden));

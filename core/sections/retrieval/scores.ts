@@ -30,6 +30,8 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
     variants: ["run"],
     column: (_, metric) => Float64Array.from(perQuery, (query) => query.metrics[metric]),
     stated: (_, metric) => metrics[metric],
+    emptyCases: () => new Set(result.missingFromRun),
+    rescoreAdvice: "Score main's run on today's labels with --baseline-run FILE (baselineRun in a suite)",
     isCut: Boolean(omitted?.perQuery),
     settings,
   };

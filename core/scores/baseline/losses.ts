@@ -1,0 +1,70 @@
+import { NOISE } from "../../stats/basics.ts";
+import { metricIn, type ScoreTable } from "../table.ts";
+import type { Column, Pair } from "./pairing.ts";
+import type { BaselineResult, DropGateResult, Loss } from "./result.ts";
+
+export const LISTED_LOSSES = 10;
+
+/** A drop gate, and the column that it was applied to. */
+export interface GatedColumn {
+  column: Column;
+  gate: DropGateResult;
+}
+
+/** Worst first. */
+export function losingPairs(pairs: readonly Pair[]): Pair[] {
+  return pairs.filter(({ before, after }) => before - after > NOISE).sort(byLoss);
+}
+
+function byLoss(a: Pick<Pair, "before" | "after">, b: Pick<Pair, "before" | "after">): number {
+  return (b.before - b.after) - (a.before - a.after);
+}
+
+/** What lost most in one table: on each gate that has not passed, or else on those that have, or else on its headline. */
+export function lossesOf(
+  table: ScoreTable,
+  columns: readonly Column[],
+  gated: readonly GatedColumn[],
+): Pick<Required<BaselineResult>, "losses" | "caseLosses"> {
+  // Two gates can share a column.
+  const failed = new Map(gated.filter(({ gate }) => !gate.passed).map(({ column, gate }) => [column, gate]));
+  const onFailedGates = [...failed].flatMap(([column, { lost }]) => {
+    const ids = new Set(lost!.ids);
+    return worstOf(column, [...column.unchanged, ...column.changed].filter(({ id }) => ids.has(id)));
+  });
+  if (metricIn(table, table.headline)?.isPassRate) return { losses: [], caseLosses: onFailedGates };
+  if (failed.size > 0) return { losses: onFailedGates, caseLosses: [] };
+
+  const watched = gated.length > 0 ? [...new Set(gated.map(({ column }) => column))] : headlineColumns(table, columns);
+  const losses = watched.flatMap((column) => worstOf(column, column.unchanged));
+  return { losses: losses.sort(byLoss).slice(0, LISTED_LOSSES), caseLosses: [] };
+}
+
+/** One for each variant. A baseline that lacks the headline metric is shown on the first that it has. */
+function headlineColumns({ headline }: ScoreTable, columns: readonly Column[]): Column[] {
+  const whole = columns.filter(({ target }) => target.tag === undefined);
+  const metric = whole.some(({ target }) => target.metric === headline) ? headline : whole[0]?.target.metric;
+  return whole.filter(({ target }) => target.metric === metric);
+}
+
+function worstOf({ pairing, variant, subject }: Column, pairs: readonly Pair[]): Loss[] {
+  return losingPairs(pairs).slice(0, LISTED_LOSSES).map(({ id, before, after, positions }) => {
+    const evidence = {
+      before: pairing.before.evidence?.(variant, positions.before),
+      after: pairing.after.evidence?.(variant, positions.after),
+    };
+    return { ...subject, id, before, after, ...(evidence.before || evidence.after) && { evidence } };
+  });
+}
+
+/** The cases that passed every time and no longer do, and those that went from mostly passing to mostly failing. */
+export function newlyFailing(columns: readonly Column[]): BaselineResult["newlyFailing"] {
+  const passRates = columns.filter(({ pairing, target }) =>
+    target.tag === undefined && metricIn(pairing.after, target.metric)!.isPassRate
+  );
+  return passRates.flatMap(({ pairing, subject: { variant }, unchanged }) =>
+    unchanged
+      .filter(({ before, after }) => (before === 1 && after < 1) || (before > 0.5 && after < 0.5))
+      .map(({ id }) => ({ section: pairing.after.name, id, ...variant !== undefined && { variant } }))
+  );
+}

@@ -1,0 +1,51 @@
+import { totalOf } from "../../base/omitted.ts";
+import { count, decimal, pText, someOf } from "../../base/text.ts";
+import { type Reason, reason } from "../../base/verdict.ts";
+import { type AppliedGate, gateReasons } from "../gates/describe.ts";
+import { subjectName } from "./columns.ts";
+import { isDrop } from "./drop_gate.ts";
+import type { BaselineResult, DropGateResult } from "./result.ts";
+
+/** The reasons of all gates, fixed and against the baseline. */
+export function allGateReasons(gates: readonly AppliedGate[], baseline: BaselineResult | undefined): Reason[] {
+  const dropGates = baseline?.gates ?? [];
+  const reasons = gateReasons(gates, dropGates.filter(({ passed }) => passed).length);
+  reasons.push(...dropGates.flatMap(dropGateReasons), ...baseline?.reasons ?? []);
+  const isFirstRun = baseline?.changes.length === 0 && !baseline.reasons?.length;
+  if (isFirstRun) return [...reasons, reason("remark", "drop gates skipped, having no baseline")];
+  if (gates.length + dropGates.length === 0) reasons.push(reason("remark", "no gate is set"));
+  if (baseline && baseline.changes.length + totalOf(baseline, "unpaired") > 0) reasons.push(leftOut(baseline));
+  return reasons;
+}
+
+/** None for a gate that passed. One that could not be decided may have failed as well. */
+export function dropGateReasons(gate: DropGateResult): Reason[] {
+  if (gate.passed) return [];
+  const { section, metric, error, emptied, change, tolerance, pValue } = gate;
+  const name = subjectName(gate);
+  const evidence = { section, metric, cases: gate.lost?.ids };
+  const reasons: Reason[] = [];
+  if (error) reasons.push(reason("problem", `cannot decide the drop gate on ${name}: ${error}`, evidence));
+  if (emptied) {
+    const text = `${name}: ${count(emptied.count, "query that had results has", "queries that had results have")} ` +
+      `none (${someOf(emptied.ids, emptied.count, 3)})`;
+    reasons.push(reason("failure", text, { ...evidence, cases: emptied.ids }));
+  }
+  if (isDrop(gate) || reasons.length === 0) {
+    const why = tolerance === undefined ? `which is significant (p ${pText(pValue)})` : `more than ${tolerance}`;
+    reasons.push(reason("failure", `${name} dropped ${decimal(-change)} from the baseline, ${why}`, evidence));
+  }
+  return reasons;
+}
+
+function leftOut(baseline: BaselineResult): Reason {
+  const { unpaired } = baseline;
+  const total = totalOf(baseline, "unpaired");
+  const text = `${count(total, "case")} left out of the baseline comparison`;
+  if (total === 0 || total > unpaired.length) return reason("caveat", text);
+  const kinds = [...Map.groupBy(unpaired, (one) => one.reason)].map(([kind, members]) => `${members.length} ${kind}`);
+  const sections = new Set(unpaired.map(({ section }) => section));
+  const present = unpaired.filter((one) => one.reason !== "removed").map(({ id }) => id);
+  const evidence = sections.size === 1 ? { section: unpaired[0].section, cases: present } : {};
+  return reason("caveat", `${text} (${kinds.join(", ")})`, evidence);
+}
