@@ -3,7 +3,7 @@ export const MCP_LIMITS = {
   /** One HTTP body, or one line of stdin. */
   messageBytes: 8 * 1024 * 1024,
   bodySeconds: 30,
-  /** Once the server is asked to stop, how long it waits for a client to finish sending, or to hang up. */
+  /** How long a stopping server waits for its connections to close, once every call is answered. */
   stopGraceSeconds: 1,
   /** Between progress notifications, for a client that asks for them. */
   progressSeconds: 1,

@@ -20,8 +20,6 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
   const { log, root, stopping } = service;
   const guard = createGuard(settings);
   const inFlight = new Set<Promise<unknown>>();
-  // Aborts once a stopping server has waited long enough for bodies.
-  const closing = new AbortController();
   const handle = (request: Request): Response | Promise<Response> => {
     const path = URL.parse(request.url)?.pathname;
     if (path === "/healthz") return Response.json({ status: "ok", version: VERSION });
@@ -30,7 +28,7 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
     if (refused) return refused;
     if (inFlight.size >= MCP_LIMITS.callsInFlight) return refusal(503, BUSY, { "retry-after": "1" });
     return new Promise((respond, reject) => {
-      const work = answer(service, request, closing.signal, respond).then(respond, reject);
+      const work = answer(service, request, respond).then(respond, reject);
       inFlight.add(work);
       work.finally(() => inFlight.delete(work));
     });
@@ -55,8 +53,6 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
   if (!stopping.aborted) await new Promise((resolve) => stopping.addEventListener("abort", resolve));
   log.info({ inFlight: inFlight.size }, "draining");
   const drain = async (): Promise<void> => {
-    await sleep(STOP_GRACE_MS, undefined, { ref: false });
-    closing.abort();
     await Promise.all(inFlight);
     await sleep(STOP_GRACE_MS, undefined, { ref: false });
   };
@@ -71,10 +67,9 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
 async function answer(
   service: Service,
   request: Request,
-  closing: AbortSignal,
   respondEarly: (response: Response) => void,
 ): Promise<Response> {
-  const body = await readBody(request, closing);
+  const body = await readBody(request, service.stopping);
   if (body instanceof Response) return body;
   const parsed = parseMessage(body);
   if ("reply" in parsed) return Response.json(parsed.reply, { status: "error" in parsed.reply ? 400 : 200 });
@@ -108,22 +103,22 @@ async function answer(
   return await answered.finally(() => clearTimeout(timer));
 }
 
-async function readBody({ headers, body }: Request, closing: AbortSignal): Promise<Uint8Array | Response> {
+async function readBody({ headers, body }: Request, stopping: AbortSignal): Promise<Uint8Array | Response> {
   const tooLarge = (): Response => refusal(413, TOO_LARGE);
   if (Number(headers.get("content-length")) > MCP_LIMITS.messageBytes) return tooLarge();
   if (!body) return new Uint8Array();
-  const stopping = (): Response => refusal(503, "the server is stopping. Send the request again.");
-  if (closing.aborted) return stopping();
+  const unavailable = (): Response => refusal(503, "the server is stopping. Send the request again.");
+  if (stopping.aborted) return unavailable();
   const reader = body.getReader();
   let refused: Response | undefined;
   const giveUp = (response: Response): void => {
     refused = response;
     reader.cancel().catch(() => {});
   };
-  const onClosing = (): void => giveUp(stopping());
+  const onStop = (): void => giveUp(unavailable());
   const onLate = (): void => giveUp(refusal(408, `the body took more than ${MCP_LIMITS.bodySeconds} s to arrive.`));
   const timer = setTimeout(onLate, MCP_LIMITS.bodySeconds * 1000);
-  closing.addEventListener("abort", onClosing);
+  stopping.addEventListener("abort", onStop);
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
@@ -140,6 +135,6 @@ async function readBody({ headers, body }: Request, closing: AbortSignal): Promi
     throw error;
   } finally {
     clearTimeout(timer);
-    closing.removeEventListener("abort", onClosing);
+    stopping.removeEventListener("abort", onStop);
   }
 }

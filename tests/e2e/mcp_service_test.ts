@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
-import { folder } from "../support/cli.ts";
+import { readLines } from "../../mcp/lines.ts";
+import { EVALSMITH, folder } from "../support/cli.ts";
 import { scriptedEndpoint, stalled } from "../support/endpoint.ts";
-import { httpClient, httpServer, stdioClient } from "../support/mcp_client.ts";
+import { httpClient, httpServer, stdioClient, toolCall } from "../support/mcp_client.ts";
+
+const JUDGED = {
+  golden: [{ id: "a", input: "Greet.", checks: [{ type: "contains", value: "Hello" }] }],
+  baseline: { a: "Hello" },
+  candidate: { a: "Hello there" },
+  judge: { enabled: true },
+};
 
 Deno.test("run_suite runs the root's suite when there is one, and says which ran", async () => {
   using dir = folder({ "qrels.json": { q: ["a"] }, "run.json": { q: ["x", "a"] } });
@@ -27,19 +35,13 @@ Deno.test("a client that asks for progress gets it on both transports", async ()
   await using server = await httpServer({ env });
   await using overHttp = await httpClient(server.url);
   await using overStdio = await stdioClient({ env });
-  const args = {
-    golden: [{ id: "a", input: "Greet.", checks: [{ type: "contains", value: "Hello" }] }],
-    baseline: { a: "Hello" },
-    candidate: { a: "Hello there" },
-    judge: { enabled: true },
-  };
   await Promise.all([overHttp, overStdio].map(async ({ client }) => {
     const quick = await client.callTool({ name: "run_suite" }, undefined, { onprogress() {} });
     assert.equal(quick.structuredContent.passed, true);
     const seen = [];
     const enough = new AbortController();
     const onprogress = ({ progress }) => seen.push(progress) === 2 && enough.abort();
-    const call = { name: "detect_prompt_regression", arguments: args };
+    const call = { name: "detect_prompt_regression", arguments: JUDGED };
     await assert.rejects(client.callTool(call, undefined, { onprogress, signal: enough.signal }));
     assert.deepEqual(seen, [1, 2]);
   }));
@@ -62,3 +64,41 @@ Deno.test("a half-sent request does not hold up SIGTERM", { ignore: Deno.build.o
   await halfBody.read(reply);
   assert.match(new TextDecoder().decode(reply), /^HTTP\/1.1 503/);
 });
+
+Deno.test(
+  "a server whose executable is replaced still starts workers",
+  { ignore: Deno.build.os !== "linux" },
+  async () => {
+    using dir = folder();
+    const install = () => {
+      Deno.copyFileSync(EVALSMITH[0], dir.file("download"));
+      Deno.renameSync(dir.file("download"), dir.file("program"));
+    };
+    install();
+    const asked = Promise.withResolvers();
+    await using judge = scriptedEndpoint((request) => (asked.resolve(), stalled(request)));
+    await using child = new Deno.Command(dir.file("program"), {
+      args: [...EVALSMITH.slice(1), "mcp"],
+      cwd: dir.path,
+      env: { EVALSMITH_JUDGE_BASE_URL: judge.url, EVALSMITH_JUDGE_MODEL: "m", LOG_LEVEL: "silent" },
+      stdin: "piped",
+      stdout: "piped",
+    }).spawn();
+    const input = child.stdin.getWriter();
+    const send = (message) => input.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`));
+    await send(toolCall("detect_prompt_regression", JUDGED, 1));
+    await asked.promise;
+    install();
+    // The first worker is busy, so this call needs a new one.
+    await send(toolCall("run_suite", {}, 2));
+    for await (const line of readLines(child.stdout)) {
+      assert.partialDeepStrictEqual(JSON.parse(String(line)), {
+        id: 2,
+        result: { structuredContent: { passed: true } },
+      });
+      break;
+    }
+    await input.close();
+    child.kill("SIGINT");
+  },
+);
