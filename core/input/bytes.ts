@@ -1,7 +1,8 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
+import { canBeReadTwice, type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
+import { tableAsCsv, type TableFile, type TableFormat, tableFormatOf, tableOnDisk } from "./table.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -10,49 +11,99 @@ export type OnProgress = (progress: { name: string; done: number; total?: number
 
 type Chunks = AsyncGenerator<Uint8Array, void>;
 
-/** A source's content as UTF-8 without a BOM, unpacked if gzipped. A chunk is valid only until the next is asked for. */
+/**
+ * A source's content as UTF-8 without a BOM: unpacked if gzipped, and as CSV if it is an .xlsx or Parquet table.
+ * A chunk is valid only until the next is asked for.
+ */
 export async function* readUtf8(source: Source, onProgress?: OnProgress): Chunks {
+  yield* (await open(source, onProgress)).chunks;
+}
+
+async function open(source: Source, onProgress?: OnProgress): Promise<{ chunks: Chunks; isTable: boolean }> {
   if (source.kind === "text" || source.kind === "value") {
     const text = source.kind === "text" ? source.text.replace(/^\uFEFF/, "") : JSON.stringify(source.value);
-    const bytes = new TextEncoder().encode(text);
-    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
-    return;
+    return { chunks: encode([text]), isTable: false };
   }
   const stored = await peek(readStored(source, onProgress));
   const unpacked = isGzip(stored.first) ? await peek(gunzip(stored.chunks, source)) : stored;
+  const format = tableFormatOf(unpacked.first);
+  if (format) return { chunks: readTable(format, unpacked.chunks, source, unpacked === stored), isTable: true };
   const encoding = getBOMEncoding(unpacked.first);
   const text = encoding ? await peek(recode(unpacked.chunks, encoding, source)) : unpacked;
-  for await (const chunk of text.chunks) {
-    if (chunk === text.first && chunk.includes(0)) {
-      throw new InputError(`${source.name}: binary data, or UTF-16 without a byte order mark. Save it as UTF-8 text.`);
-    }
-    yield chunk;
+  if (text.first.includes(0)) {
+    await discard(text.chunks);
+    throw new InputError(`${source.name}: binary data, or UTF-16 without a byte order mark. Save it as UTF-8 text.`);
   }
+  return { chunks: text.chunks, isTable: false };
 }
 
 /** Whether the bytes on disk are the text itself, so that a reader may start anywhere in the file. */
 export function isPlainUtf8(start: Uint8Array): boolean {
-  return !isGzip(start) && !getBOMEncoding(start);
+  return !isGzip(start) && !getBOMEncoding(start) && !tableFormatOf(start);
 }
 
 export async function readText(source: Source): Promise<string> {
-  const checkSize = (size: number): void => {
-    if (size <= LIMITS.documentBytes) return;
-    throw new InputError(`${source.name}: larger than the limit of ${inMebibytes(LIMITS.documentBytes)}. Split it.`);
-  };
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of readUtf8(source, ({ total = 0 }) => checkSize(total))) {
-    checkSize(size += chunk.length);
-    chunks.push(chunk.slice());
-  }
-  const bytes = new Uint8Array(size);
-  chunks.reduce((at, chunk) => (bytes.set(chunk, at), at + chunk.length), 0);
+  return (await readDocument(source)).text;
+}
+
+/** A whole source. `isTable` says that the text is CSV made from an .xlsx or Parquet file. */
+export async function readDocument(source: Source): Promise<{ text: string; isTable: boolean }> {
+  const { chunks, isTable } = await open(source, ({ total = 0 }) => checkSize(source, total));
+  const bytes = await joined(chunks, source);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), isTable };
   } catch {
     throw notUtf8(source, bytes, 1);
   }
+}
+
+function checkSize(source: Source, size: number): void {
+  if (size <= LIMITS.documentBytes) return;
+  throw new InputError(`${source.name}: larger than the limit of ${inMebibytes(LIMITS.documentBytes)}. Split it.`);
+}
+
+async function joined(chunks: Chunks, source: Source): Promise<Uint8Array> {
+  const copies: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    checkSize(source, size);
+    copies.push(chunk.slice());
+  }
+  const bytes = new Uint8Array(size);
+  let at = 0;
+  for (const copy of copies) {
+    bytes.set(copy, at);
+    at += copy.length;
+  }
+  return bytes;
+}
+
+async function* encode(pieces: Iterable<string> | AsyncIterable<string>): Chunks {
+  for await (const piece of pieces) {
+    const bytes = new TextEncoder().encode(piece);
+    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
+  }
+}
+
+/** Tables are read from their end, so a pipe or a gzipped file must be held whole. */
+async function* readTable(format: TableFormat, chunks: Chunks, source: Source, isAsStored: boolean): Chunks {
+  using file = isAsStored && source.kind === "file" && canBeReadTwice(source) ? openFile(source) : undefined;
+  let table: TableFile;
+  if (file) {
+    await discard(chunks);
+    table = tableOnDisk(file);
+  } else {
+    const bytes = await joined(chunks, source);
+    table = { size: bytes.length, read: (start, end) => bytes.slice(start, end) };
+  }
+  yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES));
+}
+
+/** Closes the file behind `chunks`. A generator that has not started would skip its clean-up. */
+async function discard(chunks: Chunks): Promise<void> {
+  await chunks.next();
+  await chunks.return();
 }
 
 /** Points at the first invalid byte of `bytes`, which begin on `firstLine`. */

@@ -3,17 +3,22 @@ import { InputError, quote } from "../base/error.ts";
 import { columnName, type Header } from "./header.ts";
 import type { Parsed } from "./parsed.ts";
 
-/** The rows below a header as records of text by column name. Empty rows and an index column are left out. */
-export function parseCsv(text: string, name: string, header: Header): Parsed {
+/**
+ * The rows below a header as records of text by column name. Empty rows and an index column are left out.
+ * Text made from a binary table (`isTable`) has no lines that the user could look up, so its places are rows.
+ */
+export function parseCsv(text: string, name: string, header: Header, isTable = false): Parsed {
+  const body = text.slice(header.start);
   const lines: number[] = [];
   let rows: string[][];
   try {
-    rows = parse(text.slice(header.start).replace(/\r\n?/g, "\n"), {
+    rows = parse(isTable ? body : body.replace(/\r\n?/g, "\n"), {
       delimiter: header.delimiter,
+      record_delimiter: "\n",
       relax_column_count: true,
       relax_quotes: true,
       on_record(row, context) {
-        lines.push(header.line - 1 + context.lines);
+        lines.push(header.line - 1 + (isTable ? context.records : context.lines));
         return row;
       },
     });

@@ -1,4 +1,4 @@
-import { readText } from "./bytes.ts";
+import { readDocument } from "./bytes.ts";
 import { InputError } from "../base/error.ts";
 import { findHeader } from "./header.ts";
 import { parseJsonOrLines } from "./json.ts";
@@ -16,20 +16,31 @@ export interface Data {
   placeOf(path: Path): string;
 }
 
+type Column = string | readonly string[];
+
 export interface DataOptions {
-  /** Also accept a spreadsheet whose header has all of these columns. */
-  columns?: readonly string[];
+  /** Also accept a spreadsheet whose header has all of these columns. A list gives the names that one may have. */
+  columns?: readonly Column[];
 }
 
-/** Reads JSON, JSONL, YAML or, when `columns` is given, CSV: plain or gzipped, told by extension and then content. */
+/** Reads JSON, JSONL, YAML or, when `columns` is given, CSV, .xlsx and Parquet, which all have the format `csv`. */
 export async function readData(source: Source, options: DataOptions = {}): Promise<Data> {
-  if (source.kind !== "value") return await parseData(await readText(source), source, options);
+  if (source.kind !== "value") {
+    const { text, isTable } = await readDocument(source);
+    if (!isTable) return await parseData(text, source, options);
+    const table = await parseTable(text, source.name, options, true);
+    if (!table) throw new InputError(`${source.name}: ${tableFault(text, options.columns)}`);
+    return placed(table, source);
+  }
   if (countKeys(source.value, LIMITS.nesting) === undefined) throw tooDeep(source.name);
   return { source, format: "json", value: source.value, placeOf: () => source.name };
 }
 
 export async function parseData(text: string, source: Source, options: DataOptions = {}): Promise<Data> {
-  const { value, format, lineOf } = await parse(text, source.name, options);
+  return placed(await parse(text, source.name, options), source);
+}
+
+function placed({ value, format, lineOf }: Parsed, source: Source): Data {
   const placeOf = (path: Path): string => {
     const line = lineOf(path);
     return line === undefined ? source.name : `${source.name}:${line}`;
@@ -49,18 +60,42 @@ async function parse(text: string, name: string, { columns }: DataOptions): Prom
   if (!["yaml", "yml"].includes(extension)) {
     const isTable = ["csv", "tsv"].includes(extension);
     if (!isTable && /^\s*(?:[[{]|\/[/*])/.test(text)) return parseJsonOrLines(text, name);
-    const header = columns && findHeader(text, (names) => columns.every((column) => names.includes(column)));
-    if (header) return (await import("./csv.ts")).parseCsv(text, name, header);
+    const table = await parseTable(text, name, { columns }, false);
+    if (table) return table;
     if (isTable) throw new InputError(`${name}: ${tableFault(text, columns)}`);
     if (["json", "jsonl", "ndjson"].includes(extension)) return parseJsonOrLines(text, name);
   }
   return (await import("./yaml.ts")).parseYaml(text, name);
 }
 
+async function parseTable(
+  text: string,
+  name: string,
+  { columns }: DataOptions,
+  isBinary: boolean,
+): Promise<Parsed | undefined> {
+  if (!columns) return undefined;
+  const header = findHeader(
+    text,
+    (names) => columns.every((column) => hasColumn(names, column)),
+    isBinary ? [","] : undefined,
+  );
+  return header && (await import("./csv.ts")).parseCsv(text, name, header, isBinary);
+}
+
+function hasColumn(names: readonly string[], column: Column): boolean {
+  return [column].flat().some((name) => names.includes(name));
+}
+
+function columnLabel(column: Column): string {
+  const [usual, ...others] = [column].flat();
+  return others.length === 0 ? usual : `${usual} (or ${others.join(", ")})`;
+}
+
 function tableFault(text: string, columns: DataOptions["columns"]): string {
   if (!columns) return "a spreadsheet cannot hold this data. Use JSON or YAML.";
-  const partial = findHeader(text, (names) => names.length > 1 && columns.some((column) => names.includes(column)));
-  const missing = columns.filter((column) => !partial?.names.includes(column));
+  const partial = findHeader(text, (names) => names.length > 1 && columns.some((column) => hasColumn(names, column)));
+  const missing = columns.filter((column) => !hasColumn(partial?.names ?? [], column)).map(columnLabel);
   const fault = partial ? `the header has no ${missing.join(" or ")} column` : "found no header row";
-  return `${fault}. It needs the columns ${columns.join(" and ")}.`;
+  return `${fault}. It needs the columns ${columns.map(columnLabel).join(" and ")}.`;
 }

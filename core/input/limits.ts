@@ -12,6 +12,12 @@ export const LIMITS = {
   gzipExpansion: 200,
   /** Below this size any expansion is harmless. */
   gzipFreeBytes: 64 * MIB,
+  /** An .xlsx file's XML, unpacked. It is parsed whole. */
+  workbookBytes: 256 * MIB,
+  /** Rows times columns of a sheet, or values in a Parquet row group. */
+  tableCells: 20_000_000,
+  /** Below this much text, an .xlsx or Parquet file may expand further than gzip may. */
+  tableFreeBytes: 256 * MIB,
   nesting: 200,
   yamlAliases: 10_000,
   cutoff: 1_000_000,

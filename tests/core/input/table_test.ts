@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import * as fc from "fast-check";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { readText } from "../../../core/input/bytes.ts";
+import { readData } from "../../../core/input/data.ts";
+import { pathSource } from "../../../core/input/source.ts";
+import { assertInputError, SEEDED } from "../../support/assert.ts";
+import { evalsmith, evalsmithJson, folder, ROOT } from "../../support/cli.ts";
+
+/** A file that tables/make.py wrote with pandas, pyarrow, openpyxl or XlsxWriter. */
+const table = (name) => join(ROOT, "tests/core/input/tables", name);
+const read = (path) => readData(pathSource(path), { columns: ["id", ["words", "text"]] });
+
+function edited(name, part, edit) {
+  const parts = unzipSync(Deno.readFileSync(table(name)));
+  return zipSync({ ...parts, [part]: strToU8(edit(strFromU8(parts[part]))) });
+}
+
+Deno.test("Parquet cells keep their values, under every codec", async () => {
+  for (const codec of ["snappy", "gzip", "zstd", "brotli", "lz4"]) {
+    const { value } = await read(table(`types_${codec}.parquet`));
+    assert.deepEqual(value.map(Object.values), [
+      ["9007199254740993", ' é, "x"\r\ny ', "true", "0.25", "2024-02-01", "2024-02-01T09:30:00"]
+        .concat("[9007199254740993,null]", '[{"id":"a","score":1.5}]', "12345678901234567890123", "1.25"),
+      ["-2", "", "", "", "", "", "[]", "", "-5", ""],
+    ], codec);
+  }
+});
+
+Deno.test("a workbook gives its one visible table, and places are its rows", async () => {
+  const data = await read(table("types.xlsx"));
+  assert.deepEqual(data.value.map(Object.values), [
+    ["007", ' é, "x"\ny '],
+    ["1", "true"],
+    ["2.5", "2024-02-01"],
+    ["3", "2024-02-01T09:30:00"],
+    ["4", "09:30:00"],
+    ["5", "shared"],
+    ["6", "shared"],
+    ["7", ""],
+  ]);
+  assert.match(data.placeOf([1]), /types.xlsx:5$/);
+});
+
+Deno.test("a calculated formula gives its result", async () => {
+  const calculated = edited("formula_zero.xlsx", "xl/workbook.xml", (xml) => xml.replace('fullCalcOnLoad="1"', ""));
+  using dir = folder({ "a.xlsx": calculated });
+  assert.deepEqual((await read(dir.file("a.xlsx"))).value, [{ id: "a", text: "0" }]);
+});
+
+const REFUSED = {
+  "two_tables.xlsx": /2 sheets hold a table \("Legal", "Billing"\)/,
+  "error.xlsx": /:2: cell B2 holds an error/,
+  "formula.xlsx": /:2: cell B2 holds a formula that was never calculated/,
+  "formula_zero.xlsx": /:2: cell B2 holds a formula that was never calculated/,
+  "rounded.xlsx": /:2: cell A2 .* digits are lost/,
+  "far_cell.xlsx": /reaches WQJ1000000, past the limit/,
+  "large_group.parquet": /row group is larger than the limit/,
+  "repeated.parquet": /expands more than the limit/,
+  "golden.parquet": /the header has no words \(or text\) column/,
+};
+
+for (const [name, message] of Object.entries(REFUSED)) {
+  Deno.test(`${name} is refused`, () => assertInputError(() => read(table(name)), message));
+}
+
+Deno.test("archives that are no workbook, too large or cut short are refused", async () => {
+  const large = zipSync({ "xl/workbook.xml": new Uint8Array(randomBytes(2 ** 20)) });
+  const directory = large.findLastIndex((byte, at) => byte === 0x50 && large[at + 2] === 1 && large[at + 3] === 2);
+  new DataView(large.buffer).setUint32(directory + 24, 2 ** 29, true);
+  const cut = edited("golden.xlsx", "xl/worksheets/sheet1.xml", (xml) => xml.slice(0, xml.indexOf('<row r="3"')));
+  for (
+    const [bytes, message] of [
+      [zipSync({ "a.csv": strToU8("id,text") }), /not an .xlsx workbook/],
+      [large, /unpacks to more than the limit of 256 MiB/],
+      [cut, /cut short/],
+      [Deno.readFileSync(table("run.parquet")).slice(0, -20), /cut short/],
+      [new Uint8Array([0xd0, 0xcf, 0x11, 0xe0, 0]), /old .xls file/],
+    ]
+  ) {
+    using dir = folder({ a: bytes });
+    await assertInputError(() => read(dir.file("a")), message);
+  }
+});
+
+Deno.test("a table is told by content, gzipped too, and text that starts with PAR1 stays text", async () => {
+  const bytes = Deno.readFileSync(table("types.xlsx"));
+  using dir = folder({ "a.json": bytes, "a.gz": new Uint8Array(gzipSync(bytes)), "run": "PAR1 0 a 1\n" });
+  for (const name of ["a.json", "a.gz"]) assert.equal((await read(dir.file(name))).value.length, 8);
+  assert.equal(await readText(pathSource(dir.file("run"))), "PAR1 0 a 1\n");
+});
+
+Deno.test("a damaged workbook is read or refused, and never crashes", async () => {
+  using dir = folder();
+  const damage = fc.tuple(fc.nat(), fc.nat(255));
+  await fc.assert(
+    fc.asyncProperty(damage, async ([at, byte]) => {
+      const bytes = Deno.readFileSync(table("types.xlsx"));
+      bytes[at % bytes.length] = byte;
+      await read(dir.write("a", bytes)).catch((error) => assert.equal(error.name, "InputError", error.stack));
+    }),
+    SEEDED,
+  );
+});
+
+for (const [extension, other] of [["xlsx", "parquet"], ["parquet", "xlsx"]]) {
+  Deno.test(`the program scores .${extension} qrels against a piped .${other} run`, async () => {
+    const args = ["retrieval", table(`qrels.${extension}`), "-", "--metrics", "mrr"];
+    const { result } = await evalsmithJson(args, { input: Deno.readFileSync(table(`run.${other}`)) });
+    assert.equal(result.retrieval.metrics.mrr, 0.75);
+  });
+
+  Deno.test(`a null output in .${extension} does not pass a reversed check`, async () => {
+    const [golden, answered, unanswered] = ["golden", "answered", "unanswered"].map((name) =>
+      table(`${name}.${extension}`)
+    );
+    const run = (candidate) => evalsmith(["prompts", golden, answered, candidate]);
+    assert.equal((await run(answered)).code, 0);
+    const { code, stdout, stderr } = await run(unanswered);
+    assert.notEqual(code, 0);
+    assert.match(stdout + stderr, /missing|no output/i);
+  });
+}
