@@ -12,12 +12,29 @@ export type Plot =
   | { kind: "gap"; interval: Span; reach: number }
   | { kind: "heat"; scale: readonly [number, number] };
 
+/** The evidence behind a cell or a reason, which the page links to. With no `id`, it is a filtered list. */
+export interface Link {
+  /** A section's key in the result, or a sweep's profile. It defaults to the section that the block is in. */
+  section?: string;
+  /** A query, case or question. */
+  id?: string;
+  trial?: number;
+  metric?: string;
+  tag?: string;
+  /** A run or model, and the one to put beside it. */
+  variant?: string;
+  against?: string;
+  /** Only the answers in which a call of this tool failed. */
+  failedTool?: string;
+}
+
 export interface RichCell {
   text: string;
   tone?: Tone;
   /** What the page sorts by. Null is unknown, and sorts last. */
   value?: number | null;
   plot?: Plot;
+  link?: Link;
 }
 
 /** Plain text. Renderers escape it, so sections never do. */
@@ -26,6 +43,8 @@ export type Cell = string | RichCell;
 export interface Column {
   title: string;
   align?: "right";
+  /** A phone shows the first column and the deciding ones, and the others on request. */
+  decides?: boolean;
 }
 
 /** Rows are made on demand: the terminal and Markdown draw the first `limit`, and the page turns through them all. */
@@ -41,12 +60,15 @@ export interface TableBlock {
   total: number;
 }
 
-export type Block =
+type Content =
   | { kind: "heading"; text: string }
   | { kind: "note"; text: string; tone?: Tone }
   | TableBlock
-  | { kind: "list"; items: string[] }
+  | { kind: "list"; items: string[]; tone?: Tone }
   | { kind: "verdict"; status: Status; reason: string };
+
+/** The page folds a block away `under` a title. The text formats print it like any other. */
+export type Block = Content & { under?: string };
 
 /** What the terminal and Markdown renderers both print. */
 export interface Document {
@@ -64,6 +86,14 @@ export const right = (title: string): Column => ({ title, align: "right" });
 export const status = (passed: boolean): Cell =>
   passed ? { text: "pass", tone: "good" } : { text: "FAIL", tone: "bad" };
 export const textOf = (cell: Cell): string => typeof cell === "string" ? cell : cell.text;
+export const deciding = (column: Column): Column => ({ ...column, decides: true });
+export const rich = (cell: Cell): RichCell => typeof cell === "string" ? { text: cell } : cell;
+export const linked = (cell: Cell, link: Link): RichCell => ({ ...rich(cell), link });
+
+/** Detail that sits one step below on the page. Blocks with the same title open together. */
+export function under(title: string, blocks: readonly Block[]): Block[] {
+  return blocks.map((block) => ({ ...block, under: title }));
+}
 
 /** A number, or a dash for none. */
 export function figure(value: number | null | undefined, format: (value: number) => string = decimal): RichCell {
@@ -97,10 +127,10 @@ export function firstRows({ length, limit, total, rowAt }: TableBlock): { rows: 
 export function list<Item>(
   items: readonly Item[],
   line: (item: Item) => string,
-  { limit = SHOWN_ROWS, total = items.length } = {},
+  { limit = SHOWN_ROWS, total = items.length, tone }: { limit?: number; total?: number; tone?: Tone } = {},
 ): Block[] {
   const lines = items.slice(0, limit).map(line);
-  return lines.length === 0 ? [] : [{ kind: "list", items: lines }, ...leftOut(total - lines.length)];
+  return lines.length === 0 ? [] : [{ kind: "list", items: lines, tone }, ...leftOut(total - lines.length)];
 }
 
 function leftOut(count: number): Block[] {
