@@ -121,7 +121,7 @@ function unappliedReasons(
 ): BaselineReason[] {
   const tables = tablesFor(gate, now);
   const isApplied = columns.some(({ unchanged }) => unchanged.length > 0);
-  const reasons = tables.flatMap((table) =>
+  return tables.flatMap((table) =>
     table.variants.flatMap((variant): BaselineReason[] => {
       const column = columns.find((one) => one.pairing.after === table && one.variant === variant);
       if (column?.unchanged.length) return [];
@@ -140,7 +140,6 @@ function unappliedReasons(
       return isMeasured ? [{ kind: "caveat", text: `${subject} has no baseline and is not gated`, ...evidence }] : [];
     })
   );
-  return reasons;
 }
 
 /** Each case once, though it may lack a score in several columns. */

@@ -1,4 +1,5 @@
-import { type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import { someOf } from "../../base/text.ts";
+import { type CaseEvidence, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
 import type { RetrievalResult } from "./result.ts";
 
 export const QUERY = ["query", "queries"] as const;
@@ -30,9 +31,30 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
     variants: ["run"],
     column: (_, metric) => Float64Array.from(perQuery, (query) => query.metrics[metric]),
     stated: (_, metric) => metrics[metric],
-    emptyCases: () => new Set(result.missingFromRun),
+    emptyCases: () => emptyQueries(result),
+    evidence: (_, position) => evidenceOf(perQuery[position]),
     rescoreAdvice: "Score main's run on today's labels with --baseline-run FILE (baselineRun in a suite)",
     isCut: Boolean(omitted?.perQuery),
     settings,
   };
+}
+
+/** What a query's entry may say of its ranking. Older results, and most queries of a very large one, say nothing. */
+interface Explained {
+  queryId: string;
+  text?: string;
+  top?: readonly { id: string; grade: number | null }[];
+  missed?: readonly { id: string; rank: number | null }[];
+}
+
+/** The queries that the run lacks, or has with no hit. */
+function emptyQueries(result: { missingFromRun: string[]; emptyInRun?: string[]; perQuery: Explained[] }): Set<string> {
+  const withNoHit = result.perQuery.filter(({ top }) => top?.length === 0).map(({ queryId }) => queryId);
+  return new Set([...result.missingFromRun, ...result.emptyInRun ?? [], ...withNoHit]);
+}
+
+function evidenceOf({ text, top, missed }: Explained): CaseEvidence | undefined {
+  if (!top) return undefined;
+  const hits = top.map(({ id, grade }) => grade === null ? id : `${id} (grade ${grade})`);
+  return { summary: hits.length > 0 ? someOf(hits) : "no results", text, top, missed };
 }

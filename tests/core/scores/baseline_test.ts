@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { verdictOf, verdictSentence } from "../../../core/base/verdict.ts";
 import { compareWithBaseline } from "../../../core/scores/baseline/compare.ts";
 import { allGateReasons } from "../../../core/scores/baseline/reasons.ts";
+import { retrievalScores } from "../../../core/sections/retrieval/scores.ts";
 
 /** A sweep's profile: scores from 1 to 5 for each model, and a pass rate that follows them. */
 function profile(name, scores, tagsOf = () => []) {
@@ -62,4 +63,23 @@ Deno.test("taking a tag off the cases that got worse does not hide them", () => 
     compare([before], [after], { metric: "score", tag: "legal", tolerance: 0 }).verdict.status,
     "incomplete",
   );
+});
+
+Deno.test("a loss keeps both sides' evidence, and a query with no hit counts as emptied", () => {
+  const scored = (mrr, top) => ({
+    name: "retrieval",
+    ...retrievalScores({
+      metrics: { mrr },
+      missingFromRun: [],
+      settings: {},
+      perQuery: [{ queryId: "q", digest: "", metrics: { mrr }, top, missed: [] }],
+    }),
+  });
+  const top = [{ id: "x", grade: null }, { id: "a", grade: 1 }];
+  const { losses, gates } = compare([scored(0.5, top)], [scored(0, [])], { metric: "mrr" });
+  assert.partialDeepStrictEqual(losses[0].evidence, {
+    before: { summary: "x, a (grade 1)", top },
+    after: { summary: "no results" },
+  });
+  assert.deepEqual(gates[0].emptied, { count: 1, ids: ["q"] });
 });
