@@ -2,7 +2,8 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
-import { tableAsCsv, type TableFile, type TableFormat, tableFormatOf, tableOnDisk } from "./table.ts";
+import { tableAsCsv, type TableFormat, tableFormatOf } from "./table.ts";
+import { type TableFile, tableOnDisk } from "./table_file.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 

@@ -3,7 +3,7 @@ import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
 import { InputError } from "../base/error.ts";
 import { exactInteger } from "../base/values.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { dateText, type TableFile } from "./table.ts";
+import { dateText, type TableFile } from "./table_file.ts";
 
 /** What pandas calls an index that has no name. */
 const UNNAMED_INDEX = /^__index_level_\d+__$/;

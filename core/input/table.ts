@@ -1,27 +1,7 @@
 import { InputError } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import type { Source } from "./source.ts";
-
-/** A stored table's bytes, which its reader takes in any order. */
-export interface TableFile {
-  size: number;
-  read(start: number, end: number): Uint8Array<ArrayBuffer>;
-}
-
-export function tableOnDisk(file: Deno.FsFile): TableFile {
-  const { size } = file.statSync();
-  const read: TableFile["read"] = (start, end) => {
-    const bytes = new Uint8Array(Math.min(end, size) - start);
-    file.seekSync(start, Deno.SeekMode.Start);
-    for (let filled = 0; filled < bytes.length;) {
-      const count = file.readSync(bytes.subarray(filled));
-      if (!count) throw new Error("cut short");
-      filled += count;
-    }
-    return bytes;
-  };
-  return { size, read };
-}
+import type { TableFile } from "./table_file.ts";
 
 /** Gives a table's rows in batches, with empty text for an empty cell. */
 export type TableReader = (file: TableFile, name: string) => AsyncIterable<Iterable<readonly string[]>>;
@@ -103,9 +83,4 @@ export async function* tableAsCsv(
 
 function csvCell(text: string): string {
   return /[",;|\s]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
-/** ISO 8601 in UTC, without a time of midnight. */
-export function dateText(date: Date): string {
-  return date.toISOString().replace(/T00:00:00\.000Z$|(?:\.000)?Z$/, "");
 }

@@ -2,7 +2,7 @@ import { unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { InputError, quote } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { dateText, type TableFile } from "./table.ts";
+import { dateText, type TableFile } from "./table_file.ts";
 import { addressOf, type SheetSurvey, surveyWorkbook } from "./xlsx_survey.ts";
 
 /** A number as the file spells it. */

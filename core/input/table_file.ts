@@ -1,0 +1,25 @@
+/** A stored table's bytes, which its reader takes in any order. */
+export interface TableFile {
+  size: number;
+  read(start: number, end: number): Uint8Array<ArrayBuffer>;
+}
+
+export function tableOnDisk(file: Deno.FsFile): TableFile {
+  const { size } = file.statSync();
+  const read: TableFile["read"] = (start, end) => {
+    const bytes = new Uint8Array(Math.min(end, size) - start);
+    file.seekSync(start, Deno.SeekMode.Start);
+    for (let filled = 0; filled < bytes.length;) {
+      const count = file.readSync(bytes.subarray(filled));
+      if (!count) throw new Error("cut short");
+      filled += count;
+    }
+    return bytes;
+  };
+  return { size, read };
+}
+
+/** ISO 8601 in UTC, without a time of midnight. */
+export function dateText(date: Date): string {
+  return date.toISOString().replace(/T00:00:00\.000Z$|(?:\.000)?Z$/, "");
+}
