@@ -1,3 +1,5 @@
+import { unescape } from "node:querystring";
+
 export type Redact = (text: string) => string;
 
 /** A stand-in for a key, such as "ollama" or "anything". Replacing one in an answer would change what is judged. */
@@ -12,4 +14,16 @@ export function redactor(secrets: readonly (string | undefined)[], spared = PLAC
   );
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+}
+
+/** Bounded, so that the search stays linear. A port before a separator, as in a CSV row, is not a password. */
+const URL_PASSWORD = /(:\/\/[^\s/:"<>]{0,256}:)(?!\d{1,5}[,;|)'\\?#])([^\s/"<>]{1,512})@/g;
+
+/** The passwords of the URLs in `text`, as written and decoded. */
+export function urlPasswordsIn(text: string): string[] {
+  return [...text.matchAll(URL_PASSWORD)].flatMap(([, , password]) => [password, unescape(password)]);
+}
+
+export function withoutUrlPasswords(text: string): string {
+  return text.replace(URL_PASSWORD, "$1[redacted]@");
 }

@@ -2,25 +2,43 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { InputError } from "../../core/base/error.ts";
+import { isRecord } from "../../core/base/values.ts";
 import { readText } from "../../core/input/bytes.ts";
 import { pathSource, type Source } from "../../core/input/source.ts";
-import { type Redact, redactor } from "../../core/llm/secrets.ts";
-import type { Config } from "../sweep/config.ts";
+import { type Redact, redactor, urlPasswordsIn, withoutUrlPasswords } from "../../core/llm/secrets.ts";
+import type { Provider } from "../../core/llm/settings.ts";
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}|(?<=^|^Bearer )\$([A-Za-z_]\w*)$/g;
 const SECRET_NAME = /key|token|secret|password|credential|authorization|cookie/i;
 
+/** The parts of a config or suite that may name variables. */
+export interface EnvironmentSettings {
+  /** The file itself. A `.env` beside it is read. */
+  source: Source;
+  providers?: Record<string, Provider>;
+  /** An MCP server's settings, which may not name a provider's key. */
+  mcp?: unknown;
+  /** Settings of the user's own programs and services, which may name any variable. */
+  targets?: unknown;
+}
+
 /** The process's variables, then those of `.env` files. They stay here, so that no child process inherits them. */
 export interface Environment {
   get(name: string): string | undefined;
-  /** Fills in `${NAME}`. `where` is the setting's path, for the error. */
-  expand(values: Record<string, string>, where: string): Record<string, string>;
+  /**
+   * Fills in `${NAME}` in a string, or in every string of a list or map. `where` is the setting's path, for the error.
+   * `extra` holds variables that are no secret, such as `TASK_DIR`. They win over the environment's.
+   */
+  expand<Value>(value: Value, where: string, extra?: Record<string, string>): Value;
   secrets: string[];
+  /** Removes the secrets, and the password of any URL. */
   redact: Redact;
 }
 
-export function variablesIn(values: Record<string, string>): string[] {
-  return Object.values(values).flatMap((value) => [...value.matchAll(REFERENCE)].map((match) => match[1] ?? match[2]));
+/** The variables that a string names, or any string of a list or map. */
+export function variablesIn(value: unknown): string[] {
+  const matches = namedTexts(value).flatMap(([, text]) => [...text.matchAll(REFERENCE)]);
+  return [...new Set(matches.map(([, braced, bare]) => braced ?? bare))];
 }
 
 export function envFilesFor(config: Source): string[] {
@@ -28,20 +46,13 @@ export function envFilesFor(config: Source): string[] {
   return [...folders].map((folder) => join(folder, ".env"));
 }
 
-export async function loadEnvironment({ source, providers, mcp }: Config): Promise<Environment> {
-  const stored = new Map<string, string | undefined>();
-  for (const path of envFilesFor(source)) {
-    // A folder of that name is a Python environment.
-    if (!existsSync(path) || statSync(path).isDirectory()) continue;
-    for (const [name, value] of Object.entries(parseEnv(await readText(pathSource(path))))) {
-      if (value) stored.set(name, value);
-    }
-  }
+export async function loadEnvironment(settings: EnvironmentSettings): Promise<Environment> {
+  const { source, providers = {}, mcp, targets } = settings;
+  const stored = await readEnvFiles(source);
   const get = (name: string): string | undefined => Deno.env.get(name)?.trim() || stored.get(name)?.trim() || undefined;
 
   const keyNames = Object.values(providers).flatMap(({ api_key_env }) => api_key_env || []);
-  const forServer = mcp.stdio?.env ?? mcp.http!.headers;
-  const shared = variablesIn(forServer).find((name) => keyNames.includes(name));
+  const shared = variablesIn(mcp).find((name) => keyNames.includes(name));
   if (shared) {
     throw new InputError(
       `${source.name}: mcp names ${shared}, a provider's key, which is never given to the MCP server. ` +
@@ -49,30 +60,61 @@ export async function loadEnvironment({ source, providers, mcp }: Config): Promi
     );
   }
 
-  const settings = [
-    forServer,
-    ...Object.values(providers).flatMap(({ extra_headers, query }) => [extra_headers, query]),
-  ];
-  const sensitive = settings.flatMap(Object.entries<string>).filter(([name]) => SECRET_NAME.test(name));
+  const written = [mcp, targets, Object.values(providers).map(({ extra_headers, query }) => [extra_headers, query])];
   const secretNames = [
     ...keyNames,
-    ...sensitive.flatMap(([, value]) => variablesIn({ value })),
-    ...[...settings.flatMap(variablesIn), ...stored.keys()].filter((name) => SECRET_NAME.test(name)),
+    ...variablesIn(written).filter((name) => name !== "TASK_DIR"),
+    ...[...stored.keys()].filter((name) => SECRET_NAME.test(name)),
   ];
-  const secrets = [
-    ...secretNames.flatMap((name) => [get(name), stored.get(name)]),
-    ...sensitive.map(([, value]) => value.includes("$") ? undefined : value.replace(/^(?:Bearer|Basic) /i, "")),
-  ].filter((secret) => secret !== undefined);
+  const values = secretNames.flatMap((name) => [get(name), stored.get(name)]).filter((value) => value !== undefined);
+  const secrets = [...values, ...values.flatMap(urlPasswordsIn), ...literalSecretsIn(written)];
+  const withoutSecrets = redactor(secrets);
 
-  const expand: Environment["expand"] = (values, where) => {
-    const missing = variablesIn(values).filter((name) => get(name) === undefined);
+  function expand<Value>(value: Value, where: string, extra: Record<string, string> = {}): Value {
+    const valueOf = (name: string): string | undefined => Object.hasOwn(extra, name) ? extra[name] : get(name);
+    const missing = variablesIn(value).filter((name) => valueOf(name) === undefined);
     if (missing.length > 0) throw new InputError(missing.map((name) => notSet(name, where)));
-    const filled = (value: string): string => value.replace(REFERENCE, (_, braced, bare) => get(braced ?? bare)!);
-    return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, filled(value)]));
-  };
-  return { get, expand, secrets, redact: redactor(secrets) };
+    return mapTexts(value, (text) => text.replace(REFERENCE, (_, braced, bare) => valueOf(braced ?? bare)!));
+  }
+  return { get, expand, secrets, redact: (text) => withoutUrlPasswords(withoutSecrets(text)) };
 }
 
 export function notSet(name: string, neededBy: string): string {
   return `${name} is not set, and ${neededBy} needs it. Set it in the environment or in .env.`;
+}
+
+async function readEnvFiles(source: Source): Promise<Map<string, string>> {
+  const stored = new Map<string, string>();
+  for (const path of envFilesFor(source)) {
+    // A folder of that name is a Python environment.
+    if (!existsSync(path) || statSync(path).isDirectory()) continue;
+    const text = await readText(pathSource(path));
+    for (const [name, value] of Object.entries(parseEnv(text.replace(/\r\n?/g, "\n")))) {
+      if (value) stored.set(name, value);
+    }
+  }
+  return stored;
+}
+
+/** Keys and passwords that were typed into the settings themselves. */
+function literalSecretsIn(settings: unknown): string[] {
+  return namedTexts(settings).flatMap(([name, text]) => {
+    const isSecret = SECRET_NAME.test(name) && variablesIn(text).length === 0;
+    const passwords = urlPasswordsIn(text).filter((password) => variablesIn(password).length === 0);
+    return isSecret ? [text.replace(/^(?:Bearer|Basic) /i, ""), ...passwords] : passwords;
+  });
+}
+
+/** Every string in `value`, with the key or index that holds it. */
+function namedTexts(value: unknown, name = ""): [name: string, text: string][] {
+  if (typeof value === "string") return [[name, value]];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => namedTexts(inner, key));
+}
+
+function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
+  if (typeof value === "string") return change(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change)) as Value;
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapTexts(inner, change)])) as Value;
 }
