@@ -4,7 +4,7 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   /** A file that is parsed whole: everything but qrels, runs and sweep rows. V8 has no longer string. */
   documentBytes: 500 * MIB,
-  /** The YAML parser needs some 150 times a file's size in memory. */
+  /** The YAML parser needs up to 70 times a file's size in memory. */
   yamlBytes: 8 * MIB,
   /** One line or record of qrels or a run. */
   lineBytes: MIB,
@@ -20,6 +20,8 @@ export const LIMITS = {
   tableFreeBytes: 256 * MIB,
   nesting: 200,
   yamlAliases: 10_000,
+  /** What aliases may add to a YAML file, in characters. */
+  yamlAliasBytes: 256 * MIB,
   cutoff: 1_000_000,
   resamples: 1_000_000,
   /** Entries in a list of cutoffs or of metrics. */

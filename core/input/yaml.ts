@@ -1,79 +1,127 @@
-import { Composer, type CST, isMap, isNode, isScalar, Lexer, LineCounter, type Node, Parser, visit } from "yaml";
+import {
+  constructFromEvents,
+  CORE_SCHEMA,
+  defineScalarTag,
+  type Event,
+  EVENT_ID,
+  intCoreTag,
+  intYaml11Tag,
+  mergeTag,
+  parseEvents,
+  type ScalarTagDefinition,
+  type Schema,
+  YAML11_SCHEMA,
+  YAMLException,
+} from "js-yaml";
 import { InputError } from "../base/error.ts";
+import { countKeys, exactInteger } from "../base/values.ts";
 import { repeatedKey } from "./json.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
-import { countKeys, exactInteger } from "../base/values.ts";
+import { checkEvents, keyAt, type YamlEvents, yamlLocator } from "./yaml_events.ts";
+
+const YAML_12 = CORE_SCHEMA.withTags(mergeTag, keepingIds(intCoreTag));
+
+/** The start of a line that only closes brackets. */
+const CLOSING_LINE = /\n *[\]}](?=[\]}, ]*(?:[#\n]|$))/g;
+
+/** The library's reasons that would tell a user nothing. */
+const PLAIN_REASONS = new Map([
+  ["deficient indentation", "A quote or bracket is left open, or what it holds has a tab or is indented too little"],
+  ["the stream contains non-printable characters", "A control character needs an escape in double quotes"],
+]);
 
 export function parseYaml(text: string, name: string): Parsed {
   if (text.length > LIMITS.yamlBytes) {
     throw new InputError(`${name}: larger than the limit of ${inMebibytes(LIMITS.yamlBytes)} for YAML. Use JSONL.`);
   }
-  const lineCounter = new LineCounter();
-  const lineOfNode = (node: Node): number => lineCounter.linePos(node.range?.[0] ?? 0).line;
-  const composer = new Composer({
-    merge: true,
-    stringKeys: true,
-    logLevel: "error",
-    // The library's own check is quadratic in a mapping's size.
-    uniqueKeys: false,
-  });
-  const [document, second] = composer.compose(tokensOf(text.replace(/\r\n?/g, "\n"), name, lineCounter), true);
-  if (second) {
-    throw new InputError(`${name}:${lineCounter.linePos(second.range[0]).line}: it holds several documents. Keep one.`);
-  }
-  // An unknown tag is only a warning to the library, which then drops it.
-  const fault = document.errors[0] ?? document.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
-  if (fault) {
-    const place = `${name}:${lineCounter.linePos(fault.pos[0]).line}`;
-    // After a colon the library quotes the file.
-    const reason = fault.message.split(/: |"/)[0];
-    throw new InputError(`${place}: not valid YAML. ${reason}. Check the indentation, and quote special characters.`);
-  }
-
-  visit(document, (_key, node) => {
-    if (isMap(node)) {
-      const keys = new Set<unknown>();
-      for (const { key } of node.items) {
-        if (!isScalar(key)) continue;
-        if (keys.has(key.value)) throw repeatedKey(`${name}:${lineOfNode(key)}`, String(key.value));
-        keys.add(key.value);
-      }
-    } else if (isScalar(node) && typeof node.value === "number" && node.source) {
-      // An id such as 007 is text, and a long one keeps its digits.
-      if (/^0\d+$/.test(node.source)) node.value = node.source;
-      else if (/^-?[1-9]\d{15,}$/.test(node.source)) node.value = exactInteger(node.source);
-    }
-  });
-
-  let value: unknown;
-  try {
-    value = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
-  } catch {
-    throw new InputError(
-      `${name}: an alias has no anchor before it, or aliases expand past the limit of ${LIMITS.yamlAliases}. ` +
-        "Quote text that starts with *, or write the values out.",
-    );
-  }
+  const source = text.replace(/\r\n?/g, "\n");
+  const { value, events } = load(source, name);
+  // Aliases can nest a value deeper than it is written.
   if (countKeys(value, LIMITS.nesting) === undefined) throw tooDeep(name);
 
+  // The events take many times the memory of the value, so they may be collected, and made again for a line.
+  let locate: Parsed["lineOf"] | undefined;
   const lineOf = (path: Path): number | undefined => {
-    const parent = document.getIn(path.slice(0, -1), true);
-    const pair = isMap(parent) && parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1));
-    const node = pair ? pair.key : document.getIn(path, true);
-    return isNode(node) ? lineOfNode(node) : path.length > 0 ? lineOf(path.slice(0, -1)) : undefined;
+    locate ??= yamlLocator(events.deref() ?? eventsOf(source));
+    return locate(path);
   };
   return { value, format: "yaml", lineOf };
 }
 
-/** The library's own pipeline, stopped at deep nesting before that can use up the memory or the stack. */
-function* tokensOf(text: string, name: string, lineCounter: LineCounter): Generator<CST.Token> {
-  const parser = new Parser(lineCounter.addNewLine);
-  lineCounter.addNewLine(0);
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    // Beside the open collections, the stack holds the document and one scalar.
-    if (parser.stack.length > LIMITS.nesting + 2) throw tooDeep(`${name}:${lineCounter.lineStarts.length}`);
+function load(source: string, name: string): { value: unknown; events: WeakRef<YamlEvents> } {
+  let parsed: YamlEvents | undefined;
+  try {
+    parsed = eventsOf(source);
+    const schema = schemaOf(parsed.events[0]);
+    checkEvents(parsed, schema, name);
+    // checkEvents has bounded what merge keys can copy.
+    const [value = null] = constructFromEvents(parsed.events, { source: parsed.text, schema, maxTotalMergeKeys: -1 });
+    return { value, events: new WeakRef(parsed) };
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const { reason, mark } = error;
+    const place = `${name}:${(mark?.line ?? 0) + 1}`;
+    if (reason.startsWith("nesting exceeded")) throw tooDeep(place);
+    if (reason === "duplicated mapping key") throw repeatedKey(place, keyAt(parsed!, mark!.position));
+    // What follows a colon, quote or tag is the file's own text.
+    const cause = PLAIN_REASONS.get(reason) ??
+      reason.split(/: | ["!]/)[0].replace(/^./, (letter) => letter.toUpperCase());
+    throw new InputError(`${place}: not valid YAML. ${cause}. Check the indentation, and quote special characters.`);
   }
-  yield* parser.end();
+}
+
+function schemaOf(document: Event | undefined): Schema {
+  const asksFor11 = document?.type === EVENT_ID.DOCUMENT &&
+    document.directives.some((directive) => directive.kind === "yaml" && directive.version === "1.1");
+  return asksFor11 ? YAML11_SCHEMA.withTags(keepingIds(intYaml11Tag)) : YAML_12;
+}
+
+/** An id such as 007 is text, and a long one keeps its digits. */
+function keepingIds(integer: ScalarTagDefinition<number>): ScalarTagDefinition {
+  return defineScalarTag<unknown>(integer.tagName, {
+    ...integer,
+    resolve(source, isExplicit, tagName) {
+      if (/^0\d+$/.test(source)) return source;
+      if (/^-?[1-9]\d{15,}$/.test(source)) return exactInteger(source);
+      return integer.resolve(source, isExplicit, tagName);
+    },
+  });
+}
+
+/**
+ * People close a list of several lines below its key, as in JSON. The specification and js-yaml want that bracket
+ * indented, so it gets a space, unless it turns out to be part of a text.
+ */
+function eventsOf(text: string): YamlEvents {
+  try {
+    return parseIndented(text, []);
+  } catch (error) {
+    if (!(error instanceof YAMLException) || error.reason !== "deficient indentation") throw error;
+  }
+  const brackets = Array.from(text.matchAll(CLOSING_LINE), (match) => match.index + match[0].length - 1);
+  const parsed = parseIndented(text, brackets);
+  const outside = outsideScalars(brackets, parsed.events);
+  if (outside.length === brackets.length) return parsed;
+  parsed.events.length = 0;
+  return parseIndented(text, outside);
+}
+
+function parseIndented(source: string, positions: readonly number[]): YamlEvents {
+  const text = [0, ...positions].map((start, index) => source.slice(start, positions[index])).join(" ");
+  // The library counts attempts as well as levels. checkEvents applies the exact limit.
+  return { text, events: parseEvents(text, { maxDepth: 2 * LIMITS.nesting }) };
+}
+
+/** The brackets that lie in no scalar of `events`, which were parsed with a space before each. */
+function outsideScalars(brackets: readonly number[], events: readonly Event[]): number[] {
+  let at = 0;
+  return brackets.filter((bracket, index) => {
+    const position = bracket + index + 1;
+    for (; at < events.length; at++) {
+      const event = events[at];
+      if (event.type === EVENT_ID.SCALAR && event.valueEnd > position) return event.valueStart > position;
+    }
+    return true;
+  });
 }
