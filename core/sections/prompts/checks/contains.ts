@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { quote } from "../../../base/error.ts";
-import { comparable } from "../../../matching/text.ts";
+import { searchIn } from "../../../matching/text.ts";
 import { someOf } from "../../../base/text.ts";
 import { listCell, textCell } from "./cells.ts";
 import { caseSensitive, checkSchema, type CheckType, checkType, soughtText, type Test } from "./check.ts";
@@ -31,8 +31,7 @@ export const containsAll: CheckType = checkType({
 
 function search(values: readonly string[], needed: number, caseSensitive: boolean): Test {
   return (output) => {
-    const text = comparable(output, caseSensitive);
-    const isFound = (value: string): boolean => text.includes(comparable(value, caseSensitive));
+    const isFound = searchIn(output, caseSensitive);
     const holds = values.filter(isFound).length >= needed;
     const describe = (): string => {
       const telling = values.filter((value) => isFound(value) === holds);

@@ -17,5 +17,14 @@ export function excerptNear(output: string, sought: string): string {
   const text = comparable(output, false), phrase = comparable(sought, false);
   const words = phrase.split(/[\s!-/:-@[-`{-~]+/).filter((word) => word.length > 2);
   const clue = [phrase, ...words.sort((a, b) => b.length - a.length)].find((part) => text.includes(part));
-  return excerpt(output, clue === undefined ? 0 : text.indexOf(clue));
+  return excerpt(output, clue === undefined ? 0 : indexBeforeSpacing(nfc(output), text.indexOf(clue)));
+}
+
+/** Where an index into the text with single spaces falls in the text as it was written. */
+function indexBeforeSpacing(text: string, index: number): number {
+  for (const run of text.matchAll(/\s{2,}/g)) {
+    if (run.index >= index) break;
+    index += run[0].length - 1;
+  }
+  return index;
 }
