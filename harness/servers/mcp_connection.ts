@@ -1,21 +1,27 @@
 import { Client } from "@modelcontextprotocol/sdk/client";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+// @ts-types="@modelcontextprotocol/sdk/types"
+import { McpError, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import pidtree from "pidtree";
-import { ownCommand } from "../../core/base/own_command.ts";
 import { VERSION } from "../../core/base/version.ts";
-import { networkFetch, networkReason, publicUrl } from "../../core/llm/network.ts";
-import type { Config } from "../sweep/config.ts";
+import { networkReason } from "../../core/llm/network.ts";
+import { launchable } from "./address.ts";
+import { fetchNoticingLimits } from "./rate_limit.ts";
+import type { Address, Program } from "./settings.ts";
+import { listTools, type ServerTool } from "./tool_list.ts";
 
 /** The SDK's buffer is copied for every chunk, so it cannot be much larger. */
 const LONGEST_MESSAGE_BYTES = 32 * 1024 * 1024;
 const KEPT_STDERR = 2000;
 const GOODBYE_MS = 1000;
 
-/** `env` and `headers` have their variables filled in. */
-export type Server = Pick<Config["mcp"], "stdio" | "http">;
+/** The first version with no `initialize` handshake, which this SDK does not speak. */
+export const NEWER_PROTOCOL = "2026-07-28";
 
-export function serverName({ stdio, http }: Server): string {
-  return `the MCP server (${stdio ? stdio.command : publicUrl(http!.url)})`;
+/** Whether a failed handshake names that version, as a server must when it refuses ours. */
+export function wantsNewerProtocol(error: unknown): boolean {
+  const said = `${error} ${error instanceof McpError ? JSON.stringify(error.data) : ""}`;
+  return said.includes(NEWER_PROTOCOL) && /protocol|version|supported/i.test(said);
 }
 
 /** One life of a server: a process, or a session over HTTP. */
@@ -27,12 +33,39 @@ export class Connection {
   #closing: Promise<void> | undefined;
   #stderr = "";
   #lastError = "";
+  #tools: Promise<Map<string, ServerTool>> | undefined;
+  readonly #inFlight = new Set<Promise<unknown>>();
 
-  constructor(server: Server, timeout: number) {
+  /** `server` has its variables filled in. */
+  constructor(server: Address, timeout: number) {
+    this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
+      this.#tools = undefined;
+    });
     this.client.onclose = () => this.closed = true;
     this.client.onerror = (error) => this.#lastError = error.message;
     this.#transport = server.stdio ? this.#stdio(server.stdio) : httpTransport(server.http!);
-    this.ready = this.#transport.then((transport) => this.client.connect(transport, { timeout }));
+    this.ready = this.#transport.then((transport) => {
+      if (this.closed) throw new Error("it was closed before it started");
+      return this.client.connect(transport, { timeout });
+    });
+  }
+
+  /** The same map until the server says that its tools changed. */
+  tools(timeout: number): Promise<Map<string, ServerTool>> {
+    return this.#tools ??= listTools(this.client, timeout).catch((error) => {
+      this.#tools = undefined;
+      throw error;
+    });
+  }
+
+  /** Counts a request as in flight until it ends. */
+  track<Result>(request: Promise<Result>): Promise<Result> {
+    this.#inFlight.add(request);
+    return request.finally(() => this.#inFlight.delete(request));
+  }
+
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.#inFlight);
   }
 
   /** Why a request failed, with the server's own last words. */
@@ -53,15 +86,10 @@ export class Connection {
     });
   }
 
-  async #stdio({ command, args, env, cwd }: NonNullable<Server["stdio"]>): Promise<Transport> {
+  async #stdio(program: Program): Promise<Transport> {
     const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
-    const isOwn = command === "evalsmith";
-    const [program, ...leading] = isOwn ? ownCommand() : [command];
     const transport = new StdioClientTransport({
-      command: program,
-      args: [...leading, ...args],
-      env: isOwn ? { DENO_NO_UPDATE_CHECK: "1", ...env } : env,
-      cwd,
+      ...launchable(program),
       stderr: "pipe",
       maxBufferSize: LONGEST_MESSAGE_BYTES,
     });
@@ -84,7 +112,7 @@ async function closeWithDescendants(pid: number | null, close: () => Promise<voi
   signalAll(descendants, "SIGKILL");
 }
 
-function signalAll(pids: readonly number[], signal: Deno.Signal): void {
+export function signalAll(pids: readonly number[], signal: Deno.Signal): void {
   for (const pid of pids) {
     try {
       Deno.kill(pid, signal);
@@ -101,7 +129,7 @@ async function endsSoon(work: Promise<void> | undefined): Promise<boolean> {
   return !isLate;
 }
 
-async function httpTransport({ url, headers }: NonNullable<Server["http"]>): Promise<Transport> {
+async function httpTransport({ url, headers }: NonNullable<Address["http"]>): Promise<Transport> {
   const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
-  return new StreamableHTTPClientTransport(new URL(url), { fetch: networkFetch, requestInit: { headers } });
+  return new StreamableHTTPClientTransport(new URL(url), { fetch: fetchNoticingLimits, requestInit: { headers } });
 }

@@ -1,28 +1,21 @@
 // @ts-types="@modelcontextprotocol/sdk/types"
-import {
-  type CallToolResult,
-  CallToolResultSchema,
-  ErrorCode,
-  ListToolsResultSchema,
-  McpError,
-} from "@modelcontextprotocol/sdk/types.js";
-import { InputError, quote } from "../../core/base/error.ts";
-import { suggest } from "../../core/base/suggest.ts";
-import type { Tool } from "../../core/llm/types.ts";
-import type { Config } from "../sweep/config.ts";
-import type { Environment } from "../providers/environment.ts";
-import { Connection, type Server, serverName } from "./mcp_connection.ts";
+import { CallToolResultSchema, ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "../../core/base/error.ts";
+import { networkReason } from "../../core/llm/network.ts";
 import { Outage } from "../control/outage.ts";
-import type { Display } from "../control/progress.ts";
-import type { Stop } from "../control/stop.ts";
+import { filledAddress, serverName } from "./address.ts";
+import { type ServerContext, startTimeoutMs } from "./context.ts";
+import { Connection, NEWER_PROTOCOL, wantsNewerProtocol } from "./mcp_connection.ts";
+import { RateLimit } from "./rate_limit.ts";
+import { resultText } from "./result_text.ts";
+import { type Address, TASK_DIR } from "./settings.ts";
+import type { ServerTool } from "./tool_list.ts";
 
 const RESTARTS = 5;
 /** A server that has answered this many calls since its last restart starts afresh with `RESTARTS`. */
 const HEALTHY_CALLS = 100;
 const RESTART_PAUSE_MS = 100;
-const MOST_TOOLS = 10_000;
-/** A launcher such as npx may have to download the server first. */
-const SHORTEST_START_MS = 30_000;
 
 export interface ToolResult {
   text: string;
@@ -30,74 +23,128 @@ export interface ToolResult {
   seconds: number;
 }
 
-/** The one session that a whole sweep shares. It outlives a few crashes of the server. */
+/** A request, and what to do when the server goes down under it. */
+interface Request<Result> {
+  name: string;
+  isRepeatable: boolean;
+  send(connection: Connection): Promise<Result>;
+  onRestart?(): void;
+}
+
+/** A session with one server, which outlives a few of its crashes. Any number of calls may be in flight. */
 export class McpSession {
-  readonly #config: Config;
-  readonly #server: Server;
-  readonly #redact: Environment["redact"];
-  readonly #timeout: number;
-  #connection: Connection;
+  readonly name: string;
+  readonly #address: Address;
+  readonly #context: ServerContext;
+  readonly #rateLimit: RateLimit;
+  readonly #abandon = (): Promise<void> => this.close();
+  #connection: Connection | undefined;
   #restarting: Promise<void> | undefined;
   #restarts = 0;
   #closed = false;
   #answered = 0;
+  #mayHoldState = false;
 
-  constructor(config: Config, { expand, redact }: Environment, readonly stop: Stop, readonly display: Display) {
-    const { stdio, http } = config.mcp;
-    this.#config = config;
-    this.#server = {
-      stdio: stdio && { ...stdio, env: expand(stdio.env, "mcp.stdio.env") },
-      http: http && { ...http, headers: expand(http.headers, "mcp.http.headers") },
-    };
-    this.#redact = redact;
-    this.#timeout = config.run.request_timeout_s * 1000;
-    this.#connection = this.#connect();
-    stop.signal.addEventListener("abort", () => this.close());
+  /** `written` still names its variables. A session with a `taskDir` belongs to that one task. */
+  constructor(written: Address, context: ServerContext, readonly taskDir?: string) {
+    this.name = serverName(written);
+    this.#address = filledAddress(written, context, taskDir === undefined ? {} : { [TASK_DIR]: taskDir });
+    this.#context = context;
+    this.#rateLimit = new RateLimit(this.name, context);
+    context.stop.signal.addEventListener("abort", this.#abandon);
   }
 
-  /** The tools that the config allows. Call it first. */
-  async listTools(): Promise<Tool[]> {
-    const { source, mcp: { tools: allowed } } = this.#config, name = serverName(this.#server);
-    const tools = await this.#everyTool().catch((error) => {
-      const reason = this.#connection.explain(error, this.#redact);
-      throw new InputError(`${source.name}: cannot list the tools of ${name}: ${reason}. Check the mcp section.`);
-    });
-    if (tools.size === 0) throw new InputError(`${source.name}: ${name} has no tools. Check the mcp section.`);
-    const unknown = allowed?.filter((tool) => !tools.has(tool)) ?? [];
-    if (unknown.length > 0) {
-      throw new InputError(
-        unknown.map((tool) =>
-          `${source.name}: mcp.tools: unknown tool ${quote(tool)}. ${suggest(tool, [...tools.keys()])}`
-        ),
-      );
+  /** Call it first, and `close` even if it throws. */
+  async start(): Promise<void> {
+    const { source, stop, timeoutMs } = this.#context;
+    try {
+      await this.#connect();
+      await this.#rateLimit.send(() => this.#connection!.tools(timeoutMs));
+    } catch (error) {
+      if (stop.reason) throw new InputError(`${stop.reason}.`);
+      if (wantsNewerProtocol(error)) {
+        throw new InputError(
+          `${source.name}: ${this.name} speaks only protocol ${NEWER_PROTOCOL}, which evalsmith does not speak. ` +
+            "Let the server also accept 2025-11-25 or an earlier version.",
+        );
+      }
+      const reason = this.#explain(error);
+      throw new InputError(`${source.name}: cannot list the tools of ${this.name}: ${reason}. Check the mcp section.`);
     }
-    return [...tools.values()].filter((tool) => allowed?.includes(tool.name) ?? true);
+  }
+
+  /** What the server tells a model about using it, or "". */
+  get instructions(): string {
+    return this.#context.environment.redact(this.#connection!.client.getInstructions()?.trim() ?? "");
+  }
+
+  /** All the server's tools: the same map until they change. Throws `Outage`. */
+  tools(onRestart?: () => void): Promise<Map<string, ServerTool>> {
+    const send = (connection: Connection): Promise<Map<string, ServerTool>> =>
+      connection.tools(this.#context.timeoutMs);
+    return this.#request({ name: "tools/list", isRepeatable: true, send, onRestart });
   }
 
   /** What the tool said, its errors included. Throws `Outage` when it said nothing. */
-  async call(name: string, args: Record<string, unknown>): Promise<ToolResult> {
-    for (let attempt = 1;; attempt++) {
-      await this.#restarting;
-      if (this.stop.reason) throw new Outage(this.stop.reason);
-      const connection = this.#connection, started = performance.now();
+  async call(name: string, args: Record<string, unknown>, onRestart?: () => void): Promise<ToolResult> {
+    const { environment: { redact }, timeoutMs: timeout } = this.#context;
+    const tool = (await this.tools(onRestart)).get(name);
+    const send = async (connection: Connection): Promise<ToolResult> => {
+      const started = performance.now();
       const answered = (text: string, isError: boolean): ToolResult => {
         if (++this.#answered === HEALTHY_CALLS) this.#restarts = 0;
-        return { text: this.#redact(text), isError, seconds: (performance.now() - started) / 1000 };
+        this.#mayHoldState ||= tool?.effect !== "reads";
+        return { text: redact(text), isError, seconds: (performance.now() - started) / 1000 };
       };
       try {
         const request = { method: "tools/call", params: { name, arguments: args } } as const;
-        const result = await connection.client.request(request, CallToolResultSchema, { timeout: this.#timeout });
+        const result = await connection.client.request(request, CallToolResultSchema, { timeout });
         return answered(resultText(result), result.isError === true);
       } catch (error) {
-        const failed = (why: string): Outage => new Outage(`${serverName(this.#server)} failed on ${name}: ${why}`);
-        if (error instanceof McpError && !connection.closed) {
-          if (error.code === ErrorCode.RequestTimeout) throw failed(`no reply within ${this.#timeout / 1000} s`);
-          return answered(error.message, true);
-        }
+        if (error instanceof McpError && !connection.closed && !isTimeout(error)) return answered(error.message, true);
+        throw error;
+      }
+    };
+    return await this.#request({ name, isRepeatable: tool?.isRepeatable ?? false, send, onRestart });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#context.stop.signal.removeEventListener("abort", this.#abandon);
+    await this.#connection?.close();
+  }
+
+  async #request<Result>({ name, isRepeatable, send, onRestart }: Request<Result>): Promise<Result> {
+    const failed = (why: string): Outage => new Outage(`${this.name} failed on ${name}: ${why}`);
+    for (let attempt = 1;; attempt++) {
+      let connection = this.#connection!;
+      let wasSent = false;
+      try {
+        return await this.#rateLimit.send(async () => {
+          await this.#restarting;
+          if (this.#context.stop.reason) throw new Outage(this.#context.stop.reason);
+          connection = this.#connection!;
+          wasSent = !connection.closed;
+          if (!wasSent) throw new Error("Connection closed");
+          return await connection.track(send(connection));
+        });
+      } catch (error) {
+        if (error instanceof Outage) throw error;
+        if (isTimeout(error)) throw failed(`no reply within ${this.#context.timeoutMs / 1000} s`);
         if (error instanceof Error && error.name.endsWith("ZodError")) throw failed("its result is not valid MCP");
-        const reason = connection.explain(error, this.#redact);
+        const reason = this.#explain(error, connection);
+        if (this.taskDir !== undefined && this.#mayHoldState) {
+          throw failed(`${reason}. It was not restarted, as it may have lost what this task had changed`);
+        }
         if (connection === this.#connection) {
-          this.#restarting ??= this.#restart(reason).finally(() => this.#restarting = undefined);
+          this.#restarting ??= this.#restart(reason, onRestart).finally(() => this.#restarting = undefined);
+        }
+        await this.#restarting;
+        if (wasSent && !isRepeatable && !wasTurnedAway(error)) {
+          throw failed(
+            `${reason}. The call may have taken effect, and was not sent again, ` +
+              "because the tool is not marked read-only or idempotent",
+          );
         }
         // Tried once more, because it may have been another task's call that brought the server down.
         if (attempt === 2) throw failed(reason);
@@ -105,66 +152,46 @@ export class McpSession {
     }
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    await this.#connection.close();
+  #connect(): Promise<void> {
+    return this.#rateLimit.send(() => {
+      if (this.#closed) throw new Outage(`${this.name} was closed`);
+      this.#connection = new Connection(this.#address, startTimeoutMs(this.#context));
+      return this.#connection.ready;
+    });
   }
 
-  #connect(): Connection {
-    return new Connection(this.#server, Math.max(this.#timeout, SHORTEST_START_MS));
+  #explain(error: unknown, connection = this.#connection!): string {
+    return connection.explain(error, this.#context.environment.redact);
   }
 
-  async #everyTool(): Promise<Map<string, Tool>> {
-    const { client, ready } = this.#connection;
-    await ready;
-    const tools = new Map<string, Tool>(), seen = new Set<string | undefined>();
-    // The last page has no cursor, as the first had none.
-    let cursor: string | undefined;
-    while (!seen.has(cursor)) {
-      if (seen.add(cursor).size > MOST_TOOLS || tools.size > MOST_TOOLS) throw new Error("the list does not end");
-      const request = { method: "tools/list", params: { cursor } } as const;
-      const page = await client.request(request, ListToolsResultSchema, { timeout: this.#timeout });
-      for (const { name, description, inputSchema, execution } of page.tools) {
-        // A plain call to such a tool always fails, and the model would get the blame.
-        if (execution?.taskSupport === "required") this.display.note(`left out ${name}: it runs only as an MCP task`);
-        else tools.set(name, { name, description, parameters: inputSchema });
-      }
-      cursor = page.nextCursor || undefined;
-    }
-    return tools;
-  }
-
-  async #restart(reason: string): Promise<void> {
-    const name = serverName(this.#server);
+  async #restart(reason: string, onRestart: (() => void) | undefined): Promise<void> {
+    const { stop, display } = this.#context;
+    // Over HTTP, other calls can still be answered. Closing would lose results that cannot be asked for again.
+    await this.#connection!.idle();
     while (true) {
-      await this.#connection.close();
-      await new Promise((resolve) => setTimeout(resolve, RESTART_PAUSE_MS * (this.#restarts + 1)));
-      if (this.#restarts++ >= RESTARTS) this.stop.request(`${name} failed after ${RESTARTS} restarts: ${reason}`);
-      if (this.stop.reason || this.#closed) return;
-      this.display.note(`restarting ${name}: ${reason}`);
+      await this.#connection!.close();
+      await sleep(RESTART_PAUSE_MS * (this.#restarts + 1));
+      if (this.#restarts++ >= RESTARTS) stop.request(`${this.name} failed after ${RESTARTS} restarts: ${reason}`);
+      if (stop.reason || this.#closed) return;
+      display.note(`restarting ${this.name}: ${reason}`);
+      onRestart?.();
       this.#answered = 0;
-      this.#connection = this.#connect();
       try {
-        return await this.#connection.ready;
+        return await this.#connect();
       } catch (error) {
-        reason = this.#connection.explain(error, this.#redact);
+        reason = this.#explain(error);
       }
     }
   }
 }
 
-/** A result as text. Binary content is described, as its base64 would only fill the context. */
-function resultText({ content, structuredContent }: CallToolResult): string {
-  const described = (kind: string, mimeType: string | undefined, base64: string): string =>
-    `[${kind}: ${mimeType ?? "unknown type"}, ${Math.floor(base64.replace(/==?$/, "").length * 3 / 4)} bytes]`;
-  const parts = content.map((part) => {
-    if (part.type === "text") return part.text;
-    if (part.type === "resource_link") return `[resource ${part.name}: ${part.uri}]`;
-    if (part.type !== "resource") return described(part.type, part.mimeType, part.data);
-    const { resource } = part;
-    return "text" in resource ? resource.text : described(`resource ${resource.uri}`, resource.mimeType, resource.blob);
-  });
-  const hasText = content.some((part) => part.type === "text" && part.text.trim() !== "");
-  if (!hasText && structuredContent) parts.push(JSON.stringify(structuredContent));
-  return parts.filter(Boolean).join("\n") || "[the tool returned nothing]";
+function isTimeout(error: unknown): boolean {
+  return error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+}
+
+/** Whether an HTTP request cannot have reached its tool: nobody was listening, or its session was unknown. */
+function wasTurnedAway(error: unknown): boolean {
+  if (!(error instanceof Error) || error instanceof McpError) return false;
+  if ("code" in error && (error.code === 400 || error.code === 404)) return true;
+  return error instanceof TypeError && /connection refused|actively refused/i.test(networkReason(error));
 }

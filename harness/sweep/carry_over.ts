@@ -1,7 +1,7 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import type { Plan, PlannedProfile } from "../../core/sections/sweep/plan.ts";
 import type { Row } from "../../core/sections/sweep/row.ts";
-import { checked, unjudged } from "./grading.ts";
+import { checked, forbiddenCalls, unjudged } from "./grading.ts";
 import type { Task } from "./planning.ts";
 import type { Question } from "./questions.ts";
 
@@ -24,6 +24,7 @@ export async function carriedOver(
     category: question.category,
     tags: question.tags,
     question_index: questionIndex,
+    forbidden_calls: forbiddenCalls(question, row, row),
     sweep: plan,
   };
   if (row.status === "infra_error") return { ...placed, ...unjudged(row, plan) };
@@ -36,6 +37,9 @@ export async function carriedOver(
     changed((of) => profileIn(of).prompt_digest) && `the system_prompt of ${quote(row.profile)} changed`,
     changed((of) => of.run_digest) && "run.temperature, max_tool_iterations or max_tool_result_chars changed",
     changed((of) => of.tools_digest) && "the MCP server's tools changed",
+    changed((of) => of.instructions_digest) && "the MCP server's instructions changed",
+    changed((of) => of.isolate === "task") && "mcp.isolate changed",
+    changed((of) => of.max_calls_per_turn) && "run.max_calls_per_turn changed",
     row.question !== question.question && `the question ${quote(row.qid)} changed`,
   ].find(Boolean);
   if (answerChange) throw refusal(answerChange, "start a new sweep");

@@ -7,18 +7,11 @@ import { LIMITS } from "../../core/input/limits.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import type { Source } from "../../core/input/source.ts";
 import { located, type Problem, validate } from "../../core/input/validate.ts";
-import {
-  concurrency,
-  isHttpUrl,
-  modelFields,
-  MOST,
-  nameField,
-  NOT_A_URL,
-  provider,
-  temperature,
-} from "../../core/llm/settings.ts";
+import { concurrency, modelFields, MOST, nameField, provider, temperature } from "../../core/llm/settings.ts";
 import { BUILT_IN_METRICS } from "../../core/sections/sweep/scores.ts";
-import { mcp } from "../servers/settings.ts";
+import { checkServer, mcp } from "../servers/settings.ts";
+
+export const USUAL_CALLS_PER_TURN = 32;
 
 const dimension = z.strictObject({
   name: nameField.refine(
@@ -45,6 +38,9 @@ export const sweepConfig = z.strictObject({
     .nullish(),
   run: z.strictObject({
     max_tool_iterations: z.int().min(1).max(1000).default(10),
+    max_calls_per_turn: z.int().min(1).default(USUAL_CALLS_PER_TURN),
+    outage_after: z.int().min(2).nullable().default(5)
+      .describe("How many tasks in a row must meet server-side tool errors for that to be an outage. null: never."),
     temperature: temperature.default(0.2),
     request_timeout_s: z.number().positive().max(86_400).default(120),
     retries: z.int().min(0).max(100).default(2),
@@ -95,16 +91,9 @@ export async function loadConfig(source: Source): Promise<Config> {
   });
   const judge = written.judge ? { ...written.judge, provider: providerOf(written.judge, ["judge"]) } : undefined;
 
-  const { stdio, http, tools, transport = stdio && http ? undefined : http ? "http" : "stdio" } = written.mcp;
-  if (!transport) problems.push({ path: ["mcp", "transport"], message: "missing. Valid choices: stdio, http." });
-  else if (!written.mcp[transport]) problems.push({ path: ["mcp", transport], message: "missing. Add it." });
-  // Checked here, because the transport that is not in use often holds a placeholder.
-  else if (transport === "http" && !isHttpUrl(http!.url)) {
-    problems.push({ path: ["mcp", "http", "url"], message: NOT_A_URL });
-  } else if (transport === "stdio" && !stdio!.command) {
-    problems.push({ path: ["mcp", "stdio", "command"], message: "must not be empty." });
-  }
+  const server = checkServer(written.mcp);
+  problems.push(...server.problems.map(({ path, message }) => ({ path: ["mcp", ...path], message })));
 
   if (problems.length > 0) throw located(data, problems);
-  return { ...written, source, models, judge, mcp: transport === "http" ? { http, tools } : { stdio, tools } };
+  return { ...written, source, models, judge, mcp: server.settings };
 }

@@ -3,6 +3,7 @@ import { askForJson, fence, FENCE_RULE, type Reading } from "../../core/llm/judg
 import type { Complete } from "../../core/llm/model.ts";
 import { type Message, type Row, SCALE } from "../../core/sections/sweep/row.ts";
 import type { Judge, Profile } from "./config.ts";
+import { finalAnswer } from "./grading.ts";
 
 type Dimensions = Profile["dimensions"];
 type Marks = Pick<Row, "scores" | "judge_reasons">;
@@ -50,7 +51,7 @@ function evidence({ question, expectation, answer, transcript }: Row): string {
     fence("question", question),
     expectation && fence("expectation", expectation),
     ...shown.length > 0 ? shown : ["The assistant called no tools, so it saw no tool results."],
-    fence("answer", answer ?? ""),
+    fence("answer", finalAnswer(answer)),
   ].filter(Boolean).join("\n\n");
 }
 

@@ -12,10 +12,10 @@ import {
 } from "../../core/sections/sweep/plan.ts";
 import type { TaskId } from "../../core/sections/sweep/row.ts";
 import { digestOf } from "../../core/stats/digest.ts";
-import type { Config, Judge, Model, Profile } from "./config.ts";
+import { type Config, type Judge, type Model, type Profile, USUAL_CALLS_PER_TURN } from "./config.ts";
 import { loadQuestions, type Question } from "./questions.ts";
 
-export type LoadedProfile = Omit<Profile, "questions"> & { questions: Question[] };
+export type LoadedProfile = Omit<Profile, "questions"> & { file: string; questions: Question[] };
 
 /** The part of a config that one run works on. */
 export interface Work {
@@ -38,7 +38,7 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
   const profiles = await loadProfiles(config, selection.profiles, selection.limit_questions);
   const models = config.models.slice(0, selection.limit_models);
   const judge = judgeFor(profiles, selection.no_judge ? undefined : config.judge);
-  const { max_tool_iterations, temperature, max_tool_result_chars } = config.run;
+  const { max_tool_iterations, temperature, max_tool_result_chars, max_calls_per_turn } = config.run;
   const plan: Plan = {
     profiles: profiles.map((profile) => ({
       name: profile.name,
@@ -64,6 +64,8 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
     selection,
     run_digest: digestOf({ max_tool_iterations, temperature, max_tool_result_chars }),
     tools_digest: "",
+    isolate: config.mcp.isolate,
+    max_calls_per_turn: max_calls_per_turn === USUAL_CALLS_PER_TURN ? undefined : max_calls_per_turn,
   };
   const questions = profiles.reduce((sum, profile) => sum + profile.questions.length, 0);
   if (shard && shard.count > questions) {
@@ -88,10 +90,10 @@ export async function loadProfiles(
     throw new InputError(`${config.source.name}: unknown profile ${quote(unknown)}. ${suggest(unknown, known)}`);
   }
   return await allOrProblems(
-    config.profiles.filter(({ name }) => names?.includes(name) ?? true).map((profile) => async () => ({
-      ...profile,
-      questions: (await loadQuestions(relativeTo(config.source, profile.questions))).slice(0, limit),
-    })),
+    config.profiles.filter(({ name }) => names?.includes(name) ?? true).map((profile) => async () => {
+      const source = relativeTo(config.source, profile.questions);
+      return { ...profile, file: source.name, questions: (await loadQuestions(source)).slice(0, limit) };
+    }),
   );
 }
 

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { InputError } from "../../core/base/error.ts";
-import { nearest } from "../../core/base/suggest.ts";
+import { InputError, quote } from "../../core/base/error.ts";
 import { isRecord } from "../../core/base/values.ts";
 import { type Data, partOf, readData } from "../../core/input/data.ts";
 import { idField, tagFields, tagsOf, uniqueBy } from "../../core/input/fields.ts";
@@ -11,8 +10,8 @@ import { canFail } from "../../core/sections/agent/check.ts";
 import { compileExpectations, type Expectation, expectedCalls } from "../../core/sections/agent/expectations.ts";
 import { optionFields, type Settings, settingsOf } from "../../core/sections/agent/options.ts";
 import { type Checker, checkList, compileChecks } from "../../core/sections/prompts/checks/list.ts";
-import { CHECK_TYPES } from "../../core/sections/prompts/checks/table.ts";
 import { digestOf } from "../../core/stats/digest.ts";
+import { couldAssert, isOwnKey } from "./question_keys.ts";
 
 export interface Question {
   id: string;
@@ -36,6 +35,8 @@ const written = z.strictObject({
   checks: checkList.optional(),
 });
 
+const KNOWN_KEYS = Object.keys(written.shape);
+
 const questionList = z.array(written).min(1).superRefine(uniqueBy("id"));
 
 export async function loadQuestions(source: Source): Promise<Question[]> {
@@ -58,16 +59,20 @@ function tidy(entry: unknown, data: Data, index: number): unknown {
   const keys = fields.map(([key]) => key);
   const isAbsent = (key: string, value: unknown): boolean =>
     value === null || value === "" || (key === "checks" && Array.isArray(value) && value.length === 0);
-  return Object.fromEntries(fields.filter(([key, value]) => !isAbsent(key, value) && !isAside(key, keys)));
+  const given = fields.filter(([key, value]) => !isAbsent(key, value));
+  const own = new Set(given.map(([key]) => key).filter((key) => isOwnKey(key, keys, KNOWN_KEYS)));
+  const suspects = [...own].filter(couldAssert);
+  if (suspects.length > 0) {
+    throw located(data, suspects.map((key) => ({ path: [index, key], message: remedyFor(key) })));
+  }
+  return Object.fromEntries(given.filter(([key]) => !own.has(key)));
 }
 
-/** A column of the user's own, such as "author". One that may have been meant to check something is not ignored. */
-function isAside(key: string, keys: readonly string[]): boolean {
-  const name = key.toLowerCase().replace(/^not_/, ""), meant = nearest(key, Object.keys(written.shape));
-  // "qid" or "uuid" beside "id" is no misspelling, and nor is "owner" of "order".
-  const isOwn = !meant || (meant === "id" && key !== "id" && keys.includes("id")) || name === "owner" ||
-    meant === "tags" && !/^tags?$/.test(name);
-  return isOwn && !CHECK_TYPES.has(name) && !/^(?:expect|check|assert)/.test(name);
+function remedyFor(key: string): string {
+  const isBan = /forbid|disallow|prohibit|banned|deny|denied|blocked|(?:not|never|no)[-_ ]?(?:call|tool)/i.test(key);
+  const meant = isBan ? "forbid" : /tool|call/i.test(key) ? "expected_calls or maxCalls" : "checks or expectation";
+  return `unknown key ${quote(key)}, which nothing would check. Use ${meant}, ` +
+    `or name it ${quote(`note_${key}`)} if it is only a note.`;
 }
 
 function cellField(column: string, cell: string, data: Data, index: number): [string, unknown] {

@@ -9,20 +9,23 @@ import type { Stop } from "../control/stop.ts";
 import type { CostCap } from "../spend/cost_cap.ts";
 import { Meter } from "../spend/meter.ts";
 import { type Prices, sumIfKnown } from "../spend/prices.ts";
-import { answerRow } from "./answer_row.ts";
+import { answerRow, withdrawnRow } from "./answer_row.ts";
+import type { BackEndWatch } from "./back_end_watch.ts";
 import type { Config } from "./config.ts";
-import { checked } from "./grading.ts";
+import { checked, forbiddenCalls } from "./grading.ts";
 import { judgeAnswer } from "./judge.ts";
 import type { Task } from "./planning.ts";
 import type { RunsFile } from "./runs_file.ts";
 import type { Schedule } from "./schedule.ts";
-import { converse, type Tools } from "./tool_loop.ts";
+import { type Asking, converse, emptyConversation } from "./tool_loop.ts";
+import type { TaskTools, Toolbox } from "./toolbox.ts";
 
 export interface Services {
   run: Config["run"];
   clients: Map<Caller, Complete>;
   /** Absent when there is only judging to do. */
-  tools: Tools | undefined;
+  toolbox: Toolbox | undefined;
+  watch: BackEndWatch;
   prices: Prices;
   costCap: CostCap;
   file: RunsFile;
@@ -70,6 +73,7 @@ export class Runner {
     };
     const workers = await Promise.allSettled(Array.from({ length: concurrency }, work));
     for (const worker of workers) if (worker.status === "rejected") throw worker.reason;
+    this.#withdrawOutage();
     return [...this.#stopped, stop.reason, costCap.broken ?? costCap.exhausted].filter((reason) =>
       reason !== undefined
     );
@@ -84,6 +88,7 @@ export class Runner {
     try {
       if (!release || isOff()) return progress.skip();
       row = isNew ? await this.#answer(item) : file.read(id)!;
+      if (!row) return progress.skip();
       if (row.judging === "pending" && !this.#breakers.get(judge!)!.stopped) row = await this.#judge(row);
       progress.finish(isFinished(row));
     } finally {
@@ -91,15 +96,45 @@ export class Runner {
     }
   }
 
-  async #answer(task: Task): Promise<Row> {
-    const { run, tools, file } = this.#services;
+  /** Gives nothing if the sweep stopped while the task waited for its server. */
+  async #answer(task: Task): Promise<Row | undefined> {
+    const { toolbox, stop } = this.#services;
+    let tools: TaskTools;
+    try {
+      tools = await toolbox!.forTask();
+    } catch (error) {
+      const failure = asFailure(error);
+      if (stop.reason) return undefined;
+      this.#record(task.model, failure);
+      return this.#checkAndStore(task, answerRow(task, { ...emptyConversation(), failure }, [], this.#schedule.plan));
+    }
+    // The answer is stored before the server is released, and the judge needs no server.
+    await using _held = tools;
+    return await this.#checkAndStore(task, await this.#ask(task, tools));
+  }
+
+  async #ask(task: Task, tools: TaskTools): Promise<Row> {
+    const { run, watch } = this.#services;
+    const { plan, sendsInstructions } = this.#schedule;
     const { complete, costs } = this.#meter.clientFor(task.model);
-    const asking = { systemPrompt: task.profile.system_prompt, question: task.question.question };
-    const conversation = await converse(complete, tools!, asking, run);
+    const asking: Asking = {
+      systemPrompt: [task.profile.system_prompt, sendsInstructions && tools.instructions].filter(Boolean).join("\n\n"),
+      question: task.question.question,
+      onCall: (call) => watch.record(task.id, call),
+    };
+    const conversation = await converse(complete, tools, asking, run);
     this.#record(task.model, conversation.failure);
-    const row = answerRow(task, conversation, costs, this.#schedule.plan);
-    const earlier = file.read(task.id);
+    const row = answerRow(task, conversation, costs, plan);
+    row.server_restarts = tools.restarts || undefined;
+    row.found_other_tools = tools.foundOtherTools || undefined;
+    return row;
+  }
+
+  async #checkAndStore(task: Task, row: Row): Promise<Row> {
+    const earlier = this.#services.file.read(task.id);
     if (earlier) row.earlier_cost_usd = summariseRow(earlier).spend;
+    row.forbidden_calls = forbiddenCalls(task.question, row, earlier);
+    if (earlier?.server_restarts) row.server_restarts = earlier.server_restarts + (row.server_restarts ?? 0);
     try {
       return this.#store(Object.assign(row, await checked(task.question, row)));
     } catch (error) {
@@ -131,6 +166,15 @@ export class Runner {
       judge_cost_usd: sumIfKnown(costs),
       judge_dropped_params: replies.at(-1)?.dropped,
     });
+  }
+
+  #withdrawOutage(): void {
+    const { watch, file } = this.#services;
+    const outage = watch.conclude();
+    for (const task of outage?.tasks ?? []) {
+      const row = file.read(task);
+      if (row && row.status !== "infra_error") this.#store(withdrawnRow(row, outage!.reason));
+    }
   }
 
   #record(caller: Caller, failure: Failure | undefined): void {

@@ -18,6 +18,8 @@ export interface Schedule extends Work {
   toJudge: TaskId[];
   /** The rows that earlier runs of this same sweep paid for. */
   paidFor: RowSummary[];
+  /** Whether the server's instructions, if it has any, join the system prompt. */
+  sendsInstructions: boolean;
   /** The stored rows as they belong in `plan`, which by then has its tools' digest. Refuses unlike ones. */
   keptRows(plan: Plan): AsyncIterable<Row> | Row[];
 }
@@ -25,12 +27,15 @@ export interface Schedule extends Work {
 export interface Choices extends Decisions {
   selection: Selection;
   shard?: Shard;
+  maxCost?: number;
 }
 
 export async function freshSchedule(config: Config, choices: Choices): Promise<Schedule> {
   const work = await planWork(config, choices.selection, choices.shard ?? null);
   work.plan = withDecisions(work.plan, undefined, choices, tagsIn(work.profiles));
-  return { ...work, toAnswer: [...tasksOf(work)], toJudge: [], paidFor: [], keptRows: () => [] };
+  work.plan.max_cost = choices.maxCost;
+  const sendsInstructions = config.mcp.instructions;
+  return { ...work, toAnswer: [...tasksOf(work)], toJudge: [], paidFor: [], sendsInstructions, keptRows: () => [] };
 }
 
 /** The flags that the sweep started with still hold, unless they are given again. */
@@ -42,6 +47,8 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
   const work = await planWork(config, selection, choices.shard ?? stored.plan.shard);
   work.plan = withDecisions(work.plan, stored.plan, choices, tagsIn(work.profiles));
   work.plan.tools_digest = stored.plan.tools_digest;
+  work.plan.instructions_digest = stored.plan.instructions_digest;
+  work.plan.max_cost = choices.maxCost ?? stored.plan.max_cost;
 
   const tasks = new Map(tasksOf(work).map((task) => [taskKey(task.id), task]));
   const summaries = new Map(stored.summaries.map((row) => [taskKey(row), row]));
@@ -55,6 +62,7 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
       row?.status === "ok" && ["pending", "off"].includes(row.judging) && !!work.judge && profile.dimensions.length > 0
     ).map(({ id }) => id),
     paidFor: stored.summaries,
+    sendsInstructions: stored.plan.instructions_digest !== undefined,
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) {
         const kept = await carriedOver(row, tasks.get(taskKey(row)), plan, source.name);
@@ -76,7 +84,8 @@ export async function rejudgeSchedule(config: Config, choices: Choices, source: 
     ...stored.plan,
     profiles: stored.plan.profiles.map((planned) => ({ ...planned, ...rubricOf(byName.get(planned.name)!, judge) })),
     judge: judge.id,
-    selection: { ...stored.plan.selection, no_judge: undefined },
+    selection: { ...stored.plan.selection, no_judge: undefined, rejudge: true },
+    max_cost: choices.maxCost,
   };
   const questions = new Map(
     profiles.map(({ name, questions }) => [name, new Map(questions.map((one) => [one.id, one]))]),
@@ -91,6 +100,7 @@ export async function rejudgeSchedule(config: Config, choices: Choices, source: 
       status === "ok" && byName.get(profile)!.dimensions.length > 0
     ),
     paidFor: [],
+    sendsInstructions: false,
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) yield rejudged(row, questions.get(row.profile)!.get(row.qid), plan, source.name);
     },

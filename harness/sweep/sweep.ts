@@ -3,31 +3,30 @@ import type { Report } from "../../core/base/report.ts";
 import { count, someOf } from "../../core/base/text.ts";
 import { pathSource, relativeTo } from "../../core/input/source.ts";
 import type { Caller } from "../../core/llm/settings.ts";
-import { offerOf, USUAL_TOOL_LIMIT } from "../../core/llm/tools.ts";
-import type { Tool } from "../../core/llm/types.ts";
 import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
 import { storedSweep } from "../../core/sections/sweep/stored.ts";
-import { digestOf } from "../../core/stats/digest.ts";
 import { type Display, Progress } from "../control/progress.ts";
 import { Stop } from "../control/stop.ts";
 import { clientsOf, missingKeys, unpriced } from "../providers/clients.ts";
 import { envFilesFor, type Environment, loadEnvironment } from "../providers/environment.ts";
-import type { McpSession } from "../servers/mcp_session.ts";
+import type { ServerContext } from "../servers/context.ts";
 import { CostCap } from "../spend/cost_cap.ts";
 import { DEFAULT_PRICING_FILE, loadPrices, type Prices } from "../spend/prices.ts";
+import { BackEndWatch } from "./back_end_watch.ts";
 import { type Config, loadConfig } from "./config.ts";
+import { requireNamedTools } from "./named_tools.ts";
 import { writeOutputs } from "./outputs.ts";
 import { dryRunReport, toolsReport } from "./preview.ts";
 import { Runner } from "./runner.ts";
 import { RunsFile } from "./runs_file.ts";
 import { type Choices, freshSchedule, rejudgeSchedule, resumeSchedule, type Schedule } from "./schedule.ts";
+import { Toolbox } from "./toolbox.ts";
 
 export interface SweepOptions extends Choices {
   config: string;
   pricing?: string;
   outdir: string;
   concurrency?: number;
-  maxCost?: number;
   resume?: string;
   rejudge?: string;
 }
@@ -53,18 +52,19 @@ export async function inputsOf(
 export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
   const config = await loadConfig(pathSource(options.config));
   using stop = new Stop();
-  await using server = await openServer(config, await loadEnvironment(config), stop, display);
-  return toolsReport(server.tools);
+  const context = serverContext(config, await loadEnvironment(config), stop, display);
+  await using toolbox = await Toolbox.open(config.mcp, context, { tasks: 0, concurrency: 1 });
+  return toolsReport(toolbox.offered);
 }
 
 export async function dryRun(options: SweepOptions, display: Display): Promise<Report> {
   const { config, environment, schedule, callers, prices } = await prepare(options);
   using stop = new Stop();
-  await using server = schedule.toAnswer.length > 0 ? await openServer(config, environment, stop, display) : undefined;
+  await using toolbox = await openToolbox(config, options, schedule, serverContext(config, environment, stop, display));
   // Going through them is what finds the rows that a real run would refuse.
-  for await (const _ of schedule.keptRows(withTools(schedule.plan, server?.tools)));
+  for await (const _ of schedule.keptRows(planWith(schedule, toolbox)));
   return dryRunReport(schedule, {
-    tools: server?.tools ?? [],
+    tools: toolbox?.offered ?? [],
     missingKeys: missingKeys(config, callers, environment),
     unpriced: unpriced(config, callers, prices),
   });
@@ -74,7 +74,8 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   // Locked before it is read, so that no other sweep adds to it meanwhile.
   using resumed = options.resume === undefined ? undefined : new RunsFile(options.resume);
   const { config, environment, schedule, callers, prices } = await prepare(options);
-  const unknown = options.maxCost === undefined ? [] : unpriced(config, callers, prices);
+  const maxCost = schedule.plan.max_cost;
+  const unknown = maxCost === undefined ? [] : unpriced(config, callers, prices);
   if (unknown.length > 0) {
     throw new InputError(
       `--max-cost needs every cost to be known, and there is no price for ${someOf(unknown)}. ` +
@@ -82,14 +83,19 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     );
   }
   const clients = clientsOf(config, callers, environment);
-  const costCap = new CostCap(options.maxCost && options.maxCost * shareOf(schedule.plan), schedule.paidFor);
+  const costCap = new CostCap(maxCost && maxCost * shareOf(schedule.plan), schedule.paidFor);
 
   using stop = new Stop();
-  await using server = schedule.toAnswer.length > 0 ? await openServer(config, environment, stop, display) : undefined;
-  const plan = withTools(schedule.plan, server?.tools);
+  await using toolbox = await openToolbox(config, options, schedule, serverContext(config, environment, stop, display));
+  const plan = planWith(schedule, toolbox);
+  const watch = new BackEndWatch({
+    tasks: config.run.outage_after,
+    questions: new Set(schedule.toAnswer.map(({ question }) => question)).size,
+    tools: toolbox?.offered.length ?? 0,
+  }, (reason) => stop.request(reason));
   using created = resumed ? undefined : RunsFile.create(options.outdir);
   const file = resumed ?? created!;
-  await file.start(schedule.keptRows(plan)).catch(async (error) => {
+  await file.start(watch.recalling(schedule.keptRows(plan))).catch(async (error) => {
     if (created) await Deno.remove(created.path);
     throw error;
   });
@@ -99,11 +105,11 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   let stops: string[];
   {
     using progress = new Progress(total, costCap, display);
-    const tools = server && { ...offerOf(server.tools), session: server.session };
     const runner = new Runner({ ...schedule, plan }, {
       run: config.run,
       clients,
-      tools,
+      toolbox,
+      watch,
       prices,
       costCap,
       file,
@@ -112,8 +118,9 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     });
     stops = await runner.run(options.concurrency ?? config.run.concurrency);
   }
-  const [ended] = await Promise.all([finish(file, plan, stops, stop, display), server?.session.close()]);
-  return ended;
+  // First, so that a teardown which fails is in the results.
+  await toolbox?.[Symbol.asyncDispose]();
+  return await finish(file, plan, stops, stop, display);
 }
 
 async function prepare(
@@ -141,30 +148,34 @@ function scheduleOf(config: Config, options: SweepOptions): Promise<Schedule> {
   return (resume === undefined ? rejudgeSchedule : resumeSchedule)(config, options, { kind: "file", name: path, path });
 }
 
-async function openServer(
+function serverContext({ source, run }: Config, environment: Environment, stop: Stop, display: Display): ServerContext {
+  return { source, environment, timeoutMs: run.request_timeout_s * 1000, stop, display };
+}
+
+/** Even a complete file is checked against the server, or it would pass on a server that has changed or gone. */
+async function openToolbox(
   config: Config,
-  environment: Environment,
-  stop: Stop,
-  display: Display,
-): Promise<{ session: McpSession; tools: Tool[] } & AsyncDisposable> {
-  const { McpSession } = await import("../servers/mcp_session.ts");
-  const session = new McpSession(config, environment, stop, display);
+  options: SweepOptions,
+  { plan, profiles, toAnswer, toJudge }: Schedule,
+  context: ServerContext,
+): Promise<Toolbox | undefined> {
+  const isRejudging = options.rejudge !== undefined || (plan.selection.rejudge && toJudge.length > 0);
+  if (isRejudging && toAnswer.length === 0) return undefined;
+  const demand = { tasks: toAnswer.length, concurrency: options.concurrency ?? config.run.concurrency };
+  const toolbox = await Toolbox.open(config.mcp, context, demand);
   try {
-    const tools = await session.listTools();
-    if (tools.length > USUAL_TOOL_LIMIT) {
-      display.note(
-        `warning: some providers refuse over ${USUAL_TOOL_LIMIT} tools, and there are ${tools.length}. Choose with mcp.tools.`,
-      );
-    }
-    return { session, tools, [Symbol.asyncDispose]: () => session.close() };
+    const questions = profiles.reduce((sum, profile) => sum + profile.questions.length, 0);
+    if (toAnswer.length > 0 && questions * plan.models.length * plan.repeats > 1) toolbox.forbidSharedWrites();
+    requireNamedTools(profiles, toolbox.names);
+    return toolbox;
   } catch (error) {
-    await session.close();
-    throw stop.reason ? new InputError(`${stop.reason}.`) : error;
+    await toolbox[Symbol.asyncDispose]();
+    throw error;
   }
 }
 
-function withTools(plan: Plan, tools: readonly Tool[] | undefined): Plan {
-  return tools ? { ...plan, tools_digest: digestOf(tools.toSorted((a, b) => a.name < b.name ? -1 : 1)) } : plan;
+function planWith({ plan, sendsInstructions }: Schedule, toolbox: Toolbox | undefined): Plan {
+  return { ...plan, ...toolbox?.digests(sendsInstructions) };
 }
 
 /** A shard's part of the questions, and so of the cost cap. */

@@ -69,3 +69,27 @@ Deno.test("Ctrl-C keeps what is done, ends a stubborn server and prints the resu
   assert.equal(place.requests.filter(isJudge).length, 2);
   assert.throws(() => process.kill(Number(place.read("pid")), 0), { code: "ESRCH" });
 });
+
+Deno.test(
+  "after Ctrl-C, isolated tasks leave no folder or process, and each setup has its teardown",
+  hasSignals,
+  async () => {
+    await using place = sweepFolder({ asked: questions(20), run: { concurrency: 2 } });
+    const stdio = { ...toolServer({ pidFile: place.file("pids") }), cwd: "${TASK_DIR}" };
+    const hooks = { setup: 'echo "$TASK_DIR" >> made', teardown: 'echo "$TASK_DIR" >> undone' };
+    place.edit((config) => config.mcp = { stdio, isolate: "task", ...hooks });
+    const asked = Promise.withResolvers();
+    place.scripts.model = (request) => {
+      asked.resolve();
+      return stalled(request);
+    };
+    const child = spawnEvalsmith(["sweep"], { cwd: place.path, stdout: "null", stderr: "null" });
+    await asked.promise;
+    child.kill("SIGINT");
+    assert.equal((await child.status).code, 2);
+    const lines = (file) => place.read(file).trim().split("\n").sort();
+    assert.deepEqual(lines("undone"), lines("made"));
+    for (const folder of lines("made")) assert.throws(() => Deno.statSync(folder), Deno.errors.NotFound);
+    for (const pid of lines("pids")) assert.throws(() => process.kill(Number(pid), 0));
+  },
+);

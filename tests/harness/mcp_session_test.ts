@@ -123,7 +123,8 @@ Deno.test("a tool that runs only as a task is not offered", async () => {
 });
 
 Deno.test("a sweep in which no tool call ever worked meets no gate", async () => {
-  await using place = sweepFolder({ asked: questions(10), model: callsThenAnswers(["search", { refuse: -32603 }]) });
+  const model = callsThenAnswers(["search", { refuse: -32603 }]);
+  await using place = sweepFolder({ asked: questions(10), model, run: { outage_after: null } });
   const dead = await place.sweep({ failUnder: ["score=3"] });
   assert.deepEqual([dead.passed, dead.summary.passed], [false, false]);
   assert.match(dead.errors, /all 10 calls to the MCP server failed/);

@@ -1,11 +1,20 @@
 import { fileURLToPath } from "node:url";
 import { folder } from "./cli.ts";
 import { calling, completion, scriptedEndpoint } from "./endpoint.ts";
+import { answer } from "./tool_server.ts";
 
 const TOOL_SERVER = fileURLToPath(new URL("tool_server.ts", import.meta.url));
 
 export function toolServer(options = {}) {
   return { command: Deno.execPath(), args: ["run", "-A", "--no-config", TOOL_SERVER, JSON.stringify(options)] };
+}
+
+/** The same server over HTTP, for `await using`. `intercept` may give a message's `Response` in its place. */
+export function httpServer(options = {}, intercept = () => false) {
+  return scriptedEndpoint(async ({ body }) => {
+    if (!body) return new Response(null, { status: 405 });
+    return intercept(body) || (await answer(body, options) ?? new Response(null, { status: 202 }));
+  });
 }
 
 export function questions(count, fields = {}) {
@@ -60,6 +69,22 @@ export function sweepFolder(
   const rows = (path = runsFiles().at(-1)) =>
     Deno.readTextFileSync(path).split("\n").filter(Boolean).map((line) => JSON.parse(line));
 
+  async function runCommand(name, flags, notes = []) {
+    const [{ optionsOf }, commands] = await Promise.all([
+      import("../../harness/sweep/flags.ts"),
+      import("../../harness/sweep/sweep.ts"),
+    ]);
+    const pricing = files?.["pricing.json"] && dir.file("pricing.json");
+    const options = optionsOf({
+      config: dir.file("config.json"),
+      outdir: dir.file("results"),
+      judge: true,
+      pricing,
+      ...flags,
+    });
+    return await commands[name](options, { note: (line) => notes.push(line), status() {} });
+  }
+
   return {
     ...dir,
     config,
@@ -72,22 +97,11 @@ export function sweepFolder(
       change(config);
       dir.write("config.json", config);
     },
+    dryRun: (flags = {}) => runCommand("dryRun", flags),
     /** Runs a sweep in this process, with the command's flags in camel case. */
     async sweep(flags = {}) {
-      const [{ optionsOf }, { runSweep }] = await Promise.all([
-        import("../../harness/sweep/flags.ts"),
-        import("../../harness/sweep/sweep.ts"),
-      ]);
       const notes = [];
-      const pricing = files?.["pricing.json"] && dir.file("pricing.json");
-      const options = optionsOf({
-        config: dir.file("config.json"),
-        outdir: dir.file("results"),
-        judge: true,
-        pricing,
-        ...flags,
-      });
-      const ended = await runSweep(options, { note: (line) => notes.push(line), status() {} });
+      const ended = await runCommand("runSweep", flags, notes);
       const written = rows(flags.resume);
       return {
         ...ended,

@@ -1,14 +1,31 @@
 // An MCP server whose tools misbehave on request. It speaks the protocol by hand, which starts far faster than the SDK.
-// Usage: tool_server.ts [JSON of {tools, pageSize, loopCursor, pidFile, stubborn}].
+// Usage: tool_server.ts [JSON of {tools, laterTools, instructions, pageSize, loopCursor, pidFile, stubborn}].
 
 const object = (properties = {}) => ({ type: "object", properties });
 
-const TOOLS = [{ name: "search", description: "Finds articles.", inputSchema: object({ query: { type: "string" } }) }];
+export const tool = (name, annotations) => ({ name, inputSchema: object(), annotations });
+
+const TOOLS = [{
+  name: "search",
+  description: "Finds articles.",
+  inputSchema: object({ query: { type: "string" } }),
+  annotations: { readOnlyHint: true },
+}];
+
+let counter = 0;
+let isUnlocked = false;
 
 const text = (text) => ({ content: [{ type: "text", text }] });
 
 /** Whatever its name, a tool does what its arguments say. */
 async function call({ name, arguments: args }) {
+  if (args.log) await Deno.writeTextFile(args.log, `${name}\n`, { append: true });
+  if (args.count) return { result: text(String(++counter)) };
+  if (args.fail) return { result: { ...text(args.fail.join(" ")), isError: true } };
+  if (args.unlock) {
+    isUnlocked = true;
+    console.log(JSON.stringify({ jsonrpc: "2.0", method: "notifications/tools/list_changed" }));
+  }
   if (args.crashUnless) {
     await Deno.stat(args.crashUnless).catch(() => Deno.writeTextFile(args.crashUnless, "").then(() => Deno.exit(1)));
   }
@@ -22,16 +39,20 @@ async function call({ name, arguments: args }) {
 }
 
 /** The reply to one JSON-RPC message, if it needs one. */
-export async function answer({ id, method, params }, { tools = TOOLS, pageSize = Infinity, loopCursor } = {}) {
+export async function answer({ id, method, params }, options = {}) {
+  const { laterTools = [], instructions, pageSize = Infinity, loopCursor } = options;
+  const tools = [...options.tools ?? TOOLS, ...isUnlocked ? laterTools : []];
   if (id === undefined) return undefined;
   const reply = (fields) => ({ jsonrpc: "2.0", id, ...fields });
   if (method === "tools/call") return reply(await call(params));
   if (method === "initialize") {
     const serverInfo = { name: "tools", version: "1" };
-    return reply({ result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } });
+    return reply({
+      result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo, instructions },
+    });
   }
   const start = Number(params?.cursor ?? 0), end = start + pageSize;
-  const page = tools.slice(start, end).map((tool) => tool.name ? tool : { name: tool, inputSchema: object() });
+  const page = tools.slice(start, end).map((one) => one.name ? one : tool(one));
   return reply({ result: { tools: page, nextCursor: end < tools.length ? String(end) : loopCursor } });
 }
 

@@ -1,4 +1,16 @@
-import { type Block, type Cell, figure, left, list, note, type Plot, right, table } from "../../base/blocks.ts";
+import {
+  type Block,
+  type Cell,
+  deciding,
+  figure,
+  left,
+  list,
+  note,
+  type Plot,
+  right,
+  table,
+  under,
+} from "../../base/blocks.ts";
 import { dollars, percent } from "../../base/text.ts";
 import { pairBlocks } from "../../scores/ranking.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
@@ -29,8 +41,10 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
     ),
     ...sliceBlocks(slices, name, (sliced) => sweepMetric(sliced).range),
     // The summary already gives a single pair's figures.
-    ...verdict && verdict.pairs.length > 1 ? pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence) : [],
-    ...list(warnings, String, { limit: Infinity }),
+    ...verdict && verdict.pairs.length > 1
+      ? under("Statistics", pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence))
+      : [],
+    ...list(warnings, String, { limit: Infinity, tone: "warning" }),
   ];
 }
 
@@ -44,7 +58,9 @@ function leaderboardTable({ name, metric, models, verdict }: ProfileSummary): Bl
   return table(
     [
       left("model"),
-      ...[...metrics.map((one) => `${one.replace("_", " ")} [95% interval]`), "cost/question", counted].map(right),
+      ...metrics.map((one) => deciding(right(`${one.replace("_", " ")} [95% interval]`))),
+      right("cost/question"),
+      right(counted),
     ],
     models,
     (model) => [

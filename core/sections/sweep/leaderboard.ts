@@ -4,6 +4,7 @@ import { scaleOf, type ScoreTable } from "../../scores/table.ts";
 import { differences, known } from "../../stats/basics.ts";
 import type { Pair } from "../../stats/schema.ts";
 import { worstGap } from "../../stats/worst_gap.ts";
+import { sharedStateText } from "./conduct.ts";
 import type { SweepGate } from "./gates.ts";
 import type { ModelSummary } from "./model_summary.ts";
 import { sweepMetric } from "./scores.ts";
@@ -25,6 +26,21 @@ export interface Leaderboard {
   /** Each on the questions scored for both. */
   pairs: (Pair & { questions: number })[];
   summary: string;
+  /** Present when tasks may have shared state through these tools. Nothing is then declared, and no pair is tested. */
+  varying_tools?: string[];
+}
+
+/** A model's score may then depend on which model went before it, so no gap between two can be trusted. */
+export function withoutWinner(leaderboard: Leaderboard, varying: string[]): Leaderboard {
+  return {
+    ...leaderboard,
+    winner: null,
+    cheapest_not_worse: null,
+    recommendation: null,
+    pairs: [],
+    summary: `No winner is declared: ${sharedStateText(varying)}.`,
+    varying_tools: varying,
+  };
 }
 
 /** Null unless two or more models have a score. */

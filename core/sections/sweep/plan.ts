@@ -25,6 +25,8 @@ const selection = z.object({
   limit_questions: z.number(),
   repeats: z.number(),
   no_judge: z.boolean(),
+  /** The file was made by `--rejudge`. */
+  rejudge: z.boolean(),
 }).partial();
 
 /**
@@ -45,6 +47,13 @@ export const planSchema = z.object({
   selection,
   run_digest: z.string(),
   tools_digest: z.string(),
+  /** Present when the server's instructions were part of the system prompt. */
+  instructions_digest: z.string().optional(),
+  isolate: z.enum(["task", "none"]).optional(),
+  /** Present when it is not the default. */
+  max_calls_per_turn: z.int().min(1).optional(),
+  /** `--max-cost`, which a resume inherits. */
+  max_cost: z.number().positive().optional(),
 });
 
 export type Plan = z.infer<typeof planSchema>;

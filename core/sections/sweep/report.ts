@@ -4,6 +4,7 @@ import type { TestSuite } from "../../base/report.ts";
 import { count, dollars } from "../../base/text.ts";
 import { gateBlocks, gateTests } from "../../scores/gates/describe.ts";
 import { sliceTests } from "../../scores/slices.ts";
+import { forbiddenReasons } from "./conduct.ts";
 import { profileBlocks } from "./describe.ts";
 import { QUESTION } from "./scores.ts";
 import { type Summary, sweepVerdict } from "./summary.ts";
@@ -43,11 +44,20 @@ function overview({ tasks, judge, repeats, spend }: Summary): Block {
   );
 }
 
-function testSuites({ complete, problems, profiles, gates, slices }: Summary): TestSuite[] {
+function testSuites({ complete, problems, profiles, gates, slices, forbidden }: Summary): TestSuite[] {
   // A gate's problem has its own case below.
   const isSound = complete && problems.length === gates.filter(({ error }) => error).length;
+  const failure = forbiddenReasons(forbidden).filter(({ kind }) => kind === "failure").map(({ text }) => text).join(
+    "; ",
+  );
   return [
-    { name: NAME, cases: [{ name: "every task finished", error: isSound ? undefined : problems[0] }] },
+    {
+      name: NAME,
+      cases: [
+        { name: "every task finished", error: isSound ? undefined : problems[0] },
+        ...forbidden ? [{ name: "no forbidden call", failure: failure || undefined }] : [],
+      ],
+    },
     {
       name: "profiles",
       cases: profiles.map(({ name, verdict, warnings }) => ({

@@ -69,6 +69,18 @@ export const rowSchema = z.object({
   checks: z.array(z.object({ type: text, passed: z.boolean(), reason: text.optional() })),
   /** Only what a summary reads is required: early rows have no `matchedIndex` in a missed step. */
   expected_calls: (z.looseObject({ passed: z.boolean(), summary: text }) as z.ZodType as z.ZodType<Outcome>).nullable(),
+  /** The forbidden tools called in any attempt. Present when a `forbid` was checked, and any then fails the sweep. */
+  forbidden_calls: z.array(text).optional(),
+  /** Calls that the server refused for not fitting the tool's schema. They count as errors too. */
+  n_refused_calls: amount.optional(),
+  /** Restarts of the MCP server that this task led to, over all its attempts. */
+  server_restarts: amount.optional(),
+  /** Calls in a shared session to tools that declare nothing, by which shared state is noticed. */
+  call_digests: z.array(z.object({ tool: text, args: text, result: text })).optional(),
+  /** The task began with other tools than the sweep did, in a shared session. */
+  found_other_tools: z.boolean().optional(),
+  /** The answer was given during an outage that came to light later. This line replaces a finished one. */
+  withdrawn: z.boolean().optional(),
   transcript: z.array(message).nullable(),
   /** The question's position in its profile, from 0. */
   question_index: z.int().min(0),

@@ -46,7 +46,7 @@ export class RowIndex {
     // By position and not by id, so that no count of rows can hide a missing one.
     const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]),
       earlier = this.#tasks.get(key);
-    if (earlier && (earlier.place.file !== place.file || isFinished(earlier.summaries))) {
+    if (earlier && (earlier.place.file !== place.file || (isFinished(earlier.summaries) && !row.withdrawn))) {
       throw new InputError(
         `${at}: repeats the row of ${earlier.place.name}:${earlier.place.line} (${quote(row.model)} on ` +
           `${quote(row.qid)} in ${quote(row.profile)}). Give each shard once, and the files of one sweep only.`,
@@ -71,7 +71,9 @@ export class RowIndex {
     const text = JSON.stringify(plan);
     if (text === this.#lastPlan) return;
     this.#lastPlan = text;
-    const { shard, selection: _, ...shared } = plan;
+    const { shard, selection: _selection, max_cost: _cap, ...rest } = plan;
+    // Saying "none" changes nothing about how a task runs.
+    const shared = { ...rest, isolate: plan.isolate === "task" };
     const settings = Object.fromEntries(
       Object.entries({ ...shared, shard_count: shard?.count }).map(([key, value]) => [key, JSON.stringify(value)]),
     );
@@ -81,7 +83,7 @@ export class RowIndex {
     );
     if (differing.length > 0) {
       const what = differing.map((key) =>
-        key.replace("run_", "run settings_").replace("_digest", "").replace("_", " ")
+        key.replace("run_", "run settings_").replace("_digest", "").replaceAll("_", " ")
       );
       throw new InputError(
         `${at}: from another sweep than ${first.name}: they differ in ${what.join(", ")}. ` +

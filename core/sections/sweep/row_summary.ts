@@ -11,6 +11,7 @@ export interface RowSummary extends
     "served_model" | "category" | "status" | "judging" | "scores" | "passed" | "question_index" | "checks_digest"
   >,
   Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
+  Pick<Row, "forbidden_calls" | "n_refused_calls" | "server_restarts" | "call_digests" | "found_other_tools">,
   Pick<Row, "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
   tags: string[] | undefined;
   score: number | null;
@@ -39,6 +40,11 @@ export function summariseRow(row: Row): RowSummary {
     n_tool_calls: row.n_tool_calls,
     n_tool_errors: row.n_tool_errors,
     n_invalid_calls: row.n_invalid_calls,
+    n_refused_calls: row.n_refused_calls,
+    forbidden_calls: row.forbidden_calls,
+    server_restarts: row.server_restarts,
+    call_digests: row.call_digests,
+    found_other_tools: row.found_other_tools,
     hit_iteration_cap: row.hit_iteration_cap,
     dropped_params: row.dropped_params,
     latency_s: row.latency_s,

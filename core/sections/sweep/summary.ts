@@ -6,8 +6,9 @@ import { gateName } from "../../scores/gates/settings.ts";
 import { type Slice, slicesOf } from "../../scores/slices.ts";
 import type { ScoreTable } from "../../scores/table.ts";
 import { NOISE } from "../../stats/basics.ts";
+import { type Forbidden, forbiddenIn, forbiddenReasons, sharedStateText, varyingIn, varyingTools } from "./conduct.ts";
 import { applySweepGates, type SweepGate } from "./gates.ts";
-import { type Leaderboard, leaderboardOf } from "./leaderboard.ts";
+import { type Leaderboard, leaderboardOf, withoutWinner } from "./leaderboard.ts";
 import { type ModelSummary, summariseModel } from "./model_summary.ts";
 import { type Plan, questionsIn, type Shard } from "./plan.ts";
 import { isFinished } from "./row.ts";
@@ -24,7 +25,7 @@ const SHOWN_REASONS = 5;
 export interface Summary {
   formatVersion: 1;
   kind: "sweep";
-  /** Complete, with every gate met. */
+  /** Complete, with every gate met and no forbidden call. */
   passed: boolean;
   status: Status;
   complete: boolean;
@@ -42,6 +43,12 @@ export interface Summary {
   profiles: ProfileSummary[];
   gates: SweepGate[];
   slices: Slice[];
+  /** Present when a `forbid` was checked. */
+  forbidden?: Forbidden;
+  /** Present when the MCP server was restarted. */
+  server_restarts?: number;
+  /** Present when tools that declare nothing gave different results for the same arguments. */
+  varying_tools?: string[];
 }
 
 export interface ProfileSummary {
@@ -70,6 +77,7 @@ export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRu
   const profiles: ProfileSummary[] = [];
   const gates: SweepGate[] = [];
   const slices: Slice[][] = [];
+  const varying = rows.length > 1 ? varyingTools(plan, rows) : [];
   plan.profiles.forEach((planned, index) => {
     const questions = questionsIn(plan.profiles, index, shard).length;
     if (questions === 0) return;
@@ -85,7 +93,10 @@ export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRu
     );
     const labels = profile.models.map(({ model }) => model);
     const applied = applySweepGates(plan.gates, { ...planned, checked }, table, members, labels);
-    profiles.push({ ...profile, verdict: leaderboardOf(table, profile.models, applied, plan.margin) });
+    const leaderboard = leaderboardOf(table, profile.models, applied, plan.margin);
+    const swaying = varyingIn(members, varying);
+    const verdict = leaderboard && swaying.length > 0 ? withoutWinner(leaderboard, swaying) : leaderboard;
+    profiles.push({ ...profile, verdict });
     gates.push(...applied);
     slices.push(slicesOf(table, plan.gates));
   });
@@ -108,7 +119,14 @@ export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRu
       ...gateReasons(gates).filter(({ kind }) => kind === "problem").map(({ text }) => text),
     ]
     : [incompleteness(tasks, shard ? [] : missingShards(plan, shards))];
-  const verdict = sweepVerdict({ problems, gates, tasks });
+  const forbidden = forbiddenIn(rows);
+  const restarts = rows.reduce((sum, row) => sum + (row.server_restarts ?? 0), 0);
+  const conduct = {
+    ...forbidden && { forbidden },
+    ...restarts > 0 && { server_restarts: restarts },
+    ...varying.length > 0 && { varying_tools: varying },
+  };
+  const verdict = sweepVerdict({ problems, gates, tasks, ...conduct });
   const known = rows.reduce((sum, { spend }) => sum + spend, 0);
   return {
     formatVersion: 1,
@@ -126,14 +144,20 @@ export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRu
     profiles,
     gates,
     slices: slices.flat(),
+    ...conduct,
   };
 }
 
-export function sweepVerdict({ problems, gates, tasks }: Pick<Summary, "problems" | "gates" | "tasks">): Verdict {
+type Grounds = Pick<Summary, "problems" | "gates" | "tasks" | "forbidden" | "server_restarts" | "varying_tools">;
+
+export function sweepVerdict({ problems, gates, tasks, forbidden, server_restarts, varying_tools }: Grounds): Verdict {
   return verdictOf([
     ...problems.map((text) => reason("problem", text)),
     reason("remark", `${count(tasks.planned, "task")} complete`),
+    ...forbiddenReasons(forbidden),
     ...allGateReasons(gates, undefined).filter(({ kind }) => kind !== "problem"),
+    ...server_restarts ? [reason("caveat", `the MCP server was restarted ${count(server_restarts, "time")}`)] : [],
+    ...varying_tools ? [reason("caveat", sharedStateText(varying_tools))] : [],
   ]);
 }
 
@@ -144,7 +168,10 @@ function missingShards({ shard }: Plan, present: readonly number[]): string[] {
 
 /** A server whose own back end is down still answers, with errors that look like the models' mistakes. */
 function deadTools(rows: readonly RowSummary[]): string[] {
-  const reached = rows.reduce((sum, row) => sum + row.n_tool_calls - row.n_invalid_calls, 0);
+  const reached = rows.reduce(
+    (sum, row) => sum + row.n_tool_calls - row.n_invalid_calls - (row.n_refused_calls ?? 0),
+    0,
+  );
   if (reached < TELLING_CALLS || rows.some((row) => row.n_tool_errors < row.n_tool_calls)) return [];
   return [
     `all ${reached} calls to the MCP server failed, so no answer had a working tool. ` +

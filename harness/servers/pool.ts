@@ -1,0 +1,117 @@
+import { InputError } from "../../core/base/error.ts";
+import { Outage } from "../control/outage.ts";
+import type { ServerContext } from "./context.ts";
+import { McpSession } from "./mcp_session.ts";
+import { type ServerSettings, usesTaskDir } from "./settings.ts";
+import { type Lease, startTaskServer } from "./task_server.ts";
+
+/** Each server that waits for its task takes memory. */
+const MOST_AHEAD = 4;
+
+/** Gives each task a session with one configured server: a shared one, or its own. */
+export interface ServerPool {
+  /** A started session that no task has used yet. Read its tools and instructions before the first lease. */
+  first: McpSession;
+  /** Throws `Outage` when the task's server cannot be started. */
+  lease(): Promise<Lease>;
+  /** Ends every server and removes every folder. Release the leases first. */
+  close(): Promise<void>;
+}
+
+/** How many leases will be asked for, and how many at once. */
+export interface Demand {
+  tasks: number;
+  concurrency: number;
+}
+
+/** Throws `InputError` when the server cannot be started. */
+export async function openPool(settings: ServerSettings, context: ServerContext, demand: Demand): Promise<ServerPool> {
+  if (settings.isolate === "task") {
+    return new IsolatedPool(settings, context, demand, await startTaskServer(settings, context));
+  }
+  const session = new McpSession(settings, context);
+  await session.start().catch(async (error) => {
+    await session.close();
+    throw error;
+  });
+  const shared: Lease = { session, release: () => Promise.resolve() };
+  return { first: session, lease: () => Promise.resolve(shared), close: () => session.close() };
+}
+
+class IsolatedPool implements ServerPool {
+  readonly first: McpSession;
+  /** Servers that no task has yet, or why they did not start. */
+  readonly #spares: Promise<Lease | Error>[];
+  readonly #releasing = new Set<Promise<void>>();
+  readonly #hasHooks: boolean;
+  readonly #isOneAtATime: boolean;
+  readonly #ahead: number;
+  #unstarted: number;
+  #turn: Promise<void> = Promise.resolve();
+
+  constructor(readonly settings: ServerSettings, readonly context: ServerContext, demand: Demand, first: Lease) {
+    this.first = first.session;
+    this.#spares = [Promise.resolve(first)];
+    this.#unstarted = demand.tasks - 1;
+    this.#hasHooks = settings.setup !== undefined || settings.teardown !== undefined;
+    // If the server is not told its task's folder, the commands must be resetting something that all tasks share.
+    const sharesState = settings.http !== undefined || (this.#hasHooks && !usesTaskDir(settings));
+    this.#isOneAtATime = sharesState || (this.#hasHooks && demand.concurrency === 1);
+    this.#ahead = this.#isOneAtATime ? 0 : Math.min(demand.concurrency, MOST_AHEAD);
+  }
+
+  async lease(): Promise<Lease> {
+    const endTurn = await this.#takeTurn();
+    try {
+      const { session, release } = await this.#next();
+      const end = (): Promise<void> => {
+        const ending = release().finally(() => {
+          this.#releasing.delete(ending);
+          endTurn();
+        });
+        this.#releasing.add(ending);
+        // The next task need not wait for a process to end, but teardowns must not pile up.
+        return this.#hasHooks ? ending : Promise.resolve();
+      };
+      return { session, release: end };
+    } catch (error) {
+      endTurn();
+      throw error instanceof InputError ? new Outage(error.message) : error;
+    }
+  }
+
+  async close(): Promise<void> {
+    const unused = this.#spares.splice(0).map(async (spare) => {
+      const lease = await spare;
+      if (!(lease instanceof Error)) await lease.release();
+    });
+    await Promise.all([...unused, ...this.#releasing]);
+  }
+
+  async #takeTurn(): Promise<() => void> {
+    if (!this.#isOneAtATime) return () => {};
+    const previous = this.#turn;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#turn = promise;
+    await previous;
+    return resolve;
+  }
+
+  async #next(): Promise<Lease> {
+    const { reason } = this.context.stop;
+    if (reason) throw new Outage(reason);
+    const own = this.#spares.shift() ?? this.#start();
+    // These start while the models are answering.
+    while (this.#spares.length < this.#ahead && this.#unstarted > 0) {
+      this.#spares.push(this.#start());
+    }
+    const lease = await own;
+    if (lease instanceof Error) throw lease;
+    return lease;
+  }
+
+  #start(): Promise<Lease | Error> {
+    this.#unstarted--;
+    return startTaskServer(this.settings, this.context).catch((error: Error) => error);
+  }
+}
