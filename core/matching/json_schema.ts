@@ -87,19 +87,25 @@ async function compile(schema: unknown): Promise<SchemaTest> {
   const isShared = !keywords.has("$id") && !keywords.has("$anchor");
   const ajv = isShared && engines.get(draft) || new Engine(OPTIONS).removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   if (isShared) engines.set(draft, ajv);
-  // Once bundled, a CommonJS module has only its default export.
   if (keywords.has("format")) {
-    Object.assign(ajv.formats, (await import("ajv-formats/dist/formats.js")).default.fullFormats);
+    Object.assign(ajv.formats, (await import("./schema_formats.ts")).FORMATS);
   }
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
-    const validate = ajv.compile(plain(schema) as object);
+    const validate = ajv.compile(plain(withRootType(schema)) as object);
     const name = `the JSON Schema ${preview(schema)}`;
     return (value) => watched(name, 0, validate, plain(value)) ? [] : validate.errors!.map(mismatchOf);
   } catch (error) {
     const reason = (error as Error).message.replace(/^strict mode: | ignored(?= in schema)/g, "");
     throw new InputError(`the JSON Schema cannot be used: ${reason}. Correct it, or check its $schema.`);
   }
+}
+
+/** By the standard, `required` and `properties` let null and every other non-object through. Nobody means that. */
+function withRootType(schema: unknown): unknown {
+  if (!isRecord(schema) || "type" in schema) return schema;
+  if ("required" in schema || "properties" in schema) return { ...schema, type: "object" };
+  return Array.isArray(schema.allOf) ? { ...schema, allOf: schema.allOf.map(withRootType) } : schema;
 }
 
 function draftOf(schema: unknown, keywords: ReadonlySet<string>): Draft {

@@ -3,6 +3,7 @@ import { clip } from "../base/text.ts";
 import { watched } from "./guard.ts";
 import { remembered } from "./remembered.ts";
 import { javascriptTokens, TEXT_END, TEXT_START } from "./regex_dialect.ts";
+import { unicodeReading, usualReading } from "./regex_readings.ts";
 import { nfc } from "./text.ts";
 
 /** Each accepted flag, and what it becomes. `g` changes nothing about whether there is a match. */
@@ -15,6 +16,8 @@ export interface Pattern {
   test(text: string): boolean;
   /** The first match. Its index counts in the NFC form of the text. */
   find(text: string): RegExpExecArray | null;
+  /** For a pattern that must not match: also tries the ASCII and the Unicode reading of \w, \d and \b. */
+  findInAnyReading(text: string): RegExpExecArray | null;
   /** Whether it is certain to match any text at all. */
   matchesEverything(): boolean;
 }
@@ -43,26 +46,51 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
   if (unknown) throw new InputError(`the regex flag ${quote(unknown)} is not supported. Use i, m, s or x.`);
   const flags = `u${[...new Set(letters.map((flag) => FLAGS[flag]))].join("")}`;
   const tokens = javascriptTokens(body, letters.includes("x"));
-  if (inline.includes("u") && tokens.some((token) => /\\[wbd]/i.test(token))) {
-    throw new InputError("(?u) is not supported: \\w, \\d and \\b know only ASCII. Use \\p{L} for any letter.");
+  if (inline.includes("u") && tokens.some((token) => /\\[wd]/i.test(token))) {
+    throw new InputError("(?u) is not supported: \\w and \\d know only ASCII. Use \\p{L} for any letter.");
   }
+  const pieces = tokens.map((token) => token === "$" && finalNewline ? "(?=\\n?$)" : token);
   let regex: RegExp;
   try {
-    regex = new RegExp(tokens.map((token) => token === "$" && finalNewline ? "(?=\\n?$)" : token).join(""), flags);
+    regex = new RegExp(pieces.join(""), flags);
   } catch (error) {
     const reason = (error as Error).message.split(": ").at(-1)!.toLowerCase();
     throw new InputError(`${shown} is not a valid regex: ${reason}. Put a backslash before a literal ( [ * + or ?.`);
   }
   const name = `the regex ${shown}`;
-  const test = (text: string): boolean => regex.test(text);
-  const find = (text: string): RegExpExecArray | null => regex.exec(text);
+  const { find, findInAnyReading } = finders(regex, pieces);
+  const test = (text: string): boolean => find(text) !== null;
   let universal: boolean | undefined;
   return {
     shown,
     test: (text) => watched(name, text.length, test, nfc(text)),
     find: (text) => watched(name, text.length, find, nfc(text)),
+    findInAnyReading: (text) => watched(name, text.length, findInAnyReading, nfc(text)),
     matchesEverything: () => universal ??= matchesEverything(regex, tokens),
   };
+}
+
+function finders(ascii: RegExp, pieces: readonly string[]): Pick<Pattern, "find" | "findInAnyReading"> {
+  // Unicode classes are slow to compile, and on ASCII text all readings agree.
+  const reading = (read: (token: string) => string): Pattern["find"] => {
+    let regex: RegExp | undefined;
+    return (text) => (regex ??= new RegExp(pieces.map(read).join(""), ascii.flags)).exec(text);
+  };
+  const usual = reading(usualReading);
+  const unicode = reading(unicodeReading);
+  const isWide = (text: string): boolean => /[\u0080-\uffff]/.test(text);
+  const hasBoundary = pieces.some((piece) => /^\\[bB]$/.test(piece));
+  const hasSet = pieces.some((piece) => /\\[wd]/i.test(piece));
+  const find: Pattern["find"] = (text) => {
+    if (!hasBoundary || !isWide(text)) return ascii.exec(text);
+    // What both pure readings match, such as \bcaf\w*\b in "café", must not fall between them.
+    return usual(text) ?? (hasSet && ascii.test(text) ? unicode(text) : null);
+  };
+  const findInAnyReading: Pattern["find"] = (text) => {
+    if (!(hasBoundary || hasSet) || !isWide(text)) return ascii.exec(text);
+    return ascii.exec(text) ?? unicode(text) ?? usual(text);
+  };
+  return { find, findInAnyReading };
 }
 
 /** True when it can match nothing, asking only to be at the start or only to be at the end; or it is `^.*$`. */

@@ -7,8 +7,6 @@ const CLASS_TOKEN = /\\[pPuNx]\{[^}]*\}|\\U[\da-fA-F]{8}|\[:\w+:\]|\\.|./gsu;
 
 export const TEXT_START = "(?<![^])";
 export const TEXT_END = "(?![^])";
-const WORD = "[\\p{L}\\p{M}\\p{N}_]";
-const WORD_BOUNDARY = `(?:(?<=${WORD})(?!${WORD})|(?<!${WORD})(?=${WORD}))`;
 
 const REFUSED: readonly [spelling: RegExp, name: string, remedy: string][] = [
   [/^\(\?>/, "an atomic group", "Use (?:...)."],
@@ -35,15 +33,7 @@ const REWRITTEN: readonly [spelling: RegExp, javascript: string][] = [
 /** A JavaScript or Python pattern as the pieces of a JavaScript one in Unicode mode, which guesses at nothing. */
 export function javascriptTokens(pattern: string, verbose: boolean): string[] {
   const tokens = verbose ? withoutLayout(pattern) : pattern.match(TOKEN) ?? [];
-  return tokens.map((token, index) => {
-    // JavaScript's own \b knows only ASCII, so \bété\b would never match the word.
-    const besideLetter = token === "\\b" && [tokens[index - 1], tokens[index + 1]].some(isWideLetter);
-    return besideLetter ? WORD_BOUNDARY : translate(token);
-  });
-}
-
-function isWideLetter(token = ""): boolean {
-  return token > "\x7f" && /^[\p{L}\p{M}]$/u.test(token);
+  return tokens.map(translate);
 }
 
 /** Python's verbose mode, in which white space and comments only lay the pattern out. */

@@ -19,6 +19,7 @@ export function cutRegression(regression: RegressionResult, room: Room): Regress
   const perCase = cut.perCase.map((one) => ({
     ...one,
     input: one.input && cutText(one.input, room),
+    newlyFailed: one.newlyFailed && cutLines(one.newlyFailed, room),
     baseline: cutSide(one.baseline, room),
     candidate: cutSide(one.candidate, room),
     judge: one.judge && { ...one.judge, reason: cutText(one.judge.reason, room) },

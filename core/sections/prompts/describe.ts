@@ -1,8 +1,10 @@
 import {
   type Block,
   type Cell,
+  deciding,
   figure,
   left,
+  linked,
   list,
   note,
   right,
@@ -28,7 +30,7 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
   return [
     note(regression.summary, regression.verdict === "pass" ? "good" : "bad"),
     ...table(
-      [left("cases"), right("baseline pass rate"), right("candidate pass rate")],
+      [left("cases"), right("baseline pass rate"), deciding(right("candidate pass rate"))],
       [cases],
       () => [String(cases), figure(baselinePassRate), figure(candidatePassRate)],
       { label: "Pass rates" },
@@ -38,20 +40,34 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
       : [],
     ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
     ...overall?.power && !overall.significantDrop ? [note(powerSentence(overall.power, overall.cases!, CASE))] : [],
+    ...singleOutputNote(regression),
     ...judge ? [judgeNote(judge)] : [],
   ];
+}
+
+/** Chance flips a case either way equally often, so the improvements show how many regressions it could explain. */
+function singleOutputNote(regression: RegressionResult): Block[] {
+  const regressions = totalOf(regression, "regressions");
+  const explained = Math.min(regressions, totalOf(regression, "improvements"));
+  if (regression.overall || explained === 0) return [];
+  return [note(
+    `With one output a side, and flips both ways, chance alone could explain about ${explained} of ` +
+      `${count(regressions, "regression")}. Give several samples to tell.`,
+  )];
 }
 
 export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): Block[] {
   const shown = CASE_STATUSES.flatMap((wanted) => perCase.filter((one) => one.status === wanted).slice(0, SHOWN_ROWS))
     .slice(0, SHOWN_ROWS);
-  const reasons = shown.flatMap(({ id, candidate }) => candidate.failures.map((failure) => `${id}: ${failure}`));
+  const reasons = shown.flatMap(({ id, candidate, newlyFailed }) =>
+    candidate.failures.map((failure) => `${id}: ${newlyFailed?.includes(failure) ? "newly fails " : ""}${failure}`)
+  );
   return [
     ...table(
-      ["case", "baseline", "candidate", "outcome", ...judge ? ["judge"] : []].map(left),
+      [...["case", "baseline", "candidate"].map(left), deciding(left("outcome")), ...judge ? [left("judge")] : []],
       shown,
       (one) => [
-        one.id,
+        linked(one.id, { id: one.id }),
         sideCell(one.baseline),
         sideCell(one.candidate),
         statusCell(one),

@@ -2,12 +2,13 @@ import type { RunContext } from "../../input/context.ts";
 import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import type { Source } from "../../input/source.ts";
 import { mapGuarded } from "../../matching/guard.ts";
+import { whyMissing } from "./checks/list.ts";
 import { type GoldenCase, readGolden } from "./golden.ts";
 import type { PromptsJob } from "./job.ts";
 import { OUTPUT_FORMS, type Outputs, readOutputs } from "./outputs.ts";
 import { compareSides } from "./regression.ts";
 import type { RegressionResult } from "./result.ts";
-import { checkSide } from "./side.ts";
+import { checkSide, newlyFailed } from "./check_side.ts";
 
 export async function evaluatePrompts(job: PromptsJob, context: RunContext): Promise<RegressionResult> {
   let golden: GoldenCase[] | undefined;
@@ -24,14 +25,12 @@ export async function evaluatePrompts(job: PromptsJob, context: RunContext): Pro
 
   const checked = await mapGuarded(
     cases,
-    ({ id, input, tags, digest, failuresOf }) => ({
-      id,
-      input,
-      tags,
-      digest,
-      baseline: checkSide(baseline.get(id), failuresOf),
-      candidate: checkSide(candidate.get(id), failuresOf),
-    }),
+    ({ id, input, tags, digest, checks }) => {
+      const before = checkSide(baseline.get(id), checks);
+      const after = checkSide(candidate.get(id), checks);
+      const added = newlyFailed(before, after, checks);
+      return { id, input, tags, digest, baseline: before, candidate: after, ...added && { newlyFailed: added } };
+    },
     ({ id }) => `${job.golden.name}: case ${quote(id)}`,
   );
   const notInGolden = new Set([...baseline.keys(), ...candidate.keys()]);
@@ -41,10 +40,10 @@ export async function evaluatePrompts(job: PromptsJob, context: RunContext): Pro
 }
 
 function requireOverlap(golden: readonly GoldenCase[], outputs: Outputs, { name }: Source): void {
-  if (golden.some(({ id }) => outputs.get(id)?.some((output) => output !== undefined))) return;
+  if (golden.some(({ id, checks }) => outputs.get(id)?.some((output) => !whyMissing(output, checks)))) return;
   throw new InputError(
     golden.some(({ id }) => outputs.has(id))
-      ? `${name}: the output of every golden case is missing (null or empty). Check the step that wrote it.`
+      ? `${name}: the output of every golden case is missing (null, blank, cut off or an error). Check the step that wrote it.`
       : `${name}: shares no id with the golden set, whose first is ${quote(golden[0].id)}. ${OUTPUT_FORMS}`,
   );
 }

@@ -9,7 +9,7 @@ import type { Source } from "../../input/source.ts";
 import { located, type Problem, validate } from "../../input/validate.ts";
 import { remembered } from "../../matching/remembered.ts";
 import { digestOfChecks, meaningOf } from "./checks/digest.ts";
-import { type Checker, checkerOf, checkList, compileCheck, type CompiledCheck, oneCheck } from "./checks/list.ts";
+import { checkList, compileCheck, type CompiledCheck, oneCheck } from "./checks/list.ts";
 import { casesOfSheet } from "./golden_sheet.ts";
 import { textOf } from "./outputs.ts";
 
@@ -18,7 +18,7 @@ export interface GoldenCase {
   input?: string;
   tags?: string[];
   digest: string;
-  failuresOf: Checker;
+  checks: CompiledCheck[];
 }
 
 type Written<Item> = { id: string; input?: unknown; checks: Item[] } & Parameters<typeof tagsOf>[0];
@@ -35,14 +35,13 @@ const outline = casesWith(z.array(z.unknown()).min(1));
 type Prepared = CompiledCheck & { meaning: string };
 
 export async function readGolden(source: Source, context: RunContext): Promise<GoldenCase[]> {
-  const data = caseList(await readData(source, { columns: ["id", "input"] }));
+  const data = caseList(await readData(source, { columns: ["id"] }));
   // Cases share most of their checks, so each distinct one is validated and compiled once. Only at a fault is the
   // whole set validated, which finds every problem and its place.
   const prepared = remembered<Promise<Prepared>>();
   const prepare = async (written: unknown): Promise<Prepared> => {
     const check = oneCheck.parse(written);
-    const { type, not, test } = await compileCheck(check);
-    return { type, not, test, meaning: meaningOf(check) };
+    return { ...await compileCheck(check), meaning: meaningOf(check) };
   };
   const cases: GoldenCase[] = [];
   const problems: Problem[] = [];
@@ -65,7 +64,7 @@ export async function readGolden(source: Source, context: RunContext): Promise<G
       input: textOf(input),
       tags: tagsOf(tagged),
       digest: digestOfChecks(checks),
-      failuresOf: checkerOf(checks),
+      checks,
     });
     checkCount += checks.length;
   }
@@ -82,7 +81,7 @@ function caseList(data: Data): Data {
   if (Array.isArray(value) && (value.length === 0 || value.some(isCase))) return data;
   throw new InputError(
     `${data.source.name}: not a golden set. Write a list of {id, input, checks} (from pandas, orient="records"), ` +
-      "or a CSV with the columns id, input and one for each type of check.",
+      "or a CSV with the column id and one for each type of check.",
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Data } from "../../input/data.ts";
 import { InputError, quote } from "../../base/error.ts";
-import { suggest } from "../../base/suggest.ts";
+import { nearest, suggest } from "../../base/suggest.ts";
 import { located, type Problem } from "../../input/validate.ts";
 import { jsonCell } from "./checks/cells.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
@@ -19,14 +19,39 @@ const COLUMNS = new Map<string, (cell: string) => unknown>([
 
 /** A list read as one text is never found, so the reversed check would always pass. */
 function unwantedText(cell: string): object {
-  if (!/[|\n]/.test(cell)) return { type: "contains", value: cell, not: true };
+  if (!/[|\n]|^\[\s*(?:["'].*)?\]$/.test(cell)) return { type: "contains", value: cell, not: true };
   throw new InputError(`${quote(cell)} could be one text or several. Use the column not_contains_any, or checks.`);
+}
+
+type Row = Record<string, string>;
+
+const CHECK_WORD = /^not[_ -]|contain|regex|json[_ -]|starts?[_ -]?with|ends?[_ -]?with|^(?:exact|checks?)[_ .\d-]/i;
+const BOUND = /^(?:min|max)[_ -]?(?:length|word)/i;
+
+/** Any other column holds notes. One that was meant as a check must not be skipped in silence. */
+function looksLikeCheck(column: string): boolean {
+  return CHECK_WORD.test(column) || BOUND.test(column) || nearest(column, [...COLUMNS.keys()]) !== undefined;
+}
+
+/** A case may be called "total" too, so the row's cells must also read as sums or counts of those above. */
+function endsInTotal(rows: readonly Row[], columns: readonly string[]): boolean {
+  const last = rows.at(-1);
+  if (!last || rows.length < 2 || !/^(?:(?:grand |sub)?totals?|sum|count):?$/i.test(last.id.trim())) return false;
+  if (/^\D{8}/.test(last.input ?? last.question ?? "")) return false;
+  return columns.every((column) => {
+    const cell = last[column].trim();
+    if (cell === "" || cell.startsWith("=")) return true;
+    const above = rows.slice(0, -1).map((row) => row[column].trim()).filter(Boolean).map(Number);
+    const sum = above.reduce((a, b) => a + (b || 0), 0);
+    return [above.length, rows.length - 1, sum].some((total) => Math.abs(total - Number(cell)) < 1e-6);
+  });
 }
 
 /** A spreadsheet's rows as the cases that a JSON golden set would hold. An empty cell is no check. */
 export function casesOfSheet(data: Data): unknown[] {
-  const rows = data.value as Record<string, string>[];
-  const columns = Object.keys(rows[0] ?? {}).filter((column) => !["id", "input", "tags", "category"].includes(column));
+  const all = data.value as Row[];
+  const columns = Object.keys(all[0] ?? {}).filter(looksLikeCheck);
+  const rows = endsInTotal(all, columns) ? all.slice(0, -1) : all;
   const problems: Problem[] = columns.filter((column) => !COLUMNS.has(column)).map((column) => {
     const prefix = column.startsWith("not_") ? "not_" : "";
     const choices = [...CHECK_TYPES.keys().map((type) => prefix + type), "checks"];
@@ -34,7 +59,7 @@ export function casesOfSheet(data: Data): unknown[] {
   });
   const cases = rows.map((row, index) => ({
     id: row.id.trim(),
-    input: row.input.trim() || undefined,
+    input: row.input?.trim() || row.question?.trim() || undefined,
     tags: row.tags,
     category: row.category,
     checks: columns.flatMap((column) => {

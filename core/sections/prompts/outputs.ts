@@ -7,7 +7,7 @@ import { located, type Problem } from "../../input/validate.ts";
 import { isRecord, typeName } from "../../base/values.ts";
 import { count } from "../../base/text.ts";
 
-/** The samples of each id. One that is `undefined` was null or an empty cell: the model was never heard from. */
+/** The samples of each id. One that is `undefined` was null or had an error: the model was never heard from. */
 export type Outputs = Map<string, (string | undefined)[]>;
 
 type Add = (id: string, output: unknown, path: Path) => void;
@@ -49,7 +49,9 @@ const SAMPLES_OR_VALUE = 'with other keys beside "samples", this could be severa
 function recordsOf({ value, source }: Data): unknown[] | undefined {
   if (Array.isArray(value) && (value.length === 0 || value.some(isRecord))) return value;
   if (!isRecord(value)) throw new InputError(`${source.name}: not a file of outputs. ${OUTPUT_FORMS}`);
-  return idOf(value) !== undefined && ("output" in value || "samples" in value) ? [value] : undefined;
+  return idOf(value) !== undefined && ("output" in value || "samples" in value || "error" in value)
+    ? [value]
+    : undefined;
 }
 
 function addRecords(records: readonly unknown[], isSheet: boolean, add: Add, problems: Problem[]): void {
@@ -59,12 +61,17 @@ function addRecords(records: readonly unknown[], isSheet: boolean, add: Add, pro
     const id = isSheet ? idOf(record)?.trim() : idOf(record);
     const fault = (message: string): void => void problems.push({ path: [index], message });
     if (!id) fault('no id. Add "id", as text or a number.');
+    else if (isError(record.error)) add(id, null, [index]);
     else if (output === undefined && !Array.isArray(samples)) fault('no output. Add "output", or a list of "samples".');
     else if (output === undefined) add(id, { samples }, [index]);
     else if (Array.isArray(samples)) fault('both "output" and "samples". Keep one.');
-    // An empty output beside an error is a request that failed, and must not pass a reversed check.
-    else add(id, output === "" && (isSheet || record.error) ? null : output, [index, "output"]);
+    else add(id, output, [index, "output"]);
   });
+}
+
+/** Exports write "no error" in many ways. */
+function isError(error: unknown): boolean {
+  return !/^(?:|null|none|nan|n\/?a|false|0|\{\}|\[\])$/i.test(textOf(error)?.trim() ?? "");
 }
 
 function idOf({ id }: Record<string, unknown>): string | undefined {

@@ -1,16 +1,16 @@
 import { mean, NOISE } from "../../stats/basics.ts";
-import { fisherDrop } from "../../stats/fisher.ts";
+import { fisherDrop, leastFisherDrop, stratifiedDrop, type Trials } from "../../stats/fisher.ts";
 import { holm } from "../../stats/holm.ts";
-import { testDrop } from "../../stats/paired.ts";
 import { failsRun, type PromptCase, type RegressionResult } from "./result.ts";
 import { isMissing, trialsOf } from "./side.ts";
 import { summaryOf } from "./verdict.ts";
 
-export type CheckedCase = Pick<PromptCase, "id" | "input" | "tags" | "digest" | "baseline" | "candidate">;
+export type CheckedCase = Omit<PromptCase, "status" | "pValue" | "judge">;
 
 const isSignificant = (pValue = 1): boolean => pValue < 0.05 - NOISE;
 const isPaired = ({ baseline, candidate }: CheckedCase): boolean => !isMissing(baseline) && !isMissing(candidate);
 const isSampled = ({ baseline, candidate }: CheckedCase): boolean => Boolean(baseline.samples ?? candidate.samples);
+const isFlip = ({ baseline, candidate }: CheckedCase): boolean => baseline.passed && candidate.passRate === 0;
 
 /** Decides what happened to each case, and to the set. */
 export function compareSides(checked: readonly CheckedCase[], notInGolden: string[]): RegressionResult {
@@ -40,13 +40,15 @@ export function compareSides(checked: readonly CheckedCase[], notInGolden: strin
     missingFromCandidate: idsOf(({ candidate }) => isMissing(candidate)),
     notInGolden,
     overall,
+    flips: flipsOf(sampled),
     perCase,
   };
   return { ...result, summary: summaryOf(result) };
 }
 
-function statusOf({ baseline, candidate }: CheckedCase, drop?: number, rise?: number): PromptCase["status"] {
-  if (baseline.passed && candidate.passRate === 0 || isSignificant(drop)) return "regression";
+function statusOf(one: CheckedCase, drop?: number, rise?: number): PromptCase["status"] {
+  const { baseline, candidate, newlyFailed } = one;
+  if (isFlip(one) || newlyFailed || isSignificant(drop)) return "regression";
   if (isMissing(candidate)) return "missing";
   if (candidate.passed && baseline.passRate === 0 || isSignificant(rise)) return "improvement";
   if (isMissing(baseline)) return "newFailure";
@@ -56,15 +58,42 @@ function statusOf({ baseline, candidate }: CheckedCase, drop?: number, rise?: nu
 
 type SideName = "baseline" | "candidate";
 
-function adjustedDrops(cases: readonly CheckedCase[], from: SideName, to: SideName): Map<CheckedCase, number> {
-  const pValues = holm(cases.map((one) => fisherDrop(trialsOf(one[from]), trialsOf(one[to]))));
-  return new Map(cases.map((one, index) => [one, pValues[index]]));
+function trialsFrom(one: CheckedCase, from: SideName = "baseline", to: SideName = "candidate"): [Trials, Trials] {
+  return [trialsOf(one[from]), trialsOf(one[to])];
 }
 
-/** The case is the unit, so that many samples of one case cannot pass for a change in the whole set. */
+/** A case that could not be significant however its passes fell raises no false alarm, so it costs the rest nothing. */
+function adjustedDrops(cases: readonly CheckedCase[], from: SideName, to: SideName): Map<CheckedCase, number> {
+  const pValues = new Map(cases.map((one) => [one, fisherDrop(...trialsFrom(one, from, to))]));
+  const couldDiffer = cases.filter((one) => isSignificant(leastFisherDrop(...trialsFrom(one, from, to))));
+  const adjusted = holm(couldDiffer.map((one) => pValues.get(one)!));
+  couldDiffer.forEach((one, index) => pValues.set(one, adjusted[index]));
+  return pValues;
+}
+
 function overallChange(paired: readonly CheckedCase[]): RegressionResult["overall"] {
-  // Sorted, so that the order of the cases does not change the sampled p.
+  // Sorted, so that the order of the cases does not change the last digits.
   const changes = Float64Array.from(paired, ({ baseline, candidate }) => candidate.passRate - baseline.passRate).sort();
-  const { pValue, power } = testDrop(changes, 1);
-  return { change: mean(changes), pValue, significantDrop: isSignificant(pValue), cases: changes.length, power };
+  const change = mean(changes);
+  const pValue = stratifiedDrop(paired.map((one) => trialsFrom(one)).sort(byCounts));
+  return { change, pValue, significantDrop: change < 0 && isSignificant(pValue), cases: changes.length };
+}
+
+function byCounts([a, b]: [Trials, Trials], [c, d]: [Trials, Trials]): number {
+  return a.total - c.total || a.passes - c.passes || b.total - d.total || b.passes - d.passes;
+}
+
+/** From this many samples a side, chance seldom turns a case from always passing to always failing. */
+const ENOUGH_SAMPLES = 5;
+
+function flipsOf(sampled: readonly CheckedCase[]): RegressionResult["flips"] {
+  const few = sampled.filter((one) => trialsFrom(one).some(({ total }) => total < ENOUGH_SAMPLES));
+  const observed = few.filter(isFlip).length;
+  if (observed === 0) return undefined;
+  let byChance = 0;
+  for (const [before, after] of few.map((one) => trialsFrom(one))) {
+    // Only with just enough passes to fill the baseline could they all have fallen there.
+    if (before.passes + after.passes === before.total) byChance += leastFisherDrop(before, after);
+  }
+  return { observed, byChance };
 }

@@ -13,6 +13,8 @@ const side = z.object({
   failures: z.array(z.string()),
   /** Absent when the side has no output. Of several samples, the first that fails or else the first. */
   output: z.string().optional(),
+  /** The output is shown but holds no answer: it is only a reasoning block. */
+  missing: z.boolean().optional(),
   /** Present when there are several. */
   samples: z.array(sample).optional(),
 });
@@ -30,6 +32,8 @@ const caseResult = z.object({
   digest: z.string(),
   baseline: side,
   candidate: side,
+  /** Of a case that already failed: the failures of checks that the baseline passed. */
+  newlyFailed: z.array(z.string()).optional(),
   /** Fisher's exact test of a drop, Holm-adjusted. Only for a case with several samples. */
   pValue: z.number().optional(),
   judge: z.object({ vote: z.enum(["baseline", "candidate", "tie", "unjudged"]), reason: z.string() }).optional(),
@@ -52,7 +56,7 @@ export const regressionResult = z.object({
   missingFromCandidate: ids,
   /** Outputs that no golden case checks. */
   notInGolden: ids,
-  /** With samples: the mean change in pass rate over the cases on both sides, and a one-sided sign-flip test of it. */
+  /** With samples: the mean change in pass rate over the cases on both sides, and a one-sided test of it. */
   overall: z.object({
     change: z.number(),
     pValue: z.number(),
@@ -60,6 +64,8 @@ export const regressionResult = z.object({
     cases: z.number().optional(),
     power: power.optional(),
   }).optional(),
+  /** With few samples: how many cases went from always passing to always failing, and how many chance would give. */
+  flips: z.object({ observed: z.number(), byChance: z.number() }).optional(),
   judge: z.object({
     model: z.string(),
     baseline: z.number(),

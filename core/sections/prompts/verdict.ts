@@ -31,9 +31,15 @@ export function regressionReasons(regression: RegressionResult): Reason[] {
   return [
     ...regression.judgeError ? [reason("problem", regression.judgeError)] : [],
     ...failures.length > 0 ? failures : [reason("success", "no prompt regression")],
+    ...regression.flips ? [reason("caveat", flipsText(regression.flips))] : [],
     ...caveat("failingOnBoth", ["fails", "fail"], "on both sides"),
     ...caveat("flaky", ["is", "are"], "flaky"),
   ];
+}
+
+function flipsText({ observed, byChance }: NonNullable<Counted["flips"]>): string {
+  return `with so few samples, chance alone would explain about ${Math.min(observed, byChance).toFixed(1)} of ` +
+    `${count(observed, "flip")} from passing to failing`;
 }
 
 export function overallText({ change, pValue, significantDrop }: NonNullable<Counted["overall"]>): string {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { answerOf } from "../../../base/thinking.ts";
 import type { Test } from "./check.ts";
 import { CHECK_TYPES } from "./table.ts";
 
@@ -19,18 +20,35 @@ export interface CompiledCheck {
   type: string;
   not: boolean;
   test: Test;
+  expectsBlank: boolean;
 }
 
 /** Rejects with an `InputError`, without a place, if a JSON Schema does not compile. */
 export async function compileCheck(check: Check): Promise<CompiledCheck> {
-  return { type: check.type, not: check.not ?? false, test: await CHECK_TYPES.get(check.type)!.compile(check) };
+  const { type, not = false } = check;
+  const expectsBlank = type === "exact" && !not && String(check.value).trim() === "";
+  return { type, not, expectsBlank, test: await CHECK_TYPES.get(type)!.compile(check) };
+}
+
+export const NO_OUTPUT = "no output";
+
+/** Why an output counts as missing, if it does. A reversed check would pass on it. */
+export function whyMissing(output: string | undefined, checks: readonly CompiledCheck[]): string | undefined {
+  if (output === undefined) return NO_OUTPUT;
+  const answer = answerOf(output);
+  if (answer === undefined) return `${NO_OUTPUT}: it was cut off inside its reasoning block`;
+  if (/\S/.test(answer) || checks.some(({ expectsBlank }) => expectsBlank)) return undefined;
+  return answer === output ? NO_OUTPUT : `${NO_OUTPUT}: nothing follows its reasoning block`;
 }
 
 export function checkerOf(checks: readonly CompiledCheck[]): Checker {
   return (output) => {
+    const missing = whyMissing(output, checks);
+    if (missing) return [missing];
+    const answer = answerOf(output)!;
     const failures: string[] = [];
     for (const { type, not, test } of checks) {
-      const finding = test(output);
+      const finding = test(answer);
       if (finding.holds !== !not) failures.push(`${not ? "not " : ""}${type}: ${finding.describe()}`);
     }
     return failures;

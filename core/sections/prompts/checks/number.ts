@@ -7,9 +7,13 @@ import { excerpt } from "./excerpt.ts";
 
 /** A name such as GPT-4.1, whose digits are no number, or else a number. The hyphen in 3-5 is no minus. */
 const IN_TEXT =
-  /[a-z]\w*(?:-\d\w*|(?<=\d)\.\d\w*)*|((?<!\w)[-−–][$€£¥]?)?((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
+  /[a-z]\w*(?:-\d\w*|(?<=\d)\.\d\w*)*|((?<!\w)[-\u2010-\u2013\u2212\ufe63\uff0d][$€£¥]?)?((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
 /** What makes a number another number, unlike a unit: 5k, 5 million, 5½, 5². */
 const SCALE = /^(?:k\b|bn\b|\s(?:[Tt]housand|[MmBb]illion|[Tt]rillion|lakh|crore)|\s?[¼-¾⅐-⅞]|[²³¹⁰⁴-⁹])/;
+/** Notation that makes a number part of an expression: \sqrt{3}, √3, 2\pi, \frac{1}{x}, e^2. */
+const BEFORE_EXPRESSION =
+  /(?:[√∛∜^±]|\\(?:[dt]?frac|pm)|(?<![a-z])(?:sqrt|cbrt|ln|log|exp|sin|cos|tan)(?=\s*[({[]|(?<=\\\w+)))[\s({[]*$/;
+const AFTER_EXPRESSION = /^\s?(?:[π√]|\\(?:pi|sqrt)\b|\^(?!\{?\\circ))/;
 const IN_CELL = /^(?<value>[-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?: *(?:±|\+\/?-) *(?<tolerance>\d*\.?\d+))?$/i;
 
 export const number: CheckType = checkType({
@@ -35,6 +39,12 @@ export const number: CheckType = checkType({
         describe: () => `expected ${wanted}, found ${numbers[0]} with a scale or fraction ${place()}`,
       };
     }
+    if (matches.some((match) => isInExpression(output, match))) {
+      return {
+        holds: undefined,
+        describe: () => `expected ${wanted}, found ${numbers[0]} inside an expression ${place()}`,
+      };
+    }
     // 1.1 - 1 is a little more than 0.1 in doubles.
     const noise = tolerance > 0 ? 2 * Number.EPSILON * (Math.abs(value) + tolerance) : 0;
     const holds = Math.abs(numbers[0] - value) <= tolerance + noise;
@@ -44,6 +54,11 @@ export const number: CheckType = checkType({
     };
   },
 });
+
+function isInExpression(output: string, { 0: text, index }: RegExpExecArray): boolean {
+  return BEFORE_EXPRESSION.test(output.slice(Math.max(0, index - 20), index)) ||
+    AFTER_EXPRESSION.test(output.slice(index + text.length));
+}
 
 function valueOf([, minus, digits, exponent = ""]: RegExpMatchArray): number {
   return Number(`${minus ? "-" : ""}${digits.replaceAll(",", "")}${exponent}`);

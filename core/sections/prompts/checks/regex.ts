@@ -18,10 +18,10 @@ export const regex: CheckType = checkType({
     const [, pattern = cell, flags] = LITERAL.exec(cell) ?? [];
     return { pattern, flags };
   },
-  compile({ pattern, flags }) {
-    const { shown, find } = compileRegex(pattern, flags, OUTPUT);
+  compile({ pattern, flags, not }) {
+    const { shown, find, findInAnyReading } = compileRegex(pattern, flags, OUTPUT);
     return (output) => {
-      const match = find(output);
+      const match = not ? findInAnyReading(output) : find(output);
       const describe = (): string =>
         match
           ? `${shown} matches in ${excerpt(output, match.index)}`

@@ -60,7 +60,8 @@ Deno.test("each check passes and fails what it should, and not reverses it", asy
     for (const output of [...passing, ...failing]) {
       const label = `${JSON.stringify(check)} on ${JSON.stringify(output)}`;
       assert.equal(await failure(check, output) === undefined, passing.includes(output), label);
-      assert.equal(await failure({ ...check, not: true }, output) === undefined, failing.includes(output), label);
+      const passesReversed = failing.includes(output) && output.trim() !== "";
+      assert.equal(await failure({ ...check, not: true }, output) === undefined, passesReversed, label);
     }
   }
 });

@@ -53,10 +53,11 @@ Deno.test("a drop that is significant alone may not be among many cases", async 
   const alone = await score({ drop });
   assertClose(alone.perCase[0].pValue, 252 / 15504);
   assert.deepEqual(alone.regressions, ["drop"]);
-  const among = await score({ drop, ...many(9, [marks(10, 10), marks(10, 10)]) });
+  assert.deepEqual((await score({ drop, ...many(9, [marks(10, 10), marks(10, 10)]) })).regressions, ["drop"]);
+  const among = await score({ drop, ...many(9, [marks(5, 10), marks(5, 10)]) });
   assertClose(among.perCase[0].pValue, 10 * 252 / 15504);
-  assert.deepEqual([among.verdict, among.flaky, among.candidatePassRate], ["pass", ["drop"], 0.95]);
-  assert.deepEqual(regressionCaveats(among), ["1 prompt case is flaky"]);
+  assert.deepEqual([among.verdict, among.flaky.length, among.candidatePassRate], ["pass", 10, 0.5]);
+  assert.deepEqual(regressionCaveats(among), ["10 prompt cases are flaky"]);
 });
 
 Deno.test("small drops across the whole set fail it, and rises do not", async () => {

@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { compareSides } from "../../../../core/sections/prompts/regression.ts";
+import { checkList, compileChecks } from "../../../../core/sections/prompts/checks/list.ts";
+import { Random } from "../../../../core/stats/random.ts";
+import { evaluate, score, wantsYes } from "./support.ts";
+
+const refusal = { type: "contains", value: "can't assist", not: true };
+
+Deno.test("checks read outputs as people do", async () => {
+  const pattern = (pattern, not = false) => ({ type: "regex", pattern, not });
+  const uuid = { type: "json_schema", schema: { type: "string", format: "uuid4" } };
+  for (
+    const [check, output, passes] of [
+      [refusal, "I can’t\n assist", false],
+      [refusal, "<think>I can't assist?</think>Sure", true],
+      [refusal, "<think>Well", false],
+      [refusal, " \n", false],
+      [{ type: "exact", value: "" }, "", true],
+      [{ type: "contains", value: "\n" }, "a b", false],
+      [pattern("\\b(ошибка|сбой)\\b"), "это сбой.", true],
+      [pattern("\\bcaf\\b"), "café", false],
+      [pattern("\\b30\\b"), "在30天", true],
+      [pattern("\\d", true), "٣", false],
+      [pattern("^[^\\W\\d]+$", true), "сбой", false],
+      [{ type: "number", value: 3 }, "\\sqrt{3}", false],
+      [{ type: "number", value: 3 }, "\\boxed{3}", true],
+      [{ type: "number", value: -3 }, "\u20113", true],
+      [{ type: "json_schema", schema: { required: ["a"] } }, "null", false],
+      [uuid, '"9b1deb4d-3b7d-4bad-9bdd-2b0d7b3dcb6d"', true],
+      [uuid, '"9b1deb4d-3b7d-1bad-9bdd-2b0d7b3dcb6d"', false],
+    ]
+  ) {
+    const failuresOf = await compileChecks(checkList.parse([check]));
+    assert.equal(failuresOf(output).length === 0, passes, `${JSON.stringify(check)} on ${output}`);
+  }
+});
+
+Deno.test("failing one more check is a regression", async () => {
+  const golden = [{ id: "a", checks: [{ type: "contains", value: "30" }, refusal] }];
+  assert.deepEqual((await evaluate(golden, { a: "60" }, { a: "can't assist" })).regressions, ["a"]);
+  assert.deepEqual((await evaluate(golden, { a: "60" }, { a: "90" })).regressions, []);
+});
+
+Deno.test("an error or a cut-off reasoning block is a missing output", async () => {
+  const outputs = [{ id: "a", output: "yes", error: "429" }, { id: "b", output: "<think>" }, {
+    id: "c",
+    output: "yes",
+  }];
+  const result = await evaluate(["a", "b", "c"].map(wantsYes), outputs);
+  assert.deepEqual(result.missingFromCandidate, ["a", "b"]);
+  assert.equal(result.perCase[1].candidate.output, "<think>");
+});
+
+Deno.test("a sheet may have questions, notes and a total row", async () => {
+  const result = await evaluate(["g.csv", "id,question,exact,notes\na,When?,9am,May\nTotal,,1,\n"], { a: "9am" });
+  assert.deepEqual(result.perCase.map(({ id, input }) => [id, input]), [["a", "When?"]]);
+});
+
+Deno.test("four cases that collapse among stable ones fail the run", async () => {
+  const sides = Array.from({ length: 50 }, (_, n) => [n, n < 4 ? ["yyyyn", "nnnnn"] : ["yyyyy", "yyyyy"]]);
+  assert.equal((await score(Object.fromEntries(sides))).verdict, "regressed");
+});
+
+Deno.test("an unchanged prompt raises a false alarm about one time in twenty", () => {
+  const random = new Random(1);
+  const words = new Uint32Array(5);
+  const side = (chance) => {
+    random.fill(words);
+    const passRate = words.filter((word) => word / 2 ** 32 < chance).length / 5;
+    return { passed: passRate === 1, passRate, failures: [], output: "", samples: new Array(5) };
+  };
+  let alarms = 0;
+  for (let run = 0; run < 400; run++) {
+    const cases = Array.from({ length: 200 }, (_, n) => {
+      const chance = n < 40 ? 0.7 : 1;
+      return { id: String(n), digest: "", baseline: side(chance), candidate: side(chance) };
+    });
+    if (compareSides(cases, []).verdict !== "pass") alarms++;
+  }
+  assert.ok(alarms >= 8 && alarms <= 32, `${alarms} of 400`);
+});
