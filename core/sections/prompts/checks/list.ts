@@ -26,7 +26,7 @@ export interface CompiledCheck {
 /** Rejects with an `InputError`, without a place, if a JSON Schema does not compile. */
 export async function compileCheck(check: Check): Promise<CompiledCheck> {
   const { type, not = false } = check;
-  const expectsBlank = type === "exact" && !not && String(check.value).trim() === "";
+  const expectsBlank = !not && (type === "exact" ? String(check.value).trim() === "" : check.max === 0);
   return { type, not, expectsBlank, test: await CHECK_TYPES.get(type)!.compile(check) };
 }
 

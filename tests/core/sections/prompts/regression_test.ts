@@ -92,6 +92,6 @@ Deno.test("JUnit and the reasons follow the verdict, also when the lists are cut
 Deno.test("a long table leads with the failures and is capped", async () => {
   const blocks = goldenCaseBlocks(await score({ ...many(100, ["y", "y"]), both: ["n", "n"], broke: ["y", "n"] }));
   const { rows, rest } = firstRows(blocks.find(({ kind }) => kind === "table"));
-  assert.deepEqual([rows.length, rows[0][0], rows[1][0]], [20, "broke", "both"]);
+  assert.deepEqual([rows.length, rows[0][0].text, rows[1][0].text], [20, "broke", "both"]);
   assert.ok(rest.some(({ text }) => text === "… and 82 more."));
 });
