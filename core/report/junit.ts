@@ -28,20 +28,28 @@ export function renderJunit(name: string, suites: readonly TestSuite[]): string 
     "?xml": { "@version": "1.0", "@encoding": "UTF-8" },
     testsuites: {
       ...totals(name, filled.flatMap((suite) => suite.cases)),
-      testsuite: filled.map((suite) => ({ ...totals(suite.name, suite.cases), testcase: testCases(suite) })),
+      "@time": 0,
+      testsuite: filled.map((suite) => ({
+        ...totals(suite.name, suite.cases),
+        // Jenkins' xUnit schema allows this count here only.
+        "@skipped": countOf(suite.cases, "skipped"),
+        "@time": 0,
+        testcase: testCases(suite),
+      })),
     },
   });
 }
 
+function countOf(cases: readonly TestCase[], outcome: keyof TestCase): number {
+  return cases.filter((test) => test[outcome] !== undefined).length;
+}
+
 function totals(name: string, cases: readonly TestCase[]): Record<string, string | number> {
-  const counted = (outcome: keyof TestCase): number => cases.filter((test) => test[outcome] !== undefined).length;
   return {
     "@name": printable(name),
     "@tests": cases.length,
-    "@failures": counted("failure"),
-    "@errors": counted("error"),
-    "@skipped": counted("skipped"),
-    "@time": 0,
+    "@failures": countOf(cases, "failure"),
+    "@errors": countOf(cases, "error"),
   };
 }
 

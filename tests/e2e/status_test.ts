@@ -28,7 +28,8 @@ async function assertStatus(dir, args, [status, stamp, exitCode, junit], options
   assert.partialDeepStrictEqual(JSON.parse(dir.read("out.json")), { status, passed: exitCode === 0 });
   assert.match(stdout, new RegExp(`^${stamp}: `, "m"));
   assert.ok(dir.read("out.md").includes(`**${stamp}**: `));
-  assert.match(dir.read("out.xml"), new RegExp(`<testsuites [^>]*${junit}`));
+  assert.match(dir.read("out.xml"), new RegExp(`<testsuite [^>]*${junit}`));
+  assert.doesNotMatch(dir.read("out.xml"), /<testsuites [^>]*skipped/);
 }
 
 Deno.test("every format and the exit code follow one status", async () => {
