@@ -5,9 +5,7 @@ on:
   push:
     branches: [main]
   pull_request:
-  # GitHub deletes artifacts after a while. A weekly run keeps main's result stored.
-  schedule:
-    - cron: "17 4 * * 1"
+  workflow_dispatch: # github-workflow-weekly.yml starts it, to keep main's result stored.
 
 permissions:
   contents: read
@@ -49,14 +47,14 @@ jobs:
 
       - name: Store the result, which on main is the next baseline
         if: ${{ !cancelled() && steps.evalsmith.outputs.report-file }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: evalsmith-result
           path: reports/result.json
 
       - name: Keep the HTML report
         if: ${{ !cancelled() && steps.evalsmith.outputs.html-report }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: evalsmith-report
           path: reports/report.html
@@ -68,7 +66,7 @@ jobs:
 
       - name: Publish the JUnit file
         if: ${{ !cancelled() && steps.evalsmith.outputs.report-file }}
-        uses: mikepenz/action-junit-report@v5
+        uses: mikepenz/action-junit-report@v6
         with:
           report_paths: reports/junit.xml
           annotate_only: true # Needs no write permission, so it also works for a fork's pull request.

@@ -16,7 +16,8 @@ jobs:
       - uses: actions/checkout@v5
       - name: Let the offline tests make a network namespace
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: bash .ci/run
+      - name: Install act, actionlint and shellcheck, run the tests and checks, and list what was skipped
+        run: bash .ci/run
 
   action:
     runs-on: ubuntu-24.04

@@ -19,7 +19,7 @@ jobs:
       - uses: actions/checkout@v5
       - run: bash .ci/run
       - run: npx -y deno@2.9.6 task release --tag "$GITHUB_REF_NAME" --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: release
           path: dist/release
@@ -40,7 +40,7 @@ jobs:
       EVALSMITH_VERSION: ${{ github.ref_name }}
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: release
           path: dist/release
@@ -66,7 +66,7 @@ jobs:
       attestations: write
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: release
           path: dist/release

@@ -10,13 +10,15 @@ const filesIn = (folder, ending) =>
   namesIn(join(ROOT, folder)).filter((name) => name.endsWith(ending)).map((name) => `${folder}/${name}`);
 const WORKFLOWS = [
   ...filesIn(".github/workflows", ".yml"),
-  "examples/github-workflow.yml",
+  ...filesIn("examples", ".yml"),
   ...filesIn("examples/sweep", ".yml"),
 ];
 const action = parse(read("action.yml"));
 
 Deno.test("shellcheck is clean", needs("shellcheck"), async () => {
-  await succeed(["shellcheck", "--external-sources", ".ci/run", ...filesIn("scripts", ".sh")], { cwd: ROOT });
+  await succeed(["shellcheck", "--external-sources", ".ci/run", ".ci/tools.sh", ...filesIn("scripts", ".sh")], {
+    cwd: ROOT,
+  });
 });
 
 Deno.test("actionlint is clean", needs("actionlint"), async () => {
@@ -42,6 +44,11 @@ Deno.test("action.yml hands every input over in the environment, and passes on e
 Deno.test("the example workflow gives only inputs that the action has", () => {
   const step = parse(read("examples/github-workflow.yml")).jobs.evaluate.steps.find(({ id }) => id === "evalsmith");
   assert.deepEqual(Object.keys(step.with).filter((name) => !(name in action.inputs)), []);
+});
+
+Deno.test("no scheduled workflow gates pull requests, as GitHub disables it after 60 idle days", () => {
+  const triggers = WORKFLOWS.map((path) => Object.keys(parse(read(path)).on));
+  assert.deepEqual(triggers.filter((names) => names.includes("schedule") && names.includes("pull_request")), []);
 });
 
 Deno.test("CI, the release and the image pin the same Deno", () => {
