@@ -6,6 +6,7 @@ import { watched } from "./guard.ts";
 import { type Mismatch, preview } from "./json.ts";
 import { compileRegex } from "./regex.ts";
 import { remembered } from "./remembered.ts";
+import { type Constant, propertyAt, withoutConstants } from "./schema_constants.ts";
 import { isAnnotation, surveySchema } from "./schema_keywords.ts";
 import { nfc } from "./text.ts";
 
@@ -74,8 +75,22 @@ const SCHEMAS_PER_ENGINE = 1000;
 let compiled = 0;
 
 /** Takes a schema that passed `schemaField`. Rejects with an `InputError`, without a place, if Ajv refuses it. */
-export function compileSchema(schema: unknown): Promise<SchemaTest> {
-  return tests(JSON.stringify(schema), () => compile(schema));
+export async function compileSchema(schema: unknown): Promise<SchemaTest> {
+  const constants: Constant[] = [];
+  // A reference could lead to a constant that was taken out.
+  const hasReference = /"\$(?:ref|dynamicRef|recursiveRef)"/.test(JSON.stringify(schema));
+  const shape = hasReference ? schema : withoutConstants(plain(schema), constants);
+  const test = await tests(JSON.stringify(shape), () => compile(shape));
+  if (constants.length === 0) return test;
+  return (value) => [...wrongConstants(plain(value), constants), ...test(value)];
+}
+
+function wrongConstants(root: unknown, constants: readonly Constant[]): Mismatch[] {
+  return constants.flatMap(({ path, value }) => {
+    const found = propertyAt(root, path);
+    if (found === undefined || found === value) return [];
+    return { path, reason: `must be equal to constant (${preview(value)}), found ${preview(found)}` };
+  });
 }
 
 async function compile(schema: unknown): Promise<SchemaTest> {

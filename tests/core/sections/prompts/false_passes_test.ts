@@ -79,3 +79,15 @@ Deno.test("an unchanged prompt raises a false alarm about one time in twenty", (
   }
   assert.ok(alarms >= 8 && alarms <= 32, `${alarms} of 400`);
 });
+
+Deno.test("schemas that differ only in a constant each keep their own", async () => {
+  const checker = (n) => {
+    const schema = { properties: { order: { properties: { id: { const: n } } } } };
+    return compileChecks(checkList.parse([{ type: "json_schema", schema }]));
+  };
+  const [one, two] = [await checker(1), await checker(2)];
+  assert.deepEqual(one('{"order": {"id": 1}}'), []);
+  assert.match(two('{"order": {"id": 1}}')[0], /must be equal to constant \(2\), found 1/);
+  assert.equal(two('{"order": {"id": null}}').length, 1);
+  assert.deepEqual(two('{"order": {}}'), []);
+});
