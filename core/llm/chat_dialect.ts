@@ -33,6 +33,7 @@ export const chatDialect: Dialect = {
       text,
       calls,
       cutShort: choice.finish_reason === "length",
+      ...choice.finish_reason === "content_filter" && { filtered: true },
       servedModel: textOrNull(body.model),
       usage: usageOf(body.usage),
       received: { api: "chat", items: [message] },

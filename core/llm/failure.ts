@@ -1,16 +1,20 @@
 import { isRecord } from "../base/values.ts";
 import { clip } from "../base/text.ts";
+import type { Reply } from "./types.ts";
 
 /**
  * - `transient`: an outage or a rate limit, worth trying again.
  * - `provider`: the key or the account is at fault, so no request will work.
+ * - `quota`: this model's quota for the day is spent. The provider's other models may still work.
  * - `rejected`: the endpoint refuses this request or this model.
  * - `model`: the model's own failure, such as an overflowing context.
  */
-export type FailureKind = "transient" | "provider" | "rejected" | "model";
+export type FailureKind = "transient" | "provider" | "quota" | "rejected" | "model";
 
 export class LlmError extends Error {
   override readonly name = "LlmError";
+  /** A reply that cannot be used, but was paid for. */
+  reply?: Reply;
 
   constructor(message: string, readonly kind: FailureKind, readonly status?: number, readonly retryAfterMs?: number) {
     super(message);
@@ -21,10 +25,15 @@ export class LlmError extends Error {
 const LONGEST_WAIT_MS = 10 * 60_000;
 const MESSAGE_LENGTH = 500;
 
-const NO_QUOTA = /insufficient_quota|per[ _-]?day|daily/i;
+const DAILY_QUOTA = /per[ _-]?day|daily/i;
 const BAD_ACCOUNT = /invalid[ _]api[ _]key|api[ _]key[ _](?:not valid|invalid|expired)|credit balance is too low/i;
 const MODEL_FAULT =
   /context[ _](?:length|size|window)|prompt is too long|input token count.*exceeds|tool_use_failed|content_filter/i;
+const MODERATED = /requires moderation|flagged_input|(?:input|prompt) was flagged|content_policy_violation/i;
+/** Ollama's 500 for a call that the model wrote badly. */
+const UNPARSABLE_CALL = /error parsing tool call/i;
+const UNKNOWN_MODEL =
+  /model_not_found|(?:not a valid|invalid|unknown) model|no endpoints found for|not_found_error|model.{0,100}(?:not found|does not exist|decommissioned|retired)/i;
 
 /** Finish reasons that mean the server gave up, however much text came first. */
 const BROKEN_OFF = ["error", "abort", "network_error", "insufficient_system_resource"];
@@ -54,29 +63,37 @@ export function failureOf(
 ): LlmError {
   const error = errorIn(body);
   const status = response.ok ? innerStatus(error) : response.status;
-  const waitMs = retryAfterMs(response.headers);
+  const waitMs = retryAfterMs(response.headers) ?? retryDelayMs(text);
   const fallback = response.ok ? `the reply holds no completion: ${text}` : text;
   const reason = clip((messageOf(error ?? body) || fallback).replace(/\s+/g, " ").trim(), MESSAGE_LENGTH);
   const heading = response.ok && error ? `HTTP ${response.status} holding error ${status}` : `HTTP ${response.status}`;
   const wait = waitMs !== undefined && waitMs > LONGEST_WAIT_MS ? ` (retry after ${Math.ceil(waitMs / 1000)} s)` : "";
-  return new LlmError(`${heading}${reason && `: ${reason}`}${wait}`, kindOf(status, text, waitMs), status, waitMs);
+  const kind = kindOf(status, text, waitMs);
+  const message = `${heading}${reason && `: ${reason}`}${wait}`;
+  if (kind !== "rejected" || !UNKNOWN_MODEL.test(text)) return new LlmError(message, kind, status, waitMs);
+  const remedy = "Check the model's id: evalsmith pricing lists the current ones on OpenRouter";
+  return new LlmError(`${message.replace(/\.$/, "")}. ${remedy}`, kind, status);
 }
 
 function kindOf(status: number, text: string, waitMs: number | undefined): FailureKind {
-  if (status === 401 || (status === 429 && NO_QUOTA.test(text))) return "provider";
+  if (status === 401 || (status === 429 && text.includes("insufficient_quota"))) return "provider";
+  if (status === 429 && DAILY_QUOTA.test(text)) return "quota";
   if (status === 402 && waitMs === undefined) return "provider";
+  if (UNPARSABLE_CALL.test(text)) return "model";
   if ([402, 408, 409, 429].includes(status) || status >= 500) {
     return (waitMs ?? 0) > LONGEST_WAIT_MS ? "provider" : "transient";
   }
+  // First, because the refusal quotes the prompt, which can say anything.
+  if (MODERATED.test(text)) return "model";
   if (BAD_ACCOUNT.test(text)) return "provider";
-  return MODEL_FAULT.test(text) && !blamesOutputCap(text) ? "model" : "rejected";
+  return MODEL_FAULT.test(text) ? "model" : "rejected";
 }
 
-/** A prompt that would fit but for the output cap is the config's fault, and must not become a score. */
-function blamesOutputCap(text: string): boolean {
-  const sizes = /context length is (\d+).{0,80}?requested (?:about )?(\d+).{0,200}?(\d+) in the (?:output|completion)/;
-  const [, context, requested, output] = sizes.exec(text)?.map(Number) ?? [];
-  return requested - output < context || /max_(?:completion_|output_)?tokens\W+ is too large/.test(text);
+/** Gemini's `RetryInfo`, which a gateway may pass on inside a string. */
+function retryDelayMs(text: string): number | undefined {
+  const seconds = /retryDelay\\*"\s*:\s*\\*"(\d+(?:\.\d+)?)s/.exec(text)?.[1];
+  // It is rounded down to whole seconds, so "0s" tells nothing.
+  return Number(seconds) > 0 ? Number(seconds) * 1000 : undefined;
 }
 
 function innerStatus(error: unknown): number {

@@ -1,4 +1,5 @@
 import { chatDialect } from "./chat_dialect.ts";
+import { blameOutputCap, promptTokensRead, truncation } from "./context.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { LlmError } from "./failure.ts";
 import { responsesDialect } from "./responses_dialect.ts";
@@ -29,7 +30,13 @@ export interface ModelSettings {
 export function chatModel(endpoint: Endpoint, { id, api = "chat", params = {} }: ModelSettings): Complete {
   const refused = new Set<string>();
   let needsValidArguments = false;
-  return async (request) => {
+  let spentQuota: LlmError | undefined;
+
+  async function ask(request: ChatRequest): Promise<{ reply: Reply; tokensRead: number | undefined }> {
+    const beforeSend = (): void => {
+      request.beforeSend?.();
+      if (spentQuota) throw spentQuota;
+    };
     while (true) {
       const tried = api;
       const { path, encode, decode } = DIALECTS[tried];
@@ -37,19 +44,26 @@ export function chatModel(endpoint: Endpoint, { id, api = "chat", params = {} }:
       const body: Record<string, unknown> = { model: id, ...encode({ ...request, turns }, params) };
       const dropped = [...refused].filter((field) => body[field] !== undefined);
       for (const field of dropped) delete body[field];
+      let tokensRead: number | undefined;
+      const read: Dialect["decode"] = (received) => {
+        tokensRead = promptTokensRead(received);
+        return decode(received);
+      };
       try {
-        const { value, seconds } = await endpoint.post(path, body, decode, request);
-        return { ...value, seconds, dropped };
+        const { value, seconds } = await endpoint.post(path, body, read, { ...request, beforeSend });
+        return { reply: { ...value, seconds, dropped }, tokensRead };
       } catch (error) {
         if (!(error instanceof LlmError)) throw error;
+        if (error.kind === "quota") spentQuota = error;
+        const isServerError = error.kind === "transient" && error.status === 500;
         // Servers that parse the history refuse a model's own broken call: llama.cpp with 500, others with 400.
-        const mayBeTheHistory = (error.kind === "rejected" || error.status === 500) && turns === request.turns &&
+        const mayBeTheHistory = (error.kind === "rejected" || isServerError) && turns === request.turns &&
           turns.some((turn) => invalidArguments(turn).length > 0);
         if (mayBeTheHistory) {
           needsValidArguments = true;
           continue;
         }
-        if (error.kind !== "rejected") throw error;
+        if (error.kind !== "rejected") throw blameOutputCap(error, request);
         const field = Object.keys(DISPENSABLE).find((name) =>
           body[name] !== undefined && DISPENSABLE[name].test(error.message)
         );
@@ -58,7 +72,20 @@ export function chatModel(endpoint: Endpoint, { id, api = "chat", params = {} }:
         else throw error;
       }
     }
+  }
+
+  return async (request) => {
+    const { reply, tokensRead } = await ask(request);
+    const fault = faultOf(reply, truncation(request, tokensRead));
+    if (fault) throw Object.assign(fault, { reply });
+    return reply;
   };
+}
+
+/** Why a reply that came with HTTP 200 must not be scored as an answer. */
+function faultOf({ filtered }: Reply, truncated: string | undefined): LlmError | undefined {
+  if (truncated) return new LlmError(truncated, "rejected");
+  return filtered ? new LlmError("the provider's filter cut the reply off (content_filter)", "model") : undefined;
 }
 
 function invalidArguments(turn: Turn): string[] {

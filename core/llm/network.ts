@@ -1,6 +1,11 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { devNull } from "node:os";
+
 const LOOPBACK = "localhost,127.0.0.0/8,::1,0.0.0.0";
 
 let prepared = false;
+/** What `SSL_CERT_FILE` named, if it could not be read. */
+let staleCertFile: string | undefined;
 
 /** `fetch` that trusts the system's certificates and follows the proxy variables, except to this machine. */
 export function networkFetch(url: string | URL, init?: RequestInit): Promise<Response> {
@@ -14,6 +19,22 @@ function prepare(): void {
   if (!Deno.env.get("DENO_TLS_CA_STORE")) Deno.env.set("DENO_TLS_CA_STORE", "mozilla,system");
   const direct = Deno.env.get("NO_PROXY") || Deno.env.get("no_proxy");
   Deno.env.set("NO_PROXY", direct ? `${direct},${LOOPBACK}` : LOOPBACK);
+  // Deno makes no request at all, even over plain HTTP, while this names a file that it cannot read.
+  const certFile = Deno.env.get("SSL_CERT_FILE");
+  if (certFile === "") Deno.env.delete("SSL_CERT_FILE");
+  if (certFile && !isReadableFile(certFile)) {
+    staleCertFile = certFile;
+    Deno.env.set("SSL_CERT_FILE", devNull);
+  }
+}
+
+function isReadableFile(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return !statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
 }
 
 export function isLocal(url: string): boolean {
@@ -29,7 +50,9 @@ export function publicUrl(url: string): string {
 /** Why a request got no answer. `fetch` keeps the reason in `cause`, and quotes the whole URL. */
 export function networkReason(error: unknown): string {
   const root = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  return (root instanceof Error ? root.message : String(root))
+  const reason = (root instanceof Error ? root.message : String(root))
     .replace(/^error sending request.*? for (?:url \(\S+\)|\S+(?: \(\S+\))?): /, "")
     .replace(/ \(os error \d+\)/g, "");
+  const isForLackOfFile = staleCertFile !== undefined && /certificate/i.test(reason);
+  return isForLackOfFile ? `${reason} (SSL_CERT_FILE names ${staleCertFile}, which cannot be read)` : reason;
 }

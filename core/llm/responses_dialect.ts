@@ -20,6 +20,7 @@ export const responsesDialect: Dialect = {
 
   decode(body) {
     const output = records(body.output);
+    const details = body.incomplete_details;
     const cutShort = body.status === "incomplete";
     if (UNFINISHED.includes(body.status as string) || (output.length === 0 && !cutShort)) return undefined;
     const calls: ToolCall[] = [];
@@ -31,6 +32,7 @@ export const responsesDialect: Dialect = {
       text: output.filter(({ type }) => type === "message").map(({ content }) => contentText(content)).join("\n\n"),
       calls,
       cutShort,
+      ...isRecord(details) && details.reason === "content_filter" && { filtered: true },
       servedModel: textOrNull(body.model),
       usage: usageOf(body.usage),
       received: { api: "responses", items: output },

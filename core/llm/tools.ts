@@ -1,4 +1,5 @@
 import { isRecord } from "../base/values.ts";
+import { withPlainRoot } from "./root_schema.ts";
 import type { Tool } from "./types.ts";
 
 /** OpenAI and Azure refuse more. Other providers do not. */
@@ -26,7 +27,8 @@ export function offerOf(tools: readonly Tool[]): Offer {
     taken.add(name);
     return name;
   };
-  const offered = tools.map((tool) => ({ ...tool, name: freeName(tool.name), parameters: filled(tool.parameters) }));
+  const offered = tools.map(withPlainRoot)
+    .map((tool) => ({ ...tool, name: freeName(tool.name), parameters: filled(tool.parameters) }));
   return { tools: offered, originals: new Map(offered.map(({ name }, index) => [name, tools[index].name])) };
 }
 
@@ -41,7 +43,9 @@ function filled<Schema>(schema: Schema): Schema {
   for (const keyword of SCHEMA_MAPS) {
     const named = copy[keyword];
     if (!isRecord(named)) continue;
-    copy[keyword] = Object.fromEntries(Object.entries(named).map(([name, inner]) => [name, filled(inner)]));
+    // Some providers take only objects as schemas. `true` allows anything, and a `false` property can never be given.
+    const usable = Object.entries(named).filter(([, inner]) => inner !== false || keyword !== "properties");
+    copy[keyword] = Object.fromEntries(usable.map(([name, inner]) => [name, inner === true ? {} : filled(inner)]));
   }
   return copy as Schema;
 }

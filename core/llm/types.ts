@@ -29,6 +29,8 @@ export interface Completion {
   calls: ToolCall[];
   /** The output limit was reached. */
   cutShort: boolean;
+  /** The provider's content filter ended the reply. */
+  filtered?: boolean;
   servedModel: string | null;
   usage: Usage;
   /** The messages or items as received, which providers need back unchanged. */
@@ -40,6 +42,8 @@ export interface Reply extends Completion {
   seconds: number;
   /** Request fields that the model refused, and that were therefore left out. */
   dropped: string[];
+  /** It came from a recording, and cost nothing. */
+  replayed?: boolean;
 }
 
 export type Turn =
@@ -51,10 +55,10 @@ export type Turn =
 export interface Control {
   /** Gives the request up, even in flight. */
   signal?: AbortSignal;
-  /** Called before each attempt. Throws to leave it unsent. */
+  /** Called before each attempt, and while it waits. Throws to leave it unsent. */
   beforeSend?(): void;
-  /** Called for each attempt that timed out, which may be billed all the same. */
-  onTimeout?(): void;
+  /** Called for each attempt that timed out, broke off or was given up in flight. It may be billed all the same. */
+  onAbandoned?(): void;
 }
 
 export interface ChatRequest extends Control {

@@ -33,7 +33,7 @@ jobs:
           OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
       # Kept after a failure too: the rows are paid for, and --resume can finish them.
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: shard-${{ matrix.shard }}
           path: results/runs_*.jsonl
@@ -47,7 +47,7 @@ jobs:
         run: |
           curl -fsSL "$EVALSMITH_BASE_URL/install.sh" | EVALSMITH_INSTALL_DIR="$RUNNER_TEMP/bin" sh
           echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
       # Exits 2 if a shard or a row is missing, and 1 if the gate fails.
@@ -55,7 +55,7 @@ jobs:
           evalsmith report shard-*/runs_*.jsonl --fail-under score=3.5 \
             --report sweep.html --format markdown >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: report
           path: sweep.html

@@ -1,5 +1,6 @@
 # Local models, with no key. Pull the three models with Ollama, then:
 #   evalsmith sweep --config sweep/ollama.yaml
+# Start Ollama with OLLAMA_CONTEXT_LENGTH=16384 or more: its default drops the start of a long conversation.
 providers:
   ollama: { base_url: "http://localhost:11434/v1" }
 

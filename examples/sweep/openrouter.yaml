@@ -12,14 +12,14 @@ mcp:
   tools: [search_articles]
 
 models:
-  - id: google/gemini-2.5-flash
-  - { id: openai/gpt-5-mini, label: gpt-5-mini low, params: { reasoning: { effort: low } } }
-  - { id: openai/gpt-5-mini, label: gpt-5-mini high, params: { reasoning: { effort: high } } }
+  # One model at two settings. Models get retired: `evalsmith pricing` lists the current ids.
+  - { id: &model openai/gpt-6-luna, label: low effort, params: { reasoning: { effort: low } } }
+  - { id: *model, label: high effort, params: { reasoning: { effort: high } } }
   # A router. The results say which models it chose.
   - id: openrouter/auto
 
 judge:
-  id: anthropic/claude-sonnet-4.5
+  id: anthropic/claude-haiku-4.5
   preamble: You review the answers of a software company's support desk.
 
 run: { concurrency: 8, repeats: 3 }

@@ -36,7 +36,8 @@ export class Breaker {
       return;
     }
     const kind = failure instanceof LlmError ? failure.kind : undefined;
-    const allowed = kind === "provider" ? 1 : kind === "rejected" && !this.#hasWorked ? REJECTIONS : FAILURES;
+    const isFinal = kind === "provider" || kind === "quota";
+    const allowed = isFinal ? 1 : kind === "rejected" && !this.#hasWorked ? REJECTIONS : FAILURES;
     if (++this.#inARow >= allowed && !this.stopped) this.onStop(this.stopped = failure.message);
   }
 }

@@ -1,5 +1,4 @@
-import { dollars } from "../../core/base/text.ts";
-import type { CostCap } from "../spend/cost_cap.ts";
+import { type CostCap, spentText } from "../spend/cost_cap.ts";
 
 /** Where a sweep talks to its user. */
 export interface Display {
@@ -42,11 +41,7 @@ export class Progress {
     const tried = this.#done + this.#failed, { spent, hasUnknown } = this.costCap;
     const elapsed = (performance.now() - this.#started) / 1000;
     const left = elapsed / tried * (this.total - tried - this.#skipped);
-    const spend = !hasUnknown
-      ? `${dollars(spent)} spent`
-      : spent > 0
-      ? `over ${dollars(spent)} spent`
-      : "spend unknown";
+    const spend = spentText(spent, hasUnknown);
     const time = isLast ? `took ${duration(elapsed)}` : tried > 0 ? `${duration(left)} left` : "time left unknown";
     this.display.status(`${this.#done}/${this.total} done, ${this.#failed} failed, ${spend}, ${time}`, isLast);
   }

@@ -11,15 +11,16 @@ function kindOf({ profile, model }: Pick<TaskId, "profile" | "model">, needsAnsw
   return JSON.stringify([profile, needsAnswer && model]);
 }
 
+export function spentText(spent: number, hasUnknown: boolean): string {
+  if (!hasUnknown) return `${dollars(spent)} spent`;
+  return spent > 0 ? `at least ${dollars(spent)} spent` : "spend unknown";
+}
+
 /**
  * Counts what a sweep spends. Given a cap, it starts only the tasks that should fit under it, so that few are cut off,
  * and sends together only the requests that fit at their dearest, so that the cap holds when the tasks do not fit.
  */
 export class CostCap {
-  /** Set when no further request may be sent. */
-  broken: string | undefined;
-  /** Set when a task was turned away. */
-  exhausted: string | undefined;
   spent = 0;
   hasUnknown = false;
   /** The dearest task so far of each kind. */
@@ -28,6 +29,10 @@ export class CostCap {
   readonly #requests = new Reservations();
   /** The most that requests which timed out may have cost. */
   #presumed = 0;
+  /** The model whose reply had no known cost. */
+  #unpriced: string | undefined;
+  #isReached = false;
+  #turnedTaskAway = false;
 
   constructor(readonly cap: number | undefined, earlier: readonly RowSummary[]) {
     for (const row of earlier) {
@@ -37,20 +42,31 @@ export class CostCap {
     }
   }
 
+  /** Why no further request may be sent. Worded when read, as replies in flight still add to the spend. */
+  get broken(): string | undefined {
+    if (this.#unpriced === undefined) return this.#isReached ? this.#reached() : undefined;
+    return `--max-cost cannot be kept: a reply from ${this.#unpriced} has no known cost. ` +
+      "It must report its usage, and be in the pricing file";
+  }
+
+  /** Why a task was turned away. */
+  get exhausted(): string | undefined {
+    return this.#turnedTaskAway ? this.#reached() : undefined;
+  }
+
   charge(cost: number | null, model: string): void {
     this.spent += cost ?? 0;
     this.hasUnknown ||= cost === null;
     if (this.cap === undefined) return;
-    if (cost === null) {
-      this.broken ??= `--max-cost cannot be kept: a reply from ${model} has no known cost. ` +
-        "It must report its usage, and be in the pricing file";
-    } else if (this.#room() <= 0) this.broken ??= this.#reached();
+    if (cost === null) this.#unpriced ??= model;
+    this.#isReached ||= this.#room() <= 0;
   }
 
   /** A provider bills for a reply that came too late, and never says how much. */
   presume(ceiling: number): void {
+    this.hasUnknown = true;
     if (Number.isFinite(ceiling)) this.#presumed += ceiling;
-    if (this.#room() <= 0) this.broken ??= this.#reached();
+    this.#isReached ||= this.#room() <= 0;
   }
 
   /**
@@ -65,7 +81,7 @@ export class CostCap {
       const likely = estimate ?? Math.max(0, ...this.#dearest.values());
       if (room > 0 && likely <= room + NOISE && (estimate !== undefined || isAlone)) return estimate ?? Infinity;
       if (!isAlone) return "wait";
-      this.exhausted = this.#reached();
+      this.#turnedTaskAway = true;
       return "give up";
     });
     return release && ((row) => {
@@ -98,7 +114,9 @@ export class CostCap {
 
   #reached(): string {
     const late = this.#presumed > 0 ? `, and up to ${dollars(this.#presumed)} on requests that timed out` : "";
-    const spent = `${dollars(this.spent)} of ${dollars(this.cap!)} spent`;
+    const known = `${dollars(this.spent)} of ${dollars(this.cap!)} spent`;
+    const unknown = this.spent > 0 ? `at least ${known}` : `an unknown part of ${dollars(this.cap!)} spent`;
+    const spent = this.hasUnknown ? unknown : known;
     return `stopped by --max-cost, with ${spent}${late}. Raise it to go on`;
   }
 }

@@ -116,7 +116,7 @@ export class Runner {
   async #ask(task: Task, tools: TaskTools): Promise<Row> {
     const { run, watch } = this.#services;
     const { plan, sendsInstructions } = this.#schedule;
-    const { complete, costs } = this.#meter.clientFor(task.model);
+    const { complete, costs, isSpendKnown } = this.#meter.clientFor(task.model);
     const asking: Asking = {
       systemPrompt: [task.profile.system_prompt, sendsInstructions && tools.instructions].filter(Boolean).join("\n\n"),
       question: task.question.question,
@@ -125,6 +125,7 @@ export class Runner {
     const conversation = await converse(complete, tools, asking, run);
     this.#record(task.model, conversation.failure);
     const row = answerRow(task, conversation, costs, plan);
+    row.has_unknown_spend = !isSpendKnown() || undefined;
     row.server_restarts = tools.restarts || undefined;
     row.found_other_tools = tools.foundOtherTools || undefined;
     return row;
@@ -134,6 +135,7 @@ export class Runner {
     const earlier = this.#services.file.read(task.id);
     if (earlier) row.earlier_cost_usd = summariseRow(earlier).spend;
     row.forbidden_calls = forbiddenCalls(task.question, row, earlier);
+    if (earlier && !summariseRow(earlier).spendKnown) row.has_unknown_spend = true;
     if (earlier?.server_restarts) row.server_restarts = earlier.server_restarts + (row.server_restarts ?? 0);
     try {
       return this.#store(Object.assign(row, await checked(task.question, row)));
@@ -149,7 +151,7 @@ export class Runner {
   async #judge(row: Row): Promise<Row> {
     const judge = this.#schedule.judge!;
     const { dimensions } = this.#schedule.profiles.find(({ name }) => name === row.profile)!;
-    const { complete, costs, replies } = this.#meter.clientFor(judge);
+    const { complete, costs, replies, isSpendKnown } = this.#meter.clientFor(judge);
     let failure: Failure | undefined, outcome: Partial<Row>;
     try {
       const { value, problem } = await judgeAnswer(complete, judge, dimensions, row);
@@ -164,6 +166,7 @@ export class Runner {
       ...outcome,
       judge_replies: replies.map(({ text }) => text),
       judge_cost_usd: sumIfKnown(costs),
+      has_unknown_spend: row.has_unknown_spend || !isSpendKnown() || undefined,
       judge_dropped_params: replies.at(-1)?.dropped,
     });
   }

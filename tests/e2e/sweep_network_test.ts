@@ -34,6 +34,11 @@ Deno.test("requests go through the proxy, except those to this machine", async (
   );
 });
 
+Deno.test("a stale SSL_CERT_FILE does not stop plain HTTP", async () => {
+  await using server = scriptedEndpoint(everything);
+  assertWorked(await useAll(server.url, { SSL_CERT_FILE: "/no/such/file.pem", DENO_TLS_CA_STORE: "" }));
+});
+
 // On Linux, SSL_CERT_FILE names the system's store.
 Deno.test(
   "a certificate is trusted when the system trusts it, and only then",
@@ -50,5 +55,7 @@ Deno.test(
     await using server = scriptedEndpoint(everything, { cert: dir.read("cert.pem"), key: dir.read("key.pem") });
     assertWorked(await useAll(server.url, { SSL_CERT_FILE: dir.file("cert.pem"), DENO_TLS_CA_STORE: "" }));
     for (const outcome of await useAll(server.url, {})) assertRefused(outcome, /certificate/);
+    const stale = { SSL_CERT_FILE: dir.file("gone.pem") };
+    for (const outcome of await useAll(server.url, stale)) assertRefused(outcome, /SSL_CERT_FILE names .*gone.pem/);
   },
 );

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { CostCap } from "../../harness/spend/cost_cap.ts";
 import { CostCeilings } from "../../harness/spend/cost_ceiling.ts";
+import { spendText } from "../../core/sections/sweep/report.ts";
 import { assertClose, assertInputError } from "../support/assert.ts";
 import { completion, failure, inTurn, stalled } from "../support/endpoint.ts";
-import { isJudge, questions, sweepFolder, swept } from "../support/sweep.ts";
+import { isJudge, marks, questions, sweepFolder, swept } from "../support/sweep.ts";
 
 /** Each scripted reply has 100 tokens in and 10 out, so this makes it cost `cents`. */
 const costing = (cents) => ({ in_per_M: cents * 50, out_per_M: cents * 500 });
@@ -116,4 +118,34 @@ Deno.test("a usage of zeros is unknown, and an upstream cost under the user's ow
   const model = inTurn(...usages.map((usage) => completion("Hi.", { usage })));
   const { rows } = await swept({ files, model, asked: questions(3) });
   assert.deepEqual(rows.map((row) => row.cost_usd), [null, 2.1, 2]);
+});
+
+Deno.test("spend with a request that timed out is a lower bound, after a resume too", async () => {
+  const setup = { files, run: { request_timeout_s: 2 } };
+  const scripts = [{ model: inTurn(stalled, "Hi.") }, { model: () => "Hi.", judge: inTurn(stalled, marks(4)) }];
+  await Promise.all(scripts.map(async (script) => {
+    await using place = sweepFolder({ ...setup, ...script });
+    const first = await place.sweep();
+    assert.equal(first.summary.spend.total_usd, null);
+    const { summary, row } = await place.sweep({ resume: first.unfinished });
+    assert.deepEqual([row.judging, spendText(summary.spend)], ["done", "at least $0.0300"]);
+  }));
+});
+
+Deno.test("the stop message counts replies that came after the cap was reached", () => {
+  const costCap = new CostCap(1, []);
+  for (const cost of [1, 2]) costCap.charge(cost, "a");
+  assert.match(costCap.broken, /with \$3.00 of \$1.00 spent/);
+});
+
+Deno.test("a filtered reply and a reply to a cut prompt are paid for, and not scored as answers", async () => {
+  const filtered = await swept({ files, model: () => completion("Half an", { finishReason: "content_filter" }) });
+  assert.deepEqual([filtered.row.status, filtered.row.answer, filtered.row.cost_usd], ["model_error", null, 0.01]);
+
+  const long = "one two three four ".repeat(1000);
+  const cut = await swept({ files, asked: questions(1, { question: long }) });
+  assert.deepEqual([cut.row.status, cut.row.cost_usd], ["infra_error", 0.01]);
+  const { row } = await swept({ files, model: () => long });
+  assert.deepEqual([row.status, row.judging, row.judge_cost_usd], ["ok", "pending", 0.02]);
+  assert.match(row.judge_error, /OLLAMA_CONTEXT_LENGTH/);
 });

@@ -54,6 +54,8 @@ export const rowSchema = z.object({
   judge_cost_usd: amount.nullable(),
   /** The known cost of this task's earlier attempts, which failed. */
   earlier_cost_usd: amount,
+  /** A request of this task, in any attempt, may have been billed without our learning how much. */
+  has_unknown_spend: z.boolean().optional(),
   errors: z.array(text),
   scores: z.record(text, z.int().min(SCALE.lowest).max(SCALE.highest).nullable()),
   /** `pending`: the judge has yet to answer. `unusable`: it answered twice without valid scores. `off`: not asked. */

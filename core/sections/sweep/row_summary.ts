@@ -59,7 +59,7 @@ export function summariseRow(row: Row): RowSummary {
     score: overallScore(row),
     judgeDroppedTemperature: row.judge_dropped_params?.includes("temperature") ?? false,
     spend: (row.cost_usd ?? 0) + (row.judge_cost_usd ?? 0) + row.earlier_cost_usd,
-    spendKnown: (row.cost_usd !== null || row.n_iters === 0) &&
+    spendKnown: !row.has_unknown_spend && (row.cost_usd !== null || row.n_iters === 0) &&
       (row.judge_cost_usd !== null || row.judge_replies.length === 0),
     problem: problem ? clip(problem, 300) : null,
   };

@@ -99,8 +99,6 @@ Deno.test("a bad key or a spent account stops the provider at once", async () =>
     failure(401, "bad key"),
     failure(402, "add credits"),
     failure(429, { code: "insufficient_quota", message: "check your plan" }),
-    failure(429, "Rate limit exceeded: free-models-per-day"),
-    failure(429, { message: "quota", details: [{ quotaId: "GenerateRequestsPerDayPerProjectPerModel" }] }),
     failure(429, "later", { "retry-after": "36000" }),
     failure(400, "API key not valid. Please pass a valid API key."),
   ];
