@@ -19,8 +19,12 @@ export async function writeAtomically(path: string, content: Content): Promise<v
   } catch (error) {
     if (draft) await Deno.remove(draft).catch(() => {});
     if (error instanceof InputError) throw error;
-    throw new InputError(`${path}: cannot write it: ${systemReason(error)}. Check the path and the free space.`);
+    throw unwritable(path, error);
   }
+}
+
+export function unwritable(path: string, error: unknown): InputError {
+  return new InputError(`${path}: cannot write it: ${systemReason(error)}. Check the path and the free space.`);
 }
 
 async function writeTo(path: string, content: Content, options: Deno.OpenOptions): Promise<void> {

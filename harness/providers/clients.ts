@@ -48,12 +48,19 @@ export function clientsOf(
   if (missing.length > 0) throw new InputError(missing);
   const clients = new Map<Caller, Complete>();
   for (const [name, sharing] of Map.groupBy(callers, ({ provider }) => provider)) {
-    const endpoint = endpointOf(config, name, environment), { api } = config.providers[name];
+    const endpoint = endpointOf(config, name, environment);
+    const { api } = config.providers[name];
     for (const caller of sharing) {
       clients.set(caller, chatModel(endpoint, { id: caller.id, params: caller.params, api }));
     }
   }
   return clients;
+}
+
+/** For a run that only replays: these need no key, and can send nothing. */
+export function offlineClients(callers: readonly Caller[]): Map<Caller, Complete> {
+  const refuse: Complete = () => Promise.reject(new Error("a request was made in a run that only replays"));
+  return new Map(callers.map((caller) => [caller, refuse]));
 }
 
 function endpointOf({ providers, run }: ClientSettings, name: string, { get, expand, secrets }: Environment): Endpoint {

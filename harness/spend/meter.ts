@@ -7,12 +7,15 @@ import { Stop } from "../control/stop.ts";
 import { CostCap } from "./cost_cap.ts";
 import { CostCeilings } from "./cost_ceiling.ts";
 import { costOf, type Prices } from "./prices.ts";
+import type { Draw, Recording } from "./recording.ts";
 
 export interface MeterServices {
   clients: Map<Caller, Complete>;
   prices: Prices;
   costCap: CostCap;
   stop: Stop;
+  /** A reply that it has is free, and needs no room under the cap. */
+  recording?: Recording;
 }
 
 /** A caller's client for one task, and what it has been given so far. */
@@ -37,11 +40,12 @@ export class Meter {
   }
 
   /** The client charges each reply to the budget, and sends nothing once the run stops. */
-  clientFor(caller: Caller): MeteredClient {
+  clientFor(caller: Caller, draw?: Draw): MeteredClient {
     const replies: Reply[] = [];
     const costs: (number | null)[] = [];
     let hasAbandoned = false;
-    const client = this.#charging(caller, () => hasAbandoned = true);
+    const live = this.#charging(caller, () => hasAbandoned = true);
+    const client = this.#services.recording?.wrap(caller, live, draw) ?? live;
     const complete = onEachReply(client, (reply) => {
       replies.push(reply);
       costs.push(costOf(reply, caller.id, this.#services.prices));

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { basename, dirname, join } from "node:path";
-import { InputError, systemReason } from "../../core/base/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import { pathSource, unreadable } from "../../core/input/source.ts";
-import { writeAtomically } from "../../core/report/write.ts";
+import { unwritable, writeAtomically } from "../../core/report/write.ts";
 import { writeAll } from "../../core/report/write_all.ts";
 import { inPlanOrder } from "../../core/sections/sweep/row_summary.ts";
 import type { Plan } from "../../core/sections/sweep/plan.ts";
@@ -130,8 +130,4 @@ export class RunsFile {
     this.#file?.close();
     this.#file = undefined;
   }
-}
-
-function unwritable(path: string, error: unknown): InputError {
-  return new InputError(`${path}: cannot write it: ${systemReason(error)}. Check the path and the free space.`);
 }
