@@ -14,7 +14,7 @@ Deno.test("after init, the examples work without a key and without evalsmith on 
   assert.equal(listed.code, 0, listed.stderr);
   assert.match(listed.stdout, /search_articles\(query, limit\?\)/);
   for (
-    const [config, tasks, missing] of [["config.json", 28, 1], ["sweep/openrouter.yaml", 96, 1], [
+    const [config, tasks, missing] of [["config.json", 28, 1], ["sweep/openrouter.yaml", 72, 1], [
       "sweep/ollama.yaml",
       16,
       0,

@@ -6,7 +6,7 @@ Deno.test("a password that a tool echoes reaches no model and no file", async ()
   const env = { DB_URL: "${TEST_DB_URL}", CACHE: "redis://:pw4cache@cache" };
   await using place = sweepFolder({
     mcp: { stdio: { ...toolServer(), env } },
-    model: callsThenAnswers(["search"]),
+    model: callsThenAnswers(["search", { env: true }]),
     files: { ".env": "OTHER=1\rTEST_DB_URL=postgres://app:hunter2@db/x\r" },
   });
   await place.sweep();
