@@ -6,7 +6,7 @@ import { cachedInput } from "../peers.ts";
 const ROUNDS = 31;
 const WORK = [
   ["--version", ["--version"], 1.5],
-  ["The example suite", ["run", join(ROOT, "examples", "evalsmith.yaml")], 4],
+  ["The example suite", ["run", join(ROOT, "examples", "evalsmith.yaml")], 10],
 ] as const;
 
 export const bench: Bench = async function* () {
