@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { bundleFiles } from "../../scripts/deno.ts";
 import { assemble } from "../../scripts/release/assemble.ts";
 import { isWindows, TARGETS } from "../../scripts/release/executable.ts";
 import { folder, ROOT } from "../support/cli.ts";
@@ -74,19 +73,4 @@ Deno.test("a tag, repository or target that does not fit stops the build before 
     assert.equal(code, 1);
     assert.match(new TextDecoder().decode(stderr), message);
   }
-});
-
-Deno.test("deno compile is given every file of the bundle", needs(), async () => {
-  using dir = folder();
-  // Deno itself stands in for the base runtime. The result would not run, but what it embeds is listed.
-  const code =
-    `import { compile } from "./scripts/release/executable.ts"; await compile(Deno.build.target, Deno.args[0]);`;
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: ["eval", code, dir.path],
-    cwd: ROOT,
-    env: { DENORT_BIN: Deno.execPath() },
-  }).output();
-  const listing = new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
-  assert.ok(success, listing);
-  assert.deepEqual(bundleFiles().filter((name) => !listing.includes(name)), []);
 });

@@ -7,6 +7,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { readText } from "../../../core/input/bytes.ts";
 import { readData } from "../../../core/input/data.ts";
 import { pathSource } from "../../../core/input/source.ts";
+import { loadQuestions } from "../../../harness/sweep/questions.ts";
 import { assertInputError, SEEDED } from "../../support/assert.ts";
 import { evalsmith, evalsmithJson, folder, ROOT } from "../../support/cli.ts";
 
@@ -111,6 +112,14 @@ for (const [extension, other] of [["xlsx", "parquet"], ["parquet", "xlsx"]]) {
     const args = ["retrieval", table(`qrels.${extension}`), "-", "--metrics", "mrr"];
     const { result } = await evalsmithJson(args, { input: Deno.readFileSync(table(`run.${other}`)) });
     assert.equal(result.retrieval.metrics.mrr, 0.75);
+  });
+
+  Deno.test(`sweep questions are read from .${extension}`, async () => {
+    const questions = await loadQuestions(pathSource(table(`questions.${extension}`)));
+    assert.deepEqual(questions.map(({ id, question, tags }) => [id, question, tags]), [
+      ["1", "Why?", ["a", "b"]],
+      ["2", "How?", undefined],
+    ]);
   });
 
   Deno.test(`a null output in .${extension} does not pass a reversed check`, async () => {

@@ -33,6 +33,7 @@ both("run", {"query_id": ["q1", "q1", "q2"], "doc_id": ["b", "a", "c, d"], "scor
 both("golden", {"id": ["a", "b"], "input": ["one", "two"], "not_contains": ["sorry", "sorry"]})
 both("answered", {"id": ["a", "b"], "output": ["yes", "no"]})
 both("unanswered", {"id": ["a", "b"], "output": ["yes", None]})
+both("questions", {"id": [1, 2], "question": ["Why?", "How?"], "tags": [["a", "b"], None], "max_calls": [2, None]})
 
 types = pa.table({
     "id": [9007199254740993, -2],
