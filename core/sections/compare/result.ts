@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { interval, pair } from "../../stats/schema.ts";
-import { judgedSet, metricValues, queryFields } from "../retrieval/result.ts";
+import { judgedSet, metricValues, queryEvidence, queryFields, runFacts } from "../retrieval/result.ts";
 
 export const comparisonResult = z.object({
   metric: z.string(),
@@ -11,6 +11,7 @@ export const comparisonResult = z.object({
     metrics: metricValues,
     interval,
     missingFromRun: z.array(z.string()),
+    facts: runFacts.optional(),
     omitted: judgedSet.omitted,
   })),
   winner: z.string(),
@@ -21,8 +22,13 @@ export const comparisonResult = z.object({
   movers: z.array(z.object({ queryId: z.string(), winner: z.number(), runnerUp: z.number(), delta: z.number() })),
   summary: z.string(),
   ...judgedSet,
-  /** `values` holds the compared metric for each of `configs`, in their order. */
-  perQuery: z.array(z.object({ queryId: z.string(), values: z.array(z.number()), ...queryFields })),
+  /** `values` holds the compared metric for each of `configs`, in their order, and `evidence` their hits. */
+  perQuery: z.array(z.object({
+    queryId: z.string(),
+    values: z.array(z.number()),
+    ...queryFields,
+    evidence: z.array(queryEvidence).optional(),
+  })),
 });
 
 export type ComparisonResult = z.infer<typeof comparisonResult>;
