@@ -1,8 +1,20 @@
 /** A number as people type it. */
 export const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
+const MOST_DECIMALS = 12;
+
 export function decimal(value: number): string {
   return value.toFixed(4).replace(/^-(?=0\.0+$)/, "");
+}
+
+/** With enough decimals to show on which side of `limit` the value lies. */
+export function decimalBeside(value: number, limit: number): string {
+  const isBelow = (number: number): boolean => Number((number - limit).toFixed(MOST_DECIMALS)) < 0;
+  for (let digits = 4; digits < MOST_DECIMALS; digits++) {
+    const text = digits === 4 ? decimal(value) : value.toFixed(digits);
+    if (isBelow(Number(text)) === isBelow(value)) return text;
+  }
+  return value.toFixed(MOST_DECIMALS);
 }
 
 export function signed(value: number): string {

@@ -13,6 +13,9 @@ export interface Reason {
   /** Where the evidence is: a section's key in the result, or a sweep's profile. */
   section?: string;
   metric?: string;
+  tag?: string;
+  /** The model, in a sweep. */
+  variant?: string;
   cases?: readonly string[];
 }
 

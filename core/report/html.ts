@@ -3,12 +3,15 @@ import base from "./page/styles/base.css" with { type: "text" };
 import cases from "./page/styles/cases.css" with { type: "text" };
 import charts from "./page/styles/charts.css" with { type: "text" };
 import controls from "./page/styles/controls.css" with { type: "text" };
+import evidence from "./page/styles/evidence.css" with { type: "text" };
 import layout from "./page/styles/layout.css" with { type: "text" };
 import sweep from "./page/styles/sweep.css" with { type: "text" };
+import tables from "./page/styles/tables.css" with { type: "text" };
+import viewer from "./page/styles/viewer.css" with { type: "text" };
 import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
 
-const style = [base, layout, controls, charts, cases, sweep].join("");
+const style = [base, layout, controls, tables, charts, cases, evidence, sweep, viewer].join("");
 
 const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';

@@ -1,4 +1,4 @@
-import { type Block, figure, gapCells, left, right, table } from "../base/blocks.ts";
+import { type Block, deciding, figure, gapCells, left, linked, right, table } from "../base/blocks.ts";
 import { count, decimal, percent, pText, range } from "../base/text.ts";
 import { known } from "../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP } from "../stats/bootstrap.ts";
@@ -54,13 +54,14 @@ export function pairBlocks(pairs: readonly Pair[], confidence: number, total = p
   return table(
     [
       left("pair"),
-      ...["gap", `${percent(confidence)} interval`, "p (Holm)", "wins/ties/losses"].map(right),
-      left("verdict"),
+      deciding(right("gap")),
+      ...[`${percent(confidence)} interval`, "p (Holm)", "wins/ties/losses"].map(right),
+      deciding(left("verdict")),
       ...isInDoubt ? POWER_COLUMNS : [],
     ],
     pairs,
     (pair) => [
-      `${pair.a} vs ${pair.b}`,
+      linked(`${pair.a} vs ${pair.b}`, { variant: pair.a, against: pair.b }),
       gapCell(pair.delta),
       range(pair.delta),
       figure(pair.pValue, pText),

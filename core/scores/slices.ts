@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Block, type Cell, figure, left, right, table } from "../base/blocks.ts";
+import { type Block, type Cell, figure, left, linked, right, table } from "../base/blocks.ts";
 import type { TestCase } from "../base/report.ts";
 import { decimal } from "../base/text.ts";
 import type { GateTarget } from "./gates/settings.ts";
@@ -60,12 +60,12 @@ export function sliceBlocks(
     const columns = [...new Set(members.map(columnOf))];
     const rows = [...Map.groupBy(members, ({ tag }) => tag).values()].sort((a, b) => a[0].value - b[0].value);
     const cell = (one: Slice | undefined): Cell =>
-      one ? { ...figure(one.value), plot: { kind: "heat", scale: rangeOf(one.metric) } } : figure(null);
+      one ? linked({ ...figure(one.value), plot: { kind: "heat", scale: rangeOf(one.metric) } }, one) : figure(null);
     return table(
       [left(title), right("count"), ...columns.map(right)],
       rows,
       (row) => [
-        row[0].tag,
+        linked(row[0].tag, { section, tag: row[0].tag }),
         figure(Math.max(...row.map(({ count }) => count)), String),
         ...columns.map((column) => cell(row.find((one) => columnOf(one) === column))),
       ],

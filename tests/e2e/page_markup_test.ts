@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { test } from "node:test";
 import { jsonLines, suiteFiles, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertNoSidewaysScroll, dropFiles, openEverything, openPage } from "../support/browser.ts";
+import { assertFits, dropFiles, openEverything, openPage } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 
 const MARKUP = `</script><script>ran=1</script><!--<script><img src=x.png onerror=ran=1>"'&amp;$&日本語\u009b`;
@@ -15,7 +15,7 @@ async function assertOnlyText(page, atLeast) {
   const shown = (await page.locator("#page").textContent()).split(MARKUP).length - 1;
   assert.ok(shown >= atLeast, `the markup is shown as text ${shown} times`);
   await page.setViewportSize({ width: 360, height: 700 });
-  await assertNoSidewaysScroll(page);
+  await assertFits(page);
 }
 
 test("markup in every text of a suite stays text, in its page and in the viewer", async () => {

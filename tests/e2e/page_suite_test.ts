@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bootstrapIntervals } from "../../core/stats/bootstrap.ts";
 import { suiteFiles } from "../core/report/page/fixtures.ts";
-import { assertAccessible, assertNoSidewaysScroll, openEverything, openPage, rowsOf } from "../support/browser.ts";
+import { assertAccessible, assertFits, openEverything, openPage, rowsOf } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
 
@@ -26,8 +26,8 @@ test("a suite's page", async (t) => {
       "1 prompt regression (window)",
     ]);
     assert.deepEqual(await page.locator(".gate").allTextContents(), [
-      "recall@3 ✓ pass0.7500 needs ≥ 0.7",
       "mrr ✕ fail0.6875 needs ≥ 0.9",
+      "recall@3 ✓ pass0.7500 needs ≥ 0.7",
     ]);
   });
 
@@ -97,7 +97,7 @@ test("a suite's page", async (t) => {
     };
     assert.ok(await background("light") > 200 && await background("dark") < 50);
     await page.setViewportSize({ width: 360, height: 700 });
-    await assertNoSidewaysScroll(page);
+    await assertFits(page);
   });
 });
 
@@ -148,7 +148,7 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
   });
   await main.run(["run", "--report", "main.json"]);
   await using page = await pageOf(files, ["--baseline", main.file("main.json"), "--fail-on-drop", "mrr=0.05"]);
-  assert.match(await page.locator(".gate").last().textContent(), /mrr ✕ fail-0\.1875.*no drop above 0\.05/);
+  assert.match(await page.locator(".gate").nth(1).textContent(), /mrr ✕ fail-0\.1875.*no drop above 0\.05/);
   const [first] = await rowsOf(page, "Change in each metric");
   assert.deepEqual(first.slice(0, 5), ["mrr", "4", "0.8750", "0.6875", "-0.1875"]);
   assert.match(first[6], /^-0\.\d+ to 0\.\d+$/);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { jsonLines, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertAccessible, assertNoSidewaysScroll, openEverything, openPage, rowsOf } from "../support/browser.ts";
+import { assertAccessible, assertFits, choose, openEverything, openPage, rowsOf } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { questions as asking, sweepFolder } from "../support/sweep.ts";
 
@@ -15,7 +15,6 @@ test("a sweep's page", async (t) => {
   const rows = sweepRows();
   await using page = await pageOf(rows, "--fail-under", "score=3.5");
   const [plain] = page.summary.profiles;
-  const choose = (name, label) => page.getByLabel(name, { exact: true }).selectOption({ label });
   const questions = () => page.getByRole("table", { name: "Answers" }).locator("tbody th small").allTextContents();
 
   await t.test("has the verdict, the failed gates first, and the leaderboard of the JSON", async () => {
@@ -42,28 +41,28 @@ test("a sweep's page", async (t) => {
   });
 
   await t.test("filters the grid by profile, category, text, status and model", async () => {
-    await choose("Profile", "strict");
-    await choose("Category", "billing");
+    await choose(page, "Profile", "strict");
+    await choose(page, "Category", "billing");
     assert.deepEqual(await questions(), ["q4", "q5", "q6"].map((qid) => `strict · ${qid} · billing`));
     await page.getByLabel("Find text").fill("our ACCOUNTANT");
     assert.deepEqual(await questions(), ["strict · q6 · billing"]);
     await page.getByLabel("Find text").fill("");
-    await choose("Profile", "all");
-    await choose("Category", "all");
-    await choose("Status", "model error");
+    await choose(page, "Profile", "all");
+    await choose(page, "Category", "all");
+    await choose(page, "Status", "model error");
     assert.deepEqual(await questions(), ["plain · q1 · account"]);
-    await choose("Model", "large");
+    await choose(page, "Model", "large");
     assert.deepEqual(await questions(), []);
-    await choose("Status", "all");
+    await choose(page, "Status", "all");
     assert.equal((await rowsOf(page, "Answers"))[0].length, 2);
-    await choose("Model", "all");
+    await choose(page, "Model", "all");
     await openEverything(page);
     await assertAccessible(page);
   });
 
   await t.test("opens a cell, and reads a second model beside it", async () => {
     await page.getByRole("button", { name: "model error" }).click();
-    await choose("Compare with", "large");
+    await choose(page, "Compare with", "large");
     const [tiny, large] = ["tiny", "large"].map((name) => page.getByRole("article", { name }));
     assert.match(await tiny.innerText(), /No answer.*the context is too long/s);
     await openEverything(page);
@@ -80,7 +79,7 @@ test("a sweep's page", async (t) => {
 
   await t.test("fits a phone", async () => {
     await page.setViewportSize({ width: 360, height: 700 });
-    await assertNoSidewaysScroll(page);
+    await assertFits(page);
   });
 });
 
@@ -127,7 +126,7 @@ test("a sweep writes its page beside its results, and report gives every format 
 
   await using page = await openPage(beside);
   await page.getByRole("button", { name: "4.0 checks fail" }).first().click();
-  await page.getByLabel("Repeat").selectOption({ label: "2" });
+  await page.getByLabel("Repeat").selectOption({ label: "2 ✕ checks failed" });
   await openEverything(page);
   const answer = page.getByRole("article", { name: "a" });
   assert.match(await answer.innerText(), /Answer of a\..*4 of 5.*quality: Because\..*result of search/s);

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { jsonLines, suiteFiles, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertAccessible, dropFiles, openPage, rowsOf } from "../support/browser.ts";
+import { assertAccessible, chosen, dropFiles, openPage, rowsOf } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 
 test("the viewer", async (t) => {
@@ -21,7 +21,7 @@ test("the viewer", async (t) => {
   };
 
   await t.test("is small and accessible", async () => {
-    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 400_000);
+    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 450_000);
     await assertAccessible(page);
   });
 
@@ -47,13 +47,15 @@ test("the viewer", async (t) => {
 
   await t.test("reads files that were gzipped, or saved by PowerShell", async () => {
     assert.equal(await stampAfter({ "runs.jsonl.gz": gzipSync(runs) }), "SCORED");
+    assert.equal(await stampAfter({ "packed.jsonl": gzipSync(runs) }), "SCORED");
+    assert.equal(await stampAfter({ "unpacked.jsonl.gz": runs }), "SCORED");
     assert.equal(
       await stampAfter({ "16.json": Buffer.from(`\uFEFF${result.replaceAll("\n", "\r\n")}`, "utf16le") }),
       "FAIL",
     );
   });
 
-  await t.test("says what is wrong with another file, and keeps no earlier verdict", async () => {
+  await t.test("says what is wrong with another file, and leaves the open report alone", async () => {
     const wrong = {
       "notes.txt": ["KEY=secret", /not an evalsmith result/],
       "cut.json": [result.slice(0, 500), /cut\.json:\d+: not valid JSON/],
@@ -66,8 +68,50 @@ test("the viewer", async (t) => {
     for (const [name, [content, pattern]] of Object.entries(wrong)) {
       await dropFiles(page, { [name]: content });
       assert.match(await page.getByRole("alert").filter({ hasText: name }).innerText(), pattern);
-      assert.equal(await page.locator(".stamp").count(), 0);
+      assert.equal(await page.locator(".stamp").innerText(), "FAIL");
+      assert.match(await page.locator(".opened").innerText(), /^16\.json/);
     }
     assert.equal(await stampAfter({ "result.json": result }), "FAIL");
+    assert.equal(await page.getByRole("alert").count(), 0);
+  });
+
+  const shard = (index) =>
+    jsonLines(
+      rows.filter((row) => row.question_index % 2 === index - 1)
+        .map((row) => ({ ...row, sweep: { ...row.sweep, shard: { index, count: 2 } } })),
+    );
+
+  await t.test("joins a shard that is dropped later, and takes one that is dropped again once", async () => {
+    assert.equal(await stampAfter({ "runs_s1.jsonl": shard(1) }), "INCOMPLETE");
+    assert.equal(await stampAfter({ "runs_s2.jsonl": shard(2) }), "SCORED");
+    await dropFiles(page, { "again.jsonl": shard(1) });
+    await page.locator(".opened", { hasText: "again.jsonl, runs_s2.jsonl" }).waitFor();
+    assert.equal(await page.locator(".stamp").innerText(), "SCORED");
+  });
+
+  await t.test("opens the newest sweep of a results folder, and offers the others", async () => {
+    using results = folder({
+      "runs_20260101.jsonl": runs.slice(0, -100),
+      "runs_20260102_1.jsonl": shard(1),
+      "later/runs_20260102_2.jsonl": shard(2),
+      "scores_20260102.json": dir.read("scores.json"),
+      "report_20260102.html": "<p>",
+      "questions.jsonl": '{"id": "q1"}',
+      "result.json": result,
+    });
+    await page.getByLabel("Choose a folder").setInputFiles(results.file("."));
+    const reports = page.getByLabel("Report, of 3");
+    assert.equal(await chosen(page, "Report, of 3"), "runs_20260102_1.jsonl, runs_20260102_2.jsonl");
+    assert.equal(await page.locator(".stamp").innerText(), "SCORED");
+    assert.equal(await page.getByRole("alert").count(), 0);
+    await reports.selectOption({ label: "runs_20260101.jsonl" });
+    await page.locator(".stamp", { hasText: "INCOMPLETE" }).waitFor();
+
+    const session = await page.context().newCDPSession(page);
+    const data = { items: [], files: [results.file("later")], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+    }
+    await page.locator(".opened > span", { hasText: "runs_20260102_2.jsonl" }).waitFor();
   });
 });

@@ -20,7 +20,10 @@ export async function openPage(path, options = {}) {
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const url = pathToFileURL(path).href, incidents = [];
-  context.on("request", (request) => request.url() !== url && incidents.push(`request for ${request.url()}`));
+  context.on(
+    "request",
+    (request) => request.url().split("#")[0] !== url && incidents.push(`request for ${request.url()}`),
+  );
   page.on("pageerror", (error) => incidents.push(String(error)));
   page.on("console", (message) => message.type() === "error" && incidents.push(message.text()));
   page.on("dialog", (dialog) => (incidents.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
@@ -77,6 +80,55 @@ export async function assertAccessible(page) {
   }
 }
 
-export async function assertNoSidewaysScroll(page) {
+/** Waits until the page has drawn what the last action led to, and run its effects. */
+export function settled(page) {
+  return page.evaluate(() =>
+    new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(resolve))))
+  );
+}
+
+/** Asserts that nothing scrolls sideways, and that no table cell is clipped or spills. */
+export async function assertFits(page) {
+  await settled(page);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+  const clipped = await page.locator(".table :is(td, th)").evaluateAll((cells) =>
+    cells.filter((cell) => {
+      const room = cell.closest(".table > div").getBoundingClientRect();
+      return cell.getBoundingClientRect().right > room.right + 1 || cell.scrollWidth > cell.clientWidth + 1;
+    }).map((cell) => cell.textContent)
+  );
+  assert.deepEqual(clipped, []);
+}
+
+export function hashOf(page) {
+  return page.evaluate(() => location.hash);
+}
+
+/** Loads the page afresh at an address, as someone who was sent it would. */
+export async function loadAt(page, hash) {
+  const [file] = page.url().split("#");
+  await page.goto("about:blank");
+  await page.goto(file + hash);
+  await page.locator("h1").waitFor();
+  await settled(page);
+}
+
+/** Asserts that the focus is in the window, and that nothing covers it. */
+export async function assertFocusInView(page) {
+  await settled(page);
+  const seen = await page.evaluate(() => {
+    const focused = document.activeElement;
+    const { left, top } = focused.getBoundingClientRect();
+    return focused !== document.body && focused.contains(document.elementFromPoint(left + 8, top + 4));
+  });
+  assert.ok(seen, "the focus is out of sight");
+}
+
+export function choose(scope, name, label) {
+  return scope.getByLabel(name, { exact: true }).selectOption({ label });
+}
+
+/** The text of the option that a menu shows. */
+export function chosen(scope, name) {
+  return scope.getByLabel(name, { exact: true }).evaluate((select) => select.selectedOptions[0].text);
 }

@@ -4,7 +4,7 @@ import { parseJson } from "../../input/json.ts";
 import type { Row } from "../../sections/sweep/row.ts";
 import { SuitePage } from "./suite/suite_page.tsx";
 import { SweepPage } from "./sweep/sweep_page.tsx";
-import { Viewer } from "./viewer.tsx";
+import { Viewer } from "./viewer/viewer.tsx";
 
 /** The slower parser is needed only to keep the digits of an integer too long for a double. */
 function parse<Value>(json: string): Value {

@@ -1,7 +1,21 @@
-import { type Block, figure, gapCells, left, list, note, right, status, table } from "../../base/blocks.ts";
+import {
+  type Block,
+  deciding,
+  figure,
+  gapCells,
+  left,
+  type Link,
+  linked,
+  list,
+  note,
+  right,
+  status,
+  table,
+  under,
+} from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
-import { decimal, pText, range, signed } from "../../base/text.ts";
+import { decimal, decimalBeside, pText, range, signed } from "../../base/text.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "../power.ts";
 import { subjectName } from "./columns.ts";
 import { dropGateReasons } from "./reasons.ts";
@@ -20,32 +34,46 @@ const UNPAIRED_REASONS = {
   unscored: "a score is missing on one side",
 } as const;
 
+const DETAIL = "Drop gates and other detail";
+
 export const BASELINE_TITLE = "Change from the baseline";
 
 export function dropRule({ tolerance }: DropGateResult): string {
   return tolerance === undefined ? "no significant drop" : `no drop above ${tolerance}`;
 }
 
+/** A drop just past the tolerance must not read as the tolerance itself. */
+export function dropChange({ change, tolerance }: DropGateResult): string {
+  return tolerance === undefined || change >= 0 ? signed(change) : decimalBeside(change, -tolerance);
+}
+
+/** The first release's results name no section. The page then finds it by the metric. */
+function linkTo({ section, metric, tag, variant }: Subject): Link {
+  return { section, metric, tag, variant };
+}
+
 /** `titleOf` gives the words for a section's key. */
 export function baselineBlocks(baseline: BaselineResult, titleOf: (section: string) => string = String): Block[] {
   return [
-    ...changeBlocks(baseline),
-    ...lossBlocks(baseline),
     ...table(
       [left("newly failing"), left("section")],
       baseline.newlyFailing,
-      (one) => [{ text: caseName(one), tone: "bad" }, titleOf(one.section)],
+      (one) => [linked({ text: caseName(one), tone: "bad" }, one), titleOf(one.section)],
       { label: "Cases that newly fail", total: totalOf(baseline, "newlyFailing") },
     ),
+    ...changeBlocks(baseline),
+    ...lossBlocks(baseline),
     ...table(
       [left("left out"), left("section"), left("why")],
       baseline.unpaired,
-      ({ id, section, reason }) => [id, titleOf(section), UNPAIRED_REASONS[reason]],
+      (
+        { id, section, reason },
+      ) => [reason === "removed" ? id : linked(id, { section, id }), titleOf(section), UNPAIRED_REASONS[reason]],
       { label: "Left out of the comparison", total: totalOf(baseline, "unpaired") },
     ),
     ...baseline.notCompared.map((text) => note(`Not compared: ${text}`, "warning")),
     ...problemsOf(baseline).map((text) => note(`${text}.`, "bad")),
-    ...dropGateBlocks(baseline),
+    ...under(DETAIL, dropGateBlocks(baseline)),
   ];
 }
 
@@ -62,10 +90,16 @@ function changeBlocks({ changes, gates }: BaselineResult): Block[] {
   const gated = new Set(gates.map(subjectName));
   const isGated = (change: Subject): number => Number(gated.has(subjectName(change)));
   return table(
-    [left("metric"), ...["paired", "baseline", "now", "change", "95% interval", "p (drop)"].map(right)],
+    [
+      left("metric"),
+      ...["paired", "baseline", "now"].map(right),
+      deciding(right("change")),
+      right("95% interval"),
+      deciding(right("p (drop)")),
+    ],
     changes.toSorted((a, b) => isGated(b) - isGated(a)),
     (change) => [
-      subjectName(change),
+      linked(subjectName(change), linkTo(change)),
       figure(change.paired, String),
       figure(change.before),
       figure(change.after),
@@ -80,10 +114,10 @@ function changeBlocks({ changes, gates }: BaselineResult): Block[] {
 function lossBlocks(baseline: BaselineResult): Block[] {
   const tableOf = (key: "losses" | "caseLosses", label: string): Block[] =>
     table(
-      [left("lost most"), left("metric"), ...["baseline", "now", "change"].map(right)],
+      [left("lost most"), deciding(left("metric")), right("baseline"), right("now"), deciding(right("change"))],
       baseline[key] ?? [],
       (loss) => [
-        loss.id,
+        linked(loss.id, { ...linkTo(loss), tag: undefined, id: loss.id }),
         subjectName(loss),
         figure(loss.before),
         figure(loss.after),
@@ -94,7 +128,7 @@ function lossBlocks(baseline: BaselineResult): Block[] {
   const explained = new Set(baseline.losses.flatMap(bothSides));
   return [
     ...tableOf("losses", "Queries that lost most"),
-    ...list([...explained].slice(0, EXPLAINED_LOSSES), String),
+    ...under(DETAIL, list([...explained].slice(0, EXPLAINED_LOSSES), String)),
     ...tableOf("caseLosses", "Cases that lost most"),
     ...lossTotals(baseline).map((text) => note(text)),
   ];
@@ -120,17 +154,17 @@ function dropGateBlocks(baseline: BaselineResult): Block[] {
       [
         left("drop gate"),
         left("rule"),
-        right("change"),
+        deciding(right("change")),
         right("p (drop)"),
         ...hasChanged ? [right("with changed")] : [],
-        left("status"),
+        deciding(left("status")),
         ...hasPower ? POWER_COLUMNS : [],
       ],
       gates,
       (gate) => [
         subjectName(gate),
         dropRule(gate),
-        figure(gate.change, signed),
+        { text: dropChange(gate), value: gate.change },
         figure(gate.pValue, pText),
         ...hasChanged ? [figure(gate.withChanged?.change, signed)] : [],
         gate.error ? { text: "ERROR", tone: "bad" } : status(gate.passed),

@@ -1,6 +1,6 @@
 import { type Block, figure, heading, left, right, status, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
-import { count, decimal } from "../../base/text.ts";
+import { count, decimal, decimalBeside } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { type Gate, gateName } from "./settings.ts";
 
@@ -16,7 +16,7 @@ export interface AppliedGate extends Gate {
 /** `alsoMet` counts the drop gates that held, so that one reason covers all. */
 export function gateReasons(gates: readonly AppliedGate[], alsoMet = 0): Reason[] {
   const faults = gates.filter(({ passed }) => !passed).map((gate) => {
-    const evidence = { section: gate.profile, metric: gate.metric };
+    const evidence = { section: gate.profile, metric: gate.metric, tag: gate.tag, variant: gate.model };
     return gate.error
       ? reason("problem", `${subjectOf(gate)}cannot gate ${gateName(gate)}: ${gate.error}`, evidence)
       : reason("failure", subjectOf(gate) + gateFailure(gate), evidence);
@@ -52,8 +52,11 @@ export function gateBlocks(gates: readonly AppliedGate[]): Block[] {
       (gate) => [
         ...subjects.map((key) => gate[key]!),
         gateName(gate),
-        figure(gate.actual),
-        figure(gate.threshold),
+        figure(gate.actual, (actual) => decimalBeside(actual, gate.threshold)),
+        figure(
+          gate.threshold,
+          (threshold) => Number(decimal(threshold)) === threshold ? decimal(threshold) : `${threshold}`,
+        ),
         gate.error ? { text: "ERROR", tone: "bad" } : status(gate.passed),
       ],
       { limit: Infinity },

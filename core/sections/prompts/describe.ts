@@ -11,6 +11,7 @@ import {
   SHOWN_ROWS,
   status,
   table,
+  under,
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
@@ -29,11 +30,14 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
   const unchecked = totalOf(regression, "notInGolden");
   return [
     note(regression.summary, regression.verdict === "pass" ? "good" : "bad"),
-    ...table(
-      [left("cases"), right("baseline pass rate"), deciding(right("candidate pass rate"))],
-      [cases],
-      () => [String(cases), figure(baselinePassRate), figure(candidatePassRate)],
-      { label: "Pass rates" },
+    ...under(
+      "Pass rates as a table",
+      table(
+        [left("cases"), right("baseline pass rate"), deciding(right("candidate pass rate"))],
+        [cases],
+        () => [String(cases), figure(baselinePassRate), figure(candidatePassRate)],
+        { label: "Pass rates" },
+      ),
     ),
     ...unchecked > 0
       ? [note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")]

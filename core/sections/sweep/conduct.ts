@@ -36,7 +36,7 @@ export function forbiddenReasons(forbidden: Forbidden | undefined): Reason[] {
   return forbidden.calls.map(({ profile, model, tools, questions }) => {
     const where = `${count(questions.length, "question")} (${someOf(questions)})`;
     const text = `${model} on ${profile} called the forbidden ${someOf(tools)} in ${where}`;
-    return reason("failure", text, { section: profile, cases: questions });
+    return reason("failure", text, { section: profile, variant: model, cases: questions });
   });
 }
 

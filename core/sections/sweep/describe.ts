@@ -4,6 +4,7 @@ import {
   deciding,
   figure,
   left,
+  linked,
   list,
   note,
   type Plot,
@@ -19,12 +20,15 @@ import type { ModelSummary } from "./model_summary.ts";
 import { sweepMetric } from "./scores.ts";
 import type { ProfileSummary, Summary } from "./summary.ts";
 
+/** The page says the decision in its headline, and keeps the test behind it one step below. */
+const STATISTICS = "Statistics";
+
 const twoDecimals = (value: number): string => value.toFixed(2);
 
 export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary, "slices">): Block[] {
   const { name, metric, models, verdict, warnings } = profile;
   return [
-    ...verdict ? [note(verdict.summary, verdict.winner === null ? "warning" : "good")] : [],
+    ...under(STATISTICS, verdict ? [note(verdict.summary, verdict.winner === null ? "warning" : "good")] : []),
     ...metric === null ? [note("No answer was judged or checked, so the models are not ranked.", "warning")] : [],
     ...leaderboardTable(profile),
     ...dimensionTable(profile),
@@ -42,7 +46,7 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
     ...sliceBlocks(slices, name, (sliced) => sweepMetric(sliced).range),
     // The summary already gives a single pair's figures.
     ...verdict && verdict.pairs.length > 1
-      ? under("Statistics", pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence))
+      ? under(STATISTICS, pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence))
       : [],
     ...list(warnings, String, { limit: Infinity, tone: "warning" }),
   ];
@@ -58,13 +62,13 @@ function leaderboardTable({ name, metric, models, verdict }: ProfileSummary): Bl
   return table(
     [
       left("model"),
-      ...metrics.map((one) => deciding(right(`${one.replace("_", " ")} [95% interval]`))),
-      right("cost/question"),
+      ...metrics.map((one) => ({ ...right(`${one.replace("_", " ")} [95% interval]`), decides: one === metric })),
+      deciding(right("cost/question")),
       right(counted),
     ],
     models,
     (model) => [
-      nameCell(model),
+      linked(nameCell(model), { variant: model.model }),
       ...metrics.map((one) =>
         intervalCell(model[one], { kind: "bar", scale: sweepMetric(one).range, interval: model[one]! })
       ),
@@ -80,7 +84,14 @@ function dimensionTable({ metric, dimensions, models }: ProfileSummary): Block[]
   return table(
     [left("model"), ...dimensions.map(right)],
     metric === "score" ? models : [],
-    (model) => [model.model, ...dimensions.map((name) => intervalCell(model.dimensions[name], plot))],
+    (
+      model,
+    ) => [
+      model.model,
+      ...dimensions.map((name) =>
+        linked(intervalCell(model.dimensions[name], plot), { variant: model.model, metric: name })
+      ),
+    ],
     { label: "By dimension", limit: Infinity },
   );
 }

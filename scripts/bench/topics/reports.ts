@@ -40,7 +40,7 @@ async function* pages(page: string): AsyncIterable<Row> {
   for (const { name, args, searches } of subjects) {
     yield { work: `Making the page of ${name}`, ours: describe(await evalsmith(...args, "--report", page)) };
     const { usable, filter } = await timePage(browser, page, searches);
-    yield { work: `Opening the page of ${name}`, ours: milliseconds(usable), target: "2 s", met: usable <= 2 };
+    yield { work: `Opening the page of ${name}`, ours: milliseconds(usable), target: "1.5 s", met: usable <= 1.5 };
     yield { work: `Filtering the page of ${name}`, ours: milliseconds(filter), target: "100 ms", met: filter <= 0.1 };
   }
 }

@@ -1,6 +1,13 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Tone } from "../../../base/verdict.ts";
+import { shortened } from "./words.ts";
+
+/** A name from the data. A long one is shortened in the middle, and is whole in its tooltip. */
+export function Name({ children: name }: { children: string }): VNode {
+  const short = shortened(name);
+  return short === name ? <>{name}</> : <span title={name}>{short}</span>;
+}
 
 export function Badge({ tone, children }: { tone?: Tone; children: ComponentChildren }): VNode {
   return <span class={`badge ${tone ?? ""}`}>{children}</span>;
@@ -18,7 +25,7 @@ export function Card({ title, hint, children }: { title: string; hint?: string; 
   return (
     <div class="card">
       <div class="card-head">
-        <h3>{title}</h3>
+        <h3 tabIndex={-1}>{title}</h3>
         {hint && <p class="muted">{hint}</p>}
       </div>
       {children}
@@ -44,15 +51,15 @@ export function Figures({ figures }: { figures: readonly (Figure | false | undef
 
 interface DisclosureProps {
   summary: ComponentChildren;
-  open?: boolean;
+  class?: string;
   /** Called only once it is open, so that a closed one costs nothing. */
   children(): ComponentChildren;
 }
 
-export function Disclosure({ summary, open = false, children }: DisclosureProps): VNode {
-  const [isOpen, setOpen] = useState(open);
+export function Disclosure({ summary, class: className, children }: DisclosureProps): VNode {
+  const [isOpen, setOpen] = useState(false);
   return (
-    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class={className} open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>
       {isOpen && <div class="disclosed">{children()}</div>}
     </details>

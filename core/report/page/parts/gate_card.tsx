@@ -1,18 +1,26 @@
 import type { ComponentChildren, VNode } from "preact";
-import { figure } from "../../../base/blocks.ts";
-import { count, pText, signed } from "../../../base/text.ts";
-import { dropGateName, dropRule } from "../../../scores/baseline/describe.ts";
+import { useContext } from "preact/hooks";
+import { count, decimalBeside, pText } from "../../../base/text.ts";
+import { dropChange, dropGateName, dropRule } from "../../../scores/baseline/describe.ts";
 import type { DropGateResult } from "../../../scores/baseline/result.ts";
 import type { AppliedGate } from "../../../scores/gates/describe.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
+import type { Place } from "../address.ts";
 import { Bar } from "./bars.tsx";
-import { Disclosure, Status } from "./basics.tsx";
+import { Badge, Disclosure, Name, Status } from "./basics.tsx";
+import { type Evidence, EvidenceContext, Go } from "./links.tsx";
+import { inWords } from "./words.ts";
+
+export const BASELINE: Place = { view: "baseline" };
 
 interface GateCardProps {
   name: string;
   value: string;
   rule: string;
   passed: boolean;
+  /** Why it could not be decided. */
+  error: string | undefined;
+  to: Place | undefined;
   children?: ComponentChildren;
 }
 
@@ -24,10 +32,12 @@ interface GatesProps {
   dropGates?: readonly DropGateResult[];
 }
 
+/** Those that failed come first. */
 export function Gates({ gates, dropGates = [] }: GatesProps): VNode | null {
-  const cards = [...gates.map(fixedCard), ...dropGates.map(dropCard)];
+  const evidence = useContext(EvidenceContext);
+  const cards = [...gates.map((gate) => fixedCard(gate, evidence)), ...dropGates.map(dropCard)];
   if (cards.length === 0) return null;
-  if (cards.length > SHOWN_GATES) cards.sort((a, b) => Number(a.passed) - Number(b.passed));
+  cards.sort((a, b) => Number(a.passed) - Number(b.passed));
   const drawn = (some: GateCardProps[]): VNode => (
     <ul class="gates" aria-label="Gates">{some.map((card, index) => <GateCard key={index} {...card} />)}</ul>
   );
@@ -40,30 +50,54 @@ export function Gates({ gates, dropGates = [] }: GatesProps): VNode | null {
   );
 }
 
-function fixedCard(gate: AppliedGate): GateCardProps {
-  const { actual, threshold, passed, model, profile, error } = gate;
-  const children = model === undefined
-    ? <Bar value={actual!} threshold={threshold} tone={passed ? "good" : "bad"} />
-    : <p class="muted">{model} on {profile}{error && `: ${error}`}</p>;
-  return { name: gateName(gate), value: figure(actual).text, rule: `needs ≥ ${threshold}`, passed, children };
+function fixedCard(gate: AppliedGate, { placeOf }: Evidence): GateCardProps {
+  const { actual, threshold, passed, model, profile, metric, tag, error } = gate;
+  return {
+    name: gateName(gate),
+    value: actual === null ? "-" : decimalBeside(actual, threshold),
+    rule: `needs ≥ ${threshold}`,
+    passed,
+    error,
+    to: placeOf({ section: profile, metric, tag, variant: model }),
+    children: model === undefined
+      ? <Bar value={actual!} threshold={threshold} tone={passed ? "good" : "bad"} />
+      : (
+        <p class="muted">
+          <Name>{`${model} on ${profile}`}</Name>
+        </p>
+      ),
+  };
 }
 
 function dropCard(gate: DropGateResult): GateCardProps {
-  const { change, pValue, passed } = gate;
-  const children = <p class="muted">needs {dropRule(gate)}</p>;
-  return { name: dropGateName(gate), value: signed(change), rule: `p ${pText(pValue)}`, passed, children };
+  return {
+    name: dropGateName(gate),
+    value: dropChange(gate),
+    rule: `p ${pText(gate.pValue)}`,
+    passed: gate.passed,
+    error: gate.error,
+    to: BASELINE,
+    children: <p class="muted">needs {dropRule(gate)}</p>,
+  };
 }
 
-function GateCard({ name, value, rule, passed, children }: GateCardProps): VNode {
+function GateCard({ name, value, rule, passed, error, to, children }: GateCardProps): VNode {
+  const tone = error ? "warning" : passed ? "good" : "bad";
   return (
-    <li class={`gate ${passed ? "good" : "bad"}`}>
-      <p class="gate-name">
-        <b>{name}</b> <Status passed={passed} />
-      </p>
-      <p class="gate-value">
-        <b>{value}</b> <span class="muted">{rule}</span>
-      </p>
-      {children}
+    <li>
+      <Go to={to} class={`gate ${tone}`}>
+        <p class="gate-name">
+          <b>
+            <Name>{inWords(name)}</Name>
+          </b>{" "}
+          {error ? <Badge tone="warning">undecided</Badge> : <Status passed={passed} />}
+        </p>
+        <p class="gate-value">
+          <b>{value}</b> <span class="muted">{rule}</span>
+        </p>
+        {children}
+        {error && <small>{error}</small>}
+      </Go>
     </li>
   );
 }

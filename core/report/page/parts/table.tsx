@@ -1,14 +1,20 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import { usePages } from "./controls.tsx";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { count } from "../../../base/text.ts";
+import { fitTable, type Layout, useMeasure } from "./fit.ts";
+import { usePages, type Wanted } from "./pages.tsx";
+import { type Sort, sorted, type SortKey, type SortState } from "./sort.ts";
+import { shortened } from "./words.ts";
 
 export interface Column<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
-  /** Makes the column sortable. Null is unknown, and sorts last. */
-  sortBy?(row: Row): number | string | null;
+  /** Makes the column sortable. */
+  sortBy?(row: Row): SortKey;
   /** `figure` aligns right, and `plot` takes the spare width. */
   kind?: "figure" | "plot";
+  /** Stays when there is no room for all. */
+  decides?: boolean;
 }
 
 interface TableProps<Row> {
@@ -16,57 +22,76 @@ interface TableProps<Row> {
   /** The first column names the row. */
   columns: readonly (Column<Row> | false)[];
   rows: readonly Row[];
-  /** The title of the column that the rows come sorted by, ascending. */
-  sortedBy?: string;
+  /** For a sort that is kept outside the table. */
+  sort?: SortState;
   pageSize?: number;
+  wanted?: Wanted<Row>;
 }
 
-const natural = new Intl.Collator("en", { numeric: true });
+export function Table<Row>(props: TableProps<Row>): VNode {
+  const { label, rows, pageSize = 10, wanted } = props;
+  const columns = props.columns.filter((column) => !!column);
+  const ownSort = useState<Sort>({ by: undefined, descending: false });
+  const [{ by, descending }, setSort] = props.sort ?? ownSort;
+  const ordered = useMemo(() => {
+    const sortBy = columns.find(({ title, sortBy }) => sortBy && title === by)?.sortBy;
+    return sortBy ? sorted(rows, sortBy, descending) : rows;
+  }, [rows, by, descending]);
+  const [page, pager] = usePages(ordered, pageSize, wanted);
 
-export function Table<Row>({ label, columns: given, rows, sortedBy, pageSize = 10 }: TableProps<Row>): VNode {
-  const columns = given.filter((column) => !!column);
-  const [sort, setSort] = useState({ title: sortedBy, sign: 1 });
-  const sorted = useMemo(() => {
-    const sortBy = columns.find(({ title }) => title === sort.title)?.sortBy;
-    if (!sortBy) return rows;
-    return rows.map((row) => ({ row, key: sortBy(row) }))
-      .sort(({ key: a }, { key: b }) => {
-        if (a === null || b === null) return Number(a === null) - Number(b === null);
-        return sort.sign * (typeof a === "number" ? a - +b : natural.compare(a, `${b}`));
-      })
-      .map(({ row }) => row);
-  }, [rows, sort]);
-  const [page, pager] = usePages(sorted, pageSize);
+  const [first, ...others] = columns;
+  const hasDeciding = others.some(({ decides }) => decides);
+  const isMinor = (column: Column<Row>): boolean => column !== first && !column.decides && column.kind !== "plot";
+  const minor = hasDeciding ? columns.filter(isMinor).length : 0;
+  const [showsAll, setShowsAll] = useState(false);
+  const frame = useRef<HTMLDivElement>(null);
+  const brief: Layout[] = minor > 0 && !showsAll ? ["brief"] : [];
+  useMeasure(() => fitTable(frame.current!, ["full", "plain", ...brief, "banded", "stacked"]));
 
-  const head = ({ title, sortBy, kind }: Column<Row>, index: number): VNode => {
-    const isSorted = sortBy && title === sort.title;
-    const toggle = (): void => setSort({ title, sign: isSorted ? -sort.sign : 1 });
-    const order = sort.sign > 0 ? "ascending" : "descending";
+  const classOf = (column: Column<Row>): string => `${column.kind ?? ""} ${isMinor(column) ? "minor" : ""}`;
+  const head = (column: Column<Row>, index: number): VNode => {
+    const { title, sortBy } = column;
+    const isSorted = sortBy && title === by;
+    const toggle = (): void => setSort({ by: title, descending: Boolean(isSorted) && !descending });
+    const order = descending ? "descending" : "ascending";
+    const text = shortened(title);
     return (
-      <th key={index} scope="col" class={kind} aria-sort={isSorted ? order : undefined}>
-        {sortBy ? <button type="button" onClick={toggle}>{title}</button> : title}
+      <th key={index} scope="col" class={classOf(column)} aria-sort={isSorted ? order : undefined} title={title}>
+        {sortBy ? <button type="button" onClick={toggle}>{text}</button> : text}
       </th>
     );
   };
-  const [first, ...others] = columns;
+  const line = (row: Row, position: number): VNode => (
+    <tr key={position}>
+      <th scope="row">
+        <div class="row-name">{first.cell(row)}</div>
+      </th>
+      {others.map((column, index) => (
+        <td key={index} class={classOf(column)} data-label={shortened(column.title)}>{column.cell(row)}</td>
+      ))}
+    </tr>
+  );
   return (
     <>
-      <div class="scroll" tabIndex={0} role="group" aria-label={label}>
-        <table aria-label={label}>
-          <thead>
-            <tr>{columns.map(head)}</tr>
-          </thead>
-          <tbody>
-            {page.map((row, position) => (
-              <tr key={position}>
-                <th scope="row">
-                  <div class="row-name">{first.cell(row)}</div>
-                </th>
-                {others.map(({ cell, kind }, index) => <td key={index} class={kind}>{cell(row)}</td>)}
-              </tr>
-            ))}
-          </tbody>
-        </table>
+      <div class="table" ref={frame} style={{ "--columns": others.filter(({ kind }) => kind !== "plot").length }}>
+        <div>
+          <table aria-label={label}>
+            <thead>
+              <tr>{columns.map(head)}</tr>
+            </thead>
+            <tbody>{page.map(line)}</tbody>
+          </table>
+        </div>
+        {minor > 0 && (
+          <button
+            type="button"
+            class="more-columns"
+            aria-expanded={showsAll}
+            onClick={() => setShowsAll(!showsAll)}
+          >
+            {showsAll ? "Fewer columns" : count(minor, "more column")}
+          </button>
+        )}
       </div>
       {pager}
     </>

@@ -12,13 +12,21 @@ export interface Difference {
 /** More queries than this are shown by evenly spaced ones, the two extremes among them. */
 const MAX_BARS = 240;
 
+interface DifferencePlotProps {
+  differences: readonly Difference[];
+  a: string;
+  b: string;
+  onOpen(queryId: string): void;
+}
+
 /** A bar per query, up where `a` is better and down where `b` is. `differences` come largest first. */
-export function DifferencePlot({ differences, a, b }: { differences: Difference[]; a: string; b: string }): VNode {
+export function DifferencePlot({ differences, a, b, onOpen }: DifferencePlotProps): VNode {
   const bars = differences.length <= MAX_BARS ? differences : Array.from(
     { length: MAX_BARS },
     (_, index) => differences[Math.round(index * (differences.length - 1) / (MAX_BARS - 1))],
   );
-  const top = Math.max(0, bars[0]?.gap ?? 0), bottom = Math.min(0, bars.at(-1)?.gap ?? 0);
+  const top = Math.max(0, bars[0]?.gap ?? 0);
+  const bottom = Math.min(0, bars.at(-1)?.gap ?? 0);
   const span = top - bottom || 1;
   const y = (gap: number): number => 100 * (top - gap) / span;
   const { wins, ties, losses } = tally(Float64Array.from(differences, ({ gap }) => gap));
@@ -37,6 +45,7 @@ export function DifferencePlot({ differences, a, b }: { differences: Difference[
             width={0.84}
             y={y(Math.max(gap, 0))}
             height={100 * Math.abs(gap) / span}
+            onClick={() => onOpen(queryId)}
           >
             <title>{`${queryId}: ${signed(gap)}`}</title>
           </rect>

@@ -8,6 +8,7 @@ import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
 import { DEFAULT_BOOTSTRAP, type Interval } from "../../../stats/bootstrap.ts";
 import { Bar } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";
+import { ToEvidence } from "../parts/links.tsx";
 import { slicedIntervals } from "./sliced_bootstrap.ts";
 
 export function MetricBars({ retrieval, gates }: { retrieval: RetrievalResult; gates: readonly GateResult[] }): VNode {
@@ -15,11 +16,12 @@ export function MetricBars({ retrieval, gates }: { retrieval: RetrievalResult; g
   const familyOf = (name: string): string => name.includes("@") ? name.split("@")[0] : "whole ranking";
   const families = Map.groupBy(Object.keys(retrieval.metrics), familyOf);
   const row = (name: string): VNode => {
-    const value = retrieval.metrics[name], gate = gates.find((one) => gateName(one) === name);
+    const value = retrieval.metrics[name];
+    const gate = gates.find((one) => gateName(one) === name);
     const tone = gate && (gate.passed ? "good" : "bad");
     return (
       <li key={name}>
-        <span>{name.replace(/^.*@/, "@")}</span>
+        <ToEvidence link={{ section: "retrieval", metric: name }}>{name}</ToEvidence>
         <Bar value={value} interval={intervals[name]} threshold={gate?.threshold} tone={tone} />
         <b>{decimal(value)}</b>
       </li>
@@ -45,7 +47,8 @@ export function MetricBars({ retrieval, gates }: { retrieval: RetrievalResult; g
 /** Each metric's interval, worked out once the page is up. None if some queries were not stored. */
 function useIntervals(retrieval: RetrievalResult): Record<string, Interval | undefined> {
   const [intervals, setIntervals] = useState<Interval[]>();
-  const names = Object.keys(retrieval.metrics), { perQuery } = retrieval;
+  const names = Object.keys(retrieval.metrics);
+  const { perQuery } = retrieval;
   useEffect(() => {
     if (perQuery.length < totalOf(retrieval, "perQuery")) return;
     const series = names.map(() => new Float64Array(perQuery.length));

@@ -8,7 +8,8 @@ import { type Piece, wordDiff } from "./word_diff.ts";
 /** One golden case: its input, and the two outputs side by side with the words that differ marked. */
 export function Outputs({ item }: { item: PromptCase }): VNode {
   const { input, baseline, candidate, judge, pValue } = item;
-  const before = baseline.output, after = candidate.output;
+  const before = baseline.output;
+  const after = candidate.output;
   const differs = before !== undefined && after !== undefined && before !== after;
   const diff = useMemo(() => differs ? wordDiff(before, after) : undefined, [item]);
   const marked = (pieces: Piece[] | undefined, Mark: "del" | "ins"): ComponentChildren =>
@@ -23,7 +24,9 @@ export function Outputs({ item }: { item: PromptCase }): VNode {
       )}
       <div class="sides">
         <OneSide title="Baseline" side={baseline}>{marked(diff?.[0], "del") ?? before}</OneSide>
-        <OneSide title="Candidate" side={candidate}>{marked(diff?.[1], "ins") ?? after}</OneSide>
+        <OneSide title="Candidate" side={candidate} newlyFailed={item.newlyFailed}>
+          {marked(diff?.[1], "ins") ?? after}
+        </OneSide>
       </div>
       {before !== undefined && before === after && <Note>The two outputs are the same.</Note>}
       {differs && !diff && <Note>The outputs are too long or too different to mark word by word.</Note>}
@@ -41,14 +44,24 @@ export function VoteBadge({ vote }: Vote): VNode {
   return <Badge>judge: {vote}</Badge>;
 }
 
-function OneSide({ title, side, children }: { title: string; side: Side; children: ComponentChildren }): VNode {
+interface OneSideProps {
+  title: string;
+  side: Side;
+  /** Those of its failures whose checks the baseline passed. */
+  newlyFailed?: readonly string[];
+  children: ComponentChildren;
+}
+
+function OneSide({ title, side, newlyFailed, children }: OneSideProps): VNode {
   const { samples } = side;
   return (
     <div class="stack">
       <h4>
-        {title} <Status passed={side.passed} />
+        {title} <Status passed={side.passed} /> {side.missing && <Badge tone="bad">no answer</Badge>}
       </h4>
-      {side.output === undefined ? <p class="call none">No output.</p> : <Output {...side}>{children}</Output>}
+      {side.output === undefined
+        ? <p class="call none">No output.</p>
+        : <Output {...side} newlyFailed={newlyFailed}>{children}</Output>}
       {samples && (
         <Disclosure summary={`${samples.length} samples, ${percent(side.passRate)} pass`}>
           {() => samples.map((sample, index) => <Output key={index} {...sample}>{sample.output}</Output>)}
@@ -58,11 +71,16 @@ function OneSide({ title, side, children }: { title: string; side: Side; childre
   );
 }
 
-function Output({ failures, children }: Pick<Sample, "failures"> & { children: ComponentChildren }): VNode {
+function Output(
+  { failures, newlyFailed, children }: Pick<Sample, "failures"> & Omit<OneSideProps, "title" | "side">,
+): VNode {
+  const failure = (text: string): VNode => (
+    <li key={text}>{newlyFailed?.includes(text) && <Badge tone="bad">newly fails</Badge>} {text}</li>
+  );
   return (
     <>
       <p class="prose output" dir="auto">{children}</p>
-      {failures.length > 0 && <ul class="failures">{failures.map((text) => <li key={text}>{text}</li>)}</ul>}
+      {failures.length > 0 && <ul class="failures">{failures.map(failure)}</ul>}
     </>
   );
 }

@@ -1,31 +1,36 @@
 import type { VNode } from "preact";
-import type { PromptCase, RegressionResult } from "../../../sections/prompts/result.ts";
+import type { PromptCase, RegressionResult, Side } from "../../../sections/prompts/result.ts";
 import { PROMPT_STATUSES } from "../../../sections/prompts/statuses.ts";
 import { Card } from "../parts/basics.tsx";
 import { CaseList } from "../parts/case_list.tsx";
+import { storedHint } from "../parts/words.ts";
 import { Outputs, VoteBadge } from "./outputs.tsx";
 
 export function Prompts({ regression }: { regression: RegressionResult }): VNode {
   const { perCase, cases } = regression;
   return (
-    <Card
-      title="Golden cases"
-      hint={cases > perCase.length ? `${perCase.length} of ${cases} were stored` : "worst first"}
-    >
+    <Card title="Golden cases" hint={storedHint(perCase.length, cases) ?? "worst first"}>
       <CaseList
+        view="prompts"
         label="Golden cases"
         cases={perCase}
         statuses={Object.values(PROMPT_STATUSES)}
         statusOf={({ status }) => PROMPT_STATUSES[status]}
-        textsOf={(
-          { id, input, baseline, candidate },
-        ) => [id, input, baseline.output, candidate.output, ...candidate.failures]}
-        headOf={(
+        pathOf={({ id }) => [id]}
+        nameOf={({ id }) => id}
+        textsOf={textsOf}
+        gistOf={(
           { id, input, candidate, judge },
-        ) => [id, candidate.failures[0] ?? input, judge && <VoteBadge key={id} {...judge} />]}
+        ) => [candidate.failures[0] ?? input, judge && <VoteBadge key={id} {...judge} />]}
       >
         {(item: PromptCase) => <Outputs item={item} />}
       </CaseList>
     </Card>
   );
+}
+
+function textsOf({ input, baseline, candidate, judge }: PromptCase): (string | undefined)[] {
+  const ofSide = (side: Side): (string | undefined)[] =>
+    [side, ...side.samples ?? []].flatMap(({ output, failures }) => [output, ...failures]);
+  return [input, ...ofSide(baseline), ...ofSide(candidate), judge && `judge: ${judge.vote} ${judge.reason}`];
 }

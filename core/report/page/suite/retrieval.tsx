@@ -1,70 +1,152 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
 import { totalOf } from "../../../base/omitted.ts";
-import { decimal } from "../../../base/text.ts";
+import { decimal, decimalBeside, signed } from "../../../base/text.ts";
+import type { BaselineResult } from "../../../scores/baseline/result.ts";
 import type { GateResult } from "../../../scores/gates/apply.ts";
+import { gateName } from "../../../scores/gates/settings.ts";
 import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
-import { headlineMetric } from "../../../sections/retrieval/scores.ts";
+import { cutoffOf, headlineMetric } from "../../../sections/retrieval/scores.ts";
+import { oneOf } from "../address.ts";
+import { useView } from "../history.ts";
 import { Heat } from "../parts/bars.tsx";
-import { Card } from "../parts/basics.tsx";
-import { Search, Select } from "../parts/controls.tsx";
+import { Card, type Figure, Figures, Status } from "../parts/basics.tsx";
+import { NotHere } from "../parts/case_list.tsx";
+import { Select } from "../parts/controls.tsx";
+import { useFinder } from "../parts/finder.tsx";
+import { Sheet } from "../parts/sheet.tsx";
+import { sortHint, sortIn } from "../parts/sort.ts";
 import { type Column, Table } from "../parts/table.tsx";
-import { MetricBars } from "./metric_bars.tsx";
+import { storedHint } from "../parts/words.ts";
+import { rankingOf, textsOf } from "./moves.ts";
+import { captionOf, type NamedQuery, QueryName } from "./query_name.tsx";
+import { Rankings } from "./rankings.tsx";
 
-type Query = RetrievalResult["perQuery"][number];
+type Query = RetrievalResult["perQuery"][number] & NamedQuery;
 
 /** With more metrics than this, the table shows one cutoff at a time. */
 const METRIC_COLUMNS = 7;
+const QUERY_COLUMN = "query";
+const EVERY_CUTOFF = "all";
 
-export function Retrieval({ retrieval, gates }: { retrieval: RetrievalResult; gates: readonly GateResult[] }): VNode {
-  return (
-    <>
-      <MetricBars retrieval={retrieval} gates={gates} />
-      <Queries retrieval={retrieval} />
-    </>
-  );
+interface QueriesProps {
+  retrieval: RetrievalResult;
+  gates: readonly GateResult[];
+  baseline: BaselineResult | undefined;
 }
 
-function Queries({ retrieval }: { retrieval: RetrievalResult }): VNode {
-  const { perQuery } = retrieval;
-  const names = Object.keys(retrieval.metrics), headline = headlineMetric(retrieval);
-  const cutoffOf = (name: string): string | undefined => name.split("@")[1];
-  const cutoffs = [...new Set(names.flatMap((name) => cutoffOf(name) ?? []))].sort((a, b) => +a - +b);
-  const [cutoff, setCutoff] = useState(names.length > METRIC_COLUMNS ? cutoffOf(headline) : undefined);
-  const [search, setSearch] = useState<RegExp>();
-  const rows = useMemo(() => perQuery.filter(({ queryId }) => search?.test(queryId) ?? true), [perQuery, search]);
-  const shown = names.filter((name) => name === headline || !cutoff || (cutoffOf(name) ?? cutoff) === cutoff);
+export function Queries({ retrieval, gates, baseline }: QueriesProps): VNode {
+  const perQuery: Query[] = retrieval.perQuery;
+  const view = useView("retrieval");
+  const names = Object.keys(retrieval.metrics);
+  const headline = headlineMetric(retrieval);
+  const sort = sortIn(view, [QUERY_COLUMN, ...names], headline);
+  const [order] = sort;
+  const metric = oneOf(order.by, names) ?? headline;
+
+  const depthOf = (name: string): string | undefined => name.split("@")[1];
+  const cutoffs = [...new Set(names.flatMap((name) => depthOf(name) ?? []))].sort((a, b) => Number(a) - Number(b));
+  const choices = [EVERY_CUTOFF, ...cutoffs];
+  const usualCutoff = names.length > METRIC_COLUMNS ? depthOf(metric) ?? depthOf(headline) : undefined;
+  const cutoff = oneOf(view.filters.cutoff, choices) ?? usualCutoff ?? EVERY_CUTOFF;
+  const shown = names.filter((name) =>
+    name === metric || cutoff === EVERY_CUTOFF || (depthOf(name) ?? cutoff) === cutoff
+  );
+
+  const { found, bar } = useFinder(view, perQuery, {
+    label: "Find a query",
+    namesOf: ({ queryId }) => [queryId],
+    textsOf: (query) => [query.text, ...query.tags ?? [], ...textsOf(rankingOf(query))],
+    tagsOf: ({ tags }) => tags,
+  });
   const metricColumn = (name: string): Column<Query> => ({
     title: name,
     kind: "figure",
+    decides: name === metric,
     sortBy: ({ metrics }) => metrics[name],
     cell: ({ metrics }) => (
       <Heat share={Math.min(1, metrics[name] / retrieval.metrics[name] || 0)}>{decimal(metrics[name])}</Heat>
     ),
   });
-  const total = totalOf(retrieval, "perQuery");
+  const gate = gates.find((one) => one.metric === metric && one.tag === view.filters.tag);
+  const opened = perQuery.find(({ queryId }) => queryId === view.item[0]);
+  const hints = [
+    storedHint(perQuery.length, totalOf(retrieval, "perQuery")),
+    `${sortHint(order, order.by === QUERY_COLUMN)}, tinted where below the mean`,
+  ];
   return (
-    <Card
-      title="Queries"
-      hint={total > perQuery.length
-        ? `${perQuery.length} of ${total} were stored`
-        : "weakest first, tinted where below the mean"}
-    >
-      <div class="filters">
-        <Search label="Find a query" onChange={setSearch} />
-        {cutoffs.length > 1 && (
-          <Select label="Cutoff" none="all" options={cutoffs} value={cutoff} onChange={setCutoff} />
-        )}
-      </div>
+    <Card title="Queries" hint={hints.filter(Boolean).join("; ")}>
+      {view.item.length > 0 && !opened && <NotHere item={view.item} />}
+      {bar(
+        <>
+          <Select
+            label="Sort by"
+            options={[...names, QUERY_COLUMN]}
+            value={order.by}
+            onChange={(by) => view.filter({ sort: by, order: undefined, cutoff: undefined })}
+          />
+          {cutoffs.length > 1 && (
+            <Select
+              label="Cutoff"
+              options={choices}
+              value={cutoff}
+              onChange={(cutoff) => view.filter({ cutoff })}
+            />
+          )}
+        </>,
+      )}
+      {gate && (
+        <p>
+          <Status passed={gate.passed} /> The mean {gateName(gate)} is{" "}
+          <b>{decimalBeside(gate.actual, gate.threshold)}</b>, and its gate needs {gate.threshold}.
+        </p>
+      )}
       <Table
         label="Metrics per query"
-        rows={rows}
-        sortedBy={headline}
+        rows={found}
+        sort={sort}
+        wanted={{ item: opened, arrival: view.arrival }}
         columns={[
-          { title: "query", cell: ({ queryId }) => queryId, sortBy: ({ queryId }) => queryId },
+          {
+            title: QUERY_COLUMN,
+            cell: (query) => <QueryName query={query} view={view} />,
+            sortBy: ({ queryId }) => queryId,
+          },
           ...shown.map(metricColumn),
         ]}
       />
+      {opened && (
+        <OneQuery query={opened} metrics={[...new Set([metric, ...shown])]} retrieval={retrieval} baseline={baseline} />
+      )}
     </Card>
+  );
+}
+
+interface OneQueryProps extends Omit<QueriesProps, "gates"> {
+  query: Query;
+  /** The one that the reader came for is first. */
+  metrics: readonly string[];
+}
+
+function OneQuery({ query, metrics, retrieval, baseline }: OneQueryProps): VNode {
+  const losses =
+    baseline?.losses.filter(({ id, section = "retrieval" }) => id === query.queryId && section === "retrieval") ?? [];
+  const figureOf = (name: string): Figure => {
+    const loss = losses.find(({ metric }) => metric === name);
+    return [
+      name,
+      decimal(query.metrics[name]),
+      loss && `${signed(loss.after - loss.before)} from ${decimal(loss.before)}`,
+    ];
+  };
+  const before = losses.map(({ evidence }) => rankingOf(evidence?.before)).find(Boolean);
+  const now = rankingOf(query) ?? losses.map(({ evidence }) => rankingOf(evidence?.after)).find(Boolean);
+  const sides = before
+    ? [{ name: "Baseline", ranking: before }, { name: "Now", ranking: now }]
+    : [{ name: "Ranking", ranking: now }];
+  return (
+    <Sheet caption={captionOf(query)} title={query.text ?? query.queryId}>
+      <Figures figures={metrics.slice(0, METRIC_COLUMNS).map(figureOf)} />
+      <Rankings sides={sides} level={retrieval.settings.level} cutoff={cutoffOf(metrics[0])} />
+    </Sheet>
   );
 }

@@ -8,15 +8,22 @@ import type { Result } from "../../../suite/result.ts";
 import { suiteVerdict } from "../../../suite/verdict.ts";
 import { Blocks } from "../parts/blocks.tsx";
 import { Frame } from "../parts/frame.tsx";
-import { Gates } from "../parts/gate_card.tsx";
+import { BASELINE, Gates } from "../parts/gate_card.tsx";
 import { PerQuery } from "./comparison.tsx";
+import { MetricBars } from "./metric_bars.tsx";
+import { suitePlaces } from "./places.ts";
 import { Prompts } from "./prompts.tsx";
-import { Retrieval } from "./retrieval.tsx";
+import { Queries } from "./retrieval.tsx";
 import { ToolCalls } from "./tool_calls.tsx";
 
 /** The page's own view of every case in a section. One that has none shows its worst cases as the terminal does. */
 const CASE_VIEWS: Record<string, ((result: Result) => VNode) | undefined> = {
-  retrieval: ({ retrieval, gates }) => <Retrieval retrieval={retrieval!} gates={gates} />,
+  retrieval: ({ retrieval, gates, baseline }) => (
+    <>
+      <MetricBars retrieval={retrieval!} gates={gates} />
+      <Queries retrieval={retrieval!} gates={gates} baseline={baseline} />
+    </>
+  ),
   comparison: ({ comparison }) => <PerQuery comparison={comparison!} />,
   toolCalls: ({ toolCalls }) => <ToolCalls toolCalls={toolCalls!} />,
   regression: ({ regression }) => <Prompts regression={regression!} />,
@@ -25,23 +32,27 @@ const CASE_VIEWS: Record<string, ((result: Result) => VNode) | undefined> = {
 export function SuitePage({ result }: { result: Result }): VNode {
   const { name, gates, baseline, slices } = result;
   const verdict = suiteVerdict(result);
-  const sections = sectionsIn(result).map(({ section, part }) => ({
-    title: section.title,
-    failing: hasFailure(verdict, section.resultKey),
-    body: (
-      <>
-        <Blocks blocks={[...section.describe(part), ...sliceBlocks(slices, section.resultKey)]} />
-        {CASE_VIEWS[section.resultKey]?.(result) ?? <Blocks blocks={section.worstCases(part)} />}
-      </>
-    ),
-  }));
+  const sections = sectionsIn(result).map(({ section, part }) => {
+    const key = section.resultKey;
+    return {
+      title: section.title,
+      place: { view: section.key },
+      failing: hasFailure(verdict, key),
+      body: (
+        <Blocks section={key} blocks={[...section.describe(part), ...sliceBlocks(slices, key)]}>
+          {CASE_VIEWS[key]?.(result) ?? <Blocks section={key} blocks={section.worstCases(part)} />}
+        </Blocks>
+      ),
+    };
+  });
   const change = baseline && {
     title: BASELINE_TITLE,
+    place: BASELINE,
     body: <Blocks blocks={baselineBlocks(baseline, sectionName)} />,
-    failing: baseline.gates.some((gate) => !gate.passed),
+    failing: baseline.gates.some((gate) => !gate.passed) || baseline.reasons?.some(({ kind }) => kind === "problem"),
   };
   return (
-    <Frame name={name} verdict={verdict} sections={[change, ...sections]}>
+    <Frame name={name} verdict={verdict} placeOf={suitePlaces(result)} sections={[change, ...sections]}>
       <Gates gates={gates} dropGates={baseline?.gates} />
     </Frame>
   );

@@ -3,8 +3,9 @@ import { useMemo, useState } from "preact/hooks";
 import type { Tone } from "../../../base/verdict.ts";
 import type { CallRecord, Outcome, ToolCallsResult } from "../../../sections/agent/result.ts";
 import { Badge, Disclosure, Note } from "../parts/basics.tsx";
-import { Select, usePages } from "../parts/controls.tsx";
-import { Fields } from "../parts/fields.tsx";
+import { Select } from "../parts/controls.tsx";
+import { fieldLines, Fields } from "../parts/fields.tsx";
+import { usePages } from "../parts/pages.tsx";
 import { type CallRow, callRows } from "./call_rows.ts";
 
 const PAGE_SIZE = 30;
@@ -47,6 +48,15 @@ export function Trace({ outcome, extra }: { outcome: Outcome; extra?: ToolCallsR
       {Object.values(outcome.omitted ?? {}).some(Boolean) && <Note>Only part of this trace was stored.</Note>}
     </>
   );
+}
+
+/** What a search finds in a trace. The earliest sweeps' rows lack some of its lists. */
+export function traceTexts({ summary, steps = [], calls = [] }: Outcome): (string | undefined)[] {
+  return [
+    summary,
+    ...steps.flatMap(({ expected, reasons }) => [expected.tool, ...fieldLines(expected.args), ...reasons]),
+    ...calls.flatMap(({ tool, args, rawArgs }) => [tool, rawArgs, ...fieldLines(args)]),
+  ];
 }
 
 function Row({ step, call, status }: CallRow & { status: CallStatus }): VNode {

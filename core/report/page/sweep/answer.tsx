@@ -1,33 +1,38 @@
 import type { VNode } from "preact";
 import { count, dollars } from "../../../base/text.ts";
 import { overallScore, type Row, SCALE } from "../../../sections/sweep/row.ts";
-import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
+import { Badge, Disclosure, Name, Note, Status } from "../parts/basics.tsx";
+import { Markdown, PlainText } from "../parts/markdown.tsx";
+import { wholeNumber } from "../parts/words.ts";
 import { Trace } from "../suite/trace.tsx";
-import { SCORE, seconds, wholeNumber } from "./measures.ts";
+import { SCORE, seconds } from "./measures.ts";
+import { madeForbiddenCall } from "./questions.ts";
 import { Transcript } from "./transcript.tsx";
 
 /** Everything that one row holds. */
-export function Answer({ row }: { row: Row }): VNode {
+export function Answer({ row, isRaw }: { row: Row; isRaw: boolean }): VNode {
+  const Text = isRaw ? PlainText : Markdown;
   const score = overallScore(row);
   const figures = [
     row.served_model !== null && row.served_model !== row.model_id && `served by ${row.served_model}`,
     count(row.n_tool_calls, "tool call"),
-    seconds(row.latency_s),
+    `latency ${seconds(row.latency_s)}`,
     row.in_tokens !== null && row.out_tokens !== null &&
     `${wholeNumber(row.in_tokens)} tokens in, ${wholeNumber(row.out_tokens)} out`,
-    row.cost_usd !== null && dollars(row.cost_usd),
+    row.cost_usd !== null && `cost ${dollars(row.cost_usd)}`,
   ];
   return (
     <article class="stack answer" aria-label={row.model}>
       <div>
         <h3>
-          {row.model} {score !== null && <Badge>score {SCORE.text(score)}</Badge>}{" "}
+          <Name>{row.model}</Name> {score !== null && <Badge>score {SCORE.text(score)}</Badge>}{" "}
           {row.status !== "ok" && <Badge tone="bad">{row.status.replace("_", " ")}</Badge>}{" "}
-          {row.hit_iteration_cap && <Badge tone="warning">hit the iteration cap</Badge>}
+          {row.hit_iteration_cap && <Badge tone="warning">hit the iteration cap</Badge>}{" "}
+          {madeForbiddenCall(row) && <Badge tone="bad">forbidden call</Badge>}
         </h3>
         <small>{figures.filter(Boolean).join(" · ")}</small>
       </div>
-      {row.answer ? <p class="prose output" dir="auto">{row.answer}</p> : <p class="call none">No answer.</p>}
+      {row.answer ? <Text text={row.answer} /> : <p class="call none">No answer.</p>}
       {row.errors.length > 0 && <ul class="failures">{row.errors.map((text, index) => <li key={index}>{text}</li>)}
       </ul>}
       <Judgment row={row} />

@@ -1,74 +1,152 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import type { Row } from "../../../sections/sweep/row.ts";
-import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
+import { useMemo } from "preact/hooks";
 import { count } from "../../../base/text.ts";
-import { Card } from "../parts/basics.tsx";
-import { Search, Select } from "../parts/controls.tsx";
+import { tagsOf } from "../../../input/fields.ts";
+import type { Row } from "../../../sections/sweep/row.ts";
+import { inPlanOrder } from "../../../sections/sweep/row_summary.ts";
+import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
+import { oneOf } from "../address.ts";
+import { useView } from "../history.ts";
+import { Card, Name } from "../parts/basics.tsx";
+import { NotHere } from "../parts/case_list.tsx";
+import { Select } from "../parts/controls.tsx";
+import { useFinder } from "../parts/finder.tsx";
+import { sortIn } from "../parts/sort.ts";
 import { type Column, Table } from "../parts/table.tsx";
-import { Cell, strengthOf } from "./cell.tsx";
-import { type Filter, matches, NO_CATEGORY, type Question, questionsOf, STATUS_FILTERS } from "./questions.ts";
+import { shortened } from "../parts/words.ts";
+import { Cell, valueOf } from "./cell.tsx";
+import { GridKeys } from "./grid_keys.tsx";
+import { ANSWERS } from "./places.ts";
+import {
+  failedTools,
+  NO_CATEGORY,
+  pathOf,
+  type Question,
+  questionsOf,
+  rowAt,
+  STATUS_FILTERS,
+  tellingRepeat,
+  textsOf,
+} from "./questions.ts";
 import { Reader } from "./reader.tsx";
 
-/** The question by model grid. */
-export function Answers({ rows, profiles }: { rows: readonly Row[]; profiles: readonly ProfileSummary[] }): VNode {
-  const questions = useMemo(() => questionsOf(rows), [rows]);
-  const [filter, setFilter] = useState<Filter>({});
-  const [opened, setOpened] = useState<{ question: Question; model: string }>();
-  const found = useMemo(
-    () => questions.filter((question) => question.rows.values().some((all) => all.some((row) => matches(row, filter)))),
-    [questions, filter],
-  );
-  const categories = useMemo(() => [...new Set(rows.map(({ category }) => category ?? NO_CATEGORY))], [rows]);
-  const models = profiles[0]?.models.map(({ model }) => model) ?? [];
+/** Each has its key in the address. A row matches when the chosen value is among its own. */
+const FILTERS: Record<string, { label: string; valuesOf(row: Row): string[] }> = {
+  profile: { label: "Profile", valuesOf: ({ profile }) => [profile] },
+  model: { label: "Model", valuesOf: ({ model }) => [model] },
+  category: { label: "Category", valuesOf: ({ category }) => [category ?? NO_CATEGORY] },
+  status: { label: "Status", valuesOf: (row) => STATUSES.filter((status) => STATUS_FILTERS[status](row)) },
+  failedTool: { label: "Failed tool", valuesOf: failedTools },
+};
 
-  const choice = (key: Exclude<keyof Filter, "search">, label: string, options: string[]): VNode | false =>
-    options.length > 1 && (
-      <Select
-        label={label}
-        none="all"
-        options={options}
-        value={filter[key]}
-        onChange={(value) => setFilter({ ...filter, [key]: value })}
-      />
-    );
+const STATUSES = Object.keys(STATUS_FILTERS);
+const QUESTION_COLUMN = "question";
+
+/** The question by model grid. */
+export function Answers(
+  { rows: given, profiles }: { rows: readonly Row[]; profiles: readonly ProfileSummary[] },
+): VNode {
+  const view = useView(ANSWERS);
+  const rows = useMemo(() => given.length === 0 ? [] : given.toSorted(inPlanOrder(given[0].sweep)), [given]);
+  const questions = useMemo(() => questionsOf(rows), [rows]);
+  const choices = useMemo(() => choicesIn(rows, profiles), [rows]);
+  const chosen = Object.fromEntries(choices.map(({ key, options }) => [key, oneOf(view.filters[key], options)]));
+  const { found, bar } = useFinder<Row>(view, rows, {
+    label: "Find text",
+    namesOf: ({ qid }) => [qid],
+    textsOf,
+    tagsOf,
+    hidesTags: rows.every(({ tags }) => !tags?.length),
+  });
+  const matching = useMemo(() => {
+    const active = Object.entries(chosen).filter(([, value]) => value !== undefined);
+    return new Set(found.filter((row) => active.every(([key, value]) => FILTERS[key].valuesOf(row).includes(value!))));
+  }, [found, JSON.stringify(chosen)]);
+  const isMatch = (row: Row): boolean => matching.has(row);
+
+  const dimensions = [...new Set(profiles.flatMap((profile) => profile.dimensions))];
+  const dimension = oneOf(view.filters.dimension, dimensions);
+  // A new list sorts again, which another dimension needs too.
+  const shown = useMemo(
+    () => questions.filter((question) => question.rows.values().some((repeats) => repeats.some(isMatch))),
+    [matching, dimension],
+  );
+  const models = profiles[0]?.models.map(({ model }) => model).filter((one) => (chosen.model ?? one) === one) ?? [];
+  const sort = sortIn(view, [QUESTION_COLUMN, ...models], QUESTION_COLUMN);
+  const positions = useMemo(() => new Map(questions.map((question, index) => [question, index])), [questions]);
+  const opened = view.item.length > 0 ? rowAt(questions, view.item) : undefined;
+
   const name = ({ first }: Question): VNode => (
     <>
       <span class="question" dir="auto">{first.question}</span>
-      <small>{[profiles.length > 1 && first.profile, first.qid, first.category].filter(Boolean).join(" · ")}</small>
+      <small>
+        <Name>{[profiles.length > 1 && first.profile, first.qid, first.category].filter(Boolean).join(" · ")}</Name>
+      </small>
     </>
   );
   const modelColumn = (model: string): Column<Question> => ({
     title: model,
-    sortBy: (question) => strengthOf(question.rows.get(model) ?? []) ?? -1,
+    sortBy: (question) => valueOf(question.rows.get(model) ?? [], dimension) ?? null,
     cell(question) {
       const repeats = question.rows.get(model);
       if (!repeats) return <span class="muted">not run</span>;
-      const isMatch = repeats.some((row) => matches(row, filter));
-      return <Cell repeats={repeats} isMatch={isMatch} onOpen={() => setOpened({ question, model })} />;
+      const open = (): void => view.open(pathOf(tellingRepeat(repeats, isMatch)));
+      return <Cell repeats={repeats} isMatch={repeats.some(isMatch)} dimension={dimension} onOpen={open} />;
     },
   });
+  const select = (key: string, label: string, options: string[], value: string | undefined, none = "all"): VNode => (
+    <Select
+      key={key}
+      label={label}
+      none={none}
+      options={options}
+      value={value}
+      onChange={(to) => view.filter({ [key]: to })}
+    />
+  );
+  const [order] = sort;
+  const isByName = order.by === QUESTION_COLUMN;
+  const hint = isByName
+    ? order.descending ? "last first" : "in the order asked"
+    : `${order.descending ? "best" : "worst"} for ${shortened(order.by!)} first`;
   return (
-    <Card title="Each question and model" hint={`${count(found.length, "question")}; a cell opens its answer`}>
-      <div class="filters">
-        <Search label="Find text" onChange={(search) => setFilter({ ...filter, search })} />
-        {choice("profile", "Profile", profiles.map(({ name }) => name))}
-        {choice("model", "Model", models)}
-        {choice("category", "Category", categories)}
-        {choice("status", "Status", Object.keys(STATUS_FILTERS))}
-      </div>
-      <div class="matrix grid">
+    <Card title="Each question and model" hint={`${count(shown.length, "question")}, ${hint}; a cell opens its answer`}>
+      {view.item.length > 0 && !opened && <NotHere item={view.item} />}
+      {bar(
+        <>
+          {choices.map(({ key, options }) =>
+            select(key, FILTERS[key].label, options, chosen[key])
+          )}
+          {dimensions.length > 1 && select("dimension", "Score", dimensions, dimension, "overall")}
+        </>,
+      )}
+      <GridKeys>
         <Table
           label="Answers"
-          rows={found}
+          rows={shown}
           pageSize={20}
+          sort={sort}
+          wanted={{ item: opened?.[0], arrival: view.arrival }}
           columns={[
-            { title: "question", cell: name, sortBy: () => 0 },
-            ...models.filter((model) => (filter.model ?? model) === model).map(modelColumn),
+            { title: QUESTION_COLUMN, cell: name, sortBy: (question) => positions.get(question)! },
+            ...models.map(modelColumn),
           ]}
         />
-      </div>
-      {opened && <Reader {...opened} onClose={() => setOpened(undefined)} />}
+      </GridKeys>
+      {opened && <Reader view={view} question={opened[0]} row={opened[1]} />}
     </Card>
   );
+}
+
+/** The filters that can tell these rows apart, each with its options. */
+function choicesIn(rows: readonly Row[], profiles: readonly ProfileSummary[]): { key: string; options: string[] }[] {
+  const valuesIn = (key: string): string[] => [...new Set(rows.flatMap(FILTERS[key].valuesOf))];
+  const choices = [
+    { key: "profile", options: profiles.map(({ name }) => name) },
+    { key: "model", options: profiles[0]?.models.map(({ model }) => model) ?? [] },
+    { key: "category", options: valuesIn("category") },
+    { key: "status", options: STATUSES },
+  ].filter(({ options }) => options.length > 1);
+  const tools = valuesIn("failedTool");
+  return tools.length > 0 ? [...choices, { key: "failedTool", options: tools }] : choices;
 }

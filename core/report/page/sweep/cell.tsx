@@ -4,6 +4,7 @@ import { overallScore, type Row } from "../../../sections/sweep/row.ts";
 import { mean } from "../../../stats/basics.ts";
 import { shareOf } from "../parts/bars.tsx";
 import { SCORE } from "./measures.ts";
+import { madeForbiddenCall } from "./questions.ts";
 
 function meanOf(repeats: readonly Row[], value: (row: Row) => number | boolean | null): number | undefined {
   const values = repeats.filter(({ status }) => status !== "infra_error").map(value).filter((one) => one !== null);
@@ -11,9 +12,21 @@ function meanOf(repeats: readonly Row[], value: (row: Row) => number | boolean |
 }
 
 /** How well a model did on a question, from 0 to 1: by its score, or else by its checks. */
-export function strengthOf(repeats: readonly Row[]): number | undefined {
+function strengthOf(repeats: readonly Row[]): number | undefined {
   const score = meanOf(repeats, overallScore);
   return score === undefined ? meanOf(repeats, ({ passed }) => passed) : shareOf(score, SCORE);
+}
+
+/** What the grid shows and sorts by: one of the sweep's metrics, or else the strength. An outage has no value. */
+export function valueOf(repeats: readonly Row[], metric: string | undefined): number | undefined {
+  return metric === undefined ? strengthOf(repeats) : meanOf(repeats, readerOf(metric));
+}
+
+function readerOf(metric: string): (row: Row) => number | boolean | null {
+  if (metric === "score") return overallScore;
+  if (metric === "pass_rate") return ({ passed }) => passed;
+  if (metric === "tool_use_rate") return (row) => row.called_any_tool;
+  return ({ scores }) => Object.hasOwn(scores, metric) ? scores[metric] : null;
 }
 
 /** A high score is not green when a check failed or a repeat ended in an error. */
@@ -27,19 +40,31 @@ interface CellProps {
   repeats: readonly Row[];
   /** False when only other models' answers to the question match the filter. */
   isMatch: boolean;
+  /** A dimension to show in place of the overall score. */
+  dimension: string | undefined;
   onOpen(): void;
 }
 
-export function Cell({ repeats, isMatch, onOpen }: CellProps): VNode {
-  const score = meanOf(repeats, overallScore), passRate = meanOf(repeats, ({ passed }) => passed);
+export function Cell({ repeats, isMatch, dimension, onOpen }: CellProps): VNode {
+  const score = valueOf(repeats, dimension ?? "score");
+  const passRate = meanOf(repeats, ({ passed }) => passed);
   const has = (status: Row["status"]): boolean => repeats.some((row) => row.status === status);
-  const flag = has("infra_error") ? "infra error" : has("model_error") ? "model error" : undefined;
+  const error = has("infra_error") ? "infra error" : has("model_error") ? "model error" : undefined;
+  const isForbidden = repeats.some(madeForbiddenCall);
+  const flag = isForbidden ? "forbidden call" : error;
   const checks = passRate === undefined ? undefined : passRate === 1 ? "pass" : passRate === 0 ? "fail" : "mixed";
   const main = score?.toFixed(1) ?? checks ?? flag ?? (repeats[0].judging === "off" ? "answered" : "not judged");
   const detail = flag ?? (score !== undefined && checks !== undefined && checks !== "pass" && `checks ${checks}`);
-  const tone = isMatch ? toneOf(strengthOf(repeats), Boolean(detail)) : "";
+  const strength = score === undefined ? passRate : shareOf(score, SCORE);
+  const tone = isMatch ? toneOf(isForbidden ? 0 : strength, Boolean(detail)) : "";
   return (
-    <button type="button" class={`cell ${tone} ${isMatch ? "" : "unmatched"}`} aria-haspopup="dialog" onClick={onOpen}>
+    <button
+      type="button"
+      class={`cell ${tone} ${isMatch ? "" : "unmatched"}`}
+      aria-haspopup="dialog"
+      tabIndex={-1}
+      onClick={onOpen}
+    >
       <b>{main}</b> {detail && detail !== main && <span>{detail}</span>}
     </button>
   );

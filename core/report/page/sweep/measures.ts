@@ -1,6 +1,6 @@
 import { SCALE } from "../../../sections/sweep/row.ts";
 import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
-import { percent } from "../../../base/text.ts";
+import { dollars, percent } from "../../../base/text.ts";
 
 /** How a profile's ranking metric is drawn. */
 export interface Measure {
@@ -28,6 +28,11 @@ export function seconds(value: number): string {
   return `${value.toFixed(value < 10 ? 2 : 1)} s`;
 }
 
-export function wholeNumber(value: number): string {
-  return Math.round(value).toLocaleString("en");
+export function measureOf({ metric }: Pick<ProfileSummary, "metric">): Measure | undefined {
+  return [SCORE, PASS_RATE].find((measure) => measure.metric === metric);
+}
+
+/** A question costs fractions of a cent, which are hard to compare. */
+export function perThousand(costPerQuestion: number): string {
+  return dollars(1000 * costPerQuestion);
 }

@@ -1,5 +1,5 @@
-import { inPlanOrder } from "../../../sections/sweep/row_summary.ts";
 import type { Row } from "../../../sections/sweep/row.ts";
+import { traceTexts } from "../suite/trace.tsx";
 
 /** One line of the grid. */
 export interface Question {
@@ -9,36 +9,68 @@ export interface Question {
   rows: Map<string, Row[]>;
 }
 
-export interface Filter {
-  profile?: string;
-  model?: string;
-  category?: string;
-  status?: string;
-  search?: RegExp;
-}
-
 export const NO_CATEGORY = "(no category)";
+export const CHECKS_FAILED = "checks failed";
+export const NO_TOOL = "no tool called";
 
 export const STATUS_FILTERS: Record<string, (row: Row) => boolean> = {
   "ok": ({ status }) => status === "ok",
   "model error": ({ status }) => status === "model_error",
   "infra error": ({ status }) => status === "infra_error",
-  "checks failed": ({ passed }) => passed === false,
+  [CHECKS_FAILED]: ({ passed }) => passed === false,
+  "forbidden call": madeForbiddenCall,
   "not judged": ({ judging }) => judging === "pending" || judging === "unusable",
-  "no tool called": ({ status, called_any_tool }) => status === "ok" && !called_any_tool,
+  [NO_TOOL]: ({ status, called_any_tool }) => status === "ok" && !called_any_tool,
   "hit the iteration cap": ({ hit_iteration_cap }) => hit_iteration_cap,
 };
 
+export function madeForbiddenCall(row: Row): boolean {
+  return Boolean((row.forbidden_calls ?? row.expected_calls?.forbidden)?.length);
+}
+
+/** What went wrong with an answer, if anything did. */
+export function faultOf(row: Row): string | undefined {
+  return ["forbidden call", "infra error", "model error", CHECKS_FAILED].find((status) => STATUS_FILTERS[status](row));
+}
+
+/** The tools of which a call failed. With no transcript, the first errors tell: each starts with its tool's name. */
+export function failedTools({ transcript, errors, n_tool_errors }: Row): string[] {
+  if (!transcript) return errors.slice(0, n_tool_errors).map((error) => error.split(": ")[0]);
+  return transcript.flatMap((message) => message.role === "tool" && message.is_error ? [message.name] : []);
+}
+
+/** The rows come in plan order. */
 export function questionsOf(rows: readonly Row[]): Question[] {
-  const ordered = rows.length === 0 ? [] : rows.toSorted(inPlanOrder(rows[0].sweep));
-  return [...Map.groupBy(ordered, ({ profile, question_index }) => `${question_index} ${profile}`).values()]
+  return [...Map.groupBy(rows, ({ profile, question_index }) => `${question_index} ${profile}`).values()]
     .map((members) => ({ first: members[0], rows: Map.groupBy(members, ({ model }) => model) }));
 }
 
-export function matches(row: Row, { profile, model, category, status, search }: Filter): boolean {
-  return (profile ?? row.profile) === row.profile && (model ?? row.model) === row.model &&
-    (category === undefined || category === (row.category ?? NO_CATEGORY)) &&
-    (status === undefined || STATUS_FILTERS[status](row)) &&
-    (!search ||
-      [row.qid, row.question, row.answer ?? "", ...row.tools_used, ...row.errors].some((text) => search.test(text)));
+export function pathOf({ profile, qid, model, repeat }: Row): string[] {
+  return [profile, qid, model, String(repeat)];
+}
+
+/** The repeat that a cell opens: of those that match the filters, one that failed. */
+export function tellingRepeat(repeats: readonly Row[], isMatch: (row: Row) => boolean): Row {
+  const candidates = repeats.some(isMatch) ? repeats.filter(isMatch) : repeats;
+  return candidates.find(faultOf) ?? candidates[0];
+}
+
+/** The row that an address names. With no repeat or no model, it is the most telling of those that are left. */
+export function rowAt(questions: readonly Question[], path: readonly string[]): [Question, Row] | undefined {
+  const question = questions.find(({ first }) => first.profile === path[0] && first.qid === path[1]);
+  const named = [...question?.rows.values() ?? []].flat()
+    .filter((row) => path.every((part, index) => part === pathOf(row)[index]));
+  return named.length > 0 ? [question!, tellingRepeat(named, () => true)] : undefined;
+}
+
+/** All the text that an open answer shows. */
+export function textsOf(row: Row): (string | null | undefined)[] {
+  const texts = [row.question, row.answer, row.expectation, row.category, row.model, row.judge_error, ...row.errors];
+  texts.push(...row.tools_used, ...Object.values(row.judge_reasons));
+  for (const { reason } of row.checks) texts.push(reason ?? null);
+  for (const message of row.transcript ?? []) {
+    texts.push(message.content);
+    if (message.role === "assistant") texts.push(...message.tool_calls?.map((call) => call.function.arguments) ?? []);
+  }
+  return row.expected_calls ? [...texts, ...traceTexts(row.expected_calls)] : texts;
 }

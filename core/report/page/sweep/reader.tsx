@@ -1,43 +1,61 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Select } from "../parts/controls.tsx";
+import type { Row } from "../../../sections/sweep/row.ts";
+import { oneOf } from "../address.ts";
+import type { View } from "../history.ts";
+import { Select, Switch } from "../parts/controls.tsx";
+import { Sheet } from "../parts/sheet.tsx";
 import { Answer } from "./answer.tsx";
-import type { Question } from "./questions.ts";
+import { faultOf, pathOf, type Question } from "./questions.ts";
 
 /** One question over the page, with one model's answer or two side by side. */
-export function Reader({ question, model, onClose }: { question: Question; model: string; onClose(): void }): VNode {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current!.showModal(), []);
-  const [left, setLeft] = useState<string | undefined>(model);
-  const [right, setRight] = useState<string>();
-  const [repeat, setRepeat] = useState<string | undefined>(String(question.rows.get(model)![0].repeat));
-  const { first } = question, models = [...question.rows.keys()];
-  const repeats = Array.from({ length: first.sweep.repeats }, (_, index) => String(index + 1));
-  const answer = (model: string | undefined, side: number): VNode | undefined => {
-    if (model === undefined) return undefined;
-    const row = question.rows.get(model)!.find((row) => String(row.repeat) === repeat);
-    return row
-      ? <Answer key={`${side} ${repeat} ${model}`} row={row} />
-      : <p class="empty">{model} has no such repeat.</p>;
-  };
+export function Reader({ view, question, row }: { view: View; question: Question; row: Row }): VNode {
+  const models = [...question.rows.keys()];
+  const against = oneOf(view.filters.against, models.filter((model) => model !== row.model));
+  const isRaw = view.filters.text === "raw";
+  const sameRepeat = (model: string): Row | undefined =>
+    question.rows.get(model)!.find(({ repeat }) => repeat === row.repeat);
+  const other = against === undefined ? undefined : sameRepeat(against);
+  const repeats = new Map(question.rows.get(row.model)!.map((one) => [String(one.repeat), one]));
+  const answer = (one: Row): VNode => <Answer key={pathOf(one).join("/")} row={one} isRaw={isRaw} />;
   return (
-    <dialog ref={dialog} aria-labelledby="reader-title" onClose={onClose} {...{ closedby: "any" }}>
-      <div class="stack">
-        <div class="reader-head">
-          <p class="muted">{[first.profile, first.qid, first.category].filter(Boolean).join(" · ")}</p>
-          <button type="button" class="button" onClick={() => dialog.current!.close()}>Close</button>
-        </div>
-        <h2 id="reader-title" class="prose" dir="auto">{first.question}</h2>
-        {first.expectation && <p class="prose muted" dir="auto">Expectation: {first.expectation}</p>}
-        <div class="filters">
-          <Select label="Answer of" options={models} value={left} onChange={setLeft} />
-          {models.length > 1 && (
-            <Select label="Compare with" none="none" options={models} value={right} onChange={setRight} />
-          )}
-          {repeats.length > 1 && <Select label="Repeat" options={repeats} value={repeat} onChange={setRepeat} />}
-        </div>
-        <div class="sides">{[left, right].map(answer)}</div>
+    <Sheet caption={[row.profile, row.qid, row.category].filter(Boolean).join(" · ")} title={row.question}>
+      {row.expectation && <p class="prose muted" dir="auto">Expectation: {row.expectation}</p>}
+      <div class="filters">
+        <Select
+          label="Answer of"
+          options={models}
+          value={row.model}
+          onChange={(model) => view.turnTo(pathOf(sameRepeat(model!) ?? question.rows.get(model!)![0]))}
+        />
+        {models.length > 1 && (
+          <Select
+            label="Compare with"
+            none="none"
+            options={models.filter((model) => model !== row.model)}
+            value={against}
+            onChange={(against) => view.filter({ against })}
+          />
+        )}
+        {row.sweep.repeats > 1 && (
+          <Select
+            label="Repeat"
+            options={[...repeats.keys()]}
+            textOf={(repeat) => repeatText(repeats.get(repeat)!)}
+            value={String(row.repeat)}
+            onChange={(repeat) => view.turnTo(pathOf(repeats.get(repeat!)!))}
+          />
+        )}
+        <Switch label="Raw text" isOn={isRaw} onChange={(isOn) => view.filter({ text: isOn ? "raw" : undefined })} />
       </div>
-    </dialog>
+      <div class="sides">
+        {answer(row)}
+        {against !== undefined && (other ? answer(other) : <p class="empty">{against} has no such repeat.</p>)}
+      </div>
+    </Sheet>
   );
+}
+
+function repeatText(row: Row): string {
+  const fault = faultOf(row);
+  return fault ? `${row.repeat} ✕ ${fault}` : String(row.repeat);
 }

@@ -1,17 +1,20 @@
 import type { VNode } from "preact";
-import { count } from "../../../base/text.ts";
+import { count, dollars, percent } from "../../../base/text.ts";
 import { hasFailure } from "../../../base/verdict.ts";
 import { profileBlocks } from "../../../sections/sweep/describe.ts";
 import { spendText } from "../../../sections/sweep/report.ts";
 import type { Row } from "../../../sections/sweep/row.ts";
 import { type ProfileSummary, type Summary, sweepVerdict } from "../../../sections/sweep/summary.ts";
-import { type Figure, Figures } from "../parts/basics.tsx";
+import { Figures, Name } from "../parts/basics.tsx";
 import { Blocks } from "../parts/blocks.tsx";
 import { Frame } from "../parts/frame.tsx";
 import { Gates } from "../parts/gate_card.tsx";
+import { shortened, wholeNumber } from "../parts/words.ts";
 import { Answers } from "./answers.tsx";
 import { CostPlot } from "./cost_plot.tsx";
-import { PASS_RATE, SCORE, wholeNumber } from "./measures.ts";
+import { decisionOf } from "./decision.ts";
+import { measureOf } from "./measures.ts";
+import { ANSWERS, sweepPlaces } from "./places.ts";
 
 const PARTIAL = { label: "PARTIAL", tone: "warning" } as const;
 
@@ -23,42 +26,70 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
     <Frame
       name={`Sweep of ${count(profiles[0]?.models.length ?? 0, "model")} on ${count(questions, "question")}`}
       verdict={verdict}
+      placeOf={sweepPlaces(summary)}
       stamp={shard && passed ? PARTIAL : undefined}
+      headline={<Decisions summary={summary} />}
       sections={[
         ...profiles.map((profile) => ({
           title: `Profile: ${profile.name}`,
+          place: { view: "profile", item: [profile.name] },
           body: <Profile profile={profile} summary={summary} />,
           failing: hasFailure(verdict, profile.name),
         })),
-        { title: "Answers", body: <Answers rows={rows} profiles={profiles} /> },
+        { title: "Answers", place: { view: ANSWERS }, body: <Answers rows={rows} profiles={profiles} /> },
       ]}
     >
-      <Gates gates={summary.gates.toSorted((a, b) => Number(a.passed) - Number(b.passed))} />
+      <Gates gates={summary.gates} />
       <Figures
         figures={[
-          ...profiles.map(headlineOf),
           ["Tasks finished", wholeNumber(tasks.finished), `of ${wholeNumber(tasks.planned)}`],
           shard !== null && ["Shard", `${shard.index} of ${shard.count}`],
           repeats > 1 && ["Repeats", repeats],
-          ["Judge", judge ?? "none"],
-          ["Spend", spendText(spend)],
+          ["Judge", shortened(judge ?? "none")],
+          ["Spend", spendText(spend), judgeShare(rows, spend)],
         ]}
       />
     </Frame>
   );
 }
 
-function Profile({ profile, summary }: { profile: ProfileSummary; summary: Summary }): VNode {
-  const measure = [SCORE, PASS_RATE].find(({ metric }) => metric === profile.metric);
-  return (
-    <>
-      <Blocks blocks={profileBlocks(profile, summary)} />
-      {measure && <CostPlot models={profile.models} measure={measure} />}
-    </>
-  );
+function Decisions({ summary }: { summary: Summary }): VNode {
+  const decided = (profile: ProfileSummary): VNode => {
+    const { choice, certainty } = decisionOf(profile, summary);
+    return (
+      <li key={profile.name}>
+        <p class="choice">
+          {summary.profiles.length > 1 && (
+            <span class="muted">
+              <Name>{`${profile.name}: `}</Name>
+            </span>
+          )}
+          {choice}
+        </p>
+        <p>{certainty}</p>
+      </li>
+    );
+  };
+  return <ul class="decisions">{summary.profiles.map(decided)}</ul>;
 }
 
-/** It names a model only when the profile's verdict does: the highest mean alone may lose where both are scored. */
-function headlineOf({ name, verdict }: ProfileSummary): Figure | undefined {
-  return verdict ? [`Winner on ${name}`, verdict.winner ?? "none shown"] : undefined;
+function judgeShare(rows: readonly Row[], { total_usd: total }: Summary["spend"]): string | undefined {
+  const judged = rows.reduce((sum, row) => sum + (row.judge_cost_usd ?? 0), 0);
+  if (judged === 0) return undefined;
+  if (!total) return `of which the judge at least ${dollars(judged)}`;
+  return `of which the judge ${dollars(judged)} (${percent(Number((judged / total).toFixed(2)))})`;
+}
+
+function Profile({ profile, summary }: { profile: ProfileSummary; summary: Summary }): VNode {
+  const measure = measureOf(profile);
+  const blocks = profileBlocks(profile, summary);
+  // The plot follows the leaderboard, which is the first table.
+  const leaderboard = blocks.filter(({ kind }) => kind === "table").slice(0, 1);
+  return (
+    <>
+      <Blocks section={profile.name} blocks={leaderboard} />
+      {measure && <CostPlot models={profile.models} measure={measure} />}
+      <Blocks section={profile.name} blocks={blocks.filter((block) => !leaderboard.includes(block))} />
+    </>
+  );
 }

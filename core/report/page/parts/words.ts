@@ -1,0 +1,37 @@
+const METRIC_WORDS: Record<string, string> = {
+  pass_rate: "pass rate",
+  tool_use_rate: "tool use rate",
+  tool_pass_rate: "tool-call pass rate",
+  prompt_pass_rate: "prompt pass rate",
+  tool_calls: "tool-call score",
+};
+
+const METRIC_KEYS = new RegExp(`(?<![\\w"./-])(?:${Object.keys(METRIC_WORDS).join("|")})(?![\\w"/-])`, "g");
+
+/** The terminal spells a metric as a gate must. The page is also for readers who write no gates. */
+export function inWords(text: string): string {
+  return text.replace(METRIC_KEYS, (key) => METRIC_WORDS[key]);
+}
+
+export function capitalised(text: string): string {
+  return text.replace(/^./, (first) => first.toUpperCase());
+}
+
+const LONG_ID = /[\p{L}\p{N}_./:@#+=%-]{41,}/gu;
+
+/** Long ids, such as paths and model names, tend to differ at either end. */
+export function shortened(text: string): string {
+  return text.replace(LONG_ID, (id) => {
+    const characters = [...id];
+    return `${characters.slice(0, 18).join("")}…${characters.slice(-18).join("")}`;
+  });
+}
+
+export function wholeNumber(value: number): string {
+  return Math.round(value).toLocaleString("en");
+}
+
+/** For a list that may have been cut short. */
+export function storedHint(stored: number, total: number): string | undefined {
+  return total > stored ? `${wholeNumber(stored)} of ${wholeNumber(total)} were stored` : undefined;
+}

@@ -1,0 +1,44 @@
+export interface Hit {
+  id: string;
+  grade: number | null;
+  excerpt?: string;
+}
+
+export interface Miss extends Hit {
+  rank: number | null;
+}
+
+export interface Ranking {
+  top: readonly Hit[];
+  missed: readonly Miss[];
+}
+
+export interface Move {
+  direction: "up" | "down" | "same";
+  text: string;
+}
+
+/** The ranking in a query's entry, which an older or very large result lacks. */
+export function rankingOf(entry: object | undefined): Ranking | undefined {
+  const { top, missed = [] }: Partial<Ranking> = entry ?? {};
+  return top && { top, missed };
+}
+
+export function textsOf(ranking: Ranking | undefined): (string | undefined)[] {
+  return ranking ? [...ranking.top, ...ranking.missed].flatMap(({ id, excerpt }) => [id, excerpt]) : [];
+}
+
+/** How a hit at `rank` moved from the other ranking, or else to it. The earlier side marks only what left the top. */
+export function moveOf(id: string, rank: number, other: Ranking, isLater: boolean): Move | undefined {
+  const position = other.top.findIndex((hit) => hit.id === id);
+  const otherRank = position >= 0 ? position + 1 : other.missed.find((miss) => miss.id === id)?.rank;
+  if (!isLater) {
+    if (position >= 0) return undefined;
+    return { direction: "down", text: otherRank ? `↓ to ${otherRank}` : "↓ out" };
+  }
+  if (!otherRank) return { direction: "up", text: "↑ new" };
+  if (otherRank === rank) return { direction: "same", text: "=" };
+  return otherRank > rank
+    ? { direction: "up", text: `↑ from ${otherRank}` }
+    : { direction: "down", text: `↓ from ${otherRank}` };
+}

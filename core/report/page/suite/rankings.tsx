@@ -1,0 +1,107 @@
+import type { ComponentChildren, VNode } from "preact";
+import { Badge, Name, Note } from "../parts/basics.tsx";
+import { type Hit, type Miss, moveOf, type Ranking } from "./moves.ts";
+
+export interface RankingSide {
+  name: string;
+  ranking: Ranking | undefined;
+}
+
+interface RankingsProps {
+  /** One ranking, or the one to compare with and then the one in question. */
+  sides: readonly RankingSide[];
+  /** The lowest grade that is relevant. */
+  level: number | undefined;
+  /** The k of the metric that the reader came for. */
+  cutoff: number | undefined;
+}
+
+/** A query's hits and what it missed. Of two rankings, each is marked with where the other has the document. */
+export function Rankings({ sides, level = 1, cutoff }: RankingsProps): VNode {
+  if (sides.every(({ ranking }) => !ranking)) return <Note>This result does not hold the query's ranking.</Note>;
+  const column = ({ name, ranking }: RankingSide, index: number): VNode => {
+    const other = sides.length === 2 ? sides[1 - index].ranking : undefined;
+    const mark = (id: string, rank: number): VNode | undefined => {
+      const move = other && moveOf(id, rank, other, index === 1);
+      return move && <span class={`move ${move.direction}`}>{move.text}</span>;
+    };
+    return (
+      <div key={index} class="ranking" role="group" aria-label={name}>
+        <h3>
+          <Name>{name}</Name>
+        </h3>
+        {ranking
+          ? <Hits hits={ranking.top} level={level} cutoff={cutoff} mark={mark} />
+          : <Note>It was not stored.</Note>}
+        <div class="stack">{ranking && <Missed missed={ranking.missed} />}</div>
+      </div>
+    );
+  };
+  return <div class={`rankings ${sides.length > 1 ? "two" : ""}`}>{sides.map(column)}</div>;
+}
+
+interface HitsProps {
+  hits: readonly Hit[];
+  level: number;
+  cutoff: number | undefined;
+  mark(id: string, rank: number): ComponentChildren;
+}
+
+function Hits({ hits, level, cutoff, mark }: HitsProps): VNode {
+  if (hits.length === 0) return <Note tone="warning">Nothing was retrieved.</Note>;
+  return (
+    <ol class="hits">
+      {hits.map((hit, index) => {
+        const isRelevant = hit.grade !== null && hit.grade >= level;
+        return (
+          <li
+            key={index}
+            class={isRelevant ? "good" : undefined}
+            data-cutoff={index === cutoff ? `below the top ${cutoff}` : undefined}
+          >
+            <Document {...hit} rank={index + 1}>
+              {hit.grade === null
+                ? <small>unjudged</small>
+                : <Badge tone={isRelevant ? "good" : undefined}>grade {hit.grade}</Badge>}
+              {mark(hit.id, index + 1)}
+            </Document>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function Missed({ missed }: { missed: readonly Miss[] }): VNode {
+  if (missed.length === 0) return <Note>Nothing else is relevant.</Note>;
+  return (
+    <>
+      <h4>Missed</h4>
+      <ul class="hits">
+        {missed.map((miss, index) => (
+          <li key={index} class={miss.rank === null ? "bad" : "warning"}>
+            <Document {...miss}>
+              <Badge>grade {miss.grade}</Badge>
+              <span class="why">{miss.rank === null ? "never retrieved" : `ranked too low, at ${miss.rank}`}</span>
+            </Document>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Document({ id, rank, excerpt, children }: Hit & { rank: number | null; children: ComponentChildren }): VNode {
+  return (
+    <div class="hit">
+      <span class="place">{rank ?? "–"}</span>
+      <p class="hit-head">
+        <b>
+          <Name>{id}</Name>
+        </b>{" "}
+        {children}
+      </p>
+      {excerpt && <p class="excerpt" dir="auto">{excerpt}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import type { Link } from "../../../base/blocks.ts";
+import type { Summary } from "../../../sections/sweep/summary.ts";
+import type { Place } from "../address.ts";
+import { CHECKS_FAILED, NO_TOOL } from "./questions.ts";
+
+export const ANSWERS = "answers";
+
+/** The answers that pull a rate down. */
+const BEHIND_RATE = new Map([["pass_rate", CHECKS_FAILED], ["tool_use_rate", NO_TOOL]]);
+
+/** A link's section is a profile. It leads to one answer, or to the grid with the worst of those that it names first. */
+export function sweepPlaces({ profiles }: Summary): (link: Link) => Place | undefined {
+  return ({ section: profile, id, trial, metric, tag, variant: model, against, failedTool }) => {
+    if (profile === undefined || !profiles.some(({ name }) => name === profile)) return undefined;
+    if (id !== undefined) {
+      const rest = model === undefined ? [] : trial === undefined ? [model] : [model, String(trial)];
+      return { view: ANSWERS, item: [profile, id, ...rest], filters: { against } };
+    }
+    const status = BEHIND_RATE.get(metric ?? "");
+    const dimension = status || metric === "score" ? undefined : metric;
+    const filters = { profile, model: against === undefined ? model : undefined, tag, status, dimension, failedTool };
+    return { view: ANSWERS, filters: { ...filters, sort: model, against } };
+  };
+}

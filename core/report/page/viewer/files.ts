@@ -1,0 +1,62 @@
+import { InputError } from "../../../base/error.ts";
+import { inMebibytes, LIMITS } from "../../../input/limits.ts";
+
+const MOST_FILES = 2000;
+
+/** Chromium lets a page on file:// read a dropped folder in no other way, and other browsers lack this one. */
+type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle> };
+
+/** The files of a drop, with those inside its folders. It must be called before the event ends. */
+export async function filesIn(transfer: DataTransfer): Promise<File[]> {
+  const items: DroppedItem[] = [...transfer.items].filter(({ kind }) => kind === "file");
+  if (!items.some((item) => item.webkitGetAsEntry()?.isDirectory)) return [...transfer.files];
+  if (!items[0].getAsFileSystemHandle) {
+    throw new InputError('This browser cannot read a dropped folder. Use "Choose a folder".');
+  }
+  const handles = await Promise.all(items.map((item) => item.getAsFileSystemHandle!()));
+  const files: File[] = [];
+  // The list grows as folders are read.
+  for (const handle of handles) {
+    if (handle instanceof FileSystemFileHandle) files.push(await handle.getFile());
+    else for await (const inner of (handle as FileSystemDirectoryHandle).values()) handles.push(inner);
+    if (handles.length > MOST_FILES) {
+      throw new InputError(`${handles[0].name}: holds over ${MOST_FILES} files. Drop only the results folder.`);
+    }
+  }
+  if (files.length === 0) throw new InputError(`${handles[0].name}: the folder is empty.`);
+  return files;
+}
+
+/** Gzip is told by its first bytes, as downloads are often renamed or unpacked on the way. */
+export async function textOf(file: File): Promise<string> {
+  let size = 0;
+  const limited = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output): void {
+      size += chunk.length;
+      if (size > LIMITS.documentBytes) output.error();
+      else output.enqueue(chunk);
+    },
+  });
+  try {
+    const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+    const isGzip = first === 0x1f && second === 0x8b;
+    const bytes = isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
+    return await decoded(await new Response(bytes.pipeThrough(limited)).blob());
+  } catch {
+    throw new InputError(
+      size > LIMITS.documentBytes
+        ? `${file.name}: larger than the viewer's limit of ${inMebibytes(LIMITS.documentBytes)}. Use evalsmith report.`
+        : `${file.name}: cannot read it. Check that it is a file, and complete.`,
+    );
+  }
+}
+
+/** Unlike Blob.text, a FileReader obeys the byte order mark of the UTF-16 that PowerShell writes. */
+function decoded(blob: Blob): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(blob);
+  });
+}
