@@ -29,7 +29,7 @@ async function* pages(page: string): AsyncIterable<Row> {
 
   const runs = await cachedInput("runs_10000.jsonl", (path) => Deno.writeTextFile(path, jsonLines(madeUpRows(2500))));
   const subjects = [
-    { name: "a 10,000-row sweep", args: ["report", runs], searches: ["password", "no such text", "q24", "e"] },
+    { name: "a 10,000-row sweep", args: ["report", runs], searches: ["accountant", "no such text", "q24", "e"] },
     {
       name: "a 7,000-query suite",
       args: ["run", await generatedSuite("queries", 7000)],

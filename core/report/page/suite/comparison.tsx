@@ -16,7 +16,7 @@ import { type Column, Table } from "../parts/table.tsx";
 import { shortened, storedHint } from "../parts/words.ts";
 import { type Difference, DifferencePlot } from "./difference_plot.tsx";
 import { type Ranking, rankingOf, textsOf } from "./moves.ts";
-import { captionOf, type NamedQuery, QueryName } from "./query_name.tsx";
+import { captionOf, type NamedQuery, QUERY_COLUMN, queryColumn } from "./query_name.tsx";
 import { Rankings } from "./rankings.tsx";
 
 type Line = Difference & NamedQuery & { rankings: (Ranking | undefined)[] };
@@ -46,9 +46,9 @@ export function PerQuery({ comparison }: { comparison: ComparisonResult }): VNod
     cell: (line) => (key === "gap" ? signed : decimal)(line[key]),
     sortBy: (line) => line[key],
   });
-  const sort = sortIn(view, ["query", a, b, "gap"]);
+  const sort = sortIn(view, [QUERY_COLUMN, a, b, "gap"]);
   const [order] = sort;
-  const sorting = order.by === undefined ? "largest difference first" : sortHint(order, order.by === "query");
+  const sorting = order.by === undefined ? "largest difference first" : sortHint(order, order.by === QUERY_COLUMN);
   const opened = lines.find(({ queryId }) => queryId === view.item[0]);
   const hints = [storedHint(perQuery.length, totalOf(comparison, "perQuery")), `in ${metric}`];
   return (
@@ -61,13 +61,13 @@ export function PerQuery({ comparison }: { comparison: ComparisonResult }): VNod
       <PairVerdict comparison={comparison} a={a} b={b} />
       <DifferencePlot differences={byGain} a={shortened(a)} b={shortened(b)} onOpen={(id) => view.open([id])} />
       {bar(<p class="muted hint">{sorting}</p>)}
-      <Table
+      <Table<Line>
         label="Difference on each query"
         rows={found}
         sort={sort}
         wanted={{ item: opened, arrival: view.arrival }}
         columns={[
-          { title: "query", cell: (line) => <QueryName query={line} view={view} />, sortBy: ({ queryId }) => queryId },
+          queryColumn(view),
           figures(a, "a"),
           figures(b, "b"),
           figures("gap", "gap"),
@@ -96,8 +96,8 @@ export function PerQuery({ comparison }: { comparison: ComparisonResult }): VNod
 /** Largest difference first. */
 function linesOf({ perQuery }: ComparisonResult, first: number, second: number): Line[] {
   return perQuery.map((query): Line => {
-    const { values, sides } = query as typeof query & { sides?: object[] };
-    const rankings = [first, second].map((position) => rankingOf(sides?.[position]));
+    const { values, evidence } = query;
+    const rankings = [first, second].map((position) => rankingOf(evidence?.[position]));
     return { ...query, a: values[first], b: values[second], gap: values[first] - values[second], rankings };
   }).sort((x, y) => Math.abs(y.gap) - Math.abs(x.gap));
 }

@@ -1,17 +1,8 @@
-export interface Hit {
-  id: string;
-  grade: number | null;
-  excerpt?: string;
-}
+import type { QueryEvidence } from "../../../sections/retrieval/result.ts";
 
-export interface Miss extends Hit {
-  rank: number | null;
-}
-
-export interface Ranking {
-  top: readonly Hit[];
-  missed: readonly Miss[];
-}
+export type Ranking = Required<QueryEvidence>;
+export type Hit = Ranking["top"][number];
+export type Miss = Ranking["missed"][number];
 
 export interface Move {
   direction: "up" | "down" | "same";
@@ -19,8 +10,8 @@ export interface Move {
 }
 
 /** The ranking in a query's entry, which an older or very large result lacks. */
-export function rankingOf(entry: object | undefined): Ranking | undefined {
-  const { top, missed = [] }: Partial<Ranking> = entry ?? {};
+export function rankingOf(entry: QueryEvidence | undefined): Ranking | undefined {
+  const { top, missed = [] } = entry ?? {};
   return top && { top, missed };
 }
 

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { View } from "../history.ts";
 import { Name } from "../parts/basics.tsx";
 import { Go } from "../parts/links.tsx";
+import type { Column } from "../parts/table.tsx";
 
 export interface NamedQuery {
   queryId: string;
@@ -9,8 +10,18 @@ export interface NamedQuery {
   tags?: string[];
 }
 
-/** The first cell of a query's row, which opens it. */
-export function QueryName({ query: { queryId, text }, view }: { query: NamedQuery; view: View }): VNode {
+export const QUERY_COLUMN = "query";
+
+/** The first column of a table of queries, whose cells open them. */
+export function queryColumn(view: View): Column<NamedQuery> {
+  return {
+    title: QUERY_COLUMN,
+    cell: (query) => <QueryName query={query} view={view} />,
+    sortBy: ({ queryId }) => queryId,
+  };
+}
+
+function QueryName({ query: { queryId, text }, view }: { query: NamedQuery; view: View }): VNode {
   const item = [queryId];
   return (
     <>

@@ -18,7 +18,9 @@ interface RankingsProps {
 
 /** A query's hits and what it missed. Of two rankings, each is marked with where the other has the document. */
 export function Rankings({ sides, level = 1, cutoff }: RankingsProps): VNode {
-  if (sides.every(({ ranking }) => !ranking)) return <Note>This result does not hold the query's ranking.</Note>;
+  if (sides.every(({ ranking }) => !ranking)) {
+    return <Note>This result does not hold the query's ranking. Run it again with --explain and the query's id.</Note>;
+  }
   const column = ({ name, ranking }: RankingSide, index: number): VNode => {
     const other = sides.length === 2 ? sides[1 - index].ranking : undefined;
     const mark = (id: string, rank: number): VNode | undefined => {
@@ -52,7 +54,7 @@ function Hits({ hits, level, cutoff, mark }: HitsProps): VNode {
   return (
     <ol class="hits">
       {hits.map((hit, index) => {
-        const isRelevant = hit.grade !== null && hit.grade >= level;
+        const isRelevant = hit.grade !== null && hit.grade >= level && !hit.repeat;
         return (
           <li
             key={index}
@@ -63,7 +65,7 @@ function Hits({ hits, level, cutoff, mark }: HitsProps): VNode {
               {hit.grade === null
                 ? <small>unjudged</small>
                 : <Badge tone={isRelevant ? "good" : undefined}>grade {hit.grade}</Badge>}
-              {mark(hit.id, index + 1)}
+              {hit.repeat ? <span class="move">a repeat, which gains nothing</span> : mark(hit.id, index + 1)}
             </Document>
           </li>
         );
@@ -73,7 +75,7 @@ function Hits({ hits, level, cutoff, mark }: HitsProps): VNode {
 }
 
 function Missed({ missed }: { missed: readonly Miss[] }): VNode {
-  if (missed.length === 0) return <Note>Nothing else is relevant.</Note>;
+  if (missed.length === 0) return <Note>Nothing relevant was missed.</Note>;
   return (
     <>
       <h4>Missed</h4>

@@ -4,7 +4,7 @@ import { decimal, decimalBeside, signed } from "../../../base/text.ts";
 import type { BaselineResult } from "../../../scores/baseline/result.ts";
 import type { GateResult } from "../../../scores/gates/apply.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
-import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
+import type { QueryEvidence, RetrievalResult } from "../../../sections/retrieval/result.ts";
 import { cutoffOf, headlineMetric } from "../../../sections/retrieval/scores.ts";
 import { oneOf } from "../address.ts";
 import { useView } from "../history.ts";
@@ -17,15 +17,14 @@ import { Sheet } from "../parts/sheet.tsx";
 import { sortHint, sortIn } from "../parts/sort.ts";
 import { type Column, Table } from "../parts/table.tsx";
 import { storedHint } from "../parts/words.ts";
-import { rankingOf, textsOf } from "./moves.ts";
-import { captionOf, type NamedQuery, QueryName } from "./query_name.tsx";
+import { type Ranking, rankingOf, textsOf } from "./moves.ts";
+import { captionOf, QUERY_COLUMN, queryColumn } from "./query_name.tsx";
 import { Rankings } from "./rankings.tsx";
 
-type Query = RetrievalResult["perQuery"][number] & NamedQuery;
+type Query = RetrievalResult["perQuery"][number];
 
 /** With more metrics than this, the table shows one cutoff at a time. */
 const METRIC_COLUMNS = 7;
-const QUERY_COLUMN = "query";
 const EVERY_CUTOFF = "all";
 
 interface QueriesProps {
@@ -35,7 +34,7 @@ interface QueriesProps {
 }
 
 export function Queries({ retrieval, gates, baseline }: QueriesProps): VNode {
-  const perQuery: Query[] = retrieval.perQuery;
+  const { perQuery } = retrieval;
   const view = useView("retrieval");
   const names = Object.keys(retrieval.metrics);
   const headline = headlineMetric(retrieval);
@@ -52,7 +51,7 @@ export function Queries({ retrieval, gates, baseline }: QueriesProps): VNode {
     name === metric || cutoff === EVERY_CUTOFF || (depthOf(name) ?? cutoff) === cutoff
   );
 
-  const { found, bar } = useFinder(view, perQuery, {
+  const { found, bar } = useFinder<Query>(view, perQuery, {
     label: "Find a query",
     namesOf: ({ queryId }) => [queryId],
     textsOf: (query) => [query.text, ...query.tags ?? [], ...textsOf(rankingOf(query))],
@@ -100,17 +99,13 @@ export function Queries({ retrieval, gates, baseline }: QueriesProps): VNode {
           <b>{decimalBeside(gate.actual, gate.threshold)}</b>, and its gate needs {gate.threshold}.
         </p>
       )}
-      <Table
+      <Table<Query>
         label="Metrics per query"
         rows={found}
         sort={sort}
         wanted={{ item: opened, arrival: view.arrival }}
         columns={[
-          {
-            title: QUERY_COLUMN,
-            cell: (query) => <QueryName query={query} view={view} />,
-            sortBy: ({ queryId }) => queryId,
-          },
+          queryColumn(view),
           ...shown.map(metricColumn),
         ]}
       />
@@ -138,8 +133,10 @@ function OneQuery({ query, metrics, retrieval, baseline }: OneQueryProps): VNode
       loss && `${signed(loss.after - loss.before)} from ${decimal(loss.before)}`,
     ];
   };
-  const before = losses.map(({ evidence }) => rankingOf(evidence?.before)).find(Boolean);
-  const now = rankingOf(query) ?? losses.map(({ evidence }) => rankingOf(evidence?.after)).find(Boolean);
+  const stored = (side: "before" | "after"): Ranking | undefined =>
+    losses.map(({ evidence }) => rankingOf(evidence?.[side] as QueryEvidence | undefined)).find(Boolean);
+  const before = stored("before");
+  const now = rankingOf(query) ?? stored("after");
   const sides = before
     ? [{ name: "Baseline", ranking: before }, { name: "Now", ranking: now }]
     : [{ name: "Ranking", ranking: now }];
