@@ -1,4 +1,5 @@
 import { parseJson } from "../input/json.ts";
+import { clip } from "../base/text.ts";
 import { isRecord } from "../base/values.ts";
 import type { Complete } from "./model.ts";
 import type { ChatRequest, Reply } from "./types.ts";
@@ -15,6 +16,44 @@ export function fence(name: string, text: string): string {
 
 /** A judge's verdict, or what is wrong with its reply in words that the judge can act on. */
 export type Reading<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
+
+/** What one judge is asked. */
+export interface Brief extends Pick<ChatRequest, "temperature" | "signal"> {
+  /** The paragraphs that open the system prompt. */
+  task: readonly string[];
+  /** What is assessed, each part from `fence`. */
+  material: readonly string[];
+  /** The reply, as an example and as a JSON Schema. */
+  form: string;
+  schema: Record<string, unknown>;
+}
+
+/** The frame that every judge's prompt has. */
+export function askJudge<Value>(
+  complete: Complete,
+  { task, material, form, schema, ...settings }: Brief,
+  read: (json: Record<string, unknown>) => Reading<Value>,
+): Promise<Reading<Value>> {
+  const system = [...task, FENCE_RULE, `Reply with only this JSON object, giving each reason first:\n${form}`];
+  const turns = [{ role: "system", text: system.join("\n\n") }, { role: "user", text: material.join("\n\n") }] as const;
+  return askForJson(complete, { ...settings, turns, jsonSchema: schema }, read);
+}
+
+/** Strict structured output needs every property required, and no other allowed. */
+export function objectSchema(properties: object): Record<string, unknown> {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+}
+
+/** The choice that a reply's field names, in any case. A sentence that holds one is no choice. */
+export function choiceIn<Choice extends string>(field: unknown, choices: readonly Choice[]): Choice | undefined {
+  if (typeof field !== "string") return undefined;
+  const word = field.trim().replace(/\.$/, "").toLowerCase();
+  return choices.find((choice) => choice.toLowerCase() === word);
+}
+
+export function reasonIn({ reason }: Record<string, unknown>, maxLength: number): string {
+  return typeof reason === "string" ? clip(reason.trim().replace(/\s+/g, " "), maxLength) : "";
+}
 
 /** Asks for a JSON object, and once more if `read` finds a problem with it. `replies` has each reply, in order. */
 export async function askForJson<Value>(

@@ -12,6 +12,7 @@ export function cutRegression(regression: RegressionResult, room: Room): Regress
     newFailures: inOrder,
     failingOnBoth: inOrder,
     flaky: inOrder,
+    undecided: inOrder,
     missingFromBaseline: inOrder,
     missingFromCandidate: inOrder,
     notInGolden: inOrder,

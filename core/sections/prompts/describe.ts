@@ -21,15 +21,16 @@ import { CASE_STATUSES, failsRun, type PromptCase, type RegressionResult, type S
 import { CASE } from "./scores.ts";
 import { isMissing, trialsOf } from "./side.ts";
 import { PROMPT_STATUSES } from "./statuses.ts";
-import { overallText, regressionFailures } from "./verdict.ts";
+import { overallText, regressionFailures, undecidedReasons } from "./verdict.ts";
 
 const REASON_LENGTH = 600;
+const VERDICT_TONES = { pass: "good", regressed: "bad", incomplete: "warning" } as const;
 
 export function regressionBlocks(regression: RegressionResult): Block[] {
-  const { cases, baselinePassRate, candidatePassRate, overall, judge } = regression;
+  const { cases, baselinePassRate, candidatePassRate, overall, modelChecks, judge } = regression;
   const unchecked = totalOf(regression, "notInGolden");
   return [
-    note(regression.summary, regression.verdict === "pass" ? "good" : "bad"),
+    note(regression.summary, VERDICT_TONES[regression.verdict]),
     ...under(
       "Pass rates as a table",
       table(
@@ -45,6 +46,9 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
     ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
     ...overall?.power && !overall.significantDrop ? [note(powerSentence(overall.power, overall.cases!, CASE))] : [],
     ...singleOutputNote(regression),
+    ...modelChecks
+      ? [note(`Model checks: ${count(modelChecks.votes, "vote")} by the judge ${modelChecks.model}.`)]
+      : [],
     ...judge ? [judgeNote(judge)] : [],
   ];
 }
@@ -63,9 +67,7 @@ function singleOutputNote(regression: RegressionResult): Block[] {
 export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): Block[] {
   const shown = CASE_STATUSES.flatMap((wanted) => perCase.filter((one) => one.status === wanted).slice(0, SHOWN_ROWS))
     .slice(0, SHOWN_ROWS);
-  const reasons = shown.flatMap(({ id, candidate, newlyFailed }) =>
-    candidate.failures.map((failure) => `${id}: ${newlyFailed?.includes(failure) ? "newly fails " : ""}${failure}`)
-  );
+  const reasons = shown.flatMap((one) => reasonsOf(one).map((text) => `${one.id}: ${text}`));
   return [
     ...table(
       [...["case", "baseline", "candidate"].map(left), deciding(left("outcome")), ...judge ? [left("judge")] : []],
@@ -87,7 +89,14 @@ export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): B
   ];
 }
 
+function reasonsOf({ baseline, candidate, newlyFailed }: PromptCase): string[] {
+  const undecided = new Set([...candidate.undecided ?? [], ...baseline.undecided ?? []]);
+  const failures = candidate.failures.map((text) => newlyFailed?.includes(text) ? `newly fails ${text}` : text);
+  return [...undecided, ...failures];
+}
+
 function sideCell(side: Side): Cell {
+  if (side.undecided) return { text: "undecided", tone: "warning" };
   if (isMissing(side)) return { text: "no output", tone: "bad" };
   const { passes, total } = trialsOf(side);
   if (total === 1) return status(side.passed);
@@ -106,11 +115,12 @@ export function regressionTests(regression: RegressionResult): TestCase[] {
   const { perCase, overall, judgeError, summary } = regression;
   const cut = regression.cases - perCase.length;
   const failures = regressionFailures(regression).map(({ text }) => text).join("; ") || undefined;
+  const error = undecidedReasons(regression)[0]?.text;
   return [
     ...perCase.map(caseTest),
     ...overall ? [{ name: "whole set", [overall.significantDrop ? "failure" : "output"]: overallText(overall) }] : [],
     ...cut > 0
-      ? [{ name: `whole set, with ${count(cut, "case")} not listed`, failure: failures, output: summary }]
+      ? [{ name: `whole set, with ${count(cut, "case")} not listed`, failure: failures, error, output: summary }]
       : [],
     ...judgeError ? [{ name: "judge", error: judgeError }] : [],
   ];
@@ -119,6 +129,7 @@ export function regressionTests(regression: RegressionResult): TestCase[] {
 function caseTest(one: PromptCase): TestCase {
   const { id, baseline, candidate, pValue, judge } = one;
   const test: TestCase = { name: id, output: judge && `judge: ${judge.vote}: ${judge.reason}` };
+  if (one.status === "undecided") return { ...test, error: `undecided: ${reasonsOf(one).join("\n")}` };
   if (candidate.passed) return test;
   const samples = (side: Side): string => `${trialsOf(side).passes}/${trialsOf(side).total}`;
   const counts = pValue === undefined ? "" : ` (${samples(baseline)} to ${samples(candidate)}, p ${pText(pValue)})`;

@@ -1,14 +1,13 @@
 import type { RunContext } from "../../input/context.ts";
 import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import type { Source } from "../../input/source.ts";
-import { mapGuarded } from "../../matching/guard.ts";
+import { checkCases } from "./check_cases.ts";
 import { whyMissing } from "./checks/list.ts";
 import { type GoldenCase, readGolden } from "./golden.ts";
 import type { PromptsJob } from "./job.ts";
 import { OUTPUT_FORMS, type Outputs, readOutputs } from "./outputs.ts";
 import { compareSides } from "./regression.ts";
 import type { RegressionResult } from "./result.ts";
-import { checkSide, newlyFailed } from "./check_side.ts";
 
 export async function evaluatePrompts(job: PromptsJob, context: RunContext): Promise<RegressionResult> {
   let golden: GoldenCase[] | undefined;
@@ -23,24 +22,15 @@ export async function evaluatePrompts(job: PromptsJob, context: RunContext): Pro
     () => readSide(job.candidate),
   ]);
 
-  const checked = await mapGuarded(
-    cases,
-    ({ id, input, tags, digest, checks }) => {
-      const before = checkSide(baseline.get(id), checks);
-      const after = checkSide(candidate.get(id), checks);
-      const added = newlyFailed(before, after, checks);
-      return { id, input, tags, digest, baseline: before, candidate: after, ...added && { newlyFailed: added } };
-    },
-    ({ id }) => `${job.golden.name}: case ${quote(id)}`,
-  );
+  const { checked, modelChecks } = await checkCases(cases, { baseline, candidate }, job, context);
   const notInGolden = new Set([...baseline.keys(), ...candidate.keys()]);
   for (const { id } of cases) notInGolden.delete(id);
-  const result = compareSides(checked, [...notInGolden]);
+  const result = { ...compareSides(checked, [...notInGolden]), ...modelChecks && { modelChecks } };
   return job.judge.enabled ? await (await import("./judge/cases.ts")).withVotes(result) : result;
 }
 
 function requireOverlap(golden: readonly GoldenCase[], outputs: Outputs, { name }: Source): void {
-  if (golden.some(({ id, checks }) => outputs.get(id)?.some((output) => !whyMissing(output, checks)))) return;
+  if (golden.some(({ id, checks }) => outputs.get(id)?.some(({ text }) => !whyMissing(text, checks)))) return;
   throw new InputError(
     golden.some(({ id }) => outputs.has(id))
       ? `${name}: the output of every golden case is missing (null, blank, cut off or an error). Check the step that wrote it.`

@@ -9,13 +9,17 @@ import { CHECK_TYPES } from "./checks/table.ts";
 const COLUMNS = new Map<string, (cell: string) => unknown>([
   ...CHECK_TYPES.entries().flatMap(([type, { fromCell }]) =>
     [
-      [type, (cell: string) => ({ ...fromCell(cell), type })],
-      [`not_${type}`, (cell: string) => ({ ...fromCell(cell), type, not: true })],
+      [type, (cell: string) => checkWith(fromCell(cell), { type })],
+      [`not_${type}`, (cell: string) => checkWith(fromCell(cell), { type, not: true })],
     ] as const
   ),
   ["not_contains", unwantedText],
   ["checks", jsonCell],
 ]);
+
+function checkWith(options: object | undefined, common: object): object | undefined {
+  return options && { ...options, ...common };
+}
 
 /** A list read as one text is never found, so the reversed check would always pass. */
 function unwantedText(cell: string): object {

@@ -6,11 +6,21 @@ import type { Source } from "../../input/source.ts";
 import { located, type Problem } from "../../input/validate.ts";
 import { isRecord, typeName } from "../../base/values.ts";
 import { count } from "../../base/text.ts";
+import type { Criterion, Ruling } from "./checks/check.ts";
 
-/** The samples of each id. One that is `undefined` was null or had an error: the model was never heard from. */
-export type Outputs = Map<string, (string | undefined)[]>;
+export interface Output {
+  /** Absent when it was null or had an error: the model was never heard from. */
+  text?: string;
+  /** The passages that the model was given. Never empty. */
+  context?: string[];
+  /** Filled in by the judge. */
+  rulings?: Map<Criterion, Ruling>;
+}
 
-type Add = (id: string, output: unknown, path: Path) => void;
+/** The samples of each id. */
+export type Outputs = Map<string, Output[]>;
+
+type Add = (id: string, output: unknown, path: Path, passages?: string[]) => void;
 
 export const OUTPUT_FORMS = 'Write {id: output}, or records of {id, output} (from pandas, orient="records").';
 
@@ -24,14 +34,14 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
   const outputs: Outputs = new Map();
   const problems: Problem[] = [];
   let total = 0;
-  const add: Add = (id, output, path) => {
+  const add: Add = (id, output, path, passages) => {
     let samples = [output];
     if (isRecord(output) && Array.isArray(output.samples)) {
       samples = output.samples;
       if (Object.keys(output).length > 1) problems.push({ path, message: SAMPLES_OR_VALUE });
     }
     if (!outputs.has(id)) outputs.set(id, []);
-    for (const sample of samples) outputs.get(id)!.push(textOf(sample));
+    for (const sample of samples) outputs.get(id)!.push({ text: textOf(sample), context: passages });
     total += samples.length;
   };
   const records = recordsOf(data);
@@ -63,10 +73,20 @@ function addRecords(records: readonly unknown[], isSheet: boolean, add: Add, pro
     if (!id) fault('no id. Add "id", as text or a number.');
     else if (isError(record.error)) add(id, null, [index]);
     else if (output === undefined && !Array.isArray(samples)) fault('no output. Add "output", or a list of "samples".');
-    else if (output === undefined) add(id, { samples }, [index]);
+    else if (output === undefined) add(id, { samples }, [index], passagesOf(record.context));
     else if (Array.isArray(samples)) fault('both "output" and "samples". Keep one.');
-    else add(id, output, [index, "output"]);
+    else add(id, output, [index, "output"], passagesOf(record.context));
   });
+}
+
+/** Exports write "no passages" in many ways, and a sheet's cell holds a list as text. */
+const NO_PASSAGE = /^(?:null|none|nan|n\/?a|false|[\s[\]{},"']*)$/i;
+
+function passagesOf(context: unknown): string[] | undefined {
+  if (context === undefined) return undefined;
+  const passages = [context].flat().map((passage) => textOf(passage)?.trim() ?? "");
+  const given = passages.filter((passage) => !NO_PASSAGE.test(passage));
+  return given.length > 0 ? given : undefined;
 }
 
 /** Exports write "no error" in many ways. */

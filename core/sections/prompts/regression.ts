@@ -2,7 +2,7 @@ import { mean, NOISE } from "../../stats/basics.ts";
 import { fisherDrop, leastFisherDrop, stratifiedDrop, type Trials } from "../../stats/fisher.ts";
 import { holm } from "../../stats/holm.ts";
 import { failsRun, type PromptCase, type RegressionResult } from "./result.ts";
-import { isMissing, trialsOf } from "./side.ts";
+import { isMissing, isUndecided, trialsOf } from "./side.ts";
 import { summaryOf } from "./verdict.ts";
 
 export type CheckedCase = Omit<PromptCase, "status" | "pValue" | "judge">;
@@ -14,7 +14,8 @@ const isFlip = ({ baseline, candidate }: CheckedCase): boolean => baseline.passe
 
 /** Decides what happened to each case, and to the set. */
 export function compareSides(checked: readonly CheckedCase[], notInGolden: string[]): RegressionResult {
-  const paired = checked.filter(isPaired);
+  const decided = checked.filter((one) => !isUndecided(one));
+  const paired = decided.filter(isPaired);
   const sampled = paired.filter(isSampled);
   const drops = adjustedDrops(sampled, "baseline", "candidate");
   const rises = adjustedDrops(sampled, "candidate", "baseline");
@@ -26,16 +27,19 @@ export function compareSides(checked: readonly CheckedCase[], notInGolden: strin
   const idsOf = (wanted: (one: PromptCase) => boolean): string[] => perCase.filter(wanted).map(({ id }) => id);
   const withStatus = (wanted: PromptCase["status"]): string[] => idsOf(({ status }) => status === wanted);
   const overall = sampled.length > 0 ? overallChange(paired) : undefined;
+  const undecided = withStatus("undecided");
+  const hasRegressed = perCase.some(failsRun) || overall?.significantDrop;
   const result: Omit<RegressionResult, "summary"> = {
-    verdict: perCase.some(failsRun) || overall?.significantDrop ? "regressed" : "pass",
+    verdict: undecided.length > 0 ? "incomplete" : hasRegressed ? "regressed" : "pass",
     cases: perCase.length,
-    baselinePassRate: mean(perCase.map(({ baseline }) => baseline.passRate)),
-    candidatePassRate: mean(perCase.map(({ candidate }) => candidate.passRate)),
+    baselinePassRate: passRateOf(decided, "baseline"),
+    candidatePassRate: passRateOf(decided, "candidate"),
     regressions: withStatus("regression"),
     improvements: withStatus("improvement"),
     newFailures: withStatus("newFailure"),
     failingOnBoth: withStatus("failing"),
     flaky: withStatus("flaky"),
+    ...undecided.length > 0 && { undecided },
     missingFromBaseline: idsOf(({ baseline }) => isMissing(baseline)),
     missingFromCandidate: idsOf(({ candidate }) => isMissing(candidate)),
     notInGolden,
@@ -48,6 +52,7 @@ export function compareSides(checked: readonly CheckedCase[], notInGolden: strin
 
 function statusOf(one: CheckedCase, drop?: number, rise?: number): PromptCase["status"] {
   const { baseline, candidate, newlyFailed } = one;
+  if (isUndecided(one)) return "undecided";
   if (isFlip(one) || newlyFailed || isSignificant(drop)) return "regression";
   if (isMissing(candidate)) return "missing";
   if (candidate.passed && baseline.passRate === 0 || isSignificant(rise)) return "improvement";
@@ -57,6 +62,10 @@ function statusOf(one: CheckedCase, drop?: number, rise?: number): PromptCase["s
 }
 
 type SideName = "baseline" | "candidate";
+
+function passRateOf(cases: readonly CheckedCase[], side: SideName): number | null {
+  return cases.length === 0 ? null : mean(cases.map((one) => one[side].passRate));
+}
 
 function trialsFrom(one: CheckedCase, from: SideName = "baseline", to: SideName = "candidate"): [Trials, Trials] {
   return [trialsOf(one[from]), trialsOf(one[to])];

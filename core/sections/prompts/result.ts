@@ -1,7 +1,10 @@
 import * as z from "zod";
 import { power } from "../../stats/schema.ts";
 
-const sample = z.object({ output: z.string(), passed: z.boolean(), failures: z.array(z.string()) });
+/** Why checks that need a model got no vote, one line for each. The output has then not passed, and may not have failed. */
+const undecided = z.array(z.string()).optional();
+
+const sample = z.object({ output: z.string(), passed: z.boolean(), failures: z.array(z.string()), undecided });
 
 /** One case on one side. An output that was a JSON value is stored as its JSON text. */
 const side = z.object({
@@ -15,6 +18,7 @@ const side = z.object({
   output: z.string().optional(),
   /** The output is shown but holds no answer: it is only a reasoning block. */
   missing: z.boolean().optional(),
+  undecided,
   /** Present when there are several. */
   samples: z.array(sample).optional(),
 });
@@ -23,9 +27,10 @@ const caseResult = z.object({
   id: z.string(),
   /**
    * The first three fail the run. `missing` has no candidate output and is not a regression, `newFailure` has no
-   * baseline output and fails on the candidate, and `failing` fails on both sides.
+   * baseline output and fails on the candidate, and `failing` fails on both sides. `undecided` has a model check
+   * with no vote, which makes the run incomplete.
    */
-  status: z.enum(["regression", "missing", "newFailure", "failing", "flaky", "improvement", "pass"]),
+  status: z.enum(["regression", "missing", "newFailure", "undecided", "failing", "flaky", "improvement", "pass"]),
   input: z.string().optional(),
   tags: z.array(z.string()).optional(),
   /** Changes when the case's checks do. */
@@ -41,17 +46,30 @@ const caseResult = z.object({
 
 const ids = z.array(z.string());
 
+// With a bound, JSON Schema gets an anyOf and not the list of types that some MCP clients refuse.
+const passRate = z.number().min(0).nullable();
+
+const modelChecks = z.object({
+  model: z.string(),
+  /** Equal outputs share one vote. */
+  votes: z.number(),
+  /** Why the judge could not be reached. */
+  error: z.string().optional(),
+});
+
 export const regressionResult = z.object({
-  verdict: z.enum(["pass", "regressed"]),
+  verdict: z.enum(["pass", "regressed", "incomplete"]),
   cases: z.number(),
-  /** Means of the cases' `passRate`. */
-  baselinePassRate: z.number(),
-  candidatePassRate: z.number(),
+  /** Means of the decided cases' `passRate`, or null when there is none. */
+  baselinePassRate: passRate,
+  candidatePassRate: passRate,
   regressions: ids,
   improvements: ids,
   newFailures: ids,
   failingOnBoth: ids,
   flaky: ids,
+  /** Present when there are any. */
+  undecided: ids.optional(),
   missingFromBaseline: ids,
   missingFromCandidate: ids,
   /** Outputs that no golden case checks. */
@@ -66,6 +84,8 @@ export const regressionResult = z.object({
   }).optional(),
   /** With few samples: how many cases went from always passing to always failing, and how many chance would give. */
   flips: z.object({ observed: z.number(), byChance: z.number() }).optional(),
+  /** Present when the golden set has checks that need a model. */
+  modelChecks: modelChecks.optional(),
   judge: z.object({
     model: z.string(),
     baseline: z.number(),
@@ -85,6 +105,7 @@ export type RegressionResult = z.infer<typeof regressionResult>;
 export type PromptCase = z.infer<typeof caseResult>;
 export type Side = z.infer<typeof side>;
 export type Sample = z.infer<typeof sample>;
+export type ModelChecks = z.infer<typeof modelChecks>;
 export type Vote = NonNullable<PromptCase["judge"]>;
 
 /** Most in need of attention first. */

@@ -12,8 +12,9 @@ export function regressionScores({ perCase, candidatePassRate, omitted }: Regres
     headline: PROMPT_METRIC,
     cases: perCase,
     variants: ["candidate"],
-    column: () => Float64Array.from(perCase, ({ candidate }) => candidate.passRate),
-    stated: () => candidatePassRate,
+    column: () =>
+      Float64Array.from(perCase, ({ status, candidate }) => status === "undecided" ? NaN : candidate.passRate),
+    stated: () => candidatePassRate ?? NaN,
     isCut: Boolean(omitted?.perCase),
     settings: {},
   };

@@ -9,3 +9,8 @@ export function trialsOf({ passRate, samples }: Side): Trials {
   const total = samples?.length ?? 1;
   return { passes: Math.round(passRate * total), total };
 }
+
+/** A model check got no vote, so the case has neither passed nor failed. */
+export function isUndecided({ baseline, candidate }: { baseline: Side; candidate: Side }): boolean {
+  return Boolean(baseline.undecided ?? candidate.undecided);
+}

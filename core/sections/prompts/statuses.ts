@@ -6,6 +6,7 @@ export const PROMPT_STATUSES: Record<PromptCase["status"], { label: string; tone
   regression: { label: "regression", tone: "bad" },
   missing: { label: "missing from the candidate", tone: "bad" },
   newFailure: { label: "fails with no baseline", tone: "bad" },
+  undecided: { label: "undecided", tone: "warning" },
   failing: { label: "fails on both sides", tone: "warning" },
   flaky: { label: "flaky", tone: "warning" },
   improvement: { label: "improvement", tone: "good" },

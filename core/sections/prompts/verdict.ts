@@ -30,11 +30,23 @@ export function regressionReasons(regression: RegressionResult): Reason[] {
   const failures = regressionFailures(regression);
   return [
     ...regression.judgeError ? [reason("problem", regression.judgeError)] : [],
+    ...undecidedReasons(regression),
     ...failures.length > 0 ? failures : [reason("success", "no prompt regression")],
     ...regression.flips ? [reason("caveat", flipsText(regression.flips))] : [],
     ...caveat("failingOnBoth", ["fails", "fail"], "on both sides"),
     ...caveat("flaky", ["is", "are"], "flaky"),
   ];
+}
+
+/** Why the run is incomplete, if a model check got no vote. */
+export function undecidedReasons(regression: Counted): Reason[] {
+  const total = totalOf(regression, "undecided");
+  if (total === 0) return [];
+  const cases = regression.undecided ?? [];
+  const first = regression.perCase.find(({ status }) => status === "undecided");
+  const why = regression.modelChecks?.error ?? (first?.candidate.undecided ?? first?.baseline.undecided)?.[0];
+  const text = `${count(total, "prompt case is", "prompt cases are")} undecided (${someOf(cases, total, 3)})`;
+  return [reason("problem", why ? `${text}: ${why}` : text, { cases })];
 }
 
 function flipsText({ observed, byChance }: NonNullable<Counted["flips"]>): string {
@@ -56,12 +68,16 @@ export function summaryOf(regression: Counted): string {
     [regression.newFailures, "failing with no baseline output"],
     [regression.failingOnBoth, "failing on both sides"],
     [regression.flaky, "flaky"],
+    [regression.undecided ?? [], "undecided"],
   ] as const;
   const counts = [
     count(regressions.length, "regression"),
     count(improvements.length, "improvement"),
     ...others.flatMap(([ids, what]) => ids.length > 0 ? [`${ids.length} ${what}`] : []),
   ];
-  return `${count(cases, "case")}: ${counts.join(", ")}. The pass rate went from ${percent(baselinePassRate)} to ` +
+  const opening = `${count(cases, "case")}: ${counts.join(", ")}.`;
+  if (baselinePassRate === null || candidatePassRate === null) return opening;
+  const scope = regression.undecided ? " of the decided cases" : "";
+  return `${opening} The pass rate${scope} went from ${percent(baselinePassRate)} to ` +
     `${percent(candidatePassRate)}${overall?.significantDrop ? ", a significant drop" : ""}.`;
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Reading } from "../../../llm/judging.ts";
 
 /** What a check saw in an output. */
 export interface Finding {
@@ -10,14 +11,21 @@ export interface Finding {
 
 export type Test = (output: string) => Finding;
 
+/** What a check that needs a model asks the judge. */
+export type Criterion = { kind: "rubric"; text: string } | { kind: "grounded" };
+
+/** The judge's finding on one output, or why there is none. */
+export type Ruling = Reading<Finding>;
+export type Rulings = ReadonlyMap<Criterion, Ruling>;
+
 /** One row of the table of checks. */
 export interface CheckType<Schema extends z.ZodObject = z.ZodObject> {
   summary: string;
   /** From `checkSchema`. It must refuse options with which the check could not fail. */
   schema: Schema;
-  /** The options that a spreadsheet's cell spells. Throws an `InputError` if it spells none. */
-  fromCell(cell: string): object;
-  compile(options: z.output<Schema>): Test | Promise<Test>;
+  /** The options that a spreadsheet's cell spells, or nothing for a plain no. Throws an `InputError` otherwise. */
+  fromCell(cell: string): object | undefined;
+  compile(options: z.output<Schema>): Test | Promise<Test> | Criterion;
 }
 
 type WithCommon<Fields extends z.ZodRawShape> = z.ZodObject<

@@ -1,13 +1,17 @@
 import * as z from "zod";
+import { InputError } from "../../../base/error.ts";
 import { answerOf } from "../../../base/thinking.ts";
-import type { Test } from "./check.ts";
+import type { Criterion, Rulings, Test } from "./check.ts";
 import { CHECK_TYPES } from "./table.ts";
 
 /** A check with its defaults filled in: plain data. The other keys are its type's options. */
 export type Check = { type: string; not?: boolean } & Record<string, unknown>;
 
-/** Why an output fails, one line for each check it fails. Pure; call it inside `mapGuarded`. */
-export type Checker = (output: string) => string[];
+/**
+ * Why an output fails, one line for each check it fails. A model check with no vote is not among them: see
+ * `whyUndecided`. Pure; call it inside `mapGuarded`.
+ */
+export type Checker = (output: string, rulings?: Rulings) => string[];
 
 const [first, ...others] = CHECK_TYPES.values().map(({ schema, summary }) => schema.describe(summary));
 
@@ -19,7 +23,9 @@ export const checkList: z.ZodType<Check[]> = z.array(oneCheck)
 export interface CompiledCheck {
   type: string;
   not: boolean;
-  test: Test;
+  /** A check has either a test of its own or a criterion for the judge. */
+  test?: Test;
+  criterion?: Criterion;
   expectsBlank: boolean;
 }
 
@@ -27,7 +33,8 @@ export interface CompiledCheck {
 export async function compileCheck(check: Check): Promise<CompiledCheck> {
   const { type, not = false } = check;
   const expectsBlank = !not && (type === "exact" ? String(check.value).trim() === "" : check.max === 0);
-  return { type, not, expectsBlank, test: await CHECK_TYPES.get(type)!.compile(check) };
+  const compiled = await CHECK_TYPES.get(type)!.compile(check);
+  return { type, not, expectsBlank, ...typeof compiled === "function" ? { test: compiled } : { criterion: compiled } };
 }
 
 export const NO_OUTPUT = "no output";
@@ -42,20 +49,36 @@ export function whyMissing(output: string | undefined, checks: readonly Compiled
 }
 
 export function checkerOf(checks: readonly CompiledCheck[]): Checker {
-  return (output) => {
+  return (output, rulings) => {
     const missing = whyMissing(output, checks);
     if (missing) return [missing];
     const answer = answerOf(output)!;
     const failures: string[] = [];
-    for (const { type, not, test } of checks) {
-      const finding = test(answer);
-      if (finding.holds !== !not) failures.push(`${not ? "not " : ""}${type}: ${finding.describe()}`);
+    for (const check of checks) {
+      const finding = check.test ? check.test(answer) : rulings?.get(check.criterion!)?.value;
+      if (finding && finding.holds !== !check.not) failures.push(`${nameOf(check)}: ${finding.describe()}`);
     }
     return failures;
   };
 }
 
+/** One line for each model check that has no vote on the output, which then neither passes nor fails. */
+export function whyUndecided(output: string, checks: readonly CompiledCheck[], rulings?: Rulings): string[] {
+  const open = checks.filter(({ criterion }) => criterion && !rulings?.get(criterion)?.value);
+  if (open.length === 0 || whyMissing(output, checks)) return [];
+  return open.map((check) =>
+    `${nameOf(check)}: ${rulings?.get(check.criterion!)?.problem ?? "the judge was not asked"}`
+  );
+}
+
+export function nameOf({ type, not }: CompiledCheck): string {
+  return not ? `not ${type}` : type;
+}
+
 /** Takes what `checkList` gave. */
 export async function compileChecks(checks: readonly Check[]): Promise<Checker> {
-  return checkerOf(await Promise.all(checks.map(compileCheck)));
+  const compiled = await Promise.all(checks.map(compileCheck));
+  const judged = compiled.find(({ criterion }) => criterion);
+  if (judged) throw new InputError(`${judged.type} needs a judge model, and works only in a golden set.`);
+  return checkerOf(compiled);
 }

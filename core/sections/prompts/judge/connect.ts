@@ -31,9 +31,11 @@ export function judgeSettings(variable: (name: string) => string | undefined = D
   };
 }
 
-export function connectJudge(): Judge {
+/** `client` stands in for the direct one, as when replies are recorded. */
+export function connectJudge(client?: Complete): Judge {
   const { baseUrl, model, apiKey } = judgeSettings();
-  return { model, address: publicUrl(baseUrl), complete: chatModel(new Endpoint({ baseUrl, apiKey }), { id: model }) };
+  const complete = client ?? chatModel(new Endpoint({ baseUrl, apiKey }), { id: model });
+  return { model, address: publicUrl(baseUrl), complete };
 }
 
 export function outageText({ model, address }: Judge, { message }: LlmError): string {
