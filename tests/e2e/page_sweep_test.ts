@@ -100,6 +100,8 @@ test("an unfinished sweep with no judge, prices or transcripts is incomplete, an
     large = 1 + page.summary.profiles[0].models.findIndex(({ model }) => model === "large");
   assert.deepEqual(grid.map((cells) => cells[large].trim()), ["infra error", "pass"]);
   assert.ok(grid[1].includes("not run"));
+  await page.getByRole("link", { name: "the sweep is incomplete" }).click();
+  assert.equal((await rowsOf(page, "Answers")).length, 1);
   await page.getByRole("button", { name: "infra error" }).click();
   assert.match(await page.getByRole("dialog").innerText(), /HTTP 503.*It was not saved/s);
   assert.doesNotMatch(await page.locator("#page").innerText(), /NaN|undefined|null/);

@@ -36,7 +36,7 @@ export function useFinder<Item>(view: View, items: readonly Item[], fields: Find
   const showAll = (event: Event): void => {
     // The button is about to go, and would take the focus with it.
     (event.currentTarget as Element).closest(".card")?.querySelector("input")?.focus();
-    view.filter({ reason: undefined, tag: undefined });
+    view.filter(Object.fromEntries(Object.keys(view.filters).map((key) => [key, undefined])));
   };
   const bar = (controls?: ComponentChildren): VNode => (
     <>

@@ -7,7 +7,7 @@ import { follow } from "../history.ts";
 
 export interface Evidence {
   /** Where this report shows what a link names. Nothing, if it does not. */
-  placeOf(link: Link): Place | undefined;
+  placeOf(link: Link & Partial<Pick<Reason, "kind">>): Place | undefined;
   reasons: readonly Reason[];
 }
 
@@ -43,6 +43,8 @@ export function placeOfReason(index: number, { placeOf, reasons }: Evidence): Pl
   const { cases = [], ...link } = reasons[index];
   if (cases.length === 1) return placeOf({ ...link, id: cases[0] }) ?? placeOf(link);
   const place = placeOf(link);
-  if (!place || (cases.length === 0 && link.metric === undefined)) return place;
+  if (!place) return undefined;
+  const isNarrowed = cases.length > 0 || link.metric !== undefined || place.filters?.status !== undefined;
+  if (!isNarrowed) return place;
   return { ...place, filters: { ...place.filters, reason: String(index + 1) } };
 }

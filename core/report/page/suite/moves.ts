@@ -19,6 +19,25 @@ export function textsOf(ranking: Ranking | undefined): (string | undefined)[] {
   return ranking ? [...ranking.top, ...ranking.missed].flatMap(({ id, excerpt }) => [id, excerpt]) : [];
 }
 
+export function isRelevant({ grade, repeat }: Hit, level: number): boolean {
+  return grade !== null && grade >= level && !repeat;
+}
+
+/** A result lists no more misses than this. */
+const MOST_MISSED = 10;
+
+/** A miss that ranked too low calls for a reranker, and one that was never retrieved for a better first stage. */
+export function tallyOf({ top, missed }: Ranking, level: number): string {
+  const never = missed.filter(({ rank }) => rank === null).length;
+  const parts = [
+    `${top.filter((hit) => isRelevant(hit, level)).length} relevant found`,
+    missed.length > never && `${missed.length - never} ranked too low`,
+    never > 0 && `${never} never retrieved`,
+    missed.length >= MOST_MISSED && "and perhaps more",
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
 /** How a hit at `rank` moved from the other ranking, or else to it. The earlier side marks only what left the top. */
 export function moveOf(id: string, rank: number, other: Ranking, isLater: boolean): Move | undefined {
   const position = other.top.findIndex((hit) => hit.id === id);
@@ -28,7 +47,7 @@ export function moveOf(id: string, rank: number, other: Ranking, isLater: boolea
     return { direction: "down", text: otherRank ? `↓ to ${otherRank}` : "↓ out" };
   }
   if (!otherRank) return { direction: "up", text: "↑ new" };
-  if (otherRank === rank) return { direction: "same", text: "=" };
+  if (otherRank === rank) return { direction: "same", text: "same" };
   return otherRank > rank
     ? { direction: "up", text: `↑ from ${otherRank}` }
     : { direction: "down", text: `↓ from ${otherRank}` };

@@ -28,7 +28,7 @@ function QueryName({ query: { queryId, text }, view }: { query: NamedQuery; view
       <Go to={{ view: view.name, item, filters: view.filters }} onFollow={() => view.open(item)}>
         <Name>{queryId}</Name>
       </Go>
-      {text !== undefined && text !== queryId && <span class="question muted" dir="auto">{text}</span>}
+      {text !== undefined && text !== queryId && <span class="question" dir="auto">{text}</span>}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { Badge, Name, Note } from "../parts/basics.tsx";
-import { type Hit, type Miss, moveOf, type Ranking } from "./moves.ts";
+import { type Hit, isRelevant, type Miss, moveOf, type Ranking, tallyOf } from "./moves.ts";
 
 export interface RankingSide {
   name: string;
@@ -29,9 +29,12 @@ export function Rankings({ sides, level = 1, cutoff }: RankingsProps): VNode {
     };
     return (
       <div key={index} class="ranking" role="group" aria-label={name}>
-        <h3>
-          <Name>{name}</Name>
-        </h3>
+        <div>
+          <h3>
+            <Name>{name}</Name>
+          </h3>
+          {ranking && <p class="muted">{tallyOf(ranking, level)}</p>}
+        </div>
         {ranking
           ? <Hits hits={ranking.top} level={level} cutoff={cutoff} mark={mark} />
           : <Note>It was not stored.</Note>}
@@ -54,17 +57,15 @@ function Hits({ hits, level, cutoff, mark }: HitsProps): VNode {
   return (
     <ol class="hits">
       {hits.map((hit, index) => {
-        const isRelevant = hit.grade !== null && hit.grade >= level && !hit.repeat;
+        const tone = isRelevant(hit, level) ? "good" : undefined;
         return (
           <li
             key={index}
-            class={isRelevant ? "good" : undefined}
+            class={tone}
             data-cutoff={index === cutoff ? `below the top ${cutoff}` : undefined}
           >
             <Document {...hit} rank={index + 1}>
-              {hit.grade === null
-                ? <small>unjudged</small>
-                : <Badge tone={isRelevant ? "good" : undefined}>grade {hit.grade}</Badge>}
+              {hit.grade === null ? <small>unjudged</small> : <Badge tone={tone}>grade {hit.grade}</Badge>}
               {hit.repeat ? <span class="move">a repeat, which gains nothing</span> : mark(hit.id, index + 1)}
             </Document>
           </li>
@@ -74,8 +75,8 @@ function Hits({ hits, level, cutoff, mark }: HitsProps): VNode {
   );
 }
 
-function Missed({ missed }: { missed: readonly Miss[] }): VNode {
-  if (missed.length === 0) return <Note>Nothing relevant was missed.</Note>;
+function Missed({ missed }: { missed: readonly Miss[] }): VNode | null {
+  if (missed.length === 0) return null;
   return (
     <>
       <h4>Missed</h4>

@@ -1,6 +1,6 @@
-import type { Link } from "../../../base/blocks.ts";
 import type { Summary } from "../../../sections/sweep/summary.ts";
 import type { Place } from "../address.ts";
+import type { Evidence } from "../parts/links.tsx";
 import { CHECKS_FAILED, NO_TOOL } from "./questions.ts";
 
 export const ANSWERS = "answers";
@@ -9,9 +9,10 @@ export const ANSWERS = "answers";
 const BEHIND_RATE = new Map([["pass_rate", CHECKS_FAILED], ["tool_use_rate", NO_TOOL]]);
 
 /** A link's section is a profile. It leads to one answer, or to the grid with the worst of those that it names first. */
-export function sweepPlaces({ profiles }: Summary): (link: Link) => Place | undefined {
-  return ({ section: profile, id, trial, metric, tag, variant: model, against, failedTool }) => {
-    if (profile === undefined || !profiles.some(({ name }) => name === profile)) return undefined;
+export function sweepPlaces(summary: Summary): Evidence["placeOf"] {
+  return ({ kind, section: profile, id, trial, metric, tag, variant: model, against, failedTool }) => {
+    if (kind === "problem" && profile === undefined) return unfinished(summary);
+    if (profile === undefined || !summary.profiles.some(({ name }) => name === profile)) return undefined;
     if (id !== undefined) {
       const rest = model === undefined ? [] : trial === undefined ? [model] : [model, String(trial)];
       return { view: ANSWERS, item: [profile, id, ...rest], filters: { against } };
@@ -21,4 +22,11 @@ export function sweepPlaces({ profiles }: Summary): (link: Link) => Place | unde
     const filters = { profile, model: against === undefined ? model : undefined, tag, status, dimension, failedTool };
     return { view: ANSWERS, filters: { ...filters, sort: model, against } };
   };
+}
+
+/** A sweep's problems name no profile. Most come from the rows that an outage or the judge left without a score. */
+function unfinished({ tasks, gates }: Summary): Place {
+  const isUnjudged = tasks.awaiting_judge > 0 || gates.some(({ error }) => error);
+  const status = tasks.infra_errors > 0 ? "infra error" : isUnjudged ? "not judged" : undefined;
+  return { view: ANSWERS, filters: { status } };
 }
