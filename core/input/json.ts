@@ -41,7 +41,7 @@ function parseLines(text: string, name: string): Parsed {
   return { value, format: "jsonl", lineOf: (path) => lines[path[0] as number]?.line };
 }
 
-function isJson(text: string): boolean {
+export function isJson(text: string): boolean {
   try {
     JSON.parse(text);
     return true;

@@ -8,6 +8,7 @@ import { compileRegex } from "./regex.ts";
 import { remembered } from "./remembered.ts";
 import { type Constant, propertyAt, withoutConstants } from "./schema_constants.ts";
 import { isAnnotation, surveySchema } from "./schema_keywords.ts";
+import { withRootType } from "./schema_root.ts";
 import { nfc } from "./text.ts";
 
 /** Every way in which a value breaks the schema. Call it inside `mapGuarded`. */
@@ -114,13 +115,6 @@ async function compile(schema: unknown): Promise<SchemaTest> {
     const reason = (error as Error).message.replace(/^strict mode: | ignored(?= in schema)/g, "");
     throw new InputError(`the JSON Schema cannot be used: ${reason}. Correct it, or check its $schema.`);
   }
-}
-
-/** By the standard, `required` and `properties` let null and every other non-object through. Nobody means that. */
-function withRootType(schema: unknown): unknown {
-  if (!isRecord(schema) || "type" in schema) return schema;
-  if ("required" in schema || "properties" in schema) return { ...schema, type: "object" };
-  return Array.isArray(schema.allOf) ? { ...schema, allOf: schema.allOf.map(withRootType) } : schema;
 }
 
 function draftOf(schema: unknown, keywords: ReadonlySet<string>): Draft {

@@ -1,19 +1,11 @@
 import formats from "ajv-formats/dist/formats.js";
 import * as z from "zod";
+import { isJson } from "../input/json.ts";
 
 type Format = (text: string) => boolean;
 
 function anyOf(...schemas: z.ZodType[]): Format {
   return (text) => schemas.some((schema) => schema.safeParse(text).success);
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 const isPath: Format = (text) => text !== "" && !text.includes("\0");

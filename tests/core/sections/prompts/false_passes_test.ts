@@ -80,6 +80,34 @@ Deno.test("an unchanged prompt raises a false alarm about one time in twenty", (
   assert.ok(alarms >= 8 && alarms <= 32, `${alarms} of 400`);
 });
 
+Deno.test("a schema that asks for keys takes only objects, however it gets to them", async () => {
+  const order = { required: ["id"] };
+  const $defs = { order, "a/b": order, next: { allOf: [{ $ref: "#/$defs/order" }] } };
+  const failures = async (schema, output) =>
+    (await compileChecks(checkList.parse([{ type: "json_schema", schema }])))(output).length;
+  for (
+    const schema of [
+      { $ref: "#/$defs/order", $defs },
+      { $ref: "#/$defs/a~1b", $defs },
+      { $ref: "#/$defs/next", $defs },
+      { allOf: [{ $ref: "#/$defs/next" }], $defs },
+      { allOf: [{ allOf: [order] }] },
+      { $ref: "#order", $defs: { one: { $anchor: "order", ...order } } },
+      { $ref: "order.json", $defs: { one: { $id: "order.json", ...order } } },
+      { $ref: "#/$defs/either", $defs: { either: { anyOf: [order, { required: ["name"] }] } } },
+    ]
+  ) {
+    for (const output of ["null", "3", '"text"', "[]"]) assert.equal(await failures(schema, output), 1, output);
+    assert.equal(await failures(schema, '{"id": 1}'), 0);
+  }
+  const orNull = [
+    { anyOf: [{ $ref: "#/$defs/order" }, { type: "null" }], $defs },
+    { allOf: [order, { type: ["object", "null"] }] },
+  ];
+  for (const schema of orNull) assert.deepEqual([await failures(schema, "null"), await failures(schema, "3")], [0, 1]);
+  assert.equal(await failures({ $ref: "#/$defs/list", $defs: { list: { items: order } } }, '[{"id": 1}]'), 0);
+});
+
 Deno.test("schemas that differ only in a constant each keep their own", async () => {
   const checker = (n) => {
     const schema = { properties: { order: { properties: { id: { const: n } } } } };
