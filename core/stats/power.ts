@@ -55,7 +55,7 @@ function shareToMove(size: number, fewest: number): number {
 }
 
 /** The z that leaves `tail`, at most a half, above it. Abramowitz and Stegun 26.2.23, good to 0.0005. */
-function normalQuantile(tail: number): number {
+export function normalQuantile(tail: number): number {
   const t = Math.sqrt(-2 * Math.log(tail));
   return t - (2.515517 + 0.802853 * t + 0.010328 * t ** 2) / (1 + 1.432788 * t + 0.189269 * t ** 2 + 0.001308 * t ** 3);
 }

@@ -44,13 +44,18 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
       ? [note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")]
       : [],
     ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
-    ...overall?.power && !overall.significantDrop ? [note(powerSentence(overall.power, overall.cases!, CASE))] : [],
+    ...reachOf(overall).map((text) => note(text)),
     ...singleOutputNote(regression),
     ...modelChecks
       ? [note(`Model checks: ${count(modelChecks.votes, "vote")} by the judge ${modelChecks.model}.`)]
       : [],
     ...judge ? [judgeNote(judge)] : [],
   ];
+}
+
+/** What the whole-set test could have found, when it found nothing. */
+function reachOf(overall: RegressionResult["overall"]): string[] {
+  return overall?.power && !overall.significantDrop ? [powerSentence(overall.power, overall.cases!, CASE)] : [];
 }
 
 /** Chance flips a case either way equally often, so the improvements show how many regressions it could explain. */
@@ -115,10 +120,11 @@ export function regressionTests(regression: RegressionResult): TestCase[] {
   const { perCase, overall, judgeError, summary } = regression;
   const cut = regression.cases - perCase.length;
   const failures = regressionFailures(regression).map(({ text }) => text).join("; ") || undefined;
+  const wholeSet = overall && [overallText(overall), ...reachOf(overall)].join(". ");
   const error = undecidedReasons(regression)[0]?.text;
   return [
     ...perCase.map(caseTest),
-    ...overall ? [{ name: "whole set", [overall.significantDrop ? "failure" : "output"]: overallText(overall) }] : [],
+    ...overall ? [{ name: "whole set", [overall.significantDrop ? "failure" : "output"]: wholeSet }] : [],
     ...cut > 0
       ? [{ name: `whole set, with ${count(cut, "case")} not listed`, failure: failures, error, output: summary }]
       : [],

@@ -1,13 +1,16 @@
 import { mean, NOISE } from "../../stats/basics.ts";
 import { fisherDrop, leastFisherDrop, stratifiedDrop, type Trials } from "../../stats/fisher.ts";
 import { holm } from "../../stats/holm.ts";
+import { stratifiedPower } from "../../stats/stratified_power.ts";
 import { failsRun, type PromptCase, type RegressionResult } from "./result.ts";
 import { isMissing, isUndecided, trialsOf } from "./side.ts";
 import { summaryOf } from "./verdict.ts";
 
 export type CheckedCase = Omit<PromptCase, "status" | "pValue" | "judge">;
 
-const isSignificant = (pValue = 1): boolean => pValue < 0.05 - NOISE;
+const LEVEL = 0.05;
+
+const isSignificant = (pValue = 1): boolean => pValue < LEVEL - NOISE;
 const isPaired = ({ baseline, candidate }: CheckedCase): boolean => !isMissing(baseline) && !isMissing(candidate);
 const isSampled = ({ baseline, candidate }: CheckedCase): boolean => Boolean(baseline.samples ?? candidate.samples);
 const isFlip = ({ baseline, candidate }: CheckedCase): boolean => baseline.passed && candidate.passRate === 0;
@@ -84,8 +87,10 @@ function overallChange(paired: readonly CheckedCase[]): RegressionResult["overal
   // Sorted, so that the order of the cases does not change the last digits.
   const changes = Float64Array.from(paired, ({ baseline, candidate }) => candidate.passRate - baseline.passRate).sort();
   const change = mean(changes);
-  const pValue = stratifiedDrop(paired.map((one) => trialsFrom(one)).sort(byCounts));
-  return { change, pValue, significantDrop: change < 0 && isSignificant(pValue), cases: changes.length };
+  const trials = paired.map((one) => trialsFrom(one)).sort(byCounts);
+  const pValue = stratifiedDrop(trials);
+  const significantDrop = change < 0 && isSignificant(pValue);
+  return { change, pValue, significantDrop, cases: changes.length, power: stratifiedPower(trials, change, LEVEL) };
 }
 
 function byCounts([a, b]: [Trials, Trials], [c, d]: [Trials, Trials]): number {
