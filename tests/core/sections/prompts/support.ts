@@ -6,13 +6,13 @@ function source(role, given) {
   return isFile ? { kind: "text", name: given[0], text: given[1] } : { kind: "value", name: role, value: given };
 }
 
-export function evaluate(golden, baseline, candidate = baseline) {
+export function evaluate(golden, baseline, candidate = baseline, context = {}) {
   return evaluatePrompts({
     golden: source("golden", golden),
     baseline: source("baseline", baseline),
     candidate: source("candidate", candidate),
     judge: { enabled: false },
-  }, {});
+  }, context);
 }
 
 export const wantsYes = (id) => ({ id, input: "Well?", checks: [{ type: "exact", value: "yes" }] });
