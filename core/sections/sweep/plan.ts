@@ -11,9 +11,29 @@ const plannedProfile = z.object({
   dimensions: z.array(z.string()),
   /** Whether any question has checks or expected calls. */
   checked: z.boolean(),
+  /** Present when any question has snippets. */
+  has_snippets: z.boolean().optional(),
   prompt_digest: z.string(),
   questions_digest: z.string(),
   rubric_digest: z.string(),
+});
+
+const plannedTool = z.object({
+  name: z.string(),
+  /** Of its definition as JSON, in characters. */
+  size: z.number().min(0),
+  description_digest: z.string(),
+  schema_digest: z.string(),
+});
+
+const plannedModel = z.object({
+  label: z.string(),
+  id: z.string(),
+  digest: z.string(),
+  /** These three are present when the model has its own server, and then replace the plan's. */
+  tools: z.array(plannedTool).optional(),
+  tools_digest: z.string().optional(),
+  instructions_digest: z.string().optional(),
 });
 
 /** `index` counts from 1. */
@@ -35,11 +55,15 @@ const selection = z.object({
  */
 export const planSchema = z.object({
   profiles: z.array(plannedProfile),
-  models: z.array(z.object({ label: z.string(), id: z.string(), digest: z.string() })),
+  models: z.array(plannedModel),
   repeats: position,
   /** The judge's model id, or null when answers are not judged. */
   judge: z.string().nullable(),
   gates: z.array(z.object({ metric: z.string(), tag: z.string().optional(), threshold: z.number().min(0) })),
+  /** `--fail-on-drop`. Present when there are any. */
+  drop_gates: z.array(
+    z.object({ metric: z.string(), tag: z.string().optional(), tolerance: z.number().min(0).optional() }),
+  ).optional(),
   /** How far below the best a cheaper model may be and still be recommended. Default: a tenth of the scale. */
   margin: z.number().positive().optional(),
   shard: shard.nullable(),
@@ -47,6 +71,8 @@ export const planSchema = z.object({
   selection,
   run_digest: z.string(),
   tools_digest: z.string(),
+  /** The tools on offer as the sweep began. Absent when every model has its own server. */
+  tools: z.array(plannedTool).optional(),
   /** Present when the server's instructions were part of the system prompt. */
   instructions_digest: z.string().optional(),
   isolate: z.enum(["task", "none"]).optional(),
@@ -58,6 +84,7 @@ export const planSchema = z.object({
 
 export type Plan = z.infer<typeof planSchema>;
 export type PlannedProfile = z.infer<typeof plannedProfile>;
+export type PlannedTool = z.infer<typeof plannedTool>;
 export type Shard = z.infer<typeof shard>;
 export type Selection = z.infer<typeof selection>;
 

@@ -17,6 +17,40 @@ const message = z.discriminatedUnion("role", [
   z.object({ role: z.literal("tool"), tool_call_id: text, name: text, content: text, is_error: z.boolean() }),
 ]);
 
+const callRecord = z.object({
+  tool: text,
+  seconds: amount,
+  /** Of the result, in characters, before any cut. */
+  size: amount,
+  cut: z.boolean(),
+  /** `invalid_arguments`: they were broken JSON, or did not fit the tool's own schema. */
+  outcome: z.enum(["ok", "server_error", "invalid_arguments", "unknown_tool"]),
+});
+
+const checkResults = z.array(z.object({ type: text, passed: z.boolean(), reason: text.optional() }));
+
+/** Only what a summary reads is required: early rows have no `matchedIndex` in a missed step. */
+const callsOutcome = z.looseObject({ passed: z.boolean(), summary: text }) as z.ZodType as z.ZodType<Outcome>;
+
+const verified = z.object({
+  tool: text,
+  args: z.record(text, z.unknown()),
+  passed: z.boolean(),
+  reasons: z.array(text),
+  /** The whole result, kept with the transcript so that changed checks can be run on it. */
+  result: z.object({ text, is_error: z.boolean() }).optional(),
+});
+
+const turn = z.object({
+  question: text,
+  /** Null when the conversation ended before the model answered it. */
+  answer: text.nullable(),
+  /** Null when the turn has nothing to check. */
+  passed: z.boolean().nullable(),
+  checks: checkResults,
+  expected_calls: callsOutcome.nullable(),
+});
+
 /** One line of a runs file. Users store these: a change that an older line would not satisfy needs a new version. */
 export const rowSchema = z.object({
   formatVersion: z.literal(1),
@@ -68,9 +102,20 @@ export const rowSchema = z.object({
   judge_error: text.nullable(),
   /** Whether the checks and expected calls all passed. Null when there are none, or after an `infra_error`. */
   passed: z.boolean().nullable(),
-  checks: z.array(z.object({ type: text, passed: z.boolean(), reason: text.optional() })),
-  /** Only what a summary reads is required: early rows have no `matchedIndex` in a missed step. */
-  expected_calls: (z.looseObject({ passed: z.boolean(), summary: text }) as z.ZodType as z.ZodType<Outcome>).nullable(),
+  /** Each `verify` call and each checked turn is here too, as "verify TOOL" or "turn N". */
+  checks: checkResults,
+  expected_calls: callsOutcome.nullable(),
+  /** The model's calls, in order. */
+  calls: z.array(callRecord).optional(),
+  /** What a good search would return, and whether the model saw it in a tool's result. */
+  snippets: z.array(z.object({ text, found: z.boolean() })).optional(),
+  /** The share of the snippets that were found. Null after an `infra_error`. */
+  context_recall: z.number().min(0).max(1).nullable().optional(),
+  /** The calls that checked the end state. They are not the model's. */
+  verify: z.array(verified).optional(),
+  turns: z.array(turn).optional(),
+  /** The model's replies that came from an earlier run's recording. */
+  n_replayed: amount.optional(),
   /** The forbidden tools called in any attempt. Present when a `forbid` was checked, and any then fails the sweep. */
   forbidden_calls: z.array(text).optional(),
   /** Calls that the server refused for not fitting the tool's schema. They count as errors too. */
@@ -92,6 +137,7 @@ export const rowSchema = z.object({
 
 export type Row = z.infer<typeof rowSchema>;
 export type Message = z.infer<typeof message>;
+export type CallRecord = z.infer<typeof callRecord>;
 export type TaskId = Pick<Row, "profile" | "model" | "qid" | "repeat">;
 
 export function taskKey({ profile, model, qid, repeat }: TaskId): string {
