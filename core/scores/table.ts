@@ -52,6 +52,8 @@ export interface ScoreTable {
   rescoreAdvice?: string;
   /** Cases were left out, as in an MCP tool's reply. */
   isCut?: boolean;
+  /** Some cases neither passed nor failed, as when a judge is down. The run is incomplete, so no threshold is applied. */
+  isUndecided?: boolean;
   /** The variants are alternatives, so there is no one value to gate. */
   takesNoGates?: boolean;
   /** Two tables are comparable only when these are the same. */

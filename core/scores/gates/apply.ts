@@ -36,14 +36,15 @@ export function tablesFor(gate: GateTarget, tables: readonly ScoreTable[]): Scor
       : "Score the data again with that metric.";
     throw new InputError(`the gate ${quote(gate.metric)} has no value in this result. ${remedy}`);
   }
-  if (gate.tag === undefined) return measuring;
+  const decided = measuring.filter(({ isUndecided }) => !isUndecided);
+  if (gate.tag === undefined) return decided;
   if (measuring.some(({ isCut }) => isCut)) {
     throw new InputError(
       `the gate ${quote(gateName(gate))} needs every case, and this result is cut short. Run the suite.`,
     );
   }
   requireTag(gate, measuring.flatMap((table) => [...casesByTag(table).keys()]));
-  return measuring.filter(({ cases }) => cases.some((one) => hasTag(one, gate.tag)));
+  return decided.filter(({ cases }) => cases.some((one) => hasTag(one, gate.tag)));
 }
 
 export function requireTag(gate: GateTarget, tags: readonly string[]): void {

@@ -5,7 +5,8 @@ export const PROMPT_METRIC = "prompt_pass_rate";
 export const CASE = ["case", "cases"] as const;
 
 /** The candidate's side, which is what gates and a stored baseline are about. */
-export function regressionScores({ perCase, candidatePassRate, omitted }: RegressionResult): Omit<ScoreTable, "name"> {
+export function regressionScores(regression: RegressionResult): Omit<ScoreTable, "name"> {
+  const { perCase, candidatePassRate, omitted, verdict } = regression;
   return {
     noun: CASE,
     metrics: [{ name: PROMPT_METRIC, range: UNIT_RANGE, isPassRate: true, isMain: true }],
@@ -16,6 +17,7 @@ export function regressionScores({ perCase, candidatePassRate, omitted }: Regres
       Float64Array.from(perCase, ({ status, candidate }) => status === "undecided" ? NaN : candidate.passRate),
     stated: () => candidatePassRate ?? NaN,
     isCut: Boolean(omitted?.perCase),
+    isUndecided: verdict === "incomplete",
     settings: {},
   };
 }

@@ -13,7 +13,8 @@ const CONTEXT = ["Refunds take 30 days."];
 
 const asking = (...checks) => [{ id: "a", input: "How long?", checks }];
 const saying = (output, context = CONTEXT) => [{ id: "a", output, context }];
-const statusOf = (regression, gates = []) => conclude("test", { regression }, gates).status;
+const GATE = { metric: "prompt_pass_rate", threshold: 0.9 };
+const gated = (regression) => conclude("test", { regression }, [GATE]);
 
 async function judged(golden, baseline, candidate = baseline, script = carefulJudge) {
   await using endpoint = scriptedEndpoint(script);
@@ -117,7 +118,7 @@ Deno.test("a check with no vote neither passes nor fails, with not as without it
       const { result, first } = await judged(asking({ ...GROUNDED, not }), saying("Cats fly."), undefined, script);
       assert.deepEqual([result.verdict, result.undecided, result.candidatePassRate], ["incomplete", ["a"], null]);
       assert.deepEqual([first.status, first.candidate.failures, result.failingOnBoth], ["undecided", [], []]);
-      assert.equal(statusOf(result), "incomplete");
+      assert.deepEqual([gated(result).status, gated(result).gates], ["incomplete", []]);
       const [test] = prompts.tests(result, []);
       assert.deepEqual([test.failure, test.skipped], [undefined, undefined]);
       assert.match(test.error, /^undecided: (not )?grounded: the judge/);
@@ -137,7 +138,7 @@ Deno.test("an undecided sample on either side keeps its case out of every mean a
     assert.deepEqual([result.baselinePassRate, result.candidatePassRate], [0.5, 0.5]);
     assert.deepEqual([...prompts.scores(result).column()], [NaN, 0.5]);
     const cut = prompts.cut(result, { items: 0, characters: 100 });
-    assert.equal(statusOf(cut), "incomplete");
+    assert.equal(gated(cut).status, "incomplete");
     assert.ok(Object.values(prompts.agreement(cut)).every(Boolean));
     assert.equal(prompts.agreement({ ...result, verdict: "pass", undecided: undefined }).undecided, false);
   }
