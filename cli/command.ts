@@ -30,3 +30,14 @@ export const MARGIN_FLAG = [
   "how far below the best a cheaper model may be and still be recommended (default: a tenth of the scale)",
   numberFlag,
 ] as const;
+
+export const SWEEP_BASELINE_FLAG = [
+  "--baseline <runs.jsonl>",
+  'compare with an earlier sweep, or "none" for a first run',
+] as const;
+
+export const SWEEP_DROP_FLAG = [
+  "--fail-on-drop <name[:tag][=tolerance]>",
+  "fail when the sweep's metric drops from the baseline; repeatable",
+  repeated,
+] as const;

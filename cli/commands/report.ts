@@ -6,13 +6,15 @@ import { FORMATS } from "../../core/report/formats.ts";
 import { areRuns, refuseSweepScores } from "../../core/report/stored_kind.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import { parseSetting } from "../../core/scores/gates/settings.ts";
-import { type CliCommand, MARGIN_FLAG, repeated } from "../command.ts";
+import { type CliCommand, MARGIN_FLAG, repeated, SWEEP_BASELINE_FLAG, SWEEP_DROP_FLAG } from "../command.ts";
 import { EXIT, type ExitCode, exitCodeOf } from "../exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
 import { printNotice } from "../terminal.ts";
 
 interface Flags extends OutputFlags {
   failUnder?: string[];
+  baseline?: string;
+  failOnDrop?: string[];
   margin?: number;
   viewer?: string;
 }
@@ -22,9 +24,10 @@ export const command: CliCommand = {
     defineOutputFlags(
       command.description("render a stored result or sweep again, or write the viewer")
         .argument("[file...]", "one result JSON, or the runs_*.jsonl files of one sweep; - is stdin")
-        .option("--fail-under <name[:tag]=value>", "add a gate to a sweep; repeatable", repeated).option(
-          ...MARGIN_FLAG,
-        ),
+        .option("--fail-under <name[:tag]=value>", "add a gate to a sweep; repeatable", repeated)
+        .option(...SWEEP_BASELINE_FLAG)
+        .option(...SWEEP_DROP_FLAG)
+        .option(...MARGIN_FLAG),
     ).option("--viewer <file.html>", "write the page with no data, to drop files on"),
 
   async run(files: string[], flags: Flags) {
@@ -40,7 +43,7 @@ export const command: CliCommand = {
       starts.push({ name: source.name, text: await startOf(source) });
     }
     const show = async (report: Report): Promise<ExitCode> => {
-      await emit(report, output, files);
+      await emit(report, output, flags.baseline === undefined ? files : [...files, flags.baseline]);
       return exitCodeOf(report.verdict);
     };
     if (areRuns(starts)) return await show(await runsReport(sources, flags));
@@ -48,7 +51,7 @@ export const command: CliCommand = {
     if (/^\s*[^\s{]/.test(starts[0].text)) {
       throw new InputError(`${sources[0].name}: not an evalsmith result. Make one with --report result.json.`);
     }
-    if (flags.failUnder || flags.margin !== undefined) {
+    if (decidesAnything(flags)) {
       throw new InputError(
         `${sources[0].name}: a suite's result keeps its verdict. To change its gates, run it again.`,
       );
@@ -66,13 +69,23 @@ async function resultReport(source: Source): Promise<Report> {
   return suiteReport(storedResult(data));
 }
 
-async function runsReport(sources: readonly Source[], { failUnder = [], margin }: Flags): Promise<Report> {
-  const { storedSweep } = await import("../../core/sections/sweep/stored.ts");
-  return await storedSweep(sources, { failUnder: failUnder.map(parseSetting), margin });
+async function runsReport(sources: readonly Source[], flags: Flags): Promise<Report> {
+  const { failUnder = [], failOnDrop = [], baseline, margin } = flags;
+  const { baselineChoice, storedSweep } = await import("../../core/sections/sweep/stored.ts");
+  return await storedSweep(sources, {
+    failUnder: failUnder.map(parseSetting),
+    failOnDrop: failOnDrop.map(parseSetting),
+    baseline: baselineChoice(baseline),
+    margin,
+  });
 }
 
-async function writeViewer(path: string, files: string[], { format, report, failUnder }: Flags): Promise<ExitCode> {
-  if (files.length > 0 || report || failUnder || format !== "table") {
+function decidesAnything({ failUnder, failOnDrop, baseline, margin }: Flags): boolean {
+  return [failUnder, failOnDrop, baseline, margin].some((flag) => flag !== undefined);
+}
+
+async function writeViewer(path: string, files: string[], flags: Flags): Promise<ExitCode> {
+  if (files.length > 0 || flags.report || decidesAnything(flags) || flags.format !== "table") {
     throw new InputError("--viewer writes an empty page and takes nothing else. For data, use --report FILE.html.");
   }
   // `--viewer runs.jsonl` reads like a request to view that file, and must not replace it.

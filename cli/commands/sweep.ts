@@ -2,7 +2,15 @@ import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
 import type { Display } from "../../harness/control/progress.ts";
 import type { SweepFlags } from "../../harness/sweep/flags.ts";
-import { type CliCommand, commaList, MARGIN_FLAG, numberFlag, repeated } from "../command.ts";
+import {
+  type CliCommand,
+  commaList,
+  MARGIN_FLAG,
+  numberFlag,
+  repeated,
+  SWEEP_BASELINE_FLAG,
+  SWEEP_DROP_FLAG,
+} from "../command.ts";
 import { EXIT, exitCodeOf } from "../exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
 import { printError, printNotice } from "../terminal.ts";
@@ -26,9 +34,11 @@ export const command: CliCommand = {
         .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
         .option(
           "--fail-under <name[:tag]=value>",
-          "gate a dimension, score, tool_use_rate or pass_rate; repeatable",
+          "gate a dimension, score, pass_rate, tool_use_rate, tool_success_rate or context_recall; repeatable",
           repeated,
         )
+        .option(...SWEEP_BASELINE_FLAG)
+        .option(...SWEEP_DROP_FLAG)
         .option(...MARGIN_FLAG)
         .option("--outdir <dir>", "where results go", "results")
         .option("--resume <file>", "finish a stopped sweep in place")

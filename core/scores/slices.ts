@@ -41,7 +41,7 @@ export function slicesOf(table: ScoreTable, gates: readonly GateTarget[]): Slice
         tag,
         metric,
         ...which,
-        ...meanOver(table, metric, values, positions),
+        ...meanOver(table, variant, metric, values, positions),
       }));
     })
   ).filter(({ count }) => count > 0);

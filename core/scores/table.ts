@@ -42,6 +42,8 @@ export interface ScoreTable {
   variants: string[];
   /** One value for each case, with repeats averaged, and NaN where there is none. */
   column(variant: string, metric: string): Float64Array;
+  /** How much each case counts in a mean, for a metric that is a share of something else, such as calls. */
+  weights?(variant: string, metric: string): readonly number[] | undefined;
   /** The mean that the result states for all cases, which holds even when `cases` is cut short. */
   stated?(variant: string, metric: string): number | undefined;
   /** The ids of the cases for which the system returned nothing. */
@@ -81,17 +83,19 @@ export function averaged<Repeat>(
 /** The mean over the cases at `positions`, by default all, and how many have a value. The mean of none is NaN. */
 export function meanOver(
   table: ScoreTable,
+  variant: string,
   metric: string,
   values: Float64Array,
   positions: Iterable<number> = values.keys(),
 ): { count: number; value: number } {
   const { isPooled } = metricIn(table, metric)!;
+  const given = table.weights?.(variant, metric);
   let count = 0;
   let sum = 0;
   let weights = 0;
   for (const position of positions) {
     if (Number.isNaN(values[position])) continue;
-    const weight = isPooled ? table.cases[position].repeats! : 1;
+    const weight = given?.[position] ?? (isPooled ? table.cases[position].repeats! : 1);
     count++;
     sum += weight * values[position];
     weights += weight;

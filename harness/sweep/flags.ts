@@ -6,7 +6,7 @@ import { parseSetting } from "../../core/scores/gates/settings.ts";
 import type { Shard } from "../../core/sections/sweep/plan.ts";
 import type { SweepOptions } from "./sweep.ts";
 
-export interface SweepFlags extends Omit<SweepOptions, "selection" | "shard" | "failUnder"> {
+export interface SweepFlags extends Omit<SweepOptions, "selection" | "shard" | "failUnder" | "failOnDrop"> {
   profile?: string[];
   limitModels?: number;
   limitQuestions?: number;
@@ -14,6 +14,7 @@ export interface SweepFlags extends Omit<SweepOptions, "selection" | "shard" | "
   judge: boolean;
   shard?: string;
   failUnder?: string[];
+  failOnDrop?: string[];
 }
 
 export function optionsOf(flags: SweepFlags): SweepOptions {
@@ -32,6 +33,7 @@ export function optionsOf(flags: SweepFlags): SweepOptions {
     },
     shard: flags.shard === undefined ? undefined : shardOf(flags.shard),
     failUnder: (flags.failUnder ?? []).map(parseSetting),
+    failOnDrop: (flags.failOnDrop ?? []).map(parseSetting),
   };
 }
 

@@ -1,12 +1,14 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { tagsOf } from "../../core/input/fields.ts";
 import type { Source } from "../../core/input/source.ts";
+import type { Baseline } from "../../core/sections/sweep/baseline/snapshot.ts";
 import { type Decisions, withDecisions } from "../../core/sections/sweep/gates.ts";
 import type { Plan, Selection, Shard } from "../../core/sections/sweep/plan.ts";
 import { type Row, type TaskId, taskKey } from "../../core/sections/sweep/row.ts";
 import { type Collected, noRows } from "../../core/sections/sweep/row_index.ts";
 import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
 import { currentLines, scanRuns } from "../../core/sections/sweep/runs_reader.ts";
+import { baselineFor, baselineForStored } from "./baseline.ts";
 import { carriedOver, rejudged } from "./carry_over.ts";
 import type { Config } from "./config.ts";
 import { judgeFor, loadProfiles, planWork, rubricOf, type Task, tasksOf, type Work } from "./planning.ts";
@@ -20,6 +22,7 @@ export interface Schedule extends Work {
   paidFor: RowSummary[];
   /** Whether the server's instructions, if it has any, join the system prompt. */
   sendsInstructions: boolean;
+  baseline: Baseline | undefined;
   /** The stored rows as they belong in `plan`, which by then has its tools' digest. Refuses unlike ones. */
   keptRows(plan: Plan): AsyncIterable<Row> | Row[];
 }
@@ -28,6 +31,7 @@ export interface Choices extends Decisions {
   selection: Selection;
   shard?: Shard;
   maxCost?: number;
+  baseline?: string;
 }
 
 export async function freshSchedule(config: Config, choices: Choices): Promise<Schedule> {
@@ -35,7 +39,16 @@ export async function freshSchedule(config: Config, choices: Choices): Promise<S
   work.plan = withDecisions(work.plan, undefined, choices, tagsIn(work.profiles));
   work.plan.max_cost = choices.maxCost;
   const sendsInstructions = config.mcp.instructions;
-  return { ...work, toAnswer: [...tasksOf(work)], toJudge: [], paidFor: [], sendsInstructions, keptRows: () => [] };
+  const baseline = await baselineFor(choices.baseline, work);
+  return {
+    ...work,
+    toAnswer: [...tasksOf(work)],
+    toJudge: [],
+    paidFor: [],
+    sendsInstructions,
+    baseline,
+    keptRows: () => [],
+  };
 }
 
 /** The flags that the sweep started with still hold, unless they are given again. */
@@ -62,6 +75,7 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
       row?.status === "ok" && ["pending", "off"].includes(row.judging) && !!work.judge && profile.dimensions.length > 0
     ).map(({ id }) => id),
     paidFor: stored.summaries,
+    baseline: await baselineFor(choices.baseline, work, stored.baseline),
     sendsInstructions: stored.plan.instructions_digest !== undefined,
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) {
@@ -90,8 +104,10 @@ export async function rejudgeSchedule(config: Config, choices: Choices, source: 
   const questions = new Map(
     profiles.map(({ name, questions }) => [name, new Map(questions.map((one) => [one.id, one]))]),
   );
+  const gated = withDecisions(plan, undefined, choices, stored.summaries.flatMap(({ tags }) => tags ?? []));
   return {
-    plan: withDecisions(plan, undefined, choices, stored.summaries.flatMap(({ tags }) => tags ?? [])),
+    plan: gated,
+    baseline: await baselineForStored(choices.baseline, gated, stored),
     profiles,
     models: [],
     judge,
@@ -116,7 +132,11 @@ async function storedRows(source: Source): Promise<{ stored: Collected | undefin
     );
   }
   async function* rows(): AsyncGenerator<Row> {
-    for await (const line of currentLines([source], rowIndex)) yield JSON.parse(line);
+    for await (const line of currentLines([source], rowIndex)) {
+      // The sweep stores its baseline anew when it ends.
+      const { baseline: _baseline, ...row } = JSON.parse(line);
+      yield row;
+    }
   }
   return { stored, rows };
 }

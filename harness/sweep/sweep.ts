@@ -4,7 +4,7 @@ import { count, someOf } from "../../core/base/text.ts";
 import { pathSource, relativeTo } from "../../core/input/source.ts";
 import type { Caller } from "../../core/llm/settings.ts";
 import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
-import { storedSweep } from "../../core/sections/sweep/stored.ts";
+import { type StoredSweep, storedSweep } from "../../core/sections/sweep/stored.ts";
 import { type Display, Progress } from "../control/progress.ts";
 import { Stop } from "../control/stop.ts";
 import { clientsOf, missingKeys, unpriced } from "../providers/clients.ts";
@@ -13,6 +13,7 @@ import type { ServerContext } from "../servers/context.ts";
 import { CostCap } from "../spend/cost_cap.ts";
 import { DEFAULT_PRICING_FILE, loadPrices, type Prices } from "../spend/prices.ts";
 import { BackEndWatch } from "./back_end_watch.ts";
+import { storeBaseline } from "./baseline.ts";
 import { type Config, loadConfig } from "./config.ts";
 import { requireNamedTools } from "./named_tools.ts";
 import { writeOutputs } from "./outputs.ts";
@@ -33,7 +34,9 @@ export interface SweepOptions extends Choices {
 
 export interface Ended {
   /** Absent when the sweep stopped before it had a row. */
-  report?: Report;
+  report?: StoredSweep;
+  /** Where its rows are. */
+  runsFile: string;
   /** Why the sweep cannot be evaluated. Show the report first; any of these then means exit code 2. */
   problems: string[];
   /** The runs file, if a resume has work to do on it. */
@@ -42,11 +45,13 @@ export interface Ended {
 
 /** The files that a sweep reads, which no report may replace. */
 export async function inputsOf(
-  { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge }: SweepOptions,
+  { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge, baseline }: SweepOptions,
 ): Promise<string[]> {
   const { source, profiles } = await loadConfig(pathSource(path));
   const questions = profiles.map((profile) => relativeTo(source, profile.questions).name);
-  return [path, pricing, ...questions, ...envFilesFor(source), resume, rejudge].filter((file) => file !== undefined);
+  return [path, pricing, ...questions, ...envFilesFor(source), resume, rejudge, baseline].filter((file) =>
+    file !== undefined
+  );
 }
 
 export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
@@ -120,7 +125,7 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   }
   // First, so that a teardown which fails is in the results.
   await toolbox?.[Symbol.asyncDispose]();
-  return await finish(file, plan, stops, stop, display);
+  return await finish(file, { ...schedule, plan }, stops, stop, display);
 }
 
 async function prepare(
@@ -184,11 +189,18 @@ function shareOf({ profiles, shard }: Plan): number {
   return total(shard) / total(null);
 }
 
-async function finish(file: RunsFile, plan: Plan, stops: string[], stop: Stop, display: Display): Promise<Ended> {
-  let report: Awaited<ReturnType<typeof storedSweep>> | undefined;
+async function finish(
+  file: RunsFile,
+  { plan, baseline }: Schedule,
+  stops: string[],
+  stop: Stop,
+  display: Display,
+): Promise<Ended> {
+  let report: StoredSweep | undefined;
   const faults: string[] = [];
   try {
     await file.compact(plan);
+    if (baseline) await storeBaseline(file.path, baseline);
     const source = { kind: "file", name: file.path, path: file.path } as const;
     report = await storedSweep([source], { failUnder: [] }, { stopped: stop.reason });
     display.note(`wrote ${[file.path, ...await writeOutputs(file.path, report, plan)].join(", ")}`);
@@ -200,5 +212,5 @@ async function finish(file: RunsFile, plan: Plan, stops: string[], stop: Stop, d
   const isComplete = report?.data.complete;
   const problems = [...isComplete ? [] : stops, ...report?.data.problems ?? [], ...faults];
   const unfinished = isComplete && faults.length === 0 && !stop.reason ? undefined : file.path;
-  return { report, problems: problems.map((problem) => problem.replace(/\.?$/, ".")), unfinished };
+  return { report, runsFile: file.path, problems: problems.map((problem) => problem.replace(/\.?$/, ".")), unfinished };
 }

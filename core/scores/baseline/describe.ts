@@ -21,7 +21,6 @@ import { subjectName } from "./columns.ts";
 import { dropGateReasons } from "./reasons.ts";
 import type { BaselineResult, DropGateResult, Loss, Subject } from "./result.ts";
 
-export { allGateReasons } from "./reasons.ts";
 export { subjectName as dropGateName };
 
 /** Losses that are shown with both sides' evidence. The result has it for all that are listed. */
@@ -79,6 +78,10 @@ export function baselineBlocks(baseline: BaselineResult, titleOf: (section: stri
 
 function caseName({ id, variant }: BaselineResult["newlyFailing"][number]): string {
   return variant === undefined ? id : `${id} (${variant})`;
+}
+
+export function hasFault(baseline: BaselineResult): boolean {
+  return baseline.gates.some(({ passed }) => !passed) || problemsOf(baseline).length > 0;
 }
 
 function problemsOf({ reasons = [] }: BaselineResult): string[] {

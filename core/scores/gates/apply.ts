@@ -22,7 +22,7 @@ export function applyGate(gate: Gate, table: ScoreTable, variant: string): GateR
   const { metric, tag, threshold } = gate;
   const stated = tag === undefined ? table.stated?.(variant, metric) : undefined;
   const positions = tag === undefined ? undefined : casesByTag(table).get(tag) ?? [];
-  const actual = stated ?? meanOver(table, metric, table.column(variant, metric), positions).value;
+  const actual = stated ?? meanOver(table, variant, metric, table.column(variant, metric), positions).value;
   return { ...gate, actual, passed: actual >= threshold - NOISE };
 }
 

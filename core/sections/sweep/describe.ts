@@ -16,6 +16,7 @@ import { dollars, percent } from "../../base/text.ts";
 import { pairBlocks } from "../../scores/ranking.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
 import { DEFAULT_BOOTSTRAP, type Interval } from "../../stats/bootstrap.ts";
+import { contextBlocks, failureBlocks, toolBlocks } from "./describe_causes.ts";
 import type { ModelSummary } from "./model_summary.ts";
 import { sweepMetric } from "./scores.ts";
 import type { ProfileSummary, Summary } from "./summary.ts";
@@ -33,17 +34,24 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
     ...leaderboardTable(profile),
     ...dimensionTable(profile),
     ...table(
-      [left("model"), ...["tool use", "latency p50 (s)", "latency p95 (s)", "tokens in", "tokens out"].map(right)],
+      [
+        left("model"),
+        ...["tool use", "tool success", "latency p50 (s)", "latency p95 (s)", "tokens in", "tokens out"].map(right),
+      ],
       models,
       (model) => [
         model.model,
         figure(model.tool_use_rate, percent),
+        figure(model.tool_success_rate, percent),
         ...[model.latency_p50_s, model.latency_p95_s].map((seconds) => figure(seconds, twoDecimals)),
         ...[model.in_tokens, model.out_tokens].map((tokens) => figure(tokens, (amount) => amount.toFixed(0))),
       ],
       { label: "Tool use, latency and tokens per question", limit: Infinity },
     ),
-    ...sliceBlocks(slices, name, (sliced) => sweepMetric(sliced).range),
+    ...toolBlocks(profile),
+    ...contextBlocks(profile),
+    ...failureBlocks(profile),
+    ...sliceBlocks(slices, name, (sliced) => sweepMetric(sliced, profile.dimensions).range),
     // The summary already gives a single pair's figures.
     ...verdict && verdict.pairs.length > 1
       ? under(STATISTICS, pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence))

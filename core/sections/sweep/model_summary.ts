@@ -1,8 +1,10 @@
 import { averaged, intervalOf, type ScoreTable } from "../../scores/table.ts";
 import { known, mean, percentile } from "../../stats/basics.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
+import { causeOf } from "./failures.ts";
 import type { RowSummary } from "./row_summary.ts";
-import { sweepMetric } from "./scores.ts";
+import { BUILT_IN_METRICS, type Read, sweepMetric, valueOver } from "./scores.ts";
+import type { ToolSummary } from "./tools.ts";
 
 /** One model on one profile. Rows with an `infra_error` are counted, and are in no other figure. */
 export interface ModelSummary {
@@ -18,6 +20,13 @@ export interface ModelSummary {
   dimensions: Record<string, Interval | null>;
   pass_rate: Interval | null;
   tool_use_rate: number | null;
+  /** The share of its calls that succeeded. Null when it made none. */
+  tool_success_rate: number | null;
+  /** These two are present when its questions have snippets. `no_call` is a part of `never_returned`. */
+  context_recall?: number;
+  failed_rows?: { never_returned: number; no_call: number; had_it: number };
+  /** Present when the models have different servers. */
+  tools?: ToolSummary[];
   tool_errors: number;
   invalid_calls: number;
   hit_iteration_cap: number;
@@ -38,7 +47,6 @@ export function summariseModel(
   dimensions: readonly string[],
   all: readonly RowSummary[],
 ): ModelSummary {
-  type Read = (row: RowSummary) => number | boolean | null;
   const rows = all.filter(({ status }) => status !== "infra_error");
   const total = (read: Read): number => rows.reduce((sum, row) => sum + Number(read(row)), 0);
   const perQuestion = (members: readonly RowSummary[], read: Read): number | null => {
@@ -47,9 +55,12 @@ export function summariseModel(
   };
   const ifAllKnown = (read: Read): number | null =>
     rows.some((row) => read(row) === null) ? null : perQuestion(rows, read);
-  const interval = (metric: string): Interval | null => intervalOf(table, identity.model, sweepMetric(metric));
+  const interval = (metric: string): Interval | null =>
+    intervalOf(table, identity.model, sweepMetric(metric, dimensions));
   const latencies = Float64Array.from(rows, (row) => row.latency_s).sort();
   const served = Map.groupBy(rows.filter((row) => row.served_model !== null), (row) => row.served_model!);
+  const successRate = valueOver(rows, BUILT_IN_METRICS.tool_success_rate);
+  const recall = perQuestion(rows, (row) => row.context_recall);
   return {
     ...identity,
     answered: rows.length,
@@ -60,6 +71,15 @@ export function summariseModel(
     dimensions: Object.fromEntries(dimensions.map((name) => [name, interval(name)])),
     pass_rate: interval("pass_rate"),
     tool_use_rate: perQuestion(rows, (row) => row.called_any_tool),
+    tool_success_rate: Number.isNaN(successRate) ? null : successRate,
+    ...recall !== null && {
+      context_recall: recall,
+      failed_rows: {
+        never_returned: total((row) => causeOf(row) === "never_returned"),
+        no_call: total((row) => causeOf(row) === "never_returned" && !row.called_any_tool),
+        had_it: total((row) => causeOf(row) === "had_it"),
+      },
+    },
     tool_errors: total((row) => row.n_tool_errors),
     invalid_calls: total((row) => row.n_invalid_calls),
     hit_iteration_cap: total((row) => row.hit_iteration_cap),

@@ -1,18 +1,19 @@
-import type { Report } from "../../base/report.ts";
 import { type Block, heading, note } from "../../base/blocks.ts";
-import type { TestSuite } from "../../base/report.ts";
+import type { Report } from "../../base/report.ts";
 import { count, dollars } from "../../base/text.ts";
-import { gateBlocks, gateTests } from "../../scores/gates/describe.ts";
-import { sliceTests } from "../../scores/slices.ts";
-import { forbiddenReasons } from "./conduct.ts";
+import { BASELINE_TITLE } from "../../scores/baseline/describe.ts";
+import { gateBlocks } from "../../scores/gates/describe.ts";
+import { comparisonBlocks } from "./baseline/describe.ts";
 import { profileBlocks } from "./describe.ts";
+import { sweepTests } from "./junit.ts";
+import type { RowSummary } from "./row_summary.ts";
 import { QUESTION } from "./scores.ts";
 import { type Summary, sweepVerdict } from "./summary.ts";
 
 const NAME = "sweep";
 
-/** Every format but the page, which also needs the rows. */
-export function sweepReport(summary: Summary): Report {
+/** Every format but the page, which also needs whole rows. JUnit has a case for each question and model in `rows`. */
+export function sweepReport(summary: Summary, rows: readonly RowSummary[] = []): Report {
   return {
     name: NAME,
     data: summary,
@@ -25,11 +26,12 @@ export function sweepReport(summary: Summary): Report {
           heading(`Profile ${profile.name}: ${count(profile.questions, ...QUESTION)}`),
           ...profileBlocks(profile, summary),
         ]),
+        ...summary.baseline ? [heading(BASELINE_TITLE), ...comparisonBlocks(summary.baseline)] : [],
         ...gateBlocks(summary.gates),
         { kind: "verdict", status: summary.status, reason: summary.reason },
       ],
     }),
-    testSuites: () => testSuites(summary),
+    testSuites: () => sweepTests(summary, rows),
   };
 }
 
@@ -42,30 +44,4 @@ function overview({ tasks, judge, repeats, spend }: Summary): Block {
     `${tasks.finished} of ${count(tasks.planned, "task")} finished, ${count(repeats, "repeat")}; ` +
       `${judge === null ? "no judge" : `judged by ${judge}`}; spend ${spendText(spend)}.`,
   );
-}
-
-function testSuites({ complete, problems, profiles, gates, slices, forbidden }: Summary): TestSuite[] {
-  // A gate's problem has its own case below.
-  const isSound = complete && problems.length === gates.filter(({ error }) => error).length;
-  const failure = forbiddenReasons(forbidden).filter(({ kind }) => kind === "failure").map(({ text }) => text).join(
-    "; ",
-  );
-  return [
-    {
-      name: NAME,
-      cases: [
-        { name: "every task finished", error: isSound ? undefined : problems[0] },
-        ...forbidden ? [{ name: "no forbidden call", failure: failure || undefined }] : [],
-      ],
-    },
-    {
-      name: "profiles",
-      cases: profiles.map(({ name, verdict, warnings }) => ({
-        name,
-        output: [...verdict ? [verdict.summary] : [], ...warnings].join("\n"),
-      })),
-    },
-    { name: "slices", cases: sliceTests(slices) },
-    { name: "gates", cases: gateTests(gates) },
-  ];
 }

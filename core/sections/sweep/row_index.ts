@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../base/error.ts";
+import { type Baseline, baselineSchema } from "./baseline/snapshot.ts";
 import { checkRow } from "./check_row.ts";
 import { type RowSummary, summariseRow } from "./row_summary.ts";
 import type { Plan } from "./plan.ts";
@@ -10,6 +11,8 @@ export interface Collected {
   /** The shards that the rows come from. Empty for a sweep that was not split. */
   shards: number[];
   summaries: RowSummary[];
+  /** What the sweep was compared with. Shards that were given different baselines have none. */
+  baseline?: Baseline;
 }
 
 export interface Place {
@@ -23,6 +26,7 @@ export interface Place {
 export class RowIndex {
   readonly #tasks = new Map<string, { summaries: RowSummary; place: Place }>();
   readonly #shards = new Set<number>();
+  readonly #baselines = new Map<string, Baseline>();
   #first: { plan: Plan; settings: Record<string, string>; name: string } | undefined;
   #lastPlan = "";
 
@@ -43,6 +47,7 @@ export class RowIndex {
     }
     const row = checkRow(value, at);
     this.#requireSameSweep(row.sweep, place.name, at);
+    this.#keepBaseline(row, at);
     // By position and not by id, so that no count of rows can hide a missing one.
     const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]),
       earlier = this.#tasks.get(key);
@@ -64,7 +69,17 @@ export class RowIndex {
   /** `undefined` when there were no rows. */
   result(): Collected | undefined {
     const summaries = this.#tasks.values().map((task) => task.summaries).toArray();
-    return this.#first && { plan: this.#first.plan, shards: [...this.#shards].sort((a, b) => a - b), summaries };
+    const shards = [...this.#shards].sort((a, b) => a - b);
+    const baseline = this.#baselines.size === 1 ? [...this.#baselines.values()][0] : undefined;
+    return this.#first && { plan: this.#first.plan, shards, summaries, baseline };
+  }
+
+  #keepBaseline(row: Row, at: string): void {
+    if (!("baseline" in row)) return;
+    const { data: baseline } = baselineSchema.safeParse(row.baseline);
+    if (!baseline) throw new InputError(`${at}: "baseline" is damaged. Restore the line, or delete it and resume.`);
+    // Each shard's job may keep the same file in another folder.
+    this.#baselines.set(JSON.stringify(baseline === "none" ? baseline : { ...baseline, file: "" }), baseline);
   }
 
   #requireSameSweep(plan: Plan, name: string, at: string): void {

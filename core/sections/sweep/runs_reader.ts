@@ -37,7 +37,9 @@ export async function* inPieces(lines: AsyncIterable<string> | Iterable<string>)
   if (piece) yield piece;
 }
 
-async function* linesOf(source: Source): AsyncGenerator<{ text: string; line: number; isUnterminated: boolean }> {
+export async function* linesOf(
+  source: Source,
+): AsyncGenerator<{ text: string; line: number; isUnterminated: boolean }> {
   // Not fatal: a kill can tear the last line inside a character.
   const decoder = new TextDecoder();
   let start = "", line = 1;

@@ -1,22 +1,63 @@
+import { InputError } from "../../base/error.ts";
 import type { Report } from "../../base/report.ts";
-import type { Source } from "../../input/source.ts";
+import { pathSource, type Source } from "../../input/source.ts";
+import { needsBaseline } from "./baseline/compare.ts";
+import type { Baseline } from "./baseline/snapshot.ts";
+import { takeSnapshot } from "./baseline/take_snapshot.ts";
 import { type Decisions, withDecisions } from "./gates.ts";
 import { sweepReport } from "./report.ts";
 import { noRows } from "./row_index.ts";
+import { inPlanOrder, type RowSummary } from "./row_summary.ts";
 import { currentLines, inPieces, scanRuns } from "./runs_reader.ts";
 import { type OwnRun, summarise, type Summary } from "./summary.ts";
 
-/** Merges the runs files of one sweep, reading each more than once. `decisions` add to those that it ran with. */
+export interface StoredSweep extends Report {
+  data: Summary;
+  /** In plan order. */
+  summaries: RowSummary[];
+}
+
+/** `--baseline`: a runs file, or "none" for a first run. */
+export type BaselineChoice = Source | "none";
+
+export function baselineChoice(flag: string | undefined): BaselineChoice | undefined {
+  return flag === undefined || flag === "none" ? flag : pathSource(flag);
+}
+
+/**
+ * Merges the runs files of one sweep, reading each more than once. `decisions` add to those that it ran with, and a
+ * baseline replaces the one that it was compared with.
+ */
 export async function storedSweep(
   sources: readonly Source[],
-  decisions: Decisions,
+  decisions: Decisions & { baseline?: BaselineChoice },
   ownRun?: OwnRun,
-): Promise<Report & { data: Summary }> {
+): Promise<StoredSweep> {
   const rowIndex = await scanRuns(sources);
   const collected = rowIndex.result();
   if (!collected) throw noRows(sources);
   const tags = [...new Set(collected.summaries.flatMap(({ tags }) => tags ?? []))];
   const plan = withDecisions(collected.plan, collected.plan, decisions, tags);
-  const summary = summarise({ ...collected, plan }, ownRun);
-  return { ...sweepReport(summary), data: summary, rows: () => inPieces(currentLines(sources, rowIndex)) };
+  const baseline = await readBaseline(decisions.baseline) ?? collected.baseline;
+  if (decisions.failOnDrop?.length && !baseline) throw new InputError(`${needsBaseline(plan.drop_gates!)}.`);
+  const summaries = collected.summaries.sort(inPlanOrder(plan));
+  const summary = summarise({ ...collected, plan, baseline }, ownRun);
+  return {
+    ...sweepReport(summary, summaries),
+    data: summary,
+    summaries,
+    rows: () => inPieces(currentLines(sources, rowIndex)),
+  };
+}
+
+export async function readBaseline(choice: BaselineChoice | undefined): Promise<Baseline | undefined> {
+  if (choice === undefined || choice === "none") return choice;
+  if (/\.(json|html?|csv)$/i.test(choice.name)) {
+    throw new InputError(
+      `${choice.name}: a sweep's baseline is a runs file. Name the runs_*.jsonl of an earlier sweep.`,
+    );
+  }
+  const collected = (await scanRuns([choice])).result();
+  if (!collected) throw noRows([choice]);
+  return takeSnapshot(collected, choice.name);
 }

@@ -1,24 +1,27 @@
-import { count, someOf } from "../../base/text.ts";
+import type { Capped } from "../../base/omitted.ts";
+import { count } from "../../base/text.ts";
 import { isPassing, reason, type Status, type Verdict, verdictOf, verdictSentence } from "../../base/verdict.ts";
-import { allGateReasons } from "../../scores/baseline/describe.ts";
-import { gateReasons } from "../../scores/gates/describe.ts";
+import { allGateReasons } from "../../scores/baseline/reasons.ts";
 import { gateName } from "../../scores/gates/settings.ts";
 import { type Slice, slicesOf } from "../../scores/slices.ts";
 import type { ScoreTable } from "../../scores/table.ts";
 import { NOISE } from "../../stats/basics.ts";
+import { compareSweeps, notCompared, type SweepComparison } from "./baseline/compare.ts";
+import { toolReasons } from "./baseline/describe.ts";
+import { takeSnapshot } from "./baseline/take_snapshot.ts";
+import { completenessOf, type Tasks } from "./completeness.ts";
 import { type Forbidden, forbiddenIn, forbiddenReasons, sharedStateText, varyingIn, varyingTools } from "./conduct.ts";
+import { type Failure, failuresIn } from "./failures.ts";
 import { applySweepGates, type SweepGate } from "./gates.ts";
 import { type Leaderboard, leaderboardOf, withoutWinner } from "./leaderboard.ts";
 import { type ModelSummary, summariseModel } from "./model_summary.ts";
 import { type Plan, questionsIn, type Shard } from "./plan.ts";
-import { isFinished } from "./row.ts";
 import type { Collected } from "./row_index.ts";
 import { inPlanOrder, type RowSummary } from "./row_summary.ts";
 import { profileScores } from "./scores.ts";
+import { summariseTools, type ToolSummary } from "./tools.ts";
 import { warningsAbout } from "./warnings.ts";
 
-/** Fewer calls can all fail through the models' own mistakes. */
-const TELLING_CALLS = 10;
 const SHOWN_REASONS = 5;
 
 /** What `scores_*.json` holds and `--format json` prints. Users store it. */
@@ -37,12 +40,16 @@ export interface Summary {
   shard: Shard | null;
   judge: string | null;
   repeats: number;
-  tasks: { planned: number; finished: number; missing: number; infra_errors: number; awaiting_judge: number };
+  tasks: Tasks;
   /** With the judge and failed attempts. `total_usd` is null when any part is unknown. */
   spend: { total_usd: number | null; known_usd: number };
   profiles: ProfileSummary[];
   gates: SweepGate[];
   slices: Slice[];
+  /** Present with a baseline or a drop gate. */
+  baseline?: SweepComparison;
+  /** Present when any of the models' replies came from a recording. */
+  replayed?: { replies: number; of: number; rows: number };
   /** Present when a `forbid` was checked. */
   forbidden?: Forbidden;
   /** Present when the MCP server was restarted. */
@@ -51,7 +58,7 @@ export interface Summary {
   varying_tools?: string[];
 }
 
-export interface ProfileSummary {
+export interface ProfileSummary extends Capped {
   name: string;
   questions: number;
   dimensions: string[];
@@ -62,6 +69,8 @@ export interface ProfileSummary {
   /** Null unless two or more models have a score. */
   verdict: Leaderboard | null;
   warnings: string[];
+  tools: ToolSummary[];
+  failures: Failure[];
 }
 
 /** What a sweep that has just run knows beyond its rows. Without it, the rows answer for all shards. */
@@ -70,9 +79,12 @@ export interface OwnRun {
   stopped: string | undefined;
 }
 
-export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRun): Summary {
+export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
+  const { plan, summaries, baseline } = collected;
   const rows = summaries.toSorted(inPlanOrder(plan));
   const shard = ownRun && plan.shard && plan.shard.count > 1 ? plan.shard : null;
+  const { tasks, complete, problem } = completenessOf(collected, shard);
+  const comparison = comparisonOf(collected, complete, shard);
   const byProfile = Map.groupBy(rows, ({ profile }) => profile);
   const profiles: ProfileSummary[] = [];
   const gates: SweepGate[] = [];
@@ -82,8 +94,9 @@ export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRu
     const questions = questionsIn(plan.profiles, index, shard).length;
     if (questions === 0) return;
     const members = byProfile.get(planned.name) ?? [];
-    // A shard may hold none of the profile's checked questions.
+    // A shard may hold none of the profile's questions with checks or snippets.
     const checked = planned.checked && (!shard || members.some(({ passed }) => passed !== null));
+    const has_snippets = planned.has_snippets && (!shard || members.some((row) => row.context_recall !== null));
     const table = profileScores(plan, planned, members);
     const profile = profileSummary(
       plan,
@@ -92,41 +105,33 @@ export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRu
       members,
     );
     const labels = profile.models.map(({ model }) => model);
-    const applied = applySweepGates(plan.gates, { ...planned, checked }, table, members, labels);
+    const applied = applySweepGates(plan.gates, { ...planned, checked, has_snippets }, table, members, labels);
     const leaderboard = leaderboardOf(table, profile.models, applied, plan.margin);
     const swaying = varyingIn(members, varying);
     const verdict = leaderboard && swaying.length > 0 ? withoutWinner(leaderboard, swaying) : leaderboard;
-    profiles.push({ ...profile, verdict });
+    const failures = failuresIn(plan, planned, members, { gates: applied, baseline, comparison });
+    profiles.push({ ...profile, verdict, failures });
     gates.push(...applied);
-    slices.push(slicesOf(table, plan.gates));
+    slices.push(slicesOf(table, [...plan.gates, ...plan.drop_gates ?? []]));
   });
 
-  const planned = profiles.reduce((sum, { questions }) => sum + questions, 0) * plan.models.length * plan.repeats;
-  const tasks = {
-    planned,
-    finished: rows.filter(isFinished).length,
-    missing: planned - rows.length,
-    infra_errors: rows.filter(({ status }) => status === "infra_error").length,
-    awaiting_judge: rows.filter(({ judging }) => judging === "pending").length,
-  };
-  const complete = tasks.finished === planned && tasks.missing === 0;
   const unapplied = shard ? [] : plan.gates.filter((gate) => !gates.some((one) => gateName(one) === gateName(gate)));
-  const problems = complete
-    ? [
-      ...ownRun?.stopped ? [ownRun.stopped] : [],
-      ...deadTools(rows),
-      ...unapplied.map((gate) => `cannot gate ${gateName(gate)}: no question with that tag has the metric`),
-      ...gateReasons(gates).filter(({ kind }) => kind === "problem").map(({ text }) => text),
-    ]
-    : [incompleteness(tasks, shard ? [] : missingShards(plan, shards))];
+  const ofGates = [
+    ...unapplied.map((gate) => `cannot gate ${gateName(gate)}: no question with that tag has the metric`),
+    ...allGateReasons(gates, comparison).filter(({ kind }) => kind === "problem").map(({ text }) => text),
+  ];
+  const problems = (complete ? [ownRun?.stopped, problem, ...ofGates] : [problem]).filter((text) => text !== undefined);
   const forbidden = forbiddenIn(rows);
   const restarts = rows.reduce((sum, row) => sum + (row.server_restarts ?? 0), 0);
-  const conduct = {
+  const replayed = replayedIn(rows);
+  const optional = {
+    ...comparison && { baseline: comparison },
+    ...replayed && { replayed },
     ...forbidden && { forbidden },
     ...restarts > 0 && { server_restarts: restarts },
     ...varying.length > 0 && { varying_tools: varying },
   };
-  const verdict = sweepVerdict({ problems, gates, tasks, ...conduct });
+  const verdict = sweepVerdict({ problems, gates, tasks, shard, ...optional });
   const known = rows.reduce((sum, { spend }) => sum + spend, 0);
   return {
     formatVersion: 1,
@@ -144,51 +149,53 @@ export function summarise({ plan, shards, summaries }: Collected, ownRun?: OwnRu
     profiles,
     gates,
     slices: slices.flat(),
-    ...conduct,
+    ...optional,
   };
 }
 
-type Grounds = Pick<Summary, "problems" | "gates" | "tasks" | "forbidden" | "server_restarts" | "varying_tools">;
+type Grounds = Pick<
+  Summary,
+  "problems" | "gates" | "tasks" | "shard" | "baseline" | "forbidden" | "server_restarts" | "varying_tools" | "replayed"
+>;
 
-export function sweepVerdict({ problems, gates, tasks, forbidden, server_restarts, varying_tools }: Grounds): Verdict {
+export function sweepVerdict(grounds: Grounds): Verdict {
+  const { problems, gates, tasks, shard, baseline, forbidden, server_restarts, varying_tools, replayed } = grounds;
+  // A shard's drop gates wait for the merge, so it must not remark that there are none.
+  const isWaiting = shard !== null && baseline !== undefined;
+  const ofGates = allGateReasons(gates, baseline).filter(({ kind }) => !isWaiting || kind !== "remark");
   return verdictOf([
     ...problems.map((text) => reason("problem", text)),
     reason("remark", `${count(tasks.planned, "task")} complete`),
     ...forbiddenReasons(forbidden),
-    ...allGateReasons(gates, undefined).filter(({ kind }) => kind !== "problem"),
+    ...ofGates.filter(({ kind }) => kind !== "problem"),
+    ...toolReasons(baseline),
     ...server_restarts ? [reason("caveat", `the MCP server was restarted ${count(server_restarts, "time")}`)] : [],
     ...varying_tools ? [reason("caveat", sharedStateText(varying_tools))] : [],
+    ...replayed ? [reason("caveat", replayedText(replayed))] : [],
   ]);
 }
 
-function missingShards({ shard }: Plan, present: readonly number[]): string[] {
-  return Array.from({ length: shard?.count ?? 0 }, (_, index) => index + 1)
-    .filter((index) => !present.includes(index)).map((index) => `${index}/${shard!.count}`);
+export function replayedText({ replies, of }: NonNullable<Summary["replayed"]>): string {
+  return `${replies} of ${count(of, "model reply", "model replies")} came from a recording`;
 }
 
-/** A server whose own back end is down still answers, with errors that look like the models' mistakes. */
-function deadTools(rows: readonly RowSummary[]): string[] {
-  const reached = rows.reduce(
-    (sum, row) => sum + row.n_tool_calls - row.n_invalid_calls - (row.n_refused_calls ?? 0),
-    0,
-  );
-  if (reached < TELLING_CALLS || rows.some((row) => row.n_tool_errors < row.n_tool_calls)) return [];
-  return [
-    `all ${reached} calls to the MCP server failed, so no answer had a working tool. ` +
-    "Read the rows' errors, mend the cause and start a new sweep",
-  ];
+/** Part of a sweep would seem to have lost its other questions, so only a whole one is compared. */
+function comparisonOf(collected: Collected, complete: boolean, shard: Shard | null): SweepComparison | undefined {
+  const { baseline, plan } = collected;
+  if (!baseline && !plan.drop_gates) return undefined;
+  if (complete && !shard) return compareSweeps(baseline, takeSnapshot(collected, ""));
+  const when = shard ? "evalsmith report merges the shards" : "the sweep is complete";
+  return notCompared({ kind: "caveat", text: `the baseline and drop gates apply once ${when}` });
 }
 
-function incompleteness(tasks: Summary["tasks"], shards: readonly string[]): string {
-  const parts = [
-    tasks.missing !== 0 && `${tasks.missing} missing`,
-    tasks.infra_errors > 0 && `${tasks.infra_errors} failed outside the model`,
-    tasks.awaiting_judge > 0 && `${tasks.awaiting_judge} not judged yet`,
-    shards.length > 0 && `no rows of shard ${someOf(shards)}`,
-  ];
-  return `the sweep is incomplete: ${tasks.finished} of ${count(tasks.planned, "task")} finished, ${
-    parts.filter(Boolean).join(", ")
-  }`;
+function replayedIn(rows: readonly RowSummary[]): Summary["replayed"] {
+  const replayed = rows.filter(({ n_replayed }) => n_replayed > 0);
+  if (replayed.length === 0) return undefined;
+  return {
+    replies: replayed.reduce((sum, row) => sum + row.n_replayed, 0),
+    of: rows.reduce((sum, row) => sum + row.n_iters, 0),
+    rows: replayed.length,
+  };
 }
 
 function profileSummary(
@@ -196,13 +203,15 @@ function profileSummary(
   table: ScoreTable,
   profile: Pick<ProfileSummary, "name" | "questions" | "dimensions">,
   rows: readonly RowSummary[],
-): Omit<ProfileSummary, "verdict"> {
+): Omit<ProfileSummary, "verdict" | "failures"> {
   const byModel = Map.groupBy(rows, ({ model }) => model);
   const rowsOf = (model: string): RowSummary[] => byModel.get(model) ?? [];
   const planned = profile.questions * plan.repeats;
-  const models = plan.models.map(({ label, id }) =>
-    summariseModel({ model: label, model_id: id, planned }, table, profile.dimensions, rowsOf(label))
-  );
+  const hasSeveralServers = plan.models.length > 1 && plan.models.some(({ tools }) => tools);
+  const models = plan.models.map(({ label, id }): ModelSummary => ({
+    ...summariseModel({ model: label, model_id: id, planned }, table, profile.dimensions, rowsOf(label)),
+    ...hasSeveralServers && { tools: summariseTools(plan, [label], rowsOf(label)) },
+  }));
   const metric = (["score", "pass_rate"] as const).find((name) => models.some((summary) => summary[name])) ?? null;
   if (metric) {
     const value = (summary: ModelSummary): number => summary[metric]?.mean ?? -1;
@@ -212,5 +221,5 @@ function profileSummary(
   if (rows.some((row) => row.judgeDroppedTemperature)) {
     warnings.push("The judge refused temperature, which was left out.");
   }
-  return { ...profile, metric, models, warnings };
+  return { ...profile, metric, models, warnings, tools: summariseTools(plan, table.variants, rows) };
 }

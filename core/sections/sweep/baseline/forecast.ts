@@ -1,0 +1,56 @@
+import { InputError } from "../../../base/error.ts";
+import { allGateReasons } from "../../../scores/baseline/reasons.ts";
+import type { Plan, PlannedProfile } from "../plan.ts";
+import { metricsOf } from "../scores.ts";
+import { compareSweeps } from "./compare.ts";
+import { type Baseline, matchesOf, modelIn, profileIn, type ProfileSnapshot, valuesIn } from "./snapshot.ts";
+
+export type Questions = ProfileSnapshot["questions"];
+
+/**
+ * Throws, before anything is spent, when the comparison could not be decided even if every answer were as good as the
+ * baseline's. It makes that very comparison, so that the rules are written once.
+ */
+export function requireComparable(
+  baseline: Baseline | undefined,
+  plan: Plan,
+  questionsOf: (profile: string) => Questions,
+): void {
+  const profiles = plan.profiles.map((planned) => {
+    const stored = typeof baseline === "object" ? profileIn(baseline, planned.name) : undefined;
+    return likeBaseline(plan, planned, questionsOf(planned.name), stored);
+  });
+  const comparison = compareSweeps(baseline, { file: "", plan, profiles });
+  const problems = allGateReasons([], comparison).filter(({ kind }) => kind === "problem");
+  if (problems.length > 0) throw new InputError(problems.map(({ text }) => `${text}.`));
+}
+
+/** Each question scores as in the baseline, or else the best that it could. */
+function likeBaseline(
+  plan: Plan,
+  planned: PlannedProfile,
+  questions: Questions,
+  stored: ProfileSnapshot | undefined,
+): ProfileSnapshot {
+  const profile: ProfileSnapshot = { name: planned.name, questions, models: [] };
+  const matches = stored ? matchesOf(stored, profile) : [];
+  // Every sweep has the tool use rate, which shows whether the two share anything.
+  const needed = new Set(["tool_use_rate", ...plan.drop_gates?.map(({ metric }) => metric) ?? []]);
+  const metrics = metricsOf(planned).filter(({ name, appliesTo }) => needed.has(name) && appliesTo(planned));
+  profile.models = plan.models.map(({ label }) => ({
+    label,
+    rows: questions.length,
+    unjudged: 0,
+    metrics: metrics.map(({ name, range: [, best] }) => {
+      const before = valuesIn(modelIn(stored, label)?.metrics, name);
+      const values = questions.map((_, position) => {
+        const match = matches[position];
+        return (match && before?.[match.position]) ?? best;
+      });
+      return { name, values };
+    }),
+    usage: [],
+    tools: [],
+  }));
+  return profile;
+}

@@ -1,0 +1,120 @@
+// The tables that say which tool and which question is at fault.
+
+import { type Block, type Cell, deciding, figure, left, linked, right, table } from "../../base/blocks.ts";
+import { totalOf } from "../../base/omitted.ts";
+import { percent } from "../../base/text.ts";
+import type { Cause, Failure } from "./failures.ts";
+import type { ProfileSummary } from "./summary.ts";
+import type { ToolSummary } from "./tools.ts";
+
+/** Above the most that providers take, so that unused tools, which come last, are listed. */
+const MOST_TOOLS = 200;
+
+const CAUSES: Record<Cause, string> = {
+  never_returned: "the tools never returned it",
+  had_it: "the model had it and still failed",
+};
+
+const TOOL_FIGURES = [
+  { key: "calls", title: "calls" },
+  { key: "errors", title: "errors" },
+  { key: "server_errors", title: "server errors" },
+  { key: "invalid_arguments", title: "invalid args" },
+  { key: "p95_s", title: "p95 (s)", format: (seconds: number): string => seconds.toFixed(3) },
+  { key: "largest_result", title: "largest result" },
+  { key: "results_cut", title: "cut" },
+  { key: "definition_size", title: "definition" },
+] as const;
+
+/** One table for the profile, or one for each model when they have different servers. */
+export function toolBlocks({ tools, models }: ProfileSummary): Block[] {
+  const apart = models.filter((model) => model.tools);
+  if (apart.length === 0) return toolTable(tools);
+  return apart.flatMap((model) => toolTable(model.tools!, model.model));
+}
+
+function toolTable(tools: readonly ToolSummary[], model?: string): Block[] {
+  const whose = model === undefined ? "" : ` of ${model}`;
+  const nameCell = (tool: ToolSummary): Cell => {
+    const text = toolName(tool);
+    return tool.errors > 0 ? linked({ text, tone: "bad" }, { failedTool: tool.name, variant: model }) : text;
+  };
+  return table(
+    [
+      left(`tool${whose}`),
+      ...TOOL_FIGURES.map(({ key, title }) =>
+        key === "calls" || key === "errors" ? deciding(right(title)) : right(title)
+      ),
+    ],
+    tools,
+    (tool) => [nameCell(tool), ...TOOL_FIGURES.map((one) => figure(tool[one.key], formatOf(one)))],
+    { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS },
+  );
+}
+
+function formatOf(column: typeof TOOL_FIGURES[number]): (value: number) => string {
+  return "format" in column ? column.format : String;
+}
+
+function toolName({ name, calls, unknown }: ToolSummary): string {
+  if (unknown) return `${name} (no such tool)`;
+  return calls === 0 ? `${name} (unused)` : name;
+}
+
+/** A tool's row of the table, as one line. */
+export function toolLine(tool: ToolSummary): string {
+  const figures = TOOL_FIGURES.flatMap((one) => {
+    const value = tool[one.key];
+    return value === null ? [] : `${one.title} ${formatOf(one)(value)}`;
+  });
+  return `${toolName(tool)}: ${figures.join(", ")}`;
+}
+
+export function contextBlocks({ models }: ProfileSummary): Block[] {
+  return table(
+    [left("model"), deciding(right("context recall")), right(CAUSES.never_returned), right(CAUSES.had_it)],
+    models.filter(({ failed_rows }) => failed_rows),
+    ({ model, context_recall, failed_rows }) => {
+      const { never_returned, no_call, had_it } = failed_rows!;
+      return [
+        linked(model, { variant: model, metric: "pass_rate" }),
+        figure(context_recall, percent),
+        figure(never_returned, (rows) => no_call > 0 ? `${rows} (${no_call} with no call)` : String(rows)),
+        figure(had_it, String),
+      ];
+    },
+    { label: "Failed answers, by what the tools returned", limit: Infinity },
+  );
+}
+
+export function failureBlocks(profile: ProfileSummary): Block[] {
+  const hasRepeats = profile.failures.some(({ repeats }) => repeats > 1);
+  const hasCause = profile.failures.some(({ cause }) => cause);
+  return table(
+    [
+      left("failing question"),
+      deciding(left("model")),
+      ...hasRepeats ? [right("failed")] : [],
+      ...hasCause ? [left("snippets")] : [],
+      deciding(left("why")),
+    ],
+    profile.failures,
+    ({ qid, model, failed, repeats, reason, newly, cause }) => [
+      linked({ text: newly ? `${qid} (newly)` : qid, tone: "bad" }, { id: qid, variant: model }),
+      model,
+      ...hasRepeats ? [{ text: `${failed}/${repeats}`, value: failed }] : [],
+      ...hasCause ? [cause === undefined ? "-" : cause === "had_it" ? "returned" : "not returned"] : [],
+      reason,
+    ],
+    { label: "Failing questions", total: totalOf(profile, "failures") },
+  );
+}
+
+export function failureText({ failed, repeats, reason, newly, cause }: Failure): string {
+  return [
+    reason,
+    failed > 0 && repeats > 1 && `${failed} of ${repeats} repeats failed.`,
+    newly && "It passed in the baseline.",
+    cause && `Of its snippets: ${CAUSES[cause]}.`,
+  ].filter(Boolean).join("\n");
+}
