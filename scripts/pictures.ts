@@ -20,10 +20,10 @@ try {
   );
   await Deno.writeTextFile(runs, jsonLines(madeUpRows(48)));
   await photograph(["run", suite], {
-    "suite.png": ["header", ".legend"],
-    "prompts.png": ["section:last-child", ".cases > li:nth-child(3)"],
+    "suite.png": ["header", "nav"],
+    "prompts.png": ["#at-prompts", ".cases > li:nth-child(3)"],
   });
-  await photograph(["report", runs], { "sweep.png": ["header", ".tiles"] });
+  await photograph(["report", runs], { "sweep.png": ["header", ".card:has(.scatter)"] });
 } finally {
   await browser.close();
   await Deno.remove(folder, { recursive: true });

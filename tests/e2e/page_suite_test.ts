@@ -157,3 +157,15 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
   assert.deepEqual(await rowsOf(page, "Left out of the comparison"), [["polite", "tool calls", "not in the baseline"]]);
   await assertAccessible(page);
 });
+
+test("a check on which the judge gave no vote is undecided, and not failed", async () => {
+  const files = suiteFiles();
+  const { prompts } = files["evalsmith.yaml"];
+  const golden = [{ id: "greeting", checks: [{ type: "rubric", value: "Is polite" }] }];
+  await using endpoint = scriptedEndpoint(() => "I would rather not say.");
+  const options = { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url }, code: 2 };
+  await using page = await pageOf({ ...files, "evalsmith.yaml": { prompts }, "golden.json": golden }, [], options);
+  await page.locator(".cases summary").click();
+  assert.deepEqual(await page.locator(".sides h4 .badge").allTextContents(), ["undecided", "undecided"]);
+  assert.match(await page.locator(".sides .callout").last().innerText(), /rubric/);
+});

@@ -13,7 +13,9 @@ export function Badge({ tone, children }: { tone?: Tone; children: ComponentChil
   return <span class={`badge ${tone ?? ""}`}>{children}</span>;
 }
 
-export function Status({ passed }: { passed: boolean }): VNode {
+/** Null is neither: the check or gate could not be decided. */
+export function Status({ passed }: { passed: boolean | null }): VNode {
+  if (passed === null) return <Badge tone="warning">undecided</Badge>;
   return <Badge tone={passed ? "good" : "bad"}>{passed ? "✓ pass" : "✕ fail"}</Badge>;
 }
 

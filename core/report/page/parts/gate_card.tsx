@@ -7,7 +7,7 @@ import type { AppliedGate } from "../../../scores/gates/describe.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
 import type { Place } from "../address.ts";
 import { Bar } from "./bars.tsx";
-import { Badge, Disclosure, Name, Status } from "./basics.tsx";
+import { Disclosure, Name, Status } from "./basics.tsx";
 import { type Evidence, EvidenceContext, Go } from "./links.tsx";
 import { inWords } from "./words.ts";
 
@@ -90,7 +90,7 @@ function GateCard({ name, value, rule, passed, error, to, children }: GateCardPr
           <b>
             <Name>{inWords(name)}</Name>
           </b>{" "}
-          {error ? <Badge tone="warning">undecided</Badge> : <Status passed={passed} />}
+          <Status passed={error ? null : passed} />
         </p>
         <p class="gate-value">
           <b>{value}</b> <span class="muted">{rule}</span>

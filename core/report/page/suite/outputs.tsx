@@ -57,7 +57,8 @@ function OneSide({ title, side, newlyFailed, children }: OneSideProps): VNode {
   return (
     <div class="stack">
       <h4>
-        {title} <Status passed={side.passed} /> {side.missing && <Badge tone="bad">no answer</Badge>}
+        {title} <Status passed={side.undecided && side.failures.length === 0 ? null : side.passed} />{" "}
+        {side.missing && <Badge tone="bad">no answer</Badge>}
       </h4>
       {side.output === undefined
         ? <p class="call none">No output.</p>
@@ -72,7 +73,9 @@ function OneSide({ title, side, newlyFailed, children }: OneSideProps): VNode {
 }
 
 function Output(
-  { failures, newlyFailed, children }: Pick<Sample, "failures"> & Omit<OneSideProps, "title" | "side">,
+  { failures, undecided, newlyFailed, children }:
+    & Pick<Sample, "failures" | "undecided">
+    & Omit<OneSideProps, "title" | "side">,
 ): VNode {
   const failure = (text: string): VNode => (
     <li key={text}>{newlyFailed?.includes(text) && <Badge tone="bad">newly fails</Badge>} {text}</li>
@@ -81,6 +84,7 @@ function Output(
     <>
       <p class="prose output" dir="auto">{children}</p>
       {failures.length > 0 && <ul class="failures">{failures.map(failure)}</ul>}
+      {undecided?.map((text) => <Note key={text} tone="warning">{text}</Note>)}
     </>
   );
 }

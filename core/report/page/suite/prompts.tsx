@@ -21,7 +21,7 @@ export function Prompts({ regression }: { regression: RegressionResult }): VNode
         textsOf={textsOf}
         gistOf={(
           { id, input, candidate, judge },
-        ) => [candidate.failures[0] ?? input, judge && <VoteBadge key={id} {...judge} />]}
+        ) => [candidate.failures[0] ?? candidate.undecided?.[0] ?? input, judge && <VoteBadge key={id} {...judge} />]}
       >
         {(item: PromptCase) => <Outputs item={item} />}
       </CaseList>
@@ -31,6 +31,8 @@ export function Prompts({ regression }: { regression: RegressionResult }): VNode
 
 function textsOf({ input, baseline, candidate, judge }: PromptCase): (string | undefined)[] {
   const ofSide = (side: Side): (string | undefined)[] =>
-    [side, ...side.samples ?? []].flatMap(({ output, failures }) => [output, ...failures]);
+    [side, ...side.samples ?? []].flatMap((
+      { output, failures, undecided = [] },
+    ) => [output, ...failures, ...undecided]);
   return [input, ...ofSide(baseline), ...ofSide(candidate), judge && `judge: ${judge.vote} ${judge.reason}`];
 }

@@ -45,7 +45,7 @@ export function Answer({ row, isRaw }: { row: Row; isRaw: boolean }): VNode {
 
 function Judgment({ row }: { row: Row }): VNode | null {
   const scores = Object.entries(row.scores).filter(([, score]) => score !== null);
-  if (scores.length === 0 && row.judging === "off") return null;
+  if (scores.length === 0 && (row.judging === "off" || row.judging === "done")) return null;
   return (
     <>
       <h4>Judge</h4>

@@ -33,8 +33,9 @@ export function faultOf(row: Row): string | undefined {
   return ["forbidden call", "infra error", "model error", CHECKS_FAILED].find((status) => STATUS_FILTERS[status](row));
 }
 
-/** The tools of which a call failed. With no transcript, the first errors tell: each starts with its tool's name. */
-export function failedTools({ transcript, errors, n_tool_errors }: Row): string[] {
+/** The tools of which a call failed. Older rows tell by their transcript, or else by their first errors. */
+export function failedTools({ calls, transcript, errors, n_tool_errors }: Row): string[] {
+  if (calls) return calls.filter(({ outcome }) => outcome !== "ok").map(({ tool }) => tool);
   if (!transcript) return errors.slice(0, n_tool_errors).map((error) => error.split(": ")[0]);
   return transcript.flatMap((message) => message.role === "tool" && message.is_error ? [message.name] : []);
 }
