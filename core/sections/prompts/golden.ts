@@ -16,6 +16,8 @@ import { textOf } from "./outputs.ts";
 export interface GoldenCase {
   id: string;
   input?: string;
+  /** The input before it became text, whose fields a target may use. */
+  writtenInput?: unknown;
   tags?: string[];
   digest: string;
   checks: CompiledCheck[];
@@ -62,6 +64,7 @@ export async function readGolden(source: Source, context: RunContext): Promise<G
     cases.push({
       id,
       input: textOf(input),
+      writtenInput: input,
       tags: tagsOf(tagged),
       digest: digestOfChecks(checks),
       checks,
