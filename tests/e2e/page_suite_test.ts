@@ -160,7 +160,7 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
 
 test("a check on which the judge gave no vote is undecided, and not failed", async () => {
   const files = suiteFiles();
-  const { prompts } = files["evalsmith.yaml"];
+  const prompts = { ...files["evalsmith.yaml"].prompts, judge: { enabled: true } };
   const golden = [{ id: "greeting", checks: [{ type: "rubric", value: "Is polite" }] }];
   await using endpoint = scriptedEndpoint(() => "I would rather not say.");
   const options = { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url }, code: 2 };

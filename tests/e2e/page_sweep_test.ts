@@ -145,3 +145,16 @@ test("an answer with top marks is green only if its checks pass", async () => {
   assert.deepEqual(await texts("good"), ["5.0 "]);
   assert.deepEqual(await texts("warning"), ["5.0 checks fail", "5.0 model error"]);
 });
+
+test("a sweep's drop from its baseline comes first, and a question that newly fails leads to its answer", async () => {
+  const passing = (isBroken) => sweepRows().map((row) => ({ ...row, status: "ok", passed: !isBroken(row) }));
+  const isBroken = ({ profile, model, qid }) => profile === "plain" && model === "small" && qid === "q2";
+  using main = folder({ "runs_main.jsonl": jsonLines(passing(() => false)) });
+  const flags = ["--baseline", main.file("runs_main.jsonl"), "--fail-on-drop", "pass_rate=0.01"];
+  await using page = await pageOf(passing(isBroken), ...flags);
+  assert.equal(await page.locator("nav a").first().innerText(), "Change from the baseline");
+  assert.match(await page.locator(".gate").first().textContent(), /pass rate of small on plain.*fail-0\.0833/);
+  await page.getByRole("table", { name: "Cases that newly fail" }).getByRole("link").click();
+  await page.getByRole("article", { name: "small" }).waitFor();
+  assert.match(page.url(), /#answers\/plain\/q2\/small$/);
+});

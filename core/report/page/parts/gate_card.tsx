@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { count, decimalBeside, pText } from "../../../base/text.ts";
-import { dropChange, dropGateName, dropRule } from "../../../scores/baseline/describe.ts";
+import { subjectName } from "../../../scores/baseline/columns.ts";
+import { dropChange, dropRule } from "../../../scores/baseline/describe.ts";
 import type { DropGateResult } from "../../../scores/baseline/result.ts";
 import type { AppliedGate } from "../../../scores/gates/describe.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
@@ -71,7 +72,7 @@ function fixedCard(gate: AppliedGate, { placeOf }: Evidence): GateCardProps {
 
 function dropCard(gate: DropGateResult): GateCardProps {
   return {
-    name: dropGateName(gate),
+    name: subjectName(gate),
     value: dropChange(gate),
     rule: `p ${pText(gate.pValue)}`,
     passed: gate.passed,

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { hasFailure } from "../../../base/verdict.ts";
-import { BASELINE_TITLE, baselineBlocks } from "../../../scores/baseline/describe.ts";
+import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseline/describe.ts";
 import { sliceBlocks } from "../../../scores/slices.ts";
 import { sectionsIn } from "../../../sections/table.ts";
 import { sectionName } from "../../../suite/report.ts";
@@ -49,7 +49,7 @@ export function SuitePage({ result }: { result: Result }): VNode {
     title: BASELINE_TITLE,
     place: BASELINE,
     body: <Blocks blocks={baselineBlocks(baseline, sectionName)} />,
-    failing: baseline.gates.some((gate) => !gate.passed) || baseline.reasons?.some(({ kind }) => kind === "problem"),
+    failing: hasFault(baseline),
   };
   return (
     <Frame name={name} verdict={verdict} placeOf={suitePlaces(result)} sections={[change, ...sections]}>

@@ -11,7 +11,7 @@ export interface Decision {
   certainty: string;
 }
 
-type Sweep = Pick<Summary, "complete" | "shard" | "problems" | "gates" | "forbidden">;
+type Sweep = Pick<Summary, "complete" | "shard" | "problems" | "gates" | "forbidden" | "baseline">;
 
 /**
  * It says to use a model only when the profile's verdict names it, the sweep is whole and the model failed nothing.
@@ -35,7 +35,15 @@ export function decisionOf(profile: ProfileSummary, sweep: Sweep): Decision {
     const why = sweep.shard ? "This is one shard of the sweep" : "The sweep is incomplete";
     return { choice: "No decision yet", certainty: `${why}. So far the leader is ${priced(leader)}.` };
   }
-  const failures = [...sweep.gates.filter(({ passed }) => !passed), ...sweep.forbidden?.calls ?? []];
+  const dropGates = sweep.baseline?.gates.map(({ section, variant, passed }) => ({
+    profile: section,
+    model: variant,
+    passed,
+  }));
+  const failures = [
+    ...[...sweep.gates, ...dropGates ?? []].filter(({ passed }) => !passed),
+    ...sweep.forbidden?.calls ?? [],
+  ];
   const hasFailed = (model: string): boolean =>
     failures.some((one) => one.profile === profile.name && one.model === model);
   if (recommendation && !hasFailed(recommendation.model)) {

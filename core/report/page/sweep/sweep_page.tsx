@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
 import { count, dollars, percent } from "../../../base/text.ts";
 import { hasFailure } from "../../../base/verdict.ts";
+import { BASELINE_TITLE, hasFault } from "../../../scores/baseline/describe.ts";
+import { comparisonBlocks } from "../../../sections/sweep/baseline/describe.ts";
 import { profileBlocks } from "../../../sections/sweep/describe.ts";
 import { spendText } from "../../../sections/sweep/report.ts";
 import type { Row } from "../../../sections/sweep/row.ts";
@@ -8,7 +10,7 @@ import { type ProfileSummary, type Summary, sweepVerdict } from "../../../sectio
 import { Figures, Name } from "../parts/basics.tsx";
 import { Blocks } from "../parts/blocks.tsx";
 import { Frame } from "../parts/frame.tsx";
-import { Gates } from "../parts/gate_card.tsx";
+import { BASELINE, Gates } from "../parts/gate_card.tsx";
 import { shortened, wholeNumber } from "../parts/words.ts";
 import { Answers } from "./answers.tsx";
 import { CostPlot } from "./cost_plot.tsx";
@@ -19,7 +21,7 @@ import { ANSWERS, sweepPlaces } from "./places.ts";
 const PARTIAL = { label: "PARTIAL", tone: "warning" } as const;
 
 export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly Row[] }): VNode {
-  const { profiles, tasks, spend, judge, repeats, shard, passed } = summary;
+  const { profiles, tasks, spend, judge, repeats, shard, passed, baseline } = summary;
   const questions = profiles.reduce((sum, profile) => sum + profile.questions, 0);
   const verdict = sweepVerdict(summary);
   return (
@@ -30,6 +32,13 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
       stamp={shard && passed ? PARTIAL : undefined}
       headline={<Decisions summary={summary} />}
       sections={[
+        baseline &&
+        {
+          title: BASELINE_TITLE,
+          place: BASELINE,
+          body: <Blocks blocks={comparisonBlocks(baseline)} />,
+          failing: hasFault(baseline),
+        },
         ...profiles.map((profile) => ({
           title: `Profile: ${profile.name}`,
           place: { view: "profile", item: [profile.name] },
@@ -39,7 +48,7 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
         { title: "Answers", place: { view: ANSWERS }, body: <Answers rows={rows} profiles={profiles} /> },
       ]}
     >
-      <Gates gates={summary.gates} />
+      <Gates gates={summary.gates} dropGates={baseline?.gates} />
       <Figures
         figures={[
           ["Tasks finished", wholeNumber(tasks.finished), `of ${wholeNumber(tasks.planned)}`],

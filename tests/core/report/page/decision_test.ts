@@ -7,14 +7,14 @@ import { jsonLines, madeUpRows } from "../../../../scripts/bench/reports/sweep_r
 const COSTS = { large: 0.008, medium: 0.002, small: 0.001, tiny: null };
 
 /** The headline of a sweep in which each model always gets the score given, or else 1. */
-function decided(scores, { gates = [], missing = 0 } = {}) {
+function decided(scores, { gates = [], missing = 0, baseline } = {}) {
   const rows = [...madeUpRows(60)].slice(missing).map((row) => {
     const score = scores[row.model] ?? 1;
     const sweep = { ...row.sweep, gates };
     return { ...row, sweep, cost_usd: COSTS[row.model], scores: { faithfulness: score, helpfulness: score } };
   });
   const summary = summarise(collectRows([{ name: "runs.jsonl", text: jsonLines(rows) }]));
-  const { choice, certainty } = decisionOf(summary.profiles[0], summary);
+  const { choice, certainty } = decisionOf(summary.profiles[0], { ...summary, baseline });
   return `${choice}. ${certainty}`;
 }
 
@@ -36,5 +36,7 @@ Deno.test("it recommends nothing on a tie, past a failed gate or from part of a 
     decided({ large: 4 }, { gates: [{ metric: "score", threshold: 4.5 }] }),
     /^The best is large.*but it fails/,
   );
+  const baseline = { gates: [{ section: "support", variant: "large", passed: false }] };
+  assert.match(decided({ large: 5 }, { baseline }), /but it fails/);
   assert.match(decided({ large: 5 }, { missing: 1 }), /^No decision yet/);
 });
