@@ -1,5 +1,5 @@
 name: evalsmith
-description: Fails the job when a change made retrieval, tool calls or prompts worse.
+description: Fails the job when a change made retrieval, tool calls, prompts or an MCP server worse.
 branding:
   icon: check-circle
   color: green
@@ -8,6 +8,10 @@ inputs:
   config:
     description: The suite file.
     default: evalsmith.yaml
+  sweep:
+    description: A sweep's config. The step then runs that sweep, with its MCP server and models, in place of a suite.
+  sweep-args:
+    description: Further flags of evalsmith sweep, one per line, such as --max-cost 0.50.
   fail-under:
     description: One metric=value per line. Each is added to the suite's gates, or replaces the gate of the same name.
   report-file:
@@ -20,7 +24,7 @@ inputs:
     description: Whether to add the Markdown report to the job summary.
     default: "true"
   baseline:
-    description: A stored JSON result to compare with, or "none" for a first run.
+    description: A stored JSON result to compare with (for a sweep, a runs file), or "none" for a first run.
   baseline-run:
     description: Main's retrieval run. It is scored on today's labels, and is the baseline of the retrieval section.
   fail-on-drop:
@@ -43,7 +47,7 @@ outputs:
     description: The names of the failed gates, separated by commas.
     value: ${{ steps.evalsmith.outputs.failed-gates }}
   metrics:
-    description: The retrieval metrics, as a JSON object.
+    description: The retrieval metrics as a JSON object, or a sweep's by profile and model.
     value: ${{ steps.evalsmith.outputs.metrics }}
   mrr:
     description: The mean reciprocal rank.
@@ -58,8 +62,11 @@ outputs:
     description: The ids of the regressed cases, separated by commas.
     value: ${{ steps.evalsmith.outputs.prompt-regressions }}
   winner:
-    description: The config that ranks first in the comparison.
+    description: The config that ranks first in the comparison, or the model that wins every profile of a sweep.
     value: ${{ steps.evalsmith.outputs.winner }}
+  runs-file:
+    description: The path of a sweep's runs file, which can be kept as a baseline.
+    value: ${{ steps.evalsmith.outputs.runs-file }}
   report-file:
     description: The path of the report, once it is written.
     value: ${{ steps.evalsmith.outputs.report-file }}
@@ -75,6 +82,8 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
       env:
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_SWEEP: ${{ inputs.sweep }}
+        INPUT_SWEEP_ARGS: ${{ inputs.sweep-args }}
         INPUT_FAIL_UNDER: ${{ inputs.fail-under }}
         INPUT_REPORT_FILE: ${{ inputs.report-file }}
         INPUT_REPORT_FORMAT: ${{ inputs.report-format }}

@@ -7,8 +7,13 @@ import type { GateFlags } from "../scoring.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+const USUAL_SUITE = "evalsmith.yaml";
+
 export interface Inputs {
   config: string;
+  /** A sweep's config, which then runs in place of the suite. */
+  sweep?: string;
+  sweepArgs: string[];
   gates: GateFlags;
   reportFile?: string;
   htmlReport?: string;
@@ -38,8 +43,20 @@ export function readInputs(environment: Environment): Inputs {
   }
   const output = planOutput({ format: "table", report: reportFile ? [reportFile] : [], reportFormat });
   if (htmlReport) output.reports.push({ path: htmlReport, format: "html" });
+  const config = text("config") ?? USUAL_SUITE;
+  const sweep = text("sweep");
+  const sweepArgs = lines("sweep-args").flatMap(argumentsIn);
+  if (sweep === undefined && sweepArgs.length > 0) throw new InputError("the input sweep-args needs sweep. Add it.");
+  const forSuite = config !== USUAL_SUITE
+    ? "config"
+    : ["baseline-run", "live"].find((name) => ![undefined, "false"].includes(text(name)));
+  if (sweep !== undefined && forSuite) {
+    throw new InputError(`the input ${forSuite} is for a suite, and sweep runs a sweep. Give each its own step.`);
+  }
   return {
-    config: text("config") ?? "evalsmith.yaml",
+    config,
+    sweep,
+    sweepArgs,
     gates: {
       failUnder: lines("fail-under"),
       failOnDrop: lines("fail-on-drop"),
@@ -51,4 +68,9 @@ export function readInputs(environment: Environment): Inputs {
     output,
     uploadSummary: choice("upload-summary", ["true", "false"]) !== "false",
   };
+}
+
+/** A value runs to the next flag, so it may have spaces and needs no quotes. */
+function argumentsIn(line: string): string[] {
+  return line.split(/\s+(?=--)/).map((flag) => flag.replace(/^(--[\w-]+)\s+/, "$1="));
 }

@@ -1,36 +1,56 @@
 import type { Report } from "../../core/base/report.ts";
 import type { Block, Document } from "../../core/base/blocks.ts";
 import { isPassing, verdictSentence } from "../../core/base/verdict.ts";
-import { gateName } from "../../core/scores/gates/settings.ts";
+import { gateName, type GateTarget } from "../../core/scores/gates/settings.ts";
 import type { Result } from "../../core/suite/result.ts";
+import type { Inputs } from "./inputs.ts";
 
-/** As far as the step got. There can be both a result and problems, as when the judge is down. */
+/** The outputs that depend on what was run. */
+const VALUES = [
+  "metrics",
+  "mrr",
+  "tool-calls",
+  "prompt-pass-rate",
+  "prompt-regressions",
+  "winner",
+  "runs-file",
+] as const;
+
+/** As far as the step got. There can be both a report and problems, as when the judge is down. */
 export interface Outcome {
-  result?: Result;
+  inputs?: Inputs;
   report?: Report;
-  written?: { reportFile?: string; htmlReport?: string };
+  gates?: (GateTarget & { passed: boolean })[];
+  values?: Partial<Record<typeof VALUES[number], string | number | null>>;
+  /** The paths of the reports. */
+  written?: string[];
   problems: readonly string[];
 }
 
-/** The action's outputs, by name. */
-export function outputsOf({ result, written, problems }: Outcome): Record<string, string> {
-  const { retrieval, comparison, toolCalls, regression, baseline, gates = [] } = result ?? {} as Partial<Result>;
-  const failedGates = [...gates, ...baseline?.gates ?? []].filter(({ passed }) => !passed).map(gateName);
-  const status = result && problems.length === 0 ? result.status : "incomplete";
-  const values = {
-    "status": status,
-    "verdict": isPassing(status) ? "pass" : "fail",
-    "failed-gates": [...new Set(failedGates)].join(","),
+export function suiteValues({ retrieval, comparison, toolCalls, regression }: Result): Outcome["values"] {
+  return {
     "metrics": retrieval && JSON.stringify(retrieval.metrics),
     "mrr": retrieval?.metrics.mrr,
     "tool-calls": toolCalls?.score,
     "prompt-pass-rate": regression?.candidatePassRate,
     "prompt-regressions": regression?.regressions.join(","),
     "winner": comparison?.winner,
-    "report-file": written?.reportFile,
-    "html-report": written?.htmlReport,
   };
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value ?? "")]));
+}
+
+/** The action's outputs, by name. */
+export function outputsOf({ inputs, report, gates = [], values, written, problems }: Outcome): Record<string, string> {
+  const failedGates = gates.filter(({ passed }) => !passed).map(gateName);
+  const status = report && problems.length === 0 ? report.verdict.status : "incomplete";
+  const outputs = {
+    "status": status,
+    "verdict": isPassing(status) ? "pass" : "fail",
+    "failed-gates": [...new Set(failedGates)].join(","),
+    ...Object.fromEntries(VALUES.map((name) => [name, values?.[name]])),
+    "report-file": written?.find((path) => path === inputs?.reportFile),
+    "html-report": written?.find((path) => path === inputs?.htmlReport),
+  };
+  return Object.fromEntries(Object.entries(outputs).map(([name, value]) => [name, String(value ?? "")]));
 }
 
 /** The report for the job summary. With problems it never says PASS, whatever the checks gave. */

@@ -6,27 +6,19 @@ import { EXIT, type ExitCode, exitCodeOf } from "../exit.ts";
 import { emit } from "../output.ts";
 import { score } from "../scoring.ts";
 import { print, printError } from "../terminal.ts";
-import { type Environment, readInputs } from "./inputs.ts";
-import { type Outcome, outputsOf, summaryOf } from "./outcome.ts";
+import { type Environment, type Inputs, readInputs } from "./inputs.ts";
+import { type Outcome, outputsOf, suiteValues, summaryOf } from "./outcome.ts";
 import { annotation, append, outputLines, summaryMarkdown, withoutCommands } from "./runner.ts";
 
-/** Does what `evalsmith run` does, then tells the runner, however that went. */
+/** Does what `evalsmith run` or `evalsmith sweep` does, then tells the runner, however that went. */
 export async function runStep(environment: Environment): Promise<ExitCode> {
   const outcome: Outcome = { problems: [] };
-  let uploadSummary = true;
   const exitCode = await withoutCommands(async () => {
     try {
-      const inputs = readInputs(environment);
-      uploadSummary = inputs.uploadSummary;
-      const scored = await score(await loadSuite(pathSource(inputs.config)), inputs.gates);
-      outcome.result = scored.result;
-      outcome.report = suiteReport(scored.result);
-      const paths = await emit(outcome.report, inputs.output, scored.inputs, inputs.gates.baseline);
-      outcome.written = {
-        reportFile: paths.find((path) => path === inputs.reportFile),
-        htmlReport: paths.find((path) => path === inputs.htmlReport),
-      };
-      return exitCodeOf(outcome.report.verdict);
+      const inputs = outcome.inputs = readInputs(environment);
+      if (inputs.sweep === undefined) await runSuiteStep(inputs, outcome);
+      else await (await import("./sweep.ts")).runSweepStep(inputs, outcome);
+      return outcome.problems.length > 0 ? EXIT.error : exitCodeOf(outcome.report!.verdict);
     } catch (error) {
       outcome.problems = error instanceof InputError
         ? error.problems
@@ -40,7 +32,17 @@ export async function runStep(environment: Environment): Promise<ExitCode> {
   // The runner shows only the first ten, so errors lead.
   const messages = [...outcome.problems, ...failures.map(({ text }) => text)];
   print(messages.map(annotation).join(""));
-  if (uploadSummary) append(environment.GITHUB_STEP_SUMMARY, summaryMarkdown(summaryOf(outcome)));
+  if (outcome.inputs?.uploadSummary !== false) {
+    append(environment.GITHUB_STEP_SUMMARY, summaryMarkdown(summaryOf(outcome)));
+  }
   append(environment.GITHUB_OUTPUT, outputLines(outputsOf(outcome)));
   return exitCode;
+}
+
+async function runSuiteStep(inputs: Inputs, outcome: Outcome): Promise<void> {
+  const { result, inputs: read } = await score(await loadSuite(pathSource(inputs.config)), inputs.gates);
+  outcome.report = suiteReport(result);
+  outcome.gates = [...result.gates, ...result.baseline?.gates ?? []];
+  outcome.values = suiteValues(result);
+  outcome.written = await emit(outcome.report, inputs.output, read, inputs.gates.baseline);
 }

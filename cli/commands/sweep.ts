@@ -2,6 +2,7 @@ import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
 import type { Display } from "../../harness/control/progress.ts";
 import type { SweepFlags } from "../../harness/sweep/flags.ts";
+import type { Ended, SweepOptions } from "../../harness/sweep/sweep.ts";
 import {
   type CliCommand,
   commaList,
@@ -12,7 +13,7 @@ import {
   SWEEP_DROP_FLAG,
 } from "../command.ts";
 import { EXIT, exitCodeOf } from "../exit.ts";
-import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
+import { defineOutputFlags, emit, type Output, type OutputFlags, planOutput } from "../output.ts";
 import { printError, printNotice } from "../terminal.ts";
 
 const LOG_EVERY_MS = 5000;
@@ -52,30 +53,57 @@ export const command: CliCommand = {
 
   async run(flags: SweepFlags & OutputFlags & { listTools?: true; dryRun?: true }) {
     const output = planOutput(flags);
-    const [{ optionsOf, resumeCommand }, { dryRun, inputsOf, listTools, runSweep }, display] = await Promise.all([
-      import("../../harness/sweep/flags.ts"),
-      import("../../harness/sweep/sweep.ts"),
-      Deno.stderr.isTerminal() ? liveDisplay() : logDisplay(),
-    ]);
-    const options = optionsOf(flags);
-    const inputs = output.reports.length > 0 ? await inputsOf(options) : [];
     if (flags.listTools || flags.dryRun) {
       if ([output, ...output.reports].some(({ format }) => format === "html" || format === "junit")) {
         throw new InputError("--list-tools and --dry-run have no results to report. Use table, markdown or json.");
       }
-      await emit(await (flags.listTools ? listTools : dryRun)(options, display), output, inputs);
+      const { harness, options, inputs, display } = await prepare(flags, output);
+      await emit(await (flags.listTools ? harness.listTools : harness.dryRun)(options, display), output, inputs);
       return EXIT.pass;
     }
-    const { report, problems, unfinished } = await runSweep(options, display);
-    try {
-      if (report) await emit(report, output, inputs);
-    } finally {
-      problems.forEach(printError);
-      if (unfinished) printNotice(`To finish it: ${resumeCommand(Deno.args, unfinished)}`);
-    }
+    const { report, problems } = await sweepAndReport(flags, output);
     return problems.length > 0 ? EXIT.error : exitCodeOf(report!.verdict);
   },
 };
+
+/** Runs the sweep, then prints its report and problems. `onEnded` is called first, as writing a report may throw. */
+export async function sweepAndReport(
+  flags: SweepFlags,
+  output: Output,
+  onEnded?: (ended: Ended) => void,
+): Promise<Ended & { written: string[] }> {
+  const { harness, options, inputs, display } = await prepare(flags, output);
+  const ended = await harness.runSweep(options, display);
+  const { report, problems, unfinished } = ended;
+  onEnded?.(ended);
+  try {
+    return { ...ended, written: report ? await emit(report, output, inputs) : [] };
+  } finally {
+    problems.forEach(printError);
+    const { resumeCommand } = await import("../../harness/sweep/flags.ts");
+    // The action's own command line does not say how to run the sweep.
+    const typed = Deno.args[0] === "sweep" ? Deno.args : ["sweep", "--config", flags.config];
+    if (unfinished) printNotice(`To finish it: ${resumeCommand(typed, unfinished)}`);
+  }
+}
+
+interface Prepared {
+  harness: typeof import("../../harness/sweep/sweep.ts");
+  options: SweepOptions;
+  /** The files that no report may replace. */
+  inputs: string[];
+  display: Display;
+}
+
+async function prepare(flags: SweepFlags, output: Output): Promise<Prepared> {
+  const [{ optionsOf }, harness, display] = await Promise.all([
+    import("../../harness/sweep/flags.ts"),
+    import("../../harness/sweep/sweep.ts"),
+    Deno.stderr.isTerminal() ? liveDisplay() : logDisplay(),
+  ]);
+  const options = optionsOf(flags);
+  return { harness, options, inputs: output.reports.length > 0 ? await harness.inputsOf(options) : [], display };
+}
 
 function logDisplay(): Display {
   let last = Date.now();

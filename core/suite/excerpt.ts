@@ -1,6 +1,6 @@
-import { cutLists, inOrder, type Room } from "../base/cut.ts";
+import { cutLists, type Room } from "../base/cut.ts";
 import { InputError } from "../base/error.ts";
-import type { BaselineResult } from "../scores/baseline/result.ts";
+import { cutBaseline } from "../scores/baseline/cut.ts";
 import { type Sections, sectionsIn } from "../sections/table.ts";
 import type { Result } from "./result.ts";
 
@@ -13,16 +13,6 @@ export function cutResult(result: Result, room: Room): Result {
     ...Object.fromEntries(parts),
     baseline: baseline && cutBaseline(baseline, room),
   };
-}
-
-/** With less room than this for a text, the evidence of both sides is the first thing to go. */
-const EVIDENCE_CHARACTERS = 2000;
-
-function cutBaseline(baseline: BaselineResult, { items, characters }: Room): BaselineResult {
-  const lists = { losses: inOrder, caseLosses: inOrder, newlyFailing: inOrder, unpaired: inOrder };
-  const cut = cutLists(baseline, items, lists);
-  if (characters >= EVIDENCE_CHARACTERS) return cut;
-  return { ...cut, losses: cut.losses.map((loss) => ({ ...loss, evidence: undefined })) };
 }
 
 /** A model writes a section out again to pass it on. One that it has shortened or altered must not get a verdict. */

@@ -9,17 +9,23 @@ const MOST_ITEMS = 200;
 
 /** From roomy to bare. Long texts give way before lists do. */
 const ROOMS: readonly Room[] = [
+  { items: MOST_ITEMS, characters: Infinity },
   { items: MOST_ITEMS, characters: 2000 },
   ...[140, 100, 70, 50, 35, 25, 20].map((items) => ({ items, characters: 500 })),
   ...[20, 15, 10, 7, 5, 3, 2, 1, 0].map((items) => ({ items, characters: 200 })),
 ];
 
 /** What `present` makes of the fullest cut of a result that clients will take. */
-export async function fitted(result: Result, present: (cut: Result) => object | Promise<object>): Promise<object> {
+export function fitted(result: Result, present: (cut: Result) => object | Promise<object>): Promise<object> {
   // The whole lists are ranked only this once.
-  const most = cutResult(result, { items: MOST_ITEMS, characters: Infinity });
-  for (const room of [undefined, ...ROOMS]) {
-    const output = await present(room ? cutResult(most, room) : most);
+  const most = cutResult(result, ROOMS[0]);
+  return fittedTo((room) => present(room === ROOMS[0] ? most : cutResult(most, room)));
+}
+
+/** What `present` makes with the most room that clients will take. */
+export async function fittedTo(present: (room: Room) => object | Promise<object>): Promise<object> {
+  for (const room of ROOMS) {
+    const output = await present(room);
     if (Buffer.byteLength(JSON.stringify(output)) <= MCP_LIMITS.resultBytes) return output;
   }
   throw new InputError(

@@ -10,6 +10,7 @@ import { resultSections } from "../../core/suite/result.ts";
 import { conclude } from "../../core/suite/run.ts";
 import { fitted } from "./fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
+import { reportOnSweep, sweepArguments } from "./sweep_report.ts";
 import type { Tool } from "./tool.ts";
 
 const MADE_BY: Record<string, string> = {
@@ -28,13 +29,19 @@ export const generateReport: Tool = {
   name: "generate_report",
   title: "Generate a report",
   description: "Applies gates to the results of the other tools, and gives one verdict and a report. It fails if a " +
-    "gate is missed, the tool calls failed or a prompt regressed. Give at least one result.",
-  input: z.strictObject({ ...Object.fromEntries(sectionArguments), ...reportArguments }),
+    "gate is missed, the tool calls failed or a prompt regressed. Give at least one result, or runsPath to " +
+    "summarise a sweep: its models, tools and failing questions.",
+  input: z.strictObject({ ...Object.fromEntries(sectionArguments), ...sweepArguments, ...reportArguments }),
   output: z.object(reportFields),
-  run(args) {
+  run(args, root) {
     const keys = Object.keys(MADE_BY);
-    if (keys.every((key) => args[key] === undefined)) {
-      throw new InputError(`there is nothing to report on. Give at least one of: ${keys.join(", ")}.`);
+    const given = keys.filter((key) => args[key] !== undefined);
+    if (args.runsPath !== undefined && given.length > 0) {
+      throw new InputError(`a sweep has its own report. Give runsPath or ${given.join(", ")}, in separate calls.`);
+    }
+    if (Object.keys(sweepArguments).some((key) => args[key] !== undefined)) return reportOnSweep(args, root);
+    if (given.length === 0) {
+      throw new InputError(`there is nothing to report on. Give at least one of: ${keys.join(", ")}, or runsPath.`);
     }
     validateValue(resultSections, args, "");
     const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { STATUSES } from "../../core/base/verdict.ts";
+import type { Report } from "../../core/base/report.ts";
+import { isPassing, STATUSES } from "../../core/base/verdict.ts";
 import { render } from "../../core/report/formats.ts";
 import type { Setting } from "../../core/scores/gates/settings.ts";
 import { GATE_METRICS } from "../../core/suite/gates.ts";
@@ -25,18 +26,21 @@ export const reportFields = {
   report: z.string(),
 };
 
+type Reported = z.infer<z.ZodObject<typeof reportFields>>;
+
 export function settingsIn(gates: unknown): Setting[] {
   return Object.entries(gates ?? {});
 }
 
 /** `result` is the cut of `whole` that is shown. */
-export async function reportOf(
-  result: Result,
-  whole: Result,
-  args: Arguments,
-): Promise<z.infer<z.ZodObject<typeof reportFields>>> {
+export function reportOf(result: Result, whole: Result, args: Arguments): Promise<Reported> {
+  return rendered(suiteReport(result, whole), args);
+}
+
+export async function rendered(report: Report, args: Arguments): Promise<Reported> {
   const name = format.parse(args.format);
+  const { status } = report.verdict;
   // Indentation would take half the room that a result has.
-  const report = name === "json" ? JSON.stringify(result) : await render(suiteReport(result, whole), name);
-  return { passed: result.passed, status: result.status, report };
+  const text = name === "json" ? JSON.stringify(report.data) : await render(report, name);
+  return { passed: isPassing(status), status, report: text };
 }

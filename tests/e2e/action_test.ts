@@ -52,6 +52,7 @@ test("a pass sets every output, and writes the reports and the summary", async (
     "prompt-pass-rate": "1",
     "prompt-regressions": "",
     "winner": comparison.winner,
+    "runs-file": "",
     "report-file": "out/result.json",
     "html-report": "out/page",
   });
@@ -88,7 +89,7 @@ test("a tool-call mismatch fails with no gate, and absent sections give empty ou
   });
   const { code, outputs, summary } = await step(dir, { "upload-summary": "False" });
   assert.equal(code, 1);
-  assert.equal(Object.keys(outputs).length, 11);
+  assert.equal(Object.keys(outputs).length, 12);
   assert.deepEqual(Object.entries(outputs).filter(([, value]) => value), [["status", "fail"], ["verdict", "fail"], [
     "tool-calls",
     "0.5",

@@ -26,14 +26,18 @@ const TOOL_FIGURES = [
   { key: "definition_size", title: "definition" },
 ] as const;
 
-/** One table for the profile, or one for each model when they have different servers. */
-export function toolBlocks({ tools, models }: ProfileSummary): Block[] {
-  const apart = models.filter((model) => model.tools);
-  if (apart.length === 0) return toolTable(tools);
-  return apart.flatMap((model) => toolTable(model.tools!, model.model));
+/** The tools of a profile, or of each model when they have different servers. */
+export function toolLists(profile: ProfileSummary): { model?: string; tools: ToolSummary[]; total: number }[] {
+  const apart = profile.models.filter(({ tools }) => tools);
+  if (apart.length === 0) return [{ tools: profile.tools, total: totalOf(profile, "tools") }];
+  return apart.map((one) => ({ model: one.model, tools: one.tools!, total: totalOf(one, "tools") }));
 }
 
-function toolTable(tools: readonly ToolSummary[], model?: string): Block[] {
+export function toolBlocks(profile: ProfileSummary): Block[] {
+  return toolLists(profile).flatMap(({ tools, total, model }) => toolTable(tools, total, model));
+}
+
+function toolTable(tools: readonly ToolSummary[], total: number, model?: string): Block[] {
   const whose = model === undefined ? "" : ` of ${model}`;
   const nameCell = (tool: ToolSummary): Cell => {
     const text = toolName(tool);
@@ -48,7 +52,7 @@ function toolTable(tools: readonly ToolSummary[], model?: string): Block[] {
     ],
     tools,
     (tool) => [nameCell(tool), ...TOOL_FIGURES.map((one) => figure(tool[one.key], formatOf(one)))],
-    { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS },
+    { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS, total },
   );
 }
 

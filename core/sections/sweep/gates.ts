@@ -39,7 +39,8 @@ export function withDecisions(
   const kept = inherited?.gates.map((gate) => gateOf([gateName(gate), gate.threshold], find, names));
   const keptDrops = inherited?.drop_gates?.map((gate) => dropGateOf([gateName(gate), gate.tolerance], find, names));
   const drops = merged(keptDrops ?? [], givenDrops);
-  const scale = scaleOf(sweepMetric(plan.judge === null ? "pass_rate" : "score"));
+  const isScored = plan.judge !== null && dimensions.length > 0;
+  const scale = scaleOf(sweepMetric(isScored ? "score" : "pass_rate"));
   if (margin !== undefined && !(margin > 0 && margin < scale)) {
     throw new InputError(`--margin is ${margin}. Make it above 0 and below ${scale}, as in ${scale / 10}.`);
   }

@@ -4,7 +4,7 @@ import { gateTests } from "../../scores/gates/describe.ts";
 import { sliceTests } from "../../scores/slices.ts";
 import { comparisonTests } from "./baseline/describe.ts";
 import { forbiddenReasons } from "./conduct.ts";
-import { failureText, toolLine } from "./describe_causes.ts";
+import { failureText, toolLine, toolLists } from "./describe_causes.ts";
 import type { Failure } from "./failures.ts";
 import { isFinished } from "./row.ts";
 import type { RowSummary } from "./row_summary.ts";
@@ -65,12 +65,9 @@ function outcomeOf(repeats: readonly RowSummary[], failure: Failure | undefined)
   return { skipped: "The answer was neither checked nor judged." };
 }
 
-function toolTests({ name, tools, models }: ProfileSummary): TestCase[] {
-  const apart = models.filter((model) => model.tools);
-  const tables = apart.length > 0 ? apart.map((one) => ({ name: `${name} (${one.model})`, tools: one.tools! })) : [{
-    name,
-    tools,
-  }];
-  return tables.filter(({ tools }) => tools.length > 0)
-    .map(({ name, tools }) => ({ name: `tools on ${name}`, output: tools.map(toolLine).join("\n") }));
+function toolTests(profile: ProfileSummary): TestCase[] {
+  return toolLists(profile).filter(({ tools }) => tools.length > 0).map(({ model, tools }) => ({
+    name: `tools on ${profile.name}${model === undefined ? "" : ` (${model})`}`,
+    output: tools.map(toolLine).join("\n"),
+  }));
 }

@@ -1,3 +1,4 @@
+import type { Capped } from "../../base/omitted.ts";
 import { averaged, intervalOf, type ScoreTable } from "../../scores/table.ts";
 import { known, mean, percentile } from "../../stats/basics.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
@@ -7,7 +8,7 @@ import { BUILT_IN_METRICS, type Read, sweepMetric, valueOver } from "./scores.ts
 import type { ToolSummary } from "./tools.ts";
 
 /** One model on one profile. Rows with an `infra_error` are counted, and are in no other figure. */
-export interface ModelSummary {
+export interface ModelSummary extends Capped {
   model: string;
   model_id: string;
   /** Tasks planned, and those with an answer or a `model_error`. */

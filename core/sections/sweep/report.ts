@@ -13,11 +13,15 @@ import { type Summary, sweepVerdict } from "./summary.ts";
 const NAME = "sweep";
 
 /** Every format but the page, which also needs whole rows. JUnit has a case for each question and model in `rows`. */
-export function sweepReport(summary: Summary, rows: readonly RowSummary[] = []): Report {
+export function sweepReport(
+  summary: Summary,
+  rows: readonly RowSummary[] = [],
+  verdict = sweepVerdict(summary),
+): Report {
   return {
     name: NAME,
     data: summary,
-    verdict: sweepVerdict(summary),
+    verdict,
     document: () => ({
       title: NAME,
       blocks: [

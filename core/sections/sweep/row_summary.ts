@@ -101,9 +101,16 @@ function failureOf(row: Row): string | null {
   const reasons = [
     ...forbidden.length > 0 ? [`called the forbidden ${forbidden.join(", ")}`] : [],
     ...row.status === "model_error" ? [row.errors.at(-1) ?? "the model gave no answer"] : failedChecks,
-    ...row.expected_calls?.passed === false ? [row.expected_calls.summary] : [],
+    ...row.expected_calls?.passed === false ? [callsReason(row.expected_calls)] : [],
   ];
   return clip(reasons.map((text) => text.replace(/\.$/, "")).join("; ") || "its checks failed", REASON_LENGTH);
+}
+
+/** The first miss names the tool and the field, which the summary does not. */
+function callsReason({ steps, summary }: NonNullable<Row["expected_calls"]>): string {
+  // A row's schema does not check the steps.
+  const miss = Array.isArray(steps) ? steps.find((step) => step?.passed === false)?.reasons?.[0] : undefined;
+  return typeof miss === "string" ? miss : summary;
 }
 
 function weakestOf({ scores, judge_reasons }: Row): RowSummary["weakest"] {

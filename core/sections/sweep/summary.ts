@@ -25,7 +25,7 @@ import { warningsAbout } from "./warnings.ts";
 const SHOWN_REASONS = 5;
 
 /** What `scores_*.json` holds and `--format json` prints. Users store it. */
-export interface Summary {
+export interface Summary extends Capped {
   formatVersion: 1;
   kind: "sweep";
   /** Complete, with every gate met and no forbidden call. */

@@ -1,4 +1,5 @@
 import { type Block, type Cell, deciding, figure, left, list, note, right, table } from "../../../base/blocks.ts";
+import { totalOf } from "../../../base/omitted.ts";
 import type { TestCase } from "../../../base/report.ts";
 import { dollars, someOf } from "../../../base/text.ts";
 import { type Reason, reason } from "../../../base/verdict.ts";
@@ -30,7 +31,7 @@ export function comparisonBlocks(comparison: SweepComparison): Block[] {
         changeCell(tool.calls, whole),
         changeCell(tool.errors, whole),
       ],
-      { label: "Tools that changed" },
+      { label: "Tools that changed", total: totalOf(comparison, "tools") },
     ),
     ...list(setup, (text) => `Since the baseline, ${text}.`, { tone: "warning" }),
     ...baselineBlocks(comparison),
