@@ -8,14 +8,20 @@ import type { Address, Program } from "./settings.ts";
 type Variables = Record<string, string>;
 
 /** The address with its variables filled in. `extra` holds those that are not from the environment. */
-export function filledAddress({ stdio, http }: Address, context: ServerContext, extra: Variables = {}): Address {
-  if (stdio) return { stdio: filledProgram(stdio, "mcp.stdio", context, extra) };
+export function filledAddress(address: Address, context: ServerContext, extra: Variables = {}): Address {
+  const { name, stdio, http } = address;
   const { expand } = context.environment;
-  const url = expand(http!.url, "mcp.http.url", extra);
-  if (!isHttpUrl(url)) {
-    throw new InputError(`${context.source.name}: mcp.http.url: with its variables filled in, it ${NOT_A_URL}`);
+  const where = name === undefined ? `mcp.${stdio ? "stdio" : "http"}` : `mcp.config: ${name}`;
+  if (stdio) {
+    // Hosts fill in the command too.
+    const command = name === undefined ? stdio.command : expand(stdio.command, `${where}.command`, extra);
+    return { stdio: filledProgram({ ...stdio, command }, where, context, extra) };
   }
-  return { http: { url, headers: expand(http!.headers, "mcp.http.headers", extra) } };
+  const url = expand(http!.url, `${where}.url`, extra);
+  if (!isHttpUrl(url)) {
+    throw new InputError(`${context.source.name}: ${where}.url: with its variables filled in, it ${NOT_A_URL}`);
+  }
+  return { http: { url, headers: expand(http!.headers, `${where}.headers`, extra) } };
 }
 
 export function filledProgram(program: Program, where: string, context: ServerContext, extra: Variables): Program {
@@ -37,7 +43,8 @@ export function launchable(program: Program): Program {
 }
 
 /** From the address as it was written, since a variable in a URL may be a key. */
-export function serverName({ stdio, http }: Address): string {
+export function serverName({ name, stdio, http }: Address): string {
+  if (name !== undefined) return `the MCP server (${name})`;
   if (stdio) return `the MCP server (${stdio.command})`;
   const { url } = http!;
   return `the MCP server (${url.includes("$") ? url.replace(/\?.*/, "") : publicUrl(url)})`;

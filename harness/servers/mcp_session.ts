@@ -21,6 +21,8 @@ export interface ToolResult {
   text: string;
   isError: boolean;
   seconds: number;
+  /** The `structuredContent`, as JSON. */
+  structured?: string;
 }
 
 /** A request, and what to do when the server goes down under it. */
@@ -99,7 +101,8 @@ export class McpSession {
       try {
         const request = { method: "tools/call", params: { name, arguments: args } } as const;
         const result = await connection.client.request(request, CallToolResultSchema, { timeout });
-        return answered(resultText(result), result.isError === true);
+        const structured = result.structuredContent && redact(JSON.stringify(result.structuredContent));
+        return { ...answered(resultText(result), result.isError === true), structured };
       } catch (error) {
         if (error instanceof McpError && !connection.closed && !isTimeout(error)) return answered(error.message, true);
         throw error;

@@ -1,9 +1,10 @@
 import { InputError } from "../../core/base/error.ts";
 import { Outage } from "../control/outage.ts";
 import type { ServerContext } from "./context.ts";
-import { McpSession } from "./mcp_session.ts";
-import { type ServerSettings, usesTaskDir } from "./settings.ts";
+import { type Session, sessionOf } from "./session_group.ts";
+import { type ServerSettings, usesHttp, usesTaskDir } from "./settings.ts";
 import { type Lease, startTaskServer } from "./task_server.ts";
+import { Turns } from "./turns.ts";
 
 /** Each server that waits for its task takes memory. */
 const MOST_AHEAD = 4;
@@ -11,7 +12,9 @@ const MOST_AHEAD = 4;
 /** Gives each task a session with one configured server: a shared one, or its own. */
 export interface ServerPool {
   /** A started session that no task has used yet. Read its tools and instructions before the first lease. */
-  first: McpSession;
+  first: Session;
+  /** Call it once `first` has been read, if the demand has `turns`. */
+  makeWay(): Promise<void>;
   /** Throws `Outage` when the task's server cannot be started. */
   lease(): Promise<Lease>;
   /** Ends every server and removes every folder. Release the leases first. */
@@ -22,6 +25,8 @@ export interface ServerPool {
 export interface Demand {
   tasks: number;
   concurrency: number;
+  /** Shared with other pools, whose commands may reset the same state. */
+  turns?: Turns;
 }
 
 /** Throws `InputError` when the server cannot be started. */
@@ -29,25 +34,31 @@ export async function openPool(settings: ServerSettings, context: ServerContext,
   if (settings.isolate === "task") {
     return new IsolatedPool(settings, context, demand, await startTaskServer(settings, context));
   }
-  const session = new McpSession(settings, context);
+  const session = sessionOf(settings, context);
   await session.start().catch(async (error) => {
     await session.close();
     throw error;
   });
   const shared: Lease = { session, release: () => Promise.resolve() };
-  return { first: session, lease: () => Promise.resolve(shared), close: () => session.close() };
+  return {
+    first: session,
+    makeWay: () => Promise.resolve(),
+    lease: () => Promise.resolve(shared),
+    close: () => session.close(),
+  };
 }
 
 class IsolatedPool implements ServerPool {
-  readonly first: McpSession;
+  readonly first: Session;
   /** Servers that no task has yet, or why they did not start. */
   readonly #spares: Promise<Lease | Error>[];
   readonly #releasing = new Set<Promise<void>>();
   readonly #hasHooks: boolean;
-  readonly #isOneAtATime: boolean;
+  /** Present when tasks run one at a time. */
+  readonly #turns: Turns | undefined;
+  readonly #sharesWithOthers: boolean;
   readonly #ahead: number;
   #unstarted: number;
-  #turn: Promise<void> = Promise.resolve();
 
   constructor(readonly settings: ServerSettings, readonly context: ServerContext, demand: Demand, first: Lease) {
     this.first = first.session;
@@ -55,13 +66,20 @@ class IsolatedPool implements ServerPool {
     this.#unstarted = demand.tasks - 1;
     this.#hasHooks = settings.setup !== undefined || settings.teardown !== undefined;
     // If the server is not told its task's folder, the commands must be resetting something that all tasks share.
-    const sharesState = settings.http !== undefined || (this.#hasHooks && !usesTaskDir(settings));
-    this.#isOneAtATime = sharesState || (this.#hasHooks && demand.concurrency === 1);
-    this.#ahead = this.#isOneAtATime ? 0 : Math.min(demand.concurrency, MOST_AHEAD);
+    const sharesState = usesHttp(settings) || (this.#hasHooks && !usesTaskDir(settings));
+    const isOneAtATime = sharesState || (this.#hasHooks && demand.concurrency === 1);
+    this.#turns = isOneAtATime ? demand.turns ?? new Turns() : undefined;
+    this.#sharesWithOthers = isOneAtATime && demand.turns !== undefined;
+    this.#ahead = isOneAtATime ? 0 : Math.min(demand.concurrency, MOST_AHEAD);
+  }
+
+  /** Another pool's task could spoil what the first server's setup made. */
+  async makeWay(): Promise<void> {
+    if (this.#sharesWithOthers) await this.close();
   }
 
   async lease(): Promise<Lease> {
-    const endTurn = await this.#takeTurn();
+    const endTurn = await this.#turns?.take() ?? ((): void => {});
     try {
       const { session, release } = await this.#next();
       const end = (): Promise<void> => {
@@ -86,15 +104,6 @@ class IsolatedPool implements ServerPool {
       if (!(lease instanceof Error)) await lease.release();
     });
     await Promise.all([...unused, ...this.#releasing]);
-  }
-
-  async #takeTurn(): Promise<() => void> {
-    if (!this.#isOneAtATime) return () => {};
-    const previous = this.#turn;
-    const { promise, resolve } = Promise.withResolvers<void>();
-    this.#turn = promise;
-    await previous;
-    return resolve;
   }
 
   async #next(): Promise<Lease> {

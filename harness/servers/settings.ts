@@ -34,10 +34,16 @@ export const mcp = z.strictObject({
 
 export type Program = z.output<typeof program>;
 export type Hook = z.output<typeof hook>;
-export type ServerSettings = z.output<typeof mcp>;
+export type ServerSettings = z.output<typeof mcp> & {
+  /** Servers from a host's config, in place of `stdio` and `http`. */
+  group?: Address[];
+};
 
 /** How to reach a server. One of the two is set. */
-export type Address = Pick<ServerSettings, "stdio" | "http">;
+export type Address = Pick<z.output<typeof mcp>, "stdio" | "http"> & {
+  /** Its name in a host's config. */
+  name?: string;
+};
 
 /** The settings with only the transport in use, and their problems, with paths from the top of the section. */
 export function checkServer(written: ServerSettings): { settings: ServerSettings; problems: Problem[] } {
@@ -48,8 +54,16 @@ export function checkServer(written: ServerSettings): { settings: ServerSettings
   return { settings, problems: problem ? [problem] : isolationProblems(settings) };
 }
 
-export function usesTaskDir({ stdio, http }: Address): boolean {
-  return variablesIn([stdio, http]).includes(TASK_DIR);
+export function addressesOf({ group, stdio, http }: ServerSettings): Address[] {
+  return group ?? [{ stdio, http }];
+}
+
+export function usesTaskDir(settings: ServerSettings): boolean {
+  return variablesIn(addressesOf(settings)).includes(TASK_DIR);
+}
+
+export function usesHttp(settings: ServerSettings): boolean {
+  return addressesOf(settings).some(({ http }) => http);
 }
 
 /** Checked here and not by the schema, because the transport that is not in use often holds a placeholder. */
@@ -64,22 +78,23 @@ function transportProblem(written: ServerSettings, transport: ServerSettings["tr
   return url.includes("$") || isHttpUrl(url) ? undefined : { path: ["http", "url"], message: NOT_A_URL };
 }
 
-function isolationProblems(settings: ServerSettings): Problem[] {
+export function isolationProblems(settings: ServerSettings): Problem[] {
   const { isolate, http, fixture, setup, teardown } = settings;
   if (isolate !== "task") {
     const remedy = 'Set "isolate": "task" in the mcp section, or remove it.';
     const problems = (["fixture", "setup", "teardown"] as const).filter((key) => settings[key] !== undefined)
       .map((key): Problem => ({ path: [key], message: `applies only to isolated tasks. ${remedy}` }));
     if (usesTaskDir(settings)) {
-      problems.push({ path: [http ? "http" : "stdio"], message: `only isolated tasks have \${TASK_DIR}. ${remedy}` });
+      const key = settings.group ? "config" : http ? "http" : "stdio";
+      problems.push({ path: [key], message: `only isolated tasks have \${TASK_DIR}. ${remedy}` });
     }
     return problems;
   }
-  if (setup || teardown || usesTaskDir(settings)) return [];
-  if (http) {
+  if (setup || teardown) return [];
+  if (addressesOf(settings).some(({ http }) => http && !variablesIn(http).includes(TASK_DIR))) {
     const message = "an HTTP server keeps its state between tasks. Add a setup or teardown command that resets it.";
     return [{ path: ["isolate"], message }];
   }
   const message = "the server would never see it. Use ${TASK_DIR} in its args, env or cwd.";
-  return fixture ? [{ path: ["fixture"], message }] : [];
+  return fixture && !usesTaskDir(settings) ? [{ path: ["fixture"], message }] : [];
 }

@@ -4,12 +4,12 @@ import { InputError, systemReason } from "../../core/base/error.ts";
 import { relativeTo } from "../../core/input/source.ts";
 import type { ServerContext } from "./context.ts";
 import { runHook } from "./hooks.ts";
-import { McpSession } from "./mcp_session.ts";
+import { type Session, sessionOf } from "./session_group.ts";
 import type { ServerSettings } from "./settings.ts";
 
 /** A session for as long as one task needs it. */
 export interface Lease {
-  session: McpSession;
+  session: Session;
   /** Never throws: a failure to clean up stops the run. */
   release(): Promise<void>;
 }
@@ -32,7 +32,7 @@ export async function startTaskServer(settings: ServerSettings, context: ServerC
     // Even a setup that fails may have made something.
     undoWith(() => runHook("teardown", settings, folder, context));
     await runHook("setup", settings, folder, context);
-    const session = new McpSession(settings, context, folder);
+    const session = sessionOf(settings, context, folder);
     undoWith(() => session.close());
     await session.start();
     return { session, release: () => steps.disposeAsync() };

@@ -3,7 +3,7 @@ import { answerOf } from "../../core/base/thinking.ts";
 import type { Plan } from "../../core/sections/sweep/plan.ts";
 import type { Row } from "../../core/sections/sweep/row.ts";
 import { digestOf } from "../../core/stats/digest.ts";
-import { UNCHECKED, unjudged } from "./grading.ts";
+import { UNCHECKED, uncheckedTurns, unjudged } from "./grading.ts";
 import { isModelsFault } from "../control/outage.ts";
 import type { Task } from "./planning.ts";
 import { sumIfKnown } from "../spend/prices.ts";
@@ -19,8 +19,10 @@ export function answerRow(task: Task, conversation: Conversation, costs: (number
   const status = failure && !isModelsFault(failure) ? "infra_error" : answer?.trim() ? "ok" : "model_error";
   const failed = calls.filter(({ isError }) => isError);
   const refused = failed.filter(({ isInvalid, text }) => !isInvalid && refusesArguments(text));
+  // Two servers may well answer the same call differently.
+  const { serverDigest } = task.model;
   const digests = calls.flatMap(({ tool, args, resultDigest: result }) =>
-    result === undefined ? [] : [{ tool, args: digestOf(args), result }]
+    result === undefined ? [] : [{ tool, args: digestOf(serverDigest ? [serverDigest, args] : args), result }]
   );
   const seconds = [...replies, ...calls].reduce((sum, { seconds }) => sum + seconds, 0);
   return {
@@ -43,8 +45,16 @@ export function answerRow(task: Task, conversation: Conversation, costs: (number
     n_invalid_calls: calls.filter(({ isInvalid }) => isInvalid).length,
     n_refused_calls: refused.length || undefined,
     call_digests: digests.length > 0 ? digests : undefined,
+    calls: calls.map(({ tool, seconds, size, cut, outcome }) => ({
+      tool,
+      seconds: Math.round(seconds * 1e4) / 1e4,
+      size,
+      cut,
+      outcome,
+    })),
     tools_used: [...new Set(calls.map(({ tool }) => tool))],
     n_iters: replies.length,
+    n_replayed: replies.filter(({ replayed }) => replayed).length || undefined,
     hit_iteration_cap: hitCap,
     dropped_params: [...new Set(replies.flatMap(({ dropped }) => dropped))],
     latency_s: Math.round(seconds * 1000) / 1000,
@@ -62,6 +72,9 @@ export function answerRow(task: Task, conversation: Conversation, costs: (number
     ].filter((error) => typeof error === "string"),
     ...unjudged({ profile: id.profile, status }, plan),
     ...UNCHECKED,
+    turns: uncheckedTurns(
+      question.turns?.map(({ question }, index) => ({ question, answer: conversation.answers[index] ?? null })),
+    ),
     transcript: conversation.transcript,
     question_index: task.questionIndex,
     sweep: plan,
@@ -78,6 +91,10 @@ export function withdrawnRow(row: Row, reason: string): Row {
     earlier_cost_usd: row.earlier_cost_usd + (row.judge_cost_usd ?? 0),
     ...unjudged({ profile: row.profile, status: "infra_error" }, row.sweep),
     ...UNCHECKED,
+    turns: uncheckedTurns(row.turns),
+    verify: undefined,
+    snippets: undefined,
+    context_recall: row.context_recall === undefined ? undefined : null,
     checks_digest: row.checks_digest,
   };
 }

@@ -3,6 +3,8 @@ import { type Row, type TaskId, taskKey } from "../../core/sections/sweep/row.ts
 import type { AnsweredCall } from "./tool_loop.ts";
 import { isServersFault } from "./tool_errors.ts";
 
+export type WatchedCall = Pick<AnsweredCall, "tool" | "args" | "text" | "isError" | "isInvalid">;
+
 /** One question may be meant to make a tool fail, for every model and repeat. */
 const TELLING_QUESTIONS = 3;
 
@@ -13,7 +15,7 @@ class Streak {
   readonly tools = new Set<string>();
   lastError = "";
 
-  add(task: TaskId, { tool, text }: AnsweredCall): void {
+  add(task: TaskId, { tool, text }: WatchedCall): void {
     this.tasks.set(taskKey(task), task);
     this.questions.add(JSON.stringify([task.profile, task.qid]));
     this.tools.add(tool);
@@ -38,19 +40,16 @@ export class BackEndWatch {
 
   constructor(readonly settings: WatchSettings, readonly onOutage: (reason: string) => void) {}
 
-  /** Passes stored rows on, and learns from them which tools can work. */
-  async *recalling(rows: AsyncIterable<Row> | Row[]): AsyncGenerator<Row> {
-    for await (const row of rows) {
-      // A row may have no transcript.
-      for (const tool of row.n_tool_errors === 0 ? row.tools_used : []) this.#worked.add(tool);
-      for (const message of row.transcript ?? []) {
-        if (message.role === "tool" && !message.is_error) this.#worked.add(message.name);
-      }
-      yield row;
+  /** Learns from a stored row which tools can work. */
+  recall(row: Row): void {
+    // A row may have no transcript.
+    for (const tool of row.n_tool_errors === 0 ? row.tools_used : []) this.#worked.add(tool);
+    for (const message of row.transcript ?? []) {
+      if (message.role === "tool" && !message.is_error) this.#worked.add(message.name);
     }
   }
 
-  record(task: TaskId, call: AnsweredCall): void {
+  record(task: TaskId, call: WatchedCall): void {
     const { tasks } = this.settings;
     if (tasks === null || call.isInvalid) return;
     if (!call.isError) return this.#succeeded(call.tool);

@@ -1,6 +1,7 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import type { Plan, PlannedProfile } from "../../core/sections/sweep/plan.ts";
 import type { Row } from "../../core/sections/sweep/row.ts";
+import { digestOf } from "../../core/stats/digest.ts";
 import { checked, forbiddenCalls, unjudged } from "./grading.ts";
 import type { Task } from "./planning.ts";
 import type { Question } from "./questions.ts";
@@ -31,16 +32,18 @@ export async function carriedOver(
 
   const changed = (part: (of: Plan) => unknown): boolean => part(row.sweep) !== part(plan);
   const profileIn = ({ profiles }: Plan): PlannedProfile => profiles.find(({ name }) => name === row.profile)!;
+  const modelIn = ({ models }: Plan): Plan["models"][number] => models.find(({ label }) => label === row.model)!;
+  const serverIn = (of: Plan): Plan | Plan["models"][number] => modelIn(of).tools_digest ? modelIn(of) : of;
   const answerChange = [
-    changed(({ models }) => models.find(({ label }) => label === row.model)!.digest) &&
-    `the id, provider or params of the model ${quote(row.model)} changed`,
+    changed((of) => modelIn(of).digest) &&
+    `the id, provider or params of the model ${quote(row.model)} changed, or its own system_prompt or mcp`,
     changed((of) => profileIn(of).prompt_digest) && `the system_prompt of ${quote(row.profile)} changed`,
     changed((of) => of.run_digest) && "run.temperature, max_tool_iterations or max_tool_result_chars changed",
-    changed((of) => of.tools_digest) && "the MCP server's tools changed",
-    changed((of) => of.instructions_digest) && "the MCP server's instructions changed",
+    changed((of) => serverIn(of).tools_digest) && "the MCP server's tools changed",
+    changed((of) => serverIn(of).instructions_digest) && "the MCP server's instructions changed",
     changed((of) => of.isolate === "task") && "mcp.isolate changed",
     changed((of) => of.max_calls_per_turn) && "run.max_calls_per_turn changed",
-    row.question !== question.question && `the question ${quote(row.qid)} changed`,
+    !isAskedAlike(row, question) && `the question ${quote(row.qid)} changed`,
   ].find(Boolean);
   if (answerChange) throw refusal(answerChange, "start a new sweep");
 
@@ -50,7 +53,14 @@ export async function carriedOver(
     throw refusal(`the judge, dimensions or expectation changed for ${describe(row)}`, "use --rejudge");
   }
   if (row.checks_digest !== question.checksDigest) {
-    if (question.calls) requireTranscript(row, file);
+    const readsTranscript = question.snippets || [question, ...question.turns ?? []].some(({ calls }) => calls);
+    if (readsTranscript) requireTranscript(row, file);
+    if (!hasEndState(row, question)) {
+      throw refusal(
+        `${describe(row)} has no stored result for each verify call, and its checks changed`,
+        "start a new sweep",
+      );
+    }
     Object.assign(placed, await checked(question, row));
   }
   if (wasJudged) return placed;
@@ -60,7 +70,19 @@ export async function carriedOver(
 
 /** A stored row, to be judged again. The expectation is part of the rubric, so the current one is used. */
 export function rejudged(row: Row, current: Question | undefined, plan: Plan, file: string): Row {
-  return awaitingJudge({ ...row, sweep: plan }, current?.question === row.question ? current : row, file);
+  return awaitingJudge({ ...row, sweep: plan }, current && isAskedAlike(row, current) ? current : row, file);
+}
+
+function isAskedAlike(row: Row, { question, turns }: Question): boolean {
+  return row.question === question && row.turns?.length === turns?.length;
+}
+
+/** The task's server is gone, so only stored results can be checked again. */
+function hasEndState({ status, verify: stored = [] }: Row, { verify = [] }: Question): boolean {
+  return status !== "ok" || verify.every(({ tool, args }, index) => {
+    const call = stored.at(index);
+    return call?.result && call.tool === tool && digestOf(call.args) === digestOf(args);
+  });
 }
 
 function awaitingJudge(row: Row, { expectation }: Pick<Row, "expectation">, file: string): Row {

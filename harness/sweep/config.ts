@@ -8,8 +8,11 @@ import type { Path } from "../../core/input/parsed.ts";
 import type { Source } from "../../core/input/source.ts";
 import { located, type Problem, validate } from "../../core/input/validate.ts";
 import { concurrency, modelFields, MOST, nameField, provider, temperature } from "../../core/llm/settings.ts";
+import { optionFields } from "../../core/sections/agent/options.ts";
 import { BUILT_IN_METRICS } from "../../core/sections/sweep/scores.ts";
-import { checkServer, mcp } from "../servers/settings.ts";
+import { digestOf } from "../../core/stats/digest.ts";
+import { addressesOf, type ServerSettings } from "../servers/settings.ts";
+import { modelMcp, overridden, resolveServer, sweepMcp, type WrittenServer } from "./server_settings.ts";
 
 export const USUAL_CALLS_PER_TURN = 32;
 
@@ -26,14 +29,24 @@ const profile = z.strictObject({
   questions: nameField.describe("A JSON, JSONL, YAML or CSV file, relative to this one."),
   system_prompt: z.string().default(""),
   dimensions: z.array(dimension).max(LIMITS.metrics).superRefine(uniqueBy("name")).default([]),
+  forbid: optionFields.forbid,
+  ignore: optionFields.ignore,
+  maxCalls: optionFields.maxCalls,
+});
+
+const model = z.strictObject({
+  ...modelFields,
+  label: nameField.nullish(),
+  system_prompt: z.string().optional().describe("Replaces the profiles' system prompts for this model."),
+  mcp: modelMcp.optional(),
 });
 
 /** As users write it. `evalsmith schema sweep` prints its input side. */
 export const sweepConfig = z.strictObject({
   $schema: z.string().optional(),
   providers: z.record(z.string(), provider),
-  mcp,
-  models: z.array(z.strictObject({ ...modelFields, label: nameField.nullish() })).min(1).max(LIMITS.configs),
+  mcp: sweepMcp.optional().describe("Needed unless every model has its own."),
+  models: z.array(model).min(1).max(LIMITS.configs),
   judge: z.strictObject({ ...modelFields, temperature: temperature.default(0), preamble: z.string().nullish() })
     .nullish(),
   run: z.strictObject({
@@ -55,7 +68,14 @@ export const sweepConfig = z.strictObject({
 type Written = z.output<typeof sweepConfig>;
 
 export type Profile = z.output<typeof profile>;
-export type Model = Written["models"][number] & { label: string; provider: string };
+export type Model = Omit<z.output<typeof model>, "mcp"> & {
+  label: string;
+  provider: string;
+  /** Present when it has its own settings. They are complete. */
+  mcp?: Config["mcp"];
+  /** Present when those reach another server than the shared one. */
+  serverDigest?: string;
+};
 export type Judge = NonNullable<Written["judge"]> & { provider: string };
 
 export interface Config extends Omit<Written, "models" | "judge" | "mcp"> {
@@ -63,7 +83,7 @@ export interface Config extends Omit<Written, "models" | "judge" | "mcp"> {
   models: Model[];
   judge: Judge | undefined;
   /** Only the transport in use is set. */
-  mcp: Written["mcp"];
+  mcp: ServerSettings & WrittenServer;
 }
 
 export async function loadConfig(source: Source): Promise<Config> {
@@ -80,8 +100,14 @@ export async function loadConfig(source: Source): Promise<Config> {
     }
     return chosen;
   };
-  const models = written.models.map((model, index) => ({
+  const serverOf = async (section: WrittenServer, path: Path): Promise<Config["mcp"]> => {
+    const server = await resolveServer(section, source);
+    problems.push(...server.problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] })));
+    return server.settings;
+  };
+  const models: Model[] = written.models.map((model, index) => ({
     ...model,
+    mcp: undefined,
     label: model.label ?? model.id,
     provider: providerOf(model, ["models", index]),
   }));
@@ -91,9 +117,22 @@ export async function loadConfig(source: Source): Promise<Config> {
   });
   const judge = written.judge ? { ...written.judge, provider: providerOf(written.judge, ["judge"]) } : undefined;
 
-  const server = checkServer(written.mcp);
-  problems.push(...server.problems.map(({ path, message }) => ({ path: ["mcp", ...path], message })));
+  const shared = written.mcp ?? sweepMcp.parse({});
+  const isShared = written.models.some((model) => !model.mcp);
+  if (isShared && !written.mcp) problems.push({ path: ["mcp"], message: "missing. Add it." });
+  const mcp = isShared && written.mcp ? await serverOf(shared, ["mcp"]) : shared;
+  for (const [index, { mcp: own }] of written.models.entries()) {
+    if (!own) continue;
+    const settings = await serverOf(overridden(shared, own), ["models", index, "mcp"]);
+    const [digest, sharedDigest] = [settings, mcp].map((server) => digestOf(addressesOf(server)));
+    Object.assign(models[index], { mcp: settings, serverDigest: digest === sharedDigest ? undefined : digest });
+  }
 
   if (problems.length > 0) throw located(data, problems);
-  return { ...written, source, models, judge, mcp: server.settings };
+  return { ...written, source, models, judge, mcp };
+}
+
+/** The settings of every server that some model uses. */
+export function serversOf({ mcp, models }: Pick<Config, "mcp" | "models">): Config["mcp"][] {
+  return [...new Set(models.map((model) => model.mcp ?? mcp))];
 }

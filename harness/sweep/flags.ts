@@ -20,6 +20,9 @@ export interface SweepFlags extends Omit<SweepOptions, "selection" | "shard" | "
 export function optionsOf(flags: SweepFlags): SweepOptions {
   const whole = (flag: string, value: number | undefined, most = Number.MAX_SAFE_INTEGER): number | undefined =>
     validateValue(z.int().min(1).max(most).optional(), value, flag);
+  if ((flags.reuse || flags.offline) && flags.recording === undefined) {
+    throw new InputError(`--${flags.offline ? "offline" : "reuse"} needs a recording. Add --recording DIR.`);
+  }
   return {
     ...flags,
     concurrency: whole("--concurrency", flags.concurrency, MOST.concurrency),

@@ -4,6 +4,7 @@ import type { Complete } from "../../core/llm/model.ts";
 import { type Message, type Row, SCALE } from "../../core/sections/sweep/row.ts";
 import type { Judge, Profile } from "./config.ts";
 import { finalAnswer } from "./grading.ts";
+import { byTurn } from "./transcript.ts";
 
 type Dimensions = Profile["dimensions"];
 type Marks = Pick<Row, "scores" | "judge_reasons">;
@@ -39,20 +40,35 @@ function rubric({ preamble }: Judge, dimensions: Dimensions): string {
   ].join("\n\n");
 }
 
-function evidence({ question, expectation, answer, transcript }: Row): string {
-  const shown = (transcript ?? []).flatMap((message: Message) => {
+function evidence({ question, expectation, answer, transcript, turns }: Row): string {
+  const instructions = transcript?.find(({ role }) => role === "system")?.content;
+  const opening = instructions && fence("the assistant's instructions", instructions);
+  const expected = expectation && fence("expectation", expectation);
+  const exchange = (messages: readonly Message[], answer: string | null): string[] => [
+    ...toolEvidence(messages),
+    fence("answer", finalAnswer(answer)),
+  ];
+  const messages = byTurn(transcript);
+  const parts = turns
+    ? [
+      "This is a conversation. Judge all of its answers together.",
+      expected,
+      ...turns.flatMap((turn, index) => [
+        fence("question", turn.question),
+        ...exchange(messages[index] ?? [], turn.answer),
+      ]),
+    ]
+    : [fence("question", question), expected, ...exchange(transcript ?? [], answer)];
+  return [opening, ...parts].filter(Boolean).join("\n\n");
+}
+
+function toolEvidence(messages: readonly Message[]): string[] {
+  const shown = messages.flatMap((message) => {
     if (message.role === "tool") return [fence(message.is_error ? "tool error" : "tool result", message.content)];
     if (message.role !== "assistant") return [];
     return (message.tool_calls ?? []).map(({ function: call }) => fence("tool call", `${call.name} ${call.arguments}`));
   });
-  const instructions = transcript?.find(({ role }) => role === "system")?.content;
-  return [
-    instructions && fence("the assistant's instructions", instructions),
-    fence("question", question),
-    expectation && fence("expectation", expectation),
-    ...shown.length > 0 ? shown : ["The assistant called no tools, so it saw no tool results."],
-    fence("answer", finalAnswer(answer)),
-  ].filter(Boolean).join("\n\n");
+  return shown.length > 0 ? shown : ["The assistant called no tools, so it saw no tool results."];
 }
 
 function replySchema(dimensions: Dimensions): Record<string, unknown> {

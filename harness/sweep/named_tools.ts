@@ -1,30 +1,54 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { nearest, suggest } from "../../core/base/suggest.ts";
 import { bareName, globTest } from "../../core/sections/agent/names.ts";
+import type { Demands } from "./demands.ts";
 import type { LoadedProfile } from "./planning.ts";
 import type { Question } from "./questions.ts";
 import type { Toolbox } from "./toolbox.ts";
+import { FOLDER_REFERENCE } from "./verify.ts";
 
-/** Refuses a `forbid` that no call could break, and an expected call that no model could make. */
-export function requireNamedTools(profiles: readonly LoadedProfile[], names: Toolbox["names"]): void {
+/**
+ * Refuses a `forbid` that no call could break, an expected call that no model could make, and a `verify` that some
+ * server could not answer.
+ */
+export function requireNamedTools(profiles: readonly LoadedProfile[], toolboxes: readonly Toolbox[]): void {
+  const union = (key: "all" | "offered"): string[] => [...new Set(toolboxes.flatMap(({ names }) => names[key]))];
+  const names = { all: union("all"), offered: union("offered") };
   // Each mistake once, as it is often copied into every question.
   const problems = new Map<string, string>();
-  for (const { file, questions } of profiles) {
+  const add = (place: string, faults: Iterable<string>): void => {
+    for (const fault of faults) if (!problems.has(fault)) problems.set(fault, `${place}: ${fault}`);
+  };
+  for (const { name, forbid = [], file, questions } of profiles) {
+    add(`${toolboxes[0].context.source.name}: profile ${quote(name)}`, forbidFaults(forbid, names.all));
     for (const question of questions) {
-      for (const fault of faultsIn(question, names)) {
-        if (!problems.has(fault)) problems.set(fault, `${file}: question ${quote(question.id)}: ${fault}`);
-      }
+      const place = `${file}: question ${quote(question.id)}`;
+      for (const demands of [question, ...question.turns ?? []]) add(place, callFaults(demands, names));
+      for (const toolbox of toolboxes) add(place, verifyFaults(question, toolbox));
     }
   }
   if (problems.size > 0) throw new InputError([...problems.values()]);
 }
 
-function* faultsIn({ calls }: Question, { all, offered }: Toolbox["names"]): Generator<string> {
-  if (!calls) return;
-  for (const glob of calls.settings.forbid) {
+function* verifyFaults({ verify = [] }: Question, { names: { all }, settings }: Toolbox): Generator<string> {
+  for (const { tool, args } of verify) {
+    if (!all.includes(tool)) yield `verify calls ${quote(tool)}, which the server does not have. ${suggest(tool, all)}`;
+    if (settings.isolate !== "task" && JSON.stringify(args).includes(FOLDER_REFERENCE)) {
+      yield `verify uses ${FOLDER_REFERENCE}, which only isolated tasks have. Set "isolate": "task" in the mcp section.`;
+    }
+  }
+}
+
+function* forbidFaults(globs: readonly string[], all: readonly string[]): Generator<string> {
+  for (const glob of globs) {
     if (all.some(globTest([glob]))) continue;
     yield `forbid ${quote(glob)} fits none of the server's tools, so it checks nothing. ${globRemedy(glob, all)}`;
   }
+}
+
+function* callFaults({ calls }: Demands, { all, offered }: Toolbox["names"]): Generator<string> {
+  if (!calls) return;
+  yield* forbidFaults(calls.settings.forbid, all);
   const isIgnored = globTest(calls.settings.ignore);
   for (const { written: { tool } } of calls.expectations) {
     const fits = (name: string): boolean => name === tool || bareName(name) === tool;

@@ -12,8 +12,8 @@ import {
 } from "../../core/sections/sweep/plan.ts";
 import type { TaskId } from "../../core/sections/sweep/row.ts";
 import { digestOf } from "../../core/stats/digest.ts";
-import { type Config, type Judge, type Model, type Profile, USUAL_CALLS_PER_TURN } from "./config.ts";
-import { loadQuestions, type Question } from "./questions.ts";
+import { type Config, type Judge, type Model, type Profile, serversOf, USUAL_CALLS_PER_TURN } from "./config.ts";
+import { hasChecks, loadQuestions, type Question } from "./questions.ts";
 
 export type LoadedProfile = Omit<Profile, "questions"> & { file: string; questions: Question[] };
 
@@ -43,7 +43,8 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
     profiles: profiles.map((profile) => ({
       name: profile.name,
       questions: profile.questions.length,
-      checked: profile.questions.some(({ checks, calls }) => checks.length > 0 || calls),
+      checked: profile.questions.some(hasChecks),
+      has_snippets: profile.questions.some(({ snippets }) => snippets) || undefined,
       prompt_digest: digestOf(profile.system_prompt),
       questions_digest: digestOf(
         profile.questions.map((
@@ -52,10 +53,10 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
       ),
       ...rubricOf(profile, judge),
     })),
-    models: models.map(({ label, id, provider, params }) => ({
+    models: models.map(({ label, id, provider, params, system_prompt, mcp }) => ({
       label,
       id,
-      digest: digestOf({ id, provider, params }),
+      digest: digestOf({ id, provider, params, system_prompt, isolated: mcp && mcp.isolate === "task" }),
     })),
     repeats: selection.repeats ?? config.run.repeats,
     judge: judge?.id ?? null,
@@ -64,7 +65,8 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
     selection,
     run_digest: digestOf({ max_tool_iterations, temperature, max_tool_result_chars }),
     tools_digest: "",
-    isolate: config.mcp.isolate,
+    // Shared state is looked for if any server leaves it open.
+    isolate: serversOf(config).every(({ isolate }) => isolate) ? config.mcp.isolate : undefined,
     max_calls_per_turn: max_calls_per_turn === USUAL_CALLS_PER_TURN ? undefined : max_calls_per_turn,
   };
   const questions = profiles.reduce((sum, profile) => sum + profile.questions.length, 0);
@@ -92,7 +94,9 @@ export async function loadProfiles(
   return await allOrProblems(
     config.profiles.filter(({ name }) => names?.includes(name) ?? true).map((profile) => async () => {
       const source = relativeTo(config.source, profile.questions);
-      return { ...profile, file: source.name, questions: (await loadQuestions(source)).slice(0, limit) };
+      const { forbid, ignore, maxCalls } = profile;
+      const questions = await loadQuestions(source, { forbid, ignore, maxCalls });
+      return { ...profile, file: source.name, questions: questions.slice(0, limit) };
     }),
   );
 }

@@ -57,11 +57,13 @@ export function dryRunReport(
   ]);
 }
 
-function toolBlocks(tools: readonly Tool[]): Block[] {
-  return list(tools, ({ name, description = "", parameters: { properties, required } }) => {
+function toolBlocks(tools: readonly (Tool & { models?: string[] })[]): Block[] {
+  return list(tools, ({ name, models, description = "", parameters: { properties, required } }) => {
     const args = Object.keys(isRecord(properties) ? properties : {})
       .map((arg) => Array.isArray(required) && required.includes(arg) ? arg : `${arg}?`);
-    return `${name}(${args.join(", ")})${description && `: ${description.trim().split("\n")[0]}`}`;
+    return `${name}(${args.join(", ")})${models ? ` for ${someOf(models)}` : ""}${
+      description && `: ${description.trim().split("\n")[0]}`
+    }`;
   }, ALL);
 }
 

@@ -9,23 +9,26 @@ import type { Stop } from "../control/stop.ts";
 import type { CostCap } from "../spend/cost_cap.ts";
 import { Meter } from "../spend/meter.ts";
 import { type Prices, sumIfKnown } from "../spend/prices.ts";
+import type { Recording } from "../spend/recording.ts";
 import { answerRow, withdrawnRow } from "./answer_row.ts";
-import type { BackEndWatch } from "./back_end_watch.ts";
+import type { WatchedCall } from "./back_end_watch.ts";
 import type { Config } from "./config.ts";
 import { checked, forbiddenCalls } from "./grading.ts";
 import { judgeAnswer } from "./judge.ts";
 import type { Task } from "./planning.ts";
+import { folderValues, sampleOf } from "./recording.ts";
 import type { RunsFile } from "./runs_file.ts";
 import type { Schedule } from "./schedule.ts";
-import { type Asking, converse, emptyConversation } from "./tool_loop.ts";
-import type { TaskTools, Toolbox } from "./toolbox.ts";
+import type { Servers } from "./servers.ts";
+import { converse, emptyConversation } from "./tool_loop.ts";
+import type { TaskTools } from "./toolbox.ts";
+import { callToVerify, type Verified } from "./verify.ts";
 
 export interface Services {
   run: Config["run"];
   clients: Map<Caller, Complete>;
-  /** Absent when there is only judging to do. */
-  toolbox: Toolbox | undefined;
-  watch: BackEndWatch;
+  servers: Servers;
+  recording: Recording | undefined;
   prices: Prices;
   costCap: CostCap;
   file: RunsFile;
@@ -98,10 +101,10 @@ export class Runner {
 
   /** Gives nothing if the sweep stopped while the task waited for its server. */
   async #answer(task: Task): Promise<Row | undefined> {
-    const { toolbox, stop } = this.#services;
+    const { servers, stop } = this.#services;
     let tools: TaskTools;
     try {
-      tools = await toolbox!.forTask();
+      tools = await servers.of(task.model).toolbox.forTask();
     } catch (error) {
       const failure = asFailure(error);
       if (stop.reason) return undefined;
@@ -114,17 +117,30 @@ export class Runner {
   }
 
   async #ask(task: Task, tools: TaskTools): Promise<Row> {
-    const { run, watch } = this.#services;
-    const { plan, sendsInstructions } = this.#schedule;
-    const { complete, costs, isSpendKnown } = this.#meter.clientFor(task.model);
-    const asking: Asking = {
-      systemPrompt: [task.profile.system_prompt, sendsInstructions && tools.instructions].filter(Boolean).join("\n\n"),
-      question: task.question.question,
-      onCall: (call) => watch.record(task.id, call),
-    };
-    const conversation = await converse(complete, tools, asking, run);
-    this.#record(task.model, conversation.failure);
+    const { run, servers } = this.#services;
+    const { plan, models, sendsInstructions } = this.#schedule;
+    const { id, model, profile, question } = task;
+    const draw = { sample: sampleOf(model, id.repeat, models), values: folderValues(tools.taskDir) };
+    const { complete, costs, isSpendKnown } = this.#meter.clientFor(model, draw);
+    const onCall = (call: WatchedCall): void => servers.of(model).watch.record(id, call);
+    const prompts = [model.system_prompt ?? profile.system_prompt, sendsInstructions(model) && tools.instructions];
+    const conversation = await converse(complete, tools, {
+      systemPrompt: prompts.filter(Boolean).join("\n\n"),
+      questions: (question.turns ?? [question]).map((turn) => turn.question),
+      onCall,
+    }, run);
+    let verified: Verified[] | undefined;
+    if (question.verify && conversation.answers.length === (question.turns?.length ?? 1)) {
+      try {
+        verified = await callToVerify(question.verify, tools, onCall);
+      } catch (error) {
+        conversation.failure = asFailure(error);
+      }
+    }
+    this.#record(model, conversation.failure);
     const row = answerRow(task, conversation, costs, plan);
+    row.verify = verified;
+    row.task_dir = tools.taskDir;
     row.has_unknown_spend = !isSpendKnown() || undefined;
     row.server_restarts = tools.restarts || undefined;
     row.found_other_tools = tools.foundOtherTools || undefined;
@@ -151,7 +167,10 @@ export class Runner {
   async #judge(row: Row): Promise<Row> {
     const judge = this.#schedule.judge!;
     const { dimensions } = this.#schedule.profiles.find(({ name }) => name === row.profile)!;
-    const { complete, costs, replies, isSpendKnown } = this.#meter.clientFor(judge);
+    const { complete, costs, replies, isSpendKnown } = this.#meter.clientFor(judge, {
+      sample: row.repeat,
+      values: folderValues(row.task_dir),
+    });
     let failure: Failure | undefined, outcome: Partial<Row>;
     try {
       const { value, problem } = await judgeAnswer(complete, judge, dimensions, row);
@@ -172,11 +191,12 @@ export class Runner {
   }
 
   #withdrawOutage(): void {
-    const { watch, file } = this.#services;
-    const outage = watch.conclude();
-    for (const task of outage?.tasks ?? []) {
-      const row = file.read(task);
-      if (row && row.status !== "infra_error") this.#store(withdrawnRow(row, outage!.reason));
+    const { servers, file } = this.#services;
+    for (const outage of servers.all.flatMap(({ watch }) => watch.conclude() ?? [])) {
+      for (const task of outage.tasks) {
+        const row = file.read(task);
+        if (row && row.status !== "infra_error") this.#store(withdrawnRow(row, outage.reason));
+      }
     }
   }
 
@@ -186,9 +206,14 @@ export class Runner {
   }
 
   #store(row: Row): Row {
+    const { save_transcripts, max_tool_result_chars } = this.#services.run;
     // The judge needs the transcript, even if that is only after a resume.
-    const keepsTranscript = this.#services.run.save_transcripts || row.judging === "pending";
-    this.#services.file.append(keepsTranscript ? row : { ...row, transcript: null });
+    const transcript = save_transcripts || row.judging === "pending" ? row.transcript : null;
+    const verify = row.verify?.map((call) => {
+      const isKept = save_transcripts && (call.result?.text.length ?? 0) <= max_tool_result_chars;
+      return isKept ? call : { ...call, result: undefined };
+    });
+    this.#services.file.append({ ...row, transcript, verify });
     return row;
   }
 }

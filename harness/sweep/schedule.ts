@@ -10,7 +10,7 @@ import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
 import { currentLines, scanRuns } from "../../core/sections/sweep/runs_reader.ts";
 import { baselineFor, baselineForStored } from "./baseline.ts";
 import { carriedOver, rejudged } from "./carry_over.ts";
-import type { Config } from "./config.ts";
+import type { Config, Model } from "./config.ts";
 import { judgeFor, loadProfiles, planWork, rubricOf, type Task, tasksOf, type Work } from "./planning.ts";
 
 /** What is left to do, and what is kept from an earlier run. */
@@ -20,8 +20,8 @@ export interface Schedule extends Work {
   toJudge: TaskId[];
   /** The rows that earlier runs of this same sweep paid for. */
   paidFor: RowSummary[];
-  /** Whether the server's instructions, if it has any, join the system prompt. */
-  sendsInstructions: boolean;
+  /** Whether the instructions of a model's server, if it has any, join the system prompt. */
+  sendsInstructions(model: Model): boolean;
   baseline: Baseline | undefined;
   /** The stored rows as they belong in `plan`, which by then has its tools' digest. Refuses unlike ones. */
   keptRows(plan: Plan): AsyncIterable<Row> | Row[];
@@ -38,14 +38,13 @@ export async function freshSchedule(config: Config, choices: Choices): Promise<S
   const work = await planWork(config, choices.selection, choices.shard ?? null);
   work.plan = withDecisions(work.plan, undefined, choices, tagsIn(work.profiles));
   work.plan.max_cost = choices.maxCost;
-  const sendsInstructions = config.mcp.instructions;
   const baseline = await baselineFor(choices.baseline, work);
   return {
     ...work,
     toAnswer: [...tasksOf(work)],
     toJudge: [],
     paidFor: [],
-    sendsInstructions,
+    sendsInstructions: (model) => (model.mcp ?? config.mcp).instructions,
     baseline,
     keptRows: () => [],
   };
@@ -61,6 +60,13 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
   work.plan = withDecisions(work.plan, stored.plan, choices, tagsIn(work.profiles));
   work.plan.tools_digest = stored.plan.tools_digest;
   work.plan.instructions_digest = stored.plan.instructions_digest;
+  work.plan.tools = stored.plan.tools;
+  const storedModel = (label: string): Plan["models"][number] | undefined =>
+    stored.plan.models.find((model) => model.label === label);
+  work.plan.models = work.plan.models.map((model) => {
+    const earlier = storedModel(model.label);
+    return earlier?.digest === model.digest ? earlier : model;
+  });
   work.plan.max_cost = choices.maxCost ?? stored.plan.max_cost;
 
   const tasks = new Map(tasksOf(work).map((task) => [taskKey(task.id), task]));
@@ -76,7 +82,10 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
     ).map(({ id }) => id),
     paidFor: stored.summaries,
     baseline: await baselineFor(choices.baseline, work, stored.baseline),
-    sendsInstructions: stored.plan.instructions_digest !== undefined,
+    sendsInstructions(model): boolean {
+      const server = model.mcp ? storedModel(model.label) : stored.plan;
+      return server?.tools_digest ? server.instructions_digest !== undefined : (model.mcp ?? config.mcp).instructions;
+    },
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) {
         const kept = await carriedOver(row, tasks.get(taskKey(row)), plan, source.name);
@@ -116,7 +125,7 @@ export async function rejudgeSchedule(config: Config, choices: Choices, source: 
       status === "ok" && byName.get(profile)!.dimensions.length > 0
     ),
     paidFor: [],
-    sendsInstructions: false,
+    sendsInstructions: () => false,
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) yield rejudged(row, questions.get(row.profile)!.get(row.qid), plan, source.name);
     },

@@ -7,23 +7,22 @@ import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
 import { type StoredSweep, storedSweep } from "../../core/sections/sweep/stored.ts";
 import { type Display, Progress } from "../control/progress.ts";
 import { Stop } from "../control/stop.ts";
-import { clientsOf, missingKeys, unpriced } from "../providers/clients.ts";
+import { clientsOf, missingKeys, offlineClients, unpriced } from "../providers/clients.ts";
 import { envFilesFor, type Environment, loadEnvironment } from "../providers/environment.ts";
 import type { ServerContext } from "../servers/context.ts";
 import { CostCap } from "../spend/cost_cap.ts";
 import { DEFAULT_PRICING_FILE, loadPrices, type Prices } from "../spend/prices.ts";
-import { BackEndWatch } from "./back_end_watch.ts";
 import { storeBaseline } from "./baseline.ts";
-import { type Config, loadConfig } from "./config.ts";
-import { requireNamedTools } from "./named_tools.ts";
+import { type Config, loadConfig, serversOf } from "./config.ts";
 import { writeOutputs } from "./outputs.ts";
 import { dryRunReport, toolsReport } from "./preview.ts";
+import { openRecording, recordedFiles, recordingNote, type RecordingOptions } from "./recording.ts";
 import { Runner } from "./runner.ts";
 import { RunsFile } from "./runs_file.ts";
 import { type Choices, freshSchedule, rejudgeSchedule, resumeSchedule, type Schedule } from "./schedule.ts";
-import { Toolbox } from "./toolbox.ts";
+import { Servers } from "./servers.ts";
 
-export interface SweepOptions extends Choices {
+export interface SweepOptions extends Choices, RecordingOptions {
   config: string;
   pricing?: string;
   outdir: string;
@@ -44,33 +43,34 @@ export interface Ended {
 }
 
 /** The files that a sweep reads, which no report may replace. */
-export async function inputsOf(
-  { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge, baseline }: SweepOptions,
-): Promise<string[]> {
-  const { source, profiles } = await loadConfig(pathSource(path));
-  const questions = profiles.map((profile) => relativeTo(source, profile.questions).name);
-  return [path, pricing, ...questions, ...envFilesFor(source), resume, rejudge, baseline].filter((file) =>
-    file !== undefined
-  );
+export async function inputsOf(options: SweepOptions): Promise<string[]> {
+  const { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge, baseline } = options;
+  const config = await loadConfig(pathSource(path));
+  const named = [
+    ...config.profiles.map(({ questions }) => questions),
+    ...serversOf(config).flatMap((server) => server.config ?? []),
+  ].map((file) => relativeTo(config.source, file).name);
+  return [path, pricing, ...named, ...envFilesFor(config.source), ...recordedFiles(options), resume, rejudge, baseline]
+    .filter((file) => file !== undefined);
 }
 
 export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
   const config = await loadConfig(pathSource(options.config));
   using stop = new Stop();
-  const context = serverContext(config, await loadEnvironment(config), stop, display);
-  await using toolbox = await Toolbox.open(config.mcp, context, { tasks: 0, concurrency: 1 });
-  return toolsReport(toolbox.offered);
+  const context = serverContext(config, await environmentOf(config), stop, display);
+  await using servers = await Servers.open(config, { models: config.models, toAnswer: [] }, context, 1);
+  return toolsReport(servers.offered);
 }
 
 export async function dryRun(options: SweepOptions, display: Display): Promise<Report> {
   const { config, environment, schedule, callers, prices } = await prepare(options);
   using stop = new Stop();
-  await using toolbox = await openToolbox(config, options, schedule, serverContext(config, environment, stop, display));
+  await using servers = await openServers(config, options, schedule, serverContext(config, environment, stop, display));
   // Going through them is what finds the rows that a real run would refuse.
-  for await (const _ of schedule.keptRows(planWith(schedule, toolbox)));
+  for await (const _ of schedule.keptRows(servers.planOf(schedule)));
   return dryRunReport(schedule, {
-    tools: toolbox?.offered ?? [],
-    missingKeys: missingKeys(config, callers, environment),
+    tools: servers.offered,
+    missingKeys: options.offline ? [] : missingKeys(config, callers, environment),
     unpriced: unpriced(config, callers, prices),
   });
 }
@@ -80,27 +80,26 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   using resumed = options.resume === undefined ? undefined : new RunsFile(options.resume);
   const { config, environment, schedule, callers, prices } = await prepare(options);
   const maxCost = schedule.plan.max_cost;
-  const unknown = maxCost === undefined ? [] : unpriced(config, callers, prices);
+  const unknown = maxCost === undefined || options.offline ? [] : unpriced(config, callers, prices);
   if (unknown.length > 0) {
     throw new InputError(
       `--max-cost needs every cost to be known, and there is no price for ${someOf(unknown)}. ` +
         "Run evalsmith pricing, or add them to the pricing file (0 for a local model).",
     );
   }
-  const clients = clientsOf(config, callers, environment);
-  const costCap = new CostCap(maxCost && maxCost * shareOf(schedule.plan), schedule.paidFor);
+  const clients = options.offline ? offlineClients(callers) : clientsOf(config, callers, environment);
+  const recording = await openRecording(options, config);
+  const costCap = new CostCap(
+    options.offline ? undefined : maxCost && maxCost * shareOf(schedule.plan),
+    schedule.paidFor,
+  );
 
   using stop = new Stop();
-  await using toolbox = await openToolbox(config, options, schedule, serverContext(config, environment, stop, display));
-  const plan = planWith(schedule, toolbox);
-  const watch = new BackEndWatch({
-    tasks: config.run.outage_after,
-    questions: new Set(schedule.toAnswer.map(({ question }) => question)).size,
-    tools: toolbox?.offered.length ?? 0,
-  }, (reason) => stop.request(reason));
+  await using servers = await openServers(config, options, schedule, serverContext(config, environment, stop, display));
+  const plan = servers.planOf(schedule);
   using created = resumed ? undefined : RunsFile.create(options.outdir);
   const file = resumed ?? created!;
-  await file.start(watch.recalling(schedule.keptRows(plan))).catch(async (error) => {
+  await file.start(servers.recalling(schedule.keptRows(plan))).catch(async (error) => {
     if (created) await Deno.remove(created.path);
     throw error;
   });
@@ -113,8 +112,8 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     const runner = new Runner({ ...schedule, plan }, {
       run: config.run,
       clients,
-      toolbox,
-      watch,
+      servers,
+      recording,
       prices,
       costCap,
       file,
@@ -123,8 +122,9 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     });
     stops = await runner.run(options.concurrency ?? config.run.concurrency);
   }
+  if (recording) display.note(recordingNote(recording));
   // First, so that a teardown which fails is in the results.
-  await toolbox?.[Symbol.asyncDispose]();
+  await servers[Symbol.asyncDispose]();
   return await finish(file, { ...schedule, plan }, stops, stop, display);
 }
 
@@ -142,7 +142,7 @@ async function prepare(
     config,
     schedule,
     callers,
-    environment: await loadEnvironment(config),
+    environment: await environmentOf(config),
     prices: await loadPrices(options.pricing),
   };
 }
@@ -153,34 +153,32 @@ function scheduleOf(config: Config, options: SweepOptions): Promise<Schedule> {
   return (resume === undefined ? rejudgeSchedule : resumeSchedule)(config, options, { kind: "file", name: path, path });
 }
 
+function environmentOf(config: Config): Promise<Environment> {
+  return loadEnvironment({ ...config, mcp: serversOf(config) });
+}
+
 function serverContext({ source, run }: Config, environment: Environment, stop: Stop, display: Display): ServerContext {
   return { source, environment, timeoutMs: run.request_timeout_s * 1000, stop, display };
 }
 
 /** Even a complete file is checked against the server, or it would pass on a server that has changed or gone. */
-async function openToolbox(
+async function openServers(
   config: Config,
   options: SweepOptions,
-  { plan, profiles, toAnswer, toJudge }: Schedule,
+  schedule: Schedule,
   context: ServerContext,
-): Promise<Toolbox | undefined> {
+): Promise<Servers> {
+  const { plan, toAnswer, toJudge } = schedule;
   const isRejudging = options.rejudge !== undefined || (plan.selection.rejudge && toJudge.length > 0);
-  if (isRejudging && toAnswer.length === 0) return undefined;
-  const demand = { tasks: toAnswer.length, concurrency: options.concurrency ?? config.run.concurrency };
-  const toolbox = await Toolbox.open(config.mcp, context, demand);
+  if (isRejudging && toAnswer.length === 0) return new Servers();
+  const servers = await Servers.open(config, schedule, context, options.concurrency ?? config.run.concurrency);
   try {
-    const questions = profiles.reduce((sum, profile) => sum + profile.questions.length, 0);
-    if (toAnswer.length > 0 && questions * plan.models.length * plan.repeats > 1) toolbox.forbidSharedWrites();
-    requireNamedTools(profiles, toolbox.names);
-    return toolbox;
+    servers.check(schedule);
+    return servers;
   } catch (error) {
-    await toolbox[Symbol.asyncDispose]();
+    await servers[Symbol.asyncDispose]();
     throw error;
   }
-}
-
-function planWith({ plan, sendsInstructions }: Schedule, toolbox: Toolbox | undefined): Plan {
-  return { ...plan, ...toolbox?.digests(sendsInstructions) };
 }
 
 /** A shard's part of the questions, and so of the cost cap. */

@@ -2,31 +2,37 @@ import type { Complete } from "../../core/llm/model.ts";
 import type { Offer } from "../../core/llm/tools.ts";
 import type { Reply, ToolCall, Turn } from "../../core/llm/types.ts";
 import { clip } from "../../core/base/text.ts";
-import type { Message } from "../../core/sections/sweep/row.ts";
+import { answerOf } from "../../core/base/thinking.ts";
+import type { CallRecord, Message } from "../../core/sections/sweep/row.ts";
 import { digestOf } from "../../core/stats/digest.ts";
+import { fitsSchema } from "./arguments.ts";
 import type { Config } from "./config.ts";
 import { asFailure, type Failure } from "../control/outage.ts";
+import { refusesArguments } from "./tool_errors.ts";
 import type { TaskTools } from "./toolbox.ts";
 
 const FINAL_REQUEST = "You have used all your tool calls. Give your final answer now, from what you have found.";
+const NOT_RUN = "Error: this call was not run, as all tool calls for the question were used.";
 
-export interface AnsweredCall {
-  /** The server's name for it. */
-  tool: string;
+/** Stands for a task's folder while a result is cut. */
+const FOLDER = "\uffff".repeat(40);
+
+/** `tool` is the server's name for it. */
+export interface AnsweredCall extends CallRecord {
   args: ToolCall["args"];
   /** As the model saw it. */
   text: string;
   isError: boolean;
   /** It named no real tool or had broken arguments, and was not sent. */
   isInvalid: boolean;
-  seconds: number;
   /** Of the whole result, when tasks may be sharing state through the tool. */
   resultDigest?: string;
 }
 
 export interface Asking {
   systemPrompt: string;
-  question: string;
+  /** Each is asked once the one before is answered. */
+  questions: string[];
   onCall(call: AnsweredCall): void;
 }
 
@@ -35,6 +41,8 @@ export interface Conversation {
   transcript: Message[];
   replies: Reply[];
   calls: AnsweredCall[];
+  /** One for each question that was answered, without reasoning. */
+  answers: string[];
   hitCap: boolean;
   failure?: Failure;
   /** The limit that the model broke, which ended the conversation. */
@@ -42,36 +50,35 @@ export interface Conversation {
 }
 
 export function emptyConversation(): Conversation {
-  return { transcript: [], replies: [], calls: [], hitCap: false };
+  return { transcript: [], replies: [], calls: [], answers: [], hitCap: false };
 }
 
-/** Asks one question, and runs the model's tool calls until it answers. */
+/** Asks the questions in one conversation, which ends early if one of them gets no answer. */
 export async function converse(
   complete: Complete,
   tools: TaskTools,
-  { systemPrompt, question, onCall }: Asking,
+  { systemPrompt, questions, onCall }: Asking,
   run: Config["run"],
 ): Promise<Conversation> {
   const conversation = emptyConversation();
-  const { transcript, replies, calls } = conversation, turns: Turn[] = [];
-  const say = (role: "system" | "user", text: string): void => {
+  const { transcript, replies, calls } = conversation;
+  const turns: Turn[] = [];
+
+  function say(role: "system" | "user", text: string): void {
     turns.push({ role, text });
     transcript.push({ role, content: text });
-  };
+  }
 
-  if (systemPrompt) say("system", systemPrompt);
-  say("user", question);
-  try {
-    while (true) {
-      const noMoreCalls = conversation.hitCap = replies.length === run.max_tool_iterations;
+  /** Runs the model's tool calls until it makes no more, and gives its last words. */
+  async function ask(question: string): Promise<string | undefined> {
+    say("user", question);
+    for (let round = 0;; round++) {
+      const noMoreCalls = round === run.max_tool_iterations;
+      conversation.hitCap ||= noMoreCalls;
       if (noMoreCalls) say("user", FINAL_REQUEST);
       const offer = await tools.offer();
-      const reply = await complete({
-        turns,
-        tools: offer.tools,
-        noMoreCalls,
-        temperature: run.temperature ?? undefined,
-      });
+      const temperature = run.temperature ?? undefined;
+      const reply = await complete({ turns, tools: offer.tools, noMoreCalls, temperature });
       const asked = noMoreCalls ? [] : reply.calls;
       const written = asked.map((call) => ({
         id: call.id,
@@ -81,11 +88,15 @@ export async function converse(
       replies.push(reply);
       turns.push({ role: "assistant", reply });
       transcript.push({ role: "assistant", content: reply.text, tool_calls: asked.length > 0 ? written : undefined });
-      if (asked.length === 0) return conversation;
+      if (asked.length === 0) {
+        // Providers refuse a later question while any call is unanswered.
+        for (const { id } of reply.calls) turns.push({ role: "tool", callId: id, text: NOT_RUN });
+        return answerOf(reply.text);
+      }
       if (asked.length > run.max_calls_per_turn) {
-        const breach = `the model made ${asked.length} tool calls in one turn, ` +
+        conversation.breach = `the model made ${asked.length} tool calls in one turn, ` +
           `above run.max_calls_per_turn (${run.max_calls_per_turn}), so none of them was sent`;
-        return { ...conversation, breach };
+        return undefined;
       }
       // One after another: a model that writes and then reads in one turn means that order.
       for (const call of asked) {
@@ -97,31 +108,60 @@ export async function converse(
         transcript.push({ role: "tool", tool_call_id: call.id, name: tool, content: text, is_error: isError });
       }
     }
-  } catch (error) {
-    return { ...conversation, failure: asFailure(error) };
   }
+
+  if (systemPrompt) say("system", systemPrompt);
+  try {
+    for (const question of questions) {
+      const answer = await ask(question);
+      if (!answer?.trim()) break;
+      conversation.answers.push(answer);
+    }
+  } catch (error) {
+    conversation.failure = asFailure(error);
+  }
+  return conversation;
 }
 
 async function answerCall(call: ToolCall, offer: Offer, tools: TaskTools, limit: number): Promise<AnsweredCall> {
   const asked = { tool: nameOf(call, offer), args: call.args };
   const fault = faultIn(call, offer);
-  if (fault) return { ...asked, text: fault, isError: true, isInvalid: true, seconds: 0 };
-  const { text, isError, seconds, mayShareState } = await tools.call(asked.tool, call.args!);
-  const resultDigest = mayShareState ? digestOf([isError, text]) : undefined;
-  return { ...asked, text: truncated(text, limit), isError, isInvalid: false, seconds, resultDigest };
+  if (fault) return { ...asked, ...fault, isError: true, isInvalid: true, seconds: 0, size: 0, cut: false };
+  const { text, isError, seconds, mayShareState, definition } = await tools.call(asked.tool, call.args!);
+  const fits = (definition && await fitsSchema(definition, call.args)) ?? !(isError && refusesArguments(text));
+  const seen = truncated(text, limit, tools.taskDir);
+  return {
+    ...asked,
+    text: seen,
+    isError,
+    isInvalid: false,
+    seconds,
+    size: text.length,
+    cut: seen !== text,
+    outcome: !fits ? "invalid_arguments" : isError ? "server_error" : "ok",
+    resultDigest: mayShareState ? digestOf([isError, text]) : undefined,
+  };
 }
 
 function nameOf({ name }: ToolCall, { originals }: Offer): string {
   return originals.get(name) ?? name;
 }
 
-function faultIn({ name, args }: ToolCall, { originals }: Offer): string | undefined {
+function faultIn({ name, args }: ToolCall, { originals }: Offer): Pick<AnsweredCall, "text" | "outcome"> | undefined {
   if (!originals.has(name)) {
-    return `unknown tool ${JSON.stringify(name)}. The tools are: ${[...originals.keys()].join(", ")}.`;
+    const text = `unknown tool ${JSON.stringify(name)}. The tools are: ${[...originals.keys()].join(", ")}.`;
+    return { text, outcome: "unknown_tool" };
   }
-  if (!args) return "the arguments are not a valid JSON object. Call the tool again with valid JSON.";
+  if (args) return undefined;
+  const text = "the arguments are not a valid JSON object. Call the tool again with valid JSON.";
+  return { text, outcome: "invalid_arguments" };
 }
 
-function truncated(text: string, limit: number): string {
-  return text.length <= limit ? text : `${clip(text, limit)}\n[truncated: the result has ${text.length} characters]`;
+/** The cut is the same wherever the task's folder is, and never inside its path, so that a recording still fits. */
+function truncated(text: string, limit: number, taskDir: string | undefined): string {
+  const even = taskDir === undefined ? text : text.replaceAll(taskDir, FOLDER);
+  if (even.length <= limit) return text;
+  const kept = clip(even, limit);
+  const restored = taskDir === undefined ? kept : kept.replaceAll(FOLDER, () => taskDir).replaceAll(FOLDER[0], "");
+  return `${restored}\n[truncated: the result has ${even.length} characters]`;
 }

@@ -3,25 +3,31 @@ import { suggest } from "../../core/base/suggest.ts";
 import { someOf } from "../../core/base/text.ts";
 import { type Offer, offerOf, USUAL_TOOL_LIMIT } from "../../core/llm/tools.ts";
 import type { Tool } from "../../core/llm/types.ts";
-import type { Plan } from "../../core/sections/sweep/plan.ts";
+import type { Plan, PlannedTool } from "../../core/sections/sweep/plan.ts";
 import { digestOf } from "../../core/stats/digest.ts";
 import { Outage } from "../control/outage.ts";
 import type { ServerContext } from "../servers/context.ts";
-import type { McpSession, ToolResult } from "../servers/mcp_session.ts";
+import type { ToolResult } from "../servers/mcp_session.ts";
 import type { Demand, ServerPool } from "../servers/pool.ts";
+import type { Session } from "../servers/session_group.ts";
 import { type ServerSettings, TASK_DIR, usesTaskDir } from "../servers/settings.ts";
 import type { ServerTool } from "../servers/tool_list.ts";
 
 type Listed = Map<string, ServerTool>;
+type Planned = Pick<Plan, "tools" | "tools_digest" | "instructions_digest">;
 
 export interface CallResult extends ToolResult {
   /** The session is shared, and nobody has said whether this tool has state or whether that matters. */
   mayShareState: boolean;
+  /** As the server listed it for the model's latest turn. */
+  definition: Tool | undefined;
 }
 
 /** The tools as one task sees them. */
 export interface TaskTools extends AsyncDisposable {
   instructions: string;
+  /** Present when the task is isolated. */
+  taskDir: string | undefined;
   /** The restarts that this task's requests led to. */
   restarts: number;
   /** Whether the task began with other tools than the sweep did, in a session that nobody chose to share. */
@@ -39,14 +45,16 @@ export class Toolbox {
   /** With the tools that are listed only later. */
   readonly names: { all: string[]; offered: string[] };
   readonly #offers = new WeakMap<Listed, Offer>();
-  readonly #digests: Pick<Plan, "tools_digest" | "instructions_digest">;
+  readonly #planned: Planned;
   #mustNotWrite = false;
 
   static async open(settings: ServerSettings, context: ServerContext, demand: Demand): Promise<Toolbox> {
     const { openPool } = await import("../servers/pool.ts");
     const pool = await openPool(settings, context, demand);
     try {
-      return new Toolbox(settings, context, pool, await pool.first.tools());
+      const toolbox = new Toolbox(settings, context, pool, await pool.first.tools());
+      await pool.makeWay();
+      return toolbox;
     } catch (error) {
       await pool.close();
       throw error instanceof Outage ? new InputError(`${error.message}.`) : error;
@@ -68,15 +76,21 @@ export class Toolbox {
     this.#requireTools();
     this.#giveNotices();
     const { instructions } = pool.first;
-    this.#digests = {
+    this.#planned = {
+      tools: (withoutFolder(this.offered, pool.first) as Tool[]).map(plannedTool),
       tools_digest: toolsDigest(this.offered, pool.first),
       instructions_digest: instructions ? digestOf(withoutFolder(instructions, pool.first)) : undefined,
     };
   }
 
   /** What a plan records of the server. */
-  digests(withInstructions: boolean): Pick<Plan, "tools_digest" | "instructions_digest"> {
-    return withInstructions ? this.#digests : { ...this.#digests, instructions_digest: undefined };
+  planned(withInstructions: boolean): Planned {
+    return withInstructions ? this.#planned : { ...this.#planned, instructions_digest: undefined };
+  }
+
+  /** Whether one task could change what another finds, with nobody having chosen that. */
+  get mayShareState(): boolean {
+    return this.settings.isolate === undefined && this.#allowed(this.listed).some(({ effect }) => effect !== "reads");
   }
 
   /** For a sweep of several tasks: refuses tools that write, now or later, unless the config says what to do. */
@@ -94,6 +108,7 @@ export class Toolbox {
     let listed: Listed | undefined;
     const tools: TaskTools = {
       instructions: session.instructions,
+      taskDir: session.taskDir,
       restarts: 0,
       foundOtherTools: false,
       offer: async () => {
@@ -101,13 +116,14 @@ export class Toolbox {
         listed = await session.tools(onRestart);
         if (isFirstTurn && isWatched && listed !== this.listed) {
           const offered = this.#allowed(listed).map(({ definition }) => definition);
-          tools.foundOtherTools = toolsDigest(offered, session) !== this.#digests.tools_digest;
+          tools.foundOtherTools = toolsDigest(offered, session) !== this.#planned.tools_digest;
         }
         return this.#offerOf(listed);
       },
       call: async (name, args) => {
         const result = await session.call(name, args, onRestart);
-        return { ...result, mayShareState: isWatched && listed?.get(name)?.effect === "undeclared" };
+        const tool = listed?.get(name);
+        return { ...result, definition: tool?.definition, mayShareState: isWatched && tool?.effect === "undeclared" };
       },
       [Symbol.asyncDispose]: release,
     };
@@ -183,12 +199,21 @@ export class Toolbox {
   }
 }
 
-function toolsDigest(tools: readonly Tool[], session: McpSession): string {
+function plannedTool(tool: Tool): PlannedTool {
+  return {
+    name: tool.name,
+    size: JSON.stringify(tool).length,
+    description_digest: digestOf(tool.description ?? ""),
+    schema_digest: digestOf(tool.parameters),
+  };
+}
+
+function toolsDigest(tools: readonly Tool[], session: Session): string {
   return digestOf(withoutFolder(tools.toSorted((a, b) => a.name < b.name ? -1 : 1), session));
 }
 
 /** A server may name its task's folder, which differs every time. */
-function withoutFolder(value: unknown, { taskDir }: McpSession): unknown {
+function withoutFolder(value: unknown, { taskDir }: Session): unknown {
   if (taskDir === undefined) return value;
   return JSON.parse(JSON.stringify(value).replaceAll(JSON.stringify(taskDir).slice(1, -1), TASK_DIR));
 }

@@ -37,7 +37,7 @@ const verified = z.object({
   args: z.record(text, z.unknown()),
   passed: z.boolean(),
   reasons: z.array(text),
-  /** The whole result, kept with the transcript so that changed checks can be run on it. */
+  /** Kept with the transcript, unless it is long, so that changed checks can be run on it. */
   result: z.object({ text, is_error: z.boolean() }).optional(),
 });
 
@@ -114,6 +114,8 @@ export const rowSchema = z.object({
   /** The calls that checked the end state. They are not the model's. */
   verify: z.array(verified).optional(),
   turns: z.array(turn).optional(),
+  /** An isolated task's folder, by which a recording knows it in the transcript. */
+  task_dir: text.optional(),
   /** The model's replies that came from an earlier run's recording. */
   n_replayed: amount.optional(),
   /** The forbidden tools called in any attempt. Present when a `forbid` was checked, and any then fails the sweep. */
