@@ -41,6 +41,11 @@ export const command: CliCommand = {
         .option(...SWEEP_BASELINE_FLAG)
         .option(...SWEEP_DROP_FLAG)
         .option(...MARGIN_FLAG)
+        .option("--recording <dir>", "record the replies of models and judge in this folder")
+        .option("--reuse", "with --recording: ask only for the replies that it lacks")
+        .addOption(
+          new Option("--offline", "with --recording: call no provider; a missing reply is an error").conflicts("reuse"),
+        )
         .option("--outdir <dir>", "where results go", "results")
         .option("--resume <file>", "finish a stopped sweep in place")
         .addOption(
