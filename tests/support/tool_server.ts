@@ -20,6 +20,7 @@ const text = (text) => ({ content: [{ type: "text", text }] });
 /** Whatever its name, a tool does what its arguments say. */
 async function call({ name, arguments: args }) {
   if (args.log) await Deno.writeTextFile(args.log, `${name}\n`, { append: true });
+  if (args.write) await Deno.writeTextFile(args.write, args.text);
   if (args.count) return { result: text(String(++counter)) };
   if (args.fail) return { result: { ...text(args.fail.join(" ")), isError: true } };
   if (args.unlock) {
@@ -33,6 +34,7 @@ async function call({ name, arguments: args }) {
   if (args.hang) return new Promise(() => {});
   if (args.refuse) return { error: { code: args.refuse, message: "refused" } };
   if (args.result) return { result: args.result };
+  if (args.variable) return { result: text(Deno.env.get(args.variable)) };
   if (args.env) return { result: text(JSON.stringify({ ...Deno.env.toObject(), cwd: Deno.cwd() })) };
   if (args.read) return { result: text(await Deno.readTextFile(args.read)) };
   return { result: text(args.repeat ? args.repeat.repeat(args.times) : `${name} found ${JSON.stringify(args)}`) };
