@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { VERSION } from "../../core/base/version.ts";
 import { hostileSuite, workspace } from "../cli/action/support.ts";
 import { execute, needs, serveFolder, succeed, writeExecutable, writeRelease } from "../scripts/support.ts";
+import { questions, sweepFolder } from "../support/sweep.ts";
 
 const test = (name, body) => Deno.test(`action: ${name}`, needs("bash", "tar", "curl"), body);
 
@@ -192,4 +193,38 @@ test("it downloads its own version, puts it on PATH, and refuses it once corrupt
   const { code, log, outputs } = await step(dir, { binary: "" });
   assert.deepEqual([code, outputs], [2, { verdict: "fail" }]);
   assert.match(log, /does not match its checksum/);
+});
+
+test("a sweep has the same gates, baseline, summary and outputs", async () => {
+  using dir = workspace();
+  await using place = sweepFolder({
+    judge: null,
+    asked: questions(3, { checks: [{ type: "contains", value: "Ans" }] }),
+  });
+  const inputs = { "sweep": place.file("config.json"), "fail-on-drop": "pass_rate=0", "config": "evalsmith.yaml" };
+  const main = await step(dir, { ...inputs, "baseline": "none", "sweep-args": "--outdir on main --repeats 2 # two" });
+  assert.deepEqual([main.code, main.outputs.status], [0, "ungated"], main.log);
+  assert.match(main.outputs["runs-file"], /^on main.runs_/);
+  assert.equal(place.rows(dir.file(main.outputs["runs-file"])).length, 6);
+
+  place.scripts.model = () => "No idea.";
+  const branch = { ...inputs, "baseline": main.outputs["runs-file"], "fail-under": "tool_use_rate=1" };
+  const { code, outputs, summary, commands } = await step(dir, { ...branch, "report-file": "junit.xml" });
+  assert.equal(code, 1);
+  assert.partialDeepStrictEqual(outputs, {
+    "status": "fail",
+    "verdict": "fail",
+    "failed-gates": "tool_use_rate,pass_rate",
+    "metrics": '{"plain":{"a":{"pass_rate":0,"tool_use_rate":0}}}',
+    "report-file": "junit.xml",
+  });
+  assert.equal(summary, (await dir.run(["report", outputs["runs-file"], "--format", "markdown"])).stdout);
+  assert.match(commands[1], /^::error title=evalsmith::pass_rate dropped 1.0000/);
+
+  place.requests.length = 0;
+  const mistakes = [{ "sweep-args": "--dry-run" }, { "sweep-args": "--nope" }, { config: "x.yaml" }, { baseline: "" }];
+  for (const mistake of mistakes) {
+    const refused = await step(dir, { ...branch, ...mistake });
+    assert.deepEqual([refused.code, refused.outputs.status, place.requests.length], [2, "incomplete", 0]);
+  }
 });

@@ -21,8 +21,6 @@ import { subjectName } from "./columns.ts";
 import { dropGateReasons } from "./reasons.ts";
 import type { BaselineResult, DropGateResult, Loss, Subject } from "./result.ts";
 
-export { subjectName as dropGateName };
-
 /** Losses that are shown with both sides' evidence. The result has it for all that are listed. */
 const EXPLAINED_LOSSES = 3;
 

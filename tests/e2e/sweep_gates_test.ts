@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { basename, join } from "node:path";
+import { assertRefused, ROOT } from "../support/cli.ts";
+import { stdioClient } from "../support/mcp_client.ts";
+import { questions, searches, sweepFolder, toolResults, toolServer } from "../support/sweep.ts";
+import { tool } from "../support/tool_server.ts";
+
+const V1 = join(ROOT, "tests", "stored", "runs_v1.jsonl");
+
+const serverSaying = (description) => ({
+  stdio: toolServer({ tools: [{ ...tool("search", { readOnlyHint: true }), description }] }),
+});
+
+/** Main's sweep is in main.jsonl, and the server's description has since become one that puts the model off. */
+async function worsened(count = 6) {
+  const place = sweepFolder({
+    judge: null,
+    mcp: serverSaying("Finds articles."),
+    asked: questions(count, { checks: [{ type: "contains", value: "Answer" }] }),
+    model(request) {
+      const isWilling = toolResults(request).length > 0 || JSON.stringify(request.body.tools).includes("Finds");
+      return isWilling ? searches(request) : "No idea.";
+    },
+  });
+  Deno.copyFileSync((await place.sweep()).runsFile, place.file("main.jsonl"));
+  place.edit((config) => config.mcp = serverSaying("Internal."));
+  return place;
+}
+
+Deno.test("a reworded tool fails against the baseline, alike in sweep, report and generate_report", async () => {
+  await using place = await worsened();
+  const gate = ["--baseline", "main.jsonl", "--fail-on-drop", "pass_rate"];
+  const { code, stdout } = await place.run(["sweep", ...gate, "--format", "markdown"]);
+  assert.equal(code, 1);
+  assert.match(stdout, /q6.*newly.*"Answer" not found/);
+  assert.match(stdout, /FAIL.*dropped 1.0000.*tools changed since the baseline: search .?\(reworded/);
+
+  const runsPath = `results/${basename(place.runsFiles().at(-1))}`;
+  for (const flags of [[], gate]) {
+    const again = await place.run(["report", runsPath, ...flags, "--format", "markdown"]);
+    assert.deepEqual([again.code, again.stdout], [1, stdout]);
+  }
+  assert.equal((await place.run(["report", runsPath, "--baseline", "none"])).code, 0);
+  const replacing = await place.run(["report", runsPath, ...gate, "--report", "main.jsonl", "--report-format", "json"]);
+  assertRefused(replacing, /this run read that file/);
+
+  await using server = await stdioClient({ cwd: place.path });
+  const expected = { passed: false, status: "fail", report: stdout };
+  assert.deepEqual(await server.call("generate_report", { runsPath }), expected);
+  const reversed = { runsPath: "main.jsonl", baseline: runsPath, failOnDrop: ["pass_rate=0"], gates: { pass_rate: 1 } };
+  assert.equal((await server.call("generate_report", reversed)).status, "pass");
+  for (const outside of [{ runsPath: V1 }, { runsPath, baseline: V1 }]) {
+    assert.match(await server.error("generate_report", outside), /outside/);
+  }
+  assert.match(await server.error("generate_report", { baseline: "main.jsonl" }), /Give runsPath/);
+  assert.match(await server.error("generate_report", { runsPath, retrieval: {} }), /separate calls/);
+});
+
+Deno.test("generate_report cuts a large sweep to fit, and keeps its verdict", async () => {
+  await using place = await worsened(400);
+  await place.sweep();
+  const runsPath = `results/${basename(place.runsFiles().at(-1))}`;
+  await using server = await stdioClient({ cwd: place.path });
+  const args = { runsPath, baseline: "main.jsonl", failOnDrop: ["pass_rate"] };
+  const json = await server.call("generate_report", { ...args, format: "json" });
+  const [{ failures, omitted }] = JSON.parse(json.report).profiles;
+  assert.deepEqual([json.status, failures.length + omitted.failures], ["fail", 400]);
+  assert.match((await server.call("generate_report", args)).report, /and 380 more/);
+  assert.match((await server.call("generate_report", { ...args, format: "junit" })).report, /<failure/);
+});
+
+Deno.test("a version 1 runs file is a baseline, and shows its tools", async () => {
+  await using place = sweepFolder();
+  const { code, result } = await place.json(["report", V1, "--baseline", V1, "--fail-on-drop", "score"]);
+  assert.deepEqual([code, result.status, result.baseline.unpaired], [0, "pass", []]);
+  assert.partialDeepStrictEqual(result.profiles[0].tools, [{ name: "search_articles", calls: 17, errors: 2 }]);
+});
