@@ -3,6 +3,8 @@ import type { Plan, PlannedProfile } from "../../core/sections/sweep/plan.ts";
 import type { Row } from "../../core/sections/sweep/row.ts";
 import { digestOf } from "../../core/stats/digest.ts";
 import { checked, forbiddenCalls, unjudged } from "./grading.ts";
+import { hasModelChecks, hasVotes, withoutVotes } from "./model_checks.ts";
+import { awaitsVote } from "./outcome.ts";
 import type { Task } from "./planning.ts";
 import type { Question } from "./questions.ts";
 
@@ -47,14 +49,17 @@ export async function carriedOver(
   ].find(Boolean);
   if (answerChange) throw refusal(answerChange, "start a new sweep");
 
-  const wasJudged = row.status === "ok" && (row.judging === "done" || row.judging === "unusable");
+  const hasNewChecks = row.checks_digest !== question.checksDigest;
+  // New checks void the judge's votes, which leaves it only its scores to keep.
+  const wasJudged = row.status === "ok" && (row.judging === "done" || row.judging === "unusable") &&
+    !(hasNewChecks && Object.keys(row.scores).length === 0);
   const rubricChange = changed((of) => profileIn(of).rubric_digest) || row.expectation !== question.expectation;
   if (wasJudged && rubricChange) {
     throw refusal(`the judge, dimensions or expectation changed for ${describe(row)}`, "use --rejudge");
   }
-  if (row.checks_digest !== question.checksDigest) {
+  if (hasNewChecks) {
     const readsTranscript = question.snippets || [question, ...question.turns ?? []].some(({ calls }) => calls);
-    if (readsTranscript) requireTranscript(row, file);
+    if (readsTranscript || hasModelChecks(question)) requireTranscript(row, file);
     if (!hasEndState(row, question)) {
       throw refusal(
         `${describe(row)} has no stored result for each verify call, and its checks changed`,
@@ -63,13 +68,29 @@ export async function carriedOver(
     }
     Object.assign(placed, await checked(question, row));
   }
-  if (wasJudged) return placed;
+  if (wasJudged && !awaitsVote(placed)) return placed;
   const earlier_cost_usd = row.earlier_cost_usd + (row.judge_cost_usd ?? 0);
+  if (wasJudged) {
+    return {
+      ...placed,
+      earlier_cost_usd,
+      judging: "pending",
+      judge_cost_usd: null,
+      judge_replies: [],
+      judge_error: null,
+    };
+  }
   return awaitingJudge({ ...placed, earlier_cost_usd }, question, file);
 }
 
 /** A stored row, to be judged again. The expectation is part of the rubric, so the current one is used. */
 export function rejudged(row: Row, current: Question | undefined, plan: Plan, file: string): Row {
+  if (hasVotes(row) && current?.checksDigest !== row.checks_digest) {
+    throw new InputError(
+      `${file}: the checks changed for ${describe(row)}, so the judge cannot vote on them again. ` +
+        "Undo that, or apply the new checks first with --resume and the old judge.",
+    );
+  }
   return awaitingJudge({ ...row, sweep: plan }, current && isAskedAlike(row, current) ? current : row, file);
 }
 
@@ -85,8 +106,10 @@ function hasEndState({ status, verify: stored = [] }: Row, { verify = [] }: Ques
   });
 }
 
-function awaitingJudge(row: Row, { expectation }: Pick<Row, "expectation">, file: string): Row {
+function awaitingJudge(stored: Row, { expectation }: Pick<Row, "expectation">, file: string): Row {
+  const row = withoutVotes(stored);
   const marks = unjudged(row, row.sweep);
+  if (awaitsVote(row)) marks.judging = "pending";
   if (marks.judging === "pending") requireTranscript(row, file);
   return { ...row, expectation, ...marks };
 }

@@ -8,14 +8,14 @@ import { located } from "../../core/input/validate.ts";
 import { canFail } from "../../core/sections/agent/check.ts";
 import { compileExpectations, type Expectation, expectedCalls } from "../../core/sections/agent/expectations.ts";
 import { optionFields, type Options, type Settings, settingsOf } from "../../core/sections/agent/options.ts";
-import { type Checker, checkList, compileChecks } from "../../core/sections/prompts/checks/list.ts";
+import { checkList, compileCheck, type CompiledCheck } from "../../core/sections/prompts/checks/list.ts";
 
 export const demandFields = { expected_calls: expectedCalls.optional(), ...optionFields, checks: checkList.optional() };
 
 export type WrittenDemands = z.output<z.ZodObject<typeof demandFields>>;
 
 export interface Demands {
-  checks: { type: string; checker: Checker }[];
+  checks: CompiledCheck[];
   calls: { expectations: Expectation[]; settings: Settings } | undefined;
 }
 
@@ -27,11 +27,11 @@ export async function compileDemands(
 ): Promise<Demands> {
   const checks: Demands["checks"] = [];
   for (const [position, check] of (written.checks ?? []).entries()) {
-    const checker = await compileChecks([check]).catch((error) => {
+    const compiled = await compileCheck(check).catch((error) => {
       if (!(error instanceof InputError)) throw error;
       throw located(data, [{ path: [...path, "checks", position], message: error.message }]);
     });
-    checks.push({ type: `${check.not ? "not " : ""}${check.type}`, checker });
+    checks.push(compiled);
   }
   return { checks, calls: await compileCalls(written, inherited, data, [...path, "expected_calls"]) };
 }

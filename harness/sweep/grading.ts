@@ -2,16 +2,18 @@ import { answerOf } from "../../core/base/thinking.ts";
 import { checkCalls } from "../../core/sections/agent/check.ts";
 import { globTest } from "../../core/sections/agent/names.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
+import { checkerOf, nameOf } from "../../core/sections/prompts/checks/list.ts";
 import type { Plan } from "../../core/sections/sweep/plan.ts";
 import { type Message, type Row, SCALE } from "../../core/sections/sweep/row.ts";
 import type { Demands } from "./demands.ts";
+import { beforeVote } from "./model_checks.ts";
+import { asCheck, type Check, NO_ANSWER, settled, type Turn, turnCheck } from "./outcome.ts";
 import { hasChecks, type Question } from "./questions.ts";
 import { recallOf } from "./snippets.ts";
 import { byTurn, callsIn } from "./transcript.ts";
 import { checkVerified } from "./verify.ts";
 
 type Met = Pick<Row, "passed" | "checks" | "expected_calls">;
-type Turn = NonNullable<Row["turns"]>[number];
 type Answered = Pick<Row, "status" | "answer" | "transcript" | "turns" | "verify">;
 
 export type Checked = Met & Pick<Row, "checks_digest" | "turns" | "verify" | "snippets" | "context_recall">;
@@ -20,8 +22,6 @@ export type Judged = Pick<
   Row,
   "scores" | "judging" | "judge_reasons" | "judge_replies" | "judge_error" | "judge_cost_usd" | "judge_dropped_params"
 >;
-
-const NO_ANSWER = "the model gave no answer";
 
 export const UNCHECKED: Checked = {
   passed: null,
@@ -45,47 +45,36 @@ export function uncheckedTurns(turns: Pick<Turn, "question" | "answer">[] | unde
 }
 
 function checkAll(question: Question, row: Answered): Met & Pick<Row, "turns" | "verify"> {
-  const whole = checkDemands(question, row.status === "ok" ? finalAnswer(row.answer) : null, row.transcript ?? []);
-  const messages = byTurn(row.transcript);
+  const transcript = row.transcript ?? [];
+  const whole = checkDemands(question, row.status === "ok" ? finalAnswer(row.answer) : null, transcript, transcript);
+  const messages = byTurn(transcript);
   const turns = question.turns?.map((turn, index): Turn => {
     const { answer } = row.turns![index];
-    const met = checkDemands(turn, answer, messages[index] ?? []);
-    return { question: turn.question, answer, ...met, passed: hasChecks(turn) ? met.passed : null };
+    const found = checkDemands(turn, answer, messages[index] ?? [], messages.slice(0, index + 1).flat());
+    return { question: turn.question, answer, passed: null, ...found };
   });
   const verify = question.verify?.map((one, index) => checkVerified(one, row.verify?.[index]?.result));
   const checks = [
     ...whole.checks,
-    ...(turns ?? []).flatMap((turn, index) =>
-      turn.passed === null ? [] : asCheck(`turn ${index + 1}`, reasonsOf(turn))
-    ),
+    ...(turns ?? []).flatMap((turn, index) => turnCheck(turn, index) ?? []),
     ...(verify ?? []).map(({ tool, reasons }) => asCheck(`verify ${tool}`, reasons)),
   ];
-  return { ...whole, passed: whole.passed && checks.every(({ passed }) => passed), checks, turns, verify };
+  return { ...whole, ...settled({ ...whole, status: row.status, checks, turns }), verify };
 }
 
-function checkDemands({ checks: wanted, calls }: Demands, answer: string | null, messages: readonly Message[]): Met {
-  const checks = wanted.map(({ type, checker }) => {
-    const [reason] = answer === null ? [NO_ANSWER] : checker(answer);
-    return { type, passed: reason === undefined, reason };
+/** `messages` are those whose calls are checked, and `earlier` all that led to the answer. */
+function checkDemands(
+  { checks: wanted, calls }: Demands,
+  answer: string | null,
+  messages: readonly Message[],
+  earlier: readonly Message[],
+): Omit<Met, "passed"> {
+  const checks = wanted.map((check): Check => {
+    const [reason] = answer === null ? [NO_ANSWER] : checkerOf([check])(answer);
+    if (check.criterion && reason === undefined) return beforeVote(check, earlier);
+    return { type: nameOf(check), passed: reason === undefined, reason };
   });
-  const expected_calls = calls ? checkCalls(callsIn(messages), calls.expectations, calls.settings) : null;
-  const passed = answer !== null && checks.every((check) => check.passed) && expected_calls?.passed !== false;
-  return { passed, checks, expected_calls };
-}
-
-function reasonsOf({ answer, checks, expected_calls: calls }: Turn): string[] {
-  if (answer === null) return [NO_ANSWER];
-  const ofCalls = calls?.passed === false ? [calls.summary, ...calls.steps.flatMap(({ reasons }) => reasons)] : [];
-  return [...checks.flatMap(({ reason }) => reason ?? []), ...ofCalls];
-}
-
-/** Named in its reason too, as other checks are. */
-function asCheck(type: string, reasons: readonly string[]): Row["checks"][number] {
-  return {
-    type,
-    passed: reasons.length === 0,
-    reason: reasons.length > 0 ? `${type}: ${reasons.join("; ")}` : undefined,
-  };
+  return { checks, expected_calls: calls ? checkCalls(callsIn(messages), calls.expectations, calls.settings) : null };
 }
 
 /** Earlier releases stored an answer with its reasoning. */

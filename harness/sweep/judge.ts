@@ -1,5 +1,5 @@
 import { isRecord } from "../../core/base/values.ts";
-import { askForJson, fence, FENCE_RULE, type Reading } from "../../core/llm/judging.ts";
+import { askJudge, fence, objectSchema, type Reading } from "../../core/llm/judging.ts";
 import type { Complete } from "../../core/llm/model.ts";
 import { type Message, type Row, SCALE } from "../../core/sections/sweep/row.ts";
 import type { Judge, Profile } from "./config.ts";
@@ -13,34 +13,40 @@ const PREAMBLE = "You are a strict, impartial judge of an AI assistant's answer.
 const POINTS = Array.from({ length: SCALE.highest - SCALE.lowest + 1 }, (_, step) => SCALE.lowest + step);
 const SCORE = `a whole number from ${SCALE.lowest} to ${SCALE.highest}`;
 
-/** Scores a row's answer on each dimension. The judge is not told which model wrote it. */
-export function judgeAnswer(
+/** Scores a row's answer on each dimension, if that is left to do. The judge is not told which model wrote it. */
+export async function judgeRow(
   complete: Complete,
   judge: Judge,
   dimensions: Dimensions,
   row: Row,
-): Promise<Reading<Marks>> {
-  return askForJson(complete, {
-    turns: [{ role: "system", text: rubric(judge, dimensions) }, { role: "user", text: evidence(row) }],
+): Promise<Partial<Row>> {
+  // Missing scores leave a row out of a mean, but a check with no vote must keep the sweep from passing.
+  const open = row.checks.find(({ passed }) => passed === null);
+  if (open) return { judging: "pending", judge_error: open.reason };
+  if (!Object.values(row.scores).includes(null)) return { judging: "done" };
+
+  const form = dimensions.map(({ name }) => `${JSON.stringify(name)}: {"reason": "<one sentence>", "score": <number>}`);
+  const { value, problem } = await askJudge(complete, {
+    task: rubric(judge, dimensions),
+    material: evidence(row),
+    form: `{${form.join(", ")}}`,
+    schema: replySchema(dimensions),
     temperature: judge.temperature ?? undefined,
-    jsonSchema: replySchema(dimensions),
   }, (json) => readMarks(json, dimensions));
+  return value ? { ...value, judging: "done" } : { judging: "unusable", judge_error: problem };
 }
 
-function rubric({ preamble }: Judge, dimensions: Dimensions): string {
-  const form = dimensions.map(({ name }) => `${JSON.stringify(name)}: {"reason": "<one sentence>", "score": <number>}`);
+function rubric({ preamble }: Judge, dimensions: Dimensions): string[] {
   return [
     preamble || PREAMBLE,
     `Score the answer on each of these dimensions with ${SCORE}, where ${SCALE.highest} is best:`,
     dimensions.map(({ name, description }) => `- ${name}${description && `: ${description}`}`).join("\n"),
     "The expectation, if there is one, describes a good answer and is not an answer key. " +
     "The tool results are all that the assistant saw. Length earns nothing by itself.",
-    FENCE_RULE,
-    `Reply with only this JSON object, giving each reason before its score:\n{${form.join(", ")}}`,
-  ].join("\n\n");
+  ];
 }
 
-function evidence({ question, expectation, answer, transcript, turns }: Row): string {
+function evidence({ question, expectation, answer, transcript, turns }: Row): string[] {
   const instructions = transcript?.find(({ role }) => role === "system")?.content;
   const opening = instructions && fence("the assistant's instructions", instructions);
   const expected = expectation && fence("expectation", expectation);
@@ -59,7 +65,7 @@ function evidence({ question, expectation, answer, transcript, turns }: Row): st
       ]),
     ]
     : [fence("question", question), expected, ...exchange(transcript ?? [], answer)];
-  return [opening, ...parts].filter(Boolean).join("\n\n");
+  return [opening, ...parts].flatMap((part) => part || []);
 }
 
 function toolEvidence(messages: readonly Message[]): string[] {
@@ -72,14 +78,8 @@ function toolEvidence(messages: readonly Message[]): string[] {
 }
 
 function replySchema(dimensions: Dimensions): Record<string, unknown> {
-  const object = (properties: object): Record<string, unknown> => ({
-    type: "object",
-    properties,
-    required: Object.keys(properties),
-    additionalProperties: false,
-  });
-  const mark = object({ reason: { type: "string" }, score: { type: "integer", enum: POINTS } });
-  return object(Object.fromEntries(dimensions.map(({ name }) => [name, mark])));
+  const mark = objectSchema({ reason: { type: "string" }, score: { type: "integer", enum: POINTS } });
+  return objectSchema(Object.fromEntries(dimensions.map(({ name }) => [name, mark])));
 }
 
 /** Judges often flatten the form, or wrap it in "scores". Either is clear; a score off the scale never is. */

@@ -13,6 +13,7 @@ import {
 import type { TaskId } from "../../core/sections/sweep/row.ts";
 import { digestOf } from "../../core/stats/digest.ts";
 import { type Config, type Judge, type Model, type Profile, serversOf, USUAL_CALLS_PER_TURN } from "./config.ts";
+import { hasModelChecks, requireJudge } from "./model_checks.ts";
 import { hasChecks, loadQuestions, type Question } from "./questions.ts";
 
 export type LoadedProfile = Omit<Profile, "questions"> & { file: string; questions: Question[] };
@@ -38,6 +39,7 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
   const profiles = await loadProfiles(config, selection.profiles, selection.limit_questions);
   const models = config.models.slice(0, selection.limit_models);
   const judge = judgeFor(profiles, selection.no_judge ? undefined : config.judge);
+  requireJudge(profiles, judge);
   const { max_tool_iterations, temperature, max_tool_result_chars, max_calls_per_turn } = config.run;
   const plan: Plan = {
     profiles: profiles.map((profile) => ({
@@ -101,9 +103,10 @@ export async function loadProfiles(
   );
 }
 
-/** A judge has nothing to do without dimensions. */
+/** A judge has nothing to do without dimensions or checks that need a model. */
 export function judgeFor(profiles: readonly LoadedProfile[], judge: Judge | undefined): Judge | undefined {
-  return profiles.some(({ dimensions }) => dimensions.length > 0) ? judge : undefined;
+  const hasWork = profiles.some(({ dimensions, questions }) => dimensions.length > 0 || questions.some(hasModelChecks));
+  return hasWork ? judge : undefined;
 }
 
 export function rubricOf(

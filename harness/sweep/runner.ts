@@ -14,7 +14,9 @@ import { answerRow, withdrawnRow } from "./answer_row.ts";
 import type { WatchedCall } from "./back_end_watch.ts";
 import type { Config } from "./config.ts";
 import { checked, forbiddenCalls } from "./grading.ts";
-import { judgeAnswer } from "./judge.ts";
+import { judgeRow } from "./judge.ts";
+import { withVotes } from "./model_checks.ts";
+import { awaitsVote } from "./outcome.ts";
 import type { Task } from "./planning.ts";
 import { folderValues, sampleOf } from "./recording.ts";
 import type { RunsFile } from "./runs_file.ts";
@@ -154,7 +156,9 @@ export class Runner {
     if (earlier && !summariseRow(earlier).spendKnown) row.has_unknown_spend = true;
     if (earlier?.server_restarts) row.server_restarts = earlier.server_restarts + (row.server_restarts ?? 0);
     try {
-      return this.#store(Object.assign(row, await checked(task.question, row)));
+      Object.assign(row, await checked(task.question, row));
+      if (awaitsVote(row)) row.judging = "pending";
+      return this.#store(row);
     } catch (error) {
       // A check that ran away stops the sweep, but the answer is kept for when it is mended.
       if (error instanceof InputError && row.checks_digest === "") {
@@ -166,15 +170,16 @@ export class Runner {
 
   async #judge(row: Row): Promise<Row> {
     const judge = this.#schedule.judge!;
-    const { dimensions } = this.#schedule.profiles.find(({ name }) => name === row.profile)!;
+    const { dimensions, questions } = this.#schedule.profiles.find(({ name }) => name === row.profile)!;
     const { complete, costs, replies, isSpendKnown } = this.#meter.clientFor(judge, {
       sample: row.repeat,
       values: folderValues(row.task_dir),
     });
-    let failure: Failure | undefined, outcome: Partial<Row>;
+    let failure: Failure | undefined;
+    let outcome: Partial<Row>;
     try {
-      const { value, problem } = await judgeAnswer(complete, judge, dimensions, row);
-      outcome = value ? { ...value, judging: "done" } : { judging: "unusable", judge_error: problem };
+      if (awaitsVote(row)) row = await withVotes(complete, judge, questions.find(({ id }) => id === row.qid)!, row);
+      outcome = await judgeRow(complete, judge, dimensions, row);
     } catch (error) {
       failure = asFailure(error);
       outcome = { judging: isModelsFault(failure) ? "unusable" : "pending", judge_error: failure.message };

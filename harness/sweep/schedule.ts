@@ -6,11 +6,12 @@ import { type Decisions, withDecisions } from "../../core/sections/sweep/gates.t
 import type { Plan, Selection, Shard } from "../../core/sections/sweep/plan.ts";
 import { type Row, type TaskId, taskKey } from "../../core/sections/sweep/row.ts";
 import { type Collected, noRows } from "../../core/sections/sweep/row_index.ts";
-import type { RowSummary } from "../../core/sections/sweep/row_summary.ts";
+import { questionDigest, type RowSummary } from "../../core/sections/sweep/row_summary.ts";
 import { currentLines, scanRuns } from "../../core/sections/sweep/runs_reader.ts";
 import { baselineFor, baselineForStored } from "./baseline.ts";
 import { carriedOver, rejudged } from "./carry_over.ts";
 import type { Config, Model } from "./config.ts";
+import { hasModelChecks } from "./model_checks.ts";
 import { judgeFor, loadProfiles, planWork, rubricOf, type Task, tasksOf, type Work } from "./planning.ts";
 
 /** What is left to do, and what is kept from an earlier run. */
@@ -77,9 +78,7 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
     ...work,
     // Tasks that failed go last, so that one which fails every time cannot keep the others from running.
     toAnswer: [...having((row) => !row), ...having((row) => row?.status === "infra_error")],
-    toJudge: having((row, { profile }) =>
-      row?.status === "ok" && ["pending", "off"].includes(row.judging) && !!work.judge && profile.dimensions.length > 0
-    ).map(({ id }) => id),
+    toJudge: having((row, task) => row?.status === "ok" && !!work.judge && needsJudge(row, task)).map(({ id }) => id),
     paidFor: stored.summaries,
     baseline: await baselineFor(choices.baseline, work, stored.baseline),
     sendsInstructions(model): boolean {
@@ -95,13 +94,21 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
   };
 }
 
+function needsJudge({ judging, questionDigest: stored }: RowSummary, { profile, question }: Task): boolean {
+  if (profile.dimensions.length > 0 && (judging === "pending" || judging === "off")) return true;
+  if (!hasModelChecks(question)) return false;
+  return judging === "pending" || stored !== questionDigest({ ...question, checks_digest: question.checksDigest });
+}
+
 /** The stored sweep as it was, but for its rubric and its gates. */
 export async function rejudgeSchedule(config: Config, choices: Choices, source: Source): Promise<Schedule> {
   const { stored, rows } = await storedRows(source);
   if (!stored) throw noRows([source]);
   const profiles = await loadProfiles(config, stored.plan.profiles.map(({ name }) => name));
   const judge = judgeFor(profiles, config.judge);
-  if (!judge) throw new InputError(`${config.source.name}: --rejudge needs a judge and dimensions. Add them.`);
+  if (!judge) {
+    throw new InputError(`${config.source.name}: --rejudge needs a judge and dimensions or model checks. Add them.`);
+  }
   const byName = new Map(profiles.map((profile) => [profile.name, profile]));
   const plan: Plan = {
     ...stored.plan,
@@ -121,9 +128,10 @@ export async function rejudgeSchedule(config: Config, choices: Choices, source: 
     models: [],
     judge,
     toAnswer: [],
-    toJudge: stored.summaries.filter(({ status, profile }) =>
-      status === "ok" && byName.get(profile)!.dimensions.length > 0
-    ),
+    toJudge: stored.summaries.filter(({ status, profile, qid }) => {
+      const question = questions.get(profile)!.get(qid);
+      return status === "ok" && (byName.get(profile)!.dimensions.length > 0 || (question && hasModelChecks(question)));
+    }),
     paidFor: [],
     sendsInstructions: () => false,
     async *keptRows(plan): AsyncGenerator<Row> {

@@ -27,7 +27,10 @@ const callRecord = z.object({
   outcome: z.enum(["ok", "server_error", "invalid_arguments", "unknown_tool"]),
 });
 
-const checkResults = z.array(z.object({ type: text, passed: z.boolean(), reason: text.optional() }));
+/** One that is `by_judge` has `passed` null until the judge has voted. */
+const checkResults = z.array(
+  z.object({ type: text, passed: z.boolean().nullable(), reason: text.optional(), by_judge: z.boolean().optional() }),
+);
 
 /** Only what a summary reads is required: early rows have no `matchedIndex` in a missed step. */
 const callsOutcome = z.looseObject({ passed: z.boolean(), summary: text }) as z.ZodType as z.ZodType<Outcome>;
@@ -45,7 +48,7 @@ const turn = z.object({
   question: text,
   /** Null when the conversation ended before the model answered it. */
   answer: text.nullable(),
-  /** Null when the turn has nothing to check. */
+  /** Null when the turn has nothing to check, or a check with no vote. */
   passed: z.boolean().nullable(),
   checks: checkResults,
   expected_calls: callsOutcome.nullable(),
@@ -100,7 +103,7 @@ export const rowSchema = z.object({
   judge_dropped_params: z.array(text).optional(),
   /** Why the judging is pending or unusable. */
   judge_error: text.nullable(),
-  /** Whether the checks and expected calls all passed. Null when there are none, or after an `infra_error`. */
+  /** Whether the checks and expected calls all passed. Null with none, after an `infra_error`, or until a vote. */
   passed: z.boolean().nullable(),
   /** Each `verify` call and each checked turn is here too, as "verify TOOL" or "turn N". */
   checks: checkResults,

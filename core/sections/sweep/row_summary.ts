@@ -97,7 +97,9 @@ function failureOf(row: Row): string | null {
   if (row.status === "infra_error") return null;
   const forbidden = row.forbidden_calls ?? [];
   if (row.status === "ok" && row.passed !== false && forbidden.length === 0) return null;
-  const failedChecks = row.checks.filter(({ passed }) => !passed).map(({ type, reason }) => reason ?? `${type} failed`);
+  const failedChecks = row.checks.filter(({ passed }) => passed === false).map(({ type, reason }) =>
+    reason ?? `${type} failed`
+  );
   const reasons = [
     ...forbidden.length > 0 ? [`called the forbidden ${forbidden.join(", ")}`] : [],
     ...row.status === "model_error" ? [row.errors.at(-1) ?? "the model gave no answer"] : failedChecks,

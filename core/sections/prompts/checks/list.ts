@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { InputError } from "../../../base/error.ts";
 import { answerOf } from "../../../base/thinking.ts";
 import type { Criterion, Rulings, Test } from "./check.ts";
 import { CHECK_TYPES } from "./table.ts";
@@ -73,12 +72,4 @@ export function whyUndecided(output: string, checks: readonly CompiledCheck[], r
 
 export function nameOf({ type, not }: CompiledCheck): string {
   return not ? `not ${type}` : type;
-}
-
-/** Takes what `checkList` gave. */
-export async function compileChecks(checks: readonly Check[]): Promise<Checker> {
-  const compiled = await Promise.all(checks.map(compileCheck));
-  const judged = compiled.find(({ criterion }) => criterion);
-  if (judged) throw new InputError(`${judged.type} needs a judge model, and works only in a golden set.`);
-  return checkerOf(compiled);
 }

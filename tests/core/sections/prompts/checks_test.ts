@@ -2,9 +2,10 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { parseJson } from "../../../../core/input/json.ts";
 import { validateValue } from "../../../../core/input/validate.ts";
-import { checkList, compileChecks } from "../../../../core/sections/prompts/checks/list.ts";
+import { checkList } from "../../../../core/sections/prompts/checks/list.ts";
 import { CHECK_TYPES } from "../../../../core/sections/prompts/checks/table.ts";
 import { assertInputError, SEEDED } from "../../../support/assert.ts";
+import { compileChecks } from "./support.ts";
 
 const checker = (check) => compileChecks(validateValue(checkList, [check], "checks"));
 const failure = async (check, output) => (await checker(check))(output)[0];

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { compareSides } from "../../../../core/sections/prompts/regression.ts";
-import { checkList, compileChecks } from "../../../../core/sections/prompts/checks/list.ts";
+import { checkList } from "../../../../core/sections/prompts/checks/list.ts";
 import { Random } from "../../../../core/stats/random.ts";
-import { evaluate, score, wantsYes } from "./support.ts";
+import { compileChecks, evaluate, score, wantsYes } from "./support.ts";
 
 const refusal = { type: "contains", value: "can't assist", not: true };
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { checkList, compileChecks } from "../../../../core/sections/prompts/checks/list.ts";
+import { checkList } from "../../../../core/sections/prompts/checks/list.ts";
 import { regressionBlocks, regressionTests } from "../../../../core/sections/prompts/describe.ts";
 import { regressionReasons } from "../../../../core/sections/prompts/verdict.ts";
-import { evaluate, score } from "./support.ts";
+import { compileChecks, evaluate, score } from "./support.ts";
 
 const failuresOf = async (check, output) => (await compileChecks(checkList.parse([check])))(output);
 const notes = (result) => regressionBlocks(result).map(({ text }) => text).join("\n");

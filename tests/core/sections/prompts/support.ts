@@ -1,3 +1,4 @@
+import { checkerOf, compileCheck } from "../../../../core/sections/prompts/checks/list.ts";
 import { evaluatePrompts } from "../../../../core/sections/prompts/evaluate.ts";
 
 /** A file's content as `[name, text]`, or else a value. */
@@ -13,6 +14,10 @@ export function evaluate(golden, baseline, candidate = baseline, context = {}) {
     candidate: source("candidate", candidate),
     judge: { enabled: false },
   }, context);
+}
+
+export async function compileChecks(checks) {
+  return checkerOf(await Promise.all(checks.map(compileCheck)));
 }
 
 export const wantsYes = (id) => ({ id, input: "Well?", checks: [{ type: "exact", value: "yes" }] });
