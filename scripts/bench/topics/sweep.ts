@@ -23,6 +23,7 @@ export const bench: Bench = async function* () {
   const folder = await Deno.makeTempDir();
   try {
     yield await againstBareLoop(folder);
+    yield await isolated(folder);
     yield await withLongTranscripts(folder);
     yield await againstInspect(folder);
   } finally {
@@ -30,20 +31,31 @@ export const bench: Bench = async function* () {
   }
 };
 
-function sweep(folder: string, { url }: Endpoint, questions: number, transport: "stdio" | "http" = "stdio"): Contender {
+/** `mcp` adds to that section. */
+function sweep(
+  folder: string,
+  { url }: Endpoint,
+  questions: number,
+  { concurrency = CONCURRENCY, mcp = {}, file = "config.json" } = {},
+): Contender {
   const checks = [{ type: "contains", value: "refunds" }];
   const asked = Array.from({ length: questions }, (_, id) => ({ id, question: `Question ${id}?`, checks }));
   const config = {
     providers: { bench: { base_url: `${url}/v1` } },
-    mcp: { transport, stdio: { command: "evalsmith", args: ["example-server"] }, http: { url: `${url}/mcp` } },
+    mcp: {
+      transport: "stdio",
+      stdio: { command: "evalsmith", args: ["example-server"] },
+      http: { url: `${url}/mcp` },
+      ...mcp,
+    },
     models: [{ id: "model" }],
-    run: { concurrency: CONCURRENCY },
+    run: { concurrency },
     profiles: [{ name: "bench", questions: "questions.json" }],
   };
   Deno.writeTextFileSync(join(folder, "questions.json"), JSON.stringify(asked));
-  Deno.writeTextFileSync(join(folder, "config.json"), JSON.stringify(config));
+  Deno.writeTextFileSync(join(folder, file), JSON.stringify(config));
   const gates = ["--fail-under", "pass_rate=1", "--fail-under", "tool_use_rate=1"];
-  return { name: "evalsmith", command: [...EVALSMITH, "sweep", ...gates], cwd: folder };
+  return { name: "evalsmith", command: [...EVALSMITH, "sweep", "--config", file, ...gates], cwd: folder };
 }
 
 async function againstBareLoop(folder: string): Promise<Row> {
@@ -62,8 +74,30 @@ async function againstBareLoop(folder: string): Promise<Row> {
     ours: describe(ours),
     peer: `bare fetch loop: ${describe(bare)}`,
     ratio: `${ratio.toFixed(2)}x its time`,
-    target: "within 1.2x, 200 MiB",
-    met: ratio <= 1.2 && ours.peakMiB <= 200,
+    target: "within 1.15x, 200 MiB",
+    met: ratio <= 1.15 && ours.peakMiB <= 200,
+  };
+}
+
+/** With a setup command, a server cannot start until the task before it has ended. */
+async function isolated(folder: string): Promise<Row> {
+  const questions = 20;
+  await using endpoint = startEndpoint({ ...USUAL, delayMs: 300 });
+  const withServer = (file: string, mcp: object): Contender =>
+    sweep(folder, endpoint, questions, { concurrency: 1, mcp, file });
+  const [ours, inTurn, shared] = await race([
+    withServer("ahead.json", { isolate: "task" }),
+    withServer("in_turn.json", { isolate: "task", setup: ["true"] }),
+    withServer("shared.json", {}),
+  ]) as Measurement[];
+  const hidden = (inTurn.seconds - ours.seconds) / (inTurn.seconds - shared.seconds);
+  return {
+    work: "Isolated sweep, 20 questions: two 300 ms model calls and a new stdio server each, one at a time",
+    ours: describe(ours),
+    peer: `each server started in its turn: ${describe(inTurn)}; one shared server: ${describe(shared)}`,
+    ratio: `${Math.round(hidden * 100)}% of the starts' time hidden`,
+    target: "75%",
+    met: hidden >= 0.75,
   };
 }
 
@@ -91,7 +125,7 @@ async function againstInspect(folder: string): Promise<Row> {
   await using endpoint = startEndpoint(USUAL);
   const task = [beside("inspect_task.py"), endpoint.url, `${questions}`, `${CONCURRENCY}`, join(folder, "logs")];
   const [ours, peer] = await race([
-    sweep(folder, endpoint, questions, "http"),
+    sweep(folder, endpoint, questions, { mcp: { transport: "http" } }),
     { name: "Inspect AI", command: bin ? [join(bin, "python"), ...task] : undefined, cwd: folder },
   ]);
   const cpu = ({ cpuSeconds, peakMiB }: Measurement): string =>
