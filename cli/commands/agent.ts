@@ -10,6 +10,7 @@ const ORDER_HELP = ORDER_NAMES.map((name) => `  ${name.padEnd(9)}${ORDERS[name]}
 
 interface AgentFlags extends ScoringFlags, Options {
   cases?: string;
+  traces?: string;
   traceId?: string;
 }
 
@@ -21,6 +22,7 @@ export const command: CliCommand = {
         .argument("[trace]", "the agent's log, in any format that `calls` reads; - is stdin")
         .argument("[expected]", "the expected calls; `calls --as-expected` writes a start")
         .option("--cases <file>", "in place of both: a list of {id, trace, expected}")
+        .option("--traces <file>", "with --cases: one export of many runs, paired by each case's traceId or id")
         .addOption(new Option("--order <order>", "how order counts (default: strict)").choices(ORDER_NAMES))
         .addOption(
           new Option("--extra <rule>", "calls that were not expected (default: fail for strict, else allow)")
@@ -29,12 +31,13 @@ export const command: CliCommand = {
         .option("--ignore <globs>", "tools to leave out of both sides; repeatable", globList)
         .option("--forbid <globs>", "tools that fail the run if called; repeatable", globList)
         .option("--max-calls <n>", "the most calls allowed, not counting ignored ones", numberFlag)
+        .option("--error-pattern <regex>", "a call whose result's text matches this counts as errored")
         .option("--trace-id <id>", "which trace to read from a span file that holds several")
         .addHelpText("after", `\nOrders:\n${ORDER_HELP}`),
     ),
 
   async run(trace: string | undefined, expected: string | undefined, flags: AgentFlags) {
-    const { cases, traceId, order, extra, ignore, forbid, maxCalls } = flags;
+    const { cases, traceId, order, extra, ignore, forbid, maxCalls, errorPattern } = flags;
     if (cases === undefined ? expected === undefined : trace !== undefined) {
       throw new InputError("give a trace and an expected file, or --cases FILE alone. See evalsmith agent --help.");
     }
@@ -42,7 +45,8 @@ export const command: CliCommand = {
     const files = cases === undefined
       ? { trace: pathSource(trace!), expected: pathSource(expected!) }
       : { cases: pathSource(cases) };
-    const agent = { ...files, traceId, order, extra, ignore, forbid, maxCalls };
+    const traces = flags.traces === undefined ? undefined : pathSource(flags.traces);
+    const agent = { ...files, traces, traceId, order, extra, ignore, forbid, maxCalls, errorPattern };
     return await scoreAndReport(await buildSuite({ name: "agent", agent }), flags);
   },
 };

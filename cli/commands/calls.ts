@@ -1,12 +1,17 @@
+import { Option } from "commander";
+import { InputError } from "../../core/base/error.ts";
+import type { Call } from "../../core/sections/agent/call.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { renderJson } from "../../core/report/json.ts";
 import { count } from "../../core/base/text.ts";
 import type { CliCommand } from "../command.ts";
-import { EXIT } from "../exit.ts";
+import { EXIT, type ExitCode } from "../exit.ts";
 import { print, printNotice } from "../terminal.ts";
 
 interface CallsFlags {
   asExpected?: boolean;
+  asCases?: boolean;
+  errorPattern?: string;
   details?: boolean;
   traceId?: string;
 }
@@ -16,13 +21,22 @@ export const command: CliCommand = {
     command.description("print the tool calls in a trace, as JSON")
       .argument("<trace>", "the agent's log, from any common SDK; - is stdin")
       .option("--as-expected", "print an expected file that this trace passes")
+      .addOption(
+        new Option("--as-cases", "print a cases file that an export of many runs passes")
+          .conflicts(["asExpected", "details", "traceId"]),
+      )
+      .option("--error-pattern <regex>", "a call whose result's text matches this counts as errored")
       .option("--details", "add each call's turn, and whether its result was an error")
       .option("--trace-id <id>", "which trace to read from a span file that holds several"),
 
   async run(path: string, flags: CallsFlags) {
+    const { errorPattern } = flags;
+    if (errorPattern !== undefined) await checkPattern(errorPattern);
+    if (flags.asCases) return await printCases(path, errorPattern);
     const { readTraceData, traceOf } = await import("../../core/sections/agent/trace.ts");
     const { asExpected } = await import("../../core/sections/agent/as_expected.ts");
-    const { calls } = traceOf(await readTraceData(pathSource(path)), flags.traceId);
+    const trace = traceOf(await readTraceData(pathSource(path)), flags.traceId, errorPattern !== undefined);
+    const [calls] = await withErrors([trace.calls], errorPattern);
     const printed = flags.asExpected ? calls.map(asExpected) : calls.map(({ tool, args, rawArgs, turn, error }) => ({
       tool,
       args: args ?? rawArgs ?? null,
@@ -38,3 +52,45 @@ export const command: CliCommand = {
     return EXIT.pass;
   },
 };
+
+async function checkPattern(pattern: string): Promise<void> {
+  const { errorPatternField } = await import("../../core/sections/agent/job.ts");
+  const problem = errorPatternField.safeParse(pattern).error?.issues[0];
+  if (problem) throw new InputError(`--error-pattern: ${problem.message}`);
+}
+
+async function withErrors(traces: Call[][], pattern: string | undefined): Promise<(readonly Call[])[]> {
+  if (pattern === undefined) return traces;
+  const { mapGuarded } = await import("../../core/matching/guard.ts");
+  const { withTextErrors } = await import("../../core/sections/agent/error_pattern.ts");
+  return await mapGuarded(traces, (calls) => withTextErrors(calls, pattern));
+}
+
+/** A case for each id, expecting the calls of its first run. */
+async function printCases(path: string, errorPattern: string | undefined): Promise<ExitCode> {
+  const { readExport } = await import("../../core/sections/agent/export.ts");
+  const { asExpected } = await import("../../core/sections/agent/as_expected.ts");
+  const runs = await readExport(pathSource(path), errorPattern !== undefined, {});
+  const readable = new Map<string, Call[]>();
+  const refusals: InputError[] = [];
+  for (const [id, trials] of runs) {
+    const refusal = trials.find((run) => run instanceof InputError);
+    if (refusal) refusals.push(refusal);
+    else readable.set(id, trials[0] as Call[]);
+  }
+  if (readable.size === 0) throw refusals[0];
+  const traces = await withErrors([...readable.values()], errorPattern);
+  const cases = [...readable.keys()].map((id, at) => ({
+    id,
+    traceId: id,
+    errorPattern,
+    expected: traces[at].map(asExpected),
+  }));
+  print(renderJson(cases));
+  if (refusals.length > 0) {
+    printNotice(
+      `note: left out ${count(refusals.length, "trace")} that cannot be read. The first: ${refusals[0].problems[0]}`,
+    );
+  }
+  return EXIT.pass;
+}

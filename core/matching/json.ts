@@ -20,6 +20,39 @@ export function firstMismatch(expected: unknown, actual: unknown, likeness: Like
   return found && { path: found.path.reverse(), reason: found.reason() };
 }
 
+/** Every place where two JSON values differ, up to `limit`. Lists of unequal length differ as a whole. */
+export function allMismatches(expected: unknown, actual: unknown, likeness: Likeness, limit: number): Mismatch[] {
+  const found: Mismatch[] = [];
+  const visit = (wanted: unknown, given: unknown, path: Path): void => {
+    if (found.length >= limit) return;
+    if (Array.isArray(wanted) && Array.isArray(given) && wanted.length === given.length) {
+      wanted.forEach((item, index) => visit(item, given[index], [...path, index]));
+    } else if (isRecord(wanted) && isRecord(given)) {
+      for (const key of Object.keys(wanted)) {
+        const own = keyIn(given, key);
+        if (own === undefined) found.push({ path: [...path, key], reason: missing(wanted[key]) });
+        else visit(wanted[key], given[own], [...path, key]);
+      }
+      for (const key of likeness === "subset" ? [] : Object.keys(given)) {
+        if (keyIn(wanted, key) === undefined) found.push({ path: [...path, key], reason: notExpected(given[key]) });
+      }
+    } else {
+      const mismatch = compare(wanted, given, likeness);
+      if (mismatch) found.push({ path, reason: mismatch.reason() });
+    }
+  };
+  visit(expected, actual, []);
+  return found.slice(0, limit);
+}
+
+function missing(expected: unknown): string {
+  return `missing, expected ${preview(expected)}`;
+}
+
+function notExpected(actual: unknown): string {
+  return `not expected, found ${preview(actual)}`;
+}
+
 /** Whether `firstMismatch` would find nothing. Quicker when it would. */
 export function isLike(expected: unknown, actual: unknown, likeness: Likeness = "equal"): boolean {
   return compare(expected, actual, likeness) === undefined;
@@ -69,13 +102,13 @@ type Fields = Record<string, unknown>;
 function compareRecords(expected: Fields, actual: Fields, likeness: Likeness): Found | undefined {
   for (const key of Object.keys(expected)) {
     const own = keyIn(actual, key);
-    if (own === undefined) return { path: [key], reason: () => `missing, expected ${preview(expected[key])}` };
+    if (own === undefined) return { path: [key], reason: () => missing(expected[key]) };
     const found = compare(expected[key], actual[own], likeness);
     if (found) return inside(key, found);
   }
   if (likeness === "subset") return undefined;
   const extra = Object.keys(actual).find((key) => keyIn(expected, key) === undefined);
-  if (extra !== undefined) return { path: [extra], reason: () => `not expected, found ${preview(actual[extra])}` };
+  if (extra !== undefined) return { path: [extra], reason: () => notExpected(actual[extra]) };
 }
 
 function keyIn(record: Fields, key: string): string | undefined {

@@ -11,6 +11,8 @@ const DATA = {
     "{type: subset, value}, {type: regex, pattern, flags} or {type: any}.",
   cases: "Instead of trace and expected, many of them: [{id, trace, expected}]. " +
     "Only a file given as casesPath can name other files.",
+  traces: "With cases that have no trace: one export of many runs (spans, an Inspect log, or [{id, output}]), " +
+    "paired by each case's traceId, or else its id.",
 };
 
 export const checkToolCalls: Tool = {
@@ -22,7 +24,7 @@ export const checkToolCalls: Tool = {
   input: z.strictObject({ ...dataArguments(DATA), ...optionArguments(agentSection, Object.keys(DATA)) }),
   output: toolCallsResult,
   run(args, root) {
-    const hasCases = (args.cases ?? args.casesPath) !== undefined;
+    const hasCases = (args.cases ?? args.casesPath ?? args.traces ?? args.tracesPath) !== undefined;
     const keys = hasCases ? { optional: Object.keys(DATA) } : { required: ["trace", "expected"] };
     return runSection("agent", withSources(args, root, keys));
   },

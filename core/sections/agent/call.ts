@@ -5,7 +5,10 @@ import { countKeys, isRecord } from "../../base/values.ts";
 import type { CallRecord } from "./result.ts";
 
 /** What every trace format becomes. The calls of one turn are next to each other. */
-export type Call = Omit<CallRecord, "index" | "ignored">;
+export type Call = Omit<CallRecord, "index" | "ignored"> & {
+  /** The text of its result, kept only for `errorPattern`. */
+  result?: string;
+};
 
 /** With neither field, the arguments were not recorded. */
 export type Arguments = Pick<Call, "args" | "rawArgs">;

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { allOrProblems, InputError } from "../../base/error.ts";
-import { count } from "../../base/text.ts";
+import { allOrProblems, InputError, quote } from "../../base/error.ts";
+import { count, someOf } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
 import { readText } from "../../input/bytes.ts";
 import type { RunContext } from "../../input/context.ts";
@@ -13,7 +13,9 @@ import { located, validate } from "../../input/validate.ts";
 import { valueField } from "../../matching/fields.ts";
 import type { Call } from "./call.ts";
 import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } from "./expectations.ts";
-import { type AgentJob, traceIdField } from "./job.ts";
+import { lineData } from "./export_items.ts";
+import { readExport, runsWithId } from "./export.ts";
+import { type AgentJob, errorPatternField, traceIdField } from "./job.ts";
 import { optionFields, type Settings, settingsOf } from "./options.ts";
 import { readTraceData, traceOf } from "./trace.ts";
 
@@ -27,45 +29,109 @@ export interface Trial {
 export interface Case extends Trial {
   id: string;
   tags?: string[];
+  /** What the agent was asked. It is in no digest. */
+  input?: unknown;
+}
+
+/** A case as its file has it. Without `calls`, its trace is in the section's `traces`. */
+export interface WrittenCase extends Omit<Case, "calls"> {
+  calls?: Call[];
+  traceId?: string;
 }
 
 const caseSchema = z.strictObject({
   id: idField,
-  trace: valueField,
+  trace: z.unknown().optional(),
+  input: z.unknown().optional(),
   expected: valueField,
   traceId: traceIdField,
+  errorPattern: errorPatternField,
   ...tagFields,
   ...optionFields,
 });
 
 export async function readTrial(job: AgentJob, context: RunContext): Promise<Trial> {
+  const settings = settingsOf(job);
   const [calls, expectations] = await allOrProblems([
-    async () => callsIn(await readTraceData(job.trace!), job.traceId, context),
+    async () => callsIn(await readTraceData(job.trace!), job.traceId, settings, context),
     () => readExpectations(job.expected!, context),
   ]);
-  return { calls, expectations, settings: settingsOf(job) };
+  return { calls, expectations, settings };
 }
 
-/** A case that overrides no option has `settings` itself. */
+/** One case for each trial. A case that overrides no option has `settings` itself. */
 export async function readCases(job: AgentJob, settings: Settings, context: RunContext): Promise<Case[]> {
+  const written = await readWrittenCases(job, settings, context);
+  return job.traces ? await withTraces(written, job.traces, context) : written as Case[];
+}
+
+/** Pairs each case that has no trace with the runs that have its `traceId`, or else its id. */
+export async function withTraces(cases: readonly WrittenCase[], source: Source, context: RunContext): Promise<Case[]> {
+  if (cases.every(({ calls }) => calls)) {
+    throw new InputError(
+      `${source.name}: no case would use it, as each has its own trace. Give them a traceId instead.`,
+    );
+  }
+  const runs = await readExport(source, cases.some(({ settings }) => settings.errorPattern !== undefined), context);
+  const problems = new Set<string>();
+  const pairs = new Set<string>();
+  const used = new Set<unknown>();
+  const known = someOf([...runs.keys()]);
+  const paired = cases.flatMap((one): Case[] => {
+    if (one.calls) return [one as Case];
+    const id = one.traceId ?? one.id;
+    const trials = runsWithId(runs, id);
+    const pair = JSON.stringify([one.id, id]);
+    if (!trials) {
+      problems.add(
+        `${source.name}: no trace ${quote(id)} for case ${quote(one.id)}. Set its traceId to one of: ${known}.`,
+      );
+    } else if (pairs.has(pair)) {
+      problems.add(
+        `${source.name}: case ${quote(one.id)} takes trace ${quote(id)} twice. List it once for each trace.`,
+      );
+    }
+    pairs.add(pair);
+    used.add(trials);
+    return (trials ?? []).flatMap((calls) => {
+      if (!(calls instanceof InputError)) return [{ ...one, calls }];
+      for (const problem of calls.problems) problems.add(problem);
+      return [];
+    });
+  });
+  if (problems.size > 0) throw new InputError([...problems].slice(0, LIMITS.problems));
+  context.onRead?.(source.name, `${count(runs.size, "trace id")}, ${used.size} paired with a case`);
+  return paired;
+}
+
+/** The cases, before `traces` is read. One may lack a trace only when the job has `traces`. */
+export async function readWrittenCases(job: AgentJob, settings: Settings, context: RunContext): Promise<WrittenCase[]> {
   const file = job.cases!, entries = await entriesOf(file);
   const expectedFiles = new Map<string, Promise<Expectation[]>>();
   // Cases that choose traces from one span file come together, and whole logs are too large to keep.
   let traceFile: { name: string; data: Promise<Data> } | undefined;
 
-  const readCase = async (entry: Data): Promise<Case> => {
+  const readCase = async (entry: Data): Promise<WrittenCase> => {
     // Unknown keys are quoted, which is safe only in what is plainly a case.
     if (!isRecord(entry.value) || !("trace" in entry.value || "expected" in entry.value)) {
       throw located(entry, [{ path: [], message: "not a case. Write it as {id, trace, expected}." }]);
     }
-    const { id, trace, expected, traceId, tags, category, ...options } = validate(caseSchema, entry);
+    const { id, trace, input, expected, traceId, tags, category, ...options } = validate(caseSchema, entry);
+    if (trace === undefined && !job.traces) {
+      throw located(entry, [{
+        path: ["trace"],
+        message: "missing. Add it, or give an export with --traces (traces in a suite).",
+      }]);
+    }
+    const own = Object.keys(options).length > 0 ? settingsOf(options, job) : settings;
     const inline = (key: string): Data => named(partOf(entry, [key]), key);
     const [calls, expectations] = await allOrProblems([
       async () => {
-        if (typeof trace !== "string") return callsIn(inline("trace"), traceId ?? job.traceId, {});
+        if (trace === undefined) return undefined;
+        if (typeof trace !== "string") return callsIn(inline("trace"), traceId ?? job.traceId, own, {});
         const source = relativeTo(file, trace);
         if (traceFile?.name !== source.name) traceFile = { name: source.name, data: readTraceData(source) };
-        return callsIn(await traceFile.data, traceId ?? job.traceId, context);
+        return callsIn(await traceFile.data, traceId ?? job.traceId, own, context);
       },
       () => {
         if (typeof expected !== "string") return expectationsIn(inline("expected"));
@@ -75,11 +141,10 @@ export async function readCases(job: AgentJob, settings: Settings, context: RunC
         return expectedFiles.get(expected)!;
       },
     ]);
-    const own = Object.keys(options).length > 0 ? settingsOf(options, job) : settings;
-    return { id, tags: tagsOf({ tags, category }), calls, expectations, settings: own };
+    return { id, tags: tagsOf({ tags, category }), input, traceId, calls, expectations, settings: own };
   };
 
-  const cases: Case[] = [];
+  const cases: WrittenCase[] = [];
   const problems = new Set<string>();
   for (let index = 0; index < entries.length; index++) {
     try {
@@ -103,8 +168,7 @@ async function entriesOf(source: Source): Promise<(() => Data)[]> {
   const text = source.kind === "value" ? undefined : await readText(source);
   if (text && /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name) && /^\{.*\}(?:[\r\n]|$)/.test(text)) {
     return filledLines(text).map(({ content, line }) => (): Data => {
-      const value = parseJson(content, source.name, line);
-      return { source, format: "jsonl", value, placeOf: () => `${source.name}:${line}` };
+      return lineData(parseJson(content, source.name, line), source, line);
     });
   }
   const data = asList(text === undefined ? await readData(source) : await parseData(text, source), "id");
@@ -117,8 +181,8 @@ function named(data: Data, name: string): Data {
   return { ...data, placeOf: (path) => `${data.placeOf(path)}: ${name}` };
 }
 
-function callsIn(data: Data, traceId: string | undefined, context: RunContext): Call[] {
-  const { calls, format } = traceOf(data, traceId);
+function callsIn(data: Data, traceId: string | undefined, settings: Settings, context: RunContext): Call[] {
+  const { calls, format } = traceOf(data, traceId, settings.errorPattern !== undefined);
   context.onRead?.(data.source.name, `${count(calls.length, "call")} (${format})`);
   return calls;
 }

@@ -1,8 +1,10 @@
 import {
   type Block,
   type Cell,
+  deciding,
   figure,
   left,
+  linked,
   list,
   note,
   right,
@@ -13,7 +15,7 @@ import {
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, percent, range } from "../../base/text.ts";
-import type { GateTarget } from "../../scores/gates/settings.ts";
+import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { callFindings, failureLines, hidesFailures, linesOf, stepFinding } from "./findings.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
 import { isForbidden, isLeftToGate } from "./verdict.ts";
@@ -27,11 +29,11 @@ export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
   if (!caseCounts) return [verdict, note(`Score (tool_calls): ${decimal(score)}`)];
   const overTrials = hasTrials(toolCalls) ? Object.entries(passHatK).slice(0, SHOWN_K) : [];
   const rows: Cell[][] = [
-    ["tool_calls", figure(score), ""],
-    ["tool_pass_rate", figure(passRate), interval ? range(interval) : ""],
+    [linked("tool_calls", { metric: "tool_calls" }), figure(score), ""],
+    [linked("tool_pass_rate", { metric: "tool_pass_rate" }), figure(passRate), interval ? range(interval) : ""],
     ...overTrials.map(([k, value]) => [`pass^${k}`, figure(value), ""]),
   ];
-  const columns = [left("Metric"), right("Value"), left(`${percent(interval?.confidence ?? 0.95)} interval`)];
+  const columns = [left("Metric"), deciding(right("Value")), left(`${percent(interval?.confidence ?? 0.95)} interval`)];
   return [verdict, ...table(columns, rows, (row) => row, { label: "Tool-call metrics" })];
 }
 
@@ -47,7 +49,7 @@ function traceBlocks(toolCalls: ToolCallsResult): Block[] {
   const { steps, settings } = toolCalls;
   const total = totalOf(toolCalls, "steps"), failed = steps.filter(({ passed }) => !passed);
   const rows = total > SHOWN_ROWS ? [...failed, ...steps.filter(({ passed }) => passed)] : steps;
-  const columns = [right("Step"), left("Expected"), right("Call"), left("Result")];
+  const columns = [right("Step"), deciding(left("Expected")), right("Call"), deciding(left("Result"))];
   const calls = callFindings(toolCalls, settings);
   return [
     ...table(columns, rows, ({ index, expected, matchedIndex, passed }): Cell[] => {
@@ -75,15 +77,15 @@ function casesBlocks(toolCalls: ToolCallsResult): Block[] {
 }
 
 /** There is a failure exactly when the section fails the run. What a rate gate decides about is skipped instead. */
-export function toolCallTests(toolCalls: ToolCallsResult, gates: readonly GateTarget[]): TestCase[] {
-  const failing: Failing = (name, reasons, forbidden, tags) =>
-    isLeftToGate(gates, { tags }) && !forbidden
+export function toolCallTests(toolCalls: ToolCallsResult, gates: readonly DecidingGate[]): TestCase[] {
+  const failing: Failing = (name, reasons, forbidden, one = {}) =>
+    isLeftToGate(gates, one) && !forbidden
       ? { name, skipped: `Failed; the gate on the pass rate decides. ${reasons.join("\n")}` }
       : { name, failure: reasons.join("\n") };
   return toolCalls.caseCounts ? casesTests(toolCalls, failing) : traceTests(toolCalls, failing);
 }
 
-type Failing = (name: string, reasons: readonly string[], forbidden: boolean, tags?: string[]) => TestCase;
+type Failing = (name: string, reasons: readonly string[], forbidden: boolean, one?: Partial<CaseResult>) => TestCase;
 
 function traceTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
   const { steps, settings, summary } = toolCalls;
@@ -104,7 +106,7 @@ function casesTests(toolCalls: ToolCallsResult, failing: Failing): TestCase[] {
     const name = caseName(result, toolCalls);
     return result.passed
       ? { name }
-      : failing(name, failureLines(result, result.settings ?? settings), isForbidden(result), result.tags);
+      : failing(name, failureLines(result, result.settings ?? settings), isForbidden(result), result);
   });
   const hidden = caseCounts!.failed - cases.filter(({ passed }) => !passed).length;
   const hidesForbidden = caseCounts!.forbidden > cases.filter(isForbidden).length;

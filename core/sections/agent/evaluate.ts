@@ -52,6 +52,7 @@ async function checkAll(trials: readonly (Trial & { id?: string })[], source: So
   });
 }
 
-function mayRunAway({ expectations }: Trial): boolean {
-  return expectations.some(({ args }) => args.some(({ test }) => test.mayRunAway));
+function mayRunAway({ expectations, settings }: Trial): boolean {
+  return settings.errorPattern !== undefined ||
+    expectations.some(({ args }) => args.some(({ test }) => test.mayRunAway));
 }

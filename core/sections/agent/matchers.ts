@@ -1,9 +1,12 @@
 import * as z from "zod";
 import { isLongInteger, typeName } from "../../base/values.ts";
 import { regexFields, schemaField, validRegex, valueField } from "../../matching/fields.ts";
-import { firstMismatch, isLike, type Likeness, type Mismatch, preview } from "../../matching/json.ts";
+import { allMismatches, isLike, type Likeness, type Mismatch, preview } from "../../matching/json.ts";
 import { compileRegex } from "../../matching/regex.ts";
 import { containsText } from "../../matching/text.ts";
+
+/** How many are reported for one step. A long list can have a fault in every item. */
+export const MAX_MISMATCHES = 20;
 
 /** A matcher, ready for an argument that is present. Alignment asks `accepts` often, and `explain` only on a miss. */
 export interface ValueTest {
@@ -42,7 +45,7 @@ export class Like implements ValueTest {
   }
 
   explain(value: unknown): Mismatch[] {
-    return [firstMismatch(this.expected, value, this.likeness)!];
+    return allMismatches(this.expected, value, this.likeness, MAX_MISMATCHES);
   }
 }
 

@@ -7,6 +7,7 @@ import { NONE } from "./align/pairing.ts";
 import type { Expectation } from "./expectations.ts";
 import { callLabel } from "./findings.ts";
 import { faultCount, hasName, mismatchesOf } from "./fit.ts";
+import { MAX_MISMATCHES } from "./matchers.ts";
 import { bareName } from "./names.ts";
 import type { CallRecord, StepResult } from "./result.ts";
 
@@ -15,8 +16,6 @@ export type Miss = Pick<StepResult, "reasons" | "nearestIndex" | "mismatches">;
 /** The comparisons spent on finding nearest calls, shared among the misses. They affect the wording, not the score. */
 const COMPARISONS = 200_000;
 const FEWEST_COMPARISONS = 16;
-/** One schema can find a fault in every item of a long list. */
-const MAX_MISMATCHES = 20;
 
 /** For each step that has no call, the nearest call and what is wrong with it. */
 export function explainMisses(
@@ -86,8 +85,10 @@ function missAt(expectation: Expectation, call: CallRecord | undefined, usedBy: 
   const use = usedBy && `already matches step ${usedBy.index + 1}`;
   const found = mismatchesOf(expectation, call).slice(0, MAX_MISMATCHES);
   if (found.length === 0) return { reasons: [`${label} fits, but ${use ?? "is out of order"}.`], nearestIndex };
+  // A call that is right for another step is no attempt at this one.
+  if (use) return { reasons: [`this call was never made: every call of ${clip(tool, 80)} matches another step.`] };
   return {
-    reasons: found.map((mismatch) => `${label}${use ? `, which ${use}` : ""}: ${mismatchText(mismatch)}.`),
+    reasons: found.map((mismatch) => `${label}: ${mismatchText(mismatch)}.`),
     nearestIndex,
     mismatches: found.map(({ path, reason }) => ({ path: path.map(String), reason })),
   };

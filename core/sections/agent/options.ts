@@ -34,7 +34,7 @@ export const optionFields = {
   maxCalls: z.int().min(0).optional().describe("The most calls allowed, not counting ignored ones."),
 };
 
-export type Options = z.output<z.ZodObject<typeof optionFields>>;
+export type Options = z.output<z.ZodObject<typeof optionFields>> & { errorPattern?: string };
 
 /** Options with their defaults filled in. */
 export const settingsSchema = z.object({
@@ -43,6 +43,7 @@ export const settingsSchema = z.object({
   ignore: z.array(z.string()),
   forbid: z.array(z.string()),
   maxCalls: z.number().optional(),
+  errorPattern: z.string().optional(),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -50,11 +51,13 @@ export type Settings = z.infer<typeof settingsSchema>;
 /** Each of `own` replaces the one in `inherited`. The default for `extra` follows the order that results. */
 export function settingsOf(own: Options, inherited: Options = {}): Settings {
   const order = own.order ?? inherited.order ?? "strict";
+  const errorPattern = own.errorPattern ?? inherited.errorPattern;
   return {
     order,
     extra: own.extra ?? inherited.extra ?? (order === "strict" ? "fail" : "allow"),
     ignore: own.ignore ?? inherited.ignore ?? [],
     forbid: own.forbid ?? inherited.forbid ?? [],
     maxCalls: own.maxCalls ?? inherited.maxCalls,
+    ...errorPattern !== undefined && { errorPattern },
   };
 }

@@ -15,16 +15,30 @@ export interface Trace {
   format: string;
 }
 
-/** Parses a trace file, which may also be server-sent events. */
+/** Parses a trace file, which may also be server-sent events or JSON values one after another. */
 export async function readTraceData(source: Source): Promise<Data> {
   if (source.kind === "value") return await readData(source);
-  const text = await readText(source);
-  return await parseData(eventsAsLines(text) ?? text, source);
+  return await parseTraceText(await readText(source), source);
+}
+
+export function parseTraceText(text: string, source: Source): Promise<Data> {
+  return parseData(eventsAsLines(text) ?? valuesAsLines(text), source);
+}
+
+/** Indented JSON objects one after another, as a console exporter prints them, each on the line where it starts. */
+function valuesAsLines(text: string): string {
+  if (!/^\s*\{\r?\n/.test(text) || !/^\}\s*^\{\r?$/m.test(text)) return text;
+  return text.split(/(?<=^\})/m).map((piece) => {
+    const start = Math.max(0, piece.indexOf("{"));
+    const lines = piece.slice(start).split(/\r?\n/);
+    return piece.slice(0, start) + lines.join(" ") + "\n".repeat(lines.length - 1);
+  }).join("");
 }
 
 /** The calls in a trace of any known format. What is not understood is an error, and never "no calls". */
-export function traceOf(data: Data, traceId?: string): Trace {
-  const { value } = data, log = new CallLog(data);
+export function traceOf(data: Data, traceId?: string, keepsResults = false): Trace {
+  const { value } = data;
+  const log = new CallLog(data, keepsResults);
   const all: unknown[] = Array.isArray(value) ? value : [value];
   const items = all.filter(isRecord);
   const format = items.length > 0 || all.length === 0

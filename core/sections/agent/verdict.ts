@@ -22,10 +22,24 @@ export function isForbidden(outcome: Pick<CaseResult, "forbidden" | "omitted">):
   return totalOf(outcome, "forbidden") > 0;
 }
 
+/** A pass on `forbid` alone is also what a log that lost its calls would give, so it says what it rests on. */
+function successText(toolCalls: ToolCallsResult): string {
+  const { cases, settings } = toolCalls;
+  const isBare = (one: Pick<CaseResult, "calls" | "steps" | "omitted">, own = settings): boolean =>
+    totalOf(one, "calls") === 0 && totalOf(one, "steps") === 0 &&
+    own.forbid.length > 0 && own.extra === "allow" && own.maxCalls === undefined;
+  if (!toolCalls.caseCounts) {
+    return isBare(toolCalls) ? "only forbid was checked, and the trace has no calls" : "tool calls as expected";
+  }
+  const bare = cases?.filter((one) => isBare(one, one.settings)).length ?? 0;
+  if (bare === 0) return "tool calls as expected";
+  return `tool calls as expected, but in ${count(bare, "case")} only forbid was checked, and the trace has no calls`;
+}
+
 /** A forbidden call fails the run whatever the gates. Any other failed case does unless a gate decides about it. */
 export function toolCallReasons(toolCalls: ToolCallsResult, gates: readonly DecidingGate[]): Reason[] {
   const { passed, summary, caseCounts, cases = [] } = toolCalls;
-  if (passed) return [reason("success", "tool calls as expected")];
+  if (passed) return [reason("success", successText(toolCalls))];
   const failure = (text: string, named: readonly CaseResult[]): Reason[] => [
     reason("failure", text, { cases: [...new Set(named.map(({ id }) => id))] }),
   ];

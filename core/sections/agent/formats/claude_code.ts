@@ -19,7 +19,8 @@ export const claudeCodeFormat: TraceFormat = {
       if (!holdsMessage(line)) continue;
       log.at = item;
       const message = line.message as Fields;
-      readMessage({ content: recordsOf(message.content).filter(isNew) }, log, idOf(message.id) || undefined);
+      const content = typeof message.content === "string" ? message.content : recordsOf(message.content).filter(isNew);
+      readMessage({ role: line.type, content }, log, idOf(message.id) || undefined);
     }
     log.formats.clear();
   },

@@ -5,6 +5,7 @@ import type { CallLog } from "./log.ts";
 import { History } from "./messages/history.ts";
 import { DIALECTS, readMessage, readPart } from "./messages/message.ts";
 import { type Container, containerOf, identityOf, isKnown, isLoosePart, messageOf } from "./messages/shapes.ts";
+import { toolOfRecord, unknownCall } from "./unknown_calls.ts";
 
 /** Messages, and the requests, responses and snapshots that hold them, alone or one after another. */
 export const conversationFormat: TraceFormat = {
@@ -62,6 +63,7 @@ function readContainer(item: Fields, container: Container, log: CallLog, history
 function refuseUnreadCalls(value: unknown, log: CallLog): void {
   if (Array.isArray(value)) return value.forEach((item) => refuseUnreadCalls(item, log));
   if (!isRecord(value)) return;
+  refuseUnreadRun(value, log);
   const { id, name } = identityOf(value);
   // A bare {name, args} with no id is as likely a reference answer as a call.
   if (!name || !isLoosePart(value) || !id && !value.type && name === value.name) {
@@ -72,11 +74,19 @@ function refuseUnreadCalls(value: unknown, log: CallLog): void {
   throw log.refusal("a tool call outside the conversation's messages. Move it there, or remove the field.");
 }
 
+function refuseUnreadRun(record: Fields, log: CallLog): void {
+  const name = toolOfRecord(record);
+  if (!name || log.calls.some(({ tool }) => tool === name)) return;
+  log.at = record;
+  throw unknownCall(log, "a tool's record beside the conversation");
+}
+
 function readLoosePart(part: Fields, log: CallLog): void {
   // Only Responses items stand together for a turn. A list of other calls may have been gathered from many.
   if (!("call_id" in part || "callId" in part || part.type === "function_call" || part.type === "reasoning")) {
     log.startTurn();
   }
-  if (readPart(part, log) || typeof part.type === "string") return;
+  if (readPart(part, log)) return;
+  if (typeof part.type === "string") return refuseUnreadRun(part, log);
   throw log.refusal("not a message, a request or a response, unlike the others here. Remove it, or check the file.");
 }

@@ -4,6 +4,7 @@ import type { Path } from "../../../input/parsed.ts";
 import { located } from "../../../input/validate.ts";
 import type { Arguments, Call } from "../call.ts";
 import { type Fields, idOf } from "./fields.ts";
+import { isRaisedError, resultText } from "./results.ts";
 
 /** Calls that wait for a result, all with one id and of one turn. */
 interface Waiting {
@@ -21,6 +22,10 @@ export class CallLog {
   at: Fields | undefined;
   /** Asked about each call: the earlier call that it merely repeats, if any. */
   repeatOf: ((call: Call, id: string) => Call | undefined) | undefined;
+  /** Told of each new call and its id. */
+  onCall: ((call: Call, id: string) => void) | undefined;
+  /** Whether calls keep the text of their results, which is most of a trace's size. */
+  readonly keepsResults: boolean;
 
   readonly #data: Data;
   readonly #waiting = new Map<string, Waiting | undefined>();
@@ -28,8 +33,9 @@ export class CallLog {
   #group: unknown;
   #lastGroup: unknown;
 
-  constructor(data: Data) {
+  constructor(data: Data, keepsResults = false) {
     this.#data = data;
+    this.keepsResults = keepsResults;
   }
 
   /** The calls that follow are made together. They join the last call's turn only if that had the same `group`. */
@@ -45,10 +51,17 @@ export class CallLog {
     const call = this.repeatOf?.(fresh, idOf(id)) ?? fresh;
     if (call === fresh) {
       this.calls.push(call);
+      this.onCall?.(call, idOf(id));
       this.#lastGroup = this.#group;
     }
     if (id !== undefined) this.awaitResult(id, call);
     return call;
+  }
+
+  /** Adds a call from an inner log, with its turn and outcome. */
+  addCopy(call: Call): void {
+    this.startTurn(call.turn);
+    this.settle(this.add(call.tool, call), call.error, call.result);
   }
 
   /** Notes that a result with this id is due. `add` does so for every call that has an id. */
@@ -68,7 +81,7 @@ export class CallLog {
   }
 
   /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
-  result(id: unknown, isError: unknown): void {
+  result(id: unknown, isError: unknown, content?: unknown): void {
     this.startTurn();
     const key = idOf(id), latest = this.#waiting.get(key);
     if (!latest) {
@@ -77,8 +90,19 @@ export class CallLog {
       throw this.refusal("a tool result has no call before it. Log the whole conversation, oldest first.");
     }
     this.#answered.add(latest.calls[latest.answered]);
-    if (isError) latest.calls[latest.answered].error = true;
+    this.settle(latest.calls[latest.answered], isError, content);
     if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
+  }
+
+  /** Records how a call ended. */
+  settle(call: Call, isError: unknown, content: unknown): void {
+    if (isError || isRaisedError(content)) call.error = true;
+    if (this.keepsResults && content !== undefined && content !== null) call.result = resultText(content);
+  }
+
+  /** An empty log for a conversation that lies inside this trace. */
+  inner(): CallLog {
+    return new CallLog(this.#data, this.keepsResults);
   }
 
   refusal(message: string): InputError {

@@ -13,7 +13,7 @@ export const mcpFormat: TraceFormat = {
       log.at = item;
       if (isReply(item)) {
         // A reply to a request that was not logged need not be a tool's.
-        if (log.awaits(keyOf(item))) log.result(keyOf(item), item.error ?? fieldsOf(item.result).isError);
+        if (log.awaits(keyOf(item))) log.result(keyOf(item), item.error ?? fieldsOf(item.result).isError, item.result);
       } else if (typeof item.method !== "string") {
         throw log.refusal("not a JSON-RPC message, unlike the other lines. Log the bare messages, one per line.");
       } else if (item.method === "tools/call") {

@@ -15,8 +15,8 @@ export const ownFormat: TraceFormat = {
     for (const item of items) {
       log.at = item;
       log.startTurn(item.turn ?? undefined);
-      log.add(item.tool, argumentsIn(item)).error = item.status === "error" ||
-        ERROR_KEYS.some((key) => isFilled(item[key]));
+      const isError = item.status === "error" || ERROR_KEYS.some((key) => isFilled(item[key]));
+      log.settle(log.add(item.tool, argumentsIn(item)), isError, item.result ?? item.output);
       for (const key in item) {
         const mayNestCalls = Array.isArray(item[key]) && !ARGUMENT_KEYS.includes(key) && !OTHER_KEYS.includes(key);
         if (mayNestCalls) refuseSignsOfCalls(item[key], log);

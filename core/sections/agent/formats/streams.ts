@@ -28,6 +28,7 @@ function cutShort(log: CallLog): Error {
 function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
   const messages: Fields[] = [];
   let open: { id: unknown; function: { name: string; arguments: string } }[] | undefined;
+  let said = "";
   const byIndex = new Map<unknown, NonNullable<typeof open>[number]>();
   for (const chunk of chunks) {
     log.at = chunk;
@@ -35,6 +36,7 @@ function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
     for (const { index, delta, finish_reason } of recordsOf(chunk.choices)) {
       if (index) throw log.refusal("the stream has several alternatives. Keep the one that the agent used.");
       const { tool_calls, function_call, role, content } = fieldsOf(delta);
+      said += idOf(content);
       const fragments = recordsOf(tool_calls ?? (function_call && { function: function_call }));
       if (fragments.length > 0 || content || role && !messages.length) open ??= [];
       for (const { index, id, function: written } of fragments) {
@@ -49,7 +51,8 @@ function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
         call.function.arguments += typeof text === "object" && text ? JSON.stringify(text) : idOf(text);
       }
       if (!finish_reason) continue;
-      messages.push({ role: "assistant", tool_calls: open });
+      messages.push({ role: "assistant", content: said, tool_calls: open });
+      said = "";
       open = undefined;
       byIndex.clear();
     }
@@ -74,6 +77,9 @@ function joinAnthropic(events: readonly Fields[], log: CallLog): Fields[] {
       const block = blocks!.get(index);
       if (!block) throw log.refusal("a fragment of a block that never started. Record the whole stream.");
       block.input = (typeof block.input === "string" ? block.input : "") + idOf(fragment);
+    } else if (fieldsOf(event.delta).type === "text_delta" && blocks!.has(index)) {
+      const block = blocks!.get(index)!;
+      block.text = idOf(block.text) + idOf(fieldsOf(event.delta).text);
     } else if (type === "message_stop") {
       messages.push({ role: "assistant", content: [...blocks!.values()] });
       blocks = undefined;

@@ -1,6 +1,8 @@
+import { claudeAgentSdkFormat } from "./claude_agent_sdk.ts";
 import { claudeCodeFormat } from "./claude_code.ts";
 import { conversationFormat, messagesFormat } from "./conversation.ts";
 import type { TraceFormat } from "./format.ts";
+import { inspectLogFormat } from "./inspect_log.ts";
 import { mcpFormat } from "./mcp.ts";
 import { ownFormat } from "./own.ts";
 import { spansFormat } from "./spans/spans.ts";
@@ -12,6 +14,8 @@ export const TRACE_FORMATS: readonly TraceFormat[] = [
   messagesFormat,
   mcpFormat,
   claudeCodeFormat,
+  claudeAgentSdkFormat,
+  inspectLogFormat,
   spansFormat,
   ...STREAM_FORMATS,
   conversationFormat,

@@ -1,13 +1,16 @@
 import { quote } from "../../../base/error.ts";
 import { isRecord } from "../../../base/values.ts";
-import { type Fields, idOf, isFilled } from "./fields.ts";
+import { type Fields, idOf, isFilled, recordsOf } from "./fields.ts";
 import type { CallLog } from "./log.ts";
+import { refuseTextCalls } from "./text_calls.ts";
 
 // Passing over calls in a form that we do not know would report a trace as having none, which passes every `forbid`.
 
 const CALL_FIELD = /^(?:tool|function)s?_?(?:call(?:s|ed|_?chunks)?|use[sd]?|invocations?|requests?)$/i;
 const CALL_TYPE = /^(?:\w+_)?(?:tool|function)[-_]?(?:calls?|use)$/i;
 const KIND_FIELDS = ["type", "finish_reason", "finishReason", "stop_reason", "stopReason"];
+const RECORD_KINDS = ["type", "run_type", "runType", "kind", "span_kind", "span_type", "spanType", "event"];
+const RUN_FIELDS = ["input", "inputs", "args", "arguments", "output", "outputs", "result", "id"];
 
 export function unknownCall(log: CallLog, what: string): Error {
   return log.refusal(`${what} points to a tool call in a form that is not known. Convert the calls to [{tool, args}].`);
@@ -31,6 +34,7 @@ export function refuseUnreadMessage(message: Fields, log: CallLog): void {
   if (role === "assistant" && (Array.isArray(content) ? content.some(isCallAsText) : isCallAsText(content))) {
     throw log.refusal("this message's blocks were saved as text, and one is a tool call. Save each as a JSON object.");
   }
+  refuseTextCalls(message, log);
 }
 
 /** A list of blocks encoded a second time, or the repr that Python's `default=str` leaves of one. */
@@ -39,16 +43,30 @@ function isCallAsText(content: unknown): boolean {
     /type(?:["']: ?|=)["']\w{0,10}tool[_-](?:use|call)["']/.test(content);
 }
 
+/** The tool that a run, span or step of some tracer names, if it is of the kind "tool". */
+export function toolOfRecord(record: Fields): string {
+  const isTool = RECORD_KINDS.some((key) => /^tool(?:[-_]?(?:run|execution|start))?$/i.test(idOf(record[key])));
+  // A tool message, and a request's choice of tool, have the same type and a name.
+  const hasRun = RUN_FIELDS.some((key) => key in record) && !("tool_call_id" in record);
+  return isTool && hasRun ? idOf(record.name ?? record.tool_name ?? record.toolName ?? record.function) : "";
+}
+
 /** For a file or field in which no reader found a call: looks everywhere for a sign of one. */
 export function refuseSignsOfCalls(value: unknown, log: CallLog): void {
   if (Array.isArray(value)) return value.forEach((item) => refuseSignsOfCalls(item, log));
   if (!isRecord(value)) return;
   refuseCallFields(value, log);
+  if (toolOfRecord(value)) {
+    log.at = value;
+    throw unknownCall(log, `the record of ${quote(toolOfRecord(value))}`);
+  }
   const isCall = typeof value.tool === "string" && (value.args ?? value.tool_input ?? value.input) !== undefined;
   const key = isCall ? "tool" : KIND_FIELDS.find((key) => CALL_TYPE.test(idOf(value[key])));
   if (key) {
     log.at = value;
     throw unknownCall(log, `the field ${quote(key)}`);
   }
-  for (const key in value) if (key !== "tools") refuseSignsOfCalls(value[key], log);
+  for (const key in value) {
+    refuseSignsOfCalls(key === "tools" ? recordsOf(value.tools).filter(toolOfRecord) : value[key], log);
+  }
 }

@@ -6,7 +6,7 @@ export const bedrock: Dialect = {
   name: "Bedrock Converse",
   readPart({ toolUse, toolResult }, _type, log) {
     if (isRecord(toolUse)) log.add(toolUse.name, argumentsOf(toolUse.input), toolUse.toolUseId);
-    else if (isRecord(toolResult)) log.result(toolResult.toolUseId, toolResult.status === "error");
+    else if (isRecord(toolResult)) log.result(toolResult.toolUseId, toolResult.status === "error", toolResult.content);
     else return false;
     return true;
   },

@@ -23,9 +23,10 @@ export const gemini: Dialect = {
       log.result(
         reply.id && log.awaits(reply.id) ? reply.id : `name ${idOf(reply.name)}`,
         isFilled(response.error) || response.isError,
+        reply.response,
       );
     } else if (isRecord(code)) log.add(CODE, { args: code }, CODE);
-    else if (isRecord(run)) log.result(CODE, run.outcome !== "OUTCOME_OK");
+    else if (isRecord(run)) log.result(CODE, run.outcome !== "OUTCOME_OK", run.output);
     else return false;
     return true;
   },

@@ -14,7 +14,7 @@ export const langChain: Dialect = {
     if (isBare || ["tool_call", "server_tool_call", "invalid_tool_call"].includes(type)) {
       const call = log.add(part.name, argumentsOf(part.args ?? part.arguments), part.id);
       if (type === "invalid_tool_call") call.error = true;
-    } else if (type === "server_tool_result") log.result(part.tool_call_id, part.status === "error");
+    } else if (type === "server_tool_result") log.result(part.tool_call_id, part.status === "error", part.output);
     else return false;
     return true;
   },
@@ -22,11 +22,15 @@ export const langChain: Dialect = {
 
 /** The fields of a message in any of LangChain's three serialised forms. */
 export function langChainMessage(item: Fields): Fields | undefined {
+  if (isRecord(item.__lc_escaped__)) return langChainMessage(item.__lc_escaped__);
   if (item.lc !== undefined && isRecord(item.kwargs)) {
-    return Array.isArray(item.id) && MESSAGE_TYPE.test(idOf(item.id.at(-1))) ? item.kwargs : undefined;
+    const type = Array.isArray(item.id) ? idOf(item.id.at(-1)) : "";
+    if (!MESSAGE_TYPE.test(type)) return undefined;
+    return item.kwargs.type === undefined ? { type, ...item.kwargs } : item.kwargs;
   }
   if (!MESSAGE_TYPE.test(idOf(item.type))) return undefined;
-  return "content" in item ? item : "content" in fieldsOf(item.data) ? item.data as Fields : undefined;
+  if ("content" in item) return item;
+  return "content" in fieldsOf(item.data) ? { type: item.type, ...item.data as Fields } : undefined;
 }
 
 /** Adds LangChain's own fields to the `parsed` calls. The provider's raw copy is read only when there is no other. */

@@ -7,9 +7,11 @@ import { anthropic } from "./anthropic.ts";
 import { bedrock } from "./bedrock.ts";
 import type { Dialect } from "./dialect.ts";
 import { gemini } from "./gemini.ts";
+import { inspect } from "./inspect.ts";
 import { langChain, withLangChainCalls } from "./langchain.ts";
 import { chatCallsOf, openAiChat, readChatResult } from "./openai_chat.ts";
 import { openAiResponses } from "./openai_responses.ts";
+import { pydanticAi } from "./pydantic_ai.ts";
 import { identityOf } from "./shapes.ts";
 import { vercel, vercelParts } from "./vercel.ts";
 
@@ -17,6 +19,8 @@ import { vercel, vercelParts } from "./vercel.ts";
 export const DIALECTS: readonly Dialect[] = [
   openAiChat,
   anthropic,
+  pydanticAi,
+  inspect,
   gemini,
   bedrock,
   vercel,

@@ -26,13 +26,14 @@ export function chatCallsOf(message: Fields, log: CallLog): unknown[] {
   return listed.length === 0 && isRecord(legacy) ? [{ id: legacy.name, function: legacy }] : listed;
 }
 
-/** Reads a message that is one call's result, if this is one. OpenAI has no flag for an error; LangChain has. */
+/** Reads a message that is one call's result, if this is one. OpenAI has no flag for an error; LangChain and Inspect have. */
 export function readChatResult(message: Fields, log: CallLog): boolean {
   const isLegacy = message.role === "function" || message.type === "function";
   const id = isLegacy ? message.name : message.tool_call_id ?? message.toolCallId ?? undefined;
   // A logger with fixed columns gives every message an id, empty where it has none.
   const isBlank = id === "" && message.role !== "tool" && message.type !== "tool";
   if (id === undefined || isBlank || message.role === "assistant" || isFilled(message.tool_calls)) return false;
-  log.result(id, message.status === "error" || message.is_error || message.isError);
+  const isError = message.status === "error" || message.is_error || message.isError || isFilled(message.error);
+  log.result(id, isError, message.content);
   return true;
 }

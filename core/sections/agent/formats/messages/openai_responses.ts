@@ -12,7 +12,7 @@ export const openAiResponses: Dialect = {
   readPart(item, type, log) {
     const id = item.call_id ?? item.callId, failed = item.status === "failed" || item.is_error || isFilled(item.error);
     if (/_(?:call_output|result)$/.test(type) && id !== undefined) {
-      log.result(id, failed);
+      log.result(id, failed, item.output ?? item.result);
       return true;
     }
     if (!type.endsWith("_call")) return false;
@@ -22,7 +22,7 @@ export const openAiResponses: Dialect = {
       inputOf(item, isBuiltIn),
       id ?? item.id,
     );
-    if (failed) call.error = true;
+    log.settle(call, failed, item.output);
     // The provider ran it within the response, so what follows was decided after its result.
     if (!id && type !== "function_call") log.startTurn();
     return true;

@@ -60,6 +60,7 @@ export function identityOf(part: Fields): { id: string; name: string } {
 }
 
 export function containerOf(item: Fields): Container | undefined {
+  if (Array.isArray(item.ns) && isRecord(item.data)) return streamPartOf(item.type, item.data);
   const history = HISTORY_KEYS.map((key) => item[key]).find(isConversation) as unknown[] | undefined;
   const known = (key: string): Fields[] => recordsOf(item[key]).some(isKnown) ? recordsOf(item[key]) : [];
   const steps = known("steps");
@@ -76,6 +77,15 @@ export function containerOf(item: Fields): Container | undefined {
   const updates = Object.values(item).filter((value) => isConversation(fieldsOf(value).messages)) as Fields[];
   const isUpdate = updates.length === 1 && Object.keys(item).length === 1;
   return isUpdate ? { contents: recordsOf(updates[0].messages), mayRepeat: true } : undefined;
+}
+
+/** A part of LangGraph's version 2 stream. A node may give no update, or a list of them. */
+function streamPartOf(type: unknown, data: Fields): Container | undefined {
+  if (type === "values") return containerOf(data);
+  if (type !== "updates") return undefined;
+  const updates = Object.values(data).flatMap(recordsOf);
+  const contents = updates.flatMap(({ messages }) => recordsOf(messages));
+  return { contents, mayRepeat: true, unread: updates.map(({ messages: _, ...others }) => others) };
 }
 
 export function isKnown(item: Fields): boolean {

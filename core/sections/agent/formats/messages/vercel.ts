@@ -10,6 +10,7 @@ export const vercel: Dialect = {
   name: "Vercel AI SDK",
   readPart(part, type, log) {
     const { toolCallId: id, toolName, toolInvocation } = part;
+    const output = part.output ?? part.result;
     if (type === "step-start" || type === "start-step") log.startTurn();
     else if (isRecord(toolInvocation)) addStoredCall(toolInvocation.toolName, toolInvocation, log);
     else if (id === undefined) return false;
@@ -19,7 +20,7 @@ export const vercel: Dialect = {
       if (part.invalid) call.error = true;
     } else if (type === "tool-error" || type === "tool-output-denied") log.result(id, true);
     else if (type !== "tool-result") return false;
-    else if (!part.preliminary) log.result(id, part.isError || isFailure(part.output ?? part.result));
+    else if (!part.preliminary) log.result(id, part.isError || isFailure(output), output);
     return true;
   },
 };
@@ -27,7 +28,8 @@ export const vercel: Dialect = {
 /** A call in a UI message, which holds its own result. */
 function addStoredCall(tool: unknown, part: Fields, log: CallLog): void {
   const call = log.add(tool, argumentsOf(part.input ?? part.args ?? part.rawInput));
-  if (FAILED.includes(idOf(part.state)) || isFailure(part.output ?? part.result)) call.error = true;
+  const output = part.output ?? part.result;
+  log.settle(call, FAILED.includes(idOf(part.state)) || isFailure(output), output);
 }
 
 /** A tool that came from an MCP server reports its failure inside an ordinary result. */
@@ -58,5 +60,5 @@ export function isVercelStep(item: Fields): boolean {
 export function vercelStepMessage(step: Fields): Fields {
   const parts = step.content ? recordsOf(step.content) : [...recordsOf(step.toolCalls), ...recordsOf(step.toolResults)];
   const isCall = ({ type }: Fields): number => Number(type === "tool-call");
-  return { role: "assistant", content: parts.toSorted((a, b) => isCall(b) - isCall(a)) };
+  return { role: "assistant", text: step.text, content: parts.toSorted((a, b) => isCall(b) - isCall(a)) };
 }

@@ -1,7 +1,4 @@
-import { isRecord } from "../../../../base/values.ts";
-import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
-import { fieldsOf, idOf } from "../fields.ts";
-import { pythonLiteral } from "./python_repr.ts";
+import { idOf } from "../fields.ts";
 import type { Span } from "./span.ts";
 
 /** The attributes by which one family of instrumentation describes a tool's run. */
@@ -11,10 +8,14 @@ export interface Convention {
   prefix: string;
   /** The attribute and value that mark a tool span. */
   marker: [key: string, value: string];
-  toolName: string;
+  /** Without one, the span has the name of the tool. */
+  toolName?: string;
   callId: readonly string[];
   arguments: readonly string[];
-  /** Whether those hold the input of a Python function, and not the arguments as the model sent them. */
+  output: readonly string[];
+  /** Whether a model span's output is the reply as its SDK gave it. */
+  keepsWholeReply?: boolean;
+  /** Whether `arguments` hold the input of a Python function, and not the arguments as the model sent them. */
   isFunctionInput?: boolean;
 }
 
@@ -26,6 +27,7 @@ export const CONVENTIONS: readonly Convention[] = [
     toolName: "gen_ai.tool.name",
     callId: ["gen_ai.tool.call.id"],
     arguments: ["gen_ai.tool.call.arguments", "gen_ai.tool.args", "gcp.vertex.agent.tool_call_args", "tool_arguments"],
+    output: ["gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response"],
   },
   {
     name: "OpenInference spans",
@@ -34,6 +36,7 @@ export const CONVENTIONS: readonly Convention[] = [
     toolName: "tool.name",
     callId: ["tool.id", "tool_call.id"],
     arguments: ["input.value"],
+    output: ["output.value"],
     isFunctionInput: true,
   },
   {
@@ -43,6 +46,7 @@ export const CONVENTIONS: readonly Convention[] = [
     toolName: "ai.toolCall.name",
     callId: ["ai.toolCall.id"],
     arguments: ["ai.toolCall.args", "ai.toolCall.input"],
+    output: ["ai.toolCall.result", "ai.toolCall.output"],
   },
   {
     name: "OpenLLMetry spans",
@@ -51,54 +55,51 @@ export const CONVENTIONS: readonly Convention[] = [
     toolName: "traceloop.entity.name",
     callId: [],
     arguments: ["traceloop.entity.input"],
+    output: ["traceloop.entity.output"],
     isFunctionInput: true,
+  },
+  {
+    name: "LangSmith runs",
+    prefix: "langsmith.",
+    marker: ["langsmith.span.kind", "tool"],
+    callId: [],
+    arguments: ["langsmith.inputs", "gen_ai.prompt"],
+    output: ["langsmith.outputs", "gen_ai.completion"],
+    isFunctionInput: true,
+    keepsWholeReply: true,
+  },
+  {
+    name: "Langfuse observations",
+    prefix: "langfuse.",
+    marker: ["langfuse.observation.type", "tool"],
+    callId: [],
+    arguments: ["langfuse.observation.input"],
+    output: ["langfuse.observation.output"],
+    isFunctionInput: true,
+    keepsWholeReply: true,
+  },
+  {
+    name: "MLflow traces",
+    prefix: "mlflow.",
+    marker: ["mlflow.spanType", "tool"],
+    callId: [],
+    arguments: ["mlflow.spanInputs"],
+    output: ["mlflow.spanOutputs"],
+    isFunctionInput: true,
+    keepsWholeReply: true,
+  },
+  {
+    name: "openai-agents spans",
+    prefix: "openai_agents.",
+    marker: ["openai_agents.type", "function"],
+    callId: [],
+    arguments: ["openai_agents.input"],
+    output: ["openai_agents.output"],
+    keepsWholeReply: true,
   },
 ];
 
-export interface ToolRun {
-  span: Span;
-  tool: string;
-  callId: string;
-  args: Arguments;
-  failed: boolean;
-  convention: string;
-}
-
-export function toolRunOf(span: Span): ToolRun | undefined {
-  const { attributes } = span;
-  const first = (keys: readonly string[]): unknown => keys.map((key) => attributes.get(key)).find((value) => value);
-  const isNamedOnly = span.name.startsWith("execute_tool ") &&
-    !CONVENTIONS.some(({ marker: [key] }) => attributes.has(key));
-  const marked = CONVENTIONS.filter(({ marker: [key, value], toolName }) =>
-    // Early instrumentation named the tool, in an attribute or the span's name, and left out the marker.
-    attributes.has(key)
-      ? idOf(attributes.get(key)).toLowerCase() === value
-      : key.startsWith("gen_ai.") && (attributes.has(toolName) || isNamedOnly)
-  );
-  if (marked.length === 0) return undefined;
-  const tool = idOf(first(marked.map(({ toolName }) => toolName))) || span.name.replace(/^execute_tool /, "");
-  // Google's ADK adds one such span for the calls of a turn together.
-  if (tool.startsWith("(merged")) return undefined;
-  const convention = marked.find(({ arguments: keys }) => first(keys)) ?? marked[0];
-  const input = first(convention.arguments);
-  const args = input === undefined ? {} : argumentsIn(input, convention, attributes.get("tool.parameters"));
-  const callId = idOf(first(marked.flatMap(({ callId }) => callId)));
-  return { span, tool, callId, args, failed: span.failed, convention: convention.name };
-}
-
-function argumentsIn(input: unknown, { isFunctionInput }: Convention, parameters: unknown): Arguments {
-  if (input === "__REDACTED__") return {};
-  const value = typeof input === "string" ? jsonIn(input) ?? pythonLiteral(input) : input;
-  if (!isRecord(value)) {
-    // LangChain records the input of a tool that takes one string as that string.
-    const isText = isFunctionInput && typeof input === "string" && !/^\s*[[{]/.test(input);
-    return isText ? { args: { input } } : argumentsOf(input);
-  }
-  const { args = [], kwargs } = value;
-  if (!isFunctionInput || !isRecord(kwargs) || !Array.isArray(args)) return { args: value };
-  if (args.length === 0) return { args: kwargs };
-  const schema = fieldsOf(typeof parameters === "string" ? jsonIn(parameters) : parameters);
-  const names = Object.keys(schema.type === "object" ? fieldsOf(schema.properties) : schema);
-  if (names.length < args.length || names.includes("kwargs")) return { rawArgs: JSON.stringify(value) };
-  return { args: { ...Object.fromEntries(args.map((arg, at) => [names[at], arg])), ...kwargs } };
+/** What a convention calls this span, in lower case. Empty when it does not describe it. */
+export function kindIn({ attributes }: Span, { marker: [key] }: Convention): string {
+  return idOf(attributes.get(key)).toLowerCase();
 }

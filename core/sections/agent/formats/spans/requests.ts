@@ -1,6 +1,8 @@
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
 import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
+import { holdsTextCall } from "../text_calls.ts";
 import type { Span } from "./span.ts";
+import { decoded } from "./values.ts";
 
 /** A call as a model span records it: asked for, and perhaps never run. */
 export interface Request {
@@ -23,6 +25,7 @@ export function requestsOf({ attributes }: Span): Request[] {
   };
   const flat = new Map<string, Fields>();
   for (const [key, value] of attributes) {
+    if (!key.includes(".tool_calls.")) continue;
     const [, call, position, field] = FLAT_FIELD.exec(key) ?? [];
     if (call) flat.set(call, { ...flat.get(call), position: Number(position), [field]: value });
   }
@@ -43,6 +46,17 @@ export function requestsOf({ attributes }: Span): Request[] {
       isProviderRun: call.type === "server_tool_call" || call.providerExecuted === true,
     };
   });
+}
+
+const REPLY_TEXT =
+  /^(?:llm\.output_messages(?:$|\..*(?:content|text)$)|gen_ai\.(?:output\.messages|completion\.\d+\.content)$|ai\.response\.text$)/;
+
+/** Whether a model span's reply has a call written into its text. */
+export function repliesWithTextCall({ attributes }: Span, wholeReply: unknown): boolean {
+  const holds = (value: unknown): boolean =>
+    typeof value === "object" && value !== null ? Object.values(value).some(holds) : holdsTextCall(value);
+  return holds(wholeReply) ||
+    attributes.entries().some(([key, value]) => REPLY_TEXT.test(key) && holds(decoded(value)));
 }
 
 /** Whether a model span says that its reply called tools, if only in a reply that an exporter's size limit cut. */

@@ -1,134 +1,163 @@
-import { quote } from "../../../../base/error.ts";
-import { someOf } from "../../../../base/text.ts";
+import { isLike } from "../../../../matching/json.ts";
 import { bareName } from "../../names.ts";
+import { chosenTrace } from "../choice.ts";
 import { type Fields, idOf } from "../fields.ts";
 import type { TraceFormat } from "../format.ts";
 import type { CallLog } from "../log.ts";
-import { CONVENTIONS, type ToolRun, toolRunOf } from "./conventions.ts";
-import { endedInCalls, type Request, requestsOf } from "./requests.ts";
-import { holdsSpans, type Span, spansIn, traceIdOf } from "./span.ts";
+import { TEXT_CALL_FAULT } from "../text_calls.ts";
+import { CONVENTIONS } from "./conventions.ts";
+import { holdsSpans, isBesideSpans, spansIn } from "./exporters.ts";
+import { type Run, runsIn, withoutCopies } from "./nesting.ts";
+import type { Request } from "./requests.ts";
+import { type Summary, summaryOf } from "./summary.ts";
+import { batchesOf, byStart, requestsAnswered, withArgumentName } from "./turns.ts";
 
-/** Many cases may each choose one trace of the same file. */
-const tracesIn = new WeakMap<Fields, Map<string, Span[]>>();
+/** Many cases may each choose one trace of the same file. Only some need the results. */
+const tracesIn = [new WeakMap<Fields, Map<string, Summary[]>>(), new WeakMap<Fields, Map<string, Summary[]>>()];
 
 export const spansFormat: TraceFormat = {
   names: CONVENTIONS.map(({ name }) => name),
   hasTraceIds: true,
   recognises: (items) => items.some(holdsSpans),
   read(items, log, traceId) {
-    if (!tracesIn.has(items[0])) tracesIn.set(items[0], Map.groupBy(allSpans(items, log), (span) => span.traceId));
+    const traces = tracesIn[Number(log.keepsResults)].getOrInsertComputed(items[0], () => {
+      return byTrace(items.flatMap((item) => summariesIn(item, log)));
+    });
     log.at = undefined;
-    const trace = chosen(tracesIn.get(items[0])!, traceId, log);
-    // An exporter that retries writes a span twice.
-    const spans = [...new Map(trace.map((span) => [span.id || span, span])).values()];
-    const runs = withoutWrappers(spans.flatMap((span) => toolRunOf(span) ?? []));
-    if (runs.length > 0) addRuns([...runs, ...withoutSpans(runs, spans)], spans, log);
-    else addRequests(spans, log);
+    readSpans(chosenTrace(traces, traceId, log), log);
   },
 };
 
-function allSpans(items: readonly Fields[], log: CallLog): Span[] {
-  return items.flatMap((item) => {
-    log.at = item;
-    const spans = spansIn(item);
-    if (spans.length > 0 || "resourceSpans" in item || "resourceLogs" in item || "resourceMetrics" in item) {
-      return spans;
+export function summariesIn(item: Fields, log: CallLog): Summary[] {
+  log.at = item;
+  const spans = spansIn(item);
+  if (spans.length > 0 || isBesideSpans(item)) return spans.map((span) => summaryOf(span, log));
+  throw log.refusal("not a span, unlike the others here. Remove it, or check the file.");
+}
+
+/** A span that names no trace is in that of its parent. */
+export function byTrace(spans: readonly Summary[]): Map<string, Summary[]> {
+  const orphans = Map.groupBy(spans.filter(({ traceId, parent }) => !traceId && parent), ({ parent }) => parent);
+  const named = orphans.size > 0 ? spans.filter(({ traceId }) => traceId) : [];
+  for (const { id, traceId } of named) {
+    for (const child of orphans.get(id) ?? []) {
+      child.traceId = traceId;
+      named.push(child);
     }
-    throw log.refusal("not a span, unlike the others here. Remove it, or check the file.");
-  });
+    orphans.delete(id);
+  }
+  return Map.groupBy(spans, ({ traceId }) => traceId);
 }
 
-function chosen(traces: Map<string, Span[]>, traceId: string | undefined, log: CallLog): Span[] {
-  const spans = traceId !== undefined ? traces.get(traceIdOf(traceId)) : traces.size === 1 && [...traces.values()][0];
-  if (spans) return spans;
-  const fault = traceId === undefined ? `it holds ${traces.size} traces` : `it has no trace ${quote(traceId)}`;
-  throw log.refusal(
-    `${fault}. Choose one with --trace-id, or traceId in a suite or case: ${someOf([...traces.keys()])}.`,
-  );
-}
-
-/** Two layers of instrumentation may each wrap one run in a span. */
-function withoutWrappers(runs: readonly ToolRun[]): ToolRun[] {
-  const byId = new Map(runs.map((run) => [run.span.id, run]));
-  return runs.filter((run) => {
-    const outer = run.span.parent ? byId.get(run.span.parent) : undefined;
-    const isSame = outer && outer !== run && outer.tool === run.tool && run.callId !== "" &&
-      outer.callId === run.callId;
-    if (isSame && run.failed) outer.failed = true;
-    return !isSame;
-  });
+/** Reads the calls of one trace. */
+export function readSpans(trace: readonly Summary[], log: CallLog): void {
+  const spans = withoutCopies(trace);
+  const ids = new Set(spans.map(({ id }) => id));
+  if (spans.some(({ children }) => children?.some((id) => !ids.has(id)))) {
+    throw log.refusal("the trace names child runs or observations that are not in the file. Export it with them.");
+  }
+  const runs = runsIn(spans);
+  if (runs.length > 0) addRuns([...runs, ...withoutSpans(runs, spans)], spans, log);
+  else addRequests(spans, log);
 }
 
 /**
- * Calls that a model asked for and no tool span shows. Nothing says that such a call ran, unless its provider ran it,
- * so it counts as errored: `forbid` sees it, and it satisfies no expectation.
+ * Calls that a model asked for and no tool span shows. Nothing says that such a call ran, unless its provider ran it
+ * or it gave the agent's output, so it counts as errored: `forbid` sees it, and it satisfies no expectation.
  */
-function withoutSpans(runs: readonly ToolRun[], spans: readonly Span[]): ToolRun[] {
-  const ids = new Set(runs.map(({ callId }) => callId)), tools = new Set(runs.map(({ tool }) => bareName(tool)));
-  return replies(spans).flatMap(({ span, requests }) =>
-    requests.filter(({ id, tool }) => idOf(tool) && !(id && ids.has(id)) && !tools.has(bareName(idOf(tool))))
-      .map(({ tool, id, args, isProviderRun }) => {
-        return { span, tool: idOf(tool), callId: id, args, failed: !isProviderRun, convention: runs[0].convention };
+function withoutSpans(runs: readonly Run[], spans: readonly Summary[]): Run[] {
+  const ids = new Set(runs.map(({ callId }) => callId));
+  const tools = new Set(runs.map(({ tool }) => bareName(tool)));
+  const { convention } = runs[0];
+  const asking = replies(spans);
+  if (asking.length === 0) {
+    return spans.flatMap((span) =>
+      (span.conversation ?? []).filter(({ tool }) => !tools.has(bareName(tool)))
+        .map((call) => ({ span, tool: call.tool, callId: "", args: call, failed: true, convention }))
+    );
+  }
+  const lastReplies = new Set(new Map(asking.toSorted(byStart).map((span) => [span.parent, span])).values());
+  const outputs = new Map(spans.map(({ id, finalResult }) => [id, finalResult]));
+  // pydantic-ai gives its output tool no span. An earlier call of it was refused, and asked for again.
+  const isOutput = ({ tool, args }: Request, span: Summary): boolean =>
+    lastReplies.has(span) &&
+    (/^final_result(?:_|$)/.test(idOf(tool)) || args.args !== undefined && isLike(args.args, outputs.get(span.parent)));
+  return asking.flatMap((span) =>
+    span.requests.filter(({ id, tool }) => idOf(tool) && !(id && ids.has(id)) && !tools.has(bareName(idOf(tool))))
+      .map((request) => {
+        const failed = !request.isProviderRun && !isOutput(request, span);
+        return { span, tool: idOf(request.tool), callId: request.id, args: request.args, failed, convention };
       })
   );
 }
 
 /** The model spans that ask for calls. A span around one repeats its reply, and is left out. */
-function replies(spans: readonly Span[]): { span: Span; requests: Request[] }[] {
-  const asking = spans.map((span) => ({ span, requests: requestsOf(span) })).filter(({ requests }) => requests.length);
-  const outer = new Set(asking.map(({ span }) => span.parent));
-  return asking.filter(({ span }) => !outer.has(span.id));
+function replies(spans: readonly Summary[]): Summary[] {
+  const asking = spans.filter(({ requests }) => requests.length > 0);
+  const outer = new Set(asking.map(({ parent }) => parent));
+  return asking.filter(({ id }) => !id || !outer.has(id));
 }
 
-function byStart<Item extends { span: Span }>(items: readonly Item[], log: CallLog): Item[] {
-  const untimed = items.length > 1 && items.find(({ span }) => span.start === undefined);
-  if (!untimed) return items.toSorted((a, b) => Number(a.span.start! - b.span.start!));
-  log.at = untimed.span.written;
+function requireStarts(spans: readonly Summary[], log: CallLog): void {
+  const untimed = spans.length > 1 && spans.find(({ start }) => start === undefined);
+  if (!untimed) return;
+  log.at = untimed.written;
   throw log.refusal("a span has no start time that can be read, so the order of calls is unknown. Export it with one.");
 }
 
 /** Runs share a turn when one reply asked for both, or when they overlap in time under one parent. */
-function addRuns(runs: readonly ToolRun[], spans: readonly Span[], log: CallLog): void {
-  const askedIn = new Map<string, Span | undefined>();
-  // A span that the tools ran under is an agent's, and may list the calls of many replies.
-  const toolParents = new Set(runs.map(({ span }) => span.parent));
-  for (const span of spans) {
-    if (toolParents.has(span.id)) continue;
-    for (const { id } of requestsOf(span)) askedIn.set(id, id === "" || askedIn.has(id) ? undefined : span);
-  }
-  let last: ToolRun | undefined;
+function addRuns(unordered: readonly Run[], spans: readonly Summary[], log: CallLog): void {
+  requireStarts(unordered.map(({ span }) => span), log);
+  const runs = unordered.toSorted((a, b) => byStart(a.span, b.span));
+  const asked = requestsAnswered(runs, spans);
+  const batches = batchesOf(spans);
+  const groupOf = (run: Run): Summary | undefined => batches.get(run.span) ?? asked.get(run)?.reply;
+  let last: Run | undefined;
   let turnEnd = 0n;
-  for (const run of byStart(runs, log)) {
-    const { span, callId } = run, end = span.end ?? 0n;
+  for (const run of runs) {
+    const { span } = run;
+    const end = span.end ?? 0n;
     const overlaps = last?.span.parent === span.parent && span.start! < turnEnd;
-    const joins = overlaps || askedIn.get(callId) && askedIn.get(callId) === askedIn.get(last?.callId ?? "");
+    const joins = overlaps || last && groupOf(run) && groupOf(run) === groupOf(last);
     if (!joins) log.startTurn();
     // Every run of a turn must overlap every other, so the earliest end counts.
     if (!joins || end < turnEnd) turnEnd = end;
     log.at = span.written;
-    log.add(run.tool, run.args).error = run.failed;
+    log.settle(log.add(run.tool, withArgumentName(run, asked.get(run))), run.failed, run.result);
     log.formats.add(run.convention);
     last = run;
   }
 }
 
-/** Where only the model's client was instrumented, its replies are the only record of the calls. */
-function addRequests(spans: readonly Span[], log: CallLog): void {
-  const keys = [...new Set(spans.flatMap(({ attributes }) => [...attributes.keys()]))];
-  const convention = CONVENTIONS.find(({ prefix }) => keys.some((key) => key.startsWith(prefix)));
+/** Where no tool was traced, the model's replies and the agent's output are the only record of the calls. */
+function addRequests(spans: readonly Summary[], log: CallLog): void {
+  const convention = CONVENTIONS.find((convention) => spans.some((span) => span.convention === convention));
   if (!convention) {
     throw log.refusal("these spans have no GenAI or OpenInference attributes. Turn on the agent's instrumentation.");
   }
   log.formats.add(convention.name);
-  const silent = spans.find((span) => endedInCalls(span) && requestsOf(span).length === 0);
-  if (silent) {
-    log.at = silent.written;
-    throw log.refusal(
-      "the model called tools, but no span records which. Trace the tools, or capture whole messages.",
-    );
+  const asking = replies(spans);
+  const conversation = spans.find(({ conversation }) => conversation?.length)?.conversation ?? [];
+  const requested = asking.reduce((sum, { requests }) => sum + requests.length, 0);
+  // What wraps the model spans may be unreadable, so long as they can be read.
+  const doubtful = spans.find(({ doubt, kind, conversation }) =>
+    doubt && (doubt === TEXT_CALL_FAULT || kind === "model" || !conversation || requested === 0)
+  );
+  if (doubtful) {
+    log.at = doubtful.written;
+    throw log.refusal(doubtful.doubt!);
   }
-  for (const { span, requests } of byStart(replies(spans), log)) {
-    log.at = span.written;
+  // The conversation also has the results.
+  if (conversation.length > 0 && conversation.length >= requested) {
+    for (const call of conversation) log.addCopy(call);
+    return;
+  }
+  if (requested === 0 && convention.keepsWholeReply && !spans.some(({ kind }) => kind === "model")) {
+    throw log.refusal("the trace has no model or tool run, so calls may be missing. Export it with all of its runs.");
+  }
+  requireStarts(asking, log);
+  for (const { written, requests } of asking.sort(byStart)) {
+    log.at = written;
     log.startTurn();
     for (const { tool, args } of requests) log.add(tool, args);
   }

@@ -1,0 +1,79 @@
+import { InputError, quote } from "../../base/error.ts";
+import { isRecord } from "../../base/values.ts";
+import type { RunContext } from "../../input/context.ts";
+import { type Data, partOf } from "../../input/data.ts";
+import type { Source } from "../../input/source.ts";
+import type { Call } from "./call.ts";
+import { itemsOf } from "./export_items.ts";
+import { idOf, isFilled } from "./formats/fields.ts";
+import { isInspectLog, readSample, samplesIn } from "./formats/inspect_log.ts";
+import { CallLog } from "./formats/log.ts";
+import { holdsSpans, isBesideSpans } from "./formats/spans/exporters.ts";
+import { byTrace, readSpans, summariesIn } from "./formats/spans/spans.ts";
+import type { Summary } from "./formats/spans/summary.ts";
+import { decoded, traceIdOf } from "./formats/spans/values.ts";
+import { traceOf } from "./trace.ts";
+
+/** The calls of one run, or why they cannot be read. That matters only if a case asks for the run. */
+export type Run = Call[] | InputError;
+
+/** The runs in an export, by id. An id with several has as many trials. */
+export type Runs = Map<string, Run[]>;
+
+/** Reads spans, an Inspect log or `{id, output}` lines once, and keeps only the calls. */
+export async function readExport(source: Source, keepsResults: boolean, context: RunContext): Promise<Runs> {
+  const runs: Runs = new Map();
+  const spans: Summary[] = [];
+  const add = (id: string, read: () => Call[]): void => void runs.getOrInsert(id, []).push(attempt(read));
+  for await (const data of itemsOf(source, context)) {
+    const item = isRecord(data.value) ? data.value : {};
+    const log = new CallLog(data, keepsResults);
+    if (isInspectLog(item)) {
+      for (const sample of samplesIn(item, log)) add(idOf(sample.id), () => filled(log.inner(), readSample, sample));
+    } else if (holdsSpans(item) || isBesideSpans(item)) {
+      for (const span of summariesIn(item, log)) {
+        span.written = undefined;
+        spans.push(span);
+      }
+    } else if (idOf(item.id) && ("output" in item || "error" in item)) {
+      add(idOf(item.id), () => outputCalls(data, log));
+    } else {
+      throw log.refusal(
+        'not a span, an Inspect log or {"id": ..., "output": TRACE}, so it has no id to pair with a case. ' +
+          "For a file of one run, give it as the case's trace.",
+      );
+    }
+  }
+  for (const [id, trace] of byTrace(spans)) {
+    if (id === "") throw new InputError(`${source.name}: some spans name no trace. Export them with their trace ids.`);
+    const placeOf = (): string => `${source.name}: trace ${quote(id)}`;
+    const log = new CallLog({ source, format: "json", value: undefined, placeOf }, keepsResults);
+    add(id, () => filled(log, readSpans, trace));
+  }
+  if (runs.size === 0) throw new InputError(`${source.name}: it holds no traces. Check the step that wrote it.`);
+  return runs;
+}
+
+export function runsWithId(runs: Runs, id: string): Run[] | undefined {
+  return runs.get(id) ?? runs.get(traceIdOf(id));
+}
+
+function outputCalls(data: Data, log: CallLog): Call[] {
+  const { error, output } = data.value as Record<string, unknown>;
+  if (isFilled(error)) throw log.refusal("this run ended in an error, and has no trace to check. Run it again.");
+  return traceOf({ ...partOf(data, ["output"]), value: decoded(output) }, undefined, log.keepsResults).calls;
+}
+
+function filled<Input>(log: CallLog, read: (input: Input, log: CallLog) => void, input: Input): Call[] {
+  read(input, log);
+  return log.calls;
+}
+
+function attempt(read: () => Call[]): Run {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}

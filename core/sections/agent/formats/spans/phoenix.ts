@@ -1,0 +1,26 @@
+import { type Fields, fieldsOf, recordsOf } from "../fields.ts";
+import { otel } from "./otel.ts";
+import type { Exporter } from "./span.ts";
+import { decoded } from "./values.ts";
+
+const COLUMN = "attributes.";
+
+/** A span from the REST API, or a row of the spans dataframe, where each attribute is a column. */
+export const phoenix: Exporter = {
+  isSpan: (item) => "context.trace_id" in item || "span_kind" in item && "span_id" in fieldsOf(item.context),
+  spanOf(row) {
+    const attributes: Fields = { ...fieldsOf(decoded(row.attributes)) };
+    for (const [key, value] of Object.entries(row)) {
+      if (key.startsWith(COLUMN) && value !== null) attributes[key.slice(COLUMN.length)] = value;
+    }
+    if (row.span_kind && row.span_kind !== "UNKNOWN") attributes["openinference.span.kind"] = row.span_kind;
+    recordsOf(attributes["llm.output_messages"]).forEach((message, at) => {
+      recordsOf(message["message.tool_calls"]).forEach((call, position) => {
+        const prefix = `llm.output_messages.${at}.message.tool_calls.${position}`;
+        for (const key in call) attributes[`${prefix}.${key}`] = call[key];
+      });
+    });
+    const context = row.context ?? { trace_id: row["context.trace_id"], span_id: row["context.span_id"] };
+    return { ...otel.spanOf({ ...row, context, attributes }), written: row };
+  },
+};

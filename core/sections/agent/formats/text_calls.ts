@@ -1,0 +1,37 @@
+import { type Fields, fieldsOf, idOf } from "./fields.ts";
+import type { CallLog } from "./log.ts";
+
+/** The ways in which models write a call into their text. Each needs the call's syntax, so that prose is none. */
+const TEXT_CALLS = [
+  /<(?:tool_call|function_call|tool_use)>\s*(?:```\w*\s*)?(?:[{[]|<\w|[\w.-]+\s*(?:[({]|<arg_key>))/,
+  /<function=[\w.-]+>|<invoke name="|\[TOOL_CALLS\] ?(?:\[|[\w.-]+[[{])|<\|python_tag\|>[{\w]/,
+  /\bAction(?: \d+)?\**:[^\n]{1,200}\n[\s*]{0,20}Action(?: \d+)? Input(?: \d+)?\**:/,
+  /\bAction: ?[\w.-]{1,200},? Action Input:/,
+  /\bAction:\s*(?:```\w*\s*)?\{\s*"action": ?"(?!Final Answer)/,
+];
+
+export const TEXT_CALL_FAULT = "the model wrote a tool call into its text, where it cannot be checked. " +
+  "Log the calls that your agent parsed, as in [{tool, args}].";
+
+export function holdsTextCall(text: unknown): boolean {
+  return typeof text === "string" && TEXT_CALLS.some((pattern) => pattern.test(text));
+}
+
+/** Prompts show the same syntax as an example, so only what the model said counts. */
+export function refuseTextCalls(message: Fields, log: CallLog): void {
+  if (
+    !/^(?:assistant|model|ai|AIMessage(?:Chunk)?|response)$/.test(idOf(message.role ?? message.type ?? message.kind))
+  ) {
+    return;
+  }
+  if ([message.text, message.parts ?? message.content].flat().map(textOf).some(holdsTextCall)) {
+    throw log.refusal(TEXT_CALL_FAULT);
+  }
+}
+
+function textOf(part: unknown): unknown {
+  if (typeof part === "string") return part;
+  const { text, content, part_kind, type, thought } = fieldsOf(part);
+  if (thought || type === "reasoning" || part_kind === "thinking") return undefined;
+  return text ?? content;
+}
