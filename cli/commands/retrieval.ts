@@ -6,6 +6,7 @@ import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/sections/ret
 import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, commaList, numberFlag } from "../command.ts";
+import { defineReadingFlags, type ReadingFlags, readingOf } from "../retrieval_flags.ts";
 import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 
 const METRIC_HELP = METRICS.map((metric) => `  ${usageOf(metric).padEnd(13)}${metric.summary}`).join("\n");
@@ -13,7 +14,7 @@ const METRIC_HELP = METRICS.map((metric) => `  ${usageOf(metric).padEnd(13)}${me
 export const command: CliCommand = {
   define: (command) =>
     defineScoringFlags(
-      command.description("score one run against qrels, or compare several")
+      defineReadingFlags(command).description("score one run against qrels, or compare several")
         .argument("<qrels>", "the relevance judgments")
         .argument("<run...>", "one run to score or several to compare; - is stdin")
         .option("-k, --k <list>", `cutoffs (default: ${DEFAULT_CUTOFFS})`, cutoffs)
@@ -25,13 +26,30 @@ export const command: CliCommand = {
             "zero",
           ]),
         )
-        .addOption(new Option("--order-by <column>", "what orders a run (default: score)").choices(["score", "rank"]))
+        .addOption(
+          new Option("--labels <kind>", "which labels count when there are both (default: ids)").choices([
+            "ids",
+            "snippets",
+          ]),
+        )
+        .option("--judged-only", "drop unjudged hits before scoring, as trec_eval -J does")
+        .option("--explain <query>", "show one query's hits, and what they missed")
         .addHelpText("after", `\nMetrics:\n${METRIC_HELP}`),
     ),
 
-  async run(qrels: string, runs: string[], flags: ScoringFlags & Scoring) {
-    const { k, metrics, level, emptyQueries, orderBy } = flags;
-    const scoring = { qrels: pathSource(qrels), k, metrics, level, emptyQueries, orderBy };
+  async run(qrels: string, runs: string[], flags: ScoringFlags & ReadingFlags & Scoring & { explain?: string }) {
+    const { k, metrics, level, emptyQueries, labels, judgedOnly, explain } = flags;
+    const scoring = {
+      qrels: pathSource(qrels),
+      k,
+      metrics,
+      level,
+      emptyQueries,
+      labels,
+      judgedOnly,
+      explain,
+      ...readingOf(flags),
+    };
     const names = configNames(runs);
     const section = runs.length === 1 ? { retrieval: { ...scoring, run: pathSource(runs[0]) } } : {
       compare: {

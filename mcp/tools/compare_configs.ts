@@ -3,15 +3,15 @@ import { LIMITS } from "../../core/input/limits.ts";
 import { compareSection } from "../../core/sections/compare/job.ts";
 import { comparisonResult } from "../../core/sections/compare/result.ts";
 import { dataArguments, withoutNulls, withSources } from "./data.ts";
-import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS } from "./retrieval.ts";
+import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS, TEXTS } from "./retrieval.ts";
 import { optionArguments, runSection } from "./section.ts";
 import type { Arguments, Tool } from "./tool.ts";
 
 const config = z.strictObject({ name: z.string().min(1).max(200), ...dataArguments({ run: RUN }) });
 
-const options = optionArguments(compareSection, ["qrels", "configs"], {
+const options = optionArguments(compareSection, ["qrels", "configs", ...Object.keys(TEXTS)], {
   ...SCORING_OPTIONS,
-  metric: "The metric to rank by, such as ndcg@10, recall@5 or mrr.",
+  metric: "The metric to rank by, such as ndcg@10, recall@5 or mrr. Default: ndcg@10, or recall@10 against snippets.",
 });
 
 export const compareConfigs: Tool = {
@@ -21,7 +21,7 @@ export const compareConfigs: Tool = {
     "interval and a p-value. When `significant` is false, the data cannot tell the winner from the runner-up. " +
     "Give qrels or qrelsPath, and for each config run or runPath. `omitted` counts what was cut from long lists.",
   input: z.strictObject({
-    ...dataArguments({ qrels: QRELS }),
+    ...dataArguments({ qrels: QRELS, ...TEXTS }),
     configs: z.array(z.preprocess(withoutNulls, config)).min(2).max(LIMITS.configs).describe("The runs to compare."),
     ...options,
     bootstrap: z.preprocess(withoutNulls, options.bootstrap).optional()
@@ -34,6 +34,7 @@ export const compareConfigs: Tool = {
       return withSources(config, root, { required: ["run"] }, `configs[${index}].`);
     });
     const bootstrap = withoutNulls(args.bootstrap);
-    return runSection("compare", { ...withSources(args, root, { required: ["qrels"] }), configs, bootstrap });
+    const section = withSources(args, root, { required: ["qrels"], optional: Object.keys(TEXTS) });
+    return runSection("compare", { ...section, configs, bootstrap });
   },
 };

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { retrievalSection } from "../../core/sections/retrieval/job.ts";
 import { retrievalResult } from "../../core/sections/retrieval/result.ts";
 import { dataArguments, withSources } from "./data.ts";
-import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS } from "./retrieval.ts";
+import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS, TEXTS } from "./retrieval.ts";
 import { optionArguments, runSection } from "./section.ts";
 import type { Tool } from "./tool.ts";
 
@@ -13,14 +13,18 @@ export const evaluateRetrieval: Tool = {
   title: "Evaluate retrieval",
   description: "Scores one retrieval run against relevance judgments: recall, precision, nDCG, MRR and more, as " +
     "means and per query. Give qrels or qrelsPath, and run or runPath. A long list is cut to its weakest entries, " +
-    "and `omitted` counts the rest; the means always cover every query.",
+    "and `omitted` counts the rest; the means always cover every query. The weakest queries, and the one that " +
+    "`explain` names, have their `top` hits and what they `missed`.",
   input: z.strictObject({
-    ...dataArguments(DATA),
-    ...optionArguments(retrievalSection, [...Object.keys(DATA), "baselineRun"], SCORING_OPTIONS),
+    ...dataArguments({ ...DATA, ...TEXTS }),
+    ...optionArguments(retrievalSection, [...Object.keys({ ...DATA, ...TEXTS }), "baselineRun"], SCORING_OPTIONS),
   }),
   output: retrievalResult,
   run(args, root) {
     requireKnownOrder(args.run, args.orderBy, "run");
-    return runSection("retrieval", withSources(args, root, { required: Object.keys(DATA) }));
+    return runSection(
+      "retrieval",
+      withSources(args, root, { required: Object.keys(DATA), optional: Object.keys(TEXTS) }),
+    );
   },
 };

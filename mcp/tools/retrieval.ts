@@ -3,8 +3,11 @@ import { isRecord } from "../../core/base/values.ts";
 import { DEFAULT_CUTOFFS, usageOf } from "../../core/sections/retrieval/measure.ts";
 import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
 
-export const QRELS = "Relevance judgments: {query: {doc: grade}}, {query: [doc]}, TREC, CSV or JSONL.";
-export const RUN = "What was retrieved: {query: [doc, best first]}, {query: {doc: score}}, TREC, CSV or JSONL.";
+export const QRELS = "Relevance judgments: {query: {doc: grade}}, {query: [doc]}, TREC, CSV, or " +
+  "records like {id, question, relevant_ids, snippets}.";
+export const RUN = "What was retrieved: {query: [doc, best first]}, {query: {doc: score}}, TREC, CSV, or " +
+  "records like {query_id, retrieved}. A hit may be an object with an id and a text.";
+export const TEXTS = { queries: "Query text and tags: {id: text} or records.", corpus: "Document text, likewise." };
 
 export const SCORING_OPTIONS = {
   k: `Cutoffs. Default: ${DEFAULT_CUTOFFS.join(", ")}.`,

@@ -1,10 +1,12 @@
-import { type Block, figure, left, note, right, table } from "../../base/blocks.ts";
+import { type Block, deciding, figure, left, linked, note, right, table, under } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { count, percent, range, signed } from "../../base/text.ts";
+import { clip, count, decimal, percent, range, signed } from "../../base/text.ts";
 import { pairBlocks } from "../../scores/ranking.ts";
 import { UNIT_RANGE } from "../../scores/table.ts";
 import { skippedNote } from "../retrieval/describe.ts";
+import { evidenceBlocks, queryHeading, readingLines, settingsLines } from "../retrieval/explain.ts";
 import { cutoffOf, QUERY } from "../retrieval/scores.ts";
+import { shareText } from "../retrieval/unjudged.ts";
 import type { ComparisonResult } from "./result.ts";
 
 const MOVERS = 5;
@@ -20,8 +22,14 @@ export function comparisonBlocks(comparison: ComparisonResult): Block[] {
         `${bootstrap.samples} resamples, seed ${bootstrap.seed}.`,
     ),
     ...skippedNote(comparison),
+    ...factLines(comparison).map((line) => note(line)),
     ...table(
-      [left("config"), ...[metric, `${percent(bootstrap.confidence)} interval`, "missing queries"].map(right)],
+      [
+        left("config"),
+        deciding(right(metric)),
+        right(`${percent(bootstrap.confidence)} interval`),
+        right("missing queries"),
+      ],
       configs,
       (config) => [
         `${config.rank}. ${config.name}`,
@@ -32,19 +40,67 @@ export function comparisonBlocks(comparison: ComparisonResult): Block[] {
       { label: `Ranking on ${metric}`, limit: Infinity },
     ),
     ...pairBlocks(pairs, bootstrap.confidence, totalOf(comparison, "pairs")),
-    ...table(
-      [left("other metrics"), ...configs.map(({ name }) => right(name))],
-      others.sort((a, b) => (cutoffOf(b) || Infinity) - (cutoffOf(a) || Infinity) || 0),
-      (name) => [name, ...configs.map(({ metrics }) => figure(metrics[name]))],
-      { label: "Other metrics", limit: 5 },
+    ...missTable(comparison),
+    ...under(
+      "Other metrics",
+      table(
+        [left("other metrics"), ...configs.map(({ name }) => right(name))],
+        others.sort((a, b) => (cutoffOf(b) || Infinity) - (cutoffOf(a) || Infinity) || 0),
+        (name) => [name, ...configs.map(({ metrics }) => figure(metrics[name]))],
+        { label: "Other metrics", limit: 5 },
+      ),
     ),
+    ...explained(comparison),
   ];
 }
 
-export function moverBlocks({ winner, runnerUp, movers }: ComparisonResult): Block[] {
+export function factLines({ settings, configs }: ComparisonResult): string[] {
+  const ofRuns = configs.flatMap(({ name, facts }) => readingLines(facts).map((line) => `${name}: ${line}`));
+  return [...settingsLines(settings), ...ofRuns];
+}
+
+function missTable({ configs }: ComparisonResult): Block[] {
+  const share = configs.some(({ facts }) => facts?.judgedShare !== undefined) ? [right("judged share of top 10")] : [];
   return table(
-    [left("moved most"), right(winner), right(runnerUp), right("gap")],
-    movers.slice(0, MOVERS),
-    (mover) => [mover.queryId, figure(mover.winner), figure(mover.runnerUp), figure(mover.delta, signed)],
+    [left("misses of the top 10"), right("ranked too low"), right("never retrieved"), ...share],
+    configs.filter(({ facts }) => facts),
+    ({ name, facts }) => [
+      name,
+      figure(facts!.rankedTooLow, String),
+      figure(facts!.neverRetrieved, String),
+      ...share.map(() => figure(facts!.judgedShare, shareText)),
+    ],
+    { label: "Misses of the top 10", limit: Infinity },
+  );
+}
+
+function explained({ perQuery, explain, configs, metric }: ComparisonResult): Block[] {
+  const query = perQuery.find(({ queryId }) => queryId === explain);
+  if (!query) return [];
+  return [
+    ...queryHeading(query),
+    ...configs.flatMap(({ name }, at) => [
+      note(`${name}: ${metric} ${decimal(query.values[at])}`),
+      ...evidenceBlocks(query.evidence?.[at] ?? {}, name),
+    ]),
+  ];
+}
+
+export function moverBlocks({ winner, runnerUp, movers, perQuery }: ComparisonResult): Block[] {
+  const shown = movers.slice(0, MOVERS).map((mover) => ({
+    ...mover,
+    text: perQuery.find(({ queryId }) => queryId === mover.queryId)?.text,
+  }));
+  const question = shown.some(({ queryId, text }) => text && text !== queryId) ? [left("question")] : [];
+  return table(
+    [left("moved most"), right(winner), right(runnerUp), deciding(right("gap")), ...question],
+    shown,
+    (mover) => [
+      linked(mover.queryId, { id: mover.queryId }),
+      figure(mover.winner),
+      figure(mover.runnerUp),
+      figure(mover.delta, signed),
+      ...question.map(() => clip(mover.text ?? "", 50)),
+    ],
   );
 }

@@ -1,11 +1,16 @@
 import type { RunContext } from "../../input/context.ts";
-import { scoreRuns } from "../retrieval/evaluate.ts";
+import { scoreRuns, showCorpus } from "../retrieval/evaluate.ts";
+import type { QuerySet } from "../retrieval/score.ts";
 import type { CompareJob } from "./job.ts";
 import { comparisonOf } from "./rank.ts";
 import type { ComparisonResult } from "./result.ts";
 
 export async function evaluateComparison(job: CompareJob, context: RunContext): Promise<ComparisonResult> {
-  const { queries, runs } = await scoreRuns(job, job.configs.map((config) => config.run), [job.metric], context);
+  const metricOf = ({ qrels }: QuerySet): string => job.metric ?? (qrels.kind === "snippets" ? "recall@10" : "ndcg@10");
+  const sources = job.configs.map((config) => config.run);
+  const { queries, runs } = await scoreRuns(job, sources, (queries) => [metricOf(queries)], context);
   const named = job.configs.map(({ name }, index) => ({ name, scores: runs[index] }));
-  return comparisonOf(queries, named, job.metric, job.bootstrap);
+  const result = comparisonOf(queries, named, metricOf(queries), job.bootstrap);
+  await showCorpus(job, queries, result.perQuery.flatMap(({ evidence = [] }) => evidence), context);
+  return result;
 }

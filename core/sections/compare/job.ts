@@ -4,13 +4,13 @@ import { type DataField, reporting, uniqueBy } from "../../input/fields.ts";
 import { LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
 import { bootstrapSettings } from "../../stats/schema.ts";
-import { type RetrievalJob, type Scoring, scoringFields } from "../retrieval/job.ts";
+import { type RetrievalJob, type Scoring, scoringFields, textFields, type Texts } from "../retrieval/job.ts";
 import { parseMeasure } from "../retrieval/measure.ts";
 
-export interface CompareJob extends Scoring {
+export interface CompareJob extends Scoring, Texts {
   qrels: Source;
   configs: { name: string; run: Source }[];
-  metric: string;
+  metric?: string;
   bootstrap: z.output<typeof bootstrapSettings>;
 }
 
@@ -20,8 +20,10 @@ export function compareSection(data: DataField): z.ZodType<CompareJob> {
     // `withInherited` fills it in.
     qrels: data.optional() as DataField,
     configs: z.array(z.strictObject({ name, run: data })).min(2).max(LIMITS.configs).superRefine(uniqueBy("name")),
-    metric: z.string().transform(reporting((text) => parseMeasure(text).name)).prefault("ndcg@10"),
+    metric: z.string().transform(reporting((text) => parseMeasure(text).name)).optional()
+      .describe("Default: ndcg@10, or recall@10 against snippets."),
     bootstrap: bootstrapSettings.prefault({}),
+    ...textFields(data),
     ...scoringFields,
   });
 }
@@ -29,6 +31,8 @@ export function compareSection(data: DataField): z.ZodType<CompareJob> {
 /** A comparison takes what it does not set from the retrieval section. */
 export function withInherited(job: CompareJob, { retrieval }: { retrieval?: RetrievalJob }): CompareJob {
   const { run: _run, baselineRun: _baselineRun, ...inherited } = { ...retrieval };
+  // A query of other labels would not be found.
+  if (job.qrels) delete inherited.explain;
   const complete = { ...inherited, ...job };
   if (!complete.qrels) throw new InputError("qrels is missing. Add it here or in a retrieval section.");
   return complete;

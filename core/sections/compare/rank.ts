@@ -1,20 +1,27 @@
 import { rankVariants } from "../../scores/ranking.ts";
 import { NOISE } from "../../stats/basics.ts";
 import type { BootstrapSettings } from "../../stats/bootstrap.ts";
-import type { QuerySet, RunScores } from "../retrieval/score.ts";
+import { evidenceOf, keptQueries } from "../retrieval/evidence.ts";
+import { describeQuery, type QuerySet, type RunScores } from "../retrieval/score.ts";
+import { unjudgedCaveat } from "../retrieval/unjudged.ts";
 import type { ComparisonResult } from "./result.ts";
 import { comparisonScores } from "./scores.ts";
 
 const MOVERS = 10;
 
 export function comparisonOf(
-  { settings, scored, skipped }: QuerySet,
+  queries: QuerySet,
   runs: readonly { name: string; scores: RunScores }[],
   metric: string,
   bootstrap: BootstrapSettings,
 ): ComparisonResult {
+  const { settings, scored, skipped, explained } = queries;
   const perQuery = (columns: readonly Float64Array[]): ComparisonResult["perQuery"] =>
-    scored.map(({ id, digest }, at) => ({ queryId: id, values: columns.map((values) => values[at]), digest }));
+    scored.map(({ id }, at) => ({
+      queryId: id,
+      values: columns.map((values) => values[at]),
+      ...describeQuery(queries, at),
+    }));
   const unranked = perQuery(runs.map(({ scores }) => scores.values.get(metric)!));
   const table = {
     name: "comparison",
@@ -31,6 +38,18 @@ export function comparisonOf(
     .filter(({ delta }) => Math.abs(delta) > NOISE)
     .sort((a, b) => Math.abs(b.delta) - Math.abs(a.delta))
     .slice(0, MOVERS);
+  const sides = ranked.map(({ name }) => ({ name, ...scoresOf.get(name)! }));
+  const spread = ranked[0].values.map((value, at) =>
+    -Math.max(...ranked.map(({ values }) => Math.abs(value - values[at])))
+  );
+  const kept = keptQueries(queries, [ranked[0].values, spread]);
+  const caveats = sides.slice(1).flatMap((behind) =>
+    unjudgedCaveat(
+      { name: winner, judgedShare: sides[0].facts.judgedShare },
+      { name: behind.name, judgedShare: behind.facts.judgedShare },
+      settings.judgedOnly ? 0 : sides[0].means[metric] - behind.means[metric],
+    ) ?? []
+  );
   return {
     metric,
     bootstrap,
@@ -40,16 +59,20 @@ export function comparisonOf(
       metrics: scoresOf.get(name)!.means,
       interval,
       missingFromRun: scoresOf.get(name)!.missingFromRun,
+      facts: scoresOf.get(name)!.facts,
     })),
     winner,
     runnerUp,
     ...gap,
     pairs,
     movers,
-    summary,
+    summary: [summary, ...caveats.slice(0, 1)].join(" "),
     queries: scored.length,
     skippedQueries: skipped,
     settings,
-    perQuery: perQuery(ranked.map(({ values }) => values)),
+    ...explained !== undefined && { explain: scored[explained].id },
+    perQuery: perQuery(ranked.map(({ values }) => values)).map((query, at) =>
+      kept.has(at) ? { ...query, evidence: sides.map(({ run }) => evidenceOf(queries, run, at)) } : query
+    ),
   };
 }

@@ -1,7 +1,7 @@
 import type { Section } from "../../scores/section.ts";
 import { comparisonAgreement } from "./agreement.ts";
 import { cutComparison } from "./cut.ts";
-import { comparisonBlocks, moverBlocks } from "./describe.ts";
+import { comparisonBlocks, factLines, moverBlocks } from "./describe.ts";
 import { type CompareJob, compareSection, withInherited } from "./job.ts";
 import { type ComparisonResult, comparisonResult } from "./result.ts";
 import { comparisonScores } from "./scores.ts";
@@ -22,7 +22,7 @@ export const compare: Section<CompareJob, ComparisonResult, "compare", "comparis
   reasons: () => [],
   describe: comparisonBlocks,
   worstCases: moverBlocks,
-  tests: ({ metric, summary }) => [{ name: metric, output: summary }],
+  tests: (result) => [{ name: result.metric, output: [result.summary, ...factLines(result)].join("\n") }],
   cut: cutComparison,
   agreement: comparisonAgreement,
 };

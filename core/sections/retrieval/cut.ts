@@ -1,12 +1,38 @@
-import { cutLists, inOrder, type Room } from "../../base/cut.ts";
-import type { RetrievalResult } from "./result.ts";
+import { cutLists, cutText, fewOf, inOrder, type Room } from "../../base/cut.ts";
+import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { headlineMetric } from "./scores.ts";
 
-export function cutRetrieval(retrieval: RetrievalResult, { items }: Room): RetrievalResult {
+export function cutRetrieval(retrieval: RetrievalResult, room: Room): RetrievalResult {
   const metric = headlineMetric(retrieval);
-  return cutLists(retrieval, items, {
-    perQuery: (query) => query.metrics[metric],
+  const cut = cutLists(retrieval, room.items, {
+    perQuery: ({ queryId, metrics }) => queryId === retrieval.explain ? -1 : metrics[metric],
     skippedQueries: inOrder,
     missingFromRun: inOrder,
+    emptyInRun: inOrder,
   });
+  const isShown = evidenceChoice(cut, room, ({ metrics }) => metrics[metric]);
+  const perQuery = cut.perQuery.map((query) => {
+    const { top: _top, missed: _missed, ...rest } = query;
+    return { ...rest, text: rest.text && cutText(rest.text, room), ...isShown(query) && cutEvidence(query, room) };
+  });
+  return { ...cut, perQuery };
+}
+
+/** Evidence is many times the size of a query's scores, so only the weakest few and the explained one keep it. */
+export function evidenceChoice<Query extends { queryId: string }>(
+  { perQuery, explain }: { perQuery: Query[]; explain?: string },
+  room: Room,
+  score: (query: Query) => number,
+): (query: Query) => boolean {
+  const weakest = new Set(perQuery.toSorted((a, b) => score(a) - score(b)).slice(0, fewOf(room)));
+  return (query) => weakest.has(query) || query.queryId === explain;
+}
+
+export function cutEvidence({ top, missed }: QueryEvidence, room: Room): QueryEvidence {
+  const short = <Item extends { id: string; excerpt?: string }>(item: Item): Item => ({
+    ...item,
+    id: cutText(item.id, room),
+    excerpt: item.excerpt && cutText(item.excerpt, room),
+  });
+  return { top: top?.map(short), missed: missed?.map(short) };
 }

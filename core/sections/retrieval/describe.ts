@@ -1,7 +1,8 @@
-import { type Block, type Cell, figure, left, note, right, table } from "../../base/blocks.ts";
+import { type Block, type Cell, deciding, figure, left, linked, note, right, table, under } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
-import { count, decimal, someOf } from "../../base/text.ts";
+import { clip, count, decimal, someOf } from "../../base/text.ts";
+import { evidenceBlocks, missLines, queryHeading, readingLines, settingsLines, whyWeak } from "./explain.ts";
 import type { RetrievalResult } from "./result.ts";
 import { cutoffOf, headlineMetric } from "./scores.ts";
 
@@ -9,14 +10,29 @@ const WEAKEST = 5;
 
 export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
   const skipped = totalOf(retrieval, "skippedQueries"), missing = totalOf(retrieval, "missingFromRun");
+  const empty = retrieval.emptyInRun ? totalOf({ ...retrieval, emptyInRun: retrieval.emptyInRun }, "emptyInRun") : 0;
   return [
     note(
       `${count(retrieval.queries, "query", "queries")} scored, ${skipped} skipped, ${missing} missing from the run.`,
     ),
     ...skippedNote(retrieval),
     ...missing ? [note(`Missing from the run, scored 0: ${someOf(retrieval.missingFromRun, missing)}`, "warning")] : [],
-    ...metricTables(retrieval.metrics),
+    ...empty ? [note(`No results, scored 0: ${someOf(retrieval.emptyInRun!, empty)}`, "warning")] : [],
+    ...factLines(retrieval).map((line) => note(line)),
+    ...under("The metrics as a table", metricTables(retrieval.metrics)),
+    ...explained(retrieval),
   ];
+}
+
+function factLines({ settings, facts }: RetrievalResult): string[] {
+  return [...settingsLines(settings), ...readingLines(facts), ...missLines(facts, settings)];
+}
+
+function explained(retrieval: RetrievalResult): Block[] {
+  const query = retrieval.perQuery.find(({ queryId }) => queryId === retrieval.explain);
+  if (!query) return [];
+  const metric = headlineMetric(retrieval);
+  return [...queryHeading(query), note(`${metric} ${decimal(query.metrics[metric])}`), ...evidenceBlocks(query)];
 }
 
 export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "omitted">): Block[] {
@@ -28,10 +44,17 @@ export function weakestQueries(retrieval: RetrievalResult): Block[] {
   const metric = headlineMetric(retrieval);
   const weakest = retrieval.perQuery.filter(({ metrics }) => metrics[metric] < 1)
     .sort((a, b) => a.metrics[metric] - b.metrics[metric]).slice(0, WEAKEST);
+  const question = weakest.some(({ queryId, text }) => text && text !== queryId) ? [left("question")] : [];
+  const why = weakest.some(whyWeak) ? [left("why")] : [];
   return table(
-    [left("weakest queries"), right(metric)],
+    [left("weakest queries"), deciding(right(metric)), ...question, ...why],
     weakest,
-    (query) => [query.queryId, figure(query.metrics[metric])],
+    (query) => [
+      linked(query.queryId, { id: query.queryId }),
+      figure(query.metrics[metric]),
+      ...question.map(() => clip(query.text ?? "", 50)),
+      ...why.map(() => whyWeak(query)),
+    ],
   );
 }
 
@@ -59,7 +82,7 @@ function metricTables(metrics: Record<string, number>): Block[] {
   ];
 }
 
-export function retrievalTests({ metrics }: RetrievalResult): TestCase[] {
-  const lines = Object.entries(metrics).map(([metric, value]) => `${metric} ${decimal(value)}`);
-  return [{ name: "metrics", output: lines.join("\n") }];
+export function retrievalTests(retrieval: RetrievalResult): TestCase[] {
+  const lines = Object.entries(retrieval.metrics).map(([metric, value]) => `${metric} ${decimal(value)}`);
+  return [{ name: "metrics", output: [...lines, ...factLines(retrieval)].join("\n") }];
 }

@@ -1,14 +1,18 @@
-import { allOrProblems } from "../../base/error.ts";
+import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
-import type { RetrievalJob, Scoring } from "./job.ts";
-import { expandMetrics } from "./measure.ts";
-import { IdList } from "./read/ids.ts";
-import { type Qrels, readQrels } from "./read/qrels.ts";
+import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.ts";
+import type { RetrievalJob, Scoring, Texts } from "./job.ts";
+import { metricsFor } from "./measure.ts";
+import { QueryFinder, TOP } from "./read/placement.ts";
+import { type Qrels, qrelsOf, readQrels } from "./read/qrels.ts";
 import { readRun } from "./read/run.ts";
-import type { RetrievalResult } from "./result.ts";
+import { readQueries } from "./read/texts.ts";
+import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { type QuerySet, retrievalOf, type RunScores, scoreRun, selectQueries } from "./score.ts";
+
+type Job = Scoring & Texts & { qrels: Source };
 
 /** `alsoMetrics` are computed even if the job does not list them, for gates. */
 export async function evaluateRetrieval(
@@ -16,38 +20,69 @@ export async function evaluateRetrieval(
   alsoMetrics: readonly string[],
   context: RunContext,
 ): Promise<RetrievalResult> {
-  const { queries, runs } = await scoreRuns(job, [job.run], alsoMetrics, context);
-  return retrievalOf(queries, runs[0]);
+  const { queries, runs } = await scoreRuns(job, [job.run], () => alsoMetrics, context);
+  const result = retrievalOf(queries, runs[0]);
+  await showCorpus(job, queries, result.perQuery, context);
+  return result;
 }
 
 export async function scoreRuns(
-  job: Scoring & { qrels: Source },
+  job: Job,
   sources: readonly Source[],
-  alsoMetrics: readonly string[],
-  { onProgress, onRead }: RunContext,
+  alsoMetrics: (queries: QuerySet) => readonly string[],
+  context: RunContext,
 ): Promise<{ queries: QuerySet; runs: RunScores[] }> {
-  const metrics = [...expandMetrics(job.metrics, job.k), ...alsoMetrics];
   let queries: QuerySet | undefined;
-  const readQueries = async (): Promise<void> => {
-    const qrels = await readQrels(job.qrels, onProgress);
-    queries = selectQueries(qrels, job);
+  let metrics: string[] = [];
+  const readLabels = async (): Promise<void> => {
+    const qrels = await readDescribedQrels(job, context);
+    const selected = selectQueries(qrels, job);
+    if (job.explain !== undefined) selected.explained = findExplained(selected, job.explain);
+    metrics = metricsFor(qrels.kind, job, alsoMetrics(selected));
+    queries = selected;
     const sizes = `${count(qrels.queries.count, "query", "queries")}, ${count(qrels.grades.length, "judgment")}`;
-    onRead?.(job.qrels.name, `${sizes}, ${queries.skipped.length} skipped (${qrels.format})`);
+    context.onRead?.(job.qrels.name, `${sizes}, ${queries.skipped.length} skipped (${qrels.format})`);
   };
   const readScores = (source: Source) => async (): Promise<RunScores | undefined> => {
+    const total = queries?.scored.length ?? 0;
+    const options = { ...job, depth: TOP, excerptLength: excerptLength(total) };
     // Without qrels a run is still read, for faults of its own.
-    const run = await readRun(source, queries?.qrels ?? noQrels(), job.orderBy ?? "score", onProgress);
+    const run = await readRun(source, queries?.qrels ?? qrelsOf("", new Map()), options, context);
     if (!queries) return undefined;
     const scores = scoreRun(queries, run, metrics);
-    const total = queries.scored.length;
-    onRead?.(source.name, `${total - scores.missingFromRun.length} of ${total} judged queries (${run.format})`);
+    context.onRead?.(source.name, `${total - scores.missingFromRun.length} of ${total} judged queries (${run.format})`);
     return scores;
   };
-  const [, ...runs] = await allOrProblems([readQueries, ...sources.map(readScores)]);
+  const [, ...runs] = await allOrProblems([readLabels, ...sources.map(readScores)]);
   return { queries: queries!, runs: runs as RunScores[] };
 }
 
-function noQrels(): Qrels {
-  const empty = new IdList();
-  return { name: "", format: "", queries: empty, docs: empty, starts: new Int32Array(1), grades: new Float64Array() };
+/** The qrels, with the text and tags of the `queries` file where they have none. */
+export async function readDescribedQrels(job: Job, context: RunContext): Promise<Qrels> {
+  const qrels = await readQrels(job.qrels, job.labels, context.onProgress);
+  if (!job.queries) return qrels;
+  const finder = new QueryFinder(qrels);
+  let matched = 0;
+  await readQueries(job.queries, (id, { text, tags }) => {
+    const query = finder.findText(id);
+    if (query < 0) return;
+    matched++;
+    qrels.details[query] = { text: qrels.details[query]?.text ?? text, tags: qrels.details[query]?.tags ?? tags };
+  }, context);
+  if (matched > 0 || qrels.queries.count === 0) return qrels;
+  throw new InputError(
+    `${job.queries.name}: it shares no query with ${qrels.name}, whose ids look like ${
+      quote(qrels.queries.text(0))
+    }. ` +
+      "Check that both files use the same query ids.",
+  );
+}
+
+export async function showCorpus(
+  { corpus }: Texts,
+  { scored }: QuerySet,
+  evidence: readonly QueryEvidence[],
+  context: RunContext,
+): Promise<void> {
+  if (corpus) await addExcerpts(itemsOf(evidence), corpus, excerptLength(scored.length), context);
 }

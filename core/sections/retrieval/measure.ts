@@ -20,7 +20,7 @@ export function usageOf({ name, cutoff }: Metric): string {
 
 /** Whether the text names a retrieval metric, whatever its cutoff. */
 export function isMeasure(text: string): boolean {
-  return METRICS.some(({ name }) => name === text.split("@")[0].trim().toLowerCase());
+  return splitName(text).metric !== undefined;
 }
 
 export function parseMeasure(text: string): Measure {
@@ -42,16 +42,40 @@ export function expandMetrics(names: readonly string[] = DEFAULT_METRICS, cutoff
   return [...new Set(measures.map((measure) => measure.name))];
 }
 
+/** The metrics to compute on labels of this kind: those asked for, or else the defaults, and `also`. */
+export function metricsFor(
+  labels: "ids" | "snippets",
+  { metrics, k }: { metrics?: readonly string[]; k?: readonly number[] },
+  also: readonly string[],
+): string[] {
+  const fits = (name: string): boolean => labels === "ids" || Boolean(parseName(name).metric.takesSnippets);
+  const names = [...expandMetrics(metrics ?? DEFAULT_METRICS.filter(fits), k), ...also];
+  const refused = new Set(names.filter((name) => !fits(name)));
+  if (refused.size === 0) return names;
+  throw new InputError(
+    `${[...refused].join(", ")} cannot be scored against snippets, which do not say what every relevant chunk is. ` +
+      `Use ${METRICS.filter(({ takesSnippets }) => takesSnippets).map(usageOf).join(", ")}, or labels with ids.`,
+  );
+}
+
 function measureOf(metric: Metric, k: number | undefined): Measure {
   return { name: k === undefined ? metric.name : `${metric.name}@${k}`, metric, k: k ?? Infinity };
 }
 
+/** trec_eval writes a cutoff as `P_5` or `P.5`. After `rbp`, ranx writes a persistence that way. */
+function splitName(text: string): { metric?: Metric; cutoff?: string } {
+  const written = text.trim().toLowerCase().replace(/^(?!rbp)([^@]*)[_.](\d+)$/, "$1@$2");
+  const [, name, cutoff] = /^([^@]*)(?:@(.*))?$/s.exec(written)!;
+  return { metric: METRICS.find((metric) => metric.name === name || metric.aliases?.includes(name)), cutoff };
+}
+
 function parseName(text: string): { metric: Metric; k?: number } {
-  const [, name, cutoff] = /^([^@]*)(?:@(.*))?$/s.exec(text.trim().toLowerCase())!;
-  const metric = METRICS.find((candidate) => candidate.name === name);
+  const { metric, cutoff } = splitName(text);
   if (!metric) throw unknownMetric(text, METRICS.map(usageOf));
   if (cutoff === undefined) return { metric };
-  if (metric.cutoff === "none") throw new InputError(`the metric ${quote(text)} takes no cutoff. Use "${name}".`);
+  if (metric.cutoff === "none") {
+    throw new InputError(`the metric ${quote(text)} takes no cutoff. Use "${metric.name}".`);
+  }
   const k = Number(cutoff);
   if (!/^\d+$/.test(cutoff) || k < 1 || k > LIMITS.cutoff) {
     throw new InputError(

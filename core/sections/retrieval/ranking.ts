@@ -1,4 +1,6 @@
+import type { PlacedRun } from "./read/placement.ts";
 import type { Qrels } from "./read/qrels.ts";
+import type { ScoringSettings } from "./result.ts";
 
 export interface JudgedDocument {
   /** From 1. */
@@ -6,42 +8,81 @@ export interface JudgedDocument {
   grade: number;
 }
 
+/** Which way equal scores are settled: by the documented rule, or as well or as badly as they could be. */
+export type TieBreak = "rule" | "best" | "worst";
+
 export function isRelevant(grade: number, level: number | undefined): boolean {
   return level === undefined ? grade > 0 : grade >= level;
 }
 
 /** One query's ranking as every metric sees it: where the judged documents are, and what the qrels hold. */
 export class JudgedRanking {
-  /** The retrieved documents that have a grade of 0 or more, best rank first. */
-  readonly judged: JudgedDocument[] = [];
-  /** The ranks of the relevant ones among them. */
+  /** The retrieved documents or snippets that have a grade of 0 or more, best rank first. */
+  readonly judged: (JudgedDocument & { judgment: number })[] = [];
+  /** The ranks of the relevant hits. */
   readonly relevantRanks: number[] = [];
+  /** The ranks of the relevant judgments. One hit may hold several snippets, and one snippet be in several hits. */
+  readonly foundRanks: number[] = [];
+  /** The ranks of the further chunks of judged documents. */
+  readonly repeatRanks: readonly number[];
   /** Every grade above 0 in the qrels, highest first. */
   readonly idealGrades: number[] = [];
   readonly relevantTotal: number = 0;
   readonly judgedTotal: number = 0;
 
-  constructor({ starts, grades }: Qrels, query: number, ranks: Int32Array, level: number | undefined) {
+  constructor(qrels: Qrels, query: number, run: PlacedRun, settings: ScoringSettings, ties: TieBreak = "rule") {
+    const { starts, grades, kind } = qrels;
+    const { level, judgedOnly } = settings;
     for (let judgment = starts[query]; judgment < starts[query + 1]; judgment++) {
       const grade = grades[judgment];
       if (grade < 0) continue;
       this.judgedTotal++;
       if (isRelevant(grade, level)) this.relevantTotal++;
       if (grade > 0) this.idealGrades.push(grade);
-      if (ranks[judgment] > 0) this.judged.push({ rank: ranks[judgment], grade });
+      if (run.ranks[judgment] > 0) this.judged.push({ rank: run.ranks[judgment], grade, judgment });
     }
     this.idealGrades.sort((a, b) => b - a);
+    if (ties !== "rule") this.#settleTies(run, ties, kind === "ids");
     this.judged.sort((a, b) => a.rank - b.rank);
-    for (const { rank, grade } of this.judged) if (isRelevant(grade, level)) this.relevantRanks.push(rank);
+    const repeats = run.judgedRepeats?.[query] ?? [];
+    this.repeatRanks = judgedOnly ? this.#dropUnjudged(repeats) : repeats;
+    for (const { rank, grade } of this.judged) if (isRelevant(grade, level)) this.foundRanks.push(rank);
+    this.relevantRanks = kind === "snippets" && ties === "rule" ? run.holding?.[query] ?? [] : this.foundRanks;
   }
 
   relevantWithin(k: number): number {
-    const beyond = this.relevantRanks.findIndex((rank) => rank > k);
-    return beyond < 0 ? this.relevantRanks.length : beyond;
+    return within(this.relevantRanks, k);
+  }
+
+  foundWithin(k: number): number {
+    return within(this.foundRanks, k);
   }
 
   /** A sum as a share of the relevant documents. With a `level` there may be none, and then it is 0. */
   perRelevant(sum: number): number {
     return this.relevantTotal === 0 ? 0 : sum / this.relevantTotal;
   }
+
+  #settleTies({ tieStarts, tieEnds }: PlacedRun, ties: TieBreak, takeTurns: boolean): void {
+    const taken = new Map<number, number>();
+    for (const document of this.judged.toSorted((a, b) => b.grade - a.grade)) {
+      const start = tieStarts[document.judgment];
+      if (start === 0) continue;
+      const before = taken.get(start) ?? 0;
+      document.rank = ties === "best" ? start + before : tieEnds[document.judgment] - before;
+      if (takeTurns) taken.set(start, before + 1);
+    }
+  }
+
+  /** Moves the judged hits up, and gives the new ranks of the repeats among them. */
+  #dropUnjudged(repeats: readonly number[]): number[] {
+    const further = repeats.map((rank) => ({ rank }));
+    [...this.judged, ...further].sort((a, b) => a.rank - b.rank).forEach((hit, index) => hit.rank = index + 1);
+    return further.map(({ rank }) => rank);
+  }
+}
+
+export function within(ranks: readonly number[], k: number): number {
+  const beyond = ranks.findIndex((rank) => rank > k);
+  return beyond < 0 ? ranks.length : beyond;
 }

@@ -10,6 +10,8 @@ export const queryEvidence = z.object({
   top: z.array(z.object({
     id: z.string(),
     grade: z.number().nullable(),
+    /** The hit's own id, where `id` is its document's. */
+    chunk: z.string().optional(),
     repeat: z.boolean().optional(),
     excerpt: z.string().optional(),
   })).optional(),
@@ -33,6 +35,8 @@ export const runFacts = z.object({
   neverRetrieved: z.number(),
   /** The share of the top 10 hits that have a grade. Only where the labels hold non-relevant judgments. */
   judgedShare: z.number().optional(),
+  /** What the columns were taken for, in a run that has no header and is not TREC's. */
+  assumedColumns: z.string().optional(),
 });
 
 export const judgedSet = {
@@ -57,6 +61,8 @@ export const judgedSet = {
 export const retrievalResult = z.object({
   ...judgedSet,
   missingFromRun: z.array(z.string()),
+  /** Scored queries that the run has, with no hits. */
+  emptyInRun: z.array(z.string()).optional(),
   metrics: metricValues,
   facts: runFacts.optional(),
   perQuery: z.array(z.object({ queryId: z.string(), metrics: metricValues, ...queryFields, ...queryEvidence.shape })),

@@ -4,9 +4,9 @@ import type { RetrievalResult } from "./result.ts";
 
 export const QUERY = ["query", "queries"] as const;
 
-/** The metric that queries are ranked by: the deepest nDCG, or else the first. */
-export function headlineMetric({ metrics }: Pick<RetrievalResult, "metrics">): string {
-  return deepest(metrics, "ndcg") ?? Object.keys(metrics)[0];
+/** The metric that queries are ranked by: the deepest nDCG (for snippets, recall), or else the first. */
+export function headlineMetric({ metrics, settings }: Pick<RetrievalResult, "metrics" | "settings">): string {
+  return deepest(metrics, settings.labels === "snippets" ? "recall" : "ndcg") ?? Object.keys(metrics)[0];
 }
 
 export function cutoffOf(name: string): number {
@@ -39,21 +39,12 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
   };
 }
 
-/** What a query's entry may say of its ranking. Older results, and most queries of a very large one, say nothing. */
-interface Explained {
-  queryId: string;
-  text?: string;
-  top?: readonly { id: string; grade: number | null }[];
-  missed?: readonly { id: string; rank: number | null }[];
-}
-
 /** The queries that the run lacks, or has with no hit. */
-function emptyQueries(result: { missingFromRun: string[]; emptyInRun?: string[]; perQuery: Explained[] }): Set<string> {
-  const withNoHit = result.perQuery.filter(({ top }) => top?.length === 0).map(({ queryId }) => queryId);
-  return new Set([...result.missingFromRun, ...result.emptyInRun ?? [], ...withNoHit]);
+function emptyQueries({ missingFromRun, emptyInRun = [] }: RetrievalResult): Set<string> {
+  return new Set([...missingFromRun, ...emptyInRun]);
 }
 
-function evidenceOf({ text, top, missed }: Explained): CaseEvidence | undefined {
+function evidenceOf({ text, top, missed }: RetrievalResult["perQuery"][number]): CaseEvidence | undefined {
   if (!top) return undefined;
   const hits = top.map(({ id, grade }) => grade === null ? id : `${id} (grade ${grade})`);
   return { summary: hits.length > 0 ? someOf(hits) : "no results", text, top, missed };

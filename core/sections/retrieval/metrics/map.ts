@@ -2,6 +2,7 @@ import type { Metric } from "./metric.ts";
 
 export const map: Metric = {
   name: "map",
+  aliases: ["ap", "map_cut"],
   cutoff: "optional",
   summary: "Precision at each relevant document, averaged over all the relevant ones.",
   score: (ranking, k) =>

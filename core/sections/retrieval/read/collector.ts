@@ -8,6 +8,8 @@ export type OnQuery = (queries: IdList, query: number, rows: Rows) => void;
 export interface Collector {
   /** Gives the place for rows of the query with these bytes. */
   select(from: DataView, start: number, end: number): Rows;
+  /** Says which system the selected query's row is from, and gives the one that its first row was from. */
+  firstSystem(system: string): string;
   finish(): void;
 }
 
@@ -16,6 +18,7 @@ export class StreamingCollector implements Collector {
   readonly #rows = new Rows();
   readonly #query = new IdList();
   readonly #onQuery: OnQuery;
+  #system: string | undefined;
 
   constructor(onQuery: OnQuery) {
     this.#onQuery = onQuery;
@@ -29,7 +32,12 @@ export class StreamingCollector implements Collector {
     return this.#rows;
   }
 
+  firstSystem(system: string): string {
+    return this.#system ??= system;
+  }
+
   finish(): void {
+    this.#system = undefined;
     if (this.#query.count > 0) this.#onQuery(this.#query, 0, this.#rows);
     this.#rows.docs.count = this.#query.count = 0;
   }
@@ -51,6 +59,7 @@ export class HoldingCollector implements Collector {
   readonly #index = new IdIndex().reset(this.#queries, 1);
   readonly #bins: Bin[] = [];
   readonly #onQuery: OnQuery;
+  readonly #systems: string[] = [];
   #current = -1;
 
   constructor(onQuery: OnQuery) {
@@ -63,6 +72,10 @@ export class HoldingCollector implements Collector {
       this.#current = this.#numberOf(from, start, end);
     }
     return (this.#bins[this.#current % BINS] ??= { rows: new Rows(), labels: new Int32Array(8), labelled: 0 }).rows;
+  }
+
+  firstSystem(system: string): string {
+    return this.#systems[this.#current] ??= system;
   }
 
   finish(): void {

@@ -2,15 +2,17 @@ import { InputError } from "../../../base/error.ts";
 import { DECIMAL } from "../../../base/text.ts";
 import { findHeader, type Header } from "../../../input/header.ts";
 import { LIMITS } from "../../../input/limits.ts";
-import { type Columns, columnsFault, namedColumns } from "./columns.ts";
+import { isJson } from "./batches.ts";
+import { type Columns, columnsFault, hasDistances, namedColumns } from "./columns.ts";
 import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import type { Layout, RecordLayout } from "./layout.ts";
+import { Names } from "./names.ts";
+import { SAMPLE_BYTES } from "./opened.ts";
 import { positionalLayout } from "./positional.ts";
 import type { Purpose } from "./scanner.ts";
 import { MAX_FIELDS } from "./splitters.ts";
 import { COMMA, Window } from "./window.ts";
 
-const SAMPLE_BYTES = 64 * 1024;
 /** An object whose first values are all lists or objects holds queries, and is no record. */
 const LEADING_KEYS = 4;
 
@@ -21,7 +23,7 @@ export function detectLayout(window: Window, purpose: Purpose): Layout {
   if (isWhole && !/[^\s[\]]/.test(sample)) {
     throw new InputError(`${window.source.name}: the file is empty. Check the step that wrote it.`);
   }
-  if (/^\s*(?:\/\/|\{|\[\s*[{["\d/])/.test(sample)) return jsonLayout(window, purpose);
+  if (isJson(sample)) return jsonLayout(window, purpose);
   const header = findHeader(sample, (names) => isHeader(names, purpose), [",", "\t", ";", "|", " "]);
   if (!header) return positionalLayout(window, sample, isWhole, purpose);
   window.line = header.line;
@@ -40,12 +42,15 @@ function headerLayout(window: Window, { names, delimiter }: Header, purpose: Pur
   if (names.length > MAX_FIELDS) throw window.error(`more than the limit of ${MAX_FIELDS} columns. Drop some.`);
   const columns = checkedColumns(window, names, purpose);
   const used = usedNames(names, columns);
+  const system = new Names(names).indexOf("system");
   return {
     syntax: { delimiter },
     description: `a table with ${used.join(", ")}`,
     columns,
     minFields: delimiter === " " ? names.length : Math.max(...Object.values(columns)) + 1,
     fields: names.length,
+    hasDistances: hasDistances(names),
+    system: purpose === "qrels" || system < 0 ? undefined : system,
     hasTrailingText: false,
     hasComments: false,
     isRankAssumed: false,
@@ -86,6 +91,7 @@ function jsonLayout(window: Window, purpose: Purpose): Layout {
     columns: { query: 0, doc: 1, value: position(named.value), rank: position(named.rank) },
     minFields: keys.length,
     fields: keys.length,
+    hasDistances: hasDistances(names),
     hasTrailingText: false,
     hasComments: false,
     isRankAssumed: false,

@@ -1,9 +1,20 @@
+import { isAscii } from "node:buffer";
+import { nfc } from "../../../matching/text.ts";
+
+const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Ids are read four bytes at a time, so every buffer that holds them ends with this much spare room. */
 export const SLACK = 8;
 
 const MAX_BYTES = 2 ** 31 - 1;
+
+let scratch = scratchOf(256);
+
+function scratchOf(length: number): { bytes: Uint8Array; view: DataView } {
+  const bytes = new Uint8Array(length);
+  return { bytes, view: new DataView(bytes.buffer) };
+}
 
 /** A copy with room for `length` items. Not `ArrayBuffer.transfer`, after which V8 slows every typed array. */
 export function grown<Items extends Uint8Array | Int32Array | Float64Array>(items: Items, length: number): Items {
@@ -52,6 +63,22 @@ export class IdList {
 
   pushFrom(other: IdList, index: number): void {
     this.push(other.view, other.bounds[index], other.bounds[index + 1]);
+  }
+
+  pushText(id: string): void {
+    if (3 * id.length + SLACK > scratch.bytes.length) scratch = scratchOf(6 * id.length + SLACK);
+    this.push(scratch.view, 0, encoder.encodeInto(id, scratch.bytes).written);
+  }
+
+  /** These ids in Unicode's composed form. File names from macOS have an accent apart from its letter. */
+  composed(): IdList {
+    const bytes = this.bytes.subarray(0, this.bounds[this.count]);
+    if (isAscii(bytes)) return this;
+    const all = decoder.decode(bytes);
+    if (nfc(all) === all) return this;
+    const list = new IdList();
+    for (let index = 0; index < this.count; index++) list.pushText(nfc(this.text(index)));
+    return list;
   }
 
   /** Whether id `index` has exactly these bytes. */

@@ -3,10 +3,12 @@ import { InputError } from "../../../base/error.ts";
 import { LIMITS } from "../../../input/limits.ts";
 import { type FileSource, openFile, type Source } from "../../../input/source.ts";
 import { detectLayout } from "./detect.ts";
-import type { Layout } from "./layout.ts";
+import { IdList } from "./ids.ts";
+import { describeLayout, type Layout } from "./layout.ts";
 import { PIECE_BYTES, type PiecesJob, type PiecesOutcome, placePieces } from "./pieces.ts";
+import { emptyPlacement, Interleaved, type PlacedRun } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
-import { emptyPlacement, Interleaved, type Placement } from "./ranker.ts";
+import { joined } from "./ranker.ts";
 import { purposeFor } from "./scan.ts";
 import type { Purpose } from "./scanner.ts";
 import { Window } from "./window.ts";
@@ -24,7 +26,7 @@ export async function placeInParallel(
   qrels: Qrels,
   orderBy: Purpose,
   onProgress?: OnProgress,
-): Promise<Placement & { format: string } | undefined> {
+): Promise<PlacedRun | undefined> {
   if (source.kind !== "file") return undefined;
   const size = Deno.statSync(source.path).size;
   const threads = Math.min(MAX_THREADS, navigator.hardwareConcurrency, Math.floor(size / BYTES_PER_THREAD));
@@ -55,9 +57,12 @@ export async function placeInParallel(
     const onPiece = (piece: number): void =>
       onProgress?.({ name: source.name, done: piece * PIECE_BYTES, total: size });
     const mine = placePieces(job, window, onPiece);
-    const outcomes = mine === "done" ? await Promise.all(theirs) : [mine];
+    const outcomes = typeof mine === "string" ? [mine] : [mine, ...await Promise.all(theirs)];
     if (outcomes.includes("interleaved")) throw new Interleaved();
-    return outcomes.includes("failed") ? undefined : { ...job.placement, format: head.layout.description };
+    if (outcomes.includes("failed")) return undefined;
+    const parts = outcomes.filter((outcome) => typeof outcome !== "string");
+    for (const { tops } of parts) tops.ids = IdList.revive(tops.ids);
+    return { ...joined(job.placement, parts), ...describeLayout(head.layout) };
   } finally {
     for (const worker of workers) worker.terminate();
   }

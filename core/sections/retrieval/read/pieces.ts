@@ -2,8 +2,9 @@ import { InputError } from "../../../base/error.ts";
 import { type FileSource, openFile } from "../../../input/source.ts";
 import { StreamingCollector } from "./collector.ts";
 import type { RecordLayout } from "./layout.ts";
+import { Interleaved, type Placement } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
-import { Interleaved, type Placement, Ranker } from "./ranker.ts";
+import { Ranker, type RankerFindings } from "./ranker.ts";
 import { RecordScanner } from "./record_scanner.ts";
 import type { Purpose } from "./scanner.ts";
 import { LF, type Window } from "./window.ts";
@@ -25,7 +26,7 @@ export interface PiecesJob {
   nextPiece: Int32Array;
 }
 
-export type PiecesOutcome = "done" | "interleaved" | "failed";
+export type PiecesOutcome = RankerFindings | "interleaved" | "failed";
 
 /** Reads pieces until none is left. */
 export function placePieces(
@@ -35,7 +36,8 @@ export function placePieces(
 ): PiecesOutcome {
   using file = openFile(job.source);
   const pieces = Math.max(1, Math.floor(job.size / PIECE_BYTES));
-  const collector = new StreamingCollector(new Ranker(job.qrels, job.placement, job.purpose === "score").place);
+  const ranker = new Ranker(job.qrels, job.placement, job.purpose);
+  const collector = new StreamingCollector(ranker.place);
   const scanner = new RecordScanner(window, job.layout, job.purpose, collector);
   const boundary = (piece: number): number =>
     piece === 0 ? job.start : piece === pieces ? job.size : nextQueryStart(job, file, window, piece * PIECE_BYTES);
@@ -46,7 +48,7 @@ export function placePieces(
       window.slideOverRange(file, start, end, () => scanner.scan());
       collector.finish();
     }
-    return "done";
+    return ranker.findings;
   } catch (error) {
     Atomics.store(job.nextPiece, 0, pieces);
     if (error instanceof Interleaved) return "interleaved";

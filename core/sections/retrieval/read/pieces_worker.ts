@@ -8,7 +8,7 @@ export const WORKER_NAME = "run reader";
 
 if ("WorkerGlobalScope" in globalThis && self.name === WORKER_NAME) {
   self.onmessage = ({ data: job }: MessageEvent<PiecesJob>): void => {
-    const qrels = { ...job.qrels, queries: IdList.revive(job.qrels.queries), docs: IdList.revive(job.qrels.docs) };
+    const qrels = { ...job.qrels, queries: IdList.revive(job.qrels.queries), keys: IdList.revive(job.qrels.keys) };
     self.postMessage(placePieces({ ...job, qrels }, new Window(job.source)));
   };
 }

@@ -7,10 +7,12 @@ const SAMPLED_LINES = 200;
 
 /** The layouts that need no header, by their number of columns. */
 const QRELS_FORMS = [
+  { name: "pairs", fields: ["query", "doc"] },
   { name: "qrels", fields: ["query", "doc", "grade"] },
   { name: "TREC qrels", fields: ["query", "iteration", "doc", "grade"] },
 ];
 const RUN_FORMS = [
+  { name: "pairs", fields: ["query", "doc"] },
   { name: "MS MARCO run", fields: ["query", "doc", "rank"] },
   { name: "MS MARCO run", fields: ["query", "doc", "rank", "score"] },
   { name: "TREC run", fields: ["query", "Q0", "doc", "rank", "score"] },
@@ -34,7 +36,10 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
   const forms = purpose === "qrels" ? QRELS_FORMS : RUN_FORMS;
   const form = forms.findLast(({ fields }) => fields.length <= rows[0].length);
   const numbers = ["grade", "score", "rank"].map((role) => form?.fields.indexOf(role) ?? -1).filter((at) => at >= 0);
-  if (!form || numbers.every((at) => !/\d|nan|inf|true|false/i.test(rows[0][at]))) {
+  const isKnown = form?.name === "pairs"
+    ? rows.every((row) => row.length === 2) && (delimiter !== " " || rows.length > 1)
+    : numbers.some((at) => /\d|nan|inf|true|false|^(yes|no)$/i.test(rows[0][at]));
+  if (!form || !isKnown) {
     if (all.length === 1) window.checkLength(0, window.end);
     const example = purpose === "qrels" ? "query_id, doc_id, relevance" : "query_id, doc_id, score";
     return refuse(
@@ -43,6 +48,13 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
     );
   }
   const { name, fields } = form;
+  const isTrec = name.startsWith("TREC");
+  if (isTrec && hasDocumentsSecond(rows)) {
+    refuse(
+      `the columns are not TREC's "${fields.join(" ")}": the second seems to hold the documents. ` +
+        "Add a header that names the columns, such as query_id, doc_id and relevance or score.",
+    );
+  }
   const isMarco = name === "MS MARCO run";
   if (isMarco && fields.length === 4 && looksLikeQrels(rows)) {
     refuse('this looks like qrels ("query 0 doc grade") and not a run. Give the qrels first, then the run.');
@@ -61,13 +73,21 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
     },
     minFields: fields.length,
     fields: fields.length,
-    hasTrailingText: name.startsWith("TREC"),
+    hasTrailingText: isTrec,
+    system: fields.includes("tag") ? fields.indexOf("tag") : undefined,
+    assumedColumns: isTrec ? undefined : fields.join(" "),
     hasComments: true,
     isRankAssumed: isMarco,
   };
 }
 
 function delimiterOf(lines: readonly string[]): string {
+  const ofPairs = ["\t", ";", ","].find((mark) =>
+    lines.every((line) =>
+      cellsOf(line, mark).length === 2 && !/^\S+\s+Q?0\s|\s[\d.]+\s*$/i.test(line.replace(mark, "_"))
+    )
+  );
+  if (ofPairs) return ofPairs;
   // Splitting at tabs alone lets ids hold spaces, unless a line shows that spaces separate too.
   const isTabbed = (line: string): boolean => {
     const cells = cellsOf(line, "\t"), words = cellsOf(line, " ");
@@ -87,6 +107,12 @@ function cellsOf(line: string, delimiter: string): string[] {
   const cells = line.split(delimiter).map((cell) => cell.trim());
   while (cells.at(-1) === "") cells.pop();
   return cells;
+}
+
+/** TREC's second column is a constant or a small number, where these rows have a different name in each. */
+function hasDocumentsSecond(rows: readonly string[][]): boolean {
+  const names = new Set(rows.map((row) => row[1]).filter((cell) => cell && !/^Q?[\d.]+$/i.test(cell)));
+  return names.size > 1 && rows.every((row) => DECIMAL.test(row[2] ?? ""));
 }
 
 function looksLikeQrels(rows: readonly string[][]): boolean {

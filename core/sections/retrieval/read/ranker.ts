@@ -1,77 +1,77 @@
 import { IdIndex, type IdList } from "./ids.ts";
+import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
+import { emptyFindings, type Findings, Interleaved, type PlacedRun, type Placement, QueryFinder } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
 import type { Rows } from "./rows.ts";
+import type { Purpose } from "./scanner.ts";
+import { emptyTopLists, keepTop, type TopLists, topOf } from "./top_lists.ts";
 
-/** All that scoring needs of a run. It is shared memory, so several threads can fill it. */
-export interface Placement {
-  /** For each judgment, the rank at which the run has that document, or zero. */
-  ranks: Int32Array;
-  /** For each query of the qrels, whether the run has it. */
-  present: Int32Array;
-  /** One word of `Evidence` flags. */
-  evidence: Int32Array;
+export interface RankerFindings extends Findings {
+  tops: TopLists;
 }
 
-/** What a run's scores have been seen to do within one query. */
-export const Evidence = { severalDocuments: 1, differ: 2, riseWithRank: 4, fallWithRank: 8 } as const;
-
-export function emptyPlacement(qrels: Qrels): Placement {
-  const shared = (length: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * length));
-  return { ranks: shared(qrels.grades.length), present: shared(qrels.queries.count), evidence: shared(1) };
+interface Found {
+  row: number;
+  judgment: number;
+  overtakers: number;
+  /** Rows with its score between it and the judged document above, and from it to the one below. */
+  tiedAbove: number;
+  tiedBelow: number;
 }
-
-/** A judged query came back after it had been ranked. */
-export class Interleaved extends Error {}
 
 /** Finds where a query's judged documents rank. It never sorts the unjudged ones, which are nearly all of a run. */
 export class Ranker {
+  readonly findings: RankerFindings;
   readonly #qrels: Qrels;
   readonly #placement: Placement;
-  readonly #byScore: boolean;
-  readonly #queryIndex: IdIndex;
+  readonly #purpose: Purpose;
+  readonly #queries: QueryFinder;
   readonly #docIndex = new IdIndex();
 
-  constructor(qrels: Qrels, placement: Placement, byScore: boolean) {
+  constructor(qrels: Qrels, placement: Placement, purpose: Purpose) {
     this.#qrels = qrels;
     this.#placement = placement;
-    this.#byScore = byScore;
-    this.#queryIndex = new IdIndex().reset(qrels.queries, qrels.queries.count).putAll();
+    this.#purpose = purpose;
+    this.#queries = new QueryFinder(qrels);
+    this.findings = { ...emptyFindings(), tops: emptyTopLists(qrels.queries.count) };
   }
 
   readonly place = (queries: IdList, index: number, rows: Rows): void => {
-    const { present, evidence } = this.#placement;
-    const query = this.#queryIndex.find(queries, index);
+    const { present, hitCounts } = this.#placement;
+    const findings = this.findings;
+    const query = this.#queries.find(queries, index);
     if (query >= 0 && Atomics.exchange(present, query, 1) === 1) throw new Interleaved();
-    const needsEvidence = this.#byScore && !(evidence[0] & Evidence.fallWithRank);
-    if (query < 0 && !needsEvidence) return;
-    if (!this.#byScore) { for (let row = 0; row < rows.docs.count; row++) rows.values[row] = -rows.marks[row]; }
-    this.#dropRepeats(rows);
-    if (needsEvidence) Atomics.or(evidence, 0, evidenceOf(rows));
-    if (query >= 0) this.#rankJudged(query, rows);
+    rows.docs = rows.docs.composed();
+    orient(rows, this.#purpose);
+    const repeats = this.#dropRepeats(rows);
+    countOrder(rows, findings.order, this.#purpose);
+    if (query < 0) return void findings.onlyInRun.add(queries.text(index));
+    findings.repeatedRows += repeats;
+    hitCounts[query] = rows.docs.count - repeats;
+    keepTop(findings.tops, query, rows, this.#purpose);
+    this.#rankJudged(query, rows);
   };
 
-  #precedes({ values, docs }: Rows, a: number, b: number): boolean {
-    if (values[a] !== values[b]) return values[a] > values[b];
-    return this.#byScore ? docs.compare(a, b) > 0 : a < b;
-  }
-
   /** Indexes the documents. The worse row of a repeated one gets the value NaN, which precedes nothing. */
-  #dropRepeats(rows: Rows): void {
-    const { docs, values } = rows;
+  #dropRepeats({ docs, values }: Rows): number {
+    let repeats = 0;
     this.#docIndex.reset(docs, docs.count).putAll((row, earlier) => {
       values[values[row] > values[earlier] ? earlier : this.#docIndex.put(earlier)] = NaN;
+      repeats++;
     });
+    return repeats;
   }
 
   #rankJudged(query: number, rows: Rows): void {
-    const { starts, docs } = this.#qrels;
-    const found: { row: number; judgment: number; overtakers: number }[] = [];
+    const { starts, keys } = this.#qrels;
+    const purpose = this.#purpose;
+    const found: Found[] = [];
     for (let judgment = starts[query]; judgment < starts[query + 1]; judgment++) {
-      const row = this.#docIndex.find(docs, judgment);
-      if (row >= 0) found.push({ row, judgment, overtakers: 0 });
+      const row = this.#docIndex.find(keys, judgment);
+      if (row >= 0) found.push({ row, judgment, overtakers: 0, tiedAbove: 0, tiedBelow: 0 });
     }
     if (found.length === 0) return;
-    found.sort((a, b) => this.#precedes(rows, a.row, b.row) ? -1 : 1);
+    found.sort((a, b) => precedes(rows, a.row, b.row, purpose) ? -1 : 1);
 
     // Each row counts against the best judged document that it precedes, and so against all below that one.
     const values = rows.values, count = rows.docs.count, lowest = values[found.at(-1)!.row];
@@ -84,34 +84,43 @@ export class Ranker {
         best = 0;
         for (let high = found.length; best < high;) {
           const middle = (best + high) >> 1;
-          if (this.#precedes(rows, row, found[middle].row)) high = middle;
+          if (precedes(rows, row, found[middle].row, purpose)) high = middle;
           else best = middle + 1;
         }
         floor = best < found.length ? values[found[best].row] : Infinity;
         ceiling = best > 0 ? values[found[best - 1].row] : Infinity;
+        if (value === floor) found[best].tiedAbove++;
+        if (value === ceiling) found[best - 1].tiedBelow++;
       }
       if (best < found.length) found[best].overtakers++;
     }
     let rank = 1;
     for (const { judgment, overtakers } of found) this.#placement.ranks[judgment] = rank += overtakers;
+    if (purpose !== "rank") this.#markTies(found, values);
+  }
+
+  #markTies(found: readonly Found[], values: Float64Array): void {
+    const { ranks, tieStarts, tieEnds } = this.#placement;
+    for (let first = 0, last = 0; first < found.length; first = ++last) {
+      while (last + 1 < found.length && values[found[last + 1].row] === values[found[first].row]) last++;
+      const start = ranks[found[first].judgment] - found[first].tiedAbove;
+      const end = ranks[found[last].judgment] + found[last].tiedBelow - 1;
+      for (let at = first; end > start && at <= last; at++) {
+        tieStarts[found[at].judgment] = start;
+        tieEnds[found[at].judgment] = end;
+      }
+    }
   }
 }
 
-function evidenceOf({ values, marks, docs }: Rows): number {
-  let first = -1, flags = 0, ranksDiffer = false;
-  for (let row = 0; row < docs.count; row++) {
-    if (Number.isNaN(values[row])) continue;
-    if (first < 0) first = row;
-    else flags |= Evidence.severalDocuments | (values[row] === values[first] ? 0 : Evidence.differ);
-    ranksDiffer ||= marks[row] !== marks[first];
+/** Joins what the threads have found. */
+export function joined(placement: Placement, parts: readonly RankerFindings[]): Omit<PlacedRun, "format"> {
+  const all = emptyFindings();
+  for (const { order, repeatedRows, onlyInRun } of parts) {
+    for (const key of Object.keys(order) as (keyof OrderCounts)[]) all.order[key] += order[key];
+    all.repeatedRows += repeatedRows;
+    for (const id of onlyInRun) all.onlyInRun.add(id);
   }
-  if (!ranksDiffer || !(flags & Evidence.differ)) return flags;
-  const byRank = [...Array(docs.count).keys()].filter((row) => !Number.isNaN(values[row]))
-    .sort((a, b) => marks[a] - marks[b] || values[a] - values[b]);
-  for (let at = 1; at < byRank.length; at++) {
-    const row = byRank[at], above = byRank[at - 1];
-    if (marks[row] === marks[above] || values[row] === values[above]) continue;
-    flags |= values[row] > values[above] ? Evidence.riseWithRank : Evidence.fallWithRank;
-  }
-  return flags;
+  const tops = parts.map((part) => part.tops);
+  return { ...placement, ...all, topOf: (query) => topOf(tops, query) };
 }

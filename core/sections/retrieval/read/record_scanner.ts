@@ -1,8 +1,11 @@
 import { count as counted, DECIMAL } from "../../../base/text.ts";
+import { BLANK_GRADE } from "./cells.ts";
 import type { Collector } from "./collector.ts";
+import { IdList } from "./ids.ts";
 import { JsonRecordSplitter } from "./json_records.ts";
 import type { RecordLayout } from "./layout.ts";
 import type { Rows } from "./rows.ts";
+import { twoSystems } from "./run_records.ts";
 import { type NumberRole, type Purpose, readNumber, type Scanner } from "./scanner.ts";
 import { DelimitedSplitter, type Splitter, WhitespaceSplitter } from "./splitters.ts";
 import { Template } from "./template.ts";
@@ -20,6 +23,9 @@ export class RecordScanner implements Scanner {
   readonly #template: Template;
   /** Unset for JSON, whose records are not lines. */
   readonly #delimiter: string | undefined;
+  /** The last system named, as bytes and as text. */
+  readonly #systemBytes = new IdList();
+  #system = "";
 
   constructor(window: Window, layout: RecordLayout, purpose: Purpose, collector: Collector) {
     this.#window = window;
@@ -58,6 +64,7 @@ export class RecordScanner implements Scanner {
     }
     if (count > 0 && (count < this.#layout.minFields || count > this.#layout.fields)) this.#checkFieldCount(count);
     const rows = count > 0 ? this.#addRow() : undefined;
+    if (count > (this.#layout.system ?? Infinity)) this.#checkSystem(this.#layout.system!);
     if (isLine) {
       window.at += bytes[window.at] === CR && bytes[window.at + 1] === LF ? 2 : 1;
       window.line++;
@@ -96,8 +103,26 @@ export class RecordScanner implements Scanner {
     return rows;
   }
 
+  #checkSystem(field: number): void {
+    const window = this.#window;
+    const bounds = this.#splitter.bounds;
+    const start = bounds[2 * field];
+    const end = bounds[2 * field + 1];
+    if (start === end) return;
+    if (this.#systemBytes.count === 0 || !this.#systemBytes.is(0, window.view, start, end)) {
+      this.#systemBytes.count = 0;
+      this.#systemBytes.push(window.view, start, end);
+      this.#system = window.text(start, end);
+    }
+    const first = this.#collector.firstSystem(this.#system);
+    if (first === this.#system) return;
+    const { query } = this.#layout.columns;
+    throw window.error(twoSystems(window.text(bounds[2 * query], bounds[2 * query + 1]), first, this.#system));
+  }
+
   #readField(field: number, role: NumberRole, into: Float64Array, row: number): void {
     const bounds = this.#splitter.bounds, start = bounds[2 * field], end = bounds[2 * field + 1];
+    if (role === "grade" && start === end) return void (into[row] = BLANK_GRADE);
     // Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
     if (this.#delimiter === ";") {
       const bytes = this.#window.bytes;
@@ -122,6 +147,8 @@ export class RecordScanner implements Scanner {
   #checkFieldCount(count: number): void {
     const { minFields, fields, hasTrailingText, columns, description } = this.#layout;
     const bounds = this.#splitter.bounds, next = 2 * (columns.value + 1);
+    const hasBlankGrade = this.#isQrels && count < minFields && (this.#splitter.cells ?? 0) >= minFields;
+    if (hasBlankGrade) return;
     // One more number means that the columns have shifted, as when an id holds a space.
     if (count > fields && hasTrailingText && !DECIMAL.test(this.#window.text(bounds[next], bounds[next + 1]))) return;
     throw this.#window.error(

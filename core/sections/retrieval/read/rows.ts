@@ -2,7 +2,7 @@ import { grown, IdList } from "./ids.ts";
 
 /** Rows of a run or of qrels, a typed array per column. */
 export class Rows {
-  readonly docs = new IdList();
+  docs: IdList = new IdList();
   /** The grade or score. */
   values: Float64Array = new Float64Array(8);
   /** A run's rank column (else zero), or the line number in qrels. */
@@ -16,6 +16,13 @@ export class Rows {
       this.marks = grown(this.marks, 2 * row);
     }
     return row;
+  }
+
+  add(doc: string, value: number, mark: number): void {
+    const row = this.next();
+    this.docs.pushText(doc);
+    this.values[row] = value;
+    this.marks[row] = mark;
   }
 
   copy(other: Rows, index: number): void {

@@ -1,57 +1,120 @@
-import type { OnProgress } from "../../../input/bytes.ts";
 import { InputError, quote } from "../../../base/error.ts";
+import type { RunContext } from "../../../input/context.ts";
 import { canBeReadTwice, type Source } from "../../../input/source.ts";
+import { batchesOf } from "./batches.ts";
 import { type Collector, HoldingCollector, type OnQuery, StreamingCollector } from "./collector.ts";
+import { noFields } from "./hits.ts";
+import { describeLayout } from "./layout.ts";
+import { type ListOptions, ListRanker } from "./list_ranker.ts";
+import { idFault } from "./mismatch.ts";
+import { open, type Opened } from "./opened.ts";
+import { orderFault } from "./order.ts";
 import { placeInParallel } from "./parallel.ts";
+import { emptyPlacement, Interleaved, type PlacedRun, TOP } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
-import { emptyPlacement, Evidence, Interleaved, type Placement, Ranker } from "./ranker.ts";
+import { joined, Ranker } from "./ranker.ts";
+import { at } from "./records.ts";
+import { recordFormat } from "./route.ts";
+import { placeRecords } from "./run_records.ts";
 import { scanSource } from "./scan.ts";
 import type { Purpose } from "./scanner.ts";
+import { readCorpus } from "./texts.ts";
 
-export interface PlacedRun extends Placement {
-  format: string;
+export interface RunOptions extends Omit<ListOptions, "hasCorpus"> {
+  orderBy?: "score" | "rank";
+  docId?: string;
+  corpus?: Source;
 }
+
+type Collecting = new (onQuery: OnQuery) => Collector;
 
 /** Reads a run and places the judged documents in it. */
 export async function readRun(
   source: Source,
   qrels: Qrels,
-  orderBy: "score" | "rank",
-  onProgress?: OnProgress,
+  options: RunOptions,
+  context: RunContext,
 ): Promise<PlacedRun> {
-  const place = async (Collecting: new (onQuery: OnQuery) => Collector): Promise<PlacedRun> => {
-    const placement = emptyPlacement(qrels);
-    const collectorFor = (purpose: Purpose): Collector =>
-      new Collecting(new Ranker(qrels, placement, purpose === "score").place);
-    return { ...placement, format: (await scanSource(source, orderBy, collectorFor, onProgress)).description };
-  };
-
-  let run: PlacedRun;
-  if (!canBeReadTwice(source)) run = await place(HoldingCollector);
-  else {
-    // Nearly every run keeps a query's rows together and needs no memory. For the others, start again.
-    try {
-      run = await placeInParallel(source, qrels, orderBy, onProgress) ?? await place(StreamingCollector);
-    } catch (error) {
-      if (!(error instanceof Interleaved)) throw error;
-      run = await place(HoldingCollector);
-    }
-  }
-  const fault = faultOf(run, qrels);
+  const opened = await open(source, context.onProgress);
+  const run = await place(opened, qrels, options, context).finally(opened.close);
+  const fault = queryFault(run, qrels) ?? orderFault(run.order, options.orderBy !== undefined) ?? idFault(run, qrels);
   if (fault) throw new InputError(`${source.name}: ${fault}`);
   return run;
 }
 
-function faultOf({ present, evidence: [seen] }: Placement, qrels: Qrels): string | undefined {
-  if (qrels.queries.count > 0 && !present.includes(1)) {
-    return `the run shares no query with ${qrels.name}, whose ids look like ${quote(qrels.queries.text(0))}. ` +
-      "Check that both files use the same query ids.";
+async function place(opened: Opened, qrels: Qrels, options: RunOptions, context: RunContext): Promise<PlacedRun> {
+  const { source } = opened;
+  const { docId, docIdPattern, depth, corpus, orderBy = "score" } = options;
+  const bySnippets = qrels.kind === "snippets";
+  const format = recordFormat(opened, { side: "run", docId, text: bySnippets });
+  const listRanker = (): ListRanker => new ListRanker(qrels, { ...options, hasCorpus: corpus !== undefined });
+  const finish = async (ranker: ListRanker): Promise<ListRanker["run"]> => {
+    if (ranker.firstWanted !== undefined) await readCorpus(corpus!, ranker.takeText, context);
+    if (ranker.firstWanted !== undefined) {
+      throw new InputError(
+        `${corpus!.name}: no text for ${quote(ranker.firstWanted)}, which ${source.name} retrieves. ` +
+          "Give the corpus of the chunks that this run searched, or a text with each hit.",
+      );
+    }
+    ranker.rankWaiting();
+    return ranker.run;
+  };
+  if (format) {
+    const ranker = listRanker();
+    await placeRecords(batchesOf(opened, format.header), { name: source.name, qrels, ranker }, options);
+    return { ...await finish(ranker), format: "records of hits" };
   }
-  const remedy = "Use --order-by rank (orderBy: rank) to follow the rank column, or else the file's order.";
-  if (seen & Evidence.severalDocuments && !(seen & Evidence.differ)) {
-    return `every query gives all its documents the same score, so the scores order nothing. ${remedy}`;
+  if (docId !== undefined) throw new InputError(`${source.name}: ${noFields(docId)}`);
+
+  const needsLists = bySnippets || docIdPattern !== undefined || depth !== TOP;
+  const scan = async (input: Opened, Collecting: Collecting): Promise<PlacedRun> => {
+    if (!needsLists) return await scanIds(input, qrels, orderBy, Collecting);
+    const ranker = listRanker();
+    const layout = await scanSource(input, orderBy, (purpose) => new Collecting(asLists(ranker, purpose, source)));
+    return { ...await finish(ranker), ...describeLayout(layout) };
+  };
+  try {
+    if (!canBeReadTwice(source)) return await scan(opened, HoldingCollector);
+    // Nearly every run keeps a query's rows together and needs no memory. For the others, start again.
+    try {
+      const inParallel = needsLists ? undefined : await placeInParallel(source, qrels, orderBy, context.onProgress);
+      return inParallel ?? await scan(opened, StreamingCollector);
+    } catch (error) {
+      if (!(error instanceof Interleaved)) throw error;
+      return await scan(await open(source, context.onProgress), HoldingCollector);
+    }
+  } catch (error) {
+    if (!(error instanceof Interleaved)) throw error;
+    throw new InputError(`${source.name}: one query is written in two ways, such as two Unicode forms. Keep one.`);
   }
-  if (seen & Evidence.riseWithRank && !(seen & Evidence.fallWithRank)) {
-    return `scores only rise with the rank, like distances, and would put the worst document first. ${remedy}`;
-  }
+}
+
+async function scanIds(opened: Opened, qrels: Qrels, orderBy: Purpose, Collecting: Collecting): Promise<PlacedRun> {
+  const placement = emptyPlacement(qrels);
+  let ranker: Ranker;
+  const layout = await scanSource(opened, orderBy, (purpose) => {
+    ranker = new Ranker(qrels, placement, purpose);
+    return new Collecting(ranker.place);
+  });
+  return { ...joined(placement, [ranker!.findings]), ...describeLayout(layout) };
+}
+
+function asLists(ranker: ListRanker, purpose: Purpose, source: Source): OnQuery {
+  return (queries, index, rows) => {
+    const query = ranker.queries.find(queries, index);
+    if (ranker.run.present[query]) throw new Interleaved();
+    const hits = Array.from(
+      { length: rows.docs.count },
+      (_, row) => ranker.see(query, { id: rows.docs.text(row) }, row),
+    );
+    const sorted = ranker.sorted(rows, hits, purpose);
+    if (query < 0) ranker.run.onlyInRun.add(queries.text(index));
+    else at(() => source.name, () => ranker.place(query, sorted));
+  };
+}
+
+function queryFault({ present }: PlacedRun, qrels: Qrels): string | undefined {
+  if (qrels.queries.count === 0 || present.includes(1)) return undefined;
+  return `the run shares no query with ${qrels.name}, whose ids look like ${quote(qrels.queries.text(0))}. ` +
+    "Check that both files use the same query ids.";
 }

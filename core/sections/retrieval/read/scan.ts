@@ -1,24 +1,24 @@
-import { type OnProgress, readUtf8 } from "../../../input/bytes.ts";
-import type { Source } from "../../../input/source.ts";
 import type { Collector } from "./collector.ts";
 import { detectLayout } from "./detect.ts";
 import type { Layout } from "./layout.ts";
 import { NestedScanner } from "./nested_scanner.ts";
+import type { Opened } from "./opened.ts";
 import { RecordScanner } from "./record_scanner.ts";
 import type { Purpose, Scanner } from "./scanner.ts";
 import { Window } from "./window.ts";
 
 /** Without scores, only ranks or the file's order can order a run. */
 export function purposeFor(layout: Layout, asked: Purpose): Purpose {
-  return asked === "score" && layout.syntax !== "nested" && layout.columns.value < 0 ? "rank" : asked;
+  if (asked !== "score" || layout.syntax === "nested") return asked;
+  if (layout.columns.value < 0) return "rank";
+  return layout.hasDistances ? "distance" : "score";
 }
 
 /** Reads a whole source, in any format, into the collector that `collectorFor` makes once the format is known. */
 export async function scanSource(
-  source: Source,
+  { source, chunks }: Opened,
   asked: Purpose,
   collectorFor: (purpose: Purpose) => Collector,
-  onProgress?: OnProgress,
 ): Promise<Layout> {
   const window = new Window(source);
   let reading: { layout: Layout; collector: Collector; scanner: Scanner } | undefined;
@@ -32,7 +32,7 @@ export async function scanSource(
     return { layout, collector, scanner };
   };
   try {
-    await window.slideOver(readUtf8(source, onProgress), () => (reading ??= begin()).scanner.scan());
+    await window.slideOver(chunks, () => (reading ??= begin()).scanner.scan());
     reading!.scanner.finish();
     reading!.collector.finish();
   } catch (error) {

@@ -1,10 +1,11 @@
 import { quote } from "../../../base/error.ts";
 import { DECIMAL } from "../../../base/text.ts";
+import { gradeOfWord } from "./cells.ts";
 import { scanDecimal } from "./decimal.ts";
 import type { Window } from "./window.ts";
 
-/** What the file is read as. A run is ordered by its scores, or by its ranks or else its file order. */
-export type Purpose = "qrels" | "score" | "rank";
+/** What the file is read as. A run is ordered by its scores, its distances, or its ranks or else its file order. */
+export type Purpose = "qrels" | "score" | "distance" | "rank";
 
 /** Feeds a `Collector` from a window. */
 export interface Scanner {
@@ -31,7 +32,8 @@ export function readNumber(
 function unusualNumber(window: Window, start: number, end: number, role: NumberRole): number {
   const text = window.text(start, end);
   if (DECIMAL.test(text) && Number.isFinite(Number(text))) return Number(text);
-  if (role === "grade" && /^(true|false)$/i.test(text)) return Number(/^t/i.test(text));
+  const word = role === "grade" ? gradeOfWord(text) : undefined;
+  if (word !== undefined) return word;
   // Other text is not quoted: the file may not be evaluation data at all.
   const shown = /^([-+\d.,%e]{0,24}|[-+]?(nan|inf(inity)?|null|none|n\/?a))$/i.test(text) ? ` ${quote(text)}` : "";
   const remedy = text.includes(",")

@@ -7,6 +7,8 @@ export const MAX_FIELDS = 1024;
 export interface Splitter {
   /** Field `i` of the last record spans `bounds[2i]` to `bounds[2i + 1]`. */
   readonly bounds: Int32Array;
+  /** How many fields the last record had, counting the empty ones at its end. */
+  readonly cells?: number;
   /** Moves `window.at` to the end of the record, before any line break, and counts its fields: none if it is empty. */
   split(window: Window): number;
   /** Called at the end of the source. */
@@ -42,6 +44,7 @@ export class WhitespaceSplitter implements Splitter {
  */
 export class DelimitedSplitter implements Splitter {
   readonly bounds: Int32Array = new Int32Array(2 * MAX_FIELDS);
+  cells = 0;
   readonly #delimiter: number;
   /** Where the text of the last quoted field ends. */
   #unquotedEnd = 0;
@@ -71,6 +74,7 @@ export class DelimitedSplitter implements Splitter {
       if (end > start) filled = field + 1;
       if (bytes[at] !== delimiter) {
         window.at = at;
+        this.cells = field + 1;
         return filled;
       }
     }

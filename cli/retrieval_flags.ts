@@ -1,0 +1,26 @@
+import { type Command, Option } from "commander";
+import { pathSource, type Source } from "../core/input/source.ts";
+import type { Scoring } from "../core/sections/retrieval/job.ts";
+
+export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docIdPattern" | "count"> {
+  queries?: string;
+  corpus?: string;
+}
+
+/** The flags that say how to read runs and their text, which `retrieval` and `pool` share. */
+export function defineReadingFlags(command: Command): Command {
+  return command
+    .addOption(new Option("--order-by <column>", "what orders a run (default: score)").choices(["score", "rank"]))
+    .option("--doc-id <path>", "the field of a hit that names its document, such as metadata.source")
+    .option("--doc-id-pattern <regex>", "the part of a hit's id that names its document, such as '^(.*)#'")
+    .addOption(new Option("--count <unit>", "what k counts (default: chunks)").choices(["chunks", "documents"]))
+    .option("--queries <file>", "the queries' text and tags")
+    .option("--corpus <file>", "the documents' text");
+}
+
+export function readingOf(
+  { orderBy, docId, docIdPattern, count, queries, corpus }: ReadingFlags,
+): Omit<ReadingFlags, "queries" | "corpus"> & { queries?: Source; corpus?: Source } {
+  const optional = (path?: string): Source | undefined => path === undefined ? undefined : pathSource(path);
+  return { orderBy, docId, docIdPattern, count, queries: optional(queries), corpus: optional(corpus) };
+}

@@ -1,0 +1,114 @@
+import { InputError, quote } from "../../base/error.ts";
+import type { RunContext } from "../../input/context.ts";
+import type { Source } from "../../input/source.ts";
+import { nfc } from "../../matching/text.ts";
+import { isRelevant, within } from "./ranking.ts";
+import { type PlacedRun, TOP } from "./read/placement.ts";
+import { excerptOf, readCorpus } from "./read/texts.ts";
+import type { QueryEvidence } from "./result.ts";
+import type { QuerySet } from "./score.ts";
+
+/** Past this many queries, evidence is kept for `KEPT` of each kind that matters, with shorter excerpts. */
+const ALL_UP_TO = 10_000;
+const KEPT = 2_000;
+
+export function excerptLength(queries: number): number {
+  return queries > ALL_UP_TO ? 80 : 200;
+}
+
+/** The positions of the queries whose evidence is kept. Each of `interests` is lowest for those that matter most. */
+export function keptQueries({ scored, explained }: QuerySet, interests: readonly Float64Array[]): Set<number> {
+  if (scored.length <= ALL_UP_TO) return new Set(scored.keys());
+  const kept = interests.flatMap((values) => [...scored.keys()].sort((a, b) => values[a] - values[b]).slice(0, KEPT));
+  return new Set(explained === undefined ? kept : [...kept, explained]);
+}
+
+/** The position of the query that has this id, or else this question. */
+export function findExplained({ scored, skipped, qrels }: QuerySet, asked: string): number {
+  const byId = scored.findIndex(({ id }) => nfc(id) === nfc(asked));
+  const position = byId >= 0 ? byId : scored.findIndex(({ index }) => qrels.details[index]?.text === asked);
+  if (position >= 0) return position;
+  const reason = skipped.includes(asked)
+    ? "has no relevant document, so it is not scored"
+    : `is not in ${qrels.name}, whose ids look like ${quote(scored[0].id)}`;
+  throw new InputError(`--explain (explain): the query ${quote(asked)} ${reason}. Name a scored query.`);
+}
+
+export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun, position: number): QueryEvidence {
+  const { starts, grades, docs, kind } = qrels;
+  const { index } = scored[position];
+  const gradeAt = new Map<number, number>();
+  const missed: number[] = [];
+  for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
+    const rank = run.ranks[judgment];
+    const grade = grades[judgment];
+    if (rank > 0 && rank <= TOP) gradeAt.set(rank, grade);
+    else if (isRelevant(grade, settings.level)) missed.push(judgment);
+  }
+  const hits = run.topOf(index);
+  const top = hits.map(({ id, ...rest }, at) => {
+    const rank = 1 + (rest.repeat ? hits.findIndex((hit) => hit.id === id) : at);
+    const grade = kind === "snippets" ? Number(run.holding?.[index]?.includes(rank) ?? 0) : gradeAt.get(rank) ?? -1;
+    return { id, grade: grade < 0 ? null : grade, ...rest };
+  });
+  const rankOf = (judgment: number): number => run.ranks[judgment] || Number.MAX_SAFE_INTEGER;
+  missed.sort((a, b) => grades[b] - grades[a] || rankOf(a) - rankOf(b));
+  return {
+    top,
+    missed: missed.slice(0, TOP).map((at) => ({ id: docs.text(at), grade: grades[at], rank: run.ranks[at] || null })),
+  };
+}
+
+/** The counts over all queries that say what to mend, and how far the labels reach. */
+export function missesOf({ qrels, settings, scored }: QuerySet, run: PlacedRun): {
+  rankedTooLow: number;
+  neverRetrieved: number;
+  judgedShare?: number;
+} {
+  const { starts, grades } = qrels;
+  const misses = { rankedTooLow: 0, neverRetrieved: 0 };
+  let judged = 0;
+  let shown = 0;
+  for (const { index } of scored) {
+    shown += Math.min(TOP, run.hitCounts[index]);
+    judged += within(run.judgedRepeats?.[index] ?? [], TOP);
+    for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
+      const rank = run.ranks[judgment];
+      if (rank > 0 && rank <= TOP) judged += Number(grades[judgment] >= 0);
+      else if (isRelevant(grades[judgment], settings.level)) misses[rank > 0 ? "rankedTooLow" : "neverRetrieved"]++;
+    }
+  }
+  // Labels that list only what is relevant say nothing of how much was looked at.
+  const hasShare = qrels.kind === "ids" && shown > 0 && grades.includes(0);
+  return hasShare ? { ...misses, judgedShare: judged / shown } : misses;
+}
+
+interface Excerpted {
+  id: string;
+  chunk?: string;
+  excerpt?: string;
+}
+
+/** Streams the corpus, and keeps the start of the documents that are shown. A chunk's own text beats its document's. */
+export async function addExcerpts(
+  items: readonly Excerpted[],
+  corpus: Source,
+  length: number,
+  context: RunContext,
+): Promise<void> {
+  const bare = items.filter(({ excerpt }) => excerpt === undefined);
+  const excerpts = new Map<string, string | undefined>();
+  for (const { id, chunk = id } of bare) excerpts.set(nfc(id), undefined).set(chunk, undefined);
+  await readCorpus(corpus, (id, text) => {
+    // A slice would keep the whole text in memory.
+    if (excerpts.has(id)) excerpts.set(id, structuredClone(excerptOf(text, length)));
+  }, context);
+  for (const item of bare) {
+    const excerpt = excerpts.get(item.chunk ?? "") ?? excerpts.get(nfc(item.id));
+    if (excerpt !== undefined) item.excerpt = excerpt;
+  }
+}
+
+export function itemsOf(evidence: readonly QueryEvidence[]): Excerpted[] {
+  return evidence.flatMap(({ top = [], missed = [] }) => [...top, ...missed]);
+}

@@ -1,0 +1,101 @@
+import { stringify } from "csv-stringify/sync";
+import { InputError, quote } from "../../base/error.ts";
+import type { RunContext } from "../../input/context.ts";
+import type { Source } from "../../input/source.ts";
+import { readDescribedQrels } from "./evaluate.ts";
+import { addExcerpts } from "./evidence.ts";
+import type { Scoring, Texts } from "./job.ts";
+import type { PlacedRun } from "./read/placement.ts";
+import { type Qrels, readQrels } from "./read/qrels.ts";
+import { readRun } from "./read/run.ts";
+
+/** Enough to judge by, and far below the 32,767 characters that a spreadsheet's cell holds. */
+const TEXT_LENGTH = 4000;
+const COLUMNS = ["query_id", "doc_id", "relevance", "question", "doc_text", "tags"];
+
+export interface PoolJob extends Scoring, Texts {
+  qrels: Source;
+  runs: Source[];
+  depth: number;
+  /** The sheet that this one will replace. */
+  replaces?: Source;
+}
+
+interface Pair {
+  query: number;
+  id: string;
+  grade?: number;
+  chunk?: string;
+  excerpt?: string;
+}
+
+/** A sheet of the labels, and of the unjudged pairs in the runs' first hits with blank grades. */
+export async function pool(job: PoolJob, context: RunContext): Promise<{ csv: string; judged: number; blank: number }> {
+  const qrels = await readDescribedQrels(job, context);
+  if (qrels.kind === "snippets") {
+    throw new InputError(`${qrels.name}: snippets judge every hit, so there is nothing to pool. Give labels with ids.`);
+  }
+  if (job.replaces) await requireNoNewGrades(job.replaces, qrels);
+  const runs: PlacedRun[] = [];
+  for (const source of job.runs) {
+    runs.push(await readRun(source, qrels, { ...job, excerptLength: TEXT_LENGTH }, context));
+  }
+  const pairs = Array.from({ length: qrels.queries.count }, (_, query) => pairsOf(qrels, runs, query)).flat();
+  if (job.corpus) await addExcerpts(pairs, job.corpus, TEXT_LENGTH, context);
+  const rows = pairs.map(({ query, id, grade, excerpt }) => {
+    const { text, tags } = qrels.details[query] ?? {};
+    return [
+      inert(qrels.queries.text(query)),
+      inert(id),
+      grade,
+      inert(text),
+      inert(excerpt),
+      tags && JSON.stringify(tags),
+    ];
+  });
+  const blank = pairs.filter(({ grade }) => grade === undefined).length;
+  const csv = stringify([COLUMNS, ...rows], { bom: true, quoted_match: /[;\t\r]/ });
+  return { csv, judged: pairs.length - blank, blank };
+}
+
+/** Unjudged pairs are in the order of their ids, so that a rank cannot sway whoever judges them. */
+function pairsOf({ starts, docs, keys, grades }: Qrels, runs: readonly PlacedRun[], query: number): Pair[] {
+  const pairs = new Map<string, Pair>();
+  for (let at = starts[query]; at < starts[query + 1]; at++) {
+    if (grades[at] >= 0) pairs.set(keys.text(at), { query, id: docs.text(at), grade: grades[at] });
+  }
+  const hits = runs.flatMap((run) => run.topOf(query)).sort((a, b) => Number(a.id > b.id) - Number(a.id < b.id));
+  for (const { id, chunk, excerpt } of hits) {
+    const pair = pairs.get(id) ?? { query, id };
+    pair.chunk ??= chunk;
+    pair.excerpt ??= excerpt;
+    pairs.set(id, pair);
+  }
+  return [...pairs.values()];
+}
+
+/** An apostrophe keeps a spreadsheet from running a cell as a formula. Reading the sheet takes it off again. */
+function inert(text = ""): string {
+  return text.replace(/^(?=['\s]*[=+\-@])/, "'");
+}
+
+/** Grades that someone has filled in are hours of work. */
+async function requireNoNewGrades(sheet: Source, qrels: Qrels): Promise<void> {
+  const judgments = ({ queries, starts, keys, grades }: Qrels): string[] =>
+    Array.from({ length: queries.count }, (_, query) => query).flatMap((query) =>
+      Array.from(
+        grades.subarray(starts[query], starts[query + 1]),
+        (grade, at) => `${queries.text(query)}, ${keys.text(starts[query] + at)}, ${grade}`,
+      )
+    );
+  const filled = await readQrels(sheet).catch((error) => {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${sheet.name}: it exists, and is no sheet of labels. Give --out another name, or remove it.`);
+  });
+  const known = new Set(judgments(qrels));
+  const lost = judgments(filled).find((judgment) => !known.has(judgment));
+  if (lost === undefined) return;
+  throw new InputError(
+    `${sheet.name}: it has grades that ${qrels.name} lacks, such as ${quote(lost)}. Give --out another name.`,
+  );
+}

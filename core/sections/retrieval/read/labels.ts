@@ -1,0 +1,82 @@
+import { InputError, quote } from "../../../base/error.ts";
+import { isRecord } from "../../../base/values.ts";
+import type { Batch } from "./batches.ts";
+import { idOf, isBlank, listIn, numberOf, unpacked } from "./cells.ts";
+import { missingValueFault } from "./columns.ts";
+import { hitOf } from "./hits.ts";
+import { LIST_ROLES } from "./names.ts";
+import { eachRecord, Fields, type QueryDetails } from "./records.ts";
+
+export interface QueryLabels extends QueryDetails {
+  ids: Map<string, number>;
+  snippets: Map<string, number>;
+}
+
+/** Labels by query, from a record for each query or a row for each document. */
+export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<string, QueryLabels>> {
+  const queries = new Map<string, QueryLabels>();
+  await eachRecord(batches, "qrels", (record) => {
+    const isRow = record.names.has("doc");
+    const { id, text, tags } = record.query(isRow);
+    if (queries.size === 0 && !isRow && !record.names.has(...LIST_ROLES.qrels)) {
+      throw new InputError('no labels in this record. Add "relevant_ids", "snippets" or "doc_id".');
+    }
+    const labels = queries.get(id) ?? { ids: new Map(), snippets: new Map() };
+    queries.set(id, labels);
+    labels.text ??= text;
+    if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
+    for (const [doc, grade] of isRow ? rowJudgments(record) : listedJudgments(record)) {
+      const earlier = labels.ids.get(doc) ?? grade;
+      if (earlier !== grade && Number.isFinite(earlier + grade)) {
+        throw new InputError(
+          `conflicting grades for query ${quote(id)}, document ${quote(doc)}: ${grade} here and ${earlier} before. ` +
+            "Keep one.",
+        );
+      }
+      labels.ids.set(doc, Math.max(earlier, grade));
+    }
+    const grade = isRow || record.names.has("oneSnippet") ? gradeOf(record) : 1;
+    for (const snippet of snippetsOf(record)) labels.snippets.set(snippet, grade);
+  });
+  return queries;
+}
+
+function gradeOf(record: Fields): number {
+  return record.names.has("grade") ? numberOf(record.get("grade"), "grade") : 1;
+}
+
+function rowJudgments(record: Fields): [string, number][] {
+  const fault = !record.names.has("grade") && missingValueFault(Object.keys(record.values), "qrels");
+  if (fault) throw new InputError(fault);
+  const docs = unpacked(record.get("doc"));
+  if (isBlank(docs)) throw new InputError("the query or document id is empty. Give every row both.");
+  return (Array.isArray(docs) ? docs : [record.get("doc")]).map((doc) => [labelId(doc), gradeOf(record)]);
+}
+
+function listedJudgments(record: Fields): [string, number][] {
+  const only = unpacked(record.get("oneRelevant"));
+  if (!isBlank(only)) return [only].flat().map((doc) => [labelId(doc), gradeOf(record)]);
+  const docs = listIn(record.get("relevant"), record.names.get("relevant") ?? "", "ids");
+  if (isRecord(docs)) return Object.entries(docs).map(([doc, grade]) => [labelId(doc), numberOf(grade, "grade")]);
+  if (!Array.isArray(docs)) throw new InputError("the relevant documents must be a list of ids, or {id: grade}.");
+  return docs.map((doc) => {
+    if (Array.isArray(doc)) return [labelId(doc), numberOf(doc[1], "grade")];
+    return [labelId(doc), isRecord(doc) ? gradeOf(new Fields(doc)) : 1];
+  });
+}
+
+function labelId(value: unknown): string {
+  const { id } = hitOf(value);
+  if (id === undefined) throw new InputError('a relevant document has no id. Give it an "id".');
+  return id;
+}
+
+function snippetsOf(record: Fields): string[] {
+  const only = record.get("oneSnippet");
+  const listed = isBlank(only) ? listIn(record.get("snippets"), record.names.get("snippets") ?? "", "texts") : [only];
+  return [listed].flat().map((item) => {
+    const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.trim();
+    if (!snippet) throw new InputError("a snippet is blank or no text, and any hit would hold it. Remove it.");
+    return snippet;
+  });
+}

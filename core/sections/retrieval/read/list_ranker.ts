@@ -1,0 +1,173 @@
+import { InputError, quote } from "../../../base/error.ts";
+import { compileRegex, type Pattern } from "../../../matching/regex.ts";
+import { comparable, nfc } from "../../../matching/text.ts";
+import type { Hit } from "./hits.ts";
+import { countOrder, orient, precedes } from "./order.ts";
+import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit } from "./placement.ts";
+import type { Qrels } from "./qrels.ts";
+import type { Rows } from "./rows.ts";
+import type { Purpose } from "./scanner.ts";
+import { excerptOf } from "./texts.ts";
+
+export interface ListOptions {
+  docIdPattern?: string;
+  count?: "chunks" | "documents";
+  /** How many hits of each query are kept, and how much of their text. */
+  depth: number;
+  excerptLength: number;
+  hasCorpus: boolean;
+}
+
+/** A hit without its text. */
+export interface SeenHit extends TopHit {
+  /** Whether the hit says which document it is of, so that others with its id are other chunks. */
+  isChunk: boolean;
+  /** The judgments whose snippets it holds. Unset while its text is unknown. */
+  holds?: number[];
+  score?: number;
+}
+
+/** Ranks hits that come as a list: those with text, with a document id of their own, or with snippets to find. */
+export class ListRanker {
+  readonly queries: QueryFinder;
+  readonly run: Omit<PlacedRun, "format"> & { holding: number[][]; judgedRepeats: number[][] };
+  readonly #qrels: Qrels;
+  readonly #options: ListOptions;
+  readonly #pattern: Pattern | undefined;
+  /** Each query's first hits as JSON. That takes least memory, and does not keep the texts they were cut from. */
+  readonly #tops: string[] = [];
+  /** Queries that wait for the corpus, and by id the hits that they wait for. */
+  readonly #waiting = new Map<number, SeenHit[]>();
+  readonly #wanted = new Map<string, { query: number; hit: SeenHit }[]>();
+  #snippets = { query: -1, texts: [] as string[] };
+
+  constructor(qrels: Qrels, options: ListOptions) {
+    this.#qrels = qrels;
+    this.#options = options;
+    this.#pattern = options.docIdPattern === undefined ? undefined : compileRegex(options.docIdPattern);
+    this.queries = new QueryFinder(qrels);
+    const topOf = (query: number): TopHit[] => JSON.parse(this.#tops[query] ?? "[]");
+    this.run = { ...emptyPlacement(qrels), ...emptyFindings(), topOf, holding: [], judgedRepeats: [] };
+  }
+
+  /** Takes from a hit what scoring and the report need. `position` counts from 0. */
+  see(query: number, { id, doc, text }: Hit, position: number): SeenHit {
+    const bySnippets = this.#qrels.kind === "snippets";
+    if ((doc ?? id) === undefined && !(bySnippets && text !== undefined)) {
+      throw new InputError(
+        "a hit has no id. Name its field, as in --doc-id metadata.source (docId), or score against snippets.",
+      );
+    }
+    const written = nfc(doc ?? id ?? `#${position + 1}`);
+    const match = this.#pattern?.find(written);
+    const document = match?.[1] || match?.[0] || written;
+    const own = id === undefined ? document : nfc(id);
+    const hit: SeenHit = { id: document, chunk: own === document ? undefined : own, isChunk: doc !== undefined };
+    if (text !== undefined && query >= 0) this.#readText(query, hit, text);
+    return hit;
+  }
+
+  /** Orders the rows of one query. `hits` has one for each row. */
+  sorted(rows: Rows, hits: SeenHit[], purpose: Purpose): SeenHit[] {
+    orient(rows, purpose);
+    countOrder(rows, this.run.order, purpose);
+    if (purpose !== "rank") hits.forEach((hit, row) => hit.score = rows.values[row]);
+    return [...hits.keys()].sort((a, b) => precedes(rows, a, b, purpose) ? -1 : 1).map((row) => hits[row]);
+  }
+
+  /** `hits` are best first. */
+  place(query: number, hits: SeenHit[]): void {
+    this.run.present[query] = 1;
+    const unread = this.#qrels.kind === "snippets" ? hits.filter(({ holds }) => !holds) : [];
+    if (unread.length === 0) return this.#rank(query, hits);
+    if (!this.#options.hasCorpus) {
+      throw new InputError(
+        `the labels are snippets, and the hit ${quote(unread[0].id)} has no text to look for them in. ` +
+          'Give each hit a "text", or use --corpus FILE (corpus).',
+      );
+    }
+    this.#waiting.set(query, hits);
+    for (const hit of unread) {
+      const id = hit.chunk ?? hit.id;
+      if (!this.#wanted.has(id)) this.#wanted.set(id, []);
+      this.#wanted.get(id)!.push({ query, hit });
+    }
+  }
+
+  /** An id whose text the corpus has yet to give. */
+  get firstWanted(): string | undefined {
+    return this.#wanted.keys().next().value;
+  }
+
+  readonly takeText = (id: string, text: string): void => {
+    for (const { query, hit } of this.#wanted.get(id) ?? []) this.#readText(query, hit, text);
+    this.#wanted.delete(id);
+  };
+
+  rankWaiting(): void {
+    for (const [query, hits] of this.#waiting) this.#rank(query, hits);
+    this.#waiting.clear();
+  }
+
+  #readText(query: number, hit: SeenHit, text: string): void {
+    hit.excerpt = excerptOf(text, this.#options.excerptLength);
+    const { kind, starts, docs } = this.#qrels;
+    if (kind !== "snippets") return;
+    if (this.#snippets.query !== query) {
+      const length = starts[query + 1] - starts[query];
+      const texts = Array.from({ length }, (_, at) => comparable(docs.text(starts[query] + at), false));
+      this.#snippets = { query, texts };
+    }
+    const searched = comparable(text, false);
+    hit.holds = [];
+    for (const [at, snippet] of this.#snippets.texts.entries()) {
+      if (searched.includes(snippet)) hit.holds.push(starts[query] + at);
+    }
+  }
+
+  #rank(query: number, listed: readonly SeenHit[]): void {
+    const { kind, starts, keys, grades } = this.#qrels;
+    const { ranks, tieStarts, tieEnds, hitCounts, holding, judgedRepeats } = this.run;
+    const hits = this.#distinct(listed);
+    const judgments = new Map<string, number[]>();
+    for (let at = starts[query]; kind === "ids" && at < starts[query + 1]; at++) judgments.set(keys.text(at), [at]);
+    let tieStart = 0;
+    let tieEnd = 0;
+    hits.forEach((hit, index) => {
+      const rank = index + 1;
+      if (rank > tieEnd) {
+        tieStart = tieEnd = rank;
+        while (hit.score !== undefined && hits[tieEnd]?.score === hit.score) tieEnd++;
+      }
+      const matched = hit.holds ?? judgments.get(hit.id) ?? [];
+      if (hit.holds?.some((judgment) => grades[judgment] > 0)) (holding[query] ??= []).push(rank);
+      if (hit.repeat && grades[matched[0]] >= 0) (judgedRepeats[query] ??= []).push(rank);
+      for (const judgment of matched.filter((judgment) => ranks[judgment] === 0)) {
+        ranks[judgment] = rank;
+        if (tieEnd === tieStart) continue;
+        tieStarts[judgment] = tieStart;
+        tieEnds[judgment] = tieEnd;
+      }
+    });
+    hitCounts[query] = hits.length;
+    const top = hits.slice(0, this.#options.depth);
+    this.#tops[query] = JSON.stringify(top.map(({ id, chunk, repeat, excerpt }) => ({ id, chunk, repeat, excerpt })));
+  }
+
+  /** Drops a hit that is listed twice. A document's further chunks are marked, or dropped if documents count. */
+  #distinct(hits: readonly SeenHit[]): SeenHit[] {
+    const earlier = new Map<string, SeenHit[]>();
+    return hits.filter((hit) => {
+      const own = hit.chunk ?? hit.id;
+      const siblings = earlier.get(hit.id) ?? [];
+      const isListedTwice = !hit.isChunk &&
+        siblings.some((other) => (other.chunk ?? other.id) === own && other.excerpt === hit.excerpt);
+      if (isListedTwice) this.run.repeatedRows++;
+      if (isListedTwice || (siblings.length > 0 && this.#options.count === "documents")) return false;
+      if (siblings.length > 0 && this.#qrels.kind === "ids") hit.repeat = true;
+      siblings.push(hit);
+      earlier.set(hit.id, siblings);
+      return true;
+    });
+  }
+}

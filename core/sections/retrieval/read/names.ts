@@ -1,0 +1,141 @@
+const QUERY_ID = ["qid", "queryid", "topicid", "questionid", "topic"];
+const QUESTION = ["query", "question", "userinput", "querytext", "questiontext", "querystr"];
+
+/** What fields and columns are called, without case or punctuation, the most specific first. */
+export const NAMES = {
+  // A row for each document.
+  query: [...QUERY_ID, ...QUESTION],
+  doc: ["docno", "docid", "documentid", "corpusid", "passageid", "pid", "chunkid", "did", "doc", "document"],
+  grade: [
+    "relevance",
+    "label",
+    "rel",
+    "grade",
+    "judgment",
+    "judgement",
+    "relevancescore",
+    "relevant",
+    "isrelevant",
+    "rating",
+    "score",
+  ],
+  score: ["score", "similarity", "sim", "relevancescore", "relevance"],
+  distance: ["distance", "dist"],
+  rank: ["rank", "position"],
+  system: ["system", "runname", "runtag"],
+  docText: ["doctext", "chunktext", "passagetext", "pagecontent", "text", "content", "contents", "passage", "body"],
+  /** Columns that are surely no grade. */
+  remark: [
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "title",
+    "url",
+    "source",
+    "answer",
+    "reference",
+    "groundtruth",
+    "id",
+  ],
+
+  // A record for each query.
+  recordId: ["qid", "queryid", "topicid", "questionid", "id"],
+  question: QUESTION,
+  recordQuestion: [...QUESTION, "input", "text"],
+  tags: ["category", "tags"],
+  relevant: [
+    "relevantids",
+    "relevantdocids",
+    "relevantdocs",
+    "relevantdocuments",
+    "relevantdocumentids",
+    "relevantchunkids",
+    "relevantchunks",
+    "referencecontextids",
+    "referenceids",
+    "expectedids",
+    "expecteddocids",
+    "expecteddocs",
+    "goldids",
+    "golddocids",
+    "golddocs",
+    "groundtruthids",
+    "positiveids",
+    "relevant",
+    "docids",
+    "documentids",
+  ],
+  oneRelevant: ["relevantid", "relevantdocid", "relevantdoc", "expectedid", "expecteddocid", "expecteddoc"],
+  snippets: ["snippets", "referencecontexts", "relevantsnippets", "expectedtexts", "groundtruthcontexts"],
+  oneSnippet: ["snippet"],
+  retrieved: [
+    "retrieved",
+    "retrievedids",
+    "retrievedcontextids",
+    "retrieveddocids",
+    "retrieveddocs",
+    "retrieveddocuments",
+    "retrievedchunks",
+    "retrievedchunkids",
+    "hits",
+    "results",
+    "sourcenodes",
+    "sourcedocuments",
+    "nodes",
+    "matches",
+    "ranking",
+    "documents",
+    "docs",
+    "chunks",
+    "docids",
+    "documentids",
+  ],
+  retrievedTexts: ["retrievedcontexts", "retrievedtexts", "retrievalcontext", "contexts", "context"],
+} satisfies Record<string, string[]>;
+
+export type Role = keyof typeof NAMES;
+
+/** The fields that make a record one query's labels, or its hits. */
+export const LIST_ROLES = {
+  qrels: ["relevant", "oneRelevant", "snippets", "oneSnippet"],
+  run: ["retrieved", "retrievedTexts"],
+} satisfies Record<string, Role[]>;
+
+export type Side = keyof typeof LIST_ROLES;
+
+export function plainName(name: string): string {
+  return name.toLowerCase().replace(/[\s_.-]/g, "");
+}
+
+/** Finds names by their role. */
+export class Names {
+  readonly #names: readonly string[];
+  readonly #plain: string[];
+
+  constructor(names: readonly string[]) {
+    this.#names = names;
+    this.#plain = names.map(plainName);
+  }
+
+  /** The position of the name that fits the role best, or -1. */
+  indexOf(role: Role): number {
+    const best = NAMES[role].find((name) => this.#plain.includes(name));
+    return best === undefined ? -1 : this.#plain.indexOf(best);
+  }
+
+  /** That name, as it was written. */
+  get(role: Role): string | undefined {
+    return this.#names[this.indexOf(role)];
+  }
+
+  has(...roles: Role[]): boolean {
+    return roles.some((role) => this.indexOf(role) >= 0);
+  }
+
+  /** The names that have none of these roles. */
+  others(...roles: Role[]): string[] {
+    const known = roles.flatMap((role) => NAMES[role]);
+    return this.#names.filter((name, at) => name !== "" && !known.includes(this.#plain[at]));
+  }
+}

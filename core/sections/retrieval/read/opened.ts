@@ -1,0 +1,67 @@
+import { Buffer } from "node:buffer";
+import { notUtf8, type OnProgress, readUtf8 } from "../../../input/bytes.ts";
+import type { Source } from "../../../input/source.ts";
+
+export const SAMPLE_BYTES = 64 * 1024;
+
+/** A source whose start has been seen, so that a reader can be chosen even for a pipe. */
+export interface Opened {
+  source: Source;
+  sample: string;
+  /** All of it, from the start. */
+  chunks: AsyncIterable<Uint8Array>;
+  close(): Promise<unknown>;
+}
+
+export async function open(source: Source, onProgress?: OnProgress): Promise<Opened> {
+  const rest = readUtf8(source, onProgress);
+  const head: Uint8Array[] = [];
+  for (let size = 0; size < SAMPLE_BYTES;) {
+    const { done, value } = await rest.next();
+    if (done) break;
+    head.push(new Uint8Array(value));
+    size += value.length;
+  }
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    try {
+      yield* head;
+      yield* rest;
+    } finally {
+      await rest.return();
+    }
+  }
+  const sample = new TextDecoder().decode(Buffer.concat(head).subarray(0, SAMPLE_BYTES));
+  return { source, sample, chunks: chunks(), close: () => rest.return() };
+}
+
+/** The text in pieces that end between characters. */
+export async function* textOf({ source, chunks }: Opened): AsyncGenerator<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  let line = 1;
+  const decode = (bytes: Uint8Array): string => {
+    try {
+      const text = decoder.decode(bytes);
+      line += lineBreaksIn(text);
+      return text;
+    } catch {
+      throw notUtf8(source, bytes, line);
+    }
+  };
+  let carried = new Uint8Array();
+  for await (const chunk of chunks) {
+    const bytes = carried.length > 0 ? Buffer.concat([carried, chunk]) : chunk;
+    let end = bytes.length;
+    while (end > 0 && bytes.length - end < 4 && bytes[end - 1] >= 0x80) {
+      if (bytes[--end] >= 0xc0) break;
+    }
+    carried = new Uint8Array(bytes.subarray(end));
+    yield decode(bytes.subarray(0, end));
+  }
+  yield decode(carried);
+}
+
+export function lineBreaksIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}

@@ -1,0 +1,116 @@
+import type { Rows } from "./rows.ts";
+import type { Purpose } from "./scanner.ts";
+
+/** With fewer queries, an odd order may be chance. */
+const ENOUGH_QUERIES = 5;
+
+/** In how many queries a run's scores did each thing. */
+export type OrderCounts = Record<
+  "queries" | "several" | "differ" | "riseWithRank" | "fallWithRank" | "onlyRiseDownFile",
+  number
+>;
+
+export function emptyOrderCounts(): OrderCounts {
+  return { queries: 0, several: 0, differ: 0, riseWithRank: 0, fallWithRank: 0, onlyRiseDownFile: 0 };
+}
+
+/** Turns the values into ones that are higher for a better hit. */
+export function orient({ values, marks, docs }: Rows, purpose: Purpose): void {
+  if (purpose === "score") return;
+  const lowestFirst = purpose === "rank" ? marks : values;
+  for (let row = 0; row < docs.count; row++) values[row] = -lowestFirst[row];
+}
+
+/** Equal scores order by id, as in trec_eval, and equal ranks by their place in the file. */
+export function precedes({ values, docs }: Rows, a: number, b: number, purpose: Purpose): boolean {
+  if (values[a] !== values[b]) return values[a] > values[b];
+  return purpose === "rank" ? a < b : docs.compare(a, b) > 0;
+}
+
+/** Adds one query to the counts. Rows whose value is NaN have been dropped. */
+export function countOrder(rows: Rows, counts: OrderCounts, purpose: Purpose): void {
+  if (purpose === "rank") return;
+  const { values, marks, docs: { count } } = rows;
+  let previous = -1;
+  let isSeveral = false;
+  let rises = false;
+  let falls = false;
+  let ranksRise = true;
+  let hasRanks = false;
+  for (let row = 0; row < count; row++) {
+    const value = values[row];
+    if (Number.isNaN(value)) continue;
+    if (previous >= 0) {
+      isSeveral = true;
+      if (value < values[previous]) falls = true;
+      else if (value > values[previous]) rises = true;
+      if (marks[row] !== marks[previous]) hasRanks = true;
+      if (marks[row] <= marks[previous]) ranksRise = false;
+    }
+    previous = row;
+  }
+  counts.queries++;
+  counts.several += Number(isSeveral);
+  counts.differ += Number(rises || falls);
+  if (!hasRanks) {
+    // A column that is named for distances leaves no doubt.
+    counts.onlyRiseDownFile += Number(rises && !falls && purpose === "score");
+    return;
+  }
+  const withRank = ranksRise ? { rises, falls } : trendWithRank(rows);
+  counts.riseWithRank += Number(withRank.rises);
+  counts.fallWithRank += Number(withRank.falls);
+}
+
+function trendWithRank({ values, marks, docs }: Rows): { rises: boolean; falls: boolean } {
+  const byRank: number[] = [];
+  let highestRank = 0;
+  for (let row = 0; row < docs.count; row++) {
+    if (Number.isNaN(values[row])) continue;
+    byRank.push(row);
+    highestRank = Math.max(highestRank, marks[row]);
+  }
+  const trend = { rises: false, falls: false };
+  const sorted = placedByRank(byRank, marks, highestRank) ??
+    byRank.sort((a, b) => marks[a] - marks[b] || values[a] - values[b]);
+  for (let at = 1; at < sorted.length; at++) {
+    const row = sorted[at];
+    const above = sorted[at - 1];
+    if (marks[row] === marks[above] || values[row] === values[above]) continue;
+    trend[values[row] > values[above] ? "rises" : "falls"] = true;
+  }
+  return trend;
+}
+
+/** Ranks are nearly always distinct small integers, which need no sort. */
+function placedByRank(rows: readonly number[], marks: Float64Array, highestRank: number): Int32Array | undefined {
+  if (highestRank > 2 * rows.length) return undefined;
+  const slots = new Int32Array(Math.floor(highestRank) + 1).fill(-1);
+  for (const row of rows) {
+    if (slots[marks[row]] !== -1) return undefined;
+    slots[marks[row]] = row;
+  }
+  return slots.filter((row) => row >= 0);
+}
+
+/** Why the scores cannot be trusted to order the run. `isChosen` says that the user asked for them. */
+export function orderFault(counts: OrderCounts, isChosen: boolean): string | undefined {
+  const { queries, several, differ, riseWithRank, fallWithRank, onlyRiseDownFile } = counts;
+  const remedy = "Use --order-by rank (orderBy: rank) to follow the rank column, or else the file's order.";
+  if (several > 0 && differ === 0) {
+    return `every query gives all its documents the same score, so the scores order nothing. ${remedy}`;
+  }
+  if (isChosen) return undefined;
+  const choice = `${remedy} If the highest score is the best, use --order-by score.`;
+  if (riseWithRank > 0 && fallWithRank === 0) {
+    return `scores only rise with the rank, like distances, and would put the worst document first. ${choice}`;
+  }
+  if (queries < ENOUGH_QUERIES) return undefined;
+  if (2 * riseWithRank > several) {
+    return `the ranks contradict the scores in ${riseWithRank} of ${queries} queries, as when a reranker keeps the ` +
+      `first stage's scores. ${choice}`;
+  }
+  if (onlyRiseDownFile === differ && 2 * differ > queries) {
+    return `scores rise down the file in every query, like distances, and would put the worst document first. ${choice}`;
+  }
+}

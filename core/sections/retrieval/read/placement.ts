@@ -1,0 +1,94 @@
+import { nfc } from "../../../matching/text.ts";
+import { IdIndex, type IdList } from "./ids.ts";
+import { emptyOrderCounts, type OrderCounts } from "./order.ts";
+import type { Qrels } from "./qrels.ts";
+
+/** How many hits of a query are shown. */
+export const TOP = 10;
+
+/** All that scoring needs of a run. It is shared memory, so several threads can fill it. */
+export interface Placement {
+  /** For each judgment, the rank at which the run has that document, or zero. */
+  ranks: Int32Array;
+  /** For each judgment whose score others share, the first and last rank with that score. */
+  tieStarts: Int32Array;
+  tieEnds: Int32Array;
+  /** For each query of the qrels, whether the run has it, and with how many hits. */
+  present: Int32Array;
+  hitCounts: Int32Array;
+}
+
+/** What one thread has seen of a run besides. */
+export interface Findings {
+  order: OrderCounts;
+  repeatedRows: number;
+  onlyInRun: Set<string>;
+}
+
+export interface TopHit {
+  /** The document that it is graded as. */
+  id: string;
+  /** Its own id, where that is another. */
+  chunk?: string;
+  repeat?: boolean;
+  excerpt?: string;
+}
+
+export interface PlacedRun extends Placement, Findings {
+  format: string;
+  /** What the columns were taken for, in a file that has no header and is not TREC's. */
+  assumedColumns?: string;
+  topOf(query: number): TopHit[];
+  /** By query, the ranks of the hits that hold a snippet, or that repeat a judged document. */
+  holding?: number[][];
+  judgedRepeats?: number[][];
+}
+
+export function emptyPlacement({ grades, queries }: Qrels): Placement {
+  const shared = (length: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * length));
+  return {
+    ranks: shared(grades.length),
+    tieStarts: shared(grades.length),
+    tieEnds: shared(grades.length),
+    present: shared(queries.count),
+    hitCounts: shared(queries.count),
+  };
+}
+
+export function emptyFindings(): Findings {
+  return { order: emptyOrderCounts(), repeatedRows: 0, onlyInRun: new Set() };
+}
+
+/** A judged query came back after it had been ranked. */
+export class Interleaved extends Error {}
+
+/** Finds a run's query in the qrels: by its id in either Unicode form, or by its question. Gives -1 for none. */
+export class QueryFinder {
+  readonly #qrels: Qrels;
+  readonly #index: IdIndex;
+  #byText: Map<string, number> | undefined;
+
+  constructor(qrels: Qrels) {
+    this.#qrels = qrels;
+    this.#index = new IdIndex().reset(qrels.queries, qrels.queries.count).putAll();
+  }
+
+  find(queries: IdList, index: number): number {
+    const exact = this.#index.find(queries, index);
+    return exact >= 0 ? exact : this.findText(queries.text(index));
+  }
+
+  findText(text: string): number {
+    if (!this.#byText) {
+      const { queries, details } = this.#qrels;
+      this.#byText = new Map();
+      for (const [query, known] of details.entries()) {
+        if (known?.text === undefined) continue;
+        // Two queries with one question cannot be told apart by it.
+        this.#byText.set(nfc(known.text), this.#byText.has(nfc(known.text)) ? -1 : query);
+      }
+      for (let query = 0; query < queries.count; query++) this.#byText.set(nfc(queries.text(query)), query);
+    }
+    return this.#byText.get(nfc(text)) ?? -1;
+  }
+}

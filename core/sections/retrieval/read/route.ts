@@ -1,0 +1,72 @@
+import { DECIMAL } from "../../../base/text.ts";
+import { isRecord } from "../../../base/values.ts";
+import { findHeader, type Header } from "../../../input/header.ts";
+import { firstValue, isJson } from "./batches.ts";
+import { LIST_ROLES, Names, plainName, type Side } from "./names.ts";
+import type { Opened } from "./opened.ts";
+
+/** A run with a row for each hit is scanned past this size, which loses only the excerpts of its text. */
+const LARGE_BYTES = 32 * 1024 * 1024;
+const LIST_CELL = /(?:^|[,;|\t])"?\[(?:\s*['"\d{[(].*)?\]"?(?:$|[,;|\t])/m;
+
+export interface Needs {
+  side: Side;
+  /** The field that holds a hit's document id. */
+  docId?: string;
+  /** Whether the hits' text matters, whatever it costs. */
+  text?: boolean;
+}
+
+/**
+ * The scanners read ids and numbers as bytes, which is fast. Whatever holds more is parsed into records: this says
+ * so, with the header if it is a table.
+ */
+export function recordFormat(opened: Opened, needs: Needs): { header?: Header } | undefined {
+  const { sample, source } = opened;
+  if (isJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
+  if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
+  const header = findHeader(sample, (names) => isHeader(names, needs));
+  if (header) return hasRichFields(header.names, opened, needs) || LIST_CELL.test(sample) ? { header } : undefined;
+  return /^(?:\s*#.*\n)*\s*(?:---\s|- +\w+: |[^\s:]+:(?: +[[{]|[ \r]*\n *(?:- | \S)))/.test(sample) ? {} : undefined;
+}
+
+function isHeader(written: string[], { side, docId }: Needs): boolean {
+  const names = new Names(written);
+  const hasDocuments = names.has("doc", ...LIST_ROLES[side]) ||
+    written.map(plainName).includes(plainName(docId ?? "?"));
+  return hasDocuments && names.has("query", "recordId") && !written[0].startsWith("#") &&
+    !written.some((name) => DECIMAL.test(name) && name !== "0");
+}
+
+function isRichJson(opened: Opened, needs: Needs): boolean {
+  const value = firstValue(opened.sample);
+  const first = Array.isArray(value) ? value[0] : value;
+  if (!isRecord(first)) return false;
+  const isNested = (item: unknown): item is object => typeof item === "object" && item !== null;
+  const values = Object.values(first);
+  const keys = Object.keys(first);
+  const names = new Names(keys);
+  if (names.has("query") && names.has("doc") && !isNested(first[names.get("doc")!])) {
+    return hasRichFields(keys, opened, needs);
+  }
+  if (values.every(isNested) && first === value) {
+    return "mteb_model_meta" in first || "queries" in first && isTexts(first.queries) ||
+      values.some((hits) => Object.values(hits).some(isNested));
+  }
+  return values.some(isNested) || names.has(...LIST_ROLES[needs.side]) || needs.docId !== undefined;
+}
+
+function isTexts(value: unknown): boolean {
+  return isRecord(value) && Object.values(value).some((text) => typeof text === "string");
+}
+
+function hasRichFields(written: string[], { source }: Opened, needs: Needs): boolean {
+  const names = new Names(written);
+  if (!names.has("doc") || !names.has("query") || needs.docId !== undefined) return true;
+  if (needs.side === "qrels") {
+    const hasBoth = names.has("question") && names.get("question") !== names.get("query");
+    return hasBoth || names.has("tags", "snippets", "oneSnippet");
+  }
+  if (!names.has("docText")) return false;
+  return needs.text || source.kind !== "file" || Deno.statSync(source.path).size < LARGE_BYTES;
+}

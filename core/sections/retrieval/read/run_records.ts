@@ -1,0 +1,113 @@
+import { InputError, quote } from "../../../base/error.ts";
+import { isRecord } from "../../../base/values.ts";
+import type { Batch } from "./batches.ts";
+import { idOf, listIn, numberOf, unpacked } from "./cells.ts";
+import { hasDistances, missingValueFault } from "./columns.ts";
+import { documentOf, type Hit, hitList, hitOf } from "./hits.ts";
+import type { ListRanker, SeenHit } from "./list_ranker.ts";
+import { LIST_ROLES } from "./names.ts";
+import type { Qrels } from "./qrels.ts";
+import { at, eachRecord, type Fields } from "./records.ts";
+import { Rows } from "./rows.ts";
+import type { Purpose } from "./scanner.ts";
+
+/** The hits of a query that are ordered by a number, and so must all be seen first. */
+interface Unordered {
+  query: number;
+  rows: Rows;
+  hits: SeenHit[];
+  purpose: Purpose;
+  system?: string;
+}
+
+/** Places a run that has a record for each query, or a row with text for each hit. */
+export async function placeRecords(
+  batches: AsyncIterable<Batch>,
+  { name, qrels, ranker }: { name: string; qrels: Qrels; ranker: ListRanker },
+  { orderBy = "score", docId }: { orderBy?: Purpose; docId?: string },
+): Promise<void> {
+  const unordered = new Map<string, Unordered>();
+  const add = (group: Unordered, hit: Hit, score: number, rank: number): void => {
+    const seen = ranker.see(group.query, hit, group.hits.length);
+    group.hits.push(seen);
+    group.rows.add(seen.chunk ?? seen.id, score, rank);
+  };
+  const sorted = ({ rows, hits, purpose }: Unordered): SeenHit[] => ranker.sorted(rows, hits, purpose);
+
+  const readRow = (record: Fields, id: string, query: number): void => {
+    const { names, values } = record;
+    const isScored = names.has("score", "distance");
+    const isDistance = hasDistances(Object.keys(values));
+    const fault = !isScored && !names.has("rank") && !docId && missingValueFault(Object.keys(values), orderBy);
+    if (fault) throw new InputError(fault);
+    const purpose = orderBy === "rank" || !isScored ? "rank" : isDistance ? "distance" : "score";
+    const system = idOf(record.get("system"));
+    const group = unordered.get(id) ?? { query, rows: new Rows(), hits: [], purpose, system };
+    unordered.set(id, group);
+    if (group.system !== system) throw new InputError(twoSystems(id, group.system ?? "", system ?? ""));
+    const text = record.get("docText");
+    const hit = {
+      id: idOf(record.get("doc")),
+      doc: documentOf(values, docId),
+      text: typeof text === "string" ? text : undefined,
+    };
+    const score = isScored ? numberOf(record.get(isDistance ? "distance" : "score"), "score") : 0;
+    add(group, hit, score, names.has("rank") ? numberOf(record.get("rank"), "rank") : 0);
+  };
+
+  const listedHits = (record: Fields, query: number): SeenHit[] => {
+    const listed = listIn(record.get("retrieved") ?? record.get("doc"), record.names.get("retrieved") ?? "", "ids");
+    const items = hitList(listed);
+    if (items) return withTexts(items, record, docId).map((hit, position) => ranker.see(query, hit, position));
+    if (!isRecord(listed)) throw new InputError("the hits must be a list, or {id: score}.");
+    const group: Unordered = { query, rows: new Rows(), hits: [], purpose: orderBy };
+    for (const [id, score] of Object.entries(listed)) add(group, hitOf(id, docId), numberOf(score, "score"), 0);
+    return sorted(group);
+  };
+
+  let isFirst = true;
+  await eachRecord(batches, "run", (record) => {
+    const hasList = record.names.has(...LIST_ROLES.run) || Array.isArray(unpacked(record.get("doc")));
+    const isRow = !hasList && (record.names.has("doc") || (docId !== undefined && record.names.has("query")));
+    if (isFirst && !hasList && !isRow) throw new InputError('no hits in this record. Add "retrieved" or "doc_id".');
+    isFirst = false;
+    const { id, text } = record.query(isRow);
+    const query = findQuery(ranker, qrels, id, text);
+    if (query < 0) ranker.run.onlyInRun.add(id);
+    else if (text !== undefined) (qrels.details[query] ??= {}).text ??= text;
+    if (isRow) return readRow(record, id, query);
+    if (query < 0) return;
+    if (ranker.run.present[query]) {
+      throw new InputError(`the query ${quote(id)} has a second list of hits. Keep one, or a file for each system.`);
+    }
+    ranker.place(query, listedHits(record, query));
+  });
+  for (const group of unordered.values()) {
+    const hits = sorted(group);
+    if (group.query >= 0) at(() => name, () => ranker.place(group.query, hits));
+  }
+}
+
+export function twoSystems(query: string, first: string, second: string): string {
+  return `the query ${quote(query)} is under two tags, ${quote(first)} and ${quote(second)}, and would score as the ` +
+    "best of both. Give each system a file of its own.";
+}
+
+/** By its id, or by its question where the labels have that for an id. */
+function findQuery({ queries }: ListRanker, qrels: Qrels, id: string, text: string | undefined): number {
+  const byId = queries.findText(id);
+  if (byId >= 0 || text === undefined) return byId;
+  const byText = queries.findText(text);
+  return byText >= 0 && qrels.queries.text(byText) === text ? byText : -1;
+}
+
+/** Ragas keeps the hits' texts in a list beside their ids, or has no ids. */
+function withTexts(items: readonly unknown[], record: Fields, docId: string | undefined): Hit[] {
+  const hits = items.map((item) => hitOf(item, docId));
+  const name = record.names.get("retrievedTexts");
+  const texts = name === undefined ? undefined : unpacked(record.values[name]);
+  const textHit = (item: unknown): Hit => typeof item === "string" ? { text: item } : hitOf(item, docId);
+  if (name !== undefined && hits.length === 0) return [listIn(texts, name, "texts")].flat().map(textHit);
+  if (!Array.isArray(texts) || texts.length !== hits.length) return hits;
+  return hits.map((hit, index) => ({ ...hit, text: hit.text ?? textHit(texts[index]).text }));
+}
