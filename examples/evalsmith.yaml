@@ -5,6 +5,8 @@ name: support-assistant
 retrieval:
   qrels: rag/qrels.json
   run: rag/hybrid.json
+  queries: rag/queries.json # The questions and their tags.
+  corpus: rag/corpus.json # The articles, for excerpts.
   k: [1, 3, 5, 10]
 
 compare:

@@ -63,12 +63,11 @@ export function settingsLines(settings: ScoringSettings): string[] {
 /** What reading a run left out or had to decide. */
 export function readingLines(facts: RunFacts | undefined): string[] {
   if (!facts) return [];
-  const { queriesOnlyInRun, repeatedRows, tiedQueries, assumedColumns } = facts;
+  const { queriesOnlyInRun, repeatedRows, tiedQueries } = facts;
   return [
     queriesOnlyInRun > 0 && `${count(queriesOnlyInRun, "query", "queries")} only in the run, and not scored.`,
     repeatedRows > 0 && `${count(repeatedRows, "repeated row")} dropped.`,
     tiedQueries > 0 && `Ties in score decided a metric in ${count(tiedQueries, "query", "queries")}; ids broke them.`,
-    assumedColumns && `The run has no header and its columns are not TREC's: read as "${assumedColumns}".`,
   ].filter((line) => typeof line === "string");
 }
 

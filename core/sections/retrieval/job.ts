@@ -41,7 +41,11 @@ export interface Texts {
   explain?: string;
 }
 
-export function textFields(data: DataField): { [Key in keyof Texts]-?: z.ZodOptional<z.ZodType<Texts[Key] & {}>> } {
+export function textFields(data: DataField): {
+  queries: z.ZodOptional<DataField>;
+  corpus: z.ZodOptional<DataField>;
+  explain: z.ZodOptional<typeof idField>;
+} {
   return {
     queries: data.optional().describe("The queries' text and tags, where the labels have none."),
     corpus: data.optional().describe("The documents' text."),

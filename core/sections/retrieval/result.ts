@@ -35,8 +35,6 @@ export const runFacts = z.object({
   neverRetrieved: z.number(),
   /** The share of the top 10 hits that have a grade. Only where the labels hold non-relevant judgments. */
   judgedShare: z.number().optional(),
-  /** What the columns were taken for, in a run that has no header and is not TREC's. */
-  assumedColumns: z.string().optional(),
 });
 
 export const judgedSet = {

@@ -98,7 +98,6 @@ export function scoreRun(queries: QuerySet, run: PlacedRun, names: readonly stri
       repeatedRows: run.repeatedRows,
       tiedQueries: scored.filter(({ index }) => tiesDecide(queries, run, index, columns)).length,
       ...missesOf(queries, run),
-      ...run.assumedColumns && { assumedColumns: run.assumedColumns },
     },
     run,
   };

@@ -21,7 +21,7 @@ export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<str
     if (queries.size === 0 && !isRow && !record.names.has(...LIST_ROLES.qrels)) {
       throw new InputError('no labels in this record. Add "relevant_ids", "snippets" or "doc_id".');
     }
-    const labels = queries.get(id) ?? { ids: new Map(), snippets: new Map() };
+    const labels: QueryLabels = queries.get(id) ?? { ids: new Map(), snippets: new Map() };
     queries.set(id, labels);
     labels.text ??= text;
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];

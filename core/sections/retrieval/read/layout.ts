@@ -14,12 +14,6 @@ export interface RecordLayout {
   hasDistances?: boolean;
   /** The field that names the system, as TREC's tag does. */
   system?: number;
-  /** What the columns were taken for, when there is no header and they are not TREC's. */
-  assumedColumns?: string;
 }
 
 export type Layout = RecordLayout | { syntax: "nested"; description: string };
-
-export function describeLayout(layout: Layout): { format: string; assumedColumns?: string } {
-  return { format: layout.description, assumedColumns: layout.syntax === "nested" ? undefined : layout.assumedColumns };
-}

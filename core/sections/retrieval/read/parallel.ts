@@ -4,7 +4,7 @@ import { LIMITS } from "../../../input/limits.ts";
 import { type FileSource, openFile, type Source } from "../../../input/source.ts";
 import { detectLayout } from "./detect.ts";
 import { IdList } from "./ids.ts";
-import { describeLayout, type Layout } from "./layout.ts";
+import type { Layout } from "./layout.ts";
 import { PIECE_BYTES, type PiecesJob, type PiecesOutcome, placePieces } from "./pieces.ts";
 import { emptyPlacement, Interleaved, type PlacedRun } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
@@ -62,7 +62,7 @@ export async function placeInParallel(
     if (outcomes.includes("failed")) return undefined;
     const parts = outcomes.filter((outcome) => typeof outcome !== "string");
     for (const { tops } of parts) tops.ids = IdList.revive(tops.ids);
-    return { ...joined(job.placement, parts), ...describeLayout(head.layout) };
+    return { ...joined(job.placement, parts), format: head.layout.description };
   } finally {
     for (const worker of workers) worker.terminate();
   }

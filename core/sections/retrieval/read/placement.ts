@@ -36,8 +36,6 @@ export interface TopHit {
 
 export interface PlacedRun extends Placement, Findings {
   format: string;
-  /** What the columns were taken for, in a file that has no header and is not TREC's. */
-  assumedColumns?: string;
   topOf(query: number): TopHit[];
   /** By query, the ranks of the hits that hold a snippet, or that repeat a judged document. */
   holding?: number[][];

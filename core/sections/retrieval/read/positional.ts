@@ -36,6 +36,12 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
   const forms = purpose === "qrels" ? QRELS_FORMS : RUN_FORMS;
   const form = forms.findLast(({ fields }) => fields.length <= rows[0].length);
   const numbers = ["grade", "score", "rank"].map((role) => form?.fields.indexOf(role) ?? -1).filter((at) => at >= 0);
+  if (form?.name.startsWith("TREC") && hasDocumentsSecond(rows, numbers)) {
+    refuse(
+      `there is no header, and the columns are not TREC's "${form.fields.join(" ")}". ` +
+        "Add a header that names them, such as query_id, doc_id and relevance or score.",
+    );
+  }
   const isKnown = form?.name === "pairs"
     ? rows.every((row) => row.length === 2) && (delimiter !== " " || rows.length > 1)
     : numbers.some((at) => /\d|nan|inf|true|false|^(yes|no)$/i.test(rows[0][at]));
@@ -48,13 +54,6 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
     );
   }
   const { name, fields } = form;
-  const isTrec = name.startsWith("TREC");
-  if (isTrec && hasDocumentsSecond(rows)) {
-    refuse(
-      `the columns are not TREC's "${fields.join(" ")}": the second seems to hold the documents. ` +
-        "Add a header that names the columns, such as query_id, doc_id and relevance or score.",
-    );
-  }
   const isMarco = name === "MS MARCO run";
   if (isMarco && fields.length === 4 && looksLikeQrels(rows)) {
     refuse('this looks like qrels ("query 0 doc grade") and not a run. Give the qrels first, then the run.');
@@ -73,9 +72,8 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
     },
     minFields: fields.length,
     fields: fields.length,
-    hasTrailingText: isTrec,
+    hasTrailingText: name.startsWith("TREC"),
     system: fields.includes("tag") ? fields.indexOf("tag") : undefined,
-    assumedColumns: isTrec ? undefined : fields.join(" "),
     hasComments: true,
     isRankAssumed: isMarco,
   };
@@ -109,10 +107,11 @@ function cellsOf(line: string, delimiter: string): string[] {
   return cells;
 }
 
-/** TREC's second column is a constant or a small number, where these rows have a different name in each. */
-function hasDocumentsSecond(rows: readonly string[][]): boolean {
-  const names = new Set(rows.map((row) => row[1]).filter((cell) => cell && !/^Q?[\d.]+$/i.test(cell)));
-  return names.size > 1 && rows.every((row) => DECIMAL.test(row[2] ?? ""));
+/** TREC's second column is a constant or a small number. These rows have an id there, and a number after it. */
+function hasDocumentsSecond(rows: readonly string[][], numbers: readonly number[]): boolean {
+  if (!rows.every((row) => DECIMAL.test(row[2] ?? "") && !/^Q?0$/i.test(row[1]))) return false;
+  const names = new Set(rows.map((row) => row[1]).filter((cell) => !/^Q?[\d.]+$/i.test(cell)));
+  return names.size > 1 || numbers.some((at) => !/^[-+.\d]|^(nan|inf|true|false|yes|no)$/i.test(rows[0][at]));
 }
 
 function looksLikeQrels(rows: readonly string[][]): boolean {

@@ -4,7 +4,6 @@ import { canBeReadTwice, type Source } from "../../../input/source.ts";
 import { batchesOf } from "./batches.ts";
 import { type Collector, HoldingCollector, type OnQuery, StreamingCollector } from "./collector.ts";
 import { noFields } from "./hits.ts";
-import { describeLayout } from "./layout.ts";
 import { type ListOptions, ListRanker } from "./list_ranker.ts";
 import { idFault } from "./mismatch.ts";
 import { open, type Opened } from "./opened.ts";
@@ -71,7 +70,7 @@ async function place(opened: Opened, qrels: Qrels, options: RunOptions, context:
     if (!needsLists) return await scanIds(input, qrels, orderBy, Collecting);
     const ranker = listRanker();
     const layout = await scanSource(input, orderBy, (purpose) => new Collecting(asLists(ranker, purpose, source)));
-    return { ...await finish(ranker), ...describeLayout(layout) };
+    return { ...await finish(ranker), format: layout.description };
   };
   try {
     if (!canBeReadTwice(source)) return await scan(opened, HoldingCollector);
@@ -96,7 +95,7 @@ async function scanIds(opened: Opened, qrels: Qrels, orderBy: Purpose, Collectin
     ranker = new Ranker(qrels, placement, purpose);
     return new Collecting(ranker.place);
   });
-  return { ...joined(placement, [ranker!.findings]), ...describeLayout(layout) };
+  return { ...joined(placement, [ranker!.findings]), format: layout.description };
 }
 
 function asLists(ranker: ListRanker, purpose: Purpose, source: Source): OnQuery {
