@@ -69,7 +69,7 @@ Deno.test("only a passing run replaces its baseline", async () => {
 
 Deno.test("a query that stops returning anything fails a gate with no tolerance", async () => {
   using dir = await project({});
-  for (const run of [byQuery(() => ["a"], IDS.slice(1))]) {
+  for (const run of [undefined, [], {}].map((q0) => ({ ...byQuery(() => ["a"], IDS.slice(1)), q0 }))) {
     dir.write("run.json", run);
     const { code, stdout } = await dir.run([...AGAINST, "--fail-on-drop", "mrr"]);
     assert.equal(code, 1, JSON.stringify(run.q0));

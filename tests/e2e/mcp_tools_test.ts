@@ -15,10 +15,12 @@ async function walkThrough({ client, call, example }) {
   assert.equal(data.suite, Deno.readTextFileSync(`${EXAMPLES}/evalsmith.yaml`));
 
   const qrels = data["rag-qrels"], prompts = { golden: data["prompts-golden"], baseline: data["prompts-baseline"] };
+  const texts = { queries: data["rag-queries"], corpus: data["rag-corpus"] };
   const sections = {
-    retrieval: await call("evaluate_retrieval", { qrels, run: data["rag-run-hybrid"], k: [1, 3, 5, 10] }),
+    retrieval: await call("evaluate_retrieval", { qrels, ...texts, run: data["rag-run-hybrid"], k: [1, 3, 5, 10] }),
     comparison: await call("compare_configs", {
       qrels,
+      ...texts,
       configs: [
         { name: "bm25", run: data["rag-run-bm25"] },
         { name: "hybrid", run: await example("rag-run-hybrid") },

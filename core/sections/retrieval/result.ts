@@ -9,7 +9,7 @@ export const queryEvidence = z.object({
   /** The first ten hits. The grade is null for an unjudged one, and a `repeat` of a document gains nothing. */
   top: z.array(z.object({
     id: z.string(),
-    grade: z.number().nullable(),
+    grade: z.number().min(0).nullable(),
     /** The hit's own id, where `id` is its document's. */
     chunk: z.string().optional(),
     repeat: z.boolean().optional(),
@@ -19,7 +19,7 @@ export const queryEvidence = z.object({
   missed: z.array(z.object({
     id: z.string(),
     grade: z.number(),
-    rank: z.number().nullable(),
+    rank: z.number().min(1).nullable(),
     excerpt: z.string().optional(),
   })).optional(),
 });

@@ -102,6 +102,6 @@ function* shuffled(lines: string[]): Generator<string> {
   for (let at = 0; at < lines.length; at += 10_000) yield lines.slice(at, at + 10_000).join("");
 }
 
-function writeLines(path: string, parts: Iterable<string>): Promise<void> {
+export function writeLines(path: string, parts: Iterable<string>): Promise<void> {
   return Deno.writeTextFile(path, ReadableStream.from(parts));
 }

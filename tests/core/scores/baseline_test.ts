@@ -71,6 +71,7 @@ Deno.test("a loss keeps both sides' evidence, and a query with no hit counts as 
     ...retrievalScores({
       metrics: { mrr },
       missingFromRun: [],
+      emptyInRun: top.length === 0 ? ["q"] : [],
       settings: {},
       perQuery: [{ queryId: "q", digest: "", metrics: { mrr }, top, missed: [] }],
     }),

@@ -1,7 +1,8 @@
 import { InputError, quote } from "../../../base/error.ts";
 import { DECIMAL } from "../../../base/text.ts";
 import { isLongInteger } from "../../../base/values.ts";
-import { pythonLiteral } from "../../agent/formats/spans/python_repr.ts";
+import { parseJson } from "../../../input/json.ts";
+import { pythonLiteral } from "../../../input/python_literal.ts";
 
 const GRADE_WORDS = new Map([["true", 1], ["yes", 1], ["y", 1], ["false", 0], ["no", 0], ["n", 0]]);
 
@@ -36,8 +37,18 @@ export function numberOf(value: unknown, role: "grade" | "score" | "rank"): numb
 export function unpacked(cell: unknown): unknown {
   if (typeof cell !== "string" || !/^\s*(?:\[.*\]|\{.*\})\s*$/s.test(cell)) return cell;
   const withCommas = (): string => cell.replace(/('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\d)\s+(?=['"\d])/g, "$1,");
-  const value = pythonLiteral(cell) ?? pythonLiteral(withCommas());
+  const value = jsonIn(cell) ?? pythonLiteral(cell) ?? pythonLiteral(withCommas());
   return typeof value === "object" ? value : cell;
+}
+
+function jsonIn(cell: string): unknown {
+  if (/^[\s[{(]*'/.test(cell)) return undefined;
+  try {
+    return parseJson(cell, "");
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }
 
 /** What a field with a plural name holds. Commas are part of a text, but between ids they could mean either. */

@@ -1,3 +1,4 @@
+import { quote } from "../../../base/error.ts";
 import { grown, IdIndex, IdList } from "./ids.ts";
 import { Rows } from "./rows.ts";
 
@@ -11,6 +12,11 @@ export interface Collector {
   /** Says which system the selected query's row is from, and gives the one that its first row was from. */
   firstSystem(system: string): string;
   finish(): void;
+}
+
+export function twoSystems(query: string, first: string, second: string): string {
+  return `the query ${quote(query)} is under two tags, ${quote(first)} and ${quote(second)}, and would score as the ` +
+    "best of both. Give each system a file of its own.";
 }
 
 /** Delivers a query as soon as the next begins, in constant memory, and again if it comes back. */

@@ -1,11 +1,10 @@
 import { count as counted, DECIMAL } from "../../../base/text.ts";
 import { BLANK_GRADE } from "./cells.ts";
-import type { Collector } from "./collector.ts";
+import { type Collector, twoSystems } from "./collector.ts";
 import { IdList } from "./ids.ts";
 import { JsonRecordSplitter } from "./json_records.ts";
 import type { RecordLayout } from "./layout.ts";
 import type { Rows } from "./rows.ts";
-import { twoSystems } from "./run_records.ts";
 import { type NumberRole, type Purpose, readNumber, type Scanner } from "./scanner.ts";
 import { DelimitedSplitter, type Splitter, WhitespaceSplitter } from "./splitters.ts";
 import { Template } from "./template.ts";
@@ -112,7 +111,8 @@ export class RecordScanner implements Scanner {
     if (this.#systemBytes.count === 0 || !this.#systemBytes.is(0, window.view, start, end)) {
       this.#systemBytes.count = 0;
       this.#systemBytes.push(window.view, start, end);
-      this.#system = window.text(start, end);
+      // Between tabs, the text that may follow a TREC tag is in its cell.
+      this.#system = this.#layout.hasTrailingText ? window.text(start, end).split(" ")[0] : window.text(start, end);
     }
     const first = this.#collector.firstSystem(this.#system);
     if (first === this.#system) return;

@@ -2,6 +2,7 @@ import { InputError, quote } from "../../../base/error.ts";
 import { isRecord } from "../../../base/values.ts";
 import type { Batch } from "./batches.ts";
 import { idOf, listIn, numberOf, unpacked } from "./cells.ts";
+import { twoSystems } from "./collector.ts";
 import { hasDistances, missingValueFault } from "./columns.ts";
 import { documentOf, type Hit, hitList, hitOf } from "./hits.ts";
 import type { ListRanker, SeenHit } from "./list_ranker.ts";
@@ -86,11 +87,6 @@ export async function placeRecords(
     const hits = sorted(group);
     if (group.query >= 0) at(() => name, () => ranker.place(group.query, hits));
   }
-}
-
-export function twoSystems(query: string, first: string, second: string): string {
-  return `the query ${quote(query)} is under two tags, ${quote(first)} and ${quote(second)}, and would score as the ` +
-    "best of both. Give each system a file of its own.";
 }
 
 /** By its id, or by its question where the labels have that for an id. */

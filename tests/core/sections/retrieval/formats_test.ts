@@ -36,13 +36,20 @@ const RUNS = {
   "JSON lists": { 1: [10, "11", 12], 2: ["13"] },
 };
 
-const clean = await score({ 1: { 11: 2, 12: 1 }, 2: { 13: 1 } }, { 1: { 10: 3, 11: 2, 12: 1 }, 2: { 13: 1 } });
+/** The result without what only some of the files say: a question, or an unjudged document's id. */
+async function values(qrels, run) {
+  const result = await score(qrels, run);
+  const perQuery = result.perQuery.map(({ text: _, top, ...rest }) => ({ ...rest, top: top.map((hit) => hit.grade) }));
+  return { ...result, perQuery };
+}
+
+const clean = await values({ 1: { 11: 2, 12: 1 }, 2: { 13: 1 } }, { 1: { 10: 3, 11: 2, 12: 1 }, 2: { 13: 1 } });
 
 for (const [name, qrels] of Object.entries(QRELS)) {
-  Deno.test(`qrels as ${name}`, async () => assert.deepEqual(await score(qrels, RUNS["JSON lists"]), clean));
+  Deno.test(`qrels as ${name}`, async () => assert.deepEqual(await values(qrels, RUNS["JSON lists"]), clean));
 }
 for (const [name, run] of Object.entries(RUNS)) {
-  Deno.test(`a run as ${name}`, async () => assert.deepEqual(await score(QRELS.BEIR, run), clean));
+  Deno.test(`a run as ${name}`, async () => assert.deepEqual(await values(QRELS.BEIR, run), clean));
 }
 
 const BAD_RUNS = {
@@ -57,14 +64,14 @@ const BAD_RUNS = {
   "a late fractional rank": ["1 10 1\n1 11 2\n1 12 2.5\n", /run:3: the rank is not a whole number/],
   "whole scores where ranks belong": ["1 10 140998\n1 11 140554\n", /falls like a score/],
   "qrels": ["1 0 11 2\n1 0 12 1\n", /looks like qrels/],
-  "an unknown score column": ["qid,docno,distance\n1,10,0.2\n", /run:1: no "score" or "rank" column/],
+  "an unknown score column": ["qid,docno,bm25\n1,10,0.2\n", /run:1: no "score" or "rank" column/],
   "an unquoted comma": ["qid,docno,score\n1,10,1\n1,1,1,2\n", /run:3: 4 filled columns where 3/],
   "an open quote": ['qid,docno,score\n1,"10,1\n', /run:2: a quote is never closed/],
   "an empty id": ["qid,docno,score\n1,,1\n", /run:2: .*id is empty/],
   "zeros from a crash": ["1 Q0 10 1 3 x\n\0\0\0\0 11 2 2 x\n", /run:2: a control character/],
   "JSON cut short": ['{"1": {"10": 3, "11": 2}', /ends too early/],
   "a list cut short": ['[{"qid": 1, "docno": 10, "score": 1}', /ends too early/],
-  "objects in a list": ['{"1": [{"id": "10", "score": 1}]}', /run:1: .*ids only. Write/],
+  "hits without ids": ['{"1": [{"name": "10", "score": 1}]}', /run:1: a hit has no id.*--doc-id/],
   "a null id": ['{"1": ["10",\nnull]}', /run:2: expected an id/],
   "a record without a score": ['{"qid": 1, "docno": 10, "score": 1}\n{"qid": 1, "docno": 11}', /run:2: no "score"/],
   "an overlong line": [`1 Q0 10 1 3 x\n1 Q0 ${"x".repeat(9_000_000)} 2 2 x\n`, /run:2: .*limit of 1 MiB/],
