@@ -5,6 +5,13 @@ import { httpClient, httpServer, stdioClient } from "../support/mcp_client.ts";
 
 const fromCli = async (...args) => (await evalsmithJson(args, { cwd: EXAMPLES })).result;
 
+/** A tool keeps the hits of only as many queries as a client has room for. */
+function withoutEvidence(result) {
+  return JSON.parse(
+    JSON.stringify(result, (key, value) => ["top", "missed", "evidence"].includes(key) ? undefined : value),
+  );
+}
+
 async function walkThrough({ client, call, example }) {
   const { resources } = await client.listResources();
   assert.equal(resources.length, 13);
@@ -38,15 +45,15 @@ async function walkThrough({ client, call, example }) {
   };
   const cli = await fromCli("run");
   for (const [key, section] of Object.entries(sections)) {
-    assert.deepEqual(section, cli[key], key);
+    assert.deepEqual(withoutEvidence(section), withoutEvidence(cli[key]), key);
     assert.equal((await call("generate_report", { [key]: section })).passed, true, key);
   }
   const gates = Object.fromEntries(cli.gates.map(({ metric, threshold }) => [metric, threshold]));
   const json = await call("generate_report", { ...sections, gates, format: "json" });
-  assert.deepEqual(JSON.parse(json.report), { ...cli, name: "evalsmith" });
+  assert.deepEqual(withoutEvidence(JSON.parse(json.report)), withoutEvidence({ ...cli, name: "evalsmith" }));
 
   const { report, suite: _file, ...suite } = await call("run_suite");
-  assert.deepEqual(suite, cli);
+  assert.deepEqual(withoutEvidence(suite), withoutEvidence(cli));
   assert.match(report, /^# support-assistant[^]*\*\*PASS\*\*/);
   const stricter = await call("run_suite", { gates: { "NDCG@5": 0.999 }, format: "junit" });
   assert.equal(stricter.passed, false);

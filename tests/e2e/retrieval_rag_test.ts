@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertRefused, folder } from "../support/cli.ts";
-import { stdioClient } from "../support/mcp.ts";
+import { stdioClient } from "../support/mcp_client.ts";
 
 const FILES = {
   "qrels.json": { q: { a: 1, b: 0 } },

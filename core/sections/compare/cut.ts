@@ -12,7 +12,7 @@ export function cutComparison(comparison: ComparisonResult, room: Room): Compari
     movers: inOrder,
     skippedQueries: inOrder,
   });
-  const isShown = evidenceChoice(cut, room, ({ values: [ofWinner, ofRunnerUp] }) => -Math.abs(ofWinner - ofRunnerUp));
+  const isShown = evidenceChoice(cut, room, ({ values: [first, second] }) => -Math.abs(first - second), configs.length);
   const perQuery = cut.perQuery.map((query) => ({
     ...query,
     text: query.text && cutText(query.text, room),

@@ -1,6 +1,6 @@
 import type { RunContext } from "../../input/context.ts";
 import { scoreRuns, showCorpus } from "../retrieval/evaluate.ts";
-import type { QuerySet } from "../retrieval/score.ts";
+import type { QuerySet } from "../retrieval/query_set.ts";
 import type { CompareJob } from "./job.ts";
 import { comparisonOf } from "./rank.ts";
 import type { ComparisonResult } from "./result.ts";

@@ -1,6 +1,9 @@
-import { cutLists, cutText, fewOf, inOrder, type Room } from "../../base/cut.ts";
+import { cutLists, cutText, inOrder, type Room } from "../../base/cut.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { headlineMetric } from "./scores.ts";
+
+/** For each this much room for a text, one ranking is kept. */
+const CHARACTERS_PER_RANKING = 250;
 
 export function cutRetrieval(retrieval: RetrievalResult, room: Room): RetrievalResult {
   const metric = headlineMetric(retrieval);
@@ -23,8 +26,10 @@ export function evidenceChoice<Query extends { queryId: string }>(
   { perQuery, explain }: { perQuery: Query[]; explain?: string },
   room: Room,
   score: (query: Query) => number,
+  runs = 1,
 ): (query: Query) => boolean {
-  const weakest = new Set(perQuery.toSorted((a, b) => score(a) - score(b)).slice(0, fewOf(room)));
+  const few = Math.floor(room.characters / CHARACTERS_PER_RANKING / runs);
+  const weakest = new Set(perQuery.toSorted((a, b) => score(a) - score(b)).slice(0, few));
   return (query) => weakest.has(query) || query.queryId === explain;
 }
 

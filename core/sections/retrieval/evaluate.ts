@@ -5,12 +5,13 @@ import type { Source } from "../../input/source.ts";
 import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.ts";
 import type { RetrievalJob, Scoring, Texts } from "./job.ts";
 import { metricsFor } from "./measure.ts";
+import { type QuerySet, selectQueries } from "./query_set.ts";
 import { QueryFinder, TOP } from "./read/placement.ts";
 import { type Qrels, qrelsOf, readQrels } from "./read/qrels.ts";
 import { readRun } from "./read/run.ts";
 import { readQueries } from "./read/texts.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
-import { type QuerySet, retrievalOf, type RunScores, scoreRun, selectQueries } from "./score.ts";
+import { retrievalOf, type RunScores, scoreRun } from "./score.ts";
 
 type Job = Scoring & Texts & { qrels: Source };
 

@@ -2,11 +2,11 @@ import { InputError, quote } from "../../base/error.ts";
 import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
 import { nfc } from "../../matching/text.ts";
+import type { QuerySet } from "./query_set.ts";
 import { isRelevant, within } from "./ranking.ts";
 import { type PlacedRun, TOP } from "./read/placement.ts";
 import { excerptOf, readCorpus } from "./read/texts.ts";
 import type { QueryEvidence } from "./result.ts";
-import type { QuerySet } from "./score.ts";
 
 /** Past this many queries, evidence is kept for `KEPT` of each kind that matters, with shorter excerpts. */
 const ALL_UP_TO = 10_000;

@@ -108,7 +108,7 @@ Deno.test("a file of many pieces reads alike as JSONL, a list, an object and a s
     ]
   ) assert.deepEqual(await score(labels, run), expected);
   await assertInputError(() => score(labels, `${jsonl(records)}\n{"id": `), /run:401: not valid JSON/);
-  await assertInputError(() => score(labels, JSON.stringify(records).slice(0, -1)), /ends too early/);
+  await assertInputError(() => score(labels, JSON.stringify(records).slice(0, -1)), /not valid JSON/);
 });
 
 Deno.test("the list ranker and the scanner's agree on values, ties and evidence", () => {
