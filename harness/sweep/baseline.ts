@@ -1,6 +1,6 @@
 import { tagsOf } from "../../core/input/fields.ts";
 import { writeAtomically } from "../../core/report/write.ts";
-import { type Questions, requireComparable } from "../../core/sections/sweep/baseline/forecast.ts";
+import { type Questions, requireComparable, requireMeasurable } from "../../core/sections/sweep/baseline/forecast.ts";
 import { type Baseline, profileIn } from "../../core/sections/sweep/baseline/snapshot.ts";
 import { takeSnapshot } from "../../core/sections/sweep/baseline/take_snapshot.ts";
 import type { Plan } from "../../core/sections/sweep/plan.ts";
@@ -9,8 +9,9 @@ import { questionDigest } from "../../core/sections/sweep/row_summary.ts";
 import { inPieces, linesOf } from "../../core/sections/sweep/runs_reader.ts";
 import { baselineChoice, readBaseline } from "../../core/sections/sweep/stored.ts";
 import type { Work } from "./planning.ts";
+import { hasChecks } from "./questions.ts";
 
-/** Reads `--baseline`, or else takes the `inherited` one, and refuses one that could not decide the plan's gates. */
+/** Reads `--baseline`, or else takes the `inherited` one, and refuses gates that could never be decided. */
 export async function baselineFor(
   flag: string | undefined,
   { plan, profiles }: Work,
@@ -22,7 +23,9 @@ export async function baselineFor(
       id: one.id,
       digest: questionDigest({ question: one.question, expectation: one.expectation, checks_digest: one.checksDigest }),
       tags: tagsOf(one),
+      lacks: [...hasChecks(one) ? [] : ["pass_rate"], ...one.snippets ? [] : ["context_recall"]],
     }));
+  requireMeasurable(plan, questionsOf);
   if (baseline || plan.drop_gates) requireComparable(baseline, plan, questionsOf);
   return baseline;
 }

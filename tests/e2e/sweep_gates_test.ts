@@ -1,8 +1,17 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
+import { dropFiles, openPage, rowsOf } from "../support/browser.ts";
 import { assertRefused, ROOT } from "../support/cli.ts";
 import { stdioClient } from "../support/mcp_client.ts";
-import { questions, searches, sweepFolder, toolResults, toolServer } from "../support/sweep.ts";
+import {
+  callsThenAnswers,
+  questions,
+  searches,
+  sweepFolder,
+  swept,
+  toolResults,
+  toolServer,
+} from "../support/sweep.ts";
 import { tool } from "../support/tool_server.ts";
 
 const V1 = join(ROOT, "tests", "stored", "runs_v1.jsonl");
@@ -74,4 +83,34 @@ Deno.test("a version 1 runs file is a baseline, and shows its tools", async () =
   const { code, result } = await place.json(["report", V1, "--baseline", V1, "--fail-on-drop", "score"]);
   assert.deepEqual([code, result.status, result.baseline.unpaired], [0, "pass", []]);
   assert.partialDeepStrictEqual(result.profiles[0].tools, [{ name: "search_articles", calls: 17, errors: 2 }]);
+});
+
+Deno.test("the viewer gives a runs file the verdict that its baseline gave it", async () => {
+  await using place = await worsened();
+  const { runsFile } = await place.sweep({ baseline: place.file("main.jsonl"), failOnDrop: ["pass_rate"] });
+  await place.run(["report", "--viewer", "viewer.html"]);
+  await using page = await openPage(place.file("viewer.html"));
+  await dropFiles(page, { "runs_1.jsonl": Deno.readTextFileSync(runsFile) });
+  await page.getByText("pass rate dropped 1.0000").waitFor();
+  assert.deepEqual(await rowsOf(page, "Tools that changed"), [["search", "reworded", "6 to 0", "0 to 0"]]);
+  await page.getByRole("table", { name: "Failing questions" }).getByRole("link", { name: "q2" }).click();
+  assert.match(await page.getByRole("dialog").innerText(), /Question 2/);
+});
+
+Deno.test("a real server's errors, snippets and end state reach the tool table and the reasons", async () => {
+  const { summary } = await swept({
+    judge: null,
+    model: callsThenAnswers(["search", { query: "refund" }], ["search", { query: 1, fail: ["invalid"] }], ["search", {
+      fail: ["not", "found"],
+    }]),
+    asked: questions(1, {
+      snippets: ["refund", "30 days"],
+      verify: [{ tool: "search", args: {}, checks: [{ type: "contains", value: "saved" }] }],
+    }),
+  }, { failUnder: ["tool_success_rate=0.3", "context_recall=0.6"] });
+  const [{ tools, failures }] = summary.profiles;
+  assert.partialDeepStrictEqual(tools, [{ calls: 3, errors: 2, server_errors: 1, invalid_arguments: 1 }]);
+  assert.deepEqual(summary.gates.map(({ passed }) => passed), [true, false]);
+  assert.match(failures[0].reason, /^verify search: .*"saved".*; context_recall is 0.5, below 0.6$/);
+  assert.equal(failures[0].cause, "never_returned");
 });

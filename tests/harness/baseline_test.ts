@@ -36,6 +36,10 @@ Deno.test("a bad baseline or drop gate is found before any model is asked", asyn
       await assertInputError(() => run({ baseline, failOnDrop: ["pass_rate"], ...flags }), pattern);
     }
   }
+  place.write("questions.json", asked.map((one, index) => index < 2 ? { ...one, tags: ["t"], checks: [] } : one));
+  await assertInputError(() => place.sweep({ baseline, failOnDrop: ["pass_rate=0"] }), /over a fifth/);
+  await assertInputError(() => place.sweep({ failUnder: ["pass_rate:t=1"] }), /no question with that tag in plain/);
+  place.write("questions.json", asked);
   place.edit((config) => config.judge.preamble = "Be strict.");
   await assertInputError(() => place.sweep({ baseline, failOnDrop: ["quality"] }), /judge's settings changed/);
   place.write("questions.json", asked.map((one, index) => index < 2 ? { ...one, question: "New?" } : one));
@@ -81,4 +85,14 @@ Deno.test("shards leave drop gates to the merge, and their joined files are a ba
   await assertInputError(() => place.sweep({ baseline: files[0], failOnDrop: ["pass_rate"] }), /no rows of shard 2/);
   const joined = place.write("joined.jsonl", files.map((path) => Deno.readTextFileSync(path)).join(""));
   assert.equal((await place.sweep({ baseline: joined, failOnDrop: ["pass_rate"] })).summary.status, "pass");
+});
+
+Deno.test("renaming a profile cannot hide its questions, and --profile may leave it out", async () => {
+  const profiles = ["one", "two"].map((name) => ({ name, questions: "questions.json" }));
+  await using place = await afterMain({ judge: null, profiles });
+  const flags = { baseline: place.baseline, failOnDrop: ["pass_rate"] };
+  place.edit((config) => config.profiles[1].name = "second");
+  await assertInputError(() => place.sweep(flags), /over a fifth.*removed with two/);
+  const { summary } = await place.sweep({ ...flags, profile: ["one"] });
+  assert.match(`${summary.status}: ${summary.reason}`, /^pass: .*only the baseline has two/);
 });

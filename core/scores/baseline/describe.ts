@@ -49,19 +49,23 @@ function linkTo({ section, metric, tag, variant }: Subject): Link {
   return { section, metric, tag, variant };
 }
 
-/** `titleOf` gives the words for a section's key. */
-export function baselineBlocks(baseline: BaselineResult, titleOf: (section: string) => string = String): Block[] {
+/** `titleOf` gives the words for a section's key, and `words` say what a section and its scored cases are called. */
+export function baselineBlocks(
+  baseline: BaselineResult,
+  titleOf: (section: string) => string = String,
+  words = { section: "section", scored: "Queries" },
+): Block[] {
   return [
     ...table(
-      [left("newly failing"), left("section")],
+      [left("newly failing"), left(words.section)],
       baseline.newlyFailing,
       (one) => [linked({ text: caseName(one), tone: "bad" }, one), titleOf(one.section)],
       { label: "Cases that newly fail", total: totalOf(baseline, "newlyFailing") },
     ),
     ...changeBlocks(baseline),
-    ...lossBlocks(baseline),
+    ...lossBlocks(baseline, words.scored),
     ...table(
-      [left("left out"), left("section"), left("why")],
+      [left("left out"), left(words.section), left("why")],
       baseline.unpaired,
       (
         { id, section, reason },
@@ -112,7 +116,7 @@ function changeBlocks({ changes, gates }: BaselineResult): Block[] {
   );
 }
 
-function lossBlocks(baseline: BaselineResult): Block[] {
+function lossBlocks(baseline: BaselineResult, scored: string): Block[] {
   const tableOf = (key: "losses" | "caseLosses", label: string): Block[] =>
     table(
       [left("lost most"), deciding(left("metric")), right("baseline"), right("now"), deciding(right("change"))],
@@ -128,7 +132,7 @@ function lossBlocks(baseline: BaselineResult): Block[] {
     );
   const explained = new Set(baseline.losses.flatMap(bothSides));
   return [
-    ...tableOf("losses", "Queries that lost most"),
+    ...tableOf("losses", `${scored} that lost most`),
     ...under(DETAIL, list([...explained].slice(0, EXPLAINED_LOSSES), String)),
     ...tableOf("caseLosses", "Cases that lost most"),
     ...lossTotals(baseline).map((text) => note(text)),

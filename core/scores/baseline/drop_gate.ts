@@ -8,7 +8,7 @@ import { type Column, gapsOf, type Pair, remedyFor } from "./pairing.ts";
 import type { Change, DropGateResult } from "./result.ts";
 
 /** The share of the baseline's cases that may go before a gate is no longer trusted. */
-const MOST_GONE = 1 / 5;
+export const MOST_GONE = 1 / 5;
 
 type Measured = Pick<DropGateResult, "change" | "pValue" | "tolerance">;
 

@@ -27,9 +27,9 @@ export function callsOf(row: Row): KnownCall[] {
 function callsFromCounts({ tools_used, errors, n_tool_calls, n_tool_errors }: Row): KnownCall[] {
   const longestFirst = tools_used.toSorted((a, b) => b.length - a.length);
   // A row's first errors are those of its failed calls, each after its tool's name.
-  const calls = errors.slice(0, n_tool_errors).flatMap((error): KnownCall[] => {
-    const tool = longestFirst.find((name) => error.startsWith(`${name}: `));
-    return tool === undefined ? [] : [{ tool, outcome: outcomeOfError(error.slice(tool.length + 2)) }];
+  const calls = errors.slice(0, n_tool_errors).map((error): KnownCall => {
+    const tool = longestFirst.find((name) => error.startsWith(`${name}: `)) ?? error.split(": ")[0];
+    return { tool, outcome: outcomeOfError(error.slice(tool.length + 2)) };
   });
   const unseen = tools_used.filter((name) => !calls.some(({ tool }) => tool === name));
   return [...calls, ...unseen.map((tool): KnownCall => ({ tool, outcome: "ok" }))].slice(0, n_tool_calls);

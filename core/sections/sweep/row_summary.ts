@@ -22,6 +22,8 @@ export interface RowSummary extends
   score: number | null;
   context_recall: number | null;
   n_replayed: number;
+  /** The judge decides some of its checks. */
+  hasVotes: boolean;
   calls: KnownCall[];
   /** With those that did not fit the tool's schema, though the server took them. */
   failedCalls: number;
@@ -74,6 +76,7 @@ export function summariseRow(row: Row): RowSummary {
     score: overallScore(row),
     context_recall: row.context_recall ?? null,
     n_replayed: row.n_replayed ?? 0,
+    hasVotes: [row, ...row.turns ?? []].some(({ checks }) => checks.some((check) => "by_judge" in check)),
     calls: callsOf(row),
     failedCalls: row.calls?.filter(({ outcome }) => outcome !== "ok").length ?? row.n_tool_errors,
     failure: failureOf(row),

@@ -52,12 +52,15 @@ export async function storedSweep(
 
 export async function readBaseline(choice: BaselineChoice | undefined): Promise<Baseline | undefined> {
   if (choice === undefined || choice === "none") return choice;
-  if (/\.(json|html?|csv)$/i.test(choice.name)) {
+  const rowIndex = await scanRuns([choice]).catch((error) => {
+    // The other files of a sweep, and a suite's result, are easily taken for a baseline.
+    const isOtherKind = error instanceof InputError && error.message.startsWith(`${choice.name}:1: not a`);
+    if (!isOtherKind) throw error;
     throw new InputError(
       `${choice.name}: a sweep's baseline is a runs file. Name the runs_*.jsonl of an earlier sweep.`,
     );
-  }
-  const collected = (await scanRuns([choice])).result();
+  });
+  const collected = rowIndex.result();
   if (!collected) throw noRows([choice]);
   return takeSnapshot(collected, choice.name);
 }

@@ -1,6 +1,8 @@
 const METRIC_WORDS: Record<string, string> = {
   pass_rate: "pass rate",
   tool_use_rate: "tool use rate",
+  tool_success_rate: "tool success rate",
+  context_recall: "context recall",
   tool_pass_rate: "tool-call pass rate",
   prompt_pass_rate: "prompt pass rate",
   tool_calls: "tool-call score",

@@ -1,12 +1,15 @@
 import type { Summary } from "../../../sections/sweep/summary.ts";
 import type { Place } from "../address.ts";
 import type { Evidence } from "../parts/links.tsx";
-import { CHECKS_FAILED, NO_TOOL } from "./questions.ts";
+import { CALL_FAILED, CHECKS_FAILED, NO_TOOL, SNIPPET_MISSED } from "./questions.ts";
 
 export const ANSWERS = "answers";
 
 /** The answers that pull a rate down. */
-const BEHIND_RATE = new Map([["pass_rate", CHECKS_FAILED], ["tool_use_rate", NO_TOOL]]);
+const BEHIND_RATE = new Map([["pass_rate", CHECKS_FAILED], ["tool_use_rate", NO_TOOL], [
+  "tool_success_rate",
+  CALL_FAILED,
+], ["context_recall", SNIPPET_MISSED]]);
 
 /** A link's section is a profile. It leads to one answer, or to the grid with the worst of those that it names first. */
 export function sweepPlaces(summary: Summary): Evidence["placeOf"] {

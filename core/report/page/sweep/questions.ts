@@ -1,3 +1,4 @@
+import { callsOf } from "../../../sections/sweep/call_records.ts";
 import type { Row } from "../../../sections/sweep/row.ts";
 import { traceTexts } from "../suite/trace.tsx";
 
@@ -12,6 +13,8 @@ export interface Question {
 export const NO_CATEGORY = "(no category)";
 export const CHECKS_FAILED = "checks failed";
 export const NO_TOOL = "no tool called";
+export const CALL_FAILED = "a call failed";
+export const SNIPPET_MISSED = "a snippet never returned";
 
 export const STATUS_FILTERS: Record<string, (row: Row) => boolean> = {
   "ok": ({ status }) => status === "ok",
@@ -21,6 +24,8 @@ export const STATUS_FILTERS: Record<string, (row: Row) => boolean> = {
   "forbidden call": madeForbiddenCall,
   "not judged": ({ judging }) => judging === "pending" || judging === "unusable",
   [NO_TOOL]: ({ status, called_any_tool }) => status === "ok" && !called_any_tool,
+  [CALL_FAILED]: (row) => failedTools(row).length > 0,
+  [SNIPPET_MISSED]: ({ context_recall }) => (context_recall ?? 1) < 1,
   "hit the iteration cap": ({ hit_iteration_cap }) => hit_iteration_cap,
 };
 
@@ -33,11 +38,8 @@ export function faultOf(row: Row): string | undefined {
   return ["forbidden call", "infra error", "model error", CHECKS_FAILED].find((status) => STATUS_FILTERS[status](row));
 }
 
-/** The tools of which a call failed. Older rows tell by their transcript, or else by their first errors. */
-export function failedTools({ calls, transcript, errors, n_tool_errors }: Row): string[] {
-  if (calls) return calls.filter(({ outcome }) => outcome !== "ok").map(({ tool }) => tool);
-  if (!transcript) return errors.slice(0, n_tool_errors).map((error) => error.split(": ")[0]);
-  return transcript.flatMap((message) => message.role === "tool" && message.is_error ? [message.name] : []);
+export function failedTools(row: Row): string[] {
+  return callsOf(row).filter(({ outcome }) => outcome !== "ok").map(({ tool }) => tool);
 }
 
 /** The rows come in plan order. */

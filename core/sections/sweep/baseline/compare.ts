@@ -1,11 +1,13 @@
 import { someOf } from "../../../base/text.ts";
 import { compareWithBaseline, withoutBaseline } from "../../../scores/baseline/compare.ts";
+import { MOST_GONE } from "../../../scores/baseline/drop_gate.ts";
 import type { BaselineReason, BaselineResult } from "../../../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../../scores/gates/settings.ts";
-import type { ScoreTable } from "../../../scores/table.ts";
-import { tooManyUnjudged } from "../gates.ts";
-import { metricsOf, QUESTION, type SweepMetric, sweepMetric } from "../scores.ts";
+import { hasTag, type ScoreTable } from "../../../scores/table.ts";
+import { NOISE } from "../../../stats/basics.ts";
+import { metricsOf, QUESTION, type SweepMetric } from "../scores.ts";
 import { setupChanges, type ToolChange, toolChanges, type UsageChange, usageChanges } from "./changes.ts";
+import { hasOtherRubric, judgingProblems, restsOnJudge } from "./judging.ts";
 import {
   type Baseline,
   modelIn,
@@ -39,22 +41,28 @@ export function compareSweeps(baseline: Baseline | undefined, now: Snapshot): Sw
   }
 
   const rescored = now.profiles.filter(({ name }) => hasOtherRubric(baseline, now, name)).map(({ name }) => name);
-  const { blocked, reasons } = judgedGateProblems(baseline, now, rescored);
-  const applied = gates.filter((gate) => !blocked.has(gate));
+  const problems = gates.map((gate) => judgingProblems(gate, baseline, now));
+  const applied = gates.filter((_, index) => problems[index].length === 0);
   const metricsIn = (side: Snapshot, profile: ProfileSnapshot): SweepMetric[] =>
     metricsFor(side, profile, applied, profileIn(baseline, profile.name))
-      .filter(({ isJudged }) => !isJudged || !rescored.includes(profile.name));
+      .filter((metric) => !rescored.includes(profile.name) || !restsOnJudge(metric, baseline, profile.name));
   const [before, after] = [baseline, now].map((side) =>
     side.profiles.map((profile) => tableOf(profile, metricsIn(side, profile)))
   );
   const result = compareWithBaseline(before, after, applied, baseline.file);
   if (rescored.length > 0) {
-    result.notCompared.push(`the scores on ${someOf(rescored)}, as the judge or rubric differs.`);
+    result.notCompared.push(`what the judge decided on ${someOf(rescored)}, as the judge or rubric differs.`);
   }
   return {
     file: baseline.file,
     ...result,
-    reasons: [...unsoundness(baseline, gates), ...reasons, ...result.reasons ?? [], ...departures(baseline, now)],
+    reasons: [
+      ...unsoundness(baseline, gates),
+      ...problems.flat(),
+      ...result.reasons ?? [],
+      ...lostProfiles(baseline, now, applied),
+      ...departures(baseline, now),
+    ],
     tools: toolChanges(baseline, now),
     usage: usageChanges(baseline, now),
     setup: setupChanges(baseline, now),
@@ -109,62 +117,28 @@ function tableOf(profile: ProfileSnapshot, metrics: SweepMetric[]): ScoreTable {
   };
 }
 
-function hasOtherRubric(baseline: Snapshot, now: Snapshot, name: string): boolean {
-  if (!profileIn(baseline, name)) return false;
-  const isJudged = (side: Snapshot): boolean => side.plan.judge !== null && plannedIn(side, name).dimensions.length > 0;
-  const differs = plannedIn(baseline, name).rubric_digest !== plannedIn(now, name).rubric_digest;
-  return differs && (isJudged(baseline) || isJudged(now));
-}
-
-/** Scores compare only when one judge gave them by one rubric, to nearly every row on both sides. */
-function judgedGateProblems(
-  baseline: Snapshot,
-  now: Snapshot,
-  rescored: readonly string[],
-): { blocked: Set<DropGate>; reasons: BaselineReason[] } {
-  const blocked = new Set<DropGate>();
-  const reasons: BaselineReason[] = [];
-  const shared = now.profiles.filter(({ name }) => profileIn(baseline, name));
-  for (const gate of now.plan.drop_gates ?? []) {
-    for (const { name } of shared) {
-      const isJudged = [baseline, now].map((side) => plannedIn(side, name)).some((planned) => {
-        const metric = sweepMetric(gate.metric, planned.dimensions);
-        return metric.isJudged && metric.appliesTo(planned);
-      });
-      if (!isJudged) continue;
-      const why = rescored.includes(name) ? otherRubric(baseline, now) : unjudgedIn(baseline, now, name);
-      if (why === undefined) continue;
-      blocked.add(gate);
-      const text = `${baseline.file}: cannot apply the drop gate on ${gateName(gate)} to ${name}: ${why}`;
-      reasons.push({ kind: "problem", text, section: name, metric: gate.metric });
-    }
-  }
-  return { blocked, reasons };
-}
-
-function otherRubric({ plan: { judge }, file }: Snapshot, now: Snapshot): string {
-  const what = judge === now.plan.judge
-    ? "the rubric or the judge's settings changed"
-    : `the judge was ${judge ?? "none"} and is now ${now.plan.judge}`;
-  return `${what}. Score the baseline alike with sweep --rejudge ${file}, or store a new baseline`;
-}
-
-function unjudgedIn(baseline: Snapshot, now: Snapshot, name: string): string | undefined {
-  for (const today of profileIn(now, name)!.models) {
-    const stored = modelIn(profileIn(baseline, name), today.label);
-    const inBaseline = stored && tooManyUnjudged(stored.unjudged, stored.rows);
-    if (inBaseline) return `for ${today.label} in the baseline, ${inBaseline}`;
-    const inToday = tooManyUnjudged(today.unjudged, today.rows);
-    if (inToday) return `for ${today.label}, ${inToday}`;
-  }
-}
-
 /** A question that the baseline lacks, or failed through an outage, could not drop. */
 function unsoundness({ file, problem }: Snapshot, gates: readonly DropGate[]): BaselineReason[] {
   if (problem === undefined) return [];
   const text = `${file}: as a baseline, ${problem}`;
   if (gates.length === 0) return [{ kind: "caveat", text }];
   return [{ kind: "problem", text: `${text}. Give a finished sweep, with all its shards joined in one file` }];
+}
+
+/** Renaming or removing a profile removes its questions, though `--profile` may leave it out. */
+function lostProfiles(baseline: Snapshot, now: Snapshot, gates: readonly DropGate[]): BaselineReason[] {
+  const isChosen = (name: string): boolean => now.plan.selection.profiles?.includes(name) ?? true;
+  return gates.flatMap((gate): BaselineReason[] => {
+    const gated = baseline.profiles.filter((profile) => isChosen(profile.name) && measures(profile, gate.metric));
+    const countIn = (profiles: readonly ProfileSnapshot[]): number =>
+      profiles.flatMap(({ questions }) => questions).filter((question) => hasTag(question, gate.tag)).length;
+    const gone = gated.filter(({ name }) => !profileIn(now, name));
+    if (countIn(gone) <= MOST_GONE * countIn(gated) + NOISE) return [];
+    const text = `${baseline.file}: cannot decide the drop gate on ${gateName(gate)}: over a fifth of the baseline's ` +
+      `questions were removed with ${someOf(gone.map(({ name }) => name))}. ` +
+      "Choose the profiles to compare with sweep --profile, or store a new baseline";
+    return [{ kind: "problem", text, metric: gate.metric }];
+  });
 }
 
 /** No gate watches a profile or model that is gone, so the verdict says so. */

@@ -34,7 +34,7 @@ export function comparisonBlocks(comparison: SweepComparison): Block[] {
       { label: "Tools that changed", total: totalOf(comparison, "tools") },
     ),
     ...list(setup, (text) => `Since the baseline, ${text}.`, { tone: "warning" }),
-    ...baselineBlocks(comparison),
+    ...baselineBlocks(comparison, String, { section: "profile", scored: "Questions" }),
     ...table(
       [left("model"), left("profile"), ...MEASURES.map(({ title }) => right(title))],
       usage,

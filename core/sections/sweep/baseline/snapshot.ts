@@ -16,6 +16,8 @@ const modelSnapshot = z.object({
 const profileSnapshot = z.object({
   name: z.string(),
   questions: z.array(z.object({ id: z.string(), digest: z.string(), tags: z.array(z.string()).optional() })),
+  /** Present when the judge decided some checks, and so had a part in the pass rate. */
+  has_votes: z.boolean().optional(),
   models: z.array(modelSnapshot),
 });
 

@@ -42,7 +42,7 @@ function snapshotOfProfile(plan: Plan, profile: PlannedProfile, rows: readonly R
     };
   });
   const questions = table.cases.map(({ id, digest, tags }) => ({ id, digest, tags: tags && [...tags] }));
-  return { name: profile.name, questions, models };
+  return { name: profile.name, questions, has_votes: rows.some(({ hasVotes }) => hasVotes) || undefined, models };
 }
 
 function columnOf(name: string, values: Iterable<number>): Columns {

@@ -151,3 +151,10 @@ Deno.test("cost and latency change over unchanged questions, and a replay is no 
     /\$0.0100 to \$0.0200 \(\+100%\)[^]*2 of 6 model replies came from a rec/,
   );
 });
+
+Deno.test("another judge stops a gate on the pass rate when the judge decides checks", async () => {
+  const voted = times(10, { checks: [{ type: "rubric", passed: true, by_judge: true }] });
+  assert.equal((await against(runs(voted), undefined, runs(voted))).status, "pass");
+  const other = runs(voted, { judge: "other", profile: { rubric_digest: "x" } });
+  assert.match((await against(other, undefined, runs(voted))).problems[0], /pass_rate to plain: the judge was judge/);
+});
