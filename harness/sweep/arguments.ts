@@ -18,10 +18,15 @@ export async function fitsSchema(tool: Tool, args: unknown): Promise<boolean | u
 }
 
 async function testOf({ parameters }: Tool): Promise<Fits> {
-  const test = await compileSchema(parameters);
+  // A format is only a hint, and generators make up their own, such as uint64.
+  const json = JSON.stringify(
+    parameters,
+    (key, value) => key === "format" && typeof value === "string" ? undefined : value,
+  );
+  const test = await compileSchema(JSON.parse(json));
   const fits = (args: unknown): boolean => test(args).length === 0;
   // The guard costs more than most tests, and only a regex can run away.
-  const hasRegex = /"(?:pattern|patternProperties|format)"/.test(JSON.stringify(parameters));
+  const hasRegex = json.includes('"pattern');
   return async (args) => hasRegex ? (await mapGuarded([args], fits))[0] : fits(args);
 }
 

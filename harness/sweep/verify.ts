@@ -10,7 +10,7 @@ import { nameField } from "../../core/llm/settings.ts";
 import { checkList, compileCheck, type CompiledCheck, nameOf } from "../../core/sections/prompts/checks/list.ts";
 import type { Row } from "../../core/sections/sweep/row.ts";
 import type { WatchedCall } from "./back_end_watch.ts";
-import { refusesArguments } from "./tool_errors.ts";
+import { isServersFault, refusesArguments } from "./tool_errors.ts";
 import type { TaskTools } from "./toolbox.ts";
 
 export const FOLDER_REFERENCE = "${TASK_DIR}";
@@ -84,10 +84,15 @@ export function checkVerified(verification: Verification, result: Verified["resu
 }
 
 function faultsIn({ text, is_error }: NonNullable<Verified["result"]>, verification: Verification): string[] {
-  const { checks, expectsError } = verification;
+  const { args, checks, expectsError } = verification;
   // A reversed check would pass on an error's text, and a mistake in args would pass as the expected error.
   if (is_error && (!expectsError || refusesArguments(text))) return [`the call failed: ${clip(text, 200)}`];
   if (expectsError && !is_error) return [`the call should have failed, and gave: ${clip(text, 200)}`];
+  if (is_error && checks.every(({ not }) => not) && isServersFault(text, args)) {
+    return [
+      `the call failed, but perhaps by the server's fault. If this error is meant, check for it: ${clip(text, 200)}`,
+    ];
+  }
   // Unlike an answer, a result may well be empty, as the listing of an emptied folder is.
   return checks.flatMap((check) => {
     const finding = check.test!(text);

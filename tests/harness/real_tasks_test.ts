@@ -42,9 +42,11 @@ Deno.test("a verify call's error fails unless it is expected, and an empty resul
     { ...failing("invalid arguments"), error: true },
     { ...inspect(), error: true },
     inspect(has("milk", true)),
+    { ...failing("connect ECONNREFUSED"), error: true },
+    { ...failing("it is gone"), error: true, checks: has("gone") },
   ];
   const { row } = await swept({ ...notes(), model: () => "Done.", asked: questions(1, { verify }) });
-  assert.deepEqual(row.verify.map(({ passed }) => passed), [false, true, false, false, true]);
+  assert.deepEqual(row.verify.map(({ passed }) => passed), [false, true, false, false, true, false, true]);
 });
 
 Deno.test("a server that dies under verify is an outage, and no answer fails it", async () => {
@@ -154,7 +156,10 @@ Deno.test("context_recall is the share of snippets in the results that the model
 
 Deno.test("a row has each call's size and outcome, and the plan has the tools", async () => {
   const odd = { name: "odd", inputSchema: { type: "object", properties: { a: { $ref: "#/nowhere" } } } };
-  const typed = { name: "search", inputSchema: { type: "object", properties: { query: { type: "string" } } } };
+  const typed = {
+    name: "search",
+    inputSchema: { type: "object", properties: { query: { type: "string", format: "made-up" } } },
+  };
   const { row } = await swept({
     mcp: { stdio: toolServer({ tools: [typed, odd] }) },
     run: { max_tool_result_chars: 50 },
