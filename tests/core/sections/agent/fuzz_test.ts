@@ -5,6 +5,7 @@ import { toolCallsResult } from "../../../../core/sections/agent/result.ts";
 import { renderMarkdown } from "../../../../core/report/markdown.ts";
 import { failedCallBlocks, toolCallBlocks } from "../../../../core/sections/agent/describe.ts";
 import { SEEDED } from "../../../support/assert.ts";
+import { EXPORTS } from "./exports.ts";
 import { source } from "./support.ts";
 import { TRACES } from "./traces.ts";
 
@@ -60,6 +61,10 @@ const JOBS = {
   trace: [
     Object.values(TRACES).map(([trace]) => trace),
     (text) => ({ trace: source(text), expected: source(EXPECTED) }),
+  ],
+  export: [
+    Object.values(EXPORTS).map(([trace]) => trace),
+    (text) => ({ trace: source(text), expected: source(EXPECTED), errorPattern: "^Error" }),
   ],
   expected: [[EXPECTED], (text) => ({ trace: source(CASES[0].trace), expected: source(text) })],
   cases: [[CASES], (text) => ({ cases: source(text) })],

@@ -4,7 +4,7 @@ import { langSmith } from "./langsmith.ts";
 import { mlflow } from "./mlflow.ts";
 import { openAiAgents } from "./openai_agents.ts";
 import { otel } from "./otel.ts";
-import { phoenix } from "./phoenix.ts";
+import { phoenix, phoenixRows } from "./phoenix.ts";
 import type { Exporter, Span } from "./span.ts";
 
 /** The first that knows an item reads it. */
@@ -38,6 +38,8 @@ export function isBesideSpans(item: Fields): boolean {
 }
 
 export function spansIn(item: Fields, parent?: Span): Span[] {
+  const rows = phoenixRows(item);
+  if (rows) return rows.map(phoenix.spanOf);
   const span = EXPORTERS.find(({ isSpan }) => isSpan(item))?.spanOf(item);
   if (span && parent) {
     span.traceId = parent.traceId;

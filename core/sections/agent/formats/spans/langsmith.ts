@@ -15,7 +15,6 @@ export const langSmith: Exporter = {
     failed: isFilled(run.error) || run.status === "error",
     attributes: new Map([
       ["langsmith.span.kind", run.run_type],
-      // Inputs that were hidden are empty, like those of a tool that takes none.
       ["langsmith.inputs", run.inputs],
       ["langsmith.outputs", run.outputs],
       ["tool_call_id", fieldsOf(run.extra).tool_call_id],

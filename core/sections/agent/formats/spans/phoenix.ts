@@ -1,3 +1,4 @@
+import { isRecord } from "../../../../base/values.ts";
 import { type Fields, fieldsOf, recordsOf } from "../fields.ts";
 import { otel } from "./otel.ts";
 import type { Exporter } from "./span.ts";
@@ -24,3 +25,14 @@ export const phoenix: Exporter = {
     return { ...otel.spanOf({ ...row, context, attributes }), written: row };
   },
 };
+
+/** The rows of a dataframe that pandas wrote column by column, as it does by default. */
+export function phoenixRows(item: Fields): Fields[] | undefined {
+  const traceIds = item["context.trace_id"];
+  if (!isRecord(traceIds)) return undefined;
+  const columns = Object.entries(item);
+  return Object.keys(traceIds).map((row) => {
+    const cells = columns.map(([name, column]) => [name, fieldsOf(column)[row]]);
+    return { "context.span_id": row, ...Object.fromEntries(cells) };
+  });
+}

@@ -1,7 +1,7 @@
 import { InputError } from "../../../../base/error.ts";
 import type { Call } from "../../call.ts";
 import { conversationFormat } from "../conversation.ts";
-import { type Fields, fieldsOf, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, isFilled, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import { TEXT_CALL_FAULT } from "../text_calls.ts";
 import { refuseSignsOfCalls } from "../unknown_calls.ts";
@@ -30,6 +30,7 @@ export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start
 const MODEL = /^(?:llm|chat|chat_model|generation|response|generate_content|text_completion)$/;
 const AGENT = /^(?:invoke_)?agent$/;
 const UNRECORDED = "the model called tools, but no span records which. Trace the tools, or capture whole messages.";
+const NO_REPLY = "no tool was traced and a model's reply is missing, so calls may be too. Export inputs and outputs.";
 const NO_REQUESTS: readonly Request[] = [];
 
 export function summaryOf(span: Span, log: CallLog): Summary {
@@ -50,6 +51,9 @@ export function summaryOf(span: Span, log: CallLog): Summary {
     if (requests.length === 0 && repliesWithTextCall(span, reply)) doubt = TEXT_CALL_FAULT;
     else if (read?.isRefused || requests.length === 0 && endedInCalls(span)) doubt = UNRECORDED;
   }
+  // openai-agents keeps no reply from the Responses API, but has a span for every function that ran.
+  const lacksReply = kind === "model" && whole && whole.prefix !== "openai_agents." && !isFilled(reply);
+  if (lacksReply && requests.length === 0 && !span.failed) doubt ??= NO_REPLY;
   let conversation: Call[] | undefined;
   if (whole && !parent && !run) {
     const held = span.conversation ?? { inputs: valueOf(whole.arguments), outputs: valueOf(whole.output) };

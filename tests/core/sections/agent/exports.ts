@@ -1,0 +1,139 @@
+import { lines } from "./support.ts";
+import { span } from "./traces.ts";
+
+const tool = (name, more) => ({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, ...more });
+const withX = { "gen_ai.tool.call.arguments": '{"x": 1}' };
+const under = (parent_span_id) => ({ parent_span_id });
+const chat = (...names) => ({
+  "gen_ai.operation.name": "chat",
+  "gen_ai.output.messages": JSON.stringify([{
+    parts: names.map((name) => ({ type: "tool_call", name, arguments: { x: 1 } })),
+  }]),
+});
+const at = (second) => `2026-05-01T10:00:0${second}Z`;
+export const run = (id, run_type, second, more) => ({ id, name: id, run_type, start_time: at(second), ...more });
+export const observation = (id, type, second, more) => ({
+  id,
+  name: id,
+  traceId: "t",
+  type,
+  startTime: at(second),
+  ...more,
+});
+const reply = (name) => ({ role: "assistant", tool_calls: [{ id: name, function: { name, arguments: '{"x": 1}' } }] });
+const update = (data) => ({ type: "updates", ns: [], data });
+const agentSpan = (id, second, span_data, error) => ({ id, trace_id: "t", started_at: at(second), span_data, error });
+const mlflow = (type) => ({ "mlflow.spanType": `"${type}"`, "mlflow.spanInputs": '{"x": 1}' });
+const unfinished = span("1", 1, 2, tool("a", withX), { end_time: undefined });
+const finished = span("1", 1, 2, tool("a", withX), { status: { code: 2 } });
+
+/** Each trace with its outline. Every call has the arguments {x: 1}. */
+export const EXPORTS = {
+  "a LangSmith tree with no trace ids": [
+    run("r", "chain", 0, { child_runs: [run("a", "tool", 1, { inputs: { x: 1 }, error: "no" })] }),
+    "a!",
+  ],
+  "LangSmith runs linked by parent alone": [[
+    run("a", "tool", 2, { parent_run_id: "c", inputs: { input: { type: "tool_call", name: "a", args: { x: 1 } } } }),
+    run("c", "chain", 1, { parent_run_id: "r" }),
+    run("r", "chain", 0),
+  ], "a"],
+  "a LangSmith run whose output is the conversation": [
+    run("r", "chain", 0, {
+      outputs: { messages: [reply("a"), { type: "tool", content: "", tool_call_id: "a", status: "error" }] },
+    }),
+    "a!",
+  ],
+  "a Langfuse trace with decorated names": [{
+    id: "t",
+    observations: [
+      observation("running tool: a", "SPAN", 1, { input: { args: [], kwargs: { x: 1 } } }),
+      observation("execute_tool b", "TOOL", 2, { input: '{"x": 1}', level: "ERROR" }),
+    ],
+  }, "a b!"],
+  "Langfuse generations alone": [{ data: [observation("m", "GENERATION", 1, { output: reply("a") })] }, "a"],
+  "an MLflow trace": [{
+    info: {},
+    data: { spans: [span("a", 1, 2, mlflow("TOOL")), span("c", 0, 3, mlflow("CHAIN"))] },
+  }, "a"],
+  "openai-agents spans": [[
+    { object: "trace", id: "t" },
+    agentSpan("1", 1, { type: "function", name: "a", input: '{"x": 1}' }, { message: "no" }),
+  ], "a!"],
+  "an error that openai-agents gives as text": [[
+    { type: "function_call", call_id: "1", name: "a", arguments: '{"x": 1}' },
+    {
+      type: "function_call_output",
+      call_id: "1",
+      output: "An error occurred while running the tool. Please try again.",
+    },
+  ], "a!"],
+  "pydantic-ai messages": [[
+    {
+      kind: "response",
+      parts: ["a", "b"].map((id) => ({ part_kind: "tool-call", tool_name: id, tool_call_id: id, args: { x: 1 } })),
+    },
+    { kind: "request", parts: [{ part_kind: "retry-prompt", tool_name: "b", tool_call_id: "b", content: "no" }] },
+  ], "a+b!"],
+  "LangGraph v2 updates": [[
+    update({ start: null }),
+    update({ one: { messages: [reply("a")] }, two: [{ messages: reply("b") }] }),
+  ], "a b"],
+  "one call in two spans, with a layer between": [[
+    span("1", 1, 9, tool("a")),
+    span("2", 2, 8, {}, under("1")),
+    span("3", 3, 7, tool("a", withX), { ...under("2"), status: { code: 2 } }),
+  ], "a!"],
+  "a sub-agent that calls a tool of its own name": [[
+    span("1", 1, 9, tool("a", withX)),
+    span("2", 2, 8, { "gen_ai.operation.name": "invoke_agent" }, under("1")),
+    span("3", 3, 7, tool("a", withX), under("2")),
+  ], "a a"],
+  "a finished span before its unfinished copy": [[finished, unfinished], "a!"],
+  "a finished span after its unfinished copy": [[unfinished, finished], "a!"],
+  "an error in ADK's response": [[
+    span("1", 1, 2, tool("a", { ...withX, "gcp.vertex.agent.tool_response": '{"error": "no"}' })),
+  ], "a!"],
+  "an output tool, refused once": [[
+    span("m", 0, 1, chat("final_result")),
+    span("1", 2, 3, tool("a", withX)),
+    span("n", 4, 5, chat("final_result")),
+  ], "final_result! a final_result"],
+  "a lone argument that only the model span names": [[
+    span("m", 0, 1, chat("a", "b")),
+    ...["a", "b"].map((name, at) =>
+      span(name, 2 + 2 * at, 3 + 2 * at, { "openinference.span.kind": "TOOL", "tool.name": name, "input.value": "1" })
+    ),
+  ], "a+b"],
+  "a console exporter's output": [
+    [span("1", 1, 2, tool("a", withX)), span("2", 3, 4, tool("b", withX))].map((one) => JSON.stringify(one, null, 4))
+      .join("\r\n"),
+    "a b",
+  ],
+};
+
+const said = (content) => [{ role: "assistant", content }];
+const TAGGED = '<tool_call>\n{"name": "a", "arguments": {}}\n</tool_call>';
+
+export const HIDDEN_CALLS = {
+  "a tagged call": [said(TAGGED), /into its text/],
+  "a ReAct call": [said([{ type: "text", text: "Thought: go\nAction: a\nAction Input: 7" }]), /into its text/],
+  "a tagged call in a stream": [
+    lines([
+      ...[TAGGED.slice(0, 5), TAGGED.slice(5)].map((content) => ({ choices: [{ delta: { content } }] })),
+      { choices: [{ delta: {}, finish_reason: "stop" }] },
+    ]),
+    /into its text/,
+  ],
+  "a tagged call in a model span": [[observation("m", "GENERATION", 1, { output: TAGGED })], /into its text/],
+  "a tool's record beside the messages": [
+    { messages: [reply("a")], log: [{ kind: "tool", name: "b", input: {} }] },
+    /beside/,
+  ],
+  "a Langfuse trace that only lists ids": [
+    { id: "t", scores: [], output: said("Done")[0], observations: ["o"] },
+    /not in the file/,
+  ],
+  "a LangSmith run without its children": [run("r", "chain", 0, { outputs: said("Done")[0] }), /no model or tool run/],
+  "a generation without its output": [[observation("m", "GENERATION", 1)], /reply is missing/],
+};
