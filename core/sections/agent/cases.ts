@@ -14,7 +14,6 @@ import { valueField } from "../../matching/fields.ts";
 import type { Call } from "./call.ts";
 import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } from "./expectations.ts";
 import { lineData } from "./export_items.ts";
-import { readExport, runsWithId } from "./export.ts";
 import { type AgentJob, errorPatternField, traceIdField } from "./job.ts";
 import { optionFields, type Settings, settingsOf } from "./options.ts";
 import { readTraceData, traceOf } from "./trace.ts";
@@ -72,6 +71,7 @@ export async function withTraces(cases: readonly WrittenCase[], source: Source, 
       `${source.name}: no case would use it, as each has its own trace. Give them a traceId instead.`,
     );
   }
+  const { readExport, runsWithId } = await import("./export.ts");
   const runs = await readExport(source, cases.some(({ settings }) => settings.errorPattern !== undefined), context);
   const problems = new Set<string>();
   const pairs = new Set<string>();

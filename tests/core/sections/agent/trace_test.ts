@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { pythonLiteral } from "../../../../core/sections/agent/formats/spans/python_repr.ts";
+import { pythonLiteral } from "../../../../core/input/python_literal.ts";
 import { assertInputError, SEEDED } from "../../../support/assert.ts";
 import { callsOf, lines, outline } from "./support.ts";
 import {

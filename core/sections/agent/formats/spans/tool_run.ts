@@ -3,7 +3,7 @@ import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
 import { fieldsOf, idOf, isFilled } from "../fields.ts";
 import { isRaisedError, resultText } from "../results.ts";
 import { type Convention, CONVENTIONS, kindIn } from "./conventions.ts";
-import { pythonLiteral } from "./python_repr.ts";
+import { pythonLiteral } from "../../../../input/python_literal.ts";
 import type { Span } from "./span.ts";
 import { decoded } from "./values.ts";
 
