@@ -58,6 +58,12 @@ export async function scoreRuns(
   return { queries: queries!, runs: runs as RunScores[] };
 }
 
+/** The scored queries, with their text where it is known, for asking a live system. */
+export async function queriesToAsk(job: Job, context: RunContext): Promise<{ id: string; text?: string }[]> {
+  const { qrels, scored } = selectQueries(await readDescribedQrels(job, context), job);
+  return scored.map(({ id, index }) => ({ id, text: qrels.details[index]?.text }));
+}
+
 /** The qrels, with the text and tags of the `queries` file where they have none. */
 export async function readDescribedQrels(job: Job, context: RunContext): Promise<Qrels> {
   const qrels = await readQrels(job.qrels, job.labels, context.onProgress);

@@ -32,7 +32,10 @@ export const scoringFields = {
   judgedOnly: z.boolean().optional().describe("Drop unjudged hits before scoring, as trec_eval -J does."),
 };
 
-export type Scoring = z.output<z.ZodObject<typeof scoringFields>>;
+export interface Scoring extends z.output<z.ZodObject<typeof scoringFields>> {
+  /** Queries that a live system could not be asked. They are left out, so that an outage is no zero. */
+  unanswered?: ReadonlySet<string>;
+}
 
 /** What a report says of the queries and documents. */
 export interface Texts {
