@@ -88,7 +88,8 @@ export async function sweepAndReport(
     const { resumeCommand } = await import("../../harness/sweep/flags.ts");
     // The action's own command line does not say how to run the sweep.
     const typed = Deno.args[0] === "sweep" ? Deno.args : ["sweep", "--config", flags.config];
-    if (unfinished) printNotice(`To finish it: ${resumeCommand(typed, unfinished)}`);
+    // A replay has paid for nothing, and a resume would miss the same reply.
+    if (unfinished && !flags.offline) printNotice(`To finish it: ${resumeCommand(typed, unfinished)}`);
   }
 }
 
