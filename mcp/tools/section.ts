@@ -40,7 +40,8 @@ export async function score(suite: Suite): Promise<Result> {
   // A baseline that cannot decide is no fault of the server, and the report says what to do about it.
   const isIncomplete = suiteVerdict({ ...result, baseline: undefined }).status === "incomplete";
   if (!isIncomplete) return result;
-  const checks = result.regression?.judgeError
+  // Checks that need a model cannot do without it.
+  const checks = result.regression?.judgeError && !result.regression.modelChecks
     ? ` The checks alone gave: ${result.regression.summary} For their result, set judge.enabled to false.`
     : "";
   throw new ServiceError(`incomplete: ${sentencesOf(suiteVerdict(result), "problem").join(" ")}${checks}`);
