@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { assertRefused, folder } from "../support/cli.ts";
+import { folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { carefulJudge, isModelCheck } from "../support/judge.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
 const KEY = "sk-test-judge-key";
-const PROMPTS = ["prompts", "golden.json", "old.json", "new.json"];
 const FACT = "Refunds take 30 days.";
 
 const answering = (output) => [{ id: "a", output, context: [FACT] }, { id: "b", output: "Hello." }];
