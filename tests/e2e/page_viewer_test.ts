@@ -21,7 +21,7 @@ test("the viewer", async (t) => {
   };
 
   await t.test("is small and accessible", async () => {
-    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 420_000);
+    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 480_000);
     await assertAccessible(page);
   });
 

@@ -8,7 +8,11 @@ const times = <Item>(size: number, item: (index: number) => Item): Item[] =>
 /** For each kind of section, a suite's files for so many queries or cases. Some of the cases fail. */
 const SUITES = {
   queries: (size: number) => ({
-    "suite.yaml": "retrieval: { qrels: qrels.txt, run: run.txt }",
+    "suite.yaml": "retrieval: { qrels: qrels.txt, run: run.txt, queries: queries.jsonl, corpus: corpus.jsonl }",
+    "queries.jsonl": jsonLines(times(size, (q) => ({ id: `q${q}`, text: `How do I get a refund on order ${q}?` }))),
+    "corpus.jsonl": jsonLines(
+      times(20, (d) => ({ id: `d${d}`, text: `Refunds take ${d} days to arrive. `.repeat(20) })),
+    ),
     "qrels.txt": times(size, (q) => `q${q} 0 d${q % 13} 2\nq${q} 0 d${13 + q % 7} 1\n`).join(""),
     "run.txt": times(size, (q) => times(10, (rank) => `q${q} Q0 d${(q * 7 + rank * 3) % 20} ${rank} ${10 - rank} r\n`))
       .flat().join(""),
@@ -42,7 +46,7 @@ export const SUITE_KINDS = Object.keys(SUITES) as (keyof typeof SUITES)[];
 
 /** The path of a generated suite file. */
 export async function generatedSuite(kind: keyof typeof SUITES, size: number): Promise<string> {
-  const folder = await cachedInput(`reports-${size}-${kind.replace(" ", "-")}`, async (path) => {
+  const folder = await cachedInput(`reports-2-${size}-${kind.replace(" ", "-")}`, async (path) => {
     await Deno.mkdir(path, { recursive: true });
     for (const [name, text] of Object.entries(SUITES[kind](size))) await Deno.writeTextFile(join(path, name), text);
   });

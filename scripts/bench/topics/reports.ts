@@ -31,7 +31,7 @@ async function* pages(page: string): AsyncIterable<Row> {
   const subjects = [
     { name: "a 10,000-row sweep", args: ["report", runs], searches: ["accountant", "no such text", "q24", "e"] },
     {
-      name: "a 7,000-query suite",
+      name: "a 7,000-query suite with evidence",
       args: ["run", await generatedSuite("queries", 7000)],
       searches: ["q1", "x", "69", "q"],
     },

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertAccessible, assertFits, hashOf, loadAt, openPage } from "../support/browser.ts";
+import { folder } from "../support/cli.ts";
+
+const FILLER = Array.from({ length: 10 }, (_, index) => `other-${index}`);
+
+const suite = (run) => ({
+  retrieval: { qrels: "qrels.json", run, k: [1, 3], queries: "queries.json", corpus: "corpus.json" },
+  compare: { metric: "mrr", configs: [{ name: "old", run: "old.json" }, { name: "new", run: "new.json" }] },
+});
+
+const FILES = {
+  "qrels.json": { "q/1": { refunds: 2, invoices: 1, taxes: 1, pricing: 0 }, q2: { pricing: 1 } },
+  "old.json": { "q/1": ["refunds", "invoices", "pricing"], q2: ["pricing"] },
+  "new.json": { "q/1": ["pricing", "invoices", ...FILLER, "refunds"], q2: ["pricing"] },
+  "queries.json": [{ id: "q/1", text: "Can I get my money back?" }, { id: "q2", text: "What does it cost?" }],
+  "corpus.json": [{ id: "refunds", text: "Refunds take 30 days." }, { id: "pricing", text: "Plans start at $5." }],
+  "main.yaml": suite("old.json"),
+  "evalsmith.yaml": suite("new.json"),
+};
+
+test("a query opens to its evidence", async (t) => {
+  using dir = folder(FILES);
+  await dir.run(["run", "main.yaml", "--report", "main.json"]);
+  const { code, stderr } = await dir.run([
+    "run",
+    "--baseline",
+    "main.json",
+    "--fail-on-drop",
+    "mrr=0.1",
+    "--report",
+    "report.html",
+  ]);
+  assert.equal(code, 1, stderr);
+  await using page = await openPage(dir.file("report.html"));
+  const dialog = page.getByRole("dialog");
+  const side = (name) => dialog.getByRole("group", { name, exact: true });
+  const lines = async (name) =>
+    (await side(name).locator(".hit").allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+
+  async function assertBothSides(before, after) {
+    assert.equal(await dialog.locator("h2").innerText(), "Can I get my money back?");
+    assert.equal((await lines(before))[0], "1 refunds grade 2 ↓ to 13 Refunds take 30 days.");
+    const now = await lines(after);
+    assert.deepEqual(now.slice(0, 3), [
+      "1 pricing grade 0 ↑ from 3 Plans start at $5.",
+      "2 invoices grade 1 same",
+      "3 other-0 unjudged ↑ new",
+    ]);
+    assert.deepEqual(now.slice(10), [
+      "13 refunds grade 2 ranked too low, at 13 Refunds take 30 days.",
+      "– taxes grade 1 never retrieved",
+    ]);
+    assert.match(await side(after).innerText(), /1 relevant found, 1 ranked too low, 1 never retrieved/);
+    const [left, right] = [await side(before).boundingBox(), await side(after).boundingBox()];
+    assert.ok(left.y === right.y && left.x < right.x);
+  }
+
+  await t.test("beside the baseline's, from the reason that it failed the gate", async () => {
+    await page.getByRole("link", { name: "mrr dropped" }).click();
+    assert.match(await hashOf(page), /^#retrieval\/q%2F1\?sort=mrr/);
+    assert.match(await dialog.locator(".figures").textContent(), /^mrr0\.5000 -0\.5000 from 1\.0000/);
+    await assertBothSides("Baseline", "Now");
+    await assertAccessible(page);
+  });
+
+  await t.test("beside another config's, also on a phone", async () => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    await loadAt(page, "#compare/q%2F1?run=new&against=old");
+    await assertBothSides("old", "new");
+    await assertFits(page);
+  });
+
+  await t.test("from a search for what it missed, with the cutoff marked", async () => {
+    await loadAt(page, "#retrieval?sort=recall%403&find=30+days");
+    await page.getByRole("table", { name: "Metrics per query" }).getByRole("link").click();
+    assert.equal(await side("Now").locator("li:nth-child(4)").getAttribute("data-cutoff"), "below the top 3");
+  });
+});
