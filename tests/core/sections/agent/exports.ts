@@ -51,6 +51,7 @@ export const EXPORTS = {
       observation("execute_tool b", "TOOL", 2, { input: '{"x": 1}', level: "ERROR" }),
     ],
   }, "a b!"],
+  "a kind that was typed by hand": [{ data: [observation("a", " Tool", 1, { input: { x: 1 } })] }, "a"],
   "Langfuse generations alone": [{ data: [observation("m", "GENERATION", 1, { output: reply("a") })] }, "a"],
   "an MLflow trace": [{
     info: {},
@@ -135,5 +136,9 @@ export const HIDDEN_CALLS = {
     /not in the file/,
   ],
   "a LangSmith run without its children": [run("r", "chain", 0, { outputs: said("Done")[0] }), /no model or tool run/],
+  "a tool's span of another kind": [
+    [span("1", 1, 2, { "openinference.span.kind": "ACT", "tool.name": "a" })],
+    /Set its kind/,
+  ],
   "a generation without its output": [[observation("m", "GENERATION", 1)], /reply is missing/],
 };

@@ -101,5 +101,10 @@ export const CONVENTIONS: readonly Convention[] = [
 
 /** What a convention calls this span, in lower case. Empty when it does not describe it. */
 export function kindIn({ attributes }: Span, { marker: [key] }: Convention): string {
-  return idOf(attributes.get(key)).toLowerCase();
+  return plainKind(attributes.get(key));
+}
+
+/** Kinds are also set by hand, and one that is not known for a tool's would hide its call. */
+export function plainKind(written: unknown): string {
+  return idOf(written).normalize("NFKC").trim().replace(/\.$/, "").toLowerCase();
 }

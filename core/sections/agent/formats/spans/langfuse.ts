@@ -1,11 +1,13 @@
 import { fieldsOf, idOf } from "../fields.ts";
+import { plainKind } from "./conventions.ts";
 import type { Exporter } from "./span.ts";
 import { attributesOf, decoded, timeOf, traceIdOf } from "./values.ts";
 
 /** The API writes camel case, and the Python client snake case. */
 export const langfuseObservation: Exporter = {
   isSpan: (item) =>
-    typeof item.type === "string" && /^[A-Z]+$/.test(item.type) && "id" in item && !("attributes" in item) &&
+    typeof item.type === "string" && (/^[A-Z]+$/.test(item.type) || plainKind(item.type) === "tool") && "id" in item &&
+    !("attributes" in item) &&
     ("traceId" in item || "trace_id" in item || "startTime" in item),
   spanOf(item) {
     // Langfuse keeps the attributes of a span that came by OpenTelemetry.

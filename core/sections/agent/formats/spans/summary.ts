@@ -31,6 +31,7 @@ const MODEL = /^(?:llm|chat|chat_model|generation|response|generate_content|text
 const AGENT = /^(?:invoke_)?agent$/;
 const UNRECORDED = "the model called tools, but no span records which. Trace the tools, or capture whole messages.";
 const NO_REPLY = "no tool was traced and a model's reply is missing, so calls may be too. Export inputs and outputs.";
+const UNTYPED = "a span names a tool and is not of the kind TOOL, so it may be a call. Set its kind.";
 const NO_REQUESTS: readonly Request[] = [];
 
 export function summaryOf(span: Span, log: CallLog): Summary {
@@ -54,6 +55,7 @@ export function summaryOf(span: Span, log: CallLog): Summary {
   // openai-agents keeps no reply from the Responses API, but has a span for every function that ran.
   const lacksReply = kind === "model" && whole && whole.prefix !== "openai_agents." && !isFilled(reply);
   if (lacksReply && requests.length === 0 && !span.failed) doubt ??= NO_REPLY;
+  if (kind === "other" && attributes.has("tool.name")) doubt ??= UNTYPED;
   let conversation: Call[] | undefined;
   if (whole && !parent && !run) {
     const held = span.conversation ?? { inputs: valueOf(whole.arguments), outputs: valueOf(whole.output) };
