@@ -23,6 +23,11 @@ export function grown<Items extends Uint8Array | Int32Array | Float64Array>(item
   return copy;
 }
 
+/** Memory that is not copied when it crosses to another thread. */
+export function sharedIntegers(length: number): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4 * length));
+}
+
 /** Whether `length` bytes, at least one, are the same in two places. */
 export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
   for (; length > 4; length -= 4, atA += 4, atB += 4) if (a.getInt32(atA, true) !== b.getInt32(atB, true)) return false;
@@ -165,5 +170,26 @@ export class IdIndex {
       if (held < 0) return slot;
       if (ids.hashes[held] === hash && ids.is(held, list.view, list.bounds[index], list.bounds[index + 1])) return slot;
     }
+  }
+}
+
+/** Numbers ids as they first appear. */
+export class IdNumbers {
+  readonly ids: IdList = new IdList();
+  readonly #index = new IdIndex().reset(this.ids, 1);
+
+  numberOf(from: DataView, start: number, end: number): number {
+    const ids = this.ids;
+    const added = ids.count;
+    ids.push(from, start, end);
+    const known = this.#index.find(ids, added);
+    if (known >= 0) {
+      ids.count = added;
+      return known;
+    }
+    const isPowerOfTwo = (added & added - 1) === 0;
+    if (isPowerOfTwo) this.#index.reset(ids, added).putAll();
+    else this.#index.put(added);
+    return added;
   }
 }

@@ -62,35 +62,44 @@ export function countOrder(rows: Rows, counts: OrderCounts, purpose: Purpose): v
   counts.fallWithRank += Number(withRank.falls);
 }
 
-function trendWithRank({ values, marks, docs }: Rows): { rises: boolean; falls: boolean } {
-  const byRank: number[] = [];
-  let highestRank = 0;
-  for (let row = 0; row < docs.count; row++) {
-    if (Number.isNaN(values[row])) continue;
-    byRank.push(row);
-    highestRank = Math.max(highestRank, marks[row]);
+function trendWithRank(rows: Rows): { rises: boolean; falls: boolean } {
+  const { values, marks } = rows;
+  const byRank = placedByRank(rows) ?? sortedByRank(rows);
+  let rises = false;
+  let falls = false;
+  for (let at = 0, above = -1; at < byRank.length; at++) {
+    const row = byRank[at];
+    if (row < 0) continue;
+    if (above >= 0 && marks[row] !== marks[above]) {
+      if (values[row] > values[above]) rises = true;
+      else if (values[row] < values[above]) falls = true;
+    }
+    above = row;
   }
-  const trend = { rises: false, falls: false };
-  const sorted = placedByRank(byRank, marks, highestRank) ??
-    byRank.sort((a, b) => marks[a] - marks[b] || values[a] - values[b]);
-  for (let at = 1; at < sorted.length; at++) {
-    const row = sorted[at];
-    const above = sorted[at - 1];
-    if (marks[row] === marks[above] || values[row] === values[above]) continue;
-    trend[values[row] > values[above] ? "rises" : "falls"] = true;
-  }
-  return trend;
+  return { rises, falls };
 }
 
-/** Ranks are nearly always distinct small integers, which need no sort. */
-function placedByRank(rows: readonly number[], marks: Float64Array, highestRank: number): Int32Array | undefined {
-  if (highestRank > 2 * rows.length) return undefined;
-  const slots = new Int32Array(Math.floor(highestRank) + 1).fill(-1);
-  for (const row of rows) {
-    if (slots[marks[row]] !== -1) return undefined;
-    slots[marks[row]] = row;
+let slots = new Int32Array(0);
+
+/** The row at each rank, or -1, until the next call. Ranks are nearly always distinct small integers: no sort. */
+function placedByRank({ values, marks, docs: { count } }: Rows): Int32Array | undefined {
+  const size = 2 * count + 1;
+  if (slots.length < size) slots = new Int32Array(2 * size);
+  const byRank = slots.fill(-1, 0, size);
+  let highest = 0;
+  for (let row = 0; row < count; row++) {
+    if (Number.isNaN(values[row])) continue;
+    const rank = marks[row] | 0;
+    if (rank !== marks[row] || rank < 0 || rank >= size || byRank[rank] >= 0) return undefined;
+    byRank[rank] = row;
+    highest = Math.max(highest, rank);
   }
-  return slots.filter((row) => row >= 0);
+  return byRank.subarray(0, highest + 1);
+}
+
+function sortedByRank({ values, marks, docs }: Rows): Int32Array {
+  const kept = [...Array(docs.count).keys()].filter((row) => !Number.isNaN(values[row]));
+  return Int32Array.from(kept.sort((a, b) => marks[a] - marks[b] || values[a] - values[b]));
 }
 
 /** Why the scores cannot be trusted to order the run. `isChosen` says that the user asked for them. */

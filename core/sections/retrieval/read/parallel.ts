@@ -3,10 +3,10 @@ import { InputError } from "../../../base/error.ts";
 import { LIMITS } from "../../../input/limits.ts";
 import { type FileSource, openFile, type Source } from "../../../input/source.ts";
 import { detectLayout } from "./detect.ts";
-import { IdList } from "./ids.ts";
+import { IdList, sharedIntegers } from "./ids.ts";
 import type { Layout } from "./layout.ts";
-import { PIECE_BYTES, type PiecesJob, type PiecesOutcome, placePieces } from "./pieces.ts";
-import { emptyPlacement, Interleaved, type PlacedRun } from "./placement.ts";
+import { type Outcome, perform, type PiecesJob, type Steps, type Task } from "./pieces.ts";
+import { emptyPlacement, type PlacedRun } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
 import { joined } from "./ranker.ts";
 import { purposeFor } from "./scan.ts";
@@ -37,32 +37,36 @@ export async function placeInParallel(
     return undefined;
   }
 
-  const job: PiecesJob = {
-    source,
-    qrels,
-    layout: head.layout,
-    purpose: purposeFor(head.layout, orderBy),
-    start: head.start,
-    size,
-    placement: emptyPlacement(qrels),
-    nextPiece: new Int32Array(new SharedArrayBuffer(4)),
-  };
   const { WORKER_NAME, WORKER_URL } = await import("./pieces_worker.ts");
   const workers = Array.from(
     { length: threads - 1 },
     () => new Worker(WORKER_URL, { type: "module", name: WORKER_NAME }),
   );
+  const file = { source, qrels, ...head, layout: head.layout, purpose: purposeFor(head.layout, orderBy), size };
+  const onShare = (share: number): void =>
+    onProgress?.({ name: source.name, done: Math.round(share * size), total: size });
+  let job: PiecesJob;
+  const onAllThreads = async <Step extends keyof Steps>(
+    step: Step,
+    inputFor: (thread: number) => Steps[Step]["input"],
+  ): Promise<Steps[Step]["output"][] | "interleaved" | "failed"> => {
+    job = { ...file, placement: emptyPlacement(qrels), next: sharedIntegers(1) };
+    const theirs = workers.map((worker, index) => outcomeOf(worker, { step, job, input: inputFor(index + 1) }));
+    const mine = perform({ step, job, input: inputFor(0) }, window, onShare);
+    if (typeof mine === "string") return mine;
+    const outcomes = [mine, ...await Promise.all(theirs)];
+    if (outcomes.includes("failed")) return "failed";
+    return outcomes.includes("interleaved") ? "interleaved" : outcomes as Steps[Step]["output"][];
+  };
   try {
-    const theirs = workers.map((worker) => outcomeOf(worker, job));
-    const onPiece = (piece: number): void =>
-      onProgress?.({ name: source.name, done: piece * PIECE_BYTES, total: size });
-    const mine = placePieces(job, window, onPiece);
-    const outcomes = typeof mine === "string" ? [mine] : [mine, ...await Promise.all(theirs)];
-    if (outcomes.includes("interleaved")) throw new Interleaved();
-    if (outcomes.includes("failed")) return undefined;
-    const parts = outcomes.filter((outcome) => typeof outcome !== "string");
+    let parts = await onAllThreads("place", () => undefined);
+    if (parts === "interleaved") {
+      const held = await onAllThreads("hold", (thread) => ({ thread, threads }));
+      parts = typeof held === "string" ? held : await onAllThreads("placeHeld", () => held);
+    }
+    if (typeof parts === "string") return undefined;
     for (const { tops } of parts) tops.ids = IdList.revive(tops.ids);
-    return { ...joined(job.placement, parts), format: head.layout.description };
+    return { ...joined(job!.placement, parts), format: head.layout.description };
   } finally {
     for (const worker of workers) worker.terminate();
   }
@@ -80,13 +84,16 @@ function headOf(window: Window, source: FileSource, purpose: Purpose): { layout:
   }
 }
 
-function outcomeOf(worker: Worker, job: PiecesJob): Promise<PiecesOutcome> {
+/** The answer to an earlier step, which the main thread gave up without waiting, may still arrive. */
+function outcomeOf<Step extends keyof Steps>(worker: Worker, task: Task<Step>): Promise<Outcome<Step>> {
   return new Promise((resolve) => {
-    worker.onmessage = (event) => resolve(event.data);
+    worker.onmessage = ({ data }) => {
+      if (data.step === task.step) resolve(data.outcome);
+    };
     worker.onerror = (event) => {
       event.preventDefault();
       resolve("failed");
     };
-    worker.postMessage(job);
+    worker.postMessage(task);
   });
 }

@@ -1,6 +1,7 @@
 import { InputError } from "../../../base/error.ts";
 import { type FileSource, openFile } from "../../../input/source.ts";
 import { StreamingCollector } from "./collector.ts";
+import { BINS, Grouper, type Held, HoldingCollector } from "./holding.ts";
 import type { RecordLayout } from "./layout.ts";
 import { Interleaved, type Placement } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
@@ -9,11 +10,11 @@ import { RecordScanner } from "./record_scanner.ts";
 import type { Purpose } from "./scanner.ts";
 import { LF, type Window } from "./window.ts";
 
-export const PIECE_BYTES = 4 * 1024 * 1024;
+const PIECE_BYTES = 4 * 1024 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
 const SEARCH_BYTES = [64 * 1024, 1024 * 1024];
 
-/** A file to be read in pieces, each taken by whichever thread is free. */
+/** A file to be read in pieces by several threads. */
 export interface PiecesJob {
   source: FileSource;
   qrels: Qrels;
@@ -23,38 +24,90 @@ export interface PiecesJob {
   start: number;
   size: number;
   placement: Placement;
-  nextPiece: Int32Array;
+  /** The next piece or bin, which is taken by whichever thread is free. */
+  next: Int32Array;
 }
 
-export type PiecesOutcome = RankerFindings | "interleaved" | "failed";
+/** What a thread can be asked to do. The first is all that a run needs if each query's rows are together. */
+export interface Steps {
+  place: { input: undefined; output: RankerFindings };
+  hold: { input: { thread: number; threads: number }; output: Held };
+  placeHeld: { input: Held[]; output: RankerFindings };
+}
 
-/** Reads pieces until none is left. */
-export function placePieces(
-  job: PiecesJob,
-  window: Window,
-  onPiece?: (piece: number) => void,
-): PiecesOutcome {
+export interface Task<Step extends keyof Steps = keyof Steps> {
+  step: Step;
+  job: PiecesJob;
+  input: Steps[Step]["input"];
+}
+
+export type Outcome<Step extends keyof Steps> = Steps[Step]["output"] | "interleaved" | "failed";
+
+/** Told the share of the file that has been read. */
+type OnShare = (share: number) => void;
+
+const STEPS: {
+  [Step in keyof Steps]: (task: Task<Step>, window: Window, onShare?: OnShare) => Steps[Step]["output"];
+} = { place, hold, placeHeld };
+
+/** Past any piece or bin. */
+const STOP = 2 ** 30;
+
+export function perform<Step extends keyof Steps>(task: Task<Step>, window: Window, onShare?: OnShare): Outcome<Step> {
+  try {
+    return STEPS[task.step](task, window, onShare);
+  } catch (error) {
+    Atomics.store(task.job.next, 0, STOP);
+    if (error instanceof Interleaved) return "interleaved";
+    if (error instanceof InputError || error instanceof RangeError) return "failed";
+    throw error;
+  }
+}
+
+/** Reads and ranks pieces until none is left. */
+function place({ job }: Task<"place">, window: Window, onShare?: OnShare): RankerFindings {
   using file = openFile(job.source);
   const pieces = Math.max(1, Math.floor(job.size / PIECE_BYTES));
   const ranker = new Ranker(job.qrels, job.placement, job.purpose);
   const collector = new StreamingCollector(ranker.place);
   const scanner = new RecordScanner(window, job.layout, job.purpose, collector);
-  const boundary = (piece: number): number =>
-    piece === 0 ? job.start : piece === pieces ? job.size : nextQueryStart(job, file, window, piece * PIECE_BYTES);
-  try {
-    for (let piece; (piece = Atomics.add(job.nextPiece, 0, 1)) < pieces;) {
-      onPiece?.(piece);
-      const start = boundary(piece), end = boundary(piece + 1);
-      window.slideOverRange(file, start, end, () => scanner.scan());
-      collector.finish();
-    }
-    return ranker.findings;
-  } catch (error) {
-    Atomics.store(job.nextPiece, 0, pieces);
-    if (error instanceof Interleaved) return "interleaved";
-    if (error instanceof InputError) return "failed";
-    throw error;
+  for (let piece; (piece = Atomics.add(job.next, 0, 1)) < pieces;) {
+    onShare?.(piece / pieces);
+    const [start, end] = rangeOf(job, file, window, piece, pieces);
+    window.slideOverRange(file, start, end, () => scanner.scan());
+    collector.finish();
   }
+  return ranker.findings;
+}
+
+/** Holds one stretch of the file, so that the threads' rows, one after another, are in the file's order. */
+function hold({ job, input: { thread, threads } }: Task<"hold">, window: Window, onShare?: OnShare): Held {
+  using file = openFile(job.source);
+  const collector = new HoldingCollector();
+  const scanner = new RecordScanner(window, job.layout, job.purpose, collector);
+  const [start, end] = rangeOf(job, file, window, thread, threads);
+  window.slideOverRange(file, start, end, () => {
+    onShare?.((file.seekSync(0, Deno.SeekMode.Current) - start) / (end - start));
+    scanner.scan();
+  });
+  collector.finish();
+  return collector.held;
+}
+
+/** Ranks bins until none is left. */
+function placeHeld({ job, input }: Task<"placeHeld">): RankerFindings {
+  const ranker = new Ranker(job.qrels, job.placement, job.purpose);
+  const grouper = new Grouper(input, ranker.place);
+  for (let bin; (bin = Atomics.add(job.next, 0, 1)) < BINS;) grouper.deliver(bin);
+  return ranker.findings;
+}
+
+/** Where one of so many parts of the file starts and ends. */
+function rangeOf(job: PiecesJob, file: Deno.FsFile, window: Window, part: number, parts: number): number[] {
+  return [part, part + 1].map((cut) => {
+    if (cut === 0) return job.start;
+    return cut === parts ? job.size : nextQueryStart(job, file, window, Math.floor(job.size * cut / parts));
+  });
 }
 
 /**

@@ -1,5 +1,5 @@
 import { nfc } from "../../../matching/text.ts";
-import { IdIndex, type IdList } from "./ids.ts";
+import { IdIndex, type IdList, sharedIntegers } from "./ids.ts";
 import { emptyOrderCounts, type OrderCounts } from "./order.ts";
 import type { Qrels } from "./qrels.ts";
 
@@ -43,13 +43,12 @@ export interface PlacedRun extends Placement, Findings {
 }
 
 export function emptyPlacement({ grades, queries }: Qrels): Placement {
-  const shared = (length: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * length));
   return {
-    ranks: shared(grades.length),
-    tieStarts: shared(grades.length),
-    tieEnds: shared(grades.length),
-    present: shared(queries.count),
-    hitCounts: shared(queries.count),
+    ranks: sharedIntegers(grades.length),
+    tieStarts: sharedIntegers(grades.length),
+    tieEnds: sharedIntegers(grades.length),
+    present: sharedIntegers(queries.count),
+    hitCounts: sharedIntegers(queries.count),
   };
 }
 

@@ -8,9 +8,9 @@ import type { Rows } from "./rows.ts";
 import { type NumberRole, type Purpose, readNumber, type Scanner } from "./scanner.ts";
 import { DelimitedSplitter, type Splitter, WhitespaceSplitter } from "./splitters.ts";
 import { Template } from "./template.ts";
-import { COMMA, CR, LF, QUOTE, SPACE, type Window } from "./window.ts";
+import { COMMA, CR, HASH, LF, QUOTE, SPACE, type Window } from "./window.ts";
 
-const HASH = 0x23, POINT = 0x2e;
+const POINT = 0x2e;
 
 /** Reads every format that has one record per document: TREC, CSV, TSV and JSONL. */
 export class RecordScanner implements Scanner {
@@ -38,6 +38,7 @@ export class RecordScanner implements Scanner {
       this.#splitter = syntax.delimiter === " " ? new WhitespaceSplitter() : new DelimitedSplitter(syntax.delimiter);
     }
     this.#template = new Template(this.#delimiter ?? "\\", layout.isRankAssumed);
+    this.#template.marksLines = this.#isQrels;
   }
 
   scan(): void {
@@ -45,7 +46,7 @@ export class RecordScanner implements Scanner {
     while (window.at < window.stop) {
       const { at: start, line } = window;
       const rows = this.readRecord();
-      if (rows && !this.#isQrels) this.#readAlike(rows, start, window.line - line);
+      if (rows) this.#readAlike(rows, start, window.line - line);
     }
   }
 
@@ -63,6 +64,7 @@ export class RecordScanner implements Scanner {
     }
     if (count > 0 && (count < this.#layout.minFields || count > this.#layout.fields)) this.#checkFieldCount(count);
     const rows = count > 0 ? this.#addRow() : undefined;
+    this.#template.system = undefined;
     if (count > (this.#layout.system ?? Infinity)) this.#checkSystem(this.#layout.system!);
     if (isLine) {
       window.at += bytes[window.at] === CR && bytes[window.at + 1] === LF ? 2 : 1;
@@ -114,6 +116,7 @@ export class RecordScanner implements Scanner {
       // Between tabs, the text that may follow a TREC tag is in its cell.
       this.#system = this.#layout.hasTrailingText ? window.text(start, end).split(" ")[0] : window.text(start, end);
     }
+    this.#template.system = this.#system;
     const first = this.#collector.firstSystem(this.#system);
     if (first === this.#system) return;
     const { query } = this.#layout.columns;
@@ -133,15 +136,23 @@ export class RecordScanner implements Scanner {
 
   #readAlike(rows: Rows, start: number, lines: number): void {
     const template = this.#template, bounds = this.#splitter.bounds, { query, doc, value, rank } = this.#layout.columns;
-    // The query comes first, so that another one ends the match at once. A JSON id without quotes has its own rules.
-    if (bounds[2 * query] > bounds[2 * doc]) return;
-    if (this.#delimiter === undefined && this.#window.bytes[bounds[2 * doc] - 1] !== QUOTE) return;
+    // The query comes first, so that another one ends the match at once.
+    if (bounds[2 * query] > bounds[2 * doc] || !this.#isText(doc)) return;
+    if (rows.values[rows.docs.count - 1] === BLANK_GRADE) return;
+    template.collector = this.#collector.switchTo && this.#isText(query) ? this.#collector : undefined;
     template.start = start;
+    template.queryStart = bounds[2 * query];
+    template.queryEnd = bounds[2 * query + 1];
     template.docStart = bounds[2 * doc];
     template.docEnd = bounds[2 * doc + 1];
     if (rank >= 0) (template.rankStart = bounds[2 * rank]), (template.rankEnd = bounds[2 * rank + 1]);
     if (value >= 0) (template.scoreStart = bounds[2 * value]), (template.scoreEnd = bounds[2 * value + 1]);
     template.readAlike(this.#window, rows, lines);
+  }
+
+  /** A JSON id without quotes has its own rules. */
+  #isText(field: number): boolean {
+    return this.#delimiter !== undefined || this.#window.bytes[this.#splitter.bounds[2 * field] - 1] === QUOTE;
   }
 
   #checkFieldCount(count: number): void {

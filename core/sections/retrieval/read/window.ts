@@ -10,6 +10,7 @@ export const CR = 0x0d;
 export const TAB = 0x09;
 export const SPACE = 0x20;
 export const QUOTE = 0x22;
+export const HASH = 0x23;
 export const COMMA = 0x2c;
 
 const CAPACITY = 4 * LIMITS.lineBytes;
