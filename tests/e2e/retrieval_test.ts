@@ -105,6 +105,29 @@ Deno.test("a run large enough for several threads scores exactly, and its faults
   assertRefused(await dir.run(["retrieval", "qrels", "run"]), new RegExp(`run:${queries * depth + 2}: the score`));
 });
 
+Deno.test("a large shuffled run gives the result of the grouped one, and one query's two tags are found", async () => {
+  const queries = 500, depth = 500, padding = "p".repeat(190);
+  // Ties, repeats, long ids and ranks, and every way in which a score is packed.
+  const scores = [(at) => (depth - at >> 1) / 4, (at) => Math.fround(1 / (at + 3)), (at) => 1e4 / (at + 7)];
+  const line = (query, at) =>
+    `q${query} Q0 ${padding.repeat(at % 50 ? 1 : 2)}${at % 490} ${at * 5} ${scores[query % 3](at)} t${query % 2}\n`;
+  const lines = Array.from({ length: queries * depth }, (_, at) => line(Math.floor(at / depth), at % depth));
+  const shuffled = lines.map((_, at) => lines[at * 100_003 % lines.length]).join("");
+  const judged = (query) => [query % 49 + 1, 77, 333].map((doc, at) => `q${query} 0 ${padding}${doc} ${at + 1}\n`);
+  using dir = folder({
+    qrels: [...Array(queries - 5).keys()].flatMap(judged).join(""),
+    grouped: lines.join(""),
+    shuffled,
+    twoTags: `late Q0 a 1 2 first\n${shuffled}late Q0 b 2 1 second\n`,
+  });
+  const resultOf = async (run) => (await dir.json(["retrieval", "qrels", run, "--metrics", "map"])).result.retrieval;
+  const expected = await resultOf("grouped");
+  assert.equal(expected.facts.repeatedRows, (queries - 5) * 9);
+  assert.deepEqual(await resultOf("shuffled"), expected);
+  const refusal = new RegExp(`twoTags:${lines.length + 2}: the query "late" is under two tags`);
+  assertRefused(await dir.run(["retrieval", "qrels", "twoTags"]), refusal);
+});
+
 Deno.test("stdin cannot stand for two inputs", async () => {
   using dir = folder();
   assertRefused(await dir.run(["retrieval", "-", "-"], { input: QRELS }), /stdin can be read only once/);

@@ -28,6 +28,13 @@ export function sharedIntegers(length: number): Int32Array {
   return new Int32Array(new SharedArrayBuffer(4 * length));
 }
 
+function sharedCopy<Items extends Uint8Array | Int32Array>(items: Items, length: number): Items {
+  const buffer = new SharedArrayBuffer(length * items.BYTES_PER_ELEMENT);
+  const copy = new (items.constructor as new (buffer: SharedArrayBuffer) => Items)(buffer);
+  copy.set(items.subarray(0, length));
+  return copy;
+}
+
 /** Whether `length` bytes, at least one, are the same in two places. */
 export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
   for (; length > 4; length -= 4, atA += 4, atB += 4) if (a.getInt32(atA, true) !== b.getInt32(atB, true)) return false;
@@ -46,6 +53,20 @@ export class IdList {
   /** Restores the methods of a list that crossed from another thread. */
   static revive(data: IdList): IdList {
     return Object.assign(new IdList(), data);
+  }
+
+  /** A copy to read from, which costs nothing to send to another thread. */
+  shared(): IdList {
+    const { count, bounds, hashes } = this;
+    const bytes = sharedCopy(this.bytes, bounds[count] + SLACK);
+    const view = new DataView(bytes.buffer);
+    return Object.assign(new IdList(), {
+      count,
+      bytes,
+      view,
+      bounds: sharedCopy(bounds, count + 1),
+      hashes: sharedCopy(hashes, count),
+    });
   }
 
   push(from: DataView, start: number, end: number): void {
@@ -104,6 +125,19 @@ export class IdList {
 
   text(index: number): string {
     return decoder.decode(this.bytes.subarray(this.bounds[index], this.bounds[index + 1]));
+  }
+
+  /** The text of `count` ids from `first` on. Where all are ASCII, one decoding does for them all. */
+  texts(first: number, count: number): string[] {
+    const bounds = this.bounds;
+    const start = bounds[first];
+    const all = decoder.decode(this.bytes.subarray(start, bounds[first + count]));
+    const isBytewise = all.length === bounds[first + count] - start;
+    const texts: string[] = [];
+    for (let index = first; index < first + count; index++) {
+      texts.push(isBytewise ? all.slice(bounds[index] - start, bounds[index + 1] - start) : this.text(index));
+    }
+    return texts;
   }
 
   #grow(bytesNeeded: number): void {

@@ -27,6 +27,12 @@ export function precedes({ values, docs }: Rows, a: number, b: number, purpose: 
   return purpose === "rank" ? a < b : docs.compare(a, b) > 0;
 }
 
+/** Whether each row is worse than the one before, with no tie and none dropped, so that its place is its rank. */
+export function fallsThroughout({ values, docs: { count } }: Rows): boolean {
+  for (let row = 1; row < count; row++) if (!(values[row] < values[row - 1])) return false;
+  return true;
+}
+
 /** Adds one query to the counts. Rows whose value is NaN have been dropped. */
 export function countOrder(rows: Rows, counts: OrderCounts, purpose: Purpose): void {
   if (purpose === "rank") return;

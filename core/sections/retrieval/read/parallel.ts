@@ -42,7 +42,15 @@ export async function placeInParallel(
     { length: threads - 1 },
     () => new Worker(WORKER_URL, { type: "module", name: WORKER_NAME }),
   );
-  const file = { source, qrels, ...head, layout: head.layout, purpose: purposeFor(head.layout, orderBy), size };
+  const { queries, details, starts, keys } = qrels;
+  const file = {
+    source,
+    qrels: { queries: queries.shared(), details, starts, keys: keys.shared() },
+    layout: head.layout,
+    purpose: purposeFor(head.layout, orderBy),
+    start: head.start,
+    size,
+  };
   const onShare = (share: number): void =>
     onProgress?.({ name: source.name, done: Math.round(share * size), total: size });
   let job: PiecesJob;

@@ -4,7 +4,7 @@ import { StreamingCollector } from "./collector.ts";
 import { BINS, Grouper, type Held, HoldingCollector } from "./holding.ts";
 import type { RecordLayout } from "./layout.ts";
 import { Interleaved, type Placement } from "./placement.ts";
-import type { Qrels } from "./qrels.ts";
+import type { QrelsKeys } from "./qrels.ts";
 import { Ranker, type RankerFindings } from "./ranker.ts";
 import { RecordScanner } from "./record_scanner.ts";
 import type { Purpose } from "./scanner.ts";
@@ -17,7 +17,7 @@ const SEARCH_BYTES = [64 * 1024, 1024 * 1024];
 /** A file to be read in pieces by several threads. */
 export interface PiecesJob {
   source: FileSource;
-  qrels: Qrels;
+  qrels: QrelsKeys;
   layout: RecordLayout;
   purpose: Purpose;
   /** Where the records start, after any header. */

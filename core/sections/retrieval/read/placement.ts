@@ -1,7 +1,7 @@
 import { nfc } from "../../../matching/text.ts";
 import { IdIndex, type IdList, sharedIntegers } from "./ids.ts";
 import { emptyOrderCounts, type OrderCounts } from "./order.ts";
-import type { Qrels } from "./qrels.ts";
+import type { Qrels, QrelsKeys } from "./qrels.ts";
 
 /** How many hits of a query are shown. */
 export const TOP = 10;
@@ -61,11 +61,11 @@ export class Interleaved extends Error {}
 
 /** Finds a run's query in the qrels: by its id in either Unicode form, or by its question. Gives -1 for none. */
 export class QueryFinder {
-  readonly #qrels: Qrels;
+  readonly #qrels: QrelsKeys;
   readonly #index: IdIndex;
   #byText: Map<string, number> | undefined;
 
-  constructor(qrels: Qrels) {
+  constructor(qrels: QrelsKeys) {
     this.#qrels = qrels;
     this.#index = new IdIndex().reset(qrels.queries, qrels.queries.count).putAll();
   }

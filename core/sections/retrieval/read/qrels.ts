@@ -34,6 +34,9 @@ export interface Qrels {
   grades: Float64Array;
 }
 
+/** What it takes to find a run's queries and documents in the qrels. */
+export type QrelsKeys = Pick<Qrels, "queries" | "details" | "starts" | "keys">;
+
 export async function readQrels(source: Source, kind?: LabelKind, onProgress?: OnProgress): Promise<Qrels> {
   const opened = await open(source, onProgress);
   const format = recordFormat(opened, { side: "qrels" });

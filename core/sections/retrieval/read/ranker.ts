@@ -1,7 +1,7 @@
 import { IdIndex, type IdList } from "./ids.ts";
-import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
+import { countOrder, fallsThroughout, type OrderCounts, orient, precedes } from "./order.ts";
 import { emptyFindings, type Findings, Interleaved, type PlacedRun, type Placement, QueryFinder } from "./placement.ts";
-import type { Qrels } from "./qrels.ts";
+import type { QrelsKeys } from "./qrels.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
 import { emptyTopLists, keepTop, type TopLists, topOf } from "./top_lists.ts";
@@ -22,13 +22,13 @@ interface Found {
 /** Finds where a query's judged documents rank. It never sorts the unjudged ones, which are nearly all of a run. */
 export class Ranker {
   readonly findings: RankerFindings;
-  readonly #qrels: Qrels;
+  readonly #qrels: QrelsKeys;
   readonly #placement: Placement;
   readonly #purpose: Purpose;
   readonly #queries: QueryFinder;
   readonly #docIndex = new IdIndex();
 
-  constructor(qrels: Qrels, placement: Placement, purpose: Purpose) {
+  constructor(qrels: QrelsKeys, placement: Placement, purpose: Purpose) {
     this.#qrels = qrels;
     this.#placement = placement;
     this.#purpose = purpose;
@@ -66,9 +66,12 @@ export class Ranker {
     const { starts, keys } = this.#qrels;
     const purpose = this.#purpose;
     const found: Found[] = [];
+    const isRanked = fallsThroughout(rows);
     for (let judgment = starts[query]; judgment < starts[query + 1]; judgment++) {
       const row = this.#docIndex.find(keys, judgment);
-      if (row >= 0) found.push({ row, judgment, overtakers: 0, tiedAbove: 0, tiedBelow: 0 });
+      if (row < 0) continue;
+      if (isRanked) this.#placement.ranks[judgment] = row + 1;
+      else found.push({ row, judgment, overtakers: 0, tiedAbove: 0, tiedBelow: 0 });
     }
     if (found.length === 0) return;
     found.sort((a, b) => precedes(rows, a.row, b.row, purpose) ? -1 : 1);

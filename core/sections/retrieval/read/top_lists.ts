@@ -16,15 +16,21 @@ export function emptyTopLists(queries: number): TopLists {
   return { ids: new IdList(), starts: new Int32Array(queries), lengths: new Uint8Array(queries) };
 }
 
+/** Puts an item in its place among the best so far, after its equals, and keeps only the first `TOP`. */
+export function keepAmongTop(best: number[], item: number, isBetter: (a: number, b: number) => boolean): void {
+  let at = best.length;
+  for (; at > 0 && isBetter(item, best[at - 1]); at--) if (at < TOP) best[at] = best[at - 1];
+  if (at < TOP) best[at] = item;
+}
+
 export function keepTop(lists: TopLists, query: number, rows: Rows, purpose: Purpose): void {
   const { values, docs } = rows;
   const best: number[] = [];
+  const isBetter = (a: number, b: number): boolean => precedes(rows, a, b, purpose);
   let lowest = -Infinity;
   for (let row = 0, count = docs.count; row < count; row++) {
     if (!(values[row] >= lowest)) continue;
-    let at = best.length;
-    for (; at > 0 && precedes(rows, row, best[at - 1], purpose); at--) if (at < TOP) best[at] = best[at - 1];
-    if (at < TOP) best[at] = row;
+    keepAmongTop(best, row, isBetter);
     if (best.length === TOP) lowest = values[best[TOP - 1]];
   }
   lists.starts[query] = lists.ids.count;
@@ -34,7 +40,5 @@ export function keepTop(lists: TopLists, query: number, rows: Rows, purpose: Pur
 
 export function topOf(parts: readonly TopLists[], query: number): TopHit[] {
   const part = parts.find(({ lengths }) => lengths[query] > 0);
-  const hits: TopHit[] = [];
-  for (let at = 0; part && at < part.lengths[query]; at++) hits.push({ id: part.ids.text(part.starts[query] + at) });
-  return hits;
+  return part?.ids.texts(part.starts[query], part.lengths[query]).map((id) => ({ id })) ?? [];
 }
