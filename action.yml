@@ -29,6 +29,16 @@ inputs:
     description: Main's retrieval run. It is scored on today's labels, and is the baseline of the retrieval section.
   fail-on-drop:
     description: One metric or metric=tolerance per line. Each fails the step when it drops from the baseline.
+  live:
+    description: Whether to run the suite's commands and send its requests. Otherwise recorded model replies are replayed.
+    default: "false"
+  reuse:
+    description: With live, whether to ask models only what the recording lacks.
+    default: "false"
+  recording:
+    description: The folder of recorded model replies. By default recordings, beside the suite.
+  max-cost:
+    description: Stop asking models at this cost, in dollars.
   version:
     description: The version to download, or "latest". By default the action's own, or the one that base-url holds.
   base-url:
@@ -92,6 +102,10 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASELINE_RUN: ${{ inputs.baseline-run }}
         INPUT_FAIL_ON_DROP: ${{ inputs.fail-on-drop }}
+        INPUT_LIVE: ${{ inputs.live }}
+        INPUT_REUSE: ${{ inputs.reuse }}
+        INPUT_RECORDING: ${{ inputs.recording }}
+        INPUT_MAX_COST: ${{ inputs.max-cost }}
         INPUT_VERSION: ${{ inputs.version }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_BINARY: ${{ inputs.binary }}

@@ -5,7 +5,10 @@ import { suiteReport } from "../core/suite/report.ts";
 import type { Result } from "../core/suite/result.ts";
 import { runSuite } from "../core/suite/run.ts";
 import { type Suite, withBaselineRun, withGates } from "../core/suite/suite.ts";
-import { repeated } from "./command.ts";
+import { TargetHarness } from "../harness/targets/harness.ts";
+import type { LiveOptions } from "../harness/targets/options.ts";
+import { numberFlag, repeated } from "./command.ts";
+import { openDisplay } from "./display.ts";
 import { type ExitCode, exitCodeOf } from "./exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "./output.ts";
 import { readProgress } from "./terminal.ts";
@@ -17,7 +20,7 @@ export interface GateFlags {
   failOnDrop?: string[];
 }
 
-export interface ScoringFlags extends GateFlags, OutputFlags {}
+export interface ScoringFlags extends GateFlags, LiveOptions, OutputFlags {}
 
 /** The gate and report flags of every command that runs a suite. */
 export function defineScoringFlags(command: Command): Command {
@@ -34,6 +37,16 @@ export function defineScoringFlags(command: Command): Command {
   );
 }
 
+/** The flags of the commands that may call a model. `beside` is the file whose folder holds the recording. */
+export function defineLiveFlags(command: Command, beside: string): Command {
+  return command
+    .option("--live", "call targets and the judge of model checks; without it, recorded replies are replayed")
+    .option("--reuse", "with --live, ask models only what the recording lacks")
+    .option("--recording <dir>", `where model replies are kept (default: recordings beside ${beside})`)
+    .option("--max-cost <usd>", "stop asking models at this cost", numberFlag)
+    .option("--pricing <file>", "prices per million tokens (default: pricing.json, if there is one)");
+}
+
 export async function scoreAndReport(suite: Suite, flags: ScoringFlags): Promise<ExitCode> {
   const output = planOutput(flags);
   const { result, inputs } = await score(suite, flags);
@@ -43,13 +56,22 @@ export async function scoreAndReport(suite: Suite, flags: ScoringFlags): Promise
 }
 
 /** Also gives the files that were read, bar the baseline, which a passing result may replace. */
-export async function score(suite: Suite, flags: GateFlags): Promise<{ result: Result; inputs: string[] }> {
+export async function score(
+  suite: Suite,
+  flags: GateFlags & LiveOptions,
+): Promise<{ result: Result; inputs: string[] }> {
   const { failUnder = [], failOnDrop = [], baseline, baselineRun } = flags;
   const inputs = new Set(suite.source ? [suite.source.name] : []);
   const gated = withGates(suite, failUnder.map(parseSetting), failOnDrop.map(parseSetting));
-  const result = await runSuite({
-    ...withBaselineRun(gated, baselineRun === undefined ? undefined : pathSource(baselineRun)),
-    baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
-  }, { onProgress: readProgress(), onRead: (name) => inputs.add(name) });
+  const context = { onProgress: readProgress(), onRead: (name: string) => inputs.add(name) };
+  await using harness = new TargetHarness(suite, flags, context, openDisplay);
+  const result = await runSuite(
+    {
+      ...withBaselineRun(gated, baselineRun === undefined ? undefined : pathSource(baselineRun)),
+      baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
+    },
+    harness.context,
+    harness,
+  );
   return { result, inputs: [...inputs] };
 }

@@ -1,4 +1,5 @@
 import suite from "./evalsmith.yaml" with { type: "text" };
+import live from "./live/evalsmith.yaml" with { type: "text" };
 import corpus from "./rag/corpus.json" with { type: "text" };
 import queries from "./rag/queries.json" with { type: "text" };
 import qrels from "./rag/qrels.json" with { type: "text" };
@@ -15,6 +16,7 @@ import candidateRegressed from "./prompts/candidate-regressed.json" with { type:
 /** The example suite by path, embedded in the program. */
 export const SUITE_FILES: Readonly<Record<string, string>> = {
   "evalsmith.yaml": suite,
+  "live/evalsmith.yaml": live,
   "rag/corpus.json": corpus,
   "rag/queries.json": queries,
   "rag/qrels.json": qrels,

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
 import { FORMAT_NAMES, FORMATS } from "../../core/report/formats.ts";
+import type { LiveOptions } from "../../harness/targets/options.ts";
 import { type Output, planOutput } from "../output.ts";
 import type { GateFlags } from "../scoring.ts";
 
@@ -15,6 +16,7 @@ export interface Inputs {
   sweep?: string;
   sweepArgs: string[];
   gates: GateFlags;
+  live: LiveOptions;
   reportFile?: string;
   htmlReport?: string;
   output: Output;
@@ -62,6 +64,12 @@ export function readInputs(environment: Environment): Inputs {
       failOnDrop: lines("fail-on-drop"),
       baseline: text("baseline"),
       baselineRun: text("baseline-run"),
+    },
+    live: {
+      live: choice("live", ["true", "false"]) === "true",
+      reuse: choice("reuse", ["true", "false"]) === "true",
+      recording: text("recording"),
+      maxCost: text("max-cost") === undefined ? undefined : Number(text("max-cost")),
     },
     reportFile,
     htmlReport,

@@ -40,7 +40,10 @@ export async function runStep(environment: Environment): Promise<ExitCode> {
 }
 
 async function runSuiteStep(inputs: Inputs, outcome: Outcome): Promise<void> {
-  const { result, inputs: read } = await score(await loadSuite(pathSource(inputs.config)), inputs.gates);
+  const { result, inputs: read } = await score(await loadSuite(pathSource(inputs.config)), {
+    ...inputs.gates,
+    ...inputs.live,
+  });
   outcome.report = suiteReport(result);
   outcome.gates = [...result.gates, ...result.baseline?.gates ?? []];
   outcome.values = suiteValues(result);

@@ -4,7 +4,9 @@ import { allOrProblems } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { count, printable } from "../../core/base/text.ts";
 import { diagnose } from "../../core/suite/diagnose.ts";
+import { TargetHarness } from "../../harness/targets/harness.ts";
 import type { CliCommand } from "../command.ts";
+import { openDisplay } from "../display.ts";
 import { EXIT } from "../exit.ts";
 import { print, readProgress } from "../terminal.ts";
 
@@ -24,7 +26,12 @@ export const command: CliCommand = {
     const judgeOnly = flags.judge && command.args.length === 0 && !existsSync(config);
     await allOrProblems([async () => {
       if (judgeOnly) return;
-      const suite = await diagnose(pathSource(config), { onRead, onProgress: readProgress() });
+      const context = { onRead, onProgress: readProgress(), onlyValidates: true };
+      const suite = await diagnose(
+        pathSource(config),
+        context,
+        (read) => new TargetHarness(read, {}, context, openDisplay),
+      );
       onRead(config, `suite ${suite.name}, ${count(suite.gates.length + suite.failOnDrop.length, "gate")}`);
     }, async () => {
       if (flags.judge) onRead("judge", await (await import("../../core/sections/prompts/judge/probe.ts")).probeJudge());

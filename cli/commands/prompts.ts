@@ -2,14 +2,16 @@ import { pathSource } from "../../core/input/source.ts";
 import { CHECK_TYPES } from "../../core/sections/prompts/checks/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import type { CliCommand } from "../command.ts";
-import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
+import { defineLiveFlags, defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 
 const CHECK_HELP = [...CHECK_TYPES].map(([type, { summary }]) => `  ${type.padEnd(14)}${summary}`).join("\n");
 
 export const command: CliCommand = {
   define: (command) =>
     defineScoringFlags(
-      command.description("find the golden cases that a change to a prompt or model broke")
+      defineLiveFlags(command, "the golden set").description(
+        "find the golden cases that a change to a prompt or model broke",
+      )
         .argument("<golden>", "the cases and their checks")
         .argument("<baseline-outputs>", "the outputs before the change")
         .argument("<candidate-outputs>", "the outputs after it; - is stdin")

@@ -8,8 +8,8 @@ import { print } from "../terminal.ts";
 const SCHEMAS = {
   async suite(): Promise<ZodType> {
     const { pathField } = await import("../../core/input/path_field.ts");
-    const { suiteSchema } = await import("../../core/suite/schema.ts");
-    return suiteSchema(pathField({ kind: "stdin", name: "" }));
+    const { liveSuiteSchema } = await import("../../core/suite/live/schema.ts");
+    return liveSuiteSchema(pathField({ kind: "stdin", name: "" }), true);
   },
   sweep: async (): Promise<ZodType> => (await import("../../harness/sweep/config.ts")).sweepConfig,
 };

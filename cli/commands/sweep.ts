@@ -12,11 +12,11 @@ import {
   SWEEP_BASELINE_FLAG,
   SWEEP_DROP_FLAG,
 } from "../command.ts";
+import { openDisplay } from "../display.ts";
 import { EXIT, exitCodeOf } from "../exit.ts";
 import { defineOutputFlags, emit, type Output, type OutputFlags, planOutput } from "../output.ts";
 import { printError, printNotice } from "../terminal.ts";
 
-const LOG_EVERY_MS = 5000;
 const NARROWING = ["profile", "limitModels", "limitQuestions", "repeats", "shard", "judge"];
 
 export const command: CliCommand = {
@@ -105,30 +105,8 @@ async function prepare(flags: SweepFlags, output: Output): Promise<Prepared> {
   const [{ optionsOf }, harness, display] = await Promise.all([
     import("../../harness/sweep/flags.ts"),
     import("../../harness/sweep/sweep.ts"),
-    Deno.stderr.isTerminal() ? liveDisplay() : logDisplay(),
+    openDisplay(),
   ]);
   const options = optionsOf(flags);
   return { harness, options, inputs: output.reports.length > 0 ? await harness.inputsOf(options) : [], display };
-}
-
-function logDisplay(): Display {
-  let last = Date.now();
-  return {
-    note: printNotice,
-    status(line, isLast) {
-      if (!isLast && Date.now() - last < LOG_EVERY_MS) return;
-      last = Date.now();
-      printNotice(line);
-    },
-  };
-}
-
-async function liveDisplay(): Promise<Display> {
-  const [{ createLogUpdate }, { stderr }] = await Promise.all([import("log-update"), import("node:process")]);
-  // A terminal with no size, as in some containers, would be shown nothing.
-  if (!stderr.rows) return logDisplay();
-  // Hiding the cursor would install a signal handler that ends the process at once.
-  const update = createLogUpdate(stderr, { showCursor: true });
-  const note = (line: string): void => (update.clear(), printNotice(line));
-  return { note, status: (line, isLast) => isLast ? note(line) : update(line) };
 }

@@ -1,3 +1,4 @@
+import type { RunContext } from "../input/context.ts";
 import { chatDialect } from "./chat_dialect.ts";
 import { blameOutputCap, promptTokensRead, truncation } from "./context.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -17,6 +18,12 @@ const DISPENSABLE: Record<string, RegExp> = {
 
 /** Sends one request. Throws `LlmError`, or the reason of the request's signal. */
 export type Complete = (request: ChatRequest) => Promise<Reply>;
+
+/** The context of a run that may ask a model. */
+export interface ModelContext extends RunContext {
+  /** The judge, through the recording and the cost cap. Only the command line has one. */
+  judgeClient?(): Promise<Complete>;
+}
 
 export interface ModelSettings {
   id: string;

@@ -12,6 +12,13 @@ export const headers = z.record(headerName, scalarField).default({}).describe(
 export const temperature = z.number().min(0).max(2).nullable().describe("null sends none.");
 export const concurrency = z.int().min(1).max(MOST.concurrency);
 
+/** The keys of `run` that a sweep and a suite with targets share. */
+export const requestFields = {
+  request_timeout_s: z.number().positive().max(86_400).default(120),
+  retries: z.int().min(0).max(100).default(2),
+  concurrency: concurrency.default(4),
+};
+
 export const NOT_A_URL = "must be an http:// or https:// URL, with no user name or password in it.";
 
 export function isHttpUrl(text: string): boolean {

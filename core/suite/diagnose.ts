@@ -5,22 +5,29 @@ import { type Data, readData } from "../input/data.ts";
 import type { Path } from "../input/parsed.ts";
 import { pathField } from "../input/path_field.ts";
 import { openFile, type Source } from "../input/source.ts";
-import { runSuite } from "./run.ts";
-import { SECTION_KEYS, suiteSchema } from "./schema.ts";
-import { type Suite, suiteFrom } from "./suite.ts";
+import { type Harness, runSuite } from "./run.ts";
+import { SECTION_KEYS } from "./schema.ts";
+import { schemaFor, type Suite, suiteFrom } from "./suite.ts";
 
-/** Reads a suite and all its data, calling no judge. Throws every problem, also those behind a fault in the config. */
-export async function diagnose(source: Source, context: RunContext): Promise<Suite> {
+/** Reads a suite and all its data, calling no judge or target. Throws every problem, also those behind a fault in the config. */
+export async function diagnose(
+  source: Source,
+  context: RunContext,
+  checkerOf?: (suite: Suite) => Harness,
+): Promise<Suite> {
   const data = await readData(source);
   const named: Source[] = [];
   const field = pathField(source).transform((file) => (named.push(file), file));
   let suite: Suite | undefined;
   await allOrProblems([
-    async () => suite = await suiteFrom(data, suiteSchema(field)),
+    async () => suite = await suiteFrom(data, await schemaFor(data, field)),
     async () => {
       const usable = suite ?? await salvage(data);
       const prompts = usable?.prompts && { ...usable.prompts, judge: { enabled: false } };
-      if (usable) await runSuite({ ...usable, prompts, failOnDrop: [] }, context);
+      if (!usable) return;
+      const checked = { ...usable, source, prompts, failOnDrop: [] };
+      await using checker = checkerOf?.(checked);
+      await runSuite(checked, { ...context, onlyValidates: true }, checker);
     },
     () => allOrProblems(named.map((file) => () => file.kind === "file" && openFile(file).close())),
   ]);
@@ -30,8 +37,10 @@ export async function diagnose(source: Source, context: RunContext): Promise<Sui
 /** What is left of a faulty suite once the faulty parts are dropped. */
 async function salvage(data: Data): Promise<Suite | undefined> {
   if (!isRecord(data.value)) return undefined;
-  const written = data.value, schema = suiteSchema(pathField(data.source));
-  const value = JSON.parse(JSON.stringify(Object.fromEntries(SECTION_KEYS.map((key) => [key, written[key]]))));
+  const written = data.value;
+  const schema = await schemaFor(data, pathField(data.source));
+  const keys = [...SECTION_KEYS, "providers"];
+  const value = JSON.parse(JSON.stringify(Object.fromEntries(keys.map((key) => [key, written[key]]))));
   for (let issue; (issue = schema.safeParse(value).error?.issues[0]);) {
     const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
     if (!remove(value, path)) return undefined;

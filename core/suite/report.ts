@@ -5,12 +5,13 @@ import { BASELINE_TITLE, baselineBlocks, baselineTests } from "../scores/baselin
 import { gateBlocks, gateTests } from "../scores/gates/describe.ts";
 import { sliceBlocks, sliceTests } from "../scores/slices.ts";
 import { SECTIONS, sectionsIn } from "../sections/table.ts";
+import { liveBlocks, liveTests } from "./live/describe.ts";
 import type { Result } from "./result.ts";
 import { decidingGates, suiteVerdict } from "./verdict.ts";
 
 /** `result` may be a cut of `whole`. The verdict is that of the whole, so no cut can change it or its reasons. */
 export function suiteReport(result: Result, whole: Result = result): Report {
-  const { name, baseline, gates, slices } = result;
+  const { name, baseline, gates, slices, live } = result;
   const sections = sectionsIn(result);
   const verdict = suiteVerdict(whole);
   const deciding = decidingGates(whole);
@@ -21,6 +22,7 @@ export function suiteReport(result: Result, whole: Result = result): Report {
       ...sliceBlocks(slices, section.resultKey),
       ...section.worstCases(part),
     ]),
+    ...live ? liveBlocks(live) : [],
     ...baseline ? [heading(BASELINE_TITLE), ...baselineBlocks(baseline, sectionName)] : [],
     ...gateBlocks(gates),
     { kind: "verdict", status: verdict.status, reason: verdictSentence(verdict) },
@@ -38,6 +40,7 @@ export function suiteReport(result: Result, whole: Result = result): Report {
           section.reasons(Reflect.get(whole, section.resultKey), deciding),
         ),
       })),
+      ...live ? [{ name: "targets", cases: liveTests(live) }] : [],
       { name: "slices", cases: sliceTests(slices) },
       { name: "baseline", cases: baseline ? baselineTests(baseline) : [] },
       { name: "gates", cases: gateTests(gates) },

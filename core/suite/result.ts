@@ -4,6 +4,7 @@ import { baselineResult } from "../scores/baseline/result.ts";
 import { gateResult } from "../scores/gates/apply.ts";
 import { slice } from "../scores/slices.ts";
 import { SECTIONS, type Sections } from "../sections/table.ts";
+import { liveResult } from "./live/result.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -17,6 +18,7 @@ const common = z.object({
   status: z.enum(STATUSES),
   name: z.string(),
   baseline: baselineResult.optional(),
+  live: liveResult.optional(),
   gates: z.array(gateResult),
   slices: z.array(slice),
   omitted: z.record(z.string(), z.number()).optional(),

@@ -1,18 +1,42 @@
-import { allOrProblems } from "../base/error.ts";
+import { allOrProblems, InputError } from "../base/error.ts";
 import { isPassing } from "../base/verdict.ts";
 import type { RunContext } from "../input/context.ts";
 import { applyGate, tablesFor } from "../scores/gates/apply.ts";
 import type { Gate } from "../scores/gates/settings.ts";
+import type { Section } from "../scores/section.ts";
 import { slicesOf } from "../scores/slices.ts";
 import { SECTIONS, type Sections, tablesOf } from "../sections/table.ts";
 import type { Comparer } from "./baseline.ts";
-import { gatedIn } from "./gates.ts";
+import { gatedIn, gateMetric } from "./gates.ts";
+import type { LiveResult } from "./live/result.ts";
+import { describeTarget, type NamedTarget, targetsIn } from "./live/targets.ts";
 import { FORMAT_VERSION, type Result } from "./result.ts";
 import type { Suite } from "./suite.ts";
 import { suiteVerdict } from "./verdict.ts";
 
+type Evaluate = (section: Section, job: unknown, gatedMetrics: readonly string[]) => Promise<unknown>;
+
+/** What calls a suite's targets. Nothing in core can, so neither can the MCP server. */
+export interface Harness extends AsyncDisposable {
+  /** Finds every fault that can be found before a call. */
+  prepare(): Promise<void>;
+  /** Scores a section that has targets. Gives nothing when there is nothing to score. */
+  evaluate: Evaluate;
+  result(): LiveResult | undefined;
+}
+
+export function notRun(targets: readonly NamedTarget[]): InputError {
+  return new InputError(
+    targets.map(({ name, target }) =>
+      `${name} would run ${describeTarget(target)}. Only "evalsmith run --live" (in the action, live: true) does that.`
+    ),
+  );
+}
+
 /** The one runner behind every interface. Each section's code loads only if the suite has it. */
-export async function runSuite(suite: Suite, context: RunContext = {}): Promise<Result> {
+export async function runSuite(suite: Suite, context: RunContext = {}, harness?: Harness): Promise<Result> {
+  const targets = targetsIn(suite);
+  if (targets.length > 0 && !harness) throw notRun(targets);
   let compareWithBaseline: Comparer | undefined;
   // Before the work, so that a missing baseline costs nothing.
   if (suite.baseline || suite.failOnDrop.length > 0 || suite.retrieval?.baselineRun) {
@@ -20,13 +44,32 @@ export async function runSuite(suite: Suite, context: RunContext = {}): Promise<
     suite = await withRereadableLabels(suite);
     compareWithBaseline = await loadBaseline(suite, context);
   }
-  const parts = await allOrProblems(
-    SECTIONS.filter(({ key }) => Reflect.get(suite, key)).map((section) => async () => {
-      const job = Reflect.get(suite, section.key);
-      return [section.resultKey, await section.evaluate(job, context, gatedIn(suite, section))];
-    }),
+  const evaluateAll = (sections: readonly Section[], evaluate: Evaluate): Promise<[string, unknown][]> =>
+    allOrProblems(sections.map((section) => async (): Promise<[string, unknown]> => [
+      section.resultKey,
+      await evaluate(section, Reflect.get(suite, section.key), gatedIn(suite, section)),
+    ]));
+  const present = SECTIONS.filter(({ key }) => Reflect.get(suite, key));
+  const isLive = ({ key }: Section): boolean => targets.some(({ section }) => section === key);
+  // Files first, so that a fault in one costs no call.
+  const parts = await evaluateAll(
+    present.filter((section) => !isLive(section)),
+    (section, job, gated) => section.evaluate(job, context, gated),
   );
-  return conclude(suite.name, Object.fromEntries(parts), suite.gates, compareWithBaseline);
+  if (harness) {
+    await harness.prepare();
+    parts.push(...await evaluateAll(present.filter(isLive), harness.evaluate));
+  }
+
+  const sections = Object.fromEntries(parts.filter(([, part]) => part !== undefined));
+  const live = harness?.result();
+  // A gate on the cases that happened to be answered would mean nothing.
+  const unanswered = present.filter(({ key, resultKey }) =>
+    !(resultKey in sections) ||
+    live?.targets.some(({ name, outages }) => outages.length > 0 && name.startsWith(`${key}.`))
+  );
+  const gates = suite.gates.filter(({ metric }) => !unanswered.includes(gateMetric(metric).section));
+  return conclude(suite.name, sections, gates, unanswered.length > 0 ? undefined : compareWithBaseline, live);
 }
 
 /** Applies the gates to scored sections, slices them, and gives the verdict. */
@@ -35,11 +78,13 @@ export function conclude(
   sections: Sections,
   gates: readonly Gate[],
   compareWithBaseline?: Comparer,
+  live?: LiveResult,
 ): Result {
   const tables = tablesOf(sections);
   const baseline = compareWithBaseline?.(tables);
   const evidence = {
     ...sections,
+    ...live && { live },
     baseline,
     gates: gates.flatMap((gate) => tablesFor(gate, tables).map((table) => applyGate(gate, table, table.variants[0]))),
     slices: tables.flatMap((table) => slicesOf(table, [...gates, ...baseline?.gates ?? []])),

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { allOrProblems, InputError } from "../base/error.ts";
 import { isRecord } from "../base/values.ts";
 import { type Data, readData } from "../input/data.ts";
-import { sourceField } from "../input/fields.ts";
+import { type DataField, sourceField } from "../input/fields.ts";
 import type { Path } from "../input/parsed.ts";
 import { pathField } from "../input/path_field.ts";
 import type { Source } from "../input/source.ts";
@@ -19,10 +19,12 @@ import {
 } from "../scores/gates/settings.ts";
 import { type Jobs, SECTIONS } from "../sections/table.ts";
 import { metricsOf } from "./gates.ts";
+import type { LiveSettings } from "./live/schema.ts";
+import { liveSectionsIn } from "./live/targets.ts";
 import { SECTION_KEYS, type SuiteConfig, suiteSchema } from "./schema.ts";
 
 /** What every interface builds, and the runner runs. */
-export interface Suite extends Jobs {
+export interface Suite extends Jobs, Partial<LiveSettings> {
   name: string;
   /** The suite file, if there is one. */
   source?: Source;
@@ -33,7 +35,16 @@ export interface Suite extends Jobs {
 }
 
 export async function loadSuite(source: Source): Promise<Suite> {
-  return { ...await suiteFrom(await readData(source), suiteSchema(pathField(source))), source };
+  const data = await readData(source);
+  return { ...await suiteFrom(data, await schemaFor(data, pathField(source))), source };
+}
+
+/** The schema of targets is loaded only for a suite file that needs it. */
+export async function schemaFor({ value }: Data, file: DataField): Promise<z.ZodType<SuiteConfig>> {
+  const written = isRecord(value) ? value : {};
+  const live = liveSectionsIn(written);
+  if (live.length === 0 && !("providers" in written) && !isRecord(written.run)) return suiteSchema(file);
+  return (await import("./live/schema.ts")).liveSuiteSchema(file, live.includes("agent"));
 }
 
 /** Kept, because building it costs more than scoring a small call to the MCP server. */
@@ -78,7 +89,8 @@ export async function suiteFrom(data: Data, schema: z.ZodType<SuiteConfig>): Pro
       message: `the suite has no section, so it would check nothing. ${ADD_A_SECTION}`,
     }]);
   }
-  return { name: config.name ?? "evalsmith", ...jobsIn(config, data), gates, failOnDrop };
+  const { name = "evalsmith", providers, run } = config as SuiteConfig & Partial<LiveSettings>;
+  return { name, ...jobsIn(config, data), ...run && { providers, run }, gates, failOnDrop };
 }
 
 const ADD_A_SECTION = `Add one of: ${SECTION_KEYS.join(", ")}. "evalsmith init" writes an example.`;

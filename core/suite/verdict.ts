@@ -2,9 +2,10 @@ import { isPassing, reason, type Verdict, verdictOf } from "../base/verdict.ts";
 import { allGateReasons } from "../scores/baseline/reasons.ts";
 import type { DecidingGate } from "../scores/gates/settings.ts";
 import { type Sections, sectionsIn } from "../sections/table.ts";
+import { liveReasons } from "./live/describe.ts";
 import type { Result } from "./result.ts";
 
-type Evidence = Sections & Pick<Result, "gates" | "baseline"> & { passed?: boolean };
+type Evidence = Sections & Pick<Result, "gates" | "baseline" | "live"> & { passed?: boolean };
 
 /** The gates that a section may leave its failed cases to. */
 export function decidingGates({ gates, baseline }: Evidence): DecidingGate[] {
@@ -22,6 +23,7 @@ export function suiteVerdict(result: Evidence): Verdict {
   const measuring = (metric: string | undefined): string | undefined =>
     sections.find(({ section }) => metric !== undefined && section.gateMetric(metric))?.section.resultKey;
   const verdict = verdictOf([
+    ...result.live ? liveReasons(result.live) : [],
     ...allGateReasons(result.gates, result.baseline).map((one) => ({
       ...one,
       section: one.section ?? measuring(one.metric),

@@ -4,7 +4,7 @@ import { Outage } from "./outage.ts";
 const GRACE_MS = 3000;
 const SIGNALS: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM", "SIGHUP"];
 
-/** Ends a sweep early, on request or on Ctrl-C: first nothing new is sent, then what is in flight is given up. */
+/** Ends a sweep or a live run early, on request or on Ctrl-C: first nothing new is sent, then what is in flight is given up. */
 export class Stop {
   reason: string | undefined;
   readonly #abandon = new AbortController();
@@ -13,13 +13,13 @@ export class Stop {
 
   readonly #interrupt = (): void => {
     if (this.reason) return this.#abort();
-    this.request("the sweep was interrupted");
+    this.request(`the ${this.noun} was interrupted`);
     this.#timer = setTimeout(this.#abort, GRACE_MS);
   };
 
   readonly #abort = (): void => this.#abandon.abort(new Outage(this.reason));
 
-  constructor() {
+  constructor(readonly noun = "sweep") {
     for (const signal of SIGNALS) Deno.addSignalListener(signal, this.#interrupt);
   }
 

@@ -9,7 +9,7 @@ import { type Redact, redactor, urlPasswordsIn, withoutUrlPasswords } from "../.
 import type { Provider } from "../../core/llm/settings.ts";
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}|(?<=^|^Bearer )\$([A-Za-z_]\w*)$/g;
-const SECRET_NAME = /key|token|secret|password|credential|authorization|cookie/i;
+export const SECRET_NAME = /key|token|secret|password|credential|authorization|cookie/i;
 
 /** The parts of a config or suite that may name variables. */
 export interface EnvironmentSettings {

@@ -25,9 +25,9 @@ export function regressionAgreement(regression: RegressionResult): Agreement {
     regressions: listed("regressions", "regression"),
     newFailures: listed("newFailures", "newFailure"),
     missingFromCandidate: listed("missingFromCandidate", "missing"),
-    perCase: decided.every(({ status, baseline, candidate }) =>
+    perCase: decided.every(({ status, baseline, candidate, confirmation }) =>
       candidate.passed === (candidate.passRate === 1) && candidate.passed === (candidate.failures.length === 0) &&
-      (status === "regression" || !baseline.passed || candidate.passRate > 0)
+      (status === "regression" || confirmation !== undefined || !baseline.passed || candidate.passRate > 0)
     ),
     baselinePassRate: agrees(regression.baselinePassRate, "baseline"),
     candidatePassRate: agrees(regression.candidatePassRate, "candidate"),

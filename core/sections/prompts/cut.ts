@@ -23,6 +23,10 @@ export function cutRegression(regression: RegressionResult, room: Room): Regress
     newlyFailed: one.newlyFailed && cutLines(one.newlyFailed, room),
     baseline: cutSide(one.baseline, room),
     candidate: cutSide(one.candidate, room),
+    confirmation: one.confirmation && {
+      baseline: cutSide(one.confirmation.baseline, room),
+      candidate: cutSide(one.confirmation.candidate, room),
+    },
     judge: one.judge && { ...one.judge, reason: cutText(one.judge.reason, room) },
   }));
   return { ...cut, perCase };

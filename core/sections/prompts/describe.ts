@@ -43,6 +43,7 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
     ...unchecked > 0
       ? [note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")]
       : [],
+    ...confirmationNote(regression),
     ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
     ...reachOf(overall).map((text) => note(text)),
     ...singleOutputNote(regression),
@@ -51,6 +52,15 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
       : [],
     ...judge ? [judgeNote(judge)] : [],
   ];
+}
+
+function confirmationNote({ confirmation }: RegressionResult): Block[] {
+  if (!confirmation) return [];
+  const { suspects, samples } = confirmation;
+  return [note(
+    `${count(suspects, "case")} looked worse at first, and ${suspects === 1 ? "was" : "were"} decided on ${samples} ` +
+      "fresh samples a side. The pass rates are those of the first round.",
+  )];
 }
 
 /** What the whole-set test could have found, when it found nothing. */
@@ -79,8 +89,8 @@ export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): B
       shown,
       (one) => [
         linked(one.id, { id: one.id }),
-        sideCell(one.baseline),
-        sideCell(one.candidate),
+        sideCell((one.confirmation ?? one).baseline),
+        sideCell((one.confirmation ?? one).candidate),
         statusCell(one),
         ...judge ? [one.judge?.vote ?? ""] : [],
       ],
@@ -94,7 +104,9 @@ export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): B
   ];
 }
 
-function reasonsOf({ baseline, candidate, newlyFailed }: PromptCase): string[] {
+function reasonsOf(one: PromptCase): string[] {
+  const { baseline, candidate } = one.confirmation ?? one;
+  const { newlyFailed } = one;
   const undecided = new Set([...candidate.undecided ?? [], ...baseline.undecided ?? []]);
   const failures = candidate.failures.map((text) => newlyFailed?.includes(text) ? `newly fails ${text}` : text);
   return [...undecided, ...failures];
@@ -133,7 +145,8 @@ export function regressionTests(regression: RegressionResult): TestCase[] {
 }
 
 function caseTest(one: PromptCase): TestCase {
-  const { id, baseline, candidate, pValue, judge } = one;
+  const { id, pValue, judge } = one;
+  const { baseline, candidate } = one.confirmation ?? one;
   const test: TestCase = { name: id, output: judge && `judge: ${judge.vote}: ${judge.reason}` };
   if (one.status === "undecided") return { ...test, error: `undecided: ${reasonsOf(one).join("\n")}` };
   if (candidate.passed) return test;

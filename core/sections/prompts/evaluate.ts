@@ -23,13 +23,21 @@ export async function evaluatePrompts(job: PromptsJob, context: RunContext): Pro
   ]);
 
   const { checked, modelChecks } = await checkCases(cases, { baseline, candidate }, job, context);
-  const notInGolden = new Set([...baseline.keys(), ...candidate.keys()]);
-  for (const { id } of cases) notInGolden.delete(id);
-  const result = { ...compareSides(checked, [...notInGolden]), ...modelChecks && { modelChecks } };
+  const result = compareSides(checked, idsNotIn(cases, { baseline, candidate }));
+  return await withAnyVotes({ ...result, ...modelChecks && { modelChecks } }, job);
+}
+
+export function idsNotIn(golden: readonly GoldenCase[], sides: Record<"baseline" | "candidate", Outputs>): string[] {
+  const ids = new Set([...sides.baseline.keys(), ...sides.candidate.keys()]);
+  for (const { id } of golden) ids.delete(id);
+  return [...ids];
+}
+
+export async function withAnyVotes(result: RegressionResult, job: PromptsJob): Promise<RegressionResult> {
   return job.judge.enabled ? await (await import("./judge/cases.ts")).withVotes(result) : result;
 }
 
-function requireOverlap(golden: readonly GoldenCase[], outputs: Outputs, { name }: Source): void {
+export function requireOverlap(golden: readonly GoldenCase[], outputs: Outputs, { name }: Source): void {
   if (golden.some(({ id, checks }) => outputs.get(id)?.some(({ text }) => !whyMissing(text, checks)))) return;
   throw new InputError(
     golden.some(({ id }) => outputs.has(id))

@@ -16,6 +16,9 @@ export function promptsSection(data: DataField): z.ZodType<PromptsJob> {
     candidate: data.describe("The outputs after the change: {id: text}."),
     // No address or model here: a suite file must not choose where the key is sent.
     judge: z.strictObject({ enabled: z.boolean() }).prefault({ enabled: false })
-      .describe("Also asks a model which output is better. It never changes the verdict."),
+      .describe(
+        "Also asks a model which output is better. It never changes the verdict. " +
+          "Through MCP it also allows the checks rubric and grounded.",
+      ),
   });
 }

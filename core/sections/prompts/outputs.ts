@@ -90,7 +90,7 @@ function passagesOf(context: unknown): string[] | undefined {
 }
 
 /** Exports write "no error" in many ways. */
-function isError(error: unknown): boolean {
+export function isError(error: unknown): boolean {
   return !/^(?:|null|none|nan|n\/?a|false|0|\{\}|\[\])$/i.test(textOf(error)?.trim() ?? "");
 }
 

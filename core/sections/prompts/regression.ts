@@ -17,8 +17,7 @@ const isFlip = ({ baseline, candidate }: CheckedCase): boolean => baseline.passe
 
 /** Decides what happened to each case, and to the set. */
 export function compareSides(checked: readonly CheckedCase[], notInGolden: string[]): RegressionResult {
-  const decided = checked.filter((one) => !isUndecided(one));
-  const paired = decided.filter(isPaired);
+  const paired = checked.filter((one) => !isUndecided(one) && isPaired(one));
   const sampled = paired.filter(isSampled);
   const drops = adjustedDrops(sampled, "baseline", "candidate");
   const rises = adjustedDrops(sampled, "candidate", "baseline");
@@ -27,9 +26,19 @@ export function compareSides(checked: readonly CheckedCase[], notInGolden: strin
     const pValue = drops.get(one);
     return { id, status: statusOf(one, pValue, rises.get(one)), ...sides, pValue };
   });
+  const overall = sampled.length > 0 ? overallChange(paired) : undefined;
+  return concludeCases(perCase, notInGolden, { overall, flips: flipsOf(sampled) });
+}
+
+/** The verdict and the counts, from cases that have their status. */
+export function concludeCases(
+  perCase: PromptCase[],
+  notInGolden: string[],
+  { overall, flips }: Pick<RegressionResult, "overall" | "flips">,
+): RegressionResult {
+  const decided = perCase.filter((one) => !isUndecided(one));
   const idsOf = (wanted: (one: PromptCase) => boolean): string[] => perCase.filter(wanted).map(({ id }) => id);
   const withStatus = (wanted: PromptCase["status"]): string[] => idsOf(({ status }) => status === wanted);
-  const overall = sampled.length > 0 ? overallChange(paired) : undefined;
   const undecided = withStatus("undecided");
   const hasRegressed = perCase.some(failsRun) || overall?.significantDrop;
   const result: Omit<RegressionResult, "summary"> = {
@@ -43,11 +52,11 @@ export function compareSides(checked: readonly CheckedCase[], notInGolden: strin
     failingOnBoth: withStatus("failing"),
     flaky: withStatus("flaky"),
     ...undecided.length > 0 && { undecided },
-    missingFromBaseline: idsOf(({ baseline }) => isMissing(baseline)),
-    missingFromCandidate: idsOf(({ candidate }) => isMissing(candidate)),
+    missingFromBaseline: idsOf((one) => lacks(one, "baseline")),
+    missingFromCandidate: idsOf((one) => lacks(one, "candidate")),
     notInGolden,
     overall,
-    flips: flipsOf(sampled),
+    flips,
     perCase,
   };
   return { ...result, summary: summaryOf(result) };
@@ -65,6 +74,12 @@ function statusOf(one: CheckedCase, drop?: number, rise?: number): PromptCase["s
 }
 
 type SideName = "baseline" | "candidate";
+
+/** A side that a target's outage left without an output is undecided, and not missing. */
+function lacks(one: PromptCase, name: SideName): boolean {
+  const side = (one.confirmation ?? one)[name];
+  return isMissing(side) && !side.undecided;
+}
 
 function passRateOf(cases: readonly CheckedCase[], side: SideName): number | null {
   return cases.length === 0 ? null : mean(cases.map((one) => one[side].passRate));

@@ -39,6 +39,8 @@ const caseResult = z.object({
   candidate: side,
   /** Of a case that already failed: the failures of checks that the baseline passed. */
   newlyFailed: z.array(z.string()).optional(),
+  /** Of a suspect: the fresh samples, which alone decide `status`, `newlyFailed` and `pValue`. */
+  confirmation: z.object({ baseline: side, candidate: side }).optional(),
   /** Fisher's exact test of a drop, Holm-adjusted. Only for a case with several samples. */
   pValue: z.number().optional(),
   judge: z.object({ vote: z.enum(["baseline", "candidate", "tie", "unjudged"]), reason: z.string() }).optional(),
@@ -81,7 +83,11 @@ export const regressionResult = z.object({
     significantDrop: z.boolean(),
     cases: z.number().optional(),
     power: power.optional(),
+    /** The test is of the suspects' fresh samples. */
+    ofSuspects: z.boolean().optional(),
   }).optional(),
+  /** With two targets: how many cases looked like regressions, and how many fresh samples a side each was given. */
+  confirmation: z.object({ suspects: z.number(), samples: z.number() }).optional(),
   /** With few samples: how many cases went from always passing to always failing, and how many chance would give. */
   flips: z.object({ observed: z.number(), byChance: z.number() }).optional(),
   /** Present when the golden set has checks that need a model. */

@@ -1,5 +1,5 @@
 import type { Trials } from "../../stats/fisher.ts";
-import type { Side } from "./result.ts";
+import type { PromptCase, Side } from "./result.ts";
 
 export function isMissing(side: Side): boolean {
   return side.output === undefined || side.missing === true;
@@ -11,6 +11,7 @@ export function trialsOf({ passRate, samples }: Side): Trials {
 }
 
 /** A model check got no vote, so the case has neither passed nor failed. */
-export function isUndecided({ baseline, candidate }: { baseline: Side; candidate: Side }): boolean {
+export function isUndecided(one: Pick<PromptCase, "baseline" | "candidate" | "confirmation">): boolean {
+  const { baseline, candidate } = one.confirmation ?? one;
   return Boolean(baseline.undecided ?? candidate.undecided);
 }

@@ -44,7 +44,8 @@ export function undecidedReasons(regression: Counted): Reason[] {
   if (total === 0) return [];
   const cases = regression.undecided ?? [];
   const first = regression.perCase.find(({ status }) => status === "undecided");
-  const why = regression.modelChecks?.error ?? (first?.candidate.undecided ?? first?.baseline.undecided)?.[0];
+  const sides = first?.confirmation ?? first;
+  const why = regression.modelChecks?.error ?? (sides?.candidate.undecided ?? sides?.baseline.undecided)?.[0];
   const text = `${count(total, "prompt case is", "prompt cases are")} undecided (${someOf(cases, total, 3)})`;
   return [reason("problem", why ? `${text}: ${why}` : text, { cases })];
 }
@@ -54,11 +55,12 @@ function flipsText({ observed, byChance }: NonNullable<Counted["flips"]>): strin
     `${count(observed, "flip")} from passing to failing`;
 }
 
-export function overallText({ change, pValue, significantDrop }: NonNullable<Counted["overall"]>): string {
+export function overallText({ change, pValue, significantDrop, ofSuspects }: NonNullable<Counted["overall"]>): string {
   const size = decimal(Math.abs(change));
   const moved = Number(size) === 0 ? "did not move" : `${change < 0 ? "fell" : "rose"} by ${size}`;
   const meaning = significantDrop ? "a significant drop" : "no significant drop";
-  return `the prompt pass rate over all samples ${moved}, ${meaning} (p ${pText(pValue)})`;
+  const scope = ofSuspects ? "the suspects' fresh samples" : "all samples";
+  return `the prompt pass rate over ${scope} ${moved}, ${meaning} (p ${pText(pValue)})`;
 }
 
 export function summaryOf(regression: Counted): string {
@@ -79,5 +81,5 @@ export function summaryOf(regression: Counted): string {
   if (baselinePassRate === null || candidatePassRate === null) return opening;
   const scope = regression.undecided ? " of the decided cases" : "";
   return `${opening} The pass rate${scope} went from ${percent(baselinePassRate)} to ` +
-    `${percent(candidatePassRate)}${overall?.significantDrop ? ", a significant drop" : ""}.`;
+    `${percent(candidatePassRate)}${overall?.significantDrop && !overall.ofSuspects ? ", a significant drop" : ""}.`;
 }

@@ -1,0 +1,57 @@
+import { type Block, deciding, figure, heading, left, list, right, table } from "../../base/blocks.ts";
+import type { TestCase } from "../../base/report.ts";
+import { count, dollars, someOf } from "../../base/text.ts";
+import { type Reason, reason } from "../../base/verdict.ts";
+import type { LiveResult, TargetResult } from "./result.ts";
+
+export function liveReasons({ targets }: LiveResult): Reason[] {
+  const outages = targets.flatMap((target) => {
+    const text = outageText(target);
+    return text ? [reason("problem", text)] : [];
+  });
+  const total = (key: "calls" | "replayed"): number => targets.reduce((sum, target) => sum + target[key], 0);
+  if (total("replayed") === 0) return outages;
+  const replies = count(total("calls"), "reply", "replies");
+  return [...outages, reason("caveat", `${total("replayed")} of ${replies} replayed from a recording`)];
+}
+
+export function liveBlocks({ targets }: LiveResult): Block[] {
+  const seconds = (value: number): string => value < 1 ? `${(value * 1000).toFixed(1)} ms` : `${value.toFixed(2)} s`;
+  const columns = [left("target"), ...["calls", "replayed"].map(right), deciding(right("unanswered"))];
+  const outages = targets.flatMap(({ name, outages }) =>
+    outages.map(({ reason, cases }) => `${name}: ${someOf(cases)}: ${reason}`)
+  );
+  return [
+    heading("Targets"),
+    ...table([...columns, ...["p50", "p95", "cost"].map(right)], targets, (target) => [
+      target.name,
+      figure(target.calls, String),
+      figure(target.replayed, String),
+      { ...figure(unanswered(target).length, String), tone: target.outages.length > 0 ? "warning" : undefined },
+      figure(target.latency?.p50, seconds),
+      figure(target.latency?.p95, seconds),
+      { text: dollars(target.costUsd ?? null), value: target.costUsd ?? null },
+    ], { label: "Targets" }),
+    ...list(targets, ({ name, description }) => `${name} is ${description}`),
+    ...list(outages, (line) => line, { tone: "warning" }),
+  ];
+}
+
+export function liveTests({ targets }: LiveResult): TestCase[] {
+  return targets.map((target) => ({
+    name: target.name,
+    error: outageText(target),
+    output: `${target.description}: ${count(target.calls, "call")}, ${target.replayed} replayed`,
+  }));
+}
+
+function unanswered({ outages }: TargetResult): string[] {
+  return [...new Set(outages.flatMap(({ cases }) => cases))];
+}
+
+function outageText(target: TargetResult): string | undefined {
+  if (target.outages.length === 0) return undefined;
+  const ids = unanswered(target);
+  const which = `${count(ids.length, "case")} (${someOf(ids, ids.length, 3)})`;
+  return `${target.name} gave no answer for ${which}: ${target.outages[0].reason}`;
+}

@@ -1,0 +1,64 @@
+import { isRecord } from "../../base/values.ts";
+import type { ValueSource } from "../../input/source.ts";
+import type { Jobs } from "../../sections/table.ts";
+import type { Target, TargetKinds } from "./target_schema.ts";
+
+/** Stands in a job where a file would, until the harness has put what the target returned in its place. */
+export interface TargetSource extends ValueSource {
+  target: Target;
+}
+
+export interface NamedTarget {
+  section: keyof Jobs;
+  /** As in `prompts.candidate`, or `compare.bm25` for a config. */
+  name: string;
+  target: Target;
+}
+
+export function isTarget(source: unknown): source is TargetSource {
+  return isRecord(source) && "target" in source;
+}
+
+/** The places of a suite, as written or as read, that may hold a target. */
+function slotsIn({ retrieval, compare, agent, prompts }: Jobs): [keyof Jobs, string, unknown][] {
+  const configs = Array.isArray(compare?.configs) ? compare.configs : [];
+  return [
+    ["retrieval", "run", retrieval?.run],
+    ...configs.map((config): [keyof Jobs, string, unknown] => ["compare", config?.name, config?.run]),
+    ["agent", "trace", agent?.trace],
+    ["prompts", "baseline", prompts?.baseline],
+    ["prompts", "candidate", prompts?.candidate],
+  ];
+}
+
+export function targetsIn(jobs: Jobs): NamedTarget[] {
+  return slotsIn(jobs).flatMap(([section, slot, source]) =>
+    isTarget(source) ? [{ section, name: `${section}.${slot}`, target: source.target }] : []
+  );
+}
+
+/** The sections of a suite file's value that have something other than a path in such a place. */
+export function liveSectionsIn(written: Record<string, unknown>): string[] {
+  return slotsIn(written).filter(([, , value]) => isRecord(value)).map(([section]) => section);
+}
+
+export function kindOf(target: Target): keyof TargetKinds {
+  return (["command", "http", "mcp", "model"] as const).find((kind) => kind in target)!;
+}
+
+/** What would run, as it was written: variables are not filled in, and a URL loses the parts where keys hide. */
+export function describeTarget(target: Target): string {
+  if ("command" in target) return `the command ${target.command.join(" ")}`;
+  if ("model" in target) return `the model ${target.model.id}`;
+  if ("http" in target) return `${methodOf(target)} ${shownUrl(target.http.url)}`;
+  const { stdio, http } = target.mcp;
+  return `the tool ${target.tool} of ${stdio ? [stdio.command, ...stdio.args].join(" ") : shownUrl(http!.url)}`;
+}
+
+export function methodOf({ http }: TargetKinds["http"]): string {
+  return http.method ?? (http.body === undefined ? "GET" : "POST");
+}
+
+function shownUrl(url: string): string {
+  return url.replace(/\?.*/s, "").replace(/\/\/[^/]*@/, "//");
+}

@@ -1,0 +1,82 @@
+import { InputError, quote } from "../../../core/base/error.ts";
+import { isRecord } from "../../../core/base/values.ts";
+import { failureOf, LlmError } from "../../../core/llm/failure.ts";
+import { Sender } from "../../../core/llm/sender.ts";
+import { isHttpUrl, NOT_A_URL } from "../../../core/llm/settings.ts";
+import { isError } from "../../../core/sections/prompts/outputs.ts";
+import type { TargetKinds } from "../../../core/suite/live/target_schema.ts";
+import { methodOf } from "../../../core/suite/live/targets.ts";
+import { Outage } from "../../control/outage.ts";
+import { jsonIn, pickFrom } from "../reply.ts";
+import { checkTemplate, fillText, fillValue, placeholdersIn } from "../template.ts";
+import { eachCall } from "./each_call.ts";
+import type { Question, TargetKind } from "./kind.ts";
+
+export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, questions, session }) => {
+  // JSON that was written as text is filled in as JSON too, or a quote in an input would break out of it.
+  const written = typeof target.http.body === "string" ? jsonIn(target.http.body) : target.http.body;
+  if (written === undefined && target.http.body !== undefined) {
+    throw new InputError(`${where}: the body is not JSON. Write it as in { query: "{{input}}" }.`);
+  }
+  // Variables first, so that an input which holds ${NAME} stays as it is.
+  const { url, headers, body } = session.expand({ ...target.http, body: written }, where);
+  checkTemplate([url, headers, body], questions, where);
+  if (!session.context.onlyValidates || !url.includes("$")) checkUrl(url, questions, where);
+  if (Object.values(headers).some((value) => /[^\t -~]/.test(fillText(value, "", () => "")))) {
+    throw new InputError(`${where}: a header has a character that HTTP cannot send. Retype it.`);
+  }
+
+  const hasType = Object.keys(headers).some((name) => name.toLowerCase() === "content-type");
+  const allHeaders = body === undefined || hasType ? headers : { "content-type": "application/json", ...headers };
+  const { request_timeout_s: timeoutSeconds, retries } = session.run;
+  const sender = new Sender({ timeoutSeconds, retries }, session.environment.redact);
+  const beforeSend = (): void => {
+    if (session.stop.reason) throw new Outage(session.stop.reason);
+  };
+
+  return (calls) =>
+    eachCall(calls, session, async ({ input }) => {
+      const filled = Object.entries(allHeaders).map(([name, value]) => [name, fillText(value, input, inHeader)]);
+      const request = {
+        url: new URL(fillText(url, input, inUrl)),
+        method: methodOf(target),
+        headers: Object.fromEntries(filled),
+        body: body === undefined ? undefined : JSON.stringify(fillValue(body, input)),
+      };
+      const { value, seconds } = await sender.send(request, textOf, { signal: session.stop.signal, beforeSend });
+      return { ...pickFrom([value], target), seconds };
+    });
+};
+
+function textOf(response: Response, text: string): string {
+  if (!response.ok) throw failureOf(response, text, jsonIn(text));
+  // Some services report a failure with HTTP 200, beside an empty result.
+  const body = text.includes('"error') ? jsonIn(text) : undefined;
+  const error = isRecord(body) ? body.error ?? body.errors : undefined;
+  if (isError(error)) throw new LlmError(`the reply holds an error: ${JSON.stringify(error)}`, "transient");
+  return text;
+}
+
+function inUrl(text: string): string {
+  return encodeURIComponent(text.toWellFormed());
+}
+
+function inHeader(text: string): string {
+  return text.replace(/[^ -~]+/g, inUrl);
+}
+
+/** An input must not choose where a request, and its keys, are sent. */
+function checkUrl(url: string, questions: readonly Question[], where: string): void {
+  const [, origin, path] = /^((?:\w+:\/\/)?[^/?#]*)([^?#]*)/.exec(url)!;
+  if (placeholdersIn(origin).length > 0) {
+    throw new InputError(`${where}: {{input}} cannot choose the host. Put it in the path, query, headers or body.`);
+  }
+  if (!isHttpUrl(origin)) throw new InputError(`${where}: with its variables filled in, the url ${NOT_A_URL}`);
+  const steps = path.split("/").filter((step) => placeholdersIn(step).length > 0);
+  const climbing = questions.find(({ input }) => steps.some((step) => /^\.\.?$/.test(fillText(step, input, inUrl))));
+  if (climbing) {
+    throw new InputError(
+      `${where}: the input of case ${quote(climbing.id)} is only dots, which a URL's path cannot hold. Use the query.`,
+    );
+  }
+}

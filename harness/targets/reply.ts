@@ -1,0 +1,37 @@
+import { InputError, quote } from "../../core/base/error.ts";
+import { isRecord, typeName } from "../../core/base/values.ts";
+import { parseJsonOrLines } from "../../core/input/json.ts";
+import { Outage } from "../control/outage.ts";
+import { partAt } from "./template.ts";
+
+export interface ReplyFields {
+  pick?: string;
+  context?: string;
+}
+
+/** The value that a text spells as JSON or JSONL, or `undefined`. */
+export function jsonIn(text: string): unknown {
+  try {
+    return parseJsonOrLines(text, "the reply").value;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** The output and context in a reply, which is tried as each of `texts` in turn. Throws `Outage` if there is none. */
+export function pickFrom(texts: string[], { pick, context }: ReplyFields): { output: unknown; context?: unknown } {
+  if (pick === undefined && context === undefined) return { output: texts[0] };
+  const values = texts.map(jsonIn).filter((value) => value !== undefined);
+  if (values.length === 0) throw new Outage(`the reply is not JSON: ${quote(texts[0])}`);
+  const at = (path: string): unknown => {
+    const part = values.map((value) => partAt(value, path)).find((part) => part !== undefined);
+    if (part !== undefined) return part;
+    const [first] = values;
+    const found = isRecord(first)
+      ? `Its keys are: ${Object.keys(first).join(", ")}`
+      : `It is a JSON ${typeName(first)}`;
+    throw new Outage(`the reply has nothing at ${quote(path)}. ${found}`);
+  };
+  return { output: pick === undefined ? texts[0] : at(pick), context: context && at(context) };
+}

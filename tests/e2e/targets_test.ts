@@ -1,0 +1,168 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync } from "node:fs";
+import { assertRefused, folder } from "../support/cli.ts";
+import { failure, scriptedEndpoint } from "../support/endpoint.ts";
+
+const LIVE = ["run", "--live"];
+const ODD = 'a "b" & c/d?\n${HOME} {{input}} é';
+const LABELS = {
+  "qrels.json": { q1: { apple: 1 }, q2: { pear: 1 } },
+  "queries.json": [{ id: "q1", text: "apple" }, { id: "q2", text: "pear" }],
+};
+const retrieval = (run) => ({ qrels: "qrels.json", queries: "queries.json", run });
+const golden = (...inputs) =>
+  inputs.map((input, index) => ({ id: `c${index}`, input, checks: [{ type: "contains", value: "yes" }] }));
+
+/** A command target that runs `body` for each line, with `id`, `input` and `say`. */
+function command(body) {
+  const script = `Deno.writeTextFileSync("started", "x", { append: true });
+    const say = (fields) => console.log(JSON.stringify(fields));
+    for (const line of (await new Response(Deno.stdin.readable).text()).trim().split("\\n").reverse()) {
+      const { id, input } = JSON.parse(line); ${body} }`;
+  return { command: [Deno.execPath(), "eval", "--no-config", script] };
+}
+
+const SEARCH = command("console.log('a banner'); say({ id, output: [input, 'other'] });");
+
+Deno.test("a command runs only with --live, once, in the suite's folder, and --save gives an ordinary run", async () => {
+  using place = folder({ ...LABELS, "evalsmith.yaml": { retrieval: retrieval(SEARCH), gates: { mrr: 1 } } });
+  assertRefused(await place.run(["run"]), /retrieval\.run would run the command .*--live/);
+  const doctor = await place.run(["doctor"]);
+  assert.match(doctor.stdout, /2 inputs for the command.*not run/, doctor.stderr);
+  assert.ok(!existsSync(place.file("started")));
+
+  const { code, result } = await place.json(["run", "../evalsmith.yaml", "--live", "--save", "."], {
+    cwd: place.write("out/keep", "").replace(/keep$/, ""),
+  });
+  assert.deepEqual([code, result.status, result.live.targets[0].calls, place.read("started")], [0, "pass", 2, "x"]);
+  const saved = await place.json(["retrieval", "qrels.json", "out/retrieval.run.jsonl"]);
+  assert.deepEqual(saved.result.retrieval.metrics, result.retrieval.metrics);
+});
+
+Deno.test("a crash, an error, a timeout or a reply of the wrong shape is incomplete, and never a zero", async () => {
+  const second = "say({ id, output: [input] });";
+  for (
+    const [run, reason, mrr] of [
+      [command(`if (id === "q1") { console.error("out of memory"); Deno.exit(3); } ${second}`), /code 3.*of memory/, 1],
+      [command(`if (id === "q1") say({ id, error: "index down" }); else ${second}`), /index down/, 1],
+      [command(`if (id === "q1") await new Promise((r) => setTimeout(r, 1e6)); ${second}`), /no answer for 3 s/, 1],
+      [command(`${second} Deno.exitCode = 1;`), /exit code 1/],
+      [command("say({ id, output: { hits: [] } });"), /not a list of hits/],
+      [{ command: ["no-such-program"] }, /found no no-such-program/],
+    ]
+  ) {
+    const suite = { run: { request_timeout_s: 3 }, retrieval: retrieval(run), gates: { mrr: 0.9 } };
+    using place = folder({ ...LABELS, "evalsmith.yaml": suite });
+    const { code, result } = await place.json([...LIVE, "--report", "r.xml", "--report", "r.html"]);
+    assert.deepEqual([code, result.status, result.retrieval?.metrics.mrr], [2, "incomplete", mrr]);
+    assert.match(result.live.targets[0].outages[0].reason, reason);
+    assert.match(place.read("r.xml"), /<error/);
+  }
+});
+
+Deno.test("inputs stay data in a body, a URL and a header, and keys stay out of the result", async () => {
+  await using endpoint = scriptedEndpoint(({ headers }) => ({ data: { text: `yes ${headers.get("x-key")}` } }));
+  const http = {
+    url: "${SERVICE}/{{input.text}}?q={{input.text}}",
+    headers: { "x-q": "{{input.text}}", "x-key": "${SERVICE_KEY}" },
+    body: { text: "Q: {{input.text}}", n: "{{input.n}}" },
+  };
+  const prompts = { golden: "golden.json", baseline: "old.json", candidate: { http, pick: "data.text" } };
+  using place = folder({ "golden.json": golden({ text: ODD, n: 3 }), "old.json": { c0: "yes" } });
+  const env = { SERVICE: endpoint.url, SERVICE_KEY: "sk-0123456789" };
+  place.write("evalsmith.yaml", { prompts: { ...prompts, candidate: { http: { ...http, body: ["{{input.nn}}"] } } } });
+  assertRefused(await place.run(LIVE, { env }), /no field for \{\{input\.nn\}\}/);
+  assert.equal(endpoint.requests.length, 0);
+
+  place.write("evalsmith.yaml", { prompts });
+  const { code, stdout } = await place.json(LIVE, { env });
+  const [{ body, path, query, headers }] = endpoint.requests;
+  assert.deepEqual([code, body, query.get("q")], [0, { text: `Q: ${ODD}`, n: 3 }, ODD]);
+  assert.deepEqual([path, decodeURIComponent(headers.get("x-q"))], [`/v1/${encodeURIComponent(ODD)}`, ODD]);
+  assert.doesNotMatch(stdout, /sk-0123/);
+});
+
+Deno.test("files and targets mix in compare, and an agent's samples are trials", async () => {
+  const configs = [{ name: "old", run: "old.json" }, { name: "new", run: SEARCH }];
+  const trace = command("say({ id, output: [{ tool: 'search', args: { q: input } }] });");
+  using place = folder({
+    ...LABELS,
+    "old.json": { q1: ["other", "apple"], q2: ["other"] },
+    "cases.json": [{ id: "a", input: "x", expected: [{ tool: "search", args: { q: "x" } }] }],
+    "evalsmith.yaml": {
+      compare: { qrels: "qrels.json", queries: "queries.json", configs },
+      agent: { cases: "cases.json", trace, samples: 3 },
+    },
+  });
+  const { result } = await place.json(LIVE);
+  assert.deepEqual([result.status, result.toolCalls.cases.length], ["pass", 3]);
+  assert.deepEqual(result.live.targets.map(({ name }) => name), ["compare.new", "agent.trace"]);
+});
+
+function modelSuite({ url }, more = {}) {
+  const side = (prompt) => ({ model: { id: "small" }, prompt });
+  const prompts = { golden: "golden.json", baseline: side("old.txt"), candidate: side("new.txt"), ...more };
+  return {
+    "golden.json": golden("steady", "flaky", "broken"),
+    "old.txt": "old {{input}}\n",
+    "new.txt": "new {{input}}\n",
+    "evalsmith.yaml": { providers: { local: { base_url: url } }, run: { retries: 0, concurrency: 1 }, prompts },
+  };
+}
+
+/** The new prompt fails one case once, and another always. */
+function flakyModel() {
+  let flaked = 0;
+  return scriptedEndpoint(({ body }) => {
+    const { content } = body.messages.at(-1);
+    return content === "new broken" || (content === "new flaky" && flaked++ === 0) ? "no" : "yes";
+  });
+}
+
+Deno.test("only a confirmed regression fails, a replay agrees, and a changed prompt cannot use old replies", async () => {
+  await using endpoint = flakyModel();
+  using place = folder(modelSuite(endpoint));
+  assertRefused(await place.run(["run"]), /no recorded reply/);
+  const live = await place.json(LIVE);
+  const { regressions, flaky } = live.result.regression;
+  assert.deepEqual([live.code, regressions, flaky, endpoint.requests.length], [1, ["c2"], ["c1"], 46]);
+
+  const replay = await place.json(["run"]);
+  assert.deepEqual([replay.code, replay.result.regression], [1, live.result.regression]);
+  assert.match((await place.run(["run"])).stdout, /46 of 46 replies replayed/);
+  assert.equal(endpoint.requests.length, 46);
+
+  place.write("new.txt", "newer {{input}}");
+  assertRefused(await place.run(["run"]), /no recorded reply.*--live --reuse/);
+  assert.deepEqual([(await place.run([...LIVE, "--reuse"])).code, endpoint.requests.length], [0, 49]);
+  assert.equal(readdirSync(place.file("recordings")).length, 2);
+});
+
+Deno.test("confirm: false decides on the first round", async () => {
+  await using endpoint = flakyModel();
+  using place = folder(modelSuite(endpoint, { confirm: false }));
+  assert.deepEqual((await place.json(LIVE)).result.regression.regressions, ["c1", "c2"]);
+  assert.equal(endpoint.requests.length, 6);
+});
+
+Deno.test("an outage while confirming, or the cost cap, is incomplete", async () => {
+  await using endpoint = scriptedEndpoint(({ text }) =>
+    endpoint.requests.length > 6 ? failure(503) : text.includes("new broken") ? "no" : "yes"
+  );
+  using place = folder(modelSuite(endpoint));
+  const { code, result } = await place.json(LIVE);
+  assert.deepEqual([code, result.status, result.regression.undecided], [2, "incomplete", ["c2"]]);
+
+  endpoint.requests.length = 0;
+  assertRefused(await place.run([...LIVE, "--max-cost", "2"]), /no price for small/);
+  place.write("pricing.json", { small: { in_per_M: 10_000, out_per_M: 0 } });
+  const capped = (await place.json([...LIVE, "--max-cost", "2"])).result;
+  assert.deepEqual([capped.status, endpoint.requests.length, capped.live.targets[0].costUsd], ["incomplete", 2, 2]);
+});
+
+Deno.test("the live suite that init writes passes with nothing else installed", async () => {
+  using place = folder();
+  await place.run(["init"]);
+  const { code, result } = await place.json(["run", "live/evalsmith.yaml", "--live"], { env: { PATH: "" } });
+  assert.deepEqual([code, result.status, result.live.targets[0].calls], [0, "pass", 12]);
+});
