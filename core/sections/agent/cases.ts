@@ -60,7 +60,8 @@ export async function readTrial(job: AgentJob, context: RunContext): Promise<Tri
 
 /** One case for each trial. A case that overrides no option has `settings` itself. */
 export async function readCases(job: AgentJob, settings: Settings, context: RunContext): Promise<Case[]> {
-  const written = await readWrittenCases(job, settings, context);
+  const all = await readWrittenCases(job, settings, context);
+  const written = all.filter(({ id, traceId, calls }) => calls || !job.unanswered?.has(traceId ?? id));
   return job.traces ? await withTraces(written, job.traces, context) : written as Case[];
 }
 

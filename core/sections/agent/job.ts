@@ -13,6 +13,8 @@ export interface AgentJob extends Options {
   /** With `cases`: the traces of those that have none of their own. */
   traces?: Source;
   traceId?: string;
+  /** The traces that a target failed to give. Their cases are left out. */
+  unanswered?: ReadonlySet<string>;
 }
 
 export const traceIdField = idField.optional().describe("Which trace to read from a span file that holds several.");

@@ -19,7 +19,7 @@ export function suspectsIn({ perCase }: RegressionResult): string[] {
  * stay those of the first round for the same reason: asking only the failures again would raise them.
  */
 export function withConfirmation(first: RegressionResult, fresh: readonly CheckedCase[]): RegressionResult {
-  const second = compareSides(fresh, []);
+  const second = compareSides(fresh, [], TOGETHER_LEVEL);
   const again = new Map(second.perCase.map((one) => [one.id, one]));
   const perCase = first.perCase.map((one): PromptCase => {
     const retried = again.get(one.id);
@@ -29,12 +29,7 @@ export function withConfirmation(first: RegressionResult, fresh: readonly Checke
     return { ...one, status, pValue, newlyFailed, confirmation: { baseline, candidate } };
   });
   // A small drop in many cases shows in none of them alone.
-  const overall = second.overall && {
-    ...second.overall,
-    significantDrop: second.overall.significantDrop && second.overall.pValue < TOGETHER_LEVEL,
-    power: undefined,
-    ofSuspects: true,
-  };
+  const overall = second.overall && { ...second.overall, ofSuspects: true };
   const confirmation = { suspects: fresh.length, samples: FRESH_SAMPLES };
   return { ...concludeCases(perCase, first.notInGolden, { overall }), confirmation };
 }

@@ -16,7 +16,11 @@ const isSampled = ({ baseline, candidate }: CheckedCase): boolean => Boolean(bas
 const isFlip = ({ baseline, candidate }: CheckedCase): boolean => baseline.passed && candidate.passRate === 0;
 
 /** Decides what happened to each case, and to the set. */
-export function compareSides(checked: readonly CheckedCase[], notInGolden: string[]): RegressionResult {
+export function compareSides(
+  checked: readonly CheckedCase[],
+  notInGolden: string[],
+  overallLevel = LEVEL,
+): RegressionResult {
   const paired = checked.filter((one) => !isUndecided(one) && isPaired(one));
   const sampled = paired.filter(isSampled);
   const drops = adjustedDrops(sampled, "baseline", "candidate");
@@ -26,7 +30,7 @@ export function compareSides(checked: readonly CheckedCase[], notInGolden: strin
     const pValue = drops.get(one);
     return { id, status: statusOf(one, pValue, rises.get(one)), ...sides, pValue };
   });
-  const overall = sampled.length > 0 ? overallChange(paired) : undefined;
+  const overall = sampled.length > 0 ? overallChange(paired, overallLevel) : undefined;
   return concludeCases(perCase, notInGolden, { overall, flips: flipsOf(sampled) });
 }
 
@@ -98,14 +102,14 @@ function adjustedDrops(cases: readonly CheckedCase[], from: SideName, to: SideNa
   return pValues;
 }
 
-function overallChange(paired: readonly CheckedCase[]): RegressionResult["overall"] {
+function overallChange(paired: readonly CheckedCase[], level: number): RegressionResult["overall"] {
   // Sorted, so that the order of the cases does not change the last digits.
   const changes = Float64Array.from(paired, ({ baseline, candidate }) => candidate.passRate - baseline.passRate).sort();
   const change = mean(changes);
   const trials = paired.map((one) => trialsFrom(one)).sort(byCounts);
   const pValue = stratifiedDrop(trials);
-  const significantDrop = change < 0 && isSignificant(pValue);
-  return { change, pValue, significantDrop, cases: changes.length, power: stratifiedPower(trials, change, LEVEL) };
+  const significantDrop = change < 0 && pValue < level - NOISE;
+  return { change, pValue, significantDrop, cases: changes.length, power: stratifiedPower(trials, change, level) };
 }
 
 function byCounts([a, b]: [Trials, Trials], [c, d]: [Trials, Trials]): number {

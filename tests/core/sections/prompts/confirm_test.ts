@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { FRESH_SAMPLES, suspectsIn, withConfirmation } from "../../../../core/sections/prompts/confirm.ts";
 import { compareSides } from "../../../../core/sections/prompts/regression.ts";
-import { seededRandom } from "../../../../core/stats/random.ts";
+import { Random } from "../../../../core/stats/random.ts";
 
 const RUNS = 400;
 const IDS = Array.from({ length: 200 }, (_, id) => String(id));
@@ -9,11 +9,13 @@ const usual = (id) => id % 5 === 0 ? 0.7 : 1;
 
 /** Runs both rounds many times, on a candidate that passes each case with the chance `candidateRate` gives. */
 function simulate(candidateRate, runs = RUNS) {
-  const random = seededRandom(16);
+  const random = new Random(16);
   let requests = 0;
   const side = (rate, total) => {
     requests += total;
-    const samples = Array.from({ length: total }, () => ({ passed: random() < rate }));
+    const words = new Uint32Array(total);
+    random.fill(words);
+    const samples = Array.from(words, (word) => ({ passed: word / 2 ** 32 < rate }));
     const passRate = samples.filter(({ passed }) => passed).length / total;
     return { passed: passRate === 1, passRate, failures: [], output: "text", ...total > 1 && { samples } };
   };
@@ -41,7 +43,6 @@ for (
 ) {
   Deno.test(`confirming: ${change}, for at most twice the requests`, () => {
     const tally = simulate(rate);
-    console.log(tally); // MEASURE
     assert.ok(holds(tally), JSON.stringify(tally));
     assert.ok(tally.mostRequests <= 2 * 2 * IDS.length, JSON.stringify(tally));
   });
