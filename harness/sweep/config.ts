@@ -7,7 +7,7 @@ import { LIMITS } from "../../core/input/limits.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import type { Source } from "../../core/input/source.ts";
 import { located, type Problem, validate } from "../../core/input/validate.ts";
-import { concurrency, modelFields, MOST, nameField, provider, temperature } from "../../core/llm/settings.ts";
+import { modelFields, MOST, nameField, provider, requestFields, temperature } from "../../core/llm/settings.ts";
 import { optionFields } from "../../core/sections/agent/options.ts";
 import { BUILT_IN_METRICS } from "../../core/sections/sweep/scores.ts";
 import { digestOf } from "../../core/stats/digest.ts";
@@ -55,10 +55,8 @@ export const sweepConfig = z.strictObject({
     outage_after: z.int().min(2).nullable().default(5)
       .describe("How many tasks in a row must meet server-side tool errors for that to be an outage. null: never."),
     temperature: temperature.default(0.2),
-    request_timeout_s: z.number().positive().max(86_400).default(120),
-    retries: z.int().min(0).max(100).default(2),
+    ...requestFields,
     save_transcripts: z.boolean().default(true),
-    concurrency: concurrency.default(4),
     repeats: z.int().min(1).max(MOST.repeats).default(1),
     max_tool_result_chars: z.int().min(1).default(12_000),
   }).prefault({}),

@@ -166,3 +166,19 @@ Deno.test("the live suite that init writes passes with nothing else installed", 
   const { code, result } = await place.json(["run", "live/evalsmith.yaml", "--live"], { env: { PATH: "" } });
   assert.deepEqual([code, result.status, result.live.targets[0].calls], [0, "pass", 12]);
 });
+
+Deno.test("the action runs a target only with live: true", async () => {
+  using place = folder({ ...LABELS, "evalsmith.yaml": { retrieval: retrieval(SEARCH) } });
+  assertRefused(await place.run(["action"], { env: { INPUT_LIVE: "false" } }), /live: true/);
+  assert.ok(!existsSync(place.file("started")));
+  assert.equal((await place.run(["action"], { env: { INPUT_LIVE: "true" } })).code, 0);
+});
+
+Deno.test("an agent's output that is no trace is an outage, and the other cases are scored", async () => {
+  const trace = command("say({ id, output: id === 'a' ? [{ tool: 'search' }] : 'cases.json' });");
+  const cases = ["a", "b"].map((id) => ({ id, input: "x", expected: [{ tool: "search" }] }));
+  using place = folder({ "cases.json": cases, "evalsmith.yaml": { agent: { cases: "cases.json", trace } } });
+  const { result } = await place.json([...LIVE, "--save", "out"]);
+  assert.deepEqual([result.status, result.toolCalls.cases.map(({ id }) => id)], ["incomplete", ["a"]]);
+  assert.deepEqual(readdirSync(place.file("out")), ["agent.trace.incomplete.jsonl"]);
+});
