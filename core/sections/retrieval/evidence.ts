@@ -13,7 +13,7 @@ const ALL_UP_TO = 10_000;
 const KEPT = 2_000;
 
 export function excerptLength(queries: number): number {
-  return queries > ALL_UP_TO ? 80 : 200;
+  return queries > ALL_UP_TO ? 60 : 200;
 }
 
 /** The positions of the queries whose evidence is kept. Each of `interests` is lowest for those that matter most. */

@@ -3,15 +3,7 @@ import { DECIMAL } from "../../../base/text.ts";
 import { isLongInteger } from "../../../base/values.ts";
 import { parseJson } from "../../../input/json.ts";
 import { pythonLiteral } from "../../../input/python_literal.ts";
-
-const GRADE_WORDS = new Map([["true", 1], ["yes", 1], ["y", 1], ["false", 0], ["no", 0], ["n", 0]]);
-
-/** The grade of a pair that nobody has judged yet. */
-export const BLANK_GRADE = -Infinity;
-
-export function gradeOfWord(text: string): number | undefined {
-  return GRADE_WORDS.get(text.toLowerCase());
-}
+import { BLANK_GRADE, gradeOfWord } from "./grades.ts";
 
 export function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
@@ -36,7 +28,11 @@ export function numberOf(value: unknown, role: "grade" | "score" | "rank"): numb
 /** The list or object in a cell, as JSON, Python or NumPy writes it. Any other value is given back. */
 export function unpacked(cell: unknown): unknown {
   if (typeof cell !== "string" || !/^\s*(?:\[.*\]|\{.*\})\s*$/s.test(cell)) return cell;
-  const withCommas = (): string => cell.replace(/('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\d)\s+(?=['"\d])/g, "$1,");
+  const withCommas = (): string =>
+    cell.replace(
+      /('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d}])(\s+(?=['"\d{]))?/g,
+      (_, item, gap) => gap ? `${item},` : item,
+    );
   const value = jsonIn(cell) ?? pythonLiteral(cell) ?? pythonLiteral(withCommas());
   return typeof value === "object" ? value : cell;
 }

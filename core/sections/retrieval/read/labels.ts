@@ -8,8 +8,8 @@ import { LIST_ROLES } from "./names.ts";
 import { eachRecord, Fields, type QueryDetails } from "./records.ts";
 
 export interface QueryLabels extends QueryDetails {
-  ids: Map<string, number>;
-  snippets: Map<string, number>;
+  ids?: Map<string, number>;
+  snippets?: Map<string, number>;
 }
 
 /** Labels by query, from a record for each query or a row for each document. */
@@ -21,11 +21,12 @@ export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<str
     if (queries.size === 0 && !isRow && !record.names.has(...LIST_ROLES.qrels)) {
       throw new InputError('no labels in this record. Add "relevant_ids", "snippets" or "doc_id".');
     }
-    const labels: QueryLabels = queries.get(id) ?? { ids: new Map(), snippets: new Map() };
+    const labels: QueryLabels = queries.get(id) ?? {};
     queries.set(id, labels);
     labels.text ??= text;
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
     for (const [doc, grade] of isRow ? rowJudgments(record) : listedJudgments(record)) {
+      labels.ids ??= new Map();
       const earlier = labels.ids.get(doc) ?? grade;
       if (earlier !== grade && Number.isFinite(earlier + grade)) {
         throw new InputError(
@@ -36,7 +37,7 @@ export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<str
       labels.ids.set(doc, Math.max(earlier, grade));
     }
     const grade = isRow || record.names.has("oneSnippet") ? gradeOf(record) : 1;
-    for (const snippet of snippetsOf(record)) labels.snippets.set(snippet, grade);
+    for (const snippet of snippetsOf(record)) (labels.snippets ??= new Map()).set(snippet, grade);
   });
   return queries;
 }
@@ -59,7 +60,12 @@ function listedJudgments(record: Fields): [string, number][] {
   const docs = listIn(record.get("relevant"), record.names.get("relevant") ?? "", "ids");
   if (isRecord(docs)) return Object.entries(docs).map(([doc, grade]) => [labelId(doc), numberOf(grade, "grade")]);
   if (!Array.isArray(docs)) throw new InputError("the relevant documents must be a list of ids, or {id: grade}.");
-  return docs.map((doc) => {
+  const grades = unpacked(record.get("gradeList"));
+  if (Array.isArray(grades) && grades.length !== docs.length) {
+    throw new InputError(`${docs.length} ids beside ${grades.length} grades. Give each document one.`);
+  }
+  return docs.map((doc, index) => {
+    if (Array.isArray(grades)) return [labelId(doc), numberOf(grades[index], "grade")];
     if (Array.isArray(doc)) return [labelId(doc), numberOf(doc[1], "grade")];
     return [labelId(doc), isRecord(doc) ? gradeOf(new Fields(doc)) : 1];
   });

@@ -1,13 +1,18 @@
 import { InputError, quote } from "../../../base/error.ts";
 import { compileRegex, type Pattern } from "../../../matching/regex.ts";
-import { comparable, nfc } from "../../../matching/text.ts";
+import { nfc } from "../../../matching/text.ts";
 import type { Hit } from "./hits.ts";
 import { countOrder, orient, precedes } from "./order.ts";
 import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
+import { type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
 import { excerptOf } from "./texts.ts";
+
+const PAGE_BYTES = 1024 * 1024;
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
 
 export interface ListOptions {
   docIdPattern?: string;
@@ -34,19 +39,20 @@ export class ListRanker {
   readonly #qrels: Qrels;
   readonly #options: ListOptions;
   readonly #pattern: Pattern | undefined;
-  /** Each query's first hits as JSON. That takes least memory, and does not keep the texts they were cut from. */
-  readonly #tops: string[] = [];
+  /** Each query's first hits as JSON bytes. That takes least memory, and does not keep the texts they were cut from. */
+  readonly #tops: Uint8Array[] = [];
   /** Queries that wait for the corpus, and by id the hits that they wait for. */
   readonly #waiting = new Map<number, SeenHit[]>();
   readonly #wanted = new Map<string, { query: number; hit: SeenHit }[]>();
-  #snippets = { query: -1, texts: [] as string[] };
+  #freeBytes = new Uint8Array();
+  #snippets = { query: -1, texts: [] as Snippet[] };
 
   constructor(qrels: Qrels, options: ListOptions) {
     this.#qrels = qrels;
     this.#options = options;
     this.#pattern = options.docIdPattern === undefined ? undefined : compileRegex(options.docIdPattern);
     this.queries = new QueryFinder(qrels);
-    const topOf = (query: number): TopHit[] => JSON.parse(this.#tops[query] ?? "[]");
+    const topOf = (query: number): TopHit[] => JSON.parse(decoder.decode(this.#tops[query]) || "[]");
     this.run = { ...emptyPlacement(qrels), ...emptyFindings(), topOf, holding: [], judgedRepeats: [] };
   }
 
@@ -115,13 +121,13 @@ export class ListRanker {
     if (kind !== "snippets") return;
     if (this.#snippets.query !== query) {
       const length = starts[query + 1] - starts[query];
-      const texts = Array.from({ length }, (_, at) => comparable(docs.text(starts[query] + at), false));
+      const texts = Array.from({ length }, (_, at) => snippetOf(docs.text(starts[query] + at)));
       this.#snippets = { query, texts };
     }
-    const searched = comparable(text, false);
+    const holds = snippetSearch(text);
     hit.holds = [];
     for (const [at, snippet] of this.#snippets.texts.entries()) {
-      if (searched.includes(snippet)) hit.holds.push(starts[query] + at);
+      if (holds(snippet)) hit.holds.push(starts[query] + at);
     }
   }
 
@@ -131,6 +137,7 @@ export class ListRanker {
     const hits = this.#distinct(listed);
     const judgments = new Map<string, number[]>();
     for (let at = starts[query]; kind === "ids" && at < starts[query + 1]; at++) judgments.set(keys.text(at), [at]);
+    const holders: number[] = [];
     let tieStart = 0;
     let tieEnd = 0;
     hits.forEach((hit, index) => {
@@ -140,7 +147,7 @@ export class ListRanker {
         while (hit.score !== undefined && hits[tieEnd]?.score === hit.score) tieEnd++;
       }
       const matched = hit.holds ?? judgments.get(hit.id) ?? [];
-      if (hit.holds?.some((judgment) => grades[judgment] > 0)) (holding[query] ??= []).push(rank);
+      if (hit.holds?.some((judgment) => grades[judgment] > 0)) holders.push(rank);
       if (hit.repeat && grades[matched[0]] >= 0) (judgedRepeats[query] ??= []).push(rank);
       for (const judgment of matched.filter((judgment) => ranks[judgment] === 0)) {
         ranks[judgment] = rank;
@@ -149,9 +156,24 @@ export class ListRanker {
         tieEnds[judgment] = tieEnd;
       }
     });
+    // A copy has no spare room, which adds up over many queries.
+    if (holders.length > 0) holding[query] = holders.slice();
     hitCounts[query] = hits.length;
-    const top = hits.slice(0, this.#options.depth);
-    this.#tops[query] = JSON.stringify(top.map(({ id, chunk, repeat, excerpt }) => ({ id, chunk, repeat, excerpt })));
+    const top = hits.slice(0, this.#options.depth).map(({ id, chunk, repeat, excerpt }) => ({
+      id,
+      chunk,
+      repeat,
+      excerpt,
+    }));
+    this.#tops[query] = this.#stored(JSON.stringify(top));
+  }
+
+  #stored(json: string): Uint8Array {
+    const mostBytes = 3 * json.length;
+    if (mostBytes > this.#freeBytes.length) this.#freeBytes = new Uint8Array(Math.max(PAGE_BYTES, mostBytes));
+    const bytes = this.#freeBytes.subarray(0, encoder.encodeInto(json, this.#freeBytes).written);
+    this.#freeBytes = this.#freeBytes.subarray(bytes.length);
+    return bytes;
   }
 
   /** Drops a hit that is listed twice. A document's further chunks are marked, or dropped if documents count. */

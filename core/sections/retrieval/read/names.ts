@@ -66,6 +66,7 @@ export const NAMES = {
     "docids",
     "documentids",
   ],
+  gradeList: ["grades", "relevances", "relevancescores", "relevancegrades", "ratings", "labels", "relevance", "scores"],
   oneRelevant: ["relevantid", "relevantdocid", "relevantdoc", "expectedid", "expecteddocid", "expecteddoc"],
   snippets: ["snippets", "referencecontexts", "relevantsnippets", "expectedtexts", "groundtruthcontexts"],
   oneSnippet: ["snippet"],

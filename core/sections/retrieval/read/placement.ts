@@ -1,5 +1,5 @@
 import { nfc } from "../../../matching/text.ts";
-import { IdIndex, type IdList, sharedIntegers } from "./ids.ts";
+import { IdIndex, IdList, sharedIntegers } from "./ids.ts";
 import { emptyOrderCounts, type OrderCounts } from "./order.ts";
 import type { Qrels, QrelsKeys } from "./qrels.ts";
 
@@ -63,6 +63,7 @@ export class Interleaved extends Error {}
 export class QueryFinder {
   readonly #qrels: QrelsKeys;
   readonly #index: IdIndex;
+  readonly #asked = new IdList();
   #byText: Map<string, number> | undefined;
 
   constructor(qrels: QrelsKeys) {
@@ -72,10 +73,17 @@ export class QueryFinder {
 
   find(queries: IdList, index: number): number {
     const exact = this.#index.find(queries, index);
-    return exact >= 0 ? exact : this.findText(queries.text(index));
+    return exact >= 0 ? exact : this.#findLoosely(queries.text(index));
   }
 
   findText(text: string): number {
+    if (text === "") return -1;
+    this.#asked.count = 0;
+    this.#asked.pushText(text);
+    return this.find(this.#asked, 0);
+  }
+
+  #findLoosely(text: string): number {
     if (!this.#byText) {
       const { queries, details } = this.#qrels;
       this.#byText = new Map();

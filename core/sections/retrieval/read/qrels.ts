@@ -2,7 +2,7 @@ import type { OnProgress } from "../../../input/bytes.ts";
 import { InputError, quote } from "../../../base/error.ts";
 import type { Source } from "../../../input/source.ts";
 import { batchesOf } from "./batches.ts";
-import { BLANK_GRADE } from "./cells.ts";
+import { BLANK_GRADE } from "./grades.ts";
 import type { OnQuery } from "./collector.ts";
 import { HoldingCollector } from "./holding.ts";
 import { IdIndex, IdList } from "./ids.ts";
@@ -53,7 +53,7 @@ export async function readQrels(source: Source, kind?: LabelKind, onProgress?: O
 }
 
 export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, asked?: LabelKind): Qrels {
-  const has = (kind: LabelKind): boolean => labels.values().some((query) => query[kind].size > 0);
+  const has = (kind: LabelKind): boolean => labels.values().some((query) => query[kind]);
   const kind = has("snippets") && (asked === "snippets" || !has("ids")) ? "snippets" : "ids";
   const queries = new IdList();
   const kept = new Rows();
@@ -62,7 +62,7 @@ export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, 
   for (const [id, query] of labels) {
     queries.pushText(id);
     details.push({ text: query.text, tags: query.tags });
-    for (const [doc, grade] of query[kind]) if (grade !== BLANK_GRADE) kept.add(doc, grade, 0);
+    for (const [doc, grade] of query[kind] ?? []) if (grade !== BLANK_GRADE) kept.add(doc, grade, 0);
     starts.push(kept.docs.count);
   }
   return { name, format: `records with ${kind}`, kind, isTable: false, queries, details, ...judgmentsOf(kept, starts) };

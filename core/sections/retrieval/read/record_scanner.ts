@@ -1,5 +1,5 @@
 import { count as counted, DECIMAL } from "../../../base/text.ts";
-import { BLANK_GRADE } from "./cells.ts";
+import { BLANK_GRADE } from "./grades.ts";
 import { type Collector, twoSystems } from "./collector.ts";
 import { IdList } from "./ids.ts";
 import { JsonRecordSplitter } from "./json_records.ts";

@@ -1,6 +1,6 @@
 import { quote } from "../../../base/error.ts";
 import { DECIMAL } from "../../../base/text.ts";
-import { gradeOfWord } from "./cells.ts";
+import { gradeOfWord } from "./grades.ts";
 import { scanDecimal } from "./decimal.ts";
 import type { Window } from "./window.ts";
 

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { containsText } from "../../../../core/matching/text.ts";
 import { expandMetrics } from "../../../../core/sections/retrieval/measure.ts";
-import { assertInputError } from "../../../support/assert.ts";
+import { snippetOf, snippetSearch } from "../../../../core/sections/retrieval/read/snippets.ts";
+import { assertInputError, SEEDED } from "../../../support/assert.ts";
 import { score, textSource } from "./support.ts";
 
 const IDS = ["q0", "q1", "q2", "q3", "q4"];
@@ -64,6 +67,17 @@ Deno.test("recall counts snippets, and precision the hits that hold one", async 
   await assertInputError(() => score(labels, ids, options), /no text.*--corpus/);
   const corpus = textSource("corpus", "c1\tPlans.\n");
   await assertInputError(() => score(labels, ids, { ...options, corpus }), /corpus: no text for "c2"/);
+});
+
+Deno.test("a hit holds a snippet exactly when the contains check would pass", () => {
+  const unit = fc.constantFrom(..."aaAAb  \n\t'", "\u00a0");
+  const snippets = fc.string({ unit, maxLength: 5 }).map((text) => text.trim()).filter(Boolean);
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 20, size: "max" }), snippets, (text, snippet) => {
+      assert.equal(snippetSearch(text)(snippetOf(snippet)), containsText(text, snippet));
+    }),
+    { ...SEEDED, numRuns: 3000 },
+  );
 });
 
 Deno.test("a query's evidence has its text, its hits and both kinds of miss", async () => {

@@ -33,6 +33,7 @@ const LABEL_FORMS = {
 };
 
 const RUN_FORMS = {
+  "NumPy lists of objects": [`id,hits\nq1,"[{'id': 'c.md'}\n {'id': 'a.md'}]"\nq2,[{'id': 'c.md'} {'id': 'b.md'}]\n`],
   "pairs": [hits((id, at) => [id, at])],
   "Haystack documents": [hits((id) => ({ id, content: "t", meta: {}, score: 1 }))],
   "LlamaIndex nodes": [hits((id) => ({ node: { id_: id, text: "t" }, score: 1 }))],
@@ -82,6 +83,11 @@ Deno.test("what could be misread is refused", async () => {
       [LABELS, RUN, /shares no query/, { queries: textSource("queries", { other: "Why?" }) }],
     ]
   ) await assertInputError(() => score(labels, run, options), message);
+});
+
+Deno.test("grades in a list beside the ids count", async () => {
+  const { metrics } = await score([{ id: "q", doc_ids: ["a", "b"], grades: [0, 2] }], { q: ["a", "b"] });
+  assert.equal(metrics.mrr, 0.5);
 });
 
 Deno.test("an id with a comma stays whole when the run has it so", async () => {
