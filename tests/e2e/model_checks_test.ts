@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { folder } from "../support/cli.ts";
+import { assertRefused, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { carefulJudge, isModelCheck } from "../support/judge.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
 const KEY = "sk-test-judge-key";
+const PROMPTS = ["prompts", "golden.json", "old.json", "new.json"];
 const FACT = "Refunds take 30 days.";
 
 const answering = (output) => [{ id: "a", output, context: [FACT] }, { id: "b", output: "Hello." }];
@@ -44,4 +45,66 @@ Deno.test("through MCP, judge.enabled allows model checks, and one with no vote 
   const error = await server.error("detect_prompt_regression", { ...data, ...enabled });
   assert.match(error, /incomplete: .*1 prompt case is undecided \(a\): the judge judge-1 .* HTTP 401/s);
   assert.doesNotMatch(error, new RegExp(`${KEY}|enabled to false`));
+});
+
+Deno.test("the judge is asked only with --live, and a replay passes no output that it has not seen", async () => {
+  await using endpoint = scriptedEndpoint(judge);
+  using dir = folder(FILES);
+  const options = judgedBy(endpoint);
+  for (const args of [PROMPTS, [...PROMPTS, "--judge"], ["run"]]) assertRefused(await dir.run(args, options), /--live/);
+  assert.equal(endpoint.requests.length, 0);
+
+  const live = await dir.json([...PROMPTS, "--live"], options);
+  assert.deepEqual([live.code, live.result.regression.regressions, endpoint.requests.length], [1, ["a"], 4]);
+  for (const args of [PROMPTS, ["run"]]) {
+    assert.deepEqual((await dir.json(args, options)).result.regression.perCase, live.result.regression.perCase);
+  }
+  assert.match((await dir.run(PROMPTS, options)).stdout, /a: grounded: .* does not support "Shipping is free\."/);
+
+  dir.write("new.json", answering("take 30 days."));
+  assertRefused(await dir.run(["run"], options), /no recorded reply/);
+  assert.equal(endpoint.requests.length, 4);
+  assert.equal((await dir.run(["run", "--live", "--reuse"], options)).code, 0);
+  assert.equal(endpoint.requests.length, 6);
+});
+
+Deno.test("doctor finds a missing context, and asks no judge", async () => {
+  await using endpoint = scriptedEndpoint(judge);
+  using dir = folder(FILES);
+  assert.match((await dir.run(["doctor"], judgedBy(endpoint))).stdout, /No problems found/);
+  dir.write("new.json", { a: FACT, b: "Hello." });
+  assertRefused(await dir.run(["doctor"], judgedBy(endpoint)), /new\.json: no context for the grounded check/);
+  assert.equal(endpoint.requests.length, 0);
+});
+
+Deno.test("a judge that is down or unreadable gives an incomplete result, which stays so when stored", async () => {
+  for (const script of [() => failure(503, `full for ${KEY}`, { "retry-after-ms": "1" }), () => "Looks good!"]) {
+    await using endpoint = scriptedEndpoint(script);
+    using dir = folder({ ...FILES, "golden.json": FILES["golden.json"].slice(0, 1) });
+    const outcome = await dir.run(["run", "--live", "--report", "r.json", "--report", "r.xml"], judgedBy(endpoint));
+    assertRefused(outcome, /1 prompt case is undecided/);
+    const { status, gates, regression } = JSON.parse(dir.read("r.json"));
+    assert.deepEqual([status, gates, regression.candidatePassRate], ["incomplete", [], null]);
+    assert.match(dir.read("r.xml"), /<error message="undecided: grounded/);
+    assert.doesNotMatch(dir.read("r.xml") + dir.read("r.json") + outcome.stderr, new RegExp(`<failure|${KEY}`));
+    const stored = await dir.run(["report", "r.json"]);
+    assert.equal(stored.code, 2);
+    assert.match(stored.stdout, /INCOMPLETE/);
+  }
+});
+
+Deno.test("a target's context is judged, on the fresh samples too", async () => {
+  await using endpoint = scriptedEndpoint(judge);
+  const target = (output) => ({ command: [Deno.execPath(), "run", "--no-config", "answer.js", output] });
+  const prompts = { golden: "golden.json", baseline: target(FACT), candidate: target(`${FACT} Shipping is free.`) };
+  using dir = folder({
+    "golden.json": FILES["golden.json"].slice(0, 1),
+    "evalsmith.yaml": { prompts },
+    "answer.js": `for (const line of (await new Response(Deno.stdin.readable).text()).trim().split("\\n")) {
+      console.log(JSON.stringify({ id: JSON.parse(line).id, output: Deno.args[0], context: "${FACT}" }));
+    }`,
+  });
+  const { code, result: { regression } } = await dir.json(["run", "--live"], judgedBy(endpoint));
+  assert.deepEqual([code, regression.regressions, endpoint.requests.length], [1, ["a"], 4]);
+  assert.match(regression.perCase[0].confirmation.candidate.failures[0], /does not support "Shipping is free\."/);
 });

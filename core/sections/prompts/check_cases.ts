@@ -45,6 +45,6 @@ async function askModelChecks(
     () => mattersIn(judged, sides.baseline, job.baseline.name),
     () => mattersIn(judged, sides.candidate, job.candidate.name),
   ]);
-  if (Reflect.get(context, "onlyValidates")) return undefined;
+  if (context.onlyValidates) return undefined;
   return await addRulings(matters.flat(), await judgeForChecks(job.judge.enabled, context, job.golden.name));
 }

@@ -2,8 +2,8 @@ import PQueue from "p-queue";
 import { InputError, quote } from "../../../base/error.ts";
 import { count, someOf } from "../../../base/text.ts";
 import { answerOf } from "../../../base/thinking.ts";
-import type { RunContext } from "../../../input/context.ts";
 import { LlmError } from "../../../llm/failure.ts";
+import type { ModelContext } from "../../../llm/model.ts";
 import type { Criterion, Ruling } from "../checks/check.ts";
 import { whyMissing } from "../checks/list.ts";
 import type { GoldenCase } from "../golden.ts";
@@ -46,9 +46,8 @@ export function mattersIn(cases: readonly GoldenCase[], outputs: Outputs, name: 
 }
 
 /** The judge for model checks. Nothing asks it unless the user has said so. */
-export async function judgeForChecks(isEnabled: boolean, context: RunContext, goldenName: string): Promise<Judge> {
-  const client = await Reflect.get(context, "judgeClient")?.();
-  if (client) return connectJudge(client);
+export async function judgeForChecks(isEnabled: boolean, context: ModelContext, goldenName: string): Promise<Judge> {
+  if (context.judgeClient) return connectJudge(await context.judgeClient());
   if (isEnabled) return connectJudge();
   throw new InputError(
     `${goldenName}: the checks rubric and grounded need a judge model. Set judge.enabled to true to call it.`,
