@@ -105,6 +105,7 @@ export function whyIncomparable(before: ScoreTable, after: ScoreTable): string |
 }
 
 /** What to do when the baseline no longer fits today's cases. */
-export function remedyFor({ rescoreAdvice }: ScoreTable): string {
+export function remedyFor({ rescoreAdvice, isUndecided }: ScoreTable): string {
+  if (isUndecided) return "Run again, so that every case is decided";
   return rescoreAdvice ? `${rescoreAdvice}, or store a new baseline` : "Store a new baseline";
 }
