@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { type Contender, EVALSMITH, type Measurement } from "../measure.ts";
+import { type Contender, EVALSMITH, measure, type Measurement } from "../measure.ts";
 import { condaPeer, pythonPeer } from "../peers.ts";
 
 const PYTHON_PEERS = ["pytrec-eval-terrier==0.5.11", "ir-measures==0.4.3", "ranx==0.3.21"];
@@ -21,6 +21,23 @@ export async function python(peer: PythonPeer, qrels: string, ...runs: string[])
   const bin = await pythonPeer("ir-python", PYTHON_PEERS);
   const script = fileURLToPath(new URL("peers.py", import.meta.url));
   return { name: peer, command: bin ? [`${bin}/python`, script, peer, qrels, ...runs] : undefined };
+}
+
+export async function duckDb(qrels: string, run: string): Promise<Contender> {
+  const bin = await pythonPeer("duckdb", ["duckdb==2.0.1"]);
+  const script = fileURLToPath(new URL("with_duckdb.py", import.meta.url));
+  return { name: "DuckDB", command: bin ? [`${bin}/python`, script, qrels, run] : undefined };
+}
+
+/** The SQL is ours, so every mean that it gives is checked, to all its digits but the rounding of a sum. */
+export async function assertSameMeans(ours: Contender, sql: Measurement): Promise<void> {
+  const { stdout } = await measure({ ...ours, command: [...ours.command!, "--format", "json"] });
+  for (const [metric, value] of Object.entries<number>(JSON.parse(stdout).retrieval.metrics)) {
+    const theirs = Number(new RegExp(`^${metric} all (\\S+)`, "m").exec(sql.stdout)?.[1]);
+    if (!(Math.abs(value - theirs) < 1e-12)) {
+      throw new Error(`${metric} is ${value} here and ${theirs} in ${sql.name}.`);
+    }
+  }
 }
 
 /** A race only counts if everyone got the same answer. `pattern` finds our MAP in our output. */
