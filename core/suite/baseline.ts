@@ -32,7 +32,14 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
   }
 
   if (baseline !== undefined && baseline !== "none") {
-    const stored = tablesOf(storedResult(await readData(baseline)));
+    const earlier = storedResult(await readData(baseline));
+    if (earlier.live?.targets.some(({ outages }) => outages.length > 0)) {
+      throw new InputError(
+        `${baseline.name}: a target had an outage in that run, so a drop in the cases it left out would be missed. ` +
+          "Store the result of a complete run.",
+      );
+    }
+    const stored = tablesOf(earlier);
     const rescored = await scoreBaselineRun(suite, context);
     const kept = stored.filter(({ name }) => name !== rescored[0]?.name);
     return (now) => compareWithBaseline([...rescored, ...kept], now, failOnDrop, baseline.name);

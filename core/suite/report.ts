@@ -5,7 +5,7 @@ import { BASELINE_TITLE, baselineBlocks, baselineTests } from "../scores/baselin
 import { gateBlocks, gateTests } from "../scores/gates/describe.ts";
 import { sliceBlocks, sliceTests } from "../scores/slices.ts";
 import { SECTIONS, sectionsIn } from "../sections/table.ts";
-import { liveBlocks, liveTests } from "./live/describe.ts";
+import { liveBlocks, liveTests, TARGETS_TITLE } from "./live/describe.ts";
 import type { Result } from "./result.ts";
 import { decidingGates, suiteVerdict } from "./verdict.ts";
 
@@ -22,7 +22,7 @@ export function suiteReport(result: Result, whole: Result = result): Report {
       ...sliceBlocks(slices, section.resultKey),
       ...section.worstCases(part),
     ]),
-    ...live ? liveBlocks(live) : [],
+    ...live ? [heading(TARGETS_TITLE), ...liveBlocks(live)] : [],
     ...baseline ? [heading(BASELINE_TITLE), ...baselineBlocks(baseline, sectionName)] : [],
     ...gateBlocks(gates),
     { kind: "verdict", status: verdict.status, reason: verdictSentence(verdict) },

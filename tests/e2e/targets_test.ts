@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { assertRefused, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
+import { stdioClient } from "../support/mcp_client.ts";
 
 const LIVE = ["run", "--live"];
 const ODD = 'a "b" & c/d?\n${HOME} {{input}} é';
@@ -181,4 +182,13 @@ Deno.test("an agent's output that is no trace is an outage, and the other cases 
   const { result } = await place.json([...LIVE, "--save", "out"]);
   assert.deepEqual([result.status, result.toolCalls.cases.map(({ id }) => id)], ["incomplete", ["a"]]);
   assert.deepEqual(readdirSync(place.file("out")), ["agent.trace.incomplete.jsonl"]);
+  place.write("main.json", result);
+  assertRefused(await place.run([...LIVE, "--baseline", "main.json"]), /had an outage/);
+});
+
+Deno.test("the MCP server never runs a target", async () => {
+  using place = folder({ ...LABELS, "evalsmith.yaml": { retrieval: retrieval(SEARCH) } });
+  await using mcp = await stdioClient({ cwd: place.path });
+  assert.match(await mcp.error("run_suite", {}), /would run the command/);
+  assert.ok(!existsSync(place.file("started")));
 });

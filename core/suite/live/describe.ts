@@ -1,8 +1,10 @@
-import { type Block, deciding, figure, heading, left, list, right, table } from "../../base/blocks.ts";
+import { type Block, deciding, figure, left, list, right, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
 import { count, dollars, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import type { LiveResult, TargetResult } from "./result.ts";
+
+export const TARGETS_TITLE = "Targets";
 
 export function liveReasons({ targets }: LiveResult): Reason[] {
   const outages = targets.flatMap((target) => {
@@ -22,7 +24,6 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
     outages.map(({ reason, cases }) => `${name}: ${someOf(cases)}: ${reason}`)
   );
   return [
-    heading("Targets"),
     ...table([...columns, ...["p50", "p95", "cost"].map(right)], targets, (target) => [
       target.name,
       figure(target.calls, String),
@@ -31,7 +32,7 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
       figure(target.latency?.p50, seconds),
       figure(target.latency?.p95, seconds),
       { text: dollars(target.costUsd ?? null), value: target.costUsd ?? null },
-    ], { label: "Targets" }),
+    ], { label: "Calls" }),
     ...list(targets, ({ name, description }) => `${name} is ${description}`),
     ...list(outages, (line) => line, { tone: "warning" }),
   ];

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { quote, systemReason } from "../../../core/base/error.ts";
+import { InputError, quote, systemReason } from "../../../core/base/error.ts";
 import { isRecord } from "../../../core/base/values.ts";
 import { idField } from "../../../core/input/fields.ts";
 import { redactor } from "../../../core/llm/secrets.ts";
@@ -12,6 +12,7 @@ import { signalAll } from "../../servers/mcp_connection.ts";
 import type { Program } from "../../servers/settings.ts";
 import { jsonIn } from "../reply.ts";
 import type { Session } from "../session.ts";
+import { placeholdersIn } from "../template.ts";
 import type { Answer, Call, TargetKind } from "./kind.ts";
 
 const KEPT_STDERR = 8000;
@@ -19,6 +20,11 @@ const SHOWN_STDERR = 600;
 const HAS_GROUPS = Deno.build.os !== "windows";
 
 export const commandTarget: TargetKind<TargetKinds["command"]> = (target, { where, session }) => {
+  if (placeholdersIn(target).some((name) => name.startsWith("input"))) {
+    throw new InputError(
+      `${where}: a command starts once for all cases, so it has no {{input}}. Read them from stdin.`,
+    );
+  }
   const { command: [command, ...args], env } = session.expand(target, where);
   const program = launchable({ command, args, env, cwd: session.folder });
   return (calls) => runBatch(program, calls, session);

@@ -36,7 +36,9 @@ export const liveCompare: LiveSection<CompareJob> = async (job, services) => {
 type FetchRuns = () => Promise<{ runs: Source[]; unanswered: Set<string> } | undefined>;
 
 async function prepareRuns(job: RetrievalJob | CompareJob, sources: Source[], services: Services): Promise<FetchRuns> {
-  const questions = (await queriesToAsk(job, services.context)).map(({ id, text }) => ({ id, input: text }));
+  const queries = await queriesToAsk(job, services.context);
+  // In labels with no ids the question is the id. A short id is more likely a name, and is not searched for.
+  const questions = queries.map(({ id, text }) => ({ id, input: text ?? (/\S\s+\S+\s+\S/.test(id) ? id : undefined) }));
   requireInputs(questions, job.qrels, "Give each query's text in the labels, or in a file named by queries.");
   const systems = await allOrProblems(
     sources.map((source) => () => isTarget(source) ? services.prepare(source.target, questions) : undefined),

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import type { PromptCase, RegressionResult, Side } from "../../../sections/prompts/result.ts";
 import { PROMPT_STATUSES } from "../../../sections/prompts/statuses.ts";
 import { Card } from "../parts/basics.tsx";
@@ -7,7 +8,9 @@ import { storedHint } from "../parts/words.ts";
 import { Outputs, VoteBadge } from "./outputs.tsx";
 
 export function Prompts({ regression }: { regression: RegressionResult }): VNode {
-  const { perCase, cases } = regression;
+  const { cases } = regression;
+  // A suspect is shown with the fresh samples that decided it.
+  const perCase = useMemo(() => regression.perCase.map((one) => ({ ...one, ...one.confirmation })), [regression]);
   return (
     <Card title="Golden cases" hint={storedHint(perCase.length, cases) ?? "worst first"}>
       <CaseList

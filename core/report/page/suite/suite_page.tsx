@@ -3,6 +3,7 @@ import { hasFailure } from "../../../base/verdict.ts";
 import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseline/describe.ts";
 import { sliceBlocks } from "../../../scores/slices.ts";
 import { sectionsIn } from "../../../sections/table.ts";
+import { liveBlocks, TARGETS_TITLE } from "../../../suite/live/describe.ts";
 import { sectionName } from "../../../suite/report.ts";
 import type { Result } from "../../../suite/result.ts";
 import { suiteVerdict } from "../../../suite/verdict.ts";
@@ -30,7 +31,7 @@ const CASE_VIEWS: Record<string, ((result: Result) => VNode) | undefined> = {
 };
 
 export function SuitePage({ result }: { result: Result }): VNode {
-  const { name, gates, baseline, slices } = result;
+  const { name, gates, baseline, slices, live } = result;
   const verdict = suiteVerdict(result);
   const sections = sectionsIn(result).map(({ section, part }) => {
     const key = section.resultKey;
@@ -51,8 +52,14 @@ export function SuitePage({ result }: { result: Result }): VNode {
     body: <Blocks blocks={baselineBlocks(baseline, sectionName)} />,
     failing: hasFault(baseline),
   };
+  const targets = live && {
+    title: TARGETS_TITLE,
+    place: { view: "targets" },
+    body: <Blocks blocks={liveBlocks(live)} />,
+    failing: live.targets.some(({ outages }) => outages.length > 0),
+  };
   return (
-    <Frame name={name} verdict={verdict} placeOf={suitePlaces(result)} sections={[change, ...sections]}>
+    <Frame name={name} verdict={verdict} placeOf={suitePlaces(result)} sections={[change, ...sections, targets]}>
       <Gates gates={gates} dropGates={baseline?.gates} />
     </Frame>
   );
