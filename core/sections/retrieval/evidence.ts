@@ -46,10 +46,10 @@ export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun
     else if (isRelevant(grade, settings.level)) missed.push(judgment);
   }
   const hits = run.topOf(index);
-  const top = hits.map(({ id, ...rest }, at) => {
-    const rank = 1 + (rest.repeat ? hits.findIndex((hit) => hit.id === id) : at);
+  const top = hits.map((hit, at) => {
+    const rank = 1 + (hit.repeat ? hits.findIndex(({ id }) => id === hit.id) : at);
     const grade = kind === "snippets" ? Number(run.holding?.[index]?.includes(rank) ?? 0) : gradeAt.get(rank) ?? -1;
-    return { id, grade: grade < 0 ? null : grade, ...rest };
+    return Object.assign({ id: hit.id, grade: grade < 0 ? null : grade }, hit);
   });
   const rankOf = (judgment: number): number => run.ranks[judgment] || Number.MAX_SAFE_INTEGER;
   missed.sort((a, b) => grades[b] - grades[a] || rankOf(a) - rankOf(b));
