@@ -25,6 +25,8 @@ export interface ScoredCase {
 /** Why a case scored as it did: one line for text reports, and whatever else the page can draw. */
 export interface CaseEvidence {
   summary: string;
+  /** The question. */
+  text?: string;
   [detail: string]: unknown;
 }
 

@@ -15,14 +15,14 @@ import {
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
-import { decimal, decimalBeside, pText, range, signed } from "../../base/text.ts";
+import { clip, decimal, decimalBeside, pText, range, signed } from "../../base/text.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "../power.ts";
 import { subjectName } from "./columns.ts";
 import { dropGateReasons } from "./reasons.ts";
 import type { BaselineResult, DropGateResult, Loss, Subject } from "./result.ts";
 
 /** Losses that are shown with both sides' evidence. The result has it for all that are listed. */
-const EXPLAINED_LOSSES = 3;
+const EXPLAINED_LOSSES = 5;
 
 const UNPAIRED_REASONS = {
   added: "not in the baseline",
@@ -141,7 +141,9 @@ function lossBlocks(baseline: BaselineResult, scored: string): Block[] {
 
 function bothSides({ id, evidence }: Loss): string[] {
   if (!evidence?.before || !evidence.after) return [];
-  return [`${id}. Baseline: ${evidence.before.summary}. Now: ${evidence.after.summary}.`];
+  const { text = id } = evidence.after;
+  const name = text === id ? clip(id, 200) : `${clip(id, 200)} (${clip(text, 200)})`;
+  return [`${name}: was ${evidence.before.summary}; now ${evidence.after.summary}.`];
 }
 
 function lossTotals({ gates }: BaselineResult): string[] {
@@ -201,6 +203,7 @@ export function baselineTests(baseline: BaselineResult): TestCase[] {
     ...[...baseline.losses, ...baseline.caseLosses ?? []].map((loss) =>
       `${loss.id} lost in ${subjectName(loss)}: ${decimal(loss.before)} to ${decimal(loss.after)}`
     ),
+    ...new Set(baseline.losses.flatMap(bothSides)),
     ...lossTotals(baseline),
     ...baseline.newlyFailing.map((one) => `${one.section} ${caseName(one)} newly fails`),
     `${totalOf(baseline, "unpaired")} left out of the comparison`,

@@ -14,7 +14,7 @@ const subject = {
 };
 
 /** Why a case scored as it did. The other keys are the section's own, such as a query's `top` and `missed`. */
-const evidence = z.looseObject({ summary: z.string() });
+const evidence = z.looseObject({ summary: z.string(), text: z.string().optional() });
 
 const loss = z.object({
   ...subject,

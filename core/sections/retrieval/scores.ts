@@ -1,8 +1,12 @@
-import { someOf } from "../../base/text.ts";
+import { quote } from "../../base/error.ts";
 import { type CaseEvidence, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import { isRelevant } from "./ranking.ts";
 import type { RetrievalResult } from "./result.ts";
 
 export const QUERY = ["query", "queries"] as const;
+
+/** How many of the documents found, and of those missed, a summary names. */
+const NAMED = 3;
 
 /** The metric that queries are ranked by: the deepest nDCG (for snippets, recall), or else the first. */
 export function headlineMetric({ metrics, settings }: Pick<RetrievalResult, "metrics" | "settings">): string {
@@ -32,7 +36,7 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
     column: (_, metric) => Float64Array.from(perQuery, (query) => query.metrics[metric]),
     stated: (_, metric) => metrics[metric],
     emptyCases: () => emptyQueries(result),
-    evidence: (_, position) => evidenceOf(perQuery[position]),
+    evidence: (_, position) => evidenceOf(perQuery[position], settings),
     rescoreAdvice: "Score main's run on today's labels with --baseline-run FILE (baselineRun in a suite)",
     isCut: Boolean(omitted?.perQuery),
     settings,
@@ -44,8 +48,20 @@ function emptyQueries({ missingFromRun, emptyInRun = [] }: RetrievalResult): Set
   return new Set([...missingFromRun, ...emptyInRun]);
 }
 
-function evidenceOf({ text, top, missed }: RetrievalResult["perQuery"][number]): CaseEvidence | undefined {
+function evidenceOf(
+  { text, top, missed = [] }: RetrievalResult["perQuery"][number],
+  { level, labels }: RetrievalResult["settings"],
+): CaseEvidence | undefined {
   if (!top) return undefined;
-  const hits = top.map(({ id, grade }) => grade === null ? id : `${id} (grade ${grade})`);
-  return { summary: hits.length > 0 ? someOf(hits) : "no results", text, top, missed };
+  if (top.length === 0) return { summary: "no results", text, top, missed };
+  // With snippets, a hit's id is a chunk's, which says nothing.
+  const found = top.flatMap(({ id, grade, repeat }, index) =>
+    isRelevant(grade ?? 0, level) && !repeat ? [`${labels ? "found" : quote(id)} at rank ${index + 1}`] : []
+  );
+  const lost = missed.map(({ id, rank }) => `${quote(id)} ${rank === null ? "never retrieved" : `at rank ${rank}`}`);
+  return { summary: [...firstFew(found), ...firstFew(lost)].join(", ") || "nothing relevant", text, top, missed };
+}
+
+function firstFew(items: string[]): string[] {
+  return items.length > NAMED ? [...items.slice(0, NAMED), "…"] : items;
 }

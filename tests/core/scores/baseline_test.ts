@@ -79,7 +79,7 @@ Deno.test("a loss keeps both sides' evidence, and a query with no hit counts as 
   const top = [{ id: "x", grade: null }, { id: "a", grade: 1 }];
   const { losses, gates } = compare([scored(0.5, top)], [scored(0, [])], { metric: "mrr" });
   assert.partialDeepStrictEqual(losses[0].evidence, {
-    before: { summary: "x, a (grade 1)", top },
+    before: { summary: '"a" at rank 2', top },
     after: { summary: "no results" },
   });
   assert.deepEqual(gates[0].emptied, { count: 1, ids: ["q"] });
