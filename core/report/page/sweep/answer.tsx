@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { count, dollars } from "../../../base/text.ts";
 import { overallScore, type Row, SCALE } from "../../../sections/sweep/row.ts";
-import { Badge, Disclosure, Name, Note, Status } from "../parts/basics.tsx";
+import { Badge, Disclosure, Name, Note } from "../parts/basics.tsx";
 import { Markdown, PlainText } from "../parts/markdown.tsx";
 import { wholeNumber } from "../parts/words.ts";
-import { Trace } from "../suite/trace.tsx";
+import { Checks, EndState, Snippets, Turns } from "./checks.tsx";
 import { SCORE, seconds } from "./measures.ts";
 import { madeForbiddenCall } from "./questions.ts";
 import { Transcript } from "./transcript.tsx";
@@ -12,6 +12,7 @@ import { Transcript } from "./transcript.tsx";
 /** Everything that one row holds. */
 export function Answer({ row, isRaw }: { row: Row; isRaw: boolean }): VNode {
   const Text = isRaw ? PlainText : Markdown;
+  const drawAnswer = (text: string | null): VNode => text ? <Text text={text} /> : <p class="call none">No answer.</p>;
   const score = overallScore(row);
   const figures = [
     row.served_model !== null && row.served_model !== row.model_id && `served by ${row.served_model}`,
@@ -20,6 +21,7 @@ export function Answer({ row, isRaw }: { row: Row; isRaw: boolean }): VNode {
     row.in_tokens !== null && row.out_tokens !== null &&
     `${wholeNumber(row.in_tokens)} tokens in, ${wholeNumber(row.out_tokens)} out`,
     row.cost_usd !== null && `cost ${dollars(row.cost_usd)}`,
+    row.n_replayed && `${row.n_replayed} of ${count(row.n_iters, "reply", "replies")} replayed from a recording`,
   ];
   return (
     <article class="stack answer" aria-label={row.model}>
@@ -32,13 +34,15 @@ export function Answer({ row, isRaw }: { row: Row; isRaw: boolean }): VNode {
         </h3>
         <small>{figures.filter(Boolean).join(" · ")}</small>
       </div>
-      {row.answer ? <Text text={row.answer} /> : <p class="call none">No answer.</p>}
+      {row.turns ? <Turns turns={row.turns} drawAnswer={drawAnswer} /> : drawAnswer(row.answer)}
       {row.errors.length > 0 && <ul class="failures">{row.errors.map((text, index) => <li key={index}>{text}</li>)}
       </ul>}
       <Judgment row={row} />
       <Checks row={row} />
+      <EndState row={row} />
+      <Snippets row={row} />
       <h4>Transcript</h4>
-      {row.transcript ? <Transcript messages={row.transcript} /> : <Note>It was not saved.</Note>}
+      {row.transcript ? <Transcript messages={row.transcript} calls={row.calls} /> : <Note>It was not saved.</Note>}
     </article>
   );
 }
@@ -65,26 +69,6 @@ function Judgment({ row }: { row: Row }): VNode | null {
           {() => row.judge_replies.map((reply, index) => <pre key={index} class="output">{reply}</pre>)}
         </Disclosure>
       )}
-    </>
-  );
-}
-
-function Checks({ row: { checks, expected_calls: calls } }: { row: Row }): VNode | null {
-  const all = calls ? [...checks, { type: "expected calls", passed: calls.passed, reason: calls.summary }] : checks;
-  return all.length === 0 ? null : (
-    <>
-      <h4>Checks</h4>
-      <ul class="marks">
-        {all.map(({ type, passed, reason }, index) => (
-          <li key={index}>
-            <Status passed={passed} />
-            <p>
-              <b>{type}</b> {reason}
-            </p>
-          </li>
-        ))}
-      </ul>
-      {calls && <Disclosure summary="Expected and actual calls">{() => <Trace outcome={calls} />}</Disclosure>}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { callsOf } from "../../../sections/sweep/call_records.ts";
-import type { Row } from "../../../sections/sweep/row.ts";
+import type { CallRecord, Row } from "../../../sections/sweep/row.ts";
 import { traceTexts } from "../suite/trace.tsx";
 
 /** One line of the grid. */
@@ -16,6 +16,13 @@ export const NO_TOOL = "no tool called";
 export const CALL_FAILED = "a call failed";
 export const SNIPPET_MISSED = "a snippet never returned";
 
+/** What a failed call is marked with. */
+export const OUTCOMES: Partial<Record<CallRecord["outcome"], string>> = {
+  server_error: "server error",
+  invalid_arguments: "invalid arguments",
+  unknown_tool: "no such tool",
+};
+
 export const STATUS_FILTERS: Record<string, (row: Row) => boolean> = {
   "ok": ({ status }) => status === "ok",
   "model error": ({ status }) => status === "model_error",
@@ -26,6 +33,9 @@ export const STATUS_FILTERS: Record<string, (row: Row) => boolean> = {
   [NO_TOOL]: ({ status, called_any_tool }) => status === "ok" && !called_any_tool,
   [CALL_FAILED]: (row) => failedTools(row).length > 0,
   [SNIPPET_MISSED]: ({ context_recall }) => (context_recall ?? 1) < 1,
+  "a turn failed": ({ turns = [] }) => turns.some(({ passed }) => passed === false),
+  "wrong end state": ({ verify = [] }) => verify.some(({ passed }) => !passed),
+  "replayed": ({ n_replayed = 0 }) => n_replayed > 0,
   "hit the iteration cap": ({ hit_iteration_cap }) => hit_iteration_cap,
 };
 
@@ -68,12 +78,30 @@ export function rowAt(questions: readonly Question[], path: readonly string[]): 
 
 /** All the text that an open answer shows. */
 export function textsOf(row: Row): (string | null | undefined)[] {
-  const texts = [row.question, row.answer, row.expectation, row.category, row.model, row.judge_error, ...row.errors];
+  const texts: (string | null | undefined)[] = [
+    row.question,
+    row.answer,
+    row.expectation,
+    row.category,
+    row.model,
+    row.judge_error,
+    ...row.errors,
+  ];
   texts.push(...row.tools_used, ...Object.values(row.judge_reasons));
-  for (const { reason } of row.checks) texts.push(reason ?? null);
+  for (const part of [row, ...row.turns ?? []]) {
+    texts.push(...part.checks.map(({ reason }) => reason));
+    if (part.expected_calls) texts.push(...traceTexts(part.expected_calls));
+  }
+  for (const { question, answer } of row.turns ?? []) texts.push(question, answer);
+  for (const { tool, args, reasons, result } of row.verify ?? []) {
+    texts.push(tool, JSON.stringify(args), ...reasons, result?.text);
+  }
+  for (const { text } of row.snippets ?? []) texts.push(text);
+  for (const { outcome } of row.calls ?? []) texts.push(OUTCOMES[outcome]);
+  if (row.n_replayed) texts.push("replayed from a recording");
   for (const message of row.transcript ?? []) {
     texts.push(message.content);
     if (message.role === "assistant") texts.push(...message.tool_calls?.map((call) => call.function.arguments) ?? []);
   }
-  return row.expected_calls ? [...texts, ...traceTexts(row.expected_calls)] : texts;
+  return texts;
 }

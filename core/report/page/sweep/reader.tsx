@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { count } from "../../../base/text.ts";
 import type { Row } from "../../../sections/sweep/row.ts";
 import { oneOf } from "../address.ts";
 import type { View } from "../history.ts";
@@ -17,8 +18,9 @@ export function Reader({ view, question, row }: { view: View; question: Question
   const other = against === undefined ? undefined : sameRepeat(against);
   const repeats = new Map(question.rows.get(row.model)!.map((one) => [String(one.repeat), one]));
   const answer = (one: Row): VNode => <Answer key={pathOf(one).join("/")} row={one} isRaw={isRaw} />;
+  const caption = [row.profile, row.qid, row.category, row.turns && count(row.turns.length, "turn")];
   return (
-    <Sheet caption={[row.profile, row.qid, row.category].filter(Boolean).join(" · ")} title={row.question}>
+    <Sheet caption={caption.filter(Boolean).join(" · ")} title={row.turns?.[0]?.question ?? row.question}>
       {row.expectation && <p class="prose muted" dir="auto">Expectation: {row.expectation}</p>}
       <div class="filters">
         <Select
