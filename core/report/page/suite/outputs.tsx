@@ -1,19 +1,14 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { PromptCase, Sample, Side, Vote } from "../../../sections/prompts/result.ts";
+import { trialsOf } from "../../../sections/prompts/side.ts";
 import { percent, pText } from "../../../base/text.ts";
 import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
 import { type Piece, wordDiff } from "./word_diff.ts";
 
-/** One golden case: its input, and the two outputs side by side with the words that differ marked. */
+/** One golden case: its input, and the outputs that decided it. */
 export function Outputs({ item }: { item: PromptCase }): VNode {
-  const { input, baseline, candidate, judge, pValue } = item;
-  const before = baseline.output;
-  const after = candidate.output;
-  const differs = before !== undefined && after !== undefined && before !== after;
-  const diff = useMemo(() => differs ? wordDiff(before, after) : undefined, [item]);
-  const marked = (pieces: Piece[] | undefined, Mark: "del" | "ins"): ComponentChildren =>
-    pieces?.map(({ text, changed }, index) => changed ? <Mark key={index}>{text}</Mark> : text);
+  const { input, confirmation, newlyFailed, judge, pValue } = item;
   return (
     <>
       {input && (
@@ -22,15 +17,14 @@ export function Outputs({ item }: { item: PromptCase }): VNode {
           <p class="prose" dir="auto">{input}</p>
         </div>
       )}
-      <div class="sides">
-        <OneSide title="Baseline" side={baseline}>{marked(diff?.[0], "del") ?? before}</OneSide>
-        <OneSide title="Candidate" side={candidate} newlyFailed={item.newlyFailed}>
-          {marked(diff?.[1], "ins") ?? after}
-        </OneSide>
-      </div>
-      {before !== undefined && before === after && <Note>The two outputs are the same.</Note>}
-      {differs && !diff && <Note>The outputs are too long or too different to mark word by word.</Note>}
+      {confirmation && <Note>This case looked worse at first, so it was asked again. These fresh samples decide.</Note>}
+      <BothSides {...confirmation ?? item} newlyFailed={newlyFailed} />
       {pValue !== undefined && <Note>Test of a drop in this case: p {pText(pValue)}.</Note>}
+      {confirmation && (
+        <Disclosure summary="The first round">
+          {() => <BothSides baseline={item.baseline} candidate={item.candidate} />}
+        </Disclosure>
+      )}
       {judge && (
         <p>
           <VoteBadge {...judge} /> {judge.reason}
@@ -42,6 +36,30 @@ export function Outputs({ item }: { item: PromptCase }): VNode {
 
 export function VoteBadge({ vote }: Vote): VNode {
   return <Badge>judge: {vote}</Badge>;
+}
+
+/** The two outputs side by side, with the words that differ marked. */
+function BothSides(
+  { baseline, candidate, newlyFailed }: Pick<PromptCase, "baseline" | "candidate" | "newlyFailed">,
+): VNode {
+  const before = baseline.output;
+  const after = candidate.output;
+  const differs = before !== undefined && after !== undefined && before !== after;
+  const diff = useMemo(() => differs ? wordDiff(before, after) : undefined, [before, after]);
+  const marked = (pieces: Piece[] | undefined, Mark: "del" | "ins"): ComponentChildren =>
+    pieces?.map(({ text, changed }, index) => changed ? <Mark key={index}>{text}</Mark> : text);
+  return (
+    <>
+      <div class="sides">
+        <OneSide title="Baseline" side={baseline}>{marked(diff?.[0], "del") ?? before}</OneSide>
+        <OneSide title="Candidate" side={candidate} newlyFailed={newlyFailed}>
+          {marked(diff?.[1], "ins") ?? after}
+        </OneSide>
+      </div>
+      {before !== undefined && before === after && <Note>The two outputs are the same.</Note>}
+      {differs && !diff && <Note>The outputs are too long or too different to mark word by word.</Note>}
+    </>
+  );
 }
 
 interface OneSideProps {
@@ -57,11 +75,10 @@ function OneSide({ title, side, newlyFailed, children }: OneSideProps): VNode {
   return (
     <div class="stack">
       <h4>
-        {title} <Status passed={side.undecided && side.failures.length === 0 ? null : side.passed} />{" "}
-        {side.missing && <Badge tone="bad">no answer</Badge>}
+        {title} <SideStatus side={side} /> {side.missing && <Badge tone="bad">no answer</Badge>}
       </h4>
       {side.output === undefined
-        ? <p class="call none">No output.</p>
+        ? <p class="call none">{side.undecided?.map((text) => `${text}.`).join(" ") ?? "No output."}</p>
         : <Output {...side} newlyFailed={newlyFailed}>{children}</Output>}
       {samples && (
         <Disclosure summary={`${samples.length} samples, ${percent(side.passRate)} pass`}>
@@ -70,6 +87,14 @@ function OneSide({ title, side, newlyFailed, children }: OneSideProps): VNode {
       )}
     </div>
   );
+}
+
+function SideStatus({ side }: { side: Side }): VNode {
+  const { passes, total } = trialsOf(side);
+  if (total === 1 || side.undecided) {
+    return <Status passed={side.undecided && side.failures.length === 0 ? null : side.passed} />;
+  }
+  return <Badge tone={side.passed ? "good" : passes === 0 ? "bad" : "warning"}>{passes} of {total} pass</Badge>;
 }
 
 function Output(

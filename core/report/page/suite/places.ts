@@ -14,6 +14,7 @@ const FILTERS: Record<string, ((link: Link) => Filters) | undefined> = {
 export function suitePlaces(result: Result): (link: Link) => Place | undefined {
   const sections = sectionsIn(result).map(({ section }) => section);
   return (link) => {
+    if (link.section === "live") return { view: "targets" };
     const { id, trial, metric, tag } = link;
     const section = sections.find((one) =>
       link.section === undefined ? metric !== undefined && one.gateMetric(metric) : one.resultKey === link.section

@@ -1,6 +1,6 @@
-import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import type { ComponentChildren, VNode } from "preact";
 import type { PromptCase, RegressionResult, Side } from "../../../sections/prompts/result.ts";
+import { isUndecided, trialsOf } from "../../../sections/prompts/side.ts";
 import { PROMPT_STATUSES } from "../../../sections/prompts/statuses.ts";
 import { Card } from "../parts/basics.tsx";
 import { CaseList } from "../parts/case_list.tsx";
@@ -8,9 +8,7 @@ import { storedHint } from "../parts/words.ts";
 import { Outputs, VoteBadge } from "./outputs.tsx";
 
 export function Prompts({ regression }: { regression: RegressionResult }): VNode {
-  const { cases } = regression;
-  // A suspect is shown with the fresh samples that decided it.
-  const perCase = useMemo(() => regression.perCase.map((one) => ({ ...one, ...one.confirmation })), [regression]);
+  const { perCase, cases } = regression;
   return (
     <Card title="Golden cases" hint={storedHint(perCase.length, cases) ?? "worst first"}>
       <CaseList
@@ -22,9 +20,7 @@ export function Prompts({ regression }: { regression: RegressionResult }): VNode
         pathOf={({ id }) => [id]}
         nameOf={({ id }) => id}
         textsOf={textsOf}
-        gistOf={(
-          { id, input, candidate, judge },
-        ) => [candidate.failures[0] ?? candidate.undecided?.[0] ?? input, judge && <VoteBadge key={id} {...judge} />]}
+        gistOf={gistOf}
       >
         {(item: PromptCase) => <Outputs item={item} />}
       </CaseList>
@@ -32,10 +28,25 @@ export function Prompts({ regression }: { regression: RegressionResult }): VNode
   );
 }
 
-function textsOf({ input, baseline, candidate, judge }: PromptCase): (string | undefined)[] {
+function gistOf(item: PromptCase): [string, ComponentChildren] {
+  const { input, confirmation, judge } = item;
+  const { baseline, candidate } = confirmation ?? item;
+  const share = (side: Side): string => `${trialsOf(side).passes}/${trialsOf(side).total}`;
+  const again = confirmation && !isUndecided(item) ? `Asked again: ${share(baseline)} to ${share(candidate)}. ` : "";
+  const why = candidate.failures[0] ?? candidate.undecided?.[0] ?? baseline.undecided?.[0] ?? input ?? "";
+  return [again + why, judge && <VoteBadge key="vote" {...judge} />];
+}
+
+function textsOf({ input, baseline, candidate, confirmation, judge }: PromptCase): (string | undefined)[] {
   const ofSide = (side: Side): (string | undefined)[] =>
     [side, ...side.samples ?? []].flatMap((
       { output, failures, undecided = [] },
     ) => [output, ...failures, ...undecided]);
-  return [input, ...ofSide(baseline), ...ofSide(candidate), judge && `judge: ${judge.vote} ${judge.reason}`];
+  const sides = [baseline, candidate, ...Object.values(confirmation ?? {})];
+  return [
+    input,
+    ...sides.flatMap(ofSide),
+    confirmation && "asked again",
+    judge && `judge: ${judge.vote} ${judge.reason}`,
+  ];
 }
