@@ -6,6 +6,7 @@ import type { QuerySet } from "./query_set.ts";
 import { isRelevant, within } from "./ranking.ts";
 import { type PlacedRun, TOP } from "./read/placement.ts";
 import { excerptOf, readCorpus } from "./read/texts.ts";
+import { keepAmongTop } from "./read/top_lists.ts";
 import type { QueryEvidence } from "./result.ts";
 
 /** Past this many queries, evidence is kept for `KEPT` of each kind that matters, with shorter excerpts. */
@@ -39,11 +40,14 @@ export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun
   const { index } = scored[position];
   const gradeAt = new Map<number, number>();
   const missed: number[] = [];
+  const rankOf = (judgment: number): number => run.ranks[judgment] || Infinity;
+  const mattersMore = (a: number, b: number): boolean =>
+    grades[a] === grades[b] ? rankOf(a) < rankOf(b) : grades[a] > grades[b];
   for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
     const rank = run.ranks[judgment];
     const grade = grades[judgment];
     if (rank > 0 && rank <= TOP) gradeAt.set(rank, grade);
-    else if (isRelevant(grade, settings.level)) missed.push(judgment);
+    else if (isRelevant(grade, settings.level)) keepAmongTop(missed, judgment, mattersMore);
   }
   const hits = run.topOf(index);
   const top = hits.map((hit, at) => {
@@ -51,11 +55,9 @@ export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun
     const grade = kind === "snippets" ? Number(run.holding?.[index]?.includes(rank) ?? 0) : gradeAt.get(rank) ?? -1;
     return Object.assign({ id: hit.id, grade: grade < 0 ? null : grade }, hit);
   });
-  const rankOf = (judgment: number): number => run.ranks[judgment] || Number.MAX_SAFE_INTEGER;
-  missed.sort((a, b) => grades[b] - grades[a] || rankOf(a) - rankOf(b));
   return {
     top,
-    missed: missed.slice(0, TOP).map((at) => ({ id: docs.text(at), grade: grades[at], rank: run.ranks[at] || null })),
+    missed: missed.map((at) => ({ id: docs.text(at), grade: grades[at], rank: run.ranks[at] || null })),
   };
 }
 

@@ -11,6 +11,9 @@ export interface JudgedDocument {
 /** Which way equal scores are settled: by the documented rule, or as well or as badly as they could be. */
 export type TieBreak = "rule" | "best" | "worst";
 
+/** Past this many items, a typed array sorts several times faster than a comparing function does. */
+const FEW = 16;
+
 export function isRelevant(grade: number, level: number | undefined): boolean {
   return level === undefined ? grade > 0 : grade >= level;
 }
@@ -26,24 +29,25 @@ export class JudgedRanking {
   /** The ranks of the further chunks of judged documents. */
   readonly repeatRanks: readonly number[];
   /** Every grade above 0 in the qrels, highest first. */
-  readonly idealGrades: number[] = [];
+  readonly idealGrades: ArrayLike<number>;
   readonly relevantTotal: number = 0;
   readonly judgedTotal: number = 0;
 
   constructor(qrels: Qrels, query: number, run: PlacedRun, settings: ScoringSettings, ties: TieBreak = "rule") {
     const { starts, grades, kind } = qrels;
     const { level, judgedOnly } = settings;
+    const gains: number[] = [];
     for (let judgment = starts[query]; judgment < starts[query + 1]; judgment++) {
       const grade = grades[judgment];
       if (grade < 0) continue;
       this.judgedTotal++;
       if (isRelevant(grade, level)) this.relevantTotal++;
-      if (grade > 0) this.idealGrades.push(grade);
+      if (grade > 0) gains.push(grade);
       if (run.ranks[judgment] > 0) this.judged.push({ rank: run.ranks[judgment], grade, judgment });
     }
-    this.idealGrades.sort((a, b) => b - a);
+    this.idealGrades = gains.length > FEW ? new Float64Array(gains).sort().reverse() : gains.sort((a, b) => b - a);
     if (ties !== "rule") this.#settleTies(run, ties, kind === "ids");
-    this.judged.sort((a, b) => a.rank - b.rank);
+    this.judged = byRank(this.judged);
     const repeats = run.judgedRepeats?.[query] ?? [];
     this.repeatRanks = judgedOnly ? this.#dropUnjudged(repeats) : repeats;
     for (const { rank, grade } of this.judged) if (isRelevant(grade, level)) this.foundRanks.push(rank);
@@ -77,9 +81,19 @@ export class JudgedRanking {
   /** Moves the judged hits up, and gives the new ranks of the repeats among them. */
   #dropUnjudged(repeats: readonly number[]): number[] {
     const further = repeats.map((rank) => ({ rank }));
-    [...this.judged, ...further].sort((a, b) => a.rank - b.rank).forEach((hit, index) => hit.rank = index + 1);
+    byRank([...this.judged, ...further]).forEach((hit, index) => hit.rank = index + 1);
     return further.map(({ rank }) => rank);
   }
+}
+
+/** Sorts, keeping the order of equal ranks. */
+function byRank<Hit extends { rank: number }>(hits: Hit[]): Hit[] {
+  const count = hits.length;
+  if (count <= FEW) return hits.sort((a, b) => a.rank - b.rank);
+  const keys = new Float64Array(count);
+  for (let at = 0; at < count; at++) keys[at] = hits[at].rank * count + at;
+  keys.sort();
+  return hits.map((_, at) => hits[keys[at] - Math.floor(keys[at] / count) * count]);
 }
 
 export function within(ranks: readonly number[], k: number): number {
