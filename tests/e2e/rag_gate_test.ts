@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { folder } from "../support/cli.ts";
+import { assertRefused, folder } from "../support/cli.ts";
 
 const GATE = ["retrieval", "labels.json", "run.json", "--baseline-run", "main.json", "--fail-on-drop", "recall@1=0.02"];
 
@@ -16,4 +16,29 @@ Deno.test("a failed drop gate names the question and what it lost, in every text
   for (const name of ["r.md", "r.xml"]) assert.match(dir.read(name), /Refunds\?.*never retrieved/);
   const bySnippets = await dir.run([...GATE, "--labels", "snippets"]);
   assert.match(bySnippets.stdout, /was found at rank 1; now "30 days" never retrieved/);
+});
+
+const SCORE = ["retrieval", "labels.csv", "run.json", "--metrics", "recall@5"];
+
+Deno.test("numbered columns all count, and a padded question finds its labels", async () => {
+  using dir = folder({ "run.json": [{ question: "Refunds? ", retrieved: [{ id: "a", text: "a card" }] }] });
+  for (const columns of ["snippet,snippet 2", "Snippet 1,Snippet 2", "expected source,expected_source_2"]) {
+    dir.write("labels.csv", `question,${columns}\nRefunds? ,a,b\n`);
+    assert.equal((await dir.json(SCORE)).result.retrieval.metrics["recall@5"], 0.5, columns);
+  }
+  dir.write("labels.csv", "question,category,where\nRefunds?,billing,a\n");
+  assertRefused(await dir.run(SCORE), /no labels .* "category", "where"\. Name them "relevant_ids"/);
+});
+
+Deno.test("a search that failed, and snippets that no hit holds, are no score", async () => {
+  const ids = [..."12345"];
+  const run = (fields) => ids.map((id) => ({ id, retrieved: [{ text: "By card." }], ...id === "2" && fields }));
+  const labels = (snippet) => `id,snippet\n${ids.map((id) => `${id},${snippet}`).join("\n")}`;
+  using dir = folder({ "labels.csv": labels("card"), "run.json": run({ retrieved: [], error: "timed out" }) });
+  assertRefused(await dir.run(SCORE), /no hits and the error "timed out"/);
+  dir.write("run.json", run({ retrieved: [], error: null }));
+  assert.equal((await dir.json(SCORE)).result.retrieval.metrics["recall@5"], 0.8);
+  dir.write("run.json", run({}));
+  dir.write("labels.csv", labels("You may pay by card"));
+  assertRefused(await dir.run(SCORE), /no hit holds any snippet.*"By card."/);
 });

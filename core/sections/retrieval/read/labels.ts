@@ -19,7 +19,9 @@ export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<str
     const isRow = record.names.has("doc");
     const { id, text, tags } = record.query(isRow);
     if (queries.size === 0 && !isRow && !record.names.has(...LIST_ROLES.qrels)) {
-      throw new InputError('no labels in this record. Add "relevant_ids", "snippets" or "doc_id".');
+      throw new InputError(
+        `no labels in this record, which has ${record.listing}. Name them "relevant_ids", "snippets" or "doc_id".`,
+      );
     }
     const labels: QueryLabels = queries.get(id) ?? {};
     queries.set(id, labels);
@@ -55,8 +57,8 @@ function rowJudgments(record: Fields): [string, number][] {
 }
 
 function listedJudgments(record: Fields): [string, number][] {
-  const only = unpacked(record.get("oneRelevant"));
-  if (!isBlank(only)) return [only].flat().map((doc) => [labelId(doc), gradeOf(record)]);
+  const single = record.all("oneRelevant");
+  if (single.length > 0) return single.flatMap(unpacked).map((doc) => [labelId(doc), gradeOf(record)]);
   const docs = listIn(record.get("relevant"), record.names.get("relevant") ?? "", "ids");
   if (isRecord(docs)) return Object.entries(docs).map(([doc, grade]) => [labelId(doc), numberOf(grade, "grade")]);
   if (!Array.isArray(docs)) throw new InputError("the relevant documents must be a list of ids, or {id: grade}.");
@@ -78,9 +80,8 @@ function labelId(value: unknown): string {
 }
 
 function snippetsOf(record: Fields): string[] {
-  const only = record.get("oneSnippet");
-  const listed = isBlank(only) ? listIn(record.get("snippets"), record.names.get("snippets") ?? "", "texts") : [only];
-  return [listed].flat().map((item) => {
+  const listed = listIn(record.get("snippets"), record.names.get("snippets") ?? "", "texts");
+  return [...record.all("oneSnippet"), listed].flat().map((item) => {
     const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.trim();
     if (!snippet) throw new InputError("a snippet is blank or no text, and any hit would hold it. Remove it.");
     return snippet;

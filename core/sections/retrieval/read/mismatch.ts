@@ -36,8 +36,19 @@ const CAUSES: { plain(id: string): string; remedy: string }[] = [
 
 /** Why the run's ids cannot be matched with the labels', if they cannot. */
 export function idFault(run: PlacedRun, qrels: Qrels): string | undefined {
-  if (qrels.kind !== "ids") return undefined;
-  return joinedIds(run, qrels) ?? (run.ranks.some((rank) => rank > 0) ? undefined : noSharedId(run, qrels));
+  const hasMatch = run.ranks.some((rank) => rank > 0);
+  if (qrels.kind === "snippets") return hasMatch ? undefined : noSnippetHeld(run, qrels);
+  return joinedIds(run, qrels) ?? (hasMatch ? undefined : noSharedId(run, qrels));
+}
+
+function noSnippetHeld(run: PlacedRun, { name, starts, docs }: Qrels): string | undefined {
+  const answered = [...run.hitCounts.keys()].filter((query) =>
+    run.hitCounts[query] > 0 && starts[query + 1] > starts[query]
+  );
+  if (answered.length < ENOUGH_QUERIES) return undefined;
+  const [query] = answered;
+  return `no hit holds any snippet: the run has ${quote(run.topOf(query)[0].excerpt ?? "")} and ${name} has ` +
+    `${quote(docs.text(starts[query]))}. A snippet must be words copied from a document, and shorter than a chunk.`;
 }
 
 function noSharedId(run: PlacedRun, qrels: Qrels): string | undefined {

@@ -57,6 +57,9 @@ export const NAMES = {
     "expectedids",
     "expecteddocids",
     "expecteddocs",
+    "expecteddocuments",
+    "expectedsources",
+    "relevantsources",
     "goldids",
     "golddocids",
     "golddocs",
@@ -67,7 +70,18 @@ export const NAMES = {
     "documentids",
   ],
   gradeList: ["grades", "relevances", "relevancescores", "relevancegrades", "ratings", "labels", "relevance", "scores"],
-  oneRelevant: ["relevantid", "relevantdocid", "relevantdoc", "expectedid", "expecteddocid", "expecteddoc"],
+  oneRelevant: [
+    "relevantid",
+    "relevantdocid",
+    "relevantdoc",
+    "expectedid",
+    "expecteddocid",
+    "expecteddoc",
+    "relevantdocument",
+    "expecteddocument",
+    "relevantsource",
+    "expectedsource",
+  ],
   snippets: ["snippets", "referencecontexts", "relevantsnippets", "expectedtexts", "groundtruthcontexts"],
   oneSnippet: ["snippet"],
   retrieved: [
@@ -92,6 +106,7 @@ export const NAMES = {
     "docids",
     "documentids",
   ],
+  error: ["error"],
   retrievedTexts: ["retrievedcontexts", "retrievedtexts", "retrievalcontext", "contexts", "context"],
 } satisfies Record<string, string[]>;
 
@@ -109,6 +124,15 @@ export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s_.-]/g, "");
 }
 
+/** A sheet may have several of these side by side, as "snippet 1" and "snippet 2". */
+const NUMBERED = [...NAMES.oneSnippet, ...NAMES.oneRelevant];
+
+function unnumbered(name: string): string {
+  const plain = plainName(name);
+  const stem = plain.replace(/#?\d{1,3}$/, "");
+  return stem !== plain && NUMBERED.includes(stem) ? stem : plain;
+}
+
 /** Finds names by their role. */
 export class Names {
   readonly #names: readonly string[];
@@ -116,7 +140,7 @@ export class Names {
 
   constructor(names: readonly string[]) {
     this.#names = names;
-    this.#plain = names.map(plainName);
+    this.#plain = names.map(unnumbered);
   }
 
   /** The position of the name that fits the role best, or -1. */
@@ -128,6 +152,11 @@ export class Names {
   /** That name, as it was written. */
   get(role: Role): string | undefined {
     return this.#names[this.indexOf(role)];
+  }
+
+  /** Every name of the role, as it was written. */
+  all(role: Role): string[] {
+    return this.#names.filter((_, at) => NAMES[role].includes(this.#plain[at]));
   }
 
   has(...roles: Role[]): boolean {

@@ -30,6 +30,16 @@ export class Fields {
     return name === undefined ? undefined : this.values[name];
   }
 
+  /** What the role's fields hold, of those that are filled. */
+  all(role: Role): unknown[] {
+    return this.names.all(role).map((name) => this.values[name]).filter((value) => !isBlank(value));
+  }
+
+  /** For a message about a field that is missing. */
+  get listing(): string {
+    return someOf(Object.keys(this.values).map((name) => quote(name)), undefined, 10);
+  }
+
   /** A row for one document has a `text` and an `id` that are not the query's. */
   query(isRow: boolean): QueryDetails & { id: string } {
     const text = idOf(this.get(isRow ? "question" : "recordQuestion"));

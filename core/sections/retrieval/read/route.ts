@@ -27,6 +27,9 @@ export function recordFormat(opened: Opened, needs: Needs): { header?: Header } 
   if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
   const header = findHeader(sample, (names) => isHeader(names, needs));
   if (header) return hasRichFields(header.names, opened, needs) || LIST_CELL.test(sample) ? { header } : undefined;
+  // The reader of records can say which columns it found, and which it lacks.
+  const partial = findHeader(sample, isQuestionSheet);
+  if (partial) return { header: partial };
   return /^(?:\s*#.*\n)*\s*(?:---\s|- +\w+: |[^\s:]+:(?: +[[{]|[ \r]*\n *(?:- | \S)))/.test(sample) ? {} : undefined;
 }
 
@@ -34,8 +37,15 @@ function isHeader(written: string[], { side, docId }: Needs): boolean {
   const names = new Names(written);
   const hasDocuments = names.has("doc", ...LIST_ROLES[side]) ||
     written.map(plainName).includes(plainName(docId ?? "?"));
-  return hasDocuments && names.has("query", "recordId") && !written[0].startsWith("#") &&
-    !written.some((name) => DECIMAL.test(name) && name !== "0");
+  return hasDocuments && names.has("query", "recordId") && !isDataOrComment(written);
+}
+
+function isQuestionSheet(written: string[]): boolean {
+  return written.length > 2 && new Names(written).has("question") && !isDataOrComment(written);
+}
+
+function isDataOrComment(written: string[]): boolean {
+  return written[0].startsWith("#") || written.some((name) => DECIMAL.test(name) && name !== "0");
 }
 
 function isRichJson(opened: Opened, needs: Needs): boolean {

@@ -1,7 +1,7 @@
 import { InputError, quote } from "../../../base/error.ts";
 import { isRecord } from "../../../base/values.ts";
 import type { Batch } from "./batches.ts";
-import { idOf, listIn, numberOf, unpacked } from "./cells.ts";
+import { idOf, isBlank, listIn, numberOf, unpacked } from "./cells.ts";
 import { twoSystems } from "./collector.ts";
 import { hasDistances, missingValueFault } from "./columns.ts";
 import { documentOf, type Hit, hitList, hitOf } from "./hits.ts";
@@ -70,7 +70,10 @@ export async function placeRecords(
   await eachRecord(batches, "run", (record) => {
     const hasList = record.names.has(...LIST_ROLES.run) || Array.isArray(unpacked(record.get("doc")));
     const isRow = !hasList && (record.names.has("doc") || (docId !== undefined && record.names.has("query")));
-    if (isFirst && !hasList && !isRow) throw new InputError('no hits in this record. Add "retrieved" or "doc_id".');
+    if (isFirst && !hasList && !isRow) {
+      refuseOutage(record);
+      throw new InputError(`no hits in this record, which has ${record.listing}. Name them "retrieved" or "doc_id".`);
+    }
     isFirst = false;
     const { id, text } = record.query(isRow);
     const query = findQuery(ranker, qrels, id, text);
@@ -81,7 +84,9 @@ export async function placeRecords(
     if (ranker.run.present[query]) {
       throw new InputError(`the query ${quote(id)} has a second list of hits. Keep one, or a file for each system.`);
     }
-    ranker.place(query, listedHits(record, query));
+    const hits = listedHits(record, query);
+    if (hits.length === 0) refuseOutage(record);
+    ranker.place(query, hits);
   });
   for (const group of unordered.values()) {
     const hits = sorted(group);
@@ -89,12 +94,24 @@ export async function placeRecords(
   }
 }
 
+/** A search that failed is not one that found nothing: as a zero on main, it would hide a drop. */
+function refuseOutage(record: Fields): void {
+  const error = record.get("error");
+  if (!error || isBlank(error) || /^(?:false|none|null|nan)$/i.test(String(error))) return;
+  throw new InputError(
+    `this query has no hits and the error ${quote(typeof error === "string" ? error : JSON.stringify(error))}. ` +
+      'Run it again, or remove "error" to score it 0.',
+  );
+}
+
 /** By its id, or by its question where the labels have that for an id. */
 function findQuery({ queries }: ListRanker, qrels: Qrels, id: string, text: string | undefined): number {
   const byId = queries.findText(id);
   if (byId >= 0 || text === undefined) return byId;
-  const byText = queries.findText(text);
-  return byText >= 0 && qrels.queries.text(byText) === text ? byText : -1;
+  // A sheet's cells lose their padding, and a script that read the same sheet keeps it.
+  const asked = queries.findText(text) >= 0 ? text : text.trim();
+  const byText = queries.findText(asked);
+  return byText >= 0 && (id === text || qrels.queries.text(byText) === asked) ? byText : -1;
 }
 
 /** Ragas keeps the hits' texts in a list beside their ids, or has no ids. */
