@@ -13,7 +13,7 @@ const GRADES = [-1, 0, 0, 0, 1, 1, 2, 3];
 const CUTOFFS = "1,5,30";
 const MEASURES = ["map", "recip_rank", "Rprec", "bpref"]
   .concat(["P", "recall", "ndcg_cut", "map_cut", "success"].map((name) => `${name}.${CUTOFFS}`));
-const SETTINGS = { "level_1": [], "level_2": ["-l", "2"] };
+const SETTINGS = { "level_1": [], "level_2": ["-l", "2"], "judged_only": ["-J"] };
 
 const words = new Random(1);
 const word = new Uint32Array(1);

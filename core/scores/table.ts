@@ -54,6 +54,8 @@ export interface ScoreTable {
   evidence?(variant: string, position: number): CaseEvidence | undefined;
   /** How to compare with main when the judgments have changed, if there is a way. A sentence with no full stop. */
   rescoreAdvice?: string;
+  /** The share of the top results that has a judgment, where unjudged ones lower the scores. */
+  judgedShare?: number;
   /** Cases were left out, as in an MCP tool's reply. */
   isCut?: boolean;
   /** Some cases neither passed nor failed, as when a judge is down. The run is incomplete, so no threshold is applied. */

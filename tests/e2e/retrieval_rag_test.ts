@@ -52,3 +52,11 @@ Deno.test("over MCP, the explained query survives the cut", async () => {
   const comparison = await mcp.call("compare_configs", { qrels, configs, corpus, explain: "q7" });
   assert.deepEqual([comparison.metric, comparison.perQuery[0].evidence.length], ["recall@10", 2]);
 });
+
+Deno.test("a failed drop gate says when unjudged results could explain it", async () => {
+  using dir = folder(FILES);
+  const against = ["--baseline-run", "old.json", "--fail-on-drop", "mrr=0"];
+  const { code, stdout } = await dir.run(["retrieval", "qrels.json", "new.json", ...against]);
+  assert.equal(code, 1);
+  assert.match(stdout, /^FAIL: .*unjudged results could explain the gap: 50% of the top 10 of this run is judged/m);
+});

@@ -21,7 +21,7 @@ function metricOf(measure) {
   return (NAMES[name] ?? name) + (cutoff ? `@${cutoff}` : "");
 }
 
-const SETTINGS = { level_1: [], level_2: ["--level", "2"] };
+const SETTINGS = { level_1: [], level_2: ["--level", "2"], judged_only: ["--judged-only"] };
 
 for (const [name, flags] of Object.entries(SETTINGS)) {
   Deno.test(`every query and mean equals trec_eval's: ${name}`, async () => {

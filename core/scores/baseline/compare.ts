@@ -4,6 +4,7 @@ import { testDrop } from "../../stats/paired.ts";
 import { tablesFor } from "../gates/apply.ts";
 import { type DropGate, gateName } from "../gates/settings.ts";
 import { hasTag, type ScoreTable } from "../table.ts";
+import { unjudgedCaveat } from "../unjudged.ts";
 import { columnsOf, subjectName, subjectOf } from "./columns.ts";
 import { applyDropGate, scaleOfColumn } from "./drop_gate.ts";
 import { type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
@@ -46,6 +47,8 @@ export function compareWithBaseline(
       gated.push({ column, gate: applyDropGate(gate, column, changes[compared.indexOf(column)]) });
     }
   }
+
+  reasons.push(...gated.flatMap(unjudgedReasons).slice(0, 1));
 
   const byTable = pairings.map((pairing) => {
     const own = columns.filter((column) => column.pairing === pairing);
@@ -140,6 +143,14 @@ function unappliedReasons(
       return isMeasured ? [{ kind: "caveat", text: `${subject} has no baseline and is not gated`, ...evidence }] : [];
     })
   );
+}
+
+function unjudgedReasons({ column: { pairing }, gate }: GatedColumn): BaselineReason[] {
+  const before = { name: "the baseline", judgedShare: pairing.before.judgedShare };
+  const after = { name: "this run", judgedShare: pairing.after.judgedShare };
+  const sentence = gate.passed ? undefined : unjudgedCaveat(before, after, -gate.change);
+  if (!sentence) return [];
+  return [{ kind: "caveat", text: sentence[0].toLowerCase() + sentence.slice(1, -1), section: pairing.after.name }];
 }
 
 /** Each case once, though it may lack a score in several columns. */

@@ -6,7 +6,7 @@ import { UNIT_RANGE } from "../../scores/table.ts";
 import { skippedNote } from "../retrieval/describe.ts";
 import { evidenceBlocks, queryHeading, readingLines, settingsLines } from "../retrieval/explain.ts";
 import { cutoffOf, QUERY } from "../retrieval/scores.ts";
-import { shareText } from "../retrieval/unjudged.ts";
+import { shareText } from "../../scores/unjudged.ts";
 import type { ComparisonResult } from "./result.ts";
 
 const MOVERS = 5;

@@ -4,7 +4,7 @@ import type { BootstrapSettings } from "../../stats/bootstrap.ts";
 import { evidenceOf, keptQueries } from "../retrieval/evidence.ts";
 import { describeQuery, type QuerySet } from "../retrieval/query_set.ts";
 import type { RunScores } from "../retrieval/score.ts";
-import { unjudgedCaveat } from "../retrieval/unjudged.ts";
+import { unjudgedCaveat } from "../../scores/unjudged.ts";
 import type { ComparisonResult } from "./result.ts";
 import { comparisonScores } from "./scores.ts";
 

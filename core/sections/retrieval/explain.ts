@@ -1,7 +1,7 @@
 import { type Block, figure, heading, left, note, right, table } from "../../base/blocks.ts";
 import { clip, count } from "../../base/text.ts";
 import type { QueryEvidence, RunFacts, ScoringSettings } from "./result.ts";
-import { shareText } from "./unjudged.ts";
+import { shareText } from "../../scores/unjudged.ts";
 
 const SHOWN_TEXT = 70;
 const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };

@@ -38,6 +38,7 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
     emptyCases: () => emptyQueries(result),
     evidence: (_, position) => evidenceOf(perQuery[position], settings),
     rescoreAdvice: "Score main's run on today's labels with --baseline-run FILE (baselineRun in a suite)",
+    judgedShare: settings.judgedOnly ? undefined : result.facts?.judgedShare,
     isCut: Boolean(omitted?.perQuery),
     settings,
   };
