@@ -17,7 +17,11 @@ export class Progress {
   readonly #started = performance.now();
   readonly #timer = setInterval(() => this.#show(false), EVERY_MS);
 
-  constructor(readonly total: number, readonly costCap: CostCap, readonly display: Display) {}
+  constructor(
+    readonly total: number,
+    readonly costCap: Pick<CostCap, "spent" | "hasUnknown">,
+    readonly display: Display,
+  ) {}
 
   note(line: string): void {
     this.display.note(line);

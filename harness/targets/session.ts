@@ -59,9 +59,10 @@ export class Session {
     return value;
   }
 
-  /** None for a replay, which is over at once. */
-  progress(total: number): Progress | undefined {
-    return this.options.live ? new Progress(total, this.costCap, this.display) : undefined;
+  /** None for a replay, which is over at once. Only a model's spend is known. */
+  progress(total: number, isModel = false): Progress | undefined {
+    const spend = isModel ? this.costCap : { spent: 0, hasUnknown: true };
+    return this.options.live ? new Progress(total, spend, this.display) : undefined;
   }
 
   /** A model's client for each sample number, through the recording and the cost cap. */

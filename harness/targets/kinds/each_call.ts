@@ -7,8 +7,9 @@ export async function eachCall(
   calls: readonly Call[],
   session: Session,
   make: (call: Call) => Promise<Output>,
+  { isModel = false } = {},
 ): Promise<Answer[]> {
-  using progress = session.progress(calls.length);
+  using progress = session.progress(calls.length, isModel);
   const breaker = new Breaker(() => {});
   const answerTo = async (call: Call): Promise<Answer> => {
     const stopped = session.stop.reason ?? breaker.stopped;

@@ -35,5 +35,5 @@ export const modelTarget: TargetKind<TargetKinds["model"]> = async (target, { wh
       if (system) turns.unshift({ role: "system", text: fillText(system, input) });
       const { text, seconds, replayed } = await clientFor(sample)({ turns, temperature });
       return { output: text, context: fillValue(target.context, input), seconds, replayed };
-    });
+    }, { isModel: true });
 };
