@@ -7,7 +7,7 @@ import type { Prices } from "./prices.ts";
 const BYTES_PER_TOKEN = 2;
 /** Assumed of a reply when `params` sets no limit. */
 const LONGEST_REPLY_TOKENS = 16_000;
-const OUTPUT_LIMITS = ["max_completion_tokens", "max_output_tokens", "max_tokens"];
+export const OUTPUT_LIMITS = ["max_completion_tokens", "max_output_tokens", "max_tokens"];
 /** Assumed of a model with no listed price: how many times dearer its output is than its input. */
 const OUTPUT_PREMIUM = 10;
 

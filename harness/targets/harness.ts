@@ -13,7 +13,8 @@ import type { Evaluation, LiveSection, Services } from "./sections/section.ts";
 import type { Session } from "./session.ts";
 import type { Tally } from "./tally.ts";
 
-const LIVE_SECTIONS: Record<keyof Jobs, () => Promise<LiveSection<never>>> = {
+/** A section with no entry has no targets. */
+const LIVE_SECTIONS: Partial<Record<keyof Jobs, () => Promise<LiveSection<never>>>> = {
   retrieval: async () => (await import("./sections/retrieval.ts")).liveRetrieval,
   compare: async () => (await import("./sections/retrieval.ts")).liveCompare,
   agent: async () => (await import("./sections/agent.ts")).liveAgent,
@@ -54,7 +55,7 @@ export class TargetHarness implements Harness {
       return system;
     };
     await allOrProblems([...new Set(targets.map(({ section }) => section))].map((key) => async () => {
-      const section = await LIVE_SECTIONS[key]();
+      const section = await LIVE_SECTIONS[key]!();
       this.#evaluations.set(key, await section(this.suite[key] as never, { context: this.context, prepare }));
     }));
   }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { assertRefused, folder } from "../support/cli.ts";
-import { failure, scriptedEndpoint } from "../support/endpoint.ts";
+import { completion, failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
 const LIVE = ["run", "--live"];
@@ -191,4 +191,25 @@ Deno.test("the MCP server never runs a target", async () => {
   await using mcp = await stdioClient({ cwd: place.path });
   assert.match(await mcp.error("run_suite", {}), /would run the command/);
   assert.ok(!existsSync(place.file("started")));
+});
+
+Deno.test("a cut-off reply is no answer, and grounded with no passages is refused before any call", async () => {
+  await using endpoint = scriptedEndpoint(() => completion("yes", { finishReason: "length" }));
+  using place = folder(modelSuite(endpoint));
+  assertRefused(await place.run(LIVE), /cut off/);
+  endpoint.requests.length = 0;
+  place.write("golden.json", [{ id: "a", input: "x", checks: [{ type: "grounded" }] }]);
+  assertRefused(await place.run(LIVE), /Add context/);
+  assert.equal(endpoint.requests.length, 0);
+});
+
+Deno.test("a replay does not call the pairwise judge", async () => {
+  await using endpoint = flakyModel();
+  await using judge = scriptedEndpoint(() => '{"reason": "alike", "winner": "tie"}');
+  using place = folder(modelSuite(endpoint, { judge: { enabled: true }, confirm: false }));
+  const env = { EVALSMITH_JUDGE_BASE_URL: judge.url };
+  const live = await place.json(LIVE, { env });
+  assert.ok(judge.requests.splice(0).length > 0);
+  assert.deepEqual((await place.json(["run"], { env })).result.regression, live.result.regression);
+  assert.equal(judge.requests.length, 0);
 });

@@ -1,6 +1,7 @@
 import type { RunContext } from "../../input/context.ts";
 import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import type { Source } from "../../input/source.ts";
+import type { Complete } from "../../llm/model.ts";
 import { checkCases } from "./check_cases.ts";
 import { whyMissing } from "./checks/list.ts";
 import { type GoldenCase, readGolden } from "./golden.ts";
@@ -33,8 +34,13 @@ export function idsNotIn(golden: readonly GoldenCase[], sides: Record<"baseline"
   return [...ids];
 }
 
-export async function withAnyVotes(result: RegressionResult, job: PromptsJob): Promise<RegressionResult> {
-  return job.judge.enabled ? await (await import("./judge/cases.ts")).withVotes(result) : result;
+export async function withAnyVotes(
+  result: RegressionResult,
+  job: PromptsJob,
+  client?: () => Promise<Complete>,
+): Promise<RegressionResult> {
+  if (!job.judge.enabled) return result;
+  return await (await import("./judge/cases.ts")).withVotes(result, await client?.());
 }
 
 export function requireOverlap(golden: readonly GoldenCase[], outputs: Outputs, { name }: Source): void {

@@ -24,7 +24,7 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
     outages.map(({ reason, cases }) => `${name}: ${someOf(cases)}: ${reason}`)
   );
   return [
-    ...table([...columns, ...["p50", "p95", "cost"].map(right)], targets, (target) => [
+    ...table([...columns, ...["latency p50", "latency p95", "cost"].map(right)], targets, (target) => [
       target.name,
       figure(target.calls, String),
       figure(target.replayed, String),

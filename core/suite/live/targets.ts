@@ -49,7 +49,10 @@ export function kindOf(target: Target): keyof TargetKinds {
 /** What would run, as it was written: variables are not filled in, and a URL loses the parts where keys hide. */
 export function describeTarget(target: Target): string {
   if ("command" in target) return `the command ${target.command.join(" ")}`;
-  if ("model" in target) return `the model ${target.model.id}`;
+  if ("model" in target) {
+    const files = [target.prompt, target.system].flatMap((file) => file?.name ?? []).join(" and ");
+    return `the model ${target.model.id}${files && ` with ${files}`}`;
+  }
   if ("http" in target) return `${methodOf(target)} ${shownUrl(target.http.url)}`;
   const { stdio, http } = target.mcp;
   return `the tool ${target.tool} of ${stdio ? [stdio.command, ...stdio.args].join(" ") : shownUrl(http!.url)}`;

@@ -4,6 +4,8 @@ import { readText } from "../../../core/input/bytes.ts";
 import type { Source } from "../../../core/input/source.ts";
 import type { Turn } from "../../../core/llm/types.ts";
 import type { TargetKinds } from "../../../core/suite/live/target_schema.ts";
+import { Outage } from "../../control/outage.ts";
+import { OUTPUT_LIMITS } from "../../spend/cost_ceiling.ts";
 import { checkTemplate, fillText, fillValue } from "../template.ts";
 import { eachCall } from "./each_call.ts";
 import type { TargetKind } from "./kind.ts";
@@ -28,12 +30,17 @@ export const modelTarget: TargetKind<TargetKinds["model"]> = async (target, { wh
   }
   const clientFor = await session.model({ ...target.model, provider });
   const temperature = session.run.temperature ?? undefined;
+  // Under a limit of the user's own, a cut answer is what their system gives.
+  const hasOwnLimit = OUTPUT_LIMITS.some((field) => field in target.model.params);
 
   return (calls) =>
     eachCall(calls, session, async ({ input, sample }) => {
       const turns: Turn[] = [{ role: "user", text: fillText(prompt, input) }];
       if (system) turns.unshift({ role: "system", text: fillText(system, input) });
-      const { text, seconds, replayed } = await clientFor(sample)({ turns, temperature });
+      const { text, seconds, replayed, cutShort } = await clientFor(sample)({ turns, temperature });
+      if (cutShort && !hasOwnLimit) {
+        throw new Outage("the reply was cut off at the provider's output limit. Set max_tokens in the model's params");
+      }
       return { output: text, context: fillValue(target.context, input), seconds, replayed };
     }, { isModel: true });
 };

@@ -1,4 +1,4 @@
-import { allOrProblems } from "../../../core/base/error.ts";
+import { allOrProblems, InputError } from "../../../core/base/error.ts";
 import type { Source } from "../../../core/input/source.ts";
 import { checkCases } from "../../../core/sections/prompts/check_cases.ts";
 import { FRESH_SAMPLES, suspectsIn, withConfirmation } from "../../../core/sections/prompts/confirm.ts";
@@ -8,7 +8,8 @@ import type { PromptsJob } from "../../../core/sections/prompts/job.ts";
 import { type Outputs, readOutputs } from "../../../core/sections/prompts/outputs.ts";
 import { type CheckedCase, compareSides } from "../../../core/sections/prompts/regression.ts";
 import type { ModelChecks, Side } from "../../../core/sections/prompts/result.ts";
-import { isTarget } from "../../../core/suite/live/targets.ts";
+import type { Target } from "../../../core/suite/live/target_schema.ts";
+import { describeTarget, isTarget } from "../../../core/suite/live/targets.ts";
 import type { Answer, Question } from "../kinds/kind.ts";
 import { outagesIn, requireInputs, type Round } from "../system.ts";
 import type { LiveSection } from "./section.ts";
@@ -33,6 +34,7 @@ export const livePrompts: LiveSection<Job> = async (job, { context, prepare }) =
       requireOverlap(golden, outputs, source);
       return () => Promise.resolve({ name: source.name, outputs, outages: new Map() });
     }
+    requireContext(source.target, golden, job.golden);
     const system = await prepare(source.target, golden.map(questionOf));
     return async (cases, round) => {
       const answers = await system.ask(cases.map(questionOf), round);
@@ -40,7 +42,7 @@ export const livePrompts: LiveSection<Job> = async (job, { context, prepare }) =
       const isFresh = round.firstSample !== undefined;
       const given = await system.sourceOf(answers.map(recordOf), outages.size === 0, isFresh ? ".confirmation" : "");
       const outputs = await readOutputs(given, {});
-      if (!isFresh && outages.size === 0) requireOverlap(cases, outputs, given);
+      if (!isFresh && outages.size === 0) requireOverlap(cases, outputs, { ...given, name: system.tally.name });
       return { name: system.tally.name, outputs, outages };
     };
   };
@@ -65,9 +67,19 @@ export const livePrompts: LiveSection<Job> = async (job, { context, prepare }) =
       const [fresh] = await play(golden.filter(({ id }) => suspects.has(id)), round);
       result = withConfirmation(result, fresh);
     }
-    return await withAnyVotes({ ...result, ...modelChecks && { modelChecks } }, job);
+    return await withAnyVotes({ ...result, ...modelChecks && { modelChecks } }, job, context.judgeClient);
   };
 };
+
+/** Only a command can give passages without the suite saying where they are. */
+function requireContext(target: Target, golden: readonly GoldenCase[], { name }: Source): void {
+  if ("command" in target || target.context !== undefined) return;
+  if (!golden.some(({ checks }) => checks.some(({ criterion }) => criterion?.kind === "grounded"))) return;
+  const remedy = "model" in target ? 'context: "{{input.passages}}"' : "context: with their path in the reply";
+  throw new InputError(
+    `${name}: the check grounded needs passages, and ${describeTarget(target)} names none. Add ${remedy}.`,
+  );
+}
 
 function questionOf({ id, writtenInput }: GoldenCase): Question {
   return { id, input: writtenInput };

@@ -1,6 +1,7 @@
 import PQueue from "p-queue";
 import { InputError } from "../../../base/error.ts";
 import { LlmError } from "../../../llm/failure.ts";
+import type { Complete } from "../../../llm/model.ts";
 import type { PromptCase, RegressionResult, Side, Vote } from "../result.ts";
 import { connectJudge, type Judge, outageText } from "./connect.ts";
 import { voteOn } from "./vote.ts";
@@ -12,10 +13,10 @@ const NO_OUTPUT: Vote = { vote: "unjudged", reason: "One side has no output." };
 const NOT_REACHED: Vote = { vote: "unjudged", reason: "The judge could not be reached." };
 
 /** The result with the judge's votes beside the checks. An outage ends the judging and sets `judgeError`. */
-export async function withVotes(result: RegressionResult): Promise<RegressionResult> {
+export async function withVotes(result: RegressionResult, client?: Complete): Promise<RegressionResult> {
   let judge: Judge;
   try {
-    judge = connectJudge();
+    judge = connectJudge(client);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...result, judgeError: error.message };
