@@ -9,12 +9,15 @@ export const TARGETS_TITLE = "Targets";
 export function liveReasons({ targets }: LiveResult): Reason[] {
   const outages = targets.flatMap((target) => {
     const text = outageText(target);
-    return text ? [reason("problem", text)] : [];
+    return text ? [reason("problem", text, { section: "live" })] : [];
   });
   const total = (key: "calls" | "replayed"): number => targets.reduce((sum, target) => sum + target[key], 0);
   if (total("replayed") === 0) return outages;
   const replies = count(total("calls"), "reply", "replies");
-  return [...outages, reason("caveat", `${total("replayed")} of ${replies} replayed from a recording`)];
+  return [
+    ...outages,
+    reason("caveat", `${total("replayed")} of ${replies} replayed from a recording`, { section: "live" }),
+  ];
 }
 
 export function liveBlocks({ targets }: LiveResult): Block[] {
