@@ -76,5 +76,8 @@ async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<Scor
     if (name === run.name) context.onRead?.(name, description);
   };
   const result = await retrieval.evaluate({ ...job, run }, { ...context, onRead }, gatedIn(suite, retrieval));
-  return tablesOf({ retrieval: result });
+  // Main was never asked a query that is new in the labels. As a zero, it would show a gain and hide a drop.
+  const unasked = new Set(result.missingFromRun);
+  const perQuery = result.perQuery.filter(({ queryId }) => !unasked.has(queryId));
+  return tablesOf({ retrieval: { ...result, perQuery } });
 }

@@ -42,3 +42,14 @@ Deno.test("a search that failed, and snippets that no hit holds, are no score", 
   dir.write("labels.csv", labels("You may pay by card"));
   assertRefused(await dir.run(SCORE), /no hit holds any snippet.*"By card."/);
 });
+
+Deno.test("a new question that main's run lacks cannot hide a drop", async () => {
+  using dir = folder({
+    "labels.json": { kept: ["a"], broken: ["a"], added: ["a"] },
+    "main.json": { kept: ["a"], broken: ["a"] },
+    "run.json": { kept: ["a"], broken: ["x"], added: ["a"] },
+  });
+  const { code, result: { baseline } } = await dir.json(GATE);
+  assert.deepEqual([code, baseline.gates[0].change], [1, -0.5]);
+  assert.deepEqual(baseline.unpaired, [{ section: "retrieval", id: "added", reason: "added" }]);
+});
