@@ -1,8 +1,10 @@
 import { Buffer } from "node:buffer";
-import { notUtf8, type OnProgress, readUtf8 } from "../../../input/bytes.ts";
-import type { Source } from "../../../input/source.ts";
+import { isPlainUtf8, notUtf8, type OnProgress, readUtf8 } from "../../../input/bytes.ts";
+import { canBeReadTwice, type FileSource, openFile, type Source } from "../../../input/source.ts";
 
 export const SAMPLE_BYTES = 64 * 1024;
+/** A packed file of this size takes longer to unpack than a thread takes to start. */
+const LARGE_PACKED_BYTES = 8 * 1024 * 1024;
 
 /** A source whose start has been seen, so that a reader can be chosen even for a pipe. */
 export interface Opened {
@@ -14,7 +16,9 @@ export interface Opened {
 }
 
 export async function open(source: Source, onProgress?: OnProgress): Promise<Opened> {
-  const rest = readUtf8(source, onProgress);
+  const rest = source.kind === "file" && isSlowToUnpack(source)
+    ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress)
+    : readUtf8(source, onProgress);
   const head: Uint8Array[] = [];
   for (let size = 0; size < SAMPLE_BYTES;) {
     const { done, value } = await rest.next();
@@ -32,6 +36,15 @@ export async function open(source: Source, onProgress?: OnProgress): Promise<Ope
   }
   const sample = new TextDecoder().decode(Buffer.concat(head).subarray(0, SAMPLE_BYTES));
   return { source, sample, chunks: chunks(), close: () => rest.return() };
+}
+
+function isSlowToUnpack(source: FileSource): boolean {
+  if (navigator.hardwareConcurrency < 2 || !canBeReadTwice(source)) return false;
+  using file = openFile(source);
+  if (file.statSync().size < LARGE_PACKED_BYTES) return false;
+  const start = new Uint8Array(SAMPLE_BYTES);
+  file.readSync(start);
+  return !isPlainUtf8(start);
 }
 
 /** The text in pieces that end between characters. */

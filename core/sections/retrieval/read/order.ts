@@ -27,18 +27,14 @@ export function precedes({ values, docs }: Rows, a: number, b: number, purpose: 
   return purpose === "rank" ? a < b : docs.compare(a, b) > 0;
 }
 
-/** Whether each row is worse than the one before, with no tie and none dropped, so that its place is its rank. */
-export function fallsThroughout({ values, docs: { count } }: Rows): boolean {
-  for (let row = 1; row < count; row++) if (!(values[row] < values[row - 1])) return false;
-  return true;
-}
-
-/** Adds one query to the counts. Rows whose value is NaN have been dropped. */
-export function countOrder(rows: Rows, counts: OrderCounts, purpose: Purpose): void {
-  if (purpose === "rank") return;
+/**
+ * Adds one query to the counts, and says whether each row is worse than the one before. Rows whose value is NaN have
+ * been dropped.
+ */
+export function countOrder(rows: Rows, counts: OrderCounts, purpose: Purpose): boolean {
   const { values, marks, docs: { count } } = rows;
   let previous = -1;
-  let isSeveral = false;
+  let ties = false;
   let rises = false;
   let falls = false;
   let ranksRise = true;
@@ -47,25 +43,28 @@ export function countOrder(rows: Rows, counts: OrderCounts, purpose: Purpose): v
     const value = values[row];
     if (Number.isNaN(value)) continue;
     if (previous >= 0) {
-      isSeveral = true;
       if (value < values[previous]) falls = true;
       else if (value > values[previous]) rises = true;
+      else ties = true;
       if (marks[row] !== marks[previous]) hasRanks = true;
       if (marks[row] <= marks[previous]) ranksRise = false;
     }
     previous = row;
   }
+  const onlyFalls = !rises && !ties;
+  if (purpose === "rank") return onlyFalls;
   counts.queries++;
-  counts.several += Number(isSeveral);
+  counts.several += Number(rises || falls || ties);
   counts.differ += Number(rises || falls);
   if (!hasRanks) {
     // A column that is named for distances leaves no doubt.
     counts.onlyRiseDownFile += Number(rises && !falls && purpose === "score");
-    return;
+    return onlyFalls;
   }
   const withRank = ranksRise ? { rises, falls } : trendWithRank(rows);
   counts.riseWithRank += Number(withRank.rises);
   counts.fallWithRank += Number(withRank.falls);
+  return onlyFalls;
 }
 
 function trendWithRank(rows: Rows): { rises: boolean; falls: boolean } {

@@ -1,5 +1,5 @@
 import { IdIndex, type IdList } from "./ids.ts";
-import { countOrder, fallsThroughout, type OrderCounts, orient, precedes } from "./order.ts";
+import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
 import { emptyFindings, type Findings, Interleaved, type PlacedRun, type Placement, QueryFinder } from "./placement.ts";
 import type { QrelsKeys } from "./qrels.ts";
 import type { Rows } from "./rows.ts";
@@ -44,12 +44,13 @@ export class Ranker {
     rows.docs = rows.docs.composed();
     orient(rows, this.#purpose);
     const repeats = this.#dropRepeats(rows);
-    countOrder(rows, findings.order, this.#purpose);
+    // In most runs, a row's place is its rank.
+    const isRanked = countOrder(rows, findings.order, this.#purpose) && repeats === 0;
     if (query < 0) return void findings.onlyInRun.add(queries.text(index));
     findings.repeatedRows += repeats;
     hitCounts[query] = rows.docs.count - repeats;
-    keepTop(findings.tops, query, rows, this.#purpose);
-    this.#rankJudged(query, rows);
+    keepTop(findings.tops, query, rows, this.#purpose, isRanked);
+    this.#rankJudged(query, rows, isRanked);
   };
 
   /** Indexes the documents. The worse row of a repeated one gets the value NaN, which precedes nothing. */
@@ -62,11 +63,10 @@ export class Ranker {
     return repeats;
   }
 
-  #rankJudged(query: number, rows: Rows): void {
+  #rankJudged(query: number, rows: Rows, isRanked: boolean): void {
     const { starts, keys } = this.#qrels;
     const purpose = this.#purpose;
     const found: Found[] = [];
-    const isRanked = fallsThroughout(rows);
     for (let judgment = starts[query]; judgment < starts[query + 1]; judgment++) {
       const row = this.#docIndex.find(keys, judgment);
       if (row < 0) continue;

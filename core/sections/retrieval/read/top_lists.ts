@@ -23,12 +23,13 @@ export function keepAmongTop(best: number[], item: number, isBetter: (a: number,
   if (at < TOP) best[at] = item;
 }
 
-export function keepTop(lists: TopLists, query: number, rows: Rows, purpose: Purpose): void {
+export function keepTop(lists: TopLists, query: number, rows: Rows, purpose: Purpose, isRanked: boolean): void {
   const { values, docs } = rows;
   const best: number[] = [];
   const isBetter = (a: number, b: number): boolean => precedes(rows, a, b, purpose);
   let lowest = -Infinity;
-  for (let row = 0, count = docs.count; row < count; row++) {
+  const count = isRanked ? Math.min(TOP, docs.count) : docs.count;
+  for (let row = 0; row < count; row++) {
     if (!(values[row] >= lowest)) continue;
     keepAmongTop(best, row, isBetter);
     if (best.length === TOP) lowest = values[best[TOP - 1]];
