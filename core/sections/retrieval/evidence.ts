@@ -68,7 +68,8 @@ export function missesOf({ qrels, settings, scored }: QuerySet, run: PlacedRun):
   judgedShare?: number;
 } {
   const { starts, grades } = qrels;
-  const misses = { rankedTooLow: 0, neverRetrieved: 0 };
+  let missed = 0;
+  let rankedTooLow = 0;
   let judged = 0;
   let shown = 0;
   for (const { index } of scored) {
@@ -77,9 +78,13 @@ export function missesOf({ qrels, settings, scored }: QuerySet, run: PlacedRun):
     for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
       const rank = run.ranks[judgment];
       if (rank > 0 && rank <= TOP) judged += Number(grades[judgment] >= 0);
-      else if (isRelevant(grades[judgment], settings.level)) misses[rank > 0 ? "rankedTooLow" : "neverRetrieved"]++;
+      else if (isRelevant(grades[judgment], settings.level)) {
+        missed++;
+        if (rank > 0) rankedTooLow++;
+      }
     }
   }
+  const misses = { rankedTooLow, neverRetrieved: missed - rankedTooLow };
   // Labels that list only what is relevant say nothing of how much was looked at.
   const hasShare = qrels.kind === "ids" && shown > 0 && grades.includes(0);
   return hasShare ? { ...misses, judgedShare: judged / shown } : misses;
