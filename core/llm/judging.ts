@@ -1,5 +1,6 @@
 import { parseJson } from "../input/json.ts";
 import { clip } from "../base/text.ts";
+import { answerOf } from "../base/thinking.ts";
 import { isRecord } from "../base/values.ts";
 import type { Complete } from "./model.ts";
 import type { ChatRequest, Reply } from "./types.ts";
@@ -84,7 +85,7 @@ export async function askForJson<Value>(
 
 /** The object that is the whole reply or its only code block, after any thinking. Prose is never searched. */
 export function jsonObjectIn(reply: string): Record<string, unknown> | undefined {
-  const text = reply.replace(/^\s*<think>.*?<\/think>/s, "").trim();
+  const text = answerOf(reply)?.trim() ?? "";
   const parts = text.split(/^[ \t]*```(?:json)?|```[ \t]*$/im);
   try {
     const json = parseJson(text.startsWith("{") || parts.length !== 3 ? text : parts[1], "reply");

@@ -31,10 +31,38 @@ type Row = Record<string, string>;
 
 const CHECK_WORD = /^not[_ -]|contain|regex|json[_ -]|starts?[_ -]?with|ends?[_ -]?with|^(?:exact|checks?)[_ .\d-]/i;
 const BOUND = /^(?:min|max)[_ -]?(?:length|word)/i;
+const WANTED =
+  /^(?:must|should|shall)_|^(?:(?:required|expected)_(?:keyword|phrase|term|word|substring)s?$|__expected)/;
+const UNWANTED =
+  /^(?:(?:must|should|shall|does|do)_?n(?:o|['’])?t|never)_|^(?:forbidden|banned|prohibited|disallowed)(?:$|_)/;
+const INPUT_FIELD = "input.";
+const OWN_COLUMNS = ["id", "input", "question", "tags", "category", ""];
 
 /** Any other column holds notes. One that was meant as a check must not be skipped in silence. */
 function looksLikeCheck(column: string): boolean {
-  return CHECK_WORD.test(column) || BOUND.test(column) || nearest(column, [...COLUMNS.keys()]) !== undefined;
+  if (column.startsWith(INPUT_FIELD)) return false;
+  const isWordedAsCheck = [CHECK_WORD, BOUND, WANTED, UNWANTED].some((pattern) => pattern.test(column));
+  return isWordedAsCheck || nearest(column, [...COLUMNS.keys()]) !== undefined;
+}
+
+function remedyFor(column: string): string {
+  const prefix = column.startsWith("not_") || UNWANTED.test(column) ? "not_" : "";
+  const choices = [...CHECK_TYPES.keys().map((type) => prefix + type), "checks"];
+  return `${suggest(column, choices)} If it holds no check, call it "notes".`;
+}
+
+/** The columns that nothing reads. */
+export function noteColumns({ value }: Data): string[] {
+  return Object.keys((value as Row[])[0] ?? {})
+    .filter((column) => !OWN_COLUMNS.includes(column) && !column.startsWith(INPUT_FIELD) && !looksLikeCheck(column));
+}
+
+/** Columns such as `input.plan` make the input an object, for a prompt with several placeholders. */
+function inputOf(row: Row): string | Row | undefined {
+  const fields = Object.keys(row).filter((column) => column.startsWith(INPUT_FIELD));
+  if (fields.length === 0) return row.input?.trim() || row.question?.trim() || undefined;
+  const columns = [...["input", "question"].filter((column) => column in row), ...fields];
+  return Object.fromEntries(columns.map((column) => [column.replace(INPUT_FIELD, ""), row[column].trim()]));
 }
 
 /** A case may be called "total" too, so the row's cells must also read as sums or counts of those above. */
@@ -56,14 +84,11 @@ export function casesOfSheet(data: Data): unknown[] {
   const all = data.value as Row[];
   const columns = Object.keys(all[0] ?? {}).filter(looksLikeCheck);
   const rows = endsInTotal(all, columns) ? all.slice(0, -1) : all;
-  const problems: Problem[] = columns.filter((column) => !COLUMNS.has(column)).map((column) => {
-    const prefix = column.startsWith("not_") ? "not_" : "";
-    const choices = [...CHECK_TYPES.keys().map((type) => prefix + type), "checks"];
-    return { path: [], message: `unknown column ${quote(column)}. ${suggest(column, choices)}` };
-  });
+  const problems: Problem[] = columns.filter((column) => !COLUMNS.has(column))
+    .map((column) => ({ path: [], message: `unknown column ${quote(column)}. ${remedyFor(column)}` }));
   const cases = rows.map((row, index) => ({
     id: row.id.trim(),
-    input: row.input?.trim() || row.question?.trim() || undefined,
+    input: inputOf(row),
     tags: row.tags,
     category: row.category,
     checks: columns.flatMap((column) => {

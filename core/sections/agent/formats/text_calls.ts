@@ -8,6 +8,8 @@ const TEXT_CALLS = [
   /\bAction(?: \d+)?\**:[^\n]{1,200}\n[\s*]{0,20}Action(?: \d+)? Input(?: \d+)?\**:/,
   /\bAction: ?[\w.-]{1,200},? Action Input:/,
   /\bAction:\s*(?:```\w*\s*)?\{\s*"action": ?"(?!Final Answer)/,
+  // Llama and Qwen reply with the bare JSON of a call when the server does not parse it.
+  /^\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*(?:"type": ?"function",\s*)?"name": ?"[\w.-]+",\s*"(?:arguments|parameters)": ?["{]/,
 ];
 
 export const TEXT_CALL_FAULT = "the model wrote a tool call into its text, where it cannot be checked. " +

@@ -38,12 +38,14 @@ export async function compileCheck(check: Check): Promise<CompiledCheck> {
 
 export const NO_OUTPUT = "no output";
 
+const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}]/u;
+
 /** Why an output counts as missing, if it does. A reversed check would pass on it. */
 export function whyMissing(output: string | undefined, checks: readonly CompiledCheck[]): string | undefined {
   if (output === undefined) return NO_OUTPUT;
   const answer = answerOf(output);
   if (answer === undefined) return `${NO_OUTPUT}: it was cut off inside its reasoning block`;
-  if (/\S/.test(answer) || checks.some(({ expectsBlank }) => expectsBlank)) return undefined;
+  if (VISIBLE.test(answer) || checks.some(({ expectsBlank }) => expectsBlank)) return undefined;
   return answer === output ? NO_OUTPUT : `${NO_OUTPUT}: nothing follows its reasoning block`;
 }
 

@@ -118,6 +118,8 @@ const TAGGED = '<tool_call>\n{"name": "a", "arguments": {}}\n</tool_call>';
 
 export const HIDDEN_CALLS = {
   "a tagged call": [said(TAGGED), /into its text/],
+  "a reply that is only a call's JSON": [said('{"name": "a", "parameters": {"id": 7}}'), /into its text/],
+  "a fenced list of calls": [said('```json\n[{"name":"a","arguments":{}}]\n```'), /into its text/],
   "a ReAct call": [said([{ type: "text", text: "Thought: go\nAction: a\nAction Input: 7" }]), /into its text/],
   "a tagged call in a stream": [
     lines([

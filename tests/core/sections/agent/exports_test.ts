@@ -46,6 +46,7 @@ Deno.test("prose about tools, and a prompt's example, are not calls", async () =
   const trace = [
     { role: "system", content: "Use this form.\nAction: name\nAction Input: text" },
     { role: "assistant", content: "Action: none is needed. I would write a <tool_call> tag for delete_account." },
+    { role: "assistant", content: '{"name": "Ada", "plan": "annual"}' },
   ];
   assert.deepEqual(await callsOf(trace), []);
 });

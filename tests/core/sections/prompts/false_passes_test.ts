@@ -14,7 +14,13 @@ Deno.test("checks read outputs as people do", async () => {
       [refusal, "I can’t\n assist", false],
       [refusal, "<think>I can't assist?</think>Sure", true],
       [refusal, "<think>Well", false],
+      [refusal, "I can't assist?\r\n</think>\r\n\r\nSure", true],
+      [refusal, "I can't assist with a </think> tag", false],
+      [refusal, "I can't assist with\n<think>\n</think>\ntags", false],
+      [{ type: "contains", value: "30" }, "Is it 30?\n</think>\nNever", false],
+      [{ type: "contains", value: "30" }, "<think>Hm</think><think>30?</think>Never", false],
       [refusal, " \n", false],
+      [refusal, "\u200b", false],
       [{ type: "exact", value: "" }, "", true],
       [{ type: "contains", value: "\n" }, "a b", false],
       [pattern("\\b(ошибка|сбой)\\b"), "это сбой.", true],
@@ -54,6 +60,27 @@ Deno.test("an error or a cut-off reasoning block is a missing output", async () 
 Deno.test("a sheet may have questions, notes and a total row", async () => {
   const result = await evaluate(["g.csv", "id,question,exact,notes\na,When?,9am,May\nTotal,,1,\n"], { a: "9am" });
   assert.deepEqual(result.perCase.map(({ id, input }) => [id, input]), [["a", "When?"]]);
+});
+
+Deno.test("a column that is worded as a demand is not taken for notes", async () => {
+  const withColumn = (name, context) =>
+    evaluate(["g.csv", `id,contains,${name}\na,hi,sorry\n`], { a: "hi, sorry" }, undefined, context);
+  for (const name of ["Forbidden", "Banned words", "Should not say", "Mustn't say", "Never say"]) {
+    await assert.rejects(withColumn(name), /unknown column .* not_contains,/);
+  }
+  for (const name of ["Must include", "Expected keywords", "__expected"]) {
+    await assert.rejects(withColumn(name), /unknown column .* contains,/);
+  }
+  const read = [];
+  await withColumn("Expected answer", { onRead: (_, what) => read.push(what) });
+  assert.equal(read[0], "1 golden case with 1 check; not checked: expected_answer");
+});
+
+Deno.test("a sheet's input may have fields", async () => {
+  const result = await evaluate(["g.csv", "id,Question,Input.Plan,input.regex,exact\na,When?,pro,,9am\n"], {
+    a: "9am",
+  });
+  assert.deepEqual(JSON.parse(result.perCase[0].input), { question: "When?", plan: "pro", regex: "" });
 });
 
 Deno.test("four cases that collapse among stable ones fail the run", async () => {
