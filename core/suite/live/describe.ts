@@ -1,4 +1,4 @@
-import { type Block, deciding, figure, left, list, right, table } from "../../base/blocks.ts";
+import { type Block, figure, left, list, right, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
 import { count, dollars, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
@@ -22,12 +22,15 @@ export function liveReasons({ targets }: LiveResult): Reason[] {
 
 export function liveBlocks({ targets }: LiveResult): Block[] {
   const seconds = (value: number): string => value < 1 ? `${(value * 1000).toFixed(1)} ms` : `${value.toFixed(2)} s`;
-  const columns = [left("target"), ...["calls", "replayed"].map(right), deciding(right("unanswered"))];
+  const columns = [
+    left("target"),
+    ...["calls", "replayed", "unanswered", "latency p50", "latency p95", "cost"].map(right),
+  ];
   const outages = targets.flatMap(({ name, outages }) =>
     outages.map(({ reason, cases }) => `${name}: ${someOf(cases)}: ${reason}`)
   );
   return [
-    ...table([...columns, ...["latency p50", "latency p95", "cost"].map(right)], targets, (target) => [
+    ...table(columns, targets, (target) => [
       target.name,
       figure(target.calls, String),
       figure(target.replayed, String),
