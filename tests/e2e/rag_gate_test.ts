@@ -9,13 +9,15 @@ Deno.test("a failed drop gate names the question and what it lost, in every text
     "main.json": { q: [{ id: "a", text: "In 30 days." }, { id: "b", text: "By card." }] },
     "run.json": { q: [{ id: "x", text: "Plans." }, { id: "b", text: "By card." }] },
   });
-  const cause = 'q (Refunds?): was "a" at rank 1, "b" at rank 2; now "b" at rank 2, "a" never retrieved.';
+  const cause = 'q (Refunds?). Baseline: "a" at rank 1, "b" at rank 2. Now: "b" at rank 2, "a" never retrieved.';
   const { code, stdout } = await dir.run([...GATE, "--report", "r.md", "--report", "r.xml"]);
   assert.equal(code, 1);
   assert.ok(stdout.includes(cause), stdout);
   for (const name of ["r.md", "r.xml"]) assert.match(dir.read(name), /Refunds\?.*never retrieved/);
+  const weak = await dir.run(["retrieval", "labels.json", "main.json", "--metrics", "recall@1"]);
+  assert.match(weak.stdout, /relevant at 1; 1 past the cutoff, at 2/);
   const bySnippets = await dir.run([...GATE, "--labels", "snippets"]);
-  assert.match(bySnippets.stdout, /was found at rank 1; now "30 days" never retrieved/);
+  assert.match(bySnippets.stdout, /Baseline: found at rank 1\. Now: "30 days" never retrieved/);
 });
 
 const SCORE = ["retrieval", "labels.csv", "run.json", "--metrics", "recall@5"];
@@ -52,4 +54,15 @@ Deno.test("a new question that main's run lacks cannot hide a drop", async () =>
   const { code, result: { baseline } } = await dir.json(GATE);
   assert.deepEqual([code, baseline.gates[0].change], [1, -0.5]);
   assert.deepEqual(baseline.unpaired, [{ section: "retrieval", id: "added", reason: "added" }]);
+});
+
+Deno.test("a snippet that a chunk's edge cuts is told from one that was never retrieved", async () => {
+  const snippets = ["within 30 days of the charge", "back to the original card", "five working days", "a VAT number"];
+  const texts = ["Write Within\n30 days ", "original card. It takes five working", "five working days", "Add a VAT"];
+  using dir = folder({ labels: [{ id: "q", snippets }], run: { q: texts.map((text) => ({ text })) } });
+  const { result: { retrieval } } = await dir.json(["retrieval", "labels", "run", "--report", "r.md"]);
+  assert.deepEqual(retrieval.perQuery[0].missed.map(({ cut }) => cut), [true, true, undefined]);
+  assert.partialDeepStrictEqual(retrieval.facts, { neverRetrieved: 3, cutSnippets: 2 });
+  assert.equal(retrieval.metrics["recall@5"], 0.25);
+  assert.match(dir.read("r.md"), /2 cut by a chunk's edge.*1 never retrieved/);
 });

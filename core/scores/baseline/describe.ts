@@ -143,7 +143,9 @@ function bothSides({ id, evidence }: Loss): string[] {
   if (!evidence?.before || !evidence.after) return [];
   const { text = id } = evidence.after;
   const name = text === id ? clip(id, 200) : `${clip(id, 200)} (${clip(text, 200)})`;
-  return [`${name}: was ${evidence.before.summary}; now ${evidence.after.summary}.`];
+  return [
+    `${name}${name.endsWith("?") ? "" : "."} Baseline: ${evidence.before.summary}. Now: ${evidence.after.summary}.`,
+  ];
 }
 
 function lossTotals({ gates }: BaselineResult): string[] {

@@ -4,7 +4,7 @@ import { clip, count, decimal, percent, range, signed } from "../../base/text.ts
 import { pairBlocks } from "../../scores/ranking.ts";
 import { UNIT_RANGE } from "../../scores/table.ts";
 import { skippedNote } from "../retrieval/describe.ts";
-import { evidenceBlocks, queryHeading, readingLines, settingsLines } from "../retrieval/explain.ts";
+import { CUT, evidenceBlocks, queryHeading, readingLines, settingsLines } from "../retrieval/explain.ts";
 import { cutoffOf, QUERY } from "../retrieval/scores.ts";
 import { shareText } from "../../scores/unjudged.ts";
 import type { ComparisonResult } from "./result.ts";
@@ -61,13 +61,15 @@ export function factLines({ settings, configs }: ComparisonResult): string[] {
 
 function missTable({ configs }: ComparisonResult): Block[] {
   const share = configs.some(({ facts }) => facts?.judgedShare !== undefined) ? [right("judged share of top 10")] : [];
+  const cut = configs.some(({ facts }) => facts?.cutSnippets) ? [right(CUT)] : [];
   return table(
-    [left("misses of the top 10"), right("ranked too low"), right("never retrieved"), ...share],
+    [left("misses of the top 10"), right("ranked too low"), ...cut, right("never retrieved"), ...share],
     configs.filter(({ facts }) => facts),
     ({ name, facts }) => [
       name,
       figure(facts!.rankedTooLow, String),
-      figure(facts!.neverRetrieved, String),
+      ...cut.map(() => figure(facts!.cutSnippets ?? 0, String)),
+      figure(facts!.neverRetrieved - (facts!.cutSnippets ?? 0), String),
       ...share.map(() => figure(facts!.judgedShare, shareText)),
     ],
     { label: "Misses of the top 10", limit: Infinity },

@@ -3,7 +3,7 @@ import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, someOf } from "../../base/text.ts";
 import { evidenceBlocks, missLines, queryHeading, readingLines, settingsLines, whyWeak } from "./explain.ts";
-import type { RetrievalResult } from "./result.ts";
+import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { cutoffOf, headlineMetric } from "./scores.ts";
 
 const WEAKEST = 5;
@@ -45,7 +45,9 @@ export function weakestQueries(retrieval: RetrievalResult): Block[] {
   const weakest = retrieval.perQuery.filter(({ metrics }) => metrics[metric] < 1)
     .sort((a, b) => a.metrics[metric] - b.metrics[metric]).slice(0, WEAKEST);
   const question = weakest.some(({ queryId, text }) => text && text !== queryId) ? [left("question")] : [];
-  const why = weakest.some(whyWeak) ? [left("why")] : [];
+  const whyOf = (query: QueryEvidence): string =>
+    whyWeak(query, cutoffOf(metric) || Infinity, retrieval.settings.level);
+  const why = weakest.some(whyOf) ? [left("why")] : [];
   return table(
     [left("weakest queries"), deciding(right(metric)), ...question, ...why],
     weakest,
@@ -53,7 +55,7 @@ export function weakestQueries(retrieval: RetrievalResult): Block[] {
       linked(query.queryId, { id: query.queryId }),
       figure(query.metrics[metric]),
       ...question.map(() => clip(query.text ?? "", 50)),
-      ...why.map(() => whyWeak(query)),
+      ...why.map(() => whyOf(query)),
     ],
   );
 }

@@ -57,14 +57,24 @@ export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun
   });
   return {
     top,
-    missed: missed.map((at) => ({ id: docs.text(at), grade: grades[at], rank: run.ranks[at] || null })),
+    missed: missed.map((at) => ({
+      id: docs.text(at),
+      grade: grades[at],
+      rank: run.ranks[at] || null,
+      ...isCut(run, at) && { cut: true },
+    })),
   };
+}
+
+function isCut({ ranks, cut }: PlacedRun, judgment: number): boolean {
+  return ranks[judgment] === 0 && Boolean(cut?.has(judgment));
 }
 
 /** The counts over all queries that say what to mend, and how far the labels reach. */
 export function missesOf({ qrels, settings, scored }: QuerySet, run: PlacedRun): {
   rankedTooLow: number;
   neverRetrieved: number;
+  cutSnippets?: number;
   judgedShare?: number;
 } {
   const { starts, grades } = qrels;
@@ -85,6 +95,8 @@ export function missesOf({ qrels, settings, scored }: QuerySet, run: PlacedRun):
     }
   }
   const misses = { rankedTooLow, neverRetrieved: missed - rankedTooLow };
+  const cutSnippets = [...run.cut ?? []].filter((at) => isCut(run, at) && grades[at] > 0).length;
+  if (cutSnippets > 0) return { ...misses, cutSnippets };
   // Labels that list only what is relevant say nothing of how much was looked at.
   const hasShare = qrels.kind === "ids" && shown > 0 && grades.includes(0);
   return hasShare ? { ...misses, judgedShare: judged / shown } : misses;

@@ -1,7 +1,10 @@
 import { type Block, figure, heading, left, note, right, table } from "../../base/blocks.ts";
 import { clip, count } from "../../base/text.ts";
+import { isRelevant } from "./ranking.ts";
 import type { QueryEvidence, RunFacts, ScoringSettings } from "./result.ts";
 import { shareText } from "../../scores/unjudged.ts";
+
+export const CUT = "cut by a chunk's edge";
 
 const SHOWN_TEXT = 70;
 const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
@@ -31,28 +34,41 @@ export function evidenceBlocks({ top = [], missed = [] }: QueryEvidence, side = 
     ...table(
       [left(`missed${of}`), right("grade"), left("why"), ...withText],
       missed,
-      ({ id, grade, rank, excerpt }) => [
-        clip(id, SHOWN_TEXT),
-        figure(grade, String),
-        rank === null ? "never retrieved" : `ranked too low, at ${rank}`,
-        ...textCell(excerpt),
-      ],
+      (miss) => [clip(miss.id, SHOWN_TEXT), figure(miss.grade, String), whyMissed(miss), ...textCell(miss.excerpt)],
       { label: `Missed${of}` },
     ),
   ];
 }
 
-/** In a few words, why a query is weak. */
-export function whyWeak({ top, missed = [] }: QueryEvidence): string {
+type Miss = Required<QueryEvidence>["missed"][number];
+
+function kindOfMiss({ rank, cut }: Miss): string {
+  if (cut) return CUT;
+  return rank === null ? "never retrieved" : "ranked too low";
+}
+
+export function whyMissed(miss: Miss): string {
+  return miss.rank === null ? kindOfMiss(miss) : `${kindOfMiss(miss)}, at ${miss.rank}`;
+}
+
+/** How many misses there are of each kind, such as "2 never retrieved". */
+export function missCounts(missed: readonly Miss[]): string[] {
+  const retrievedFirst = missed.toSorted((a, b) => Number(a.rank === null) - Number(b.rank === null));
+  return [...Map.groupBy(retrievedFirst, kindOfMiss)].map(([kind, { length }]) => `${length} ${kind}`);
+}
+
+/** In a few words, why a query is weak on a metric with this cutoff. */
+export function whyWeak({ top, missed = [] }: QueryEvidence, cutoff: number, level?: number): string {
   if (!top) return "";
   if (top.length === 0) return "no results";
-  const never = missed.filter(({ rank }) => rank === null).length;
-  const first = top.findIndex(({ grade }) => grade) + 1;
+  const ranks = top.flatMap(({ grade, repeat }, index) => isRelevant(grade ?? 0, level) && !repeat ? [index + 1] : []);
+  const late = ranks.filter((rank) => rank > cutoff);
+  const counted = ranks.filter((rank) => rank <= cutoff);
   return [
-    first > 0 ? `first relevant at ${first}` : "",
-    missed.length > never ? `${missed.length - never} ranked too low` : "",
-    never > 0 ? `${never} never retrieved` : "",
-  ].filter(Boolean).join(", ");
+    counted.length > 0 && `relevant at ${counted.join(", ")}`,
+    late.length > 0 && `${late.length} past the cutoff, at ${late.join(", ")}`,
+    ...missCounts(missed),
+  ].filter(Boolean).join("; ");
 }
 
 export function settingsLines(settings: ScoringSettings): string[] {
@@ -73,10 +89,12 @@ export function readingLines(facts: RunFacts | undefined): string[] {
 
 export function missLines(facts: RunFacts | undefined, { labels }: ScoringSettings): string[] {
   if (!facts) return [];
-  const { rankedTooLow, neverRetrieved, judgedShare } = facts;
+  const { rankedTooLow, neverRetrieved, cutSnippets = 0, judgedShare } = facts;
+  const absent = neverRetrieved - cutSnippets;
   const misses = `Relevant ${labels ?? "documents"} outside the top 10: ` +
     `${rankedTooLow} ranked too low${rankedTooLow > 0 ? " (try a reranker)" : ""}, ` +
-    `${neverRetrieved} never retrieved${neverRetrieved > 0 ? " (try a better first stage)" : ""}.`;
+    (cutSnippets > 0 ? `${cutSnippets} ${CUT} (try larger or overlapping chunks), ` : "") +
+    `${absent} never retrieved${absent > 0 ? " (try a better first stage)" : ""}.`;
   return [
     ...rankedTooLow + neverRetrieved > 0 ? [misses] : [],
     ...judgedShare === undefined ? [] : [`Judged share of the top 10: ${shareText(judgedShare)}.`],

@@ -20,6 +20,8 @@ export const queryEvidence = z.object({
     id: z.string(),
     grade: z.number(),
     rank: z.number().min(1).nullable(),
+    /** No hit holds the snippet, and one has a part of it at its edge. */
+    cut: z.boolean().optional(),
     excerpt: z.string().optional(),
   })).optional(),
 });
@@ -33,6 +35,8 @@ export const runFacts = z.object({
   /** Relevant documents or snippets outside the top 10, over all queries. */
   rankedTooLow: z.number(),
   neverRetrieved: z.number(),
+  /** Of those never retrieved, the snippets that a chunk's edge cuts. */
+  cutSnippets: z.number().optional(),
   /** The share of the top 10 hits that have a grade. Only where the labels hold non-relevant judgments. */
   judgedShare: z.number().optional(),
 });

@@ -1,5 +1,6 @@
 import { quote } from "../../base/error.ts";
 import { type CaseEvidence, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import { whyMissed } from "./explain.ts";
 import { isRelevant } from "./ranking.ts";
 import type { RetrievalResult } from "./result.ts";
 
@@ -59,7 +60,9 @@ function evidenceOf(
   const found = top.flatMap(({ id, grade, repeat }, index) =>
     isRelevant(grade ?? 0, level) && !repeat ? [`${labels ? "found" : quote(id)} at rank ${index + 1}`] : []
   );
-  const lost = missed.map(({ id, rank }) => `${quote(id)} ${rank === null ? "never retrieved" : `at rank ${rank}`}`);
+  const lost = missed.map((miss) =>
+    `${quote(miss.id)} ${miss.rank === null ? whyMissed(miss) : `at rank ${miss.rank}`}`
+  );
   return { summary: [...firstFew(found), ...firstFew(lost)].join(", ") || "nothing relevant", text, top, missed };
 }
 

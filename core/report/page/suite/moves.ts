@@ -1,3 +1,4 @@
+import { missCounts } from "../../../sections/retrieval/explain.ts";
 import type { QueryEvidence } from "../../../sections/retrieval/result.ts";
 
 export type Ranking = Required<QueryEvidence>;
@@ -28,11 +29,9 @@ const MOST_MISSED = 10;
 
 /** A miss that ranked too low calls for a reranker, and one that was never retrieved for a better first stage. */
 export function tallyOf({ top, missed }: Ranking, level: number): string {
-  const never = missed.filter(({ rank }) => rank === null).length;
   const parts = [
     `${top.filter((hit) => isRelevant(hit, level)).length} relevant found`,
-    missed.length > never && `${missed.length - never} ranked too low`,
-    never > 0 && `${never} never retrieved`,
+    ...missCounts(missed),
     missed.length >= MOST_MISSED && "and perhaps more",
   ];
   return parts.filter(Boolean).join(", ");

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { whyMissed } from "../../../sections/retrieval/explain.ts";
 import { Badge, Name, Note } from "../parts/basics.tsx";
 import { type Hit, isRelevant, type Miss, moveOf, type Ranking, tallyOf } from "./moves.ts";
 
@@ -85,7 +86,7 @@ function Missed({ missed }: { missed: readonly Miss[] }): VNode | null {
           <li key={index} class={miss.rank === null ? "bad" : "warning"}>
             <Document {...miss}>
               <Badge>grade {miss.grade}</Badge>
-              <span class="why">{miss.rank === null ? "never retrieved" : `ranked too low, at ${miss.rank}`}</span>
+              <span class="why">{whyMissed(miss)}</span>
             </Document>
           </li>
         ))}

@@ -7,7 +7,7 @@ import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit
 import type { Qrels } from "./qrels.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
-import { type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
+import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
 import { excerptOf } from "./texts.ts";
 
 const PAGE_BYTES = 1024 * 1024;
@@ -35,7 +35,7 @@ export interface SeenHit extends TopHit {
 /** Ranks hits that come as a list: those with text, with a document id of their own, or with snippets to find. */
 export class ListRanker {
   readonly queries: QueryFinder;
-  readonly run: Omit<PlacedRun, "format"> & { holding: number[][]; judgedRepeats: number[][] };
+  readonly run: Omit<PlacedRun, "format"> & { holding: number[][]; judgedRepeats: number[][]; cut: Set<number> };
   readonly #qrels: Qrels;
   readonly #options: ListOptions;
   readonly #pattern: Pattern | undefined;
@@ -53,7 +53,7 @@ export class ListRanker {
     this.#pattern = options.docIdPattern === undefined ? undefined : compileRegex(options.docIdPattern);
     this.queries = new QueryFinder(qrels);
     const topOf = (query: number): TopHit[] => JSON.parse(decoder.decode(this.#tops[query]) || "[]");
-    this.run = { ...emptyPlacement(qrels), ...emptyFindings(), topOf, holding: [], judgedRepeats: [] };
+    this.run = { ...emptyPlacement(qrels), ...emptyFindings(), topOf, holding: [], judgedRepeats: [], cut: new Set() };
   }
 
   /** Takes from a hit what scoring and the report need. `position` counts from 0. */
@@ -128,6 +128,7 @@ export class ListRanker {
     hit.holds = [];
     for (const [at, snippet] of this.#snippets.texts.entries()) {
       if (holds(snippet)) hit.holds.push(starts[query] + at);
+      else if (isCutByEdge(text, snippet)) this.run.cut.add(starts[query] + at);
     }
   }
 

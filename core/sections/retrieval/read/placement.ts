@@ -40,6 +40,8 @@ export interface PlacedRun extends Placement, Findings {
   /** By query, the ranks of the hits that hold a snippet, or that repeat a judged document. */
   holding?: number[][];
   judgedRepeats?: number[][];
+  /** The judgments whose snippet some hit has a part of, at its edge. */
+  cut?: Set<number>;
 }
 
 export function emptyPlacement({ grades, queries }: Qrels): Placement {

@@ -2,6 +2,8 @@ import { Buffer } from "node:buffer";
 import { comparable } from "../../../matching/text.ts";
 
 const SPACE = 0x20;
+/** A shorter part of a snippet could be at an edge by chance. */
+const LEAST_PART = 8;
 
 /** A snippet in `comparable` form, with its longest word, which is the quickest to look for. */
 export interface Snippet {
@@ -22,6 +24,22 @@ export function snippetSearch(text: string): (snippet: Snippet) => boolean {
   // Rewriting the white space of every hit would take longer than all the rest of a run.
   const searched = isAscii ? text.toLowerCase() : comparable(text, false);
   return (snippet) => isAscii ? includesWithAnySpacing(searched, snippet) : searched.includes(snippet.text);
+}
+
+/** Whether the text ends with the snippet's start, or starts with its end: a third of it, at the least. */
+export function isCutByEdge(text: string, { text: snippet }: Snippet): boolean {
+  const least = Math.max(LEAST_PART, Math.ceil(snippet.length / 3));
+  const trimmed = text.trim();
+  // A look at three characters rules out nearly every hit.
+  const edge = (glance: string, start: number, end?: number): string =>
+    snippet.includes(glance.toLowerCase()) ? comparable(trimmed.slice(start, end), false) : "";
+  const head = edge(trimmed.slice(0, 3), 0, 2 * snippet.length);
+  const tail = edge(trimmed.slice(-3), -2 * snippet.length);
+  if (!head && !tail) return false;
+  for (let length = least; length < snippet.length; length++) {
+    if (tail.endsWith(snippet.slice(0, length)) || head.startsWith(snippet.slice(-length))) return true;
+  }
+  return false;
 }
 
 function includesWithAnySpacing(text: string, snippet: Snippet): boolean {
