@@ -24,7 +24,7 @@ inputs:
     description: Whether to add the Markdown report to the job summary.
     default: "true"
   baseline:
-    description: A stored JSON result to compare with (for a sweep, a runs file), or "none" for a first run.
+    description: A stored JSON result to compare with (for a sweep, a runs file or its folder), or "none" for a first run.
   baseline-run:
     description: Main's retrieval run. It is scored on today's labels, and is the baseline of the retrieval section.
   fail-on-drop:
@@ -36,7 +36,7 @@ inputs:
     description: With live, whether to ask models only what the recording lacks.
     default: "false"
   recording:
-    description: The folder of recorded model replies. By default recordings, beside the suite.
+    description: The folder of recorded model replies. By default recordings, beside the suite. A sweep has none by default, and then asks its models.
   max-cost:
     description: Stop asking models at this cost, in dollars.
   version:

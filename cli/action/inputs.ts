@@ -49,9 +49,7 @@ export function readInputs(environment: Environment): Inputs {
   const sweep = text("sweep");
   const sweepArgs = lines("sweep-args").flatMap(argumentsIn);
   if (sweep === undefined && sweepArgs.length > 0) throw new InputError("the input sweep-args needs sweep. Add it.");
-  const forSuite = config !== USUAL_SUITE
-    ? "config"
-    : ["baseline-run", "live"].find((name) => ![undefined, "false"].includes(text(name)));
+  const forSuite = config !== USUAL_SUITE ? "config" : text("baseline-run") && "baseline-run";
   if (sweep !== undefined && forSuite) {
     throw new InputError(`the input ${forSuite} is for a suite, and sweep runs a sweep. Give each its own step.`);
   }

@@ -20,7 +20,8 @@ export async function runSweepStep(inputs: Inputs, outcome: Outcome): Promise<vo
   outcome.written = written;
 }
 
-function flagsOf({ sweep, sweepArgs, gates: { failUnder = [], failOnDrop = [], baseline } }: Inputs): SweepFlags {
+function flagsOf({ sweep, sweepArgs, live, gates }: Inputs): SweepFlags {
+  const { failUnder = [], failOnDrop = [], baseline } = gates;
   const refused = sweepArgs.find((arg) => REFUSED_FLAGS.test(arg));
   if (refused) {
     throw new InputError(`the input sweep-args cannot have ${refused}. Use the action's own inputs, or a run step.`);
@@ -33,6 +34,7 @@ function flagsOf({ sweep, sweepArgs, gates: { failUnder = [], failOnDrop = [], b
       ...failUnder.map((gate) => `--fail-under=${gate}`),
       ...failOnDrop.map((gate) => `--fail-on-drop=${gate}`),
       ...baseline === undefined ? [] : [`--baseline=${baseline}`],
+      ...recordingFlags(live),
       ...sweepArgs,
     ], { from: "user" });
   } catch (error) {
@@ -40,6 +42,17 @@ function flagsOf({ sweep, sweepArgs, gates: { failUnder = [], failOnDrop = [], b
     throw new InputError(`the input sweep-args: ${error.message.replace(/^error: /, "").replaceAll("\n", " ")}`);
   }
   return parser.opts();
+}
+
+/** As for a suite, a recording is replayed unless the step is live. With no recording, a sweep always asks its models. */
+function recordingFlags({ recording, live, reuse, maxCost }: Inputs["live"]): string[] {
+  if (reuse && !live) throw new InputError("the input reuse asks for missing replies, which needs live: true. Add it.");
+  return [
+    recording !== undefined && `--recording=${recording}`,
+    recording !== undefined && !live && "--offline",
+    reuse && "--reuse",
+    maxCost !== undefined && `--max-cost=${maxCost}`,
+  ].filter((flag) => typeof flag === "string");
 }
 
 function valuesOf({ profiles }: Summary): Outcome["values"] {

@@ -228,3 +228,20 @@ test("a sweep has the same gates, baseline, summary and outputs", async () => {
     assert.deepEqual([refused.code, refused.outputs.status, place.requests.length], [2, "incomplete", 0]);
   }
 });
+
+test("a sweep replays its recording unless the step is live, and keeps to max-cost", async () => {
+  using dir = workspace();
+  await using place = sweepFolder({ judge: null });
+  const inputs = { "sweep": place.file("config.json"), "recording": "replies", "fail-under": "tool_use_rate=1" };
+  const outcomeOf = async (more) => {
+    place.requests.length = 0;
+    return [(await step(dir, { ...inputs, ...more })).outputs.status, place.requests.length];
+  };
+  assert.deepEqual(await outcomeOf({}), ["incomplete", 0]);
+  assert.deepEqual(await outcomeOf({ reuse: "true" }), ["incomplete", 0]);
+  // The model has no price, so no cap could hold.
+  assert.deepEqual(await outcomeOf({ "live": "true", "max-cost": "1" }), ["incomplete", 0]);
+  assert.deepEqual(await outcomeOf({ live: "true" }), ["pass", 2]);
+  assert.deepEqual(await outcomeOf({}), ["pass", 0]);
+  assert.deepEqual(await outcomeOf({ live: "true", reuse: "true" }), ["pass", 0]);
+});
