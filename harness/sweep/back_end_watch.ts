@@ -68,7 +68,8 @@ export class BackEndWatch {
     // Nothing more can clear a streak now, so a shorter one counts.
     const isLongEnough = (streak: Streak): boolean => this.#spans(streak, Math.ceil(tasks / 2), TELLING_QUESTIONS - 1);
     this.#declare(streaks.find((streak) => isLongEnough(streak) && this.#hasWorked(streak)));
-    if (this.#worked.size === 0 && this.#spans(this.#overall, tasks)) this.#declare(this.#overall);
+    const isDead = this.#spans(this.#overall, tasks) || (isLongEnough(this.#overall) && this.#overall.tools.size > 1);
+    if (this.#worked.size === 0 && isDead) this.#declare(this.#overall);
     if (this.#reason === undefined) return undefined;
     const affected = streaks.filter((streak) => streak === this.#overall || this.#hasWorked(streak));
     return { reason: this.#reason, tasks: [...new Map(affected.flatMap(({ tasks }) => [...tasks])).values()] };

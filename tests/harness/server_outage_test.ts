@@ -109,6 +109,12 @@ Deno.test("what is an outage, and what is left to the scores", async () => {
   assert.ok((await swept({ asked: questions(8), model, run: { outage_after: null } })).passed);
 });
 
+Deno.test("a short sweep in which no tool ever works is an outage", async () => {
+  const model = byQuestion((n) => [[n % 2 ? "search" : "other", DOWN]]);
+  const { rows, passed } = await swept({ mcp: twoTools(), asked: questions(3), model }, { failUnder: ["score=1"] });
+  assert.deepEqual([statuses(rows), passed], ["xxx", false]);
+});
+
 Deno.test("a tool's error is the server's unless it blames the call", () => {
   const servers = ["getaddrinfo ENOTFOUND db", "Invalid API key", "HTTP 503", "boom", "database shop does not exist"];
   const callers = [
