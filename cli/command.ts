@@ -33,7 +33,7 @@ export const MARGIN_FLAG = [
 
 export const SWEEP_BASELINE_FLAG = [
   "--baseline <runs.jsonl>",
-  'compare with an earlier sweep, or "none" for a first run',
+  'compare with an earlier sweep (its runs file or folder), or "none" for a first run',
 ] as const;
 
 export const SWEEP_DROP_FLAG = [

@@ -43,7 +43,7 @@ export const command: CliCommand = {
       starts.push({ name: source.name, text: await startOf(source) });
     }
     const show = async (report: Report): Promise<ExitCode> => {
-      await emit(report, output, flags.baseline === undefined ? files : [...files, flags.baseline]);
+      await emit(report, output, [...files, ...await baselineFiles(flags)]);
       return exitCodeOf(report.verdict);
     };
     if (areRuns(starts)) return await show(await runsReport(sources, flags));
@@ -78,6 +78,12 @@ async function runsReport(sources: readonly Source[], flags: Flags): Promise<Rep
     baseline: baselineChoice(baseline),
     margin,
   });
+}
+
+async function baselineFiles({ baseline }: Flags): Promise<string[]> {
+  if (baseline === undefined) return [];
+  const { baselinePath } = await import("../../core/sections/sweep/stored.ts");
+  return [baselinePath(baseline)];
 }
 
 function decidesAnything({ failUnder, failOnDrop, baseline, margin }: Flags): boolean {

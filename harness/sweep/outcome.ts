@@ -33,8 +33,10 @@ export function turnCheck({ answer, checks, expected_calls: calls }: Turn, index
   if (answer === null) return asCheck(type, [NO_ANSWER]);
   const open = checks.find(({ passed }) => passed === null);
   if (open) return { type, passed: null, reason: open.reason && `${type}: ${open.reason}` };
-  const ofCalls = calls?.passed === false ? [calls.summary, ...calls.steps.flatMap(({ reasons }) => reasons)] : [];
-  return asCheck(type, [...checks.flatMap(({ reason }) => reason ?? []), ...ofCalls]);
+  const ofCalls = calls?.passed === false
+    ? [calls.summary.replace(/\.$/, ""), ...calls.steps.flatMap(({ reasons }) => reasons)]
+    : [];
+  return asCheck(type, [...ofCalls, ...checks.flatMap(({ reason }) => reason ?? [])]);
 }
 
 /** Named in its reason too, as other checks are. */

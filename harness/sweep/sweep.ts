@@ -3,8 +3,11 @@ import type { Report } from "../../core/base/report.ts";
 import { count, someOf } from "../../core/base/text.ts";
 import { pathSource, relativeTo } from "../../core/input/source.ts";
 import type { Caller } from "../../core/llm/settings.ts";
+import { toolChanges } from "../../core/sections/sweep/baseline/changes.ts";
+import { changedToolsText } from "../../core/sections/sweep/baseline/describe.ts";
 import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
-import { type StoredSweep, storedSweep } from "../../core/sections/sweep/stored.ts";
+import { noRows } from "../../core/sections/sweep/row_index.ts";
+import { baselinePath, type StoredSweep, storedSweep } from "../../core/sections/sweep/stored.ts";
 import { type Display, Progress } from "../control/progress.ts";
 import { Stop } from "../control/stop.ts";
 import { clientsOf, missingKeys, offlineClients, unpriced } from "../providers/clients.ts";
@@ -44,7 +47,8 @@ export interface Ended {
 
 /** The files that a sweep reads, which no report may replace. */
 export async function inputsOf(options: SweepOptions): Promise<string[]> {
-  const { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge, baseline } = options;
+  const { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge } = options;
+  const baseline = options.baseline && baselinePath(options.baseline);
   const config = await loadConfig(pathSource(path));
   const named = [
     ...config.profiles.map(({ questions }) => questions),
@@ -125,7 +129,14 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   if (recording) display.note(recordingNote(recording));
   // First, so that a teardown which fails is in the results.
   await servers[Symbol.asyncDispose]();
+  if (options.offline && stops.length > 0) stops.push(...toolsChangedSince(schedule.baseline, plan));
   return await finish(file, { ...schedule, plan }, stops, stop, display);
+}
+
+/** The likeliest reason for a recording not to fit. A replay stops too early for its report to give it. */
+function toolsChangedSince(baseline: Schedule["baseline"], plan: Plan): string[] {
+  const changed = typeof baseline === "object" ? toolChanges(baseline, { file: "", plan, profiles: [] }) : [];
+  return changed.length === 0 ? [] : [changedToolsText(changed)];
 }
 
 async function prepare(
@@ -196,15 +207,17 @@ async function finish(
 ): Promise<Ended> {
   let report: StoredSweep | undefined;
   const faults: string[] = [];
+  const source = { kind: "file", name: file.path, path: file.path } as const;
   try {
     await file.compact(plan);
     if (baseline) await storeBaseline(file.path, baseline);
-    const source = { kind: "file", name: file.path, path: file.path } as const;
     report = await storedSweep([source], { failUnder: [] }, { stopped: stop.reason });
     display.note(`wrote ${[file.path, ...await writeOutputs(file.path, report, plan)].join(", ")}`);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    faults.push(...error.problems);
+    // What stopped the sweep says why it has no rows, and what to do.
+    const isExplained = stops.length > 0 && error.message === noRows([source]).message;
+    if (!isExplained) faults.push(...error.problems);
   }
   // A cost cap that was reached on the very last reply stopped nothing.
   const isComplete = report?.data.complete;

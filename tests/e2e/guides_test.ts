@@ -7,12 +7,31 @@ import { globSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { marked } from "marked";
 import { EVALSMITH, folder, ROOT } from "../support/cli.ts";
+import { calling, completion, scriptedEndpoint } from "../support/endpoint.ts";
 
 /**
  * Extra environment variables, by the guide's file name. A function gets an `AsyncDisposableStack` for what it starts:
  * `"name.md": (stack) => ({ BASE_URL: stack.use(scriptedEndpoint(script)).url })`.
  */
 const ENVIRONMENTS = {};
+
+/** Text to replace in a guide, for what no variable can set. A function gets the same stack. */
+const REPLACEMENTS = {
+  "mcp-server.md": (stack) => ({
+    "https://openrouter.ai/api/v1": stack.use(scriptedEndpoint(shopAssistant)).url,
+    // Deno has the SDK already, so nothing is installed.
+    "command: node, args: [": `command: deno, args: [run, -A, --config, ${JSON.stringify(join(ROOT, "deno.json"))}, `,
+  }),
+};
+
+/** Knows a tool by its description, and answers with what the tool said. */
+function shopAssistant({ body: { messages, tools } }) {
+  const { role, content } = messages.at(-1);
+  if (role === "tool") return `I found: ${content}`;
+  const id = /A-\d/.exec(content)?.[0];
+  const forOrders = tools.find((tool) => tool.function.description.includes("order"));
+  return completion(calling(id && forOrders ? [forOrders.function.name, { id }] : ["search_help", { query: content }]));
+}
 
 function fencedBlocks(markdown) {
   const blocks = [];
@@ -66,7 +85,11 @@ for (const path of globSync("docs/guides/*.md", { cwd: ROOT })) {
   Deno.test(`${path} works as written`, async () => {
     await using stack = new AsyncDisposableStack();
     const environment = await ENVIRONMENTS[basename(path)]?.(stack);
-    const ran = await follow(Deno.readTextFileSync(join(ROOT, path)), environment);
+    let markdown = Deno.readTextFileSync(join(ROOT, path));
+    for (const [from, to] of Object.entries(REPLACEMENTS[basename(path)]?.(stack) ?? {})) {
+      markdown = markdown.replaceAll(from, to);
+    }
+    const ran = await follow(markdown, environment);
     assert.ok(ran > 0, "The guide has no command to run.");
   });
 }

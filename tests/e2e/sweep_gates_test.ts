@@ -42,7 +42,10 @@ Deno.test("a reworded tool fails against the baseline, alike in sweep, report an
   const { code, stdout } = await place.run(["sweep", ...gate, "--format", "markdown"]);
   assert.equal(code, 1);
   assert.match(stdout, /q6.*newly.*"Answer" not found/);
-  assert.match(stdout, /FAIL.*dropped 1.0000.*tools changed since the baseline: search .?\(reworded/);
+  assert.match(
+    stdout,
+    /FAIL.*dropped 1.0000.*newly failing: q1, q2.*tools changed since the baseline: search .?\(reworded/,
+  );
 
   const runsPath = `results/${basename(place.runsFiles().at(-1))}`;
   for (const flags of [[], gate]) {
@@ -63,6 +66,24 @@ Deno.test("a reworded tool fails against the baseline, alike in sweep, report an
   }
   assert.match(await server.error("generate_report", { baseline: "main.jsonl" }), /Give runsPath/);
   assert.match(await server.error("generate_report", { runsPath, retrieval: {} }), /separate calls/);
+});
+
+Deno.test("a folder is a baseline only while it holds one runs file", async () => {
+  await using place = await worsened(2);
+  const gate = ["--baseline", "results", "--fail-on-drop", "pass_rate=0"];
+  const [first] = place.runsFiles();
+  const replacing = await place.run(["report", "main.jsonl", ...gate, "--report", first, "--report-format", "json"]);
+  assertRefused(replacing, /this run read that file/);
+  assert.equal((await place.run(["sweep", ...gate])).code, 1);
+  assertRefused(await place.run(["sweep", ...gate]), /must hold one runs_.*this has 2/);
+});
+
+Deno.test("a replay does not make a model look free", async () => {
+  await using place = sweepFolder({ judge: null, files: { "pricing.json": { a: { in_per_M: 1, out_per_M: 1 } } } });
+  const recording = place.file("recording");
+  assert.ok((await place.sweep({ recording })).summary.profiles[0].models[0].cost_usd > 0);
+  const { row, summary } = await place.sweep({ recording, offline: true });
+  assert.deepEqual([row.cost_usd, summary.spend.total_usd, summary.profiles[0].models[0].cost_usd], [0, 0, null]);
 });
 
 Deno.test("generate_report cuts a large sweep to fit, and keeps its verdict", async () => {

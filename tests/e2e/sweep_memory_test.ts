@@ -37,7 +37,9 @@ Deno.test("on server-memory, a worse description fails against the baseline and 
   assert.equal((await place.run([...gated, "--offline"])).code, 0);
 
   place.edit(({ mcp }) => mcp.stdio.args = [...SERVER, "Create multiple new entities in", "Does things to"]);
-  assertRefused(await place.run([...gated, "--offline"]), /no recorded reply/);
+  const replay = await place.run([...gated, "--offline"]);
+  assertRefused(replay, /no recorded reply[^]*tools changed since the baseline: create_entities \(reworded\)/);
+  assert.doesNotMatch(replay.stderr, /--resume/);
   const { code, stdout } = await place.run([...gated, "--reuse"]);
   assert.equal(code, 1, stdout);
   assert.match(stdout, /reworded.*create_entities|create_entities.*reworded/i);

@@ -88,7 +88,8 @@ export function summariseModel(
     latency_p95_s: percentile(latencies, 0.95) ?? null,
     in_tokens: ifAllKnown((row) => row.in_tokens),
     out_tokens: ifAllKnown((row) => row.out_tokens),
-    cost_usd: ifAllKnown((row) => row.cost_usd),
+    // A replay is free, which says nothing of what the model costs.
+    cost_usd: ifAllKnown((row) => row.n_replayed > 0 ? null : row.cost_usd),
     served_models: [...served].map(([id, { length }]) => ({ id, rows: length })).sort((a, b) => b.rows - a.rows),
     dropped_params: [...new Set(rows.flatMap((row) => row.dropped_params))],
     categories: [...Map.groupBy(rows, (row) => row.category)].map(([category, members]) => ({

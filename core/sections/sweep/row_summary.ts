@@ -105,8 +105,10 @@ function failureOf(row: Row): string | null {
   );
   const reasons = [
     ...forbidden.length > 0 ? [`called the forbidden ${forbidden.join(", ")}`] : [],
-    ...row.status === "model_error" ? [row.errors.at(-1) ?? "the model gave no answer"] : failedChecks,
+    ...row.status === "model_error" ? [row.errors.at(-1) ?? "the model gave no answer"] : [],
+    // A missed call is the usual cause of a failed check, and a narrow table shows only the start.
     ...row.expected_calls?.passed === false ? [callsReason(row.expected_calls)] : [],
+    ...row.status === "model_error" ? [] : failedChecks,
   ];
   return clip(reasons.map((text) => text.replace(/\.$/, "")).join("; ") || "its checks failed", REASON_LENGTH);
 }

@@ -1,3 +1,5 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { InputError } from "../../base/error.ts";
 import type { Report } from "../../base/report.ts";
 import { pathSource, type Source } from "../../input/source.ts";
@@ -17,11 +19,31 @@ export interface StoredSweep extends Report {
   summaries: RowSummary[];
 }
 
-/** `--baseline`: a runs file, or "none" for a first run. */
+/** `--baseline`: a runs file or its folder, or "none" for a first run. */
 export type BaselineChoice = Source | "none";
 
 export function baselineChoice(flag: string | undefined): BaselineChoice | undefined {
-  return flag === undefined || flag === "none" ? flag : pathSource(flag);
+  return flag === undefined || flag === "none" ? flag : pathSource(baselinePath(flag));
+}
+
+/** A runs file's name has its time in it, so the folder that holds one may stand for it. */
+export function baselinePath(flag: string): string {
+  if (flag === "none" || !isFolder(flag)) return flag;
+  const names = readdirSync(flag).filter((name) => /^runs_.*\.jsonl$/.test(name));
+  if (names.length === 1) return join(flag, names[0]);
+  // The newest will not do: a failed sweep that wrote there would be the next one's baseline, and that would pass.
+  throw new InputError(
+    `${flag}: as a baseline, a folder must hold one runs_*.jsonl, and this has ${names.length}. Name the file to use.`,
+  );
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    // Reading it will say what is wrong.
+    return false;
+  }
 }
 
 /**

@@ -7,7 +7,7 @@ import { type Slice, slicesOf } from "../../scores/slices.ts";
 import type { ScoreTable } from "../../scores/table.ts";
 import { NOISE } from "../../stats/basics.ts";
 import { compareSweeps, notCompared, type SweepComparison } from "./baseline/compare.ts";
-import { toolReasons } from "./baseline/describe.ts";
+import { causeReasons } from "./baseline/describe.ts";
 import { takeSnapshot } from "./baseline/take_snapshot.ts";
 import { completenessOf, type Tasks } from "./completeness.ts";
 import { type Forbidden, forbiddenIn, forbiddenReasons, sharedStateText, varyingIn, varyingTools } from "./conduct.ts";
@@ -167,8 +167,8 @@ export function sweepVerdict(grounds: Grounds): Verdict {
     ...problems.map((text) => reason("problem", text)),
     reason("remark", `${count(tasks.planned, "task")} complete`),
     ...forbiddenReasons(forbidden),
+    ...causeReasons(baseline),
     ...ofGates.filter(({ kind }) => kind !== "problem"),
-    ...toolReasons(baseline),
     ...server_restarts ? [reason("caveat", `the MCP server was restarted ${count(server_restarts, "time")}`)] : [],
     ...varying_tools ? [reason("caveat", sharedStateText(varying_tools))] : [],
     ...replayed ? [reason("caveat", replayedText(replayed))] : [],

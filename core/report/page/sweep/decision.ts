@@ -25,14 +25,16 @@ export function decisionOf(profile: ProfileSummary, sweep: Sweep): Decision {
   if (!verdict) {
     const { mean, low, high } = models[0][measure.metric]!;
     const [value, ...ends] = [mean, low, high].map(measure.text);
+    const others = models.length > 1 ? " No other model has one." : "";
     return {
       choice: priced(models[0].model),
-      certainty: `Its ${measure.title} is ${value} (95% sure: ${ends.join(" to ")}). No other model has one.`,
+      certainty: `Its ${measure.title} is ${value} (95% sure: ${ends.join(" to ")}).${others}`,
     };
   }
   const { leader, winner, recommendation } = verdict;
   if (!sweep.complete || sweep.shard || sweep.problems.length > 0) {
-    const why = sweep.shard ? "This is one shard of the sweep" : "The sweep is incomplete";
+    const unsettled = sweep.complete ? "The sweep could not be evaluated" : "The sweep is incomplete";
+    const why = sweep.shard ? "This is one shard of the sweep" : unsettled;
     return { choice: "No decision yet", certainty: `${why}. So far the leader is ${priced(leader)}.` };
   }
   const dropGates = sweep.baseline?.gates.map(({ section, variant, passed }) => ({

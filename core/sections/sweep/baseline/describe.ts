@@ -63,11 +63,22 @@ function toolText(tool: ToolChange): string {
   return `${toolName(tool)} (${tool.changes.join(", ")})`;
 }
 
-/** The verdict names the tools whose definitions changed, as the first place to look. */
-export function toolReasons(comparison: SweepComparison | undefined): Reason[] {
-  const changed = comparison?.tools.filter(({ changes }) => changes[0] !== "more errors") ?? [];
-  if (changed.length === 0) return [];
-  return [reason("caveat", `tools changed since the baseline: ${someOf(changed.map(toolText))}`)];
+/** The verdict names the questions that newly fail and the tools that changed, as the first places to look. */
+export function causeReasons(comparison: SweepComparison | undefined): Reason[] {
+  const { newlyFailing = [], tools = [] } = comparison ?? {};
+  const profiles = new Set(newlyFailing.map(({ section }) => section));
+  const ids = [...new Set(newlyFailing.map(({ id }) => id))];
+  const evidence = profiles.size === 1 ? { section: newlyFailing[0].section, cases: ids } : {};
+  // More errors are no change to a tool, and are worth naming only beside a loss.
+  const changed = tools.filter(({ changes }) => ids.length > 0 || changes[0] !== "more errors");
+  return [
+    ...ids.length > 0 ? [reason("caveat", `newly failing: ${someOf(ids)}`, evidence)] : [],
+    ...changed.length > 0 ? [reason("caveat", changedToolsText(changed))] : [],
+  ];
+}
+
+export function changedToolsText(tools: readonly ToolChange[]): string {
+  return `tools changed since the baseline: ${someOf(tools.map(toolText))}`;
 }
 
 export function comparisonTests(comparison: SweepComparison): TestCase[] {
