@@ -164,7 +164,11 @@ test("a check on which the judge gave no vote is undecided, and not failed", asy
   const golden = [{ id: "greeting", checks: [{ type: "rubric", value: "Is polite" }] }];
   await using endpoint = scriptedEndpoint(() => "I would rather not say.");
   const options = { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url }, code: 2 };
-  await using page = await pageOf({ ...files, "evalsmith.yaml": { prompts }, "golden.json": golden }, [], options);
+  await using page = await pageOf(
+    { ...files, "evalsmith.yaml": { prompts }, "golden.json": golden },
+    ["--live"],
+    options,
+  );
   await page.locator(".cases summary").click();
   assert.deepEqual(await page.locator(".sides h4 .badge").allTextContents(), ["undecided", "undecided"]);
   assert.match(await page.locator(".sides .callout").last().innerText(), /rubric/);
