@@ -12,7 +12,7 @@ import { LF, type Window } from "./window.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
-const SEARCH_BYTES = [64 * 1024, 1024 * 1024];
+const SEARCH_BYTES = [64 * 1024, 256 * 1024, 1024 * 1024];
 
 /** A file to be read in pieces by several threads. */
 export interface PiecesJob {
@@ -122,7 +122,7 @@ function nextQueryStart(job: PiecesJob, file: Deno.FsFile, window: Window, offse
     window.at = window.bytes.indexOf(LF) + 1;
     for (const last = window.bytes.lastIndexOf(LF, window.end - 1); window.at < last;) {
       const recordStart = window.at;
-      scanner.readRecord();
+      scanner.readNext();
       if (queriesEnded > 0) return offset + recordStart;
     }
   }

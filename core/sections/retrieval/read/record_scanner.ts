@@ -43,11 +43,14 @@ export class RecordScanner implements Scanner {
 
   scan(): void {
     const window = this.#window;
-    while (window.at < window.stop) {
-      const { at: start, line } = window;
-      const rows = this.readRecord();
-      if (rows) this.#readAlike(rows, start, window.line - line);
-    }
+    while (window.at < window.stop) this.readNext();
+  }
+
+  /** Reads one record, and as many after it as the template can. */
+  readNext(): void {
+    const { at: start, line } = this.#window;
+    const rows = this.#readRecord();
+    if (rows) this.#readAlike(rows, start, this.#window.line - line);
   }
 
   finish(): void {
@@ -55,7 +58,7 @@ export class RecordScanner implements Scanner {
   }
 
   /** Reads one record with its line break, and gives the rows it was added to unless it was empty or a comment. */
-  readRecord(): Rows | undefined {
+  #readRecord(): Rows | undefined {
     const window = this.#window, { bytes, at: start } = window, isLine = this.#delimiter !== undefined;
     const count = this.#layout.hasComments && this.#skipComment() ? 0 : this.#splitter.split(window);
     window.checkLength(start, window.at);
