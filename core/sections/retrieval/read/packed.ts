@@ -8,11 +8,10 @@ import type { Rows } from "./rows.ts";
  */
 export interface Pages {
   full: DataView[];
-  /** The page being filled, and how far. */
+  /** The page being filled, its size, and how far it is filled. */
   last: DataView;
+  size: number;
   end: number;
-  /** The size of the next page. */
-  nextBytes: number;
 }
 
 const FIELD_BITS = 11;
@@ -25,18 +24,17 @@ const FLOAT32 = 1;
 const FLOAT64 = 2;
 const LONG_HEAD = 3;
 const LONG_HEAD_BYTES = 20;
-const FIRST_PAGE_BYTES = 256;
 const MAX_PAGE_BYTES = 64 * 1024;
 
 export function emptyPages(): Pages {
-  return { full: [], last: new DataView(new SharedArrayBuffer(0)), end: 0, nextBytes: FIRST_PAGE_BYTES };
+  return { full: [], last: new DataView(new SharedArrayBuffer(0)), size: 0, end: 0 };
 }
 
 export function pack(pages: Pages, label: number, { docs, values, marks }: Rows, row: number): void {
   const from = docs.bounds[row];
   const length = docs.bounds[row + 1] - from;
   const needed = LONG_HEAD_BYTES + valueBytes(LONG_HEAD) + length + SLACK;
-  if (pages.end + needed > pages.last.byteLength) addPage(pages, needed);
+  if (pages.end + needed > pages.size) addPage(pages, needed);
   const page = pages.last;
   const mark = marks[row];
   const value = values[row];
@@ -93,7 +91,7 @@ function valueBytes(kind: number): number {
 
 function addPage(pages: Pages, needed: number): void {
   if (pages.end > 0) pages.full.push(new DataView(pages.last.buffer, 0, pages.end + SLACK));
-  pages.last = new DataView(new SharedArrayBuffer(Math.max(needed, pages.nextBytes)));
+  pages.size = Math.max(needed, Math.min(8 * (pages.size || needed), MAX_PAGE_BYTES));
+  pages.last = new DataView(new SharedArrayBuffer(pages.size));
   pages.end = 0;
-  pages.nextBytes = Math.min(4 * pages.nextBytes, MAX_PAGE_BYTES);
 }
