@@ -8,15 +8,21 @@ import { basename, delimiter, dirname, join } from "node:path";
 import { marked } from "marked";
 import { EVALSMITH, folder, ROOT } from "../support/cli.ts";
 import { calling, completion, scriptedEndpoint } from "../support/endpoint.ts";
+import { ruling } from "../support/judge.ts";
 
 /**
  * Extra environment variables, by the guide's file name. A function gets an `AsyncDisposableStack` for what it starts:
  * `"name.md": (stack) => ({ BASE_URL: stack.use(scriptedEndpoint(script)).url })`.
  */
-const ENVIRONMENTS = {};
+const ENVIRONMENTS = {
+  "prompts-and-agents.md": (stack) => ({
+    EVALSMITH_JUDGE_BASE_URL: stack.use(scriptedEndpoint(() => ruling("yes"))).url,
+  }),
+};
 
 /** Text to replace in a guide, for what no variable can set. A function gets the same stack. */
 const REPLACEMENTS = {
+  "prompts-and-agents.md": (stack) => ({ "http://localhost:11434/v1": stack.use(scriptedEndpoint(supportDesk)).url }),
   "mcp-server.md": (stack) => ({
     "https://openrouter.ai/api/v1": stack.use(scriptedEndpoint(shopAssistant)).url,
     // Deno has the SDK already, so nothing is installed.
@@ -31,6 +37,13 @@ function shopAssistant({ body: { messages, tools } }) {
   const id = /A-\d/.exec(content)?.[0];
   const forOrders = tools.find((tool) => tool.function.description.includes("order"));
   return completion(calling(id && forOrders ? [forOrders.function.name, { id }] : ["search_help", { query: content }]));
+}
+
+/** Knows only the rules that its prompt gives. */
+function supportDesk({ body: { messages } }) {
+  const [rules, question] = messages.at(-1).content.split("Customer:");
+  if (question.includes("refund")) return rules.includes("30 days") ? "Yes, within 30 days." : "Yes, at any time.";
+  return question.includes("password") ? "Choose Forgot password." : "I will look up your order.";
 }
 
 function fencedBlocks(markdown) {
