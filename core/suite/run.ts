@@ -37,11 +37,11 @@ export function notRun(targets: readonly NamedTarget[]): InputError {
 export async function runSuite(suite: Suite, context: RunContext = {}, harness?: Harness): Promise<Result> {
   const targets = targetsIn(suite);
   if (targets.length > 0 && !harness) throw notRun(targets);
+  context = { ...context, pastReads: [] };
   let compareWithBaseline: Comparer | undefined;
   // Before the work, so that a missing baseline costs nothing.
   if (suite.baseline || suite.failOnDrop.length > 0 || suite.retrieval?.baselineRun) {
-    const { loadBaseline, withRereadableLabels } = await import("./baseline.ts");
-    suite = await withRereadableLabels(suite);
+    const { loadBaseline } = await import("./baseline.ts");
     compareWithBaseline = await loadBaseline(suite, context);
   }
   const evaluateAll = (sections: readonly Section[], evaluate: Evaluate): Promise<[string, unknown][]> =>

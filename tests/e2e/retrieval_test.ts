@@ -105,6 +105,23 @@ Deno.test("a run large enough for several threads scores exactly, and its faults
   assertRefused(await dir.run(["retrieval", "qrels", "run"]), new RegExp(`run:${queries * depth + 2}: the score`));
 });
 
+Deno.test("a gzipped run large enough for a second thread reads whole, and its faults are told", async () => {
+  const lines = Array.from({ length: 60_000 }, (_, at) => `q${at >> 6} Q0 d${at % 64}${"é".repeat(80)} 0 ${-at} t\n`);
+  const stored = (text) => gzipSync(text, { level: 0 });
+  const packed = stored(lines.join(""));
+  using dir = folder({
+    qrels: [...Array(900).keys()].map((query) => `q${query} 0 d${query % 64}${"é".repeat(80)} 1\n`).join(""),
+    plain: lines.join(""),
+    packed,
+    cut: packed.subarray(0, -100),
+    bad: stored(lines.with(100, "q1 Q0 d 0 oops t\n").join("")),
+  });
+  const resultOf = async (run) => (await dir.json(["retrieval", "qrels", run])).result.retrieval;
+  assert.deepEqual(await resultOf("packed"), await resultOf("plain"));
+  assertRefused(await dir.run(["retrieval", "qrels", "cut"]), /cut: the gzip data is cut short/);
+  assertRefused(await dir.run(["retrieval", "qrels", "bad"]), /bad:101: the score/);
+});
+
 Deno.test("a large shuffled run gives the result of the grouped one, and one query's two tags are found", async () => {
   const queries = 500, depth = 500, padding = "p".repeat(190);
   // Ties, repeats, long ids and ranks, and every way in which a score is packed.
@@ -126,6 +143,32 @@ Deno.test("a large shuffled run gives the result of the grouped one, and one que
   assert.deepEqual(await resultOf("shuffled"), expected);
   const refusal = new RegExp(`twoTags:${lines.length + 2}: the query "late" is under two tags`);
   assertRefused(await dir.run(["retrieval", "qrels", "twoTags"]), refusal);
+});
+
+Deno.test("retrieval and compare read the files that they share once, so those may be pipes", async () => {
+  const suite = (qrels, run, compare) =>
+    JSON.stringify({
+      retrieval: { qrels, run, orderBy: "score" },
+      compare: { configs: [{ name: "new", run }, { name: "old", run: "old.run" }], ...compare },
+    });
+  const inputs = { qrels: "q1 0 a 1\nq2 0 b 1\n", run: "q1 Q0 x 1 1 t\nq1 Q0 a 2 2 t\nq2 Q0 b 1 1 t\n" };
+  using dir = folder({
+    ...inputs,
+    "old.run": "q1 Q0 a 1 1 t\n",
+    "files.json": suite("qrels", "run"),
+    "qrels.json": suite("/dev/stdin", "run"),
+    "run.json": suite("qrels", "/dev/stdin"),
+    "by_rank.json": suite("qrels", "run", { orderBy: "rank" }),
+  });
+  const scored = async (name, input) => {
+    const { result } = await dir.json(["run", name], { input });
+    return [result.retrieval, result.comparison];
+  };
+  const expected = await scored("files.json");
+  for (const [name, input] of Object.entries(inputs)) assert.deepEqual(await scored(`${name}.json`, input), expected);
+  const [retrieval, byRank] = await scored("by_rank.json");
+  assert.deepEqual(retrieval, expected[0]);
+  assert.notDeepEqual(byRank.perQuery, expected[1].perQuery);
 });
 
 Deno.test("stdin cannot stand for two inputs", async () => {

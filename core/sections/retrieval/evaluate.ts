@@ -1,6 +1,7 @@
 import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import type { RunContext } from "../../input/context.ts";
+import { readOnce } from "../../input/read_once.ts";
 import type { Source } from "../../input/source.ts";
 import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.ts";
 import type { RetrievalJob, Scoring, Texts } from "./job.ts";
@@ -8,7 +9,7 @@ import { metricsFor } from "./measure.ts";
 import { type QuerySet, selectQueries } from "./query_set.ts";
 import { QueryFinder, TOP } from "./read/placement.ts";
 import { type Qrels, qrelsOf, readQrels } from "./read/qrels.ts";
-import { readRun } from "./read/run.ts";
+import { readRun, type RunOptions } from "./read/run.ts";
 import { readQueries } from "./read/texts.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { retrievalOf, type RunScores, scoreRun } from "./score.ts";
@@ -35,8 +36,9 @@ export async function scoreRuns(
 ): Promise<{ queries: QuerySet; runs: RunScores[] }> {
   let queries: QuerySet | undefined;
   let metrics: string[] = [];
+  const labelsKey = [job.qrels, job.labels, job.queries];
   const readLabels = async (): Promise<void> => {
-    const qrels = await readDescribedQrels(job, context);
+    const qrels = await readOnce(context, ["qrels", ...labelsKey], (context) => readDescribedQrels(job, context));
     const selected = selectQueries(qrels, job);
     if (job.explain !== undefined) selected.explained = findExplained(selected, job.explain);
     metrics = metricsFor(qrels.kind, job, alsoMetrics(selected));
@@ -46,9 +48,20 @@ export async function scoreRuns(
   };
   const readScores = (source: Source) => async (): Promise<RunScores | undefined> => {
     const total = queries?.scored.length ?? 0;
-    const options = { ...job, depth: TOP, excerptLength: excerptLength(total) };
+    const { orderBy, docId, docIdPattern, corpus } = job;
+    const options = {
+      orderBy,
+      docId,
+      docIdPattern,
+      corpus,
+      count: job.count,
+      depth: TOP,
+      excerptLength: excerptLength(total),
+    } satisfies Record<keyof RunOptions, unknown>;
     // Without qrels a run is still read, for faults of its own.
-    const run = await readRun(source, queries?.qrels ?? qrelsOf("", new Map()), options, context);
+    const qrels = queries?.qrels ?? qrelsOf("", new Map());
+    const key = ["run", source, ...Object.values(options), ...queries ? labelsKey : []];
+    const run = await readOnce(context, key, (context) => readRun(source, qrels, options, context));
     if (!queries) return undefined;
     const scores = scoreRun(queries, run, metrics);
     context.onRead?.(source.name, `${total - scores.missingFromRun.length} of ${total} judged queries (${run.format})`);
