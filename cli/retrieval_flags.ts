@@ -1,10 +1,13 @@
 import { type Command, Option } from "commander";
+import { InputError } from "../core/base/error.ts";
+import { count } from "../core/base/text.ts";
 import { pathSource, type Source } from "../core/input/source.ts";
-import type { Scoring } from "../core/sections/retrieval/job.ts";
+import type { RunSource, Scoring } from "../core/sections/retrieval/job.ts";
+import { repeated } from "./command.ts";
 
 export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docIdPattern" | "count"> {
   queries?: string;
-  corpus?: string;
+  corpus?: string[];
 }
 
 /** The flags that say how to read runs and their text, which `retrieval` and `pool` share. */
@@ -15,12 +18,30 @@ export function defineReadingFlags(command: Command): Command {
     .option("--doc-id-pattern <regex>", "the part of a hit's id that names its document, such as '^(.*)#'")
     .addOption(new Option("--count <unit>", "what k counts (default: chunks)").choices(["chunks", "documents"]))
     .option("--queries <file>", "the queries' text and tags")
-    .option("--corpus <file>", "the documents' text");
+    .option("--corpus <file>", "the documents' text; give it once, or once for each run", repeated);
 }
 
 export function readingOf(
   { orderBy, docId, docIdPattern, count, queries, corpus }: ReadingFlags,
 ): Omit<ReadingFlags, "queries" | "corpus"> & { queries?: Source; corpus?: Source } {
   const optional = (path?: string): Source | undefined => path === undefined ? undefined : pathSource(path);
-  return { orderBy, docId, docIdPattern, count, queries: optional(queries), corpus: optional(corpus) };
+  return {
+    orderBy,
+    docId,
+    docIdPattern,
+    count,
+    queries: optional(queries),
+    corpus: corpus?.length === 1 ? pathSource(corpus[0]) : undefined,
+  };
+}
+
+/** Each run, with its own corpus where `--corpus` is given for each. */
+export function runsOf(runs: readonly string[], { corpus = [] }: ReadingFlags): RunSource[] {
+  if (corpus.length <= 1) return runs.map((path) => ({ run: pathSource(path) }));
+  if (corpus.length !== runs.length) {
+    throw new InputError(
+      `--corpus is given ${corpus.length} times for ${count(runs.length, "run")}. Give it once, or once for each run.`,
+    );
+  }
+  return runs.map((path, index) => ({ run: pathSource(path), corpus: pathSource(corpus[index]) }));
 }

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { pathSource } from "../core/input/source.ts";
+import { pathSource, type Source } from "../core/input/source.ts";
 import { parseSetting } from "../core/scores/gates/settings.ts";
 import { suiteReport } from "../core/suite/report.ts";
 import type { Result } from "../core/suite/result.ts";
 import { runSuite } from "../core/suite/run.ts";
-import { type Suite, withBaselineRun, withGates } from "../core/suite/suite.ts";
+import { type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../core/suite/suite.ts";
 import { TargetHarness } from "../harness/targets/harness.ts";
 import type { LiveOptions } from "../harness/targets/options.ts";
 import { numberFlag, repeated } from "./command.ts";
@@ -17,6 +17,8 @@ export interface GateFlags {
   failUnder?: string[];
   baseline?: string;
   baselineRun?: string;
+  baselineCorpus?: string;
+  explain?: string;
   failOnDrop?: string[];
 }
 
@@ -29,6 +31,7 @@ export function defineScoringFlags(command: Command): Command {
       .option("--fail-under <metric[:tag]=value>", "fail when the metric is below the value; repeatable", repeated)
       .option("--baseline <result.json>", 'compare with a stored result, or "none" for a first run')
       .option("--baseline-run <file>", "compare with main's retrieval run, scored on today's labels")
+      .option("--baseline-corpus <file>", "the corpus that main's run searched, if it is not today's")
       .option(
         "--fail-on-drop <metric[:tag][=tolerance]>",
         "fail when the metric drops from the baseline; repeatable",
@@ -60,14 +63,18 @@ export async function score(
   suite: Suite,
   flags: GateFlags & LiveOptions,
 ): Promise<{ result: Result; inputs: string[] }> {
-  const { failUnder = [], failOnDrop = [], baseline, baselineRun } = flags;
+  const { failUnder = [], failOnDrop = [], baseline, baselineRun, baselineCorpus, explain } = flags;
+  const optional = (path?: string): Source | undefined => path === undefined ? undefined : pathSource(path);
   const inputs = new Set(suite.source ? [suite.source.name] : []);
   const gated = withGates(suite, failUnder.map(parseSetting), failOnDrop.map(parseSetting));
   const context = { onProgress: readProgress(), onRead: (name: string) => inputs.add(name) };
   await using harness = new TargetHarness(suite, flags, context, openDisplay);
   const result = await runSuite(
     {
-      ...withBaselineRun(gated, baselineRun === undefined ? undefined : pathSource(baselineRun)),
+      ...withRetrievalFlags(withBaselineRun(gated, optional(baselineRun)), {
+        baselineCorpus: optional(baselineCorpus),
+        explain,
+      }),
       baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
     },
     harness.context,

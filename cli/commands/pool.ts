@@ -6,7 +6,7 @@ import { canBeReadTwice, pathSource } from "../../core/input/source.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import { type CliCommand, numberFlag } from "../command.ts";
 import { EXIT } from "../exit.ts";
-import { defineReadingFlags, type ReadingFlags, readingOf } from "../retrieval_flags.ts";
+import { defineReadingFlags, type ReadingFlags, readingOf, runsOf } from "../retrieval_flags.ts";
 import { print, readProgress } from "../terminal.ts";
 
 export const command: CliCommand = {
@@ -28,7 +28,7 @@ export const command: CliCommand = {
       throw new InputError(`${out}: the sheet is written as CSV. End the name in .csv.`);
     }
     const isReplaced = out !== undefined && canBeReadTwice(pathSource(out));
-    const inputs = [qrels, ...runs, flags.queries, flags.corpus].filter((path) => path && existsSync(path));
+    const inputs = [qrels, ...runs, flags.queries, ...flags.corpus ?? []].filter((path) => path && existsSync(path));
     if (isReplaced && inputs.some((path) => Deno.realPathSync(path!) === Deno.realPathSync(out))) {
       throw new InputError(`${out}: that is one of the inputs. Give --out another name.`);
     }
@@ -36,7 +36,7 @@ export const command: CliCommand = {
     const { csv, judged, blank } = await pool({
       ...readingOf(flags),
       qrels: pathSource(qrels),
-      runs: runs.map(pathSource),
+      runs: runsOf(runs, flags),
       depth,
       replaces: isReplaced && Deno.statSync(out).size > 0 ? pathSource(out) : undefined,
     }, { onProgress: readProgress() });

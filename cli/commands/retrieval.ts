@@ -6,7 +6,7 @@ import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/sections/ret
 import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, commaList, numberFlag } from "../command.ts";
-import { defineReadingFlags, type ReadingFlags, readingOf } from "../retrieval_flags.ts";
+import { defineReadingFlags, type ReadingFlags, readingOf, runsOf } from "../retrieval_flags.ts";
 import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 
 const METRIC_HELP = METRICS.map((metric) => `  ${usageOf(metric).padEnd(13)}${metric.summary}`).join("\n");
@@ -37,8 +37,8 @@ export const command: CliCommand = {
         .addHelpText("after", `\nMetrics:\n${METRIC_HELP}`),
     ),
 
-  async run(qrels: string, runs: string[], flags: ScoringFlags & ReadingFlags & Scoring & { explain?: string }) {
-    const { k, metrics, level, emptyQueries, labels, judgedOnly, explain } = flags;
+  async run(qrels: string, runs: string[], flags: ScoringFlags & ReadingFlags & Scoring) {
+    const { k, metrics, level, emptyQueries, labels, judgedOnly } = flags;
     const scoring = {
       qrels: pathSource(qrels),
       k,
@@ -47,15 +47,15 @@ export const command: CliCommand = {
       emptyQueries,
       labels,
       judgedOnly,
-      explain,
       ...readingOf(flags),
     };
     const names = configNames(runs);
-    const section = runs.length === 1 ? { retrieval: { ...scoring, run: pathSource(runs[0]) } } : {
+    const sources = runsOf(runs, flags);
+    const section = runs.length === 1 ? { retrieval: { ...scoring, ...sources[0] } } : {
       compare: {
         ...scoring,
         metric: metrics && expandMetrics(metrics.slice(0, 1), k).at(-1),
-        configs: runs.map((path, index) => ({ name: names[index], run: pathSource(path) })),
+        configs: sources.map((source, index) => ({ name: names[index], ...source })),
       },
     };
     return await scoreAndReport(await buildSuite({ name: "retrieval", ...section }), flags);

@@ -1,13 +1,10 @@
 import { InputError } from "../base/error.ts";
-import { readText } from "../input/bytes.ts";
 import type { RunContext } from "../input/context.ts";
 import { readData } from "../input/data.ts";
-import { canBeReadTwice } from "../input/source.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../scores/gates/settings.ts";
 import type { ScoreTable } from "../scores/table.ts";
-import type { RetrievalJob } from "../sections/retrieval/job.ts";
 import { retrieval } from "../sections/retrieval/section.ts";
 import { tablesOf } from "../sections/table.ts";
 import { gatedIn, gateMetric } from "./gates.ts";
@@ -58,14 +55,6 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
   };
 }
 
-/** A baseline run needs the labels a second time, and a pipe gives them only once. */
-export async function withRereadableLabels(suite: Suite): Promise<Suite> {
-  const job = suite.retrieval;
-  if (!job?.baselineRun || canBeReadTwice(job.qrels)) return suite;
-  const qrels: RetrievalJob["qrels"] = { kind: "text", name: job.qrels.name, text: await readText(job.qrels) };
-  return { ...suite, retrieval: { ...job, qrels } };
-}
-
 /** The table of main's run on today's labels, if the suite names one. */
 async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<ScoreTable[]> {
   const job = suite.retrieval;
@@ -73,9 +62,10 @@ async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<Scor
   if (!job || !run) return [];
   // Today's run reports the files that the two share.
   const onRead = (name: string, description: string): void => {
-    if (name === run.name) context.onRead?.(name, description);
+    if (name === run.name || name === job.baselineCorpus?.name) context.onRead?.(name, description);
   };
-  const result = await retrieval.evaluate({ ...job, run }, { ...context, onRead }, gatedIn(suite, retrieval));
+  const corpus = job.baselineCorpus ?? job.corpus;
+  const result = await retrieval.evaluate({ ...job, run, corpus }, { ...context, onRead }, gatedIn(suite, retrieval));
   // Main was never asked a query that is new in the labels. As a zero, it would show a gain and hide a drop.
   const unasked = new Set(result.missingFromRun);
   const perQuery = result.perQuery.filter(({ queryId }) => !unasked.has(queryId));

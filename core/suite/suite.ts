@@ -17,6 +17,7 @@ import {
   parseSetting,
   type Setting,
 } from "../scores/gates/settings.ts";
+import type { RetrievalJob } from "../sections/retrieval/job.ts";
 import { type Jobs, SECTIONS } from "../sections/table.ts";
 import { metricsOf } from "./gates.ts";
 import type { LiveSettings } from "./live/schema.ts";
@@ -66,6 +67,24 @@ export function withGates(suite: Suite, gates: readonly Setting[], failOnDrop: r
 }
 
 /** Sets the run that the retrieval section is compared with, in place of the suite's own `baselineRun`. */
+/** Sets keys of the retrieval section from flags. Those that are not given stay as they are. */
+export function withRetrievalFlags(suite: Suite, flags: Pick<RetrievalJob, "baselineCorpus" | "explain">): Suite {
+  const { baselineCorpus, explain } = flags;
+  if (baselineCorpus && !suite.retrieval?.baselineRun) {
+    throw new InputError("--baseline-corpus is the corpus of a baseline run. Add --baseline-run, or leave it out.");
+  }
+  if (explain !== undefined && !suite.retrieval && !suite.compare) {
+    throw new InputError("--explain shows a query, and the suite has no retrieval or compare section. Leave it out.");
+  }
+  const explained = explain === undefined ? {} : { explain };
+  return {
+    ...suite,
+    ...suite.retrieval && { retrieval: { ...suite.retrieval, ...explained, ...baselineCorpus && { baselineCorpus } } },
+    // Beside a retrieval section, a comparison may have other queries.
+    ...suite.compare && !suite.retrieval && { compare: { ...suite.compare, ...explained } },
+  };
+}
+
 export function withBaselineRun(suite: Suite, baselineRun: Source | undefined): Suite {
   if (!baselineRun) return suite;
   if (suite.retrieval) return { ...suite, retrieval: { ...suite.retrieval, baselineRun } };

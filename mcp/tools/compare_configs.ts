@@ -7,7 +7,10 @@ import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS, TEXTS } from "./retriev
 import { optionArguments, runSection } from "./section.ts";
 import type { Arguments, Tool } from "./tool.ts";
 
-const config = z.strictObject({ name: z.string().min(1).max(200), ...dataArguments({ run: RUN }) });
+const config = z.strictObject({
+  name: z.string().min(1).max(200),
+  ...dataArguments({ run: RUN, corpus: "This run's own corpus, if it has one." }),
+});
 
 const options = optionArguments(compareSection, ["qrels", "configs", ...Object.keys(TEXTS)], {
   ...SCORING_OPTIONS,
@@ -31,7 +34,7 @@ export const compareConfigs: Tool = {
   run(args, root) {
     const configs = (args.configs as Arguments[]).map(withoutNulls).map((config, index) => {
       requireKnownOrder(config.run, args.orderBy, `configs[${index}].run`);
-      return withSources(config, root, { required: ["run"] }, `configs[${index}].`);
+      return withSources(config, root, { required: ["run"], optional: ["corpus"] }, `configs[${index}].`);
     });
     const bootstrap = withoutNulls(args.bootstrap);
     const section = withSources(args, root, { required: ["qrels"], optional: Object.keys(TEXTS) });

@@ -17,7 +17,11 @@ export const evaluateRetrieval: Tool = {
     "`explain` names, have their `top` hits and what they `missed`.",
   input: z.strictObject({
     ...dataArguments({ ...DATA, ...TEXTS }),
-    ...optionArguments(retrievalSection, [...Object.keys({ ...DATA, ...TEXTS }), "baselineRun"], SCORING_OPTIONS),
+    ...optionArguments(
+      retrievalSection,
+      [...Object.keys({ ...DATA, ...TEXTS }), "baselineRun", "baselineCorpus"],
+      SCORING_OPTIONS,
+    ),
   }),
   output: retrievalResult,
   run(args, root) {

@@ -66,3 +66,25 @@ Deno.test("a snippet that a chunk's edge cuts is told from one that was never re
   assert.equal(retrieval.metrics["recall@5"], 0.25);
   assert.match(dir.read("r.md"), /2 cut by a chunk's edge.*1 never retrieved/);
 });
+
+Deno.test("runs of two chunk sizes are each read with their own corpus", async () => {
+  using dir = folder({
+    "labels.json": [{ id: "q", snippets: ["30 days"], relevant_ids: ["x"] }],
+    "main.json": { q: ["a#0"] },
+    "run.json": { q: ["a#0", "a#1"] },
+    "large.json": { "a#0": "Refunds take 30 days." },
+    "small.json": { "a#0": "Refunds take", "a#1": "30 days." },
+  });
+  const both = ["labels.json", "run.json", "main.json", "--corpus", "small.json", "--corpus", "large.json"];
+  const { result } = await dir.json(["retrieval", ...both, "--labels", "snippets", "--metrics", "mrr"]);
+  assert.equal(result.comparison.winner, "main");
+  const byIds = await dir.json(["retrieval", ...both]);
+  const excerpts = byIds.result.comparison.perQuery[0].evidence.map(({ top }) => top[0].excerpt);
+  assert.deepEqual(excerpts.sort(), ["Refunds take", "Refunds take 30 days."]);
+  assert.match((await dir.run(["pool", ...both])).stdout, /a#1,,,30 days/);
+  assertRefused(await dir.run(["retrieval", ...both, "--corpus", "large.json"]), /3 times for 2 runs/);
+
+  const corpora = ["--labels", "snippets", "--corpus", "small.json", "--baseline-corpus", "large.json"];
+  assert.equal((await dir.run([...GATE, ...corpora])).code, 1);
+  assertRefused(await dir.run([...GATE, ...corpora, "--report", "large.json"]), /read that/);
+});

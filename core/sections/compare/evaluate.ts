@@ -7,10 +7,14 @@ import type { ComparisonResult } from "./result.ts";
 
 export async function evaluateComparison(job: CompareJob, context: RunContext): Promise<ComparisonResult> {
   const metricOf = ({ qrels }: QuerySet): string => job.metric ?? (qrels.kind === "snippets" ? "recall@10" : "ndcg@10");
-  const sources = job.configs.map((config) => config.run);
-  const { queries, runs } = await scoreRuns(job, sources, (queries) => [metricOf(queries)], context);
+  const { queries, runs } = await scoreRuns(job, job.configs, (queries) => [metricOf(queries)], context);
   const named = job.configs.map(({ name }, index) => ({ name, scores: runs[index] }));
   const result = comparisonOf(queries, named, metricOf(queries), job.bootstrap);
-  await showCorpus(job, queries, result.perQuery.flatMap(({ evidence = [] }) => evidence), context);
+  const corpusOf = new Map(job.configs.map(({ name, corpus = job.corpus }) => [name, corpus]));
+  const sidesByCorpus = Map.groupBy(result.configs.keys(), (side) => corpusOf.get(result.configs[side].name));
+  for (const [corpus, sides] of sidesByCorpus) {
+    const shown = result.perQuery.flatMap(({ evidence = [] }) => evidence.filter((_, side) => sides.includes(side)));
+    await showCorpus({ corpus }, queries, shown, context);
+  }
   return result;
 }

@@ -4,22 +4,31 @@ import { type DataField, reporting, uniqueBy } from "../../input/fields.ts";
 import { LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
 import { bootstrapSettings } from "../../stats/schema.ts";
-import { type RetrievalJob, type Scoring, scoringFields, textFields, type Texts } from "../retrieval/job.ts";
+import {
+  type RetrievalJob,
+  type RunSource,
+  type Scoring,
+  scoringFields,
+  textFields,
+  type Texts,
+} from "../retrieval/job.ts";
 import { parseMeasure } from "../retrieval/measure.ts";
 
 export interface CompareJob extends Scoring, Texts {
   qrels: Source;
-  configs: { name: string; run: Source }[];
+  configs: (RunSource & { name: string })[];
   metric?: string;
   bootstrap: z.output<typeof bootstrapSettings>;
 }
 
 export function compareSection(data: DataField): z.ZodType<CompareJob> {
   const name = z.preprocess((value) => typeof value === "number" ? String(value) : value, z.string().min(1));
+  const corpus = data.optional().describe("The corpus that this run searched, if it has its own.");
+  const config = z.strictObject({ name, run: data, corpus });
   return z.strictObject({
     // `withInherited` fills it in.
     qrels: data.optional() as DataField,
-    configs: z.array(z.strictObject({ name, run: data })).min(2).max(LIMITS.configs).superRefine(uniqueBy("name")),
+    configs: z.array(config).min(2).max(LIMITS.configs).superRefine(uniqueBy("name")),
     metric: z.string().transform(reporting((text) => parseMeasure(text).name)).optional()
       .describe("Default: ndcg@10, or recall@10 against snippets."),
     bootstrap: bootstrapSettings.prefault({}),
@@ -30,7 +39,7 @@ export function compareSection(data: DataField): z.ZodType<CompareJob> {
 
 /** A comparison takes what it does not set from the retrieval section. */
 export function withInherited(job: CompareJob, { retrieval }: { retrieval?: RetrievalJob }): CompareJob {
-  const { run: _run, baselineRun: _baselineRun, ...inherited } = { ...retrieval };
+  const { run: _run, baselineRun: _baselineRun, baselineCorpus: _baselineCorpus, ...inherited } = { ...retrieval };
   // A query of other labels would not be found.
   if (job.qrels) delete inherited.explain;
   const complete = { ...inherited, ...job };

@@ -4,7 +4,7 @@ import type { RunContext } from "../../input/context.ts";
 import { readOnce } from "../../input/read_once.ts";
 import type { Source } from "../../input/source.ts";
 import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.ts";
-import type { RetrievalJob, Scoring, Texts } from "./job.ts";
+import type { RetrievalJob, RunSource, Scoring, Texts } from "./job.ts";
 import { metricsFor } from "./measure.ts";
 import { type QuerySet, selectQueries } from "./query_set.ts";
 import { QueryFinder, TOP } from "./read/placement.ts";
@@ -22,7 +22,7 @@ export async function evaluateRetrieval(
   alsoMetrics: readonly string[],
   context: RunContext,
 ): Promise<RetrievalResult> {
-  const { queries, runs } = await scoreRuns(job, [job.run], () => alsoMetrics, context);
+  const { queries, runs } = await scoreRuns(job, [job], () => alsoMetrics, context);
   const result = retrievalOf(queries, runs[0]);
   await showCorpus(job, queries, result.perQuery, context);
   return result;
@@ -30,7 +30,7 @@ export async function evaluateRetrieval(
 
 export async function scoreRuns(
   job: Job,
-  sources: readonly Source[],
+  sources: readonly RunSource[],
   alsoMetrics: (queries: QuerySet) => readonly string[],
   context: RunContext,
 ): Promise<{ queries: QuerySet; runs: RunScores[] }> {
@@ -46,9 +46,9 @@ export async function scoreRuns(
     const sizes = `${count(qrels.queries.count, "query", "queries")}, ${count(qrels.grades.length, "judgment")}`;
     context.onRead?.(job.qrels.name, `${sizes}, ${queries.skipped.length} skipped (${qrels.format})`);
   };
-  const readScores = (source: Source) => async (): Promise<RunScores | undefined> => {
+  const readScores = ({ run: source, corpus = job.corpus }: RunSource) => async (): Promise<RunScores | undefined> => {
     const total = queries?.scored.length ?? 0;
-    const { orderBy, docId, docIdPattern, corpus } = job;
+    const { orderBy, docId, docIdPattern } = job;
     const options = {
       orderBy,
       docId,

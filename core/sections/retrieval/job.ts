@@ -56,10 +56,17 @@ export function textFields(data: DataField): {
   };
 }
 
+/** A run, and the corpus that it searched if that is its own: another chunking gives the same ids other texts. */
+export interface RunSource {
+  run: Source;
+  corpus?: Source;
+}
+
 export interface RetrievalJob extends Scoring, Texts {
   qrels: Source;
   run: Source;
   baselineRun?: Source;
+  baselineCorpus?: Source;
 }
 
 export function retrievalSection(data: DataField): z.ZodType<RetrievalJob> {
@@ -67,6 +74,7 @@ export function retrievalSection(data: DataField): z.ZodType<RetrievalJob> {
     qrels: data,
     run: data,
     baselineRun: data.optional().describe("Main's run, scored on these labels as the baseline."),
+    baselineCorpus: data.optional().describe("The corpus that main's run searched. Default: corpus."),
     ...textFields(data),
     ...scoringFields,
   });

@@ -4,7 +4,7 @@ import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
 import { readDescribedQrels } from "./evaluate.ts";
 import { addExcerpts } from "./evidence.ts";
-import type { Scoring, Texts } from "./job.ts";
+import type { RunSource, Scoring, Texts } from "./job.ts";
 import type { PlacedRun } from "./read/placement.ts";
 import { type Qrels, readQrels } from "./read/qrels.ts";
 import { readRun } from "./read/run.ts";
@@ -15,7 +15,7 @@ const COLUMNS = ["query_id", "doc_id", "relevance", "question", "doc_text", "tag
 
 export interface PoolJob extends Scoring, Texts {
   qrels: Source;
-  runs: Source[];
+  runs: RunSource[];
   depth: number;
   /** The sheet that this one will replace. */
   replaces?: Source;
@@ -25,6 +25,8 @@ interface Pair {
   query: number;
   id: string;
   grade?: number;
+  /** The first run that has it. */
+  run?: number;
   chunk?: string;
   excerpt?: string;
 }
@@ -37,11 +39,13 @@ export async function pool(job: PoolJob, context: RunContext): Promise<{ csv: st
   }
   if (job.replaces) await requireNoNewGrades(job.replaces, qrels);
   const runs: PlacedRun[] = [];
-  for (const source of job.runs) {
-    runs.push(await readRun(source, qrels, { ...job, excerptLength: TEXT_LENGTH }, context));
+  for (const { run } of job.runs) {
+    runs.push(await readRun(run, qrels, { ...job, excerptLength: TEXT_LENGTH }, context));
   }
   const pairs = Array.from({ length: qrels.queries.count }, (_, query) => pairsOf(qrels, runs, query)).flat();
-  if (job.corpus) await addExcerpts(pairs, job.corpus, TEXT_LENGTH, context);
+  for (const [corpus, own] of Map.groupBy(pairs, ({ run = 0 }) => job.runs[run].corpus ?? job.corpus)) {
+    if (corpus) await addExcerpts(own, corpus, TEXT_LENGTH, context);
+  }
   const rows = pairs.map(({ query, id, grade, excerpt }) => {
     const { text, tags } = qrels.details[query] ?? {};
     return [
@@ -64,9 +68,11 @@ function pairsOf({ starts, docs, keys, grades }: Qrels, runs: readonly PlacedRun
   for (let at = starts[query]; at < starts[query + 1]; at++) {
     if (grades[at] >= 0) pairs.set(keys.text(at), { query, id: docs.text(at), grade: grades[at] });
   }
-  const hits = runs.flatMap((run) => run.topOf(query)).sort((a, b) => Number(a.id > b.id) - Number(a.id < b.id));
-  for (const { id, chunk, excerpt } of hits) {
+  const hits = runs.flatMap((run, index) => run.topOf(query).map((hit) => ({ ...hit, run: index })))
+    .sort((a, b) => Number(a.id > b.id) - Number(a.id < b.id));
+  for (const { id, run, chunk, excerpt } of hits) {
     const pair = pairs.get(id) ?? { query, id };
+    pair.run ??= run;
     pair.chunk ??= chunk;
     pair.excerpt ??= excerpt;
     pairs.set(id, pair);
