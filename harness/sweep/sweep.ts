@@ -3,7 +3,7 @@ import type { Report } from "../../core/base/report.ts";
 import { count, someOf } from "../../core/base/text.ts";
 import { pathSource, relativeTo } from "../../core/input/source.ts";
 import type { Caller } from "../../core/llm/settings.ts";
-import { toolChanges } from "../../core/sections/sweep/baseline/changes.ts";
+import { setupChanges, toolChanges } from "../../core/sections/sweep/baseline/changes.ts";
 import { changedToolsText } from "../../core/sections/sweep/baseline/describe.ts";
 import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
 import { noRows } from "../../core/sections/sweep/row_index.ts";
@@ -129,14 +129,17 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   if (recording) display.note(recordingNote(recording));
   // First, so that a teardown which fails is in the results.
   await servers[Symbol.asyncDispose]();
-  if (options.offline && stops.length > 0) stops.push(...toolsChangedSince(schedule.baseline, plan));
+  if (options.offline && stops.length > 0) stops.push(...changesSince(schedule.baseline, plan));
   return await finish(file, { ...schedule, plan }, stops, stop, display);
 }
 
-/** The likeliest reason for a recording not to fit. A replay stops too early for its report to give it. */
-function toolsChangedSince(baseline: Schedule["baseline"], plan: Plan): string[] {
-  const changed = typeof baseline === "object" ? toolChanges(baseline, { file: "", plan, profiles: [] }) : [];
-  return changed.length === 0 ? [] : [changedToolsText(changed)];
+/** The likeliest reasons for a recording not to fit. A replay stops too early for its report to give them. */
+function changesSince(baseline: Schedule["baseline"], plan: Plan): string[] {
+  if (typeof baseline !== "object") return [];
+  const now = { file: "", plan, profiles: [] };
+  const tools = toolChanges(baseline, now);
+  const setup = setupChanges(baseline, now).map((change) => `since the baseline, ${change}`);
+  return tools.length === 0 ? setup : [changedToolsText(tools), ...setup];
 }
 
 async function prepare(

@@ -46,6 +46,10 @@ test("a sweep's tasks on the page", async (t) => {
   const itemsOf = (name) => dialog.getByRole("list", { name }).locator("> li").allInnerTexts();
   const ids = () => settled(page).then(() => page.locator(".grid tbody small").allTextContents());
 
+  await t.test("with one model, the headline is its result", async () => {
+    assert.match(await page.locator(".decisions").innerText(), /^Pass rate 0%\s+We are 95% sure.*an unknown cost/);
+  });
+
   await t.test("a row of the tool table leads to the answers where that tool failed", async () => {
     const failures = [["fetch", "broken", "server error"], ["search", "misused", "invalid arguments"]];
     for (const [name, question, fault] of failures) {

@@ -78,6 +78,15 @@ Deno.test("a folder is a baseline only while it holds one runs file", async () =
   assertRefused(await place.run(["sweep", ...gate]), /must hold one runs_.*this has 2/);
 });
 
+Deno.test("a replay that misses says what changed since the baseline", async () => {
+  await using place = sweepFolder({ judge: null });
+  const recording = place.file("recording");
+  const { runsFile: baseline } = await place.sweep({ recording });
+  place.edit((config) => config.mcp.stdio = toolServer({ instructions: "Never search." }));
+  const { errors } = await place.sweep({ recording, baseline, offline: true });
+  assert.match(errors, /no recorded reply[^]*the server's instructions changed/);
+});
+
 Deno.test("a replay does not make a model look free", async () => {
   await using place = sweepFolder({ judge: null, files: { "pricing.json": { a: { in_per_M: 1, out_per_M: 1 } } } });
   const recording = place.file("recording");

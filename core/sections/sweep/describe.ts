@@ -36,7 +36,8 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
     ...table(
       [
         left("model"),
-        ...["tool use", "tool success", "latency p50 (s)", "latency p95 (s)", "tokens in", "tokens out"].map(right),
+        ...["tool use", "tool success", "latency p50 (s)"].map((title) => deciding(right(title))),
+        ...["latency p95 (s)", "tokens in", "tokens out"].map(right),
       ],
       models,
       (model) => [

@@ -24,7 +24,11 @@ export function CostPlot({ models, measure }: { models: readonly ModelSummary[];
   const points = models.flatMap(({ model, cost_usd: cost, [measure.metric]: interval }, index) =>
     cost === null || !interval ? [] : [{ model, cost, interval, rank: index + 1 }]
   );
-  if (points.length === 0) return <Note>No model's cost is known. Give the sweep a price list with --pricing.</Note>;
+  if (points.length === 0) {
+    return (
+      <Note>No model's cost is known. That takes a price list (--pricing), and replies that are not replayed.</Note>
+    );
+  }
   const axis = costAxis(points.map(({ cost }) => cost));
   const absent = models.filter(({ model }) => !points.some((point) => point.model === model));
   return (

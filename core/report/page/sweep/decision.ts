@@ -1,7 +1,7 @@
 import { count, someOf } from "../../../base/text.ts";
 import type { Leaderboard } from "../../../sections/sweep/leaderboard.ts";
 import type { ProfileSummary, Summary } from "../../../sections/sweep/summary.ts";
-import { shortened } from "../parts/words.ts";
+import { capitalised, shortened } from "../parts/words.ts";
 import { type Measure, measureOf, perThousand } from "./measures.ts";
 
 export interface Decision {
@@ -25,11 +25,14 @@ export function decisionOf(profile: ProfileSummary, sweep: Sweep): Decision {
   if (!verdict) {
     const { mean, low, high } = models[0][measure.metric]!;
     const [value, ...ends] = [mean, low, high].map(measure.text);
-    const others = models.length > 1 ? " No other model has one." : "";
-    return {
-      choice: priced(models[0].model),
-      certainty: `Its ${measure.title} is ${value} (95% sure: ${ends.join(" to ")}).${others}`,
-    };
+    const range = ends.join(" to ");
+    // With one model the question is how well the server does, and there is no model to choose.
+    if (models.length === 1) {
+      const choice = `${capitalised(measure.title)} ${value}`;
+      return { choice, certainty: `We are 95% sure that it is ${range}. The model is ${priced(models[0].model)}.` };
+    }
+    const certainty = `Its ${measure.title} is ${value} (95% sure: ${range}). No other model has one.`;
+    return { choice: priced(models[0].model), certainty };
   }
   const { leader, winner, recommendation } = verdict;
   if (!sweep.complete || sweep.shard || sweep.problems.length > 0) {
