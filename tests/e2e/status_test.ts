@@ -123,3 +123,9 @@ Deno.test("no report replaces a file that the run read", async () => {
   await using sweep = sweepFolder();
   assertRefused(await sweep.run(["sweep", "--report", "questions.json"]), /this run read that file/);
 });
+
+Deno.test("a drop gate on a baseline of 0 could not have failed, and is no pass", async () => {
+  using dir = folder({ ...FILES, missed: { q: ["miss"] } });
+  const args = ["retrieval", "qrels", "missed", "--baseline-run", "missed", "--fail-on-drop", "mrr=0"];
+  assert.match((await dir.run(args)).stdout, /^SCORED: mrr is 0 in the baseline, so it cannot drop/m);
+});

@@ -9,7 +9,12 @@ import type { BaselineResult, DropGateResult } from "./result.ts";
 /** The reasons of all gates, fixed and against the baseline. */
 export function allGateReasons(gates: readonly AppliedGate[], baseline: BaselineResult | undefined): Reason[] {
   const dropGates = baseline?.gates ?? [];
-  const reasons = gateReasons(gates, dropGates.filter(({ passed }) => passed).length);
+  const met = dropGates.filter(({ passed }) => passed);
+  const idle = met.filter((gate) => startsAtZero(gate, baseline!));
+  const reasons = gateReasons(gates, met.length - idle.length);
+  for (const gate of idle) {
+    reasons.push(reason("caveat", `${subjectName(gate)} is 0 in the baseline, so it cannot drop`));
+  }
   reasons.push(...dropGates.flatMap(dropGateReasons), ...baseline?.reasons ?? []);
   const isFirstRun = baseline?.changes.length === 0 && !baseline.reasons?.length;
   if (isFirstRun) return [...reasons, reason("remark", "drop gates skipped, having no baseline")];
@@ -36,6 +41,10 @@ export function dropGateReasons(gate: DropGateResult): Reason[] {
     reasons.push(reason("failure", `${name} dropped ${decimal(-change)} from the baseline, ${why}`, evidence));
   }
   return reasons;
+}
+
+function startsAtZero(gate: DropGateResult, { changes }: BaselineResult): boolean {
+  return changes.find((change) => subjectName(change) === subjectName(gate))?.before === 0;
 }
 
 function leftOut(baseline: BaselineResult): Reason {
