@@ -9,7 +9,7 @@ import { type ListOptions, ListRanker } from "./list_ranker.ts";
 import { idFault } from "./mismatch.ts";
 import { open, type Opened } from "./opened.ts";
 import { orderFault } from "./order.ts";
-import { placeInParallel } from "./parallel.ts";
+import { ParallelReader } from "./parallel.ts";
 import { emptyPlacement, Interleaved, type PlacedRun, TOP } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
 import { joined, Ranker } from "./ranker.ts";
@@ -28,21 +28,28 @@ export interface RunOptions extends Omit<ListOptions, "hasCorpus"> {
 
 type Collecting = new (onQuery: OnQuery) => Collector;
 
-/** Reads a run and places the judged documents in it. */
+/** Reads a run and places the judged documents in it. `started` is a reader that has had a head start on it. */
 export async function readRun(
   source: Source,
   qrels: Qrels,
   options: RunOptions,
   context: RunContext,
+  started?: ParallelReader,
 ): Promise<PlacedRun> {
   const opened = await open(source, context.onProgress);
-  const run = await place(opened, qrels, options, context).finally(opened.close);
+  const run = await place(opened, qrels, options, context, started).finally(opened.close);
   const fault = queryFault(run, qrels) ?? orderFault(run.order, options.orderBy !== undefined) ?? idFault(run, qrels);
   if (fault) throw new InputError(`${source.name}: ${fault}`);
   return run;
 }
 
-async function place(opened: Opened, qrels: Qrels, options: RunOptions, context: RunContext): Promise<PlacedRun> {
+async function place(
+  opened: Opened,
+  qrels: Qrels,
+  options: RunOptions,
+  context: RunContext,
+  started?: ParallelReader,
+): Promise<PlacedRun> {
   const { source } = opened;
   const { docId, docIdPattern, depth, corpus, orderBy = "score" } = options;
   const bySnippets = qrels.kind === "snippets";
@@ -73,12 +80,16 @@ async function place(opened: Opened, qrels: Qrels, options: RunOptions, context:
     const layout = await scanSource(input, orderBy, (purpose) => new Collecting(asLists(ranker, purpose, source)));
     return { ...await finish(ranker), format: layout.description };
   };
+  const inParallel = async (): Promise<PlacedRun | undefined> => {
+    if (needsLists) return undefined;
+    using reader = started ?? await ParallelReader.start(source, orderBy);
+    return await reader?.place(qrels, context.onProgress);
+  };
   try {
     if (!canBeReadTwice(source)) return await scan(opened, HoldingCollector);
     // Nearly every run keeps a query's rows together and needs no memory. For the others, start again.
     try {
-      const inParallel = needsLists ? undefined : await placeInParallel(source, qrels, orderBy, context.onProgress);
-      return inParallel ?? await scan(opened, StreamingCollector);
+      return await inParallel() ?? await scan(opened, StreamingCollector);
     } catch (error) {
       if (!(error instanceof Interleaved)) throw error;
       return await scan(await open(source, context.onProgress), HoldingCollector);
