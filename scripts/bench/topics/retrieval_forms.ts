@@ -31,7 +31,7 @@ export const bench: Bench = async function* () {
       `${work}, 6,980 x 1,000`,
       ours!,
       fastest,
-      form === "trec" ? { times: 5, maxMiB: 128 } : { times: 3 },
+      form === "trec" ? { times: 5, maxMiB: 128 } : { times: form === "trec.gz" ? 10 : 3 },
     );
   }
 };

@@ -3,6 +3,9 @@ import { assertSameMap, evalsmith, trecEval } from "../retrieval/contenders.ts";
 import { qrelsFile, runFile, type RunForm, type Shape } from "../retrieval/inputs.ts";
 import { MAP_IN_TABLE, MARCO, VARIED } from "../retrieval/shapes.ts";
 
+/** How many times faster than trec_eval, by the shape's name. */
+const TARGETS: Record<string, number> = { urls: 10, uuids: 10, exponents: 10, dense: 5 };
+
 export const bench: Bench = async function* () {
   const work: [string, Shape, RunForm][] = [
     ...Object.entries(VARIED).map(([name, shape]): [string, Shape, RunForm] => [name, shape, "trec"]),
@@ -12,6 +15,6 @@ export const bench: Bench = async function* () {
     const qrels = await qrelsFile(shape), run = await runFile(shape, form);
     const [ours, peer] = await race([evalsmith(qrels, run), await trecEval(qrels, run)]);
     assertSameMap(ours!, [peer], MAP_IN_TABLE);
-    yield speedRow(name, ours!, peer);
+    yield speedRow(name, ours!, peer, { times: TARGETS[shape.name] });
   }
 };
