@@ -64,6 +64,8 @@ export interface ScoreTable {
   takesNoGates?: boolean;
   /** Two tables are comparable only when these are the same. */
   settings: object;
+  /** The model that decided some cases. Two tables that both have one must have the same. */
+  judge?: string;
 }
 
 export const UNIT_RANGE = [0, 1] as const;

@@ -94,7 +94,7 @@ async function follow(markdown, extraEnvironment = {}) {
   return ran;
 }
 
-for (const path of globSync("docs/guides/*.md", { cwd: ROOT })) {
+for (const path of globSync(["README.md", "docs/guides/*.md"], { cwd: ROOT })) {
   Deno.test(`${path} works as written`, async () => {
     await using stack = new AsyncDisposableStack();
     const environment = await ENVIRONMENTS[basename(path)]?.(stack);

@@ -108,3 +108,15 @@ Deno.test("a target's context is judged, on the fresh samples too", async () => 
   assert.deepEqual([code, regression.regressions, endpoint.requests.length], [1, ["a"], 4]);
   assert.match(regression.perCase[0].confirmation.candidate.failures[0], /does not support "Shipping is free\."/);
 });
+
+Deno.test("a baseline that another judge decided is not compared", async () => {
+  await using endpoint = scriptedEndpoint(judge);
+  using dir = folder(FILES);
+  const unchanged = ["prompts", "golden.json", "old.json", "old.json", "--live"];
+  const gated = [...unchanged, "--baseline", "main.json", "--fail-on-drop", "prompt_pass_rate=0"];
+  const { env } = judgedBy(endpoint);
+  await dir.run([...unchanged, "--report", "main.json"], { env });
+  assert.equal((await dir.run(gated, { env })).code, 0);
+  const other = { env: { ...env, EVALSMITH_JUDGE_MODEL: "judge-2" } };
+  assertRefused(await dir.run(gated, other), /the judge was judge-1 and is now judge-2/);
+});

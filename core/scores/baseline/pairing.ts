@@ -92,6 +92,9 @@ export function gapsOf(pairs: readonly Pair[]): Float64Array {
 
 /** Why two tables of the same name cannot be compared, if they cannot. */
 export function whyIncomparable(before: ScoreTable, after: ScoreTable): string | undefined {
+  if (before.judge && after.judge && before.judge !== after.judge) {
+    return `the judge was ${before.judge} and is now ${after.judge}. Store a new baseline`;
+  }
   if (before.isCut) return "its lists were cut short. Store a whole result with --report";
   const shown = ({ settings }: ScoreTable, key: string): string => {
     const value = Reflect.get(settings, key);

@@ -19,5 +19,6 @@ export function regressionScores(regression: RegressionResult): Omit<ScoreTable,
     isCut: Boolean(omitted?.perCase),
     isUndecided: verdict === "incomplete",
     settings: {},
+    judge: regression.modelChecks?.model,
   };
 }
