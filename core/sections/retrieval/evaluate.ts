@@ -7,7 +7,6 @@ import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.t
 import type { RetrievalJob, RunSource, Scoring, Texts } from "./job.ts";
 import { metricsFor } from "./measure.ts";
 import { type QuerySet, selectQueries } from "./query_set.ts";
-import { ParallelReader } from "./read/parallel.ts";
 import { QueryFinder, TOP } from "./read/placement.ts";
 import { type Qrels, qrelsOf, readQrels } from "./read/qrels.ts";
 import { readRun, type RunOptions } from "./read/run.ts";
@@ -37,8 +36,6 @@ export async function scoreRuns(
 ): Promise<{ queries: QuerySet; runs: RunScores[] }> {
   let queries: QuerySet | undefined;
   let metrics: string[] = [];
-  // Its threads get ready while this one reads the labels.
-  using firstReader = await ParallelReader.start(sources[0].run, job.orderBy);
   const labelsKey = [job.qrels, job.labels, job.queries];
   const readLabels = async (): Promise<void> => {
     const qrels = await readOnce(context, ["qrels", ...labelsKey], (context) => readDescribedQrels(job, context));
@@ -49,7 +46,7 @@ export async function scoreRuns(
     const sizes = `${count(qrels.queries.count, "query", "queries")}, ${count(qrels.grades.length, "judgment")}`;
     context.onRead?.(job.qrels.name, `${sizes}, ${queries.skipped.length} skipped (${qrels.format})`);
   };
-  const readScores = (given: RunSource, index: number) => async (): Promise<RunScores | undefined> => {
+  const readScores = (given: RunSource) => async (): Promise<RunScores | undefined> => {
     const { run: source, corpus = job.corpus } = given;
     const total = queries?.scored.length ?? 0;
     const { orderBy, docId, docIdPattern } = job;
@@ -65,8 +62,7 @@ export async function scoreRuns(
     // Without qrels a run is still read, for faults of its own.
     const qrels = queries?.qrels ?? qrelsOf("", new Map());
     const key = ["run", source, ...Object.values(options), ...queries ? labelsKey : []];
-    const started = index === 0 ? firstReader : undefined;
-    const run = await readOnce(context, key, (context) => readRun(source, qrels, options, context, started));
+    const run = await readOnce(context, key, (context) => readRun(source, qrels, options, context));
     if (!queries) return undefined;
     const scores = scoreRun(queries, run, metrics);
     context.onRead?.(source.name, `${total - scores.missingFromRun.length} of ${total} judged queries (${run.format})`);

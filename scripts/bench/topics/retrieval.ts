@@ -1,4 +1,4 @@
-import { type Bench, race, speedRow } from "../measure.ts";
+import { type Bench, measure, race, speedRow } from "../measure.ts";
 import { assertSameMap, assertSameMeans, duckDb, evalsmith, trecEval } from "../retrieval/contenders.ts";
 import { qrelsFile, runFile } from "../retrieval/inputs.ts";
 import { MAP_IN_TABLE, MARCO } from "../retrieval/shapes.ts";
@@ -14,6 +14,8 @@ export const bench: Bench = async function* () {
   for (const { form, work, target } of WORK) {
     const run = await runFile(MARCO, form);
     const contender = evalsmith(qrels, run);
+    // The first start after a build also fills Deno's code cache, which takes 60 MiB more.
+    await measure(contender);
     const [ours, peer, sql] = await race([contender, await trecEval(qrels, run), await duckDb(qrels, run)]);
     assertSameMap(ours!, [peer], MAP_IN_TABLE);
     if (sql) await assertSameMeans(contender, sql);

@@ -1,7 +1,7 @@
 import { isPlainUtf8, type OnProgress } from "../../../input/bytes.ts";
 import { InputError } from "../../../base/error.ts";
 import { LIMITS } from "../../../input/limits.ts";
-import { canBeReadTwice, type FileSource, openFile, type Source } from "../../../input/source.ts";
+import { type FileSource, openFile, type Source } from "../../../input/source.ts";
 import { detectLayout } from "./detect.ts";
 import { IdList, sharedIntegers } from "./ids.ts";
 import type { RecordLayout } from "./layout.ts";
@@ -28,8 +28,8 @@ export class ParallelReader implements Disposable {
   readonly #failure = Promise.withResolvers<"failed">();
 
   /** Starts the threads, if the run is one that gains by them. Faults are left for the plain read to report. */
-  static async start(source: Source, orderBy: Purpose = "score"): Promise<ParallelReader | undefined> {
-    if (source.kind !== "file" || !canBeReadTwice(source)) return undefined;
+  static async start(source: Source, orderBy: Purpose): Promise<ParallelReader | undefined> {
+    if (source.kind !== "file") return undefined;
     const size = Deno.statSync(source.path).size;
     const threads = Math.min(MAX_THREADS, navigator.hardwareConcurrency, Math.floor(size / BYTES_PER_THREAD));
     if (threads < 2) return undefined;

@@ -28,28 +28,21 @@ export interface RunOptions extends Omit<ListOptions, "hasCorpus"> {
 
 type Collecting = new (onQuery: OnQuery) => Collector;
 
-/** Reads a run and places the judged documents in it. `started` is a reader that has had a head start on it. */
+/** Reads a run and places the judged documents in it. */
 export async function readRun(
   source: Source,
   qrels: Qrels,
   options: RunOptions,
   context: RunContext,
-  started?: ParallelReader,
 ): Promise<PlacedRun> {
   const opened = await open(source, context.onProgress);
-  const run = await place(opened, qrels, options, context, started).finally(opened.close);
+  const run = await place(opened, qrels, options, context).finally(opened.close);
   const fault = queryFault(run, qrels) ?? orderFault(run.order, options.orderBy !== undefined) ?? idFault(run, qrels);
   if (fault) throw new InputError(`${source.name}: ${fault}`);
   return run;
 }
 
-async function place(
-  opened: Opened,
-  qrels: Qrels,
-  options: RunOptions,
-  context: RunContext,
-  started?: ParallelReader,
-): Promise<PlacedRun> {
+async function place(opened: Opened, qrels: Qrels, options: RunOptions, context: RunContext): Promise<PlacedRun> {
   const { source } = opened;
   const { docId, docIdPattern, depth, corpus, orderBy = "score" } = options;
   const bySnippets = qrels.kind === "snippets";
@@ -82,7 +75,7 @@ async function place(
   };
   const inParallel = async (): Promise<PlacedRun | undefined> => {
     if (needsLists) return undefined;
-    using reader = started ?? await ParallelReader.start(source, orderBy);
+    using reader = await ParallelReader.start(source, orderBy);
     return await reader?.place(qrels, context.onProgress);
   };
   try {
