@@ -13,7 +13,21 @@ export function redactor(secrets: readonly (string | undefined)[], spared = PLAC
       : []
   );
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+  const replace: Redact = (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+  return (text) => {
+    const redacted = replace(text);
+    if (longestFirst.length === 0 || !/\\[/u]/.test(redacted)) return redacted;
+    const plain = withoutOptionalEscapes(redacted);
+    return longestFirst.some((secret) => plain.includes(secret)) ? replace(plain) : redacted;
+  };
+}
+
+/** JSON writers differ: PHP escapes "/", .NET "+" and Gson "=", and keys hold all three. */
+function withoutOptionalEscapes(text: string): string {
+  return text.replace(
+    /\\(?:u[\da-fA-F]{4}|[/\\])/g,
+    (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1),
+  );
 }
 
 /** Bounded, so that the search stays linear. A port before a separator, as in a CSV row, is not a password. */

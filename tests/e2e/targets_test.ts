@@ -213,3 +213,18 @@ Deno.test("a replay does not call the pairwise judge", async () => {
   assert.deepEqual((await place.json(["run"], { env })).result.regression, live.result.regression);
   assert.equal(judge.requests.length, 0);
 });
+
+Deno.test("a key is removed from a reply, however its JSON escapes it", async () => {
+  const key = "sk/0123+456789=";
+  const spellings = ["sk\\/0123+456789=", "sk/0123\\u002B456789=", "sk/0123+456789\\u003d"];
+  await using endpoint = scriptedEndpoint(() => new Response(`{"text": "yes \\u0022 \\\\/ ${spellings.join(" ")}"}`));
+  const candidate = { http: { url: endpoint.url, headers: { "x-key": "${KEY}" }, body: ["{{input}}"] }, pick: "text" };
+  using place = folder({
+    "golden.json": golden("x"),
+    "old.json": { c0: "yes" },
+    "evalsmith.yaml": { prompts: { golden: "golden.json", baseline: "old.json", candidate } },
+  });
+  await place.run([...LIVE, "--save", "out"], { env: { KEY: key } });
+  const { output } = JSON.parse(place.read("out/prompts.candidate.jsonl"));
+  assert.equal(output, 'yes " \\/ [redacted] [redacted] [redacted]');
+});
