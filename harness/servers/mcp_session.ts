@@ -8,7 +8,7 @@ import { filledAddress, serverName } from "./address.ts";
 import { type ServerContext, startTimeoutMs } from "./context.ts";
 import { Connection, NEWER_PROTOCOL, wantsNewerProtocol } from "./mcp_connection.ts";
 import { RateLimit } from "./rate_limit.ts";
-import { resultText } from "./result_text.ts";
+import { isBlankResult, resultText } from "./result_text.ts";
 import { type Address, TASK_DIR } from "./settings.ts";
 import type { ServerTool } from "./tool_list.ts";
 
@@ -23,6 +23,8 @@ export interface ToolResult {
   seconds: number;
   /** The `structuredContent`, as JSON. */
   structured?: string;
+  /** The tool gave no text, and `text` only says so. */
+  isBlank?: boolean;
 }
 
 /** A request, and what to do when the server goes down under it. */
@@ -102,7 +104,7 @@ export class McpSession {
         const request = { method: "tools/call", params: { name, arguments: args } } as const;
         const result = await connection.client.request(request, CallToolResultSchema, { timeout });
         const structured = result.structuredContent && redact(JSON.stringify(result.structuredContent));
-        return { ...answered(resultText(result), result.isError === true), structured };
+        return { ...answered(resultText(result), result.isError === true), structured, isBlank: isBlankResult(result) };
       } catch (error) {
         if (error instanceof McpError && !connection.closed && !isTimeout(error)) return answered(error.message, true);
         throw error;

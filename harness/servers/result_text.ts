@@ -1,5 +1,13 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types";
 
+/** Whether all that `resultText` can give is its own description. */
+export function isBlankResult({ content, structuredContent }: CallToolResult): boolean {
+  return !structuredContent && content.every((part) => {
+    if (part.type === "resource") return !("text" in part.resource) || part.resource.text.trim() === "";
+    return part.type === "text" ? part.text.trim() === "" : part.type !== "resource_link";
+  });
+}
+
 /** A result as text. Binary content is described, as its base64 would only fill the context. */
 export function resultText({ content, structuredContent }: CallToolResult): string {
   const described = (kind: string, mimeType: string | undefined, base64: string): string =>

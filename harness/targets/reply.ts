@@ -1,6 +1,7 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { isRecord, typeName } from "../../core/base/values.ts";
 import { parseJsonOrLines } from "../../core/input/json.ts";
+import { isError } from "../../core/sections/prompts/outputs.ts";
 import { Outage } from "../control/outage.ts";
 import { partAt } from "./template.ts";
 
@@ -19,8 +20,17 @@ export function jsonIn(text: string): unknown {
   }
 }
 
+/** Some services and tools report a failure as a success, beside an empty result. */
+export function errorIn(text: string): string | undefined {
+  const body = text.includes('"error') ? jsonIn(text) : undefined;
+  const error = isRecord(body) ? [body.error, body.errors].find(isError) : undefined;
+  return error === undefined ? undefined : `the reply holds an error: ${JSON.stringify(error)}`;
+}
+
 /** The output and context in a reply, which is tried as each of `texts` in turn. Throws `Outage` if there is none. */
 export function pickFrom(texts: string[], { pick, context }: ReplyFields): { output: unknown; context?: unknown } {
+  // A handler that returns nothing sends the JSON null, which is not the answer "null".
+  if (texts[0].trim() === "null") return { output: null };
   if (pick === undefined && context === undefined) return { output: texts[0] };
   const values = texts.map(jsonIn).filter((value) => value !== undefined);
   if (values.length === 0) throw new Outage(`the reply is not JSON: ${quote(texts[0])}`);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { assertRefused, folder } from "../support/cli.ts";
 import { completion, failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { stdioClient } from "../support/mcp_client.ts";
@@ -227,4 +228,34 @@ Deno.test("a key is removed from a reply, however its JSON escapes it", async ()
   await place.run([...LIVE, "--save", "out"], { env: { KEY: key } });
   const { output } = JSON.parse(place.read("out/prompts.candidate.jsonl"));
   assert.equal(output, 'yes " \\/ [redacted] [redacted] [redacted]');
+});
+
+Deno.test("a reply that is empty, null or an error cannot pass a check for what it must not say", async () => {
+  const server = fileURLToPath(new URL("../support/tool_server.ts", import.meta.url));
+  const stdio = { command: Deno.execPath(), args: ["run", "-A", "--no-config", server] };
+  const tool = { mcp: { stdio }, tool: "search", args: { result: "{{input}}" } };
+  await using endpoint = scriptedEndpoint(({ body }) => Response.json(body.reply));
+  const service = { http: { url: endpoint.url, body: { reply: "{{input.reply}}" } } };
+  const text = (text) => ({ content: [{ type: "text", text }] });
+  for (
+    const [candidate, fine, blanks, failures] of [
+      [tool, text("Hello"), [{ content: [] }, text(""), { content: [{ type: "image", data: "", mimeType: "x/y" }] }], [
+        text('{"error": "index down"}'),
+        { ...text("Done"), structuredContent: { errors: ["index down"] } },
+      ]],
+      [service, { reply: { error: null } }, [], [{ reply: null }, { reply: { error: false, errors: ["down"] } }]],
+    ]
+  ) {
+    const checks = [{ type: "contains", value: "refund", not: true }];
+    const cases = golden(fine, ...blanks, ...failures).map((one) => ({ ...one, checks }));
+    using place = folder({
+      "golden.json": cases,
+      "old.json": Object.fromEntries(cases.map(({ id }) => [id, "Hello"])),
+      "evalsmith.yaml": { run: { retries: 0 }, prompts: { golden: "golden.json", baseline: "old.json", candidate } },
+    });
+    const { result } = await place.json(LIVE);
+    const passed = result.regression.perCase.filter((one) => one.candidate.passed).map(({ id }) => id);
+    assert.deepEqual([result.status, passed], ["incomplete", ["c0"]]);
+    assert.equal(result.live.targets[0].outages.flatMap(({ ids, id }) => ids ?? id).length, failures.length);
+  }
 });

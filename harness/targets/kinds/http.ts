@@ -1,13 +1,11 @@
 import { InputError, quote } from "../../../core/base/error.ts";
-import { isRecord } from "../../../core/base/values.ts";
 import { failureOf, LlmError } from "../../../core/llm/failure.ts";
 import { Sender } from "../../../core/llm/sender.ts";
 import { isHttpUrl, NOT_A_URL } from "../../../core/llm/settings.ts";
-import { isError } from "../../../core/sections/prompts/outputs.ts";
 import type { TargetKinds } from "../../../core/suite/live/target_schema.ts";
 import { methodOf } from "../../../core/suite/live/targets.ts";
 import { Outage } from "../../control/outage.ts";
-import { jsonIn, pickFrom } from "../reply.ts";
+import { errorIn, jsonIn, pickFrom } from "../reply.ts";
 import { checkTemplate, fillText, fillValue, placeholdersIn } from "../template.ts";
 import { eachCall } from "./each_call.ts";
 import type { Question, TargetKind } from "./kind.ts";
@@ -50,10 +48,8 @@ export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, que
 
 function textOf(response: Response, text: string): string {
   if (!response.ok) throw failureOf(response, text, jsonIn(text));
-  // Some services report a failure with HTTP 200, beside an empty result.
-  const body = text.includes('"error') ? jsonIn(text) : undefined;
-  const error = isRecord(body) ? body.error ?? body.errors : undefined;
-  if (isError(error)) throw new LlmError(`the reply holds an error: ${JSON.stringify(error)}`, "transient");
+  const error = errorIn(text);
+  if (error) throw new LlmError(error, "transient");
   return text;
 }
 

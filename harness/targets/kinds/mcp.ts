@@ -4,7 +4,7 @@ import { suggest } from "../../../core/base/suggest.ts";
 import type { TargetKinds } from "../../../core/suite/live/target_schema.ts";
 import { asFailure, Outage } from "../../control/outage.ts";
 import { McpSession } from "../../servers/mcp_session.ts";
-import { pickFrom } from "../reply.ts";
+import { errorIn, pickFrom } from "../reply.ts";
 import { checkTemplate, fillValue } from "../template.ts";
 import { eachCall } from "./each_call.ts";
 import type { TargetKind } from "./kind.ts";
@@ -31,7 +31,9 @@ export const mcpTarget: TargetKind<TargetKinds["mcp"]> = (target, { where, quest
       return await eachCall(calls, session, async ({ input }) => {
         const result = await server.call(target.tool, fillValue(args, input) as Record<string, unknown>);
         if (result.isError) throw new Outage(`the tool ${target.tool} failed: ${result.text}`);
-        const texts = [result.text, result.structured].filter((text) => text !== undefined);
+        const texts = [result.isBlank ? "" : result.text, result.structured].filter((text) => text !== undefined);
+        const error = texts.map(errorIn).find((error) => error !== undefined);
+        if (error) throw new Outage(error);
         return { ...pickFrom(texts, target), seconds: result.seconds };
       });
     } finally {
