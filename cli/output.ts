@@ -4,7 +4,7 @@ import { allOrProblems, InputError } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
 import { isPassing } from "../core/base/verdict.ts";
 import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
-import { writeAtomically } from "../core/report/write.ts";
+import { isAmong, writeAtomically } from "../core/report/write.ts";
 import { repeated } from "./command.ts";
 import { print, printNotice, wantsColour } from "./terminal.ts";
 
@@ -76,16 +76,4 @@ function formatOfFile(path: string): FormatName {
   throw new InputError(
     `${path}: cannot tell the report's format. End the name in ${EXTENSIONS}, or use --report-format.`,
   );
-}
-
-function isAmong(path: string, inputs: readonly string[]): boolean {
-  const real = (file: string): string | undefined => {
-    try {
-      return Deno.realPathSync(file);
-    } catch {
-      return undefined;
-    }
-  };
-  const target = real(path);
-  return target !== undefined && inputs.some((input) => real(input) === target);
 }

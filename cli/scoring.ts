@@ -68,17 +68,14 @@ export async function score(
   const inputs = new Set(suite.source ? [suite.source.name] : []);
   const gated = withGates(suite, failUnder.map(parseSetting), failOnDrop.map(parseSetting));
   const context = { onProgress: readProgress(), onRead: (name: string) => inputs.add(name) };
-  await using harness = new TargetHarness(suite, flags, context, openDisplay);
-  const result = await runSuite(
-    {
-      ...withRetrievalFlags(withBaselineRun(gated, optional(baselineRun)), {
-        baselineCorpus: optional(baselineCorpus),
-        explain,
-      }),
-      baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
-    },
-    harness.context,
-    harness,
-  );
+  const flagged: Suite = {
+    ...withRetrievalFlags(withBaselineRun(gated, optional(baselineRun)), {
+      baselineCorpus: optional(baselineCorpus),
+      explain,
+    }),
+    baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
+  };
+  await using harness = new TargetHarness(flagged, flags, context, openDisplay);
+  const result = await runSuite(flagged, harness.context, harness);
   return { result, inputs: [...inputs] };
 }

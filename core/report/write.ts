@@ -27,6 +27,19 @@ export function unwritable(path: string, error: unknown): InputError {
   return new InputError(`${path}: cannot write it: ${systemReason(error)}. Check the path and the free space.`);
 }
 
+/** Whether writing `path` would replace one of `inputs`. */
+export function isAmong(path: string, inputs: readonly string[]): boolean {
+  const real = (file: string): string | undefined => {
+    try {
+      return Deno.realPathSync(file);
+    } catch {
+      return undefined;
+    }
+  };
+  const target = real(path);
+  return target !== undefined && inputs.some((input) => real(input) === target);
+}
+
 async function writeTo(path: string, content: Content, options: Deno.OpenOptions): Promise<void> {
   using file = await Deno.open(path, { write: true, ...options });
   for await (const piece of typeof content === "string" ? [content] : content) writeAll(file, piece);

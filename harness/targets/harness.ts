@@ -27,6 +27,7 @@ export class TargetHarness implements Harness {
   readonly context: ModelContext;
   readonly #evaluations = new Map<string, Evaluation>();
   readonly #tallies: Tally[] = [];
+  readonly #filesRead: string[] = [];
   #session: Promise<Session> | undefined;
   #judge: Promise<Complete> | undefined;
 
@@ -40,7 +41,11 @@ export class TargetHarness implements Harness {
     // A model can be replayed. We cannot see what has changed inside anything else.
     const refused = targetsIn(suite).filter(({ target }) => !("model" in target));
     if (refused.length > 0 && !options.live && !context.onlyValidates) throw notRun(refused);
-    this.context = { ...context, judgeClient: () => this.#judge ??= this.#openJudge() };
+    const onRead = (name: string, description: string): void => {
+      this.#filesRead.push(name);
+      context.onRead?.(name, description);
+    };
+    this.context = { ...context, onRead, judgeClient: () => this.#judge ??= this.#openJudge() };
   }
 
   async prepare(): Promise<void> {
@@ -58,6 +63,10 @@ export class TargetHarness implements Harness {
       const section = await LIVE_SECTIONS[key]!();
       this.#evaluations.set(key, await section(this.suite[key] as never, { context: this.context, prepare }));
     }));
+    if (this.options.save !== undefined) {
+      const { checkSaveFolder } = await import("./saved.ts");
+      checkSaveFolder(this.options.save, this.suite, this.#filesRead);
+    }
   }
 
   readonly evaluate = async ({ key }: Section, _job: unknown, gatedMetrics: readonly string[]): Promise<unknown> =>

@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { InputError, quote } from "../../core/base/error.ts";
 import { count, someOf } from "../../core/base/text.ts";
 import type { Source } from "../../core/input/source.ts";
@@ -8,6 +7,7 @@ import type { Target } from "../../core/suite/live/target_schema.ts";
 import { describeTarget, kindOf } from "../../core/suite/live/targets.ts";
 import type { Answer, Ask, Question, TargetKind } from "./kinds/kind.ts";
 import { TARGET_KINDS } from "./kinds/table.ts";
+import { savedPaths } from "./saved.ts";
 import type { Session } from "./session.ts";
 import { Tally } from "./tally.ts";
 
@@ -64,8 +64,7 @@ export class System {
     const text = records.map((record) => `${JSON.stringify(record)}\n`).join("");
     const folder = this.session.options.save;
     if (folder !== undefined) {
-      const stem = join(folder, name.replace(/[^\p{L}\p{N}_.-]/gu, (mark) => `%${mark.codePointAt(0)!.toString(16)}`));
-      const [whole, partial] = [`${stem}${suffix}.jsonl`, `${stem}${suffix}.incomplete.jsonl`];
+      const [whole, partial] = savedPaths(folder, name + suffix);
       // A later step must find neither a part of this run, nor the whole of an earlier one, under the usual name.
       await writeAtomically(isWhole ? whole : partial, text);
       rmSync(isWhole ? partial : whole, { force: true });

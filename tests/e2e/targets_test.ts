@@ -259,3 +259,21 @@ Deno.test("a reply that is empty, null or an error cannot pass a check for what 
     assert.equal(result.live.targets[0].outages.flatMap(({ ids, id }) => ids ?? id).length, failures.length);
   }
 });
+
+Deno.test("--save never replaces a file that the run reads, and says so before any call", async () => {
+  const run = '{"query_id": "q1", "retrieved": ["apple"]}\n{"query_id": "q2", "retrieved": ["pear"]}\n';
+  const configs = [{ name: "old", run: "out/compare.new.jsonl" }, { name: "new", run: SEARCH }];
+  const prompts = { golden: "golden.json", baseline: "out/prompts.candidate.jsonl", candidate: SEARCH };
+  for (
+    const [suite, file, text, flags = []] of [
+      [{ retrieval: retrieval(SEARCH) }, "out/retrieval.run.jsonl", run, ["--baseline-run", "out/retrieval.run.jsonl"]],
+      [{ compare: { qrels: "qrels.json", queries: "queries.json", configs } }, configs[0].run, run],
+      [{ prompts }, prompts.baseline, '{"id": "c0", "output": "yes"}\n'],
+    ]
+  ) {
+    using place = folder({ ...LABELS, "golden.json": golden("x"), "evalsmith.yaml": suite });
+    place.write(file, text);
+    assertRefused(await place.run([...LIVE, "--save", "./out", ...flags]), /--save would replace it/);
+    assert.deepEqual([place.read(file), existsSync(place.file("started"))], [text, false]);
+  }
+});

@@ -11,6 +11,7 @@ import type { ModelChecks, Side } from "../../../core/sections/prompts/result.ts
 import type { Target } from "../../../core/suite/live/target_schema.ts";
 import { describeTarget, isTarget } from "../../../core/suite/live/targets.ts";
 import type { Answer, Question } from "../kinds/kind.ts";
+import { CONFIRMATION } from "../saved.ts";
 import { outagesIn, requireInputs, type Round } from "../system.ts";
 import type { LiveSection } from "./section.ts";
 
@@ -40,7 +41,7 @@ export const livePrompts: LiveSection<Job> = async (job, { context, prepare }) =
       const answers = await system.ask(cases.map(questionOf), round);
       const outages = outagesIn(answers);
       const isFresh = round.firstSample !== undefined;
-      const given = await system.sourceOf(answers.map(recordOf), outages.size === 0, isFresh ? ".confirmation" : "");
+      const given = await system.sourceOf(answers.map(recordOf), outages.size === 0, isFresh ? CONFIRMATION : "");
       const outputs = await readOutputs(given, {});
       if (!isFresh && outages.size === 0) requireOverlap(cases, outputs, { ...given, name: system.tally.name });
       return { name: system.tally.name, outputs, outages };
