@@ -1,10 +1,11 @@
-import { allOrProblems, quote } from "../../../core/base/error.ts";
+import { allOrProblems, InputError, quote } from "../../../core/base/error.ts";
 import { isRecord } from "../../../core/base/values.ts";
 import type { Source } from "../../../core/input/source.ts";
 import type { CompareJob } from "../../../core/sections/compare/job.ts";
 import { compare } from "../../../core/sections/compare/section.ts";
 import { queriesToAsk } from "../../../core/sections/retrieval/evaluate.ts";
 import type { RetrievalJob } from "../../../core/sections/retrieval/job.ts";
+import { hitOf } from "../../../core/sections/retrieval/read/hits.ts";
 import { retrieval } from "../../../core/sections/retrieval/section.ts";
 import { isTarget } from "../../../core/suite/live/targets.ts";
 import type { Answer } from "../kinds/kind.ts";
@@ -48,7 +49,7 @@ async function prepareRuns(job: RetrievalJob | CompareJob, sources: Source[], se
     const unanswered = new Set<string>();
     for (const [index, system] of systems.entries()) {
       if (!system) continue;
-      const answers = await system.ask(questions, { vet: asRankings });
+      const answers = await system.ask(questions, { vet: (given) => asRankings(given, job.docId) });
       const outages = outagesIn(answers);
       for (const id of outages.keys()) unanswered.add(id);
       const records = answers.flatMap((one) => "error" in one ? [] : [{ query_id: one.id, retrieved: one.output }]);
@@ -58,16 +59,31 @@ async function prepareRuns(job: RetrievalJob | CompareJob, sources: Source[], se
   };
 }
 
-function asRankings(answers: Answer[]): Answer[] {
+function asRankings(answers: Answer[], docId: string | undefined): Answer[] {
   return [...Map.groupBy(answers, ({ id }) => id)].map(([id, [answer, another]]) => {
     if (another) return { id, error: "it answered more than once, and a run holds one ranking for a query" };
     if ("error" in answer) return answer;
     const { output } = answer;
     const hits = typeof output === "string" ? jsonIn(output) : output;
-    if (Array.isArray(hits)) return { ...answer, output: hits };
+    if (Array.isArray(hits)) {
+      const error = faultIn(hits, docId);
+      return error ? { id, error } : { ...answer, output: hits };
+    }
     const found = isRecord(hits)
       ? `an object with the keys ${Object.keys(hits).join(", ")}. Give the list alone, or choose it with pick`
       : quote(String(output));
     return { id, error: `the output is not a list of hits, but ${found}` };
   });
+}
+
+/** One unreadable hit costs its query, and not the report on all the others. */
+function faultIn(hits: readonly unknown[], docId: string | undefined): string | undefined {
+  try {
+    const empty = hits.find((hit) => Object.values(hitOf(hit, docId)).every((field) => field === undefined));
+    if (empty === undefined) return undefined;
+    return `the hit ${quote(JSON.stringify(empty))} has no id and no text. Name the id's field with docId`;
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
 }
