@@ -258,7 +258,7 @@ Deno.test("a reply that is empty, null or an error cannot pass a check for what 
     const { result } = await place.json(LIVE);
     const passed = result.regression.perCase.filter((one) => one.candidate.passed).map(({ id }) => id);
     assert.deepEqual([result.status, passed], ["incomplete", ["c0"]]);
-    assert.equal(result.live.targets[0].outages.flatMap(({ ids, id }) => ids ?? id).length, failures.length);
+    assert.equal(result.live.targets[0].outages.flatMap(({ cases }) => cases).length, failures.length);
   }
 });
 
