@@ -22,9 +22,16 @@ export function jsonIn(text: string): unknown {
 
 /** Some services and tools report a failure as a success, beside an empty result. */
 export function errorIn(text: string): string | undefined {
-  const body = text.includes('"error') ? jsonIn(text) : undefined;
-  const error = isRecord(body) ? [body.error, body.errors].find(isError) : undefined;
-  return error === undefined ? undefined : `the reply holds an error: ${JSON.stringify(error)}`;
+  return /"(?:error|timed_out)/.test(text) ? errorOf(jsonIn(text)) : undefined;
+}
+
+export function errorOf(reply: unknown): string | undefined {
+  if (!isRecord(reply)) return undefined;
+  const error = [reply.error, reply.errors].find(isError);
+  if (error !== undefined) return `the reply holds an error: ${JSON.stringify(error)}`;
+  // Elasticsearch and OpenSearch then send whatever hits they have.
+  if (reply.timed_out === true) return "the reply is partial: the search timed out";
+  return Number(partAt(reply, "_shards.failed")) > 0 ? "the reply is partial: some shards failed" : undefined;
 }
 
 /** The output and context in a reply, which is tried as each of `texts` in turn. Throws `Outage` if there is none. */

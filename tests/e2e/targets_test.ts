@@ -279,3 +279,24 @@ Deno.test("--save never replaces a file that the run reads, and says so before a
     assert.deepEqual([place.read(file), existsSync(place.file("started"))], [text, false]);
   }
 });
+
+Deno.test("a search that timed out or lost a shard, and a trace beside an error, are outages", async () => {
+  await using endpoint = scriptedEndpoint(({ body: [query] }) => ({
+    timed_out: query === "apple",
+    _shards: { failed: query === "pear" ? 1 : 0 },
+    hits: { hits: [] },
+  }));
+  using place = folder({
+    ...LABELS,
+    "cases.json": [{ id: "a", input: "x", expected: [], forbid: ["delete"] }],
+    "evalsmith.yaml": {
+      run: { retries: 0 },
+      retrieval: retrieval({ http: { url: endpoint.url, body: ["{{input}}"] }, pick: "hits.hits" }),
+      agent: { cases: "cases.json", trace: command("say({ id, output: { messages: [], error: 'model down' } });") },
+    },
+  });
+  const { result } = await place.json(LIVE);
+  const reasons = result.live.targets.flatMap(({ outages }) => outages.map(({ reason }) => reason)).join("\n");
+  assert.equal(result.status, "incomplete");
+  for (const reason of [/timed out/, /shards failed/, /model down/]) assert.match(reasons, reason);
+});

@@ -6,7 +6,7 @@ import { agent } from "../../../core/sections/agent/section.ts";
 import { traceOf } from "../../../core/sections/agent/trace.ts";
 import type { TargetSource } from "../../../core/suite/live/targets.ts";
 import type { Answer } from "../kinds/kind.ts";
-import { jsonIn } from "../reply.ts";
+import { errorOf, jsonIn } from "../reply.ts";
 import { outagesIn, requireInputs } from "../system.ts";
 import type { LiveSection } from "./section.ts";
 
@@ -46,6 +46,8 @@ function asTrace(answer: Answer): Answer {
   if ("error" in answer) return answer;
   const { id, output } = answer;
   const value = typeof output === "string" ? jsonIn(output) : output;
+  const error = errorOf(value);
+  if (error) return { id, error };
   const name = "the output";
   try {
     traceOf({ source: { kind: "value", name, value }, format: "json", value, placeOf: () => name });
