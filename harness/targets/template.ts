@@ -6,6 +6,8 @@ import type { Question } from "./kinds/kind.ts";
 
 const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.\[\] -]*?)\s*\}\}/gu;
 const WHOLE_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
+/** Also what other template languages allow, such as a filter. */
+const MEANT_AS_INPUT = /\{\{\s*input\b[^{}]{0,200}\}\}/g;
 
 /** Fills in a text. What is put in is never read again, so an input cannot bring placeholders of its own. */
 export function fillText(template: string, input: unknown, escape = (text: string) => text): string {
@@ -27,12 +29,21 @@ export function fillValue(template: unknown, input: unknown): unknown {
 }
 
 export function placeholdersIn(template: unknown): string[] {
-  if (typeof template === "string") return [...template.matchAll(PLACEHOLDER)].map(([, name]) => name);
-  return typeof template === "object" && template !== null ? Object.values(template).flatMap(placeholdersIn) : [];
+  return textsIn(template).flatMap((text) => [...text.matchAll(PLACEHOLDER)].map(([, name]) => name));
+}
+
+function textsIn(template: unknown): string[] {
+  if (typeof template === "string") return [template];
+  return typeof template === "object" && template !== null ? Object.values(template).flatMap(textsIn) : [];
 }
 
 /** Throws unless `template` uses the input, and every question can fill it. */
 export function checkTemplate(template: unknown, questions: readonly Question[], where: string): void {
+  const meant = textsIn(template).flatMap((text) => text.match(MEANT_AS_INPUT) ?? []);
+  const unfilled = meant.find((text) => !WHOLE_PLACEHOLDER.test(text));
+  if (unfilled) {
+    throw new InputError(`${where}: ${quote(unfilled)} would be sent as it is. Write {{input}} or {{input.field}}.`);
+  }
   const names = [...new Set(placeholdersIn(template))];
   if (names.length === 0) {
     throw new InputError(`${where}: nothing in it holds {{input}}, so every case would be asked the same. Add it.`);

@@ -300,3 +300,18 @@ Deno.test("a search that timed out or lost a shard, and a trace beside an error,
   assert.equal(result.status, "incomplete");
   for (const reason of [/timed out/, /shards failed/, /model down/]) assert.match(reasons, reason);
 });
+
+Deno.test("a body that claims to be a form, and a placeholder with a filter, are refused before any call", async () => {
+  await using endpoint = scriptedEndpoint(() => []);
+  for (
+    const [http, message] of [
+      [{ headers: { "Content-Type": "application/x-www-form-urlencoded" }, body: { q: "{{input}}" } }, /not as a form/],
+      [{ body: { q: "{{input}}", title: "{{ input | upper }}" } }, /upper.*would be sent as it is/],
+    ]
+  ) {
+    const suite = { retrieval: retrieval({ http: { url: endpoint.url, ...http } }) };
+    using place = folder({ ...LABELS, "evalsmith.yaml": suite });
+    assertRefused(await place.run(LIVE), message);
+  }
+  assert.equal(endpoint.requests.length, 0);
+});

@@ -24,8 +24,14 @@ export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, que
     throw new InputError(`${where}: a header has a character that HTTP cannot send. Retype it.`);
   }
 
-  const hasType = Object.keys(headers).some((name) => name.toLowerCase() === "content-type");
-  const allHeaders = body === undefined || hasType ? headers : { "content-type": "application/json", ...headers };
+  const type = Object.entries(headers).find(([name]) => name.toLowerCase() === "content-type")?.[1];
+  // Read as a form, an "&" in an input would start a field of its own.
+  if (body !== undefined && /form-(?:urlencoded|data)/i.test(type ?? "")) {
+    throw new InputError(`${where}: the body is sent as JSON, not as a form. Put the fields in the URL's query.`);
+  }
+  const allHeaders = body === undefined || type !== undefined
+    ? headers
+    : { "content-type": "application/json", ...headers };
   const { request_timeout_s: timeoutSeconds, retries } = session.run;
   const sender = new Sender({ timeoutSeconds, retries }, session.environment.redact);
   const beforeSend = (): void => {
