@@ -315,3 +315,14 @@ Deno.test("a body that claims to be a form, and a placeholder with a filter, are
   }
   assert.equal(endpoint.requests.length, 0);
 });
+
+Deno.test("a key typed into a command's arguments is in no message or report", async () => {
+  const keys = ["--api-key", "sk-0123456789", "--token=t-0123456789", "postgres://me:p0123456789@db/x"];
+  const run = { command: [...SEARCH.command, "--", ...keys, "--max-tokens", "512"] };
+  using place = folder({ ...LABELS, "evalsmith.yaml": { retrieval: retrieval(run) } });
+  for (const args of [["run"], ["doctor"], [...LIVE, "--format", "json"]]) {
+    const { stdout, stderr } = await place.run(args);
+    assert.match(stdout + stderr, /--api-key \[redacted\].*--max-tokens 512/);
+    assert.doesNotMatch(stdout + stderr, /0123456789/);
+  }
+});

@@ -1,7 +1,11 @@
 import { isRecord } from "../../base/values.ts";
 import type { ValueSource } from "../../input/source.ts";
+import { withoutUrlPasswords } from "../../llm/secrets.ts";
 import type { Jobs } from "../../sections/table.ts";
 import type { Target, TargetKinds } from "./target_schema.ts";
+
+/** A key typed into a command, as in `--api-key X`, `TOKEN=X` or `Bearer X`. A variable's name is no secret. */
+const KEY_ARGUMENT = /((?:key|token|secret|password)[ =]|Bearer )(?!-|\$)\S{8,}/gi;
 
 /** Stands in a job where a file would, until the harness has put what the target returned in its place. */
 export interface TargetSource extends ValueSource {
@@ -48,18 +52,22 @@ export function kindOf(target: Target): keyof TargetKinds {
 
 /** What would run, as it was written: variables are not filled in, and a URL loses the parts where keys hide. */
 export function describeTarget(target: Target): string {
-  if ("command" in target) return `the command ${target.command.join(" ")}`;
+  if ("command" in target) return `the command ${shownCommand(target.command)}`;
   if ("model" in target) {
     const files = [target.prompt, target.system].flatMap((file) => file?.name ?? []).join(" and ");
     return `the model ${target.model.id}${files && ` with ${files}`}`;
   }
   if ("http" in target) return `${methodOf(target)} ${shownUrl(target.http.url)}`;
   const { stdio, http } = target.mcp;
-  return `the tool ${target.tool} of ${stdio ? [stdio.command, ...stdio.args].join(" ") : shownUrl(http!.url)}`;
+  return `the tool ${target.tool} of ${stdio ? shownCommand([stdio.command, ...stdio.args]) : shownUrl(http!.url)}`;
 }
 
 export function methodOf({ http }: TargetKinds["http"]): string {
   return http.method ?? (http.body === undefined ? "GET" : "POST");
+}
+
+function shownCommand(words: readonly string[]): string {
+  return withoutUrlPasswords(words.join(" ")).replace(KEY_ARGUMENT, "$1[redacted]");
 }
 
 function shownUrl(url: string): string {
