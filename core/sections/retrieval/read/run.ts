@@ -9,7 +9,7 @@ import { type ListOptions, ListRanker } from "./list_ranker.ts";
 import { idFault } from "./mismatch.ts";
 import { open, type Opened } from "./opened.ts";
 import { orderFault } from "./order.ts";
-import { ParallelReader } from "./parallel.ts";
+import { placeInParallel } from "./parallel.ts";
 import { emptyPlacement, Interleaved, type PlacedRun, TOP } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
 import { joined, Ranker } from "./ranker.ts";
@@ -73,16 +73,12 @@ async function place(opened: Opened, qrels: Qrels, options: RunOptions, context:
     const layout = await scanSource(input, orderBy, (purpose) => new Collecting(asLists(ranker, purpose, source)));
     return { ...await finish(ranker), format: layout.description };
   };
-  const inParallel = async (): Promise<PlacedRun | undefined> => {
-    if (needsLists) return undefined;
-    using reader = await ParallelReader.start(source, orderBy);
-    return await reader?.place(qrels, context.onProgress);
-  };
   try {
     if (!canBeReadTwice(source)) return await scan(opened, HoldingCollector);
     // Nearly every run keeps a query's rows together and needs no memory. For the others, start again.
     try {
-      return await inParallel() ?? await scan(opened, StreamingCollector);
+      const inParallel = needsLists ? undefined : await placeInParallel(source, qrels, orderBy, context.onProgress);
+      return inParallel ?? await scan(opened, StreamingCollector);
     } catch (error) {
       if (!(error instanceof Interleaved)) throw error;
       return await scan(await open(source, context.onProgress), HoldingCollector);
