@@ -84,7 +84,9 @@ Deno.test("shards leave drop gates to the merge, and their joined files are a ba
   assert.equal((await stored(...files)).status, "fail");
   await assertInputError(() => place.sweep({ baseline: files[0], failOnDrop: ["pass_rate"] }), /no rows of shard 2/);
   const joined = place.write("joined.jsonl", files.map((path) => Deno.readTextFileSync(path)).join(""));
-  assert.equal((await place.sweep({ baseline: joined, failOnDrop: ["pass_rate"] })).summary.status, "pass");
+  const { summary } = await place.sweep({ baseline: joined, failOnDrop: ["pass_rate"] });
+  assert.partialDeepStrictEqual(summary, { passed: true, baseline: { gates: [{ change: 0, passed: true }] } });
+  assert.match(summary.reason, /is 0 in the baseline, so it cannot drop/);
 });
 
 Deno.test("renaming a profile cannot hide its questions, and --profile may leave it out", async () => {
