@@ -40,3 +40,12 @@ export function countKeys(value: unknown, depth: number): number | undefined {
   }
   return keys;
 }
+
+/** Plain `JSON.parse`, or `undefined` for text that is not JSON. */
+export function parsedOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -2,7 +2,7 @@ import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } 
 import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
-import { countKeys, exactInteger } from "../base/values.ts";
+import { countKeys, exactInteger, parsedOrNothing } from "../base/values.ts";
 
 /**
  * Parses one JSON value that begins on `firstLine` of the file `name`. Unlike `JSON.parse` it keeps long integers
@@ -42,12 +42,7 @@ function parseLines(text: string, name: string): Parsed {
 }
 
 export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return parsedOrNothing(text) !== undefined;
 }
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {

@@ -1,4 +1,4 @@
-import { isRecord } from "../base/values.ts";
+import { isRecord, parsedOrNothing } from "../base/values.ts";
 import { VERSION } from "../base/version.ts";
 import { errorIn, failureOf } from "./failure.ts";
 import { redactor } from "./secrets.ts";
@@ -68,12 +68,4 @@ function wellFormedJson(body: unknown): string {
   const json = JSON.stringify(body);
   if (!json.includes("\\ud")) return json;
   return JSON.stringify(body, (_key, value) => typeof value === "string" ? value.toWellFormed() : value);
-}
-
-function parsedOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

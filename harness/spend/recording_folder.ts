@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { accessSync, appendFileSync, constants, createReadStream, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../core/base/error.ts";
+import { isJson } from "../../core/input/json.ts";
 import { pathSource, unreadable } from "../../core/input/source.ts";
 import { unwritable } from "../../core/report/write.ts";
 
@@ -109,7 +110,7 @@ export class RecordingFolder {
     }
     // A kill can cut the last line short. That reply is simply missing.
     const last = Buffer.concat(pieces);
-    if (isJson(last)) this.#enter(last, { path, line, start, length: last.length });
+    if (isJson(new TextDecoder().decode(last))) this.#enter(last, { path, line, start, length: last.length });
   }
 
   #enter(bytes: Buffer, place: Place): void {
@@ -132,14 +133,5 @@ function namesIn(folder: string): string[] {
     return existsSync(folder) ? readdirSync(folder) : [];
   } catch (error) {
     throw unreadable(pathSource(folder), error);
-  }
-}
-
-function isJson(bytes: Uint8Array): boolean {
-  try {
-    JSON.parse(new TextDecoder().decode(bytes));
-    return true;
-  } catch {
-    return false;
   }
 }

@@ -1,7 +1,7 @@
 import { InputError } from "../../core/base/error.ts";
 import { parseJson } from "../../core/input/json.ts";
 import { inMebibytes } from "../../core/input/limits.ts";
-import { isRecord } from "../../core/base/values.ts";
+import { isRecord, parsedOrNothing } from "../../core/base/values.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import { ErrorCode } from "../sdk.ts";
 import { toolResult } from "../server.ts";
@@ -41,7 +41,8 @@ export function parseMessage(bytes: Uint8Array): { message: unknown } | { reply:
     return { message: withObjectArguments(parseJson(text, "message")) };
   } catch (error) {
     const reason = error instanceof InputError ? error.message : "the message is not valid UTF-8.";
-    const request = roughly(text), id = idOf(request);
+    const request = parsedOrNothing(text) as { method?: unknown } | undefined;
+    const id = idOf(request);
     if (id === null || request?.method !== "tools/call") return { reply: errorReply(id, ErrorCode.ParseError, reason) };
     return { reply: { jsonrpc: "2.0", id, result: toolResult(toolError("InvalidParams", reason)) } };
   }
@@ -70,14 +71,6 @@ function withUnparsedArguments(bytes: Uint8Array): unknown {
     };
     if (call.method !== "tools/call" || call.params.arguments !== mark) return undefined;
     return { ...call, params: { ...call.params, arguments: unparsedArguments(text) } };
-  } catch {
-    return undefined;
-  }
-}
-
-function roughly(text: string): { method?: unknown } | undefined {
-  try {
-    return JSON.parse(text);
   } catch {
     return undefined;
   }

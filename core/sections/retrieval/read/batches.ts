@@ -23,7 +23,7 @@ type Cutter = (piece: string) => number;
 const WHOLE_KEYS = ["mteb_model_meta", "queries", "corpus", "relevant_docs"];
 const SAMPLED_BRACKETS = 2000;
 
-export function isJson(sample: string): boolean {
+export function looksLikeJson(sample: string): boolean {
   return /^\s*(?:\/\/|\{|\[\s*[{["\d/])/.test(sample);
 }
 
@@ -37,7 +37,7 @@ export function firstValue(sample: string): unknown {
 export function batchesOf(opened: Opened, header?: Header): AsyncGenerator<Batch> {
   const { sample, source } = opened;
   if (header) return tableBatches(opened, header);
-  if (!isJson(sample) || /^\s*\/[/*]/m.test(sample)) return whole(opened);
+  if (!looksLikeJson(sample) || /^\s*\/[/*]/m.test(sample)) return whole(opened);
   // The first line is a whole object and another follows, or it is too long to tell and the name says so.
   if (/^\s*\{.*\}\s*[\r\n]\s*\{/.test(sample)) return lineBatches(opened, parseJson);
   if (sample.length < SAMPLE_BYTES / 4) return whole(opened);

@@ -2,7 +2,7 @@ import { InputError } from "../../../base/error.ts";
 import { DECIMAL } from "../../../base/text.ts";
 import { findHeader, type Header } from "../../../input/header.ts";
 import { LIMITS } from "../../../input/limits.ts";
-import { isJson } from "./batches.ts";
+import { looksLikeJson } from "./batches.ts";
 import { type Columns, columnsFault, hasDistances, namedColumns } from "./columns.ts";
 import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import type { Layout, RecordLayout } from "./layout.ts";
@@ -23,7 +23,7 @@ export function detectLayout(window: Window, purpose: Purpose): Layout {
   if (isWhole && !/[^\s[\]]/.test(sample)) {
     throw new InputError(`${window.source.name}: the file is empty. Check the step that wrote it.`);
   }
-  if (isJson(sample)) return jsonLayout(window, purpose);
+  if (looksLikeJson(sample)) return jsonLayout(window, purpose);
   const header = findHeader(sample, (names) => isHeader(names, purpose), [",", "\t", ";", "|", " "]);
   if (!header) return positionalLayout(window, sample, isWhole, purpose);
   window.line = header.line;

@@ -1,7 +1,7 @@
 import { DECIMAL } from "../../../base/text.ts";
 import { isRecord } from "../../../base/values.ts";
 import { findHeader, type Header } from "../../../input/header.ts";
-import { firstValue, isJson } from "./batches.ts";
+import { firstValue, looksLikeJson } from "./batches.ts";
 import { LIST_ROLES, Names, plainName, type Side } from "./names.ts";
 import type { Opened } from "./opened.ts";
 
@@ -23,7 +23,7 @@ export interface Needs {
  */
 export function recordFormat(opened: Opened, needs: Needs): { header?: Header } | undefined {
   const { sample, source } = opened;
-  if (isJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
+  if (looksLikeJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
   if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
   const header = findHeader(sample, (names) => isHeader(names, needs));
   if (header) return hasRichFields(header.names, opened, needs) || LIST_CELL.test(sample) ? { header } : undefined;

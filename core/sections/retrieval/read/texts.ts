@@ -5,7 +5,7 @@ import type { RunContext } from "../../../input/context.ts";
 import { findHeader } from "../../../input/header.ts";
 import type { Source } from "../../../input/source.ts";
 import { nfc } from "../../../matching/text.ts";
-import { batchesOf, isJson, lineBatches } from "./batches.ts";
+import { batchesOf, lineBatches, looksLikeJson } from "./batches.ts";
 import { idOf } from "./cells.ts";
 import { hitOf } from "./hits.ts";
 import { Names } from "./names.ts";
@@ -56,8 +56,8 @@ async function eachText(
     return names.has("recordId", "doc", "question") && names.has("docText", "recordQuestion", "tags") &&
       written.length > 1;
   };
-  const header = isJson(opened.sample) ? undefined : findHeader(opened.sample, isHeader);
-  const isTabbed = !header && !isJson(opened.sample) && /^[^\t\n]+\t/.test(opened.sample);
+  const header = looksLikeJson(opened.sample) ? undefined : findHeader(opened.sample, isHeader);
+  const isTabbed = !header && !looksLikeJson(opened.sample) && /^[^\t\n]+\t/.test(opened.sample);
   let total = 0;
   for await (const { value, placeOf, isTable } of isTabbed ? lineBatches(opened, tabbed) : batchesOf(opened, header)) {
     const held = isRecord(value) && isRecord(value[part]) ? value[part] : value;
