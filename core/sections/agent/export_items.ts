@@ -1,9 +1,9 @@
 import { InputError } from "../../base/error.ts";
-import { readUtf8 } from "../../input/bytes.ts";
 import type { RunContext } from "../../input/context.ts";
 import { type Data, partOf, readData } from "../../input/data.ts";
 import { isJson, parseJson } from "../../input/json.ts";
 import { inMebibytes, LIMITS } from "../../input/limits.ts";
+import { readLines } from "../../input/lines.ts";
 import type { Source } from "../../input/source.ts";
 import { parseTraceText } from "./trace.ts";
 
@@ -12,9 +12,7 @@ export async function* itemsOf(source: Source, context: RunContext): AsyncGenera
   if (source.kind === "value") return yield* membersOf(await readData(source));
   let isLines: boolean | undefined;
   let document = "";
-  let count = 0;
-  for await (const content of linesOf(source, context)) {
-    const line = ++count;
+  for await (const { text: content, line } of readLines(source, { onProgress: context.onProgress })) {
     const isBlank = !/\S/.test(content);
     if (!isBlank) isLines ??= isJson(content);
     if (!isLines) document = withinLimit(`${document}${content}\n`, source);
@@ -35,25 +33,6 @@ function placeAt(source: Source, line: number): () => string {
 function membersOf(data: Data): Data[] {
   if (!Array.isArray(data.value)) return [data];
   return data.value.map((_, at) => partOf(data, [at]));
-}
-
-async function* linesOf(source: Source, { onProgress }: RunContext): AsyncGenerator<string> {
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  const decode = (chunk?: Uint8Array): string => {
-    try {
-      return decoder.decode(chunk, { stream: chunk !== undefined });
-    } catch {
-      throw new InputError(`${source.name}: not valid UTF-8. Save the file as UTF-8.`);
-    }
-  };
-  let open = "";
-  for await (const chunk of readUtf8(source, onProgress)) {
-    const lines = decode(chunk).split("\n");
-    lines[0] = withinLimit(open + lines[0], source);
-    open = lines.pop()!;
-    yield* lines;
-  }
-  yield open + decode();
 }
 
 function withinLimit(text: string, source: Source): string {

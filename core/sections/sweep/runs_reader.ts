@@ -1,6 +1,4 @@
-import { InputError } from "../../base/error.ts";
-import { readUtf8 } from "../../input/bytes.ts";
-import { inMebibytes, LIMITS } from "../../input/limits.ts";
+import { type Line, readLines } from "../../input/lines.ts";
 import type { Source } from "../../input/source.ts";
 import { RowIndex } from "./row_index.ts";
 
@@ -37,23 +35,7 @@ export async function* inPieces(lines: AsyncIterable<string> | Iterable<string>)
   if (piece) yield piece;
 }
 
-export async function* linesOf(
-  source: Source,
-): AsyncGenerator<{ text: string; line: number; isUnterminated: boolean }> {
-  // Not fatal: a kill can tear the last line inside a character.
-  const decoder = new TextDecoder();
-  let start = "", line = 1;
-  for await (const chunk of readUtf8(source)) {
-    let from = 0;
-    for (let end; (end = chunk.indexOf(0x0a, from)) >= 0; from = end + 1, start = "") {
-      yield { text: start + decoder.decode(chunk.subarray(from, end)), line: line++, isUnterminated: false };
-    }
-    start += decoder.decode(chunk.subarray(from), { stream: true });
-    if (start.length > LIMITS.documentBytes) {
-      throw new InputError(
-        `${source.name}:${line}: longer than the limit of ${inMebibytes(LIMITS.documentBytes)} for a row.`,
-      );
-    }
-  }
-  yield { text: start + decoder.decode(), line, isUnterminated: true };
+/** A kill can tear the last line of a runs file anywhere. */
+export function linesOf(source: Source): AsyncGenerator<Line> {
+  return readLines(source, { mayBeTorn: true });
 }
