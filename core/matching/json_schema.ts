@@ -8,7 +8,7 @@ import { compileRegex } from "./regex.ts";
 import { remembered } from "./remembered.ts";
 import { type Constant, propertyAt, withoutConstants } from "./schema_constants.ts";
 import { isAnnotation, surveySchema } from "./schema_keywords.ts";
-import { withRootType } from "./schema_root.ts";
+import { withImpliedTypes } from "./schema_types.ts";
 import { nfc } from "./text.ts";
 
 /** Every way in which a value breaks the schema. Call it inside `mapGuarded`. */
@@ -75,13 +75,16 @@ const engines = new Map<Draft, Ajv>();
 const SCHEMAS_PER_ENGINE = 1000;
 let compiled = 0;
 
-/** Takes a schema that passed `schemaField`. Rejects with an `InputError`, without a place, if Ajv refuses it. */
-export async function compileSchema(schema: unknown): Promise<SchemaTest> {
+/**
+ * Takes a schema that passed `schemaField`. Rejects with an `InputError`, without a place, if Ajv refuses it.
+ * `isLiteral` reads it by the standard alone, as the server that wrote it would.
+ */
+export async function compileSchema(schema: unknown, { isLiteral = false } = {}): Promise<SchemaTest> {
   const constants: Constant[] = [];
   // A reference could lead to a constant that was taken out.
   const hasReference = /"\$(?:ref|dynamicRef|recursiveRef)"/.test(JSON.stringify(schema));
   const shape = hasReference ? schema : withoutConstants(plain(schema), constants);
-  const test = await tests(JSON.stringify(shape), () => compile(shape));
+  const test = await tests(JSON.stringify([shape, isLiteral]), () => compile(shape, isLiteral));
   if (constants.length === 0) return test;
   return (value) => [...wrongConstants(plain(value), constants), ...test(value)];
 }
@@ -94,7 +97,7 @@ function wrongConstants(root: unknown, constants: readonly Constant[]): Mismatch
   });
 }
 
-async function compile(schema: unknown): Promise<SchemaTest> {
+async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest> {
   const { keywords } = surveySchema(schema);
   const draft = draftOf(schema, keywords);
   const Engine = await draft.load();
@@ -108,7 +111,7 @@ async function compile(schema: unknown): Promise<SchemaTest> {
   }
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
-    const validate = ajv.compile(plain(withRootType(schema)) as object);
+    const validate = ajv.compile(plain(isLiteral ? schema : withImpliedTypes(schema)) as object);
     const name = `the JSON Schema ${preview(schema)}`;
     return (value) => watched(name, 0, validate, plain(value)) ? [] : validate.errors!.map(mismatchOf);
   } catch (error) {

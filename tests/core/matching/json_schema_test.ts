@@ -80,3 +80,46 @@ Deno.test("a schema compiles once, and two may share an $id", async () => {
   assert.deepEqual(await errors({ $id: "urn:example:a", type: "string" }, "a"), []);
   assert.deepEqual(await errors({ $id: "urn:example:a", type: "number" }, 1), []);
 });
+
+Deno.test("a value with no type is the object or array that its keywords are about, at any depth", async () => {
+  const order = { required: ["id"] };
+  const NULL = { type: "null" };
+  const $defs = { order, maybe: { anyOf: [order, NULL] } };
+  const places = [
+    [(inner) => inner, (value) => value],
+    [(inner) => ({ properties: { a: inner } }), (a) => ({ a })],
+    [(inner) => ({ type: "array", items: inner }), (item) => [item]],
+    [(inner) => ({ prefixItems: [{ additionalProperties: inner }] }), (a) => [{ a }]],
+    [(inner) => ({ allOf: [{ anyOf: [NULL, { patternProperties: { "^a": inner } }] }] }), (a) => ({ a })],
+  ];
+  const values = [{ id: 1 }, {}, null, "none", []];
+  for (
+    const [inner, accepted] of [
+      [order, [{ id: 1 }]],
+      [{ properties: { id: { type: "number" } } }, [{ id: 1 }, {}]],
+      [{ $ref: "#/$defs/order" }, [{ id: 1 }]],
+      [{ items: order }, [[]]],
+      [{ anyOf: [order, NULL] }, [{ id: 1 }, null]],
+      [{ oneOf: [{ $ref: "#/$defs/order" }, NULL] }, [{ id: 1 }, null]],
+      [{ $ref: "#/$defs/maybe" }, [{ id: 1 }, null]],
+      [{ ...order, anyOf: [{ type: "object" }, { const: "none" }] }, [{ id: 1 }, "none"]],
+      [{ ...order, nullable: true }, [{ id: 1 }, null]],
+      [{ $ref: "#/$defs/order", type: ["object", "null"] }, [{ id: 1 }, null]],
+      [{ type: "object", not: { required: ["id"] } }, [{}]],
+    ]
+  ) {
+    for (const [schemaAround, valueAround] of places) {
+      const schema = { $defs, ...schemaAround(inner) };
+      const test = await compileSchema(schema);
+      assert.deepEqual(values.filter((one) => test(valueAround(one)).length === 0), accepted, JSON.stringify(schema));
+    }
+  }
+});
+
+Deno.test("a type that is given elsewhere for the same value holds, and a server's schema implies none", async () => {
+  const nested = { properties: { a: { required: ["id"] } } };
+  const schema = { properties: { a: { type: ["object", "null"] } }, if: { required: ["a"] }, then: nested };
+  assert.deepEqual(await errors(schema, { a: null }), []);
+  assert.deepEqual(await errors(nested, { a: null }), ["a: must be object, found null"]);
+  assert.deepEqual((await compileSchema(nested, { isLiteral: true }))({ a: null }), []);
+});
