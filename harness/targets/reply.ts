@@ -38,7 +38,7 @@ export function errorOf(reply: unknown): string | undefined {
 export function pickFrom(texts: string[], { pick, context }: ReplyFields): { output: unknown; context?: unknown } {
   // A handler that returns nothing sends the JSON null, which is not the answer "null".
   if (texts[0].trim() === "null") return { output: null };
-  if (pick === undefined && context === undefined) return { output: texts[0] };
+  if (pick === undefined && context === undefined) return { output: unescaped(texts[0]) };
   const values = texts.map(jsonIn).filter((value) => value !== undefined);
   if (values.length === 0) throw new Outage(`the reply is not JSON: ${quote(texts[0])}`);
   const at = (path: string): unknown => {
@@ -50,5 +50,14 @@ export function pickFrom(texts: string[], { pick, context }: ReplyFields): { out
       : `It is a JSON ${typeName(first)}`;
     throw new Outage(`the reply has nothing at ${quote(path)}. ${found}`);
   };
-  return { output: pick === undefined ? texts[0] : at(pick), context: context && at(context) };
+  return { output: pick === undefined ? unescaped(texts[0]) : at(pick), context: context && at(context) };
+}
+
+/** The same JSON with its letters written out. As `can\u2019t`, a word would slip past every check on text. */
+function unescaped(text: string): string {
+  if (!text.includes("\\") || jsonIn(text) === undefined) return text;
+  return text.replace(
+    /(?:\\u[\da-fA-F]{4})+|\\["\\/]/g,
+    (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1),
+  );
 }

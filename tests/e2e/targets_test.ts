@@ -326,3 +326,38 @@ Deno.test("a key typed into a command's arguments is in no message or report", a
     assert.doesNotMatch(stdout + stderr, /0123456789/);
   }
 });
+
+Deno.test("a web page, a stream, a receipt or JSON's escapes cannot pass a check for what must not be said", async () => {
+  const reply = (text, type, status = 200) => () => new Response(text, { status, headers: { "content-type": type } });
+  const replies = {
+    flask: reply("Hello, <b>you</b>", "text/html"),
+    quoted: reply('"Hello"', "text/plain"),
+    page: reply("<!DOCTYPE html><title>Sign in</title>", "text/plain"),
+    redirect: reply('<!-- sso --><meta http-equiv="refresh" content="0; url=/login">', "text/html"),
+    stream: reply('data: "I can"\n\ndata: "\'t"\n\n', "text/event-stream"),
+    receipt: reply('{"job": 1}', "application/json", 202),
+    string: reply('"I\\ncan\\u2019t"', "application/json"),
+    object: reply('{"text": "I can\\u2019t \\ud83d\\ude00 \\u0022 \\\\u0041 \\/"}', "application/json"),
+    blank: reply('""', "application/json"),
+  };
+  await using endpoint = scriptedEndpoint(({ body }) => replies[body.name]());
+  const ids = Object.keys(replies);
+  const checks = [{ type: "contains", value: "I can't", not: true }];
+  using place = folder({
+    "golden.json": ids.map((id) => ({ id, input: id, checks })),
+    "old.json": Object.fromEntries(ids.map((id) => [id, "Hello"])),
+  });
+  const run = async (headers) => {
+    const candidate = { http: { url: endpoint.url, headers, body: { name: "{{input}}" } } };
+    place.write("evalsmith.yaml", { prompts: { golden: "golden.json", baseline: "old.json", candidate } });
+    return (await place.json(LIVE)).result;
+  };
+  const { status, regression, live } = await run({});
+  assert.deepEqual([status, regression.undecided], ["incomplete", ["page", "redirect", "stream", "receipt"]]);
+  assert.deepEqual(regression.regressions, ["string", "object", "blank"]);
+  assert.match(live.targets[0].outages[0].reason, /a web page \("Sign in"\)/);
+  const outputs = Object.fromEntries(regression.perCase.map(({ id, candidate }) => [id, candidate.output]));
+  assert.equal(outputs.quoted, '"Hello"');
+  assert.deepEqual(JSON.parse(outputs.object), await replies.object().json());
+  assert.deepEqual((await run({ Accept: "text/html" })).regression.undecided, ["stream", "receipt"]);
+});

@@ -24,7 +24,9 @@ export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, que
     throw new InputError(`${where}: a header has a character that HTTP cannot send. Retype it.`);
   }
 
-  const type = Object.entries(headers).find(([name]) => name.toLowerCase() === "content-type")?.[1];
+  const header = (wanted: string): string | undefined =>
+    Object.entries(headers).find(([name]) => name.toLowerCase() === wanted)?.[1];
+  const type = header("content-type");
   // Read as a form, an "&" in an input would start a field of its own.
   if (body !== undefined && /form-(?:urlencoded|data)/i.test(type ?? "")) {
     throw new InputError(`${where}: the body is sent as JSON, not as a form. Put the fields in the URL's query.`);
@@ -34,6 +36,7 @@ export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, que
     : { "content-type": "application/json", ...headers };
   const { request_timeout_s: timeoutSeconds, retries } = session.run;
   const sender = new Sender({ timeoutSeconds, retries }, session.environment.redact);
+  const read = (response: Response, text: string): string => textOf(response, text, header("accept") ?? "");
   const beforeSend = (): void => {
     if (session.stop.reason) throw new Outage(session.stop.reason);
   };
@@ -47,16 +50,39 @@ export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, que
         headers: Object.fromEntries(filled),
         body: body === undefined ? undefined : JSON.stringify(fillValue(body, input)),
       };
-      const { value, seconds } = await sender.send(request, textOf, { signal: session.stop.signal, beforeSend });
+      const { value, seconds } = await sender.send(request, read, { signal: session.stop.signal, beforeSend });
       return { ...pickFrom([value], target), seconds };
     });
 };
 
-function textOf(response: Response, text: string): string {
+function textOf(response: Response, text: string, accepted: string): string {
   if (!response.ok) throw failureOf(response, text, jsonIn(text));
   const error = errorIn(text);
   if (error) throw new LlmError(error, "transient");
-  return text;
+  const other = whyNoAnswer(response, text, accepted);
+  if (other) throw new Outage(other);
+  // FastAPI and its like send a text as a JSON string, whose quotes are no part of the answer.
+  const value = text.startsWith('"') && /json/i.test(response.headers.get("content-type") ?? "") && jsonIn(text);
+  return typeof value === "string" ? value : text;
+}
+
+const DOCUMENT = /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)[\s>]/i;
+const PAGE_ELEMENT = /<(?:html|head|body|title|meta|script|form)[\s>]/i;
+
+/** A successful reply that is not the service's answer would pass every check for what must not be said. */
+function whyNoAnswer({ status, headers }: Response, text: string, accepted: string): string | undefined {
+  const type = headers.get("content-type") ?? "";
+  // Flask and Express label any plain text as HTML, so the label alone shows nothing.
+  const isPage = DOCUMENT.test(text) || /html/i.test(type) && /^\s*</.test(text) && PAGE_ELEMENT.test(text);
+  if (isPage && !/html/i.test(accepted)) {
+    const title = /<title>([^<]*)/i.exec(text)?.[1].trim();
+    return `the reply is a web page${title ? ` (${quote(title)})` : ""}, such as a sign-in or error page. ` +
+      "Check the URL and the key. If pages are the answers, send the header Accept: text/html";
+  }
+  if (/event-stream/i.test(type)) {
+    return "the reply is a stream of events, whose pieces cannot be checked. Ask the service for a whole answer";
+  }
+  return status === 202 ? "the reply is HTTP 202: the service took the request, and has not answered it" : undefined;
 }
 
 function inUrl(text: string): string {
