@@ -30,7 +30,7 @@ inputs:
   fail-on-drop:
     description: One metric or metric=tolerance per line. Each fails the step when it drops from the baseline.
   live:
-    description: Whether to run the suite's commands and send its requests. Otherwise recorded model replies are replayed.
+    description: Whether to run the suite's commands and send its requests, to the judge too. Otherwise recorded model replies are replayed.
     default: "false"
   reuse:
     description: With live, whether to ask models only what the recording lacks.

@@ -1,3 +1,4 @@
+import { InputError } from "../base/error.ts";
 import { isRecord } from "../base/values.ts";
 import { clip } from "../base/text.ts";
 import type { Reply } from "./types.ts";
@@ -20,6 +21,9 @@ export class LlmError extends Error {
     super(message);
   }
 }
+
+/** A request that may not be sent, and has no recorded reply. */
+export class MissingReply extends InputError {}
 
 /** A longer wait is a spent quota in all but name. */
 const LONGEST_WAIT_MS = 10 * 60_000;

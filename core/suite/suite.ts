@@ -37,7 +37,9 @@ export interface Suite extends Jobs, Partial<LiveSettings> {
 
 export async function loadSuite(source: Source): Promise<Suite> {
   const data = await readData(source);
-  return { ...await suiteFrom(data, await schemaFor(data, pathField(source))), source };
+  const suite = { ...await suiteFrom(data, await schemaFor(data, pathField(source))), source };
+  const { prompts } = suite;
+  return prompts ? { ...suite, prompts: { ...prompts, judge: { ...prompts.judge, isFromFile: true } } } : suite;
 }
 
 /** The schema of targets is loaded only for a suite file that needs it. */
@@ -66,7 +68,6 @@ export function withGates(suite: Suite, gates: readonly Setting[], failOnDrop: r
   };
 }
 
-/** Sets the run that the retrieval section is compared with, in place of the suite's own `baselineRun`. */
 /** Sets keys of the retrieval section from flags. Those that are not given stay as they are. */
 export function withRetrievalFlags(suite: Suite, flags: Pick<RetrievalJob, "baselineCorpus" | "explain">): Suite {
   const { baselineCorpus, explain } = flags;
@@ -85,6 +86,7 @@ export function withRetrievalFlags(suite: Suite, flags: Pick<RetrievalJob, "base
   };
 }
 
+/** Sets the run that the retrieval section is compared with, in place of the suite's own `baselineRun`. */
 export function withBaselineRun(suite: Suite, baselineRun: Source | undefined): Suite {
   if (!baselineRun) return suite;
   if (suite.retrieval) return { ...suite, retrieval: { ...suite.retrieval, baselineRun } };

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { InputError, quote } from "../../core/base/error.ts";
-import { LlmError } from "../../core/llm/failure.ts";
+import { quote } from "../../core/base/error.ts";
+import { LlmError, MissingReply } from "../../core/llm/failure.ts";
 import type { Complete } from "../../core/llm/model.ts";
 import { isLocal, publicUrl } from "../../core/llm/network.ts";
 import type { Caller, Provider } from "../../core/llm/settings.ts";
@@ -26,8 +26,6 @@ export interface Draw {
   /** Left out of keys and files, and put back on replay. */
   values?: TaskValues;
 }
-
-export class MissingReply extends InputError {}
 
 /** Model replies, kept as they arrive, by the whole request and the sample number. */
 export class Recording {

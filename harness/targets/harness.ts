@@ -73,7 +73,11 @@ export class TargetHarness implements Harness {
     this.context.onlyValidates ? undefined : await this.#evaluations.get(key)!(gatedMetrics);
 
   result(): LiveResult | undefined {
-    return this.#tallies.length === 0 ? undefined : { targets: this.#tallies.map((tally) => tally.result()) };
+    // A replay that had no vote of the judge's called nothing.
+    const targets = this.#tallies.map((tally) => tally.result()).filter(({ name, calls }) =>
+      calls > 0 || name !== "judge"
+    );
+    return targets.length === 0 ? undefined : { targets };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { judgeSettings } from "../../core/sections/prompts/judge/connect.ts";
 import { assertRefused, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
+import { stdioClient } from "../support/mcp_client.ts";
 
 const KEY = "sk-test-judge-key";
 const JUDGED = ["prompts", "golden.json", "baseline.json", "candidate.json", "--judge"];
@@ -77,7 +78,33 @@ Deno.test("a suite file can turn the judge on, but cannot say where it is", asyn
   assert.equal((await dir.run(["doctor", "on.yaml"], judgedBy(endpoint))).code, 0);
   assertRefused(await dir.run(["run", "aimed.yaml"], judgedBy(endpoint)), /unknown key "baseUrl"/);
   assert.equal(endpoint.requests.length, 0);
-  assert.equal((await dir.json(["run", "on.yaml"], judgedBy(endpoint))).result.regression.judge.tie, 1);
+  assert.equal((await dir.json(["run", "on.yaml", "--live"], judgedBy(endpoint))).result.regression.judge.tie, 1);
+});
+
+Deno.test("a suite file alone sends no key: its votes are replayed, or said to be missing", async () => {
+  await using endpoint = scriptedEndpoint(() => vote("tie"));
+  using dir = suite("a", "b");
+  dir.write("evalsmith.yaml", `${SECTION}, judge: { enabled: true } }`);
+  const options = judgedBy(endpoint);
+  const action = (live) => dir.run(["action"], { env: { ...options.env, INPUT_LIVE: live } });
+  await using mcp = await stdioClient({ cwd: dir.path, ...options });
+  for (const { code, stdout } of [await dir.run(["run"], options), await action("false")]) {
+    assert.equal(code, 0);
+    assert.match(stdout, /PASS.*judge was not asked about 2 cases.*--live/s);
+  }
+  const { status, report } = await mcp.call("run_suite", {});
+  assert.equal(status, "pass");
+  assert.match(report, /judge was not asked about 2 cases/);
+  assert.equal(endpoint.requests.length, 0);
+
+  assert.equal((await mcp.call("run_suite", { judge: { enabled: true } })).regression.judge.tie, 2);
+  assert.equal((await action("true")).code, 0);
+  assert.equal(endpoint.requests.splice(0).length, 8);
+
+  dir.write("candidate.json", { a: "new", b: "newer" });
+  const { code, result } = await dir.json(["run"], options);
+  const { tie, unjudged, notAsked } = result.regression.judge;
+  assert.deepEqual([code, tie, unjudged, notAsked, endpoint.requests.length], [0, 1, 1, 1, 0]);
 });
 
 Deno.test("doctor --judge tests the endpoint, with or without a suite", async () => {

@@ -33,6 +33,9 @@ Deno.test("through MCP, judge.enabled allows model checks, and one with no vote 
   const data = { goldenPath: "golden.json", baselinePath: "old.json", candidate: FILES["new.json"] };
   assert.match(await server.error("detect_prompt_regression", data), /Set judge\.enabled to true/);
   assert.match(await server.error("run_suite", {}), /Set judge\.enabled to true/);
+  const files = { golden: "golden.json", baseline: "old.json", candidate: "new.json" };
+  dir.write("on.yaml", { prompts: { ...files, judge: { enabled: true } } });
+  assert.match(await server.error("run_suite", { config: "on.yaml" }), /a suite file alone cannot/);
   assert.equal(endpoint.requests.length, 0);
 
   const enabled = { judge: { enabled: true } };

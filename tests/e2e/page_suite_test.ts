@@ -107,7 +107,7 @@ test("the judge's votes stand beside each case, and a judge that is down is said
   await using endpoint = scriptedEndpoint(({ text }) =>
     JSON.stringify({ winner: text.indexOf("30 days") < text.indexOf("14 days") ? "A" : "B", reason: "It is right." })
   );
-  await using page = await pageOf(files, [], { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url } });
+  await using page = await pageOf(files, ["--live"], { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url } });
   assert.match(await section(page, "Prompts").textContent(), /candidate 0, baseline 1/);
   assert.match(await section(page, "Prompts").locator(".disclosed").textContent(), /judge: baseline.*It is right\./);
 

@@ -3,12 +3,13 @@ import type { RunContext } from "../../input/context.ts";
 import { mapGuarded } from "../../matching/guard.ts";
 import { checkSide, newlyFailed } from "./check_side.ts";
 import type { GoldenCase } from "./golden.ts";
+import { isJudgeAllowed, type PromptsJob } from "./job.ts";
 import type { Outputs } from "./outputs.ts";
 import type { CheckedCase } from "./regression.ts";
 import type { ModelChecks } from "./result.ts";
 
 type Sides = Record<"baseline" | "candidate", Outputs>;
-type Job = Record<"golden" | keyof Sides, { name: string }> & { judge: { enabled: boolean } };
+type Job = Record<"golden" | keyof Sides, { name: string }> & Pick<PromptsJob, "judge">;
 
 /** Runs every check on both sides, asking the judge for those that need it. */
 export async function checkCases(
@@ -46,5 +47,5 @@ async function askModelChecks(
     () => mattersIn(judged, sides.candidate, job.candidate.name),
   ]);
   if (context.onlyValidates) return undefined;
-  return await addRulings(matters.flat(), await judgeForChecks(job.judge.enabled, context, job.golden.name));
+  return await addRulings(matters.flat(), await judgeForChecks(isJudgeAllowed(job.judge), context, job.golden.name));
 }

@@ -98,7 +98,7 @@ export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): B
     ),
     ...list(reasons, (reason) => clip(reason, REASON_LENGTH), { limit: 2 * SHOWN_ROWS }),
     ...list(
-      shown.filter((one) => one.judge && one.judge.vote !== "tie"),
+      shown.filter((one) => one.judge && one.judge.vote !== "tie" && judge?.notAsked !== cases),
       ({ id, judge }) => clip(`${id}: ${judge!.vote}: ${judge!.reason}`, REASON_LENGTH),
     ),
   ];

@@ -1,7 +1,7 @@
 import type { RunContext } from "../../input/context.ts";
 import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import type { Source } from "../../input/source.ts";
-import type { Complete } from "../../llm/model.ts";
+import type { ModelContext } from "../../llm/model.ts";
 import { checkCases } from "./check_cases.ts";
 import { whyMissing } from "./checks/list.ts";
 import { type GoldenCase, readGolden } from "./golden.ts";
@@ -25,7 +25,7 @@ export async function evaluatePrompts(job: PromptsJob, context: RunContext): Pro
 
   const { checked, modelChecks } = await checkCases(cases, { baseline, candidate }, job, context);
   const result = compareSides(checked, idsNotIn(cases, { baseline, candidate }));
-  return await withAnyVotes({ ...result, ...modelChecks && { modelChecks } }, job);
+  return await withAnyVotes({ ...result, ...modelChecks && { modelChecks } }, job, context);
 }
 
 export function idsNotIn(golden: readonly GoldenCase[], sides: Record<"baseline" | "candidate", Outputs>): string[] {
@@ -37,10 +37,10 @@ export function idsNotIn(golden: readonly GoldenCase[], sides: Record<"baseline"
 export async function withAnyVotes(
   result: RegressionResult,
   job: PromptsJob,
-  client?: () => Promise<Complete>,
+  context: ModelContext,
 ): Promise<RegressionResult> {
   if (!job.judge.enabled) return result;
-  return await (await import("./judge/cases.ts")).withVotes(result, await client?.());
+  return await (await import("./judge/cases.ts")).withVotes(result, job.judge, context);
 }
 
 export function requireOverlap(golden: readonly GoldenCase[], outputs: Outputs, { name }: Source): void {

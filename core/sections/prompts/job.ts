@@ -6,7 +6,18 @@ export interface PromptsJob {
   golden: Source;
   baseline: Source;
   candidate: Source;
-  judge: { enabled: boolean };
+  judge: JudgeChoice;
+}
+
+export interface JudgeChoice {
+  enabled: boolean;
+  /** A suite file asks for the judge, but only whoever starts the run can allow a request, and so the key, to go out. */
+  isFromFile?: boolean;
+}
+
+/** Whether a flag or a tool argument turned the judge on. */
+export function isJudgeAllowed({ enabled, isFromFile }: JudgeChoice): boolean {
+  return enabled && !isFromFile;
 }
 
 export function promptsSection(data: DataField): z.ZodType<PromptsJob> {
@@ -18,7 +29,7 @@ export function promptsSection(data: DataField): z.ZodType<PromptsJob> {
     judge: z.strictObject({ enabled: z.boolean() }).prefault({ enabled: false })
       .describe(
         "Also asks a model which output is better. It never changes the verdict. " +
-          "Through MCP it also allows the checks rubric and grounded.",
+          "In a suite file it needs --live. As an MCP argument it also allows the checks rubric and grounded.",
       ),
   });
 }

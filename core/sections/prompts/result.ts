@@ -98,6 +98,8 @@ export const regressionResult = z.object({
     candidate: z.number(),
     tie: z.number(),
     unjudged: z.number(),
+    /** Of the unjudged: those with no recorded vote, in a run that was not allowed to call the judge. */
+    notAsked: z.number().optional(),
   }).optional(),
   /** Why the judge could not be reached. The checks stand, and the command exits 2. */
   judgeError: z.string().optional(),

@@ -16,6 +16,7 @@ export function regressionScores(regression: RegressionResult): Omit<ScoreTable,
     column: () =>
       Float64Array.from(perCase, ({ status, candidate }) => status === "undecided" ? NaN : candidate.passRate),
     stated: () => candidatePassRate ?? NaN,
+    emptyCases: () => new Set(regression.missingFromCandidate),
     isCut: Boolean(omitted?.perCase),
     isUndecided: verdict === "incomplete",
     settings: {},

@@ -35,7 +35,13 @@ export function regressionReasons(regression: RegressionResult): Reason[] {
     ...regression.flips ? [reason("caveat", flipsText(regression.flips))] : [],
     ...caveat("failingOnBoth", ["fails", "fail"], "on both sides"),
     ...caveat("flaky", ["is", "are"], "flaky"),
+    ...regression.judge?.notAsked ? [reason("caveat", notAskedText(regression.judge.notAsked))] : [],
   ];
+}
+
+function notAskedText(cases: number): string {
+  return `the pairwise judge was not asked about ${count(cases, "case")}, which needs --live ` +
+    "(in the action, live: true; through MCP, the argument judge.enabled)";
 }
 
 /** Why the run is incomplete, if a model check got no vote. */

@@ -68,7 +68,7 @@ export const livePrompts: LiveSection<Job> = async (job, { context, prepare }) =
       const [fresh] = await play(golden.filter(({ id }) => suspects.has(id)), round);
       result = withConfirmation(result, fresh);
     }
-    return await withAnyVotes({ ...result, ...modelChecks && { modelChecks } }, job, context.judgeClient);
+    return await withAnyVotes({ ...result, ...modelChecks && { modelChecks } }, job, context);
   };
 };
 

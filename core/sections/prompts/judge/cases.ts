@@ -1,7 +1,8 @@
 import PQueue from "p-queue";
 import { InputError } from "../../../base/error.ts";
-import { LlmError } from "../../../llm/failure.ts";
-import type { Complete } from "../../../llm/model.ts";
+import { LlmError, MissingReply } from "../../../llm/failure.ts";
+import type { Complete, ModelContext } from "../../../llm/model.ts";
+import { isJudgeAllowed, type JudgeChoice } from "../job.ts";
 import type { PromptCase, RegressionResult, Side, Vote } from "../result.ts";
 import { connectJudge, type Judge, outageText } from "./connect.ts";
 import { voteOn } from "./vote.ts";
@@ -11,12 +12,17 @@ const CASES_AT_ONCE = 4;
 
 const NO_OUTPUT: Vote = { vote: "unjudged", reason: "One side has no output." };
 const NOT_REACHED: Vote = { vote: "unjudged", reason: "The judge could not be reached." };
+const NOT_ASKED: Vote = { vote: "unjudged", reason: "The judge was not asked." };
 
 /** The result with the judge's votes beside the checks. An outage ends the judging and sets `judgeError`. */
-export async function withVotes(result: RegressionResult, client?: Complete): Promise<RegressionResult> {
+export async function withVotes(
+  result: RegressionResult,
+  choice: JudgeChoice,
+  context: ModelContext,
+): Promise<RegressionResult> {
   let judge: Judge;
   try {
-    judge = connectJudge(client);
+    judge = connectJudge(await clientFor(choice, context));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...result, judgeError: error.message };
@@ -30,6 +36,8 @@ export async function withVotes(result: RegressionResult, client?: Complete): Pr
     try {
       return await voteOn({ input: one.input, baseline, candidate }, judge.complete, stop.signal);
     } catch (error) {
+      // Votes are advice, so one that may not be asked for is reported and does not stop a merge.
+      if (error instanceof MissingReply) return NOT_ASKED;
       if (error instanceof LlmError) judgeError ??= outageText(judge, error);
       else if (!stop.signal.aborted) throw error;
       stop.abort();
@@ -42,7 +50,14 @@ export async function withVotes(result: RegressionResult, client?: Complete): Pr
   const tally = { model: judge.model, baseline: 0, candidate: 0, tie: 0, unjudged: 0 };
   for (const { vote } of votes) tally[vote]++;
   const perCase = result.perCase.map((one, index) => ({ ...one, judge: votes[index] }));
-  return { ...result, perCase, judge: tally, judgeError };
+  const notAsked = votes.filter((vote) => vote === NOT_ASKED).length;
+  return { ...result, perCase, judge: { ...tally, ...notAsked > 0 && { notAsked } }, judgeError };
+}
+
+/** None, for the direct one, where a flag or an argument allows it. A suite file gets only what the run offers. */
+async function clientFor(choice: JudgeChoice, { judgeClient }: ModelContext): Promise<Complete | undefined> {
+  if (isJudgeAllowed(choice)) return undefined;
+  return await judgeClient?.() ?? (() => Promise.reject(new MissingReply("the judge was not allowed.")));
 }
 
 /** Not `output`, which of several samples is a failing one. */

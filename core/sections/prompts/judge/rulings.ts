@@ -46,11 +46,12 @@ export function mattersIn(cases: readonly GoldenCase[], outputs: Outputs, name: 
 }
 
 /** The judge for model checks. Nothing asks it unless the user has said so. */
-export async function judgeForChecks(isEnabled: boolean, context: ModelContext, goldenName: string): Promise<Judge> {
+export async function judgeForChecks(isAllowed: boolean, context: ModelContext, goldenName: string): Promise<Judge> {
   if (context.judgeClient) return connectJudge(await context.judgeClient());
-  if (isEnabled) return connectJudge();
+  if (isAllowed) return connectJudge();
   throw new InputError(
-    `${goldenName}: the checks rubric and grounded need a judge model. Set judge.enabled to true to call it.`,
+    `${goldenName}: the checks rubric and grounded need a judge model. ` +
+      "Set judge.enabled to true in this call's arguments: a suite file alone cannot call it.",
   );
 }
 
