@@ -30,14 +30,19 @@ export function defineScoringFlags(command: Command): Command {
     command
       .option("--fail-under <metric[:tag]=value>", "fail when the metric is below the value; repeatable", repeated)
       .option("--baseline <result.json>", 'compare with a stored result, or "none" for a first run')
-      .option("--baseline-run <file>", "compare with main's retrieval run, scored on today's labels")
-      .option("--baseline-corpus <file>", "the corpus that main's run searched, if it is not today's")
       .option(
         "--fail-on-drop <metric[:tag][=tolerance]>",
         "fail when the metric drops from the baseline; repeatable",
         repeated,
       ),
   );
+}
+
+/** The flags of the commands that may score a retrieval run. */
+export function defineBaselineRunFlags(command: Command): Command {
+  return command
+    .option("--baseline-run <file>", "compare with main's retrieval run, scored on today's labels")
+    .option("--baseline-corpus <file>", "the corpus that main's run searched, if it is not today's");
 }
 
 /** The flags of the commands that may call a model. `beside` is the file whose folder holds the recording. */

@@ -7,13 +7,13 @@ import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, commaList, numberFlag } from "../command.ts";
 import { defineReadingFlags, type ReadingFlags, readingOf, runsOf } from "../retrieval_flags.ts";
-import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
+import { defineBaselineRunFlags, defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 
 const METRIC_HELP = METRICS.map((metric) => `  ${usageOf(metric).padEnd(13)}${metric.summary}`).join("\n");
 
 export const command: CliCommand = {
   define: (command) =>
-    defineScoringFlags(
+    defineBaselineRunFlags(defineScoringFlags(
       defineReadingFlags(command).description("score one run against qrels, or compare several")
         .argument("<qrels>", "the relevance judgments")
         .argument("<run...>", "one run to score or several to compare; - is stdin")
@@ -35,7 +35,7 @@ export const command: CliCommand = {
         .option("--judged-only", "drop unjudged hits before scoring, as trec_eval -J does")
         .option("--explain <query>", "show one query's hits, and what they missed")
         .addHelpText("after", `\nMetrics:\n${METRIC_HELP}`),
-    ),
+    )),
 
   async run(qrels: string, runs: string[], flags: ScoringFlags & ReadingFlags & Scoring) {
     const { k, metrics, level, emptyQueries, labels, judgedOnly } = flags;

@@ -1,10 +1,11 @@
 import { allOrProblems, InputError } from "../base/error.ts";
 import { isPassing } from "../base/verdict.ts";
 import type { RunContext } from "../input/context.ts";
-import { applyGate, tablesFor } from "../scores/gates/apply.ts";
+import { applyGate, type GateResult, tablesFor, withWeakest } from "../scores/gates/apply.ts";
 import type { Gate } from "../scores/gates/settings.ts";
 import type { Section } from "../scores/section.ts";
 import { slicesOf } from "../scores/slices.ts";
+import type { ScoreTable } from "../scores/table.ts";
 import { SECTIONS, type Sections, tablesOf } from "../sections/table.ts";
 import type { Comparer } from "./baseline.ts";
 import { gatedIn, gateMetric } from "./gates.ts";
@@ -63,11 +64,10 @@ export async function runSuite(suite: Suite, context: RunContext = {}, harness?:
 
   const sections = Object.fromEntries(parts.filter(([, part]) => part !== undefined));
   const live = harness?.result();
+  const down = new Set(live?.targets.filter(({ outages }) => outages.length > 0).map(({ name }) => name));
+  const hadOutage = (key: string): boolean => targets.some(({ section, name }) => section === key && down.has(name));
   // A gate on the cases that happened to be answered would mean nothing.
-  const unanswered = present.filter(({ key, resultKey }) =>
-    !(resultKey in sections) ||
-    live?.targets.some(({ name, outages }) => outages.length > 0 && name.startsWith(`${key}.`))
-  );
+  const unanswered = present.filter(({ key, resultKey }) => !(resultKey in sections) || hadOutage(key));
   const gates = suite.gates.filter(({ metric }) => !unanswered.includes(gateMetric(metric).section));
   return conclude(suite.name, sections, gates, unanswered.length > 0 ? undefined : compareWithBaseline, live);
 }
@@ -86,9 +86,14 @@ export function conclude(
     ...sections,
     ...live && { live },
     baseline,
-    gates: gates.flatMap((gate) => tablesFor(gate, tables).map((table) => applyGate(gate, table, table.variants[0]))),
+    gates: gates.flatMap((gate) => tablesFor(gate, tables).map((table) => resultOf(gate, table))),
     slices: tables.flatMap((table) => slicesOf(table, [...gates, ...baseline?.gates ?? []])),
   };
   const { status } = suiteVerdict(evidence);
   return { formatVersion: FORMAT_VERSION, passed: isPassing(status), status, name, ...evidence };
+}
+
+function resultOf(gate: Gate, table: ScoreTable): GateResult {
+  const [variant] = table.variants;
+  return withWeakest(applyGate(gate, table, variant), table, variant);
 }

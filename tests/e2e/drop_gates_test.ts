@@ -125,3 +125,50 @@ Deno.test("cutting a result to fit changes neither the verdict nor its reasons",
     assert.equal((await mcp.call("run_suite", { format: "junit" })).report.includes("<failure"), status === "fail");
   }
 });
+
+Deno.test("a gain on the queries that main had nothing for cannot hide a drop in the others", async () => {
+  const outage = { ...byQuery(() => ["a"], IDS.slice(0, 8)), q8: [] };
+  using dir = await project({ "run.json": outage, "main.run.json": outage });
+  await dir.run(["run", "--report", "main.json"]);
+  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS: 1 gate met; 0 cases left out/);
+
+  dir.write("run.json", WORSE);
+  for (const flags of [AGAINST, ["run", "--baseline-run", "main.run.json"]]) {
+    const { code, result: { baseline } } = await dir.json([...flags, ...TOLERANT]);
+    assert.deepEqual([code, baseline.gates[0].paired, baseline.gates[0].change], [1, 8, -0.25]);
+    assert.deepEqual(baseline.unpaired.map(({ id }) => id).sort(), ["q8", "q9"]);
+  }
+  await using mcp = await stdioClient({ cwd: dir.path });
+  assert.equal((await mcp.call("run_suite", { baseline: "main.json", failOnDrop: ["mrr=0.02"] })).status, "fail");
+
+  dir.write("run.json", GOOD);
+  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS.*2 with no results in\s+the\s+baseline/s);
+  dir.write("main.run.json", byQuery(() => []));
+  assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /baseline has no results/);
+});
+
+Deno.test("nor can a gain on the golden cases that had no output", async () => {
+  using dir = folder({
+    "golden.json": ["a", "b", "c"].map((id) => ({ id, checks: [{ type: "contains", value: "yes" }] })),
+    "outage.json": { a: "yes", b: "yes" },
+    "now.json": { a: "yes", b: "no", c: "yes" },
+  });
+  await dir.run(["prompts", "golden.json", "outage.json", "outage.json", "--report", "main.json"]);
+  const gate = ["--baseline", "main.json", "--fail-on-drop", "prompt_pass_rate=0"];
+  const { code, result } = await dir.json(["prompts", "golden.json", "now.json", "now.json", ...gate]);
+  assert.deepEqual([code, result.baseline.gates[0].change], [1, -0.5]);
+});
+
+Deno.test("the verdict names the queries behind a failed gate", async () => {
+  using dir = await project({ "run.json": { ...WORSE, q7: ["x", "y", "a"] } });
+  const { result } = await dir.json([...AGAINST, ...TOLERANT, "--fail-under", "mrr=0.9", "--report", "r.md"]);
+  assert.deepEqual(result.gates[0].weakest, ["q7", "q0", "q1"]);
+  assert.match(dir.read("r.md"), /FAIL.*\(weakest: q7, q0, q1\).*\(fell most: q7, q0, q1\)/);
+});
+
+Deno.test("only the commands that can score a run offer a baseline run", async () => {
+  using dir = folder();
+  const offers = async (command) => /--baseline-(run|corpus)/.test((await dir.run([command, "--help"])).stdout);
+  const offered = await Promise.all(["run", "retrieval", "agent", "prompts"].map(offers));
+  assert.deepEqual(offered, [true, true, false, false]);
+});

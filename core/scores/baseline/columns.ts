@@ -33,6 +33,10 @@ export function columnsOf(pairing: Pairing, gates: readonly DropGate[], tables: 
   const notCompared: string[] = [];
   if (pairing.matches.every(({ isChanged }) => isChanged)) {
     notCompared.push(`${after.name}, which has no ${after.noun[0]} with the same id and judgments in both.`);
+  } else if (
+    columns.some(({ revived }) => revived.length > 0) && columns.every(({ unchanged }) => unchanged.length === 0)
+  ) {
+    notCompared.push(`${after.name}, for whose ${after.noun[1]} the baseline has no results.`);
   } else if (lacking.length > 0) {
     notCompared.push(`${lacking.join(", ")}, which the baseline lacks.`);
   }

@@ -137,6 +137,7 @@ function unappliedReasons(
       if (column?.baselineCount) {
         return problem(`no ${table.noun[0]} has the same id and judgments, and a score, in both results`);
       }
+      if (column?.revived.length) return problem(`the baseline has no results for its ${table.noun[1]}`);
       if (!isApplied) return problem("the baseline lacks it");
       const values = table.column(variant, gate.metric);
       const isMeasured = table.cases.some((one, position) => hasTag(one, gate.tag) && !Number.isNaN(values[position]));
@@ -155,7 +156,10 @@ function unjudgedReasons({ column: { pairing }, gate }: GatedColumn): BaselineRe
 
 /** Each case once, though it may lack a score in several columns. */
 function unpairedIn({ unpaired, after }: Pairing, columns: readonly Column[]): Unpaired[] {
-  const unscored = new Set(columns.flatMap((column) => column.unscored));
-  for (const { id } of unpaired) unscored.delete(id);
-  return [...unpaired, ...[...unscored].map((id): Unpaired => ({ section: after.name, id, reason: "unscored" }))];
+  const byId = new Map(unpaired.map((one) => [one.id, one]));
+  const add = (ids: string[], reason: Unpaired["reason"]): void =>
+    ids.forEach((id) => byId.getOrInsert(id, { section: after.name, id, reason }));
+  add(columns.flatMap(({ revived }) => revived), "empty");
+  add(columns.flatMap(({ unscored }) => unscored), "unscored");
+  return [...byId.values()];
 }

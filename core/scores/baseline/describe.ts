@@ -29,6 +29,7 @@ const UNPAIRED_REASONS = {
   removed: "only in the baseline",
   changed: "its judgments or checks changed",
   unscored: "a score is missing on one side",
+  empty: "it had no results in the baseline",
 } as const;
 
 const DETAIL = "Drop gates and other detail";

@@ -53,6 +53,8 @@ function someCases(pairs: readonly Pair[]): { count: number; ids: string[] } {
 
 /** New judgments cannot explain an empty result, so changed cases count too. */
 function emptiedPairs({ pairing, variant }: Column, pairs: readonly Pair[]): Pair[] {
+  // A case that passes or fails has failed by then, and its section says so.
+  if (metricIn(pairing.after, pairing.after.headline)?.isPassRate) return [];
   const before = pairing.before.emptyCases?.(variant);
   const after = pairing.after.emptyCases?.(variant);
   return pairs.filter(({ id }) => after?.has(id) && !before?.has(id));

@@ -36,6 +36,8 @@ export interface Column {
   changed: Pair[];
   /** The ids of the cases that have a value on one side only. */
   unscored: string[];
+  /** The ids of the cases that had no result in the baseline, and have one now. */
+  revived: string[];
   /** How many of the baseline's cases have a value, and the ids of those that no longer do. */
   baselineCount: number;
   gone: string[];
@@ -67,13 +69,22 @@ export function pairColumn(pairing: Pairing, variant: string, target: GateTarget
   const unchanged: Pair[] = [];
   const changed: Pair[] = [];
   const unscored: string[] = [];
+  const revived: string[] = [];
+  const wasEmpty = pairing.before.emptyCases?.(variant);
+  const isEmpty = pairing.after.emptyCases?.(variant);
   const isPaired = new Uint8Array(stored.length);
   const isInTarget = pairing.before.cases.map((one) => hasTag(one, target.tag));
   for (const match of pairing.matches) {
     const today = pairing.after.cases[match.after];
     const isTagged = hasTag(today, target.tag);
     if (!isTagged && !isInTarget[match.before]) continue;
-    isInTarget[match.before] = true;
+    // That zero may have been an outage, and the gain on it would hide a drop in the other cases.
+    const isRevived = Boolean(wasEmpty?.has(today.id) && !isEmpty?.has(today.id));
+    isInTarget[match.before] = !isRevived;
+    if (isRevived) {
+      revived.push(today.id);
+      continue;
+    }
     const pair = { id: today.id, before: stored[match.before], after: current[match.after], positions: match };
     if (Number.isNaN(pair.before) !== Number.isNaN(pair.after)) unscored.push(pair.id);
     if (Number.isNaN(pair.before) || Number.isNaN(pair.after)) continue;
@@ -83,7 +94,7 @@ export function pairColumn(pairing: Pairing, variant: string, target: GateTarget
   }
   const scored = [...stored.keys()].filter((position) => isInTarget[position] && !Number.isNaN(stored[position]));
   const gone = scored.filter((position) => !isPaired[position]).map((position) => pairing.before.cases[position].id);
-  return { pairing, variant, target, unchanged, changed, unscored, baselineCount: scored.length, gone };
+  return { pairing, variant, target, unchanged, changed, unscored, revived, baselineCount: scored.length, gone };
 }
 
 export function gapsOf(pairs: readonly Pair[]): Float64Array {

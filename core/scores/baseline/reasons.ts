@@ -1,6 +1,7 @@
 import { totalOf } from "../../base/omitted.ts";
 import { count, decimal, pText, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
+import { NAMED_CASES } from "../gates/apply.ts";
 import { type AppliedGate, gateReasons } from "../gates/describe.ts";
 import { subjectName } from "./columns.ts";
 import { isDrop } from "./drop_gate.ts";
@@ -33,12 +34,13 @@ export function dropGateReasons(gate: DropGateResult): Reason[] {
   if (error) reasons.push(reason("problem", `cannot decide the drop gate on ${name}: ${error}`, evidence));
   if (emptied) {
     const text = `${name}: ${count(emptied.count, "query that had results has", "queries that had results have")} ` +
-      `none (${someOf(emptied.ids, emptied.count, 3)})`;
+      `none (${someOf(emptied.ids, emptied.count, NAMED_CASES)})`;
     reasons.push(reason("failure", text, { ...evidence, cases: emptied.ids }));
   }
   if (isDrop(gate) || reasons.length === 0) {
     const why = tolerance === undefined ? `which is significant (p ${pText(pValue)})` : `more than ${tolerance}`;
-    reasons.push(reason("failure", `${name} dropped ${decimal(-change)} from the baseline, ${why}`, evidence));
+    const most = gate.lost?.ids.length ? ` (fell most: ${someOf(gate.lost.ids.slice(0, NAMED_CASES))})` : "";
+    reasons.push(reason("failure", `${name} dropped ${decimal(-change)} from the baseline, ${why}${most}`, evidence));
   }
   return reasons;
 }
@@ -52,7 +54,8 @@ function leftOut(baseline: BaselineResult): Reason {
   const total = totalOf(baseline, "unpaired");
   const text = `${count(total, "case")} left out of the baseline comparison`;
   if (total === 0 || total > unpaired.length) return reason("caveat", text);
-  const kinds = [...Map.groupBy(unpaired, (one) => one.reason)].map(([kind, members]) => `${members.length} ${kind}`);
+  const kinds = [...Map.groupBy(unpaired, (one) => one.reason)]
+    .map(([kind, members]) => `${members.length} ${kind === "empty" ? "with no results in the baseline" : kind}`);
   const sections = new Set(unpaired.map(({ section }) => section));
   const present = unpaired.filter((one) => one.reason !== "removed").map(({ id }) => id);
   const evidence = sections.size === 1 ? { section: unpaired[0].section, cases: present } : {};

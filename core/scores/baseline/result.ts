@@ -63,7 +63,9 @@ export const baselineResult = z.object({
   /** The same for cases that pass or fail, which are listed only for a gate that has not passed. */
   caseLosses: z.array(loss).optional(),
   newlyFailing: z.array(z.object({ section, id: z.string(), variant: z.string().optional() })),
-  unpaired: z.array(z.object({ section, id: z.string(), reason: z.enum(["added", "removed", "changed", "unscored"]) })),
+  unpaired: z.array(
+    z.object({ section, id: z.string(), reason: z.enum(["added", "removed", "changed", "unscored", "empty"]) }),
+  ),
   /** Sections and metrics that only one side has. */
   notCompared: z.array(z.string()),
   gates: z.array(dropGateResult),

@@ -7,12 +7,17 @@ import { casesByTag } from "../slices.ts";
 import { hasTag, meanOver, metricIn, type ScoreTable } from "../table.ts";
 import { type Gate, gateName, type GateTarget } from "./settings.ts";
 
+/** How many cases the reason for a failed gate names. */
+export const NAMED_CASES = 3;
+
 export const gateResult = z.object({
   metric: z.string(),
   tag: z.string().optional(),
   threshold: z.number(),
   actual: z.number(),
   passed: z.boolean(),
+  /** For a gate that failed: the cases furthest below its threshold. */
+  weakest: z.array(z.string()).optional(),
 });
 
 export type GateResult = z.infer<typeof gateResult>;
@@ -24,6 +29,17 @@ export function applyGate(gate: Gate, table: ScoreTable, variant: string): GateR
   const positions = tag === undefined ? undefined : casesByTag(table).get(tag) ?? [];
   const actual = stated ?? meanOver(table, variant, metric, table.column(variant, metric), positions).value;
   return { ...gate, actual, passed: actual >= threshold - NOISE };
+}
+
+/** Adds the weakest cases to a gate that failed. A table that is cut short may lack them. */
+export function withWeakest(gate: GateResult, table: ScoreTable, variant: string): GateResult {
+  if (gate.passed || table.isCut || table.cases.length < 2) return gate;
+  const values = table.column(variant, gate.metric);
+  const weakest = [...values.keys()]
+    .filter((position) => values[position] < gate.threshold && hasTag(table.cases[position], gate.tag))
+    .sort((a, b) => values[a] - values[b])
+    .slice(0, NAMED_CASES);
+  return { ...gate, weakest: weakest.map((position) => table.cases[position].id) };
 }
 
 /** The tables that a gate is about. Throws when there is none, since the gate would check nothing. */

@@ -1,6 +1,6 @@
 import { type Block, figure, heading, left, right, status, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
-import { count, decimal, decimalBeside } from "../../base/text.ts";
+import { count, decimal, decimalBeside, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { type Gate, gateName } from "./settings.ts";
 
@@ -11,6 +11,7 @@ export interface AppliedGate extends Gate {
   profile?: string;
   model?: string;
   error?: string;
+  weakest?: readonly string[];
 }
 
 /** `alsoMet` counts the drop gates that held, so that one reason covers all. */
@@ -38,7 +39,8 @@ function subjectOf({ model, profile }: AppliedGate): string {
 function gateFailure(gate: AppliedGate): string {
   // Four decimals could show a miss as two equal numbers.
   const shown = decimal(gate.actual!) === decimal(gate.threshold) ? String : decimal;
-  return `${gateName(gate)} is ${shown(gate.actual!)}, below ${shown(gate.threshold)}`;
+  const weakest = gate.weakest?.length ? ` (weakest: ${someOf(gate.weakest)})` : "";
+  return `${gateName(gate)} is ${shown(gate.actual!)}, below ${shown(gate.threshold)}${weakest}`;
 }
 
 export function gateBlocks(gates: readonly AppliedGate[]): Block[] {
