@@ -1,7 +1,7 @@
 import { allOrProblems, InputError } from "../base/error.ts";
 import { isPassing } from "../base/verdict.ts";
 import type { RunContext } from "../input/context.ts";
-import { applyGate, type GateResult, tablesFor, withWeakest } from "../scores/gates/apply.ts";
+import { applyGate, type GateResult, requireOneSpelling, tablesFor, withWeakest } from "../scores/gates/apply.ts";
 import type { Gate } from "../scores/gates/settings.ts";
 import type { Section } from "../scores/section.ts";
 import { slicesOf } from "../scores/slices.ts";
@@ -82,12 +82,14 @@ export function conclude(
 ): Result {
   const tables = tablesOf(sections);
   const baseline = compareWithBaseline?.(tables);
+  const allGates = [...gates, ...baseline?.gates ?? []];
+  for (const gate of allGates) requireOneSpelling(gate, tables);
   const evidence = {
     ...sections,
     ...live && { live },
     baseline,
     gates: gates.flatMap((gate) => tablesFor(gate, tables).map((table) => resultOf(gate, table))),
-    slices: tables.flatMap((table) => slicesOf(table, [...gates, ...baseline?.gates ?? []])),
+    slices: tables.flatMap((table) => slicesOf(table, allGates)),
   };
   const { status } = suiteVerdict(evidence);
   return { formatVersion: FORMAT_VERSION, passed: isPassing(status), status, name, ...evidence };

@@ -143,6 +143,8 @@ Deno.test("a gain on the queries that main had nothing for cannot hide a drop in
 
   dir.write("run.json", GOOD);
   assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS.*2 with no results in\s+the\s+baseline/s);
+  dir.write("main.run.json", byQuery((id) => id < 3 ? [] : ["a"]));
+  assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /over a fifth had no results/);
   dir.write("main.run.json", byQuery(() => []));
   assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /baseline has no results/);
 });
@@ -171,4 +173,14 @@ Deno.test("only the commands that can score a run offer a baseline run", async (
   const offers = async (command) => /--baseline-(run|corpus)/.test((await dir.run([command, "--help"])).stdout);
   const offered = await Promise.all(["run", "retrieval", "agent", "prompts"].map(offers));
   assert.deepEqual(offered, [true, true, false, false]);
+});
+
+Deno.test("a gate on a tag cannot pass over the cases that spell it another way", async () => {
+  const tagged = (id, category) => ({ id, category, checks: [{ type: "contains", value: "yes" }] });
+  using dir = folder({
+    "golden.json": [tagged("a", "legal"), tagged("b", "Legal")],
+    "now.json": { a: "yes", b: "no" },
+  });
+  const args = ["prompts", "golden.json", "now.json", "now.json", "--fail-under", "prompt_pass_rate:legal=1"];
+  assertRefused(await dir.run(args), /would leave out the cases tagged "Legal"/);
 });

@@ -21,7 +21,7 @@ test("a suite's page", async (t) => {
   await t.test("opens with the verdict, its reasons and a card for each gate", async () => {
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
     assert.deepEqual(await page.locator(".reasons li").allTextContents(), [
-      "mrr is 0.6875, below 0.9000",
+      "mrr is 0.6875, below 0.9000 (weakest: q2, q3)",
       "1 of 2 tool-call cases passed",
       "1 prompt regression (window)",
     ]);

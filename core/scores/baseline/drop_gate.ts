@@ -68,13 +68,21 @@ function tooManyGone({ pairing, gone, baselineCount }: Column): string | undefin
 }
 
 /** Why a gate that holds on the unchanged pairs still cannot be said to pass. */
-function whyNotPassed(gate: DropGateResult, { pairing, changed, unchanged }: Column): string | undefined {
+function whyNotPassed(gate: DropGateResult, column: Column): string | undefined {
+  const { pairing, changed, unchanged, revived, baselineCount } = column;
   const { withChanged, tolerance, power } = gate;
   const { noun } = pairing.after;
   if (withChanged && isDrop({ ...withChanged, tolerance })) {
     return `it holds on the ${count(unchanged.length, ...noun)} left unchanged, but drops ` +
       `${decimal(-withChanged.change)} with the ${changed.length} whose judgments, checks or tags changed. ` +
       remedyFor(pairing.after);
+  }
+  const total = baselineCount + revived.length;
+  if (revived.length > MOST_GONE * total + NOISE) {
+    return `over a fifth had no results in the baseline, ${revived.length} of ${count(total, ...noun)} ` +
+      `(${
+        someOf(revived, revived.length, 3)
+      }), so a drop in them would be missed. Take the baseline from a complete run`;
   }
   if (power && unchanged.length < power.fewest) {
     return `a drop can never be significant on ${count(unchanged.length, ...noun)} in both results: ` +

@@ -107,6 +107,10 @@ export function whyIncomparable(before: ScoreTable, after: ScoreTable): string |
     return `the judge was ${before.judge} and is now ${after.judge}. Store a new baseline`;
   }
   if (before.isCut) return "its lists were cut short. Store a whole result with --report";
+  if (before.isUndecided) {
+    return `some ${before.noun[1]} were undecided in that run, so a drop in them would be missed. ` +
+      "Store the result of a complete run";
+  }
   const shown = ({ settings }: ScoreTable, key: string): string => {
     const value = Reflect.get(settings, key);
     return JSON.stringify(Array.isArray(value) ? value.toSorted() : value) ?? "unset";

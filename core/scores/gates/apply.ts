@@ -73,3 +73,17 @@ export function requireTag(gate: GateTarget, tags: readonly string[]): void {
   const remedy = near ? `Did you mean ${quote(near)}?` : others;
   throw new InputError(`the gate ${quote(gateName(gate))} names the unknown tag ${quote(gate.tag)}. ${remedy}`);
 }
+
+/** A sheet may have both "legal" and "Legal", and a gate on one would pass over the cases of the other. */
+export function requireOneSpelling(gate: GateTarget, tables: readonly ScoreTable[]): void {
+  if (gate.tag === undefined) return;
+  const plain = (tag: string): string => tag.normalize("NFKC").toLowerCase().replace(/[\s_-]+/g, " ");
+  const wanted = plain(gate.tag);
+  const tags = tablesFor(gate, tables).flatMap((table) => [...casesByTag(table).keys()]);
+  const other = tags.find((tag) => tag !== gate.tag && plain(tag) === wanted);
+  if (other === undefined) return;
+  throw new InputError(
+    `the gate ${quote(gateName(gate))} would leave out the cases tagged ${quote(other)}. ` +
+      "Spell the tag one way, or give the two groups different names.",
+  );
+}

@@ -2,7 +2,8 @@ import { mean, NOISE } from "../../stats/basics.ts";
 import { fisherDrop, leastFisherDrop, stratifiedDrop, type Trials } from "../../stats/fisher.ts";
 import { holm } from "../../stats/holm.ts";
 import { stratifiedPower } from "../../stats/stratified_power.ts";
-import { failsRun, type PromptCase, type RegressionResult } from "./result.ts";
+import { NO_OUTPUT } from "./checks/list.ts";
+import { failsRun, type PromptCase, type RegressionResult, type Sample } from "./result.ts";
 import { isMissing, isUndecided, trialsOf } from "./side.ts";
 import { summaryOf } from "./verdict.ts";
 
@@ -69,12 +70,19 @@ export function concludeCases(
 function statusOf(one: CheckedCase, drop?: number, rise?: number): PromptCase["status"] {
   const { baseline, candidate, newlyFailed } = one;
   if (isUndecided(one)) return "undecided";
-  if (isFlip(one) || newlyFailed || isSignificant(drop)) return "regression";
+  if (isFlip(one) || isFlipBesideOutage(one) || newlyFailed || isSignificant(drop)) return "regression";
   if (isMissing(candidate)) return "missing";
   if (candidate.passed && baseline.passRate === 0 || isSignificant(rise)) return "improvement";
   if (isMissing(baseline)) return "newFailure";
   if (baseline.passed && candidate.passed) return "pass";
   return baseline.passRate + candidate.passRate === 0 ? "failing" : "flaky";
+}
+
+/** A request that failed while the baseline was made must not turn a case that broke into a flaky one. */
+function isFlipBesideOutage({ baseline, candidate }: CheckedCase): boolean {
+  const isOutage = ({ output, failures }: Sample): boolean => output === "" && failures[0] === NO_OUTPUT;
+  const passedWhenHeard = baseline.samples?.every((sample) => sample.passed || isOutage(sample)) ?? false;
+  return passedWhenHeard && baseline.passRate > 0 && candidate.passRate === 0 && !isMissing(candidate);
 }
 
 type SideName = "baseline" | "candidate";

@@ -84,3 +84,10 @@ Deno.test("a loss keeps both sides' evidence, and a query with no hit counts as 
   });
   assert.deepEqual(gates[0].emptied, { count: 1, ids: ["q"] });
 });
+
+Deno.test("a baseline with undecided cases cannot be compared with", () => {
+  const before = { ...profile("docs", { a: [5, NaN, NaN, NaN, NaN] }), isUndecided: true };
+  const { verdict, said } = compare([before], [profile("docs", { a: [5, 1, 1, 1, 1] })]);
+  assert.equal(verdict.status, "incomplete");
+  assert.match(said, /undecided in that run/);
+});

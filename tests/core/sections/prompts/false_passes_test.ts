@@ -93,8 +93,9 @@ Deno.test("an unchanged prompt raises a false alarm about one time in twenty", (
   const words = new Uint32Array(5);
   const side = (chance) => {
     random.fill(words);
-    const passRate = words.filter((word) => word / 2 ** 32 < chance).length / 5;
-    return { passed: passRate === 1, passRate, failures: [], output: "", samples: new Array(5) };
+    const samples = Array.from(words, (word) => ({ output: "text", passed: word / 2 ** 32 < chance, failures: [] }));
+    const passRate = samples.filter(({ passed }) => passed).length / 5;
+    return { passed: passRate === 1, passRate, failures: [], output: "text", samples };
   };
   let alarms = 0;
   for (let run = 0; run < 400; run++) {

@@ -5,7 +5,7 @@ import { firstRows } from "../../../../core/base/blocks.ts";
 import { regressionFailures, regressionReasons } from "../../../../core/sections/prompts/verdict.ts";
 import { goldenCaseBlocks, regressionTests } from "../../../../core/sections/prompts/describe.ts";
 import { assertClose, SEEDED } from "../../../support/assert.ts";
-import { evaluate, score } from "./support.ts";
+import { evaluate, score, wantsYes } from "./support.ts";
 
 const marks = (passes, total) => "y".repeat(passes).padEnd(total, "n");
 const many = (length, sides) => Object.fromEntries(Array.from({ length }, (_, index) => [`c${index}`, sides]));
@@ -94,4 +94,12 @@ Deno.test("a long table leads with the failures and is capped", async () => {
   const { rows, rest } = firstRows(blocks.find(({ kind }) => kind === "table"));
   assert.deepEqual([rows.length, rows[0][0].text, rows[1][0].text], [20, "broke", "both"]);
   assert.ok(rest.some(({ text }) => text === "… and 82 more."));
+});
+
+Deno.test("a baseline sample that was never answered cannot make a broken case flaky", async () => {
+  const statusOf = async (before, after) =>
+    (await evaluate([wantsYes("a")], { a: { samples: before } }, { a: { samples: after } })).perCase[0].status;
+  assert.equal(await statusOf(["yes", null, "yes"], ["no", "no", "no"]), "regression");
+  assert.equal(await statusOf(["yes", "no", "yes"], ["no", "no", "no"]), "flaky");
+  assert.equal(await statusOf(["yes", null, "yes"], ["no", "yes", "no"]), "flaky");
 });
