@@ -1,4 +1,4 @@
-import type { ErrorObject, KeywordDefinition, Options } from "ajv";
+import type { KeywordDefinition, Options } from "ajv";
 import type { default as AjvModule } from "ajv/dist/core.js";
 import { InputError, quote } from "../base/error.ts";
 import { isLongInteger, isRecord } from "../base/values.ts";
@@ -8,6 +8,7 @@ import { compileRegex } from "./regex.ts";
 import { remembered } from "./remembered.ts";
 import { type Constant, propertyAt, withoutConstants } from "./schema_constants.ts";
 import { isAnnotation, surveySchema } from "./schema_keywords.ts";
+import { compileInParts, type Fault, type Validate } from "./schema_parts.ts";
 import { withImpliedTypes } from "./schema_types.ts";
 import { nfc } from "./text.ts";
 
@@ -70,6 +71,7 @@ const MULTIPLE_OF: KeywordDefinition = {
 };
 
 const tests = remembered<Promise<SchemaTest>>();
+const parts = remembered<Validate>();
 const engines = new Map<Draft, Ajv>();
 /** An engine keeps all that it compiles, so a server would grow without end on one. */
 const SCHEMAS_PER_ENGINE = 1000;
@@ -82,11 +84,14 @@ let compiled = 0;
 export async function compileSchema(schema: unknown, { isLiteral = false } = {}): Promise<SchemaTest> {
   const constants: Constant[] = [];
   // A reference could lead to a constant that was taken out.
-  const hasReference = /"\$(?:ref|dynamicRef|recursiveRef)"/.test(JSON.stringify(schema));
-  const shape = hasReference ? schema : withoutConstants(plain(schema), constants);
+  const shape = hasReference(schema) ? schema : withoutConstants(plain(schema), constants);
   const test = await tests(JSON.stringify([shape, isLiteral]), () => compile(shape, isLiteral));
   if (constants.length === 0) return test;
   return (value) => [...wrongConstants(plain(value), constants), ...test(value)];
+}
+
+function hasReference(schema: unknown): boolean {
+  return /"\$(?:ref|dynamicRef|recursiveRef)"/.test(JSON.stringify(schema));
 }
 
 function wrongConstants(root: unknown, constants: readonly Constant[]): Mismatch[] {
@@ -111,12 +116,29 @@ async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest>
   }
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
-    const validate = ajv.compile(plain(isLiteral ? schema : withImpliedTypes(schema)) as object);
+    const whole = plain(isLiteral ? schema : withImpliedTypes(schema));
+    const validate = isShared && !hasReference(schema) ? withSharedParts(ajv, draft, whole) : validatorOf(ajv, whole);
     const name = `the JSON Schema ${preview(schema)}`;
-    return (value) => watched(name, 0, validate, plain(value)) ? [] : validate.errors!.map(mismatchOf);
+    return (value) => watched(name, 0, validate, plain(value)).map(mismatchOf);
   } catch (error) {
     const reason = (error as Error).message.replace(/^strict mode: | ignored(?= in schema)/g, "");
     throw new InputError(`the JSON Schema cannot be used: ${reason}. Correct it, or check its $schema.`);
+  }
+}
+
+function validatorOf(ajv: Ajv, schema: unknown): Validate {
+  const validate = ajv.compile(schema as object);
+  return (value) => validate(value) ? [] : validate.errors!;
+}
+
+function withSharedParts(ajv: Ajv, draft: Draft, schema: unknown): Validate {
+  const compilePart = (part: unknown): Validate =>
+    parts(`${draft.named} ${JSON.stringify(part)}`, () => validatorOf(ajv, part));
+  try {
+    return compileInParts(schema, compilePart);
+  } catch {
+    // Ajv refuses the whole too, and then names the place in it.
+    return validatorOf(ajv, schema);
   }
 }
 
@@ -147,7 +169,7 @@ function isPlain(value: unknown): boolean {
   return true;
 }
 
-function mismatchOf({ instancePath, message, params, data, keyword }: ErrorObject): Mismatch {
+function mismatchOf({ instancePath, message, params, data, keyword }: Fault): Mismatch {
   const path = instancePath.split("/").slice(1)
     .map((step) => /^(?:0|[1-9]\d{0,8})$/.test(step) ? Number(step) : step.replaceAll("~1", "/").replaceAll("~0", "~"));
   const detail = params.additionalProperty ?? params.unevaluatedProperty ?? params.allowedValues ?? params.allowedValue;

@@ -3,8 +3,8 @@ import { cachedInput } from "../peers.ts";
 
 export interface Workload {
   cases: number;
-  /** Whether each case has a schema and a pattern of its own, which no cache can help with. */
-  distinct?: boolean;
+  /** Gives each case a pattern and a schema of its own, and says in what the schemas differ. */
+  distinct?: "constants" | "fields";
 }
 
 export interface Inputs {
@@ -16,14 +16,32 @@ export interface Inputs {
 /** The candidate gets one case in this many wrong. */
 export const WRONG_EVERY = 100;
 
-function row(index: number, distinct = false): Record<"id" | "input" | "contains" | "regex" | "json_schema", string> {
+const FIELD_SCHEMAS = [
+  { type: "string", maxLength: 80 },
+  { type: "number", minimum: 0 },
+  { type: "boolean" },
+  { type: "array", items: { type: "string" } },
+  { type: "object", required: ["id"], properties: { id: { type: "integer" } } },
+];
+
+/** Optional fields, whose names and kinds follow from the digits of the index. */
+function ownFields(index: number): object {
+  const digits = [...index.toString(FIELD_SCHEMAS.length)].map(Number);
+  return Object.fromEntries(digits.map((digit, at) => [`field_${index}_${at}`, FIELD_SCHEMAS[digit]]));
+}
+
+function row(
+  index: number,
+  distinct?: Workload["distinct"],
+): Record<"id" | "input" | "contains" | "regex" | "json_schema", string> {
   const schema = {
     type: "object",
     required: ["order", "status", "reply"],
     properties: {
-      order: distinct ? { const: index } : { type: "integer" },
+      order: distinct === "constants" ? { const: index } : { type: "integer" },
       status: { enum: ["refunded", "pending"] },
       reply: { type: "string" },
+      ...distinct === "fields" && ownFields(index),
     },
   };
   return {
@@ -45,7 +63,7 @@ const indexes = (length: number): number[] => Array.from({ length }, (_, index) 
 
 function file(name: string, { cases, distinct }: Workload, text: () => string): Promise<string> {
   return cachedInput(
-    `prompts-${cases}${distinct ? "-distinct" : ""}-${name}`,
+    `prompts-${cases}${distinct ? `-${distinct}` : ""}-${name}`,
     (path) => Deno.writeTextFile(path, text()),
   );
 }

@@ -2,10 +2,11 @@ import { type Bench, type Contender, describe, EVALSMITH, type Measurement, race
 import { type Inputs, inputsFor, promptfooConfig, type Workload, WRONG_EVERY } from "../prompts/inputs.ts";
 import { promptfoo } from "../prompts/promptfoo.ts";
 
-const AGAINST_PEER: readonly [work: string, workload: Workload, target?: { times: number; maxMiB: number }][] = [
+const AGAINST_PEER: readonly [work: string, workload: Workload, target?: { times: number; maxMiB?: number }][] = [
   ["6 golden cases", { cases: 6 }],
   ["10,000 golden cases", { cases: 10_000 }, { times: 50, maxMiB: 200 }],
-  ["2,000 golden cases, each with its own schema and regex", { cases: 2_000, distinct: true }],
+  ["2,000 golden cases, each with its own schema and regex", { cases: 2_000, distinct: "constants" }],
+  ["2,000 golden cases whose schemas differ in shape", { cases: 2_000, distinct: "fields" }, { times: 12 }],
 ];
 
 export const bench: Bench = async function* () {
