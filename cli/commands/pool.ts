@@ -40,8 +40,9 @@ export const command: CliCommand = {
       depth,
       replaces: isReplaced && Deno.statSync(out).size > 0 ? pathSource(out) : undefined,
     }, { onProgress: readProgress() });
-    if (out === undefined) print(csv);
-    else {
+    if (out === undefined) {
+      for await (const piece of csv) print(piece);
+    } else {
       await writeAtomically(out, csv);
       print(
         `Wrote ${printable(out)}: ${count(judged, "label")} and ${count(blank, "unjudged pair")}. ` +

@@ -11,6 +11,7 @@ import { readRun } from "./read/run.ts";
 
 /** Enough to judge by, and far below the 32,767 characters that a spreadsheet's cell holds. */
 const TEXT_LENGTH = 4000;
+const ROWS_AT_ONCE = 100;
 const COLUMNS = ["query_id", "doc_id", "relevance", "question", "doc_text", "tags"];
 
 export interface PoolJob extends Scoring, Texts {
@@ -19,6 +20,13 @@ export interface PoolJob extends Scoring, Texts {
   depth: number;
   /** The sheet that this one will replace. */
   replaces?: Source;
+}
+
+export interface Sheet {
+  /** Its text, in pieces. */
+  csv: AsyncIterable<string>;
+  judged: number;
+  blank: number;
 }
 
 interface Pair {
@@ -32,7 +40,7 @@ interface Pair {
 }
 
 /** A sheet of the labels, and of the unjudged pairs in the runs' first hits with blank grades. */
-export async function pool(job: PoolJob, context: RunContext): Promise<{ csv: string; judged: number; blank: number }> {
+export async function pool(job: PoolJob, context: RunContext): Promise<Sheet> {
   const qrels = await readDescribedQrels(job, context);
   if (qrels.kind === "snippets") {
     throw new InputError(`${qrels.name}: snippets judge every hit, so there is nothing to pool. Give labels with ids.`);
@@ -46,20 +54,22 @@ export async function pool(job: PoolJob, context: RunContext): Promise<{ csv: st
   for (const [corpus, own] of Map.groupBy(pairs, ({ run = 0 }) => job.runs[run].corpus ?? job.corpus)) {
     if (corpus) await addExcerpts(own, corpus, TEXT_LENGTH, context);
   }
-  const rows = pairs.map(({ query, id, grade, excerpt }) => {
-    const { text, tags } = qrels.details[query] ?? {};
-    return [
-      inert(qrels.queries.text(query)),
-      inert(id),
-      grade,
-      inert(text),
-      inert(excerpt),
-      tags && JSON.stringify(tags),
-    ];
-  });
   const blank = pairs.filter(({ grade }) => grade === undefined).length;
-  const csv = stringify([COLUMNS, ...rows], { bom: true, quoted_match: /[;\t\r]/ });
-  return { csv, judged: pairs.length - blank, blank };
+  return { csv: csvOf(pairs, qrels), judged: pairs.length - blank, blank };
+}
+
+/** Every row repeats a question and a text, so the whole sheet can be longer than a string may be. */
+async function* csvOf(pairs: readonly Pair[], qrels: Qrels): AsyncGenerator<string> {
+  yield stringify([COLUMNS], { bom: true });
+  for (let first = 0; first < pairs.length; first += ROWS_AT_ONCE) {
+    const rows = pairs.slice(first, first + ROWS_AT_ONCE).map((pair) => rowOf(pair, qrels));
+    yield stringify(rows, { quoted_match: /[;\t\r]/ });
+  }
+}
+
+function rowOf({ query, id, grade, excerpt }: Pair, { queries, details }: Qrels): unknown[] {
+  const { text, tags } = details[query] ?? {};
+  return [inert(queries.text(query)), inert(id), grade, inert(text), inert(excerpt), tags && JSON.stringify(tags)];
 }
 
 /** Unjudged pairs are in the order of their ids, so that a rank cannot sway whoever judges them. */
@@ -68,9 +78,9 @@ function pairsOf({ starts, docs, keys, grades }: Qrels, runs: readonly PlacedRun
   for (let at = starts[query]; at < starts[query + 1]; at++) {
     if (grades[at] >= 0) pairs.set(keys.text(at), { query, id: docs.text(at), grade: grades[at] });
   }
-  const hits = runs.flatMap((run, index) => run.topOf(query).map((hit) => ({ ...hit, run: index })))
-    .sort((a, b) => Number(a.id > b.id) - Number(a.id < b.id));
-  for (const { id, run, chunk, excerpt } of hits) {
+  const hits = runs.flatMap((placed, run) => placed.topOf(query).map((hit) => ({ hit, run })))
+    .sort(({ hit: a }, { hit: b }) => Number(a.id > b.id) - Number(a.id < b.id));
+  for (const { hit: { id, chunk, excerpt }, run } of hits) {
     const pair = pairs.get(id) ?? { query, id };
     pair.run ??= run;
     pair.chunk ??= chunk;
