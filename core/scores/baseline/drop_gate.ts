@@ -80,9 +80,8 @@ function whyNotPassed(gate: DropGateResult, column: Column): string | undefined 
   const total = baselineCount + revived.length;
   if (revived.length > MOST_GONE * total + NOISE) {
     return `over a fifth had no results in the baseline, ${revived.length} of ${count(total, ...noun)} ` +
-      `(${
-        someOf(revived, revived.length, 3)
-      }), so a drop in them would be missed. Take the baseline from a complete run`;
+      `(${someOf(revived, revived.length, 3)}), so a drop in them would be missed. ` +
+      "Store a new baseline, from a complete run";
   }
   if (power && unchanged.length < power.fewest) {
     return `a drop can never be significant on ${count(unchanged.length, ...noun)} in both results: ` +
