@@ -66,11 +66,18 @@ async function withErrors(traces: Call[][], pattern: string | undefined): Promis
   return await mapGuarded(traces, (calls) => withTextErrors(calls, pattern));
 }
 
-/** A case for each id, expecting the calls of its first run. */
+/** A case for each id, with the user's first message and the calls of its first run. */
 async function printCases(path: string, errorPattern: string | undefined): Promise<ExitCode> {
   const { readExport } = await import("../../core/sections/agent/export.ts");
   const { asExpected } = await import("../../core/sections/agent/as_expected.ts");
-  const runs = await readExport(pathSource(path), errorPattern !== undefined, {});
+  const inputs = new Map<string, unknown>();
+  const continued = new Set<string>();
+  const runs = await readExport(pathSource(path), errorPattern !== undefined, {}, (id, sent) => {
+    if (inputs.has(id)) return;
+    inputs.set(id, sent[0]);
+    // A log of requests repeats the first message in each.
+    if (sent.some((message) => message !== sent[0])) continued.add(id);
+  });
   const readable = new Map<string, Call[]>();
   const refusals: InputError[] = [];
   for (const [id, trials] of runs) {
@@ -83,10 +90,19 @@ async function printCases(path: string, errorPattern: string | undefined): Promi
   const cases = [...readable.keys()].map((id, at) => ({
     id,
     traceId: id,
+    input: inputs.get(id),
     errorPattern,
     expected: traces[at].map(asExpected),
   }));
   print(renderJson(cases));
+  const unasked = cases.filter(({ input }) => input === undefined).length;
+  if (unasked > 0) {
+    printNotice(`note: found no message from the user for ${count(unasked, "case")}. Add an input to ask a target.`);
+  }
+  const longer = cases.filter(({ id }) => continued.has(id)).length;
+  if (longer > 0) {
+    printNotice(`note: the user wrote again in ${count(longer, "case")}. The input is only the first message.`);
+  }
   if (refusals.length > 0) {
     printNotice(
       `note: left out ${count(refusals.length, "trace")} that cannot be read. The first: ${refusals[0].problems[0]}`,

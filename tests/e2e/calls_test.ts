@@ -50,3 +50,36 @@ Deno.test("every real trace gives its known calls", { ignore: !REAL_DATA }, asyn
     assert.deepEqual(found, expected, name);
   }
 });
+
+Deno.test("--as-cases writes cases that a live target can answer as they are", async () => {
+  const asked = (content) => ({ role: "user", content });
+  const runs = [{ id: "x", output: [asked("refund"), assistant(chatCall("refund")), asked("Thanks")] }];
+  const agent = `
+    for (const line of (await new Response(Deno.stdin.readable).text()).trim().split("\\n")) {
+      const { id, input } = JSON.parse(line);
+      console.log(JSON.stringify({ id, output: [{ tool: input, args: { x: 1 } }] }));
+    }`;
+  const suite = { agent: { cases: "cases.json", trace: { command: [Deno.execPath(), "run", "agent.js"] } } };
+  using files = folder({ "export.json": runs, "agent.js": agent, "evalsmith.yaml": suite });
+  const { stdout, stderr } = await files.run(["calls", "export.json", "--as-cases"]);
+  assert.equal(JSON.parse(stdout)[0].input, "refund");
+  assert.match(stderr, /the user wrote again in 1 case/);
+  files.write("cases.json", stdout);
+  const { code, stderr: errors } = await files.run(["run", "evalsmith.yaml", "--live"]);
+  assert.equal(code, 0, errors);
+});
+
+Deno.test("--as-cases takes a run's input from its line or its top span, and says when there is none", async () => {
+  const casesOf = async (items) => {
+    const { stdout, stderr } = await evalsmith(["calls", "-", "--as-cases"], { input: JSON.stringify(items) });
+    return { inputs: JSON.parse(stdout).map(({ input }) => input), stderr };
+  };
+  const outputs = await casesOf([{ id: "x", input: { q: 1 }, output: TRACE }, { id: "y", output: TRACE }]);
+  assert.deepEqual(outputs.inputs, [{ q: 1 }, undefined]);
+  assert.match(outputs.stderr, /no message from the user for 1 case/);
+  const prompt = ["Earlier", "Context: ... Question: Why?"].map((content) => ({ role: "user", content }));
+  const model = span("m", 1, 2, { "gen_ai.input.messages": prompt });
+  const top = span("root", 0, 9, { "input.value": "Why?" }, { parent_span_id: null });
+  assert.deepEqual((await casesOf([model, top])).inputs, ["Why?"]);
+  assert.deepEqual((await casesOf([model])).inputs, [prompt[1].content]);
+});

@@ -5,13 +5,15 @@ import { type Data, partOf } from "../../input/data.ts";
 import type { Source } from "../../input/source.ts";
 import type { Call } from "./call.ts";
 import { itemsOf } from "./export_items.ts";
-import { idOf, isFilled } from "./formats/fields.ts";
-import { isInspectLog, readSample, samplesIn } from "./formats/inspect_log.ts";
+import { decoded, type Fields, idOf, isFilled, recordsOf } from "./formats/fields.ts";
+import { isInspectLog, messagesOfSample, readSample, samplesIn } from "./formats/inspect_log.ts";
 import { CallLog } from "./formats/log.ts";
-import { holdsSpans, isBesideSpans } from "./formats/spans/exporters.ts";
-import { byTrace, readSpans, summariesIn } from "./formats/spans/spans.ts";
+import { holdsSpans, isBesideSpans, notASpan } from "./formats/spans/exporters.ts";
+import { MISSING_PAGES, Pages } from "./formats/spans/pages.ts";
+import { byTrace, inputsOfTrace, readSpans, summariesIn } from "./formats/spans/spans.ts";
 import type { Summary } from "./formats/spans/summary.ts";
-import { decoded, traceIdOf } from "./formats/spans/values.ts";
+import { traceIdOf } from "./formats/spans/values.ts";
+import { userTexts } from "./formats/user_messages.ts";
 import { traceOf } from "./trace.ts";
 
 /** The calls of one run, or why they cannot be read. That matters only if a case asks for the run. */
@@ -20,23 +22,39 @@ export type Run = Call[] | InputError;
 /** The runs in an export, by id. An id with several has as many trials. */
 export type Runs = Map<string, Run[]>;
 
+/** Told what the user sent in a run, oldest first. */
+export type OnInputs = (id: string, inputs: unknown[]) => void;
+
 /** Reads spans, an Inspect log or `{id, output}` lines once, and keeps only the calls. */
-export async function readExport(source: Source, keepsResults: boolean, context: RunContext): Promise<Runs> {
+export async function readExport(
+  source: Source,
+  keepsResults: boolean,
+  context: RunContext,
+  onInputs?: OnInputs,
+): Promise<Runs> {
   const runs: Runs = new Map();
   const spans: Summary[] = [];
+  const pages = new Pages();
+  let firstOutput: Data | undefined;
   const add = (id: string, read: () => Call[]): void => void runs.getOrInsert(id, []).push(attempt(read));
   for await (const data of itemsOf(source, context)) {
     const item = isRecord(data.value) ? data.value : {};
     const log = new CallLog(data, keepsResults);
     if (isInspectLog(item)) {
-      for (const sample of samplesIn(item, log)) add(idOf(sample.id), () => filled(log.inner(), readSample, sample));
+      for (const sample of samplesIn(item, log)) {
+        add(idOf(sample.id), () => filled(log.inner(), readSample, sample));
+        onInputs?.(idOf(sample.id), userTexts(messagesOfSample(sample)));
+      }
     } else if (holdsSpans(item) || isBesideSpans(item)) {
-      for (const span of summariesIn(item, log)) {
+      pages.add(item);
+      for (const span of summariesIn(item, log, onInputs !== undefined)) {
         span.written = undefined;
         spans.push(span);
       }
     } else if (idOf(item.id) && ("output" in item || "error" in item)) {
+      firstOutput ??= data;
       add(idOf(item.id), () => outputCalls(data, log));
+      onInputs?.(idOf(item.id), outputInputs(item, log));
     } else {
       throw log.refusal(
         'not a span, an Inspect log or {"id": ..., "output": TRACE}, so it has no id to pair with a case. ' +
@@ -44,11 +62,15 @@ export async function readExport(source: Source, keepsResults: boolean, context:
       );
     }
   }
+  if (!pages.areComplete) throw new InputError(`${source.name}: ${MISSING_PAGES}`);
+  // A span that has lost its kind still has an id and an output.
+  if (firstOutput && spans.length > 0) throw notASpan(firstOutput.value as Fields, new CallLog(firstOutput));
   for (const [id, trace] of byTrace(spans)) {
     if (id === "") throw new InputError(`${source.name}: some spans name no trace. Export them with their trace ids.`);
     const placeOf = (): string => `${source.name}: trace ${quote(id)}`;
     const log = new CallLog({ source, format: "json", value: undefined, placeOf }, keepsResults);
     add(id, () => filled(log, readSpans, trace));
+    onInputs?.(id, inputsOfTrace(trace));
   }
   if (runs.size === 0) throw new InputError(`${source.name}: it holds no traces. Check the step that wrote it.`);
   return runs;
@@ -64,12 +86,20 @@ function outputCalls(data: Data, log: CallLog): Call[] {
   return traceOf({ ...partOf(data, ["output"]), value: decoded(output) }, undefined, log.keepsResults).calls;
 }
 
+function outputInputs({ input, output }: Fields, log: CallLog): unknown[] {
+  if (input !== undefined && input !== null) return [input];
+  const items = recordsOf(decoded(output));
+  if (!items.some(holdsSpans)) return userTexts(items);
+  const spans = attempt(() => items.flatMap((item) => summariesIn(item, log, true)));
+  return spans instanceof InputError ? [] : inputsOfTrace(spans);
+}
+
 function filled<Input>(log: CallLog, read: (input: Input, log: CallLog) => void, input: Input): Call[] {
   read(input, log);
   return log.calls;
 }
 
-function attempt(read: () => Call[]): Run {
+function attempt<Result>(read: () => Result): Result | InputError {
   try {
     return read();
   } catch (error) {

@@ -1,7 +1,8 @@
 import { isRecord } from "../../../base/values.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "./fields.ts";
+import { type Fields, fieldsOf, idOf, membersIn } from "./fields.ts";
 import type { TraceFormat } from "./format.ts";
 import { readMessage } from "./messages/message.ts";
+import { MESSAGES_AS_TEXT } from "./unknown_calls.ts";
 
 /** Transcripts and stream-json. A message is spread over lines, and a resumed session repeats some. */
 export const claudeCodeFormat: TraceFormat = {
@@ -16,16 +17,23 @@ export const claudeCodeFormat: TraceFormat = {
     for (const item of items) {
       // A sub-agent's lines may come wrapped in progress lines.
       const line = item.type === "progress" ? fieldsOf(fieldsOf(item.data).message) : item;
-      if (!holdsMessage(line)) continue;
       log.at = item;
-      const message = line.message as Fields;
-      const content = typeof message.content === "string" ? message.content : recordsOf(message.content).filter(isNew);
-      readMessage({ role: line.type, content }, log, idOf(message.id) || undefined);
+      for (const message of membersIn(line.message)) {
+        if (!isRecord(message) && isMessageType(line.type)) throw log.refusal(MESSAGES_AS_TEXT);
+        const { id, content } = fieldsOf(message);
+        if (content === undefined) continue;
+        const blocks = [content].flat(Infinity).filter((block) => isNew(fieldsOf(block)));
+        readMessage({ role: line.type, content: blocks }, log, idOf(id) || undefined);
+      }
     }
     log.formats.clear();
   },
 };
 
 function holdsMessage({ type, message }: Fields): boolean {
-  return (type === "assistant" || type === "user") && isRecord(message) && "content" in message;
+  return isMessageType(type) && isRecord(message) && "content" in message;
+}
+
+function isMessageType(type: unknown): boolean {
+  return type === "assistant" || type === "user";
 }

@@ -5,7 +5,7 @@ import type { CallLog } from "./log.ts";
 import { History } from "./messages/history.ts";
 import { DIALECTS, readMessage, readPart } from "./messages/message.ts";
 import { type Container, containerOf, identityOf, isKnown, isLoosePart, messageOf } from "./messages/shapes.ts";
-import { toolOfRecord, unknownCall } from "./unknown_calls.ts";
+import { isSavedValue, MESSAGES_AS_TEXT, toolOfRecord, unknownCall } from "./unknown_calls.ts";
 
 /** Messages, and the requests, responses and snapshots that hold them, alone or one after another. */
 export const conversationFormat: TraceFormat = {
@@ -46,16 +46,18 @@ function readContainer(item: Fields, container: Container, log: CallLog, history
   if (Array.isArray(alternatives) && alternatives.length > 1) {
     throw log.refusal(`the response has ${alternatives.length} alternatives. Keep the one that the agent used.`);
   }
-  if (!messages.every(isRecord)) {
-    throw log.refusal("some messages were saved as text, which may hide calls. Save each as a JSON object.");
+  if (!messages.every(isRecord) || contents.some(isSavedValue)) {
+    throw log.refusal(MESSAGES_AS_TEXT);
   }
   const reading = (items: readonly Fields[]) => (): void => readItems(items, log, history);
   // Such a request sends only what is new: the provider keeps the rest.
   const isPartial = item.previous_response_id ?? item.previous_interaction_id ?? (item.input && item.conversation);
   if (history && messages.length > 0 && !isPartial) history.extend(messages, reading(messages));
   else reading(messages)();
-  if (history && mayRepeat) history.merge(reading(contents));
-  else reading(contents)();
+  // A LangGraph node may give a message as plain text, which holds no call.
+  const readContents = reading(contents.filter(isRecord));
+  if (history && mayRepeat) history.merge(readContents);
+  else readContents();
   refuseUnreadCalls(container.unread, log);
 }
 
@@ -86,6 +88,7 @@ function readLoosePart(part: Fields, log: CallLog): void {
   if (!("call_id" in part || "callId" in part || part.type === "function_call" || part.type === "reasoning")) {
     log.startTurn();
   }
+  log.hasReply ||= part.type !== "user_input";
   if (readPart(part, log)) return;
   if (typeof part.type === "string") return refuseUnreadRun(part, log);
   throw log.refusal("not a message, a request or a response, unlike the others here. Remove it, or check the file.");

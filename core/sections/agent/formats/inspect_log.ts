@@ -1,10 +1,11 @@
 import { isRecord } from "../../../base/values.ts";
 import { argumentsOf } from "../call.ts";
 import { chosenTrace } from "./choice.ts";
-import { type Fields, fieldsOf, idOf, isFilled, recordsOf } from "./fields.ts";
+import { type Fields, fieldsOf, idOf, isFilled, membersIn, recordsOf } from "./fields.ts";
 import type { TraceFormat } from "./format.ts";
 import type { CallLog } from "./log.ts";
 import { readMessage } from "./messages/message.ts";
+import { MESSAGES_AS_TEXT, requireReply } from "./unknown_calls.ts";
 
 /** Inspect AI's JSON log, or samples from one. A sample's id is its trace id. */
 export const inspectLogFormat: TraceFormat = {
@@ -45,7 +46,8 @@ export function readSample(sample: Fields, log: CallLog): void {
   const said = log.inner();
   const ids: string[] = [];
   said.onCall = (_call, id) => ids.push(id);
-  for (const message of recordsOf(sample.messages)) {
+  for (const message of membersIn(sample.messages)) {
+    if (!isRecord(message)) throw log.refusal(MESSAGES_AS_TEXT);
     said.at = message;
     readMessage(resolved(message, attachments) as Fields, said);
   }
@@ -67,6 +69,12 @@ export function readSample(sample: Fields, log: CallLog): void {
     log.addCopy(call);
   });
   addEventsBefore(events.length);
+  log.hasReply = said.hasReply;
+  requireReply([sample], log);
+}
+
+export function messagesOfSample(sample: Fields): unknown[] {
+  return membersIn(sample.messages).map((message) => resolved(message, fieldsOf(sample.attachments)));
 }
 
 /** A log keeps long texts once, and refers to them. */

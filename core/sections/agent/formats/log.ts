@@ -18,6 +18,8 @@ export class CallLog {
   readonly calls: Call[] = [];
   /** The names of the formats that the calls were in. */
   readonly formats: Set<string> = new Set();
+  /** Whether any message was the agent's own. */
+  hasReply = false;
   /** The object being read, which errors point at. */
   at: Fields | undefined;
   /** Asked about each call: the earlier call that it merely repeats, if any. */
@@ -30,6 +32,8 @@ export class CallLog {
   readonly #data: Data;
   readonly #waiting = new Map<string, Waiting | undefined>();
   readonly #answered = new Set<Call>();
+  /** The ids of results that match no call. */
+  #strays: Set<string> | undefined;
   #group: unknown;
   #lastGroup: unknown;
 
@@ -84,14 +88,18 @@ export class CallLog {
   result(id: unknown, isError: unknown, content?: unknown): void {
     this.startTurn();
     const key = idOf(id), latest = this.#waiting.get(key);
-    if (!latest) {
-      // It may be a repeat, or answer a call that was logged without its id.
-      if (this.knows(key) || this.#answered.size < this.calls.length) return;
+    if (latest) {
+      this.#answered.add(latest.calls[latest.answered]);
+      this.settle(latest.calls[latest.answered], isError, content);
+      if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
+    } else if (!this.knows(key)) {
+      this.#strays ??= new Set();
+      this.#strays.add(key);
+    }
+    // A stray result may answer a call that was logged without its id, but each needs a call of its own.
+    if (this.#strays && this.#answered.size + this.#strays.size > this.calls.length) {
       throw this.refusal("a tool result has no call before it. Log the whole conversation, oldest first.");
     }
-    this.#answered.add(latest.calls[latest.answered]);
-    this.settle(latest.calls[latest.answered], isError, content);
-    if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
   }
 
   /** Records how a call ended. */

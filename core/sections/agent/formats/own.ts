@@ -1,5 +1,5 @@
 import { type Arguments, argumentsOf } from "../call.ts";
-import { type Fields, isFilled } from "./fields.ts";
+import { type Fields, isFilled, saysError } from "./fields.ts";
 import type { TraceFormat } from "./format.ts";
 import { refuseSignsOfCalls } from "./unknown_calls.ts";
 
@@ -15,7 +15,7 @@ export const ownFormat: TraceFormat = {
     for (const item of items) {
       log.at = item;
       log.startTurn(item.turn ?? undefined);
-      const isError = item.status === "error" || ERROR_KEYS.some((key) => isFilled(item[key]));
+      const isError = saysError(item.status) || ERROR_KEYS.some((key) => isFilled(item[key]));
       log.settle(log.add(item.tool, argumentsIn(item)), isError, item.result ?? item.output);
       for (const key in item) {
         const mayNestCalls = Array.isArray(item[key]) && !ARGUMENT_KEYS.includes(key) && !OTHER_KEYS.includes(key);

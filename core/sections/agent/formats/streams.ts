@@ -1,5 +1,5 @@
 import { conversationFormat } from "./conversation.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "./fields.ts";
+import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
 import type { TraceFormat } from "./format.ts";
 import type { CallLog } from "./log.ts";
 
@@ -72,8 +72,12 @@ function joinAnthropic(events: readonly Fields[], log: CallLog): Fields[] {
       blocks = new Map(recordsOf(fieldsOf(event.message).content).map((block) => [block, block]));
     } else if (!blocks && type !== "ping") {
       throw log.refusal("not part of a streamed message. Record the stream from message_start, and nothing else.");
-    } else if (type === "content_block_start") blocks!.set(index, { ...fieldsOf(event.content_block) });
-    else if (fragment) {
+    } else if (type === "content_block_start") {
+      const block = fieldsOf(event.content_block);
+      if (!block.type) throw log.refusal("a block starts without its type. Record each event whole.");
+      if (blocks!.get(index)?.name) throw log.refusal("a block has the index of a call. Record each event once.");
+      blocks!.set(index, { ...block });
+    } else if (fragment) {
       const block = blocks!.get(index);
       if (!block) throw log.refusal("a fragment of a block that never started. Record the whole stream.");
       block.input = (typeof block.input === "string" ? block.input : "") + idOf(fragment);
@@ -95,7 +99,9 @@ function joinResponses(events: readonly Fields[], log: CallLog): Fields[] {
   for (const { type, item, response } of events) {
     if (type === "response.output_item.done") items.push(fieldsOf(item));
     if (type !== "response.completed") continue;
-    responses.push({ output: items.length > 0 ? items : fieldsOf(response).output });
+    // Some servers leave the last event's output empty, and a logger may keep that event alone.
+    const { output } = fieldsOf(response);
+    responses.push({ output: items.length > membersIn(output).length ? items : output });
     items = [];
   }
   log.at = events.at(-1);
@@ -128,6 +134,7 @@ export const STREAM_FORMATS: readonly TraceFormat[] = [
 
 /** Server-sent events as JSON lines with the same line numbers, or `undefined` for any other text. */
 export function eventsAsLines(text: string): string | undefined {
-  if (!/^(?:\s|:.*\n)*(?:data|event): ?(?:\{|[\w.]+\r?\ndata:)/.test(text.slice(0, 2000))) return undefined;
+  const start = /^(?:\s|(?:id|retry)?:.*[\r\n])*(?:data|event): ?(?:\{|[\w.]+\s+(?:data|id):)/;
+  if (!start.test(text.slice(0, 2000))) return undefined;
   return text.replace(/^(?:data: ?(?:\[DONE\])?|(?:event|id|retry)?:.*)/gm, "");
 }

@@ -7,16 +7,28 @@ import { mcpFormat } from "./mcp.ts";
 import { ownFormat } from "./own.ts";
 import { spansFormat } from "./spans/spans.ts";
 import { STREAM_FORMATS } from "./streams.ts";
+import { requireReply } from "./unknown_calls.ts";
 
 /** The first that recognises a file reads it. Conversations come last, as the others hold messages too. */
 export const TRACE_FORMATS: readonly TraceFormat[] = [
   ownFormat,
-  messagesFormat,
+  withReply(messagesFormat),
   mcpFormat,
-  claudeCodeFormat,
-  claudeAgentSdkFormat,
+  withReply(claudeCodeFormat),
+  withReply(claudeAgentSdkFormat),
   inspectLogFormat,
   spansFormat,
   ...STREAM_FORMATS,
-  conversationFormat,
+  withReply(conversationFormat),
 ];
+
+/** Only a whole trace needs a reply. The messages inside a span may be a prompt alone. */
+function withReply(format: TraceFormat): TraceFormat {
+  return {
+    ...format,
+    read(items, log) {
+      format.read(items, log);
+      requireReply(items, log);
+    },
+  };
+}

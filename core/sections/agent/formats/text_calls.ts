@@ -1,5 +1,6 @@
-import { type Fields, fieldsOf, idOf } from "./fields.ts";
+import { type Fields, fieldsOf } from "./fields.ts";
 import type { CallLog } from "./log.ts";
+import { authorOf } from "./messages/shapes.ts";
 
 /** The ways in which models write a call into their text. Each needs the call's syntax, so that prose is none. */
 const TEXT_CALLS = [
@@ -21,11 +22,7 @@ export function holdsTextCall(text: unknown): boolean {
 
 /** Prompts show the same syntax as an example, so only what the model said counts. */
 export function refuseTextCalls(message: Fields, log: CallLog): void {
-  if (
-    !/^(?:assistant|model|ai|AIMessage(?:Chunk)?|response)$/.test(idOf(message.role ?? message.type ?? message.kind))
-  ) {
-    return;
-  }
+  if (!/^(?:assistant|model|ai|AIMessage(?:Chunk)?|response)$/i.test(authorOf(message))) return;
   if ([message.text, message.parts ?? message.content].flat().map(textOf).some(holdsTextCall)) {
     throw log.refusal(TEXT_CALL_FAULT);
   }

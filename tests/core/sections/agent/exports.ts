@@ -24,6 +24,7 @@ const reply = (name) => ({ role: "assistant", tool_calls: [{ id: name, function:
 const update = (data) => ({ type: "updates", ns: [], data });
 const agentSpan = (id, second, span_data, error) => ({ id, trace_id: "t", started_at: at(second), span_data, error });
 const mlflow = (type) => ({ "mlflow.spanType": `"${type}"`, "mlflow.spanInputs": '{"x": 1}' });
+const page = (name, second, meta) => ({ data: [observation(name, "TOOL", second, { input: { x: 1 } })], meta });
 const unfinished = span("1", 1, 2, tool("a", withX), { end_time: undefined });
 const finished = span("1", 1, 2, tool("a", withX), { status: { code: 2 } });
 
@@ -106,6 +107,30 @@ export const EXPORTS = {
       span(name, 2 + 2 * at, 3 + 2 * at, { "openinference.span.kind": "TOOL", "tool.name": name, "input.value": "1" })
     ),
   ], "a+b"],
+  "spans and their attributes as JSON text": [
+    { spans: [span("1", 1, 2, JSON.stringify(tool("a", withX))), JSON.stringify(span("2", 3, 4, tool("b", withX)))] },
+    "a b",
+  ],
+  "OTLP values with null for the other kinds": [[
+    span(
+      "1",
+      1,
+      2,
+      Object.entries(tool("a", withX)).map(([key, text]) => ({ key, value: { int_value: null, string_value: text } })),
+    ),
+  ], "a"],
+  "quick tools with one start time": [[span("2", 1, 1, tool("b", withX)), span("1", 1, 1, tool("a", withX))], "b+a"],
+  "every page of a reply": [lines([page("a", 1, { cursor: "c" }), page("b", 2, {})]), "a b"],
+  "a level that was typed by hand": [[observation("a", "TOOL", 1, { input: { x: 1 }, level: "Error " })], "a!"],
+  "a status in capitals": [[reply("a"), { role: "tool", tool_call_id: "a", status: "ERROR" }], "a!"],
+  "a LangGraph node that gives plain text": [
+    [update({ one: { messages: [reply("a")] } }), update({ two: { messages: [["assistant", "Done"]] } })],
+    "a",
+  ],
+  "server-sent events with ids, spaces and CR line ends": [
+    `id: 1\revent: chunk \rdata: ${JSON.stringify({ choices: [{ delta: reply("a"), finish_reason: "stop" }] })} \r\r`,
+    "a",
+  ],
   "a console exporter's output": [
     [span("1", 1, 2, tool("a", withX)), span("2", 3, 4, tool("b", withX))].map((one) => JSON.stringify(one, null, 4))
       .join("\r\n"),
@@ -142,5 +167,47 @@ export const HIDDEN_CALLS = {
     [span("1", 1, 2, { "openinference.span.kind": "ACT", "tool.name": "a" })],
     /Set its kind/,
   ],
+  "such a span beside another tool's": [
+    [span("1", 1, 2, tool("a")), span("2", 3, 4, tool("b", { "gen_ai.operation.name": "run" }))],
+    /"b" may be a call/,
+  ],
+  "a span without its id among others": [
+    { spans: [span("1", 1, 2, tool("a")), span(undefined, 3, 4, tool("b"))] },
+    /spans\[1\]: not a span/,
+  ],
+  "the first page of a Langfuse reply": [page("a", 1, { cursor: "c" }), /more pages/],
+  "the last of its numbered pages": [page("a", 1, { page: 2, totalPages: 2 }), /more pages/],
+  "the first page of a Phoenix reply": [{ data: [span("1", 1, 2, tool("a"))], next_cursor: "c" }, /more pages/],
+  "the first page of a LangSmith reply": [{ runs: [run("a", "tool", 1)], cursors: { next: "c" } }, /more pages/],
+  "a trace of a Langfuse session, which has no observations": [
+    { id: "t", timestamp: at(0), public: false, output: said("Done")[0] },
+    /no model or tool run/,
+  ],
+  "a Vercel reply that a size limit cut": [
+    [span("1", 1, 2, { "ai.response.toolCalls": '[{"toolCallId": "1", "toolName": "a", "inp' })],
+    /no span records/,
+  ],
+  "Claude Agent SDK blocks as Python reprs": [
+    [{ model: "m", parent_tool_use_id: null, content: ["ToolUseBlock(id='1', name='a', input={})"] }],
+    /saved as text/,
+  ],
+  "a Gemini call as a Python repr": [
+    [{ role: "model", parts: [{ function_call: "id=None args={} name='a'" }] }],
+    /"function_call"/,
+  ],
+  "LangGraph messages as Python reprs": [
+    [
+      update({ one: { messages: [reply("a")] } }),
+      update({ two: { messages: ["content='' tool_calls=[{'name': 'b'}]"] } }),
+    ],
+    /saved as text/,
+  ],
+  "a result whose call is gone, while another call waits": [
+    [reply("a"), ...["b", "a"].map((tool_call_id) => ({ role: "tool", tool_call_id }))],
+    /no call before it/,
+  ],
+  "a request without its response": [{ model: "m", messages: [{ role: "user", content: "Hi" }] }, /no reply/],
+  "an empty list of messages": [{ messages: [] }, /no reply/],
+  "a Claude Code log of the prompt alone": [[{ type: "user", message: { content: "Hi" } }], /no reply/],
   "a generation without its output": [[observation("m", "GENERATION", 1)], /reply is missing/],
 };

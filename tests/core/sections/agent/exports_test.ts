@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { evaluateAgent } from "../../../../core/sections/agent/evaluate.ts";
 import { toolCallReasons } from "../../../../core/sections/agent/verdict.ts";
-import { EXPORTS, HIDDEN_CALLS, run } from "./exports.ts";
+import { EXPORTS, HIDDEN_CALLS, observation, run } from "./exports.ts";
 import { callsOf, check, lines, outline, source } from "./support.ts";
 
 for (const [name, [trace, expected]] of Object.entries(EXPORTS)) {
@@ -19,8 +19,9 @@ const sample = (name) => Deno.readTextFileSync(new URL(`samples/${name}.jsonl`, 
 
 Deno.test("reads what the SDKs wrote of one scenario", async () => {
   const scenario = "find_customer refund!+delete_account";
-  const phoenix = ["phoenix_rows", "phoenix_columns", "phoenix_spans"];
-  for (const name of ["claude_agent_sdk", "inspect_log", "langsmith_tree", "langfuse_observations", ...phoenix]) {
+  const langfuse = ["langfuse_observations", "langfuse_trace", "langfuse_trace_python"];
+  const phoenix = ["phoenix_rows", "phoenix_columns", "phoenix_spans", "phoenix_otlp"];
+  for (const name of ["claude_agent_sdk", "inspect_log", "langsmith_tree", ...langfuse, ...phoenix]) {
     assert.equal(await outline(sample(name)), scenario, name);
     assert.deepEqual((await callsOf(sample(name)))[1].args, { id: "ch_1", amount: 48 }, name);
   }
@@ -64,6 +65,13 @@ Deno.test("cases pair with mixed runs by traceId, and only a trace that is used 
   assert.deepEqual(cases.map(({ calls }) => calls.map(({ tool }) => tool)), [["a", "c"], ["b"]]);
   await assert.rejects(withExport([{ id: "x", traceId: "t3", expected }], items), /no trace "t3" for case "x"/);
   await assert.rejects(withExport([{ id: "empty", expected }], items), /trace "empty": the trace has no model or tool/);
+});
+
+Deno.test("an export is refused when it lacks a page, or a span's kind", async () => {
+  const tool = observation("a", "TOOL", 1, { output: "ok" });
+  const cases = [{ id: "t", expected }];
+  await assert.rejects(withExport(cases, [{ data: [tool], meta: { cursor: "c" } }]), /more pages/);
+  await assert.rejects(withExport(cases, [tool, { ...tool, id: "b", type: null }]), /export.jsonl:2: not a span/);
 });
 
 Deno.test("{id, output} lines pair by case id, and a repeated id is another trial", async () => {

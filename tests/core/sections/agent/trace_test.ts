@@ -41,7 +41,7 @@ Deno.test("a conversation with no calls is a valid trace", async () => {
   const tools = [{ type: "function", function: { name: "a", parameters: {} } }];
   const spans = [span("1", 0, 1, { "gen_ai.operation.name": "chat" })];
   for (
-    const trace of [[], { messages: [] }, { messages: [user, reply], tools }, { choices: [{ message: reply }] }, spans]
+    const trace of [[], { messages: [user, reply], tools }, { choices: [{ message: reply }] }, spans]
   ) {
     assert.deepEqual(await callsOf(trace), []);
   }

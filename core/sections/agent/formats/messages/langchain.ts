@@ -1,6 +1,6 @@
 import { isRecord } from "../../../../base/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, recordsOf, saysError } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import type { Dialect } from "./dialect.ts";
 import { chatCallsOf } from "./openai_chat.ts";
@@ -14,7 +14,7 @@ export const langChain: Dialect = {
     if (isBare || ["tool_call", "server_tool_call", "invalid_tool_call"].includes(type)) {
       const call = log.add(part.name, argumentsOf(part.args ?? part.arguments), part.id);
       if (type === "invalid_tool_call") call.error = true;
-    } else if (type === "server_tool_result") log.result(part.tool_call_id, part.status === "error", part.output);
+    } else if (type === "server_tool_result") log.result(part.tool_call_id, saysError(part.status), part.output);
     else return false;
     return true;
   },

@@ -1,7 +1,7 @@
 import { quote } from "../../../../base/error.ts";
 import { isRecord } from "../../../../base/values.ts";
 import { type Fields, idOf, recordsOf } from "../fields.ts";
-import { refuseCallFields, refuseUnreadMessage, unknownCall } from "../unknown_calls.ts";
+import { refuseBlocksAsText, refuseCallFields, refuseUnreadMessage, unknownCall } from "../unknown_calls.ts";
 import type { CallLog } from "../log.ts";
 import { anthropic } from "./anthropic.ts";
 import { bedrock } from "./bedrock.ts";
@@ -12,7 +12,7 @@ import { langChain, withLangChainCalls } from "./langchain.ts";
 import { chatCallsOf, openAiChat, readChatResult } from "./openai_chat.ts";
 import { openAiResponses } from "./openai_responses.ts";
 import { pydanticAi } from "./pydantic_ai.ts";
-import { identityOf } from "./shapes.ts";
+import { identityOf, isPrompt } from "./shapes.ts";
 import { vercel, vercelParts } from "./vercel.ts";
 
 /** Responses is last, as it takes every type that ends in `_call`. */
@@ -40,7 +40,13 @@ export function readMessage(message: Fields, log: CallLog, group?: string): void
   for (const call of listed) {
     if (!isRecord(call) || !readPart(call, log)) throw unknownCall(log, "an entry of tool_calls");
   }
-  const parts = vercelParts(message, recordsOf(message.parts ?? message.content));
+  const content = message.parts ?? message.content;
+  if (!isPrompt(message)) {
+    log.hasReply = true;
+    // Beside a list of calls, the blocks only repeat them.
+    if (listed.length === 0) refuseBlocksAsText(content, log);
+  }
+  const parts = vercelParts(message, recordsOf(content));
   let isRead = listed.length > 0;
   for (const part of isRead && parts.length > 0 ? withoutCopies(parts, listed as Fields[]) : parts) {
     if (readPart(part, log)) isRead = true;
@@ -65,7 +71,7 @@ export function readPart(part: Fields, log: CallLog): boolean {
     return true;
   }
   if (NOT_A_CALL.test(type)) return false;
-  const hasCallShape = typeof (part.name ?? part.tool) === "string" &&
+  const hasCallShape = typeof (part.name ?? part.tool ?? part.toolName ?? part.tool_name) === "string" &&
     (part.args ?? part.arguments ?? part.input) !== undefined;
   if (ABOUT_CALLS.test(type) || hasCallShape) {
     throw unknownCall(log, type ? `the type ${quote(type, 40)}` : "this entry");

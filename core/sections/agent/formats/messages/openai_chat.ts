@@ -1,6 +1,6 @@
 import { isRecord } from "../../../../base/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, isFilled } from "../fields.ts";
+import { type Fields, fieldsOf, isFilled, saysError } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import type { Dialect } from "./dialect.ts";
 
@@ -33,7 +33,7 @@ export function readChatResult(message: Fields, log: CallLog): boolean {
   // A logger with fixed columns gives every message an id, empty where it has none.
   const isBlank = id === "" && message.role !== "tool" && message.type !== "tool";
   if (id === undefined || isBlank || message.role === "assistant" || isFilled(message.tool_calls)) return false;
-  const isError = message.status === "error" || message.is_error || message.isError || isFilled(message.error);
+  const isError = saysError(message.status) || message.is_error || message.isError || isFilled(message.error);
   log.result(id, isError, message.content);
   return true;
 }

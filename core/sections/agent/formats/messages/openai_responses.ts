@@ -1,6 +1,6 @@
 import { isRecord } from "../../../../base/values.ts";
 import { type Arguments, argumentsOf } from "../../call.ts";
-import { type Fields, isFilled } from "../fields.ts";
+import { type Fields, isFilled, saysError } from "../fields.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** The fields of a built-in call that are not its input. */
@@ -10,7 +10,8 @@ const NOT_INPUT = ["id", "call_id", "type", "status", "outputs", "output", "resu
 export const openAiResponses: Dialect = {
   name: "OpenAI Responses",
   readPart(item, type, log) {
-    const id = item.call_id ?? item.callId, failed = item.status === "failed" || item.is_error || isFilled(item.error);
+    const id = item.call_id ?? item.callId;
+    const failed = saysError(item.status) || item.is_error || isFilled(item.error);
     if (/_(?:call_output|result)$/.test(type) && id !== undefined) {
       log.result(id, failed, item.output ?? item.result);
       return true;

@@ -1,5 +1,5 @@
 import { isRecord } from "../../../../base/values.ts";
-import { type Fields, fieldsOf, idOf, isFilled, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, isFilled, membersIn, recordsOf } from "../fields.ts";
 import { langChainMessage } from "./langchain.ts";
 import { isVercelStep, vercelStepMessage } from "./vercel.ts";
 
@@ -8,7 +8,7 @@ export interface Container {
   /** The conversation so far. */
   history?: unknown[];
   /** What it holds besides, in order: the request that it wraps, then what the model said. */
-  contents: Fields[];
+  contents: unknown[];
   /** Whether `contents` may hold calls that came before. */
   mayRepeat: boolean;
   /** The values of its other fields, bar tool definitions. */
@@ -41,6 +41,16 @@ export function messageOf(item: Fields): Fields | undefined {
   return isAdkEvent && !item.content ? {} : langChainMessage(item);
 }
 
+/** Who a message is from, in any dialect, or empty where it does not say. */
+export function authorOf(message: Fields): string {
+  return idOf(message.role ?? message.type ?? message.kind);
+}
+
+/** Whether a message was sent to the model, by a user, the system or a tool. */
+export function isPrompt(message: Fields): boolean {
+  return /^(?:user|human|system|developer|tool|request)(?:message)?$/i.test(authorOf(message));
+}
+
 /** A part outside any message: an item of the Responses API, or a call that was picked out of its message. */
 export function isLoosePart(item: Fields): boolean {
   const { type, name } = item;
@@ -62,13 +72,15 @@ export function identityOf(part: Fields): { id: string; name: string } {
 export function containerOf(item: Fields): Container | undefined {
   if (Array.isArray(item.ns) && isRecord(item.data)) return streamPartOf(item.type, item.data);
   const history = HISTORY_KEYS.map((key) => item[key]).find(isConversation) as unknown[] | undefined;
-  const known = (key: string): Fields[] => recordsOf(item[key]).some(isKnown) ? recordsOf(item[key]) : [];
-  const steps = known("steps");
+  const holdsKnown = (key: string): boolean => recordsOf(item[key]).some(isKnown);
   // Steps hold every call, and the fields beside them only repeat some.
-  if (steps.length > 0) return { history, contents: steps, mayRepeat: history !== undefined && !item.input };
-  const contents = CONTENT_KEYS.flatMap((key) => item[key] === history ? [] : known(key));
+  if (holdsKnown("steps")) {
+    return { history, contents: membersIn(item.steps), mayRepeat: history !== undefined && !item.input };
+  }
+  const keys = CONTENT_KEYS.filter((key) => item[key] !== history && holdsKnown(key));
+  const contents = keys.flatMap((key) => membersIn(item[key]));
   if (history || contents.length > 0) {
-    const isRead = (key: string): boolean => item[key] === history || contents.includes(recordsOf(item[key])[0]);
+    const isRead = (key: string): boolean => item[key] === history || keys.includes(key);
     const unread = Object.keys(item).filter((key) => key !== "tools" && !isRead(key)).map((key) => item[key]);
     return { history, contents, mayRepeat: false, unread };
   }
@@ -76,7 +88,7 @@ export function containerOf(item: Fields): Container | undefined {
   // LangGraph's updates, each under the name of its node.
   const updates = Object.values(item).filter((value) => isConversation(fieldsOf(value).messages)) as Fields[];
   const isUpdate = updates.length === 1 && Object.keys(item).length === 1;
-  return isUpdate ? { contents: recordsOf(updates[0].messages), mayRepeat: true } : undefined;
+  return isUpdate ? { contents: membersIn(updates[0].messages), mayRepeat: true } : undefined;
 }
 
 /** A part of LangGraph's version 2 stream. A node may give no update, or a list of them. */
@@ -84,7 +96,7 @@ function streamPartOf(type: unknown, data: Fields): Container | undefined {
   if (type === "values") return containerOf(data);
   if (type !== "updates") return undefined;
   const updates = Object.values(data).flatMap(recordsOf);
-  const contents = updates.flatMap(({ messages }) => recordsOf(messages));
+  const contents = updates.flatMap(({ messages }) => membersIn(messages));
   return { contents, mayRepeat: true, unread: updates.map(({ messages: _, ...others }) => others) };
 }
 

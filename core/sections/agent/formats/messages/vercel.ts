@@ -1,6 +1,6 @@
 import { isRecord } from "../../../../base/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import type { Dialect } from "./dialect.ts";
 
@@ -29,13 +29,13 @@ export const vercel: Dialect = {
 function addStoredCall(tool: unknown, part: Fields, log: CallLog): void {
   const call = log.add(tool, argumentsOf(part.input ?? part.args ?? part.rawInput));
   const output = part.output ?? part.result;
-  log.settle(call, FAILED.includes(idOf(part.state)) || isFailure(output), output);
+  log.settle(call, FAILED.includes(keywordOf(part.state)) || isFailure(output), output);
 }
 
 /** A tool that came from an MCP server reports its failure inside an ordinary result. */
 function isFailure(output: unknown): boolean {
   const { type, isError, value } = fieldsOf(output);
-  return FAILED.includes(idOf(type)) || isError === true || type === "json" && fieldsOf(value).isError === true;
+  return FAILED.includes(keywordOf(type)) || isError === true || type === "json" && fieldsOf(value).isError === true;
 }
 
 /**
@@ -58,7 +58,7 @@ export function isVercelStep(item: Fields): boolean {
 
 /** A step as one message. Its calls go first: a quick tool's result may be recorded before the next call. */
 export function vercelStepMessage(step: Fields): Fields {
-  const parts = step.content ? recordsOf(step.content) : [...recordsOf(step.toolCalls), ...recordsOf(step.toolResults)];
-  const isCall = ({ type }: Fields): number => Number(type === "tool-call");
+  const parts = membersIn(step.content ?? [step.toolCalls, step.toolResults]);
+  const isCall = (part: unknown): number => Number(fieldsOf(part).type === "tool-call");
   return { role: "assistant", text: step.text, content: parts.toSorted((a, b) => isCall(b) - isCall(a)) };
 }

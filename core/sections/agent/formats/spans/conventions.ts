@@ -1,4 +1,4 @@
-import { idOf } from "../fields.ts";
+import { keywordOf } from "../fields.ts";
 import type { Span } from "./span.ts";
 
 /** The attributes by which one family of instrumentation describes a tool's run. */
@@ -13,6 +13,8 @@ export interface Convention {
   callId: readonly string[];
   arguments: readonly string[];
   output: readonly string[];
+  /** Whether its tracer gives every span a kind, and a name, whatever it ran. */
+  describesEverySpan?: boolean;
   /** Whether a model span's output is the reply as its SDK gave it. */
   keepsWholeReply?: boolean;
   /** Whether `arguments` hold the input of a Python function, and not the arguments as the model sent them. */
@@ -56,6 +58,7 @@ export const CONVENTIONS: readonly Convention[] = [
     callId: [],
     arguments: ["traceloop.entity.input"],
     output: ["traceloop.entity.output"],
+    describesEverySpan: true,
     isFunctionInput: true,
   },
   {
@@ -85,6 +88,7 @@ export const CONVENTIONS: readonly Convention[] = [
     callId: [],
     arguments: ["mlflow.spanInputs"],
     output: ["mlflow.spanOutputs"],
+    describesEverySpan: true,
     isFunctionInput: true,
     keepsWholeReply: true,
   },
@@ -101,10 +105,5 @@ export const CONVENTIONS: readonly Convention[] = [
 
 /** What a convention calls this span, in lower case. Empty when it does not describe it. */
 export function kindIn({ attributes }: Span, { marker: [key] }: Convention): string {
-  return plainKind(attributes.get(key));
-}
-
-/** Kinds are also set by hand, and one that is not known for a tool's would hide its call. */
-export function plainKind(written: unknown): string {
-  return idOf(written).normalize("NFKC").trim().replace(/\.$/, "").toLowerCase();
+  return keywordOf(attributes.get(key));
 }

@@ -1,17 +1,18 @@
-import { fieldsOf, idOf } from "../fields.ts";
-import { plainKind } from "./conventions.ts";
+import { decoded, fieldsOf, idOf, keywordOf, membersIn, saysError } from "../fields.ts";
 import type { Exporter } from "./span.ts";
-import { attributesOf, decoded, timeOf, traceIdOf } from "./values.ts";
+import { attributesOf, timeOf, traceIdOf } from "./values.ts";
+
+const TYPES = /^(?:span|generation|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)$/;
 
 /** The API writes camel case, and the Python client snake case. */
 export const langfuseObservation: Exporter = {
   isSpan: (item) =>
-    typeof item.type === "string" && (/^[A-Z]+$/.test(item.type) || plainKind(item.type) === "tool") && "id" in item &&
+    typeof item.type === "string" && (/^[A-Z]+$/.test(item.type) || TYPES.test(keywordOf(item.type))) && "id" in item &&
     !("attributes" in item) &&
     ("traceId" in item || "trace_id" in item || "startTime" in item),
   spanOf(item) {
     // Langfuse keeps the attributes of a span that came by OpenTelemetry.
-    const attributes = attributesOf(decoded(fieldsOf(decoded(item.metadata)).attributes));
+    const attributes = attributesOf(fieldsOf(decoded(fieldsOf(decoded(item.metadata)).attributes)));
     for (const key of ["type", "input", "output"]) attributes.set(`langfuse.observation.${key}`, item[key]);
     return {
       traceId: traceIdOf(item.traceId ?? item.trace_id),
@@ -20,7 +21,7 @@ export const langfuseObservation: Exporter = {
       name: idOf(item.name),
       start: timeOf(item.startTime ?? item.start_time),
       end: timeOf(item.endTime ?? item.end_time),
-      failed: item.level === "ERROR",
+      failed: saysError(item.level),
       attributes,
       written: item,
     };
@@ -30,7 +31,7 @@ export const langfuseObservation: Exporter = {
 export const langfuseTrace: Exporter = {
   isSpan: (item) =>
     "id" in item && !("observation" in item) &&
-    ("htmlPath" in item || "html_path" in item || "bookmarked" in item ||
+    ("htmlPath" in item || "html_path" in item || "bookmarked" in item || "public" in item && "timestamp" in item ||
       Array.isArray(item.observations) && ("scores" in item || "timestamp" in item ||
           item.observations.some((one) => langfuseObservation.isSpan(fieldsOf(one))))),
   spanOf: (trace) => ({
@@ -45,6 +46,6 @@ export const langfuseTrace: Exporter = {
     written: trace,
     conversation: { input: decoded(trace.input), output: decoded(trace.output) },
     // The list of traces gives only the ids of their observations.
-    children: [trace.observations].flat().filter((id) => typeof id === "string"),
+    children: membersIn(trace.observations).filter((id) => typeof id === "string"),
   }),
 };

@@ -1,4 +1,4 @@
-import { fieldsOf, idOf, isFilled } from "../fields.ts";
+import { fieldsOf, idOf, isFilled, saysError } from "../fields.ts";
 import type { Exporter } from "./span.ts";
 import { timeOf, traceIdOf } from "./values.ts";
 
@@ -12,7 +12,7 @@ export const langSmith: Exporter = {
     name: idOf(run.name),
     start: timeOf(run.start_time),
     end: timeOf(run.end_time),
-    failed: isFilled(run.error) || run.status === "error",
+    failed: isFilled(run.error) || saysError(run.status),
     attributes: new Map([
       ["langsmith.span.kind", run.run_type],
       ["langsmith.inputs", run.inputs],

@@ -1,11 +1,11 @@
-import { fieldsOf } from "../fields.ts";
+import { decoded, fieldsOf } from "../fields.ts";
 import { otel } from "./otel.ts";
 import type { Exporter } from "./span.ts";
-import { decoded, traceIdOf } from "./values.ts";
+import { traceIdOf } from "./values.ts";
 
 /** OpenTelemetry spans in which every attribute is JSON text. */
 export const mlflow: Exporter = {
-  isSpan: (item) => "mlflow.spanType" in fieldsOf(item.attributes) && otel.isSpan(item),
+  isSpan: (item) => "mlflow.spanType" in fieldsOf(decoded(item.attributes)) && otel.isSpan(item),
   spanOf(item) {
     const span = otel.spanOf(item);
     for (const [key, value] of span.attributes) {

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, keywordOf, recordsOf } from "../fields.ts";
 import type { Exporter, Span } from "./span.ts";
 import { attributesOf, timeOf, traceIdOf } from "./values.ts";
 
@@ -33,7 +33,7 @@ function spanOf(span: Fields): Span {
     name: idOf(span.name ?? span.operationName),
     start,
     end: end ?? (start !== undefined && duration !== undefined ? start + duration : undefined),
-    failed: /^2$|error$/i.test(idOf(code)) || idOf(attributes.get("error")) === "true" ||
+    failed: /^2$|error$/.test(keywordOf(idOf(code))) || idOf(attributes.get("error")) === "true" ||
       !!attributes.get("error.type"),
     attributes,
     written: span,

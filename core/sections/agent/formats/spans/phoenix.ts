@@ -1,8 +1,7 @@
 import { isRecord } from "../../../../base/values.ts";
-import { type Fields, fieldsOf, recordsOf } from "../fields.ts";
+import { decoded, type Fields, fieldsOf, recordsOf } from "../fields.ts";
 import { otel } from "./otel.ts";
 import type { Exporter } from "./span.ts";
-import { decoded } from "./values.ts";
 
 const COLUMN = "attributes.";
 
@@ -21,6 +20,9 @@ export const phoenix: Exporter = {
         for (const key in call) attributes[`${prefix}.${key}`] = call[key];
       });
     });
+    recordsOf(attributes["llm.input_messages"]).forEach((message, at) => {
+      for (const key in message) attributes[`llm.input_messages.${at}.${key}`] = message[key];
+    });
     const context = row.context ?? { trace_id: row["context.trace_id"], span_id: row["context.span_id"] };
     return { ...otel.spanOf({ ...row, context, attributes }), written: row };
   },
@@ -28,10 +30,10 @@ export const phoenix: Exporter = {
 
 /** The rows of a dataframe that pandas wrote column by column, as it does by default. */
 export function phoenixRows(item: Fields): Fields[] | undefined {
-  const traceIds = item["context.trace_id"];
-  if (!isRecord(traceIds)) return undefined;
+  if (!isRecord(item["context.trace_id"])) return undefined;
   const columns = Object.entries(item);
-  return Object.keys(traceIds).map((row) => {
+  const rows = new Set(columns.flatMap(([, column]) => Object.keys(fieldsOf(column))));
+  return [...rows].map((row) => {
     const cells = columns.map(([name, column]) => [name, fieldsOf(column)[row]]);
     return { "context.span_id": row, ...Object.fromEntries(cells) };
   });

@@ -1,8 +1,7 @@
-import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
+import { type Arguments, argumentsOf } from "../../call.ts";
+import { decoded, type Fields, fieldsOf, idOf, membersIn, recordsOf } from "../fields.ts";
 import { holdsTextCall } from "../text_calls.ts";
 import type { Span } from "./span.ts";
-import { decoded } from "./values.ts";
 
 /** A call as a model span records it: asked for, and perhaps never run. */
 export interface Request {
@@ -19,10 +18,7 @@ const FLAT_FIELD =
 
 /** The calls in a model's reply. */
 export function requestsOf({ attributes }: Span): Request[] {
-  const listed = (key: string): Fields[] => {
-    const value = attributes.get(key);
-    return recordsOf(typeof value === "string" ? jsonIn(value) : value);
-  };
+  const listed = (key: string): Fields[] => recordsOf(membersIn(attributes.get(key)));
   const flat = new Map<string, Fields>();
   for (const [key, value] of attributes) {
     if (!key.includes(".tool_calls.")) continue;
@@ -59,10 +55,19 @@ export function repliesWithTextCall({ attributes }: Span, wholeReply: unknown): 
     attributes.entries().some(([key, value]) => REPLY_TEXT.test(key) && holds(decoded(value)));
 }
 
+const REPLIES = ["gen_ai.output.messages", "ai.response.toolCalls", "llm.output_messages"];
+const CALL_IN_REPLY =
+  /type\\*["']: ?\\*["'](?:server_)?tool_call\\*["']|["']toolCallId\b|["']tool_call\.function\.name/;
+const FINISH_REASONS = [
+  "gen_ai.response.finish_reasons",
+  "gen_ai.completion.0.finish_reason",
+  "llm.finish_reason",
+  "ai.response.finishReason",
+];
+
 /** Whether a model span says that its reply called tools, if only in a reply that an exporter's size limit cut. */
 export function endedInCalls({ attributes }: Span): boolean {
-  const reply = attributes.get("gen_ai.output.messages");
-  if (typeof reply === "string" && /"type": ?"(?:server_)?tool_call"/.test(reply)) return true;
-  return ["gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason"]
-    .some((key) => /tool|function/i.test(JSON.stringify(attributes.get(key)) ?? ""));
+  const matches = (key: string, pattern: RegExp): boolean => pattern.test(JSON.stringify(attributes.get(key)) ?? "");
+  return REPLIES.some((key) => matches(key, CALL_IN_REPLY)) ||
+    FINISH_REASONS.some((key) => matches(key, /tool|function/i));
 }

@@ -1,3 +1,4 @@
+import { quote } from "../../../../base/error.ts";
 import { isLike } from "../../../../matching/json.ts";
 import { bareName } from "../../names.ts";
 import { chosenTrace } from "../choice.ts";
@@ -6,8 +7,10 @@ import type { TraceFormat } from "../format.ts";
 import type { CallLog } from "../log.ts";
 import { TEXT_CALL_FAULT } from "../text_calls.ts";
 import { CONVENTIONS } from "./conventions.ts";
-import { holdsSpans, isBesideSpans, spansIn } from "./exporters.ts";
+import { holdsSpans, isBesideSpans, notASpan, spansIn } from "./exporters.ts";
+import { inputOfSpan } from "./input.ts";
 import { type Run, runsIn, withoutCopies } from "./nesting.ts";
+import { MISSING_PAGES, Pages } from "./pages.ts";
 import type { Request } from "./requests.ts";
 import { type Summary, summaryOf } from "./summary.ts";
 import { batchesOf, byStart, requestsAnswered, withArgumentName } from "./turns.ts";
@@ -21,6 +24,9 @@ export const spansFormat: TraceFormat = {
   recognises: (items) => items.some(holdsSpans),
   read(items, log, traceId) {
     const traces = tracesIn[Number(log.keepsResults)].getOrInsertComputed(items[0], () => {
+      const pages = new Pages();
+      for (const item of items) pages.add(item);
+      if (!pages.areComplete) throw log.refusal(MISSING_PAGES);
       return byTrace(items.flatMap((item) => summariesIn(item, log)));
     });
     log.at = undefined;
@@ -28,11 +34,22 @@ export const spansFormat: TraceFormat = {
   },
 };
 
-export function summariesIn(item: Fields, log: CallLog): Summary[] {
+export function summariesIn(item: Fields, log: CallLog, keepsInputs = false): Summary[] {
   log.at = item;
-  const spans = spansIn(item);
-  if (spans.length > 0 || isBesideSpans(item)) return spans.map((span) => summaryOf(span, log));
-  throw log.refusal("not a span, unlike the others here. Remove it, or check the file.");
+  const spans = spansIn(item, log);
+  if (spans.length === 0 && !isBesideSpans(item)) throw notASpan(item, log);
+  return spans.map((span) => {
+    const summary = summaryOf(span, log);
+    if (keepsInputs && summary.kind !== "tool") summary.input = inputOfSpan(span);
+    return summary;
+  });
+}
+
+/** What the user asked, by the top span of a trace, or else the first that says. */
+export function inputsOfTrace(trace: readonly Summary[]): string[] {
+  const asking = trace.filter(({ input }) => input !== undefined).sort(byStart);
+  const first = asking.find(({ parent }) => !parent) ?? asking[0];
+  return first ? [first.input!] : [];
 }
 
 /** A span that names no trace is in that of its parent. */
@@ -59,6 +76,16 @@ export function readSpans(trace: readonly Summary[], log: CallLog): void {
   const runs = runsIn(spans);
   if (runs.length > 0) addRuns([...runs, ...withoutSpans(runs, spans)], spans, log);
   else addRequests(spans, log);
+  refuseSuspects(spans, log);
+}
+
+/** A span of the wrong kind does no harm where another span shows that its tool was called. */
+function refuseSuspects(spans: readonly Summary[], log: CallLog): void {
+  const tools = new Set(log.calls.map(({ tool }) => bareName(tool)));
+  const span = spans.find(({ suspect }) => suspect !== undefined && !tools.has(bareName(suspect)));
+  if (!span) return;
+  log.at = span.written;
+  throw log.refusal(`the span of ${quote(span.suspect!)} may be a call, but its kind is not a tool's. Set its kind.`);
 }
 
 /**
@@ -117,7 +144,8 @@ function addRuns(unordered: readonly Run[], spans: readonly Summary[], log: Call
   for (const run of runs) {
     const { span } = run;
     const end = span.end ?? 0n;
-    const overlaps = last?.span.parent === span.parent && span.start! < turnEnd;
+    // A coarse clock gives quick tools one start time, and then their order is not known.
+    const overlaps = last?.span.parent === span.parent && (span.start! < turnEnd || span.start === last.span.start);
     const joins = overlaps || last && groupOf(run) && groupOf(run) === groupOf(last);
     if (!joins) log.startTurn();
     // Every run of a turn must overlap every other, so the earliest end counts.

@@ -1,15 +1,15 @@
 import { InputError } from "../../../../base/error.ts";
 import type { Call } from "../../call.ts";
 import { conversationFormat } from "../conversation.ts";
-import { type Fields, fieldsOf, isFilled, recordsOf } from "../fields.ts";
+import { decoded, type Fields, fieldsOf, isFilled, membersIn, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import { TEXT_CALL_FAULT } from "../text_calls.ts";
 import { refuseSignsOfCalls } from "../unknown_calls.ts";
 import { type Convention, CONVENTIONS, kindIn } from "./conventions.ts";
 import { endedInCalls, repliesWithTextCall, type Request, requestsOf } from "./requests.ts";
 import type { Span } from "./span.ts";
-import { type ToolRun, toolRunOf } from "./tool_run.ts";
-import { decoded } from "./values.ts";
+import { suspectedTool, type ToolRun, toolRunOf } from "./tool_run.ts";
+import { UNREAD } from "./values.ts";
 
 /** What a span says about calls. It leaves out the prompts, so that a day of traces fits in memory. */
 export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start" | "end" | "children"> {
@@ -20,10 +20,14 @@ export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start
   requests: readonly Request[];
   /** Why the span may hide calls, which matters when no tool span shows them. */
   doubt: string | undefined;
+  /** The tool that it may have run, if its kind is wrong. */
+  suspect: string | undefined;
   /** The calls in the input and output of a trace's top span. */
   conversation: readonly Call[] | undefined;
   /** What a pydantic-ai agent returned. */
   finalResult: unknown;
+  /** What the user asked, where that is wanted. */
+  input?: string;
   written: Fields | undefined;
 }
 
@@ -31,11 +35,14 @@ const MODEL = /^(?:llm|chat|chat_model|generation|response|generate_content|text
 const AGENT = /^(?:invoke_)?agent$/;
 const UNRECORDED = "the model called tools, but no span records which. Trace the tools, or capture whole messages.";
 const NO_REPLY = "no tool was traced and a model's reply is missing, so calls may be too. Export inputs and outputs.";
-const UNTYPED = "a span names a tool and is not of the kind TOOL, so it may be a call. Set its kind.";
 const NO_REQUESTS: readonly Request[] = [];
 
 export function summaryOf(span: Span, log: CallLog): Summary {
   const { traceId, id, parent, start, end, children, attributes, written } = span;
+  if (attributes.has(UNREAD)) {
+    log.at = written;
+    throw log.refusal("a span's attributes cannot be read. Save them as an object, or a list of {key, value}.");
+  }
   const present = CONVENTIONS.filter(({ marker: [key] }) => attributes.has(key));
   const run = toolRunOf(span, log.keepsResults);
   const kind = kindOf(run, present.map((convention) => kindIn(span, convention)));
@@ -55,7 +62,6 @@ export function summaryOf(span: Span, log: CallLog): Summary {
   // openai-agents keeps no reply from the Responses API, but has a span for every function that ran.
   const lacksReply = kind === "model" && whole && whole.prefix !== "openai_agents." && !isFilled(reply);
   if (lacksReply && requests.length === 0 && !span.failed) doubt ??= NO_REPLY;
-  if (kind === "other" && attributes.has("tool.name")) doubt ??= UNTYPED;
   let conversation: Call[] | undefined;
   if (whole && !parent && !run) {
     const held = span.conversation ?? { inputs: valueOf(whole.arguments), outputs: valueOf(whole.output) };
@@ -75,6 +81,7 @@ export function summaryOf(span: Span, log: CallLog): Summary {
     run: kind === "tool" ? run : undefined,
     requests: requests.length > 0 ? requests : NO_REQUESTS,
     doubt,
+    suspect: kind === "other" ? suspectedTool(span) : undefined,
     conversation,
     finalResult: decoded(attributes.get("final_result")),
     written,
@@ -90,8 +97,8 @@ function kindOf(run: ToolRun | undefined, kinds: readonly string[]): Summary["ki
 /** LangChain wraps a reply in a list of lists. */
 function messagesOf(reply: unknown): Fields[] {
   const { generations } = fieldsOf(reply);
-  if (!Array.isArray(generations)) return recordsOf(reply);
-  return recordsOf(generations.flat()).flatMap(({ message }) => recordsOf(message));
+  if (!Array.isArray(generations)) return recordsOf(Array.isArray(reply) ? membersIn(reply) : reply);
+  return recordsOf(generations).flatMap(({ message }) => recordsOf(message));
 }
 
 /** Reads messages that lie inside a span. What cannot be read is only a doubt, as other spans may show the calls. */

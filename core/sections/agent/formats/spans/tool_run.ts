@@ -1,11 +1,10 @@
 import { isRecord } from "../../../../base/values.ts";
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
-import { fieldsOf, idOf, isFilled } from "../fields.ts";
+import { decoded, fieldsOf, idOf, isFilled, saysError } from "../fields.ts";
 import { isRaisedError, resultText } from "../results.ts";
 import { type Convention, CONVENTIONS, kindIn } from "./conventions.ts";
 import { pythonLiteral } from "../../../../input/python_literal.ts";
 import type { Span } from "./span.ts";
-import { decoded } from "./values.ts";
 
 export interface ToolRun {
   tool: string;
@@ -17,7 +16,7 @@ export interface ToolRun {
 }
 
 /** What tracers put before a tool's name in the name of its span. */
-const DECORATION = /^(?:execute_tool |running tool: |tools\/call )/;
+const DECORATION = /^(?:execute_tool|running\stool:|tools\/call)\s/;
 const ADK_RESPONSE = "gcp.vertex.agent.tool_response";
 
 export function toolRunOf(span: Span, keepsResult: boolean): ToolRun | undefined {
@@ -35,9 +34,9 @@ export function toolRunOf(span: Span, keepsResult: boolean): ToolRun | undefined
   const message = fieldsOf(returned.kwargs ?? returned.data ?? returned);
   const callId = idOf(first([...marked.flatMap(({ callId }) => callId), "tool_call_id"]) ?? message.tool_call_id);
   const response = fieldsOf(decoded(attributes.get(ADK_RESPONSE)));
-  const failed = span.failed || attributes.get("langfuse.observation.level") === "ERROR" ||
+  const failed = span.failed || saysError(attributes.get("langfuse.observation.level")) ||
     isFilled(response.error) || response.isError === true || returned.isError === true ||
-    "tool_call_id" in message && message.status === "error" || isRaisedError(result);
+    "tool_call_id" in message && saysError(message.status) || isRaisedError(result);
   const text = keepsResult && result !== undefined ? resultText(result) : undefined;
   return { tool, callId, args, failed, result: text, convention: convention.name };
 }
@@ -52,6 +51,18 @@ function conventionsOfTool(span: Span): Convention[] {
   const isNamed = span.attributes.has(genAi.toolName!) ||
     DECORATION.test(span.name) && untyped.length === present.length;
   return isNamed ? [genAi, ...marked, ...untyped] : marked;
+}
+
+/** The tool that a span seems to have run, although its kind is missing or is not a tool's. */
+export function suspectedTool(span: Span): string | undefined {
+  const { attributes } = span;
+  for (const convention of CONVENTIONS) {
+    const { marker: [marker], toolName, describesEverySpan } = convention;
+    const named = toolName ? idOf(attributes.get(toolName)) : "";
+    if (named && !describesEverySpan) return named;
+    const lacksKind = (describesEverySpan || attributes.has(marker)) && kindIn(span, convention) === "";
+    if (lacksKind && convention.arguments.some((key) => attributes.has(key))) return named || span.name;
+  }
 }
 
 /** LangChain may hand a tool the whole call. */

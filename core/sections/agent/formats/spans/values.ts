@@ -1,6 +1,5 @@
 import { exactInteger, isLongInteger, isRecord } from "../../../../base/values.ts";
-import { jsonIn } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, isFilled, membersIn, recordsOf } from "../fields.ts";
 
 /** One spelling for the hex, 0x, MLflow, base64 and integer forms in which exporters write a trace id. */
 export function traceIdOf(written: unknown): string {
@@ -29,8 +28,11 @@ export function timeOf(written: unknown): bigint | undefined {
   return Number.isInteger(seconds) ? scaled(BigInt(seconds), /\.(\d+)/.exec(text)?.[1] ?? "") : undefined;
 }
 
+/** The key under which `attributesOf` keeps what it cannot read. */
+export const UNREAD = "";
+const PAIR_KEYS = ["key", "value", "type"];
+
 export function attributesOf(written: unknown): Map<string, unknown> {
-  if (Array.isArray(written)) return new Map(pairsOf(written));
   const attributes = new Map<string, unknown>();
   // Phoenix nests what others join with dots. An object is kept whole as well, as arguments may be one.
   const add = (prefix: string, fields: Fields, depth: number): void => {
@@ -39,7 +41,14 @@ export function attributesOf(written: unknown): Map<string, unknown> {
       if (isRecord(value) && depth < 4) add(`${prefix}${key}.`, value, depth + 1);
     }
   };
-  add("", fieldsOf(written), 0);
+  for (const member of membersIn(written)) {
+    const fields = fieldsOf(member);
+    if (typeof fields.key === "string" && Object.keys(fields).every((key) => PAIR_KEYS.includes(key))) {
+      attributes.set(fields.key, otlpValue(fields.value));
+    } else if (Array.isArray(written) && "value" in fields || !isRecord(member) && isFilled(member)) {
+      attributes.set(UNREAD, member);
+    } else add("", fields, 0);
+  }
   return attributes;
 }
 
@@ -50,13 +59,9 @@ function pairsOf(list: unknown): [string, unknown][] {
 /** The value inside OTLP's `{stringValue: ...}` and its kin. Jaeger writes values bare. */
 function otlpValue(wrapped: unknown): unknown {
   if (!isRecord(wrapped)) return wrapped;
-  const [kind = "", value] = Object.entries(wrapped)[0] ?? [];
+  // Phoenix writes every kind, with null for those that the value is not.
+  const [kind = "", value] = Object.entries(wrapped).find(([, inner]) => inner !== null) ?? [];
   if (kind.startsWith("array")) return recordsOf(fieldsOf(value).values).map(otlpValue);
   if (kind.startsWith("kvlist")) return Object.fromEntries(pairsOf(fieldsOf(value).values));
   return kind.startsWith("int") && /^(?:0|-?[1-9]\d*)$/.test(idOf(value)) ? exactInteger(idOf(value)) : value;
-}
-
-/** An attribute's value, which may be JSON text. */
-export function decoded(value: unknown): unknown {
-  return typeof value === "string" && /^\s*["[{]/.test(value) ? jsonIn(value) ?? value : value;
 }
