@@ -15,3 +15,13 @@ export interface Parsed {
 export function tooDeep(place: string): InputError {
   return new InputError(`${place}: nested deeper than the limit of ${LIMITS.nesting} levels. Flatten the data.`);
 }
+
+/** What `parse` gives, or `undefined` for text that it refuses. */
+export function unlessRefused<Value>(parse: () => Value): Value | undefined {
+  try {
+    return parse();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

@@ -1,9 +1,14 @@
 import { InputError, quote } from "../../../base/error.ts";
 import { DECIMAL } from "../../../base/text.ts";
 import { isLongInteger } from "../../../base/values.ts";
-import { parseJson } from "../../../input/json.ts";
-import { pythonLiteral } from "../../../input/python_literal.ts";
+import { valueInCell } from "../../../input/cell.ts";
 import { BLANK_GRADE, gradeOfWord } from "./grades.ts";
+
+const LIST_OR_OBJECT = /^\s*(?:\[.*\]|\{.*\})\s*$/s;
+/** Only under a plural name: elsewhere, "(1, 2)" may be an id. */
+const TUPLE = /^\s*\((?:[^,]*,.*)?\)\s*$/s;
+/** In one pair of brackets, or opening as a list does. "[draft] plans.md" is an id. */
+const BROKEN_LIST = /^\s*(?:\[[^\]]*(?:\]\s*)?$|[[{(]\s*(?:['"{[(]|[\w.]+\()|array\()/;
 
 export function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
@@ -27,40 +32,37 @@ export function numberOf(value: unknown, role: "grade" | "score" | "rank"): numb
 
 /** The list or object in a cell, as JSON, Python or NumPy writes it. Any other value is given back. */
 export function unpacked(cell: unknown): unknown {
-  if (typeof cell !== "string" || !/^\s*(?:\[.*\]|\{.*\})\s*$/s.test(cell)) return cell;
-  const withCommas = (): string =>
-    cell.replace(
-      /('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d}])(\s+(?=['"\d{]))?/g,
-      (_, item, gap) => gap ? `${item},` : item,
-    );
-  const value = jsonIn(cell) ?? pythonLiteral(cell) ?? pythonLiteral(withCommas());
-  return typeof value === "object" ? value : cell;
-}
-
-function jsonIn(cell: string): unknown {
-  if (/^[\s[{(]*'/.test(cell)) return undefined;
-  try {
-    return parseJson(cell, "");
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  if (typeof cell !== "string" || !LIST_OR_OBJECT.test(cell)) return cell;
+  return valueInCell(cell) ?? cell;
 }
 
 /** What a field with a plural name holds. Commas are part of a text, but between ids they could mean either. */
 export function listIn(cell: unknown, name: string, items: "ids" | "texts"): unknown {
   if (isBlank(cell)) return [];
-  const value = unpacked(cell);
+  const value = typeof cell === "string" && TUPLE.test(cell) ? valueInCell(cell) ?? cell : unpacked(cell);
   if (typeof value !== "string") return idOf(value) === undefined ? value : [value];
+  const bareIds = items === "ids" ? bareIdsIn(value) : undefined;
+  if (bareIds) return bareIds;
+  if (BROKEN_LIST.test(value)) {
+    throw new InputError(
+      `the cell under ${quote(name)} looks like a list, but is cut short or is neither JSON nor plain Python. ` +
+        'Write it as JSON, such as ["a", "b"].',
+    );
+  }
   const marks = [";", "|"].filter((mark) => value.includes(mark));
-  const isBrokenList = /^\s*\[\s*(?:['"{[(]|\w+\()/.test(value);
-  if (isBrokenList || marks.length > 1 || (items === "ids" && marks.length === 0 && value.includes(","))) {
+  if (marks.length > 1 || (items === "ids" && marks.length === 0 && value.includes(","))) {
     throw new InputError(
       `the cell under ${quote(name)} is ambiguous: it could be one item or several. ` +
         'Write a JSON list such as ["a", "b"], or separate the items with ";" alone.',
     );
   }
   return value.split(/[;|]/).map((item) => item.trim()).filter(Boolean);
+}
+
+/** DuckDB and Spark write a list without quotes, as `[a.md, b.md]`. */
+function bareIdsIn(cell: string): string[] | undefined {
+  const ids = /^\[(.*)\]$/s.exec(cell.trim())?.[1].split(",").map((id) => id.trim());
+  return ids?.every((id) => /^[^\s'"[\]{}();|]+$/.test(id) && !/^(?:\.{3}|…|NULL)$/.test(id)) ? ids : undefined;
 }
 
 /** A cell without its padding, and without the apostrophe that keeps a spreadsheet from taking it for a formula. */
