@@ -1,12 +1,17 @@
 import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
+import * as z from "zod";
 import { InputError } from "../base/error.ts";
-import { exactInteger } from "../base/values.ts";
+import { exactInteger, parsedOrNothing } from "../base/values.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
+import { checkPages } from "./parquet_pages.ts";
 import { dateText, type TableFile } from "./table_file.ts";
 
 /** What pandas calls an index that has no name. */
 const UNNAMED_INDEX = /^__index_level_\d+__$/;
+
+const range = z.object({ name: z.string(), start: z.int(), stop: z.int(), step: z.int() });
+const pandasNote = z.object({ index_columns: z.array(range) });
 
 /** A column of JSON is already the text that a cell needs, and parsing it would round long integers. */
 const parsers = { jsonFromBytes: (bytes?: Uint8Array) => bytes && new TextDecoder().decode(bytes) };
@@ -28,15 +33,17 @@ export async function* readParquet(stored: TableFile, name: string): AsyncGenera
   keepWholeDecimalsExact(metadata);
   const names = parquetSchema(metadata).children.map(({ element }) => element.name);
   const columns = names.filter((column) => !UNNAMED_INDEX.test(column));
+  const ranges = namedRanges(metadata).filter((range) => !columns.includes(range.name));
   if (new Set(columns).size < columns.length) {
     throw new InputError(`${name}: two columns have the same name. Keep one.`);
   }
-  yield [columns];
+  yield [[...ranges.map((range) => range.name), ...columns]];
 
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const count = Number(group.num_rows);
     if (count === 0) continue;
+    for (const { meta_data: column } of group.columns) checkPages(stored, column!, metadata.schema, compressors);
     const values = new Map(columns.map((column) => [column, new Array<unknown>(count)]));
     let filled = 0;
     await parquetRead({
@@ -54,9 +61,21 @@ export async function* readParquet(stored: TableFile, name: string): AsyncGenera
       },
     });
     if (filled !== count * columns.length) throw new Error("a column is cut short");
-    yield rowsOf([...values.values()], count);
+    const indexes = ranges.map(({ start, step }) =>
+      Array.from({ length: count }, (_, row) => start + step * (rowStart + row))
+    );
+    yield rowsOf([...indexes, ...values.values()], count);
     rowStart += count;
   }
+  if (rowStart !== Number(metadata.num_rows)) throw new Error("rows are missing");
+}
+
+/** After `set_index("id")` on evenly spaced ids, pandas stores no column for them, but a note of their range. */
+function namedRanges({ key_value_metadata: notes = [], num_rows: rows }: FileMetaData): z.infer<typeof range>[] {
+  const note = parsedOrNothing(notes.find(({ key }) => key === "pandas")?.value ?? "");
+  const indexes = pandasNote.safeParse(note).data?.index_columns ?? [];
+  // A tool that filtered the rows may have kept the note.
+  return indexes.filter(({ start, stop, step }) => Math.ceil((stop - start) / step) === Number(rows));
 }
 
 function checkGroupSizes(metadata: FileMetaData, name: string): void {
@@ -96,11 +115,13 @@ function cellText(value: unknown): string {
   return value instanceof Date ? dateText(value) : JSON.stringify(jsonValue(value));
 }
 
-function jsonValue(value: unknown): unknown {
+/** A list's structs all have every field that any of them needs, so there a null field is one that was left out. */
+function jsonValue(value: unknown, isInList = false): unknown {
   if (typeof value === "bigint") return exactInteger(String(value));
   if (typeof value !== "object" || value === null) return value ?? null;
   if (value instanceof Date) return dateText(value);
   if (value instanceof Uint8Array) return jsonValue(BigInt.asIntN(value.length * 8, BigInt(`0x0${value.toHex()}`)));
-  if (Array.isArray(value)) return value.map(jsonValue);
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, jsonValue(member)]));
+  if (Array.isArray(value)) return value.map((item) => jsonValue(item, true));
+  const fields = Object.entries(value).map(([key, member]) => [key, jsonValue(member, isInList)]);
+  return Object.fromEntries(isInList ? fields.filter(([, member]) => member !== null) : fields);
 }

@@ -27,7 +27,12 @@ const TABLE_FORMATS: readonly TableFormat[] = [
   {
     name: "an Excel file",
     matches: (start) => startsWith(start, "\xd0\xcf\x11\xe0"),
-    load: () => Promise.resolve(refuseOldExcel),
+    load: refusing("an old .xls file, or a workbook with a password. Save it as .xlsx with no password."),
+  },
+  {
+    name: "an Arrow file",
+    matches: (start) => startsWith(start, "ARROW1\0"),
+    load: refusing("an Arrow or Feather file. Save it as Parquet."),
   },
 ];
 
@@ -40,8 +45,11 @@ function startsWith(start: Uint8Array, signature: string): boolean {
   return String.fromCharCode(...start.subarray(0, signature.length)) === signature;
 }
 
-function refuseOldExcel(_file: TableFile, name: string): never {
-  throw new InputError(`${name}: an old .xls file, or a workbook with a password. Save it as .xlsx with no password.`);
+function refusing(reason: string): TableFormat["load"] {
+  const refuse: TableReader = (_file, name) => {
+    throw new InputError(`${name}: ${reason}`);
+  };
+  return () => Promise.resolve(refuse);
 }
 
 /** A binary table as CSV text, in pieces of whole rows and of about `pieceLength` characters. */

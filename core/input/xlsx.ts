@@ -1,3 +1,5 @@
+import { Buffer } from "node:buffer";
+import { crc32 } from "node:zlib";
 import { unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { InputError, quote } from "../base/error.ts";
@@ -47,7 +49,8 @@ function unpack(file: TableFile, name: string): Record<string, Uint8Array> {
   };
   checkSize(file.size);
   let unpacked = 0;
-  const parts = unzipSync(file.read(0, file.size), {
+  const archive = file.read(0, file.size);
+  const parts = unzipSync(archive, {
     filter(part) {
       if (!/^xl\/.*\.(?:xml|rels)$/.test(part.name)) return false;
       unpacked += Math.max(part.originalSize, part.size);
@@ -55,12 +58,20 @@ function unpack(file: TableFile, name: string): Record<string, Uint8Array> {
       return true;
     },
   });
+  if (!Object.values(parts).every((part) => holdsChecksumOf(archive, part))) throw new Error("a damaged part");
   if (!parts["xl/workbook.xml"]) {
     throw new InputError(
       `${name}: a zip archive that is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.`,
     );
   }
   return parts;
+}
+
+/** fflate neither checks a part's checksum nor gives it. It is in the directory, at the archive's end. */
+function holdsChecksumOf(archive: Uint8Array, part: Uint8Array): boolean {
+  const checksum = Buffer.alloc(4);
+  checksum.writeUInt32LE(crc32(part));
+  return Buffer.from(archive.buffer, archive.byteOffset, archive.length).lastIndexOf(checksum) >= 0;
 }
 
 /** Reading the first of several tables would drop the others' cases unseen. One column beside a table is notes. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -10,6 +11,7 @@ import { pathSource } from "../../../core/input/source.ts";
 import { loadQuestions } from "../../../harness/sweep/questions.ts";
 import { assertInputError, SEEDED } from "../../support/assert.ts";
 import { evalsmith, evalsmithJson, folder, ROOT } from "../../support/cli.ts";
+import { damaged, damagedBytes, readOrRefused } from "../../support/fuzz.ts";
 
 /** A file that tables/make.py wrote with pandas, pyarrow, openpyxl or XlsxWriter. */
 const table = (name) => join(ROOT, "tests/core/input/tables", name);
@@ -80,6 +82,7 @@ Deno.test("archives that are no workbook, too large or cut short are refused", a
       [cut, /cut short/],
       [Deno.readFileSync(table("run.parquet")).slice(0, -20), /cut short/],
       [new Uint8Array([0xd0, 0xcf, 0x11, 0xe0, 0]), /old .xls file/],
+      [strToU8("ARROW1\0\0"), /Arrow or Feather file. Save it as Parquet/],
     ]
   ) {
     using dir = folder({ a: bytes });
@@ -94,17 +97,66 @@ Deno.test("a table is told by content, gzipped too, and text that starts with PA
   assert.equal(await readText(pathSource(dir.file("run"))), "PAR1 0 a 1\n");
 });
 
-Deno.test("a damaged workbook is read or refused, and never crashes", async () => {
+Deno.test("a damaged workbook gives the same cells or is refused", async () => {
   using dir = folder();
-  const damage = fc.tuple(fc.nat(), fc.nat(255));
+  const whole = await readText(pathSource(table("types.xlsx")));
+  const textOf = (bytes) => readOrRefused(() => readText(pathSource(dir.write("a", bytes))));
   await fc.assert(
-    fc.asyncProperty(damage, async ([at, byte]) => {
-      const bytes = Deno.readFileSync(table("types.xlsx"));
-      bytes[at % bytes.length] = byte;
-      await read(dir.write("a", bytes)).catch((error) => assert.equal(error.name, "InputError", error.stack));
+    fc.asyncProperty(damagedBytes(Deno.readFileSync(table("types.xlsx"))), async (bytes) => {
+      assert.equal(await textOf(bytes) ?? whole, whole);
     }),
     SEEDED,
   );
+});
+
+Deno.test("a workbook with damaged XML is read or refused, and never crashes", async () => {
+  using dir = folder();
+  const parts = unzipSync(Deno.readFileSync(table("types.xlsx")));
+  const edits = Object.keys(parts).filter((name) => /workbook|sheet\d/.test(name)).map((name) =>
+    damaged(strFromU8(parts[name]), '<>/"=: AZ09').map((xml) => ({ [name]: strToU8(xml) }))
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.oneof(...edits), async (edit) => {
+      await readOrRefused(() => read(dir.write("a", zipSync({ ...parts, ...edit }, { level: 0 }))));
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("a damaged Parquet file is read or refused, and never crashes or hangs", async () => {
+  using dir = folder();
+  const names = ["pages_v1", "pages_v2", "types_snappy", "types_gzip", "types_zstd", "types_brotli", "types_lz4"];
+  const files = names.map((name) => damagedBytes(Deno.readFileSync(table(`${name}.parquet`))));
+  await fc.assert(
+    fc.asyncProperty(fc.oneof(...files), async (bytes) => {
+      await readOrRefused(() => readText(pathSource(dir.write("a", bytes))));
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("a Parquet page with an endless run, or with the wrong checksum, is refused", async () => {
+  const changed = (name, from, to) => {
+    const bytes = Buffer.from(Deno.readFileSync(table(name)));
+    bytes.set(to, bytes.indexOf(from));
+    return new Uint8Array(bytes);
+  };
+  // The dictionary indexes of the first column: one bit wide, and a run of 100 zeros before a run of 100 ones.
+  const indexes = new Uint8Array([1, 0xc8, 1, 0, 0xc8, 1, 1]);
+  using dir = folder({
+    run: changed("pages_v1.parquet", indexes, [1, 0xfe, 0xff, 0xff, 0xff, 0x07, 0]),
+    checksum: changed("checksums.parquet", "first", [0x46]),
+  });
+  assert.match(await readText(pathSource(table("checksums.parquet"))), /first/);
+  for (const name of ["run", "checksum"]) await assertInputError(() => readText(pathSource(dir.file(name))), /damaged/);
+});
+
+Deno.test("Parquet gives the ids that pandas keeps as a range, and no field that a list's struct never had", async () => {
+  const { value } = await read(table("indexed.parquet"));
+  assert.deepEqual(value.map(Object.values), [
+    ["10", '{"a":1,"b":null}', '[{"type":"contains","value":"x"}]'],
+    ["20", '{"a":2,"b":3}', '[{"type":"length","max":3}]'],
+  ]);
 });
 
 for (const [extension, other] of [["xlsx", "parquet"], ["parquet", "xlsx"]]) {

@@ -79,3 +79,21 @@ with xlsxwriter.Workbook("formula_zero.xlsx") as book:
     sheet = book.add_worksheet()
     sheet.write_row(0, 0, HEADER)
     sheet.write_row(1, 0, ["a", "=1+1"])
+
+pages = pa.table({
+    "id": ["first"] * 100 + ["second"] * 100,
+    "number": [None if row % 7 == 0 else row % 5 for row in range(200)],
+    "flag": [row % 3 == 0 for row in range(200)],
+    "list": [["a", "b"][:row % 3] for row in range(200)],
+})
+bare = dict(compression="none", store_schema=False, write_statistics=False)
+pq.write_table(pages, "pages_v1.parquet", **bare)
+pq.write_table(pages, "pages_v2.parquet", data_page_version="2.0", **bare)
+pq.write_table(pages, "checksums.parquet", write_page_checksum=True, **bare)
+pd.DataFrame(
+    {
+        "text": [{"a": 1}, {"a": 2, "b": 3}],
+        "checks": [[{"type": "contains", "value": "x"}], [{"type": "length", "max": 3}]],
+    },
+    index=pd.RangeIndex(10, 30, 10, name="id"),
+).to_parquet("indexed.parquet")
