@@ -36,6 +36,8 @@ export function parseCsv(text: string, name: string, header: Header, isTable = f
   const starts: number[] = [];
   rows.forEach((row, index) => {
     if (index === 0 || row.every((cell) => cell.trim() === "")) return;
+    // A table that was copied from a chat ends in a code fence. The opening one is passed over as a title.
+    if (row.length === 1 && row[0].trim() === "```") return;
     const line = lines[index - 1] + 1;
     if (row.slice(names.length).some((cell) => cell !== "")) {
       throw new InputError(

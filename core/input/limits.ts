@@ -6,6 +6,8 @@ export const LIMITS = {
   documentBytes: 500 * MIB,
   /** The YAML parser needs up to 70 times a file's size in memory. */
   yamlBytes: 8 * MIB,
+  /** It keeps over 100 bytes for each value, however short. Marks count them without parsing. */
+  yamlMarks: 2_000_000,
   /** One line or record of qrels or a run. */
   lineBytes: MIB,
   /** Real data expands up to about 30 times, and a decompression bomb about 1,000. */

@@ -25,6 +25,16 @@ const YAML_12 = CORE_SCHEMA.withTags(mergeTag, keepingIds(intCoreTag));
 /** The start of a line that only closes brackets. */
 const CLOSING_LINE = /\n *[\]}](?=[\]}, ]*(?:[#\n]|$))/g;
 
+/** What comes before or after each value. */
+const VALUE_MARK = /[,:[{]|[-?]\s/g;
+
+/** What is hard to see on the line of a fault, or on the one before. */
+const HIDDEN_CAUSES: [RegExp, string][] = [
+  [/^```/m, "It is inside a Markdown code fence. Remove the ``` lines"],
+  [/^ *\t/m, "A line is indented with a tab. Use spaces"],
+  [/(?:^ *-?|:)\u00a0/m, "A no-break space, as copied from a web page, stands for a space. Type it again"],
+];
+
 /** The library's reasons that would tell a user nothing. */
 const PLAIN_REASONS = new Map([
   ["deficient indentation", "A quote or bracket is left open, or what it holds has a tab or is indented too little"],
@@ -34,6 +44,12 @@ const PLAIN_REASONS = new Map([
 export function parseYaml(text: string, name: string): Parsed {
   if (text.length > LIMITS.yamlBytes) {
     throw new InputError(`${name}: larger than the limit of ${inMebibytes(LIMITS.yamlBytes)} for YAML. Use JSONL.`);
+  }
+  if (text.length > LIMITS.yamlMarks && !text.matchAll(VALUE_MARK).drop(LIMITS.yamlMarks).next().done) {
+    throw new InputError(
+      `${name}: more than the limit of ${LIMITS.yamlMarks} commas, colons, dashes and opening brackets for YAML. ` +
+        "Use JSON or JSONL.",
+    );
   }
   const source = text.replace(/\r\n?/g, "\n");
   const { value, events } = load(source, name);
@@ -61,9 +77,13 @@ function load(source: string, name: string): { value: unknown; events: WeakRef<Y
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const { reason, mark } = error;
-    const place = `${name}:${(mark?.line ?? 0) + 1}`;
+    const line = (mark?.line ?? 0) + 1;
+    const place = `${name}:${line}`;
     if (reason.startsWith("nesting exceeded")) throw tooDeep(place);
     if (reason === "duplicated mapping key") throw repeatedKey(place, keyAt(parsed!, mark!.position));
+    const near = source.split("\n", line).slice(-2).join("\n");
+    const hidden = HIDDEN_CAUSES.find(([pattern]) => pattern.test(near));
+    if (hidden) throw new InputError(`${place}: not valid YAML. ${hidden[1]}.`);
     // What follows a colon, quote or tag is the file's own text.
     const cause = PLAIN_REASONS.get(reason) ??
       reason.split(/: | ["!]/)[0].replace(/^./, (letter) => letter.toUpperCase());

@@ -57,7 +57,7 @@ const REFUSED = [
   ["a.csv", "id,text,\na,b,\nc,d,lost\n", /a.csv:3: column 3 has no header/],
   ["a.json", " \n", /empty/],
   ["a.json", "[".repeat(1e6), /nested deeper/],
-  ["a.yaml", "[".repeat(5e6), /a.yaml:1: nested deeper/],
+  ["a.yaml", "[".repeat(1e6), /a.yaml:1: nested deeper/],
   ["a.yaml", "- ".repeat(1e6), /a.yaml:1: nested deeper/],
   ["a.yaml", "- a\n".repeat(3e6), /limit of 8 MiB for YAML/],
   ["a.yaml", "a: &a [*a]", /nested deeper|alias/],
