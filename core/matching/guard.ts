@@ -39,17 +39,17 @@ export function watched<Input, Output>(
  * and started again, so `work` must have no effects. Compile patterns and schemas before the call. `placeOf`
  * names the item at which it ended.
  */
-export async function mapGuarded<Item, Output>(
+export function mapGuarded<Item, Output>(
   items: readonly Item[],
   work: (item: Item, index: number) => Output,
   placeOf?: (item: Item) => string,
-): Promise<Output[]> {
+): Output[] {
   const outputs: Output[] = [];
   const resume = (): void => {
     while (outputs.length < items.length) outputs.push(work(items[outputs.length], outputs.length));
   };
   try {
-    await runInSlices(resume, () => items.length - outputs.length);
+    runInSlices(resume, () => items.length - outputs.length);
   } catch (error) {
     if (!(error instanceof InputError) || !placeOf || outputs.length === items.length) throw error;
     throw new InputError(`${placeOf(items[outputs.length])}: ${error.message}`);
@@ -57,8 +57,9 @@ export async function mapGuarded<Item, Output>(
   return outputs;
 }
 
-async function runInSlices(resume: () => void, remaining: () => number): Promise<void> {
-  const { runInThisContext } = await import("node:vm");
+function runInSlices(resume: () => void, remaining: () => number): void {
+  // deno-lint-ignore no-process-global
+  const { runInThisContext } = process.getBuiltinModule("node:vm");
   const spent = new Map<string, number>();
   for (let timeout = SLICE_MS; remaining() > 0;) {
     const before = remaining(), started = performance.now(), cpuBefore = cpuMs();

@@ -7,7 +7,7 @@ Deno.test("a runaway is stopped and named inside a worker", async () => {
   const module = (name) => JSON.stringify(import.meta.resolve(`../../../core/matching/${name}.ts`));
   const code = `import { mapGuarded } from ${module("guard")}; import { compileRegex } from ${module("regex")};
     const texts = ["a", "a".repeat(60) + "!"];
-    postMessage(await mapGuarded(texts, compileRegex("^(a+)+$").test, (text) => text.length).catch((e) => e.message));`;
+    try { mapGuarded(texts, compileRegex("^(a+)+$").test, (text) => text.length); } catch (e) { postMessage(e.message); }`;
   const worker = new Worker(`data:text/javascript,${encodeURIComponent(code)}`, { type: "module" });
   const message = await new Promise((resolve, reject) => {
     worker.onmessage = ({ data }) => resolve(data);
@@ -21,10 +21,10 @@ Deno.test("many matches that are each slow add up to a runaway", async () => {
   await assertInputError(() => mapGuarded(texts, compileRegex("^(a+)+$").test), /runaway/);
 });
 
-Deno.test("honest work that outlasts the timeout finishes, each item once", async () => {
+Deno.test("honest work that outlasts the timeout finishes, each item once", () => {
   const { test } = compileRegex("^a+$");
   let attempts = 0;
-  const outputs = await mapGuarded(["a", "b", "aa"], (text) => {
+  const outputs = mapGuarded(["a", "b", "aa"], (text) => {
     // Quick matches without end, until the guard has stopped this item once.
     if (text === "b" && attempts++ === 0) { while (true) test(text); }
     return test(text);

@@ -21,6 +21,7 @@ type Cutter = (piece: string) => number;
 
 /** An object with one of these keys makes sense only as a whole. */
 const WHOLE_KEYS = ["mteb_model_meta", "queries", "corpus", "relevant_docs"];
+const NUMBER_ROLES = ["score", "distance", "grade"] as const;
 const SAMPLED_BRACKETS = 2000;
 
 export function looksLikeJson(sample: string): boolean {
@@ -94,7 +95,16 @@ async function* tableBatches(opened: Opened, header: Header): AsyncGenerator<Bat
     const { value, lineOf } = line === 1
       ? parseCsv(text, name, header)
       : parseCsv(`${headerLine}\n${text}`, name, { ...header, start: 0, line: line - 1 });
+    if (header.delimiter === ";") usePoints(value as Record<string, string>[], header);
     yield { value, placeOf: (index) => `${name}:${lineOf([index])}`, isTable: true };
+  }
+}
+
+/** Where semicolons separate the cells, a comma in a number is its decimal mark. */
+function usePoints(rows: Record<string, string>[], header: Header): void {
+  const names = new Names(header.names);
+  for (const column of NUMBER_ROLES.map((role) => names.get(role)).filter((name) => name !== undefined)) {
+    for (const row of rows) row[column] &&= row[column].replace(/^(\s*-?\d+),(?=\d+(?:e[+-]?\d+)?\s*$)/i, "$1.");
   }
 }
 

@@ -1,6 +1,8 @@
 import { InputError, quote } from "../../../base/error.ts";
+import { mapGuarded } from "../../../matching/guard.ts";
 import { compileRegex, type Pattern } from "../../../matching/regex.ts";
 import { nfc } from "../../../matching/text.ts";
+import { CorpusFit } from "./corpus_fit.ts";
 import type { Hit } from "./hits.ts";
 import { countOrder, orient, precedes } from "./order.ts";
 import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit } from "./placement.ts";
@@ -11,6 +13,8 @@ import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.
 import { excerptOf } from "./texts.ts";
 
 const PAGE_BYTES = 1024 * 1024;
+/** The guard against a runaway pattern starts a thread, so it is given this many hits at once. */
+const GUARDED_HITS = 2000;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -44,6 +48,9 @@ export class ListRanker {
   /** Queries that wait for the corpus, and by id the hits that they wait for. */
   readonly #waiting = new Map<number, SeenHit[]>();
   readonly #wanted = new Map<string, { query: number; hit: SeenHit }[]>();
+  readonly #corpusFit = new CorpusFit();
+  /** Queries that wait for the pattern to name their hits' documents. */
+  #unnamed = { queries: new Map<number, SeenHit[]>(), hits: 0 };
   #freeBytes = new Uint8Array();
   #snippets = { query: -1, texts: [] as Snippet[] };
 
@@ -64,9 +71,7 @@ export class ListRanker {
         "a hit has no id. Name its field, as in --doc-id metadata.source (docId), or score against snippets.",
       );
     }
-    const written = nfc(doc ?? id ?? `#${position + 1}`);
-    const match = this.#pattern?.find(written);
-    const document = match?.[1] || match?.[0] || written;
+    const document = nfc(doc ?? id ?? `#${position + 1}`);
     const own = id === undefined ? document : nfc(id);
     const hit: SeenHit = { id: document, chunk: own === document ? undefined : own, isChunk: doc !== undefined };
     if (text !== undefined && query >= 0) this.#readText(query, hit, text);
@@ -85,7 +90,7 @@ export class ListRanker {
   place(query: number, hits: SeenHit[]): void {
     this.run.present[query] = 1;
     const unread = this.#qrels.kind === "snippets" ? hits.filter(({ holds }) => !holds) : [];
-    if (unread.length === 0) return this.#rank(query, hits);
+    if (unread.length === 0) return this.#nameAndRank(query, hits);
     if (!this.#options.hasCorpus) {
       throw new InputError(
         `the labels are snippets, and the hit ${quote(unread[0].id)} has no text to look for them in. ` +
@@ -95,7 +100,10 @@ export class ListRanker {
     this.#waiting.set(query, hits);
     for (const hit of unread) {
       const id = hit.chunk ?? hit.id;
-      if (!this.#wanted.has(id)) this.#wanted.set(id, []);
+      if (!this.#wanted.has(id)) {
+        this.#wanted.set(id, []);
+        this.#corpusFit.addRetrieved(id);
+      }
       this.#wanted.get(id)!.push({ query, hit });
     }
   }
@@ -106,13 +114,40 @@ export class ListRanker {
   }
 
   readonly takeText = (id: string, text: string): void => {
+    this.#corpusFit.addStored(id, text);
     for (const { query, hit } of this.#wanted.get(id) ?? []) this.#readText(query, hit, text);
     this.#wanted.delete(id);
   };
 
   rankWaiting(): void {
-    for (const [query, hits] of this.#waiting) this.#rank(query, hits);
+    this.#corpusFit.check();
+    for (const [query, hits] of this.#waiting) this.#nameAndRank(query, hits);
     this.#waiting.clear();
+    if (this.#pattern) this.#rankUnnamed(this.#pattern);
+  }
+
+  #nameAndRank(query: number, hits: SeenHit[]): void {
+    if (!this.#pattern) return this.#rank(query, hits);
+    this.#unnamed.queries.set(query, hits);
+    this.#unnamed.hits += Math.max(1, hits.length);
+    if (this.#unnamed.hits >= GUARDED_HITS) this.#rankUnnamed(this.#pattern);
+  }
+
+  #rankUnnamed(pattern: Pattern): void {
+    const { queries } = this.#unnamed;
+    this.#unnamed = { queries: new Map(), hits: 0 };
+    const hits = ([] as SeenHit[]).concat(...queries.values());
+    const documentOf = ({ id }: SeenHit): string => {
+      const match = pattern.find(id);
+      return match?.[1] || match?.[0] || id;
+    };
+    const documents = mapGuarded(hits, documentOf, ({ id }) => `--doc-id-pattern, on the id ${quote(id)}`);
+    hits.forEach((hit, index) => {
+      const own = hit.chunk ?? hit.id;
+      hit.id = documents[index];
+      hit.chunk = own === hit.id ? undefined : own;
+    });
+    for (const [query, hits] of queries) this.#rank(query, hits);
   }
 
   #readText(query: number, hit: SeenHit, text: string): void {

@@ -1,3 +1,4 @@
+import { InputError } from "../../../base/error.ts";
 import { DECIMAL } from "../../../base/text.ts";
 import { isRecord } from "../../../base/values.ts";
 import { findHeader, type Header } from "../../../input/header.ts";
@@ -23,6 +24,9 @@ export interface Needs {
  */
 export function recordFormat(opened: Opened, needs: Needs): { header?: Header } | undefined {
   const { sample, source } = opened;
+  if (/^\s*```/.test(sample)) {
+    throw new InputError(`${source.name}:1: the data is inside a Markdown code fence. Remove the \`\`\` lines.`);
+  }
   if (looksLikeJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
   if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
   const header = findHeader(sample, (names) => isHeader(names, needs));
@@ -41,7 +45,10 @@ function isHeader(written: string[], { side, docId }: Needs): boolean {
 }
 
 function isQuestionSheet(written: string[]): boolean {
-  return written.length > 2 && new Names(written).has("question") && !isDataOrComment(written);
+  const names = new Names(written);
+  // Two columns may be a query and a document with no header, unless both are names that we know.
+  const isNamed = written.length > 2 || (written.length === 2 && names.has("recordId", "tags", "remark"));
+  return isNamed && names.has("question") && !isDataOrComment(written);
 }
 
 function isDataOrComment(written: string[]): boolean {

@@ -31,8 +31,10 @@ export function isCutByEdge(text: string, { text: snippet }: Snippet): boolean {
   const least = Math.max(LEAST_PART, Math.ceil(snippet.length / 3));
   const trimmed = text.trim();
   // A look at three characters rules out nearly every hit.
-  const edge = (glance: string, start: number, end?: number): string =>
-    snippet.includes(glance.toLowerCase()) ? comparable(trimmed.slice(start, end), false) : "";
+  const edge = (glance: string, start: number, end?: number): string => {
+    const plain = /[^ -~]| {2}/.test(glance) ? comparable(glance, false) : glance.toLowerCase();
+    return snippet.includes(plain) ? comparable(trimmed.slice(start, end), false) : "";
+  };
   const head = edge(trimmed.slice(0, 3), 0, 2 * snippet.length);
   const tail = edge(trimmed.slice(-3), -2 * snippet.length);
   if (!head && !tail) return false;

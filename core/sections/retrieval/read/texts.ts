@@ -12,6 +12,8 @@ import { Names } from "./names.ts";
 import { open } from "./opened.ts";
 import { at, Fields, type QueryDetails } from "./records.ts";
 
+const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;
+
 export function excerptOf(text: string, length: number): string {
   const start = text.slice(0, length + 1);
   return clip(/[\t-\r]| {2}/.test(start) ? text.slice(0, 4 * length).replace(/\s+/g, " ") : start, length).trim();
@@ -58,6 +60,10 @@ async function eachText(
   };
   const header = looksLikeJson(opened.sample) ? undefined : findHeader(opened.sample, isHeader);
   const isTabbed = !header && !looksLikeJson(opened.sample) && /^[^\t\n]+\t/.test(opened.sample);
+  if (!header && !isTabbed && TABLE_NAME.test(source.name)) {
+    await opened.close();
+    throw new InputError(`${source.name}: found no header row. It needs the columns id and text.`);
+  }
   let total = 0;
   for await (const { value, placeOf, isTable } of isTabbed ? lineBatches(opened, tabbed) : batchesOf(opened, header)) {
     const held = isRecord(value) && isRecord(value[part]) ? value[part] : value;
@@ -80,6 +86,12 @@ async function eachText(
 }
 
 function tabbed(line: string): { id: string; text?: string } {
-  const [id, ...rest] = line.split("\t");
+  const [id, ...rest] = line.split("\t").map(unquoted);
   return { id: id.trim(), text: rest.length > 0 ? rest.join(" ") : undefined };
+}
+
+/** Only a cell that a CSV writer could have quoted: plain lines of tabs leave a text's own quotes as they are. */
+function unquoted(cell: string): string {
+  const inner = /^"(.*)"$/s.exec(cell)?.[1];
+  return inner === undefined || inner.replaceAll('""', "").includes('"') ? cell : inner.replaceAll('""', '"');
 }

@@ -154,3 +154,34 @@ Deno.test("the result counts extra queries, repeats, and the ties that matter", 
   assert.partialDeepStrictEqual(await factsFor("recall@2"), { queriesOnlyInRun: 1, repeatedRows: 1, tiedQueries: 1 });
   assert.equal((await factsFor("recall@3")).tiedQueries, 0);
 });
+
+Deno.test("a runaway --doc-id-pattern is stopped, and named with the id", async () => {
+  const run = { q: ["a", `${"a".repeat(60)}!`] };
+  await assertInputError(() => score({ q: ["a"] }, run, { docIdPattern: "^(a+)+$" }), /on the id "a+!?.*runaway/);
+});
+
+Deno.test("a pattern names the documents of every query in a long run", async () => {
+  const byQuery = (docs) => Object.fromEntries(Array.from({ length: 1500 }, (_, at) => [`q${at}`, docs]));
+  const { metrics } = await score(byQuery(["b"]), byQuery(["a#1", "b#1", "b#2"]), { docIdPattern: "^(.*)#" });
+  assert.equal(metrics.mrr, 0.5);
+});
+
+Deno.test("a corpus of another chunking under the same ids is refused", async () => {
+  const documents = Array.from({ length: 40 }, (_, at) => `doc${at}`);
+  const chunksOf = (name, count) => Array.from({ length: count }, (_, at) => `${name}#${at}`);
+  const corpus = documents.flatMap((name) => chunksOf(name, 6)).map((id) => ({ id, text: `Text of ${id}.` }));
+  const labels = documents.map((id) => ({ id, snippets: [`${id}#0.`] }));
+  const scored = (chunks, records) => {
+    const run = documents.map((id) => ({ id, hits: chunksOf(id, chunks) }));
+    return score(labels, run, { corpus: textSource("corpus", records) });
+  };
+  assert.equal((await scored(5, [...corpus, corpus[0]])).metrics.mrr, 1);
+  await assertInputError(() => scored(3, corpus), /none of the 120 chunks .* last third/);
+  await assertInputError(() => scored(5, [...corpus, { id: "doc0#1", text: "Other." }]), /"doc0#1" has a second/);
+});
+
+Deno.test("a corpus of quoted cells between tabs gives its ids and texts", async () => {
+  const corpus = textSource("corpus", '"a"\t"Say ""yes"" now"\n');
+  const { metrics } = await score([{ id: "q", snippets: ['say "yes"'] }], { q: ["a"] }, { corpus });
+  assert.equal(metrics.mrr, 1);
+});

@@ -20,6 +20,9 @@ const LABEL_FORMS = {
   "records by query": { q1: { question: "Why?", relevant_ids: LABELS.q1 }, q2: { relevant_ids: { "c.md": 1 } } },
   "pandas lists": `query_id,doc_id\nq1,"['a.md', 'b.md']"\nq2,['c.md']\n`,
   "NumPy lists": `id,relevant_ids\nq1,['a.md' 'b.md']\nq2,['c.md']\n`,
+  "Python sets": `id,relevant_ids\nq1,"{'a.md', 'b.md'}"\nq2,{'c.md'}\n`,
+  "Python tuples": `id,relevant_ids\nq1,"('a.md', 'b.md')"\nq2,"('c.md',)"\n`,
+  "DuckDB lists": `id,relevant_ids\nq1,"[a.md, b.md]"\nq2,[c.md]\n`,
   "a sheet with a title": "Labels\r\nId;Question;Relevant Docs\r\nq1;Why?;a.md | b.md\r\n;;\r\nq2;When?;c.md\r\n",
   "a long sheet with no grade": "query_id,question,category,doc_id\nq1,Why?,x,a.md\nq1,Why?,x,b.md\nq2,When?,y,c.md\n",
   "ratings with a blank": "query,docid,rating\nq1,a.md,1\nq1,b.md,Yes\nq1,c.md,\nq2,c.md,1\n",
@@ -55,6 +58,7 @@ const RUN_FORMS = {
   "Ragas samples": [jsonl(each(RUN, (id, docs) => ({ user_input: id, retrieved_context_ids: docs })))],
   "a list for each column": [{ question: ["q1", "q2"], retrieved: Object.values(RUN) }],
   "rows with text": ["qid,doc_id,distance,text\nq1,a.md,2,t\nq2,c.md,1,t\nq1,c.md,1,t\nq2,b.md,2,t\n"],
+  "rows with decimal commas": ["qid;doc_id;score;text\nq1;a.md;0,125;t\nq1;c.md;1,250;t\nq2;c.md;2;t\nq2;b.md;1,5;t\n"],
   "rows with a column for the document": ["qid,chunk_id,File\nq1,1,c.md\nq1,2,a.md\nq2,1,c.md\nq2,3,b.md\n", "File"],
 };
 
@@ -70,6 +74,11 @@ Deno.test("what could be misread is refused", async () => {
     const [labels, run, message, options] of [
       ['query_id,doc_id\nq1,"a.md, b.md"\n', RUN, /"a.md, b.md".* is ambiguous/],
       ['id,relevant_ids\nq1,"a.md, b.md"\n', RUN, /qrels:2: .*ambiguous/],
+      ["id,relevant_ids\nq1,[1 2 ... 9]\n", RUN, /qrels:2: .*cut short/],
+      ['id,snippets\nq1,"[in 30 days, by card]"\n', RUN, /qrels:2: .*looks like a list/],
+      ["id,question\nq1,Why?\n", RUN, /no labels in this record/],
+      ["```json\n{}\n```", RUN, /qrels:1: .*code fence/],
+      [LABELS, RUN, /corpus.csv: found no header row/, { corpus: textSource("corpus.csv", "a.md,Text\n") }],
       ["qid,question,doc_id,verdict\nq1,Why?,a.md,bad\n", RUN, /qrels:2: no grade column/],
       ["q1 a.md 1 x\nq1 b.md 1 x\n", RUN, /not TREC's/],
       [{ data: [{ id: "q1", relevant_ids: ["a.md"] }] }, RUN, /wrapped in the key "data"/],
