@@ -117,7 +117,7 @@ test("the judge's votes stand beside each case, and a judge that is down is said
     "evalsmith.yaml": { prompts: files["evalsmith.yaml"].prompts },
     "candidate.json": { ...files["baseline.json"], greeting: "Hello again" },
   };
-  await using down = await pageOf(passing, [], { env: { EVALSMITH_JUDGE_BASE_URL: refusing.url }, code: 2 });
+  await using down = await pageOf(passing, ["--live"], { env: { EVALSMITH_JUDGE_BASE_URL: refusing.url }, code: 2 });
   assert.match(await down.locator(".reasons").innerText(), /judge.*bad key/s);
   assert.equal(await down.locator(".stamp").innerText(), "INCOMPLETE");
 });

@@ -166,7 +166,8 @@ Deno.test("generate_report refuses a section that contradicts itself", async () 
 
 Deno.test("generate_report accepts whatever the tools give, with their verdict", async () => {
   const tool = fc.record({ tool: fc.constantFrom("a", "b", "c") }), calls = fc.array(tool, { maxLength: 4 });
-  const oneCase = fc.record({ id: fc.constantFrom("x", "y"), trace: calls });
+  const trace = calls.map((made) => made.length > 0 ? made : [{ role: "assistant", content: "No." }]);
+  const oneCase = fc.record({ id: fc.constantFrom("x", "y"), trace });
   const options = fc.record({
     order: fc.constantFrom("strict", "ordered", "lax"),
     extra: fc.constantFrom("fail", "allow"),
