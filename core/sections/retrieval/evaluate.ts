@@ -7,12 +7,13 @@ import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.t
 import type { RetrievalJob, RunSource, Scoring, Texts } from "./job.ts";
 import { metricsFor } from "./measure.ts";
 import { type QuerySet, selectQueries } from "./query_set.ts";
-import { QueryFinder, TOP } from "./read/placement.ts";
+import { QueryFinder } from "./read/placement.ts";
 import { type Qrels, qrelsOf, readQrels } from "./read/qrels.ts";
 import { readRun, type RunOptions } from "./read/run.ts";
 import { readQueries } from "./read/texts.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { retrievalOf, type RunScores, scoreRun } from "./score.ts";
+import { TOP } from "./top.ts";
 
 type Job = Scoring & Texts & { qrels: Source };
 

@@ -4,10 +4,13 @@ import type { Source } from "../../input/source.ts";
 import { nfc } from "../../matching/text.ts";
 import type { QuerySet } from "./query_set.ts";
 import { isRelevant, within } from "./ranking.ts";
-import { type PlacedRun, TOP } from "./read/placement.ts";
+import type { PlacedRun } from "./read/placement.ts";
 import { excerptOf, readCorpus } from "./read/texts.ts";
-import { keepAmongTop } from "./read/top_lists.ts";
 import type { QueryEvidence } from "./result.ts";
+import { keepAmongTop, TOP } from "./top.ts";
+
+type ShownHit = Required<QueryEvidence>["top"][number];
+type ShownMiss = Required<QueryEvidence>["missed"][number];
 
 /** Past this many queries, evidence is kept for `KEPT` of each kind that matters, with shorter excerpts. */
 const ALL_UP_TO = 10_000;
@@ -38,7 +41,7 @@ export function findExplained({ scored, skipped, qrels }: QuerySet, asked: strin
 export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun, position: number): QueryEvidence {
   const { starts, grades, docs, kind } = qrels;
   const { index } = scored[position];
-  const gradeAt = new Map<number, number>();
+  const gradeAt = new Array<number>(TOP + 1).fill(-1);
   const missed: number[] = [];
   const rankOf = (judgment: number): number => run.ranks[judgment] || Infinity;
   const mattersMore = (a: number, b: number): boolean =>
@@ -46,24 +49,24 @@ export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun
   for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
     const rank = run.ranks[judgment];
     const grade = grades[judgment];
-    if (rank > 0 && rank <= TOP) gradeAt.set(rank, grade);
+    if (rank > 0 && rank <= TOP) gradeAt[rank] = grade;
     else if (isRelevant(grade, settings.level)) keepAmongTop(missed, judgment, mattersMore);
   }
   const hits = run.topOf(index);
   const top = hits.map((hit, at) => {
     const rank = 1 + (hit.repeat ? hits.findIndex(({ id }) => id === hit.id) : at);
-    const grade = kind === "snippets" ? Number(run.holding?.[index]?.includes(rank) ?? 0) : gradeAt.get(rank) ?? -1;
-    return Object.assign({ id: hit.id, grade: grade < 0 ? null : grade }, hit);
+    const grade = kind === "snippets" ? Number(run.holding?.[index]?.includes(rank) ?? 0) : gradeAt[rank];
+    const shown: ShownHit = { id: hit.id, grade: grade < 0 ? null : grade };
+    if (hit.chunk !== undefined) shown.chunk = hit.chunk;
+    if (hit.repeat) shown.repeat = true;
+    if (hit.excerpt !== undefined) shown.excerpt = hit.excerpt;
+    return shown;
   });
-  return {
-    top,
-    missed: missed.map((at) => ({
-      id: docs.text(at),
-      grade: grades[at],
-      rank: run.ranks[at] || null,
-      ...isCut(run, at) && { cut: true },
-    })),
+  const shownMiss = (at: number): ShownMiss => {
+    const miss = { id: docs.text(at), grade: grades[at], rank: run.ranks[at] || null };
+    return isCut(run, at) ? { ...miss, cut: true } : miss;
   };
+  return { top, missed: missed.map(shownMiss) };
 }
 
 function isCut({ ranks, cut }: PlacedRun, judgment: number): boolean {

@@ -1,3 +1,4 @@
+import { keepAmongTop, TOP } from "./top.ts";
 import type { PlacedRun } from "./read/placement.ts";
 import type { Qrels } from "./read/qrels.ts";
 import type { ScoringSettings } from "./result.ts";
@@ -11,7 +12,7 @@ export interface JudgedDocument {
 /** Which way equal scores are settled: by the documented rule, or as well or as badly as they could be. */
 export type TieBreak = "rule" | "best" | "worst";
 
-/** Past this many items, a typed array sorts several times faster than a comparing function does. */
+/** Past this many items, comparing them in pairs is several times slower than counting. */
 const FEW = 16;
 
 export function isRelevant(grade: number, level: number | undefined): boolean {
@@ -28,30 +29,37 @@ export class JudgedRanking {
   readonly foundRanks: number[] = [];
   /** The ranks of the further chunks of judged documents. */
   readonly repeatRanks: readonly number[];
-  /** Every grade above 0 in the qrels, highest first. */
-  readonly idealGrades: ArrayLike<number>;
   readonly relevantTotal: number = 0;
   readonly judgedTotal: number = 0;
+  /** The grades above 0, and the `TOP` highest of them in order. Few measures need the rest sorted. */
+  readonly #gains: number[] = [];
+  readonly #topGains: number[] = [];
 
   constructor(qrels: Qrels, query: number, run: PlacedRun, settings: ScoringSettings, ties: TieBreak = "rule") {
     const { starts, grades, kind } = qrels;
     const { level, judgedOnly } = settings;
-    const gains: number[] = [];
     for (let judgment = starts[query]; judgment < starts[query + 1]; judgment++) {
       const grade = grades[judgment];
       if (grade < 0) continue;
       this.judgedTotal++;
       if (isRelevant(grade, level)) this.relevantTotal++;
-      if (grade > 0) gains.push(grade);
+      if (grade > 0) {
+        this.#gains.push(grade);
+        keepAmongTop(this.#topGains, grade, isHigher);
+      }
       if (run.ranks[judgment] > 0) this.judged.push({ rank: run.ranks[judgment], grade, judgment });
     }
-    this.idealGrades = gains.length > FEW ? new Float64Array(gains).sort().reverse() : gains.sort((a, b) => b - a);
     if (ties !== "rule") this.#settleTies(run, ties, kind === "ids");
     this.judged = byRank(this.judged);
     const repeats = run.judgedRepeats?.[query] ?? [];
     this.repeatRanks = judgedOnly ? this.#dropUnjudged(repeats) : repeats;
     for (const { rank, grade } of this.judged) if (isRelevant(grade, level)) this.foundRanks.push(rank);
     this.relevantRanks = kind === "snippets" && ties === "rule" ? run.holding?.[query] ?? [] : this.foundRanks;
+  }
+
+  /** At least the `k` highest grades above 0 in the qrels, highest first. */
+  idealGrades(k: number): ArrayLike<number> {
+    return k <= TOP ? this.#topGains : new Float64Array(this.#gains).sort().reverse();
   }
 
   relevantWithin(k: number): number {
@@ -86,14 +94,21 @@ export class JudgedRanking {
   }
 }
 
+function isHigher(a: number, b: number): boolean {
+  return a > b;
+}
+
 /** Sorts, keeping the order of equal ranks. */
 function byRank<Hit extends { rank: number }>(hits: Hit[]): Hit[] {
-  const count = hits.length;
-  if (count <= FEW) return hits.sort((a, b) => a.rank - b.rank);
-  const keys = new Float64Array(count);
-  for (let at = 0; at < count; at++) keys[at] = hits[at].rank * count + at;
-  keys.sort();
-  return hits.map((_, at) => hits[keys[at] - Math.floor(keys[at] / count) * count]);
+  if (hits.length <= FEW) return hits.sort((a, b) => a.rank - b.rank);
+  const deepest = hits.reduce((most, { rank }) => Math.max(most, rank), 0);
+  // For each rank, how many hits come before its next one.
+  const before = new Int32Array(deepest + 2);
+  for (const { rank } of hits) before[rank + 1]++;
+  for (let rank = 1; rank <= deepest; rank++) before[rank] += before[rank - 1];
+  const sorted = hits.slice();
+  for (const hit of hits) sorted[before[hit.rank]++] = hit;
+  return sorted;
 }
 
 export function within(ranks: readonly number[], k: number): number {

@@ -17,9 +17,11 @@ export const ndcgExp: Metric = {
 };
 
 function withGain(gain: (grade: number) => number): Metric["score"] {
-  return ({ judged, idealGrades }, k) => {
-    let gained = 0, ideal = 0;
-    for (const { rank, grade } of judged) {
+  return (ranking, k) => {
+    const idealGrades = ranking.idealGrades(k);
+    let gained = 0;
+    let ideal = 0;
+    for (const { rank, grade } of ranking.judged) {
       if (rank > k) break;
       gained += gain(grade) / Math.log2(rank + 1);
     }

@@ -1,17 +1,17 @@
 import { isPlainUtf8, type OnProgress } from "../../../input/bytes.ts";
 import { InputError } from "../../../base/error.ts";
 import { LIMITS } from "../../../input/limits.ts";
-import { type FileSource, openFile, type Source } from "../../../input/source.ts";
+import { canBeReadTwice, type FileSource, openFile, type Source } from "../../../input/source.ts";
 import { detectLayout } from "./detect.ts";
 import { IdList, sharedIntegers } from "./ids.ts";
 import type { Layout } from "./layout.ts";
-import { type Outcome, perform, type PiecesJob, type Steps, type Task } from "./pieces.ts";
+import { type Outcome, perform, type PiecesJob, pieceWindow, type Steps, type Task } from "./pieces.ts";
 import { emptyPlacement, type PlacedRun } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
 import { joined } from "./ranker.ts";
 import { purposeFor } from "./scan.ts";
 import type { Purpose } from "./scanner.ts";
-import { Window } from "./window.ts";
+import type { Window } from "./window.ts";
 
 /** A thread costs about 40 ms and 20 MiB to start, so it must have this much to read, and there are few. */
 const BYTES_PER_THREAD = 24 * 1024 * 1024;
@@ -27,11 +27,11 @@ export async function placeInParallel(
   orderBy: Purpose,
   onProgress?: OnProgress,
 ): Promise<PlacedRun | undefined> {
-  if (source.kind !== "file") return undefined;
+  if (source.kind !== "file" || !canBeReadTwice(source)) return undefined;
   const size = Deno.statSync(source.path).size;
   const threads = Math.min(MAX_THREADS, navigator.hardwareConcurrency, Math.floor(size / BYTES_PER_THREAD));
   if (threads < 2) return undefined;
-  const window = new Window(source);
+  const window = pieceWindow(source);
   const head = headOf(window, source, orderBy);
   if (!head || head.layout.syntax === "nested" || ("isList" in head.layout.syntax && head.layout.syntax.isList)) {
     return undefined;

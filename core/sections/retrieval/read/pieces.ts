@@ -8,7 +8,7 @@ import type { QrelsKeys } from "./qrels.ts";
 import { Ranker, type RankerFindings } from "./ranker.ts";
 import { RecordScanner } from "./record_scanner.ts";
 import type { Purpose } from "./scanner.ts";
-import { LF, type Window } from "./window.ts";
+import { LF, Window } from "./window.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
@@ -49,6 +49,10 @@ type OnShare = (share: number) => void;
 const STEPS: {
   [Step in keyof Steps]: (task: Task<Step>, window: Window, onShare?: OnShare) => Steps[Step]["output"];
 } = { place, hold, placeHeld };
+
+export function pieceWindow(source: FileSource): Window {
+  return new Window(source, 16 * 1024, 384 * 1024);
+}
 
 /** Past any piece or bin. */
 const STOP = 2 ** 30;

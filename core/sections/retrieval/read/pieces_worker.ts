@@ -1,6 +1,6 @@
 import { IdList } from "./ids.ts";
-import { perform, type Task } from "./pieces.ts";
-import { Window } from "./window.ts";
+import { perform, pieceWindow, type Task } from "./pieces.ts";
+import type { Window } from "./window.ts";
 
 /** Import this module dynamically only: the bundler then gives it a file of its own, which this is the address of. */
 export const WORKER_URL: string = import.meta.url;
@@ -12,7 +12,7 @@ if ("WorkerGlobalScope" in globalThis && self.name === WORKER_NAME) {
     const { qrels, source } = task.job;
     qrels.queries = IdList.revive(qrels.queries);
     qrels.keys = IdList.revive(qrels.keys);
-    window ??= new Window(source);
+    window ??= pieceWindow(source);
     self.postMessage({ step: task.step, outcome: perform(task, window) });
   };
 }

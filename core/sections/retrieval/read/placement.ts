@@ -3,9 +3,6 @@ import { IdIndex, IdList, sharedIntegers } from "./ids.ts";
 import { emptyOrderCounts, type OrderCounts } from "./order.ts";
 import type { Qrels, QrelsKeys } from "./qrels.ts";
 
-/** How many hits of a query are shown. */
-export const TOP = 10;
-
 /** All that scoring needs of a run. It is shared memory, so several threads can fill it. */
 export interface Placement {
   /** For each judgment, the rank at which the run has that document, or zero. */

@@ -4,13 +4,14 @@ import type { Source } from "../../../input/source.ts";
 import { batchesOf } from "./batches.ts";
 import { BLANK_GRADE } from "./grades.ts";
 import type { OnQuery } from "./collector.ts";
-import { HoldingCollector } from "./holding.ts";
-import { IdIndex, IdList } from "./ids.ts";
+import { type Collecting, readByQuery } from "./grouping.ts";
+import { grown, IdIndex, IdList, IdNumbers } from "./ids.ts";
 import { type QueryLabels, readLabels } from "./labels.ts";
 import { open, type Opened } from "./opened.ts";
+import { Interleaved } from "./placement.ts";
 import type { QueryDetails } from "./records.ts";
 import { recordFormat } from "./route.ts";
-import { Rows } from "./rows.ts";
+import type { Rows } from "./rows.ts";
 import { scanSource } from "./scan.ts";
 
 export type LabelKind = "ids" | "snippets";
@@ -42,7 +43,7 @@ export async function readQrels(source: Source, kind?: LabelKind, onProgress?: O
   const format = recordFormat(opened, { side: "qrels" });
   const qrels = format
     ? qrelsOf(source.name, await readLabels(batchesOf(opened, format.header)), kind)
-    : await scanQrels(opened);
+    : await readByQuery(opened, scanQrels, onProgress);
   if (kind && kind !== qrels.kind) {
     throw new InputError(
       `${source.name}: it has no ${kind} to score against. Add them, or leave out --labels (labels).`,
@@ -56,43 +57,81 @@ export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, 
   const has = (kind: LabelKind): boolean => labels.values().some((query) => query[kind]);
   const kind = has("snippets") && (asked === "snippets" || !has("ids")) ? "snippets" : "ids";
   const queries = new IdList();
-  const kept = new Rows();
-  const starts = [0];
+  const judgments = new Judgments();
   const details: QueryDetails[] = [];
   for (const [id, query] of labels) {
     queries.pushText(id);
     details.push({ text: query.text, tags: query.tags });
-    for (const [doc, grade] of query[kind] ?? []) if (grade !== BLANK_GRADE) kept.add(doc, grade, 0);
-    starts.push(kept.docs.count);
+    for (const [doc, grade] of query[kind] ?? []) if (grade !== BLANK_GRADE) judgments.add(doc, grade);
+    judgments.endQuery();
   }
-  return { name, format: `records with ${kind}`, kind, isTable: false, queries, details, ...judgmentsOf(kept, starts) };
+  return { name, format: `records with ${kind}`, kind, isTable: false, queries, details, ...judgments.columns() };
 }
 
-async function scanQrels(opened: Opened): Promise<Qrels> {
+async function scanQrels(opened: Opened, Collecting: Collecting): Promise<Qrels> {
   const { name } = opened.source;
-  const queries = new IdList(), kept = new Rows(), index = new IdIndex(), starts = [0];
+  const queries = new IdNumbers();
+  const judgments = new Judgments();
+  const index = new IdIndex();
   const keep: OnQuery = (ids, query, rows) => {
-    queries.pushFrom(ids, query);
+    const earlierQueries = queries.ids.count;
+    if (queries.numberOf(ids.view, ids.bounds[query], ids.bounds[query + 1]) < earlierQueries) throw new Interleaved();
     index.reset(rows.docs, rows.docs.count);
     for (let row = 0; row < rows.docs.count; row++) {
       if (rows.values[row] === BLANK_GRADE) continue;
       const earlier = index.put(row);
-      if (earlier < 0) kept.copy(rows, row);
-      else if (rows.values[earlier] !== rows.values[row]) {
-        throw new InputError(
-          `${name}:${rows.marks[row]}: conflicting grades for query ${quote(ids.text(query))}, document ` +
-            `${quote(rows.docs.text(row))}: ${rows.values[row]} here and ${rows.values[earlier]} on line ` +
-            `${rows.marks[earlier]}. Keep one.`,
-        );
-      }
+      if (earlier < 0) judgments.copy(rows, row);
+      else if (rows.values[earlier] !== rows.values[row]) throw conflict(name, ids.text(query), rows, row, earlier);
     }
-    starts.push(kept.docs.count);
+    judgments.endQuery();
   };
-  const { description, syntax } = await scanSource(opened, "qrels", () => new HoldingCollector(keep));
+  const { description, syntax } = await scanSource(opened, "qrels", () => new Collecting(keep));
   const isTable = syntax !== "nested" && "delimiter" in syntax && syntax.delimiter !== " ";
-  return { name, format: description, kind: "ids", isTable, queries, details: [], ...judgmentsOf(kept, starts) };
+  return { name, format: description, kind: "ids", isTable, queries: queries.ids, details: [], ...judgments.columns() };
 }
 
-function judgmentsOf({ docs, values }: Rows, starts: number[]): Pick<Qrels, "starts" | "docs" | "keys" | "grades"> {
-  return { starts: Int32Array.from(starts), docs, keys: docs.composed(), grades: values.subarray(0, docs.count) };
+function conflict(
+  name: string,
+  query: string,
+  { docs, values, marks }: Rows,
+  row: number,
+  earlier: number,
+): InputError {
+  return new InputError(
+    `${name}:${marks[row]}: conflicting grades for query ${quote(query)}, document ${quote(docs.text(row))}: ` +
+      `${values[row]} here and ${values[earlier]} on line ${marks[earlier]}. Keep one.`,
+  );
+}
+
+/** Collects judgments, one query after another. */
+class Judgments {
+  readonly #docs = new IdList();
+  readonly #starts = [0];
+  #grades = new Float64Array(8);
+
+  add(doc: string, grade: number): void {
+    this.#setGrade(grade);
+    this.#docs.pushText(doc);
+  }
+
+  copy(rows: Rows, row: number): void {
+    this.#setGrade(rows.values[row]);
+    this.#docs.pushFrom(rows.docs, row);
+  }
+
+  endQuery(): void {
+    this.#starts.push(this.#docs.count);
+  }
+
+  columns(): Pick<Qrels, "starts" | "docs" | "keys" | "grades"> {
+    const docs = this.#docs;
+    const grades = this.#grades.subarray(0, docs.count);
+    return { starts: Int32Array.from(this.#starts), docs, keys: docs.composed(), grades };
+  }
+
+  #setGrade(grade: number): void {
+    const next = this.#docs.count;
+    if (next === this.#grades.length) this.#grades = grown(this.#grades, 2 * next);
+    this.#grades[next] = grade;
+  }
 }

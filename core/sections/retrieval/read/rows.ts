@@ -24,11 +24,4 @@ export class Rows {
     this.values[row] = value;
     this.marks[row] = mark;
   }
-
-  copy(other: Rows, index: number): void {
-    const row = this.next();
-    this.docs.pushFrom(other.docs, index);
-    this.values[row] = other.values[index];
-    this.marks[row] = other.marks[index];
-  }
 }

@@ -1,16 +1,17 @@
 import { InputError, quote } from "../../../base/error.ts";
 import type { RunContext } from "../../../input/context.ts";
-import { canBeReadTwice, type Source } from "../../../input/source.ts";
+import type { Source } from "../../../input/source.ts";
+import { TOP } from "../top.ts";
 import { batchesOf } from "./batches.ts";
-import { type Collector, type OnQuery, StreamingCollector } from "./collector.ts";
+import type { OnQuery } from "./collector.ts";
+import { type Collecting, readByQuery } from "./grouping.ts";
 import { noFields } from "./hits.ts";
-import { HoldingCollector } from "./holding.ts";
 import { type ListOptions, ListRanker } from "./list_ranker.ts";
 import { idFault } from "./mismatch.ts";
 import { open, type Opened } from "./opened.ts";
 import { orderFault } from "./order.ts";
 import { placeInParallel } from "./parallel.ts";
-import { emptyPlacement, Interleaved, type PlacedRun, TOP } from "./placement.ts";
+import { emptyPlacement, Interleaved, type PlacedRun } from "./placement.ts";
 import type { Qrels } from "./qrels.ts";
 import { joined, Ranker } from "./ranker.ts";
 import { at } from "./records.ts";
@@ -25,8 +26,6 @@ export interface RunOptions extends Omit<ListOptions, "hasCorpus"> {
   docId?: string;
   corpus?: Source;
 }
-
-type Collecting = new (onQuery: OnQuery) => Collector;
 
 /** Reads a run and places the judged documents in it. */
 export async function readRun(
@@ -74,15 +73,8 @@ async function place(opened: Opened, qrels: Qrels, options: RunOptions, context:
     return { ...await finish(ranker), format: layout.description };
   };
   try {
-    if (!canBeReadTwice(source)) return await scan(opened, HoldingCollector);
-    // Nearly every run keeps a query's rows together and needs no memory. For the others, start again.
-    try {
-      const inParallel = needsLists ? undefined : await placeInParallel(source, qrels, orderBy, context.onProgress);
-      return inParallel ?? await scan(opened, StreamingCollector);
-    } catch (error) {
-      if (!(error instanceof Interleaved)) throw error;
-      return await scan(await open(source, context.onProgress), HoldingCollector);
-    }
+    const inParallel = needsLists ? undefined : await placeInParallel(source, qrels, orderBy, context.onProgress);
+    return inParallel ?? await readByQuery(opened, scan, context.onProgress);
   } catch (error) {
     if (!(error instanceof Interleaved)) throw error;
     throw new InputError(`${source.name}: one query is written in two ways, such as two Unicode forms. Keep one.`);

@@ -1,6 +1,7 @@
+import { keepAmongTop, TOP } from "../top.ts";
 import { IdList } from "./ids.ts";
 import { precedes } from "./order.ts";
-import { TOP, type TopHit } from "./placement.ts";
+import type { TopHit } from "./placement.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
 
@@ -14,13 +15,6 @@ export interface TopLists {
 
 export function emptyTopLists(queries: number): TopLists {
   return { ids: new IdList(), starts: new Int32Array(queries), lengths: new Uint8Array(queries) };
-}
-
-/** Puts an item in its place among the best so far, after its equals, and keeps only the first `TOP`. */
-export function keepAmongTop(best: number[], item: number, isBetter: (a: number, b: number) => boolean): void {
-  let at = best.length;
-  for (; at > 0 && isBetter(item, best[at - 1]); at--) if (at < TOP) best[at] = best[at - 1];
-  if (at < TOP) best[at] = item;
 }
 
 export function keepTop(lists: TopLists, query: number, rows: Rows, purpose: Purpose, isRanked: boolean): void {

@@ -13,7 +13,6 @@ export const QUOTE = 0x22;
 export const HASH = 0x23;
 export const COMMA = 0x2c;
 
-const CAPACITY = 4 * LIMITS.lineBytes;
 const SPARE = 2 + SLACK;
 
 const decoder = new TextDecoder();
@@ -35,8 +34,14 @@ export class Window {
   /** Where escapes were last resolved in place, so that the bytes there are no longer those of the file. */
   editedAt = -1;
 
-  constructor(source: Source) {
+  readonly #recordBytes: number;
+  readonly #capacity: number;
+
+  /** A record longer than `recordBytes` is refused. */
+  constructor(source: Source, recordBytes: number = LIMITS.lineBytes, capacity = 4 * recordBytes) {
     this.source = source;
+    this.#recordBytes = recordBytes;
+    this.#capacity = capacity;
   }
 
   /** Calls `scan` for each filling of the buffer. It must move `at` to `stop` or beyond. */
@@ -51,9 +56,10 @@ export class Window {
   /** As `slideOver`, for part of a plain file. */
   slideOverRange(file: Deno.FsFile, start: number, end: number, scan: () => void): void {
     this.peekAt(file, start, 0);
-    for (let left = end - start; left > 0; left -= LIMITS.lineBytes) {
-      this.#makeRoom(LIMITS.lineBytes, scan);
-      this.#read(file, Math.min(left, LIMITS.lineBytes));
+    const step = this.#capacity - this.#recordBytes - 1;
+    for (let left = end - start; left > 0; left -= step) {
+      this.#makeRoom(Math.min(left, step), scan);
+      this.#read(file, Math.min(left, step));
     }
     this.#scanUpTo(this.end, scan);
   }
@@ -82,14 +88,14 @@ export class Window {
 
   /** Refuses a record from `start` to `end` that is too long to have been seen whole. */
   checkLength(start: number, end: number): void {
-    if (end - start <= LIMITS.lineBytes) return;
+    if (end - start <= this.#recordBytes) return;
     throw this.error(`a record is longer than the limit of ${inMebibytes(LIMITS.lineBytes)}. Is this the right file?`);
   }
 
   /** Small sources, which a server reads by the thousand, get by without the full buffer. */
   #reserve(length: number): void {
     if (this.end + length + SPARE <= this.bytes.length) return;
-    this.bytes = grown(this.bytes, (this.end === 0 ? length : CAPACITY) + SPARE);
+    this.bytes = grown(this.bytes, (this.end === 0 ? length : this.#capacity) + SPARE);
     this.view = new DataView(this.bytes.buffer);
   }
 
@@ -103,8 +109,8 @@ export class Window {
   }
 
   #makeRoom(length: number, scan: () => void): void {
-    if (this.end + length <= CAPACITY) return;
-    this.#scanUpTo(this.end - LIMITS.lineBytes - 1, scan);
+    if (this.end + length <= this.#capacity) return;
+    this.#scanUpTo(this.end - this.#recordBytes - 1, scan);
     this.bytes.copyWithin(0, this.at, this.end);
     this.end -= this.at;
     this.at = 0;
