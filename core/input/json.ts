@@ -30,9 +30,12 @@ export function parseJsonOrLines(text: string, name: string): Parsed {
   return isLines ? parseLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
 }
 
-/** The lines of JSONL that are not blank, numbered from 1. */
-export function filledLines(text: string): { content: string; line: number }[] {
-  return text.split(/\r\n?|\n/).flatMap((content, index) => content.trim() === "" ? [] : { content, line: index + 1 });
+/** The lines of JSONL that are not blank, with their numbers. */
+export function filledLines(text: string, firstLine = 1): { content: string; line: number }[] {
+  const lines = text.includes("\r") ? text.split(/\r\n?|\n/) : text.split("\n");
+  return lines.map((content, index) => ({ content, line: firstLine + index })).filter(({ content }) =>
+    /\S/.test(content)
+  );
 }
 
 function parseLines(text: string, name: string): Parsed {

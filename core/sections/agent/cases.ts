@@ -1,19 +1,19 @@
 import * as z from "zod";
-import { allOrProblems, InputError, quote } from "../../base/error.ts";
-import { count, someOf } from "../../base/text.ts";
+import { allOrProblems, InputError } from "../../base/error.ts";
+import { count } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import { readText } from "../../input/bytes.ts";
 import type { RunContext } from "../../input/context.ts";
 import { type Data, parseData, partOf, readData } from "../../input/data.ts";
 import { idField, tagFields, tagsOf } from "../../input/fields.ts";
 import { filledLines, parseJson } from "../../input/json.ts";
 import { LIMITS } from "../../input/limits.ts";
+import { readLines } from "../../input/lines.ts";
 import { relativeTo, type Source } from "../../input/source.ts";
 import { located, validate } from "../../input/validate.ts";
 import { valueField } from "../../matching/fields.ts";
 import type { Call } from "./call.ts";
 import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } from "./expectations.ts";
-import { lineData } from "./export_items.ts";
+import { lineData, withinLimit } from "./export_items.ts";
 import { type AgentJob, errorPatternField, traceIdField } from "./job.ts";
 import { optionFields, type Settings, settingsOf } from "./options.ts";
 import { readTraceData, traceOf } from "./trace.ts";
@@ -59,55 +59,25 @@ export async function readTrial(job: AgentJob, context: RunContext): Promise<Tri
 }
 
 /** One case for each trial. A case that overrides no option has `settings` itself. */
-export async function readCases(job: AgentJob, settings: Settings, context: RunContext): Promise<Case[]> {
-  const all = await readWrittenCases(job, settings, context);
-  const written = all.filter(({ id, traceId, calls }) => calls || !job.unanswered?.has(traceId ?? id));
-  return job.traces ? await withTraces(written, job.traces, context) : written as Case[];
+export async function* readCases(job: AgentJob, settings: Settings, context: RunContext): AsyncGenerator<Case> {
+  const cases = readWrittenCases(job, settings, context);
+  if (!job.traces) return yield* cases as AsyncGenerator<Case>;
+  const all = await Array.fromAsync(cases);
+  const answered = all.filter(({ id, traceId, calls }) => calls || !job.unanswered?.has(traceId ?? id));
+  const { withTraces } = await import("./with_traces.ts");
+  yield* await withTraces(answered, job.traces, context);
 }
 
-/** Pairs each case that has no trace with the runs that have its `traceId`, or else its id. */
-export async function withTraces(cases: readonly WrittenCase[], source: Source, context: RunContext): Promise<Case[]> {
-  if (cases.every(({ calls }) => calls)) {
-    throw new InputError(
-      `${source.name}: no case would use it, as each has its own trace. Give them a traceId instead.`,
-    );
-  }
-  const { readExport, runsWithId } = await import("./export.ts");
-  const runs = await readExport(source, cases.some(({ settings }) => settings.errorPattern !== undefined), context);
-  const problems = new Set<string>();
-  const pairs = new Set<string>();
-  const used = new Set<unknown>();
-  const known = someOf([...runs.keys()]);
-  const paired = cases.flatMap((one): Case[] => {
-    if (one.calls) return [one as Case];
-    const id = one.traceId ?? one.id;
-    const trials = runsWithId(runs, id);
-    const pair = JSON.stringify([one.id, id]);
-    if (!trials) {
-      problems.add(
-        `${source.name}: no trace ${quote(id)} for case ${quote(one.id)}. Set its traceId to one of: ${known}.`,
-      );
-    } else if (pairs.has(pair)) {
-      problems.add(
-        `${source.name}: case ${quote(one.id)} takes trace ${quote(id)} twice. List it once for each trace.`,
-      );
-    }
-    pairs.add(pair);
-    used.add(trials);
-    return (trials ?? []).flatMap((calls) => {
-      if (!(calls instanceof InputError)) return [{ ...one, calls }];
-      for (const problem of calls.problems) problems.add(problem);
-      return [];
-    });
-  });
-  if (problems.size > 0) throw new InputError([...problems].slice(0, LIMITS.problems));
-  context.onRead?.(source.name, `${count(runs.size, "trace id")}, ${used.size} paired with a case`);
-  return paired;
-}
-
-/** The cases, before `traces` is read. One may lack a trace only when the job has `traces`. */
-export async function readWrittenCases(job: AgentJob, settings: Settings, context: RunContext): Promise<WrittenCase[]> {
-  const file = job.cases!, entries = await entriesOf(file);
+/**
+ * The cases, before `traces` is read. One may lack a trace only when the job has `traces`. The file's problems are
+ * thrown together, at its end.
+ */
+export async function* readWrittenCases(
+  job: AgentJob,
+  settings: Settings,
+  context: RunContext,
+): AsyncGenerator<WrittenCase> {
+  const file = job.cases!;
   const expectedFiles = new Map<string, Promise<Expectation[]>>();
   // Cases that choose traces from one span file come together, and whole logs are too large to keep.
   let traceFile: { name: string; data: Promise<Data> } | undefined;
@@ -145,34 +115,49 @@ export async function readWrittenCases(job: AgentJob, settings: Settings, contex
     return { id, tags: tagsOf({ tags, category }), input, traceId, calls, expectations, settings: own };
   };
 
-  const cases: WrittenCase[] = [];
+  const ids = new Set<string>();
   const problems = new Set<string>();
-  for (let index = 0; index < entries.length; index++) {
+  let read = 0;
+  let total = 0;
+  for await (const entry of entriesOf(file)) {
+    total++;
+    if (problems.size >= LIMITS.problems) continue;
+    read++;
     try {
-      cases.push(await readCase(named(entries[index](), `case ${index + 1}`)));
+      const written = await readCase(named(entry(), `case ${read}`));
+      ids.add(written.id);
+      if (problems.size === 0) yield written;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       for (const problem of error.problems) problems.add(problem);
-      if (problems.size < LIMITS.problems || index + 1 === entries.length) continue;
-      problems.add(`${file.name}: stopped at case ${index + 1} of ${entries.length}. Fix these first.`);
-      break;
     }
   }
+  if (read < total) problems.add(`${file.name}: stopped at case ${read} of ${total}. Fix these first.`);
   if (problems.size > 0) throw new InputError([...problems]);
-  const ids = new Set(cases.map(({ id }) => id)).size;
-  context.onRead?.(file.name, `${count(cases.length, "case")} with ${count(ids, "id")}`);
-  return cases;
+  context.onRead?.(file.name, `${count(total, "case")} with ${count(ids.size, "id")}`);
 }
 
-/** Each case, parsed when asked for. A JSONL file's conversations are then never all in memory, only their calls. */
-async function entriesOf(source: Source): Promise<(() => Data)[]> {
-  const text = source.kind === "value" ? undefined : await readText(source);
-  if (text && /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name) && /^\{.*\}(?:[\r\n]|$)/.test(text)) {
-    return filledLines(text).map(({ content, line }) => (): Data => {
-      return lineData(parseJson(content, source.name, line), source, line);
-    });
+/** Each case, parsed when asked for. JSONL is read a line at a time, so its conversations are never all in memory. */
+async function* entriesOf(source: Source): AsyncGenerator<() => Data> {
+  if (source.kind === "value" || !/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name)) {
+    return yield* membersOf(await readData(source));
   }
-  const data = asList(text === undefined ? await readData(source) : await parseData(text, source), "id");
+  let isLines: boolean | undefined;
+  let document = "";
+  for await (const { text, line: first } of readLines(source)) {
+    isLines ??= /^\{.*\}(?:\r|$)/.test(text);
+    if (!isLines) document = withinLimit(`${document}${text}\n`, source);
+    else {
+      for (const { content, line } of filledLines(text, first)) {
+        yield () => lineData(parseJson(content, source.name, line), source, line);
+      }
+    }
+  }
+  if (!isLines) yield* membersOf(await parseData(document, source));
+}
+
+function membersOf(written: Data): (() => Data)[] {
+  const data = asList(written, "id");
   if (Array.isArray(data.value) && data.value.length > 0) return data.value.map((_, at) => () => partOf(data, [at]));
   throw located(data, [{ path: [], message: "no cases. Write a list of {id, trace, expected}." }]);
 }

@@ -35,7 +35,7 @@ function membersOf(data: Data): Data[] {
   return data.value.map((_, at) => partOf(data, [at]));
 }
 
-function withinLimit(text: string, source: Source): string {
+export function withinLimit(text: string, source: Source): string {
   if (text.length <= LIMITS.documentBytes) return text;
   const limit = inMebibytes(LIMITS.documentBytes);
   throw new InputError(`${source.name}: one JSON value is larger than the limit of ${limit}. Export it as JSONL.`);

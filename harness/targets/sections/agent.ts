@@ -14,7 +14,7 @@ import type { LiveSection } from "./section.ts";
 export const liveAgent: LiveSection<AgentJob & { samples?: number }> = async (job, { context, prepare }) => {
   const { trace, samples, ...options } = job;
   const file = job.cases!;
-  const cases = await readWrittenCases({ ...options, traces: trace }, settingsOf(job), context);
+  const cases = await Array.fromAsync(readWrittenCases({ ...options, traces: trace }, settingsOf(job), context));
   const asked = cases.filter(({ calls }) => !calls).map((one) => ({ ...one, id: one.traceId ?? one.id }));
   const questions = asked.map(({ id, input }) => ({ id, input }));
   if (questions.length === 0) {
