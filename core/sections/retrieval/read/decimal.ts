@@ -1,9 +1,16 @@
 /** The powers of ten that a double holds exactly. */
 const POWERS = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
-const MINUS = 0x2d, PLUS = 0x2b, POINT = 0x2e, LETTER_E = 0x65;
-/** Below this, four more digits still fit a double exactly. */
-const HEAD_LIMIT = 9e11;
-/** Nine digits and a point: they fit a 32-bit integer. */
+const MINUS = 0x2d;
+const PLUS = 0x2b;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const LETTER_E = 0x65;
+const LOWER_CASE = 0x20;
+/** Any number of so many digits is exact in a double. */
+const EXACT_DIGITS = 15;
+/** And of so many, in a 32-bit integer. */
+const SHORT_DIGITS = 9;
+/** Those and a point. */
 export const SHORT_DECIMAL = 10;
 
 /**
@@ -11,16 +18,16 @@ export const SHORT_DECIMAL = 10;
  * Returns -1 for anything but the usual spellings. Writing to an array spares V8 from boxing millions of results.
  */
 export function scanDecimal(view: DataView, start: number, into: Float64Array, index: number): number {
-  let at = start, digits = 0, digit: number;
-  for (; (digit = view.getUint8(at) - 0x30) >>> 0 < 10; at = at + 1 | 0) digits = Math.imul(digits, 10) + digit | 0;
+  let at = start;
+  let digits = 0;
+  let digit: number;
+  for (; (digit = view.getUint8(at) - ZERO) >>> 0 < 10; at++) digits = Math.imul(digits, 10) + digit | 0;
   const point = at;
-  if (digit === POINT - 0x30) {
-    while ((digit = view.getUint8(at = at + 1 | 0) - 0x30) >>> 0 < 10) digits = Math.imul(digits, 10) + digit | 0;
+  if (digit === POINT - ZERO) {
+    while ((digit = view.getUint8(++at) - ZERO) >>> 0 < 10) digits = Math.imul(digits, 10) + digit | 0;
   }
-  if (
-    point === start || at - start > (at > point ? SHORT_DECIMAL : SHORT_DECIMAL - 1) ||
-    (digit + 0x30 | 0x20) === LETTER_E
-  ) {
+  const isShort = at - start <= (at > point ? SHORT_DECIMAL : SHORT_DIGITS);
+  if (point === start || !isShort || (digit + ZERO | LOWER_CASE) === LETTER_E) {
     return scanLongDecimal(view, start, into, index);
   }
   // Both operands are exact, so the one division rounds correctly.
@@ -31,39 +38,41 @@ export function scanDecimal(view: DataView, start: number, into: Float64Array, i
 /** As `scanDecimal`, and quicker for signs, exponents and the 17 digits that Python prints. */
 export function scanLongDecimal(view: DataView, start: number, into: Float64Array, index: number): number {
   const isNegative = view.getUint8(start) === MINUS;
-  let at = isNegative ? start + 1 : start;
-  let head = 0, tail = 0, tailDigits = 0, digitCount = 0, afterPoint = -1, next: number;
-  for (;;) {
-    // Four bytes at a time: `count` of them are digits, which pair up into `digits`.
-    const word = view.getInt32(at, true) ^ 0x30303030, others = (word + 0x76767676 | word) & 0x80808080;
-    const count = others === 0 ? 4 : Math.clz32(others & -others) >> 3 ^ 3;
-    if (count > 0) {
-      const aligned = word << 32 - 8 * count, pairs = Math.imul(aligned, 10) + (aligned >>> 8) & 0x00ff00ff;
-      const digits = (pairs & 0xff) * 100 + (pairs >>> 16);
-      if (head < HEAD_LIMIT) head = head * POWERS[count] + digits;
-      else (tail = tail * POWERS[count] + digits), (tailDigits += count);
-      digitCount += count;
-      at += count;
-      if (count === 4) continue;
+  const first = isNegative ? start + 1 : start;
+  // The first nine digits that count, and those after them.
+  let head = 0;
+  let tail = 0;
+  let tailDigits = 0;
+  let point = -1;
+  let at = first;
+  for (;; at++) {
+    const digit = view.getUint8(at) - ZERO;
+    if (digit >>> 0 >= 10) {
+      if (digit !== POINT - ZERO || point >= 0) break;
+      point = at;
+    } else if (head < 1e8) head = Math.imul(head, 10) + digit | 0;
+    else {
+      tail = tail * 10 + digit;
+      tailDigits++;
     }
-    next = word >>> 8 * count & 0xff ^ 0x30;
-    if (next !== POINT || afterPoint >= 0) break;
-    afterPoint = ++at;
   }
-  let decimals = afterPoint < 0 ? 0 : at - afterPoint;
-  if ((next | 0x20) === LETTER_E) {
+  if (at - first === (point < 0 ? 0 : 1)) return -1;
+  let decimals = point < 0 ? 0 : at - point - 1;
+  if ((view.getUint8(at) | LOWER_CASE) === LETTER_E) {
     const sign = view.getUint8(++at);
     if (sign === MINUS || sign === PLUS) at++;
-    const first = at;
+    const exponentStart = at;
     let exponent = 0;
-    for (let digit; at < first + 3 && (digit = view.getUint8(at) - 0x30) >>> 0 < 10; at++) {
+    for (let digit; at < exponentStart + 3 && (digit = view.getUint8(at) - ZERO) >>> 0 < 10; at++) {
       exponent = exponent * 10 + digit;
     }
-    if (at === first) return -1;
+    if (at === exponentStart) return -1;
     decimals += sign === MINUS ? exponent : -exponent;
   }
-  if (digitCount === 0 || decimals < 0 || decimals >= POWERS.length || tailDigits > 12) return -1;
-  const value = tailDigits > 0 ? quotient(head, tail, tailDigits, POWERS[decimals]) : head / POWERS[decimals];
+  if (decimals < 0 || decimals >= POWERS.length || tailDigits > EXACT_DIGITS) return -1;
+  const value = SHORT_DIGITS + tailDigits <= EXACT_DIGITS
+    ? (head * POWERS[tailDigits] + tail) / POWERS[decimals]
+    : quotient(head, tail, tailDigits, POWERS[decimals]);
   into[index] = isNegative ? -value : value;
   return Number.isNaN(value) ? -1 : at;
 }

@@ -1,5 +1,6 @@
 import { isAscii } from "node:buffer";
 import { nfc } from "../../../matching/text.ts";
+import { bytesBefore, firstBytes, sameBytes, stopsIn } from "./words.ts";
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -35,12 +36,6 @@ function sharedCopy<Items extends Uint8Array | Int32Array>(items: Items, length:
   return copy;
 }
 
-/** Whether `length` bytes, at least one, are the same in two places. */
-export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
-  for (; length > 4; length -= 4, atA += 4, atB += 4) if (a.getInt32(atA, true) !== b.getInt32(atB, true)) return false;
-  return (a.getInt32(atA, true) ^ b.getInt32(atB, true)) << 8 * (4 - length) === 0;
-}
-
 /** Ids kept as bytes, end to end. Making a string of each would cost more than all the scoring. */
 export class IdList {
   count = 0;
@@ -70,21 +65,45 @@ export class IdList {
   }
 
   push(from: DataView, start: number, end: number): void {
-    const index = this.count++;
+    const index = this.count;
     let to = this.bounds[index];
-    if (index === this.hashes.length || to + end - start + SLACK > this.bytes.length) this.#grow(to + end - start);
+    const bytesNeeded = to + end - start + 2 * SLACK;
+    if (index === this.hashes.length || bytesNeeded > this.bytes.length) this.#grow(bytesNeeded);
     const view = this.view;
-    let hash = end - start;
-    for (; start + 4 < end; start += 4, to += 4) {
+    let hash = 0;
+    for (; start + 4 <= end; start += 4, to += 4) {
       const word = from.getInt32(start, true);
       view.setInt32(to, word, true);
-      hash = Math.imul(hash ^ word, 0x9e3779b1);
-      hash ^= hash >>> 15;
+      hash = mixed(hash, word);
     }
-    const last = from.getInt32(start, true) & (-1 >>> 8 * (4 - (end - start)));
+    const last = firstBytes(from.getInt32(start, true), end - start);
     view.setInt32(to, last, true);
-    this.hashes[index] = Math.imul(hash ^ last, 0x9e3779b1);
+    this.hashes[index] = mixed(hash, last);
     this.bounds[index + 1] = to + end - start;
+    this.count++;
+  }
+
+  /**
+   * Copies the id that starts at `at` and ends before a stop, in the same pass that finds the stop, and says where
+   * that is. It becomes part of the list by `count++`. Gives -1 if there is no room for it.
+   */
+  draft(from: DataView, at: number, pattern: number, floor: number): number {
+    const { view, count, bounds } = this;
+    const limit = this.bytes.length - SLACK;
+    let hash = 0;
+    for (let to = bounds[count]; to < limit; at += 4, to += 4) {
+      const word = from.getInt32(at, true);
+      view.setInt32(to, word, true);
+      const stops = stopsIn(word, pattern, floor);
+      if (stops !== 0) {
+        const length = bytesBefore(stops);
+        this.hashes[count] = mixed(hash, firstBytes(word, length));
+        bounds[count + 1] = to + length;
+        return at + length;
+      }
+      hash = mixed(hash, word);
+    }
+    return -1;
   }
 
   pushFrom(other: IdList, index: number): void {
@@ -141,15 +160,19 @@ export class IdList {
   }
 
   #grow(bytesNeeded: number): void {
-    if (this.count > this.hashes.length) {
+    if (this.count === this.hashes.length) {
       this.hashes = grown(this.hashes, this.hashes.length * 2);
       this.bounds = grown(this.bounds, this.hashes.length + 1);
     }
-    if (bytesNeeded + SLACK <= this.bytes.length) return;
-    if (bytesNeeded + SLACK > MAX_BYTES) throw new RangeError("more than 2 GiB of ids");
-    this.bytes = grown(this.bytes, Math.min(MAX_BYTES, 2 * (bytesNeeded + SLACK)));
+    if (bytesNeeded <= this.bytes.length) return;
+    if (bytesNeeded > MAX_BYTES) throw new RangeError("more than 2 GiB of ids");
+    this.bytes = grown(this.bytes, Math.min(MAX_BYTES, 2 * bytesNeeded));
     this.view = new DataView(this.bytes.buffer);
   }
+}
+
+function mixed(hash: number, word: number): number {
+  return Math.imul(hash ^ hash >>> 15 ^ word, 0x9e3779b1);
 }
 
 /** A hash table over an `IdList`. The hash only picks the slot: ids match by their bytes. */

@@ -1,4 +1,5 @@
-import { CR, findStop, LF, QUOTE, SPACE, TAB, type Window } from "./window.ts";
+import { CR, LF, QUOTE, SPACE, TAB, type Window } from "./window.ts";
+import { findStop } from "./words.ts";
 
 /** Fields past this many are counted but not located. */
 export const MAX_FIELDS = 1024;

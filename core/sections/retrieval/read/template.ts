@@ -1,8 +1,8 @@
 import type { Collector } from "./collector.ts";
 import { scanDecimal, scanLongDecimal, SHORT_DECIMAL } from "./decimal.ts";
-import { sameBytes } from "./ids.ts";
 import type { Rows } from "./rows.ts";
-import { findStop, HASH, type Window } from "./window.ts";
+import { HASH, type Window } from "./window.ts";
+import { findStop, sameBytes } from "./words.ts";
 
 /** Longer records take the ordinary path, which checks their length. */
 const MAX_BYTES = 4096;
@@ -55,8 +55,9 @@ export class Template {
     const rankGap = toRank === 1 ? view.getUint8(docEnd) : -1, scoreGap = toScore === 1 ? view.getUint8(afterRank) : -1;
     const stops = this.#stops, wholeRanks = this.#wholeRanks, isLong = scoreEnd - scoreStart > SHORT_DECIMAL;
     const markStep = this.marksLines ? lines : 0;
+    const room = Math.min(values.length, docs.hashes.length);
     let headStart = start;
-    for (let next = end, row = docs.count; next < stop && row < values.length; row++) {
+    for (let next = end, row = docs.count; next < stop && row < room; row++) {
       let queryEnd = -1;
       if (!sameBytes(view, headStart, view, next, head)) {
         queryEnd = this.collector ? this.#otherQueryEnd(view, next) : -1;
@@ -64,7 +65,8 @@ export class Template {
         headStart = next;
         head = queryEnd - next + docStart - this.queryEnd;
       }
-      const from = next + head, to = findStop(view, from, stops, UP_TO_QUOTE);
+      const from = next + head, to = docs.draft(view, from, stops, UP_TO_QUOTE);
+      if (to <= from) return;
       let at = to;
       if (rankStart < 0) marks[row] = marks[row - 1] + markStep;
       else {
@@ -78,11 +80,11 @@ export class Template {
         at = isLong ? scanLongDecimal(view, at + toScore, values, row) : scanDecimal(view, at + toScore, values, row);
         if (at < 0) return;
       }
-      if (to === from || at - next > MAX_BYTES || !sameBytes(view, afterScore, view, at, tail)) return;
+      if (at - next > MAX_BYTES || !sameBytes(view, afterScore, view, at, tail)) return;
       if (queryEnd >= 0 && !this.collector!.switchTo!(view, next + this.queryStart - start, queryEnd, this.system)) {
         return;
       }
-      docs.push(view, from, to);
+      docs.count++;
       window.at = next = at + tail;
       window.line += lines;
     }

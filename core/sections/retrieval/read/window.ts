@@ -133,13 +133,3 @@ export class Window {
     this.bytes[this.end + 1] = 0;
   }
 }
-
-/** Where the first byte equal to `pattern` or below `floor` is, from `at` on. Each is one byte, four times over. */
-export function findStop(view: DataView, at: number, pattern: number, floor = 0x20202020): number {
-  for (;; at += 4) {
-    const word = view.getInt32(at, true), other = word ^ pattern;
-    // The top bit of each such byte. Borrows can set higher ones too, but the lowest is never a false alarm.
-    const hits = ((word - floor) & ~word | (other - 0x01010101) & ~other) & 0x80808080;
-    if (hits !== 0) return at + (Math.clz32(hits & -hits) >> 3 ^ 3);
-  }
-}
