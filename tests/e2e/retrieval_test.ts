@@ -99,6 +99,11 @@ Deno.test("a run large enough for several threads scores exactly, and its faults
   };
   const expected = ids.map((query) => query % depth + 1);
   assert.deepEqual(await ranks(), expected);
+  // Longer than a thread's buffer, at the start of the last query.
+  const long = `q${queries - 1} Q0 ${"x".repeat(500_000)} 0 1000 t\n`;
+  Deno.writeTextFileSync(dir.file("run"), ids.map(block).toSpliced(-1, 0, long).join(""));
+  assert.deepEqual(await ranks(), expected.with(-1, depth + 1));
+  Deno.writeTextFileSync(dir.file("run"), ids.map(block).join(""));
   Deno.writeTextFileSync(dir.file("run"), "q0 Q0 late 0 1000 t\n", { append: true });
   assert.deepEqual(await ranks(), expected.with(0, 2));
   Deno.writeTextFileSync(dir.file("run"), "q0 Q0 bad 0 oops t\n", { append: true });

@@ -17,26 +17,7 @@ import { lineData, withinLimit } from "./export_items.ts";
 import { type AgentJob, errorPatternField, traceIdField } from "./job.ts";
 import { optionFields, type Settings, settingsOf } from "./options.ts";
 import { readTraceData, traceOf } from "./trace.ts";
-
-/** One trace with what is expected of it. */
-export interface Trial {
-  calls: Call[];
-  expectations: Expectation[];
-  settings: Settings;
-}
-
-export interface Case extends Trial {
-  id: string;
-  tags?: string[];
-  /** What the agent was asked. It is in no digest. */
-  input?: unknown;
-}
-
-/** A case as its file has it. Without `calls`, its trace is in the section's `traces`. */
-export interface WrittenCase extends Omit<Case, "calls"> {
-  calls?: Call[];
-  traceId?: string;
-}
+import type { Case, Trial, WrittenCase } from "./trial.ts";
 
 const caseSchema = z.strictObject({
   id: idField,

@@ -1,8 +1,8 @@
 import { Digest, digestOf } from "../../stats/digest.ts";
-import type { Trial } from "./cases.ts";
 import { isBare } from "./expectations.ts";
 import { Like } from "./matchers.ts";
 import type { Settings } from "./options.ts";
+import type { Trial } from "./trial.ts";
 
 const NO_BYTES = new Uint8Array();
 const settingsDigests = new WeakMap<Settings, string>();

@@ -3,12 +3,13 @@ import { InputError, quote } from "../../base/error.ts";
 import type { Source } from "../../input/source.ts";
 import { mapGuarded } from "../../matching/guard.ts";
 import { aggregate } from "./aggregate.ts";
-import { readCases, readTrial, type Trial } from "./cases.ts";
+import { readCases, readTrial } from "./cases.ts";
 import { canFail, checkCalls } from "./check.ts";
 import { digestOfTrial } from "./digest.ts";
 import type { AgentJob } from "./job.ts";
 import { settingsOf } from "./options.ts";
 import type { CaseResult, Outcome, ToolCallsResult } from "./result.ts";
+import type { Trial } from "./trial.ts";
 
 export async function evaluateAgent(job: AgentJob, context: RunContext): Promise<ToolCallsResult> {
   const settings = settingsOf(job);

@@ -3,8 +3,8 @@ import { count, someOf } from "../../base/text.ts";
 import type { RunContext } from "../../input/context.ts";
 import { LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
-import type { Case, WrittenCase } from "./cases.ts";
 import { readExport, runsWithId } from "./export.ts";
+import type { Case, WrittenCase } from "./trial.ts";
 
 /** Pairs each case that has no trace with the runs that have its `traceId`, or else its id. */
 export async function withTraces(cases: readonly WrittenCase[], source: Source, context: RunContext): Promise<Case[]> {

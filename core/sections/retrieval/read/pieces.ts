@@ -11,6 +11,7 @@ import type { Purpose } from "./scanner.ts";
 import { LF, Window } from "./window.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
+const RECORD_BYTES = 48 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
 const SEARCH_BYTES = [64 * 1024, 256 * 1024, 1024 * 1024];
 
@@ -50,8 +51,9 @@ const STEPS: {
   [Step in keyof Steps]: (task: Task<Step>, window: Window, onShare?: OnShare) => Steps[Step]["output"];
 } = { place, hold, placeHeld };
 
+/** Small enough to stay in the processor's cache. A longer record fails the threads, and one reader takes the file. */
 export function pieceWindow(source: FileSource): Window {
-  return new Window(source, 16 * 1024, 384 * 1024);
+  return new Window(source, RECORD_BYTES, 8 * RECORD_BYTES);
 }
 
 /** Past any piece or bin. */

@@ -18,7 +18,7 @@ const SPARE = 2 + SLACK;
 const decoder = new TextDecoder();
 
 /**
- * A reused buffer that slides over a source. A record that starts before `stop` has a whole line's limit of bytes
+ * A reused buffer that slides over a source. A record that starts before `stop` has a whole record's limit of bytes
  * ahead of it, so scanners never resume in the middle of one. After the data come a line feed and a zero, which end
  * every scanning loop without a bounds check.
  */
@@ -33,7 +33,6 @@ export class Window {
   line = 1;
   /** Where escapes were last resolved in place, so that the bytes there are no longer those of the file. */
   editedAt = -1;
-
   readonly #recordBytes: number;
   readonly #capacity: number;
 
@@ -89,7 +88,7 @@ export class Window {
   /** Refuses a record from `start` to `end` that is too long to have been seen whole. */
   checkLength(start: number, end: number): void {
     if (end - start <= this.#recordBytes) return;
-    throw this.error(`a record is longer than the limit of ${inMebibytes(LIMITS.lineBytes)}. Is this the right file?`);
+    throw this.error(`a record is longer than the limit of ${inMebibytes(this.#recordBytes)}. Is this the right file?`);
   }
 
   /** Small sources, which a server reads by the thousand, get by without the full buffer. */

@@ -33,6 +33,32 @@ Deno.test("a repeated id is another trial", async () => {
   toolCallsResult.parse(JSON.parse(JSON.stringify(result)));
 });
 
+Deno.test("cases keep their order and share their id's tags, whether or not they hold a pattern", async () => {
+  const withPattern = (id, value) => ({
+    id,
+    trace: [{ tool: "a", args: { value } }],
+    expected: [{ tool: "a", args: { value: { type: "regex", pattern: "^x$" } } }],
+  });
+  const written = [withPattern("p", "y"), { ...trial("q", 1), tags: "one" }, { ...withPattern("q", "x"), tags: "two" }];
+  const { cases } = await evaluate(written);
+  assert.deepEqual(cases.map(({ id, trial, passed, tags }) => [id, trial, passed, tags]), [
+    ["p", 1, false, undefined],
+    ["q", 1, true, ["one", "two"]],
+    ["q", 2, true, ["one", "two"]],
+  ]);
+});
+
+Deno.test("a cases file is read to its end, with any line ending or as one document", async () => {
+  const written = [trial("a", 1), trial("b", 1), trial("c", 0)];
+  const texts = [...["\r", "\r\n", "\n\n"].map((end) => lines(written).replaceAll("\n", end)), written];
+  for (const text of texts) {
+    const { cases } = await evaluateAgent({ cases: source(text, "cases.jsonl") }, {});
+    assert.deepEqual(cases.map(({ passed }) => passed), [true, true, false]);
+  }
+  await assertInputError(() => evaluate([...written, { id: "d", trace: [] }]), /cases\.jsonl:4: case 4: expected/);
+  await assertInputError(() => evaluate(Array(60).fill({ id: "d", trace: [] })), /stopped at case 50 of 60/);
+});
+
 Deno.test("the interval is Wilson's over ids, so more trials of few ids do not narrow it", async () => {
   const interval = async (ids, trials, passing) =>
     (await evaluate(Array.from({ length: ids * trials }, (_, at) => trial(at % ids, at % ids < passing))))
