@@ -65,7 +65,7 @@ async function checkAll<One extends Trial & { id?: string }, Result>(
     );
   }
   if (guarded.size > 0) {
-    await mapGuarded([...guarded.keys()], (trial) => results[guarded.get(trial)!] = check(trial), placeOf);
+    mapGuarded([...guarded.keys()], (trial) => results[guarded.get(trial)!] = check(trial), placeOf);
   }
   return results;
 }

@@ -1,5 +1,6 @@
 import { InputError, quote } from "../../../core/base/error.ts";
-import { readWrittenCases, type WrittenCase } from "../../../core/sections/agent/cases.ts";
+import { readWrittenCases } from "../../../core/sections/agent/cases.ts";
+import type { WrittenCase } from "../../../core/sections/agent/trial.ts";
 import { refuseEmptyTrace } from "../../../core/sections/agent/empty_trace.ts";
 import type { AgentJob } from "../../../core/sections/agent/job.ts";
 import { settingsOf } from "../../../core/sections/agent/options.ts";

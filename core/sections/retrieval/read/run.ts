@@ -55,7 +55,7 @@ async function place(opened: Opened, qrels: Qrels, options: RunOptions, context:
           "Give the corpus of the chunks that this run searched, or a text with each hit.",
       );
     }
-    ranker.rankWaiting();
+    at(() => source.name, () => ranker.rankWaiting());
     return ranker.run;
   };
   if (format) {
