@@ -4,6 +4,7 @@ import type { Source } from "../../input/source.ts";
 import { located } from "../../input/validate.ts";
 import { isRecord, typeName } from "../../base/values.ts";
 import type { Call } from "./call.ts";
+import { EMPTY_TRACE } from "./empty_trace.ts";
 import { refuseSignsOfCalls } from "./formats/unknown_calls.ts";
 import { CallLog } from "./formats/log.ts";
 import { eventsAsLines } from "./formats/streams.ts";
@@ -59,5 +60,6 @@ export function traceOf(data: Data, traceId?: string, keepsResults = false): Tra
   format.read(items, log, traceId);
   if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(value, log);
   const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
-  return { calls: log.calls, format: [...log.formats].join(" and ") || fallback };
+  const calls = all.length === 0 ? EMPTY_TRACE : log.calls;
+  return { calls, format: [...log.formats].join(" and ") || fallback };
 }

@@ -145,6 +145,7 @@ Deno.test("the verdict says when only forbid was checked, on no calls", async ()
     const job = { trace: source(trace), expected: source([]), order: "lax", forbid: ["z"] };
     return toolCallReasons(await evaluateAgent(job, {}), [])[0].text;
   };
-  assert.equal(await verdictOf([]), "only forbid was checked, and the trace has no calls");
+  const declined = [{ role: "assistant", content: "No." }];
+  assert.equal(await verdictOf(declined), "only forbid was checked, and the trace has no calls");
   assert.equal(await verdictOf(expected), "tool calls as expected");
 });
