@@ -1,6 +1,7 @@
-import { InputError, quote } from "../../core/base/error.ts";
+import { quote } from "../../core/base/error.ts";
 import { isRecord, typeName } from "../../core/base/values.ts";
 import { parseJsonOrLines } from "../../core/input/json.ts";
+import { unlessRefused } from "../../core/input/parsed.ts";
 import { isError } from "../../core/sections/prompts/outputs.ts";
 import { Outage } from "../control/outage.ts";
 import { partAt } from "./template.ts";
@@ -12,12 +13,7 @@ export interface ReplyFields {
 
 /** The value that a text spells as JSON or JSONL, or `undefined`. */
 export function jsonIn(text: string): unknown {
-  try {
-    return parseJsonOrLines(text, "the reply").value;
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  return unlessRefused(() => parseJsonOrLines(text, "the reply").value);
 }
 
 /** Some services and tools report a failure as a success, beside an empty result. */

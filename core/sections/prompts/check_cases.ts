@@ -19,7 +19,7 @@ export async function checkCases(
   context: RunContext,
 ): Promise<{ checked: CheckedCase[]; modelChecks?: ModelChecks }> {
   const modelChecks = await askModelChecks(cases, sides, job, context);
-  const checked = await mapGuarded(
+  const checked = mapGuarded(
     cases,
     ({ id, input, tags, digest, checks }): CheckedCase => {
       const before = sides.baseline.get(id) ?? [];

@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../../base/error.ts";
+import { valueInCell } from "../../../input/cell.ts";
 import { parseJson } from "../../../input/json.ts";
 
 export function textCell(cell: string): { value: string } {
@@ -6,6 +7,9 @@ export function textCell(cell: string): { value: string } {
 }
 
 export function jsonCell(cell: string): unknown {
+  const value = valueInCell(cell);
+  if (value !== undefined) return value;
+  // Parsing it again says what is wrong with it.
   try {
     return parseJson(cell, "");
   } catch (error) {

@@ -100,7 +100,7 @@ Deno.test("a golden set that is faulty or ambiguous is refused, with its place",
       [sheet("contians", "a"), /g\.csv:1: unknown column "contians"\. Did you mean "contains"/],
       [sheet("contains", " "), /g\.csv:2: .*cannot fail/],
       [sheet("contains_any", "a, b"), /g\.csv:2: .*one text or several/],
-      [sheet("contains_any", "['a', 'b']"), /g\.csv:2: .*double quotes/],
+      [sheet("contains_any", "[a, b]"), /g\.csv:2: .*double quotes/],
       [sheet("not_contains", "sorry|apolog"), /g\.csv:2: .*not_contains_any/],
       [sheet("length", "100"), /g\.csv:2: .*<=100/],
       [sheet("length", "Oct-20"), /cannot read "Oct-20"/],
@@ -165,4 +165,10 @@ Deno.test("a digest follows what the checks mean, and is the same in every relea
   assert.equal(await digest(...respelt), await digest(text, json));
   assert.notEqual(await digest({ ...text, not: true }, json), await digest(text, json));
   assert.notEqual(await digest(text, { ...json, value: { a: 1, b: "2" } }), await digest(text, json));
+});
+
+Deno.test("a cell may hold a list as pandas writes it", async () => {
+  const sheet = `id,checks,contains_any\na,"[{'type': 'contains', 'value': 'x', 'not': True}]","['b', ""it's""]"\n`;
+  const passes = async (output) => (await evaluate(["g.csv", sheet], { a: output })).perCase[0].candidate.passed;
+  assert.deepEqual([await passes("it's"), await passes("it's x"), await passes("c")], [true, false, false]);
 });
