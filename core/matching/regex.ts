@@ -3,7 +3,7 @@ import { clip } from "../base/text.ts";
 import { watched } from "./guard.ts";
 import { remembered } from "./remembered.ts";
 import { javascriptTokens, TEXT_END, TEXT_START } from "./regex_dialect.ts";
-import { unicodeReading, usualReading } from "./regex_readings.ts";
+import { finderFor, unicodeReading, usualReading } from "./regex_readings.ts";
 import { nfc } from "./text.ts";
 
 /** Each accepted flag, and what it becomes. `g` changes nothing about whether there is a match. */
@@ -71,13 +71,9 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
 }
 
 function finders(ascii: RegExp, pieces: readonly string[]): Pick<Pattern, "find" | "findInAnyReading"> {
-  // Unicode classes are slow to compile, and on ASCII text all readings agree.
-  const reading = (read: (token: string) => string): Pattern["find"] => {
-    let regex: RegExp | undefined;
-    return (text) => (regex ??= new RegExp(pieces.map(read).join(""), ascii.flags)).exec(text);
-  };
-  const usual = reading(usualReading);
-  const unicode = reading(unicodeReading);
+  const usual = finderFor(usualReading, pieces, ascii.flags);
+  const unicode = finderFor(unicodeReading, pieces, ascii.flags);
+  // On ASCII text all readings agree.
   const isWide = (text: string): boolean => /[\u0080-\uffff]/.test(text);
   const hasBoundary = pieces.some((piece) => /^\\[bB]$/.test(piece));
   const hasSet = pieces.some((piece) => /\\[wd]/i.test(piece));

@@ -112,3 +112,17 @@ export function promptfooConfig(workload: Workload): Promise<string> {
     () => JSON.stringify({ prompts: ["{{output}}"], providers: ["echo"], tests: indexes(workload.cases).map(test) }),
   );
 }
+
+/** Russian outputs, and for each a pattern of its own with word boundaries. Every case passes. */
+export async function boundaryInputs(cases: number): Promise<Inputs> {
+  const all = indexes(cases);
+  const check = (index: number): object => ({ type: "regex", pattern: `(?i)\\bзаказ ${index}\\b` });
+  const golden = all.map((id) => ({ id, checks: [check(id)] }));
+  const outputs = all.map((id) => ({ id, output: `Заказ ${id} возвращён, деньги придут через три дня.` }));
+  const baseline = await file("boundary-outputs.json", { cases }, () => JSON.stringify(outputs));
+  return {
+    golden: await file("boundary-golden.json", { cases }, () => JSON.stringify(golden)),
+    baseline,
+    candidate: baseline,
+  };
+}

@@ -1,5 +1,12 @@
 import { type Bench, type Contender, describe, EVALSMITH, type Measurement, race, speedRow } from "../measure.ts";
-import { type Inputs, inputsFor, promptfooConfig, type Workload, WRONG_EVERY } from "../prompts/inputs.ts";
+import {
+  boundaryInputs,
+  type Inputs,
+  inputsFor,
+  promptfooConfig,
+  type Workload,
+  WRONG_EVERY,
+} from "../prompts/inputs.ts";
 import { promptfoo } from "../prompts/promptfoo.ts";
 
 const AGAINST_PEER: readonly [work: string, workload: Workload, target?: { times: number; maxMiB?: number }][] = [
@@ -20,6 +27,9 @@ export const bench: Bench = async function* () {
   const [sheet] = await race([evalsmith(await inputsFor({ cases: 10_000 }, "csv"))]);
   requireCount(sheet!, { cases: 10_000 });
   yield { work: "10,000 golden cases, all three files as CSV", ours: describe(sheet!) };
+
+  const [bounded] = await race([{ ...evalsmith(await boundaryInputs(2_000)), okCodes: [0] }]);
+  yield { work: "2,000 golden cases in Russian, each with its own regex with \\b", ours: describe(bounded!) };
 
   const large = await inputsFor({ cases: 100_000 }, "json");
   const [scoring] = await race([evalsmith(large)]);

@@ -90,3 +90,17 @@ Deno.test("a valid JavaScript pattern keeps its meaning, and any other is refuse
     { ...SEEDED, numRuns: 3000 },
   );
 });
+
+Deno.test("\\b and \\w know every script, whichever texts a pattern has seen before", () => {
+  const word = compileRegex(r`^#\w$`, "i");
+  const boundary = compileRegex(r`^#\b`);
+  const code = fc.oneof(fc.integer({ min: 0x80, max: 0x3400 }), fc.integer({ min: 0xa000, max: 0x20100 }));
+  fc.assert(
+    fc.property(code, (one) => {
+      const text = `#${String.fromCodePoint(one)}`.normalize();
+      assert.equal(word.findInAnyReading(text) !== null, /^#[\p{L}\p{M}\p{N}]$/u.test(text));
+      assert.equal(boundary.test(text), /^#[\p{L}\p{M}\p{N}]/u.test(text));
+    }),
+    { ...SEEDED, numRuns: 500 },
+  );
+});
