@@ -1,4 +1,5 @@
 import { missCounts } from "../../../sections/retrieval/explain.ts";
+import { isRelevant } from "../../../sections/retrieval/ranking.ts";
 import type { QueryEvidence } from "../../../sections/retrieval/result.ts";
 
 export type Ranking = Required<QueryEvidence>;
@@ -20,17 +21,17 @@ export function textsOf(ranking: Ranking | undefined): (string | undefined)[] {
   return ranking ? [...ranking.top, ...ranking.missed].flatMap(({ id, excerpt }) => [id, excerpt]) : [];
 }
 
-export function isRelevant({ grade, repeat }: Hit, level: number): boolean {
-  return grade !== null && grade >= level && !repeat;
+export function isGain({ grade, repeat }: Hit, level: number | undefined): boolean {
+  return grade !== null && isRelevant(grade, level) && !repeat;
 }
 
 /** A result lists no more misses than this. */
 const MOST_MISSED = 10;
 
 /** A miss that ranked too low calls for a reranker, and one that was never retrieved for a better first stage. */
-export function tallyOf({ top, missed }: Ranking, level: number): string {
+export function tallyOf({ top, missed }: Ranking, level: number | undefined): string {
   const parts = [
-    `${top.filter((hit) => isRelevant(hit, level)).length} relevant found`,
+    `${top.filter((hit) => isGain(hit, level)).length} relevant found`,
     ...missCounts(missed),
     missed.length >= MOST_MISSED && "and perhaps more",
   ];

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { whyMissed } from "../../../sections/retrieval/explain.ts";
 import { Badge, Name, Note } from "../parts/basics.tsx";
-import { type Hit, isRelevant, type Miss, moveOf, type Ranking, tallyOf } from "./moves.ts";
+import { type Hit, isGain, type Miss, moveOf, type Ranking, tallyOf } from "./moves.ts";
 
 export interface RankingSide {
   name: string;
@@ -18,7 +18,7 @@ interface RankingsProps {
 }
 
 /** A query's hits and what it missed. Of two rankings, each is marked with where the other has the document. */
-export function Rankings({ sides, level = 1, cutoff }: RankingsProps): VNode {
+export function Rankings({ sides, level, cutoff }: RankingsProps): VNode {
   if (sides.every(({ ranking }) => !ranking)) {
     return <Note>This result does not hold the query's ranking. Run it again with --explain and the query's id.</Note>;
   }
@@ -48,7 +48,7 @@ export function Rankings({ sides, level = 1, cutoff }: RankingsProps): VNode {
 
 interface HitsProps {
   hits: readonly Hit[];
-  level: number;
+  level: number | undefined;
   cutoff: number | undefined;
   mark(id: string, rank: number): ComponentChildren;
 }
@@ -58,7 +58,7 @@ function Hits({ hits, level, cutoff, mark }: HitsProps): VNode {
   return (
     <ol class="hits">
       {hits.map((hit, index) => {
-        const tone = isRelevant(hit, level) ? "good" : undefined;
+        const tone = isGain(hit, level) ? "good" : undefined;
         return (
           <li
             key={index}
