@@ -23,7 +23,7 @@ async function testOf({ parameters }: Tool): Promise<Fits> {
     parameters,
     (key, value) => key === "format" && typeof value === "string" ? undefined : value,
   );
-  const test = await compileSchema(JSON.parse(json));
+  const test = await compileSchema(JSON.parse(json), { isLiteral: true });
   const fits = (args: unknown): boolean => test(args).length === 0;
   // The guard costs more than most tests, and only a regex can run away.
   const hasRegex = json.includes('"pattern');
