@@ -28,7 +28,8 @@ const input = z.strictObject({
       "The suite file, relative to the server's root. By default the root's evalsmith.yaml.",
     ),
   ...reportArguments,
-  judge: z.strictObject({ enabled: z.boolean() }).optional().describe("Overrides the suite's prompt judge."),
+  judge: z.strictObject({ enabled: z.boolean() }).optional()
+    .describe("Set enabled to let the suite call the judge model. The suite file alone does not."),
   baseline: pathArgument.optional()
     .describe('A result file from "evalsmith run --report" to compare with, or "none" for a first run.'),
   baselineRun: pathArgument.optional().describe("Main's retrieval run, scored on today's labels as the baseline."),
