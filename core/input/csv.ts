@@ -36,8 +36,7 @@ export function parseCsv(text: string, name: string, header: Header, isTable = f
   const starts: number[] = [];
   rows.forEach((row, index) => {
     if (index === 0 || row.every((cell) => cell.trim() === "")) return;
-    // A table that was copied from a chat ends in a code fence. The opening one is passed over as a title.
-    if (row.length === 1 && row[0].trim() === "```") return;
+    if (isMarkdown(row, index)) return;
     const line = lines[index - 1] + 1;
     if (row.slice(names.length).some((cell) => cell !== "")) {
       throw new InputError(
@@ -54,4 +53,10 @@ export function parseCsv(text: string, name: string, header: Header, isTable = f
     starts.push(line);
   });
   return { value, format: "csv", lineOf: (path) => starts[path[0] as number] ?? header.line };
+}
+
+/** A table copied from a chat has a rule under its header, or ends in a code fence. The opening one is a title. */
+function isMarkdown(row: readonly string[], index: number): boolean {
+  if (row.length === 1) return row[0].trim() === "```";
+  return index === 1 && row.every((cell) => /^\s*(?::?-{3,}:?\s*)?$/.test(cell));
 }

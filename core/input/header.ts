@@ -1,11 +1,12 @@
 /** How far down a header may sit, below titles and notes. */
 const SEARCHED_LINES = 30;
+const LONGEST_QUOTED_NAME = 1000;
 
 export interface Header {
   delimiter: string;
   /** Lower case, with `_` for spaces and hyphens. Empty for an unnamed column, such as pandas' index. */
   names: string[];
-  /** Where the header's line starts and ends in the text, and its number. */
+  /** Where the header starts and ends in the text, and the number of its first line. */
   start: number;
   end: number;
   line: number;
@@ -21,14 +22,30 @@ export function findHeader(
   for (const { 1: content, index: start } of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     if (++line > SEARCHED_LINES) break;
     for (const delimiter of delimiters) {
-      const cells = delimiter === " " ? content.trim().split(/\s+/) : content.split(delimiter);
+      const { cells, end } = delimiter === " "
+        ? { cells: content.trim().split(/\s+/), end: start + content.length }
+        : rowAt(text, start, delimiter);
       const names = cells.map(columnName);
-      if (accepts(names)) return { delimiter, names, start, end: start + content.length, line };
+      if (accepts(names)) return { delimiter, names, start, end, line };
     }
   }
 }
 
+/** The cells of the row that begins at `start`. One in quotes may hold the delimiter, or a line break. */
+function rowAt(text: string, start: number, delimiter: string): { cells: string[]; end: number } {
+  const ends = `${delimiter}\\r\\n`;
+  const cell = new RegExp(`"(?:[^"]|""){0,${LONGEST_QUOTED_NAME}}"(?![^${ends}])|[^${ends}]*`, "y");
+  const cells: string[] = [];
+  let end = start - 1;
+  do {
+    cell.lastIndex = end + 1;
+    cells.push(cell.exec(text)![0]);
+    end = cell.lastIndex;
+  } while (text[end] === delimiter);
+  return { cells, end };
+}
+
 export function columnName(cell: string): string {
-  const name = cell.trim().replace(/^"(.*)"$/, "$1").trim().toLowerCase().replace(/[\s-]+/g, "_");
+  const name = cell.trim().replace(/^"(.*)"$/s, "$1").trim().toLowerCase().replace(/[\s-]+/g, "_");
   return /^unnamed:_\d+$/.test(name) ? "" : name;
 }

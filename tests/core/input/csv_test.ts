@@ -13,6 +13,7 @@ Deno.test("a sheet reads back under any separator, title, spelling and order of 
     rows: fc.array(fc.record({ id: cell.map((id) => `x${id}`), full_text: cell, note: cell })),
     columns: fc.shuffledSubarray(["id", "full_text", "note"], { minLength: 3 }),
     spelt: fc.constantFrom((name) => name, (name) => ` ${name.toUpperCase().replace("_", " ")}`),
+    note: fc.constantFrom("note", 'note, or "why"', "note;\nid"),
     title: fc.constantFrom("", "\uFEFF", "Cases, by id\n\n", "sep=;\n"),
     options: fc.record({
       delimiter: fc.constantFrom(...",;|\t"),
@@ -21,10 +22,14 @@ Deno.test("a sheet reads back under any separator, title, spelling and order of 
     }),
   });
   return fc.assert(
-    fc.asyncProperty(sheet, async ({ rows, columns, spelt, title, options }) => {
-      const cells = [columns.map(spelt), ...rows.map((row) => columns.map((name) => row[name]))];
-      const { value } = await read(title + stringify(cells, { ...options, quoted_match: /\n/ }));
-      assert.deepEqual(value, rows.map((row) => ({ ...row })));
+    fc.asyncProperty(sheet, async ({ rows, columns, spelt, note, title, options }) => {
+      const cells = [
+        columns.map((name) => spelt(name.replace("note", note))),
+        ...rows.map((row) => columns.map((name) => row[name])),
+      ];
+      const { value } = await read(title + stringify(cells, { ...options, quoted_match: /[\n;]/ }));
+      assert.deepEqual(value.map(Object.values), cells.slice(1));
+      assert.deepEqual(value.map(({ id }) => id), rows.map(({ id }) => id));
     }),
     SEEDED,
   );

@@ -94,7 +94,7 @@ async function* tableBatches(opened: Opened, header: Header): AsyncGenerator<Bat
   for await (const { text, line } of cutUp(opened, atRowEnd)) {
     const { value, lineOf } = line === 1
       ? parseCsv(text, name, header)
-      : parseCsv(`${headerLine}\n${text}`, name, { ...header, start: 0, line: line - 1 });
+      : parseCsv(`${headerLine}\n${text}`, name, { ...header, start: 0, line: line - 1 - lineBreaksIn(headerLine) });
     if (header.delimiter === ";") usePoints(value as Record<string, string>[], header);
     yield { value, placeOf: (index) => `${name}:${lineOf([index])}`, isTable: true };
   }

@@ -10,6 +10,9 @@ const TUPLE = /^\s*\((?:[^,]*,.*)?\)\s*$/s;
 /** In one pair of brackets, or opening as a list does. "[draft] plans.md" is an id. */
 const BROKEN_LIST = /^\s*(?:\[[^\]]*(?:\]\s*)?$|[[{(]\s*(?:['"{[(]|[\w.]+\()|array\()/;
 
+/** How people and Python write that there are none. */
+const NO_ITEMS = /^(?:n\/a|none|null|nan|set\(\)|[-–—])$/i;
+
 export function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
 }
@@ -36,9 +39,16 @@ export function unpacked(cell: unknown): unknown {
   return valueInCell(cell) ?? cell;
 }
 
-/** What a field with a plural name holds. Commas are part of a text, but between ids they could mean either. */
-export function listIn(cell: unknown, name: string, items: "ids" | "texts"): unknown {
-  if (isBlank(cell)) return [];
+/** What separates the items in a cell that is no list, and what could as well be part of one. */
+const ITEMS = {
+  ids: { separator: /[;|\n]/, doubtful: /,/ },
+  snippets: { separator: /[;|]/, doubtful: /\n/ },
+  texts: { separator: /[;|]/, doubtful: undefined },
+};
+
+/** What a field with a plural name holds. */
+export function listIn(cell: unknown, name: string, items: keyof typeof ITEMS): unknown {
+  if (isBlank(cell) || (typeof cell === "string" && NO_ITEMS.test(cell))) return [];
   const value = typeof cell === "string" && TUPLE.test(cell) ? valueInCell(cell) ?? cell : unpacked(cell);
   if (typeof value !== "string") return idOf(value) === undefined ? value : [value];
   const bareIds = items === "ids" ? bareIdsIn(value) : undefined;
@@ -50,19 +60,19 @@ export function listIn(cell: unknown, name: string, items: "ids" | "texts"): unk
     );
   }
   const marks = [";", "|"].filter((mark) => value.includes(mark));
-  if (marks.length > 1 || (items === "ids" && marks.length === 0 && value.includes(","))) {
+  if (marks.length > 1 || (marks.length === 0 && ITEMS[items].doubtful?.test(value.trim()))) {
     throw new InputError(
       `the cell under ${quote(name)} is ambiguous: it could be one item or several. ` +
         'Write a JSON list such as ["a", "b"], or separate the items with ";" alone.',
     );
   }
-  return value.split(/[;|]/).map((item) => item.trim()).filter(Boolean);
+  return value.split(ITEMS[items].separator).map((item) => item.trim()).filter(Boolean);
 }
 
 /** DuckDB and Spark write a list without quotes, as `[a.md, b.md]`. */
 function bareIdsIn(cell: string): string[] | undefined {
   const ids = /^\[(.*)\]$/s.exec(cell.trim())?.[1].split(",").map((id) => id.trim());
-  return ids?.every((id) => /^[^\s'"[\]{}();|]+$/.test(id) && !/^(?:\.{3}|…|NULL)$/.test(id)) ? ids : undefined;
+  return ids?.every((id) => /^[^\s'"‘’“”[\]{}();|]+$/.test(id) && !/^(?:\.{3}|…|NULL)$/.test(id)) ? ids : undefined;
 }
 
 /** A cell without its padding, and without the apostrophe that keeps a spreadsheet from taking it for a formula. */

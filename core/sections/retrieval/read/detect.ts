@@ -7,7 +7,7 @@ import { type Columns, columnsFault, hasDistances, namedColumns } from "./column
 import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import type { Layout, RecordLayout } from "./layout.ts";
 import { Names } from "./names.ts";
-import { SAMPLE_BYTES } from "./opened.ts";
+import { lineBreaksIn, SAMPLE_BYTES } from "./opened.ts";
 import { positionalLayout } from "./positional.ts";
 import type { Purpose } from "./scanner.ts";
 import { MAX_FIELDS } from "./splitters.ts";
@@ -28,6 +28,7 @@ export function detectLayout(window: Window, purpose: Purpose): Layout {
   if (!header) return positionalLayout(window, sample, isWhole, purpose);
   window.line = header.line;
   const layout = headerLayout(window, header, purpose);
+  window.line += lineBreaksIn(sample.slice(header.start, header.end));
   window.at = new TextEncoder().encode(sample.slice(0, header.end)).length;
   return layout;
 }

@@ -15,10 +15,14 @@ export interface QueryLabels extends QueryDetails {
 /** Labels by query, from a record for each query or a row for each document. */
 export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<string, QueryLabels>> {
   const queries = new Map<string, QueryLabels>();
+  let first: Fields | undefined;
   await eachRecord(batches, "qrels", (record) => {
     const isRow = record.names.has("doc");
     const { id, text, tags } = record.query(isRow);
-    if (queries.size === 0 && !isRow && !record.names.has(...LIST_ROLES.qrels)) {
+    first ??= record;
+    const hasLabels = isRow || record.names.has(...LIST_ROLES.qrels);
+    // A later query may have none, but a list under a new name is likely to be its labels, misspelt.
+    if (!hasLabels && (record === first || record.newValues(first).some(Array.isArray))) {
       throw new InputError(
         `no labels in this record, which has ${record.listing}. Name them "relevant_ids", "snippets" or "doc_id".`,
       );
@@ -80,7 +84,7 @@ function labelId(value: unknown): string {
 }
 
 function snippetsOf(record: Fields): string[] {
-  const listed = listIn(record.get("snippets"), record.names.get("snippets") ?? "", "texts");
+  const listed = listIn(record.get("snippets"), record.names.get("snippets") ?? "", "snippets");
   return [...record.all("oneSnippet"), listed].flat().map((item) => {
     const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.trim();
     if (!snippet) throw new InputError("a snippet is blank or no text, and any hit would hold it. Remove it.");

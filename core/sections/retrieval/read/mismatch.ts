@@ -38,7 +38,8 @@ const CAUSES: { plain(id: string): string; remedy: string }[] = [
 export function idFault(run: PlacedRun, qrels: Qrels): string | undefined {
   const hasMatch = run.ranks.some((rank) => rank > 0);
   if (qrels.kind === "snippets") return hasMatch ? undefined : noSnippetHeld(run, qrels);
-  return joinedIds(run, qrels) ?? (hasMatch ? undefined : noSharedId(run, qrels));
+  return joinedIds(run, qrels, ",;|") ?? joinedIds(run, qrels, " \n") ??
+    (hasMatch ? undefined : noSharedId(run, qrels));
 }
 
 function noSnippetHeld(run: PlacedRun, { name, starts, docs }: Qrels): string | undefined {
@@ -78,11 +79,11 @@ function noSharedId(run: PlacedRun, qrels: Qrels): string | undefined {
   );
 }
 
-/** A cell such as "a.md, b.md" may be one id or two. The run tells: it has a part, and no id of that kind. */
-function joinedIds(run: PlacedRun, { name, isTable, queries, starts, keys }: Qrels): string | undefined {
-  const separator = /[,;|]/;
+/** A cell such as "a.md, b.md" or "a.md b.md" may be one id or two. The run tells: it has a part, and no id of that kind. */
+function joinedIds(run: PlacedRun, { name, isTable, queries, starts, keys }: Qrels, marks: string): string | undefined {
+  const separator = new RegExp(`[${marks}]`);
   const bytes = keys.bytes.subarray(0, keys.bounds[keys.count]);
-  if (!isTable || ![...",;|"].some((mark) => bytes.includes(mark.charCodeAt(0)))) return undefined;
+  if (!isTable || ![...marks].some((mark) => bytes.includes(mark.charCodeAt(0)))) return undefined;
   let suspect: string | undefined;
   for (let query = 0; query < queries.count; query++) {
     const retrieved = run.topOf(query).map(({ id }) => id);

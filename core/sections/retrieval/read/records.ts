@@ -35,6 +35,13 @@ export class Fields {
     return this.names.all(role).map((name) => this.values[name]).filter((value) => !isBlank(value));
   }
 
+  /** What is in the filled fields that `other` lacks, besides those that describe the query. */
+  newValues(other: Fields): unknown[] {
+    const names = this.names.others("recordId", "recordQuestion", "tags");
+    const added = names.filter((name) => !Object.hasOwn(other.values, name));
+    return added.map((name) => this.values[name]).filter((value) => !isBlank(value));
+  }
+
   /** For a message about a field that is missing. */
   get listing(): string {
     return someOf(Object.keys(this.values).map((name) => quote(name)), undefined, 10);

@@ -66,15 +66,16 @@ export async function placeRecords(
     return sorted(group);
   };
 
-  let isFirst = true;
+  let first: Fields | undefined;
   await eachRecord(batches, "run", (record) => {
     const hasList = record.names.has(...LIST_ROLES.run) || Array.isArray(unpacked(record.get("doc")));
     const isRow = !hasList && (record.names.has("doc") || (docId !== undefined && record.names.has("query")));
-    if (isFirst && !hasList && !isRow) {
+    first ??= record;
+    // Some writers leave out an empty list. Anything in its place may be the report of a failure.
+    if (!hasList && !isRow && (record === first || record.newValues(first).length > 0)) {
       refuseOutage(record);
       throw new InputError(`no hits in this record, which has ${record.listing}. Name them "retrieved" or "doc_id".`);
     }
-    isFirst = false;
     const { id, text } = record.query(isRow);
     const query = findQuery(ranker, qrels, id, text);
     if (query < 0) ranker.run.onlyInRun.add(id);
