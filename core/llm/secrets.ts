@@ -2,6 +2,8 @@ import { unescape } from "node:querystring";
 
 export type Redact = (text: string) => string;
 
+export const REDACTED = "[redacted]";
+
 /** A stand-in for a key, such as "ollama" or "anything". Replacing one in an answer would change what is judged. */
 const PLACEHOLDER = /^(?:.{1,7}|[a-z]{8,12}|\d{8,12})$/s;
 
@@ -13,7 +15,7 @@ export function redactor(secrets: readonly (string | undefined)[], spared = PLAC
       : []
   );
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
-  const replace: Redact = (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+  const replace: Redact = (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
   return (text) => {
     const redacted = replace(text);
     if (longestFirst.length === 0 || !/\\[/u]/.test(redacted)) return redacted;
@@ -39,5 +41,5 @@ export function urlPasswordsIn(text: string): string[] {
 }
 
 export function withoutUrlPasswords(text: string): string {
-  return text.replace(URL_PASSWORD, "$1[redacted]@");
+  return text.replace(URL_PASSWORD, `$1${REDACTED}@`);
 }

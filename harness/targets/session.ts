@@ -3,6 +3,7 @@ import { InputError } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import type { Source } from "../../core/input/source.ts";
 import type { Complete } from "../../core/llm/model.ts";
+import type { Redact } from "../../core/llm/secrets.ts";
 import type { Caller } from "../../core/llm/settings.ts";
 import { type LiveSettings, usualSettings } from "../../core/suite/live/schema.ts";
 import { targetsIn } from "../../core/suite/live/targets.ts";
@@ -22,10 +23,13 @@ export class Session {
   readonly providers: LiveSettings["providers"];
   readonly run: LiveSettings["run"];
   readonly folder: string;
+  readonly environment: Environment;
   readonly costCap: CostCap;
   readonly stop: Stop = new Stop("run");
   /** How many replies had no known cost. */
   unknownCosts = 0;
+  /** Whether a secret has been removed from any text. Until then, a "[redacted]" in a reply is the target's own. */
+  hasRedacted = false;
   readonly #clients = new Map<Caller, Complete>();
   #meter: Promise<Meter> | undefined;
 
@@ -40,15 +44,25 @@ export class Session {
   private constructor(
     { providers = {}, run = usualSettings().run }: Suite,
     readonly source: Source,
-    readonly environment: Environment,
+    environment: Environment,
     readonly options: LiveOptions,
     readonly context: RunContext,
     readonly display: Display,
   ) {
+    this.environment = { ...environment, redact: this.noting(environment.redact) };
     this.providers = providers;
     this.run = { ...run, concurrency: options.concurrency ?? run.concurrency };
     this.folder = source.kind === "file" ? dirname(source.path) : ".";
     this.costCap = new CostCap(options.maxCost, []);
+  }
+
+  /** The same redactor, which also sets `hasRedacted`. */
+  noting(redact: Redact): Redact {
+    return (text) => {
+      const redacted = redact(text);
+      this.hasRedacted ||= redacted !== text;
+      return redacted;
+    };
   }
 
   /** Fills in `${NAME}`. A run that only validates fills in nothing, and so needs no key. */

@@ -361,3 +361,24 @@ Deno.test("a web page, a stream, a receipt or JSON's escapes cannot pass a check
   assert.deepEqual(JSON.parse(outputs.object), await replies.object().json());
   assert.deepEqual((await run({ Accept: "text/html" })).regression.undecided, ["stream", "receipt"]);
 });
+
+Deno.test("a key that a target leaks cannot pass the check against leaks by being removed", async () => {
+  const key = "sk-made-up-0123456789";
+  await using endpoint = scriptedEndpoint(({ body }) => new Response(body.leaks ? `It is ${key}` : "It is [redacted]"));
+  const service = (leaks) => ({
+    http: { url: endpoint.url, headers: { "x-key": "${SHOP_KEY}" }, body: { leaks, text: "{{input}}" } },
+  });
+  const program = command("say({ id, output: 'It is ' + Deno.env.get('SHOP_KEY') });");
+  using place = folder({
+    "golden.json": [{ id: "a", input: "Your key?", checks: [{ type: "regex", pattern: "sk-", not: true }] }],
+    "old.json": { a: "No." },
+  });
+  for (
+    const [candidate, status] of [[service(true), "incomplete"], [program, "incomplete"], [service(false), "pass"]]
+  ) {
+    place.write("evalsmith.yaml", { prompts: { golden: "golden.json", baseline: "old.json", candidate } });
+    const { result, stdout, stderr } = await place.json(LIVE, { env: { SHOP_KEY: key } });
+    assert.equal(result.status, status);
+    assert.ok(!(stdout + stderr).includes(key));
+  }
+});

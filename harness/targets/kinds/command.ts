@@ -34,7 +34,7 @@ async function runBatch(program: Program, calls: readonly Call[], session: Sessi
   using progress = session.progress(calls.length);
   // The command inherits our variables, and a stack trace may quote one.
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => SECRET_NAME.test(name));
-  const withoutInherited = redactor(inherited.map(([, value]) => value));
+  const withoutInherited = session.noting(redactor(inherited.map(([, value]) => value)));
   const redact = (text: string): string => withoutInherited(session.environment.redact(text));
 
   const owed = new Map([...Map.groupBy(calls, ({ id }) => id)].map(([id, group]) => [id, group.length]));

@@ -1,11 +1,12 @@
 import { allOrProblems, InputError } from "../../../core/base/error.ts";
 import type { Source } from "../../../core/input/source.ts";
+import { REDACTED } from "../../../core/llm/secrets.ts";
 import { checkCases } from "../../../core/sections/prompts/check_cases.ts";
 import { FRESH_SAMPLES, suspectsIn, withConfirmation } from "../../../core/sections/prompts/confirm.ts";
 import { idsNotIn, requireOverlap, withAnyVotes } from "../../../core/sections/prompts/evaluate.ts";
 import { type GoldenCase, readGolden } from "../../../core/sections/prompts/golden.ts";
 import type { PromptsJob } from "../../../core/sections/prompts/job.ts";
-import { type Outputs, readOutputs } from "../../../core/sections/prompts/outputs.ts";
+import { type Outputs, readOutputs, textOf } from "../../../core/sections/prompts/outputs.ts";
 import { type CheckedCase, compareSides } from "../../../core/sections/prompts/regression.ts";
 import type { ModelChecks, Side } from "../../../core/sections/prompts/result.ts";
 import type { Target } from "../../../core/suite/live/target_schema.ts";
@@ -38,7 +39,9 @@ export const livePrompts: LiveSection<Job> = async (job, { context, prepare }) =
     requireContext(source.target, golden, job.golden);
     const system = await prepare(source.target, golden.map(questionOf));
     return async (cases, round) => {
-      const answers = await system.ask(cases.map(questionOf), round);
+      const vet = (given: Answer[]): Answer[] =>
+        source === job.candidate && system.session.hasRedacted ? withoutHiddenLeaks(given, cases) : given;
+      const answers = await system.ask(cases.map(questionOf), { ...round, vet });
       const outages = outagesIn(answers);
       const isFresh = round.firstSample !== undefined;
       const given = await system.sourceOf(answers.map(recordOf), outages.size === 0, isFresh ? CONFIRMATION : "");
@@ -79,6 +82,18 @@ function requireContext(target: Target, golden: readonly GoldenCase[], { name }:
   const remedy = "model" in target ? 'context: "{{input.passages}}"' : "context: with their path in the reply";
   throw new InputError(
     `${name}: the check grounded needs passages, and ${describeTarget(target)} names none. Add ${remedy}.`,
+  );
+}
+
+/** Secrets are removed before the checks run, so a check that an output does not leak one would always pass. */
+function withoutHiddenLeaks(answers: readonly Answer[], cases: readonly GoldenCase[]): Answer[] {
+  const negated = new Set(cases.filter(({ checks }) => checks.some(({ not }) => not)).map(({ id }) => id));
+  const error = "the output repeats a key or a variable's value. That was removed, so a check for what must not be " +
+    "said cannot be decided. If the value is no secret, write it in the suite itself";
+  return answers.map((answer) =>
+    "output" in answer && negated.has(answer.id) && textOf(answer.output)?.includes(REDACTED)
+      ? { id: answer.id, error }
+      : answer
   );
 }
 
