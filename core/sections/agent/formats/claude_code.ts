@@ -16,7 +16,7 @@ export const claudeCodeFormat: TraceFormat = {
     };
     for (const item of items) {
       // A sub-agent's lines may come wrapped in progress lines.
-      const line = item.type === "progress" ? fieldsOf(fieldsOf(item.data).message) : item;
+      const line = "message" in item ? item : objectIn(objectIn(item.data).message);
       log.at = item;
       for (const message of membersIn(line.message)) {
         if (!isRecord(message) && isMessageType(line.type)) throw log.refusal(MESSAGES_AS_TEXT);
@@ -29,6 +29,10 @@ export const claudeCodeFormat: TraceFormat = {
     log.formats.clear();
   },
 };
+
+function objectIn(written: unknown): Fields {
+  return fieldsOf(membersIn(written)[0]);
+}
 
 function holdsMessage({ type, message }: Fields): boolean {
   return isMessageType(type) && isRecord(message) && "content" in message;

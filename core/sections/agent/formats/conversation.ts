@@ -1,11 +1,11 @@
 import { isRecord } from "../../../base/values.ts";
-import type { Fields } from "./fields.ts";
+import { decoded, type Fields } from "./fields.ts";
 import type { TraceFormat } from "./format.ts";
 import type { CallLog } from "./log.ts";
 import { History } from "./messages/history.ts";
 import { DIALECTS, readMessage, readPart } from "./messages/message.ts";
 import { type Container, containerOf, identityOf, isKnown, isLoosePart, messageOf } from "./messages/shapes.ts";
-import { isSavedValue, MESSAGES_AS_TEXT, toolOfRecord, unknownCall } from "./unknown_calls.ts";
+import { holdsCallAsText, isSavedValue, MESSAGES_AS_TEXT, toolOfRecord, unknownCall } from "./unknown_calls.ts";
 
 /** Messages, and the requests, responses and snapshots that hold them, alone or one after another. */
 export const conversationFormat: TraceFormat = {
@@ -64,6 +64,7 @@ function readContainer(item: Fields, container: Container, log: CallLog, history
 /** A logger may keep the last reply under a key of its own. A copy of a call that was read does no harm. */
 function refuseUnreadCalls(value: unknown, log: CallLog): void {
   if (Array.isArray(value)) return value.forEach((item) => refuseUnreadCalls(item, log));
+  if (isSavedValue(value)) return refuseUnreadText(value, log);
   if (!isRecord(value)) return;
   refuseUnreadRun(value, log);
   const { id, name } = identityOf(value);
@@ -74,6 +75,15 @@ function refuseUnreadCalls(value: unknown, log: CallLog): void {
   if (id ? log.knows(id) : log.calls.some(({ tool }) => tool === name)) return;
   log.at = value;
   throw log.refusal("a tool call outside the conversation's messages. Move it there, or remove the field.");
+}
+
+/** A logger may keep a reply as JSON text, or as the repr of an SDK's object. */
+function refuseUnreadText(text: string, log: CallLog): void {
+  const value = decoded(text);
+  if (typeof value !== "string") return refuseUnreadCalls(value, log);
+  if (!holdsCallAsText(text)) return;
+  const isCopy = text.matchAll(/["']([\w-]+)["']/g).some(([, id]) => log.knows(id));
+  if (!isCopy) throw log.refusal(MESSAGES_AS_TEXT);
 }
 
 function refuseUnreadRun(record: Fields, log: CallLog): void {
@@ -90,6 +100,6 @@ function readLoosePart(part: Fields, log: CallLog): void {
   }
   log.hasReply ||= part.type !== "user_input";
   if (readPart(part, log)) return;
-  if (typeof part.type === "string") return refuseUnreadRun(part, log);
+  if (typeof part.type === "string") return refuseUnreadCalls(part, log);
   throw log.refusal("not a message, a request or a response, unlike the others here. Remove it, or check the file.");
 }

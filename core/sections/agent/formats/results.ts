@@ -2,7 +2,7 @@ import { isRecord } from "../../../base/values.ts";
 import { fieldsOf } from "./fields.ts";
 
 /** What openai-agents, in Python and JavaScript, gives the model in place of an error that a tool raised. */
-const RAISED = /^\s*An error occurred while (?:running the tool|parsing tool arguments)\./;
+const RAISED = /^\s*An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\./;
 
 /** A tool's result as the text that it returned, out of the blocks or message around it. Other data is JSON. */
 export function resultText(result: unknown): string {

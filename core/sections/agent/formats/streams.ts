@@ -1,3 +1,4 @@
+import { isRecord } from "../../../base/values.ts";
 import { conversationFormat } from "./conversation.ts";
 import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
 import type { TraceFormat } from "./format.ts";
@@ -25,6 +26,12 @@ function cutShort(log: CallLog): Error {
   return log.refusal("the stream stops before the end of its response, so calls may be missing. Record all of it.");
 }
 
+function objectsIn(written: unknown, log: CallLog): Fields[] {
+  const members = membersIn(written);
+  if (members.every(isRecord)) return members;
+  throw log.refusal("part of this chunk is not an object, and may hide a call. Save each chunk as JSON.");
+}
+
 function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
   const messages: Fields[] = [];
   let open: { id: unknown; function: { name: string; arguments: string } }[] | undefined;
@@ -33,11 +40,11 @@ function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
   for (const chunk of chunks) {
     log.at = chunk;
     if (!Array.isArray(chunk.choices)) throw log.refusal("not a chunk of the stream. Save the chunks alone.");
-    for (const { index, delta, finish_reason } of recordsOf(chunk.choices)) {
+    for (const { index, delta, finish_reason } of objectsIn(chunk.choices, log)) {
       if (index) throw log.refusal("the stream has several alternatives. Keep the one that the agent used.");
-      const { tool_calls, function_call, role, content } = fieldsOf(delta);
+      const { tool_calls, function_call, role, content } = objectsIn(delta, log)[0] ?? {};
       said += idOf(content);
-      const fragments = recordsOf(tool_calls ?? (function_call && { function: function_call }));
+      const fragments = objectsIn(tool_calls ?? (function_call ? { function: function_call } : []), log);
       if (fragments.length > 0 || content || role && !messages.length) open ??= [];
       for (const { index, id, function: written } of fragments) {
         const { name, arguments: text } = fieldsOf(written);

@@ -17,7 +17,7 @@ const SAVED_VALUE = /^(?:\[\s*)?(?:\{|[A-Z]\w*\()|^[a-z_]+=/;
 const SAVED_CALL = [
   /(?:type|part_kind)(?:["']: ?|=)["']\w{0,10}(?:tool[_-](?:use|call)|function_call)["']/,
   /["'](?:functionCall|function_call|toolUse|toolInvocation)["']: ?\{|["']toolCallId["']:/,
-  /\b(?:ToolUseBlock|ToolCallPart|FunctionCall)\(/,
+  /(?:ToolUseBlock|ToolCall(?:Part)?|FunctionCall)\(/,
   /\{\s*["']id["']: ?["'][\w-]*["'],\s*["']name["']: ?["'][\w.-]+["'],\s*["']input["']: ?\{/,
 ];
 
@@ -52,7 +52,7 @@ export function refuseBlocksAsText(content: unknown, log: CallLog): void {
 }
 
 /** Blocks that were encoded a second time, or the repr that Python's `default=str` leaves of them. */
-function holdsCallAsText(content: unknown): boolean {
+export function holdsCallAsText(content: unknown): boolean {
   if (Array.isArray(content)) return content.some(holdsCallAsText);
   return isSavedValue(content) && SAVED_CALL.some((sign) => sign.test(content));
 }

@@ -25,6 +25,7 @@ const update = (data) => ({ type: "updates", ns: [], data });
 const agentSpan = (id, second, span_data, error) => ({ id, trace_id: "t", started_at: at(second), span_data, error });
 const mlflow = (type) => ({ "mlflow.spanType": `"${type}"`, "mlflow.spanInputs": '{"x": 1}' });
 const page = (name, second, meta) => ({ data: [observation(name, "TOOL", second, { input: { x: 1 } })], meta });
+const completionRepr = (id) => `ChatCompletion(tool_calls=[ChatCompletionMessageFunctionToolCall(id='${id}')])`;
 const unfinished = span("1", 1, 2, tool("a", withX), { end_time: undefined });
 const finished = span("1", 1, 2, tool("a", withX), { status: { code: 2 } });
 
@@ -120,6 +121,19 @@ export const EXPORTS = {
     ),
   ], "a"],
   "quick tools with one start time": [[span("2", 1, 1, tool("b", withX)), span("1", 1, 1, tool("a", withX))], "b+a"],
+  "a model span whose reply is in the span inside it": [
+    [span("1", 1, 4, { "gen_ai.operation.name": "chat" }), span("2", 2, 3, chat("a"), under("1"))],
+    "a",
+  ],
+  "a tool span whose operation is empty": [
+    [span("1", 1, 2, tool("a", { ...withX, "gen_ai.operation.name": "" }))],
+    "a",
+  ],
+  "a repr of a call that is among the messages": [{ messages: [reply("a")], raw: completionRepr("a") }, "a"],
+  "a span with a tool and its input, and no kind": [
+    [span("1", 1, 2, { "tool.name": "a", "input.value": '{"x": 1}' })],
+    "a",
+  ],
   "every page of a reply": [lines([page("a", 1, { cursor: "c" }), page("b", 2, {})]), "a b"],
   "a level that was typed by hand": [[observation("a", "TOOL", 1, { input: { x: 1 }, level: "Error " })], "a!"],
   "a status in capitals": [[reply("a"), { role: "tool", tool_call_id: "a", status: "ERROR" }], "a!"],
@@ -209,5 +223,26 @@ export const HIDDEN_CALLS = {
   "a request without its response": [{ model: "m", messages: [{ role: "user", content: "Hi" }] }, /no reply/],
   "an empty list of messages": [{ messages: [] }, /no reply/],
   "a Claude Code log of the prompt alone": [[{ type: "user", message: { content: "Hi" } }], /no reply/],
+  "a model span without its reply, where others have theirs": [
+    [span("1", 1, 2, chat("a")), span("2", 3, 4, { "gen_ai.operation.name": "chat" })],
+    /reply is missing/,
+  ],
+  "a reply that a size limit cut before its calls": [
+    [span("1", 1, 2, { ...chat(), "gen_ai.output.messages": '[{"parts": [{"type": "text", "content": "I wi' })],
+    /reply is missing/,
+  ],
+  "a last response as JSON text": [
+    { messages: [reply("a")], response: JSON.stringify({ choices: [{ message: reply("b") }] }) },
+    /outside the conversation/,
+  ],
+  "a last response as a Python repr": [{ messages: [reply("a")], response: completionRepr("b") }, /saved as text/],
+  "a span with its resource and without its id": [
+    { spans: [span("1", 1, 2, tool("a")), span(undefined, 3, 4, tool("b"), { resource: {} })] },
+    /not a span/,
+  ],
+  "a stream's fragment as a Python repr": [
+    [{ choices: [{ delta: { tool_calls: ["ChoiceDeltaToolCall(index=0)"] }, finish_reason: "stop" }] }],
+    /not an object/,
+  ],
   "a generation without its output": [[observation("m", "GENERATION", 1)], /reply is missing/],
 };

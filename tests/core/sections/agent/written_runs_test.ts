@@ -127,6 +127,10 @@ for (const [name, { write }] of Object.entries(WRITERS)) {
         const data = { source: source(text), value: JSON.parse(text), placeOf: () => "trace.json" };
         const found = await attempt(() => traceOf(data).calls);
         assert.ok(!found || found.length >= left.length);
+        if (!(name in SPAN_WRITERS)) return;
+        // A span whose trace id changed is in another trace.
+        const exported = await attempt(() => exportedCalls(text));
+        assert.ok(!exported || exported.others.length > 0 || exported.calls.length >= left.length);
       }),
       { ...SEEDED, numRuns: 100, unbiased: true },
     );

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../../base/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, recordsOf, saysError } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, membersIn, recordsOf, saysError } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import type { Dialect } from "./dialect.ts";
 import { chatCallsOf } from "./openai_chat.ts";
@@ -37,6 +37,9 @@ export function langChainMessage(item: Fields): Fields | undefined {
 export function withLangChainCalls(parsed: unknown[], message: Fields, log: CallLog): unknown[] {
   const { invalid_tool_calls, additional_kwargs: raw } = message;
   if (invalid_tool_calls === undefined && raw === undefined) return parsed;
-  const calls = [...parsed, ...recordsOf(invalid_tool_calls).map((call) => ({ ...call, type: "invalid_tool_call" }))];
+  const calls = [
+    ...parsed,
+    ...recordsOf(membersIn(invalid_tool_calls)).map((call) => ({ ...call, type: "invalid_tool_call" })),
+  ];
   return [...recordsOf(fieldsOf(raw).tool_outputs), ...calls.length > 0 ? calls : chatCallsOf(fieldsOf(raw), log)];
 }

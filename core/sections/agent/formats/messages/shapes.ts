@@ -95,7 +95,7 @@ export function containerOf(item: Fields): Container | undefined {
 function streamPartOf(type: unknown, data: Fields): Container | undefined {
   if (type === "values") return containerOf(data);
   if (type !== "updates") return undefined;
-  const updates = Object.values(data).flatMap(recordsOf);
+  const updates = recordsOf(membersIn(Object.values(data)));
   const contents = updates.flatMap(({ messages }) => membersIn(messages));
   return { contents, mayRepeat: true, unread: updates.map(({ messages: _, ...others }) => others) };
 }

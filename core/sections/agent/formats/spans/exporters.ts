@@ -69,7 +69,8 @@ export function spansIn(item: Fields, log: CallLog, parent?: Span): Span[] {
 
 /** OTLP leaves out an empty list of spans, and keeps the resource or scope around it. */
 function isEmptyGroup(member: unknown): boolean {
-  return isRecord(member) && (Object.keys(member).length === 0 || GROUP_KEYS.some((key) => key in member));
+  if (!isRecord(member) || "name" in member || "attributes" in member) return false;
+  return Object.keys(member).length === 0 || GROUP_KEYS.some((key) => key in member);
 }
 
 export function notASpan(at: Fields, log: CallLog): Error {

@@ -1,5 +1,5 @@
 import { type Arguments, argumentsOf } from "../../call.ts";
-import { decoded, type Fields, fieldsOf, idOf, membersIn, recordsOf } from "../fields.ts";
+import { decoded, type Fields, fieldsOf, idOf, isFilled, keywordOf, membersIn, recordsOf } from "../fields.ts";
 import { holdsTextCall } from "../text_calls.ts";
 import type { Span } from "./span.ts";
 
@@ -26,8 +26,8 @@ export function requestsOf({ attributes }: Span): Request[] {
     if (call) flat.set(call, { ...flat.get(call), position: Number(position), [field]: value });
   }
   const sources = [
-    listed("gen_ai.output.messages").flatMap(({ parts }) => recordsOf(parts))
-      .filter(({ type }) => type === "tool_call" || type === "server_tool_call"),
+    listed("gen_ai.output.messages").flatMap(({ parts }) => recordsOf(membersIn(parts)))
+      .filter(({ type }) => /^(?:server_)?tool_call$/.test(keywordOf(type))),
     [...flat.values()].sort((a, b) => Number(a.position) - Number(b.position)),
     listed("llm.output_messages").flatMap(({ message }) => recordsOf(fieldsOf(message).tool_calls))
       .map(({ tool_call }) => ({ ...fieldsOf(tool_call), ...fieldsOf(fieldsOf(tool_call).function) })),
@@ -64,6 +64,16 @@ const FINISH_REASONS = [
   "llm.finish_reason",
   "ai.response.finishReason",
 ];
+
+const REPLY_FIELD = /^(?:llm\.output_messages|output\.value$|gen_ai\.completion|ai\.response\.(?:text|toolCalls)$)/;
+
+/** Whether a model span has its reply whole, or at least says how the reply ended. */
+export function describesReply({ attributes }: Span): boolean {
+  return typeof decoded(attributes.get("gen_ai.output.messages") ?? "") === "object" ||
+    attributes.entries().some(([key, value]) =>
+      isFilled(value) && (FINISH_REASONS.includes(key) || REPLY_FIELD.test(key))
+    );
+}
 
 /** Whether a model span says that its reply called tools, if only in a reply that an exporter's size limit cut. */
 export function endedInCalls({ attributes }: Span): boolean {

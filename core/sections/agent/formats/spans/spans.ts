@@ -12,7 +12,7 @@ import { inputOfSpan } from "./input.ts";
 import { type Run, runsIn, withoutCopies } from "./nesting.ts";
 import { MISSING_PAGES, Pages } from "./pages.ts";
 import type { Request } from "./requests.ts";
-import { type Summary, summaryOf } from "./summary.ts";
+import { NO_REPLY, type Summary, summaryOf } from "./summary.ts";
 import { batchesOf, byStart, requestsAnswered, withArgumentName } from "./turns.ts";
 
 /** Many cases may each choose one trace of the same file. Only some need the results. */
@@ -125,6 +125,18 @@ function replies(spans: readonly Summary[]): Summary[] {
   return asking.filter(({ id }) => !id || !outer.has(id));
 }
 
+/** Where replies are recorded, a model span without one has lost it, unless a span around or inside it has it. */
+function refuseMissingReplies(spans: readonly Summary[], asking: readonly Summary[], log: CallLog): void {
+  if (asking.length === 0) return;
+  const answered = spans.filter(({ kind, isSilent }) => kind === "model" && !isSilent);
+  const ids = new Set(answered.map(({ id }) => id));
+  const parents = new Set(answered.map(({ parent }) => parent));
+  const silent = spans.find(({ isSilent, id, parent }) => isSilent && !ids.has(parent) && !parents.has(id));
+  if (!silent) return;
+  log.at = silent.written;
+  throw log.refusal(NO_REPLY);
+}
+
 function requireStarts(spans: readonly Summary[], log: CallLog): void {
   const untimed = spans.length > 1 && spans.find(({ start }) => start === undefined);
   if (!untimed) return;
@@ -144,8 +156,9 @@ function addRuns(unordered: readonly Run[], spans: readonly Summary[], log: Call
   for (const run of runs) {
     const { span } = run;
     const end = span.end ?? 0n;
-    // A coarse clock gives quick tools one start time, and then their order is not known.
-    const overlaps = last?.span.parent === span.parent && (span.start! < turnEnd || span.start === last.span.start);
+    // A coarse clock gives quick tools one start time, and then only the replies can tell their turns apart.
+    const isTied = span.start === last?.span.start && !groupOf(run);
+    const overlaps = last?.span.parent === span.parent && (span.start! < turnEnd || isTied);
     const joins = overlaps || last && groupOf(run) && groupOf(run) === groupOf(last);
     if (!joins) log.startTurn();
     // Every run of a turn must overlap every other, so the earliest end counts.
@@ -183,6 +196,7 @@ function addRequests(spans: readonly Summary[], log: CallLog): void {
   if (requested === 0 && convention.keepsWholeReply && !spans.some(({ kind }) => kind === "model")) {
     throw log.refusal("the trace has no model or tool run, so calls may be missing. Export it with all of its runs.");
   }
+  refuseMissingReplies(spans, asking, log);
   requireStarts(asking, log);
   for (const { written, requests } of asking.sort(byStart)) {
     log.at = written;

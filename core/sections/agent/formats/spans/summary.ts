@@ -6,7 +6,7 @@ import type { CallLog } from "../log.ts";
 import { TEXT_CALL_FAULT } from "../text_calls.ts";
 import { refuseSignsOfCalls } from "../unknown_calls.ts";
 import { type Convention, CONVENTIONS, kindIn } from "./conventions.ts";
-import { endedInCalls, repliesWithTextCall, type Request, requestsOf } from "./requests.ts";
+import { describesReply, endedInCalls, repliesWithTextCall, type Request, requestsOf } from "./requests.ts";
 import type { Span } from "./span.ts";
 import { suspectedTool, type ToolRun, toolRunOf } from "./tool_run.ts";
 import { UNREAD } from "./values.ts";
@@ -20,6 +20,8 @@ export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start
   requests: readonly Request[];
   /** Why the span may hide calls, which matters when no tool span shows them. */
   doubt: string | undefined;
+  /** Whether it is a model's span that says nothing of the reply. */
+  isSilent: boolean;
   /** The tool that it may have run, if its kind is wrong. */
   suspect: string | undefined;
   /** The calls in the input and output of a trace's top span. */
@@ -34,7 +36,8 @@ export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start
 const MODEL = /^(?:llm|chat|chat_model|generation|response|generate_content|text_completion)$/;
 const AGENT = /^(?:invoke_)?agent$/;
 const UNRECORDED = "the model called tools, but no span records which. Trace the tools, or capture whole messages.";
-const NO_REPLY = "no tool was traced and a model's reply is missing, so calls may be too. Export inputs and outputs.";
+export const NO_REPLY =
+  "no tool was traced and a model's reply is missing, so calls may be too. Export inputs and outputs.";
 const NO_REQUESTS: readonly Request[] = [];
 
 export function summaryOf(span: Span, log: CallLog): Summary {
@@ -62,6 +65,9 @@ export function summaryOf(span: Span, log: CallLog): Summary {
   // openai-agents keeps no reply from the Responses API, but has a span for every function that ran.
   const lacksReply = kind === "model" && whole && whole.prefix !== "openai_agents." && !isFilled(reply);
   if (lacksReply && requests.length === 0 && !span.failed) doubt ??= NO_REPLY;
+  const isSilent = kind === "model" && !whole && requests.length === 0 && !span.failed && !describesReply(span);
+  // An exporter's size limit may cut a reply before its calls.
+  if (isSilent && attributes.has("gen_ai.output.messages")) doubt ??= NO_REPLY;
   let conversation: Call[] | undefined;
   if (whole && !parent && !run) {
     const held = span.conversation ?? { inputs: valueOf(whole.arguments), outputs: valueOf(whole.output) };
@@ -81,6 +87,7 @@ export function summaryOf(span: Span, log: CallLog): Summary {
     run: kind === "tool" ? run : undefined,
     requests: requests.length > 0 ? requests : NO_REQUESTS,
     doubt,
+    isSilent,
     suspect: kind === "other" ? suspectedTool(span) : undefined,
     conversation,
     finalResult: decoded(attributes.get("final_result")),

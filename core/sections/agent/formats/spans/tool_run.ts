@@ -45,12 +45,20 @@ function conventionsOfTool(span: Span): Convention[] {
   const present = CONVENTIONS.filter(({ marker: [key] }) => span.attributes.has(key));
   const marked = present.filter((convention) => kindIn(span, convention) === convention.marker[1]);
   const [genAi] = CONVENTIONS;
-  if (present.includes(genAi)) return marked;
+  if (kindIn(span, genAi) !== "") return marked;
   // Early instrumentation named the tool, in an attribute or the span's name, and left out the marker.
   const untyped = present.filter((convention) => /^(?:span|unknown)$/.test(kindIn(span, convention)));
   const isNamed = span.attributes.has(genAi.toolName!) ||
     DECORATION.test(span.name) && untyped.length === present.length;
-  return isNamed ? [genAi, ...marked, ...untyped] : marked;
+  if (isNamed) return [genAi, ...marked, ...untyped];
+  const hasKind = present.some((convention) => kindIn(span, convention) !== "");
+  return hasKind ? marked : CONVENTIONS.filter((convention) => hasToolAndInput(span, convention));
+}
+
+function hasToolAndInput({ attributes }: Span, convention: Convention): boolean {
+  const { toolName, describesEverySpan } = convention;
+  if (!toolName || describesEverySpan || !attributes.get(toolName)) return false;
+  return convention.arguments.some((key) => attributes.has(key));
 }
 
 /** The tool that a span seems to have run, although its kind is missing or is not a tool's. */

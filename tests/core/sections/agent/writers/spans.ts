@@ -56,6 +56,7 @@ function openInference({ kind, call, calls, question }) {
     [key]: "LLM",
     "llm.input_messages.0.message.role": "user",
     "llm.input_messages.0.message.content": question,
+    "llm.output_messages.0.message.role": "assistant",
     ...Object.fromEntries(requests),
   };
 }
