@@ -63,7 +63,7 @@ async function withErrors(traces: Call[][], pattern: string | undefined): Promis
   if (pattern === undefined) return traces;
   const { mapGuarded } = await import("../../core/matching/guard.ts");
   const { withTextErrors } = await import("../../core/sections/agent/error_pattern.ts");
-  return await mapGuarded(traces, (calls) => withTextErrors(calls, pattern));
+  return mapGuarded(traces, (calls) => withTextErrors(calls, pattern));
 }
 
 /** A case for each id, with the user's first message and the calls of its first run. */

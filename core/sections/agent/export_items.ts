@@ -5,6 +5,7 @@ import { isJson, parseJson } from "../../input/json.ts";
 import { inMebibytes, LIMITS } from "../../input/limits.ts";
 import { readLines } from "../../input/lines.ts";
 import type { Source } from "../../input/source.ts";
+import { decoded } from "./formats/fields.ts";
 import { parseTraceText } from "./trace.ts";
 
 /** The lines or list members of an export. JSONL is read a line at a time, so it may be larger than memory. */
@@ -32,7 +33,7 @@ function placeAt(source: Source, line: number): () => string {
 
 function membersOf(data: Data): Data[] {
   if (!Array.isArray(data.value)) return [data];
-  return data.value.map((_, at) => partOf(data, [at]));
+  return data.value.map((member, at) => ({ ...partOf(data, [at]), value: decoded(member) }));
 }
 
 export function withinLimit(text: string, source: Source): string {

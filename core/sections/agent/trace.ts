@@ -6,6 +6,7 @@ import { isRecord, typeName } from "../../base/values.ts";
 import type { Call } from "./call.ts";
 import { EMPTY_TRACE } from "./empty_trace.ts";
 import { refuseSignsOfCalls } from "./formats/unknown_calls.ts";
+import { decoded } from "./formats/fields.ts";
 import { CallLog } from "./formats/log.ts";
 import { eventsAsLines } from "./formats/streams.ts";
 import { TRACE_FORMATS } from "./formats/table.ts";
@@ -28,10 +29,10 @@ export function parseTraceText(text: string, source: Source): Promise<Data> {
 
 /** Indented JSON objects one after another, as a console exporter prints them, each on the line where it starts. */
 function valuesAsLines(text: string): string {
-  if (!/^\s*\{\r?\n/.test(text) || !/^\}\s*^\{\r?$/m.test(text)) return text;
+  if (!/^\s*\{[ \t]*[\r\n]/.test(text) || !/^\}\s*^\{[ \t]*$/m.test(text)) return text;
   return text.split(/(?<=^\})/m).map((piece) => {
     const start = Math.max(0, piece.indexOf("{"));
-    const lines = piece.slice(start).split(/\r?\n/);
+    const lines = piece.slice(start).split(/\r\n?|\n/);
     return piece.slice(0, start) + lines.join(" ") + "\n".repeat(lines.length - 1);
   }).join("");
 }
@@ -40,7 +41,7 @@ function valuesAsLines(text: string): string {
 export function traceOf(data: Data, traceId?: string, keepsResults = false): Trace {
   const { value } = data;
   const log = new CallLog(data, keepsResults);
-  const all: unknown[] = Array.isArray(value) ? value : [value];
+  const all: unknown[] = Array.isArray(value) ? value.map(decoded) : [value];
   const items = all.filter(isRecord);
   const format = items.length > 0 || all.length === 0
     ? TRACE_FORMATS.find(({ recognises }) => recognises(items))
@@ -58,7 +59,7 @@ export function traceOf(data: Data, traceId?: string, keepsResults = false): Tra
     throw log.refusal("a trace id chooses among spans, and this is not a span file. Remove the trace id.");
   }
   format.read(items, log, traceId);
-  if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(value, log);
+  if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(items, log);
   const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
   const calls = all.length === 0 ? EMPTY_TRACE : log.calls;
   return { calls, format: [...log.formats].join(" and ") || fallback };

@@ -145,6 +145,12 @@ export const EXPORTS = {
     `id: 1\revent: chunk \rdata: ${JSON.stringify({ choices: [{ delta: reply("a"), finish_reason: "stop" }] })} \r\r`,
     "a",
   ],
+  "a list of each span's JSON text": [[span("1", 1, 2, tool("a", withX))].map((one) => JSON.stringify(one)), "a"],
+  "a console exporter's output with spaces and CR line ends": [
+    [span("1", 1, 2, tool("a", withX)), span("2", 3, 4, tool("b", withX))].map((one) => JSON.stringify(one, null, 4))
+      .join("\n").replaceAll("\n", " \r"),
+    "a b",
+  ],
   "a console exporter's output": [
     [span("1", 1, 2, tool("a", withX)), span("2", 3, 4, tool("b", withX))].map((one) => JSON.stringify(one, null, 4))
       .join("\r\n"),

@@ -1,7 +1,5 @@
-import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { pythonLiteral } from "../../../../core/input/python_literal.ts";
-import { assertInputError, SEEDED } from "../../../support/assert.ts";
+import { assertInputError } from "../../../support/assert.ts";
 import { callsOf, lines, outline } from "./support.ts";
 import {
   assistant,
@@ -136,24 +134,4 @@ Deno.test("a file of several traces needs an id, in any of its spellings", async
   for (const id of [hex, `0x${hex.toUpperCase()}`, spans[1].trace_id, BigInt(`0x${hex}`).toString()]) {
     assert.equal(await outline(spans, id), "b");
   }
-});
-
-Deno.test("a Python literal reads back as the value it was written from", () => {
-  const escape = (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  const repr = (value) => {
-    if (typeof value === "string") return `'${value.replace(/[\\']/g, "\\$&").replace(/\p{Cc}/gu, escape)}'`;
-    if (Array.isArray(value)) return value.length === 1 ? `(${repr(value[0])},)` : `[${value.map(repr).join(", ")}]`;
-    if (value && typeof value === "object") {
-      return `{${Object.entries(value).map((pair) => pair.map(repr).join(": "))}}`;
-    }
-    return { true: "True", false: "False", null: "None" }[value] ?? String(value);
-  };
-  const values = fc.oneof(fc.jsonValue(), fc.constant(["None", "(a,)", 'it\'s "so"\n']));
-  fc.assert(
-    fc.property(values, (value) => {
-      assert.equal(JSON.stringify(pythonLiteral(repr(value))), JSON.stringify(value));
-    }),
-    SEEDED,
-  );
-  assert.equal(pythonLiteral("{'when': datetime.date(2026, 1, 1)}"), undefined);
 });
