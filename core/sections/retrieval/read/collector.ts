@@ -24,6 +24,9 @@ export function twoSystems(query: string, first: string, second: string): string
     "best of both. Give each system a file of its own.";
 }
 
+/** Thrown by an `OnQuery` when a query comes back after it was dealt with. */
+export class Interleaved extends Error {}
+
 /** Delivers a query as soon as the next begins, in constant memory, and again if it comes back. */
 export class StreamingCollector implements Collector {
   readonly #rows = new Rows();

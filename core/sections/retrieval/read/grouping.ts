@@ -1,9 +1,8 @@
 import type { OnProgress } from "../../../input/bytes.ts";
 import { canBeReadTwice } from "../../../input/source.ts";
-import { type Collector, type OnQuery, StreamingCollector } from "./collector.ts";
+import { type Collector, Interleaved, type OnQuery, StreamingCollector } from "./collector.ts";
 import { HoldingCollector } from "./holding.ts";
 import { open, type Opened } from "./opened.ts";
-import { Interleaved } from "./placement.ts";
 
 export type Collecting = new (onQuery: OnQuery) => Collector;
 

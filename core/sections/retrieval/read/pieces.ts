@@ -1,9 +1,9 @@
 import { InputError } from "../../../base/error.ts";
 import { type FileSource, openFile } from "../../../input/source.ts";
-import { StreamingCollector } from "./collector.ts";
+import { Interleaved, StreamingCollector } from "./collector.ts";
 import { BINS, Grouper, type Held, HoldingCollector } from "./holding.ts";
 import type { RecordLayout } from "./layout.ts";
-import { Interleaved, type Placement } from "./placement.ts";
+import type { Placement } from "./placement.ts";
 import type { QrelsKeys } from "./qrels.ts";
 import { Ranker, type RankerFindings } from "./ranker.ts";
 import { RecordScanner } from "./record_scanner.ts";

@@ -55,9 +55,6 @@ export function emptyFindings(): Findings {
   return { order: emptyOrderCounts(), repeatedRows: 0, onlyInRun: new Set() };
 }
 
-/** A judged query came back after it had been ranked. */
-export class Interleaved extends Error {}
-
 /** Finds a run's query in the qrels: by its id in either Unicode form, or by its question. Gives -1 for none. */
 export class QueryFinder {
   readonly #qrels: QrelsKeys;

@@ -1,6 +1,7 @@
+import { Interleaved } from "./collector.ts";
 import { IdIndex, type IdList } from "./ids.ts";
 import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
-import { emptyFindings, type Findings, Interleaved, type PlacedRun, type Placement, QueryFinder } from "./placement.ts";
+import { emptyFindings, type Findings, type PlacedRun, type Placement, QueryFinder } from "./placement.ts";
 import type { QrelsKeys } from "./qrels.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
