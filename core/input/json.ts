@@ -1,4 +1,11 @@
-import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import {
+  findNodeAtLocation,
+  type Node,
+  type ParseErrorCode,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from "jsonc-parser";
 import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
@@ -108,10 +115,8 @@ function toStrictJson(text: string, name: string, firstLine: number): string {
       openKeys.at(-1)!.add(key);
     },
     onError(code, offset, length, line, column) {
-      const reason = offset + length >= text.trimEnd().length && openKeys.length > 0
-        ? "it ends too early. Check that the file is complete"
-        : `${printParseErrorCode(code).replace(/\B[A-Z]/g, " $&").toLowerCase()} at column ${column + 1}. ` +
-          "JSON needs double quotes, commas between items, and has no NaN, None or True";
+      const endsEarly = offset + length >= text.trimEnd().length && openKeys.length > 0;
+      const reason = endsEarly ? "it ends too early. Check that the file is complete" : faultOf(text, code, column);
       throw new InputError(`${name}:${firstLine + line}: not valid JSON: ${reason}.`);
     },
   }, { allowTrailingComma: true });
@@ -120,6 +125,16 @@ function toStrictJson(text: string, name: string, firstLine: number): string {
     strict += text.slice(strict.length, start) + text.slice(start, start + length).replace(/[^\n]/g, " ");
   }
   return strict + text.slice(strict.length);
+}
+
+function faultOf(text: string, code: ParseErrorCode, column: number): string {
+  if (/^\s*```/.test(text)) return "it is inside a Markdown code fence. Remove the ``` lines";
+  const fault = printParseErrorCode(code);
+  if (fault === "EndOfFileExpected") {
+    return `more follows a whole value, at column ${column + 1}. JSONL has one value on each line, and no comments`;
+  }
+  return `${fault.replace(/\B[A-Z]/g, " $&").toLowerCase()} at column ${column + 1}. ` +
+    "JSON needs double quotes, commas between items, and has no NaN, None or True";
 }
 
 export function repeatedKey(place: string, key: string): InputError {

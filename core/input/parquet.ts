@@ -1,3 +1,4 @@
+import { gunzipSync, zstdDecompressSync } from "node:zlib";
 import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
 import * as z from "zod";
@@ -18,9 +19,17 @@ const parsers = { jsonFromBytes: (bytes?: Uint8Array) => bytes && new TextDecode
 
 const compressors = {
   ...codecs,
+  GZIP: bounded(gunzipSync),
+  ZSTD: bounded(zstdDecompressSync),
   // A column of nulls has an empty page, which this codec takes for damage.
   LZ4_RAW: (input: Uint8Array, length: number) => length === 0 ? new Uint8Array() : decompressLz4Raw(input, length),
 };
+
+/** The library's own codecs make as much as a damaged stream asks for. */
+function bounded(decompress: typeof gunzipSync): (input: Uint8Array, length: number) => Uint8Array {
+  return (input, length) =>
+    length === 0 ? new Uint8Array() : new Uint8Array(decompress(input, { maxOutputLength: length }));
+}
 
 /** The column names, and then the rows of one row group at a time. */
 export async function* readParquet(stored: TableFile, name: string): AsyncGenerator<Iterable<string[]>> {
