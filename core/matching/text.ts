@@ -4,14 +4,26 @@ const MAY_COMBINE = /[\u0300-\uffff]/;
 /** Text in the form it is compared in, where an accent is the same however it was typed. */
 export function nfc(text: string): string {
   if (!MAY_COMBINE.test(text)) return text;
-  if (text.length < 500) return text.normalize("NFC");
+  if (!mayHavePile(text)) return text.normalize("NFC");
   // Sorting a pile of accents takes quadratic time. No writing has this many on one letter, so they go in pieces.
   return text.split(/(\p{M}{500})/u).map((piece) => piece.normalize("NFC")).join("");
 }
 
+/** Searching all of a text for 500 accents takes longer than normalising it, and a few glances rule them out. */
+function mayHavePile(text: string): boolean {
+  for (let at = 250; at < text.length; at += 250) {
+    if (/\p{M}{5}/u.test(text.slice(at, at + 12))) return true;
+  }
+  return false;
+}
+
+/** Covers the small letters whose capital has another small form, such as ß, ς and ligatures. */
+const SECOND_FORMS = /[µßıŉſǰ\u0345ΐΰς\u03d0-\u03f5\u0587\u1c80-\u1c88\u1e96-\u1e9b\u1f50-\u1ffc\ufb00-\ufb17]/g;
+
 /** Text without its case: "STRASSE" is "straße", and Greek has one sigma. */
 function folded(text: string): string {
-  return nfc(nfc(text).toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ"));
+  const lower = nfc(text).toLowerCase();
+  return nfc(lower.replace(SECOND_FORMS, (letter) => letter.toUpperCase().toLowerCase()));
 }
 
 /** A lone plain space is left alone, so most text needs no copy. */

@@ -9,17 +9,18 @@ const WORDS = "The refund of a plan is sent to your card within days after we cl
   .split(" ");
 
 /** Labels and a run as JSONL. Of each query's two snippets, one is in a hit and the other in none. */
-export async function snippetFiles(queries: number): Promise<string[]> {
+export async function snippetFiles(queries: number, { isTypeset = false } = {}): Promise<string[]> {
   const words = new Uint32Array(200_000);
   new Random(1).fill(words);
-  const prose = Array.from(words, (word) => WORDS[word % WORDS.length]).join(" ");
+  const ascii = Array.from(words, (word) => WORDS[word % WORDS.length]).join(" ");
+  const prose = isTypeset ? ascii.replaceAll("plan", "café’s plan") : ascii;
   const textOf = (query: number, hit: number): string => {
     const start = (query * HITS + hit) * 7919 % (prose.length - TEXT_LENGTH);
     return prose.slice(start, start + TEXT_LENGTH);
   };
   const file = (name: string, record: (query: number) => unknown): Promise<string> =>
     cachedInput(
-      `snippets-${queries}-${name}.jsonl`,
+      `snippets-${queries}-${isTypeset ? "typeset-" : ""}${name}.jsonl`,
       (path) => writeLines(path, Array(queries).keys().map((query) => `${JSON.stringify(record(query))}\n`)),
     );
   return [

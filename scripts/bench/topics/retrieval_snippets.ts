@@ -42,4 +42,12 @@ export const bench: Bench = async function* () {
     target: "linear",
     met: growth <= 11,
   };
+
+  const [typeset] = await race([contender(await snippetFiles(QUERIES / 10, { isTypeset: true }))]);
+  yield {
+    work: "A tenth of that, with accents and curly apostrophes",
+    ours: describe(typeset!),
+    peer: `in ASCII: ${describe(tenth!)}`,
+    ratio: `${(typeset!.seconds / tenth!.seconds).toFixed(1)}x the time`,
+  };
 };
