@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { quote } from "../../core/base/error.ts";
 import { isRecord } from "../../core/base/values.ts";
+import { valueInCell } from "../../core/input/cell.ts";
 import { type Data, readData } from "../../core/input/data.ts";
 import { idField, tagFields, tagsOf, uniqueBy } from "../../core/input/fields.ts";
-import { parseJson } from "../../core/input/json.ts";
 import type { Source } from "../../core/input/source.ts";
 import { located, validate } from "../../core/input/validate.ts";
 import type { Options } from "../../core/sections/agent/options.ts";
@@ -107,11 +107,9 @@ function cellField(column: string, cell: string, data: Data, index: number): [st
   }
   const isOneSnippet = column === "snippets" && !cell.startsWith("[");
   if (cell === "" || isOneSnippet || !JSON_COLUMNS.includes(column)) return [column, cell];
-  try {
-    return [column, parseJson(cell, column)];
-  } catch {
-    throw located(data, [{ path: [index, column], message: "not valid JSON. Write a JSON list, with double quotes." }]);
-  }
+  const value = valueInCell(cell);
+  if (value !== undefined) return [column, value];
+  throw located(data, [{ path: [index, column], message: "not valid JSON. Write a JSON list, with double quotes." }]);
 }
 
 async function compile(entry: Written, inherited: Options, data: Data, index: number): Promise<Question> {

@@ -31,6 +31,8 @@ Deno.test("questions read alike from JSON, JSONL, YAML and spreadsheets", async 
     "q.yaml": `- ${JSON.stringify(first)}\n- id: 007\n  question: "Two\\nlines"\n  expectation: Short.`,
     "pandas.csv":
       `,id,category,question,expectation,checks,maxCalls\n0,1,a,"Why, though?",,${cell},2.0\n1,007,,"Two\nlines",Short.,,\n`,
+    "pandas_lists.csv":
+      `id,category,question,expectation,checks,maxCalls\n1,a,"Why, though?",,"[{'type': 'contains', 'value': 'x'}]",2\n007,,"Two\nlines",Short.,,\n`,
     "excel.csv":
       `\uFEFFOur questions\r\n\r\nID;Category;Question;Expectation;Checks;Max Calls\r\n1;a ;Why, though?;;${cell};2\r\n;;;;;\r\n007;;"Two\r\nlines";Short.;;\r\n`,
   };
@@ -55,7 +57,7 @@ Deno.test("a question that would be misread or check nothing is refused at its p
     await assertInputError(() => loadQuestions(source("q.json", questions)), pattern);
   }
   await assertInputError(
-    () => loadQuestions(source("q.csv", "id,question,checks\na,?,['x']")),
+    () => loadQuestions(source("q.csv", "id,question,checks\na,?,[x")),
     /q.csv:2: .*not valid JSON/,
   );
 });
