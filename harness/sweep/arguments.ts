@@ -3,7 +3,7 @@ import type { Tool } from "../../core/llm/types.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import { compileSchema } from "../../core/matching/json_schema.ts";
 
-type Fits = (args: unknown) => Promise<boolean | undefined>;
+type Fits = (args: unknown) => boolean;
 
 const tests = new WeakMap<Tool, Promise<Fits | undefined>>();
 
@@ -11,10 +11,12 @@ const tests = new WeakMap<Tool, Promise<Fits | undefined>>();
 export async function fitsSchema(tool: Tool, args: unknown): Promise<boolean | undefined> {
   if (!tests.has(tool)) tests.set(tool, testOf(tool).catch(unusable));
   const fits = await tests.get(tool);
-  return await fits?.(args).catch((error) => {
+  try {
+    return fits?.(args);
+  } catch (error) {
     tests.set(tool, Promise.resolve(undefined));
     return unusable(error);
-  });
+  }
 }
 
 async function testOf({ parameters }: Tool): Promise<Fits> {
@@ -27,7 +29,7 @@ async function testOf({ parameters }: Tool): Promise<Fits> {
   const fits = (args: unknown): boolean => test(args).length === 0;
   // The guard costs more than most tests, and only a regex can run away.
   const hasRegex = json.includes('"pattern');
-  return async (args) => hasRegex ? (await mapGuarded([args], fits))[0] : fits(args);
+  return (args) => hasRegex ? mapGuarded([args], fits)[0] : fits(args);
 }
 
 /** The schema is the server's, so a fault in it must not stop a sweep. */

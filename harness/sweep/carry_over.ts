@@ -9,12 +9,12 @@ import type { Task } from "./planning.ts";
 import type { Question } from "./questions.ts";
 
 /** A stored row in a resumed sweep. A failed row that the sweep no longer wants is dropped; an answer never is. */
-export async function carriedOver(
+export function carriedOver(
   row: Row,
   task: Task | undefined,
   plan: Plan,
   file: string,
-): Promise<Row | undefined> {
+): Row | undefined {
   const refusal = (why: string, remedy: string): InputError =>
     new InputError(`${file}: cannot resume: ${why}, so its rows would not be alike. Undo that, or ${remedy}.`);
   if (!task) {
@@ -66,7 +66,7 @@ export async function carriedOver(
         "start a new sweep",
       );
     }
-    Object.assign(placed, await checked(question, row));
+    Object.assign(placed, checked(question, row));
   }
   if (wasJudged && !awaitsVote(placed)) return placed;
   const earlier_cost_usd = row.earlier_cost_usd + (row.judge_cost_usd ?? 0);

@@ -31,12 +31,12 @@ export const UNCHECKED: Checked = {
 };
 
 /** Runs all of a question's checks that cost nothing. Throws `InputError` for a runaway regex. */
-export async function checked(question: Question, row: Answered): Promise<Checked> {
+export function checked(question: Question, row: Answered): Checked {
   const always = { ...recallOf(question.snippets, row), checks_digest: question.checksDigest };
   if (row.status === "infra_error" || !hasChecks(question)) {
     return { ...UNCHECKED, ...always, verify: undefined, turns: uncheckedTurns(row.turns) };
   }
-  const [result] = await mapGuarded([row], () => checkAll(question, row));
+  const [result] = mapGuarded([row], () => checkAll(question, row));
   return { ...result, ...always };
 }
 

@@ -115,7 +115,7 @@ export class Runner {
     }
     // The answer is stored before the server is released, and the judge needs no server.
     await using _held = tools;
-    return await this.#checkAndStore(task, await this.#ask(task, tools));
+    return this.#checkAndStore(task, await this.#ask(task, tools));
   }
 
   async #ask(task: Task, tools: TaskTools): Promise<Row> {
@@ -149,14 +149,14 @@ export class Runner {
     return row;
   }
 
-  async #checkAndStore(task: Task, row: Row): Promise<Row> {
+  #checkAndStore(task: Task, row: Row): Row {
     const earlier = this.#services.file.read(task.id);
     if (earlier) row.earlier_cost_usd = summariseRow(earlier).spend;
     row.forbidden_calls = forbiddenCalls(task.question, row, earlier);
     if (earlier && !summariseRow(earlier).spendKnown) row.has_unknown_spend = true;
     if (earlier?.server_restarts) row.server_restarts = earlier.server_restarts + (row.server_restarts ?? 0);
     try {
-      Object.assign(row, await checked(task.question, row));
+      Object.assign(row, checked(task.question, row));
       if (awaitsVote(row)) row.judging = "pending";
       return this.#store(row);
     } catch (error) {

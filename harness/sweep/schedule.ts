@@ -87,7 +87,7 @@ export async function resumeSchedule(config: Config, choices: Choices, source: S
     },
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) {
-        const kept = await carriedOver(row, tasks.get(taskKey(row)), plan, source.name);
+        const kept = carriedOver(row, tasks.get(taskKey(row)), plan, source.name);
         if (kept) yield kept;
       }
     },
