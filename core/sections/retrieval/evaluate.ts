@@ -7,10 +7,12 @@ import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.t
 import type { RetrievalJob, RunSource, Scoring, Texts } from "./job.ts";
 import { metricsFor } from "./measure.ts";
 import { type QuerySet, selectQueries } from "./query_set.ts";
+import { prepareThreads } from "./read/parallel.ts";
 import { QueryFinder } from "./read/placement.ts";
 import { type Qrels, qrelsOf, readQrels } from "./read/qrels.ts";
 import { readRun, type RunOptions } from "./read/run.ts";
 import { readQueries } from "./read/texts.ts";
+import { Threads } from "./read/threads.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { retrievalOf, type RunScores, scoreRun } from "./score.ts";
 import { TOP } from "./top.ts";
@@ -35,6 +37,8 @@ export async function scoreRuns(
   alsoMetrics: (queries: QuerySet) => readonly string[],
   context: RunContext,
 ): Promise<{ queries: QuerySet; runs: RunScores[] }> {
+  using threads = new Threads();
+  await prepareThreads(threads, sources[0].run, job.orderBy ?? "score");
   let queries: QuerySet | undefined;
   let metrics: string[] = [];
   const labelsKey = [job.qrels, job.labels, job.queries];
@@ -63,7 +67,7 @@ export async function scoreRuns(
     // Without qrels a run is still read, for faults of its own.
     const qrels = queries?.qrels ?? qrelsOf("", new Map());
     const key = ["run", source, ...Object.values(options), ...queries ? labelsKey : []];
-    const run = await readOnce(context, key, (context) => readRun(source, qrels, options, context));
+    const run = await readOnce(context, key, (context) => readRun(source, qrels, options, context, threads));
     if (!queries) return undefined;
     const scores = scoreRun(queries, run, metrics);
     context.onRead?.(source.name, `${total - scores.missingFromRun.length} of ${total} judged queries (${run.format})`);

@@ -8,6 +8,7 @@ import type { RunSource, Scoring, Texts } from "./job.ts";
 import type { PlacedRun } from "./read/placement.ts";
 import { type Qrels, readQrels } from "./read/qrels.ts";
 import { readRun } from "./read/run.ts";
+import { Threads } from "./read/threads.ts";
 
 /** Enough to judge by, and far below the 32,767 characters that a spreadsheet's cell holds. */
 const TEXT_LENGTH = 4000;
@@ -46,9 +47,10 @@ export async function pool(job: PoolJob, context: RunContext): Promise<Sheet> {
     throw new InputError(`${qrels.name}: snippets judge every hit, so there is nothing to pool. Give labels with ids.`);
   }
   if (job.replaces) await requireNoNewGrades(job.replaces, qrels);
+  using threads = new Threads();
   const runs: PlacedRun[] = [];
   for (const { run } of job.runs) {
-    runs.push(await readRun(run, qrels, { ...job, excerptLength: TEXT_LENGTH }, context));
+    runs.push(await readRun(run, qrels, { ...job, excerptLength: TEXT_LENGTH }, context, threads));
   }
   const pairs = Array.from({ length: qrels.queries.count }, (_, query) => pairsOf(qrels, runs, query)).flat();
   for (const [corpus, own] of Map.groupBy(pairs, ({ run = 0 }) => job.runs[run].corpus ?? job.corpus)) {

@@ -45,7 +45,9 @@ export class JudgedRanking {
       if (isRelevant(grade, level)) this.relevantTotal++;
       if (grade > 0) {
         this.#gains.push(grade);
-        keepAmongTop(this.#topGains, grade, isHigher);
+        if (this.#topGains.length < TOP || grade > this.#topGains[TOP - 1]) {
+          keepAmongTop(this.#topGains, grade, isHigher);
+        }
       }
       if (run.ranks[judgment] > 0) this.judged.push({ rank: run.ranks[judgment], grade, judgment });
     }

@@ -19,7 +19,9 @@ function scratchOf(length: number): { bytes: Uint8Array; view: DataView } {
 
 /** A copy with room for `length` items. Not `ArrayBuffer.transfer`, after which V8 slows every typed array. */
 export function grown<Items extends Uint8Array | Int32Array | Float64Array>(items: Items, length: number): Items {
-  const copy = new (items.constructor as new (length: number) => Items)(length);
+  const Memory = items.buffer.constructor as new (bytes: number) => ArrayBufferLike;
+  const Kind = items.constructor as new (buffer: ArrayBufferLike) => Items;
+  const copy = new Kind(new Memory(length * items.BYTES_PER_ELEMENT));
   copy.set(items);
   return copy;
 }
@@ -27,13 +29,6 @@ export function grown<Items extends Uint8Array | Int32Array | Float64Array>(item
 /** Memory that is not copied when it crosses to another thread. */
 export function sharedIntegers(length: number): Int32Array {
   return new Int32Array(new SharedArrayBuffer(4 * length));
-}
-
-function sharedCopy<Items extends Uint8Array | Int32Array>(items: Items, length: number): Items {
-  const buffer = new SharedArrayBuffer(length * items.BYTES_PER_ELEMENT);
-  const copy = new (items.constructor as new (buffer: SharedArrayBuffer) => Items)(buffer);
-  copy.set(items.subarray(0, length));
-  return copy;
 }
 
 /** Ids kept as bytes, end to end. Making a string of each would cost more than all the scoring. */
@@ -45,23 +40,19 @@ export class IdList {
   bounds: Int32Array = new Int32Array(9);
   hashes: Int32Array = new Int32Array(8);
 
+  /** An empty list that costs nothing to send to another thread, however long it grows. */
+  static shared(): IdList {
+    const list = new IdList();
+    list.bytes = new Uint8Array(new SharedArrayBuffer(list.bytes.length));
+    list.view = new DataView(list.bytes.buffer);
+    list.bounds = sharedIntegers(list.bounds.length);
+    list.hashes = sharedIntegers(list.hashes.length);
+    return list;
+  }
+
   /** Restores the methods of a list that crossed from another thread. */
   static revive(data: IdList): IdList {
     return Object.assign(new IdList(), data);
-  }
-
-  /** A copy to read from, which costs nothing to send to another thread. */
-  shared(): IdList {
-    const { count, bounds, hashes } = this;
-    const bytes = sharedCopy(this.bytes, bounds[count] + SLACK);
-    const view = new DataView(bytes.buffer);
-    return Object.assign(new IdList(), {
-      count,
-      bytes,
-      view,
-      bounds: sharedCopy(bounds, count + 1),
-      hashes: sharedCopy(hashes, count),
-    });
   }
 
   push(from: DataView, start: number, end: number): void {

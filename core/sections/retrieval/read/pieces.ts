@@ -11,6 +11,7 @@ import type { Purpose } from "./scanner.ts";
 import { LF, Window } from "./window.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
+/** Keeps the window within the processor's cache. A longer record fails the threads, and one reader takes the file. */
 const RECORD_BYTES = 48 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
 const SEARCH_BYTES = [64 * 1024, 256 * 1024, 1024 * 1024];
@@ -51,15 +52,11 @@ const STEPS: {
   [Step in keyof Steps]: (task: Task<Step>, window: Window, onShare?: OnShare) => Steps[Step]["output"];
 } = { place, hold, placeHeld };
 
-/** Small enough to stay in the processor's cache. A longer record fails the threads, and one reader takes the file. */
-export function pieceWindow(source: FileSource): Window {
-  return new Window(source, RECORD_BYTES, 8 * RECORD_BYTES);
-}
-
 /** Past any piece or bin. */
 const STOP = 2 ** 30;
 
-export function perform<Step extends keyof Steps>(task: Task<Step>, window: Window, onShare?: OnShare): Outcome<Step> {
+export function perform<Step extends keyof Steps>(task: Task<Step>, onShare?: OnShare): Outcome<Step> {
+  const window = new Window(task.job.source, RECORD_BYTES, 8 * RECORD_BYTES);
   try {
     return STEPS[task.step](task, window, onShare);
   } catch (error) {

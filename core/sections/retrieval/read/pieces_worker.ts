@@ -1,18 +1,15 @@
 import { IdList } from "./ids.ts";
-import { perform, pieceWindow, type Task } from "./pieces.ts";
-import type { Window } from "./window.ts";
+import { perform, type Task } from "./pieces.ts";
 
 /** Import this module dynamically only: the bundler then gives it a file of its own, which this is the address of. */
 export const WORKER_URL: string = import.meta.url;
 export const WORKER_NAME = "run reader";
 
 if ("WorkerGlobalScope" in globalThis && self.name === WORKER_NAME) {
-  let window: Window | undefined;
   self.onmessage = ({ data: task }: MessageEvent<Task>): void => {
-    const { qrels, source } = task.job;
+    const { qrels } = task.job;
     qrels.queries = IdList.revive(qrels.queries);
     qrels.keys = IdList.revive(qrels.keys);
-    window ??= pieceWindow(source);
-    self.postMessage({ step: task.step, outcome: perform(task, window) });
+    self.postMessage(perform(task));
   };
 }

@@ -104,7 +104,7 @@ function conflict(
 
 /** Collects judgments, one query after another. */
 class Judgments {
-  readonly #docs = new IdList();
+  readonly #docs = IdList.shared();
   readonly #starts = [0];
   #grades = new Float64Array(8);
 

@@ -20,6 +20,7 @@ import { placeRecords } from "./run_records.ts";
 import { scanSource } from "./scan.ts";
 import type { Purpose } from "./scanner.ts";
 import { readCorpus } from "./texts.ts";
+import type { Threads } from "./threads.ts";
 
 export interface RunOptions extends Omit<ListOptions, "hasCorpus"> {
   orderBy?: "score" | "rank";
@@ -33,15 +34,22 @@ export async function readRun(
   qrels: Qrels,
   options: RunOptions,
   context: RunContext,
+  threads: Threads,
 ): Promise<PlacedRun> {
   const opened = await open(source, context.onProgress);
-  const run = await place(opened, qrels, options, context).finally(opened.close);
+  const run = await place(opened, qrels, options, context, threads).finally(opened.close);
   const fault = queryFault(run, qrels) ?? orderFault(run.order, options.orderBy !== undefined) ?? idFault(run, qrels);
   if (fault) throw new InputError(`${source.name}: ${fault}`);
   return run;
 }
 
-async function place(opened: Opened, qrels: Qrels, options: RunOptions, context: RunContext): Promise<PlacedRun> {
+async function place(
+  opened: Opened,
+  qrels: Qrels,
+  options: RunOptions,
+  context: RunContext,
+  threads: Threads,
+): Promise<PlacedRun> {
   const { source } = opened;
   const { docId, docIdPattern, depth, corpus, orderBy = "score" } = options;
   const bySnippets = qrels.kind === "snippets";
@@ -73,7 +81,9 @@ async function place(opened: Opened, qrels: Qrels, options: RunOptions, context:
     return { ...await finish(ranker), format: layout.description };
   };
   try {
-    const inParallel = needsLists ? undefined : await placeInParallel(source, qrels, orderBy, context.onProgress);
+    const inParallel = needsLists
+      ? undefined
+      : await placeInParallel(threads, source, qrels, orderBy, context.onProgress);
     return inParallel ?? await readByQuery(opened, scan, context.onProgress);
   } catch (error) {
     if (!(error instanceof Interleaved)) throw error;
