@@ -63,7 +63,7 @@ Deno.test("a path gives the line of its key or item, or of its nearest parent", 
 Deno.test("damaged YAML is read or refused, and never crashes", () => {
   const whole = "a:\n  - &x {id: 007, t: 'q'}\n  - <<: *x\n    b: [\n      1\n    ]\nc: |\n  }\n";
   const insert = fc.string({ unit: fc.constantFrom(..."\n\t -:#[]{},'\"|&*!?%x"), maxLength: 4 });
-  fc.assert(
+  return fc.assert(
     fc.property(fc.nat(whole.length), fc.nat(3), insert, (at, removed, inserted) => {
       try {
         parseYaml(whole.slice(0, at) + inserted + whole.slice(at + removed), "a.yaml").lineOf(["a", 1, "b"]);
