@@ -108,12 +108,17 @@ function joinResponses(events: readonly Fields[], log: CallLog): Fields[] {
     if (type !== "response.completed") continue;
     // Some servers leave the last event's output empty, and a logger may keep that event alone.
     const { output } = fieldsOf(response);
-    responses.push({ output: items.length > membersIn(output).length ? items : output });
+    const isOutputFuller = items.length === 0 || callCount(output) > callCount(items);
+    responses.push({ output: isOutputFuller ? output : items });
     items = [];
   }
   log.at = events.at(-1);
   if (events.findLast(isResponsesEvent)!.type !== "response.completed") throw cutShort(log);
   return responses;
+}
+
+function callCount(items: unknown): number {
+  return recordsOf(membersIn(items)).filter(({ type }) => idOf(type).endsWith("_call")).length;
 }
 
 function isResponsesEvent({ type }: Fields): boolean {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readExport } from "../../../../core/sections/agent/export.ts";
 import { traceOf } from "../../../../core/sections/agent/trace.ts";
 import { SEEDED } from "../../../support/assert.ts";
+import { readOrRefused } from "../../../support/fuzz.ts";
 import { callsOf, lines, source } from "./support.ts";
 import { damagedCopies } from "./writers/damage.ts";
 import { MESSAGE_WRITERS } from "./writers/messages.ts";
@@ -48,15 +49,6 @@ function assertCalls(found, run, { lacks = [] }) {
 
 const textsOf = (value) => [JSON.stringify(value, null, 1), ...value.length > 0 ? [lines(value)] : []];
 
-/** The calls, or `undefined` for a refusal. */
-async function attempt(read) {
-  try {
-    return await read();
-  } catch (error) {
-    assert.equal(error.name, "InputError", error.stack);
-  }
-}
-
 async function exportedCalls(text) {
   const [[calls], ...others] = (await readExport(source(text, "export.jsonl"), false, {})).values();
   if (!Array.isArray(calls)) throw calls;
@@ -66,11 +58,11 @@ async function exportedCalls(text) {
 for (const [name, writer] of Object.entries(WRITERS)) {
   Deno.test(`a run written as ${name} reads back, and loses no whole call when it is cut short`, () =>
     fc.assert(
-      fc.asyncProperty(runsFor(writer), fc.nat(), async (run, cut) => {
+      fc.asyncProperty(runsFor(writer), fc.noBias(fc.nat()), async (run, cut) => {
         for (const text of textsOf(writer.write(run))) {
           assertCalls(await callsOf(text), run, writer);
           const start = text.slice(0, cut % text.length);
-          const found = await attempt(() => callsOf(start));
+          const found = await readOrRefused(() => callsOf(start));
           const begun = run.turns.flat().filter(({ id }) => start.includes(id));
           assert.ok(!found || found.length >= begun.length, start);
         }
@@ -121,18 +113,18 @@ for (const [name, { write }] of Object.entries(WRITERS)) {
   Deno.test(`no change to one value of ${name} hides a call that is still in the file`, () => {
     const copies = [...damagedCopies(write(MARKED))].filter((copy) => !(name in SPAN_WRITERS && isAnotherTrace(copy)));
     return fc.assert(
-      fc.asyncProperty(fc.nat(copies.length - 1).map((at) => copies[at]), async (copy) => {
+      fc.asyncProperty(fc.noBias(fc.nat(copies.length - 1)).map((at) => copies[at]), async (copy) => {
         const text = JSON.stringify(copy.value);
         const left = MARKED.turns.flat().filter(({ tool, args }) => text.includes(tool) && text.includes(args.x));
         const data = { source: source(text), value: JSON.parse(text), placeOf: () => "trace.json" };
-        const found = await attempt(() => traceOf(data).calls);
+        const found = await readOrRefused(() => traceOf(data).calls);
         assert.ok(!found || found.length >= left.length);
         if (!(name in SPAN_WRITERS)) return;
         // A span whose trace id changed is in another trace.
-        const exported = await attempt(() => exportedCalls(text));
+        const exported = await readOrRefused(() => exportedCalls(text));
         assert.ok(!exported || exported.others.length > 0 || exported.calls.length >= left.length);
       }),
-      { ...SEEDED, numRuns: 100, unbiased: true },
+      { ...SEEDED, numRuns: 100 },
     );
   });
 }

@@ -16,11 +16,11 @@ async function rowCount(content) {
 Deno.test("a runs file that was cut at any byte keeps its whole rows", () => {
   const bytes = new TextEncoder().encode(`${ROWS.join("\n")}\n`);
   return fc.assert(
-    fc.asyncProperty(fc.nat(bytes.length), async (end) => {
+    fc.asyncProperty(fc.noBias(fc.nat(bytes.length)), async (end) => {
       const text = new TextDecoder().decode(bytes.subarray(0, end));
       assert.equal(await rowCount(bytes.slice(0, end)), ROWS.filter((row) => text.includes(row)).length);
     }),
-    { ...SEEDED, numRuns: 100, unbiased: true },
+    { ...SEEDED, numRuns: 100 },
   );
 });
 

@@ -200,7 +200,7 @@ function phoenixRow(step) {
 function phoenixColumns(steps) {
   const rows = steps.map(phoenixRow);
   const column = (name) => Object.fromEntries(rows.map((row) => [row["context.span_id"], row[name] ?? null]));
-  return Object.fromEntries(rows.flatMap(Object.keys).map((name) => [name, column(name)]));
+  return Object.fromEntries([...new Set(rows.flatMap(Object.keys))].map((name) => [name, column(name)]));
 }
 
 const EXPORTERS = {
