@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { evaluateAgent } from "../../../../core/sections/agent/evaluate.ts";
 import { toolCallReasons } from "../../../../core/sections/agent/verdict.ts";
-import { EXPORTS, HIDDEN_CALLS, observation, run } from "./exports.ts";
+import { EXPORTS, observation, run } from "./exports.ts";
+import { HIDDEN_CALLS } from "./hidden_calls.ts";
 import { callsOf, check, lines, outline, source } from "./support.ts";
 
 for (const [name, [trace, expected]] of Object.entries(EXPORTS)) {

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../../base/values.ts";
 import { argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, membersIn, recordsOf, saysError } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf, saysError } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import type { Dialect } from "./dialect.ts";
 import { chatCallsOf } from "./openai_chat.ts";
@@ -28,9 +28,17 @@ export function langChainMessage(item: Fields): Fields | undefined {
     if (!MESSAGE_TYPE.test(type)) return undefined;
     return item.kwargs.type === undefined ? { type, ...item.kwargs } : item.kwargs;
   }
-  if (!MESSAGE_TYPE.test(idOf(item.type))) return undefined;
-  if ("content" in item) return item;
-  return "content" in fieldsOf(item.data) ? { type: item.type, ...item.data as Fields } : undefined;
+  const type = messageTypeOf(item);
+  if (!type) return undefined;
+  if ("content" in item) return type === item.type ? item : { ...item, type };
+  return "content" in fieldsOf(item.data) ? { type, ...item.data as Fields } : undefined;
+}
+
+function messageTypeOf(item: Fields): string | undefined {
+  if (MESSAGE_TYPE.test(idOf(item.type))) return idOf(item.type);
+  // Tracers give a tool's run the type TOOL, and that is no message.
+  const type = keywordOf(item.type);
+  return ["ai", "human", "system"].includes(type) || type === "tool" && "tool_call_id" in item ? type : undefined;
 }
 
 /** Adds LangChain's own fields to the `parsed` calls. The provider's raw copy is read only when there is no other. */

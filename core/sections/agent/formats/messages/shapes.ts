@@ -1,5 +1,5 @@
 import { isRecord } from "../../../../base/values.ts";
-import { type Fields, fieldsOf, idOf, isFilled, membersIn, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, isFilled, keywordOf, membersIn, recordsOf } from "../fields.ts";
 import { langChainMessage } from "./langchain.ts";
 import { isVercelStep, vercelStepMessage } from "./vercel.ts";
 
@@ -70,7 +70,7 @@ export function identityOf(part: Fields): { id: string; name: string } {
 }
 
 export function containerOf(item: Fields): Container | undefined {
-  if (Array.isArray(item.ns) && isRecord(item.data)) return streamPartOf(item.type, item.data);
+  if (Array.isArray(item.ns) && isRecord(item.data)) return streamPartOf(keywordOf(item.type), item.data);
   const history = HISTORY_KEYS.map((key) => item[key]).find(isConversation) as unknown[] | undefined;
   const holdsKnown = (key: string): boolean => recordsOf(item[key]).some(isKnown);
   // Steps hold every call, and the fields beside them only repeat some.
@@ -92,7 +92,7 @@ export function containerOf(item: Fields): Container | undefined {
 }
 
 /** A part of LangGraph's version 2 stream. A node may give no update, or a list of them. */
-function streamPartOf(type: unknown, data: Fields): Container | undefined {
+function streamPartOf(type: string, data: Fields): Container | undefined {
   if (type === "values") return containerOf(data);
   if (type !== "updates") return undefined;
   const updates = recordsOf(membersIn(Object.values(data)));

@@ -4,7 +4,7 @@ import { timeOf, traceIdOf } from "./values.ts";
 
 /** A run, in a tree or a list. */
 export const langSmith: Exporter = {
-  isSpan: (item) => typeof item.run_type === "string" && "name" in item,
+  isSpan: (item) => typeof item.run_type === "string" && ("name" in item || "inputs" in item),
   spanOf: (run) => ({
     traceId: traceIdOf(run.trace_id ?? (run.parent_run_id ? "" : run.id)),
     id: idOf(run.id),
