@@ -52,7 +52,7 @@ export class ListRanker {
   /** Queries that wait for the pattern to name their hits' documents. */
   #unnamed = { queries: new Map<number, SeenHit[]>(), hits: 0 };
   #freeBytes = new Uint8Array();
-  #snippets = { query: -1, texts: [] as Snippet[] };
+  readonly #snippets = new Map<number, Snippet[]>();
 
   constructor(qrels: Qrels, options: ListOptions) {
     this.#qrels = qrels;
@@ -74,7 +74,7 @@ export class ListRanker {
     const document = nfc(doc ?? id ?? `#${position + 1}`);
     const own = id === undefined ? document : nfc(id);
     const hit: SeenHit = { id: document, chunk: own === document ? undefined : own, isChunk: doc !== undefined };
-    if (text !== undefined && query >= 0) this.#readText(query, hit, text);
+    if (text !== undefined && query >= 0) this.#readText(text, [{ query, hit }]);
     return hit;
   }
 
@@ -115,7 +115,8 @@ export class ListRanker {
 
   readonly takeText = (id: string, text: string): void => {
     this.#corpusFit.addStored(id, text);
-    for (const { query, hit } of this.#wanted.get(id) ?? []) this.#readText(query, hit, text);
+    const wanting = this.#wanted.get(id);
+    if (wanting) this.#readText(text, wanting);
     this.#wanted.delete(id);
   };
 
@@ -150,21 +151,32 @@ export class ListRanker {
     for (const [query, hits] of queries) this.#rank(query, hits);
   }
 
-  #readText(query: number, hit: SeenHit, text: string): void {
-    hit.excerpt = excerptOf(text, this.#options.excerptLength);
-    const { kind, starts, docs } = this.#qrels;
-    if (kind !== "snippets") return;
-    if (this.#snippets.query !== query) {
-      const length = starts[query + 1] - starts[query];
-      const texts = Array.from({ length }, (_, at) => snippetOf(docs.text(starts[query] + at)));
-      this.#snippets = { query, texts };
-    }
+  /** Reads one text for all the hits that have it. */
+  #readText(text: string, hits: readonly { query: number; hit: SeenHit }[]): void {
+    const excerpt = excerptOf(text, this.#options.excerptLength);
+    for (const { hit } of hits) hit.excerpt = excerpt;
+    if (this.#qrels.kind !== "snippets") return;
     const holds = snippetSearch(text);
-    hit.holds = [];
-    for (const [at, snippet] of this.#snippets.texts.entries()) {
-      if (holds(snippet)) hit.holds.push(starts[query] + at);
-      else if (isCutByEdge(text, snippet)) this.run.cut.add(starts[query] + at);
+    for (const { query, hit } of hits) {
+      const first = this.#qrels.starts[query];
+      hit.holds = [];
+      for (const [at, snippet] of this.#snippetsOf(query).entries()) {
+        if (holds(snippet)) hit.holds.push(first + at);
+        else if (isCutByEdge(text, snippet)) this.run.cut.add(first + at);
+      }
     }
+  }
+
+  #snippetsOf(query: number): Snippet[] {
+    const known = this.#snippets.get(query);
+    if (known) return known;
+    // A run gives one query's texts after another's, but a corpus gives those of all the waiting queries mixed.
+    if (this.#waiting.size === 0) this.#snippets.clear();
+    const { starts, docs } = this.#qrels;
+    const length = starts[query + 1] - starts[query];
+    const snippets = Array.from({ length }, (_, at) => snippetOf(docs.text(starts[query] + at)));
+    this.#snippets.set(query, snippets);
+    return snippets;
   }
 
   #rank(query: number, listed: readonly SeenHit[]): void {
