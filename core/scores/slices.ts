@@ -18,8 +18,15 @@ export const slice = z.object({
 
 export type Slice = z.infer<typeof slice>;
 
+/** Each gate on a tag asks several times. */
+const tagIndexes = new WeakMap<ScoreTable["cases"], Map<string, number[]>>();
+
 /** The positions of each tag's cases. */
-export function casesByTag({ cases }: Pick<ScoreTable, "cases">): Map<string, number[]> {
+export function casesByTag({ cases }: Pick<ScoreTable, "cases">): ReadonlyMap<string, readonly number[]> {
+  return tagIndexes.getOrInsertComputed(cases, indexTags);
+}
+
+function indexTags(cases: ScoreTable["cases"]): Map<string, number[]> {
   const positions = new Map<string, number[]>();
   cases.forEach(({ tags = [] }, position) => {
     for (const tag of tags) positions.getOrInsert(tag, []).push(position);

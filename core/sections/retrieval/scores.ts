@@ -28,13 +28,16 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
   const { metrics, perQuery, settings, omitted } = result;
   const headline = headlineMetric(result);
   const main = [headline, deepest(metrics, "recall"), "mrr"];
+  // Each gate on a tag asks for its metric's whole column.
+  const columns = new Map<string, Float64Array>();
+  const columnOf = (metric: string): Float64Array => Float64Array.from(perQuery, (query) => query.metrics[metric]);
   return {
     noun: QUERY,
     metrics: Object.keys(metrics).map((name) => ({ name, range: UNIT_RANGE, isMain: main.includes(name) })),
     headline,
     cases: perQuery.map(({ queryId, digest, tags }) => ({ id: queryId, digest, tags })),
     variants: ["run"],
-    column: (_, metric) => Float64Array.from(perQuery, (query) => query.metrics[metric]),
+    column: (_, metric) => columns.getOrInsertComputed(metric, columnOf),
     stated: (_, metric) => metrics[metric],
     emptyCases: () => emptyQueries(result),
     evidence: (_, position) => evidenceOf(perQuery[position], settings),
