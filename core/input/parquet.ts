@@ -37,7 +37,8 @@ export async function* readParquet(stored: TableFile, name: string): AsyncGenera
     byteLength: stored.size,
     slice: (start, end = stored.size) => stored.read(start, end).buffer,
   };
-  const metadata = await parquetMetadataAsync(file);
+  // The library's search for geographic columns never ends on some damaged schemas.
+  const metadata = await parquetMetadataAsync(file, { geoparquet: false });
   checkGroupSizes(metadata, name);
   keepWholeDecimalsExact(metadata);
   const names = parquetSchema(metadata).children.map(({ element }) => element.name);

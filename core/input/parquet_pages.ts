@@ -37,15 +37,15 @@ export function checkPages(
     const header = parquetHeader(reader);
     const stored = bytesFrom(reader, header.compressed_page_size);
     ensure(header.crc === undefined || header.crc >>> 0 === crc32(stored));
-    ensure(header.uncompressed_page_size >= 0 && header.uncompressed_page_size <= bytesLeft);
+    ensure(isCount(header.uncompressed_page_size, bytesLeft));
     bytesLeft -= header.uncompressed_page_size;
     if (header.type === "DICTIONARY_PAGE") {
       // Only booleans take less than a byte each, and they have two values.
-      ensure(header.dictionary_page_header!.num_values <= header.uncompressed_page_size + 1);
+      ensure(isCount(header.dictionary_page_header!.num_values, header.uncompressed_page_size + 1));
       continue;
     }
     const { num_values: count } = dataHeaderOf(header);
-    ensure(count >= 0 && count <= valuesLeft);
+    ensure(isCount(count, valuesLeft));
     valuesLeft -= count;
     const unpack = (bytes: Uint8Array, size: number): Uint8Array =>
       size === 0 ? new Uint8Array() : decompressPage(bytes, size, column.codec, compressors);
@@ -71,17 +71,21 @@ function checkDataPage(
   const page = readerOf(v2 ? stored : unpack(stored, header.uncompressed_page_size));
   const lengths = v2 && [v2.repetition_levels_byte_length, v2.definition_levels_byte_length];
   for (const [index, width] of levelWidths.entries()) {
-    if (width === 0) continue;
+    if (width === 0) {
+      ensure(!lengths || lengths[index] === 0);
+      continue;
+    }
     const levels = lengths ? bytesFrom(page, lengths[index]) : prefixedBytesFrom(page);
     ensure(checkRuns(levels, width, count) >= count);
   }
-  ensure(!v2 || (v2.num_nulls >= 0 && v2.num_nulls <= count));
+  ensure(!v2 || isCount(v2.num_nulls, count));
   if (encoding !== "RLE" && !encoding.endsWith("_DICTIONARY")) return;
 
   const size = header.uncompressed_page_size - page.offset;
   const rest = bytesFrom(page, page.view.byteLength - page.offset);
   const values = v2 && v2.is_compressed !== false ? unpack(rest, size) : rest;
-  if (isBoolean) checkRuns(prefixedBytesFrom(readerOf(values)), 1, count);
+  // Booleans start with their length in four bytes, and dictionary indexes with their width in one.
+  if (v2 ? encoding === "RLE" : isBoolean) checkRuns(values.subarray(4), 1, count);
   else checkRuns(values.subarray(1), values[0], count);
 }
 
@@ -106,7 +110,7 @@ function readerOf(bytes: Uint8Array): Reader {
 
 function bytesFrom(reader: Reader, length: number): Uint8Array {
   const { buffer, byteOffset, byteLength } = reader.view;
-  ensure(length >= 0 && reader.offset + length <= byteLength);
+  ensure(isCount(length, byteLength - reader.offset));
   reader.offset += length;
   return new Uint8Array(buffer, byteOffset + reader.offset - length, length);
 }
@@ -115,6 +119,11 @@ function prefixedBytesFrom(reader: Reader): Uint8Array {
   const length = reader.view.getUint32(reader.offset, true);
   reader.offset += 4;
   return bytesFrom(reader, length);
+}
+
+/** Damage can also remove a header's field, or change its type. */
+function isCount(value: number, most: number): boolean {
+  return Number.isInteger(value) && value >= 0 && value <= most;
 }
 
 function ensure(isSound: boolean): void {

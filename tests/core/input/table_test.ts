@@ -135,7 +135,7 @@ Deno.test("a damaged Parquet file is read or refused, and never crashes or hangs
   );
 });
 
-Deno.test("a Parquet page with an endless run, or with the wrong checksum, is refused", async () => {
+Deno.test("Parquet with an endless run, a lost length, a negative count or a wrong checksum is refused", async () => {
   const changed = (name, from, to) => {
     const bytes = Buffer.from(Deno.readFileSync(table(name)));
     bytes.set(to, bytes.indexOf(from));
@@ -143,12 +143,18 @@ Deno.test("a Parquet page with an endless run, or with the wrong checksum, is re
   };
   // The dictionary indexes of the first column: one bit wide, and a run of 100 zeros before a run of 100 ones.
   const indexes = new Uint8Array([1, 0xc8, 1, 0, 0xc8, 1, 1]);
+  // The end of a version 2 page's header: three bytes of definition levels, and none of repetition levels.
+  const levelLengths = new Uint8Array([0x15, 6, 0x15, 0, 0x12]);
   using dir = folder({
     run: changed("pages_v1.parquet", indexes, [1, 0xfe, 0xff, 0xff, 0xff, 0x07, 0]),
+    length: changed("pages_v2.parquet", levelLengths, [0x15, 6, 0xb9]),
+    children: changed("pages_v2.parquet", "list\x15\x02", strToU8("list\x15\x01")),
     checksum: changed("checksums.parquet", "first", [0x46]),
   });
   assert.match(await readText(pathSource(table("checksums.parquet"))), /first/);
-  for (const name of ["run", "checksum"]) await assertInputError(() => readText(pathSource(dir.file(name))), /damaged/);
+  for (const name of ["run", "length", "children", "checksum"]) {
+    await assertInputError(() => readText(pathSource(dir.file(name))), /damaged/);
+  }
 });
 
 Deno.test("Parquet gives the ids that pandas keeps as a range, and no field that a list's struct never had", async () => {
