@@ -5,6 +5,7 @@ import { clip, count, decimal, someOf } from "../../base/text.ts";
 import { evidenceBlocks, missLines, queryHeading, readingLines, settingsLines, whyWeak } from "./explain.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { cutoffOf, headlineMetric } from "./scores.ts";
+import { keepAmongTop } from "./top.ts";
 
 const WEAKEST = 5;
 
@@ -42,8 +43,11 @@ export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "o
 
 export function weakestQueries(retrieval: RetrievalResult): Block[] {
   const metric = headlineMetric(retrieval);
-  const weakest = retrieval.perQuery.filter(({ metrics }) => metrics[metric] < 1)
-    .sort((a, b) => a.metrics[metric] - b.metrics[metric]).slice(0, WEAKEST);
+  const values = retrieval.perQuery.map(({ metrics }) => metrics[metric]);
+  const lowest: number[] = [];
+  const isLower = (a: number, b: number): boolean => values[a] < values[b];
+  for (const [position, value] of values.entries()) if (value < 1) keepAmongTop(lowest, position, isLower);
+  const weakest = lowest.slice(0, WEAKEST).map((position) => retrieval.perQuery[position]);
   const question = weakest.some(({ queryId, text }) => text && text !== queryId) ? [left("question")] : [];
   const whyOf = (query: QueryEvidence): string =>
     whyWeak(query, cutoffOf(metric) || Infinity, retrieval.settings.level);

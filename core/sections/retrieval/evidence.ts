@@ -38,8 +38,12 @@ export function findExplained({ scored, skipped, qrels }: QuerySet, asked: strin
   throw new InputError(`--explain (explain): the query ${quote(asked)} ${reason}. Name a scored query.`);
 }
 
-export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun, position: number): QueryEvidence {
-  const { starts, grades, docs, kind } = qrels;
+export function evidenceOf(
+  { qrels, settings, scored, docOf }: QuerySet,
+  run: PlacedRun,
+  position: number,
+): QueryEvidence {
+  const { starts, grades, kind } = qrels;
   const { index } = scored[position];
   const gradeAt = new Array<number>(TOP + 1).fill(-1);
   const missed: number[] = [];
@@ -63,7 +67,7 @@ export function evidenceOf({ qrels, settings, scored }: QuerySet, run: PlacedRun
     return shown;
   });
   const shownMiss = (at: number): ShownMiss => {
-    const miss = { id: docs.text(at), grade: grades[at], rank: run.ranks[at] || null };
+    const miss = { id: docOf(at), grade: grades[at], rank: run.ranks[at] || null };
     return isCut(run, at) ? { ...miss, cut: true } : miss;
   };
   return { top, missed: missed.map(shownMiss) };

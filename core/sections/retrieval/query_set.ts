@@ -11,6 +11,8 @@ export interface QuerySet {
   settings: ScoringSettings;
   scored: { id: string; index: number; digest: string }[];
   skipped: string[];
+  /** The id or snippet of a judgment. */
+  docOf(judgment: number): string;
   /** The position in `scored` of the query to explain. */
   explained?: number;
 }
@@ -18,26 +20,35 @@ export interface QuerySet {
 export function selectQueries(qrels: Qrels, scoring: Scoring): QuerySet {
   const settings = settingsOf(scoring, qrels);
   const { level, emptyQueries } = settings;
-  const { queries, starts, grades, docs } = qrels;
+  const { queries, grades } = qrels;
   if (!grades.some((grade) => isRelevant(grade, level))) {
     const needed = level === undefined ? "above 0" : `of ${level} or more (the level)`;
     throw new InputError(`${qrels.name}: no relevant document: no judgment has a grade ${needed}. Check the grades.`);
   }
-  const scored: QuerySet["scored"] = [], skipped: string[] = [];
+  const scored: QuerySet["scored"] = [];
+  const skipped: string[] = [];
+  const idOf = queries.texts();
   for (let index = 0; index < queries.count; index++) {
-    const id = queries.text(index);
+    const id = idOf(index);
     if (scoring.unanswered?.has(id)) continue;
-    const digest = new Digest();
-    let counts = emptyQueries === "zero";
-    for (let at = starts[index]; at < starts[index + 1]; at++) {
-      counts ||= grades[at] > 0;
-      if (grades[at] >= 0) digest.add(docs.bytes, docs.bounds[at], docs.bounds[at + 1], String(grades[at]));
-    }
-    if (counts) scored.push({ id, index, digest: digest.toString() });
+    if (emptyQueries === "zero" || hasGain(qrels, index)) scored.push({ id, index, digest: digestOf(qrels, index) });
     else skipped.push(id);
   }
   scored.sort((a, b) => a.id < b.id ? -1 : 1);
-  return { qrels, settings, scored, skipped: skipped.sort() };
+  return { qrels, settings, scored, skipped: skipped.sort(), docOf: qrels.docs.texts() };
+}
+
+function hasGain({ starts, grades }: Qrels, query: number): boolean {
+  for (let at = starts[query]; at < starts[query + 1]; at++) if (grades[at] > 0) return true;
+  return false;
+}
+
+function digestOf({ starts, grades, docs }: Qrels, query: number): string {
+  const digest = new Digest();
+  for (let at = starts[query]; at < starts[query + 1]; at++) {
+    if (grades[at] >= 0) digest.add(docs.bytes, docs.bounds[at], docs.bounds[at + 1], String(grades[at]));
+  }
+  return digest.toString();
 }
 
 /** The later settings are left out at their defaults, so that results from before them stay comparable. */

@@ -9,6 +9,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 export const SLACK = 8;
 
 const MAX_BYTES = 2 ** 31 - 1;
+const MAX_DECODED_BYTES = 8 * 1024 * 1024;
 
 let scratch = scratchOf(256);
 
@@ -137,17 +138,13 @@ export class IdList {
     return decoder.decode(this.bytes.subarray(this.bounds[index], this.bounds[index + 1]));
   }
 
-  /** The text of `count` ids from `first` on. Where all are ASCII, one decoding does for them all. */
-  texts(first: number, count: number): string[] {
-    const bounds = this.bounds;
-    const start = bounds[first];
-    const all = decoder.decode(this.bytes.subarray(start, bounds[first + count]));
-    const isBytewise = all.length === bounds[first + count] - start;
-    const texts: string[] = [];
-    for (let index = first; index < first + count; index++) {
-      texts.push(isBytewise ? all.slice(bounds[index] - start, bounds[index + 1] - start) : this.text(index));
-    }
-    return texts;
+  /** As `text`, for a list that is complete and will be asked often. Where all is ASCII, one decoding does. */
+  texts(): (index: number) => string {
+    const { bounds } = this;
+    const bytes = this.bytes.subarray(0, bounds[this.count]);
+    if (bytes.length > MAX_DECODED_BYTES || !isAscii(bytes)) return (index) => this.text(index);
+    const all = decoder.decode(bytes);
+    return (index) => all.slice(bounds[index], bounds[index + 1]);
   }
 
   #grow(bytesNeeded: number): void {

@@ -5,7 +5,7 @@ import { emptyFindings, type Findings, type PlacedRun, type Placement, QueryFind
 import type { QrelsKeys } from "./qrels.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
-import { emptyTopLists, keepTop, type TopLists, topOf } from "./top_lists.ts";
+import { emptyTopLists, keepTop, topFinder, type TopLists } from "./top_lists.ts";
 
 export interface RankerFindings extends Findings {
   tops: TopLists;
@@ -125,6 +125,5 @@ export function joined(placement: Placement, parts: readonly RankerFindings[]): 
     all.repeatedRows += repeatedRows;
     for (const id of onlyInRun) all.onlyInRun.add(id);
   }
-  const tops = parts.map((part) => part.tops);
-  return { ...placement, ...all, topOf: (query) => topOf(tops, query) };
+  return { ...placement, ...all, topOf: topFinder(parts.map((part) => part.tops)) };
 }

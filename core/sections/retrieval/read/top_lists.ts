@@ -33,7 +33,14 @@ export function keepTop(lists: TopLists, query: number, rows: Rows, purpose: Pur
   for (const row of best) lists.ids.pushFrom(docs, row);
 }
 
-export function topOf(parts: readonly TopLists[], query: number): TopHit[] {
-  const part = parts.find(({ lengths }) => lengths[query] > 0);
-  return part?.ids.texts(part.starts[query], part.lengths[query]).map((id) => ({ id })) ?? [];
+/** Gives a query's first hits, whichever thread read it. */
+export function topFinder(parts: readonly TopLists[]): (query: number) => TopHit[] {
+  const texts = parts.map(({ ids }) => ids.texts());
+  return (query) => {
+    const hits: TopHit[] = [];
+    parts.forEach(({ starts, lengths }, part) => {
+      for (let at = 0; at < lengths[query]; at++) hits.push({ id: texts[part](starts[query] + at) });
+    });
+    return hits;
+  };
 }

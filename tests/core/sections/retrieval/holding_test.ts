@@ -20,7 +20,7 @@ function delivered(parts) {
   const grouper = new Grouper(parts, (queries, query, { docs, values, marks }) => {
     const id = queries.text(query);
     assert.ok(!found.has(id), id);
-    found.set(id, docs.texts(0, docs.count).map((doc, row) => [id, doc, values[row], marks[row]]));
+    found.set(id, Array.from({ length: docs.count }, (_, row) => [id, docs.text(row), values[row], marks[row]]));
   });
   for (let bin = 0; bin < BINS; bin++) grouper.deliver(bin);
   return found;
