@@ -32,12 +32,20 @@ export function typeName(value: unknown): "null" | "array" | "object" | "number"
 export function countKeys(value: unknown, depth: number): number | undefined {
   if (typeof value !== "object" || value === null || isLongInteger(value)) return 0;
   if (depth === 0) return undefined;
-  const members = Array.isArray(value) ? value : Object.values(value);
-  let keys = members === value ? 0 : members.length;
-  for (const member of members) {
-    const inside = countKeys(member, depth - 1);
+  let keys = 0;
+  if (Array.isArray(value)) {
+    for (const item of value) {
+      const inside = countKeys(item, depth - 1);
+      if (inside === undefined) return undefined;
+      keys += inside;
+    }
+    return keys;
+  }
+  // `Object.values` would let one loop serve both, at three times the cost.
+  for (const key in value) {
+    const inside = countKeys(value[key as keyof object], depth - 1);
     if (inside === undefined) return undefined;
-    keys += inside;
+    keys += 1 + inside;
   }
   return keys;
 }
