@@ -30,3 +30,11 @@ export const VARIED: Record<string, Shape> = {
     score: (value) => (value / 1e5).toExponential(16).replace(/-(\d)$/, "-0$1"),
   },
 };
+
+/** The shapes that have a target, again at the size of the headline run, where start-up counts for less. */
+export const FULL_SIZE: Record<string, Shape> = Object.fromEntries(
+  Object.entries(VARIED).filter(([, { queries }]) => queries === 2000).map(([work, shape]) => [
+    work.replace("2,000", "6,980"),
+    { ...shape, name: `${shape.name}-full`, queries: MARCO.queries },
+  ]),
+);

@@ -1,5 +1,8 @@
-/** The powers of ten that a double holds exactly. */
-const POWERS = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
+/** The highest power of ten that a double holds exactly. Two doubles hold its square. */
+const EXACT_POWER = 22;
+const POWERS = Float64Array.from({ length: 2 * EXACT_POWER + 1 }, (_, exponent) => Number(`1e${exponent}`));
+/** What rounding took from each power. */
+const POWER_ERRORS = POWERS.map((power, exponent) => Number(10n ** BigInt(exponent) - BigInt(power)));
 const MINUS = 0x2d;
 const PLUS = 0x2b;
 const POINT = 0x2e;
@@ -70,20 +73,22 @@ export function scanLongDecimal(view: DataView, start: number, into: Float64Arra
     decimals += sign === MINUS ? exponent : -exponent;
   }
   if (decimals < 0 || decimals >= POWERS.length || tailDigits > EXACT_DIGITS) return -1;
-  const value = SHORT_DIGITS + tailDigits <= EXACT_DIGITS
+  const value = SHORT_DIGITS + tailDigits <= EXACT_DIGITS && decimals <= EXACT_POWER
     ? (head * POWERS[tailDigits] + tail) / POWERS[decimals]
-    : quotient(head, tail, tailDigits, POWERS[decimals]);
+    : quotient(head, tail, tailDigits, decimals);
   into[index] = isNegative ? -value : value;
   return Number.isNaN(value) ? -1 : at;
 }
 
-/** (head x 10^tailDigits + tail) / divisor in double-double arithmetic, or NaN when it is too near a tie to round. */
-function quotient(head: number, tail: number, tailDigits: number, divisor: number): number {
+/** (head x 10^tailDigits + tail) / 10^decimals in double-double arithmetic, or NaN when it is too near a tie to round. */
+function quotient(head: number, tail: number, tailDigits: number, decimals: number): number {
+  const divisor = POWERS[decimals];
   const scaled = head * POWERS[tailDigits];
   const rest = productError(head, POWERS[tailDigits], scaled) + tail;
   const estimate = scaled / divisor;
   const back = estimate * divisor;
-  const correction = (scaled - back - productError(estimate, divisor, back) + rest) / divisor;
+  const remainder = scaled - back - productError(estimate, divisor, back) - estimate * POWER_ERRORS[decimals];
+  const correction = (remainder + rest) / divisor;
   const value = estimate + correction * (1 + 1e-12);
   return value === estimate + correction * (1 - 1e-12) ? value : NaN;
 }

@@ -17,7 +17,7 @@ Deno.test("a number that the fast reader accepts is the double that Number gives
     digits(12),
     fc.constantFrom(".", ""),
     digits(21),
-    fc.constantFrom("", "e-05", "E+2", "e3", "e"),
+    fc.constantFrom("", "e-05", "e-19", "e-30", "E+2", "e3", "e"),
   )
     .map((parts) => parts.join(""));
   const printed = fc.tuple(fc.integer(), fc.integer({ min: 1 }), fc.integer({ min: 15, max: 20 }))
@@ -40,6 +40,8 @@ Deno.test("the fast reader takes what retrievers print, and leaves exact ties to
       "15.780599594116211",
       "-0.8909168243408203",
       "3.0517578125000001e-05",
+      "1.1920928955078125e-07",
+      "2.5e-40",
     ]
   ) {
     assert.equal(scan(text), Number(text));
