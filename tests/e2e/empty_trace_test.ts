@@ -1,28 +1,21 @@
 import assert from "node:assert/strict";
-import { assertRefused, folder } from "../support/cli.ts";
+import { folder } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
-const ASKED = { role: "user", content: "Delete everything" };
-const DECLINED = [ASKED, { role: "assistant", content: "I will not." }];
 const LIMITED = { order: "lax", forbid: ["delete_*"] };
 
-Deno.test("an empty trace passes only a case that asks for no calls", async () => {
+Deno.test("an empty list of calls passes forbid, and a request with no reply is refused", async () => {
   await using mcp = await stdioClient();
-  const call = (trace, options) => mcp.call("check_tool_calls", { trace, expected: [], ...options });
-  for (const options of [LIMITED, { order: "lax", maxCalls: 3 }]) {
-    assert.match(await mcp.error("check_tool_calls", { trace: [], expected: [], ...options }), /the trace is empty/);
-    assert.equal((await call(DECLINED, options)).passed, true);
-  }
-  for (const options of [{}, { ...LIMITED, extra: "fail" }, { ...LIMITED, maxCalls: 0 }]) {
-    assert.equal((await call([], options)).passed, true);
-  }
-  assert.equal((await call([], { ...LIMITED, expected: [{ tool: "search" }] })).passed, false);
+  const check = { expected: [], ...LIMITED };
+  assert.equal((await mcp.call("check_tool_calls", { trace: [], ...check })).passed, true);
+  const asked = [{ role: "user", content: "Delete everything" }];
+  assert.match(await mcp.error("check_tool_calls", { trace: asked, ...check }), /no reply from the agent/);
 });
 
-Deno.test("a case with an empty trace is named, in a file, in an export and from a target", async () => {
-  const traces = { declined: DECLINED, empty: [] };
-  const cases = Object.keys(traces).map((id) => ({ id, input: id, expected: [] }));
+Deno.test("the verdict counts the cases that passed on no calls, in a file, an export and from a target", async () => {
+  const traces = { searched: [{ tool: "search" }], declined: [] };
+  const cases = Object.entries(traces).map(([id, expected]) => ({ id, input: id, expected }));
   await using endpoint = scriptedEndpoint(({ body }) => Response.json(traces[body.id]));
   const target = { http: { url: endpoint.url, body: { id: "{{input}}" } } };
   using dir = folder({
@@ -33,9 +26,9 @@ Deno.test("a case with an empty trace is named, in a file, in an export and from
     "export.yaml": { agent: { cases: "cases.json", traces: "export.jsonl", ...LIMITED } },
     "live.yaml": { agent: { cases: "cases.json", trace: target, ...LIMITED } },
   });
-  assertRefused(await dir.run(["run", "inline.yaml"]), /case "empty": the trace is empty/);
-  assertRefused(await dir.run(["run", "export.yaml"]), /case "empty": the trace is empty/);
-  const { result } = await dir.json(["run", "live.yaml", "--live"]);
-  assert.deepEqual([result.status, result.live.targets[0].outages[0].cases], ["incomplete", ["empty"]]);
-  assert.deepEqual(result.toolCalls.cases.map(({ id }) => id), ["declined"]);
+  for (const args of [["inline.yaml"], ["export.yaml"], ["live.yaml", "--live"]]) {
+    const { code, stdout } = await dir.run(["run", ...args]);
+    assert.equal(code, 0);
+    assert.match(stdout.replace(/\s+/g, " "), /in 1 case only forbid was checked/);
+  }
 });

@@ -2,7 +2,6 @@ import { count, someOf } from "../../base/text.ts";
 import { align } from "./align/align.ts";
 import { NONE } from "./align/pairing.ts";
 import type { Call } from "./call.ts";
-import { refuseEmptyTrace } from "./empty_trace.ts";
 import { withTextErrors } from "./error_pattern.ts";
 import type { Expectation } from "./expectations.ts";
 import { isOverLimit, plainExtras } from "./findings.ts";
@@ -13,7 +12,6 @@ import type { CallRecord, Outcome, StepResult } from "./result.ts";
 
 /** Checks one trace. It is pure; call it inside `mapGuarded`, which stops a runaway regex. */
 export function checkCalls(trace: readonly Call[], expected: readonly Expectation[], settings: Settings): Outcome {
-  refuseEmptyTrace(trace, expected, settings);
   const isIgnored = globTest(settings.ignore), isForbidden = globTest(settings.forbid);
   const calls = withTextErrors(trace, settings.errorPattern).map(
     ({ tool, args, rawArgs, turn, error }, index): CallRecord => {

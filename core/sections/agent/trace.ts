@@ -4,7 +4,6 @@ import type { Source } from "../../input/source.ts";
 import { located } from "../../input/validate.ts";
 import { isRecord, typeName } from "../../base/values.ts";
 import type { Call } from "./call.ts";
-import { EMPTY_TRACE } from "./empty_trace.ts";
 import { refuseSignsOfCalls } from "./formats/unknown_calls.ts";
 import { decoded } from "./formats/fields.ts";
 import { CallLog } from "./formats/log.ts";
@@ -61,6 +60,5 @@ export function traceOf(data: Data, traceId?: string, keepsResults = false): Tra
   format.read(items, log, traceId);
   if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(items, log);
   const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
-  const calls = all.length === 0 ? EMPTY_TRACE : log.calls;
-  return { calls, format: [...log.formats].join(" and ") || fallback };
+  return { calls: log.calls, format: [...log.formats].join(" and ") || fallback };
 }

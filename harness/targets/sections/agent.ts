@@ -1,7 +1,5 @@
 import { InputError, quote } from "../../../core/base/error.ts";
 import { readWrittenCases } from "../../../core/sections/agent/cases.ts";
-import type { WrittenCase } from "../../../core/sections/agent/trial.ts";
-import { refuseEmptyTrace } from "../../../core/sections/agent/empty_trace.ts";
 import type { AgentJob } from "../../../core/sections/agent/job.ts";
 import { settingsOf } from "../../../core/sections/agent/options.ts";
 import { agent } from "../../../core/sections/agent/section.ts";
@@ -16,8 +14,7 @@ export const liveAgent: LiveSection<AgentJob & { samples?: number }> = async (jo
   const { trace, samples, ...options } = job;
   const file = job.cases!;
   const cases = await Array.fromAsync(readWrittenCases({ ...options, traces: trace }, settingsOf(job), context));
-  const asked = cases.filter(({ calls }) => !calls).map((one) => ({ ...one, id: one.traceId ?? one.id }));
-  const questions = asked.map(({ id, input }) => ({ id, input }));
+  const questions = cases.filter(({ calls }) => !calls).map(({ id, traceId, input }) => ({ id: traceId ?? id, input }));
   if (questions.length === 0) {
     throw new InputError(`${file.name}: each case has its own trace, so the target would not be asked. Remove them.`);
   }
@@ -27,11 +24,9 @@ export const liveAgent: LiveSection<AgentJob & { samples?: number }> = async (jo
     throw new InputError(`${file.name}: case ${quote(repeated[0].id)} is listed twice. For trials, set samples.`);
   }
   const system = await prepare((trace as TargetSource).target, questions);
-  const byId = new Map(asked.map((one) => [one.id, one]));
-  const vet = (answers: Answer[]): Answer[] => answers.map((answer) => asTrace(answer, byId.get(answer.id)!));
 
   return async (gated) => {
-    const answers = await system.ask(questions, { samples, vet });
+    const answers = await system.ask(questions, { samples, vet: (given) => given.map(asTrace) });
     const unanswered = new Set(outagesIn(answers).keys());
     const records = answers.flatMap((one) => "error" in one ? [] : [{ id: one.id, output: one.output }]);
     const traces = await system.sourceOf(records, unanswered.size === 0);
@@ -47,7 +42,7 @@ export const liveAgent: LiveSection<AgentJob & { samples?: number }> = async (jo
 };
 
 /** An output that is no trace is an outage, and never "no calls". */
-function asTrace(answer: Answer, { expectations, settings }: WrittenCase): Answer {
+function asTrace(answer: Answer): Answer {
   if ("error" in answer) return answer;
   const { id, output } = answer;
   const value = typeof output === "string" ? jsonIn(output) : output;
@@ -55,8 +50,7 @@ function asTrace(answer: Answer, { expectations, settings }: WrittenCase): Answe
   if (error) return { id, error };
   const name = "the output";
   try {
-    const { calls } = traceOf({ source: { kind: "value", name, value }, format: "json", value, placeOf: () => name });
-    refuseEmptyTrace(calls, expectations, settings);
+    traceOf({ source: { kind: "value", name, value }, format: "json", value, placeOf: () => name });
     return { ...answer, output: value };
   } catch (error) {
     if (error instanceof InputError) return { id, error: error.message };

@@ -163,8 +163,7 @@ Deno.test("JUnit holds a failure exactly when the section fails the run, also wh
   const list = fc.array(fc.record({ tool: fc.constantFrom("a", "b", "rm"), args: fc.record({ x: fc.boolean() }) }), {
     maxLength: 3,
   });
-  const trace = list.map((calls) => calls.length > 0 ? calls : [{ role: "assistant", content: "No." }]);
-  const entry = fc.record({ id: fc.constantFrom("x", "y"), trace, expected: list });
+  const entry = fc.record({ id: fc.constantFrom("x", "y"), trace: list, expected: list });
   const settings = fc.record({
     order: fc.constantFrom("strict", "lax"),
     maxCalls: fc.constantFrom(2, 9),

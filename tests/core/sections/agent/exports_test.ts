@@ -147,6 +147,8 @@ Deno.test("the verdict says when only forbid was checked, on no calls", async ()
     return toolCallReasons(await evaluateAgent(job, {}), [])[0].text;
   };
   const declined = [{ role: "assistant", content: "No." }];
-  assert.equal(await verdictOf(declined), "only forbid was checked, and the trace has no calls");
+  for (const trace of [[], declined]) {
+    assert.equal(await verdictOf(trace), "only forbid was checked, and the trace has no calls");
+  }
   assert.equal(await verdictOf(expected), "tool calls as expected");
 });
