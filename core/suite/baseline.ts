@@ -1,10 +1,13 @@
 import { InputError } from "../base/error.ts";
+import { count, someOf } from "../base/text.ts";
 import type { RunContext } from "../input/context.ts";
 import { readData } from "../input/data.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
+import { MOST_EMPTY } from "../scores/baseline/drop_gate.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../scores/gates/settings.ts";
 import type { ScoreTable } from "../scores/table.ts";
+import { QUERY } from "../sections/retrieval/scores.ts";
 import { retrieval } from "../sections/retrieval/section.ts";
 import { tablesOf } from "../sections/table.ts";
 import { gatedIn, gateMetric } from "./gates.ts";
@@ -69,5 +72,14 @@ async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<Scor
   // Main was never asked a query that is new in the labels. As a zero, it would show a gain and hide a drop.
   const unasked = new Set(result.missingFromRun);
   const perQuery = result.perQuery.filter(({ queryId }) => !unasked.has(queryId));
+  const total = result.perQuery.length;
+  const lacking = total - perQuery.length;
+  const isGated = suite.failOnDrop.some(({ metric }) => gateMetric(metric).section === retrieval);
+  if (isGated && lacking > MOST_EMPTY * total) {
+    throw new InputError(
+      `${run.name}: it lacks ${lacking} of the ${count(total, ...QUERY)} (${someOf(result.missingFromRun)}), ` +
+        "so a drop in most would be missed. Run main's retriever on all of today's queries.",
+    );
+  }
   return tablesOf({ retrieval: { ...result, perQuery } });
 }

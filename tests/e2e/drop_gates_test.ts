@@ -144,12 +144,23 @@ Deno.test("a gain on the queries that main had nothing for cannot hide a drop in
   dir.write("run.json", GOOD);
   assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS.*2 with no results in\s+the\s+baseline/s);
   dir.write("main.run.json", byQuery((id) => id < 3 ? [] : ["a"]));
-  assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /over a fifth had no results/);
+  assert.equal((await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT])).code, 0);
+  dir.write("main.run.json", byQuery((id) => id < 6 ? [] : ["a"]));
+  assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /over half had no results/);
   dir.write("main.run.json", byQuery(() => []));
   assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /baseline has no results/);
 });
 
-Deno.test("nor can a gain on the golden cases that had no output", async () => {
+Deno.test("main's run may lack new queries, but one that was cut short cannot pass a gate on the rest", async () => {
+  using dir = await project({ "main.run.json": byQuery(() => ["a"], IDS.slice(0, 5)) });
+  const against = ["run", "--baseline-run", "main.run.json"];
+  assert.equal((await dir.run([...against, ...TOLERANT])).code, 0);
+  dir.write("main.run.json", byQuery(() => ["a"], IDS.slice(0, 4)));
+  assertRefused(await dir.run([...against, ...TOLERANT]), /main.run.json: it lacks 6 of the 10 queries \(q4, /);
+  assert.equal((await dir.run(against)).code, 0);
+});
+
+Deno.test("a gain on the golden cases that had no output cannot hide a drop", async () => {
   using dir = folder({
     "golden.json": ["a", "b", "c"].map((id) => ({ id, checks: [{ type: "contains", value: "yes" }] })),
     "outage.json": { a: "yes", b: "yes" },

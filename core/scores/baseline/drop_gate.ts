@@ -10,6 +10,9 @@ import type { Change, DropGateResult } from "./result.ts";
 /** The share of the baseline's cases that may go before a gate is no longer trusted. */
 export const MOST_GONE = 1 / 5;
 
+/** The share of a gate's cases that the baseline may have no results for. Fixing those is an ordinary change. */
+export const MOST_EMPTY = 1 / 2;
+
 type Measured = Pick<DropGateResult, "change" | "pValue" | "tolerance">;
 
 export function isDrop({ change, pValue, tolerance }: Measured): boolean {
@@ -78,10 +81,10 @@ function whyNotPassed(gate: DropGateResult, column: Column): string | undefined 
       remedyFor(pairing.after);
   }
   const total = baselineCount + revived.length;
-  if (revived.length > MOST_GONE * total + NOISE) {
-    return `over a fifth had no results in the baseline, ${revived.length} of ${count(total, ...noun)} ` +
+  if (revived.length > MOST_EMPTY * total) {
+    return `over half had no results in the baseline, ${revived.length} of ${count(total, ...noun)} ` +
       `(${someOf(revived, revived.length, 3)}), so a drop in them would be missed. ` +
-      "Store a new baseline, from a complete run";
+      "Take the baseline from a complete run";
   }
   if (power && unchanged.length < power.fewest) {
     return `a drop can never be significant on ${count(unchanged.length, ...noun)} in both results: ` +
