@@ -16,8 +16,15 @@ export function globTest(globs: readonly string[]): NameTest {
   if (globs.length === 0) return () => false;
   return tests(globs.join("\n"), () => {
     // A name is not a path: `*` also crosses slashes and dots.
-    const matches = picomatch(globs, { bash: true, dot: true, noextglob: true, windows: false, flags: "s" });
+    const options = { bash: true, dot: true, noextglob: true, windows: false, flags: "s" };
+    const matchesPlain = picomatch(globs.map(plainForm), options);
+    const matches = (name: string): boolean => matchesPlain(plainForm(name));
     const answers = remembered<boolean>();
     return (tool) => answers(tool, () => matches(tool) || matches(bareName(tool)));
   });
+}
+
+/** A `forbid` typed in full-width letters, or with its accents apart, would otherwise match nothing and pass. */
+function plainForm(name: string): string {
+  return name.normalize("NFKC");
 }

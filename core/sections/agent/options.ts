@@ -12,14 +12,22 @@ export const ORDER_NAMES = Object.keys(ORDERS) as [Order, ...Order[]];
 export const EXTRA_RULES = ["fail", "allow"] as const;
 
 // Each of these would quietly match no tool, and a forbid that matches nothing passes everything.
+/** Globs are matched in NFKC, where a full-width comma or star is the plain one. */
+function inPlainForm(isValid: (text: string) => boolean): (text: string) => boolean {
+  return (text) => isValid(text.normalize("NFKC"));
+}
+
 const glob = z.string().trim().min(1).max(200)
-  .refine((text) => !text.startsWith("!"), "a glob cannot be negated. List the tools it should match.")
-  .refine((text) => !text.replace(/\{.*\}/, "").includes(","), "one glob per item. Write a list, as in [a_*, b_*].")
+  .refine(inPlainForm((text) => !text.startsWith("!")), "a glob cannot be negated. List the tools it should match.")
   .refine(
-    (text) => !/^\^|\$$|[|\\]|(?:^|[_-])\.\*|\.\+/.test(text),
+    inPlainForm((text) => !text.replace(/\{.*\}/, "").includes(",")),
+    "one glob per item. Write a list, as in [a_*, b_*].",
+  )
+  .refine(
+    inPlainForm((text) => !/^\^|\$$|[|\\]|(?:^|[_-])\.\*|\.\+/.test(text)),
     "this is a glob, not a regex. Write it as in delete_* or {a,b}_*.",
   )
-  .refine((text) => text.split(/\*+/).length <= 5, "a glob may have at most four stars.");
+  .refine(inPlainForm((text) => text.split(/\*+/).length <= 5), "a glob may have at most four stars.");
 
 const globs = z.preprocess((value) => typeof value === "string" ? [value] : value, z.array(glob));
 

@@ -139,6 +139,17 @@ Deno.test("names and globs match in full or bare", async () => {
   }
 });
 
+Deno.test("forbid matches a name in another Unicode form", async () => {
+  const pairs = [["ｄｅｌｅｔｅ＿＊", "delete_all"], ["delete_*", "ｄｅｌｅｔｅ_all"], [
+    "lo\u0308schen",
+    "l\u00f6schen",
+  ]];
+  for (const [glob, tool] of pairs) {
+    assert.equal((await check([tool], [], { forbid: [glob] })).forbidden.length, 1, glob);
+  }
+  assert.equal(optionFields.forbid.safeParse(["delete_*，drop_*"]).success, false);
+});
+
 Deno.test("ignore drops both sides and keeps positions; forbid comes first; maxCalls comes after", async () => {
   const outcome = await check(["get_a", "b"], ["get_z", "b"], { ignore: ["get_*"], maxCalls: 1 });
   assert.deepEqual([outcome.passed, outcome.steps.length, outcome.steps[0].index, outcome.steps[0].matchedIndex], [
