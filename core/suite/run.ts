@@ -1,7 +1,14 @@
 import { allOrProblems, InputError } from "../base/error.ts";
 import { isPassing } from "../base/verdict.ts";
 import type { RunContext } from "../input/context.ts";
-import { applyGate, type GateResult, requireOneSpelling, tablesFor, withWeakest } from "../scores/gates/apply.ts";
+import {
+  applyGate,
+  type GateResult,
+  requireOneSpelling,
+  tablesFor,
+  tagsIn,
+  withWeakest,
+} from "../scores/gates/apply.ts";
 import type { Gate } from "../scores/gates/settings.ts";
 import type { Section } from "../scores/section.ts";
 import { slicesOf } from "../scores/slices.ts";
@@ -83,7 +90,7 @@ export function conclude(
   const tables = tablesOf(sections);
   const baseline = compareWithBaseline?.(tables);
   const allGates = [...gates, ...baseline?.gates ?? []];
-  for (const gate of allGates) requireOneSpelling(gate, tables);
+  for (const gate of allGates) requireOneSpelling(gate, tagsIn(tablesFor(gate, tables)));
   const evidence = {
     ...sections,
     ...live && { live },

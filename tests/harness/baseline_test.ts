@@ -98,3 +98,19 @@ Deno.test("renaming a profile cannot hide its questions, and --profile may leave
   const { summary } = await place.sweep({ ...flags, profile: ["one"] });
   assert.match(`${summary.status}: ${summary.reason}`, /^pass: .*only the baseline has two/);
 });
+
+Deno.test("a gate on a tag that is spelt two ways is refused before any request", async () => {
+  const asked = questions(2).map((one, index) => ({ ...one, tags: [["legal", "Legal"][index]] }));
+  await using place = sweepFolder({ asked });
+  await assertInputError(() => place.sweep({ failUnder: ["score:legal=3"] }), /leave out the cases tagged "Legal"/);
+  assert.equal(place.requests.length, 0);
+});
+
+Deno.test("a stored sweep keeps its verdict, although its gate's tag is spelt two ways", async () => {
+  const tagged = asked.map((one, index) => ({ ...one, tags: [index === 0 ? "other" : "legal"] }));
+  await using place = await afterMain({ asked: tagged });
+  const { runsFile } = await place.sweep({ baseline: place.baseline, failOnDrop: ["pass_rate:legal=0"] });
+  const respelt = Deno.readTextFileSync(runsFile).replaceAll('["other"]', '["Legal"]');
+  assert.match(respelt, /"Legal"/);
+  assert.equal((await stored(place.write("earlier.jsonl", respelt))).status, "pass");
+});

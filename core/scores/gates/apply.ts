@@ -59,8 +59,12 @@ export function tablesFor(gate: GateTarget, tables: readonly ScoreTable[]): Scor
       `the gate ${quote(gateName(gate))} needs every case, and this result is cut short. Run the suite.`,
     );
   }
-  requireTag(gate, measuring.flatMap((table) => [...casesByTag(table).keys()]));
+  requireTag(gate, tagsIn(measuring));
   return decided.filter(({ cases }) => cases.some((one) => hasTag(one, gate.tag)));
+}
+
+export function tagsIn(tables: readonly ScoreTable[]): string[] {
+  return tables.flatMap((table) => [...casesByTag(table).keys()]);
 }
 
 export function requireTag(gate: GateTarget, tags: readonly string[]): void {
@@ -74,12 +78,14 @@ export function requireTag(gate: GateTarget, tags: readonly string[]): void {
   throw new InputError(`the gate ${quote(gateName(gate))} names the unknown tag ${quote(gate.tag)}. ${remedy}`);
 }
 
-/** A sheet may have both "legal" and "Legal", and a gate on one would pass over the cases of the other. */
-export function requireOneSpelling(gate: GateTarget, tables: readonly ScoreTable[]): void {
+/**
+ * A sheet may have both "legal" and "Legal", and a gate on one would pass over the cases of the other. It is no part
+ * of `requireTag`, which a stored sweep's gates go through again whenever it is opened.
+ */
+export function requireOneSpelling(gate: GateTarget, tags: readonly string[]): void {
   if (gate.tag === undefined) return;
   const plain = (tag: string): string => tag.normalize("NFKC").toLowerCase().replace(/[\s_-]+/g, " ");
   const wanted = plain(gate.tag);
-  const tags = tablesFor(gate, tables).flatMap((table) => [...casesByTag(table).keys()]);
   const other = tags.find((tag) => tag !== gate.tag && plain(tag) === wanted);
   if (other === undefined) return;
   throw new InputError(

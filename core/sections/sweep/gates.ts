@@ -1,6 +1,6 @@
 import { InputError, quote } from "../../base/error.ts";
 import { suggest } from "../../base/suggest.ts";
-import { applyGate, requireTag } from "../../scores/gates/apply.ts";
+import { applyGate, requireOneSpelling, requireTag } from "../../scores/gates/apply.ts";
 import type { AppliedGate } from "../../scores/gates/describe.ts";
 import { dropGateOf, type Gate, gateName, gateOf, merged, type Setting } from "../../scores/gates/settings.ts";
 import { hasTag, type MetricInfo, scaleOf, type ScoreTable } from "../../scores/table.ts";
@@ -35,7 +35,10 @@ export function withDecisions(
   const find = (text: string): MetricInfo => gateableMetric(text, names, plan);
   const given = failUnder.map((setting) => gateOf(setting, find, names));
   const givenDrops = failOnDrop.map((setting) => dropGateOf(setting, find, names));
-  for (const gate of [...given, ...givenDrops]) requireTag(gate, tags);
+  for (const gate of [...given, ...givenDrops]) {
+    requireTag(gate, tags);
+    requireOneSpelling(gate, tags);
+  }
   const kept = inherited?.gates.map((gate) => gateOf([gateName(gate), gate.threshold], find, names));
   const keptDrops = inherited?.drop_gates?.map((gate) => dropGateOf([gateName(gate), gate.tolerance], find, names));
   const drops = merged(keptDrops ?? [], givenDrops);
