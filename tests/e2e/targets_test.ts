@@ -382,3 +382,21 @@ Deno.test("a key that a target leaks cannot pass the check against leaks by bein
     assert.ok(!(stdout + stderr).includes(key));
   }
 });
+
+Deno.test("JSON that was encoded twice can hide neither a key nor an error", async () => {
+  const key = "made/up-0123456789";
+  const replies = { key: `{"text": "${key.replace("/", "\\/")}"}`, error: '{"error": "down"}' };
+  await using endpoint = scriptedEndpoint(({ body }) => Response.json(replies[body.name]));
+  const http = { url: endpoint.url, headers: { "x-key": "${SHOP_KEY}" }, body: { name: "{{input}}" } };
+  using place = folder({
+    "golden.json": golden("key", "error"),
+    "old.json": { c0: "yes", c1: "yes" },
+    "evalsmith.yaml": {
+      run: { retries: 0 },
+      prompts: { golden: "golden.json", baseline: "old.json", candidate: { http } },
+    },
+  });
+  const { result, stdout, stderr } = await place.json(LIVE, { env: { SHOP_KEY: key } });
+  assert.doesNotMatch(stdout + stderr, /0123456789/);
+  assert.deepEqual(result.regression.undecided, ["c1"]);
+});

@@ -2,6 +2,7 @@ import { InputError, quote } from "../../../core/base/error.ts";
 import { failureOf, LlmError } from "../../../core/llm/failure.ts";
 import { Sender } from "../../../core/llm/sender.ts";
 import { isHttpUrl, NOT_A_URL } from "../../../core/llm/settings.ts";
+import type { Redact } from "../../../core/llm/secrets.ts";
 import type { TargetKinds } from "../../../core/suite/live/target_schema.ts";
 import { methodOf } from "../../../core/suite/live/targets.ts";
 import { Outage } from "../../control/outage.ts";
@@ -35,8 +36,9 @@ export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, que
     ? headers
     : { "content-type": "application/json", ...headers };
   const { request_timeout_s: timeoutSeconds, retries } = session.run;
-  const sender = new Sender({ timeoutSeconds, retries }, session.environment.redact);
-  const read = (response: Response, text: string): string => textOf(response, text, header("accept") ?? "");
+  const { redact } = session.environment;
+  const sender = new Sender({ timeoutSeconds, retries }, redact);
+  const read = (response: Response, text: string): string => textOf(response, text, header("accept") ?? "", redact);
   const beforeSend = (): void => {
     if (session.stop.reason) throw new Outage(session.stop.reason);
   };
@@ -55,15 +57,23 @@ export const httpTarget: TargetKind<TargetKinds["http"]> = (target, { where, que
     });
 };
 
-function textOf(response: Response, text: string, accepted: string): string {
+function textOf(response: Response, text: string, accepted: string, redact: Redact): string {
   if (!response.ok) throw failureOf(response, text, jsonIn(text));
-  const error = errorIn(text);
+  const inner = stringIn(response, text);
+  // Decoding may uncover a key that was escaped twice.
+  const answer = inner === undefined ? text : redact(inner);
+  const error = errorIn(answer);
   if (error) throw new LlmError(error, "transient");
   const other = whyNoAnswer(response, text, accepted);
   if (other) throw new Outage(other);
-  // FastAPI and its like send a text as a JSON string, whose quotes are no part of the answer.
-  const value = text.startsWith('"') && /json/i.test(response.headers.get("content-type") ?? "") && jsonIn(text);
-  return typeof value === "string" ? value : text;
+  return answer;
+}
+
+/** FastAPI and its like send a text as a JSON string, whose quotes are no part of the answer. */
+function stringIn({ headers }: Response, text: string): string | undefined {
+  if (!text.startsWith('"') || !/json/i.test(headers.get("content-type") ?? "")) return undefined;
+  const value = jsonIn(text);
+  return typeof value === "string" ? value : undefined;
 }
 
 const DOCUMENT = /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)[\s>]/i;
