@@ -44,7 +44,7 @@ Deno.test("a reworded tool fails against the baseline, alike in sweep, report an
   assert.match(stdout, /q6.*newly.*"Answer" not found/);
   assert.match(
     stdout,
-    /FAIL.*dropped 1.0000.*newly failing: q1, q2.*tools changed since the baseline: search .?\(reworded/,
+    /FAIL(?!.*fell most).*dropped 1.0000.*newly failing: q1, q2.*tools changed since the baseline: search .?\(reworded/,
   );
 
   const runsPath = `results/${basename(place.runsFiles().at(-1))}`;

@@ -7,8 +7,12 @@ import { subjectName } from "./columns.ts";
 import { isDrop } from "./drop_gate.ts";
 import type { BaselineResult, DropGateResult } from "./result.ts";
 
-/** The reasons of all gates, fixed and against the baseline. */
-export function allGateReasons(gates: readonly AppliedGate[], baseline: BaselineResult | undefined): Reason[] {
+/** The reasons of all gates, fixed and against the baseline. `named` are the cases that the verdict names elsewhere. */
+export function allGateReasons(
+  gates: readonly AppliedGate[],
+  baseline: BaselineResult | undefined,
+  named: readonly string[] = [],
+): Reason[] {
   const dropGates = baseline?.gates ?? [];
   const met = dropGates.filter(({ passed }) => passed);
   const idle = met.filter((gate) => startsAtZero(gate, baseline!));
@@ -16,7 +20,7 @@ export function allGateReasons(gates: readonly AppliedGate[], baseline: Baseline
   for (const gate of idle) {
     reasons.push(reason("caveat", `${subjectName(gate)} is 0 in the baseline, so it cannot drop`));
   }
-  reasons.push(...dropGates.flatMap(dropGateReasons), ...baseline?.reasons ?? []);
+  reasons.push(...dropGates.flatMap((gate) => dropGateReasons(gate, named)), ...baseline?.reasons ?? []);
   const isFirstRun = baseline?.changes.length === 0 && !baseline.reasons?.length;
   if (isFirstRun) return [...reasons, reason("remark", "drop gates skipped, having no baseline")];
   if (gates.length + dropGates.length === 0) reasons.push(reason("remark", "no gate is set"));
@@ -25,7 +29,7 @@ export function allGateReasons(gates: readonly AppliedGate[], baseline: Baseline
 }
 
 /** None for a gate that passed. One that could not be decided may have failed as well. */
-export function dropGateReasons(gate: DropGateResult): Reason[] {
+export function dropGateReasons(gate: DropGateResult, named: readonly string[] = []): Reason[] {
   if (gate.passed) return [];
   const { section, metric, error, emptied, change, tolerance, pValue } = gate;
   const name = subjectName(gate);
@@ -39,7 +43,8 @@ export function dropGateReasons(gate: DropGateResult): Reason[] {
   }
   if (isDrop(gate) || reasons.length === 0) {
     const why = tolerance === undefined ? `which is significant (p ${pText(pValue)})` : `more than ${tolerance}`;
-    const most = gate.lost?.ids.length ? ` (fell most: ${someOf(gate.lost.ids.slice(0, NAMED_CASES))})` : "";
+    const fallen = gate.lost?.ids.slice(0, NAMED_CASES) ?? [];
+    const most = fallen.every((id) => named.includes(id)) ? "" : ` (fell most: ${someOf(fallen)})`;
     reasons.push(reason("failure", `${name} dropped ${decimal(-change)} from the baseline, ${why}${most}`, evidence));
   }
   return reasons;

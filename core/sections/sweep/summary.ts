@@ -162,7 +162,8 @@ export function sweepVerdict(grounds: Grounds): Verdict {
   const { problems, gates, tasks, shard, baseline, forbidden, server_restarts, varying_tools, replayed } = grounds;
   // A shard's drop gates wait for the merge, so it must not remark that there are none.
   const isWaiting = shard !== null && baseline !== undefined;
-  const ofGates = allGateReasons(gates, baseline).filter(({ kind }) => !isWaiting || kind !== "remark");
+  const newlyFailing = baseline?.newlyFailing.map(({ id }) => id);
+  const ofGates = allGateReasons(gates, baseline, newlyFailing).filter(({ kind }) => !isWaiting || kind !== "remark");
   return verdictOf([
     ...problems.map((text) => reason("problem", text)),
     reason("remark", `${count(tasks.planned, "task")} complete`),
