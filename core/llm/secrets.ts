@@ -25,9 +25,9 @@ export function redactor(secrets: readonly (string | undefined)[], spared = PLAC
 }
 
 /** JSON writers differ: PHP escapes "/", .NET "+" and Gson "=", and keys hold all three. */
-function withoutOptionalEscapes(text: string): string {
+export function withoutOptionalEscapes(text: string): string {
   return text.replace(
-    /\\(?:u[\da-fA-F]{4}|[/\\])/g,
+    /(?:\\u[\da-fA-F]{4})+|\\[/\\]/g,
     (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1),
   );
 }

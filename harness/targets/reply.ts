@@ -2,6 +2,7 @@ import { quote } from "../../core/base/error.ts";
 import { isRecord, typeName } from "../../core/base/values.ts";
 import { parseJsonOrLines } from "../../core/input/json.ts";
 import { unlessRefused } from "../../core/input/parsed.ts";
+import { withoutOptionalEscapes } from "../../core/llm/secrets.ts";
 import { isError } from "../../core/sections/prompts/outputs.ts";
 import { Outage } from "../control/outage.ts";
 import { partAt } from "./template.ts";
@@ -51,9 +52,5 @@ export function pickFrom(texts: string[], { pick, context }: ReplyFields): { out
 
 /** The same JSON with its letters written out. As `can\u2019t`, a word would slip past every check on text. */
 function unescaped(text: string): string {
-  if (!text.includes("\\") || jsonIn(text) === undefined) return text;
-  return text.replace(
-    /(?:\\u[\da-fA-F]{4})+|\\["\\/]/g,
-    (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1),
-  );
+  return text.includes("\\") && jsonIn(text) !== undefined ? withoutOptionalEscapes(text) : text;
 }

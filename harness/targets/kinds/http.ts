@@ -1,8 +1,8 @@
 import { InputError, quote } from "../../../core/base/error.ts";
 import { failureOf, LlmError } from "../../../core/llm/failure.ts";
+import type { Redact } from "../../../core/llm/secrets.ts";
 import { Sender } from "../../../core/llm/sender.ts";
 import { isHttpUrl, NOT_A_URL } from "../../../core/llm/settings.ts";
-import type { Redact } from "../../../core/llm/secrets.ts";
 import type { TargetKinds } from "../../../core/suite/live/target_schema.ts";
 import { methodOf } from "../../../core/suite/live/targets.ts";
 import { Outage } from "../../control/outage.ts";
