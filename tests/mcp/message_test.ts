@@ -8,9 +8,9 @@ const PADDING = "x".repeat(70_000);
 const tricky = fc.oneof(fc.jsonValue(), fc.constantFrom("arguments", '"arguments": {', "\\", "}]", { arguments: {} }));
 const object = fc.dictionary(fc.constantFrom("arguments", "unparsed", "a"), tricky);
 
-Deno.test("a large message means what it would if it were parsed whole", () => {
+Deno.test("a large message means what it would if it were parsed whole", async () => {
   const methods = fc.constantFrom("tools/call", "prompts/get");
-  fc.assert(
+  await fc.assert(
     fc.property(methods, object, object, fc.option(object), fc.nat(1), (method, args, _meta, extra, indent) => {
       const params = { _meta, name: "arguments", arguments: { ...args, PADDING } };
       const text = JSON.stringify({ extra, method, params, id: 1 }, null, indent);
@@ -26,10 +26,10 @@ Deno.test("a large message means what it would if it were parsed whole", () => {
   );
 });
 
-Deno.test("a damaged message gives a message or a reply, and never throws", () => {
+Deno.test("a damaged message gives a message or a reply, and never throws", async () => {
   const call = { id: 1, method: "tools/call", params: { name: "a", arguments: { a: ["é"], PADDING } } };
   const whole = new TextEncoder().encode(JSON.stringify(call));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: -5, max: 90 }), fc.nat(255), fc.nat(4), (at, byte, cut) => {
       const parsed = parseMessage(whole.with(at, byte).subarray(0, whole.length - cut));
       assert.ok("message" in parsed || parsed.reply.error || parsed.reply.result.isError);

@@ -7,8 +7,8 @@ const awkward = fc.string({
   unit: fc.constantFrom("\n", "\r", "\u2028", "%0A", "%", "::", "#", "##[", "[", "<<", "a"),
 });
 
-Deno.test("any text gives one annotation and one output line, with no command inside", () => {
-  fc.assert(
+Deno.test("any text gives one annotation and one output line, with no command inside", async () => {
+  await fc.assert(
     fc.property(awkward, (text) => {
       assert.match(annotation(text), /^::error title=evalsmith::(?:[^%\r\n]|%25)*\n$/);
       assert.match(outputLines({ winner: text }), /^winner=.*\n$/);

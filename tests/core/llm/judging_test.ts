@@ -42,9 +42,9 @@ Deno.test("a second unusable reply gives the reason and no value", async () => {
   assert.ok(requests[1].body.messages.every(({ content }) => content));
 });
 
-Deno.test("fenced text can neither close its fence nor open another", () => {
+Deno.test("fenced text can neither close its fence nor open another", async () => {
   const piece = fc.constantFrom("<", "/", "data", "DATA", ">", " ", "\n", "</data>", '<data name="x">', "&lt;");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => fence("answer", pieces.join("")).match(/<\s*\/?\s*data/gi).length === 2),
     SEEDED,
   );

@@ -3,9 +3,9 @@ import * as fc from "fast-check";
 import { offerOf } from "../../../core/llm/tools.ts";
 import { SEEDED } from "../../support/assert.ts";
 
-Deno.test("every name becomes an acceptable one that leads back to it, and acceptable ones stay", () => {
+Deno.test("every name becomes an acceptable one that leads back to it, and acceptable ones stay", async () => {
   const name = fc.array(fc.constantFrom("a", ".", "_", "/", "_2", "é", "😀", "x".repeat(62)), { maxLength: 4 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(name.map((parts) => parts.join("")), { maxLength: 30 }), (names) => {
       const { tools, originals } = offerOf(names.map((name) => ({ name, parameters: {} })));
       assert.deepEqual(tools.map(({ name }) => originals.get(name)), names);

@@ -20,8 +20,8 @@ const { small } = fc.letrec((tie) => ({
   ).map((value) => JSON.parse(JSON.stringify(value))),
 }));
 
-Deno.test("equality agrees with Node's, and is a subset both ways", () => {
-  fc.assert(
+Deno.test("equality agrees with Node's, and is a subset both ways", async () => {
+  await fc.assert(
     fc.property(small, small, (a, b) => {
       assert.equal(isLike(a, b), isDeepStrictEqual(a, b));
       assert.equal(isLike(a, b), isLike(a, b, "subset") && isLike(b, a, "subset"));

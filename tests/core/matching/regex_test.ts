@@ -71,11 +71,11 @@ Deno.test("patterns that match everything are known", () => {
   }
 });
 
-Deno.test("a valid JavaScript pattern keeps its meaning, and any other is refused cleanly", () => {
+Deno.test("a valid JavaScript pattern keeps its meaning, and any other is refused cleanly", async () => {
   const pieces = r`a b . ^ $ * + ? | ( ) (?: (?= (?! (?<! [ab] [^a] [a-c] \d \w \b \1 \. {2} {1,} -`.split(" ");
   const patterns = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 6 }).map((all) => all.join(""));
   const texts = fc.string({ unit: fc.constantFrom(..."ab1.- \n"), maxLength: 5 });
-  fc.assert(
+  await fc.assert(
     fc.property(patterns, texts, (pattern, text) => {
       let native;
       try {
@@ -91,11 +91,11 @@ Deno.test("a valid JavaScript pattern keeps its meaning, and any other is refuse
   );
 });
 
-Deno.test("\\b and \\w know every script, whichever texts a pattern has seen before", () => {
+Deno.test("\\b and \\w know every script, whichever texts a pattern has seen before", async () => {
   const word = compileRegex(r`^#\w$`, "i");
   const boundary = compileRegex(r`^#\b`);
   const code = fc.oneof(fc.integer({ min: 0x80, max: 0x3400 }), fc.integer({ min: 0xa000, max: 0x20100 }));
-  fc.assert(
+  await fc.assert(
     fc.property(code, (one) => {
       const text = `#${String.fromCodePoint(one)}`.normalize();
       assert.equal(word.findInAnyReading(text) !== null, /^#[\p{L}\p{M}\p{N}]$/u.test(text));

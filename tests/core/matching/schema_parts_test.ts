@@ -31,14 +31,14 @@ const { schema, value } = fc.letrec((tie) => ({
   ),
 }));
 
-Deno.test("a schema in parts finds the faults that Ajv finds in the whole, in the same order", () => {
+Deno.test("a schema in parts finds the faults that Ajv finds in the whole, in the same order", async () => {
   const ajv = new Ajv({ allErrors: true, ownProperties: true, strict: false, validateSchema: false });
   const compileWhole = (part) => {
     const validate = ajv.compile(part);
     return (one) => validate(one) ? [] : validate.errors;
   };
   const shown = (faults) => faults.map((fault) => [fault.instancePath, fault.message, fault.params.additionalProperty]);
-  fc.assert(
+  await fc.assert(
     fc.property(schema, fc.array(value, { minLength: 20, maxLength: 20 }), (written, values) => {
       const inParts = compileInParts(written, compileWhole);
       const whole = compileWhole(written);

@@ -5,8 +5,8 @@ import { assertClose, SEEDED } from "../../support/assert.ts";
 const choose = (n, k) => k < 0 || k > n ? 0n : k === 0 ? 1n : choose(n - 1, k - 1) * BigInt(n) / BigInt(k);
 const trials = fc.integer({ min: 1, max: 40 }).chain((total) => fc.nat(total).map((passes) => ({ passes, total })));
 
-Deno.test("Fisher's test equals the hypergeometric tail in whole numbers", () => {
-  fc.assert(
+Deno.test("Fisher's test equals the hypergeometric tail in whole numbers", async () => {
+  await fc.assert(
     fc.property(trials, trials, (before, after) => {
       const passes = before.passes + after.passes;
       let tail = 0n;

@@ -125,7 +125,7 @@ Deno.test("a task's folder spoils no key, and this run's is put back", async () 
   assert.ok(!Deno.readTextFileSync((await place.files())[0]).includes(recorded));
 });
 
-Deno.test("masking with one folder and restoring with another is the same as having had the other", () => {
+Deno.test("masking with one folder and restoring with another is the same as having had the other", async () => {
   const characters = fc.constantFrom("/", "\\", '"', "$&", "é", " ", "n");
   const path = fc.array(characters).map((parts) => `T${parts.join("")}Z`);
   const replyIn = (dir) => ({ text: `in ${dir}\n`, argsText: JSON.stringify({ path: dir }), files: { [dir]: 1 } });
@@ -133,7 +133,7 @@ Deno.test("masking with one folder and restoring with another is the same as hav
     const stored = masked(JSON.stringify(replyIn(before)), { TASK_DIR: before });
     assert.deepEqual(parseUnmasked(stored, { TASK_DIR: after }), replyIn(after));
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 Deno.test("a file cut anywhere by a kill keeps its whole lines, and a reuse finishes the rest", async () => {

@@ -3,14 +3,14 @@ import * as fc from "fast-check";
 import { decimalBeside } from "../../../../core/base/text.ts";
 import { addressOf, formatAddress, parseAddress } from "../../../../core/report/page/address.ts";
 
-Deno.test("any id and filter survive being written in a URL", () => {
+Deno.test("any id and filter survive being written in a URL", async () => {
   const text = fc.oneof(fc.string(), fc.string({ unit: "grapheme" }));
   const property = fc.property(fc.array(text), text, text, (item, find, tag) => {
     const other = addressOf({ view: "retrieval", filters: { tag } });
     const address = addressOf({ view: "agent", item, filters: { find } }, other);
     assert.deepEqual(parseAddress(new URL(formatAddress(address), "file:///report.html").hash), address);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 Deno.test("a gate's value reads on the side of the threshold that it is on", () => {

@@ -11,8 +11,8 @@ Deno.test("other calls stand between the pairs, where the trace made them", () =
   assert.deepEqual(rows, ["-:0", "0:1", "1:-", "-:2", "2:3", "-:4"]);
 });
 
-Deno.test("no step and no call is lost, whatever the pairing", () => {
-  fc.assert(
+Deno.test("no step and no call is lost, whatever the pairing", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.option(fc.nat(6), { nil: undefined })), (nearest) => {
       const steps = nearest.map((nearestIndex, index) => ({ index, nearestIndex }));
       const rows = callRows({ steps, calls });

@@ -6,9 +6,9 @@ import { SEEDED } from "../../../support/assert.ts";
 const changed = (before, after) =>
   wordDiff(before, after).map((pieces) => pieces.filter((piece) => piece.changed).map(({ text }) => text).join(""));
 
-Deno.test("each side's pieces spell its text exactly", () => {
+Deno.test("each side's pieces spell its text exactly", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "返金", "कि", "😀") });
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, (before, after) => {
       assert.deepEqual(wordDiff(before, after).map((pieces) => pieces.map(({ text }) => text).join("")), [
         before,

@@ -140,7 +140,7 @@ Deno.test("every faulty case is reported with its line", () =>
 Deno.test("a file that is not a list of cases is not quoted", () =>
   assertInputError(() => evaluate([{ hunter2: 1 }]), /^cases\.jsonl:1: case 1: not a case\. [^\n]*expected\}\.$/));
 
-Deno.test("the shortcut for plain expectations accepts nothing that the schema refuses", () => {
+Deno.test("the shortcut for plain expectations accepts nothing that the schema refuses", async () => {
   const loose = (fields) => fc.record(fields, { requiredKeys: [] });
   const matcher = fc.oneof(
     fc.constantFrom(1, "", null, [], true),
@@ -152,7 +152,7 @@ Deno.test("the shortcut for plain expectations accepts nothing that the schema r
     x: fc.constant(1),
   });
   let accepted = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(call, (item) => !isPlainlyValid([item]) || ++accepted > 0 && expectedCalls.safeParse([item]).success),
     { ...SEEDED, numRuns: 3000 },
   );

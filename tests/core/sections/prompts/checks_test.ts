@@ -72,7 +72,7 @@ Deno.test("no output throws, and none passes both a check and its opposite", asy
     EXAMPLES.map(([check]) => Promise.all([checker(check), checker({ ...check, not: true })])),
   );
   const outputs = fc.oneof(fc.json(), fc.string({ unit: "binary" }), fc.json().map((json) => FENCE + json + FENCE));
-  fc.assert(
+  await fc.assert(
     fc.property(outputs, (output) => pairs.every(([plain, not]) => plain(output).length + not(output).length > 0)),
     SEEDED,
   );

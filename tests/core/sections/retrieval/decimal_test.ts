@@ -10,7 +10,7 @@ function scan(text) {
     : undefined;
 }
 
-Deno.test("a number that the fast reader accepts is the double that Number gives", () => {
+Deno.test("a number that the fast reader accepts is the double that Number gives", async () => {
   const digits = (maxLength) => fc.string({ unit: fc.constantFrom(..."0123456789"), maxLength, size: "max" });
   const typed = fc.tuple(
     fc.constantFrom("", "-"),
@@ -22,7 +22,7 @@ Deno.test("a number that the fast reader accepts is the double that Number gives
     .map((parts) => parts.join(""));
   const printed = fc.tuple(fc.integer(), fc.integer({ min: 1 }), fc.integer({ min: 15, max: 20 }))
     .map(([a, b, precision]) => (a / b).toPrecision(precision));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(typed, printed), (text) => {
       const value = scan(text);
       if (value !== undefined) assert.equal(value, Number(text));

@@ -6,9 +6,9 @@ import { SEEDED } from "../../../support/assert.ts";
 const COMMAS = 0x2c2c2c2c;
 const CONTROLS = 0x20202020;
 
-Deno.test("an id found by its stop has the text and hash of one that is given whole", () => {
+Deno.test("an id found by its stop has the text and hash of one that is given whole", async () => {
   const id = fc.string({ unit: fc.constantFrom(..."ab9-é文"), minLength: 1, maxLength: 13 });
-  fc.assert(
+  await fc.assert(
     fc.property(id, fc.constantFrom(",", "\n", "\t"), (text, stop) => {
       const ids = new IdList();
       ids.pushText(text);

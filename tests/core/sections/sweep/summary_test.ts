@@ -179,7 +179,7 @@ Deno.test("a file that was never compacted reads as its last word on each task",
   assert.deepEqual(summaryOf({ name: "runs", text: `${text}{"formatVersion":1,"pro` }), summaryOf(file(rows)));
 });
 
-Deno.test("a damaged row gives a summary without NaN, or an error with its place", () => {
+Deno.test("a damaged row gives a summary without NaN, or an error with its place", async () => {
   const [row, other] = rowsOf({ a: [5], b: [2] });
   const damage = (record) =>
     fc.tuple(fc.constantFrom(...Object.keys(record)), fc.jsonValue({ maxDepth: 2 })).map(([key, value]) => ({
@@ -187,7 +187,7 @@ Deno.test("a damaged row gives a summary without NaN, or an error with its place
       [key]: value,
     }));
   const damaged = fc.oneof(damage(row), damage(row.sweep).map((sweep) => ({ ...row, sweep })));
-  fc.assert(
+  await fc.assert(
     fc.property(damaged, (row) => {
       try {
         const report = sweepReport(summaryOf(file([row, { ...other, sweep: row.sweep }])));
