@@ -20,6 +20,7 @@ export async function readByQuery<Result>(
     return await read(opened, StreamingCollector);
   } catch (error) {
     if (!(error instanceof Interleaved)) throw error;
-    return await read(await open(opened.source, onProgress), HoldingCollector);
+    await using reopened = await open(opened.source, onProgress);
+    return await read(reopened, HoldingCollector);
   }
 }

@@ -7,12 +7,11 @@ export const SAMPLE_BYTES = 64 * 1024;
 const LARGE_PACKED_BYTES = 8 * 1024 * 1024;
 
 /** A source whose start has been seen, so that a reader can be chosen even for a pipe. */
-export interface Opened {
+export interface Opened extends AsyncDisposable {
   source: Source;
   sample: string;
   /** All of it, from the start. */
   chunks: AsyncIterable<Uint8Array>;
-  close(): Promise<unknown>;
 }
 
 export async function open(source: Source, onProgress?: OnProgress): Promise<Opened> {
@@ -26,16 +25,17 @@ export async function open(source: Source, onProgress?: OnProgress): Promise<Ope
     head.push(new Uint8Array(value));
     size += value.length;
   }
+  const close = async (): Promise<void> => void await rest.return();
   async function* chunks(): AsyncGenerator<Uint8Array> {
     try {
       yield* head;
       yield* rest;
     } finally {
-      await rest.return();
+      await close();
     }
   }
   const sample = new TextDecoder().decode(Buffer.concat(head).subarray(0, SAMPLE_BYTES));
-  return { source, sample, chunks: chunks(), close: () => rest.return() };
+  return { source, sample, chunks: chunks(), [Symbol.asyncDispose]: close };
 }
 
 function isSlowToUnpack(source: FileSource): boolean {

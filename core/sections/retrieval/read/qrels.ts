@@ -38,7 +38,7 @@ export interface Qrels {
 export type QrelsKeys = Pick<Qrels, "queries" | "details" | "starts" | "keys">;
 
 export async function readQrels(source: Source, kind?: LabelKind, onProgress?: OnProgress): Promise<Qrels> {
-  const opened = await open(source, onProgress);
+  await using opened = await open(source, onProgress);
   const format = recordFormat(opened, { side: "qrels" });
   const qrels = format
     ? qrelsOf(source.name, await readLabels(batchesOf(opened, format.header)), kind)

@@ -36,8 +36,8 @@ export async function readRun(
   context: RunContext,
   threads: Threads,
 ): Promise<PlacedRun> {
-  const opened = await open(source, context.onProgress);
-  const run = await place(opened, qrels, options, context, threads).finally(opened.close);
+  await using opened = await open(source, context.onProgress);
+  const run = await place(opened, qrels, options, context, threads);
   const fault = queryFault(run, qrels) ?? orderFault(run.order, options.orderBy !== undefined) ?? idFault(run, qrels);
   if (fault) throw new InputError(`${source.name}: ${fault}`);
   return run;

@@ -52,7 +52,7 @@ async function eachText(
   { onProgress, onRead }: RunContext,
   read: (record: Fields) => void,
 ): Promise<void> {
-  const opened = await open(source, onProgress);
+  await using opened = await open(source, onProgress);
   const isHeader = (written: string[]): boolean => {
     const names = new Names(written);
     return names.has("recordId", "doc", "question") && names.has("docText", "recordQuestion", "tags") &&
@@ -61,7 +61,6 @@ async function eachText(
   const header = looksLikeJson(opened.sample) ? undefined : findHeader(opened.sample, isHeader);
   const isTabbed = !header && !looksLikeJson(opened.sample) && /^[^\t\n]+\t/.test(opened.sample);
   if (!header && !isTabbed && TABLE_NAME.test(source.name)) {
-    await opened.close();
     throw new InputError(`${source.name}: found no header row. It needs the columns id and text.`);
   }
   let total = 0;
