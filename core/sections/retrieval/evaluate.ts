@@ -25,7 +25,9 @@ export async function evaluateRetrieval(
   alsoMetrics: readonly string[],
   context: RunContext,
 ): Promise<RetrievalResult> {
-  const { queries, runs } = await scoreRuns(job, [job], () => alsoMetrics, context);
+  const isCorpusShared = job.baselineRun !== undefined && job.baselineCorpus === undefined;
+  const source = isCorpusShared ? { run: job.run } : job;
+  const { queries, runs } = await scoreRuns(job, [source], () => alsoMetrics, context);
   const result = retrievalOf(queries, runs[0]);
   await showCorpus(job, queries, result.perQuery, context);
   return result;
@@ -68,6 +70,8 @@ export async function scoreRuns(
     const qrels = queries?.qrels ?? qrelsOf("", new Map());
     const key = ["run", source, ...Object.values(options), ...queries ? labelsKey : []];
     const run = await readOnce(context, key, (context) => readRun(source, qrels, options, context, threads));
+    // A corpus that was named for this very run is taken on trust.
+    if (run.corpusDoubt && !given.corpus) throw new InputError(`${source.name}: ${run.corpusDoubt}`);
     if (!queries) return undefined;
     const scores = scoreRun(queries, run, metrics);
     context.onRead?.(source.name, `${total - scores.missingFromRun.length} of ${total} judged queries (${run.format})`);

@@ -1,7 +1,7 @@
-import { keepAmongTop, TOP } from "./top.ts";
 import type { PlacedRun } from "./read/placement.ts";
 import type { Qrels } from "./read/qrels.ts";
 import type { ScoringSettings } from "./result.ts";
+import { keepAmongTop, TOP } from "./top.ts";
 
 export interface JudgedDocument {
   /** From 1. */

@@ -49,7 +49,7 @@ const ITEMS = {
 /** What a field with a plural name holds. */
 export function listIn(cell: unknown, name: string, items: keyof typeof ITEMS): unknown {
   if (isBlank(cell) || (typeof cell === "string" && NO_ITEMS.test(cell))) return [];
-  const value = typeof cell === "string" && TUPLE.test(cell) ? valueInCell(cell) ?? cell : unpacked(cell);
+  const value = isTuple(cell, items) ? valueInCell(cell) ?? cell : unpacked(cell);
   if (typeof value !== "string") return idOf(value) === undefined ? value : [value];
   const bareIds = items === "ids" ? bareIdsIn(value) : undefined;
   if (bareIds) return bareIds;
@@ -67,6 +67,11 @@ export function listIn(cell: unknown, name: string, items: keyof typeof ITEMS): 
     );
   }
   return value.split(ITEMS[items].separator).map((item) => item.trim()).filter(Boolean);
+}
+
+/** Python puts texts in quotes. Without them, "(1,500)" is an amount. */
+function isTuple(cell: unknown, items: keyof typeof ITEMS): cell is string {
+  return typeof cell === "string" && TUPLE.test(cell) && (items === "ids" || !/^\s*\(\s*-?\d/.test(cell));
 }
 
 /** DuckDB and Spark write a list without quotes, as `[a.md, b.md]`. */

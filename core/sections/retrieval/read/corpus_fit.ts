@@ -42,20 +42,21 @@ export class CorpusFit {
     document.last = Math.max(document.last, Number(number));
   }
 
-  /** A run of larger chunks has fewer of them, so it never reaches the corpus's high numbers. */
-  check(): void {
+  /**
+   * A run of larger chunks has fewer of them, so it never reaches the corpus's high numbers. Nor does that of an index
+   * that cuts documents short, so this is no proof.
+   */
+  doubt(): string | undefined {
     let expected = 0;
     for (const { retrieved, first, last } of this.#documents.values()) {
       const chunks = last - first + 1;
       const lastThird = Math.floor(chunks / 3);
-      if (retrieved.some((number) => number > last - lastThird)) return;
+      if (retrieved.some((number) => number > last - lastThird)) return undefined;
       expected += retrieved.length * lastThird / chunks;
     }
-    if (expected < ENOUGH_EXPECTED) return;
-    throw new InputError(
-      `none of the ${this.#texts.size} chunks that a run retrieves is from the last third of its document, so the ` +
-        "corpus seems to have smaller chunks under the same ids. Give each run the corpus that it searched " +
-        '(--corpus once for each, or --baseline-corpus). If it is the right corpus, give each hit a "text".',
-    );
+    if (expected < ENOUGH_EXPECTED) return undefined;
+    return `none of the ${this.#texts.size} chunks that it retrieves is from the last third of its document, so the ` +
+      "corpus seems to have smaller chunks under the same ids. Name the corpus that each run searched, even if it is " +
+      "the same one: --corpus once for each run, a corpus in each of configs, or --baseline-corpus (baselineCorpus).";
   }
 }

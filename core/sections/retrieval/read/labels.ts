@@ -24,7 +24,8 @@ export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<str
     // A later query may have none, but a list under a new name is likely to be its labels, misspelt.
     if (!hasLabels && (record === first || record.newValues(first).some(Array.isArray))) {
       throw new InputError(
-        `no labels in this record, which has ${record.listing}. Name them "relevant_ids", "snippets" or "doc_id".`,
+        `no labels in this record, which has ${record.listing}. Name them "relevant_ids", "snippets" or "doc_id". ` +
+          "If the query has none, give an empty list.",
       );
     }
     const labels: QueryLabels = queries.get(id) ?? {};

@@ -121,7 +121,7 @@ export class ListRanker {
   };
 
   rankWaiting(): void {
-    this.#corpusFit.check();
+    this.run.corpusDoubt = this.#corpusFit.doubt();
     for (const [query, hits] of this.#waiting) this.#nameAndRank(query, hits);
     this.#waiting.clear();
     if (this.#pattern) this.#rankUnnamed(this.#pattern);

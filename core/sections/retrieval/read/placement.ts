@@ -39,6 +39,8 @@ export interface PlacedRun extends Placement, Findings {
   judgedRepeats?: number[][];
   /** The judgments whose snippet some hit has a part of, at its edge. */
   cut?: Set<number>;
+  /** Why the corpus that gave the hits their texts may not be the one that the run searched. */
+  corpusDoubt?: string;
 }
 
 export function emptyPlacement({ grades, queries }: Qrels): Placement {

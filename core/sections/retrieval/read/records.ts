@@ -35,10 +35,10 @@ export class Fields {
     return this.names.all(role).map((name) => this.values[name]).filter((value) => !isBlank(value));
   }
 
-  /** What is in the filled fields that `other` lacks, besides those that describe the query. */
+  /** What is in the filled fields that `other` lacks or leaves blank, besides those that describe the query. */
   newValues(other: Fields): unknown[] {
     const names = this.names.others("recordId", "recordQuestion", "tags");
-    const added = names.filter((name) => !Object.hasOwn(other.values, name));
+    const added = names.filter((name) => !Object.hasOwn(other.values, name) || isBlank(other.values[name]));
     return added.map((name) => this.values[name]).filter((value) => !isBlank(value));
   }
 

@@ -74,7 +74,10 @@ export async function placeRecords(
     // Some writers leave out an empty list. Anything in its place may be the report of a failure.
     if (!hasList && !isRow && (record === first || record.newValues(first).length > 0)) {
       refuseOutage(record);
-      throw new InputError(`no hits in this record, which has ${record.listing}. Name them "retrieved" or "doc_id".`);
+      throw new InputError(
+        `no hits in this record, which has ${record.listing}. Name them "retrieved" or "doc_id". ` +
+          "If the search found nothing, give an empty list.",
+      );
     }
     const { id, text } = record.query(isRow);
     const query = findQuery(ranker, qrels, id, text);

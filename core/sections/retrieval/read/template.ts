@@ -65,7 +65,8 @@ export class Template {
         headStart = next;
         head = queryEnd - next + docStart - this.queryEnd;
       }
-      const from = next + head, to = docs.draft(view, from, stops, UP_TO_QUOTE);
+      const from = next + head;
+      const to = docs.draft(view, from, stops, UP_TO_QUOTE);
       if (to <= from) return;
       let at = to;
       if (rankStart < 0) marks[row] = marks[row - 1] + markStep;

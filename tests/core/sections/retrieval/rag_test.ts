@@ -166,17 +166,21 @@ Deno.test("a pattern names the documents of every query in a long run", async ()
   assert.equal(metrics.mrr, 0.5);
 });
 
-Deno.test("a corpus of another chunking under the same ids is refused", async () => {
+Deno.test("a shared corpus of another chunking is refused, and a run's own is trusted", async () => {
   const documents = Array.from({ length: 40 }, (_, at) => `doc${at}`);
   const chunksOf = (name, count) => Array.from({ length: count }, (_, at) => `${name}#${at}`);
   const corpus = documents.flatMap((name) => chunksOf(name, 6)).map((id) => ({ id, text: `Text of ${id}.` }));
   const labels = documents.map((id) => ({ id, snippets: [`${id}#0.`] }));
-  const scored = (chunks, records) => {
+  const scored = (chunks, records, options) => {
     const run = documents.map((id) => ({ id, hits: chunksOf(id, chunks) }));
-    return score(labels, run, { corpus: textSource("corpus", records) });
+    return score(labels, run, { corpus: textSource("corpus", records), ...options });
   };
-  assert.equal((await scored(5, [...corpus, corpus[0]])).metrics.mrr, 1);
-  await assertInputError(() => scored(3, corpus), /none of the 120 chunks .* last third/);
+  const baselineRun = textSource("main", {});
+  const baselineCorpus = textSource("corpus", corpus);
+  assert.equal((await scored(5, [...corpus, corpus[0]], { baselineRun })).metrics.mrr, 1);
+  await assertInputError(() => scored(3, corpus, { baselineRun }), /none of the 120 chunks .* last third/);
+  assert.equal((await scored(3, corpus, { baselineRun, baselineCorpus })).metrics.mrr, 1);
+  assert.equal((await scored(3, corpus)).metrics.mrr, 1);
   await assertInputError(() => scored(5, [...corpus, { id: "doc0#1", text: "Other." }]), /"doc0#1" has a second/);
 });
 
@@ -184,4 +188,10 @@ Deno.test("a corpus of quoted cells between tabs gives its ids and texts", async
   const corpus = textSource("corpus", '"a"\t"Say ""yes"" now"\n');
   const { metrics } = await score([{ id: "q", snippets: ['say "yes"'] }], { q: ["a"] }, { corpus });
   assert.equal(metrics.mrr, 1);
+});
+
+Deno.test("an amount in brackets is one snippet, and a tuple of texts is several", async () => {
+  const run = { q: [{ id: "a", text: "1 of 500" }] };
+  await assertMetrics('id,snippets\nq,"(1,500)"\n', run, {}, { "recall@1": 0 });
+  await assertMetrics(`id,snippets\nq,"('1', '500')"\n`, run, {}, { "recall@1": 1 });
 });

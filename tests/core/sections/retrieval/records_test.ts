@@ -87,6 +87,7 @@ Deno.test("what could be misread is refused", async () => {
       ['qid,doc_id,grade,"Why\nso"\nq1,a.md,bad,x\n', RUN, /qrels:3: /],
       [[{ id: "q1", relevant_ids: ["a.md"] }, { id: "q2", relevent_ids: ["c.md"] }], RUN, /no labels .*relevent_ids/],
       [LABELS, [{ id: "q1", hits: ["a.md"] }, { id: "q2", detail: "Timed out" }], /no hits .*"detail"/],
+      [LABELS, [{ id: "q1", hits: ["a.md"], detail: null }, { id: "q2", detail: "Timed out" }], /no hits .*"detail"/],
       ["id,question\nq1,Why?\n", RUN, /no labels in this record/],
       ["```json\n{}\n```", RUN, /qrels:1: .*code fence/],
       [LABELS, RUN, /corpus.csv: found no header row/, { corpus: textSource("corpus.csv", "a.md,Text\n") }],
