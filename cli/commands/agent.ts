@@ -21,7 +21,7 @@ export const command: CliCommand = {
         .usage("[options] <trace> <expected>")
         .argument("[trace]", "the agent's log, in any format that `calls` reads; - is stdin")
         .argument("[expected]", "the expected calls; `calls --as-expected` writes a start")
-        .option("--cases <file>", "in place of both: a list of {id, trace, expected}")
+        .option("--cases <file>", "in place of both: a list of {id, trace, expected}, or a sheet of cases")
         .option("--traces <file>", "with --cases: one export of many runs, paired by each case's traceId or id")
         .addOption(new Option("--order <order>", "how order counts (default: strict)").choices(ORDER_NAMES))
         .addOption(

@@ -77,9 +77,11 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
     }
     case "invalid_type": {
       const expected = issue.expected === "int" ? "a whole number" : withArticle(issue.expected);
+      const needsQuotes = issue.expected === "string" && ["number", "boolean"].includes(typeof issue.input);
+      const remedy = needsQuotes ? " Put it in quotes." : "";
       return issue.input === undefined
         ? `missing. Add it, as ${expected}.`
-        : `expected ${expected}, found ${withArticle(typeName(issue.input))}.`;
+        : `expected ${expected}, found ${withArticle(typeName(issue.input))}.${remedy}`;
     }
     case "invalid_value":
       return unknownChoice(issue.input, issue.values);

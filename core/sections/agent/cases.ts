@@ -16,6 +16,7 @@ import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } 
 import { lineData, withinLimit } from "./export_items.ts";
 import { type AgentJob, errorPatternField, traceIdField } from "./job.ts";
 import { optionFields, type Settings, settingsOf } from "./options.ts";
+import { casesOfSheet, SHEET_COLUMNS } from "./sheet.ts";
 import { readTraceData, traceOf } from "./trace.ts";
 import type { Case, Trial, WrittenCase } from "./trial.ts";
 
@@ -121,7 +122,8 @@ export async function* readWrittenCases(
 /** Each case, parsed when asked for. JSONL is read a line at a time, so its conversations are never all in memory. */
 async function* entriesOf(source: Source): AsyncGenerator<() => Data> {
   if (source.kind === "value" || !/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name)) {
-    return yield* membersOf(await readData(source));
+    const data = await readData(source, { columns: SHEET_COLUMNS });
+    return yield* membersOf(data.format === "csv" ? casesOfSheet(data) : data);
   }
   let isLines: boolean | undefined;
   let document = "";
