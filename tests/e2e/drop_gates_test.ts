@@ -85,7 +85,7 @@ Deno.test("both rules can gate one metric, and the losses are those of the gate 
   const { result: { baseline } } = await dir.json([...AGAINST, ...gates, "--report", "r.md"]);
   assert.deepEqual(baseline.gates.map(({ passed }) => passed), [true, true, false]);
   assert.deepEqual(baseline.losses.map(({ metric }) => metric), Array(5).fill("mrr"));
-  assert.match(dir.read("r.md"), /5 in all lost on mrr/);
+  assert.match(dir.read("r.md"), /In all, 5 cases got worse on mrr/);
   assertRefused(await dir.run([...AGAINST, ...TOLERANT, "--fail-on-drop", "mrr=0.1"]), /set twice/);
 });
 

@@ -15,7 +15,7 @@ import {
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
-import { clip, decimal, decimalBeside, pText, range, signed } from "../../base/text.ts";
+import { clip, count, decimal, decimalBeside, pText, range, signed } from "../../base/text.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "../power.ts";
 import { subjectName } from "./columns.ts";
 import { dropGateReasons } from "./reasons.ts";
@@ -151,7 +151,7 @@ function bothSides({ id, evidence }: Loss): string[] {
 
 function lossTotals({ gates }: BaselineResult): string[] {
   const totals = gates.filter(({ lost }) => lost?.count)
-    .map((gate) => `${gate.lost!.count} in all lost on ${subjectName(gate)}.`);
+    .map((gate) => `In all, ${count(gate.lost!.count, "case")} got worse on ${subjectName(gate)}.`);
   return [...new Set(totals)];
 }
 
