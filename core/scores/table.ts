@@ -56,6 +56,8 @@ export interface ScoreTable {
   rescoreAdvice?: string;
   /** The share of the top results that has a judgment, where unjudged ones lower the scores. */
   judgedShare?: number;
+  /** How many more cases the system answered, which have no judgments. */
+  unlabelled?: number;
   /** Cases were left out, as in an MCP tool's reply. */
   isCut?: boolean;
   /** Some cases neither passed nor failed, as when a judge is down. The run is incomplete, so no threshold is applied. */

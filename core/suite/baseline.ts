@@ -1,16 +1,14 @@
 import { InputError } from "../base/error.ts";
-import { count, someOf } from "../base/text.ts";
 import type { RunContext } from "../input/context.ts";
 import { readData } from "../input/data.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
-import { MOST_EMPTY } from "../scores/baseline/drop_gate.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../scores/gates/settings.ts";
 import type { ScoreTable } from "../scores/table.ts";
-import { QUERY } from "../sections/retrieval/scores.ts";
 import { retrieval } from "../sections/retrieval/section.ts";
 import { tablesOf } from "../sections/table.ts";
-import { gatedIn, gateMetric } from "./gates.ts";
+import { scoreBaselineRun, withRemovedQueries } from "./baseline_run.ts";
+import { gateMetric } from "./gates.ts";
 import { storedResult } from "./stored.ts";
 import type { Suite } from "./suite.ts";
 
@@ -42,7 +40,10 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
     const stored = tablesOf(earlier);
     const rescored = await scoreBaselineRun(suite, context);
     const kept = stored.filter(({ name }) => name !== rescored[0]?.name);
-    return (now) => compareWithBaseline([...rescored, ...kept], now, failOnDrop, baseline.name);
+    return (now) => {
+      const result = compareWithBaseline([...rescored, ...kept], now, failOnDrop, baseline.name);
+      return withRemovedQueries(result, rescored, now);
+    };
   }
   if (!baselineRun) return (now) => failOnDrop.length > 0 ? withoutBaseline(now, failOnDrop) : undefined;
 
@@ -54,32 +55,6 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
       result.notCompared.push(...withoutBaseline(now, uncovered).notCompared);
       result.reasons?.push({ kind: "caveat", text: `the drop gate on ${names} is skipped, having no baseline` });
     }
-    return result;
+    return withRemovedQueries(result, rescored, now);
   };
-}
-
-/** The table of main's run on today's labels, if the suite names one. */
-async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<ScoreTable[]> {
-  const job = suite.retrieval;
-  const run = job?.baselineRun;
-  if (!job || !run) return [];
-  // Today's run reports the files that the two share.
-  const onRead = (name: string, description: string): void => {
-    if (name === run.name || name === job.baselineCorpus?.name) context.onRead?.(name, description);
-  };
-  const corpus = job.baselineCorpus ?? job.corpus;
-  const result = await retrieval.evaluate({ ...job, run, corpus }, { ...context, onRead }, gatedIn(suite, retrieval));
-  // Main was never asked a query that is new in the labels. As a zero, it would show a gain and hide a drop.
-  const unasked = new Set(result.missingFromRun);
-  const perQuery = result.perQuery.filter(({ queryId }) => !unasked.has(queryId));
-  const total = result.perQuery.length;
-  const lacking = total - perQuery.length;
-  const isGated = suite.failOnDrop.some(({ metric }) => gateMetric(metric).section === retrieval);
-  if (isGated && lacking > MOST_EMPTY * total) {
-    throw new InputError(
-      `${run.name}: it lacks ${lacking} of the ${count(total, ...QUERY)} (${someOf(result.missingFromRun)}), ` +
-        "so a drop in most would be missed. Run main's retriever on all of today's queries.",
-    );
-  }
-  return tablesOf({ retrieval: { ...result, perQuery } });
 }

@@ -24,7 +24,9 @@ const SCORE = ["retrieval", "labels.csv", "run.json", "--metrics", "recall@5"];
 
 Deno.test("numbered columns all count, and a padded question finds its labels", async () => {
   using dir = folder({ "run.json": [{ question: "Refunds? ", retrieved: [{ id: "a", text: "a card" }] }] });
-  for (const columns of ["snippet,snippet 2", "Snippet 1,Snippet 2", "expected source,expected_source_2"]) {
+  const singular = ["snippet,snippet 2", "Snippet 1,Snippet 2", "expected source,expected_source_2"];
+  const plural = ["Relevant docs,Relevant docs 2", "relevant_ids,Relevant doc 2", "snippets,snippets.1"];
+  for (const columns of [...singular, ...plural]) {
     dir.write("labels.csv", `question,${columns}\nRefunds? ,a,b\n`);
     assert.equal((await dir.json(SCORE)).result.retrieval.metrics["recall@5"], 0.5, columns);
   }
@@ -87,4 +89,67 @@ Deno.test("runs of two chunk sizes are each read with their own corpus", async (
   const corpora = ["--labels", "snippets", "--corpus", "small.json", "--baseline-corpus", "large.json"];
   assert.equal((await dir.run([...GATE, ...corpora])).code, 1);
   assertRefused(await dir.run([...GATE, ...corpora, "--report", "large.json"]), /read that/);
+});
+
+const hitsFor = (questions) => questions.map((question) => ({ question, retrieved: [{ id: "a", text: "By card." }] }));
+
+Deno.test("main's run does not let over a fifth of the questions be reworded or deleted", async () => {
+  using dir = folder({ "main.json": hitsFor([..."0123456789"]) });
+  const askingToday = (questions) => {
+    dir.write("labels.json", [...questions].map((question) => ({ question, relevant_ids: ["a"] })));
+    dir.write("run.json", hitsFor([...questions]));
+    return dir.run(GATE);
+  };
+  for (const questions of ["xyz3456789", "3456789"]) {
+    assertRefused(await askingToday(questions), /lack 3 of the 10 queries in main's run/);
+  }
+  assert.match((await askingToday("23456789")).stdout, /^PASS: .*lack 2 of the 10 queries/m);
+  // Queries with no labels that both runs have were not removed.
+  dir.write("labels.json", { 0: ["a"] });
+  dir.write("run.json", hitsFor([..."0123456789"]));
+  assert.equal((await dir.run(GATE)).code, 0);
+});
+
+Deno.test("the verdict names the queries that were not answered or not scored", async () => {
+  using dir = folder({
+    "labels.csv": 'question,relevant_docs,snippet\np,a,card\nq,a,card\nr,a,card\ns,"a, b",\n',
+    "run.json": [...hitsFor(["p"]), { question: "q", retrieved: [] }],
+  });
+  const { stdout } = await dir.run([...SCORE, "--labels", "snippets", "--fail-under", "recall@5=0.3"]);
+  assert.match(
+    stdout,
+    /^PASS: .*1 query missing from the run; 1 query with no results; 1 query not scored, having no snippet/m,
+  );
+  dir.write("labels.csv", "question,relevant_docs,snippet\np,a,card\nq,,card\n");
+  assertRefused(await dir.run(SCORE), /leave out the queries that have only snippets \(q\)/);
+  assert.equal((await dir.json([...SCORE, "--labels", "ids"])).result.retrieval.queries, 1);
+  assert.equal((await dir.run(["pool", "labels.csv", "run.json"])).code, 0);
+});
+
+Deno.test("a sheet with names of its own is told which they are", async () => {
+  using dir = folder({ "run.json": hitsFor(["Refunds?"]), "empty.jsonl": "" });
+  for (
+    const [sheet, message] of [
+      ["Golden set\n#,Question,Answer quote\n1,Refunds?,card\n", /labels.csv:3: no labels .*"answer_quote"/],
+      ["Question,Source documents\nRefunds?,a\n", /no labels .*"source_documents"/],
+      [
+        "User question,Relevant docs,Evidence\nRefunds?,a,card\n",
+        /no snippets .*"evidence". Name their column "snippet"/,
+      ],
+    ]
+  ) {
+    dir.write("labels.csv", sheet);
+    assertRefused(await dir.run([...SCORE, "--labels", "snippets"]), message);
+  }
+  assertRefused(await dir.run(["retrieval", "labels.csv", "empty.jsonl", "--doc-id", "source"]), /the file is empty/);
+});
+
+Deno.test("--explain takes a few words that only one question holds", async () => {
+  const questions = ["Why can’t I pay?", "Can I pay late?"];
+  using dir = folder({
+    "labels.csv": `question,snippet\n${questions.join(",card\n")},card`,
+    "run.json": hitsFor(questions),
+  });
+  assert.equal((await dir.json([...SCORE, "--explain", "can't i"])).result.retrieval.explain, questions[0]);
+  assertRefused(await dir.run([...SCORE, "--explain", "I pay"]), /could be "Can I pay late\?"/);
 });

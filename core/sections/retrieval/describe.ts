@@ -2,16 +2,17 @@ import { type Block, type Cell, deciding, figure, left, linked, note, right, tab
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, someOf } from "../../base/text.ts";
+import { type Reason, reason } from "../../base/verdict.ts";
 import { evidenceBlocks, missLines, queryHeading, readingLines, settingsLines, whyWeak } from "./explain.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
-import { cutoffOf, headlineMetric } from "./scores.ts";
+import { cutoffOf, headlineMetric, QUERY } from "./scores.ts";
 import { keepAmongTop } from "./top.ts";
 
 const WEAKEST = 5;
 
 export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
   const skipped = totalOf(retrieval, "skippedQueries"), missing = totalOf(retrieval, "missingFromRun");
-  const empty = retrieval.emptyInRun ? totalOf({ ...retrieval, emptyInRun: retrieval.emptyInRun }, "emptyInRun") : 0;
+  const empty = totalOf(retrieval, "emptyInRun");
   return [
     note(
       `${count(retrieval.queries, "query", "queries")} scored, ${skipped} skipped, ${missing} missing from the run.`,
@@ -22,6 +23,21 @@ export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
     ...factLines(retrieval).map((line) => note(line)),
     ...under("The metrics as a table", metricTables(retrieval.metrics)),
     ...explained(retrieval),
+  ];
+}
+
+/** Only a gate can fail a run. The verdict still names the queries that a mean says nothing about. */
+export function retrievalCaveats(retrieval: RetrievalResult): Reason[] {
+  const caveat = (list: "missingFromRun" | "emptyInRun" | "skippedQueries", why: string): Reason[] => {
+    const total = totalOf(retrieval, list);
+    const cases = list === "skippedQueries" ? undefined : retrieval[list];
+    return total > 0 ? [reason("caveat", `${count(total, ...QUERY)} ${why}`, { cases })] : [];
+  };
+  return [
+    ...caveat("missingFromRun", "missing from the run"),
+    ...caveat("emptyInRun", "with no results"),
+    // A query with no relevant document is usually meant so. One with no snippet is usually not labelled yet.
+    ...retrieval.settings.labels === "snippets" ? caveat("skippedQueries", "not scored, having no snippet") : [],
   ];
 }
 
@@ -36,9 +52,10 @@ function explained(retrieval: RetrievalResult): Block[] {
   return [...queryHeading(query), note(`${metric} ${decimal(query.metrics[metric])}`), ...evidenceBlocks(query)];
 }
 
-export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "omitted">): Block[] {
+export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "settings" | "omitted">): Block[] {
   const total = totalOf(section, "skippedQueries");
-  return total ? [note(`Skipped, having no relevant document: ${someOf(section.skippedQueries, total)}`)] : [];
+  const lacking = section.settings.labels === "snippets" ? "snippet" : "relevant document";
+  return total ? [note(`Skipped, having no ${lacking}: ${someOf(section.skippedQueries, total)}`)] : [];
 }
 
 export function weakestQueries(retrieval: RetrievalResult): Block[] {

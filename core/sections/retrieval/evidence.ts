@@ -1,7 +1,8 @@
 import { InputError, quote } from "../../base/error.ts";
+import { someOf } from "../../base/text.ts";
 import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
-import { nfc } from "../../matching/text.ts";
+import { containsText, nfc } from "../../matching/text.ts";
 import type { QuerySet } from "./query_set.ts";
 import { isRelevant, within } from "./ranking.ts";
 import type { PlacedRun } from "./read/placement.ts";
@@ -27,15 +28,20 @@ export function keptQueries({ scored, explained }: QuerySet, interests: readonly
   return new Set(explained === undefined ? kept : [...kept, explained]);
 }
 
-/** The position of the query that has this id, or else this question. */
+/** The position of the query that has this id, or else the only question that holds these words. */
 export function findExplained({ scored, skipped, qrels }: QuerySet, asked: string): number {
+  const questions = scored.map(({ index }) => qrels.details[index]?.text);
   const byId = scored.findIndex(({ id }) => nfc(id) === nfc(asked));
-  const position = byId >= 0 ? byId : scored.findIndex(({ index }) => qrels.details[index]?.text === asked);
+  const position = byId >= 0 ? byId : questions.indexOf(asked);
   if (position >= 0) return position;
-  const reason = skipped.includes(asked)
-    ? "has no relevant document, so it is not scored"
-    : `is not in ${qrels.name}, whose ids look like ${quote(scored[0].id)}`;
-  throw new InputError(`--explain (explain): the query ${quote(asked)} ${reason}. Name a scored query.`);
+  const refusal = (reason: string): InputError =>
+    new InputError(`--explain (explain): the query ${quote(asked)} ${reason}. Name one scored query.`);
+  if (skipped.includes(asked)) throw refusal("has no relevant document or snippet, so it is not scored");
+  // One word is more likely a mistyped id.
+  const holding = asked.trim().includes(" ") ? questions.filter((text) => text && containsText(text, asked)) : [];
+  if (holding.length === 1) return questions.indexOf(holding[0]);
+  if (holding.length > 1) throw refusal(`could be ${someOf(holding.map((text) => quote(text!)))}`);
+  throw refusal(`is not in ${qrels.name}, whose ids look like ${quote(scored[0].id)}`);
 }
 
 export function evidenceOf(

@@ -1,4 +1,5 @@
 import { InputError } from "../../base/error.ts";
+import { someOf } from "../../base/text.ts";
 import { Digest } from "../../stats/digest.ts";
 import type { Scoring } from "./job.ts";
 import { isRelevant } from "./ranking.ts";
@@ -24,6 +25,12 @@ export function selectQueries(qrels: Qrels, scoring: Scoring): QuerySet {
   if (!grades.some((grade) => isRelevant(grade, level))) {
     const needed = level === undefined ? "above 0" : `of ${level} or more (the level)`;
     throw new InputError(`${qrels.name}: no relevant document: no judgment has a grade ${needed}. Check the grades.`);
+  }
+  if (qrels.leftOut?.length) {
+    throw new InputError(
+      `${qrels.name}: documents are scored by default, which would leave out the queries that have only snippets ` +
+        `(${someOf(qrels.leftOut)}). Give them documents, or choose with --labels ids|snippets (labels).`,
+    );
   }
   const scored: QuerySet["scored"] = [];
   const skipped: string[] = [];

@@ -1,7 +1,7 @@
 import type { Section } from "../../scores/section.ts";
 import { retrievalAgreement } from "./agreement.ts";
 import { cutRetrieval } from "./cut.ts";
-import { retrievalBlocks, retrievalTests, weakestQueries } from "./describe.ts";
+import { retrievalBlocks, retrievalCaveats, retrievalTests, weakestQueries } from "./describe.ts";
 import { type RetrievalJob, retrievalSection } from "./job.ts";
 import { isMeasure, parseMeasure, usageOf } from "./measure.ts";
 import { METRICS } from "./metrics/table.ts";
@@ -19,8 +19,7 @@ export const retrieval: Section<RetrievalJob, RetrievalResult, "retrieval", "ret
   gateMetrics: METRICS.map(usageOf),
   gateMetric: (text) => isMeasure(text) ? parseMeasure(text).name : undefined,
   scores: retrievalScores,
-  // Only a gate can fail a run.
-  reasons: () => [],
+  reasons: retrievalCaveats,
   describe: retrievalBlocks,
   worstCases: weakestQueries,
   tests: retrievalTests,

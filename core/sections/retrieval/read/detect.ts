@@ -20,7 +20,7 @@ const LEADING_KEYS = 4;
 export function detectLayout(window: Window, purpose: Purpose): Layout {
   const sample = window.text(0, Math.min(window.end, SAMPLE_BYTES));
   const isWhole = window.end <= SAMPLE_BYTES;
-  if (isWhole && !/[^\s[\]]/.test(sample)) {
+  if (isWhole && holdsNothing(sample)) {
     throw new InputError(`${window.source.name}: the file is empty. Check the step that wrote it.`);
   }
   if (looksLikeJson(sample)) return jsonLayout(window, purpose);
@@ -31,6 +31,10 @@ export function detectLayout(window: Window, purpose: Purpose): Layout {
   window.line += lineBreaksIn(sample.slice(header.start, header.end));
   window.at = new TextEncoder().encode(sample.slice(0, header.end)).length;
   return layout;
+}
+
+export function holdsNothing(sample: string): boolean {
+  return !/[^\s[\]]/.test(sample);
 }
 
 function isHeader(names: string[], purpose: Purpose): boolean {

@@ -4,7 +4,7 @@ import type { Batch } from "./batches.ts";
 import { idOf, isBlank, listIn, numberOf, unpacked } from "./cells.ts";
 import { missingValueFault } from "./columns.ts";
 import { hitOf } from "./hits.ts";
-import { LIST_ROLES } from "./names.ts";
+import { isNumbered, LIST_ROLES } from "./names.ts";
 import { eachRecord, Fields, type QueryDetails } from "./records.ts";
 
 export interface QueryLabels extends QueryDetails {
@@ -12,8 +12,14 @@ export interface QueryLabels extends QueryDetails {
   snippets?: Map<string, number>;
 }
 
-/** Labels by query, from a record for each query or a row for each document. */
-export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<string, QueryLabels>> {
+export type LabelKind = "ids" | "snippets";
+
+/** Labels by query, from a record for each query or a row for each document. With `kind`, the others are not read. */
+export async function readLabels(
+  source: string,
+  batches: AsyncIterable<Batch>,
+  kind?: LabelKind,
+): Promise<Map<string, QueryLabels>> {
   const queries = new Map<string, QueryLabels>();
   let first: Fields | undefined;
   await eachRecord(batches, "qrels", (record) => {
@@ -32,7 +38,8 @@ export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<str
     queries.set(id, labels);
     labels.text ??= text;
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
-    for (const [doc, grade] of isRow ? rowJudgments(record) : listedJudgments(record)) {
+    const judgmentsOf = isRow ? rowJudgments : listedJudgments;
+    for (const [doc, grade] of kind === "snippets" ? [] : judgmentsOf(record)) {
       labels.ids ??= new Map();
       const earlier = labels.ids.get(doc) ?? grade;
       if (earlier !== grade && Number.isFinite(earlier + grade)) {
@@ -43,9 +50,17 @@ export async function readLabels(batches: AsyncIterable<Batch>): Promise<Map<str
       }
       labels.ids.set(doc, Math.max(earlier, grade));
     }
+    if (kind === "ids") return;
     const grade = isRow || record.names.has("oneSnippet") ? gradeOf(record) : 1;
     for (const snippet of snippetsOf(record)) (labels.snippets ??= new Map()).set(snippet, grade);
   });
+  if (first && kind && !queries.values().some((labels) => labels[kind])) {
+    const name = kind === "ids" ? "relevant_ids" : "snippet";
+    throw new InputError(
+      `${source}: it has no ${kind} to score against, only ${first.listing}. ` +
+        `Name their column "${name}", or leave out --labels (labels).`,
+    );
+  }
   return queries;
 }
 
@@ -62,9 +77,18 @@ function rowJudgments(record: Fields): [string, number][] {
 }
 
 function listedJudgments(record: Fields): [string, number][] {
-  const single = record.all("oneRelevant");
-  if (single.length > 0) return single.flatMap(unpacked).map((doc) => [labelId(doc), gradeOf(record)]);
-  const docs = listIn(record.get("relevant"), record.names.get("relevant") ?? "", "ids");
+  const single = record.all("oneRelevant").flatMap(unpacked);
+  // Beside a column of single documents, another name may be their grade or another kind of id.
+  const isApart = single.length > 0 && !record.names.all("oneRelevant").some(isNumbered);
+  const lists = isApart ? [] : record.names.series("relevant");
+  return [
+    ...single.map((doc): [string, number] => [labelId(doc), gradeOf(record)]),
+    ...lists.flatMap((name) => judgmentsIn(record, name)),
+  ];
+}
+
+function judgmentsIn(record: Fields, name: string): [string, number][] {
+  const docs = listIn(record.values[name], name, "ids");
   if (isRecord(docs)) return Object.entries(docs).map(([doc, grade]) => [labelId(doc), numberOf(grade, "grade")]);
   if (!Array.isArray(docs)) throw new InputError("the relevant documents must be a list of ids, or {id: grade}.");
   const grades = unpacked(record.get("gradeList"));
@@ -85,8 +109,8 @@ function labelId(value: unknown): string {
 }
 
 function snippetsOf(record: Fields): string[] {
-  const listed = listIn(record.get("snippets"), record.names.get("snippets") ?? "", "snippets");
-  return [...record.all("oneSnippet"), listed].flat().map((item) => {
+  const lists = record.names.series("snippets").map((name) => listIn(record.values[name], name, "snippets"));
+  return [...record.all("oneSnippet"), ...lists].flat().map((item) => {
     const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.trim();
     if (!snippet) throw new InputError("a snippet is blank or no text, and any hit would hold it. Remove it.");
     return snippet;

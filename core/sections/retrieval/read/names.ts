@@ -1,5 +1,14 @@
 const QUERY_ID = ["qid", "queryid", "topicid", "questionid", "topic"];
-const QUESTION = ["query", "question", "userinput", "querytext", "questiontext", "querystr"];
+const QUESTION = [
+  "query",
+  "question",
+  "userinput",
+  "querytext",
+  "questiontext",
+  "querystr",
+  "userquestion",
+  "userquery",
+];
 
 /** What fields and columns are called, without case or punctuation, the most specific first. */
 export const NAMES = {
@@ -125,12 +134,16 @@ export function plainName(name: string): string {
 }
 
 /** A sheet may have several of these side by side, as "snippet 1" and "snippet 2". */
-const NUMBERED = [...NAMES.oneSnippet, ...NAMES.oneRelevant];
+const NUMBERED = LIST_ROLES.qrels.flatMap((role) => NAMES[role]);
 
 function unnumbered(name: string): string {
   const plain = plainName(name);
   const stem = plain.replace(/#?\d{1,3}$/, "");
   return stem !== plain && NUMBERED.includes(stem) ? stem : plain;
+}
+
+export function isNumbered(name: string): boolean {
+  return unnumbered(name) !== plainName(name);
 }
 
 /** Finds names by their role. */
@@ -152,6 +165,12 @@ export class Names {
   /** That name, as it was written. */
   get(role: Role): string | undefined {
     return this.#names[this.indexOf(role)];
+  }
+
+  /** That name, and the role's numbered names, which continue it. */
+  series(role: Role): string[] {
+    const best = this.#plain[this.indexOf(role)];
+    return this.all(role).filter((name) => plainName(name) === best || isNumbered(name));
   }
 
   /** Every name of the role, as it was written. */

@@ -47,7 +47,9 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
     : numbers.some((at) => /\d|nan|inf|true|false|^(yes|no)$/i.test(rows[0][at]));
   if (!form || !isKnown) {
     if (all.length === 1) window.checkLength(0, window.end);
-    const example = purpose === "qrels" ? "query_id, doc_id, relevance" : "query_id, doc_id, score";
+    const example = purpose === "qrels"
+      ? '"question, relevant_docs, snippet" or "query_id, doc_id, relevance"'
+      : "query_id, doc_id, score";
     return refuse(
       `not ${purpose === "qrels" ? "qrels" : "a run"} in a known format. Use JSON, lines of ` +
         `"${forms.at(-1)!.fields.join(" ")}" with any title starting with #, or a table with a header like ${example}.`,

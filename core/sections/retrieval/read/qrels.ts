@@ -6,20 +6,20 @@ import { BLANK_GRADE } from "./grades.ts";
 import { Interleaved, type OnQuery } from "./collector.ts";
 import { type Collecting, readByQuery } from "./grouping.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "./ids.ts";
-import { type QueryLabels, readLabels } from "./labels.ts";
+import { type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
 import { open, type Opened } from "./opened.ts";
 import type { QueryDetails } from "./records.ts";
 import { recordFormat } from "./route.ts";
 import type { Rows } from "./rows.ts";
 import { scanSource } from "./scan.ts";
 
-export type LabelKind = "ids" | "snippets";
-
 /** Judgments grouped by query, each document once. */
 export interface Qrels {
   name: string;
   format: string;
   kind: LabelKind;
+  /** The queries that have only snippets, when ids were chosen by default. */
+  leftOut?: string[];
   /** Whether ids came from cells, where one may be several run together. */
   isTable: boolean;
   queries: IdList;
@@ -41,7 +41,7 @@ export async function readQrels(source: Source, kind?: LabelKind, onProgress?: O
   await using opened = await open(source, onProgress);
   const format = recordFormat(opened, { side: "qrels" });
   const qrels = format
-    ? qrelsOf(source.name, await readLabels(batchesOf(opened, format.header)), kind)
+    ? qrelsOf(source.name, await readLabels(source.name, batchesOf(opened, format.header), kind))
     : await readByQuery(opened, scanQrels, onProgress);
   if (kind && kind !== qrels.kind) {
     throw new InputError(
@@ -52,19 +52,22 @@ export async function readQrels(source: Source, kind?: LabelKind, onProgress?: O
   return { ...qrels, isTable: qrels.isTable || (format?.header !== undefined && !/\[["']/.test(opened.sample)) };
 }
 
-export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, asked?: LabelKind): Qrels {
+export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>): Qrels {
   const has = (kind: LabelKind): boolean => labels.values().some((query) => query[kind]);
-  const kind = has("snippets") && (asked === "snippets" || !has("ids")) ? "snippets" : "ids";
+  const kind = has("snippets") && !has("ids") ? "snippets" : "ids";
+  const leftOut: string[] = [];
   const queries = new IdList();
   const judgments = new Judgments();
   const details: QueryDetails[] = [];
   for (const [id, query] of labels) {
     queries.pushText(id);
     details.push({ text: query.text, tags: query.tags });
+    if (query.snippets && !query[kind]) leftOut.push(id);
     for (const [doc, grade] of query[kind] ?? []) if (grade !== BLANK_GRADE) judgments.add(doc, grade);
     judgments.endQuery();
   }
-  return { name, format: `records with ${kind}`, kind, isTable: false, queries, details, ...judgments.columns() };
+  const format = `records with ${kind}`;
+  return { name, format, kind, leftOut, isTable: false, queries, details, ...judgments.columns() };
 }
 
 async function scanQrels(opened: Opened, Collecting: Collecting): Promise<Qrels> {

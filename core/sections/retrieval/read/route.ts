@@ -47,12 +47,14 @@ function isHeader(written: string[], { side, docId }: Needs): boolean {
 function isQuestionSheet(written: string[]): boolean {
   const names = new Names(written);
   // Two columns may be a query and a document with no header, unless both are names that we know.
-  const isNamed = written.length > 2 || (written.length === 2 && names.has("recordId", "tags", "remark"));
+  const isNamed = written.length > 2 ||
+    (written.length === 2 && names.has("recordId", "tags", "remark", ...LIST_ROLES.run));
   return isNamed && names.has("question") && !isDataOrComment(written);
 }
 
 function isDataOrComment(written: string[]): boolean {
-  return written[0].startsWith("#") || written.some((name) => DECIMAL.test(name) && name !== "0");
+  // Alone in its cell, "#" heads the column of row numbers.
+  return /^#./.test(written[0]) || written.some((name) => DECIMAL.test(name) && name !== "0");
 }
 
 function isRichJson(opened: Opened, needs: Needs): boolean {

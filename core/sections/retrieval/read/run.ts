@@ -4,6 +4,7 @@ import type { Source } from "../../../input/source.ts";
 import { TOP } from "../top.ts";
 import { batchesOf } from "./batches.ts";
 import { Interleaved, type OnQuery } from "./collector.ts";
+import { holdsNothing } from "./detect.ts";
 import { type Collecting, readByQuery } from "./grouping.ts";
 import { noFields } from "./hits.ts";
 import { type ListOptions, ListRanker } from "./list_ranker.ts";
@@ -71,7 +72,7 @@ async function place(
     await placeRecords(batchesOf(opened, format.header), { name: source.name, qrels, ranker }, options);
     return { ...await finish(ranker), format: "records of hits" };
   }
-  if (docId !== undefined) throw new InputError(`${source.name}: ${noFields(docId)}`);
+  if (docId !== undefined && !holdsNothing(opened.sample)) throw new InputError(`${source.name}: ${noFields(docId)}`);
 
   const needsLists = bySnippets || docIdPattern !== undefined || depth !== TOP;
   const scan = async (input: Opened, Collecting: Collecting): Promise<PlacedRun> => {
