@@ -3,7 +3,7 @@ import { InputError } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
 import { tableAsCsv, type TableFormat, tableFormatOf } from "./table.ts";
-import { type TableFile, tableOnDisk } from "./table_file.ts";
+import { type OnFormatted, type TableFile, tableOnDisk } from "./table_file.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -20,7 +20,11 @@ export async function* readUtf8(source: Source, onProgress?: OnProgress): Chunks
   yield* (await open(source, onProgress)).chunks;
 }
 
-async function open(source: Source, onProgress?: OnProgress): Promise<{ chunks: Chunks; isTable: boolean }> {
+async function open(
+  source: Source,
+  onProgress?: OnProgress,
+  onFormatted?: OnFormatted,
+): Promise<{ chunks: Chunks; isTable: boolean }> {
   if (source.kind === "text" || source.kind === "value") {
     const text = source.kind === "text" ? source.text.replace(/^\uFEFF/, "") : JSON.stringify(source.value);
     return { chunks: encode([text]), isTable: false };
@@ -28,7 +32,9 @@ async function open(source: Source, onProgress?: OnProgress): Promise<{ chunks: 
   const stored = await peek(readStored(source, onProgress));
   const unpacked = isGzip(stored.first) ? await peek(gunzip(stored.chunks, source)) : stored;
   const format = tableFormatOf(unpacked.first);
-  if (format) return { chunks: readTable(format, unpacked.chunks, source, unpacked === stored), isTable: true };
+  if (format) {
+    return { chunks: readTable(format, unpacked.chunks, source, unpacked === stored, onFormatted), isTable: true };
+  }
   const encoding = getBOMEncoding(unpacked.first);
   const text = encoding ? await peek(recode(unpacked.chunks, encoding, source)) : unpacked;
   if (text.first.includes(0)) {
@@ -48,8 +54,11 @@ export async function readText(source: Source): Promise<string> {
 }
 
 /** A whole source. `isTable` says that the text is CSV made from an .xlsx or Parquet file. */
-export async function readDocument(source: Source): Promise<{ text: string; isTable: boolean }> {
-  const { chunks, isTable } = await open(source, ({ total = 0 }) => checkSize(source, total));
+export async function readDocument(
+  source: Source,
+  onFormatted?: OnFormatted,
+): Promise<{ text: string; isTable: boolean }> {
+  const { chunks, isTable } = await open(source, ({ total = 0 }) => checkSize(source, total), onFormatted);
   const bytes = await joined(chunks, source);
   try {
     return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), isTable };
@@ -88,7 +97,13 @@ async function* encode(pieces: Iterable<string> | AsyncIterable<string>): Chunks
 }
 
 /** Tables are read from their end, so a pipe or a gzipped file must be held whole. */
-async function* readTable(format: TableFormat, chunks: Chunks, source: Source, isAsStored: boolean): Chunks {
+async function* readTable(
+  format: TableFormat,
+  chunks: Chunks,
+  source: Source,
+  isAsStored: boolean,
+  onFormatted?: OnFormatted,
+): Chunks {
   using file = isAsStored && source.kind === "file" && canBeReadTwice(source) ? openFile(source) : undefined;
   let table: TableFile;
   if (file) {
@@ -98,7 +113,7 @@ async function* readTable(format: TableFormat, chunks: Chunks, source: Source, i
     const bytes = await joined(chunks, source);
     table = { size: bytes.length, read: (start, end) => bytes.slice(start, end) };
   }
-  yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES));
+  yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES, onFormatted));
 }
 
 /** Closes the file behind `chunks`. A generator that has not started would skip its clean-up. */

@@ -35,7 +35,7 @@ export function parseCsv(text: string, name: string, header: Header, isTable = f
   const value: Record<string, string>[] = [];
   const starts: number[] = [];
   rows.forEach((row, index) => {
-    if (index === 0 || row.every((cell) => cell.trim() === "")) return;
+    if (index === 0 || row.slice(firstNamed).every((cell) => cell.trim() === "")) return;
     if (isMarkdown(row, index)) return;
     const line = lines[index - 1] + 1;
     if (row.slice(names.length).some((cell) => cell !== "")) {

@@ -1,10 +1,11 @@
 import { readDocument } from "./bytes.ts";
 import { InputError } from "../base/error.ts";
-import { findHeader } from "./header.ts";
+import { findHeader, type Header } from "./header.ts";
 import { parseJsonOrLines } from "./json.ts";
 import { LIMITS } from "./limits.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
 import type { Source } from "./source.ts";
+import type { FormattedCell } from "./table_file.ts";
 import { countKeys } from "../base/values.ts";
 
 /** A parsed source that can say where any part of it was written. */
@@ -21,16 +22,20 @@ type Column = string | readonly string[];
 export interface DataOptions {
   /** Also accept a spreadsheet whose header has all of these columns. A list gives the names that one may have. */
   columns?: readonly Column[];
+  /** Whether a column's cells are compared as text, so that a workbook's number format would change them. */
+  isText?(column: string): boolean;
 }
 
 /** Reads JSON, JSONL, YAML or, when `columns` is given, CSV, .xlsx and Parquet, which all have the format `csv`. */
 export async function readData(source: Source, options: DataOptions = {}): Promise<Data> {
   if (source.kind !== "value") {
-    const { text, isTable } = await readDocument(source);
+    const formatted: FormattedCell[] = [];
+    const { text, isTable } = await readDocument(source, (cell) => formatted.push(cell));
     if (!isTable) return await parseData(text, source, options);
-    const table = await parseTable(text, source.name, options, true);
-    if (!table) throw new InputError(`${source.name}: ${tableFault(text, options.columns)}`);
-    return placed(table, source);
+    const header = headerIn(text, options.columns, [","]);
+    if (!header) throw new InputError(`${source.name}: ${tableFault(text, options.columns)}`);
+    refuseFormattedText(source, formatted, header, options);
+    return placed((await import("./csv.ts")).parseCsv(text, source.name, header, true), source);
   }
   if (countKeys(source.value, LIMITS.nesting) === undefined) throw tooDeep(source.name);
   return { source, format: "json", value: source.value, placeOf: () => source.name };
@@ -60,27 +65,35 @@ async function parse(text: string, name: string, { columns }: DataOptions): Prom
   if (!["yaml", "yml"].includes(extension)) {
     const isTable = ["csv", "tsv"].includes(extension);
     if (!isTable && /^\s*(?:[[{]|\/[/*])/.test(text)) return parseJsonOrLines(text, name);
-    const table = await parseTable(text, name, { columns }, false);
-    if (table) return table;
+    const header = headerIn(text, columns);
+    if (header) return (await import("./csv.ts")).parseCsv(text, name, header);
     if (isTable) throw new InputError(`${name}: ${tableFault(text, columns)}`);
     if (["json", "jsonl", "ndjson"].includes(extension)) return parseJsonOrLines(text, name);
   }
   return (await import("./yaml.ts")).parseYaml(text, name);
 }
 
-async function parseTable(
-  text: string,
-  name: string,
-  { columns }: DataOptions,
-  isBinary: boolean,
-): Promise<Parsed | undefined> {
-  if (!columns) return undefined;
-  const header = findHeader(
-    text,
-    (names) => columns.every((column) => hasColumn(names, column)),
-    isBinary ? [","] : undefined,
+function headerIn(text: string, columns: DataOptions["columns"], delimiters?: readonly string[]): Header | undefined {
+  return columns && findHeader(text, (names) => columns.every((column) => hasColumn(names, column)), delimiters);
+}
+
+/** Typing 50%, $40.00 or a date makes a number with a format. What was typed is not kept, so it cannot be compared. */
+function refuseFormattedText(
+  source: Source,
+  cells: readonly FormattedCell[],
+  { names, line }: Header,
+  { isText }: DataOptions,
+): void {
+  const inText = cells.filter(({ row, column }) => row > line && isText?.(names[column - 1] ?? ""));
+  if (inText.length === 0) return;
+  throw new InputError(
+    inText.slice(0, LIMITS.problems).map(({ row, column }) =>
+      `${source.name}:${row}: ${
+        names[column - 1]
+      }: the cell holds a formatted number or date, and not the text that it shows. ` +
+      "Format it as text and type it again, or save the sheet as CSV."
+    ),
   );
-  return header && (await import("./csv.ts")).parseCsv(text, name, header, isBinary);
 }
 
 function hasColumn(names: readonly string[], column: Column): boolean {

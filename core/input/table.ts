@@ -1,10 +1,14 @@
 import { InputError } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import type { Source } from "./source.ts";
-import type { TableFile } from "./table_file.ts";
+import type { OnFormatted, TableFile } from "./table_file.ts";
 
 /** Gives a table's rows in batches, with empty text for an empty cell. */
-export type TableReader = (file: TableFile, name: string) => AsyncIterable<Iterable<readonly string[]>>;
+export type TableReader = (
+  file: TableFile,
+  name: string,
+  onFormatted?: OnFormatted,
+) => AsyncIterable<Iterable<readonly string[]>>;
 
 export interface TableFormat {
   name: string;
@@ -58,13 +62,14 @@ export async function* tableAsCsv(
   file: TableFile,
   source: Source,
   pieceLength: number,
+  onFormatted?: OnFormatted,
 ): AsyncGenerator<string, void> {
   const read = await format.load();
   // Both formats store a repeated text once, so a small file can stand for any amount.
   let allowed = Math.max(LIMITS.tableFreeBytes, file.size * LIMITS.gzipExpansion);
   let piece = "";
   try {
-    for await (const rows of read(file, source.name)) {
+    for await (const rows of read(file, source.name, onFormatted)) {
       for (const row of rows) {
         piece += row.map(csvCell).join(",") + "\n";
         if (piece.length < pieceLength) continue;

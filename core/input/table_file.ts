@@ -23,3 +23,11 @@ export function tableOnDisk(file: Deno.FsFile): TableFile {
 export function dateText(date: Date): string {
   return date.toISOString().replace(/T00:00:00\.000Z$|(?:\.000)?Z$/, "");
 }
+
+/** A number or date that a sheet shows as other text than it is read as, such as 50% for 0.5. Both count from 1. */
+export interface FormattedCell {
+  row: number;
+  column: number;
+}
+
+export type OnFormatted = (cell: FormattedCell) => void;

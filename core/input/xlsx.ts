@@ -4,7 +4,7 @@ import { unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { InputError, quote } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { dateText, type TableFile } from "./table_file.ts";
+import { dateText, type OnFormatted, type TableFile } from "./table_file.ts";
 import { addressOf, type SheetSurvey, surveyWorkbook } from "./xlsx_survey.ts";
 
 /** A number as the file spells it. */
@@ -18,7 +18,11 @@ type Cell = string | boolean | Date | StoredNumber | null;
 const FIRST_ROUNDED = 1e15;
 
 /** The rows of the workbook's one table. Empty rows stay, so that messages give the sheet's own row numbers. */
-export async function* readXlsx(file: TableFile, name: string): AsyncGenerator<Iterable<string[]>> {
+export async function* readXlsx(
+  file: TableFile,
+  name: string,
+  onFormatted?: OnFormatted,
+): AsyncGenerator<Iterable<string[]>> {
   const parts = unpack(file, name);
   const sheet = onlyTable(surveyWorkbook(parts), name);
   if (sheet.rows * sheet.columns > LIMITS.tableCells) {
@@ -28,6 +32,7 @@ export async function* readXlsx(file: TableFile, name: string): AsyncGenerator<I
     );
   }
   if (sheet.fault) throw new InputError(`${name}:${sheet.fault}`);
+  for (const cell of sheet.formatted) onFormatted?.(cell);
 
   // The library unpacks without a limit, so it gets only what was unpacked here.
   const options = { sheets: [sheet.position], trim: false, parseNumber: (digits: string) => ({ digits }) };

@@ -1,6 +1,7 @@
 // What read-excel-file does not tell. It reads errors, formulas with no result and merged cells as empty, which would
 // lose a check unseen, and it fills a sheet out to its farthest cell before any limit could apply.
 import { Parser } from "saxen";
+import type { FormattedCell } from "./table_file.ts";
 
 /** Rows and columns count from 1. */
 export interface SheetSurvey {
@@ -13,6 +14,7 @@ export interface SheetSurvey {
   firstColumn: number;
   /** Cells merged downward, whose value belongs to each of their rows. */
   merged: { column: number; firstRow: number; lastRow: number }[];
+  formatted: FormattedCell[];
   /** The row of the first cell that has no usable value, and why. */
   fault?: string;
 }
@@ -35,6 +37,7 @@ export function surveyWorkbook(parts: Record<string, Uint8Array>): SheetSurvey[]
     if (tag === "calcPr") isCalculated = !["1", "true"].includes(attributes().fullCalcOnLoad ?? "");
   });
 
+  const isFormat = formatsOfStyles(parts["xl/styles.xml"]);
   return listed.map((entry, index) => {
     const sheet: SheetSurvey = {
       name: entry.name ?? "",
@@ -44,16 +47,35 @@ export function surveyWorkbook(parts: Record<string, Uint8Array>): SheetSurvey[]
       columns: 0,
       firstColumn: Infinity,
       merged: [],
+      formatted: [],
     };
     const id = Object.entries(entry).find(([key]) => key.endsWith(":id"))?.[1];
-    if (!sheet.isHidden) surveySheet(parts[paths.get(id)!], sheet, isCalculated);
+    if (!sheet.isHidden) surveySheet(parts[paths.get(id)!], sheet, isCalculated, isFormat);
     // Each part is read once, however many sheets claim it.
     paths.delete(id);
     return sheet;
   });
 }
 
-function surveySheet(xml: Uint8Array, sheet: SheetSurvey, isCalculated: boolean): void {
+/** The number formats that show a cell as it is read: built in (General, 0 and Text), and spelt out. */
+const PLAIN_FORMAT_IDS = ["0", "1", "49"];
+const PLAIN_FORMAT = /^(?:general|0|@|yyyy\\?-mm\\?-dd(?:;@)?)$/i;
+
+/** For each style that a cell may name, whether it changes how a number looks. */
+function formatsOfStyles(xml: Uint8Array | undefined): boolean[] {
+  const plain = new Set<string | undefined>(PLAIN_FORMAT_IDS);
+  const isFormat: boolean[] = [];
+  let isInCellStyles = false;
+  if (!xml) return isFormat;
+  eachTag(xml, (tag, attributes) => {
+    if (tag === "numFmt" && PLAIN_FORMAT.test(attributes().formatCode ?? "")) plain.add(attributes().numFmtId);
+    if (tag === "cellXfs" || tag === "cellStyleXfs") isInCellStyles = tag === "cellXfs";
+    if (tag === "xf" && isInCellStyles) isFormat.push(!plain.has(attributes().numFmtId ?? "0"));
+  });
+  return isFormat;
+}
+
+function surveySheet(xml: Uint8Array, sheet: SheetSurvey, isCalculated: boolean, isFormat: readonly boolean[]): void {
   let cell: Attributes = {};
   let lacksResult = false;
   const fault = (reason: string): void => {
@@ -78,6 +100,8 @@ function surveySheet(xml: Uint8Array, sheet: SheetSurvey, isCalculated: boolean)
       sheet.rows = Math.max(sheet.rows, row);
       sheet.columns = Math.max(sheet.columns, column);
       sheet.firstColumn = Math.min(sheet.firstColumn, column);
+      const isNumber = tag === "v" && ["n", "d"].includes(cell.t ?? "n");
+      if (isNumber && isFormat[Number(cell.s ?? 0)]) sheet.formatted.push({ row, column });
     } else if (tag === "row") {
       if (Number(attributes().r) > LAST_ROW) throw new Error("no such row");
     } else if (tag === "mergeCell") {

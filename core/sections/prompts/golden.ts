@@ -10,7 +10,7 @@ import { located, type Problem, validate } from "../../input/validate.ts";
 import { remembered } from "../../matching/remembered.ts";
 import { digestOfChecks, meaningOf } from "./checks/digest.ts";
 import { checkList, compileCheck, type CompiledCheck, oneCheck } from "./checks/list.ts";
-import { casesOfSheet, noteColumns } from "./golden_sheet.ts";
+import { casesOfSheet, isTextCheck, noteColumns } from "./golden_sheet.ts";
 import { textOf } from "./outputs.ts";
 
 export interface GoldenCase {
@@ -37,7 +37,7 @@ const outline = casesWith(z.array(z.unknown()).min(1));
 type Prepared = CompiledCheck & { meaning: string };
 
 export async function readGolden(source: Source, context: RunContext): Promise<GoldenCase[]> {
-  const file = await readData(source, { columns: ["id"] });
+  const file = await readData(source, { columns: ["id"], isText: isTextCheck });
   const data = caseList(file);
   // Cases share most of their checks, so each distinct one is validated and compiled once. Only at a fault is the
   // whole set validated, which finds every problem and its place.

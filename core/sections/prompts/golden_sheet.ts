@@ -17,6 +17,10 @@ const COLUMNS = new Map<string, (cell: string) => unknown>([
   ["checks", jsonCell],
 ]);
 
+export function isTextCheck(column: string): boolean {
+  return /^(?:not_)?(?:contains|starts_with|exact|regex)/.test(column);
+}
+
 function checkWith(options: object | undefined, common: object): object | undefined {
   return options && { ...options, ...common };
 }

@@ -30,7 +30,7 @@ export function textOf(value: unknown): string | undefined {
 }
 
 export async function readOutputs(source: Source, context: RunContext): Promise<Outputs> {
-  const data = await readData(source, { columns: ["id", "output"] });
+  const data = await readData(source, { columns: ["id", "output"], isText: (column) => column === "output" });
   const outputs: Outputs = new Map();
   const problems: Problem[] = [];
   let total = 0;

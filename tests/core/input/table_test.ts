@@ -54,6 +54,16 @@ Deno.test("a calculated formula gives its result", async () => {
   assert.deepEqual((await read(dir.file("a.xlsx"))).value, [{ id: "a", text: "0" }]);
 });
 
+Deno.test("a text check is refused in a cell that shows other text than it holds", async () => {
+  const { code, stderr } = await evalsmith([
+    "prompts",
+    ...["formatted", "answered", "answered"].map((name) => table(`${name}.xlsx`)),
+  ]);
+  assert.equal(code, 2);
+  const places = stderr.match(/\d+: \w+(?=: the cell holds a formatted number)/g);
+  assert.deepEqual(places, ["3: not_contains", "3: contains", "4: not_contains"]);
+});
+
 const REFUSED = {
   "two_tables.xlsx": /2 sheets hold a table \("Legal", "Billing"\)/,
   "error.xlsx": /:2: cell B2 holds an error/,

@@ -80,6 +80,17 @@ with xlsxwriter.Workbook("formula_zero.xlsx") as book:
     sheet.write_row(0, 0, HEADER)
     sheet.write_row(1, 0, ["a", "=1+1"])
 
+
+def formats(book):
+    for cell, code in {"B3": "0%", "C3": '"$"#,##0.00', "D3": "0%", "B4": "d mmm yyyy", "C4": "yyyy-mm-dd"}.items():
+        book["Cases"][cell].number_format = code
+
+
+day = dt.date(2027, 3, 1)
+workbook("formatted", {"Cases": [
+    ["Golden set", day], ["id", "Not contains", "Contains", "Number"], ["a", 0.5, 40, 0.5], ["b", day, day], ["c", 7, "50%"],
+]}, formats)
+
 pages = pa.table({
     "id": ["first"] * 100 + ["second"] * 100,
     "number": [None if row % 7 == 0 else row % 5 for row in range(200)],
