@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { folder } from "../support/cli.ts";
+import { assertRefused, folder } from "../support/cli.ts";
 
 const HEADER = "ID,Question,Expected tool,Expected args,Expected,Notes owner\r\n";
 const ROWS = `oslo,Oslo,weather,{'city': 'Oslo'},,me\r\nhi,Hello,,,[],\r\n` +
@@ -11,11 +11,13 @@ for (const line of (await new Response(Deno.stdin.readable).text()).trim().split
   console.log(JSON.stringify({ id, output }));
 }`;
 
-async function runOn(sheet) {
+async function runOn(sheet, options = {}) {
   using files = folder({
     "cases.csv": sheet,
     "agent.js": AGENT,
-    "suite.json": { agent: { cases: "cases.csv", trace: { command: [Deno.execPath(), "run", "agent.js"] } } },
+    "suite.json": {
+      agent: { ...options, cases: "cases.csv", trace: { command: [Deno.execPath(), "run", "agent.js"] } },
+    },
   });
   return await files.run(["run", "suite.json", "--live"]);
 }
@@ -42,6 +44,26 @@ Deno.test("a sheet of agent cases is refused when part of it would go unchecked"
     assert.equal(code, 2);
     assert.match(stderr, message);
   }
+});
+
+Deno.test("a cell may list several tools, and pandas' empty row is no case", async () => {
+  const sheet = (tools) => `,id,question,expected_tool\n0,a,Oslo,"${tools}"\n1,,,\n`;
+  const options = { order: "lax", extra: "fail", ignore: ["find_*"] };
+  for (
+    const tools of ["find_city, weather", "find_city -> weather", "find_city\nweather", "['find_city', 'weather']"]
+  ) {
+    assert.equal((await runOn(sheet(tools), options)).code, 0, tools);
+    assert.match((await runOn(sheet(tools.replace("weather", "book")), options)).stdout, /book was never called/);
+  }
+});
+
+Deno.test("ignore does not take away all that a case expects in silence", async () => {
+  const options = { extra: "fail", ignore: ["find_*"] };
+  const typed = await runOn("id,question,expected_tool\na,Hello,find_city then book\n", options);
+  assertRefused(typed, /cases.csv:2: ignore drops every call/);
+  using files = folder({ "cases.json": [{ id: "a", trace: [], expected: [{ tool: "find_city" }], ...options }] });
+  const recorded = await files.run(["agent", "--cases", "cases.json"]);
+  assert.match(recorded.stdout, /^PASS: .*ignore drops every expected call of 1 case/m);
 });
 
 Deno.test("a number where text belongs is told to take quotes", async () => {

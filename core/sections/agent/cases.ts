@@ -12,6 +12,7 @@ import { relativeTo, type Source } from "../../input/source.ts";
 import { located, validate } from "../../input/validate.ts";
 import { valueField } from "../../matching/fields.ts";
 import type { Call } from "./call.ts";
+import { canFail, isAllIgnored } from "./check.ts";
 import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } from "./expectations.ts";
 import { lineData, withinLimit } from "./export_items.ts";
 import { type AgentJob, errorPatternField, traceIdField } from "./job.ts";
@@ -94,6 +95,11 @@ export async function* readWrittenCases(
         return expectedFiles.get(expected)!;
       },
     ]);
+    // A recorded run may hold only ignored calls, and then checks that no other is made. A sheet's row was typed.
+    if (isAllIgnored(expectations, own.ignore) && (entry.format === "csv" || !canFail(expectations, own))) {
+      const message = "ignore drops every call that it expects, so none would be checked. Narrow ignore, or expect [].";
+      throw located(entry, [{ path: [], message }]);
+    }
     return { id, tags: tagsOf({ tags, category }), input, traceId, calls, expectations, settings: own };
   };
 
@@ -106,7 +112,7 @@ export async function* readWrittenCases(
     if (problems.size >= LIMITS.problems) continue;
     read++;
     try {
-      const written = await readCase(named(entry(), `case ${read}`));
+      const written = await readCase(numbered(entry(), read));
       ids.add(written.id);
       if (problems.size === 0) yield written;
     } catch (error) {
@@ -143,6 +149,10 @@ function membersOf(written: Data): (() => Data)[] {
   const data = asList(written, "id");
   if (Array.isArray(data.value) && data.value.length > 0) return data.value.map((_, at) => () => partOf(data, [at]));
   throw located(data, [{ path: [], message: "no cases. Write a list of {id, trace, expected}." }]);
+}
+
+function numbered(entry: Data, number: number): Data {
+  return entry.format === "csv" ? entry : named(entry, `case ${number}`);
 }
 
 /** Adds a name to each place, as a line alone says little when a whole case or file is on it. */

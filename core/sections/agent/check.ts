@@ -39,16 +39,22 @@ export function checkCalls(trace: readonly Call[], expected: readonly Expectatio
   const score = steps.length > 0 ? matched / steps.length : Number(passed);
   const { order } = settings;
   const outcome = { passed, order, score, matched, callCount: kept.length, steps, unexpected, forbidden, calls };
-  return Object.assign(outcome, { summary: summaryOf(outcome, settings) });
+  const ignoredSteps = expected.length - expectations.length || undefined;
+  return Object.assign(outcome, { ignoredSteps, summary: summaryOf(outcome, settings) });
 }
 
 /** False when every trace would pass, so that the check would check nothing. */
 export function canFail(expected: readonly Expectation[], { ignore, forbid, extra, maxCalls }: Settings): boolean {
   if (forbid.length > 0) return true;
-  const isIgnored = globTest(ignore);
-  if (expected.some(({ written }) => !isIgnored(written.tool))) return true;
+  if (expected.length > 0 && !isAllIgnored(expected, ignore)) return true;
   // Only globs that match everything match a name like this.
-  return (extra === "fail" || maxCalls !== undefined) && !isIgnored("\u{10ffff}".repeat(64));
+  return (extra === "fail" || maxCalls !== undefined) && !globTest(ignore)("\u{10ffff}".repeat(64));
+}
+
+/** Whether something is expected, and `ignore` drops all of it. */
+export function isAllIgnored(expected: readonly Expectation[], ignore: readonly string[]): boolean {
+  const isIgnored = globTest(ignore);
+  return expected.length > 0 && expected.every(({ written }) => isIgnored(written.tool));
 }
 
 function reference({ index, tool }: CallRecord): Outcome["unexpected"][number] {

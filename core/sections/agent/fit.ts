@@ -30,7 +30,9 @@ export function mismatchesOf({ written, args: tests }: Expectation, { args, rawA
     ? "the trace did not record its arguments"
     : `its arguments are not a JSON object: ${preview(rawArgs)}`;
   return [
-    ...error && !written.allowError ? ofCall("its result was an error, which only allowError: true accepts") : [],
+    ...error && !written.allowError
+      ? ofCall("its result was an error (if that is expected, set allowError: true)")
+      : [],
     ...args ? tests.flatMap((test) => inArgument(test, args)) : tests.length > 0 ? ofCall(unreadable) : [],
   ];
 }

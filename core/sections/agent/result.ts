@@ -44,6 +44,8 @@ export const outcomeResult = z.object({
   /** How many calls were not ignored: what `maxCalls` limits. */
   callCount: z.number(),
   steps: z.array(stepResult),
+  /** How many expected calls `ignore` dropped, if any. */
+  ignoredSteps: z.number().optional(),
   /** Calls that matched no expectation. They fail only under `extra: fail`. */
   unexpected: z.array(callReference),
   forbidden: z.array(callReference),

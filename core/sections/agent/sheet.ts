@@ -46,15 +46,24 @@ export function casesOfSheet(data: Data): Data {
 }
 
 function expectedOf(row: Row): unknown {
-  const tool = cellOf(row, "expected_tool");
+  const tools = toolsIn(cellOf(row, "expected_tool") ?? "");
   const args = jsonOf(row, "expected_args", '{"city": "Oslo"}');
   const calls = jsonOf(row, "expected", '[{"tool": "search", "args": {"city": "Oslo"}}]');
   if (calls !== undefined) {
-    if (tool || args) throw new InputError("fill in either expected, or expected_tool and expected_args.");
-    return calls;
+    if (tools.length > 0 || args) throw new InputError("fill in either expected, or expected_tool and expected_args.");
+    return Array.isArray(calls) ? calls.map((call) => typeof call === "string" ? { tool: call } : call) : calls;
   }
-  if (!tool) throw new InputError('no expected call. Fill in expected_tool, or put [] in "expected" for none.');
-  return [args === undefined ? { tool } : { tool, args }];
+  if (tools.length === 0) {
+    throw new InputError('no expected call. Fill in expected_tool, or put [] in "expected" for none.');
+  }
+  if (args === undefined) return tools.map((tool) => ({ tool }));
+  if (tools.length > 1) throw new InputError('expected_args goes with one tool. List several calls in "expected".');
+  return [{ tool: tools[0], args }];
+}
+
+function toolsIn(cell: string): unknown[] {
+  const list = cell.startsWith("[") ? valueInCell(cell) : undefined;
+  return Array.isArray(list) ? list : cell.split(/[,;|\n→]|->/).map((name) => name.trim()).filter(Boolean);
 }
 
 function jsonOf(row: Row, column: string, example: string): object | undefined {

@@ -83,7 +83,9 @@ Deno.test("a case overrides the section, and extra follows the case's own order"
 Deno.test("a section in which nothing could fail is refused", async () => {
   const empty = { id: "x", trace: calls("a"), expected: [] };
   await assertInputError(() => evaluate([empty], { order: "lax" }), /no trace could fail/);
-  await assertInputError(() => evaluate([trial("x", true)], { ignore: ["*"], maxCalls: 0 }), /no trace could fail/);
+  await assertInputError(() => evaluate([empty], { ignore: ["*"], maxCalls: 0 }), /no trace could fail/);
+  const ignored = { ...trial("x", true), ignore: ["a"], order: "lax" };
+  await assertInputError(() => evaluate([ignored, trial("y", true)]), /case 1: ignore drops every call/);
   await assertInputError(() => evaluateAgent({ cases: source([]) }, {}), /no cases/);
   for (const options of [{ forbid: ["b"] }, { maxCalls: 1 }]) {
     assert.equal((await evaluate([empty], { order: "lax", ...options })).passed, true);
