@@ -79,6 +79,7 @@ export async function askForJson<Value>(
       ...first.text.trim() && first.calls.length === 0 ? [{ role: "assistant", reply: first } as const] : [],
       { role: "user", text: `That could not be used: ${outcome.problem}. Reply with only the JSON object asked for.` },
     ],
+    isUsable: (reply) => reading(reply).problem === undefined,
   });
   return { ...reading(second), replies: [first, second] };
 }

@@ -69,6 +69,8 @@ export interface ChatRequest extends Control {
   temperature?: number;
   /** A hint, which some endpoints ignore. */
   jsonSchema?: Record<string, unknown>;
+  /** A recorded reply that is not usable is asked for again, where asking is allowed. */
+  isUsable?(reply: Reply): boolean;
 }
 
 /** One of the two OpenAI-compatible wire formats. */

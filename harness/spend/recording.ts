@@ -61,7 +61,8 @@ export class Recording {
       // Two replies to one key could not both be replayed, and a replay must reach the verdict of the live run.
       while (this.#inFlight.has(key)) await Promise.allSettled([this.#inFlight.get(key)]);
       const place = this.#folder.find(key);
-      if (place) return replyOf(this.#replay(key, place, values));
+      const recorded = place && this.#replay(key, place, request, values);
+      if (recorded) return replyOf(recorded);
       if (this.#settings.mode === "replay") throw this.#missing(caller, request, sample);
 
       const asking = ask(live, request).then((outcome) => {
@@ -75,10 +76,12 @@ export class Recording {
     };
   }
 
-  #replay(key: string, place: Place, values: TaskValues): Outcome {
+  #replay(key: string, place: Place, { isUsable }: ChatRequest, values: TaskValues): Outcome | undefined {
     const isEarlier = !this.#fromThisRun.has(key);
     const outcome = outcomeOf(this.#folder.read(place), values, isEarlier);
     if (!outcome) throw damaged(place);
+    const mayAskAgain = isEarlier && this.#settings.mode === "reuse";
+    if (mayAskAgain && !(outcome instanceof LlmError) && isUsable?.(outcome) === false) return undefined;
     this.counts[isEarlier ? "replayed" : "shared"]++;
     return outcome;
   }
@@ -92,9 +95,11 @@ export class Recording {
     const { folder, remedy } = this.#settings;
     const asked = turns.find((turn) => turn.role === "user");
     const question = asked && "text" in asked ? ` to ${quote(asked.text)}` : "";
-    const reason = this.files.length === 0
-      ? "The folder holds no recording"
-      : "The request is new, or its prompt, tools, tool results or settings have changed";
+    const last = turns.at(-1);
+    const change = last?.role === "tool"
+      ? `The request is new or has changed. Its last tool result is ${quote(last.text)}`
+      : "The request is new, or its prompt, tools or settings have changed";
+    const reason = this.files.length === 0 ? "The folder holds no recording" : change;
     return new MissingReply(
       `${folder}: no recorded reply of ${id}${question} (sample ${sample}). ${reason}. ${remedy}`,
     );

@@ -123,3 +123,17 @@ Deno.test("a baseline that another judge decided is not compared", async () => {
   const other = { env: { ...env, EVALSMITH_JUDGE_MODEL: "judge-2" } };
   assertRefused(await dir.run(gated, other), /the judge was judge-1 and is now judge-2/);
 });
+
+Deno.test("--reuse asks again where the judge's reply was unreadable, and doctor names the judge", async () => {
+  let script = () => "Looks good to me.";
+  await using endpoint = scriptedEndpoint((request) => script(request));
+  using dir = folder(FILES);
+  const options = judgedBy(endpoint);
+  assert.match((await dir.run(["doctor"], options)).stdout, /judge: judge-1 at http.*, not called/);
+  assertRefused(await dir.run(["run", "--live"], options), /unreadable/);
+  script = judge;
+  assertRefused(await dir.run(["run"], options), /unreadable/);
+  assert.equal((await dir.run(["run", "--live", "--reuse"], options)).code, 1);
+  endpoint.requests.length = 0;
+  assert.deepEqual([(await dir.run(["run", "--live", "--reuse"], options)).code, endpoint.requests.length], [1, 0]);
+});

@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { assertRefused } from "../support/cli.ts";
 import { calling, completion } from "../support/endpoint.ts";
-import { callsThenAnswers, isJudge, questions, sweepFolder, toolResults, toolServer } from "../support/sweep.ts";
+import {
+  callsThenAnswers,
+  isJudge,
+  questionIn,
+  questions,
+  sweepFolder,
+  toolResults,
+  toolServer,
+} from "../support/sweep.ts";
 
 const price = { in_per_M: 1, out_per_M: 1 };
 const files = { "pricing.json": { a: price, judge: price } };
@@ -27,8 +35,9 @@ Deno.test("a recorded sweep replays for nothing, and --reuse asks only what is m
 });
 
 Deno.test("--offline needs no key, and a changed result or description is exit 2", async () => {
-  await using place = sweepFolder({ files: { "page.txt": "30 days" } });
-  place.scripts.model = callsThenAnswers(["search", { read: place.file("page.txt") }]);
+  await using place = sweepFolder({ files: { "page.txt": "30 days" }, asked: questions(2) });
+  const reads = callsThenAnswers(["search", { read: place.file("page.txt") }]);
+  place.scripts.model = (request) => questionIn(request) === "Question 2?" ? reads(request) : "No need to look.";
   place.edit(({ providers }) => providers.local.extra_headers = { "X-Key": "${EVALSMITH_TEST_KEY}" });
   const record = ["sweep", "--recording", "recording"];
   const offline = [...record, "--offline"];
@@ -38,7 +47,9 @@ Deno.test("--offline needs no key, and a changed result or description is exit 2
   assert.equal((await place.run(offline)).code, 0);
 
   place.write("page.txt", "14 days");
-  assertRefused(await place.run(offline), /no recorded reply of a to "Question 1\?".*--reuse/);
+  const changed = await place.run(offline);
+  assertRefused(changed, /no recorded reply of a to "Question 2\?".*last tool result is "14 days".*--reuse/);
+  assert.match(changed.stdout, /│ search +│ +0 │/);
   place.write("page.txt", "30 days");
   place.edit(({ mcp }) => mcp.stdio = toolServer({ tools: ["search"] }));
   assertRefused(await place.run(offline), /no recorded reply/);

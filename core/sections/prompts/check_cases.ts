@@ -46,6 +46,9 @@ async function askModelChecks(
     () => mattersIn(judged, sides.baseline, job.baseline.name),
     () => mattersIn(judged, sides.candidate, job.candidate.name),
   ]);
-  if (context.onlyValidates) return undefined;
+  if (context.onlyValidates) {
+    context.onRead?.("judge", `${(await import("./judge/connect.ts")).judgeName()}, not called`);
+    return undefined;
+  }
   return await addRulings(matters.flat(), await judgeForChecks(isJudgeAllowed(job.judge), context, job.golden.name));
 }

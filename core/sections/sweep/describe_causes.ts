@@ -34,13 +34,13 @@ export function toolLists(profile: ProfileSummary): { model?: string; tools: Too
 }
 
 export function toolBlocks(profile: ProfileSummary): Block[] {
-  return toolLists(profile).flatMap(({ tools, total, model }) => toolTable(tools, total, model));
+  return toolLists(profile).flatMap(({ tools, total, model }) => toolTable(profile, tools, total, model));
 }
 
-function toolTable(tools: readonly ToolSummary[], total: number, model?: string): Block[] {
+function toolTable(profile: ProfileSummary, tools: readonly ToolSummary[], total: number, model?: string): Block[] {
   const whose = model === undefined ? "" : ` of ${model}`;
   const nameCell = (tool: ToolSummary): Cell => {
-    const text = toolName(tool);
+    const text = toolName(tool, profile);
     return tool.errors > 0 ? linked({ text, tone: "bad" }, { failedTool: tool.name, variant: model }) : text;
   };
   return table(
@@ -60,18 +60,20 @@ function formatOf(column: typeof TOOL_FIGURES[number]): (value: number) => strin
   return "format" in column ? column.format : String;
 }
 
-function toolName({ name, calls, unknown }: ToolSummary): string {
+function toolName({ name, calls, unknown }: ToolSummary, { models }: ProfileSummary): string {
   if (unknown) return `${name} (no such tool)`;
-  return calls === 0 ? `${name} (unused)` : name;
+  // A task that did not finish may have called it.
+  const isUnused = calls === 0 && models.every(({ answered, planned }) => answered === planned);
+  return isUnused ? `${name} (unused)` : name;
 }
 
 /** A tool's row of the table, as one line. */
-export function toolLine(tool: ToolSummary): string {
+export function toolLine(tool: ToolSummary, profile: ProfileSummary): string {
   const figures = TOOL_FIGURES.flatMap((one) => {
     const value = tool[one.key];
     return value === null ? [] : `${one.title} ${formatOf(one)(value)}`;
   });
-  return `${toolName(tool)}: ${figures.join(", ")}`;
+  return `${toolName(tool, profile)}: ${figures.join(", ")}`;
 }
 
 export function contextBlocks({ models }: ProfileSummary): Block[] {

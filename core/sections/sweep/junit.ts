@@ -68,6 +68,6 @@ function outcomeOf(repeats: readonly RowSummary[], failure: Failure | undefined)
 function toolTests(profile: ProfileSummary): TestCase[] {
   return toolLists(profile).filter(({ tools }) => tools.length > 0).map(({ model, tools }) => ({
     name: `tools on ${profile.name}${model === undefined ? "" : ` (${model})`}`,
-    output: tools.map(toolLine).join("\n"),
+    output: tools.map((tool) => toolLine(tool, profile)).join("\n"),
   }));
 }

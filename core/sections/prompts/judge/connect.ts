@@ -31,6 +31,11 @@ export function judgeSettings(variable: (name: string) => string | undefined = D
   };
 }
 
+export function judgeName(): string {
+  const { baseUrl, model } = judgeSettings();
+  return `${model} at ${publicUrl(baseUrl)}`;
+}
+
 /** `client` stands in for the direct one, as when replies are recorded. */
 export function connectJudge(client?: Complete): Judge {
   const { baseUrl, model, apiKey } = judgeSettings();
