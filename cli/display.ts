@@ -26,6 +26,9 @@ async function liveDisplay(): Promise<Display> {
   if (!stderr.rows) return logDisplay();
   // Hiding the cursor would install a signal handler that ends the process at once.
   const update = createLogUpdate(stderr, { showCursor: true });
-  const note = (line: string): void => (update.clear(), printNotice(line));
+  const note = (line: string): void => {
+    update.clear();
+    printNotice(line);
+  };
   return { note, status: (line, isLast) => isLast ? note(line) : update(line) };
 }

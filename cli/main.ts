@@ -10,7 +10,10 @@ export async function main(args: readonly string[]): Promise<number> {
   addEventListener("error", (event) => Deno.exit(reportError(event.error)));
   try {
     // Loading the flag parser would double the time this takes.
-    if (args.length === 1 && args[0] === "--version") return print(`${VERSION}\n`), EXIT.pass;
+    if (args.length === 1 && args[0] === "--version") {
+      print(`${VERSION}\n`);
+      return EXIT.pass;
+    }
     return await (await import("./program.ts")).runProgram(args);
   } catch (error) {
     return reportError(error);

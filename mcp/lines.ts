@@ -16,7 +16,8 @@ export async function* readLines(
   stream: AsyncIterable<Uint8Array>,
   maxBytes = Infinity,
 ): AsyncGenerator<Uint8Array | LongLine, void> {
-  let parts: Uint8Array[] = [], size = 0;
+  let parts: Uint8Array[] = [];
+  let size = 0;
   const add = (part: Uint8Array): void => {
     parts.push(part);
     if ((size += part.length) <= maxBytes) return;
@@ -25,7 +26,8 @@ export async function* readLines(
   };
   const take = (): Uint8Array | LongLine => {
     const line = size > maxBytes ? { head: String(parts[0]), tail: String(parts[1]) } : Buffer.concat(parts);
-    parts = [], size = 0;
+    parts = [];
+    size = 0;
     return line;
   };
   for await (const chunk of stream) {

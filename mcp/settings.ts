@@ -55,7 +55,8 @@ export function readSettings(forceHttp: boolean): Settings {
 
 function httpSettings(): HttpSettings {
   const env = fromEnvironment(overHttp);
-  const host = env.EVALSMITH_HTTP_HOST, token = env.EVALSMITH_HTTP_TOKEN;
+  const host = env.EVALSMITH_HTTP_HOST;
+  const token = env.EVALSMITH_HTTP_TOKEN;
   if (!token && !isLoopback(host)) {
     throw new InputError(
       `EVALSMITH_HTTP_HOST: ${host} is not a loopback address, so anyone who reaches it could read your data. ` +

@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 
-const QUOTE = 0x22, BACKSLASH = 0x5c, KEY = Buffer.from('"arguments"');
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const KEY = Buffer.from('"arguments"');
 const isOpening = (byte: number): boolean => byte === 0x7b || byte === 0x5b;
 const isClosing = (byte: number): boolean => byte === 0x7d || byte === 0x5d;
 
@@ -21,7 +23,9 @@ export function argumentsLine(args: Record<string, unknown>): string {
 
 /** Where the first object under a key "arguments", two levels into a message, starts and ends. */
 export function argumentsSpan(bytes: Uint8Array): [start: number, end: number] | undefined {
-  let depth = 0, start = -1, followsKey = false;
+  let depth = 0;
+  let start = -1;
+  let followsKey = false;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) {

@@ -11,7 +11,8 @@ const WIDTH = 1160;
 const folder = await Deno.makeTempDir();
 const browser = await launchChromium();
 try {
-  const suite = join(folder, "evalsmith.yaml"), runs = join(folder, "runs.jsonl");
+  const suite = join(folder, "evalsmith.yaml");
+  const runs = join(folder, "runs.jsonl");
   const example = await Deno.readTextFile(join(ROOT, "examples", "evalsmith.yaml"));
   await Deno.writeTextFile(
     suite,

@@ -43,7 +43,8 @@ export const command: CliCommand = {
       ...flags.details && { turn, error },
     }));
     print(renderJson(printed));
-    const errored = calls.filter(({ error }) => error).length, unread = calls.filter(({ args }) => !args).length;
+    const errored = calls.filter(({ error }) => error).length;
+    const unread = calls.filter(({ args }) => !args).length;
     if (flags.asExpected && unread > 0) {
       printNotice(`note: only the name is expected of ${count(unread, "call")} whose arguments cannot be read.`);
     } else if (!flags.asExpected && !flags.details && errored > 0) {

@@ -36,7 +36,8 @@ export const command: CliCommand = {
       throw new InputError("name a result JSON or a runs_*.jsonl file, or use --viewer FILE.html.");
     }
     const output = planOutput(flags);
-    const sources: Source[] = [], starts = [];
+    const sources: Source[] = [];
+    const starts = [];
     for (const path of files) {
       const source = await rereadable(pathSource(path));
       sources.push(source);

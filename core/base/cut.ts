@@ -25,7 +25,8 @@ export function cutLists<Section extends Capped>(section: Section, items: number
   for (const [key, rank] of Object.entries(ranks) as [string, (item: unknown) => number][]) {
     const list = cut[key] as unknown[] | undefined;
     if (!list || list.length <= items) continue;
-    const ranked = Float64Array.from(list, rank), last = ranked.toSorted()[items - 1];
+    const ranked = Float64Array.from(list, rank);
+    const last = ranked.toSorted()[items - 1];
     // Selecting first spares a sort of the whole list.
     cut[key] = [...list.keys()].filter((at) => ranked[at] <= last).sort((a, b) => ranked[a] - ranked[b])
       .slice(0, items).map((at) => list[at]);
@@ -53,7 +54,8 @@ export function fewOf({ characters }: Room): number {
 /** A call's arguments. One that is too long becomes the start of its JSON text. */
 export function cutArguments(args: unknown, room: Room): Record<string, unknown> | undefined {
   if (!isRecord(args)) return undefined;
-  const entries = Object.entries(args), few = 2 * fewOf(room);
+  const entries = Object.entries(args);
+  const few = 2 * fewOf(room);
   const kept = entries.slice(0, few).map(([name, value]) => {
     const text = typeof value === "string" ? value : JSON.stringify(value);
     return [cutText(name, room), text.length > room.characters ? cutText(text, room) : value];

@@ -46,7 +46,8 @@ export function usageOf(usage: unknown): Usage {
   const inTokens = amount(given.prompt_tokens ?? given.input_tokens);
   // With the user's own upstream key, OpenRouter's `cost` is only its fee.
   const upstream = given.is_byok && isRecord(given.cost_details) ? given.cost_details.upstream_inference_cost : 0;
-  const fee = amount(given.cost), costUsd = fee === null ? null : fee + (amount(upstream) ?? 0);
+  const fee = amount(given.cost);
+  const costUsd = fee === null ? null : fee + (amount(upstream) ?? 0);
   // No prompt is empty: this is a server that does not count.
   if (inTokens === 0) return { inTokens: null, outTokens: null, costUsd };
   const stated = amount(given.completion_tokens ?? given.output_tokens);

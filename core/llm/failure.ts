@@ -116,7 +116,8 @@ function messageOf(error: unknown): string {
 
 export function retryAfterMs(headers: Headers, now = Date.now()): number | undefined {
   const isNumber = (text: string): boolean => /^\d+(?:\.\d+)?$/.test(text);
-  const exact = headers.get("retry-after-ms") ?? "", after = headers.get("retry-after") ?? "";
+  const exact = headers.get("retry-after-ms") ?? "";
+  const after = headers.get("retry-after") ?? "";
   if (isNumber(exact)) return Number(exact);
   const waitMs = isNumber(after) ? Number(after) * 1000 : Date.parse(after) - now;
   return Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs);

@@ -36,7 +36,8 @@ export function offerOf(tools: readonly Tool[]): Offer {
 function filled<Schema>(schema: Schema): Schema {
   if (Array.isArray(schema)) return schema.map(filled) as Schema;
   if (!isRecord(schema)) return schema;
-  const copy: Record<string, unknown> = { ...schema }, types = [schema.type].flat();
+  const copy: Record<string, unknown> = { ...schema };
+  const types = [schema.type].flat();
   if (types.includes("object")) copy.properties ??= {};
   if (types.includes("array")) copy.items ??= {};
   for (const keyword of SCHEMA_HOLDERS) if (keyword in copy) copy[keyword] = filled(copy[keyword]);

@@ -62,7 +62,9 @@ function runInSlices(resume: () => void, remaining: () => number): void {
   const { runInThisContext } = process.getBuiltinModule("node:vm");
   const spent = new Map<string, number>();
   for (let timeout = SLICE_MS; remaining() > 0;) {
-    const before = remaining(), started = performance.now(), cpuBefore = cpuMs();
+    const before = remaining();
+    const started = performance.now();
+    const cpuBefore = cpuMs();
     slowMatches = [];
     try {
       // A script can reach only globals.
@@ -86,7 +88,8 @@ function runInSlices(resume: () => void, remaining: () => number): void {
 }
 
 function chargeRunning(): void {
-  const now = performance.now(), time = now - runningSince;
+  const now = performance.now();
+  const time = now - runningSince;
   runningSince = now;
   const allowed = SLOW_MS + runningSize / 1000;
   if (running && time > allowed) slowMatches.push({ name: running, time, allowed });

@@ -92,7 +92,8 @@ function finders(ascii: RegExp, pieces: readonly string[]): Pick<Pattern, "find"
 /** True when it can match nothing, asking only to be at the start or only to be at the end; or it is `^.*$`. */
 function matchesEverything(regex: RegExp, tokens: readonly string[]): boolean {
   const { flags } = regex;
-  const starts = ["^", TEXT_START], ends = ["$", TEXT_END];
+  const starts = ["^", TEXT_START];
+  const ends = ["$", TEXT_END];
   const anything = /[sm]/.test(flags) ? /^\^(?:\.|\[\\s\\S\]|\[\^\])\*\??\$$/ : /^\^(?:\[\\s\\S\]|\[\^\])\*\??\$$/;
   if (anything.test(tokens.join(""))) return true;
   // This runs unguarded, and even on empty text a long chain of choices could take for ever.

@@ -83,7 +83,8 @@ export function surveySchema(root: unknown): SchemaSurvey {
     if (typeof schema === "boolean") return;
     if (!isRecord(schema)) return void problems.push({ path: parent, message: 'must be a schema, as {"type": ...}.' });
     for (const [keyword, value] of Object.entries(schema)) {
-      const path = [...parent, keyword], shape = SHAPE_OF.get(keyword);
+      const path = [...parent, keyword];
+      const shape = SHAPE_OF.get(keyword);
       keywords.add(keyword === "items" && Array.isArray(value) ? "additionalItems" : keyword);
       if (shape && !shape.fits(value)) problems.push({ path, message: `must be ${shape.wanted}.` });
       else if (keyword === "pattern") checkPattern(value as string, path);

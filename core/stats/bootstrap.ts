@@ -52,7 +52,11 @@ function toIndices(words: Uint32Array): void {
 
 function sumAt(values: Float64Array, indices: Uint32Array): number {
   // Four running sums, because one would make each addition wait for the last.
-  let a = 0, b = 0, c = 0, d = 0, at = 0;
+  let a = 0;
+  let b = 0;
+  let c = 0;
+  let d = 0;
+  let at = 0;
   for (; at + 3 < indices.length; at += 4) {
     a += values[indices[at]];
     b += values[indices[at + 1]];

@@ -69,7 +69,8 @@ export function comparePaired(candidates: readonly Series[], settings: Bootstrap
 }
 
 export function tally(gaps: Float64Array): Pick<Pair, "wins" | "ties" | "losses"> {
-  let wins = 0, losses = 0;
+  let wins = 0;
+  let losses = 0;
   for (const gap of gaps) {
     if (gap > NOISE) wins++;
     else if (gap < -NOISE) losses++;

@@ -19,7 +19,8 @@ export interface SignFlipOptions {
 /** The p-value of a paired sign-flip test on the differences' sum. */
 export function signFlipTest(differences: Float64Array, { seed, samples, alternative }: SignFlipOptions): number {
   const moved = differences.filter((difference) => Math.abs(difference) > NOISE);
-  let observed = 0, magnitude = 0;
+  let observed = 0;
+  let magnitude = 0;
   for (const difference of moved) {
     observed += difference;
     magnitude += Math.abs(difference);

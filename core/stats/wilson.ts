@@ -16,7 +16,9 @@ export interface RateInterval {
  * when they do not. A bootstrap over tasks would have no width when all pass, and too little on few tasks.
  */
 export function groupedWilson(tallies: readonly Tally[]): RateInterval {
-  let passes = 0, trials = 0, squares = 0;
+  let passes = 0;
+  let trials = 0;
+  let squares = 0;
   for (const tally of tallies) {
     passes += tally.passes;
     trials += tally.trials;

@@ -17,7 +17,10 @@ export async function diagnose(
 ): Promise<Suite> {
   const data = await readData(source);
   const named: Source[] = [];
-  const field = pathField(source).transform((file) => (named.push(file), file));
+  const field = pathField(source).transform((file) => {
+    named.push(file);
+    return file;
+  });
   let suite: Suite | undefined;
   await allOrProblems([
     async () => suite = await suiteFrom(data, await schemaFor(data, field)),

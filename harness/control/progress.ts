@@ -42,7 +42,8 @@ export class Progress {
   }
 
   #show(isLast: boolean): void {
-    const tried = this.#done + this.#failed, { spent, hasUnknown } = this.costCap;
+    const tried = this.#done + this.#failed;
+    const { spent, hasUnknown } = this.costCap;
     const elapsed = (performance.now() - this.#started) / 1000;
     const left = elapsed / tried * (this.total - tried - this.#skipped);
     const spend = spentText(spent, hasUnknown);

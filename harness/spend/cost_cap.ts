@@ -77,7 +77,8 @@ export class CostCap {
     if (this.cap === undefined) return () => {};
     const release = await this.#tasks.hold((held, isAlone) => {
       if (this.broken || this.exhausted) return "give up";
-      const estimate = this.#dearest.get(kindOf(task, needsAnswer)), room = this.#room() - held;
+      const estimate = this.#dearest.get(kindOf(task, needsAnswer));
+      const room = this.#room() - held;
       const likely = estimate ?? Math.max(0, ...this.#dearest.values());
       if (room > 0 && likely <= room + NOISE && (estimate !== undefined || isAlone)) return estimate ?? Infinity;
       if (!isAlone) return "wait";

@@ -32,7 +32,8 @@ export async function fetchPriceList(url: string): Promise<ListedModel[]> {
   }
   const refusal = (reason: string): InputError =>
     new InputError(`${publicUrl(url)}: ${reason}. Nothing was written. Check --url and the network.`);
-  let response: Response, text: string;
+  let response: Response;
+  let text: string;
   try {
     response = await networkFetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     text = await response.text();

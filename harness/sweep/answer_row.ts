@@ -12,7 +12,8 @@ import type { Conversation } from "./tool_loop.ts";
 
 /** A conversation as a row, not yet checked or judged. `costs` has one for each reply. */
 export function answerRow(task: Task, conversation: Conversation, costs: (number | null)[], plan: Plan): Row {
-  const { id, question } = task, { replies, calls, failure, breach, hitCap } = conversation;
+  const { id, question } = task;
+  const { replies, calls, failure, breach, hitCap } = conversation;
   const last = replies.at(-1);
   const hasEnded = !failure && !breach;
   const answer = hasEnded ? answerOf(last!.text) ?? null : null;

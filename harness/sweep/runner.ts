@@ -62,7 +62,8 @@ export class Runner {
 
   /** Gives the reasons, if any, why some of the work was not tried. */
   async run(concurrency: number): Promise<string[]> {
-    const { toJudge, toAnswer } = this.#schedule, { costCap, stop } = this.#services;
+    const { toJudge, toAnswer } = this.#schedule;
+    const { costCap, stop } = this.#services;
     const queue = [...toJudge, ...toAnswer].values();
     const work = async (): Promise<void> => {
       try {
@@ -85,8 +86,10 @@ export class Runner {
   }
 
   async #runOne(item: Task | TaskId): Promise<void> {
-    const { costCap, file, progress, stop } = this.#services, { judge } = this.#schedule;
-    const isNew = "id" in item, id = isNew ? item.id : item;
+    const { costCap, file, progress, stop } = this.#services;
+    const { judge } = this.#schedule;
+    const isNew = "id" in item;
+    const id = isNew ? item.id : item;
     const isOff = (): boolean => Boolean(stop.reason || this.#breakers.get(isNew ? item.model : judge!)!.stopped);
     const release = isOff() ? undefined : await costCap.admit(id, isNew);
     let row: Row | undefined;

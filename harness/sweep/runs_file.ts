@@ -63,7 +63,8 @@ export class RunsFile {
 
   /** Once this returns, the row survives the process. It replaces any earlier one for its task. */
   append(row: Row): void {
-    const file = this.#file!, line = `${JSON.stringify(row)}\n`;
+    const file = this.#file!;
+    const line = `${JSON.stringify(row)}\n`;
     try {
       file.seekSync(this.#size, Deno.SeekMode.Start);
       writeAll(file, line);

@@ -162,7 +162,8 @@ async function prepare(
 }
 
 function scheduleOf(config: Config, options: SweepOptions): Promise<Schedule> {
-  const { resume, rejudge } = options, path = resume ?? rejudge;
+  const { resume, rejudge } = options;
+  const path = resume ?? rejudge;
   if (path === undefined) return freshSchedule(config, options);
   return (resume === undefined ? rejudgeSchedule : resumeSchedule)(config, options, { kind: "file", name: path, path });
 }

@@ -7,7 +7,8 @@ const MOST_QUERIES = 1_000_000;
 
 /** A few bytes of arguments can ask for hours of resampling. That is refused before it starts. */
 export async function requireBoundedWork({ qrels, configs, bootstrap }: CompareJob): Promise<void> {
-  const pairs = configs.length * (configs.length - 1) / 2, limit = MCP_LIMITS.resampledScores;
+  const pairs = configs.length * (configs.length - 1) / 2;
+  const limit = MCP_LIMITS.resampledScores;
   if (MOST_QUERIES * bootstrap.samples * pairs <= limit) return;
   const { readQrels } = await import("../../core/sections/retrieval/read/qrels.ts");
   const queries = (await readQrels(qrels)).queries.count;

@@ -15,7 +15,8 @@ const ID_LAST = new RegExp(String.raw`,\s*${ID}(?:\s*,\s*${OTHER})*\s*\}\s*$`, "
  */
 export async function serveStdio(service: Service): Promise<void> {
   const { log, root, pool, stopping } = service;
-  const stdout = Deno.stdout.writable.getWriter(), encoder = new TextEncoder();
+  const stdout = Deno.stdout.writable.getWriter();
+  const encoder = new TextEncoder();
   const ended = Promise.withResolvers<unknown>();
   let lastWrite = Promise.resolve();
   const send = (message: unknown): Promise<void> =>

@@ -12,7 +12,8 @@ export async function answerCalls(root: string): Promise<void> {
   console.log = console.info = console.debug = console.error;
   writeLine("ready");
   for await (const line of readLines(Deno.stdin.readable)) {
-    const space = line.indexOf(0x20), name = decoder.decode(line.subarray(0, space));
+    const space = line.indexOf(0x20);
+    const name = decoder.decode(line.subarray(0, space));
     // Not awaited, so that the end of the input is seen during a call: a worker must not outlive a killed server.
     callTool(name, decoder.decode(line.subarray(space + 1)), root)
       .then(({ text, isError }) => writeLine(isError ? JSON.stringify(text) : text));

@@ -64,11 +64,15 @@ export class WorkerPool {
     const kill = (): void => worker.kill();
     signal.addEventListener("abort", kill);
     await worker.ready;
-    let isSlow = false, isLate = false;
+    let isSlow = false;
+    let isLate = false;
     let timer = setTimeout(() => {
       isSlow = true;
       this.#countSlow(+1);
-      timer = setTimeout(() => (isLate = true, kill()), this.#callSeconds * 1000 - SLOW_MS);
+      timer = setTimeout(() => {
+        isLate = true;
+        kill();
+      }, this.#callSeconds * 1000 - SLOW_MS);
     }, SLOW_MS);
     let answer: Answer | undefined;
     try {

@@ -36,7 +36,8 @@ export async function cachedInput(name: string, write: (path: string) => void | 
 }
 
 async function installed(name: string, steps: (dir: string) => string[][]): Promise<string | undefined> {
-  const dir = join(CACHE, name), marker = join(dir, ".installed");
+  const dir = join(CACHE, name);
+  const marker = join(dir, ".installed");
   if (existsSync(marker)) return dir;
   console.error(`installing ${name} in ${dir}`);
   try {

@@ -11,7 +11,10 @@ async function withBaseline(queries) {
   const dir = folder({ qrels: qrelsOf(queries), run: runOf(...Array(queries).fill(1)) });
   const args = ["retrieval", "qrels", "run", "--metrics", "mrr"];
   await dir.run([...args, "--report", "main.json"]);
-  const against = (run, ...flags) => (dir.write("run", run), [...args, "--baseline", "main.json", ...flags]);
+  const against = (run, ...flags) => {
+    dir.write("run", run);
+    return [...args, "--baseline", "main.json", ...flags];
+  };
   return Object.assign(dir, { against });
 }
 
@@ -61,7 +64,8 @@ Deno.test("added and changed judgments are listed and do not block", async () =>
 
 Deno.test("a baseline that cannot be compared is exit 2 and says why", async () => {
   using dir = await withBaseline(6);
-  const run = runOf(1, 1, 1, 1, 1, 1), stored = JSON.parse(dir.read("main.json"));
+  const run = runOf(1, 1, 1, 1, 1, 1);
+  const stored = JSON.parse(dir.read("main.json"));
   assertRefused(
     await dir.run(dir.against(run, "--empty-queries", "zero")),
     /emptyQueries was "skip" and is now "zero"/,

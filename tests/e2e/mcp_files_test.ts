@@ -62,7 +62,8 @@ Deno.test("files", async (t) => {
   });
 
   await t.step("are not quoted unless they hold evaluation data", async () => {
-    const golden = [{ id: "a", checks: [{ type: "contains", value: "x" }] }], outputs = { a: "x" };
+    const golden = [{ id: "a", checks: [{ type: "contains", value: "x" }] }];
+    const outputs = { a: "x" };
     const leaks = [];
     for (const path of Object.keys(SECRETS)) {
       for (

@@ -22,7 +22,11 @@ const JUDGED = {
   judge: { enabled: true },
 };
 
-const statusOf = async (response) => (await (response = await response).body?.cancel(), response.status);
+const statusOf = async (pending) => {
+  const response = await pending;
+  await response.body?.cancel();
+  return response.status;
+};
 
 /** Sends a request's head and `body` on a socket, as `fetch` lets nobody choose the Host or a false length. */
 async function rawPost(url, headers, body = JSON.stringify(PING)) {
@@ -137,8 +141,12 @@ Deno.test("work past the limits is refused or stopped, and the server goes on", 
 });
 
 Deno.test("SIGTERM lets the calls in flight finish", { ignore: Deno.build.os === "windows" }, async () => {
-  const asked = Promise.withResolvers(), released = Promise.withResolvers();
-  await using judge = scriptedEndpoint(() => (asked.resolve(), released.promise));
+  const asked = Promise.withResolvers();
+  const released = Promise.withResolvers();
+  await using judge = scriptedEndpoint(() => {
+    asked.resolve();
+    return released.promise;
+  });
   await using server = await httpServer({ env: { EVALSMITH_JUDGE_BASE_URL: judge.url, EVALSMITH_JUDGE_MODEL: "m" } });
   const response = server.post(toolCall("detect_prompt_regression", JUDGED));
   await asked.promise;

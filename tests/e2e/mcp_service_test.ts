@@ -76,7 +76,10 @@ Deno.test(
     };
     install();
     const asked = Promise.withResolvers();
-    await using judge = scriptedEndpoint((request) => (asked.resolve(), stalled(request)));
+    await using judge = scriptedEndpoint((request) => {
+      asked.resolve();
+      return stalled(request);
+    });
     await using child = new Deno.Command(dir.file("program"), {
       args: [...EVALSMITH.slice(1), "mcp"],
       cwd: dir.path,

@@ -21,7 +21,8 @@ async function walkThrough({ client, call, example }) {
   }
   assert.equal(data.suite, Deno.readTextFileSync(`${EXAMPLES}/evalsmith.yaml`));
 
-  const qrels = data["rag-qrels"], prompts = { golden: data["prompts-golden"], baseline: data["prompts-baseline"] };
+  const qrels = data["rag-qrels"];
+  const prompts = { golden: data["prompts-golden"], baseline: data["prompts-baseline"] };
   const texts = { queries: data["rag-queries"], corpus: data["rag-corpus"] };
   const sections = {
     retrieval: await call("evaluate_retrieval", { qrels, ...texts, run: data["rag-run-hybrid"], k: [1, 3, 5, 10] }),
@@ -166,7 +167,8 @@ Deno.test("run_suite gates on a stored baseline", async () => {
   await dir.run(["run", "--baseline", "none", "--report", "before.json"]);
   dir.write("run.json", { q: ["x", "d"] });
   await using mcp = await stdioClient({ cwd: dir.path });
-  const config = "evalsmith.yaml", baseline = "before.json";
+  const config = "evalsmith.yaml";
+  const baseline = "before.json";
   const { report: _report, suite: _file, ...result } = await mcp.call("run_suite", { config, baseline });
   assert.deepEqual(result, (await dir.json(["run", "--baseline", baseline])).result);
   assert.equal(result.passed, false);

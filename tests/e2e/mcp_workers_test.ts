@@ -9,7 +9,10 @@ const ON_UNIX = { ignore: Deno.build.os === "windows" };
 /** A stdio server whose worker waits for a judge that never answers. */
 async function busyServer() {
   const asked = Promise.withResolvers();
-  const judge = scriptedEndpoint((request) => (asked.resolve(), stalled(request)));
+  const judge = scriptedEndpoint((request) => {
+    asked.resolve();
+    return stalled(request);
+  });
   const env = { EVALSMITH_JUDGE_BASE_URL: judge.url, EVALSMITH_JUDGE_MODEL: "m", LOG_LEVEL: "info" };
   const child = spawnEvalsmith(["mcp"], { stdin: "piped", env });
   const input = child.stdin.getWriter();
@@ -26,7 +29,8 @@ async function busyServer() {
 
 Deno.test("a signal after stdin has closed ends the calls in flight", ON_UNIX, async () => {
   await using server = await busyServer();
-  const { child, input } = server, reasons = [];
+  const { child, input } = server;
+  const reasons = [];
   await input.close();
   for await (const line of readLines(child.stderr)) {
     const { msg, reason } = JSON.parse(String(line));

@@ -66,7 +66,8 @@ test("a sweep's page", async (t) => {
     const [tiny, large] = ["tiny", "large"].map((name) => page.getByRole("article", { name }));
     assert.match(await tiny.innerText(), /No answer.*the context is too long/s);
     await openEverything(page);
-    const { answer, judge_reasons, transcript } = rows[0], shown = await large.innerText();
+    const { answer, judge_reasons, transcript } = rows[0];
+    const shown = await large.innerText();
     const call = transcript[2].tool_calls[0].function;
     for (const text of [answer, judge_reasons.faithfulness, "contains", call.arguments, transcript[3].content]) {
       assert.ok(shown.includes(text), text);
@@ -96,8 +97,8 @@ test("an unfinished sweep with no judge, prices or transcripts is incomplete, an
   Object.assign(rows[4], { passed: true });
   await using page = await pageOf(rows);
   assert.equal(await page.locator(".stamp").innerText(), "INCOMPLETE");
-  const grid = await rowsOf(page, "Answers"),
-    large = 1 + page.summary.profiles[0].models.findIndex(({ model }) => model === "large");
+  const grid = await rowsOf(page, "Answers");
+  const large = 1 + page.summary.profiles[0].models.findIndex(({ model }) => model === "large");
   assert.deepEqual(grid.map((cells) => cells[large].trim()), ["infra error", "pass"]);
   assert.ok(grid[1].includes("not run"));
   await page.getByRole("link", { name: "the sweep is incomplete" }).click();
@@ -118,7 +119,8 @@ test("a sweep writes its page beside its results, and report gives every format 
   const reports = (stem) => extensions.flatMap((extension) => ["--report", `${stem}.${extension}`]);
   const first = await dir.run(["sweep", "--fail-under", "pass_rate=0.5", ...reports("first")]);
   assert.equal(first.code, 1, first.stderr);
-  const [runs] = dir.runsFiles(), beside = runs.replace(/runs_(\w+)\.jsonl$/, "report_$1.html");
+  const [runs] = dir.runsFiles();
+  const beside = runs.replace(/runs_(\w+)\.jsonl$/, "report_$1.html");
   const again = await dir.run(["report", runs, ...reports("again")]);
   assert.deepEqual([again.code, again.stdout], [first.code, first.stdout]);
   for (const extension of extensions) {

@@ -7,7 +7,8 @@ import { assertAccessible, chosen, dropFiles, openPage, rowsOf } from "../suppor
 import { folder } from "../support/cli.ts";
 
 test("the viewer", async (t) => {
-  const rows = sweepRows(), runs = jsonLines(rows);
+  const rows = sweepRows();
+  const runs = jsonLines(rows);
   using dir = folder({ ...suiteFiles(), "runs_1.jsonl": runs });
   await dir.run(["run", "--report", "result.json"]);
   await dir.run(["report", "runs_1.jsonl", "--report", "sweep.html", "--report", "scores.json"]);

@@ -63,7 +63,8 @@ Deno.test("runs files merge, take gates, and are incomplete when a row is missin
 Deno.test("a mistake is refused, and replaces no file", async () => {
   using dir = folder({ ...suiteFiles(), "runs.jsonl": jsonLines(sweepRows()) });
   await dir.run(["run", "--report", "r.json", "--report", "r.html"]);
-  const contents = () => ["r.json", "r.html", "runs.jsonl"].map(dir.read), before = contents();
+  const contents = () => ["r.json", "r.html", "runs.jsonl"].map(dir.read);
+  const before = contents();
   dir.write("edited.json", { ...JSON.parse(before[0]), passed: true });
   dir.write("emptied.json", { formatVersion: 1, passed: true, name: "support", gates: [] });
   dir.write("damaged.json", { ...JSON.parse(before[0]), passed: "yes" });

@@ -82,7 +82,9 @@ Deno.test("several runs are compared on the first metric and named after their f
 });
 
 Deno.test("a run large enough for several threads scores exactly, and its faults keep their line", async () => {
-  const queries = 2600, depth = 100, padding = "p".repeat(180);
+  const queries = 2600;
+  const depth = 100;
+  const padding = "p".repeat(180);
   const block = (query) =>
     Array.from({ length: depth }, (_, at) => `q${query} Q0 ${padding}${at + 1} ${at + 1} ${depth - at} t\n`).join("");
   const ids = [...Array(queries).keys()];
@@ -128,7 +130,9 @@ Deno.test("a gzipped run large enough for a second thread reads whole, and its f
 });
 
 Deno.test("a large shuffled run gives the result of the grouped one, and one query's two tags are found", async () => {
-  const queries = 500, depth = 500, padding = "p".repeat(190);
+  const queries = 500;
+  const depth = 500;
+  const padding = "p".repeat(190);
   // Ties, repeats, long ids and ranks, and every way in which a score is packed.
   const scores = [(at) => (depth - at >> 1) / 4, (at) => Math.fround(1 / (at + 3)), (at) => 1e4 / (at + 7)];
   const line = (query, at) =>

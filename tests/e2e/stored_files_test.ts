@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { FORMAT_NAMES } from "../../core/report/formats.ts";
 import { evalsmith, evalsmithJson, EXAMPLES, ROOT } from "../support/cli.ts";
 
-const RESULT = join(ROOT, "tests", "stored", "result_v1.json"), RUNS = join(ROOT, "tests", "stored", "runs_v1.jsonl");
+const RESULT = join(ROOT, "tests", "stored", "result_v1.json");
+const RUNS = join(ROOT, "tests", "stored", "runs_v1.jsonl");
 
 Deno.test("version 1 files open in every format, with their verdict", async () => {
   for (const format of FORMAT_NAMES) {

@@ -21,7 +21,8 @@ function assertWorked(outcomes) {
 }
 
 Deno.test("requests go through the proxy, except those to this machine", async () => {
-  await using proxy = scriptedEndpoint(everything), local = scriptedEndpoint(everything);
+  await using proxy = scriptedEndpoint(everything);
+  await using local = scriptedEndpoint(everything);
   const { origin } = new URL(proxy.url);
   const env = { HTTP_PROXY: origin, http_proxy: origin, NO_PROXY: "other.invalid", no_proxy: "other.invalid" };
   assertWorked(await useAll(local.url, env));

@@ -16,13 +16,18 @@ Deno.test("killed at 50 random moments and resumed, a sweep has every task once 
   });
   const draws = new Uint32Array(KILLS);
   new Random(1).fill(draws);
-  let onRequest = () => {}, stored = new Set();
+  let onRequest = () => {};
+  let stored = new Set();
   const boughtAgain = [];
-  place.scripts.judge = () => (onRequest(), marks(4));
+  place.scripts.judge = () => {
+    onRequest();
+    return marks(4);
+  };
   place.scripts.model = (request) => {
     const task = request.body.model + questionIn(request);
     if (stored.has(task)) boughtAgain.push(task);
-    return onRequest(), searches(request);
+    onRequest();
+    return searches(request);
   };
   let resume = [];
   for (const [round, draw] of draws.entries()) {

@@ -40,7 +40,8 @@ Deno.test("a sweep on the example server writes results that report renders byte
   assert.match(swept.stderr, /2\/2 done, 0 failed, spend unknown/);
   assert.match(toolResults(place.requests[1])[0], /"refund-policy".*within 30 days/);
 
-  const [runs] = place.runsFiles(), stamp = /runs_(\d{8}_\d{6})\.jsonl$/.exec(runs)[1];
+  const [runs] = place.runsFiles();
+  const stamp = /runs_(\d{8}_\d{6})\.jsonl$/.exec(runs)[1];
   const again = await place.run(["report", runs, ...reports("second")]);
   assert.deepEqual([again.code, again.stdout], [1, swept.stdout]);
   for (const type of ["json", "md", "xml", "html"]) {

@@ -109,7 +109,8 @@ Deno.test("a request that timed out counts against the cap at its dearest, and i
 });
 
 Deno.test("a usage of zeros is unknown, and an upstream cost under the user's own key is added", async () => {
-  const tokens = { prompt_tokens: 1, completion_tokens: 1 }, cost_details = { upstream_inference_cost: 2 };
+  const tokens = { prompt_tokens: 1, completion_tokens: 1 };
+  const cost_details = { upstream_inference_cost: 2 };
   const usages = [
     { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 },
     { ...tokens, cost: 0.1, is_byok: true, cost_details },

@@ -49,7 +49,10 @@ Deno.test("a judge's reply is validated, asked for once more, and never clamped 
 Deno.test("an answer is on disk before the judge is asked, and a judge's outage leaves it to be judged", async () => {
   await using place = sweepFolder({ run: { save_transcripts: false } });
   let stored;
-  place.scripts.judge = () => (stored = place.rows(), failure(503));
+  place.scripts.judge = () => {
+    stored = place.rows();
+    return failure(503);
+  };
   const { row, errors, unfinished } = await place.sweep();
   assert.partialDeepStrictEqual(stored, [{ answer: "Answer of a.", judging: "pending" }]);
   assert.deepEqual([row.status, row.scores], ["ok", { quality: null }]);

@@ -70,7 +70,9 @@ Deno.test("a resume redoes only failed, missing and torn rows, with the flags th
 Deno.test("a resume refuses whatever would mix unlike rows, and leaves the file alone", async () => {
   await using place = sweepFolder({ models, asked: questions(2) });
   await place.sweep({ limitQuestions: 1 });
-  const [resume] = place.runsFiles(), before = Deno.readTextFileSync(resume), sent = place.requests.length;
+  const [resume] = place.runsFiles();
+  const before = Deno.readTextFileSync(resume);
+  const sent = place.requests.length;
   const changes = [
     [(config) => config.models[0].params = { top_p: 0.5 }, /params of the model "a" changed/],
     [(config) => config.models.pop(), /leave out the answer of "b"/],
@@ -83,7 +85,8 @@ Deno.test("a resume refuses whatever would mix unlike rows, and leaves the file 
     [(_, asked) => asked[0].expectation = "New.", /use --rejudge/],
   ];
   for (const [change, pattern] of changes) {
-    const config = structuredClone(place.config), asked = questions(2);
+    const config = structuredClone(place.config);
+    const asked = questions(2);
     change(config, asked);
     place.write("config.json", config);
     place.write("questions.json", asked);
@@ -105,7 +108,8 @@ Deno.test("a resume takes new models, new questions and other limits, and runs c
 Deno.test("a runs file has one writer at a time, and sweeps that start together have their own", async () => {
   await using place = sweepFolder({ files: { "notes.txt": "Not a sweep." } });
   {
-    using first = RunsFile.create(place.file("results")), second = RunsFile.create(place.file("results"));
+    using first = RunsFile.create(place.file("results"));
+    using second = RunsFile.create(place.file("results"));
     assert.notEqual(first.path, second.path);
     assert.match(second.path, /runs_\d{8}_\d{6}\.jsonl$/);
     await assertInputError(() => place.sweep({ resume: first.path }), /another sweep is writing it/);
@@ -122,7 +126,8 @@ Deno.test("--rejudge scores stored answers with the current rubric into a new fi
     model: (request) => questionIn(request) === "Question 2?" ? "" : searches(request),
   });
   assert.deepEqual((await place.sweep({ judge: false })).rows.map(({ scores }) => scores.quality), [null, null]);
-  const [rejudge] = place.runsFiles(), before = Deno.readTextFileSync(rejudge);
+  const [rejudge] = place.runsFiles();
+  const before = Deno.readTextFileSync(rejudge);
   place.edit((config) => {
     config.profiles[0].dimensions = [{ name: "tone" }];
     config.mcp.stdio.command = "no-such-evalsmith-server";

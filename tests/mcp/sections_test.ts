@@ -81,7 +81,8 @@ Deno.test("cut agent cases keep a forbidden call ahead of other failures", async
     trace: [{ tool: at === 900 ? "drop" : at % 2 ? "a" : "b" }],
     expected: [{ tool: "a" }],
   });
-  const cases = times(1000, caseOf), gates = { tool_pass_rate: 0.5 };
+  const cases = times(1000, caseOf);
+  const gates = { tool_pass_rate: 0.5 };
   await reported({ toolCalls: await call("check_tool_calls", { cases }), gates }, true);
   const toolCalls = await call("check_tool_calls", { cases, forbid: ["drop"] });
   assert.deepEqual([toolCalls.cases[0].id, totalOf(toolCalls, "cases"), toolCalls.passRate], ["id900", 1000, 0.5]);
@@ -120,7 +121,8 @@ Deno.test("run_suite cuts its sections and its report to fit together", async ()
 });
 
 Deno.test("generate_report refuses a section that contradicts itself", async () => {
-  const small = { qrels: { a: ["d"], b: ["d"] } }, half = { a: ["d"], b: ["x"] };
+  const small = { qrels: { a: ["d"], b: ["d"] } };
+  const half = { a: ["d"], b: ["x"] };
   const miss = { trace: [{ tool: "b" }], expected: [{ tool: "a" }] };
   const retrieval = await call("evaluate_retrieval", { ...small, run: half });
   const configs = [{ name: "all", run: small.qrels }, { name: "half", run: half }];
@@ -165,7 +167,8 @@ Deno.test("generate_report refuses a section that contradicts itself", async () 
 });
 
 Deno.test("generate_report accepts whatever the tools give, with their verdict", async () => {
-  const tool = fc.record({ tool: fc.constantFrom("a", "b", "c") }), calls = fc.array(tool, { maxLength: 4 });
+  const tool = fc.record({ tool: fc.constantFrom("a", "b", "c") });
+  const calls = fc.array(tool, { maxLength: 4 });
   const trace = calls.map((made) => made.length > 0 ? made : [{ role: "assistant", content: "No." }]);
   const oneCase = fc.record({ id: fc.constantFrom("x", "y"), trace });
   const options = fc.record({

@@ -19,14 +19,18 @@ export async function openPage(path, options = {}) {
   const context = await (await browser).newContext({ offline: true, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
-  const url = pathToFileURL(path).href, incidents = [];
+  const url = pathToFileURL(path).href;
+  const incidents = [];
   context.on(
     "request",
     (request) => request.url().split("#")[0] !== url && incidents.push(`request for ${request.url()}`),
   );
   page.on("pageerror", (error) => incidents.push(String(error)));
   page.on("console", (message) => message.type() === "error" && incidents.push(message.text()));
-  page.on("dialog", (dialog) => (incidents.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
+  page.on("dialog", (dialog) => {
+    incidents.push(`dialog: ${dialog.message()}`);
+    return dialog.dismiss();
+  });
   await page.goto(url);
   await page.locator("h1").waitFor();
   return Object.assign(page, {

@@ -59,13 +59,20 @@ export async function httpServer({ cwd, env, args = ["--http"] } = {}) {
   const closed = new Promise((resolve) => lines.on("close", resolve));
   const logged = (pattern) =>
     new Promise((resolve, reject) => {
-      const look = () => log.some((line) => pattern.test(line) && (resolve(JSON.parse(line)), true));
+      const look = () => {
+        const line = log.find((line) => pattern.test(line));
+        if (line !== undefined) resolve(JSON.parse(line));
+        return line !== undefined;
+      };
       if (!look()) lines.on("line", look);
       closed.then(() => reject(new Error(`the server ended without logging ${pattern}:\n${log.join("\n")}`)));
     });
   const { url } = await logged(/serving MCP/);
   let hasEnded = false;
-  const ended = Promise.all([child.status, closed]).then(([status]) => (hasEnded = true, status));
+  const ended = Promise.all([child.status, closed]).then(([status]) => {
+    hasEnded = true;
+    return status;
+  });
   return {
     url,
     child,

@@ -30,7 +30,10 @@ async function call({ name, arguments: args }) {
   if (args.crashUnless) {
     await Deno.stat(args.crashUnless).catch(() => Deno.writeTextFile(args.crashUnless, "").then(() => Deno.exit(1)));
   }
-  if (args.crash) console.error("out of luck"), Deno.exit(1);
+  if (args.crash) {
+    console.error("out of luck");
+    Deno.exit(1);
+  }
   if (args.hang) return new Promise(() => {});
   if (args.refuse) return { error: { code: args.refuse, message: "refused" } };
   if (args.result) return { result: args.result };
@@ -53,7 +56,8 @@ export async function answer({ id, method, params }, options = {}) {
       result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo, instructions },
     });
   }
-  const start = Number(params?.cursor ?? 0), end = start + pageSize;
+  const start = Number(params?.cursor ?? 0);
+  const end = start + pageSize;
   const page = tools.slice(start, end).map((one) => one.name ? one : tool(one));
   return reply({ result: { tools: page, nextCursor: end < tools.length ? String(end) : loopCursor } });
 }

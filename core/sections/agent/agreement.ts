@@ -30,7 +30,8 @@ export function toolCallsAgreement(toolCalls: ToolCallsResult): Agreement {
 }
 
 function outcomeAgreement(outcome: Outcome, settings: Settings): Agreement {
-  const { matched, steps, passed } = outcome, total = totalOf(outcome, "steps");
+  const { matched, steps, passed } = outcome;
+  const total = totalOf(outcome, "steps");
   const isClean = matched === total && totalOf(outcome, "forbidden") === 0 &&
     !isOverLimit(outcome.callCount, settings) && (settings.extra === "allow" || totalOf(outcome, "unexpected") === 0);
   return {

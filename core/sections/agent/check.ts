@@ -12,7 +12,8 @@ import type { CallRecord, Outcome, StepResult } from "./result.ts";
 
 /** Checks one trace. It is pure; call it inside `mapGuarded`, which stops a runaway regex. */
 export function checkCalls(trace: readonly Call[], expected: readonly Expectation[], settings: Settings): Outcome {
-  const isIgnored = globTest(settings.ignore), isForbidden = globTest(settings.forbid);
+  const isIgnored = globTest(settings.ignore);
+  const isForbidden = globTest(settings.forbid);
   const calls = withTextErrors(trace, settings.errorPattern).map(
     ({ tool, args, rawArgs, turn, error }, index): CallRecord => {
       return { index, tool, args, rawArgs, turn, error: error || undefined, ignored: isIgnored(tool) || undefined };
@@ -62,7 +63,8 @@ function reference({ index, tool }: CallRecord): Outcome["unexpected"][number] {
 }
 
 function summaryOf(outcome: Omit<Outcome, "summary">, settings: Settings): string {
-  const { steps, matched, forbidden, callCount, order } = outcome, unexpected = plainExtras(outcome);
+  const { steps, matched, forbidden, callCount, order } = outcome;
+  const unexpected = plainExtras(outcome);
   const tools = (calls: Outcome["forbidden"]): string => someOf([...new Set(calls.map(({ tool }) => tool))]);
   const parts = [
     steps.length > 0 ? `${matched} of ${count(steps.length, "expected call")} matched (${order})` : "no call expected",

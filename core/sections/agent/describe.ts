@@ -47,7 +47,8 @@ function hasTrials(toolCalls: ToolCallsResult): boolean {
 
 function traceBlocks(toolCalls: ToolCallsResult): Block[] {
   const { steps, settings } = toolCalls;
-  const total = totalOf(toolCalls, "steps"), failed = steps.filter(({ passed }) => !passed);
+  const total = totalOf(toolCalls, "steps");
+  const failed = steps.filter(({ passed }) => !passed);
   const rows = total > SHOWN_ROWS ? [...failed, ...steps.filter(({ passed }) => passed)] : steps;
   const columns = [right("Step"), deciding(left("Expected")), right("Call"), deciding(left("Result"))];
   const calls = callFindings(toolCalls, settings);
@@ -66,7 +67,8 @@ function casesBlocks(toolCalls: ToolCallsResult): Block[] {
   const failed = cases.filter(({ passed }) => !passed)
     .sort((a, b) => Number(isForbidden(b)) - Number(isForbidden(a)) || a.score - b.score);
   const line = (result: CaseResult): string => {
-    const lines = failureLines(result, result.settings ?? toolCalls.settings), more = lines.length - REASONS_PER_CASE;
+    const lines = failureLines(result, result.settings ?? toolCalls.settings);
+    const more = lines.length - REASONS_PER_CASE;
     const reasons = lines.slice(0, REASONS_PER_CASE).join(" ") + (more > 0 ? ` And ${more} more.` : "");
     return `${clip(caseName(result, toolCalls), 80)}: ${reasons}`;
   };

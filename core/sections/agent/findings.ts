@@ -52,7 +52,8 @@ export function linesOf({ subject, reasons }: Finding): string[] {
 
 /** Why a trace failed, a line for each reason. The summary stands in for whatever was cut from the lists. */
 export function failureLines(outcome: Outcome, settings: Settings): string[] {
-  const calls = callFindings(outcome, settings), forbidden = outcome.forbidden.length;
+  const calls = callFindings(outcome, settings);
+  const forbidden = outcome.forbidden.length;
   const lines = [...calls.slice(0, forbidden), ...outcome.steps.map(stepFinding), ...calls.slice(forbidden)]
     .filter(({ fails }) => fails).flatMap(linesOf);
   return lines.length > 0 ? lines : [outcome.summary];

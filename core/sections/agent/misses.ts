@@ -35,7 +35,8 @@ export function explainMisses(
 
   /** A call that no other step uses says most; then the one with the fewest faults; then the closest to `due`. */
   const nearestOfTool = (expectation: Expectation, lists: Positions[], due: number): number => {
-    let best = NONE, least = Infinity;
+    let best = NONE;
+    let least = Infinity;
     for (const list of lists) {
       for (const position of around(list, due, reach)) {
         const use = stepOf.has(position) ? expectation.args.length + 2 : blamed.has(position) ? 0.5 : 0;
@@ -61,7 +62,8 @@ export function explainMisses(
   expectations.forEach((expectation, step) => {
     due = matches[step] === NONE ? due + 1 : matches[step];
     if (matches[step] !== NONE) return;
-    const { tool } = expectation.written, named = candidates.named(tool);
+    const { tool } = expectation.written;
+    const named = candidates.named(tool);
     const position = named.length > 0
       ? nearestOfTool(expectation, [fitting[step], ...candidates.sharingValues(expectation), named], due)
       : nearestSpare(tool, due);
@@ -78,9 +80,11 @@ function around(positions: Positions, centre: number, count: number): number[] {
 }
 
 function missAt(expectation: Expectation, call: CallRecord | undefined, usedBy: Expectation | undefined): Miss {
-  const { tool } = expectation.written, uncalled = `${clip(tool, 80)} was never called`;
+  const { tool } = expectation.written;
+  const uncalled = `${clip(tool, 80)} was never called`;
   if (!call) return { reasons: [`${uncalled}.`] };
-  const label = callLabel(call), nearestIndex = call.index;
+  const label = callLabel(call);
+  const nearestIndex = call.index;
   if (!hasName(call, tool)) return { reasons: [`${uncalled}; the nearest is ${label}.`], nearestIndex };
   const use = usedBy && `already matches step ${usedBy.index + 1}`;
   const found = mismatchesOf(expectation, call).slice(0, MAX_MISMATCHES);

@@ -33,7 +33,8 @@ export function comparisonOf(
   const { a: winner, b: runnerUp, ...gap } = pairs[0];
   const movers = scored
     .map(({ id }, at) => {
-      const first = ranked[0].values[at], second = ranked[1].values[at];
+      const first = ranked[0].values[at];
+      const second = ranked[1].values[at];
       return { queryId: id, winner: first, runnerUp: second, delta: first - second };
     })
     .filter(({ delta }) => Math.abs(delta) > NOISE)

@@ -3,7 +3,8 @@ import { type Agreement, canBeMean, hasCounts } from "../../scores/agreement.ts"
 import type { RetrievalResult } from "./result.ts";
 
 export function retrievalAgreement(retrieval: RetrievalResult): Agreement {
-  const { queries, perQuery } = retrieval, means = Object.entries(retrieval.metrics);
+  const { queries, perQuery } = retrieval;
+  const means = Object.entries(retrieval.metrics);
   return {
     omitted: hasCounts(retrieval),
     queries: queries > 0 && queries === totalOf(retrieval, "perQuery"),

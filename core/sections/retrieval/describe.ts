@@ -11,7 +11,8 @@ import { keepAmongTop } from "./top.ts";
 const WEAKEST = 5;
 
 export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
-  const skipped = totalOf(retrieval, "skippedQueries"), missing = totalOf(retrieval, "missingFromRun");
+  const skipped = totalOf(retrieval, "skippedQueries");
+  const missing = totalOf(retrieval, "missingFromRun");
   const empty = totalOf(retrieval, "emptyInRun");
   return [
     note(

@@ -10,7 +10,10 @@ function oneOrMore<Item extends z.ZodType>(item: Item, limit: number): z.ZodType
   return z.union([z.array(item).min(1).max(limit), item.transform((only) => [only])]);
 }
 
-const knownMetric = z.string().transform(reporting((name) => (expandMetrics([name]), name)));
+const knownMetric = z.string().transform(reporting((name) => {
+  expandMetrics([name]);
+  return name;
+}));
 
 function checkedPattern(pattern: string): string {
   compileRegex(pattern);

@@ -49,8 +49,8 @@ export class RowIndex {
     this.#requireSameSweep(row.sweep, place.name, at);
     this.#keepBaseline(row, at);
     // By position and not by id, so that no count of rows can hide a missing one.
-    const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]),
-      earlier = this.#tasks.get(key);
+    const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]);
+    const earlier = this.#tasks.get(key);
     if (earlier && (earlier.place.file !== place.file || (isFinished(earlier.summaries) && !row.withdrawn))) {
       throw new InputError(
         `${at}: repeats the row of ${earlier.place.name}:${earlier.place.line} (${quote(row.model)} on ` +
@@ -111,7 +111,8 @@ export class RowIndex {
 
 /** For files held in memory, such as those dropped on the page: their current rows, and what `summarise` takes. */
 export function collectRows(files: readonly { name: string; text: string }[]): Collected & { rows: Row[] } {
-  const rowIndex = new RowIndex(), rows = new Map<string, Row>();
+  const rowIndex = new RowIndex();
+  const rows = new Map<string, Row>();
   files.forEach(({ name, text }, file) => {
     const lines = text.replace(/^\uFEFF/, "").split("\n");
     lines.forEach((line, index) => {

@@ -64,7 +64,8 @@ export function manyCases(count: number): Promise<string> {
 /** One long trace, shuffled or not. A wrong call at the end keeps either side from stopping early. */
 export function longTrace(length: number, isShuffled: boolean): Promise<string> {
   return casesFile(`long-${length}-${isShuffled ? "shuffled" : "in-order"}`, () => {
-    const expected = callsFrom(randomWords(1, length)), made = withWrongArgument(expected, length - 1);
+    const expected = callsFrom(randomWords(1, length));
+    const made = withWrongArgument(expected, length - 1);
     return [{ id: "long", trace: conversation(isShuffled ? shuffled(made, 2) : made), expected }];
   });
 }

@@ -17,12 +17,14 @@ interface Session extends Measurement {
 
 /** A new stdio server, timed from its start to its first answer. The call is then repeated, and reported on. */
 async function session({ call, section }: Workload): Promise<Session> {
-  const [program, ...args] = [...EVALSMITH, "mcp"],
-    env = { EVALSMITH_ROOT: INPUTS, EVALSMITH_TRANSPORT: "", LOG_LEVEL: "warn" };
+  const [program, ...args] = [...EVALSMITH, "mcp"];
+  const env = { EVALSMITH_ROOT: INPUTS, EVALSMITH_TRANSPORT: "", LOG_LEVEL: "warn" };
   const lineOf = (call: Call): Uint8Array => new TextEncoder().encode(`${requestOf(call)}\n`);
-  const line = lineOf(call), started = performance.now();
+  const line = lineOf(call);
+  const started = performance.now();
   const child = new Deno.Command(program, { args, env, stdin: "piped", stdout: "piped" }).spawn();
-  const input = child.stdin.getWriter(), replies = readLines(child.stdout);
+  const input = child.stdin.getWriter();
+  const replies = readLines(child.stdout);
   const ask = async (line: Uint8Array): Promise<{ result: Record<string, unknown>; ms: number }> => {
     const sent = performance.now();
     await input.write(line);
@@ -30,7 +32,8 @@ async function session({ call, section }: Workload): Promise<Session> {
   };
   try {
     const { result } = await ask(line);
-    const seconds = (performance.now() - started) / 1000, usage = usageOf(child.pid);
+    const seconds = (performance.now() - started) / 1000;
+    const usage = usageOf(child.pid);
     const againMs = (await ask(line)).ms;
     let slowestReportMs = 0;
     for (const format of section ? FORMATS : []) {

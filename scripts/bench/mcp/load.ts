@@ -39,7 +39,8 @@ export async function* loadRows(): AsyncIterable<Row> {
   const sides = [{ server: ours, calls: CALLS / ROUNDS }, { server: stock, calls: STOCK_CALLS_PER_ROUND }];
   for (const { server } of sides) await load(server, WARM_UP_CALLS);
   const before = sides.map(({ server }) => server.usage().cpuSeconds);
-  const rates = sides.map((): number[] => []), memory: number[] = [];
+  const rates = sides.map((): number[] => []);
+  const memory: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     for (const [at, { server, calls }] of sides.entries()) {
       rates[at].push(await load(server, calls));

@@ -21,7 +21,8 @@ const onListen = ({ port }: Deno.NetAddr): void =>
   console.error(JSON.stringify({ url: `http://127.0.0.1:${port}/mcp` }));
 
 Deno.serve({ hostname: "127.0.0.1", port: 0, onListen }, async (request) => {
-  const server = new McpServer({ name: "stock", version: "0" }), done = new Map();
+  const server = new McpServer({ name: "stock", version: "0" });
+  const done = new Map();
   for (const { name, description, input, output, run } of TOOLS) {
     const config = { description, inputSchema: rebuilt(input, done), outputSchema: rebuilt(output, done) };
     server.registerTool(name, config, async (args) => {

@@ -46,7 +46,8 @@ async function retrieval(shape: Shape, inline = false): Promise<Workload> {
 }
 
 export async function comparison(shape: Shape, runs: number, samples: number): Promise<Workload> {
-  const qrels = await qrelsFile(shape), bootstrap = { samples };
+  const qrels = await qrelsFile(shape);
+  const bootstrap = { samples };
   const configs = await Array.fromAsync({ length: runs }, async (_, at) => ({
     name: `run${at}`,
     run: await runFile(shape, "trec", at),
@@ -138,7 +139,8 @@ async function suite(shape: Shape, cases: number, format: string): Promise<Workl
   };
 }
 
-const SMALL = VARIED["Small run, 50 x 100"], WIDE = VARIED["100,000 queries x 10"];
+const SMALL = VARIED["Small run, 50 x 100"];
+const WIDE = VARIED["100,000 queries x 10"];
 export const COMPARED: Shape = { name: "compare", queries: 7000, depth: 100, judged: 6 };
 
 export const WORKLOADS: readonly (() => Promise<Workload>)[] = [

@@ -32,8 +32,12 @@ export function* madeUpRows(questions: number, { profiles = ["support"], repeats
     run_digest: "0",
     tools_digest: "0",
   };
-  const random = new Random(7), word = new Uint32Array(1);
-  const chance = (): number => (random.fill(word), word[0] / 2 ** 32);
+  const random = new Random(7);
+  const word = new Uint32Array(1);
+  const chance = (): number => {
+    random.fill(word);
+    return word[0] / 2 ** 32;
+  };
   for (const profile of profiles) {
     for (let index = 0; index < questions; index++) {
       for (let repeat = 1; repeat <= repeats; repeat++) {

@@ -10,7 +10,8 @@ const [suite, file] = Deno.args;
 const seconds: Record<string, number> = {};
 
 async function timed<Value>(name: string, work: () => Promise<Value>): Promise<Value> {
-  const started = performance.now(), value = await work();
+  const started = performance.now();
+  const value = await work();
   seconds[name] = (performance.now() - started) / 1000;
   return value;
 }

@@ -47,7 +47,8 @@ export function qrelsFile(shape: Shape): Promise<string> {
     writeLines(
       path,
       function* () {
-        const random = new Random(1), words = new Uint32Array(shape.judged);
+        const random = new Random(1);
+        const words = new Uint32Array(shape.judged);
         for (let query = 0; query < shape.queries; query++) {
           random.fill(words);
           // Squaring puts more of the judged documents near the top, as real runs do.
@@ -71,7 +72,8 @@ export function runFile(shape: Shape, form: RunForm, seed = 0): Promise<string> 
 
 function* runText(shape: Shape, { open = "", line, close = "" }: Form, seed: number): Generator<string> {
   const { queries, depth, score = (value) => value.toFixed(6) } = shape;
-  const random = new Random(seed + 2), words = new Uint32Array(depth);
+  const random = new Random(seed + 2);
+  const words = new Uint32Array(depth);
   yield open;
   for (let query = 0; query < queries; query++) {
     random.fill(words);

@@ -28,7 +28,8 @@ export function startEndpoint({ delayMs, answerLength }: Script): Endpoint {
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
     if (request.method !== "POST") return new Response(null, { status: 405 });
     if (request.url.endsWith("/mcp")) return mcpReply(await request.json());
-    const text = await request.text(), hasResult = text.includes("tool_call_id");
+    const text = await request.text();
+    const hasResult = text.includes("tool_call_id");
     endpoint.samples[Number(hasResult)] = text;
     if (delayMs > 0) await new Promise((resolve) => setTimeout(resolve, delayMs));
     const message = hasResult ? answer : { role: "assistant", content: null, tool_calls: [call] };

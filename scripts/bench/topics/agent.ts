@@ -22,7 +22,8 @@ async function* besidePeers(work: string, cases: string, order: Order, times?: n
     "@langchain/core@1.5.1",
     "@langchain/langgraph@1.7.5",
   ]);
-  const args = [cases, PEER_MODES[order]], env = { LANGSMITH_TRACING: "false" };
+  const args = [cases, PEER_MODES[order]];
+  const env = { LANGSMITH_TRACING: "false" };
   const [own, ...others] = await race([
     ours(cases, order),
     {

@@ -6,7 +6,8 @@ import { qrelsFile, runFile } from "../retrieval/inputs.ts";
 const SHAPE = { name: "compare", queries: 7000, depth: 100, judged: 6 };
 
 export const bench: Bench = async function* () {
-  const qrels = await qrelsFile(SHAPE), runs: string[] = [];
+  const qrels = await qrelsFile(SHAPE);
+  const runs: string[] = [];
   for (let seed = 0; seed < 5; seed++) runs.push(await runFile(SHAPE, "trec", seed));
   const configs = runs.map((run, index) => ({ name: `run${index}`, run }));
   const compare = { qrels, metric: "map", metrics: ["map"], configs, bootstrap: { samples: 10_000 } };

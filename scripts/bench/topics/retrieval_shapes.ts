@@ -14,7 +14,8 @@ export const bench: Bench = async function* () {
     ["Tabs and CRLF, 6,980 x 1,000", MARCO, "tabs.trec"],
   ];
   for (const [name, shape, form] of work) {
-    const qrels = await qrelsFile(shape), run = await runFile(shape, form);
+    const qrels = await qrelsFile(shape);
+    const run = await runFile(shape, form);
     const [ours, peer] = await race([evalsmith(qrels, run), await trecEval(qrels, run)]);
     assertSameMap(ours!, [peer], MAP_IN_TABLE);
     yield speedRow(name, ours!, peer, { times: TARGETS[shape.name.replace("-full", "")] });

@@ -106,7 +106,8 @@ async function withLongTranscripts(folder: string): Promise<Row> {
     await using endpoint = startEndpoint({ delayMs: 0, answerLength });
     return await measure(sweep(folder, endpoint, 20_000));
   };
-  const short = await peakWith(USUAL.answerLength), long = await peakWith(10_000);
+  const short = await peakWith(USUAL.answerLength);
+  const long = await peakWith(10_000);
   const ratio = long.peakMiB / short.peakMiB;
   return {
     work: "Sweep, 20,000 questions with no waiting and 10 kB answers",

@@ -84,7 +84,10 @@ Deno.test("retry-after-ms comes before Retry-After, which is seconds or a date",
 Deno.test("a wait holds back every model of the provider, and is no part of latency", async () => {
   const arrivals = [];
   const script = inTurn(failure(429, "slow down", { "retry-after-ms": "300" }), "Hi.");
-  await using server = scriptedEndpoint((request) => (arrivals.push(performance.now()), script(request)));
+  await using server = scriptedEndpoint((request) => {
+    arrivals.push(performance.now());
+    return script(request);
+  });
   const endpoint = new Endpoint({ baseUrl: server.url, concurrency: 1 });
   const started = performance.now();
   const replies = await Promise.all(["a", "b"].map((id) => chatModel(endpoint, { id })(request)));

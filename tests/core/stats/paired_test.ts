@@ -18,7 +18,9 @@ Deno.test("the generator is mulberry32", () =>
   assert.deepEqual([...uniform(42, 3)], [0.6011037519201636, 0.44829055899754167, 0.8524657934904099]));
 
 Deno.test("intervals follow the documented recipe", () => {
-  const values = uniform(7, 13), samples = 500, draws = uniform(9, 13 * samples);
+  const values = uniform(7, 13);
+  const samples = 500;
+  const draws = uniform(9, 13 * samples);
   const means = Array.from(
     { length: samples },
     (_, sample) =>
@@ -33,8 +35,8 @@ Deno.test("the exact sign-flip test agrees with whole-number enumeration, despit
   fc.assert(
     fc.property(fc.array(fc.integer({ min: -4, max: 4 }), { maxLength: 10 }), (tenths) => {
       const sums = tenths.reduce((sums, gap) => sums.flatMap((sum) => [sum + gap, sum - gap]), [0]);
-      const gaps = Float64Array.from(tenths, (gap) => gap / 10),
-        share = (keep) => sums.filter(keep).length / sums.length;
+      const gaps = Float64Array.from(tenths, (gap) => gap / 10);
+      const share = (keep) => sums.filter(keep).length / sums.length;
       assert.equal(signFlipTest(gaps, DEFAULT_BOOTSTRAP), share((sum) => Math.abs(sum) >= Math.abs(sums[0])));
       assert.equal(signFlipTest(gaps, { ...DEFAULT_BOOTSTRAP, alternative: "less" }), share((sum) => sum <= sums[0]));
     }),

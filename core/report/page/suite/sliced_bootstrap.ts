@@ -10,7 +10,8 @@ export async function slicedIntervals(
   series: readonly Float64Array[],
   signal: AbortSignal,
 ): Promise<Interval[] | undefined> {
-  const { samples, seed, confidence } = DEFAULT_BOOTSTRAP, size = series[0].length;
+  const { samples, seed, confidence } = DEFAULT_BOOTSTRAP;
+  const size = series[0].length;
   const perSlice = Math.ceil(VALUES_PER_SLICE / (size * series.length));
   const means = series.map(() => new Float64Array(samples));
   for (let done = 0; done < samples; done += perSlice) {

@@ -38,11 +38,14 @@ export function alignInOrder(fitting: readonly Positions[], turnStarts: readonly
     workLimit.spend(calls.length);
     // Latest turn first, so that no alignment builds on one that already uses this step.
     for (let end = calls.length, length = best.length - 1; end > 0;) {
-      const turn = turnStarts[calls[end - 1]], size = turnEnds[turn] - turn;
+      const turn = turnStarts[calls[end - 1]];
+      const size = turnEnds[turn] - turn;
       const start = size === 1 ? end - 1 : lowerBound(calls, turn, end);
       if (bestTurns[length] >= turn) length--;
       if (bestTurns[length] >= turn) length = lowerBound(bestTurns, turn, length) - 1;
-      let before = best[length], first = step, reached = length + 1;
+      let before = best[length];
+      let first = step;
+      let reached = length + 1;
       if (size > 1) {
         const claims = held.get(turn) ?? held.set(turn, []).get(turn)!;
         const claim = { step, fitting: calls, start, end, call: NONE, before };

@@ -48,7 +48,9 @@ export class Pairing {
 
   /** Searches for a free call and takes it. Failing that, gives the earliest claim that the search reached. */
   #augment(claim: Claim, goal?: Claim): Claim | undefined {
-    const holders = this.#holders, reachedIn = this.#reachedIn, search = this.#search;
+    const holders = this.#holders;
+    const reachedIn = this.#reachedIn;
+    const search = this.#search;
     const searched = new Set<Positions>();
     // Newest first: claims that were reached together mostly want the same calls, so breadth first would crawl.
     const waiting = [claim];

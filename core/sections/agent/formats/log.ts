@@ -70,7 +70,8 @@ export class CallLog {
 
   /** Notes that a result with this id is due. `add` does so for every call that has an id. */
   awaitResult(id: unknown, call: Call): void {
-    const key = idOf(id), latest = this.#waiting.get(key);
+    const key = idOf(id);
+    const latest = this.#waiting.get(key);
     if (latest?.calls[0].turn === call.turn) latest.calls.push(call);
     else this.#waiting.set(key, { calls: [call], answered: 0, earlier: latest });
   }
@@ -87,7 +88,8 @@ export class CallLog {
   /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
   result(id: unknown, isError: unknown, content?: unknown): void {
     this.startTurn();
-    const key = idOf(id), latest = this.#waiting.get(key);
+    const key = idOf(id);
+    const latest = this.#waiting.get(key);
     if (latest) {
       this.#answered.add(latest.calls[latest.answered]);
       this.settle(latest.calls[latest.answered], isError, content);

@@ -73,7 +73,8 @@ function joinAnthropic(events: readonly Fields[], log: CallLog): Fields[] {
   let blocks: Map<unknown, Fields> | undefined;
   for (const event of events) {
     log.at = event;
-    const { type, index } = event, fragment = fieldsOf(event.delta).partial_json;
+    const { type, index } = event;
+    const fragment = fieldsOf(event.delta).partial_json;
     if (type === "message_start") {
       if (blocks) throw cutShort(log);
       blocks = new Map(recordsOf(fieldsOf(event.message).content).map((block) => [block, block]));

@@ -14,7 +14,8 @@ export function excerpt(output: string, index = 0): string {
 /** The part of the output that has `sought`, or else its longest word: where "60 days" stands for "30 days". */
 export function excerptNear(output: string, sought: string): string {
   if (output.length <= LENGTH) return excerpt(output);
-  const text = comparable(output, false), phrase = comparable(sought, false);
+  const text = comparable(output, false);
+  const phrase = comparable(sought, false);
   const words = phrase.split(/[\s!-/:-@[-`{-~]+/).filter((word) => word.length > 2);
   const clue = [phrase, ...words.sort((a, b) => b.length - a.length)].find((part) => text.includes(part));
   return excerpt(output, clue === undefined ? 0 : indexBeforeSpacing(nfc(output), text.indexOf(clue)));

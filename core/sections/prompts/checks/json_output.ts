@@ -9,7 +9,8 @@ type ValueTest = (value: unknown) => Finding;
 
 /** Tests the JSON that an output holds. `otherwise` is what holds of an output that is not JSON. */
 export function onJson(output: string, unwrap: boolean, otherwise: Finding["holds"], test: ValueTest): Finding {
-  const text = output.trim(), whole = strictJson(text);
+  const text = output.trim();
+  const whole = strictJson(text);
   if ("value" in whole) return onParsed(text, whole.value, test);
   const blocks = fencedBlocks(text);
   if (blocks.length === 0) return notJson(text, whole.error, otherwise);

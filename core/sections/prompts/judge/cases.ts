@@ -30,7 +30,8 @@ export async function withVotes(
   const stop = new AbortController();
   let judgeError: string | undefined;
   const voteFor = async (one: PromptCase): Promise<Vote> => {
-    const baseline = firstOutput(one.baseline), candidate = firstOutput(one.candidate);
+    const baseline = firstOutput(one.baseline);
+    const candidate = firstOutput(one.candidate);
     if (baseline === undefined || candidate === undefined) return NO_OUTPUT;
     if (stop.signal.aborted) return NOT_REACHED;
     try {

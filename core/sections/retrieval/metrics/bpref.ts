@@ -7,7 +7,9 @@ export const bpref: Metric = {
   score(ranking) {
     const { judged, relevantRanks, relevantTotal, judgedTotal } = ranking;
     const worstCase = Math.min(relevantTotal, judgedTotal - relevantTotal);
-    let sum = 0, found = 0, nonRelevant = 0;
+    let sum = 0;
+    let found = 0;
+    let nonRelevant = 0;
     for (const { rank } of judged) {
       if (rank !== relevantRanks[found]) {
         nonRelevant++;

@@ -95,7 +95,11 @@ function quotient(head: number, tail: number, tailDigits: number, decimals: numb
 
 /** What rounding took from `product`, which is a x b (Dekker's method). */
 function productError(a: number, b: number, product: number): number {
-  const splitA = a * 134217729, highA = splitA - (splitA - a), lowA = a - highA;
-  const splitB = b * 134217729, highB = splitB - (splitB - b), lowB = b - highB;
+  const splitA = a * 134217729;
+  const highA = splitA - (splitA - a);
+  const lowA = a - highA;
+  const splitB = b * 134217729;
+  const highB = splitB - (splitB - b);
+  const lowB = b - highB;
   return highA * highB - product + highA * lowB + lowA * highB + lowA * lowB;
 }

@@ -127,7 +127,8 @@ export class IdList {
   /** Orders two ids by their bytes, as `strcmp` does. */
   compare(a: number, b: number): number {
     const { bytes, bounds } = this;
-    let atA = bounds[a], atB = bounds[b];
+    let atA = bounds[a];
+    let atB = bounds[b];
     for (; atA < bounds[a + 1] && atB < bounds[b + 1]; atA++, atB++) {
       if (bytes[atA] !== bytes[atB]) return bytes[atA] - bytes[atB];
     }
@@ -196,7 +197,9 @@ export class IdIndex {
 
   /** Indexes every id. `onRepeat` is told of one that displaces an equal one. */
   putAll(onRepeat?: (index: number, displaced: number) => void): this {
-    const slots = this.#slots, shift = this.#shift, { count, hashes } = this.#ids;
+    const slots = this.#slots;
+    const shift = this.#shift;
+    const { count, hashes } = this.#ids;
     for (let index = 0; index < count; index++) {
       const slot = hashes[index] >>> shift;
       if (slots[slot] === 0) slots[slot] = index + 1;
@@ -209,7 +212,9 @@ export class IdIndex {
   }
 
   #slotFor(list: IdList, index: number): number {
-    const slots = this.#slots, ids = this.#ids, hash = list.hashes[index];
+    const slots = this.#slots;
+    const ids = this.#ids;
+    const hash = list.hashes[index];
     for (let slot = hash >>> this.#shift;; slot = (slot + 1) & (-1 >>> this.#shift)) {
       const held = slots[slot] - 1;
       if (held < 0) return slot;

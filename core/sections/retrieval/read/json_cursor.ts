@@ -8,7 +8,8 @@ export const CLOSE_OBJECT = 0x7d;
 export const OPEN_LIST = 0x5b;
 export const CLOSE_LIST = 0x5d;
 export const COLON = 0x3a;
-const BACKSLASH = 0x5c, SLASH = 0x2f;
+const BACKSLASH = 0x5c;
+const SLASH = 0x2f;
 
 /** The bytes that numbers and words such as `null` are made of. */
 const IS_BARE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w.+-]/.test(String.fromCharCode(byte))));
@@ -53,7 +54,8 @@ export class JsonCursor {
   /** Reads a string, number or word. */
   scalar(what: string): void {
     if (this.peek() === QUOTE) return this.#string();
-    const window = this.#window, bytes = window.bytes;
+    const window = this.#window;
+    const bytes = window.bytes;
     let at = this.start = window.at;
     while (IS_BARE[bytes[at]] === 1) at++;
     if (at === this.start) throw this.unexpected(what);
@@ -62,7 +64,8 @@ export class JsonCursor {
 
   /** Reads an id: a string, or a number's digits. */
   id(): void {
-    const first = this.peek(), bytes = this.#window.bytes;
+    const first = this.peek();
+    const bytes = this.#window.bytes;
     if (first === QUOTE) return this.#string();
     if (first !== 0x2d && (first < 0x30 || first > 0x39)) throw this.unexpected("an id (a string or a number)");
     this.scalar("an id");
@@ -92,7 +95,8 @@ export class JsonCursor {
   }
 
   #skipSpace(): number {
-    const window = this.#window, bytes = window.bytes;
+    const window = this.#window;
+    const bytes = window.bytes;
     for (; window.at < window.end; window.at++) {
       const byte = bytes[window.at];
       if (byte === LF) window.line++;
@@ -103,11 +107,15 @@ export class JsonCursor {
   }
 
   #string(): void {
-    const window = this.#window, bytes = window.bytes;
-    let at = this.start = window.at + 1, hasEscape = false;
+    const window = this.#window;
+    const bytes = window.bytes;
+    let at = this.start = window.at + 1;
+    let hasEscape = false;
     for (let byte = bytes[at]; byte !== QUOTE; byte = bytes[++at]) {
-      if (byte === BACKSLASH) (hasEscape = true), at++;
-      else if (byte < SPACE) {
+      if (byte === BACKSLASH) {
+        hasEscape = true;
+        at++;
+      } else if (byte < SPACE) {
         window.at = at;
         throw this.unexpected("a closing quote");
       }

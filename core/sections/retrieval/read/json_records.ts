@@ -22,7 +22,8 @@ export class JsonRecordSplitter implements Splitter {
   }
 
   split(window: Window): number {
-    const cursor = this.#cursor, keys = this.#keys;
+    const cursor = this.#cursor;
+    const keys = this.#keys;
     if (cursor.peek() === 0 && window.at >= window.end) return 0;
     if (this.#list !== "none" && !this.#nextItem()) return 0;
     cursor.expect(OPEN_OBJECT);

@@ -33,7 +33,10 @@ export class NestedScanner implements Scanner {
   }
 
   #step(): void {
-    const window = this.#window, cursor = this.#cursor, { at: start, line } = window, open = this.#open;
+    const window = this.#window;
+    const cursor = this.#cursor;
+    const { at: start, line } = window;
+    const open = this.#open;
     let isTemplate = false;
     if (open && cursor.take(open.closing)) {
       this.#open = undefined;
@@ -67,7 +70,9 @@ export class NestedScanner implements Scanner {
   }
 
   #readDocument(rows: Rows, isList: boolean): void {
-    const window = this.#window, cursor = this.#cursor, template = this.#template;
+    const window = this.#window;
+    const cursor = this.#cursor;
+    const template = this.#template;
     if (isList && (cursor.peek() === OPEN_OBJECT || cursor.peek() === OPEN_LIST)) {
       throw window.error("a query's list must hold ids only. Write {query: [doc, ...]} or {query: {doc: number}}.");
     }

@@ -90,7 +90,8 @@ function delimiterOf(lines: readonly string[]): string {
   if (ofPairs) return ofPairs;
   // Splitting at tabs alone lets ids hold spaces, unless a line shows that spaces separate too.
   const isTabbed = (line: string): boolean => {
-    const cells = cellsOf(line, "\t"), words = cellsOf(line, " ");
+    const cells = cellsOf(line, "\t");
+    const words = cellsOf(line, " ");
     if (cells.length < 3 || cells.includes("")) return false;
     return cells.length === words.length || (!/^Q?0$/i.test(words[1]) || cells[1] === words[1] && cells.length > 3) &&
         cells.slice(2).some((cell) => DECIMAL.test(cell));

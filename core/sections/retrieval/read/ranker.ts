@@ -78,8 +78,12 @@ export class Ranker {
     found.sort((a, b) => precedes(rows, a.row, b.row, purpose) ? -1 : 1);
 
     // Each row counts against the best judged document that it precedes, and so against all below that one.
-    const values = rows.values, count = rows.docs.count, lowest = values[found.at(-1)!.row];
-    let best = 0, floor = Infinity, ceiling = -Infinity;
+    const values = rows.values;
+    const count = rows.docs.count;
+    const lowest = values[found.at(-1)!.row];
+    let best = 0;
+    let floor = Infinity;
+    let ceiling = -Infinity;
     for (let row = 0; row < count; row++) {
       const value = values[row];
       if (!(value >= lowest)) continue;

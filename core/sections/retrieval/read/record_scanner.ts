@@ -59,7 +59,9 @@ export class RecordScanner implements Scanner {
 
   /** Reads one record with its line break, and gives the rows it was added to unless it was empty or a comment. */
   #readRecord(): Rows | undefined {
-    const window = this.#window, { bytes, at: start } = window, isLine = this.#delimiter !== undefined;
+    const window = this.#window;
+    const { bytes, at: start } = window;
+    const isLine = this.#delimiter !== undefined;
     const count = this.#layout.hasComments && this.#skipComment() ? 0 : this.#splitter.split(window);
     window.checkLength(start, window.at);
     if (isLine && bytes[window.at] !== LF && bytes[window.at] !== CR) {
@@ -77,7 +79,8 @@ export class RecordScanner implements Scanner {
   }
 
   #skipComment(): boolean {
-    const window = this.#window, bytes = window.bytes;
+    const window = this.#window;
+    const bytes = window.bytes;
     let at = window.at;
     while (bytes[at] === SPACE) at++;
     if (bytes[at] !== HASH) return false;
@@ -87,7 +90,9 @@ export class RecordScanner implements Scanner {
   }
 
   #addRow(): Rows {
-    const window = this.#window, bounds = this.#splitter.bounds, { query, doc, value, rank } = this.#layout.columns;
+    const window = this.#window;
+    const bounds = this.#splitter.bounds;
+    const { query, doc, value, rank } = this.#layout.columns;
     if (bounds[2 * query] === bounds[2 * query + 1] || bounds[2 * doc] === bounds[2 * doc + 1]) {
       throw window.error("the query or document id is empty. Give every row both.");
     }
@@ -127,7 +132,9 @@ export class RecordScanner implements Scanner {
   }
 
   #readField(field: number, role: NumberRole, into: Float64Array, row: number): void {
-    const bounds = this.#splitter.bounds, start = bounds[2 * field], end = bounds[2 * field + 1];
+    const bounds = this.#splitter.bounds;
+    const start = bounds[2 * field];
+    const end = bounds[2 * field + 1];
     if (role === "grade" && start === end) return void (into[row] = BLANK_GRADE);
     // Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
     if (this.#delimiter === ";") {
@@ -138,7 +145,9 @@ export class RecordScanner implements Scanner {
   }
 
   #readAlike(rows: Rows, start: number, lines: number): void {
-    const template = this.#template, bounds = this.#splitter.bounds, { query, doc, value, rank } = this.#layout.columns;
+    const template = this.#template;
+    const bounds = this.#splitter.bounds;
+    const { query, doc, value, rank } = this.#layout.columns;
     // The query comes first, so that another one ends the match at once.
     if (bounds[2 * query] > bounds[2 * doc] || !this.#isText(doc)) return;
     if (rows.values[rows.docs.count - 1] === BLANK_GRADE) return;
@@ -148,8 +157,14 @@ export class RecordScanner implements Scanner {
     template.queryEnd = bounds[2 * query + 1];
     template.docStart = bounds[2 * doc];
     template.docEnd = bounds[2 * doc + 1];
-    if (rank >= 0) (template.rankStart = bounds[2 * rank]), (template.rankEnd = bounds[2 * rank + 1]);
-    if (value >= 0) (template.scoreStart = bounds[2 * value]), (template.scoreEnd = bounds[2 * value + 1]);
+    if (rank >= 0) {
+      template.rankStart = bounds[2 * rank];
+      template.rankEnd = bounds[2 * rank + 1];
+    }
+    if (value >= 0) {
+      template.scoreStart = bounds[2 * value];
+      template.scoreEnd = bounds[2 * value + 1];
+    }
     template.readAlike(this.#window, rows, lines);
   }
 
@@ -160,7 +175,8 @@ export class RecordScanner implements Scanner {
 
   #checkFieldCount(count: number): void {
     const { minFields, fields, hasTrailingText, columns, description } = this.#layout;
-    const bounds = this.#splitter.bounds, next = 2 * (columns.value + 1);
+    const bounds = this.#splitter.bounds;
+    const next = 2 * (columns.value + 1);
     const hasBlankGrade = this.#isQrels && count < minFields && (this.#splitter.cells ?? 0) >= minFields;
     if (hasBlankGrade) return;
     // One more number means that the columns have shifted, as when an id holds a space.

@@ -21,8 +21,10 @@ export class WhitespaceSplitter implements Splitter {
   readonly bounds: Int32Array = new Int32Array(2 * MAX_FIELDS);
 
   split(window: Window): number {
-    const { bytes, view } = window, bounds = this.bounds;
-    let at = window.at, found = 0;
+    const { bytes, view } = window;
+    const bounds = this.bounds;
+    let at = window.at;
+    let found = 0;
     for (;;) {
       const end = findStop(view, at, 0x20202020);
       if (end > at) {
@@ -55,13 +57,16 @@ export class DelimitedSplitter implements Splitter {
   }
 
   split(window: Window): number {
-    const { bytes, view } = window, bounds = this.bounds, delimiter = this.#delimiter;
+    const { bytes, view } = window;
+    const bounds = this.bounds;
+    const delimiter = this.#delimiter;
     const pattern = Math.imul(delimiter, 0x01010101);
     // Spreadsheets pad rows with empty cells, which do not count.
     let filled = 0;
     for (let at = window.at, field = 0;; at++, field++) {
       while (bytes[at] === SPACE) at++;
-      let start = at, end: number;
+      let start = at;
+      let end: number;
       if (bytes[at] === QUOTE) {
         at = this.#unquote(window, ++start);
         end = this.#unquotedEnd;
@@ -84,7 +89,9 @@ export class DelimitedSplitter implements Splitter {
   /** Undoubles the quotes of the field at `start`, in place, and gives the position after it. */
   #unquote(window: Window, start: number): number {
     const bytes = window.bytes;
-    let to = start, at = start, lines = 0;
+    let to = start;
+    let at = start;
+    let lines = 0;
     for (; bytes[at] !== QUOTE || bytes[++at] === QUOTE; at++) {
       if (at >= window.end) {
         throw window.error("a quote is never closed. Close it, or check that the file is complete.");

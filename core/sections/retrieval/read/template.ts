@@ -42,8 +42,10 @@ export class Template {
   /** Adds to `rows` the records like the one that ends at `window.at`, each of which spans `lines` line breaks. */
   readAlike(window: Window, rows: Rows, lines: number): void {
     const { start, docStart, docEnd, rankStart, rankEnd, scoreStart, scoreEnd } = this;
-    const { view, stop, at: end } = window, { docs, values, marks } = rows;
-    const afterRank = rankStart < 0 ? docEnd : rankEnd, afterScore = scoreStart < 0 ? afterRank : scoreEnd;
+    const { view, stop, at: end } = window;
+    const { docs, values, marks } = rows;
+    const afterRank = rankStart < 0 ? docEnd : rankEnd;
+    const afterScore = scoreStart < 0 ? afterRank : scoreEnd;
     let head = docStart - start;
     const toRank = rankStart - docEnd;
     const toScore = scoreStart - afterRank;
@@ -52,8 +54,11 @@ export class Template {
     if (!isInOrder || end - start > MAX_BYTES || window.editedAt >= start) return;
 
     // V8 inlines only so much into one function, so the one-byte gaps of most formats are compared without a call.
-    const rankGap = toRank === 1 ? view.getUint8(docEnd) : -1, scoreGap = toScore === 1 ? view.getUint8(afterRank) : -1;
-    const stops = this.#stops, wholeRanks = this.#wholeRanks, isLong = scoreEnd - scoreStart > SHORT_DECIMAL;
+    const rankGap = toRank === 1 ? view.getUint8(docEnd) : -1;
+    const scoreGap = toScore === 1 ? view.getUint8(afterRank) : -1;
+    const stops = this.#stops;
+    const wholeRanks = this.#wholeRanks;
+    const isLong = scoreEnd - scoreStart > SHORT_DECIMAL;
     const markStep = this.marksLines ? lines : 0;
     const room = Math.min(values.length, docs.hashes.length);
     let headStart = start;

@@ -54,7 +54,8 @@ export function sweepRows(t = asIs) {
     judging: "off",
     passed: false,
   });
-  const perDimension = ["scores", "judge_reasons"], fixed = ["status", "judging", "role"];
+  const perDimension = ["scores", "judge_reasons"];
+  const fixed = ["status", "judging", "role"];
   return JSON.parse(JSON.stringify(rows), (key, value) => {
     if (perDimension.includes(key)) {
       return Object.fromEntries(Object.entries(value).map(([name, one]) => [t(name), one]));

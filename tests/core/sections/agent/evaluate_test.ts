@@ -63,7 +63,8 @@ Deno.test("the interval is Wilson's over ids, so more trials of few ids do not n
   const interval = async (ids, trials, passing) =>
     (await evaluate(Array.from({ length: ids * trials }, (_, at) => trial(at % ids, at % ids < passing))))
       .passRateInterval;
-  const eightOfTen = await interval(10, 1, 8), allOfThree = await interval(3, 50, 3);
+  const eightOfTen = await interval(10, 1, 8);
+  const allOfThree = await interval(3, 50, 3);
   assertClose(eightOfTen.low, 0.4902, 1e-4);
   assertClose(eightOfTen.high, 0.9433, 1e-4);
   assertClose(allOfThree.low, 0.4385, 1e-4);

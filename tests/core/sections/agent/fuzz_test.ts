@@ -23,7 +23,8 @@ const oddValues = fc.constantFrom(
 
 /** Where each key and value of some JSON text lies, objects and lists too. */
 function spansOf(text) {
-  const spans = [], open = [];
+  const spans = [];
+  const open = [];
   for (const { 0: token, index } of text.matchAll(/"(?:[^"\\]|\\.)*"|[\w.-]+|[[\]{}]/g)) {
     if (token === "[" || token === "{") open.push(index);
     else spans.push([token === "]" || token === "}" ? open.pop() : index, index + token.length]);
@@ -36,7 +37,8 @@ function damaged(content) {
   const { text } = source(content);
   const edits = fc.array(fc.tuple(fc.nat(), oddValues), { minLength: 1, maxLength: 2 }).map((list) =>
     list.reduce((text, [at, value]) => {
-      const spans = spansOf(text), [start, end] = spans[at % spans.length];
+      const spans = spansOf(text);
+      const [start, end] = spans[at % spans.length];
       return text.slice(0, start) + value + text.slice(end);
     }, text)
   );

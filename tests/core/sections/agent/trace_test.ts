@@ -101,8 +101,8 @@ for (const [name, [trace, message]] of Object.entries(REFUSED)) {
 }
 
 Deno.test("a result goes to the nearest unanswered call with its id", async () => {
-  const said = (block) => ({ role: "assistant", content: [block] }),
-    told = (block) => ({ role: "user", content: [block] });
+  const said = (block) => ({ role: "assistant", content: [block] });
+  const told = (block) => ({ role: "user", content: [block] });
   assert.equal(await outline([said(toolUse("a", "1")), said(toolUse("b", "1")), told(toolResult("1", true))]), "a b!");
 });
 

@@ -79,7 +79,8 @@ Deno.test("no output throws, and none passes both a check and its opposite", asy
 });
 
 Deno.test("an output that cannot be read for certain fails, with not as without it", async () => {
-  const subset = { type: "json_subset", value: { a: 1 } }, fenced = `${FENCE}json\n{"a":1}\n${FENCE}`;
+  const subset = { type: "json_subset", value: { a: 1 } };
+  const fenced = `${FENCE}json\n{"a":1}\n${FENCE}`;
   for (
     const [check, output, message] of [
       [subset, 'Sure! {"a":1}', /not valid JSON/],
@@ -95,7 +96,8 @@ Deno.test("an output that cannot be read for certain fails, with not as without 
 });
 
 Deno.test("a failure shows the relevant part of a long output", async () => {
-  const filler = "Lorem ipsum. ".repeat(200), output = `${filler}Sorry, you have 60 days. ${filler}`;
+  const filler = "Lorem ipsum. ".repeat(200);
+  const output = `${filler}Sorry, you have 60 days. ${filler}`;
   for (
     const check of [
       { type: "contains", value: "30 days" },

@@ -159,7 +159,8 @@ Deno.test("any JSON as a golden set, a check's options or outputs gives a result
 
 Deno.test("a digest follows what the checks mean, and is the same in every release", async () => {
   const digest = async (...checks) => (await evaluate([{ id: "a", checks }], { a: "x" })).perCase[0].digest;
-  const text = { type: "contains", value: "caf\u00e9" }, json = { type: "json_subset", value: { a: 1, b: 2 } };
+  const text = { type: "contains", value: "caf\u00e9" };
+  const json = { type: "json_subset", value: { a: 1, b: 2 } };
   assert.equal(await digest(text, json), "34d7a6f76e84ef22");
   const respelt = [{ ...json, value: { b: 2, a: 1 } }, { ...text, value: "cafe\u0301", not: false }];
   assert.equal(await digest(...respelt), await digest(text, json));

@@ -32,7 +32,8 @@ Deno.test("ids are exact text", async () => {
 });
 
 Deno.test("ids with the same hash are different documents", async () => {
-  const ids = new IdList(), seen = new Map();
+  const ids = new IdList();
+  const seen = new Map();
   let pair;
   for (let number = 0; !pair; number++) {
     const id = `doc-${(Math.imul(number, 0x85ebca6b) >>> 0).toString(36)}`;
@@ -50,8 +51,8 @@ Deno.test("repeated judgments merge when equal and are refused when they conflic
 });
 
 Deno.test("scores that order nothing, or are distances, name --order-by rank", async () => {
-  const flat = "q Q0 z 2 1 t\nq Q0 a 1 1 t\nr Q0 a 1 5 t\n",
-    distances = "q Q0 z 2 0.9 t\nq Q0 a 1 0.1 t\nq Q0 y 3 0.9 t\n";
+  const flat = "q Q0 z 2 1 t\nq Q0 a 1 1 t\nr Q0 a 1 5 t\n";
+  const distances = "q Q0 z 2 0.9 t\nq Q0 a 1 0.1 t\nq Q0 y 3 0.9 t\n";
   for (const run of [flat, distances, { q: { a: 1, z: 1 } }]) {
     await assertInputError(() => mrr({ q: ["a"] }, run), /--order-by rank/);
     assert.equal(await mrr({ q: ["a"] }, run, { orderBy: "rank" }), 1);

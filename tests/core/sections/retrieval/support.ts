@@ -39,7 +39,8 @@ export function referenceScores(grades, rows, level) {
   const ranking = [...new Set(sorted.map((row) => row.doc))].map((doc) => grades.get(doc) ?? -1);
   const isRelevant = (grade) => level === undefined ? grade > 0 : grade >= level;
   const all = [...grades.values()].filter((grade) => grade >= 0);
-  const relevant = all.filter(isRelevant).length, nonRelevant = all.length - relevant;
+  const relevant = all.filter(isRelevant).length;
+  const nonRelevant = all.length - relevant;
   const hits = (k) => ranking.slice(0, k).filter(isRelevant).length;
   const share = (sum) => relevant ? sum / relevant : 0;
   const sum = (values) => values.reduce((a, b) => a + b, 0);

@@ -3,11 +3,13 @@ import { assertInputError } from "../../../support/assert.ts";
 import { RUN_WRITERS, score } from "./support.ts";
 
 // Some 9 MB, so that records and multi-byte characters straddle several fillings of the buffer.
-const QUERIES = 300, DEPTH = 150;
+const QUERIES = 300;
+const DEPTH = 150;
 const doc = (query, rank) => `文書-${"é".repeat((query * 31 + rank) % 90)}${"x".repeat(rank % 97)}-${rank}`;
 const wanted = (query) => query % DEPTH + 1;
 const rows = Array.from({ length: QUERIES * DEPTH }, (_, index) => {
-  const query = Math.floor(index / DEPTH), rank = index % DEPTH + 1;
+  const query = Math.floor(index / DEPTH);
+  const rank = index % DEPTH + 1;
   return { query: `q${query}`, doc: doc(query, rank), score: 1 / rank };
 });
 const qrels = Object.fromEntries(

@@ -9,7 +9,8 @@ const CODE = "code_execution";
 export const gemini: Dialect = {
   name: "Gemini",
   readPart(part, _type, log) {
-    const call = part.functionCall ?? part.function_call, reply = part.functionResponse ?? part.function_response;
+    const call = part.functionCall ?? part.function_call;
+    const reply = part.functionResponse ?? part.function_response;
     const code = part.executableCode ?? part.executable_code;
     const run = part.codeExecutionResult ?? part.code_execution_result;
     if (isRecord(call)) {

@@ -36,7 +36,9 @@ export class History {
 
   /** As `merge`, for the whole conversation so far. It must carry on from what was read before. */
   extend(messages: readonly Fields[], read: () => void): void {
-    const log = this.#log, at = log.at, hadCalls = log.calls.length > 0;
+    const log = this.#log;
+    const at = log.at;
+    const hadCalls = log.calls.length > 0;
     this.#repeatsLastCall = false;
     this.merge(read);
     const isLast = (message: Fields): boolean => JSON.stringify(message) === this.#lastMessage;

@@ -8,7 +8,8 @@ import type { Dialect } from "./dialect.ts";
 export const openAiChat: Dialect = {
   name: "OpenAI Chat",
   readPart(part, _type, log) {
-    const { custom, id } = part, called = fieldsOf(part.function);
+    const { custom, id } = part;
+    const called = fieldsOf(part.function);
     if (isRecord(custom) && "input" in custom) log.add(custom.name, { args: { input: custom.input } }, id);
     // A tool's definition has the same shape, but parameters in place of arguments.
     else if ("arguments" in called || isRecord(part.function) && "id" in part) {
@@ -20,7 +21,8 @@ export const openAiChat: Dialect = {
 
 /** A message's calls, as parts. The legacy `function_call` has no id, and its result goes by name. */
 export function chatCallsOf(message: Fields, log: CallLog): unknown[] {
-  const calls = message.tool_calls ?? message.toolCalls ?? [], legacy = message.function_call;
+  const calls = message.tool_calls ?? message.toolCalls ?? [];
+  const legacy = message.function_call;
   if (typeof calls !== "object") throw log.refusal("tool_calls is not a list. Save it as JSON, not as text.");
   const listed = Array.isArray(calls) ? calls : [calls];
   return listed.length === 0 && isRecord(legacy) ? [{ id: legacy.name, function: legacy }] : listed;

@@ -15,7 +15,8 @@ function spanIdOf(span: Fields): unknown {
 }
 
 function spanOf(span: Fields): Span {
-  const attributes = attributesOf(span.attributes ?? span.tags), status = fieldsOf(span.status);
+  const attributes = attributesOf(span.attributes ?? span.tags);
+  const status = fieldsOf(span.status);
   const start = timeOf(
     span.startTimeUnixNano ?? span.start_time_unix_nano ?? span.start_time ?? span.startTime ?? span.timestamp,
   );
