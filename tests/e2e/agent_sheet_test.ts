@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertRefused, folder } from "../support/cli.ts";
 
-const HEADER = "ID,Question,Expected tool,Expected args,Expected,Notes owner\r\n";
+const HEADER = "ID,Question,Expected tool,Expected args,Expected,Owner,Notes on risk\r\n";
 const ROWS = `oslo,Oslo,weather,{'city': 'Oslo'},,me\r\nhi,Hello,,,[],\r\n` +
   `rome,Rome,,,"[{""tool"": ""weather"", ""args"": {""city"": ""Rome""}}]",\r\n`;
 const AGENT = `

@@ -10,14 +10,14 @@ type Row = Record<string, string | undefined>;
 export const SHEET_COLUMNS = ["id", ["expected_tool", "expected"]];
 
 const READ = ["id", "input", "question", "expected_tool", "expected_args", "expected", "trace_id", "tags", "category"];
-// Any other column may have been meant as a check. The unnamed one is the index that pandas writes.
-const ALLOWED = [...READ, "notes", ""];
+// Any other column may have been meant as a check.
+const NOTE = /^(?:(?:note|comment|remark)s?(?:_|$)|(?:owner|author|description)$)/;
 
 /** A spreadsheet's rows as the cases that a JSON file would hold. */
 export function casesOfSheet(data: Data): Data {
   const rows = data.value as Row[];
   const problems: Problem[] = Object.keys(rows[0] ?? {})
-    .filter((column) => !ALLOWED.includes(column) && !column.startsWith("notes_"))
+    .filter((column) => !READ.includes(column) && !NOTE.test(column))
     .map((column) => ({
       path: [],
       message: `unknown column ${quote(column)}. ${suggest(column, READ)} ` +
