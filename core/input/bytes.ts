@@ -16,8 +16,8 @@ type Chunks = AsyncGenerator<Uint8Array, void>;
  * A source's content as UTF-8 without a BOM: unpacked if gzipped, and as CSV if it is an .xlsx or Parquet table.
  * A chunk is valid only until the next is asked for.
  */
-export async function* readUtf8(source: Source, onProgress?: OnProgress): Chunks {
-  yield* (await open(source, onProgress)).chunks;
+export async function* readUtf8(source: Source, onProgress?: OnProgress, onFormatted?: OnFormatted): Chunks {
+  yield* (await open(source, onProgress, onFormatted)).chunks;
 }
 
 async function open(

@@ -35,7 +35,9 @@ export function parseCsv(text: string, name: string, header: Header, isTable = f
   const value: Record<string, string>[] = [];
   const starts: number[] = [];
   rows.forEach((row, index) => {
-    if (index === 0 || row.slice(firstNamed).every((cell) => cell.trim() === "")) return;
+    // pandas numbers an empty row too.
+    const isEmpty = row.every((cell, at) => at < firstNamed ? /^\s*\d*\s*$/.test(cell) : cell.trim() === "");
+    if (index === 0 || isEmpty) return;
     if (isMarkdown(row, index)) return;
     const line = lines[index - 1] + 1;
     if (row.slice(names.length).some((cell) => cell !== "")) {

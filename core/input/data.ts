@@ -1,5 +1,6 @@
 import { readDocument } from "./bytes.ts";
 import { InputError } from "../base/error.ts";
+import { refuseFormattedText } from "./formatted_cells.ts";
 import { findHeader, type Header } from "./header.ts";
 import { parseJsonOrLines } from "./json.ts";
 import { LIMITS } from "./limits.ts";
@@ -34,7 +35,7 @@ export async function readData(source: Source, options: DataOptions = {}): Promi
     if (!isTable) return await parseData(text, source, options);
     const header = headerIn(text, options.columns, [","]);
     if (!header) throw new InputError(`${source.name}: ${tableFault(text, options.columns)}`);
-    refuseFormattedText(source, formatted, header, options);
+    if (options.isText) refuseFormattedText(source.name, text, header, formatted, options.isText);
     return placed((await import("./csv.ts")).parseCsv(text, source.name, header, true), source);
   }
   if (countKeys(source.value, LIMITS.nesting) === undefined) throw tooDeep(source.name);
@@ -75,25 +76,6 @@ async function parse(text: string, name: string, { columns }: DataOptions): Prom
 
 function headerIn(text: string, columns: DataOptions["columns"], delimiters?: readonly string[]): Header | undefined {
   return columns && findHeader(text, (names) => columns.every((column) => hasColumn(names, column)), delimiters);
-}
-
-/** Typing 50%, $40.00 or a date makes a number with a format. What was typed is not kept, so it cannot be compared. */
-function refuseFormattedText(
-  source: Source,
-  cells: readonly FormattedCell[],
-  { names, line }: Header,
-  { isText }: DataOptions,
-): void {
-  const inText = cells.filter(({ row, column }) => row > line && isText?.(names[column - 1] ?? ""));
-  if (inText.length === 0) return;
-  throw new InputError(
-    inText.slice(0, LIMITS.problems).map(({ row, column }) =>
-      `${source.name}:${row}: ${
-        names[column - 1]
-      }: the cell holds a formatted number or date, and not the text that it shows. ` +
-      "Format it as text and type it again, or save the sheet as CSV."
-    ),
-  );
 }
 
 function hasColumn(names: readonly string[], column: Column): boolean {

@@ -57,9 +57,9 @@ export function surveyWorkbook(parts: Record<string, Uint8Array>): SheetSurvey[]
   });
 }
 
-/** The number formats that show a cell as it is read: built in (General, 0 and Text), and spelt out. */
-const PLAIN_FORMAT_IDS = ["0", "1", "49"];
-const PLAIN_FORMAT = /^(?:general|0|@|yyyy\\?-mm\\?-dd(?:;@)?)$/i;
+/** The number formats that show a cell as it is read, General and Text: built in, and spelt out. */
+const PLAIN_FORMAT_IDS = ["0", "49"];
+const PLAIN_FORMAT = /^(?:general|@)$/i;
 
 /** For each style that a cell may name, whether it changes how a number looks. */
 function formatsOfStyles(xml: Uint8Array | undefined): boolean[] {

@@ -34,6 +34,7 @@ Deno.test("a sheet of agent cases is refused when part of it would go unchecked"
   for (
     const [sheet, message] of [
       ["id,question,expected_tool,contains\na,Oslo,weather,sunny\n", /unknown column "contains"/],
+      [",id,question,expected_tool\n0,a,Oslo,weather\n1;b;Rome;weather\n", /cases.csv:3: /],
       ["id,question,expected_tool\na,Oslo,\n", /cases.csv:2: .*no expected call/],
       ["id,question,expected_tool\na,Oslo,find\na,Oslo,weather\n", /cases.csv:3: .*"a" is repeated/],
       ["id,question,expected_tool,expected_args\na,Oslo,weather,city=Oslo\n", /expected_args: cannot read/],

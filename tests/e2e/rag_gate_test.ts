@@ -25,11 +25,21 @@ const SCORE = ["retrieval", "labels.csv", "run.json", "--metrics", "recall@5"];
 Deno.test("numbered columns all count, and a padded question finds its labels", async () => {
   using dir = folder({ "run.json": [{ question: "Refunds? ", retrieved: [{ id: "a", text: "a card" }] }] });
   const singular = ["snippet,snippet 2", "Snippet 1,Snippet 2", "expected source,expected_source_2"];
-  const plural = ["Relevant docs,Relevant docs 2", "relevant_ids,Relevant doc 2", "snippets,snippets.1"];
+  const plural = ["Relevant docs,Relevant docs 2", "relevant_docs,Relevant doc 2", "snippets,snippets.1"];
   for (const columns of [...singular, ...plural]) {
     dir.write("labels.csv", `question,${columns}\nRefunds? ,a,b\n`);
     assert.equal((await dir.json(SCORE)).result.retrieval.metrics["recall@5"], 0.5, columns);
   }
+  dir.write("labels.csv", "question,relevant_doc,relevant_docs (2),relevant\nRefunds?,a,b,yes\n");
+  assert.equal((await dir.json(SCORE)).result.retrieval.metrics["recall@5"], 0.5);
+  for (const columns of ["expected_docs,relevant_docs 2", "relevant_doc 1,grade 1", "relevant_docs 2,grades"]) {
+    dir.write("labels.csv", `question,${columns}\nRefunds?,a,0\n`);
+    assertRefused(await dir.run(SCORE), /cannot tell how the columns/);
+  }
+  dir.write("labels.csv", "question,doc_id,relevant_1,relevant_2\nRefunds?,a,1,0\n");
+  assertRefused(await dir.run(SCORE), /no grade column/);
+  dir.write("labels.csv", "question,doc_id,snippet,grade\nRefunds?,a,card,1\nRefunds?,a,card,0\n");
+  assertRefused(await dir.run([...SCORE, "--labels", "snippets"]), /conflicting grades/);
   dir.write("labels.csv", "question,category,where\nRefunds?,billing,a\n");
   assertRefused(await dir.run(SCORE), /no labels .* "category", "where"\. Name them "relevant_ids"/);
 });

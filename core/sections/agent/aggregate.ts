@@ -2,6 +2,7 @@ import { count } from "../../base/text.ts";
 import { mean } from "../../stats/basics.ts";
 import { passHatK, type Tally } from "../../stats/pass_hat_k.ts";
 import { groupedWilson } from "../../stats/wilson.ts";
+import { hasOnlyIgnoredSteps } from "./findings.ts";
 import type { Settings } from "./options.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
 
@@ -12,6 +13,7 @@ export function aggregate(cases: CaseResult[], settings: Settings): ToolCallsRes
     cases.reduce((sum, result) => sum + amountOf(result), 0);
   const passes = total(({ passed }) => Number(passed));
   const forbidden = total((result) => Number(result.forbidden.length > 0));
+  const ignored = total((result) => Number(hasOnlyIgnoredSteps(result)));
   const grouping = tallies.length < cases.length ? `, over ${count(tallies.length, "id")}` : "";
   const warning = forbidden > 0 ? `; ${forbidden} called a forbidden tool` : "";
   return {
@@ -26,7 +28,7 @@ export function aggregate(cases: CaseResult[], settings: Settings): ToolCallsRes
     calls: [],
     summary: `${passes} of ${count(cases.length, "tool-call case")} passed${grouping}${warning}.`,
     settings,
-    caseCounts: { ids: tallies.length, failed: cases.length - passes, forbidden },
+    caseCounts: { ids: tallies.length, failed: cases.length - passes, forbidden, ...ignored > 0 && { ignored } },
     passRate: passes / cases.length,
     passRateInterval: groupedWilson(tallies),
     passHatK: Object.fromEntries(passHatK(tallies).map((value, index) => [index + 1, value])),

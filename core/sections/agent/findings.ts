@@ -65,3 +65,7 @@ export function hidesFailures(outcome: Outcome, { extra }: Settings): boolean {
   return totalOf(outcome, "steps") - matched > steps.filter(({ passed }) => !passed).length ||
     Boolean(omitted?.forbidden) || extra === "fail" && Boolean(omitted?.unexpected);
 }
+
+export function hasOnlyIgnoredSteps(outcome: Pick<Outcome, "steps" | "ignoredSteps" | "omitted">): boolean {
+  return Boolean(outcome.ignoredSteps) && totalOf(outcome, "steps") === 0;
+}

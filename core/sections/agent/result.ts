@@ -75,7 +75,13 @@ export const toolCallsResult = z.object({
   digest: z.string().optional(),
   cases: z.array(caseResult).optional(),
   /** Over all `cases`: distinct ids, entries that failed, and entries that made a forbidden call. */
-  caseCounts: z.object({ ids: z.number(), failed: z.number(), forbidden: z.number() }).optional(),
+  caseCounts: z.object({
+    ids: z.number(),
+    failed: z.number(),
+    forbidden: z.number(),
+    /** Entries whose expected calls are all ignored, if any. */
+    ignored: z.number().optional(),
+  }).optional(),
   passRate: z.number().optional(),
   passRateInterval: z.object({ low: z.number(), high: z.number(), confidence: z.number() }).optional(),
   /** For each k up to the fewest trials that any id has. */

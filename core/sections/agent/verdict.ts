@@ -3,7 +3,8 @@ import { count } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { hasTag } from "../../scores/table.ts";
-import type { CaseResult, Outcome, ToolCallsResult } from "./result.ts";
+import { hasOnlyIgnoredSteps } from "./findings.ts";
+import type { CaseResult, ToolCallsResult } from "./result.ts";
 
 /** Whether a gate on the pass rate, and not the case itself, decides about a failed case with these tags. */
 export function isLeftToGate(gates: readonly DecidingGate[], one: Partial<Pick<CaseResult, "id" | "tags">>): boolean {
@@ -41,11 +42,11 @@ export function toolCallReasons(toolCalls: ToolCallsResult, gates: readonly Deci
 }
 
 function ignoredCaveat(toolCalls: ToolCallsResult): Reason[] {
-  const isAllIgnored = (one: Outcome): boolean => Boolean(one.ignoredSteps) && totalOf(one, "steps") === 0;
   const text = "ignore drops every expected call";
-  if (!toolCalls.cases) return isAllIgnored(toolCalls) ? [reason("caveat", text)] : [];
-  const cases = [...new Set(toolCalls.cases.filter(isAllIgnored).map(({ id }) => id))];
-  return cases.length > 0 ? [reason("caveat", `${text} of ${count(cases.length, "case")}`, { cases })] : [];
+  if (hasOnlyIgnoredSteps(toolCalls)) return [reason("caveat", text)];
+  const total = toolCalls.caseCounts?.ignored;
+  const cases = [...new Set(toolCalls.cases?.filter(hasOnlyIgnoredSteps).map(({ id }) => id))];
+  return total ? [reason("caveat", `${text} of ${count(total, "case")}`, { cases })] : [];
 }
 
 /** A forbidden call fails the run whatever the gates. Any other failed case does unless a gate decides about it. */

@@ -4,7 +4,8 @@ import type { Batch } from "./batches.ts";
 import { idOf, isBlank, listIn, numberOf, unpacked } from "./cells.ts";
 import { missingValueFault } from "./columns.ts";
 import { hitOf } from "./hits.ts";
-import { isNumbered, LIST_ROLES } from "./names.ts";
+import { numberedLists } from "./label_columns.ts";
+import { LIST_ROLES, type Role } from "./names.ts";
 import { eachRecord, Fields, type QueryDetails } from "./records.ts";
 
 export interface QueryLabels extends QueryDetails {
@@ -14,12 +15,14 @@ export interface QueryLabels extends QueryDetails {
 
 export type LabelKind = "ids" | "snippets";
 
-/** Labels by query, from a record for each query or a row for each document. With `kind`, the others are not read. */
+/**
+ * Labels by query, from a record for each query or a row for each document, and the first record's fields for
+ * messages. With `kind`, a cell that holds the other kind cannot be at fault.
+ */
 export async function readLabels(
-  source: string,
   batches: AsyncIterable<Batch>,
   kind?: LabelKind,
-): Promise<Map<string, QueryLabels>> {
+): Promise<{ queries: Map<string, QueryLabels>; fields?: string }> {
   const queries = new Map<string, QueryLabels>();
   let first: Fields | undefined;
   await eachRecord(batches, "qrels", (record) => {
@@ -38,8 +41,8 @@ export async function readLabels(
     queries.set(id, labels);
     labels.text ??= text;
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
-    const judgmentsOf = isRow ? rowJudgments : listedJudgments;
-    for (const [doc, grade] of kind === "snippets" ? [] : judgmentsOf(record)) {
+    const listed = isRow || kind === "snippets" ? [] : listedJudgments(record);
+    for (const [doc, grade] of isRow ? rowJudgments(record) : listed) {
       labels.ids ??= new Map();
       const earlier = labels.ids.get(doc) ?? grade;
       if (earlier !== grade && Number.isFinite(earlier + grade)) {
@@ -52,16 +55,12 @@ export async function readLabels(
     }
     if (kind === "ids") return;
     const grade = isRow || record.names.has("oneSnippet") ? gradeOf(record) : 1;
-    for (const snippet of snippetsOf(record)) (labels.snippets ??= new Map()).set(snippet, grade);
+    for (const snippet of snippetsOf(record)) {
+      labels.snippets ??= new Map();
+      labels.snippets.set(snippet, Math.max(labels.snippets.get(snippet) ?? grade, grade));
+    }
   });
-  if (first && kind && !queries.values().some((labels) => labels[kind])) {
-    const name = kind === "ids" ? "relevant_ids" : "snippet";
-    throw new InputError(
-      `${source}: it has no ${kind} to score against, only ${first.listing}. ` +
-        `Name their column "${name}", or leave out --labels (labels).`,
-    );
-  }
-  return queries;
+  return { queries, fields: first?.listing };
 }
 
 function gradeOf(record: Fields): number {
@@ -78,13 +77,17 @@ function rowJudgments(record: Fields): [string, number][] {
 
 function listedJudgments(record: Fields): [string, number][] {
   const single = record.all("oneRelevant").flatMap(unpacked);
-  // Beside a column of single documents, another name may be their grade or another kind of id.
-  const isApart = single.length > 0 && !record.names.all("oneRelevant").some(isNumbered);
-  const lists = isApart ? [] : record.names.series("relevant");
+  // Beside a column of single documents, another may hold their grade or another kind of id.
+  const lists = numberedLists(record, "relevant", "oneRelevant") ??
+    (single.length > 0 ? [] : bestName(record, "relevant"));
   return [
     ...single.map((doc): [string, number] => [labelId(doc), gradeOf(record)]),
     ...lists.flatMap((name) => judgmentsIn(record, name)),
   ];
+}
+
+function bestName({ names }: Fields, role: Role): string[] {
+  return names.has(role) ? [names.get(role)!] : [];
 }
 
 function judgmentsIn(record: Fields, name: string): [string, number][] {
@@ -109,7 +112,8 @@ function labelId(value: unknown): string {
 }
 
 function snippetsOf(record: Fields): string[] {
-  const lists = record.names.series("snippets").map((name) => listIn(record.values[name], name, "snippets"));
+  const names = numberedLists(record, "snippets", "oneSnippet") ?? bestName(record, "snippets");
+  const lists = names.map((name) => listIn(record.values[name], name, "snippets"));
   return [...record.all("oneSnippet"), ...lists].flat().map((item) => {
     const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.trim();
     if (!snippet) throw new InputError("a snippet is blank or no text, and any hit would hold it. Remove it.");

@@ -133,17 +133,17 @@ export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s_.-]/g, "");
 }
 
-/** A sheet may have several of these side by side, as "snippet 1" and "snippet 2". */
-const NUMBERED = LIST_ROLES.qrels.flatMap((role) => NAMES[role]);
+/** A sheet may have several of these side by side, as "snippet 1" and "snippet 2". "relevant 2" is a second opinion. */
+const NUMBERED = LIST_ROLES.qrels.flatMap((role) => NAMES[role]).filter((name) => name !== "relevant");
+
+/** The plain name without any number at its end. */
+export function stemOf(name: string): string {
+  return plainName(name).replace(/\(?#?\d{1,3}\)?$/, "");
+}
 
 function unnumbered(name: string): string {
   const plain = plainName(name);
-  const stem = plain.replace(/#?\d{1,3}$/, "");
-  return stem !== plain && NUMBERED.includes(stem) ? stem : plain;
-}
-
-export function isNumbered(name: string): boolean {
-  return unnumbered(name) !== plainName(name);
+  return /\d/.test(plain) && NUMBERED.includes(stemOf(name)) ? stemOf(name) : plain;
 }
 
 /** Finds names by their role. */
@@ -165,12 +165,6 @@ export class Names {
   /** That name, as it was written. */
   get(role: Role): string | undefined {
     return this.#names[this.indexOf(role)];
-  }
-
-  /** That name, and the role's numbered names, which continue it. */
-  series(role: Role): string[] {
-    const best = this.#plain[this.indexOf(role)];
-    return this.all(role).filter((name) => plainName(name) === best || isNumbered(name));
   }
 
   /** Every name of the role, as it was written. */

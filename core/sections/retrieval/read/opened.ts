@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { isPlainUtf8, notUtf8, type OnProgress, readUtf8 } from "../../../input/bytes.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source } from "../../../input/source.ts";
+import type { OnFormatted } from "../../../input/table_file.ts";
 
 export const SAMPLE_BYTES = 64 * 1024;
 /** A packed file of this size takes longer to unpack than a thread takes to start. */
@@ -14,10 +15,10 @@ export interface Opened extends AsyncDisposable {
   chunks: AsyncIterable<Uint8Array>;
 }
 
-export async function open(source: Source, onProgress?: OnProgress): Promise<Opened> {
+export async function open(source: Source, onProgress?: OnProgress, onFormatted?: OnFormatted): Promise<Opened> {
   const rest = source.kind === "file" && isSlowToUnpack(source)
     ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress)
-    : readUtf8(source, onProgress);
+    : readUtf8(source, onProgress, onFormatted);
   const head: Uint8Array[] = [];
   for (let size = 0; size < SAMPLE_BYTES;) {
     const { done, value } = await rest.next();

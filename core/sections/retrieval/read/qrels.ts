@@ -1,12 +1,15 @@
 import type { OnProgress } from "../../../input/bytes.ts";
 import { InputError, quote } from "../../../base/error.ts";
+import { refuseFormattedText } from "../../../input/formatted_cells.ts";
 import type { Source } from "../../../input/source.ts";
+import type { FormattedCell } from "../../../input/table_file.ts";
 import { batchesOf } from "./batches.ts";
 import { BLANK_GRADE } from "./grades.ts";
 import { Interleaved, type OnQuery } from "./collector.ts";
 import { type Collecting, readByQuery } from "./grouping.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "./ids.ts";
 import { type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
+import { Names } from "./names.ts";
 import { open, type Opened } from "./opened.ts";
 import type { QueryDetails } from "./records.ts";
 import { recordFormat } from "./route.ts";
@@ -38,23 +41,29 @@ export interface Qrels {
 export type QrelsKeys = Pick<Qrels, "queries" | "details" | "starts" | "keys">;
 
 export async function readQrels(source: Source, kind?: LabelKind, onProgress?: OnProgress): Promise<Qrels> {
-  await using opened = await open(source, onProgress);
+  const formatted: FormattedCell[] = [];
+  await using opened = await open(source, onProgress, (cell) => formatted.push(cell));
   const format = recordFormat(opened, { side: "qrels" });
-  const qrels = format
-    ? qrelsOf(source.name, await readLabels(source.name, batchesOf(opened, format.header), kind))
-    : await readByQuery(opened, scanQrels, onProgress);
-  if (kind && kind !== qrels.kind) {
+  if (format?.header && kind !== "ids") {
+    const isSnippet = (column: string): boolean => new Names([column]).has("snippets", "oneSnippet");
+    refuseFormattedText(source.name, opened.sample, format.header, formatted, isSnippet);
+  }
+  const labels = format && await readLabels(batchesOf(opened, format.header), kind);
+  const qrels = labels ? qrelsOf(source.name, labels.queries, kind) : await readByQuery(opened, scanQrels, onProgress);
+  if (kind && (kind !== qrels.kind || qrels.grades.length === 0)) {
+    const found = labels?.fields ? `, only ${labels.fields}` : "";
     throw new InputError(
-      `${source.name}: it has no ${kind} to score against. Add them, or leave out --labels (labels).`,
+      `${source.name}: it has no ${kind} to score against${found}. ` +
+        `Name their column "${kind === "ids" ? "relevant_ids" : "snippet"}", or leave out --labels (labels).`,
     );
   }
   // Where cells hold lists, one that is a list of a single id says that the id is meant whole.
   return { ...qrels, isTable: qrels.isTable || (format?.header !== undefined && !/\[["']/.test(opened.sample)) };
 }
 
-export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>): Qrels {
+export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, asked?: LabelKind): Qrels {
   const has = (kind: LabelKind): boolean => labels.values().some((query) => query[kind]);
-  const kind = has("snippets") && !has("ids") ? "snippets" : "ids";
+  const kind = has("snippets") && (asked === "snippets" || !has("ids")) ? "snippets" : "ids";
   const leftOut: string[] = [];
   const queries = new IdList();
   const judgments = new Judgments();

@@ -82,13 +82,14 @@ with xlsxwriter.Workbook("formula_zero.xlsx") as book:
 
 
 def formats(book):
-    for cell, code in {"B3": "0%", "C3": '"$"#,##0.00', "D3": "0%", "B4": "d mmm yyyy", "C4": "yyyy-mm-dd"}.items():
+    for cell, code in {"B3": "0%", "C3": '"$"#,##0.00', "D3": "0%", "B4": "d mmm yyyy", "C4": "0", "E3": "0%"}.items():
         book["Cases"][cell].number_format = code
 
 
 day = dt.date(2027, 3, 1)
 workbook("formatted", {"Cases": [
-    ["Golden set", day], ["id", "Not contains", "Contains", "Number"], ["a", 0.5, 40, 0.5], ["b", day, day], ["c", 7, "50%"],
+    ["Golden\nset", day], ["id", "Not contains", "Contains", "Number", "Snippet"],
+    ["a", 0.5, 40, 0.5, 0.5], ["b", day, 49.6], ["c", 7, "50%"],
 ]}, formats)
 
 pages = pa.table({

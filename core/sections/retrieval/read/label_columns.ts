@@ -1,0 +1,29 @@
+import { InputError, quote } from "../../../base/error.ts";
+import { NAMES, plainName, type Role, stemOf } from "./names.ts";
+import type { Fields } from "./records.ts";
+
+function isNumbered(name: string): boolean {
+  return stemOf(name) !== plainName(name);
+}
+
+/**
+ * The names of a record's lists of labels, where numbered columns continue one another, as "relevant docs 2" does
+ * "relevant docs". Gives `undefined` when none is numbered. `single` is the role of a column with one label.
+ */
+export function numberedLists(record: Fields, list: Role, single: Role): string[] | undefined {
+  // Beside single documents, a column that is called "relevant" is their grade.
+  const lists = record.names.all(list).filter((name) => name !== record.names.get("grade"));
+  const columns = [...lists, ...record.names.all(single)];
+  if (!columns.some(isNumbered)) return undefined;
+
+  const kinds = new Set(columns.map((name) => stemOf(name).replace(/s$/, "")));
+  const grades = Object.keys(record.values).filter((name) => {
+    if (NAMES.grade.includes(stemOf(name))) return isNumbered(name);
+    return list === "relevant" && NAMES.gradeList.includes(stemOf(name));
+  });
+  if (kinds.size === 1 && grades.length === 0) return lists;
+  throw new InputError(
+    `cannot tell how the columns ${[...columns, ...grades].map((name) => quote(name)).join(", ")} belong together. ` +
+      "Write a row for each label, or keep them in one column.",
+  );
+}
