@@ -21,6 +21,8 @@ export type Complete = (request: ChatRequest) => Promise<Reply>;
 
 /** The context of a run that may ask a model. */
 export interface ModelContext extends RunContext {
+  /** How many requests the judge may be sent at once, where the user has said. */
+  judgeConcurrency?: number;
   /** The judge, through the recording and the cost cap. Only the command line has one. */
   judgeClient?(): Promise<Complete>;
 }

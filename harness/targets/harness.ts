@@ -45,7 +45,8 @@ export class TargetHarness implements Harness {
       this.#filesRead.push(name);
       context.onRead?.(name, description);
     };
-    this.context = { ...context, onRead, judgeClient: () => this.#judge ??= this.#openJudge() };
+    const judgeClient = (): Promise<Complete> => this.#judge ??= this.#openJudge();
+    this.context = { ...context, onRead, judgeClient, judgeConcurrency: options.concurrency };
   }
 
   async prepare(): Promise<void> {

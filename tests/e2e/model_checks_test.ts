@@ -137,3 +137,21 @@ Deno.test("--reuse asks again where the judge's reply was unreadable, and doctor
   endpoint.requests.length = 0;
   assert.deepEqual([(await dir.run(["run", "--live", "--reuse"], options)).code, endpoint.requests.length], [1, 0]);
 });
+
+Deno.test("the judge keeps to --concurrency, and is not asked to compare equal outputs", async () => {
+  let inFlight = 0;
+  let most = 0;
+  await using endpoint = scriptedEndpoint(async (request) => {
+    most = Math.max(most, ++inFlight);
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    inFlight--;
+    return judge(request);
+  });
+  using dir = folder(FILES);
+  const files = { golden: "golden.json", baseline: "old.json", candidate: "new.json" };
+  dir.write("evalsmith.yaml", { prompts: { ...files, judge: { enabled: true } } });
+  const { result } = await dir.json(["run", "--live", "--concurrency", "1"], judgedBy(endpoint));
+  assert.equal(most, 1);
+  assert.equal(endpoint.requests.filter((request) => !isModelCheck(request)).length, 2);
+  assert.deepEqual(result.regression.perCase[1].judge, { vote: "tie", reason: "The outputs are the same." });
+});

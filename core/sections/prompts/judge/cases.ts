@@ -7,9 +7,7 @@ import type { PromptCase, RegressionResult, Side, Vote } from "../result.ts";
 import { connectJudge, type Judge, outageText } from "./connect.ts";
 import { voteOn } from "./vote.ts";
 
-/** Each makes two requests at once. */
-const CASES_AT_ONCE = 4;
-
+const SAME_OUTPUT: Vote = { vote: "tie", reason: "The outputs are the same." };
 const NO_OUTPUT: Vote = { vote: "unjudged", reason: "One side has no output." };
 const NOT_REACHED: Vote = { vote: "unjudged", reason: "The judge could not be reached." };
 const NOT_ASKED: Vote = { vote: "unjudged", reason: "The judge was not asked." };
@@ -22,20 +20,23 @@ export async function withVotes(
 ): Promise<RegressionResult> {
   let judge: Judge;
   try {
-    judge = connectJudge(await clientFor(choice, context));
+    judge = connectJudge(await clientFor(choice, context), context.judgeConcurrency);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...result, judgeError: error.message };
   }
   const stop = new AbortController();
+  const requests = new PQueue({ concurrency: judge.concurrency });
+  const complete: Complete = (request) => requests.add(() => judge.complete(request));
   let judgeError: string | undefined;
   const voteFor = async (one: PromptCase): Promise<Vote> => {
     const baseline = firstOutput(one.baseline);
     const candidate = firstOutput(one.candidate);
     if (baseline === undefined || candidate === undefined) return NO_OUTPUT;
+    if (baseline === candidate) return SAME_OUTPUT;
     if (stop.signal.aborted) return NOT_REACHED;
     try {
-      return await voteOn({ input: one.input, baseline, candidate }, judge.complete, stop.signal);
+      return await voteOn({ input: one.input, baseline, candidate }, complete, stop.signal);
     } catch (error) {
       // Votes are advice, so one that may not be asked for is reported and does not stop a merge.
       if (error instanceof MissingReply) return NOT_ASKED;
@@ -45,7 +46,8 @@ export async function withVotes(
       return NOT_REACHED;
     }
   };
-  const votes = await new PQueue({ concurrency: CASES_AT_ONCE }).addAll(
+  // Each case makes two requests.
+  const votes = await new PQueue({ concurrency: Math.ceil(judge.concurrency / 2) }).addAll(
     result.perCase.map((one) => () => voteFor(one)),
   );
   const tally = { model: judge.model, baseline: 0, candidate: 0, tie: 0, unjudged: 0 };

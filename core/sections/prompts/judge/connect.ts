@@ -4,6 +4,8 @@ import type { LlmError } from "../../../llm/failure.ts";
 import { chatModel, type Complete } from "../../../llm/model.ts";
 import { publicUrl } from "../../../llm/network.ts";
 
+const USUAL_CONCURRENCY = 8;
+
 export interface JudgeSettings {
   baseUrl: string;
   model: string;
@@ -15,6 +17,8 @@ export interface Judge {
   /** Safe to show. */
   address: string;
   complete: Complete;
+  /** How many requests it may be sent at once. */
+  concurrency: number;
 }
 
 /** From the environment alone, so that a suite file cannot choose where the key is sent. CI leaves unset ones empty. */
@@ -37,10 +41,10 @@ export function judgeName(): string {
 }
 
 /** `client` stands in for the direct one, as when replies are recorded. */
-export function connectJudge(client?: Complete): Judge {
+export function connectJudge(client?: Complete, concurrency = USUAL_CONCURRENCY): Judge {
   const { baseUrl, model, apiKey } = judgeSettings();
   const complete = client ?? chatModel(new Endpoint({ baseUrl, apiKey }), { id: model });
-  return { model, address: publicUrl(baseUrl), complete };
+  return { model, address: publicUrl(baseUrl), complete, concurrency };
 }
 
 export function outageText({ model, address }: Judge, { message }: LlmError): string {

@@ -12,7 +12,6 @@ import type { ModelChecks } from "../result.ts";
 import { connectJudge, type Judge, outageText } from "./connect.ts";
 import { type Material, ruleOn } from "./ruling.ts";
 
-const AT_ONCE = 8;
 const NOT_REACHED: Ruling = { problem: "the judge could not be reached" };
 
 /** One check on one output. */
@@ -47,7 +46,7 @@ export function mattersIn(cases: readonly GoldenCase[], outputs: Outputs, name: 
 
 /** The judge for model checks. Nothing asks it unless the user has said so. */
 export async function judgeForChecks(isAllowed: boolean, context: ModelContext, goldenName: string): Promise<Judge> {
-  if (context.judgeClient) return connectJudge(await context.judgeClient());
+  if (context.judgeClient) return connectJudge(await context.judgeClient(), context.judgeConcurrency);
   if (isAllowed) return connectJudge();
   throw new InputError(
     `${goldenName}: the checks rubric and grounded need a judge model. ` +
@@ -72,7 +71,7 @@ export async function addRulings(matters: readonly Matter[], judge: Judge): Prom
   };
   // Equal outputs get one ruling, so the judge's own noise cannot make a regression of an unchanged answer.
   const alike = Map.groupBy(matters, ({ criterion, material }) => JSON.stringify([criterion, material]));
-  await new PQueue({ concurrency: AT_ONCE }).addAll([...alike.values()].map((group) => async () => {
+  await new PQueue({ concurrency: judge.concurrency }).addAll([...alike.values()].map((group) => async () => {
     const ruling = await ask(group[0]);
     for (const { output, criterion } of group) (output.rulings ??= new Map()).set(criterion, ruling);
   }));
