@@ -37,11 +37,14 @@ function plainMarks(text: string): string {
     .replace(/[\u2010-\u2013\u2212\ufe63\uff0d]/g, "-");
 }
 
+/** Chinese and Japanese put no spaces between words, so a space there is only where a line was wrapped. */
+const SPACE_IN_CJK = / (?=[\u3001-\u30ff\u3400-\u9fff])(?<=[\u3001-\u30ff\u3400-\u9fff] )/g;
+
 /** Text as it is searched: with plain quotes and hyphens, and one space for any run of white space. */
 export function comparable(text: string, caseSensitive: boolean): string {
   const spaced = text.replace(SPACING, " ");
   if (!/[\u0080-\uffff]/.test(spaced)) return caseSensitive ? spaced : spaced.toLowerCase();
-  return plainMarks(caseSensitive ? nfc(spaced) : folded(spaced));
+  return plainMarks(caseSensitive ? nfc(spaced) : folded(spaced)).replace(SPACE_IN_CJK, "");
 }
 
 /** Prepares a text once, to look for several parts in it. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { comparable } from "../../../core/matching/text.ts";
+import { comparable, containsText } from "../../../core/matching/text.ts";
 
 Deno.test("every letter that has a case compares as the small form of its capital", () => {
   for (let code = 0; code < 0x20000; code++) {
@@ -8,4 +8,9 @@ Deno.test("every letter that has a case compares as the small form of its capita
     const expected = letter.normalize().toLowerCase().toUpperCase().toLowerCase();
     assert.equal(comparable(`é${letter}`, false), comparable(`é${expected}`, true), letter);
   }
+});
+
+Deno.test("a wrapped line does not hide Japanese text, and other spaces still count", () => {
+  assert.ok(containsText("配送には三日\nかかります。", "三日かかります"));
+  assert.ok(!containsText("café au lait", "caféau"));
 });
