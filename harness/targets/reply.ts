@@ -43,11 +43,15 @@ export function pickFrom(texts: string[], { pick, context }: ReplyFields): { out
     if (part !== undefined) return part;
     const [first] = values;
     const found = isRecord(first)
-      ? `Its keys are: ${Object.keys(first).join(", ")}`
+      ? `Its keys are: ${Object.keys(first).join(", ") || "none"}`
       : `It is a JSON ${typeName(first)}`;
     throw new Outage(`the reply has nothing at ${quote(path)}. ${found}`);
   };
-  return { output: pick === undefined ? unescaped(texts[0]) : at(pick), context: context && at(context) };
+  const output = pick === undefined ? unescaped(texts[0]) : at(pick);
+  // Beside other fields, an error may be a part of the answer.
+  const error = isRecord(output) && Object.keys(output).length === 1 ? errorOf(output) : undefined;
+  if (error) throw new Outage(error);
+  return { output, context: context && at(context) };
 }
 
 /** The same JSON with its letters written out. As `can\u2019t`, a word would slip past every check on text. */

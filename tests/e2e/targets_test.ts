@@ -301,6 +301,22 @@ Deno.test("a search that timed out or lost a shard, and a trace beside an error,
   for (const reason of [/timed out/, /shards failed/, /model down/]) assert.match(reasons, reason);
 });
 
+Deno.test("a picked output that is only an error is an outage, and --save makes a first baseline", async () => {
+  let answer = { error: "upstream 503" };
+  await using endpoint = scriptedEndpoint(() => ({ answer }));
+  const target = { http: { url: endpoint.url, body: ["{{input}}"] }, pick: "answer" };
+  using place = folder({
+    "golden.json": [{ id: "a", input: "x", checks: [{ type: "contains", value: "sorry", not: true }] }],
+    "evalsmith.yaml": { prompts: { golden: "golden.json", baseline: target, candidate: target } },
+  });
+  assertRefused(await place.run(LIVE), /upstream 503/);
+  answer = { error: "none found", total: 0 };
+  assert.equal((await place.run([...LIVE, "--save", "main"])).code, 0);
+  const prompts = { golden: "golden.json", baseline: "main/prompts.baseline.jsonl", candidate: target };
+  place.write("evalsmith.yaml", { prompts });
+  assert.equal((await place.run(LIVE)).code, 0);
+});
+
 Deno.test("a body that claims to be a form, and a placeholder with a filter, are refused before any call", async () => {
   await using endpoint = scriptedEndpoint(() => []);
   for (

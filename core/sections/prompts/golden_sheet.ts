@@ -27,8 +27,19 @@ function checkWith(options: object | undefined, common: object): object | undefi
 
 /** A list read as one text is never found, so the reversed check would always pass. */
 function unwantedText(cell: string): object {
-  if (!/[|\n]|^\[\s*(?:["'].*)?\]$/.test(cell)) return { type: "contains", value: cell, not: true };
-  throw new InputError(`${quote(cell)} could be one text or several. Use the column not_contains_any, or checks.`);
+  if (!looksLikeList(cell)) return { type: "contains", value: cell, not: true };
+  throw new InputError(
+    `${
+      quote(cell)
+    } could be one text or several. Use the column not_contains_any, with | between texts or a JSON list.`,
+  );
+}
+
+/** "As an AI, I cannot" is a phrase, and "1,000" a number. */
+function looksLikeList(cell: string): boolean {
+  if (/[|\n]|^\[\s*(?:["'].*)?\]$/.test(cell)) return true;
+  const parts = cell.split(/[;、，；]|(?<!\d),|,(?!\d)/).map((part) => part.trim()).filter(Boolean);
+  return parts.length > 2 || (parts.length === 2 && (/[;；]/.test(cell) || !parts.some((part) => part.includes(" "))));
 }
 
 type Row = Record<string, string>;

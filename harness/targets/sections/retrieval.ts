@@ -70,7 +70,7 @@ function asRankings(answers: Answer[], docId: string | undefined): Answer[] {
       return error ? { id, error } : { ...answer, output: hits };
     }
     const found = isRecord(hits)
-      ? `an object with the keys ${Object.keys(hits).join(", ")}. Give the list alone, or choose it with pick`
+      ? `an object (its keys: ${Object.keys(hits).join(", ") || "none"}). Give the list alone, or choose it with pick`
       : quote(String(output));
     return { id, error: `the output is not a list of hits, but ${found}` };
   });

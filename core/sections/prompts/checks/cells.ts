@@ -20,7 +20,7 @@ export function jsonCell(cell: string): unknown {
 
 export function listCell(cell: string): { values: unknown } {
   if (cell.startsWith("[")) return { values: jsonCell(cell) };
-  if (!/[|\n]/.test(cell) && /[,;]/.test(cell)) {
+  if (!/[|\n]/.test(cell) && /[,;、，；]/.test(cell)) {
     throw new InputError(`${quote(cell)} could be one text or several. Separate them with |, or write a JSON list.`);
   }
   return { values: cell.split(/[|\n]/).map((item) => item.trim()).filter(Boolean) };

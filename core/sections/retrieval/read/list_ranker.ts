@@ -68,7 +68,9 @@ export class ListRanker {
     const bySnippets = this.#qrels.kind === "snippets";
     if ((doc ?? id) === undefined && !(bySnippets && text !== undefined)) {
       throw new InputError(
-        "a hit has no id. Name its field, as in --doc-id metadata.source (docId), or score against snippets.",
+        bySnippets
+          ? 'a hit has no text. Put it under "text", "page_content" or "content".'
+          : "a hit has no id. Name its field, as in --doc-id metadata.source (docId), or score against snippets.",
       );
     }
     const document = nfc(doc ?? id ?? `#${position + 1}`);

@@ -39,14 +39,17 @@ Deno.test("no significant drop comes with the gap that could be detected", async
 });
 
 Deno.test("a list under not_contains is refused, as it would never be found", async () => {
-  for (const cell of ["sorry|regret", '"sorry\nregret"', '"[""sorry"", ""regret""]"', "['sorry']"]) {
+  const separated = ['"sorry, regret"', '"so sorry; we regret"', '"so sorry, we regret, no"', "割引、無料"];
+  for (const cell of [...separated, "sorry|regret", '"sorry\nregret"', '"[""sorry"", ""regret""]"', "['sorry']"]) {
     await assert.rejects(
       evaluate(["g.csv", `id,not_contains\na,${cell}\n`], { a: "sorry" }),
       /g\.csv:2.*could be one text or several\. Use the column not_contains_any/s,
     );
   }
-  const { failingOnBoth } = await evaluate(["g.csv", "id,not_contains\na,[redacted]\n"], { a: "[redacted]" });
-  assert.deepEqual(failingOnBoth, ["a"]);
+  for (const text of ["[redacted]", "As an AI, I cannot", "1,000,000"]) {
+    const { failingOnBoth } = await evaluate(["g.csv", `id,not_contains\na,"${text}"\n`], { a: text });
+    assert.deepEqual(failingOnBoth, ["a"]);
+  }
 });
 
 Deno.test("each of Pydantic's formats takes its values and no others", async () => {
