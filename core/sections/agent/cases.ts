@@ -3,18 +3,16 @@ import { allOrProblems, InputError } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
 import type { RunContext } from "../../input/context.ts";
-import { type Data, parseData, partOf, readData } from "../../input/data.ts";
+import { type Data, partOf, readData } from "../../input/data.ts";
 import { idField, tagFields, tagsOf } from "../../input/fields.ts";
-import { filledLines, parseJson } from "../../input/json.ts";
+import { readPieces } from "../../input/jsonl.ts";
 import { LIMITS } from "../../input/limits.ts";
-import { readLines } from "../../input/lines.ts";
 import { relativeTo, type Source } from "../../input/source.ts";
 import { located, validate } from "../../input/validate.ts";
 import { valueField } from "../../matching/fields.ts";
 import type { Call } from "./call.ts";
 import { canFail, isAllIgnored } from "./check.ts";
 import { compileExpectations, type Expectation, expectedCalls, isPlainlyValid } from "./expectations.ts";
-import { lineData, withinLimit } from "./export_items.ts";
 import { type AgentJob, errorPatternField, traceIdField } from "./job.ts";
 import { optionFields, type Settings, settingsOf } from "./options.ts";
 import { casesOfSheet, SHEET_COLUMNS } from "./sheet.ts";
@@ -125,24 +123,12 @@ export async function* readWrittenCases(
   context.onRead?.(file.name, `${count(total, "case")} with ${count(ids.size, "id")}`);
 }
 
-/** Each case, parsed when asked for. JSONL is read a line at a time, so its conversations are never all in memory. */
+/** Each case, parsed when asked for. */
 async function* entriesOf(source: Source): AsyncGenerator<() => Data> {
-  if (source.kind === "value" || !/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name)) {
-    const data = await readData(source, { columns: SHEET_COLUMNS });
-    return yield* membersOf(data.format === "csv" ? casesOfSheet(data) : data);
+  for await (const piece of readPieces(source, { columns: SHEET_COLUMNS })) {
+    if ("lines" in piece) yield* piece.lines;
+    else yield* membersOf(piece.whole.format === "csv" ? casesOfSheet(piece.whole) : piece.whole);
   }
-  let isLines: boolean | undefined;
-  let document = "";
-  for await (const { text, line: first } of readLines(source)) {
-    isLines ??= /^\{.*\}(?:\r|$)/.test(text);
-    if (!isLines) document = withinLimit(`${document}${text}\n`, source);
-    else {
-      for (const { content, line } of filledLines(text, first)) {
-        yield () => lineData(parseJson(content, source.name, line), source, line);
-      }
-    }
-  }
-  if (!isLines) yield* membersOf(await parseData(document, source));
 }
 
 function membersOf(written: Data): (() => Data)[] {

@@ -1,8 +1,7 @@
-import { InputError } from "../../base/error.ts";
 import type { RunContext } from "../../input/context.ts";
 import { type Data, partOf, readData } from "../../input/data.ts";
+import { lineData, withinLimit } from "../../input/jsonl.ts";
 import { isJson, parseJson } from "../../input/json.ts";
-import { inMebibytes, LIMITS } from "../../input/limits.ts";
 import { readLines } from "../../input/lines.ts";
 import type { Source } from "../../input/source.ts";
 import { decoded } from "./formats/fields.ts";
@@ -22,22 +21,7 @@ export async function* itemsOf(source: Source, context: RunContext): AsyncGenera
   if (!isLines) yield* membersOf(await parseTraceText(document, source));
 }
 
-export function lineData(value: unknown, source: Source, line: number): Data {
-  return { source, format: "jsonl", value, placeOf: placeAt(source, line) };
-}
-
-/** Apart from `lineData`, so that keeping a place does not keep the line's value. */
-function placeAt(source: Source, line: number): () => string {
-  return () => `${source.name}:${line}`;
-}
-
 function membersOf(data: Data): Data[] {
   if (!Array.isArray(data.value)) return [data];
   return data.value.map((member, at) => ({ ...partOf(data, [at]), value: decoded(member) }));
-}
-
-export function withinLimit(text: string, source: Source): string {
-  if (text.length <= LIMITS.documentBytes) return text;
-  const limit = inMebibytes(LIMITS.documentBytes);
-  throw new InputError(`${source.name}: one JSON value is larger than the limit of ${limit}. Export it as JSONL.`);
 }

@@ -1,5 +1,7 @@
 import type { RunContext } from "../../input/context.ts";
-import { type Data, readData } from "../../input/data.ts";
+import type { Data, DataOptions } from "../../input/data.ts";
+import { readPieces } from "../../input/jsonl.ts";
+import { LIMITS } from "../../input/limits.ts";
 import { InputError } from "../../base/error.ts";
 import type { Path } from "../../input/parsed.ts";
 import type { Source } from "../../input/source.ts";
@@ -29,10 +31,12 @@ export function textOf(value: unknown): string | undefined {
   return typeof value === "string" ? value : value === null ? undefined : JSON.stringify(value);
 }
 
+const SHEET: DataOptions = { columns: ["id", "output"], isText: (column) => column === "output" };
+
 export async function readOutputs(source: Source, context: RunContext): Promise<Outputs> {
-  const data = await readData(source, { columns: ["id", "output"], isText: (column) => column === "output" });
   const outputs: Outputs = new Map();
   const problems: Problem[] = [];
+  const faults: string[] = [];
   let total = 0;
   const add: Add = (id, output, path, passages) => {
     let samples = [output];
@@ -44,16 +48,35 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
     for (const sample of samples) outputs.get(id)!.push({ text: textOf(sample), context: passages });
     total += samples.length;
   };
-  const records = recordsOf(data);
-  if (records) addRecords(records, data.format === "csv", add, problems);
-  else for (const [id, output] of Object.entries(data.value as object)) add(id, output, [id]);
-  if (problems.length > 0) throw located(data, problems);
+  const placeProblems = (data: Data): void => {
+    if (problems.length > 0 && faults.length < LIMITS.problems) faults.push(...located(data, problems).problems);
+    problems.length = 0;
+  };
+  for await (const piece of readPieces(source, SHEET)) {
+    if ("whole" in piece) {
+      addAll(piece.whole, add, problems);
+      placeProblems(piece.whole);
+      continue;
+    }
+    for (const parse of piece.lines) {
+      const line = parse();
+      addRecord(line.value, [], false, add, problems);
+      placeProblems(line);
+    }
+  }
+  if (faults.length > 0) throw new InputError(faults);
   context.onRead?.(source.name, `${count(total, "output")} for ${count(outputs.size, "id")}`);
   return outputs;
 }
 
 const SAMPLES_OR_VALUE = 'with other keys beside "samples", this could be several outputs or one JSON value. ' +
   'Remove them, or wrap the value as {"samples": [value]}.';
+
+function addAll(data: Data, add: Add, problems: Problem[]): void {
+  const records = recordsOf(data);
+  if (records) records.forEach((item, index) => addRecord(item, [index], data.format === "csv", add, problems));
+  else for (const [id, output] of Object.entries(data.value as object)) add(id, output, [id]);
+}
 
 /** The data as a list of records, or `undefined` when it maps ids to outputs. */
 function recordsOf({ value, source }: Data): unknown[] | undefined {
@@ -64,19 +87,17 @@ function recordsOf({ value, source }: Data): unknown[] | undefined {
     : undefined;
 }
 
-function addRecords(records: readonly unknown[], isSheet: boolean, add: Add, problems: Problem[]): void {
-  records.forEach((item, index) => {
-    const record = isRecord(item) ? item : {};
-    const { output, samples } = record;
-    const id = isSheet ? idOf(record)?.trim() : idOf(record);
-    const fault = (message: string): void => void problems.push({ path: [index], message });
-    if (!id) fault('no id. Add "id", as text or a number.');
-    else if (isError(record.error)) add(id, null, [index]);
-    else if (output === undefined && !Array.isArray(samples)) fault('no output. Add "output", or a list of "samples".');
-    else if (output === undefined) add(id, { samples }, [index], passagesOf(record.context));
-    else if (Array.isArray(samples)) fault('both "output" and "samples". Keep one.');
-    else add(id, output, [index, "output"], passagesOf(record.context));
-  });
+function addRecord(item: unknown, path: Path, isSheet: boolean, add: Add, problems: Problem[]): void {
+  const record = isRecord(item) ? item : {};
+  const { output, samples } = record;
+  const id = isSheet ? idOf(record)?.trim() : idOf(record);
+  const fault = (message: string): void => void problems.push({ path, message });
+  if (!id) fault('no id. Add "id", as text or a number.');
+  else if (isError(record.error)) add(id, null, path);
+  else if (output === undefined && !Array.isArray(samples)) fault('no output. Add "output", or a list of "samples".');
+  else if (output === undefined) add(id, { samples }, path, passagesOf(record.context));
+  else if (Array.isArray(samples)) fault('both "output" and "samples". Keep one.');
+  else add(id, output, [...path, "output"], passagesOf(record.context));
 }
 
 /** Exports write "no passages" in many ways, and a sheet's cell holds a list as text. */
