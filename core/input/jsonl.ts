@@ -2,13 +2,13 @@ import { InputError } from "../base/error.ts";
 import { type Data, type DataOptions, parseData, readData } from "./data.ts";
 import { filledLines, parseJson } from "./json.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { readLineBatches } from "./lines.ts";
+import { readLines } from "./lines.ts";
 import type { Source } from "./source.ts";
 
-/** Some lines of JSONL, each parsed when asked for, or a whole file of another format. */
-export type Piece = { lines: (() => Data)[] } | { whole: Data };
+/** One line of JSONL, which is parsed when asked for, or a whole file of another format. */
+export type Piece = { line: () => Data } | { whole: Data };
 
-/** As `readData`, but a file that is named and begins as JSONL comes in pieces, and is never all in memory. */
+/** As `readData`, but a file that is named and begins as JSONL comes a line at a time, and is never all in memory. */
 export async function* readPieces(source: Source, options: DataOptions): AsyncGenerator<Piece> {
   if (source.kind === "value" || !/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name)) {
     yield { whole: await readData(source, options) };
@@ -16,15 +16,13 @@ export async function* readPieces(source: Source, options: DataOptions): AsyncGe
   }
   let isLines: boolean | undefined;
   let document = "";
-  for await (const batch of readLineBatches(source)) {
-    isLines ??= /^\{.*\}(?:\r|$)/.test(batch[0].text);
-    if (isLines) {
-      const filled = batch.flatMap(({ text, line }) => filledLines(text, line));
-      yield {
-        lines: filled.map(({ content, line }) => () => lineData(parseJson(content, source.name, line), source, line)),
-      };
-    } else {
-      document = withinLimit(document + batch.map(({ text }) => `${text}\n`).join(""), source);
+  for await (const { text, line: first } of readLines(source)) {
+    isLines ??= /^\{.*\}(?:\r|$)/.test(text);
+    if (!isLines) document = withinLimit(`${document}${text}\n`, source);
+    else {
+      for (const { content, line } of filledLines(text, first)) {
+        yield { line: () => lineData(parseJson(content, source.name, line), source, line) };
+      }
     }
   }
   if (!isLines) yield { whole: await parseData(document, source, options) };

@@ -22,15 +22,7 @@ export interface LineOptions {
 const LINE_FEED = 0x0a;
 
 /** A source a line at a time, so that it may be larger than memory. */
-export async function* readLines(source: Source, options?: LineOptions): AsyncGenerator<Line> {
-  for await (const lines of readLineBatches(source, options)) yield* lines;
-}
-
-/** The same lines in batches, as waiting for each costs more than parsing a short one. */
-export async function* readLineBatches(
-  source: Source,
-  { mayBeTorn, onProgress }: LineOptions = {},
-): AsyncGenerator<Line[]> {
+export async function* readLines(source: Source, { mayBeTorn, onProgress }: LineOptions = {}): AsyncGenerator<Line> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let line = 1;
   const decode = (bytes: Uint8Array): string => {
@@ -44,15 +36,18 @@ export async function* readLineBatches(
   let pieces: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of readUtf8(source, onProgress)) {
-    const end = chunk.lastIndexOf(LINE_FEED);
-    if (end >= 0) {
-      const texts = decode(Buffer.concat([...pieces, chunk.subarray(0, end)])).split("\n");
+    let from = 0;
+    for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, from)) {
+      const tail = chunk.subarray(from, end);
+      const text = decode(size === 0 ? tail : Buffer.concat([...pieces, tail]));
       pieces = [];
       size = 0;
-      yield texts.map((text) => ({ text: withoutBom(text), line: line++, isUnterminated: false }));
+      yield { text, line, isUnterminated: false };
+      line++;
+      from = end + 1;
     }
-    pieces.push(chunk.slice(end + 1));
-    size += pieces.at(-1)!.length;
+    pieces.push(chunk.slice(from));
+    size += chunk.length - from;
     if (size > LIMITS.documentBytes) {
       const limit = inMebibytes(LIMITS.documentBytes);
       throw new InputError(`${source.name}:${line}: longer than the limit of ${limit}. Write one record on each line.`);
@@ -60,10 +55,5 @@ export async function* readLineBatches(
   }
   const rest = Buffer.concat(pieces);
   pieces = [];
-  yield [{ text: mayBeTorn ? new TextDecoder().decode(rest) : decode(rest), line, isUnterminated: true }];
-}
-
-/** Each of several files that were joined may have had one. */
-function withoutBom(text: string): string {
-  return text.startsWith("\uFEFF") ? text.slice(1) : text;
+  yield { text: mayBeTorn ? new TextDecoder().decode(rest) : decode(rest), line, isUnterminated: true };
 }

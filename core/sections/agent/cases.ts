@@ -126,7 +126,7 @@ export async function* readWrittenCases(
 /** Each case, parsed when asked for. */
 async function* entriesOf(source: Source): AsyncGenerator<() => Data> {
   for await (const piece of readPieces(source, { columns: SHEET_COLUMNS })) {
-    if ("lines" in piece) yield* piece.lines;
+    if ("line" in piece) yield piece.line;
     else yield* membersOf(piece.whole.format === "csv" ? casesOfSheet(piece.whole) : piece.whole);
   }
 }

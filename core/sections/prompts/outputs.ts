@@ -48,21 +48,12 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
     for (const sample of samples) outputs.get(id)!.push({ text: textOf(sample), context: passages });
     total += samples.length;
   };
-  const placeProblems = (data: Data): void => {
-    if (problems.length > 0 && faults.length < LIMITS.problems) faults.push(...located(data, problems).problems);
-    problems.length = 0;
-  };
   for await (const piece of readPieces(source, SHEET)) {
-    if ("whole" in piece) {
-      addAll(piece.whole, add, problems);
-      placeProblems(piece.whole);
-      continue;
-    }
-    for (const parse of piece.lines) {
-      const line = parse();
-      addRecord(line.value, [], false, add, problems);
-      placeProblems(line);
-    }
+    const data = "line" in piece ? piece.line() : piece.whole;
+    if ("line" in piece) addRecord(data.value, [], false, add, problems);
+    else addAll(data, add, problems);
+    if (problems.length > 0) faults.push(...located(data, problems.splice(0)).problems);
+    if (faults.length >= LIMITS.problems) break;
   }
   if (faults.length > 0) throw new InputError(faults);
   context.onRead?.(source.name, `${count(total, "output")} for ${count(outputs.size, "id")}`);
