@@ -41,17 +41,23 @@ function plainMarks(text: string): string {
 const SPACE_IN_CJK = / (?=[\u3001-\u30ff\u3400-\u9fff])(?<=[\u3001-\u30ff\u3400-\u9fff] )/g;
 
 /** Text as it is searched: with plain quotes and hyphens, and one space for any run of white space. */
-export function comparable(text: string, caseSensitive: boolean): string {
+export function comparable(text: string, caseSensitive: boolean, keepsEverySpace = false): string {
   const spaced = text.replace(SPACING, " ");
   if (!/[\u0080-\uffff]/.test(spaced)) return caseSensitive ? spaced : spaced.toLowerCase();
-  return plainMarks(caseSensitive ? nfc(spaced) : folded(spaced)).replace(SPACE_IN_CJK, "");
+  const plain = plainMarks(caseSensitive ? nfc(spaced) : folded(spaced));
+  return keepsEverySpace ? plain : plain.replace(SPACE_IN_CJK, "");
 }
 
 /** Prepares a text once, to look for several parts in it. */
 export function searchIn(text: string, caseSensitive: boolean): (part: string) => boolean {
   const prepared = comparable(text, caseSensitive);
-  // A part that is only a line break or a tab asks for just that, and any space would otherwise do.
-  return (part) => /\S|^ $/.test(part) ? prepared.includes(comparable(part, caseSensitive)) : text.includes(part);
+  return (part) => {
+    // A part that is only a line break or a tab asks for just that, and any space would otherwise do.
+    if (!/\S|^ $/.test(part)) return text.includes(part);
+    const asksForSpace = part !== part.trim();
+    const searched = asksForSpace ? comparable(text, caseSensitive, true) : prepared;
+    return searched.includes(comparable(part, caseSensitive, asksForSpace));
+  };
 }
 
 export function containsText(text: string, part: string, caseSensitive = false): boolean {

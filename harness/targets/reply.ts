@@ -49,7 +49,7 @@ export function pickFrom(texts: string[], { pick, context }: ReplyFields): { out
   };
   const output = pick === undefined ? unescaped(texts[0]) : at(pick);
   // Beside other fields, an error may be a part of the answer.
-  const error = isRecord(output) && Object.keys(output).length === 1 ? errorOf(output) : undefined;
+  const error = isRecord(output) && Object.keys(output).join() === "error" ? errorOf(output) : undefined;
   if (error) throw new Outage(error);
   return { output, context: context && at(context) };
 }

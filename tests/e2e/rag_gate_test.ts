@@ -32,9 +32,16 @@ Deno.test("numbered columns all count, and a padded question finds its labels", 
   }
   dir.write("labels.csv", "question,relevant_doc,relevant_docs (2),relevant\nRefunds?,a,b,yes\n");
   assert.equal((await dir.json(SCORE)).result.retrieval.metrics["recall@5"], 0.5);
-  for (const columns of ["expected_docs,relevant_docs 2", "relevant_doc 1,grade 1", "relevant_docs 2,grades"]) {
-    dir.write("labels.csv", `question,${columns}\nRefunds?,a,0\n`);
-    assertRefused(await dir.run(SCORE), /cannot tell how the columns/);
+  for (
+    const columns of [
+      "expected_docs,relevant_docs 2",
+      "relevant_doc 1,grade 1",
+      "relevant_docs 2,grades",
+      "relevant,relevant 2",
+    ]
+  ) {
+    dir.write("labels.csv", `question,${columns}\nRefunds?,a,[0]\n`);
+    assertRefused(await dir.run(SCORE), /cannot tell how to combine/);
   }
   dir.write("labels.csv", "question,doc_id,relevant_1,relevant_2\nRefunds?,a,1,0\n");
   assertRefused(await dir.run(SCORE), /no grade column/);

@@ -38,7 +38,8 @@ function unwantedText(cell: string): object {
 /** "As an AI, I cannot" is a phrase, and "1,000" a number. */
 function looksLikeList(cell: string): boolean {
   if (/[|\n]|^\[\s*(?:["'].*)?\]$/.test(cell)) return true;
-  const parts = cell.split(/[;、，；]|(?<!\d),|,(?!\d)/).map((part) => part.trim()).filter(Boolean);
+  const withoutNumbers = cell.replace(/\b\d+(?:,\d+)+\b/g, "0");
+  const parts = withoutNumbers.split(/[,;、，；]/).map((part) => part.trim()).filter(Boolean);
   return parts.length > 2 || (parts.length === 2 && (/[;；]/.test(cell) || !parts.some((part) => part.includes(" "))));
 }
 

@@ -12,5 +12,6 @@ Deno.test("every letter that has a case compares as the small form of its capita
 
 Deno.test("a wrapped line does not hide Japanese text, and other spaces still count", () => {
   assert.ok(containsText("配送には三日\nかかります。", "三日かかります"));
+  for (const part of [" ", "。 "]) assert.ok(containsText("太郎です。 返金", part));
   assert.ok(!containsText("café au lait", "caféau"));
 });

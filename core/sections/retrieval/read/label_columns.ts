@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../../base/error.ts";
+import { unpacked } from "./cells.ts";
 import { NAMES, plainName, type Role, stemOf } from "./names.ts";
 import type { Fields } from "./records.ts";
 
@@ -14,16 +15,20 @@ export function numberedLists(record: Fields, list: Role, single: Role): string[
   // Beside single documents, a column that is called "relevant" is their grade.
   const lists = record.names.all(list).filter((name) => name !== record.names.get("grade"));
   const columns = [...lists, ...record.names.all(single)];
-  if (!columns.some(isNumbered)) return undefined;
+  const names = Object.keys(record.values);
+  // "relevant 2" could be more documents or a second grade.
+  const isInDoubt = list === "relevant" && names.some((name) => /^relevant\W*\d/i.test(name.replaceAll("_", "")));
+  if (!isInDoubt && !columns.some(isNumbered)) return undefined;
 
   const kinds = new Set(columns.map((name) => stemOf(name).replace(/s$/, "")));
-  const grades = Object.keys(record.values).filter((name) => {
+  const grades = names.filter((name) => {
     if (NAMES.grade.includes(stemOf(name))) return isNumbered(name);
-    return list === "relevant" && NAMES.gradeList.includes(stemOf(name));
+    return list === "relevant" && NAMES.gradeList.includes(stemOf(name)) &&
+      Array.isArray(unpacked(record.values[name]));
   });
   if (kinds.size === 1 && grades.length === 0) return lists;
   throw new InputError(
-    `cannot tell how the columns ${[...columns, ...grades].map((name) => quote(name)).join(", ")} belong together. ` +
+    `cannot tell how to combine the labels in ${[...columns, ...grades].map((name) => quote(name)).join(", ")}. ` +
       "Write a row for each label, or keep them in one column.",
   );
 }

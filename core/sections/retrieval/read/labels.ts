@@ -17,7 +17,7 @@ export type LabelKind = "ids" | "snippets";
 
 /**
  * Labels by query, from a record for each query or a row for each document, and the first record's fields for
- * messages. With `kind`, a cell that holds the other kind cannot be at fault.
+ * messages. With `kind`, a list of the other kind is not read.
  */
 export async function readLabels(
   batches: AsyncIterable<Batch>,

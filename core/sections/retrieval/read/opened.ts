@@ -16,7 +16,8 @@ export interface Opened extends AsyncDisposable {
 }
 
 export async function open(source: Source, onProgress?: OnProgress, onFormatted?: OnFormatted): Promise<Opened> {
-  const rest = source.kind === "file" && isSlowToUnpack(source)
+  // Another thread would not tell of formatted cells.
+  const rest = source.kind === "file" && !onFormatted && isSlowToUnpack(source)
     ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress)
     : readUtf8(source, onProgress, onFormatted);
   const head: Uint8Array[] = [];

@@ -39,7 +39,13 @@ Deno.test("no significant drop comes with the gap that could be detected", async
 });
 
 Deno.test("a list under not_contains is refused, as it would never be found", async () => {
-  const separated = ['"sorry, regret"', '"so sorry; we regret"', '"so sorry, we regret, no"', "割引、無料"];
+  const separated = [
+    '"sorry, regret"',
+    '"so sorry; we regret"',
+    '"so sorry, we regret, no"',
+    "割引、無料",
+    '"A10,20B"',
+  ];
   for (const cell of [...separated, "sorry|regret", '"sorry\nregret"', '"[""sorry"", ""regret""]"', "['sorry']"]) {
     await assert.rejects(
       evaluate(["g.csv", `id,not_contains\na,${cell}\n`], { a: "sorry" }),
