@@ -66,6 +66,13 @@ Deno.test("a text check is refused in a cell that shows other text than it holds
   assert.match(labels.stderr, /formatted.xlsx:3: snippet: the cell holds a formatted number/);
 });
 
+Deno.test("formatted cells are found in a workbook that is large enough to be read on another thread", async () => {
+  const parts = unzipSync(Deno.readFileSync(table("formatted.xlsx")));
+  using dir = folder({ "large.xlsx": zipSync({ ...parts, "xl/media/photo.png": randomBytes(9 << 20) }, { level: 0 }) });
+  const { stderr } = await dir.run(["retrieval", "large.xlsx", table("run.xlsx")]);
+  assert.match(stderr, /large.xlsx:3: snippet: the cell holds a formatted number/);
+});
+
 const REFUSED = {
   "two_tables.xlsx": /2 sheets hold a table \("Legal", "Billing"\)/,
   "error.xlsx": /:2: cell B2 holds an error/,

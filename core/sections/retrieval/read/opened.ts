@@ -16,9 +16,8 @@ export interface Opened extends AsyncDisposable {
 }
 
 export async function open(source: Source, onProgress?: OnProgress, onFormatted?: OnFormatted): Promise<Opened> {
-  // Another thread would not tell of formatted cells.
-  const rest = source.kind === "file" && !onFormatted && isSlowToUnpack(source)
-    ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress)
+  const rest = source.kind === "file" && isSlowToUnpack(source)
+    ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress, onFormatted)
     : readUtf8(source, onProgress, onFormatted);
   const head: Uint8Array[] = [];
   for (let size = 0; size < SAMPLE_BYTES;) {

@@ -1,6 +1,7 @@
 import { InputError } from "../../../base/error.ts";
 import { type OnProgress, readUtf8 } from "../../../input/bytes.ts";
 import type { FileSource } from "../../../input/source.ts";
+import type { FormattedCell, OnFormatted } from "../../../input/table_file.ts";
 import { sharedIntegers } from "./ids.ts";
 
 // Import this module dynamically only: the bundler then gives it a file of its own, which the worker is started from.
@@ -22,12 +23,18 @@ interface Job {
 interface Report {
   length: number;
   progress?: Parameters<OnProgress>[0];
+  /** Those found since the last report. */
+  formatted: FormattedCell[];
   isLast?: boolean;
   problems?: readonly string[];
 }
 
 /** As `readUtf8`, with the unpacking on another thread and a little ahead of the reader. */
-export async function* readUtf8Ahead(source: FileSource, onProgress?: OnProgress): AsyncGenerator<Uint8Array, void> {
+export async function* readUtf8Ahead(
+  source: FileSource,
+  onProgress?: OnProgress,
+  onFormatted?: OnFormatted,
+): AsyncGenerator<Uint8Array, void> {
   const slots = Array.from({ length: SLOTS }, () => new Uint8Array(new SharedArrayBuffer(SLOT_BYTES)));
   const released = sharedIntegers(1);
   const worker = new Worker(import.meta.url, { type: "module", name: WORKER_NAME });
@@ -42,8 +49,9 @@ export async function* readUtf8Ahead(source: FileSource, onProgress?: OnProgress
   });
   worker.postMessage({ source, slots, released } satisfies Job);
   try {
-    for await (const { length, progress, isLast, problems } of reports.values({ preventCancel: true })) {
+    for await (const { length, progress, formatted, isLast, problems } of reports.values({ preventCancel: true })) {
       if (progress) onProgress?.(progress);
+      for (const cell of formatted) onFormatted?.(cell);
       if (length > 0) yield slots[released[0] % SLOTS].subarray(0, length);
       if (problems) throw new InputError(problems);
       if (isLast) return;
@@ -56,10 +64,11 @@ export async function* readUtf8Ahead(source: FileSource, onProgress?: OnProgress
 }
 
 async function fillSlots({ source, slots, released }: Job): Promise<void> {
-  const report: Report = { length: 0 };
+  const report: Report = { length: 0, formatted: [] };
   let filled = 0;
+  const chunks = readUtf8(source, (progress) => report.progress = progress, (cell) => report.formatted.push(cell));
   try {
-    for await (let chunk of readUtf8(source, (progress) => report.progress = progress)) {
+    for await (let chunk of chunks) {
       while (chunk.length > 0) {
         while (Atomics.wait(released, 0, filled - SLOTS) === "ok");
         const part = chunk.subarray(0, SLOT_BYTES - report.length);
@@ -69,6 +78,7 @@ async function fillSlots({ source, slots, released }: Job): Promise<void> {
         if (report.length < SLOT_BYTES) continue;
         self.postMessage(report);
         report.length = 0;
+        report.formatted = [];
         filled++;
       }
     }
