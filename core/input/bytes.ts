@@ -125,8 +125,9 @@ async function discard(chunks: Chunks): Promise<void> {
 /** Points at the first invalid byte of `bytes`, which begin on `firstLine`. */
 export function notUtf8(source: Source, bytes: Uint8Array, firstLine: number): InputError {
   const text = new TextDecoder().decode(bytes);
-  const line = firstLine + text.slice(0, text.indexOf("\uFFFD")).split("\n").length - 1;
-  const remedy = text.indexOf("\uFFFD") === text.length - 1
+  const invalidAt = text.indexOf("\uFFFD");
+  const line = firstLine + text.slice(0, invalidAt).split("\n").length - 1;
+  const remedy = invalidAt === text.length - 1
     ? "It ends inside a character: check that the file is complete, and saved as UTF-8."
     : 'Save the file as UTF-8 (in Excel, "CSV UTF-8").';
   return new InputError(`${source.name}:${line}: not valid UTF-8. ${remedy}`);

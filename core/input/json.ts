@@ -32,9 +32,13 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
 /** Parses JSON, or JSONL when the first line is a whole value and more follows. */
 export function parseJsonOrLines(text: string, name: string): Parsed {
   const [, first, more] = /^\s*([^\r\n]*)\s*(\S?)/.exec(text)!;
-  const isLines = (more ? more !== "/" : /\.(jsonl|ndjson)(\.gz)?$/i.test(name) && first.startsWith("{")) &&
+  const isLines = (more ? more !== "/" : isNamedJsonl(name) && first.startsWith("{")) &&
     isJson(first);
   return isLines ? parseLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
+}
+
+export function isNamedJsonl(name: string): boolean {
+  return /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(name);
 }
 
 /** The lines of JSONL that are not blank, with their numbers. */

@@ -1,6 +1,6 @@
 import { InputError } from "../base/error.ts";
 import { type Data, type DataOptions, parseData, readData } from "./data.ts";
-import { filledLines, parseJson } from "./json.ts";
+import { filledLines, isNamedJsonl, parseJson } from "./json.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { readLines } from "./lines.ts";
 import type { Source } from "./source.ts";
@@ -10,7 +10,7 @@ export type Piece = { line: () => Data } | { whole: Data };
 
 /** As `readData`, but a file that is named and begins as JSONL comes a line at a time, and is never all in memory. */
 export async function* readPieces(source: Source, options: DataOptions): AsyncGenerator<Piece> {
-  if (source.kind === "value" || !/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(source.name)) {
+  if (source.kind === "value" || !isNamedJsonl(source.name)) {
     yield { whole: await readData(source, options) };
     return;
   }

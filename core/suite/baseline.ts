@@ -7,8 +7,7 @@ import { type DropGate, gateName } from "../scores/gates/settings.ts";
 import type { ScoreTable } from "../scores/table.ts";
 import { retrieval } from "../sections/retrieval/section.ts";
 import { tablesOf } from "../sections/table.ts";
-import { scoreBaselineRun, withRemovedQueries } from "./baseline_run.ts";
-import { gateMetric } from "./gates.ts";
+import { isOnRetrieval, scoreBaselineRun, withRemovedQueries } from "./baseline_run.ts";
 import { storedResult } from "./stored.ts";
 import type { Suite } from "./suite.ts";
 
@@ -18,8 +17,7 @@ export type Comparer = (now: ScoreTable[]) => BaselineResult | undefined;
 export async function loadBaseline(suite: Suite, context: RunContext): Promise<Comparer> {
   const { baseline, failOnDrop } = suite;
   const baselineRun = suite.retrieval?.baselineRun;
-  const isCoveredByRun = ({ metric }: DropGate): boolean =>
-    baselineRun !== undefined && gateMetric(metric).section === retrieval;
+  const isCoveredByRun = (gate: DropGate): boolean => baselineRun !== undefined && isOnRetrieval(gate);
   const uncovered = failOnDrop.filter((gate) => !isCoveredByRun(gate));
   const names = [...new Set(uncovered.map(gateName))].join(", ");
   if (baseline === undefined && uncovered.length > 0) {

@@ -12,6 +12,10 @@ import type { Suite } from "./suite.ts";
 
 const REMEDY = "Run main's retriever on all of today's queries";
 
+export function isOnRetrieval({ metric }: { metric: string }): boolean {
+  return gateMetric(metric).section === retrieval;
+}
+
 /** The table of main's run on today's labels, if the suite names one. */
 export async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<ScoreTable[]> {
   const job = suite.retrieval;
@@ -28,7 +32,7 @@ export async function scoreBaselineRun(suite: Suite, context: RunContext): Promi
   const perQuery = result.perQuery.filter(({ queryId }) => !unasked.has(queryId));
   const total = result.perQuery.length;
   const lacking = total - perQuery.length;
-  const isGated = suite.failOnDrop.some(({ metric }) => gateMetric(metric).section === retrieval);
+  const isGated = suite.failOnDrop.some(isOnRetrieval);
   if (isGated && lacking > MOST_EMPTY * total) {
     throw new InputError(
       `${run.name}: it lacks ${lacking} of the ${count(total, ...QUERY)} (${someOf(result.missingFromRun)}), ` +
@@ -51,7 +55,7 @@ export function withRemovedQueries(
   const removed = today ? (main.unlabelled ?? 0) - (today.unlabelled ?? 0) : 0;
   if (removed <= 0) return result;
   const total = main.cases.length + removed;
-  const gates = result.gates.filter(({ metric }) => retrieval.gateMetric(metric));
+  const gates = result.gates.filter(isOnRetrieval);
   const isPassInDoubt = removed > MOST_GONE * total && gates.length > 0 && gates.every(({ passed }) => passed);
   const text = `today's labels and run lack ${removed} of the ${count(total, ...QUERY)} in main's run`;
   const added: BaselineReason = isPassInDoubt

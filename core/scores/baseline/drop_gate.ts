@@ -1,6 +1,7 @@
 import { count, decimal, someOf } from "../../base/text.ts";
 import { mean, NOISE } from "../../stats/basics.ts";
 import { DROP_ALPHA, testDrop } from "../../stats/paired.ts";
+import { NAMED_CASES } from "../gates/apply.ts";
 import { type DropGate, gateName } from "../gates/settings.ts";
 import { metricIn, scaleOf } from "../table.ts";
 import { LISTED_LOSSES, losingPairs } from "./losses.ts";
@@ -66,7 +67,7 @@ function emptiedPairs({ pairing, variant }: Column, pairs: readonly Pair[]): Pai
 function tooManyGone({ pairing, gone, baselineCount }: Column): string | undefined {
   if (gone.length <= MOST_GONE * baselineCount + NOISE) return undefined;
   const removed = `${gone.length} of the baseline's ${count(baselineCount, ...pairing.after.noun)}`;
-  return `over a fifth were removed or have no score, ${removed} (${someOf(gone, gone.length, 3)}). ` +
+  return `over a fifth were removed or have no score, ${removed} (${someOf(gone, gone.length, NAMED_CASES)}). ` +
     remedyFor(pairing.after);
 }
 
@@ -83,7 +84,7 @@ function whyNotPassed(gate: DropGateResult, column: Column): string | undefined 
   const total = baselineCount + revived.length;
   if (revived.length > MOST_EMPTY * total) {
     return `over half had no results in the baseline, ${revived.length} of ${count(total, ...noun)} ` +
-      `(${someOf(revived, revived.length, 3)}), so a drop in them would be missed. ` +
+      `(${someOf(revived, revived.length, NAMED_CASES)}), so a drop in them would be missed. ` +
       "Take the baseline from a complete run";
   }
   if (power && unchanged.length < power.fewest) {

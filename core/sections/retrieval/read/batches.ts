@@ -3,7 +3,7 @@ import { InputError } from "../../../base/error.ts";
 import { isRecord } from "../../../base/values.ts";
 import { parseData } from "../../../input/data.ts";
 import type { Header } from "../../../input/header.ts";
-import { parseJson } from "../../../input/json.ts";
+import { filledLines, parseJson } from "../../../input/json.ts";
 import { inMebibytes, LIMITS } from "../../../input/limits.ts";
 import { Names } from "./names.ts";
 import { lineBreaksIn, type Opened, SAMPLE_BYTES, textOf } from "./opened.ts";
@@ -56,14 +56,9 @@ export async function* lineBatches(
 ): AsyncGenerator<Batch> {
   const { name } = opened.source;
   for await (const { text, line } of cutUp(opened, (piece) => piece.lastIndexOf("\n"))) {
-    const value: unknown[] = [];
-    const lines: number[] = [];
-    (text.includes("\r") ? text.split(/\r\n?|\n/) : text.split("\n")).forEach((content, index) => {
-      if (!/\S/.test(content)) return;
-      value.push(parseLine(content, name, line + index));
-      lines.push(line + index);
-    });
-    yield { value, placeOf: (index) => `${name}:${lines[Number(index)]}` };
+    const lines = filledLines(text, line);
+    const value = lines.map(({ content, line }) => parseLine(content, name, line));
+    yield { value, placeOf: (index) => `${name}:${lines[Number(index)]?.line}` };
   }
 }
 

@@ -41,8 +41,7 @@ export async function readLabels(
     queries.set(id, labels);
     labels.text ??= text;
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
-    const listed = isRow || kind === "snippets" ? [] : listedJudgments(record);
-    for (const [doc, grade] of isRow ? rowJudgments(record) : listed) {
+    for (const [doc, grade] of judgmentsOf(record, isRow, kind)) {
       labels.ids ??= new Map();
       const earlier = labels.ids.get(doc) ?? grade;
       if (earlier !== grade && Number.isFinite(earlier + grade)) {
@@ -61,6 +60,11 @@ export async function readLabels(
     }
   });
   return { queries, fields: first?.listing };
+}
+
+function judgmentsOf(record: Fields, isRow: boolean, kind: LabelKind | undefined): [string, number][] {
+  if (isRow) return rowJudgments(record);
+  return kind === "snippets" ? [] : listedJudgments(record);
 }
 
 function gradeOf(record: Fields): number {
