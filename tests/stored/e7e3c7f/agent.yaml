@@ -1,0 +1,2 @@
+- { id: refund, input: Refund me., trace: [{ tool: refund, args: { id: 7 } }], expected: [{ tool: refund, args: { id: 7 } }] }
+- { id: find, trace: [{ tool: search, args: { q: vat } }], expected: [{ tool: search, args: { q: { type: regex, pattern: ^v } } }], maxCalls: 2 }

@@ -1,0 +1,2 @@
+- { id: window, input: "How long do refunds take?", checks: [{ type: contains, value: 30 days }, { type: grounded }] }
+- { id: tone, input: "Can I get my money back?", tags: [billing], checks: [{ type: rubric, value: Is polite }] }
