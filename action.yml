@@ -29,6 +29,13 @@ inputs:
     description: Main's retrieval run. It is scored on today's labels, and is the baseline of the retrieval section.
   fail-on-drop:
     description: One metric or metric=tolerance per line. Each fails the step when it drops from the baseline.
+  fail-over:
+    description: One budget=value per line, such as latency_p95_s=2. Each fails the step when it is exceeded.
+  fail-on-rise:
+    description: One budget=tolerance per line, such as tokens=20%. Each fails the step when it rises from the baseline.
+  accept-changes:
+    description: Whether edited and removed cases are accepted. Set it from a pull request's label.
+    default: "false"
   live:
     description: Whether to run the suite's commands and send its requests, to the judge too. Otherwise recorded model replies are replayed.
     default: "false"
@@ -57,7 +64,7 @@ outputs:
     description: The names of the failed gates, separated by commas.
     value: ${{ steps.evalsmith.outputs.failed-gates }}
   metrics:
-    description: The retrieval metrics as a JSON object, or a sweep's by profile and model.
+    description: The metrics of the suite's cases and retrieval as a JSON object, or a sweep's by profile and model.
     value: ${{ steps.evalsmith.outputs.metrics }}
   mrr:
     description: The mean reciprocal rank.
@@ -102,6 +109,9 @@ runs:
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_BASELINE_RUN: ${{ inputs.baseline-run }}
         INPUT_FAIL_ON_DROP: ${{ inputs.fail-on-drop }}
+        INPUT_FAIL_OVER: ${{ inputs.fail-over }}
+        INPUT_FAIL_ON_RISE: ${{ inputs.fail-on-rise }}
+        INPUT_ACCEPT_CHANGES: ${{ inputs.accept-changes }}
         INPUT_LIVE: ${{ inputs.live }}
         INPUT_REUSE: ${{ inputs.reuse }}
         INPUT_RECORDING: ${{ inputs.recording }}

@@ -31,13 +31,39 @@ export const MARGIN_FLAG = [
   numberFlag,
 ] as const;
 
-export const SWEEP_BASELINE_FLAG = [
-  "--baseline <runs.jsonl>",
-  'compare with an earlier sweep (its runs file or folder), or "none" for a first run',
-] as const;
+/** The command that was typed, made to finish `file`. */
+export function resumeCommand(args: readonly string[], file: string): string {
+  const isFileFlag = (arg = ""): boolean => /^--(?:resume|rejudge)$/.test(arg);
+  const kept = args.filter((arg, index) => !isFileFlag(arg.split("=")[0]) && !isFileFlag(args[index - 1]));
+  const quoted = (arg: string): string => {
+    if (Deno.build.os === "windows") return /^[\w./\\:=-]+$/.test(arg) ? arg : `"${arg.replaceAll('"', '""')}"`;
+    return /^[\w./:=,@-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'\\''`)}'`;
+  };
+  return ["evalsmith", ...kept, "--resume", file].map(quoted).join(" ");
+}
 
-export const SWEEP_DROP_FLAG = [
-  "--fail-on-drop <name[:tag][=tolerance]>",
-  "fail when the sweep's metric drops from the baseline; repeatable",
-  repeated,
-] as const;
+export function defineGateFlags(command: Command, baseline: string): Command {
+  return command
+    .option("--fail-under <metric[:tag]=value>", "fail when the metric is below the value; repeatable", repeated)
+    .option("--baseline <file>", `compare with ${baseline}, or "none" for a first run`)
+    .option(
+      "--fail-on-drop <metric[:tag][=tolerance]>",
+      "fail when the metric drops from the baseline; repeatable",
+      repeated,
+    )
+    .option("--accept-changes", "do not count edited and removed cases against the change");
+}
+
+export function defineBudgetFlags(command: Command): Command {
+  return command
+    .option(
+      "--fail-over <budget=value>",
+      "fail when latency_s, latency_p95_s, tokens, cost_usd or context_chars is above the value; repeatable",
+      repeated,
+    )
+    .option(
+      "--fail-on-rise <budget=20%>",
+      "fail when one of those rises that much from the baseline; repeatable",
+      repeated,
+    );
+}

@@ -1,4 +1,4 @@
-import type { Display } from "../harness/control/progress.ts";
+import type { Display } from "../harness/run/progress.ts";
 import { printNotice } from "./terminal.ts";
 
 const LOG_EVERY_MS = 5000;

@@ -2,7 +2,6 @@ import { type Command, Option } from "commander";
 import { extname } from "node:path";
 import { allOrProblems, InputError } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
-import { isPassing } from "../core/base/verdict.ts";
 import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { isAmong, writeAtomically } from "../core/report/write.ts";
 import { repeated } from "./command.ts";
@@ -55,8 +54,8 @@ export async function emit(
         throw new InputError(`${path}: this run read that file. Give the report another name.`);
       }
       // Otherwise a retry would compare the regression with itself, and pass.
-      if (isBaseline && !isPassing(report.verdict.status)) {
-        printNotice(`${path} is kept as it was: only a passing run replaces its baseline.`);
+      if (isBaseline && report.verdict.status !== "pass") {
+        printNotice(`${path} is kept as it was: only a run that passes a gate replaces its baseline.`);
         return;
       }
       await writeAtomically(path, renderInPieces(report, format));

@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<{ command: CliCommand }>> = {
   doctor: () => import("./commands/doctor.ts"),
   schema: () => import("./commands/schema.ts"),
   "example-server": () => import("./commands/example_server.ts"),
+  "example-app": () => import("./commands/example_app.ts"),
   action: () => import("./commands/action.ts"),
 };
 

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { InputError } from "../core/base/error.ts";
 import { count } from "../core/base/text.ts";
 import { pathSource, type Source } from "../core/input/source.ts";
-import type { RunSource, Scoring } from "../core/sections/retrieval/job.ts";
+import type { RunSource, Scoring } from "../core/results/retrieval/job.ts";
 import { repeated } from "./command.ts";
 
 export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docIdPattern" | "count"> {

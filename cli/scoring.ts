@@ -1,41 +1,30 @@
 import type { Command } from "commander";
 import { pathSource, type Source } from "../core/input/source.ts";
-import { parseSetting } from "../core/scores/gates/settings.ts";
+import { type GateSettings, parseSettings } from "../core/scores/gates/settings.ts";
 import { suiteReport } from "../core/suite/report.ts";
 import type { Result } from "../core/suite/result.ts";
-import { runSuite } from "../core/suite/run.ts";
 import { type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../core/suite/suite.ts";
-import { TargetHarness } from "../harness/targets/harness.ts";
-import type { LiveOptions } from "../harness/targets/options.ts";
-import { numberFlag, repeated } from "./command.ts";
+import { runSuite } from "../harness/suite/run.ts";
+import type { SuiteOptions } from "../harness/suite/section_run.ts";
+import { defineGateFlags, numberFlag, resumeCommand } from "./command.ts";
 import { openDisplay } from "./display.ts";
 import { type ExitCode, exitCodeOf } from "./exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "./output.ts";
-import { readProgress } from "./terminal.ts";
+import { printNotice, readProgress } from "./terminal.ts";
 
-export interface GateFlags {
-  failUnder?: string[];
+export interface GateFlags extends GateSettings<string> {
+  acceptChanges?: boolean;
   baseline?: string;
   baselineRun?: string;
   baselineCorpus?: string;
   explain?: string;
-  failOnDrop?: string[];
 }
 
-export interface ScoringFlags extends GateFlags, LiveOptions, OutputFlags {}
+export interface ScoringFlags extends GateFlags, SuiteOptions, OutputFlags {}
 
 /** The gate and report flags of every command that runs a suite. */
 export function defineScoringFlags(command: Command): Command {
-  return defineOutputFlags(
-    command
-      .option("--fail-under <metric[:tag]=value>", "fail when the metric is below the value; repeatable", repeated)
-      .option("--baseline <result.json>", 'compare with a stored result, or "none" for a first run')
-      .option(
-        "--fail-on-drop <metric[:tag][=tolerance]>",
-        "fail when the metric drops from the baseline; repeatable",
-        repeated,
-      ),
-  );
+  return defineOutputFlags(defineGateFlags(command, "a stored result"));
 }
 
 /** The flags of the commands that may score a retrieval run. */
@@ -66,12 +55,12 @@ export async function scoreAndReport(suite: Suite, flags: ScoringFlags): Promise
 /** Also gives the files that were read, bar the baseline, which a passing result may replace. */
 export async function score(
   suite: Suite,
-  flags: GateFlags & LiveOptions,
+  flags: GateFlags & SuiteOptions,
 ): Promise<{ result: Result; inputs: string[] }> {
-  const { failUnder = [], failOnDrop = [], baseline, baselineRun, baselineCorpus, explain } = flags;
+  const { acceptChanges, baseline, baselineRun, baselineCorpus, explain } = flags;
   const optional = (path?: string): Source | undefined => path === undefined ? undefined : pathSource(path);
   const inputs = new Set(suite.source ? [suite.source.name] : []);
-  const gated = withGates(suite, failUnder.map(parseSetting), failOnDrop.map(parseSetting));
+  const gated = withGates({ ...suite, acceptChanges }, parseSettings(flags));
   const context = { onProgress: readProgress(), onRead: (name: string) => inputs.add(name) };
   const flagged: Suite = {
     ...withRetrievalFlags(withBaselineRun(gated, optional(baselineRun)), {
@@ -80,7 +69,8 @@ export async function score(
     }),
     baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
   };
-  await using harness = new TargetHarness(flagged, flags, context, openDisplay);
-  const result = await runSuite(flagged, harness.context, harness);
+  const onUnfinished = (path: string): void =>
+    printNotice(`To finish it: ${resumeCommand(Deno.args[0] === "run" ? Deno.args : ["run", "--live"], path)}`);
+  const result = await runSuite(flagged, context, { options: flags, openDisplay, onUnfinished });
   return { result, inputs: [...inputs] };
 }

@@ -1,5 +1,7 @@
 import suite from "./evalsmith.yaml" with { type: "text" };
 import live from "./live/evalsmith.yaml" with { type: "text" };
+import app from "./live/app.mjs" with { type: "text" };
+import cases from "./live/cases.yaml" with { type: "text" };
 import corpus from "./rag/corpus.json" with { type: "text" };
 import queries from "./rag/queries.json" with { type: "text" };
 import qrels from "./rag/qrels.json" with { type: "text" };
@@ -17,6 +19,8 @@ import candidateRegressed from "./prompts/candidate-regressed.json" with { type:
 export const SUITE_FILES: Readonly<Record<string, string>> = {
   "evalsmith.yaml": suite,
   "live/evalsmith.yaml": live,
+  "live/app.mjs": app,
+  "live/cases.yaml": cases,
   "rag/corpus.json": corpus,
   "rag/queries.json": queries,
   "rag/qrels.json": qrels,

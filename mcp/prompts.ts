@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ORDER_NAMES } from "../core/sections/agent/options.ts";
+import { ORDER_NAMES } from "../core/cases/calls/options.ts";
 import { InputError, quote } from "../core/base/error.ts";
 import { reporting } from "../core/input/fields.ts";
 import { suggest } from "../core/base/suggest.ts";
 import { validateValue } from "../core/input/validate.ts";
-import { parseMeasure } from "../core/sections/retrieval/measure.ts";
+import { parseMeasure } from "../core/ranking/measure.ts";
 import { exampleUri } from "./resources.ts";
 import type { GetPromptResult, Prompt } from "./sdk.ts";
 

@@ -8,8 +8,6 @@ export function buildPage(): Promise<void> {
     "--quiet",
     "--minify",
     "--platform=browser",
-    // The page draws results and scores nothing.
-    "--external=*/evaluate.ts",
     `--output=${output}`,
     "core/report/page/main.tsx",
   ]);

@@ -5,7 +5,7 @@ import { ROOT } from "./support/cli.ts";
 
 const MAY_IMPORT = {
   core: ["core", "deno.json"],
-  mcp: ["mcp", "core", "examples"],
+  mcp: ["mcp", "harness", "core", "examples"],
   harness: ["harness", "core", "examples"],
   cli: ["cli", "mcp", "harness", "core", "examples"],
 };
@@ -39,22 +39,22 @@ const LAYERS = [
   ["base"],
   ["input"],
   ["stats", "matching", "llm"],
+  ["cases"],
+  ["trials"],
+  ["ranking"],
+  ["scorers"],
   ["scores"],
-  ["sections/retrieval", "sections/agent"],
-  ["sections/compare", "sections/prompts"],
-  ["sections/sweep"],
-  ["sections"],
+  ["results"],
   ["suite"],
   ["report"],
 ];
 
 Deno.test("the folders of core have no cycle", () => {
-  const folderOf = (file) => /^core\/(sections\/\w+(?=\/)|\w+)/.exec(file)?.[1];
-  // A section that is not listed may build on every one that is.
+  const folderOf = (file) => /^core\/(\w+)/.exec(file)?.[1];
   const levelOf = (folder) => {
     const level = LAYERS.findIndex((layer) => layer.includes(folder));
-    assert.ok(level >= 0 || folder.startsWith("sections/"), `core/${folder} is in no layer`);
-    return level >= 0 ? level : LAYERS.findIndex(([name]) => name === "sections") - 0.5;
+    assert.ok(level >= 0, `core/${folder} is in no layer`);
+    return level;
   };
   const wrong = [...sources.keys()].filter(folderOf).flatMap((file) =>
     importsOf(file).filter((target) => folderOf(target) && folderOf(target) !== folderOf(file))
@@ -65,7 +65,7 @@ Deno.test("the folders of core have no cycle", () => {
 
 Deno.test("harness has no loose files, and mcp takes no statistics or section's scoring", () => {
   assert.deepEqual([...sources.keys()].filter((file) => /^harness\/[^/]+$/.test(file)), []);
-  const scoring = /^core\/(stats\/|sections\/.*\/(verdict|scores|aggregate|agreement)\.ts)/;
+  const scoring = /^core\/(stats\/|results\/.*\/(verdict|scores|aggregate|agreement)\.ts)/;
   const used = [...sources.keys()].filter((file) => file.startsWith("mcp/")).flatMap(importsOf);
   assert.deepEqual(used.filter((target) => scoring.test(target)), []);
 });
@@ -83,7 +83,7 @@ Deno.test("imports have no cycles", () => {
 
 Deno.test("scoring and statistics touch no file, clock, environment or network", () => {
   const pure = [...sources.keys()].filter((file) =>
-    /^core\/(stats|matching|scores|sections\/(sweep|retrieval\/metrics|prompts\/checks))\//.test(file)
+    /^core\/(stats|matching|cases|scorers|scores|results\/runs|ranking\/metrics)\//.test(file)
   );
   assert.ok(pure.includes("core/stats/paired.ts"));
   assert.deepEqual(

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
 import { FORMAT_NAMES, FORMATS } from "../../core/report/formats.ts";
-import type { LiveOptions } from "../../harness/targets/options.ts";
+import type { LiveOptions } from "../../harness/run/settings.ts";
 import { type Output, planOutput } from "../output.ts";
 import type { GateFlags } from "../scoring.ts";
 
@@ -59,7 +59,10 @@ export function readInputs(environment: Environment): Inputs {
     sweepArgs,
     gates: {
       failUnder: lines("fail-under"),
+      failOver: lines("fail-over"),
       failOnDrop: lines("fail-on-drop"),
+      failOnRise: lines("fail-on-rise"),
+      acceptChanges: choice("accept-changes", ["true", "false"]) === "true",
       baseline: text("baseline"),
       baselineRun: text("baseline-run"),
     },

@@ -27,14 +27,16 @@ export interface Outcome {
   problems: readonly string[];
 }
 
-export function suiteValues({ retrieval, comparison, toolCalls, regression }: Result): Outcome["values"] {
+export function suiteValues({ cases, retrieval, comparison, toolCalls, regression }: Result): Outcome["values"] {
+  const byTarget = Object.fromEntries(cases?.models.map(({ model, metrics }) => [model, metrics]) ?? []);
+  const own = cases?.models.length === 1 ? cases.models[0].metrics : undefined;
   return {
-    "metrics": retrieval && JSON.stringify(retrieval.metrics),
-    "mrr": retrieval?.metrics.mrr,
-    "tool-calls": toolCalls?.score,
+    "metrics": (retrieval || cases) && JSON.stringify({ ...own ?? byTarget, ...retrieval?.metrics }),
+    "mrr": retrieval?.metrics.mrr ?? own?.mrr,
+    "tool-calls": toolCalls?.score ?? own?.tool_calls,
     "prompt-pass-rate": regression?.candidatePassRate,
     "prompt-regressions": regression?.regressions.join(","),
-    "winner": comparison?.winner,
+    "winner": comparison?.winner ?? cases?.verdict?.winner,
   };
 }
 

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { InputError } from "../../core/base/error.ts";
-import type { Summary } from "../../core/sections/sweep/summary.ts";
+import type { Summary } from "../../core/results/runs/summary.ts";
+import { GATE_KINDS } from "../../core/scores/gates/settings.ts";
 import type { SweepFlags } from "../../harness/sweep/flags.ts";
 import { command, sweepAndReport } from "../commands/sweep.ts";
 import type { Inputs } from "./inputs.ts";
@@ -21,7 +22,8 @@ export async function runSweepStep(inputs: Inputs, outcome: Outcome): Promise<vo
 }
 
 function flagsOf({ sweep, sweepArgs, live, gates }: Inputs): SweepFlags {
-  const { failUnder = [], failOnDrop = [], baseline } = gates;
+  const { baseline, acceptChanges } = gates;
+  const flagOf = (kind: string): string => `--${kind.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
   const refused = sweepArgs.find((arg) => REFUSED_FLAGS.test(arg));
   if (refused) {
     throw new InputError(`the input sweep-args cannot have ${refused}. Use the action's own inputs, or a run step.`);
@@ -31,8 +33,8 @@ function flagsOf({ sweep, sweepArgs, live, gates }: Inputs): SweepFlags {
   try {
     parser.parse([
       `--config=${sweep}`,
-      ...failUnder.map((gate) => `--fail-under=${gate}`),
-      ...failOnDrop.map((gate) => `--fail-on-drop=${gate}`),
+      ...GATE_KINDS.flatMap((kind) => gates[kind]?.map((gate) => `${flagOf(kind)}=${gate}`) ?? []),
+      ...acceptChanges ? ["--accept-changes"] : [],
       ...baseline === undefined ? [] : [`--baseline=${baseline}`],
       ...recordingFlags(live),
       ...sweepArgs,

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { EXTRA_RULES, type Options, ORDER_NAMES, ORDERS } from "../../core/sections/agent/options.ts";
+import { EXTRA_RULES, type Options, ORDER_NAMES, ORDERS } from "../../core/cases/calls/options.ts";
 import { InputError } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { buildSuite } from "../../core/suite/suite.ts";

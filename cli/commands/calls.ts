@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
-import type { Call } from "../../core/sections/agent/call.ts";
+import type { Call } from "../../core/trials/call.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { renderJson } from "../../core/report/json.ts";
 import { count } from "../../core/base/text.ts";
@@ -33,8 +33,8 @@ export const command: CliCommand = {
     const { errorPattern } = flags;
     if (errorPattern !== undefined) await checkPattern(errorPattern);
     if (flags.asCases) return await printCases(path, errorPattern);
-    const { readTraceData, traceOf } = await import("../../core/sections/agent/trace.ts");
-    const { asExpected } = await import("../../core/sections/agent/as_expected.ts");
+    const { readTraceData, traceOf } = await import("../../core/trials/trace.ts");
+    const { asExpected } = await import("../../core/results/agent/as_expected.ts");
     const trace = traceOf(await readTraceData(pathSource(path)), flags.traceId, errorPattern !== undefined);
     const [calls] = await withErrors([trace.calls], errorPattern);
     const printed = flags.asExpected ? calls.map(asExpected) : calls.map(({ tool, args, rawArgs, turn, error }) => ({
@@ -55,22 +55,21 @@ export const command: CliCommand = {
 };
 
 async function checkPattern(pattern: string): Promise<void> {
-  const { errorPatternField } = await import("../../core/sections/agent/job.ts");
+  const { errorPatternField } = await import("../../core/cases/calls/options.ts");
   const problem = errorPatternField.safeParse(pattern).error?.issues[0];
   if (problem) throw new InputError(`--error-pattern: ${problem.message}`);
 }
 
 async function withErrors(traces: Call[][], pattern: string | undefined): Promise<(readonly Call[])[]> {
-  if (pattern === undefined) return traces;
   const { mapGuarded } = await import("../../core/matching/guard.ts");
-  const { withTextErrors } = await import("../../core/sections/agent/error_pattern.ts");
-  return mapGuarded(traces, (calls) => withTextErrors(calls, pattern));
+  const { hasFailed } = await import("../../core/trials/failure.ts");
+  return mapGuarded(traces, (calls) => calls.map((call) => ({ ...call, error: hasFailed(call, pattern) })));
 }
 
 /** A case for each id, with the user's first message and the calls of its first run. */
 async function printCases(path: string, errorPattern: string | undefined): Promise<ExitCode> {
-  const { readExport } = await import("../../core/sections/agent/export.ts");
-  const { asExpected } = await import("../../core/sections/agent/as_expected.ts");
+  const { readExport } = await import("../../core/trials/export.ts");
+  const { asExpected } = await import("../../core/results/agent/as_expected.ts");
   const inputs = new Map<string, unknown>();
   const continued = new Set<string>();
   const runs = await readExport(pathSource(path), errorPattern !== undefined, {}, (id, sent) => {
@@ -84,7 +83,7 @@ async function printCases(path: string, errorPattern: string | undefined): Promi
   for (const [id, trials] of runs) {
     const refusal = trials.find((run) => run instanceof InputError);
     if (refusal) refusals.push(refusal);
-    else readable.set(id, trials[0] as Call[]);
+    else readable.set(id, (trials[0] as { calls: Call[] }).calls);
   }
   if (readable.size === 0) throw refusals[0];
   const traces = await withErrors([...readable.values()], errorPattern);

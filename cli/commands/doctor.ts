@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { existsSync } from "node:fs";
-import { allOrProblems } from "../../core/base/error.ts";
-import { pathSource } from "../../core/input/source.ts";
+import { allOrProblems, InputError } from "../../core/base/error.ts";
 import { count, printable } from "../../core/base/text.ts";
-import { diagnose } from "../../core/suite/diagnose.ts";
-import { TargetHarness } from "../../harness/targets/harness.ts";
+import { pathSource } from "../../core/input/source.ts";
+import type { Vote } from "../../core/scorers/judge/pairs.ts";
+import { diagnose } from "../../harness/suite/diagnose.ts";
 import type { CliCommand } from "../command.ts";
 import { openDisplay } from "../display.ts";
 import { EXIT } from "../exit.ts";
@@ -30,13 +30,28 @@ export const command: CliCommand = {
       const suite = await diagnose(
         pathSource(config),
         context,
-        (read) => new TargetHarness(read, {}, context, openDisplay),
+        openDisplay,
       );
       onRead(config, `suite ${suite.name}, ${count(suite.gates.length + suite.failOnDrop.length, "gate")}`);
     }, async () => {
-      if (flags.judge) onRead("judge", await (await import("../../core/sections/prompts/judge/probe.ts")).probeJudge());
+      if (flags.judge) onRead("judge", await probeJudge());
     }]);
     print("No problems found.\n");
     return EXIT.pass;
   },
 };
+
+/** Has the judge vote on one easy case, and says how that went. */
+async function probeJudge(): Promise<string> {
+  const judge = (await import("../../harness/run/judge.ts")).Judge.direct();
+  const [{ vote, reason }] = await judge.compare([{
+    input: "What is 2 + 2?",
+    baseline: "5",
+    candidate: "4",
+  }]) as Vote[];
+  if (judge.error) throw new InputError(judge.error);
+  if (vote === "unjudged") throw new InputError(`the judge ${judge.name} gave no vote. ${reason} Try another model.`);
+  return `${judge.name} ${
+    vote === "candidate" ? "chose the right answer" : "votes, but missed the right answer"
+  } to 2 + 2`;
+}

@@ -32,7 +32,7 @@ export const command: CliCommand = {
     if (isReplaced && inputs.some((path) => Deno.realPathSync(path!) === Deno.realPathSync(out))) {
       throw new InputError(`${out}: that is one of the inputs. Give --out another name.`);
     }
-    const { pool } = await import("../../core/sections/retrieval/pool.ts");
+    const { pool } = await import("../../core/results/retrieval/pool.ts");
     const { csv, judged, blank } = await pool({
       ...readingOf(flags),
       qrels: pathSource(qrels),

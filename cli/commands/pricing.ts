@@ -12,7 +12,7 @@ export const command: CliCommand = {
       .option("--out <file>", "the file to write", "pricing.json"),
 
   async run({ url, out }: { url: string; out: string }) {
-    const models = await (await import("../../harness/spend/price_list.ts")).fetchPriceList(url);
+    const models = await (await import("../../harness/run/spend/price_list.ts")).fetchPriceList(url);
     await writeAtomically(out, renderJson(models));
     print(`wrote ${count(models.length, "tool-capable model")} to ${printable(out)}\n`);
     return EXIT.pass;

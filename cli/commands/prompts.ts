@@ -1,5 +1,5 @@
 import { pathSource } from "../../core/input/source.ts";
-import { CHECK_TYPES } from "../../core/sections/prompts/checks/table.ts";
+import { CHECK_TYPES } from "../../core/cases/checks/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import type { CliCommand } from "../command.ts";
 import { defineLiveFlags, defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";

@@ -1,20 +1,19 @@
-import type { Report } from "../../core/base/report.ts";
 import { InputError } from "../../core/base/error.ts";
+import type { Report } from "../../core/base/report.ts";
 import { readText, readUtf8 } from "../../core/input/bytes.ts";
 import { canBeReadTwice, pathSource, type Source } from "../../core/input/source.ts";
 import { FORMATS } from "../../core/report/formats.ts";
 import { areRuns, refuseSweepScores } from "../../core/report/stored_kind.ts";
 import { writeAtomically } from "../../core/report/write.ts";
-import { parseSetting } from "../../core/scores/gates/settings.ts";
-import { type CliCommand, MARGIN_FLAG, repeated, SWEEP_BASELINE_FLAG, SWEEP_DROP_FLAG } from "../command.ts";
+import { GATE_KINDS, type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
+import { type CliCommand, defineBudgetFlags, defineGateFlags, MARGIN_FLAG } from "../command.ts";
 import { EXIT, type ExitCode, exitCodeOf } from "../exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
 import { printNotice } from "../terminal.ts";
 
-interface Flags extends OutputFlags {
-  failUnder?: string[];
+interface Flags extends OutputFlags, GateSettings<string> {
   baseline?: string;
-  failOnDrop?: string[];
+  acceptChanges?: boolean;
   margin?: number;
   viewer?: string;
 }
@@ -22,11 +21,10 @@ interface Flags extends OutputFlags {
 export const command: CliCommand = {
   define: (command) =>
     defineOutputFlags(
-      command.description("render a stored result or sweep again, or write the viewer")
+      defineBudgetFlags(defineGateFlags(command, "an earlier sweep or result")).description(
+        "render a stored result or sweep again, or write the viewer",
+      )
         .argument("[file...]", "one result JSON, or the runs_*.jsonl files of one sweep; - is stdin")
-        .option("--fail-under <name[:tag]=value>", "add a gate to a sweep; repeatable", repeated)
-        .option(...SWEEP_BASELINE_FLAG)
-        .option(...SWEEP_DROP_FLAG)
         .option(...MARGIN_FLAG),
     ).option("--viewer <file.html>", "write the page with no data, to drop files on"),
 
@@ -71,24 +69,25 @@ async function resultReport(source: Source): Promise<Report> {
 }
 
 async function runsReport(sources: readonly Source[], flags: Flags): Promise<Report> {
-  const { failUnder = [], failOnDrop = [], baseline, margin } = flags;
-  const { baselineChoice, storedSweep } = await import("../../core/sections/sweep/stored.ts");
-  return await storedSweep(sources, {
-    failUnder: failUnder.map(parseSetting),
-    failOnDrop: failOnDrop.map(parseSetting),
+  const { baseline, margin, acceptChanges } = flags;
+  const { baselineChoice } = await import("../../core/results/runs/stored.ts");
+  const { reportOfRuns } = await import("../../core/suite/runs.ts");
+  return await reportOfRuns(sources, {
+    ...parseSettings(flags),
     baseline: baselineChoice(baseline),
     margin,
+    acceptChanges,
   });
 }
 
 async function baselineFiles({ baseline }: Flags): Promise<string[]> {
   if (baseline === undefined) return [];
-  const { baselinePath } = await import("../../core/sections/sweep/stored.ts");
+  const { baselinePath } = await import("../../core/results/runs/stored.ts");
   return [baselinePath(baseline)];
 }
 
-function decidesAnything({ failUnder, failOnDrop, baseline, margin }: Flags): boolean {
-  return [failUnder, failOnDrop, baseline, margin].some((flag) => flag !== undefined);
+function decidesAnything(flags: Flags): boolean {
+  return [...GATE_KINDS, "baseline", "margin", "acceptChanges"].some((flag) => Reflect.get(flags, flag) !== undefined);
 }
 
 async function writeViewer(path: string, files: string[], flags: Flags): Promise<ExitCode> {

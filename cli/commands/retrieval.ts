@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import { basename, dirname, join } from "node:path";
 import { pathSource } from "../../core/input/source.ts";
-import type { Scoring } from "../../core/sections/retrieval/job.ts";
-import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/sections/retrieval/measure.ts";
-import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
+import type { Scoring } from "../../core/results/retrieval/job.ts";
+import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/ranking/measure.ts";
+import { METRICS } from "../../core/ranking/metrics/table.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, commaList, numberFlag } from "../command.ts";
 import { defineReadingFlags, type ReadingFlags, readingOf, runsOf } from "../retrieval_flags.ts";

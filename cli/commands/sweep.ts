@@ -1,16 +1,16 @@
 import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
-import type { Display } from "../../harness/control/progress.ts";
+import type { Display } from "../../harness/run/progress.ts";
 import type { SweepFlags } from "../../harness/sweep/flags.ts";
 import type { Ended, SweepOptions } from "../../harness/sweep/sweep.ts";
 import {
   type CliCommand,
   commaList,
+  defineBudgetFlags,
+  defineGateFlags,
   MARGIN_FLAG,
   numberFlag,
-  repeated,
-  SWEEP_BASELINE_FLAG,
-  SWEEP_DROP_FLAG,
+  resumeCommand,
 } from "../command.ts";
 import { openDisplay } from "../display.ts";
 import { EXIT, exitCodeOf } from "../exit.ts";
@@ -22,7 +22,9 @@ const NARROWING = ["profile", "limitModels", "limitQuestions", "repeats", "shard
 export const command: CliCommand = {
   define: (command) =>
     defineOutputFlags(
-      command.description("find which model does best on an MCP server")
+      defineBudgetFlags(defineGateFlags(command, "an earlier sweep's runs file or its folder")).description(
+        "find which model does best on an MCP server",
+      )
         .option("--config <file>", "the sweep's config", "config.json")
         .option("--profile <names>", "only these profiles, as a,b", commaList)
         .option("--limit-models <n>", "only the first n models", numberFlag)
@@ -33,13 +35,6 @@ export const command: CliCommand = {
         .option("--pricing <file>", "prices per million tokens (default: pricing.json, if there is one)")
         .option("--max-cost <usd>", "stop the whole sweep, judge included, at this cost", numberFlag)
         .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
-        .option(
-          "--fail-under <name[:tag]=value>",
-          "gate a dimension, score, pass_rate, tool_use_rate, tool_success_rate or context_recall; repeatable",
-          repeated,
-        )
-        .option(...SWEEP_BASELINE_FLAG)
-        .option(...SWEEP_DROP_FLAG)
         .option(...MARGIN_FLAG)
         .option("--recording <dir>", "record the replies of models and judge in this folder")
         .option("--reuse", "with --recording: ask only for the replies that it lacks")
@@ -85,7 +80,6 @@ export async function sweepAndReport(
     return { ...ended, written: report ? await emit(report, output, inputs) : [] };
   } finally {
     problems.forEach(printError);
-    const { resumeCommand } = await import("../../harness/sweep/flags.ts");
     // The action's own command line does not say how to run the sweep.
     const typed = Deno.args[0] === "sweep" ? Deno.args : ["sweep", "--config", flags.config];
     // A replay has paid for nothing, and a resume would miss the same reply.

@@ -68,3 +68,21 @@ export function printable(text: string): string {
 export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
+
+/** JSON writers differ: PHP escapes "/", .NET "+" and Gson "=", and keys hold all three. */
+export function withoutOptionalEscapes(text: string): string {
+  return text.replace(
+    /(?:\\u[\da-fA-F]{4})+|\\[/\\]/g,
+    (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1),
+  );
+}
+
+/** JSON text as a reader would see its strings. It may have been cut, and so cannot be parsed. */
+export function withoutEscapes(text: string): string {
+  return text.replace(/\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/g, (escape) => JSON.parse(`"${escape}"`));
+}
+
+/** An amount of any size, such as tokens or dollars, to three digits. */
+export function amountText(value: number): string {
+  return String(value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+}

@@ -58,3 +58,20 @@ export function parsedOrNothing(text: string): unknown {
     return undefined;
   }
 }
+
+/** Whether a field says something: Python writes null or an empty list for the ones that it does not use. */
+export function isFilled(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+/** An output or input as text. Any other JSON value becomes its JSON. */
+export function asText(value: unknown): string | undefined {
+  return typeof value === "string" ? value : value === null ? undefined : JSON.stringify(value);
+}
+
+export function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
+  if (typeof value === "string") return change(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change)) as Value;
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapTexts(inner, change)])) as Value;
+}

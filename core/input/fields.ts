@@ -24,7 +24,7 @@ function tagsInText(text: string): string[] {
 /** What any case may carry to be sliced by. Neither enters a digest. */
 export const tagFields = {
   tags: tagList.nullish().describe("Reports show the metrics by tag, and a gate can be set on one."),
-  category: z.preprocess((name) => name === "" ? undefined : name, idField.nullish()).describe("One more tag."),
+  category: idField.nullish().describe("One more tag."),
 };
 
 /** A case's category and tags as one list, or `undefined` for none. */
@@ -67,3 +67,5 @@ export function uniqueBy<Key extends string>(
     });
   };
 }
+
+export const nameField = z.string().trim().min(1);

@@ -100,3 +100,7 @@ function permittedPath(source: FileSource): string {
   }
   return real;
 }
+
+export function folderOf(source: Source): string {
+  return source.kind === "file" ? dirname(source.path) : ".";
+}

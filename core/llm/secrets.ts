@@ -1,11 +1,12 @@
 import { unescape } from "node:querystring";
+import { withoutOptionalEscapes } from "../base/text.ts";
 
 export type Redact = (text: string) => string;
 
 export const REDACTED = "[redacted]";
 
 /** A stand-in for a key, such as "ollama" or "anything". Replacing one in an answer would change what is judged. */
-const PLACEHOLDER = /^(?:.{1,7}|[a-z]{8,12}|\d{8,12})$/s;
+const PLACEHOLDER = /^(?:.{1,7}|[a-z]{8,12})$/s;
 
 /** Replaces each secret, as written and as it looks inside a JSON string or a URL. */
 export function redactor(secrets: readonly (string | undefined)[], spared = PLACEHOLDER): Redact {
@@ -22,14 +23,6 @@ export function redactor(secrets: readonly (string | undefined)[], spared = PLAC
     const plain = withoutOptionalEscapes(redacted);
     return longestFirst.some((secret) => plain.includes(secret)) ? replace(plain) : redacted;
   };
-}
-
-/** JSON writers differ: PHP escapes "/", .NET "+" and Gson "=", and keys hold all three. */
-export function withoutOptionalEscapes(text: string): string {
-  return text.replace(
-    /(?:\\u[\da-fA-F]{4})+|\\[/\\]/g,
-    (escape) => JSON.stringify(JSON.parse(`"${escape}"`)).slice(1, -1),
-  );
 }
 
 /** Bounded, so that the search stays linear. A port before a separator, as in a CSV row, is not a password. */

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { nameField } from "../input/fields.ts";
 
 export const MOST = { concurrency: 1000, repeats: 1000 } as const;
 
-export const nameField = z.string().trim().min(1);
 export const scalarField = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 export const variables = z.record(z.string(), scalarField).default({});
 const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "not a valid header name. Use letters, digits and -.");
@@ -12,12 +12,28 @@ export const headers = z.record(headerName, scalarField).default({}).describe(
 export const temperature = z.number().min(0).max(2).nullable().describe("null sends none.");
 export const concurrency = z.int().min(1).max(MOST.concurrency);
 
-/** The keys of `run` that a sweep and a suite with targets share. */
-export const requestFields = {
-  request_timeout_s: z.number().positive().max(86_400).default(120),
-  retries: z.int().min(0).max(100).default(2),
-  concurrency: concurrency.default(4),
-};
+export const USUAL_CALLS_PER_TURN = 32;
+
+/** How targets are called. A sweep's models get a temperature by default, and a suite's do not. */
+export function runSchema(usualTemperature: number | null) {
+  return z.strictObject({
+    concurrency: concurrency.default(4),
+    request_timeout_s: z.number().positive().max(86_400).default(120),
+    retries: z.int().min(0).max(100).default(2),
+    repeats: z.int().min(1).max(MOST.repeats).default(1).describe("How often each case is asked."),
+    temperature: temperature.default(usualTemperature),
+    max_tool_iterations: z.int().min(1).max(1000).default(10),
+    max_calls_per_turn: z.int().min(1).default(USUAL_CALLS_PER_TURN),
+    max_tool_result_chars: z.int().min(1).default(12_000),
+    outage_after: z.int().min(2).nullable().default(5)
+      .describe(
+        "With no read-only call to test a server by: how many failing tasks in a row are an outage. null: never.",
+      ),
+    save_transcripts: z.boolean().default(true),
+  }).prefault({});
+}
+
+export type RunSettings = z.output<ReturnType<typeof runSchema>>;
 
 export const NOT_A_URL = "must be an http:// or https:// URL, with no user name or password in it.";
 
@@ -52,6 +68,14 @@ export const modelFields = {
   provider: nameField.nullish().describe("Default: openrouter, or the only one."),
   params,
 };
+
+export const judgeSchema = z.strictObject({
+  ...modelFields,
+  temperature: temperature.default(0),
+  preamble: z.string().nullish().describe("Opens the prompt for dimensions."),
+});
+
+export type JudgeSettings = z.output<typeof judgeSchema> & Caller;
 
 export type Provider = z.output<typeof provider>;
 

@@ -81,3 +81,6 @@ export interface Dialect {
   /** `undefined` when the body holds no completion. */
   decode(body: Record<string, unknown>): Completion | undefined;
 }
+
+/** Sends one request. Throws `LlmError`, or the reason of the request's signal. */
+export type Complete = (request: ChatRequest) => Promise<Reply>;

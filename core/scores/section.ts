@@ -3,11 +3,10 @@ import type { Block } from "../base/blocks.ts";
 import type { Room } from "../base/cut.ts";
 import type { TestCase } from "../base/report.ts";
 import type { Reason } from "../base/verdict.ts";
-import type { RunContext } from "../input/context.ts";
 import type { DataField } from "../input/fields.ts";
 import type { Agreement } from "./agreement.ts";
 import type { DecidingGate } from "./gates/settings.ts";
-import type { ScoreTable } from "./table.ts";
+import { hasTag, type ScoredCase, type ScoreTable } from "./table.ts";
 
 /** All that the suite, the reports, the action and the MCP server know about one kind of evaluation. */
 export interface Section<Job = unknown, Result = unknown, Key = string, ResultKey = string> {
@@ -18,11 +17,10 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
   /** Shown by editors. */
   summary: string;
 
-  schema(data: DataField): z.ZodType<Job>;
+  /** Absent for the section whose keys are at the top of a suite file. */
+  schema?(data: DataField): z.ZodType<Job>;
   /** Fills in what the job takes from the suite's other sections. May throw `InputError`. */
   inherit?(job: Job, jobs: Record<string, unknown>): Job;
-  /** Imports its code when called. That file is named evaluate.ts, which keeps it out of the page's script. */
-  evaluate(job: Job, context: RunContext, gatedMetrics: readonly string[]): Promise<Result>;
   resultSchema: z.ZodType<Result>;
 
   /** What can be gated, as help lists it. */
@@ -43,4 +41,9 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
   cut(result: Result, room: Room): Result;
   /** For each field of a result that a client has sent back, whether it agrees with the rest. */
   agreement(result: Result): Agreement;
+}
+
+/** Whether a gate on one of `metrics`, and not the case itself, decides about a failed case with these tags. */
+export function isLeftToGate(gates: readonly DecidingGate[], metrics: RegExp, one: Pick<ScoredCase, "tags">): boolean {
+  return gates.some((gate) => metrics.test(gate.metric) && hasTag(one, gate.tag));
 }

@@ -1,4 +1,4 @@
-import { known, mean } from "../stats/basics.ts";
+import { known, mean, percentile } from "../stats/basics.ts";
 import { bootstrapIntervals, type Interval } from "../stats/bootstrap.ts";
 import { correctedWilson } from "../stats/wilson.ts";
 
@@ -11,12 +11,22 @@ export interface MetricInfo {
   isMain?: boolean;
   /** Means count each repeat, and not each case, once. */
   isPooled?: boolean;
+  /** It is one value for all of a case's repeats, so a single bad repeat sends it to the bottom. */
+  spansRepeats?: boolean;
+  /** Time, tokens or money: less is better, and there is no worst value. */
+  isBudget?: boolean;
+  /** It is this percentile over the cases, and not their mean. */
+  percentile?: number;
+  /** It is compared with a baseline only under a gate. */
+  isMinor?: boolean;
 }
 
 export interface ScoredCase {
   id: string;
   /** Of what the case was judged against. */
   digest: string;
+  /** What was asked, where that is known. */
+  input?: string;
   tags?: readonly string[];
   /** Needed for pooled metrics only. */
   repeats?: number;
@@ -50,14 +60,18 @@ export interface ScoreTable {
   stated?(variant: string, metric: string): number | undefined;
   /** The ids of the cases for which the system returned nothing. */
   emptyCases?(variant: string): ReadonlySet<string>;
+  /** For each case that only says what must not be said, a fingerprint of its answer. */
+  unguardedAnswers?(variant: string): readonly (string | null | undefined)[];
+  /** Why a variant's values cannot be gated, as when some are unknown. */
+  doubt?(variant: string, target: { metric: string; tag?: string }): string | undefined;
   /** Kept from both sides for the cases that lost most against a baseline. */
   evidence?(variant: string, position: number): CaseEvidence | undefined;
-  /** How to compare with main when the judgments have changed, if there is a way. A sentence with no full stop. */
-  rescoreAdvice?: string;
   /** The share of the top results that has a judgment, where unjudged ones lower the scores. */
   judgedShare?: number;
   /** How many more cases the system answered, which have no judgments. */
   unlabelled?: number;
+  /** Some cases have several repeats. */
+  isRepeated?: boolean;
   /** Cases were left out, as in an MCP tool's reply. */
   isCut?: boolean;
   /** Some cases neither passed nor failed, as when a judge is down. The run is incomplete, so no threshold is applied. */
@@ -96,19 +110,27 @@ export function meanOver(
   values: Float64Array,
   positions: Iterable<number> = values.keys(),
 ): { count: number; value: number } {
-  const { isPooled } = metricIn(table, metric)!;
+  const info = metricIn(table, metric)!;
+  if (info.percentile) {
+    const some = known(Float64Array.from(positions, (position) => values[position]));
+    return { count: some.length, value: overall(some, info) };
+  }
   const given = table.weights?.(variant, metric);
   let count = 0;
   let sum = 0;
   let weights = 0;
   for (const position of positions) {
     if (Number.isNaN(values[position])) continue;
-    const weight = given?.[position] ?? (isPooled ? table.cases[position].repeats! : 1);
+    const weight = given?.[position] ?? (info.isPooled ? table.cases[position].repeats! : 1);
     count++;
     sum += weight * values[position];
     weights += weight;
   }
   return { count, value: sum / weights };
+}
+
+export function overall(values: Float64Array, metric: Pick<MetricInfo, "percentile">): number {
+  return metric.percentile ? percentile(values.toSorted(), metric.percentile) ?? NaN : mean(values);
 }
 
 export function hasTag({ tags }: Pick<ScoredCase, "tags">, tag: string | undefined): boolean {

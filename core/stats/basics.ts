@@ -32,3 +32,13 @@ export function standardDeviation(values: Float64Array): number {
 
 /** The normal quantile that leaves 2.5% in each tail. */
 export const Z_95 = 1.959963984540054;
+
+/** A sum that is unknown if any part is, or if there is none. */
+export function sumIfKnown(parts: readonly (number | null)[]): number | null {
+  if (parts.length === 0 || parts.includes(null)) return null;
+  return withoutNoise((parts as number[]).reduce((sum, part) => sum + part));
+}
+
+export function withoutNoise(amount: number): number {
+  return Number(amount.toPrecision(12));
+}

@@ -1,7 +1,7 @@
 import { cutLists, type Room } from "../base/cut.ts";
 import { InputError } from "../base/error.ts";
 import { cutBaseline } from "../scores/baseline/cut.ts";
-import { type Sections, sectionsIn } from "../sections/table.ts";
+import { type Sections, sectionsIn } from "../results/table.ts";
 import type { Result } from "./result.ts";
 
 /** A result with its lists and texts cut to `room`. No count, mean or verdict changes. */

@@ -1,18 +1,19 @@
 import { InputError, quote } from "../base/error.ts";
-import { type FindMetric, type GateTarget, unknownMetric } from "../scores/gates/settings.ts";
+import { nearest, unknownMetric } from "../base/suggest.ts";
+import { cases } from "../results/cases/section.ts";
+import { rowMetric } from "../results/runs/scores.ts";
+import { SECTIONS } from "../results/table.ts";
+import { type FindMetric, type GateSettings, gatesOf, type GateTarget } from "../scores/gates/settings.ts";
 import type { Section } from "../scores/section.ts";
-import { UNIT_RANGE } from "../scores/table.ts";
-import { SECTIONS } from "../sections/table.ts";
+import { fieldsOf, recordsOf } from "../trials/traces/fields.ts";
+export const GATE_METRICS: readonly string[] = [...new Set(SECTIONS.flatMap(({ gateMetrics }) => gateMetrics))];
 
-export const GATE_METRICS: readonly string[] = SECTIONS.flatMap(({ gateMetrics }) => gateMetrics);
-
-/** A metric's usual spelling, and the section that measures it. */
-export function gateMetric(text: string): { name: string; section: Section } {
-  for (const section of SECTIONS) {
-    const name = section.gateMetric(text);
-    if (name !== undefined) return { name, section };
-  }
-  throw unknownMetric(text, GATE_METRICS);
+/** A metric's usual spelling, and the sections that can measure it. The suite's own cases come last. */
+export function gateMetric(text: string): { name: string; sections: Section[] } {
+  const sections = SECTIONS.filter((section) => section.gateMetric(text) !== undefined)
+    .sort((a, b) => Number(a === cases) - Number(b === cases));
+  if (sections.length === 0) throw unknownMetric(text, GATE_METRICS);
+  return { name: sections[0].gateMetric(text)!, sections };
 }
 
 /** The metrics of one section that a suite's gates need. */
@@ -20,18 +21,30 @@ export function gatedIn(
   { gates, failOnDrop }: Record<"gates" | "failOnDrop", GateTarget[]>,
   section: Section,
 ): string[] {
-  const metrics = [...gates, ...failOnDrop].map(({ metric }) => gateMetric(metric));
-  return metrics.filter((metric) => metric.section === section).map(({ name }) => name);
+  return [...gates, ...failOnDrop].flatMap(({ metric }) => section.gateMetric(metric) ?? []);
 }
 
-/** Finds the metrics of the sections that `jobs` has. */
-export function metricsOf(jobs: object): FindMetric {
-  return (text) => {
-    const { name, section: { key } } = gateMetric(text);
-    if (Reflect.get(jobs, key) !== undefined) return { name, range: UNIT_RANGE };
+/** Gates on the sections that `jobs` has. `own` has the scorers and dimensions of its cases, as written or as read. */
+export function suiteGates(
+  settings: GateSettings,
+  jobs: object,
+  own: { scorers?: unknown; dimensions?: unknown } = {},
+): ReturnType<typeof gatesOf> {
+  const dimensions = recordsOf(own.dimensions).map(({ name }) => String(name));
+  const names = [...Object.keys(fieldsOf(own.scorers)), ...dimensions];
+  const find: FindMetric = (text) => {
+    if (names.includes(text)) return rowMetric(text, dimensions);
+    const near = nearest(text, names);
+    if (near && !SECTIONS.some((section) => section.gateMetric(text))) {
+      throw new InputError(`unknown metric ${quote(text)}. Did you mean ${quote(near)}?`);
+    }
+    const { name, sections } = gateMetric(text);
+    if (sections.some(({ key }) => Reflect.get(jobs, key) !== undefined)) return rowMetric(name);
+    const [{ key }] = sections;
     const remedy = key === "retrieval" && Reflect.get(jobs, "compare")
       ? "A comparison has no single value to gate: gate one run."
       : "Add the section or remove the gate.";
     throw new InputError(`the gate ${quote(name)} needs the ${key} section, which is absent. ${remedy}`);
   };
+  return gatesOf(settings, find, names);
 }

@@ -4,7 +4,7 @@ import { type Reason, verdictSentence } from "../base/verdict.ts";
 import { BASELINE_TITLE, baselineBlocks, baselineTests } from "../scores/baseline/describe.ts";
 import { gateBlocks, gateTests } from "../scores/gates/describe.ts";
 import { sliceBlocks, sliceTests } from "../scores/slices.ts";
-import { SECTIONS, sectionsIn } from "../sections/table.ts";
+import { SECTIONS, sectionsIn } from "../results/table.ts";
 import { liveBlocks, liveTests, TARGETS_TITLE } from "./live/describe.ts";
 import type { Result } from "./result.ts";
 import { decidingGates, suiteVerdict } from "./verdict.ts";

@@ -3,7 +3,7 @@ import { STATUSES } from "../base/verdict.ts";
 import { baselineResult } from "../scores/baseline/result.ts";
 import { gateResult } from "../scores/gates/apply.ts";
 import { slice } from "../scores/slices.ts";
-import { SECTIONS, type Sections } from "../sections/table.ts";
+import { SECTIONS, type Sections } from "../results/table.ts";
 import { liveResult } from "./live/result.ts";
 
 export const FORMAT_VERSION = 1;

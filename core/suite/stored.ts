@@ -3,7 +3,7 @@ import { isRecord } from "../base/values.ts";
 import { isPassing, sentencesOf } from "../base/verdict.ts";
 import type { Data } from "../input/data.ts";
 import { validate } from "../input/validate.ts";
-import { sectionsIn } from "../sections/table.ts";
+import { sectionsIn } from "../results/table.ts";
 import { FORMAT_VERSION, type Result, suiteResult } from "./result.ts";
 import { suiteVerdict } from "./verdict.ts";
 

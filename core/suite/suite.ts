@@ -7,22 +7,21 @@ import type { Path } from "../input/parsed.ts";
 import { pathField } from "../input/path_field.ts";
 import type { Source } from "../input/source.ts";
 import { located, validate } from "../input/validate.ts";
+import type { RetrievalJob } from "../results/retrieval/job.ts";
+import { SECTIONS } from "../results/table.ts";
 import {
   type DropGate,
-  dropGateOf,
   type Gate,
-  gateOf,
+  type GateSettings,
   type GateTarget,
   merged,
   parseSetting,
   type Setting,
 } from "../scores/gates/settings.ts";
-import type { RetrievalJob } from "../sections/retrieval/job.ts";
-import { type Jobs, SECTIONS } from "../sections/table.ts";
-import { metricsOf } from "./gates.ts";
+import { suiteGates } from "./gates.ts";
 import type { LiveSettings } from "./live/schema.ts";
 import { liveSectionsIn } from "./live/targets.ts";
-import { SECTION_KEYS, type SuiteConfig, suiteSchema } from "./schema.ts";
+import { type Jobs, SECTION_KEYS, type SuiteConfig, suiteSchema } from "./schema.ts";
 
 /** What every interface builds, and the runner runs. */
 export interface Suite extends Jobs, Partial<LiveSettings> {
@@ -30,7 +29,12 @@ export interface Suite extends Jobs, Partial<LiveSettings> {
   /** The suite file, if there is one. */
   source?: Source;
   gates: Gate[];
+  /** With the gates on a rise. */
   failOnDrop: DropGate[];
+  /** Edited and removed cases do not count against the change. */
+  acceptChanges?: boolean;
+  /** An argument, and not the suite file, has allowed the judge to be called. */
+  allowsJudge?: boolean;
   /** A stored result to compare with, or `none` for a first run. */
   baseline?: Source | "none";
 }
@@ -45,8 +49,10 @@ export async function loadSuite(source: Source): Promise<Suite> {
 /** The schema of targets is loaded only for a suite file that needs it. */
 export async function schemaFor({ value }: Data, file: DataField): Promise<z.ZodType<SuiteConfig>> {
   const written = isRecord(value) ? value : {};
-  const live = liveSectionsIn(written);
-  if (live.length === 0 && !("providers" in written) && !isRecord(written.run)) return suiteSchema(file);
+  const live = liveSectionsIn({ ...written, cases: undefined });
+  const plain = suiteSchema(file);
+  const isPlain = Object.keys(written).every((key) => key in (plain as unknown as z.ZodObject).shape);
+  if (live.length === 0 && isPlain) return plain;
   return (await import("./live/schema.ts")).liveSuiteSchema(file, live.includes("agent"));
 }
 
@@ -60,12 +66,9 @@ export function buildSuite(value: Record<string, unknown>): Promise<Suite> {
 }
 
 /** Adds gates, which override the suite's own of the same name. */
-export function withGates(suite: Suite, gates: readonly Setting[], failOnDrop: readonly Setting[] = []): Suite {
-  return {
-    ...suite,
-    gates: merged(suite.gates, gates.map((setting) => gateOf(setting, metricsOf(suite)))),
-    failOnDrop: merged(suite.failOnDrop, failOnDrop.map((setting) => dropGateOf(setting, metricsOf(suite)))),
-  };
+export function withGates(suite: Suite, settings: GateSettings): Suite {
+  const { gates, dropGates } = suiteGates(settings, suite, suite.cases);
+  return { ...suite, gates: merged(suite.gates, gates), failOnDrop: merged(suite.failOnDrop, dropGates) };
 }
 
 /** Sets keys of the retrieval section from flags. Those that are not given stay as they are. */
@@ -99,10 +102,14 @@ export function withBaselineRun(suite: Suite, baselineRun: Source | undefined): 
 export async function suiteFrom(data: Data, schema: z.ZodType<SuiteConfig>): Promise<Suite> {
   const written = isRecord(data.value) ? data.value : undefined;
   if (!written) throw located(data, [{ path: [], message: `not a suite. ${ADD_A_SECTION}` }]);
-  const [config, gates, failOnDrop] = await allOrProblems([
+  const read = (kind: keyof GateSettings, setting: Setting): ReturnType<typeof suiteGates> =>
+    suiteGates({ [kind]: [setting] }, written, written);
+  const [config, floors, ceilings, drops, rises] = await allOrProblems([
     () => validate(schema, data),
-    () => gatesAt(data, "gates", (setting) => gateOf(setting, metricsOf(written))),
-    () => gatesAt(data, "failOnDrop", (setting) => dropGateOf(setting, metricsOf(written))),
+    () => gatesAt(data, "gates", (setting) => read("failUnder", setting).gates[0]),
+    () => gatesAt(data, "ceilings", (setting) => read("failOver", setting).gates[0]),
+    () => gatesAt(data, "failOnDrop", (setting) => read("failOnDrop", setting).dropGates[0]),
+    () => gatesAt(data, "failOnRise", (setting) => read("failOnRise", setting).dropGates[0]),
   ]);
   if (!SECTION_KEYS.some((key) => Reflect.get(config, key))) {
     throw located(data, [{
@@ -110,8 +117,14 @@ export async function suiteFrom(data: Data, schema: z.ZodType<SuiteConfig>): Pro
       message: `the suite has no section, so it would check nothing. ${ADD_A_SECTION}`,
     }]);
   }
-  const { name = "evalsmith", providers, run } = config as SuiteConfig & Partial<LiveSettings>;
-  return { name, ...jobsIn(config, data), ...run && { providers, run }, gates, failOnDrop };
+  const { name = "evalsmith", providers, run, judge } = config as SuiteConfig & Partial<LiveSettings>;
+  return {
+    name,
+    ...jobsIn({ ...config }, data),
+    ...run && { providers, run, judge },
+    gates: [...floors, ...ceilings],
+    failOnDrop: [...drops, ...rises],
+  };
 }
 
 const ADD_A_SECTION = `Add one of: ${SECTION_KEYS.join(", ")}. "evalsmith init" writes an example.`;
@@ -145,12 +158,17 @@ async function gatesAt<Item extends GateTarget>(
   };
   // The schema reports a gate without a number, unless its name is one that Zod does not see.
   const isSchemaFault = (name: string, value: unknown): boolean =>
-    key === "gates" && typeof value !== "number" && name !== "__proto__";
+    (key === "gates" || key === "ceilings") && typeof value !== "number" && name !== "__proto__";
   const written = (data.value as Record<string, unknown>)[key];
   const steps = isRecord(written)
     ? Object.entries(written).filter(([name, value]) => !isSchemaFault(name, value))
       .map(([name, value]) => () =>
-        at([key, name], () => convert([name, typeof value === "number" ? value : undefined]))
+        at([key, name], () =>
+          convert(
+            typeof value === "string"
+              ? parseSetting(`${name}=${value}`)
+              : [name, typeof value === "number" ? value : undefined],
+          ))
       )
     : [written].flat().filter((text) => typeof text === "string").map((text, index) => () =>
       at([key, index], () => convert(parseSetting(text)))

@@ -1,7 +1,7 @@
 import { isPassing, reason, type Verdict, verdictOf } from "../base/verdict.ts";
 import { allGateReasons } from "../scores/baseline/reasons.ts";
 import type { DecidingGate } from "../scores/gates/settings.ts";
-import { type Sections, sectionsIn } from "../sections/table.ts";
+import { type Sections, sectionsIn } from "../results/table.ts";
 import { liveReasons } from "./live/describe.ts";
 import type { Result } from "./result.ts";
 
@@ -9,19 +9,18 @@ type Evidence = Sections & Pick<Result, "gates" | "baseline" | "live"> & { passe
 
 /** The gates that a section may leave its failed cases to. */
 export function decidingGates({ gates, baseline }: Evidence): DecidingGate[] {
-  if (!baseline?.gatesDecideCases) return gates;
-  const uncompared = baseline.unpaired.filter(({ reason }) => reason === "added" || reason === "unscored");
-  const dropGates = baseline.gates.map(({ section, metric, tag }) => {
-    const ids = uncompared.filter((one) => one.section === section).map(({ id }) => id);
-    return { metric, tag, uncompared: new Set(ids) };
-  });
-  return [...gates, ...dropGates];
+  const dropGates = baseline?.gatesDecideCases ? baseline.gates : [];
+  return [
+    ...gates,
+    ...dropGates.map(({ metric, tag, tolerance }) => ({ metric, tag, hasTolerance: tolerance !== undefined })),
+  ];
 }
 
 export function suiteVerdict(result: Evidence): Verdict {
   const sections = sectionsIn(result);
   const measuring = (metric: string | undefined): string | undefined =>
-    sections.find(({ section }) => metric !== undefined && section.gateMetric(metric))?.section.resultKey;
+    metric &&
+    (sections.findLast(({ section }) => section.gateMetric(metric))?.section.resultKey ?? (result.cases && "cases"));
   const verdict = verdictOf([
     ...result.live ? liveReasons(result.live) : [],
     ...allGateReasons(result.gates, result.baseline).map((one) => ({

@@ -1,17 +1,13 @@
-# Asks a running system, here the example server's search. It needs no key and nothing else installed:
+# Asks a running system, and checks its passages, calls, answer and speed together. It needs no key:
 #   evalsmith run live/evalsmith.yaml --live
-name: live search
+name: live assistant
 
-retrieval:
-  qrels: ../rag/qrels.json
-  queries: ../rag/queries.json
-  run:
-    mcp: { stdio: { command: evalsmith, args: [example-server] } }
-    tool: search_articles
-    args: { query: "{{input}}", limit: 10 }
-  # Your own retriever, as a program or as a service:
-  # run: { command: [python, search.py] }
-  # run: { http: { url: "${SEARCH_URL}", body: { query: "{{input}}" } }, pick: hits.hits }
+cases: cases.yaml
+target: { command: [evalsmith, example-app, app.mjs] }
+# Your own system, as a program or as a service:
+# target: { command: [python, app.py] }
+# target: { http: { url: "${APP_URL}", body: { message: "{{input}}" } }, pick: { output: answer, retrieved: sources } }
 
-gates:
-  recall@10: 0.6
+forbid: [delete_*]
+gates: { recall@3: 0.8 }
+ceilings: { latency_p95_s: 2, context_chars: 1000 }

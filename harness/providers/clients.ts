@@ -1,10 +1,12 @@
 import { InputError } from "../../core/base/error.ts";
-import { Endpoint } from "../../core/llm/endpoint.ts";
-import { chatModel, type Complete } from "../../core/llm/model.ts";
-import { isLocal } from "../../core/llm/network.ts";
 import type { Caller, Provider } from "../../core/llm/settings.ts";
-import type { Prices } from "../spend/prices.ts";
+import type { Complete } from "../../core/llm/types.ts";
+import type { Prices } from "../run/spend/prices.ts";
+import { Endpoint } from "./endpoint.ts";
 import { type Environment, notSet, variablesIn } from "./environment.ts";
+import { judgeVariables, VARIABLES_PROVIDER } from "./judge_variables.ts";
+import { chatModel } from "./model.ts";
+import { isLocal } from "./network.ts";
 
 /** The part of a config that model clients are made from. */
 export interface ClientSettings {
@@ -18,21 +20,24 @@ export function missingKeys(
   callers: readonly Caller[],
   environment: Environment,
 ): string[] {
-  return [...new Set(callers.map(({ provider }) => provider))].flatMap((name) => {
-    const { base_url, api_key_env, extra_headers, query } = providers[name];
-    const needed = [
-      ...api_key_env && !isLocal(base_url) ? [api_key_env] : [],
-      ...[extra_headers, query].flatMap(variablesIn),
-    ];
-    return needed.filter((variable) => !environment.get(variable)).map((variable) =>
-      notSet(variable, `the provider ${name}`)
-    );
-  });
+  return [...new Set(callers.map(({ provider }) => provider))].filter((name) => name !== VARIABLES_PROVIDER).flatMap(
+    (name) => {
+      const { base_url, api_key_env, extra_headers, query } = providers[name];
+      const needed = [
+        ...api_key_env && !isLocal(base_url) ? [api_key_env] : [],
+        ...[extra_headers, query].flatMap(variablesIn),
+      ];
+      return needed.filter((variable) => !environment.get(variable)).map((variable) =>
+        notSet(variable, `the provider ${name}`)
+      );
+    },
+  );
 }
 
 /** The ids whose cost will not be known. OpenRouter reports the cost of every reply. */
 export function unpriced({ providers }: ClientSettings, callers: readonly Caller[], prices: Prices): string[] {
-  const reportsCost = (provider: string): boolean => new URL(providers[provider].base_url).hostname === "openrouter.ai";
+  const reportsCost = (provider: string): boolean =>
+    new URL(providers[provider]?.base_url ?? judgeVariables().baseUrl).hostname === "openrouter.ai";
   return [
     ...new Set(callers.filter(({ id, provider }) => !prices.has(id) && !reportsCost(provider)).map(({ id }) => id)),
   ];
@@ -48,6 +53,10 @@ export function clientsOf(
   if (missing.length > 0) throw new InputError(missing);
   const clients = new Map<Caller, Complete>();
   for (const [name, sharing] of Map.groupBy(callers, ({ provider }) => provider)) {
+    if (name === VARIABLES_PROVIDER) {
+      for (const caller of sharing) clients.set(caller, variablesClient());
+      continue;
+    }
     const endpoint = endpointOf(config, name, environment);
     const { api } = config.providers[name];
     for (const caller of sharing) {
@@ -55,6 +64,12 @@ export function clientsOf(
     }
   }
   return clients;
+}
+
+/** The client of the judge that the variables name. */
+export function variablesClient(): Complete {
+  const { baseUrl, model, apiKey } = judgeVariables();
+  return chatModel(new Endpoint({ baseUrl, apiKey }), { id: model });
 }
 
 /** For a run that only replays: these need no key, and can send nothing. */

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { InputError } from "../../core/base/error.ts";
-import { isRecord } from "../../core/base/values.ts";
+import { mapTexts } from "../../core/base/values.ts";
 import { readText } from "../../core/input/bytes.ts";
-import { pathSource, type Source } from "../../core/input/source.ts";
+import { folderOf, pathSource, type Source } from "../../core/input/source.ts";
 import { type Redact, redactor, urlPasswordsIn, withoutUrlPasswords } from "../../core/llm/secrets.ts";
 import type { Provider } from "../../core/llm/settings.ts";
 
@@ -42,7 +42,7 @@ export function variablesIn(value: unknown): string[] {
 }
 
 export function envFilesFor(config: Source): string[] {
-  const folders = new Set([resolve(config.kind === "file" ? dirname(config.path) : "."), resolve(".")]);
+  const folders = new Set([resolve(folderOf(config)), resolve(".")]);
   return [...folders].map((folder) => join(folder, ".env"));
 }
 
@@ -110,11 +110,4 @@ function namedTexts(value: unknown, name = ""): [name: string, text: string][] {
   if (typeof value === "string") return [[name, value]];
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => namedTexts(inner, key));
-}
-
-function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
-  if (typeof value === "string") return change(value) as Value;
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change)) as Value;
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapTexts(inner, change)])) as Value;
 }

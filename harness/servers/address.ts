@@ -1,9 +1,9 @@
 import { InputError } from "../../core/base/error.ts";
 import { ownCommand } from "../../core/base/own_command.ts";
-import { publicUrl } from "../../core/llm/network.ts";
+import { publicUrl } from "../providers/network.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { ServerContext } from "./context.ts";
-import type { Address, Program } from "./settings.ts";
+import type { Address, Program } from "../../core/suite/servers.ts";
 
 type Variables = Record<string, string>;
 

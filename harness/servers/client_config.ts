@@ -11,8 +11,9 @@ import type { Path } from "../../core/input/parsed.ts";
 import { relativeTo, type Source } from "../../core/input/source.ts";
 import { located, validate } from "../../core/input/validate.ts";
 import { headers, isHttpUrl, NOT_A_URL, scalarField, variables } from "../../core/llm/settings.ts";
+import type { Address } from "../../core/suite/servers.ts";
 import { type Environment, loadEnvironment } from "../providers/environment.ts";
-import { type Address, TASK_DIR } from "./settings.ts";
+import { TASK_DIR } from "./settings.ts";
 
 const BLOCKS: Path[] = [["mcpServers"], ["servers"], ["mcp", "servers"]];
 

@@ -1,6 +1,6 @@
 import type { Source } from "../../core/input/source.ts";
-import type { Display } from "../control/progress.ts";
-import type { Stop } from "../control/stop.ts";
+import type { Display } from "../run/progress.ts";
+import type { Stop } from "../run/stop.ts";
 import type { Environment } from "../providers/environment.ts";
 
 /** What an MCP client needs from the run that uses it. */

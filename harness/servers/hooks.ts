@@ -3,11 +3,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { InputError, systemReason } from "../../core/base/error.ts";
+import type { Hook, Program, ServerSettings } from "../../core/suite/servers.ts";
 import { variablesIn } from "../providers/environment.ts";
 import { filledProgram, launchable } from "./address.ts";
 import { type ServerContext, startTimeoutMs } from "./context.ts";
 import { signalAll } from "./mcp_connection.ts";
-import { type Hook, type Program, type ServerSettings, TASK_DIR } from "./settings.ts";
+import { TASK_DIR } from "./settings.ts";
 
 const KEPT_STDERR = 2000;
 const HAS_GROUPS = Deno.build.os !== "windows";

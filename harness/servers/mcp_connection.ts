@@ -4,10 +4,10 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 import { McpError, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import pidtree from "pidtree";
 import { VERSION } from "../../core/base/version.ts";
-import { networkReason } from "../../core/llm/network.ts";
+import { networkReason } from "../providers/network.ts";
 import { launchable } from "./address.ts";
 import { fetchNoticingLimits } from "./rate_limit.ts";
-import type { Address, Program } from "./settings.ts";
+import type { Address, Program } from "../../core/suite/servers.ts";
 import { listTools, type ServerTool } from "./tool_list.ts";
 
 /** The SDK's buffer is copied for every chunk, so it cannot be much larger. */

@@ -2,14 +2,15 @@
 import { CallToolResultSchema, ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/base/error.ts";
-import { networkReason } from "../../core/llm/network.ts";
-import { Outage } from "../control/outage.ts";
+import type { Address } from "../../core/suite/servers.ts";
+import { networkReason } from "../providers/network.ts";
+import { Outage } from "../run/outage.ts";
 import { filledAddress, serverName } from "./address.ts";
 import { type ServerContext, startTimeoutMs } from "./context.ts";
 import { Connection, NEWER_PROTOCOL, wantsNewerProtocol } from "./mcp_connection.ts";
 import { RateLimit } from "./rate_limit.ts";
 import { isBlankResult, resultText } from "./result_text.ts";
-import { type Address, TASK_DIR } from "./settings.ts";
+import { TASK_DIR } from "./settings.ts";
 import type { ServerTool } from "./tool_list.ts";
 
 const RESTARTS = 5;
@@ -19,9 +20,11 @@ const RESTART_PAUSE_MS = 100;
 
 export interface ToolResult {
   text: string;
+  /** With its secrets, for checks alone. */
+  raw: string;
   isError: boolean;
   seconds: number;
-  /** The `structuredContent`, as JSON. */
+  /** The `structuredContent`, as JSON, also with its secrets. */
   structured?: string;
   /** The tool gave no text, and `text` only says so. */
   isBlank?: boolean;
@@ -98,12 +101,12 @@ export class McpSession {
       const answered = (text: string, isError: boolean): ToolResult => {
         if (++this.#answered === HEALTHY_CALLS) this.#restarts = 0;
         this.#mayHoldState ||= tool?.effect !== "reads";
-        return { text: redact(text), isError, seconds: (performance.now() - started) / 1000 };
+        return { text: redact(text), raw: text, isError, seconds: (performance.now() - started) / 1000 };
       };
       try {
         const request = { method: "tools/call", params: { name, arguments: args } } as const;
         const result = await connection.client.request(request, CallToolResultSchema, { timeout });
-        const structured = result.structuredContent && redact(JSON.stringify(result.structuredContent));
+        const structured = result.structuredContent && JSON.stringify(result.structuredContent);
         return { ...answered(resultText(result), result.isError === true), structured, isBlank: isBlankResult(result) };
       } catch (error) {
         if (error instanceof McpError && !connection.closed && !isTimeout(error)) return answered(error.message, true);

@@ -1,8 +1,9 @@
 import { InputError } from "../../core/base/error.ts";
-import { Outage } from "../control/outage.ts";
+import type { ServerSettings } from "../../core/suite/servers.ts";
+import { Outage } from "../run/outage.ts";
 import type { ServerContext } from "./context.ts";
 import { type Session, sessionOf } from "./session_group.ts";
-import { type ServerSettings, usesHttp, usesTaskDir } from "./settings.ts";
+import { usesHttp, usesTaskDir } from "./settings.ts";
 import { type Lease, startTaskServer } from "./task_server.ts";
 import { Turns } from "./turns.ts";
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { retryAfterMs } from "../../core/llm/failure.ts";
-import { networkFetch } from "../../core/llm/network.ts";
-import { Outage } from "../control/outage.ts";
+import { networkFetch } from "../providers/network.ts";
+import { Outage } from "../run/outage.ts";
 import type { ServerContext } from "./context.ts";
 
 const LONGEST_WAIT_MINUTES = 10;

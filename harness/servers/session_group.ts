@@ -1,6 +1,6 @@
 import type { ServerContext } from "./context.ts";
 import { McpSession, type ToolResult } from "./mcp_session.ts";
-import type { ServerSettings } from "./settings.ts";
+import type { ServerSettings } from "../../core/suite/servers.ts";
 import type { ServerTool } from "./tool_list.ts";
 
 type Listed = Map<string, ServerTool>;
@@ -46,7 +46,8 @@ class SessionGroup implements Session {
   async call(name: string, args: Record<string, unknown>, onRestart?: () => void): Promise<ToolResult> {
     await this.tools(onRestart);
     const route = this.#routes.get(name);
-    if (!route) return { text: `unknown tool ${JSON.stringify(name)}`, isError: true, seconds: 0 };
+    const unknown = `unknown tool ${JSON.stringify(name)}`;
+    if (!route) return { text: unknown, raw: unknown, isError: true, seconds: 0 };
     return await route.session.call(route.tool, args, onRestart);
   }
 

@@ -1,50 +1,8 @@
-import * as z from "zod";
+import { resolve } from "node:path";
 import type { Problem } from "../../core/input/validate.ts";
-import { headers, isHttpUrl, nameField, NOT_A_URL, scalarField, variables } from "../../core/llm/settings.ts";
+import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
+import type { Address, ServerSettings } from "../../core/suite/servers.ts";
 import { variablesIn } from "../providers/environment.ts";
-
-export const TASK_DIR = "TASK_DIR";
-
-const program = z.strictObject({
-  command: z.string().trim().describe('"evalsmith" means the running program itself.'),
-  args: z.array(scalarField).default([]).describe("Each may hold ${NAME}, an environment variable."),
-  env: variables.describe("Values may hold ${NAME}, an environment variable."),
-  cwd: nameField.optional().describe("Default: the current directory."),
-});
-
-const hook = z.union([
-  nameField.describe("A line for the shell."),
-  z.array(scalarField).min(1).describe("A program and its arguments, run with no shell."),
-  program,
-]);
-
-export const mcp = z.strictObject({
-  transport: z.enum(["stdio", "http"]).optional().describe("Default: the one that is configured."),
-  stdio: program.optional(),
-  http: z.strictObject({ url: z.string().trim(), headers }).optional(),
-  tools: z.array(nameField).min(1).optional().describe("The only tools that models are offered."),
-  later_tools: z.array(nameField).default([]).describe("Tools that the server lists only after some other call."),
-  instructions: z.boolean().default(true).describe("Whether the server's instructions join the system prompt."),
-  isolate: z.enum(["task", "none"]).optional()
-    .describe("task: each task gets its own server and folder, ${TASK_DIR}. none: all share one server."),
-  fixture: nameField.optional().describe("A folder, relative to this file, that is copied into each ${TASK_DIR}."),
-  setup: hook.optional().describe("A command to run before each task."),
-  teardown: hook.optional().describe("A command to run after each task."),
-});
-
-export type Program = z.output<typeof program>;
-export type Hook = z.output<typeof hook>;
-export type ServerSettings = z.output<typeof mcp> & {
-  /** Servers from a host's config, in place of `stdio` and `http`. */
-  group?: Address[];
-};
-
-/** How to reach a server. One of the two is set. */
-export type Address = Pick<z.output<typeof mcp>, "stdio" | "http"> & {
-  /** Its name in a host's config. */
-  name?: string;
-};
-
 /** The settings with only the transport in use, and their problems, with paths from the top of the section. */
 export function checkServer(written: ServerSettings): { settings: ServerSettings; problems: Problem[] } {
   const { stdio, http } = written;
@@ -97,4 +55,14 @@ export function isolationProblems(settings: ServerSettings): Problem[] {
   }
   const message = "the server would never see it. Use ${TASK_DIR} in its args, env or cwd.";
   return fixture && !usesTaskDir(settings) ? [{ path: ["fixture"], message }] : [];
+}
+
+export const TASK_DIR = "TASK_DIR";
+
+/** A suite's server runs in the suite's folder. */
+export function inFolder<Settings extends Address>(settings: Settings, folder: string): Settings {
+  const { stdio } = settings;
+  return stdio && !stdio.cwd?.includes("$")
+    ? { ...settings, stdio: { ...stdio, cwd: resolve(folder, stdio.cwd ?? ".") } }
+    : settings;
 }

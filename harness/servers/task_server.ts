@@ -5,7 +5,7 @@ import { relativeTo } from "../../core/input/source.ts";
 import type { ServerContext } from "./context.ts";
 import { runHook } from "./hooks.ts";
 import { type Session, sessionOf } from "./session_group.ts";
-import type { ServerSettings } from "./settings.ts";
+import type { ServerSettings } from "../../core/suite/servers.ts";
 
 /** A session for as long as one task needs it. */
 export interface Lease {

@@ -1,59 +1,115 @@
-import { tagsOf } from "../../core/input/fields.ts";
+import { hasChecks, hasLabels } from "../../core/cases/case.ts";
+import { pathSource } from "../../core/input/source.ts";
 import { writeAtomically } from "../../core/report/write.ts";
-import { type Questions, requireComparable, requireMeasurable } from "../../core/sections/sweep/baseline/forecast.ts";
-import { type Baseline, profileIn } from "../../core/sections/sweep/baseline/snapshot.ts";
-import { takeSnapshot } from "../../core/sections/sweep/baseline/take_snapshot.ts";
-import type { Plan } from "../../core/sections/sweep/plan.ts";
-import type { Collected } from "../../core/sections/sweep/row_index.ts";
-import { questionDigest } from "../../core/sections/sweep/row_summary.ts";
-import { inPieces, linesOf } from "../../core/sections/sweep/runs_reader.ts";
-import { baselineChoice, readBaseline } from "../../core/sections/sweep/stored.ts";
-import type { Work } from "./planning.ts";
-import { hasChecks } from "./questions.ts";
+import { tablesOfSnapshot } from "../../core/results/runs/baseline/compare.ts";
+import { rescorerFor } from "../../core/results/runs/baseline/edits.ts";
+import { type Questions, requireComparable, requireMeasurable } from "../../core/results/runs/baseline/forecast.ts";
+import { type Baseline, profileIn, type Snapshot } from "../../core/results/runs/baseline/snapshot.ts";
+import { rowTables, takeSnapshot } from "../../core/results/runs/baseline/take_snapshot.ts";
+import { isFinished, rowOf } from "../../core/results/runs/row.ts";
+import { digestOfQuestion, summariseRow } from "../../core/results/runs/row_summary.ts";
+import { inPieces, linesOf, scanRuns } from "../../core/results/runs/runs_reader.ts";
+import { valuesOver } from "../../core/results/runs/scores.ts";
+import { baselineChoice, readBaseline } from "../../core/results/runs/stored.ts";
+import { suspectsIn } from "../../core/scores/baseline/compare.ts";
+import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
+import { pairCases } from "../../core/scores/baseline/pairing.ts";
+import { outage } from "../../core/trials/exchanges.ts";
+import { plannedTasks } from "../run/plan.ts";
+import { Runner, type Store } from "../run/runner.ts";
+import type { Schedule } from "../run/schedule.ts";
+import { askAgain } from "../run/stored_run.ts";
 
-/** Reads `--baseline`, or else takes the `inherited` one, and refuses gates that could never be decided. */
+/** Reads `--baseline`, or else takes the one that a resumed file has, and refuses gates that could never be decided. */
 export async function baselineFor(
   flag: string | undefined,
-  { plan, profiles }: Work,
-  inherited?: Baseline,
+  { plan, profiles, stored }: Schedule,
+  isRejudging: boolean,
 ): Promise<Baseline | undefined> {
-  const baseline = await readBaseline(baselineChoice(flag)) ?? inherited;
+  const baseline = await readBaseline(baselineChoice(flag)) ?? (isRejudging ? undefined : stored?.baseline);
+  const answered = isRejudging ? takeSnapshot(stored!, "") : undefined;
   const questionsOf = (name: string): Questions =>
-    profiles.find((profile) => profile.name === name)!.questions.map((one) => ({
-      id: one.id,
-      digest: questionDigest({ question: one.question, expectation: one.expectation, checks_digest: one.checksDigest }),
-      tags: tagsOf(one),
-      lacks: [...hasChecks(one) ? [] : ["pass_rate"], ...one.snippets ? [] : ["context_recall"]],
-    }));
+    answered
+      ? profileIn(answered, name)!.questions
+      : profiles.find((profile) => profile.name === name)!.cases.map((one) => ({
+        id: one.id,
+        digest: digestOfQuestion(one),
+        input: one.question,
+        tags: one.tags,
+        lacks: [...hasChecks(one) ? [] : ["pass_rate"], ...hasLabels(one) ? [] : ["context_recall"]],
+      }));
   requireMeasurable(plan, questionsOf);
-  if (baseline || plan.drop_gates) requireComparable(baseline, plan, questionsOf);
+  // A shard's stored answers are compared only when merged.
+  const isPart = isRejudging && baseline !== undefined && (plan.shard?.count ?? 1) > 1;
+  if ((baseline || plan.drop_gates) && !isPart) requireComparable(baseline, plan, questionsOf);
   return baseline;
 }
 
-/** The same for stored answers that are to be judged again under `plan`. A shard's are compared only when merged. */
-export async function baselineForStored(
-  flag: string | undefined,
-  plan: Plan,
-  stored: Collected,
-): Promise<Baseline | undefined> {
-  const baseline = await readBaseline(baselineChoice(flag));
-  const isPart = baseline !== undefined && (plan.shard?.count ?? 1) > 1;
-  if (isPart || !(baseline || plan.drop_gates)) return baseline;
-  const answered = takeSnapshot(stored, "");
-  requireComparable(baseline, plan, (name) => profileIn(answered, name)!.questions);
-  return baseline;
+/** Asks again the questions that look broken against the baseline, and keeps what that showed on their first rows. */
+export async function confirmSuspects(
+  runner: Runner,
+  schedule: Schedule,
+  baseline: Snapshot,
+  path: string,
+  store: Store,
+): Promise<void> {
+  const { plan } = schedule;
+  const collected = (await scanRuns([pathSource(path)])).result();
+  if (
+    !collected || !plan.drop_gates || plan.repeats >= FRESH_REPEATS ||
+    collected.summaries.some((row) => !isFinished(row))
+  ) return;
+  const stored = tablesOfSnapshot(baseline, plan.drop_gates);
+  const suspects = new Map(
+    rowTables(collected).map((table) => {
+      const before = stored.find(({ name }) => name === table.name);
+      return [table.name, before && suspectsIn(pairCases(before, table), plan.drop_gates!)];
+    }),
+  );
+  const firsts = plannedTasks(schedule).filter((task) =>
+    task.repeat === 1 && suspects.get(task.profile.name)?.get(task.target.label)?.has(task.asked.id) &&
+    !store.get(task)!.asked_again
+  );
+  const fresh = await askAgain(runner, firsts, plan.repeats);
+  for (const [index, first] of firsts.entries()) {
+    const trials = fresh.slice(index * FRESH_REPEATS, (index + 1) * FRESH_REPEATS).map(({ trial }) =>
+      trial ?? outage("not asked")
+    );
+    const rows = trials.map((trial) => summariseRow(rowOf(first, trial, plan)));
+    const trial = store.get(first)!;
+    const forbidden = [trial, ...trials].flatMap(({ forbidden_calls = [] }) => forbidden_calls);
+    store.put(first, {
+      ...trial,
+      // With a repeat missing, the first round stands.
+      asked_again: rows.every(isFinished)
+        ? valuesOver(rows, plan.profiles.find(({ name }) => name === first.profile.name)!)
+        : undefined,
+      withdrawn: rows.every(isFinished) ? undefined : true,
+      earlier_cost_usd: rows.reduce((sum, { spend }) => sum + spend, trial.earlier_cost_usd ?? 0),
+      forbidden_calls: trial.forbidden_calls && [...new Set(forbidden)],
+    });
+    const unfinished = rows.find((row) => !isFinished(row));
+    if (unfinished && runner.harness.options.live) {
+      (await runner.harness.session()).stop.request(`a suspect could not be asked again: ${unfinished.problem}`);
+    }
+  }
 }
 
 /** Adds the baseline to the last row of a compacted runs file, which then gives its verdict by itself. */
 export async function storeBaseline(path: string, baseline: Baseline): Promise<void> {
+  const source = pathSource(path);
+  const collected = (await scanRuns([source])).result();
+  const rescore = collected && rescorerFor(baseline, collected);
+  const withField = (line: string, name: string, value: unknown): string =>
+    value === undefined ? line : `${line.slice(0, -1)},"${name}":${JSON.stringify(value)}}`;
   async function* lines(): AsyncGenerator<string> {
     let last: string | undefined;
-    for await (const { text } of linesOf({ kind: "file", name: path, path })) {
+    for await (const { text } of linesOf(source)) {
       if (text === "") continue;
       if (last !== undefined) yield last;
-      last = text;
+      last = withField(text, "as_baseline", await rescore?.(JSON.parse(text)));
     }
-    if (last !== undefined) yield `${last.slice(0, -1)},"baseline":${JSON.stringify(baseline)}}`;
+    if (last !== undefined) yield withField(last, "baseline", baseline);
   }
   await writeAtomically(path, inPieces(lines()));
 }

@@ -1,37 +1,57 @@
 import * as z from "zod";
 import { quote } from "../../core/base/error.ts";
-import { suggest } from "../../core/base/suggest.ts";
+import { errorPatternField, optionFields } from "../../core/cases/calls/options.ts";
+import { readCases } from "../../core/cases/read.ts";
 import { readData } from "../../core/input/data.ts";
-import { uniqueBy } from "../../core/input/fields.ts";
+import { nameField, uniqueBy } from "../../core/input/fields.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import type { Path } from "../../core/input/parsed.ts";
-import type { Source } from "../../core/input/source.ts";
+import { relativeTo, type Source } from "../../core/input/source.ts";
 import { located, type Problem, validate } from "../../core/input/validate.ts";
-import { modelFields, MOST, nameField, provider, requestFields, temperature } from "../../core/llm/settings.ts";
-import { optionFields } from "../../core/sections/agent/options.ts";
-import { BUILT_IN_METRICS } from "../../core/sections/sweep/scores.ts";
+import { judgeSchema, modelFields, provider, runSchema } from "../../core/llm/settings.ts";
+import { isMeasure } from "../../core/ranking/measure.ts";
+import { BUILT_IN_METRICS } from "../../core/results/runs/scores.ts";
+import { dimension } from "../../core/scorers/judge/dimensions.ts";
 import { digestOf } from "../../core/stats/digest.ts";
-import { addressesOf, type ServerSettings } from "../servers/settings.ts";
-import { modelMcp, overridden, resolveServer, sweepMcp, type WrittenServer } from "./server_settings.ts";
+import { serverSchema, type ServerSettings } from "../../core/suite/servers.ts";
+import { providerOf, variablesJudge } from "../providers/judge_variables.ts";
+import { type Config, measuresFor, serversOf } from "../run/plan.ts";
+import { type Model, type Profile, requireInput } from "../run/work.ts";
+import { resolveServer } from "../servers/resolve.ts";
+import { addressesOf } from "../servers/settings.ts";
 
-export const USUAL_CALLS_PER_TURN = 32;
-
-const dimension = z.strictObject({
-  name: nameField.refine(
-    (text) => !Object.hasOwn(BUILT_IN_METRICS, text),
-    "that name belongs to a built-in gate. Choose another.",
+/** No key has a default here, as one that is left out is inherited. */
+const modelMcp: z.ZodType<Record<string, unknown>> = z.strictObject(
+  Object.fromEntries(
+    Object.entries(serverSchema.shape).map(([key, field]) => [key, field.unwrap().nullish()]),
   ),
-  description: z.string().default(""),
-});
+).describe("Replaces these keys of the mcp section for this model. null removes one.");
+
+const ADDRESS_KEYS = ["stdio", "http", "config"];
+
+/** The `mcp` section with a model's own keys in place. Another server replaces all that says how to reach this one. */
+function overridden(shared: ServerSettings, own: Record<string, unknown>): ServerSettings {
+  const dropped = ADDRESS_KEYS.some((key) => own[key]) ? [...ADDRESS_KEYS, "transport", "servers"] : [];
+  const inherited = Object.entries(shared).filter(([key]) => !dropped.includes(key));
+  const merged = Object.entries({ ...Object.fromEntries(inherited), ...own });
+  return serverSchema.parse(Object.fromEntries(merged.filter(([, value]) => value !== null)));
+}
+
+const dimensionName = nameField.refine(
+  (name) => BUILT_IN_METRICS.get(name)?.isBudget ?? !BUILT_IN_METRICS.has(name),
+  "that name belongs to a built-in gate. Choose another.",
+);
 
 const profile = z.strictObject({
   name: nameField,
-  questions: nameField.describe("A JSON, JSONL, YAML or CSV file, relative to this one."),
+  questions: nameField.describe("A file of cases, relative to this one."),
   system_prompt: z.string().default(""),
-  dimensions: z.array(dimension).max(LIMITS.metrics).superRefine(uniqueBy("name")).default([]),
+  dimensions: z.array(dimension.extend({ name: dimensionName })).max(LIMITS.metrics).superRefine(uniqueBy("name"))
+    .default([]),
   forbid: optionFields.forbid,
   ignore: optionFields.ignore,
   maxCalls: optionFields.maxCalls,
+  errorPattern: errorPatternField,
 });
 
 const model = z.strictObject({
@@ -45,92 +65,85 @@ const model = z.strictObject({
 export const sweepConfig = z.strictObject({
   $schema: z.string().optional(),
   providers: z.record(z.string(), provider),
-  mcp: sweepMcp.optional().describe("Needed unless every model has its own."),
+  mcp: serverSchema.optional().describe("Needed unless every model has its own."),
   models: z.array(model).min(1).max(LIMITS.configs),
-  judge: z.strictObject({ ...modelFields, temperature: temperature.default(0), preamble: z.string().nullish() })
-    .nullish(),
-  run: z.strictObject({
-    max_tool_iterations: z.int().min(1).max(1000).default(10),
-    max_calls_per_turn: z.int().min(1).default(USUAL_CALLS_PER_TURN),
-    outage_after: z.int().min(2).nullable().default(5)
-      .describe("How many tasks in a row must meet server-side tool errors for that to be an outage. null: never."),
-    temperature: temperature.default(0.2),
-    ...requestFields,
-    save_transcripts: z.boolean().default(true),
-    repeats: z.int().min(1).max(MOST.repeats).default(1),
-    max_tool_result_chars: z.int().min(1).default(12_000),
-  }).prefault({}),
+  judge: judgeSchema.nullish(),
+  run: runSchema(0.2),
+  errorPattern: errorPatternField,
   profiles: z.array(profile).min(1).superRefine(uniqueBy("name")),
 });
 
-type Written = z.output<typeof sweepConfig>;
-
-export type Profile = z.output<typeof profile>;
-export type Model = Omit<z.output<typeof model>, "mcp"> & {
-  label: string;
-  provider: string;
-  /** Present when it has its own settings. They are complete. */
-  mcp?: Config["mcp"];
-  /** Present when those reach another server than the shared one. */
-  serverDigest?: string;
-};
-export type Judge = NonNullable<Written["judge"]> & { provider: string };
-
-export interface Config extends Omit<Written, "models" | "judge" | "mcp"> {
-  source: Source;
-  models: Model[];
-  judge: Judge | undefined;
-  /** Only the transport in use is set. */
-  mcp: ServerSettings & WrittenServer;
-}
-
-export async function loadConfig(source: Source): Promise<Config> {
+/** `gated` are the metrics that the flags name. `files` gives those that the config names. */
+export async function loadConfig(
+  source: Source,
+  gated: readonly string[] = [],
+): Promise<Config & { files(): string[] }> {
   const data = await readData(source);
   const written = validate(sweepConfig, data);
   const problems: Problem[] = [];
-
-  const providers = Object.keys(written.providers);
-  const providerOf = ({ provider }: { provider?: string | null }, path: Path): string => {
-    const chosen = provider ?? (providers.length === 1 ? providers[0] : "openrouter");
-    if (!providers.includes(chosen)) {
-      const remedy = providers.length === 0 ? "Define it under providers." : suggest(chosen, providers);
-      problems.push({ path: [...path, "provider"], message: `unknown provider ${quote(chosen)}. ${remedy}` });
-    }
-    return chosen;
-  };
-  const serverOf = async (section: WrittenServer, path: Path): Promise<Config["mcp"]> => {
+  const providerAt = ({ provider }: { provider?: string | null }, ...path: Path): string =>
+    providerOf(provider, written.providers, (message) => problems.push({ path: [...path, "provider"], message }));
+  const serverAt = async (section: ServerSettings, ...path: Path): Promise<ServerSettings> => {
     const server = await resolveServer(section, source);
     problems.push(...server.problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] })));
     return server.settings;
   };
-  const models: Model[] = written.models.map((model, index) => ({
-    ...model,
-    mcp: undefined,
-    label: model.label ?? model.id,
-    provider: providerOf(model, ["models", index]),
-  }));
-  models.forEach(({ label }, index) => {
-    if (models.findIndex((other) => other.label === label) === index) return;
-    problems.push({ path: ["models", index], message: `duplicate label ${quote(label)}. Give each model its own.` });
-  });
-  const judge = written.judge ? { ...written.judge, provider: providerOf(written.judge, ["judge"]) } : undefined;
 
-  const shared = written.mcp ?? sweepMcp.parse({});
+  const shared = written.mcp ?? serverSchema.parse({});
   const isShared = written.models.some((model) => !model.mcp);
   if (isShared && !written.mcp) problems.push({ path: ["mcp"], message: "missing. Add it." });
-  const mcp = isShared && written.mcp ? await serverOf(shared, ["mcp"]) : shared;
-  for (const [index, { mcp: own }] of written.models.entries()) {
-    if (!own) continue;
-    const settings = await serverOf(overridden(shared, own), ["models", index, "mcp"]);
-    const [digest, sharedDigest] = [settings, mcp].map((server) => digestOf(addressesOf(server)));
-    Object.assign(models[index], { mcp: settings, serverDigest: digest === sharedDigest ? undefined : digest });
+  const mcp = isShared && written.mcp ? await serverAt(shared, "mcp") : shared;
+  const targets: Model[] = [];
+  for (const [index, model] of written.models.entries()) {
+    const { id, params, system_prompt } = model;
+    const label = model.label ?? id;
+    if (targets.some((other) => other.label === label)) {
+      problems.push({ path: ["models", index], message: `duplicate label ${quote(label)}. Give each model its own.` });
+    }
+    const provider = providerAt(model, "models", index);
+    const own = model.mcp && await serverAt(overridden(shared, model.mcp), "models", index, "mcp");
+    const [address, sharedAddress] = [own ?? mcp, mcp].map((server) => digestOf(addressesOf(server)));
+    const digest = digestOf({ id, provider, params, system_prompt, isolated: own && own.isolate === "task" });
+    const serverDigest = address === sharedAddress ? undefined : address;
+    targets.push({
+      kind: "model",
+      label,
+      id,
+      digest,
+      provider,
+      params,
+      system_prompt,
+      mcp: own ?? mcp,
+      sharesServer: !own,
+      serverDigest,
+    });
   }
-
+  const hasVariables = written.judge === undefined && Deno.env.get("EVALSMITH_JUDGE_MODEL")?.trim();
+  const judge = written.judge
+    ? { ...written.judge, provider: providerAt(written.judge, "judge") }
+    : hasVariables
+    ? variablesJudge()
+    : undefined;
   if (problems.length > 0) throw located(data, problems);
-  return { ...written, source, models, judge, mcp };
-}
 
-/** The settings of every server that some model uses. */
-export function serversOf({ mcp, models }: Pick<Config, "mcp" | "models">): Config["mcp"][] {
-  return [...new Set(models.map((model) => model.mcp ?? mcp))];
+  const profiles = written.profiles.map((
+    { questions, forbid, ignore, maxCalls, errorPattern = written.errorPattern, ...rest },
+  ) => ({
+    name: rest.name,
+    async load(): Promise<Profile> {
+      const file = relativeTo(source, questions);
+      const cases = await readCases(file, {
+        defaults: { forbid, ignore, maxCalls, errorPattern },
+        faultIn: requireInput,
+      });
+      const measures = gated.some(isMeasure) ? measuresFor(cases, { metrics: [] }, gated.filter(isMeasure)) : undefined;
+      return { ...rest, file: file.name, cases, forbid, measures };
+    },
+  }));
+  const named = [
+    ...written.profiles.map(({ questions }) => questions),
+    ...serversOf({ targets }).flatMap(({ config }) => config ?? []),
+  ];
+  const files = (): string[] => named.map((file) => relativeTo(source, file).name);
+  return { source, providers: written.providers, run: written.run, judge, targets, profiles, mcp, files };
 }

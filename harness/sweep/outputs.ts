@@ -5,8 +5,8 @@ import { renderInPieces } from "../../core/report/formats.ts";
 import type { Report } from "../../core/base/report.ts";
 import { clip } from "../../core/base/text.ts";
 import { writeAtomically } from "../../core/report/write.ts";
-import type { Plan } from "../../core/sections/sweep/plan.ts";
-import { overallScore, type Row } from "../../core/sections/sweep/row.ts";
+import type { Plan } from "../../core/results/runs/plan.ts";
+import { overallScore, type Row } from "../../core/results/runs/row.ts";
 
 /** Excel breaks a longer cell across rows. */
 const CELL_LENGTH = 32_000;

@@ -4,7 +4,7 @@ import { count, someOf } from "../../core/base/text.ts";
 import { isRecord } from "../../core/base/values.ts";
 import { verdictOf } from "../../core/base/verdict.ts";
 import type { Tool } from "../../core/llm/types.ts";
-import type { Schedule } from "./schedule.ts";
+import type { Schedule } from "../run/schedule.ts";
 
 const ALL = { limit: Infinity };
 
@@ -15,7 +15,7 @@ export function toolsReport(tools: readonly Tool[]): Report {
 
 /** What `--dry-run` prints. */
 export function dryRunReport(
-  { plan, toAnswer, toJudge }: Schedule,
+  { plan, toAnswer, toScore: toJudge }: Schedule,
   found: { tools: readonly Tool[]; missingKeys: string[]; unpriced: string[] },
 ): Report {
   const { tools, missingKeys, unpriced } = found;
@@ -26,7 +26,7 @@ export function dryRunReport(
       model_id,
       questions,
       repeats: plan.repeats,
-      tasks: toAnswer.filter(({ id }) => id.profile === profile && id.model === model).length,
+      tasks: toAnswer.filter((task) => task.profile.name === profile && task.target.label === model).length,
     }))
   );
   const data = { tasks: toAnswer.length, to_judge: toJudge.length, judge: plan.judge, matrix, tools };

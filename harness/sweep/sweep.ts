@@ -1,36 +1,42 @@
 import { InputError } from "../../core/base/error.ts";
 import type { Report } from "../../core/base/report.ts";
-import { count, someOf } from "../../core/base/text.ts";
-import { pathSource, relativeTo } from "../../core/input/source.ts";
+import { count } from "../../core/base/text.ts";
+import { pathSource } from "../../core/input/source.ts";
 import type { Caller } from "../../core/llm/settings.ts";
-import { setupChanges, toolChanges } from "../../core/sections/sweep/baseline/changes.ts";
-import { changedToolsText } from "../../core/sections/sweep/baseline/describe.ts";
-import { type Plan, questionsIn } from "../../core/sections/sweep/plan.ts";
-import { noRows } from "../../core/sections/sweep/row_index.ts";
-import { baselinePath, type StoredSweep, storedSweep } from "../../core/sections/sweep/stored.ts";
-import { type Display, Progress } from "../control/progress.ts";
-import { Stop } from "../control/stop.ts";
-import { clientsOf, missingKeys, offlineClients, unpriced } from "../providers/clients.ts";
-import { envFilesFor, type Environment, loadEnvironment } from "../providers/environment.ts";
-import type { ServerContext } from "../servers/context.ts";
-import { CostCap } from "../spend/cost_cap.ts";
-import { DEFAULT_PRICING_FILE, loadPrices, type Prices } from "../spend/prices.ts";
-import { storeBaseline } from "./baseline.ts";
-import { type Config, loadConfig, serversOf } from "./config.ts";
+import { setupChanges, toolChanges } from "../../core/results/runs/baseline/changes.ts";
+import { changedToolsText } from "../../core/results/runs/baseline/describe.ts";
+import type { Baseline } from "../../core/results/runs/baseline/snapshot.ts";
+import { type Decisions, withDecisions } from "../../core/results/runs/gates.ts";
+import type { Plan } from "../../core/results/runs/plan.ts";
+import { noRows } from "../../core/results/runs/row_index.ts";
+import { baselinePath, type StoredSweep, storedSweep } from "../../core/results/runs/stored.ts";
+import { GATE_KINDS, parseTarget } from "../../core/scores/gates/settings.ts";
+import { missingKeys, unpriced } from "../providers/clients.ts";
+import { envFilesFor } from "../providers/environment.ts";
+import { Harness } from "../run/harness.ts";
+import { type Config, serversOf, shareOf } from "../run/plan.ts";
+import type { Display } from "../run/progress.ts";
+import { Runner } from "../run/runner.ts";
+import { RunsFile } from "../run/runs_file.ts";
+import { type Choices, rejudgeSchedule, type Schedule, scheduleOf } from "../run/schedule.ts";
+import { DEFAULT_PRICING_FILE, loadPrices } from "../run/spend/prices.ts";
+import { RecordingFolder } from "../run/spend/recording_folder.ts";
+import { storeIn } from "../run/stored_run.ts";
+import { Servers } from "../targets/model/servers.ts";
+import { baselineFor, confirmSuspects, storeBaseline } from "./baseline.ts";
+import { loadConfig } from "./config.ts";
 import { writeOutputs } from "./outputs.ts";
 import { dryRunReport, toolsReport } from "./preview.ts";
-import { openRecording, recordedFiles, recordingNote, type RecordingOptions } from "./recording.ts";
-import { Runner } from "./runner.ts";
-import { RunsFile } from "./runs_file.ts";
-import { type Choices, freshSchedule, rejudgeSchedule, resumeSchedule, type Schedule } from "./schedule.ts";
-import { Servers } from "./servers.ts";
 
-export interface SweepOptions extends Choices, RecordingOptions {
+export interface SweepOptions extends Choices, Decisions {
   config: string;
+  baseline?: string;
+  recording?: string;
+  reuse?: boolean;
+  offline?: boolean;
   pricing?: string;
   outdir: string;
   concurrency?: number;
-  resume?: string;
   rejudge?: string;
 }
 
@@ -47,94 +53,118 @@ export interface Ended {
 
 /** The files that a sweep reads, which no report may replace. */
 export async function inputsOf(options: SweepOptions): Promise<string[]> {
-  const { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge } = options;
+  const { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge, recording } = options;
   const baseline = options.baseline && baselinePath(options.baseline);
-  const config = await loadConfig(pathSource(path));
-  const named = [
-    ...config.profiles.map(({ questions }) => questions),
-    ...serversOf(config).flatMap((server) => server.config ?? []),
-  ].map((file) => relativeTo(config.source, file).name);
-  return [path, pricing, ...named, ...envFilesFor(config.source), ...recordedFiles(options), resume, rejudge, baseline]
-    .filter((file) => file !== undefined);
+  const { source, files } = await loadConfig(pathSource(path));
+  const recorded = recording === undefined ? [] : new RecordingFolder(recording).files;
+  return [path, pricing, ...files(), ...envFilesFor(source), ...recorded, resume, rejudge, baseline].filter((file) =>
+    file !== undefined
+  );
 }
 
 export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
   const config = await loadConfig(pathSource(options.config));
-  using stop = new Stop();
-  const context = serverContext(config, await environmentOf(config), stop, display);
-  await using servers = await Servers.open(config, { models: config.models, toAnswer: [] }, context, 1);
+  using harness = harnessOf(config, options, display);
+  await using servers = await Servers.open(config.targets, [], await harness.session());
   return toolsReport(servers.offered);
 }
 
 export async function dryRun(options: SweepOptions, display: Display): Promise<Report> {
-  const { config, environment, schedule, callers, prices } = await prepare(options);
-  using stop = new Stop();
-  await using servers = await openServers(config, options, schedule, serverContext(config, environment, stop, display));
+  const { config, schedule, callers } = await prepare(options);
+  using harness = harnessOf(config, options, display);
+  await using runner = await Runner.prepare({ ...schedule, judge: undefined }, harness);
+  const plan = await start(runner, schedule, options);
   // Going through them is what finds the rows that a real run would refuse.
-  for await (const _ of schedule.keptRows(servers.planOf(schedule)));
+  for await (const _ of schedule.keptRows(plan));
   return dryRunReport(schedule, {
-    tools: servers.offered,
-    missingKeys: options.offline ? [] : missingKeys(config, callers, environment),
-    unpriced: unpriced(config, callers, prices),
+    tools: runner.servers?.offered ?? [],
+    missingKeys: options.offline ? [] : missingKeys(config, callers, (await harness.session()).environment),
+    unpriced: unpriced(config, callers, await loadPrices(options.pricing)),
   });
 }
 
 export async function runSweep(options: SweepOptions, display: Display): Promise<Ended> {
   // Locked before it is read, so that no other sweep adds to it meanwhile.
   using resumed = options.resume === undefined ? undefined : new RunsFile(options.resume);
-  const { config, environment, schedule, callers, prices } = await prepare(options);
-  const maxCost = schedule.plan.max_cost;
-  const unknown = maxCost === undefined || options.offline ? [] : unpriced(config, callers, prices);
-  if (unknown.length > 0) {
-    throw new InputError(
-      `--max-cost needs every cost to be known, and there is no price for ${someOf(unknown)}. ` +
-        "Run evalsmith pricing, or add them to the pricing file (0 for a local model).",
-    );
-  }
-  const clients = options.offline ? offlineClients(callers) : clientsOf(config, callers, environment);
-  const recording = await openRecording(options, config);
-  const costCap = new CostCap(
-    options.offline ? undefined : maxCost && maxCost * shareOf(schedule.plan),
-    schedule.paidFor,
-  );
+  const { config, schedule, baseline, callers } = await prepare(options);
+  const { max_cost } = schedule.plan;
+  using harness = harnessOf(config, { ...options, maxCost: max_cost && max_cost * shareOf(schedule.plan) }, display);
+  const session = await harness.session();
+  session.costCap.carryOver(schedule.paidFor);
+  await session.connect(callers);
+  await using runner = await Runner.prepare({
+    ...schedule,
+    judge: callers.includes(schedule.judge!) ? schedule.judge : undefined,
+  }, harness);
+  const plan = await start(runner, schedule, options);
 
-  using stop = new Stop();
-  await using servers = await openServers(config, options, schedule, serverContext(config, environment, stop, display));
-  const plan = servers.planOf(schedule);
   using created = resumed ? undefined : RunsFile.create(options.outdir);
   const file = resumed ?? created!;
-  await file.start(servers.recalling(schedule.keptRows(plan))).catch(async (error) => {
+  const store = await storeIn(file, schedule, plan, runner, config.run).catch(async (error) => {
     if (created) await Deno.remove(created.path);
     throw error;
   });
-
-  const total = schedule.toAnswer.length + schedule.toJudge.length;
-  display.note(`${count(total, "task")} to run, writing ${file.path}`);
-  let stops: string[];
-  {
-    using progress = new Progress(total, costCap, display);
-    const runner = new Runner({ ...schedule, plan }, {
-      run: config.run,
-      clients,
-      servers,
-      recording,
-      prices,
-      costCap,
-      file,
-      stop,
-      progress,
-    });
-    stops = await runner.run(options.concurrency ?? config.run.concurrency);
+  display.note(`${count(schedule.toAnswer.length + schedule.toScore.length, "task")} to run, writing ${file.path}`);
+  await runner.run(schedule.toAnswer, schedule.toScore, store);
+  let stops = [...runner.stops];
+  let stopped = session.stop.reason;
+  if (typeof baseline === "object" && stops.length === 0 && runner.servers) {
+    await confirmSuspects(runner, { ...schedule, plan }, baseline, file.path, store);
+    // A recording from before suspects were asked again has none of those replies.
+    if (options.offline) session.stop.reason = undefined;
+    else [stops, stopped] = [runner.stops, session.stop.reason];
   }
-  if (recording) display.note(recordingNote(recording));
+  if (session.recording) {
+    const { asked, replayed } = session.recording.counts;
+    display.note(`${count(asked, "request")} sent and recorded, ${replayed} replayed`);
+  }
   // First, so that a teardown which fails is in the results.
-  await servers[Symbol.asyncDispose]();
-  if (options.offline && stops.length > 0) stops.push(...changesSince(schedule.baseline, plan));
-  return await finish(file, { ...schedule, plan }, stops, stop, display);
+  await runner[Symbol.asyncDispose]();
+  if (options.offline && stops.length > 0) stops.push(...changesSince(baseline, plan));
+  return await finish(file, plan, baseline, stops, stopped ?? session.stop.reason, display);
+}
+
+function harnessOf(config: Config, options: SweepOptions, display: Display): Harness {
+  const settings = { ...config, named: { mcp: serversOf(config) }, noun: "sweep" } as const;
+  return new Harness(settings, { ...options, live: !options.offline }, {}, {
+    openDisplay: () => Promise.resolve(display),
+  });
+}
+
+async function prepare(
+  options: SweepOptions,
+): Promise<{ config: Config; schedule: Schedule; baseline?: Baseline; callers: Caller[] }> {
+  const { rejudge } = options;
+  const gated = GATE_KINDS.flatMap((kind) => options[kind] ?? []).map(([text]) => parseTarget(text).metric);
+  const config = await loadConfig(pathSource(options.config), gated);
+  const schedule = rejudge === undefined
+    ? await scheduleOf(config, options)
+    : await rejudgeSchedule(config, rejudge, options.maxCost);
+  const tagged = rejudge === undefined ? schedule.profiles.flatMap(({ cases }) => cases) : schedule.stored!.summaries;
+  const inherited = rejudge === undefined ? schedule.stored?.plan : undefined;
+  schedule.plan = withDecisions(schedule.plan, inherited, options, tagged.flatMap(({ tags }) => tags ?? []));
+  const baseline = await baselineFor(options.baseline, schedule, rejudge !== undefined);
+  // Any model may have a suspect to ask again.
+  const asked = schedule.plan.drop_gates ? schedule.targets : new Set(schedule.toAnswer.map(({ target }) => target));
+  const callers = [...asked] as Caller[];
+  if (schedule.judge && callers.length + schedule.toScore.length > 0) callers.push(schedule.judge);
+  return { config, schedule, baseline, callers };
+}
+
+/** Even a complete file is checked against the server, or it would pass on a server that has changed or gone. */
+async function start(
+  runner: Runner,
+  { plan, profiles, toAnswer, toScore }: Schedule,
+  options: SweepOptions,
+): Promise<Plan> {
+  const isRejudging = options.rejudge !== undefined || (plan.selection.rejudge && toScore.length > 0);
+  const planned = profiles.reduce((sum, { cases }) => sum + cases.length, 0) * plan.models.length * plan.repeats;
+  if (!isRejudging || toAnswer.length > 0) await runner.start(toAnswer, planned);
+  return runner.servers?.filledIn(plan) ?? plan;
 }
 
 /** The likeliest reasons for a recording not to fit. A replay stops too early for its report to give them. */
-function changesSince(baseline: Schedule["baseline"], plan: Plan): string[] {
+function changesSince(baseline: Baseline | undefined, plan: Plan): string[] {
   if (typeof baseline !== "object") return [];
   const now = { file: "", plan, profiles: [] };
   const tools = toolChanges(baseline, now);
@@ -142,71 +172,12 @@ function changesSince(baseline: Schedule["baseline"], plan: Plan): string[] {
   return tools.length === 0 ? setup : [changedToolsText(tools), ...setup];
 }
 
-async function prepare(
-  options: SweepOptions,
-): Promise<{ config: Config; schedule: Schedule; callers: Caller[]; environment: Environment; prices: Prices }> {
-  const config = await loadConfig(pathSource(options.config));
-  const schedule = await scheduleOf(config, options);
-  const models = new Set(schedule.toAnswer.map(({ model }) => model));
-  const callers: Caller[] = [
-    ...models,
-    ...schedule.judge && models.size + schedule.toJudge.length > 0 ? [schedule.judge] : [],
-  ];
-  return {
-    config,
-    schedule,
-    callers,
-    environment: await environmentOf(config),
-    prices: await loadPrices(options.pricing),
-  };
-}
-
-function scheduleOf(config: Config, options: SweepOptions): Promise<Schedule> {
-  const { resume, rejudge } = options;
-  const path = resume ?? rejudge;
-  if (path === undefined) return freshSchedule(config, options);
-  return (resume === undefined ? rejudgeSchedule : resumeSchedule)(config, options, { kind: "file", name: path, path });
-}
-
-function environmentOf(config: Config): Promise<Environment> {
-  return loadEnvironment({ ...config, mcp: serversOf(config) });
-}
-
-function serverContext({ source, run }: Config, environment: Environment, stop: Stop, display: Display): ServerContext {
-  return { source, environment, timeoutMs: run.request_timeout_s * 1000, stop, display };
-}
-
-/** Even a complete file is checked against the server, or it would pass on a server that has changed or gone. */
-async function openServers(
-  config: Config,
-  options: SweepOptions,
-  schedule: Schedule,
-  context: ServerContext,
-): Promise<Servers> {
-  const { plan, toAnswer, toJudge } = schedule;
-  const isRejudging = options.rejudge !== undefined || (plan.selection.rejudge && toJudge.length > 0);
-  if (isRejudging && toAnswer.length === 0) return new Servers();
-  const servers = await Servers.open(config, schedule, context, options.concurrency ?? config.run.concurrency);
-  try {
-    servers.check(schedule);
-    return servers;
-  } catch (error) {
-    await servers[Symbol.asyncDispose]();
-    throw error;
-  }
-}
-
-/** A shard's part of the questions, and so of the cost cap. */
-function shareOf({ profiles, shard }: Plan): number {
-  const total = (of: Plan["shard"]): number => profiles.flatMap((_, index) => questionsIn(profiles, index, of)).length;
-  return total(shard) / total(null);
-}
-
 async function finish(
   file: RunsFile,
-  { plan, baseline }: Schedule,
+  plan: Plan,
+  baseline: Baseline | undefined,
   stops: string[],
-  stop: Stop,
+  stopped: string | undefined,
   display: Display,
 ): Promise<Ended> {
   let report: StoredSweep | undefined;
@@ -215,7 +186,7 @@ async function finish(
   try {
     await file.compact(plan);
     if (baseline) await storeBaseline(file.path, baseline);
-    report = await storedSweep([source], { failUnder: [] }, { stopped: stop.reason });
+    report = await storedSweep([source], {}, { stopped });
     display.note(`wrote ${[file.path, ...await writeOutputs(file.path, report, plan)].join(", ")}`);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -226,6 +197,6 @@ async function finish(
   // A cost cap that was reached on the very last reply stopped nothing.
   const isComplete = report?.data.complete;
   const problems = [...isComplete ? [] : stops, ...report?.data.problems ?? [], ...faults];
-  const unfinished = isComplete && faults.length === 0 && !stop.reason ? undefined : file.path;
+  const unfinished = isComplete && faults.length === 0 && !stopped ? undefined : file.path;
   return { report, runsFile: file.path, problems: problems.map((problem) => problem.replace(/\.?$/, ".")), unfinished };
 }

@@ -2,7 +2,6 @@ import { getProperty } from "dot-prop";
 import { InputError, quote } from "../../core/base/error.ts";
 import { isRecord } from "../../core/base/values.ts";
 import { isJson, parseJson } from "../../core/input/json.ts";
-import type { Question } from "./kinds/kind.ts";
 
 const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.\[\] -]*?)\s*\}\}/gu;
 const WHOLE_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
@@ -38,7 +37,11 @@ function textsIn(template: unknown): string[] {
 }
 
 /** Throws unless `template` uses the input, and every question can fill it. */
-export function checkTemplate(template: unknown, questions: readonly Question[], where: string): void {
+export function checkTemplate(
+  template: unknown,
+  askings: readonly { id: string; input: unknown }[],
+  where: string,
+): void {
   const meant = textsIn(template).flatMap((text) => text.match(MEANT_AS_INPUT) ?? []);
   const unfilled = meant.find((text) => !WHOLE_PLACEHOLDER.test(text));
   if (unfilled) {
@@ -52,7 +55,7 @@ export function checkTemplate(template: unknown, questions: readonly Question[],
     if (!/^input(?:$|[.[])/.test(name)) {
       return [`${where}: unknown placeholder {{${name}}}. Write {{input}} or {{input.${name}}}.`];
     }
-    const lacking = questions.find(({ input }) => valueOf(name, input) === undefined);
+    const lacking = askings.find(({ input }) => valueOf(name, input) === undefined);
     if (!lacking) return [];
     const fields = fieldsOf(lacking.input);
     const found = isRecord(fields) ? `It has: ${Object.keys(fields).join(", ")}` : "It is not an object: use {{input}}";

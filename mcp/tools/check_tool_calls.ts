@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { agentSection } from "../../core/sections/agent/job.ts";
-import { toolCallsResult } from "../../core/sections/agent/result.ts";
+import { agentSection } from "../../core/results/agent/job.ts";
+import { toolCallsResult } from "../../core/results/agent/result.ts";
 import { dataArguments, withSources } from "./data.ts";
 import { optionArguments, runSection } from "./section.ts";
 import type { Tool } from "./tool.ts";

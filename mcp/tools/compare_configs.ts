@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../../core/input/limits.ts";
-import { compareSection } from "../../core/sections/compare/job.ts";
-import { comparisonResult } from "../../core/sections/compare/result.ts";
+import { compareSection } from "../../core/results/compare/job.ts";
+import { comparisonResult } from "../../core/results/compare/result.ts";
 import { dataArguments, withoutNulls, withSources } from "./data.ts";
 import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS, TEXTS } from "./retrieval.ts";
 import { optionArguments, runSection } from "./section.ts";

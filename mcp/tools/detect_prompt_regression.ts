@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { promptsSection } from "../../core/sections/prompts/job.ts";
-import { regressionResult } from "../../core/sections/prompts/result.ts";
+import { promptsSection } from "../../core/results/prompts/job.ts";
+import { regressionResult } from "../../core/results/prompts/result.ts";
 import { dataArguments, withSources } from "./data.ts";
 import { optionArguments, runSection } from "./section.ts";
 import type { Tool } from "./tool.ts";

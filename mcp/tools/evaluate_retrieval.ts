@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { retrievalSection } from "../../core/sections/retrieval/job.ts";
-import { retrievalResult } from "../../core/sections/retrieval/result.ts";
+import { retrievalSection } from "../../core/results/retrieval/job.ts";
+import { retrievalResult } from "../../core/results/retrieval/result.ts";
 import { dataArguments, withSources } from "./data.ts";
 import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS, TEXTS } from "./retrieval.ts";
 import { optionArguments, runSection } from "./section.ts";

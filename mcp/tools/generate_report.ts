@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
 import { validateValue } from "../../core/input/validate.ts";
-import { type FindMetric, gateOf, merged } from "../../core/scores/gates/settings.ts";
+import type { Sections } from "../../core/results/table.ts";
+import { type FindMetric, gatesOf, merged } from "../../core/scores/gates/settings.ts";
 import { UNIT_RANGE } from "../../core/scores/table.ts";
-import type { Sections } from "../../core/sections/table.ts";
+import { conclude } from "../../core/suite/conclude.ts";
 import { requireConsistent } from "../../core/suite/excerpt.ts";
 import { gateMetric } from "../../core/suite/gates.ts";
 import { resultSections } from "../../core/suite/result.ts";
-import { conclude } from "../../core/suite/run.ts";
 import { fitted } from "./fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
 import { reportOnSweep, sweepArguments } from "./sweep_report.ts";
@@ -46,7 +46,7 @@ export const generateReport: Tool = {
     validateValue(resultSections, args, "");
     const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));
     requireConsistent(sections);
-    const gates = settingsIn(args.gates).map((setting) => gateOf(setting, (text) => metricAmong(text, sections)));
+    const gates = gatesOf({ failUnder: settingsIn(args.gates) }, (text) => metricAmong(text, sections)).gates;
     const whole = conclude("evalsmith", sections, merged([], gates));
     return fitted(whole, (shown) => reportOf(shown, whole, args));
   },
@@ -54,7 +54,7 @@ export const generateReport: Tool = {
 
 /** The suite's own message would ask for an "agent" or "prompts" section, which are not arguments here. */
 function metricAmong(text: string, sections: Sections): ReturnType<FindMetric> {
-  const { name, section: { resultKey } } = gateMetric(text);
+  const { name, sections: [{ resultKey }] } = gateMetric(text);
   if (Reflect.get(sections, resultKey)) return { name, range: UNIT_RANGE };
   throw new InputError(
     `the gate ${quote(text)} needs ${resultKey}, the result of ${

@@ -1,7 +1,7 @@
 import { InputError } from "../../core/base/error.ts";
 import { isRecord } from "../../core/base/values.ts";
-import { DEFAULT_CUTOFFS, usageOf } from "../../core/sections/retrieval/measure.ts";
-import { METRICS } from "../../core/sections/retrieval/metrics/table.ts";
+import { DEFAULT_CUTOFFS, usageOf } from "../../core/ranking/measure.ts";
+import { METRICS } from "../../core/ranking/metrics/table.ts";
 
 export const QRELS = "Relevance judgments: {query: {doc: grade}}, {query: [doc]}, TREC, CSV, or " +
   "records like {id, question, relevant_ids, snippets}.";

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
 import type { Source } from "../../core/input/source.ts";
+import { parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteResult } from "../../core/suite/result.ts";
 import { loadSuite, type Suite, withBaselineRun, withGates } from "../../core/suite/suite.ts";
-import { parseSetting } from "../../core/scores/gates/settings.ts";
 import { SUITE_FILES } from "../../examples/suite_files.ts";
-import { fitted } from "./fit.ts";
 import { fileIn, pathArgument } from "./data.ts";
+import { fitted } from "./fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
 import { score } from "./section.ts";
 import type { Tool } from "./tool.ts";
@@ -35,6 +35,9 @@ const input = z.strictObject({
   baselineRun: pathArgument.optional().describe("Main's retrieval run, scored on today's labels as the baseline."),
   failOnDrop: z.array(z.string()).optional()
     .describe('Metrics that may not drop from the baseline: "metric" or "metric=tolerance".'),
+  ceilings: z.record(z.string(), z.number()).optional().describe("The most latency_s, tokens or cost_usd allowed."),
+  failOnRise: z.array(z.string()).optional().describe('Budgets that may not rise from the baseline: "tokens=20%".'),
+  acceptChanges: z.boolean().optional().describe("Edited and removed cases do not count against the change."),
 });
 
 export const runSuiteTool: Tool = {
@@ -50,9 +53,14 @@ export const runSuiteTool: Tool = {
   }),
   mayCallJudge: true,
   async run(args, root) {
-    const { config = suiteIn(root), judge, baseline, baselineRun, failOnDrop = [] } = input.parse(args);
+    const { config = suiteIn(root), judge, baseline, baselineRun, failOnDrop, failOnRise, ceilings, acceptChanges } =
+      input.parse(args);
     const written = await loadSuite(config === undefined ? EXAMPLE : fileIn(root, config));
-    const gated = withGates(written, settingsIn(args.gates), failOnDrop.map(parseSetting));
+    const gated = withGates({ ...written, acceptChanges }, {
+      ...parseSettings({ failOnDrop, failOnRise }),
+      failUnder: settingsIn(args.gates),
+      failOver: settingsIn(ceilings),
+    });
     const result = await score({
       ...withBaselineRun(withJudge(gated, judge), baselineRun === undefined ? undefined : fileIn(root, baselineRun)),
       baseline: baseline === undefined || baseline === "none" ? baseline : fileIn(root, baseline),
@@ -69,6 +77,7 @@ function suiteIn(root: string): string | undefined {
 
 function withJudge(suite: Suite, judge?: { enabled: boolean }): Suite {
   if (judge && suite.prompts) return { ...suite, prompts: { ...suite.prompts, judge } };
+  if (suite.cases || suite.agent) return { ...suite, allowsJudge: judge?.enabled };
   if (judge?.enabled) throw new InputError("judge: the suite has no prompts section to judge. Leave judge out.");
   return suite;
 }

@@ -24,8 +24,8 @@ export async function reportOnSweep(args: Arguments, root: string): Promise<obje
     throw new InputError("baseline and failOnDrop are for a sweep. Give runsPath, or use run_suite for a suite.");
   }
   const [{ storedSweep }, { cutSweep }] = await Promise.all([
-    import("../../core/sections/sweep/stored.ts"),
-    import("../../core/sections/sweep/excerpt.ts"),
+    import("../../core/results/runs/stored.ts"),
+    import("../../core/results/runs/excerpt.ts"),
   ]);
   const whole = await storedSweep([fileIn(root, runsPath)], {
     failUnder: settingsIn(args.gates),

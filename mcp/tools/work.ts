@@ -1,5 +1,5 @@
 import { InputError } from "../../core/base/error.ts";
-import type { CompareJob } from "../../core/sections/compare/job.ts";
+import type { CompareJob } from "../../core/results/compare/job.ts";
 import { MCP_LIMITS } from "../limits.ts";
 
 /** No qrels hold more queries than this, so a lighter comparison need not have its qrels read twice. */
@@ -10,7 +10,7 @@ export async function requireBoundedWork({ qrels, configs, bootstrap }: CompareJ
   const pairs = configs.length * (configs.length - 1) / 2;
   const limit = MCP_LIMITS.resampledScores;
   if (MOST_QUERIES * bootstrap.samples * pairs <= limit) return;
-  const { readQrels } = await import("../../core/sections/retrieval/read/qrels.ts");
+  const { readQrels } = await import("../../core/ranking/records/qrels.ts");
   const queries = (await readQrels(qrels)).queries.count;
   if (queries * bootstrap.samples * pairs <= limit) return;
   throw new InputError(

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readTraceData, traceOf } from "../../core/sections/agent/trace.ts";
+import { readTraceData, traceOf } from "../../core/trials/trace.ts";
 import { pathSource } from "../../core/input/source.ts";
-import { assistant, chatCall, chatResult, genAiTool, span } from "../core/sections/agent/traces.ts";
+import { assistant, chatCall, chatResult, genAiTool, span } from "../core/trials/traces.ts";
 import { assertRefused, evalsmith, folder, REAL_DATA } from "../support/cli.ts";
 
 const TRACE = [

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judgeSettings } from "../../core/sections/prompts/judge/connect.ts";
+import { judgeVariables } from "../../harness/providers/judge_variables.ts";
 import { assertRefused, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { stdioClient } from "../support/mcp_client.ts";
@@ -120,10 +120,10 @@ Deno.test("doctor --judge tests the endpoint, with or without a suite", async ()
 });
 
 Deno.test("the settings have defaults, which an empty variable keeps", () => {
-  assert.deepEqual(judgeSettings(() => ""), {
+  assert.deepEqual(judgeVariables(() => ""), {
     baseUrl: "http://localhost:11434/v1",
     model: "llama3.1:8b",
     apiKey: undefined,
   });
-  assert.throws(() => judgeSettings(() => "host:80"), /EVALSMITH_JUDGE_BASE_URL is not an http/);
+  assert.throws(() => judgeVariables(() => "host:80"), /EVALSMITH_JUDGE_BASE_URL is not an http/);
 });

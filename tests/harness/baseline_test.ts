@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { storedSweep } from "../../core/sections/sweep/stored.ts";
+import { storedSweep } from "../../core/results/runs/stored.ts";
 import { assertInputError } from "../support/assert.ts";
 import { failure } from "../support/endpoint.ts";
 import { questionIn, questions, sweepFolder } from "../support/sweep.ts";

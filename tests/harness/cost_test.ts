@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { CostCap } from "../../harness/spend/cost_cap.ts";
-import { CostCeilings } from "../../harness/spend/cost_ceiling.ts";
-import { spendText } from "../../core/sections/sweep/report.ts";
+import { CostCap } from "../../harness/run/spend/cost_cap.ts";
+import { CostCeilings } from "../../harness/run/spend/cost_ceiling.ts";
+import { spendText } from "../../core/results/runs/report.ts";
 import { assertClose, assertInputError } from "../support/assert.ts";
 import { completion, failure, inTurn, stalled } from "../support/endpoint.ts";
 import { isJudge, marks, questions, sweepFolder, swept } from "../support/sweep.ts";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
+import { loadPrices } from "../../harness/run/spend/prices.ts";
 import { loadConfig } from "../../harness/sweep/config.ts";
-import { loadPrices } from "../../harness/spend/prices.ts";
-import { loadQuestions } from "../../harness/sweep/questions.ts";
 import { assertInputError } from "../support/assert.ts";
 import { folder } from "../support/cli.ts";
+import { loadQuestions } from "../support/sweep.ts";
 
 const source = (name, content) => ({
   kind: "text",
@@ -72,7 +72,7 @@ const config = {
 
 Deno.test("an omitted provider is the only one, or else openrouter", async () => {
   const providerIn = async (providers) =>
-    (await loadConfig(source("c.json", { ...config, providers }))).models[0].provider;
+    (await loadConfig(source("c.json", { ...config, providers }))).targets[0].provider;
   assert.equal(await providerIn({ only: provider }), "only");
   assert.equal(await providerIn({ x: provider, openrouter: provider }), "openrouter");
   await assertInputError(

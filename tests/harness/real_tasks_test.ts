@@ -1,8 +1,15 @@
 import assert from "node:assert/strict";
-import { loadQuestions } from "../../harness/sweep/questions.ts";
 import { assertInputError } from "../support/assert.ts";
 import { calling, completion, inTurn } from "../support/endpoint.ts";
-import { callsThenAnswers, isJudge, questions, sweepFolder, swept, toolServer } from "../support/sweep.ts";
+import {
+  callsThenAnswers,
+  isJudge,
+  loadQuestions,
+  questions,
+  sweepFolder,
+  swept,
+  toolServer,
+} from "../support/sweep.ts";
 
 const has = (value, not) => [{ type: "contains", value, not }];
 const said = (text) => ({ result: { content: [{ type: "text", text }] } });

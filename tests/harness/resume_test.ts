@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { RunsFile } from "../../harness/sweep/runs_file.ts";
+import { RunsFile } from "../../harness/run/runs_file.ts";
 import { assertInputError } from "../support/assert.ts";
 import { failure } from "../support/endpoint.ts";
 import { isJudge, marks, questionIn, questions, searches, sweepFolder, swept, toolServer } from "../support/sweep.ts";

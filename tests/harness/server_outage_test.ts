@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { isServersFault } from "../../harness/sweep/tool_errors.ts";
 import { assertInputError } from "../support/assert.ts";
 import {
   callsThenAnswers,

@@ -1,10 +1,17 @@
 import assert from "node:assert/strict";
-import { collectRows } from "../../core/sections/sweep/row_index.ts";
-import { summarise } from "../../core/sections/sweep/summary.ts";
-import { loadQuestions } from "../../harness/sweep/questions.ts";
+import { collectRows } from "../../core/results/runs/row_index.ts";
+import { summarise } from "../../core/results/runs/summary.ts";
 import { assertInputError } from "../support/assert.ts";
 import { completion } from "../support/endpoint.ts";
-import { callsThenAnswers, isJudge, questions, sweepFolder, swept, toolServer } from "../support/sweep.ts";
+import {
+  callsThenAnswers,
+  isJudge,
+  loadQuestions,
+  questions,
+  sweepFolder,
+  swept,
+  toolServer,
+} from "../support/sweep.ts";
 
 const mcp = () => ({ stdio: toolServer({ tools: ["search", "delete_user"] }) });
 

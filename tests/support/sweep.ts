@@ -1,4 +1,6 @@
 import { fileURLToPath } from "node:url";
+import { readCases } from "../../core/cases/read.ts";
+import { requireInput } from "../../harness/run/work.ts";
 import { folder } from "./cli.ts";
 import { calling, completion, scriptedEndpoint } from "./endpoint.ts";
 import { answer } from "./tool_server.ts";
@@ -125,3 +127,5 @@ export async function swept(setup, flags) {
   await using place = sweepFolder(setup);
   return { ...await place.sweep(flags), requests: place.requests };
 }
+
+export const loadQuestions = (source, defaults) => readCases(source, { defaults, faultIn: requireInput });

@@ -1,7 +1,7 @@
 import "./without_eval.ts";
 import { render, type VNode } from "preact";
 import { parseJson } from "../../input/json.ts";
-import type { Row } from "../../sections/sweep/row.ts";
+import type { Row } from "../../results/runs/row.ts";
 import { SuitePage } from "./suite/suite_page.tsx";
 import { SweepPage } from "./sweep/sweep_page.tsx";
 import { Viewer } from "./viewer/viewer.tsx";

@@ -1,6 +1,6 @@
 import { type DropGate, gateName, type GateTarget, merged } from "../gates/settings.ts";
 import { metricIn, type ScoreTable } from "../table.ts";
-import { type Column, pairColumn, type Pairing } from "./pairing.ts";
+import { type Column, type FollowUps, pairColumn, type Pairing } from "./pairing.ts";
 import type { Subject } from "./result.ts";
 
 export interface Columns {
@@ -10,11 +10,17 @@ export interface Columns {
 }
 
 /** Every metric and variant that both sides have, and each gated tag. `tables` are all of today's. */
-export function columnsOf(pairing: Pairing, gates: readonly DropGate[], tables: readonly ScoreTable[]): Columns {
+export function columnsOf(
+  pairing: Pairing,
+  gates: readonly DropGate[],
+  tables: readonly ScoreTable[],
+  followUps: FollowUps,
+): Columns {
   const { before, after } = pairing;
   const tagged = after.takesNoGates ? [] : gates.filter(({ metric, tag }) => tag && metricIn(after, metric));
   const targets = merged<GateTarget>([], [
-    ...after.metrics.map(({ name }) => ({ metric: name })),
+    ...after.metrics.filter(({ name, isMinor }) => !isMinor || gates.some(({ metric }) => metric === name))
+      .map(({ name }) => ({ metric: name })),
     ...tagged.map(({ metric, tag }) => ({ metric, tag })),
   ]);
   const columns: Column[] = [];
@@ -23,7 +29,7 @@ export function columnsOf(pairing: Pairing, gates: readonly DropGate[], tables: 
     for (const target of targets) {
       const subject = subjectOf(after, variant, target, tables);
       if (before.variants.includes(variant) && metricIn(before, target.metric)) {
-        columns.push({ ...pairColumn(pairing, variant, target), subject });
+        columns.push({ ...pairColumn(pairing, variant, target, followUps), subject });
       } else {
         lacking.push(subjectName(subject));
       }
@@ -31,8 +37,8 @@ export function columnsOf(pairing: Pairing, gates: readonly DropGate[], tables: 
   }
   const dropped = before.variants.filter((variant) => !after.variants.includes(variant));
   const notCompared: string[] = [];
-  if (pairing.matches.every(({ isChanged }) => isChanged)) {
-    notCompared.push(`${after.name}, which has no ${after.noun[0]} with the same id and judgments in both.`);
+  if (pairing.matches.length === 0) {
+    notCompared.push(`${after.name}, which has no ${after.noun[0]} with the same id or input in both.`);
   } else if (
     columns.some(({ revived }) => revived.length > 0) && columns.every(({ unchanged }) => unchanged.length === 0)
   ) {

@@ -1,14 +1,24 @@
-import { mean } from "../../stats/basics.ts";
+import { someOf } from "../../base/text.ts";
 import { bootstrapIntervals } from "../../stats/bootstrap.ts";
 import { testDrop } from "../../stats/paired.ts";
-import { tablesFor } from "../gates/apply.ts";
+import { forEachTag, tablesFor } from "../gates/apply.ts";
 import { type DropGate, gateName } from "../gates/settings.ts";
-import { hasTag, type ScoreTable } from "../table.ts";
+import { hasTag, metricIn, overall, scaleOf, type ScoreTable } from "../table.ts";
 import { unjudgedCaveat } from "../unjudged.ts";
 import { columnsOf, subjectName, subjectOf } from "./columns.ts";
-import { applyDropGate, scaleOfColumn } from "./drop_gate.ts";
+import { ACCEPT_CHANGES, applyDropGate, collapse, isSuspect, metricOf } from "./drop_gate.ts";
 import { type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
-import { type Column, gapsOf, pairCases, type Pairing, remedyFor, whyIncomparable } from "./pairing.ts";
+import {
+  type Column,
+  type FollowUps,
+  gapsOf,
+  pairCases,
+  pairColumn,
+  type Pairing,
+  remedyFor,
+  statedPairs,
+  whyIncomparable,
+} from "./pairing.ts";
 import type { BaselineReason, BaselineResult, Change, Unpaired } from "./result.ts";
 
 /**
@@ -18,16 +28,18 @@ import type { BaselineReason, BaselineResult, Change, Unpaired } from "./result.
 export function compareWithBaseline(
   stored: readonly ScoreTable[],
   now: readonly ScoreTable[],
-  gates: readonly DropGate[],
+  given: readonly DropGate[],
   name: string,
+  { acceptChanges = false, ...followUps }: FollowUps & { acceptChanges?: boolean } = {},
 ): BaselineResult {
+  const gates = forEachTag(given, now);
   const { pairings, notCompared, reasons } = pairTables(stored, now, name);
   const columns = pairings.flatMap((pairing) => {
-    const found = columnsOf(pairing, gates, now);
+    const found = columnsOf(pairing, gates, now, followUps);
     notCompared.push(...found.notCompared);
     return found.columns;
   });
-  const compared = columns.filter(({ unchanged }) => unchanged.length > 0);
+  const compared = columns.filter((column) => statedPairs(column).length > 0);
   if (compared.length === 0 && reasons.length === 0) {
     const why = notCompared.length > 0 ? ` Not compared: ${notCompared.join(" Nor ")}` : "";
     const text = `${name}: the baseline shares nothing with this run.${why} ${remedyFor(now[0])}`;
@@ -44,10 +56,14 @@ export function compareWithBaseline(
     const unapplied = unappliedReasons(gate, columns.filter(isOfGate), now, name);
     if (!isExplained) reasons.push(...unapplied);
     for (const column of compared.filter(isOfGate)) {
-      gated.push({ column, gate: applyDropGate(gate, column, changes[compared.indexOf(column)]) });
+      gated.push({ column, gate: applyDropGate(gate, column, changes[compared.indexOf(column)], acceptChanges) });
     }
+    reasons.push(...unearned(gate, gated.filter(({ column }) => isOfGate(column)).map(({ column }) => column)));
   }
 
+  const hasFailed = gated.some(({ gate }) => !gate.passed && !gate.error);
+  if (!acceptChanges && !hasFailed && !isExplained) reasons.push(...departures(stored, now, gates));
+  if (gates.length > 0) reasons.push(...pairings.flatMap(collapses));
   reasons.push(...gated.flatMap(unjudgedReasons).slice(0, 1));
 
   const byTable = pairings.map((pairing) => {
@@ -71,7 +87,7 @@ export function compareWithBaseline(
 /** The result of drop gates that have no baseline yet. */
 export function withoutBaseline(now: readonly ScoreTable[], gates: readonly DropGate[]): BaselineResult {
   // A mistaken tag should show on the first run, not the second.
-  for (const gate of gates) tablesFor(gate, now);
+  for (const gate of forEachTag(gates, now)) tablesFor(gate, now);
   const notCompared = [`${[...new Set(gates.map(gateName))].join(", ")}, because there is no baseline yet.`];
   return { changes: [], losses: [], newlyFailing: [], unpaired: [], notCompared, gates: [] };
 }
@@ -100,16 +116,88 @@ function pairTables(
 
 function changesOf(columns: readonly Column[]): Change[] {
   if (columns.length === 0) return [];
-  const gaps = columns.map(({ unchanged }) => gapsOf(unchanged));
+  const pairs = columns.map(statedPairs);
+  const gaps = pairs.map(gapsOf);
   const intervals = bootstrapIntervals(gaps);
-  return columns.map((column, index) => ({
-    ...column.subject,
-    paired: column.unchanged.length,
-    before: mean(column.unchanged.map(({ before }) => before)),
-    after: mean(column.unchanged.map(({ after }) => after)),
-    delta: intervals[index],
-    ...testDrop(gaps[index], scaleOfColumn(column)),
-  }));
+  return columns.map((column, index) => {
+    const metric = metricOf(column);
+    const over = (side: "before" | "after"): number =>
+      overall(Float64Array.from(pairs[index], (pair) => pair[side]), metric);
+    const test = metric.isBudget
+      ? { pValue: testDrop(gaps[index].map((gap) => -gap), 1).pValue }
+      : testDrop(gaps[index], scaleOf(metric));
+    const { length: paired } = pairs[index];
+    return {
+      ...column.subject,
+      paired,
+      before: over("before"),
+      after: over("after"),
+      delta: intervals[index],
+      ...test,
+    };
+  });
+}
+
+/** A gate on a metric that was at the bottom for every case, and still is, has shown nothing. */
+function unearned(gate: DropGate, columns: readonly Column[]): BaselineReason[] {
+  const isAtBottom = (column: Column): boolean => {
+    const [low] = metricOf(column).range;
+    return [...column.unchanged, ...column.edited, ...column.gone].every(({ before, after }) =>
+      Math.max(before, after) <= low
+    );
+  };
+  if (gate.tag !== undefined || gate.isRise || columns.length === 0 || !columns.every(isAtBottom)) return [];
+  const text =
+    `no case scores on ${gate.metric} in the baseline or now, so its gate shows nothing. Check the cases and the system`;
+  return [{ kind: "problem", text, metric: gate.metric }];
+}
+
+/** A model or a profile that left counts at its worst, which fails any gate that it scored on. */
+function departures(
+  stored: readonly ScoreTable[],
+  now: readonly ScoreTable[],
+  gates: readonly DropGate[],
+): BaselineReason[] {
+  const gone = stored.filter(({ takesNoGates }) => !takesNoGates).flatMap((table) => {
+    const today = now.find(({ name }) => name === table.name);
+    const hadScored = (variant: string): boolean =>
+      gates.some(({ metric, tag, isRise }) => {
+        const [low] = metricIn(table, metric)?.range ?? [];
+        if (isRise || low === undefined) return false;
+        return table.column(variant, metric).some((value, at) => value > low && hasTag(table.cases[at], tag));
+      });
+    const left = table.variants.filter((variant) => !today?.variants.includes(variant) && hadScored(variant));
+    return today || left.length === 0 ? left : [table.name];
+  });
+  if (gone.length === 0) return [];
+  return [{
+    kind: "problem",
+    text: `only the baseline has ${someOf([...new Set(gone)])}, which counts at its worst. ${ACCEPT_CHANGES}`,
+  }];
+}
+
+function collapses({ before, after, matches }: Pairing): BaselineReason[] {
+  return after.variants.filter((variant) => before.variants.includes(variant)).flatMap((variant): BaselineReason[] => {
+    const was = before.unguardedAnswers?.(variant);
+    const is = after.unguardedAnswers?.(variant);
+    const text = was && is && collapse(matches.map((match) => [was[match.before], is[match.after]]));
+    return text ? [{ kind: "problem", text, section: after.name }] : [];
+  });
+}
+
+/** The cases that may have broken by chance, by variant. A live run asks them again. */
+export function suspectsIn(pairing: Pairing, gates: readonly DropGate[]): Map<string, Set<string>> {
+  const { before, after } = pairing;
+  const usable = forEachTag(gates, [after]).filter(({ metric, isRise }) =>
+    !isRise && metricIn(before, metric) && metricIn(after, metric)
+  );
+  return new Map(
+    after.variants.filter((variant) => before.variants.includes(variant)).map((variant) => {
+      const columns = usable.map((gate) => pairColumn(pairing, variant, gate));
+      const pairs = columns.flatMap((column) => column.unchanged.filter((pair) => isSuspect(pair, metricOf(column))));
+      return [variant, new Set(pairs.map(({ id }) => id))];
+    }),
+  );
 }
 
 /**
@@ -123,19 +211,21 @@ function unappliedReasons(
   name: string,
 ): BaselineReason[] {
   const tables = tablesFor(gate, now);
-  const isApplied = columns.some(({ unchanged }) => unchanged.length > 0);
+  const isApplied = columns.some((column) => statedPairs(column).length > 0);
   return tables.flatMap((table) =>
     table.variants.flatMap((variant): BaselineReason[] => {
       const column = columns.find((one) => one.pairing.after === table && one.variant === variant);
-      if (column?.unchanged.length) return [];
+      if (column && statedPairs(column).length > 0) return [];
       const subject = subjectName(subjectOf(table, variant, gate, now));
       const evidence = { section: table.name, metric: gate.metric };
       const problem = (why: string): BaselineReason[] => {
         const text = `${name}: cannot apply the drop gate on ${subject}: ${why}. ${remedyFor(table)}`;
         return [{ kind: "problem", text, ...evidence }];
       };
-      if (column?.baselineCount) {
-        return problem(`no ${table.noun[0]} has the same id and judgments, and a score, in both results`);
+      const doubt = table.doubt?.(variant, gate);
+      if (doubt) return problem(doubt);
+      if (column?.gone.length || column?.unscored.length) {
+        return problem(`no ${table.noun[0]} has the same id or input, and a score, in both results`);
       }
       if (column?.revived.length) return problem(`the baseline has no results for its ${table.noun[1]}`);
       if (!isApplied) return problem("the baseline lacks it");

@@ -18,7 +18,7 @@ import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, decimalBeside, pText, range, signed } from "../../base/text.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "../power.ts";
 import { subjectName } from "./columns.ts";
-import { dropGateReasons } from "./reasons.ts";
+import { dropGateReasons, toleranceText } from "./reasons.ts";
 import type { BaselineResult, DropGateResult, Loss, Subject } from "./result.ts";
 
 /** Losses that are shown with both sides' evidence. The result has it for all that are listed. */
@@ -27,7 +27,7 @@ const EXPLAINED_LOSSES = 5;
 const UNPAIRED_REASONS = {
   added: "not in the baseline",
   removed: "only in the baseline",
-  changed: "its judgments or checks changed",
+  changed: "it was edited",
   unscored: "a score is missing on one side",
   empty: "it had no results in the baseline",
 } as const;
@@ -36,8 +36,9 @@ const DETAIL = "Drop gates and other detail";
 
 export const BASELINE_TITLE = "Change from the baseline";
 
-export function dropRule({ tolerance }: DropGateResult): string {
-  return tolerance === undefined ? "no significant drop" : `no drop above ${tolerance}`;
+export function dropRule(gate: DropGateResult): string {
+  const move = gate.isRise ? "rise" : "drop";
+  return gate.tolerance === undefined ? `no significant ${move}` : `no ${move} above ${toleranceText(gate)}`;
 }
 
 /** A drop just past the tolerance must not read as the tolerance itself. */
@@ -92,7 +93,8 @@ function problemsOf({ reasons = [] }: BaselineResult): string[] {
 }
 
 function changeBlocks({ changes, gates }: BaselineResult): Block[] {
-  const gapCell = gapCells(changes.map(({ delta }) => delta));
+  const budgets = new Set(gates.filter(({ isRise }) => isRise).map(subjectName));
+  const gapCell = gapCells(changes.filter((change) => !budgets.has(subjectName(change))).map(({ delta }) => delta));
   const gated = new Set(gates.map(subjectName));
   const isGated = (change: Subject): number => Number(gated.has(subjectName(change)));
   return table(
@@ -103,7 +105,7 @@ function changeBlocks({ changes, gates }: BaselineResult): Block[] {
       right("95% interval"),
       deciding(right("p (drop)")),
     ],
-    changes.toSorted((a, b) => isGated(b) - isGated(a)),
+    changes.filter((change) => !budgets.has(subjectName(change))).sort((a, b) => isGated(b) - isGated(a)),
     (change) => [
       linked(subjectName(change), linkTo(change)),
       figure(change.paired, String),

@@ -1,18 +1,20 @@
-import { count, decimal, someOf } from "../../base/text.ts";
+// The rules of a gate against a baseline, for every kind of case.
+import { count, someOf } from "../../base/text.ts";
 import { mean, NOISE } from "../../stats/basics.ts";
 import { DROP_ALPHA, testDrop } from "../../stats/paired.ts";
-import { NAMED_CASES } from "../gates/apply.ts";
-import { type DropGate, gateName } from "../gates/settings.ts";
-import { metricIn, scaleOf } from "../table.ts";
+import type { DropGate } from "../gates/settings.ts";
+import { metricIn, type MetricInfo, scaleOf } from "../table.ts";
 import { LISTED_LOSSES, losingPairs } from "./losses.ts";
-import { type Column, gapsOf, type Pair, remedyFor } from "./pairing.ts";
+import { type Column, gapsOf, type Pair, statedPairs } from "./pairing.ts";
 import type { Change, DropGateResult } from "./result.ts";
 
-/** The share of the baseline's cases that may go before a gate is no longer trusted. */
-export const MOST_GONE = 1 / 5;
+/** A gate with no tolerance fails when over this many cases broke for each one that was mended. */
+const BROKEN_PER_MENDED = 3;
 
-/** The share of a gate's cases that the baseline may have no results for. Fixing those is an ordinary change. */
-export const MOST_EMPTY = 1 / 2;
+/** How often a suspect is asked again. Repeats put a case at the bottom of its scale when all but one of these do. */
+export const FRESH_REPEATS = 5;
+
+export const ACCEPT_CHANGES = "If that is meant, add --accept-changes (in the action, accept-changes: true)";
 
 type Measured = Pick<DropGateResult, "change" | "pValue" | "tolerance">;
 
@@ -20,75 +22,139 @@ export function isDrop({ change, pValue, tolerance }: Measured): boolean {
   return tolerance === undefined ? pValue < DROP_ALPHA : -change > tolerance + NOISE;
 }
 
-export function scaleOfColumn({ pairing, target }: Column): number {
-  return scaleOf(metricIn(pairing.after, target.metric)!);
+export function metricOf({ pairing, target }: Pick<Column, "pairing" | "target">): MetricInfo {
+  return metricIn(pairing.after, target.metric)!;
 }
 
-/** `change` is that of the column's unchanged pairs, of which there is at least one. */
-export function applyDropGate(gate: DropGate, column: Column, change: Change): DropGateResult {
-  const all = [...column.unchanged, ...column.changed];
+/** `change` is that of the column's stated pairs, of which there is at least one. */
+export function applyDropGate(gate: DropGate, column: Column, change: Change, acceptChanges: boolean): DropGateResult {
+  const { unchanged, edited, gone, pairing, variant } = column;
+  const { paired, pValue } = change;
   const outcome: DropGateResult = {
     ...column.subject,
     ...gate,
-    paired: change.paired,
+    paired,
     change: change.delta.mean,
-    pValue: change.pValue,
+    pValue,
     passed: true,
   };
-  if (column.changed.length > 0) {
+  const error = pairing.after.doubt?.(variant, gate);
+  if (error) return { ...outcome, passed: false, error };
+  if (gate.isRise) return withRise(outcome, column, change);
+  if (gate.tolerance === undefined) outcome.power = change.power;
+
+  // Main's version of an edited case counts like any other, so its gains may offset losses. Its losses come next.
+  const own = unchanged.length > 0 ? faultIn(unchanged, gate, column, pValue) : undefined;
+  const all = [...unchanged, ...edited, ...gone];
+  if (all.length > unchanged.length) {
     const gaps = gapsOf(all);
-    const { pValue } = testDrop(gaps, scaleOfColumn(column));
-    outcome.withChanged = { paired: all.length, change: mean(gaps), pValue };
+    outcome.withChanged = { paired: all.length, change: mean(gaps), pValue: testDrop(gaps, 1).pValue };
   }
-  if (gate.tolerance === undefined) {
-    outcome.power = change.power;
-    const emptied = emptiedPairs(column, all);
-    if (emptied.length > 0) outcome.emptied = someCases(emptied);
+  if (own && (edited.length === 0 || faultIn([...unchanged, ...edited], gate, column))) {
+    return { ...outcome, ...own, passed: false, lost: someCases(losingPairs(unchanged)) };
   }
-  const hasFailed = isDrop(outcome) || outcome.emptied !== undefined;
-  const error = tooManyGone(column) ?? (hasFailed ? undefined : whyNotPassed(outcome, column));
-  if (!hasFailed && error === undefined) return outcome;
-  return { ...outcome, passed: false, error, lost: someCases(losingPairs(hasFailed ? column.unchanged : all)) };
+  if (acceptChanges || !outcome.withChanged || !faultIn(all, gate, column, outcome.withChanged.pValue)) return outcome;
+  const blamed = losingPairs([...edited, ...gone]);
+  if (blamed.length === 0) return outcome;
+  const edits = someCases(blamed);
+  const which = `${
+    count(edits.count, `edited or removed ${pairing.after.noun[0]}`, `edited or removed ${pairing.after.noun[1]}`)
+  }`;
+  const text = `it fails on the baseline's version of ${which} (${someOf(edits.ids, edits.count)}). ${ACCEPT_CHANGES}`;
+  return { ...outcome, passed: false, error: text, edits, lost: edits };
+}
+
+function withRise(gate: DropGateResult, column: Column, { before, after }: Change): DropGateResult {
+  const { tolerance, isShare, pValue } = gate;
+  const change = after - before;
+  const hasRisen = tolerance === undefined ? pValue < DROP_ALPHA : change > tolerance * (isShare ? before : 1) + NOISE;
+  if (!hasRisen) return { ...gate, before, change };
+  const dearer = statedPairs(column).map((pair) => ({ ...pair, before: -pair.before, after: -pair.after }));
+  return { ...gate, before, change, passed: false, lost: someCases(losingPairs(dearer)) };
+}
+
+/** Why these pairs fail the gate, if they do. A plain drop needs no more words than the gate's own figures. */
+function faultIn(
+  pairs: readonly Pair[],
+  { tolerance }: DropGate,
+  column: Column,
+  pValue = testDrop(gapsOf(pairs), 1).pValue,
+): Pick<DropGateResult, "broken" | "emptied"> | undefined {
+  const isBeyond = (loss: number): boolean => loss / pairs.length > (tolerance ?? 0) + NOISE;
+  const emptied = emptiedPairs(column, pairs);
+  // No gain makes up for a case that returns nothing.
+  const lostResults = isBeyond(lossOn(emptied)) ? { emptied: someCases(emptied) } : undefined;
+  const { broken, mended, isChance } = movesIn(pairs, column);
+  const brokenCases = { ...lostResults, broken: { ...someCases(broken), mended: mended.length } };
+  const hasDropped = isDrop({ change: mean(gapsOf(pairs)), pValue, tolerance });
+  if (isChance && tolerance !== undefined && metricOf(column).isPassRate) {
+    // The mean moves by chance, so it counts only when that cannot explain it.
+    if (hasDropped && pValue < DROP_ALPHA) return { ...lostResults };
+    return isBeyond(lossOn([...broken, ...mended])) ? brokenCases : lostResults;
+  }
+  if (hasDropped) return { ...lostResults };
+  return tolerance === undefined && broken.length > BROKEN_PER_MENDED * mended.length && !lostResults
+    ? brokenCases
+    : lostResults;
+}
+
+function lossOn(pairs: readonly Pair[]): number {
+  return pairs.reduce((sum, { before, after }) => sum + before - after, 0);
+}
+
+/** The cases that went to the bottom of the scale, and those that left it. */
+function movesIn(pairs: readonly Pair[], column: Column): { broken: Pair[]; mended: Pair[]; isChance: boolean } {
+  const metric = metricOf(column);
+  const { before, after } = column.pairing;
+  const [low] = metric.range;
+  const suspects = pairs.filter(({ again }) => again !== undefined);
+  const isRepeated = before.isRepeated || after.isRepeated;
+  if (isRepeated && metric.spansRepeats) return { broken: [], mended: [], isChance: false };
+  const falls = (from: number, to: number, overRepeats = isRepeated): boolean =>
+    overRepeats ? isUp(from, metric) && to <= low + scaleOf(metric) / FRESH_REPEATS + NOISE : from > low && to <= low;
+  const broken = pairs.filter((pair) => {
+    if (pair.again === undefined) return falls(pair.before, pair.after);
+    return isSuspect(pair, metric) &&
+      falls(metric.isPassRate ? pair.before : metric.range[1], pair.again, metric.isPassRate);
+  });
+  const mended = pairs.filter((pair) => falls(pair.after, pair.before));
+  if (suspects.length === 0) return { broken, mended, isChance: false };
+
+  // The baseline cannot be asked again. Chance mends as many cases as it seems to break, so only a clear excess counts.
+  const confirmed = new Set(broken);
+  const unlucky = suspects.filter((pair) => !confirmed.has(pair) && falls(pair.before, pair.after));
+  const signs = Float64Array.from([...mended.map(() => -1), ...unlucky.map(() => 1)]);
+  const isShown = signs.length > 0 && testDrop(signs, 1).pValue < DROP_ALPHA;
+  return { broken, mended: isShown ? mended.slice(unlucky.length) : [], isChance: true };
+}
+
+function isUp(value: number, metric: MetricInfo): boolean {
+  return value > metric.range[0] + scaleOf(metric) / 2;
+}
+
+/** Whether a case looks broken after one round. */
+export function isSuspect({ before, after }: Pair, metric: MetricInfo): boolean {
+  const [low] = metric.range;
+  return metric.isPassRate ? isUp(before, metric) && after < before : before > low && after <= low;
 }
 
 function someCases(pairs: readonly Pair[]): { count: number; ids: string[] } {
   return { count: pairs.length, ids: pairs.slice(0, LISTED_LOSSES).map(({ id }) => id) };
 }
 
-/** New judgments cannot explain an empty result, so changed cases count too. */
+/** The cases that scored in the baseline, and for which the system now returns nothing. */
 function emptiedPairs({ pairing, variant }: Column, pairs: readonly Pair[]): Pair[] {
   // A case that passes or fails has failed by then, and its section says so.
   if (metricIn(pairing.after, pairing.after.headline)?.isPassRate) return [];
-  const before = pairing.before.emptyCases?.(variant);
-  const after = pairing.after.emptyCases?.(variant);
-  return pairs.filter(({ id }) => after?.has(id) && !before?.has(id));
+  const empty = pairing.after.emptyCases?.(variant);
+  return losingPairs(pairs.filter(({ id }) => empty?.has(id)));
 }
 
-function tooManyGone({ pairing, gone, baselineCount }: Column): string | undefined {
-  if (gone.length <= MOST_GONE * baselineCount + NOISE) return undefined;
-  const removed = `${gone.length} of the baseline's ${count(baselineCount, ...pairing.after.noun)}`;
-  return `over a fifth were removed or have no score, ${removed} (${someOf(gone, gone.length, NAMED_CASES)}). ` +
-    remedyFor(pairing.after);
-}
-
-/** Why a gate that holds on the unchanged pairs still cannot be said to pass. */
-function whyNotPassed(gate: DropGateResult, column: Column): string | undefined {
-  const { pairing, changed, unchanged, revived, baselineCount } = column;
-  const { withChanged, tolerance, power } = gate;
-  const { noun } = pairing.after;
-  if (withChanged && isDrop({ ...withChanged, tolerance })) {
-    return `it holds on the ${count(unchanged.length, ...noun)} left unchanged, but drops ` +
-      `${decimal(-withChanged.change)} with the ${changed.length} whose judgments, checks or tags changed. ` +
-      remedyFor(pairing.after);
-  }
-  const total = baselineCount + revived.length;
-  if (revived.length > MOST_EMPTY * total) {
-    return `over half had no results in the baseline, ${revived.length} of ${count(total, ...noun)} ` +
-      `(${someOf(revived, revived.length, NAMED_CASES)}), so a drop in them would be missed. ` +
-      "Take the baseline from a complete run";
-  }
-  if (power && unchanged.length < power.fewest) {
-    return `a drop can never be significant on ${count(unchanged.length, ...noun)} in both results: ` +
-      `that takes ${power.fewest}. Give a tolerance, as in --fail-on-drop ${gateName(gate)}=0`;
-  }
+/** Says so when answers that differed are now all one text. Checks for what must not be said pass on any apology. */
+export function collapse(answers: readonly (readonly (string | null | undefined)[])[]): string | undefined {
+  const pairs = answers.filter(([before, after]) => before && after);
+  const distinct = (side: number): number => new Set(pairs.map((pair) => pair[side])).size;
+  if (distinct(0) < 2 || distinct(1) > 1) return undefined;
+  return `the ${pairs.length} cases that have only "not" checks now all get one and the same answer, as in an outage. ` +
+    "If that answer is meant, add a check for it";
 }

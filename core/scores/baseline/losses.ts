@@ -29,13 +29,14 @@ export function lossesOf(
   // Two gates can share a column.
   const failed = new Map(gated.filter(({ gate }) => !gate.passed).map(({ column, gate }) => [column, gate]));
   const onFailedGates = [...failed].flatMap(([column, { lost }]) => {
-    const ids = new Set(lost!.ids);
-    return worstOf(column, [...column.unchanged, ...column.changed].filter(({ id }) => ids.has(id)));
+    const ids = new Set(lost?.ids);
+    return worstOf(column, [...column.unchanged, ...column.edited].filter(({ id }) => ids.has(id)));
   });
   if (metricIn(table, table.headline)?.isPassRate) return { losses: [], caseLosses: onFailedGates };
   if (failed.size > 0) return { losses: onFailedGates, caseLosses: [] };
 
-  const watched = gated.length > 0 ? [...new Set(gated.map(({ column }) => column))] : headlineColumns(table, columns);
+  const drops = gated.filter(({ gate }) => !gate.isRise);
+  const watched = drops.length > 0 ? [...new Set(drops.map(({ column }) => column))] : headlineColumns(table, columns);
   const losses = watched.flatMap((column) => worstOf(column, column.unchanged));
   return { losses: losses.sort(byLoss).slice(0, LISTED_LOSSES), caseLosses: [] };
 }
@@ -50,8 +51,8 @@ function headlineColumns({ headline }: ScoreTable, columns: readonly Column[]): 
 function worstOf({ pairing, variant, subject }: Column, pairs: readonly Pair[]): Loss[] {
   return losingPairs(pairs).slice(0, LISTED_LOSSES).map(({ id, before, after, positions }) => {
     const evidence = {
-      before: pairing.before.evidence?.(variant, positions.before),
-      after: pairing.after.evidence?.(variant, positions.after),
+      before: pairing.before.evidence?.(variant, positions!.before),
+      after: pairing.after.evidence?.(variant, positions!.after),
     };
     return { ...subject, id, before, after, ...(evidence.before || evidence.after) && { evidence } };
   });
@@ -64,7 +65,7 @@ export function newlyFailing(columns: readonly Column[]): BaselineResult["newlyF
   );
   return passRates.flatMap(({ pairing, subject: { variant }, unchanged }) =>
     unchanged
-      .filter(({ before, after }) => (before === 1 && after < 1) || (before > 0.5 && after < 0.5))
+      .filter(({ before, after, again = after }) => (before === 1 && again < 1) || (before > 0.5 && again < 0.5))
       .map(({ id }) => ({ section: pairing.after.name, id, ...variant !== undefined && { variant } }))
   );
 }

@@ -1,5 +1,5 @@
 import type { GateTarget } from "../gates/settings.ts";
-import { hasTag, type ScoreTable } from "../table.ts";
+import { hasTag, metricIn, type ScoredCase, type ScoreTable } from "../table.ts";
 import type { Subject, Unpaired } from "./result.ts";
 
 /** One case's position in each table. */
@@ -9,7 +9,7 @@ interface Match {
   isChanged: boolean;
 }
 
-/** Two tables of the same name, and the cases that have the same id in both. */
+/** Two tables of the same name, and the cases that are the same one in both. */
 export interface Pairing {
   before: ScoreTable;
   after: ScoreTable;
@@ -17,12 +17,23 @@ export interface Pairing {
   unpaired: Unpaired[];
 }
 
+/** What was found out about today's system beyond its own table. Each table knows a case by today's id. */
+export interface FollowUps {
+  /** Its scores on the baseline's version of the edited cases. */
+  asBaseline?: readonly ScoreTable[];
+  /** Its scores on the fresh repeats of the suspects. */
+  askedAgain?: readonly ScoreTable[];
+}
+
 /** One case's value on each side. */
 export interface Pair {
   id: string;
   before: number;
   after: number;
-  positions: Match;
+  /** The mean of its fresh repeats, if it was asked again. */
+  again?: number;
+  /** Absent for a case that is gone. */
+  positions?: Match;
 }
 
 /** One metric of one variant, on both sides. */
@@ -32,69 +43,103 @@ export interface Column {
   target: GateTarget;
   subject: Subject;
   unchanged: Pair[];
-  /** The cases whose judgments changed, or which lost the target's tag. */
-  changed: Pair[];
+  /** The cases that were edited or lost the target's tag, with today's score on the baseline's version. */
+  edited: Pair[];
+  /** The cases that are gone, or whose earlier version cannot be scored, at their worst. */
+  gone: Pair[];
   /** The ids of the cases that have a value on one side only. */
   unscored: string[];
   /** The ids of the cases that had no result in the baseline, and have one now. */
   revived: string[];
-  /** How many of the baseline's cases have a value, and the ids of those that no longer do. */
-  baselineCount: number;
-  gone: string[];
 }
 
+/** Pairs by id, or else by input. A case with no id has its input for one. */
 export function pairCases(before: ScoreTable, after: ScoreTable): Pairing {
   const pairing: Pairing = { before, after, matches: [], unpaired: [] };
   const section = after.name;
-  const waiting = new Map(before.cases.map(({ id }, position) => [id, position]));
-  after.cases.forEach(({ id, digest }, position) => {
-    const stored = waiting.get(id);
-    if (stored === undefined) {
-      pairing.unpaired.push({ section, id, reason: "added" });
-      return;
-    }
-    waiting.delete(id);
-    const isChanged = before.cases[stored].digest !== digest;
-    if (isChanged) pairing.unpaired.push({ section, id, reason: "changed" });
+  const byId = new Map(before.cases.map(({ id }, position) => [id, position]));
+  const waiting = new Set(before.cases.keys());
+  const found = after.cases.map(({ id }) => byId.get(id));
+  for (const position of found) waiting.delete(position!);
+  const inputOf = ({ id, input }: ScoredCase): string => (input || id).trim();
+  const byInput = Map.groupBy(waiting, (position) => inputOf(before.cases[position]));
+  after.cases.forEach((today, position) => {
+    const stored = found[position] ?? byInput.get(inputOf(today))?.shift();
+    if (stored === undefined) return void pairing.unpaired.push({ section, id: today.id, reason: "added" });
+    waiting.delete(stored);
+    const isChanged = before.cases[stored].digest !== today.digest || !isAskedAlike(before.cases[stored], today);
+    if (isChanged) pairing.unpaired.push({ section, id: today.id, reason: "changed" });
     pairing.matches.push({ before: stored, after: position, isChanged });
   });
-  for (const id of waiting.keys()) pairing.unpaired.push({ section, id, reason: "removed" });
+  for (const position of waiting) pairing.unpaired.push({ section, id: before.cases[position].id, reason: "removed" });
   return pairing;
 }
 
-/** Today's tags choose the cases, so a baseline from before they were given still serves. */
-export function pairColumn(pairing: Pairing, variant: string, target: GateTarget): Omit<Column, "subject"> {
-  const stored = pairing.before.column(variant, target.metric);
-  const current = pairing.after.column(variant, target.metric);
-  const unchanged: Pair[] = [];
-  const changed: Pair[] = [];
-  const unscored: string[] = [];
-  const revived: string[] = [];
-  const wasEmpty = pairing.before.emptyCases?.(variant);
-  const isEmpty = pairing.after.emptyCases?.(variant);
-  const isPaired = new Uint8Array(stored.length);
-  const isInTarget = pairing.before.cases.map((one) => hasTag(one, target.tag));
-  for (const match of pairing.matches) {
-    const today = pairing.after.cases[match.after];
+function isAskedAlike(a: ScoredCase, b: ScoredCase): boolean {
+  return !a.input || !b.input || a.input.trim() === b.input.trim();
+}
+
+/** The edited cases that are asked as before, so that today's answers can be scored on their earlier version. */
+export function editsIn({ before, after, matches }: Pairing): Map<string, string> {
+  const cases = matches.filter(({ isChanged }) => isChanged).map((
+    match,
+  ) => [after.cases[match.after], before.cases[match.before]]);
+  return new Map(cases.filter(([now, was]) => isAskedAlike(now, was)).map(([now, was]) => [now.id, was.id]));
+}
+
+/** Today's tags choose the cases too, so a baseline from before they were given still serves. */
+export function pairColumn(
+  pairing: Pairing,
+  variant: string,
+  target: GateTarget,
+  followUps: FollowUps = {},
+): Omit<Column, "subject"> {
+  const { before, after } = pairing;
+  const stored = before.column(variant, target.metric);
+  const [worst] = metricIn(before, target.metric)!.range;
+  const current = after.column(variant, target.metric);
+  const valuesIn = (tables: readonly ScoreTable[] = []): Map<string, number> => {
+    const table = tables.find(({ name }) => name === after.name);
+    if (!table?.variants.includes(variant) || !metricIn(table, target.metric)) return new Map();
+    const values = table.column(variant, target.metric);
+    return new Map(table.cases.flatMap(({ id }, at) => Number.isNaN(values[at]) ? [] : [[id, values[at]]]));
+  };
+  const asBaseline = valuesIn(followUps.asBaseline);
+  const askedAgain = valuesIn(followUps.askedAgain);
+  const wasEmpty = before.emptyCases?.(variant);
+  const isEmpty = after.emptyCases?.(variant);
+  const column = { pairing, variant, target, unchanged: [], edited: [], gone: [], unscored: [], revived: [] } as Omit<
+    Column,
+    "subject"
+  >;
+  const isMatched = new Uint8Array(stored.length);
+  for (const positions of pairing.matches) {
+    isMatched[positions.before] = 1;
+    const was = before.cases[positions.before];
+    const today = after.cases[positions.after];
     const isTagged = hasTag(today, target.tag);
-    if (!isTagged && !isInTarget[match.before]) continue;
+    if (!isTagged && !hasTag(was, target.tag)) continue;
+    const { id } = today;
+    const value = positions.isChanged ? asBaseline.get(id) ?? NaN : current[positions.after];
+    const pair: Pair = { id, before: stored[positions.before], after: value, again: askedAgain.get(id), positions };
     // That zero may have been an outage, and the gain on it would hide a drop in the other cases.
-    const isRevived = Boolean(wasEmpty?.has(today.id) && !isEmpty?.has(today.id));
-    isInTarget[match.before] = !isRevived;
-    if (isRevived) {
-      revived.push(today.id);
-      continue;
-    }
-    const pair = { id: today.id, before: stored[match.before], after: current[match.after], positions: match };
-    if (Number.isNaN(pair.before) !== Number.isNaN(pair.after)) unscored.push(pair.id);
-    if (Number.isNaN(pair.before) || Number.isNaN(pair.after)) continue;
-    isPaired[match.before] = 1;
-    if (isTagged && !match.isChanged) unchanged.push(pair);
-    else changed.push(pair);
+    if (wasEmpty?.has(was.id) && !isEmpty?.has(id)) column.revived.push(id);
+    else if (Number.isNaN(pair.before)) {
+      if (!Number.isNaN(value)) column.unscored.push(id);
+    } else if (!Number.isNaN(value)) (isTagged && !positions.isChanged ? column.unchanged : column.edited).push(pair);
+    else if (positions.isChanged) column.gone.push({ ...pair, after: worst, again: undefined });
+    else column.unscored.push(id);
   }
-  const scored = [...stored.keys()].filter((position) => isInTarget[position] && !Number.isNaN(stored[position]));
-  const gone = scored.filter((position) => !isPaired[position]).map((position) => pairing.before.cases[position].id);
-  return { pairing, variant, target, unchanged, changed, unscored, revived, baselineCount: scored.length, gone };
+  before.cases.forEach((was, position) => {
+    if (isMatched[position] || !hasTag(was, target.tag) || Number.isNaN(stored[position])) return;
+    column.gone.push({ id: was.id, before: stored[position], after: worst });
+  });
+  return column;
+}
+
+/** The pairs that a column's change is stated on: the unchanged ones, unless every case was edited. */
+export function statedPairs({ unchanged, edited, gone }: Omit<Column, "subject">): Pair[] {
+  return [unchanged, edited].find((pairs) => pairs.length > 0) ?? gone.filter(({ positions }) => positions);
 }
 
 export function gapsOf(pairs: readonly Pair[]): Float64Array {
@@ -123,7 +168,6 @@ export function whyIncomparable(before: ScoreTable, after: ScoreTable): string |
 }
 
 /** What to do when the baseline no longer fits today's cases. */
-export function remedyFor({ rescoreAdvice, isUndecided }: ScoreTable): string {
-  if (isUndecided) return "Run again, so that every case is decided";
-  return rescoreAdvice ? `${rescoreAdvice}, or store a new baseline` : "Store a new baseline";
+export function remedyFor({ isUndecided }: ScoreTable): string {
+  return isUndecided ? "Run again, so that every case is decided" : "Store a new baseline";
 }

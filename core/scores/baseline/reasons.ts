@@ -1,15 +1,15 @@
 import { totalOf } from "../../base/omitted.ts";
-import { count, decimal, pText, someOf } from "../../base/text.ts";
+import { amountText, count, decimal, percent, pText, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
-import { NAMED_CASES } from "../gates/apply.ts";
-import { type AppliedGate, gateReasons } from "../gates/describe.ts";
+import { type GateResult, NAMED_CASES } from "../gates/apply.ts";
+import { gateReasons } from "../gates/describe.ts";
 import { subjectName } from "./columns.ts";
 import { isDrop } from "./drop_gate.ts";
 import type { BaselineResult, DropGateResult } from "./result.ts";
 
 /** The reasons of all gates, fixed and against the baseline. `named` are the cases that the verdict names elsewhere. */
 export function allGateReasons(
-  gates: readonly AppliedGate[],
+  gates: readonly GateResult[],
   baseline: BaselineResult | undefined,
   named: readonly string[] = [],
 ): Reason[] {
@@ -20,7 +20,10 @@ export function allGateReasons(
   for (const gate of idle) {
     reasons.push(reason("caveat", `${subjectName(gate)} is 0 in the baseline, so it cannot drop`));
   }
-  reasons.push(...dropGates.flatMap((gate) => dropGateReasons(gate, named)), ...baseline?.reasons ?? []);
+  // Edits need no accepting while the change fails on other cases.
+  const hasFailed = dropGates.some(({ passed, error }) => !passed && !error);
+  const shown = dropGates.filter(({ edits }) => !(edits && hasFailed));
+  reasons.push(...shown.flatMap((gate) => dropGateReasons(gate, named)), ...baseline?.reasons ?? []);
   const isFirstRun = baseline?.changes.length === 0 && !baseline.reasons?.length;
   if (isFirstRun) return [...reasons, reason("remark", "drop gates skipped, having no baseline")];
   if (gates.length + dropGates.length === 0) reasons.push(reason("remark", "no gate is set"));
@@ -31,7 +34,7 @@ export function allGateReasons(
 /** None for a gate that passed. One that could not be decided may have failed as well. */
 export function dropGateReasons(gate: DropGateResult, named: readonly string[] = []): Reason[] {
   if (gate.passed) return [];
-  const { section, metric, error, emptied, change, tolerance, pValue } = gate;
+  const { section, metric, error, emptied, broken, before = 0, change, tolerance, pValue } = gate;
   const name = subjectName(gate);
   const evidence = { section, metric, cases: gate.lost?.ids };
   const reasons: Reason[] = [];
@@ -41,7 +44,28 @@ export function dropGateReasons(gate: DropGateResult, named: readonly string[] =
       `none (${someOf(emptied.ids, emptied.count, NAMED_CASES)})`;
     reasons.push(reason("failure", text, { ...evidence, cases: emptied.ids }));
   }
-  if (isDrop(gate) || reasons.length === 0) {
+  if (broken) {
+    const text = `${name}: ${count(broken.count, "case")} broke and ${broken.mended} ${
+      broken.mended === 1 ? "was" : "were"
+    } mended`;
+    reasons.push(
+      reason("failure", `${text} (${someOf(broken.ids, broken.count, NAMED_CASES)})`, {
+        ...evidence,
+        cases: broken.ids,
+      }),
+    );
+  } else if (gate.isRise && !error) {
+    const limit = tolerance === undefined
+      ? `which is significant (p ${pText(pValue)})`
+      : `more than ${toleranceText(gate)}`;
+    reasons.push(
+      reason(
+        "failure",
+        `${name} rose from ${amountText(before)} to ${amountText(before + change)}, ${limit}`,
+        evidence,
+      ),
+    );
+  } else if (!error && (isDrop(gate) || reasons.length === 0)) {
     const why = tolerance === undefined ? `which is significant (p ${pText(pValue)})` : `more than ${tolerance}`;
     const fallen = gate.lost?.ids.slice(0, NAMED_CASES) ?? [];
     const most = fallen.every((id) => named.includes(id)) ? "" : ` (fell most: ${someOf(fallen)})`;
@@ -50,8 +74,12 @@ export function dropGateReasons(gate: DropGateResult, named: readonly string[] =
   return reasons;
 }
 
+export function toleranceText({ tolerance = 0, isShare }: DropGateResult): string {
+  return isShare ? percent(tolerance) : String(tolerance);
+}
+
 function startsAtZero(gate: DropGateResult, { changes }: BaselineResult): boolean {
-  return changes.find((change) => subjectName(change) === subjectName(gate))?.before === 0;
+  return !gate.isRise && changes.find((change) => subjectName(change) === subjectName(gate))?.before === 0;
 }
 
 function leftOut(baseline: BaselineResult): Reason {

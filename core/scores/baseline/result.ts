@@ -30,6 +30,10 @@ const someCases = z.object({ count: z.number(), ids: z.array(z.string()) });
 const dropGateResult = z.object({
   ...subject,
   tolerance: z.number().optional(),
+  /** A gate on a budget's rise. Its tolerance may be a share of `before`. */
+  isRise: z.boolean().optional(),
+  isShare: z.boolean().optional(),
+  before: z.number().optional(),
   /** `change` and `pValue` are over the `paired` cases, whose judgments are unchanged. */
   paired: z.number().optional(),
   change: z.number(),
@@ -37,9 +41,13 @@ const dropGateResult = z.object({
   passed: z.boolean(),
   /** Why the gate could not be decided. It has then not passed. */
   error: z.string().optional(),
-  /** The same test with the changed cases included, when there are any. */
+  /** The same test with the baseline's version of the edited and removed cases, when there are any. */
   withChanged: z.object({ paired: z.number(), change: z.number(), pValue: z.number() }).optional(),
-  /** The cases that had results and have none, which fail a gate with no tolerance. */
+  /** Present when the cases that broke fail the gate. */
+  broken: someCases.extend({ mended: z.number() }).optional(),
+  /** Present when only edits to these cases fail the gate. Accepting them clears its error. */
+  edits: someCases.optional(),
+  /** Present when the cases that had results and have none fail the gate. */
   emptied: someCases.optional(),
   /** For a gate that has not passed: the cases that lost, worst first. */
   lost: someCases.optional(),
@@ -76,7 +84,7 @@ export const baselineResult = z.object({
     section: section.optional(),
     metric: z.string().optional(),
   })).optional(),
-  /** A drop gate on a pass rate decides about the failed cases that it compared. The first release's did not. */
+  /** A drop gate on a pass rate decides about failed cases. The first release's did not. */
   gatesDecideCases: z.boolean().optional(),
   omitted: z.record(z.string(), z.number()).optional(),
 });

@@ -10,34 +10,64 @@ import { type Gate, gateName, type GateTarget } from "./settings.ts";
 /** How many cases the reason for a failed gate names. */
 export const NAMED_CASES = 3;
 
+/** Stands for each tag, as in `recall@5:*`. */
+const EVERY_TAG = "*";
+
 export const gateResult = z.object({
+  /** Present in a sweep, and with several targets. */
+  profile: z.string().optional(),
+  model: z.string().optional(),
   metric: z.string(),
   tag: z.string().optional(),
   threshold: z.number(),
-  actual: z.number(),
+  isCeiling: z.boolean().optional(),
+  actual: z.number().min(0).nullable(),
   passed: z.boolean(),
-  /** For a gate that failed: the cases furthest below its threshold. */
+  /** Why the gate could not be decided. It has then not passed. */
+  error: z.string().optional(),
+  /** For a gate that failed: the cases furthest beyond its threshold. */
   weakest: z.array(z.string()).optional(),
 });
 
 export type GateResult = z.infer<typeof gateResult>;
 
-/** A gate on one variant. `actual` is NaN, and the gate not passed, when no case has a value. */
 export function applyGate(gate: Gate, table: ScoreTable, variant: string): GateResult {
-  const { metric, tag, threshold } = gate;
+  const { metric, tag } = gate;
   const stated = tag === undefined ? table.stated?.(variant, metric) : undefined;
   const positions = tag === undefined ? undefined : casesByTag(table).get(tag) ?? [];
-  const actual = stated ?? meanOver(table, variant, metric, table.column(variant, metric), positions).value;
-  return { ...gate, actual, passed: actual >= threshold - NOISE };
+  const value = stated ?? meanOver(table, variant, metric, table.column(variant, metric), positions).value;
+  const actual = Number.isNaN(value) ? null : value;
+  const error = table.doubt?.(variant, gate) ?? (actual === null ? "no row has a value for it" : undefined);
+  return { ...gate, actual, passed: !error && shortfall(gate, value) <= NOISE, ...error && { error } };
+}
+
+/** How far a value is on the wrong side of a gate. */
+export function shortfall({ threshold, isCeiling }: Gate, value: number): number {
+  return isCeiling ? value - threshold : threshold - value;
+}
+
+/** Replaces each gate on every tag with one for each tag that has the metric, and no gate of its own. */
+export function forEachTag<Item extends GateTarget>(gates: readonly Item[], tables: readonly ScoreTable[]): Item[] {
+  return gates.flatMap((gate) => {
+    if (gate.tag !== EVERY_TAG) return [gate];
+    const tags = tables.filter((table) => !table.takesNoGates && metricIn(table, gate.metric)).flatMap((table) => {
+      const columns = table.variants.map((variant) => table.column(variant, gate.metric));
+      const hasValue = (position: number): boolean => columns.some((values) => !Number.isNaN(values[position]));
+      return [...casesByTag(table)].filter(([, positions]) => positions.some(hasValue)).map(([tag]) => tag);
+    });
+    if (tags.length === 0) return [gate];
+    const each = [...new Set(tags)].sort().map((tag) => ({ ...gate, tag }));
+    return each.filter((one) => !gates.some((other) => gateName(other) === gateName(one)));
+  });
 }
 
 /** Adds the weakest cases to a gate that failed. A table that is cut short may lack them. */
 export function withWeakest(gate: GateResult, table: ScoreTable, variant: string): GateResult {
-  if (gate.passed || table.isCut || table.cases.length < 2) return gate;
+  if (gate.passed || gate.error || table.isCut || table.cases.length < 2) return gate;
   const values = table.column(variant, gate.metric);
   const weakest = [...values.keys()]
-    .filter((position) => values[position] < gate.threshold && hasTag(table.cases[position], gate.tag))
-    .sort((a, b) => values[a] - values[b])
+    .filter((position) => shortfall(gate, values[position]) > 0 && hasTag(table.cases[position], gate.tag))
+    .sort((a, b) => shortfall(gate, values[b]) - shortfall(gate, values[a]))
     .slice(0, NAMED_CASES);
   return { ...gate, weakest: weakest.map((position) => table.cases[position].id) };
 }
@@ -59,7 +89,8 @@ export function tablesFor(gate: GateTarget, tables: readonly ScoreTable[]): Scor
       `the gate ${quote(gateName(gate))} needs every case, and this result is cut short. Run the suite.`,
     );
   }
-  requireTag(gate, tagsIn(measuring));
+  // A gate that is still on every tag found none with the metric.
+  requireTag(gate, gate.tag === EVERY_TAG ? [] : tagsIn(measuring));
   return decided.filter(({ cases }) => cases.some((one) => hasTag(one, gate.tag)));
 }
 
@@ -68,7 +99,7 @@ export function tagsIn(tables: readonly ScoreTable[]): string[] {
 }
 
 export function requireTag(gate: GateTarget, tags: readonly string[]): void {
-  if (gate.tag === undefined || tags.includes(gate.tag)) return;
+  if (gate.tag === undefined || tags.includes(gate.tag) || (gate.tag === EVERY_TAG && tags.length > 0)) return;
   const distinct = [...new Set(tags)];
   const near = nearest(gate.tag, distinct);
   const others = tags.length > 0

@@ -2,20 +2,11 @@ import { type Block, figure, heading, left, right, status, table } from "../../b
 import type { TestCase } from "../../base/report.ts";
 import { count, decimal, decimalBeside, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
-import { type Gate, gateName } from "./settings.ts";
-
-/** A suite's gate, or a sweep's, which is about one model on one profile and may have had nothing to measure. */
-export interface AppliedGate extends Gate {
-  actual: number | null;
-  passed: boolean;
-  profile?: string;
-  model?: string;
-  error?: string;
-  weakest?: readonly string[];
-}
+import type { GateResult } from "./apply.ts";
+import { gateName } from "./settings.ts";
 
 /** `alsoMet` counts the drop gates that held, so that one reason covers all. */
-export function gateReasons(gates: readonly AppliedGate[], alsoMet = 0): Reason[] {
+export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[] {
   const faults = gates.filter(({ passed }) => !passed).map((gate) => {
     const evidence = { section: gate.profile, metric: gate.metric, tag: gate.tag, variant: gate.model };
     return gate.error
@@ -24,7 +15,7 @@ export function gateReasons(gates: readonly AppliedGate[], alsoMet = 0): Reason[
   });
   const met = gates.filter(({ passed }) => passed).length + alsoMet;
   if (met === 0) return faults;
-  const couldFail = alsoMet > 0 || gates.some(({ threshold }) => threshold > 0);
+  const couldFail = alsoMet > 0 || gates.some(({ threshold, isCeiling }) => isCeiling || threshold > 0);
   const text = `${count(met, "gate")} met`;
   return [
     ...faults,
@@ -32,27 +23,29 @@ export function gateReasons(gates: readonly AppliedGate[], alsoMet = 0): Reason[
   ];
 }
 
-function subjectOf({ model, profile }: AppliedGate): string {
+function subjectOf({ model, profile }: GateResult): string {
   return model === undefined ? "" : `${model} on ${profile}: `;
 }
 
-function gateFailure(gate: AppliedGate): string {
+function gateFailure(gate: GateResult): string {
   // Four decimals could show a miss as two equal numbers.
   const shown = decimal(gate.actual!) === decimal(gate.threshold) ? String : decimal;
   const weakest = gate.weakest?.length ? ` (weakest: ${someOf(gate.weakest)})` : "";
-  return `${gateName(gate)} is ${shown(gate.actual!)}, below ${shown(gate.threshold)}${weakest}`;
+  return `${gateName(gate)} is ${shown(gate.actual!)}, ${gate.isCeiling ? "above" : "below"} ${
+    shown(gate.threshold)
+  }${weakest}`;
 }
 
-export function gateBlocks(gates: readonly AppliedGate[]): Block[] {
+export function gateBlocks(gates: readonly GateResult[]): Block[] {
   if (gates.length === 0) return [];
-  const subjects = gates[0].model === undefined ? [] : ["profile", "model"] as const;
+  const subjects = gates.every(({ model }) => model === undefined) ? [] : ["profile", "model"] as const;
   return [
     heading("Gates"),
     ...table(
       [...subjects.map(left), left("metric"), right("actual"), right("threshold"), left("status")],
       gates,
       (gate) => [
-        ...subjects.map((key) => gate[key]!),
+        ...subjects.map((key) => gate[key] ?? ""),
         gateName(gate),
         figure(gate.actual, (actual) => decimalBeside(actual, gate.threshold)),
         figure(
@@ -66,9 +59,9 @@ export function gateBlocks(gates: readonly AppliedGate[]): Block[] {
   ];
 }
 
-export function gateTests(gates: readonly AppliedGate[]): TestCase[] {
+export function gateTests(gates: readonly GateResult[]): TestCase[] {
   return gates.map((gate) => ({
-    name: `${subjectOf(gate)}${gateName(gate)} >= ${gate.threshold}`,
+    name: `${subjectOf(gate)}${gateName(gate)} ${gate.isCeiling ? "<=" : ">="} ${gate.threshold}`,
     error: gate.error,
     failure: gate.passed || gate.error ? undefined : gateFailure(gate),
   }));

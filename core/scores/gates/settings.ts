@@ -1,10 +1,14 @@
 import { InputError, quote } from "../../base/error.ts";
-import { nearest } from "../../base/suggest.ts";
 import { DECIMAL } from "../../base/text.ts";
 import { type MetricInfo, scaleOf } from "../table.ts";
 
-/** A name and the number it was given, if any. */
-export type Setting = readonly [name: string, value: number | undefined];
+/** A name and the number it was given, if any. A number with a percent sign is a share, from 0. */
+export type Setting = readonly [name: string, value: number | undefined, isShare?: boolean];
+
+/** The four kinds of gate, as flags, action inputs and MCP arguments give them. */
+export type GateSettings<Item = Setting> = Partial<Record<typeof GATE_KINDS[number], readonly Item[]>>;
+
+export const GATE_KINDS = ["failUnder", "failOver", "failOnDrop", "failOnRise"] as const;
 
 /** What a gate is set on: a metric, over all cases or those with a tag. */
 export interface GateTarget {
@@ -14,28 +18,39 @@ export interface GateTarget {
 
 export interface Gate extends GateTarget {
   threshold: number;
+  /** The threshold is the most that is allowed. */
+  isCeiling?: boolean;
 }
 
 export interface DropGate extends GateTarget {
-  /** Without one, only a significant drop fails. */
+  /** Without one, a significant drop fails, and so do cases that broke. */
   tolerance?: number;
+  /** It limits the rise of a budget. With `isShare`, the tolerance is a share of the baseline's value. */
+  isRise?: boolean;
+  isShare?: boolean;
 }
 
-/** A gate that a section may leave its failed cases to. A drop gate has no say on the cases that it did not compare. */
+/** A gate that a section may leave its failed cases to. */
 export interface DecidingGate extends GateTarget {
-  uncompared?: ReadonlySet<string>;
+  hasTolerance?: boolean;
 }
 
 /** Gives the metric that a text names, or throws why there is none to gate. */
-export type FindMetric = (text: string) => Pick<MetricInfo, "name" | "range">;
+export type FindMetric = (text: string) => Pick<MetricInfo, "name" | "range" | "isBudget">;
 
-/** Reads `name=number` or a bare `name`. */
+/** Reads `name=number`, `name=number%` or a bare `name`. */
 export function parseSetting(text: string): Setting {
-  const [, name, value] = /^([^=]*)(?:=(.*))?$/s.exec(text)!;
+  const [, name, value, percent] = /^([^=]*)(?:=(.*?)(%\s*)?)?$/s.exec(text)!;
   if (value !== undefined && !DECIMAL.test(value.trim())) {
     throw new InputError(`${quote(text)}: a number must follow "=", as in ${quote(`${name}=0.8`)}.`);
   }
-  return [name.trim(), value === undefined ? undefined : Number(value)];
+  return percent
+    ? [name.trim(), Number(value) / 100, true]
+    : [name.trim(), value === undefined ? undefined : Number(value)];
+}
+
+export function parseSettings(written: GateSettings<string>): GateSettings {
+  return Object.fromEntries(GATE_KINDS.map((kind) => [kind, written[kind]?.map(parseSetting)]));
 }
 
 /** Splits `metric:tag`. Of `names`, any may have a colon of its own. */
@@ -52,26 +67,56 @@ export function gateName({ metric, tag }: GateTarget): string {
   return tag === undefined ? metric : `${metric}:${tag}`;
 }
 
-export function gateOf([text, threshold]: Setting, find: FindMetric, names?: readonly string[]): Gate {
-  const written = parseTarget(text, names);
-  const { name: metric, range: [low, high] } = find(written.metric);
-  const target = { ...written, metric };
-  if (threshold !== undefined && threshold >= low && threshold <= high) return { ...target, threshold };
-  throw new InputError(
-    `the gate ${quote(text)} needs a threshold from ${low} to ${high}, as in "${gateName(target)}=${high * 0.8}"` +
-      (threshold === undefined ? "." : `, and has ${threshold}.`),
-  );
-}
-
-export function dropGateOf([text, tolerance]: Setting, find: FindMetric, names?: readonly string[]): DropGate {
-  const written = parseTarget(text, names);
-  const metric = find(written.metric);
-  const target = { ...written, metric: metric.name };
-  if (tolerance === undefined) return target;
-  if (tolerance >= 0 && tolerance < scaleOf(metric)) return { ...target, tolerance };
-  throw new InputError(
-    `the tolerance for ${metric.name} is ${tolerance}. Make it at least 0 and below ${scaleOf(metric)}, as in 0.02.`,
-  );
+/** `names` are the metrics whose own name may hold a colon. */
+export function gatesOf(
+  { failUnder = [], failOver = [], failOnDrop = [], failOnRise = [] }: GateSettings,
+  find: FindMetric,
+  names?: readonly string[],
+): { gates: Gate[]; dropGates: DropGate[] } {
+  const targetOf = ([text, , isShare]: Setting, kind: keyof GateSettings): [GateTarget, MetricInfo["range"]] => {
+    const written = parseTarget(text, names);
+    const { name, range, isBudget = false } = find(written.metric);
+    if (isBudget !== (kind === "failOver" || kind === "failOnRise")) {
+      const remedy = isBudget
+        ? "Less of it is better: use --fail-over or --fail-on-rise (ceilings, failOnRise)."
+        : "More of it is better: use --fail-under or --fail-on-drop (gates, failOnDrop).";
+      throw new InputError(`${quote(name)} cannot be gated that way. ${remedy}`);
+    }
+    if (isShare && kind !== "failOnRise") {
+      throw new InputError(`the gate ${quote(text)} takes no percentage. Write a number.`);
+    }
+    return [{ ...written, metric: name }, range];
+  };
+  const fixed = (setting: Setting, kind: keyof GateSettings): Gate => {
+    const [text, threshold] = setting;
+    const [target, [low, high]] = targetOf(setting, kind);
+    if (threshold !== undefined && threshold >= low && threshold <= high) return { ...target, threshold };
+    const wanted = high === Infinity
+      ? `of 0 or more, as in "${text}=2"`
+      : `from ${low} to ${high}, as in "${gateName(target)}=${high * 0.8}"`;
+    throw new InputError(
+      `the gate ${quote(text)} needs a threshold ${wanted}${threshold === undefined ? "" : `, and has ${threshold}`}.`,
+    );
+  };
+  const relative = (setting: Setting, kind: keyof GateSettings): DropGate => {
+    const [, tolerance, isShare] = setting;
+    const [target, range] = targetOf(setting, kind);
+    if (tolerance === undefined) return target;
+    const scale = scaleOf({ range });
+    if (tolerance >= 0 && tolerance < scale) return { ...target, tolerance, ...isShare && { isShare } };
+    const wanted = scale === Infinity ? "at least 0, as in 20%" : `at least 0 and below ${scale}, as in 0.02`;
+    throw new InputError(`the tolerance for ${target.metric} is ${tolerance}. Make it ${wanted}.`);
+  };
+  return {
+    gates: [
+      ...failUnder.map((one) => fixed(one, "failUnder")),
+      ...failOver.map((one) => ({ ...fixed(one, "failOver"), isCeiling: true })),
+    ],
+    dropGates: [
+      ...failOnDrop.map((one) => relative(one, "failOnDrop")),
+      ...failOnRise.map((one) => ({ ...relative(one, "failOnRise"), isRise: true })),
+    ],
+  };
 }
 
 /**
@@ -89,14 +134,4 @@ export function merged<Item extends GateTarget>(earlier: readonly Item[], later:
   }
   const byName = new Map([...Map.groupBy(earlier, gateName), ...Map.groupBy(added.values(), gateName)]);
   return [...byName.values()].flat();
-}
-
-/** `usages` are the valid names as help lists them, such as `mrr[@k]`. */
-export function unknownMetric(text: string, usages: readonly string[]): InputError {
-  const [name, cutoff] = text.trim().toLowerCase().split("@");
-  const near = nearest(name, usages.map((usage) => usage.replace(/\[?@k\]?$/, "")));
-  const remedy = near
-    ? `Did you mean ${quote(cutoff ? `${near}@${cutoff}` : near)}?`
-    : `Valid choices: ${usages.join(", ")}.`;
-  return new InputError(`unknown metric ${quote(text)}. ${remedy}`);
 }

@@ -1,4 +1,7 @@
 import * as z from "zod";
+import { clip } from "../../base/text.ts";
+import { known, percentile, sumIfKnown } from "../../stats/basics.ts";
+import type { Trial } from "../../trials/trial.ts";
 
 const outage = z.object({ reason: z.string(), cases: z.array(z.string()) });
 
@@ -9,9 +12,9 @@ const targetResult = z.object({
   /** Answers asked for, and those of them that came from an earlier run's recording. */
   calls: z.number(),
   replayed: z.number(),
-  /** Seconds for one answer, as first measured. Absent when there was none. */
+  /** Seconds for one answer, as first measured. Absent when none is known. */
   latency: z.object({ p50: z.number(), p95: z.number() }).optional(),
-  /** What this run spent. Absent when that is unknown, as it is for all but models. */
+  /** What this run spent. Absent when that is unknown. */
   costUsd: z.number().optional(),
   outages: z.array(outage),
 });
@@ -21,3 +24,32 @@ export const liveResult = z.object({ targets: z.array(targetResult) });
 
 export type LiveResult = z.infer<typeof liveResult>;
 export type TargetResult = z.infer<typeof targetResult>;
+
+const REASON_LENGTH = 1200;
+
+/** Counts what one target, or the judge, was asked. Each trial comes with its case's id. */
+export function targetTally(
+  name: string,
+  description: string,
+  trials: readonly (readonly [id: string, trial: Trial])[],
+): TargetResult {
+  const answered = trials.map(([, trial]) => trial).filter(({ status }) => status !== "infra_error");
+  const seconds = known(Float64Array.from(answered, ({ latency_s }) => latency_s ?? NaN)).sort();
+  const outages = Map.groupBy(
+    trials.filter(([, { status }]) => status === "infra_error"),
+    ([, { errors }]) => clip(errors.at(-1)!, REASON_LENGTH),
+  );
+  // An outage that never reached the target cost nothing.
+  const paid = trials.map(([, trial]) => trial).filter((trial) =>
+    trial.status !== "infra_error" || trial.n_iters || trial.has_unknown_spend
+  );
+  return {
+    name,
+    description,
+    calls: trials.length,
+    replayed: answered.filter(({ n_replayed }) => n_replayed).length,
+    latency: seconds.length === 0 ? undefined : { p50: percentile(seconds, 0.5), p95: percentile(seconds, 0.95) },
+    costUsd: sumIfKnown(paid.map((trial) => trial.has_unknown_spend ? null : trial.cost_usd ?? null)) ?? undefined,
+    outages: [...outages].map(([reason, members]) => ({ reason, cases: [...new Set(members.map(([id]) => id))] })),
+  };
+}

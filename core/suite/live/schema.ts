@@ -1,24 +1,19 @@
 import * as z from "zod";
 import type { DataField } from "../../input/fields.ts";
-import { MOST, provider, requestFields, temperature } from "../../llm/settings.ts";
+import { judgeSchema, provider, runSchema } from "../../llm/settings.ts";
 import { type SuiteConfig, suiteSchema } from "../schema.ts";
+import { caseFields, casesJob, checkCases, samples } from "./cases_schema.ts";
 import { targetSchemas } from "./target_schema.ts";
 import { isTarget, type TargetSource } from "./targets.ts";
-
 const liveSettings = z.object({
-  providers: z.record(z.string(), provider).default({}).describe("Where model targets are served, as in a sweep."),
-  run: z.strictObject({ ...requestFields, temperature: temperature.default(null) }).prefault({})
-    .describe("How targets are called."),
+  providers: z.record(z.string(), provider).default({}).describe("Where models are served."),
+  run: runSchema(null).describe("How targets are called."),
+  judge: judgeSchema.optional().describe(
+    "Serves checks, dimensions and pairs. Default: the EVALSMITH_JUDGE_ variables.",
+  ),
 });
 
 export type LiveSettings = z.output<typeof liveSettings>;
-
-/** For sections that have no live settings of their own, such as those built from flags. */
-export function usualSettings(): LiveSettings {
-  return liveSettings.parse({});
-}
-
-const samples = z.int().min(1).max(MOST.repeats).optional().describe("How often a target is asked each case.");
 
 /**
  * A suite file that may name targets: each section's own schema, with targets allowed where a system's output goes.
@@ -38,10 +33,7 @@ export function liveSuiteSchema(file: DataField, hasAgentTarget: boolean): z.Zod
     if (key === "agent") return z.strictObject({ ...fieldsOf(plain, key), ...fields });
     return plain.shape[key].unwrap().safeExtend(fields);
   };
-
-  const confirm = z.boolean().optional().describe(
-    "With two targets, whether regressions are confirmed. Default: true.",
-  );
+  const confirm = z.boolean().optional().describe("Whether a case that looks worse is asked again. Default: true.");
   const sections = {
     retrieval: section("retrieval", ["run"]),
     compare: section("compare", ["configs"]),
@@ -54,7 +46,10 @@ export function liveSuiteSchema(file: DataField, hasAgentTarget: boolean): z.Zod
   const described = Object.entries(sections).map((
     [key, schema],
   ) => [key, schema.optional().describe(plain.shape[key].description)]);
-  return plain.extend({ ...liveSettings.shape, ...Object.fromEntries(described) }) as z.ZodType<SuiteConfig>;
+  const ofCases = caseFields(file, fileOrTarget);
+  return plain.extend({ ...ofCases, ...liveSettings.shape, ...Object.fromEntries(described) })
+    .superRefine((suite, context) => checkCases(suite, Object.keys(ofCases), context))
+    .transform((suite) => ({ ...suite, cases: casesJob(suite, Object.keys(ofCases)) })) as z.ZodType<SuiteConfig>;
 }
 
 function checkAgent(job: Record<string, unknown>, context: z.RefinementCtx): void {

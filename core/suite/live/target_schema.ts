@@ -1,13 +1,28 @@
 import * as z from "zod";
-import type { DataField } from "../../input/fields.ts";
-import { headers, modelFields, nameField, scalarField, variables } from "../../llm/settings.ts";
+import { type DataField, nameField } from "../../input/fields.ts";
+import { headers, modelFields, scalarField, variables } from "../../llm/settings.ts";
+import { serverSchema } from "../servers.ts";
+const path = nameField.optional();
 
 const replyFields = {
-  pick: nameField.optional().describe('Where the output is in the reply, as in "hits.hits". Default: the whole reply.'),
-  context: nameField.optional().describe("Where the passages are in the reply, for the check grounded."),
+  pick: z.union([
+    nameField,
+    z.strictObject({
+      output: path,
+      retrieved: path,
+      context: path,
+      trace: path,
+      latency_s: path,
+      usage: z.union([nameField, z.strictObject({ input_tokens: path, output_tokens: path, cost_usd: path })])
+        .optional(),
+    }),
+  ]).optional().describe(
+    'Where the output is in the reply, as in "hits.hits", or a path for each field of an output line.',
+  ),
+  context: path.describe("Where the passages are in the reply, for the check grounded."),
 };
 
-const command = z.strictObject({
+export const commandSchema = z.strictObject({
   command: z.array(scalarField).min(1).describe(
     "A program and its arguments, run in the suite's folder with no shell.",
   ),
@@ -27,16 +42,11 @@ const http = z.strictObject({
   ...replyFields,
 });
 
-const mcp = z.strictObject({
-  mcp: z.strictObject({
-    stdio: z.strictObject({
-      command: nameField.describe('"evalsmith" means the running program itself.'),
-      args: z.array(scalarField).default([]),
-      env: variables,
-      cwd: nameField.optional().describe("Default: the suite's folder."),
-    }).optional(),
-    http: z.strictObject({ url: nameField, headers }).optional(),
-  }).refine(({ stdio, http }) => !stdio !== !http, "give one of stdio and http."),
+const tool = z.strictObject({
+  mcp: serverSchema.pick({ stdio: true, http: true }).refine(
+    ({ stdio, http }) => !stdio !== !http,
+    "give one of stdio and http.",
+  ),
   tool: nameField,
   args: z.record(z.string(), z.unknown()).describe("Values may hold {{input}} and {{input.field}}."),
   ...replyFields,
@@ -47,20 +57,21 @@ function model(file: DataField) {
     model: z.strictObject(modelFields),
     prompt: file.optional().describe("A text file that holds {{input}}. Default: the input alone."),
     system: file.optional().describe("A text file with the system prompt."),
-    context: nameField.optional().describe('The passages for the check grounded, as in "{{input.passages}}".'),
+    context: path.describe('The passages for the check grounded, as in "{{input.passages}}".'),
+    mcp: serverSchema.optional().describe("The server whose tools the model may call."),
   });
 }
 
-/** Every kind of target, by the key that marks it. */
+/** Every kind of target that is asked, as a suite writes it. */
 export interface TargetKinds {
-  command: z.output<typeof command>;
+  command: z.output<typeof commandSchema>;
   http: z.output<typeof http>;
-  mcp: z.output<typeof mcp>;
+  tool: z.output<typeof tool>;
   model: z.output<ReturnType<typeof model>>;
 }
 
-export type Target = TargetKinds[keyof TargetKinds];
+export type WrittenTarget = TargetKinds[keyof TargetKinds];
 
-export function targetSchemas(file: DataField): z.ZodType<Target>[] {
-  return [command, http, mcp, model(file)];
+export function targetSchemas(file: DataField): z.ZodType<WrittenTarget>[] {
+  return [commandSchema, http, tool, model(file)];
 }

@@ -1,22 +1,22 @@
 import { isRecord } from "../../base/values.ts";
 import type { ValueSource } from "../../input/source.ts";
 import { withoutUrlPasswords } from "../../llm/secrets.ts";
-import type { Jobs } from "../../sections/table.ts";
-import type { Target, TargetKinds } from "./target_schema.ts";
+import type { Jobs } from "../schema.ts";
+import type { TargetKinds, WrittenTarget } from "./target_schema.ts";
 
 /** A key typed into a command, as in `--api-key X`, `TOKEN=X` or `Bearer X`. A variable's name is no secret. */
 const KEY_ARGUMENT = /((?:key|token|secret|password)[ =]|Bearer )(?!-|\$)\S{8,}/gi;
 
 /** Stands in a job where a file would, until the harness has put what the target returned in its place. */
 export interface TargetSource extends ValueSource {
-  target: Target;
+  target: WrittenTarget;
 }
 
 export interface NamedTarget {
   section: keyof Jobs;
   /** As in `prompts.candidate`, or `compare.bm25` for a config. */
   name: string;
-  target: Target;
+  target: WrittenTarget;
 }
 
 export function isTarget(source: unknown): source is TargetSource {
@@ -24,9 +24,12 @@ export function isTarget(source: unknown): source is TargetSource {
 }
 
 /** The places of a suite, as written or as read, that may hold a target. */
-function slotsIn({ retrieval, compare, agent, prompts }: Jobs): [keyof Jobs, string, unknown][] {
+function slotsIn({ cases, retrieval, compare, agent, prompts }: Jobs): [keyof Jobs, string, unknown][] {
   const configs = Array.isArray(compare?.configs) ? compare.configs : [];
   return [
+    ...Object.entries(cases?.targets ?? {}).map((
+      [name, source],
+    ): [keyof Jobs, string, unknown] => ["cases", name, source]),
     ["retrieval", "run", retrieval?.run],
     ...configs.map((config): [keyof Jobs, string, unknown] => ["compare", config?.name, config?.run]),
     ["agent", "trace", agent?.trace],
@@ -37,7 +40,9 @@ function slotsIn({ retrieval, compare, agent, prompts }: Jobs): [keyof Jobs, str
 
 export function targetsIn(jobs: Jobs): NamedTarget[] {
   return slotsIn(jobs).flatMap(([section, slot, source]) =>
-    isTarget(source) ? [{ section, name: `${section}.${slot}`, target: source.target }] : []
+    isTarget(source)
+      ? [{ section, name: section === "cases" ? slot : `${section}.${slot}`, target: source.target }]
+      : []
   );
 }
 
@@ -46,12 +51,12 @@ export function liveSectionsIn(written: Record<string, unknown>): string[] {
   return slotsIn(written).filter(([, , value]) => isRecord(value)).map(([section]) => section);
 }
 
-export function kindOf(target: Target): keyof TargetKinds {
-  return (["command", "http", "mcp", "model"] as const).find((kind) => kind in target)!;
+export function kindOf(target: WrittenTarget): keyof TargetKinds {
+  return (["command", "http", "tool", "model"] as const).find((kind) => kind in target)!;
 }
 
 /** What would run, as it was written: variables are not filled in, and a URL loses the parts where keys hide. */
-export function describeTarget(target: Target): string {
+export function describeTarget(target: WrittenTarget): string {
   if ("command" in target) return `the command ${shownCommand(target.command)}`;
   if ("model" in target) {
     const files = [target.prompt, target.system].flatMap((file) => file?.name ?? []).join(" and ");

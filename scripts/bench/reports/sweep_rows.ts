@@ -1,6 +1,7 @@
+import type { Plan } from "../../../core/results/runs/plan.ts";
+import type { Row } from "../../../core/results/runs/row.ts";
 import { Random } from "../../../core/stats/random.ts";
-import type { Plan } from "../../../core/sections/sweep/plan.ts";
-import type { Message, Row } from "../../../core/sections/sweep/row.ts";
+import type { Message } from "../../../core/trials/trial.ts";
 import { SUITE_FILES } from "../../../examples/suite_files.ts";
 
 // Deno cannot import one file both as text and as JSON.

@@ -1,10 +1,10 @@
 // Usage: time_formats.ts SUITE FILE. Prints the seconds that scoring takes, and then writing each format to FILE.
 import { pathSource } from "../../../core/input/source.ts";
 import { FORMAT_NAMES, renderInPieces } from "../../../core/report/formats.ts";
-import { suiteReport } from "../../../core/suite/report.ts";
 import { writeAtomically } from "../../../core/report/write.ts";
-import { runSuite } from "../../../core/suite/run.ts";
+import { suiteReport } from "../../../core/suite/report.ts";
 import { loadSuite } from "../../../core/suite/suite.ts";
+import { runSuite } from "../../../harness/suite/run.ts";
 
 const [suite, file] = Deno.args;
 const seconds: Record<string, number> = {};

@@ -1,17 +1,17 @@
+import * as fc from "fast-check";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import * as fc from "fast-check";
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { readText } from "../../../core/input/bytes.ts";
 import { readData } from "../../../core/input/data.ts";
 import { pathSource } from "../../../core/input/source.ts";
-import { loadQuestions } from "../../../harness/sweep/questions.ts";
 import { assertInputError, SEEDED } from "../../support/assert.ts";
 import { evalsmith, evalsmithJson, folder, ROOT } from "../../support/cli.ts";
 import { damaged, damagedBytes, readOrRefused } from "../../support/fuzz.ts";
+import { loadQuestions } from "../../support/sweep.ts";
 
 /** A file that tables/make.py wrote with pandas, pyarrow, openpyxl or XlsxWriter. */
 const table = (name) => join(ROOT, "tests/core/input/tables", name);

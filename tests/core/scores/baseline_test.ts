@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { verdictOf, verdictSentence } from "../../../core/base/verdict.ts";
 import { compareWithBaseline } from "../../../core/scores/baseline/compare.ts";
 import { allGateReasons } from "../../../core/scores/baseline/reasons.ts";
-import { retrievalScores } from "../../../core/sections/retrieval/scores.ts";
+import { retrievalScores } from "../../../core/results/retrieval/scores.ts";
 
 /** A sweep's profile: scores from 1 to 5 for each model, and a pass rate that follows them. */
 function profile(name, scores, tagsOf = () => []) {

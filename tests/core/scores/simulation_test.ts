@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { intervalOf } from "../../../core/scores/table.ts";
-import { leaderboardOf } from "../../../core/sections/sweep/leaderboard.ts";
-import { sweepMetric } from "../../../core/sections/sweep/scores.ts";
+import { leaderboardOf } from "../../../core/results/runs/leaderboard.ts";
+import { rowMetric } from "../../../core/results/runs/scores.ts";
 import { signFlipTest } from "../../../core/stats/sign_flip.ts";
 import { powerOf } from "../../../core/stats/power.ts";
 import { Random } from "../../../core/stats/random.ts";
 
 const SIZES = [8, 10, 13, 20, 30, 50, 100, 200];
-const PASS_RATE = sweepMetric("pass_rate");
+const PASS_RATE = rowMetric("pass_rate");
 
 function uniforms(random, size) {
   const words = new Uint32Array(size);

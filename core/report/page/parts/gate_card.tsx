@@ -4,7 +4,7 @@ import { count, decimalBeside, pText } from "../../../base/text.ts";
 import { subjectName } from "../../../scores/baseline/columns.ts";
 import { dropChange, dropRule } from "../../../scores/baseline/describe.ts";
 import type { DropGateResult } from "../../../scores/baseline/result.ts";
-import type { AppliedGate } from "../../../scores/gates/describe.ts";
+import type { GateResult } from "../../../scores/gates/apply.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
 import type { Place } from "../address.ts";
 import { Bar } from "./bars.tsx";
@@ -29,7 +29,7 @@ interface GateCardProps {
 const SHOWN_GATES = 8;
 
 interface GatesProps {
-  gates: readonly AppliedGate[];
+  gates: readonly GateResult[];
   dropGates?: readonly DropGateResult[];
 }
 
@@ -51,7 +51,7 @@ export function Gates({ gates, dropGates = [] }: GatesProps): VNode | null {
   );
 }
 
-function fixedCard(gate: AppliedGate, { placeOf }: Evidence): GateCardProps {
+function fixedCard(gate: GateResult, { placeOf }: Evidence): GateCardProps {
   const { actual, threshold, passed, model, profile, metric, tag, error } = gate;
   return {
     name: gateName(gate),

@@ -1,4 +1,4 @@
-import type { CallRecord, Outcome, StepResult } from "../../../sections/agent/result.ts";
+import type { CallRecord, Outcome, StepResult } from "../../../trials/checked_calls.ts";
 
 /** An expectation beside the call that matched it or came closest, or a call that no expectation is beside. */
 export interface CallRow {

@@ -4,7 +4,7 @@ import { totalOf } from "../../../base/omitted.ts";
 import { decimal, percent } from "../../../base/text.ts";
 import type { GateResult } from "../../../scores/gates/apply.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
-import type { RetrievalResult } from "../../../sections/retrieval/result.ts";
+import type { RetrievalResult } from "../../../results/retrieval/result.ts";
 import { DEFAULT_BOOTSTRAP, type Interval } from "../../../stats/bootstrap.ts";
 import { Bar } from "../parts/bars.tsx";
 import { Card } from "../parts/basics.tsx";

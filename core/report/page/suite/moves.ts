@@ -1,6 +1,6 @@
-import { missCounts } from "../../../sections/retrieval/explain.ts";
-import { isRelevant } from "../../../sections/retrieval/ranking.ts";
-import type { QueryEvidence } from "../../../sections/retrieval/result.ts";
+import { missCounts } from "../../../results/retrieval/explain.ts";
+import { isRelevant } from "../../../ranking/ranking.ts";
+import type { QueryEvidence } from "../../../results/retrieval/result.ts";
 
 export type Ranking = Required<QueryEvidence>;
 export type Hit = Ranking["top"][number];

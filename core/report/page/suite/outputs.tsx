@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { PromptCase, Sample, Side, Vote } from "../../../sections/prompts/result.ts";
-import { trialsOf } from "../../../sections/prompts/side.ts";
 import { percent, pText } from "../../../base/text.ts";
+import type { PromptCase, Sample, Side } from "../../../results/prompts/result.ts";
+import { trialsOf } from "../../../results/prompts/side.ts";
+import type { Vote } from "../../../scorers/judge/pairs.ts";
 import { Badge, Disclosure, Note, Status } from "../parts/basics.tsx";
 import { type Piece, wordDiff } from "./word_diff.ts";
 

@@ -1,7 +1,8 @@
 import type { Link } from "../../../base/blocks.ts";
-import { sectionsIn } from "../../../sections/table.ts";
+import { sectionsIn } from "../../../results/table.ts";
 import type { Result } from "../../../suite/result.ts";
 import type { Filters, Place } from "../address.ts";
+import { sweepPlaces } from "../sweep/places.ts";
 
 /** How each section's list shows a link's metric and runs. */
 const FILTERS: Record<string, ((link: Link) => Filters) | undefined> = {
@@ -16,6 +17,7 @@ export function suitePlaces(result: Result): (link: Link) => Place | undefined {
   return (link) => {
     if (link.section === "live") return { view: "targets" };
     const { id, trial, metric, tag } = link;
+    if (link.section === "cases") return sweepPlaces({ ...result.cases!, profiles: [result.cases!], gates: [] })(link);
     const section = sections.find((one) =>
       link.section === undefined ? metric !== undefined && one.gateMetric(metric) : one.resultKey === link.section
     );

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { PromptCase, RegressionResult, Side } from "../../../sections/prompts/result.ts";
-import { isUndecided, trialsOf } from "../../../sections/prompts/side.ts";
-import { PROMPT_STATUSES } from "../../../sections/prompts/statuses.ts";
+import type { PromptCase, RegressionResult, Side } from "../../../results/prompts/result.ts";
+import { isUndecided, trialsOf } from "../../../results/prompts/side.ts";
+import { PROMPT_STATUSES } from "../../../results/prompts/statuses.ts";
 import { Card } from "../parts/basics.tsx";
 import { CaseList } from "../parts/case_list.tsx";
 import { storedHint } from "../parts/words.ts";

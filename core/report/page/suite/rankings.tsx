@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { whyMissed } from "../../../sections/retrieval/explain.ts";
+import { whyMissed } from "../../../results/retrieval/explain.ts";
 import { Badge, Name, Note } from "../parts/basics.tsx";
 import { type Hit, isGain, type Miss, moveOf, type Ranking, tallyOf } from "./moves.ts";
 

@@ -4,8 +4,8 @@ import { decimal, decimalBeside, signed } from "../../../base/text.ts";
 import type { BaselineResult } from "../../../scores/baseline/result.ts";
 import type { GateResult } from "../../../scores/gates/apply.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
-import type { QueryEvidence, RetrievalResult } from "../../../sections/retrieval/result.ts";
-import { cutoffOf, headlineMetric } from "../../../sections/retrieval/scores.ts";
+import type { QueryEvidence, RetrievalResult } from "../../../results/retrieval/result.ts";
+import { cutoffOf, headlineMetric } from "../../../results/retrieval/scores.ts";
 import { oneOf } from "../address.ts";
 import { useView } from "../history.ts";
 import { Heat } from "../parts/bars.tsx";
@@ -96,7 +96,7 @@ export function Queries({ retrieval, gates, baseline }: QueriesProps): VNode {
       {gate && (
         <p>
           <Status passed={gate.passed} /> The mean {gateName(gate)} is{" "}
-          <b>{decimalBeside(gate.actual, gate.threshold)}</b>, and its gate needs {gate.threshold}.
+          <b>{decimalBeside(gate.actual!, gate.threshold)}</b>, and its gate needs {gate.threshold}.
         </p>
       )}
       <Table<Query>

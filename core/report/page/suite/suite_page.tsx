@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { hasFailure } from "../../../base/verdict.ts";
+import type { Row } from "../../../results/runs/row.ts";
+import { sectionsIn } from "../../../results/table.ts";
 import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseline/describe.ts";
 import { sliceBlocks } from "../../../scores/slices.ts";
-import { sectionsIn } from "../../../sections/table.ts";
 import { liveBlocks, TARGETS_TITLE } from "../../../suite/live/describe.ts";
 import { sectionName } from "../../../suite/report.ts";
 import type { Result } from "../../../suite/result.ts";
@@ -10,6 +11,7 @@ import { suiteVerdict } from "../../../suite/verdict.ts";
 import { Blocks } from "../parts/blocks.tsx";
 import { Frame } from "../parts/frame.tsx";
 import { BASELINE, Gates } from "../parts/gate_card.tsx";
+import { Answers } from "../sweep/answers.tsx";
 import { PerQuery } from "./comparison.tsx";
 import { MetricBars } from "./metric_bars.tsx";
 import { suitePlaces } from "./places.ts";
@@ -19,6 +21,7 @@ import { ToolCalls } from "./tool_calls.tsx";
 
 /** The page's own view of every case in a section. One that has none shows its worst cases as the terminal does. */
 const CASE_VIEWS: Record<string, ((result: Result) => VNode) | undefined> = {
+  cases: ({ cases }) => <Answers rows={cases!.rows as Row[]} profiles={[cases!]} />,
   retrieval: ({ retrieval, gates, baseline }) => (
     <>
       <MetricBars retrieval={retrieval!} gates={gates} />

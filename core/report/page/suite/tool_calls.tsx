@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { totalOf } from "../../../base/omitted.ts";
-import { caseName } from "../../../sections/agent/describe.ts";
-import type { CaseResult, ToolCallsResult } from "../../../sections/agent/result.ts";
-import { isForbidden } from "../../../sections/agent/verdict.ts";
+import { caseName } from "../../../results/agent/describe.ts";
+import type { CaseResult, ToolCallsResult } from "../../../results/agent/result.ts";
+import { isForbidden } from "../../../results/agent/verdict.ts";
 import { Card, Note } from "../parts/basics.tsx";
 import { CaseList, type CaseStatus } from "../parts/case_list.tsx";
 import { storedHint } from "../parts/words.ts";

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Tone } from "../../../base/verdict.ts";
-import type { CallRecord, Outcome, ToolCallsResult } from "../../../sections/agent/result.ts";
+import type { ToolCallsResult } from "../../../results/agent/result.ts";
+import type { CallRecord, Outcome } from "../../../trials/checked_calls.ts";
 import { Badge, Disclosure, Note } from "../parts/basics.tsx";
 import { Select } from "../parts/controls.tsx";
 import { fieldLines, Fields } from "../parts/fields.tsx";

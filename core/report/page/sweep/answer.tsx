@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { count, dollars } from "../../../base/text.ts";
-import { overallScore, type Row, SCALE } from "../../../sections/sweep/row.ts";
+import { overallScore, type Row } from "../../../results/runs/row.ts";
+import { SCALE } from "../../../trials/trial.ts";
 import { Badge, Disclosure, Name, Note } from "../parts/basics.tsx";
 import { Markdown, PlainText } from "../parts/markdown.tsx";
 import { wholeNumber } from "../parts/words.ts";
@@ -17,7 +18,7 @@ export function Answer({ row, isRaw }: { row: Row; isRaw: boolean }): VNode {
   const figures = [
     row.served_model !== null && row.served_model !== row.model_id && `served by ${row.served_model}`,
     count(row.n_tool_calls, "tool call"),
-    `latency ${seconds(row.latency_s)}`,
+    row.latency_s !== null && `latency ${seconds(row.latency_s)}`,
     row.in_tokens !== null && row.out_tokens !== null &&
     `${wholeNumber(row.in_tokens)} tokens in, ${wholeNumber(row.out_tokens)} out`,
     row.cost_usd !== null && `cost ${dollars(row.cost_usd)}`,

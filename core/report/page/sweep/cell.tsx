@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Tone } from "../../../base/verdict.ts";
-import { overallScore, type Row } from "../../../sections/sweep/row.ts";
+import { overallScore, type Row } from "../../../results/runs/row.ts";
 import { mean } from "../../../stats/basics.ts";
 import { shareOf } from "../parts/bars.tsx";
 import { SCORE } from "./measures.ts";

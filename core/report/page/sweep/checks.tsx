@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, VNode } from "preact";
 import { percent } from "../../../base/text.ts";
-import type { Row } from "../../../sections/sweep/row.ts";
+import type { Row } from "../../../results/runs/row.ts";
 import { Badge, Disclosure, Status } from "../parts/basics.tsx";
 import { Trace } from "../suite/trace.tsx";
 import { LongText } from "./transcript.tsx";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { someOf } from "../../../base/text.ts";
-import type { ModelSummary } from "../../../sections/sweep/model_summary.ts";
+import type { ModelSummary } from "../../../results/runs/model_summary.ts";
 import { shareOf } from "../parts/bars.tsx";
 import { Card, Name, Note } from "../parts/basics.tsx";
 import { useMeasure } from "../parts/fit.ts";

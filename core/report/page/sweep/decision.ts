@@ -1,6 +1,6 @@
 import { count, someOf } from "../../../base/text.ts";
-import type { Leaderboard } from "../../../sections/sweep/leaderboard.ts";
-import type { ProfileSummary, Summary } from "../../../sections/sweep/summary.ts";
+import type { Leaderboard } from "../../../results/runs/leaderboard.ts";
+import type { ProfileSummary, Summary } from "../../../results/runs/summary.ts";
 import { capitalised, shortened } from "../parts/words.ts";
 import { type Measure, measureOf, perThousand } from "./measures.ts";
 

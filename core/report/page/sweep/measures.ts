@@ -1,10 +1,10 @@
-import { SCALE } from "../../../sections/sweep/row.ts";
-import type { ProfileSummary } from "../../../sections/sweep/summary.ts";
 import { dollars, percent } from "../../../base/text.ts";
+import type { ProfileSummary } from "../../../results/runs/summary.ts";
+import { SCALE } from "../../../trials/trial.ts";
 
 /** How a profile's ranking metric is drawn. */
 export interface Measure {
-  metric: NonNullable<ProfileSummary["metric"]>;
+  metric: "score" | "pass_rate";
   title: string;
   scale: readonly [number, number];
   text(value: number): string;

@@ -1,5 +1,6 @@
-import { callsOf } from "../../../sections/sweep/call_records.ts";
-import type { CallRecord, Row } from "../../../sections/sweep/row.ts";
+import { callsOf } from "../../../results/runs/call_records.ts";
+import type { Row } from "../../../results/runs/row.ts";
+import type { TimedCall } from "../../../trials/trial.ts";
 import { traceTexts } from "../suite/trace.tsx";
 
 /** One line of the grid. */
@@ -17,7 +18,7 @@ export const CALL_FAILED = "a call failed";
 export const SNIPPET_MISSED = "a snippet never returned";
 
 /** What a failed call is marked with. */
-export const OUTCOMES: Partial<Record<CallRecord["outcome"], string>> = {
+export const OUTCOMES: Partial<Record<TimedCall["outcome"], string>> = {
   server_error: "server error",
   invalid_arguments: "invalid arguments",
   unknown_tool: "no such tool",

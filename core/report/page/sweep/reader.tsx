@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../../../base/text.ts";
-import type { Row } from "../../../sections/sweep/row.ts";
+import type { Row } from "../../../results/runs/row.ts";
 import { oneOf } from "../address.ts";
 import type { View } from "../history.ts";
 import { Select, Switch } from "../parts/controls.tsx";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { CallRecord, Message } from "../../../sections/sweep/row.ts";
 import { clip } from "../../../base/text.ts";
+import type { Message, TimedCall } from "../../../trials/trial.ts";
 import { Badge, Disclosure } from "../parts/basics.tsx";
 import { wholeNumber } from "../parts/words.ts";
 import { OUTCOMES } from "./questions.ts";
@@ -10,7 +10,7 @@ const PREVIEW_LENGTH = 400;
 
 /** `calls` has a record for each of the results, in order. */
 export function Transcript(
-  { messages, calls = [] }: { messages: readonly Message[]; calls?: readonly CallRecord[] },
+  { messages, calls = [] }: { messages: readonly Message[]; calls?: readonly TimedCall[] },
 ): VNode {
   const results = messages.filter(({ role }) => role === "tool");
   const records = new Map(results.length === calls.length ? results.map((one, index) => [one, calls[index]]) : []);
@@ -27,7 +27,7 @@ function sizeOfCut(content: string): { seen: number; whole: number } | undefined
   return notice ? { seen: notice.index, whole: Number(notice[1]) } : undefined;
 }
 
-function Entry({ message, record }: { message: Message; record: CallRecord | undefined }): VNode {
+function Entry({ message, record }: { message: Message; record: TimedCall | undefined }): VNode {
   const isResult = message.role === "tool";
   const size = isResult ? sizeOfCut(message.content) : undefined;
   // A server may take arguments that do not fit its schema, so a call can fail with no error.

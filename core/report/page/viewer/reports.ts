@@ -1,8 +1,8 @@
 import { InputError } from "../../../base/error.ts";
 import { parseJson } from "../../../input/json.ts";
-import type { Row } from "../../../sections/sweep/row.ts";
-import { collectRows } from "../../../sections/sweep/row_index.ts";
-import { summarise, type Summary } from "../../../sections/sweep/summary.ts";
+import type { Row } from "../../../results/runs/row.ts";
+import { collectRows } from "../../../results/runs/row_index.ts";
+import { summarise, type Summary } from "../../../results/runs/summary.ts";
 import type { Result } from "../../../suite/result.ts";
 import { storedResult } from "../../../suite/stored.ts";
 import { areRuns, refuseSweepScores, type StoredFile } from "../../stored_kind.ts";

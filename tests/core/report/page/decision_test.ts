@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { decisionOf } from "../../../../core/report/page/sweep/decision.ts";
-import { collectRows } from "../../../../core/sections/sweep/row_index.ts";
-import { summarise } from "../../../../core/sections/sweep/summary.ts";
+import { collectRows } from "../../../../core/results/runs/row_index.ts";
+import { summarise } from "../../../../core/results/runs/summary.ts";
 import { jsonLines, madeUpRows } from "../../../../scripts/bench/reports/sweep_rows.ts";
 
 const COSTS = { large: 0.008, medium: 0.002, small: 0.001, tiny: null };

@@ -1,0 +1,35 @@
+import { InputError, quote } from "../../base/error.ts";
+import { valueInCell } from "../../input/cell.ts";
+import { parseJson } from "../../input/json.ts";
+
+export function textCell(cell: string): { value: string } {
+  return { value: cell };
+}
+
+export function jsonCell(cell: string): unknown {
+  const value = valueInCell(cell);
+  if (value !== undefined) return value;
+  // Parsing it again says what is wrong with it.
+  try {
+    return parseJson(cell, "");
+  } catch (error) {
+    // The caller knows the place.
+    throw error instanceof InputError ? new InputError(error.message.replace(/^:\d+: /, "")) : error;
+  }
+}
+
+export function listCell(cell: string): { values: unknown } {
+  if (cell.startsWith("[")) return { values: jsonCell(cell) };
+  if (!/[|\n]/.test(cell) && /[,;、，；]/.test(cell)) {
+    throw new InputError(`${quote(cell)} could be one text or several. Separate them with |, or write a JSON list.`);
+  }
+  return { values: cell.split(/[|\n]/).map((item) => item.trim()).filter(Boolean) };
+}
+
+/** A cell that holds the options as a JSON object, or else in the short form that `pattern`'s groups name. */
+export function numbersCell(cell: string, patterns: readonly RegExp[], examples: string): object {
+  if (cell.startsWith("{")) return jsonCell(cell) as object;
+  const groups = patterns.map((pattern) => pattern.exec(cell)?.groups).find(Boolean);
+  if (!groups) throw new InputError(`cannot read ${quote(cell)}. Write it as ${examples}.`);
+  return Object.fromEntries(Object.entries(groups).flatMap(([key, text]) => text ? [[key, Number(text)]] : []));
+}

@@ -1,0 +1,31 @@
+import { visibleQuote } from "../../matching/json.ts";
+import { comparable, nfc } from "../../matching/text.ts";
+
+const BEFORE = 40;
+const LENGTH = 140;
+
+/** The output, quoted. Of a long one, the part around `index`. */
+export function excerpt(output: string, index = 0): string {
+  const text = nfc(output);
+  const start = Math.max(0, Math.min(index - BEFORE, text.length - LENGTH));
+  return visibleQuote(start === 0 ? text : `…${text.slice(start, start + LENGTH + 1).toWellFormed()}`, LENGTH + 1);
+}
+
+/** The part of the output that has `sought`, or else its longest word: where "60 days" stands for "30 days". */
+export function excerptNear(output: string, sought: string): string {
+  if (output.length <= LENGTH) return excerpt(output);
+  const text = comparable(output, false);
+  const phrase = comparable(sought, false);
+  const words = phrase.split(/[\s!-/:-@[-`{-~]+/).filter((word) => word.length > 2);
+  const clue = [phrase, ...words.sort((a, b) => b.length - a.length)].find((part) => text.includes(part));
+  return excerpt(output, clue === undefined ? 0 : indexBeforeSpacing(nfc(output), text.indexOf(clue)));
+}
+
+/** Where an index into the text with single spaces falls in the text as it was written. */
+function indexBeforeSpacing(text: string, index: number): number {
+  for (const run of text.matchAll(/\s{2,}/g)) {
+    if (run.index >= index) break;
+    index += run[0].length - 1;
+  }
+  return index;
+}

@@ -1,0 +1,76 @@
+import * as z from "zod";
+import { answerOf } from "../../base/thinking.ts";
+import { nfc } from "../../matching/text.ts";
+import { digestOf } from "../../stats/digest.ts";
+import type { Criterion, Test } from "./check.ts";
+import { CHECK_TYPES } from "./table.ts";
+
+/** A check with its defaults filled in: plain data. The other keys are its type's options. */
+export type Check = { type: string; not?: boolean } & Record<string, unknown>;
+
+const [first, ...others] = CHECK_TYPES.values().map(({ schema, summary }) => schema.describe(summary));
+
+export const oneCheck = z.discriminatedUnion("type", [first, ...others]) as z.ZodType as z.ZodType<Check>;
+
+export const checkList: z.ZodType<Check[]> = z.array(oneCheck)
+  .min(1, "there is no check, so the case cannot fail. Add one.");
+
+export interface CompiledCheck {
+  type: string;
+  not: boolean;
+  /** As results name it, such as "not contains". */
+  name: string;
+  meaning: string;
+  /** A check has either a test of its own or a criterion for the judge. */
+  test?: Test;
+  criterion?: Criterion;
+  expectsBlank: boolean;
+  /** It asks for JSON that names an error, so an error object is an answer to it. */
+  expectsError: boolean;
+}
+
+const compiledChecks = new WeakMap<Check, Promise<CompiledCheck>>();
+
+/** Rejects with an `InputError`, without a place, if a JSON Schema does not compile. */
+export function compileCheck(check: Check): Promise<CompiledCheck> {
+  return compiledChecks.getOrInsertComputed(check, compile);
+}
+
+async function compile(check: Check): Promise<CompiledCheck> {
+  const { type, not = false } = check;
+  const compiled = await CHECK_TYPES.get(type)!.compile(check);
+  return {
+    type,
+    not,
+    name: not ? `not ${type}` : type,
+    meaning: meaningOf(check),
+    test: typeof compiled === "function" ? compiled : undefined,
+    criterion: typeof compiled === "function" ? undefined : compiled,
+    expectsBlank: !not && (type === "exact" ? String(check.value).trim() === "" : check.max === 0),
+    expectsError: !not && type.startsWith("json_") && /"(?:errors?|success)"/.test(JSON.stringify(check)),
+  };
+}
+
+/** What a check means, however it was spelt. Stored digests are made of it, so it must never change. */
+function meaningOf(check: Check): string {
+  let meaning = "";
+  for (const key of Object.keys(check).sort()) {
+    const value = check[key];
+    if (value === undefined || key === "not" && !value) continue;
+    meaning += `${key}=${typeof value === "object" ? digestOf(value) : nfc(JSON.stringify(value))},`;
+  }
+  return meaning;
+}
+
+export const NO_OUTPUT = "no output";
+
+const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}]/u;
+
+/** Why an output counts as missing, if it does. A reversed check would pass on it. */
+export function whyMissing(output: string | undefined, checks: readonly CompiledCheck[]): string | undefined {
+  if (output === undefined) return NO_OUTPUT;
+  const answer = answerOf(output);
+  if (answer === undefined) return `${NO_OUTPUT}: it was cut off inside its reasoning block`;
+  if (VISIBLE.test(answer) || checks.some(({ expectsBlank }) => expectsBlank)) return undefined;
+  return answer === output ? NO_OUTPUT : `${NO_OUTPUT}: nothing follows its reasoning block`;
+}

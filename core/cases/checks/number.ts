@@ -1,0 +1,65 @@
+import * as z from "zod";
+import { isLongInteger } from "../../base/values.ts";
+import { someOf } from "../../base/text.ts";
+import { numbersCell } from "./cells.ts";
+import { checkSchema, type CheckType, checkType } from "./check.ts";
+import { excerpt } from "./excerpt.ts";
+
+/** A name such as GPT-4.1, whose digits are no number, or else a number. The hyphen in 3-5 is no minus. */
+const IN_TEXT =
+  /[a-z]\w*(?:-\d\w*|(?<=\d)\.\d\w*)*|((?<!\w)[-\u2010-\u2013\u2212\ufe63\uff0d][$€£¥]?)?((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
+/** What makes a number another number, unlike a unit: 5k, 5 million, 5½, 5². */
+const SCALE = /^(?:k\b|bn\b|\s(?:[Tt]housand|[MmBb]illion|[Tt]rillion|lakh|crore)|\s?[¼-¾⅐-⅞]|[²³¹⁰⁴-⁹])/;
+/** Notation that makes a number part of an expression: \sqrt{3}, √3, 2\pi, \frac{1}{x}, e^2. */
+const BEFORE_EXPRESSION =
+  /(?:[√∛∜^±]|\\(?:[dt]?frac|pm)|(?<![a-z])(?:sqrt|cbrt|ln|log|exp|sin|cos|tan)(?=\s*[({[]|(?<=\\\w+)))[\s({[]*$/;
+const AFTER_EXPRESSION = /^\s?(?:[π√]|\\(?:pi|sqrt)\b|\^(?!\{?\\circ))/;
+const IN_CELL = /^(?<value>[-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?: *(?:±|\+\/?-) *(?<tolerance>\d*\.?\d+))?$/i;
+
+export const number: CheckType = checkType({
+  summary: "The one number in the output is within the tolerance of the value.",
+  schema: checkSchema("number", {
+    value: z.number({ error: ({ input }) => isLongInteger(input) ? "beyond 2^53. Use json_equals." : undefined }),
+    tolerance: z.number().min(0).default(0),
+  }),
+  fromCell: (cell) => numbersCell(cell, [IN_CELL], "1234.5 or 1234.5 ± 0.1"),
+  compile: ({ value, tolerance }) => (output) => {
+    const matches = output.matchAll(IN_TEXT).filter(([, , digits]) => digits).toArray();
+    const numbers = [...new Set(matches.map(valueOf))];
+    const wanted = tolerance > 0 ? `${value} ± ${tolerance}` : String(value);
+    const place = (): string => `in ${excerpt(output, matches[0]?.index)}`;
+    if (numbers.length === 0) return { holds: false, describe: () => `expected ${wanted}, found no number ${place()}` };
+    if (numbers.length > 1) {
+      const all = someOf(numbers.slice(0, 5).map(String), numbers.length);
+      return { holds: undefined, describe: () => `expected one number, ${wanted}, found ${all} ${place()}` };
+    }
+    if (matches.some(({ 0: text, index }) => SCALE.test(output.slice(index + text.length)))) {
+      return {
+        holds: undefined,
+        describe: () => `expected ${wanted}, found ${numbers[0]} with a scale or fraction ${place()}`,
+      };
+    }
+    if (matches.some((match) => isInExpression(output, match))) {
+      return {
+        holds: undefined,
+        describe: () => `expected ${wanted}, found ${numbers[0]} inside an expression ${place()}`,
+      };
+    }
+    // 1.1 - 1 is a little more than 0.1 in doubles.
+    const noise = tolerance > 0 ? 2 * Number.EPSILON * (Math.abs(value) + tolerance) : 0;
+    const holds = Math.abs(numbers[0] - value) <= tolerance + noise;
+    return {
+      holds,
+      describe: () => `expected ${holds ? "anything but " : ""}${wanted}, found ${numbers[0]} ${place()}`,
+    };
+  },
+});
+
+function isInExpression(output: string, { 0: text, index }: RegExpExecArray): boolean {
+  return BEFORE_EXPRESSION.test(output.slice(Math.max(0, index - 20), index)) ||
+    AFTER_EXPRESSION.test(output.slice(index + text.length));
+}
+
+function valueOf([, minus, digits, exponent = ""]: RegExpMatchArray): number {
+  return Number(`${minus ? "-" : ""}${digits.replaceAll(",", "")}${exponent}`);
+}

@@ -1,0 +1,170 @@
+// The names that a file of cases may use, and how its cells are read. A name is read, or is a note, or is refused.
+import { InputError, quote } from "../base/error.ts";
+import { nearest } from "../base/suggest.ts";
+import { asText, isFilled, isRecord } from "../base/values.ts";
+import { valueInCell } from "../input/cell.ts";
+import { listIn, NO_ITEMS, unpacked } from "../input/lists.ts";
+import type { Problem } from "../input/validate.ts";
+import { remembered } from "../matching/remembered.ts";
+import { jsonCell } from "./checks/cells.ts";
+import { CHECK_TYPES } from "./checks/table.ts";
+import { NAMES, plainName, unnumbered } from "./names.ts";
+
+/** Reads a cell into the case that is being built. */
+type Column = (cell: unknown, into: Record<string, unknown>, name: string) => void;
+
+const HARMLESS = ("description title name summary owner author reviewer assignee team priority severity status state " +
+  "remark remarks comment comments source sources origin reference_url ticket issue jira bug link url uuid date " +
+  "created updated created_at updated_at added version language locale difficulty topic area feature section " +
+  "group kind type reason rationale why purpose reviewed index unnamed").split(" ");
+
+/** Names under which a cell holds a field's value as it is. */
+const AS_WRITTEN = ["id", "input", "tags", "category", "expectation", "errorPattern", "traceId", "trace"];
+
+function field(key: string, fromText: (cell: string, name: string) => unknown = String): Column {
+  return (cell, into, name) => into[key] = typeof cell === "string" ? fromText(cell, name) : cell;
+}
+
+/** Several columns may add to one list, as "snippet 1" and "snippet 2" do. */
+function items(key: string, fromText: (cell: string, name: string) => unknown): Column {
+  return (cell, into, name) => {
+    const value = typeof cell === "string" ? fromText(cell, name) : cell;
+    const isGraded = key === "relevant_ids" && isRecord(value);
+    const all = isGraded ? value : [...Array.isArray(into[key]) ? into[key] : [], ...[value ?? []].flat()];
+    if (isFilled(all)) into[key] = all;
+  };
+}
+
+function globs(cell: string): unknown {
+  return cell.startsWith("[") ? jsonCell(cell) : cell.split(/[\s|;]+|,(?![^{]*})/).filter(Boolean);
+}
+
+function toolsIn(cell: string): unknown {
+  const list = cell.startsWith("[") ? valueInCell(cell) : undefined;
+  if (Array.isArray(list)) return list;
+  return NO_ITEMS.test(cell) ? [] : cell.split(/[,;|\n→]|->/).map((name) => name.trim()).filter(Boolean);
+}
+
+function checkColumn(type: string, not: boolean): Column {
+  const { fromCell } = CHECK_TYPES.get(type)!;
+  const add = items("checks", (cell) => {
+    if (not && type === "contains") requireOneText(cell);
+    const options = fromCell(cell);
+    return options && { ...options, type, ...not && { not } };
+  });
+  return (cell, into, name) => add(asText(cell), into, name);
+}
+
+/** A list read as one text is never found, so the reversed check would always pass. */
+function requireOneText(cell: string): void {
+  // "As an AI, I cannot" is a phrase, and "1,000" a number.
+  const withoutNumbers = cell.replace(/\b\d+(?:,\d+)+\b/g, "0");
+  const parts = withoutNumbers.split(/[,;、，；]/).map((part) => part.trim()).filter(Boolean);
+  const isPair = parts.length === 2 && (/[;；]/.test(cell) || !parts.some((part) => part.includes(" ")));
+  if (!isPair && parts.length <= 2 && !/[|\n]|^\[\s*(?:["'].*)?\]$/.test(cell)) return;
+  throw new InputError(
+    `${
+      quote(cell)
+    } could be one text or several. Use the column not_contains_any, with | between texts or a JSON list.`,
+  );
+}
+
+const COLUMNS: Record<string, Column> = {
+  ...Object.fromEntries(AS_WRITTEN.map((key) => [key, field(key)])),
+  question: field("question"),
+  metadata: field("metadata", unpacked),
+  turns: items("turns", jsonCell),
+  verify: items("verify", jsonCell),
+  checks: items("checks", jsonCell),
+  ...Object.fromEntries(
+    CHECK_TYPES.keys().flatMap((type) => [[type, checkColumn(type, false)], [`not_${type}`, checkColumn(type, true)]]),
+  ),
+  expected_calls: field("expected_calls", (cell) => /^[[{]/.test(cell) ? jsonCell(cell) : cell),
+  expected_tool: field("expected_tool", toolsIn),
+  expected_args: field("expected_args", jsonCell),
+  order: field("order", (cell) => cell.toLowerCase()),
+  extra: field("extra", (cell) => cell.toLowerCase()),
+  ignore: field("ignore", globs),
+  forbid: field("forbid", globs),
+  maxCalls: field("maxCalls", (cell) => /^\d+(\.0)?$/.test(cell) ? Number(cell) : cell),
+  relevant_ids: items("relevant_ids", (cell, name) => listIn(cell, name, "ids")),
+  snippets: items("snippets", (cell) => cell.startsWith("[") ? jsonCell(cell) : cell),
+};
+
+const BY_PLAIN_NAME = new Map<string, Column>([
+  ...Object.entries(COLUMNS).map(([name, column]) => [plainName(name), column] as const),
+  ["expected", COLUMNS.expected_calls],
+  ...NAMES.question.map((name) => [name, COLUMNS.question] as const),
+  ...[...NAMES.relevant, ...NAMES.oneRelevant].map((name) => [name, COLUMNS.relevant_ids] as const),
+  ...[...NAMES.snippets, ...NAMES.oneSnippet].map((name) => [name, COLUMNS.snippets] as const),
+  ...NAMES.recordId.filter((name) => name !== "id").map((name): [string, Column] => [name, otherId]),
+]);
+
+/** Beside `id`, a column such as `qid` is a note. */
+function otherId(cell: unknown, into: Record<string, unknown>): void {
+  into.id ??= cell;
+}
+
+/** Columns such as `input.plan` make the input an object, for a prompt with several placeholders. */
+function inputField(cell: unknown, into: Record<string, unknown>, name: string): void {
+  into.inputFields = { ...into.inputFields as object, [name.slice("input.".length)]: cell };
+}
+
+const columns = remembered<Column | "note" | "unknown">();
+
+export function columnOf(name: string): Column | "note" | "unknown" {
+  return columns(name, () => {
+    if (name.startsWith("input.")) return inputField;
+    const word = name.toLowerCase().replace(/[\s-]+/g, "_").replace(/:?_?\d+$/, "");
+    const isNote = word === "" || word.startsWith("note") || HARMLESS.includes(word);
+    return BY_PLAIN_NAME.get(unnumbered(name)) ?? (isNote ? "note" : "unknown");
+  });
+}
+
+export function unknownName(name: string, isSheet: boolean): string {
+  const meant = nearest(name, Object.keys(COLUMNS));
+  const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
+  return `unknown ${isSheet ? "column" : "key"} ${quote(name)}, which nothing would check. ${remedy} ` +
+    `If it is only a note, call it ${quote(`note_${name}`)}.`;
+}
+
+export function isTextColumn(name: string): boolean {
+  return /^(?:not_)?(?:contains|starts_with|exact|regex)|snippet/.test(name);
+}
+
+/** A record's known names and cells as the fields of `caseSchema`. */
+export function fieldsOfCase(
+  record: Record<string, unknown>,
+  isSheet: boolean,
+  problems: Problem[],
+): Record<string, unknown> {
+  const fields: Record<string, unknown> = {};
+  for (const name in record) {
+    const column = columnOf(name);
+    // A space around a cell's text cannot be seen, and would quietly defeat a not_contains.
+    const cell = isSheet ? (record[name] as string).trim() : record[name];
+    // Spreadsheets and data frames write an empty cell or null where other files leave the key out.
+    if (typeof column === "string" || (column !== inputField && (cell === null || cell === ""))) continue;
+    try {
+      column(cell, fields, name);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push({ path: [name], message: error.message });
+    }
+  }
+  if (fields.inputFields === undefined && !fields.expected_tool && !fields.expected_args) return fields;
+  const { inputFields, expected_tool: tools, expected_args: args, ...rest } = fields;
+  if (inputFields) {
+    const { input, question } = rest;
+    rest.input = { ...input !== undefined && { input }, ...question !== undefined && { question }, ...inputFields };
+    delete rest.question;
+  }
+  if (tools || args) {
+    const names = [tools ?? []].flat();
+    const fault = (message: string): number => problems.push({ path: [], message });
+    if (rest.expected_calls) fault("fill in either expected, or expected_tool and expected_args.");
+    else if (args && names.length !== 1) fault('expected_args goes with one tool. List several calls in "expected".');
+    rest.expected_calls = names.map((tool) => args ? { tool, args } : { tool });
+  }
+  return rest;
+}

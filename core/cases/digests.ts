@@ -1,0 +1,64 @@
+// Stored results hold these digests, so what goes into each must never change. A case is edited when its digest is.
+import { remembered } from "../matching/remembered.ts";
+import { Digest, digestOf } from "../stats/digest.ts";
+import { isBare } from "./calls/expectations.ts";
+import { Like } from "./calls/matchers.ts";
+import type { Settings } from "./calls/options.ts";
+import type { Case } from "./case.ts";
+
+const NO_BYTES = new Uint8Array();
+
+/** Of a row in a runs file. */
+export function checksDigest({ definition, calls, turns }: Case): string {
+  const { checks = [], expected_calls, verify, snippets, relevant_ids, errorPattern } = definition;
+  return digestOf({
+    checks,
+    expected: expected_calls?.map(({ args, ...call }) => ({ ...call, args: args && spelledOut(args) })),
+    settings: calls?.settings,
+    turns: definition.turns?.map((turn, position) => [turn, turns![position].calls?.settings ?? null]),
+    verify,
+    snippets,
+    relevant_ids,
+    errorPattern,
+  });
+}
+
+function spelledOut(args: Record<string, unknown>): object {
+  return Object.fromEntries(
+    Object.entries(args).map(([name, value]) => [name, isBare(value) ? { type: "exact", value } : value]),
+  );
+}
+
+/** Of a case in the prompts section or the agent section. The order of checks, keys and globs makes no difference. */
+export function sectionDigest(asked: Case): string {
+  if (asked.turns) return checksDigest(asked);
+  const digest = new Digest();
+  const add = (label: string): Digest => digest.add(NO_BYTES, 0, 0, label);
+  for (const { meaning } of asked.checks) add(meaning);
+  if (!asked.calls) return digest.toString();
+  add(settingsDigest(asked.calls.settings));
+  for (const { index, written, args } of asked.calls.expectations) {
+    add(`${index}${written.allowError ? "!" : " "}${written.tool}`);
+    for (const { name, mayBeMissing, test } of args) {
+      const isExact = test instanceof Like && test.likeness === "equal" && !mayBeMissing;
+      add(`${index}.${name}\0${isExact ? valueLabel(test.expected) : `~${digestOf(written.args![name])}`}`);
+    }
+  }
+  return digest.toString();
+}
+
+function valueLabel(value: unknown): string {
+  if (typeof value === "string") return `"${value}`;
+  return isBare(value) ? JSON.stringify(value) : `=${digestOf(value)}`;
+}
+
+const settingsDigests = remembered<string>();
+
+function settingsDigest(settings: Settings): string {
+  const sorted = (): Settings => ({
+    ...settings,
+    ignore: settings.ignore.toSorted(),
+    forbid: settings.forbid.toSorted(),
+  });
+  return settingsDigests(JSON.stringify(settings), () => digestOf(sorted()));
+}

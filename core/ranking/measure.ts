@@ -1,0 +1,86 @@
+import { InputError, quote } from "../base/error.ts";
+import { unknownMetric } from "../base/suggest.ts";
+import { LIMITS } from "../input/limits.ts";
+import type { Metric } from "./metrics/metric.ts";
+import { METRICS } from "./metrics/table.ts";
+
+/** A metric at a cutoff, such as `ndcg@10`. */
+export interface Measure {
+  name: string;
+  metric: Metric;
+  k: number;
+}
+
+export const DEFAULT_CUTOFFS: readonly number[] = [1, 3, 5, 10];
+const DEFAULT_METRICS = ["recall", "precision", "ndcg", "hit_rate", "mrr"];
+
+export function usageOf({ name, cutoff }: Metric): string {
+  return name + { required: "@k", optional: "[@k]", none: "" }[cutoff];
+}
+
+/** Whether the text names a retrieval metric, whatever its cutoff. */
+export function isMeasure(text: string): boolean {
+  return splitName(text).metric !== undefined;
+}
+
+export function parseMeasure(text: string): Measure {
+  const { metric, k } = parseName(text);
+  if (k === undefined && metric.cutoff === "required") {
+    throw new InputError(`the metric ${quote(text)} needs a cutoff, as in "${metric.name}@10".`);
+  }
+  return measureOf(metric, k);
+}
+
+/** Full metric names without repeats. A name that needs a cutoff and has none stands for each of `cutoffs`. */
+export function expandMetrics(names: readonly string[] = DEFAULT_METRICS, cutoffs = DEFAULT_CUTOFFS): string[] {
+  const measures = names.flatMap((text) => {
+    const { metric, k } = parseName(text);
+    return k === undefined && metric.cutoff === "required"
+      ? cutoffs.map((cutoff) => measureOf(metric, cutoff))
+      : [measureOf(metric, k)];
+  });
+  return [...new Set(measures.map((measure) => measure.name))];
+}
+
+/** The metrics to compute on labels of this kind: those asked for, or else the defaults, and `also`. */
+export function metricsFor(
+  labels: "ids" | "snippets",
+  { metrics, k }: { metrics?: readonly string[]; k?: readonly number[] },
+  also: readonly string[],
+): string[] {
+  const fits = (name: string): boolean => labels === "ids" || Boolean(parseName(name).metric.takesSnippets);
+  const names = [...expandMetrics(metrics ?? DEFAULT_METRICS.filter(fits), k), ...also];
+  const refused = new Set(names.filter((name) => !fits(name)));
+  if (refused.size === 0) return names;
+  throw new InputError(
+    `${[...refused].join(", ")} cannot be scored against snippets, which do not say what every relevant chunk is. ` +
+      `Use ${METRICS.filter(({ takesSnippets }) => takesSnippets).map(usageOf).join(", ")}, or labels with ids.`,
+  );
+}
+
+function measureOf(metric: Metric, k: number | undefined): Measure {
+  return { name: k === undefined ? metric.name : `${metric.name}@${k}`, metric, k: k ?? Infinity };
+}
+
+/** trec_eval writes a cutoff as `P_5` or `P.5`. After `rbp`, ranx writes a persistence that way. */
+function splitName(text: string): { metric?: Metric; cutoff?: string } {
+  const written = text.trim().toLowerCase().replace(/^(?!rbp)([^@]*)[_.](\d+)$/, "$1@$2");
+  const [, name, cutoff] = /^([^@]*)(?:@(.*))?$/s.exec(written)!;
+  return { metric: METRICS.find((metric) => metric.name === name || metric.aliases?.includes(name)), cutoff };
+}
+
+function parseName(text: string): { metric: Metric; k?: number } {
+  const { metric, cutoff } = splitName(text);
+  if (!metric) throw unknownMetric(text, METRICS.map(usageOf));
+  if (cutoff === undefined) return { metric };
+  if (metric.cutoff === "none") {
+    throw new InputError(`the metric ${quote(text)} takes no cutoff. Use "${metric.name}".`);
+  }
+  const k = Number(cutoff);
+  if (!/^\d+$/.test(cutoff) || k < 1 || k > LIMITS.cutoff) {
+    throw new InputError(
+      `the cutoff in ${quote(text)} must be a whole number from 1 to the limit of ${LIMITS.cutoff}.`,
+    );
+  }
+  return { metric, k };
+}

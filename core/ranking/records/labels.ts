@@ -1,0 +1,127 @@
+import { InputError, quote } from "../../base/error.ts";
+import { isRecord } from "../../base/values.ts";
+import { LIST_ROLES, type Role } from "../../cases/names.ts";
+import { idOf, isBlank, listIn, unpacked } from "../../input/lists.ts";
+import { hitOf } from "../../trials/hits.ts";
+import { missingValueFault } from "../scan/columns.ts";
+import type { Batch } from "./batches.ts";
+import { numberOf } from "./grades.ts";
+import { numberedLists } from "./label_columns.ts";
+import { eachRecord, Fields, type QueryDetails } from "./records.ts";
+
+export interface QueryLabels extends QueryDetails {
+  ids?: Map<string, number>;
+  snippets?: Map<string, number>;
+}
+
+export type LabelKind = "ids" | "snippets";
+
+/**
+ * Labels by query, from a record for each query or a row for each document, and the first record's fields for
+ * messages. With `kind`, a list of the other kind is not read.
+ */
+export async function readLabels(
+  batches: AsyncIterable<Batch>,
+  kind?: LabelKind,
+): Promise<{ queries: Map<string, QueryLabels>; fields?: string }> {
+  const queries = new Map<string, QueryLabels>();
+  let first: Fields | undefined;
+  await eachRecord(batches, "qrels", (record) => {
+    const isRow = record.names.has("doc");
+    const { id, text, tags } = record.query(isRow);
+    first ??= record;
+    const hasLabels = isRow || record.names.has(...LIST_ROLES.qrels);
+    // A later query may have none, but a list under a new name is likely to be its labels, misspelt.
+    if (!hasLabels && (record === first || record.newValues(first).some(Array.isArray))) {
+      throw new InputError(
+        `no labels in this record, which has ${record.listing}. Name them "relevant_ids", "snippets" or "doc_id". ` +
+          "If the query has none, give an empty list.",
+      );
+    }
+    const labels: QueryLabels = queries.get(id) ?? {};
+    queries.set(id, labels);
+    labels.text ??= text;
+    if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
+    for (const [doc, grade] of judgmentsOf(record, isRow, kind)) {
+      labels.ids ??= new Map();
+      const earlier = labels.ids.get(doc) ?? grade;
+      if (earlier !== grade && Number.isFinite(earlier + grade)) {
+        throw new InputError(
+          `conflicting grades for query ${quote(id)}, document ${quote(doc)}: ${grade} here and ${earlier} before. ` +
+            "Keep one.",
+        );
+      }
+      labels.ids.set(doc, Math.max(earlier, grade));
+    }
+    if (kind === "ids") return;
+    const grade = isRow || record.names.has("oneSnippet") ? gradeOf(record) : 1;
+    for (const snippet of snippetsOf(record)) {
+      labels.snippets ??= new Map();
+      labels.snippets.set(snippet, Math.max(labels.snippets.get(snippet) ?? grade, grade));
+    }
+  });
+  return { queries, fields: first?.listing };
+}
+
+function judgmentsOf(record: Fields, isRow: boolean, kind: LabelKind | undefined): [string, number][] {
+  if (isRow) return rowJudgments(record);
+  return kind === "snippets" ? [] : listedJudgments(record);
+}
+
+function gradeOf(record: Fields): number {
+  return record.names.has("grade") ? numberOf(record.get("grade"), "grade") : 1;
+}
+
+function rowJudgments(record: Fields): [string, number][] {
+  const fault = !record.names.has("grade") && missingValueFault(Object.keys(record.values), "qrels");
+  if (fault) throw new InputError(fault);
+  const docs = unpacked(record.get("doc"));
+  if (isBlank(docs)) throw new InputError("the query or document id is empty. Give every row both.");
+  return (Array.isArray(docs) ? docs : [record.get("doc")]).map((doc) => [labelId(doc), gradeOf(record)]);
+}
+
+function listedJudgments(record: Fields): [string, number][] {
+  const single = record.all("oneRelevant").flatMap(unpacked);
+  // Beside a column of single documents, another may hold their grade or another kind of id.
+  const lists = numberedLists(record, "relevant", "oneRelevant") ??
+    (single.length > 0 ? [] : bestName(record, "relevant"));
+  return [
+    ...single.map((doc): [string, number] => [labelId(doc), gradeOf(record)]),
+    ...lists.flatMap((name) => judgmentsIn(record, name)),
+  ];
+}
+
+function bestName({ names }: Fields, role: Role): string[] {
+  return names.has(role) ? [names.get(role)!] : [];
+}
+
+function judgmentsIn(record: Fields, name: string): [string, number][] {
+  const docs = listIn(record.values[name], name, "ids");
+  if (isRecord(docs)) return Object.entries(docs).map(([doc, grade]) => [labelId(doc), numberOf(grade, "grade")]);
+  if (!Array.isArray(docs)) throw new InputError("the relevant documents must be a list of ids, or {id: grade}.");
+  const grades = unpacked(record.get("gradeList"));
+  if (Array.isArray(grades) && grades.length !== docs.length) {
+    throw new InputError(`${docs.length} ids beside ${grades.length} grades. Give each document one.`);
+  }
+  return docs.map((doc, index) => {
+    if (Array.isArray(grades)) return [labelId(doc), numberOf(grades[index], "grade")];
+    if (Array.isArray(doc)) return [labelId(doc), numberOf(doc[1], "grade")];
+    return [labelId(doc), isRecord(doc) ? gradeOf(new Fields(doc)) : 1];
+  });
+}
+
+function labelId(value: unknown): string {
+  const { id } = hitOf(value);
+  if (id === undefined) throw new InputError('a relevant document has no id. Give it an "id".');
+  return id;
+}
+
+function snippetsOf(record: Fields): string[] {
+  const names = numberedLists(record, "snippets", "oneSnippet") ?? bestName(record, "snippets");
+  const lists = names.map((name) => listIn(record.values[name], name, "snippets"));
+  return [...record.all("oneSnippet"), ...lists].flat().map((item) => {
+    const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.trim();
+    if (!snippet) throw new InputError("a snippet is blank or no text, and any hit would hold it. Remove it.");
+    return snippet;
+  });
+}

@@ -1,0 +1,245 @@
+import { InputError, quote } from "../../base/error.ts";
+import { mapGuarded } from "../../matching/guard.ts";
+import { compileRegex, type Pattern } from "../../matching/regex.ts";
+import { nfc } from "../../matching/text.ts";
+import { CorpusFit } from "./corpus_fit.ts";
+import type { Hit } from "../../trials/hits.ts";
+import { countOrder, orient, precedes } from "../scan/order.ts";
+import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit } from "../scan/placement.ts";
+import type { Qrels } from "./qrels.ts";
+import type { Rows } from "../scan/rows.ts";
+import type { Purpose } from "../scan/scanner.ts";
+import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
+import { excerptOf } from "./texts.ts";
+
+const PAGE_BYTES = 1024 * 1024;
+/** The guard against a runaway pattern starts a thread, so it is given this many hits at once. */
+const GUARDED_HITS = 2000;
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+export interface ListOptions {
+  docIdPattern?: string;
+  count?: "chunks" | "documents";
+  /** How many hits of each query are kept, and how much of their text. */
+  depth: number;
+  excerptLength: number;
+  hasCorpus: boolean;
+}
+
+/** A hit without its text. */
+export interface SeenHit extends TopHit {
+  /** Whether the hit says which document it is of, so that others with its id are other chunks. */
+  isChunk: boolean;
+  /** The judgments whose snippets it holds. Unset while its text is unknown. */
+  holds?: number[];
+  score?: number;
+}
+
+/** Ranks hits that come as a list: those with text, with a document id of their own, or with snippets to find. */
+export class ListRanker {
+  readonly queries: QueryFinder;
+  readonly run: Omit<PlacedRun, "format"> & { holding: number[][]; judgedRepeats: number[][]; cut: Set<number> };
+  readonly #qrels: Qrels;
+  readonly #options: ListOptions;
+  readonly #pattern: Pattern | undefined;
+  /** Each query's first hits as JSON bytes. That takes least memory, and does not keep the texts they were cut from. */
+  readonly #tops: Uint8Array[] = [];
+  /** Queries that wait for the corpus, and by id the hits that they wait for. */
+  readonly #waiting = new Map<number, SeenHit[]>();
+  readonly #wanted = new Map<string, { query: number; hit: SeenHit }[]>();
+  readonly #corpusFit = new CorpusFit();
+  /** Queries that wait for the pattern to name their hits' documents. */
+  #unnamed = { queries: new Map<number, SeenHit[]>(), hits: 0 };
+  #freeBytes = new Uint8Array();
+  readonly #snippets = new Map<number, Snippet[]>();
+
+  constructor(qrels: Qrels, options: ListOptions) {
+    this.#qrels = qrels;
+    this.#options = options;
+    this.#pattern = options.docIdPattern === undefined ? undefined : compileRegex(options.docIdPattern);
+    this.queries = new QueryFinder(qrels);
+    const topOf = (query: number): TopHit[] => JSON.parse(decoder.decode(this.#tops[query]) || "[]");
+    this.run = { ...emptyPlacement(qrels), ...emptyFindings(), topOf, holding: [], judgedRepeats: [], cut: new Set() };
+  }
+
+  /** Takes from a hit what scoring and the report need. `position` counts from 0. */
+  see(query: number, { id, doc, text }: Hit, position: number): SeenHit {
+    const bySnippets = this.#qrels.kind === "snippets";
+    if ((doc ?? id) === undefined && !(bySnippets && text !== undefined)) {
+      throw new InputError(
+        bySnippets
+          ? 'a hit has no text. Put it under "text", "page_content" or "content".'
+          : "a hit has no id. Name its field, as in --doc-id metadata.source (docId), or score against snippets.",
+      );
+    }
+    const document = nfc(doc ?? id ?? `#${position + 1}`);
+    const own = id === undefined ? document : nfc(id);
+    const hit: SeenHit = { id: document, chunk: own === document ? undefined : own, isChunk: doc !== undefined };
+    if (text !== undefined && query >= 0) this.#readText(text, [{ query, hit }]);
+    return hit;
+  }
+
+  /** Orders the rows of one query. `hits` has one for each row. */
+  sorted(rows: Rows, hits: SeenHit[], purpose: Purpose): SeenHit[] {
+    orient(rows, purpose);
+    countOrder(rows, this.run.order, purpose);
+    if (purpose !== "rank") hits.forEach((hit, row) => hit.score = rows.values[row]);
+    return [...hits.keys()].sort((a, b) => precedes(rows, a, b, purpose) ? -1 : 1).map((row) => hits[row]);
+  }
+
+  /** `hits` are best first. */
+  place(query: number, hits: SeenHit[]): void {
+    this.run.present[query] = 1;
+    const unread = this.#qrels.kind === "snippets" ? hits.filter(({ holds }) => !holds) : [];
+    if (unread.length === 0) return this.#nameAndRank(query, hits);
+    if (!this.#options.hasCorpus) {
+      throw new InputError(
+        `the labels are snippets, and the hit ${quote(unread[0].id)} has no text to look for them in. ` +
+          'Give each hit a "text", or use --corpus FILE (corpus).',
+      );
+    }
+    this.#waiting.set(query, hits);
+    for (const hit of unread) {
+      const id = hit.chunk ?? hit.id;
+      if (!this.#wanted.has(id)) {
+        this.#wanted.set(id, []);
+        this.#corpusFit.addRetrieved(id);
+      }
+      this.#wanted.get(id)!.push({ query, hit });
+    }
+  }
+
+  /** An id whose text the corpus has yet to give. */
+  get firstWanted(): string | undefined {
+    return this.#wanted.keys().next().value;
+  }
+
+  readonly takeText = (id: string, text: string): void => {
+    this.#corpusFit.addStored(id, text);
+    const wanting = this.#wanted.get(id);
+    if (wanting) this.#readText(text, wanting);
+    this.#wanted.delete(id);
+  };
+
+  rankWaiting(): void {
+    this.run.corpusDoubt = this.#corpusFit.doubt();
+    for (const [query, hits] of this.#waiting) this.#nameAndRank(query, hits);
+    this.#waiting.clear();
+    if (this.#pattern) this.#rankUnnamed(this.#pattern);
+  }
+
+  #nameAndRank(query: number, hits: SeenHit[]): void {
+    if (!this.#pattern) return this.#rank(query, hits);
+    this.#unnamed.queries.set(query, hits);
+    this.#unnamed.hits += Math.max(1, hits.length);
+    if (this.#unnamed.hits >= GUARDED_HITS) this.#rankUnnamed(this.#pattern);
+  }
+
+  #rankUnnamed(pattern: Pattern): void {
+    const { queries } = this.#unnamed;
+    this.#unnamed = { queries: new Map(), hits: 0 };
+    const hits = ([] as SeenHit[]).concat(...queries.values());
+    const documentOf = ({ id }: SeenHit): string => {
+      const match = pattern.find(id);
+      return match?.[1] || match?.[0] || id;
+    };
+    const documents = mapGuarded(hits, documentOf, ({ id }) => `--doc-id-pattern, on the id ${quote(id)}`);
+    hits.forEach((hit, index) => {
+      const own = hit.chunk ?? hit.id;
+      hit.id = documents[index];
+      hit.chunk = own === hit.id ? undefined : own;
+    });
+    for (const [query, hits] of queries) this.#rank(query, hits);
+  }
+
+  /** Reads one text for all the hits that have it. */
+  #readText(text: string, hits: readonly { query: number; hit: SeenHit }[]): void {
+    const excerpt = excerptOf(text, this.#options.excerptLength);
+    for (const { hit } of hits) hit.excerpt = excerpt;
+    if (this.#qrels.kind !== "snippets") return;
+    const holds = snippetSearch(text);
+    for (const { query, hit } of hits) {
+      const first = this.#qrels.starts[query];
+      hit.holds = [];
+      for (const [at, snippet] of this.#snippetsOf(query).entries()) {
+        if (holds(snippet)) hit.holds.push(first + at);
+        else if (isCutByEdge(text, snippet)) this.run.cut.add(first + at);
+      }
+    }
+  }
+
+  #snippetsOf(query: number): Snippet[] {
+    const known = this.#snippets.get(query);
+    if (known) return known;
+    // A run gives one query's texts after another's, but a corpus gives those of all the waiting queries mixed.
+    if (this.#waiting.size === 0) this.#snippets.clear();
+    const { starts, docs } = this.#qrels;
+    const length = starts[query + 1] - starts[query];
+    const snippets = Array.from({ length }, (_, at) => snippetOf(docs.text(starts[query] + at)));
+    this.#snippets.set(query, snippets);
+    return snippets;
+  }
+
+  #rank(query: number, listed: readonly SeenHit[]): void {
+    const { kind, starts, keys, grades } = this.#qrels;
+    const { ranks, tieStarts, tieEnds, hitCounts, holding, judgedRepeats } = this.run;
+    const hits = this.#distinct(listed);
+    const judgments = new Map<string, number[]>();
+    for (let at = starts[query]; kind === "ids" && at < starts[query + 1]; at++) judgments.set(keys.text(at), [at]);
+    const holders: number[] = [];
+    let tieStart = 0;
+    let tieEnd = 0;
+    hits.forEach((hit, index) => {
+      const rank = index + 1;
+      if (rank > tieEnd) {
+        tieStart = tieEnd = rank;
+        while (hit.score !== undefined && hits[tieEnd]?.score === hit.score) tieEnd++;
+      }
+      const matched = hit.holds ?? judgments.get(hit.id) ?? [];
+      if (hit.holds?.some((judgment) => grades[judgment] > 0)) holders.push(rank);
+      if (hit.repeat && grades[matched[0]] >= 0) (judgedRepeats[query] ??= []).push(rank);
+      for (const judgment of matched.filter((judgment) => ranks[judgment] === 0)) {
+        ranks[judgment] = rank;
+        if (tieEnd === tieStart) continue;
+        tieStarts[judgment] = tieStart;
+        tieEnds[judgment] = tieEnd;
+      }
+    });
+    // A copy has no spare room, which adds up over many queries.
+    if (holders.length > 0) holding[query] = holders.slice();
+    hitCounts[query] = hits.length;
+    const top = hits.slice(0, this.#options.depth).map(({ id, chunk, repeat, excerpt }) => ({
+      id,
+      chunk,
+      repeat,
+      excerpt,
+    }));
+    this.#tops[query] = this.#stored(JSON.stringify(top));
+  }
+
+  #stored(json: string): Uint8Array {
+    const mostBytes = 3 * json.length;
+    if (mostBytes > this.#freeBytes.length) this.#freeBytes = new Uint8Array(Math.max(PAGE_BYTES, mostBytes));
+    const bytes = this.#freeBytes.subarray(0, encoder.encodeInto(json, this.#freeBytes).written);
+    this.#freeBytes = this.#freeBytes.subarray(bytes.length);
+    return bytes;
+  }
+
+  /** Drops a hit that is listed twice. A document's further chunks are marked, or dropped if documents count. */
+  #distinct(hits: readonly SeenHit[]): SeenHit[] {
+    const earlier = new Map<string, SeenHit[]>();
+    return hits.filter((hit) => {
+      const own = hit.chunk ?? hit.id;
+      const siblings = earlier.get(hit.id) ?? [];
+      const isListedTwice = !hit.isChunk &&
+        siblings.some((other) => (other.chunk ?? other.id) === own && other.excerpt === hit.excerpt);
+      if (isListedTwice) this.run.repeatedRows++;
+      if (isListedTwice || (siblings.length > 0 && this.#options.count === "documents")) return false;
+      if (siblings.length > 0 && this.#qrels.kind === "ids") hit.repeat = true;
+      siblings.push(hit);
+      earlier.set(hit.id, siblings);
+      return true;
+    });
+  }
+}

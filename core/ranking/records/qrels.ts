@@ -1,0 +1,148 @@
+import type { OnProgress } from "../../input/bytes.ts";
+import { InputError, quote } from "../../base/error.ts";
+import { refuseFormattedText } from "../../input/formatted_cells.ts";
+import type { Source } from "../../input/source.ts";
+import type { FormattedCell } from "../../input/table_file.ts";
+import { batchesOf } from "./batches.ts";
+import { BLANK_GRADE } from "./grades.ts";
+import { Interleaved, type OnQuery } from "../scan/collector.ts";
+import { type Collecting, readByQuery } from "../scan/grouping.ts";
+import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
+import { type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
+import { Names } from "../../cases/names.ts";
+import { open, type Opened } from "../scan/opened.ts";
+import type { QueryDetails } from "./records.ts";
+import { recordFormat } from "./route.ts";
+import type { Rows } from "../scan/rows.ts";
+import { scanSource } from "../scan/scan.ts";
+
+/** Judgments grouped by query, each document once. */
+export interface Qrels {
+  name: string;
+  format: string;
+  kind: LabelKind;
+  /** The queries that have only snippets, when ids were chosen by default. */
+  leftOut?: string[];
+  /** Whether ids came from cells, where one may be several run together. */
+  isTable: boolean;
+  queries: IdList;
+  /** By the query's index, where anything is known. */
+  details: QueryDetails[];
+  /** The judgments of query `q` are `starts[q]` up to `starts[q + 1]`. */
+  starts: Int32Array;
+  /** The ids or snippets as they were written, which digests are made of. */
+  docs: IdList;
+  /** The same in Unicode's composed form, which they are matched in. */
+  keys: IdList;
+  grades: Float64Array;
+}
+
+/** What it takes to find a run's queries and documents in the qrels. */
+export type QrelsKeys = Pick<Qrels, "queries" | "details" | "starts" | "keys">;
+
+export async function readQrels(source: Source, kind?: LabelKind, onProgress?: OnProgress): Promise<Qrels> {
+  const formatted: FormattedCell[] = [];
+  await using opened = await open(source, onProgress, (cell) => formatted.push(cell));
+  const format = recordFormat(opened, { side: "qrels" });
+  if (format?.header && kind !== "ids") {
+    const isSnippet = (column: string): boolean => new Names([column]).has("snippets", "oneSnippet");
+    refuseFormattedText(source.name, opened.sample, format.header, formatted, isSnippet);
+  }
+  const labels = format && await readLabels(batchesOf(opened, format.header), kind);
+  const qrels = labels ? qrelsOf(source.name, labels.queries, kind) : await readByQuery(opened, scanQrels, onProgress);
+  if (kind && (kind !== qrels.kind || qrels.grades.length === 0)) {
+    const found = labels?.fields ? `, only ${labels.fields}` : "";
+    throw new InputError(
+      `${source.name}: it has no ${kind} to score against${found}. ` +
+        `Name their column "${kind === "ids" ? "relevant_ids" : "snippet"}", or leave out --labels (labels).`,
+    );
+  }
+  // Where cells hold lists, one that is a list of a single id says that the id is meant whole.
+  return { ...qrels, isTable: qrels.isTable || (format?.header !== undefined && !/\[["']/.test(opened.sample)) };
+}
+
+export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, asked?: LabelKind): Qrels {
+  const has = (kind: LabelKind): boolean => labels.values().some((query) => query[kind]);
+  const kind = has("snippets") && (asked === "snippets" || !has("ids")) ? "snippets" : "ids";
+  const leftOut: string[] = [];
+  const queries = new IdList();
+  const judgments = new Judgments();
+  const details: QueryDetails[] = [];
+  for (const [id, query] of labels) {
+    queries.pushText(id);
+    details.push({ text: query.text, tags: query.tags });
+    if (query.snippets && !query[kind]) leftOut.push(id);
+    for (const [doc, grade] of query[kind] ?? []) if (grade !== BLANK_GRADE) judgments.add(doc, grade);
+    judgments.endQuery();
+  }
+  const format = `records with ${kind}`;
+  return { name, format, kind, leftOut, isTable: false, queries, details, ...judgments.columns() };
+}
+
+async function scanQrels(opened: Opened, Collecting: Collecting): Promise<Qrels> {
+  const { name } = opened.source;
+  const queries = new IdNumbers();
+  const judgments = new Judgments();
+  const index = new IdIndex();
+  const keep: OnQuery = (ids, query, rows) => {
+    const earlierQueries = queries.ids.count;
+    if (queries.numberOf(ids.view, ids.bounds[query], ids.bounds[query + 1]) < earlierQueries) throw new Interleaved();
+    index.reset(rows.docs, rows.docs.count);
+    for (let row = 0; row < rows.docs.count; row++) {
+      if (rows.values[row] === BLANK_GRADE) continue;
+      const earlier = index.put(row);
+      if (earlier < 0) judgments.copy(rows, row);
+      else if (rows.values[earlier] !== rows.values[row]) throw conflict(name, ids.text(query), rows, row, earlier);
+    }
+    judgments.endQuery();
+  };
+  const { description, syntax } = await scanSource(opened, "qrels", () => new Collecting(keep));
+  const isTable = syntax !== "nested" && "delimiter" in syntax && syntax.delimiter !== " ";
+  return { name, format: description, kind: "ids", isTable, queries: queries.ids, details: [], ...judgments.columns() };
+}
+
+function conflict(
+  name: string,
+  query: string,
+  { docs, values, marks }: Rows,
+  row: number,
+  earlier: number,
+): InputError {
+  return new InputError(
+    `${name}:${marks[row]}: conflicting grades for query ${quote(query)}, document ${quote(docs.text(row))}: ` +
+      `${values[row]} here and ${values[earlier]} on line ${marks[earlier]}. Keep one.`,
+  );
+}
+
+/** Collects judgments, one query after another. */
+class Judgments {
+  readonly #docs = IdList.shared();
+  readonly #starts = [0];
+  #grades = new Float64Array(8);
+
+  add(doc: string, grade: number): void {
+    this.#setGrade(grade);
+    this.#docs.pushText(doc);
+  }
+
+  copy(rows: Rows, row: number): void {
+    this.#setGrade(rows.values[row]);
+    this.#docs.pushFrom(rows.docs, row);
+  }
+
+  endQuery(): void {
+    this.#starts.push(this.#docs.count);
+  }
+
+  columns(): Pick<Qrels, "starts" | "docs" | "keys" | "grades"> {
+    const docs = this.#docs;
+    const grades = this.#grades.subarray(0, docs.count);
+    return { starts: Int32Array.from(this.#starts), docs, keys: docs.composed(), grades };
+  }
+
+  #setGrade(grade: number): void {
+    const next = this.#docs.count;
+    if (next === this.#grades.length) this.#grades = grown(this.#grades, 2 * next);
+    this.#grades[next] = grade;
+  }
+}

@@ -1,0 +1,161 @@
+import { InputError, quote } from "../../base/error.ts";
+import { someOf } from "../../base/text.ts";
+import { isRecord } from "../../base/values.ts";
+import { tagFields, tagsOf } from "../../input/fields.ts";
+import type { Batch } from "./batches.ts";
+import { cleanCell, idOf, isBlank } from "../../input/lists.ts";
+import { hitList } from "../../trials/hits.ts";
+import { LIST_ROLES, Names, plainName, type Role, type Side } from "../../cases/names.ts";
+
+/** What is known of a query besides its labels. */
+export interface QueryDetails {
+  text?: string;
+  tags?: string[];
+}
+
+/** One record, whose fields are found by role. */
+export class Fields {
+  readonly values: Record<string, unknown>;
+  readonly names: Names;
+
+  constructor(values: Record<string, unknown>, isTable = false) {
+    this.names = new Names(Object.keys(values));
+    this.values = isTable
+      ? Object.fromEntries(Object.entries(values).map(([name, cell]) => [name, cleanCell(cell as string)]))
+      : values;
+  }
+
+  get(role: Role): unknown {
+    const name = this.names.get(role);
+    return name === undefined ? undefined : this.values[name];
+  }
+
+  /** What the role's fields hold, of those that are filled. */
+  all(role: Role): unknown[] {
+    return this.names.all(role).map((name) => this.values[name]).filter((value) => !isBlank(value));
+  }
+
+  /** What is in the filled fields that `other` lacks or leaves blank, besides those that describe the query. */
+  newValues(other: Fields): unknown[] {
+    const names = this.names.others("recordId", "recordQuestion", "tags");
+    const added = names.filter((name) => !Object.hasOwn(other.values, name) || isBlank(other.values[name]));
+    return added.map((name) => this.values[name]).filter((value) => !isBlank(value));
+  }
+
+  /** For a message about a field that is missing. */
+  get listing(): string {
+    return someOf(Object.keys(this.values).map((name) => quote(name)), undefined, 10);
+  }
+
+  /** A row for one document has a `text` and an `id` that are not the query's. */
+  query(isRow: boolean): QueryDetails & { id: string } {
+    const text = idOf(this.get(isRow ? "question" : "recordQuestion"));
+    const id = isRow ? idOf(this.get("query") ?? this.get("recordId")) : idOf(this.get("recordId")) ?? text;
+    if (id === undefined) throw new InputError('the query id is empty or missing. Add an "id" or a "question".');
+    return { id, text, tags: this.#tags() };
+  }
+
+  #tags(): string[] | undefined {
+    if (!this.names.has("tags")) return undefined;
+    const field = (name: string): unknown => Object.entries(this.values).find(([key]) => plainName(key) === name)?.[1];
+    const tags = tagFields.tags.safeParse(field("tags"));
+    const category = tagFields.category.safeParse(field("category"));
+    if (tags.success && category.success) return tagsOf({ tags: tags.data, category: category.data });
+    throw new InputError('"category" must be one name, and "tags" a list of names. Correct them.');
+  }
+}
+
+/** Runs `read`, and puts the place before any problem that it finds. */
+export function at(place: () => string, read: () => void): void {
+  try {
+    read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.problems.map((problem) => `${place()}: ${problem}`));
+  }
+}
+
+/** Gives `read` a record for each query or row, however the file arranges them. */
+export async function eachRecord(
+  batches: AsyncIterable<Batch>,
+  side: Side,
+  read: (record: Fields) => void,
+): Promise<void> {
+  for await (const { value, placeOf, isTable } of batches) {
+    let records: [string | number, unknown][] = [];
+    at(() => placeOf(""), () => records = recordsIn(value, side));
+    for (const [key, record] of records) {
+      at(() => placeOf(key), () => {
+        if (!isRecord(record)) throw new InputError('expected an object with a query\'s "id" and its documents.');
+        read(new Fields(record, isTable));
+      });
+    }
+  }
+}
+
+function recordsIn(value: unknown, side: Side): [string | number, unknown][] {
+  if (Array.isArray(value)) return [...value.entries()];
+  if (!isRecord(value)) throw new InputError("expected a list of records, or an object with a key for each query.");
+  const listName = side === "qrels" ? "relevant_ids" : "retrieved";
+  const { queries, relevant_docs: relevant } = value;
+  if (side === "qrels" && isRecord(queries) && isRecord(relevant)) {
+    return Object.entries(relevant).map(([id, docs]) => [id, { id, question: queries[id], [listName]: docs }]);
+  }
+  if ("mteb_model_meta" in value) return recordsIn(mtebPredictions(value), side);
+
+  const fields = new Fields(value);
+  const query = fields.get("recordId") ?? fields.get("question");
+  if (fields.names.has("doc", ...LIST_ROLES[side])) {
+    if (idOf(query) !== undefined) return [["", value]];
+    if (Array.isArray(query)) return query.map((_, index) => ["", rowOf(value, index)]);
+  }
+  const wrapper = Object.keys(value).find((key) => isWrapper(value[key], side));
+  const stray = Object.keys(value).find((key) => idOf(value[key]) !== undefined);
+  if (wrapper !== undefined || stray !== undefined) {
+    const key = wrapper ?? Object.keys(value).findLast((key) => typeof value[key] === "object") ?? stray!;
+    throw new InputError(
+      `expected queries at the top level, but the data seems to be wrapped in the key ${quote(key)}. ` +
+        `Save only what that key holds, or records with "id" and "${listName}".`,
+    );
+  }
+  return Object.entries(value).map(([id, held]) => [
+    id,
+    isQueryRecord(held, side) ? { ...held, qid: id } : { id, [listName]: held },
+  ]);
+}
+
+/** One row of an object that holds a list for each column. */
+function rowOf(columns: Record<string, unknown>, index: number): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(columns).map(([name, cells]) => [name, Array.isArray(cells) ? cells[index] : cells]),
+  );
+}
+
+function isQueryRecord(value: unknown, side: Side): value is Record<string, unknown> {
+  if (!isRecord(value)) return false;
+  const fields = new Fields(value);
+  return LIST_ROLES[side].some((role) => typeof fields.get(role) === "object");
+}
+
+/** Whether a key's value holds queries, where one query's documents should be. */
+function isWrapper(value: unknown, side: Side): boolean {
+  if (Array.isArray(value)) {
+    const [first] = value;
+    if (!isRecord(first)) return false;
+    const names = new Names(Object.keys(first));
+    const isRow = names.has("query") && value.some((row) => row?.[names.get("query")!] !== first[names.get("query")!]);
+    return isRow || (names.has("query", "recordId") && isQueryRecord(first, side));
+  }
+  if (!isRecord(value) || isQueryRecord(value, side) || hitList(value)) return false;
+  return Object.values(value).some((inner) => !isBlank(inner) && (Array.isArray(inner) || isRecord(inner)));
+}
+
+/** MTEB nests predictions by subset and split. */
+function mtebPredictions({ mteb_model_meta: _model, ...subsets }: Record<string, unknown>): unknown {
+  const splits = Object.entries(subsets).flatMap(([subset, held]) =>
+    Object.entries(held ?? {}).map(([split, predictions]) => ({ name: `${subset}.${split}`, predictions }))
+  );
+  if (splits.length === 1) return splits[0].predictions;
+  const names = someOf(splits.map(({ name }) => name)) || "none";
+  throw new InputError(`MTEB predictions must hold one subset and split, and these hold ${names}. Keep one.`);
+}

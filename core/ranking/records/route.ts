@@ -1,0 +1,91 @@
+import { InputError } from "../../base/error.ts";
+import { DECIMAL } from "../../base/text.ts";
+import { isRecord } from "../../base/values.ts";
+import { findHeader, type Header } from "../../input/header.ts";
+import { firstValue, looksLikeJson } from "./batches.ts";
+import { LIST_ROLES, Names, plainName, type Side } from "../../cases/names.ts";
+import type { Opened } from "../scan/opened.ts";
+
+/** A run with a row for each hit is scanned past this size, which loses only the excerpts of its text. */
+const LARGE_BYTES = 32 * 1024 * 1024;
+const LIST_CELL = /(?:^|[,;|\t])"?\[(?:\s*['"\d{[(].*)?\]"?(?:$|[,;|\t])/m;
+
+export interface Needs {
+  side: Side;
+  /** The field that holds a hit's document id. */
+  docId?: string;
+  /** Whether the hits' text matters, whatever it costs. */
+  text?: boolean;
+}
+
+/**
+ * The scanners read ids and numbers as bytes, which is fast. Whatever holds more is parsed into records: this says
+ * so, with the header if it is a table.
+ */
+export function recordFormat(opened: Opened, needs: Needs): { header?: Header } | undefined {
+  const { sample, source } = opened;
+  if (/^\s*```/.test(sample)) {
+    throw new InputError(`${source.name}:1: the data is inside a Markdown code fence. Remove the \`\`\` lines.`);
+  }
+  if (looksLikeJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
+  if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
+  const header = findHeader(sample, (names) => isHeader(names, needs));
+  if (header) return hasRichFields(header.names, opened, needs) || LIST_CELL.test(sample) ? { header } : undefined;
+  // The reader of records can say which columns it found, and which it lacks.
+  const partial = findHeader(sample, isQuestionSheet);
+  if (partial) return { header: partial };
+  return /^(?:\s*#.*\n)*\s*(?:---\s|- +\w+: |[^\s:]+:(?: +[[{]|[ \r]*\n *(?:- | \S)))/.test(sample) ? {} : undefined;
+}
+
+function isHeader(written: string[], { side, docId }: Needs): boolean {
+  const names = new Names(written);
+  const hasDocuments = names.has("doc", ...LIST_ROLES[side]) ||
+    written.map(plainName).includes(plainName(docId ?? "?"));
+  return hasDocuments && names.has("query", "recordId") && !isDataOrComment(written);
+}
+
+function isQuestionSheet(written: string[]): boolean {
+  const names = new Names(written);
+  // Two columns may be a query and a document with no header, unless both are names that we know.
+  const isNamed = written.length > 2 ||
+    (written.length === 2 && names.has("recordId", "tags", "remark", ...LIST_ROLES.run));
+  return isNamed && names.has("question") && !isDataOrComment(written);
+}
+
+function isDataOrComment(written: string[]): boolean {
+  // Alone in its cell, "#" heads the column of row numbers.
+  return /^#./.test(written[0]) || written.some((name) => DECIMAL.test(name) && name !== "0");
+}
+
+function isRichJson(opened: Opened, needs: Needs): boolean {
+  const value = firstValue(opened.sample);
+  const first = Array.isArray(value) ? value[0] : value;
+  if (!isRecord(first)) return false;
+  const isNested = (item: unknown): item is object => typeof item === "object" && item !== null;
+  const values = Object.values(first);
+  const keys = Object.keys(first);
+  const names = new Names(keys);
+  if (names.has("query") && names.has("doc") && !isNested(first[names.get("doc")!])) {
+    return hasRichFields(keys, opened, needs);
+  }
+  if (values.every(isNested) && first === value) {
+    return "mteb_model_meta" in first || "queries" in first && isTexts(first.queries) ||
+      values.some((hits) => Object.values(hits).some(isNested));
+  }
+  return values.some(isNested) || names.has(...LIST_ROLES[needs.side]) || needs.docId !== undefined;
+}
+
+function isTexts(value: unknown): boolean {
+  return isRecord(value) && Object.values(value).some((text) => typeof text === "string");
+}
+
+function hasRichFields(written: string[], { source }: Opened, needs: Needs): boolean {
+  const names = new Names(written);
+  if (!names.has("doc") || !names.has("query") || needs.docId !== undefined) return true;
+  if (needs.side === "qrels") {
+    const hasBoth = names.has("question") && names.get("question") !== names.get("query");
+    return hasBoth || names.has("tags", "snippets", "oneSnippet");
+  }
+  if (!names.has("docText")) return false;
+  return needs.text || source.kind !== "file" || Deno.statSync(source.path).size < LARGE_BYTES;
+}

@@ -1,0 +1,131 @@
+import { InputError, quote } from "../../base/error.ts";
+import { isRecord } from "../../base/values.ts";
+import { LIST_ROLES } from "../../cases/names.ts";
+import { idOf, isBlank, listIn, unpacked } from "../../input/lists.ts";
+import { documentOf, type Hit, hitList, hitOf } from "../../trials/hits.ts";
+import { twoSystems } from "../scan/collector.ts";
+import { hasDistances, missingValueFault } from "../scan/columns.ts";
+import { Rows } from "../scan/rows.ts";
+import type { Purpose } from "../scan/scanner.ts";
+import type { Batch } from "./batches.ts";
+import { numberOf } from "./grades.ts";
+import type { ListRanker, SeenHit } from "./list_ranker.ts";
+import type { Qrels } from "./qrels.ts";
+import { at, eachRecord, type Fields } from "./records.ts";
+
+/** The hits of a query that are ordered by a number, and so must all be seen first. */
+interface Unordered {
+  query: number;
+  rows: Rows;
+  hits: SeenHit[];
+  purpose: Purpose;
+  system?: string;
+}
+
+/** Places a run that has a record for each query, or a row with text for each hit. */
+export async function placeRecords(
+  batches: AsyncIterable<Batch>,
+  { name, qrels, ranker }: { name: string; qrels: Qrels; ranker: ListRanker },
+  { orderBy = "score", docId }: { orderBy?: Purpose; docId?: string },
+): Promise<void> {
+  const unordered = new Map<string, Unordered>();
+  const add = (group: Unordered, hit: Hit, score: number, rank: number): void => {
+    const seen = ranker.see(group.query, hit, group.hits.length);
+    group.hits.push(seen);
+    group.rows.add(seen.chunk ?? seen.id, score, rank);
+  };
+  const sorted = ({ rows, hits, purpose }: Unordered): SeenHit[] => ranker.sorted(rows, hits, purpose);
+
+  const readRow = (record: Fields, id: string, query: number): void => {
+    const { names, values } = record;
+    const isScored = names.has("score", "distance");
+    const isDistance = hasDistances(Object.keys(values));
+    const fault = !isScored && !names.has("rank") && !docId && missingValueFault(Object.keys(values), orderBy);
+    if (fault) throw new InputError(fault);
+    const purpose = orderBy === "rank" || !isScored ? "rank" : isDistance ? "distance" : "score";
+    const system = idOf(record.get("system"));
+    const group = unordered.get(id) ?? { query, rows: new Rows(), hits: [], purpose, system };
+    unordered.set(id, group);
+    if (group.system !== system) throw new InputError(twoSystems(id, group.system ?? "", system ?? ""));
+    const text = record.get("docText");
+    const hit = {
+      id: idOf(record.get("doc")),
+      doc: documentOf(values, docId),
+      text: typeof text === "string" ? text : undefined,
+    };
+    const score = isScored ? numberOf(record.get(isDistance ? "distance" : "score"), "score") : 0;
+    add(group, hit, score, names.has("rank") ? numberOf(record.get("rank"), "rank") : 0);
+  };
+
+  const listedHits = (record: Fields, query: number): SeenHit[] => {
+    const listed = listIn(record.get("retrieved") ?? record.get("doc"), record.names.get("retrieved") ?? "", "ids");
+    const items = hitList(listed);
+    if (items) return withTexts(items, record, docId).map((hit, position) => ranker.see(query, hit, position));
+    if (!isRecord(listed)) throw new InputError("the hits must be a list, or {id: score}.");
+    const group: Unordered = { query, rows: new Rows(), hits: [], purpose: orderBy };
+    for (const [id, score] of Object.entries(listed)) add(group, hitOf(id, docId), numberOf(score, "score"), 0);
+    return sorted(group);
+  };
+
+  let first: Fields | undefined;
+  await eachRecord(batches, "run", (record) => {
+    const hasList = record.names.has(...LIST_ROLES.run) || Array.isArray(unpacked(record.get("doc")));
+    const isRow = !hasList && (record.names.has("doc") || (docId !== undefined && record.names.has("query")));
+    first ??= record;
+    // Some writers leave out an empty list. Anything in its place may be the report of a failure.
+    if (!hasList && !isRow && (record === first || record.newValues(first).length > 0)) {
+      refuseOutage(record);
+      throw new InputError(
+        `no hits in this record, which has ${record.listing}. Name them "retrieved" or "doc_id". ` +
+          "If the search found nothing, give an empty list.",
+      );
+    }
+    const { id, text } = record.query(isRow);
+    const query = findQuery(ranker, qrels, id, text);
+    if (query < 0) ranker.run.onlyInRun.add(id);
+    else if (text !== undefined) (qrels.details[query] ??= {}).text ??= text;
+    if (isRow) return readRow(record, id, query);
+    if (query < 0) return;
+    if (ranker.run.present[query]) {
+      throw new InputError(`the query ${quote(id)} has a second list of hits. Keep one, or a file for each system.`);
+    }
+    const hits = listedHits(record, query);
+    if (hits.length === 0) refuseOutage(record);
+    ranker.place(query, hits);
+  });
+  for (const group of unordered.values()) {
+    const hits = sorted(group);
+    if (group.query >= 0) at(() => name, () => ranker.place(group.query, hits));
+  }
+}
+
+/** A search that failed is not one that found nothing: as a zero on main, it would hide a drop. */
+function refuseOutage(record: Fields): void {
+  const error = record.get("error");
+  if (!error || isBlank(error) || /^(?:false|none|null|nan)$/i.test(String(error))) return;
+  throw new InputError(
+    `this query has no hits and the error ${quote(typeof error === "string" ? error : JSON.stringify(error))}. ` +
+      'Run it again, or remove "error" to score it 0.',
+  );
+}
+
+/** By its id, or by its question where the labels have that for an id. */
+function findQuery({ queries }: ListRanker, qrels: Qrels, id: string, text: string | undefined): number {
+  const byId = queries.findText(id);
+  if (byId >= 0 || text === undefined) return byId;
+  // A sheet's cells lose their padding, and a script that read the same sheet keeps it.
+  const asked = queries.findText(text) >= 0 ? text : text.trim();
+  const byText = queries.findText(asked);
+  return byText >= 0 && (id === text || qrels.queries.text(byText) === asked) ? byText : -1;
+}
+
+/** Ragas keeps the hits' texts in a list beside their ids, or has no ids. */
+function withTexts(items: readonly unknown[], record: Fields, docId: string | undefined): Hit[] {
+  const hits = items.map((item) => hitOf(item, docId));
+  const name = record.names.get("retrievedTexts");
+  const texts = name === undefined ? undefined : unpacked(record.values[name]);
+  const textHit = (item: unknown): Hit => typeof item === "string" ? { text: item } : hitOf(item, docId);
+  if (name !== undefined && hits.length === 0) return [listIn(texts, name, "texts")].flat().map(textHit);
+  if (!Array.isArray(texts) || texts.length !== hits.length) return hits;
+  return hits.map((hit, index) => ({ ...hit, text: hit.text ?? textHit(texts[index]).text }));
+}

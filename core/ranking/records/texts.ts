@@ -1,0 +1,96 @@
+import { InputError } from "../../base/error.ts";
+import { clip } from "../../base/text.ts";
+import { isRecord } from "../../base/values.ts";
+import type { RunContext } from "../../input/context.ts";
+import { findHeader } from "../../input/header.ts";
+import type { Source } from "../../input/source.ts";
+import { nfc } from "../../matching/text.ts";
+import { batchesOf, lineBatches, looksLikeJson } from "./batches.ts";
+import { idOf } from "../../input/lists.ts";
+import { hitOf } from "../../trials/hits.ts";
+import { Names } from "../../cases/names.ts";
+import { open } from "../scan/opened.ts";
+import { at, Fields, type QueryDetails } from "./records.ts";
+
+const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;
+
+export function excerptOf(text: string, length: number): string {
+  const start = text.slice(0, length + 1);
+  return clip(/[\t-\r]| {2}/.test(start) ? text.slice(0, 4 * length).replace(/\s+/g, " ") : start, length).trim();
+}
+
+/** Streams the documents past `take`. */
+export function readCorpus(
+  source: Source,
+  take: (id: string, text: string) => void,
+  context: RunContext,
+): Promise<void> {
+  return eachText(source, "corpus", context, (record) => {
+    const hit = hitOf(record.values);
+    const id = hit.id ?? idOf(record.get("doc") ?? record.get("recordId"));
+    const text = hit.text ?? record.get("docText");
+    if (id === undefined || typeof text !== "string") throw new InputError('a document needs an "id" and a "text".');
+    take(nfc(id), text);
+  });
+}
+
+export function readQueries(
+  source: Source,
+  take: (id: string, details: QueryDetails) => void,
+  context: RunContext,
+): Promise<void> {
+  return eachText(source, "queries", context, (record) => {
+    const { id, ...details } = record.query(false);
+    take(id, details);
+  });
+}
+
+/** Reads records, `{id: text}`, lines of an id, a tab and a text, or that part of a LlamaIndex question set. */
+async function eachText(
+  source: Source,
+  part: "corpus" | "queries",
+  { onProgress, onRead }: RunContext,
+  read: (record: Fields) => void,
+): Promise<void> {
+  await using opened = await open(source, onProgress);
+  const isHeader = (written: string[]): boolean => {
+    const names = new Names(written);
+    return names.has("recordId", "doc", "question") && names.has("docText", "recordQuestion", "tags") &&
+      written.length > 1;
+  };
+  const header = looksLikeJson(opened.sample) ? undefined : findHeader(opened.sample, isHeader);
+  const isTabbed = !header && !looksLikeJson(opened.sample) && /^[^\t\n]+\t/.test(opened.sample);
+  if (!header && !isTabbed && TABLE_NAME.test(source.name)) {
+    throw new InputError(`${source.name}: found no header row. It needs the columns id and text.`);
+  }
+  let total = 0;
+  for await (const { value, placeOf, isTable } of isTabbed ? lineBatches(opened, tabbed) : batchesOf(opened, header)) {
+    const held = isRecord(value) && isRecord(value[part]) ? value[part] : value;
+    if (typeof held !== "object" || held === null) {
+      throw new InputError(`${source.name}: expected records with an "id" and a "text", or {id: text}.`);
+    }
+    const isOneRecord = isRecord(held) && idOf(held.id ?? held._id) !== undefined && "text" in held;
+    const items = isOneRecord ? [held] : held;
+    for (const [key, item] of Object.entries(items)) {
+      const fields = isRecord(item) ? item : { text: item };
+      const isListed = Array.isArray(items);
+      at(() => placeOf(isListed ? Number(key) : key), () => {
+        if (Array.isArray(item)) throw new InputError(`the data seems to be wrapped in the key "${clip(key, 80)}".`);
+        read(new Fields(isListed ? fields : { ...fields, id: key }, isTable));
+      });
+      total++;
+    }
+  }
+  onRead?.(source.name, `${total} ${part === "corpus" ? "documents" : "queries"}`);
+}
+
+function tabbed(line: string): { id: string; text?: string } {
+  const [id, ...rest] = line.split("\t").map(unquoted);
+  return { id: id.trim(), text: rest.length > 0 ? rest.join(" ") : undefined };
+}
+
+/** Only a cell that a CSV writer could have quoted: plain lines of tabs leave a text's own quotes as they are. */
+function unquoted(cell: string): string {
+  const inner = /^"(.*)"$/s.exec(cell)?.[1];
+  return inner === undefined || inner.replaceAll('""', "").includes('"') ? cell : inner.replaceAll('""', '"');
+}

@@ -1,0 +1,81 @@
+import { Buffer } from "node:buffer";
+import { isPlainUtf8, notUtf8, type OnProgress, readUtf8 } from "../../input/bytes.ts";
+import { canBeReadTwice, type FileSource, openFile, type Source } from "../../input/source.ts";
+import type { OnFormatted } from "../../input/table_file.ts";
+
+export const SAMPLE_BYTES = 64 * 1024;
+/** A packed file of this size takes longer to unpack than a thread takes to start. */
+const LARGE_PACKED_BYTES = 8 * 1024 * 1024;
+
+/** A source whose start has been seen, so that a reader can be chosen even for a pipe. */
+export interface Opened extends AsyncDisposable {
+  source: Source;
+  sample: string;
+  /** All of it, from the start. */
+  chunks: AsyncIterable<Uint8Array>;
+}
+
+export async function open(source: Source, onProgress?: OnProgress, onFormatted?: OnFormatted): Promise<Opened> {
+  const rest = source.kind === "file" && isSlowToUnpack(source)
+    ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress, onFormatted)
+    : readUtf8(source, onProgress, onFormatted);
+  const head: Uint8Array[] = [];
+  for (let size = 0; size < SAMPLE_BYTES;) {
+    const { done, value } = await rest.next();
+    if (done) break;
+    head.push(new Uint8Array(value));
+    size += value.length;
+  }
+  const close = async (): Promise<void> => void await rest.return();
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    try {
+      yield* head;
+      yield* rest;
+    } finally {
+      await close();
+    }
+  }
+  const sample = new TextDecoder().decode(Buffer.concat(head).subarray(0, SAMPLE_BYTES));
+  return { source, sample, chunks: chunks(), [Symbol.asyncDispose]: close };
+}
+
+function isSlowToUnpack(source: FileSource): boolean {
+  if (navigator.hardwareConcurrency < 2 || !canBeReadTwice(source)) return false;
+  using file = openFile(source);
+  if (file.statSync().size < LARGE_PACKED_BYTES) return false;
+  const start = new Uint8Array(SAMPLE_BYTES);
+  file.readSync(start);
+  return !isPlainUtf8(start);
+}
+
+/** The text in pieces that end between characters. */
+export async function* textOf({ source, chunks }: Opened): AsyncGenerator<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  let line = 1;
+  const decode = (bytes: Uint8Array): string => {
+    try {
+      const text = decoder.decode(bytes);
+      line += lineBreaksIn(text);
+      return text;
+    } catch {
+      throw notUtf8(source, bytes, line);
+    }
+  };
+  let carried = new Uint8Array();
+  for await (const chunk of chunks) {
+    const bytes = carried.length > 0 ? Buffer.concat([carried, chunk]) : chunk;
+    let end = bytes.length;
+    while (end > 0 && bytes.length - end < 4 && bytes[end - 1] >= 0x80) {
+      if (bytes[--end] >= 0xc0) break;
+    }
+    carried = new Uint8Array(bytes.subarray(end));
+    yield decode(bytes.subarray(0, end));
+  }
+  yield decode(carried);
+}
+
+export function lineBreaksIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}

@@ -1,0 +1,191 @@
+import { count as counted, DECIMAL } from "../../base/text.ts";
+import { BLANK_GRADE } from "../records/grades.ts";
+import { type Collector, twoSystems } from "./collector.ts";
+import { IdList } from "./ids.ts";
+import { JsonRecordSplitter } from "../records/json_records.ts";
+import type { RecordLayout } from "./layout.ts";
+import type { Rows } from "./rows.ts";
+import { type NumberRole, type Purpose, readNumber, type Scanner } from "./scanner.ts";
+import { DelimitedSplitter, type Splitter, WhitespaceSplitter } from "./splitters.ts";
+import { Template } from "./template.ts";
+import { COMMA, CR, HASH, LF, QUOTE, SPACE, type Window } from "./window.ts";
+
+const POINT = 0x2e;
+
+/** Reads every format that has one record per document: TREC, CSV, TSV and JSONL. */
+export class RecordScanner implements Scanner {
+  readonly #window: Window;
+  readonly #layout: RecordLayout;
+  readonly #isQrels: boolean;
+  readonly #collector: Collector;
+  readonly #splitter: Splitter;
+  readonly #template: Template;
+  /** Unset for JSON, whose records are not lines. */
+  readonly #delimiter: string | undefined;
+  /** The last system named, as bytes and as text. */
+  readonly #systemBytes = new IdList();
+  #system = "";
+
+  constructor(window: Window, layout: RecordLayout, purpose: Purpose, collector: Collector) {
+    this.#window = window;
+    this.#layout = layout;
+    this.#isQrels = purpose === "qrels";
+    this.#collector = collector;
+    const { syntax } = layout;
+    if ("keys" in syntax) this.#splitter = new JsonRecordSplitter(window, syntax.keys, syntax.isList);
+    else {
+      this.#delimiter = syntax.delimiter;
+      this.#splitter = syntax.delimiter === " " ? new WhitespaceSplitter() : new DelimitedSplitter(syntax.delimiter);
+    }
+    this.#template = new Template(this.#delimiter ?? "\\", layout.isRankAssumed);
+    this.#template.marksLines = this.#isQrels;
+  }
+
+  scan(): void {
+    const window = this.#window;
+    while (window.at < window.stop) this.readNext();
+  }
+
+  /** Reads one record, and as many after it as the template can. */
+  readNext(): void {
+    const { at: start, line } = this.#window;
+    const rows = this.#readRecord();
+    if (rows) this.#readAlike(rows, start, this.#window.line - line);
+  }
+
+  finish(): void {
+    this.#splitter.finish?.(this.#window);
+  }
+
+  /** Reads one record with its line break, and gives the rows it was added to unless it was empty or a comment. */
+  #readRecord(): Rows | undefined {
+    const window = this.#window;
+    const { bytes, at: start } = window;
+    const isLine = this.#delimiter !== undefined;
+    const count = this.#layout.hasComments && this.#skipComment() ? 0 : this.#splitter.split(window);
+    window.checkLength(start, window.at);
+    if (isLine && bytes[window.at] !== LF && bytes[window.at] !== CR) {
+      throw window.error("a control character is in this line. The file is damaged: create it again.");
+    }
+    if (count > 0 && (count < this.#layout.minFields || count > this.#layout.fields)) this.#checkFieldCount(count);
+    const rows = count > 0 ? this.#addRow() : undefined;
+    this.#template.system = undefined;
+    if (count > (this.#layout.system ?? Infinity)) this.#checkSystem(this.#layout.system!);
+    if (isLine) {
+      window.at += bytes[window.at] === CR && bytes[window.at + 1] === LF ? 2 : 1;
+      window.line++;
+    }
+    return rows;
+  }
+
+  #skipComment(): boolean {
+    const window = this.#window;
+    const bytes = window.bytes;
+    let at = window.at;
+    while (bytes[at] === SPACE) at++;
+    if (bytes[at] !== HASH) return false;
+    while (bytes[at] !== LF && bytes[at] !== CR) at++;
+    window.at = at;
+    return true;
+  }
+
+  #addRow(): Rows {
+    const window = this.#window;
+    const bounds = this.#splitter.bounds;
+    const { query, doc, value, rank } = this.#layout.columns;
+    if (bounds[2 * query] === bounds[2 * query + 1] || bounds[2 * doc] === bounds[2 * doc + 1]) {
+      throw window.error("the query or document id is empty. Give every row both.");
+    }
+    const rows = this.#collector.select(window.view, bounds[2 * query], bounds[2 * query + 1]);
+    const row = rows.next();
+    rows.docs.push(window.view, bounds[2 * doc], bounds[2 * doc + 1]);
+    if (value < 0) rows.values[row] = 1;
+    else this.#readField(value, this.#isQrels ? "grade" : "score", rows.values, row);
+    if (rank < 0) rows.marks[row] = this.#isQrels ? window.line : 0;
+    else this.#readField(rank, "rank", rows.marks, row);
+    if (this.#layout.isRankAssumed && !Number.isInteger(rows.marks[row])) {
+      throw window.error(
+        `the rank is not a whole number, and the columns were taken as ${this.#layout.description}. ` +
+          'If they are not, add a header such as "query_id doc_id score".',
+      );
+    }
+    return rows;
+  }
+
+  #checkSystem(field: number): void {
+    const window = this.#window;
+    const bounds = this.#splitter.bounds;
+    const start = bounds[2 * field];
+    const end = bounds[2 * field + 1];
+    if (start === end) return;
+    if (this.#systemBytes.count === 0 || !this.#systemBytes.is(0, window.view, start, end)) {
+      this.#systemBytes.count = 0;
+      this.#systemBytes.push(window.view, start, end);
+      // Between tabs, the text that may follow a TREC tag is in its cell.
+      this.#system = this.#layout.hasTrailingText ? window.text(start, end).split(" ")[0] : window.text(start, end);
+    }
+    this.#template.system = this.#system;
+    const first = this.#collector.firstSystem(this.#system);
+    if (first === this.#system) return;
+    const { query } = this.#layout.columns;
+    throw window.error(twoSystems(window.text(bounds[2 * query], bounds[2 * query + 1]), first, this.#system));
+  }
+
+  #readField(field: number, role: NumberRole, into: Float64Array, row: number): void {
+    const bounds = this.#splitter.bounds;
+    const start = bounds[2 * field];
+    const end = bounds[2 * field + 1];
+    if (role === "grade" && start === end) return void (into[row] = BLANK_GRADE);
+    // Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
+    if (this.#delimiter === ";") {
+      const bytes = this.#window.bytes;
+      for (let at = start; at < end; at++) if (bytes[at] === COMMA) bytes[at] = POINT;
+    }
+    readNumber(this.#window, start, end, role, into, row);
+  }
+
+  #readAlike(rows: Rows, start: number, lines: number): void {
+    const template = this.#template;
+    const bounds = this.#splitter.bounds;
+    const { query, doc, value, rank } = this.#layout.columns;
+    // The query comes first, so that another one ends the match at once.
+    if (bounds[2 * query] > bounds[2 * doc] || !this.#isText(doc)) return;
+    if (rows.values[rows.docs.count - 1] === BLANK_GRADE) return;
+    template.collector = this.#collector.switchTo && this.#isText(query) ? this.#collector : undefined;
+    template.start = start;
+    template.queryStart = bounds[2 * query];
+    template.queryEnd = bounds[2 * query + 1];
+    template.docStart = bounds[2 * doc];
+    template.docEnd = bounds[2 * doc + 1];
+    if (rank >= 0) {
+      template.rankStart = bounds[2 * rank];
+      template.rankEnd = bounds[2 * rank + 1];
+    }
+    if (value >= 0) {
+      template.scoreStart = bounds[2 * value];
+      template.scoreEnd = bounds[2 * value + 1];
+    }
+    template.readAlike(this.#window, rows, lines);
+  }
+
+  /** A JSON id without quotes has its own rules. */
+  #isText(field: number): boolean {
+    return this.#delimiter !== undefined || this.#window.bytes[this.#splitter.bounds[2 * field] - 1] === QUOTE;
+  }
+
+  #checkFieldCount(count: number): void {
+    const { minFields, fields, hasTrailingText, columns, description } = this.#layout;
+    const bounds = this.#splitter.bounds;
+    const next = 2 * (columns.value + 1);
+    const hasBlankGrade = this.#isQrels && count < minFields && (this.#splitter.cells ?? 0) >= minFields;
+    if (hasBlankGrade) return;
+    // One more number means that the columns have shifted, as when an id holds a space.
+    if (count > fields && hasTrailingText && !DECIMAL.test(this.#window.text(bounds[next], bounds[next + 1]))) return;
+    throw this.#window.error(
+      `${counted(count, "filled column")} where ${fields} are expected (${description}). ` +
+        (count < minFields
+          ? "Complete or remove the line."
+          : "Check for a separator inside an id or number, and that qrels and run are not swapped."),
+    );
+  }
+}

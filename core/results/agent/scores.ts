@@ -1,0 +1,49 @@
+import { InputError, quote } from "../../base/error.ts";
+import { averaged, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import { passHatK } from "../../stats/pass_hat_k.ts";
+import { tallyOf } from "./aggregate.ts";
+import type { CaseResult, ToolCallsResult } from "./result.ts";
+
+/** Trials of one case are not independent, so each id is one case. A single trace is the case "trace". */
+export function toolCallScores(result: ToolCallsResult): Omit<ScoreTable, "name"> {
+  const { score, passed, passRate = Number(passed), passHatK: chances = { 1: passRate } } = result;
+  const trials: CaseResult[] = result.cases ?? [{ ...result, id: "trace", trial: 1, digest: result.digest ?? "" }];
+  const groups = [...Map.groupBy(trials, ({ id }) => id).values()];
+  const stated: Record<string, number> = { tool_calls: score, tool_pass_rate: passRate };
+  for (const [k, chance] of Object.entries(chances)) stated[`pass^${k}`] = chance;
+  const shared = { range: UNIT_RANGE, isMain: true, isPooled: true };
+  return {
+    noun: ["case", "cases"],
+    metrics: [
+      { name: "tool_calls", ...shared },
+      { name: "tool_pass_rate", ...shared, isPassRate: true },
+      ...Object.keys(chances).map((k) => ({ name: `pass^${k}`, range: UNIT_RANGE, spansRepeats: true })),
+    ],
+    headline: "tool_pass_rate",
+    cases: groups.map((group) => ({
+      id: group[0].id,
+      digest: [...new Set(group.map(({ digest }) => digest))].sort().join(),
+      input: group[0].input,
+      tags: group[0].tags,
+      repeats: group.length,
+    })),
+    variants: ["agent"],
+    column(_, metric): Float64Array {
+      if (metric === "tool_calls") return averaged(groups, (trial) => trial.score);
+      if (metric === "tool_pass_rate") return averaged(groups, (trial) => trial.passed);
+      const k = Number(metric.slice("pass^".length));
+      return Float64Array.from(groups, (group) => passHatK([tallyOf(group)])[k - 1]);
+    },
+    stated: (_, metric) => stated[metric],
+    isCut: Boolean(result.omitted?.cases),
+    isRepeated: groups.length < trials.length,
+    // Each case's digest covers the settings that it was checked with.
+    settings: {},
+  };
+}
+
+export function agentGateMetric(text: string): string | undefined {
+  const name = text.trim().toLowerCase();
+  if (/^(?:tool_calls|tool_pass_rate|pass\^[1-9]\d*)$/.test(name)) return name;
+  if (name.startsWith("pass^")) throw new InputError(`${quote(text)} needs a number of trials, as in "pass^3".`);
+}

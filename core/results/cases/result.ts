@@ -1,0 +1,68 @@
+import * as z from "zod";
+import type { MetricInfo, ScoreTable } from "../../scores/table.ts";
+import { completenessOf, type Tasks } from "../runs/completeness.ts";
+import { type Forbidden, forbiddenIn } from "../runs/conduct.ts";
+import { type Plan, planSchema, type Shard } from "../runs/plan.ts";
+import { isFinished, type KeptRow, rowSchema } from "../runs/row.ts";
+import { summariseRow } from "../runs/row_summary.ts";
+import { profileScores, type RowTable } from "../runs/scores.ts";
+import { type ProfileSummary, summariseProfile } from "../runs/summary.ts";
+/** The result of a suite's own `cases`: a sweep's summary of one profile, with its rows. */
+export interface CasesResult extends ProfileSummary {
+  plan: Plan;
+  tasks: Tasks;
+  /** Why the rows cannot be relied on, beyond the outages that the suite reports. */
+  problem?: string;
+  forbidden?: Forbidden;
+  /** How many cases have an answer that failed. */
+  failed: number;
+  rows: KeptRow[];
+}
+
+const keptRow = rowSchema.omit({ sweep: true });
+
+/** Clients of the MCP server are shown no deeper than this. */
+export const casesResult = z.looseObject({
+  plan: z.looseObject({}).refine(
+    (plan) => planSchema.safeParse(plan).success,
+    "not a plan. Use the file as it was written.",
+  ),
+  models: z.array(z.looseObject({ model: z.string() })),
+  failed: z.number(),
+  failures: z.array(z.looseObject({ qid: z.string(), model: z.string(), reason: z.string() })),
+  rows: z.array(
+    z.looseObject({}).refine((row) => keptRow.safeParse(row).success, "not a row. Use the file as it was written."),
+  ),
+}) as unknown as z.ZodType<CasesResult>;
+
+const tables = new WeakMap<KeptRow[], RowTable>();
+
+/** `rows` are in plan order. With no `shard`, they answer for all shards. */
+export function casesResultOf(plan: Plan, rows: KeptRow[], shard: Shard | null = null): CasesResult {
+  const summaries = rows.map(summariseRow);
+  const [planned] = plan.profiles;
+  const table = tables.getOrInsert(rows, profileScores(plan, planned, summaries));
+  const { tasks, problem: lack } = completenessOf({ plan, shards: [], summaries }, shard);
+  const cause = summaries.find((row) => !isFinished(row))?.problem;
+  const problem = lack && cause ? `${lack}: ${cause}` : lack;
+  const { profile } = summariseProfile(plan, 0, summaries, table, shard);
+  const failed = new Set(summaries.filter(({ failure }) => failure !== null).map(({ qid }) => qid)).size;
+  return { ...profile, tasks, problem, forbidden: forbiddenIn(summaries), failed, plan, rows };
+}
+
+export function casesScores({ plan, rows, omitted, problem }: CasesResult): ScoreTable {
+  const [planned] = plan.profiles;
+  const table = tables.getOrInsertComputed(rows, () => profileScores(plan, planned, rows.map(summariseRow)));
+  const hasValues = ({ name }: MetricInfo): boolean =>
+    table.variants.some((variant) => table.column(variant, name).some((value) => !Number.isNaN(value)));
+  const isGated = ({ name }: MetricInfo): boolean =>
+    [...plan.gates, ...plan.drop_gates ?? []].some(({ metric }) => metric === name);
+  return {
+    ...table,
+    metrics: table.metrics.filter((metric) => metric.isBudget || isGated(metric) || hasValues(metric))
+      .map((metric) => ({ ...metric, isMain: metric.isMain || metric.name === table.headline })),
+    isCut: Boolean(omitted?.rows),
+    isUndecided: problem !== undefined,
+    judge: plan.judge ?? undefined,
+  };
+}

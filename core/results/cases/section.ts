@@ -1,0 +1,116 @@
+import { type Block, type Cell, deciding, figure, left, list, right, table } from "../../base/blocks.ts";
+import { cutLists, cutText, fewOf, type Room } from "../../base/cut.ts";
+import type { TestCase } from "../../base/report.ts";
+import { amountText, count, decimal, someOf } from "../../base/text.ts";
+import { type Reason, reason } from "../../base/verdict.ts";
+import { CHECK_TYPES } from "../../cases/checks/table.ts";
+import { isMeasure, parseMeasure } from "../../ranking/measure.ts";
+import type { DecidingGate } from "../../scores/gates/settings.ts";
+import { isLeftToGate, type Section } from "../../scores/section.ts";
+import { forbiddenReasons } from "../runs/conduct.ts";
+import { leaderboardTable } from "../runs/describe.ts";
+import { failureBlocks, toolBlocks } from "../runs/describe_causes.ts";
+import { cutProfile } from "../runs/excerpt.ts";
+import type { Failure } from "../runs/failures.ts";
+import { questionTests } from "../runs/junit.ts";
+import type { ModelSummary } from "../runs/model_summary.ts";
+import { summariseRow } from "../runs/row_summary.ts";
+import { BUILT_IN_METRICS, rowMetric } from "../runs/scores.ts";
+import { type CasesResult, casesResult, casesScores } from "./result.ts";
+const PASS_RATE = /^pass_rate$/;
+
+/** The general form. Its job is made of keys at the top of a suite file. */
+export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
+  key: "cases",
+  resultKey: "cases",
+  title: "Cases",
+  summary: "Checks a target's passages, calls, answers and cost.",
+  resultSchema: casesResult,
+  gateMetrics: [...BUILT_IN_METRICS.keys(), "tool_calls", ...CHECK_TYPES.keys()],
+  gateMetric(text): string | undefined {
+    const name = text.trim().toLowerCase();
+    if (cases.gateMetrics.includes(name)) return name;
+    return isMeasure(text) ? parseMeasure(text).name : undefined;
+  },
+  scores: casesScores,
+  reasons: casesReasons,
+  describe: casesBlocks,
+  worstCases: failureBlocks,
+  tests: casesTests,
+  cut: cutCases,
+  agreement: () => ({}),
+};
+
+/** With one target, a failed case fails the run unless a gate on the pass rate decides. With several, only gates do. */
+function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reason[] {
+  const { problem, forbidden, models, verdict, failed, questions } = result;
+  // The suite names each target's outages itself.
+  const shared = [
+    ...problem && result.tasks.infra_errors === 0 ? [reason("problem", problem)] : [],
+    ...forbiddenReasons(forbidden),
+  ];
+  if (models.length > 1) return [...shared, ...verdict ? [reason("caveat", verdict.summary)] : []];
+  if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];
+  const ids = decidingFailures(result, gates).map(({ qid }) => qid);
+  const isDecided = ids.length === 0 && (!result.omitted?.failures || isLeftToGate(gates, PASS_RATE, {}));
+  const text = `${failed} of ${count(questions, "case")} failed`;
+  return [
+    ...shared,
+    isDecided
+      ? reason("remark", `${text}, within the gate`)
+      : reason("failure", `${text} (${someOf(ids, ids.length, 3)})`, { cases: ids }),
+  ];
+}
+
+function decidingFailures({ failures, models }: CasesResult, gates: readonly DecidingGate[]): Failure[] {
+  return models.length > 1 ? [] : failures.filter((one) => one.failed > 0 && !isLeftToGate(gates, PASS_RATE, one));
+}
+
+function casesBlocks(result: CasesResult): Block[] {
+  const { models, verdict, plan, warnings } = result;
+  const names = Object.keys(Object.assign({}, ...models.map(({ metrics }) => metrics)));
+  // Every cutoff of every retrieval metric is in the JSON.
+  const isShown = (name: string): boolean =>
+    !name.includes("@") || name === "recall@5" ||
+    [...plan.gates, ...plan.drop_gates ?? []].some(({ metric }) => metric === name);
+  const cell = (name: string, model: ModelSummary): Cell =>
+    figure(model.metrics[name], rowMetric(name, result.dimensions).isBudget ? amountText : decimal);
+  return [
+    ...verdict ? leaderboardTable(result) : [],
+    ...table(
+      [left("metric"), ...models.map(({ model }) => deciding(right(models.length > 1 ? model : "value")))],
+      names.filter(isShown),
+      (name) => [name, ...models.map((model) => cell(name, model))],
+      { label: "Metrics", limit: Infinity },
+    ),
+    ...plan.models.some(({ tools }) => tools) ? toolBlocks(result) : [],
+    ...list(warnings, String, { tone: "warning" }),
+  ];
+}
+
+function casesTests(result: CasesResult, gates: readonly DecidingGate[]): TestCase[] {
+  const deciding = new Set(decidingFailures(result, gates));
+  const failures = result.failures.map((one) => deciding.has(one) ? { ...one, fails: ["case"] } : one);
+  return questionTests(failures, result.rows.map(summariseRow), result.models.length > 1);
+}
+
+function cutCases(result: CasesResult, room: Room): CasesResult {
+  const cut = cutLists(cutProfile(result, room) as CasesResult, room.items, {
+    rows: ({ status, passed }) => status === "ok" ? Number(passed !== false) : 0,
+  });
+  // A failure's reason says what an assistant needs of these.
+  const rows = cut.rows.map((row) => ({
+    ...row,
+    answer: row.answer && cutText(row.answer, room),
+    question: cutText(row.question, room),
+    retrieved: row.retrieved?.slice(0, fewOf(room)).map((hit) => ({
+      ...hit,
+      text: hit.text && cutText(hit.text, room),
+    })),
+    definition: undefined,
+    trace: undefined,
+    transcript: null,
+    expected_calls: null,
+  }));
+  return { ...cut, rows };
+}

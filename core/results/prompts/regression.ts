@@ -1,0 +1,147 @@
+import { NO_OUTPUT } from "../../cases/checks/list.ts";
+import { collapse } from "../../scores/baseline/drop_gate.ts";
+import { mean, NOISE } from "../../stats/basics.ts";
+import { fisherDrop, leastFisherDrop, stratifiedDrop, type Trials } from "../../stats/fisher.ts";
+import { holm } from "../../stats/holm.ts";
+import { stratifiedPower } from "../../stats/stratified_power.ts";
+import { failsRun, type PromptCase, type RegressionResult, type Sample } from "./result.ts";
+import { isMissing, isUndecided, trialsOf, unguardedAnswer } from "./side.ts";
+import { summaryOf } from "./verdict.ts";
+
+export type CheckedCase = Omit<PromptCase, "status" | "pValue" | "judge">;
+
+const LEVEL = 0.05;
+
+const isSignificant = (pValue = 1): boolean => pValue < LEVEL - NOISE;
+const isPaired = ({ baseline, candidate }: CheckedCase): boolean => !isMissing(baseline) && !isMissing(candidate);
+const isSampled = ({ baseline, candidate }: CheckedCase): boolean => Boolean(baseline.samples ?? candidate.samples);
+const isFlip = ({ baseline, candidate }: CheckedCase): boolean => baseline.passed && candidate.passRate === 0;
+
+/** Decides what happened to each case, and to the set. */
+export function compareSides(
+  checked: readonly CheckedCase[],
+  notInGolden: string[],
+  overallLevel = LEVEL,
+): RegressionResult {
+  const paired = checked.filter((one) => !isUndecided(one) && isPaired(one));
+  const sampled = paired.filter(isSampled);
+  const drops = adjustedDrops(sampled, "baseline", "candidate");
+  const rises = adjustedDrops(sampled, "candidate", "baseline");
+  const perCase = checked.map((one): PromptCase => {
+    const { id, ...sides } = one;
+    const pValue = drops.get(one);
+    return { id, status: statusOf(one, pValue, rises.get(one)), ...sides, pValue };
+  });
+  const overall = sampled.length > 0 ? overallChange(paired, overallLevel) : undefined;
+  return concludeCases(perCase, notInGolden, { overall, flips: flipsOf(sampled) });
+}
+
+/** The verdict and the counts, from cases that have their status. */
+export function concludeCases(
+  perCase: PromptCase[],
+  notInGolden: string[],
+  { overall, flips }: Pick<RegressionResult, "overall" | "flips">,
+): RegressionResult {
+  const decided = perCase.filter((one) => !isUndecided(one));
+  const idsOf = (wanted: (one: PromptCase) => boolean): string[] => perCase.filter(wanted).map(({ id }) => id);
+  const withStatus = (wanted: PromptCase["status"]): string[] => idsOf(({ status }) => status === wanted);
+  const undecided = withStatus("undecided");
+  const hasRegressed = perCase.some(failsRun) || overall?.significantDrop;
+  const passesNone = decided.length > 0 &&
+    decided.every(({ baseline, candidate }) => baseline.passRate + candidate.passRate === 0);
+  const problem = passesNone && !hasRegressed
+    ? "no case passes on either side, so nothing was shown. Check the outputs against the checks"
+    : collapse(decided.map((one) => [unguardedAnswer(one, "baseline"), unguardedAnswer(one, "candidate")]));
+  const result: Omit<RegressionResult, "summary"> = {
+    ...problem && { problem },
+    verdict: undecided.length > 0 || problem ? "incomplete" : hasRegressed ? "regressed" : "pass",
+    cases: perCase.length,
+    baselinePassRate: passRateOf(decided, "baseline"),
+    candidatePassRate: passRateOf(decided, "candidate"),
+    regressions: withStatus("regression"),
+    improvements: withStatus("improvement"),
+    newFailures: withStatus("newFailure"),
+    failingOnBoth: withStatus("failing"),
+    flaky: withStatus("flaky"),
+    ...undecided.length > 0 && { undecided },
+    missingFromBaseline: idsOf((one) => lacks(one, "baseline")),
+    missingFromCandidate: idsOf((one) => lacks(one, "candidate")),
+    notInGolden,
+    overall,
+    flips,
+    perCase,
+  };
+  return { ...result, summary: summaryOf(result) };
+}
+
+function statusOf(one: CheckedCase, drop?: number, rise?: number): PromptCase["status"] {
+  const { baseline, candidate, newlyFailed } = one;
+  if (isUndecided(one)) return "undecided";
+  if (isFlip(one) || isFlipBesideOutage(one) || newlyFailed || isSignificant(drop)) return "regression";
+  if (isMissing(candidate)) return "missing";
+  if (candidate.passed && baseline.passRate === 0 || isSignificant(rise)) return "improvement";
+  if (isMissing(baseline)) return "newFailure";
+  if (baseline.passed && candidate.passed) return "pass";
+  return baseline.passRate + candidate.passRate === 0 ? "failing" : "flaky";
+}
+
+/** A request that failed while the baseline was made must not turn a case that broke into a flaky one. */
+function isFlipBesideOutage({ baseline, candidate }: CheckedCase): boolean {
+  const isOutage = ({ output, failures }: Sample): boolean => output === "" && failures[0] === NO_OUTPUT;
+  const passedWhenHeard = baseline.samples?.every((sample) => sample.passed || isOutage(sample)) ?? false;
+  return passedWhenHeard && baseline.passRate > 0 && candidate.passRate === 0 && !isMissing(candidate);
+}
+
+type SideName = "baseline" | "candidate";
+
+/** A side that a target's outage left without an output is undecided, and not missing. */
+function lacks(one: PromptCase, name: SideName): boolean {
+  const side = (one.confirmation ?? one)[name];
+  return isMissing(side) && !side.undecided;
+}
+
+function passRateOf(cases: readonly CheckedCase[], side: SideName): number | null {
+  return cases.length === 0 ? null : mean(cases.map((one) => one[side].passRate));
+}
+
+function trialsFrom(one: CheckedCase, from: SideName = "baseline", to: SideName = "candidate"): [Trials, Trials] {
+  return [trialsOf(one[from]), trialsOf(one[to])];
+}
+
+/** A case that could not be significant however its passes fell raises no false alarm, so it costs the rest nothing. */
+function adjustedDrops(cases: readonly CheckedCase[], from: SideName, to: SideName): Map<CheckedCase, number> {
+  const pValues = new Map(cases.map((one) => [one, fisherDrop(...trialsFrom(one, from, to))]));
+  const couldDiffer = cases.filter((one) => isSignificant(leastFisherDrop(...trialsFrom(one, from, to))));
+  const adjusted = holm(couldDiffer.map((one) => pValues.get(one)!));
+  couldDiffer.forEach((one, index) => pValues.set(one, adjusted[index]));
+  return pValues;
+}
+
+function overallChange(paired: readonly CheckedCase[], level: number): RegressionResult["overall"] {
+  // Sorted, so that the order of the cases does not change the last digits.
+  const changes = Float64Array.from(paired, ({ baseline, candidate }) => candidate.passRate - baseline.passRate).sort();
+  const change = mean(changes);
+  const trials = paired.map((one) => trialsFrom(one)).sort(byCounts);
+  const pValue = stratifiedDrop(trials);
+  const significantDrop = change < 0 && pValue < level - NOISE;
+  return { change, pValue, significantDrop, cases: changes.length, power: stratifiedPower(trials, change, level) };
+}
+
+function byCounts([a, b]: [Trials, Trials], [c, d]: [Trials, Trials]): number {
+  return a.total - c.total || a.passes - c.passes || b.total - d.total || b.passes - d.passes;
+}
+
+/** From this many samples a side, chance seldom turns a case from always passing to always failing. */
+const ENOUGH_SAMPLES = 5;
+
+function flipsOf(sampled: readonly CheckedCase[]): RegressionResult["flips"] {
+  const few = sampled.filter((one) => trialsFrom(one).some(({ total }) => total < ENOUGH_SAMPLES));
+  const observed = few.filter(isFlip).length;
+  if (observed === 0) return undefined;
+  let byChance = 0;
+  for (const [before, after] of few.map((one) => trialsFrom(one))) {
+    // Only with just enough passes to fill the baseline could they all have fallen there.
+    if (before.passes + after.passes === before.total) byChance += leastFisherDrop(before, after);
+  }
+  return { observed, byChance };
+}

@@ -1,0 +1,28 @@
+import { type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import type { RegressionResult } from "./result.ts";
+import { unguardedAnswer } from "./side.ts";
+
+export const PROMPT_METRIC = "prompt_pass_rate";
+export const CASE = ["case", "cases"] as const;
+
+/** The candidate's side, which is what gates and a stored baseline are about. */
+export function regressionScores(regression: RegressionResult): Omit<ScoreTable, "name"> {
+  const { perCase, candidatePassRate, omitted, undecided } = regression;
+  return {
+    noun: CASE,
+    metrics: [{ name: PROMPT_METRIC, range: UNIT_RANGE, isPassRate: true, isMain: true }],
+    headline: PROMPT_METRIC,
+    cases: perCase,
+    variants: ["candidate"],
+    column: () =>
+      Float64Array.from(perCase, ({ status, candidate }) => status === "undecided" ? NaN : candidate.passRate),
+    stated: () => candidatePassRate ?? NaN,
+    emptyCases: () => new Set(regression.missingFromCandidate),
+    unguardedAnswers: () => perCase.map((one) => unguardedAnswer(one, "candidate")),
+    isRepeated: perCase.some(({ candidate }) => candidate.samples),
+    isCut: Boolean(omitted?.perCase),
+    isUndecided: undecided !== undefined,
+    settings: {},
+    judge: regression.modelChecks?.model,
+  };
+}

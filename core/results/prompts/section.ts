@@ -1,0 +1,26 @@
+import type { Section } from "../../scores/section.ts";
+import { regressionAgreement } from "./agreement.ts";
+import { cutRegression } from "./cut.ts";
+import { goldenCaseBlocks, regressionBlocks, regressionTests } from "./describe.ts";
+import { type PromptsJob, promptsSection } from "./job.ts";
+import { type RegressionResult, regressionResult } from "./result.ts";
+import { PROMPT_METRIC, regressionScores } from "./scores.ts";
+import { regressionReasons } from "./verdict.ts";
+
+export const prompts: Section<PromptsJob, RegressionResult, "prompts", "regression"> = {
+  key: "prompts",
+  resultKey: "regression",
+  title: "Prompts",
+  summary: "Finds cases that the baseline passes and the candidate fails.",
+  schema: promptsSection,
+  resultSchema: regressionResult,
+  gateMetrics: [PROMPT_METRIC],
+  gateMetric: (text) => text.trim().toLowerCase() === PROMPT_METRIC ? PROMPT_METRIC : undefined,
+  scores: regressionScores,
+  reasons: regressionReasons,
+  describe: regressionBlocks,
+  worstCases: goldenCaseBlocks,
+  tests: regressionTests,
+  cut: cutRegression,
+  agreement: regressionAgreement,
+};

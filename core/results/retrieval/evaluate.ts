@@ -1,0 +1,119 @@
+import { allOrProblems, InputError, quote } from "../../base/error.ts";
+import { count } from "../../base/text.ts";
+import type { RunContext } from "../../input/context.ts";
+import { readOnce } from "../../input/read_once.ts";
+import type { Source } from "../../input/source.ts";
+import { metricsFor } from "../../ranking/measure.ts";
+import { type Qrels, qrelsOf, readQrels } from "../../ranking/records/qrels.ts";
+import type { QueryDetails } from "../../ranking/records/records.ts";
+import { readRun, type RunOptions } from "../../ranking/records/run.ts";
+import { readQueries } from "../../ranking/records/texts.ts";
+import { prepareThreads } from "../../ranking/scan/parallel.ts";
+import { QueryFinder } from "../../ranking/scan/placement.ts";
+import { Threads } from "../../ranking/scan/threads.ts";
+import { TOP } from "../../ranking/top.ts";
+import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.ts";
+import type { RetrievalJob, RunSource, Scoring, Texts } from "./job.ts";
+import { type QuerySet, selectQueries } from "./query_set.ts";
+import type { QueryEvidence, RetrievalResult } from "./result.ts";
+import { retrievalOf, type RunScores, scoreRun } from "./score.ts";
+
+type Job = Scoring & Texts & { qrels: Source };
+
+/** `alsoMetrics` are computed even if the job does not list them, for gates. */
+export async function evaluateRetrieval(
+  job: RetrievalJob,
+  alsoMetrics: readonly string[],
+  context: RunContext,
+): Promise<RetrievalResult> {
+  const isCorpusShared = job.baselineRun !== undefined && job.baselineCorpus === undefined;
+  const source = isCorpusShared ? { run: job.run } : job;
+  const { queries, runs } = await scoreRuns(job, [source], () => alsoMetrics, context);
+  const result = retrievalOf(queries, runs[0]);
+  await showCorpus(job, queries, result.perQuery, context);
+  return result;
+}
+
+export async function scoreRuns(
+  job: Job,
+  sources: readonly RunSource[],
+  alsoMetrics: (queries: QuerySet) => readonly string[],
+  context: RunContext,
+): Promise<{ queries: QuerySet; runs: RunScores[] }> {
+  using threads = new Threads();
+  await prepareThreads(threads, sources[0].run, job.orderBy ?? "score");
+  let queries: QuerySet | undefined;
+  let metrics: string[] = [];
+  const labelsKey = [job.qrels, job.labels, job.queries];
+  const readLabels = async (): Promise<void> => {
+    const qrels = await readOnce(context, ["qrels", ...labelsKey], (context) => readDescribedQrels(job, context));
+    const selected = selectQueries(qrels, job);
+    if (job.explain !== undefined) selected.explained = findExplained(selected, job.explain);
+    metrics = metricsFor(qrels.kind, job, alsoMetrics(selected));
+    queries = selected;
+    const sizes = `${count(qrels.queries.count, "query", "queries")}, ${count(qrels.grades.length, "judgment")}`;
+    context.onRead?.(job.qrels.name, `${sizes}, ${queries.skipped.length} skipped (${qrels.format})`);
+  };
+  const readScores = (given: RunSource) => async (): Promise<RunScores | undefined> => {
+    const { run: source, corpus = job.corpus } = given;
+    const total = queries?.scored.length ?? 0;
+    const { orderBy, docId, docIdPattern } = job;
+    const options = {
+      orderBy,
+      docId,
+      docIdPattern,
+      corpus,
+      count: job.count,
+      depth: TOP,
+      excerptLength: excerptLength(total),
+    } satisfies Record<keyof RunOptions, unknown>;
+    // Without qrels a run is still read, for faults of its own.
+    const qrels = queries?.qrels ?? qrelsOf("", new Map());
+    const key = ["run", source, ...Object.values(options), ...queries ? labelsKey : []];
+    const run = await readOnce(context, key, (context) => readRun(source, qrels, options, context, threads));
+    // A corpus that was named for this very run is taken on trust.
+    if (run.corpusDoubt && !given.corpus) throw new InputError(`${source.name}: ${run.corpusDoubt}`);
+    if (!queries) return undefined;
+    const scores = scoreRun(queries, run, metrics);
+    context.onRead?.(source.name, `${total - scores.missingFromRun.length} of ${total} judged queries (${run.format})`);
+    return scores;
+  };
+  const [, ...runs] = await allOrProblems([readLabels, ...sources.map(readScores)]);
+  return { queries: queries!, runs: runs as RunScores[] };
+}
+
+/** The scored queries, with their text where it is known, for asking a live system. */
+export async function queriesToAsk(job: Job, context: RunContext): Promise<({ id: string } & QueryDetails)[]> {
+  const { qrels, scored } = selectQueries(await readDescribedQrels(job, context), job);
+  return scored.map(({ id, index }) => ({ id, ...qrels.details[index] }));
+}
+
+/** The qrels, with the text and tags of the `queries` file where they have none. */
+export async function readDescribedQrels(job: Job, context: RunContext): Promise<Qrels> {
+  const qrels = await readQrels(job.qrels, job.labels, context.onProgress);
+  if (!job.queries) return qrels;
+  const finder = new QueryFinder(qrels);
+  let matched = 0;
+  await readQueries(job.queries, (id, { text, tags }) => {
+    const query = finder.findText(id);
+    if (query < 0) return;
+    matched++;
+    qrels.details[query] = { text: qrels.details[query]?.text ?? text, tags: qrels.details[query]?.tags ?? tags };
+  }, context);
+  if (matched > 0 || qrels.queries.count === 0) return qrels;
+  throw new InputError(
+    `${job.queries.name}: it shares no query with ${qrels.name}, whose ids look like ${
+      quote(qrels.queries.text(0))
+    }. ` +
+      "Check that both files use the same query ids.",
+  );
+}
+
+export async function showCorpus(
+  { corpus }: Texts,
+  { scored }: QuerySet,
+  evidence: readonly QueryEvidence[],
+  context: RunContext,
+): Promise<void> {
+  if (corpus) await addExcerpts(itemsOf(evidence), corpus, excerptLength(scored.length), context);
+}

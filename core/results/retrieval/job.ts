@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { type DataField, idField, reporting } from "../../input/fields.ts";
+import { LIMITS } from "../../input/limits.ts";
+import type { Source } from "../../input/source.ts";
+import { compileRegex } from "../../matching/regex.ts";
+import { expandMetrics } from "../../ranking/measure.ts";
+
+/** A list, or its only item. */
+function oneOrMore<Item extends z.ZodType>(item: Item, limit: number): z.ZodType<z.output<Item>[]> {
+  return z.union([z.array(item).min(1).max(limit), item.transform((only) => [only])]);
+}
+
+const knownMetric = z.string().transform(reporting((name) => {
+  expandMetrics([name]);
+  return name;
+}));
+
+function checkedPattern(pattern: string): string {
+  compileRegex(pattern);
+  return pattern;
+}
+
+/** The settings that decide what a ranking scores. `compare` takes what it does not set from `retrieval`. */
+export const scoringFields = {
+  k: oneOrMore(z.int().min(1).max(LIMITS.cutoff), LIMITS.metrics).optional(),
+  metrics: oneOrMore(knownMetric, LIMITS.metrics).optional(),
+  level: z.number().positive().optional(),
+  emptyQueries: z.enum(["skip", "zero"]).optional(),
+  orderBy: z.enum(["score", "rank"]).optional(),
+  docId: z.string().min(1).optional().describe("The field of a hit that names its document, such as metadata.source."),
+  docIdPattern: z.string().min(1).transform(reporting(checkedPattern)).optional()
+    .describe("A regex whose first group is the document in a hit's id, such as ^(.*)#."),
+  count: z.enum(["chunks", "documents"]).optional().describe("What k counts. Default: chunks."),
+  labels: z.enum(["ids", "snippets"]).optional().describe("Which labels count when there are both. Default: ids."),
+  judgedOnly: z.boolean().optional().describe("Drop unjudged hits before scoring, as trec_eval -J does."),
+};
+
+export interface Scoring extends z.output<z.ZodObject<typeof scoringFields>> {
+  /** Queries that a live system could not be asked. They are left out, so that an outage is no zero. */
+  unanswered?: ReadonlySet<string>;
+}
+
+/** What a report says of the queries and documents. */
+export interface Texts {
+  queries?: Source;
+  corpus?: Source;
+  explain?: string;
+}
+
+export function textFields(data: DataField): {
+  queries: z.ZodOptional<DataField>;
+  corpus: z.ZodOptional<DataField>;
+  explain: z.ZodOptional<typeof idField>;
+} {
+  return {
+    queries: data.optional().describe("The queries' text and tags, where the labels have none."),
+    corpus: data.optional().describe("The documents' text."),
+    explain: idField.optional().describe("The id of a query whose hits and misses to show."),
+  };
+}
+
+/** A run, and the corpus that it searched if that is its own: another chunking gives the same ids other texts. */
+export interface RunSource {
+  run: Source;
+  corpus?: Source;
+}
+
+export interface RetrievalJob extends Scoring, Texts {
+  qrels: Source;
+  run: Source;
+  baselineRun?: Source;
+  baselineCorpus?: Source;
+}
+
+export function retrievalSection(data: DataField): z.ZodType<RetrievalJob> {
+  return z.strictObject({
+    qrels: data,
+    run: data,
+    baselineRun: data.optional().describe("Main's run, scored on these labels as the baseline."),
+    baselineCorpus: data.optional().describe("The corpus that main's run searched. Default: corpus."),
+    ...textFields(data),
+    ...scoringFields,
+  });
+}

@@ -1,0 +1,112 @@
+import {
+  type Block,
+  type Cell,
+  deciding,
+  figure,
+  left,
+  linked,
+  list,
+  note,
+  type Plot,
+  right,
+  table,
+  under,
+} from "../../base/blocks.ts";
+import { dollars, percent } from "../../base/text.ts";
+import { pairBlocks } from "../../scores/ranking.ts";
+import { sliceBlocks } from "../../scores/slices.ts";
+import { DEFAULT_BOOTSTRAP, type Interval } from "../../stats/bootstrap.ts";
+import { contextBlocks, failureBlocks, toolBlocks } from "./describe_causes.ts";
+import type { ModelSummary } from "./model_summary.ts";
+import { rowMetric } from "./scores.ts";
+import type { ProfileSummary, Summary } from "./summary.ts";
+
+/** The page says the decision in its headline, and keeps the test behind it one step below. */
+const STATISTICS = "Statistics";
+
+const twoDecimals = (value: number): string => value.toFixed(2);
+
+export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary, "slices">): Block[] {
+  const { name, metric, models, verdict, warnings } = profile;
+  return [
+    ...under(STATISTICS, verdict ? [note(verdict.summary, verdict.winner === null ? "warning" : "good")] : []),
+    ...metric === null ? [note("No answer was judged or checked, so the models are not ranked.", "warning")] : [],
+    ...leaderboardTable(profile),
+    ...dimensionTable(profile),
+    ...table(
+      [
+        left("model"),
+        ...["tool use", "tool success", "latency p50 (s)"].map((title) => deciding(right(title))),
+        ...["latency p95 (s)", "tokens in", "tokens out"].map(right),
+      ],
+      models,
+      (model) => [
+        model.model,
+        figure(model.tool_use_rate, percent),
+        figure(model.tool_success_rate, percent),
+        ...[model.latency_p50_s, model.latency_p95_s].map((seconds) => figure(seconds, twoDecimals)),
+        ...[model.in_tokens, model.out_tokens].map((tokens) => figure(tokens, (amount) => amount.toFixed(0))),
+      ],
+      { label: "Tool use, latency and tokens per question", limit: Infinity },
+    ),
+    ...toolBlocks(profile),
+    ...contextBlocks(profile),
+    ...failureBlocks(profile),
+    ...sliceBlocks(slices, name, (sliced) => rowMetric(sliced, profile.dimensions).range),
+    // The summary already gives a single pair's figures.
+    ...verdict && verdict.pairs.length > 1
+      ? under(STATISTICS, pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence))
+      : [],
+    ...list(warnings, String, { limit: Infinity, tone: "warning" }),
+  ];
+}
+
+export function leaderboardTable({ name, metric, models, verdict }: ProfileSummary): Block[] {
+  const metrics = (["score", "pass_rate"] as const).filter((one) => models.some((model) => model[one]));
+  const counted = metric === "score" ? "judged" : "answered";
+  const nameCell = ({ model }: ModelSummary): Cell => {
+    if (model === verdict?.winner) return { text: `${model} (winner)`, tone: "good" };
+    return model === verdict?.cheapest_not_worse ? `${model} (cheaper, and close)` : model;
+  };
+  return table(
+    [
+      left("model"),
+      ...metrics.map((one) => ({ ...right(`${one.replace("_", " ")} [95% interval]`), decides: one === metric })),
+      deciding(right("cost/question")),
+      right(counted),
+    ],
+    models,
+    (model) => [
+      linked(nameCell(model), { variant: model.model }),
+      ...metrics.map((one) =>
+        intervalCell(model[one], { kind: "bar", scale: rowMetric(one).range, interval: model[one]! })
+      ),
+      { text: dollars(model.cost_usd), value: model.cost_usd },
+      { text: `${model[counted]}/${model.planned}`, value: model[counted] },
+    ],
+    { label: `Leaderboard of ${name}`, limit: Infinity },
+  );
+}
+
+function dimensionTable({ metric, dimensions, models }: ProfileSummary): Block[] {
+  const plot = { kind: "heat", scale: rowMetric("score").range } as const;
+  return table(
+    [left("model"), ...dimensions.map(right)],
+    metric === "score" ? models : [],
+    (
+      model,
+    ) => [
+      model.model,
+      ...dimensions.map((name) =>
+        linked(intervalCell(model.dimensions[name], plot), { variant: model.model, metric: name })
+      ),
+    ],
+    { label: "By dimension", limit: Infinity },
+  );
+}
+
+function intervalCell(interval: Interval | null, plot: Plot): Cell {
+  if (!interval) return figure(null);
+  const { mean, low, high } = interval;
+  return { text: `${twoDecimals(mean)} [${twoDecimals(low)}, ${twoDecimals(high)}]`, value: mean, plot };
+}

@@ -1,0 +1,114 @@
+import type { Capped } from "../../base/omitted.ts";
+import { averaged, intervalOf, meanOver, type ScoreTable } from "../../scores/table.ts";
+import { known, mean, percentile } from "../../stats/basics.ts";
+import type { Interval } from "../../stats/bootstrap.ts";
+import { type Blame, blamer } from "./failures.ts";
+import type { RowSummary } from "./row_summary.ts";
+import { type Read, rowMetric, valueOver } from "./scores.ts";
+import type { ToolSummary } from "./tools.ts";
+
+/** One model on one profile. Rows with an `infra_error` are counted, and are in no other figure. */
+export interface ModelSummary extends Capped {
+  model: string;
+  model_id: string;
+  /** Tasks planned, and those with an answer or a `model_error`. */
+  planned: number;
+  answered: number;
+  judged: number;
+  model_errors: number;
+  infra_errors: number;
+  score: Interval | null;
+  dimensions: Record<string, Interval | null>;
+  pass_rate: Interval | null;
+  /** The value of each metric that it has, with the budgets that are known for every answer. */
+  metrics: Record<string, number>;
+  tool_use_rate: number | null;
+  /** The share of its calls that succeeded. Null when it made none. */
+  tool_success_rate: number | null;
+  /** These two are present when its questions have snippets. `never_searched`, and within it `no_call`, are parts of `never_returned`. */
+  context_recall?: number;
+  failed_rows?: { never_returned: number; never_searched: number; no_call: number; had_it: number };
+  /** Present when the models have different servers. */
+  tools?: ToolSummary[];
+  tool_errors: number;
+  invalid_calls: number;
+  hit_iteration_cap: number;
+  latency_p50_s: number | null;
+  latency_p95_s: number | null;
+  /** Means per question. Null when any answer's is unknown. */
+  in_tokens: number | null;
+  out_tokens: number | null;
+  cost_usd: number | null;
+  served_models: { id: string; rows: number }[];
+  dropped_params: string[];
+  categories: { category: string | null; questions: number; score: number | null; pass_rate: number | null }[];
+}
+
+export function summariseModel(
+  identity: Pick<ModelSummary, "model" | "model_id" | "planned">,
+  table: ScoreTable,
+  dimensions: readonly string[],
+  all: readonly RowSummary[],
+  blameOf: ReturnType<typeof blamer>,
+): ModelSummary {
+  const rows = all.filter(({ status }) => status !== "infra_error");
+  const total = (read: Read): number => rows.reduce((sum, row) => sum + Number(read(row)), 0);
+  const perQuestion = (members: readonly RowSummary[], read: Read): number | null => {
+    const values = known(averaged([...Map.groupBy(members, ({ qid }) => qid).values()], read));
+    return values.length === 0 ? null : mean(values);
+  };
+  const ifAllKnown = (read: Read): number | null =>
+    rows.some((row) => read(row) === null) ? null : perQuestion(rows, read);
+  const interval = (metric: string): Interval | null =>
+    intervalOf(table, identity.model, rowMetric(metric, dimensions));
+  const latencies = known(Float64Array.from(rows, (row) => row.latency_s ?? NaN)).sort();
+  const served = Map.groupBy(rows.filter((row) => row.served_model !== null), (row) => row.served_model!);
+  const metrics: ModelSummary["metrics"] = {};
+  for (const { name, isBudget } of table.metrics) {
+    const values = table.column(identity.model, name);
+    const value = table.stated?.(identity.model, name) ?? meanOver(table, identity.model, name, values).value;
+    if (!Number.isNaN(value) && !(isBudget && table.doubt?.(identity.model, { metric: name }))) metrics[name] = value;
+  }
+  const successRate = valueOver(rows, rowMetric("tool_success_rate"));
+  const recall = perQuestion(rows, (row) => row.context_recall);
+  const blames = rows.map(blameOf);
+  const blamed = (blame: Blame): number => blames.filter((one) => one === blame).length;
+  return {
+    ...identity,
+    answered: rows.length,
+    judged: total((row) => row.score !== null),
+    model_errors: total((row) => row.status === "model_error"),
+    infra_errors: all.length - rows.length,
+    score: interval("score"),
+    dimensions: Object.fromEntries(dimensions.map((name) => [name, interval(name)])),
+    pass_rate: interval("pass_rate"),
+    metrics,
+    tool_use_rate: perQuestion(rows, rowMetric("tool_use_rate").read),
+    tool_success_rate: Number.isNaN(successRate) ? null : successRate,
+    ...recall !== null && {
+      context_recall: recall,
+      failed_rows: {
+        never_returned: blamed("retrieval") + blamed("never searched"),
+        never_searched: blamed("never searched"),
+        no_call: total((row) => blameOf(row) === "never searched" && !row.called_any_tool),
+        had_it: blamed("generation"),
+      },
+    },
+    tool_errors: total((row) => row.n_tool_errors),
+    invalid_calls: total((row) => row.n_invalid_calls),
+    hit_iteration_cap: total((row) => row.hit_iteration_cap),
+    latency_p50_s: percentile(latencies, 0.5) ?? null,
+    latency_p95_s: percentile(latencies, 0.95) ?? null,
+    in_tokens: ifAllKnown((row) => row.in_tokens),
+    out_tokens: ifAllKnown((row) => row.out_tokens),
+    cost_usd: ifAllKnown(rowMetric("cost_usd").read),
+    served_models: [...served].map(([id, { length }]) => ({ id, rows: length })).sort((a, b) => b.rows - a.rows),
+    dropped_params: [...new Set(rows.flatMap((row) => row.dropped_params))],
+    categories: [...Map.groupBy(rows, (row) => row.category)].map(([category, members]) => ({
+      category,
+      questions: new Set(members.map(({ qid }) => qid)).size,
+      score: perQuestion(members, (row) => row.score),
+      pass_rate: perQuestion(members, (row) => row.passed),
+    })),
+  };
+}

@@ -1,0 +1,133 @@
+import { InputError, quote } from "../../base/error.ts";
+import { type Baseline, baselineSchema } from "./baseline/snapshot.ts";
+import { checkRow } from "./check_row.ts";
+import { type RowSummary, summariseRow } from "./row_summary.ts";
+import type { Plan } from "./plan.ts";
+import { isFinished, type Row, taskKey } from "./row.ts";
+
+/** One sweep's rows, reduced to what its summary needs. */
+export interface Collected {
+  plan: Plan;
+  /** The shards that the rows come from. Empty for a sweep that was not split. */
+  shards: number[];
+  summaries: RowSummary[];
+  /** What the sweep was compared with. Shards that were given different baselines have none. */
+  baseline?: Baseline;
+}
+
+export interface Place {
+  /** The file's name, and its position among those given. */
+  name: string;
+  file: number;
+  line: number;
+}
+
+/** Gathers the lines of runs files, compacted or not, and refuses rows that repeat or belong to another sweep. */
+export class RowIndex {
+  readonly #tasks = new Map<string, { summaries: RowSummary; place: Place }>();
+  readonly #shards = new Set<number>();
+  readonly #baselines = new Map<string, Baseline>();
+  #first: { plan: Plan; settings: Record<string, string>; name: string } | undefined;
+  #lastPlan = "";
+
+  /**
+   * Takes one line and gives its row, which replaces an unfinished one for the same task. A blank line gives
+   * nothing, and so does a torn one: the last of a file, when no newline ends it.
+   */
+  add(text: string, place: Place, isUnterminated = false): Row | undefined {
+    if (text.trim() === "") return undefined;
+    const at = `${place.name}:${place.line}`;
+    let value: unknown;
+    try {
+      value = JSON.parse(text);
+    } catch {
+      const isTorn = (place.line > 1 && this.#first) || '{"formatVersion":'.startsWith(text.slice(0, 17));
+      if (isUnterminated && isTorn) return undefined;
+      throw new InputError(`${at}: not a line of JSON. If this is a runs file, delete the line and resume the sweep.`);
+    }
+    const row = checkRow(value, at);
+    this.#requireSameSweep(row.sweep, place.name, at);
+    this.#keepBaseline(row, at);
+    // By position and not by id, so that no count of rows can hide a missing one.
+    const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]);
+    const earlier = this.#tasks.get(key);
+    if (
+      earlier &&
+      (earlier.place.file !== place.file || (isFinished(earlier.summaries) && !row.withdrawn && !row.asked_again))
+    ) {
+      throw new InputError(
+        `${at}: repeats the row of ${earlier.place.name}:${earlier.place.line} (${quote(row.model)} on ` +
+          `${quote(row.qid)} in ${quote(row.profile)}). Give each shard once, and the files of one sweep only.`,
+      );
+    }
+    this.#tasks.set(key, { summaries: summariseRow(row), place });
+    return row;
+  }
+
+  /** The numbers of a file's lines that no later line replaces. */
+  currentLines(file: number): Set<number> {
+    return new Set(this.#tasks.values().filter(({ place }) => place.file === file).map(({ place }) => place.line));
+  }
+
+  /** `undefined` when there were no rows. */
+  result(): Collected | undefined {
+    const summaries = this.#tasks.values().map((task) => task.summaries).toArray();
+    const shards = [...this.#shards].sort((a, b) => a - b);
+    const baseline = this.#baselines.size === 1 ? [...this.#baselines.values()][0] : undefined;
+    return this.#first && { plan: this.#first.plan, shards, summaries, baseline };
+  }
+
+  #keepBaseline(row: Row, at: string): void {
+    if (!("baseline" in row)) return;
+    const { data: baseline } = baselineSchema.safeParse(row.baseline);
+    if (!baseline) throw new InputError(`${at}: "baseline" is damaged. Restore the line, or delete it and resume.`);
+    // Each shard's job may keep the same file in another folder.
+    this.#baselines.set(JSON.stringify(baseline === "none" ? baseline : { ...baseline, file: "" }), baseline);
+  }
+
+  #requireSameSweep(plan: Plan, name: string, at: string): void {
+    const text = JSON.stringify(plan);
+    if (text === this.#lastPlan) return;
+    this.#lastPlan = text;
+    const { shard, selection: _selection, max_cost: _cap, ...rest } = plan;
+    // Saying "none" changes nothing about how a task runs.
+    const shared = { ...rest, isolate: plan.isolate === "task" };
+    const settings = Object.fromEntries(
+      Object.entries({ ...shared, shard_count: shard?.count }).map(([key, value]) => [key, JSON.stringify(value)]),
+    );
+    const first = this.#first ??= { plan, settings, name };
+    const differing = Object.keys({ ...first.settings, ...settings }).filter((key) =>
+      settings[key] !== first.settings[key]
+    );
+    if (differing.length > 0) {
+      const what = differing.map((key) =>
+        key.replace("run_", "run settings_").replace("_digest", "").replaceAll("_", " ")
+      );
+      throw new InputError(
+        `${at}: from another sweep than ${first.name}: they differ in ${what.join(", ")}. ` +
+          "Merge only shards that ran with the same config and flags.",
+      );
+    }
+    if (shard) this.#shards.add(shard.index);
+  }
+}
+
+/** For files held in memory, such as those dropped on the page: their current rows, and what `summarise` takes. */
+export function collectRows(files: readonly { name: string; text: string }[]): Collected & { rows: Row[] } {
+  const rowIndex = new RowIndex();
+  const rows = new Map<string, Row>();
+  files.forEach(({ name, text }, file) => {
+    const lines = text.replace(/^\uFEFF/, "").split("\n");
+    lines.forEach((line, index) => {
+      const row = rowIndex.add(line, { name, file, line: index + 1 }, index === lines.length - 1);
+      if (row) rows.set(taskKey(row), row);
+    });
+  });
+  const collected = rowIndex.result();
+  if (!collected) throw noRows(files);
+  return { ...collected, rows: [...rows.values()] };
+}
+
+export function noRows(files: readonly { name: string }[]): InputError {
+  return new InputError(`${files.map(({ name }) => name).join(", ")}: no rows. Finish the sweep with --resume.`);
+}

@@ -1,0 +1,102 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../../base/error.ts";
+import type { Report } from "../../base/report.ts";
+import { pathSource, type Source } from "../../input/source.ts";
+import { needsBaseline } from "./baseline/compare.ts";
+import type { Baseline } from "./baseline/snapshot.ts";
+import { takeSnapshot } from "./baseline/take_snapshot.ts";
+import { type Decisions, withDecisions } from "./gates.ts";
+import { sweepReport } from "./report.ts";
+import { type Row, taskKey } from "./row.ts";
+import { noRows, RowIndex } from "./row_index.ts";
+import { inPlanOrder, type RowSummary } from "./row_summary.ts";
+import { currentLines, inPieces, scanRuns } from "./runs_reader.ts";
+import { type OwnRun, summarise, type Summary } from "./summary.ts";
+
+export interface StoredSweep extends Report {
+  data: Summary;
+  /** In plan order. */
+  summaries: RowSummary[];
+}
+
+/** `--baseline`: a runs file or its folder, or "none" for a first run. */
+export type BaselineChoice = Source | "none";
+
+export function baselineChoice(flag: string | undefined): BaselineChoice | undefined {
+  return flag === undefined || flag === "none" ? flag : pathSource(baselinePath(flag));
+}
+
+/** A runs file's name has its time in it, so the folder that holds one may stand for it. */
+export function baselinePath(flag: string): string {
+  if (flag === "none" || !isFolder(flag)) return flag;
+  const names = readdirSync(flag).filter((name) => /^runs_.*\.jsonl$/.test(name));
+  if (names.length === 1) return join(flag, names[0]);
+  // The newest will not do: a failed sweep that wrote there would be the next one's baseline, and that would pass.
+  throw new InputError(
+    `${flag}: as a baseline, a folder must hold one runs_*.jsonl, and this has ${names.length}. Name the file to use.`,
+  );
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    // Reading it will say what is wrong.
+    return false;
+  }
+}
+
+/**
+ * Merges the runs files of one sweep, reading each more than once. `decisions` add to those that it ran with, and a
+ * baseline replaces the one that it was compared with.
+ */
+export async function storedSweep(
+  sources: readonly Source[],
+  decisions: Decisions & { baseline?: BaselineChoice },
+  ownRun?: OwnRun,
+  scanned?: RowIndex,
+): Promise<StoredSweep> {
+  const rowIndex = scanned ?? await scanRuns(sources);
+  const collected = rowIndex.result();
+  if (!collected) throw noRows(sources);
+  const tags = [...new Set(collected.summaries.flatMap(({ tags }) => tags ?? []))];
+  const plan = withDecisions(collected.plan, collected.plan, decisions, tags);
+  const baseline = await readBaseline(decisions.baseline) ?? collected.baseline;
+  if ((decisions.failOnDrop?.length || decisions.failOnRise?.length) && !baseline) {
+    throw new InputError(`${needsBaseline(plan.drop_gates!)}.`);
+  }
+  const summaries = collected.summaries.sort(inPlanOrder(plan));
+  if (decisions.baseline) {
+    // What the rows say of another baseline's questions no longer holds.
+    for (const summary of summaries) summary.as_baseline = undefined;
+    const rescore = (await import("./baseline/edits.ts")).rescorerFor(baseline, collected);
+    const byTask = new Map(summaries.map((summary) => [taskKey(summary), summary]));
+    for await (const line of rescore ? currentLines(sources, rowIndex) : []) {
+      const row: Row = JSON.parse(line);
+      byTask.get(taskKey(row))!.as_baseline = await rescore!(row);
+    }
+  }
+  const summary = summarise({ ...collected, plan, baseline }, ownRun);
+  return {
+    ...sweepReport(summary, summaries),
+    data: summary,
+    summaries,
+    rows: () => inPieces(currentLines(sources, rowIndex)),
+  };
+}
+
+export async function readBaseline(choice: BaselineChoice | undefined): Promise<Baseline | undefined> {
+  if (choice === undefined || choice === "none") return choice;
+  const rowIndex = await scanRuns([choice]).catch((error) => {
+    // The other files of a sweep, and a suite's result, are easily taken for a baseline.
+    const isOtherKind = error instanceof InputError && error.message.startsWith(`${choice.name}:1: not a`);
+    if (!isOtherKind) throw error;
+    throw new InputError(
+      `${choice.name}: a sweep's baseline is a runs file. Name the runs_*.jsonl of an earlier sweep.`,
+    );
+  });
+  const collected = rowIndex.result();
+  if (!collected) throw noRows([choice]);
+  return takeSnapshot(collected, choice.name);
+}

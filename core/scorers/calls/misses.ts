@@ -1,0 +1,99 @@
+import { nearest } from "../../base/suggest.ts";
+import { clip } from "../../base/text.ts";
+import type { Expectation } from "../../cases/calls/expectations.ts";
+import { MAX_MISMATCHES } from "../../cases/calls/matchers.ts";
+import { bareName } from "../../cases/calls/names.ts";
+import { mismatchText } from "../../matching/json.ts";
+import type { CallRecord, StepResult } from "../../trials/checked_calls.ts";
+import type { Alignment } from "./align.ts";
+import { lowerBound, type Positions } from "./candidates.ts";
+import { callLabel } from "./findings.ts";
+import { faultCount, hasName, mismatchesOf } from "./fit.ts";
+import { NONE } from "./pairing.ts";
+
+export type Miss = Pick<StepResult, "reasons" | "nearestIndex" | "mismatches">;
+
+/** The comparisons spent on finding nearest calls, shared among the misses. They affect the wording, not the score. */
+const COMPARISONS = 200_000;
+const FEWEST_COMPARISONS = 16;
+
+/** For each step that has no call, the nearest call and what is wrong with it. */
+export function explainMisses(
+  expectations: readonly Expectation[],
+  calls: readonly CallRecord[],
+  { matches, search }: Alignment,
+): Map<number, Miss> {
+  const misses = new Map<number, Miss>();
+  if (!search) return misses;
+  const { fitting, candidates } = search;
+  const stepOf = new Map(matches.map((position, step) => [position, step]));
+  const missed = expectations.filter((_, step) => matches[step] === NONE);
+  const missedTools = new Set(missed.map(({ written }) => written.tool));
+  const reach = Math.max(FEWEST_COMPARISONS, Math.floor(COMPARISONS / missed.length));
+  const positions = calls.map((_, position) => position);
+  const blamed = new Set<number>();
+
+  /** A call that no other step uses says most; then the one with the fewest faults; then the closest to `due`. */
+  const nearestOfTool = (expectation: Expectation, lists: Positions[], due: number): number => {
+    let best = NONE;
+    let least = Infinity;
+    for (const list of lists) {
+      for (const position of around(list, due, reach)) {
+        const use = stepOf.has(position) ? expectation.args.length + 2 : blamed.has(position) ? 0.5 : 0;
+        const distance = use + Math.abs(position - due) / (4 * (calls.length + expectations.length));
+        if (distance >= least) continue;
+        const cost = distance + faultCount(expectation, calls[position], least - distance);
+        if (cost < least) [best, least] = [position, cost];
+      }
+    }
+    return best;
+  };
+
+  /** A spare call of another tool: one with almost the right name, or else the closest to `due`. */
+  const nearestSpare = (tool: string, due: number): number => {
+    const spare = around(positions, due, FEWEST_COMPARISONS)
+      .filter((at) => !stepOf.has(at) && !missedTools.has(bareName(calls[at].tool)) && !missedTools.has(calls[at].tool))
+      .sort((a, b) => Math.abs(a - due) - Math.abs(b - due));
+    const similar = nearest(tool, spare.map((at) => calls[at].tool));
+    return spare.find((at) => calls[at].tool === similar) ?? spare[0] ?? NONE;
+  };
+
+  let due = -1;
+  expectations.forEach((expectation, step) => {
+    due = matches[step] === NONE ? due + 1 : matches[step];
+    if (matches[step] !== NONE) return;
+    const { tool } = expectation.written;
+    const named = candidates.named(tool);
+    const position = named.length > 0
+      ? nearestOfTool(expectation, [fitting[step], ...candidates.sharingValues(expectation), named], due)
+      : nearestSpare(tool, due);
+    blamed.add(position);
+    misses.set(step, missAt(expectation, calls[position], expectations[stepOf.get(position) ?? NONE]));
+  });
+  return misses;
+}
+
+/** Up to `count` of the positions, those around `centre`. */
+function around(positions: Positions, centre: number, count: number): number[] {
+  const start = Math.max(0, Math.min(lowerBound(positions, centre) - (count >> 1), positions.length - count));
+  return Array.prototype.slice.call(positions, start, start + count);
+}
+
+function missAt(expectation: Expectation, call: CallRecord | undefined, usedBy: Expectation | undefined): Miss {
+  const { tool } = expectation.written;
+  const uncalled = `${clip(tool, 80)} was never called`;
+  if (!call) return { reasons: [`${uncalled}.`] };
+  const label = callLabel(call);
+  const nearestIndex = call.index;
+  if (!hasName(call, tool)) return { reasons: [`${uncalled}; the nearest is ${label}.`], nearestIndex };
+  const use = usedBy && `already matches step ${usedBy.index + 1}`;
+  const found = mismatchesOf(expectation, call).slice(0, MAX_MISMATCHES);
+  if (found.length === 0) return { reasons: [`${label} fits, but ${use ?? "is out of order"}.`], nearestIndex };
+  // A call that is right for another step is no attempt at this one.
+  if (use) return { reasons: [`this call was never made: every call of ${clip(tool, 80)} matches another step.`] };
+  return {
+    reasons: found.map((mismatch) => `${label}: ${mismatchText(mismatch)}.`),
+    nearestIndex,
+    mismatches: found.map(({ path, reason }) => ({ path: path.map(String), reason })),
+  };
+}

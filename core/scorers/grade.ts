@@ -1,0 +1,236 @@
+// Every scorer that costs nothing, applied to one trial. The judge and the user's scorers fill in what it leaves open.
+import { clip } from "../base/text.ts";
+import { globTest } from "../cases/calls/names.ts";
+import {
+  type Case,
+  checksOnlyBans,
+  type Demands,
+  demandsIn,
+  EMPTY_TRACE,
+  hasLabels,
+  needsContext,
+  readsResults,
+  type Verification,
+} from "../cases/case.ts";
+import { type Check, whyMissing } from "../cases/checks/list.ts";
+import type { Definition } from "../cases/schema.ts";
+import { compileRegex } from "../matching/regex.ts";
+import type { Measure } from "../ranking/measure.ts";
+import { digestOf } from "../stats/digest.ts";
+import { contextOf, type Exchange, exchangeOf, turnsOf, uncheckedTurn } from "../trials/exchanges.ts";
+import { failureIn, hasFailed, refusesArguments } from "../trials/failure.ts";
+import type { CheckResult, Trial, TrialTurn, Verified } from "../trials/trial.ts";
+import { checkCalls } from "./calls/check.ts";
+import { labelFault, scoreRetrieval } from "./retrieval.ts";
+import { checkOutput, checkText, NO_ANSWER, reasonsIn } from "./text.ts";
+
+/** What is scored beside each case's own demands. */
+export interface Grading {
+  measures?: readonly Measure[];
+  /** The names of the user's scorers. */
+  scorers?: readonly string[];
+}
+
+/** The trial with its marks. `earlier` is the attempt that it replaces. Pure; call it inside `mapGuarded`. */
+export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Trial): Trial {
+  const { definition, calls } = asked;
+  const whole = exchangeOf(given);
+  const turns = asked.turns && turnsOf(given);
+  const trial = { ...given };
+  const fault = given.status === "infra_error" ? undefined : faultIn(asked, given);
+  if (fault) {
+    trial.status = "infra_error";
+    trial.errors = [...given.errors, fault];
+  }
+  if (demandsIn(asked).some(({ calls }) => calls?.settings.forbid.length)) {
+    // An outage does not undo a forbidden call, so those of an earlier attempt count too.
+    const made = [whole, ...turns ?? []];
+    const forbidden = demandsIn(asked).flatMap(({ calls }, index) => {
+      const names = [...made[index]?.calls.map(({ tool }) => tool) ?? [], ...earlier?.forbidden_calls ?? []];
+      return names.filter(globTest(calls?.settings.forbid ?? []));
+    });
+    trial.forbidden_calls = [...new Set(forbidden)];
+  }
+  if (trial.status === "infra_error") return withoutMarks(trial, hasLabels(asked));
+
+  if (trial.trace) trial.n_tool_errors = trial.trace.filter((call) => hasFailed(call, definition.errorPattern)).length;
+  const hasEvidence = trial.retrieved ?? trial.trace ?? trial.transcript;
+  if (hasEvidence && hasLabels(asked)) {
+    const calls = whole.calls.map((call) => ({ ...call, error: hasFailed(call, definition.errorPattern) }));
+    Object.assign(trial, scoreRetrieval(definition, { ...whole, calls }, grading.measures ?? []));
+  }
+  const isOk = trial.status === "ok";
+  trial.checks = checkAnswer(asked, isOk ? whole.answer : null, turns ?? [whole]);
+  trial.expected_calls = calls ? checkCalls(whole.calls, calls.expectations, calls.settings) : null;
+  if (turns) {
+    trial.turns = asked.turns!.map((demands, index) => ({
+      ...given.turns![index],
+      checks: checkAnswer(demands, turns[index].answer, turns.slice(0, index + 1)),
+      expected_calls: demands.calls
+        ? checkCalls(turns[index].calls, demands.calls.expectations, demands.calls.settings)
+        : null,
+    }));
+    trial.checks.push(...trial.turns.flatMap((turn, index) => turnCheck(turn, index, isOk) ?? []));
+  }
+  if (asked.verify) {
+    trial.verify = asked.verify.map((call, index) => checkVerified(call, given.verify?.[index]?.result, definition));
+    trial.checks.push(...trial.verify.map(({ tool, reasons }) => asCheck(`verify ${tool}`, reasons)));
+  }
+  for (const type of isOk ? grading.scorers ?? [] : []) trial.checks.push({ type, passed: null, by_scorer: true });
+  return settle(trial);
+}
+
+/** Why the trial is no answer after all, or lacks what the case is to check. */
+function faultIn(asked: Case, { answer, trace, transcript, retrieved, calls, hasReplied }: Trial): string | undefined {
+  const { errorPattern } = asked.definition;
+  if (errorPattern && answer && !trace && !calls?.length && compileRegex(errorPattern).test(answer)) {
+    return `the output matches errorPattern: ${clip(answer, 200)}`;
+  }
+  if (!trace && !transcript && demandsIn(asked).some(({ calls }) => calls)) {
+    return 'the case checks calls, and the output has no trace. Add "trace", as [] if no call was made';
+  }
+  if (trace?.length === 0 && answer === null && !retrieved && !hasReplied && checksOnlyBans(asked)) return EMPTY_TRACE;
+  if (!trace && !transcript && lacksContext(asked, { answer, retrieved })) return NO_CONTEXT;
+  return retrieved && hasLabels(asked) ? labelFault(asked.definition, retrieved) : undefined;
+}
+
+export const NO_CONTEXT = 'no context for the grounded check. Give the passages that the model had as "retrieved" or ' +
+  '"context", or say that it had none, as in "context": "Nothing was found."';
+
+/** An empty list of hits says that there was nothing. No list, or ids alone, say nothing. */
+export function lacksContext(asked: Case, { answer, retrieved }: Pick<Trial, "answer" | "retrieved">): boolean {
+  if (!needsContext(asked) || whyMissing(answer ?? undefined, asked.checks)) return false;
+  return !retrieved || (retrieved.length > 0 && retrieved.every(({ text }) => text === undefined));
+}
+
+/** An outage is never scored. */
+export function withoutMarks(trial: Trial, hasLabels = trial.context_recall !== undefined): Trial {
+  return {
+    ...trial,
+    passed: null,
+    checks: [],
+    expected_calls: null,
+    turns: trial.turns?.map(uncheckedTurn),
+    verify: undefined,
+    snippets: undefined,
+    metrics: undefined,
+    context_recall: hasLabels ? null : undefined,
+  };
+}
+
+/** `exchanges` are all that led to the answer. */
+function checkAnswer({ checks }: Demands, answer: string | null, exchanges: readonly Exchange[]): CheckResult[] {
+  return checkOutput(checks, answer).map((result, index) => {
+    if (result.passed !== null || checks[index].criterion?.kind !== "grounded") return result;
+    if (exchanges.some((exchange) => contextOf(exchange).length > 0)) return result;
+    // No judge is needed to see that.
+    return asCheck(result.type, ["the model called no tool and had no passage, so nothing supports its answer"]);
+  });
+}
+
+/** There is no result when the model gave no answer. */
+export function checkVerified(call: Verification, result: Verified["result"], { errorPattern }: Definition): Verified {
+  const reasons = result ? verifyFaults(call, result, errorPattern) : [NO_ANSWER];
+  return { tool: call.tool, args: call.args, passed: reasons.length === 0, reasons, result };
+}
+
+function verifyFaults(
+  { checks, expectsError }: Verification,
+  { text, is_error }: NonNullable<Verified["result"]>,
+  errorPattern: string | undefined,
+): string[] {
+  const isErrorObject = failureIn(text) !== undefined && !checks.some((check) => check.expectsError);
+  const failed = hasFailed({ error: is_error || isErrorObject, result: text }, errorPattern);
+  // A reversed check would pass on an error's text, and a mistake in args would pass as the expected error.
+  if (failed && (!expectsError || refusesArguments(text))) return [`the call failed: ${clip(text, 200)}`];
+  if (expectsError && !failed) return [`the call should have failed, and gave: ${clip(text, 200)}`];
+  return reasonsIn(checkText(checks, text));
+}
+
+/** A model that failed has failed its trial, so no judge is needed for the turns that it did answer. */
+export function hasOpenChecks({ status, checks = [] }: Trial): boolean {
+  return status === "ok" && checks.some(({ passed }) => passed === null);
+}
+
+/** Sets `passed` from the single checks. It is null while any is open, as a mean of only the failures would mislead. */
+export function settle(trial: Trial): Trial {
+  const { status, expected_calls: calls, turns } = trial;
+  if (turns) {
+    const ofTurns = new Map(turns.map((turn, index) => [`turn ${index + 1}`, turnCheck(turn, index, status === "ok")]));
+    trial.checks = trial.checks!.map((check) => ofTurns.get(check.type) ?? check);
+    trial.turns = turns.map((turn, index) => ({ ...turn, passed: ofTurns.get(`turn ${index + 1}`)?.passed ?? null }));
+  }
+  const isDecided = (trial.checks!.length > 0 || Boolean(calls)) && !hasOpenChecks(trial);
+  trial.passed = isDecided
+    ? status === "ok" && calls?.passed !== false && trial.checks!.every(({ passed }) => passed)
+    : null;
+  return trial;
+}
+
+/** A turn as one of its trial's checks, if it has anything to check. */
+function turnCheck(
+  { answer, checks, expected_calls: calls }: TrialTurn,
+  index: number,
+  isOk: boolean,
+): CheckResult | undefined {
+  if (checks.length === 0 && !calls) return undefined;
+  const type = `turn ${index + 1}`;
+  if (answer === null && !isOk) return asCheck(type, [NO_ANSWER]);
+  const open = checks.find(({ passed }) => passed === null);
+  if (open) return { type, passed: null, reason: open.reason && `${type}: ${open.reason}` };
+  const ofCalls = calls?.passed === false
+    ? [calls.summary.replace(/\.$/, ""), ...calls.steps.flatMap(({ reasons }) => reasons)]
+    : [];
+  return asCheck(type, [...ofCalls, ...reasonsIn(checks)]);
+}
+
+/** Named in its reason too, as other checks are. */
+export function asCheck(type: string, reasons: readonly string[]): CheckResult {
+  const passed = reasons.length === 0;
+  return { type, passed, reason: passed ? undefined : `${type}: ${reasons.join("; ")}` };
+}
+
+/**
+ * The marks that a stored trial would get under another version of its case, with the votes on the checks that both
+ * versions have. Gives nothing when the trial lacks what that version reads. Call it inside `mapGuarded`.
+ */
+export function regraded(asked: Case, trial: Trial, was: Definition | undefined, grading: Grading): Trial | undefined {
+  const hasEndState = trial.status !== "ok" || (asked.verify ?? []).every(({ tool, args }, index) => {
+    const stored = trial.verify?.[index];
+    return stored?.result && stored.tool === tool && digestOf(stored.args) === digestOf(args);
+  });
+  const readsCalls = readsResults(asked) || demandsIn(asked).some(({ calls }) => calls);
+  const lacksTranscript = trial.transcript === null && Boolean(trial.n_iters);
+  if (!hasEndState || (readsCalls && lacksTranscript && trial.calls?.length)) return undefined;
+  const transcript = lacksTranscript ? [] : trial.transcript;
+  const blank = {
+    ...trial,
+    transcript,
+    snippets: undefined,
+    context_recall: undefined,
+    verify: asked.verify && trial.verify,
+  };
+  const marked = { ...graded(asked, blank, grading, trial), transcript: trial.transcript };
+  if (marked.status === "infra_error") return marked;
+  const withVotes = (
+    open: CheckResult[],
+    now: Check[] = [],
+    before: Check[] = [],
+    results: CheckResult[] = [],
+  ): CheckResult[] =>
+    open.flatMap((check, index) => {
+      if (check.by_scorer) return results.filter(({ type, by_scorer }) => by_scorer && type === check.type);
+      const vote = check.by_judge && results[before.findIndex((other) => digestOf(other) === digestOf(now[index]))];
+      return vote || check;
+    });
+  const { checks, turns } = asked.definition;
+  return settle({
+    ...marked,
+    metrics: trial.metrics && { ...trial.metrics, ...marked.metrics },
+    checks: withVotes(marked.checks!, checks, was?.checks, trial.checks),
+    turns: marked.turns?.map((turn, index) => ({
+      ...turn,
+      checks: withVotes(turn.checks, turns?.[index].checks, was?.turns?.[index]?.checks, trial.turns?.[index].checks),
+    })),
+  });
+}

@@ -1,0 +1,79 @@
+import { answerOf } from "../../base/thinking.ts";
+import type { Case, Demands } from "../../cases/case.ts";
+import type { Criterion } from "../../cases/checks/check.ts";
+import { contextOf, exchangeOf, turnsOf } from "../../trials/exchanges.ts";
+import { type CheckResult, SCALE, type Trial, type TrialTurn } from "../../trials/trial.ts";
+import { hasOpenChecks, settle } from "../grade.ts";
+import { resultOf } from "../text.ts";
+import type { Material, Ruling } from "./ruling.ts";
+/** Has the judge decide one check on one output. */
+export type Rule = (criterion: Criterion, material: Material) => Promise<Ruling>;
+
+/** The trial with the judge's votes on its open checks. A check that got none says why. Throws what `rule` throws. */
+export async function withVotes(asked: Case, trial: Trial, rule: Rule): Promise<Trial> {
+  const voted = async (results: readonly CheckResult[], { checks }: Demands, turn: number): Promise<CheckResult[]> => {
+    const decided = [...results];
+    for (const [index, { by_judge, passed, type }] of results.entries()) {
+      if (!by_judge || passed !== null) continue;
+      const { value, problem } = await rule(checks[index].criterion!, materialOf(asked, trial, turn));
+      decided[index] = {
+        ...value ? resultOf(checks[index], value) : { type, passed, reason: `${type}: ${problem}` },
+        by_judge,
+      };
+    }
+    return decided;
+  };
+  const turns: TrialTurn[] = [];
+  for (const [index, turn] of trial.turns?.entries() ?? []) {
+    turns.push({ ...turn, checks: await voted(turn.checks, asked.turns![index], index) });
+  }
+  const checks = await voted(trial.checks!, asked, Math.max(0, turns.length - 1));
+  return settle({ ...trial, checks, turns: trial.turns && turns });
+}
+
+/** One turn's answer, with the conversation and the context up to it. */
+function materialOf(asked: Case, trial: Trial, turn: number): Material {
+  const exchanges = (trial.turns ? turnsOf(trial) : [exchangeOf(trial)]).slice(0, turn + 1);
+  const said = exchanges.map(({ answer }, index) => ({
+    question: (asked.turns?.[index] ?? asked).question,
+    answer: finalAnswer(answer),
+  }));
+  const last = said.pop()!;
+  const history = said.map(({ question, answer }) => `User: ${question}\n\nAssistant: ${answer}\n\n`).join("");
+  const input = history ? `${history}User: ${last.question}` : last.question || undefined;
+  return { input, context: exchanges.flatMap(contextOf), output: last.answer };
+}
+
+export function finalAnswer(answer: Trial["answer"]): string {
+  return answerOf(answer ?? "") ?? "";
+}
+
+/** Whether the judge has voted on any of the trial's checks, or is to. */
+export function hasVotes(trial: Trial): boolean {
+  return trial.status === "ok" &&
+    [trial, ...trial.turns ?? []].some(({ checks }) => checks?.some(({ by_judge }) => by_judge));
+}
+
+/** The trial with its votes taken back, to be judged again. */
+export function withoutVotes(trial: Trial): Trial {
+  if (!hasVotes(trial)) return trial;
+  const reopened = (checks: CheckResult[] = []): CheckResult[] =>
+    checks.map((one) => one.by_judge ? { type: one.type, passed: null, by_judge: true } : one);
+  const turns = trial.turns?.map((turn) => ({ ...turn, checks: reopened(turn.checks) }));
+  return settle({ ...trial, checks: reopened(trial.checks), turns });
+}
+
+/** A trial's marks before any judge has seen it. A model that gave no answer needs no judge. */
+export function unjudged(trial: Trial, dimensions: readonly string[], hasJudge: boolean): Partial<Trial> {
+  const isScored = hasJudge && dimensions.length > 0 && trial.status !== "infra_error";
+  const score = isScored && trial.status === "model_error" ? SCALE.lowest : null;
+  return {
+    judge_cost_usd: null,
+    scores: Object.fromEntries(dimensions.map((name) => [name, score])),
+    judging: hasOpenChecks(trial) || (isScored && trial.status === "ok") ? "pending" : isScored ? "done" : "off",
+    judge_reasons: {},
+    judge_replies: [],
+    judge_error: null,
+    judge_dropped_params: undefined,
+  };
+}

@@ -1,0 +1,91 @@
+import { withoutEscapes } from "../base/text.ts";
+import { isRecord, parsedOrNothing } from "../base/values.ts";
+import type { Definition } from "../cases/schema.ts";
+import { nfc, searchIn } from "../matching/text.ts";
+import type { Measure } from "../ranking/measure.ts";
+import { JudgedRanking } from "../ranking/ranking.ts";
+import type { Exchange } from "../trials/exchanges.ts";
+import { type Hit, hitList, hitOf } from "../trials/hits.ts";
+import type { Trial } from "../trials/trial.ts";
+type Retrieval = Pick<Trial, "snippets" | "context_recall" | "found_by" | "metrics">;
+
+/** A passage, and the tool that returned it, if it is a tool's result. */
+type Passage = Hit & { tool?: string };
+
+/** Scores what came back against a case's snippets and relevant ids. `measures` that the labels cannot give are left out. */
+export function scoreRetrieval(
+  { snippets, relevant_ids }: Definition,
+  exchange: Exchange,
+  measures: readonly Measure[],
+): Retrieval {
+  const passages = passagesOf(exchange);
+  const grades = Array.isArray(relevant_ids)
+    ? relevant_ids.map((id) => [id, 1] as const)
+    : Object.entries(relevant_ids ?? {});
+  const ids = [...new Map(grades)];
+  const searches = passages.map(({ text = "" }) => searchOf(text));
+  const holders = (holds: (passage: Passage, index: number) => boolean): number[] =>
+    passages.flatMap((passage, index) => holds(passage, index) ? [index + 1] : []);
+  const snippetRanks = snippets?.map((snippet) => holders((_, index) => searches[index](snippet)));
+  const idRanks = ids.map(([id]) => holders((passage) => isDocument(passage, id)));
+
+  const byIds = ids.length > 0 && !(snippets && passages.every(({ id, doc }) => (doc ?? id) === undefined));
+  const ranks = byIds ? idRanks : snippetRanks ?? [];
+  const ranking = new JudgedRanking(
+    {
+      kind: byIds ? "ids" : "snippets",
+      starts: Int32Array.of(0, ranks.length),
+      grades: Float64Array.from(ranks, (_, index) => byIds ? ids[index][1] : 1),
+    },
+    0,
+    {
+      ranks: Int32Array.from(ranks, ([first = 0]) => first),
+      holding: [[...new Set(ranks.flat())].sort((a, b) => a - b)],
+    },
+    {},
+  );
+  const usable = measures.filter(({ metric }) => byIds || metric.takesSnippets);
+  const hasTexts = passages.length === 0 || passages.some(({ text }) => text !== undefined);
+  const needed = snippetRanks && (hasTexts || !byIds) ? snippetRanks : idRanks.filter((_, index) => ids[index][1] > 0);
+  const tools = new Set(needed.flat().flatMap((rank) => passages[rank - 1].tool ?? []));
+  return {
+    snippets: snippets?.map((text, index) => ({ text, found: snippetRanks![index].length > 0 })),
+    context_recall: needed.length === 0 ? null : needed.filter((found) => found.length > 0).length / needed.length,
+    found_by: tools.size > 0 ? [...tools] : undefined,
+    metrics: usable.length > 0
+      ? Object.fromEntries(usable.map(({ name, metric, k }) => [name, metric.score(ranking, k)]))
+      : undefined,
+  };
+}
+
+/** What was retrieved, or else what the tools returned: each hit of a result that lists some. An error is no result. */
+function passagesOf({ retrieved, calls }: Exchange): Passage[] {
+  return retrieved ?? calls.flatMap(({ tool, error, result }): Passage[] => {
+    if (error || result === undefined) return [];
+    const items = /^\s*[[{]/.test(result) ? hitList(parsedOrNothing(result)) : undefined;
+    if (!items?.every(isRecord)) return [{ tool, text: result }];
+    return items.map((item) => ({ tool, id: hitOf(item).id, text: JSON.stringify(item) }));
+  });
+}
+
+function searchOf(text: string): (snippet: string) => boolean {
+  const readings = text.includes("\\") ? [text, withoutEscapes(text)] : [text];
+  let searches: ((snippet: string) => boolean)[] | undefined;
+  return (snippet) => (searches ??= readings.map((reading) => searchIn(reading, false))).some((has) => has(snippet));
+}
+
+/** A tool's result with no id of its own stands for each document that it names. */
+function isDocument({ id, doc, text, tool }: Passage, wanted: string): boolean {
+  const own = doc ?? id;
+  if (own !== undefined) return nfc(own) === nfc(wanted);
+  return tool !== undefined && new RegExp(`(?<![\\w-])${RegExp.escape(wanted)}(?![\\w-])`).test(text!);
+}
+
+/** Why a trial cannot be scored against the case's labels, if it cannot. */
+export function labelFault({ snippets, relevant_ids }: Definition, hits: readonly Hit[]): string | undefined {
+  const fits = ({ id, doc, text }: Hit): unknown => (snippets && text !== undefined) || (relevant_ids && (doc ?? id));
+  if (hits.length === 0 || hits.some(fits)) return undefined;
+  return snippets
+    ? "the hits have no text to look for the snippets in. Give each its text"
+    : "the hits have no ids to compare with relevant_ids. Give each its id, or name its field with docId";
+}

@@ -1,0 +1,144 @@
+// An output line is what a file, a command, a service or a tool gives for one case.
+import { InputError, quote } from "../base/error.ts";
+import { DECIMAL } from "../base/text.ts";
+import { asText, isRecord } from "../base/values.ts";
+import { type Case, demandsIn, readsResults } from "../cases/case.ts";
+import { parseJsonOrLines } from "../input/json.ts";
+import { isBlank, unpacked } from "../input/lists.ts";
+import { unlessRefused } from "../input/parsed.ts";
+import { outage } from "./exchanges.ts";
+import { failureIn, isError } from "./failure.ts";
+import { type Hit, hitList, hitOf } from "./hits.ts";
+import { type Trace, traceOf } from "./trace.ts";
+import type { Trial } from "./trial.ts";
+
+export type OutputLine = Record<string, unknown>;
+
+export interface LineReading {
+  /** What a bare `output` is. The agent section's targets give traces, and a retrieval section's give hits. */
+  gives?: "trace" | "retrieved";
+  docId?: string;
+  /** Keeps the tool results, though no check of the case reads them. */
+  keepsResults?: boolean;
+  /** Keeps the line itself, to be saved. */
+  keepsLine?: boolean;
+}
+
+/** What cannot be read is an outage, and never an empty answer. */
+export function trialOf(line: OutputLine, asked: Case, reading: LineReading = {}): Trial {
+  try {
+    if (isError(line.error)) return outage(asText(line.error)!);
+    if (line.success === false) return outage("it says success: false");
+    return readLine(line, asked, reading);
+  } catch (error) {
+    if (error instanceof InputError) return outage(error.message);
+    throw error;
+  }
+}
+
+function readLine(line: OutputLine, asked: Case, { gives, docId, keepsResults }: LineReading): Trial {
+  const { output, context, usage, latency_s } = line;
+  const failure = failureIn(output);
+  if (failure && !demandsIn(asked).some(({ checks }) => checks.some(({ expectsError }) => expectsError))) {
+    throw new InputError(`the output is an error: ${failure}`);
+  }
+  const trace = line.trace ?? (gives === "trace" ? output ?? "null" : undefined);
+  const retrieved = line.retrieved ?? (gives === "retrieved" ? output ?? "null" : undefined);
+  if (output === null && trace === undefined && retrieved === undefined) throw new InputError("the output is null");
+  const trial: Trial = {
+    status: "ok",
+    answer: trace === output || retrieved === output ? null : asText(output) ?? null,
+    errors: [],
+  };
+
+  const withResults = keepsResults || readsResults(asked);
+  const transcript = trial.answer === null ? undefined : transcriptIn(output, trial.answer, asked, withResults);
+  const read = trace === undefined ? transcript : traceIn(trace, withResults);
+  if (read) trial.trace = read.calls;
+  if (read?.calls.length === 0) trial.hasReplied = !read.isEmpty;
+  if (read && (transcript || trial.answer === null)) trial.answer = (transcript ?? read).answer() ?? null;
+
+  if (retrieved !== undefined) trial.retrieved = hitsIn(retrieved, asked, docId, gives === "retrieved");
+  else if (context !== undefined) trial.retrieved = passagesIn(context, docId);
+  if (latency_s !== undefined) trial.latency_s = amountIn(latency_s, "latency_s");
+  if (usage !== undefined && usage !== null) Object.assign(trial, usageIn(unpacked(usage)));
+  return trial;
+}
+
+function traceIn(given: unknown, keepsResults: boolean): Trace {
+  const value = typeof given === "string" ? parsedReply(given) : given;
+  if (isRecord(value) && isError(value.error)) throw new InputError(`the trace holds an error: ${asText(value.error)}`);
+  const name = "the trace";
+  return traceOf(
+    { source: { kind: "value", name, value }, format: "json", value, placeOf: () => name },
+    undefined,
+    keepsResults,
+  );
+}
+
+/** The value that a text spells as JSON or JSONL, or `undefined`. */
+export function parsedReply(text: string): unknown {
+  return unlessRefused(() => parseJsonOrLines(text, "the reply").value);
+}
+
+/** An output that is a whole conversation holds tool results too, which are not the answer. */
+function transcriptIn(output: unknown, text: string, { checks }: Case, keepsResults: boolean): Trace | undefined {
+  if (!/^\s*[[{]/.test(text) || !/"(?:assistant|ai|AIMessage|model|response)"\s*[,}\]]/.test(text)) return undefined;
+  if (checks.some(({ type }) => type.startsWith("json_"))) return undefined;
+  return unlessRefused(() => traceIn(output, keepsResults));
+}
+
+function hitsIn(given: unknown, { definition }: Case, docId: string | undefined, mustBeList: boolean): Hit[] {
+  const value = typeof given === "string" ? parsedReply(given) ?? unpacked(given) : given;
+  const list = mustBeList ? value : hitList(value) ?? (typeof value === "string" ? [value] : undefined);
+  if (!Array.isArray(list)) {
+    const found = isRecord(value)
+      ? `an object (its keys: ${Object.keys(value).join(", ") || "none"}). Give the list alone, or choose it with pick`
+      : quote(String(value));
+    throw new InputError(`what was retrieved is not a list of hits, but ${found}`);
+  }
+  return list.map((item) => {
+    const hit = hitOf(item, docId);
+    if ((hit.id ?? hit.doc ?? hit.text) === undefined) {
+      throw new InputError(
+        `the hit ${quote(JSON.stringify(item))} has no id and no text. Name the id's field with docId`,
+      );
+    }
+    // A bare text is an id only where the labels are ids.
+    return typeof item === "string" && !definition.relevant_ids ? { text: item } : hit;
+  });
+}
+
+/** Exports write "no passages" in many ways, and a sheet's cell holds a list as text. */
+const NO_PASSAGE = /^(?:null|none|nan|n\/?a|false|[\s[\]{},"']*)$/i;
+
+/** A passage that is not text is shown to the judge as its JSON. */
+function passagesIn(context: unknown, docId: string | undefined): Hit[] | undefined {
+  const hits = [context].flat()
+    .map((item): Hit => ({ ...isRecord(item) && hitOf(item, docId), text: asText(item)?.trim() ?? "" }))
+    .filter(({ text }) => !NO_PASSAGE.test(text!));
+  return hits.length > 0 ? hits : undefined;
+}
+
+/** Also as OpenAI's chat API and the AI SDK name them. */
+function usageIn(usage: unknown): Pick<Trial, "in_tokens" | "out_tokens" | "cost_usd"> {
+  if (!isRecord(usage)) throw new InputError("usage is not an object. Write {input_tokens, output_tokens, cost_usd}");
+  return {
+    in_tokens: amountIn(usage.input_tokens ?? usage.prompt_tokens ?? usage.inputTokens, "usage.input_tokens"),
+    out_tokens: amountIn(usage.output_tokens ?? usage.completion_tokens ?? usage.outputTokens, "usage.output_tokens"),
+    cost_usd: amountIn(usage.cost_usd, "usage.cost_usd"),
+  };
+}
+
+function amountIn(value: unknown, name: string): number | null {
+  if (isBlank(value)) return null;
+  const amount = DECIMAL.test(String(value).trim()) ? Number(value) : NaN;
+  if (amount >= 0 && Number.isFinite(amount)) return amount;
+  throw new InputError(`${name} is ${quote(asText(value)!)}. Give a number of 0 or more, or leave it out`);
+}
+
+const LINE_FIELDS = ["output", "error", "retrieved", "context", "trace"];
+
+export function isOutputLine(record: Record<string, unknown>): boolean {
+  return LINE_FIELDS.some((key) => record[key] !== undefined);
+}

@@ -1,0 +1,71 @@
+import { isRecord, typeName } from "../base/values.ts";
+import { readText } from "../input/bytes.ts";
+import { type Data, parseData, readData } from "../input/data.ts";
+import type { Source } from "../input/source.ts";
+import { located } from "../input/validate.ts";
+import type { Call } from "./call.ts";
+import { decoded } from "./traces/fields.ts";
+import { CallLog } from "./traces/log.ts";
+import { eventsAsLines, STREAM_FORMATS } from "./traces/streams.ts";
+import { TRACE_FORMATS } from "./traces/table.ts";
+import { refuseSignsOfCalls } from "./traces/unknown_calls.ts";
+import { lastAnswer } from "./traces/user_messages.ts";
+
+export interface Trace {
+  calls: Call[];
+  /** The assistant's last message. Spans and streams do not say which that is. */
+  answer(): string | undefined;
+  /** It is `[]`. */
+  isEmpty: boolean;
+  /** What it was recognised as. */
+  format: string;
+}
+
+/** Parses a trace file, which may also be server-sent events or JSON values one after another. */
+export async function readTraceData(source: Source): Promise<Data> {
+  if (source.kind === "value") return await readData(source);
+  return await parseTraceText(await readText(source), source);
+}
+
+export function parseTraceText(text: string, source: Source): Promise<Data> {
+  return parseData(eventsAsLines(text) ?? valuesAsLines(text), source);
+}
+
+/** Indented JSON objects one after another, as a console exporter prints them, each on the line where it starts. */
+function valuesAsLines(text: string): string {
+  if (!/^\s*\{[ \t]*[\r\n]/.test(text) || !/^\}\s*^\{[ \t]*$/m.test(text)) return text;
+  return text.split(/(?<=^\})/m).map((piece) => {
+    const start = Math.max(0, piece.indexOf("{"));
+    const lines = piece.slice(start).split(/\r\n?|\n/);
+    return piece.slice(0, start) + lines.join(" ") + "\n".repeat(lines.length - 1);
+  }).join("");
+}
+
+/** The calls in a trace of any known format. What is not understood is an error, and never "no calls". */
+export function traceOf(data: Data, traceId?: string, keepsResults = false): Trace {
+  const { value } = data;
+  const log = new CallLog(data, keepsResults);
+  const all: unknown[] = Array.isArray(value) ? value.map(decoded) : [value];
+  const items = all.filter(isRecord);
+  const format = items.length > 0 || all.length === 0
+    ? TRACE_FORMATS.find(({ recognises }) => recognises(items))
+    : undefined;
+  if (!format) {
+    const names = TRACE_FORMATS.flatMap(({ names }) => names).join(", ");
+    throw log.refusal(`not a trace in a known format. Save it as [{"tool": ..., "args": {...}}], or one of: ${names}.`);
+  }
+  if (items.length < all.length) {
+    const index = all.findIndex((item) => !isRecord(item));
+    const message = `expected an object, found ${typeName(all[index])}. Save each entry as a JSON object.`;
+    throw located(data, [{ path: [index], message }]);
+  }
+  if (traceId !== undefined && !format.hasTraceIds) {
+    throw log.refusal("a trace id chooses among spans, and this is not a span file. Remove the trace id.");
+  }
+  format.read(items, log, traceId);
+  if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(items, log);
+  const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
+  const answer = (): string | undefined =>
+    format.hasTraceIds || STREAM_FORMATS.includes(format) ? undefined : lastAnswer(items);
+  return { calls: log.calls, answer, isEmpty: all.length === 0, format: [...log.formats].join(" and ") || fallback };
+}

@@ -1,0 +1,46 @@
+import { isLongInteger, isRecord } from "../../base/values.ts";
+import { jsonIn } from "../call.ts";
+
+export type Fields = Record<string, unknown>;
+
+const NO_FIELDS: Fields = Object.freeze({});
+
+/** The value if it is an object, else one with no fields. */
+export function fieldsOf(value: unknown): Fields {
+  return isRecord(value) ? value : NO_FIELDS;
+}
+
+/** The objects in a list, or in lists inside it. A lone object counts as a list of one, as PowerShell writes it. */
+export function recordsOf(value: unknown): Fields[] {
+  if (!Array.isArray(value)) return isRecord(value) ? [value] : [];
+  return value.every(isRecord) ? value.slice() : value.flatMap(recordsOf);
+}
+
+/** A value that may be JSON text, as in an attribute or a database column. */
+export function decoded(value: unknown): unknown {
+  return typeof value === "string" && /^\s*["[{]/.test(value) ? jsonIn(value) ?? value : value;
+}
+
+/** The members of a list that should hold only objects, with JSON text decoded and lists inside it opened. */
+export function membersIn(written: unknown): unknown[] {
+  const value = decoded(written);
+  if (value === undefined || value === null) return [];
+  if (value !== written) return membersIn(value);
+  return Array.isArray(value) ? value.flatMap(membersIn) : [value];
+}
+
+/** A keyword in lower case, without what surrounds it. Some are set by hand, and one that is not known hides a call. */
+export function keywordOf(written: unknown): string {
+  if (typeof written !== "string") return "";
+  return /\w(?:.*\w)?/s.exec(written.normalize("NFKC"))?.[0].toLowerCase() ?? "";
+}
+
+/** Whether a status or a level says that a call failed. */
+export function saysError(status: unknown): boolean {
+  return status !== undefined && ["error", "failed"].includes(keywordOf(status));
+}
+
+/** An id as text, and empty when there is none. */
+export function idOf(value: unknown): string {
+  return isLongInteger(value) ? value.rawJSON : typeof value === "object" || value === undefined ? "" : String(value);
+}

@@ -1,0 +1,135 @@
+import type { InputError } from "../../base/error.ts";
+import type { Data } from "../../input/data.ts";
+import type { Path } from "../../input/parsed.ts";
+import { located } from "../../input/validate.ts";
+import type { Arguments, Call } from "../call.ts";
+import { failureIn, hasErrorPrefix } from "../failure.ts";
+import { type Fields, idOf } from "./fields.ts";
+import { resultText } from "./results.ts";
+
+/** Calls that wait for a result, all with one id and of one turn. */
+interface Waiting {
+  calls: Call[];
+  answered: number;
+  earlier: Waiting | undefined;
+}
+
+/** Collects the calls that a reader finds, with their turns and results. */
+export class CallLog {
+  readonly calls: Call[] = [];
+  /** The names of the formats that the calls were in. */
+  readonly formats: Set<string> = new Set();
+  /** Whether any message was the agent's own. */
+  hasReply = false;
+  /** The object being read, which errors point at. */
+  at: Fields | undefined;
+  /** Asked about each call: the earlier call that it merely repeats, if any. */
+  repeatOf: ((call: Call, id: string) => Call | undefined) | undefined;
+  /** Told of each new call and its id. */
+  onCall: ((call: Call, id: string) => void) | undefined;
+  /** Whether calls keep the text of their results, which is most of a trace's size. */
+  readonly keepsResults: boolean;
+
+  readonly #data: Data;
+  readonly #waiting = new Map<string, Waiting | undefined>();
+  readonly #answered = new Set<Call>();
+  /** The ids of results that match no call. */
+  #strays: Set<string> | undefined;
+  #group: unknown;
+  #lastGroup: unknown;
+
+  constructor(data: Data, keepsResults = false) {
+    this.#data = data;
+    this.keepsResults = keepsResults;
+  }
+
+  /** The calls that follow are made together. They join the last call's turn only if that had the same `group`. */
+  startTurn(group: unknown = {}): void {
+    this.#group = group;
+  }
+
+  add(tool: unknown, args: Arguments, id?: unknown): Call {
+    if (typeof tool !== "string" || tool === "") throw this.refusal("a tool call has no name. Log the whole call.");
+    const last = this.calls.at(-1);
+    const turn = last === undefined ? 0 : this.#group === this.#lastGroup ? last.turn : last.turn + 1;
+    const fresh: Call = { tool, args: args.args, rawArgs: args.rawArgs, turn, error: false };
+    const call = this.repeatOf?.(fresh, idOf(id)) ?? fresh;
+    if (call === fresh) {
+      this.calls.push(call);
+      this.onCall?.(call, idOf(id));
+      this.#lastGroup = this.#group;
+    }
+    if (id !== undefined) this.awaitResult(id, call);
+    return call;
+  }
+
+  /** Adds a call from an inner log, with its turn and outcome. */
+  addCopy(call: Call): void {
+    this.startTurn(call.turn);
+    this.settle(this.add(call.tool, call), call.error, call.result);
+  }
+
+  /** Notes that a result with this id is due. `add` does so for every call that has an id. */
+  awaitResult(id: unknown, call: Call): void {
+    const key = idOf(id);
+    const latest = this.#waiting.get(key);
+    if (latest?.calls[0].turn === call.turn) latest.calls.push(call);
+    else this.#waiting.set(key, { calls: [call], answered: 0, earlier: latest });
+  }
+
+  awaits(id: unknown): boolean {
+    return this.#waiting.get(idOf(id)) !== undefined;
+  }
+
+  /** Whether any call so far had this id. */
+  knows(id: unknown): boolean {
+    return this.#waiting.has(idOf(id));
+  }
+
+  /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
+  result(id: unknown, isError: unknown, content?: unknown): void {
+    this.startTurn();
+    const key = idOf(id);
+    const latest = this.#waiting.get(key);
+    if (latest) {
+      this.#answered.add(latest.calls[latest.answered]);
+      this.settle(latest.calls[latest.answered], isError, content);
+      if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
+    } else if (!this.knows(key)) {
+      this.#strays ??= new Set();
+      this.#strays.add(key);
+    }
+    // A stray result may answer a call that was logged without its id, but each needs a call of its own.
+    if (this.#strays && this.#answered.size + this.#strays.size > this.calls.length) {
+      throw this.refusal("a tool result has no call before it. Log the whole conversation, oldest first.");
+    }
+  }
+
+  /** Records how a call ended. */
+  settle(call: Call, isError: unknown, content: unknown): void {
+    if (isError) call.error = true;
+    if (content === undefined || content === null) return;
+    const text = resultText(content);
+    if (failureIn(text)) call.error = true;
+    // Whether a prefix makes it an error depends on the case's errorPattern.
+    if (this.keepsResults || hasErrorPrefix(text)) call.result = text;
+  }
+
+  /** An empty log for a conversation that lies inside this trace. */
+  inner(): CallLog {
+    return new CallLog(this.#data, this.keepsResults);
+  }
+
+  refusal(message: string): InputError {
+    return located(this.#data, [{ path: this.at && pathTo(this.at, this.#data.value) || [], message }]);
+  }
+}
+
+function pathTo(target: Fields, value: unknown): Path | undefined {
+  if (value === target) return [];
+  if (typeof value !== "object" || value === null) return undefined;
+  for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const rest = pathTo(target, inner);
+    if (rest) return [key, ...rest];
+  }
+}

@@ -1,0 +1,34 @@
+import { isFilled } from "../../base/values.ts";
+import { type Arguments, argumentsOf } from "../call.ts";
+import { type Fields, saysError } from "./fields.ts";
+import type { TraceFormat } from "./format.ts";
+import { refuseSignsOfCalls } from "./unknown_calls.ts";
+
+const ARGUMENT_KEYS = ["args", "arguments", "input", "tool_input", "params", "parameters"];
+const ERROR_KEYS = ["error", "isError", "is_error"];
+const OTHER_KEYS = ["tool", "turn", "id", "status", "success", "result", "output", ...ERROR_KEYS];
+
+/** `[{tool, args}]`, with `turn` and `error` where they are known. */
+export const ownFormat: TraceFormat = {
+  names: ["evalsmith"],
+  recognises: (items) => items.length === 0 || typeof items[0].tool === "string" && !("role" in items[0]),
+  read(items, log) {
+    for (const item of items) {
+      log.at = item;
+      log.startTurn(item.turn ?? undefined);
+      const isError = saysError(item.status) || item.success === false || ERROR_KEYS.some((key) => isFilled(item[key]));
+      log.settle(log.add(item.tool, argumentsIn(item)), isError, item.result ?? item.output);
+      for (const key in item) {
+        const mayNestCalls = Array.isArray(item[key]) && !ARGUMENT_KEYS.includes(key) && !OTHER_KEYS.includes(key);
+        if (mayNestCalls) refuseSignsOfCalls(item[key], log);
+      }
+    }
+  },
+};
+
+function argumentsIn(item: Fields): Arguments {
+  const key = ARGUMENT_KEYS.find((key) => item[key] !== undefined);
+  if (key) return item[key] === null ? {} : argumentsOf(item[key]);
+  // A key that we do not know may hold them, so "no arguments" would be a guess.
+  return Object.keys(item).every((key) => OTHER_KEYS.includes(key)) ? { args: {} } : {};
+}

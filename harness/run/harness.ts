@@ -1,0 +1,55 @@
+import { InputError } from "../../core/base/error.ts";
+import type { RunContext } from "../../core/input/context.ts";
+import type { JudgeSettings } from "../../core/llm/settings.ts";
+import { Judge } from "./judge.ts";
+import type { Display } from "./progress.ts";
+import { Session } from "./session.ts";
+import type { HarnessSettings, LiveOptions } from "./settings.ts";
+
+/** What all of a run's targets and its judge share. It loads nothing, and reads no variable, until one is asked. */
+export class Harness implements Disposable {
+  #session: Promise<Session> | undefined;
+  #opened: Session | undefined;
+  #judge: Promise<Judge> | undefined;
+
+  /** With no `openDisplay`, nothing may be asked but the judge that the variables name, and only if `allowsJudge`. */
+  constructor(
+    readonly settings: HarnessSettings,
+    readonly options: LiveOptions,
+    readonly context: RunContext,
+    readonly access: { openDisplay?(): Promise<Display>; allowsJudge?: boolean },
+  ) {
+    const { live, reuse, maxCost, concurrency } = options;
+    if (reuse && !live) {
+      throw new InputError("--reuse asks for the replies that are missing, which needs --live. Add it, or drop both.");
+    }
+    if (maxCost !== undefined && !(maxCost > 0 && Number.isFinite(maxCost))) {
+      throw new InputError("--max-cost must be a number of dollars above 0.");
+    }
+    if (concurrency !== undefined && !(Number.isInteger(concurrency) && concurrency >= 1 && concurrency <= 1000)) {
+      throw new InputError("--concurrency must be a whole number from 1 to 1000.");
+    }
+  }
+
+  session(): Promise<Session> {
+    return this.#session ??= import("./session.ts").then(async ({ Session }) =>
+      this.#opened = await Session.open(this.settings, this.options, this.context, await this.access.openDisplay!())
+    );
+  }
+
+  /** The judge of checks and dimensions, whose votes are recorded wherever a run can record. */
+  judge(settings: JudgeSettings): Promise<Judge> {
+    return this.#judge ??= import("./judge.ts").then(async ({ Judge }) =>
+      this.access.openDisplay ? await Judge.recorded(settings, await this.session()) : Judge.direct()
+    );
+  }
+
+  /** That judge, if anything has needed it. */
+  get usedJudge(): Promise<Judge> | undefined {
+    return this.#judge;
+  }
+
+  [Symbol.dispose](): void {
+    this.#opened?.stop[Symbol.dispose]();
+  }
+}

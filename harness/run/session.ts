@@ -1,0 +1,111 @@
+import { basename } from "node:path";
+import { InputError } from "../../core/base/error.ts";
+import { someOf } from "../../core/base/text.ts";
+import type { RunContext } from "../../core/input/context.ts";
+import { folderOf, type Source } from "../../core/input/source.ts";
+import { type Caller, runSchema, type RunSettings } from "../../core/llm/settings.ts";
+import type { Complete } from "../../core/llm/types.ts";
+import type { LiveSettings } from "../../core/suite/live/schema.ts";
+import { clientsOf, offlineClients, unpriced } from "../providers/clients.ts";
+import { envFilesFor, type Environment, loadEnvironment, variablesIn } from "../providers/environment.ts";
+import type { ServerContext } from "../servers/context.ts";
+import type { Display } from "./progress.ts";
+import type { HarnessSettings, LiveOptions } from "./settings.ts";
+import { CostCap } from "./spend/cost_cap.ts";
+import { Meter, type MeteredClient } from "./spend/meter.ts";
+import { DEFAULT_PRICING_FILE, loadPrices, type Prices } from "./spend/prices.ts";
+import { Recording } from "./spend/recording.ts";
+import { Stop } from "./stop.ts";
+/** The variables, the recording, the budget and Ctrl-C of one run. */
+export class Session implements ServerContext {
+  readonly source: Source;
+  readonly folder: string;
+  readonly providers: LiveSettings["providers"];
+  readonly run: RunSettings;
+  readonly timeoutMs: number;
+  readonly stop: Stop;
+  readonly costCap: CostCap;
+  recording: Recording | undefined;
+  readonly #clients = new Map<Caller, Complete>();
+  #meter: Promise<Meter> | undefined;
+  #metered: Meter | undefined;
+
+  static async open(
+    settings: HarnessSettings,
+    options: LiveOptions,
+    context: RunContext,
+    display: Display,
+  ): Promise<Session> {
+    const { source, providers, named } = settings;
+    const environment = await loadEnvironment({ source, providers, ...named });
+    if (!context.onlyValidates) envFilesFor(source).forEach((path) => context.onRead?.(path, "variables"));
+    return new Session(settings, environment, options, context, display);
+  }
+
+  private constructor(
+    { source, providers = {}, run = runSchema(null).parse({}), noun }: HarnessSettings,
+    readonly environment: Environment,
+    readonly options: LiveOptions,
+    readonly context: RunContext,
+    readonly display: Display,
+  ) {
+    this.source = source;
+    this.folder = folderOf(source);
+    this.providers = providers;
+    this.run = { ...run, concurrency: options.concurrency ?? run.concurrency };
+    this.timeoutMs = run.request_timeout_s * 1000;
+    this.stop = new Stop(noun);
+    this.costCap = new CostCap(options.live ? options.maxCost : undefined);
+  }
+
+  /** Fills in `${NAME}`. A run that only validates fills in nothing, and so needs no key. */
+  expand<Value>(value: Value, where: string): Value {
+    if (!this.context.onlyValidates) return this.environment.expand(value, where);
+    const unset = variablesIn(value).filter((name) => this.environment.get(name) === undefined);
+    if (unset.length > 0) this.display.note(`note: a live run of ${where} will need ${unset.join(", ")}.`);
+    return value;
+  }
+
+  /** Readies these models, or says which keys and prices they lack. */
+  async connect(given: readonly Caller[]): Promise<void> {
+    const callers = given.filter((caller) => !this.#clients.has(caller));
+    if (this.context.onlyValidates || callers.length === 0) return;
+    const prices = await loadPrices(this.options.pricing);
+    const unknown = this.costCap.cap === undefined ? [] : unpriced(this, callers, prices);
+    if (unknown.length > 0) {
+      throw new InputError(
+        `--max-cost needs every cost to be known, and there is no price for ${someOf(unknown)}. ` +
+          "Run evalsmith pricing, or add them to the pricing file (0 for a local model).",
+      );
+    }
+    const clients = this.options.live ? clientsOf(this, callers, this.environment) : offlineClients(callers);
+    for (const [caller, client] of clients) this.#clients.set(caller, client);
+    this.#metered = await (this.#meter ??= this.#openMeter(prices));
+  }
+
+  /** A connected model's client for one task, through the recording and the cost cap. */
+  clientFor(caller: Caller, sample: number, taskDir?: string): MeteredClient {
+    const values = taskDir === undefined ? undefined : { TASK_DIR: taskDir, TASK_DIR_NAME: basename(taskDir) };
+    return this.#metered!.clientFor(caller, { sample, values });
+  }
+
+  async #openMeter(prices: Prices): Promise<Meter> {
+    const { live, reuse, pricing, recording: folder } = this.options;
+    if (folder !== undefined) {
+      const remedy = `Run with ${
+        this.stop.noun === "sweep" ? "--reuse in place of --offline" : "--live --reuse"
+      } to record it.`;
+      const mode = !live ? "replay" : reuse ? "reuse" : "anew";
+      this.recording = await Recording.open({ folder, mode, providers: this.providers, remedy });
+      for (const path of this.recording.files) this.context.onRead?.(path, "recorded replies");
+    }
+    this.context.onRead?.(pricing ?? DEFAULT_PRICING_FILE, "prices");
+    return new Meter({
+      clients: this.#clients,
+      prices,
+      costCap: this.costCap,
+      stop: this.stop,
+      recording: this.recording,
+    });
+  }
+}

@@ -1,0 +1,22 @@
+import type { Source } from "../../core/input/source.ts";
+import type { LiveSettings } from "../../core/suite/live/schema.ts";
+import type { EnvironmentSettings } from "../providers/environment.ts";
+
+/** What only the person who starts a run may decide, and never a suite file. */
+export interface LiveOptions {
+  /** Without it, models are replayed and no other target is asked. */
+  live?: boolean;
+  reuse?: boolean;
+  recording?: string;
+  maxCost?: number;
+  pricing?: string;
+  concurrency?: number;
+}
+
+export interface HarnessSettings extends Partial<LiveSettings> {
+  /** The suite or config. Its folder has the `.env`, and is where commands run. */
+  source: Source;
+  /** The parts of it that may name variables. */
+  named: Pick<EnvironmentSettings, "mcp" | "targets">;
+  noun: "run" | "sweep";
+}

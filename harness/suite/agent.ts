@@ -1,0 +1,195 @@
+import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
+import { count, someOf } from "../../core/base/text.ts";
+import { settingsOf } from "../../core/cases/calls/options.ts";
+import { type Case, type CaseDefaults, compileCase, definitionOf, readsResults } from "../../core/cases/case.ts";
+import { expectedIn, readCases, readExpected } from "../../core/cases/read.ts";
+import type { RunContext } from "../../core/input/context.ts";
+import type { Data } from "../../core/input/data.ts";
+import { LIMITS } from "../../core/input/limits.ts";
+import type { Source } from "../../core/input/source.ts";
+import { located, type Problem } from "../../core/input/validate.ts";
+import { definitionsIn, toolCallsOf } from "../../core/results/agent/aggregate.ts";
+import type { AgentJob } from "../../core/results/agent/job.ts";
+import type { ToolCallsResult } from "../../core/results/agent/result.ts";
+import { agent } from "../../core/results/agent/section.ts";
+import { hasOpenChecks } from "../../core/scorers/grade.ts";
+import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
+import { isTarget } from "../../core/suite/live/targets.ts";
+import { readTraceData, traceOf } from "../../core/trials/trace.ts";
+import type { Trial } from "../../core/trials/trial.ts";
+import { type Profile, type Target, type Task, tasksOf } from "../run/work.ts";
+import { saveAnswers } from "./saved.ts";
+import { type Evaluation, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
+/** The agent section: one target, whose answers are traces. */
+export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evaluation<ToolCallsResult>> {
+  const { context } = run;
+  const settings = settingsOf(job);
+  const live = isTarget(job.trace) ? job.trace.target : undefined;
+  const traces = new Traces(job, context);
+  const defaults = { ...job, order: settings.order };
+  const cases = job.cases
+    ? await readCases(job.cases, {
+      defaults,
+      replacesIgnore: true,
+      onTrace: (asked, trace) => traces.read(asked, trace),
+      faultIn,
+    }, context)
+    : [await singleCase(job, defaults, traces)];
+
+  function faultIn(asked: Case, hasTrace: boolean): string | undefined {
+    if (!asked.definition.expected_calls && asked.checks.length === 0 && !asked.turns) {
+      return 'no expected call. Give "expected" (in a sheet, expected_tool), or put [] there for none.';
+    }
+    if (!hasTrace && !job.traces && !live) {
+      return "trace: missing. Add it, or give an export with --traces (traces in a suite).";
+    }
+  }
+
+  const lacking = cases.filter((asked) => !traces.has(asked));
+  if ((job.traces || live) && lacking.length === 0) {
+    throw new InputError(
+      `${
+        (job.traces ?? job.cases!).name
+      }: no case would use it, as each has its own trace. Give them a traceId instead.`,
+    );
+  }
+  if (job.traces) await traces.pair(lacking, job.traces);
+  const logs: Target = {
+    kind: "file",
+    label: "agent",
+    id: "",
+    digest: "",
+    trialsOf: (asked) => traces.trialsOf(asked),
+  };
+  const target = live && await (await import("./targets.ts")).targetOf("agent.trace", live, run);
+  const file = (job.cases ?? job.expected!).name;
+  const profile: Profile = { name: "agent", file, cases: target ? lacking : cases, reading: { gives: "trace" } };
+  const section = await SectionRun.prepare(run, profile, [target ?? logs]);
+  const { samples = 1 } = job;
+  let tasks: Task[];
+
+  async function evaluate(): Promise<ToolCallsResult | undefined> {
+    const logged = tasksOf({ ...profile, cases: cases.filter((asked) => traces.has(asked)) }, [logs]);
+    tasks = await section.ask([...logged, ...target ? tasksOf(profile, [target], { repeats: samples }) : []]);
+    await saveAnswers(
+      run,
+      tasks,
+      ({ asked, trial }) => trial!.given && { id: asked.id, output: trial!.given.trace ?? trial!.given.output },
+    );
+    const undecided = tasks.find(({ trial }) => hasOpenChecks(trial!));
+    if (undecided) {
+      throw new InputError(
+        `${file}: case ${quote(undecided.asked.id)} is undecided: ${
+          (await run.harness.usedJudge)?.error ?? undecided.trial!.judge_error
+        }`,
+      );
+    }
+    const unanswered = new Set(tasks.filter(({ trial }) => trial!.status === "infra_error").map(({ asked }) => asked));
+    const unreadable = tasks.find(({ asked, target }) => target === logs && unanswered.has(asked));
+    if (unreadable) {
+      throw new InputError(`${file}: case ${quote(unreadable.asked.id)}: ${unreadable.trial!.errors.at(-1)}.`);
+    }
+    return resultOf(tasks.filter(({ asked }) => !unanswered.has(asked)));
+  }
+  const resultOf = (answered: readonly Task[]): ToolCallsResult | undefined =>
+    toolCallsOf(answered, settings, !job.cases);
+
+  return {
+    offers: target && offersOf(cases, agent.gateMetric),
+    run: evaluate,
+    async askAgain(suspects): Promise<ToolCallsResult | undefined> {
+      const firsts = tasks.filter(({ asked, repeat }) => repeat === 1 && suspects.get("agent")?.has(asked.id));
+      const fresh = samples < FRESH_REPEATS ? await section.askAgain(firsts, samples) : undefined;
+      return fresh && resultOf(fresh.filter(({ trial }) => trial!.status !== "infra_error"));
+    },
+    async rescore(baseline, edits): Promise<ToolCallsResult | undefined> {
+      const stored = definitionsIn(baseline);
+      return resultOf(await section.rescore(tasks, ({ asked }) => stored.get(edits.get(asked.id)!)));
+    },
+  };
+}
+
+async function singleCase(job: AgentJob, defaults: CaseDefaults, traces: Traces): Promise<Case> {
+  let asked: Case | undefined;
+  await allOrProblems([
+    async () => {
+      const data = await readExpected(job.expected!, traces.context);
+      const definition = definitionOf({ expected_calls: expectedIn(data) }, defaults);
+      const refusal = (problems: Problem[]): InputError =>
+        located(data, problems.map(({ path, message }) => ({ path: path.slice(1), message })));
+      asked = await compileCase({ id: "trace", input: undefined }, definition, refusal);
+    },
+    async () => traces.read(asked ?? await compileCase({ id: "trace", input: undefined }, {}), job.trace!),
+  ]);
+  return asked!;
+}
+
+/** The logged runs of the cases: each one's own, or those of an export. */
+class Traces {
+  readonly #trials = new Map<Case, Trial[]>();
+  /** Cases that choose traces from one span file come together, and whole logs are too large to keep. */
+  #file: { name: string; data: Promise<Data> } | undefined;
+
+  constructor(readonly job: AgentJob, readonly context: RunContext) {}
+
+  has(asked: Case): boolean {
+    return this.#trials.has(asked);
+  }
+
+  /** Gives them up, as the marked trials replace them. */
+  trialsOf(asked: Case): Trial[] {
+    const trials = this.#trials.get(asked)!;
+    this.#trials.set(asked, []);
+    return trials;
+  }
+
+  async read(asked: Case, trace: Data | Source): Promise<void> {
+    const isFile = "kind" in trace;
+    if (isFile && this.#file?.name !== trace.name) this.#file = { name: trace.name, data: readTraceData(trace) };
+    const data = isFile ? await this.#file!.data : trace;
+    const { calls, answer, isEmpty, format } = traceOf(data, asked.traceId ?? this.job.traceId, readsResults(asked));
+    if (isFile) this.context.onRead?.(trace.name, `${count(calls.length, "call")} (${format})`);
+    this.#trials.set(asked, [{
+      status: "ok",
+      answer: asked.checks.length > 0 ? answer() ?? null : null,
+      errors: [],
+      trace: calls,
+      hasReplied: !isEmpty,
+    }]);
+  }
+
+  /** Pairs each case with the runs that have its `traceId`, or else its id. */
+  async pair(cases: readonly Case[], source: Source): Promise<void> {
+    const { readExport, runsWithId } = await import("../../core/trials/export.ts");
+    const runs = await readExport(
+      source,
+      cases.some((asked) => readsResults(asked) || asked.checks.length > 0),
+      this.context,
+    );
+    const problems = new Set<string>();
+    const used = new Set<unknown>();
+    for (const asked of cases) {
+      const id = asked.traceId ?? asked.id;
+      const own = runsWithId(runs, id);
+      used.add(own);
+      if (!own) {
+        problems.add(
+          `${source.name}: no trace ${quote(id)} for case ${quote(asked.id)}. Set its traceId to one of: ${
+            someOf([...runs.keys()])
+          }.`,
+        );
+      }
+      const trials = own?.flatMap((one): Trial[] => {
+        if (!(one instanceof InputError)) {
+          return [{ status: "ok", answer: one.answer ?? null, errors: [], trace: one.calls, hasReplied: !one.isEmpty }];
+        }
+        for (const problem of one.problems) problems.add(problem);
+        return [];
+      });
+      this.#trials.set(asked, trials ?? []);
+      if (problems.size >= LIMITS.problems) break;
+    }
+    if (problems.size > 0) throw new InputError([...problems]);
+    this.context.onRead?.(source.name, `${count(runs.size, "trace id")}, ${used.size} paired with a case`);
+  }
+}

@@ -1,0 +1,117 @@
+import { InputError } from "../../core/base/error.ts";
+import { count } from "../../core/base/text.ts";
+import type { RunContext } from "../../core/input/context.ts";
+import { isAmong } from "../../core/report/write.ts";
+import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
+import { QUERY } from "../../core/results/retrieval/scores.ts";
+import { retrieval } from "../../core/results/retrieval/section.ts";
+import { type Sections, tablesOf } from "../../core/results/table.ts";
+import { compareWithBaseline, suspectsIn, withoutBaseline } from "../../core/scores/baseline/compare.ts";
+import { ACCEPT_CHANGES } from "../../core/scores/baseline/drop_gate.ts";
+import { editsIn, pairCases, whyIncomparable } from "../../core/scores/baseline/pairing.ts";
+import type { BaselineReason, BaselineResult } from "../../core/scores/baseline/result.ts";
+import { type DropGate, gateName } from "../../core/scores/gates/settings.ts";
+import type { ScoreTable } from "../../core/scores/table.ts";
+import { readBaselineResult } from "../../core/suite/baseline_result.ts";
+import { needsStoredResult } from "../../core/suite/conclude.ts";
+import { gatedIn } from "../../core/suite/gates.ts";
+import type { Suite } from "../../core/suite/suite.ts";
+import type { Evaluation } from "./section_run.ts";
+/** Compares today's sections with the baseline, after following up on what their tables alone cannot show. */
+export type Comparer = (
+  now: Sections,
+  evaluations: ReadonlyMap<string, Evaluation>,
+) => Promise<BaselineResult | undefined>;
+
+/** Reads a suite's baseline and scores its baseline run. */
+export async function loadBaseline(suite: Suite, context: RunContext): Promise<Comparer> {
+  const { baseline, failOnDrop, acceptChanges } = suite;
+  const baselineRun = suite.retrieval?.baselineRun;
+  const isCoveredByRun = ({ metric }: DropGate): boolean =>
+    baselineRun !== undefined && retrieval.gateMetric(metric) !== undefined;
+  const uncovered = failOnDrop.filter((gate) => !isCoveredByRun(gate));
+  if (baseline === undefined && uncovered.length > 0) throw needsStoredResult(uncovered);
+  const file = baseline === "none" ? undefined : baseline;
+  if (!file && !baselineRun) {
+    return (now) => Promise.resolve(failOnDrop.length > 0 ? withoutBaseline(tablesOf(now), failOnDrop) : undefined);
+  }
+
+  const earlier: Sections = file ? await readBaselineResult(file) : {};
+  if (baselineRun) earlier.retrieval = await scoreBaselineRun(suite, context);
+  const stored = tablesOf(earlier);
+  const gates = file ? failOnDrop : failOnDrop.filter(isCoveredByRun);
+  return async (sections, evaluations) => {
+    const all = tablesOf(sections);
+    const now = file ? all : all.filter(({ name }) => name === retrieval.resultKey);
+    const followUps = { asBaseline: [] as ScoreTable[], askedAgain: [] as ScoreTable[], acceptChanges };
+    for (const after of now) {
+      const before = stored.find(({ name }) => name === after.name);
+      if (!before || whyIncomparable(before, after) || after.isUndecided) continue;
+      const pairing = pairCases(before, after);
+      const { rescore, askAgain } = evaluations.get(after.name)!;
+      const edits = editsIn(pairing);
+      const rescored = edits.size > 0 ? await rescore?.(Reflect.get(earlier, after.name), edits) : undefined;
+      const fresh = gates.length > 0 ? await askAgain?.(suspectsIn(pairing, gates)) : undefined;
+      followUps.asBaseline.push(...tablesOf({ [after.name]: rescored }));
+      followUps.askedAgain.push(...tablesOf({ [after.name]: fresh }));
+    }
+    const result = compareWithBaseline(stored, now, gates, (file ?? baselineRun!).name, followUps);
+    if (!file && uncovered.length > 0) {
+      result.notCompared.push(...withoutBaseline(all, uncovered).notCompared);
+      result.reasons?.push({
+        kind: "caveat",
+        text: `the drop gate on ${uncovered.map(gateName).join(", ")} is skipped, having no baseline`,
+      });
+    }
+    if (baselineRun) {
+      result.reasons?.push(...removedQueries(earlier.retrieval!, sections.retrieval!, result, acceptChanges));
+    }
+    return result;
+  };
+}
+
+/** Main's run on today's labels. */
+async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<RetrievalResult> {
+  const job = suite.retrieval!;
+  const run = job.baselineRun!;
+  if (run.kind === "file" && job.run.kind === "file" && isAmong(run.path, [job.run.path])) {
+    throw new InputError(`${run.name}: the run is its own baseline run, so nothing could drop. Give main's run.`);
+  }
+  // Today's run reports the files that the two share.
+  const onRead = (name: string, description: string): void => {
+    if (name === run.name || name === job.baselineCorpus?.name) context.onRead?.(name, description);
+  };
+  const corpus = job.baselineCorpus ?? job.corpus;
+  const { evaluateRetrieval } = await import("../../core/results/retrieval/evaluate.ts");
+  const result = await evaluateRetrieval({ ...job, run, corpus }, gatedIn(suite, retrieval), { ...context, onRead });
+  // Main was never asked a query that is new in the labels. As a zero, it would show a gain and hide a drop.
+  const unasked = new Set(result.missingFromRun);
+  return { ...result, perQuery: result.perQuery.filter(({ queryId }) => !unasked.has(queryId)) };
+}
+
+/**
+ * Main's run answers queries that were since deleted or reworded, if it has more without labels than today's run has.
+ * They have no score, so they count at their worst.
+ */
+function removedQueries(
+  main: RetrievalResult,
+  today: RetrievalResult,
+  { gates }: BaselineResult,
+  isAccepted = false,
+): BaselineReason[] {
+  const removed = (main.facts?.queriesOnlyInRun ?? 0) - (today.facts?.queriesOnlyInRun ?? 0);
+  if (removed <= 0) return [];
+  const text = `today's labels and run lack ${removed} of the ${
+    count(main.perQuery.length + removed, ...QUERY)
+  } in main's run`;
+  const own = gates.filter(({ section }) => section === retrieval.resultKey);
+  const couldFail = own.some(({ tolerance = 0, change, paired = 0 }) =>
+    (removed - change * paired) / (paired + removed) > tolerance
+  );
+  const isInDoubt = !isAccepted && couldFail && own.every(({ passed }) => passed);
+  return [{
+    kind: isInDoubt ? "problem" : "caveat",
+    text: isInDoubt ? `${text}. ${ACCEPT_CHANGES}` : text,
+    section: retrieval.resultKey,
+  }];
+}

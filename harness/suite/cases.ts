@@ -1,0 +1,167 @@
+import { allOrProblems } from "../../core/base/error.ts";
+import { type Case, hasChecks, hasLabels } from "../../core/cases/case.ts";
+import { readCases } from "../../core/cases/read.ts";
+import { type CasesResult, casesResultOf } from "../../core/results/cases/result.ts";
+import { retrieval } from "../../core/results/retrieval/section.ts";
+import { withDecisions } from "../../core/results/runs/gates.ts";
+import { type Plan, shardOf } from "../../core/results/runs/plan.ts";
+import { type KeptRow, rowOf } from "../../core/results/runs/row.ts";
+import { inPlanOrder } from "../../core/results/runs/row_summary.ts";
+import { metricsOf } from "../../core/results/runs/scores.ts";
+import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
+import { gatedIn } from "../../core/suite/gates.ts";
+import type { CasesJob } from "../../core/suite/live/cases_schema.ts";
+import { isTarget } from "../../core/suite/live/targets.ts";
+import { outage } from "../../core/trials/exchanges.ts";
+import { trialOf } from "../../core/trials/output_line.ts";
+import { type Outputs, readOutputs } from "../../core/trials/outputs_file.ts";
+import { type Config, measuresFor, plannedTasks, shareOf } from "../run/plan.ts";
+import { RunsFile } from "../run/runs_file.ts";
+import { scheduleOf } from "../run/schedule.ts";
+import { storeIn } from "../run/stored_run.ts";
+import { needsJudge, type Profile, type Target, type Task } from "../run/work.ts";
+import { saveAnswers, savedLine } from "./saved.ts";
+import { type Evaluation, fileTarget, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
+import { requireFit, targetOf } from "./targets.ts";
+/** The general form: a suite's own cases and targets, planned, resumed and split as a sweep's are. */
+export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evaluation<CasesResult>> {
+  const { suite, options, harness } = run;
+  const resumed = options.resume === undefined ? undefined : run.resources.use(new RunsFile(options.resume));
+  const { profile, targets } = await readWork(job, run);
+  const config: Config = {
+    source: harness.settings.source,
+    suite: suite.name,
+    providers: suite.providers!,
+    run: { ...suite.run!, repeats: job.samples ?? suite.run!.repeats },
+    judge: needsJudge(profile) ? await judgeOf(run) : undefined,
+    targets,
+    profiles: [{ name: profile.name, load: () => Promise.resolve(profile) }],
+  };
+  const shard = options.shard === undefined ? undefined : shardOf(options.shard);
+  const schedule = await scheduleOf(config, { selection: {}, shard, maxCost: options.maxCost, resume: options.resume });
+  const [planned] = schedule.plan.profiles;
+  const has = (metric: string): boolean =>
+    metricsOf(planned).some(({ name, appliesTo }) => name === metric && appliesTo(planned));
+  const dropGates = suite.failOnDrop.filter(({ metric }) => has(metric));
+  let plan: Plan = {
+    ...withDecisions(schedule.plan, undefined, { margin: options.margin, acceptChanges: suite.acceptChanges }, []),
+    gates: suite.gates.filter(({ metric }) => has(metric)),
+    drop_gates: dropGates.length > 0 ? dropGates : undefined,
+  };
+  const section = await SectionRun.prepare(run, schedule.profiles[0], targets);
+  const { runner } = section;
+  if (options.live && plan.max_cost) {
+    const { costCap } = await harness.session();
+    costCap.cap = plan.max_cost * shareOf(plan);
+    costCap.carryOver(schedule.paidFor);
+  }
+  const resultOf = (tasks: readonly Task[], whole = plan): CasesResult => {
+    const rows = tasks.map((task): KeptRow => Object.assign(rowOf(task, task.trial!, plan), { sweep: undefined }));
+    return casesResultOf(whole, rows.sort(inPlanOrder(plan)), plan.shard);
+  };
+  let tasks: Task[];
+
+  async function evaluate(): Promise<CasesResult> {
+    await section.start(schedule.toAnswer, profile.cases.length * targets.length * plan.repeats);
+    plan = runner.servers?.filledIn(plan) ?? plan;
+    const outdir = options.outdir ?? (shard && USUAL_OUTDIR);
+    const file = resumed ?? (outdir === undefined ? undefined : run.resources.use(RunsFile.create(outdir)));
+    tasks = file ? await askInto(file) : await section.ask(schedule.toAnswer);
+    // A file's errors are outages too, and the verdict must name them.
+    for (const { target, asked, trial } of tasks) {
+      if (target.kind === "file" && trial!.status === "infra_error") {
+        run.asked.getOrInsert(target, []).push([asked.id, trial!]);
+      }
+    }
+    await saveAnswers(run, tasks, savedLine);
+    const result = resultOf(tasks);
+    const isWorthResuming = options.live && result.problem &&
+      tasks.some(({ target, trial }) => target.kind !== "file" && trial!.status === "ok");
+    if (isWorthResuming) run.unfinished = (file ?? await keepForResume(result)).path;
+    return result;
+  }
+
+  async function askInto(file: RunsFile): Promise<Task[]> {
+    const store = await storeIn(file, schedule, plan, runner, config.run);
+    const answered = await runner.run(schedule.toAnswer, schedule.toScore, store);
+    if (runner.fault) throw runner.fault;
+    const all = [...plannedTasks(schedule), ...answered.filter(({ repeat }) => repeat > plan.repeats)];
+    for (const task of all) {
+      task.trial = store.get(task) ?? outage(runner.whyStopped(task.target) ?? "it was not asked");
+      section.tally(task.target, task.asked.id, task.trial);
+    }
+    await file.compact(plan);
+    (await harness.session()).display.note(`wrote ${file.path}`);
+    return all;
+  }
+
+  /** What was paid for is not lost with the run. */
+  async function keepForResume({ rows }: CasesResult): Promise<RunsFile> {
+    const file = run.resources.use(RunsFile.create(USUAL_OUTDIR));
+    await file.start(rows.map((row) => ({ ...row, sweep: plan })));
+    return file;
+  }
+
+  return {
+    offers: offersOf(profile.cases, has),
+    run: evaluate,
+    async askAgain(suspects): Promise<CasesResult | undefined> {
+      const firsts = tasks.filter(({ asked, target, repeat }) =>
+        repeat === 1 && suspects.get(target.label)?.has(asked.id)
+      );
+      const fresh = plan.repeats < FRESH_REPEATS ? await section.askAgain(firsts, plan.repeats) : undefined;
+      return fresh && resultOf(fresh);
+    },
+    async rescore({ rows }, edits): Promise<CasesResult> {
+      const stored = new Map(rows.map((row) => [row.qid, row]));
+      const rescored = await section.rescore(tasks, ({ asked }) => stored.get(edits.get(asked.id)!)?.definition);
+      for (const { asked, trial } of rescored) {
+        // The judge's scores were given by today's expectation.
+        if (stored.get(edits.get(asked.id)!)!.expectation !== (asked.expectation ?? null)) trial!.scores = {};
+      }
+      return resultOf(rescored);
+    },
+  };
+}
+
+const USUAL_OUTDIR = "results";
+
+async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profile; targets: Target[] }> {
+  const { context, suite } = run;
+  const { scorers: commands, dimensions, docId } = job;
+  const slots = Object.entries(job.targets);
+  const files = new Map<string, Outputs>();
+  const hasOutput = (id: string): boolean => files.values().some((outputs) => outputs.has(id));
+  const isScored = Boolean(commands || dimensions?.length);
+  const faultIn = (asked: Case): string | undefined =>
+    isScored || hasChecks(asked) || hasLabels(asked)
+      ? undefined
+      : "there is no check or label, so the case cannot fail. Add one.";
+  let cases: Case[] = [];
+  await allOrProblems([
+    ...slots.filter(([, source]) => !isTarget(source)).map(([name, source]) => async () =>
+      files.set(name, await readOutputs(source, context))
+    ),
+    async () => cases = await readCases(job.cases, { defaults: job, hasOutput, faultIn }, context),
+  ]);
+  const reading = { docId, keepsResults: true };
+  const measures = measuresFor(cases, job, gatedIn(suite, retrieval));
+  const profile = {
+    name: "cases",
+    file: job.cases.name,
+    cases,
+    dimensions,
+    measures,
+    commands,
+    scorers: commands && Object.keys(commands),
+    forbid: job.forbid,
+    reading,
+  };
+  const targets = await allOrProblems(slots.map(([name, source]) => async () => {
+    if (isTarget(source)) return await targetOf(name, source.target, run);
+    const target = fileTarget(name, source, files.get(name)!, cases, (line, asked) => trialOf(line, asked, reading));
+    if (cases.some(({ verify }) => verify)) requireFit(target, profile, {});
+    return target;
+  }));
+  return { profile, targets };
+}

@@ -1,0 +1,151 @@
+// Run files go straight to the byte scanner. A target's hits are collected by the runner, and then read as such a file.
+import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
+import { someOf } from "../../core/base/text.ts";
+import type { Case } from "../../core/cases/case.ts";
+import { parseJsonOrLines } from "../../core/input/json.ts";
+import { canBeReadTwice, type Source } from "../../core/input/source.ts";
+import type { CompareJob } from "../../core/results/compare/job.ts";
+import type { ComparisonResult } from "../../core/results/compare/result.ts";
+import { evaluateRetrieval, queriesToAsk } from "../../core/results/retrieval/evaluate.ts";
+import type { RetrievalJob } from "../../core/results/retrieval/job.ts";
+import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
+import { retrieval } from "../../core/results/retrieval/section.ts";
+import { gatedIn } from "../../core/suite/gates.ts";
+import { isTarget } from "../../core/suite/live/targets.ts";
+import type { Profile, Task } from "../run/work.ts";
+import type { Evaluation, SuiteRun } from "./section_run.ts";
+
+export async function prepareRetrieval(job: RetrievalJob, run: SuiteRun): Promise<Evaluation<RetrievalResult>> {
+  const gated = gatedIn(run.suite, retrieval);
+  const { offers, collect } = await prepareRuns(job, [{ label: "retrieval.run", source: job.run }], run);
+  let scored: RetrievalJob;
+  return {
+    offers,
+    async run(): Promise<RetrievalResult | undefined> {
+      const collected = await collect();
+      if (!collected) return undefined;
+      scored = { ...job, run: collected.runs[0], unanswered: collected.unanswered };
+      return await evaluateRetrieval(scored, gated, run.context);
+    },
+    async rescore({ perQuery, settings }, edits): Promise<RetrievalResult | undefined> {
+      const stored = new Map(perQuery.map((query) => [query.queryId, query]));
+      const field = settings.labels === "snippets" ? "snippets" : "relevant_ids";
+      const records = [...edits].flatMap(([id, was]) => {
+        const { labels, text } = stored.get(was) ?? {};
+        return labels
+          ? [{
+            id,
+            question: text,
+            [field]: field === "snippets" ? Object.keys(labels).filter((one) => labels[one] > 0) : labels,
+          }]
+          : [];
+      });
+      if (records.length === 0 || !canBeReadTwice(scored.run)) return undefined;
+      const qrels: Source = { kind: "text", name: "the baseline's labels.json", text: JSON.stringify(records) };
+      // The run may no longer have any of these queries or documents, which leaves them at their worst.
+      return await evaluateRetrieval({ ...scored, qrels, queries: undefined, explain: undefined }, gated, {}).catch(
+        (error) => {
+          if (error instanceof InputError) return undefined;
+          throw error;
+        },
+      );
+    },
+  };
+}
+
+export async function prepareComparison(job: CompareJob, run: SuiteRun): Promise<Evaluation<ComparisonResult>> {
+  const { evaluateComparison } = await import("../../core/results/compare/evaluate.ts");
+  const { offers, collect } = await prepareRuns(
+    job,
+    job.configs.map(({ name, run }) => ({ label: `compare.${name}`, source: run })),
+    run,
+  );
+  return {
+    offers: offers && { tags: [], has: () => false },
+    async run(): Promise<ComparisonResult | undefined> {
+      const collected = await collect();
+      if (!collected) return undefined;
+      const configs = job.configs.map((config, index) => ({ ...config, run: collected.runs[index] }));
+      return await evaluateComparison({ ...job, configs, unanswered: collected.unanswered }, run.context);
+    },
+  };
+}
+
+interface Runs {
+  offers?: Evaluation["offers"];
+  /** Every run as an ordinary source, and the queries that some target did not answer. Nothing if that is all of them. */
+  collect(): Promise<{ runs: Source[]; unanswered?: Set<string> } | undefined>;
+}
+
+async function prepareRuns(
+  job: RetrievalJob | CompareJob,
+  slots: { label: string; source: Source }[],
+  run: SuiteRun,
+): Promise<Runs> {
+  if (!slots.some(({ source }) => isTarget(source))) {
+    return { collect: () => Promise.resolve({ runs: slots.map(({ source }) => source) }) };
+  }
+  const [{ targetOf }, { offersOf, SectionRun }, { tasksOf }, { saveAnswers }] = await Promise.all([
+    import("./targets.ts"),
+    import("./section_run.ts"),
+    import("../run/work.ts"),
+    import("./saved.ts"),
+  ]);
+  const cases = (await queriesToAsk(job, run.context)).map(({ id, text, tags }): Case => {
+    // In labels with no ids the question is the id. A short id is more likely a name, and is not searched for.
+    const question = text ?? (/\S\s+\S+\s+\S/.test(id) ? id : "");
+    return { id, input: question, question, tags, checks: [], calls: undefined, definition: {} };
+  });
+  const blank = cases.filter(({ question }) => !question.trim()).map(({ id }) => quote(id));
+  if (blank.length > 0) {
+    throw new InputError(
+      `${job.qrels.name}: a target has nothing to ask for ${
+        someOf(blank)
+      }. Give each query's text in the labels, or in a file named by queries.`,
+    );
+  }
+  const targets = await allOrProblems(
+    slots.map(({ label, source }) => () => isTarget(source) ? targetOf(label, source.target, run) : undefined),
+  );
+  const asked = targets.filter((target) => target !== undefined);
+  const profile: Profile = {
+    name: "retrieval",
+    file: job.qrels.name,
+    cases,
+    reading: { gives: "retrieved", docId: job.docId, keepsLine: true },
+  };
+  const section = await SectionRun.prepare(run, profile, asked);
+
+  async function collect(): ReturnType<Runs["collect"]> {
+    const tasks = await section.ask(tasksOf(profile, asked));
+    const twice = tasks.find(({ repeat }) => repeat > 1);
+    if (twice) {
+      throw new InputError(
+        `${twice.target.label} answered ${
+          quote(twice.asked.id)
+        } more than once, and a run holds one ranking for a query.`,
+      );
+    }
+    await saveAnswers(run, tasks, recordOf);
+    const unanswered = new Set(
+      tasks.filter(({ trial }) => trial!.status === "infra_error").map(({ asked }) => asked.id),
+    );
+    const runs = slots.map(({ label, source }, index): Source => {
+      if (!targets[index]) return source;
+      const records = tasks.filter(({ target }) => target === targets[index]).flatMap((task) => recordOf(task) ?? []);
+      return {
+        kind: "text",
+        name: `${label}.jsonl`,
+        text: records.map((record) => `${JSON.stringify(record)}\n`).join(""),
+      };
+    });
+    return unanswered.size === cases.length ? undefined : { runs, unanswered };
+  }
+  return { offers: offersOf(cases, retrieval.gateMetric), collect };
+}
+
+function recordOf({ asked, trial }: Task): object | undefined {
+  if (trial!.status === "infra_error") return undefined;
+  const hits = trial!.given!.retrieved ?? trial!.given!.output;
+  return { query_id: asked.id, retrieved: typeof hits === "string" ? parseJsonOrLines(hits, "").value : hits };
+}

@@ -1,0 +1,168 @@
+import { join } from "node:path";
+import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
+import type { RunContext } from "../../core/input/context.ts";
+import { folderOf, pathSource } from "../../core/input/source.ts";
+import { isJudgeAllowed } from "../../core/results/prompts/job.ts";
+import { rowMetric } from "../../core/results/runs/scores.ts";
+import { SECTIONS, type Sections, tablesOf } from "../../core/results/table.ts";
+import { requireOneSpelling, requireTag, tagsIn } from "../../core/scores/gates/apply.ts";
+import type { Gate } from "../../core/scores/gates/settings.ts";
+import type { Section } from "../../core/scores/section.ts";
+import { metricIn, type ScoreTable } from "../../core/scores/table.ts";
+import { conclude } from "../../core/suite/conclude.ts";
+import { type LiveResult, targetTally } from "../../core/suite/live/result.ts";
+import { describeTarget, targetsIn } from "../../core/suite/live/targets.ts";
+import type { Result } from "../../core/suite/result.ts";
+import type { Jobs } from "../../core/suite/schema.ts";
+import type { Suite } from "../../core/suite/suite.ts";
+import { Harness } from "../run/harness.ts";
+import type { Display } from "../run/progress.ts";
+import { description } from "../run/work.ts";
+import type { Evaluation, SuiteOptions, SuiteRun } from "./section_run.ts";
+type Prepare = (job: never, run: SuiteRun) => Promise<Evaluation<unknown>>;
+
+/** Each section's code loads only if the suite has it. */
+const SECTION_CODE: Record<keyof Jobs, () => Promise<Prepare>> = {
+  cases: async () => (await import("./cases.ts")).prepareCases,
+  retrieval: async () => (await import("./retrieval.ts")).prepareRetrieval,
+  compare: async () => (await import("./retrieval.ts")).prepareComparison,
+  agent: async () => (await import("./agent.ts")).prepareAgent,
+  prompts: async () => (await import("./prompts.ts")).preparePrompts,
+};
+
+/** Who started a run. With no `openDisplay`, as in the MCP server, no target is asked or replayed. */
+export interface Starter {
+  options?: SuiteOptions;
+  openDisplay?(): Promise<Display>;
+  /** Told of a runs file that a resume has work to do on. */
+  onUnfinished?(path: string): void;
+}
+
+/** The one way in which every interface runs a suite. */
+export async function runSuite(
+  suite: Suite,
+  given: RunContext = {},
+  { options = {}, openDisplay, onUnfinished }: Starter = {},
+): Promise<Result> {
+  requireAllowed(suite, options, openDisplay !== undefined, given);
+  const filesRead: string[] = [];
+  const onRead = (name: string, description: string): void => {
+    filesRead.push(name);
+    given.onRead?.(name, description);
+  };
+  const context = { ...given, onRead, pastReads: [] };
+  using harness = harnessFor(suite, options, context, openDisplay);
+  await using resources = new AsyncDisposableStack();
+  const run: SuiteRun = { suite, options, context, harness, asked: new Map(), resources };
+
+  // Before the work, so that a missing baseline costs nothing. A shard is compared once it is merged.
+  const hasBaseline = suite.baseline || suite.failOnDrop.length > 0 || suite.retrieval?.baselineRun;
+  const compare = hasBaseline && !options.shard
+    ? await (await import("./baseline.ts")).loadBaseline(suite, context)
+    : undefined;
+
+  // Files first, so that a fault in one costs no call.
+  const evaluations = new Map<string, Evaluation>();
+  const parts = new Map<string, unknown>();
+  const present = SECTIONS.filter(({ key }) => Reflect.get(suite, key));
+  await allOrProblems(present.map(({ key, resultKey }) => async () => {
+    const evaluation = await (await SECTION_CODE[key as keyof Jobs]())(Reflect.get(suite, key) as never, run);
+    evaluations.set(resultKey, evaluation);
+    const onlyReads = !evaluation.offers && !(context.onlyValidates && await harness.usedJudge);
+    if (onlyReads) parts.set(resultKey, await evaluation.run());
+  }));
+  const waiting = [...evaluations].filter(([key]) => !parts.has(key));
+  requireGateable(suite, tablesOf(Object.fromEntries(parts)), waiting.map(([, { offers }]) => offers));
+  if (options.save !== undefined) (await import("./saved.ts")).checkSaveFolder(options.save, suite, filesRead);
+  if (context.onlyValidates) return conclude(suite.name, Object.fromEntries(parts), []);
+  for (const [key, evaluation] of waiting) parts.set(key, await evaluation.run());
+
+  const sections: Sections = Object.fromEntries(
+    present.map(({ resultKey }) => [resultKey, parts.get(resultKey)]).filter(([, part]) => part),
+  );
+  const down = [...run.asked].filter(([, trials]) => trials.some(([, { status }]) => status === "infra_error")).map((
+    [{ label }],
+  ) => label);
+  const hadOutage = ({ key, resultKey }: Section): boolean =>
+    !(resultKey in sections) || targetsIn(suite).some(({ section, name }) => section === key && down.includes(name));
+  // A gate on the cases that happened to be answered would mean nothing.
+  const unanswered = present.filter(hadOutage);
+  const isOpen = ({ metric }: Gate): boolean =>
+    unanswered.some((section) => section.key === "cases" || section.gateMetric(metric));
+  const baseline = unanswered.length > 0 || sections.cases?.problem
+    ? undefined
+    : await compare?.(sections, evaluations);
+  if (run.unfinished) onUnfinished?.(run.unfinished);
+  return conclude(suite.name, sections, suite.gates.filter((gate) => !isOpen(gate)), baseline, await liveResultOf(run));
+}
+
+/** A model can be replayed. We cannot see what has changed inside anything else. */
+function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean, { onlyValidates }: RunContext): void {
+  const stray = (["outdir", "resume", "shard", "margin"] as const).find((flag) => options[flag] !== undefined);
+  if (stray && !suite.cases) {
+    throw new InputError(`--${stray} applies to a suite's own "cases", and this has none. Leave it out.`);
+  }
+  if (options.live || onlyValidates) return;
+  const scorers = Object.entries(suite.cases?.scorers ?? {}).map(([name, target]) => ({
+    name: `the scorer ${name}`,
+    target,
+  }));
+  const refused = [...targetsIn(suite), ...scorers].filter(({ target }) =>
+    !canReplay || !("model" in target) || target.mcp
+  );
+  if (refused.length === 0) return;
+  throw new InputError(
+    refused.map(({ name, target }) =>
+      `${name} would run ${describeTarget(target)}. Only "evalsmith run --live" (in the action, live: true) does that.`
+    ),
+  );
+}
+
+function harnessFor(
+  suite: Suite,
+  options: SuiteOptions,
+  context: RunContext,
+  openDisplay: Starter["openDisplay"],
+): Harness {
+  const source = suite.source ?? suite.prompts?.golden ?? suite.agent?.cases ?? pathSource("-");
+  const written = targetsIn(suite).map(({ target }) => target);
+  const named = {
+    targets: [written.filter((target) => !("model" in target)), suite.cases?.scorers],
+    mcp: written.map((target) => "model" in target ? target.mcp : undefined),
+  };
+  const recording = options.recording ?? join(folderOf(source), "recordings");
+  const allowsJudge = suite.allowsJudge || (suite.prompts && isJudgeAllowed(suite.prompts.judge));
+  return new Harness({ ...suite, source, named, noun: "run" }, { ...options, recording }, context, {
+    openDisplay,
+    allowsJudge,
+  });
+}
+
+/** Finds a gate on a metric or a tag that no section has, before the first call. */
+function requireGateable(suite: Suite, tables: readonly ScoreTable[], waiting: readonly Evaluation["offers"][]): void {
+  if (waiting.length === 0 || waiting.includes(undefined)) return;
+  for (const gate of [...suite.gates, ...suite.failOnDrop]) {
+    const measuring = tables.filter((table) => !table.takesNoGates && metricIn(table, gate.metric));
+    const offering = waiting.filter((offers) => offers!.has(gate.metric));
+    if (measuring.length + offering.length === 0) {
+      throw new InputError(
+        `the gate ${quote(gate.metric)} would check nothing: it needs ${
+          rowMetric(gate.metric).needs
+        }. Add one or remove the gate.`,
+      );
+    }
+    const tags = [...tagsIn(measuring), ...offering.flatMap((offers) => offers!.tags)];
+    requireTag(gate, tags);
+    requireOneSpelling(gate, tags);
+  }
+}
+
+async function liveResultOf({ asked, harness }: SuiteRun): Promise<LiveResult | undefined> {
+  const targets = [...asked].map(([target, trials]) => targetTally(target.label, description(target), trials));
+  const judge = await harness.usedJudge;
+  // A replay that had no vote of the judge's called nothing.
+  if (judge?.replies.length) {
+    targets.push(targetTally("judge", `the model ${judge.settings.id}`, judge.replies.map((reply) => ["", reply])));
+  }
+  return targets.length === 0 ? undefined : { targets };
+}

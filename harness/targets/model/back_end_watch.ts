@@ -1,0 +1,113 @@
+import { clip, count } from "../../../core/base/text.ts";
+import type { Case } from "../../../core/cases/case.ts";
+import { callsOf } from "../../../core/results/runs/call_records.ts";
+import type { Row } from "../../../core/results/runs/row.ts";
+import { failureIn, hasFailed } from "../../../core/trials/failure.ts";
+import { Outage } from "../../run/outage.ts";
+import { Stop } from "../../run/stop.ts";
+import type { Task } from "../../run/work.ts";
+import type { AnsweredCall } from "./tool_loop.ts";
+import type { TaskTools } from "./toolbox.ts";
+import { FOLDER_REFERENCE, withText } from "./verify.ts";
+export interface WatchedCall
+  extends Pick<AnsweredCall, "tool" | "args" | "text" | "hasFailed" | "isReadOnly" | "outcome"> {
+  /** The call is meant to fail. */
+  isExpected?: boolean;
+}
+
+/** Throws `Outage` when the call failed because the server is down. */
+export type OnCall = (call: WatchedCall) => Promise<void>;
+
+/** The arguments of a read-only call that worked, by tool. */
+type Probes = Map<string, Record<string, unknown>>;
+
+interface Downtime {
+  reason: string;
+  affected: ReadonlySet<Task>;
+}
+
+/** One question may be meant to make a tool fail, for every model and repeat. */
+const TELLING_QUESTIONS = 3;
+
+/**
+ * Notices a server that still answers while what is behind it is down, so that no model is scored on its errors. MCP
+ * has one flag for every failure of a tool, so a failure is tested by sending again a read-only call that worked.
+ */
+export class BackEndWatch {
+  /** Set once a run of failures that could not be tested has been taken for an outage. */
+  #outage: Downtime | undefined;
+  readonly #worked = new Set<string>();
+  /** For a shared server, or an isolated task that has written nothing. A write may change what a read should give. */
+  readonly #probes: Probes = new Map();
+  readonly #afterWrite = new WeakMap<TaskTools, Probes>();
+  /** The untested failures since the last success. */
+  #streak = { tasks: new Set<Task>(), questions: new Set<Case>(), tools: new Set<string>() };
+  #lastFailure = "";
+
+  /** `outageAfter` failing tasks in a row make an outage. Null watches nothing. */
+  constructor(
+    readonly outageAfter: number | null,
+    readonly size: { questions: number; tools: number },
+    readonly stop: Stop,
+  ) {}
+
+  /** Learns from a stored row which tools can work. */
+  recall(row: Row): void {
+    for (const { tool, outcome } of callsOf(row)) if (outcome === "ok") this.#worked.add(tool);
+  }
+
+  async record(task: Task, call: WatchedCall, tools: TaskTools): Promise<void> {
+    if (this.outageAfter === null || (call.outcome !== "ok" && call.outcome !== "server_error")) return;
+    const probes = this.#afterWrite.get(tools) ?? this.#probes;
+    if (!call.hasFailed) return this.#succeeded(call, probes, tools);
+    const tool = probes.has(call.tool) ? call.tool : probes.keys().next().value;
+    if (tool === undefined) return call.isExpected ? undefined : this.#extendStreak(task, call);
+    const again = await tools.call(tool, withText(probes.get(tool)!, FOLDER_REFERENCE, tools.taskDir));
+    const error = again.isError || failureIn(again.text) !== undefined;
+    if (!hasFailed({ error, result: again.text }, task.asked.definition.errorPattern)) return;
+    const reason = `the MCP server's back end is down: a call of ${tool} that worked before now fails ` +
+      `(${clip(again.text, 200)})`;
+    this.stop.request(reason);
+    throw new Outage(reason);
+  }
+
+  /** The outage that the failures amount to, once all tasks are done. A short run in which nothing worked had one. */
+  conclude(): Downtime | undefined {
+    const { tasks, tools } = this.#streak;
+    const isEnough = this.#worked.size === 0 && tools.size > 1 && tasks.size >= Math.ceil(this.outageAfter! / 2);
+    if (isEnough) this.#declareOutage();
+    return this.#outage;
+  }
+
+  #succeeded({ tool, args, isReadOnly }: WatchedCall, probes: Probes, tools: TaskTools): void {
+    this.#worked.add(tool);
+    if (!this.#outage && this.#streak.tasks.size > 0) {
+      this.#streak = { tasks: new Set(), questions: new Set(), tools: new Set() };
+    }
+    if (isReadOnly) probes.set(tool, withText(args!, tools.taskDir, FOLDER_REFERENCE));
+    else if (tools.taskDir === undefined) probes.clear();
+    else this.#afterWrite.set(tools, new Map());
+  }
+
+  #extendStreak(task: Task, call: WatchedCall): void {
+    const { tasks, questions, tools } = this.#streak;
+    tasks.add(task);
+    questions.add(task.asked);
+    tools.add(call.tool);
+    this.#lastFailure = `${call.tool}: ${clip(call.text, 200)}`;
+    const least = this.outageAfter!;
+    const isLong = tasks.size >= least && questions.size >= Math.min(TELLING_QUESTIONS, this.size.questions, least);
+    // One tool that has never worked may just be broken, which is for the scores to show.
+    const isTelling = !tools.isDisjointFrom(this.#worked) || tools.size > 1 || this.size.tools === 1;
+    if (isLong && isTelling) this.#declareOutage();
+  }
+
+  #declareOutage(): void {
+    if (this.#outage) return;
+    const { tasks } = this.#streak;
+    const reason = `the MCP server's back end seems to be down: its calls failed in ${count(tasks.size, "task")} ` +
+      `in a row (${this.#lastFailure}). If these errors are meant, mark a tool as read-only, or raise run.outage_after`;
+    this.#outage = { reason, affected: tasks };
+    this.stop.request(reason);
+  }
+}

@@ -1,0 +1,39 @@
+import { compileExpectations, expectedCalls } from "../../core/cases/calls/expectations.ts";
+import { settingsOf } from "../../core/cases/calls/options.ts";
+import { validateValue } from "../../core/input/validate.ts";
+import { checkCalls } from "../../core/scorers/calls/check.ts";
+import { readTraceData, traceOf } from "../../core/trials/trace.ts";
+import { runSuite } from "../../harness/suite/run.ts";
+
+/** A call or expectation from its tool's name, or as it is. */
+const spelt = (item) => typeof item === "string" ? { tool: item, args: {} } : item;
+
+export function expectationsOf(expected) {
+  return compileExpectations(validateValue(expectedCalls, expected.map(spelt), "expected"));
+}
+
+/** Calls without a `turn` each have their own. */
+export async function check(calls, expected, options = {}) {
+  const trace = calls.map((call, index) => ({ turn: -1 - index, ...spelt(call) }));
+  return checkCalls(trace, await expectationsOf(expected), settingsOf(options));
+}
+
+export function source(content, name = "trace.json") {
+  return { kind: "text", name, text: typeof content === "string" ? content : JSON.stringify(content, null, 1) };
+}
+
+export const lines = (items) => items.map((item) => JSON.stringify(item)).join("\n");
+
+export async function callsOf(content, traceId) {
+  return traceOf(await readTraceData(source(content)), traceId).calls;
+}
+
+/** The tools called: a space between turns, + within one, and ! after a call that errored. */
+export async function outline(content, traceId) {
+  return [...Map.groupBy(await callsOf(content, traceId), ({ turn }) => turn).values()]
+    .map((calls) => calls.map(({ tool, error }) => tool + (error ? "!" : "")).join("+")).join(" ");
+}
+
+export async function evaluateAgent(agent, context) {
+  return (await runSuite({ name: "test", agent, gates: [], failOnDrop: [] }, context)).toolCalls;
+}
