@@ -13,14 +13,7 @@ import { Breaker, type Failure } from "./outage.ts";
 import { Progress } from "./progress.ts";
 import { type Answer, withVerdicts } from "./secrets.ts";
 import { Session } from "./session.ts";
-import { dimensionNames, idOfTask, type Target, type Task, type Work } from "./work.ts";
-/** Where a run keeps its trials. */
-export interface Store {
-  get(task: Task): Trial | undefined;
-  /** Replaces any earlier one. */
-  put(task: Task, trial: Trial): void;
-}
-
+import { dimensionNames, idOfTask, type Store, type Target, type Task, type Work } from "./work.ts";
 const IN_MEMORY: Store = { get: (task) => task.trial, put: (task, trial) => task.trial = trial };
 
 /** Asks targets, scores what they give, and stores each answer and each verdict the moment it has it. */
@@ -43,7 +36,7 @@ export class Runner implements AsyncDisposable {
     if (needsSession || (work.judge && harness.access.openDisplay)) runner.#session = await harness.session();
     await allOrProblems(
       work.targets.filter(isAsked).map((target) => async () => {
-        const { answererOf } = await import("../targets/answerer.ts");
+        const { answererOf } = await import("../targets/kinds.ts");
         runner.#answerers.set(target, await answererOf(target, work, runner.#session!, () => runner.servers!));
       }),
     );

@@ -10,9 +10,8 @@ import { isError } from "../../core/trials/failure.ts";
 import type { OutputLine } from "../../core/trials/output_line.ts";
 import type { CheckResult, Trial } from "../../core/trials/trial.ts";
 import { Command } from "../targets/command.ts";
-import type { Store } from "./runner.ts";
 import { Session } from "./session.ts";
-import type { Task } from "./work.ts";
+import type { Store, Task } from "./work.ts";
 /** Runs the user's scorers on the trials that wait for them, one batch for each target. Gives why any failed. */
 export async function runScorers(tasks: readonly Task[], store: Store, session: Session): Promise<string[]> {
   const failures = new Set<string>();

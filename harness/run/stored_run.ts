@@ -2,10 +2,10 @@ import type { RunSettings } from "../../core/llm/settings.ts";
 import type { Plan } from "../../core/results/runs/plan.ts";
 import { type Row, rowOf } from "../../core/results/runs/row.ts";
 import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
-import { Runner, type Store } from "./runner.ts";
+import { Runner } from "./runner.ts";
 import { RunsFile } from "./runs_file.ts";
 import type { Schedule } from "./schedule.ts";
-import { idOfTask, type Task, tasksOf } from "./work.ts";
+import { idOfTask, type Store, type Task, tasksOf } from "./work.ts";
 /** Fills a runs file with the rows that are kept, and gives the store that adds to it. */
 export async function storeIn(
   file: RunsFile,

@@ -106,3 +106,10 @@ export function requireInput({ question }: Case): string | undefined {
 export function description({ kind, id }: Target): string {
   return kind === "model" ? `the model ${id}` : id;
 }
+
+/** Where a run keeps its trials. */
+export interface Store {
+  get(task: Task): Trial | undefined;
+  /** Replaces any earlier one. */
+  put(task: Task, trial: Trial): void;
+}

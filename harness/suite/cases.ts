@@ -20,9 +20,10 @@ import { RunsFile } from "../run/runs_file.ts";
 import { scheduleOf } from "../run/schedule.ts";
 import { storeIn } from "../run/stored_run.ts";
 import { needsJudge, type Profile, type Target, type Task } from "../run/work.ts";
+import { requireFit } from "./fit.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
 import { type Evaluation, fileTarget, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
-import { requireFit, targetOf } from "./targets.ts";
+import { targetOf } from "./targets.ts";
 /** The general form: a suite's own cases and targets, planned, resumed and split as a sweep's are. */
 export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evaluation<CasesResult>> {
   const { suite, options, harness } = run;

@@ -77,7 +77,7 @@ export class SectionRun {
       );
     }
     for (const target of targets.filter(({ kind }) => kind !== "file")) {
-      (await import("./targets.ts")).requireFit(target, profile, options);
+      (await import("./fit.ts")).requireFit(target, profile, options);
       if (context.onlyValidates) {
         context.onRead?.(target.label, `${count(profile.cases.length, "input")} for ${description(target)}, not run`);
       }

@@ -16,9 +16,10 @@ import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { pairCases } from "../../core/scores/baseline/pairing.ts";
 import { outage } from "../../core/trials/exchanges.ts";
 import { plannedTasks } from "../run/plan.ts";
-import { Runner, type Store } from "../run/runner.ts";
+import { Runner } from "../run/runner.ts";
 import type { Schedule } from "../run/schedule.ts";
 import { askAgain } from "../run/stored_run.ts";
+import type { Store } from "../run/work.ts";
 
 /** Reads `--baseline`, or else takes the one that a resumed file has, and refuses gates that could never be decided. */
 export async function baselineFor(

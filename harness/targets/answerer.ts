@@ -5,8 +5,7 @@ import { asFailure, type Failure } from "../run/outage.ts";
 import { Progress } from "../run/progress.ts";
 import { type Answer, withoutSecrets } from "../run/secrets.ts";
 import { Session } from "../run/session.ts";
-import type { Model, Target, Task, Work } from "../run/work.ts";
-import { Servers } from "./model/servers.ts";
+import type { Task } from "../run/work.ts";
 /** Takes a task's answer, and the failure that ended it, if one did. */
 export type Keep = (answer: Answer, failure?: Failure) => void;
 
@@ -35,35 +34,13 @@ export interface Preparation {
   session: Session;
 }
 
-/** Checks a target against its cases, starting and sending nothing. Each kind is loaded on first use. */
-export async function answererOf(
-  target: Target,
-  work: Work,
-  session: Session,
-  servers: () => Servers,
-): Promise<Answerer> {
-  const cases = work.profiles.flatMap((profile) => profile.cases);
-  const askings = cases.flatMap((one) => (one.turns ?? [one]).map(({ input }) => ({ id: one.id, input })));
-  const preparation = { where: `${session.source.name}: ${target.label}`, askings, session };
-  switch (target.kind) {
-    case "command":
-      return (await import("./command.ts")).commandAnswerer(target.written, preparation);
-    case "http":
-      return turnByTurn((await import("./http.ts")).httpService(target.written, preparation), session);
-    case "tool":
-      return turnByTurn((await import("./mcp.ts")).toolService(target.written, preparation), session);
-    default:
-      return (await import("./model/model.ts")).modelAnswerer(target as Model, work.targets, preparation, servers);
-  }
-}
-
 /** Something that gives an output line for each message. `ask` throws `Outage` or `LlmError` when it gives none. */
 export interface LineService {
   ask(asking: Asking): Promise<OutputLine>;
   close?(): Promise<void>;
 }
 
-function turnByTurn({ ask, close }: LineService, { environment: { redact } }: Session): Answerer {
+export function turnByTurn({ ask, close }: LineService, { environment: { redact } }: Session): Answerer {
   async function answer(task: Task, keep: Keep): Promise<void> {
     const parts: Trial[] = [];
     let failure: Failure | undefined;

@@ -6,18 +6,9 @@ import { failureIn, hasFailed } from "../../../core/trials/failure.ts";
 import { Outage } from "../../run/outage.ts";
 import { Stop } from "../../run/stop.ts";
 import type { Task } from "../../run/work.ts";
-import type { AnsweredCall } from "./tool_loop.ts";
+import type { WatchedCall } from "./tool_loop.ts";
 import type { TaskTools } from "./toolbox.ts";
 import { FOLDER_REFERENCE, withText } from "./verify.ts";
-export interface WatchedCall
-  extends Pick<AnsweredCall, "tool" | "args" | "text" | "hasFailed" | "isReadOnly" | "outcome"> {
-  /** The call is meant to fail. */
-  isExpected?: boolean;
-}
-
-/** Throws `Outage` when the call failed because the server is down. */
-export type OnCall = (call: WatchedCall) => Promise<void>;
-
 /** The arguments of a read-only call that worked, by tool. */
 type Probes = Map<string, Record<string, unknown>>;
 

@@ -15,9 +15,8 @@ import { OUTPUT_LIMITS } from "../../run/spend/cost_ceiling.ts";
 import type { Model, Target, Task } from "../../run/work.ts";
 import type { Answerer, Keep, Preparation } from "../answerer.ts";
 import { checkTemplate, fillText, fillValue } from "../template.ts";
-import type { OnCall } from "./back_end_watch.ts";
 import { Servers } from "./servers.ts";
-import { type Conversation, converse, emptyConversation } from "./tool_loop.ts";
+import { type Conversation, converse, emptyConversation, type OnCall } from "./tool_loop.ts";
 import type { TaskTools } from "./toolbox.ts";
 import { callToVerify, requireChange } from "./verify.ts";
 /** A model answers at once, or through the tool loop when it has a server. */

@@ -9,7 +9,6 @@ import type { Message, TimedCall } from "../../../core/trials/trial.ts";
 import { type Offer, offerOf } from "../../providers/tools.ts";
 import type { Failure } from "../../run/outage.ts";
 import { fitsSchema } from "./arguments.ts";
-import type { OnCall } from "./back_end_watch.ts";
 import type { TaskTools } from "./toolbox.ts";
 
 const FINAL_REQUEST = "You have used all your tool calls. Give your final answer now, from what you have found.";
@@ -180,3 +179,12 @@ function truncated(text: string, limit: number, taskDir: string | undefined): st
   const restored = taskDir === undefined ? kept : kept.replaceAll(FOLDER, () => taskDir).replaceAll(FOLDER[0], "");
   return `${restored}\n[truncated: the result has ${even.length} characters]`;
 }
+
+export interface WatchedCall
+  extends Pick<AnsweredCall, "tool" | "args" | "text" | "hasFailed" | "isReadOnly" | "outcome"> {
+  /** The call is meant to fail. */
+  isExpected?: boolean;
+}
+
+/** Throws `Outage` when the call failed because the server is down. */
+export type OnCall = (call: WatchedCall) => Promise<void>;

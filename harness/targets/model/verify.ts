@@ -6,7 +6,7 @@ import { mapGuarded } from "../../../core/matching/guard.ts";
 import { checkVerified } from "../../../core/scorers/grade.ts";
 import type { Verified } from "../../../core/trials/trial.ts";
 import type { Task } from "../../run/work.ts";
-import type { OnCall } from "./back_end_watch.ts";
+import type { OnCall } from "./tool_loop.ts";
 import type { TaskTools } from "./toolbox.ts";
 
 export const FOLDER_REFERENCE = "${TASK_DIR}";

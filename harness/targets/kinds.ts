@@ -1,0 +1,26 @@
+import type { Session } from "../run/session.ts";
+import type { Model, Target, Work } from "../run/work.ts";
+import { type Answerer, turnByTurn } from "./answerer.ts";
+import type { Servers } from "./model/servers.ts";
+
+/** Checks a target against its cases, starting and sending nothing. Each kind is loaded on first use. */
+export async function answererOf(
+  target: Target,
+  work: Work,
+  session: Session,
+  servers: () => Servers,
+): Promise<Answerer> {
+  const cases = work.profiles.flatMap((profile) => profile.cases);
+  const askings = cases.flatMap((one) => (one.turns ?? [one]).map(({ input }) => ({ id: one.id, input })));
+  const preparation = { where: `${session.source.name}: ${target.label}`, askings, session };
+  switch (target.kind) {
+    case "command":
+      return (await import("./command.ts")).commandAnswerer(target.written, preparation);
+    case "http":
+      return turnByTurn((await import("./http.ts")).httpService(target.written, preparation), session);
+    case "tool":
+      return turnByTurn((await import("./mcp.ts")).toolService(target.written, preparation), session);
+    default:
+      return (await import("./model/model.ts")).modelAnswerer(target as Model, work.targets, preparation, servers);
+  }
+}
