@@ -1,7 +1,5 @@
 import type { Display } from "../harness/run/progress.ts";
-import { printNotice } from "./terminal.ts";
-
-const LOG_EVERY_MS = 5000;
+import { printNotice, progressClock } from "./terminal.ts";
 
 /** Progress on stderr: one line that is redrawn on a terminal, and a line now and then in a log. */
 export async function openDisplay(): Promise<Display> {
@@ -9,13 +7,11 @@ export async function openDisplay(): Promise<Display> {
 }
 
 function logDisplay(): Display {
-  let last = Date.now();
+  const isDue = progressClock();
   return {
     note: printNotice,
     status(line, isLast) {
-      if (!isLast && Date.now() - last < LOG_EVERY_MS) return;
-      last = Date.now();
-      printNotice(line);
+      if (isLast || isDue()) printNotice(line);
     },
   };
 }

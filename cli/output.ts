@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { extname } from "node:path";
-import { allOrProblems, InputError } from "../core/base/error.ts";
+import { allOrProblems, InputError, quote } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
+import { isPassing, STAMPS, verdictSentence } from "../core/base/verdict.ts";
 import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { isAmong, writeAtomically } from "../core/report/write.ts";
 import { repeated } from "./command.ts";
@@ -11,9 +12,11 @@ export interface OutputFlags {
   format: FormatName;
   report?: string[];
   reportFormat?: FormatName;
+  verbose?: boolean;
+  explain?: string;
 }
 
-export interface Output {
+export interface Output extends Pick<OutputFlags, "verbose" | "explain"> {
   format: FormatName;
   reports: { path: string; format: FormatName }[];
 }
@@ -24,16 +27,19 @@ const EXTENSIONS = FILE_FORMATS.map((name) => FORMATS[name].extensions[0]).join(
 export function defineOutputFlags(command: Command): Command {
   return command
     .addOption(new Option("--format <format>", "what to print").choices(FORMAT_NAMES).default("table"))
+    .option("--verbose", "print every table")
+    .option("--explain <case>", "print all that is known of one case, and nothing else")
     .option("--report <file>", `also write a report (${EXTENSIONS}); repeatable`, repeated)
     .addOption(new Option("--report-format <format>", "the report's format, whatever its name").choices(FILE_FORMATS));
 }
 
 /** Call before the work starts, so that a mistake in the flags costs nothing. */
-export function planOutput({ format, report = [], reportFormat }: OutputFlags): Output {
+export function planOutput({ format, report = [], reportFormat, verbose, explain }: OutputFlags): Output {
   if (reportFormat && report.length === 0) {
     throw new InputError("--report-format needs --report FILE. To choose what is printed, use --format.");
   }
-  return { format, reports: report.map((path) => ({ path, format: reportFormat ?? formatOfFile(path) })) };
+  const reports = report.map((path) => ({ path, format: reportFormat ?? formatOfFile(path) }));
+  return { format, reports, verbose, explain };
 }
 
 /**
@@ -42,7 +48,7 @@ export function planOutput({ format, report = [], reportFormat }: OutputFlags): 
  */
 export async function emit(
   report: Report,
-  { format, reports }: Output,
+  { format, reports, verbose, explain }: Output,
   inputs: readonly string[],
   baseline?: string,
 ): Promise<string[]> {
@@ -62,10 +68,22 @@ export async function emit(
       written.push(path);
     }),
     async () => {
-      for await (const piece of renderInPieces(report, format, wantsColour())) print(piece);
+      const shown = explain === undefined ? report : await explaining(report, explain);
+      for await (const piece of renderInPieces(shown, format, { colour: wantsColour(), verbose })) print(piece);
     },
   ]);
   return written;
+}
+
+async function explaining(report: Report, id: string): Promise<Report> {
+  const blocks = await report.explain?.(id) ?? [];
+  if (blocks.length === 0) {
+    throw new InputError(`--explain: no case has the id ${quote(id)}. Name one that was scored.`);
+  }
+  const { verdict } = report;
+  // The exit code is still the run's.
+  if (!isPassing(verdict.status)) printNotice(`${STAMPS[verdict.status].label}: ${verdictSentence(verdict, 1)}`);
+  return { ...report, document: () => ({ title: report.name, blocks }) };
 }
 
 function formatOfFile(path: string): FormatName {

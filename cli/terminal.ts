@@ -4,8 +4,6 @@ import { inMebibytes } from "../core/input/limits.ts";
 import { printable } from "../core/base/text.ts";
 import { writeAll } from "../core/report/write_all.ts";
 
-const PROGRESS_EVERY_MS = 2000;
-
 /** Writes to stdout, which holds the result only. */
 export function print(text: string): void {
   try {
@@ -32,12 +30,21 @@ export function wantsColour(): boolean {
   return Deno.stdout.isTerminal() && !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb";
 }
 
-/** A plain line every few seconds, which reads as well in a CI log as on a terminal. */
+/** Says when a log is due another line of progress. The wait triples, so that a long job has few. */
+export function progressClock(): () => boolean {
+  const start = Date.now();
+  let due = 2000;
+  return () => {
+    const elapsed = Date.now() - start;
+    if (elapsed < due) return false;
+    due = 3 * elapsed;
+    return true;
+  };
+}
+
 export function readProgress(): OnProgress {
-  let last = Date.now();
+  const isDue = progressClock();
   return ({ name, done, total }) => {
-    if (Date.now() - last < PROGRESS_EVERY_MS) return;
-    last = Date.now();
-    printNotice(`reading ${name}: ${inMebibytes(done)}${total ? ` of ${inMebibytes(total)}` : ""}`);
+    if (isDue()) printNotice(`reading ${name}: ${inMebibytes(done)}${total ? ` of ${inMebibytes(total)}` : ""}`);
   };
 }

@@ -1,6 +1,6 @@
+import { type Block, type Document, heading } from "../../core/base/blocks.ts";
 import type { Report } from "../../core/base/report.ts";
-import type { Block, Document } from "../../core/base/blocks.ts";
-import { isPassing, verdictSentence } from "../../core/base/verdict.ts";
+import { isPassing } from "../../core/base/verdict.ts";
 import { gateName, type GateTarget } from "../../core/scores/gates/settings.ts";
 import type { Result } from "../../core/suite/result.ts";
 import type { Inputs } from "./inputs.ts";
@@ -57,14 +57,12 @@ export function outputsOf({ inputs, report, gates = [], values, written, problem
 
 /** The report for the job summary. With problems it never says PASS, whatever the checks gave. */
 export function summaryOf({ report, problems }: Outcome): Document {
-  const { title, blocks } = report?.document() ?? { title: "evalsmith", blocks: [] };
-  if (problems.length === 0) return { title, blocks };
-  const verdict = report?.verdict;
-  const reason = verdict?.status === "incomplete" ? verdictSentence(verdict) : "the run could not be completed.";
-  const errors: Block[] = [
-    { kind: "heading", text: "Errors" },
-    { kind: "list", items: [...problems] },
-    { kind: "verdict", status: "incomplete", reason },
-  ];
-  return { title, blocks: [...blocks.filter((block) => block.kind !== "verdict"), ...errors] };
+  const document = report?.document() ?? { title: "evalsmith", blocks: [] };
+  if (problems.length === 0) return document;
+  const isSaid = report?.verdict.status === "incomplete";
+  const rest = document.blocks.filter((block) => isSaid || block.kind !== "verdict");
+  const stamp: Block[] = isSaid
+    ? []
+    : [{ kind: "verdict", status: "incomplete", reason: "the run could not be completed." }];
+  return { ...document, blocks: [...stamp, ...rest, heading("Errors"), { kind: "list", items: [...problems] }] };
 }

@@ -32,15 +32,13 @@ function withoutOldCommands(text: string): string {
   return text.replaceAll("##[", "## [");
 }
 
-/** The document as Markdown. When it is too large its largest blocks go, and the verdict stays. */
+/** The document as Markdown. When it is too large its tables go, and the verdict stays. */
 export function summaryMarkdown(document: Document): string {
   const markdown = renderMarkdown(document);
   if (new Blob([markdown]).size <= SUMMARY_BYTES) return markdown;
-  const sizes = document.blocks.map((block) =>
-    block.kind === "verdict" ? 0 : renderMarkdown({ title: "", blocks: [block] }).length
-  );
-  const leftOut = note("Left out, to fit the job summary. The report files have it.");
-  return summaryMarkdown({ ...document, blocks: document.blocks.with(sizes.indexOf(Math.max(...sizes)), leftOut) });
+  const kept = document.blocks.filter(({ kind }) => kind === "verdict" || kind === "cases");
+  const leftOut = note("The rest is left out, to fit the job summary. The report files have it.");
+  return renderMarkdown({ title: document.title, blocks: [...kept, leftOut] });
 }
 
 /** Adds to one of the files that the runner reads when the step ends. Outside a runner there are none. */

@@ -33,7 +33,6 @@ export const command: CliCommand = {
           ]),
         )
         .option("--judged-only", "drop unjudged hits before scoring, as trec_eval -J does")
-        .option("--explain <query>", "show one query's hits, and what they missed")
         .addHelpText("after", `\nMetrics:\n${METRIC_HELP}`),
     )),
 

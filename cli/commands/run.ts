@@ -17,7 +17,6 @@ export const command: CliCommand = {
         "the suite file",
         "evalsmith.yaml",
       )
-        .option("--explain <query>", "show one query's hits, and what they missed")
         .option("--concurrency <n>", "calls to a target at once", numberFlag)
         .option("--save <dir>", "write what targets gave as run, trace and output files")
         .option("--outdir <dir>", "keep the answers to the suite's cases in a runs file there, as they come")

@@ -1,5 +1,5 @@
-import { decimal, signed } from "./text.ts";
-import type { Status, Tone } from "./verdict.ts";
+import { clip, decimal, signed } from "./text.ts";
+import { type Reason, sentenceOf, type Status, type Tone, type Verdict } from "./verdict.ts";
 
 export interface Span {
   low: number;
@@ -60,21 +60,35 @@ export interface TableBlock {
   total: number;
 }
 
+/** A case at fault, in two lines. */
+export interface CaseNote {
+  id: string;
+  question?: string;
+  why?: string;
+}
+
 type Content =
   | { kind: "heading"; text: string }
   | { kind: "note"; text: string; tone?: Tone }
   | TableBlock
   | { kind: "list"; items: string[]; tone?: Tone }
-  | { kind: "verdict"; status: Status; reason: string };
+  | { kind: "cases"; items: CaseNote[]; more: number }
+  | { kind: "verdict"; status: Status; reason: string; more?: string[] };
 
-/** The page folds a block away `under` a title. The text formats print it like any other. */
-export type Block = Content & { under?: string };
+/** The page folds a block away `under` a title. The terminal shows only those that lead, unless asked for all. */
+export type Block = Content & { under?: string; isLead?: boolean };
 
 /** What the terminal and Markdown renderers both print. */
 export interface Document {
   title: string;
   blocks: Block[];
+  /** Every table, which the terminal prints on request and Markdown folds. */
+  detail?(): Block[];
+  /** What to type next. */
+  hint?: string;
 }
+
+const SHOWN_REASONS = 5;
 
 /** Rows shown of a list that grows with the input. The JSON result has them all. */
 export const SHOWN_ROWS = 20;
@@ -93,6 +107,30 @@ export const linked = (cell: Cell, link: Link): RichCell => ({ ...rich(cell), li
 /** Detail that sits one step below on the page. Blocks with the same title open together. */
 export function under(title: string, blocks: readonly Block[]): Block[] {
   return blocks.map((block) => ({ ...block, under: title }));
+}
+
+/** Marks the scores that a run with no gate was asked for. */
+export function lead(blocks: readonly Block[]): Block[] {
+  return blocks.map((block) => ({ ...block, isLead: true }));
+}
+
+/** The blocks that are marked as leading, or else all. */
+export function leadOf(blocks: Block[]): Block[] {
+  return blocks.some(({ isLead }) => isLead) ? blocks.filter(({ isLead }) => isLead) : blocks;
+}
+
+/** Each fault and caveat has its own line. What went well shares one. */
+export function verdictBlock({ status, reasons }: Verdict, lineOf: (reason: Reason) => string = sentenceOf): Block {
+  const isWell = ({ kind }: Reason): boolean => kind === "success" || kind === "remark" || kind === "ungated";
+  const well = reasons.filter(isWell).map(lineOf).join("; ");
+  const lines = [...new Set([well, ...reasons.filter((one) => !isWell(one)).map(lineOf)])].filter(Boolean);
+  const rest = lines.length > SHOWN_REASONS + 1 ? [`and ${lines.splice(SHOWN_REASONS).length} more`] : [];
+  const [reason, ...more] = [...lines, ...rest].map((line) => `${line}.`);
+  return { kind: "verdict", status, reason, more };
+}
+
+export function caseHeading(id: string, question: string | undefined): Block[] {
+  return [heading(clip(id, 200)), ...question && question !== id ? [note(clip(question, 1000))] : []];
 }
 
 /** A number, or a dash for none. */

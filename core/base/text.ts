@@ -4,14 +4,14 @@ export const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const MOST_DECIMALS = 12;
 
 export function decimal(value: number): string {
-  return value.toFixed(4).replace(/^-(?=0\.0+$)/, "");
+  return value.toFixed(3).replace(/^-(?=0\.0+$)/, "");
 }
 
 /** With enough decimals to show on which side of `limit` the value lies. */
 export function decimalBeside(value: number, limit: number): string {
   const isBelow = (number: number): boolean => Number((number - limit).toFixed(MOST_DECIMALS)) < 0;
-  for (let digits = 4; digits < MOST_DECIMALS; digits++) {
-    const text = digits === 4 ? decimal(value) : value.toFixed(digits);
+  for (let digits = 3; digits < MOST_DECIMALS; digits++) {
+    const text = digits === 3 ? decimal(value) : value.toFixed(digits);
     if (isBelow(Number(text)) === isBelow(value)) return text;
   }
   return value.toFixed(MOST_DECIMALS);
@@ -26,11 +26,11 @@ export function range({ low, high }: { low: number; high: number }): string {
 }
 
 export function pText(p: number): string {
-  return p < 0.0001 ? "<0.0001" : decimal(p);
+  return p < 0.001 ? "<0.001" : decimal(p);
 }
 
 export function percent(share: number): string {
-  return `${Number((share * 100).toFixed(2))}%`;
+  return `${Number((share * 100).toFixed(1))}%`;
 }
 
 /** An amount of money, with enough digits to tell fractions of a cent apart. */

@@ -1,3 +1,4 @@
+import { someOf } from "./text.ts";
 export const STATUSES = ["pass", "fail", "incomplete", "ungated"] as const;
 
 export type Status = typeof STATUSES[number];
@@ -5,9 +6,10 @@ export type Status = typeof STATUSES[number];
 export interface Reason {
   /**
    * A `problem` kept the run from being decided, a `failure` fails it, and a `success` could have failed it. A
-   * `remark` is said only when there is no problem or failure, and a `caveat` always.
+   * `remark` is said only when there is no problem or failure, `ungated` only when nothing could have failed, and a
+   * `caveat` always.
    */
-  kind: "problem" | "failure" | "success" | "remark" | "caveat";
+  kind: "problem" | "failure" | "success" | "remark" | "ungated" | "caveat";
   /** A clause, with no full stop. */
   text: string;
   /** Where the evidence is: a section's key in the result, or a sweep's profile. */
@@ -16,7 +18,9 @@ export interface Reason {
   tag?: string;
   /** The model, in a sweep. */
   variant?: string;
+  /** The cases that it is about, worst first, and how many there are if these are not all. */
   cases?: readonly string[];
+  total?: number;
 }
 
 export interface Verdict {
@@ -45,7 +49,7 @@ export function verdictOf(all: readonly Reason[]): Verdict {
     return { status: faults[0].kind === "problem" ? "incomplete" : "fail", reasons: [...faults, ...ofKind("caveat")] };
   }
   const status = ofKind("success").length > 0 ? "pass" : "ungated";
-  return { status, reasons: [...ofKind("success", "remark"), ...ofKind("caveat")] };
+  return { status, reasons: [...ofKind("remark", status === "pass" ? "success" : "ungated"), ...ofKind("caveat")] };
 }
 
 /** The `passed` of a result, and whether the exit code is 0. */
@@ -57,13 +61,18 @@ export function hasFailure({ reasons }: Verdict, section: string): boolean {
   return reasons.some((one) => one.section === section && (one.kind === "failure" || one.kind === "problem"));
 }
 
+/** A reason with its first cases, for where they are not listed beside it. */
+export function sentenceOf({ text, cases = [], total = cases.length }: Reason): string {
+  return cases.length === 0 ? text : `${text} (${someOf(cases, total, 3)})`;
+}
+
 /** The reasons of one kind, as sentences. */
 export function sentencesOf({ reasons }: Verdict, kind: Reason["kind"]): string[] {
-  return reasons.filter((one) => one.kind === kind).map(({ text }) => `${text}.`);
+  return reasons.filter((one) => one.kind === kind).map((one) => `${sentenceOf(one)}.`);
 }
 
 export function verdictSentence({ reasons }: Verdict, limit = Infinity): string {
-  const shown = reasons.slice(0, limit).map(({ text }) => text);
+  const shown = reasons.slice(0, limit).map(sentenceOf);
   if (reasons.length > limit) shown.push(`and ${reasons.length - limit} more`);
   return `${shown.join("; ")}.`;
 }

@@ -1,18 +1,24 @@
 import { renderResultJson } from "./json.ts";
 import type { Report } from "../base/report.ts";
 
+/** How the terminal is to be written to. */
+export interface View {
+  colour?: boolean;
+  verbose?: boolean;
+}
+
 interface Format {
   /** The file extensions that choose this format. */
   extensions: readonly string[];
   /** The text, whole or in pieces. */
-  render(report: Report, colour: boolean): Promise<string | AsyncIterable<string>>;
+  render(report: Report, view: View): Promise<string | AsyncIterable<string>>;
 }
 
 /** Renderers load on first use, to keep start-up short. */
 export const FORMATS = {
   table: {
     extensions: [],
-    render: async (report, colour) => (await import("./terminal.ts")).renderTerminal(report.document(), colour),
+    render: async (report, view) => (await import("./terminal.ts")).renderTerminal(report.document(), view),
   },
   json: {
     extensions: [".json"],
@@ -39,11 +45,11 @@ export type FormatName = keyof typeof FORMATS;
 
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 
-export async function* renderInPieces(report: Report, format: FormatName, colour = false): AsyncIterable<string> {
-  const text = await (FORMATS[format] as Format).render(report, colour);
+export async function* renderInPieces(report: Report, format: FormatName, view: View = {}): AsyncIterable<string> {
+  const text = await (FORMATS[format] as Format).render(report, view);
   yield* typeof text === "string" ? [text] : text;
 }
 
-export async function render(report: Report, format: FormatName, colour = false): Promise<string> {
-  return (await Array.fromAsync(renderInPieces(report, format, colour))).join("");
+export async function render(report: Report, format: FormatName, view: View = {}): Promise<string> {
+  return (await Array.fromAsync(renderInPieces(report, format, view))).join("");
 }

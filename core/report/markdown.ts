@@ -4,8 +4,9 @@ import { STAMPS } from "../base/verdict.ts";
 
 const TEXT_LENGTH = 2000;
 
-export function renderMarkdown({ title, blocks }: Document): string {
-  return `${[`# ${escape(title)}`, ...blocks.map(renderBlock)].join("\n\n")}\n`;
+export function renderMarkdown({ title, blocks, detail }: Document): string {
+  const folded = detail ? ["<details><summary>Every table</summary>", ...detail().map(renderBlock), "</details>"] : [];
+  return `${[`# ${escape(title)}`, ...blocks.map(renderBlock), ...folded].join("\n\n")}\n`;
 }
 
 function renderBlock(block: Block): string {
@@ -17,7 +18,14 @@ function renderBlock(block: Block): string {
     case "list":
       return block.items.map((item) => `- ${escapeLine(item)}`).join("\n");
     case "verdict":
-      return `**${STAMPS[block.status].label}**: ${escape(block.reason)}`;
+      return [`**${STAMPS[block.status].label}**: ${escape(block.reason)}`, ...block.more?.map(escapeLine) ?? []]
+        .join("\n\n");
+    case "cases": {
+      const lines = block.items.map(({ id, question = id, why = "" }) =>
+        `- **${escape(id.trim())}**${question === id ? "" : ` ${escape(question)}`}<br>${escape(why)}`
+      );
+      return [...lines, ...block.more > 0 ? [`- and ${block.more} more`] : []].join("\n");
+    }
     case "table": {
       const { rows, rest } = firstRows(block);
       const lines = [

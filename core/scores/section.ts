@@ -35,6 +35,10 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
   describe(result: Result): Block[];
   /** The page leaves these out where it has its own view of every case. */
   worstCases(result: Result): Block[];
+  /** All that is known of one case. Nothing, if the section has none with that id. */
+  explain?(result: Result, id: string): Block[];
+  /** Why a case failed, in a line. By default, the summary of its evidence in the score table. */
+  whyFailed?(result: Result, id: string, variant?: string): string | undefined;
   tests(result: Result, gates: readonly DecidingGate[]): TestCase[];
 
   /** Shortens lists and texts for an MCP client. No count, mean or verdict changes. */

@@ -77,10 +77,9 @@ export function withRetrievalFlags(suite: Suite, flags: Pick<RetrievalJob, "base
   if (baselineCorpus && !suite.retrieval?.baselineRun) {
     throw new InputError("--baseline-corpus is the corpus of a baseline run. Add --baseline-run, or leave it out.");
   }
-  if (explain !== undefined && !suite.retrieval && !suite.compare) {
-    throw new InputError("--explain shows a query, and the suite has no retrieval or compare section. Leave it out.");
-  }
-  const explained = explain === undefined ? {} : { explain };
+  // Another section may hold the case.
+  const mayLackExplained = Boolean(suite.cases ?? suite.agent ?? suite.prompts);
+  const explained = explain === undefined ? {} : { explain, mayLackExplained };
   return {
     ...suite,
     ...suite.retrieval && { retrieval: { ...suite.retrieval, ...explained, ...baselineCorpus && { baselineCorpus } } },

@@ -124,6 +124,8 @@ export const trialSchema = z.object({
   call_digests: z.array(z.object({ tool: text, args: text, result: text })).optional(),
   /** The task began with other tools than the sweep did, in a shared session. */
   found_other_tools: z.boolean().optional(),
+  /** The tools' descriptions and schemas, by the digests that the plan has. Only a first case's answer holds them. */
+  tool_wordings: z.record(text, text).optional(),
   /** The answer was given during an outage that came to light later. This line replaces a finished one. */
   withdrawn: z.boolean().optional(),
   transcript: z.array(message).nullable(),

@@ -42,9 +42,13 @@ export class Progress {
     const { spent, hasUnknown } = this.costCap;
     const elapsed = (performance.now() - this.#started) / 1000;
     const left = elapsed / tried * (this.total - tried - this.#skipped);
-    const spend = spentText(spent, hasUnknown);
-    const time = isLast ? `took ${duration(elapsed)}` : tried > 0 ? `${duration(left)} left` : "time left unknown";
-    this.display.status(`${this.#done}/${this.total} done, ${this.#failed} failed, ${spend}, ${time}`, isLast);
+    const parts = [
+      `${this.#done}/${this.total} done`,
+      this.#failed > 0 && `${this.#failed} unanswered`,
+      (spent > 0 || hasUnknown) && spentText(spent, hasUnknown),
+      isLast ? `took ${duration(elapsed)}` : tried > 0 && `${duration(left)} left`,
+    ];
+    this.display.status(parts.filter(Boolean).join(", "), isLast);
   }
 }
 

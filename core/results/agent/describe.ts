@@ -1,5 +1,6 @@
 import {
   type Block,
+  caseHeading,
   type Cell,
   deciding,
   figure,
@@ -19,6 +20,7 @@ import { callFindings, failureLines, hidesFailures, linesOf, stepFinding } from 
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate } from "../../scores/section.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
+import { callTrials } from "./scores.ts";
 import { isForbidden, PASS_RATES } from "./verdict.ts";
 
 const SHOWN_K = 10;
@@ -40,6 +42,30 @@ export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
 
 export function failedCallBlocks(toolCalls: ToolCallsResult): Block[] {
   return toolCalls.caseCounts ? casesBlocks(toolCalls) : traceBlocks(toolCalls);
+}
+
+function trialsOf(toolCalls: ToolCallsResult, id: string): CaseResult[] {
+  return callTrials(toolCalls).filter((one) => one.id === id);
+}
+
+export function whyCallsFailed(toolCalls: ToolCallsResult, id: string): string | undefined {
+  const failed = trialsOf(toolCalls, id).find(({ passed }) => !passed);
+  return failed && failureLines(failed, failed.settings ?? toolCalls.settings).join(" ");
+}
+
+export function explainCalls(toolCalls: ToolCallsResult, id: string): Block[] {
+  const trials = trialsOf(toolCalls, id);
+  return trials.flatMap((one) => [
+    ...caseHeading(trials.length > 1 ? `${id}, trial ${one.trial}` : id, one.input),
+    note(one.summary, one.passed ? "good" : "bad"),
+    ...table(
+      [left("call"), left("arguments")],
+      one.calls ?? [],
+      ({ tool, args }) => [tool, JSON.stringify(args ?? {})],
+    ),
+    ...traceBlocks({ settings: toolCalls.settings, ...one }),
+    ...list(one.failures ?? [], String),
+  ]);
 }
 
 function hasTrials(toolCalls: ToolCallsResult): boolean {

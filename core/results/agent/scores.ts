@@ -4,10 +4,10 @@ import { passHatK } from "../../stats/pass_hat_k.ts";
 import { tallyOf } from "./aggregate.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
 
-/** Trials of one case are not independent, so each id is one case. A single trace is the case "trace". */
+/** Trials of one case are not independent, so each id is one case. */
 export function toolCallScores(result: ToolCallsResult): Omit<ScoreTable, "name"> {
   const { score, passed, passRate = Number(passed), passHatK: chances = { 1: passRate } } = result;
-  const trials: CaseResult[] = result.cases ?? [{ ...result, id: "trace", trial: 1, digest: result.digest ?? "" }];
+  const trials = callTrials(result);
   const groups = [...Map.groupBy(trials, ({ id }) => id).values()];
   const stated: Record<string, number> = { tool_calls: score, tool_pass_rate: passRate };
   for (const [k, chance] of Object.entries(chances)) stated[`pass^${k}`] = chance;
@@ -40,6 +40,11 @@ export function toolCallScores(result: ToolCallsResult): Omit<ScoreTable, "name"
     // Each case's digest covers the settings that it was checked with.
     settings: {},
   };
+}
+
+/** A single trace is the case "trace". */
+export function callTrials(result: ToolCallsResult): CaseResult[] {
+  return result.cases ?? [{ ...result, id: "trace", trial: 1, digest: result.digest ?? "" }];
 }
 
 export function agentGateMetric(text: string): string | undefined {

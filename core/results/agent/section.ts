@@ -1,7 +1,7 @@
 import type { Section } from "../../scores/section.ts";
 import { toolCallsAgreement } from "./agreement.ts";
 import { cutToolCalls } from "./cut.ts";
-import { failedCallBlocks, toolCallBlocks, toolCallTests } from "./describe.ts";
+import { explainCalls, failedCallBlocks, toolCallBlocks, toolCallTests, whyCallsFailed } from "./describe.ts";
 import { type AgentJob, agentSection } from "./job.ts";
 import { type ToolCallsResult, toolCallsResult } from "./result.ts";
 import { agentGateMetric, toolCallScores } from "./scores.ts";
@@ -20,6 +20,8 @@ export const agent: Section<AgentJob, ToolCallsResult, "agent", "toolCalls"> = {
   reasons: toolCallReasons,
   describe: toolCallBlocks,
   worstCases: failedCallBlocks,
+  explain: explainCalls,
+  whyFailed: whyCallsFailed,
   tests: toolCallTests,
   cut: cutToolCalls,
   agreement: toolCallsAgreement,

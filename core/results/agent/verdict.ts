@@ -5,6 +5,7 @@ import { hasOnlyIgnoredSteps } from "../../scorers/calls/findings.ts";
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate } from "../../scores/section.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
+import { callTrials } from "./scores.ts";
 
 export const PASS_RATES = /^(?:tool_pass_rate$|pass\^)/;
 
@@ -34,11 +35,16 @@ function outcomeReasons(toolCalls: ToolCallsResult, gates: readonly DecidingGate
   const failed = cases.filter((one) => !one.passed);
   const ungated = failed.filter((one) => !isLeftToGate(gates, PASS_RATES, one));
   // With no failed case listed, nothing shows that they lie inside the gated tags.
-  if (ungated.length === failed.length && !isLeftToGate(gates, PASS_RATES, {})) return failure(summary, failed);
+  if (ungated.length === failed.length && !isLeftToGate(gates, PASS_RATES, {})) {
+    return failure(
+      summary,
+      callTrials(toolCalls).filter((one) => !one.passed),
+    );
+  }
   if (ungated.length > 0) {
     return failure(`${count(ungated.length, "tool-call case")} failed outside the gated tags`, ungated);
   }
-  if (isForbidden(toolCalls)) return failure(summary, []);
+  if (isForbidden(toolCalls)) return failure(summary, callTrials(toolCalls));
   if (caseCounts?.forbidden) {
     return failure(`${count(caseCounts.forbidden, "case")} called a forbidden tool`, cases.filter(isForbidden));
   }

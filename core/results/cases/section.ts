@@ -1,7 +1,7 @@
-import { type Block, type Cell, deciding, figure, left, list, right, table } from "../../base/blocks.ts";
+import { type Block, type Cell, deciding, figure, lead, left, list, note, right, table } from "../../base/blocks.ts";
 import { cutLists, cutText, fewOf, type Room } from "../../base/cut.ts";
 import type { TestCase } from "../../base/report.ts";
-import { amountText, count, decimal, someOf } from "../../base/text.ts";
+import { amountText, count, decimal } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
 import { isMeasure, parseMeasure } from "../../ranking/measure.ts";
@@ -9,8 +9,9 @@ import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate, type Section } from "../../scores/section.ts";
 import { forbiddenReasons } from "../runs/conduct.ts";
 import { leaderboardTable } from "../runs/describe.ts";
-import { failureBlocks, toolBlocks } from "../runs/describe_causes.ts";
+import { failureBlocks, toolBlocks, whyRowFailed } from "../runs/describe_causes.ts";
 import { cutProfile } from "../runs/excerpt.ts";
+import { rowBlocks } from "../runs/explain.ts";
 import type { Failure } from "../runs/failures.ts";
 import { questionTests } from "../runs/junit.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
@@ -36,6 +37,8 @@ export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
   reasons: casesReasons,
   describe: casesBlocks,
   worstCases: failureBlocks,
+  explain: ({ rows }, id) => rowBlocks(rows.filter(({ qid }) => qid === id)),
+  whyFailed: whyRowFailed,
   tests: casesTests,
   cut: cutCases,
   agreement: () => ({}),
@@ -49,16 +52,14 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
     ...problem && result.tasks.infra_errors === 0 ? [reason("problem", problem)] : [],
     ...forbiddenReasons(forbidden),
   ];
-  if (models.length > 1) return [...shared, ...verdict ? [reason("caveat", verdict.summary)] : []];
+  if (models.length > 1) return shared;
   if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];
   const ids = decidingFailures(result, gates).map(({ qid }) => qid);
   const isDecided = ids.length === 0 && (!result.omitted?.failures || isLeftToGate(gates, PASS_RATE, {}));
   const text = `${failed} of ${count(questions, "case")} failed`;
   return [
     ...shared,
-    isDecided
-      ? reason("remark", `${text}, within the gate`)
-      : reason("failure", `${text} (${someOf(ids, ids.length, 3)})`, { cases: ids }),
+    isDecided ? reason("remark", `${text}, within the gate`) : reason("failure", text, { cases: ids }),
   ];
 }
 
@@ -75,16 +76,17 @@ function casesBlocks(result: CasesResult): Block[] {
     [...plan.gates, ...plan.drop_gates ?? []].some(({ metric }) => metric === name);
   const cell = (name: string, model: ModelSummary): Cell =>
     figure(model.metrics[name], rowMetric(name, result.dimensions).isBudget ? amountText : decimal);
+  const metrics = table(
+    [left("metric"), ...models.map(({ model }) => deciding(right(models.length > 1 ? model : "value")))],
+    names.filter(isShown),
+    (name) => [name, ...models.map((model) => cell(name, model))],
+    { label: "Metrics", limit: Infinity },
+  );
   return [
-    ...verdict ? leaderboardTable(result) : [],
-    ...table(
-      [left("metric"), ...models.map(({ model }) => deciding(right(models.length > 1 ? model : "value")))],
-      names.filter(isShown),
-      (name) => [name, ...models.map((model) => cell(name, model))],
-      { label: "Metrics", limit: Infinity },
-    ),
+    ...verdict ? lead([note(verdict.summary), ...leaderboardTable(result)]) : [],
+    ...verdict ? metrics : lead(metrics),
     ...plan.models.some(({ tools }) => tools) ? toolBlocks(result) : [],
-    ...list(warnings, String, { tone: "warning" }),
+    ...lead(list(warnings, String, { tone: "warning", limit: 3 })),
   ];
 }
 

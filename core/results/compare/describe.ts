@@ -1,11 +1,23 @@
-import { type Block, deciding, figure, left, linked, note, right, table, under } from "../../base/blocks.ts";
+import {
+  type Block,
+  caseHeading,
+  deciding,
+  figure,
+  lead,
+  left,
+  linked,
+  note,
+  right,
+  table,
+  under,
+} from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import { clip, count, decimal, percent, range, signed } from "../../base/text.ts";
 import { pairBlocks } from "../../scores/ranking.ts";
 import { UNIT_RANGE } from "../../scores/table.ts";
 import { shareText } from "../../scores/unjudged.ts";
 import { skippedNote } from "../retrieval/describe.ts";
-import { CUT, evidenceBlocks, queryHeading, readingLines, settingsLines } from "../retrieval/explain.ts";
+import { CUT, evidenceBlocks, readingLines, settingsLines } from "../retrieval/explain.ts";
 import { cutoffOf, QUERY } from "../retrieval/scores.ts";
 import type { ComparisonResult } from "./result.ts";
 import { unevenness } from "./uneven.ts";
@@ -17,14 +29,14 @@ export function comparisonBlocks(comparison: ComparisonResult): Block[] {
   const others = Object.keys(configs[0].metrics).filter((name) => name !== metric);
   const hasWinner = !unevenness(configs) && pairs.slice(0, configs.length - 1).every(({ significant }) => significant);
   return [
-    note(comparison.summary, hasWinner ? "good" : "warning"),
+    ...lead([note(comparison.summary, hasWinner ? "good" : "warning")]),
     note(
       `${count(comparison.queries, ...QUERY)} scored, ${totalOf(comparison, "skippedQueries")} skipped; ` +
         `${bootstrap.samples} resamples, seed ${bootstrap.seed}.`,
     ),
     ...skippedNote(comparison),
     ...factLines(comparison).map((line) => note(line)),
-    ...table(
+    ...lead(table(
       [
         left("config"),
         deciding(right(metric)),
@@ -39,7 +51,7 @@ export function comparisonBlocks(comparison: ComparisonResult): Block[] {
         figure(totalOf(config, "missingFromRun"), String),
       ],
       { label: `Ranking on ${metric}`, limit: Infinity },
-    ),
+    )),
     ...pairBlocks(pairs, bootstrap.confidence, totalOf(comparison, "pairs")),
     ...missTable(comparison),
     ...under(
@@ -51,7 +63,6 @@ export function comparisonBlocks(comparison: ComparisonResult): Block[] {
         { label: "Other metrics", limit: 5 },
       ),
     ),
-    ...explained(comparison),
   ];
 }
 
@@ -77,11 +88,12 @@ function missTable({ configs }: ComparisonResult): Block[] {
   );
 }
 
-function explained({ perQuery, explain, configs, metric }: ComparisonResult): Block[] {
-  const query = perQuery.find(({ queryId }) => queryId === explain);
+export function explainCompared({ perQuery, explain, configs, metric }: ComparisonResult, asked: string): Block[] {
+  const withId = (id?: string) => perQuery.find(({ queryId }) => queryId === id);
+  const query = withId(asked) ?? withId(explain);
   if (!query) return [];
   return [
-    ...queryHeading(query),
+    ...caseHeading(query.queryId, query.text),
     ...configs.flatMap(({ name }, at) => [
       note(`${name}: ${metric} ${decimal(query.values[at])}`),
       ...evidenceBlocks(query.evidence?.[at] ?? {}, name),

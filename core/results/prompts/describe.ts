@@ -1,8 +1,10 @@
 import {
   type Block,
+  caseHeading,
   type Cell,
   deciding,
   figure,
+  lead,
   left,
   linked,
   list,
@@ -11,11 +13,13 @@ import {
   SHOWN_ROWS,
   status,
   table,
+  textOf,
   under,
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { clip, count, pText, someOf } from "../../base/text.ts";
+import { sentenceOf } from "../../base/verdict.ts";
 import { powerSentence } from "../../scores/power.ts";
 import { CASE_STATUSES, failsRun, type PromptCase, type RegressionResult, type Side } from "./result.ts";
 import { CASE } from "./scores.ts";
@@ -30,7 +34,7 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
   const { cases, baselinePassRate, candidatePassRate, overall, modelChecks, judge } = regression;
   const unchecked = totalOf(regression, "notInGolden");
   return [
-    note(regression.summary, VERDICT_TONES[regression.verdict]),
+    ...lead([note(regression.summary, VERDICT_TONES[regression.verdict])]),
     ...under(
       "Pass rates as a table",
       table(
@@ -41,7 +45,7 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
       ),
     ),
     ...unchecked > 0
-      ? [note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")]
+      ? lead([note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")])
       : [],
     ...confirmationNote(regression),
     ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
@@ -50,7 +54,7 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
     ...modelChecks
       ? [note(`Model checks: ${count(modelChecks.votes, "vote")} by the judge ${modelChecks.model}.`)]
       : [],
-    ...judge ? [judgeNote(judge)] : [],
+    ...judge ? lead([judgeNote(judge)]) : [],
   ];
 }
 
@@ -104,6 +108,26 @@ export function goldenCaseBlocks({ cases, perCase, judge }: RegressionResult): B
   ];
 }
 
+export function whyPromptFailed({ perCase }: RegressionResult, id: string): string | undefined {
+  const one = perCase.find((other) => other.id === id);
+  return one && reasonsOf(one).join("; ");
+}
+
+export function explainPrompt({ perCase }: RegressionResult, id: string): Block[] {
+  return perCase.filter((one) => one.id === id).flatMap((one) => [
+    ...caseHeading(id, one.input),
+    note(textOf(statusCell(one)), PROMPT_STATUSES[one.status].tone),
+    ...(["baseline", "candidate"] as const).flatMap((name) => {
+      const side = (one.confirmation ?? one)[name];
+      return [
+        note(`${name} (${textOf(sideCell(side))}): ${clip(side.output ?? "", 2000)}`),
+        ...list([...side.undecided ?? [], ...side.failures], String),
+      ];
+    }),
+    ...one.judge ? [note(`The judge: ${one.judge.vote}: ${one.judge.reason}`)] : [],
+  ]);
+}
+
 function reasonsOf(one: PromptCase): string[] {
   const { baseline, candidate } = one.confirmation ?? one;
   const { newlyFailed } = one;
@@ -131,7 +155,7 @@ function judgeNote({ model, baseline, candidate, tie, unjudged }: NonNullable<Re
 export function regressionTests(regression: RegressionResult): TestCase[] {
   const { perCase, overall, judgeError, summary } = regression;
   const cut = regression.cases - perCase.length;
-  const failures = regressionFailures(regression).map(({ text }) => text).join("; ") || undefined;
+  const failures = regressionFailures(regression).map(sentenceOf).join("; ") || undefined;
   const wholeSet = overall && [overallText(overall), ...reachOf(overall)].join(". ");
   const error = undecidedReasons(regression)[0]?.text;
   return [

@@ -1,7 +1,7 @@
 import type { Section } from "../../scores/section.ts";
 import { regressionAgreement } from "./agreement.ts";
 import { cutRegression } from "./cut.ts";
-import { goldenCaseBlocks, regressionBlocks, regressionTests } from "./describe.ts";
+import { explainPrompt, goldenCaseBlocks, regressionBlocks, regressionTests, whyPromptFailed } from "./describe.ts";
 import { type PromptsJob, promptsSection } from "./job.ts";
 import { type RegressionResult, regressionResult } from "./result.ts";
 import { PROMPT_METRIC, regressionScores } from "./scores.ts";
@@ -20,6 +20,8 @@ export const prompts: Section<PromptsJob, RegressionResult, "prompts", "regressi
   reasons: regressionReasons,
   describe: regressionBlocks,
   worstCases: goldenCaseBlocks,
+  explain: explainPrompt,
+  whyFailed: whyPromptFailed,
   tests: regressionTests,
   cut: cutRegression,
   agreement: regressionAgreement,

@@ -1,5 +1,5 @@
 import { totalOf } from "../../base/omitted.ts";
-import { count, decimal, percent, pText, someOf } from "../../base/text.ts";
+import { count, decimal, percent, pText } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate } from "../../scores/section.ts";
@@ -13,8 +13,7 @@ export function regressionFailures(regression: Counted): Reason[] {
   const named = (list: "regressions" | "missingFromCandidate" | "newFailures", noun: string, rest = ""): Reason[] => {
     const total = totalOf(regression, list);
     const cases = regression[list];
-    const examples = cases.length > 0 ? ` (${someOf(cases, total, 3)})` : "";
-    return total === 0 ? [] : [reason("failure", count(total, noun) + rest + examples, { cases })];
+    return total === 0 ? [] : [reason("failure", count(total, noun) + rest, { cases, total })];
   };
   return [
     ...named("regressions", "prompt regression"),
@@ -28,7 +27,7 @@ export function regressionReasons(regression: RegressionResult, gates: readonly 
   const caveat = (list: "failingOnBoth" | "flaky", verbs: [string, string], rest: string): Reason[] => {
     const total = totalOf(regression, list);
     const text = `${count(total, `prompt case ${verbs[0]}`, `prompt cases ${verbs[1]}`)} ${rest}`;
-    return total === 0 ? [] : [reason("caveat", text, { cases: regression[list] })];
+    return total === 0 ? [] : [reason("caveat", text, { cases: regression[list], total })];
   };
   // A tolerance decides by the mean. An output that is missing fails all the same.
   const tolerant = gates.filter(({ hasTolerance }) => hasTolerance);
@@ -70,8 +69,8 @@ export function undecidedReasons(regression: Counted): Reason[] {
   const first = regression.perCase.find(({ status }) => status === "undecided");
   const sides = first?.confirmation ?? first;
   const why = regression.modelChecks?.error ?? (sides?.candidate.undecided ?? sides?.baseline.undecided)?.[0];
-  const text = `${count(total, "prompt case is", "prompt cases are")} undecided (${someOf(cases, total, 3)})`;
-  return [reason("problem", why ? `${text}: ${why}` : text, { cases })];
+  const text = `${count(total, "prompt case is", "prompt cases are")} undecided`;
+  return [reason("problem", why ? `${text}: ${why}` : text, { cases, total })];
 }
 
 function flipsText({ observed, byChance }: NonNullable<Counted["flips"]>): string {

@@ -1,12 +1,25 @@
-import { type Block, type Cell, deciding, figure, left, linked, note, right, table, under } from "../../base/blocks.ts";
+import {
+  type Block,
+  caseHeading,
+  type Cell,
+  deciding,
+  figure,
+  lead,
+  left,
+  linked,
+  note,
+  right,
+  table,
+  under,
+} from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
-import { evidenceBlocks, missLines, queryHeading, readingLines, settingsLines, whyWeak } from "./explain.ts";
+import { keepAmongTop } from "../../ranking/top.ts";
+import { evidenceBlocks, missLines, readingLines, settingsLines, whyWeak } from "./explain.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { cutoffOf, headlineMetric, QUERY } from "./scores.ts";
-import { keepAmongTop } from "../../ranking/top.ts";
 
 const WEAKEST = 5;
 
@@ -22,8 +35,7 @@ export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
     ...missing ? [note(`Missing from the run, scored 0: ${someOf(retrieval.missingFromRun, missing)}`, "warning")] : [],
     ...empty ? [note(`No results, scored 0: ${someOf(retrieval.emptyInRun!, empty)}`, "warning")] : [],
     ...factLines(retrieval).map((line) => note(line)),
-    ...under("The metrics as a table", metricTables(retrieval.metrics)),
-    ...explained(retrieval),
+    ...lead(under("The metrics as a table", metricTables(retrieval.metrics))),
   ];
 }
 
@@ -32,7 +44,7 @@ export function retrievalCaveats(retrieval: RetrievalResult): Reason[] {
   const caveat = (list: "missingFromRun" | "emptyInRun" | "skippedQueries", why: string): Reason[] => {
     const total = totalOf(retrieval, list);
     const cases = list === "skippedQueries" ? undefined : retrieval[list];
-    return total > 0 ? [reason("caveat", `${count(total, ...QUERY)} ${why}`, { cases })] : [];
+    return total > 0 ? [reason("caveat", `${count(total, ...QUERY)} ${why}`, { cases, total })] : [];
   };
   return [
     ...caveat("missingFromRun", "missing from the run"),
@@ -46,11 +58,17 @@ function factLines({ settings, facts }: RetrievalResult): string[] {
   return [...settingsLines(settings), ...readingLines(facts), ...missLines(facts, settings)];
 }
 
-function explained(retrieval: RetrievalResult): Block[] {
-  const query = retrieval.perQuery.find(({ queryId }) => queryId === retrieval.explain);
+/** `asked` may be words of the question, in which case the run has already found its id. */
+export function explainQuery(retrieval: RetrievalResult, asked: string): Block[] {
+  const withId = (id?: string) => retrieval.perQuery.find(({ queryId }) => queryId === id);
+  const query = withId(asked) ?? withId(retrieval.explain);
   if (!query) return [];
   const metric = headlineMetric(retrieval);
-  return [...queryHeading(query), note(`${metric} ${decimal(query.metrics[metric])}`), ...evidenceBlocks(query)];
+  return [
+    ...caseHeading(query.queryId, query.text),
+    note(`${metric} ${decimal(query.metrics[metric])}`),
+    ...evidenceBlocks(query),
+  ];
 }
 
 export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "settings" | "omitted">): Block[] {

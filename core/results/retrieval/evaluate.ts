@@ -48,7 +48,7 @@ export async function scoreRuns(
   const readLabels = async (): Promise<void> => {
     const qrels = await readOnce(context, ["qrels", ...labelsKey], (context) => readDescribedQrels(job, context));
     const selected = selectQueries(qrels, job);
-    if (job.explain !== undefined) selected.explained = findExplained(selected, job.explain);
+    if (job.explain !== undefined) selected.explained = findExplained(selected, job.explain, job.mayLackExplained);
     metrics = metricsFor(qrels.kind, job, alsoMetrics(selected));
     queries = selected;
     const sizes = `${count(qrels.queries.count, "query", "queries")}, ${count(qrels.grades.length, "judgment")}`;

@@ -29,11 +29,16 @@ export function keptQueries({ scored, explained }: QuerySet, interests: readonly
 }
 
 /** The position of the query that has this id, or else the only question that holds these words. */
-export function findExplained({ scored, skipped, qrels }: QuerySet, asked: string): number {
+export function findExplained(
+  { scored, skipped, qrels }: QuerySet,
+  asked: string,
+  mayLack = false,
+): number | undefined {
   const questions = scored.map(({ index }) => qrels.details[index]?.text);
   const byId = scored.findIndex(({ id }) => nfc(id) === nfc(asked));
   const position = byId >= 0 ? byId : questions.indexOf(asked);
   if (position >= 0) return position;
+  if (mayLack) return undefined;
   const refusal = (reason: string): InputError =>
     new InputError(`--explain (explain): the query ${quote(asked)} ${reason}. Name one scored query.`);
   if (skipped.includes(asked)) throw refusal("has no relevant document or snippet, so it is not scored");

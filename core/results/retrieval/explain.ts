@@ -1,20 +1,17 @@
-import { type Block, figure, heading, left, note, right, table } from "../../base/blocks.ts";
+import { type Block, figure, left, note, right, table } from "../../base/blocks.ts";
 import { clip, count } from "../../base/text.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
-import type { QueryEvidence, RunFacts, ScoringSettings } from "./result.ts";
 import { shareText } from "../../scores/unjudged.ts";
+import type { QueryEvidence, RunFacts, ScoringSettings } from "./result.ts";
 
 export const CUT = "cut by a chunk's edge";
 
 const SHOWN_TEXT = 70;
 const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
 
-export function queryHeading({ queryId, text }: { queryId: string; text?: string }): Block[] {
-  return [heading(`Query ${clip(queryId, 200)}`), ...text && text !== queryId ? [note(clip(text, 1000))] : []];
-}
-
 /** One query's first hits and what they missed. `side` names the run, where there are several. */
-export function evidenceBlocks({ top = [], missed = [] }: QueryEvidence, side = ""): Block[] {
+export function evidenceBlocks({ top, missed = [] }: QueryEvidence, side = ""): Block[] {
+  if (!top) return [note("This result does not hold the query's hits. Score the run again with --explain.")];
   const withText = [...top, ...missed].some(({ excerpt }) => excerpt) ? [left("text")] : [];
   const textCell = (excerpt = ""): string[] => withText.map(() => clip(excerpt, SHOWN_TEXT));
   const of = side && ` by ${side}`;

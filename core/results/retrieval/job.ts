@@ -45,6 +45,7 @@ export interface Texts {
   queries?: Source;
   corpus?: Source;
   explain?: string;
+  mayLackExplained?: boolean;
 }
 
 export function textFields(data: DataField): {

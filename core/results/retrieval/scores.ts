@@ -1,8 +1,8 @@
 import { quote } from "../../base/error.ts";
-import { type CaseEvidence, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
-import { whyMissed } from "./explain.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
-import type { RetrievalResult } from "./result.ts";
+import { type CaseEvidence, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
+import { CUT, whyMissed } from "./explain.ts";
+import type { QueryEvidence, RetrievalResult } from "./result.ts";
 
 export const QUERY = ["query", "queries"] as const;
 
@@ -41,6 +41,7 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
     stated: (_, metric) => metrics[metric],
     emptyCases: () => emptyQueries(result),
     evidence: (_, position) => evidenceOf(perQuery[position], settings),
+    whatFell: (before, after) => whatFell(before as QueryEvidence, after as QueryEvidence, settings),
     unlabelled: result.facts?.queriesOnlyInRun,
     judgedShare: settings.judgedOnly ? undefined : result.facts?.judgedShare,
     isCut: Boolean(omitted?.perQuery),
@@ -67,6 +68,26 @@ function evidenceOf(
     `${quote(miss.id)} ${miss.rank === null ? whyMissed(miss) : `at rank ${miss.rank}`}`
   );
   return { summary: [...firstFew(found), ...firstFew(lost)].join(", ") || "nothing relevant", text, top, missed };
+}
+
+/** The relevant documents or snippets that rank lower than they did. */
+function whatFell(before: QueryEvidence, after: QueryEvidence, { level, labels }: RetrievalResult["settings"]): string {
+  // With snippets, a hit's id is a chunk's, so only the ranks of the missed ones are known.
+  const ranksIn = ({ top = [], missed = [] }: QueryEvidence): Map<string, number> =>
+    new Map([
+      ...top.flatMap(({ id, grade, repeat }, index) =>
+        !labels && isRelevant(grade ?? 0, level) && !repeat ? [[id, index + 1] as const] : []
+      ),
+      ...missed.map(({ id, rank }) => [id, rank ?? Infinity] as const),
+    ]);
+  const earlier = ranksIn(before);
+  const fallen = [...ranksIn(after)].filter(([id, rank]) => rank > (earlier.get(id) ?? (labels ? 0 : Infinity)));
+  return firstFew(fallen.map(([id, rank]) => {
+    const was = earlier.get(id);
+    if (rank < Infinity) return `${quote(id)} fell ${was ? `from rank ${was} to` : "to rank"} ${rank}`;
+    const now = after.missed!.find((miss) => miss.id === id)!.cut ? CUT : "no longer retrieved";
+    return `${quote(id)} ${was ? `was at rank ${was}, and ` : ""}is ${now}`;
+  })).join("; ");
 }
 
 function firstFew(items: string[]): string[] {

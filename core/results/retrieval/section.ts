@@ -1,10 +1,10 @@
+import { isMeasure, parseMeasure, usageOf } from "../../ranking/measure.ts";
+import { METRICS } from "../../ranking/metrics/table.ts";
 import type { Section } from "../../scores/section.ts";
 import { retrievalAgreement } from "./agreement.ts";
 import { cutRetrieval } from "./cut.ts";
-import { retrievalBlocks, retrievalCaveats, retrievalTests, weakestQueries } from "./describe.ts";
+import { explainQuery, retrievalBlocks, retrievalCaveats, retrievalTests, weakestQueries } from "./describe.ts";
 import { type RetrievalJob, retrievalSection } from "./job.ts";
-import { isMeasure, parseMeasure, usageOf } from "../../ranking/measure.ts";
-import { METRICS } from "../../ranking/metrics/table.ts";
 import { type RetrievalResult, retrievalResult } from "./result.ts";
 import { retrievalScores } from "./scores.ts";
 
@@ -21,6 +21,7 @@ export const retrieval: Section<RetrievalJob, RetrievalResult, "retrieval", "ret
   reasons: retrievalCaveats,
   describe: retrievalBlocks,
   worstCases: weakestQueries,
+  explain: explainQuery,
   tests: retrievalTests,
   cut: cutRetrieval,
   agreement: retrievalAgreement,

@@ -34,8 +34,7 @@ export function forbiddenReasons(forbidden: Forbidden | undefined): Reason[] {
   if (!forbidden) return [];
   if (forbidden.calls.length === 0) return [reason("success", "no forbidden tool was called")];
   return forbidden.calls.map(({ profile, model, tools, questions }) => {
-    const where = `${count(questions.length, "question")} (${someOf(questions)})`;
-    const text = `${model} on ${profile} called the forbidden ${someOf(tools)} in ${where}`;
+    const text = `${model} on ${profile} called the forbidden ${someOf(tools)} in ${count(questions.length, "case")}`;
     return reason("failure", text, { section: profile, variant: model, cases: questions });
   });
 }

@@ -3,6 +3,7 @@ import {
   type Cell,
   deciding,
   figure,
+  lead,
   left,
   linked,
   list,
@@ -29,9 +30,9 @@ const twoDecimals = (value: number): string => value.toFixed(2);
 export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary, "slices">): Block[] {
   const { name, metric, models, verdict, warnings } = profile;
   return [
-    ...under(STATISTICS, verdict ? [note(verdict.summary, verdict.winner === null ? "warning" : "good")] : []),
+    ...lead(under(STATISTICS, verdict ? [note(verdict.summary, verdict.winner === null ? "warning" : "good")] : [])),
     ...metric === null ? [note("No answer was judged or checked, so the models are not ranked.", "warning")] : [],
-    ...leaderboardTable(profile),
+    ...lead(leaderboardTable(profile)),
     ...dimensionTable(profile),
     ...table(
       [
@@ -57,7 +58,7 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
     ...verdict && verdict.pairs.length > 1
       ? under(STATISTICS, pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence))
       : [],
-    ...list(warnings, String, { limit: Infinity, tone: "warning" }),
+    ...lead(list(warnings, String, { limit: Infinity, tone: "warning" })),
   ];
 }
 

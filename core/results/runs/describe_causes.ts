@@ -134,3 +134,12 @@ export function failureText(failure: Failure): string {
     blame && `Blame: ${blameText(failure)}.`,
   ].filter(Boolean).join("\n");
 }
+
+/** The blame comes first, as it says where to look. */
+export function whyRowFailed({ failures }: ProfileSummary, id: string, variant?: string): string | undefined {
+  const failure = failures.find(({ qid, model }) => qid === id && model === (variant ?? model));
+  if (!failure) return undefined;
+  const { failed, repeats, reason } = failure;
+  const share = failed > 0 && repeats > 1 ? ` (${failed} of ${repeats} repeats)` : "";
+  return `${failure.blame ? `Blame: ${blameText(failure)}. ` : ""}${reason}${share}`;
+}

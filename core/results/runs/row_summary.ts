@@ -21,7 +21,10 @@ export interface RowSummary extends
     Row,
     "served_model" | "category" | "status" | "judging" | "scores" | "passed" | "question_index"
   >,
-  Pick<Row, "question" | "expectation" | "definition" | "metrics" | "found_by" | "asked_again" | "as_baseline">,
+  Pick<
+    Row,
+    "question" | "expectation" | "definition" | "metrics" | "found_by" | "tool_wordings" | "asked_again" | "as_baseline"
+  >,
   Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
   Pick<Row, "forbidden_calls" | "n_refused_calls" | "server_restarts" | "call_digests" | "found_other_tools">,
   Pick<Row, "n_iters" | "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
@@ -75,6 +78,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     definition: row.definition,
     metrics: ownMetrics(row),
     found_by: row.found_by,
+    tool_wordings: row.tool_wordings,
     asked_again: row.asked_again,
     as_baseline: row.as_baseline,
     hasCalls: row.trace !== undefined || row.calls !== undefined || (row.definition === undefined && row.n_iters > 0),

@@ -129,7 +129,7 @@ export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
     passed: isPassing(verdict.status),
     status: verdict.status,
     complete,
-    reason: `${shard ? `shard ${shard.index} of ${shard.count} only: ` : ""}${verdictSentence(verdict, SHOWN_REASONS)}`,
+    reason: verdictSentence(verdict, SHOWN_REASONS),
     problems,
     shard,
     judge: plan.judge,
@@ -152,12 +152,12 @@ export function sweepVerdict(grounds: Grounds): Verdict {
   const { problems, gates, tasks, shard, baseline, forbidden, server_restarts, varying_tools, replayed } = grounds;
   // A shard's drop gates wait for the merge, so it must not remark that there are none.
   const isWaiting = shard !== null && baseline !== undefined;
-  const newlyFailing = baseline?.newlyFailing.map(({ id }) => id);
-  const ofGates = allGateReasons(gates, baseline, newlyFailing).filter(({ kind }) => !isWaiting || kind !== "remark");
+  const ofGates = allGateReasons(gates, baseline).filter(({ kind }) => !isWaiting || kind !== "ungated");
   return verdictOf([
     ...problems.map((text) => reason("problem", text)),
     reason("remark", `${count(tasks.planned, "task")} complete`),
     ...forbiddenReasons(forbidden),
+    ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
     ...causeReasons(baseline),
     ...ofGates.filter(({ kind }) => kind !== "problem"),
     ...server_restarts ? [reason("caveat", `the MCP server was restarted ${count(server_restarts, "time")}`)] : [],

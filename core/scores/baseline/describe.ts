@@ -16,6 +16,7 @@ import {
 import { totalOf } from "../../base/omitted.ts";
 import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, decimalBeside, pText, range, signed } from "../../base/text.ts";
+import { sentenceOf } from "../../base/verdict.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "../power.ts";
 import { subjectName } from "./columns.ts";
 import { dropGateReasons, toleranceText } from "./reasons.ts";
@@ -92,7 +93,7 @@ function problemsOf({ reasons = [] }: BaselineResult): string[] {
   return reasons.filter(({ kind }) => kind === "problem").map(({ text }) => text);
 }
 
-function changeBlocks({ changes, gates }: BaselineResult): Block[] {
+export function changeBlocks({ changes, gates }: BaselineResult, isBrief = false): Block[] {
   const budgets = new Set(gates.filter(({ isRise }) => isRise).map(subjectName));
   const gapCell = gapCells(changes.filter((change) => !budgets.has(subjectName(change))).map(({ delta }) => delta));
   const gated = new Set(gates.map(subjectName));
@@ -115,7 +116,7 @@ function changeBlocks({ changes, gates }: BaselineResult): Block[] {
       range(change.delta),
       figure(change.pValue, pText),
     ],
-    { label: "Change in each metric", limit: Infinity },
+    { label: "Change in each metric", limit: isBrief ? 5 : Infinity },
   );
 }
 
@@ -142,13 +143,11 @@ function lossBlocks(baseline: BaselineResult, scored: string): Block[] {
   ];
 }
 
-function bothSides({ id, evidence }: Loss): string[] {
+function bothSides({ id, evidence, why }: Loss): string[] {
   if (!evidence?.before || !evidence.after) return [];
-  const { text = id } = evidence.after;
+  const { text = id, summary } = evidence.after;
   const name = text === id ? clip(id, 200) : `${clip(id, 200)} (${clip(text, 200)})`;
-  return [
-    `${name}${name.endsWith("?") ? "" : "."} Baseline: ${evidence.before.summary}. Now: ${evidence.after.summary}.`,
-  ];
+  return [`${name}: ${why ?? `was ${evidence.before.summary}; now ${summary}`}`];
 }
 
 function lossTotals({ gates }: BaselineResult): string[] {
@@ -198,7 +197,7 @@ export function baselineTests(baseline: BaselineResult): TestCase[] {
   const gateTests = baseline.gates.map((gate): TestCase => {
     const test = { name: `${subjectName(gate)}: ${dropRule(gate)}`, output: powerNote(gate, baseline) };
     if (gate.passed) return test;
-    const text = dropGateReasons(gate).map((one) => one.text).join("\n");
+    const text = dropGateReasons(gate, baseline).map(sentenceOf).join("\n");
     return gate.error ? { ...test, error: text } : { ...test, failure: text };
   });
   const lines = [
@@ -211,7 +210,7 @@ export function baselineTests(baseline: BaselineResult): TestCase[] {
     ...new Set(baseline.losses.flatMap(bothSides)),
     ...lossTotals(baseline),
     ...baseline.newlyFailing.map((one) => `${one.section} ${caseName(one)} newly fails`),
-    `${totalOf(baseline, "unpaired")} left out of the comparison`,
+    ...baseline.unpaired.length > 0 ? [`${totalOf(baseline, "unpaired")} left out of the comparison`] : [],
     ...baseline.notCompared.map((text) => `Not compared: ${text}`),
   ];
   const error = problemsOf(baseline).join("\n") || undefined;

@@ -54,7 +54,8 @@ function worstOf({ pairing, variant, subject }: Column, pairs: readonly Pair[]):
       before: pairing.before.evidence?.(variant, positions!.before),
       after: pairing.after.evidence?.(variant, positions!.after),
     };
-    return { ...subject, id, before, after, ...(evidence.before || evidence.after) && { evidence } };
+    const why = evidence.before && evidence.after && pairing.after.whatFell?.(evidence.before, evidence.after);
+    return { ...subject, id, before, after, ...(evidence.before || evidence.after) && { evidence }, ...why && { why } };
   });
 }
 

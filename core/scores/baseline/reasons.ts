@@ -1,21 +1,17 @@
 import { totalOf } from "../../base/omitted.ts";
-import { amountText, count, decimal, percent, pText, someOf } from "../../base/text.ts";
+import { amountText, count, decimal, percent, pText } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
-import { type GateResult, NAMED_CASES } from "../gates/apply.ts";
+import type { GateResult } from "../gates/apply.ts";
 import { gateReasons } from "../gates/describe.ts";
 import { subjectName } from "./columns.ts";
 import { isDrop } from "./drop_gate.ts";
-import type { BaselineResult, DropGateResult } from "./result.ts";
+import type { BaselineResult, Change, DropGateResult } from "./result.ts";
 
-/** The reasons of all gates, fixed and against the baseline. `named` are the cases that the verdict names elsewhere. */
-export function allGateReasons(
-  gates: readonly GateResult[],
-  baseline: BaselineResult | undefined,
-  named: readonly string[] = [],
-): Reason[] {
+/** The reasons of all gates, fixed and against the baseline. */
+export function allGateReasons(gates: readonly GateResult[], baseline: BaselineResult | undefined): Reason[] {
   const dropGates = baseline?.gates ?? [];
   const met = dropGates.filter(({ passed }) => passed);
-  const idle = met.filter((gate) => startsAtZero(gate, baseline!));
+  const idle = met.filter((gate) => !gate.isRise && changeOf(gate, baseline!)?.before === 0);
   const reasons = gateReasons(gates, met.length - idle.length);
   for (const gate of idle) {
     reasons.push(reason("caveat", `${subjectName(gate)} is 0 in the baseline, so it cannot drop`));
@@ -23,53 +19,45 @@ export function allGateReasons(
   // Edits need no accepting while the change fails on other cases.
   const hasFailed = dropGates.some(({ passed, error }) => !passed && !error);
   const shown = dropGates.filter(({ edits }) => !(edits && hasFailed));
-  reasons.push(...shown.flatMap((gate) => dropGateReasons(gate, named)), ...baseline?.reasons ?? []);
+  reasons.push(...shown.flatMap((gate) => dropGateReasons(gate, baseline!)), ...baseline?.reasons ?? []);
   const isFirstRun = baseline?.changes.length === 0 && !baseline.reasons?.length;
   if (isFirstRun) return [...reasons, reason("remark", "drop gates skipped, having no baseline")];
-  if (gates.length + dropGates.length === 0) reasons.push(reason("remark", "no gate is set"));
-  if (baseline && baseline.changes.length + totalOf(baseline, "unpaired") > 0) reasons.push(leftOut(baseline));
+  if (gates.length + dropGates.length === 0) reasons.push(reason("ungated", "no gate is set"));
+  if (baseline) reasons.push(...leftOut(baseline));
   return reasons;
 }
 
 /** None for a gate that passed. One that could not be decided may have failed as well. */
-export function dropGateReasons(gate: DropGateResult, named: readonly string[] = []): Reason[] {
+export function dropGateReasons(gate: DropGateResult, baseline: BaselineResult): Reason[] {
   if (gate.passed) return [];
-  const { section, metric, error, emptied, broken, before = 0, change, tolerance, pValue } = gate;
+  const { section, metric, variant, error, emptied, broken, lost, change, tolerance, pValue } = gate;
   const name = subjectName(gate);
-  const evidence = { section, metric, cases: gate.lost?.ids };
   const reasons: Reason[] = [];
-  if (error) reasons.push(reason("problem", `cannot decide the drop gate on ${name}: ${error}`, evidence));
+  const add = (kind: Reason["kind"], text: string, cases?: { ids: string[]; count: number }): void => {
+    reasons.push(reason(kind, text, { section, metric, variant, cases: cases?.ids, total: cases?.count }));
+  };
+  if (error) add("problem", `cannot decide the drop gate on ${name}: ${error}`);
   if (emptied) {
-    const text = `${name}: ${count(emptied.count, "query that had results has", "queries that had results have")} ` +
-      `none (${someOf(emptied.ids, emptied.count, NAMED_CASES)})`;
-    reasons.push(reason("failure", text, { ...evidence, cases: emptied.ids }));
+    add(
+      "failure",
+      `${name}: ${count(emptied.count, "case that had results has", "cases that had results have")} none`,
+      emptied,
+    );
   }
   if (broken) {
-    const text = `${name}: ${count(broken.count, "case")} broke and ${broken.mended} ${
-      broken.mended === 1 ? "was" : "were"
-    } mended`;
-    reasons.push(
-      reason("failure", `${text} (${someOf(broken.ids, broken.count, NAMED_CASES)})`, {
-        ...evidence,
-        cases: broken.ids,
-      }),
+    add(
+      "failure",
+      `${name}: ${count(broken.count, "case")} broke${broken.mended ? ` and ${broken.mended} mended` : ""}`,
+      broken,
     );
-  } else if (gate.isRise && !error) {
+  } else if (!error && (gate.isRise || isDrop(gate) || reasons.length === 0)) {
+    const before = gate.before ?? changeOf(gate, baseline)?.before ?? NaN;
+    const shown = gate.isRise ? amountText : decimal;
+    const move = `${gate.isRise ? "rose" : "fell"} from ${shown(before)} to ${shown(before + change)}`;
     const limit = tolerance === undefined
       ? `which is significant (p ${pText(pValue)})`
-      : `more than ${toleranceText(gate)}`;
-    reasons.push(
-      reason(
-        "failure",
-        `${name} rose from ${amountText(before)} to ${amountText(before + change)}, ${limit}`,
-        evidence,
-      ),
-    );
-  } else if (!error && (isDrop(gate) || reasons.length === 0)) {
-    const why = tolerance === undefined ? `which is significant (p ${pText(pValue)})` : `more than ${tolerance}`;
-    const fallen = gate.lost?.ids.slice(0, NAMED_CASES) ?? [];
-    const most = fallen.every((id) => named.includes(id)) ? "" : ` (fell most: ${someOf(fallen)})`;
-    reasons.push(reason("failure", `${name} dropped ${decimal(-change)} from the baseline, ${why}${most}`, evidence));
+      : `by more than ${toleranceText(gate)}`;
+    add("failure", `${name} ${move}, ${limit}`, lost);
   }
   return reasons;
 }
@@ -78,19 +66,16 @@ export function toleranceText({ tolerance = 0, isShare }: DropGateResult): strin
   return isShare ? percent(tolerance) : String(tolerance);
 }
 
-function startsAtZero(gate: DropGateResult, { changes }: BaselineResult): boolean {
-  return !gate.isRise && changes.find((change) => subjectName(change) === subjectName(gate))?.before === 0;
+function changeOf(gate: DropGateResult, { changes }: BaselineResult): Change | undefined {
+  return changes.find((change) => subjectName(change) === subjectName(gate));
 }
 
-function leftOut(baseline: BaselineResult): Reason {
+function leftOut(baseline: BaselineResult): Reason[] {
   const { unpaired } = baseline;
   const total = totalOf(baseline, "unpaired");
-  const text = `${count(total, "case")} left out of the baseline comparison`;
-  if (total === 0 || total > unpaired.length) return reason("caveat", text);
+  if (total === 0) return [];
   const kinds = [...Map.groupBy(unpaired, (one) => one.reason)]
     .map(([kind, members]) => `${members.length} ${kind === "empty" ? "with no results in the baseline" : kind}`);
-  const sections = new Set(unpaired.map(({ section }) => section));
-  const present = unpaired.filter((one) => one.reason !== "removed").map(({ id }) => id);
-  const evidence = sections.size === 1 ? { section: unpaired[0].section, cases: present } : {};
-  return reason("caveat", `${text} (${kinds.join(", ")})`, evidence);
+  const which = total > unpaired.length ? "" : ` (${kinds.join(", ")})`;
+  return [reason("caveat", `${count(total, "case")} left out of the baseline comparison${which}`)];
 }

@@ -22,6 +22,8 @@ const loss = z.object({
   before: z.number(),
   after: z.number(),
   evidence: z.object({ before: evidence.optional(), after: evidence.optional() }).optional(),
+  /** What got worse between the two. */
+  why: z.string().optional(),
 });
 
 /** How many cases there are, and the first few. */

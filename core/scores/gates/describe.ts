@@ -1,7 +1,7 @@
 import { type Block, figure, heading, left, right, status, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
-import { count, decimal, decimalBeside, someOf } from "../../base/text.ts";
-import { type Reason, reason } from "../../base/verdict.ts";
+import { amountText, count, decimal, decimalBeside } from "../../base/text.ts";
+import { type Reason, reason, sentenceOf } from "../../base/verdict.ts";
 import type { GateResult } from "./apply.ts";
 import { gateName } from "./settings.ts";
 
@@ -11,7 +11,7 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
     const evidence = { section: gate.profile, metric: gate.metric, tag: gate.tag, variant: gate.model };
     return gate.error
       ? reason("problem", `${subjectOf(gate)}cannot gate ${gateName(gate)}: ${gate.error}`, evidence)
-      : reason("failure", subjectOf(gate) + gateFailure(gate), evidence);
+      : reason("failure", subjectOf(gate) + gateFailure(gate), { ...evidence, cases: gate.weakest });
   });
   const met = gates.filter(({ passed }) => passed).length + alsoMet;
   if (met === 0) return faults;
@@ -19,21 +19,20 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
   const text = `${count(met, "gate")} met`;
   return [
     ...faults,
-    couldFail ? reason("success", text) : reason("remark", `${text}, but a threshold of 0 cannot fail`),
+    couldFail ? reason("success", text) : reason("ungated", `${text}, but a threshold of 0 cannot fail`),
   ];
 }
 
-function subjectOf({ model, profile }: GateResult): string {
+export function subjectOf({ model, profile }: GateResult): string {
   return model === undefined ? "" : `${model} on ${profile}: `;
 }
 
 function gateFailure(gate: GateResult): string {
-  // Four decimals could show a miss as two equal numbers.
-  const shown = decimal(gate.actual!) === decimal(gate.threshold) ? String : decimal;
-  const weakest = gate.weakest?.length ? ` (weakest: ${someOf(gate.weakest)})` : "";
-  return `${gateName(gate)} is ${shown(gate.actual!)}, ${gate.isCeiling ? "above" : "below"} ${
-    shown(gate.threshold)
-  }${weakest}`;
+  const { actual, threshold, isCeiling } = gate;
+  // Rounding could show a miss as two equal numbers.
+  const rounded = isCeiling ? amountText(actual!) : decimal(actual!);
+  const shown = Math.sign(Number(rounded) - threshold) === Math.sign(actual! - threshold) ? rounded : actual;
+  return `${gateName(gate)} is ${shown}, ${isCeiling ? "above" : "below"} ${threshold}`;
 }
 
 export function gateBlocks(gates: readonly GateResult[]): Block[] {
@@ -63,6 +62,8 @@ export function gateTests(gates: readonly GateResult[]): TestCase[] {
   return gates.map((gate) => ({
     name: `${subjectOf(gate)}${gateName(gate)} ${gate.isCeiling ? "<=" : ">="} ${gate.threshold}`,
     error: gate.error,
-    failure: gate.passed || gate.error ? undefined : gateFailure(gate),
+    failure: gate.passed || gate.error
+      ? undefined
+      : sentenceOf(reason("failure", gateFailure(gate), { cases: gate.weakest })),
   }));
 }

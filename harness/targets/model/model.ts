@@ -70,6 +70,7 @@ export function modelAnswerer(
       task_dir: tools?.taskDir,
       has_unknown_spend: !client.isSpendKnown() || undefined,
       server_restarts: tools?.restarts || undefined,
+      tool_wordings: tools && task.index === 0 && repeat === 1 ? servers().of(model).toolbox.wordings : undefined,
       found_other_tools: tools?.foundOtherTools || undefined,
     };
     if (context) trial.retrieved = trialOf({ context: fillValue(context, inputs.at(-1)) }, asked).retrieved;

@@ -49,6 +49,8 @@ export interface TaskTools extends AsyncDisposable {
 export class Toolbox {
   /** As the sweep began. */
   readonly offered: Tool[];
+  /** The texts behind the plan's digests. */
+  readonly wordings: Record<string, string>;
   /** With the tools that are listed only later. */
   readonly names: { all: string[]; offered: string[] };
   readonly #offers = new WeakMap<Listed, Offer>();
@@ -83,8 +85,13 @@ export class Toolbox {
     this.#requireTools();
     this.#giveNotices();
     const { instructions } = pool.first;
+    const tools = withoutFolder(this.offered, pool.first) as Tool[];
+    this.wordings = Object.fromEntries(tools.flatMap(({ description = "", parameters }) => [
+      [digestOf(description), description],
+      [digestOf(parameters), JSON.stringify(parameters)],
+    ]));
     this.#planned = {
-      tools: (withoutFolder(this.offered, pool.first) as Tool[]).map(plannedTool),
+      tools: tools.map(plannedTool),
       tools_digest: toolsDigest(this.offered, pool.first),
       instructions_digest: instructions ? digestOf(withoutFolder(instructions, pool.first)) : undefined,
     };

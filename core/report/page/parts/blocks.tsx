@@ -44,6 +44,7 @@ function OneBlock({ block, section }: { block: Block; section?: string }): VNode
       );
     case "table":
       return <BlockTable block={block} section={section} />;
+    case "cases":
     case "verdict":
       return null;
   }

@@ -17,6 +17,8 @@ export interface ToolChange {
   changes: ("added" | "removed" | "reworded" | "schema changed" | "more errors")[];
   /** Present when it holds for only some models, as they have different servers. */
   models?: string[];
+  /** Its description, or else its schema, where that changed and both sweeps stored it. */
+  wording?: { before: string; after: string };
   calls: BeforeAndAfter;
   errors: BeforeAndAfter;
 }
@@ -61,7 +63,12 @@ function toolChangesFor(baseline: Snapshot, now: Snapshot, models: readonly stri
     if (errorShare(after) > errorShare(before)) changes.push("more errors");
     if (changes.length === 0) return [];
     const calls = { before: before.calls, after: after.calls };
-    return [{ name, changes, calls, errors: { before: before.errors, after: after.errors } }];
+    const part = changes.includes("reworded") ? "description_digest" : "schema_digest";
+    const [was, is] = [stored?.get(name)?.[part] ?? "", offered?.get(name)?.[part] ?? ""];
+    const [old, current] = [baseline.wordings?.[was], now.wordings?.[is]];
+    const wording = was !== is && old !== undefined && current !== undefined &&
+      { wording: { before: old, after: current } };
+    return [{ name, changes, ...wording, calls, errors: { before: before.errors, after: after.errors } }];
   });
 }
 

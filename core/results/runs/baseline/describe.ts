@@ -1,7 +1,18 @@
-import { type Block, type Cell, deciding, figure, left, list, note, right, table } from "../../../base/blocks.ts";
+import {
+  type Block,
+  type Cell,
+  deciding,
+  figure,
+  left,
+  list,
+  note,
+  right,
+  SHOWN_ROWS,
+  table,
+} from "../../../base/blocks.ts";
 import { totalOf } from "../../../base/omitted.ts";
 import type { TestCase } from "../../../base/report.ts";
-import { dollars, someOf } from "../../../base/text.ts";
+import { clip, count, dollars, percent, someOf } from "../../../base/text.ts";
 import { type Reason, reason } from "../../../base/verdict.ts";
 import { baselineBlocks, baselineTests } from "../../../scores/baseline/describe.ts";
 import type { BeforeAndAfter, ToolChange, UsageChange } from "./changes.ts";
@@ -27,12 +38,13 @@ export function comparisonBlocks(comparison: SweepComparison): Block[] {
       tools,
       (tool) => [
         toolName(tool),
-        { text: tool.changes.join(", "), tone: "warning" },
+        { text: changesText(tool), tone: "warning" },
         changeCell(tool.calls, whole),
         changeCell(tool.errors, whole),
       ],
       { label: "Tools that changed", total: totalOf(comparison, "tools") },
     ),
+    ...wordingBlocks(comparison, SHOWN_ROWS),
     ...list(setup, (text) => `Since the baseline, ${text}.`, { tone: "warning" }),
     ...baselineBlocks(comparison, String, { section: "profile", scored: "Questions" }),
     ...table(
@@ -60,7 +72,30 @@ function changeText({ before, after }: BeforeAndAfter, format: (value: number) =
 }
 
 function toolText(tool: ToolChange): string {
-  return `${toolName(tool)} (${tool.changes.join(", ")})`;
+  return `${toolName(tool)} (${changesText(tool)})`;
+}
+
+function changesText({ changes, calls, errors }: ToolChange): string {
+  const rate = (side: keyof BeforeAndAfter): string => percent(errors[side] / Math.max(calls[side], 1));
+  const rose = `error rate ${rate("before")} to ${rate("after")}`;
+  return changes.map((change) => change === "more errors" ? rose : change).join(", ");
+}
+
+/** The old and new wording of the first tools that changed, from just before where they part. */
+export function wordingBlocks({ tools }: SweepComparison, limit = 2): Block[] {
+  const reworded = tools.filter(({ wording }) => wording).slice(0, limit);
+  const lines = reworded.flatMap(({ name, wording }) => {
+    const [before, after] = fromDifference(wording!.before, wording!.after);
+    return [`${name} was: ${before}`, `${name} now: ${after}`];
+  });
+  return list(lines, String, { limit: Infinity });
+}
+
+function fromDifference(before: string, after: string): string[] {
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  const start = same < 40 ? 0 : same - 20;
+  return [before, after].map((text) => (start > 0 ? "…" : "") + clip(text.slice(start), 70));
 }
 
 /** The verdict names the questions that newly fail and the tools that changed, as the first places to look. */
@@ -68,11 +103,15 @@ export function causeReasons(comparison: SweepComparison | undefined): Reason[] 
   const { newlyFailing = [], tools = [] } = comparison ?? {};
   const profiles = new Set(newlyFailing.map(({ section }) => section));
   const ids = [...new Set(newlyFailing.map(({ id }) => id))];
-  const evidence = profiles.size === 1 ? { section: newlyFailing[0].section, cases: ids } : {};
+  const evidence = { section: profiles.size === 1 ? newlyFailing[0].section : undefined, cases: ids };
   // More errors are no change to a tool, and are worth naming only beside a loss.
   const changed = tools.filter(({ changes }) => ids.length > 0 || changes[0] !== "more errors");
+  // A drop gate that failed names them itself.
+  const isNamed = comparison?.gates.some(({ passed }) => !passed);
   return [
-    ...ids.length > 0 ? [reason("caveat", `newly failing: ${someOf(ids)}`, evidence)] : [],
+    ...ids.length > 0 && !isNamed
+      ? [reason("caveat", count(ids.length, "case newly fails", "cases newly fail"), evidence)]
+      : [],
     ...changed.length > 0 ? [reason("caveat", changedToolsText(changed))] : [],
   ];
 }

@@ -38,6 +38,7 @@ const snapshot = z.object({
   problem: z.string().optional(),
   plan: planSchema,
   profiles: z.array(profileSnapshot),
+  wordings: z.record(z.string(), z.string()).optional(),
 }).refine(({ plan, profiles }) =>
   profiles.every(({ name, questions, models }) =>
     plan.profiles.some((planned) => planned.name === name) &&

@@ -22,7 +22,8 @@ export function rowTables({ plan, summaries }: Pick<Collected, "plan" | "summari
 export function takeSnapshot(collected: Collected, file: string): Snapshot {
   const { plan } = collected;
   const profiles = rowTables(collected).map((table) => snapshotOfProfile(plan, table));
-  return { file, problem: completenessOf(collected, null).problem, plan, profiles };
+  const wordings = Object.assign({}, ...collected.summaries.map(({ tool_wordings }) => tool_wordings).filter(Boolean));
+  return { file, problem: completenessOf(collected, null).problem, plan, profiles, wordings };
 }
 
 /** What the rows keep of their fresh repeats, and of their marks on the baseline's version of their question. */
