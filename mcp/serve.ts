@@ -1,12 +1,16 @@
+import { InputError } from "../core/base/error.ts";
 import { readSettings } from "./settings.ts";
 import { onStopSignal } from "./signals.ts";
 import { WorkerPool } from "./workers/pool.ts";
 
 /** Serves until stdin closes or a signal asks to stop, and the calls in flight are answered. */
-export async function serve(forceHttp: boolean): Promise<void> {
+export async function serve(forceHttp: boolean, isLive: boolean): Promise<void> {
   const { root, logLevel, callSeconds, http } = readSettings(forceHttp);
+  if (http && isLive) {
+    throw new InputError("--live lets a client run the suite's commands, so it is for stdio only. Drop it, or HTTP.");
+  }
   // The first worker starts now, beside the loading of the protocol code.
-  using pool = new WorkerPool(root, callSeconds);
+  using pool = new WorkerPool(root, callSeconds, isLive);
   const { default: pino } = await import("pino");
   const log = pino({ name: "evalsmith", level: logLevel, base: { pid: Deno.pid } }, pino.destination(2));
 

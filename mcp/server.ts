@@ -35,7 +35,8 @@ const RESOURCE_NOT_FOUND = -32002;
 const OPTIONS: ConstructorParameters<typeof Server>[1] = {
   capabilities: { tools: {}, resources: {}, prompts: {} },
   instructions: "Tells whether a change to a retriever, prompt or agent made things better or worse. " +
-    "Name files with the ...Path arguments rather than pasting them. " +
+    "Give data as JSON, as a file's text or, best, by its ...Path, relative to the server's root. " +
+    "Long lists are cut to their worst entries, and `omitted` counts the rest; means and verdicts cover everything. " +
     "If the project has an evalsmith.yaml, run_suite checks everything in one call. " +
     "The evalsmith://examples resources show each input format.",
   // Only elicitation uses this. The default builds an Ajv instance, which would be most of the cost of a request.
@@ -50,7 +51,7 @@ const OPTIONS: ConstructorParameters<typeof Server>[1] = {
 export function createServer({ pool, log }: Service): Server {
   const server = new Server({ name: "evalsmith", version: VERSION }, OPTIONS);
   server.onerror = (error) => log.debug({ reason: error.message }, "protocol error");
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools(pool.isLive) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const { name } = withCode(ErrorCode.InvalidParams, () => toolNamed(params.name));
     log.debug({ tool: name }, "called");

@@ -70,7 +70,9 @@ jobs:
         with:
           name: release
           path: dist/release
+      # GitHub attests for a private repository only on Enterprise Cloud, and elsewhere fails the step.
       - uses: actions/attest-build-provenance@v3
+        if: ${{ !github.event.repository.private }}
         with:
           subject-path: dist/release/*
       - run: gh release create "$GITHUB_REF_NAME" dist/release/* --verify-tag --generate-notes

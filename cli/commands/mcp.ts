@@ -17,12 +17,13 @@ export const command: CliCommand = {
   define: (command) =>
     command.description("serve the evaluations to an assistant over MCP")
       .option("--http", "serve stateless Streamable HTTP at /mcp instead of stdio")
+      .option("--live", "let run_suite call targets and the judge, on stdio only")
       .addOption(new Option("--worker <root>").hideHelp())
       .addHelpText("after", ENVIRONMENT),
 
-  async run({ http = false, worker }: { http?: boolean; worker?: string }) {
-    if (worker) await (await import("../../mcp/workers/main.ts")).answerCalls(worker);
-    else await (await import("../../mcp/serve.ts")).serve(http);
+  async run({ http = false, live = false, worker }: { http?: boolean; live?: boolean; worker?: string }) {
+    if (worker) await (await import("../../mcp/workers/main.ts")).answerCalls(worker, live);
+    else await (await import("../../mcp/serve.ts")).serve(http, live);
     return EXIT.pass;
   },
 };

@@ -33,8 +33,6 @@ export interface Suite extends Jobs, Partial<LiveSettings> {
   failOnDrop: DropGate[];
   /** Edited and removed cases do not count against the change. */
   acceptChanges?: boolean;
-  /** An argument, and not the suite file, has allowed the judge to be called. */
-  allowsJudge?: boolean;
   /** A stored result to compare with, or `none` for a first run. */
   baseline?: Source | "none";
 }

@@ -4,7 +4,7 @@ import { parseEnv } from "node:util";
 import { InputError } from "../../core/base/error.ts";
 import { mapTexts } from "../../core/base/values.ts";
 import { readText } from "../../core/input/bytes.ts";
-import { folderOf, pathSource, type Source } from "../../core/input/source.ts";
+import { confinedSource, folderOf, pathSource, type Source } from "../../core/input/source.ts";
 import { type Redact, redactor, urlPasswordsIn, withoutUrlPasswords } from "../../core/llm/secrets.ts";
 import type { Provider } from "../../core/llm/settings.ts";
 
@@ -88,7 +88,9 @@ async function readEnvFiles(source: Source): Promise<Map<string, string>> {
   for (const path of envFilesFor(source)) {
     // A folder of that name is a Python environment.
     if (!existsSync(path) || statSync(path).isDirectory()) continue;
-    const text = await readText(pathSource(path));
+    const text = await readText(
+      source.kind === "file" && source.root ? confinedSource(source.root, path) : pathSource(path),
+    );
     for (const [name, value] of Object.entries(parseEnv(text.replace(/\r\n?/g, "\n")))) {
       if (value) stored.set(name, value);
     }

@@ -2,9 +2,8 @@ import { InputError } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import { Judge } from "./judge.ts";
-import type { Display } from "./progress.ts";
 import { Session } from "./session.ts";
-import type { HarnessSettings, LiveOptions } from "./settings.ts";
+import type { Access, HarnessSettings, LiveOptions } from "./settings.ts";
 
 /** What all of a run's targets and its judge share. It loads nothing, and reads no variable, until one is asked. */
 export class Harness implements Disposable {
@@ -12,12 +11,11 @@ export class Harness implements Disposable {
   #opened: Session | undefined;
   #judge: Promise<Judge> | undefined;
 
-  /** With no `openDisplay`, nothing may be asked but the judge that the variables name, and only if `allowsJudge`. */
   constructor(
     readonly settings: HarnessSettings,
     readonly options: LiveOptions,
     readonly context: RunContext,
-    readonly access: { openDisplay?(): Promise<Display>; allowsJudge?: boolean },
+    readonly access: Access,
   ) {
     const { live, reuse, maxCost, concurrency } = options;
     if (reuse && !live) {
@@ -40,8 +38,12 @@ export class Harness implements Disposable {
   /** The judge of checks and dimensions, whose votes are recorded wherever a run can record. */
   judge(settings: JudgeSettings): Promise<Judge> {
     return this.#judge ??= import("./judge.ts").then(async ({ Judge }) =>
-      this.access.openDisplay ? await Judge.recorded(settings, await this.session()) : Judge.direct()
+      this.recordsJudge ? await Judge.recorded(settings, await this.session()) : Judge.direct()
     );
+  }
+
+  get recordsJudge(): boolean {
+    return this.access.openDisplay !== undefined && !this.access.hasDirectJudge;
   }
 
   /** That judge, if anything has needed it. */

@@ -33,7 +33,7 @@ export class Runner implements AsyncDisposable {
     const runner = new Runner(work, harness);
     const isAsked = ({ kind }: Target): boolean => kind !== "file";
     const needsSession = work.targets.some(isAsked) || work.profiles.some(({ commands }) => commands);
-    if (needsSession || (work.judge && harness.access.openDisplay)) runner.#session = await harness.session();
+    if (needsSession || (work.judge && harness.recordsJudge)) runner.#session = await harness.session();
     await allOrProblems(
       work.targets.filter(isAsked).map((target) => async () => {
         const { answererOf } = await import("../targets/kinds.ts");

@@ -1,6 +1,7 @@
 import type { Source } from "../../core/input/source.ts";
 import type { LiveSettings } from "../../core/suite/live/schema.ts";
 import type { EnvironmentSettings } from "../providers/environment.ts";
+import type { Display } from "./progress.ts";
 
 /** What only the person who starts a run may decide, and never a suite file. */
 export interface LiveOptions {
@@ -19,4 +20,12 @@ export interface HarnessSettings extends Partial<LiveSettings> {
   /** The parts of it that may name variables. */
   named: Pick<EnvironmentSettings, "mcp" | "targets">;
   noun: "run" | "sweep";
+}
+
+/** With no `openDisplay`, nothing may be asked or replayed but the judge that the variables name, if `allowsJudge`. */
+export interface Access {
+  openDisplay?(): Promise<Display>;
+  allowsJudge?: boolean;
+  /** That judge is asked even in a run that replays its targets. */
+  hasDirectJudge?: boolean;
 }

@@ -46,7 +46,7 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
     const followUps = { asBaseline: [] as ScoreTable[], askedAgain: [] as ScoreTable[], acceptChanges };
     for (const after of now) {
       const before = stored.find(({ name }) => name === after.name);
-      if (!before || whyIncomparable(before, after) || after.isUndecided) continue;
+      if (!before || whyIncomparable(before, after, suite.acceptChanges) || after.isUndecided) continue;
       const pairing = pairCases(before, after);
       const { rescore, askAgain } = evaluations.get(after.name)!;
       const edits = editsIn(pairing);

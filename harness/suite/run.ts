@@ -16,7 +16,7 @@ import type { Result } from "../../core/suite/result.ts";
 import type { Jobs } from "../../core/suite/schema.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { Harness } from "../run/harness.ts";
-import type { Display } from "../run/progress.ts";
+import type { Access } from "../run/settings.ts";
 import { description } from "../run/work.ts";
 import type { Evaluation, SuiteOptions, SuiteRun } from "./section_run.ts";
 type Prepare = (job: never, run: SuiteRun) => Promise<Evaluation<unknown>>;
@@ -30,10 +30,9 @@ const SECTION_CODE: Record<keyof Jobs, () => Promise<Prepare>> = {
   prompts: async () => (await import("./prompts.ts")).preparePrompts,
 };
 
-/** Who started a run. With no `openDisplay`, as in the MCP server, no target is asked or replayed. */
-export interface Starter {
+/** Who started a run. */
+export interface Starter extends Access {
   options?: SuiteOptions;
-  openDisplay?(): Promise<Display>;
   /** Told of a runs file that a resume has work to do on. */
   onUnfinished?(path: string): void;
 }
@@ -42,16 +41,16 @@ export interface Starter {
 export async function runSuite(
   suite: Suite,
   given: RunContext = {},
-  { options = {}, openDisplay, onUnfinished }: Starter = {},
+  { options = {}, onUnfinished, ...access }: Starter = {},
 ): Promise<Result> {
-  requireAllowed(suite, options, openDisplay !== undefined, given);
+  requireAllowed(suite, options, access.openDisplay !== undefined, given);
   const filesRead: string[] = [];
   const onRead = (name: string, description: string): void => {
     filesRead.push(name);
     given.onRead?.(name, description);
   };
   const context = { ...given, onRead, pastReads: [] };
-  using harness = harnessFor(suite, options, context, openDisplay);
+  using harness = harnessFor(suite, options, context, access);
   await using resources = new AsyncDisposableStack();
   const run: SuiteRun = { suite, options, context, harness, asked: new Map(), resources };
 
@@ -113,7 +112,8 @@ function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean,
   if (refused.length === 0) return;
   throw new InputError(
     refused.map(({ name, target }) =>
-      `${name} would run ${describeTarget(target)}. Only "evalsmith run --live" (in the action, live: true) does that.`
+      `${name} would run ${describeTarget(target)}. Only "evalsmith run --live" does that ` +
+      "(in the action, live: true; for an assistant, evalsmith mcp --live)."
     ),
   );
 }
@@ -122,7 +122,7 @@ function harnessFor(
   suite: Suite,
   options: SuiteOptions,
   context: RunContext,
-  openDisplay: Starter["openDisplay"],
+  access: Access,
 ): Harness {
   const source = suite.source ?? suite.prompts?.golden ?? suite.agent?.cases ?? pathSource("-");
   const written = targetsIn(suite).map(({ target }) => target);
@@ -131,9 +131,9 @@ function harnessFor(
     mcp: written.map((target) => "model" in target ? target.mcp : undefined),
   };
   const recording = options.recording ?? join(folderOf(source), "recordings");
-  const allowsJudge = suite.allowsJudge || (suite.prompts && isJudgeAllowed(suite.prompts.judge));
+  const allowsJudge = access.hasDirectJudge || (suite.prompts && isJudgeAllowed(suite.prompts.judge));
   return new Harness({ ...suite, source, named, noun: "run" }, { ...options, recording }, context, {
-    openDisplay,
+    ...access,
     allowsJudge,
   });
 }

@@ -58,7 +58,7 @@ export interface SuiteRun {
 /** The judge of a suite's checks, dimensions and pairs. */
 export async function judgeOf({ suite, harness }: SuiteRun): Promise<JudgeSettings> {
   const { providerOf, variablesJudge } = await import("../providers/judge_variables.ts");
-  if (!suite.judge || !harness.access.openDisplay) return variablesJudge();
+  if (!suite.judge || !harness.recordsJudge) return variablesJudge();
   const refuse = (message: string): never => {
     throw new InputError(`${harness.settings.source.name}: judge: ${message}`);
   };

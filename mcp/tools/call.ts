@@ -10,12 +10,12 @@ import { toolNamed } from "./table.ts";
 import type { Arguments } from "./tool.ts";
 
 /** Runs one tool on arguments written as JSON. It never throws. */
-export async function callTool(name: string, json: string, root: string): Promise<Answer> {
+export async function callTool(name: string, json: string, root: string, isLive = false): Promise<Answer> {
   try {
     const tool = toolNamed(name);
     const args = withoutNulls(parseJson(json, "arguments") as Arguments);
     validateValue(tool.input, args, "");
-    return { text: JSON.stringify(await tool.run(args, root)), isError: false };
+    return { text: JSON.stringify(await tool.run(args, root, isLive)), isError: false };
   } catch (error) {
     if (error instanceof InputError) return toolError("InvalidParams", shortened(error.problems));
     if (error instanceof ServiceError) return toolError("InternalError", shortened([error.message]));

@@ -19,8 +19,7 @@ export const checkToolCalls: Tool = {
   name: "check_tool_calls",
   title: "Check an agent's tool calls",
   description: "Checks that an agent called the expected tools with the expected arguments, and gives the reason for " +
-    "each step that failed. Give trace or tracePath, and expected or expectedPath. A long list is cut to its " +
-    "failures first, and `omitted` counts the rest; the verdict and score always cover everything.",
+    "each step that failed. Give trace or tracePath, and expected or expectedPath.",
   input: z.strictObject({ ...dataArguments(DATA), ...optionArguments(agentSection, Object.keys(DATA)) }),
   output: toolCallsResult,
   run(args, root) {

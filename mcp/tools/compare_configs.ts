@@ -22,7 +22,7 @@ export const compareConfigs: Tool = {
   title: "Compare retrieval configs",
   description: "Ranks several retrieval runs on one metric and says whether the gap is real, with a paired bootstrap " +
     "interval and a p-value. When `significant` is false, the data cannot tell the winner from the runner-up. " +
-    "Give qrels or qrelsPath, and for each config run or runPath. `omitted` counts what was cut from long lists.",
+    "Give qrels or qrelsPath, and for each config run or runPath.",
   input: z.strictObject({
     ...dataArguments({ qrels: QRELS, ...TEXTS }),
     configs: z.array(z.preprocess(withoutNulls, config)).min(2).max(LIMITS.configs).describe("The runs to compare."),

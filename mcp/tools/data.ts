@@ -18,8 +18,8 @@ const PATH_OR_URL = /^(?:[^\s[{]+\.[a-z]{2,6}|\w+:\/\/\S*)$/i;
 export function dataArguments(descriptions: Record<string, string>): z.ZodRawShape {
   return Object.fromEntries(
     Object.entries(descriptions).flatMap(([key, description]) => [
-      [key, inlineData.optional().describe(`${description} As JSON, or as a file's text.`)],
-      [`${key}Path`, pathArgument.optional().describe(`Instead of ${key}: its file, relative to the server's root.`)],
+      [key, inlineData.optional().describe(description)],
+      [`${key}Path`, pathArgument.optional().describe("Or its file.")],
     ]),
   );
 }

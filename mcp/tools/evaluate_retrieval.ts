@@ -12,8 +12,8 @@ export const evaluateRetrieval: Tool = {
   name: "evaluate_retrieval",
   title: "Evaluate retrieval",
   description: "Scores one retrieval run against relevance judgments: recall, precision, nDCG, MRR and more, as " +
-    "means and per query. Give qrels or qrelsPath, and run or runPath. A long list is cut to its weakest entries, " +
-    "and `omitted` counts the rest; the means always cover every query. The weakest queries, and the one that " +
+    "means and per query. Give qrels or qrelsPath, and run or runPath. " +
+    "The weakest queries, and the one that " +
     "`explain` names, have their `top` hits and what they `missed`.",
   input: z.strictObject({
     ...dataArguments({ ...DATA, ...TEXTS }),

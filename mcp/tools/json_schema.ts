@@ -8,10 +8,22 @@ export function portableSchema(schema: z.ZodType): { type: "object" } {
 
 type Node = z.core.JSONSchema.BaseSchema;
 
-function portable({ propertyNames: _keys, exclusiveMinimum, ...node }: Node): Node {
+/** The fields that every result has, and their types. A client reads the rest from the result itself. */
+export function outlineOf(schema: z.ZodType): { type: "object" } {
+  const { properties, required = [] } = portableSchema(schema) as Node;
+  const outline = required.map((name) => {
+    const { type, enum: values, anyOf } = properties![name] as Node;
+    return [name, { type, enum: values, anyOf: anyOf?.map(({ type }) => ({ type })) }];
+  });
+  return JSON.parse(JSON.stringify({ type: "object", properties: Object.fromEntries(outline) }));
+}
+
+/** Limits of length are left out, as they would be a tenth of the list. The server still refuses what is past them. */
+function portable(whole: Node): Node {
+  const { propertyNames: _keys, minLength: _min, maxLength: _max, maxItems: _most, exclusiveMinimum, ...node } = whole;
   // The server still refuses the bound itself.
   if (typeof exclusiveMinimum === "number") node.minimum = exclusiveMinimum;
-  if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
+  if (Number(node.maximum) >= 1e6) delete node.maximum;
   if (node.properties) {
     node.properties = Object.fromEntries(
       Object.entries(node.properties).map(([name, property]) => [name, portable(property as Node)]),

@@ -3,7 +3,6 @@ import type { Report } from "../../core/base/report.ts";
 import { isPassing, STATUSES } from "../../core/base/verdict.ts";
 import { render } from "../../core/report/formats.ts";
 import type { Setting } from "../../core/scores/gates/settings.ts";
-import { GATE_METRICS } from "../../core/suite/gates.ts";
 import { suiteReport } from "../../core/suite/report.ts";
 import type { Result } from "../../core/suite/result.ts";
 import type { Arguments } from "./tool.ts";
@@ -13,9 +12,7 @@ const format = z.enum(["markdown", "json", "junit"]).default("markdown");
 /** What `generate_report` and `run_suite` both take and give. */
 export const reportArguments = {
   gates: z.record(z.string(), z.number()).optional().describe(
-    `The lowest acceptable value of each metric or metric:tag, as in {"ndcg@10": 0.7}. Any of ${
-      GATE_METRICS.join(", ")
-    }.`,
+    'The lowest acceptable value of each metric or metric:tag, as in {"ndcg@10": 0.7, "pass_rate": 0.9}.',
   ),
   format: format.describe("The report's format."),
 };

@@ -1,12 +1,14 @@
-import { lstatSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, globSync, lstatSync, realpathSync } from "node:fs";
+import { join, relative } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
-import type { Source } from "../../core/input/source.ts";
+import { someOf } from "../../core/base/text.ts";
+import { folderOf, type Source } from "../../core/input/source.ts";
 import { parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteResult } from "../../core/suite/result.ts";
 import { loadSuite, type Suite, withBaselineRun, withGates } from "../../core/suite/suite.ts";
 import { SUITE_FILES } from "../../examples/suite_files.ts";
+import type { Starter } from "../../harness/suite/run.ts";
 import { fileIn, pathArgument } from "./data.ts";
 import { fitted } from "./fit.ts";
 import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
@@ -23,15 +25,12 @@ const EXAMPLE: Source = {
 const USUAL_NAMES = ["evalsmith.yaml", "evalsmith.yml", "evalsmith.json"];
 
 const input = z.strictObject({
-  config: pathArgument.optional()
-    .describe(
-      "The suite file, relative to the server's root. By default the root's evalsmith.yaml.",
-    ),
+  config: pathArgument.optional().describe("The suite file. Default: evalsmith.yaml."),
   ...reportArguments,
   judge: z.strictObject({ enabled: z.boolean() }).optional()
-    .describe("Set enabled to let the suite call the judge model. The suite file alone does not."),
+    .describe("Lets the suite call the judge model."),
   baseline: pathArgument.optional()
-    .describe('A result file from "evalsmith run --report" to compare with, or "none" for a first run.'),
+    .describe('Main\'s result JSON, or "none".'),
   baselineRun: pathArgument.optional().describe("Main's retrieval run, scored on today's labels as the baseline."),
   failOnDrop: z.array(z.string()).optional()
     .describe('Metrics that may not drop from the baseline: "metric" or "metric=tolerance".'),
@@ -43,16 +42,17 @@ const input = z.strictObject({
 export const runSuiteTool: Tool = {
   name: "run_suite",
   title: "Run a suite",
-  description: "Runs every section and gate of a suite file, and gives the verdict, a report and each section's " +
-    "result. `gates` add to the suite's own, and replace those of the same name. Without `config` it runs the " +
-    "root's evalsmith.yaml or, if there is none, a built-in example that says nothing about the user's project.",
+  description: "Runs a suite file's cases and gates, and gives the verdict, a report and each section's result. " +
+    "Models are replayed from recordings, unless the server was started with --live. In a project with no suite it " +
+    "runs a built-in example, which says nothing about that project.",
   input,
   output: suiteResult.extend({
     ...reportFields,
     suite: z.string().describe('The file that ran, or "built-in example".'),
   }),
   mayCallJudge: true,
-  async run(args, root) {
+  mayCallTargets: true,
+  async run(args, root, isLive) {
     const { config = suiteIn(root), judge, baseline, baselineRun, failOnDrop, failOnRise, ceilings, acceptChanges } =
       input.parse(args);
     const written = await loadSuite(config === undefined ? EXAMPLE : fileIn(root, config));
@@ -61,10 +61,11 @@ export const runSuiteTool: Tool = {
       failUnder: settingsIn(args.gates),
       failOver: settingsIn(ceilings),
     });
+    const starter = config === undefined ? {} : starterFor(written, root, isLive, judge?.enabled);
     const result = await score({
       ...withBaselineRun(withJudge(gated, judge), baselineRun === undefined ? undefined : fileIn(root, baselineRun)),
       baseline: baseline === undefined || baseline === "none" ? baseline : fileIn(root, baseline),
-    });
+    }, starter);
     const suite = config ?? "built-in example";
     return await fitted(result, async (shown) => ({ suite, ...shown, ...await reportOf(shown, result, args) }));
   },
@@ -72,12 +73,33 @@ export const runSuiteTool: Tool = {
 
 /** A suite file that cannot be read still counts, since the example must never pass in its place. */
 function suiteIn(root: string): string | undefined {
-  return USUAL_NAMES.find((name) => lstatSync(join(root, name), { throwIfNoEntry: false }));
+  const own = USUAL_NAMES.find((name) => lstatSync(join(root, name), { throwIfNoEntry: false }));
+  if (own) return own;
+  const isSkipped = (path: string): boolean => /(?:^|[\\/])(?:node_modules|\.git|\.?venv)$/.test(path);
+  const found = globSync("{**,.*/**}/*evalsmith*.{yaml,yml,json}", { cwd: root, exclude: isSkipped })
+    .filter((path) => !path.startsWith(join(".github", "workflows"))).sort();
+  if (found.length === 0) return undefined;
+  throw new InputError(
+    `config: the root has no evalsmith.yaml. Name one of its suites: ${someOf(found, found.length, 20)}.`,
+  );
+}
+
+function starterFor({ source }: Suite, root: string, live: boolean, asksJudge = false): Starter {
+  const recording = join(folderOf(source!), "recordings");
+  if (existsSync(recording) && relative(realpathSync(root), realpathSync(recording)).startsWith("..")) {
+    throw new InputError("recordings: it leads outside the server's root. Move it inside.");
+  }
+  // The client is sent progress by the server, and the log is the server's too.
+  const display = { note(): void {}, status(): void {} };
+  return {
+    options: { live, reuse: live, recording },
+    openDisplay: () => Promise.resolve(display),
+    hasDirectJudge: asksJudge && !live,
+  };
 }
 
 function withJudge(suite: Suite, judge?: { enabled: boolean }): Suite {
   if (judge && suite.prompts) return { ...suite, prompts: { ...suite.prompts, judge } };
-  if (suite.cases || suite.agent) return { ...suite, allowsJudge: judge?.enabled };
-  if (judge?.enabled) throw new InputError("judge: the suite has no prompts section to judge. Leave judge out.");
-  return suite;
+  if (!judge?.enabled || suite.cases || suite.agent) return suite;
+  throw new InputError("judge: the suite has no answers to judge. Leave judge out.");
 }

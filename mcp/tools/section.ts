@@ -7,7 +7,7 @@ import type { Result } from "../../core/suite/result.ts";
 import type { Jobs } from "../../core/suite/schema.ts";
 import { buildSuite, type Suite } from "../../core/suite/suite.ts";
 import { suiteVerdict } from "../../core/suite/verdict.ts";
-import { runSuite } from "../../harness/suite/run.ts";
+import { runSuite, type Starter } from "../../harness/suite/run.ts";
 import { ServiceError } from "../tool_error.ts";
 import { fitted } from "./fit.ts";
 import type { Arguments } from "./tool.ts";
@@ -35,9 +35,9 @@ export async function runSection(key: keyof Jobs, section: Arguments): Promise<o
   return await fitted(await score(suite), (result) => sectionsIn(result)[0].part as object);
 }
 
-export async function score(suite: Suite): Promise<Result> {
+export async function score(suite: Suite, starter?: Starter): Promise<Result> {
   if (suite.compare) await requireBoundedWork(suite.compare);
-  const result = await runSuite(suite);
+  const result = await runSuite(suite, {}, starter);
   // A baseline that cannot decide is no fault of the server, and the report says what to do about it.
   const isIncomplete = suiteVerdict({ ...result, baseline: undefined }).status === "incomplete";
   if (!isIncomplete) return result;

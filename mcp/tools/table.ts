@@ -6,7 +6,7 @@ import { compareConfigs } from "./compare_configs.ts";
 import { detectPromptRegression } from "./detect_prompt_regression.ts";
 import { evaluateRetrieval } from "./evaluate_retrieval.ts";
 import { generateReport } from "./generate_report.ts";
-import { portableSchema } from "./json_schema.ts";
+import { outlineOf, portableSchema } from "./json_schema.ts";
 import { runSuiteTool } from "./run_suite.ts";
 import type { Tool } from "./tool.ts";
 
@@ -25,20 +25,27 @@ export function toolNamed(name: string): Tool {
   throw new InputError(`unknown tool ${quote(name)}. ${suggest(name, TOOLS.map((known) => known.name))}`);
 }
 
-let listed: ListedTool[] | undefined;
+const lists = new Map<boolean, ListedTool[]>();
 
-export function listTools(): ListedTool[] {
-  return listed ??= TOOLS.map(({ name, title, description, input, output, mayCallJudge = false }) => ({
+export function listTools(isLive = false): ListedTool[] {
+  return lists.getOrInsertComputed(isLive, () => TOOLS.map((tool) => listed(tool, isLive)));
+}
+
+function listed(tool: Tool, isLive: boolean): ListedTool {
+  const { name, title, description, input, output, mayCallJudge = false } = tool;
+  // A target may be an agent, which can do anything.
+  const mayWrite = isLive && tool.mayCallTargets === true;
+  return {
     name,
     title,
     description,
     inputSchema: portableSchema(input),
-    outputSchema: portableSchema(output),
+    outputSchema: outlineOf(output),
     annotations: {
-      readOnlyHint: true,
-      destructiveHint: false,
+      readOnlyHint: !mayWrite,
+      destructiveHint: mayWrite,
       idempotentHint: !mayCallJudge,
       openWorldHint: mayCallJudge,
     },
-  }));
+  };
 }

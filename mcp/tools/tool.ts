@@ -11,6 +11,8 @@ export interface Tool {
   output: z.ZodType;
   /** Such a tool reaches outside this machine's files, and may answer differently each time. */
   mayCallJudge?: boolean;
+  /** Under `--live` it runs the user's commands, and writes recordings. */
+  mayCallTargets?: boolean;
   /** `args` have passed `input`, but are as the client sent them: Zod's copy would lack any `__proto__` key. */
-  run(args: Arguments, root: string): Promise<object>;
+  run(args: Arguments, root: string, isLive: boolean): Promise<object>;
 }

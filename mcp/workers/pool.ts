@@ -23,10 +23,10 @@ export class WorkerPool {
   #isStopped = false;
   #retireSpares?: ReturnType<typeof setTimeout>;
 
-  constructor(root: string, callSeconds: number) {
+  constructor(root: string, callSeconds: number, readonly isLive = false) {
     this.#root = root;
     this.#callSeconds = callSeconds;
-    this.#idle = [new WorkerProcess(root)];
+    this.#idle = [new WorkerProcess(root, isLive)];
   }
 
   /** `args` is a line of JSON. Aborting `signal` ends the call's work. */
@@ -96,7 +96,7 @@ export class WorkerPool {
   #takeWorker(): WorkerProcess {
     let worker = this.#idle.pop();
     while (worker && !worker.isAlive) worker = this.#idle.pop();
-    worker ??= new WorkerProcess(this.#root);
+    worker ??= new WorkerProcess(this.#root, this.isLive);
     this.#busy.add(worker);
     return worker;
   }

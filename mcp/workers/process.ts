@@ -2,6 +2,7 @@ import { ownCommand } from "../../core/base/own_command.ts";
 import { readLines } from "../lines.ts";
 import type { Answer } from "../tool_error.ts";
 
+const GRACE_MS = 3000;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -20,9 +21,9 @@ export class WorkerProcess {
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
   readonly #lines: AsyncGenerator<Uint8Array, void>;
 
-  constructor(root: string) {
-    const [program, ...args] = [...OWN_COMMAND, "mcp", "--worker", root];
-    this.#child = new Deno.Command(program, { args, stdin: "piped", stdout: "piped" }).spawn();
+  constructor(root: string, readonly isLive: boolean) {
+    const [program, ...args] = [...OWN_COMMAND, "mcp", "--worker", root, ...isLive ? ["--live"] : []];
+    this.#child = new Deno.Command(program, { args, cwd: root, stdin: "piped", stdout: "piped" }).spawn();
     this.#child.status.then(() => this.isAlive = false);
     this.#input = this.#child.stdin.getWriter();
     this.#lines = readLines(this.#child.stdout);
@@ -39,9 +40,15 @@ export class WorkerProcess {
     return line.startsWith("{") ? { text: line, isError: false } : { text: JSON.parse(line), isError: true };
   }
 
+  /** A live run is first asked to stop, so that it can end the programs that it started. */
   kill(): void {
-    if (this.isAlive) this.#child.kill("SIGKILL");
+    if (!this.isAlive) return;
     this.isAlive = false;
-    this.#input.close().catch(() => {});
+    this.#child.kill(this.isLive ? "SIGTERM" : "SIGKILL");
+    const timer = setTimeout(() => this.#child.kill("SIGKILL"), GRACE_MS);
+    this.#child.status.then(() => {
+      clearTimeout(timer);
+      this.#input.close().catch(() => {});
+    });
   }
 }

@@ -13,7 +13,8 @@ export async function compile(target: string, folder: string): Promise<string> {
   if (!TARGETS.includes(target)) throw new Error(`unknown target "${target}". Choose from: ${TARGETS.join(", ")}.`);
   const output = join(folder, isWindows(target) ? "evalsmith.exe" : "evalsmith");
   // Permissions are fixed at build time, before any path or host is known. The program confines paths itself.
-  const flags = ["--allow-all", "--no-prompt", "--no-config", "--no-lock", "--no-check"];
+  // The code cache would be read and written at a predictable path in the shared temporary folder.
+  const flags = ["--allow-all", "--no-prompt", "--no-config", "--no-lock", "--no-check", "--no-code-cache"];
   await run(Deno.execPath(), ["compile", ...flags, "--target", target, "--output", output, "main.js"], DIST);
   return output;
 }

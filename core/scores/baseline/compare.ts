@@ -33,7 +33,7 @@ export function compareWithBaseline(
   { acceptChanges = false, ...followUps }: FollowUps & { acceptChanges?: boolean } = {},
 ): BaselineResult {
   const gates = forEachTag(given, now);
-  const { pairings, notCompared, reasons } = pairTables(stored, now, name);
+  const { pairings, notCompared, reasons } = pairTables(stored, now, name, acceptChanges);
   const columns = pairings.flatMap((pairing) => {
     const found = columnsOf(pairing, gates, now, followUps);
     notCompared.push(...found.notCompared);
@@ -53,7 +53,7 @@ export function compareWithBaseline(
   for (const gate of gates) {
     const isOfGate = ({ pairing, target }: Column): boolean =>
       !pairing.after.takesNoGates && gateName(target) === gateName(gate);
-    const unapplied = unappliedReasons(gate, columns.filter(isOfGate), now, name);
+    const unapplied = unappliedReasons(gate, columns.filter(isOfGate), now, name, acceptChanges);
     if (!isExplained) reasons.push(...unapplied);
     for (const column of compared.filter(isOfGate)) {
       gated.push({ column, gate: applyDropGate(gate, column, changes[compared.indexOf(column)], acceptChanges) });
@@ -96,6 +96,7 @@ function pairTables(
   stored: readonly ScoreTable[],
   now: readonly ScoreTable[],
   name: string,
+  acceptChanges: boolean,
 ): { pairings: Pairing[]; notCompared: string[]; reasons: BaselineReason[] } {
   const pairings: Pairing[] = [];
   const notCompared: string[] = [];
@@ -107,7 +108,7 @@ function pairTables(
       notCompared.push(`${section}, which only ${before ? "the baseline" : "this run"} has.`);
       continue;
     }
-    const why = whyIncomparable(before, after);
+    const why = whyIncomparable(before, after, acceptChanges);
     if (why) reasons.push({ kind: "problem", text: `${name}: ${section}: ${why}`, section });
     else pairings.push(pairCases(before, after));
   }
@@ -209,6 +210,7 @@ function unappliedReasons(
   columns: readonly Column[],
   now: readonly ScoreTable[],
   name: string,
+  acceptChanges: boolean,
 ): BaselineReason[] {
   const tables = tablesFor(gate, now);
   const isApplied = columns.some((column) => statedPairs(column).length > 0);
@@ -218,8 +220,8 @@ function unappliedReasons(
       if (column && statedPairs(column).length > 0) return [];
       const subject = subjectName(subjectOf(table, variant, gate, now));
       const evidence = { section: table.name, metric: gate.metric };
-      const problem = (why: string): BaselineReason[] => {
-        const text = `${name}: cannot apply the drop gate on ${subject}: ${why}. ${remedyFor(table)}`;
+      const problem = (why: string, remedy = remedyFor(table)): BaselineReason[] => {
+        const text = `${name}: cannot apply the drop gate on ${subject}: ${why}. ${remedy}`;
         return [{ kind: "problem", text, ...evidence }];
       };
       const doubt = table.doubt?.(variant, gate);
@@ -228,7 +230,9 @@ function unappliedReasons(
         return problem(`no ${table.noun[0]} has the same id or input, and a score, in both results`);
       }
       if (column?.revived.length) return problem(`the baseline has no results for its ${table.noun[1]}`);
-      if (!isApplied) return problem("the baseline lacks it");
+      if (!isApplied && !acceptChanges) {
+        return problem("the baseline lacks it", "Store a new baseline, or add --accept-changes if the gate is new");
+      }
       const values = table.column(variant, gate.metric);
       const isMeasured = table.cases.some((one, position) => hasTag(one, gate.tag) && !Number.isNaN(values[position]));
       return isMeasured ? [{ kind: "caveat", text: `${subject} has no baseline and is not gated`, ...evidence }] : [];

@@ -147,14 +147,17 @@ export function gapsOf(pairs: readonly Pair[]): Float64Array {
 }
 
 /** Why two tables of the same name cannot be compared, if they cannot. */
-export function whyIncomparable(before: ScoreTable, after: ScoreTable): string | undefined {
-  if (before.judge && after.judge && before.judge !== after.judge) {
-    return `the judge was ${before.judge} and is now ${after.judge}. Store a new baseline`;
-  }
+export function whyIncomparable(before: ScoreTable, after: ScoreTable, acceptChanges = false): string | undefined {
   if (before.isCut) return "its lists were cut short. Store a whole result with --report";
   if (before.isUndecided) {
     return `some ${before.noun[1]} were undecided in that run, so a drop in them would be missed. ` +
       "Store the result of a complete run";
+  }
+  // An accepted change of judge or settings is compared all the same, so that it excuses no drop.
+  if (acceptChanges) return undefined;
+  const remedy = "Store a new baseline, or compare them all the same with --accept-changes";
+  if (before.judge && after.judge && before.judge !== after.judge) {
+    return `the judge was ${before.judge} and is now ${after.judge}. ${remedy}`;
   }
   const shown = ({ settings }: ScoreTable, key: string): string => {
     const value = Reflect.get(settings, key);
@@ -164,7 +167,7 @@ export function whyIncomparable(before: ScoreTable, after: ScoreTable): string |
     .filter((key) => shown(before, key) !== shown(after, key))
     .map((key) => `${key} was ${shown(before, key)} and is now ${shown(after, key)}`);
   if (differing.length === 0) return undefined;
-  return `scored with different settings: ${differing.join("; ")}. ${remedyFor(after)}`;
+  return `scored with different settings: ${differing.join("; ")}. ${remedy}`;
 }
 
 /** What to do when the baseline no longer fits today's cases. */
