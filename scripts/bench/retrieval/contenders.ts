@@ -40,9 +40,11 @@ export async function assertSameMeans(ours: Contender, sql: Measurement): Promis
   }
 }
 
-/** A race only counts if everyone got the same answer. `pattern` finds our MAP in our output. */
-export function assertSameMap(ours: Measurement, peers: readonly (Measurement | undefined)[], pattern: RegExp): void {
-  const value = Number(pattern.exec(ours.stdout)?.[1]);
+/** A race only counts if everyone got the same answer. Ours is asked again, for all its digits. */
+export async function assertSameMap(ours: Contender, peers: readonly (Measurement | undefined)[]): Promise<void> {
+  const { stdout } = await measure({ ...ours, command: [...ours.command!, "--format", "json"] });
+  const { retrieval, comparison } = JSON.parse(stdout);
+  const value = (retrieval ?? comparison.configs[0]).metrics.map;
   for (const peer of peers.filter((peer) => peer !== undefined)) {
     const theirs = Number(/^map\s+all\s+(\S+)/m.exec(peer.stdout)?.[1]);
     if (!(Math.abs(value - theirs) < 2e-4)) throw new Error(`MAP is ${value} here and ${theirs} in ${peer.name}.`);

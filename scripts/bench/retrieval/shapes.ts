@@ -1,7 +1,5 @@
 import type { Shape } from "./inputs.ts";
 
-export const MAP_IN_TABLE = /map\s+│\s+([\d.]+)/;
-
 export const MARCO: Shape = { name: "marco", queries: 6980, depth: 1000, judged: 2 };
 
 const hex = (number: number, salt: number): string => (Math.imul(number, salt) >>> 0).toString(16).padStart(8, "0");

@@ -15,7 +15,8 @@ export const bench: Bench = async function* () {
   const ranx = await python("ranx_compare", qrels, ...runs);
   // ranx compiles its kernels on first use and caches them on disk.
   if (ranx.command) await measure(ranx);
-  const [ours, peer] = await race([{ name: "evalsmith", command: [...EVALSMITH, "run", suite] }, ranx]);
-  assertSameMap(ours!, [peer], /run\d\s+│\s+([\d.]+)/);
+  const contender = { name: "evalsmith", command: [...EVALSMITH, "run", suite] };
+  const [ours, peer] = await race([contender, ranx]);
+  await assertSameMap(contender, [peer]);
   yield speedRow("Comparing 5 runs of 7,000 x 100, 10,000 resamples", ours!, peer, { times: 5 });
 };

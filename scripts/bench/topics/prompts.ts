@@ -42,7 +42,7 @@ function evalsmith({ golden, baseline, candidate }: Inputs): Contender {
 
 /** A time counts only if the right answer came with it. */
 function requireCount({ stdout }: Measurement, workload: Workload): void {
-  if (!stdout.includes(`: ${wrongIn(workload)} regression`)) throw new Error(`evalsmith miscounted: ${stdout}`);
+  if (!stdout.includes(`: ${wrongIn(workload)} prompt regression`)) throw new Error(`evalsmith miscounted: ${stdout}`);
 }
 
 function wrongIn({ cases }: Workload): number {

@@ -1,7 +1,7 @@
 import { type Bench, measure, race, speedRow } from "../measure.ts";
 import { assertSameMap, assertSameMeans, duckDb, evalsmith, trecEval } from "../retrieval/contenders.ts";
 import { qrelsFile, runFile } from "../retrieval/inputs.ts";
-import { MAP_IN_TABLE, MARCO } from "../retrieval/shapes.ts";
+import { MARCO } from "../retrieval/shapes.ts";
 
 const WORK = [
   { form: "trec", work: "TREC run, 6,980 x 1,000", target: { times: 15, maxMiB: 128 } },
@@ -17,7 +17,7 @@ export const bench: Bench = async function* () {
     // The first start after a build also fills Deno's code cache, which takes 60 MiB more.
     await measure(contender);
     const [ours, peer, sql] = await race([contender, await trecEval(qrels, run), await duckDb(qrels, run)]);
-    assertSameMap(ours!, [peer], MAP_IN_TABLE);
+    await assertSameMap(contender, [peer]);
     if (sql) await assertSameMeans(contender, sql);
     yield speedRow(work, ours!, peer, target);
     yield speedRow(work, ours!, sql, { times: 1 });

@@ -1,7 +1,7 @@
 import { type Bench, measure, race, speedRow } from "../measure.ts";
 import { assertSameMap, evalsmith, python, type PythonPeer } from "../retrieval/contenders.ts";
 import { qrelsFile, runFile, type RunForm } from "../retrieval/inputs.ts";
-import { MAP_IN_TABLE, MARCO, VARIED } from "../retrieval/shapes.ts";
+import { MARCO, VARIED } from "../retrieval/shapes.ts";
 
 const WORK: [work: string, form: RunForm, peers: PythonPeer[]][] = [
   ["TREC run", "trec", ["pytrec_eval", "ir_measures", "ranx"]],
@@ -25,7 +25,7 @@ export const bench: Bench = async function* () {
     const contenders = [evalsmith(qrels, run)];
     for (const name of names) contenders.push(await python(name, qrels, run));
     const [ours, ...peers] = await race(contenders);
-    assertSameMap(ours!, peers, MAP_IN_TABLE);
+    await assertSameMap(contenders[0], peers);
     const fastest = peers.filter((peer) => peer !== undefined).sort((a, b) => a.seconds - b.seconds)[0];
     yield speedRow(
       `${work}, 6,980 x 1,000`,

@@ -1,7 +1,7 @@
 import { type Bench, race, speedRow } from "../measure.ts";
 import { assertSameMap, evalsmith, trecEval } from "../retrieval/contenders.ts";
 import { qrelsFile, runFile, type RunForm, type Shape } from "../retrieval/inputs.ts";
-import { FULL_SIZE, MAP_IN_TABLE, MARCO, VARIED } from "../retrieval/shapes.ts";
+import { FULL_SIZE, MARCO, VARIED } from "../retrieval/shapes.ts";
 
 /** How many times faster than trec_eval, by the shape's name. */
 const TARGETS: Record<string, number> = { urls: 10, uuids: 10, exponents: 10, dense: 5 };
@@ -17,7 +17,7 @@ export const bench: Bench = async function* () {
     const qrels = await qrelsFile(shape);
     const run = await runFile(shape, form);
     const [ours, peer] = await race([evalsmith(qrels, run), await trecEval(qrels, run)]);
-    assertSameMap(ours!, [peer], MAP_IN_TABLE);
+    await assertSameMap(evalsmith(qrels, run), [peer]);
     yield speedRow(name, ours!, peer, { times: TARGETS[shape.name.replace("-full", "")] });
   }
 };

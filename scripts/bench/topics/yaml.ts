@@ -23,7 +23,9 @@ export const bench: Bench = async function* () {
       await Deno.writeTextFile(path, dump(value, { flowLevel }));
     });
     const [ours, json] = await race([scoring("YAML", yaml), scoring("JSON", golden)]);
-    if (!ours!.stdout.includes(`${cases / WRONG_EVERY} regression`)) throw new Error(`miscounted: ${ours!.stdout}`);
+    if (!ours!.stdout.includes(`${cases / WRONG_EVERY} prompt regression`)) {
+      throw new Error(`miscounted: ${ours!.stdout}`);
+    }
     const ratio = ours!.seconds / json!.seconds;
     yield {
       work: `A golden set of ${(Deno.statSync(yaml).size / 1e6).toFixed(1)} MB as ${style} YAML`,
