@@ -5,8 +5,9 @@ export const EXIT = { pass: 0, fail: 1, error: 2 } as const;
 
 export type ExitCode = typeof EXIT[keyof typeof EXIT];
 
-/** Call after the report is out. What left a run incomplete is thrown, so that it reaches stderr. */
-export function exitCodeOf(verdict: Verdict): ExitCode {
-  if (verdict.status === "incomplete") throw new InputError(sentencesOf(verdict, "problem"));
-  return isPassing(verdict.status) ? EXIT.pass : EXIT.fail;
+/** Call after the report is out. What left a run incomplete is thrown, so that it reaches stderr, unless it `isSaid`. */
+export function exitCodeOf(verdict: Verdict, isSaid = false): ExitCode {
+  if (verdict.status !== "incomplete") return isPassing(verdict.status) ? EXIT.pass : EXIT.fail;
+  if (isSaid) return EXIT.error;
+  throw new InputError(sentencesOf(verdict, "problem"));
 }

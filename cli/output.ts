@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { extname } from "node:path";
 import { allOrProblems, InputError, quote } from "../core/base/error.ts";
@@ -93,4 +94,10 @@ function formatOfFile(path: string): FormatName {
   throw new InputError(
     `${path}: cannot tell the report's format. End the name in ${EXTENSIONS}, or use --report-format.`,
   );
+}
+
+/** Whether whoever reads stderr has just seen the verdict, as on a terminal. */
+export function showsVerdict({ format, explain }: Output): boolean {
+  const [out, error] = [fstatSync(1), fstatSync(2)];
+  return format === "table" && explain === undefined && out.ino > 0 && out.ino === error.ino && out.dev === error.dev;
 }

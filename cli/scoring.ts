@@ -9,7 +9,7 @@ import type { SuiteOptions } from "../harness/suite/section_run.ts";
 import { defineGateFlags, numberFlag, resumeCommand } from "./command.ts";
 import { openDisplay } from "./display.ts";
 import { type ExitCode, exitCodeOf } from "./exit.ts";
-import { defineOutputFlags, emit, type OutputFlags, planOutput } from "./output.ts";
+import { defineOutputFlags, emit, type OutputFlags, planOutput, showsVerdict } from "./output.ts";
 import { printNotice, readProgress } from "./terminal.ts";
 
 export interface GateFlags extends GateSettings<string> {
@@ -49,7 +49,7 @@ export async function scoreAndReport(suite: Suite, flags: ScoringFlags): Promise
   const { result, inputs } = await score(suite, flags);
   const report = suiteReport(result);
   await emit(report, output, inputs, flags.baseline);
-  return exitCodeOf(report.verdict);
+  return exitCodeOf(report.verdict, showsVerdict(output));
 }
 
 /** Also gives the files that were read, bar the baseline, which a passing result may replace. */

@@ -8,7 +8,7 @@ import { writeAtomically } from "../../core/report/write.ts";
 import { GATE_KINDS, type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
 import { type CliCommand, defineBudgetFlags, defineGateFlags, MARGIN_FLAG } from "../command.ts";
 import { EXIT, type ExitCode, exitCodeOf } from "../exit.ts";
-import { defineOutputFlags, emit, type OutputFlags, planOutput } from "../output.ts";
+import { defineOutputFlags, emit, type OutputFlags, planOutput, showsVerdict } from "../output.ts";
 import { printNotice } from "../terminal.ts";
 
 interface Flags extends OutputFlags, GateSettings<string> {
@@ -43,7 +43,7 @@ export const command: CliCommand = {
     }
     const show = async (report: Report): Promise<ExitCode> => {
       await emit(report, output, [...files, ...await baselineFiles(flags)]);
-      return exitCodeOf(report.verdict);
+      return exitCodeOf(report.verdict, showsVerdict(output));
     };
     if (areRuns(starts)) return await show(await runsReport(sources, flags));
     // Anything else, such as the page, would be read as YAML and get advice on its indentation.

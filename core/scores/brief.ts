@@ -36,7 +36,10 @@ export interface Briefing {
 export function briefOf(briefing: Briefing): Pick<Document, "blocks" | "hint"> {
   const { verdict, caseOf, causes = [], gates, baseline, leads } = briefing;
   const faults = verdict.reasons.filter(({ kind }) => kind === "failure" || kind === "problem");
-  const notes = faults.flatMap((fault) =>
+  // What this change broke comes before what a fixed gate finds weak, which may always have been so.
+  const fell = new Set(baseline?.gates.flatMap(({ lost }) => lost?.ids ?? []));
+  const hasFallen = ({ cases = [] }: Reason): number => Number(cases.every((id) => fell.has(id)));
+  const notes = faults.toSorted((a, b) => hasFallen(b) - hasFallen(a)).flatMap((fault) =>
     (fault.cases ?? []).slice(0, SHOWN_CASES).map((id): CaseNote => {
       const { question, why } = caseOf(id, fault) ?? {};
       const loss = baseline?.losses.find((one) => one.id === id && one.metric === fault.metric);
