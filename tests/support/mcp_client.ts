@@ -16,8 +16,8 @@ export const toolCall = (name, args, id = 1) => ({
 });
 
 /** The SDK's client on a server of its own, for `await using`. */
-export function stdioClient({ cwd, env } = {}) {
-  const [command, ...args] = [...EVALSMITH, "mcp"];
+export function stdioClient({ cwd, env, flags = [] } = {}) {
+  const [command, ...args] = [...EVALSMITH, "mcp", ...flags];
   return connect(new StdioClientTransport({ command, args, cwd, env: { LOG_LEVEL: "silent", ...env } }));
 }
 
