@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { InputError, quote } from "../base/error.ts";
+import { allOrProblems, InputError, quote } from "../base/error.ts";
 import { count, DECIMAL } from "../base/text.ts";
 import { isRecord } from "../base/values.ts";
 import type { RunContext } from "../input/context.ts";
@@ -70,6 +70,8 @@ function entriesIn(written: Data, { hasOutput }: CaseReading): (() => Data)[] {
         "or a sheet with a column for each.",
     );
   }
+  const unknown = format === "csv" ? Object.keys(value[0]).filter((name) => columnOf(name) === "unknown") : [];
+  if (unknown.length > 0) throw located(data, unknown.map((name) => ({ path: [], message: unknownName(name, true) })));
   const rows = format === "csv" && endsInTotals(value, hasOutput) ? value.slice(0, -1) : value;
   return rows.map((_, index) => () => partOf(data, [index]));
 }
@@ -107,7 +109,7 @@ class CaseReader {
     // A line alone says little when a whole file is on it.
     const entry = isSheet ? record : named(record, `case ${number}`);
     const { defaults = {}, replacesIgnore, faultIn, onTrace } = this.reading;
-    const written = await this.#validated(entry, isSheet);
+    const written = await this.#validated(entry, isSheet).catch((error) => this.#refuseWithTrace(entry, error));
     const refusal = (problems: Problem[]): InputError => located(entry, problems);
     const refuse = (message: string, ...path: Path): never => {
       throw refusal([{ path, message }]);
@@ -144,6 +146,18 @@ class CaseReader {
       refuse("only the agent section reads a case's own trace. Give it with the target's output.", "trace");
     }
     return asked;
+  }
+
+  /** Throws a case's problems with those of its inline trace, so that one run shows both. */
+  async #refuseWithTrace(entry: Data, error: unknown): Promise<never> {
+    const { trace, traceId } = isRecord(entry.value) ? entry.value : {} as Record<string, unknown>;
+    if (!trace || typeof trace === "string" || traceId) throw error;
+    const blank = await compileCase({ id: "", input: undefined }, {});
+    await allOrProblems([
+      () => Promise.reject(error),
+      async () => await this.reading.onTrace?.(blank, named(partOf(entry, ["trace"]), "trace")),
+    ]);
+    throw error;
   }
 
   async #validated(entry: Data, isSheet: boolean): Promise<WrittenCase> {

@@ -6,8 +6,10 @@ import { compileRegex } from "../matching/regex.ts";
 import type { Call } from "./call.ts";
 
 /** How the agent and MCP SDKs begin the text that they give a model in place of an error that a tool raised. */
-const SDK_PREFIX =
-  /^\s*(?:Error:|Error executing tool|An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\.)/;
+const SDK_PREFIX = /^\s*(?:Error:|Error executing tool)/;
+
+/** The only flag that openai-agents has for such an error, so no `errorPattern` replaces it. */
+const RAISED = /^\s*An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\./;
 
 /** What describes an error, and so may stand beside it in an object that is still only an error. */
 const ABOUT_ERROR = /^(?:errors?|error_?\w+|code|status|status_?code|type|message|details?|request_?id)$/i;
@@ -26,6 +28,11 @@ export function failureIn(given: unknown): string | undefined {
   const isOnlyError = [value.error, value.errors].some(isError) &&
     Object.entries(value).every(([name, field]) => ABOUT_ERROR.test(name) || isEmpty(field));
   return isOnlyError || value.success === false ? clip(JSON.stringify(value), 500) : undefined;
+}
+
+/** Whether a logged tool result is a failure under any `errorPattern`. */
+export function isFailedResult(text: string): boolean {
+  return RAISED.test(text) || failureIn(text) !== undefined;
 }
 
 export function hasErrorPrefix(text: string): boolean {

@@ -54,7 +54,7 @@ export class Judge {
     readonly settings: JudgeSettings,
     private readonly clientFor: Client,
     readonly concurrency: number,
-    private readonly sharesVotes: boolean,
+    readonly sharesVotes: boolean,
   ) {}
 
   /** The trial with its open checks decided and its dimensions scored, as far as the judge could. */

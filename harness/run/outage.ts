@@ -27,6 +27,9 @@ export class Breaker {
   #hasWorked = false;
   #inARow = 0;
 
+  /** Without patience, the first outage stops it. */
+  constructor(private readonly isPatient: boolean) {}
+
   /** Takes how a task ended, and says whether that stopped the model. */
   record(failure: Failure | undefined): boolean {
     if (!failure || isModelsFault(failure)) {
@@ -35,7 +38,7 @@ export class Breaker {
       return false;
     }
     const kind = failure instanceof LlmError ? failure.kind : undefined;
-    const isFinal = kind === "provider" || kind === "quota";
+    const isFinal = !this.isPatient || kind === "provider" || kind === "quota";
     const allowed = isFinal ? 1 : kind === "rejected" && !this.#hasWorked ? REJECTIONS : FAILURES;
     if (++this.#inARow < allowed || this.stopped) return false;
     this.stopped = failure.message;

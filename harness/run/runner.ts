@@ -229,7 +229,8 @@ export class Runner implements AsyncDisposable {
   }
 
   #breakerOf(asked: Target | Judge): Breaker {
-    return this.#breakers.getOrInsertComputed(asked, () => new Breaker());
+    // One check with no vote leaves a suite undecided, so its judge is not asked again after an outage.
+    return this.#breakers.getOrInsertComputed(asked, () => new Breaker("kind" in asked || !asked.sharesVotes));
   }
 
   #record(asked: Target | Judge, failure: Failure | undefined): void {

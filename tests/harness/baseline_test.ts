@@ -26,7 +26,6 @@ Deno.test("a bad baseline or drop gate is found before any model is asked", asyn
     [{ baseline: baseline.replace("runs_", "scores_").replace(".jsonl", ".json") }, /baseline is a runs file/],
     [{ baseline: place.write("empty.jsonl", "") }, /no rows/],
     [{ baseline: part }, /as a baseline, the sweep is incomplete/],
-    [{ limitQuestions: 4 }, /over a fifth/],
     [{ failOnDrop: ["pass_rate:nope"] }, /unknown tag/],
     [{ failOnDrop: ["pass_rate=1"] }, /tolerance/],
     [{ failOnDrop: ["score"], judge: false }, /needs a judge/],
@@ -37,13 +36,10 @@ Deno.test("a bad baseline or drop gate is found before any model is asked", asyn
     }
   }
   place.write("questions.json", asked.map((one, index) => index < 2 ? { ...one, tags: ["t"], checks: [] } : one));
-  await assertInputError(() => place.sweep({ baseline, failOnDrop: ["pass_rate=0"] }), /over a fifth/);
   await assertInputError(() => place.sweep({ failUnder: ["pass_rate:t=1"] }), /no question with that tag in plain/);
   place.write("questions.json", asked);
   place.edit((config) => config.judge.preamble = "Be strict.");
   await assertInputError(() => place.sweep({ baseline, failOnDrop: ["quality"] }), /judge's settings changed/);
-  place.write("questions.json", asked.map((one, index) => index < 2 ? { ...one, question: "New?" } : one));
-  await assertInputError(() => place.sweep({ baseline, failOnDrop: ["pass_rate"] }), /never be significant on 4/);
   place.edit((config) => config.models[0].label = "renamed");
   await assertInputError(() => place.sweep({ baseline }), /shares nothing/);
   assert.equal(place.requests.length, 0);
@@ -85,8 +81,8 @@ Deno.test("shards leave drop gates to the merge, and their joined files are a ba
   await assertInputError(() => place.sweep({ baseline: files[0], failOnDrop: ["pass_rate"] }), /no rows of shard 2/);
   const joined = place.write("joined.jsonl", files.map((path) => Deno.readTextFileSync(path)).join(""));
   const { summary } = await place.sweep({ baseline: joined, failOnDrop: ["pass_rate"] });
-  assert.partialDeepStrictEqual(summary, { passed: true, baseline: { gates: [{ change: 0, passed: true }] } });
-  assert.match(summary.reason, /is 0 in the baseline, so it cannot drop/);
+  assert.partialDeepStrictEqual(summary, { status: "incomplete", baseline: { gates: [{ change: 0, paired: 6 }] } });
+  assert.match(summary.reason, /no case scores on pass_rate in the baseline or now/);
 });
 
 Deno.test("renaming a profile cannot hide its questions, and --profile may leave it out", async () => {
@@ -94,7 +90,8 @@ Deno.test("renaming a profile cannot hide its questions, and --profile may leave
   await using place = await afterMain({ judge: null, profiles });
   const flags = { baseline: place.baseline, failOnDrop: ["pass_rate"] };
   place.edit((config) => config.profiles[1].name = "second");
-  await assertInputError(() => place.sweep(flags), /over a fifth.*removed with two/);
+  const renamed = (await place.sweep(flags)).summary;
+  assert.match(`${renamed.status}: ${renamed.reason}`, /^incomplete: .*only the baseline has two.*--accept-changes/);
   const { summary } = await place.sweep({ ...flags, profile: ["one"] });
   assert.match(`${summary.status}: ${summary.reason}`, /^pass: .*only the baseline has two/);
 });

@@ -44,14 +44,14 @@ Deno.test("questions read alike from JSON, JSONL, YAML and spreadsheets", async 
 Deno.test("a question that would be misread or check nothing is refused at its place", async () => {
   const one = { id: "a", question: "?" };
   const cases = [
-    [[], /must not be empty/],
-    [[one, one], /q.json:\d+: \[1].id: duplicate id "a"/],
+    [[], /q.json: no cases/],
+    [[one, one], /q.json:\d+: case 2: duplicate id "a"/],
     [[{ id: "a", question: " " }], /question: must not be empty/],
     [[{ ...one, expected_call: [] }], /Did you mean "expected_calls"/],
-    [[{ ...one, contains: "x" }], /unknown key "contains"/],
+    [[{ ...one, contain: "x" }], /unknown key "contain".*Did you mean "contains"/],
     [[{ ...one, expected_calls: [] }], /any calls would pass/],
     [[{ ...one, checks: [{ type: "contain", value: "x" }] }], /Did you mean "contains"/],
-    [[{ ...one, checks: [{ type: "json_schema", schema: { type: "nope" } }] }], /q.json:\d+: \[0].checks\[0]/],
+    [[{ ...one, checks: [{ type: "json_schema", schema: { type: "nope" } }] }], /q.json:\d+: case 1: checks\[0]/],
   ];
   for (const [questions, pattern] of cases) {
     await assertInputError(() => loadQuestions(source("q.json", questions)), pattern);
@@ -127,7 +127,7 @@ Deno.test("placeholders in a config, and a question's own columns, are accepted"
   for (const api_key_env of ["", null]) {
     const models = [{ id: "a", label: null, provider: null }];
     const loaded = await load({ providers: { p: { ...provider, api_key_env } }, models });
-    assert.partialDeepStrictEqual(loaded.models[0], { label: "a", provider: "p" });
+    assert.partialDeepStrictEqual(loaded.targets[0], { label: "a", provider: "p" });
   }
   const [{ id }] = await loadQuestions(source("q.json", [{ id: "a", question: "?", qid: 7, owner: "billing" }]));
   assert.equal(id, "a");

@@ -5,6 +5,7 @@ import {
   callsThenAnswers,
   isJudge,
   loadQuestions,
+  questionIn,
   questions,
   sweepFolder,
   swept,
@@ -49,15 +50,15 @@ Deno.test("a verify call's error fails unless it is expected, and an empty resul
     { ...failing("invalid arguments"), error: true },
     { ...inspect(), error: true },
     inspect(has("milk", true)),
-    { ...failing("connect ECONNREFUSED"), error: true },
     { ...failing("it is gone"), error: true, checks: has("gone") },
   ];
   const { row } = await swept({ ...notes(), model: () => "Done.", asked: questions(1, { verify }) });
-  assert.deepEqual(row.verify.map(({ passed }) => passed), [false, true, false, false, true, false, true]);
+  assert.deepEqual(row.verify.map(({ passed }) => passed), [false, true, false, false, true, true]);
 });
 
 Deno.test("a server that dies under verify is an outage, and no answer fails it", async () => {
-  const asked = questions(1, { verify: [{ tool: "inspect", args: { crash: true } }] });
+  // With a check of its own, the case's verify is not tried before the task.
+  const asked = questions(1, { checks: has("Answer"), verify: [{ tool: "inspect", args: { crash: true } }] });
   const { row } = await swept({ ...notes(), model: saves, asked });
   assert.deepEqual([row.status, row.passed], ["infra_error", null]);
   const silent = await swept({ ...notes(), model: () => "", asked });
@@ -128,20 +129,21 @@ Deno.test("each turn has its own rounds of calls, and a turn's forbid fails the 
 });
 
 Deno.test("a question has either a question or turns, whose keys are checked", async () => {
-  await assertInputError(() => load([{ id: "a" }]), /question: missing/);
+  await assertInputError(() => load([{ id: "a" }]), /asked: case 1: .*Give the case an "input" or a "question"/);
   await assertInputError(() => load([{ id: "a", question: "?", turns: talk }]), /cannot be used with turns/);
   await assertInputError(() => load([{ id: "a", turns: [{ question: "?", check: [] }] }]), /unknown key "check"/);
 });
 
 Deno.test("a profile's forbid, ignore and maxCalls hold for all its questions", async () => {
-  const fields = [{}, { forbid: "other" }, { forbid: [] }, { forbid: [], maxCalls: 0 }];
+  const fields = [{}, { forbid: "other" }, { forbid: [] }, {}, { maxCalls: 0 }];
   const { rows, summary } = await swept({
     mcp: { stdio: toolServer({ tools: ["log", "delete_user", "other"] }) },
     profile: { forbid: "delete_*", ignore: "log", maxCalls: 1 },
-    asked: questions(4).map((question, index) => ({ ...question, ...fields[index] })),
-    model: callsThenAnswers(["log"], ["delete_user"]),
+    asked: questions(5).map((question, index) => ({ ...question, ...fields[index] })),
+    model: (request) =>
+      callsThenAnswers(["log"], [/[45]/.test(questionIn(request)) ? "other" : "delete_user"])(request),
   });
-  assert.deepEqual(rows.map(({ passed }) => passed), [false, false, true, false]);
+  assert.deepEqual(rows.map(({ passed }) => passed), [false, false, false, true, false]);
   assert.equal(summary.status, "fail");
   assert.equal((await load(questions(1), { ignore: ["log"] }))[0].calls, undefined);
   await assertInputError(() => swept({ profile: { forbid: "serch" } }), /profile "plain": forbid "serch" fits none/);

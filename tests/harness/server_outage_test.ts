@@ -13,11 +13,15 @@ import { tool } from "../support/tool_server.ts";
 
 const numberOf = (request) => Number(/\d+/.exec(questionIn(request))[0]);
 const statuses = (rows) => rows.map(({ status }) => status === "ok" ? "." : "x").join("");
-const DOWN = { fail: ["connect", "ECONNREFUSED"] };
+const DOWN = { down: true };
+const FAILS = { fail: ["Refund", "window", "has", "closed"] };
 
 /** `callsFor` gives the calls for a question's number. */
 const byQuestion = (callsFor) => (request) => callsThenAnswers(...callsFor(numberOf(request)))(request);
-const twoTools = () => ({ stdio: toolServer({ tools: ["search", "other"] }), isolate: "none" });
+const twoTools = (annotations) => ({
+  stdio: toolServer({ tools: ["search", "other"].map((name) => tool(name, annotations)) }),
+  isolate: "none",
+});
 
 Deno.test("after a crash, only a read-only or idempotent call is sent again", async () => {
   const cases = [[undefined, 1], [{ readOnlyHint: false }, 1], [{ readOnlyHint: true }, 2], [
@@ -76,8 +80,8 @@ Deno.test("a back end that dies partway stops the sweep, and a resume redoes its
     files: { "pricing.json": { a: { in_per_M: 1, out_per_M: 1 }, judge: { in_per_M: 1, out_per_M: 1 } } },
   });
   const dead = await place.sweep({ failUnder: ["score=3"] });
-  assert.deepEqual([statuses(dead.rows), dead.summary.status], [".xxxxx", "incomplete"]);
-  assert.match(dead.errors, /back end seems to be down.*search: connect ECONNREFUSED/);
+  assert.deepEqual([statuses(dead.rows), dead.summary.status], [".x", "incomplete"]);
+  assert.match(dead.errors, /back end is down: a call of search that worked before now fails.*ECONNREFUSED/);
   assert.deepEqual([dead.rows[1].scores, dead.rows[1].passed], [{ quality: null }, null]);
   assert.equal(Math.round(dead.summary.spend.known_usd / 110e-6), place.requests.length);
 
@@ -88,17 +92,28 @@ Deno.test("a back end that dies partway stops the sweep, and a resume redoes its
   assert.deepEqual([statuses(mended.rows), mended.summary.status], [".".repeat(20), "pass"]);
 });
 
-Deno.test("what is an outage, and what is left to the scores", async () => {
+Deno.test("a server is down when a read-only call that worked fails again", async () => {
   const cases = {
-    "it dies near the end": [(n) => [["search", n > 9 ? DOWN : {}]], ".........xxx"],
-    "a tool with no back end goes on working": [(n) => [["other", {}], ["search", n > 2 ? DOWN : {}]], "..xxxxx"],
+    "it dies near the end": [(n) => [["search", n > 9 ? DOWN : {}]], ".........x"],
+    "a tool with no back end goes on working": [(n) => [["other", {}], ["search", n > 2 ? DOWN : {}]], "..x"],
+    "errors that the calls earned": [(n) => [["search", n > 1 ? FAILS : {}]], ".".repeat(12)],
+  };
+  for (const [name, [callsFor, expected]] of Object.entries(cases)) {
+    const mcp = twoTools({ readOnlyHint: true });
+    const { rows, passed } = await swept({ mcp, asked: questions(12), model: byQuestion(callsFor) });
+    assert.deepEqual([statuses(rows), passed], [expected, !expected.includes("x")], name);
+  }
+});
+
+Deno.test("with no read-only tool, a run of failing tasks is an outage, and the rest is left to the scores", async () => {
+  const cases = {
+    "it dies partway": [(n) => [["search", n > 2 ? DOWN : {}]], "..xxxxx"],
     "every tool is down from the start": [(n) => [[n % 2 ? "search" : "other", DOWN]], "xxxxx"],
     "the only tool called never works": [() => [["search", DOWN]], "x".repeat(12)],
     "one tool always fails, last": [(n) => [n > 2 ? ["other", DOWN] : ["search", {}]]],
     "one tool always fails, first": [(n) => [n < 11 ? ["other", DOWN] : ["search", {}]]],
-    "a failure now and then": [(n) => [["search", n % 3 ? DOWN : {}]]],
+    "a failure now and then": [(n) => [["search", n % 3 ? FAILS : {}]]],
     "arguments that the schema refuses": [() => [["search", { refuse: -32602 }]]],
-    "ids that do not exist": [(n) => [["search", n > 1 ? { fail: ["Article", "not", "found"] } : {}]]],
   };
   for (const [name, [callsFor, expected = ".".repeat(12)]] of Object.entries(cases)) {
     const { rows, passed } = await swept({ mcp: twoTools(), asked: questions(12), model: byQuestion(callsFor) });
@@ -112,19 +127,6 @@ Deno.test("a short sweep in which no tool ever works is an outage", async () => 
   const model = byQuestion((n) => [[n % 2 ? "search" : "other", DOWN]]);
   const { rows, passed } = await swept({ mcp: twoTools(), asked: questions(3), model }, { failUnder: ["score=1"] });
   assert.deepEqual([statuses(rows), passed], ["xxx", false]);
-});
-
-Deno.test("a tool's error is the server's unless it blames the call", () => {
-  const servers = ["getaddrinfo ENOTFOUND db", "Invalid API key", "HTTP 503", "boom", "database shop does not exist"];
-  const callers = [
-    "MCP error -32602: Input validation error: connection_id is required",
-    "ENOENT: no such file or directory, open 'database.txt'",
-    "No article has that id. Use search_articles.",
-    "limit must be a number",
-  ];
-  for (const error of [...servers, ...callers]) {
-    assert.equal(isServersFault(error, { path: "database.txt" }), servers.includes(error), error);
-  }
 });
 
 Deno.test("a complete file is checked against the server when it is resumed", async () => {

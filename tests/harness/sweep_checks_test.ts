@@ -63,9 +63,9 @@ Deno.test("a forbid or expected call that fits no tool is refused, in a dry run 
 Deno.test("a question's unknown key is refused if it could be an assertion", async () => {
   const load = (key) => loadQuestions({ kind: "value", name: "asked", value: questions(1, { [key]: "x" }) });
   const assertions = "forbidden_tools forbiddenTools must_contain mustNotCall should_call required_tools tools " +
-    "max_tool_calls answer ground_truth reference_answer not_contains icontains rubric expected_output banned verified";
+    "max_tool_calls answer ground_truth reference_answer icontains expected_output banned verified";
   for (const key of assertions.split(" ")) await assertInputError(() => load(key), new RegExp(`unknown key "${key}"`));
-  await assertInputError(() => load("forbidden_tools"), /Use forbid/);
+  await assertInputError(() => load("forbidden_tools"), /Use checks, expected_calls or forbid/);
   const notes = "note notes comment author source difficulty ticket created_at description metadata note_answer";
   for (const key of notes.split(" ")) assert.equal((await load(key)).length, 1, key);
 });

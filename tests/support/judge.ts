@@ -18,3 +18,11 @@ export function carefulJudge(request) {
   const claim = output.split(/(?<=\.) /).find((sentence) => !context.includes(sentence));
   return ruling(claim ? "no" : "yes", claim ?? "");
 }
+
+/** Has the judge's variables name this endpoint, for `using`. Test files share one environment, so none is really set. */
+export function judgeAt({ url }) {
+  const variables = { EVALSMITH_JUDGE_BASE_URL: url, EVALSMITH_JUDGE_MODEL: "judge" };
+  const { get } = Deno.env;
+  Deno.env.get = (name) => variables[name] ?? get(name);
+  return { [Symbol.dispose]: () => Deno.env.get = get };
+}

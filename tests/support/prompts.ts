@@ -8,17 +8,21 @@ function source(role, given) {
   return isFile ? { kind: "text", name: given[0], text: given[1] } : { kind: "value", name: role, value: given };
 }
 
-export async function evaluatePrompts(prompts, context) {
-  return (await runSuite({ name: "test", prompts, gates: [], failOnDrop: [] }, context)).regression;
+export async function evaluatePrompts(prompts, context, suite) {
+  return (await runSuite({ name: "test", prompts, gates: [], failOnDrop: [], ...suite }, context)).regression;
 }
 
-export function evaluate(golden, baseline, candidate = baseline, context = {}) {
-  return evaluatePrompts({
-    golden: source("golden", golden),
-    baseline: source("baseline", baseline),
-    candidate: source("candidate", candidate),
-    judge: { enabled: false },
-  }, context);
+export function evaluate(golden, baseline, candidate = baseline, context = {}, suite = {}) {
+  return evaluatePrompts(
+    {
+      golden: source("golden", golden),
+      baseline: source("baseline", baseline),
+      candidate: source("candidate", candidate),
+      judge: { enabled: false },
+    },
+    context,
+    suite,
+  );
 }
 
 export async function compileChecks(checks) {

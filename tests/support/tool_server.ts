@@ -14,11 +14,15 @@ const TOOLS = [{
 
 let counter = 0;
 let isUnlocked = false;
+/** The tools whose back end has gone, so that even a call that worked before fails. */
+const down = new Set();
 
 const text = (text) => ({ content: [{ type: "text", text }] });
 
 /** Whatever its name, a tool does what its arguments say. */
 async function call({ name, arguments: args }) {
+  if (args.down) down.add(name);
+  if (down.has(name)) return { result: { ...text("connect ECONNREFUSED"), isError: true } };
   if (args.log) await Deno.writeTextFile(args.log, `${name}\n`, { append: true });
   if (args.write) await Deno.writeTextFile(args.write, args.text);
   if (args.count) return { result: text(String(++counter)) };

@@ -16,7 +16,7 @@ export const regex: CheckType = checkType({
   })),
   fromCell(cell) {
     const [, pattern = cell, flags] = LITERAL.exec(cell) ?? [];
-    return { pattern, flags };
+    return flags ? { pattern, flags } : { pattern };
   },
   compile({ pattern, flags, not }) {
     const { shown, find, findInAnyReading } = compileRegex(pattern, flags, OUTPUT);

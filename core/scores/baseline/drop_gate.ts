@@ -11,6 +11,9 @@ import type { Change, DropGateResult } from "./result.ts";
 /** A gate with no tolerance fails when over this many cases broke for each one that was mended. */
 const BROKEN_PER_MENDED = 3;
 
+/** A judge may give no usable score now and then. Beyond this share, the cases with none could hide a drop. */
+const MOST_UNSCORED = 0.1;
+
 /** How often a suspect is asked again. Repeats put a case at the bottom of its scale when all but one of these do. */
 export const FRESH_REPEATS = 5;
 
@@ -38,7 +41,7 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
     pValue,
     passed: true,
   };
-  const error = pairing.after.doubt?.(variant, gate);
+  const error = pairing.after.doubt?.(variant, gate) ?? tooFewScores(column);
   if (error) return { ...outcome, passed: false, error };
   if (gate.isRise) return withRise(outcome, column, change);
   if (gate.tolerance === undefined) outcome.power = change.power;
@@ -62,6 +65,15 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   }`;
   const text = `it fails on the baseline's version of ${which} (${someOf(edits.ids, edits.count)}). ${ACCEPT_CHANGES}`;
   return { ...outcome, passed: false, error: text, edits, lost: edits };
+}
+
+function tooFewScores({ unchanged, edited, gone, lostScores, pairing }: Column): string | undefined {
+  const scored = unchanged.length + edited.length + gone.length + lostScores;
+  if (lostScores <= MOST_UNSCORED * scored) return undefined;
+  return `this run has no score for ${lostScores} of the ${scored} ${
+    pairing.after.noun[1]
+  } that the baseline scored. ` +
+    "Run again, so that they have one";
 }
 
 function withRise(gate: DropGateResult, column: Column, { before, after }: Change): DropGateResult {

@@ -49,6 +49,8 @@ export interface Column {
   gone: Pair[];
   /** The ids of the cases that have a value on one side only. */
   unscored: string[];
+  /** How many of those had it in the baseline. */
+  lostScores: number;
   /** The ids of the cases that had no result in the baseline, and have one now. */
   revived: string[];
 }
@@ -108,10 +110,17 @@ export function pairColumn(
   const askedAgain = valuesIn(followUps.askedAgain);
   const wasEmpty = before.emptyCases?.(variant);
   const isEmpty = after.emptyCases?.(variant);
-  const column = { pairing, variant, target, unchanged: [], edited: [], gone: [], unscored: [], revived: [] } as Omit<
-    Column,
-    "subject"
-  >;
+  const column: Omit<Column, "subject"> = {
+    pairing,
+    variant,
+    target,
+    unchanged: [],
+    edited: [],
+    gone: [],
+    unscored: [],
+    lostScores: 0,
+    revived: [],
+  };
   const isMatched = new Uint8Array(stored.length);
   for (const positions of pairing.matches) {
     isMatched[positions.before] = 1;
@@ -128,7 +137,10 @@ export function pairColumn(
       if (!Number.isNaN(value)) column.unscored.push(id);
     } else if (!Number.isNaN(value)) (isTagged && !positions.isChanged ? column.unchanged : column.edited).push(pair);
     else if (positions.isChanged) column.gone.push({ ...pair, after: worst, again: undefined });
-    else column.unscored.push(id);
+    else {
+      column.unscored.push(id);
+      column.lostScores++;
+    }
   }
   before.cases.forEach((was, position) => {
     if (isMatched[position] || !hasTag(was, target.tag) || Number.isNaN(stored[position])) return;

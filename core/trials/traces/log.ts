@@ -3,7 +3,7 @@ import type { Data } from "../../input/data.ts";
 import type { Path } from "../../input/parsed.ts";
 import { located } from "../../input/validate.ts";
 import type { Arguments, Call } from "../call.ts";
-import { failureIn, hasErrorPrefix } from "../failure.ts";
+import { hasErrorPrefix, isFailedResult } from "../failure.ts";
 import { type Fields, idOf } from "./fields.ts";
 import { resultText } from "./results.ts";
 
@@ -110,7 +110,7 @@ export class CallLog {
     if (isError) call.error = true;
     if (content === undefined || content === null) return;
     const text = resultText(content);
-    if (failureIn(text)) call.error = true;
+    if (isFailedResult(text)) call.error = true;
     // Whether a prefix makes it an error depends on the case's errorPattern.
     if (this.keepsResults || hasErrorPrefix(text)) call.result = text;
   }

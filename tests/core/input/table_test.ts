@@ -61,7 +61,7 @@ Deno.test("a text check is refused in a cell that shows other text than it holds
   ]);
   assert.equal(code, 2);
   const places = stderr.match(/\d+: \w+(?=: the cell holds a formatted number)/g);
-  assert.deepEqual(places, ["3: not_contains", "3: contains", "4: not_contains", "4: contains"]);
+  assert.deepEqual(places, ["3: not_contains", "3: contains", "3: snippet", "4: not_contains", "4: contains"]);
   const labels = await evalsmith(["retrieval", table("formatted.xlsx"), table("run.xlsx")]);
   assert.match(labels.stderr, /formatted.xlsx:3: snippet: the cell holds a formatted number/);
 });

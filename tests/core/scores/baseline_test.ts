@@ -41,10 +41,12 @@ Deno.test("gates, losses and newly failing cases name their model and profile", 
 
 Deno.test("questions with no score are left out, and too many leave the gate undecided", () => {
   const against = (before, after) => compare([profile("p", { a: before })], [profile("p", { a: after })]);
-  const one = against([NaN, ...STEADY], [3, NaN, 5, 4, 4, 4]);
+  const one = against([NaN, ...STEADY, ...STEADY], [3, NaN, 5, 4, 4, 4, ...STEADY]);
   assert.equal(one.verdict.status, "pass");
   assert.match(one.said, /2 cases left out.*2 unscored/);
-  assert.equal(against(STEADY, [NaN, NaN, 4, 4, 4]).verdict.status, "incomplete");
+  const many = against(STEADY, [NaN, NaN, 4, 4, 4]);
+  assert.equal(many.verdict.status, "incomplete");
+  assert.match(many.said, /no score for 2 of the 5 questions that the baseline scored/);
   assert.equal(against(STEADY, Array(5).fill(NaN)).verdict.status, "incomplete");
 });
 

@@ -80,7 +80,10 @@ Deno.test("{id, output} lines pair by case id, and a repeated id is another tria
   assert.deepEqual(cases.map(({ trial, passed }) => [trial, passed]), [[1, true], [2, false]]);
   assert.equal(cases[0].digest, (await withExport([{ id: "x", expected }], items)).cases[0].digest);
   await assert.rejects(withExport([{ id: "down", expected }], items), /export.jsonl:3: this run ended in an error/);
-  await assert.rejects(withExport([{ id: "x", expected }, { id: "x", expected }], items), /twice/);
+  await assert.rejects(
+    withExport([{ id: "x", expected }, { id: "x", expected }], items),
+    /cases.json:\d+: case 2: duplicate id "x"/,
+  );
   await assert.rejects(withExport([{ id: "x", expected }], [{ id: "x", output: "Done" }]), /not a trace/);
 });
 
@@ -110,7 +113,7 @@ Deno.test("errorPattern reads a result's text in each kind of trace, and only it
       errorPattern,
     }));
     const { cases } = await evaluateAgent({ cases: source(entries) }, {});
-    assert.deepEqual(cases.map(({ passed }) => passed), [true, false, true]);
+    assert.deepEqual(cases.map(({ passed }) => passed), [false, false, true]);
     assert.equal(new Set(cases.map(({ digest }) => digest)).size, 3);
     assert.equal(
       cases[0].digest,
@@ -146,8 +149,7 @@ Deno.test("the verdict says when only forbid was checked, on no calls", async ()
     return toolCallReasons(await evaluateAgent(job, {}), [])[0].text;
   };
   const declined = [{ role: "assistant", content: "No." }];
-  for (const trace of [[], declined]) {
-    assert.equal(await verdictOf(trace), "only forbid was checked, and the trace has no calls");
-  }
+  assert.equal(await verdictOf(declined), "only forbid was checked, and the trace has no calls");
+  await assert.rejects(verdictOf([]), /trace\.json: .*the trace is \[\].*forbid alone shows nothing/);
   assert.equal(await verdictOf(expected), "tool calls as expected");
 });

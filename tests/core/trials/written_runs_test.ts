@@ -50,9 +50,9 @@ function assertCalls(found, run, { lacks = [] }) {
 const textsOf = (value) => [JSON.stringify(value, null, 1), ...value.length > 0 ? [lines(value)] : []];
 
 async function exportedCalls(text) {
-  const [[calls], ...others] = (await readExport(source(text, "export.jsonl"), false, {})).values();
-  if (!Array.isArray(calls)) throw calls;
-  return { calls, others };
+  const [[run], ...others] = (await readExport(source(text, "export.jsonl"), false, {})).values();
+  if (run instanceof Error) throw run;
+  return { calls: run.calls, others };
 }
 
 for (const [name, writer] of Object.entries(WRITERS)) {

@@ -54,7 +54,10 @@ Deno.test("a cases file is read to its end, with any line ending or as one docum
     const { cases } = await evaluateAgent({ cases: source(text, "cases.jsonl") }, {});
     assert.deepEqual(cases.map(({ passed }) => passed), [true, true, false]);
   }
-  await assertInputError(() => evaluate([...written, { id: "d", trace: [] }]), /cases\.jsonl:4: case 4: expected/);
+  await assertInputError(
+    () => evaluate([...written, { id: "d", trace: [] }]),
+    /cases\.jsonl:4: case 4: no expected call/,
+  );
   await assertInputError(() => evaluate(Array(60).fill({ id: "d", trace: [] })), /stopped at case 50 of 60/);
 });
 
@@ -90,7 +93,7 @@ Deno.test("a section in which nothing could fail is refused", async () => {
   for (const options of [{ forbid: ["b"] }, { maxCalls: 1 }]) {
     assert.equal((await evaluate([empty], { order: "lax", ...options })).passed, true);
   }
-  assert.equal((await evaluate([empty, trial("y", true)], { order: "lax" })).passed, true);
+  await assertInputError(() => evaluate([empty, trial("y", true)], { order: "lax" }), /case 1: .*no trace could fail/);
 });
 
 Deno.test("the digest follows what is demanded, not how it is written or what happened", async () => {
@@ -122,7 +125,11 @@ Deno.test("paths in a cases file are relative to it, are reported, and stay insi
   const run = (name) =>
     evaluateAgent({ cases: confinedSource(files.file("root"), name) }, { onRead: (...told) => read.push(told[1]) });
   assert.deepEqual((await run("set/cases.json")).cases.map(({ passed }) => passed), [true, false]);
-  assert.deepEqual([...new Set(read)], ["1 call (OpenTelemetry GenAI spans)", "1 expected call", "2 cases with 2 ids"]);
+  assert.deepEqual([...new Set(read)], [
+    "1 expected call",
+    "1 call (OpenTelemetry GenAI spans)",
+    "2 cases with 2 checks",
+  ]);
   await assertInputError(() => run("escape.json"), /outside the folder/);
 });
 
@@ -136,11 +143,11 @@ Deno.test("every faulty case is reported with its line", () =>
     /cases\.jsonl:1: case 1: ordr: .*"order"/,
     /cases\.jsonl:2: case 2: trace: not a trace/,
     /cases\.jsonl:2: .*Did you mean "args"/,
-    /cases\.jsonl:3: case 3: expected: missing/,
+    /cases\.jsonl:3: case 3: no expected call/,
   ));
 
 Deno.test("a file that is not a list of cases is not quoted", () =>
-  assertInputError(() => evaluate([{ hunter2: 1 }]), /^cases\.jsonl:1: case 1: not a case\. [^\n]*expected\}\.$/));
+  assertInputError(() => evaluate([{ hunter2: 1 }]), /^cases\.jsonl:1: case 1: not a case\. [^\n]*checks\}\.$/));
 
 Deno.test("the shortcut for plain expectations accepts nothing that the schema refuses", async () => {
   const loose = (fields) => fc.record(fields, { requiredKeys: [] });

@@ -1,7 +1,7 @@
 import { isFilled, isRecord } from "../../../base/values.ts";
 import { pythonLiteral } from "../../../input/python_literal.ts";
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
-import { failureIn, hasErrorPrefix } from "../../failure.ts";
+import { hasErrorPrefix, isFailedResult } from "../../failure.ts";
 import { decoded, fieldsOf, idOf, saysError } from "../fields.ts";
 import { resultText } from "../results.ts";
 import { type Convention, CONVENTIONS, kindIn } from "./conventions.ts";
@@ -38,7 +38,7 @@ export function toolRunOf(span: Span, keepsResult: boolean): ToolRun | undefined
   const text = result === undefined ? undefined : resultText(result);
   const failed = span.failed || saysError(attributes.get("langfuse.observation.level")) ||
     isFilled(response.error) || response.isError === true || returned.isError === true ||
-    "tool_call_id" in message && saysError(message.status) || failureIn(text) !== undefined;
+    "tool_call_id" in message && saysError(message.status) || isFailedResult(text ?? "");
   const isKept = keepsResult || hasErrorPrefix(text ?? "");
   return { tool, callId, args, failed, result: isKept ? text : undefined, convention: convention.name };
 }

@@ -3,6 +3,7 @@ import { render } from "../../../../core/report/formats.ts";
 import { assertInputError } from "../../../support/assert.ts";
 import { call, calls, FAIL, offered, PASS, reportOn, runs, summaryOf, times } from "./support.ts";
 
+const ACCEPTED = { accept_changes: true };
 const good = runs(times(10, PASS));
 const against = (file, drop = ["pass_rate=0"], baseline = good) => summaryOf(file, { baseline, drop });
 
@@ -33,16 +34,22 @@ Deno.test("rewriting a question's text, checks or expectation cannot hide its dr
     const { status, baseline } = await against(runs([{ ...FAIL, ...edit }, ...times(9, PASS)]));
     assert.deepEqual(baseline.unpaired, [{ section: "plain", id: "q1", reason: "changed" }]);
     assert.equal(status, "incomplete");
-    assert.equal((await against(runs([edit, ...times(9, PASS)]))).status, "pass");
+    // This baseline has no definition to score the earlier version on, so the question counts at its worst.
+    assert.equal((await against(runs([edit, ...times(9, PASS)]))).status, "incomplete");
+    assert.equal((await against(runs([edit, ...times(9, PASS)], ACCEPTED))).status, "pass");
   }
 });
 
 Deno.test("removing questions, or their checks, cannot pass a drop gate", async () => {
-  assert.equal((await against(runs(times(8, PASS)))).status, "pass");
-  for (const file of [runs(times(7, PASS)), runs([...times(3, { passed: null }), ...times(7, PASS)])]) {
+  assert.equal((await against(runs(times(9, PASS), ACCEPTED))).status, "pass");
+  const refusals = [
+    [runs(times(9, PASS)), /1 edited or removed question \(q10\).*--accept-changes/],
+    [runs([...times(3, { passed: null }), ...times(7, PASS)]), /no score for 3 of the 10 questions/],
+  ];
+  for (const [file, pattern] of refusals) {
     const { status, problems } = await against(file);
     assert.equal(status, "incomplete");
-    assert.match(problems[0], /over a fifth/);
+    assert.match(problems[0], pattern);
   }
 });
 
@@ -96,7 +103,11 @@ Deno.test("a drop gate needs a baseline, or none", async () => {
 
 Deno.test("a model that only one side has is named in the verdict", async () => {
   const baseline = runs({ a: times(10, PASS), old: times(10, PASS) });
-  const { status, reason } = await against(runs({ a: times(10, PASS), fresh: times(10, FAIL) }), undefined, baseline);
+  const models = { a: times(10, PASS), fresh: times(10, FAIL) };
+  const left = await against(runs(models), undefined, baseline);
+  assert.equal(left.status, "incomplete");
+  assert.match(left.reason, /only the baseline has old.*--accept-changes/);
+  const { status, reason } = await against(runs(models, ACCEPTED), undefined, baseline);
   assert.equal(status, "pass");
   assert.match(reason, /pass_rate of fresh has no baseline.*only the baseline has old/);
   assert.equal((await against(runs({ fresh: times(10, PASS) }))).status, "incomplete");

@@ -65,15 +65,14 @@ Deno.test("a sheet may have questions, notes and a total row", async () => {
 Deno.test("a column that is worded as a demand is not taken for notes", async () => {
   const withColumn = (name, context) =>
     evaluate(["g.csv", `id,contains,${name}\na,hi,sorry\n`], { a: "hi, sorry" }, undefined, context);
-  for (const name of ["Forbidden", "Banned words", "Should not say", "Mustn't say", "Never say"]) {
-    await assert.rejects(withColumn(name), /unknown column .* not_contains,/);
+  const demands = ["Forbidden", "Banned words", "Should not say", "Mustn't say", "Never say", "Must include"];
+  for (const name of [...demands, "Expected keywords", "Expected answer"]) {
+    await assert.rejects(withColumn(name), /g\.csv:1: unknown column .* If it is only a note, call it "note_/);
   }
-  for (const name of ["Must include", "Expected keywords", "__expected"]) {
-    await assert.rejects(withColumn(name), /unknown column .* contains,/);
-  }
+  await assert.rejects(withColumn("__expected"), /InputError: g\.csv:\d: .*expected/);
   const read = [];
-  await withColumn("Expected answer", { onRead: (_, what) => read.push(what) });
-  assert.equal(read[0], "1 golden case with 1 check; not checked: expected_answer");
+  await withColumn("Note answer", { onRead: (_, what) => read.push(what) });
+  assert.equal(read[0], "1 case with 1 check; not checked: note_answer");
 });
 
 Deno.test("a sheet's input may have fields", async () => {

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { Endpoint } from "../../../../harness/providers/endpoint.ts";
-import { chatModel } from "../../../../harness/providers/model.ts";
 import { prompts } from "../../../../core/results/prompts/section.ts";
 import { conclude } from "../../../../core/suite/conclude.ts";
 import { failure, inTurn, scriptedEndpoint } from "../../../support/endpoint.ts";
-import { carefulJudge, fenced, ruling } from "../../../support/judge.ts";
+import { carefulJudge, fenced, judgeAt, ruling } from "../../../support/judge.ts";
 import { evaluate } from "../../../support/prompts.ts";
 
 const POLITE = { type: "rubric", value: "Says please" };
@@ -13,13 +11,14 @@ const CONTEXT = ["Refunds take 30 days."];
 
 const asking = (...checks) => [{ id: "a", input: "How long?", checks }];
 const saying = (output, context = CONTEXT) => [{ id: "a", output, context }];
+const down = () => failure(503, "down", { "retry-after": "0" });
 const GATE = { metric: "prompt_pass_rate", threshold: 0.9 };
 const gated = (regression) => conclude("test", { regression }, [GATE]);
 
 async function judged(golden, baseline, candidate = baseline, script = carefulJudge) {
   await using endpoint = scriptedEndpoint(script);
-  const complete = chatModel(new Endpoint({ baseUrl: endpoint.url, retries: 0 }), { id: "judge" });
-  const result = await evaluate(golden, baseline, candidate, { judgeClient: () => Promise.resolve(complete) });
+  using _variables = judgeAt(endpoint);
+  const result = await evaluate(golden, baseline, candidate, {}, { allowsJudge: true });
   return { result, first: result.perCase[0], requests: endpoint.requests };
 }
 
@@ -70,7 +69,7 @@ Deno.test("a sheet's model checks are those of a JSON golden set, and the digest
   const digests = async (golden) =>
     (await judged(golden, ["o.csv", "id,output,context\na,please,Some.\nb,please,Some.\n"])).result.perCase
       .map(({ digest }) => digest);
-  const sheet = "id,rubric,grounded,not_rubric,ground_truth\na,Says please,TRUE,,note\nb,,no,Says please,\n";
+  const sheet = "id,rubric,grounded,not_rubric,notes\na,Says please,TRUE,,note\nb,,no,Says please,\n";
   const [both, reversed] = await digests(["g.csv", sheet]);
   assert.deepEqual(await digests(asking(GROUNDED, POLITE)), [both]);
   assert.deepEqual(await digests(asking({ ...POLITE, not: true })), [reversed]);
@@ -84,7 +83,7 @@ Deno.test("no context is refused before the judge is asked, unless the output is
   for (const context of [null, "", " ", [], [""], [null], {}, "[]", "nan"]) {
     await assert.rejects(
       judged(asking(POLITE, GROUNDED), saying("x"), saying("x", context), script),
-      /candidate: no context for the grounded check of 1 case \("a"\)/,
+      /candidate: "a": no context for the grounded check/,
     );
   }
   const golden = [...asking(GROUNDED), { id: "b", checks: [GROUNDED] }];
@@ -110,7 +109,7 @@ Deno.test("a check with no vote neither passes nor fails, with not as without it
     () => ruling("yes and no"),
     () => ruling("yes", "Cats fly."),
     () => failure(400, "maximum context length exceeded"),
-    () => failure(503),
+    down,
     () => failure(401),
   ];
   for (const script of scripts) {
@@ -148,9 +147,10 @@ Deno.test("a judge that is down is not asked about every case", async () => {
   const ids = Array.from({ length: 50 }, (_, n) => `c${n}`);
   const outputs = Object.fromEntries(ids.map((id) => [id, id]));
   const golden = ids.map((id) => ({ id, checks: [POLITE] }));
-  const { result, requests } = await judged(golden, outputs, outputs, () => failure(503));
+  const { result, requests } = await judged(golden, outputs, outputs, down);
   assert.equal(result.undecided.length, 50);
-  assert.ok(requests.length <= 8);
+  // A request that is sent again counts once.
+  assert.ok(new Set(requests.map(({ text }) => text)).size <= 8);
   assert.match(prompts.reasons(result, [])[0].text, /50 prompt cases are undecided .* HTTP 503/);
 });
 

@@ -91,12 +91,12 @@ Deno.test("a golden set that is faulty or ambiguous is refused, with its place",
   const sheet = (column, cell) => ["g.csv", stringify([["id", "input", column], ["a", "Q", cell]])];
   for (
     const [golden, message] of [
-      [[], /golden set is empty/],
-      [["g.csv", "id,input,contains\n"], /golden set is empty/],
+      [[], /: no cases, so it would check nothing/],
+      [["g.csv", "id,input,contains\n"], /: no cases, so it would check nothing/],
       [[wantsYes("1"), wantsYes(1)], /duplicate id "1"/],
       [[{ ...wantsYes("a"), cheks: [] }], /Did you mean "checks"/],
-      [["g.json", '{"id": {"0": "a"}, "checks": {"0": []}}'], /not a golden set.*orient="records"/],
-      [[{ id: "a", checks: [{ type: "json_schema", schema: { $ref: "#/no" } }] }], /\[0\]\.checks\[0\]: .*#\/no/],
+      [["g.json", '{"id": {"0": "a"}, "checks": {"0": []}}'], /g\.json.*orient="records"/],
+      [[{ id: "a", checks: [{ type: "json_schema", schema: { $ref: "#/no" } }] }], /case 1: checks\[0\]: .*#\/no/],
       [sheet("contians", "a"), /g\.csv:1: unknown column "contians"\. Did you mean "contains"/],
       [sheet("contains", " "), /g\.csv:2: .*cannot fail/],
       [sheet("contains_any", "a, b"), /g\.csv:2: .*one text or several/],
@@ -113,7 +113,7 @@ Deno.test("outputs that are faulty or ambiguous are refused, with their place", 
   for (
     const [outputs, message] of [
       [{}, /shares no id/],
-      [{ b: "yes" }, /shares no id with the golden set, whose first is "a"/],
+      [{ b: "yes" }, /shares no id with the cases, whose first is "a"/],
       [[{ id: "a", output: "", error: "HTTP 429" }], /every golden case is missing/],
       [{ a: null }, /every golden case is missing/],
       [{ a: { samples: ["yes"], model: "m" } }, /several outputs or one JSON value/],
