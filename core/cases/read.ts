@@ -59,7 +59,8 @@ export async function readCases(source: Source, reading: CaseReading, context: R
 }
 
 function entriesIn(written: Data, { hasOutput }: CaseReading): (() => Data)[] {
-  const data = isCase(written.value) ? asList(written) : written;
+  // A data frame that was written by column has an object for its id.
+  const data = isCase(written.value) && !isRecord(written.value.id) ? asList(written) : written;
   const { value, format, source } = data;
   if (!Array.isArray(value) || !value.some(isCase)) {
     const fault = Array.isArray(value) && value.length === 0

@@ -8,11 +8,11 @@ function source(role, given) {
   return isFile ? { kind: "text", name: given[0], text: given[1] } : { kind: "value", name: role, value: given };
 }
 
-export async function evaluatePrompts(prompts, context, suite) {
-  return (await runSuite({ name: "test", prompts, gates: [], failOnDrop: [], ...suite }, context)).regression;
+export async function evaluatePrompts(prompts, context, access) {
+  return (await runSuite({ name: "test", prompts, gates: [], failOnDrop: [] }, context, access)).regression;
 }
 
-export function evaluate(golden, baseline, candidate = baseline, context = {}, suite = {}) {
+export function evaluate(golden, baseline, candidate = baseline, context = {}, access = {}) {
   return evaluatePrompts(
     {
       golden: source("golden", golden),

@@ -65,8 +65,8 @@ export class BackEndWatch {
   /** The outage that the failures amount to, once all tasks are done. A short run in which nothing worked had one. */
   conclude(): Downtime | undefined {
     const { tasks, tools } = this.#streak;
-    const isEnough = this.#worked.size === 0 && tools.size > 1 && tasks.size >= Math.ceil(this.outageAfter! / 2);
-    if (isEnough) this.#declareOutage();
+    const isEnough = tools.size > 1 ? tasks.size >= Math.ceil(this.outageAfter! / 2) : this.#isLong();
+    if (this.#worked.size === 0 && tasks.size > 0 && isEnough) this.#declareOutage();
     return this.#outage;
   }
 
@@ -86,11 +86,15 @@ export class BackEndWatch {
     questions.add(task.asked);
     tools.add(call.tool);
     this.#lastFailure = `${call.tool}: ${clip(call.text, 200)}`;
-    const least = this.outageAfter!;
-    const isLong = tasks.size >= least && questions.size >= Math.min(TELLING_QUESTIONS, this.size.questions, least);
     // One tool that has never worked may just be broken, which is for the scores to show.
     const isTelling = !tools.isDisjointFrom(this.#worked) || tools.size > 1 || this.size.tools === 1;
-    if (isLong && isTelling) this.#declareOutage();
+    if (this.#isLong() && isTelling) this.#declareOutage();
+  }
+
+  #isLong(): boolean {
+    const { tasks, questions } = this.#streak;
+    const least = this.outageAfter!;
+    return tasks.size >= least && questions.size >= Math.min(TELLING_QUESTIONS, this.size.questions, least);
   }
 
   #declareOutage(): void {

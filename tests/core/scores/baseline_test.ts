@@ -33,7 +33,7 @@ Deno.test("gates, losses and newly failing cases name their model and profile", 
     [docs, profile("chat", { a: STEADY, b: [4, 5, 1, 4, 4] })],
   );
   assert.deepEqual(gates.map(({ passed }) => passed), [true, true, true, false]);
-  assert.match(said, /^score of b on chat dropped 0.8000/);
+  assert.match(said, /^score of b on chat fell from 4.400 to 3.600/);
   assert.partialDeepStrictEqual(verdict.reasons[0], { section: "chat", metric: "score", cases: ["q2", "q0"] });
   assert.deepEqual(losses.map(({ id, variant, metric }) => `${id} ${variant} ${metric}`), ["q2 b score", "q0 b score"]);
   assert.deepEqual(newlyFailing, ["q0", "q2"].map((id) => ({ section: "chat", id, variant: "b" })));

@@ -143,13 +143,13 @@ Deno.test("a call that matched another step is no near miss", async () => {
   assert.deepEqual([nearestIndex, mismatches], [undefined, undefined]);
 });
 
-Deno.test("the verdict says when only forbid was checked, on no calls", async () => {
+Deno.test("forbid alone passes a reply with no calls, and refuses an empty trace", async () => {
   const verdictOf = async (trace) => {
     const job = { trace: source(trace), expected: source([]), order: "lax", forbid: ["z"] };
     return toolCallReasons(await evaluateAgent(job, {}), [])[0].text;
   };
   const declined = [{ role: "assistant", content: "No." }];
-  assert.equal(await verdictOf(declined), "only forbid was checked, and the trace has no calls");
+  assert.equal(await verdictOf(declined), "tool calls as expected");
   await assert.rejects(verdictOf([]), /trace\.json: .*the trace is \[\].*forbid alone shows nothing/);
   assert.equal(await verdictOf(expected), "tool calls as expected");
 });

@@ -107,9 +107,10 @@ Deno.test("a model that only one side has is named in the verdict", async () => 
   const left = await against(runs(models), undefined, baseline);
   assert.equal(left.status, "incomplete");
   assert.match(left.reason, /only the baseline has old.*--accept-changes/);
-  const { status, reason } = await against(runs(models, ACCEPTED), undefined, baseline);
+  const { status, reason, baseline: compared } = await against(runs(models, ACCEPTED), undefined, baseline);
   assert.equal(status, "pass");
-  assert.match(reason, /pass_rate of fresh has no baseline.*only the baseline has old/);
+  assert.match(reason, /pass_rate of fresh has no baseline/);
+  assert.match(compared.notCompared.join(), /old in plain, which only the baseline has/);
   assert.equal((await against(runs({ fresh: times(10, PASS) }))).status, "incomplete");
 });
 
@@ -158,8 +159,8 @@ Deno.test("cost and latency change over unchanged questions, and a replay is no 
   }]);
   assert.deepEqual(report.data.replayed, { replies: 2, of: 6, rows: 1 });
   assert.match(
-    await render(report, "table"),
-    /\$0.0100 to \$0.0200 \(\+100%\)[^]*2 of 6 model replies came from a rec/,
+    await render(report, "table", { verbose: true }),
+    /2 of 6 model replies came from a rec[^]*\$0.0100 to \$0.0200 \(\+100%\)/,
   );
 });
 

@@ -30,8 +30,11 @@ Deno.test("each tool has its figures, with unused and made-up ones listed", asyn
   assert.partialDeepStrictEqual(idle, { name: "idle", calls: 0, p95_s: null, definition_size: 55 });
   const complete = await reportOn(runs([calls(call("search"))], { tools: [offered("idle"), offered("search")] }));
   for (const format of ["table", "markdown", "junit"]) {
-    assert.match(await render(report, format), /search.*20000[^]*serch.*no such tool[^]*idle(?!.*unused)/);
-    assert.match(await render(complete, format), /idle.*unused/);
+    assert.match(
+      await render(report, format, { verbose: true }),
+      /search.*20000[^]*serch.*no such tool[^]*idle(?!.*unused)/,
+    );
+    assert.match(await render(complete, format, { verbose: true }), /idle.*unused/);
   }
 });
 

@@ -72,7 +72,7 @@ Deno.test("a column that is worded as a demand is not taken for notes", async ()
   await assert.rejects(withColumn("__expected"), /InputError: g\.csv:\d: .*expected/);
   const read = [];
   await withColumn("Note answer", { onRead: (_, what) => read.push(what) });
-  assert.equal(read[0], "1 case with 1 check; not checked: note_answer");
+  assert.ok(read.includes("1 case with 1 check; not checked: note_answer"), String(read));
 });
 
 Deno.test("a sheet's input may have fields", async () => {

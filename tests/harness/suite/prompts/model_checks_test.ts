@@ -18,7 +18,7 @@ const gated = (regression) => conclude("test", { regression }, [GATE]);
 async function judged(golden, baseline, candidate = baseline, script = carefulJudge) {
   await using endpoint = scriptedEndpoint(script);
   using _variables = judgeAt(endpoint);
-  const result = await evaluate(golden, baseline, candidate, {}, { allowsJudge: true });
+  const result = await evaluate(golden, baseline, candidate, {}, { hasDirectJudge: true });
   return { result, first: result.perCase[0], requests: endpoint.requests };
 }
 
