@@ -23,7 +23,7 @@ Deno.test("a forbidden call fails the sweep whatever the gates, and is named", a
       failUnder,
     });
     assert.equal(summary.status, "fail");
-    assert.equal(summary.reason, "a on plain called the forbidden delete_user in 2 questions (q1, q2).");
+    assert.equal(summary.reason, "a on plain called the forbidden delete_user in 2 cases (q1, q2).");
     assert.match(report.testSuites()[0].cases[1].failure, /delete_user/);
 
     const text = rows.map((row) => JSON.stringify({ ...row, forbidden_calls: undefined })).join("\n");

@@ -21,7 +21,7 @@ export function evaluate(golden, baseline, candidate = baseline, context = {}, a
       judge: { enabled: false },
     },
     context,
-    suite,
+    access,
   );
 }
 

@@ -2,7 +2,7 @@ import { clip, count } from "../../../core/base/text.ts";
 import type { Case } from "../../../core/cases/case.ts";
 import { callsOf } from "../../../core/results/runs/call_records.ts";
 import type { Row } from "../../../core/results/runs/row.ts";
-import { failureIn, hasFailed } from "../../../core/trials/failure.ts";
+import { failureIn, hasFailed, refusesArguments } from "../../../core/trials/failure.ts";
 import { Outage } from "../../run/outage.ts";
 import { Stop } from "../../run/stop.ts";
 import type { Task } from "../../run/work.ts";
@@ -52,7 +52,8 @@ export class BackEndWatch {
     const probes = this.#afterWrite.get(tools) ?? this.#probes;
     if (!call.hasFailed) return this.#succeeded(call, probes, tools);
     const tool = probes.has(call.tool) ? call.tool : probes.keys().next().value;
-    if (tool === undefined) return call.isExpected ? undefined : this.#extendStreak(task, call);
+    const isExplained = call.isExpected || refusesArguments(call.text);
+    if (tool === undefined) return isExplained ? undefined : this.#extendStreak(task, call);
     const again = await tools.call(tool, withText(probes.get(tool)!, FOLDER_REFERENCE, tools.taskDir));
     const error = again.isError || failureIn(again.text) !== undefined;
     if (!hasFailed({ error, result: again.text }, task.asked.definition.errorPattern)) return;

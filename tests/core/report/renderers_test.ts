@@ -26,7 +26,7 @@ Deno.test("Markdown shows users' text as text", () => {
 
 Deno.test("long lists are capped and say how much is left out", () => {
   const text = renderTerminal({ title: "t", blocks: list([...Array(50).keys()], String, { total: 70 }) }, false);
-  assert.match(text, / {2}- 19\n… and 50 more\.\n$/);
+  assert.match(text, / {2}- 19\n\n… and 50 more\.\n$/);
 });
 
 Deno.test("the terminal gets colour only when asked", () => {
@@ -34,8 +34,8 @@ Deno.test("the terminal gets colour only when asked", () => {
     title: "t",
     blocks: [...table([left("a")], ["b"], (text) => [text]), { kind: "verdict", status: "fail", reason: "r" }],
   };
-  assert.ok(renderTerminal(document, true).includes("\x1b[31mFAIL"));
-  assert.ok(!renderTerminal(document, false).includes("\x1b"));
+  assert.ok(renderTerminal(document, { colour: true }).includes("\x1b[31mFAIL"));
+  assert.ok(!renderTerminal(document, {}).includes("\x1b"));
 });
 
 Deno.test("JUnit escapes markup, drops illegal characters and keeps repeated names apart", () => {

@@ -16,6 +16,6 @@ Deno.test("any id and filter survive being written in a URL", async () => {
 Deno.test("a gate's value reads on the side of the threshold that it is on", () => {
   assert.equal(decimalBeside(11 / 12, 0.9167), "0.91667");
   assert.equal(decimalBeside(0.12344, 0.12343), "0.12344");
-  assert.equal(decimalBeside(0.7 + 0.1, 0.8), "0.8000");
+  assert.equal(decimalBeside(0.7 + 0.1, 0.8), "0.800");
   assert.equal(decimalBeside(-0.050001, -0.05), "-0.050001");
 });

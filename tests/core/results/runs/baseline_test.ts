@@ -160,7 +160,7 @@ Deno.test("cost and latency change over unchanged questions, and a replay is no 
   assert.deepEqual(report.data.replayed, { replies: 2, of: 6, rows: 1 });
   assert.match(
     await render(report, "table", { verbose: true }),
-    /2 of 6 model replies came from a rec[^]*\$0.0100 to \$0.0200 \(\+100%\)/,
+    /\$0.0100 to \$0.0200 \(\+100%\)[^]*2 of 6 model replies came from a rec/,
   );
 });
 

@@ -67,9 +67,12 @@ Deno.test("a clear lead wins, and a slight one says what would tell", () => {
   assert.equal(verdict.winner, null);
   assert.match(
     verdict.summary,
-    /cannot tell.*With 10 questions, a gap of about 0\.\d+ can be detected.*need about \d+/,
+    /cannot tell.*on 10 questions\. It would take about \d+ questions to tell/,
   );
-  assert.match(profileOf({ a: times(5, 5), b: times(5, 1) }).verdict.summary, /No result on 5 questions.*at least 6/);
+  assert.match(
+    profileOf({ a: times(5, 5), b: times(5, 1) }).verdict.summary,
+    /5 questions cannot show any gap.*at least 6/,
+  );
 });
 
 Deno.test("a cheaper model is named only when it is shown to be close and meets the gates", () => {
@@ -130,7 +133,7 @@ Deno.test("a gate on scores holds for each model, and cannot be evaluated when o
   assert.equal(gated({ a: [null, ...times(9, 4)] }).passed, true);
   assert.partialDeepStrictEqual(gated({ a: [5], b: [3] }), {
     passed: false,
-    reason: "b on plain: score is 3.0000, below 4.0000.",
+    reason: "b on plain: score is 3.000, below 4.",
   });
   const unjudged = gated({ a: [null, null, ...times(8, 5)] });
   assert.deepEqual([unjudged.passed, unjudged.gates[0].passed], [false, false]);
