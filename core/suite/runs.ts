@@ -1,6 +1,6 @@
 import type { Report } from "../base/report.ts";
 import type { Source } from "../input/source.ts";
-import { casesResultOf } from "../results/cases/result.ts";
+import { casesResultOf } from "../results/cases/evaluate.ts";
 import { type Decisions, withDecisions } from "../results/runs/gates.ts";
 import type { Plan } from "../results/runs/plan.ts";
 import type { KeptRow } from "../results/runs/row.ts";

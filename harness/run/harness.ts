@@ -1,8 +1,8 @@
 import { InputError } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
-import { Judge } from "./judge.ts";
-import { Session } from "./session.ts";
+import type { Judge } from "./judge.ts";
+import type { Session } from "./session.ts";
 import type { Access, HarnessSettings, LiveOptions } from "./settings.ts";
 
 /** What all of a run's targets and its judge share. It loads nothing, and reads no variable, until one is asked. */

@@ -1,9 +1,9 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { type Case, judgedCheck } from "../../core/cases/case.ts";
 import type { Caller, JudgeSettings } from "../../core/llm/settings.ts";
 import type { Slot, TaskId } from "../../core/results/runs/row.ts";
 import type { Grading } from "../../core/scorers/grade.ts";
-import { dimension } from "../../core/scorers/judge/dimensions.ts";
+import type { dimension } from "../../core/scorers/judge/dimensions.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
 import type { LineReading } from "../../core/trials/output_line.ts";

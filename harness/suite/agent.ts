@@ -8,7 +8,7 @@ import type { Data } from "../../core/input/data.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import type { Source } from "../../core/input/source.ts";
 import { located, type Problem } from "../../core/input/validate.ts";
-import { definitionsIn, toolCallsOf } from "../../core/results/agent/aggregate.ts";
+import { definitionsIn, toolCallsOf } from "../../core/results/agent/evaluate.ts";
 import type { AgentJob } from "../../core/results/agent/job.ts";
 import type { ToolCallsResult } from "../../core/results/agent/result.ts";
 import { agent } from "../../core/results/agent/section.ts";

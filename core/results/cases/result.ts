@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { MetricInfo, ScoreTable } from "../../scores/table.ts";
-import { completenessOf, type Tasks } from "../runs/completeness.ts";
-import { type Forbidden, forbiddenIn } from "../runs/conduct.ts";
-import { type Plan, planSchema, type Shard } from "../runs/plan.ts";
-import { isFinished, type KeptRow, rowSchema } from "../runs/row.ts";
-import { summariseRow } from "../runs/row_summary.ts";
+import type { Tasks } from "../runs/completeness.ts";
+import type { Forbidden } from "../runs/conduct.ts";
+import { type Plan, planSchema } from "../runs/plan.ts";
+import { type KeptRow, rowSchema } from "../runs/row.ts";
+import { type RowSummary, summariseRow } from "../runs/row_summary.ts";
 import { profileScores, type RowTable } from "../runs/scores.ts";
-import { type ProfileSummary, summariseProfile } from "../runs/summary.ts";
+import type { ProfileSummary } from "../runs/summary.ts";
 /** The result of a suite's own `cases`: a sweep's summary of one profile, with its rows. */
 export interface CasesResult extends ProfileSummary {
   plan: Plan;
@@ -37,22 +37,15 @@ export const casesResult = z.looseObject({
 
 const tables = new WeakMap<KeptRow[], RowTable>();
 
-/** `rows` are in plan order. With no `shard`, they answer for all shards. */
-export function casesResultOf(plan: Plan, rows: KeptRow[], shard: Shard | null = null): CasesResult {
-  const summaries = rows.map(summariseRow);
-  const [planned] = plan.profiles;
-  const table = tables.getOrInsert(rows, profileScores(plan, planned, summaries));
-  const { tasks, problem: lack } = completenessOf({ plan, shards: [], summaries }, shard);
-  const cause = summaries.find((row) => !isFinished(row))?.problem;
-  const problem = lack && cause ? `${lack}: ${cause}` : lack;
-  const { profile } = summariseProfile(plan, 0, summaries, table, shard);
-  const failed = new Set(summaries.filter(({ failure }) => failure !== null).map(({ qid }) => qid)).size;
-  return { ...profile, tasks, problem, forbidden: forbiddenIn(summaries), failed, plan, rows };
+export function tableOfRows(plan: Plan, rows: KeptRow[], summaries?: RowSummary[]): RowTable {
+  return tables.getOrInsertComputed(
+    rows,
+    () => profileScores(plan, plan.profiles[0], summaries ?? rows.map(summariseRow)),
+  );
 }
 
 export function casesScores({ plan, rows, omitted, problem }: CasesResult): ScoreTable {
-  const [planned] = plan.profiles;
-  const table = tables.getOrInsertComputed(rows, () => profileScores(plan, planned, rows.map(summariseRow)));
+  const table = tableOfRows(plan, rows);
   const hasValues = ({ name }: MetricInfo): boolean =>
     table.variants.some((variant) => table.column(variant, name).some((value) => !Number.isNaN(value)));
   const isGated = ({ name }: MetricInfo): boolean =>

@@ -66,3 +66,7 @@ export function sharedStateText(tools: readonly string[]): string {
   return `${someOf(tools)} gave different results for the same arguments, so tasks may have changed what later ones ` +
     "saw. Set mcp.isolate to task, or to none if that does not matter";
 }
+
+export function replayedText({ replies, of }: { replies: number; of: number }): string {
+  return `${replies} of ${count(of, "model reply", "model replies")} came from a recording`;
+}

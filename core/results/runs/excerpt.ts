@@ -1,11 +1,11 @@
 import { cutLists, inOrder, type Room } from "../../base/cut.ts";
 import type { Report } from "../../base/report.ts";
-import { clip } from "../../base/text.ts";
 import { cutBaseline } from "../../scores/baseline/cut.ts";
+import { cutProfile } from "./cut.ts";
 import { sweepReport } from "./report.ts";
 import { isFinished } from "./row.ts";
 import type { StoredSweep } from "./stored.ts";
-import type { ProfileSummary, Summary } from "./summary.ts";
+import type { Summary } from "./summary.ts";
 
 /** A sweep's report with its lists cut to `room`. No count, mean or verdict changes. */
 export function cutSweep({ data: whole, summaries, verdict }: StoredSweep, room: Room): Report {
@@ -27,13 +27,4 @@ export function cutSweep({ data: whole, summaries, verdict }: StoredSweep, room:
 
 function keyOf({ profile, qid, model }: Record<"profile" | "qid" | "model", string>): string {
   return JSON.stringify([profile, qid, model]);
-}
-
-export function cutProfile(profile: ProfileSummary, { items, characters }: Room): ProfileSummary {
-  const cut = cutLists(profile, items, { failures: inOrder, tools: inOrder });
-  return {
-    ...cut,
-    failures: cut.failures.map((failure) => ({ ...failure, reason: clip(failure.reason, characters) })),
-    models: cut.models.map((model) => cutLists(model, items, { tools: inOrder, categories: inOrder })),
-  };
 }

@@ -3,12 +3,12 @@ import { allGateReasons } from "../../scores/baseline/reasons.ts";
 import { gateTests } from "../../scores/gates/describe.ts";
 import { sliceTests } from "../../scores/slices.ts";
 import { comparisonTests } from "./baseline/describe.ts";
-import { forbiddenReasons } from "./conduct.ts";
+import { forbiddenReasons, replayedText } from "./conduct.ts";
 import { failureText, toolLine, toolLists } from "./describe_causes.ts";
 import type { Failure } from "./failures.ts";
 import { isFinished } from "./row.ts";
 import type { RowSummary } from "./row_summary.ts";
-import { type ProfileSummary, replayedText, type Summary } from "./summary.ts";
+import type { ProfileSummary, Summary } from "./summary.ts";
 
 /** `rows` are in plan order, and give a case for each question and model. */
 export function sweepTests(summary: Summary, rows: readonly RowSummary[]): TestSuite[] {

@@ -9,7 +9,15 @@ import { compareSweeps, notCompared, type SweepComparison } from "./baseline/com
 import { causeReasons } from "./baseline/describe.ts";
 import { followUpsOf, takeSnapshot } from "./baseline/take_snapshot.ts";
 import { completenessOf, type Tasks } from "./completeness.ts";
-import { type Forbidden, forbiddenIn, forbiddenReasons, sharedStateText, varyingIn, varyingTools } from "./conduct.ts";
+import {
+  type Forbidden,
+  forbiddenIn,
+  forbiddenReasons,
+  replayedText,
+  sharedStateText,
+  varyingIn,
+  varyingTools,
+} from "./conduct.ts";
 import { blamer, type Failure, failuresIn, type Judgement } from "./failures.ts";
 import { applySweepGates, type SweepGate } from "./gates.ts";
 import { type Leaderboard, leaderboardOf, withoutWinner } from "./leaderboard.ts";
@@ -164,10 +172,6 @@ export function sweepVerdict(grounds: Grounds): Verdict {
     ...varying_tools ? [reason("caveat", sharedStateText(varying_tools))] : [],
     ...replayed ? [reason("caveat", replayedText(replayed))] : [],
   ]);
-}
-
-export function replayedText({ replies, of }: NonNullable<Summary["replayed"]>): string {
-  return `${replies} of ${count(of, "model reply", "model replies")} came from a recording`;
 }
 
 /** Part of a sweep would seem to have lost its other questions, so only a whole one is compared. */
