@@ -219,7 +219,7 @@ test("a sweep has the same gates, baseline, summary and outputs", async () => {
     "report-file": "junit.xml",
   });
   assert.equal(summary, (await dir.run(["report", outputs["runs-file"], "--format", "markdown"])).stdout);
-  assert.match(commands[1], /^::error title=evalsmith::pass_rate dropped 1.0000/);
+  assert.match(commands[1], /^::error title=evalsmith::pass_rate: 3 cases broke and 0 were mended/);
 
   place.requests.length = 0;
   const mistakes = [{ "sweep-args": "--dry-run" }, { "sweep-args": "--nope" }, { config: "x.yaml" }, { baseline: "" }];

@@ -28,16 +28,17 @@ Deno.test("an agent is asked a sheet's questions, and held to its calls", async 
   const failed = await runOn(HEADER + ROWS.replace("oslo,Oslo", "oslo,Bergen"));
   assert.equal(failed.code, 1);
   assert.match(failed.stdout, /oslo: .*city: expected "Oslo", found "Bergen"/);
+  assert.equal((await runOn("id,question,expected_tool,contains\na,Oslo,weather,sunny\n")).code, 1);
 });
 
 Deno.test("a sheet of agent cases is refused when part of it would go unchecked", async () => {
   for (
     const [sheet, message] of [
-      ["id,question,expected_tool,contains\na,Oslo,weather,sunny\n", /unknown column "contains"/],
+      ["id,question,expected_tool,containz\na,Oslo,weather,sunny\n", /unknown column "containz"/],
       [",id,question,expected_tool\n0,a,Oslo,weather\n1;b;Rome;weather\n", /cases.csv:3: /],
       ["id,question,expected_tool\na,Oslo,\n", /cases.csv:2: .*no expected call/],
-      ["id,question,expected_tool\na,Oslo,find\na,Oslo,weather\n", /cases.csv:3: .*"a" is repeated/],
-      ["id,question,expected_tool,expected_args\na,Oslo,weather,city=Oslo\n", /expected_args: cannot read/],
+      ["id,question,expected_tool\na,Oslo,find\na,Oslo,weather\n", /cases.csv:3: duplicate id "a"/],
+      ["id,question,expected_tool,expected_args\na,Oslo,weather,city=Oslo\n", /expected_args: not valid JSON/],
       ["id,question,expected_tool,expected\na,Oslo,weather,[]\n", /fill in either/],
     ]
   ) {

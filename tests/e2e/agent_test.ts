@@ -78,13 +78,13 @@ Deno.test("the tau-bench figures are reproduced", { ignore: !REAL_DATA }, async 
 });
 
 Deno.test("calls --as-cases writes cases that the export passes, by flag and in a suite", async () => {
-  const runs = [{ id: "x", output: [{ tool: "a", result: "Error: full" }] }, { id: "y", output: calls("b") }];
+  const runs = [{ id: "x", output: [{ tool: "a", result: "Oops: full" }] }, { id: "y", output: calls("b") }];
   using files = folder({ "export.json": runs, "suite.yaml": "agent: { cases: cases.json, traces: export.json }" });
   const { stdout } = await files.run(["calls", "export.json", "--as-cases"]);
   using both = folder({ "export.json": runs, "cases.json": stdout, "suite.yaml": files.read("suite.yaml") });
   assert.equal((await both.run(["run", "suite.yaml"])).code, 0);
   const run = (...flags) => both.run(["agent", "--cases", "cases.json", "--traces", "export.json", ...flags]);
   assert.equal((await run()).code, 0);
-  assert.equal((await run("--error-pattern", "^Error")).code, 1);
+  assert.equal((await run("--error-pattern", "^Oops")).code, 1);
   assert.equal((await run("--error-pattern", "(")).code, 2);
 });

@@ -44,15 +44,21 @@ Deno.test("a tolerance decides alone, and every format shows the change", async 
       assert.match(stdout, part);
     }
   }
-  assertRefused(await dir.run(dir.against(run, "--fail-on-drop", "mrr")), /never be significant on 4/, /tolerance/);
 });
 
-Deno.test("added and changed judgments are listed and do not block", async () => {
+Deno.test("cases too few to be significant fail a gate with no tolerance when they break", async () => {
+  using dir = await withBaseline(4);
+  assert.equal((await dir.run(dir.against(runOf(2, 1, 1, 1), "--fail-on-drop", "mrr"))).code, 0);
+  const { code, result } = await dir.json(dir.against({ ...runOf(1, 1, 1, 1), q0: ["x"] }, "--fail-on-drop", "mrr"));
+  assert.deepEqual([code, result.baseline.gates[0].broken], [1, { count: 1, ids: ["q0"], mended: 0 }]);
+});
+
+Deno.test("added and changed judgments are listed, and only a removed one needs accepting", async () => {
   using dir = await withBaseline(5);
   dir.write("qrels", { q0: ["a"], q1: ["a", "new"], q3: ["a"], q4: ["a"], q9: ["a"] });
-  const { code, result } = await dir.json(
-    dir.against(runOf(1, 1, 1, 1, 1), "--fail-on-drop", "mrr=0", "--report", "main.json"),
-  );
+  const args = dir.against(runOf(1, 1, 1, 1, 1), "--fail-on-drop", "mrr=0", "--report", "main.json");
+  assertRefused(await dir.run(args), /1 edited or removed query \(q2\)/, /--accept-changes/);
+  const { code, result } = await dir.json([...args, "--accept-changes"]);
   assert.deepEqual([code, result.baseline.changes[0].paired], [0, 3]);
   assert.deepEqual(result.baseline.unpaired.map(({ id, reason }) => `${id} ${reason}`), [
     "q1 changed",
@@ -81,8 +87,8 @@ Deno.test("a baseline that cannot be compared is exit 2 and says why", async () 
     assertRefused(await dir.run(dir.against(run)), message);
   }
   dir.write("main.json", stored);
-  dir.write("qrels", { q0: ["b"] });
-  assertRefused(await dir.run(dir.against(run)), /shares nothing/);
+  dir.write("qrels", { other: ["a"] });
+  assertRefused(await dir.run(dir.against({ other: ["a"] })), /shares nothing/);
 });
 
 Deno.test("a suite's drop gates need a baseline, or none for a first run", async () => {

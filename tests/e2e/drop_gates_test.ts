@@ -25,7 +25,7 @@ async function project(changes) {
 Deno.test("new labels cannot hide the queries that got worse", async () => {
   using dir = await project({ "qrels.json": RELABELLED, "run.json": WORSE });
   const outcome = await dir.json([...AGAINST, ...TOLERANT, "--report", "r.md", "--report", "r.xml"]);
-  assertRefused(outcome, /drops 0.2000 with the 4/, /--baseline-run/);
+  assertRefused(outcome, /4 edited or removed queries \(q0, q1, q2, q3\)/, /--accept-changes/);
   assert.equal(outcome.result.status, "incomplete");
   assert.deepEqual(outcome.result.baseline.losses.map(({ id }) => id), ["q0", "q1", "q2", "q3"]);
   assert.match(dir.read("r.md"), /INCOMPLETE.*4 cases left out/);
@@ -48,12 +48,14 @@ Deno.test("new labels cannot hide the queries that got worse", async () => {
   assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS.*4 cases left out.*4 changed/);
 });
 
-Deno.test("a fifth of the baseline may be removed, and no more", async () => {
+Deno.test("removed queries count at their worst until they are accepted", async () => {
   using dir = await project({ "qrels.json": byQuery(() => ({ a: 1 }), IDS.slice(2)) });
-  assert.equal((await dir.run([...AGAINST, ...TOLERANT])).code, 0);
-  dir.write("qrels.json", byQuery(() => ({ a: 1 }), IDS.slice(3)));
-  assertRefused(await dir.run([...AGAINST, ...TOLERANT]), /3 of the baseline's 10 queries/);
+  assertRefused(await dir.run([...AGAINST, ...TOLERANT]), /2 edited or removed queries \(q0, q1\)/);
+  assert.equal((await dir.run([...AGAINST, "--fail-on-drop", "mrr=0.2"])).code, 0);
   assert.equal((await dir.run(AGAINST)).code, 0);
+  assert.equal((await dir.run([...AGAINST, ...TOLERANT, "--accept-changes"])).code, 0);
+  dir.write("run.json", WORSE);
+  assert.equal((await dir.run([...AGAINST, ...TOLERANT, "--accept-changes"])).code, 1);
 });
 
 Deno.test("only a passing run replaces its baseline", async () => {
@@ -76,7 +78,7 @@ Deno.test("a query that stops returning anything fails a gate with no tolerance"
     assert.match(stdout, /FAIL.*1 query that had results has none \(q0\)/);
   }
   assert.equal((await dir.run([...AGAINST, "--fail-on-drop", "mrr=0.2"])).code, 0);
-  assert.equal((await dir.run(["run", "--baseline-run", "run.json", "--fail-on-drop", "mrr"])).code, 0);
+  assertRefused(await dir.run(["run", "--baseline-run", "run.json", "--fail-on-drop", "mrr"]), /its own baseline/);
 });
 
 Deno.test("both rules can gate one metric, and the losses are those of the gate that failed", async () => {
@@ -91,7 +93,7 @@ Deno.test("both rules can gate one metric, and the losses are those of the gate 
 
 const trial = (id, tool, tags) => ({ id, tags, trace: [{ tool, args: {} }], expected: [{ tool: "a" }] });
 
-Deno.test("a drop gate on the pass rate decides about the failed cases that it compared", async () => {
+Deno.test("a drop gate on the pass rate decides about the failed cases, new ones too", async () => {
   const cases = IDS.map((id) => trial(`c${id}`, id === 0 ? "b" : "a"));
   using dir = folder({
     "cases.json": cases,
@@ -103,10 +105,9 @@ Deno.test("a drop gate on the pass rate decides about the failed cases that it c
   assert.equal((await dir.run(["report", "r.json"])).code, 0);
 
   dir.write("cases.json", [...cases, trial("new", "b")]);
-  const { code, stdout } = await dir.run([...AGAINST, "--report", "r.xml"]);
-  assert.equal(code, 1);
-  assert.match(stdout, /1 tool-call case failed with no baseline/);
-  assert.match(dir.read("r.xml"), /<failure/);
+  const { code, result } = await dir.json(AGAINST);
+  assert.deepEqual([code, result.baseline.unpaired], [0, [{ section: "toolCalls", id: "new", reason: "added" }]]);
+  assert.equal((await dir.run([...AGAINST, "--fail-under", "tool_pass_rate=0.9"])).code, 1);
   assert.equal((await dir.run([...AGAINST, "--fail-under", "tool_pass_rate=0.8"])).code, 0);
 });
 
@@ -143,21 +144,20 @@ Deno.test("a gain on the queries that main had nothing for cannot hide a drop in
 
   dir.write("run.json", GOOD);
   assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS.*2 with no results in\s+the\s+baseline/s);
-  dir.write("main.run.json", byQuery((id) => id < 3 ? [] : ["a"]));
-  assert.equal((await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT])).code, 0);
   dir.write("main.run.json", byQuery((id) => id < 6 ? [] : ["a"]));
-  assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /over half had no results/);
+  const mostlyEmpty = await dir.json(["run", "--baseline-run", "main.run.json", ...TOLERANT]);
+  assert.deepEqual([mostlyEmpty.code, mostlyEmpty.result.baseline.gates[0].paired], [0, 4]);
   dir.write("main.run.json", byQuery(() => []));
   assertRefused(await dir.run(["run", "--baseline-run", "main.run.json", ...TOLERANT]), /baseline has no results/);
 });
 
-Deno.test("main's run may lack new queries, but one that was cut short cannot pass a gate on the rest", async () => {
-  using dir = await project({ "main.run.json": byQuery(() => ["a"], IDS.slice(0, 5)) });
-  const against = ["run", "--baseline-run", "main.run.json"];
-  assert.equal((await dir.run([...against, ...TOLERANT])).code, 0);
-  dir.write("main.run.json", byQuery(() => ["a"], IDS.slice(0, 4)));
-  assertRefused(await dir.run([...against, ...TOLERANT]), /main.run.json: it lacks 6 of the 10 queries \(q4, /);
-  assert.equal((await dir.run(against)).code, 0);
+Deno.test("main's run may lack new queries, which are listed and cannot hide a drop in the rest", async () => {
+  using dir = await project({ "main.run.json": byQuery(() => ["a"], IDS.slice(0, 4)) });
+  const against = ["run", "--baseline-run", "main.run.json", ...TOLERANT];
+  const { code, result } = await dir.json(against);
+  assert.deepEqual([code, result.baseline.unpaired.map(({ reason }) => reason)], [0, Array(6).fill("added")]);
+  dir.write("run.json", WORSE);
+  assert.equal((await dir.run(against)).code, 1);
 });
 
 Deno.test("a gain on the golden cases that had no output cannot hide a drop", async () => {

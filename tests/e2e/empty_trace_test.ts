@@ -1,19 +1,20 @@
 import assert from "node:assert/strict";
-import { folder } from "../support/cli.ts";
+import { assertRefused, folder } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
 const LIMITED = { order: "lax", forbid: ["delete_*"] };
 
-Deno.test("an empty list of calls passes forbid, and a request with no reply is refused", async () => {
+Deno.test("forbid alone refuses an empty list of calls, and a request with no reply", async () => {
   await using mcp = await stdioClient();
   const check = { expected: [], ...LIMITED };
-  assert.equal((await mcp.call("check_tool_calls", { trace: [], ...check })).passed, true);
+  assert.match(await mcp.error("check_tool_calls", { trace: [], ...check }), /the trace is \[\]/);
+  assert.equal((await mcp.call("check_tool_calls", { trace: [], ...check, extra: "fail" })).passed, true);
   const asked = [{ role: "user", content: "Delete everything" }];
   assert.match(await mcp.error("check_tool_calls", { trace: asked, ...check }), /no reply from the agent/);
 });
 
-Deno.test("the verdict counts the cases that passed on no calls, in a file, an export and from a target", async () => {
+Deno.test("no case passes on an empty trace and forbid alone, in a file, an export and from a target", async () => {
   const traces = { searched: [{ tool: "search" }], declined: [] };
   const cases = Object.entries(traces).map(([id, expected]) => ({ id, input: id, expected }));
   await using endpoint = scriptedEndpoint(({ body }) => Response.json(traces[body.id]));
@@ -27,8 +28,6 @@ Deno.test("the verdict counts the cases that passed on no calls, in a file, an e
     "live.yaml": { agent: { cases: "cases.json", trace: target, ...LIMITED } },
   });
   for (const args of [["inline.yaml"], ["export.yaml"], ["live.yaml", "--live"]]) {
-    const { code, stdout } = await dir.run(["run", ...args]);
-    assert.equal(code, 0);
-    assert.match(stdout.replace(/\s+/g, " "), /in 1 case only forbid was checked/);
+    assertRefused(await dir.run(["run", ...args]), /declined/, /the trace is \[\]/);
   }
 });

@@ -7,9 +7,11 @@ const fromCli = async (...args) => (await evalsmithJson(args, { cwd: EXAMPLES })
 
 /** A tool keeps the hits of only as many queries as a client has room for. */
 function withoutEvidence(result) {
-  return JSON.parse(
-    JSON.stringify(result, (key, value) => ["top", "missed", "evidence"].includes(key) ? undefined : value),
-  );
+  return without(result, "top", "missed", "evidence", "labels", "definition");
+}
+
+function without(result, ...keys) {
+  return JSON.parse(JSON.stringify(result, (key, value) => keys.includes(key) ? undefined : value));
 }
 
 async function walkThrough({ client, call, example }) {
@@ -88,7 +90,7 @@ Deno.test("paths, options, prompts and mistakes", async (t) => {
   await t.step("options mean what the CLI's flags mean", async () => {
     const cli = await fromCli("retrieval", "rag/qrels.json", "rag/bm25.json", "--metrics=map,ndcg", "-k3", "--level=2");
     const options = { metrics: ["map", "ndcg"], k: 3, level: 2, orderBy: null };
-    assert.deepEqual(await call("evaluate_retrieval", { ...rag, ...options }), cli.retrieval);
+    assert.deepEqual(await call("evaluate_retrieval", { ...rag, ...options }), without(cli.retrieval, "labels"));
     const paths = { tracePath: "agent\\trace.json", expectedPath: "agent/expected.json" };
     const toolCalls = await call("check_tool_calls", { ...paths, forbid: ["refund_*"], ignore: ["send_reply"] });
     assert.deepEqual([toolCalls.passed, toolCalls.steps.length, toolCalls.forbidden.length], [false, 3, 1]);
@@ -170,7 +172,7 @@ Deno.test("run_suite gates on a stored baseline", async () => {
   const config = "evalsmith.yaml";
   const baseline = "before.json";
   const { report: _report, suite: _file, ...result } = await mcp.call("run_suite", { config, baseline });
-  assert.deepEqual(result, (await dir.json(["run", "--baseline", baseline])).result);
+  assert.deepEqual(result, without((await dir.json(["run", "--baseline", baseline])).result, "labels"));
   assert.equal(result.passed, false);
   assert.equal((await mcp.call("run_suite", { config, baseline, failOnDrop: ["mrr=0.6"] })).passed, true);
   assert.equal((await mcp.call("run_suite", { config, baseline: "none" })).passed, true);

@@ -76,7 +76,7 @@ Deno.test("doctor finds a missing context, and asks no judge", async () => {
   using dir = folder(FILES);
   assert.match((await dir.run(["doctor"], judgedBy(endpoint))).stdout, /No problems found/);
   dir.write("new.json", { a: FACT, b: "Hello." });
-  assertRefused(await dir.run(["doctor"], judgedBy(endpoint)), /new\.json: no context for the grounded check/);
+  assertRefused(await dir.run(["doctor"], judgedBy(endpoint)), /new\.json: "a": no context for the grounded check/);
   assert.equal(endpoint.requests.length, 0);
 });
 

@@ -110,17 +110,18 @@ Deno.test("runs of two chunk sizes are each read with their own corpus", async (
 
 const hitsFor = (questions) => questions.map((question) => ({ question, retrieved: [{ id: "a", text: "By card." }] }));
 
-Deno.test("main's run does not let over a fifth of the questions be reworded or deleted", async () => {
+Deno.test("questions of main's run that were reworded or deleted need accepting", async () => {
   using dir = folder({ "main.json": hitsFor([..."0123456789"]) });
-  const askingToday = (questions) => {
+  const askingToday = (questions, ...flags) => {
     dir.write("labels.json", [...questions].map((question) => ({ question, relevant_ids: ["a"] })));
     dir.write("run.json", hitsFor([...questions]));
-    return dir.run(GATE);
+    return dir.run([...GATE, ...flags]);
   };
   for (const questions of ["xyz3456789", "3456789"]) {
     assertRefused(await askingToday(questions), /lack 3 of the 10 queries in main's run/);
   }
-  assert.match((await askingToday("23456789")).stdout, /^PASS: .*lack 2 of the 10 queries/m);
+  assertRefused(await askingToday("123456789"), /lack 1 of the 10/, /--accept-changes/);
+  assert.match((await askingToday("23456789", "--accept-changes")).stdout, /^PASS: .*lack 2 of the 10 queries/m);
   // Queries with no labels that both runs have were not removed.
   dir.write("labels.json", { 0: ["a"] });
   dir.write("run.json", hitsFor([..."0123456789"]));

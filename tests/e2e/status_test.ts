@@ -125,7 +125,8 @@ Deno.test("no report replaces a file that the run read", async () => {
 });
 
 Deno.test("a drop gate on a baseline of 0 could not have failed, and is no pass", async () => {
-  using dir = folder({ ...FILES, missed: { q: ["miss"] } });
-  const args = ["retrieval", "qrels", "missed", "--baseline-run", "missed", "--fail-on-drop", "mrr=0"];
-  assert.match((await dir.run(args)).stdout, /^SCORED: mrr is 0 in the baseline, so it cannot drop/m);
+  using dir = folder({ ...FILES, missed: { q: ["miss"] }, main: { q: ["miss"] } });
+  const against = (run) => dir.run(["retrieval", "qrels", run, "--baseline-run", "main", "--fail-on-drop", "mrr=0"]);
+  assertRefused(await against("missed"), /no case scores on mrr in the baseline or now/);
+  assert.match((await against("run")).stdout, /^SCORED: mrr is 0 in the baseline, so it cannot drop/m);
 });

@@ -161,14 +161,15 @@ Deno.test("an outage while confirming, or the cost cap, is incomplete", async ()
   assertRefused(await place.run([...LIVE, "--max-cost", "2"]), /no price for small/);
   place.write("pricing.json", { small: { in_per_M: 10_000, out_per_M: 0 } });
   const capped = (await place.json([...LIVE, "--max-cost", "2"])).result;
-  assert.deepEqual([capped.status, endpoint.requests.length, capped.live.targets[0].costUsd], ["incomplete", 2, 2]);
+  const spent = capped.live.targets.reduce((sum, { costUsd }) => sum + costUsd, 0);
+  assert.deepEqual([capped.status, endpoint.requests.length, spent], ["incomplete", 2, 2]);
 });
 
 Deno.test("the live suite that init writes passes with nothing else installed", async () => {
   using place = folder();
   await place.run(["init"]);
   const { code, result } = await place.json(["run", "live/evalsmith.yaml", "--live"], { env: { PATH: "" } });
-  assert.deepEqual([code, result.status, result.live.targets[0].calls], [0, "pass", 12]);
+  assert.deepEqual([code, result.status, result.live.targets[0].calls], [0, "pass", 6]);
 });
 
 Deno.test("the action runs a target only with live: true", async () => {
@@ -390,7 +391,7 @@ Deno.test("a key that a target leaks cannot pass the check against leaks by bein
     "old.json": { a: "No." },
   });
   for (
-    const [candidate, status] of [[service(true), "incomplete"], [program, "incomplete"], [service(false), "pass"]]
+    const [candidate, status] of [[service(true), "fail"], [program, "fail"], [service(false), "pass"]]
   ) {
     place.write("evalsmith.yaml", { prompts: { golden: "golden.json", baseline: "old.json", candidate } });
     const { result, stdout, stderr } = await place.json(LIVE, { env: { SHOP_KEY: key } });
