@@ -7,11 +7,10 @@ import type { Hook, Program, ServerSettings } from "../../core/suite/servers.ts"
 import { variablesIn } from "../providers/environment.ts";
 import { filledProgram, launchable } from "./address.ts";
 import { type ServerContext, startTimeoutMs } from "./context.ts";
-import { signalAll } from "./mcp_connection.ts";
+import { HAS_GROUPS, signalGroup } from "./process_group.ts";
 import { TASK_DIR } from "./settings.ts";
 
 const KEPT_STDERR = 2000;
-const HAS_GROUPS = Deno.build.os !== "windows";
 
 /** Runs the server's setup or teardown command, if it has one. Throws `InputError` when that fails. */
 export async function runHook(
@@ -55,7 +54,7 @@ function programOf(hook: Hook, { environment }: ServerContext): Program {
 }
 
 async function faultOf(child: ChildProcess, timeoutMs: number, abandon?: AbortSignal): Promise<string | undefined> {
-  const kill = (): void => signalAll([HAS_GROUPS ? -child.pid! : child.pid!], "SIGKILL");
+  const kill = (): void => void signalGroup(child, "SIGKILL");
   let isLate = false;
   const timer = setTimeout(() => {
     isLate = true;

@@ -2,10 +2,10 @@ import { Client } from "@modelcontextprotocol/sdk/client";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 // @ts-types="@modelcontextprotocol/sdk/types"
 import { McpError, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
-import pidtree from "pidtree";
 import { VERSION } from "../../core/base/version.ts";
 import { networkReason } from "../providers/network.ts";
 import { launchable } from "./address.ts";
+import { waitAtMost } from "./process_group.ts";
 import { fetchNoticingLimits } from "./rate_limit.ts";
 import type { Address, Program } from "../../core/suite/servers.ts";
 import { listTools, type ServerTool } from "./tool_list.ts";
@@ -81,52 +81,16 @@ export class Connection {
   close(): Promise<void> {
     this.closed = true;
     return this.#closing ??= this.#transport.then(async (transport) => {
-      await endsSoon(transport.terminateSession?.().catch(() => {}));
+      await waitAtMost(GOODBYE_MS, transport.terminateSession?.().catch(() => {}));
       await transport.close();
     });
   }
 
   async #stdio(program: Program): Promise<Transport> {
-    const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
-    const transport = new StdioClientTransport({
-      ...launchable(program),
-      stderr: "pipe",
-      maxBufferSize: LONGEST_MESSAGE_BYTES,
-    });
-    transport.stderr!.on("data", (chunk: Uint8Array) => this.#stderr = (this.#stderr + chunk).slice(-KEPT_STDERR));
-    // After a failed handshake the SDK starts closing without waiting, and a second close would return at once.
-    const close = transport.close.bind(transport);
-    let closing: Promise<void> | undefined;
-    transport.close = () => closing ??= closeWithDescendants(transport.pid, close);
-    return transport;
+    const { stdioTransport } = await import("./stdio_transport.ts");
+    const keep = (text: string): void => void (this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR));
+    return stdioTransport(launchable(program), LONGEST_MESSAGE_BYTES, keep);
   }
-}
-
-/** The SDK signals only the process it started, which for `sh -c` or npx is not the server. */
-async function closeWithDescendants(pid: number | null, close: () => Promise<void>): Promise<void> {
-  const closed = close();
-  if (pid === null || await endsSoon(closed)) return closed;
-  const descendants = await pidtree(pid).catch(() => []);
-  signalAll(descendants, "SIGTERM");
-  await closed;
-  signalAll(descendants, "SIGKILL");
-}
-
-export function signalAll(pids: readonly number[], signal: Deno.Signal): void {
-  for (const pid of pids) {
-    try {
-      Deno.kill(pid, signal);
-    } catch {
-      // It has ended already.
-    }
-  }
-}
-
-async function endsSoon(work: Promise<void> | undefined): Promise<boolean> {
-  let timer;
-  const isLate = await Promise.race([work, new Promise((resolve) => timer = setTimeout(resolve, GOODBYE_MS, true))]);
-  clearTimeout(timer);
-  return !isLate;
 }
 
 async function httpTransport({ url, headers }: NonNullable<Address["http"]>): Promise<Transport> {

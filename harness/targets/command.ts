@@ -14,12 +14,11 @@ import { type Answer, withoutSecrets } from "../run/secrets.ts";
 import { Session } from "../run/session.ts";
 import type { Task } from "../run/work.ts";
 import { launchable } from "../servers/address.ts";
-import { signalAll } from "../servers/mcp_connection.ts";
+import { HAS_GROUPS, signalGroup } from "../servers/process_group.ts";
 import { type Answerer, nextAsking, type Preparation, trialOfLine, wholeTrial } from "./answerer.ts";
 import { placeholdersIn } from "./template.ts";
 const KEPT_STDERR = 8000;
 const SHOWN_STDERR = 600;
-const HAS_GROUPS = Deno.build.os !== "windows";
 
 /** How long a command that has answered everything gets to end by itself, and so to report a late failure. */
 const LINGER_MS = 2000;
@@ -121,7 +120,6 @@ async function runProgram(
   { stop, run }: Session,
 ): Promise<{ fault?: string; stderr: string }> {
   if (stop.reason) return { fault: `was not started: ${stop.reason}`, stderr: "" };
-  // In a group of its own, it can be ended with all that it started.
   const child = spawn(command, args, { cwd, env: { ...Deno.env.toObject(), ...env }, detached: HAS_GROUPS });
   try {
     await once(child, "spawn");
@@ -134,7 +132,7 @@ async function runProgram(
   let isDone = false;
   let wasEnded = false;
   let stderr = "";
-  const kill = (): void => signalAll([HAS_GROUPS ? -child.pid! : child.pid!], "SIGKILL");
+  const kill = (): void => void signalGroup(child, "SIGKILL");
   const end = (reason: string): void => {
     // One that has answered everything may be keeping a connection pool open.
     if (!isDone) fault ??= reason;
@@ -168,7 +166,7 @@ async function runProgram(
   // A command that stops reading shows in its exit code or its missing answers.
   child.stdin.on("error", () => {}).end(stdin);
   // What it left running would hold the pipes open.
-  if (HAS_GROUPS) child.once("exit", kill);
+  child.once("exit", kill);
   const [code, signal] = await once(child, "close");
   onOutput(partial);
   clearInterval(watch);
