@@ -30,10 +30,21 @@ export function runSchema(usualTemperature: number | null) {
         "With no read-only call to test a server by: how many failing tasks in a row are an outage. null: never.",
       ),
     save_transcripts: z.boolean().default(true),
+    mask: z.array(z.string().refine(isMask, "must be a regex for part of a text, such as a date.")).optional()
+      .describe("Regexes for text that a recording disregards, such as timestamps."),
   }).prefault({});
 }
 
 export type RunSettings = z.output<ReturnType<typeof runSchema>>;
+
+/** One that blanked everything would give every case the same reply. */
+function isMask(pattern: string): boolean {
+  try {
+    return "Any text".replace(new RegExp(pattern, "g"), "") !== "";
+  } catch {
+    return false;
+  }
+}
 
 export const NOT_A_URL = "must be an http:// or https:// URL, with no user name or password in it.";
 

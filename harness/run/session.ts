@@ -96,7 +96,7 @@ export class Session implements ServerContext {
         this.stop.noun === "sweep" ? "--reuse in place of --offline" : "--live --reuse"
       } to record it.`;
       const mode = !live ? "replay" : reuse ? "reuse" : "anew";
-      this.recording = await Recording.open({ folder, mode, providers: this.providers, remedy });
+      this.recording = await Recording.open({ folder, mode, providers: this.providers, mask: this.run.mask, remedy });
       for (const path of this.recording.files) this.context.onRead?.(path, "recorded replies");
     }
     this.context.onRead?.(pricing ?? DEFAULT_PRICING_FILE, "prices");

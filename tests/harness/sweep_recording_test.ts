@@ -48,7 +48,7 @@ Deno.test("--offline needs no key, and a changed result or description is exit 2
 
   place.write("page.txt", "14 days");
   const changed = await place.run(offline);
-  assertRefused(changed, /no recorded reply of a to "Question 2\?".*last tool result is "14 days".*--reuse/);
+  assertRefused(changed, /no recorded reply of a to "Question 2\?".*differs in the tool text "14 days".*--reuse/);
   assert.match(changed.stdout, /│ search +│ +0 │/);
   place.write("page.txt", "30 days");
   place.edit(({ mcp }) => mcp.stdio = toolServer({ tools: ["search"] }));

@@ -30,9 +30,21 @@ const line = z.object({
 /** What a request came to. An outage is no outcome. */
 export type Outcome = Reply | LlmError;
 
-/** The line for an outcome. The request is there only as `key`, a hash. `model` and `sample` are for readers. */
+/** The request is in a line only as hashes. `model` and `sample` are for readers. Older lines end at `sample`. */
+export interface Heading {
+  key: string;
+  model: string;
+  sample: number;
+  /** Of the provider's headers and query. */
+  sentWith?: string;
+  /** Of its address, with the port. */
+  sentTo?: string;
+  /** Of each piece of the request, to tell where another differs. */
+  pieces?: string;
+}
+
 export function lineOf(
-  heading: { key: string; model: string; sample: number },
+  heading: Heading,
   outcome: Outcome,
   values: TaskValues,
 ): string {

@@ -1,12 +1,11 @@
-import { createHash } from "node:crypto";
 import { quote } from "../../../core/base/error.ts";
 import { LlmError, MissingReply } from "../../../core/llm/failure.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
-import type { ChatRequest, Complete, Reply, Turn } from "../../../core/llm/types.ts";
-import { isLocal, publicUrl } from "../../providers/network.ts";
+import type { ChatRequest, Complete, Reply } from "../../../core/llm/types.ts";
 import { lineOf, type Outcome, outcomeOf } from "./recorded_reply.ts";
 import { damaged, type Place, RecordingFolder } from "./recording_folder.ts";
-import { masked, type TaskValues } from "./task_values.ts";
+import { firstChange, identityOf, keyOf, piecesOf, type Route, routeOf, steadied } from "./recording_key.ts";
+import type { TaskValues } from "./task_values.ts";
 
 export interface RecordingSettings {
   folder: string;
@@ -14,6 +13,8 @@ export interface RecordingSettings {
   mode: "anew" | "reuse" | "replay";
   /** The callers' providers, so that one that moves does not pass on its old replies. */
   providers?: Record<string, Provider>;
+  /** Regexes for text that makes no difference to a request. */
+  mask?: string[];
   /** Ends the error for a missing reply, as in "Run with --live --reuse to record it." */
   remedy: string;
 }
@@ -54,18 +55,27 @@ export class Recording {
 
   /** `live` is called only for a request that must be sent, and so never in `replay` mode. */
   wrap(caller: Caller, live: Complete, { sample = 1, values = {} }: Draw = {}): Complete {
-    const model = this.#identityOf(caller);
+    const { mode, providers, mask = [] } = this.#settings;
+    const provider = providers?.[caller.provider];
+    const model = identityOf(caller, provider);
+    const route = provider && routeOf(provider);
     return async (request) => {
-      const key = keyOf(model, request, sample, values);
+      const steady = steadied(request, mask, values);
+      const key = keyOf(model, steady, sample, values);
       // Two replies to one key could not both be replayed, and a replay must reach the verdict of the live run.
       while (this.#inFlight.has(key)) await Promise.allSettled([this.#inFlight.get(key)]);
-      const place = this.#folder.find(key);
-      const recorded = place && this.#replay(key, place, request, values);
+      // Older lines have the key of the request just as it came.
+      const place = this.#folder.find(key) ?? this.#folder.find(keyOf(model, request, sample, values));
+      const recorded = place && this.#replay(key, place, request, values, route);
       if (recorded) return replyOf(recorded);
-      if (this.#settings.mode === "replay") throw this.#missing(caller, request, sample);
-
+      const pieces = piecesOf(model, steady, sample);
+      if (mode === "replay") {
+        const change = place ? "Its provider's headers or query changed" : firstChange(pieces, this.#folder.lines());
+        throw this.#missing(caller, request, sample, change);
+      }
+      const heading = { key, model: caller.id, sample, ...route, pieces: pieces.map(({ hash }) => hash).join("") };
       const asking = ask(live, request).then((outcome) => {
-        this.#folder.append(key, lineOf({ key, model: caller.id, sample }, outcome, values));
+        this.#folder.append(key, lineOf(heading, outcome, values));
         this.#fromThisRun.add(key);
         this.counts.asked++;
         return outcome;
@@ -75,29 +85,29 @@ export class Recording {
     };
   }
 
-  #replay(key: string, place: Place, { isUsable }: ChatRequest, values: TaskValues): Outcome | undefined {
+  #replay(
+    key: string,
+    place: Place,
+    { isUsable }: ChatRequest,
+    values: TaskValues,
+    route?: Route,
+  ): Outcome | undefined {
     const isEarlier = !this.#fromThisRun.has(key);
-    const outcome = outcomeOf(this.#folder.read(place), values, isEarlier);
+    const line = this.#folder.read(place);
+    const outcome = outcomeOf(line, values, isEarlier);
     if (!outcome) throw damaged(place);
     const mayAskAgain = isEarlier && this.#settings.mode === "reuse";
+    const was: Route = { ...route, ...JSON.parse(line.trim()) };
+    if (route && (was.sentWith !== route.sentWith || (mayAskAgain && was.sentTo !== route.sentTo))) return undefined;
     if (mayAskAgain && !(outcome instanceof LlmError) && isUsable?.(outcome) === false) return undefined;
     this.counts[isEarlier ? "replayed" : "shared"]++;
     return outcome;
   }
 
-  #identityOf({ id, provider, params }: Caller): unknown {
-    const settings = this.#settings.providers?.[provider];
-    return { id, provider, params, address: settings && addressOf(settings.base_url), api: settings?.api };
-  }
-
-  #missing({ id }: Caller, { turns }: ChatRequest, sample: number): MissingReply {
+  #missing({ id }: Caller, { turns }: ChatRequest, sample: number, change: string): MissingReply {
     const { folder, remedy } = this.#settings;
     const asked = turns.find((turn) => turn.role === "user");
     const question = asked && "text" in asked ? ` to ${quote(asked.text)}` : "";
-    const last = turns.at(-1);
-    const change = last?.role === "tool"
-      ? `The request is new or has changed. Its last tool result is ${quote(last.text)}`
-      : "The request is new, or its prompt, tools or settings have changed";
     const reason = this.files.length === 0 ? "The folder holds no recording" : change;
     return new MissingReply(
       `${folder}: no recorded reply of ${id}${question} (sample ${sample}). ${reason}. ${remedy}`,
@@ -117,22 +127,4 @@ async function ask(live: Complete, request: ChatRequest): Promise<Outcome> {
 function replyOf(outcome: Outcome): Reply {
   if (outcome instanceof LlmError) throw outcome;
   return outcome;
-}
-
-/** A server on this machine is the same one on whichever port it starts. */
-function addressOf(baseUrl: string): string {
-  return isLocal(baseUrl) ? publicUrl(baseUrl).replace(/^\w+:\/\/[^/]+/, "local") : publicUrl(baseUrl);
-}
-
-/** Recordings hold these, so what goes into one must never change. */
-function keyOf(model: unknown, request: ChatRequest, sample: number, values: TaskValues): string {
-  const { turns, tools = [], noMoreCalls = false, temperature, jsonSchema } = request;
-  const offered = tools.map(({ name, description, parameters }) => [name, description, parameters]);
-  const json = JSON.stringify([model, sample, turns.map(contentOf), offered, noMoreCalls, temperature, jsonSchema]);
-  return createHash("sha256").update(masked(json, values)).digest("hex").slice(0, 32);
-}
-
-function contentOf(turn: Turn): unknown[] {
-  if (turn.role === "assistant") return [turn.role, turn.reply.received.items];
-  return turn.role === "tool" ? [turn.role, turn.text, turn.callId] : [turn.role, turn.text];
 }

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { accessSync, appendFileSync, constants, createReadStream, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { accessSync, constants, createReadStream, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../../core/base/error.ts";
 import { isJson } from "../../../core/input/json.ts";
@@ -61,6 +61,10 @@ export class RecordingFolder {
     return this.#places.get(key);
   }
 
+  *lines(): Generator<string> {
+    for (const place of this.#places.values()) yield this.read(place);
+  }
+
   read({ path, start, length }: Place): string {
     const bytes = new Uint8Array(length);
     try {
@@ -79,7 +83,7 @@ export class RecordingFolder {
     // A failed write may leave half a line, which nothing must follow.
     this.#end = undefined;
     try {
-      appendFileSync(end.path, `${json}\n`);
+      Deno.writeTextFileSync(end.path, `${json}\n`, { append: true });
     } catch (error) {
       throw unwritable(end.path, error);
     }

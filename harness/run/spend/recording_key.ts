@@ -1,0 +1,98 @@
+// When two requests are the same one. Recordings hold these hashes, so what goes into one must never change.
+import { createHash } from "node:crypto";
+import { quote } from "../../../core/base/error.ts";
+import { mapTexts } from "../../../core/base/values.ts";
+import type { Caller, Provider } from "../../../core/llm/settings.ts";
+import type { ChatRequest, Turn } from "../../../core/llm/types.ts";
+import { digestOf } from "../../../core/stats/digest.ts";
+import { SECRET_NAME, variablesIn } from "../../providers/environment.ts";
+import { isLocal, publicUrl } from "../../providers/network.ts";
+import type { Heading } from "./recorded_reply.ts";
+import { masked, type TaskValues } from "./task_values.ts";
+
+const PIECE = /.{1,80}/gu;
+const PIECE_HASH_LENGTH = 3;
+
+/** A server on this machine is the same one on whichever port it starts. */
+export function identityOf({ id, provider, params }: Caller, settings: Provider | undefined): unknown {
+  const url = settings && publicUrl(settings.base_url);
+  const address = url && isLocal(url) ? url.replace(/^\w+:\/\/[^/]+/, "local") : url;
+  return { id, provider, params, address, api: settings?.api };
+}
+
+export type Route = Pick<Heading, "sentWith" | "sentTo">;
+
+/** Of the settings as written, so that a replay needs no variable. A key that was typed in counts by its name alone. */
+export function routeOf({ base_url, extra_headers = {}, query = {} }: Provider): Route {
+  const sent = [extra_headers, { ...Object.fromEntries(new URL(base_url).searchParams), ...query }].map((fields) =>
+    Object.fromEntries(
+      Object.entries(fields).map(([name, value]) => [name, SECRET_NAME.test(name) ? variablesIn(value) : value]),
+    )
+  );
+  return { sentWith: digestOf(sent), sentTo: digestOf(publicUrl(base_url)) };
+}
+
+/** The request with its tools in order of name, and without the text that `mask` matches. */
+export function steadied(request: ChatRequest, mask: readonly string[], values: TaskValues): ChatRequest {
+  const blank = (text: string): string =>
+    mask.reduce(
+      (rest, one) => rest.replace(new RegExp(one, "g"), ""),
+      JSON.parse(masked(JSON.stringify(text), values)),
+    );
+  return {
+    ...request,
+    turns: request.turns.map((turn) => turn.role === "assistant" ? turn : { ...turn, text: blank(turn.text) }),
+    tools: mapTexts(request.tools?.toSorted((a, b) => a.name < b.name ? -1 : 1), blank),
+  };
+}
+
+export function keyOf(model: unknown, request: ChatRequest, sample: number, values: TaskValues): string {
+  const { turns, tools = [], noMoreCalls = false, temperature, jsonSchema } = request;
+  const offered = tools.map(({ name, description, parameters }) => [name, description, parameters]);
+  const json = JSON.stringify([model, sample, turns.map(contentOf), offered, noMoreCalls, temperature, jsonSchema]);
+  return createHash("sha256").update(masked(json, values)).digest("hex").slice(0, 32);
+}
+
+function contentOf(turn: Turn): unknown[] {
+  if (turn.role === "assistant") return [turn.role, turn.reply.received.items];
+  return turn.role === "tool" ? [turn.role, turn.text, turn.callId] : [turn.role, turn.text];
+}
+
+interface Piece {
+  name: string;
+  hash: string;
+}
+
+/** A request in small parts, from those that many requests share to its own. */
+export function piecesOf(model: unknown, request: ChatRequest, sample: number): Piece[] {
+  const { turns, tools = [], noMoreCalls, temperature, jsonSchema } = request;
+  const piece = (name: string, content: unknown): Piece => ({
+    name,
+    hash: createHash("sha256").update(JSON.stringify(content)).digest("base64url").slice(0, PIECE_HASH_LENGTH),
+  });
+  return [
+    piece("the model or its settings", [model, temperature, jsonSchema]),
+    piece("the list of tools", tools.map(({ name }) => name)),
+    ...tools.map(({ name, description, parameters }) => piece(`the tool ${name}`, [description, parameters])),
+    ...turns.flatMap((turn) =>
+      turn.role === "assistant"
+        ? []
+        : (turn.text.match(PIECE) ?? []).map((text) =>
+          piece(`the ${turn.role} text ${quote(text)}. If that changes on every run, add a regex to run.mask`, text)
+        )
+    ),
+    piece("its end", [noMoreCalls]),
+    piece("the sample's number", sample),
+  ];
+}
+
+/** Says where a request parts from the recorded line that it follows for longest. */
+export function firstChange(pieces: readonly Piece[], lines: Iterable<string>): string {
+  let longest = -1;
+  for (const line of lines) {
+    const hashes = /"pieces":\s*"([\w-]+)"/.exec(line)?.[1];
+    if (!hashes) continue;
+    longest = Math.max(longest, pieces.findIndex(({ hash }, at) => !hashes.startsWith(hash, at * PIECE_HASH_LENGTH)));
+  }
+  return longest < 0 ? "The request is new or has changed" : `The request first differs in ${pieces[longest].name}`;
+}
