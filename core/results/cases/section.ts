@@ -46,11 +46,12 @@ export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
 
 /** With one target, a failed case fails the run unless a gate on the pass rate decides. With several, only gates do. */
 function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reason[] {
-  const { problem, forbidden, models, verdict, failed, questions } = result;
+  const { problem, forbidden, models, failed, questions, plan: { shard } } = result;
   // The suite names each target's outages itself.
   const shared = [
     ...problem && result.tasks.infra_errors === 0 ? [reason("problem", problem)] : [],
     ...forbiddenReasons(forbidden),
+    ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
   ];
   if (models.length > 1) return shared;
   if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];
@@ -63,7 +64,9 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
   ];
 }
 
-function decidingFailures({ failures, models }: CasesResult, gates: readonly DecidingGate[]): Failure[] {
+function decidingFailures({ failures, models, plan }: CasesResult, applied: readonly DecidingGate[]): Failure[] {
+  // A shard's drop gates decide once it is merged.
+  const gates = plan.shard && plan.drop_gates ? [...applied, ...plan.drop_gates] : applied;
   return models.length > 1 ? [] : failures.filter((one) => one.failed > 0 && !isLeftToGate(gates, PASS_RATE, one));
 }
 

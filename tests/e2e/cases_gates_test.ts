@@ -1,0 +1,175 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { FORMAT_NAMES } from "../../core/report/formats.ts";
+import { assertRefused } from "../support/cli.ts";
+import { failure, scriptedEndpoint } from "../support/endpoint.ts";
+import { stdioClient } from "../support/mcp_client.ts";
+import { contains, program, suiteFolder } from "../support/suite.ts";
+
+const casesOf = (ids) => [...ids].map((id) => ({ id, input: `Question ${id}`, checks: contains("yes") }));
+const linesOf = (cases, fields) => cases.map(({ id }, index) => ({ id, output: "yes", ...fields(index) }));
+
+Deno.test("a scorer sees the whole exchange, and its name is a metric", async () => {
+  const cases = casesOf("ab").map((one) => ({ ...one, tags: [one.id], metadata: { mark: one.id === "a" ? 1 : 0.5 } }));
+  const outputs = linesOf(
+    cases,
+    () => ({ retrieved: [{ id: "d", text: "T" }], trace: [{ tool: "t", args: { n: 1 } }] }),
+  );
+  const tone = program((line) => {
+    Deno.writeTextFileSync(`${line.id}.seen`, JSON.stringify(line));
+    return { score: line.metadata.mark };
+  });
+  using dir = suiteFolder(cases, { target: "outputs.json", scorers: { tone } }, { "outputs.json": outputs });
+  assertRefused(await dir.run(["run"]), /scorer tone.*--live/);
+  assert.ok(!readdirSync(dir.path).includes("a.seen"));
+
+  const { code, result } = await dir.check("--live", "--fail-under", "tone=0.7", "--fail-under", "tone:b=0.7");
+  assert.deepEqual([code, ...result.gates.map(({ actual, passed }) => [actual, passed])], [1, [0.75, true], [
+    0.5,
+    false,
+  ]]);
+  assert.partialDeepStrictEqual(JSON.parse(dir.read("a.seen")), {
+    id: "a",
+    input: "Question a",
+    output: "yes",
+    retrieved: [{ id: "d", text: "T" }],
+    calls: [{ tool: "t", args: { n: 1 } }],
+  });
+
+  dir.write("main.json", result);
+  dir.configure({ target: "outputs.json", scorers: { tone: program(() => ({ score: 0.5 })) } });
+  assert.equal((await dir.check("--live", "--baseline", "main.json", "--fail-on-drop", "tone=0.2")).code, 1);
+  assert.equal((await dir.check("--live", "--baseline", "main.json", "--fail-on-drop", "tone=0.3")).code, 0);
+});
+
+Deno.test("a scorer may fail a case, and one that crashes or gives no mark is an outage", async () => {
+  const cases = casesOf("ab");
+  using dir = suiteFolder(cases, {}, { "outputs.json": linesOf(cases, () => ({})) });
+  const scorers = [
+    [() => ({ pass: true }), "pass"],
+    [({ id }) => ({ pass: id === "a", reason: "rude" }), "fail"],
+    [({ id }) => id === "a" ? { score: 1 } : Deno.exit(3), "incomplete"],
+    [() => ({ score: 7 }), "incomplete"],
+    [() => ({ pass: "false" }), "incomplete"],
+    [() => ({}), "incomplete"],
+  ];
+  for (const [reply, status] of scorers) {
+    dir.configure({ target: "outputs.json", scorers: { tone: program(reply) }, gates: { tone: 0.4 } });
+    assert.equal((await dir.check("--live")).result.status, status, String(reply));
+  }
+});
+
+Deno.test("a ceiling holds a budget's real figure, and one that is unknown is exit 2", async () => {
+  const cases = casesOf("abcdefghijklmnopqrst");
+  const outputs = linesOf(cases, (index) => ({ latency_s: index < 3 ? 8 : 1 }));
+  using dir = suiteFolder(cases, { target: "outputs.json" }, { "outputs.json": outputs });
+  const { code, result } = await dir.check("--fail-over", "latency_p95_s=2", "--fail-over", "latency_s=3");
+  assert.deepEqual([code, ...result.gates.map(({ actual, passed }) => [actual, passed])], [1, [8, false], [
+    2.05,
+    true,
+  ]]);
+  for (const metric of ["tokens", "cost_usd", "context_chars"]) {
+    assertRefused(await dir.run(["run", "--fail-over", `${metric}=1000`]), new RegExp(metric));
+  }
+  dir.write("outputs.json", outputs.with(0, { id: "a", output: "yes" }));
+  assertRefused(await dir.run(["run", "--fail-over", "latency_s=3"]), /latency_s/);
+
+  dir.configure({ target: program(() => ({ output: "yes" })) });
+  assertRefused(await dir.run(["run", "--live", "--fail-over", "latency_p95_s=60"]), /latency_p95_s/);
+  assertRefused(await dir.run(["run", "--live", "--max-cost", "1"]), /--max-cost/);
+});
+
+Deno.test("a rise in a budget fails beyond its allowance, and cannot hide by becoming unknown", async () => {
+  const cases = casesOf("abc");
+  using dir = suiteFolder(cases, { target: "outputs.json" });
+  const spending = (tokens) => linesOf(cases, () => ({ usage: { input_tokens: tokens, output_tokens: 0 } }));
+  dir.write("outputs.json", spending(100));
+  dir.write("main.json", (await dir.check()).result);
+  const outcomes = [
+    [spending(120), 0],
+    [spending(50), 0],
+    [spending(121), 1],
+    [linesOf(cases, () => ({})), 2],
+    [spending(100).with(0, { id: "a", output: "yes" }), 2],
+  ];
+  for (const [outputs, exitCode] of outcomes) {
+    dir.write("outputs.json", outputs);
+    const { code } = await dir.run(["run", "--baseline", "main.json", "--fail-on-rise", "tokens=20%"]);
+    assert.equal(code, exitCode, JSON.stringify(outputs));
+  }
+});
+
+const serviceAt = ({ url }) => ({ http: { url, body: { q: "{{input}}" } } });
+const runsIn = (dir, name) => readdirSync(dir.file(name)).filter((file) => file.endsWith(".jsonl"));
+
+Deno.test("a resume asks only what an outage left unanswered", async () => {
+  let isDown = true;
+  await using service = scriptedEndpoint(({ body }) =>
+    isDown && body.q === "Question c" ? failure(500) : Response.json("yes")
+  );
+  using dir = suiteFolder(casesOf("abcd"), { target: serviceAt(service) });
+  assert.equal((await dir.check("--live")).code, 2);
+  isDown = false;
+  service.requests.length = 0;
+  const { code, result } = await dir.check("--live", "--resume", `results/${runsIn(dir, "results")[0]}`);
+  assert.deepEqual([code, result.cases.rows.length], [0, 4]);
+  assert.deepEqual(service.requests.map(({ body }) => body.q), ["Question c"]);
+});
+
+Deno.test("shards ask each case once, and only all of them together give a verdict", async () => {
+  await using service = scriptedEndpoint(({ body }) => Response.json(body.q === "Question c" ? "no" : "yes"));
+  using dir = suiteFolder(casesOf("abcd"), { target: serviceAt(service) });
+  const mergedWith = async (settings) => {
+    dir.configure({ target: serviceAt(service), ...settings });
+    const files = [];
+    for (const shard of ["1/2", "2/2"]) {
+      const outdir = crypto.randomUUID();
+      await dir.run(["run", "--live", "--shard", shard, "--outdir", outdir]);
+      files.push(`${outdir}/${runsIn(dir, outdir)[0]}`);
+    }
+    assert.equal(service.requests.splice(0).length, 4);
+    assert.equal((await dir.run(["report", files[0]])).code, 2);
+    return (await dir.run(["report", ...files])).code;
+  };
+  assert.equal(await mergedWith({}), 1);
+  assert.equal(await mergedWith({ gates: { pass_rate: 0.75 } }), 0);
+  assert.equal(await mergedWith({ gates: { pass_rate: 0.8 } }), 1);
+});
+
+Deno.test("a shard says that it is one, leaves known failures to the merged drop gate, and is no baseline", async () => {
+  const cases = casesOf("ab");
+  const outputs = linesOf(cases, (index) => ({ output: index ? "no" : "yes" }));
+  using dir = suiteFolder(cases, { target: "outputs.json" }, { "outputs.json": outputs });
+  dir.write("main.json", (await dir.check()).result);
+  const gate = ["--fail-on-drop", "pass_rate", "--baseline"];
+  for (const shard of ["1/2", "2/2"]) {
+    const { code, stdout } = await dir.check("--shard", shard, ...gate, "main.json", "--format", "markdown");
+    assert.equal(code, 0, shard);
+    assert.match(stdout, /shard \d of 2 only/);
+  }
+  const files = runsIn(dir, "results").map((name) => `results/${name}`);
+  const merged = await dir.json(["report", ...files, "--baseline", "main.json"]);
+  assert.deepEqual([merged.code, merged.result.baseline.gates[0].paired], [0, 2]);
+  assertRefused(await dir.run(["run", ...gate, "result.json"]), /one shard's result/);
+});
+
+Deno.test("every format, a stored result and run_suite give the same verdict and name the case", async () => {
+  const cases = casesOf(["steady", "broken-case"]);
+  const outputs = linesOf(cases, (index) => ({ output: index ? "<b>no</b>" : "yes", latency_s: 1 }));
+  using dir = suiteFolder(cases, { target: "outputs.json" }, { "outputs.json": outputs });
+  const { result } = await dir.check();
+  for (const format of FORMAT_NAMES) {
+    for (const command of [["run"], ["report", "result.json"]]) {
+      const { code, stdout } = await dir.run([...command, "--format", format]);
+      assert.deepEqual([code, stdout.includes("broken-case")], [1, true], `${command} ${format}`);
+    }
+  }
+  assert.deepEqual((await dir.json(["report", "result.json"])).result, result);
+
+  await using mcp = await stdioClient({ cwd: dir.path });
+  const { status, cases: { failures } } = await mcp.call("run_suite");
+  assert.deepEqual([status, failures.map(({ qid }) => qid)], ["fail", ["broken-case"]]);
+  const gates = { pass_rate: 0.5 };
+  assert.equal((await mcp.call("run_suite", { gates })).status, "pass");
+  assert.equal((await mcp.call("run_suite", { gates, ceilings: { latency_s: 0.5 } })).status, "fail");
+});
