@@ -47,9 +47,9 @@ Deno.test("--offline needs no key, and a changed result or description is exit 2
   assert.equal((await place.run(offline)).code, 0);
 
   place.write("page.txt", "14 days");
-  const changed = await place.run(offline);
+  const changed = await place.run([...offline, "--verbose"]);
   assertRefused(changed, /no recorded reply of a to "Question 2\?".*differs in the tool text "14 days".*--reuse/);
-  assert.match(changed.stdout, /│ search +│ +0 │/);
+  assert.match(changed.stdout, /search +0 /);
   place.write("page.txt", "30 days");
   place.edit(({ mcp }) => mcp.stdio = toolServer({ tools: ["search"] }));
   assertRefused(await place.run(offline), /no recorded reply/);
