@@ -55,7 +55,7 @@ function requestFor({ id, input, turns, metadata }: Case, trial: Trial): { id: s
   const { answer, retrieved = [], calls } = exchangeOf(trial);
   return {
     id,
-    input: turns?.at(-1)!.input ?? input ?? null,
+    input: turns?.at(-1)?.input ?? input ?? null,
     output: answer === null ? null : finalAnswer(answer),
     retrieved: retrieved.map(({ id, doc, text }) => ({ id: doc ?? id ?? null, text: text ?? null })),
     calls: calls.map(({ tool, args, error, result }) => ({ tool, args, error, result })),
