@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { DECIMAL } from "../core/base/text.ts";
+import type { FieldMap } from "../core/input/source.ts";
 import type { ExitCode } from "./exit.ts";
 
 /** What each file in `commands/` exports as `command`. */
@@ -66,4 +67,22 @@ export function defineBudgetFlags(command: Command): Command {
       "fail when one of those rises that much from the baseline; repeatable",
       repeated,
     );
+}
+
+export const FIELDS_FLAG = [
+  "--fields <role=path,...>",
+  "where the cases or labels keep each field, such as question=inputs.q,snippets=evidence[].text",
+  fieldsFlag,
+] as const;
+
+function fieldsFlag(value: string, earlier: FieldMap = {}): FieldMap {
+  const fields = { ...earlier };
+  for (const pair of commaList(value)) {
+    const [, role, path] = /^([^=]+?)\s*=\s*(.+)$/.exec(pair) ?? [];
+    if (!role) throw new InvalidArgumentError("Write it as role=path, such as question=inputs.query.");
+    if (role === "notes") fields.notes = [...fields.notes ?? [], path];
+    else if (Object.hasOwn(fields, role)) throw new InvalidArgumentError(`The role ${role} is given twice. Keep one.`);
+    else fields[role] = path;
+  }
+  return fields;
 }

@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
 import { InputError } from "../core/base/error.ts";
 import { count } from "../core/base/text.ts";
-import { pathSource, type Source } from "../core/input/source.ts";
+import { type FieldMap, pathSource, type Source } from "../core/input/source.ts";
 import type { RunSource, Scoring } from "../core/results/retrieval/job.ts";
-import { repeated } from "./command.ts";
+import { FIELDS_FLAG, repeated } from "./command.ts";
 
 export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docIdPattern" | "count"> {
+  fields?: FieldMap;
   queries?: string;
   corpus?: string[];
 }
@@ -14,6 +15,7 @@ export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docId
 export function defineReadingFlags(command: Command): Command {
   return command
     .addOption(new Option("--order-by <column>", "what orders a run (default: score)").choices(["score", "rank"]))
+    .option(...FIELDS_FLAG)
     .option("--doc-id <path>", "the field of a hit that names its document, such as metadata.source")
     .option("--doc-id-pattern <regex>", "the part of a hit's id that names its document, such as '^(.*)#'")
     .addOption(new Option("--count <unit>", "what k counts (default: chunks)").choices(["chunks", "documents"]))

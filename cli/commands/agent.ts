@@ -1,15 +1,16 @@
 import { Option } from "commander";
-import { EXTRA_RULES, type Options, ORDER_NAMES, ORDERS } from "../../core/cases/calls/options.ts";
 import { InputError } from "../../core/base/error.ts";
-import { pathSource } from "../../core/input/source.ts";
+import { EXTRA_RULES, type Options, ORDER_NAMES, ORDERS } from "../../core/cases/calls/options.ts";
+import { type FieldMap, pathSource } from "../../core/input/source.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
-import { type CliCommand, numberFlag } from "../command.ts";
+import { type CliCommand, FIELDS_FLAG, numberFlag } from "../command.ts";
 import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 
 const ORDER_HELP = ORDER_NAMES.map((name) => `  ${name.padEnd(9)}${ORDERS[name]}`).join("\n");
 
 interface AgentFlags extends ScoringFlags, Options {
   cases?: string;
+  fields?: FieldMap;
   traces?: string;
   traceId?: string;
 }
@@ -22,6 +23,7 @@ export const command: CliCommand = {
         .argument("[trace]", "the agent's log, in any format that `calls` reads; - is stdin")
         .argument("[expected]", "the expected calls; `calls --as-expected` writes a start")
         .option("--cases <file>", "in place of both: a list of {id, trace, expected}, or a sheet of cases")
+        .option(...FIELDS_FLAG)
         .option("--traces <file>", "with --cases: one export of many runs, paired by each case's traceId or id")
         .addOption(new Option("--order <order>", "how order counts (default: strict)").choices(ORDER_NAMES))
         .addOption(
@@ -43,8 +45,8 @@ export const command: CliCommand = {
     }
     if (trace === "-" && expected === "-") throw new InputError("stdin can be read only once. Give one as a file.");
     const files = cases === undefined
-      ? { trace: pathSource(trace!), expected: pathSource(expected!) }
-      : { cases: pathSource(cases) };
+      ? { trace: pathSource(trace!), expected: pathSource(expected!, flags.fields) }
+      : { cases: pathSource(cases, flags.fields) };
     const traces = flags.traces === undefined ? undefined : pathSource(flags.traces);
     const agent = { ...files, traces, traceId, order, extra, ignore, forbid, maxCalls, errorPattern };
     return await scoreAndReport(await buildSuite({ name: "agent", agent }), flags);

@@ -35,7 +35,7 @@ export const command: CliCommand = {
     const { pool } = await import("../../core/results/retrieval/pool.ts");
     const { csv, judged, blank } = await pool({
       ...readingOf(flags),
-      qrels: pathSource(qrels),
+      qrels: pathSource(qrels, flags.fields),
       runs: runsOf(runs, flags),
       depth,
       replaces: isReplaced && Deno.statSync(out).size > 0 ? pathSource(out) : undefined,

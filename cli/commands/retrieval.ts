@@ -39,7 +39,7 @@ export const command: CliCommand = {
   async run(qrels: string, runs: string[], flags: ScoringFlags & ReadingFlags & Scoring) {
     const { k, metrics, level, emptyQueries, labels, judgedOnly } = flags;
     const scoring = {
-      qrels: pathSource(qrels),
+      qrels: pathSource(qrels, flags.fields),
       k,
       metrics,
       level,

@@ -1,9 +1,14 @@
 // The names that a file of cases may use, and how its cells are read. A name is read, or is a note, or is refused.
 import { InputError, quote } from "../base/error.ts";
 import { nearest } from "../base/suggest.ts";
+import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
 import { valueInCell } from "../input/cell.ts";
+import { columnName } from "../input/header.ts";
 import { listIn, NO_ITEMS, unpacked } from "../input/lists.ts";
+import { rolesOf } from "../input/mapping.ts";
+import { headOf } from "../input/path.ts";
+import type { Source } from "../input/source.ts";
 import type { Problem } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
 import { jsonCell } from "./checks/cells.ts";
@@ -121,11 +126,32 @@ export function columnOf(name: string): Column | "note" | "unknown" {
   });
 }
 
+/** The columns of which a mapped one replaces the others. Checks add up, and are never replaced. */
+const RIVALS = [[COLUMNS.id, otherId], [COLUMNS.input, COLUMNS.question], [COLUMNS.snippets], [COLUMNS.relevant_ids]];
+
+/** Whether the source's `fields` leave a name unread: as a note, as the holder of a role, or for another in its role. */
+export function isSetAside(name: string, source: Source): boolean {
+  const roles = rolesOf(source);
+  if (roles.some(([role]) => role === name)) return false;
+  const column = columnOf(name);
+  const isNamed = (other: string): boolean => columnName(other) === columnName(name);
+  const notes = source.fields?.notes ?? [];
+  if (notes.some(isNamed)) return true;
+  if (column === "unknown") return notes.includes("*") || roles.some(([, path]) => isNamed(headOf(path)));
+  const rivals: unknown[] = RIVALS.find((group) => group.some((one) => one === column)) ?? [];
+  return roles.some(([role]) => rivals.includes(columnOf(role)));
+}
+
 export function unknownName(name: string, isSheet: boolean): string {
   const meant = nearest(name, Object.keys(COLUMNS));
   const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
   return `unknown ${isSheet ? "column" : "key"} ${quote(name)}, which nothing would check. ${remedy} ` +
-    `If it is only a note, call it ${quote(`note_${name}`)}.`;
+    `Or give its role with --fields ROLE=${clip(name, 80)} (fields). If it is only a note, use the role notes, or ` +
+    `call it ${quote(`note_${name}`)}.`;
+}
+
+export function isInput(name: string): boolean {
+  return [COLUMNS.input, COLUMNS.question, COLUMNS.turns, inputField].some((column) => column === columnOf(name));
 }
 
 export function isTextColumn(name: string): boolean {

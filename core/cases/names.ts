@@ -1,4 +1,4 @@
-const QUERY_ID = ["qid", "queryid", "topicid", "questionid", "topic"];
+const QUERY_ID = ["qid", "queryid", "topicid", "questionid"];
 const QUESTION = [
   "query",
   "question",
@@ -13,7 +13,8 @@ const QUESTION = [
 /** What fields and columns are called, without case or punctuation, the most specific first. */
 export const NAMES = {
   // A row for each document.
-  query: [...QUERY_ID, ...QUESTION],
+  // TREC calls a query a topic. Beside a question, a topic is its subject.
+  query: [...QUERY_ID, ...QUESTION, "topic"],
   doc: ["docno", "docid", "documentid", "corpusid", "passageid", "pid", "chunkid", "did", "doc", "document"],
   grade: [
     "relevance",
@@ -49,7 +50,7 @@ export const NAMES = {
   ],
 
   // A record for each query.
-  recordId: ["qid", "queryid", "topicid", "questionid", "id"],
+  recordId: [...QUERY_ID, "id"],
   question: QUESTION,
   recordQuestion: [...QUESTION, "input", "text"],
   tags: ["category", "tags"],
@@ -128,6 +129,24 @@ export const LIST_ROLES = {
 } satisfies Record<string, Role[]>;
 
 export type Side = keyof typeof LIST_ROLES;
+
+/** The roles that say the same thing in different ways. */
+const RIVALS: Role[][] = [
+  ["recordId"],
+  ["question"],
+  ["doc", "relevant", "oneRelevant", "retrieved"],
+  ["snippets", "oneSnippet"],
+  ["grade"],
+  ["score", "distance"],
+  ["rank"],
+  ["docText"],
+  ["retrievedTexts"],
+];
+
+/** Whether a name would be taken for one of these roles, which the user has mapped. */
+export function isOverruled(name: string, mapped: readonly string[]): boolean {
+  return RIVALS.some((roles) => new Names([name]).has(...roles) && new Names(mapped).has(...roles));
+}
 
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s_.-]/g, "");

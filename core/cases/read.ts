@@ -7,6 +7,7 @@ import { type Data, partOf, readData } from "../input/data.ts";
 import { tagsOf } from "../input/fields.ts";
 import { readPieces } from "../input/jsonl.ts";
 import { LIMITS } from "../input/limits.ts";
+import { fieldsHint } from "../input/mapping.ts";
 import type { Path } from "../input/parsed.ts";
 import { relativeTo, type Source } from "../input/source.ts";
 import { located, type Problem, validate } from "../input/validate.ts";
@@ -14,7 +15,7 @@ import { remembered } from "../matching/remembered.ts";
 import { type ExpectedCall, expectedCalls, isPlainlyValid } from "./calls/expectations.ts";
 import { ALL_IGNORED, type Case, type CaseDefaults, compileCase, definitionOf, isAllIgnored } from "./case.ts";
 import { type Check, oneCheck } from "./checks/list.ts";
-import { columnOf, fieldsOfCase, isTextColumn, unknownName } from "./columns.ts";
+import { columnOf, fieldsOfCase, isInput, isSetAside, isTextColumn, unknownName } from "./columns.ts";
 import { caseSchema, type WrittenCase } from "./schema.ts";
 export interface CaseReading {
   defaults?: CaseDefaults;
@@ -52,6 +53,7 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   if (read < total) reader.problems.add(`${source.name}: stopped at case ${read} of ${total}. Fix these first.`);
   if (reader.problems.size > 0) throw new InputError([...reader.problems]);
   const notes = [...reader.names].filter((name) => name !== "" && columnOf(name) === "note");
+  for (const [name, isAside] of reader.setAside) if (isAside) notes.push(name);
   const checks = cases.reduce((sum, one) => sum + one.checks.length + Number(one.calls !== undefined), 0);
   const unread = notes.length > 0 ? `; not checked: ${notes.join(", ")}` : "";
   context.onRead?.(source.name, `${count(total, "case")} with ${count(checks, "check")}${unread}`);
@@ -68,7 +70,9 @@ function entriesIn(written: Data, { hasOutput }: CaseReading): (() => Data)[] {
       : "not a list of cases";
     throw new InputError(
       `${source.name}: ${fault}. Write a list of {id, input, checks} (from pandas, orient="records"), ` +
-        "or a sheet with a column for each.",
+        `or a sheet with a column for each. ${
+          fieldsHint(Array.isArray(value) ? value[0] : value, "records=PATH,input=PATH")
+        }`,
     );
   }
   const unknown = format === "csv" ? Object.keys(value[0]).filter((name) => columnOf(name) === "unknown") : [];
@@ -84,11 +88,13 @@ function isCase(value: unknown): value is Record<string, unknown> {
   return false;
 }
 
-/** A case may be called "total" too, so a row with any text in it, or with an output, is kept. */
+/** A case may be called "sum" too, so a row with an input, an output or any text in it is kept. */
 function endsInTotals(rows: Record<string, string>[], hasOutput: CaseReading["hasOutput"]): boolean {
-  const [label, ...cells] = Object.values(rows.at(-1)!).map((cell) => cell.trim());
-  return rows.length > 1 && /^(?:(?:grand |sub)?totals?|sum|count):?$/i.test(label) && !hasOutput?.(label) &&
-    cells.every((cell) => cell === "" || cell.startsWith("=") || DECIMAL.test(cell));
+  const last = rows.at(-1)!;
+  const [label, ...cells] = Object.values(last).map((cell) => cell.trim());
+  const hasInput = Object.entries(last).some(([name, cell]) => isInput(name) && cell.trim() !== "");
+  return rows.length > 1 && /^(?:(?:grand |sub)?totals?|sum|count):?$/i.test(label) && !hasInput &&
+    !hasOutput?.(label) && cells.every((cell) => cell === "" || cell.startsWith("=") || DECIMAL.test(cell));
 }
 
 /** The schema without the two lists that `CaseReader` validates by quicker means. */
@@ -97,6 +103,7 @@ const outline = caseSchema.extend({ checks: z.array(z.unknown()).optional(), exp
 class CaseReader {
   readonly problems = new Set<string>();
   readonly names = new Set<string>();
+  readonly setAside = new Map<string, boolean>();
   /** Each id, with the trace that it names. */
   readonly #seen = new Set<string>();
   /** Cases share most of their checks, so each distinct one is validated and compiled once. */
@@ -166,13 +173,14 @@ class CaseReader {
       throw located(entry, [{ path: [], message: "not a case. Write it as {id, input, checks}." }]);
     }
     const problems: Problem[] = [];
-    for (const name in entry.value) {
+    const record = this.source.fields ? this.#withoutSetAside(entry.value) : entry.value;
+    for (const name in record) {
       if (!this.names.has(name) && columnOf(name) === "unknown") {
         problems.push({ path: [name], message: unknownName(name, isSheet) });
       }
       this.names.add(name);
     }
-    const fields = fieldsOfCase(entry.value, isSheet, problems);
+    const fields = fieldsOfCase(record, isSheet, problems);
     if (problems.length > 0) throw located(entry, problems);
     const data = { ...entry, value: fields };
     const written = (outline.safeParse(fields).data ?? validate(outline, data)) as WrittenCase;
@@ -189,6 +197,12 @@ class CaseReader {
       written.expected_calls = expectedIn(named({ ...partOf(entry, [key]), value: expected }, key));
     }
     return written;
+  }
+
+  #withoutSetAside(record: Record<string, unknown>): Record<string, unknown> {
+    const isAside = (name: string): boolean =>
+      this.setAside.getOrInsertComputed(name, () => isSetAside(name, this.source));
+    return Object.fromEntries(Object.entries(record).filter(([name]) => !isAside(name)));
   }
 
   #expectedFile(path: string, entry: Data): Promise<Data> {

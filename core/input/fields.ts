@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { InputError, quote } from "../base/error.ts";
 import { isLongInteger } from "../base/values.ts";
-import type { Source } from "./source.ts";
+import type { FieldMap, Source } from "./source.ts";
 
 /** An id as text. A number keeps its digits. */
 export const idField = z.preprocess(
@@ -24,17 +24,24 @@ function tagsInText(text: string): string[] {
 /** What any case may carry to be sliced by. Neither enters a digest. */
 export const tagFields = {
   tags: tagList.nullish().describe("Reports show the metrics by tag, and a gate can be set on one."),
-  category: idField.nullish().describe("One more tag."),
+  category: idField.nullish().describe("More tags."),
 };
 
 /** A case's category and tags as one list, or `undefined` for none. */
 export function tagsOf({ tags, category }: { tags?: string[] | null; category?: string | null }): string[] | undefined {
   if (!category && !tags?.length) return undefined;
-  return [...new Set([category ?? "", ...tags ?? []].map((tag) => tag.trim()).filter(Boolean))];
+  return [...new Set([...tagsInText(category ?? ""), ...tags ?? []].map((tag) => tag.trim()).filter(Boolean))];
 }
 
 /** The schema of a key that names data. Section schemas take one, so that each interface brings its own kind. */
 export type DataField = z.ZodType<Source, unknown>;
+
+const fieldPath = z.string().min(1);
+
+export const fieldMap = z.object({
+  records: fieldPath.optional(),
+  notes: z.union([z.array(fieldPath), fieldPath.transform((name) => [name])]).optional(),
+}).catchall(fieldPath) as z.ZodType<FieldMap>;
 
 /** A source that the caller has already made, from a flag or a tool argument. */
 export const sourceField: DataField = z.custom<Source>((source) => source !== undefined, "missing. Add it.");

@@ -1,8 +1,9 @@
 import { InputError } from "../base/error.ts";
-import { type Data, type DataOptions, parseData, readData } from "./data.ts";
+import { type Data, type DataOptions, mapped, parseData, readData } from "./data.ts";
 import { filledLines, isNamedJsonl, parseJson } from "./json.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { readLines } from "./lines.ts";
+import { Mapper } from "./mapping.ts";
 import type { Source } from "./source.ts";
 
 /** One line of JSONL, which is parsed when asked for, or a whole file of another format. */
@@ -10,10 +11,11 @@ export type Piece = { line: () => Data } | { whole: Data };
 
 /** As `readData`, but a file that is named and begins as JSONL comes a line at a time, and is never all in memory. */
 export async function* readPieces(source: Source, options: DataOptions): AsyncGenerator<Piece> {
-  if (source.kind === "value" || !isNamedJsonl(source.name)) {
+  if (source.kind === "value" || source.fields?.records || !isNamedJsonl(source.name)) {
     yield { whole: await readData(source, options) };
     return;
   }
+  const mapper = new Mapper(source);
   let isLines: boolean | undefined;
   let document = "";
   for await (const { text, line: first } of readLines(source)) {
@@ -21,11 +23,12 @@ export async function* readPieces(source: Source, options: DataOptions): AsyncGe
     if (!isLines) document = withinLimit(`${document}${text}\n`, source);
     else {
       for (const { content, line } of filledLines(text, first)) {
-        yield { line: () => lineData(parseJson(content, source.name, line), source, line) };
+        yield { line: () => lineData(mapper.mapRecord(parseJson(content, source.name, line), false), source, line) };
       }
     }
   }
-  if (!isLines) yield { whole: await parseData(document, source, options) };
+  if (isLines) mapper.finish();
+  else yield { whole: mapped(await parseData(document, source, options)) };
 }
 
 export function lineData(value: unknown, source: Source, line: number): Data {

@@ -35,8 +35,11 @@ const ITEMS = {
   texts: { separator: /[;|]/, doubtful: undefined },
 };
 
+/** A passage may hold any mark, so a plain cell is one. */
+type Items = keyof typeof ITEMS | "passages";
+
 /** What a field with a plural name holds. */
-export function listIn(cell: unknown, name: string, items: keyof typeof ITEMS): unknown {
+export function listIn(cell: unknown, name: string, items: Items): unknown {
   if (isBlank(cell) || (typeof cell === "string" && NO_ITEMS.test(cell))) return [];
   const value = isTuple(cell, items) ? valueInCell(cell) ?? cell : unpacked(cell);
   if (typeof value !== "string") return idOf(value) === undefined ? value : [value];
@@ -48,6 +51,7 @@ export function listIn(cell: unknown, name: string, items: keyof typeof ITEMS): 
         'Write it as JSON, such as ["a", "b"].',
     );
   }
+  if (items === "passages") return [value];
   const marks = [";", "|"].filter((mark) => value.includes(mark));
   if (marks.length > 1 || (marks.length === 0 && ITEMS[items].doubtful?.test(value.trim()))) {
     throw new InputError(
@@ -59,7 +63,7 @@ export function listIn(cell: unknown, name: string, items: keyof typeof ITEMS): 
 }
 
 /** Python puts texts in quotes. Without them, "(1,500)" is an amount. */
-function isTuple(cell: unknown, items: keyof typeof ITEMS): cell is string {
+function isTuple(cell: unknown, items: Items): cell is string {
   return typeof cell === "string" && TUPLE.test(cell) && (items === "ids" || !/^\s*\(\s*-?\d/.test(cell));
 }
 

@@ -4,7 +4,18 @@ import { InputError, quote, systemReason } from "../base/error.ts";
 /** Where data comes from. Plain data, so it can cross to a worker. `name` is what messages call it. */
 export type Source = FileSource | StdinSource | TextSource | ValueSource;
 
-export interface FileSource {
+/** By role, the path to it in each record. `records` is the path to their list, and `notes` names what to leave. */
+export interface FieldMap {
+  records?: string;
+  notes?: string[];
+  [role: string]: string | string[] | undefined;
+}
+
+interface Mapped {
+  fields?: FieldMap;
+}
+
+export interface FileSource extends Mapped {
   kind: "file";
   name: string;
   path: string;
@@ -12,12 +23,12 @@ export interface FileSource {
   root?: string;
 }
 
-export interface StdinSource {
+export interface StdinSource extends Mapped {
   kind: "stdin";
   name: string;
 }
 
-export interface TextSource {
+export interface TextSource extends Mapped {
   kind: "text";
   name: string;
   text: string;
@@ -25,15 +36,16 @@ export interface TextSource {
   files?: Readonly<Record<string, string>>;
 }
 
-export interface ValueSource {
+export interface ValueSource extends Mapped {
   kind: "value";
   name: string;
   value: unknown;
 }
 
 /** A path typed on the command line, where `-` means standard input. */
-export function pathSource(path: string): Source {
-  return path === "-" ? { kind: "stdin", name: "stdin" } : { kind: "file", name: path, path };
+export function pathSource(path: string, fields?: FieldMap): Source {
+  const source: Source = path === "-" ? { kind: "stdin", name: "stdin" } : { kind: "file", name: path, path };
+  return fields ? { ...source, fields } : source;
 }
 
 export function confinedSource(root: string, path: string): FileSource {
@@ -41,7 +53,7 @@ export function confinedSource(root: string, path: string): FileSource {
 }
 
 /** The source for a path written inside another source. Backslashes work everywhere, as suites travel between systems. */
-export function relativeTo(parent: Source, written: string): Source {
+export function relativeTo({ fields: _, ...parent }: Source, written: string): Source {
   const path = written.replaceAll("\\", "/");
   const beside = (file: string): string => isAbsolute(path) ? path : join(dirname(file), path);
   if (parent.kind === "file") return { ...parent, name: beside(parent.name), path: beside(parent.path) };

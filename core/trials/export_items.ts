@@ -1,15 +1,15 @@
 import type { RunContext } from "../input/context.ts";
-import { type Data, partOf, readData } from "../input/data.ts";
-import { lineData, withinLimit } from "../input/jsonl.ts";
+import { type Data, partOf } from "../input/data.ts";
 import { isJson, parseJson } from "../input/json.ts";
+import { lineData, withinLimit } from "../input/jsonl.ts";
 import { readLines } from "../input/lines.ts";
 import type { Source } from "../input/source.ts";
+import { parseTraceText, readTraceData } from "./trace.ts";
 import { decoded } from "./traces/fields.ts";
-import { parseTraceText } from "./trace.ts";
 
 /** The lines or list members of an export. JSONL is read a line at a time, so it may be larger than memory. */
 export async function* itemsOf(source: Source, context: RunContext): AsyncGenerator<Data> {
-  if (source.kind === "value") return yield* membersOf(await readData(source));
+  if (source.kind === "value" || source.fields) return yield* membersOf(await readTraceData(source));
   let isLines: boolean | undefined;
   let document = "";
   for await (const { text: content, line } of readLines(source, { onProgress: context.onProgress })) {

@@ -1,6 +1,6 @@
 import { isRecord, typeName } from "../base/values.ts";
 import { readText } from "../input/bytes.ts";
-import { type Data, parseData, readData } from "../input/data.ts";
+import { type Data, mapped, parseData, readData } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import { located } from "../input/validate.ts";
 import type { Call } from "./call.ts";
@@ -24,7 +24,7 @@ export interface Trace {
 /** Parses a trace file, which may also be server-sent events or JSON values one after another. */
 export async function readTraceData(source: Source): Promise<Data> {
   if (source.kind === "value") return await readData(source);
-  return await parseTraceText(await readText(source), source);
+  return mapped(await parseTraceText(await readText(source), source));
 }
 
 export function parseTraceText(text: string, source: Source): Promise<Data> {

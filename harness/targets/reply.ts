@@ -1,12 +1,12 @@
 import { quote } from "../../core/base/error.ts";
 import { withoutOptionalEscapes } from "../../core/base/text.ts";
 import { isRecord, typeName } from "../../core/base/values.ts";
+import { valueAt } from "../../core/input/path.ts";
 import type { Redact } from "../../core/llm/secrets.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { failureIn, isError } from "../../core/trials/failure.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
 import { Outage } from "../run/outage.ts";
-import { partAt } from "./template.ts";
 type ReplyFields = Pick<TargetKinds["http"], "pick" | "context">;
 
 /** The output line in a service's reply, which is tried as each of `texts` in turn. Throws `Outage` if there is none. */
@@ -22,7 +22,7 @@ export function lineIn(texts: readonly string[], { pick, context }: ReplyFields,
 
   const at = (path: string): unknown => {
     if (values.length === 0) throw new Outage(`the reply is not JSON: ${quote(redact(texts[0]))}`);
-    const part = values.map((value) => partAt(value, path)).find((part) => part !== undefined);
+    const part = values.map((value) => valueAt(value, path)).find((part) => part !== undefined);
     if (part !== undefined) return part;
     const [first] = values;
     const found = isRecord(first)
@@ -48,5 +48,5 @@ function faultIn(reply: unknown, isPicked: boolean): string | undefined {
   if (error !== undefined && !failureIn(reply)) return `the reply holds an error: ${JSON.stringify(error)}`;
   // Elasticsearch and OpenSearch then send whatever hits they have.
   if (reply.timed_out === true) return "the reply is partial: the search timed out";
-  return Number(partAt(reply, "_shards.failed")) > 0 ? "the reply is partial: some shards failed" : undefined;
+  return Number(valueAt(reply, "_shards.failed")) > 0 ? "the reply is partial: some shards failed" : undefined;
 }

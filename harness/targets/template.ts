@@ -1,7 +1,7 @@
-import { getProperty } from "dot-prop";
 import { InputError, quote } from "../../core/base/error.ts";
 import { isRecord } from "../../core/base/values.ts";
-import { isJson, parseJson } from "../../core/input/json.ts";
+import { unpacked } from "../../core/input/lists.ts";
+import { valueAt } from "../../core/input/path.ts";
 
 const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.\[\] -]*?)\s*\}\}/gu;
 const WHOLE_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
@@ -57,7 +57,7 @@ export function checkTemplate(
     }
     const lacking = askings.find(({ input }) => valueOf(name, input) === undefined);
     if (!lacking) return [];
-    const fields = fieldsOf(lacking.input);
+    const fields = unpacked(lacking.input);
     const found = isRecord(fields) ? `It has: ${Object.keys(fields).join(", ")}` : "It is not an object: use {{input}}";
     return [`${where}: the input of case ${quote(lacking.id)} has no field for {{${name}}}. ${found}.`];
   });
@@ -65,16 +65,5 @@ export function checkTemplate(
 }
 
 function valueOf(name: string, input: unknown): unknown {
-  return name === "input" ? input : partAt({ input: fieldsOf(input) }, name);
-}
-
-/** The part of a JSON value at a path such as `hits.hits` or `choices[0].text`. */
-export function partAt(value: unknown, path: string): unknown {
-  const part = getProperty(value as Record<string, unknown>, path);
-  return typeof part === "function" ? undefined : part;
-}
-
-/** A sheet's cell holds an object as text. */
-function fieldsOf(input: unknown): unknown {
-  return typeof input === "string" && input.startsWith("{") && isJson(input) ? parseJson(input, "input") : input;
+  return valueAt({ input }, name);
 }

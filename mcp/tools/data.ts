@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
-import { confinedSource, type Source } from "../../core/input/source.ts";
 import { isRecord } from "../../core/base/values.ts";
+import { fieldMap } from "../../core/input/fields.ts";
+import { confinedSource, type Source } from "../../core/input/source.ts";
 import type { Arguments } from "./tool.ts";
 
 /** Checked by the reader of its format, and not by Zod, which would copy it. */
@@ -11,6 +12,12 @@ const inlineData = z.unknown().meta({
 
 export const pathArgument = z.string().min(1).max(4096);
 
+/** Listed without its details, which every data argument would repeat. */
+const fileArgument = z.union([pathArgument, z.strictObject({ file: pathArgument, fields: fieldMap })])
+  .meta({ anyOf: [{ type: "string" }, { type: "object" }] });
+
+type FileArgument = z.output<typeof fileArgument>;
+
 /** One word that ends in a file extension, or a URL: no format has such a text. */
 const PATH_OR_URL = /^(?:[^\s[{]+\.[a-z]{2,6}|\w+:\/\/\S*)$/i;
 
@@ -19,7 +26,7 @@ export function dataArguments(descriptions: Record<string, string>): z.ZodRawSha
   return Object.fromEntries(
     Object.entries(descriptions).flatMap(([key, description]) => [
       [key, inlineData.optional().describe(description)],
-      [`${key}Path`, pathArgument.optional().describe("Or its file.")],
+      [`${key}Path`, fileArgument.optional().describe("Or its file, or {file, fields: {role: path}}.")],
     ]),
   );
 }
@@ -45,14 +52,17 @@ export function withSources(
   }
   const section = { ...args };
   for (const key of [...required, ...optional]) {
-    section[key] = sourceOf(args[key], args[`${key}Path`] as string | undefined, prefix + key, root);
+    section[key] = sourceOf(args[key], args[`${key}Path`] as FileArgument | undefined, prefix + key, root);
     delete section[`${key}Path`];
   }
   return section;
 }
 
-function sourceOf(value: unknown, path: string | undefined, name: string, root: string): Source | undefined {
-  if (value === undefined) return path === undefined ? undefined : fileIn(root, path);
+function sourceOf(value: unknown, path: FileArgument | undefined, name: string, root: string): Source | undefined {
+  if (value === undefined) {
+    if (typeof path !== "object") return path === undefined ? undefined : fileIn(root, path);
+    return { ...fileIn(root, path.file), fields: path.fields };
+  }
   if (path !== undefined) throw new InputError(`${name}: given both inline and as ${name}Path. Keep one.`);
   if (typeof value !== "string") return { kind: "value", name, value };
   if (value.length < 4096 && PATH_OR_URL.test(value)) {

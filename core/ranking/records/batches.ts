@@ -1,11 +1,14 @@
 import { parse as parseStart } from "jsonc-parser";
-import { InputError } from "../../base/error.ts";
+import { InputError, quote } from "../../base/error.ts";
+import { suggest } from "../../base/suggest.ts";
 import { isRecord } from "../../base/values.ts";
+import { isOverruled, NAMES, Names, type Role } from "../../cases/names.ts";
 import { parseData } from "../../input/data.ts";
 import type { Header } from "../../input/header.ts";
 import { filledLines, parseJson } from "../../input/json.ts";
 import { inMebibytes, LIMITS } from "../../input/limits.ts";
-import { Names } from "../../cases/names.ts";
+import { Mapper, rolesOf } from "../../input/mapping.ts";
+import type { Source } from "../../input/source.ts";
 import { lineBreaksIn, type Opened, SAMPLE_BYTES, textOf } from "../scan/opened.ts";
 
 /** Some of a file's records as a list, or some of its keys as an object. */
@@ -22,6 +25,9 @@ type Cutter = (piece: string) => number;
 /** An object with one of these keys makes sense only as a whole. */
 const WHOLE_KEYS = ["mteb_model_meta", "queries", "corpus", "relevant_docs"];
 const NUMBER_ROLES = ["score", "distance", "grade"] as const;
+const USUAL_ROLES = "id question tags relevant_ids grades snippets doc_id relevance retrieved score rank text".split(
+  " ",
+);
 const SAMPLED_BRACKETS = 2000;
 
 export function looksLikeJson(sample: string): boolean {
@@ -36,9 +42,26 @@ export function firstValue(sample: string): unknown {
 
 /** Reads a table with this header, or else JSON, JSONL or YAML, holding little of it at a time. */
 export function batchesOf(opened: Opened, header?: Header): AsyncGenerator<Batch> {
+  const batches = writtenBatches(opened, header);
+  return opened.source.fields ? mappedBatches(batches, opened.source) : batches;
+}
+
+async function* mappedBatches(batches: AsyncGenerator<Batch>, source: Source): AsyncGenerator<Batch> {
+  // In a row for each document, "id" and "input" would not be taken for the query's.
+  const { id, input, ...others } = source.fields!;
+  const renamed = { ...source, fields: { ...id && { qid: id }, ...input && { question: input }, ...others } };
+  const roles = rolesOf(renamed).map(([role]) => role);
+  const [unknown] = new Names(roles).others(...Object.keys(NAMES) as Role[]);
+  if (unknown) throw new InputError(`${source.name}: unknown role ${quote(unknown)}. ${suggest(unknown, USUAL_ROLES)}`);
+  const mapper = new Mapper(renamed, (name) => isOverruled(name, roles));
+  for await (const batch of batches) yield { ...batch, value: mapper.map(batch.value, batch.isTable ?? false) };
+  mapper.finish();
+}
+
+function writtenBatches(opened: Opened, header?: Header): AsyncGenerator<Batch> {
   const { sample, source } = opened;
   if (header) return tableBatches(opened, header);
-  if (!looksLikeJson(sample) || /^\s*\/[/*]/m.test(sample)) return whole(opened);
+  if (source.fields?.records || !looksLikeJson(sample) || /^\s*\/[/*]/m.test(sample)) return whole(opened);
   // The first line is a whole object and another follows, or it is too long to tell and the name says so.
   if (/^\s*\{.*\}\s*[\r\n]\s*\{/.test(sample)) return lineBatches(opened, parseJson);
   if (sample.length < SAMPLE_BYTES / 4) return whole(opened);

@@ -1,13 +1,14 @@
 import { InputError, quote } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
-import { LIST_ROLES, type Role } from "../../cases/names.ts";
+import { LIST_ROLES, type Role, stemOf } from "../../cases/names.ts";
 import { idOf, isBlank, listIn, unpacked } from "../../input/lists.ts";
+import { fieldsHint } from "../../input/mapping.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { missingValueFault } from "../scan/columns.ts";
 import type { Batch } from "./batches.ts";
 import { numberOf } from "./grades.ts";
 import { numberedLists } from "./label_columns.ts";
-import { eachRecord, Fields, type QueryDetails } from "./records.ts";
+import { eachRecord, Fields, oneQuestion, type QueryDetails } from "./records.ts";
 
 export interface QueryLabels extends QueryDetails {
   ids?: Map<string, number>;
@@ -17,30 +18,31 @@ export interface QueryLabels extends QueryDetails {
 export type LabelKind = "ids" | "snippets";
 
 /**
- * Labels by query, from a record for each query or a row for each document, and the first record's fields for
+ * Labels by query, from a record for each query or a row for each document, and the first record for
  * messages. With `kind`, a list of the other kind is not read.
  */
 export async function readLabels(
   batches: AsyncIterable<Batch>,
-  kind?: LabelKind,
-): Promise<{ queries: Map<string, QueryLabels>; fields?: string }> {
+  kind: LabelKind | undefined,
+  mapsSnippets: boolean,
+): Promise<{ queries: Map<string, QueryLabels>; first?: unknown }> {
   const queries = new Map<string, QueryLabels>();
   let first: Fields | undefined;
   await eachRecord(batches, "qrels", (record) => {
     const isRow = record.names.has("doc");
-    const { id, text, tags } = record.query(isRow);
     first ??= record;
     const hasLabels = isRow || record.names.has(...LIST_ROLES.qrels);
     // A later query may have none, but a list under a new name is likely to be its labels, misspelt.
     if (!hasLabels && (record === first || record.newValues(first).some(Array.isArray))) {
       throw new InputError(
-        `no labels in this record, which has ${record.listing}. Name them "relevant_ids", "snippets" or "doc_id". ` +
-          "If the query has none, give an empty list.",
+        'no labels in this record. Name them "relevant_ids", "snippets" or "doc_id", or give an empty list if the ' +
+          `query has none. ${fieldsHint(record.values, "question=PATH,snippets=PATH")}`,
       );
     }
+    const { id, text, tags } = record.query(isRow);
     const labels: QueryLabels = queries.get(id) ?? {};
     queries.set(id, labels);
-    labels.text ??= text;
+    labels.text = oneQuestion(id, labels.text, text);
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
     for (const [doc, grade] of judgmentsOf(record, isRow, kind)) {
       labels.ids ??= new Map();
@@ -55,17 +57,17 @@ export async function readLabels(
     }
     if (kind === "ids") return;
     const grade = isRow || record.names.has("oneSnippet") ? gradeOf(record) : 1;
-    for (const snippet of snippetsOf(record)) {
+    for (const snippet of snippetsOf(record, mapsSnippets)) {
       labels.snippets ??= new Map();
       labels.snippets.set(snippet, Math.max(labels.snippets.get(snippet) ?? grade, grade));
     }
   });
-  return { queries, fields: first?.listing };
+  return { queries, first: first?.values };
 }
 
 function judgmentsOf(record: Fields, isRow: boolean, kind: LabelKind | undefined): [string, number][] {
-  if (isRow) return rowJudgments(record);
-  return kind === "snippets" ? [] : listedJudgments(record);
+  if (kind === "snippets") return [];
+  return isRow ? rowJudgments(record) : listedJudgments(record);
 }
 
 function gradeOf(record: Fields): number {
@@ -116,11 +118,16 @@ function labelId(value: unknown): string {
   return id;
 }
 
-function snippetsOf(record: Fields): string[] {
+/** Ragas marks each passage of a question that needs several. */
+const HOP_MARK = /^\s*<\d+-hop>/;
+
+function snippetsOf(record: Fields, isMapped: boolean): string[] {
   const names = numberedLists(record, "snippets", "oneSnippet") ?? bestName(record, "snippets");
-  const lists = names.map((name) => listIn(record.values[name], name, "snippets"));
+  const lists = names.map((name) =>
+    listIn(record.values[name], name, isMapped || stemOf(name).endsWith("contexts") ? "passages" : "snippets")
+  );
   return [...record.all("oneSnippet"), ...lists].flat().map((item) => {
-    const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.trim();
+    const snippet = (isRecord(item) ? hitOf(item).text : idOf(item))?.replace(HOP_MARK, "").trim();
     if (!snippet) throw new InputError("a snippet is blank or no text, and any hit would hold it. Remove it.");
     return snippet;
   });

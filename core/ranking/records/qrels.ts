@@ -1,20 +1,21 @@
-import type { OnProgress } from "../../input/bytes.ts";
 import { InputError, quote } from "../../base/error.ts";
+import { Names } from "../../cases/names.ts";
+import type { OnProgress } from "../../input/bytes.ts";
 import { refuseFormattedText } from "../../input/formatted_cells.ts";
+import { fieldsHint } from "../../input/mapping.ts";
 import type { Source } from "../../input/source.ts";
 import type { FormattedCell } from "../../input/table_file.ts";
-import { batchesOf } from "./batches.ts";
-import { BLANK_GRADE } from "./grades.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
 import { type Collecting, readByQuery } from "../scan/grouping.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
-import { type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
-import { Names } from "../../cases/names.ts";
 import { open, type Opened } from "../scan/opened.ts";
-import type { QueryDetails } from "./records.ts";
-import { recordFormat } from "./route.ts";
 import type { Rows } from "../scan/rows.ts";
 import { scanSource } from "../scan/scan.ts";
+import { batchesOf } from "./batches.ts";
+import { BLANK_GRADE } from "./grades.ts";
+import { type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
+import type { QueryDetails } from "./records.ts";
+import { recordFormat } from "./route.ts";
 
 /** Judgments grouped by query, each document once. */
 export interface Qrels {
@@ -40,21 +41,24 @@ export interface Qrels {
 /** What it takes to find a run's queries and documents in the qrels. */
 export type QrelsKeys = Pick<Qrels, "queries" | "details" | "starts" | "keys">;
 
-export async function readQrels(source: Source, kind?: LabelKind, onProgress?: OnProgress): Promise<Qrels> {
+export async function readQrels(source: Source, asked?: LabelKind, onProgress?: OnProgress): Promise<Qrels> {
+  const mapped = new Names(Object.keys(source.fields ?? {}));
+  const mapsSnippets = mapped.has("snippets", "oneSnippet");
+  const kind = asked ?? (mapsSnippets && !mapped.has("doc", "relevant", "oneRelevant") ? "snippets" : undefined);
   const formatted: FormattedCell[] = [];
   await using opened = await open(source, onProgress, (cell) => formatted.push(cell));
   const format = recordFormat(opened, { side: "qrels" });
   if (format?.header && kind !== "ids") {
     const isSnippet = (column: string): boolean => new Names([column]).has("snippets", "oneSnippet");
-    refuseFormattedText(source.name, opened.sample, format.header, formatted, isSnippet);
+    refuseFormattedText(source, opened.sample, format.header, formatted, isSnippet);
   }
-  const labels = format && await readLabels(batchesOf(opened, format.header), kind);
+  const labels = format && await readLabels(batchesOf(opened, format.header), kind, mapsSnippets);
   const qrels = labels ? qrelsOf(source.name, labels.queries, kind) : await readByQuery(opened, scanQrels, onProgress);
   if (kind && (kind !== qrels.kind || qrels.grades.length === 0)) {
-    const found = labels?.fields ? `, only ${labels.fields}` : "";
+    const column = kind === "ids" ? "relevant_ids" : "snippets";
+    const hint = labels?.first ? ` ${fieldsHint(labels.first, `${column}=PATH`)}` : "";
     throw new InputError(
-      `${source.name}: it has no ${kind} to score against${found}. ` +
-        `Name their column "${kind === "ids" ? "relevant_ids" : "snippet"}", or leave out --labels (labels).`,
+      `${source.name}: it has no ${kind} to score against. Name their column "${column}", or leave out --labels (labels).${hint}`,
     );
   }
   // Where cells hold lists, one that is a list of a single id says that the id is meant whole.

@@ -1,11 +1,13 @@
 import { InputError, quote } from "../../base/error.ts";
-import { someOf } from "../../base/text.ts";
+import { clip, someOf } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import { tagFields, tagsOf } from "../../input/fields.ts";
-import type { Batch } from "./batches.ts";
-import { cleanCell, idOf, isBlank } from "../../input/lists.ts";
-import { hitList } from "../../trials/hits.ts";
 import { LIST_ROLES, Names, plainName, type Role, type Side } from "../../cases/names.ts";
+import { tagFields, tagsOf } from "../../input/fields.ts";
+import { cleanCell, idOf, isBlank } from "../../input/lists.ts";
+import { fieldsHint } from "../../input/mapping.ts";
+import { comparable } from "../../matching/text.ts";
+import { hitList } from "../../trials/hits.ts";
+import type { Batch } from "./batches.ts";
 
 /** What is known of a query besides its labels. */
 export interface QueryDetails {
@@ -42,16 +44,15 @@ export class Fields {
     return added.map((name) => this.values[name]).filter((value) => !isBlank(value));
   }
 
-  /** For a message about a field that is missing. */
-  get listing(): string {
-    return someOf(Object.keys(this.values).map((name) => quote(name)), undefined, 10);
-  }
-
   /** A row for one document has a `text` and an `id` that are not the query's. */
   query(isRow: boolean): QueryDetails & { id: string } {
     const text = idOf(this.get(isRow ? "question" : "recordQuestion"));
     const id = isRow ? idOf(this.get("query") ?? this.get("recordId")) : idOf(this.get("recordId")) ?? text;
-    if (id === undefined) throw new InputError('the query id is empty or missing. Add an "id" or a "question".');
+    if (id === undefined) {
+      throw new InputError(
+        `the query id is empty or missing. Add an "id" or a "question". ${fieldsHint(this.values, "question=PATH")}`,
+      );
+    }
     return { id, text, tags: this.#tags() };
   }
 
@@ -63,6 +64,15 @@ export class Fields {
     if (tags.success && category.success) return tagsOf({ tags: tags.data, category: category.data });
     throw new InputError('"category" must be one name, and "tags" a list of names. Correct them.');
   }
+}
+
+/** Rows that ask different things under one id would be merged, and each would count the other's documents. */
+export function oneQuestion(id: string, known: string | undefined, text: string | undefined): string | undefined {
+  if (known === undefined || text === undefined || known === text) return known ?? text;
+  if (comparable(known.trim(), false) === comparable(text.trim(), false)) return known;
+  throw new InputError(
+    `the id ${quote(id)} has two questions, ${quote(known)} and ${quote(text)}. Give each question its own id.`,
+  );
 }
 
 /** Runs `read`, and puts the place before any problem that it finds. */
@@ -115,7 +125,7 @@ function recordsIn(value: unknown, side: Side): [string | number, unknown][] {
     const key = wrapper ?? Object.keys(value).findLast((key) => typeof value[key] === "object") ?? stray!;
     throw new InputError(
       `expected queries at the top level, but the data seems to be wrapped in the key ${quote(key)}. ` +
-        `Save only what that key holds, or records with "id" and "${listName}".`,
+        `Use --fields records=${clip(key, 80)} (fields), or save records with "id" and "${listName}".`,
     );
   }
   return Object.entries(value).map(([id, held]) => [

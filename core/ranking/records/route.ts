@@ -1,10 +1,11 @@
 import { InputError } from "../../base/error.ts";
 import { DECIMAL } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import { findHeader, type Header } from "../../input/header.ts";
-import { firstValue, looksLikeJson } from "./batches.ts";
 import { LIST_ROLES, Names, plainName, type Side } from "../../cases/names.ts";
+import { findHeader, type Header } from "../../input/header.ts";
+import { isMappedHeader } from "../../input/mapping.ts";
 import type { Opened } from "../scan/opened.ts";
+import { firstValue, looksLikeJson } from "./batches.ts";
 
 /** A run with a row for each hit is scanned past this size, which loses only the excerpts of its text. */
 const LARGE_BYTES = 32 * 1024 * 1024;
@@ -27,6 +28,7 @@ export function recordFormat(opened: Opened, needs: Needs): { header?: Header } 
   if (/^\s*```/.test(sample)) {
     throw new InputError(`${source.name}:1: the data is inside a Markdown code fence. Remove the \`\`\` lines.`);
   }
+  if (source.fields) return { header: looksLikeJson(sample) ? undefined : mappedHeader(opened, needs) };
   if (looksLikeJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
   if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
   const header = findHeader(sample, (names) => isHeader(names, needs));
@@ -35,6 +37,13 @@ export function recordFormat(opened: Opened, needs: Needs): { header?: Header } 
   const partial = findHeader(sample, isQuestionSheet);
   if (partial) return { header: partial };
   return /^(?:\s*#.*\n)*\s*(?:---\s|- +\w+: |[^\s:]+:(?: +[[{]|[ \r]*\n *(?:- | \S)))/.test(sample) ? {} : undefined;
+}
+
+function mappedHeader({ sample, source }: Opened, needs: Needs): Header | undefined {
+  return findHeader(
+    sample,
+    (names) => isMappedHeader(source, names) || isHeader(names, needs) || isQuestionSheet(names),
+  );
 }
 
 function isHeader(written: string[], { side, docId }: Needs): boolean {

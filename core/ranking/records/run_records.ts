@@ -1,7 +1,9 @@
 import { InputError, quote } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
 import { LIST_ROLES } from "../../cases/names.ts";
-import { idOf, isBlank, listIn, unpacked } from "../../input/lists.ts";
+import { idOf, listIn, unpacked } from "../../input/lists.ts";
+import { listPaths } from "../../input/path.ts";
+import { isError } from "../../trials/failure.ts";
 import { documentOf, type Hit, hitList, hitOf } from "../../trials/hits.ts";
 import { twoSystems } from "../scan/collector.ts";
 import { hasDistances, missingValueFault } from "../scan/columns.ts";
@@ -76,8 +78,8 @@ export async function placeRecords(
     if (!hasList && !isRow && (record === first || record.newValues(first).length > 0)) {
       refuseOutage(record);
       throw new InputError(
-        `no hits in this record, which has ${record.listing}. Name them "retrieved" or "doc_id". ` +
-          "If the search found nothing, give an empty list.",
+        'no hits in this record. Name them "retrieved" or "doc_id", or give an empty list if the search found ' +
+          `nothing. Its paths are: ${listPaths(record.values)}.`,
       );
     }
     const { id, text } = record.query(isRow);
@@ -102,7 +104,7 @@ export async function placeRecords(
 /** A search that failed is not one that found nothing: as a zero on main, it would hide a drop. */
 function refuseOutage(record: Fields): void {
   const error = record.get("error");
-  if (!error || isBlank(error) || /^(?:false|none|null|nan)$/i.test(String(error))) return;
+  if (!isError(error)) return;
   throw new InputError(
     `this query has no hits and the error ${quote(typeof error === "string" ? error : JSON.stringify(error))}. ` +
       'Run it again, or remove "error" to score it 0.',

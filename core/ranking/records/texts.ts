@@ -1,15 +1,16 @@
 import { InputError } from "../../base/error.ts";
 import { clip } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
+import { Names } from "../../cases/names.ts";
 import type { RunContext } from "../../input/context.ts";
 import { findHeader } from "../../input/header.ts";
+import { idOf } from "../../input/lists.ts";
+import { isMappedHeader } from "../../input/mapping.ts";
 import type { Source } from "../../input/source.ts";
 import { nfc } from "../../matching/text.ts";
-import { batchesOf, lineBatches, looksLikeJson } from "./batches.ts";
-import { idOf } from "../../input/lists.ts";
 import { hitOf } from "../../trials/hits.ts";
-import { Names } from "../../cases/names.ts";
 import { open } from "../scan/opened.ts";
+import { batchesOf, lineBatches, looksLikeJson } from "./batches.ts";
 import { at, Fields, type QueryDetails } from "./records.ts";
 
 const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;
@@ -27,7 +28,9 @@ export function readCorpus(
 ): Promise<void> {
   return eachText(source, "corpus", context, (record) => {
     const hit = hitOf(record.values);
-    const id = hit.id ?? idOf(record.get("doc") ?? record.get("recordId"));
+    const id = source.fields?.id
+      ? idOf(record.get("recordId"))
+      : hit.id ?? idOf(record.get("doc") ?? record.get("recordId"));
     const text = hit.text ?? record.get("docText");
     if (id === undefined || typeof text !== "string") throw new InputError('a document needs an "id" and a "text".');
     take(nfc(id), text);
@@ -54,6 +57,7 @@ async function eachText(
 ): Promise<void> {
   await using opened = await open(source, onProgress);
   const isHeader = (written: string[]): boolean => {
+    if (isMappedHeader(source, written)) return true;
     const names = new Names(written);
     return names.has("recordId", "doc", "question") && names.has("docText", "recordQuestion", "tags") &&
       written.length > 1;
