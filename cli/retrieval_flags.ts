@@ -5,7 +5,7 @@ import { type FieldMap, pathSource, type Source } from "../core/input/source.ts"
 import type { RunSource, Scoring } from "../core/results/retrieval/job.ts";
 import { FIELDS_FLAG, repeated } from "./command.ts";
 
-export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docIdPattern" | "count"> {
+export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docText" | "docIdPattern" | "count"> {
   fields?: FieldMap;
   queries?: string;
   corpus?: string[];
@@ -17,6 +17,7 @@ export function defineReadingFlags(command: Command): Command {
     .addOption(new Option("--order-by <column>", "what orders a run (default: score)").choices(["score", "rank"]))
     .option(...FIELDS_FLAG)
     .option("--doc-id <path>", "the field of a hit that names its document, such as metadata.source")
+    .option("--doc-text <path>", "the field of a hit that holds its text")
     .option("--doc-id-pattern <regex>", "the part of a hit's id that names its document, such as '^(.*)#'")
     .addOption(new Option("--count <unit>", "what k counts (default: chunks)").choices(["chunks", "documents"]))
     .option("--queries <file>", "the queries' text and tags")
@@ -24,12 +25,13 @@ export function defineReadingFlags(command: Command): Command {
 }
 
 export function readingOf(
-  { orderBy, docId, docIdPattern, count, queries, corpus }: ReadingFlags,
+  { orderBy, docId, docText, docIdPattern, count, queries, corpus }: ReadingFlags,
 ): Omit<ReadingFlags, "queries" | "corpus"> & { queries?: Source; corpus?: Source } {
   const optional = (path?: string): Source | undefined => path === undefined ? undefined : pathSource(path);
   return {
     orderBy,
     docId,
+    docText,
     docIdPattern,
     count,
     queries: optional(queries),

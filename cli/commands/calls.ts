@@ -68,7 +68,7 @@ async function withErrors(traces: Call[][], pattern: string | undefined): Promis
 
 /** A case for each id, with the user's first message and the calls of its first run. */
 async function printCases(path: string, errorPattern: string | undefined): Promise<ExitCode> {
-  const { readExport } = await import("../../core/trials/export.ts");
+  const { readExport, runFor } = await import("../../core/trials/export.ts");
   const { asExpected } = await import("../../core/results/agent/as_expected.ts");
   const inputs = new Map<string, unknown>();
   const continued = new Set<string>();
@@ -81,7 +81,7 @@ async function printCases(path: string, errorPattern: string | undefined): Promi
   const readable = new Map<string, Call[]>();
   const refusals: InputError[] = [];
   for (const [id, trials] of runs) {
-    const refusal = trials.find((run) => run instanceof InputError);
+    const refusal = trials.map((run) => runFor(run)).find((run) => run instanceof InputError);
     if (refusal) refusals.push(refusal);
     else readable.set(id, (trials[0] as { calls: Call[] }).calls);
   }

@@ -12,6 +12,7 @@ import type { Source } from "../input/source.ts";
 import type { Problem } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
 import { jsonCell } from "./checks/cells.ts";
+import { FROM_CELL } from "./checks/readings.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
 import { NAMES, plainName, unnumbered } from "./names.ts";
 
@@ -50,28 +51,17 @@ function toolsIn(cell: string): unknown {
   return NO_ITEMS.test(cell) ? [] : cell.split(/[,;|\n→]|->/).map((name) => name.trim()).filter(Boolean);
 }
 
+const TEXT_CHECKS = ["contains", "starts_with", "exact"];
+
 function checkColumn(type: string, not: boolean): Column {
   const { fromCell } = CHECK_TYPES.get(type)!;
   const add = items("checks", (cell) => {
-    if (not && type === "contains") requireOneText(cell);
     const options = fromCell(cell);
-    return options && { ...options, type, ...not && { not } };
+    // A JSON list says what its texts are.
+    const isPlainText = TEXT_CHECKS.includes(type) || (type === "contains_any" && !cell.startsWith("["));
+    return options && { ...options, type, ...not && { not, [FROM_CELL]: isPlainText } };
   });
   return (cell, into, name) => add(asText(cell), into, name);
-}
-
-/** A list read as one text is never found, so the reversed check would always pass. */
-function requireOneText(cell: string): void {
-  // "As an AI, I cannot" is a phrase, and "1,000" a number.
-  const withoutNumbers = cell.replace(/\b\d+(?:,\d+)+\b/g, "0");
-  const parts = withoutNumbers.split(/[,;、，；]/).map((part) => part.trim()).filter(Boolean);
-  const isPair = parts.length === 2 && (/[;；]/.test(cell) || !parts.some((part) => part.includes(" ")));
-  if (!isPair && parts.length <= 2 && !/[|\n]|^\[\s*(?:["'].*)?\]$/.test(cell)) return;
-  throw new InputError(
-    `${
-      quote(cell)
-    } could be one text or several. Use the column not_contains_any, with | between texts or a JSON list.`,
-  );
 }
 
 const COLUMNS: Record<string, Column> = {

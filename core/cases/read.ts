@@ -10,11 +10,13 @@ import { LIMITS } from "../input/limits.ts";
 import { fieldsHint } from "../input/mapping.ts";
 import type { Path } from "../input/parsed.ts";
 import { relativeTo, type Source } from "../input/source.ts";
+import { unreadSheets } from "../input/table_file.ts";
 import { located, type Problem, validate } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
 import { type ExpectedCall, expectedCalls, isPlainlyValid } from "./calls/expectations.ts";
 import { ALL_IGNORED, type Case, type CaseDefaults, compileCase, definitionOf, isAllIgnored } from "./case.ts";
 import { type Check, oneCheck } from "./checks/list.ts";
+import { FROM_CELL } from "./checks/readings.ts";
 import { columnOf, fieldsOfCase, isInput, isSetAside, isTextColumn, unknownName } from "./columns.ts";
 import { caseSchema, type WrittenCase } from "./schema.ts";
 export interface CaseReading {
@@ -37,7 +39,9 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   const cases: Case[] = [];
   let total = 0;
   let read = 0;
+  let sheets = "";
   for await (const piece of readPieces(source, { columns: [HEADER_NAMES], isText: isTextColumn })) {
+    if ("whole" in piece) sheets = unreadSheets(piece.whole.workbook);
     for (const entry of "line" in piece ? [piece.line] : entriesIn(piece.whole, reading)) {
       total++;
       if (reader.problems.size >= LIMITS.problems) continue;
@@ -56,7 +60,7 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   for (const [name, isAside] of reader.setAside) if (isAside) notes.push(name);
   const checks = cases.reduce((sum, one) => sum + one.checks.length + Number(one.calls !== undefined), 0);
   const unread = notes.length > 0 ? `; not checked: ${notes.join(", ")}` : "";
-  context.onRead?.(source.name, `${count(total, "case")} with ${count(checks, "check")}${unread}`);
+  context.onRead?.(source.name, `${count(total, "case")} with ${count(checks, "check")}${unread}${sheets}`);
   return cases;
 }
 
@@ -184,9 +188,13 @@ class CaseReader {
     if (problems.length > 0) throw located(entry, problems);
     const data = { ...entry, value: fields };
     const written = (outline.safeParse(fields).data ?? validate(outline, data)) as WrittenCase;
-    const checks = written.checks?.map((check) =>
-      this.#checks(JSON.stringify(check), () => oneCheck.safeParse(check).data ?? null)
-    );
+    const checks = written.checks?.map((check) => {
+      const isCell = check?.[FROM_CELL] === true;
+      return this.#checks(`${isCell}${JSON.stringify(check)}`, () => {
+        const valid = oneCheck.safeParse(check).data ?? null;
+        return valid && isCell ? { ...valid, [FROM_CELL]: true } : valid;
+      });
+    });
     // Only at a fault is the whole list validated, which finds every problem and its place.
     if (checks?.includes(null)) validate(caseSchema.pick({ checks: true }).loose(), data);
     written.checks = checks as Check[] | undefined;

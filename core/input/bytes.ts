@@ -3,7 +3,7 @@ import { InputError } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
 import { tableAsCsv, type TableFormat, tableFormatOf } from "./table.ts";
-import { type OnFormatted, type TableFile, tableOnDisk } from "./table_file.ts";
+import { type OnWorkbook, type TableFile, tableOnDisk, type WorkbookNotes } from "./table_file.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -16,14 +16,14 @@ type Chunks = AsyncGenerator<Uint8Array, void>;
  * A source's content as UTF-8 without a BOM: unpacked if gzipped, and as CSV if it is an .xlsx or Parquet table.
  * A chunk is valid only until the next is asked for.
  */
-export async function* readUtf8(source: Source, onProgress?: OnProgress, onFormatted?: OnFormatted): Chunks {
-  yield* (await open(source, onProgress, onFormatted)).chunks;
+export async function* readUtf8(source: Source, onProgress?: OnProgress, onWorkbook?: OnWorkbook): Chunks {
+  yield* (await open(source, onProgress, onWorkbook)).chunks;
 }
 
 async function open(
   source: Source,
   onProgress?: OnProgress,
-  onFormatted?: OnFormatted,
+  onWorkbook?: OnWorkbook,
 ): Promise<{ chunks: Chunks; isTable: boolean }> {
   if (source.kind === "text" || source.kind === "value") {
     const text = source.kind === "text" ? source.text.replace(/^\uFEFF/, "") : JSON.stringify(source.value);
@@ -33,7 +33,7 @@ async function open(
   const unpacked = isGzip(stored.first) ? await peek(gunzip(stored.chunks, source)) : stored;
   const format = tableFormatOf(unpacked.first);
   if (format) {
-    return { chunks: readTable(format, unpacked.chunks, source, unpacked === stored, onFormatted), isTable: true };
+    return { chunks: readTable(format, unpacked.chunks, source, unpacked === stored, onWorkbook), isTable: true };
   }
   const encoding = getBOMEncoding(unpacked.first);
   const text = encoding ? await peek(recode(unpacked.chunks, encoding, source)) : unpacked;
@@ -56,12 +56,16 @@ export async function readText(source: Source): Promise<string> {
 /** A whole source. `isTable` says that the text is CSV made from an .xlsx or Parquet file. */
 export async function readDocument(
   source: Source,
-  onFormatted?: OnFormatted,
-): Promise<{ text: string; isTable: boolean }> {
-  const { chunks, isTable } = await open(source, ({ total = 0 }) => checkSize(source, total), onFormatted);
+): Promise<{ text: string; isTable: boolean; workbook?: WorkbookNotes }> {
+  let workbook: WorkbookNotes | undefined;
+  const { chunks, isTable } = await open(
+    source,
+    ({ total = 0 }) => checkSize(source, total),
+    (notes) => workbook = notes,
+  );
   const bytes = await joined(chunks, source);
   try {
-    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), isTable };
+    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), isTable, workbook };
   } catch {
     throw notUtf8(source, bytes, 1);
   }
@@ -102,7 +106,7 @@ async function* readTable(
   chunks: Chunks,
   source: Source,
   isAsStored: boolean,
-  onFormatted?: OnFormatted,
+  onWorkbook?: OnWorkbook,
 ): Chunks {
   using file = isAsStored && source.kind === "file" && canBeReadTwice(source) ? openFile(source) : undefined;
   let table: TableFile;
@@ -113,7 +117,7 @@ async function* readTable(
     const bytes = await joined(chunks, source);
     table = { size: bytes.length, read: (start, end) => bytes.slice(start, end) };
   }
-  yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES, onFormatted));
+  yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES, onWorkbook));
 }
 
 /** Closes the file behind `chunks`. A generator that has not started would skip its clean-up. */

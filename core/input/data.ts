@@ -9,13 +9,14 @@ import { isMappedHeader, Mapper, rolesOf } from "./mapping.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
 import { headOf } from "./path.ts";
 import type { Source } from "./source.ts";
-import type { FormattedCell } from "./table_file.ts";
+import type { WorkbookNotes } from "./table_file.ts";
 
 /** A parsed source that can say where any part of it was written. */
 export interface Data {
   source: Source;
   format: Parsed["format"];
   value: unknown;
+  workbook?: WorkbookNotes;
   /** `file:line`, or the name alone for inline data. Slow: call it for errors only. */
   placeOf(path: Path): string;
 }
@@ -47,13 +48,12 @@ export function mapped(data: Data): Data {
 
 async function readAsWritten(source: Source, options: DataOptions): Promise<Data> {
   if (source.kind !== "value") {
-    const formatted: FormattedCell[] = [];
-    const { text, isTable } = await readDocument(source, (cell) => formatted.push(cell));
+    const { text, isTable, workbook } = await readDocument(source);
     if (!isTable) return await parseData(text, source, options);
     const header = headerIn(text, source, options.columns, [","]);
     if (!header) throw new InputError(`${source.name}: ${tableFault(text, source, options.columns)}`);
-    if (options.isText) refuseFormattedText(source, text, header, formatted, options.isText);
-    return placed((await import("./csv.ts")).parseCsv(text, source.name, header, true), source);
+    if (workbook && options.isText) refuseFormattedText(source, text, header, workbook.formatted, options.isText);
+    return { ...placed((await import("./csv.ts")).parseCsv(text, source.name, header, true), source), workbook };
   }
   if (countKeys(source.value, LIMITS.nesting) === undefined) throw tooDeep(source.name);
   return { source, format: "json", value: source.value, placeOf: () => source.name };

@@ -24,7 +24,7 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
   } catch {
     // The slower parser below says where.
   }
-  const strict = toStrictJson(text, name, firstLine);
+  const strict = toStrictJson(withoutNaN(text), name, firstLine);
   if (strict === text) throw new InputError(`${name}:${firstLine}: not valid JSON. Check it with a JSON validator.`);
   return parseJson(strict, name, firstLine);
 }
@@ -33,7 +33,7 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
 export function parseJsonOrLines(text: string, name: string): Parsed {
   const [, first, more] = /^\s*([^\r\n]*)\s*(\S?)/.exec(text)!;
   const isLines = (more ? more !== "/" : isNamedJsonl(name) && first.startsWith("{")) &&
-    isJson(first);
+    isJsonLine(first);
   return isLines ? parseLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
 }
 
@@ -57,6 +57,16 @@ function parseLines(text: string, name: string): Parsed {
 
 export function isJson(text: string): boolean {
   return parsedOrNothing(text) !== undefined;
+}
+
+export function isJsonLine(text: string): boolean {
+  return isJson(text) || isJson(withoutNaN(text));
+}
+
+/** Python writes a missing number as NaN. Strings are matched only to be passed over. */
+function withoutNaN(text: string): string {
+  if (!text.includes("NaN")) return text;
+  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|([:,[]\s*)NaN\b/g, (found, before) => before ? `${before}null` : found);
 }
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -138,7 +148,7 @@ function faultOf(text: string, code: ParseErrorCode, column: number): string {
     return `more follows a whole value, at column ${column + 1}. JSONL has one value on each line, and no comments`;
   }
   return `${fault.replace(/\B[A-Z]/g, " $&").toLowerCase()} at column ${column + 1}. ` +
-    "JSON needs double quotes, commas between items, and has no NaN, None or True";
+    "JSON needs double quotes, commas between items, and has no None or True";
 }
 
 export function repeatedKey(place: string, key: string): InputError {

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { gunzipSync, zstdDecompressSync } from "node:zlib";
 import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
@@ -15,7 +16,14 @@ const range = z.object({ name: z.string(), start: z.int(), stop: z.int(), step: 
 const pandasNote = z.object({ index_columns: z.array(range) });
 
 /** A column of JSON is already the text that a cell needs, and parsing it would round long integers. */
-const parsers = { jsonFromBytes: (bytes?: Uint8Array) => bytes && new TextDecoder().decode(bytes) };
+const parsers = { jsonFromBytes: textOf, stringFromBytes: textOf };
+
+const decoder = new TextDecoder();
+
+/** Bytes that are no text, such as a hash, are given in hexadecimal, so that different ones stay different. */
+function textOf(bytes: Uint8Array): string {
+  return bytes && (isUtf8(bytes) ? decoder.decode(bytes) : bytes.toHex());
+}
 
 const compressors = {
   ...codecs,
@@ -40,7 +48,7 @@ export async function* readParquet(stored: TableFile, name: string): AsyncGenera
   // The library's search for geographic columns never ends on some damaged schemas.
   const metadata = await parquetMetadataAsync(file, { geoparquet: false });
   checkGroupSizes(metadata, name);
-  keepWholeDecimalsExact(metadata);
+  markStoredBytes(metadata);
   const names = parquetSchema(metadata).children.map(({ element }) => element.name);
   const columns = names.filter((column) => !UNNAMED_INDEX.test(column));
   const ranges = namedRanges(metadata).filter((range) => !columns.includes(range.name));
@@ -104,12 +112,18 @@ function checkGroupSizes(metadata: FileMetaData, name: string): void {
   }
 }
 
-/** Warehouses export ids as DECIMAL(38, 0), which the library would round. Unmarked, they come as they are stored. */
-function keepWholeDecimalsExact(metadata: FileMetaData): void {
+/**
+ * Warehouses export ids as DECIMAL(38, 0), which the library would round. Unmarked, they come as they are stored.
+ * Bytes of a fixed length that had no mark are text, as other bytes are.
+ */
+function markStoredBytes(metadata: FileMetaData): void {
   for (const element of metadata.schema) {
-    if (element.converted_type !== "DECIMAL" || element.scale || element.type === "BYTE_ARRAY") continue;
-    element.converted_type = undefined;
-    element.logical_type = undefined;
+    if (element.type === "FIXED_LEN_BYTE_ARRAY" && !element.converted_type && !element.logical_type) {
+      element.converted_type = "UTF8";
+    } else if (element.converted_type === "DECIMAL" && !element.scale && element.type !== "BYTE_ARRAY") {
+      element.converted_type = undefined;
+      element.logical_type = undefined;
+    }
   }
 }
 

@@ -1,13 +1,13 @@
 import { InputError } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import type { Source } from "./source.ts";
-import type { OnFormatted, TableFile } from "./table_file.ts";
+import type { OnWorkbook, TableFile } from "./table_file.ts";
 
 /** Gives a table's rows in batches, with empty text for an empty cell. */
 export type TableReader = (
   file: TableFile,
   name: string,
-  onFormatted?: OnFormatted,
+  onWorkbook?: OnWorkbook,
 ) => AsyncIterable<Iterable<readonly string[]>>;
 
 export interface TableFormat {
@@ -62,14 +62,14 @@ export async function* tableAsCsv(
   file: TableFile,
   source: Source,
   pieceLength: number,
-  onFormatted?: OnFormatted,
+  onWorkbook?: OnWorkbook,
 ): AsyncGenerator<string, void> {
   const read = await format.load();
   // Both formats store a repeated text once, so a small file can stand for any amount.
   let allowed = Math.max(LIMITS.tableFreeBytes, file.size * LIMITS.gzipExpansion);
   let piece = "";
   try {
-    for await (const rows of read(file, source.name, onFormatted)) {
+    for await (const rows of read(file, source.name, onWorkbook)) {
       for (const row of rows) {
         piece += row.map(csvCell).join(",") + "\n";
         if (piece.length < pieceLength) continue;

@@ -30,4 +30,15 @@ export interface FormattedCell {
   column: number;
 }
 
-export type OnFormatted = (cell: FormattedCell) => void;
+export interface WorkbookNotes {
+  formatted: FormattedCell[];
+  /** The names of the other sheets. */
+  unread: string[];
+}
+
+export type OnWorkbook = (notes: WorkbookNotes) => void;
+
+/** To follow the description of what a file held. */
+export function unreadSheets(notes: WorkbookNotes | undefined): string {
+  return notes?.unread.length ? `; sheets not read: ${notes.unread.join(", ")}` : "";
+}

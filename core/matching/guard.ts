@@ -95,13 +95,13 @@ function chargeRunning(): void {
   if (running && time > allowed) slowMatches.push({ name: running, time, allowed });
 }
 
-function cpuMs(): number {
+export function cpuMs(): number {
   // deno-lint-ignore no-process-global
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
 }
 
-function runaway(name: string, fault: string): InputError {
+export function runaway(name: string, fault: string): InputError {
   return new InputError(
     `${name} ${fault} and was stopped as a runaway. Simplify it: avoid nested repeats such as (a+)+, and a leading .*`,
   );

@@ -16,6 +16,8 @@ export interface Pattern {
   test(text: string): boolean;
   /** The first match. Its index counts in the NFC form of the text. */
   find(text: string): RegExpExecArray | null;
+  /** The first group of the last match, or all of that match if the pattern has no group. */
+  extract(text: string): string | undefined;
   /** For a pattern that must not match: also tries the ASCII and the Unicode reading of \w, \d and \b. */
   findInAnyReading(text: string): RegExpExecArray | null;
   /** Whether it is certain to match any text at all. */
@@ -60,11 +62,17 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
   const name = `the regex ${shown}`;
   const { find, findInAnyReading } = finders(regex, pieces);
   const test = (text: string): boolean => find(text) !== null;
+  const extract = (text: string): string | undefined => {
+    // (.*) also matches the nothing at the end of the text.
+    const last = [...text.matchAll(new RegExp(regex, `${flags}g`))].findLast(([whole]) => whole !== "");
+    return last?.[last.length > 1 ? 1 : 0];
+  };
   let universal: boolean | undefined;
   return {
     shown,
     test: (text) => watched(name, text.length, test, nfc(text)),
     find: (text) => watched(name, text.length, find, nfc(text)),
+    extract: (text) => watched(name, text.length, extract, nfc(text)),
     findInAnyReading: (text) => watched(name, text.length, findInAnyReading, nfc(text)),
     matchesEverything: () => universal ??= matchesEverything(regex, tokens),
   };

@@ -2,6 +2,7 @@ import { withoutEscapes, withoutOptionalEscapes } from "../base/text.ts";
 import { answerOf } from "../base/thinking.ts";
 import { parsedOrNothing } from "../base/values.ts";
 import type { Finding } from "../cases/checks/check.ts";
+import { excerpt } from "../cases/checks/excerpt.ts";
 import { type CompiledCheck, whyMissing } from "../cases/checks/list.ts";
 import type { CheckResult } from "../trials/trial.ts";
 export const NO_ANSWER = "the model gave no answer";
@@ -23,10 +24,15 @@ export function checkText(checks: readonly CompiledCheck[], text: string): Check
   const isEscaped = text.includes("\\") && parsedOrNothing(text) !== undefined;
   const plain = isEscaped ? withoutOptionalEscapes(text) : text;
   return checks.map((check) => {
+    const part = check.extract ? check.extract.extract(plain) : plain;
+    if (part === undefined) {
+      const describe = (): string => `extract ${check.extract!.shown} finds nothing in ${excerpt(plain, plain.length)}`;
+      return resultOf(check, { holds: undefined, describe });
+    }
     if (!check.test) return { type: check.name, passed: null, by_judge: true };
-    const finding = check.test(plain);
+    const finding = check.test(part);
     const asRead = isEscaped && !finding.holds && !check.type.startsWith("json_")
-      ? check.test(withoutEscapes(text))
+      ? check.test(withoutEscapes(check.extract ? part : text))
       : undefined;
     return resultOf(check, asRead?.holds ? asRead : finding);
   });

@@ -1,23 +1,25 @@
 import { InputError, quote } from "../base/error.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
+import type { Case } from "../cases/case.ts";
 import type { RunContext } from "../input/context.ts";
 import { type Data, partOf } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import type { Call } from "./call.ts";
 import { itemsOf } from "./export_items.ts";
-import { traceOf } from "./trace.ts";
+import { uncheckedTraceOf } from "./trace.ts";
 import { decoded, type Fields, idOf, recordsOf } from "./traces/fields.ts";
 import { isInspectLog, messagesOfSample, readSample, samplesIn } from "./traces/inspect_log.ts";
-import { CallLog } from "./traces/log.ts";
+import { CallLog, type TextCall } from "./traces/log.ts";
 import { holdsSpans, isBesideSpans, notASpan } from "./traces/spans/exporters.ts";
 import { MISSING_PAGES, Pages } from "./traces/spans/pages.ts";
 import { byTrace, inputsOfTrace, readSpans, summariesIn } from "./traces/spans/spans.ts";
 import type { Summary } from "./traces/spans/summary.ts";
 import { traceIdOf } from "./traces/spans/values.ts";
+import { textCallFault } from "./traces/text_calls.ts";
 import { lastAnswer, userTexts } from "./traces/user_messages.ts";
 
 /** The calls of one run, or why they cannot be read. That matters only if a case asks for the run. */
-export type Run = { calls: Call[]; answer?: string; isEmpty?: boolean } | InputError;
+export type Run = { calls: Call[]; textCalls?: TextCall[]; answer?: string; isEmpty?: boolean } | InputError;
 
 /** The runs in an export, by id. An id with several has as many trials. */
 export type Runs = Map<string, Run[]>;
@@ -79,6 +81,10 @@ export async function readExport(
   return runs;
 }
 
+export function runFor(run: Run, asked?: Case): Run {
+  return run instanceof InputError ? run : textCallFault(run, asked) ?? run;
+}
+
 export function runsWithId(runs: Runs, id: string): Run[] | undefined {
   return runs.get(id) ?? runs.get(traceIdOf(id));
 }
@@ -87,13 +93,14 @@ function outputCalls(data: Data, log: CallLog): Run {
   const { error, output, trace } = data.value as Record<string, unknown>;
   if (isFilled(error)) throw log.refusal("this run ended in an error, and has no trace to check. Run it again.");
   const key = trace === undefined ? "output" : "trace";
-  const { calls, answer, isEmpty } = traceOf(
+  const { calls, textCalls, answer, isEmpty } = uncheckedTraceOf(
     { ...partOf(data, [key]), value: decoded(trace ?? output) },
     undefined,
     log.keepsResults,
   );
   return {
     calls,
+    textCalls,
     isEmpty,
     answer: log.keepsResults ? (trace === undefined ? undefined : asText(output)) ?? answer() : undefined,
   };

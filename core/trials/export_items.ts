@@ -1,6 +1,6 @@
 import type { RunContext } from "../input/context.ts";
 import { type Data, partOf } from "../input/data.ts";
-import { isJson, parseJson } from "../input/json.ts";
+import { isJsonLine, parseJson } from "../input/json.ts";
 import { lineData, withinLimit } from "../input/jsonl.ts";
 import { readLines } from "../input/lines.ts";
 import type { Source } from "../input/source.ts";
@@ -14,7 +14,7 @@ export async function* itemsOf(source: Source, context: RunContext): AsyncGenera
   let document = "";
   for await (const { text: content, line } of readLines(source, { onProgress: context.onProgress })) {
     const isBlank = !/\S/.test(content);
-    if (!isBlank) isLines ??= isJson(content);
+    if (!isBlank) isLines ??= isJsonLine(content);
     if (!isLines) document = withinLimit(`${document}${content}\n`, source);
     else if (!isBlank) yield* membersOf(lineData(parseJson(content, source.name, line), source, line));
   }

@@ -1,7 +1,7 @@
 import { InputError, quote } from "../base/error.ts";
-import { someOf } from "../base/text.ts";
 import { isRecord } from "../base/values.ts";
 import { idOf, unpacked } from "../input/lists.ts";
+import { listPaths, valueAt } from "../input/path.ts";
 
 /** One retrieved chunk or document. */
 export interface Hit {
@@ -11,80 +11,130 @@ export interface Hit {
   text?: string;
 }
 
-/** Where frameworks put a hit's fields: on it, or inside LlamaIndex's, LangChain's, Elasticsearch's or Qdrant's key. */
-const WRAPPERS = ["node", "kwargs", "document", "_source", "payload"];
-
-const PATHS = {
-  id: pathsOf(
-    "id _id id_ chunk_id chunkId node_id doc_id docId docid document_id documentId docno corpus_id passage_id pid " +
-      "metadata.id metadata.chunk_id metadata.doc_id",
-  ),
-  text: pathsOf(
-    "text page_content pageContent content contents chunk_text passage body text_resource.text metadata.text",
-  ),
-  /** Lists of hits inside a search engine's response. */
-  hits: pathsOf("hits.hits hits matches points documents source_nodes retriever.documents"),
-};
-
-function pathsOf(paths: string): string[][] {
-  return paths.split(" ").map((path) => path.split("."));
+/** The paths that the user gives to a hit's document and text. */
+export interface HitFields {
+  docId?: string;
+  docText?: string;
 }
 
-/** The value at a path, where a step may also lead into JSON in a cell. */
-function valueAt(value: unknown, path: readonly string[]): unknown {
-  for (const key of path) {
-    const parent = unpacked(value);
-    if (typeof parent !== "object" || parent === null || !Object.hasOwn(parent, key)) return undefined;
-    value = (parent as Record<string, unknown>)[key];
-  }
-  return value;
-}
+/** Where frameworks and search engines put a hit's fields, if not on the hit itself. */
+const WRAPPERS = ["node", "kwargs", "document", "_source", "payload", "fields", "properties"];
+const IDS = [
+  ..."id _id id_ chunk_id chunkId node_id doc_id docId docid document_id documentId docno corpus_id".split(" "),
+  ..."passage_id pid metadata.id metadata.chunk_id metadata.doc_id".split(" "),
+];
+/** Weaviate's, OpenAI's and Bedrock's, for a hit that has no other. */
+const STORE_IDS = [
+  "uuid",
+  "_additional.id",
+  "file_id",
+  "metadata.x-amz-bedrock-kb-chunk-id",
+  "location.s3Location.uri",
+];
+const TEXTS = [
+  ..."text page_content pageContent content contents chunk_text passage body".split(" "),
+  ..."text_resource.text metadata.text content.text content[].text".split(" "),
+];
+/** Where a response has its list of hits. */
+const LISTS = [
+  "hits.hits", // Elasticsearch
+  "hits",
+  "matches", // Pinecone's query
+  "result.hits", // Pinecone's search
+  "points", // Qdrant
+  "documents", // Haystack
+  "retriever.documents",
+  "source_nodes", // LlamaIndex
+  "objects", // Weaviate
+  "root.children", // Vespa
+  "value", // Azure AI Search
+  "retrievalResults", // Bedrock
+  "data", // OpenAI's vector stores
+];
 
-function firstAt(hit: Record<string, unknown>, paths: readonly string[][]): string | undefined {
+function firstAt(
+  hit: Record<string, unknown>,
+  paths: readonly string[],
+  read: (value: unknown) => string | undefined,
+): string | undefined {
   for (const path of paths) {
-    const found = idOf(valueAt(hit, path));
+    const found = read(valueAt(hit, path));
     if (found !== undefined) return found;
   }
   for (const key of WRAPPERS) {
     const inner = hit[key];
-    const found = isRecord(inner) ? firstAt(inner, paths) : undefined;
+    const found = isRecord(inner) ? firstAt(inner, paths, read) : undefined;
     if (found !== undefined) return found;
   }
 }
 
+function textOf(value: unknown): string | undefined {
+  return Array.isArray(value) && value.every((part) => typeof part === "string") ? idOf(value.join("\n")) : idOf(value);
+}
+
 /** A list of hits, or the one inside a response. */
 export function hitList(value: unknown): unknown[] | undefined {
-  return [[], ...PATHS.hits].map((path) => valueAt(value, path)).find(Array.isArray);
+  const response = unpacked(value);
+  if (!isRecord(response)) return Array.isArray(response) ? response : undefined;
+  return chromaHits(response) ?? blockHits(response) ??
+    LISTS.map((path) => valueAt(response, path)).find(Array.isArray);
+}
+
+/** Chroma keeps each field in a list of its own, inside a list with an item for each query that was sent. */
+export function chromaHits({ ids, documents, metadatas }: Record<string, unknown>): unknown[] | undefined {
+  const lists = [ids, documents, metadatas].map(unpacked);
+  if (!Array.isArray(lists[0]) || (documents === undefined && metadatas === undefined)) return undefined;
+  const isNested = Array.isArray(lists[0][0]);
+  if (isNested && lists[0].length > 1) throw new InputError("the result is of several queries. Save each one's alone.");
+  const [idList, texts, metadata] = lists.map((list) => isNested ? valueAt(list, "[0]") : list) as unknown[][];
+  return idList.map((id, at) => ({ id, text: texts?.[at], metadata: metadata?.[at] }));
+}
+
+/** An MCP tool that returns a list sends a text block for each item, or one block with all of it. */
+function blockHits({ content }: Record<string, unknown>): unknown[] | undefined {
+  if (!Array.isArray(content) || !content.every((block) => block?.type === "text")) return undefined;
+  const items = content.map(({ text }) => unpacked(text));
+  if (items.length !== 1) return items;
+  const [only] = items;
+  // A lone text may be an apology, and an object with a list a response that we do not know.
+  const isHit = isRecord(only) && !Object.values(only).some(Array.isArray);
+  return hitList(only) ?? (isHit ? items : undefined);
 }
 
 /** Reads an id, an object, or a pair of either with a score. */
-export function hitOf(value: unknown, docId?: string): Hit {
+export function hitOf(value: unknown, fields: HitFields = {}): Hit {
   const item = Array.isArray(value) && value.length === 2 && typeof value[1] === "number" ? value[0] : value;
   if (isRecord(item)) {
-    const text = firstAt(item, PATHS.text) ?? (PATHS.text.some((path) => valueAt(item, path) === "") ? "" : undefined);
-    return { id: firstAt(item, PATHS.id), doc: documentOf(item, docId), text };
+    const { doc, text } = namedParts(item, fields);
+    return {
+      id: firstAt(item, IDS, idOf) ?? firstAt(item, STORE_IDS, idOf),
+      doc,
+      text: text ?? firstAt(item, TEXTS, textOf) ?? firstAt(item, TEXTS, emptyText),
+    };
   }
   const id = idOf(item);
   if (id === undefined) throw new InputError("a list must hold ids, [id, score] pairs or objects. Correct this one.");
-  if (docId !== undefined) throw new InputError(noFields(docId));
+  const path = fields.docId ?? fields.docText;
+  if (path !== undefined) throw new InputError(noFields(path));
   return { id };
 }
 
-export function noFields(docId: string): string {
-  return `the hits are plain ids, with no field ${quote(docId)}. To take a part of each id, use --doc-id-pattern.`;
+function emptyText(value: unknown): string | undefined {
+  return value === "" ? value : undefined;
 }
 
-export function documentOf(hit: Record<string, unknown>, docId: string | undefined): string | undefined {
-  if (docId === undefined) return undefined;
-  // A sheet's column may have the whole path for its name, and is known in lower case.
-  const found = firstAt(hit, [docId.split("."), [docId], [docId.toLowerCase().replace(/[\s-]+/g, "_")]]);
-  if (found !== undefined) return found;
-  const fields = fieldsOf(hit);
-  throw new InputError(`a hit has no id at ${quote(docId)} (--doc-id). It has ${someOf(fields, fields.length, 12)}.`);
+export function noFields(path: string): string {
+  return `the hits are plain ids, with no field ${quote(path)}. To take a part of each id, use --doc-id-pattern.`;
 }
 
-function fieldsOf(record: Record<string, unknown>): string[] {
-  return Object.entries(record).flatMap(([key, value]) =>
-    isRecord(value) ? fieldsOf(value).map((inner) => `${key}.${inner}`) : key
-  );
+/** What the user's paths lead to. Every hit must have it. */
+export function namedParts(hit: Record<string, unknown>, { docId, docText }: HitFields): Omit<Hit, "id"> {
+  const required = (path: string, what: "id" | "text", found: string | undefined): string => {
+    if (found !== undefined) return found;
+    throw new InputError(`a hit has no ${what} at ${quote(path)} (--doc-${what}). It has ${listPaths(hit)}.`);
+  };
+  return {
+    doc: docId && required(docId, "id", firstAt(hit, [docId], idOf)),
+    text: docText && required(docText, "text", firstAt(hit, [docText], (value) => textOf(value) ?? emptyText(value))),
+  };
 }

@@ -8,16 +8,15 @@ import { isBlank, unpacked } from "../input/lists.ts";
 import { unlessRefused } from "../input/parsed.ts";
 import { outage } from "./exchanges.ts";
 import { failureIn, isError } from "./failure.ts";
-import { type Hit, hitList, hitOf } from "./hits.ts";
+import { type Hit, type HitFields, hitList, hitOf } from "./hits.ts";
 import { type Trace, traceOf } from "./trace.ts";
 import type { Trial } from "./trial.ts";
 
 export type OutputLine = Record<string, unknown>;
 
-export interface LineReading {
+export interface LineReading extends HitFields {
   /** What a bare `output` is. The agent section's targets give traces, and a retrieval section's give hits. */
   gives?: "trace" | "retrieved";
-  docId?: string;
   /** Keeps the tool results, though no check of the case reads them. */
   keepsResults?: boolean;
   /** Keeps the line itself, to be saved. */
@@ -36,7 +35,8 @@ export function trialOf(line: OutputLine, asked: Case, reading: LineReading = {}
   }
 }
 
-function readLine(line: OutputLine, asked: Case, { gives, docId, keepsResults }: LineReading): Trial {
+function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
+  const { gives, keepsResults } = reading;
   const { output, context, usage, latency_s } = line;
   const failure = failureIn(output);
   if (failure && !demandsIn(asked).some(({ checks }) => checks.some(({ expectsError }) => expectsError))) {
@@ -53,19 +53,19 @@ function readLine(line: OutputLine, asked: Case, { gives, docId, keepsResults }:
 
   const withResults = keepsResults || readsResults(asked);
   const transcript = trial.answer === null ? undefined : transcriptIn(output, trial.answer, asked, withResults);
-  const read = trace === undefined ? transcript : traceIn(trace, withResults);
+  const read = trace === undefined ? transcript : traceIn(trace, asked, withResults);
   if (read) trial.trace = read.calls;
   if (read?.calls.length === 0) trial.hasReplied = !read.isEmpty;
   if (read && (transcript || trial.answer === null)) trial.answer = (transcript ?? read).answer() ?? null;
 
-  if (retrieved !== undefined) trial.retrieved = hitsIn(retrieved, asked, docId, gives === "retrieved");
-  else if (context !== undefined) trial.retrieved = passagesIn(context, docId);
+  if (retrieved !== undefined) trial.retrieved = hitsIn(hitItemsIn(line, gives), asked, reading);
+  else if (context !== undefined) trial.retrieved = passagesIn(context, reading);
   if (latency_s !== undefined) trial.latency_s = amountIn(latency_s, "latency_s");
   if (usage !== undefined && usage !== null) Object.assign(trial, usageIn(unpacked(usage)));
   return trial;
 }
 
-function traceIn(given: unknown, keepsResults: boolean): Trace {
+function traceIn(given: unknown, asked: Case, keepsResults: boolean): Trace {
   const value = typeof given === "string" ? parsedReply(given) : given;
   if (isRecord(value) && isError(value.error)) throw new InputError(`the trace holds an error: ${asText(value.error)}`);
   const name = "the trace";
@@ -73,6 +73,7 @@ function traceIn(given: unknown, keepsResults: boolean): Trace {
     { source: { kind: "value", name, value }, format: "json", value, placeOf: () => name },
     undefined,
     keepsResults,
+    asked,
   );
 }
 
@@ -82,23 +83,28 @@ export function parsedReply(text: string): unknown {
 }
 
 /** An output that is a whole conversation holds tool results too, which are not the answer. */
-function transcriptIn(output: unknown, text: string, { checks }: Case, keepsResults: boolean): Trace | undefined {
+function transcriptIn(output: unknown, text: string, asked: Case, keepsResults: boolean): Trace | undefined {
   if (!/^\s*[[{]/.test(text) || !/"(?:assistant|ai|AIMessage|model|response)"\s*[,}\]]/.test(text)) return undefined;
-  if (checks.some(({ type }) => type.startsWith("json_"))) return undefined;
-  return unlessRefused(() => traceIn(output, keepsResults));
+  if (asked.checks.some(({ type }) => type.startsWith("json_"))) return undefined;
+  return unlessRefused(() => traceIn(output, asked, keepsResults));
 }
 
-function hitsIn(given: unknown, { definition }: Case, docId: string | undefined, mustBeList: boolean): Hit[] {
+/** The hits of a line as they were written. `blocks` are those of an MCP tool's result. */
+export function hitItemsIn({ retrieved, output, blocks }: OutputLine, gives: LineReading["gives"]): unknown[] {
+  const given = retrieved ?? output ?? null;
   const value = typeof given === "string" ? parsedReply(given) ?? unpacked(given) : given;
-  const list = mustBeList ? value : hitList(value) ?? (typeof value === "string" ? [value] : undefined);
-  if (!Array.isArray(list)) {
-    const found = isRecord(value)
-      ? `an object (its keys: ${Object.keys(value).join(", ") || "none"}). Give the list alone, or choose it with pick`
-      : quote(String(value));
-    throw new InputError(`what was retrieved is not a list of hits, but ${found}`);
-  }
+  const inBlocks = retrieved === undefined && blocks ? hitList({ content: blocks }) : undefined;
+  const list = hitList(value) ?? inBlocks ?? (gives !== "retrieved" && typeof value === "string" ? [value] : undefined);
+  if (list) return list;
+  const found = isRecord(value)
+    ? `an object (its keys: ${Object.keys(value).join(", ") || "none"}). Give the list alone, or choose it with pick`
+    : quote(String(value));
+  throw new InputError(`what was retrieved is not a list of hits, but ${found}`);
+}
+
+function hitsIn(list: readonly unknown[], { definition }: Case, fields: HitFields): Hit[] {
   return list.map((item) => {
-    const hit = hitOf(item, docId);
+    const hit = hitOf(item, fields);
     if ((hit.id ?? hit.doc ?? hit.text) === undefined) {
       throw new InputError(
         `the hit ${quote(JSON.stringify(item))} has no id and no text. Name the id's field with docId`,
@@ -113,9 +119,12 @@ function hitsIn(given: unknown, { definition }: Case, docId: string | undefined,
 const NO_PASSAGE = /^(?:null|none|nan|n\/?a|false|[\s[\]{},"']*)$/i;
 
 /** A passage that is not text is shown to the judge as its JSON. */
-function passagesIn(context: unknown, docId: string | undefined): Hit[] | undefined {
+function passagesIn(context: unknown, fields: HitFields): Hit[] | undefined {
   const hits = [context].flat()
-    .map((item): Hit => ({ ...isRecord(item) && hitOf(item, docId), text: asText(item)?.trim() ?? "" }))
+    .map((item): Hit => {
+      const hit = isRecord(item) ? hitOf(item, fields) : {};
+      return { ...hit, text: (fields.docText && hit.text !== undefined ? hit.text : asText(item))?.trim() ?? "" };
+    })
     .filter(({ text }) => !NO_PASSAGE.test(text!));
   return hits.length > 0 ? hits : undefined;
 }

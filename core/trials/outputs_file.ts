@@ -8,6 +8,7 @@ import { LIMITS } from "../input/limits.ts";
 import { isBlank } from "../input/lists.ts";
 import type { Path } from "../input/parsed.ts";
 import type { Source } from "../input/source.ts";
+import { unreadSheets } from "../input/table_file.ts";
 import { located, type Problem } from "../input/validate.ts";
 import { isOutputLine, type OutputLine } from "./output_line.ts";
 /** The lines of each id. Several are its samples. */
@@ -31,6 +32,7 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
   const problems: Problem[] = [];
   const faults: string[] = [];
   let total = 0;
+  let sheets = "";
 
   function add(id: string, line: OutputLine, path: Path): void {
     const { output } = line;
@@ -57,6 +59,7 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
 
   for await (const piece of readPieces(source, SHEET)) {
     const data = "line" in piece ? piece.line() : piece.whole;
+    sheets = unreadSheets(data.workbook);
     const records = "line" in piece ? undefined : recordsIn(data);
     if ("line" in piece) addRecord(data.value, [], false);
     else if (records) records.forEach((item, index) => addRecord(item, [index], data.format === "csv"));
@@ -65,7 +68,7 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
     if (faults.length >= LIMITS.problems) break;
   }
   if (faults.length > 0) throw new InputError(faults);
-  context.onRead?.(source.name, `${count(total, "output")} for ${count(outputs.size, "id")}`);
+  context.onRead?.(source.name, `${count(total, "output")} for ${count(outputs.size, "id")}${sheets}`);
   return outputs;
 }
 

@@ -1,18 +1,21 @@
 import { isRecord, typeName } from "../base/values.ts";
+import type { Case } from "../cases/case.ts";
 import { readText } from "../input/bytes.ts";
 import { type Data, mapped, parseData, readData } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import { located } from "../input/validate.ts";
 import type { Call } from "./call.ts";
 import { decoded } from "./traces/fields.ts";
-import { CallLog } from "./traces/log.ts";
+import { CallLog, type TextCall } from "./traces/log.ts";
 import { eventsAsLines, STREAM_FORMATS } from "./traces/streams.ts";
 import { TRACE_FORMATS } from "./traces/table.ts";
+import { textCallFault } from "./traces/text_calls.ts";
 import { refuseSignsOfCalls } from "./traces/unknown_calls.ts";
 import { lastAnswer } from "./traces/user_messages.ts";
 
 export interface Trace {
   calls: Call[];
+  textCalls: TextCall[];
   /** The assistant's last message. Spans and streams do not say which that is. */
   answer(): string | undefined;
   /** It is `[]`. */
@@ -42,9 +45,18 @@ function valuesAsLines(text: string): string {
 }
 
 /** The calls in a trace of any known format. What is not understood is an error, and never "no calls". */
-export function traceOf(data: Data, traceId?: string, keepsResults = false): Trace {
+export function traceOf(data: Data, traceId?: string, keepsResults = false, asked?: Case): Trace {
+  const trace = uncheckedTraceOf(data, traceId, keepsResults);
+  const fault = textCallFault(trace, asked);
+  if (fault) throw fault;
+  return trace;
+}
+
+/** For a caller that learns the case later, and then asks `textCallFault`. */
+export function uncheckedTraceOf(data: Data, traceId: string | undefined, keepsResults: boolean): Trace {
   const { value } = data;
   const log = new CallLog(data, keepsResults);
+  const textCalls = log.textCalls = [];
   const all: unknown[] = Array.isArray(value) ? value.map(decoded) : [value];
   const items = all.filter(isRecord);
   const format = items.length > 0 || all.length === 0
@@ -66,6 +78,12 @@ export function traceOf(data: Data, traceId?: string, keepsResults = false): Tra
   if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(items, log);
   const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
   const answer = (): string | undefined =>
-    format.hasTraceIds || STREAM_FORMATS.includes(format) ? undefined : lastAnswer(items);
-  return { calls: log.calls, answer, isEmpty: all.length === 0, format: [...log.formats].join(" and ") || fallback };
+    format.hasTraceIds || STREAM_FORMATS.includes(format) ? undefined : (format.answerIn ?? lastAnswer)(items);
+  return {
+    calls: log.calls,
+    textCalls,
+    answer,
+    isEmpty: all.length === 0,
+    format: [...log.formats].join(" and ") || fallback,
+  };
 }

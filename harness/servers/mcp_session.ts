@@ -26,6 +26,8 @@ export interface ToolResult {
   seconds: number;
   /** The `structuredContent`, as JSON, also with its secrets. */
   structured?: string;
+  /** The content as it came, with its secrets. */
+  blocks?: unknown[];
   /** The tool gave no text, and `text` only says so. */
   isBlank?: boolean;
 }
@@ -107,7 +109,12 @@ export class McpSession {
         const request = { method: "tools/call", params: { name, arguments: args } } as const;
         const result = await connection.client.request(request, CallToolResultSchema, { timeout });
         const structured = result.structuredContent && JSON.stringify(result.structuredContent);
-        return { ...answered(resultText(result), result.isError === true), structured, isBlank: isBlankResult(result) };
+        return {
+          ...answered(resultText(result), result.isError === true),
+          structured,
+          blocks: result.content,
+          isBlank: isBlankResult(result),
+        };
       } catch (error) {
         if (error instanceof McpError && !connection.closed && !isTimeout(error)) return answered(error.message, true);
         throw error;

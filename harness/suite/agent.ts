@@ -147,7 +147,12 @@ class Traces {
     const isFile = "kind" in trace;
     if (isFile && this.#file?.name !== trace.name) this.#file = { name: trace.name, data: readTraceData(trace) };
     const data = isFile ? await this.#file!.data : trace;
-    const { calls, answer, isEmpty, format } = traceOf(data, asked.traceId ?? this.job.traceId, readsResults(asked));
+    const { calls, answer, isEmpty, format } = traceOf(
+      data,
+      asked.traceId ?? this.job.traceId,
+      readsResults(asked),
+      asked,
+    );
     if (isFile) this.context.onRead?.(trace.name, `${count(calls.length, "call")} (${format})`);
     this.#trials.set(asked, [{
       status: "ok",
@@ -160,7 +165,7 @@ class Traces {
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
   async pair(cases: readonly Case[], source: Source): Promise<void> {
-    const { readExport, runsWithId } = await import("../../core/trials/export.ts");
+    const { readExport, runFor, runsWithId } = await import("../../core/trials/export.ts");
     const runs = await readExport(
       source,
       cases.some((asked) => readsResults(asked) || asked.checks.length > 0),
@@ -179,7 +184,7 @@ class Traces {
           }.`,
         );
       }
-      const trials = own?.flatMap((one): Trial[] => {
+      const trials = own?.map((run) => runFor(run, asked)).flatMap((one): Trial[] => {
         if (!(one instanceof InputError)) {
           return [{ status: "ok", answer: one.answer ?? null, errors: [], trace: one.calls, hasReplied: !one.isEmpty }];
         }

@@ -130,7 +130,7 @@ const USUAL_OUTDIR = "results";
 
 async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profile; targets: Target[] }> {
   const { context, suite } = run;
-  const { scorers: commands, dimensions, docId } = job;
+  const { scorers: commands, dimensions, docId, docText } = job;
   const slots = Object.entries(job.targets);
   const files = new Map<string, Outputs>();
   const hasOutput = (id: string): boolean => files.values().some((outputs) => outputs.has(id));
@@ -146,7 +146,7 @@ async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profil
     ),
     async () => cases = await readCases(job.cases, { defaults: job, hasOutput, faultIn }, context),
   ]);
-  const reading = { docId, keepsResults: true };
+  const reading = { docId, docText, keepsResults: true };
   const measures = measuresFor(cases, job, gatedIn(suite, retrieval));
   const profile = {
     name: "cases",

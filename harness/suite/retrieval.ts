@@ -2,7 +2,6 @@
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { someOf } from "../../core/base/text.ts";
 import type { Case } from "../../core/cases/case.ts";
-import { parseJsonOrLines } from "../../core/input/json.ts";
 import { canBeReadTwice, type Source } from "../../core/input/source.ts";
 import type { CompareJob } from "../../core/results/compare/job.ts";
 import type { ComparisonResult } from "../../core/results/compare/result.ts";
@@ -12,6 +11,7 @@ import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
+import { hitItemsIn } from "../../core/trials/output_line.ts";
 import type { Profile, Task } from "../run/work.ts";
 import type { Evaluation, SuiteRun } from "./section_run.ts";
 
@@ -112,7 +112,7 @@ async function prepareRuns(
     name: "retrieval",
     file: job.qrels.name,
     cases,
-    reading: { gives: "retrieved", docId: job.docId, keepsLine: true },
+    reading: { gives: "retrieved", docId: job.docId, docText: job.docText, keepsLine: true },
   };
   const section = await SectionRun.prepare(run, profile, asked);
 
@@ -146,6 +146,5 @@ async function prepareRuns(
 
 function recordOf({ asked, trial }: Task): object | undefined {
   if (trial!.status === "infra_error") return undefined;
-  const hits = trial!.given!.retrieved ?? trial!.given!.output;
-  return { query_id: asked.id, retrieved: typeof hits === "string" ? parseJsonOrLines(hits, "").value : hits };
+  return { query_id: asked.id, retrieved: hitItemsIn(trial!.given!, "retrieved") };
 }

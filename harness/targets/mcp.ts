@@ -30,7 +30,8 @@ export function toolService(target: TargetKinds["tool"], { where, askings, sessi
     const result = await server!.call(target.tool, fillValue(args, input) as Record<string, unknown>);
     if (result.isError) throw new Outage(`the tool ${target.tool} failed: ${result.text}`);
     const texts = [result.isBlank ? "" : result.raw, result.structured].filter((text) => text !== undefined);
-    return { latency_s: result.seconds, ...lineIn(texts, target, session.environment.redact) };
+    const blocks = target.pick === undefined ? result.blocks : undefined;
+    return { latency_s: result.seconds, blocks, ...lineIn(texts, target, session.environment.redact) };
   }
   return { ask, close: async () => await server?.close() };
 }

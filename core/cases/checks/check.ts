@@ -24,14 +24,15 @@ export interface CheckType<Schema extends z.ZodObject = z.ZodObject> {
 }
 
 type WithCommon<Fields extends z.ZodRawShape> = z.ZodObject<
-  { type: z.ZodLiteral<string>; not: z.ZodOptional<z.ZodBoolean> } & Fields,
+  { type: z.ZodLiteral<string>; not: z.ZodOptional<z.ZodBoolean>; extract: z.ZodOptional<z.ZodString> } & Fields,
   z.core.$strict
 >;
 
 const not = z.boolean().optional();
+const extract = z.string().min(1).optional();
 
 export function checkSchema<Fields extends z.ZodRawShape>(type: string, fields: Fields): WithCommon<Fields> {
-  return z.strictObject({ type: z.literal(type), not, ...fields }) as WithCommon<Fields>;
+  return z.strictObject({ type: z.literal(type), not, extract, ...fields }) as WithCommon<Fields>;
 }
 
 /** Lets `compile` take its options' type from the schema. */

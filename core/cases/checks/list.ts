@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { answerOf } from "../../base/thinking.ts";
+import { compileRegex, type Pattern } from "../../matching/regex.ts";
 import { nfc } from "../../matching/text.ts";
 import { digestOf } from "../../stats/digest.ts";
 import type { Criterion, Test } from "./check.ts";
+import { FROM_CELL, inEveryReading } from "./readings.ts";
 import { CHECK_TYPES } from "./table.ts";
 
 /** A check with its defaults filled in: plain data. The other keys are its type's options. */
-export type Check = { type: string; not?: boolean } & Record<string, unknown>;
+export type Check = { type: string; not?: boolean; extract?: string; [FROM_CELL]?: boolean } & Record<string, unknown>;
 
 const [first, ...others] = CHECK_TYPES.values().map(({ schema, summary }) => schema.describe(summary));
 
@@ -24,6 +26,8 @@ export interface CompiledCheck {
   /** A check has either a test of its own or a criterion for the judge. */
   test?: Test;
   criterion?: Criterion;
+  /** Finds the part of an output that the check is about. */
+  extract?: Pattern;
   expectsBlank: boolean;
   /** It asks for JSON that names an error, so an error object is an answer to it. */
   expectsError: boolean;
@@ -38,7 +42,12 @@ export function compileCheck(check: Check): Promise<CompiledCheck> {
 
 async function compile(check: Check): Promise<CompiledCheck> {
   const { type, not = false } = check;
-  const compiled = await CHECK_TYPES.get(type)!.compile(check);
+  const checkType = CHECK_TYPES.get(type)!;
+  let compiled = await checkType.compile(check);
+  if (check[FROM_CELL]) {
+    const testOf = (value: string): Test => checkType.compile({ ...check, value, values: [value] }) as Test;
+    compiled = inEveryReading((check.values ?? [check.value]) as string[], compiled as Test, testOf);
+  }
   return {
     type,
     not,
@@ -46,6 +55,7 @@ async function compile(check: Check): Promise<CompiledCheck> {
     meaning: meaningOf(check),
     test: typeof compiled === "function" ? compiled : undefined,
     criterion: typeof compiled === "function" ? undefined : compiled,
+    extract: check.extract === undefined ? undefined : compileRegex(check.extract, "", { finalNewline: true }),
     expectsBlank: !not && (type === "exact" ? String(check.value).trim() === "" : check.max === 0),
     expectsError: !not && type.startsWith("json_") && /"(?:errors?|success)"/.test(JSON.stringify(check)),
   };

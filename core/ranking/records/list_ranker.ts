@@ -1,20 +1,24 @@
 import { InputError, quote } from "../../base/error.ts";
-import { mapGuarded } from "../../matching/guard.ts";
+import { cpuMs, mapGuarded, runaway } from "../../matching/guard.ts";
 import { compileRegex, type Pattern } from "../../matching/regex.ts";
 import { nfc } from "../../matching/text.ts";
-import { CorpusFit } from "./corpus_fit.ts";
 import type { Hit } from "../../trials/hits.ts";
 import { countOrder, orient, precedes } from "../scan/order.ts";
 import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit } from "../scan/placement.ts";
-import type { Qrels } from "./qrels.ts";
 import type { Rows } from "../scan/rows.ts";
 import type { Purpose } from "../scan/scanner.ts";
+import { CorpusFit } from "./corpus_fit.ts";
+import type { Qrels } from "./qrels.ts";
 import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
 import { excerptOf } from "./texts.ts";
 
 const PAGE_BYTES = 1024 * 1024;
 /** The guard against a runaway pattern starts a thread, so it is given this many hits at once. */
 const GUARDED_HITS = 2000;
+/** The processor time that the pattern may take over a whole run, as many slow matches add up to a hang. */
+const PATTERN_MS = 3000;
+const PATTERN_MS_PER_HIT = 0.02;
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -51,6 +55,7 @@ export class ListRanker {
   readonly #corpusFit = new CorpusFit();
   /** Queries that wait for the pattern to name their hits' documents. */
   #unnamed = { queries: new Map<number, SeenHit[]>(), hits: 0 };
+  #patternMsLeft = PATTERN_MS;
   #freeBytes = new Uint8Array();
   readonly #snippets = new Map<number, Snippet[]>();
 
@@ -69,7 +74,7 @@ export class ListRanker {
     if ((doc ?? id) === undefined && !(bySnippets && text !== undefined)) {
       throw new InputError(
         bySnippets
-          ? 'a hit has no text. Put it under "text", "page_content" or "content".'
+          ? 'a hit has no text. Put it under "text", "page_content" or "content", or name its field with --doc-text (docText).'
           : "a hit has no id. Name its field, as in --doc-id metadata.source (docId), or score against snippets.",
       );
     }
@@ -140,11 +145,15 @@ export class ListRanker {
     const { queries } = this.#unnamed;
     this.#unnamed = { queries: new Map(), hits: 0 };
     const hits = ([] as SeenHit[]).concat(...queries.values());
-    const documentOf = ({ id }: SeenHit): string => {
+    const started = cpuMs();
+    this.#patternMsLeft += hits.length * PATTERN_MS_PER_HIT;
+    const documentOf = ({ id }: SeenHit, index: number): string => {
+      if (index % 16 === 0 && cpuMs() - started > this.#patternMsLeft) throw runaway(pattern.shown, "takes too long");
       const match = pattern.find(id);
       return match?.[1] || match?.[0] || id;
     };
     const documents = mapGuarded(hits, documentOf, ({ id }) => `--doc-id-pattern, on the id ${quote(id)}`);
+    this.#patternMsLeft -= cpuMs() - started;
     hits.forEach((hit, index) => {
       const own = hit.chunk ?? hit.id;
       hit.id = documents[index];

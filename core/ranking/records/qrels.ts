@@ -4,7 +4,7 @@ import type { OnProgress } from "../../input/bytes.ts";
 import { refuseFormattedText } from "../../input/formatted_cells.ts";
 import { fieldsHint } from "../../input/mapping.ts";
 import type { Source } from "../../input/source.ts";
-import type { FormattedCell } from "../../input/table_file.ts";
+import { unreadSheets } from "../../input/table_file.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
 import { type Collecting, readByQuery } from "../scan/grouping.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
@@ -45,12 +45,11 @@ export async function readQrels(source: Source, asked?: LabelKind, onProgress?: 
   const mapped = new Names(Object.keys(source.fields ?? {}));
   const mapsSnippets = mapped.has("snippets", "oneSnippet");
   const kind = asked ?? (mapsSnippets && !mapped.has("doc", "relevant", "oneRelevant") ? "snippets" : undefined);
-  const formatted: FormattedCell[] = [];
-  await using opened = await open(source, onProgress, (cell) => formatted.push(cell));
+  await using opened = await open(source, onProgress);
   const format = recordFormat(opened, { side: "qrels" });
-  if (format?.header && kind !== "ids") {
+  if (opened.workbook && format?.header && kind !== "ids") {
     const isSnippet = (column: string): boolean => new Names([column]).has("snippets", "oneSnippet");
-    refuseFormattedText(source, opened.sample, format.header, formatted, isSnippet);
+    refuseFormattedText(source, opened.sample, format.header, opened.workbook.formatted, isSnippet);
   }
   const labels = format && await readLabels(batchesOf(opened, format.header), kind, mapsSnippets);
   const qrels = labels ? qrelsOf(source.name, labels.queries, kind) : await readByQuery(opened, scanQrels, onProgress);
@@ -62,7 +61,11 @@ export async function readQrels(source: Source, asked?: LabelKind, onProgress?: 
     );
   }
   // Where cells hold lists, one that is a list of a single id says that the id is meant whole.
-  return { ...qrels, isTable: qrels.isTable || (format?.header !== undefined && !/\[["']/.test(opened.sample)) };
+  return {
+    ...qrels,
+    format: qrels.format + unreadSheets(opened.workbook),
+    isTable: qrels.isTable || (format?.header !== undefined && !/\[["']/.test(opened.sample)),
+  };
 }
 
 export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, asked?: LabelKind): Qrels {

@@ -4,6 +4,7 @@ import { isRecord } from "../../base/values.ts";
 import { LIST_ROLES, Names, plainName, type Side } from "../../cases/names.ts";
 import { findHeader, type Header } from "../../input/header.ts";
 import { isMappedHeader } from "../../input/mapping.ts";
+import type { HitFields } from "../../trials/hits.ts";
 import type { Opened } from "../scan/opened.ts";
 import { firstValue, looksLikeJson } from "./batches.ts";
 
@@ -11,10 +12,8 @@ import { firstValue, looksLikeJson } from "./batches.ts";
 const LARGE_BYTES = 32 * 1024 * 1024;
 const LIST_CELL = /(?:^|[,;|\t])"?\[(?:\s*['"\d{[(].*)?\]"?(?:$|[,;|\t])/m;
 
-export interface Needs {
+export interface Needs extends HitFields {
   side: Side;
-  /** The field that holds a hit's document id. */
-  docId?: string;
   /** Whether the hits' text matters, whatever it costs. */
   text?: boolean;
 }
@@ -90,7 +89,7 @@ function isTexts(value: unknown): boolean {
 
 function hasRichFields(written: string[], { source }: Opened, needs: Needs): boolean {
   const names = new Names(written);
-  if (!names.has("doc") || !names.has("query") || needs.docId !== undefined) return true;
+  if (!names.has("doc") || !names.has("query") || needs.docId || needs.docText) return true;
   if (needs.side === "qrels") {
     const hasBoth = names.has("question") && names.get("question") !== names.get("query");
     return hasBoth || names.has("tags", "snippets", "oneSnippet");

@@ -1,31 +1,30 @@
 import { InputError, quote } from "../../base/error.ts";
 import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
-import { TOP } from "../top.ts";
-import { batchesOf } from "./batches.ts";
+import { type HitFields, noFields } from "../../trials/hits.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
-import { holdsNothing } from "./detect.ts";
 import { type Collecting, readByQuery } from "../scan/grouping.ts";
-import { noFields } from "../../trials/hits.ts";
-import { type ListOptions, ListRanker } from "./list_ranker.ts";
-import { idFault } from "./mismatch.ts";
 import { open, type Opened } from "../scan/opened.ts";
 import { orderFault } from "../scan/order.ts";
 import { placeInParallel } from "../scan/parallel.ts";
 import { emptyPlacement, type PlacedRun } from "../scan/placement.ts";
-import type { Qrels } from "./qrels.ts";
 import { joined, Ranker } from "../scan/ranker.ts";
+import { scanSource } from "../scan/scan.ts";
+import type { Purpose } from "../scan/scanner.ts";
+import type { Threads } from "../scan/threads.ts";
+import { TOP } from "../top.ts";
+import { batchesOf } from "./batches.ts";
+import { holdsNothing } from "./detect.ts";
+import { type ListOptions, ListRanker } from "./list_ranker.ts";
+import { idFault } from "./mismatch.ts";
+import type { Qrels } from "./qrels.ts";
 import { at } from "./records.ts";
 import { recordFormat } from "./route.ts";
 import { placeRecords } from "./run_records.ts";
-import { scanSource } from "../scan/scan.ts";
-import type { Purpose } from "../scan/scanner.ts";
 import { readCorpus } from "./texts.ts";
-import type { Threads } from "../scan/threads.ts";
 
-export interface RunOptions extends Omit<ListOptions, "hasCorpus"> {
+export interface RunOptions extends Omit<ListOptions, "hasCorpus">, HitFields {
   orderBy?: "score" | "rank";
-  docId?: string;
   corpus?: Source;
 }
 
@@ -52,9 +51,9 @@ async function place(
   threads: Threads,
 ): Promise<PlacedRun> {
   const { source } = opened;
-  const { docId, docIdPattern, depth, corpus, orderBy = "score" } = options;
+  const { docId, docText, docIdPattern, depth, corpus, orderBy = "score" } = options;
   const bySnippets = qrels.kind === "snippets";
-  const format = recordFormat(opened, { side: "run", docId, text: bySnippets });
+  const format = recordFormat(opened, { side: "run", docId, docText, text: bySnippets });
   const listRanker = (): ListRanker => new ListRanker(qrels, { ...options, hasCorpus: corpus !== undefined });
   const finish = async (ranker: ListRanker): Promise<ListRanker["run"]> => {
     if (ranker.firstWanted !== undefined) await readCorpus(corpus!, ranker.takeText, context);
@@ -72,7 +71,8 @@ async function place(
     await placeRecords(batchesOf(opened, format.header), { name: source.name, qrels, ranker }, options);
     return { ...await finish(ranker), format: "records of hits" };
   }
-  if (docId !== undefined && !holdsNothing(opened.sample)) throw new InputError(`${source.name}: ${noFields(docId)}`);
+  const path = docId ?? docText;
+  if (path !== undefined && !holdsNothing(opened.sample)) throw new InputError(`${source.name}: ${noFields(path)}`);
 
   const needsLists = bySnippets || docIdPattern !== undefined || depth !== TOP;
   const scan = async (input: Opened, Collecting: Collecting): Promise<PlacedRun> => {

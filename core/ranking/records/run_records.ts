@@ -4,7 +4,7 @@ import { LIST_ROLES } from "../../cases/names.ts";
 import { idOf, listIn, unpacked } from "../../input/lists.ts";
 import { listPaths } from "../../input/path.ts";
 import { isError } from "../../trials/failure.ts";
-import { documentOf, type Hit, hitList, hitOf } from "../../trials/hits.ts";
+import { chromaHits, type Hit, type HitFields, hitList, hitOf, namedParts } from "../../trials/hits.ts";
 import { twoSystems } from "../scan/collector.ts";
 import { hasDistances, missingValueFault } from "../scan/columns.ts";
 import { Rows } from "../scan/rows.ts";
@@ -13,7 +13,7 @@ import type { Batch } from "./batches.ts";
 import { numberOf } from "./grades.ts";
 import type { ListRanker, SeenHit } from "./list_ranker.ts";
 import type { Qrels } from "./qrels.ts";
-import { at, eachRecord, type Fields } from "./records.ts";
+import { at, eachRecord, type Fields, oneQuestion } from "./records.ts";
 
 /** The hits of a query that are ordered by a number, and so must all be seen first. */
 interface Unordered {
@@ -22,14 +22,16 @@ interface Unordered {
   hits: SeenHit[];
   purpose: Purpose;
   system?: string;
+  question?: string;
 }
 
 /** Places a run that has a record for each query, or a row with text for each hit. */
 export async function placeRecords(
   batches: AsyncIterable<Batch>,
   { name, qrels, ranker }: { name: string; qrels: Qrels; ranker: ListRanker },
-  { orderBy = "score", docId }: { orderBy?: Purpose; docId?: string },
+  options: HitFields & { orderBy?: Purpose },
 ): Promise<void> {
+  const { orderBy = "score", docId } = options;
   const unordered = new Map<string, Unordered>();
   const add = (group: Unordered, hit: Hit, score: number, rank: number): void => {
     const seen = ranker.see(group.query, hit, group.hits.length);
@@ -38,7 +40,7 @@ export async function placeRecords(
   };
   const sorted = ({ rows, hits, purpose }: Unordered): SeenHit[] => ranker.sorted(rows, hits, purpose);
 
-  const readRow = (record: Fields, id: string, query: number): void => {
+  const readRow = (record: Fields, id: string, query: number, question: string | undefined): void => {
     const { names, values } = record;
     const isScored = names.has("score", "distance");
     const isDistance = hasDistances(Object.keys(values));
@@ -48,24 +50,21 @@ export async function placeRecords(
     const system = idOf(record.get("system"));
     const group = unordered.get(id) ?? { query, rows: new Rows(), hits: [], purpose, system };
     unordered.set(id, group);
+    group.question = oneQuestion(id, group.question, question);
     if (group.system !== system) throw new InputError(twoSystems(id, group.system ?? "", system ?? ""));
-    const text = record.get("docText");
-    const hit = {
-      id: idOf(record.get("doc")),
-      doc: documentOf(values, docId),
-      text: typeof text === "string" ? text : undefined,
-    };
+    const { doc, text = record.get("docText") } = namedParts(values, options);
+    const hit = { id: idOf(record.get("doc")), doc, text: typeof text === "string" ? text : undefined };
     const score = isScored ? numberOf(record.get(isDistance ? "distance" : "score"), "score") : 0;
     add(group, hit, score, names.has("rank") ? numberOf(record.get("rank"), "rank") : 0);
   };
 
   const listedHits = (record: Fields, query: number): SeenHit[] => {
     const listed = listIn(record.get("retrieved") ?? record.get("doc"), record.names.get("retrieved") ?? "", "ids");
-    const items = hitList(listed);
-    if (items) return withTexts(items, record, docId).map((hit, position) => ranker.see(query, hit, position));
+    const items = chromaHits(record.values) ?? hitList(listed);
+    if (items) return withTexts(items, record, options).map((hit, position) => ranker.see(query, hit, position));
     if (!isRecord(listed)) throw new InputError("the hits must be a list, or {id: score}.");
     const group: Unordered = { query, rows: new Rows(), hits: [], purpose: orderBy };
-    for (const [id, score] of Object.entries(listed)) add(group, hitOf(id, docId), numberOf(score, "score"), 0);
+    for (const [id, score] of Object.entries(listed)) add(group, hitOf(id, options), numberOf(score, "score"), 0);
     return sorted(group);
   };
 
@@ -86,7 +85,7 @@ export async function placeRecords(
     const query = findQuery(ranker, qrels, id, text);
     if (query < 0) ranker.run.onlyInRun.add(id);
     else if (text !== undefined) (qrels.details[query] ??= {}).text ??= text;
-    if (isRow) return readRow(record, id, query);
+    if (isRow) return readRow(record, id, query, text);
     if (query < 0) return;
     if (ranker.run.present[query]) {
       throw new InputError(`the query ${quote(id)} has a second list of hits. Keep one, or a file for each system.`);
@@ -122,11 +121,11 @@ function findQuery({ queries }: ListRanker, qrels: Qrels, id: string, text: stri
 }
 
 /** Ragas keeps the hits' texts in a list beside their ids, or has no ids. */
-function withTexts(items: readonly unknown[], record: Fields, docId: string | undefined): Hit[] {
-  const hits = items.map((item) => hitOf(item, docId));
+function withTexts(items: readonly unknown[], record: Fields, fields: HitFields): Hit[] {
+  const hits = items.map((item) => hitOf(item, fields));
   const name = record.names.get("retrievedTexts");
   const texts = name === undefined ? undefined : unpacked(record.values[name]);
-  const textHit = (item: unknown): Hit => typeof item === "string" ? { text: item } : hitOf(item, docId);
+  const textHit = (item: unknown): Hit => typeof item === "string" ? { text: item } : hitOf(item, fields);
   if (name !== undefined && hits.length === 0) return [listIn(texts, name, "texts")].flat().map(textHit);
   if (!Array.isArray(texts) || texts.length !== hits.length) return hits;
   return hits.map((hit, index) => ({ ...hit, text: hit.text ?? textHit(texts[index]).text }));

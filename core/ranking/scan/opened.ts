@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { isPlainUtf8, notUtf8, type OnProgress, readUtf8 } from "../../input/bytes.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source } from "../../input/source.ts";
-import type { OnFormatted } from "../../input/table_file.ts";
+import type { OnWorkbook, WorkbookNotes } from "../../input/table_file.ts";
 
 export const SAMPLE_BYTES = 64 * 1024;
 /** A packed file of this size takes longer to unpack than a thread takes to start. */
@@ -11,14 +11,17 @@ const LARGE_PACKED_BYTES = 8 * 1024 * 1024;
 export interface Opened extends AsyncDisposable {
   source: Source;
   sample: string;
+  workbook?: WorkbookNotes;
   /** All of it, from the start. */
   chunks: AsyncIterable<Uint8Array>;
 }
 
-export async function open(source: Source, onProgress?: OnProgress, onFormatted?: OnFormatted): Promise<Opened> {
+export async function open(source: Source, onProgress?: OnProgress): Promise<Opened> {
+  let workbook: WorkbookNotes | undefined;
+  const onWorkbook: OnWorkbook = (notes) => workbook = notes;
   const rest = source.kind === "file" && isSlowToUnpack(source)
-    ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress, onFormatted)
-    : readUtf8(source, onProgress, onFormatted);
+    ? (await import("./unpack_worker.ts")).readUtf8Ahead(source, onProgress, onWorkbook)
+    : readUtf8(source, onProgress, onWorkbook);
   const head: Uint8Array[] = [];
   for (let size = 0; size < SAMPLE_BYTES;) {
     const { done, value } = await rest.next();
@@ -36,7 +39,7 @@ export async function open(source: Source, onProgress?: OnProgress, onFormatted?
     }
   }
   const sample = new TextDecoder().decode(Buffer.concat(head).subarray(0, SAMPLE_BYTES));
-  return { source, sample, chunks: chunks(), [Symbol.asyncDispose]: close };
+  return { source, sample, workbook, chunks: chunks(), [Symbol.asyncDispose]: close };
 }
 
 function isSlowToUnpack(source: FileSource): boolean {

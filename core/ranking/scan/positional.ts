@@ -81,10 +81,18 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
   };
 }
 
+/** Whatever white space divides them: a query, Q0, a document, two numbers and a tag. */
+function isTrecLine(line: string): boolean {
+  const fields = cellsOf(line, " ");
+  return fields.length === 6 && /^Q?0$/i.test(fields[1]) && DECIMAL.test(fields[3]) && DECIMAL.test(fields[4]);
+}
+
 function delimiterOf(lines: readonly string[]): string {
+  if (lines.every(isTrecLine)) return " ";
   const ofPairs = ["\t", ";", ","].find((mark) =>
     lines.every((line) =>
-      cellsOf(line, mark).length === 2 && !/^\S+\s+Q?0\s|\s[\d.]+\s*$/i.test(line.replace(mark, "_"))
+      cellsOf(line, mark).length === 2 && !/^\s*\S+\s+Q?0\s+\S+\s+\S/i.test(line) &&
+      !/\s[\d.]+\s*$/.test(line.replace(mark, "_"))
     )
   );
   if (ofPairs) return ofPairs;

@@ -1,7 +1,7 @@
 import { InputError } from "../../base/error.ts";
 import { type OnProgress, readUtf8 } from "../../input/bytes.ts";
 import type { FileSource } from "../../input/source.ts";
-import type { FormattedCell, OnFormatted } from "../../input/table_file.ts";
+import type { OnWorkbook, WorkbookNotes } from "../../input/table_file.ts";
 import { sharedIntegers } from "./ids.ts";
 
 // Import this module dynamically only: the bundler then gives it a file of its own, which the worker is started from.
@@ -23,8 +23,7 @@ interface Job {
 interface Report {
   length: number;
   progress?: Parameters<OnProgress>[0];
-  /** Those found since the last report. */
-  formatted: FormattedCell[];
+  workbook?: WorkbookNotes;
   isLast?: boolean;
   problems?: readonly string[];
 }
@@ -33,7 +32,7 @@ interface Report {
 export async function* readUtf8Ahead(
   source: FileSource,
   onProgress?: OnProgress,
-  onFormatted?: OnFormatted,
+  onWorkbook?: OnWorkbook,
 ): AsyncGenerator<Uint8Array, void> {
   const slots = Array.from({ length: SLOTS }, () => new Uint8Array(new SharedArrayBuffer(SLOT_BYTES)));
   const released = sharedIntegers(1);
@@ -49,9 +48,9 @@ export async function* readUtf8Ahead(
   });
   worker.postMessage({ source, slots, released } satisfies Job);
   try {
-    for await (const { length, progress, formatted, isLast, problems } of reports.values({ preventCancel: true })) {
+    for await (const { length, progress, workbook, isLast, problems } of reports.values({ preventCancel: true })) {
       if (progress) onProgress?.(progress);
-      for (const cell of formatted) onFormatted?.(cell);
+      if (workbook) onWorkbook?.(workbook);
       if (length > 0) yield slots[released[0] % SLOTS].subarray(0, length);
       if (problems) throw new InputError(problems);
       if (isLast) return;
@@ -64,9 +63,9 @@ export async function* readUtf8Ahead(
 }
 
 async function fillSlots({ source, slots, released }: Job): Promise<void> {
-  const report: Report = { length: 0, formatted: [] };
+  const report: Report = { length: 0 };
   let filled = 0;
-  const chunks = readUtf8(source, (progress) => report.progress = progress, (cell) => report.formatted.push(cell));
+  const chunks = readUtf8(source, (progress) => report.progress = progress, (notes) => report.workbook = notes);
   try {
     for await (let chunk of chunks) {
       while (chunk.length > 0) {
@@ -78,7 +77,7 @@ async function fillSlots({ source, slots, released }: Job): Promise<void> {
         if (report.length < SLOT_BYTES) continue;
         self.postMessage(report);
         report.length = 0;
-        report.formatted = [];
+        report.workbook = undefined;
         filled++;
       }
     }

@@ -57,10 +57,11 @@ export async function scoreRuns(
   const readScores = (given: RunSource) => async (): Promise<RunScores | undefined> => {
     const { run: source, corpus = job.corpus } = given;
     const total = queries?.scored.length ?? 0;
-    const { orderBy, docId, docIdPattern } = job;
+    const { orderBy, docId, docText, docIdPattern } = job;
     const options = {
       orderBy,
       docId,
+      docText,
       docIdPattern,
       corpus,
       count: job.count,

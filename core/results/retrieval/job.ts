@@ -28,6 +28,7 @@ export const scoringFields = {
   emptyQueries: z.enum(["skip", "zero"]).optional(),
   orderBy: z.enum(["score", "rank"]).optional(),
   docId: z.string().min(1).optional().describe("The field of a hit that names its document, such as metadata.source."),
+  docText: z.string().min(1).optional().describe("The field of a hit that holds its text."),
   docIdPattern: z.string().min(1).transform(reporting(checkedPattern)).optional()
     .describe("A regex whose first group is the document in a hit's id, such as ^(.*)#."),
   count: z.enum(["chunks", "documents"]).optional().describe("What k counts. Default: chunks."),

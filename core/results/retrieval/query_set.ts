@@ -60,7 +60,7 @@ function digestOf({ starts, grades, docs }: Qrels, query: number): string {
 
 /** The later settings are left out at their defaults, so that results from before them stay comparable. */
 function settingsOf(scoring: Scoring, { kind, name }: Qrels): ScoringSettings {
-  const { level, emptyQueries = "skip", orderBy = "score", docId, docIdPattern, count, judgedOnly } = scoring;
+  const { level, emptyQueries = "skip", orderBy = "score", docId, docText, docIdPattern, count, judgedOnly } = scoring;
   if (kind === "snippets" && (judgedOnly || count === "documents" || level !== undefined)) {
     throw new InputError(
       `${name}: the labels are snippets, which any chunk holds or lacks. ` +
@@ -72,6 +72,7 @@ function settingsOf(scoring: Scoring, { kind, name }: Qrels): ScoringSettings {
     emptyQueries,
     orderBy,
     ...docId && { docId },
+    ...docText && { docText },
     ...docIdPattern && { docIdPattern },
     ...count === "documents" && { count },
     ...kind === "snippets" && { labels: kind },

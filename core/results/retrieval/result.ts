@@ -50,6 +50,7 @@ export const judgedSet = {
     emptyQueries: z.enum(["skip", "zero"]),
     orderBy: z.enum(["score", "rank"]),
     docId: z.string().optional(),
+    docText: z.string().optional(),
     docIdPattern: z.string().optional(),
     count: z.literal("documents").optional(),
     labels: z.literal("snippets").optional(),

@@ -15,7 +15,9 @@ export async function withVotes(asked: Case, trial: Trial, rule: Rule): Promise<
     const decided = [...results];
     for (const [index, { by_judge, passed, type }] of results.entries()) {
       if (!by_judge || passed !== null) continue;
-      const { value, problem } = await rule(checks[index].criterion!, materialOf(asked, trial, turn));
+      const material = materialOf(asked, trial, turn);
+      material.output = checks[index].extract?.extract(material.output) ?? material.output;
+      const { value, problem } = await rule(checks[index].criterion!, material);
       decided[index] = {
         ...value ? resultOf(checks[index], value) : { type, passed, reason: `${type}: ${problem}` },
         by_judge,

@@ -20,7 +20,7 @@ const ownName = nameField.refine(
 
 /** The keys at the top of a suite that are about its `cases`. */
 export function caseFields(file: DataField, target: DataField) {
-  const { k, metrics, docId } = scoringFields;
+  const { k, metrics, docId, docText } = scoringFields;
   return {
     cases: file.optional().describe("The cases: an input each, and what to check."),
     target: target.optional().describe("A file of outputs, a command, an HTTP service, an MCP tool or a model."),
@@ -38,6 +38,7 @@ export function caseFields(file: DataField, target: DataField) {
     k,
     metrics,
     docId,
+    docText,
   };
 }
 

@@ -7,6 +7,8 @@ export interface TraceFormat {
   names: readonly string[];
   recognises(items: readonly Fields[]): boolean;
   read(items: readonly Fields[], log: CallLog, traceId?: string): void;
+  /** The last reply, where it is in no message. */
+  answerIn?(items: readonly Fields[]): string | undefined;
   /** Whether one file can hold several traces, for `traceId` to choose from. */
   hasTraceIds?: boolean;
 }

@@ -14,6 +14,12 @@ interface Waiting {
   earlier: Waiting | undefined;
 }
 
+/** A reply that looks like a call, and the error to give if that could matter. */
+export interface TextCall {
+  text: string;
+  fault: InputError;
+}
+
 /** Collects the calls that a reader finds, with their turns and results. */
 export class CallLog {
   readonly calls: Call[] = [];
@@ -27,6 +33,8 @@ export class CallLog {
   repeatOf: ((call: Call, id: string) => Call | undefined) | undefined;
   /** Told of each new call and its id. */
   onCall: ((call: Call, id: string) => void) | undefined;
+  /** Where it is unset, such a reply is refused at once. */
+  textCalls: TextCall[] | undefined;
   /** Whether calls keep the text of their results, which is most of a trace's size. */
   readonly keepsResults: boolean;
 

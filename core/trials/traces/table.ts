@@ -1,5 +1,6 @@
 import { claudeAgentSdkFormat } from "./claude_agent_sdk.ts";
 import { claudeCodeFormat } from "./claude_code.ts";
+import { codexFormat } from "./codex.ts";
 import { conversationFormat, messagesFormat } from "./conversation.ts";
 import type { TraceFormat } from "./format.ts";
 import { inspectLogFormat } from "./inspect_log.ts";
@@ -14,6 +15,7 @@ export const TRACE_FORMATS: readonly TraceFormat[] = [
   ownFormat,
   withReply(messagesFormat),
   mcpFormat,
+  codexFormat,
   withReply(claudeCodeFormat),
   withReply(claudeAgentSdkFormat),
   inspectLogFormat,

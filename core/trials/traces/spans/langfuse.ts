@@ -1,4 +1,5 @@
 import { decoded, fieldsOf, idOf, keywordOf, membersIn, saysError } from "../fields.ts";
+import { TOOL_CALL_NAMES } from "./requests.ts";
 import type { Exporter } from "./span.ts";
 import { attributesOf, timeOf, traceIdOf } from "./values.ts";
 
@@ -14,6 +15,7 @@ export const langfuseObservation: Exporter = {
     // Langfuse keeps the attributes of a span that came by OpenTelemetry.
     const attributes = attributesOf(fieldsOf(decoded(fieldsOf(decoded(item.metadata)).attributes)));
     for (const key of ["type", "input", "output"]) attributes.set(`langfuse.observation.${key}`, item[key]);
+    attributes.set(TOOL_CALL_NAMES, item.toolCallNames ?? item.tool_call_names);
     return {
       traceId: traceIdOf(item.traceId ?? item.trace_id),
       id: idOf(item.id),

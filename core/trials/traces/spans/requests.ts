@@ -82,3 +82,15 @@ export function endedInCalls({ attributes }: Span): boolean {
   return REPLIES.some((key) => matches(key, CALL_IN_REPLY)) ||
     FINISH_REASONS.some((key) => matches(key, /tool|function/i));
 }
+
+/** Langfuse lists the names of a reply's calls, even in an export without outputs. */
+export const TOOL_CALL_NAMES = "langfuse.observation.toolCallNames";
+
+export function namedRequests({ attributes }: Span): Request[] {
+  return membersIn(attributes.get(TOOL_CALL_NAMES) || []).map((tool) => ({
+    tool,
+    id: "",
+    args: {},
+    isProviderRun: false,
+  }));
+}

@@ -1,6 +1,6 @@
 import { quote } from "../../../base/error.ts";
-import { isLike } from "../../../matching/json.ts";
 import { bareName } from "../../../cases/calls/names.ts";
+import { isLike } from "../../../matching/json.ts";
 import { chosenTrace } from "../choice.ts";
 import { type Fields, idOf } from "../fields.ts";
 import type { TraceFormat } from "../format.ts";
@@ -12,7 +12,7 @@ import { inputOfSpan } from "./input.ts";
 import { type Run, runsIn, withoutCopies } from "./nesting.ts";
 import { MISSING_PAGES, Pages } from "./pages.ts";
 import type { Request } from "./requests.ts";
-import { NO_REPLY, type Summary, summaryOf } from "./summary.ts";
+import { NO_NAMES, NO_REPLY, type Summary, summaryOf } from "./summary.ts";
 import { batchesOf, byStart, requestsAnswered, withArgumentName } from "./turns.ts";
 
 /** Many cases may each choose one trace of the same file. Only some need the results. */
@@ -73,6 +73,9 @@ export function readSpans(trace: readonly Summary[], log: CallLog): void {
   if (spans.some(({ children }) => children?.some((id) => !ids.has(id)))) {
     throw log.refusal("the trace names child runs or observations that are not in the file. Export it with them.");
   }
+  const unlisted = spans.find(({ doubt }) => doubt === NO_NAMES);
+  log.at = unlisted?.written ?? log.at;
+  if (unlisted) throw log.refusal(NO_NAMES);
   const runs = runsIn(spans);
   if (runs.length > 0) addRuns([...runs, ...withoutSpans(runs, spans)], spans, log);
   else addRequests(spans, log);

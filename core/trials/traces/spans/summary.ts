@@ -7,7 +7,15 @@ import type { CallLog } from "../log.ts";
 import { TEXT_CALL_FAULT } from "../text_calls.ts";
 import { refuseSignsOfCalls } from "../unknown_calls.ts";
 import { type Convention, CONVENTIONS, kindIn } from "./conventions.ts";
-import { describesReply, endedInCalls, repliesWithTextCall, type Request, requestsOf } from "./requests.ts";
+import {
+  describesReply,
+  endedInCalls,
+  namedRequests,
+  repliesWithTextCall,
+  type Request,
+  requestsOf,
+  TOOL_CALL_NAMES,
+} from "./requests.ts";
 import type { Span } from "./span.ts";
 import { suspectedTool, type ToolRun, toolRunOf } from "./tool_run.ts";
 import { UNREAD } from "./values.ts";
@@ -39,6 +47,8 @@ const AGENT = /^(?:invoke_)?agent$/;
 const UNRECORDED = "the model called tools, but no span records which. Trace the tools, or capture whole messages.";
 export const NO_REPLY =
   "no tool was traced and a model's reply is missing, so calls may be too. Export inputs and outputs.";
+export const NO_NAMES =
+  "a model's reply is missing, so calls may be too. Export inputs and outputs, or at least toolCallNames.";
 const NO_REQUESTS: readonly Request[] = [];
 
 export function summaryOf(span: Span, log: CallLog): Summary {
@@ -59,13 +69,15 @@ export function summaryOf(span: Span, log: CallLog): Summary {
   let doubt: string | undefined;
   if (requests.length === 0 && !run) {
     const read = reply === undefined ? undefined : readInner(messagesOf(reply), log);
-    requests = read?.requests ?? [];
+    requests = read?.requests.length ? read.requests : namedRequests(span);
     if (requests.length === 0 && repliesWithTextCall(span, reply)) doubt = TEXT_CALL_FAULT;
     else if (read?.isRefused || requests.length === 0 && endedInCalls(span)) doubt = UNRECORDED;
   }
   // openai-agents keeps no reply from the Responses API, but has a span for every function that ran.
   const lacksReply = kind === "model" && whole && whole.prefix !== "openai_agents." && !isFilled(reply);
   if (lacksReply && requests.length === 0 && !span.failed) doubt ??= NO_REPLY;
+  // Langfuse has spans only for the functions that were decorated, so only a reply shows every call.
+  if (doubt === NO_REPLY && whole?.prefix === "langfuse." && !attributes.get(TOOL_CALL_NAMES)) doubt = NO_NAMES;
   const isSilent = kind === "model" && !whole && requests.length === 0 && !span.failed && !describesReply(span);
   // An exporter's size limit may cut a reply before its calls.
   if (isSilent && attributes.has("gen_ai.output.messages")) doubt ??= NO_REPLY;

@@ -1,0 +1,46 @@
+// A list or a pattern that is read as one text is never found, so a reversed check on it would always pass.
+import { InputError, quote } from "../../base/error.ts";
+import { valueInCell } from "../../input/cell.ts";
+import { unlessRefused } from "../../input/parsed.ts";
+import { compileRegex, LITERAL } from "../../matching/regex.ts";
+import type { Test } from "./check.ts";
+
+/** Marks a reversed check that was typed in a cell. As a symbol, it is in no digest and no stored result. */
+export const FROM_CELL = Symbol("from a cell");
+
+/** A comma between digits is part of a number. */
+const SEPARATOR = /[;|\n、，；]|(?<!\d),|,(?!\d)/;
+const QUOTED = /^["'“”‘’„«`](.+)["'“”‘’»`]$/s;
+const PATTERN_SIGN = /^\/.+\/\w{0,3}$|^\^|\\[bdsw.]|\.[*+]|\(\?|\(.+\|.+\)/;
+
+/** The texts that a cell could also stand for: the items of a list, and what is inside quotes. */
+function textsIn(cell: string): string[] {
+  const list = cell.startsWith("[") ? valueInCell(cell) : undefined;
+  const parts = Array.isArray(list) && list.every((item) => typeof item === "string") ? list : cell.split(SEPARATOR);
+  const items = parts.map((part) => part.trim()).filter(Boolean);
+  // The bars of <|im_end|> leave no list of words.
+  const isList = (parts === list || items.length > 1) && items.every((item) => /[\p{L}\p{N}\p{So}\p{Sc}]/u.test(item));
+  return [cell, ...isList ? items : []].map((text) => text.replace(QUOTED, "$1")).filter((text) => text !== cell);
+}
+
+function patternTest(cell: string): ((output: string) => boolean) | undefined {
+  const pattern = LITERAL.exec(cell)?.[1] ?? cell.replace(/^\/(.+)\/$/s, "$1");
+  return PATTERN_SIGN.test(cell) ? unlessRefused(() => compileRegex(pattern, "i"))?.test : undefined;
+}
+
+/** The test of the cells as they are written, which refuses an output that another reading of them would fail. */
+export function inEveryReading(cells: readonly string[], test: Test, testOf: (text: string) => Test): Test {
+  const readings = cells.flatMap((cell) => [
+    ...textsIn(cell).map((text) => ({ cell, as: quote(text), finds: (output: string) => testOf(text)(output).holds })),
+    { cell, as: "a regex", finds: patternTest(cell) },
+  ]);
+  return (output) => {
+    const finding = test(output);
+    const other = finding.holds ? undefined : readings.find(({ finds }) => finds?.(output));
+    if (!other) return finding;
+    throw new InputError(
+      `the cell ${quote(other.cell)} is ambiguous: an output passes it as one text, and fails it as ${other.as}. ` +
+        'Use the column not_contains_any with a JSON list such as ["a", "b"], or not_regex.',
+    );
+  };
+}
