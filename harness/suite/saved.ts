@@ -62,7 +62,7 @@ export async function saveAnswers(
 export function savedLine({ asked: { id }, trial }: Task): object {
   const { status, errors, given, turns, latency_s, in_tokens, out_tokens, cost_usd } = trial!;
   if (status === "infra_error") return { id, error: errors.at(-1) };
-  if (given) return { id, ...given };
+  if (given) return { id, ...given, blocks: undefined };
   const lineOf = ({ answer, retrieved, calls }: Exchange): object => ({ id, output: answer, retrieved, trace: calls });
   const usage = { input_tokens: in_tokens, output_tokens: out_tokens, cost_usd };
   return turns ? turnsOf(trial!).map(lineOf) : { ...lineOf(exchangeOf(trial!)), usage, latency_s };

@@ -47,7 +47,7 @@ const REFUSED = [
   ["a.csv", "id,text,ID\n", /a.csv:1: the column "id" is a duplicate/],
   ["a.json", '{\n"a": 1\n"b": 2}', /a.json:3: not valid JSON: comma expected/],
   ["a.json", '[{"a": 1},\n{"a', /a.json:2: .*ends too early/],
-  ["a.jsonl", '{"a": 1}\n\n{"a": NaN}\n', /a.jsonl:3: not valid JSON/],
+  ["a.jsonl", '{"a": 1}\n\n{"a": None}\n', /a.jsonl:3: not valid JSON/],
   ["a.jsonl", '// notes\n{"a": 1}\n{"a": 2}\n', /a.jsonl:3: .*no comments/],
   ["a.json", '```json\n{"a": 1}\n```', /a.json:1: .*code fence/],
   ["a.yaml", "a: 1\n---\nb: 2", /several documents/],

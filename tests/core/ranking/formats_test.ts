@@ -12,7 +12,7 @@ const QRELS = {
     "sep=;\r\nJudgments 2026;;\r\n;;\r\nQuery ID;Doc ID;Label\r\n1;11;2,0\r\n;;\r\n1;12;TRUE\r\n2;13;1\r\n",
   "pandas, with its index": ",qid,docno,relevance\n0,1,11,2.0\n1,1,12,1.0\n2,2,13,1.0\n",
   "quoted, with text over two lines":
-    '"query","qid","label","docno"\n"a, ""b""\nc","1",2,"11"\n"x","1",1,"12"\n,2,1,13\n',
+    '"query","qid","label","docno"\n"a, ""b""\nc","1",2,"11"\n"","1",1,"12"\n,2,1,13\n',
   "classic Mac line ends": "1 0 11 2\r1 0 12 1\r2 0 13 1\r",
   "JSONL":
     '{"meta": {"a": [1]}, "query_id": 1, "doc_id": 11.0, "label": 2}\n\n{"doc_id": "12", "label": "1", "query_id": "1"}\n{"query_id": 2, "doc_id": 13, "label": true}',

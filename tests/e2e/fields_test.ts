@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { lines } from "../support/calls.ts";
+import { assertRefused, evalsmithJson, folder } from "../support/cli.ts";
+import { stdioClient } from "../support/mcp_client.ts";
+
+const TENTS = { title: "Tents", text: "Tents ship in two days; pegs too." };
+const STOVES = { title: "Stoves", text: "Stoves need a permit." };
+const BOOTS = { title: "Boots", text: "Boots have a warranty." };
+const QUESTIONS = [["A tent and a stove?", [TENTS, STOVES]], ["Are boots covered?", [BOOTS]]];
+/** It finds one of the first question's two passages, and the second's only one. */
+const RUN = lines(QUESTIONS.map(([question, [{ title, text }]]) => ({ question, retrieved: [{ id: title, text }] })));
+
+const each = (record) => QUESTIONS.map(([question, passages], index) => record(question, passages, index));
+const texts = (passages) => passages.map(({ text }) => text);
+const cell = (value) => `"${JSON.stringify(value).replaceAll('"', '""')}"`;
+
+const DATA_SETS = {
+  "LlamaIndex LabelledRagDataset": ["records=examples", {
+    examples: each((query, found) => ({ query, query_by: { type: "ai" }, reference_contexts: texts(found) })),
+  }],
+  "DeepEval goldens": [
+    "snippets=context",
+    each((input, found) => ({ input, expected_output: "Yes.", retrieval_context: null, context: texts(found) })),
+  ],
+  "LangSmith examples": [
+    "question=inputs.question,relevant_ids=outputs.expected_sources",
+    lines(each((question, found) => ({
+      inputs: { question },
+      outputs: { expected_sources: found.map(({ title }) => title) },
+    }))),
+  ],
+  "HotpotQA": [
+    "relevant_ids=supporting_facts[][0]",
+    each((question, found, index) => ({
+      _id: `5a8b${index}`,
+      question,
+      supporting_facts: found.flatMap(({ title }) => [[title, 0], [title, 2]]),
+      context: found.map(({ title, text }) => [title, [text]]),
+    })),
+  ],
+  "MultiHop-RAG": [
+    "snippets=evidence_list[].fact",
+    each((query, found) => ({ query, evidence_list: found.map(({ title, text }) => ({ title, fact: text })) })),
+  ],
+  "FinanceBench": [
+    "snippets=evidence[].evidence_text",
+    lines(each((question, found, index) => ({
+      financebench_id: `f${index}`,
+      question,
+      evidence: found.map(({ title, text }) => ({ evidence_text: text, doc_name: title })),
+    }))),
+  ],
+  "LegalBench-RAG": ["records=tests,snippets=snippets[].answer", {
+    tests: each((query, found) => ({
+      query,
+      snippets: found.map(({ title, text }) => ({ file_path: title, span: [0, 9], answer: text })),
+    })),
+  }],
+  "Chroma's questions": [
+    "snippets=references[].content",
+    "question,references,corpus_id\n" +
+    each((question, found) => `${question},${cell(found.map(({ text }) => ({ content: text })))},faq`).join("\n"),
+  ],
+};
+
+const recallIn = async (dir, ...args) =>
+  (await evalsmithJson(args, { cwd: dir.path })).result.retrieval.metrics["recall@2"];
+
+for (const [name, [fields, labels]] of Object.entries(DATA_SETS)) {
+  Deno.test(`${name} is read with --fields ${fields}`, async () => {
+    using dir = folder({ labels, run: RUN });
+    assert.equal(await recallIn(dir, "retrieval", "labels", "run", "--metrics", "recall@2", "--fields", fields), 0.75);
+  });
+}
+
+Deno.test("a suite and an MCP call map their files alike, runs too", async () => {
+  const qrels = { file: "labels", fields: { snippets: "evidence_list[].fact" } };
+  const run = { file: "run", fields: { question: "asked.text", retrieved: "reply.found" } };
+  using dir = folder({
+    labels: DATA_SETS["MultiHop-RAG"][1],
+    run: each((text, [first]) => ({ asked: { text }, reply: { found: [{ id: "x", words: first.text }] } })),
+    "evalsmith.yaml": { retrieval: { qrels, run, docText: "words", metrics: "recall@2" } },
+  });
+  assert.equal(await recallIn(dir, "run"), 0.75);
+  await using client = await stdioClient({ cwd: dir.path });
+  const args = { qrelsPath: qrels, runPath: run, docText: "words", metrics: ["recall@2"] };
+  const { structuredContent } = await client.callTool({ name: "evaluate_retrieval", arguments: args });
+  assert.equal(structuredContent.metrics["recall@2"], 0.75);
+});
+
+Deno.test("an unknown layout, path or role is refused with the remedy", async () => {
+  using dir = folder({ labels: DATA_SETS["MultiHop-RAG"][1], run: RUN });
+  const run = (...flags) => dir.run(["retrieval", "labels", "run", ...flags]);
+  assertRefused(await run(), /evidence_list\[\]\.fact.*--fields/);
+  assertRefused(await run("--fields", "snipets=evidence_list[].fact"), /unknown role "snipets". Did you mean "snippets"/);
+  assertRefused(await run("--fields", "snippets=evidence_list[].fact,tags=kind"), /nothing is at "kind"/);
+  assertRefused(await run("--fields", "snippets"), /role=path/);
+});
+
+Deno.test("columns are mapped to checks and notes, and a misspelt path drops no check unseen", async () => {
+  using dir = folder({
+    "g.csv": "Title\nKey,contains,Must Avoid,Member\na,Friday,refund,gold\n",
+    old: { a: "Friday" },
+    new: { a: "Friday, and a refund" },
+  });
+  const run = (fields) => dir.run(["prompts", "g.csv", "old", "new", "--fields", `id=Key,${fields}`]);
+  assert.equal((await run("not_contains=Must Avoid,notes=Member")).code, 1);
+  assert.equal((await run("not_contains=Must Avoid,notes=*")).code, 1);
+  assert.equal((await run("notes=*")).code, 0);
+  assertRefused(await run("not_contains=Must Avoid"), /unknown column "member"/);
+  assertRefused(await run("not_contains=Avoid,notes=*"), /avoid/i);
+});
+
+Deno.test("a mapped id beats the question and the id that a row would have had", async () => {
+  using dir = folder({
+    "labels.csv": "qid,topic,question,doc_id\n1,7,Why?,a\n1,8,Why?,b\n",
+    run: { 7: ["a"], 8: ["a"] },
+  });
+  assert.equal(await recallIn(dir, "retrieval", "labels.csv", "run", "--metrics", "recall@2", "--fields", "id=topic"), 0.5);
+});
