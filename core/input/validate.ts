@@ -64,8 +64,9 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path): Problem[] {
     // Only a branch of the value's own type has anything useful to say.
     const fitting = issue.errors
       .filter((branch) => !branch.some((inner) => inner.code === "invalid_type" && inner.path.length === 0))
+      .map((branch) => branch.flatMap((inner) => problemsOf(inner, path)))
       .sort((a, b) => a.length - b.length)[0];
-    if (fitting) return fitting.flatMap((inner) => problemsOf(inner, path));
+    if (fitting) return fitting;
   }
   return [{ path, message: issue.message }];
 }

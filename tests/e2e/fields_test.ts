@@ -84,15 +84,17 @@ Deno.test("a suite and an MCP call map their files alike, runs too", async () =>
   assert.equal(await recallIn(dir, "run"), 0.75);
   await using client = await stdioClient({ cwd: dir.path });
   const args = { qrelsPath: qrels, runPath: run, docText: "words", metrics: ["recall@2"] };
-  const { structuredContent } = await client.callTool({ name: "evaluate_retrieval", arguments: args });
-  assert.equal(structuredContent.metrics["recall@2"], 0.75);
+  assert.equal((await client.call("evaluate_retrieval", args)).metrics["recall@2"], 0.75);
 });
 
 Deno.test("an unknown layout, path or role is refused with the remedy", async () => {
   using dir = folder({ labels: DATA_SETS["MultiHop-RAG"][1], run: RUN });
   const run = (...flags) => dir.run(["retrieval", "labels", "run", ...flags]);
   assertRefused(await run(), /evidence_list\[\]\.fact.*--fields/);
-  assertRefused(await run("--fields", "snipets=evidence_list[].fact"), /unknown role "snipets". Did you mean "snippets"/);
+  assertRefused(
+    await run("--fields", "snipets=evidence_list[].fact"),
+    /unknown role "snipets". Did you mean "snippets"/,
+  );
   assertRefused(await run("--fields", "snippets=evidence_list[].fact,tags=kind"), /nothing is at "kind"/);
   assertRefused(await run("--fields", "snippets"), /role=path/);
 });
@@ -116,5 +118,8 @@ Deno.test("a mapped id beats the question and the id that a row would have had",
     "labels.csv": "qid,topic,question,doc_id\n1,7,Why?,a\n1,8,Why?,b\n",
     run: { 7: ["a"], 8: ["a"] },
   });
-  assert.equal(await recallIn(dir, "retrieval", "labels.csv", "run", "--metrics", "recall@2", "--fields", "id=topic"), 0.5);
+  assert.equal(
+    await recallIn(dir, "retrieval", "labels.csv", "run", "--metrics", "recall@2", "--fields", "id=topic"),
+    0.5,
+  );
 });

@@ -131,7 +131,9 @@ Deno.test("a workbook is read with CDATA, unaddressed cells, odd part names, 190
   const edit = (name, from, to) => parts[name] = strToU8(strFromU8(parts[name]).replace(from, to));
   edit("xl/worksheets/sheet1.xml", /<sheetData>.*<\/sheetData>/s, `<sheetData><row>${cells}</row></sheetData>`);
   edit("xl/workbook.xml", /<workbookPr[^>]*>/, '<workbookPr date1904="true"/>');
-  const renamed = Object.entries(parts).map(([name, part]) => [name.replaceAll("/", "\\").replace("styles", "Styles"), part]);
+  const renamed = Object.entries(parts).map((
+    [name, part],
+  ) => [name.replaceAll("/", "\\").replace("styles", "Styles"), part]);
   using dir = folder({ book: zipSync(Object.fromEntries(renamed)) });
   assert.equal(await readText(pathSource(dir.file("book"))), 'a<b,"x\r\ny",2027-01-01\n');
 });
@@ -140,7 +142,9 @@ Deno.test("doctor names the sheets that were not read", async () => {
   const { stdout, stderr } = await run({
     book: Deno.readFileSync(join(TABLES, "types.xlsx")),
     run: { 1: ["true"] },
-    "evalsmith.yaml": { retrieval: { qrels: { file: "book", fields: { id: "id", expected_doc: "text" } }, run: "run" } },
+    "evalsmith.yaml": {
+      retrieval: { qrels: { file: "book", fields: { id: "id", expected_doc: "text" } }, run: "run" },
+    },
   }, "doctor");
   assert.match(stdout + stderr, /sheets not read: Notes, Old, Empty/);
 });

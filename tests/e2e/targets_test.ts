@@ -49,7 +49,7 @@ Deno.test("a crash, an error, a timeout or a reply of the wrong shape is incompl
       [command(`if (id === "q1") say({ id, error: "index down" }); else ${second}`), /index down/, 1],
       [command(`if (id === "q1") await new Promise((r) => setTimeout(r, 1e6)); ${second}`), /no answer for 3 s/, 1],
       [command(`${second} Deno.exitCode = 1;`), /exit code 1/],
-      [command("say({ id, output: { hits: [] } });"), /not a list of hits/],
+      [command("say({ id, output: { found: [] } });"), /not a list of hits/],
       [command(`if (id === "q1") say({ id, output: [{ error: "shard down" }] }); else ${second}`), /shard down/, 1],
       [command(`if (id === "q1") say({ id, output: [null] }); else ${second}`), /must hold ids/, 1],
       [{ command: ["no-such-program"] }, /found no no-such-program/],

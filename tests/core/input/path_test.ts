@@ -35,8 +35,7 @@ Deno.test("a path follows keys, positions, each item, and JSON or Python in a ce
 
 Deno.test("a path finds what was put there, and no text makes it throw", () => {
   const step = fc.oneof(fc.stringMatching(/^[a-z]{1,5}$/), fc.integer({ min: -3, max: 3 }));
-  const wrap = (inner, key) =>
-    typeof key === "string" ? { [key]: inner } : Array(4).fill("other").with(key, inner);
+  const wrap = (inner, key) => typeof key === "string" ? { [key]: inner } : Array(4).fill("other").with(key, inner);
   fc.assert(
     fc.property(fc.array(step, { minLength: 1 }), fc.string(), (steps, anyText) => {
       const value = steps.reduceRight(wrap, 42);
@@ -48,5 +47,9 @@ Deno.test("a path finds what was put there, and no text makes it throw", () => {
 });
 
 Deno.test("Python's NaN is null, but not inside a text", () => {
-  assert.deepEqual(parseJson('{"a": NaN, "b": [NaN,NaN], "c": "x\\": NaN"}', ""), { a: null, b: [null, null], c: 'x": NaN' });
+  assert.deepEqual(parseJson('{"a": NaN, "b": [NaN,NaN], "c": "x\\": NaN"}', ""), {
+    a: null,
+    b: [null, null],
+    c: 'x": NaN',
+  });
 });

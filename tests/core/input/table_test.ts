@@ -210,3 +210,7 @@ for (const [extension, other] of [["xlsx", "parquet"], ["parquet", "xlsx"]]) {
     assert.match(stdout + stderr, /missing|no output/i);
   });
 }
+
+Deno.test("Parquet's bytes of a fixed length are text, or else hexadecimal", async () => {
+  assert.deepEqual((await read(table("fixed.parquet"))).value.map(({ id }) => id), ["ab12", "ff000102"]);
+});

@@ -44,3 +44,32 @@ for (const [format, write] of Object.entries(RUN_WRITERS)) {
       { ...SEEDED, numRuns: 150 },
     ));
 }
+
+Deno.test("TREC lines read alike with any white space between fields, and any form of number", () => {
+  const gap = fc.constantFrom(" ", "\t", "  ", " \t", "\t\t");
+  const spelling = fc.constantFrom(String, (n) => n.toExponential(), (n) => n.toFixed(2), (n) => `${n}E+00`);
+  const line = fc.record({
+    gaps: fc.array(gap, { minLength: 5, maxLength: 5 }),
+    spelling,
+    score: fc.integer({ min: -9, max: 9 }),
+  });
+  const joined = (fields, gaps) => fields.map((field, at) => (gaps[at - 1] ?? "") + field).join("");
+  return fc.assert(
+    fc.asyncProperty(
+      fc.array(line, { minLength: 1, maxLength: 4 }),
+      fc.array(gap, { minLength: 3, maxLength: 3 }),
+      async (lines, gaps) => {
+        const rows = lines.map(({ score }, at) => ({ doc: `d${at}`, score: score + at / 4 }));
+        const run = lines.map(({ gaps, spelling }, at) =>
+          joined(["q", "Q0", rows[at].doc, 0, spelling(rows[at].score), "tag"], gaps)
+        );
+        const result = await score(joined(["q", 0, "d0", 1], gaps), run.join("\n"), {
+          metrics: ["mrr"],
+          orderBy: "score",
+        });
+        assertClose(result.metrics.mrr, referenceScores(new Map([["d0", 1]]), rows).mrr);
+      },
+    ),
+    SEEDED,
+  );
+});

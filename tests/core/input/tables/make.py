@@ -109,3 +109,8 @@ pd.DataFrame(
     },
     index=pd.RangeIndex(10, 30, 10, name="id"),
 ).to_parquet("indexed.parquet")
+
+pq.write_table(pa.table({
+    "id": pa.array([b"ab12", b"\xff\x00\x01\x02"], pa.binary(4)),
+    "text": ["a", "b"],
+}), "fixed.parquet", **bare)
