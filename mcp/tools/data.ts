@@ -61,7 +61,7 @@ export function withSources(
 function sourceOf(value: unknown, path: FileArgument | undefined, name: string, root: string): Source | undefined {
   if (value === undefined) {
     if (typeof path !== "object") return path === undefined ? undefined : fileIn(root, path);
-    return { ...fileIn(root, path.file), fields: path.fields };
+    return { ...fileIn(root, path.file), fields: fieldMap.parse(path.fields) };
   }
   if (path !== undefined) throw new InputError(`${name}: given both inline and as ${name}Path. Keep one.`);
   if (typeof value !== "string") return { kind: "value", name, value };
