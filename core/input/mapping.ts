@@ -52,7 +52,7 @@ export class Mapper {
   /** Call it after the last record. A misspelt path would leave its check out of every case. */
   finish(): void {
     const unseen = this.#roles.find(([role]) => this.#unseen.has(role));
-    if (unseen) throw this.#nothingAt(...unseen, this.#first);
+    if (unseen && this.#first !== undefined) throw this.#nothingAt(...unseen, this.#first);
   }
 
   #recordsIn(value: unknown): unknown {

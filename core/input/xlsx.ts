@@ -20,7 +20,7 @@ const FIRST_ROUNDED = 1e15;
 const PLAIN_FORMAT = /^(?:general|@)$/i;
 const DAY_SECONDS = 24 * 60 * 60;
 /** Stubs are how the library reports a formula with no result. */
-const OPTIONS = { cellNF: true, cellText: false, cellHTML: false, sheetStubs: true };
+const OPTIONS = { dense: true, cellNF: true, cellText: false, cellHTML: false, sheetStubs: true };
 
 /** The rows of the workbook's one table. Empty rows stay, so that messages give the sheet's own row numbers. */
 export async function* readXlsx(
@@ -96,9 +96,11 @@ function isWhole(part: Uint8Array, archive: Uint8Array): boolean {
 
 function visibleSheets({ SheetNames, Sheets, Workbook }: WorkBook): Sheet[] {
   return SheetNames.filter((_, index) => !Workbook?.Sheets?.[index].Hidden).map((name) => {
-    const cells = Object.entries(Sheets[name])
-      .filter(([key, cell]) => !key.startsWith("!") && (cell.t !== "z" || cell.f))
-      .map(([address, cell]) => ({ ...utils.decode_cell(address), cell }));
+    const cells: Sheet["cells"] = [];
+    // These lists have holes where a sheet has no cells, which only forEach passes over.
+    Sheets[name]["!data"]?.forEach((row, r) =>
+      row.forEach((cell, c) => (cell.t !== "z" || cell.f) && cells.push({ r, c, cell }))
+    );
     return { name, cells, merges: Sheets[name]["!merges"] ?? [] };
   });
 }

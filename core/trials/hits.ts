@@ -1,7 +1,7 @@
 import { InputError, quote } from "../base/error.ts";
 import { isRecord } from "../base/values.ts";
 import { idOf, unpacked } from "../input/lists.ts";
-import { listPaths, valueAt } from "../input/path.ts";
+import { headOf, listPaths, valueAt } from "../input/path.ts";
 
 /** One retrieved chunk or document. */
 export interface Hit {
@@ -19,22 +19,16 @@ export interface HitFields {
 
 /** Where frameworks and search engines put a hit's fields, if not on the hit itself. */
 const WRAPPERS = ["node", "kwargs", "document", "_source", "payload", "fields", "properties"];
-const IDS = [
-  ..."id _id id_ chunk_id chunkId node_id doc_id docId docid document_id documentId docno corpus_id".split(" "),
-  ..."passage_id pid metadata.id metadata.chunk_id metadata.doc_id".split(" "),
-];
+const IDS = pathsOf(
+  "id _id id_ chunk_id chunkId node_id doc_id docId docid document_id documentId docno corpus_id passage_id pid " +
+    "metadata.id metadata.chunk_id metadata.doc_id",
+);
 /** Weaviate's, OpenAI's and Bedrock's, for a hit that has no other. */
-const STORE_IDS = [
-  "uuid",
-  "_additional.id",
-  "file_id",
-  "metadata.x-amz-bedrock-kb-chunk-id",
-  "location.s3Location.uri",
-];
-const TEXTS = [
-  ..."text page_content pageContent content contents chunk_text passage body".split(" "),
-  ..."text_resource.text metadata.text content.text content[].text".split(" "),
-];
+const STORE_IDS = pathsOf("uuid _additional.id file_id metadata.x-amz-bedrock-kb-chunk-id location.s3Location.uri");
+const TEXTS = pathsOf(
+  "text page_content pageContent content contents chunk_text passage body " +
+    "text_resource.text metadata.text content.text content[].text",
+);
 /** Where a response has its list of hits. */
 const LISTS = [
   "hits.hits", // Elasticsearch
@@ -52,17 +46,26 @@ const LISTS = [
   "data", // OpenAI's vector stores
 ];
 
+/** A hit lacks most of the usual paths, and its keys show that quickest. */
+type Paths = readonly { path: string; head?: string }[];
+
+function pathsOf(paths: string): Paths {
+  return paths.split(" ").map((path) => ({ path, head: headOf(path) }));
+}
+
 function firstAt(
   hit: Record<string, unknown>,
-  paths: readonly string[],
+  paths: Paths,
   read: (value: unknown) => string | undefined,
 ): string | undefined {
-  for (const path of paths) {
+  const keys = Object.keys(hit);
+  for (const { path, head } of paths) {
+    if (head !== undefined && !keys.includes(head)) continue;
     const found = read(valueAt(hit, path));
     if (found !== undefined) return found;
   }
   for (const key of WRAPPERS) {
-    const inner = hit[key];
+    const inner = keys.includes(key) && hit[key];
     const found = isRecord(inner) ? firstAt(inner, paths, read) : undefined;
     if (found !== undefined) return found;
   }
@@ -134,7 +137,8 @@ export function namedParts(hit: Record<string, unknown>, { docId, docText }: Hit
     throw new InputError(`a hit has no ${what} at ${quote(path)} (--doc-${what}). It has ${listPaths(hit)}.`);
   };
   return {
-    doc: docId && required(docId, "id", firstAt(hit, [docId], idOf)),
-    text: docText && required(docText, "text", firstAt(hit, [docText], (value) => textOf(value) ?? emptyText(value))),
+    doc: docId && required(docId, "id", firstAt(hit, [{ path: docId }], idOf)),
+    text: docText &&
+      required(docText, "text", firstAt(hit, [{ path: docText }], (value) => textOf(value) ?? emptyText(value))),
   };
 }
