@@ -79,7 +79,8 @@ function entriesIn(written: Data, { hasOutput }: CaseReading): (() => Data)[] {
         }`,
     );
   }
-  const unknown = format === "csv" ? Object.keys(value[0]).filter((name) => columnOf(name) === "unknown") : [];
+  const isUnknown = (name: string): boolean => columnOf(name) === "unknown" && !isSetAside(name, source);
+  const unknown = format === "csv" ? Object.keys(value[0]).filter(isUnknown) : [];
   if (unknown.length > 0) throw located(data, unknown.map((name) => ({ path: [], message: unknownName(name, true) })));
   const rows = format === "csv" && endsInTotals(value, hasOutput) ? value.slice(0, -1) : value;
   return rows.map((_, index) => () => partOf(data, [index]));

@@ -14,7 +14,7 @@ export const pathArgument = z.string().min(1).max(4096);
 
 /** Listed without its details, which every data argument would repeat. */
 const fileArgument = z.union([pathArgument, z.strictObject({ file: pathArgument, fields: fieldMap })])
-  .meta({ anyOf: [{ type: "string" }, { type: "object" }] });
+  .meta({ anyOf: [{ type: "string" }, { type: "object", required: ["file"] }] });
 
 type FileArgument = z.output<typeof fileArgument>;
 
