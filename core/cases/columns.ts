@@ -1,12 +1,18 @@
 // The names that a file of cases may use, and how its cells are read. A name is read, or is a note, or is refused.
 import { InputError, quote } from "../base/error.ts";
 import { nearest } from "../base/suggest.ts";
+import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
 import { valueInCell } from "../input/cell.ts";
+import { columnName } from "../input/header.ts";
 import { listIn, NO_ITEMS, unpacked } from "../input/lists.ts";
+import { rolesOf } from "../input/mapping.ts";
+import { headOf } from "../input/path.ts";
+import type { Source } from "../input/source.ts";
 import type { Problem } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
 import { jsonCell } from "./checks/cells.ts";
+import { FROM_CELL } from "./checks/readings.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
 import { NAMES, plainName, unnumbered } from "./names.ts";
 
@@ -45,28 +51,17 @@ function toolsIn(cell: string): unknown {
   return NO_ITEMS.test(cell) ? [] : cell.split(/[,;|\n→]|->/).map((name) => name.trim()).filter(Boolean);
 }
 
+const TEXT_CHECKS = ["contains", "starts_with", "exact"];
+
 function checkColumn(type: string, not: boolean): Column {
   const { fromCell } = CHECK_TYPES.get(type)!;
   const add = items("checks", (cell) => {
-    if (not && type === "contains") requireOneText(cell);
     const options = fromCell(cell);
-    return options && { ...options, type, ...not && { not } };
+    // A JSON list says what its texts are.
+    const isPlainText = TEXT_CHECKS.includes(type) || (type === "contains_any" && !cell.startsWith("["));
+    return options && { ...options, type, ...not && { not, [FROM_CELL]: isPlainText } };
   });
   return (cell, into, name) => add(asText(cell), into, name);
-}
-
-/** A list read as one text is never found, so the reversed check would always pass. */
-function requireOneText(cell: string): void {
-  // "As an AI, I cannot" is a phrase, and "1,000" a number.
-  const withoutNumbers = cell.replace(/\b\d+(?:,\d+)+\b/g, "0");
-  const parts = withoutNumbers.split(/[,;、，；]/).map((part) => part.trim()).filter(Boolean);
-  const isPair = parts.length === 2 && (/[;；]/.test(cell) || !parts.some((part) => part.includes(" ")));
-  if (!isPair && parts.length <= 2 && !/[|\n]|^\[\s*(?:["'].*)?\]$/.test(cell)) return;
-  throw new InputError(
-    `${
-      quote(cell)
-    } could be one text or several. Use the column not_contains_any, with | between texts or a JSON list.`,
-  );
 }
 
 const COLUMNS: Record<string, Column> = {
@@ -121,11 +116,32 @@ export function columnOf(name: string): Column | "note" | "unknown" {
   });
 }
 
+/** The columns of which a mapped one replaces the others. Checks add up, and are never replaced. */
+const RIVALS = [[COLUMNS.id, otherId], [COLUMNS.input, COLUMNS.question], [COLUMNS.snippets], [COLUMNS.relevant_ids]];
+
+/** Whether the source's `fields` leave a name unread: as a note, as the holder of a role, or for another in its role. */
+export function isSetAside(name: string, source: Source): boolean {
+  const roles = rolesOf(source);
+  if (roles.some(([role]) => role === name)) return false;
+  const column = columnOf(name);
+  const isNamed = (other: string): boolean => columnName(other) === columnName(name);
+  const notes = source.fields?.notes ?? [];
+  if (notes.some(isNamed)) return true;
+  if (column === "unknown") return notes.includes("*") || roles.some(([, path]) => isNamed(headOf(path)));
+  const rivals: unknown[] = RIVALS.find((group) => group.some((one) => one === column)) ?? [];
+  return roles.some(([role]) => rivals.includes(columnOf(role)));
+}
+
 export function unknownName(name: string, isSheet: boolean): string {
   const meant = nearest(name, Object.keys(COLUMNS));
   const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
   return `unknown ${isSheet ? "column" : "key"} ${quote(name)}, which nothing would check. ${remedy} ` +
-    `If it is only a note, call it ${quote(`note_${name}`)}.`;
+    `Or give its role with --fields ROLE=${clip(name, 80)} (fields). If it is only a note, use the role notes, or ` +
+    `call it ${quote(`note_${name}`)}.`;
+}
+
+export function isInput(name: string): boolean {
+  return [COLUMNS.input, COLUMNS.question, COLUMNS.turns, inputField].some((column) => column === columnOf(name));
 }
 
 export function isTextColumn(name: string): boolean {

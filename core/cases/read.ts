@@ -7,14 +7,17 @@ import { type Data, partOf, readData } from "../input/data.ts";
 import { tagsOf } from "../input/fields.ts";
 import { readPieces } from "../input/jsonl.ts";
 import { LIMITS } from "../input/limits.ts";
+import { fieldsHint } from "../input/mapping.ts";
 import type { Path } from "../input/parsed.ts";
 import { relativeTo, type Source } from "../input/source.ts";
+import { unreadSheets } from "../input/table_file.ts";
 import { located, type Problem, validate } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
 import { type ExpectedCall, expectedCalls, isPlainlyValid } from "./calls/expectations.ts";
 import { ALL_IGNORED, type Case, type CaseDefaults, compileCase, definitionOf, isAllIgnored } from "./case.ts";
 import { type Check, oneCheck } from "./checks/list.ts";
-import { columnOf, fieldsOfCase, isTextColumn, unknownName } from "./columns.ts";
+import { FROM_CELL } from "./checks/readings.ts";
+import { columnOf, fieldsOfCase, isInput, isSetAside, isTextColumn, unknownName } from "./columns.ts";
 import { caseSchema, type WrittenCase } from "./schema.ts";
 export interface CaseReading {
   defaults?: CaseDefaults;
@@ -36,7 +39,9 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   const cases: Case[] = [];
   let total = 0;
   let read = 0;
+  let sheets = "";
   for await (const piece of readPieces(source, { columns: [HEADER_NAMES], isText: isTextColumn })) {
+    if ("whole" in piece) sheets = unreadSheets(piece.whole.workbook);
     for (const entry of "line" in piece ? [piece.line] : entriesIn(piece.whole, reading)) {
       total++;
       if (reader.problems.size >= LIMITS.problems) continue;
@@ -52,9 +57,10 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   if (read < total) reader.problems.add(`${source.name}: stopped at case ${read} of ${total}. Fix these first.`);
   if (reader.problems.size > 0) throw new InputError([...reader.problems]);
   const notes = [...reader.names].filter((name) => name !== "" && columnOf(name) === "note");
+  for (const [name, isAside] of reader.setAside) if (isAside) notes.push(name);
   const checks = cases.reduce((sum, one) => sum + one.checks.length + Number(one.calls !== undefined), 0);
   const unread = notes.length > 0 ? `; not checked: ${notes.join(", ")}` : "";
-  context.onRead?.(source.name, `${count(total, "case")} with ${count(checks, "check")}${unread}`);
+  context.onRead?.(source.name, `${count(total, "case")} with ${count(checks, "check")}${unread}${sheets}`);
   return cases;
 }
 
@@ -68,10 +74,13 @@ function entriesIn(written: Data, { hasOutput }: CaseReading): (() => Data)[] {
       : "not a list of cases";
     throw new InputError(
       `${source.name}: ${fault}. Write a list of {id, input, checks} (from pandas, orient="records"), ` +
-        "or a sheet with a column for each.",
+        `or a sheet with a column for each. ${
+          fieldsHint(Array.isArray(value) ? value[0] : value, "records=PATH,input=PATH")
+        }`,
     );
   }
-  const unknown = format === "csv" ? Object.keys(value[0]).filter((name) => columnOf(name) === "unknown") : [];
+  const isUnknown = (name: string): boolean => columnOf(name) === "unknown" && !isSetAside(name, source);
+  const unknown = format === "csv" ? Object.keys(value[0]).filter(isUnknown) : [];
   if (unknown.length > 0) throw located(data, unknown.map((name) => ({ path: [], message: unknownName(name, true) })));
   const rows = format === "csv" && endsInTotals(value, hasOutput) ? value.slice(0, -1) : value;
   return rows.map((_, index) => () => partOf(data, [index]));
@@ -84,11 +93,13 @@ function isCase(value: unknown): value is Record<string, unknown> {
   return false;
 }
 
-/** A case may be called "total" too, so a row with any text in it, or with an output, is kept. */
+/** A case may be called "sum" too, so a row with an input, an output or any text in it is kept. */
 function endsInTotals(rows: Record<string, string>[], hasOutput: CaseReading["hasOutput"]): boolean {
-  const [label, ...cells] = Object.values(rows.at(-1)!).map((cell) => cell.trim());
-  return rows.length > 1 && /^(?:(?:grand |sub)?totals?|sum|count):?$/i.test(label) && !hasOutput?.(label) &&
-    cells.every((cell) => cell === "" || cell.startsWith("=") || DECIMAL.test(cell));
+  const last = rows.at(-1)!;
+  const [label, ...cells] = Object.values(last).map((cell) => cell.trim());
+  const hasInput = Object.entries(last).some(([name, cell]) => isInput(name) && cell.trim() !== "");
+  return rows.length > 1 && /^(?:(?:grand |sub)?totals?|sum|count):?$/i.test(label) && !hasInput &&
+    !hasOutput?.(label) && cells.every((cell) => cell === "" || cell.startsWith("=") || DECIMAL.test(cell));
 }
 
 /** The schema without the two lists that `CaseReader` validates by quicker means. */
@@ -97,6 +108,7 @@ const outline = caseSchema.extend({ checks: z.array(z.unknown()).optional(), exp
 class CaseReader {
   readonly problems = new Set<string>();
   readonly names = new Set<string>();
+  readonly setAside = new Map<string, boolean>();
   /** Each id, with the trace that it names. */
   readonly #seen = new Set<string>();
   /** Cases share most of their checks, so each distinct one is validated and compiled once. */
@@ -166,19 +178,24 @@ class CaseReader {
       throw located(entry, [{ path: [], message: "not a case. Write it as {id, input, checks}." }]);
     }
     const problems: Problem[] = [];
-    for (const name in entry.value) {
+    const record = this.source.fields ? this.#withoutSetAside(entry.value) : entry.value;
+    for (const name in record) {
       if (!this.names.has(name) && columnOf(name) === "unknown") {
         problems.push({ path: [name], message: unknownName(name, isSheet) });
       }
       this.names.add(name);
     }
-    const fields = fieldsOfCase(entry.value, isSheet, problems);
+    const fields = fieldsOfCase(record, isSheet, problems);
     if (problems.length > 0) throw located(entry, problems);
     const data = { ...entry, value: fields };
     const written = (outline.safeParse(fields).data ?? validate(outline, data)) as WrittenCase;
-    const checks = written.checks?.map((check) =>
-      this.#checks(JSON.stringify(check), () => oneCheck.safeParse(check).data ?? null)
-    );
+    const checks = written.checks?.map((check) => {
+      const isCell = check?.[FROM_CELL] === true;
+      return this.#checks(`${isCell}${JSON.stringify(check)}`, () => {
+        const valid = oneCheck.safeParse(check).data ?? null;
+        return valid && isCell ? { ...valid, [FROM_CELL]: true } : valid;
+      });
+    });
     // Only at a fault is the whole list validated, which finds every problem and its place.
     if (checks?.includes(null)) validate(caseSchema.pick({ checks: true }).loose(), data);
     written.checks = checks as Check[] | undefined;
@@ -189,6 +206,12 @@ class CaseReader {
       written.expected_calls = expectedIn(named({ ...partOf(entry, [key]), value: expected }, key));
     }
     return written;
+  }
+
+  #withoutSetAside(record: Record<string, unknown>): Record<string, unknown> {
+    const isAside = (name: string): boolean =>
+      this.setAside.getOrInsertComputed(name, () => isSetAside(name, this.source));
+    return Object.fromEntries(Object.entries(record).filter(([name]) => !isAside(name)));
   }
 
   #expectedFile(path: string, entry: Data): Promise<Data> {

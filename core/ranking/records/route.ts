@@ -1,19 +1,19 @@
 import { InputError } from "../../base/error.ts";
 import { DECIMAL } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import { findHeader, type Header } from "../../input/header.ts";
-import { firstValue, looksLikeJson } from "./batches.ts";
 import { LIST_ROLES, Names, plainName, type Side } from "../../cases/names.ts";
+import { findHeader, type Header } from "../../input/header.ts";
+import { isMappedHeader } from "../../input/mapping.ts";
+import type { HitFields } from "../../trials/hits.ts";
 import type { Opened } from "../scan/opened.ts";
+import { firstValue, looksLikeJson } from "./batches.ts";
 
 /** A run with a row for each hit is scanned past this size, which loses only the excerpts of its text. */
 const LARGE_BYTES = 32 * 1024 * 1024;
 const LIST_CELL = /(?:^|[,;|\t])"?\[(?:\s*['"\d{[(].*)?\]"?(?:$|[,;|\t])/m;
 
-export interface Needs {
+export interface Needs extends HitFields {
   side: Side;
-  /** The field that holds a hit's document id. */
-  docId?: string;
   /** Whether the hits' text matters, whatever it costs. */
   text?: boolean;
 }
@@ -27,6 +27,7 @@ export function recordFormat(opened: Opened, needs: Needs): { header?: Header } 
   if (/^\s*```/.test(sample)) {
     throw new InputError(`${source.name}:1: the data is inside a Markdown code fence. Remove the \`\`\` lines.`);
   }
+  if (source.fields) return { header: looksLikeJson(sample) ? undefined : mappedHeader(opened, needs) };
   if (looksLikeJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
   if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
   const header = findHeader(sample, (names) => isHeader(names, needs));
@@ -35,6 +36,13 @@ export function recordFormat(opened: Opened, needs: Needs): { header?: Header } 
   const partial = findHeader(sample, isQuestionSheet);
   if (partial) return { header: partial };
   return /^(?:\s*#.*\n)*\s*(?:---\s|- +\w+: |[^\s:]+:(?: +[[{]|[ \r]*\n *(?:- | \S)))/.test(sample) ? {} : undefined;
+}
+
+function mappedHeader({ sample, source }: Opened, needs: Needs): Header | undefined {
+  return findHeader(
+    sample,
+    (names) => isMappedHeader(source, names) || isHeader(names, needs) || isQuestionSheet(names),
+  );
 }
 
 function isHeader(written: string[], { side, docId }: Needs): boolean {
@@ -81,7 +89,7 @@ function isTexts(value: unknown): boolean {
 
 function hasRichFields(written: string[], { source }: Opened, needs: Needs): boolean {
   const names = new Names(written);
-  if (!names.has("doc") || !names.has("query") || needs.docId !== undefined) return true;
+  if (!names.has("doc") || !names.has("query") || needs.docId || needs.docText) return true;
   if (needs.side === "qrels") {
     const hasBoth = names.has("question") && names.get("question") !== names.get("query");
     return hasBoth || names.has("tags", "snippets", "oneSnippet");
