@@ -1,4 +1,5 @@
 import { InputError } from "../../core/base/error.ts";
+import { sentenceOf } from "../../core/base/verdict.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { suiteReport } from "../../core/suite/report.ts";
 import { loadSuite } from "../../core/suite/suite.ts";
@@ -30,7 +31,7 @@ export async function runStep(environment: Environment): Promise<ExitCode> {
 
   const failures = outcome.report?.verdict.reasons.filter(({ kind }) => kind === "failure") ?? [];
   // The runner shows only the first ten, so errors lead.
-  const messages = [...outcome.problems, ...failures.map(({ text }) => text)];
+  const messages = [...outcome.problems, ...failures.map(sentenceOf)];
   print(messages.map(annotation).join(""));
   if (outcome.inputs?.uploadSummary !== false) {
     append(environment.GITHUB_STEP_SUMMARY, summaryMarkdown(summaryOf(outcome)));

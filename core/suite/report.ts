@@ -35,7 +35,7 @@ export function suiteReport(result: Result, whole: Result = result): Report {
     data: result,
     verdict,
     document(): Document {
-      const { blocks, hint } = briefOf({ verdict, gates, baseline, ...briefing(sections) });
+      const { blocks, hint } = briefOf({ verdict, gates, baseline, ...briefing(sectionsIn(whole)) });
       return { title: name, blocks: [...blocks, ...asked === undefined ? [] : explain(asked)], hint, detail };
     },
     explain,

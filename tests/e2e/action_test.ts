@@ -77,7 +77,7 @@ test("fail-under adds gates and overrides only the one of the same name", async 
   assert.deepEqual([outputs.verdict, outputs["failed-gates"]], ["fail", "ndcg@5,precision@10"]);
   assert.match(
     commands.join("\n"),
-    /^::error [^:]*::ndcg@5 is 0\.\d+, below 1\.0000 \(weakest: q07, q03, q10\)\n::error [^:]*::precision@10 is .*$/,
+    /^::error [^:]*::ndcg@5 is 0\.\d+, below 1 \(q07, q03, q10\)\n::error [^:]*::precision@10 is .*$/,
   );
   assert.match(summary, /\*\*FAIL\*\*: ndcg@5/);
 });
@@ -108,7 +108,7 @@ test("a drop from the baseline is a failed gate", async () => {
   assert.equal(first.code, 0, first.log);
   const { code, outputs, commands } = await step(dir, { ...gate, baseline: "main.json" });
   assert.deepEqual([code, outputs["failed-gates"]], [1, "ndcg@5"]);
-  assert.match(commands.join("\n"), /^::error [^:]*::ndcg@5 dropped .*$/);
+  assert.match(commands.join("\n"), /^::error [^:]*::ndcg@5 fell from .*$/);
   assert.equal((await step(dir, gate)).code, 2);
 
   const stored = dir.read("main.json");
@@ -219,7 +219,7 @@ test("a sweep has the same gates, baseline, summary and outputs", async () => {
     "report-file": "junit.xml",
   });
   assert.equal(summary, (await dir.run(["report", outputs["runs-file"], "--format", "markdown"])).stdout);
-  assert.match(commands[1], /^::error title=evalsmith::pass_rate: 3 cases broke and 0 were mended/);
+  assert.match(commands[1], /^::error title=evalsmith::pass_rate: 3 cases broke/);
 
   place.requests.length = 0;
   const mistakes = [{ "sweep-args": "--dry-run" }, { "sweep-args": "--nope" }, { config: "x.yaml" }, { baseline: "" }];

@@ -23,7 +23,7 @@ Deno.test("an extra call fails strict as a JUnit case, and is only reported by l
   assert.equal(strict.code, 1);
   assert.ok(!strict.stdout.includes("\u001b"));
   assert.match(files.read("out.xml"), /name="call 2 \(x[^>]*>\s*<failure/);
-  const lax = await run("--order", "lax");
+  const lax = await run("--order", "lax", "--verbose");
   assert.deepEqual([lax.code, /not expected, but allowed/.test(lax.stdout)], [0, true]);
   assert.equal((await run("--ignore", "{x,y}*,z")).code, 0);
   assert.equal((await run("--order", "lax", "--max-calls", "1")).code, 1);

@@ -38,9 +38,11 @@ Deno.test("a tolerance decides alone, and every format shows the change", async 
   const run = runOf(2, 1, 1, 1);
   assert.equal((await dir.run(dir.against(run, "--fail-on-drop", "mrr=0.125"))).code, 0);
   for (const format of ["table", "markdown", "junit"]) {
-    const { code, stdout } = await dir.run(dir.against(run, "--fail-on-drop", "mrr=0.12", "--format", format));
+    const { code, stdout } = await dir.run(
+      dir.against(run, "--fail-on-drop", "mrr=0.12", "--format", format, "--verbose"),
+    );
     assert.equal(code, 1);
-    for (const part of [/-0\.1250/, /-0\.3750 to 0\.0000/, /q0/, /mrr dropped 0.1250 from the baseline/]) {
+    for (const part of [/-0\.125/, /-0\.375 to 0\.000/, /q0/, /mrr fell from 1.000 to 0.875/]) {
       assert.match(stdout, part);
     }
   }
@@ -96,7 +98,7 @@ Deno.test("a suite's drop gates need a baseline, or none for a first run", async
   for (const written of ["[mrr=0.1, map]", "{ mrr: 0.1, map: null }"]) {
     dir.write("evalsmith.yaml", `retrieval: { qrels: qrels, run: run }\nfailOnDrop: ${written}`);
     assertRefused(await dir.run(["run"]), /mrr, map needs a stored result/, /--baseline none/);
-    const first = await dir.run(["run", "--baseline", "none"]);
+    const first = await dir.run(["run", "--baseline", "none", "--verbose"]);
     assert.equal(first.code, 0);
     assert.match(first.stdout, /Not compared: mrr, map, because there is no baseline yet/);
     assert.match(first.stdout, /SCORED: drop gates skipped, having no baseline/);

@@ -28,7 +28,7 @@ Deno.test("new labels cannot hide the queries that got worse", async () => {
   assertRefused(outcome, /4 edited or removed queries \(q0, q1, q2, q3\)/, /--accept-changes/);
   assert.equal(outcome.result.status, "incomplete");
   assert.deepEqual(outcome.result.baseline.losses.map(({ id }) => id), ["q0", "q1", "q2", "q3"]);
-  assert.match(dir.read("r.md"), /INCOMPLETE.*4 cases left out/);
+  assert.match(dir.read("r.md"), /INCOMPLETE[^|]*4 cases left out/);
   assert.match(dir.read("r.xml"), /<error/);
 
   for (const flags of [[], ["--baseline", "main.json"], ["--baseline", "none"]]) {
@@ -75,7 +75,7 @@ Deno.test("a query that stops returning anything fails a gate with no tolerance"
     dir.write("run.json", run);
     const { code, stdout } = await dir.run([...AGAINST, "--fail-on-drop", "mrr"]);
     assert.equal(code, 1, JSON.stringify(run.q0));
-    assert.match(stdout, /FAIL.*1 query that had results has none \(q0\)/);
+    assert.match(stdout, /FAIL.*1 case that had results has none[^]*\n  q0\n/);
   }
   assert.equal((await dir.run([...AGAINST, "--fail-on-drop", "mrr=0.2"])).code, 0);
   assertRefused(await dir.run(["run", "--baseline-run", "run.json", "--fail-on-drop", "mrr"]), /its own baseline/);
@@ -131,7 +131,7 @@ Deno.test("a gain on the queries that main had nothing for cannot hide a drop in
   const outage = { ...byQuery(() => ["a"], IDS.slice(0, 8)), q8: [] };
   using dir = await project({ "run.json": outage, "main.run.json": outage });
   await dir.run(["run", "--report", "main.json"]);
-  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS: 1 gate met; 0 cases left out/);
+  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /^PASS: 1 gate met(?![^]*left out)/);
 
   dir.write("run.json", WORSE);
   for (const flags of [AGAINST, ["run", "--baseline-run", "main.run.json"]]) {
@@ -176,7 +176,7 @@ Deno.test("the verdict names the queries behind a failed gate", async () => {
   using dir = await project({ "run.json": { ...WORSE, q7: ["x", "y", "a"] } });
   const { result } = await dir.json([...AGAINST, ...TOLERANT, "--fail-under", "mrr=0.9", "--report", "r.md"]);
   assert.deepEqual(result.gates[0].weakest, ["q7", "q0", "q1"]);
-  assert.match(dir.read("r.md"), /FAIL.*\(weakest: q7, q0, q1\).*\(fell most: q7, q0, q1\)/);
+  assert.match(dir.read("r.md"), /FAIL.*below 0.9[^|]*fell from[^|]*q7.*\n.*q0.*\n.*q1/);
 });
 
 Deno.test("only the commands that can score a run offer a baseline run", async () => {

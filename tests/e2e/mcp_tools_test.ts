@@ -187,7 +187,8 @@ Deno.test("a judge's votes come back, and its failure is InternalError", async (
     EVALSMITH_JUDGE_MODEL: "m",
     EVALSMITH_JUDGE_API_KEY: "sk-private",
   };
-  await using mcp = await stdioClient({ env });
+  using empty = folder();
+  await using mcp = await stdioClient({ env, cwd: empty.path });
   const golden = [{ id: "a", input: "Greet.", checks: [{ type: "contains", value: "Hello" }] }];
   const args = { golden, baseline: { a: "Hello" }, candidate: { a: "Hello there" } };
 

@@ -20,7 +20,7 @@ Deno.test("a regression is exit 1 with no gate, and every report says why", asyn
   const flags = reports.flatMap((name) => ["--report", name]);
   const { code, stdout } = await dir.run([...EXAMPLE, example("candidate-regressed"), ...flags]);
   assert.equal(code, 1);
-  assert.match(stdout, /FAIL: 2 prompt regressions \(refund-window, ticket-json\)/);
+  assert.match(stdout, /FAIL: 2 prompt regressions[^]*refund-window[^]*ticket-json/);
   for (const text of [stdout, ...reports.map(dir.read)]) assert.match(text, /within 60 days/);
   assert.match(dir.read("r.xml"), /<testsuite name="prompts" tests="6" failures="2"/);
 });
@@ -30,7 +30,7 @@ Deno.test("a case that fails on both sides is counted and skipped, until a gate 
   const args = [...EXAMPLE, example("baseline")];
   const { code, stdout } = await dir.run([...args, "--report", "r.xml"]);
   assert.equal(code, 0);
-  assert.match(stdout, /PASS: .*1 prompt case fails on both sides/);
+  assert.match(stdout, /PASS: [^]*1 prompt case fails on both sides/);
   assert.match(
     dir.read("r.xml"),
     /failures="0" errors="0" skipped="1".*<skipped message="fails on both sides: length/s,

@@ -9,12 +9,12 @@ Deno.test("a failed drop gate names the question and what it lost, in every text
     "main.json": { q: [{ id: "a", text: "In 30 days." }, { id: "b", text: "By card." }] },
     "run.json": { q: [{ id: "x", text: "Plans." }, { id: "b", text: "By card." }] },
   });
-  const cause = 'q (Refunds?). Baseline: "a" at rank 1, "b" at rank 2. Now: "b" at rank 2, "a" never retrieved.';
+  const cause = 'q  Refunds?\n      "a" was at rank 1, and is no longer retrieved\n';
   const { code, stdout } = await dir.run([...GATE, "--report", "r.md", "--report", "r.xml"]);
   assert.equal(code, 1);
   assert.ok(stdout.includes(cause), stdout);
-  for (const name of ["r.md", "r.xml"]) assert.match(dir.read(name), /Refunds\?.*never retrieved/);
-  const weak = await dir.run(["retrieval", "labels.json", "main.json", "--metrics", "recall@1"]);
+  for (const name of ["r.md", "r.xml"]) assert.match(dir.read(name), /Refunds\?.*no longer retrieved/);
+  const weak = await dir.run(["retrieval", "labels.json", "main.json", "--metrics", "recall@1", "--verbose"]);
   assert.match(weak.stdout, /relevant at 1; 1 past the cutoff, at 2/);
   const bySnippets = await dir.run([...GATE, "--labels", "snippets"]);
   assert.match(bySnippets.stdout, /Baseline: found at rank 1\. Now: "30 days" never retrieved/);
@@ -121,7 +121,7 @@ Deno.test("questions of main's run that were reworded or deleted need accepting"
     assertRefused(await askingToday(questions), /lack 3 of the 10 queries in main's run/);
   }
   assertRefused(await askingToday("123456789"), /lack 1 of the 10/, /--accept-changes/);
-  assert.match((await askingToday("23456789", "--accept-changes")).stdout, /^PASS: .*lack 2 of the 10 queries/m);
+  assert.match((await askingToday("23456789", "--accept-changes")).stdout, /^PASS: [^]*lack 2 of the 10 queries/m);
   // Queries with no labels that both runs have were not removed.
   dir.write("labels.json", { 0: ["a"] });
   dir.write("run.json", hitsFor([..."0123456789"]));
@@ -136,7 +136,7 @@ Deno.test("the verdict names the queries that were not answered or not scored", 
   const { stdout } = await dir.run([...SCORE, "--labels", "snippets", "--fail-under", "recall@5=0.3"]);
   assert.match(
     stdout,
-    /^PASS: .*1 query missing from the run; 1 query with no results; 1 query not scored, having no snippet/m,
+    /^PASS: .*\s+1 query missing from the run \(r\).\s+1 query with no results \(q\).\s+1 query not scored, having no snippet/m,
   );
   dir.write("labels.csv", "question,relevant_docs,snippet\np,a,card\nq,,card\n");
   assertRefused(await dir.run(SCORE), /leave out the queries that have only snippets \(q\)/);

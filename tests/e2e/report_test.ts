@@ -74,7 +74,7 @@ Deno.test("a mistake is refused, and replaces no file", async () => {
     [["qrels.json"], /not an evalsmith result/],
     [["damaged.json"], /damaged\.json:\d+: passed/],
     [["r.html"], /not an evalsmith result/],
-    [["edited.json"], /marked as passed, but mrr is 0\.6875, below/],
+    [["edited.json"], /marked as passed, but mrr is 0\.688, below/],
     [["emptied.json"], /marked as passed, but it has no section/],
     [["--viewer", "r.html"], /would replace it with an empty page/],
     [["r.json", "runs.jsonl"], /r\.json: only the runs_\*\.jsonl files/],

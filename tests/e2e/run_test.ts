@@ -23,7 +23,7 @@ Deno.test("--version and --help succeed, and a usage mistake is exit 2", async (
 Deno.test("init writes a suite that passes, fails on the regressed candidate, and is never overwritten", async () => {
   using dir = folder();
   assert.equal((await dir.run(["init"])).code, 0);
-  const passing = await dir.run(["run"]);
+  const passing = await dir.run(["run", "--verbose"]);
   assert.deepEqual([passing.code, passing.stderr], [0, ""]);
   assert.match(passing.stdout, /Retrieval[^]*Comparison[^]*Tool calls[^]*Prompt[^]*Gates[^]*\nPASS: 4 gates met/);
   assert.ok(!passing.stdout.includes("\x1b"));
@@ -33,7 +33,7 @@ Deno.test("init writes a suite that passes, fails on the regressed candidate, an
   dir.write("evalsmith.yaml", edited);
   const failing = await dir.run(["run", "--fail-under", "prompt_pass_rate=0"]);
   assert.equal(failing.code, 1);
-  assert.match(failing.stdout, /\nFAIL: .*regress/);
+  assert.match(failing.stdout, /^FAIL: .*regress/);
   assertRefused(await dir.run(["init"]), /already exists/);
   assert.equal(dir.read("evalsmith.yaml"), edited);
 });
@@ -126,7 +126,7 @@ Deno.test("reports are written on a failing verdict, in the format of their name
   const { code, stdout } = await dir.json(["run", "--report", "out/r.json", "--report", "r.MD", "--report", "r.xml"]);
   assert.equal(code, 1);
   assert.equal(dir.read("out/r.json"), stdout);
-  assert.match(dir.read("r.MD"), /\*\*FAIL\*\*: mrr is 0.5000, below 0.9000/);
+  assert.match(dir.read("r.MD"), /\*\*FAIL\*\*: mrr is 0.500, below 0.9/);
   assert.match(dir.read("r.xml"), /<testsuites [^>]*failures="1"/);
   await dir.run(["run", "--report", "r.txt", "--report-format", "junit"]);
   assert.equal(dir.read("r.txt"), dir.read("r.xml"));

@@ -66,7 +66,7 @@ Deno.test("golden cases are sliced by tag in every format, and tags stay out of 
     assert.deepEqual((await dir.json(PROMPTS.with(1, golden))).result.slices, slices);
   }
   for (const format of ["table", "markdown", "junit"]) {
-    assert.match((await dir.run([...PROMPTS, "--format", format])).stdout, /legal.*0\.5000/);
+    assert.match((await dir.run([...PROMPTS, "--format", format, "--verbose"])).stdout, /legal.*0\.500/);
   }
   await dir.run([...PROMPTS.with(1, "bare.json"), "--report", "main.json"]);
   const against = (gate) =>
@@ -80,7 +80,7 @@ Deno.test("a gate takes a tag, and an unknown one is exit 2", async () => {
   using dir = folder(FILES);
   const gated = (...gates) => dir.run([...PROMPTS, ...gates.flatMap((gate) => ["--fail-under", gate])]);
   assert.equal((await gated("prompt_pass_rate:billing=1", "prompt_pass_rate=0.7")).code, 0);
-  assert.match((await gated("prompt_pass_rate:legal=0.7")).stdout, /FAIL: prompt_pass_rate:legal is 0.5000, below 0.7/);
+  assert.match((await gated("prompt_pass_rate:legal=0.7")).stdout, /FAIL: prompt_pass_rate:legal is 0.500, below 0.7/);
   assertRefused(await gated("prompt_pass_rate:legl=0.7"), /unknown tag "legl". Did you mean "legal"/);
   assertRefused(
     await dir.run([...PROMPTS, "--baseline", "none", "--fail-on-drop", "prompt_pass_rate:x"]),

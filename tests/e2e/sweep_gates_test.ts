@@ -44,7 +44,7 @@ Deno.test("a reworded tool fails against the baseline, alike in sweep, report an
   assert.match(stdout, /q6.*newly.*"Answer" not found/);
   assert.match(
     stdout,
-    /FAIL(?!.*fell most).*dropped 1.0000.*newly failing: q1, q2.*tools changed since the baseline: search .?\(reworded/,
+    /FAIL.*fell from 1.000 to 0.000[^|]*search .?\(reworded[^|]*q1[^|]*search was: Finds articles.\n- search now: Internal./,
   );
 
   const runsPath = `results/${basename(place.runsFiles().at(-1))}`;
@@ -121,7 +121,7 @@ Deno.test("the viewer gives a runs file the verdict that its baseline gave it", 
   await place.run(["report", "--viewer", "viewer.html"]);
   await using page = await openPage(place.file("viewer.html"));
   await dropFiles(page, { "runs_1.jsonl": Deno.readTextFileSync(runsFile) });
-  await page.getByText("pass rate dropped 1.0000").waitFor();
+  await page.getByText(/pass.rate fell from 1.000/).waitFor();
   assert.deepEqual(await rowsOf(page, "Tools that changed"), [["search", "reworded", "6 to 0", "0 to 0"]]);
   await page.getByRole("table", { name: "Failing questions" }).getByRole("link", { name: "q2" }).click();
   assert.match(await page.getByRole("dialog").innerText(), /Question 2/);

@@ -1,4 +1,5 @@
 import type { TestCase, TestSuite } from "../../base/report.ts";
+import { sentenceOf } from "../../base/verdict.ts";
 import { allGateReasons } from "../../scores/baseline/reasons.ts";
 import { gateTests } from "../../scores/gates/describe.ts";
 import { sliceTests } from "../../scores/slices.ts";
@@ -43,7 +44,7 @@ function wholeSweepTests({ problems, gates, baseline, forbidden, replayed }: Sum
     output: replayed && replayedText(replayed),
   };
   if (!forbidden) return [finished];
-  const calls = forbiddenReasons(forbidden).filter(({ kind }) => kind === "failure").map(({ text }) => text);
+  const calls = forbiddenReasons(forbidden).filter(({ kind }) => kind === "failure").map(sentenceOf);
   return [finished, { name: "no forbidden call", failure: calls.join("; ") || undefined }];
 }
 
