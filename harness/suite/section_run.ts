@@ -72,7 +72,7 @@ export class SectionRun {
     const judge = needsJudge(profile) ? await judgeOf(run) : undefined;
     if (judge && !harness.access.openDisplay && !harness.access.allowsJudge) {
       throw new InputError(
-        `${profile.file}: the checks rubric and grounded need a judge model. ` +
+        `${profile.file}: the checks rubric, grounded and correct need a judge model. ` +
           "Set judge.enabled to true in this call's arguments: a suite file alone cannot call it.",
       );
     }

@@ -17,7 +17,7 @@ export const detectPromptRegression: Tool = {
   description: "Runs each golden case's checks on the outputs from before and after a prompt or model change, and " +
     "finds the cases that passed before and fail now. Give golden, baseline and candidate, each inline or by its " +
     "...Path. With judge.enabled, the outputs are also sent to the judge model that the server is set up with. " +
-    "The checks rubric and grounded need that, and grounded needs outputs as [{id, output, context}].",
+    "The checks rubric, correct and grounded need that, and grounded needs outputs as [{id, output, context}].",
   input: z.strictObject({ ...dataArguments(DATA), ...optionArguments(promptsSection, Object.keys(DATA)) }),
   output: regressionResult,
   mayCallJudge: true,

@@ -11,7 +11,7 @@ export interface Finding {
 export type Test = (output: string) => Finding;
 
 /** What a check that needs a model asks the judge. */
-export type Criterion = { kind: "rubric"; text: string } | { kind: "grounded" };
+export type Criterion = { kind: "rubric" | "correct"; text: string } | { kind: "grounded" };
 
 /** One row of the table of checks. */
 export interface CheckType<Schema extends z.ZodObject = z.ZodObject> {

@@ -22,3 +22,17 @@ export const grounded: CheckType = checkType({
   },
   compile: () => ({ kind: "grounded" }),
 });
+
+export const correct: CheckType = checkType({
+  summary:
+    "A judge model finds that the output agrees with the value, a reference answer. Needs --live or a recording.",
+  schema: checkSchema("correct", {
+    value: z.union([z.string().regex(/\S/, cannotFail("the reference answer is blank")), z.number()]),
+  }),
+  fromCell: textCell,
+  compile: ({ value }) => ({ kind: "correct", text: String(value).trim() }),
+});
+
+export function isJudgedCheck(type: string): boolean {
+  return type === "rubric" || type === "grounded" || type === "correct";
+}

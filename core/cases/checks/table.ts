@@ -3,7 +3,7 @@ import { contains, containsAll, containsAny } from "./contains.ts";
 import { exact } from "./exact.ts";
 import { jsonSchema } from "./json_schema.ts";
 import { jsonEquals, jsonSubset } from "./json_value.ts";
-import { grounded, rubric } from "./judged.ts";
+import { correct, grounded, rubric } from "./judged.ts";
 import { number } from "./number.ts";
 import { regex } from "./regex.ts";
 import { length, wordCount } from "./size.ts";
@@ -24,6 +24,7 @@ const TYPES: readonly CheckType[] = [
   wordCount,
   rubric,
   grounded,
+  correct,
 ];
 
 export const CHECK_TYPES: ReadonlyMap<string, CheckType> = new Map(

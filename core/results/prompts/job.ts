@@ -32,7 +32,7 @@ export function promptsSection(data: DataField): z.ZodType<PromptsJob> {
     judge: z.strictObject({ enabled: z.boolean() }).prefault({ enabled: false })
       .describe(
         "Also asks a model which output is better. It never changes the verdict. " +
-          "In a suite file it needs --live. As an MCP argument it also allows the checks rubric and grounded.",
+          "In a suite file it needs --live. As an MCP argument it also allows checks that need a model.",
       ),
   });
 }

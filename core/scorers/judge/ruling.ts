@@ -35,13 +35,18 @@ export async function ruleOn(
   complete: Complete,
   temperature: number | undefined,
 ): Promise<Ruling> {
-  const { task, fields, findingIn } = criterion.kind === "rubric" ? meetsRubric(criterion.text) : isGrounded(output);
+  const { task, fields, findingIn } = criterion.kind === "grounded"
+    ? isGrounded(output)
+    : (criterion.kind === "rubric" ? meetsRubric : agreesWith)(criterion.text);
+  const evidence = criterion.kind === "correct"
+    ? [fence("reference", criterion.text)]
+    : context.map((passage) => fence("context", passage));
   const names = Object.keys(fields);
   const brief = {
     task,
     material: [
       fence("input", input ?? "(not recorded)"),
-      ...context.map((passage) => fence("context", passage)),
+      ...evidence,
       fence("output", output),
     ],
     form: `{${names.map((name) => `"${name}": "<${fields[name]}>", `).join("")}"verdict": "yes" or "no"}`,
@@ -81,6 +86,20 @@ function meetsRubric(rubric: string): Question {
     ],
     fields: { reason: "one or two sentences" },
     findingIn: (json, holds) => finding(holds, `${visibleQuote(rubric, 120)} is ${holds ? "met" : "not met"}`, json),
+  };
+}
+
+function agreesWith(reference: string): Question {
+  return {
+    task: [
+      "You check an AI system's output against a reference answer to the same input. The reference is right, " +
+      "whatever you know yourself. Other wording, and further detail that does not contradict it, are allowed.",
+      'The verdict is "yes" if the output gives the answer that the reference gives, and "no" if it contradicts the ' +
+      "reference, leaves out a part that the input asks for, or does not commit to one answer.",
+    ],
+    fields: { reason: "one or two sentences" },
+    findingIn: (json, holds) =>
+      finding(holds, `the output ${holds ? "agrees" : "disagrees"} with ${visibleQuote(reference, 120)}`, json),
   };
 }
 

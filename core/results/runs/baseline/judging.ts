@@ -1,5 +1,6 @@
 // What the judge gave compares only when one judge gave it by one rubric, to nearly every row on both sides.
 
+import { isJudgedCheck } from "../../../cases/checks/judged.ts";
 import type { BaselineReason } from "../../../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../../scores/gates/settings.ts";
 import { type RowMetric, rowMetric, tooManyUnjudged } from "../scores.ts";
@@ -9,7 +10,7 @@ import { modelIn, plannedIn, profileIn, type Snapshot } from "./snapshot.ts";
 export function restsOnJudge(metric: Partial<RowMetric>, baseline: Snapshot, profile: string): boolean {
   return Boolean(
     metric.isJudged ||
-      ((metric.isPassRate || metric.name === "rubric" || metric.name === "grounded") &&
+      ((metric.isPassRate || isJudgedCheck(metric.name ?? "")) &&
         profileIn(baseline, profile)?.has_votes),
   );
 }
