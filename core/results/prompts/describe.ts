@@ -144,10 +144,12 @@ function sideCell(side: Side): Cell {
   return { text: `${passes}/${total}`, tone: side.passed ? "good" : passes === 0 ? "bad" : "warning" };
 }
 
-function judgeNote({ model, baseline, candidate, tie, unjudged }: NonNullable<RegressionResult["judge"]>): Block {
+function judgeNote(
+  { model, baseline, candidate, tie, order, unjudged }: NonNullable<RegressionResult["judge"]>,
+): Block {
   return note(
     `Judge ${model}, which does not affect the verdict: candidate ${candidate}, baseline ${baseline}, ` +
-      `tie ${tie}, unjudged ${unjudged}.`,
+      `tie ${tie}, ${order ? `followed the order ${order}, ` : ""}unjudged ${unjudged}.`,
   );
 }
 

@@ -46,7 +46,8 @@ const caseResult = z.object({
   confirmation: z.object({ baseline: side, candidate: side }).optional(),
   /** Fisher's exact test of a drop, Holm-adjusted. Only for a case with several samples. */
   pValue: z.number().optional(),
-  judge: z.object({ vote: z.enum(["baseline", "candidate", "tie", "unjudged"]), reason: z.string() }).optional(),
+  judge: z.object({ vote: z.enum(["baseline", "candidate", "tie", "order", "unjudged"]), reason: z.string() })
+    .optional(),
 });
 
 const ids = z.array(z.string());
@@ -102,6 +103,8 @@ export const regressionResult = z.object({
     baseline: z.number(),
     candidate: z.number(),
     tie: z.number(),
+    /** Pairs whose winner followed the order in which they were shown. Present when there are any. */
+    order: z.number().optional(),
     unjudged: z.number(),
     /** Of the unjudged: those with no recorded vote, in a run that was not allowed to call the judge. */
     notAsked: z.number().optional(),

@@ -98,8 +98,8 @@ export function withPairVotes(
   const votes = given.map((vote): Vote =>
     vote === "not asked" ? { vote: "unjudged", reason: "The judge was not asked." } : vote
   );
-  const tally = { model, baseline: 0, candidate: 0, tie: 0, unjudged: 0 };
-  for (const { vote } of votes) tally[vote]++;
+  const tally: NonNullable<RegressionResult["judge"]> = { model, baseline: 0, candidate: 0, tie: 0, unjudged: 0 };
+  for (const { vote } of votes) tally[vote] = (tally[vote] ?? 0) + 1;
   const notAsked = given.filter((vote) => vote === "not asked").length;
   const perCase = result.perCase.map((one, index) => ({ ...one, judge: votes[index] }));
   return { ...result, perCase, judge: { ...tally, ...notAsked > 0 && { notAsked } }, judgeError };

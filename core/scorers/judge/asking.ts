@@ -1,6 +1,5 @@
 import { clip } from "../../base/text.ts";
 import { answerOf } from "../../base/thinking.ts";
-import { isRecord } from "../../base/values.ts";
 import { parseJson } from "../../input/json.ts";
 import { REDACTED } from "../../llm/secrets.ts";
 import type { ChatRequest, Complete, Reply } from "../../llm/types.ts";
@@ -71,7 +70,9 @@ export async function askForJson<Value>(
   read: (json: Record<string, unknown>) => Reading<Value>,
 ): Promise<Reading<Value> & { replies: Reply[] }> {
   const reading = ({ text, cutShort }: Reply): Reading<Value> => {
-    const json = jsonObjectIn(text);
+    // What came before the cut may be only a draft.
+    const isWhole = !cutShort || /^\s*\{.*\}\s*$/s.test(text);
+    const json = isWhole && jsonObjectIn(text, Object.keys(request.jsonSchema?.properties ?? {}));
     if (json) return read(json);
     if (cutShort) return { problem: "the reply reached the output limit before the JSON was complete" };
     return { problem: text.trim() ? "the reply is not one JSON object" : "the reply is empty" };
@@ -92,14 +93,32 @@ export async function askForJson<Value>(
   return { ...reading(second), replies: [first, second] };
 }
 
-/** The object that is the whole reply or its only code block, after any thinking. Prose is never searched. */
-export function jsonObjectIn(reply: string): Record<string, unknown> | undefined {
-  const text = answerOf(reply)?.trim() ?? "";
-  const parts = text.split(/^[ \t]*```(?:json)?|```[ \t]*$/im);
+/**
+ * The reply's last object that names one of `keys`, or else its last, after any thinking. If that is broken there is
+ * none, as an earlier one may be a draft or a quotation.
+ */
+export function jsonObjectIn(reply: string, keys: readonly string[] = []): Record<string, unknown> | undefined {
+  const spans = objectSpans(answerOf(reply) ?? "");
+  const span = spans.findLast((text) => keys.some((key) => text.includes(key))) ?? spans.at(-1);
   try {
-    const json = parseJson(text.startsWith("{") || parts.length !== 3 ? text : parts[1], "reply");
-    return isRecord(json) ? json : undefined;
+    return parseJson(span ?? "", "reply") as Record<string, unknown>;
   } catch {
     return undefined;
   }
+}
+
+/** Each outermost pair of braces, and any brace that is left open, with the rest of the text. */
+function objectSpans(text: string): string[] {
+  const spans: string[] = [];
+  let start = 0;
+  let depth = 0;
+  let isQuoted = false;
+  for (const { 0: mark, index } of text.matchAll(/\\.|["{}]/g)) {
+    if (depth === 0 && mark !== "{") continue;
+    if (mark === '"') isQuoted = !isQuoted;
+    if (isQuoted) continue;
+    if (mark === "{" && depth++ === 0) start = index;
+    if (mark === "}" && --depth === 0) spans.push(text.slice(start, index + 1));
+  }
+  return depth > 0 ? [...spans, text.slice(start)] : spans;
 }

@@ -15,7 +15,8 @@ const BRIEF = {
 };
 
 export interface Vote {
-  vote: "baseline" | "candidate" | "tie" | "unjudged";
+  /** `order`: the judge chose the same position both times, whichever answer stood there. */
+  vote: "baseline" | "candidate" | "tie" | "order" | "unjudged";
   reason: string;
 }
 
@@ -36,7 +37,8 @@ export async function voteOn(contest: Contest, complete: Complete, signal: Abort
   const unjudged = [first, swapped].find(({ vote }) => vote === "unjudged");
   if (unjudged) return unjudged;
   if (first.vote === swapped.vote) return first;
-  return { vote: "tie", reason: `The two orders disagree (${first.vote}, then ${swapped.vote}). ${first.reason}` };
+  const vote = first.vote === "tie" || swapped.vote === "tie" ? "tie" : "order";
+  return { vote, reason: `The two orders disagree (${first.vote}, then ${swapped.vote}). ${first.reason}` };
 }
 
 async function ask(contest: Contest, [a, b]: SideName[], complete: Complete, signal: AbortSignal): Promise<Vote> {
