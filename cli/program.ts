@@ -12,6 +12,7 @@ const COMMANDS: Record<string, () => Promise<{ command: CliCommand }>> = {
   agent: () => import("./commands/agent.ts"),
   calls: () => import("./commands/calls.ts"),
   prompts: () => import("./commands/prompts.ts"),
+  judge: () => import("./commands/judge.ts"),
   sweep: () => import("./commands/sweep.ts"),
   pricing: () => import("./commands/pricing.ts"),
   report: () => import("./commands/report.ts"),

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { allOrProblems, InputError } from "../../core/base/error.ts";
 import { count, printable } from "../../core/base/text.ts";
 import { pathSource } from "../../core/input/source.ts";
-import type { Vote } from "../../core/scorers/judge/pairs.ts";
+import { usesControls } from "../../harness/providers/judge_variables.ts";
 import { diagnose } from "../../harness/suite/diagnose.ts";
 import type { CliCommand } from "../command.ts";
 import { openDisplay } from "../display.ts";
@@ -14,7 +14,7 @@ export const command: CliCommand = {
   define: (command) =>
     command.description("validate a suite and its data, and say what was read")
       .argument("[config]", "the suite file", "evalsmith.yaml")
-      .option("--judge", "also have the prompt judge vote on one easy case"),
+      .option("--judge", "also test the judge that the EVALSMITH_JUDGE_ variables name"),
 
   async run(config: string, flags: { judge?: boolean }, command: Command) {
     const said = new Set<string>();
@@ -41,17 +41,17 @@ export const command: CliCommand = {
   },
 };
 
-/** Has the judge vote on one easy case, and says how that went. */
+/** Asks the judge the controls of every kind. With controls off, it has only to give a vote. */
 async function probeJudge(): Promise<string> {
   const judge = (await import("../../harness/run/judge.ts")).Judge.direct();
-  const [{ vote, reason }] = await judge.compare([{
-    input: "What is 2 + 2?",
-    baseline: "5",
-    candidate: "4",
-  }]) as Vote[];
-  if (judge.error) throw new InputError(judge.error);
-  if (vote === "unjudged") throw new InputError(`the judge ${judge.name} gave no vote. ${reason} Try another model.`);
-  return `${judge.name} ${
-    vote === "candidate" ? "chose the right answer" : "votes, but missed the right answer"
-  } to 2 + 2`;
+  const { controlsFor, faultOn, KINDS } = await import("../../core/scorers/judge/controls.ts");
+  const isTested = usesControls();
+  for (const kind of isTested ? KINDS : KINDS.slice(0, 1)) {
+    const controls = controlsFor(kind).slice(0, isTested ? undefined : 1);
+    const { ballots } = await judge.ballots(controls);
+    if (judge.error) throw new InputError(judge.error);
+    const fault = (isTested || !ballots[0]!.vote) && faultOn(kind, controls, ballots);
+    if (fault) throw new InputError(`the judge ${judge.name} ${fault}. Use a stronger judge.`);
+  }
+  return `${judge.name} ${isTested ? "passed its controls" : "votes, and was not tested"}`;
 }

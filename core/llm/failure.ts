@@ -25,6 +25,9 @@ export class LlmError extends Error {
 /** A request that may not be sent, and has no recorded reply. */
 export class MissingReply extends InputError {}
 
+/** The verdict would rest on a judge that failed its controls. */
+export class UntrustedJudge extends InputError {}
+
 /** A longer wait is a spent quota in all but name. */
 const LONGEST_WAIT_MS = 10 * 60_000;
 const MESSAGE_LENGTH = 500;

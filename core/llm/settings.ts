@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { nameField } from "../input/fields.ts";
+import type { Source } from "../input/source.ts";
 
 export const MOST = { concurrency: 1000, repeats: 1000 } as const;
 
@@ -84,9 +85,12 @@ export const judgeSchema = z.strictObject({
   ...modelFields,
   temperature: temperature.default(0),
   preamble: z.string().nullish().describe("Opens the prompt for dimensions."),
+  controls: z.boolean().optional().describe("Whether the judge is tested before it is trusted. Default: true."),
 });
 
-export type JudgeSettings = z.output<typeof judgeSchema> & Caller;
+export const REVIEWS = "Outputs that people labelled, on which the judge is tested in place of the built-in controls.";
+
+export type JudgeSettings = z.output<typeof judgeSchema> & Caller & { reviews?: Source };
 
 export type Provider = z.output<typeof provider>;
 

@@ -1,3 +1,4 @@
+import { agreement } from "./agreement/section.ts";
 import type { Section } from "../scores/section.ts";
 import type { ScoreTable } from "../scores/table.ts";
 import { agent } from "./agent/section.ts";
@@ -13,6 +14,7 @@ const TABLE = [
   compare,
   agent,
   prompts,
+  agreement,
 ] as const;
 
 type Listed = typeof TABLE[number];

@@ -1,5 +1,5 @@
 import { known, mean, percentile } from "../stats/basics.ts";
-import { bootstrapIntervals, type Interval } from "../stats/bootstrap.ts";
+import { bootstrapIntervals, type Interval, withWidth } from "../stats/bootstrap.ts";
 import { correctedWilson } from "../stats/wilson.ts";
 
 export interface MetricInfo {
@@ -143,5 +143,6 @@ export function hasTag({ tags }: Pick<ScoredCase, "tags">, tag: string | undefin
 export function intervalOf(table: ScoreTable, variant: string, metric: MetricInfo): Interval | null {
   const values = known(table.column(variant, metric.name));
   if (values.length === 0) return null;
-  return metric.isPassRate ? correctedWilson(values) : bootstrapIntervals([values])[0];
+  if (metric.isPassRate) return correctedWilson(values);
+  return withWidth(bootstrapIntervals([values])[0], values.length, metric.range);
 }

@@ -1,4 +1,4 @@
-import { mean, percentile } from "./basics.ts";
+import { mean, NOISE, percentile } from "./basics.ts";
 import { Random } from "./random.ts";
 
 export interface BootstrapSettings {
@@ -65,4 +65,15 @@ function sumAt(values: Float64Array, indices: Uint32Array): number {
   }
   for (; at < indices.length; at++) a += values[indices[at]];
   return a + b + (c + d);
+}
+
+/**
+ * Equal values give a bootstrap no width. This allows for the share of others, anywhere from `least` to `most`, that
+ * so many draws could have missed.
+ */
+export function withWidth(interval: Interval, size: number, [least, most]: readonly [number, number]): Interval {
+  const { mean, low, high } = interval;
+  if (high - low > NOISE) return interval;
+  const unseen = 1 - 0.025 ** (1 / size);
+  return { mean, low: mean - unseen * (mean - least), high: mean + unseen * (most - mean) };
 }

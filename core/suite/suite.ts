@@ -37,8 +37,10 @@ export interface Suite extends Jobs, Partial<LiveSettings> {
   baseline?: Source | "none";
 }
 
-export async function loadSuite(source: Source): Promise<Suite> {
+/** `added` replaces keys of the file. */
+export async function loadSuite(source: Source, added?: object): Promise<Suite> {
   const data = await readData(source);
+  if (added && isRecord(data.value)) data.value = { ...data.value, ...added };
   const suite = { ...await suiteFrom(data, await schemaFor(data, pathField(source))), source };
   const { prompts } = suite;
   return prompts ? { ...suite, prompts: { ...prompts, judge: { ...prompts.judge, isFromFile: true } } } : suite;

@@ -96,6 +96,10 @@ export const trialSchema = z.object({
   judge_dropped_params: z.array(text).optional(),
   /** Why the judging is pending or unusable. */
   judge_error: text.nullable(),
+  /** Present when the judge failed the controls of some kinds, or a replay could not test it. */
+  judge_doubt: z.object({ text, failed: z.array(text) }).optional(),
+  /** What `passed` would be with a person's review in place of the judge's votes. */
+  reviewed_pass: z.boolean().optional(),
   /** Whether the checks and expected calls all passed. Null with none, after an `infra_error`, or until a vote. */
   passed: z.boolean().nullable(),
   /** Each `verify` call and each checked turn is here too, as "verify TOOL" or "turn N". */

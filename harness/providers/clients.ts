@@ -4,7 +4,7 @@ import type { Complete } from "../../core/llm/types.ts";
 import type { Prices } from "../run/spend/prices.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type Environment, notSet, variablesIn } from "./environment.ts";
-import { judgeVariables, VARIABLES_PROVIDER } from "./judge_variables.ts";
+import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "./judge_variables.ts";
 import { chatModel } from "./model.ts";
 import { isLocal } from "./network.ts";
 
@@ -54,7 +54,7 @@ export function clientsOf(
   const clients = new Map<Caller, Complete>();
   for (const [name, sharing] of Map.groupBy(callers, ({ provider }) => provider)) {
     if (name === VARIABLES_PROVIDER) {
-      for (const caller of sharing) clients.set(caller, variablesClient());
+      for (const caller of sharing) clients.set(caller, variablesClient(caller));
       continue;
     }
     const endpoint = endpointOf(config, name, environment);
@@ -67,9 +67,9 @@ export function clientsOf(
 }
 
 /** The client of the judge that the variables name. */
-export function variablesClient(): Complete {
-  const { baseUrl, model, apiKey } = judgeVariables();
-  return chatModel(new Endpoint({ baseUrl, apiKey }), { id: model });
+export function variablesClient({ id, params }: Caller = variablesJudge()): Complete {
+  const { baseUrl, apiKey } = judgeVariables();
+  return chatModel(new Endpoint({ baseUrl, apiKey }), { id, params });
 }
 
 /** For a run that only replays: these need no key, and can send nothing. */

@@ -26,6 +26,13 @@ export function variablesJudge(): JudgeSettings {
   return { id: judgeVariables().model, provider: VARIABLES_PROVIDER, params: {}, temperature: 0 };
 }
 
+/** The default of `judge.controls`, for commands that read no suite file. */
+export function usesControls(): boolean {
+  const setting = Deno.env.get("EVALSMITH_JUDGE_CONTROLS")?.trim().toLowerCase() || "true";
+  if (setting === "true" || setting === "false") return setting === "true";
+  throw new InputError(`EVALSMITH_JUDGE_CONTROLS is ${quote(setting)}. Set it to true or false.`);
+}
+
 /** The provider that a model names, or the usual one. `refuse` is told when there is no such provider. */
 export function providerOf(
   named: string | null | undefined,

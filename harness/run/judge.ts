@@ -2,17 +2,21 @@ import type { Criterion } from "../../core/cases/checks/check.ts";
 import { MissingReply } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import type { Complete } from "../../core/llm/types.ts";
+import type { Poll } from "../../core/results/agreement/result.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { scoreDimensions } from "../../core/scorers/judge/dimensions.ts";
+import { type Ballot, ballotOn, type Example } from "../../core/scorers/judge/examples.ts";
 import { type Contest, type Vote, voteOn } from "../../core/scorers/judge/pairs.ts";
 import { type Material, ruleOn, type Ruling } from "../../core/scorers/judge/ruling.ts";
 import { withVotes } from "../../core/scorers/judge/votes.ts";
 import { sumIfKnown } from "../../core/stats/basics.ts";
+import type { LiveResult } from "../../core/suite/live/result.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { variablesClient } from "../providers/clients.ts";
 import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "../providers/judge_variables.ts";
 import { publicUrl } from "../providers/network.ts";
-import { asFailure, type Failure, isModelsFault } from "./outage.ts";
+import { asFailure, type Failure, isModelsFault, Outage } from "./outage.ts";
+import { Progress } from "./progress.ts";
 import { Session } from "./session.ts";
 import type { MeteredClient } from "./spend/meter.ts";
 import type { Task } from "./work.ts";
@@ -28,6 +32,10 @@ export class Judge {
   votes = 0;
   /** Why it could not be reached. */
   error: string | undefined;
+  /** What its test found against it. */
+  doubt: LiveResult["judgeDoubt"];
+  /** The outage that cut its test short. An untested judge must not vote when it comes back. */
+  outage: Failure | undefined;
   /** Equal outputs get one ruling, so the judge's own noise cannot make a regression of an unchanged answer. */
   readonly #rulings = new Map<string, Promise<Ruling>>();
 
@@ -65,6 +73,7 @@ export class Judge {
     let failure: Failure | undefined;
     let outcome: Partial<Trial>;
     try {
+      if (this.outage) throw this.outage;
       if (hasOpenChecks(trial)) trial = await withVotes(asked, trial, (...matter) => this.#rule(complete, ...matter));
       const { question, expectation } = asked;
       outcome = await scoreDimensions(complete, this.settings, profile.dimensions ?? [], {
@@ -87,6 +96,33 @@ export class Judge {
       judge_dropped_params: replies.at(-1)?.dropped,
     };
     return { trial, failure };
+  }
+
+  /** Its vote on each example. An outage ends the asking, and sets `error`. */
+  async ballots(
+    examples: readonly Example[],
+    { mayBeUnrecorded, progress }: { mayBeUnrecorded?: boolean; progress?: Progress } = {},
+  ): Promise<Pick<Poll, "ballots" | "cost">> {
+    const client = this.clientFor(1);
+    const ballots = examples.map((): Ballot | undefined => undefined);
+    const queue = examples.entries();
+    const work = async (): Promise<void> => {
+      for (const [index, example] of queue) {
+        if (this.outage) return;
+        try {
+          ballots[index] = await ballotOn(example, client.complete, this.settings);
+          progress?.finish(true);
+        } catch (error) {
+          if (mayBeUnrecorded && error instanceof MissingReply) continue;
+          const failure = asFailure(error);
+          if (isModelsFault(failure)) ballots[index] = { vote: null, reason: failure.message };
+          else this.error ??= this.#outageText(this.outage = failure);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: this.concurrency }, work));
+    this.#tally(client);
+    return { ballots, cost: sumIfKnown(client.costs) };
   }
 
   /** Says of each pair which side is better. An outage ends the asking, and sets `error`. */
@@ -145,8 +181,10 @@ export class Judge {
     });
   }
 
-  #outageText({ message }: Failure): string {
-    const reason = message.replace(/^https?:\S+: /, "").replace(/\.$/, "");
+  #outageText(failure: Failure): string {
+    // The cost cap or Ctrl-C stopped it, and its settings are not at fault.
+    if (failure instanceof Outage) return failure.message;
+    const reason = failure.message.replace(/^https?:\S+: /, "").replace(/\.$/, "");
     const settings = this.settings.provider === VARIABLES_PROVIDER
       ? "EVALSMITH_JUDGE_BASE_URL, EVALSMITH_JUDGE_MODEL and EVALSMITH_JUDGE_API_KEY"
       : `the provider ${this.settings.provider}`;

@@ -123,7 +123,9 @@ export function rubricOf(
   judge: JudgeSettings | undefined,
 ): Pick<PlannedProfile, "dimensions" | "rubric_digest"> {
   const { dimensions = [], commands } = profile;
-  return { dimensions: dimensionNames(profile), rubric_digest: digestOf({ dimensions, judge, commands }) };
+  // How a judge is tested does not change its votes.
+  const voting = judge && { ...judge, controls: undefined, reviews: undefined };
+  return { dimensions: dimensionNames(profile), rubric_digest: digestOf({ dimensions, judge: voting, commands }) };
 }
 
 export function plannedTasks({ plan, profiles, targets }: PlannedWork): Task[] {

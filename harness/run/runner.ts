@@ -1,3 +1,4 @@
+import type { JudgeTrust } from "./judge_trust.ts";
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { hasLabels } from "../../core/cases/case.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
@@ -27,6 +28,8 @@ export class Runner implements AsyncDisposable {
   readonly #breakers = new Map<Target | Judge, Breaker>();
   #session: Session | undefined;
   #judge: Judge | undefined;
+  /** Present with a judge, whose test comes before any task. */
+  trust: JudgeTrust | undefined;
 
   /** Finds every fault that can be found before anything is started or sent. */
   static async prepare(work: Work, harness: Harness): Promise<Runner> {
@@ -40,7 +43,10 @@ export class Runner implements AsyncDisposable {
         runner.#answerers.set(target, await answererOf(target, work, runner.#session!, () => runner.servers!));
       }),
     );
-    if (work.judge) runner.#judge = await harness.judge(work.judge);
+    if (work.judge) {
+      runner.#judge = await harness.judge(work.judge);
+      runner.trust = await (await import("./judge_trust.ts")).JudgeTrust.prepare(runner.#judge, work, harness.context);
+    }
     return runner;
   }
 
@@ -221,7 +227,7 @@ export class Runner implements AsyncDisposable {
       if (!judges || trial.judging !== "pending" || this.#breakerOf(judge).stopped) return trial;
       const scored = await judge.score(task, trial);
       this.#record(judge, scored.failure);
-      store.put(task, trial = scored.trial);
+      store.put(task, trial = this.trust!.marked(task, scored.trial));
       return trial;
     } finally {
       release?.(trial);

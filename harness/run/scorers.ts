@@ -5,6 +5,7 @@ import { isBlank } from "../../core/input/lists.ts";
 import { asCheck, hasOpenChecks, settle } from "../../core/scorers/grade.ts";
 import type { Reading } from "../../core/scorers/judge/asking.ts";
 import { finalAnswer } from "../../core/scorers/judge/votes.ts";
+import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { exchangeOf } from "../../core/trials/exchanges.ts";
 import { isError } from "../../core/trials/failure.ts";
 import type { OutputLine } from "../../core/trials/output_line.ts";
@@ -21,15 +22,11 @@ export async function runScorers(tasks: readonly Task[], store: Store, session: 
         Boolean(by_scorer) && type === name && passed === null;
       const waiting = batch.filter((task) => store.get(task)!.checks!.some(isOpen));
       if (waiting.length === 0) continue;
-      const command = new Command(written, `${session.source.name}: scorers.${name}`, session);
       const requests = waiting.map((task) => requestFor(task.asked, store.get(task)!));
-      const lines = await command.ask(
-        requests,
-        (line) => ["score", "pass", "error"].some((key) => line[key] !== undefined),
-      );
+      const marks = await askScorer(name, written, requests, session);
       waiting.forEach((task, index) => {
         const trial = store.get(task)!;
-        const { value, problem } = markIn(mapTexts(lines[index][0], command.redact));
+        const { value, problem } = marks[index];
         const decided = (check: CheckResult): CheckResult[] => {
           if (!value) return [{ ...check, reason: `the scorer ${name}: ${problem}` }];
           const reasons = value.pass ? [] : [value.reason ?? "failed"];
@@ -51,7 +48,24 @@ export async function runScorers(tasks: readonly Task[], store: Store, session: 
   return [...failures].slice(0, 3);
 }
 
-function requestFor({ id, input, turns, metadata }: Case, trial: Trial): { id: string } & Record<string, unknown> {
+export async function askScorer(
+  name: string,
+  written: TargetKinds["command"],
+  requests: readonly { id: string }[],
+  session: Session,
+): Promise<ReturnType<typeof markIn>[]> {
+  const command = new Command(written, `${session.source.name}: scorers.${name}`, session);
+  const lines = await command.ask(
+    requests,
+    (line) => ["score", "pass", "error"].some((key) => line[key] !== undefined),
+  );
+  return lines.map(([line]) => markIn(mapTexts(line, command.redact)));
+}
+
+export function requestFor(
+  { id, input, turns, metadata }: Pick<Case, "id" | "input" | "turns" | "metadata">,
+  trial: Trial,
+): { id: string } & Record<string, unknown> {
   const { answer, retrieved = [], calls } = exchangeOf(trial);
   return {
     id,

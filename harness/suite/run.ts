@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { folderOf, pathSource } from "../../core/input/source.ts";
+import { UntrustedJudge } from "../../core/llm/failure.ts";
+import type { AgreementJob } from "../../core/results/agreement/job.ts";
 import { isJudgeAllowed } from "../../core/results/prompts/job.ts";
 import { rowMetric } from "../../core/results/runs/scores.ts";
 import { SECTIONS, type Sections, tablesOf } from "../../core/results/table.ts";
@@ -28,6 +30,7 @@ const SECTION_CODE: Record<keyof Jobs, () => Promise<Prepare>> = {
   compare: async () => (await import("./retrieval.ts")).prepareComparison,
   agent: async () => (await import("./agent.ts")).prepareAgent,
   prompts: async () => (await import("./prompts.ts")).preparePrompts,
+  agreement: async () => (await import("./agreement.ts")).prepareAgreement,
 };
 
 /** Who started a run. */
@@ -68,13 +71,13 @@ export async function runSuite(
     const evaluation = await (await SECTION_CODE[key as keyof Jobs]())(Reflect.get(suite, key) as never, run);
     evaluations.set(resultKey, evaluation);
     const onlyReads = !evaluation.offers && !(context.onlyValidates && await harness.usedJudge);
-    if (onlyReads) parts.set(resultKey, await evaluation.run());
+    if (onlyReads) parts.set(resultKey, await partOf(evaluation));
   }));
   const waiting = [...evaluations].filter(([key]) => !parts.has(key));
   requireGateable(suite, tablesOf(Object.fromEntries(parts)), waiting.map(([, { offers }]) => offers));
   if (options.save !== undefined) (await import("./saved.ts")).checkSaveFolder(options.save, suite, filesRead);
   if (context.onlyValidates) return conclude(suite.name, Object.fromEntries(parts), []);
-  for (const [key, evaluation] of waiting) parts.set(key, await evaluation.run());
+  for (const [key, evaluation] of waiting) parts.set(key, await partOf(evaluation));
 
   const sections: Sections = Object.fromEntries(
     present.map(({ resultKey }) => [resultKey, parts.get(resultKey)]).filter(([, part]) => part),
@@ -95,6 +98,13 @@ export async function runSuite(
   return conclude(suite.name, sections, suite.gates.filter((gate) => !isOpen(gate)), baseline, await liveResultOf(run));
 }
 
+/** A section whose judge is refused has no part. The run's `live` says why. */
+function partOf(evaluation: Evaluation): Promise<unknown> {
+  return evaluation.run().catch((error) => {
+    if (!(error instanceof UntrustedJudge)) throw error;
+  });
+}
+
 /** A model can be replayed. We cannot see what has changed inside anything else. */
 function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean, { onlyValidates }: RunContext): void {
   const stray = (["outdir", "resume", "shard", "margin"] as const).find((flag) => options[flag] !== undefined);
@@ -102,7 +112,7 @@ function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean,
     throw new InputError(`--${stray} applies to a suite's own "cases", and this has none. Leave it out.`);
   }
   if (options.live || onlyValidates) return;
-  const scorers = Object.entries(suite.cases?.scorers ?? {}).map(([name, target]) => ({
+  const scorers = Object.entries(scorersIn(suite)).map(([name, target]) => ({
     name: `the scorer ${name}`,
     target,
   }));
@@ -118,16 +128,22 @@ function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean,
   );
 }
 
+function scorersIn({ cases, agreement }: Suite): NonNullable<AgreementJob["scorers"]> {
+  const measured = Object.entries(agreement?.scorers ?? {}).filter(([name]) => name === agreement!.check);
+  return cases?.scorers ?? Object.fromEntries(measured);
+}
+
 function harnessFor(
   suite: Suite,
   options: SuiteOptions,
   context: RunContext,
   access: Access,
 ): Harness {
-  const source = suite.source ?? suite.prompts?.golden ?? suite.agent?.cases ?? pathSource("-");
+  const source = suite.source ?? suite.prompts?.golden ?? suite.agent?.cases ?? suite.agreement?.labels ??
+    pathSource("-");
   const written = targetsIn(suite).map(({ target }) => target);
   const named = {
-    targets: [written.filter((target) => !("model" in target)), suite.cases?.scorers],
+    targets: [written.filter((target) => !("model" in target)), scorersIn(suite)],
     mcp: written.map((target) => "model" in target ? target.mcp : undefined),
   };
   const recording = options.recording ?? join(folderOf(source), "recordings");
@@ -164,5 +180,5 @@ async function liveResultOf({ asked, harness }: SuiteRun): Promise<LiveResult | 
   if (judge?.replies.length) {
     targets.push(targetTally("judge", `the model ${judge.settings.id}`, judge.replies.map((reply) => ["", reply])));
   }
-  return targets.length === 0 ? undefined : { targets };
+  return targets.length === 0 && !judge?.doubt ? undefined : { targets, judgeDoubt: judge?.doubt };
 }

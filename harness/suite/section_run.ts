@@ -57,12 +57,14 @@ export interface SuiteRun {
 
 /** The judge of a suite's checks, dimensions and pairs. */
 export async function judgeOf({ suite, harness }: SuiteRun): Promise<JudgeSettings> {
-  const { providerOf, variablesJudge } = await import("../providers/judge_variables.ts");
-  if (!suite.judge || !harness.recordsJudge) return variablesJudge();
+  const { providerOf, VARIABLES_PROVIDER, variablesJudge } = await import("../providers/judge_variables.ts");
+  if (suite.judge?.id === undefined) return { ...variablesJudge(), ...suite.judge, provider: VARIABLES_PROVIDER };
+  if (!harness.recordsJudge) return variablesJudge();
+  const { id } = suite.judge;
   const refuse = (message: string): never => {
     throw new InputError(`${harness.settings.source.name}: judge: ${message}`);
   };
-  return { ...suite.judge, provider: providerOf(suite.judge.provider, suite.providers!, refuse) };
+  return { ...suite.judge, id, provider: providerOf(suite.judge.provider, suite.providers!, refuse) };
 }
 
 /** The one runner, as a section of a suite uses it. */
@@ -95,8 +97,13 @@ export class SectionRun {
   private constructor(readonly run: SuiteRun, readonly runner: Runner, readonly profile: Profile) {}
 
   async start(tasks: readonly Task[], planned?: number): Promise<void> {
-    if (!this.#isStarted) await this.runner.start(tasks, planned);
+    if (this.#isStarted) return;
     this.#isStarted = true;
+    await this.runner.start(tasks, planned);
+    const { gates, failOnDrop } = this.run.suite;
+    // Of several targets side by side, a failed case decides nothing by itself.
+    const failsCases = this.profile.name !== "cases" || this.runner.work.targets.length === 1;
+    await this.runner.trust?.test([...gates, ...failOnDrop], failsCases);
   }
 
   /** Gives the tasks with their trials. One that was not tried has an outage. */

@@ -8,7 +8,7 @@ import { LIMITS } from "../../core/input/limits.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import { relativeTo, type Source } from "../../core/input/source.ts";
 import { located, type Problem, validate } from "../../core/input/validate.ts";
-import { judgeSchema, modelFields, provider, runSchema } from "../../core/llm/settings.ts";
+import { judgeSchema, modelFields, provider, REVIEWS, runSchema } from "../../core/llm/settings.ts";
 import { isMeasure } from "../../core/ranking/measure.ts";
 import { BUILT_IN_METRICS } from "../../core/results/runs/scores.ts";
 import { dimension } from "../../core/scorers/judge/dimensions.ts";
@@ -67,7 +67,7 @@ export const sweepConfig = z.strictObject({
   providers: z.record(z.string(), provider),
   mcp: serverSchema.optional().describe("Needed unless every model has its own."),
   models: z.array(model).min(1).max(LIMITS.configs),
-  judge: judgeSchema.nullish(),
+  judge: judgeSchema.extend({ reviews: z.string().min(1).optional().describe(REVIEWS) }).nullish(),
   run: runSchema(0.2),
   errorPattern: errorPatternField,
   profiles: z.array(profile).min(1).superRefine(uniqueBy("name")),
@@ -119,8 +119,9 @@ export async function loadConfig(
     });
   }
   const hasVariables = written.judge === undefined && Deno.env.get("EVALSMITH_JUDGE_MODEL")?.trim();
+  const reviews = written.judge?.reviews === undefined ? undefined : relativeTo(source, written.judge.reviews);
   const judge = written.judge
-    ? { ...written.judge, provider: providerAt(written.judge, "judge") }
+    ? { ...written.judge, reviews, provider: providerAt(written.judge, "judge") }
     : hasVariables
     ? variablesJudge()
     : undefined;
@@ -141,6 +142,7 @@ export async function loadConfig(
     },
   }));
   const named = [
+    ...[written.judge?.reviews ?? []].flat(),
     ...written.profiles.map(({ questions }) => questions),
     ...serversOf({ targets }).flatMap(({ config }) => config ?? []),
   ];

@@ -97,6 +97,7 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     judge: callers.includes(schedule.judge!) ? schedule.judge : undefined,
   }, harness);
   const plan = await start(runner, schedule, options);
+  await runner.trust?.test([...plan.gates, ...plan.drop_gates ?? []], false);
 
   using created = resumed ? undefined : RunsFile.create(options.outdir);
   const file = resumed ?? created!;

@@ -15,6 +15,7 @@ import { rowBlocks } from "../runs/explain.ts";
 import type { Failure } from "../runs/failures.ts";
 import { questionTests } from "../runs/junit.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
+import { correctionNotes } from "../runs/reviews.ts";
 import { summariseRow } from "../runs/row_summary.ts";
 import { BUILT_IN_METRICS, rowMetric } from "../runs/scores.ts";
 import { type CasesResult, casesResult, casesScores } from "./result.ts";
@@ -52,6 +53,7 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
     ...problem && result.tasks.infra_errors === 0 ? [reason("problem", problem)] : [],
     ...forbiddenReasons(forbidden),
     ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
+    ...correctionNotes(result).map((text) => reason("caveat", text)),
   ];
   if (models.length > 1) return shared;
   if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];

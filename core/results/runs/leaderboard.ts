@@ -1,13 +1,12 @@
 import { decimal, dollars, someOf } from "../../base/text.ts";
 import { rankVariants, sizeOf } from "../../scores/ranking.ts";
-import { scaleOf, type ScoreTable } from "../../scores/table.ts";
+import { metricIn, scaleOf, type ScoreTable } from "../../scores/table.ts";
 import { differences, known } from "../../stats/basics.ts";
+import { DEFAULT_BOOTSTRAP } from "../../stats/bootstrap.ts";
 import type { Pair } from "../../stats/schema.ts";
 import { worstGap } from "../../stats/worst_gap.ts";
-import { sharedStateText } from "./conduct.ts";
 import type { SweepGate } from "./gates.ts";
 import type { ModelSummary } from "./model_summary.ts";
-import { rowMetric } from "./scores.ts";
 
 /** What a profile's summary calls its `verdict`. */
 export interface Leaderboard {
@@ -30,15 +29,15 @@ export interface Leaderboard {
   varying_tools?: string[];
 }
 
-/** A model's score may then depend on which model went before it, so no gap between two can be trusted. */
-export function withoutWinner(leaderboard: Leaderboard, varying: string[]): Leaderboard {
+/** For when no gap between two models can be trusted. */
+export function withoutWinner(leaderboard: Leaderboard, why: string, varying?: string[]): Leaderboard {
   return {
     ...leaderboard,
     winner: null,
     cheapest_not_worse: null,
     recommendation: null,
     pairs: [],
-    summary: `No winner is declared: ${sharedStateText(varying)}.`,
+    summary: `No winner is declared: ${why}.`,
     varying_tools: varying,
   };
 }
@@ -46,15 +45,15 @@ export function withoutWinner(leaderboard: Leaderboard, varying: string[]): Lead
 /** Null unless two or more models have a score. */
 export function leaderboardOf(
   table: ScoreTable,
-  models: readonly ModelSummary[],
+  models: readonly Pick<ModelSummary, "model" | "cost_usd">[],
   gates: readonly SweepGate[],
   givenMargin: number | undefined,
 ): Leaderboard | null {
   const metric = table.headline;
-  const ranking = rankVariants(table, metric);
+  const ranking = rankVariants(table, metric, DEFAULT_BOOTSTRAP, true);
   if (!ranking) return null;
   const { leader, winner, pairs, ranked: [best, ...others] } = ranking;
-  const scale = scaleOf(rowMetric(metric));
+  const scale = scaleOf(metricIn(table, metric)!);
   const margin = givenMargin ?? scale / 10;
   const costs = new Map(models.map(({ model, cost_usd }) => [model, cost_usd ?? NaN]));
 

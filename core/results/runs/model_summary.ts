@@ -3,6 +3,7 @@ import { averaged, intervalOf, meanOver, type ScoreTable } from "../../scores/ta
 import { known, mean, percentile } from "../../stats/basics.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
 import { type Blame, blamer } from "./failures.ts";
+import { correctedPassRate, type CorrectedRate } from "./reviews.ts";
 import type { RowSummary } from "./row_summary.ts";
 import { type Read, rowMetric, valueOver } from "./scores.ts";
 import type { ToolSummary } from "./tools.ts";
@@ -20,6 +21,7 @@ export interface ModelSummary extends Capped {
   score: Interval | null;
   dimensions: Record<string, Interval | null>;
   pass_rate: Interval | null;
+  corrected_pass_rate?: CorrectedRate;
   /** The value of each metric that it has, with the budgets that are known for every answer. */
   metrics: Record<string, number>;
   tool_use_rate: number | null;
@@ -82,6 +84,7 @@ export function summariseModel(
     score: interval("score"),
     dimensions: Object.fromEntries(dimensions.map((name) => [name, interval(name)])),
     pass_rate: interval("pass_rate"),
+    corrected_pass_rate: correctedPassRate(rows),
     metrics,
     tool_use_rate: perQuestion(rows, rowMetric("tool_use_rate").read),
     tool_success_rate: Number.isNaN(successRate) ? null : successRate,

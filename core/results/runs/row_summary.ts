@@ -10,6 +10,7 @@ import { spendOf } from "../../trials/exchanges.ts";
 import { SCALE } from "../../trials/trial.ts";
 import { callsOf, type KnownCall } from "./call_records.ts";
 import type { Plan } from "./plan.ts";
+import { isReviewable } from "./reviews.ts";
 import { checksDigestOf, type KeptRow, overallScore, type Row, type TaskId } from "./row.ts";
 
 const REASON_LENGTH = 300;
@@ -27,6 +28,7 @@ export interface RowSummary extends
   >,
   Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
   Pick<Row, "forbidden_calls" | "n_refused_calls" | "server_restarts" | "call_digests" | "found_other_tools">,
+  Pick<Row, "judge_doubt" | "reviewed_pass">,
   Pick<Row, "n_iters" | "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
   tags: string[] | undefined;
   /** Whether the target says which calls it made, and whether it gave passages. */
@@ -43,6 +45,7 @@ export interface RowSummary extends
   n_replayed: number;
   /** The judge decides some of its checks. */
   hasVotes: boolean;
+  isReviewable: boolean;
   calls: KnownCall[];
   /** With those that did not fit the tool's schema, though the server took them. */
   failedCalls: number;
@@ -114,6 +117,9 @@ export function summariseRow(row: KeptRow): RowSummary {
     context_recall: row.context_recall ?? null,
     n_replayed: row.n_replayed ?? 0,
     hasVotes: [row, ...row.turns ?? []].some(({ checks }) => checks.some((check) => "by_judge" in check)),
+    isReviewable: isReviewable(row),
+    judge_doubt: row.judge_doubt,
+    reviewed_pass: row.reviewed_pass,
     calls,
     failedCalls: row.calls?.filter(({ outcome }) => outcome !== "ok").length ?? row.n_tool_errors,
     failure: failureOf(row),

@@ -164,7 +164,8 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
     unguardedAnswers: (model) => answers.get(model)!.map(([first]) => first?.unguardedAnswer),
     doubt(model, { metric: name, tag }): string | undefined {
       const { read, isJudged, isBudget } = metricNamed(name);
-      if (!isJudged && !isBudget) return undefined;
+      const judgeFault = judgeFaultIn(rows, metricNamed(name));
+      if (judgeFault || (!isJudged && !isBudget)) return judgeFault;
       const answered = answers.get(model)!.flat().filter((row) => hasTag(row, tag));
       const lacking = answered.filter((row) => read(row) === null);
       if (isJudged) return tooManyUnjudged(lacking.length, answered.length);
@@ -177,6 +178,15 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
     isRepeated: rows.some(({ repeat }) => repeat > 1),
     settings: {},
   };
+}
+
+/** Why the metric cannot be relied on, if it rests on a judge that failed its controls. */
+export function judgeFaultIn(
+  rows: readonly RowSummary[],
+  { name, isJudged, isPassRate }: RowMetric,
+): string | undefined {
+  const restsOn = (kind: string): boolean => kind === "dimension" ? Boolean(isJudged) : isPassRate || kind === name;
+  return rows.find(({ judge_doubt }) => judge_doubt?.failed.some(restsOn))?.judge_doubt!.text;
 }
 
 /** Above this share of unjudged rows, the judged ones no longer speak for a model. */

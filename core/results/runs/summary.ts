@@ -23,9 +23,10 @@ import { applySweepGates, type SweepGate } from "./gates.ts";
 import { type Leaderboard, leaderboardOf, withoutWinner } from "./leaderboard.ts";
 import { type ModelSummary, summariseModel } from "./model_summary.ts";
 import { type Plan, questionsIn, type Shard } from "./plan.ts";
+import { correctionNotes } from "./reviews.ts";
 import type { Collected } from "./row_index.ts";
 import { inPlanOrder, type RowSummary } from "./row_summary.ts";
-import { profileScores, rowMetric, type RowTable } from "./scores.ts";
+import { judgeFaultIn, profileScores, rowMetric, type RowTable } from "./scores.ts";
 import { summariseTools, type ToolSummary } from "./tools.ts";
 import { warningsAbout } from "./warnings.ts";
 
@@ -63,6 +64,8 @@ export interface Summary extends Capped {
   server_restarts?: number;
   /** Present when tools that declare nothing gave different results for the same arguments. */
   varying_tools?: string[];
+  /** What is known of the judge: a failed or missing test, and pass rates corrected by reviews. */
+  judge_notes?: string[];
 }
 
 export interface ProfileSummary extends Capped {
@@ -118,7 +121,18 @@ export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
     ...unapplied.map((gate) => `cannot gate ${gateName(gate)}: no question with that tag has the metric`),
     ...allGateReasons(gates, comparison).filter(({ kind }) => kind === "problem").map(({ text }) => text),
   ];
-  const problems = (complete ? [ownRun?.stopped, problem, ...ofGates] : [problem]).filter((text) => text !== undefined);
+  // A drop gate may be added to a stored sweep, whose judge decided nothing when it ran.
+  const dimensions = plan.profiles.flatMap((planned) => planned.dimensions);
+  const distrust = plan.drop_gates?.map(({ metric }) => judgeFaultIn(rows, rowMetric(metric, dimensions))).find(
+    Boolean,
+  );
+  const judgeNotes = [
+    ...new Set(rows.flatMap((row) => row.judge_doubt?.text ?? [])),
+    ...profiles.flatMap(correctionNotes),
+  ];
+  const problems = (complete ? [ownRun?.stopped, problem, distrust, ...ofGates] : [problem]).filter((text) =>
+    text !== undefined
+  );
   const forbidden = forbiddenIn(rows);
   const restarts = rows.reduce((sum, row) => sum + (row.server_restarts ?? 0), 0);
   const replayed = replayedIn(rows);
@@ -128,6 +142,7 @@ export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
     ...forbidden && { forbidden },
     ...restarts > 0 && { server_restarts: restarts },
     ...varying.length > 0 && { varying_tools: varying },
+    ...judgeNotes.length > 0 && { judge_notes: judgeNotes },
   };
   const verdict = sweepVerdict({ problems, gates, tasks, shard, ...optional });
   const known = rows.reduce((sum, { spend }) => sum + spend, 0);
@@ -153,7 +168,16 @@ export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
 
 type Grounds = Pick<
   Summary,
-  "problems" | "gates" | "tasks" | "shard" | "baseline" | "forbidden" | "server_restarts" | "varying_tools" | "replayed"
+  | "problems"
+  | "gates"
+  | "tasks"
+  | "shard"
+  | "baseline"
+  | "forbidden"
+  | "server_restarts"
+  | "varying_tools"
+  | "replayed"
+  | "judge_notes"
 >;
 
 export function sweepVerdict(grounds: Grounds): Verdict {
@@ -170,6 +194,7 @@ export function sweepVerdict(grounds: Grounds): Verdict {
     ...ofGates.filter(({ kind }) => kind !== "problem"),
     ...server_restarts ? [reason("caveat", `the MCP server was restarted ${count(server_restarts, "time")}`)] : [],
     ...varying_tools ? [reason("caveat", sharedStateText(varying_tools))] : [],
+    ...grounds.judge_notes?.map((text) => reason("caveat", text)) ?? [],
     ...replayed ? [reason("caveat", replayedText(replayed))] : [],
   ]);
 }
@@ -234,7 +259,12 @@ export function summariseProfile(
   const gates = applySweepGates(plan.gates.filter(isMeasured), planned, table, models.map(({ model }) => model));
   const leaderboard = leaderboardOf(table, models, gates, plan.margin);
   const swaying = varyingIn(rows, varying);
-  const verdict = leaderboard && swaying.length > 0 ? withoutWinner(leaderboard, swaying) : leaderboard;
+  const judgeFault = judgeFaultIn(rows, rowMetric(table.headline));
+  const verdict = leaderboard && swaying.length > 0
+    ? withoutWinner(leaderboard, sharedStateText(swaying), swaying)
+    : leaderboard && judgeFault
+    ? withoutWinner(leaderboard, judgeFault)
+    : leaderboard;
   const tools = summariseTools(plan, table.variants, rows);
   const failures = failuresIn(planned, table, blameOf, { ...judgement, gates });
   return { profile: { name, questions, dimensions, metric, models, warnings, tools, verdict, failures }, gates };

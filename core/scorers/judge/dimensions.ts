@@ -10,7 +10,7 @@ import { finalAnswer } from "./votes.ts";
 
 export const dimension = z.strictObject({ name: nameField, description: z.string().default("") });
 
-type Dimensions = readonly z.output<typeof dimension>[];
+export type Dimensions = readonly z.output<typeof dimension>[];
 
 /** A trial, with what it was asked. */
 type Answered = Trial & { question: string; expectation?: string | null };

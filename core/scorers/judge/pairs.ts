@@ -29,7 +29,7 @@ export interface Contest {
 type SideName = "baseline" | "candidate";
 
 /** Asks in both orders, as models favour a position. Throws `LlmError` when the endpoint is at fault. */
-export async function voteOn(contest: Contest, complete: Complete, signal: AbortSignal): Promise<Vote> {
+export async function voteOn(contest: Contest, complete: Complete, signal?: AbortSignal): Promise<Vote> {
   const [first, swapped] = await Promise.all([
     ask(contest, ["baseline", "candidate"], complete, signal),
     ask(contest, ["candidate", "baseline"], complete, signal),
@@ -41,7 +41,7 @@ export async function voteOn(contest: Contest, complete: Complete, signal: Abort
   return { vote, reason: `The two orders disagree (${first.vote}, then ${swapped.vote}). ${first.reason}` };
 }
 
-async function ask(contest: Contest, [a, b]: SideName[], complete: Complete, signal: AbortSignal): Promise<Vote> {
+async function ask(contest: Contest, [a, b]: SideName[], complete: Complete, signal?: AbortSignal): Promise<Vote> {
   const material = [fence("input", contest.input ?? "(not recorded)"), fence("A", contest[a]), fence("B", contest[b])];
   const read = (json: Record<string, unknown>): Reading<Vote> => {
     const winner = choiceIn(json.winner, WINNERS);

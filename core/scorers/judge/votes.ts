@@ -77,5 +77,7 @@ export function unjudged(trial: Trial, dimensions: readonly string[], hasJudge: 
     judge_replies: [],
     judge_error: null,
     judge_dropped_params: undefined,
+    judge_doubt: undefined,
+    reviewed_pass: undefined,
   };
 }

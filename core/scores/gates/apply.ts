@@ -21,7 +21,7 @@ export const gateResult = z.object({
   tag: z.string().optional(),
   threshold: z.number(),
   isCeiling: z.boolean().optional(),
-  actual: z.number().min(0).nullable(),
+  actual: z.number().min(-1).nullable(),
   passed: z.boolean(),
   /** Why the gate could not be decided. It has then not passed. */
   error: z.string().optional(),

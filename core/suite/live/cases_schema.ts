@@ -56,7 +56,8 @@ export function casesJob(suite: WrittenCases, keys: readonly string[]): CasesJob
 
 export function checkCases(suite: Record<string, unknown>, keys: readonly string[], context: z.RefinementCtx): void {
   const fault = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
-  const stray = suite.cases ? undefined : keys.find((key) => suite[key] !== undefined);
+  const isStray = (key: string): boolean => suite[key] !== undefined && !(key === "scorers" && suite.agreement);
+  const stray = suite.cases ? undefined : keys.find(isStray);
   if (stray) fault(stray, 'applies to the suite\'s own "cases", and it has none. Add them, or move it into a section.');
   else if (suite.target && suite.targets) fault("targets", "cannot be used with target. Keep one.");
   else if (suite.cases && !suite.target && !suite.targets) {

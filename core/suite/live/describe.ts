@@ -6,11 +6,14 @@ import type { LiveResult, TargetResult } from "./result.ts";
 
 export const TARGETS_TITLE = "Targets";
 
-export function liveReasons({ targets }: LiveResult): Reason[] {
+export function liveReasons({ targets, judgeDoubt }: LiveResult): Reason[] {
   const outages = targets.flatMap((target) => {
     const text = outageText(target);
     return text ? [reason("problem", text, { section: "live" })] : [];
   });
+  if (judgeDoubt) {
+    outages.push(reason(judgeDoubt.stopsRun ? "problem" : "caveat", judgeDoubt.text, { section: "live" }));
+  }
   const total = (key: "calls" | "replayed"): number => targets.reduce((sum, target) => sum + target[key], 0);
   if (total("replayed") === 0) return outages;
   const replies = count(total("calls"), "reply", "replies");
@@ -44,12 +47,13 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
   ];
 }
 
-export function liveTests({ targets }: LiveResult): TestCase[] {
-  return targets.map((target) => ({
+export function liveTests({ targets, judgeDoubt }: LiveResult): TestCase[] {
+  const tests = targets.map((target) => ({
     name: target.name,
     error: outageText(target),
     output: `${target.description}: ${count(target.calls, "call")}, ${target.replayed} replayed`,
   }));
+  return judgeDoubt?.stopsRun ? [...tests, { name: "judge's controls", error: judgeDoubt.text }] : tests;
 }
 
 function unanswered({ outages }: TargetResult): string[] {

@@ -20,7 +20,11 @@ const targetResult = z.object({
 });
 
 /** Present in the result of a run that called or replayed anything. */
-export const liveResult = z.object({ targets: z.array(targetResult) });
+export const liveResult = z.object({
+  targets: z.array(targetResult),
+  /** Present when the judge failed its controls, or a replay could not test it. */
+  judgeDoubt: z.object({ text: z.string(), stopsRun: z.boolean() }).optional(),
+});
 
 export type LiveResult = z.infer<typeof liveResult>;
 export type TargetResult = z.infer<typeof targetResult>;

@@ -1,19 +1,24 @@
 import * as z from "zod";
 import type { DataField } from "../../input/fields.ts";
-import { judgeSchema, provider, runSchema } from "../../llm/settings.ts";
+import { judgeSchema, provider, REVIEWS, runSchema } from "../../llm/settings.ts";
 import { type SuiteConfig, suiteSchema } from "../schema.ts";
 import { caseFields, casesJob, checkCases, samples } from "./cases_schema.ts";
 import { targetSchemas } from "./target_schema.ts";
 import { isTarget, type TargetSource } from "./targets.ts";
-const liveSettings = z.object({
-  providers: z.record(z.string(), provider).default({}).describe("Where models are served."),
-  run: runSchema(null).describe("How targets are called."),
-  judge: judgeSchema.optional().describe(
-    "Serves checks, dimensions and pairs. Default: the EVALSMITH_JUDGE_ variables.",
-  ),
-});
+function liveSettings(file: DataField) {
+  return z.object({
+    providers: z.record(z.string(), provider).default({}).describe("Where models are served."),
+    run: runSchema(null).describe("How targets are called."),
+    judge: judgeSchema.partial({ id: true }).extend({ reviews: file.optional().describe(REVIEWS) }).refine(
+      ({ id, provider }) => id || !provider,
+      { path: ["id"], message: "missing. Add it." },
+    ).optional().describe(
+      "Serves checks, dimensions and pairs. With no id, it is the one that the EVALSMITH_JUDGE_ variables name.",
+    ),
+  });
+}
 
-export type LiveSettings = z.output<typeof liveSettings>;
+export type LiveSettings = z.output<ReturnType<typeof liveSettings>>;
 
 /**
  * A suite file that may name targets: each section's own schema, with targets allowed where a system's output goes.
@@ -47,7 +52,7 @@ export function liveSuiteSchema(file: DataField, hasAgentTarget: boolean): z.Zod
     [key, schema],
   ) => [key, schema.optional().describe(plain.shape[key].description)]);
   const ofCases = caseFields(file, fileOrTarget);
-  return plain.extend({ ...ofCases, ...liveSettings.shape, ...Object.fromEntries(described) })
+  return plain.extend({ ...ofCases, ...liveSettings(file).shape, ...Object.fromEntries(described) })
     .superRefine((suite, context) => checkCases(suite, Object.keys(ofCases), context))
     .transform((suite) => ({ ...suite, cases: casesJob(suite, Object.keys(ofCases)) })) as z.ZodType<SuiteConfig>;
 }

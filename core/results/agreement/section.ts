@@ -1,0 +1,72 @@
+import { type Block, type Cell, deciding, figure, left, note, right, table } from "../../base/blocks.ts";
+import { cutLists, cutText, inOrder } from "../../base/cut.ts";
+import { totalOf } from "../../base/omitted.ts";
+import { clip, count, dollars } from "../../base/text.ts";
+import { reason } from "../../base/verdict.ts";
+import type { Section } from "../../scores/section.ts";
+import type { Interval } from "../../stats/bootstrap.ts";
+import { type AgreementJob, agreementSection } from "./job.ts";
+import { AGREEMENT_METRICS, type AgreementResult, agreementResult, agreementScores } from "./result.ts";
+type Disagreement = AgreementResult["disagreements"][number];
+
+export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agreement"> = {
+  key: "agreement",
+  resultKey: "agreement",
+  title: "Agreement with people",
+  summary: "Measures a judge or a scorer against people's labels.",
+  schema: agreementSection,
+  inherit: (job, { scorers }) => ({ ...job, scorers: scorers as AgreementJob["scorers"] }),
+  resultSchema: agreementResult,
+  gateMetrics: AGREEMENT_METRICS,
+  gateMetric: (text) => AGREEMENT_METRICS.find((name) => name === text.trim().toLowerCase()),
+  scores: agreementScores,
+  reasons: ({ problem }) => problem ? [reason("problem", problem)] : [],
+  describe: agreementBlocks,
+  worstCases: (result) => disagreementTable(result.disagreements, totalOf(result, "disagreements")),
+  explain: ({ disagreements }, id) => disagreementTable(disagreements.filter((one) => one.id === id)),
+  whyFailed: ({ disagreements }, id, model) =>
+    disagreements.filter((one) => one.id === id && one.model === (model ?? one.model)).map(lineOf)[0],
+  // Only a gate fails the run, so the report marks these as skipped.
+  tests: ({ disagreements }) => disagreements.map((one) => ({ name: `${one.model}: ${one.id}`, failure: lineOf(one) })),
+  cut(result, room) {
+    const cut = cutLists(result, room.items, { disagreements: inOrder, rows: inOrder });
+    const shorter = (one: Disagreement): Disagreement => ({
+      ...one,
+      input: one.input && cutText(one.input, room),
+      output: cutText(one.output, room),
+    });
+    return { ...cut, disagreements: cut.disagreements.map(shorter) };
+  },
+  agreement: () => ({}),
+};
+
+function agreementBlocks(result: AgreementResult): Block[] {
+  const { judges, measured, ranking, followsOrder } = result;
+  const shown = [...AGREEMENT_METRICS, ...followsOrder ? ["followsOrder" as const] : []];
+  const cell = (rate: Interval | null | undefined): Cell =>
+    figure(rate?.mean, (mean) => `${mean.toFixed(2)} (${rate!.low.toFixed(2)} to ${rate!.high.toFixed(2)})`);
+  const disagreements = count(totalOf(result, "disagreements"), "disagreement");
+  return [
+    note(ranking?.summary ?? `${count(totalOf(result, "rows"), "label")} of ${measured}: ${disagreements}.`),
+    ...table(
+      [left("judge"), ...shown.map((name) => deciding(right(name))), right("no vote"), right("cost a row")],
+      judges,
+      (
+        one,
+      ) => [one.model, ...shown.map((name) => cell(one[name])), String(one.unjudged), figure(one.cost_usd, dollars)],
+    ),
+  ];
+}
+
+function disagreementTable(all: readonly Disagreement[], total = all.length): Block[] {
+  return table(
+    [left("row"), left("judge"), left("output"), deciding(left("disagreement"))],
+    all,
+    (one) => [one.id, one.model, clip(one.output, 300), lineOf(one)],
+    { label: "Disagreements", total },
+  );
+}
+
+function lineOf({ label, vote, reason }: Disagreement): string {
+  return `labelled ${label}, judged ${vote ?? "nothing"}: ${reason}`;
+}

@@ -1,0 +1,65 @@
+import { type CompiledCheck, NO_OUTPUT } from "../../cases/checks/list.ts";
+import type { JudgeSettings } from "../../llm/settings.ts";
+import type { Complete } from "../../llm/types.ts";
+import { mean } from "../../stats/basics.ts";
+import { SCALE } from "../../trials/trial.ts";
+import { type Dimensions, scoreDimensions } from "./dimensions.ts";
+import { voteOn } from "./pairs.ts";
+import { type Material, ruleOn } from "./ruling.ts";
+
+/** An output whose right verdict is known. The judge is asked its checks, or its dimensions, or about its rival. */
+export interface Example extends Material {
+  id: string;
+  /** "pass" or "fail". Of a pair, "1" when `output` is the better, and "2" when `rival` is. */
+  label: string;
+  checks: readonly Pick<CompiledCheck, "criterion" | "not">[];
+  dimensions?: Dimensions;
+  rival?: string;
+}
+
+/** A vote has the words of a label, or is "tie" or "order". It is null when the reply could not be used. */
+export interface Ballot {
+  vote: string | null;
+  reason: string;
+}
+
+const PAIR_VOTES = { baseline: "1", candidate: "2", tie: "tie", order: "order", unjudged: null };
+
+/** Asks just as a run would. Throws `LlmError` when the endpoint is at fault. */
+export async function ballotOn(example: Example, complete: Complete, judge: JudgeSettings): Promise<Ballot> {
+  const { input, output, rival, dimensions } = example;
+  if (rival !== undefined) {
+    const { vote, reason } = await voteOn({ input, baseline: output, candidate: rival }, complete);
+    return { vote: PAIR_VOTES[vote], reason: reason.replace("the baseline", "1").replace("the candidate", "2") };
+  }
+  if (output.trim() === "") return { vote: "fail", reason: NO_OUTPUT };
+  if (dimensions) return await scoredBallot(example, dimensions, complete, judge);
+  let reason = "";
+  for (const { criterion, not } of example.checks) {
+    const { value, problem } = await ruleOn(criterion!, example, complete, judge.temperature ?? undefined);
+    if (!value) return { vote: null, reason: problem };
+    reason = value.describe();
+    if (value.holds === not) return { vote: "fail", reason };
+  }
+  return { vote: "pass", reason };
+}
+
+/** A mean above the middle of the scale passes. */
+async function scoredBallot(
+  { input = "", context = [], output }: Example,
+  dimensions: Dimensions,
+  complete: Complete,
+  judge: JudgeSettings,
+): Promise<Ballot> {
+  const { scores, judge_error } = await scoreDimensions(complete, judge, dimensions, {
+    status: "ok",
+    errors: [],
+    question: input,
+    answer: output,
+    retrieved: context.map((text) => ({ text })),
+    scores: { [dimensions[0].name]: null },
+  });
+  if (!scores) return { vote: null, reason: judge_error! };
+  const score = mean(Object.values(scores) as number[]);
+  return { vote: score > (SCALE.lowest + SCALE.highest) / 2 ? "pass" : "fail", reason: `it scored ${score}` };
+}

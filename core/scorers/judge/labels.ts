@@ -1,0 +1,97 @@
+import { InputError, quote } from "../../base/error.ts";
+import { count } from "../../base/text.ts";
+import { asText } from "../../base/values.ts";
+import type { Criterion } from "../../cases/checks/check.ts";
+import { checkList, compileCheck } from "../../cases/checks/list.ts";
+import type { RunContext } from "../../input/context.ts";
+import { readData } from "../../input/data.ts";
+import { isBlank, unpacked } from "../../input/lists.ts";
+import type { Source } from "../../input/source.ts";
+import { fieldsOf } from "../../trials/traces/fields.ts";
+import type { Example } from "./examples.ts";
+import { finalAnswer } from "./votes.ts";
+const FORMS = {
+  outputs: {
+    columns: ["output"],
+    words: new Map(
+      Object.entries({ pass: "pass", yes: "pass", true: "pass", fail: "fail", no: "fail", false: "fail" }),
+    ),
+    remedy: "Write pass or fail, or name the label that passes with --pass-label.",
+  },
+  pairs: {
+    columns: ["output_1", "output_2"],
+    words: new Map(Object.entries({ 1: "1", a: "1", 2: "2", b: "2" })),
+    remedy: "Write 1 or 2, for the better output.",
+  },
+};
+
+export interface LabelReading {
+  passLabel?: string;
+  pairs?: boolean;
+  /** What the judge is asked of a row. It throws `InputError` for a row that lacks what that needs. */
+  questionOf(own: { checks?: Example["checks"]; reference?: string }): Pick<Example, "checks" | "dimensions">;
+}
+
+/** Reads outputs with people's labels. Other columns are ignored. */
+export async function readLabelled(source: Source, reading: LabelReading, context: RunContext): Promise<Example[]> {
+  const { columns, words, remedy } = reading.pairs ? FORMS.pairs : FORMS.outputs;
+  const data = await readData(source, { columns: [...columns, "label"] });
+  const passLabel = reading.passLabel?.trim().toLowerCase();
+  const ids = new Set<string>();
+
+  async function exampleIn(row: Record<string, unknown>, index: number): Promise<Example> {
+    const text = (name: string): string | undefined => isBlank(row[name]) ? undefined : asText(row[name]);
+    const lacking = text("label") === undefined ? "label" : columns.find((name) => row[name] === undefined);
+    if (lacking) {
+      throw new InputError(`it has no ${lacking}. Add it, or say where it is with --fields ${lacking}=PATH.`);
+    }
+    const word = text("label")!.trim().toLowerCase();
+    const label = passLabel === undefined ? words.get(word) : word === passLabel ? "pass" : "fail";
+    if (!label) throw new InputError(`cannot read the label ${quote(text("label")!)}. ${remedy}`);
+    const id = text("id") ?? `row ${index + 1}`;
+    if (ids.has(id)) throw new InputError(`duplicate id ${quote(id)}. Give each its own.`);
+    ids.add(id);
+
+    const checks = text("checks") === undefined ? undefined : await judgedChecks(unpacked(row.checks));
+    const question = reading.questionOf({ checks, reference: text("reference") });
+    const passages = text("context") === undefined ? [] : [unpacked(row.context)].flat();
+    if (passages.length === 0 && question.checks.some(({ criterion }) => criterion!.kind === "grounded")) {
+      throw new InputError("it has no context, which grounded needs. Add it, or use --fields context=PATH.");
+    }
+    const [output, rival] = columns.map((name) => finalAnswer(text(name) ?? ""));
+    return {
+      id,
+      label,
+      input: text("input"),
+      context: passages.map((one) => asText(one) ?? ""),
+      output,
+      rival,
+      ...question,
+    };
+  }
+
+  const examples: Example[] = [];
+  for (const [index, row] of [data.value].flat().entries()) {
+    try {
+      examples.push(await exampleIn(fieldsOf(row), index));
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${data.placeOf([index])}: ${error.message}`) : error;
+    }
+  }
+  if (examples.length === 0) throw new InputError(`${source.name}: no rows. Add some, with an output and a label.`);
+  if (passLabel !== undefined && !examples.some(({ label }) => label === "pass")) {
+    throw new InputError(`${source.name}: no row has the label ${quote(reading.passLabel!)}. Check --pass-label.`);
+  }
+  context.onRead?.(source.name, count(examples.length, "label"));
+  return examples;
+}
+
+async function judgedChecks(written: unknown): Promise<Example["checks"]> {
+  const checks = await Promise.all(checkList.safeParse(written).data?.map(compileCheck) ?? []);
+  if (checks.length > 0 && checks.every(({ criterion }) => criterion)) return checks;
+  throw new InputError('checks must list what the judge decides, as in [{"type": "grounded"}].');
+}
+
+export function askedOnly(criterion: Criterion): Pick<Example, "checks"> {
+  return { checks: [{ criterion, not: false }] };
+}

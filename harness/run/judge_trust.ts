@@ -1,0 +1,99 @@
+import { InputError } from "../../core/base/error.ts";
+import { type Case, demandsIn } from "../../core/cases/case.ts";
+import type { RunContext } from "../../core/input/context.ts";
+import type { Source } from "../../core/input/source.ts";
+import { UntrustedJudge } from "../../core/llm/failure.ts";
+import { reviewId } from "../../core/results/runs/reviews.ts";
+import { controlsFor, faultOn, type Kind, KINDS } from "../../core/scorers/judge/controls.ts";
+import type { Example } from "../../core/scorers/judge/examples.ts";
+import { askedOnly, readLabelled } from "../../core/scorers/judge/labels.ts";
+import { finalAnswer } from "../../core/scorers/judge/votes.ts";
+import type { GateTarget } from "../../core/scores/gates/settings.ts";
+import type { Trial } from "../../core/trials/trial.ts";
+import { usesControls } from "../providers/judge_variables.ts";
+import { Judge } from "./judge.ts";
+import { dimensionNames, idOfTask, type Profile, type Task, type Work } from "./work.ts";
+const REMEDY = "Use a stronger judge. judge.controls: false, or EVALSMITH_JUDGE_CONTROLS=false, skips this test";
+
+/** Tests a judge before a run relies on it, and marks the trials that it votes on with the outcome. */
+export class JudgeTrust {
+  readonly #labels: Map<string, string>;
+  #doubt: Trial["judge_doubt"];
+  /** A sweep's spend is that of its rows, so the first of them bears the cost of the test. */
+  #unbilled = 0;
+
+  static async prepare(judge: Judge, work: Work, context: RunContext): Promise<JudgeTrust> {
+    const { reviews } = work.judge!;
+    return new JudgeTrust(judge, work, reviews ? await readReviews(reviews, work.profiles, context) : []);
+  }
+
+  private constructor(readonly judge: Judge, readonly work: Work, readonly reviews: readonly Example[]) {
+    this.#labels = new Map(reviews.map(({ id, output, checks, label }) => [keyOf(id, output, checks), label]));
+  }
+
+  /** Throws `UntrustedJudge` if it fails at a kind that `gates` rest on. With `failsCases`, every check is a gate. */
+  async test(gates: readonly GateTarget[], failsCases: boolean): Promise<void> {
+    const { judge, work } = this;
+    if (!(work.judge!.controls ?? usesControls())) return;
+    const dimensions = work.profiles.flatMap(dimensionNames);
+    const checks = work.profiles.flatMap(({ cases }) => cases).flatMap(demandsIn).flatMap(({ checks }) => checks);
+    const isUsed = (kind: Kind): boolean =>
+      kind === "dimension" ? dimensions.length > 0 : checks.some(({ type }) => type === kind);
+    const isGated = (...names: string[]): boolean => gates.some(({ metric }) => names.includes(metric));
+    for (const kind of KINDS.filter(isUsed)) {
+      const controls = controlsFor(kind, this.reviews);
+      const { ballots, cost } = await judge.ballots(controls, { mayBeUnrecorded: true });
+      this.#unbilled += cost ?? 0;
+      // The judge now refuses every request, so the run is incomplete, and a resume tests it again.
+      if (judge.outage) return;
+      const fault = faultOn(kind, controls, ballots);
+      const text = `the judge ${judge.settings.id} ${fault ?? "was not tested, as the recording lacks its controls"}`;
+      const decides = kind === "dimension" ? isGated("score", ...dimensions) : failsCases || isGated("pass_rate", kind);
+      if (fault && decides) {
+        judge.doubt = { text: `${text}. ${REMEDY}`, stopsRun: true };
+        throw new UntrustedJudge(`${judge.doubt.text}.`);
+      }
+      if (fault || (ballots.includes(undefined) && !this.#doubt)) {
+        this.#doubt = { text, failed: fault ? [...this.#doubt?.failed ?? [], kind] : [] };
+        if (!judge.doubt?.stopsRun) judge.doubt = { text, stopsRun: false };
+      }
+    }
+  }
+
+  marked(task: Task, trial: Trial): Trial {
+    const label = this.#labels.size > 0 && task.repeat === 1
+      ? this.#labels.get(keyOf(reviewId(idOfTask(task)), finalAnswer(trial.answer), judgedIn(task.asked)))
+      : undefined;
+    const passesOtherwise = trial.expected_calls?.passed !== false &&
+      trial.checks!.every(({ by_judge, passed }) => by_judge || passed);
+    const reviewed_pass = label === undefined ? undefined : label === "pass" && passesOtherwise;
+    const marked = { ...trial, judge_doubt: this.#doubt, reviewed_pass };
+    if (this.#unbilled > 0) marked.earlier_cost_usd = (trial.earlier_cost_usd ?? 0) + this.#unbilled;
+    this.#unbilled = 0;
+    return marked;
+  }
+}
+
+function keyOf(id: string, output: string, checks: Example["checks"]): string {
+  return JSON.stringify([id, output, checks.map(({ criterion, not }) => [criterion, not])]);
+}
+
+function judgedIn({ checks }: Case): Example["checks"] {
+  return checks.filter(({ criterion }) => criterion);
+}
+
+/** A row that does not say what was judged is about the one thing that the judge is asked. */
+function readReviews(source: Source, profiles: readonly Profile[], context: RunContext): Promise<Example[]> {
+  const judged = profiles.flatMap(({ cases }) => cases.map(judgedIn)).filter(({ length }) => length > 0);
+  const isOneQuestion = new Set(judged.map((checks) => keyOf("", "", checks))).size === 1;
+  const dimensions = profiles.find(({ dimensions }) => dimensions?.length)?.dimensions;
+  return readLabelled(source, {
+    questionOf({ checks, reference }) {
+      if (checks) return { checks };
+      if (isOneQuestion) return { checks: judged[0] };
+      if (reference !== undefined) return askedOnly({ kind: "correct", text: reference });
+      if (judged.length === 0 && dimensions) return { checks: [], dimensions };
+      throw new InputError('the cases differ in what is judged. Add "checks", as in [{"type": "grounded"}].');
+    },
+  }, context);
+}

@@ -1,0 +1,91 @@
+import { InputError, quote } from "../../core/base/error.ts";
+import { suggest } from "../../core/base/suggest.ts";
+import type { AgreementJob } from "../../core/results/agreement/job.ts";
+import { agreementOf, type AgreementResult, type Poll } from "../../core/results/agreement/result.ts";
+import { agreement } from "../../core/results/agreement/section.ts";
+import { askedOnly, type LabelReading, readLabelled } from "../../core/scorers/judge/labels.ts";
+import { providerOf } from "../providers/judge_variables.ts";
+import { Judge } from "../run/judge.ts";
+import { Progress } from "../run/progress.ts";
+import { askScorer, requestFor } from "../run/scorers.ts";
+import type { Model } from "../run/work.ts";
+import { type Evaluation, judgeOf, offersOf, type SuiteRun } from "./section_run.ts";
+/** The agreement section: each judge, or one of the user's scorers, votes on outputs that people have labelled. */
+export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promise<Evaluation<AgreementResult>> {
+  const { check, rubric, pairs, scorers = {} } = job;
+  const scorer = check !== undefined && Object.hasOwn(scorers, check) ? scorers[check] : undefined;
+  if (check !== undefined && !scorer && check !== "grounded" && check !== "correct") {
+    const known = ["grounded", "correct", ...Object.keys(scorers)];
+    throw new InputError(`unknown check ${quote(check)}. ${suggest(check, known)} A scorer's name needs --config.`);
+  }
+  if (scorer && job.judges) throw new InputError(`the scorer ${check} asks no judge model. Leave the judges out.`);
+  const questionOf: LabelReading["questionOf"] = ({ checks, reference }) => {
+    if (scorer || pairs) return { checks: [] };
+    if (rubric) return askedOnly({ kind: "rubric", text: rubric });
+    if (check === "grounded") return askedOnly({ kind: check });
+    if (check && reference !== undefined) return askedOnly({ kind: "correct", text: reference.trim() });
+    if (check) {
+      throw new InputError("it has no reference, which correct needs. Add it, or use --fields reference=PATH.");
+    }
+    if (checks) return { checks };
+    throw new InputError("it does not say what was judged. Give --check, --rubric or --pairs.");
+  };
+  const examples = await readLabelled(job.labels, { ...job, questionOf }, run.context);
+  const session = await run.harness.session();
+  const judges = scorer ? [] : await judgesOf(job, run);
+  const measured = check ?? (rubric ? `the rubric ${quote(rubric)}` : pairs ? "pairs" : "their own checks");
+
+  async function poll(judge: Judge): Promise<Poll> {
+    using progress = run.options.live ? new Progress(examples.length, session.costCap, session.display) : undefined;
+    const { ballots, cost } = await judge.ballots(examples, { progress });
+    const model: Model = { ...judge.settings, kind: "model", label: judge.settings.id, digest: "" };
+    run.asked.set(model, judge.replies.map((reply) => ["", reply]));
+    const isReplayed = judge.replies.some(({ n_replayed }) => n_replayed);
+    const isMute = ballots.every((ballot) => !ballot?.vote);
+    const problem = judge.error ?? (isMute ? `${model.id} gave no vote: ${ballots[0]!.reason}` : undefined);
+    return { model: model.id, ballots, cost: isReplayed ? null : cost, problem };
+  }
+
+  async function pollScorer(name: string): Promise<Poll> {
+    const requests = examples.map(({ id, input, output, context = [] }) =>
+      requestFor({ id, input }, {
+        status: "ok",
+        errors: [],
+        answer: output,
+        retrieved: context.map((text) => ({ text })),
+      })
+    );
+    const marks = await askScorer(name, scorer!, requests, session);
+    const ballots = marks.map(({ value }) =>
+      value &&
+      { vote: value.pass ?? value.score >= 0.5 ? "pass" : "fail", reason: value.reason ?? `it scored ${value.score}` }
+    );
+    const problem = marks.find(({ problem }) => problem)?.problem;
+    return { model: name, ballots, cost: null, problem: problem && `the scorer ${name} failed: ${problem}` };
+  }
+
+  return {
+    offers: offersOf([], agreement.gateMetric),
+    async run(): Promise<AgreementResult> {
+      const polls = scorer ? [await pollScorer(check!)] : [];
+      for (const judge of judges) polls.push(await poll(judge));
+      return agreementOf(measured, examples, polls);
+    },
+  };
+}
+
+/** A listed judge that names no provider is served where the suite's own judge is. */
+async function judgesOf({ judges }: AgreementJob, run: SuiteRun): Promise<Judge[]> {
+  const own = await judgeOf(run);
+  const refuse = (message: string): never => {
+    throw new InputError(`agreement.judges: ${message}`);
+  };
+  const all = judges?.map(({ provider, ...model }) => ({
+    ...own,
+    ...model,
+    provider: provider ? providerOf(provider, run.suite.providers ?? {}, refuse) : own.provider,
+  })) ?? [own];
+  const session = await run.harness.session();
+  await session.connect(all);
+  return await Promise.all(all.map((settings) => Judge.recorded(settings, session)));
+}
