@@ -1,4 +1,5 @@
 import script from "./page/script.generated.txt" with { type: "text" };
+import review from "./page/review/review.css" with { type: "text" };
 import base from "./page/styles/base.css" with { type: "text" };
 import cases from "./page/styles/cases.css" with { type: "text" };
 import charts from "./page/styles/charts.css" with { type: "text" };
@@ -11,7 +12,7 @@ import viewer from "./page/styles/viewer.css" with { type: "text" };
 import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
 
-const style = [base, layout, controls, tables, charts, cases, evidence, sweep, viewer].join("");
+const style = [base, layout, controls, tables, charts, cases, evidence, sweep, review, viewer].join("");
 
 const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';

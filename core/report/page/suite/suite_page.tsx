@@ -11,6 +11,7 @@ import { suiteVerdict } from "../../../suite/verdict.ts";
 import { Blocks } from "../parts/blocks.tsx";
 import { Frame } from "../parts/frame.tsx";
 import { BASELINE, Gates } from "../parts/gate_card.tsx";
+import { reviewSection } from "../review/review.tsx";
 import { Answers } from "../sweep/answers.tsx";
 import { PerQuery } from "./comparison.tsx";
 import { MetricBars } from "./metric_bars.tsx";
@@ -62,7 +63,12 @@ export function SuitePage({ result }: { result: Result }): VNode {
     failing: live.targets.some(({ outages }) => outages.length > 0),
   };
   return (
-    <Frame name={name} verdict={verdict} placeOf={suitePlaces(result)} sections={[change, ...sections, targets]}>
+    <Frame
+      name={name}
+      verdict={verdict}
+      placeOf={suitePlaces(result)}
+      sections={[change, ...sections, targets, reviewSection(result.cases?.rows)]}
+    >
       <Gates gates={gates} dropGates={baseline?.gates} />
     </Frame>
   );

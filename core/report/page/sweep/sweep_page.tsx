@@ -1,17 +1,18 @@
 import type { VNode } from "preact";
 import { count, dollars, percent } from "../../../base/text.ts";
 import { hasFailure } from "../../../base/verdict.ts";
-import { BASELINE_TITLE, hasFault } from "../../../scores/baseline/describe.ts";
 import { comparisonBlocks } from "../../../results/runs/baseline/describe.ts";
 import { profileBlocks } from "../../../results/runs/describe.ts";
 import { spendText } from "../../../results/runs/report.ts";
 import type { Row } from "../../../results/runs/row.ts";
 import { type ProfileSummary, type Summary, sweepVerdict } from "../../../results/runs/summary.ts";
+import { BASELINE_TITLE, hasFault } from "../../../scores/baseline/describe.ts";
 import { Figures, Name } from "../parts/basics.tsx";
 import { Blocks } from "../parts/blocks.tsx";
 import { Frame } from "../parts/frame.tsx";
 import { BASELINE, Gates } from "../parts/gate_card.tsx";
 import { shortened, wholeNumber } from "../parts/words.ts";
+import { reviewSection } from "../review/review.tsx";
 import { Answers } from "./answers.tsx";
 import { CostPlot } from "./cost_plot.tsx";
 import { decisionOf } from "./decision.ts";
@@ -46,6 +47,7 @@ export function SweepPage({ summary, rows }: { summary: Summary; rows: readonly 
           failing: hasFailure(verdict, profile.name),
         })),
         { title: "Answers", place: { view: ANSWERS }, body: <Answers rows={rows} profiles={profiles} /> },
+        reviewSection(rows),
       ]}
     >
       <Gates gates={summary.gates} dropGates={baseline?.gates} />
