@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import { hasFailure } from "../../../base/verdict.ts";
-import type { Row } from "../../../results/runs/row.ts";
 import { sectionsIn } from "../../../results/table.ts";
 import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseline/describe.ts";
 import { sliceBlocks } from "../../../scores/slices.ts";
@@ -22,7 +21,9 @@ import { ToolCalls } from "./tool_calls.tsx";
 
 /** The page's own view of every case in a section. One that has none shows its worst cases as the terminal does. */
 const CASE_VIEWS: Record<string, ((result: Result) => VNode) | undefined> = {
-  cases: ({ cases }) => <Answers rows={cases!.rows as Row[]} profiles={[cases!]} />,
+  cases: ({ cases }) => (
+    <Answers rows={cases!.rows.map((row) => ({ ...row, sweep: cases!.plan }))} profiles={[cases!]} />
+  ),
   retrieval: ({ retrieval, gates, baseline }) => (
     <>
       <MetricBars retrieval={retrieval!} gates={gates} />
