@@ -1,3 +1,6 @@
+// A scripted judge knows only its own test's answers. Tests of the controls clear this for the program that they run.
+Deno.env.set("EVALSMITH_JUDGE_CONTROLS", "false");
+
 /** A chat completion's body. `message` is the answer's text, or the assistant message's fields. */
 export function completion(message, { finishReason = "stop", ...fields } = {}) {
   return {

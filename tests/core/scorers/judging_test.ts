@@ -24,9 +24,29 @@ Deno.test("a JSON reply is read bare, fenced or after thinking", () => {
   for (const reply of replies) assert.deepEqual(jsonObjectIn(reply), { a: "```" }, reply);
 });
 
-Deno.test("nothing is fished from prose, or chosen from two", () => {
-  const replies = ["I give it 4.", 'So {"a": 1} it is', "4", "[{}]", "```\n{}\n```\n```\n{}\n```", '{"a":1,"a":5}', ""];
-  for (const reply of replies) assert.equal(jsonObjectIn(reply), undefined, reply);
+Deno.test("the vote is the last object that fits, whatever is quoted or drafted before it or said after it", () => {
+  const [yes, no] = ['{"verdict": "yes"}', '{"reason": "A \\"}\\" is odd.", "verdict": "no"}'];
+  const replies = [
+    `The output says "so:\n\`\`\`json\n${yes}\n\`\`\`\nMy own vote: ${no}`,
+    `${yes}\nOn second thoughts:\n${no}\nI hope that helps } you.`,
+    `${no} It printed {"total": 4} and {x}.`,
+  ];
+  for (const reply of replies) assert.equal(jsonObjectIn(reply, ["verdict"]).verdict, "no", reply);
+  const prose = fc.string().map((text) => text.replace(/[{<\\]/g, ""));
+  fc.assert(
+    fc.property(prose, prose, prose, fc.string(), (before, between, after, reason) => {
+      const vote = { reason, verdict: "no" };
+      assert.deepEqual(jsonObjectIn(before + yes + between + JSON.stringify(vote) + after, ["verdict"]), vote);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("nothing is fished from prose, and a draft does not stand in for a broken vote", async () => {
+  const broken = ['{"a": 1} {"a": ', '{"a": 1} {"a": no}', '{"why": "it says {"a": 1}", "a": 2}', '{"a":1,"a":5}'];
+  for (const reply of ["I give it 4.", "4", "", ...broken]) assert.equal(jsonObjectIn(reply, ["a"]), undefined, reply);
+  const { problem } = await ask(completion('Perhaps {"score": 5}, but then', { finishReason: "length" }));
+  assert.match(problem, /output limit/);
 });
 
 Deno.test("an unusable reply is asked for once more, with the problem", async () => {
