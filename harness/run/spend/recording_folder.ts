@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { InputError } from "../../../core/base/error.ts";
 import { isJson } from "../../../core/input/json.ts";
 import { pathSource, unreadable } from "../../../core/input/source.ts";
+import { tableOnDisk } from "../../../core/input/table_file.ts";
 import { unwritable } from "../../../core/report/write.ts";
 
 const FILE_NAME = /^replies_(\d+)_\w+\.jsonl$/;
@@ -11,6 +12,7 @@ const FILE_NAME = /^replies_(\d+)_\w+\.jsonl$/;
 const LINE_START = /^\ufeff?\{\s*"key":\s*"(\w+)"/;
 const LINE_START_BYTES = 100;
 const NEWLINE = 10;
+const BLOCK_BYTES = 65_536;
 
 export interface Place {
   path: string;
@@ -28,6 +30,7 @@ export class RecordingFolder {
   readonly files: string[];
   readonly #places = new Map<string, Place>();
   #number: number;
+  #block: { path: string; start: number; bytes: Buffer } | undefined;
   #end: Pick<Place, "path" | "line" | "start"> | undefined;
 
   constructor(readonly path: string) {
@@ -65,16 +68,20 @@ export class RecordingFolder {
     for (const place of this.#places.values()) yield this.read(place);
   }
 
+  /** Replies are mostly wanted in the order they came, so one read serves many. */
   read({ path, start, length }: Place): string {
-    const bytes = new Uint8Array(length);
-    try {
-      using file = Deno.openSync(path);
-      file.seekSync(start, Deno.SeekMode.Start);
-      for (let filled = 0; filled < length;) filled += file.readSync(bytes.subarray(filled)) ?? length;
-    } catch (error) {
-      throw unreadable(pathSource(path), error);
+    let block = this.#block;
+    if (block?.path !== path || start < block.start || start + length > block.start + block.bytes.length) {
+      const from = Math.max(0, start - BLOCK_BYTES / 4);
+      try {
+        using file = Deno.openSync(path);
+        const { buffer } = tableOnDisk(file).read(from, start + length + BLOCK_BYTES);
+        block = this.#block = { path, start: from, bytes: Buffer.from(buffer) };
+      } catch (error) {
+        throw unreadable(pathSource(path), error);
+      }
     }
-    return new TextDecoder().decode(bytes);
+    return block.bytes.toString("utf8", start - block.start, start - block.start + length).replace(/^\ufeff/, "");
   }
 
   /** `json` is an object whose first field is `key`. Once this returns, it survives the process. */
@@ -104,7 +111,8 @@ export class RecordingFolder {
     for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
       let from = 0;
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
-        const bytes = Buffer.concat([...pieces, chunk.subarray(from, end)]);
+        const rest = chunk.subarray(from, end);
+        const bytes = pieces.length === 0 ? rest : Buffer.concat([...pieces, rest]);
         this.#enter(bytes, { path, line: line++, start, length: bytes.length });
         start += bytes.length + 1;
         from = end + 1;
