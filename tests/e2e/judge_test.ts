@@ -42,10 +42,10 @@ Deno.test("a side wins only in both orders, and no vote changes the verdict", as
   using dir = suite(...Object.keys(replies));
   const { code, result: { regression } } = await dir.json([...JUDGED, "--report", "r.md"], judgedBy(endpoint));
   assert.equal(code, 0);
-  assert.deepEqual(regression.judge, { model: "judge-1", baseline: 1, candidate: 1, tie: 2, unjudged: 2 });
+  assert.deepEqual(regression.judge, { model: "judge-1", baseline: 1, candidate: 1, tie: 1, order: 1, unjudged: 2 });
   assert.deepEqual(
     regression.perCase.map(({ judge }) => judge.vote),
-    ["candidate", "baseline", "tie", "tie", "unjudged", "unjudged"],
+    ["candidate", "baseline", "order", "tie", "unjudged", "unjudged"],
   );
   assert.match(dir.read("r.md"), /better: candidate: It is clearer/);
   const asked = endpoint.requests.filter((request) => shown(request, "input") === "better");
@@ -108,13 +108,13 @@ Deno.test("a suite file alone sends no key: its votes are replayed, or said to b
 });
 
 Deno.test("doctor --judge tests the endpoint, with or without a suite", async () => {
-  let script = (request) => vote(shown(request, "A") === "4" ? "A" : "B");
+  let script = () => '{"verdict": "yes"}';
   await using endpoint = scriptedEndpoint((request) => script(request));
   using dir = folder();
   const doctor = (...args) => dir.run(["doctor", "--judge", ...args], judgedBy(endpoint));
-  assert.match((await doctor()).stdout, /ok {2}judge: judge-1 at .* chose the right answer.*No problems/s);
+  assert.match((await doctor()).stdout, /ok {2}judge: judge-1 at .* votes, and was not tested.*No problems/s);
   script = () => "Hello!";
-  assertRefused(await doctor(), /gave no vote/);
+  assertRefused(await doctor(), /reply was unreadable/);
   script = () => failure(404, "no such model");
   assertRefused(await doctor("absent.yaml"), /absent\.yaml: cannot read/, /no such model/);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { controlsFor } from "../../core/scorers/judge/controls.ts";
 import { assertAccessible, assertFits, openPage } from "../support/browser.ts";
-import { assertRefused, folder } from "../support/cli.ts";
+import { assertRefused, EVALSMITH, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { fenced, ruling } from "../support/judge.ts";
 
@@ -101,6 +101,43 @@ Deno.test("with no gate on a failed judge, there is no winner, and a later gate 
   assert.equal(later.code, 2);
   assert.match(later.stdout + later.stderr, /missed 6 of 12/);
   assert.equal((await dir.json(["run", "--fail-under", "score=1"], judgedBy(endpoint))).result.status, "incomplete");
+});
+
+Deno.test("doctor passes a sound judge, on the controls of every kind", async () => {
+  await using endpoint = scriptedEndpoint(sound);
+  using dir = folder();
+  assert.match((await dir.run(["doctor", "--judge"], judgedBy(endpoint))).stdout, /passed its controls.*No problems/s);
+  assert.equal(endpoint.requests.length, 48);
+});
+
+Deno.test("a sweep pays for its controls under its cap, and asks no model when a gated judge fails them", async () => {
+  let judge = sound;
+  await using endpoint = scriptedEndpoint((request) => request.body.model === "j" ? judge(request) : "good");
+  using dir = folder({
+    "questions.json": [{ id: "q", question: "Why?" }],
+    "pricing.json": { j: { in_per_M: 10_000, out_per_M: 0 }, m: { in_per_M: 0, out_per_M: 0 } },
+    "sweep.yaml": {
+      providers: { own: { base_url: endpoint.url } },
+      mcp: { stdio: { command: EVALSMITH[0], args: [...EVALSMITH.slice(1), "example-server"] } },
+      models: [{ id: "m" }],
+      judge: { id: "j", controls: true },
+      profiles: [{ name: "p", questions: "questions.json", dimensions: [{ name: "faithfulness" }] }],
+    },
+  });
+  const sweep = ["sweep", "--config", "sweep.yaml"];
+  const gated = [...sweep, "--fail-under", "faithfulness=4"];
+  const { result } = await dir.json(gated);
+  assert.deepEqual([result.status, result.spend.total_usd], ["pass", 13]);
+  const sent = () => endpoint.requests.splice(0).map(({ body }) => body.model).join("");
+  sent();
+  assertRefused(await dir.run([...gated, "--max-cost", "5"]), /--max-cost/);
+  assert.match(sent(), /^j{5,6}$/);
+  judge = agreeable;
+  assertRefused(await dir.run(gated), /missed 6 of 12 dimension controls/);
+  assert.equal(sent(), "j".repeat(12));
+  const ungated = (await dir.json(sweep)).result;
+  assert.equal(ungated.status, "ungated");
+  assert.match(ungated.reason, /the judge j missed 6 of 12/);
 });
 
 /** People fail 4 and pass 6. The sound judge catches 3 and accepts 5. */

@@ -4,8 +4,6 @@ import type { Interval } from "../../stats/bootstrap.ts";
 import { digestOf } from "../../stats/digest.ts";
 import { correctedRate } from "../../stats/ppi.ts";
 import type { KeptRow, TaskId } from "./row.ts";
-import type { RowSummary } from "./row_summary.ts";
-import type { ProfileSummary } from "./summary.ts";
 
 /** A model's pass rate over the `outputs` that can be reviewed, corrected by people's labels on a sample of them. */
 export interface CorrectedRate extends Interval {
@@ -33,7 +31,9 @@ export function inReviewOrder<Item extends TaskId>(rows: readonly Item[]): Item[
 }
 
 /** Gives nothing unless the reviewed rows are the first of the review order. Outputs that people chose are no sample. */
-export function correctedPassRate(rows: readonly RowSummary[]): CorrectedRate | undefined {
+export function correctedPassRate(
+  rows: readonly (TaskId & Pick<KeptRow, "passed" | "reviewed_pass"> & { isReviewable: boolean })[],
+): CorrectedRate | undefined {
   const judged = rows.filter(({ isReviewable }) => isReviewable);
   const reviews = judged.filter(({ reviewed_pass }) => reviewed_pass !== undefined).length;
   if (reviews < FEWEST_REVIEWS) return undefined;
@@ -44,7 +44,9 @@ export function correctedPassRate(rows: readonly RowSummary[]): CorrectedRate | 
   return { ...correctedRate(labels, votes.slice(0, reviews), votes.slice(reviews)), outputs: judged.length, reviews };
 }
 
-export function correctionNotes({ models }: Pick<ProfileSummary, "models">): string[] {
+export function correctionNotes(
+  { models }: { models: { model: string; corrected_pass_rate?: CorrectedRate }[] },
+): string[] {
   return models.flatMap(({ model, corrected_pass_rate: rate }) =>
     rate
       ? `corrected by ${rate.reviews} reviews, the pass rate of ${model}'s ${rate.outputs} judged outputs is ` +
