@@ -1,5 +1,6 @@
 import { type Block, type Cell, deciding, figure, left, note, right, table } from "../../base/blocks.ts";
 import { cutLists, cutText, inOrder } from "../../base/cut.ts";
+import { quote } from "../../base/error.ts";
 import { totalOf } from "../../base/omitted.ts";
 import { clip, count, dollars } from "../../base/text.ts";
 import { reason } from "../../base/verdict.ts";
@@ -25,7 +26,9 @@ export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agr
   worstCases: (result) => disagreementTable(result.disagreements, totalOf(result, "disagreements")),
   explain: ({ disagreements }, id) => disagreementTable(disagreements.filter((one) => one.id === id)),
   whyFailed: ({ disagreements }, id, model) =>
-    disagreements.filter((one) => one.id === id && one.model === (model ?? one.model)).map(lineOf)[0],
+    disagreements.filter((one) => one.id === id && one.model === (model ?? one.model)).map((one) =>
+      `${quote(one.output)} is ${lineOf(one)}`
+    )[0],
   // Only a gate fails the run, so the report marks these as skipped.
   tests: ({ disagreements }) => disagreements.map((one) => ({ name: `${one.model}: ${one.id}`, failure: lineOf(one) })),
   cut(result, room) {
@@ -49,11 +52,14 @@ function agreementBlocks(result: AgreementResult): Block[] {
   return [
     note(ranking?.summary ?? `${count(totalOf(result, "rows"), "label")} of ${measured}: ${disagreements}.`),
     ...table(
-      [left("judge"), ...shown.map((name) => deciding(right(name))), right("no vote"), right("cost a row")],
-      judges,
-      (
-        one,
-      ) => [one.model, ...shown.map((name) => cell(one[name])), String(one.unjudged), figure(one.cost_usd, dollars)],
+      [left("metric"), ...judges.map(({ model }) => deciding(right(model)))],
+      [
+        ...shown.map((name) => [name, ...judges.map((one) => cell(one[name]))]),
+        ["no vote", ...judges.map(({ unjudged }) => String(unjudged))],
+        ["cost a row", ...judges.map(({ cost_usd }) => dollars(cost_usd))],
+      ],
+      (row) => row,
+      { label: "Judges" },
     ),
   ];
 }
