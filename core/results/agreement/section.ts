@@ -24,7 +24,12 @@ export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agr
   reasons: ({ problem }) => problem ? [reason("problem", problem)] : [],
   describe: agreementBlocks,
   worstCases: (result) => disagreementTable(result.disagreements, totalOf(result, "disagreements")),
-  explain: ({ disagreements }, id) => disagreementTable(disagreements.filter((one) => one.id === id)),
+  explain: ({ rows, disagreements }, id) => [
+    ...rows.filter((row) => row.id === id).map(({ label, votes }) =>
+      note(`${id}: labelled ${label}, judged ${votes}.`)
+    ),
+    ...disagreementTable(disagreements.filter((one) => one.id === id)),
+  ],
   whyFailed: ({ disagreements }, id, model) =>
     disagreements.filter((one) => one.id === id && one.model === (model ?? one.model)).map((one) =>
       `${quote(one.output)} is ${lineOf(one)}`

@@ -186,7 +186,7 @@ export function judgeFaultIn(
   { name, isJudged, isPassRate }: RowMetric,
 ): string | undefined {
   const restsOn = (kind: string): boolean => kind === "dimension" ? Boolean(isJudged) : isPassRate || kind === name;
-  return rows.find(({ judge_doubt }) => judge_doubt?.failed.some(restsOn))?.judge_doubt!.text;
+  return rows.find(({ judge_doubt }) => judge_doubt?.failed.some(restsOn))?.judge_doubt?.text;
 }
 
 /** Above this share of unjudged rows, the judged ones no longer speak for a model. */
