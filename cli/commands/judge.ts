@@ -1,11 +1,12 @@
-import { pathSource } from "../../core/input/source.ts";
+import { type FieldMap, pathSource } from "../../core/input/source.ts";
 import type { AgreementJob } from "../../core/results/agreement/job.ts";
 import { buildSuite, loadSuite } from "../../core/suite/suite.ts";
-import { type CliCommand, numberFlag, repeated } from "../command.ts";
+import { type CliCommand, FIELDS_FLAG, numberFlag, repeated } from "../command.ts";
 import { defineLiveFlags, defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 interface JudgeFlags extends ScoringFlags, Pick<AgreementJob, "check" | "rubric" | "pairs" | "passLabel"> {
   model?: string[];
   config?: string;
+  fields?: FieldMap;
 }
 
 export const command: CliCommand = {
@@ -13,6 +14,7 @@ export const command: CliCommand = {
     defineScoringFlags(defineLiveFlags(
       command.description("measure a judge or a scorer against people's labels: caught, accepted and kappa")
         .argument("<labels>", "rows of input, context, output and label (pass or fail)")
+        .option(...FIELDS_FLAG)
         .option("--check <name>", "grounded, correct (rows have a reference) or a scorer; default: each row's checks")
         .option("--rubric <text>", "measure this rubric")
         .option("--pairs", "measure the pairwise judge, on rows of input, output_1, output_2 and label (1 or 2)")
@@ -25,7 +27,14 @@ export const command: CliCommand = {
 
   async run(labels: string, flags: JudgeFlags) {
     const { check, rubric, pairs, passLabel, model, config } = flags;
-    const job = { labels: pathSource(labels), check, rubric, pairs, passLabel, judges: model?.map((id) => ({ id })) };
+    const job = {
+      labels: pathSource(labels, flags.fields),
+      check,
+      rubric,
+      pairs,
+      passLabel,
+      judges: model?.map((id) => ({ id })),
+    };
     const suite = await buildSuite({ name: "judge", agreement: job });
     if (config === undefined) return await scoreAndReport(suite, flags);
     // The placeholder lets a file with no section load. None of the file's sections or gates is used.

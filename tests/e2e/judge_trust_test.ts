@@ -175,6 +175,23 @@ Deno.test("judge measures a judge against labels, gates on it and lists the disa
   assert.equal((await dir.json([...args, "--live"], judgedBy(endpoint))).result.status, "incomplete");
 });
 
+Deno.test("judge reads another layout through --fields, and its own word for a pass", async () => {
+  await using endpoint = scriptedEndpoint(sound);
+  using dir = folder({ "l.tsv": "gold\treply\tmark\nParis\tgood\tRight\nRome\tbad\tWrong\n" });
+  const args = [
+    "l.tsv",
+    "--check",
+    "correct",
+    "--fields",
+    "reference=gold,output=reply,label=mark",
+    "--pass-label",
+    "right",
+  ];
+  const { agreement } = (await dir.json(["judge", ...args, "--live"], judgedBy(endpoint))).result;
+  assert.deepEqual([agreement.kappa.mean, agreement.rows.map(({ label }) => label)], [1, ["pass", "fail"]]);
+  assert.deepEqual(endpoint.requests.flatMap((request) => fenced(request, "reference")).sort(), ["Paris", "Rome"]);
+});
+
 Deno.test("judge refuses labels and questions that it cannot read", async () => {
   using dir = folder({ "labels.csv": LABELS, "odd.csv": "output,label\nA,yes\nB,maybe\n" });
   const refusals = [
