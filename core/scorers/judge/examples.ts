@@ -12,7 +12,7 @@ export interface Example extends Material {
   id: string;
   /** "pass" or "fail". Of a pair, "1" when `output` is the better, and "2" when `rival` is. */
   label: string;
-  checks: readonly Pick<CompiledCheck, "criterion" | "not">[];
+  checks: readonly Pick<CompiledCheck, "criterion" | "not" | "extract">[];
   dimensions?: Dimensions;
   rival?: string;
 }
@@ -35,8 +35,15 @@ export async function ballotOn(example: Example, complete: Complete, judge: Judg
   if (output.trim() === "") return { vote: "fail", reason: NO_OUTPUT };
   if (dimensions) return await scoredBallot(example, dimensions, complete, judge);
   let reason = "";
-  for (const { criterion, not } of example.checks) {
-    const { value, problem } = await ruleOn(criterion!, example, complete, judge.temperature ?? undefined);
+  for (const { criterion, not, extract } of example.checks) {
+    const part = extract ? extract.extract(output) : output;
+    if (part === undefined) return { vote: "fail", reason: `extract ${extract!.shown} finds nothing` };
+    const { value, problem } = await ruleOn(
+      criterion!,
+      { ...example, output: part },
+      complete,
+      judge.temperature ?? undefined,
+    );
     if (!value) return { vote: null, reason: problem };
     reason = value.describe();
     if (value.holds === not) return { vote: "fail", reason };
