@@ -28,7 +28,7 @@ export function numberFlag(value: string): number {
 
 export const MARGIN_FLAG = [
   "--margin <gap>",
-  "how far below the best a cheaper model may be and still be recommended (default: a tenth of the scale)",
+  "how far below the best a cheaper one may be and still be recommended (default: a tenth of the scale)",
   numberFlag,
 ] as const;
 
@@ -85,4 +85,24 @@ function fieldsFlag(value: string, earlier: FieldMap = {}): FieldMap {
     else fields[role] = path;
   }
   return fields;
+}
+
+/** GitHub, GitLab, CircleCI, Buildkite, Azure Pipelines, Bitbucket and Jenkins. */
+export const COMMIT_VARIABLES = [
+  "GITHUB_SHA",
+  "CI_COMMIT_SHA",
+  "CIRCLE_SHA1",
+  "BUILDKITE_COMMIT",
+  "BUILD_SOURCEVERSION",
+  "BITBUCKET_COMMIT",
+  "GIT_COMMIT",
+];
+
+export const COMMIT_FLAG = [
+  "--commit <id>",
+  "record this commit in the result, for its history (default: CI's)",
+] as const;
+
+export function commitOf(flag: string | undefined): string | undefined {
+  return flag || COMMIT_VARIABLES.map((name) => Deno.env.get(name)).find(Boolean);
 }

@@ -8,6 +8,7 @@ import { print, printNotice } from "./terminal.ts";
 const COMMANDS: Record<string, () => Promise<{ command: CliCommand }>> = {
   run: () => import("./commands/run.ts"),
   retrieval: () => import("./commands/retrieval.ts"),
+  draft: () => import("./commands/draft.ts"),
   pool: () => import("./commands/pool.ts"),
   agent: () => import("./commands/agent.ts"),
   calls: () => import("./commands/calls.ts"),

@@ -21,7 +21,7 @@ export function defineReadingFlags(command: Command): Command {
     .option("--doc-id-pattern <regex>", "the part of a hit's id that names its document, such as '^(.*)#'")
     .addOption(new Option("--count <unit>", "what k counts (default: chunks)").choices(["chunks", "documents"]))
     .option("--queries <file>", "the queries' text and tags")
-    .option("--corpus <file>", "the documents' text; give it once, or once for each run", repeated);
+    .option("--corpus <path>", "a file or folder of documents; give it once, or once for each run", repeated);
 }
 
 export function readingOf(

@@ -6,7 +6,7 @@ import type { Result } from "../core/suite/result.ts";
 import { type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../core/suite/suite.ts";
 import { runSuite } from "../harness/suite/run.ts";
 import type { SuiteOptions } from "../harness/suite/section_run.ts";
-import { defineGateFlags, numberFlag, resumeCommand } from "./command.ts";
+import { COMMIT_FLAG, commitOf, defineGateFlags, numberFlag, resumeCommand } from "./command.ts";
 import { openDisplay } from "./display.ts";
 import { type ExitCode, exitCodeOf } from "./exit.ts";
 import { defineOutputFlags, emit, type OutputFlags, planOutput, showsVerdict } from "./output.ts";
@@ -24,7 +24,7 @@ export interface ScoringFlags extends GateFlags, SuiteOptions, OutputFlags {}
 
 /** The gate and report flags of every command that runs a suite. */
 export function defineScoringFlags(command: Command): Command {
-  return defineOutputFlags(defineGateFlags(command, "a stored result"));
+  return defineOutputFlags(defineGateFlags(command, "a stored result").option(...COMMIT_FLAG));
 }
 
 /** The flags of the commands that may score a retrieval run. */
@@ -71,6 +71,8 @@ export async function score(
   };
   const onUnfinished = (path: string): void =>
     printNotice(`To finish it: ${resumeCommand(Deno.args[0] === "run" ? Deno.args : ["run", "--live"], path)}`);
-  const result = await runSuite(flagged, context, { options: flags, openDisplay, onUnfinished });
-  return { result, inputs: [...inputs] };
+  const commit = commitOf(flags.commit);
+  const result = await runSuite(flagged, context, { options: { ...flags, commit }, openDisplay, onUnfinished });
+  // The time orders a history. Without a commit, a result stays the same from run to run.
+  return { result: commit ? { ...result, commit, time: new Date().toISOString() } : result, inputs: [...inputs] };
 }

@@ -1,25 +1,25 @@
-import { existsSync } from "node:fs";
 import { InputError } from "../../core/base/error.ts";
-import { count, printable } from "../../core/base/text.ts";
+import { count, printable, someOf } from "../../core/base/text.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import { canBeReadTwice, pathSource } from "../../core/input/source.ts";
-import { writeAtomically } from "../../core/report/write.ts";
+import { isAmong, unwritable, writeAtomically } from "../../core/report/write.ts";
 import { type CliCommand, numberFlag } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { defineReadingFlags, type ReadingFlags, readingOf, runsOf } from "../retrieval_flags.ts";
-import { print, readProgress } from "../terminal.ts";
+import { print, printNotice, readProgress } from "../terminal.ts";
 
 export const command: CliCommand = {
   define: (command) =>
     defineReadingFlags(
       command.description("write a sheet of the labels and of the results that nobody has judged")
-        .argument("<qrels>", "the relevance judgments")
+        .argument("<qrels>", "the relevance judgments, or questions alone")
         .argument("<run...>", "the runs whose results to judge")
         .option("--depth <hits>", "how many hits of each query to take", numberFlag, 10)
+        .option("--chunks", "list each retrieved text, to be graded as a snippet")
         .option("--out <file.csv>", "where to write the sheet (default: stdout)"),
     ),
 
-  async run(qrels: string, runs: string[], flags: ReadingFlags & { depth: number; out?: string }) {
+  async run(qrels: string, runs: string[], flags: ReadingFlags & { depth: number; chunks?: boolean; out?: string }) {
     const { depth, out } = flags;
     if (!Number.isInteger(depth) || depth < 1 || depth > LIMITS.cutoff) {
       throw new InputError(`--depth must be a whole number from 1 to the limit of ${LIMITS.cutoff}.`);
@@ -27,22 +27,27 @@ export const command: CliCommand = {
     if (out && /\.(xlsx|parquet|jsonl?|ya?ml)$/i.test(out)) {
       throw new InputError(`${out}: the sheet is written as CSV. End the name in .csv.`);
     }
-    const isReplaced = out !== undefined && canBeReadTwice(pathSource(out));
-    const inputs = [qrels, ...runs, flags.queries, ...flags.corpus ?? []].filter((path) => path && existsSync(path));
-    if (isReplaced && inputs.some((path) => Deno.realPathSync(path!) === Deno.realPathSync(out))) {
+    const { isUntouched, pool } = await import("../../core/results/retrieval/pool.ts");
+    if (out !== undefined && isAmong(out, [qrels, ...runs, flags.queries ?? [], flags.corpus ?? []].flat())) {
       throw new InputError(`${out}: that is one of the inputs. Give --out another name.`);
     }
-    const { pool } = await import("../../core/results/retrieval/pool.ts");
-    const { csv, judged, blank } = await pool({
+    const { csv, judged, blank, leftOut } = await pool({
       ...readingOf(flags),
       qrels: pathSource(qrels, flags.fields),
       runs: runsOf(runs, flags),
       depth,
-      replaces: isReplaced && Deno.statSync(out).size > 0 ? pathSource(out) : undefined,
+      chunks: flags.chunks,
     }, { onProgress: readProgress() });
+    if (leftOut.length > 0) printNotice(`Left out, having no label and no hit: ${someOf(leftOut)}.`);
     if (out === undefined) {
       for await (const piece of csv) print(piece);
     } else {
+      const existing = canBeReadTwice(pathSource(out))
+        ? await Deno.readFile(out).catch((error) => Promise.reject(unwritable(out, error)))
+        : undefined;
+      if (existing?.length && !isUntouched(existing)) {
+        throw new InputError(`${out}: it has been edited, or pool did not write it. Give --out another name.`);
+      }
       await writeAtomically(out, csv);
       print(
         `Wrote ${printable(out)}: ${count(judged, "label")} and ${count(blank, "unjudged pair")}. ` +

@@ -1,7 +1,7 @@
 import { InputError } from "../../core/base/error.ts";
 import type { Report } from "../../core/base/report.ts";
-import { readText, readUtf8 } from "../../core/input/bytes.ts";
-import { canBeReadTwice, pathSource, type Source } from "../../core/input/source.ts";
+import { readText } from "../../core/input/bytes.ts";
+import { canBeReadTwice, isFolder, pathSource, type Source } from "../../core/input/source.ts";
 import { FORMATS } from "../../core/report/formats.ts";
 import { areRuns, refuseSweepScores } from "../../core/report/stored_kind.ts";
 import { writeAtomically } from "../../core/report/write.ts";
@@ -24,7 +24,10 @@ export const command: CliCommand = {
       defineBudgetFlags(defineGateFlags(command, "an earlier sweep or result")).description(
         "render a stored result or sweep again, or write the viewer",
       )
-        .argument("[file...]", "one result JSON, or the runs_*.jsonl files of one sweep; - is stdin")
+        .argument(
+          "[file...]",
+          "a result JSON or a sweep's runs_*.jsonl files; several, or a folder, give their history",
+        )
         .option(...MARGIN_FLAG),
     ).option("--viewer <file.html>", "write the page with no data, to drop files on"),
 
@@ -34,17 +37,27 @@ export const command: CliCommand = {
       throw new InputError("name a result JSON or a runs_*.jsonl file, or use --viewer FILE.html.");
     }
     const output = planOutput(flags);
+    const { areOfSeveralCommits, readHistory, startOf, storedFilesIn } = await import(
+      "../../core/report/history/read.ts"
+    );
     const sources: Source[] = [];
     const starts = [];
-    for (const path of files) {
-      const source = await rereadable(pathSource(path));
+    for (const file of await storedFilesIn(files.map(pathSource))) {
+      const source = await rereadable(file);
       sources.push(source);
       starts.push({ name: source.name, text: await startOf(source) });
     }
     const show = async (report: Report): Promise<ExitCode> => {
-      await emit(report, output, [...files, ...await baselineFiles(flags)]);
+      await emit(report, output, [...sources.map(({ name }) => name), ...await baselineFiles(flags)]);
       return exitCodeOf(report.verdict, showsVerdict(output));
     };
+    const isHistory = files.map(pathSource).some(isFolder) ||
+      (files.length > 1 && (!starts.some((start) => areRuns([start])) || await areOfSeveralCommits(sources)));
+    if (isHistory) {
+      if (decidesAnything(flags)) throw new InputError("a history takes no gates. Name one sweep's files to gate it.");
+      const { historyReport } = await import("../../core/report/history/report.ts");
+      return await show(historyReport(await readHistory(sources)));
+    }
     if (areRuns(starts)) return await show(await runsReport(sources, flags));
     // Anything else, such as the page, would be read as YAML and get advice on its indentation.
     if (/^\s*[^\s{]/.test(starts[0].text)) {
@@ -114,9 +127,4 @@ async function writeViewer(path: string, files: string[], flags: Flags): Promise
 /** A pipe can be read only once, so its text is kept. */
 async function rereadable(source: Source): Promise<Source> {
   return canBeReadTwice(source) ? source : { kind: "text", name: source.name, text: await readText(source) };
-}
-
-async function startOf(source: Source): Promise<string> {
-  for await (const chunk of readUtf8(source)) return new TextDecoder().decode(chunk);
-  return "";
 }

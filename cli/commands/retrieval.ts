@@ -1,11 +1,12 @@
 import { Option } from "commander";
 import { basename, dirname, join } from "node:path";
+import { InputError } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
-import type { Scoring } from "../../core/results/retrieval/job.ts";
 import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../core/ranking/measure.ts";
 import { METRICS } from "../../core/ranking/metrics/table.ts";
+import type { Scoring } from "../../core/results/retrieval/job.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
-import { type CliCommand, commaList, numberFlag } from "../command.ts";
+import { type CliCommand, commaList, MARGIN_FLAG, numberFlag } from "../command.ts";
 import { defineReadingFlags, type ReadingFlags, readingOf, runsOf } from "../retrieval_flags.ts";
 import { defineBaselineRunFlags, defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 
@@ -18,7 +19,11 @@ export const command: CliCommand = {
         .argument("<qrels>", "the relevance judgments")
         .argument("<run...>", "one run to score or several to compare; - is stdin")
         .option("-k, --k <list>", `cutoffs (default: ${DEFAULT_CUTOFFS})`, cutoffs)
-        .option("--metrics <list>", "metrics, such as ndcg@10,map; runs are compared on the first", commaList)
+        .option(
+          "--metrics <list>",
+          "metrics, such as ndcg@10,recall@4000chars; runs are compared on the first",
+          commaList,
+        )
         .option("--level <grade>", "the lowest grade that is relevant (default: any above 0)", numberFlag)
         .addOption(
           new Option("--empty-queries <rule>", "queries with no relevant document (default: skip)").choices([
@@ -32,6 +37,7 @@ export const command: CliCommand = {
             "snippets",
           ]),
         )
+        .option(...MARGIN_FLAG)
         .option("--judged-only", "drop unjudged hits before scoring, as trec_eval -J does")
         .addHelpText("after", `\nMetrics:\n${METRIC_HELP}`),
     )),
@@ -48,6 +54,9 @@ export const command: CliCommand = {
       judgedOnly,
       ...readingOf(flags),
     };
+    if (runs.length === 1 && flags.margin !== undefined) {
+      throw new InputError("--margin chooses between runs. Give two or more, or leave it out.");
+    }
     const names = configNames(runs);
     const sources = runsOf(runs, flags);
     const section = runs.length === 1 ? { retrieval: { ...scoring, ...sources[0] } } : {

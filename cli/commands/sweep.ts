@@ -6,6 +6,8 @@ import type { Ended, SweepOptions } from "../../harness/sweep/sweep.ts";
 import {
   type CliCommand,
   commaList,
+  COMMIT_FLAG,
+  commitOf,
   defineBudgetFlags,
   defineGateFlags,
   MARGIN_FLAG,
@@ -36,6 +38,7 @@ export const command: CliCommand = {
         .option("--max-cost <usd>", "stop the whole sweep, judge included, at this cost", numberFlag)
         .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
         .option(...MARGIN_FLAG)
+        .option(...COMMIT_FLAG)
         .option("--recording <dir>", "record the replies of models and judge in this folder")
         .option("--reuse", "with --recording: ask only for the replies that it lacks")
         .addOption(
@@ -101,6 +104,6 @@ async function prepare(flags: SweepFlags, output: Output): Promise<Prepared> {
     import("../../harness/sweep/sweep.ts"),
     openDisplay(),
   ]);
-  const options = optionsOf(flags);
+  const options = optionsOf({ ...flags, commit: commitOf(flags.commit) });
   return { harness, options, inputs: output.reports.length > 0 ? await harness.inputsOf(options) : [], display };
 }

@@ -82,6 +82,30 @@ export function canBeReadTwice(source: Source): boolean {
   }
 }
 
+export function isFolder(source: Source): source is FileSource {
+  try {
+    return source.kind === "file" && Deno.statSync(permittedPath(source, true)).isDirectory;
+  } catch {
+    return false;
+  }
+}
+
+/** The paths of the files under a folder, from the folder and in order. What is hidden is left out. */
+export function filesUnder(folder: FileSource, inner = ""): string[] {
+  try {
+    return [...Deno.readDirSync(join(folder.path, inner))]
+      .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+      .flatMap(({ name, isDirectory }) => isDirectory ? filesUnder(folder, `${inner}${name}/`) : inner + name)
+      .sort();
+  } catch (error) {
+    throw unreadable(folder, error);
+  }
+}
+
+export function fileUnder(folder: FileSource, path: string): FileSource {
+  return { ...folder, name: join(folder.name, path), path: join(folder.path, path) };
+}
+
 export function unreadable(source: Source, error: unknown): InputError {
   if (error instanceof InputError) return error;
   return new InputError(`${source.name}: cannot read it: ${systemReason(error)}. Check the path.`);
@@ -93,7 +117,7 @@ function isInside(folder: string, path: string): boolean {
 }
 
 /** The path to open. Throws for a confined source that may not be read. */
-function permittedPath(source: FileSource): string {
+function permittedPath(source: FileSource, mayBeFolder = false): string {
   const { root } = source;
   if (root === undefined) return source.path;
   const outside = (): InputError =>
@@ -105,7 +129,8 @@ function permittedPath(source: FileSource): string {
   const real = Deno.realPathSync(path);
   if (!isInside(realRoot, real)) throw outside();
   // Keys live in hidden files and folders, and whatever parses as outputs would come back in a result.
-  if (relative(realRoot, real).split(sep).some((step) => step.startsWith(".")) || !Deno.statSync(real).isFile) {
+  const isHidden = relative(realRoot, real).split(sep).some((step) => step.startsWith("."));
+  if (isHidden || !(mayBeFolder || Deno.statSync(real).isFile)) {
     throw new InputError(
       `${source.name}: not an evaluation data file. Name a regular file that is not hidden or in a hidden folder.`,
     );

@@ -3,12 +3,15 @@ import { unknownMetric } from "../base/suggest.ts";
 import { LIMITS } from "../input/limits.ts";
 import type { Metric } from "./metrics/metric.ts";
 import { METRICS } from "./metrics/table.ts";
+import { JudgedRanking } from "./ranking.ts";
 
-/** A metric at a cutoff, such as `ndcg@10`. */
+/** A metric at a cutoff, such as `ndcg@10` or `recall@4000chars`. */
 export interface Measure {
   name: string;
   metric: Metric;
   k: number;
+  /** The cutoff is this much text, and `k` is infinite. */
+  chars?: number;
 }
 
 export const DEFAULT_CUTOFFS: readonly number[] = [1, 3, 5, 10];
@@ -24,20 +27,35 @@ export function isMeasure(text: string): boolean {
 }
 
 export function parseMeasure(text: string): Measure {
-  const { metric, k } = parseName(text);
+  const { metric, k, chars } = parseName(text);
+  if (chars) return { name: `${metric.name}@${chars}chars`, metric, k: Infinity, chars };
   if (k === undefined && metric.cutoff === "required") {
     throw new InputError(`the metric ${quote(text)} needs a cutoff, as in "${metric.name}@10".`);
   }
   return measureOf(metric, k);
 }
 
+/** How many hits count. For an amount of text, that is those which fit whole in it, in order. */
+export function depthOf({ k, chars }: Pick<Measure, "k" | "chars">, lengths: readonly number[] = []): number {
+  if (chars === undefined) return k;
+  let room = chars;
+  const firstLeftOut = lengths.findIndex((length) => (room -= length) < 0);
+  return firstLeftOut < 0 ? lengths.length : firstLeftOut;
+}
+
+/** `lengths` are those of the hits' texts. */
+export function scoreOn(measure: Measure, ranking: JudgedRanking, lengths?: readonly number[]): number {
+  const depth = depthOf(measure, lengths);
+  return depth === 0 ? 0 : measure.metric.score(ranking, depth);
+}
+
 /** Full metric names without repeats. A name that needs a cutoff and has none stands for each of `cutoffs`. */
 export function expandMetrics(names: readonly string[] = DEFAULT_METRICS, cutoffs = DEFAULT_CUTOFFS): string[] {
   const measures = names.flatMap((text) => {
-    const { metric, k } = parseName(text);
-    return k === undefined && metric.cutoff === "required"
+    const { metric, k, chars } = parseName(text);
+    return (k ?? chars) === undefined && metric.cutoff === "required"
       ? cutoffs.map((cutoff) => measureOf(metric, cutoff))
-      : [measureOf(metric, k)];
+      : [parseMeasure(text)];
   });
   return [...new Set(measures.map((measure) => measure.name))];
 }
@@ -69,17 +87,19 @@ function splitName(text: string): { metric?: Metric; cutoff?: string } {
   return { metric: METRICS.find((metric) => metric.name === name || metric.aliases?.includes(name)), cutoff };
 }
 
-function parseName(text: string): { metric: Metric; k?: number } {
+function parseName(text: string): { metric: Metric; k?: number; chars?: number } {
   const { metric, cutoff } = splitName(text);
   if (!metric) throw unknownMetric(text, METRICS.map(usageOf));
   if (cutoff === undefined) return { metric };
   if (metric.cutoff === "none") {
     throw new InputError(`the metric ${quote(text)} takes no cutoff. Use "${metric.name}".`);
   }
+  if (/^[1-9]\d{0,8}chars$/.test(cutoff)) return { metric, chars: parseInt(cutoff) };
   const k = Number(cutoff);
   if (!/^\d+$/.test(cutoff) || k < 1 || k > LIMITS.cutoff) {
     throw new InputError(
-      `the cutoff in ${quote(text)} must be a whole number from 1 to the limit of ${LIMITS.cutoff}.`,
+      `the cutoff in ${quote(text)} must be a whole number from 1 to the limit of ${LIMITS.cutoff}, ` +
+        `or an amount of text, as in "${metric.name}@4000chars".`,
     );
   }
   return { metric, k };

@@ -23,3 +23,9 @@ export function refuseSweepScores(value: unknown, name: string): void {
     throw new InputError(`${name}: a sweep's scores, without its rows. Use the runs_*.jsonl file beside it.`);
   }
 }
+
+/** Whether the text starts as a suite's result does. A results folder also holds a sweep's scores, and inputs. */
+export function isResult(text: string): boolean {
+  const start = text.slice(0, 1000);
+  return start.includes('"formatVersion"') && !/"kind":\s*"sweep"/.test(start);
+}

@@ -2,7 +2,7 @@ import { withoutEscapes } from "../base/text.ts";
 import { isRecord, parsedOrNothing } from "../base/values.ts";
 import type { Definition } from "../cases/schema.ts";
 import { nfc, searchIn } from "../matching/text.ts";
-import type { Measure } from "../ranking/measure.ts";
+import { type Measure, scoreOn } from "../ranking/measure.ts";
 import { JudgedRanking } from "../ranking/ranking.ts";
 import type { Exchange } from "../trials/exchanges.ts";
 import { type Hit, hitList, hitOf } from "../trials/hits.ts";
@@ -44,8 +44,9 @@ export function scoreRetrieval(
     },
     {},
   );
-  const usable = measures.filter(({ metric }) => byIds || metric.takesSnippets);
   const hasTexts = passages.length === 0 || passages.some(({ text }) => text !== undefined);
+  const usable = measures.filter(({ metric, chars }) => (byIds || metric.takesSnippets) && (hasTexts || !chars));
+  const lengths = passages.map(({ text }) => text?.length ?? Infinity);
   const needed = snippetRanks && (hasTexts || !byIds) ? snippetRanks : idRanks.filter((_, index) => ids[index][1] > 0);
   const tools = new Set(needed.flat().flatMap((rank) => passages[rank - 1].tool ?? []));
   return {
@@ -53,7 +54,7 @@ export function scoreRetrieval(
     context_recall: needed.length === 0 ? null : needed.filter((found) => found.length > 0).length / needed.length,
     found_by: tools.size > 0 ? [...tools] : undefined,
     metrics: usable.length > 0
-      ? Object.fromEntries(usable.map(({ name, metric, k }) => [name, metric.score(ranking, k)]))
+      ? Object.fromEntries(usable.map((measure) => [measure.name, scoreOn(measure, ranking, lengths)]))
       : undefined,
   };
 }

@@ -1,9 +1,10 @@
 import { type Block, deciding, figure, gapCells, left, linked, right, table } from "../base/blocks.ts";
 import { count, decimal, percent, pText, range } from "../base/text.ts";
-import { known } from "../stats/basics.ts";
+import { differences, known } from "../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP } from "../stats/bootstrap.ts";
 import { comparePaired, type PairedComparison } from "../stats/paired.ts";
 import type { Pair } from "../stats/schema.ts";
+import { worstGap } from "../stats/worst_gap.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "./power.ts";
 import { metricIn, scaleOf, type ScoreTable } from "./table.ts";
 
@@ -31,6 +32,45 @@ export function rankVariants(table: ScoreTable, metric: string, settings = DEFAU
     : `We cannot tell whether ${leader} or ${rival} is better in ${metric}: no ${table.noun[0]} is scored for both.`;
   const lead = rival === rivals[0] ? "" : `${pairSentence(against(rivals[0])!, metric, table.noun)} `;
   return { ranked, pairs, leader, winner: unbeaten === undefined ? leader : null, summary: lead + summary };
+}
+
+/** A variant that costs less than the leader, and the furthest below the leader that the data allows it to be. */
+export interface Cheaper {
+  name: string;
+  cost: number;
+  worstGap: number;
+}
+
+/** What is spent, and how to say it. An unknown cost is NaN. */
+export interface Costs {
+  noun: string;
+  of(variant: string): number;
+  /** What a variant costs beside the leader, as in "it costs $1 a question against $2". */
+  text(cost: number, leaders: number): string;
+  /** Given when there are gates. */
+  meetsGates?(variant: string): boolean;
+}
+
+/** The cheapest variant that is shown to be within `margin` of the leader, and a sentence unless none is cheaper. */
+export function recommend(
+  { leader, ranked: [best, ...others] }: Ranking,
+  costs: Costs,
+  margin: number,
+  scale: number,
+): { choice?: Cheaper; sentence?: string } {
+  const { noun, meetsGates } = costs;
+  const cheaper = others.filter(({ name }) => costs.of(name) < costs.of(leader))
+    .map(({ name, values }) => ({ name, gaps: known(differences(best.values, values)) }))
+    .filter(({ gaps }) => gaps.length > 0)
+    .map(({ name, gaps }) => ({ name, cost: costs.of(name), worstGap: worstGap(gaps, scale) }))
+    .sort((a, b) => a.cost - b.cost);
+  if (cheaper.length === 0) return {};
+  const choice = cheaper.find(({ name, worstGap }) => worstGap <= margin && (meetsGates?.(name) ?? true));
+  const within = `shown to be within ${margin} of ${leader}`;
+  if (!choice) return { sentence: `No cheaper ${noun} is ${within}${meetsGates ? " and meets the gates" : ""}.` };
+  const price = costs.text(choice.cost, costs.of(leader));
+  const behind = `at worst ${decimal(Math.max(0, choice.worstGap))} behind (95%)`;
+  return { choice, sentence: `${choice.name} is the cheapest ${noun} ${within}: ${price}, and is ${behind}.` };
 }
 
 export function sizeOf({ wins, ties, losses }: Pair): number {

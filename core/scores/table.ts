@@ -1,3 +1,5 @@
+import { count } from "../base/text.ts";
+import { type Reason, reason } from "../base/verdict.ts";
 import { known, mean, percentile } from "../stats/basics.ts";
 import { bootstrapIntervals, type Interval } from "../stats/bootstrap.ts";
 import { correctedWilson } from "../stats/wilson.ts";
@@ -144,4 +146,14 @@ export function intervalOf(table: ScoreTable, variant: string, metric: MetricInf
   const values = known(table.column(variant, metric.name));
   if (values.length === 0) return null;
   return metric.isPassRate ? correctedWilson(values) : bootstrapIntervals([values])[0];
+}
+
+/** The tag of the cases that `draft` writes. Whoever has checked one takes it off. */
+export const MODEL_LABELLED = "model-labelled";
+
+export function modelLabelCaveat(cases: readonly Pick<ScoredCase, "tags">[], noun: ScoreTable["noun"]): Reason[] {
+  const total = cases.filter((one) => hasTag(one, MODEL_LABELLED)).length;
+  return total === 0
+    ? []
+    : [reason("caveat", `${count(total, ...noun)} ${total === 1 ? "is" : "are"} ${MODEL_LABELLED}`)];
 }

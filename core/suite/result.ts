@@ -17,6 +17,8 @@ const common = z.object({
   passed: z.boolean(),
   status: z.enum(STATUSES),
   name: z.string(),
+  commit: z.string().optional(),
+  time: z.string().optional(),
   baseline: baselineResult.optional(),
   live: liveResult.optional(),
   gates: z.array(gateResult),

@@ -27,6 +27,7 @@ export interface Choices {
   shard?: Shard;
   maxCost?: number;
   resume?: string;
+  commit?: string;
 }
 
 /** The flags that a resumed run started with still hold, unless they are given again. */
@@ -37,6 +38,7 @@ export async function scheduleOf(config: Config, choices: Choices): Promise<Sche
   const selection = { ...stored?.plan.selection, ...Object.fromEntries(given) };
   const work = await planWork(config, selection, choices.shard ?? stored?.plan.shard ?? null);
   work.plan.max_cost = choices.maxCost ?? stored?.plan.max_cost;
+  work.plan.commit = stored ? stored.plan.commit : choices.commit;
   const all = plannedTasks(work);
   if (!stored) return { ...work, toAnswer: all, toScore: [], paidFor: [], keptRows: () => [] };
 

@@ -40,7 +40,13 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     profiles: [{ name: profile.name, load: () => Promise.resolve(profile) }],
   };
   const shard = options.shard === undefined ? undefined : shardOf(options.shard);
-  const schedule = await scheduleOf(config, { selection: {}, shard, maxCost: options.maxCost, resume: options.resume });
+  const schedule = await scheduleOf(config, {
+    selection: {},
+    shard,
+    maxCost: options.maxCost,
+    resume: options.resume,
+    commit: options.commit,
+  });
   const [planned] = schedule.plan.profiles;
   const has = (metric: string): boolean =>
     metricsOf(planned).some(({ name, appliesTo }) => name === metric && appliesTo(planned));

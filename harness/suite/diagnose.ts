@@ -4,7 +4,7 @@ import type { RunContext } from "../../core/input/context.ts";
 import { type Data, readData } from "../../core/input/data.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import { pathField } from "../../core/input/path_field.ts";
-import { openFile, type Source } from "../../core/input/source.ts";
+import { isFolder, openFile, type Source } from "../../core/input/source.ts";
 import { SECTION_KEYS } from "../../core/suite/schema.ts";
 import { schemaFor, type Suite, suiteFrom } from "../../core/suite/suite.ts";
 import type { Display } from "../run/progress.ts";
@@ -32,7 +32,7 @@ export async function diagnose(
       const checked = { ...usable, source, prompts, failOnDrop: [] };
       await runSuite(checked, { ...context, onlyValidates: true }, { openDisplay });
     },
-    () => allOrProblems(named.map((file) => () => file.kind === "file" && openFile(file).close())),
+    () => allOrProblems(named.map((file) => () => file.kind === "file" && !isFolder(file) && openFile(file).close())),
   ]);
   return suite!;
 }

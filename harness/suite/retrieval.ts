@@ -5,9 +5,10 @@ import type { Case } from "../../core/cases/case.ts";
 import { canBeReadTwice, type Source } from "../../core/input/source.ts";
 import type { CompareJob } from "../../core/results/compare/job.ts";
 import type { ComparisonResult } from "../../core/results/compare/result.ts";
-import { evaluateRetrieval, queriesToAsk } from "../../core/results/retrieval/evaluate.ts";
+import { evaluateRetrieval, queriesToAsk, straysIn } from "../../core/results/retrieval/evaluate.ts";
+import { strayLine } from "../../core/results/retrieval/explain.ts";
 import type { RetrievalJob } from "../../core/results/retrieval/job.ts";
-import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
+import type { RetrievalResult, Stray } from "../../core/results/retrieval/result.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
@@ -25,7 +26,7 @@ export async function prepareRetrieval(job: RetrievalJob, run: SuiteRun): Promis
       const collected = await collect();
       if (!collected) return undefined;
       scored = { ...job, run: collected.runs[0], unanswered: collected.unanswered };
-      return await evaluateRetrieval(scored, gated, run.context);
+      return validated(await evaluateRetrieval(scored, gated, run.context), job, run);
     },
     async rescore({ perQuery, settings }, edits): Promise<RetrievalResult | undefined> {
       const stored = new Map(perQuery.map((query) => [query.queryId, query]));
@@ -66,9 +67,17 @@ export async function prepareComparison(job: CompareJob, run: SuiteRun): Promise
       const collected = await collect();
       if (!collected) return undefined;
       const configs = job.configs.map((config, index) => ({ ...config, run: collected.runs[index] }));
-      return await evaluateComparison({ ...job, configs, unanswered: collected.unanswered }, run.context);
+      const margin = run.options.margin ?? job.margin;
+      const scored = { ...job, configs, margin, unanswered: collected.unanswered };
+      return validated(await evaluateComparison(scored, run.context), job, run);
     },
   };
+}
+
+/** To `doctor`, a snippet that is in no document is a problem. A run scores it as missed, and says why. */
+function validated<Part extends { strays?: Stray[] }>(part: Part, { qrels }: { qrels: Source }, run: SuiteRun): Part {
+  if (!run.context.onlyValidates || !part.strays?.length) return part;
+  throw new InputError(part.strays.map((stray) => `${qrels.name}: ${strayLine(stray)}`));
 }
 
 interface Runs {
@@ -85,6 +94,7 @@ async function prepareRuns(
   if (!slots.some(({ source }) => isTarget(source))) {
     return { collect: () => Promise.resolve({ runs: slots.map(({ source }) => source) }) };
   }
+  if (run.context.onlyValidates) validated({ strays: await straysIn(job, run.context) }, job, run);
   const [{ targetOf }, { offersOf, SectionRun }, { tasksOf }, { saveAnswers }] = await Promise.all([
     import("./targets.ts"),
     import("./section_run.ts"),
@@ -132,7 +142,12 @@ async function prepareRuns(
     );
     const runs = slots.map(({ label, source }, index): Source => {
       if (!targets[index]) return source;
-      const records = tasks.filter(({ target }) => target === targets[index]).flatMap((task) => recordOf(task) ?? []);
+      const records = tasks.filter(({ target }) => target === targets[index]).flatMap((task) => {
+        const { latency_s, cost_usd, n_replayed } = task.trial!;
+        const record = recordOf(task);
+        // A replay is free, which says nothing of what the target costs.
+        return record ? { ...record, latency_s, cost_usd: n_replayed ? null : cost_usd } : [];
+      });
       return {
         kind: "text",
         name: `${label}.jsonl`,

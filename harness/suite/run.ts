@@ -97,10 +97,13 @@ export async function runSuite(
 
 /** A model can be replayed. We cannot see what has changed inside anything else. */
 function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean, { onlyValidates }: RunContext): void {
-  const stray = (["outdir", "resume", "shard", "margin"] as const).find((flag) => options[flag] !== undefined);
+  const stray = (["outdir", "resume", "shard", "margin"] as const).find((flag) =>
+    options[flag] !== undefined && !(flag === "margin" && suite.compare)
+  );
   if (stray && !suite.cases) {
     throw new InputError(`--${stray} applies to a suite's own "cases", and this has none. Leave it out.`);
   }
+  if (options.margin !== undefined && !(options.margin > 0)) throw new InputError("--margin must be above 0.");
   if (options.live || onlyValidates) return;
   const scorers = Object.entries(suite.cases?.scorers ?? {}).map(([name, target]) => ({
     name: `the scorer ${name}`,

@@ -39,6 +39,7 @@ export interface SuiteOptions extends LiveOptions {
   resume?: string;
   shard?: string;
   margin?: number;
+  commit?: string;
 }
 
 /** What the sections of one run of a suite share. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "../../core/input/limits.ts";
-import { compareSection } from "../../core/results/compare/job.ts";
+import { compareSection, ownK } from "../../core/results/compare/job.ts";
 import { comparisonResult } from "../../core/results/compare/result.ts";
 import { dataArguments, withoutNulls, withSources } from "./data.ts";
 import { QRELS, requireKnownOrder, RUN, SCORING_OPTIONS, TEXTS } from "./retrieval.ts";
@@ -10,6 +10,7 @@ import type { Arguments, Tool } from "./tool.ts";
 const config = z.strictObject({
   name: z.string().min(1).max(200),
   ...dataArguments({ run: RUN, corpus: "This run's own corpus, if it has one." }),
+  k: ownK,
 });
 
 const options = optionArguments(compareSection, ["qrels", "configs", ...Object.keys(TEXTS)], {

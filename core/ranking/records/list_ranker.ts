@@ -29,6 +29,8 @@ export interface ListOptions {
   depth: number;
   excerptLength: number;
   hasCorpus: boolean;
+  /** A metric in characters, for which every hit must have a text. */
+  sizedBy?: string;
 }
 
 /** A hit without its text. */
@@ -37,13 +39,14 @@ export interface SeenHit extends TopHit {
   isChunk: boolean;
   /** The judgments whose snippets it holds. Unset while its text is unknown. */
   holds?: number[];
+  length?: number;
   score?: number;
 }
 
 /** Ranks hits that come as a list: those with text, with a document id of their own, or with snippets to find. */
 export class ListRanker {
   readonly queries: QueryFinder;
-  readonly run: Omit<PlacedRun, "format"> & { holding: number[][]; judgedRepeats: number[][]; cut: Set<number> };
+  readonly run: Omit<PlacedRun, "format"> & Required<Pick<PlacedRun, "holding" | "judgedRepeats" | "cut" | "lengths">>;
   readonly #qrels: Qrels;
   readonly #options: ListOptions;
   readonly #pattern: Pattern | undefined;
@@ -65,7 +68,15 @@ export class ListRanker {
     this.#pattern = options.docIdPattern === undefined ? undefined : compileRegex(options.docIdPattern);
     this.queries = new QueryFinder(qrels);
     const topOf = (query: number): TopHit[] => JSON.parse(decoder.decode(this.#tops[query]) || "[]");
-    this.run = { ...emptyPlacement(qrels), ...emptyFindings(), topOf, holding: [], judgedRepeats: [], cut: new Set() };
+    this.run = {
+      ...emptyPlacement(qrels),
+      ...emptyFindings(),
+      topOf,
+      holding: [],
+      judgedRepeats: [],
+      lengths: [],
+      cut: new Set(),
+    };
   }
 
   /** Takes from a hit what scoring and the report need. `position` counts from 0. */
@@ -96,11 +107,14 @@ export class ListRanker {
   /** `hits` are best first. */
   place(query: number, hits: SeenHit[]): void {
     this.run.present[query] = 1;
-    const unread = this.#qrels.kind === "snippets" ? hits.filter(({ holds }) => !holds) : [];
+    const { sizedBy } = this.#options;
+    const unread = this.#qrels.kind === "snippets" || sizedBy ? hits.filter(({ length }) => length === undefined) : [];
     if (unread.length === 0) return this.#nameAndRank(query, hits);
     if (!this.#options.hasCorpus) {
       throw new InputError(
-        `the labels are snippets, and the hit ${quote(unread[0].id)} has no text to look for them in. ` +
+        (sizedBy
+          ? `${sizedBy} counts characters, and the hit ${quote(unread[0].id)} has no text. `
+          : `the labels are snippets, and the hit ${quote(unread[0].id)} has no text to look for them in. `) +
           'Give each hit a "text", or use --corpus FILE (corpus).',
       );
     }
@@ -165,7 +179,10 @@ export class ListRanker {
   /** Reads one text for all the hits that have it. */
   #readText(text: string, hits: readonly { query: number; hit: SeenHit }[]): void {
     const excerpt = excerptOf(text, this.#options.excerptLength);
-    for (const { hit } of hits) hit.excerpt = excerpt;
+    for (const { hit } of hits) {
+      hit.excerpt = excerpt;
+      hit.length = text.length;
+    }
     if (this.#qrels.kind !== "snippets") return;
     const holds = snippetSearch(text);
     for (const { query, hit } of hits) {
@@ -218,6 +235,7 @@ export class ListRanker {
     // A copy has no spare room, which adds up over many queries.
     if (holders.length > 0) holding[query] = holders.slice();
     hitCounts[query] = hits.length;
+    if (hits.every(({ length }) => length !== undefined)) this.run.lengths[query] = hits.map(({ length }) => length!);
     const top = hits.slice(0, this.#options.depth).map(({ id, chunk, repeat, excerpt }) => ({
       id,
       chunk,

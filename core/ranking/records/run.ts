@@ -74,7 +74,7 @@ async function place(
   const path = docId ?? docText;
   if (path !== undefined && !holdsNothing(opened.sample)) throw new InputError(`${source.name}: ${noFields(path)}`);
 
-  const needsLists = bySnippets || docIdPattern !== undefined || depth !== TOP;
+  const needsLists = bySnippets || docIdPattern !== undefined || depth !== TOP || options.sizedBy !== undefined;
   const scan = async (input: Opened, Collecting: Collecting): Promise<PlacedRun> => {
     if (!needsLists) return await scanIds(input, qrels, orderBy, Collecting);
     const ranker = listRanker();

@@ -93,6 +93,9 @@ export async function placeRecords(
     const hits = listedHits(record, query);
     if (hits.length === 0) refuseOutage(record);
     ranker.place(query, hits);
+    for (const [name, amounts] of Object.entries(ranker.run.spent ??= { latency_s: [], cost_usd: [] })) {
+      if (typeof record.values[name] === "number") amounts[query] = record.values[name];
+    }
   });
   for (const group of unordered.values()) {
     const hits = sorted(group);

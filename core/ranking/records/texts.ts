@@ -6,9 +6,10 @@ import type { RunContext } from "../../input/context.ts";
 import { findHeader } from "../../input/header.ts";
 import { idOf } from "../../input/lists.ts";
 import { isMappedHeader } from "../../input/mapping.ts";
-import type { Source } from "../../input/source.ts";
+import { isFolder, type Source } from "../../input/source.ts";
 import { nfc } from "../../matching/text.ts";
 import { hitOf } from "../../trials/hits.ts";
+import { readDocuments } from "../documents.ts";
 import { open } from "../scan/opened.ts";
 import { batchesOf, lineBatches, looksLikeJson } from "./batches.ts";
 import { at, Fields, type QueryDetails } from "./records.ts";
@@ -26,6 +27,7 @@ export function readCorpus(
   take: (id: string, text: string) => void,
   context: RunContext,
 ): Promise<void> {
+  if (isFolder(source)) return readDocuments(source, take, context);
   return eachText(source, "corpus", context, (record) => {
     const hit = hitOf(record.values);
     const id = source.fields?.id
@@ -39,12 +41,12 @@ export function readCorpus(
 
 export function readQueries(
   source: Source,
-  take: (id: string, details: QueryDetails) => void,
+  take: (id: string, details: QueryDetails, record: Fields) => void,
   context: RunContext,
 ): Promise<void> {
   return eachText(source, "queries", context, (record) => {
     const { id, ...details } = record.query(false);
-    take(id, details);
+    take(id, details, record);
   });
 }
 
@@ -60,7 +62,7 @@ async function eachText(
     if (isMappedHeader(source, written)) return true;
     const names = new Names(written);
     return names.has("recordId", "doc", "question") && names.has("docText", "recordQuestion", "tags") &&
-      written.length > 1;
+      (written.length > 1 || part === "queries");
   };
   const header = looksLikeJson(opened.sample) ? undefined : findHeader(opened.sample, isHeader);
   const isTabbed = !header && !looksLikeJson(opened.sample) && /^[^\t\n]+\t/.test(opened.sample);

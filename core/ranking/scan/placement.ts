@@ -37,6 +37,10 @@ export interface PlacedRun extends Placement, Findings {
   /** By query, the ranks of the hits that hold a snippet, or that repeat a judged document. */
   holding?: number[][];
   judgedRepeats?: number[][];
+  /** By query, the length of each hit's text, where all are known. */
+  lengths?: number[][];
+  /** What the run's records say that their queries took. */
+  spent?: Record<"latency_s" | "cost_usd", number[]>;
   /** The judgments whose snippet some hit has a part of, at its edge. */
   cut?: Set<number>;
   /** Why the corpus that gave the hits their texts may not be the one that the run searched. */

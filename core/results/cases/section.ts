@@ -7,6 +7,7 @@ import { CHECK_TYPES } from "../../cases/checks/table.ts";
 import { isMeasure, parseMeasure } from "../../ranking/measure.ts";
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate, type Section } from "../../scores/section.ts";
+import { modelLabelCaveat } from "../../scores/table.ts";
 import { forbiddenReasons } from "../runs/conduct.ts";
 import { cutProfile } from "../runs/cut.ts";
 import { leaderboardTable } from "../runs/describe.ts";
@@ -52,6 +53,7 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
     ...problem && result.tasks.infra_errors === 0 ? [reason("problem", problem)] : [],
     ...forbiddenReasons(forbidden),
     ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
+    ...modelLabelCaveat([...new Map(result.rows.map((row) => [row.qid, row])).values()], ["case", "cases"]),
   ];
   if (models.length > 1) return shared;
   if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];

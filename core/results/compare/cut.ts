@@ -11,6 +11,7 @@ export function cutComparison(comparison: ComparisonResult, room: Room): Compari
     pairs: inOrder,
     movers: inOrder,
     skippedQueries: inOrder,
+    strays: inOrder,
   });
   const isShown = evidenceChoice(cut, room, ({ values: [first, second] }) => -Math.abs(first - second), configs.length);
   const perQuery = cut.perQuery.map((query) => ({

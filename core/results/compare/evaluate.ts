@@ -9,7 +9,7 @@ export async function evaluateComparison(job: CompareJob, context: RunContext): 
   const metricOf = ({ qrels }: QuerySet): string => job.metric ?? (qrels.kind === "snippets" ? "recall@10" : "ndcg@10");
   const { queries, runs } = await scoreRuns(job, job.configs, (queries) => [metricOf(queries)], context);
   const named = job.configs.map(({ name }, index) => ({ name, scores: runs[index] }));
-  const result = comparisonOf(queries, named, metricOf(queries), job.bootstrap);
+  const result = comparisonOf(queries, named, job);
   const corpusOf = new Map(job.configs.map(({ name, corpus = job.corpus }) => [name, corpus]));
   const sidesByCorpus = Map.groupBy(result.configs.keys(), (side) => corpusOf.get(result.configs[side].name));
   for (const [corpus, sides] of sidesByCorpus) {

@@ -18,19 +18,23 @@ export interface CompareJob extends Scoring, Texts {
   qrels: Source;
   configs: (RunSource & { name: string })[];
   metric?: string;
+  margin?: number;
   bootstrap: z.output<typeof bootstrapSettings>;
 }
+
+export const ownK = z.int().min(1).max(LIMITS.cutoff).optional().describe("Its own cutoff for the metric.");
 
 export function compareSection(data: DataField): z.ZodType<CompareJob> {
   const name = z.preprocess((value) => typeof value === "number" ? String(value) : value, z.string().min(1));
   const corpus = data.optional().describe("The corpus that this run searched, if it has its own.");
-  const config = z.strictObject({ name, run: data, corpus });
+  const config = z.strictObject({ name, run: data, corpus, k: ownK });
   return z.strictObject({
     // `withInherited` fills it in.
     qrels: data.optional() as DataField,
     configs: z.array(config).min(2).max(LIMITS.configs).superRefine(uniqueBy("name")),
     metric: z.string().transform(reporting((text) => parseMeasure(text).name)).optional()
       .describe("Default: ndcg@10, or recall@10 against snippets."),
+    margin: z.number().positive().optional().describe("How far below the best a cheaper config may be. Default: 0.1."),
     bootstrap: bootstrapSettings.prefault({}),
     ...textFields(data),
     ...scoringFields,

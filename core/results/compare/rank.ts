@@ -1,23 +1,25 @@
-import { rankVariants } from "../../scores/ranking.ts";
+import { rankVariants, recommend } from "../../scores/ranking.ts";
 import { unjudgedCaveat } from "../../scores/unjudged.ts";
 import { NOISE } from "../../stats/basics.ts";
-import type { BootstrapSettings } from "../../stats/bootstrap.ts";
 import { evidenceOf, keptQueries } from "../retrieval/evidence.ts";
-import { describeQuery, type QuerySet } from "../retrieval/query_set.ts";
+import { describeQuery, describeSet, type QuerySet } from "../retrieval/query_set.ts";
 import type { RunScores } from "../retrieval/score.ts";
+import { budgetsOf, decidingBudget } from "./budgets.ts";
+import type { CompareJob } from "./job.ts";
 import type { ComparisonResult } from "./result.ts";
 import { comparisonScores } from "./scores.ts";
 import { unevenness } from "./uneven.ts";
 
 const MOVERS = 10;
+const DEFAULT_MARGIN = 0.1;
 
 export function comparisonOf(
   queries: QuerySet,
   runs: readonly { name: string; scores: RunScores }[],
-  metric: string,
-  bootstrap: BootstrapSettings,
+  { bootstrap, margin = DEFAULT_MARGIN }: Pick<CompareJob, "bootstrap" | "margin">,
 ): ComparisonResult {
-  const { settings, scored, skipped, explained } = queries;
+  const { settings, scored } = queries;
+  const metric = runs[0].scores.inHand.name;
   const perQuery = (columns: readonly Float64Array[]): ComparisonResult["perQuery"] =>
     scored.map(({ id }, at) => ({
       queryId: id,
@@ -29,7 +31,8 @@ export function comparisonOf(
     name: "comparison",
     ...comparisonScores({ metric, configs: [...runs], perQuery: unranked, settings }),
   };
-  const { ranked, pairs, summary } = rankVariants(table, metric, bootstrap)!;
+  const ranking = rankVariants(table, metric, bootstrap)!;
+  const { ranked, pairs } = ranking;
   const scoresOf = new Map(runs.map(({ name, scores }) => [name, scores]));
   const { a: winner, b: runnerUp, ...gap } = pairs[0];
   const movers = scored
@@ -53,29 +56,43 @@ export function comparisonOf(
       settings.judgedOnly ? 0 : sides[0].means[metric] - behind.means[metric],
     ) ?? []
   );
+  const configs = sides.map((side, index) => ({
+    name: side.name,
+    rank: index + 1,
+    metrics: side.means,
+    interval: ranked[index].interval,
+    ...metric.endsWith("@k") && { k: side.inHand.k },
+    ...budgetsOf(queries, side),
+    missingFromRun: side.missingFromRun,
+    facts: side.facts,
+  }));
+  const uneven = unevenness(sides);
+  const budget = uneven ? undefined : decidingBudget(configs);
+  const advice = budget && recommend(
+    ranking,
+    {
+      noun: "config",
+      of: (name) => configs.find((config) => config.name === name)![budget.key]!,
+      text: (cost, leaders) => `its ${budget.title} is ${budget.text(cost)} against ${budget.text(leaders)}`,
+    },
+    margin,
+    1,
+  );
+
   return {
     metric,
     bootstrap,
-    configs: ranked.map(({ name, interval }, index) => ({
-      name,
-      rank: index + 1,
-      metrics: scoresOf.get(name)!.means,
-      interval,
-      missingFromRun: scoresOf.get(name)!.missingFromRun,
-      facts: scoresOf.get(name)!.facts,
-    })),
+    configs,
     winner,
     runnerUp,
     ...gap,
     pairs,
     movers,
-    summary: unevenness(sides) ?? [summary, ...caveats.slice(0, 1)].join(" "),
-    queries: scored.length,
-    skippedQueries: skipped,
-    settings,
-    ...explained !== undefined && { explain: scored[explained].id },
+    summary: uneven ?? [ranking.summary, caveats[0], advice?.sentence].filter(Boolean).join(" "),
+    ...advice && { cheapest: advice.choice?.name, margin },
+    ...describeSet(queries),
     perQuery: perQuery(ranked.map(({ values }) => values)).map((query, at) =>
-      kept.has(at) ? { ...query, evidence: sides.map(({ run }) => evidenceOf(queries, run, at)) } : query
+      kept.has(at) ? { ...query, evidence: sides.map((side) => evidenceOf(queries, side, at)) } : query
     ),
   };
 }

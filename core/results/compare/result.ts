@@ -10,6 +10,12 @@ export const comparisonResult = z.object({
     rank: z.number(),
     metrics: metricValues,
     interval,
+    /** Its cutoff, when the configs have their own. */
+    k: z.number().optional(),
+    /** The means for one query, where they are known. */
+    context_chars: z.number().optional(),
+    latency_s: z.number().optional(),
+    cost_usd: z.number().optional(),
     missingFromRun: z.array(z.string()),
     facts: runFacts.optional(),
     omitted: judgedSet.omitted,
@@ -21,6 +27,9 @@ export const comparisonResult = z.object({
   /** The queries on which winner and runner-up differ most. */
   movers: z.array(z.object({ queryId: z.string(), winner: z.number(), runnerUp: z.number(), delta: z.number() })),
   summary: z.string(),
+  /** The cheapest config that costs less than the winner, and is shown to be within `margin` of it. */
+  cheapest: z.string().optional(),
+  margin: z.number().optional(),
   ...judgedSet,
   /** `values` holds the compared metric for each of `configs`, in their order, and `evidence` their hits. */
   perQuery: z.array(z.object({

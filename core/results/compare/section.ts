@@ -1,4 +1,5 @@
 import type { Section } from "../../scores/section.ts";
+import { labelCaveats } from "../retrieval/describe.ts";
 import { comparisonAgreement } from "./agreement.ts";
 import { cutComparison } from "./cut.ts";
 import { comparisonBlocks, explainCompared, factLines, moverBlocks } from "./describe.ts";
@@ -18,7 +19,7 @@ export const compare: Section<CompareJob, ComparisonResult, "compare", "comparis
   gateMetric: () => undefined,
   scores: comparisonScores,
   // A ranking informs, and never fails a run.
-  reasons: () => [],
+  reasons: labelCaveats,
   describe: comparisonBlocks,
   worstCases: moverBlocks,
   explain: explainCompared,

@@ -10,6 +10,7 @@ export function cutRetrieval(retrieval: RetrievalResult, room: Room): RetrievalR
   const cut = cutLists(retrieval, room.items, {
     perQuery: ({ queryId, metrics }) => queryId === retrieval.explain ? -1 : metrics[metric],
     skippedQueries: inOrder,
+    strays: inOrder,
     missingFromRun: inOrder,
     emptyInRun: inOrder,
   });
@@ -33,11 +34,11 @@ export function evidenceChoice<Query extends { queryId: string }>(
   return (query) => weakest.has(query) || query.queryId === explain;
 }
 
-export function cutEvidence({ top, missed }: QueryEvidence, room: Room): QueryEvidence {
+export function cutEvidence({ top, missed, allMissed, cutoff }: QueryEvidence, room: Room): QueryEvidence {
   const short = <Item extends { id: string; excerpt?: string }>(item: Item): Item => ({
     ...item,
     id: cutText(item.id, room),
     excerpt: item.excerpt && cutText(item.excerpt, room),
   });
-  return { top: top?.map(short), missed: missed?.map(short) };
+  return { top: top?.map(short), missed: missed?.map(short), allMissed, cutoff };
 }

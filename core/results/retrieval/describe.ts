@@ -7,6 +7,7 @@ import {
   lead,
   left,
   linked,
+  list,
   note,
   right,
   table,
@@ -17,7 +18,9 @@ import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { keepAmongTop } from "../../ranking/top.ts";
-import { evidenceBlocks, missLines, readingLines, settingsLines, whyWeak } from "./explain.ts";
+import { modelLabelCaveat } from "../../scores/table.ts";
+import type { ComparisonResult } from "../compare/result.ts";
+import { evidenceBlocks, missLines, readingLines, settingsLines, strayLine, whyWeak } from "./explain.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { cutoffOf, headlineMetric, QUERY } from "./scores.ts";
 
@@ -31,6 +34,7 @@ export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
     note(
       `${count(retrieval.queries, "query", "queries")} scored, ${skipped} skipped, ${missing} missing from the run.`,
     ),
+    ...strayBlocks(retrieval),
     ...skippedNote(retrieval),
     ...missing ? [note(`Missing from the run, scored 0: ${someOf(retrieval.missingFromRun, missing)}`, "warning")] : [],
     ...empty ? [note(`No results, scored 0: ${someOf(retrieval.emptyInRun!, empty)}`, "warning")] : [],
@@ -51,7 +55,19 @@ export function retrievalCaveats(retrieval: RetrievalResult): Reason[] {
     ...caveat("emptyInRun", "with no results"),
     // A query with no relevant document is usually meant so. One with no snippet is usually not labelled yet.
     ...retrieval.settings.labels === "snippets" ? caveat("skippedQueries", "not scored, having no snippet") : [],
+    ...labelCaveats(retrieval),
   ];
+}
+
+export function labelCaveats(section: RetrievalResult | ComparisonResult): Reason[] {
+  const { strays = [], perQuery } = section;
+  const more = totalOf(section, "strays") - 1;
+  const first = strays.slice(0, 1).map((stray) => strayLine(stray) + (more ? ` So it is with ${more} more` : ""));
+  return [...first.map((text) => reason("caveat", text)), ...modelLabelCaveat(perQuery, QUERY)];
+}
+
+export function strayBlocks(section: RetrievalResult | ComparisonResult): Block[] {
+  return list(section.strays ?? [], strayLine, { tone: "warning", total: totalOf(section, "strays") });
 }
 
 function factLines({ settings, facts }: RetrievalResult): string[] {
@@ -78,7 +94,7 @@ export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "s
 }
 
 export function weakestQueries(retrieval: RetrievalResult): Block[] {
-  const metric = headlineMetric(retrieval);
+  const metric = retrieval.facts?.metric ?? headlineMetric(retrieval);
   const values = retrieval.perQuery.map(({ metrics }) => metrics[metric]);
   const lowest: number[] = [];
   const isLower = (a: number, b: number): boolean => values[a] < values[b];
@@ -103,7 +119,7 @@ export function weakestQueries(retrieval: RetrievalResult): Block[] {
 /** Metrics that come at several cutoffs as a grid by k, and the others as a list. */
 function metricTables(metrics: Record<string, number>): Block[] {
   const names = Object.keys(metrics);
-  const families = Map.groupBy(names.filter((name) => name.includes("@")), (name) => name.split("@")[0]);
+  const families = Map.groupBy(names.filter(cutoffOf), (name) => name.split("@")[0]);
   const grid = [...families].filter(([, members]) => members.length > 1);
   const inGrid = grid.flatMap(([, members]) => members);
   const cutoffs = [...new Set(inGrid.map(cutoffOf))].sort((a, b) => a - b);

@@ -3,12 +3,15 @@ import { someOf } from "../../base/text.ts";
 import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
 import { containsText, nfc } from "../../matching/text.ts";
-import type { QuerySet } from "./query_set.ts";
+import { depthOf, type Measure } from "../../ranking/measure.ts";
 import { isRelevant, within } from "../../ranking/ranking.ts";
-import type { PlacedRun } from "../../ranking/scan/placement.ts";
 import { excerptOf, readCorpus } from "../../ranking/records/texts.ts";
-import type { QueryEvidence } from "./result.ts";
+import type { PlacedRun } from "../../ranking/scan/placement.ts";
 import { keepAmongTop, TOP } from "../../ranking/top.ts";
+import { tallyOf } from "./explain.ts";
+import type { QuerySet } from "./query_set.ts";
+import type { QueryEvidence, RunFacts } from "./result.ts";
+import { cutoffOf } from "./scores.ts";
 
 type ShownHit = Required<QueryEvidence>["top"][number];
 type ShownMiss = Required<QueryEvidence>["missed"][number];
@@ -50,14 +53,15 @@ export function findExplained(
 }
 
 export function evidenceOf(
-  { qrels, settings, scored, docOf }: QuerySet,
-  run: PlacedRun,
+  { qrels, settings, scored, docOf, strays }: QuerySet,
+  { run, inHand }: { run: PlacedRun; inHand: Measure },
   position: number,
 ): QueryEvidence {
   const { starts, grades, kind } = qrels;
   const { index } = scored[position];
   const gradeAt = new Array<number>(TOP + 1).fill(-1);
   const missed: number[] = [];
+  const all: number[] = [];
   const rankOf = (judgment: number): number => run.ranks[judgment] || Infinity;
   const mattersMore = (a: number, b: number): boolean =>
     grades[a] === grades[b] ? rankOf(a) < rankOf(b) : grades[a] > grades[b];
@@ -65,8 +69,9 @@ export function evidenceOf(
     const rank = run.ranks[judgment];
     const grade = grades[judgment];
     if (rank > 0 && rank <= TOP) gradeAt[rank] = grade;
-    else if (isRelevant(grade, settings.level)) keepAmongTop(missed, judgment, mattersMore);
+    else if (isRelevant(grade, settings.level)) all.push(judgment);
   }
+  for (const judgment of all) keepAmongTop(missed, judgment, mattersMore);
   const hits = run.topOf(index);
   const top = hits.map((hit, at) => {
     const rank = 1 + (hit.repeat ? hits.findIndex(({ id }) => id === hit.id) : at);
@@ -77,11 +82,18 @@ export function evidenceOf(
     if (hit.excerpt !== undefined) shown.excerpt = hit.excerpt;
     return shown;
   });
-  const shownMiss = (at: number): ShownMiss => {
-    const miss = { id: docOf(at), grade: grades[at], rank: run.ranks[at] || null };
+  const missOf = (at: number): Omit<ShownMiss, "id"> => {
+    const miss = { grade: grades[at], rank: run.ranks[at] || null };
+    if (strays?.has(at)) return { ...miss, stray: true };
     return isCut(run, at) ? { ...miss, cut: true } : miss;
   };
-  return { top, missed: missed.map(shownMiss) };
+  const cutoff = depthOf(inHand, run.lengths?.[index]);
+  return {
+    top,
+    missed: missed.map((at) => ({ id: docOf(at), ...missOf(at) })),
+    ...all.length > TOP && { allMissed: tallyOf(all.map(missOf), Number.isFinite(cutoff) ? cutoff : TOP) },
+    ...inHand.chars && { cutoff },
+  };
 }
 
 function isCut({ ranks, cut }: PlacedRun, judgment: number): boolean {
@@ -89,30 +101,36 @@ function isCut({ ranks, cut }: PlacedRun, judgment: number): boolean {
 }
 
 /** The counts over all queries that say what to mend, and how far the labels reach. */
-export function missesOf({ qrels, settings, scored }: QuerySet, run: PlacedRun): {
-  rankedTooLow: number;
-  neverRetrieved: number;
-  cutSnippets?: number;
-  judgedShare?: number;
-} {
+export function missesOf(
+  { qrels, settings, scored, strays }: QuerySet,
+  run: PlacedRun,
+  inHand: Measure,
+): Omit<RunFacts, "queriesOnlyInRun" | "repeatedRows" | "tiedQueries"> {
   const { starts, grades } = qrels;
+  const hasCutoff = inHand.chars !== undefined || Number.isFinite(inHand.k);
   let missed = 0;
   let rankedTooLow = 0;
   let judged = 0;
   let shown = 0;
   for (const { index } of scored) {
+    const cutoff = hasCutoff ? depthOf(inHand, run.lengths?.[index]) : TOP;
     shown += Math.min(TOP, run.hitCounts[index]);
     judged += within(run.judgedRepeats?.[index] ?? [], TOP);
     for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
       const rank = run.ranks[judgment];
       if (rank > 0 && rank <= TOP) judged += Number(grades[judgment] >= 0);
-      else if (isRelevant(grades[judgment], settings.level)) {
+      if ((rank === 0 || rank > cutoff) && isRelevant(grades[judgment], settings.level)) {
         missed++;
         if (rank > 0) rankedTooLow++;
       }
     }
   }
-  const misses = { rankedTooLow, neverRetrieved: missed - rankedTooLow };
+  const misses = {
+    ...hasCutoff && cutoffOf(inHand.name) !== TOP && { metric: inHand.name },
+    rankedTooLow,
+    neverRetrieved: missed - rankedTooLow,
+    ...strays?.size && { straySnippets: strays.size },
+  };
   const cutSnippets = [...run.cut ?? []].filter((at) => isCut(run, at) && grades[at] > 0).length;
   if (cutSnippets > 0) return { ...misses, cutSnippets };
   // Labels that list only what is relevant say nothing of how much was looked at.

@@ -1,11 +1,13 @@
 import { type Block, figure, left, note, right, table } from "../../base/blocks.ts";
+import { quote } from "../../base/error.ts";
 import { clip, count } from "../../base/text.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
 import { shareText } from "../../scores/unjudged.ts";
-import type { QueryEvidence, RunFacts, ScoringSettings } from "./result.ts";
+import type { QueryEvidence, RunFacts, ScoringSettings, Stray } from "./result.ts";
 
 export const CUT = "cut by a chunk's edge";
 
+export const STRAY = "in no document";
 const SHOWN_TEXT = 70;
 const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
 
@@ -37,9 +39,10 @@ export function evidenceBlocks({ top, missed = [] }: QueryEvidence, side = ""): 
   ];
 }
 
-type Miss = Required<QueryEvidence>["missed"][number];
+type Miss = Pick<Required<QueryEvidence>["missed"][number], "rank" | "cut" | "stray">;
 
-function kindOfMiss({ rank, cut }: Miss): string {
+function kindOfMiss({ rank, cut, stray }: Miss): string {
+  if (stray) return STRAY;
   if (cut) return CUT;
   return rank === null ? "never retrieved" : "ranked too low";
 }
@@ -48,14 +51,21 @@ export function whyMissed(miss: Miss): string {
   return miss.rank === null ? kindOfMiss(miss) : `${kindOfMiss(miss)}, at ${miss.rank}`;
 }
 
-/** How many misses there are of each kind, such as "2 never retrieved". */
-export function missCounts(missed: readonly Miss[]): string[] {
-  const retrievedFirst = missed.toSorted((a, b) => Number(a.rank === null) - Number(b.rank === null));
-  return [...Map.groupBy(retrievedFirst, kindOfMiss)].map(([kind, { length }]) => `${length} ${kind}`);
+/** How many misses there are of each kind. What ranks within the cutoff is no miss. */
+export function tallyOf(missed: readonly Miss[], cutoff = 0): Record<string, number> {
+  const outside = missed.filter(({ rank }) => rank === null || rank > cutoff);
+  const retrievedFirst = outside.sort((a, b) => Number(a.rank === null) - Number(b.rank === null));
+  return Object.fromEntries([...Map.groupBy(retrievedFirst, kindOfMiss)].map(([kind, { length }]) => [kind, length]));
+}
+
+/** The same in words, such as "2 never retrieved". */
+export function missCounts({ missed = [], allMissed }: QueryEvidence, cutoff?: number): string[] {
+  return Object.entries(allMissed ?? tallyOf(missed, cutoff)).map(([kind, total]) => `${total} ${kind}`);
 }
 
 /** In a few words, why a query is weak on a metric with this cutoff. */
-export function whyWeak({ top, missed = [] }: QueryEvidence, cutoff: number, level?: number): string {
+export function whyWeak(query: QueryEvidence, k: number, level?: number): string {
+  const { top, cutoff = k } = query;
   if (!top) return "";
   if (top.length === 0) return "no results";
   const ranks = top.flatMap(({ grade, repeat }, index) => isRelevant(grade ?? 0, level) && !repeat ? [index + 1] : []);
@@ -64,7 +74,7 @@ export function whyWeak({ top, missed = [] }: QueryEvidence, cutoff: number, lev
   return [
     counted.length > 0 && `relevant at ${counted.join(", ")}`,
     late.length > 0 && `${late.length} past the cutoff, at ${late.join(", ")}`,
-    ...missCounts(missed),
+    ...missCounts(query, Number.isFinite(cutoff) ? cutoff : 0),
   ].filter(Boolean).join("; ");
 }
 
@@ -86,14 +96,25 @@ export function readingLines(facts: RunFacts | undefined): string[] {
 
 export function missLines(facts: RunFacts | undefined, { labels }: ScoringSettings): string[] {
   if (!facts) return [];
-  const { rankedTooLow, neverRetrieved, cutSnippets = 0, judgedShare } = facts;
-  const absent = neverRetrieved - cutSnippets;
-  const misses = `Relevant ${labels ?? "documents"} outside the top 10: ` +
+  const { rankedTooLow, neverRetrieved, cutSnippets = 0, straySnippets = 0, judgedShare } = facts;
+  const absent = neverRetrieved - cutSnippets - straySnippets;
+  const misses = `Relevant ${labels ?? "documents"} outside ${cutoffText(facts.metric)}: ` +
     `${rankedTooLow} ranked too low${rankedTooLow > 0 ? " (try a reranker)" : ""}, ` +
     (cutSnippets > 0 ? `${cutSnippets} ${CUT} (try larger or overlapping chunks), ` : "") +
+    (straySnippets > 0 ? `${straySnippets} ${STRAY} (mend the label), ` : "") +
     `${absent} never retrieved${absent > 0 ? " (try a better first stage)" : ""}.`;
   return [
     ...rankedTooLow + neverRetrieved > 0 ? [misses] : [],
     ...judgedShare === undefined ? [] : [`Judged share of the top 10: ${shareText(judgedShare)}.`],
   ];
+}
+
+export function strayLine({ queryId, snippet, nearest }: Stray): string {
+  const near = nearest ? ` The nearest text, in ${nearest.id}, is "${clip(nearest.text, 300)}".` : "";
+  return `${clip(queryId, 60)}: the snippet ${quote(snippet)} is ${STRAY}, so mend the label.${near}`;
+}
+
+export function cutoffText(metric = "@10"): string {
+  const cutoff = metric.split("@")[1];
+  return cutoff.endsWith("chars") ? `the first ${parseInt(cutoff)} characters` : `the top ${cutoff}`;
 }

@@ -56,7 +56,7 @@ export function textFields(data: DataField): {
 } {
   return {
     queries: data.optional().describe("The queries' text and tags, where the labels have none."),
-    corpus: data.optional().describe("The documents' text."),
+    corpus: data.optional().describe("A file or folder of documents."),
     explain: idField.optional().describe("The id of a query whose hits and misses to show."),
   };
 }
@@ -65,6 +65,8 @@ export function textFields(data: DataField): {
 export interface RunSource {
   run: Source;
   corpus?: Source;
+  /** Its own cutoff for the compared metric. */
+  k?: number;
 }
 
 export interface RetrievalJob extends Scoring, Texts {

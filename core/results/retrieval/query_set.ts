@@ -1,10 +1,10 @@
 import { InputError } from "../../base/error.ts";
 import { someOf } from "../../base/text.ts";
-import { Digest } from "../../stats/digest.ts";
-import type { Scoring } from "./job.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
 import type { Qrels } from "../../ranking/records/qrels.ts";
-import type { ScoringSettings } from "./result.ts";
+import { Digest } from "../../stats/digest.ts";
+import type { Scoring } from "./job.ts";
+import { judgedSet, type RetrievalResult, type ScoringSettings, type Stray } from "./result.ts";
 
 /** The queries that count, sorted by id. Every run is scored on the same ones. */
 export interface QuerySet {
@@ -16,6 +16,8 @@ export interface QuerySet {
   docOf(judgment: number): string;
   /** The position in `scored` of the query to explain. */
   explained?: number;
+  /** By judgment. */
+  strays?: Map<number, Stray>;
 }
 
 export function selectQueries(qrels: Qrels, scoring: Scoring): QuerySet {
@@ -88,4 +90,17 @@ export function describeQuery(
   const { digest, index } = scored[position];
   const { text, tags } = qrels.details[index] ?? {};
   return { digest, ...text && { text }, ...tags && { tags } };
+}
+
+/** What they both say of the whole set. */
+export function describeSet(
+  { scored, skipped, strays, settings, explained }: QuerySet,
+): Pick<RetrievalResult, keyof typeof judgedSet> {
+  return {
+    queries: scored.length,
+    skippedQueries: skipped,
+    ...strays?.size && { strays: [...strays.values()] },
+    settings,
+    ...explained !== undefined && { explain: scored[explained].id },
+  };
 }

@@ -22,8 +22,14 @@ export const queryEvidence = z.object({
     rank: z.number().min(1).nullable(),
     /** No hit holds the snippet, and one has a part of it at its edge. */
     cut: z.boolean().optional(),
+    /** No document of the corpus holds the snippet. */
+    stray: z.boolean().optional(),
     excerpt: z.string().optional(),
   })).optional(),
+  /** When there are over ten, how many there are of each kind. */
+  allMissed: metricValues.optional(),
+  /** How many hits count, where the metric's name does not say. */
+  cutoff: z.number().optional(),
 });
 
 /** What reading and ranking one run showed. Older results have none. */
@@ -32,19 +38,31 @@ export const runFacts = z.object({
   repeatedRows: z.number(),
   /** Queries in which the order of equal scores decided a metric's value. */
   tiedQueries: z.number(),
-  /** Relevant documents or snippets outside the top 10, over all queries. */
+  /** The metric at whose cutoff the misses are counted. Without it, that is 10. */
+  metric: z.string().optional(),
+  /** Relevant documents or snippets outside the cutoff, over all queries. */
   rankedTooLow: z.number(),
   neverRetrieved: z.number(),
   /** Of those never retrieved, the snippets that a chunk's edge cuts. */
   cutSnippets: z.number().optional(),
+  /** Of those never retrieved, the snippets that are in no document. */
+  straySnippets: z.number().optional(),
   /** The share of the top 10 hits that have a grade. Only where the labels hold non-relevant judgments. */
   judgedShare: z.number().optional(),
+});
+
+const stray = z.object({
+  queryId: z.string(),
+  snippet: z.string(),
+  nearest: z.object({ id: z.string(), text: z.string() }).optional(),
 });
 
 export const judgedSet = {
   /** How many queries the means cover. */
   queries: z.number(),
   skippedQueries: z.array(z.string()),
+  /** The snippets that are in no document of the corpus. */
+  strays: z.array(stray).optional(),
   settings: z.object({
     level: z.number().optional(),
     emptyQueries: z.enum(["skip", "zero"]),
@@ -84,3 +102,5 @@ export type RetrievalResult = z.infer<typeof retrievalResult>;
 export type ScoringSettings = RetrievalResult["settings"];
 export type QueryEvidence = z.infer<typeof queryEvidence>;
 export type RunFacts = z.infer<typeof runFacts>;
+
+export type Stray = z.infer<typeof stray>;

@@ -1,10 +1,10 @@
 import { InputError } from "../../base/error.ts";
-import { mean } from "../../stats/basics.ts";
-import { evidenceOf, keptQueries, missesOf } from "./evidence.ts";
-import { type Measure, parseMeasure } from "../../ranking/measure.ts";
-import { describeQuery, type QuerySet } from "./query_set.ts";
+import { type Measure, parseMeasure, scoreOn } from "../../ranking/measure.ts";
 import { JudgedRanking } from "../../ranking/ranking.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
+import { mean } from "../../stats/basics.ts";
+import { evidenceOf, keptQueries, missesOf } from "./evidence.ts";
+import { describeQuery, describeSet, type QuerySet } from "./query_set.ts";
 import type { RetrievalResult, RunFacts } from "./result.ts";
 import { headlineMetric } from "./scores.ts";
 
@@ -16,17 +16,19 @@ export interface RunScores {
   emptyInRun: string[];
   facts: RunFacts;
   run: PlacedRun;
+  /** The metric that decides, at whose cutoff misses are counted. */
+  inHand: Measure;
 }
 
-export function scoreRun(queries: QuerySet, run: PlacedRun, names: readonly string[]): RunScores {
+export function scoreRun(queries: QuerySet, run: PlacedRun, names: readonly string[], inHand: Measure): RunScores {
   const { qrels, settings, scored } = queries;
-  const columns = [...new Set(names)].map((name) => ({
-    ...parseMeasure(name),
+  const columns = [...new Set([...names, inHand.name])].map((name) => ({
+    ...name === inHand.name ? inHand : parseMeasure(name),
     values: new Float64Array(scored.length),
   }));
   scored.forEach(({ index }, position) => {
     const ranking = new JudgedRanking(qrels, index, run, settings);
-    for (const { metric, k, values } of columns) values[position] = metric.score(ranking, k);
+    for (const column of columns) column.values[position] = scoreOn(column, ranking, run.lengths?.[index]);
   });
   const means = Object.fromEntries(columns.map(({ name, values }) => [name, mean(values)]));
   if (!Object.values(means).every(Number.isFinite)) {
@@ -41,9 +43,10 @@ export function scoreRun(queries: QuerySet, run: PlacedRun, names: readonly stri
       queriesOnlyInRun: run.onlyInRun.size,
       repeatedRows: run.repeatedRows,
       tiedQueries: scored.filter(({ index }) => tiesDecide(queries, run, index, columns)).length,
-      ...missesOf(queries, run),
+      ...missesOf(queries, run, inHand),
     },
     run,
+    inHand,
   };
 }
 
@@ -54,26 +57,24 @@ function tiesDecide({ qrels, settings }: QuerySet, run: PlacedRun, query: number
   if (!hasTie) return false;
   const best = new JudgedRanking(qrels, query, run, settings, "best");
   const worst = new JudgedRanking(qrels, query, run, settings, "worst");
-  return measures.some(({ metric, k }) => metric.score(best, k) !== metric.score(worst, k));
+  const lengths = run.lengths?.[query];
+  return measures.some((measure) => scoreOn(measure, best, lengths) !== scoreOn(measure, worst, lengths));
 }
 
 export function retrievalOf(queries: QuerySet, scores: RunScores): RetrievalResult {
-  const { settings, scored, skipped, explained } = queries;
+  const { settings, scored } = queries;
   const columns = [...scores.values];
   const kept = keptQueries(queries, [scores.values.get(headlineMetric({ metrics: scores.means, settings }))!]);
   return {
-    queries: scored.length,
-    skippedQueries: skipped,
+    ...describeSet(queries),
     missingFromRun: scores.missingFromRun,
     ...scores.emptyInRun.length > 0 && { emptyInRun: scores.emptyInRun },
-    settings,
-    ...explained !== undefined && { explain: scored[explained].id },
     metrics: scores.means,
     facts: scores.facts,
     perQuery: scored.map(({ id, index }, position) => {
       const metrics = { ...scores.means };
       for (const [name, values] of columns) metrics[name] = values[position];
-      const evidence = kept.has(position) && evidenceOf(queries, scores.run, position);
+      const evidence = kept.has(position) && evidenceOf(queries, scores, position);
       return {
         queryId: id,
         metrics,

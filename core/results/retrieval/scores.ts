@@ -2,7 +2,7 @@ import { quote } from "../../base/error.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
 import { type CaseEvidence, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
 import { CUT, whyMissed } from "./explain.ts";
-import type { QueryEvidence, RetrievalResult } from "./result.ts";
+import type { QueryEvidence, RetrievalResult, ScoringSettings } from "./result.ts";
 
 export const QUERY = ["query", "queries"] as const;
 
@@ -10,16 +10,17 @@ export const QUERY = ["query", "queries"] as const;
 const NAMED = 3;
 
 /** The metric that queries are ranked by: the deepest nDCG (for snippets, recall), or else the first. */
-export function headlineMetric({ metrics, settings }: Pick<RetrievalResult, "metrics" | "settings">): string {
+export function headlineMetric({ metrics, settings }: { metrics: object; settings: ScoringSettings }): string {
   return deepest(metrics, settings.labels === "snippets" ? "recall" : "ndcg") ?? Object.keys(metrics)[0];
 }
 
+/** NaN for a metric with no cutoff, or with one in characters. */
 export function cutoffOf(name: string): number {
   return Number(name.split("@")[1]);
 }
 
-function deepest(metrics: RetrievalResult["metrics"], family: string): string | undefined {
-  return Object.keys(metrics).filter((name) => name.startsWith(`${family}@`)).sort((a, b) =>
+function deepest(metrics: object, family: string): string | undefined {
+  return Object.keys(metrics).filter((name) => name.startsWith(`${family}@`) && cutoffOf(name)).sort((a, b) =>
     cutoffOf(b) - cutoffOf(a)
   )[0];
 }

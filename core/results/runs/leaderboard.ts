@@ -1,9 +1,7 @@
-import { decimal, dollars, someOf } from "../../base/text.ts";
-import { rankVariants, sizeOf } from "../../scores/ranking.ts";
+import { dollars, someOf } from "../../base/text.ts";
+import { type Costs, rankVariants, recommend, sizeOf } from "../../scores/ranking.ts";
 import { scaleOf, type ScoreTable } from "../../scores/table.ts";
-import { differences, known } from "../../stats/basics.ts";
 import type { Pair } from "../../stats/schema.ts";
-import { worstGap } from "../../stats/worst_gap.ts";
 import { sharedStateText } from "./conduct.ts";
 import type { SweepGate } from "./gates.ts";
 import type { ModelSummary } from "./model_summary.ts";
@@ -53,32 +51,24 @@ export function leaderboardOf(
   const metric = table.headline;
   const ranking = rankVariants(table, metric);
   if (!ranking) return null;
-  const { leader, winner, pairs, ranked: [best, ...others] } = ranking;
+  const { leader, winner, pairs } = ranking;
   const scale = scaleOf(rowMetric(metric));
   const margin = givenMargin ?? scale / 10;
   const costs = new Map(models.map(({ model, cost_usd }) => [model, cost_usd ?? NaN]));
 
-  const cheaper = others.filter(({ name }) => costs.get(name)! < costs.get(leader)!)
-    .map(({ name, values }) => ({ name, gaps: known(differences(best.values, values)) }))
-    .filter(({ gaps }) => gaps.length > 0)
-    .map(({ name, gaps }) => ({ model: name, cost_usd: costs.get(name)!, worst_gap: worstGap(gaps, scale) }))
-    .sort((a, b) => a.cost_usd - b.cost_usd);
   const meetsGates = (model: string): boolean => gates.every((gate) => gate.model !== model || gate.passed);
-  const recommendation = cheaper.find(({ model, worst_gap }) => worst_gap <= margin && meetsGates(model)) ?? null;
-
+  const prices: Costs = {
+    noun: "model",
+    of: (model) => costs.get(model)!,
+    text: (cost, leaders) => `it costs ${dollars(cost)} a question against ${dollars(leaders)}`,
+    meetsGates: gates.length > 0 ? meetsGates : undefined,
+  };
+  const { choice, sentence } = recommend(ranking, prices, margin, scale);
+  const recommendation = choice ? { model: choice.name, cost_usd: choice.cost, worst_gap: choice.worstGap } : null;
   const leftOut = table.variants.filter((model) => !ranking.ranked.some(({ name }) => name === model));
-  const within = `within ${margin} of ${leader}`;
   const sentences = [
     ranking.summary,
-    recommendation
-      ? `${recommendation.model} is the cheapest model shown to be ${within}: it costs ${
-        dollars(recommendation.cost_usd)
-      } ` +
-        `a question against ${dollars(costs.get(leader)!)}, and is at worst ${
-          decimal(Math.max(0, recommendation.worst_gap))
-        } behind (95%).`
-      : cheaper.length > 0 &&
-        `No cheaper model is shown to be ${within}${gates.length > 0 ? " and meets the gates" : ""}.`,
+    sentence,
     leftOut.length > 0 && `Left out, having no score: ${someOf(leftOut)}.`,
   ];
   return {

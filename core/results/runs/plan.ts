@@ -89,6 +89,7 @@ export const planSchema = z.object({
   max_calls_per_turn: z.int().min(1).optional(),
   /** `--max-cost`, which a resume inherits. */
   max_cost: z.number().positive().optional(),
+  commit: z.string().optional(),
 });
 
 export type Plan = z.infer<typeof planSchema>;

@@ -1,9 +1,9 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Block } from "../../base/blocks.ts";
 import { InputError } from "../../base/error.ts";
 import type { Report } from "../../base/report.ts";
-import { pathSource, type Source } from "../../input/source.ts";
+import { isFolder, pathSource, type Source } from "../../input/source.ts";
 import { needsBaseline } from "./baseline/compare.ts";
 import type { Baseline } from "./baseline/snapshot.ts";
 import { takeSnapshot } from "./baseline/take_snapshot.ts";
@@ -31,22 +31,13 @@ export function baselineChoice(flag: string | undefined): BaselineChoice | undef
 
 /** A runs file's name has its time in it, so the folder that holds one may stand for it. */
 export function baselinePath(flag: string): string {
-  if (flag === "none" || !isFolder(flag)) return flag;
+  if (flag === "none" || !isFolder(pathSource(flag))) return flag;
   const names = readdirSync(flag).filter((name) => /^runs_.*\.jsonl$/.test(name));
   if (names.length === 1) return join(flag, names[0]);
   // The newest will not do: a failed sweep that wrote there would be the next one's baseline, and that would pass.
   throw new InputError(
     `${flag}: as a baseline, a folder must hold one runs_*.jsonl, and this has ${names.length}. Name the file to use.`,
   );
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    // Reading it will say what is wrong.
-    return false;
-  }
 }
 
 /**

@@ -32,7 +32,7 @@ const MOST_MISSED = 10;
 export function tallyOf({ top, missed }: Ranking, level: number | undefined): string {
   const parts = [
     `${top.filter((hit) => isGain(hit, level)).length} relevant found`,
-    ...missCounts(missed),
+    ...missCounts({ missed }),
     missed.length >= MOST_MISSED && "and perhaps more",
   ];
   return parts.filter(Boolean).join(", ");

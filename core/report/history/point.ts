@@ -1,0 +1,76 @@
+import type { Status } from "../../base/verdict.ts";
+import type { Collected } from "../../results/runs/row_index.ts";
+import { inPlanOrder } from "../../results/runs/row_summary.ts";
+import { profileScores } from "../../results/runs/scores.ts";
+import { summarise } from "../../results/runs/summary.ts";
+import { tablesOf } from "../../results/table.ts";
+import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
+import { hasTag, meanOver, metricIn, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
+import type { Result } from "../../suite/result.ts";
+/** One variant's scores at one commit. */
+export interface Scores extends Pick<ScoreTable, "noun" | "takesNoGates"> {
+  section: string;
+  variant: string;
+  /** Names the variant where there are several. */
+  title: string;
+  /** The gated and main metrics, and the budgets. */
+  shown: { name: string; isBudget?: boolean }[];
+  means: Map<string, number>;
+  /** What a case's failure is told by, and each case's value of every metric that might be that later. */
+  watched: MetricInfo;
+  columns: Map<string, Float64Array>;
+  ids: string[];
+  digests: string[];
+}
+
+/** What a history keeps of one result or sweep. It holds no answers or evidence, so hundreds fit in memory. */
+export interface Point {
+  file: string;
+  name: string;
+  commit?: string;
+  time?: string;
+  status: Status;
+  scores: Scores[];
+}
+
+export function pointOfResult(file: string, result: Result): Point {
+  const { name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
+  const gates = [...result.gates, ...result.baseline?.gates ?? []];
+  return { file, name, commit, time, status, scores: tablesOf(result).flatMap((table) => scoresOf(table, gates)) };
+}
+
+export function pointOfRuns(file: string, collected: Collected): Point {
+  const { plan, summaries } = collected;
+  const rows = Map.groupBy(summaries.toSorted(inPlanOrder(plan)), ({ profile }) => profile);
+  const tables = plan.profiles.map((profile) => profileScores(plan, profile, rows.get(profile.name) ?? []));
+  const scores = tables.flatMap((table) => scoresOf(table, [...plan.gates, ...plan.drop_gates ?? []]));
+  return { file, name: plan.suite ?? "sweep", commit: plan.commit, status: summarise(collected).status, scores };
+}
+
+function scoresOf(table: ScoreTable, allGates: readonly GateTarget[]): Scores[] {
+  const { name: section, noun, takesNoGates, metrics, cases, variants } = table;
+  const gates = allGates.filter(({ metric }) => metricIn(table, metric));
+  const gated = gates.map(({ metric }) => metricIn(table, metric)!);
+  const main = [...gated, ...metrics.filter(({ isMain }) => isMain)].filter(({ isBudget }) => !isBudget);
+  const budgets = metrics.filter(({ isBudget }) => isBudget);
+  const ids = cases.map(({ id }) => id);
+  const digests = cases.map(({ digest }) => digest);
+  return variants.map((variant) => {
+    const columns = new Map(main.map(({ name }) => [name, table.column(variant, name)]));
+    const meanOf = ({ metric, tag }: GateTarget): number => {
+      const stated = tag === undefined ? table.stated?.(variant, metric) : undefined;
+      if (stated !== undefined) return stated;
+      const positions = cases.keys().filter((at) => hasTag(cases[at], tag));
+      return meanOver(table, variant, metric, table.column(variant, metric), positions).value;
+    };
+    const targets = [...metrics.map(({ name }) => ({ metric: name })), ...gates];
+    const means = new Map(targets.map((target) => [gateName(target), meanOf(target)]));
+    const names = new Set([...gates.map(gateName), ...[...main, ...budgets].map(({ name }) => name)]);
+    const shown = [...names].filter((name) => !Number.isNaN(means.get(name)))
+      .map((name) => ({ name, isBudget: metricIn(table, name)?.isBudget }));
+    const measured = main.filter(({ name }) => !Number.isNaN(means.get(name)));
+    const watched = measured.find(({ isPassRate }) => isPassRate) ?? measured[0] ?? metrics[0];
+    const title = variants.length > 1 ? `${section}, ${variant}` : section;
+    return { section, variant, title, noun, takesNoGates, shown, means, watched, columns, ids, digests };
+  });
+}

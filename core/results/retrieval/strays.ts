@@ -1,0 +1,77 @@
+import type { RunContext } from "../../input/context.ts";
+import { canBeReadTwice, isFolder, type Source } from "../../input/source.ts";
+import { comparable } from "../../matching/text.ts";
+import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "../../ranking/records/snippets.ts";
+import { readCorpus } from "../../ranking/records/texts.ts";
+import type { PlacedRun } from "../../ranking/scan/placement.ts";
+import type { QuerySet } from "./query_set.ts";
+import type { Stray } from "./result.ts";
+/** The nearest text takes a search of the whole corpus, so only this many get one. */
+const MOST_NEAREST = 20;
+
+/** The snippets that no run found and no document holds, by judgment. They are the label's fault. */
+export async function findStrays(
+  { qrels, scored, docOf }: QuerySet,
+  corpus: Source | undefined,
+  runs: readonly PlacedRun[],
+  context: RunContext,
+): Promise<Map<number, Stray>> {
+  const strays = new Map<number, Stray>();
+  if (qrels.kind !== "snippets" || !corpus || !(isFolder(corpus) || canBeReadTwice(corpus))) return strays;
+  const byWord = new Map<string, [judgment: number, Snippet][]>();
+  for (const { id, index } of scored) {
+    for (let at = qrels.starts[index]; at < qrels.starts[index + 1]; at++) {
+      if (qrels.grades[at] <= 0 || runs.some(({ ranks, cut }) => ranks[at] > 0 || cut?.has(at))) continue;
+      strays.set(at, { queryId: id, snippet: docOf(at) });
+      const snippet = snippetOf(docOf(at));
+      for (const word of keyWords(snippet)) byWord.getOrInsert(word, []).push([at, snippet]);
+    }
+  }
+  if (strays.size === 0) return strays;
+  await readCorpus(corpus, (_, text) => {
+    const holds = snippetSearch(text);
+    for (const word of new Set(wordsOf(text)).add("")) {
+      for (const [at, snippet] of byWord.get(word) ?? []) {
+        // In a corpus of chunks, a sound snippet may lie across two.
+        if (strays.has(at) && (holds(snippet) || isCutByEdge(text, snippet))) strays.delete(at);
+      }
+    }
+  }, context);
+  if (strays.size > 0) await addNearest([...strays.values()].slice(0, MOST_NEAREST), corpus, context);
+  return strays;
+}
+
+function wordsOf(text: string): string[] {
+  return comparable(text, false).split(" ");
+}
+
+/** The longest whole word of each half. A short snippet has "", and is looked for everywhere. */
+function keyWords({ text }: Snippet): string[] {
+  const inner = text.split(" ").slice(1, -1);
+  const halves = [inner.splice(0, inner.length / 2), inner];
+  return halves.map((half) => half.reduce((longest, word) => word.length > longest.length ? word : longest, ""));
+}
+
+/** Gives each the stretch of its own length that has most of its words, if that is over half of them. */
+async function addNearest(strays: readonly Stray[], corpus: Source, context: RunContext): Promise<void> {
+  const searches = strays.map((stray) => {
+    const words = wordsOf(stray.snippet);
+    return { stray, wanted: new Set(words), width: words.length, most: words.length / 2 };
+  });
+  await readCorpus(corpus, (id, text) => {
+    const words = wordsOf(text);
+    for (const search of searches) {
+      const { stray, wanted, width } = search;
+      let inWindow = 0;
+      words.forEach((word, end) => {
+        inWindow += Number(wanted.has(word)) - Number(wanted.has(words[end - width]));
+        if (inWindow <= search.most) return;
+        const stretch = words.slice(Math.max(0, end + 1 - width), end + 1);
+        const shared = wanted.intersection(new Set(stretch)).size;
+        if (shared <= search.most) return;
+        search.most = shared;
+        stray.nearest = { id, text: stretch.join(" ") };
+      });
+    }
+  }, context);
+}
