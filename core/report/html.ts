@@ -1,3 +1,4 @@
+import history from "./page/history/history.css" with { type: "text" };
 import script from "./page/script.generated.txt" with { type: "text" };
 import base from "./page/styles/base.css" with { type: "text" };
 import cases from "./page/styles/cases.css" with { type: "text" };
@@ -11,7 +12,7 @@ import viewer from "./page/styles/viewer.css" with { type: "text" };
 import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
 
-const style = [base, layout, controls, tables, charts, cases, evidence, sweep, viewer].join("");
+const style = [base, layout, controls, tables, charts, cases, evidence, sweep, viewer, history].join("");
 
 const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';

@@ -30,14 +30,17 @@ Deno.test("every format says what was left out, and the settings", async () => {
 Deno.test("a pooled sheet is inert, scores as the labels did, and filled in is the new qrels", async () => {
   using dir = folder(FILES);
   const pool = ["pool", "qrels.json", "old.json", "new.json", ...TEXTS, "--depth", "10", "--out", "todo.csv"];
-  assert.match((await dir.run(pool)).stdout, /2 labels and 1 unjudged pair/);
+  assert.match((await dir.run(pool)).stdout, /2 labels and 2 unjudged pairs/);
   assert.match(dir.read("todo.csv"), /q,'=new,,'\+Why\?,"'@SUM\(1\), and more"/);
   const scored = async (...args) => (await dir.json(["retrieval", ...args])).result.retrieval;
-  assert.deepEqual(await scored("todo.csv", "new.json"), await scored("qrels.json", "new.json", ...TEXTS.slice(0, 2)));
+  assert.deepEqual(await scored("todo.csv", "new.json"), {
+    ...await scored("qrels.json", "new.json", ...TEXTS.slice(0, 2)),
+    skippedQueries: ["extra"],
+  });
   assert.equal((await dir.run(pool)).code, 0);
   dir.write("todo.csv", dir.read("todo.csv").replace("'=new,,", "'=new,yes,"));
   assert.equal((await scored("todo.csv", "new.json")).metrics.mrr, 1);
-  assertRefused(await dir.run(pool), /todo.csv: it has grades that qrels.json lacks/);
+  assertRefused(await dir.run(pool), /todo.csv: it has been edited/);
 });
 
 Deno.test("over MCP, the explained query survives the cut", async () => {

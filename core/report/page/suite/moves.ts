@@ -2,7 +2,7 @@ import { missCounts } from "../../../results/retrieval/explain.ts";
 import { isRelevant } from "../../../ranking/ranking.ts";
 import type { QueryEvidence } from "../../../results/retrieval/result.ts";
 
-export type Ranking = Required<QueryEvidence>;
+export type Ranking = QueryEvidence & Required<Pick<QueryEvidence, "top" | "missed">>;
 export type Hit = Ranking["top"][number];
 export type Miss = Ranking["missed"][number];
 
@@ -13,8 +13,8 @@ export interface Move {
 
 /** The ranking in a query's entry, which an older or very large result lacks. */
 export function rankingOf(entry: QueryEvidence | undefined): Ranking | undefined {
-  const { top, missed = [] } = entry ?? {};
-  return top && { top, missed };
+  const { top, missed = [], allMissed } = entry ?? {};
+  return top && { top, missed, allMissed };
 }
 
 export function textsOf(ranking: Ranking | undefined): (string | undefined)[] {
@@ -29,11 +29,11 @@ export function isGain({ grade, repeat }: Hit, level: number | undefined): boole
 const MOST_MISSED = 10;
 
 /** A miss that ranked too low calls for a reranker, and one that was never retrieved for a better first stage. */
-export function tallyOf({ top, missed }: Ranking, level: number | undefined): string {
+export function tallyOf({ top, missed, allMissed }: Ranking, level: number | undefined): string {
   const parts = [
     `${top.filter((hit) => isGain(hit, level)).length} relevant found`,
-    ...missCounts({ missed }),
-    missed.length >= MOST_MISSED && "and perhaps more",
+    ...missCounts({ missed, allMissed }),
+    !allMissed && missed.length >= MOST_MISSED && "and perhaps more",
   ];
   return parts.filter(Boolean).join(", ");
 }

@@ -5,7 +5,7 @@ import { collectRows } from "../../../results/runs/row_index.ts";
 import { summarise, type Summary } from "../../../results/runs/summary.ts";
 import type { Result } from "../../../suite/result.ts";
 import { storedResult } from "../../../suite/stored.ts";
-import { areRuns, refuseSweepScores, type StoredFile } from "../../stored_kind.ts";
+import { areRuns, isResult, refuseSweepScores, type StoredFile } from "../../stored_kind.ts";
 import { textOf } from "./files.ts";
 
 export type Content = { result: Result } | { summary: Summary; rows: Row[] };
@@ -51,8 +51,7 @@ const IS_OTHER_FORMAT = /\.(html?|md|xml|csv|tsv|ya?ml|log|png)$/i;
 
 /** A results folder also holds a sweep's scores, and perhaps its inputs. */
 function isOurs({ name, text }: StoredFile): boolean {
-  const start = text.slice(0, 1000);
-  return name.startsWith("runs_") || (start.includes('"formatVersion"') && !/"kind":\s*"sweep"/.test(start));
+  return name.startsWith("runs_") || isResult(text);
 }
 
 /** A copy changes a file's time, but not the time in a sweep's names. */

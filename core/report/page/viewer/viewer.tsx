@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { clearAddress } from "../history.ts";
+import { DroppedHistory } from "../history/dropped.tsx";
 import { Select } from "../parts/controls.tsx";
 import { SuitePage } from "../suite/suite_page.tsx";
 import { SweepPage } from "../sweep/sweep_page.tsx";
@@ -101,6 +102,7 @@ export function Viewer(): VNode {
         <span class="muted" role="status">{isReading && "Reading…"}</span>
         {pickers}
         {alert}
+        {bundles.length > 1 && <DroppedHistory bundles={bundles} />}
       </aside>
       <Guard key={turn} onError={takeBack}>{report}</Guard>
     </>
