@@ -10,7 +10,7 @@ import { csvOf, headerOf } from "../../core/results/retrieval/sheet.ts";
 import { askForJson, fence, FENCE_RULE, objectSchema } from "../../core/scorers/judge/asking.ts";
 import { MODEL_LABELLED } from "../../core/scores/table.ts";
 import { variablesJudge } from "../providers/judge_variables.ts";
-import { asFailure, isModelsFault } from "../run/outage.ts";
+import { asFailure, type Failure, isModelsFault } from "../run/outage.ts";
 import { Session } from "../run/session.ts";
 import { type Drafted, faultOf, QUOTE_LENGTH } from "./faults.ts";
 import { type Passage, passagesOf, spread } from "./passages.ts";
@@ -59,13 +59,7 @@ export async function draft(corpus: Source, total: number, seed: number, session
   // In rounds, so that what is asked and kept does not depend on which reply comes first.
   while (kept.length < total && waiting.length > 0) {
     const round = await queue.addAll(waiting.splice(0, total - kept.length).map(ask));
-    if (outage instanceof InputError) throw outage;
-    if (outage) {
-      throw new InputError(
-        `${model.id} stopped before the sheet was done: ${asFailure(outage).message.replace(/\.$/, "")}. Check ` +
-          "EVALSMITH_JUDGE_BASE_URL and EVALSMITH_JUDGE_MODEL. With --reuse, what was answered is not paid for again.",
-      );
-    }
+    if (outage) throw outage instanceof InputError ? outage : stopped(model.id, asFailure(outage));
     for (const drafted of round) {
       const fault = drafted ? faultOf(drafted, kept) : "the reply could not be used";
       if (fault) dropped.push(fault);
@@ -74,6 +68,14 @@ export async function draft(corpus: Source, total: number, seed: number, session
     session.display.status(`${kept.length} of ${count(total, "case")} drafted`, kept.length === total || !waiting[0]);
   }
   return { kept, dropped };
+}
+
+function stopped(model: string, failure: Failure): InputError {
+  const remedy = failure instanceof LlmError ? " Check EVALSMITH_JUDGE_BASE_URL and EVALSMITH_JUDGE_MODEL." : "";
+  return new InputError(
+    `${model} stopped before the sheet was done: ${failure.message.replace(/\.$/, "")}.${remedy} ` +
+      "Add --reuse to keep the replies so far.",
+  );
 }
 
 async function draftOne(passage: Passage, complete: Complete): Promise<Drafted | undefined> {

@@ -17,7 +17,9 @@ export function Chart({ commits, changes, series: { name, values, isBudget } }: 
   return (
     <Card title={name} hint={changes.some(Boolean) ? `${span}; dashed where the cases changed` : span}>
       <svg class="history-chart" role="img" aria-label={`${name} by commit, from ${span}`}>
-        {changes.map((change, at) => change && <line class="change" x1={x(at - 0.5)} x2={x(at - 0.5)} y2="100%" />)}
+        {changes.map((change, at) =>
+          change && <line key={at} class="change" x1={x(at - 0.5)} x2={x(at - 0.5)} y2="100%" />
+        )}
         {points.slice(1).map(({ value, at }, before) => (
           <line key={at} x1={x(points[before].at)} y1={y(points[before].value)} x2={x(at)} y2={y(value)} />
         ))}
