@@ -56,20 +56,23 @@ function keyWords({ text }: Snippet): string[] {
 async function addNearest(strays: readonly Stray[], corpus: Source, context: RunContext): Promise<void> {
   const searches = strays.map((stray) => {
     const words = wordsOf(stray.snippet);
-    return { stray, wanted: new Set(words), width: words.length, most: words.length / 2 };
+    return { stray, own: words, wanted: new Set(words), most: Math.floor(words.length / 2) + 1 };
   });
   await readCorpus(corpus, (id, text) => {
     const words = wordsOf(text);
     for (const search of searches) {
-      const { stray, wanted, width } = search;
+      const { stray, own, wanted } = search;
+      const width = own.length;
       let inWindow = 0;
       words.forEach((word, end) => {
         inWindow += Number(wanted.has(word)) - Number(wanted.has(words[end - width]));
-        if (inWindow <= search.most) return;
+        if (inWindow < Math.floor(search.most)) return;
         const stretch = words.slice(Math.max(0, end + 1 - width), end + 1);
-        const shared = wanted.intersection(new Set(stretch)).size;
-        if (shared <= search.most) return;
-        search.most = shared;
+        // Words that are also in their place settle a tie.
+        const inPlace = stretch.filter((word, at) => word === own[at]).length;
+        const likeness = wanted.intersection(new Set(stretch)).size + inPlace / (width + 1);
+        if (likeness <= search.most) return;
+        search.most = likeness;
         stray.nearest = { id, text: stretch.join(" ") };
       });
     }
