@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { openPage } from "../support/browser.ts";
 import { assertRefused, folder } from "../support/cli.ts";
 
 const IDS = Array.from({ length: 60 }, (_, at) => `q${at}`);
@@ -48,6 +49,11 @@ Deno.test("each config has its own k, and the cheapest within the margin is name
   assert.partialDeepStrictEqual(comparison, { metric: "recall@k", cheapest: "small", margin: 0.1 });
   assert.deepEqual(comparison.configs.map(({ k, context_chars }) => [k, context_chars]), [[3, 1500], [8, 800]]);
   assert.match((await dir.json(["run", "--margin", "0.01"])).result.comparison.summary, /No cheaper config is shown/);
+
+  await dir.run(["run", "--report", "page.html"]);
+  await using page = await openPage(dir.file("page.html"));
+  const plot = page.getByRole("img", { name: /recall@k against context/i });
+  await plot.getByTitle(/^small: 1\.0+, 800 chars$/).waitFor();
 
   dir.write("large.json", runOf(500, () => 3, { cost_usd: 0.001 }));
   dir.write("small.json", runOf(100, () => 7, { cost_usd: 0.002 }));

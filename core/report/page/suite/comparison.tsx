@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { totalOf } from "../../../base/omitted.ts";
-import { decimal, percent, pText, range, signed } from "../../../base/text.ts";
+import { amountText, decimal, percent, pText, range, signed } from "../../../base/text.ts";
+import { decidingBudget } from "../../../results/compare/budgets.ts";
 import type { ComparisonResult } from "../../../results/compare/result.ts";
 import { cutoffOf } from "../../../results/retrieval/scores.ts";
+import { UNIT_RANGE } from "../../../scores/table.ts";
 import { oneOf } from "../address.ts";
 import { useView } from "../history.ts";
 import { Card, Figures, Note } from "../parts/basics.tsx";
@@ -14,6 +16,7 @@ import { Sheet } from "../parts/sheet.tsx";
 import { sortHint, sortIn } from "../parts/sort.ts";
 import { type Column, Table } from "../parts/table.tsx";
 import { shortened, storedHint } from "../parts/words.ts";
+import { RankedPlot } from "../sweep/cost_plot.tsx";
 import { type Difference, DifferencePlot } from "./difference_plot.tsx";
 import { type Ranking, rankingOf, textsOf } from "./moves.ts";
 import { captionOf, type NamedQuery, QUERY_COLUMN, queryColumn } from "./query_name.tsx";
@@ -120,4 +123,14 @@ function PairVerdict({ comparison, a, b }: { comparison: ComparisonResult; a: st
       />
     </div>
   );
+}
+
+/** The configs at their score and the budget that decides which is cheapest. */
+export function ConfigPlot({ comparison: { configs, metric } }: { comparison: ComparisonResult }): VNode | null {
+  const budget = decidingBudget(configs);
+  if (!budget) return null;
+  const { key, title, text } = budget;
+  const points = configs.map((config) => ({ ...config, model: config.name, cost: config[key]! }));
+  const unit = { name: title, hint: "for one query", text, tick: amountText };
+  return <RankedPlot points={points} measure={{ title: metric, scale: UNIT_RANGE, text: decimal }} unit={unit} />;
 }

@@ -12,7 +12,7 @@ import { Blocks } from "../parts/blocks.tsx";
 import { Frame } from "../parts/frame.tsx";
 import { BASELINE, Gates } from "../parts/gate_card.tsx";
 import { Answers } from "../sweep/answers.tsx";
-import { PerQuery } from "./comparison.tsx";
+import { ConfigPlot, PerQuery } from "./comparison.tsx";
 import { MetricBars } from "./metric_bars.tsx";
 import { suitePlaces } from "./places.ts";
 import { Prompts } from "./prompts.tsx";
@@ -28,7 +28,12 @@ const CASE_VIEWS: Record<string, ((result: Result) => VNode) | undefined> = {
       <Queries retrieval={retrieval!} gates={gates} baseline={baseline} />
     </>
   ),
-  comparison: ({ comparison }) => <PerQuery comparison={comparison!} />,
+  comparison: ({ comparison }) => (
+    <>
+      <ConfigPlot comparison={comparison!} />
+      <PerQuery comparison={comparison!} />
+    </>
+  ),
   toolCalls: ({ toolCalls }) => <ToolCalls toolCalls={toolCalls!} />,
   regression: ({ regression }) => <Prompts regression={regression!} />,
 };

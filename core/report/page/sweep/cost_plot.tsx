@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { someOf } from "../../../base/text.ts";
 import type { ModelSummary } from "../../../results/runs/model_summary.ts";
@@ -11,6 +11,23 @@ import { sideSteps } from "./side_steps.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
+type Scale = Omit<Measure, "metric">;
+
+/** How the horizontal axis is worded. */
+export interface CostUnit {
+  name: string;
+  hint: string;
+  text(cost: number): string;
+  tick(cost: number): string;
+}
+
+const DOLLARS: CostUnit = {
+  name: "cost",
+  hint: "for 1,000 questions",
+  text: perThousand,
+  tick: (cost) => `$${Number((1000 * cost).toPrecision(2))}`,
+};
+
 interface Point {
   model: string;
   cost: number;
@@ -20,7 +37,6 @@ interface Point {
 
 /** Each model at its cost and its score, numbered by rank, because names would overlap. */
 export function CostPlot({ models, measure }: { models: readonly ModelSummary[]; measure: Measure }): VNode {
-  const title = `${capitalised(measure.title)} against cost`;
   const points = models.flatMap(({ model, cost_usd: cost, [measure.metric]: interval }, index) =>
     cost === null || !interval ? [] : [{ model, cost, interval, rank: index + 1 }]
   );
@@ -29,26 +45,42 @@ export function CostPlot({ models, measure }: { models: readonly ModelSummary[];
       <Note>No model's cost is known. That takes a price list (--pricing), and replies that are not replayed.</Note>
     );
   }
-  const axis = costAxis(points.map(({ cost }) => cost));
   const absent = models.filter(({ model }) => !points.some((point) => point.model === model));
   return (
-    <Card title={title} hint={`for 1,000 questions${axis.isLog ? ", log scale" : ""}; the top left is best`}>
-      <Scatter title={title} points={points} axis={axis} measure={measure} />
+    <RankedPlot points={points} measure={measure} unit={DOLLARS}>
+      {absent.length > 0 && <Note>No cost or no {measure.title}: {someOf(absent.map(({ model }) => model))}</Note>}
+    </RankedPlot>
+  );
+}
+
+interface PlotProps {
+  points: Point[];
+  measure: Scale;
+  unit: CostUnit;
+  children?: ComponentChildren;
+}
+
+export function RankedPlot({ points, measure, unit, children }: PlotProps): VNode {
+  const title = `${capitalised(measure.title)} against ${unit.name}`;
+  const axis = costAxis(points.map(({ cost }) => cost));
+  return (
+    <Card title={title} hint={`${unit.hint}${axis.isLog ? ", log scale" : ""}; the top left is best`}>
+      <Scatter title={title} points={points} axis={axis} measure={measure} unit={unit} />
       <p class="legend">
         {points.map(({ model, rank, cost }) => (
           <span key={model}>
             <span class="rank">{rank}</span>
-            <Name>{model}</Name>, <b>{perThousand(cost)}</b>
+            <Name>{model}</Name>, <b>{unit.text(cost)}</b>
           </span>
         ))}
       </p>
-      {absent.length > 0 && <Note>No cost or no {measure.title}: {someOf(absent.map(({ model }) => model))}</Note>}
+      {children}
     </Card>
   );
 }
 
 function Scatter(
-  { title, points, axis, measure }: { title: string; points: Point[]; axis: CostAxis; measure: Measure },
+  { title, points, axis, measure, unit }: PlotProps & { title: string; axis: CostAxis },
 ): VNode {
   const plot = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
@@ -76,7 +108,7 @@ function Scatter(
         "--step": `${steps[index]}px`,
       }}
     >
-      <span class="rank" title={`${model}: ${measure.text(mean)}, ${perThousand(cost)}`}>{rank}</span>
+      <span class="rank" title={`${model}: ${measure.text(mean)}, ${unit.text(cost)}`}>{rank}</span>
     </span>
   );
   return (
@@ -88,7 +120,7 @@ function Scatter(
       ))}
       {axis.ticks.map((tick) => (
         <span key={tick} class="x-tick" style={{ left: css(axis.share(tick)) }}>
-          ${Number((1000 * tick).toPrecision(2))}
+          {unit.tick(tick)}
         </span>
       ))}
       {points.map(mark)}
