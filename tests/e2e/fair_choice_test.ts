@@ -23,9 +23,10 @@ Deno.test("large chunks win at one k, and small ones at one amount of text", asy
   const compared = async (metric) =>
     (await dir.json(["retrieval", "labels.json", "small.json", "large.json", "--metrics", metric])).result.comparison;
   assert.equal((await compared("recall@5")).winner, "large");
-  const { configs } = await compared("recall@1499chars");
+  const { configs, summary } = await compared("recall@1499chars");
   const shown = configs.map(({ name, interval, context_chars }) => [name, interval.mean, context_chars]);
   assert.deepEqual(shown, [["small", 1, 1200], ["large", 0, 1000]]);
+  assert.doesNotMatch(summary, /cheape/);
 });
 
 Deno.test("a cutoff in characters counts whole hits, can be gated, and needs their text", async () => {

@@ -7,7 +7,12 @@ const fromCli = async (...args) => (await evalsmithJson(args, { cwd: EXAMPLES })
 
 /** A tool keeps the hits of only as many queries as a client has room for. */
 function withoutEvidence(result) {
-  return without(result, "top", "missed", "evidence", "labels", "definition");
+  // A suite counts misses at its gate's cutoff, and a tool has no gate.
+  const plain = without(result, "top", "missed", "evidence", "labels", "definition");
+  const { facts } = plain.retrieval ?? plain;
+  delete facts?.metric;
+  delete facts?.rankedTooLow;
+  return plain;
 }
 
 function without(result, ...keys) {

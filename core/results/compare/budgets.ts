@@ -25,9 +25,9 @@ export function budgetsOf({ scored }: QuerySet, { run, inHand }: RunScores): Bud
   }));
 }
 
-/** The first budget that every config has, and that differs between them. */
-export function decidingBudget(configs: readonly Budgets[]): typeof BUDGETS[number] | undefined {
-  return BUDGETS.find(({ key }) =>
+/** The first budget that every config has, and that differs between them. A cutoff in characters fixes the context. */
+export function decidingBudget(configs: readonly Budgets[], metric: string): typeof BUDGETS[number] | undefined {
+  return BUDGETS.filter(({ key }) => key !== "context_chars" || !metric.endsWith("chars")).find(({ key }) =>
     configs.every((config) => config[key] !== undefined) && configs.some((config) => config[key] !== configs[0][key])
   );
 }

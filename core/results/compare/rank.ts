@@ -67,7 +67,7 @@ export function comparisonOf(
     facts: side.facts,
   }));
   const uneven = unevenness(sides);
-  const budget = uneven ? undefined : decidingBudget(configs);
+  const budget = uneven ? undefined : decidingBudget(configs, metric);
   const advice = budget && recommend(
     ranking,
     {

@@ -127,7 +127,7 @@ function PairVerdict({ comparison, a, b }: { comparison: ComparisonResult; a: st
 
 /** The configs at their score and the budget that decides which is cheapest. */
 export function ConfigPlot({ comparison: { configs, metric } }: { comparison: ComparisonResult }): VNode | null {
-  const budget = decidingBudget(configs);
+  const budget = decidingBudget(configs, metric);
   if (!budget) return null;
   const { key, title, text } = budget;
   const points = configs.map((config) => ({ ...config, model: config.name, cost: config[key]! }));
