@@ -40,9 +40,10 @@ export const command: CliCommand = {
     const { areOfSeveralCommits, readHistory, startOf, storedFilesIn } = await import(
       "../../core/report/history/read.ts"
     );
+    const named = files.map((path) => pathSource(path));
     const sources: Source[] = [];
     const starts = [];
-    for (const file of await storedFilesIn(files.map(pathSource))) {
+    for (const file of await storedFilesIn(named)) {
       const source = await rereadable(file);
       sources.push(source);
       starts.push({ name: source.name, text: await startOf(source) });
@@ -51,7 +52,7 @@ export const command: CliCommand = {
       await emit(report, output, [...sources.map(({ name }) => name), ...await baselineFiles(flags)]);
       return exitCodeOf(report.verdict, showsVerdict(output));
     };
-    const isHistory = files.map(pathSource).some(isFolder) ||
+    const isHistory = named.some(isFolder) ||
       (files.length > 1 && (!starts.some((start) => areRuns([start])) || await areOfSeveralCommits(sources)));
     if (isHistory) {
       if (decidesAnything(flags)) throw new InputError("a history takes no gates. Name one sweep's files to gate it.");

@@ -14,7 +14,8 @@ const TEXTS = ["--queries", "queries.json", "--corpus", "corpus.json"];
 Deno.test("a comparison explains a query on both sides, and warns of unjudged results", async () => {
   using dir = folder(FILES);
   const { stdout } = await dir.run(["retrieval", "qrels.json", "old.json", "new.json", ...TEXTS, "--explain", "q"]);
-  assert.match(stdout, /could explain the gap: 50% of the top 10 of new is judged, against 100%/);
+  const { summary } = (await dir.json(["retrieval", "qrels.json", "old.json", "new.json"])).result.comparison;
+  assert.match(summary, /could explain the gap: 50% of the top 10 of new is judged, against 100%/);
   assert.match(stdout, /\+Why\?[^]*retrieved by old[^]*About a[^]*retrieved by new[^]*=new.*unjudged/);
   assertRefused(await dir.run(["retrieval", "qrels.json", "old.json", "--explain", "z"]), /"z" is not in qrels.json/);
 });
@@ -22,7 +23,15 @@ Deno.test("a comparison explains a query on both sides, and warns of unjudged re
 Deno.test("every format says what was left out, and the settings", async () => {
   using dir = folder(FILES);
   for (const format of ["table", "markdown", "junit"]) {
-    const { stdout } = await dir.run(["retrieval", "qrels.json", "old.json", "--judged-only", "--format", format]);
+    const { stdout } = await dir.run([
+      "retrieval",
+      "qrels.json",
+      "old.json",
+      "--judged-only",
+      "--verbose",
+      "--format",
+      format,
+    ]);
     assert.match(stdout, /judgedOnly true[^]*1 query only in the run/, format);
   }
 });
@@ -61,5 +70,5 @@ Deno.test("a failed drop gate says when unjudged results could explain it", asyn
   const against = ["--baseline-run", "old.json", "--fail-on-drop", "mrr=0"];
   const { code, stdout } = await dir.run(["retrieval", "qrels.json", "new.json", ...against]);
   assert.equal(code, 1);
-  assert.match(stdout, /^FAIL: .*unjudged results could explain the gap: 50% of the top 10 of this run is judged/m);
+  assert.match(stdout, /^FAIL: .*\n +unjudged results could explain the gap: 50% of the top 10 of this run is judged/m);
 });
