@@ -14,7 +14,8 @@ const TEXTS = ["--queries", "queries.json", "--corpus", "corpus.json"];
 Deno.test("a comparison explains a query on both sides, and warns of unjudged results", async () => {
   using dir = folder(FILES);
   const { stdout } = await dir.run(["retrieval", "qrels.json", "old.json", "new.json", ...TEXTS, "--explain", "q"]);
-  assert.match(stdout, /could explain the gap: 50% of the top 10 of new is judged, against 100%/);
+  const { summary } = (await dir.json(["retrieval", "qrels.json", "old.json", "new.json"])).result.comparison;
+  assert.match(summary, /could explain the gap: 50% of the top 10 of new is judged, against 100%/);
   assert.match(stdout, /\+Why\?[^]*retrieved by old[^]*About a[^]*retrieved by new[^]*=new.*unjudged/);
   assertRefused(await dir.run(["retrieval", "qrels.json", "old.json", "--explain", "z"]), /"z" is not in qrels.json/);
 });
@@ -22,7 +23,15 @@ Deno.test("a comparison explains a query on both sides, and warns of unjudged re
 Deno.test("every format says what was left out, and the settings", async () => {
   using dir = folder(FILES);
   for (const format of ["table", "markdown", "junit"]) {
-    const { stdout } = await dir.run(["retrieval", "qrels.json", "old.json", "--judged-only", "--format", format]);
+    const { stdout } = await dir.run([
+      "retrieval",
+      "qrels.json",
+      "old.json",
+      "--judged-only",
+      "--verbose",
+      "--format",
+      format,
+    ]);
     assert.match(stdout, /judgedOnly true[^]*1 query only in the run/, format);
   }
 });
@@ -30,14 +39,17 @@ Deno.test("every format says what was left out, and the settings", async () => {
 Deno.test("a pooled sheet is inert, scores as the labels did, and filled in is the new qrels", async () => {
   using dir = folder(FILES);
   const pool = ["pool", "qrels.json", "old.json", "new.json", ...TEXTS, "--depth", "10", "--out", "todo.csv"];
-  assert.match((await dir.run(pool)).stdout, /2 labels and 1 unjudged pair/);
+  assert.match((await dir.run(pool)).stdout, /2 labels and 2 unjudged pairs/);
   assert.match(dir.read("todo.csv"), /q,'=new,,'\+Why\?,"'@SUM\(1\), and more"/);
   const scored = async (...args) => (await dir.json(["retrieval", ...args])).result.retrieval;
-  assert.deepEqual(await scored("todo.csv", "new.json"), await scored("qrels.json", "new.json", ...TEXTS.slice(0, 2)));
+  assert.deepEqual(await scored("todo.csv", "new.json"), {
+    ...await scored("qrels.json", "new.json", ...TEXTS.slice(0, 2)),
+    skippedQueries: ["extra"],
+  });
   assert.equal((await dir.run(pool)).code, 0);
   dir.write("todo.csv", dir.read("todo.csv").replace("'=new,,", "'=new,yes,"));
   assert.equal((await scored("todo.csv", "new.json")).metrics.mrr, 1);
-  assertRefused(await dir.run(pool), /todo.csv: it has grades that qrels.json lacks/);
+  assertRefused(await dir.run(pool), /todo.csv: it has been edited/);
 });
 
 Deno.test("over MCP, the explained query survives the cut", async () => {
@@ -58,5 +70,5 @@ Deno.test("a failed drop gate says when unjudged results could explain it", asyn
   const against = ["--baseline-run", "old.json", "--fail-on-drop", "mrr=0"];
   const { code, stdout } = await dir.run(["retrieval", "qrels.json", "new.json", ...against]);
   assert.equal(code, 1);
-  assert.match(stdout, /^FAIL: .*unjudged results could explain the gap: 50% of the top 10 of this run is judged/m);
+  assert.match(stdout, /^FAIL: .*\n +unjudged results could explain the gap: 50% of the top 10 of this run is judged/m);
 });
