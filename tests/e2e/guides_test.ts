@@ -4,58 +4,9 @@
 //   text             each line but `...` must appear in the output of the last `sh` block
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
-import { basename, delimiter, dirname, join } from "node:path";
-import { marked } from "marked";
+import { delimiter, dirname } from "node:path";
 import { EVALSMITH, folder, ROOT } from "../support/cli.ts";
-import { calling, completion, scriptedEndpoint } from "../support/endpoint.ts";
-import { ruling } from "../support/judge.ts";
-
-/**
- * Extra environment variables, by the guide's file name. A function gets an `AsyncDisposableStack` for what it starts:
- * `"name.md": (stack) => ({ BASE_URL: stack.use(scriptedEndpoint(script)).url })`.
- */
-const ENVIRONMENTS = {
-  "prompts-and-agents.md": (stack) => ({
-    EVALSMITH_JUDGE_BASE_URL: stack.use(scriptedEndpoint(() => ruling("yes"))).url,
-  }),
-};
-
-/** Text to replace in a guide, for what no variable can set. A function gets the same stack. */
-const REPLACEMENTS = {
-  "prompts-and-agents.md": (stack) => ({ "http://localhost:11434/v1": stack.use(scriptedEndpoint(supportDesk)).url }),
-  "mcp-server.md": (stack) => ({
-    "https://openrouter.ai/api/v1": stack.use(scriptedEndpoint(shopAssistant)).url,
-    // Deno has the SDK already, so nothing is installed.
-    "command: node, args: [": `command: deno, args: [run, -A, --config, ${JSON.stringify(join(ROOT, "deno.json"))}, `,
-  }),
-};
-
-/** Knows a tool by its description, and answers with what the tool said. */
-function shopAssistant({ body: { messages, tools } }) {
-  const { role, content } = messages.at(-1);
-  if (role === "tool") return `I found: ${content}`;
-  const id = /A-\d/.exec(content)?.[0];
-  const forOrders = tools.find((tool) => tool.function.description.includes("order"));
-  return completion(calling(id && forOrders ? [forOrders.function.name, { id }] : ["search_help", { query: content }]));
-}
-
-/** Knows only the rules that its prompt gives. */
-function supportDesk({ body: { messages } }) {
-  const [rules, question] = messages.at(-1).content.split("Customer:");
-  if (question.includes("refund")) return rules.includes("30 days") ? "Yes, within 30 days." : "Yes, at any time.";
-  return question.includes("password") ? "Choose Forgot password." : "I will look up your order.";
-}
-
-function fencedBlocks(markdown) {
-  const blocks = [];
-  marked.walkTokens(marked.lexer(markdown), ({ type, lang, text }) => {
-    if (type !== "code" || !lang) return;
-    const [language, ...words] = lang.split(/\s+/);
-    const options = Object.fromEntries(words.map((word) => word.split("=")));
-    blocks.push({ language, options, text });
-  });
-  return blocks;
-}
+import { fencedBlocks, pageWithModel } from "../support/guides.ts";
 
 /** Runs a block to its first failing command. The output has stdout and stderr, as a terminal shows them. */
 async function runShell(script, cwd, env) {
@@ -65,12 +16,12 @@ async function runShell(script, cwd, env) {
 }
 
 /** Follows a guide, and returns how many blocks it ran. */
-async function follow(markdown, extraEnvironment = {}) {
+async function follow(markdown) {
   const quoted = EVALSMITH.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
   using bin = folder({ evalsmith: `#!/bin/sh\nexec ${quoted.join(" ")} "$@"\n` });
   Deno.chmodSync(bin.file("evalsmith"), 0o755);
   const PATH = [bin.path, dirname(Deno.execPath()), Deno.env.get("PATH")].join(delimiter);
-  const env = { PATH, NO_COLOR: "1", ...extraEnvironment };
+  const env = { PATH, NO_COLOR: "1" };
 
   using project = folder();
   let ran = 0;
@@ -96,13 +47,8 @@ async function follow(markdown, extraEnvironment = {}) {
 
 for (const path of globSync(["README.md", "docs/guides/*.md"], { cwd: ROOT })) {
   Deno.test(`${path} works as written`, async () => {
-    await using stack = new AsyncDisposableStack();
-    const environment = await ENVIRONMENTS[basename(path)]?.(stack);
-    let markdown = Deno.readTextFileSync(join(ROOT, path));
-    for (const [from, to] of Object.entries(REPLACEMENTS[basename(path)]?.(stack) ?? {})) {
-      markdown = markdown.replaceAll(from, to);
-    }
-    const ran = await follow(markdown, environment);
+    await using page = pageWithModel(path);
+    const ran = await follow(page.markdown);
     assert.ok(ran > 0, "The guide has no command to run.");
   });
 }
