@@ -1,10 +1,11 @@
-// Follows each guide in an empty folder. The info string of a fenced block says what to do with it:
+// Follows each guide in an empty folder, and each other page in one made by `init`.
+// The info string of a fenced block says what to do with it:
 //   LANG file=PATH   written to PATH
 //   sh               run with `evalsmith` on PATH; it must exit 0, or N with `exit=N`; `sh skip` is not run
 //   text             each line but `...` must appear in the output of the last `sh` block
 import assert from "node:assert/strict";
 import { globSync } from "node:fs";
-import { delimiter, dirname } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { EVALSMITH, folder, ROOT } from "../support/cli.ts";
 import { fencedBlocks, pageWithModel } from "../support/guides.ts";
 
@@ -50,6 +51,14 @@ for (const path of globSync(["README.md", "docs/guides/*.md"], { cwd: ROOT })) {
     await using page = pageWithModel(path);
     const ran = await follow(page.markdown);
     assert.ok(ran > 0, "The guide has no command to run.");
+  });
+}
+
+for (const path of globSync("docs/*.md", { cwd: ROOT })) {
+  if (!/^```sh(?! skip)/m.test(Deno.readTextFileSync(join(ROOT, path)))) continue;
+  Deno.test(`the commands of ${path} work as written`, async () => {
+    await using page = pageWithModel(path);
+    assert.ok(await follow(`~~~sh\nevalsmith init\n~~~\n${page.markdown}`) > 1);
   });
 }
 
