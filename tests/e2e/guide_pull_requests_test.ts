@@ -45,7 +45,10 @@ const GUIDES = {
         ],
       },
       "a label is corrected": { edits: [replace("cases.csv", "the original card", "back to the original card")] },
-      "larger chunks": { edits: [replace("app.mjs", "1,40", "1,60")] },
+      "larger chunks and a gate that main lacks, under the label": {
+        edits: [replace("app.mjs", "1,40", "1,60"), replace("evalsmith.yaml", "[recall@2,", "[recall@2, recall@4,")],
+        labels: LABEL,
+      },
       "a question is removed, under the label": {
         edits: [replace("cases.csv", /What is the rate.*\n/, "")],
         labels: LABEL,
