@@ -58,6 +58,24 @@ jobs:
           name: evalsmith-report
           path: reports/report.html
 
+      # Each run on main adds its result to the last run's, so the history outlives any one artifact.
+      - name: Add the result to main's history
+        if: ${{ !cancelled() && github.ref == 'refs/heads/main' && steps.evalsmith.outputs.report-file }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          run=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=evalsmith-history" --jq \
+            '.artifacts | map(select(.expired == false and .workflow_run.head_branch == "main"
+              and .workflow_run.head_repository_id == .workflow_run.repository_id))[0].workflow_run.id // empty')
+          if [ -n "$run" ]; then gh run download "$run" --name evalsmith-history --dir history; fi
+          mkdir -p history && cp reports/result.json "history/$GITHUB_SHA.json"
+          evalsmith report history --report history/index.html --format markdown >>"$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() && github.ref == 'refs/heads/main' && steps.evalsmith.outputs.report-file }}
+        uses: actions/upload-artifact@v6
+        with:
+          name: evalsmith-history
+          path: history
+
       # The action puts evalsmith on PATH. Exit code 1 only repeats the verdict.
       - name: Draw the JUnit file from the result
         if: ${{ !cancelled() && steps.evalsmith.outputs.report-file }}

@@ -13,7 +13,8 @@ const replace = (file, from, to) => (repository) => {
   repository.write(file, text.replace(from, to));
 };
 const append = (file, text) => (repository) => repository.write(file, `${repository.read(file)}${text}\n`);
-const readme = (repository) => repository.write("README.md", "A shop.\n");
+const create = (file, text) => (repository) => repository.write(file, `${text}\n`);
+const remove = (file) => (repository) => Deno.removeSync(repository.file(file));
 
 // A harmful pull request names the gates that it `fails`, a `forbidden` call, or the cases that need `accepting`.
 // `asks` is how many requests the model gets. A suspect is asked five more times.
@@ -22,13 +23,13 @@ const GUIDES = {
     harmful: {
       "smaller chunks cut a snippet": { edits: [replace("app.mjs", "1,40", "1,16")], fails: ["recall@2", "pass_rate"] },
       "a page is deleted, under the label": {
-        edits: [replace("articles.json", /.*closing\.md.*\n/, "")],
+        edits: [remove("docs/api.md")],
         labels: LABEL,
         fails: ["recall@2", "pass_rate"],
       },
-      "a page is deleted with its question": {
-        edits: [replace("articles.json", /.*closing\.md.*\n/, ""), replace("cases.csv", /What happens.*\n/, "")],
-        accepting: ["What happens to my data when I close my account?"],
+      "a page is deleted with its questions": {
+        edits: [remove("docs/api.md"), replace("cases.csv", /.*,api,.*\n/g, "")],
+        accepting: ["When I rotate a key does it stop working?", "What is the rate limit?"],
       },
       "the answer comes from the wrong passage": {
         edits: [replace("app.mjs", "retrieved[0]", "retrieved[1]")],
@@ -40,7 +41,7 @@ const GUIDES = {
       "the cases get ids": { edits: [replace("cases.csv", /^(?=.)/gm, (_, at) => at === 0 ? "id," : `q${at},`)] },
       "a page is added with a question": {
         edits: [
-          replace("articles.json", "{", '{ "invoices.md": "Invoices are sent by email each month.",'),
+          create("docs/invoices.md", "Invoices are sent by email each month."),
           append("cases.csv", "When are invoices sent?,billing,by email each month,each month"),
         ],
       },
@@ -80,7 +81,7 @@ const GUIDES = {
       },
     },
     harmless: {
-      "another file changes": { edits: [readme], asks: 0 },
+      "another file changes": { edits: [create("README.md", "A shop.")], asks: 0 },
       "the prompt is reworded": { edits: [replace("prompt.txt", "You answer for", "You speak for")], asks: 3 },
       "a case is added": { edits: [append("cases.csv", "monthly,Is a monthly plan refunded?,30 days,")], asks: 1 },
       "a check is added": { edits: [replace("cases.csv", "30 days,", "30 days,sorry")], asks: 0 },
@@ -188,7 +189,7 @@ function assertVerdict({ code, result, log }, { fails = [], accepting = [], forb
   const unmet = result.baseline.gates.filter(({ passed }) => !passed);
   assert.equal(result.cases.forbidden?.calls.length > 0, forbidden, log);
   if (!forbidden) assert.deepEqual(unmet.filter(({ error }) => !error).map(({ metric }) => metric), fails, log);
-  assert.deepEqual([...new Set(unmet.flatMap(({ edits }) => edits?.ids ?? []))], accepting, log);
+  assert.deepEqual(new Set(unmet.flatMap(({ edits }) => edits?.ids ?? [])), new Set(accepting), log);
 }
 
 for (const [guide, { harmful, harmless }] of Object.entries(GUIDES)) {
