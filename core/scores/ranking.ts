@@ -64,7 +64,7 @@ export interface Costs {
 
 /** The cheapest variant that is shown to be within `margin` of the leader, and a sentence unless none is cheaper. */
 export function recommend(
-  { leader, ranked: [best, ...others] }: Ranking,
+  { leader, pairs, ranked: [best, ...others] }: Ranking,
   costs: Costs,
   margin: number,
   scale: number,
@@ -75,8 +75,15 @@ export function recommend(
     .filter(({ gaps }) => gaps.length > 0)
     .map(({ name, gaps }) => ({ name, cost: costs.of(name), worstGap: worstGap(gaps, scale) }))
     .sort((a, b) => a.cost - b.cost);
-  if (cheaper.length === 0) return {};
   const choice = cheaper.find(({ name, worstGap }) => worstGap <= margin && (meetsGates?.(name) ?? true));
+  const tied = [leader, ...pairs.filter((pair) => pair.a === leader && isTie(pair)).map(({ b }) => b)];
+  const [cheapest, next] = tied.filter((name) => meetsGates?.(name) ?? true).sort((a, b) => costs.of(a) - costs.of(b));
+  if (!choice && next !== undefined && costs.of(cheapest) < costs.of(next)) {
+    return {
+      sentence: `Of those that tie, ${cheapest} is the cheapest: ${costs.text(costs.of(cheapest), costs.of(next))}.`,
+    };
+  }
+  if (cheaper.length === 0) return {};
   const within = `shown to be within ${margin} of ${leader}`;
   if (!choice) return { sentence: `No cheaper ${noun} is ${within}${meetsGates ? " and meets the gates" : ""}.` };
   const price = costs.text(choice.cost, costs.of(leader));
@@ -88,8 +95,13 @@ export function sizeOf({ wins, ties, losses }: Pair): number {
   return wins + ties + losses;
 }
 
+function isTie({ wins, losses }: Pair): boolean {
+  return wins + losses === 0;
+}
+
 export function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"]): string {
   const { a, b, delta, pValue, significant, power } = pair;
+  if (isTie(pair)) return `${a} and ${b} tie in ${metric} on ${count(sizeOf(pair), ...noun)}.`;
   const evidence = `${decimal(delta.mean)} (${range(delta)}, p ${pText(pValue)}) on ${count(sizeOf(pair), ...noun)}`;
   if (significant && delta.mean > 0) return `${a} beats ${b} in ${metric} by ${evidence}.`;
   if (significant) {

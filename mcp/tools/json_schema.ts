@@ -12,8 +12,10 @@ type Node = z.core.JSONSchema.BaseSchema;
 export function outlineOf(schema: z.ZodType): { type: "object" } {
   const { properties, required = [] } = portableSchema(schema) as Node;
   const outline = required.map((name) => {
-    const { type, enum: values, anyOf } = properties![name] as Node;
-    return [name, { type, enum: values, anyOf: anyOf?.map(({ type }) => ({ type })) }];
+    const { type, items, enum: values, anyOf } = properties![name] as Node;
+    // Some clients refuse an array that does not say what it holds.
+    const held = items && { type: (items as Node).type };
+    return [name, { type, items: held, enum: values, anyOf: anyOf?.map(({ type }) => ({ type })) }];
   });
   return JSON.parse(JSON.stringify({ type: "object", properties: Object.fromEntries(outline) }));
 }

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
 import { someOf } from "../../core/base/text.ts";
 import { folderOf, type Source } from "../../core/input/source.ts";
+import { MissingReply } from "../../core/llm/failure.ts";
 import { parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteResult } from "../../core/suite/result.ts";
 import { loadSuite, type Suite, withBaselineRun, withGates } from "../../core/suite/suite.ts";
@@ -65,7 +66,10 @@ export const runSuiteTool: Tool = {
     const result = await score({
       ...withBaselineRun(withJudge(gated, judge), baselineRun === undefined ? undefined : fileIn(root, baselineRun)),
       baseline: baseline === undefined || baseline === "none" ? baseline : fileIn(root, baseline),
-    }, starter);
+    }, starter).catch((error) => {
+      if (!(error instanceof MissingReply)) throw error;
+      throw new InputError(`${error.message} Set judge.enabled to true for a judge, or start evalsmith mcp --live.`);
+    });
     const suite = config ?? "built-in example";
     return await fitted(result, async (shown) => ({ suite, ...shown, ...await reportOf(shown, result, args) }));
   },

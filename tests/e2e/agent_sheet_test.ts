@@ -27,7 +27,7 @@ Deno.test("an agent is asked a sheet's questions, and held to its calls", async 
   assert.equal(passed.code, 0, passed.stderr);
   const failed = await runOn(HEADER + ROWS.replace("oslo,Oslo", "oslo,Bergen"));
   assert.equal(failed.code, 1);
-  assert.match(failed.stdout, /oslo: .*city: expected "Oslo", found "Bergen"/);
+  assert.match(failed.stdout, /oslo .*\n.*city: expected "Oslo", found "Bergen"/);
   assert.equal((await runOn("id,question,expected_tool,contains\na,Oslo,weather,sunny\n")).code, 1);
 });
 
@@ -65,7 +65,7 @@ Deno.test("ignore does not take away all that a case expects in silence", async 
   assertRefused(typed, /cases.csv:2: ignore drops every call/);
   using files = folder({ "cases.json": [{ id: "a", trace: [], expected: [{ tool: "find_city" }], ...options }] });
   const recorded = await files.run(["agent", "--cases", "cases.json"]);
-  assert.match(recorded.stdout, /^PASS: .*ignore drops every expected call of 1 case/m);
+  assert.match(recorded.stdout, /^PASS: [^]*ignore drops every expected call of 1 case/m);
 });
 
 Deno.test("a number where text belongs is told to take quotes", async () => {

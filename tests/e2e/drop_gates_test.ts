@@ -45,7 +45,7 @@ Deno.test("new labels cannot hide the queries that got worse", async () => {
   assert.equal((await mcp.call("run_suite", { baselineRun: "main.run.json", failOnDrop })).status, "fail");
 
   dir.write("run.json", GOOD);
-  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS.*4 cases left out.*4 changed/);
+  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS[^]*4 cases left out.*4 changed/);
 });
 
 Deno.test("removed queries count at their worst until they are accepted", async () => {
@@ -75,7 +75,7 @@ Deno.test("a query that stops returning anything fails a gate with no tolerance"
     dir.write("run.json", run);
     const { code, stdout } = await dir.run([...AGAINST, "--fail-on-drop", "mrr"]);
     assert.equal(code, 1, JSON.stringify(run.q0));
-    assert.match(stdout, /FAIL.*1 case that had results has none[^]*\n  q0\n/);
+    assert.match(stdout, /FAIL.*1 case that had results has none[^]*\n {2}q0\n/);
   }
   assert.equal((await dir.run([...AGAINST, "--fail-on-drop", "mrr=0.2"])).code, 0);
   assertRefused(await dir.run(["run", "--baseline-run", "run.json", "--fail-on-drop", "mrr"]), /its own baseline/);

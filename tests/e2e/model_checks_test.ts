@@ -62,7 +62,7 @@ Deno.test("the judge is asked only with --live, and a replay passes no output th
   for (const args of [PROMPTS, ["run"]]) {
     assert.deepEqual((await dir.json(args, options)).result.regression.perCase, live.result.regression.perCase);
   }
-  assert.match((await dir.run(PROMPTS, options)).stdout, /a: grounded: .* does not support "Shipping is free\."/);
+  assert.match((await dir.run(PROMPTS, options)).stdout, /a .*\n.*grounded: .* does not support "Shipping is free\."/);
 
   dir.write("new.json", answering("take 30 days."));
   assertRefused(await dir.run(["run"], options), /no recorded reply/);

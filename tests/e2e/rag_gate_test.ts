@@ -17,7 +17,7 @@ Deno.test("a failed drop gate names the question and what it lost, in every text
   const weak = await dir.run(["retrieval", "labels.json", "main.json", "--metrics", "recall@1", "--verbose"]);
   assert.match(weak.stdout, /relevant at 1; 1 past the cutoff, at 2/);
   const bySnippets = await dir.run([...GATE, "--labels", "snippets"]);
-  assert.match(bySnippets.stdout, /Baseline: found at rank 1\. Now: "30 days" never retrieved/);
+  assert.match(bySnippets.stdout, /"30 days" is no longer retrieved/);
 });
 
 const SCORE = ["retrieval", "labels.csv", "run.json", "--metrics", "recall@5"];
@@ -148,7 +148,7 @@ Deno.test("a sheet with names of its own is told which they are", async () => {
   using dir = folder({ "run.json": hitsFor(["Refunds?"]), "empty.jsonl": "" });
   for (
     const [sheet, message] of [
-      ["Golden set\n#,Question,Answer quote\n1,Refunds?,card\n", /labels.csv:3: no labels .*"answer_quote"/],
+      ["Golden set\n#,Question,Answer quote\n1,Refunds?,card\n", /labels.csv:3: no labels .*answer_quote/],
       ["Question,Source documents\nRefunds?,a\n", /no labels .*"source_documents"/],
       [
         "User question,Relevant docs,Evidence\nRefunds?,a,card\n",
