@@ -68,5 +68,11 @@ function toolBlocks(tools: readonly (Tool & { models?: string[] })[]): Block[] {
 }
 
 function preview(title: string, data: unknown, blocks: Block[]): Report {
-  return { name: title, data, verdict: verdictOf([]), document: () => ({ title, blocks }), testSuites: () => [] };
+  return {
+    name: title,
+    data,
+    verdict: verdictOf([]),
+    document: () => ({ title: "sweep", blocks: [heading(title), ...blocks] }),
+    testSuites: () => [],
+  };
 }

@@ -59,7 +59,10 @@ Deno.test("a side wins only in both orders, and no vote changes the verdict", as
 Deno.test("a judge that is down is exit 2 after the checks are out, and the key stays out", async () => {
   await using endpoint = scriptedEndpoint(() => failure(503, `no capacity for ${KEY}`, { "retry-after-ms": "1" }));
   using dir = suite(...Array.from({ length: 50 }, (_, index) => `c${index}`));
-  const outcome = await dir.run([...JUDGED, "--report", "r.json", "--report", "r.xml"], judgedBy(endpoint));
+  const outcome = await dir.run(
+    [...JUDGED, "--verbose", "--report", "r.json", "--report", "r.xml"],
+    judgedBy(endpoint),
+  );
   assertRefused(outcome, /the judge judge-1 at http:\/\/127\.0\.0\.1.*HTTP 503/);
   assert.match(outcome.stdout, /50 cases: 0 regressions/);
   assert.equal(JSON.parse(dir.read("r.json")).regression.judge.unjudged, 50);

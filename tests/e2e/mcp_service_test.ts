@@ -32,9 +32,10 @@ Deno.test("a path outside the root is refused by its text, wherever it leads", a
 Deno.test("a client that asks for progress gets it on both transports", async () => {
   await using judge = scriptedEndpoint(stalled);
   const env = { EVALSMITH_JUDGE_BASE_URL: judge.url, EVALSMITH_JUDGE_MODEL: "m" };
-  await using server = await httpServer({ env });
+  using empty = folder();
+  await using server = await httpServer({ env, cwd: empty.path });
   await using overHttp = await httpClient(server.url);
-  await using overStdio = await stdioClient({ env });
+  await using overStdio = await stdioClient({ env, cwd: empty.path });
   await Promise.all([overHttp, overStdio].map(async ({ client }) => {
     const quick = await client.callTool({ name: "run_suite" }, undefined, { onprogress() {} });
     assert.equal(quick.structuredContent.passed, true);

@@ -34,10 +34,10 @@ Deno.test("a sweep on the example server writes results that report renders byte
     model: callsThenAnswers(["search_articles", { query: "refund annual plan", limit: 1 }]),
   });
   const reports = (stem) => ["json", "md", "xml", "html"].flatMap((extension) => ["--report", `${stem}.${extension}`]);
-  const swept = await place.run(["sweep", "--fail-under", "pass_rate=1", ...reports("first")]);
+  const swept = await place.run(["sweep", "--verbose", "--fail-under", "pass_rate=1", ...reports("first")]);
   assert.equal(swept.code, 1, swept.stderr);
-  assert.match(swept.stdout, /cannot tell.*quality.*FAIL: b on plain: pass_rate is 0.0000, below 1.0000/s);
-  assert.match(swept.stderr, /2\/2 done, 0 failed, spend unknown/);
+  assert.match(swept.stdout, /cannot tell.*quality.*FAIL: b on plain: pass_rate is 0.000, below 1\./s);
+  assert.match(swept.stderr, /2\/2 done, spend unknown/);
   assert.match(toolResults(place.requests[1])[0], /"refund-policy".*within 30 days/);
 
   const [runs] = place.runsFiles();

@@ -44,7 +44,7 @@ export async function readLabels(
     queries.set(id, labels);
     labels.text = oneQuestion(id, labels.text, text);
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
-    for (const [doc, grade] of judgmentsOf(record, isRow, kind)) {
+    for (const [doc, grade] of mapsSnippets && kind === "snippets" ? [] : judgmentsOf(record, isRow, kind)) {
       labels.ids ??= new Map();
       const earlier = labels.ids.get(doc) ?? grade;
       if (earlier !== grade && Number.isFinite(earlier + grade)) {
@@ -66,8 +66,8 @@ export async function readLabels(
 }
 
 function judgmentsOf(record: Fields, isRow: boolean, kind: LabelKind | undefined): [string, number][] {
-  if (kind === "snippets") return [];
-  return isRow ? rowJudgments(record) : listedJudgments(record);
+  if (isRow) return rowJudgments(record);
+  return kind === "snippets" ? [] : listedJudgments(record);
 }
 
 function gradeOf(record: Fields): number {
