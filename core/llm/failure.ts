@@ -33,9 +33,10 @@ const LONGEST_WAIT_MS = 10 * 60_000;
 const MESSAGE_LENGTH = 500;
 
 const DAILY_QUOTA = /per[ _-]?day|daily/i;
-const BAD_ACCOUNT = /invalid[ _]api[ _]key|api[ _]key[ _](?:not valid|invalid|expired)|credit balance is too low/i;
+const BAD_ACCOUNT =
+  /invalid[ _]api[ _]key|api[ _]key[ _](?:not valid|invalid|expired)|credit balance is too low|reached your specified API usage limits/i;
 const MODEL_FAULT =
-  /context[ _](?:length|size|window)|prompt is too long|input token count.*exceeds|tool_use_failed|content_filter/i;
+  /context[ _](?:length|size|window|limit)|(?:prompt|input) is too long|current length is \d+ while limit|`inputs` tokens \+ `max_new_tokens`|input token count.*exceeds|tool_use_failed|content_filter/i;
 const MODERATED = /requires moderation|flagged_input|(?:input|prompt) was flagged|content_policy_violation/i;
 /** Ollama's 500 for a call that the model wrote badly. */
 const UNPARSABLE_CALL = /error parsing tool call/i;
@@ -67,6 +68,7 @@ export function failureOf(
   response: Pick<Response, "ok" | "status" | "headers">,
   text: string,
   body: unknown,
+  url?: URL,
 ): LlmError {
   const error = errorIn(body);
   const status = response.ok ? innerStatus(error) : response.status;
@@ -77,9 +79,10 @@ export function failureOf(
   const wait = waitMs !== undefined && waitMs > LONGEST_WAIT_MS ? ` (retry after ${Math.ceil(waitMs / 1000)} s)` : "";
   const kind = kindOf(status, text, waitMs);
   const message = `${heading}${reason && `: ${reason}`}${wait}`;
-  if (kind !== "rejected" || !UNKNOWN_MODEL.test(text)) return new LlmError(message, kind, status, waitMs);
-  const remedy = "Check the model's id: evalsmith pricing lists the current ones on OpenRouter";
-  return new LlmError(`${message.replace(/\.$/, "")}. ${remedy}`, kind, status);
+  if (kind !== "rejected" || !url) return new LlmError(message, kind, status, waitMs);
+  const lists = url.hostname === "openrouter.ai" ? ": evalsmith pricing lists the current ones on OpenRouter" : "";
+  const remedy = UNKNOWN_MODEL.test(text) ? `. Check the model's id${lists}` : "";
+  return new LlmError(`${message.replace(/\.$/, "")} (at ${url.origin}${url.pathname})${remedy}`, kind, status, waitMs);
 }
 
 function kindOf(status: number, text: string, waitMs: number | undefined): FailureKind {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { nameField } from "../input/fields.ts";
 import type { Source } from "../input/source.ts";
+import { APIS } from "./types.ts";
 
 export const MOST = { concurrency: 1000, repeats: 1000 } as const;
 
@@ -63,7 +64,7 @@ const VARIABLE_NAME = /^(?!.*(?=[A-Za-z]*\d|[A-Z]*[a-z])[A-Za-z\d]{28})(?:[A-Za-
 
 export const provider = z.strictObject({
   base_url: z.string().trim().refine(isHttpUrl, NOT_A_URL).describe(
-    "An OpenAI-compatible API, without /chat/completions.",
+    "The API's address, without /chat/completions or /messages.",
   ),
   api_key_env: z.string().regex(VARIABLE_NAME, "must name the variable that holds the key, not be the key.")
     .nullish().describe("The environment variable that holds the key."),
@@ -72,12 +73,14 @@ export const provider = z.strictObject({
   extra_headers: headers,
   query: variables.describe("Query parameters, such as api-version."),
   concurrency: concurrency.optional().describe("The most requests in flight to this provider."),
-  api: z.enum(["chat", "responses"]).default("chat"),
+  api: z.enum(APIS).default("chat").describe("chat and responses are OpenAI's."),
 });
 
 export const modelFields = {
   id: nameField,
-  provider: nameField.nullish().describe("Default: openrouter, or the only one."),
+  provider: nameField.nullish().describe(
+    "One of providers, or openai, anthropic, gemini, openrouter or ollama. Default: the only one, or openrouter.",
+  ),
   params,
 };
 

@@ -1,4 +1,5 @@
-export type Api = "chat" | "responses";
+export const APIS = ["chat", "responses", "anthropic", "bedrock"] as const;
+export type Api = typeof APIS[number];
 
 export interface Tool {
   name: string;
@@ -19,6 +20,9 @@ export interface ToolCall {
 export interface Usage {
   inTokens: number | null;
   outTokens: number | null;
+  /** Those of `inTokens` that were read from a cache, or written to one. */
+  cacheRead?: number;
+  cacheWrite?: number;
   /** What the provider says that it charged. */
   costUsd: number | null;
 }

@@ -79,6 +79,7 @@ export function joinTurns(questions: readonly CaseTurn[], parts: readonly Trial[
     answer: last.answer,
     errors: last.errors,
     latency_s: total("latency_s"),
+    first_token_s: last.first_token_s,
     in_tokens: total("in_tokens"),
     out_tokens: total("out_tokens"),
     cost_usd: total("cost_usd"),

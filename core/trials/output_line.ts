@@ -61,6 +61,7 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   if (retrieved !== undefined) trial.retrieved = hitsIn(hitItemsIn(line, gives), asked, reading);
   else if (context !== undefined) trial.retrieved = passagesIn(context, reading);
   if (latency_s !== undefined) trial.latency_s = amountIn(latency_s, "latency_s");
+  if (line.first_token_s !== undefined) trial.first_token_s = amountIn(line.first_token_s, "first_token_s");
   if (usage !== undefined && usage !== null) Object.assign(trial, usageIn(unpacked(usage)));
   return trial;
 }

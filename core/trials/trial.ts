@@ -78,6 +78,8 @@ export const trialSchema = z.object({
   /** Request fields that the model refused, such as `temperature`. */
   dropped_params: z.array(text),
   latency_s: amount.nullable(),
+  /** The time to the first piece of a streamed answer. Of a conversation, that of its last turn. */
+  first_token_s: amount.nullable().optional(),
   in_tokens: amount.nullable(),
   out_tokens: amount.nullable(),
   cost_usd: amount.nullable(),

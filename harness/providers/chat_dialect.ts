@@ -17,7 +17,9 @@ export const chatDialect: Dialect = {
 
   decode(body) {
     const choice = records(body.choices)[0];
-    const message = choice?.message;
+    // Gemini adds its reason, as in "content_filter: RECITATION", and may then send no message.
+    const isFiltered = String(choice?.finish_reason).startsWith("content_filter");
+    const message = choice?.message ?? (isFiltered ? { role: "assistant", content: "" } : undefined);
     if (!isRecord(message)) return undefined;
     // Calls count whatever `finish_reason` says.
     const calls: ToolCall[] = [];
@@ -32,8 +34,8 @@ export const chatDialect: Dialect = {
     return {
       text,
       calls,
-      cutShort: choice.finish_reason === "length",
-      ...choice.finish_reason === "content_filter" && { filtered: true },
+      cutShort: choice.finish_reason === "length" || choice.finish_reason === "model_length",
+      ...isFiltered && { filtered: true },
       servedModel: textOrNull(body.model),
       usage: usageOf(body.usage),
       received: { api: "chat", items: [message] },

@@ -8,6 +8,8 @@ import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "./judge_vari
 import { chatModel } from "./model.ts";
 import { isLocal } from "./network.ts";
 
+const AWS_BEARER = "AWS_BEARER_TOKEN_BEDROCK";
+
 /** The part of a config that model clients are made from. */
 export interface ClientSettings {
   providers: Record<string, Provider>;
@@ -22,9 +24,12 @@ export function missingKeys(
 ): string[] {
   return [...new Set(callers.map(({ provider }) => provider))].filter((name) => name !== VARIABLES_PROVIDER).flatMap(
     (name) => {
-      const { base_url, api_key_env, extra_headers, query } = providers[name];
+      const { base_url, api_key_env, extra_headers, query, api } = providers[name];
+      const isSigned = api === "bedrock" && !api_key_env && !environment.get(AWS_BEARER);
       const needed = [
         ...api_key_env && !isLocal(base_url) ? [api_key_env] : [],
+        ...isSigned ? ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"] : [],
+        ...isSigned && !regionIn(base_url) ? ["AWS_REGION"] : [],
         ...[extra_headers, query].flatMap(variablesIn),
       ];
       return needed.filter((variable) => !environment.get(variable)).map((variable) =>
@@ -58,12 +63,29 @@ export function clientsOf(
       continue;
     }
     const endpoint = endpointOf(config, name, environment);
-    const { api } = config.providers[name];
-    for (const caller of sharing) {
-      clients.set(caller, chatModel(endpoint, { id: caller.id, params: caller.params, api }));
-    }
+    for (const caller of sharing) clients.set(caller, clientOf(endpoint, config.providers[name], caller, environment));
   }
   return clients;
+}
+
+function clientOf(endpoint: Endpoint, provider: Provider, { id, params }: Caller, { get }: Environment): Complete {
+  const { api, base_url: baseUrl, api_key_env } = provider;
+  if (api === "chat" || api === "responses") return chatModel(endpoint, { id, params, api });
+  const apiKey = api_key_env ? get(api_key_env) : api === "bedrock" ? get(AWS_BEARER) : undefined;
+  const aws = {
+    region: regionIn(baseUrl) ?? get("AWS_REGION") ?? "",
+    accessKeyId: get("AWS_ACCESS_KEY_ID"),
+    secretAccessKey: get("AWS_SECRET_ACCESS_KEY"),
+    sessionToken: get("AWS_SESSION_TOKEN"),
+  };
+  const client = import("./native.ts").then(({ nativeModel }) =>
+    nativeModel(endpoint, { api, id, params, baseUrl, apiKey, aws })
+  );
+  return async (request) => (await client)(request);
+}
+
+function regionIn(baseUrl: string): string | undefined {
+  return /\.([a-z]{2}(?:-[a-z]+)+-\d)\./.exec(new URL(baseUrl).hostname)?.[1];
 }
 
 /** The client of the judge that the variables name. */
@@ -90,7 +112,7 @@ function endpointOf({ providers, run }: ClientSettings, name: string, { get, exp
   return new Endpoint({
     baseUrl: provider.base_url,
     apiKey,
-    authHeader: provider.auth_header,
+    authHeader: provider.auth_header ?? (provider.api === "anthropic" ? "x-api-key" : undefined),
     authScheme: provider.auth_scheme,
     headers,
     query: expand(provider.query, `providers.${name}.query`),

@@ -1,11 +1,14 @@
+import { count } from "../../core/base/text.ts";
 import { isRecord } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
-import type { ChatRequest } from "../../core/llm/types.ts";
+import type { ChatRequest, Reply } from "../../core/llm/types.ts";
 
 /** What tokenizers never join to its like: a few characters of an unspaced script, a word, digits, or symbols. */
 const PIECE = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]{1,3}|[\p{L}\p{M}]{1,12}|\p{N}{1,3}|[^\s\p{L}\p{M}\p{N}]{2,}/gu;
 /** Shorter prompts fit the smallest usual context. */
 const SHORTEST_CUT_PROMPT = 2000;
+/** Below this many tokens, a count says too little of whether the tools were read. */
+const SMALLEST_TOOL_LIST = 80;
 /** A count below this share of an estimate that is already low is no matter of tokenizers. */
 const LEAST_SHARE = 0.7;
 
@@ -30,9 +33,22 @@ export function promptTokensRead({ usage, timings, system_fingerprint }: Record<
   return system_fingerprint === "fp_ollama" && cached <= counted ? counted : counted + cached;
 }
 
+/** Throws for a reply that came with HTTP 200, and must not be scored as an answer. */
+export function usable(reply: Reply, request: ChatRequest, tokensRead: number | undefined): Reply {
+  const truncated = truncation(request, tokensRead);
+  if (!truncated && !reply.filtered) return reply;
+  const message = truncated ?? "the provider's filter cut the reply off (content_filter)";
+  throw Object.assign(new LlmError(message, truncated ? "rejected" : "model"), { reply });
+}
+
 /** Why a reply cannot be scored, if the endpoint dropped part of the prompt and answered all the same. */
-export function truncation(request: ChatRequest, tokensRead: number | undefined): string | undefined {
+function truncation(request: ChatRequest, tokensRead: number | undefined): string | undefined {
   if (tokensRead === undefined) return undefined;
+  const ofTools = leastPromptTokens({ ...request, turns: [] });
+  if (ofTools >= SMALLEST_TOOL_LIST && tokensRead < ofTools / 2 && !request.noMoreCalls) {
+    return `the endpoint read ${tokensRead} tokens, too few to hold the ${count(request.tools!.length, "tool")} that ` +
+      "were sent, so it dropped them. Serve the model with a chat template that has tools";
+  }
   const sent = leastPromptTokens(request);
   if (sent < SHORTEST_CUT_PROMPT || tokensRead >= sent * LEAST_SHARE) return undefined;
   return `the endpoint read ${tokensRead} tokens of a prompt of at least ${sent}, so it dropped part of it. ` +

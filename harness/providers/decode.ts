@@ -1,7 +1,8 @@
-import { parseJson } from "../../core/input/json.ts";
 import { countKeys, isRecord } from "../../core/base/values.ts";
+import { parseJson } from "../../core/input/json.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import type { ToolCall, Usage } from "../../core/llm/types.ts";
+import { fieldsOf } from "../../core/trials/traces/fields.ts";
 
 export function records(list: unknown): Record<string, unknown>[] {
   return Array.isArray(list) ? list.filter(isRecord) : [];
@@ -54,5 +55,14 @@ export function usageOf(usage: unknown): Usage {
   const total = amount(given.total_tokens);
   // Some providers leave reasoning tokens out of the completion count, and charge for them all the same.
   const rest = total === null || inTokens === null ? null : amount(total - inTokens);
-  return { inTokens, outTokens: rest === null ? stated : Math.max(rest, stated ?? 0), costUsd };
+  const details = fieldsOf(given.prompt_tokens_details ?? given.input_tokens_details);
+  const cached = cachedTokens(
+    amount(details.cached_tokens),
+    amount(details.cache_write_tokens ?? given.cache_creation_input_tokens),
+  );
+  return { inTokens, outTokens: rest === null ? stated : Math.max(rest, stated ?? 0), costUsd, ...cached };
+}
+
+export function cachedTokens(read?: number | null, written?: number | null): Pick<Usage, "cacheRead" | "cacheWrite"> {
+  return { ...read ? { cacheRead: read } : {}, ...written ? { cacheWrite: written } : {} };
 }

@@ -2,8 +2,8 @@ import { isRecord, parsedOrNothing } from "../../core/base/values.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { errorIn, failureOf } from "../../core/llm/failure.ts";
 import { redactor } from "../../core/llm/secrets.ts";
-import { Sender, type SenderSettings, type Timed } from "./sender.ts";
 import type { Control } from "../../core/llm/types.ts";
+import { type HttpRequest, Sender, type SenderSettings, type Timed } from "./sender.ts";
 
 export interface EndpointSettings extends SenderSettings {
   /** A valid http or https URL. */
@@ -45,21 +45,42 @@ export class Endpoint {
     decode: (body: Record<string, unknown>) => Value | undefined,
     control: Control,
   ): Promise<Timed<Value>> {
-    const { baseUrl, query = {}, apiKey } = this.#settings;
-    const url = new URL(baseUrl);
+    const url = new URL(this.#settings.baseUrl);
     url.pathname = url.pathname.replace(/\/*$/, path);
+    return this.#send(
+      { url, headers: this.#headers, body: wellFormedJson(body), group: String(body.model) },
+      decode,
+      control,
+    );
+  }
+
+  /** Posts a request that a library has written and signed, and gives the reply's text. */
+  forward(url: string, headers: HeadersInit | undefined, body: string, control: Control): Promise<Timed<string>> {
+    const all = { ...this.#headers, ...Object.fromEntries(new Headers(headers)) };
+    // An outage can come with HTTP 200, and must be retried before the library sees it.
+    const decode = (reply: Record<string, unknown>, text: string): string | undefined =>
+      reply.content ?? reply.output ? text : undefined;
+    return this.#send({ url: new URL(url), headers: all, body }, decode, control);
+  }
+
+  #send<Value>(
+    request: Omit<HttpRequest, "method">,
+    decode: (body: Record<string, unknown>, text: string) => Value | undefined,
+    control: Control,
+  ): Promise<Timed<Value>> {
+    const { query = {}, apiKey } = this.#settings;
+    const { url } = request;
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
     const read = (response: Response, text: string): Value => {
       const reply = parsedOrNothing(text);
-      const value = response.ok && isRecord(reply) && !errorIn(reply) ? decode(reply) : undefined;
+      const value = response.ok && isRecord(reply) && !errorIn(reply) ? decode(reply, text) : undefined;
       if (value !== undefined) return value;
-      const failure = failureOf(response, text, reply);
+      const failure = failureOf(response, text, reply, url);
       // Nothing judges a message, so here even a key that is an ordinary word can go.
       failure.message = redactor([apiKey], /^.{1,3}$/)(failure.message);
       throw failure;
     };
-    const request = { url, method: "POST", headers: this.#headers, body: wellFormedJson(body) };
-    return this.#sender.send({ ...request, group: String(body.model) }, read, control);
+    return this.#sender.send({ ...request, method: "POST" }, read, control);
   }
 }
 

@@ -1,3 +1,5 @@
+import type * as z from "zod";
+import { type Provider, provider } from "../../core/llm/settings.ts";
 // The default judge is named by variables alone, so that a suite file cannot choose where its key is sent.
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
@@ -33,17 +35,36 @@ export function usesControls(): boolean {
   throw new InputError(`EVALSMITH_JUDGE_CONTROLS is ${quote(setting)}. Set it to true or false.`);
 }
 
-/** The provider that a model names, or the usual one. `refuse` is told when there is no such provider. */
+/** Each key goes only to its own provider's address. */
+const BUILT_IN: Record<string, z.input<typeof provider>> = {
+  openai: { base_url: "https://api.openai.com/v1", api_key_env: "OPENAI_API_KEY" },
+  anthropic: { base_url: "https://api.anthropic.com/v1", api_key_env: "ANTHROPIC_API_KEY", api: "anthropic" },
+  gemini: { base_url: "https://generativelanguage.googleapis.com/v1beta/openai", api_key_env: "GEMINI_API_KEY" },
+  openrouter: { base_url: "https://openrouter.ai/api/v1", api_key_env: "OPENROUTER_API_KEY" },
+  ollama: { base_url: "http://localhost:11434/v1" },
+};
+
+const added = new WeakSet<Provider>();
+
+/**
+ * The provider that a model names, or the usual one. `refuse` is told when there is no such provider. A built-in one
+ * joins `providers` only now, so that the keys of those that are not used stay free for an MCP server.
+ */
 export function providerOf(
   named: string | null | undefined,
-  providers: object,
+  providers: Record<string, Provider>,
   refuse: (message: string) => void,
 ): string {
-  const known = Object.keys(providers);
-  const chosen = named ?? (known.length === 1 ? known[0] : "openrouter");
-  if (known.includes(chosen)) return chosen;
-  refuse(
-    `unknown provider ${quote(chosen)}. ${known.length === 0 ? "Define it under providers." : suggest(chosen, known)}`,
-  );
+  const written = Object.keys(providers).filter((name) => !added.has(providers[name]));
+  const chosen = named ?? (written.length === 1 ? written[0] : "openrouter");
+  if (Object.hasOwn(providers, chosen)) return chosen;
+  // Beside providers of the user's own, a model that names none is more likely a mistake.
+  if (Object.hasOwn(BUILT_IN, chosen) && (named || written.length === 0)) {
+    added.add(providers[chosen] = provider.parse(BUILT_IN[chosen]));
+  } else {
+    refuse(
+      `unknown provider ${quote(chosen)}. ${suggest(chosen, named ? [...written, ...Object.keys(BUILT_IN)] : written)}`,
+    );
+  }
   return chosen;
 }

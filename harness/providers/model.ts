@@ -1,11 +1,13 @@
 import { LlmError } from "../../core/llm/failure.ts";
-import type { Api, ChatRequest, Complete, Dialect, Reply, Turn } from "../../core/llm/types.ts";
+import type { ChatRequest, Complete, Dialect, Reply, Turn } from "../../core/llm/types.ts";
 import { chatDialect } from "./chat_dialect.ts";
-import { blameOutputCap, promptTokensRead, truncation } from "./context.ts";
+import { blameOutputCap, promptTokensRead, usable } from "./context.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { responsesDialect } from "./responses_dialect.ts";
 
-const DIALECTS: Record<Api, Dialect> = { chat: chatDialect, responses: responsesDialect };
+type OpenAiApi = "chat" | "responses";
+
+const DIALECTS: Record<OpenAiApi, Dialect> = { chat: chatDialect, responses: responsesDialect };
 
 /** Request fields that can be done without, and how an endpoint says that it will not take one. */
 const DISPENSABLE: Record<string, RegExp> = {
@@ -13,12 +15,15 @@ const DISPENSABLE: Record<string, RegExp> = {
   response_format: /response_format|json_schema|response.?schema|structured.output|json mode/i,
   text: /text\.format/i,
   tool_choice: /tool_choice/i,
+  include: /encrypted.content/i,
 };
+
+const NEEDS_RESPONSES = /v1\/responses|not a chat model|OperationNotSupported|chatCompletion operation does not work/;
 
 export interface ModelSettings {
   id: string;
   /** Default: `chat`, until the endpoint points to the other. */
-  api?: Api;
+  api?: OpenAiApi;
   /** Further request fields, sent as they are. */
   params?: Record<string, unknown>;
 }
@@ -64,8 +69,10 @@ export function chatModel(endpoint: Endpoint, { id, api = "chat", params = {} }:
         const field = Object.keys(DISPENSABLE).find((name) =>
           body[name] !== undefined && DISPENSABLE[name].test(error.message)
         );
-        if (tried === "chat" && error.message.includes("/v1/responses")) api = "responses";
-        else if (field) refused.add(field);
+        if (tried === "chat" && NEEDS_RESPONSES.test(error.message)) api = "responses";
+        else if (body.max_tokens !== undefined && error.message.includes("max_completion_tokens")) {
+          params = { max_completion_tokens: body.max_tokens, ...params, max_tokens: undefined };
+        } else if (field) refused.add(field);
         else throw error;
       }
     }
@@ -73,16 +80,8 @@ export function chatModel(endpoint: Endpoint, { id, api = "chat", params = {} }:
 
   return async (request) => {
     const { reply, tokensRead } = await ask(request);
-    const fault = faultOf(reply, truncation(request, tokensRead));
-    if (fault) throw Object.assign(fault, { reply });
-    return reply;
+    return usable(reply, request, tokensRead);
   };
-}
-
-/** Why a reply that came with HTTP 200 must not be scored as an answer. */
-function faultOf({ filtered }: Reply, truncated: string | undefined): LlmError | undefined {
-  if (truncated) return new LlmError(truncated, "rejected");
-  return filtered ? new LlmError("the provider's filter cut the reply off (content_filter)", "model") : undefined;
 }
 
 function invalidArguments(turn: Turn): string[] {

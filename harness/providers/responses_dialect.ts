@@ -12,9 +12,11 @@ export const responsesDialect: Dialect = {
     // Here tools are strict unless they say otherwise, and few MCP schemas are.
     tools: tools?.length ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined,
     temperature,
-    text: jsonSchema && { format: { type: "json_schema", name: "reply", strict: true, schema: jsonSchema } },
     store: false,
+    // Nothing is stored, so a second turn must carry the reasoning of the first.
+    include: tools?.length ? ["reasoning.encrypted_content"] : undefined,
     ...renamed(params),
+    text: textSettings(params, jsonSchema),
     ...noMoreCalls && tools?.length ? { tool_choice: "none" } : {},
   }),
 
@@ -28,8 +30,10 @@ export const responsesDialect: Dialect = {
       calls.push(toolCall(item.call_id, item.name, item.arguments, calls));
       item.call_id = calls.at(-1)!.id;
     }
+    const messages = output.filter(({ type }) => type === "message");
+    const final = messages.filter(({ phase }) => phase === "final_answer");
     return {
-      text: output.filter(({ type }) => type === "message").map(({ content }) => contentText(content)).join("\n\n"),
+      text: (final.length > 0 ? final : messages).map(({ content }) => contentText(content)).join("\n\n"),
       calls,
       cutShort,
       ...isRecord(details) && details.reason === "content_filter" && { filtered: true },
@@ -39,6 +43,12 @@ export const responsesDialect: Dialect = {
     };
   },
 };
+
+function textSettings({ text, verbosity }: Record<string, unknown>, schema: object | undefined): object | undefined {
+  if (!text && !verbosity && !schema) return undefined;
+  const format = schema && { type: "json_schema", name: "reply", strict: true, schema };
+  return { format, verbosity, ...isRecord(text) && text };
+}
 
 function itemsOf(turn: Turn): unknown[] {
   if (turn.role === "tool") return [{ type: "function_call_output", call_id: turn.callId, output: turn.text }];
@@ -52,7 +62,7 @@ function itemsOf(turn: Turn): unknown[] {
 
 /** Settings written for the chat API keep their meaning when a model turns out to need this one. */
 function renamed(params: Record<string, unknown>): Record<string, unknown> {
-  const { reasoning_effort: effort, max_tokens, max_completion_tokens, ...rest } = params;
+  const { reasoning_effort: effort, max_tokens, max_completion_tokens, verbosity: _inText, ...rest } = params;
   return {
     max_output_tokens: max_completion_tokens ?? max_tokens,
     ...rest,

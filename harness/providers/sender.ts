@@ -32,10 +32,17 @@ export interface HttpRequest {
   body?: string;
   /** Requests that share a rate limit, such as those to one model. Default: all of them. */
   group?: string;
+  /** The reply is read by its charset, and the time of each chunk is kept. */
+  isTimed?: boolean;
+}
+
+export interface Chunk {
+  text: string;
+  seconds: number;
 }
 
 /** Makes a value of a response, or throws the `LlmError` that says whether to try again. `text` is redacted. */
-export type ReadResponse<Value> = (response: Response, text: string) => Value;
+export type ReadResponse<Value> = (response: Response, text: string, chunks: Chunk[]) => Value;
 
 export interface Timed<Value> {
   value: Value;
@@ -116,10 +123,10 @@ export class Sender {
   async #attempt<Value>(request: HttpRequest, read: ReadResponse<Value>, control: Control): Promise<Timed<Value>> {
     await this.#waitUntil(() => this.#pausedUntil, control);
     const started = performance.now();
-    const { response, text } = await this.#fetch(request, control);
+    const { response, text, chunks } = await this.#fetch(request, control);
     const seconds = (performance.now() - started) / 1000;
     try {
-      const value = read(response, text);
+      const value = read(response, text, chunks);
       this.#successes.set(request.group, (this.#successes.get(request.group) ?? 0) + 1);
       return { value, seconds };
     } catch (error) {
@@ -143,7 +150,11 @@ export class Sender {
     }
   }
 
-  async #fetch(request: HttpRequest, { signal, onAbandoned }: Control): Promise<{ response: Response; text: string }> {
+  async #fetch(
+    request: HttpRequest,
+    { signal, onAbandoned }: Control,
+  ): Promise<{ response: Response; text: string; chunks: Chunk[] }> {
+    const started = performance.now();
     const { url, method, headers, body } = request;
     const { timeoutSeconds = 120 } = this.#settings;
     signal?.throwIfAborted();
@@ -155,7 +166,9 @@ export class Sender {
     try {
       // Following a redirect would hand a custom key header to another host.
       response = await networkFetch(url, { method, headers, body, signal: cancel.signal, redirect: "manual" });
-      return { response, text: this.#redact(await response.text()) };
+      const chunks = request.isTimed ? await chunksOf(response, started) : [];
+      const text = request.isTimed ? chunks.map((chunk) => chunk.text).join("") : await response.text();
+      return { response, text: this.#redact(text), chunks };
     } catch (error) {
       if (cancel.signal.aborted || response?.ok) onAbandoned?.();
       signal?.throwIfAborted();
@@ -166,6 +179,15 @@ export class Sender {
       signal?.removeEventListener("abort", abort);
     }
   }
+}
+
+async function chunksOf({ body, headers }: Response, started: number): Promise<Chunk[]> {
+  const charset = /charset="?([^";\s]+)/i.exec(headers.get("content-type") ?? "")?.[1];
+  const chunks: Chunk[] = [];
+  for await (const text of body?.pipeThrough(new TextDecoderStream(charset)) ?? []) {
+    chunks.push({ text, seconds: (performance.now() - started) / 1000 });
+  }
+  return chunks;
 }
 
 function isTransient(error: unknown): error is LlmError {

@@ -92,9 +92,8 @@ export class Session implements ServerContext {
   async #openMeter(prices: Prices): Promise<Meter> {
     const { live, reuse, pricing, recording: folder } = this.options;
     if (folder !== undefined) {
-      const remedy = `Run with ${
-        this.stop.noun === "sweep" ? "--reuse in place of --offline" : "--live --reuse"
-      } to record it.`;
+      const flags = this.stop.noun === "sweep" ? "--reuse in place of --offline" : "--live --reuse";
+      const remedy = this.options.howToRecord ?? `Run with ${flags} to record it.`;
       const mode = !live ? "replay" : reuse ? "reuse" : "anew";
       this.recording = await Recording.open({ folder, mode, providers: this.providers, mask: this.run.mask, remedy });
       for (const path of this.recording.files) this.context.onRead?.(path, "recorded replies");

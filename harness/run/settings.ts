@@ -9,6 +9,8 @@ export interface LiveOptions {
   live?: boolean;
   reuse?: boolean;
   recording?: string;
+  /** The remedy for a missing reply, where it is not a flag. */
+  howToRecord?: string;
   maxCost?: number;
   pricing?: string;
   concurrency?: number;

@@ -1,5 +1,4 @@
-// The file in which an MCP host, such as Claude Code, Cursor or VS Code, lists its servers.
-
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
 import * as z from "zod";
@@ -10,7 +9,7 @@ import { type Data, partOf, readData } from "../../core/input/data.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import { relativeTo, type Source } from "../../core/input/source.ts";
 import { located, validate } from "../../core/input/validate.ts";
-import { headers, isHttpUrl, NOT_A_URL, scalarField, variables } from "../../core/llm/settings.ts";
+import { headers, isHttpUrl, NOT_A_URL, scalarField } from "../../core/llm/settings.ts";
 import type { Address } from "../../core/suite/servers.ts";
 import { type Environment, loadEnvironment } from "../providers/environment.ts";
 import { TASK_DIR } from "./settings.ts";
@@ -22,7 +21,11 @@ const listedServer = z.object({
   type: z.string().optional(),
   command: z.string().trim().min(1).optional(),
   args: z.array(scalarField).default([]),
-  env: variables,
+  // Hosts write null to leave a variable out.
+  env: z.record(z.string(), scalarField.nullable()).nullish().transform((env) =>
+    Object.fromEntries(Object.entries(env ?? {}).filter((entry): entry is [string, string] => entry[1] !== null))
+  ),
+  headersHelper: z.never("it is not run. Put its headers in headers, with ${NAME} for a token.").optional(),
   cwd: z.string().optional(),
   envFile: z.never("it is not read. Put its variables in env, as ${NAME}, and their values in .env.").optional(),
   url: z.string().trim().optional(),
@@ -68,7 +71,9 @@ function addressOf(name: string, data: Data, path: Path, environment: Environmen
     throw refusal(`the type ${quote(type)} is not supported. Use stdio or http, or leave it out with mcp.servers.`);
   }
   if (command !== undefined && !/http/i.test(type ?? "")) {
-    return { name, stdio: { command, args, env, cwd: cwd.startsWith("$") ? cwd : resolve(project, cwd) } };
+    const folder = cwd.startsWith("$") ? cwd : resolve(project, cwd);
+    if (!folder.includes("$") && !existsSync(folder)) throw refusal(`its cwd ${folder} does not exist. Correct it.`);
+    return { name, stdio: { command, args, env, cwd: folder } };
   }
   if (url === undefined) throw refusal("needs a command or a url. Add one.");
   if (!url.includes("$") && !isHttpUrl(url)) throw refusal(`its url ${NOT_A_URL}`);

@@ -72,6 +72,8 @@ export class Connection {
   explain(error: unknown, redact: (text: string) => string): string {
     const reason = /ReadBuffer exceeded/.test(this.#lastError)
       ? `it sent a message above the limit of ${LONGEST_MESSAGE_BYTES / 2 ** 20} MiB`
+      : Reflect.get(Object(error), "code") === 401
+      ? "it wants a token (HTTP 401). Give it in headers, as in Authorization: Bearer ${MCP_TOKEN}"
       : redact(networkReason(error)).slice(0, 300);
     const said = redact(this.#stderr).trim().slice(-500);
     return said ? `${reason}. Its stderr ends: ${said.replace(/\s+/g, " ")}` : reason;

@@ -64,7 +64,7 @@ const model = z.strictObject({
 /** As users write it. `evalsmith schema sweep` prints its input side. */
 export const sweepConfig = z.strictObject({
   $schema: z.string().optional(),
-  providers: z.record(z.string(), provider),
+  providers: z.record(z.string(), provider).default(() => ({})),
   mcp: serverSchema.optional().describe("Needed unless every model has its own."),
   models: z.array(model).min(1).max(LIMITS.configs),
   judge: judgeSchema.extend({ reviews: z.string().min(1).optional().describe(REVIEWS) }).nullish(),

@@ -24,6 +24,8 @@ export interface Asking {
   input: unknown;
   /** The earlier turns of its conversation. */
   history: { input: unknown; output: string | null }[];
+  /** New for each trial, and the same across its turns. */
+  session?: string;
 }
 
 export interface Preparation {
@@ -42,11 +44,12 @@ export interface LineService {
 
 export function turnByTurn({ ask, close }: LineService, { environment: { redact } }: Session): Answerer {
   async function answer(task: Task, keep: Keep): Promise<void> {
+    const session = crypto.randomUUID();
     const parts: Trial[] = [];
     let failure: Failure | undefined;
     for (let asking; (asking = nextAsking(task, parts));) {
       try {
-        parts.push(trialOfLine(task, await ask(asking)));
+        parts.push(trialOfLine(task, await ask({ ...asking, session })));
       } catch (error) {
         failure = asFailure(error);
         parts.push(outage(failure.message));

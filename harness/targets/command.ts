@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { InputError, quote, systemReason } from "../../core/base/error.ts";
+import { unicodeEscape } from "../../core/base/text.ts";
 import { asText, isRecord } from "../../core/base/values.ts";
+import { inMebibytes } from "../../core/input/limits.ts";
 import { type Redact, redactor } from "../../core/llm/secrets.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import type { Program } from "../../core/suite/servers.ts";
@@ -19,6 +21,7 @@ import { type Answerer, nextAsking, type Preparation, trialOfLine, wholeTrial } 
 import { placeholdersIn } from "./template.ts";
 const KEPT_STDERR = 8000;
 const SHOWN_STDERR = 600;
+const LONGEST_LINE = 64 * 1024 * 1024;
 
 /** How long a command that has answered everything gets to end by itself, and so to report a late failure. */
 const LINGER_MS = 2000;
@@ -81,7 +84,9 @@ export class Command {
     let strayLine: string | undefined;
     const onLine = (printed: string): LineEffect => {
       const text = printed.trim();
-      const line = text.startsWith("{") ? parsedReply(text) : undefined;
+      // A progress bar leaves its text on the line, with no line break after it.
+      const start = text.startsWith("{") ? 0 : text.indexOf('{"');
+      const line = start < 0 ? undefined : parsedReply(text.slice(start));
       const positions = isRecord(line) && isAnswer(line) ? owed.get(asText(line.id) ?? "") : undefined;
       // Libraries print banners and logs, so other lines are passed over. An answer that is lost shows as unanswered.
       if (!positions) {
@@ -94,7 +99,11 @@ export class Command {
       progress?.finish(!isError(own[0].error));
       return --left === 0 ? "last" : "answer";
     };
-    const stdin = requests.map((request) => `${JSON.stringify(request)}\n`).join("");
+    // As ASCII, which no code page can garble.
+    const stdin = requests.map((request) => `${JSON.stringify(request)}\n`).join("").replace(
+      /[\x80-\uffff]/g,
+      unicodeEscape,
+    );
     const { fault, stderr } = await runProgram(this.#program, stdin, onLine, this.session);
 
     const said = this.redact(stderr).trim().slice(-SHOWN_STDERR).replace(/\s+/g, " ");
@@ -162,6 +171,9 @@ async function runProgram(
     lines[0] = partial + lines[0];
     partial = lines.pop()!;
     lines.forEach(onOutput);
+    if (partial.length > LONGEST_LINE) {
+      end(`printed a line past the limit of ${inMebibytes(LONGEST_LINE)}. Print less in it`);
+    }
   });
   // A command that stops reading shows in its exit code or its missing answers.
   child.stdin.on("error", () => {}).end(stdin);

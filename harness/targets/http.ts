@@ -1,14 +1,16 @@
 import { InputError, quote } from "../../core/base/error.ts";
+import { asText, isRecord } from "../../core/base/values.ts";
 import { failureOf } from "../../core/llm/failure.ts";
 import type { Redact } from "../../core/llm/secrets.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { methodOf } from "../../core/suite/live/targets.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
-import { Sender } from "../providers/sender.ts";
+import { type ReadResponse, Sender } from "../providers/sender.ts";
 import { Outage } from "../run/outage.ts";
 import type { Asking, LineService, Preparation } from "./answerer.ts";
-import { lineIn } from "./reply.ts";
+import { lineIn, lineInStream } from "./reply.ts";
+import { eventsIn } from "./stream.ts";
 import { checkTemplate, fillText, fillValue, placeholdersIn } from "./template.ts";
 
 export function httpService(target: TargetKinds["http"], { where, askings, session }: Preparation): LineService {
@@ -21,17 +23,20 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
   const { url, headers, body } = session.expand({ ...target.http, body: written }, where);
   checkTemplate([url, headers, body], askings, where);
   if (!session.context.onlyValidates || !url.includes("$")) checkUrl(url, askings, where);
-  if (Object.values(headers).some((value) => /[^\t -~]/.test(fillText(value, "", () => "")))) {
+  if (Object.values(headers).some((value) => /[^\t -~]/.test(fillText(value, { input: "" }, () => "")))) {
     throw new InputError(`${where}: a header has a character that HTTP cannot send. Retype it.`);
   }
 
   const header = (wanted: string): string | undefined =>
     Object.entries(headers).find(([name]) => name.toLowerCase() === wanted)?.[1];
   const type = header("content-type");
-  // Read as a form, an "&" in an input would start a field of its own.
-  if (body !== undefined && /form-(?:urlencoded|data)/i.test(type ?? "")) {
-    throw new InputError(`${where}: the body is sent as JSON, not as a form. Put the fields in the URL's query.`);
+  const isForm = /form-urlencoded/i.test(type ?? "");
+  if (body !== undefined && (/form-data/i.test(type ?? "") || (isForm && !isRecord(body)))) {
+    throw new InputError(
+      `${where}: a form is sent as application/x-www-form-urlencoded, from a body of fields. Use that.`,
+    );
   }
+  const encode = isForm ? formOf : JSON.stringify;
   const allHeaders = body === undefined || type !== undefined
     ? headers
     : { "content-type": "application/json", ...headers };
@@ -39,21 +44,26 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
   const { redact } = session.environment;
   // Checks see the reply as it came, and its secrets are removed afterwards.
   const sender = new Sender({ timeoutSeconds, retries, onlyIfUnsent: methodOf(target) !== "GET" }, (text) => text);
-  const read = (response: Response, text: string): string => textOf(response, text, header("accept") ?? "", redact);
+  const read: ReadResponse<OutputLine> = (response, text, chunks) => {
+    const whole = textOf(response, text, header("accept") ?? "", redact);
+    const events = eventsIn(response.headers.get("content-type") ?? "", chunks);
+    return events ? lineInStream(events, target) : lineIn([whole], target, redact);
+  };
   const beforeSend = (): void => {
     if (session.stop.reason) throw new Outage(session.stop.reason);
   };
 
-  async function ask({ input }: Asking): Promise<OutputLine> {
-    const filled = Object.entries(allHeaders).map(([name, value]) => [name, fillText(value, input, inHeader)]);
+  async function ask(asking: Asking): Promise<OutputLine> {
+    const filled = Object.entries(allHeaders).map(([name, value]) => [name, fillText(value, asking, inHeader)]);
     const request = {
-      url: new URL(fillText(url, input, inUrl)),
+      url: new URL(fillText(url, asking, inUrl)),
       method: methodOf(target),
       headers: Object.fromEntries(filled),
-      body: body === undefined ? undefined : JSON.stringify(fillValue(body, input)),
+      body: body === undefined ? undefined : encode(fillValue(body, asking)),
+      isTimed: true,
     };
     const { value, seconds } = await sender.send(request, read, { signal: session.stop.signal, beforeSend });
-    return { latency_s: seconds, ...lineIn([value], target, redact) };
+    return { latency_s: seconds, ...value };
   }
   return { ask };
 }
@@ -85,10 +95,13 @@ function whyNoAnswer({ status, headers }: Response, text: string, accepted: stri
     return `the reply is a web page${title ? ` (${quote(title)})` : ""}, such as a sign-in or error page. ` +
       "Check the URL and the key. If pages are the answers, send the header Accept: text/html";
   }
-  if (/event-stream/i.test(type)) {
-    return "the reply is a stream of events, whose pieces cannot be checked. Ask the service for a whole answer";
-  }
   return status === 202 ? "the reply is HTTP 202: the service took the request, and has not answered it" : undefined;
+}
+
+function formOf(fields: unknown): string {
+  return String(
+    new URLSearchParams(Object.entries(fields as object).map(([name, value]) => [name, asText(value) ?? ""])),
+  );
 }
 
 function inUrl(text: string): string {
@@ -107,7 +120,7 @@ function checkUrl(url: string, askings: Preparation["askings"], where: string): 
   }
   if (!isHttpUrl(origin)) throw new InputError(`${where}: with its variables filled in, the url ${NOT_A_URL}`);
   const steps = path.split("/").filter((step) => placeholdersIn(step).length > 0);
-  const climbing = askings.find(({ input }) => steps.some((step) => /^\.\.?$/.test(fillText(step, input, inUrl))));
+  const climbing = askings.find((asking) => steps.some((step) => /^\.\.?$/.test(fillText(step, asking, inUrl))));
   if (climbing) {
     throw new InputError(
       `${where}: the input of case ${quote(climbing.id)} is only dots, which a URL's path cannot hold. Use the query.`,

@@ -25,9 +25,9 @@ export function toolService(target: TargetKinds["tool"], { where, askings, sessi
     throw new InputError(`${where}: ${server.name} has no tool ${quote(target.tool)}. ${suggest(target.tool, tools)}`);
   }
 
-  async function ask({ input }: Asking): Promise<OutputLine> {
+  async function ask(asking: Asking): Promise<OutputLine> {
     await (starting ??= start());
-    const result = await server!.call(target.tool, fillValue(args, input) as Record<string, unknown>);
+    const result = await server!.call(target.tool, fillValue(args, asking) as Record<string, unknown>);
     if (result.isError) throw new Outage(`the tool ${target.tool} failed: ${result.text}`);
     const texts = [result.isBlank ? "" : result.raw, result.structured].filter((text) => text !== undefined);
     const blocks = target.pick === undefined ? result.blocks : undefined;

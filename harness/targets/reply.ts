@@ -7,6 +7,7 @@ import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { failureIn, isError } from "../../core/trials/failure.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
 import { Outage } from "../run/outage.ts";
+import { joinedAt, type StreamEvent } from "./stream.ts";
 type ReplyFields = Pick<TargetKinds["http"], "pick" | "context">;
 
 /** The output line in a service's reply, which is tried as each of `texts` in turn. Throws `Outage` if there is none. */
@@ -31,9 +32,24 @@ export function lineIn(texts: readonly string[], { pick, context }: ReplyFields,
     throw new Outage(`the reply has nothing at ${quote(path)}. ${found}`);
   };
   const whole = values.length > 0 ? withoutOptionalEscapes(texts[0]) : texts[0];
-  const paths = { context, ...typeof pick === "string" ? { output: pick } : pick };
-  const line = picked(paths, at) as OutputLine;
+  const line = picked(pathsOf({ pick, context }), at) as OutputLine;
   return pick === undefined ? { ...line, output: whole } : line;
+}
+
+/** The output line that a stream's events add up to. */
+export function lineInStream(events: readonly StreamEvent[], fields: ReplyFields): OutputLine {
+  if (fields.pick === undefined) {
+    throw new Outage(
+      "the reply is a stream, whose pieces must be joined to be checked. Set pick to the text's path in each event",
+    );
+  }
+  const paths = pathsOf(fields);
+  const line = picked(paths, (path) => joinedAt(events, path).value) as OutputLine;
+  return typeof paths.output === "string" ? { ...line, first_token_s: joinedAt(events, paths.output).seconds } : line;
+}
+
+function pathsOf({ pick, context }: ReplyFields): Record<string, unknown> {
+  return { context, ...typeof pick === "string" ? { output: pick } : pick };
 }
 
 function picked(paths: unknown, at: (path: string) => unknown): unknown {

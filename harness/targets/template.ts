@@ -2,29 +2,37 @@ import { InputError, quote } from "../../core/base/error.ts";
 import { isRecord } from "../../core/base/values.ts";
 import { unpacked } from "../../core/input/lists.ts";
 import { valueAt } from "../../core/input/path.ts";
+import type { Asking } from "./answerer.ts";
 
-const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.\[\] -]*?)\s*\}\}/gu;
+/** A backslash before the braces keeps them as text. */
+const PLACEHOLDER = /(?<!\\)\{\{\s*([\p{L}_][\p{L}\p{N}_.\[\] -]*?)\s*\}\}/gu;
 const WHOLE_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
 /** Also what other template languages allow, such as a filter. */
-const MEANT_AS_INPUT = /\{\{\s*input\b[^{}]{0,200}\}\}/g;
+const MEANT_AS_INPUT = /(?<!\\)\{\{\s*input\b[^{}]{0,200}\}\}/g;
+
+const ESCAPE_OR_PLACEHOLDER = new RegExp(`\\\\\\{\\{|${PLACEHOLDER.source}`, "gu");
+
+/** What the placeholders stand for. */
+type Values = Partial<Asking>;
 
 /** Fills in a text. What is put in is never read again, so an input cannot bring placeholders of its own. */
-export function fillText(template: string, input: unknown, escape = (text: string) => text): string {
-  return template.replace(PLACEHOLDER, (_, name) => {
-    const value = valueOf(name, input);
+export function fillText(template: string, values: Values, escape = (text: string) => text): string {
+  return template.replace(ESCAPE_OR_PLACEHOLDER, (_, name) => {
+    if (name === undefined) return "{{";
+    const value = valueAt(values, name) ?? null;
     return escape(typeof value === "string" ? value : JSON.stringify(value));
   });
 }
 
 /** Fills in each string of a JSON value. One that is only a placeholder takes the input's own type. */
-export function fillValue(template: unknown, input: unknown): unknown {
-  if (Array.isArray(template)) return template.map((item) => fillValue(item, input));
+export function fillValue(template: unknown, values: Values): unknown {
+  if (Array.isArray(template)) return template.map((item) => fillValue(item, values));
   if (isRecord(template)) {
-    return Object.fromEntries(Object.entries(template).map(([key, inner]) => [key, fillValue(inner, input)]));
+    return Object.fromEntries(Object.entries(template).map(([key, inner]) => [key, fillValue(inner, values)]));
   }
   if (typeof template !== "string") return template;
   const name = WHOLE_PLACEHOLDER.exec(template)?.[1];
-  return name === undefined ? fillText(template, input) : valueOf(name, input);
+  return name === undefined ? fillText(template, values) : valueAt(values, name);
 }
 
 export function placeholdersIn(template: unknown): string[] {
@@ -41,6 +49,7 @@ export function checkTemplate(
   template: unknown,
   askings: readonly { id: string; input: unknown }[],
   where: string,
+  others: readonly string[] = ["id", "history", "session"],
 ): void {
   const meant = textsIn(template).flatMap((text) => text.match(MEANT_AS_INPUT) ?? []);
   const unfilled = meant.find((text) => !WHOLE_PLACEHOLDER.test(text));
@@ -48,22 +57,19 @@ export function checkTemplate(
     throw new InputError(`${where}: ${quote(unfilled)} would be sent as it is. Write {{input}} or {{input.field}}.`);
   }
   const names = [...new Set(placeholdersIn(template))];
-  if (names.length === 0) {
+  if (names.every((name) => name === "session" || name === "history")) {
     throw new InputError(`${where}: nothing in it holds {{input}}, so every case would be asked the same. Add it.`);
   }
   const problems = names.flatMap((name) => {
+    if (others.includes(name)) return [];
     if (!/^input(?:$|[.[])/.test(name)) {
-      return [`${where}: unknown placeholder {{${name}}}. Write {{input}} or {{input.${name}}}.`];
+      return [`${where}: unknown placeholder {{${name}}}. Write {{input}} or {{input.${name}}}, or \\{{ for braces.`];
     }
-    const lacking = askings.find(({ input }) => valueOf(name, input) === undefined);
+    const lacking = askings.find(({ input }) => valueAt({ input }, name) === undefined);
     if (!lacking) return [];
     const fields = unpacked(lacking.input);
     const found = isRecord(fields) ? `It has: ${Object.keys(fields).join(", ")}` : "It is not an object: use {{input}}";
     return [`${where}: the input of case ${quote(lacking.id)} has no field for {{${name}}}. ${found}.`];
   });
   if (problems.length > 0) throw new InputError(problems);
-}
-
-function valueOf(name: string, input: unknown): unknown {
-  return valueAt({ input }, name);
 }

@@ -4,7 +4,6 @@ import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
 import { someOf } from "../../core/base/text.ts";
 import { folderOf, type Source } from "../../core/input/source.ts";
-import { MissingReply } from "../../core/llm/failure.ts";
 import { parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteResult } from "../../core/suite/result.ts";
 import { loadSuite, type Suite, withBaselineRun, withGates } from "../../core/suite/suite.ts";
@@ -66,10 +65,7 @@ export const runSuiteTool: Tool = {
     const result = await score({
       ...withBaselineRun(withJudge(gated, judge), baselineRun === undefined ? undefined : fileIn(root, baselineRun)),
       baseline: baseline === undefined || baseline === "none" ? baseline : fileIn(root, baseline),
-    }, starter).catch((error) => {
-      if (!(error instanceof MissingReply)) throw error;
-      throw new InputError(`${error.message} Set judge.enabled to true for a judge, or start evalsmith mcp --live.`);
-    });
+    }, starter);
     const suite = config ?? "built-in example";
     return await fitted(result, async (shown) => ({ suite, ...shown, ...await reportOf(shown, result, args) }));
   },
@@ -93,10 +89,11 @@ function starterFor({ source }: Suite, root: string, live: boolean, asksJudge = 
   if (existsSync(recording) && relative(realpathSync(root), realpathSync(recording)).startsWith("..")) {
     throw new InputError("recordings: it leads outside the server's root. Move it inside.");
   }
+  const howToRecord = "Set judge.enabled to true to ask a judge, or start the server with evalsmith mcp --live.";
   // The client is sent progress by the server, and the log is the server's too.
   const display = { note(): void {}, status(): void {} };
   return {
-    options: { live, reuse: live, recording },
+    options: { live, reuse: live, recording, howToRecord },
     openDisplay: () => Promise.resolve(display),
     hasDirectJudge: asksJudge && !live,
   };

@@ -49,7 +49,10 @@ Deno.test("each config has its own k, and the cheapest within the margin is name
   const { comparison } = (await dir.json(["run"])).result;
   assert.partialDeepStrictEqual(comparison, { metric: "recall@k", cheapest: "small", margin: 0.1 });
   assert.deepEqual(comparison.configs.map(({ k, context_chars }) => [k, context_chars]), [[3, 1500], [8, 800]]);
-  assert.match((await dir.json(["run", "--margin", "0.01"])).result.comparison.summary, /No cheaper config is shown/);
+  assert.match(
+    (await dir.json(["run", "--margin", "0.01"])).result.comparison.summary,
+    /tie .* Of those that tie, small is the cheapest/,
+  );
 
   await dir.run(["run", "--report", "page.html"]);
   await using page = await openPage(dir.file("page.html"));

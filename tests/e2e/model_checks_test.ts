@@ -35,7 +35,7 @@ Deno.test("through MCP, judge.enabled allows model checks, and one with no vote 
   assert.match(await server.error("run_suite", {}), /Set judge\.enabled to true/);
   const files = { golden: "golden.json", baseline: "old.json", candidate: "new.json" };
   dir.write("on.yaml", { prompts: { ...files, judge: { enabled: true } } });
-  assert.match(await server.error("run_suite", { config: "on.yaml" }), /a suite file alone cannot/);
+  assert.match(await server.error("run_suite", { config: "on.yaml" }), /Set judge\.enabled to true/);
   assert.equal(endpoint.requests.length, 0);
 
   const enabled = { judge: { enabled: true } };

@@ -48,7 +48,7 @@ Deno.test("numbered columns all count, and a padded question finds its labels", 
   dir.write("labels.csv", "question,doc_id,snippet,grade\nRefunds?,a,card,1\nRefunds?,a,card,0\n");
   assertRefused(await dir.run([...SCORE, "--labels", "snippets"]), /conflicting grades/);
   dir.write("labels.csv", "question,category,where\nRefunds?,billing,a\n");
-  assertRefused(await dir.run(SCORE), /no labels .* "category", "where"\. Name them "relevant_ids"/);
+  assertRefused(await dir.run(SCORE), /no labels .* Name them "relevant_ids".* category, where/);
 });
 
 Deno.test("a search that failed, and snippets that no hit holds, are no score", async () => {
@@ -149,10 +149,10 @@ Deno.test("a sheet with names of its own is told which they are", async () => {
   for (
     const [sheet, message] of [
       ["Golden set\n#,Question,Answer quote\n1,Refunds?,card\n", /labels.csv:3: no labels .*answer_quote/],
-      ["Question,Source documents\nRefunds?,a\n", /no labels .*"source_documents"/],
+      ["Question,Source documents\nRefunds?,a\n", /no labels .*source_documents/],
       [
         "User question,Relevant docs,Evidence\nRefunds?,a,card\n",
-        /no snippets .*"evidence". Name their column "snippet"/,
+        /no snippets .* Name their column "snippets".* evidence/,
       ],
     ]
   ) {

@@ -36,13 +36,13 @@ Deno.test("a sweep on the example server writes results that report renders byte
   const reports = (stem) => ["json", "md", "xml", "html"].flatMap((extension) => ["--report", `${stem}.${extension}`]);
   const swept = await place.run(["sweep", "--verbose", "--fail-under", "pass_rate=1", ...reports("first")]);
   assert.equal(swept.code, 1, swept.stderr);
-  assert.match(swept.stdout, /cannot tell.*quality.*FAIL: b on plain: pass_rate is 0.000, below 1\./s);
+  assert.match(swept.stdout, /a and b tie.*quality.*FAIL: b on plain: pass_rate is 0.000, below 1\./s);
   assert.match(swept.stderr, /2\/2 done, spend unknown/);
   assert.match(toolResults(place.requests[1])[0], /"refund-policy".*within 30 days/);
 
   const [runs] = place.runsFiles();
   const stamp = /runs_(\d{8}_\d{6})\.jsonl$/.exec(runs)[1];
-  const again = await place.run(["report", runs, ...reports("second")]);
+  const again = await place.run(["report", runs, "--verbose", ...reports("second")]);
   assert.deepEqual([again.code, again.stdout], [1, swept.stdout]);
   for (const type of ["json", "md", "xml", "html"]) {
     assert.equal(place.read(`second.${type}`), place.read(`first.${type}`));

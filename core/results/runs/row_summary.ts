@@ -28,7 +28,7 @@ export interface RowSummary extends
   >,
   Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
   Pick<Row, "forbidden_calls" | "n_refused_calls" | "server_restarts" | "call_digests" | "found_other_tools">,
-  Pick<Row, "judge_doubt" | "reviewed_pass">,
+  Pick<Row, "judge_doubt" | "reviewed_pass" | "first_token_s">,
   Pick<Row, "n_iters" | "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
   tags: string[] | undefined;
   /** Whether the target says which calls it made, and whether it gave passages. */
@@ -105,6 +105,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     hit_iteration_cap: row.hit_iteration_cap,
     dropped_params: row.dropped_params,
     latency_s: row.latency_s,
+    first_token_s: row.first_token_s,
     in_tokens: row.in_tokens,
     out_tokens: row.out_tokens,
     cost_usd: row.cost_usd,

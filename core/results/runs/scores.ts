@@ -59,6 +59,7 @@ const BUILT_IN: RowMetric[] = [
   },
   { ...BUDGET, name: "latency_s", read: (row) => row.latency_s },
   { ...BUDGET, name: "latency_p95_s", percentile: 0.95, read: (row) => row.latency_s },
+  { ...BUDGET, name: "first_token_s", read: (row) => row.first_token_s ?? null },
   { ...BUDGET, name: "tokens", read: (row) => sumIfKnown([row.in_tokens, row.out_tokens]) },
   // A replay is free, which says nothing of what the target costs.
   { ...BUDGET, name: "cost_usd", read: (row) => row.n_replayed > 0 ? null : row.cost_usd },

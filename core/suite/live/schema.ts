@@ -7,7 +7,7 @@ import { targetSchemas } from "./target_schema.ts";
 import { isTarget, type TargetSource } from "./targets.ts";
 function liveSettings(file: DataField) {
   return z.object({
-    providers: z.record(z.string(), provider).default({}).describe("Where models are served."),
+    providers: z.record(z.string(), provider).default(() => ({})).describe("Where models are served."),
     run: runSchema(null).describe("How targets are called."),
     judge: judgeSchema.partial({ id: true }).extend({ reviews: file.optional().describe(REVIEWS) }).refine(
       ({ id, provider }) => id || !provider,

@@ -12,6 +12,8 @@ export interface ListedModel {
   context: number | null;
   in_per_M: number | null;
   out_per_M: number | null;
+  cache_read_per_M?: number;
+  cache_write_per_M?: number;
 }
 
 const perMillion = priceField.transform((price) => price && withoutNoise(price * 1e6)).catch(null);
@@ -21,7 +23,12 @@ const modelList = z.object({
     id: z.string().min(1),
     name: z.string().nullable().catch(null),
     context_length: z.number().nullable().catch(null),
-    pricing: z.object({ prompt: perMillion, completion: perMillion }).catch({ prompt: null, completion: null }),
+    pricing: z.object({
+      prompt: perMillion,
+      completion: perMillion,
+      input_cache_read: perMillion.optional(),
+      input_cache_write: perMillion.optional(),
+    }).catch({ prompt: null, completion: null }),
     supported_parameters: z.array(z.string()).catch([]),
   })),
 });
@@ -58,6 +65,8 @@ export async function fetchPriceList(url: string): Promise<ListedModel[]> {
       context,
       in_per_M: pricing.prompt,
       out_per_M: pricing.completion,
+      cache_read_per_M: pricing.input_cache_read ?? undefined,
+      cache_write_per_M: pricing.input_cache_write ?? undefined,
     }))
     .sort((a, b) => total(a) - total(b) || (a.id < b.id ? -1 : 1));
 }

@@ -11,7 +11,7 @@ import type { Reply } from "../../../core/llm/types.ts";
 export const DEFAULT_PRICING_FILE = "pricing.json";
 
 /** Dollars for a million tokens, by model id. A model whose price varies or is unknown is absent. */
-export type Prices = ReadonlyMap<string, { input: number; output: number }>;
+export type Prices = ReadonlyMap<string, { input: number; output: number; cacheRead?: number; cacheWrite?: number }>;
 
 /** A price as a number or numeric text. OpenRouter writes -1 for one that varies. */
 export const priceField = z.preprocess(
@@ -19,7 +19,12 @@ export const priceField = z.preprocess(
   z.number().nullable(),
 ).transform((price) => price === null || price < 0 ? null : price);
 
-const rates = z.object({ in_per_M: priceField, out_per_M: priceField });
+const rates = z.object({
+  in_per_M: priceField,
+  out_per_M: priceField,
+  cache_read_per_M: priceField.optional(),
+  cache_write_per_M: priceField.optional(),
+});
 const priceList = z.array(rates.extend({ id: idField })).superRefine(uniqueBy("id"));
 
 /** Without a path, reads the default file if there is one. */
@@ -30,9 +35,13 @@ export async function loadPrices(path: string | undefined): Promise<Prices> {
     ? Object.keys(data.value).map((id) => ({ id, ...validate(rates, partOf(data, [id])) }))
     : validate(priceList, data);
   return new Map(
-    entries.flatMap(({ id, in_per_M: input, out_per_M: output }) =>
-      input === null || output === null ? [] : [[id, { input, output }]]
-    ),
+    entries.flatMap(({ id, in_per_M: input, out_per_M: output, cache_read_per_M: read, cache_write_per_M: write }) => {
+      const cache = {
+        ...typeof read === "number" && { cacheRead: read },
+        ...typeof write === "number" && { cacheWrite: write },
+      };
+      return input === null || output === null ? [] : [[id, { input, output, ...cache }]];
+    }),
   );
 }
 
@@ -44,5 +53,8 @@ export function costOf({ usage, servedModel }: Reply, askedFor: string, prices: 
   const isSnapshot = served.replace(/-(?:\d{4}-\d\d-\d\d|\d{8})$/, "") === askedFor;
   const price = prices.get(served) ?? (isSnapshot ? prices.get(askedFor) : undefined);
   if (!price || usage.inTokens === null || usage.outTokens === null) return null;
-  return (usage.inTokens * price.input + usage.outTokens * price.output) / 1e6;
+  const { cacheRead = 0, cacheWrite = 0 } = usage;
+  const plain = Math.max(0, usage.inTokens - cacheRead - cacheWrite);
+  const cached = cacheRead * (price.cacheRead ?? price.input) + cacheWrite * (price.cacheWrite ?? price.input);
+  return (plain * price.input + cached + usage.outTokens * price.output) / 1e6;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { toolCall } from "../../providers/decode.ts";
 import { LlmError } from "../../../core/llm/failure.ts";
-import type { Reply } from "../../../core/llm/types.ts";
+import { APIS, type Reply } from "../../../core/llm/types.ts";
+import { toolCall } from "../../providers/decode.ts";
 import { masked, parseUnmasked, type TaskValues } from "./task_values.ts";
 
 const text = z.string();
@@ -14,7 +14,7 @@ const reply = z.object({
   filtered: z.boolean().optional(),
   servedModel: text.nullable(),
   usage: z.object({ inTokens: amount, outTokens: amount, costUsd: amount }),
-  received: z.object({ api: z.enum(["chat", "responses"]), items: z.array(z.unknown()) }),
+  received: z.object({ api: z.enum(APIS), items: z.array(z.unknown()) }),
   seconds: z.number().min(0),
   dropped: z.array(text),
 });

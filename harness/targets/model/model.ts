@@ -2,6 +2,7 @@ import { clip } from "../../../core/base/text.ts";
 import { answerOf } from "../../../core/base/thinking.ts";
 import { mapTexts } from "../../../core/base/values.ts";
 import type { Case } from "../../../core/cases/case.ts";
+import { unpacked } from "../../../core/input/lists.ts";
 import { REDACTED } from "../../../core/llm/secrets.ts";
 import { MOST } from "../../../core/llm/settings.ts";
 import { sumIfKnown } from "../../../core/stats/basics.ts";
@@ -16,7 +17,7 @@ import type { Model, Target, Task } from "../../run/work.ts";
 import type { Answerer, Keep, Preparation } from "../answerer.ts";
 import { checkTemplate, fillText, fillValue } from "../template.ts";
 import { Servers } from "./servers.ts";
-import { type Conversation, converse, emptyConversation, type OnCall } from "./tool_loop.ts";
+import { type ChatMessage, type Conversation, converse, emptyConversation, type OnCall } from "./tool_loop.ts";
 import type { TaskTools } from "./toolbox.ts";
 import { callToVerify, requireChange } from "./verify.ts";
 /** A model answers at once, or through the tool loop when it has a server. */
@@ -28,8 +29,8 @@ export function modelAnswerer(
 ): Answerer {
   const { where, askings, session } = preparation;
   const { prompt = "{{input}}", system, context, promptFile } = model.templates ?? {};
-  if (model.templates) checkTemplate([prompt, system], askings, promptFile ?? where);
-  if (context) checkTemplate(context, askings, `${where}.context`);
+  if (model.templates) checkTemplate([prompt, system], askings, promptFile ?? where, ["id"]);
+  if (context) checkTemplate(context, askings, `${where}.context`, ["id"]);
   // One model under two labels is asked for each. A shared reply is free, and would make one label look cheaper.
   const settingsOf = (target: Target): string =>
     target.kind === "model" ? digestOf([target.id, target.provider, target.params, target.templates]) : "";
@@ -39,17 +40,20 @@ export function modelAnswerer(
   async function ask(task: Task, tools: TaskTools | undefined, keep: Keep): Promise<void> {
     const { asked, profile, repeat } = task;
     const inputs = (asked.turns ?? [asked]).map(({ input }) => input);
+    const values = inputs.map((input) => ({ id: asked.id, input }));
+    const messages = prompt === "{{input}}" && !asked.turns ? messagesIn(asked.input) : undefined;
     const client = session.clientFor(model, repeat + sampleOffset, tools?.taskDir);
     const onCall: OnCall = (call) => servers().of(model).watch.record(task, call, tools!);
-    const own = system === undefined ? model.system_prompt ?? profile.system_prompt : fillText(system, inputs[0]);
+    const own = system === undefined ? model.system_prompt ?? profile.system_prompt : fillText(system, values[0]);
     const systemPrompt = [own, model.mcp?.instructions && tools?.instructions].filter(Boolean).join("\n\n");
     const conversation = emptyConversation();
     let verify: Verified[] | undefined;
     try {
       if (tools && repeat === 1) await requireChange(task, tools);
-      const questions = inputs.map((input) => fillText(prompt, input));
+      const questions = messages ? [messages.at(-1)!.content] : values.map((one) => fillText(prompt, one));
       await converse(conversation, client.complete, tools, {
         systemPrompt,
+        earlier: messages?.slice(0, -1),
         questions,
         onCall,
         errorPattern: asked.definition.errorPattern,
@@ -73,7 +77,7 @@ export function modelAnswerer(
       tool_wordings: tools && task.index === 0 && repeat === 1 ? servers().of(model).toolbox.wordings : undefined,
       found_other_tools: tools?.foundOtherTools || undefined,
     };
-    if (context) trial.retrieved = trialOf({ context: fillValue(context, inputs.at(-1)) }, asked).retrieved;
+    if (context) trial.retrieved = trialOf({ context: fillValue(context, values.at(-1)!) }, asked).retrieved;
     if (!tools) trial.calls = undefined;
     // The model never saw the server's secrets, but repeating their stand-in is as good as repeating them.
     const secrets = [...tools?.secretsSeen ?? []].join(" ");
@@ -152,4 +156,13 @@ function trialOfConversation(
     turns: asked.turns?.map(({ question }, index) => uncheckedTurn({ question, answer: answers[index] ?? null })),
     transcript,
   };
+}
+
+/** An input that is a list of chat messages, of which the last is the user's. */
+function messagesIn(input: unknown): ChatMessage[] | undefined {
+  const list = unpacked(input);
+  if (!Array.isArray(list) || list.at(-1)?.role !== "user") return undefined;
+  const isMessage = (one: ChatMessage): boolean =>
+    ["system", "user", "assistant"].includes(one?.role) && typeof one.content === "string";
+  return list.every(isMessage) ? list : undefined;
 }

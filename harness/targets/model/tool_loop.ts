@@ -34,6 +34,8 @@ export interface AnsweredCall extends TimedCall {
 
 interface Script {
   systemPrompt: string;
+  /** Messages that the case gives as having gone before its question. */
+  earlier?: readonly ChatMessage[];
   /** Each is asked once the one before is answered. */
   questions: string[];
   onCall: OnCall;
@@ -64,7 +66,7 @@ export async function converse(
   conversation: Conversation,
   complete: Complete,
   tools: TaskTools | undefined,
-  { systemPrompt, questions, onCall, errorPattern }: Script,
+  { systemPrompt, earlier = [], questions, onCall, errorPattern }: Script,
   run: RunSettings,
 ): Promise<void> {
   const { transcript, replies, calls } = conversation;
@@ -117,6 +119,16 @@ export async function converse(
   }
 
   if (systemPrompt) say("system", systemPrompt);
+  for (const { role, content } of earlier) {
+    if (role !== "assistant") {
+      say(role, content);
+      continue;
+    }
+    const usage = { inTokens: null, outTokens: null, costUsd: null };
+    const received = { api: "chat" as const, items: [{ role, content }] };
+    turns.push({ role, reply: { text: content, calls: [], cutShort: false, servedModel: null, usage, received } });
+    transcript.push({ role, content });
+  }
   for (const question of questions) {
     const answer = await ask(question);
     if (!answer?.trim()) break;
@@ -188,3 +200,8 @@ export interface WatchedCall
 
 /** Throws `Outage` when the call failed because the server is down. */
 export type OnCall = (call: WatchedCall) => Promise<void>;
+
+export interface ChatMessage {
+  role: "system" | "user" | "assistant";
+  content: string;
+}

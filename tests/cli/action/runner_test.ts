@@ -18,10 +18,10 @@ Deno.test("any text gives one annotation and one output line, with no command in
   );
 });
 
-Deno.test("a summary is cut to the runner's limit in bytes, and keeps its small blocks and verdict", () => {
+Deno.test("a summary is cut to the runner's limit in bytes, and keeps its verdict", () => {
   const large = { kind: "list", items: Array(100).fill("語".repeat(1900)) };
   const blocks = [{ kind: "note", text: "small" }, large, large, { kind: "verdict", status: "fail", reason: "why" }];
   const markdown = summaryMarkdown({ title: "suite", blocks });
   assert.ok(new Blob([markdown]).size <= 1024 * 1024);
-  assert.match(markdown, /^# suite\n\nsmall\n\nLeft out, .*\n\n(- 語+\n){100}\n\*\*FAIL\*\*: why\n$/);
+  assert.match(markdown, /^# suite\n\n\*\*FAIL\*\*: why\n\nThe rest is left out/);
 });

@@ -56,7 +56,10 @@ const EXAMPLES = [
 ];
 
 Deno.test("each check passes and fails what it should, and not reverses it", async () => {
-  assert.deepEqual(new Set([...EXAMPLES.map(([{ type }]) => type), "rubric", "grounded"]), new Set(CHECK_TYPES.keys()));
+  assert.deepEqual(
+    new Set([...EXAMPLES.map(([{ type }]) => type), "rubric", "grounded", "correct"]),
+    new Set(CHECK_TYPES.keys()),
+  );
   for (const [check, passing, failing] of EXAMPLES) {
     for (const output of [...passing, ...failing]) {
       const label = `${JSON.stringify(check)} on ${JSON.stringify(output)}`;

@@ -94,12 +94,12 @@ Deno.test("cached tokens, no count and text that packs tightly are not taken for
   assert.equal((await outcomeOf(completion("Hi."), " ".repeat(40_000) + "-".repeat(40_000))).text, "Hi.");
 });
 
-Deno.test("an unknown model points to the list of current ones", async () => {
+Deno.test("an unknown model says to check its id", async () => {
   const refusals = [
     failure(400, "a/b is not a valid model ID"),
     failure(404, "No endpoints found for a/b."),
     failure(404, "The model `b` does not exist or you do not have access to it."),
   ];
-  for (const refusal of refusals) assert.match((await outcomeOf(refusal)).message, /evalsmith pricing/);
-  assert.doesNotMatch((await outcomeOf(failure(404, "404 page not found"))).message, /pricing/);
+  for (const refusal of refusals) assert.match((await outcomeOf(refusal)).message, /Check the model's id$/);
+  assert.doesNotMatch((await outcomeOf(failure(404, "404 page not found"))).message, /model's id/);
 });

@@ -48,7 +48,7 @@ Deno.test("an error under 200 is classified by its own code, and shows OpenRoute
   assert.equal((await failureFrom(inBody({ error: { code: 401, message: "no" } }))).kind, "provider");
   assert.match(
     (await failureFrom(Response.json([{ error: { message: "in a list" } }], { status: 400 }))).message,
-    /400: in a list$/,
+    /400: in a list \(at /,
   );
 });
 

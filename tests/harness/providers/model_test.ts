@@ -67,6 +67,7 @@ Deno.test("a 400 that points to /v1/responses moves the model there, with its re
   assert.deepEqual(server.requests[2].body, {
     model: "m",
     store: false,
+    include: ["reasoning.encrypted_content"],
     reasoning: { effort: "high" },
     max_output_tokens: 99,
     tools: [{ type: "function", ...tools[0], strict: false }],
@@ -142,7 +143,7 @@ Deno.test("output tokens are the larger count, details are not added again, and 
   const details = { prompt_tokens_details: { cached_tokens: 80 }, completion_tokens_details: { reasoning_tokens: 5 } };
   const cases = [
     [{ prompt_tokens: 100, completion_tokens: 10, total_tokens: 400 }, [100, 300, null]],
-    [{ prompt_tokens: 100, completion_tokens: 10, total_tokens: 110, ...details, cost: 0 }, [100, 10, 0]],
+    [{ prompt_tokens: 100, completion_tokens: 10, total_tokens: 110, ...details, cost: 0 }, [100, 10, 0, 80]],
     [{ prompt_tokens: 100, completion_tokens: 10, total_tokens: 0 }, [100, 10, null]],
     [{ total_tokens: 9, cost: null }, [null, null, null]],
     [undefined, [null, null, null]],

@@ -67,7 +67,7 @@ Deno.test("a column that is worded as a demand is not taken for notes", async ()
     evaluate(["g.csv", `id,contains,${name}\na,hi,sorry\n`], { a: "hi, sorry" }, undefined, context);
   const demands = ["Forbidden", "Banned words", "Should not say", "Mustn't say", "Never say", "Must include"];
   for (const name of [...demands, "Expected keywords", "Expected answer"]) {
-    await assert.rejects(withColumn(name), /g\.csv:1: unknown column .* If it is only a note, call it "note_/);
+    await assert.rejects(withColumn(name), /g\.csv:1: unknown column .* If it is only a note, .* call it "note_/);
   }
   await assert.rejects(withColumn("__expected"), /InputError: g\.csv:\d: .*expected/);
   const read = [];

@@ -28,17 +28,17 @@ Deno.test("reports say how many flips chance would explain", async () => {
   assert.doesNotMatch(await reasons({ a: ["yyyyy", "nnnnn"] }), /chance/);
 });
 
-Deno.test("no significant drop comes with the gap that could be detected", async () => {
+Deno.test("no significant drop comes with the cases that would tell", async () => {
   const steady = await score({ ...alike(40, ["yyy", "yyy"]), worse: ["yyy", "yyn"] });
-  const reach = /With 41 cases, a gap of about 0\.07\d? can be detected \(80% power\); the observed gap would need/;
+  const reach = /It would take about 590 cases to tell/;
   assert.match(notes(steady), reach);
   assert.match(regressionTests(steady).find(({ name }) => name === "whole set").output, reach);
-  assert.match(notes(await score(alike(1, ["yy", "yy"]))), /No result on 1 case could reach .* at least 2\./);
-  assert.match(notes(await score(alike(5, ["nn", "nn"]))), /No result on 5 cases could reach/);
-  assert.doesNotMatch(notes(await score(alike(9, ["yyy", "ynn"]))), /can be detected/);
+  assert.match(notes(await score(alike(1, ["yy", "yy"]))), /1 case cannot show any gap.* at least 2\./);
+  assert.match(notes(await score(alike(5, ["nn", "nn"]))), /5 cases cannot show any gap/);
+  assert.doesNotMatch(notes(await score(alike(9, ["yyy", "ynn"]))), /to tell|can show/);
 });
 
-Deno.test("a list under not_contains is refused, as it would never be found", async () => {
+Deno.test("a list under not_contains is refused when an output holds one of its items", async () => {
   const separated = [
     '"sorry, regret"',
     '"so sorry; we regret"',
@@ -48,8 +48,8 @@ Deno.test("a list under not_contains is refused, as it would never be found", as
   ];
   for (const cell of [...separated, "sorry|regret", '"sorry\nregret"', '"[""sorry"", ""regret""]"', "['sorry']"]) {
     await assert.rejects(
-      evaluate(["g.csv", `id,not_contains\na,${cell}\n`], { a: "sorry" }),
-      /g\.csv:2.*could be one text or several\. Use the column not_contains_any/s,
+      evaluate(["g.csv", `id,not_contains\na,${cell}\n`], { a: "so sorry 割引 A10" }),
+      /g\.csv: case "a".* is ambiguous.* Use the column not_contains_any/s,
     );
   }
   for (const text of ["[redacted]", "As an AI, I cannot", "1,000,000"]) {

@@ -38,7 +38,7 @@ Deno.test("every form of golden set gives the same result, digests included", as
       ["excel.csv", stringify(excel, { delimiter: ";", record_delimiter: "\r\n" })],
       ["pandas.csv", stringify(pandas)],
     ]
-  ) assert.deepEqual(await evaluate(file, OUTPUTS), expected, file[0]);
+  ) assert.deepEqual(structuredClone(await evaluate(file, OUTPUTS)), expected, file[0]);
 });
 
 Deno.test("every form of outputs gives the same result", async () => {
@@ -101,7 +101,7 @@ Deno.test("a golden set that is faulty or ambiguous is refused, with its place",
       [sheet("contains", " "), /g\.csv:2: .*cannot fail/],
       [sheet("contains_any", "a, b"), /g\.csv:2: .*one text or several/],
       [sheet("contains_any", "[a, b]"), /g\.csv:2: .*double quotes/],
-      [sheet("not_contains", "sorry|apolog"), /g\.csv:2: .*not_contains_any/],
+      [sheet("not_contains", "sorry|yes"), /g\.csv: case "a".*not_contains_any/],
       [sheet("length", "100"), /g\.csv:2: .*<=100/],
       [sheet("length", "Oct-20"), /cannot read "Oct-20"/],
       [sheet("number", "1,234"), /cannot read "1,234"/],

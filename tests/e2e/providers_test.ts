@@ -1,0 +1,160 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { assertRefused, folder } from "../support/cli.ts";
+import { completion, failure, inTurn, scriptedEndpoint } from "../support/endpoint.ts";
+import { toolServer } from "../support/sweep.ts";
+import { tool } from "../support/tool_server.ts";
+
+const LIVE = ["run", "--live"];
+const CASES = [{ id: "a", input: "Refunds?", checks: [{ type: "contains", value: "30 days" }] }];
+const SERVER = { stdio: { command: "evalsmith", args: ["example-server"] } };
+const PRICE = { in_per_M: 1, out_per_M: 10, cache_read_per_M: 0.1, cache_write_per_M: 2 };
+
+function project(provider, { params, cases = CASES, id = "m", ...target } = {}) {
+  return folder({
+    "cases.json": cases,
+    "pricing.json": { [id]: PRICE },
+    "evalsmith.yaml": {
+      providers: provider && { p: provider },
+      run: { retries: 1 },
+      cases: "cases.json",
+      target: { model: { id, params }, ...target },
+    },
+  });
+}
+
+function message(content, stop_reason) {
+  const usage = {
+    input_tokens: 1000,
+    output_tokens: 100,
+    cache_read_input_tokens: 10_000,
+    cache_creation_input_tokens: 500,
+  };
+  return Response.json({ type: "message", id: "msg", model: "m", role: "assistant", content, stop_reason, usage });
+}
+
+Deno.test("Anthropic's API: calls, thinking, params, a retry, cached prices and a replay", async () => {
+  const thinking = { type: "thinking", thinking: "Search.", signature: "signed" };
+  const use = { type: "tool_use", id: "t1", name: "search_articles", input: { query: "refund" } };
+  await using endpoint = scriptedEndpoint(inTurn(
+    failure(529, "Overloaded", { "retry-after-ms": "1" }),
+    message([thinking, use], "tool_use"),
+    message([{ type: "text", text: "Within 30 days." }], "end_turn"),
+  ));
+  const params = { max_tokens: 2000, thinking: { type: "enabled", budget_tokens: 1024 } };
+  using place = project({ api: "anthropic", base_url: endpoint.url, api_key_env: "MY_KEY" }, { params, mcp: SERVER });
+  const env = { MY_KEY: "sk-ant-private", ANTHROPIC_BASE_URL: `${endpoint.url}/other`, ANTHROPIC_API_KEY: "unused" };
+  const { code, result, stderr } = await place.json(LIVE, { env });
+  assert.equal(code, 0, stderr);
+  const { path, headers, body } = endpoint.requests[2];
+  assert.deepEqual([path, headers.get("x-api-key")], ["/v1/messages", "sk-ant-private"]);
+  assert.deepEqual([body.max_tokens, body.thinking, body.messages[1].content], [2000, params.thinking, [
+    thinking,
+    use,
+  ]]);
+  assert.match(JSON.stringify(body.messages[2]), /tool_result.*t1.*refund-policy/);
+  assert.deepEqual([result.cases.rows[0].in_tokens, result.cases.rows[0].cost_usd], [23_000, 0.008]);
+  for (const name of readdirSync(place.file("recordings"))) {
+    assert.doesNotMatch(place.read(`recordings/${name}`), /sk-ant/);
+  }
+  assert.equal((await place.run([...LIVE, "--reuse"], { env })).code, 0);
+  assert.equal(endpoint.requests.length, 3);
+});
+
+Deno.test("Bedrock's API is signed with the AWS variables, or takes a bearer key", async () => {
+  const usage = { inputTokens: 1000, outputTokens: 100, totalTokens: 1100 };
+  const use = { toolUse: { toolUseId: "t1", name: "search_articles", input: { query: "refund" } } };
+  await using endpoint = scriptedEndpoint(({ body }) => {
+    const [content, stopReason] = body.messages.length > 1 ? [{ text: "30 days" }, "end_turn"] : [use, "tool_use"];
+    return Response.json({ output: { message: { role: "assistant", content: [content] } }, stopReason, usage });
+  });
+  const target = { id: "vendor.model-v1:0", params: { max_tokens: 50, top_k: 3 }, mcp: SERVER };
+  using place = project({ api: "bedrock", base_url: endpoint.url }, target);
+  const unset = { AWS_ACCESS_KEY_ID: "", AWS_BEARER_TOKEN_BEDROCK: "", AWS_SESSION_TOKEN: "" };
+  assertRefused(await place.run(LIVE, { env: unset }), /AWS_ACCESS_KEY_ID is not set/);
+
+  const env = {
+    ...unset,
+    AWS_ACCESS_KEY_ID: "AKIDEXAMPLE",
+    AWS_SECRET_ACCESS_KEY: "secret/key",
+    AWS_REGION: "eu-west-1",
+  };
+  const { code, result, stderr } = await place.json(LIVE, { env });
+  assert.deepEqual([code, result.cases.rows[0].cost_usd], [0, 0.004], stderr);
+  const { path, headers, body } = endpoint.requests[1];
+  assert.equal(path, "/v1/model/vendor.model-v1%3A0/converse");
+  assert.match(headers.get("authorization"), /^AWS4-HMAC-SHA256 Credential=AKIDEXAMPLE\/\d+\/eu-west-1\/bedrock\//);
+  assert.deepEqual([body.inferenceConfig, body.additionalModelRequestFields], [{ maxTokens: 50 }, { top_k: 3 }]);
+  assert.deepEqual(body.messages[1].content, [use]);
+
+  assert.equal((await place.run(LIVE, { env: { ...unset, AWS_BEARER_TOKEN_BEDROCK: "bearer-key" } })).code, 0);
+  assert.equal(endpoint.requests.at(-1).headers.get("authorization"), "Bearer bearer-key");
+});
+
+Deno.test("a provider with no stanza asks for its usual key", async () => {
+  for (const provider of ["openai", "anthropic", "gemini", "openrouter"]) {
+    using place = project(undefined, { model: { id: "m", provider } });
+    const key = `${provider.toUpperCase()}_API_KEY`;
+    assertRefused(await place.run(LIVE, { env: { [key]: "" } }), new RegExp(`${key} is not set`));
+  }
+});
+
+/** The one row that a chat endpoint's replies come to, and the requests that it got. */
+async function answered(replies, target) {
+  await using endpoint = scriptedEndpoint(inTurn(...replies));
+  using place = project({ base_url: endpoint.url }, target);
+  const { result, stderr } = await place.json(LIVE);
+  return { row: result.cases.rows[0], requests: endpoint.requests, stderr };
+}
+
+Deno.test("a filter's cut and an overflowing context are the model's failure, and are not retried", async () => {
+  const replies = [
+    Response.json({ choices: [{ finish_reason: "content_filter: RECITATION" }] }),
+    failure(400, "Input is too long for requested model."),
+    failure(400, "input length and `max_tokens` exceed context limit"),
+    failure(400, "Please reduce the length. Current length is 9000 while limit is 8192"),
+    failure(422, "`inputs` tokens + `max_new_tokens` must be <= 4096"),
+  ];
+  for (const reply of replies) {
+    const { row, requests } = await answered([reply]);
+    assert.deepEqual([row.status, requests.length], ["model_error", 1], row.errors[0]);
+  }
+  assert.equal((await answered([completion("30 days", { finishReason: "model_length" })])).row.status, "infra_error");
+});
+
+Deno.test("a model that needs the Responses API or max_completion_tokens gets it", async () => {
+  const said = (phase, text) => ({ type: "message", phase, content: [{ type: "output_text", text }] });
+  const output = Response.json({ output: [said("commentary", "Looking."), said("final_answer", "30 days")] });
+  const moved = await answered([failure(404, "This is not a chat model"), output], { params: { verbosity: "low" } });
+  const { body } = moved.requests[1];
+  assert.deepEqual([moved.row.answer, body.text, body.verbosity], ["30 days", { verbosity: "low" }, undefined]);
+
+  const renamed = await answered([failure(400, "Use 'max_completion_tokens'"), "30 days"], {
+    params: { max_tokens: 9 },
+  });
+  assert.deepEqual([renamed.requests[1].body.max_completion_tokens, renamed.requests[1].body.max_tokens], [
+    9,
+    undefined,
+  ]);
+});
+
+Deno.test("an unknown model's error names the URL, and not OpenRouter", async () => {
+  const { stderr } = await answered([failure(404, "model m not found")]);
+  assert.match(stderr, /\/v1\/chat\/completions\)\. Check the model's id/);
+  assert.doesNotMatch(stderr, /OpenRouter/);
+});
+
+Deno.test("tools that the endpoint dropped are an outage", async () => {
+  const description = "Looks one record up by its id, and gives all of its fields.";
+  const tools = Array.from({ length: 14 }, (_, n) => ({ ...tool(`t${n}`, { readOnlyHint: true }), description }));
+  const reply = completion("30 days", { usage: { prompt_tokens: 30, completion_tokens: 3 } });
+  const { row, stderr } = await answered([reply], { mcp: { stdio: toolServer({ tools }) } });
+  assert.equal(row.status, "infra_error");
+  assert.match(stderr, /too few to hold the 14 tools/);
+});
+
+Deno.test("an input that is a list of messages is sent as those messages", async () => {
+  const input = ["system", "user", "assistant", "user"].map((role, n) => ({ role, content: `text ${n}` }));
+  const { requests } = await answered(["30 days"], { cases: [{ ...CASES[0], input }] });
+  assert.deepEqual(requests[0].body.messages, input);
+});

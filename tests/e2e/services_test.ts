@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { assertRefused, folder } from "../support/cli.ts";
+
+const LIVE = ["run", "--live"];
+const NEVER = [{ id: "a", input: "é & ü", checks: [{ type: "contains", value: "free shipping", not: true }] }];
+
+/** Runs a suite on a service that gives `reply`, and adds the requests that it got. */
+async function served(reply, target = {}, { cases = NEVER, ...suite } = {}) {
+  const requests = [];
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    requests.push(await request.text());
+    return reply();
+  });
+  const http = { url: `http://127.0.0.1:${server.addr.port}`, body: { q: "{{input}}" }, ...target.http };
+  using place = folder({
+    "cases.json": cases,
+    "evalsmith.yaml": { cases: "cases.json", target: { ...target, http }, ...suite },
+  });
+  return { ...await place.json(LIVE), requests };
+}
+
+function streaming(type, ...chunks) {
+  async function* slowly() {
+    for (const chunk of chunks) {
+      yield new TextEncoder().encode(chunk);
+      await new Promise((resolve) => setTimeout(resolve, 30));
+    }
+  }
+  return () => new Response(ReadableStream.from(slowly()), { headers: { "content-type": type } });
+}
+
+const EVENTS = ['data: {"d":"Get free"}\n\nda', 'ta: {"d":" shipping"}\n\n', 'data: {"end":1}\n\ndata: [DONE]\n\n'];
+const LINES = ['{"d":"Get free"}\n{"d":', '" shipping"}\n'];
+
+Deno.test("a stream is joined by pick, so a phrase across two pieces is found, and is exit 2 without it", async () => {
+  const streams = [["text/event-stream", EVENTS], ["application/x-ndjson", LINES], ["text/plain", LINES]];
+  for (const [type, chunks] of streams) {
+    const { code, result, stderr } = await served(streaming(type, ...chunks), { pick: "d" }, {
+      ceilings: { first_token_s: 60 },
+    });
+    const [{ answer, first_token_s, latency_s }] = result.cases.rows;
+    assert.deepEqual([code, answer, result.gates[0]?.actual], [1, "Get free shipping", first_token_s], stderr);
+    assert.ok(first_token_s > 0 && first_token_s < latency_s);
+    assertRefused(await served(streaming(type, ...chunks)), /Set pick/);
+  }
+});
+
+Deno.test("a stream that breaks off, or never has the path, is an outage", async () => {
+  const ends = ['data: {"d":" ship', 'event: error\ndata: {"why":"busy"}\n\n', 'data: {"error":"busy"}\n\n'];
+  for (const end of ends) {
+    assertRefused(
+      await served(streaming("text/event-stream", 'data: {"d":"Hi"}\n\n', end), { pick: "d" }),
+      /broke off/,
+    );
+  }
+  assertRefused(await served(streaming("text/event-stream", ...EVENTS), { pick: "text" }), /no event .* "text"/);
+});
+
+Deno.test("a reply is decoded by its charset, and a form is sent as one", async () => {
+  const latin = () => new Response(Uint8Array.of(0xe9), { headers: { "content-type": "text/plain; charset=latin1" } });
+  const headers = { "Content-Type": "application/x-www-form-urlencoded" };
+  const { result, requests } = await served(latin, { http: { headers } });
+  assert.deepEqual([result.cases.rows[0].answer, [...new URLSearchParams(requests[0])]], ["é", [["q", "é & ü"]]]);
+});
+
+Deno.test("a session is one trial's, and the history holds its earlier turns", async () => {
+  const checks = [{ type: "contains", value: "ok" }];
+  const cases = [{ id: "a", turns: [{ question: "one" }, { question: "two", checks }] }];
+  const body = { q: "{{input}}", id: "{{id}}", history: "{{history}}", session: "{{session}}", kept: "\\{{x}}" };
+  const suite = { cases, samples: 2, run: { concurrency: 1 } };
+  const { code, requests } = await served(() => new Response("ok"), { http: { body } }, suite);
+  const [first, second, third] = requests.map((text) => JSON.parse(text));
+  assert.equal(code, 0);
+  assert.deepEqual(second, { ...first, q: "two", id: "a", history: [{ input: "one", output: "ok" }], kept: "{{x}}" });
+  assert.notEqual(third.session, first.session);
+});
+
+Deno.test("a command reads ASCII, and its answer is found after progress text", async () => {
+  const script = "const output = await new Response(Deno.stdin.readable).text();" +
+    "console.log('50%\\r100% ' + JSON.stringify({ id: 'a', output: output.replaceAll('\\\\', '/') }))";
+  const target = { command: [Deno.execPath(), "eval", "--no-config", script] };
+  using place = folder({ "cases.json": NEVER, "evalsmith.yaml": { cases: "cases.json", target } });
+  assert.match((await place.json(LIVE)).result.cases.rows[0].answer, /\/u00e9 & \/u00fc/);
+});
+
+Deno.test("an MCP server that wants a token, and a host's config that cannot work, say what to do", async () => {
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response(null, { status: 401 }),
+  );
+  const url = `http://127.0.0.1:${server.addr.port}/mcp`;
+  const listed = async (one) => {
+    using place = folder({
+      "host.json": { mcpServers: { one } },
+      "cases.json": NEVER,
+      "config.json": {
+        mcp: { config: "host.json" },
+        models: [{ id: "m" }],
+        profiles: [{ name: "p", questions: "cases.json" }],
+      },
+    });
+    return await place.run(["sweep", "--list-tools"]);
+  };
+  assertRefused(await listed({ url }), /wants a token.*Authorization: Bearer/);
+  assertRefused(await listed({ url, headersHelper: "x" }), /headersHelper/);
+  assertRefused(await listed({ command: "x", cwd: "gone" }), /cwd .*gone does not exist/);
+  assert.equal((await listed({ command: "evalsmith", args: ["example-server"], env: { A: null } })).code, 0);
+});
