@@ -158,3 +158,19 @@ Deno.test("an input that is a list of messages is sent as those messages", async
   const { requests } = await answered(["30 days"], { cases: [{ ...CASES[0], input }] });
   assert.deepEqual(requests[0].body.messages, input);
 });
+
+Deno.test("the manual's stanzas for Azure and Bedrock send their keys as those services want", async () => {
+  const manual = Deno.readTextFileSync(new URL("../../docs/providers.md", import.meta.url));
+  await using endpoint = scriptedEndpoint(() => failure(400));
+  const stanzas = /```yaml\n(.*?)```/s.exec(manual)[1].replace(/https:\/\/[^/"]+/g, new URL(endpoint.url).origin);
+  const env = { AZURE_OPENAI_API_KEY: "azure-key", AWS_BEARER_TOKEN_BEDROCK: "bearer-key" };
+  for (const provider of ["azure", "bedrock"]) {
+    const suite = `${stanzas}cases: cases.json\ntarget: { model: { id: m, provider: ${provider} } }`;
+    using place = folder({ "cases.json": CASES, "evalsmith.yaml": suite });
+    assertRefused(await place.run(LIVE, { env }), /HTTP 400/);
+  }
+  const sent = endpoint.requests.map((
+    { path, headers },
+  ) => [path, headers.get("api-key") ?? headers.get("authorization")]);
+  assert.deepEqual(sent, [["/openai/v1/chat/completions", "azure-key"], ["/model/m/converse", "Bearer bearer-key"]]);
+});

@@ -318,11 +318,11 @@ Deno.test("a picked output that is only an error is an outage, and --save makes 
   assert.equal((await place.run(LIVE)).code, 0);
 });
 
-Deno.test("a body that claims to be a form, and a placeholder with a filter, are refused before any call", async () => {
+Deno.test("a multipart body, and a placeholder with a filter, are refused before any call", async () => {
   await using endpoint = scriptedEndpoint(() => []);
   for (
     const [http, message] of [
-      [{ headers: { "Content-Type": "application/x-www-form-urlencoded" }, body: { q: "{{input}}" } }, /not as a form/],
+      [{ headers: { "Content-Type": "multipart/form-data" }, body: { q: "{{input}}" } }, /x-www-form-urlencoded/],
       [{ body: { q: "{{input}}", title: "{{ input | upper }}" } }, /upper.*would be sent as it is/],
     ]
   ) {

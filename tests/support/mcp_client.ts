@@ -18,7 +18,8 @@ export const toolCall = (name, args, id = 1) => ({
 /** The SDK's client on a server of its own, for `await using`. */
 export function stdioClient({ cwd, env, flags = [] } = {}) {
   const [command, ...args] = [...EVALSMITH, "mcp", ...flags];
-  return connect(new StdioClientTransport({ command, args, cwd, env: { LOG_LEVEL: "silent", ...env } }));
+  const usual = { LOG_LEVEL: "silent", EVALSMITH_JUDGE_CONTROLS: Deno.env.get("EVALSMITH_JUDGE_CONTROLS") ?? "" };
+  return connect(new StdioClientTransport({ command, args, cwd, env: { ...usual, ...env } }));
 }
 
 export function httpClient(url, headers = {}) {

@@ -8,8 +8,8 @@ import type { Test } from "./check.ts";
 /** Marks a reversed check that was typed in a cell. As a symbol, it is in no digest and no stored result. */
 export const FROM_CELL = Symbol("from a cell");
 
-/** A comma between digits is part of a number. */
-const SEPARATOR = /[;|\n、，；]|(?<!\d),|,(?!\d)/;
+/** A comma inside a number, as in 1,000, divides nothing. */
+const SEPARATOR = /[;|\n、，；]|(?<!\b\d+),|,(?!\d+\b)/;
 const QUOTED = /^["'“”‘’„«`](.+)["'“”‘’»`]$/s;
 const PATTERN_SIGN = /^\/.+\/\w{0,3}$|^\^|\\[bdsw.]|\.[*+]|\(\?|\(.+\|.+\)/;
 
