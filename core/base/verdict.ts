@@ -63,7 +63,8 @@ export function hasFailure({ reasons }: Verdict, section: string): boolean {
 
 /** A reason with its first cases, for where they are not listed beside it. */
 export function sentenceOf({ text, cases = [], total = cases.length }: Reason): string {
-  return cases.length === 0 ? text : `${text} (${someOf(cases, total, 3)})`;
+  const named = `(${someOf(cases, total, 3)})`;
+  return cases.length === 0 || text.includes(named) ? text : `${text} ${named}`;
 }
 
 /** The reasons of one kind, as sentences. */

@@ -1,5 +1,5 @@
 import { totalOf } from "../../base/omitted.ts";
-import { count, decimal, percent, pText } from "../../base/text.ts";
+import { count, decimal, percent, pText, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate } from "../../scores/section.ts";
@@ -69,7 +69,7 @@ export function undecidedReasons(regression: Counted): Reason[] {
   const first = regression.perCase.find(({ status }) => status === "undecided");
   const sides = first?.confirmation ?? first;
   const why = regression.modelChecks?.error ?? (sides?.candidate.undecided ?? sides?.baseline.undecided)?.[0];
-  const text = `${count(total, "prompt case is", "prompt cases are")} undecided`;
+  const text = `${count(total, "prompt case is", "prompt cases are")} undecided (${someOf(cases, total, 3)})`;
   return [reason("problem", why ? `${text}: ${why}` : text, { cases, total })];
 }
 
