@@ -72,6 +72,9 @@ function clientOf(endpoint: Endpoint, provider: Provider, { id, params }: Caller
   const { api, base_url: baseUrl, api_key_env } = provider;
   if (api === "chat" || api === "responses") return chatModel(endpoint, { id, params, api });
   const apiKey = api_key_env ? get(api_key_env) : api === "bedrock" ? get(AWS_BEARER) : undefined;
+  if (api === "bedrock" && !apiKey && Object.keys(provider.query).length > 0) {
+    throw new InputError("a request to Bedrock that is signed cannot have a query. Remove it from the provider.");
+  }
   const aws = {
     region: regionIn(baseUrl) ?? get("AWS_REGION") ?? "",
     accessKeyId: get("AWS_ACCESS_KEY_ID"),

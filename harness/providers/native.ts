@@ -1,7 +1,7 @@
 // Anthropic's and Bedrock's own APIs. Their libraries write and read the messages, and our endpoint sends them.
 import type { createAnthropic } from "@ai-sdk/anthropic";
 import { clip } from "../../core/base/text.ts";
-import { isFilled, parsedOrNothing } from "../../core/base/values.ts";
+import { isFilled, mapTexts, parsedOrNothing } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
 import type { Caller } from "../../core/llm/settings.ts";
 import type { Api, ChatRequest, Complete, Completion, Reply, ToolCall } from "../../core/llm/types.ts";
@@ -59,6 +59,8 @@ export function nativeModel(endpoint: Endpoint, settings: NativeSettings): Compl
       return new Response(sent.value, { headers: { "content-type": "application/json" } });
     };
     const call = callOf(refusesTemperature ? { ...request, temperature: undefined } : request, settings);
+    // Endpoints reject half a surrogate pair.
+    call.prompt = mapTexts(call.prompt, (text) => text.toWellFormed());
     let generated: Generated;
     try {
       generated = await (await modelOf(settings, request, send)).doGenerate(call);
@@ -76,6 +78,10 @@ export function nativeModel(endpoint: Endpoint, settings: NativeSettings): Compl
       generated.warnings.some((one) => "feature" in one && one.feature === "temperature");
     const dropped = wasDropped && request.temperature !== undefined ? ["temperature"] : [];
     const reply = { ...completionOf(generated, settings.api), seconds, dropped };
+    const stop = generated.finishReason.raw;
+    if (stop?.startsWith("malformed_")) {
+      throw Object.assign(new LlmError(`the provider could not read the model's reply (${stop})`, "model"), { reply });
+    }
     return usable(reply, request, reply.usage.inTokens ?? undefined);
   };
 }
@@ -133,7 +139,7 @@ function completionOf({ content, finishReason, usage, response }: Generated, api
   return {
     text: content.map((part) => part.type === "text" ? part.text : "").join(""),
     calls,
-    cutShort: finishReason.unified === "length",
+    cutShort: finishReason.unified === "length" || finishReason.raw === "model_context_window_exceeded",
     ...finishReason.unified === "content-filter" && { filtered: true },
     servedModel: response?.modelId ?? null,
     usage: {

@@ -182,12 +182,20 @@ export class Sender {
 }
 
 async function chunksOf({ body, headers }: Response, started: number): Promise<Chunk[]> {
-  const charset = /charset="?([^";\s]+)/i.exec(headers.get("content-type") ?? "")?.[1];
   const chunks: Chunk[] = [];
-  for await (const text of body?.pipeThrough(new TextDecoderStream(charset)) ?? []) {
+  for await (const text of body?.pipeThrough(decoderFor(headers.get("content-type") ?? "")) ?? []) {
     chunks.push({ text, seconds: (performance.now() - started) / 1000 });
   }
   return chunks;
+}
+
+/** A label that is no encoding's, such as "binary", is read as UTF-8. */
+function decoderFor(type: string): TextDecoderStream {
+  try {
+    return new TextDecoderStream(/charset="?([^";,\s]+)/i.exec(type)?.[1]);
+  } catch {
+    return new TextDecoderStream();
+  }
 }
 
 function isTransient(error: unknown): error is LlmError {

@@ -4,6 +4,7 @@ import { clip } from "../../core/base/text.ts";
 import { isRecord } from "../../core/base/values.ts";
 import { isJson } from "../../core/input/json.ts";
 import { listPaths, valueAt } from "../../core/input/path.ts";
+import { errorIn } from "../../core/llm/failure.ts";
 import { isError } from "../../core/trials/failure.ts";
 import { parsedReply } from "../../core/trials/output_line.ts";
 import type { Chunk } from "../providers/sender.ts";
@@ -24,10 +25,12 @@ export function eventsIn(type: string, chunks: readonly Chunk[]): StreamEvent[] 
   if (!isEvents && !isLines) return undefined;
   const events: StreamEvent[] = [];
   let seconds = 0;
+  let isDone = false;
   const add = (data: string, name?: string): void => {
+    isDone ||= data.trim() === "[DONE]";
     if (data.trim() === "" || data.trim() === "[DONE]") return;
     const value = parsedReply(data);
-    if (name === "error" || (isRecord(value) && (isError(value.error) || value.type === "error"))) {
+    if (name === "error" || (isRecord(value) && (isError(errorIn(value)) || value.type === "error"))) {
       throw new Outage(`the stream broke off with an error: ${clip(data, 300)}`);
     }
     if (value === undefined) throw new Outage(`the stream broke off, or has an event that is not JSON: ${quote(data)}`);
@@ -46,7 +49,15 @@ export function eventsIn(type: string, chunks: readonly Chunk[]): StreamEvent[] 
   }
   // A last event that was cut short then shows as broken JSON.
   feed("\n\n");
+  if (!isDone && promisesMore(events.at(-1)?.value)) throw new Outage("the stream broke off before its last event");
   return events;
+}
+
+/** A service can close a stream cleanly, between two events. Ollama's, OpenAI's and Anthropic's forms show that. */
+function promisesMore(last: unknown): boolean {
+  if (!isRecord(last)) return false;
+  const isUnfinished = Array.isArray(last.choices) && last.choices[0]?.finish_reason === null && !last.usage;
+  return last.done === false || isUnfinished || last.type === "content_block_delta";
 }
 
 /** The pieces at a path joined, if they are texts or lists, or else the last. Also gives when the first came. */

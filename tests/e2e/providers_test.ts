@@ -174,3 +174,20 @@ Deno.test("the manual's stanzas for Azure and Bedrock send their keys as those s
   ) => [path, headers.get("api-key") ?? headers.get("authorization")]);
   assert.deepEqual(sent, [["/openai/v1/chat/completions", "azure-key"], ["/model/m/converse", "Bearer bearer-key"]]);
 });
+
+Deno.test("Bedrock gets whole characters and no unsigned query, and a reply that it gave up is no answer", async () => {
+  const usage = { inputTokens: 10, outputTokens: 1, totalTokens: 11 };
+  const output = { message: { role: "assistant", content: [{ text: "30 days" }] } };
+  const stops = ["malformed_model_output", "model_context_window_exceeded"];
+  await using endpoint = scriptedEndpoint(inTurn(...stops.map((stopReason) => ({ output, stopReason, usage }))));
+  const provider = { api: "bedrock", base_url: endpoint.url };
+  const env = { AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "s", AWS_REGION: "r", AWS_BEARER_TOKEN_BEDROCK: "" };
+  using place = project(provider, { cases: [{ ...CASES[0], input: "half \ud83d" }] });
+  for (const status of ["model_error", "infra_error"]) {
+    assert.equal((await place.json(LIVE, { env })).result.cases.rows[0].status, status);
+  }
+  assert.equal(endpoint.requests[0].body.messages[0].content[0].text, "half \ufffd");
+
+  using queried = project({ ...provider, query: { a: "b" } });
+  assertRefused(await queried.run(LIVE, { env }), /cannot have a query/);
+});

@@ -106,3 +106,20 @@ Deno.test("an MCP server that wants a token, and a host's config that cannot wor
   assertRefused(await listed({ command: "x", cwd: "gone" }), /cwd .*gone does not exist/);
   assert.equal((await listed({ command: "evalsmith", args: ["example-server"], env: { A: null } })).code, 0);
 });
+
+Deno.test("a stream that closes between events is an outage when its last one promises more", async () => {
+  const piece = (fields) => `data: ${JSON.stringify({ d: "Hi", ...fields })}\n\n`;
+  const ended = (reason) => piece({ choices: [{ finish_reason: reason }] });
+  const read = (...chunks) => served(streaming("text/event-stream", ...chunks), { pick: "d" });
+  for (const last of [piece({ done: false }), ended(null), ended("error"), piece({ type: "content_block_delta" })]) {
+    assertRefused(await read(last), /broke off/);
+  }
+  for (const last of [piece({ done: true }), ended("stop"), "data: [DONE]\n\n"]) {
+    assert.equal((await read(ended(null), last)).code, 0);
+  }
+});
+
+Deno.test("a charset that is no encoding's is read as UTF-8", async () => {
+  const { result } = await served(streaming("text/plain; charset=binary", "é"));
+  assert.equal(result.cases.rows[0].answer, "é");
+});

@@ -21,11 +21,12 @@ export class CostCeilings {
   /** Infinite until the caller has a price or a reply. */
   of(caller: Caller, { turns, tools, jsonSchema }: ChatRequest): number {
     const seen = this.#seen.get(caller) ?? Infinity;
-    const { input, output } = this.prices.get(caller.id) ?? { input: seen, output: seen * OUTPUT_PREMIUM };
+    const { input, output, cacheWrite = 0 } = this.prices.get(caller.id) ??
+      { input: seen, output: seen * OUTPUT_PREMIUM };
     const said = turns.map((turn) => turn.role === "assistant" ? turn.reply.received.items : turn.text);
     const inTokens = Buffer.byteLength(JSON.stringify([said, tools, jsonSchema])) / BYTES_PER_TOKEN;
     const outTokens = OUTPUT_LIMITS.map((field) => Number(caller.params[field])).find((limit) => limit > 0);
-    return (inTokens * input + (outTokens ?? LONGEST_REPLY_TOKENS) * output) / 1e6;
+    return (inTokens * Math.max(input, cacheWrite) + (outTokens ?? LONGEST_REPLY_TOKENS) * output) / 1e6;
   }
 
   learn(caller: Caller, { inTokens, outTokens, costUsd }: Usage): void {
