@@ -19,42 +19,65 @@ const ANSWER = "Refunds take five days.";
 const BARE_LOOP = fileURLToPath(new URL("../sweep/bare_loop.ts", import.meta.url));
 const INPUTS = Array.from({ length: CALLS / 2 }, (_, id) => `Question ${id}?`);
 const CHECKS = [{ type: "contains", value: "Refunds" }];
+/** A reply in each API's form. */
+const REPLIES = {
+  chat: { choices: [{ finish_reason: "stop", message: { role: "assistant", content: ANSWER } }] },
+  responses: { output: [{ type: "message", content: [{ type: "output_text", text: ANSWER }] }] },
+  anthropic: {
+    type: "message",
+    content: [{ type: "text", text: ANSWER }],
+    stop_reason: "end_turn",
+    usage: { input_tokens: 10, output_tokens: 5 },
+  },
+  bedrock: {
+    output: { message: { role: "assistant", content: [{ text: ANSWER }] } },
+    stopReason: "end_turn",
+    usage: { inputTokens: 10, outputTokens: 5, totalTokens: 15 },
+  },
+};
+const AWS = { AWS_ACCESS_KEY_ID: "bench", AWS_SECRET_ACCESS_KEY: "bench", AWS_REGION: "us-east-1" };
 
 export const bench: Bench = async function* () {
   const folder = await Deno.makeTempDir();
   try {
     let requests = 0;
     let sample = "";
+    let reply: object = REPLIES.chat;
     await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
       requests++;
       sample = await request.text();
       await new Promise((resolve) => setTimeout(resolve, DELAY_MS));
-      return Response.json({ choices: [{ finish_reason: "stop", message: { role: "assistant", content: ANSWER } }] });
+      return Response.json(reply);
     });
     const url = `http://127.0.0.1:${server.addr.port}/v1`;
-    writeSuite(folder, url);
     const run = (...flags: string[]): Contender => ({
       name: "evalsmith",
       command: [...EVALSMITH, "run", ...flags],
       cwd: folder,
+      env: AWS,
     });
 
-    await measure(run("--live"));
-    if (requests !== CALLS) throw new Error(`evalsmith made ${requests} calls`);
-    const loop = [BARE_LOOP, `${url}/chat/completions`, `${CALLS}`, `${CONCURRENCY}`, sample];
-    const [ours, bare] = await race([
-      run("--live", "--recording", "timed"),
-      { name: "bare", command: [Deno.execPath(), "run", "-A", "--no-config", ...loop] },
-    ]) as Measurement[];
-    const ratio = ours.seconds / bare.seconds;
-    yield {
-      work: `${CALLS} live model calls of ${DELAY_MS} ms, ${CONCURRENCY} at once, recorded and checked`,
-      ours: describe(ours),
-      peer: `bare fetch loop: ${describe(bare)}`,
-      ratio: `${ratio.toFixed(2)}x its time`,
-      target: "within 1.15x",
-      met: ratio <= 1.15,
-    };
+    for (const [api, body] of Object.entries(REPLIES)) {
+      reply = body;
+      requests = 0;
+      writeSuite(folder, url, api);
+      await measure(run("--live"));
+      if (requests !== CALLS) throw new Error(`evalsmith made ${requests} calls`);
+      const loop = [BARE_LOOP, `${url}/chat/completions`, `${CALLS}`, `${CONCURRENCY}`, sample];
+      const [ours, bare] = await race([
+        run("--live", "--recording", "timed"),
+        { name: "bare", command: [Deno.execPath(), "run", "-A", "--no-config", ...loop] },
+      ]) as Measurement[];
+      const ratio = ours.seconds / bare.seconds;
+      yield {
+        work: `${CALLS} live model calls of ${DELAY_MS} ms, ${CONCURRENCY} at once, recorded and checked (api: ${api})`,
+        ours: describe(ours),
+        peer: `bare fetch loop: ${describe(bare)}`,
+        ratio: `${ratio.toFixed(2)}x its time`,
+        target: "within 1.15x",
+        met: ratio <= 1.15,
+      };
+    }
 
     const rival = await cachedPromptfoo(folder);
     const [replay, peer] = await race([run(), rival]);
@@ -66,7 +89,7 @@ export const bench: Bench = async function* () {
   }
 };
 
-function writeSuite(folder: string, url: string): void {
+function writeSuite(folder: string, url: string, api: string): void {
   const write = (name: string, text: string): void => Deno.writeTextFileSync(join(folder, name), text);
   const side = (prompt: string): object => ({ model: { id: "model" }, prompt });
   write("golden.json", JSON.stringify(INPUTS.map((input, id) => ({ id, input, checks: CHECKS }))));
@@ -75,7 +98,7 @@ function writeSuite(folder: string, url: string): void {
   const prompts = { golden: "golden.json", baseline: side("old.txt"), candidate: side("new.txt") };
   write(
     "evalsmith.yaml",
-    JSON.stringify({ providers: { bench: { base_url: url } }, run: { concurrency: CONCURRENCY }, prompts }),
+    JSON.stringify({ providers: { bench: { base_url: url, api } }, run: { concurrency: CONCURRENCY }, prompts }),
   );
 }
 
