@@ -35,10 +35,12 @@ export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
       `${count(retrieval.queries, "query", "queries")} scored, ${skipped} skipped, ${missing} missing from the run.`,
     ),
     ...strayBlocks(retrieval),
-    ...skippedNote(retrieval),
+    ...lead(skippedNote(retrieval)),
     ...missing ? [note(`Missing from the run, scored 0: ${someOf(retrieval.missingFromRun, missing)}`, "warning")] : [],
     ...empty ? [note(`No results, scored 0: ${someOf(retrieval.emptyInRun!, empty)}`, "warning")] : [],
-    ...factLines(retrieval).map((line) => note(line)),
+    ...settingsLines(retrieval.settings).map((line) => note(line)),
+    ...lead(readingLines(retrieval.facts).map((line) => note(line))),
+    ...missLines(retrieval.facts, retrieval.settings).map((line) => note(line)),
     ...lead(under("The metrics as a table", metricTables(retrieval.metrics))),
   ];
 }
