@@ -74,8 +74,8 @@ export const bench: Bench = async function* () {
         ours: describe(ours),
         peer: `bare fetch loop: ${describe(bare)}`,
         ratio: `${ratio.toFixed(2)}x its time`,
-        target: "within 1.15x",
-        met: ratio <= 1.15,
+        target: "within 1.1x",
+        met: ratio <= 1.1,
       };
     }
 

@@ -74,8 +74,8 @@ async function againstBareLoop(folder: string): Promise<Row> {
     ours: describe(ours),
     peer: `bare fetch loop: ${describe(bare)}`,
     ratio: `${ratio.toFixed(2)}x its time`,
-    target: "within 1.15x, 200 MiB",
-    met: ratio <= 1.15 && ours.peakMiB <= 200,
+    target: "within 1.1x, 200 MiB",
+    met: ratio <= 1.1 && ours.peakMiB <= 200,
   };
 }
 
