@@ -1,14 +1,13 @@
 import { deno } from "./deno.ts";
 
-/** Bundles the page's script for the browser, into the git-ignored file that core/report/html.ts imports as text. */
-export function buildPage(): Promise<void> {
-  const output = "core/report/page/script.generated.txt";
-  return deno([
-    "bundle",
-    "--quiet",
-    "--minify",
-    "--platform=browser",
-    `--output=${output}`,
-    "core/report/page/main.tsx",
-  ]);
+const ENTRIES = { script: "main.tsx", viewer: "viewer/main.tsx" };
+
+/** Bundles the scripts of a report and of the viewer, into git-ignored files that core/report/html.ts imports as text. */
+export async function buildPage(): Promise<void> {
+  await Promise.all(
+    Object.entries(ENTRIES).map(([name, entry]) => {
+      const output = `--output=core/report/page/${name}.generated.txt`;
+      return deno(["bundle", "--quiet", "--minify", "--platform=browser", output, `core/report/page/${entry}`]);
+    }),
+  );
 }

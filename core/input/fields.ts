@@ -2,6 +2,9 @@ import * as z from "zod";
 import { InputError, quote } from "../base/error.ts";
 import { isLongInteger } from "../base/values.ts";
 import type { FieldMap, Source } from "./source.ts";
+import { tagsInText } from "./tags.ts";
+
+export { tagsOf } from "./tags.ts";
 
 /** An id as text. A number keeps its digits. */
 export const idField = z.preprocess(
@@ -15,23 +18,11 @@ const tagList = z.preprocess(
   z.array(idField),
 );
 
-function tagsInText(text: string): string[] {
-  const list = /^\s*\[(.*)\]\s*$/s.exec(text)?.[1];
-  const parts = list === undefined ? text.split(/[,;|]/) : list.match(/"[^"]*"|'[^']*'|[^,\s][^,]*/g) ?? [];
-  return parts.map((part) => part.trim().replace(/^(["'])(.*)\1$/s, "$2")).filter(Boolean);
-}
-
 /** What any case may carry to be sliced by. Neither enters a digest. */
 export const tagFields = {
   tags: tagList.nullish().describe("Reports show the metrics by tag, and a gate can be set on one."),
   category: idField.nullish().describe("More tags."),
 };
-
-/** A case's category and tags as one list, or `undefined` for none. */
-export function tagsOf({ tags, category }: { tags?: string[] | null; category?: string | null }): string[] | undefined {
-  if (!category && !tags?.length) return undefined;
-  return [...new Set([...tagsInText(category ?? ""), ...tags ?? []].map((tag) => tag.trim()).filter(Boolean))];
-}
 
 /** The schema of a key that names data. Section schemas take one, so that each interface brings its own kind. */
 export type DataField = z.ZodType<Source, unknown>;

@@ -1,17 +1,19 @@
 import history from "./page/history/history.css" with { type: "text" };
-import script from "./page/script.generated.txt" with { type: "text" };
+import reportScript from "./page/script.generated.txt" with { type: "text" };
 import review from "./page/review/review.css" with { type: "text" };
 import base from "./page/styles/base.css" with { type: "text" };
 import cases from "./page/styles/cases.css" with { type: "text" };
 import charts from "./page/styles/charts.css" with { type: "text" };
 import controls from "./page/styles/controls.css" with { type: "text" };
-import evidence from "./page/styles/evidence.css" with { type: "text" };
 import layout from "./page/styles/layout.css" with { type: "text" };
-import sweep from "./page/styles/sweep.css" with { type: "text" };
 import tables from "./page/styles/tables.css" with { type: "text" };
 import viewer from "./page/styles/viewer.css" with { type: "text" };
+import viewerScript from "./page/viewer.generated.txt" with { type: "text" };
 import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
+import type { Summary } from "../results/runs/summary.ts";
+import type { Result } from "../suite/result.ts";
+import { outlineOf } from "./page/outline/outline.ts";
 
 const style = [base, layout, controls, tables, charts, cases, evidence, sweep, review, viewer, history].join("");
 
@@ -19,7 +21,8 @@ const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';
 
 /** The page's frame around its data. The components in page/ draw all the rest. With no report it is the viewer. */
-export async function* renderPage(report?: Pick<Report, "data" | "rows">): AsyncIterable<string> {
+export async function* renderPage(report?: Pick<Report, "data" | "verdict" | "rows">): AsyncIterable<string> {
+  const script = report ? reportScript : viewerScript;
   const policy = [
     "default-src 'none'",
     `script-src ${await hashOf(script)}`,
@@ -40,7 +43,11 @@ export async function* renderPage(report?: Pick<Report, "data" | "rows">): Async
 <body>
 <noscript>This report needs JavaScript. Save the file and open it in a browser.</noscript>
 ${MOUNT}`;
-  if (report) yield* dataBlock("result", "application/json", [JSON.stringify(report.data)]);
+  if (report) {
+    const outline = outlineOf(report.data as Result | Summary, report.verdict);
+    yield* dataBlock("outline", "application/json", [JSON.stringify(outline)]);
+    yield* dataBlock("result", "application/json", [JSON.stringify(report.data)]);
+  }
   if (report?.rows) yield* dataBlock("rows", "application/jsonl", report.rows());
   yield `${SCRIPT_TAG}${script}</script>\n</body>\n</html>\n`;
 }

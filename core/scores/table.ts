@@ -68,6 +68,8 @@ export interface ScoreTable {
   doubt?(variant: string, target: { metric: string; tag?: string }): string | undefined;
   /** Kept from both sides for the cases that lost most against a baseline. */
   evidence?(variant: string, position: number): CaseEvidence | undefined;
+  /** What the page shows of a case when this is the baseline, if not its evidence. */
+  answerOf?(variant: string, position: number): object | undefined;
   /** What got worse between a case's evidence in the baseline and now. */
   whatFell?(before: CaseEvidence, after: CaseEvidence): string;
   /** The share of the top results that has a judgment, where unjudged ones lower the scores. */

@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../base/error.ts";
+import { aroundSnippet } from "../../matching/around.ts";
 import { cpuMs, mapGuarded, runaway } from "../../matching/guard.ts";
 import { compileRegex, type Pattern } from "../../matching/regex.ts";
 import { nfc } from "../../matching/text.ts";
@@ -191,6 +192,8 @@ export class ListRanker {
       for (const [at, snippet] of this.#snippetsOf(query).entries()) {
         if (holds(snippet)) hit.holds.push(first + at);
         else if (isCutByEdge(text, snippet)) this.run.cut.add(first + at);
+        else continue;
+        if (!hit.around?.cut) hit.around = aroundSnippet(text, snippet.text, this.#options.excerptLength / 2);
       }
     }
   }
@@ -236,11 +239,12 @@ export class ListRanker {
     if (holders.length > 0) holding[query] = holders.slice();
     hitCounts[query] = hits.length;
     if (hits.every(({ length }) => length !== undefined)) this.run.lengths[query] = hits.map(({ length }) => length!);
-    const top = hits.slice(0, this.#options.depth).map(({ id, chunk, repeat, excerpt }) => ({
+    const top = hits.slice(0, this.#options.depth).map(({ id, chunk, repeat, excerpt, around }) => ({
       id,
       chunk,
       repeat,
       excerpt,
+      around,
     }));
     this.#tops[query] = this.#stored(JSON.stringify(top));
   }

@@ -1,9 +1,8 @@
 import { Buffer } from "node:buffer";
+import { leastPartOf } from "../../matching/around.ts";
 import { comparable } from "../../matching/text.ts";
 
 const SPACE = 0x20;
-/** A shorter part of a snippet could be at an edge by chance. */
-const LEAST_PART = 8;
 
 /** A snippet in `comparable` form, with its longest word, which is the quickest to look for. */
 export interface Snippet {
@@ -28,7 +27,7 @@ export function snippetSearch(text: string): (snippet: Snippet) => boolean {
 
 /** Whether the text ends with the snippet's start, or starts with its end: a third of it, at the least. */
 export function isCutByEdge(text: string, { text: snippet }: Snippet): boolean {
-  const least = Math.max(LEAST_PART, Math.ceil(snippet.length / 3));
+  const least = leastPartOf(snippet);
   const trimmed = text.trim();
   // A look at three characters rules out nearly every hit.
   const edge = (glance: string, start: number, end?: number): string => {

@@ -1,3 +1,4 @@
+import type { Around } from "../../matching/around.ts";
 import { nfc } from "../../matching/text.ts";
 import { IdIndex, IdList, sharedIntegers } from "./ids.ts";
 import { emptyOrderCounts, type OrderCounts } from "./order.ts";
@@ -29,6 +30,7 @@ export interface TopHit {
   chunk?: string;
   repeat?: boolean;
   excerpt?: string;
+  around?: Around;
 }
 
 export interface PlacedRun extends Placement, Findings {

@@ -19,7 +19,7 @@ export function parseAddress(hash: string): Address {
   const [view, ...item] = path.split("/").map(decoded);
   const filters = new Map<string, Filters>();
   for (const [name, value] of new URLSearchParams(query.join("?"))) {
-    const [owner, key] = name.includes(".") ? name.split(".") : [view, name];
+    const [, owner = view, key] = /^(?:(.*)\.)?(.*)$/s.exec(name)!;
     filters.set(owner, { ...filters.get(owner), [key]: value });
   }
   return { view, item, filters };

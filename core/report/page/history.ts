@@ -1,39 +1,56 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type Address, addressOf, type Filters, formatAddress, parseAddress, type Place } from "./address.ts";
 
-/** Only a `link`, or an address that was loaded or typed, scrolls the page. */
-type Cause = "link" | "history" | "control";
-
-interface Entry {
-  /** The entry before this one is the same report, so going back closes what is open. */
-  isAboveReport: boolean;
+interface State {
+  address: Address;
+  /** Only a `link`, or an address that was loaded or typed, scrolls the page. */
+  cause: "link" | "control";
+  /** After Back: what had the focus when the reader left. */
+  origin?: HTMLElement;
 }
 
 /** The address is the only store of what is open and filtered, so a control cannot disagree with its data. */
-let current = { address: parseAddress(location.hash), cause: "link" as Cause };
-const listeners = new Set<(state: typeof current) => void>();
+let current: State = { address: parseAddress(location.hash), cause: "link" };
+const listeners = new Set<(state: State) => void>();
+/** How many entries of this report lie behind the one that is shown, and the element that each was left from. */
+let depth: number = history.state ?? 0;
+const origins: HTMLElement[] = [];
 
-function show(address: Address, cause: Cause): void {
-  current = { address, cause };
+function show(state: State): void {
+  current = state;
   for (const listener of listeners) listener(current);
 }
 
-// The browser makes an entry with no state for an address that is typed.
-addEventListener("popstate", ({ state }) => show(parseAddress(location.hash), state ? "history" : "link"));
+addEventListener("popstate", ({ state }) => {
+  const address = parseAddress(location.hash);
+  // The browser makes an entry with no state for an address that is typed.
+  const origin = state !== null && state < depth ? origins[state] : undefined;
+  depth = state ?? 0;
+  if (state === null) return show({ address, cause: "link" });
+  // How answers are compared outlasts the case that it was chosen in.
+  const { view, item, filters } = current.address;
+  const { against, text } = filters.get(view) ?? {};
+  replace(item.length > 0 && address.item.length === 0 ? filtered(address, view, { against, text }) : address, origin);
+});
+
+function filtered(address: Address, view: string, changes: Filters): Address {
+  return { ...address, filters: new Map(address.filters).set(view, { ...address.filters.get(view), ...changes }) };
+}
 
 function urlOf(address: Address): URL {
   return new URL(formatAddress(address), location.href);
 }
 
-function push(address: Address, cause: Cause): void {
-  history.replaceState(history.state ?? { isAboveReport: false } satisfies Entry, "");
-  history.pushState({ isAboveReport: true } satisfies Entry, "", urlOf(address));
-  show(address, cause);
+function push(address: Address, cause: State["cause"]): void {
+  origins[depth] = document.activeElement as HTMLElement;
+  history.replaceState(depth, "");
+  history.pushState(++depth, "", urlOf(address));
+  show({ address, cause });
 }
 
-function replace(address: Address): void {
-  show(address, "control");
-  history.replaceState(history.state ?? { isAboveReport: false } satisfies Entry, "", urlOf(address));
+function replace(address: Address, origin?: HTMLElement): void {
+  show({ address, cause: "control", origin });
+  history.replaceState(depth, "", urlOf(address));
 }
 
 export function follow(place: Place): void {
@@ -46,12 +63,12 @@ export function clearAddress(): void {
 
 /** Makes Back close the open item, also when the report was loaded with its address. */
 export function putReportBehind(): void {
-  if ((history.state as Entry | null)?.isAboveReport) return;
+  if (depth > 0) return;
   history.replaceState(null, "", urlOf({ ...current.address, item: [] }));
-  history.pushState({ isAboveReport: true } satisfies Entry, "", urlOf(current.address));
+  history.pushState(++depth, "", urlOf(current.address));
 }
 
-export function useAddress(): typeof current {
+export function useAddress(): State {
   const [, setState] = useState(current);
   useLayoutEffect(() => {
     listeners.add(setState);
@@ -62,12 +79,9 @@ export function useAddress(): typeof current {
 
 /** One view's part of the address. */
 export interface View {
-  name: string;
+  isHere: boolean;
   item: readonly string[];
   filters: Filters;
-  cause: Cause;
-  /** A new value each time that a link leads here. */
-  arrival: object | undefined;
   filter(changes: Filters): void;
   /** As a step that Back undoes. */
   open(item: readonly string[]): void;
@@ -75,21 +89,16 @@ export interface View {
   turnTo(item: readonly string[]): void;
 }
 
-export function useView(name: string): View {
-  const { address, cause } = useAddress();
-  const isHere = address.view === name;
+export function useView(view: string): View {
+  const { address } = useAddress();
+  const isHere = address.view === view;
   return {
-    name,
+    isHere,
     item: isHere ? address.item : [],
-    filters: address.filters.get(name) ?? {},
-    cause,
-    arrival: isHere && cause === "link" ? address : undefined,
-    filter(changes): void {
-      const { view, item, filters } = current.address;
-      const changed = new Map(filters).set(name, { ...filters.get(name), ...changes });
-      replace({ view: item.length > 0 ? view : name, item, filters: changed });
-    },
-    open: (item) => push({ ...current.address, view: name, item }, "control"),
-    turnTo: (item) => replace({ ...current.address, view: name, item }),
+    filters: address.filters.get(view) ?? {},
+    filter: (changes) =>
+      replace(filtered(isHere ? current.address : { ...current.address, view, item: [] }, view, changes)),
+    open: (item) => push({ ...current.address, view, item }, "control"),
+    turnTo: (item) => replace({ ...current.address, view, item }),
   };
 }

@@ -1,23 +1,17 @@
-import "./without_eval.ts";
-import { render, type VNode } from "preact";
-import { parseJson } from "../../input/json.ts";
+import { render } from "preact";
+import { exactInteger } from "../../base/values.ts";
 import type { Row } from "../../results/runs/row.ts";
-import { HistoryPage } from "./history/history_page.tsx";
-import { SuitePage } from "./suite/suite_page.tsx";
-import { SweepPage } from "./sweep/sweep_page.tsx";
-import { Viewer } from "./viewer/viewer.tsx";
+import { Page } from "./page.tsx";
 
-/** The slower parser is needed only to keep the digits of an integer too long for a double. */
+/** The slower way is needed only to keep the digits of an integer too long for a double. */
 function parse<Value>(json: string): Value {
-  return /[:,[]-?\d{16}/.test(json) ? parseJson(json, "the report") as Value : JSON.parse(json);
+  const exact = (_: string, value: unknown, { source = "" } = {}): unknown =>
+    /^-?\d{16,}$/.test(source) ? exactInteger(source) : value;
+  return JSON.parse(json, /[:,[]-?\d{16}/.test(json) ? exact : undefined);
 }
 
-function embedded(): VNode {
-  const [result, rows] = ["result", "rows"].map((id) => document.getElementById(id)?.textContent);
-  if (!result) return <Viewer />;
-  if (result.startsWith('{"kind":"history"')) return <HistoryPage history={parse(result)} />;
-  if (rows === undefined) return <SuitePage result={parse(result)} />;
-  return <SweepPage summary={parse(result)} rows={rows.split("\n").filter(Boolean).map(parse<Row>)} />;
-}
-
-render(embedded(), document.getElementById("page")!);
+const [outline, result, rows] = ["outline", "result", "rows"].map((id) => document.getElementById(id)?.textContent);
+render(
+  <Page outline={parse(outline!)} result={parse(result!)} rows={rows?.split("\n").filter(Boolean).map(parse<Row>)} />,
+  document.getElementById("page")!,
+);

@@ -35,6 +35,7 @@ export function toolCallScores(result: ToolCallsResult): Omit<ScoreTable, "name"
       return Float64Array.from(groups, (group) => passHatK([tallyOf(group)])[k - 1]);
     },
     stated: (_, metric) => stated[metric],
+    answerOf: (_, position) => groups[position].find(({ passed }) => passed) ?? groups[position][0],
     isCut: Boolean(result.omitted?.cases),
     isRepeated: groups.length < trials.length,
     // Each case's digest covers the settings that it was checked with.

@@ -54,6 +54,10 @@ export function casesScores({ plan, rows, omitted, problem }: CasesResult): Scor
     ...table,
     metrics: table.metrics.filter((metric) => metric.isBudget || isGated(metric) || hasValues(metric))
       .map((metric) => ({ ...metric, isMain: metric.isMain || metric.name === table.headline })),
+    answerOf(model, position): KeptRow | undefined {
+      const own = rows.filter((row) => row.qid === table.cases[position].id && row.model === model);
+      return own.find(({ passed }) => passed) ?? own[0];
+    },
     isCut: Boolean(omitted?.rows),
     isUndecided: problem !== undefined,
     judge: plan.judge ?? undefined,

@@ -38,6 +38,7 @@ export function cutEvidence({ top, missed, allMissed, cutoff }: QueryEvidence, r
   const short = <Item extends { id: string; excerpt?: string }>(item: Item): Item => ({
     ...item,
     id: cutText(item.id, room),
+    around: undefined,
     excerpt: item.excerpt && cutText(item.excerpt, room),
   });
   return { top: top?.map(short), missed: missed?.map(short), allMissed, cutoff };

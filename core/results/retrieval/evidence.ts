@@ -80,6 +80,7 @@ export function evidenceOf(
     if (hit.chunk !== undefined) shown.chunk = hit.chunk;
     if (hit.repeat) shown.repeat = true;
     if (hit.excerpt !== undefined) shown.excerpt = hit.excerpt;
+    if (hit.around) shown.around = hit.around;
     return shown;
   });
   const missOf = (at: number): Omit<ShownMiss, "id"> => {

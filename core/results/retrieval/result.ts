@@ -14,6 +14,13 @@ export const queryEvidence = z.object({
     chunk: z.string().optional(),
     repeat: z.boolean().optional(),
     excerpt: z.string().optional(),
+    /** A snippet that it holds, or that its start or end cuts, with the text on each side. */
+    around: z.object({
+      before: z.string(),
+      match: z.string(),
+      after: z.string(),
+      cut: z.enum(["start", "end"]).optional(),
+    }).optional(),
   })).optional(),
   /** The best ten relevant documents or snippets that are not among them. The rank is null if never retrieved. */
   missed: z.array(z.object({

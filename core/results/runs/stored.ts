@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Block } from "../../base/blocks.ts";
 import { InputError } from "../../base/error.ts";
 import type { Report } from "../../base/report.ts";
+import { clip } from "../../base/text.ts";
 import { isFolder, pathSource, type Source } from "../../input/source.ts";
 import { needsBaseline } from "./baseline/compare.ts";
 import type { Baseline } from "./baseline/snapshot.ts";
@@ -15,6 +16,10 @@ import { noRows, RowIndex } from "./row_index.ts";
 import { inPlanOrder, type RowSummary } from "./row_summary.ts";
 import { currentLines, inPieces, scanRuns } from "./runs_reader.ts";
 import { type OwnRun, summarise, type Summary } from "./summary.ts";
+
+/** A runs file keeps its baseline's answers on one line, so there is a limit to them. */
+const MOST_ANSWERS = 2000;
+const ANSWER_LENGTH = 1500;
 
 export interface StoredSweep extends Report {
   data: Summary;
@@ -99,5 +104,19 @@ export async function readBaseline(choice: BaselineChoice | undefined): Promise<
   });
   const collected = rowIndex.result();
   if (!collected) throw noRows([choice]);
-  return takeSnapshot(collected, choice.name);
+  const snapshot = takeSnapshot(collected, choice.name);
+  if (collected.summaries.length > MOST_ANSWERS * collected.plan.repeats) return snapshot;
+  const answers = new Map<string, string | null>();
+  for await (const line of currentLines([choice], rowIndex)) {
+    const row: Row = JSON.parse(line);
+    if (row.repeat === 1) answers.set(taskKey(row), row.answer && clip(row.answer, ANSWER_LENGTH));
+  }
+  for (const { name: profile, questions, models } of snapshot.profiles) {
+    for (const one of models) {
+      one.answers = questions.map(({ id: qid }) =>
+        answers.get(taskKey({ profile, model: one.label, qid, repeat: 1 })) ?? null
+      );
+    }
+  }
+  return snapshot;
 }

@@ -7,7 +7,7 @@ import { hasTag, metricIn, overall, scaleOf, type ScoreTable } from "../table.ts
 import { unjudgedCaveat } from "../unjudged.ts";
 import { columnsOf, subjectName, subjectOf } from "./columns.ts";
 import { ACCEPT_CHANGES, applyDropGate, collapse, isSuspect, metricOf } from "./drop_gate.ts";
-import { type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
+import { fallenIn, type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
 import {
   type Column,
   type FollowUps,
@@ -69,12 +69,17 @@ export function compareWithBaseline(
   const byTable = pairings.map((pairing) => {
     const own = columns.filter((column) => column.pairing === pairing);
     const ownGated = gated.filter(({ column }) => column.pairing === pairing);
-    return { ...lossesOf(pairing.after, own, ownGated), unpaired: unpairedIn(pairing, own) };
+    return {
+      ...lossesOf(pairing.after, own, ownGated),
+      fallen: fallenIn(pairing.after, own, ownGated),
+      unpaired: unpairedIn(pairing, own),
+    };
   });
   return {
     changes,
     losses: byTable.flatMap(({ losses }) => losses),
     caseLosses: byTable.flatMap(({ caseLosses }) => caseLosses),
+    fallen: byTable.flatMap(({ fallen }) => fallen),
     newlyFailing: newlyFailing(compared),
     unpaired: byTable.flatMap(({ unpaired }) => unpaired),
     notCompared,

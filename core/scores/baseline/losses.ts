@@ -1,9 +1,11 @@
 import { NOISE } from "../../stats/basics.ts";
 import { metricIn, type ScoreTable } from "../table.ts";
 import type { Column, Pair } from "./pairing.ts";
-import type { BaselineResult, DropGateResult, Loss } from "./result.ts";
+import type { BaselineResult, DropGateResult, Fallen, Loss } from "./result.ts";
 
 export const LISTED_LOSSES = 10;
+/** In each column, this many of the fallen cases keep the baseline's answer. */
+const KEPT_ANSWERS = 100;
 
 /** A drop gate, and the column that it was applied to. */
 export interface GatedColumn {
@@ -39,6 +41,37 @@ export function lossesOf(
   const watched = drops.length > 0 ? [...new Set(drops.map(({ column }) => column))] : headlineColumns(table, columns);
   const losses = watched.flatMap((column) => worstOf(column, column.unchanged));
   return { losses: losses.sort(byLoss).slice(0, LISTED_LOSSES), caseLosses: [] };
+}
+
+/** Every case that got worse: on the gates that failed, or else on the drop gates, or else on the headline. */
+export function fallenIn(table: ScoreTable, columns: readonly Column[], gated: readonly GatedColumn[]): Fallen[] {
+  const failed = gated.filter(({ gate }) => !gate.passed);
+  const watched = (failed.length > 0 ? failed : gated.filter(({ gate }) => !gate.isRise)).map(({ column }) => column);
+  const fallen = new Map<string, Fallen>();
+  const answered = new Set<string>();
+  for (const column of watched.length > 0 ? watched : headlineColumns(table, columns)) {
+    const { pairing, variant, subject, target: { metric }, unchanged } = column;
+    const sign = metricIn(table, metric)!.isBudget ? -1 : 1;
+    const worse = unchanged.filter(({ before, after }) => sign * (before - after) > NOISE);
+    for (const [rank, { id, before, after, positions }] of worse.sort((a, b) => sign * byLoss(a, b)).entries()) {
+      const key = JSON.stringify([variant, id]);
+      const one = fallen.getOrInsert(key + metric, {
+        section: table.name,
+        variant: subject.variant,
+        metric,
+        id,
+        before,
+        after,
+      });
+      if (rank >= KEPT_ANSWERS || answered.has(key)) continue;
+      answered.add(key);
+      const was = pairing.before.evidence?.(variant, positions!.before);
+      const now = was && pairing.after.evidence?.(variant, positions!.after);
+      one.was = (pairing.before.answerOf?.(variant, positions!.before) ?? was) as Fallen["was"];
+      one.why = was && now && pairing.after.whatFell?.(was, now) || undefined;
+    }
+  }
+  return [...fallen.values()];
 }
 
 /** One for each variant. A baseline that lacks the headline metric is shown on the first that it has. */

@@ -26,6 +26,9 @@ const loss = z.object({
   why: z.string().optional(),
 });
 
+/** `was` is the baseline's answer, in its section's own shape. Only the worst have it. */
+const fallen = loss.omit({ evidence: true }).extend({ was: z.looseObject({}).optional() });
+
 /** How many cases there are, and the first few. */
 const someCases = z.object({ count: z.number(), ids: z.array(z.string()) });
 
@@ -72,6 +75,8 @@ export const baselineResult = z.object({
   losses: z.array(loss),
   /** The same for cases that pass or fail, which are listed only for a gate that has not passed. */
   caseLosses: z.array(loss).optional(),
+  /** Every case that got worse on the metrics of `losses`, for the page. */
+  fallen: z.array(fallen).optional(),
   newlyFailing: z.array(z.object({ section, id: z.string(), variant: z.string().optional() })),
   unpaired: z.array(
     z.object({ section, id: z.string(), reason: z.enum(["added", "removed", "changed", "unscored", "empty"]) }),
@@ -96,5 +101,6 @@ export type DropGateResult = z.infer<typeof dropGateResult>;
 export type Subject = Pick<DropGateResult, keyof typeof subject>;
 export type Change = BaselineResult["changes"][number];
 export type Loss = z.infer<typeof loss>;
+export type Fallen = z.infer<typeof fallen>;
 export type Unpaired = BaselineResult["unpaired"][number];
 export type BaselineReason = NonNullable<BaselineResult["reasons"]>[number];

@@ -7,7 +7,6 @@ import type { Interval } from "../../../stats/bootstrap.ts";
 interface BarProps {
   value: number;
   interval?: Span;
-  threshold?: number;
   /** The ends of the axis. */
   scale?: readonly [number, number];
   tone?: Tone;
@@ -17,19 +16,14 @@ function placer([min, max]: readonly [number, number]): (value: number) => strin
   return (value) => `${100 * Math.min(1, Math.max(0, (value - min) / (max - min)))}%`;
 }
 
-/** A value as a bar, with its interval as a whisker and its gate as a mark. */
-export function Bar({ value, interval, threshold, scale = [0, 1], tone }: BarProps): VNode {
+/** A value as a bar, with its interval as a whisker. */
+export function Bar({ value, interval, scale = [0, 1], tone }: BarProps): VNode {
   const at = placer(scale);
-  const label = [
-    decimal(value),
-    interval && `interval ${range(interval)}`,
-    threshold !== undefined && `gate ${threshold}`,
-  ].filter(Boolean).join(", ");
+  const label = decimal(value) + (interval ? `, interval ${range(interval)}` : "");
   return (
     <span class={`bar ${tone ?? ""}`} role="img" aria-label={label} title={label}>
       <span class="fill" style={{ width: at(value) }} />
       {interval && <span class="whisker" style={{ "--low": at(interval.low), "--high": at(interval.high) }} />}
-      {threshold !== undefined && <span class="threshold" style={{ left: at(threshold) }} />}
     </span>
   );
 }

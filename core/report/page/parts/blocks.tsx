@@ -1,22 +1,21 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useMemo } from "preact/hooks";
-import { type Block, rich, type RichCell, SHOWN_ROWS, type TableBlock } from "../../../base/blocks.ts";
+import { useContext } from "preact/hooks";
+import { type RichCell, SHOWN_ROWS } from "../../../base/blocks.ts";
+import type { Filled, FilledTable } from "../outline/outline.ts";
 import { Bar, Gap, Heat, shareOf } from "./bars.tsx";
-import { Badge, Card, Disclosure, Name, Note } from "./basics.tsx";
-import { ToEvidence } from "./links.tsx";
+import { Badge, Card, Disclosure, Note } from "./basics.tsx";
+import { EvidenceContext, Go } from "./links.tsx";
 import { type Column, Table } from "./table.tsx";
-import { capitalised, inWords, storedHint } from "./words.ts";
+import { capitalised, inWords, shownHint } from "./words.ts";
 
 interface BlocksProps {
-  blocks: readonly Block[];
+  blocks: readonly Filled[];
   /** Where a cell's link leads, unless it says otherwise. */
   section?: string;
-  /** Drawn after the blocks that are in view, and before those that are folded away. */
-  children?: ComponentChildren;
 }
 
 /** Draws what the terminal and Markdown draw, with the plots, links and sorting that only a page can have. */
-export function Blocks({ blocks, section, children }: BlocksProps): VNode {
+export function Blocks({ blocks, section }: BlocksProps): VNode {
   const byTitle = Map.groupBy(blocks, ({ under }) => under);
   const drawn = (title: string | undefined): VNode[] | undefined =>
     byTitle.get(title)?.map((block, index) => <OneBlock key={index} block={block} section={section} />);
@@ -24,13 +23,12 @@ export function Blocks({ blocks, section, children }: BlocksProps): VNode {
   return (
     <>
       {drawn(undefined)}
-      {children}
-      {titles.map((title) => <Disclosure key={title} class="fold" summary={title}>{() => drawn(title)}</Disclosure>)}
+      {titles.map((title) => <Disclosure key={title} summary={title}>{() => drawn(title)}</Disclosure>)}
     </>
   );
 }
 
-function OneBlock({ block, section }: { block: Block; section?: string }): VNode | null {
+function OneBlock({ block, section }: { block: Filled; section?: string }): VNode | null {
   switch (block.kind) {
     case "heading":
       return <h3>{block.text}</h3>;
@@ -50,10 +48,9 @@ function OneBlock({ block, section }: { block: Block; section?: string }): VNode
   }
 }
 
-function BlockTable({ block, section }: { block: TableBlock; section?: string }): VNode {
-  const { columns, length, total, rowAt } = block;
+function BlockTable({ block, section }: { block: FilledTable; section?: string }): VNode {
+  const { columns, total, rows, rows: { length } } = block;
   const label = inWords(block.label);
-  const rows = useMemo(() => Array.from({ length }, (_, index) => rowAt(index).map(rich)), [block]);
   const drawn = columns.flatMap(({ title, align, decides }, index): Column<RichCell[]>[] => {
     const hasValues = rows.some((row) => row[index].value !== undefined);
     const text: Column<RichCell[]> = {
@@ -69,23 +66,23 @@ function BlockTable({ block, section }: { block: TableBlock; section?: string })
     return [text, { title: plotTitle, kind: "plot", cell: (row) => plotOf(row[index]) }];
   });
   return (
-    <Card title={capitalised(label)} hint={storedHint(length, total)}>
+    <Card title={capitalised(label)} hint={shownHint(length, total)}>
       <Table label={label} rows={rows} columns={drawn} pageSize={length > SHOWN_ROWS ? SHOWN_ROWS / 2 : length} />
     </Card>
   );
 }
 
 function LinkedCell({ cell, section }: { cell: RichCell; section?: string }): VNode {
-  const text = <CellText cell={cell} />;
-  return cell.link
-    ? <ToEvidence link={{ ...cell.link, section: cell.link.section ?? section }}>{text}</ToEvidence>
-    : text;
-}
-
-function CellText({ cell: { text, tone, value, plot, link } }: { cell: RichCell }): VNode {
-  if (plot?.kind === "heat") return <Heat share={shareOf(value!, plot)}>{text}</Heat>;
-  const name = <Name>{link?.id === undefined ? inWords(text) : text}</Name>;
-  return tone ? <Badge tone={tone}>{name}</Badge> : name;
+  const { text, tone, value, plot, link } = cell;
+  const place = useContext(EvidenceContext).placeOf({ ...link, section: link?.section ?? section });
+  const words = link?.id === undefined ? inWords(text) : text;
+  // A budget's scale has no upper end.
+  const drawn = plot?.kind === "heat" && Number.isFinite(plot.scale[1])
+    ? <Heat share={shareOf(value!, plot)}>{text}</Heat>
+    : tone
+    ? <Badge tone={tone}>{words}</Badge>
+    : words;
+  return link ? <Go to={place}>{drawn}</Go> : <>{drawn}</>;
 }
 
 function plotOf({ value, plot, tone }: RichCell): ComponentChildren {

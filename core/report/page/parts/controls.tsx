@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { shortened } from "./words.ts";
 
 interface SelectProps {
   label: string;
@@ -12,7 +11,7 @@ interface SelectProps {
   none?: string;
 }
 
-export function Select({ label, options, textOf = shortened, value, onChange, none }: SelectProps): VNode {
+export function Select({ label, options, textOf = String, value, onChange, none }: SelectProps): VNode {
   // Options go by position, since any text, the empty one too, may be a name in the data.
   // With autocomplete on, Back would restore a choice without telling the page.
   return (
@@ -48,12 +47,12 @@ export function Search(
   );
 }
 
-export function Switch(
-  { label, isOn, onChange }: { label: string; isOn: boolean; onChange(isOn: boolean): void },
-): VNode {
-  return (
-    <label class="switch">
-      <input type="checkbox" autocomplete="off" checked={isOn} onChange={() => onChange(!isOn)} /> {label}
-    </label>
-  );
+/** With no `onStep` it is off. A button that is really disabled would drop the focus. */
+export function StepButton({ onStep, children }: { onStep: (() => void) | undefined; children: string }): VNode {
+  const onClick = ({ currentTarget }: { currentTarget: Element }): void => {
+    onStep?.();
+    // What comes next may differ in height, and move the button out of sight.
+    requestAnimationFrame(() => currentTarget.scrollIntoView({ block: "nearest" }));
+  };
+  return <button type="button" class="button" aria-disabled={!onStep} onClick={onClick}>{children}</button>;
 }

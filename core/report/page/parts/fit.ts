@@ -12,18 +12,15 @@ export function useMeasure(measure: () => void): void {
   }, []);
 }
 
-/**
- * `plain` leaves out plots, and `brief` also the columns that do not decide. `banded` puts a row's name on a line of
- * its own, and `stacked` also labels each cell and lets them wrap.
- */
-export type Layout = "full" | "plain" | "brief" | "banded" | "stacked";
+/** `plain` leaves out plots, `brief` also the columns that do not decide, and `stacked` lets labelled cells wrap. */
+export type Layout = "full" | "plain" | "brief" | "stacked";
 
 /** Gives a table the first layout in which it fits, so that none scrolls sideways or clips a number. */
 export function fitTable(frame: HTMLElement, layouts: readonly Layout[]): void {
   const table = frame.querySelector("table")!;
   for (const layout of layouts) {
     frame.dataset.layout = layout;
-    if (table.scrollWidth <= table.parentElement!.offsetWidth + 1) break;
+    if (table.scrollWidth <= frame.offsetWidth + 1) break;
   }
   frame.style.setProperty("--head-height", `${table.tHead!.offsetHeight}px`);
 }

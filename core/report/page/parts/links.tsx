@@ -1,50 +1,64 @@
 import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext } from "preact/hooks";
 import type { Link } from "../../../base/blocks.ts";
 import type { Reason } from "../../../base/verdict.ts";
 import { addressOf, formatAddress, type Place } from "../address.ts";
+import type { CaseSet } from "../cases/model.ts";
+import { FELL } from "../cases/standing.ts";
 import { follow } from "../history.ts";
+import type { Outline } from "../outline/outline.ts";
 
-export interface Evidence {
-  /** Where this report shows what a link names. Nothing, if it does not. */
-  placeOf(link: Link & Partial<Pick<Reason, "kind">>): Place | undefined;
+interface Evidence {
+  /** Where this report shows what a link or a reason names. Nothing, if it does not. */
+  placeOf(link: Link): Place | undefined;
+  placeOfReason(reason: Reason): Place | undefined;
   reasons: readonly Reason[];
+  sets: ReadonlyMap<string, CaseSet>;
 }
 
-export const EvidenceContext = createContext<Evidence>({ placeOf: () => undefined, reasons: [] });
+export const EvidenceContext = createContext(evidenceIn({ reasons: [], sections: [] }, new Map()));
+
+export function evidenceIn(
+  { reasons, sections }: Pick<Outline, "reasons" | "sections">,
+  sets: Evidence["sets"],
+): Evidence {
+  const placeOf = (
+    { section, id, trial, metric, tag, variant: target, against, failedTool }: Link,
+  ): Place | undefined => {
+    const key = section ?? [...sets].find(([, { metrics }]) => metrics.includes(metric!))?.[0];
+    const view = sections.find((one) => key !== undefined && one.key === key)?.view;
+    if (view === undefined) return undefined;
+    if (id === undefined) return { view, filters: { metric, tag, target, against, failedTool } };
+    const repeat = trial === undefined ? [] : [String(trial)];
+    return { view, item: [id, target ?? sets.get(key!)?.targets[0] ?? "", ...repeat], filters: { metric, against } };
+  };
+  const placeOfReason = (reason: Reason): Place | undefined => {
+    const { section, metric, cases = [], total } = reason;
+    const place = placeOf(reason);
+    const set = sets.get(section!);
+    if (!place || !set || cases.length === 0) return place;
+    // A reason names only its first cases. The list has all that fell, and all that are weak on a metric.
+    const hasFallen = total !== undefined && set.cases.some(({ id, falls }) => id === cases[0] && falls);
+    if (hasFallen) return { ...place, filters: { ...place.filters, status: FELL } };
+    if (metric !== undefined || (total ?? 0) > cases.length) return place;
+    return { ...place, filters: { ...place.filters, reason: String(reasons.indexOf(reason) + 1) } };
+  };
+  return { placeOf, placeOfReason, reasons, sets };
+}
 
 interface GoProps {
   to: Place | undefined;
   class?: string;
-  /** In place of following the link. */
-  onFollow?(): void;
   children: ComponentChildren;
 }
 
 /** A link within the page, or just its text when there is nowhere to go. */
-export function Go({ to, class: className, onFollow, children }: GoProps): VNode {
+export function Go({ to, class: className, children }: GoProps): VNode {
   if (!to) return <span class={className}>{children}</span>;
   const onClick = (event: MouseEvent): void => {
     const wantsNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
     if (wantsNewTab) return;
     event.preventDefault();
-    if (onFollow) onFollow();
-    else follow(to);
+    follow(to);
   };
   return <a class={className} href={formatAddress(addressOf(to))} onClick={onClick}>{children}</a>;
-}
-
-export function ToEvidence({ link, children }: { link: Link; children: ComponentChildren }): VNode {
-  return <Go to={useContext(EvidenceContext).placeOf(link)}>{children}</Go>;
-}
-
-/** A reason about one case leads to that case, and one about several to a list of just those. */
-export function placeOfReason(index: number, { placeOf, reasons }: Evidence): Place | undefined {
-  const { cases = [], ...link } = reasons[index];
-  if (cases.length === 1) return placeOf({ ...link, id: cases[0] }) ?? placeOf(link);
-  const place = placeOf(link);
-  if (!place) return undefined;
-  const isNarrowed = cases.length > 0 || link.metric !== undefined || place.filters?.status !== undefined;
-  if (!isNarrowed) return place;
-  return { ...place, filters: { ...place.filters, reason: String(index + 1) } };
 }

@@ -8,14 +8,10 @@ const MAX_DEPTH = 24;
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" };
 
-export function PlainText({ text }: { text: string }): VNode {
-  return <p class="prose output" dir="auto">{text}</p>;
-}
-
 /** Elements are built from the lexer's tokens, so HTML in the text stays text, and no image is fetched. */
 export function Markdown({ text }: { text: string }): VNode {
   const tokens = useMemo(() => tokensOf(text), [text]);
-  return tokens ? <div class="markdown output" dir="auto">{drawAll(tokens, 0)}</div> : <PlainText text={text} />;
+  return <div class={`output ${tokens ? "markdown" : "prose"}`} dir="auto">{tokens ? drawAll(tokens, 0) : text}</div>;
 }
 
 function tokensOf(text: string): Token[] | undefined {

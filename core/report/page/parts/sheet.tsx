@@ -6,11 +6,12 @@ interface SheetProps {
   /** Says which item this is, and stays in view. */
   caption: string;
   title: string;
+  actions: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** The item that the address names, over the page. Closing it and going back are the same thing. */
-export function Sheet({ caption, title, children }: SheetProps): VNode {
+export function Sheet({ caption, title, actions, children }: SheetProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current!;
@@ -32,6 +33,7 @@ export function Sheet({ caption, title, children }: SheetProps): VNode {
     <dialog ref={dialog} aria-labelledby="sheet-title" {...{ closedby: "any" }}>
       <div class="sheet-head">
         <p class="muted">{caption}</p>
+        {actions}
         <button type="button" class="button" onClick={() => dialog.current!.close()}>Close</button>
       </div>
       <div class="stack">

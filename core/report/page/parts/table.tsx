@@ -1,18 +1,18 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { count } from "../../../base/text.ts";
+import type { Filters } from "../address.ts";
+import { StepButton } from "./controls.tsx";
 import { fitTable, type Layout, useMeasure } from "./fit.ts";
-import { usePages, type Wanted } from "./pages.tsx";
-import { type Sort, sorted, type SortKey, type SortState } from "./sort.ts";
-import { shortened } from "./words.ts";
+import { wholeNumber } from "./words.ts";
 
 export interface Column<Row> {
   title: string;
   cell(row: Row): ComponentChildren;
-  /** Makes the column sortable. */
-  sortBy?(row: Row): SortKey;
-  /** `figure` aligns right, and `plot` takes the spare width. */
-  kind?: "figure" | "plot";
+  /** Makes the column sortable. Null is unknown. */
+  sortBy?(row: Row): number | string | null;
+  /** `figure` aligns right, `plot` takes the spare width, and a `cell` holds a button. */
+  kind?: "figure" | "plot" | "cell";
   /** Stays when there is no room for all. */
   decides?: boolean;
 }
@@ -20,80 +20,100 @@ export interface Column<Row> {
 interface TableProps<Row> {
   label: string;
   /** The first column names the row. */
-  columns: readonly (Column<Row> | false)[];
+  columns: readonly Column<Row>[];
   rows: readonly Row[];
-  /** For a sort that is kept outside the table. */
-  sort?: SortState;
+  /** For a table whose `sort`, `order` and `page` are kept in the address. */
+  state?: [Filters, (changes: Filters) => void];
   pageSize?: number;
-  wanted?: Wanted<Row>;
 }
 
-export function Table<Row>(props: TableProps<Row>): VNode {
-  const { label, rows, pageSize = 10, wanted } = props;
-  const columns = props.columns.filter((column) => !!column);
-  const ownSort = useState<Sort>({ by: undefined, descending: false });
-  const [{ by, descending }, setSort] = props.sort ?? ownSort;
-  const ordered = useMemo(() => {
-    const sortBy = columns.find(({ title, sortBy }) => sortBy && title === by)?.sortBy;
-    return sortBy ? sorted(rows, sortBy, descending) : rows;
-  }, [rows, by, descending]);
-  const [page, pager] = usePages(ordered, pageSize, wanted);
+const natural = new Intl.Collator("en", { numeric: true });
+
+/** `sort` is a column's position, from 1. Unknown values come last in either direction. */
+export function sorted<Row>(
+  rows: readonly Row[],
+  columns: readonly Column<Row>[],
+  { sort, order }: Filters,
+): readonly Row[] {
+  const sortBy = columns[Number(sort) - 1]?.sortBy;
+  if (!sortBy) return rows;
+  const sign = order === "descending" ? -1 : 1;
+  return rows.map((row) => ({ row, key: sortBy(row) }))
+    .sort(({ key: a }, { key: b }) => {
+      if (a === null || b === null) return Number(a === null) - Number(b === null);
+      return sign * (typeof a === "number" ? a - Number(b) : natural.compare(a, String(b)));
+    })
+    .map(({ row }) => row);
+}
+
+export function Table<Row>({ label, rows, columns, pageSize = 10, state }: TableProps<Row>): VNode {
+  const [own, setOwn] = useState<Filters>({});
+  const [{ sort, order, page }, change] = state ?? [own, (changes: Filters) => setOwn({ ...own, ...changes })];
+  const ordered = useMemo(() => sorted(rows, columns, { sort, order }), [rows, sort, order]);
+  const pages = Math.ceil(rows.length / pageSize);
+  const shownPage = Math.max(1, Math.min(pages, parseInt(page ?? "") || 1));
+  const start = (shownPage - 1) * pageSize;
+  const shown = ordered.slice(start, start + pageSize);
 
   const [first, ...others] = columns;
-  const hasDeciding = others.some(({ decides }) => decides);
   const isMinor = (column: Column<Row>): boolean => column !== first && !column.decides && column.kind !== "plot";
-  const minor = hasDeciding ? columns.filter(isMinor).length : 0;
+  const minor = others.some(({ decides }) => decides) ? columns.filter(isMinor).length : 0;
   const [showsAll, setShowsAll] = useState(false);
   const frame = useRef<HTMLDivElement>(null);
   const brief: Layout[] = minor > 0 && !showsAll ? ["brief"] : [];
-  useMeasure(() => fitTable(frame.current!, ["full", "plain", ...brief, "banded", "stacked"]));
+  useMeasure(() => fitTable(frame.current!, ["full", "plain", ...brief, "stacked"]));
 
   const classOf = (column: Column<Row>): string => `${column.kind ?? ""} ${isMinor(column) ? "minor" : ""}`;
   const head = (column: Column<Row>, index: number): VNode => {
-    const { title, sortBy } = column;
-    const isSorted = sortBy && title === by;
-    const toggle = (): void => setSort({ by: title, descending: Boolean(isSorted) && !descending });
-    const order = descending ? "descending" : "ascending";
-    const text = shortened(title);
+    const position = String(index + 1);
+    const direction = sort !== position ? undefined : order === "descending" ? order : "ascending";
+    const toggle = (): void =>
+      change({ sort: position, order: direction === "ascending" ? "descending" : undefined, page: undefined });
     return (
-      <th key={index} scope="col" class={classOf(column)} aria-sort={isSorted ? order : undefined} title={title}>
-        {sortBy ? <button type="button" onClick={toggle}>{text}</button> : text}
+      <th key={index} scope="col" class={classOf(column)} aria-sort={direction}>
+        {column.sortBy ? <button type="button" onClick={toggle}>{column.title}</button> : column.title}
       </th>
     );
   };
   const line = (row: Row, position: number): VNode => (
     <tr key={position}>
-      <th scope="row">
-        <div class="row-name">{first.cell(row)}</div>
-      </th>
+      <th scope="row">{first.cell(row)}</th>
       {others.map((column, index) => (
-        <td key={index} class={classOf(column)} data-label={shortened(column.title)}>{column.cell(row)}</td>
+        <td key={index} class={classOf(column)} data-label={column.title}>{column.cell(row)}</td>
       ))}
     </tr>
   );
+  const turn = (text: string, to: number): VNode => (
+    <StepButton onStep={to < 1 || to > pages ? undefined : () => change({ page: String(to) })}>{text}</StepButton>
+  );
   return (
-    <>
-      <div class="table" ref={frame} style={{ "--columns": others.filter(({ kind }) => kind !== "plot").length }}>
-        <div>
-          <table aria-label={label}>
-            <thead>
-              <tr>{columns.map(head)}</tr>
-            </thead>
-            <tbody>{page.map(line)}</tbody>
-          </table>
+    <div class="table" ref={frame}>
+      <table aria-label={label}>
+        <thead>
+          <tr>{columns.map(head)}</tr>
+        </thead>
+        <tbody>{shown.map(line)}</tbody>
+      </table>
+      {minor > 0 && (
+        <button
+          type="button"
+          class="more-columns"
+          aria-expanded={showsAll}
+          onClick={() => setShowsAll(!showsAll)}
+        >
+          {showsAll ? "Fewer columns" : count(minor, "more column")}
+        </button>
+      )}
+      {rows.length === 0 && <p class="empty" role="status">Nothing matches.</p>}
+      {pages > 1 && (
+        <div class="pager">
+          <span role="status">
+            {wholeNumber(start + 1)}–{wholeNumber(start + shown.length)} of {wholeNumber(rows.length)}
+          </span>
+          {turn("Previous", shownPage - 1)}
+          {turn("Next", shownPage + 1)}
         </div>
-        {minor > 0 && (
-          <button
-            type="button"
-            class="more-columns"
-            aria-expanded={showsAll}
-            onClick={() => setShowsAll(!showsAll)}
-          >
-            {showsAll ? "Fewer columns" : count(minor, "more column")}
-          </button>
-        )}
-      </div>
-      {pager}
-    </>
+      )}
+    </div>
   );
 }

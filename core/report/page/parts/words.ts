@@ -19,21 +19,11 @@ export function capitalised(text: string): string {
   return text.replace(/^./, (first) => first.toUpperCase());
 }
 
-const LONG_ID = /[\p{L}\p{N}_./:@#+=%-]{41,}/gu;
-
-/** Long ids, such as paths and model names, tend to differ at either end. */
-export function shortened(text: string): string {
-  return text.replace(LONG_ID, (id) => {
-    const characters = [...id];
-    return `${characters.slice(0, 18).join("")}…${characters.slice(-18).join("")}`;
-  });
-}
-
 export function wholeNumber(value: number): string {
   return Math.round(value).toLocaleString("en");
 }
 
 /** For a list that may have been cut short. */
-export function storedHint(stored: number, total: number): string | undefined {
-  return total > stored ? `${wholeNumber(stored)} of ${wholeNumber(total)} were stored` : undefined;
+export function shownHint(shown: number, total: number): string | undefined {
+  return total > shown ? `only ${wholeNumber(shown)} of ${wholeNumber(total)} are here` : undefined;
 }

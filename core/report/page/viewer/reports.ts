@@ -1,14 +1,12 @@
 import { InputError } from "../../../base/error.ts";
 import { parseJson } from "../../../input/json.ts";
-import type { Row } from "../../../results/runs/row.ts";
-import { collectRows } from "../../../results/runs/row_index.ts";
-import { summarise, type Summary } from "../../../results/runs/summary.ts";
-import type { Result } from "../../../suite/result.ts";
+import { type Collected, collectRows } from "../../../results/runs/row_index.ts";
+import { summarise } from "../../../results/runs/summary.ts";
 import { storedResult } from "../../../suite/stored.ts";
 import { areRuns, isResult, refuseSweepScores, type StoredFile } from "../../stored_kind.ts";
+import { outlineOf } from "../outline/outline.ts";
+import type { PageProps } from "../page.tsx";
 import { textOf } from "./files.ts";
-
-export type Content = { result: Result } | { summary: Summary; rows: Row[] };
 
 /** Only the first line is kept, as a folder may hold more than fits in memory. */
 interface Source extends StoredFile {
@@ -32,6 +30,9 @@ export async function sortIntoReports(files: readonly File[], open: Bundle = [])
   for (const file of newestFirst(files).filter(({ name }) => isAlone || !IS_OTHER_FORMAT.test(name))) {
     try {
       const text = await textOf(file);
+      if (IS_ARCHIVE.test(text.slice(0, 300))) {
+        throw new InputError(`${file.name}: an archive. Unpack it, and drop the files or the folder that it holds.`);
+      }
       if (!isAlone && !isOurs({ name: file.name, text })) continue;
       // The copy lets go of the rest of the text.
       const source = { file, name: file.name, text: structuredClone(text.trimStart().split("\n", 1)[0]) };
@@ -41,12 +42,16 @@ export async function sortIntoReports(files: readonly File[], open: Bundle = [])
     }
   }
   for (const source of open) await joinOne(bundles, source);
+  problems.push(...strayShard(bundles[0] ?? [], [open, ...bundles.slice(1)]));
   if (bundles.length + problems.length === 0) {
     problems.push("None of these files is a result JSON or a sweep's runs_*.jsonl file.");
   }
   return { bundles, problems };
 }
 
+/** A zip, as which CI artifacts are downloaded, or a tar. */
+// deno-lint-ignore no-control-regex
+const IS_ARCHIVE = /^PK\x03\x04|\0ustar/;
 const IS_OTHER_FORMAT = /\.(html?|md|xml|csv|tsv|ya?ml|log|png)$/i;
 
 /** A results folder also holds a sweep's scores, and perhaps its inputs. */
@@ -75,7 +80,7 @@ async function joinOne(bundles: Bundle[], source: Source): Promise<boolean> {
 async function belongTogether(sources: Bundle): Promise<boolean> {
   try {
     if (!areRuns(sources)) return false;
-    const { shards } = collectRows(sources.map(({ name, text }) => ({ name, text: `${text}\n` })));
+    const { shards } = firstRowsOf(sources);
     if (shards.length < sources.length) await contentOf(sources);
     return true;
   } catch (error) {
@@ -84,18 +89,38 @@ async function belongTogether(sources: Bundle): Promise<boolean> {
   }
 }
 
-export async function contentOf(bundle: Bundle): Promise<Content> {
+function firstRowsOf(sources: Bundle): Collected {
+  return collectRows(sources.map(({ name, text }) => ({ name, text: `${text}\n` })));
+}
+
+/** If the report that opens lacks shards, says why another that lacks some does not complete it. */
+function strayShard(first: Bundle, others: Bundle[]): string[] {
+  const lacksShards = (bundle: Bundle): boolean => {
+    if (bundle.length === 0 || !bundle[0].text.includes('"shard":{')) return false;
+    const { plan, shards } = firstRowsOf(bundle);
+    return shards.length < (plan.shard?.count ?? 0);
+  };
+  try {
+    const other = lacksShards(first) && others.find((bundle) => !first.includes(bundle[0]) && lacksShards(bundle));
+    if (other) firstRowsOf([...other, ...first]);
+    return [];
+  } catch (error) {
+    return [problemOf(error, nameOf(first))];
+  }
+}
+
+export async function contentOf(bundle: Bundle): Promise<PageProps> {
   const files = await Promise.all(bundle.map(async ({ name, file }) => ({ name, text: await textOf(file) })));
   if (areRuns(files)) {
     const collected = collectRows(files);
-    return { summary: summarise(collected), rows: collected.rows };
+    const result = summarise(collected);
+    return { outline: outlineOf(result), result, rows: collected.rows };
   }
   const [{ name, text }] = files;
   const value = /^\s*\{/.test(text) ? parseJson(text, name) : undefined;
   refuseSweepScores(value, name);
-  return {
-    result: storedResult({ source: { kind: "value", name, value }, format: "json", value, placeOf: () => name }),
-  };
+  const result = storedResult({ source: { kind: "value", name, value }, format: "json", value, placeOf: () => name });
+  return { outline: outlineOf(result), result };
 }
 
 export function nameOf(bundle: Bundle): string {

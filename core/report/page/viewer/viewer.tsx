@@ -2,17 +2,16 @@ import type { ComponentChildren, VNode } from "preact";
 import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { clearAddress } from "../history.ts";
 import { DroppedHistory } from "../history/dropped.tsx";
+import { Page, type PageProps } from "../page.tsx";
 import { Select } from "../parts/controls.tsx";
-import { SuitePage } from "../suite/suite_page.tsx";
-import { SweepPage } from "../sweep/sweep_page.tsx";
 import { filesIn } from "./files.ts";
-import { type Bundle, type Content, contentOf, nameOf, problemOf, type Sorted, sortIntoReports } from "./reports.ts";
+import { type Bundle, contentOf, nameOf, problemOf, type Sorted, sortIntoReports } from "./reports.ts";
 
 interface Opened {
   /** Counts the reports, so that nothing carries over from the last one. */
   turn: number;
   bundle: Bundle;
-  content: Content;
+  content: PageProps;
   /** All the reports that came with it. */
   bundles: Bundle[];
 }
@@ -71,10 +70,7 @@ export function Viewer(): VNode {
     setOpened(latest.current);
   };
 
-  const report = useMemo(() => {
-    const content = opened?.content;
-    return content && ("result" in content ? <SuitePage {...content} /> : <SweepPage {...content} />);
-  }, [opened]);
+  const report = useMemo(() => opened && <Page {...opened.content} />, [opened]);
   const pickers = (
     <div class="pickers">
       <Picker label="Choose files" onPick={open} />

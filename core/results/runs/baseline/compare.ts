@@ -104,6 +104,10 @@ export function tablesOfSnapshot(side: Snapshot, gates: readonly DropGate[], bas
       cases: profile.questions,
       variants: profile.models.map(({ label }) => label),
       column,
+      answerOf(model, position): object | undefined {
+        const answer = modelIn(profile, model)?.answers?.[position];
+        return answer ? { answer } : undefined;
+      },
       unguardedAnswers: (model) => modelIn(profile, model)?.unguarded ?? [],
       doubt: (model, { metric }) =>
         rowMetric(metric, planned.dimensions).isBudget && column(model, metric).includes(NaN)

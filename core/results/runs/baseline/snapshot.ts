@@ -13,6 +13,8 @@ const modelSnapshot = z.object({
   usage: columns,
   /** For each question that only says what must not be said, a fingerprint of the answer. */
   unguarded: z.array(z.string().nullable()).optional(),
+  /** For the page: the start of each question's first answer. Left out of a large sweep. */
+  answers: z.array(z.string().nullable()).optional(),
   tools: z.array(z.object({ name: z.string(), calls: z.number(), errors: z.number() })),
 });
 

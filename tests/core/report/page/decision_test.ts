@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { decisionOf } from "../../../../core/report/page/sweep/decision.ts";
+import { decisionOf } from "../../../../core/report/page/outline/decision.ts";
 import { collectRows } from "../../../../core/results/runs/row_index.ts";
 import { summarise } from "../../../../core/results/runs/summary.ts";
 import { jsonLines, madeUpRows } from "../../../../scripts/bench/reports/sweep_rows.ts";

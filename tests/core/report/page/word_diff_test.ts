@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { wordDiff } from "../../../../core/report/page/suite/word_diff.ts";
+import { wordDiff } from "../../../../core/report/page/cases/word_diff.ts";
 import { SEEDED } from "../../../support/assert.ts";
 
 const changed = (before, after) =>

@@ -1,6 +1,5 @@
 import { dollars, percent } from "../../../base/text.ts";
 import type { ProfileSummary } from "../../../results/runs/summary.ts";
-import { SCALE } from "../../../trials/trial.ts";
 
 /** How a profile's ranking metric is drawn. */
 export interface Measure {
@@ -10,23 +9,19 @@ export interface Measure {
   text(value: number): string;
 }
 
-export const SCORE: Measure = {
+const SCORE: Measure = {
   metric: "score",
   title: "score",
-  scale: [SCALE.lowest, SCALE.highest],
+  scale: [1, 5],
   text: (value) => value.toFixed(2),
 };
 
-export const PASS_RATE: Measure = {
+const PASS_RATE: Measure = {
   metric: "pass_rate",
   title: "pass rate",
   scale: [0, 1],
   text: (value) => percent(Number(value.toFixed(3))),
 };
-
-export function seconds(value: number): string {
-  return `${value.toFixed(value < 10 ? 2 : 1)} s`;
-}
 
 export function measureOf({ metric }: Pick<ProfileSummary, "metric">): Measure | undefined {
   return [SCORE, PASS_RATE].find((measure) => measure.metric === metric);

@@ -1,8 +1,8 @@
 import { count, someOf } from "../../../base/text.ts";
 import type { Leaderboard } from "../../../results/runs/leaderboard.ts";
 import type { ProfileSummary, Summary } from "../../../results/runs/summary.ts";
-import { capitalised, shortened } from "../parts/words.ts";
-import { type Measure, measureOf, perThousand } from "./measures.ts";
+import { capitalised } from "../parts/words.ts";
+import { type Measure, measureOf, perThousand } from "../parts/measures.ts";
 
 export interface Decision {
   /** Which model, and at what cost. */
@@ -21,7 +21,7 @@ export function decisionOf(profile: ProfileSummary, sweep: Sweep): Decision {
   const { verdict, models } = profile;
   const measure = measureOf(profile);
   if (!measure) return { choice: "No ranking", certainty: "No answer was judged or checked." };
-  const priced = (model: string): string => `${shortened(model)}, at ${costOf(profile, model)}`;
+  const priced = (model: string): string => `${model}, at ${costOf(profile, model)}`;
   if (!verdict) {
     const { mean, low, high } = models[0][measure.metric]!;
     const [value, ...ends] = [mean, low, high].map(measure.text);
@@ -66,9 +66,7 @@ export function decisionOf(profile: ProfileSummary, sweep: Sweep): Decision {
   const closest = verdict.pairs.filter(({ a }) => a === winner).toSorted((x, y) => x.delta.low - y.delta.low)[0];
   const [low, high] = [closest.delta.low, closest.delta.high].map((gap) => gapText(gap, measure));
   const lead =
-    `It beats every other model that was scored. We are 95% sure that its ${measure.title} is ${low} to ${high} above that of ${
-      shortened(closest.b)
-    }.`;
+    `It beats every other model that was scored. We are 95% sure that its ${measure.title} is ${low} to ${high} above that of ${closest.b}.`;
   return hasFailed(winner)
     ? { choice: `The best is ${priced(winner)}, but it fails`, certainty: lead }
     : { choice: `Use ${priced(winner)}`, certainty: lead };
@@ -87,7 +85,7 @@ function doubtOf({ leader, pairs, summary }: Leaderboard): string {
   const open = pairs.filter(({ a, significant }) => a === leader && !significant);
   if (open.length === 0) return summary;
   const { questions, power } = open[0];
-  const rivals = someOf(open.map(({ b }) => shortened(b)));
+  const rivals = someOf(open.map(({ b }) => b));
   const doubt = `${count(questions, "question")} cannot tell it from ${rivals}`;
   return power?.needed ? `${doubt}; that would take about ${Number(power.needed.toPrecision(2))}.` : `${doubt}.`;
 }

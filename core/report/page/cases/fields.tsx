@@ -32,20 +32,6 @@ export function Fields({ args, marked = [], areMatchers }: FieldsProps): VNode {
   );
 }
 
-/** The same lines as text, for a search. A string is also given without its escapes. */
-export function fieldLines(args: Record<string, unknown> = {}): string[] {
-  return Object.entries(args).flatMap(([key, value]) => {
-    const line = `${key}: ${jsonText(value)}`;
-    return typeof value === "string" ? [line, value] : [line];
-  });
-}
-
-function jsonText(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(jsonText).join(", ")}]`;
-  if (!isRecord(value)) return JSON.stringify(value);
-  return `{${Object.entries(value).map(([key, member]) => `${JSON.stringify(key)}: ${jsonText(member)}`).join(", ")}}`;
-}
-
 function within(paths: readonly Path[], key: string): Path[] {
   return paths.filter((path) => path[0] === key).map((path) => path.slice(1));
 }

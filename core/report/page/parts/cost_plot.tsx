@@ -2,11 +2,12 @@ import type { ComponentChildren, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { someOf } from "../../../base/text.ts";
 import type { ModelSummary } from "../../../results/runs/model_summary.ts";
-import { shareOf } from "../parts/bars.tsx";
-import { Card, Name, Note } from "../parts/basics.tsx";
-import { useMeasure } from "../parts/fit.ts";
-import { capitalised } from "../parts/words.ts";
-import { type Measure, perThousand } from "./measures.ts";
+import type { ProfileSummary } from "../../../results/runs/summary.ts";
+import { shareOf } from "./bars.tsx";
+import { Card, Note } from "./basics.tsx";
+import { useMeasure } from "./fit.ts";
+import { capitalised } from "./words.ts";
+import { type Measure, measureOf, perThousand } from "./measures.ts";
 import { sideSteps } from "./side_steps.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
@@ -36,31 +37,10 @@ interface Point {
 }
 
 /** Each model at its cost and its score, numbered by rank, because names would overlap. */
-export function CostPlot({ models, measure }: { models: readonly ModelSummary[]; measure: Measure }): VNode {
-  const points = models.flatMap(({ model, cost_usd: cost, [measure.metric]: interval }, index) =>
-    cost === null || !interval ? [] : [{ model, cost, interval, rank: index + 1 }]
-  );
-  if (points.length === 0) {
-    return (
-      <Note>No model's cost is known. That takes a price list (--pricing), and replies that are not replayed.</Note>
-    );
-  }
-  const absent = models.filter(({ model }) => !points.some((point) => point.model === model));
-  return (
-    <RankedPlot points={points} measure={measure} unit={DOLLARS}>
-      {absent.length > 0 && <Note>No cost or no {measure.title}: {someOf(absent.map(({ model }) => model))}</Note>}
-    </RankedPlot>
-  );
-}
-
-interface PlotProps {
-  points: Point[];
-  measure: Scale;
-  unit: CostUnit;
-  children?: ComponentChildren;
-}
-
-export function RankedPlot({ points, measure, unit, children }: PlotProps): VNode {
+export function CostPlot({ profile }: { profile: ProfileSummary }): VNode | null {
+  const { models } = profile;
+  const measure = measureOf(profile);
+  if (!measure || models.length < 2) return null;
   const title = `${capitalised(measure.title)} against ${unit.name}`;
   const axis = costAxis(points.map(({ cost }) => cost));
   return (
@@ -70,7 +50,7 @@ export function RankedPlot({ points, measure, unit, children }: PlotProps): VNod
         {points.map(({ model, rank, cost }) => (
           <span key={model}>
             <span class="rank">{rank}</span>
-            <Name>{model}</Name>, <b>{unit.text(cost)}</b>
+            {model}, <b>{unit.text(cost)}</b>
           </span>
         ))}
       </p>

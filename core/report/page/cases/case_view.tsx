@@ -1,0 +1,177 @@
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { cutoffOf } from "../../../results/retrieval/scores.ts";
+import { oneOf } from "../address.ts";
+import type { View } from "../history.ts";
+import { Badge, Note } from "../parts/basics.tsx";
+import { Select, StepButton } from "../parts/controls.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Sheet } from "../parts/sheet.tsx";
+import { inWords } from "../parts/words.ts";
+import { PartView } from "./answer.tsx";
+import type { Line } from "./grid.tsx";
+import { type Answer, type CaseSet, checked, type ShownCase } from "./model.ts";
+import { Passages } from "./passages.tsx";
+import { isPassRate, standingOf, valueText } from "./standing.ts";
+import { wordDiff } from "./word_diff.ts";
+
+const STORED = "stored baseline";
+const TEXT_MODES = ["formatted", "raw", "changes marked"];
+
+interface CaseViewProps {
+  one: ShownCase;
+  set: CaseSet;
+  view: View;
+  metric: string;
+  /** The list that Next and Previous go through. */
+  lines: readonly Line[];
+}
+
+/** One case over the page: an answer, beside the baseline's or another target's. */
+export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNode {
+  const { item, filters } = view;
+  const targets = set.targets.filter((name) => one.answers.some(({ target }) => target === name));
+  const target = oneOf(item[1], targets) ?? oneOf(filters.target, targets) ?? targets[0];
+  const { answers } = standingOf(one, target, metric);
+  const answer = answers.find(({ repeat }) => String(repeat) === item[2]) ?? answers[0];
+
+  const before = storedAnswer(one, target);
+  const others = [...before ? [STORED] : [], ...targets.filter((name) => name !== target)];
+  const usual = before ? STORED : set.against && (oneOf(set.against, others) ?? others[0]);
+  const against = filters.against === "" ? undefined : oneOf(filters.against, others) ?? usual;
+  const rivals = against === STORED && before ? [before] : one.answers.filter(({ target }) => target === against);
+  const other = rivals.find(({ repeat }) => repeat === answer.repeat) ?? rivals[0];
+  const sides = (other ? [other, answer] : [answer]).map((side) => ({ side, parts: side.parts() }));
+
+  const outputs = sides.map(({ parts }) => parts.findLast(({ output }) => output)?.output);
+  const isEarlier = against === STORED || against === set.against;
+  const mode = oneOf(filters.text, TEXT_MODES) ?? TEXT_MODES[other && isEarlier ? 2 : 0];
+  const diff = useMemo(
+    () => mode === TEXT_MODES[2] && outputs[0] && outputs[1] ? wordDiff(outputs[0], outputs[1]) : undefined,
+    [mode, outputs[0], outputs[1]],
+  );
+  const [isOtherShown, setOtherShown] = useState(false);
+  const isShown = (side: Answer): boolean => (side === other) === (isOtherShown && other !== undefined);
+  const cutoff = metric.split("@")[1];
+  const metrics = set.metrics.filter((name) =>
+    !isPassRate(name) &&
+    (name === metric || (cutoff && name.endsWith(`@${cutoff}`)) || one.falls?.some((fall) => fall.metric === name))
+  );
+
+  const column = ({ side, parts }: typeof sides[number], index: number): VNode => {
+    const Changed = side === other ? "del" : "ins";
+    const drawText = (text: string): VNode => {
+      if (mode === TEXT_MODES[0]) return <Markdown text={text} />;
+      const pieces = text === outputs[index] && diff?.[index] || [{ text, changed: false }];
+      const marked = pieces.map(({ text, changed }, at) => changed ? <Changed key={at}>{text}</Changed> : text);
+      return <p class="prose output" dir="auto">{marked}</p>;
+    };
+    const drawn = parts.map((part, at) => (
+      <PartView key={at} part={part} drawText={drawText}>
+        {part.passages && (
+          <Passages
+            ranking={part.passages}
+            other={sides[1 - index]?.parts[at]?.passages}
+            isLater={side === answer}
+            level={set.level}
+            cutoff={cutoffOf(metric)}
+          />
+        )}
+      </PartView>
+    ));
+    return (
+      <article key={`${one.id} ${index}`} class={isShown(side) ? "stack" : "stack behind"} aria-label={side.target}>
+        <h3>
+          {side.target} {side.passed !== null && <Badge {...checked(side.passed)}>{checked(side.passed).badge}</Badge>}
+          {side.fault && <Badge tone={side.fault.tone}>{side.fault.text}</Badge>}
+          {metrics.filter((name) =>
+            typeof side.values[name] === "number"
+          ).map((name) => <Badge key={name}>{inWords(name)} {valueText(side.values[name]!, name, set)}</Badge>)}
+        </h3>
+        {drawn.length > 0 ? drawn : <Note>Its answer was not stored.</Note>}
+      </article>
+    );
+  };
+
+  const position = lines.findIndex((line) => line.one === one);
+  const step = (text: string, line: Line | undefined): VNode => {
+    const to = line && (line.matches.find((match) => match.target === target) ?? line.matches[0]);
+    return (
+      <StepButton onStep={to && (() => view.turnTo([line.one.id, to.target, String(to.repeat)]))}>{text}</StepButton>
+    );
+  };
+  const repeatText = (repeat: string): string => {
+    const { passed, fault } = answers.find((one) => String(one.repeat) === repeat)!;
+    return passed === false ? `${repeat} ✕ ${fault?.text ?? "failed"}` : repeat;
+  };
+  return (
+    <Sheet
+      caption={[one.input && one.input !== one.id && one.id, ...one.tags ?? []].filter(Boolean).join(" · ")}
+      title={one.input ?? one.id}
+      actions={[step("Previous", lines[position - 1]), step("Next", lines[position + 1])]}
+    >
+      {one.notes?.map((text) => <Note key={text}>{text}</Note>)}
+      <div class="filters">
+        {targets.length > 1 && (
+          <Select
+            label="Answer of"
+            options={targets}
+            value={target}
+            onChange={(to) => view.turnTo([one.id, to!])}
+          />
+        )}
+        {answers.length > 1 && (
+          <Select
+            label="Repeat"
+            options={answers.map(({ repeat }) => repeat).sort((a, b) => a - b).map(String)}
+            textOf={repeatText}
+            value={String(answer.repeat)}
+            onChange={(repeat) => view.turnTo([one.id, target, repeat!])}
+          />
+        )}
+        {others.length > 0 && (
+          <Select
+            label="Compare with"
+            none="none"
+            options={others}
+            value={against}
+            onChange={(against = "") => view.filter({ against })}
+          />
+        )}
+        {outputs.some(Boolean) && (
+          <Select
+            label="Text"
+            options={TEXT_MODES}
+            value={mode}
+            onChange={(text) => view.filter({ text })}
+          />
+        )}
+      </div>
+      {other && (
+        <div class="side-switch" role="group" aria-label="Answer shown">
+          {sides.map(({ side }, index) => (
+            <button
+              key={index}
+              type="button"
+              aria-pressed={isShown(side)}
+              onClick={() => setOtherShown(side === other)}
+            >
+              {side.target}
+            </button>
+          ))}
+        </div>
+      )}
+      <div class="sides">{sides.map(column)}</div>
+    </Sheet>
+  );
+}
+
+/** What is known of a case in the stored baseline, if the target has fallen since. */
+function storedAnswer(one: ShownCase, target: string): Answer | undefined {
+  const falls = one.falls?.filter((fall) => fall.target === target) ?? [];
+  if (falls.length === 0) return undefined;
+  const was = falls.find(({ was }) => was)?.was;
+  const values = { ...was?.values, ...Object.fromEntries(falls.map(({ metric, before }) => [metric, before])) };
+  const passed = was?.passed ?? (falls.some(({ metric, before }) => isPassRate(metric) && before === 1) || null);
+  return { repeat: 1, why: () => undefined, parts: () => [], ...was, target: STORED, passed, values };
+}

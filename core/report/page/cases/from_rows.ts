@@ -1,0 +1,210 @@
+// The rows of a sweep, or of a suite's own `cases`, as the page's cases.
+
+import { count, dollars } from "../../../base/text.ts";
+import { tagsOf } from "../../../input/tags.ts";
+import { aroundSnippet } from "../../../matching/around.ts";
+import { callsOf } from "../../../results/runs/call_records.ts";
+import type { KeptRow } from "../../../results/runs/row.ts";
+import type { ProfileSummary } from "../../../results/runs/summary.ts";
+import { mean } from "../../../stats/basics.ts";
+import type { TrialTurn } from "../../../trials/trial.ts";
+import { wholeNumber } from "../parts/words.ts";
+import { type Answer, type CaseSet, checked, FORBIDDEN, type Mark, type Part, type Step } from "./model.ts";
+
+const STATUSES: Record<string, (row: KeptRow) => unknown> = {
+  "not judged": ({ judging }) => judging === "pending" || judging === "unusable",
+  "no tool called": ({ status, called_any_tool }) => status === "ok" && !called_any_tool,
+  "a call failed": (row) => failedTools(row).length,
+  "a label never returned": ({ context_recall }) => (context_recall ?? 1) < 1,
+  "a turn failed": ({ turns }) => turns?.some(({ passed }) => passed === false),
+  "wrong end state": ({ verify }) => verify?.some(({ passed }) => !passed),
+  "replayed": ({ n_replayed }) => n_replayed,
+  "hit the iteration cap": ({ hit_iteration_cap }) => hit_iteration_cap,
+};
+
+const OUTCOMES: Record<string, string | undefined> = {
+  server_error: "server error",
+  invalid_arguments: "invalid arguments",
+  unknown_tool: "no such tool",
+};
+
+export function rowCases(profile: ProfileSummary, rows: readonly KeptRow[]): CaseSet {
+  const { metric, models, dimensions, verdict, failures, questions } = profile;
+  const failuresOf = Map.groupBy(failures, ({ qid }) => qid);
+  const ordered = rows.toSorted((a, b) => a.question_index - b.question_index || a.repeat - b.repeat);
+  const cases = [...Map.groupBy(ordered, ({ qid }) => qid)].map(([id, members]) => {
+    const [{ question, turns, expectation, category, tags = [] }] = members;
+    const whyOf = (row: KeptRow): string | undefined => {
+      const { reason, blame } = failuresOf.get(id)?.find(({ model }) => model === row.model) ?? {};
+      return blame ? `${reason} (blame: ${blame})` : reason;
+    };
+    return {
+      id,
+      input: turns?.[0]?.question ?? question,
+      tags: tagsOf({ tags, category }),
+      notes: expectation ? [`Expectation: ${expectation}`] : [],
+      answers: members.map((row) => rowAnswer(row, whyOf(row))),
+    };
+  });
+  const measured = models.flatMap((model) => Object.keys(model.metrics ?? {}));
+  return {
+    targets: models.map(({ model }) => model),
+    metrics: [...new Set([metric ?? "pass_rate", ...measured])],
+    judged: ["score", ...dimensions],
+    pairs: verdict?.pairs,
+    cases,
+    total: profile.omitted?.rows ? questions : cases.length,
+  };
+}
+
+export function rowAnswer(row: KeptRow, why?: string): Answer {
+  const { model: target, repeat, status, passed } = row;
+  const isOutage = status === "infra_error";
+  const error = { text: status.replace("_", " "), tone: isOutage ? "warning" : "bad" } as const;
+  const isForbidden = (row.forbidden_calls ?? row.expected_calls?.forbidden)?.length;
+  return {
+    target,
+    repeat,
+    passed,
+    values: isOutage ? {} : valuesOf(row),
+    fault: isForbidden ? FORBIDDEN : status === "ok" ? undefined : error,
+    statuses: Object.keys(STATUSES).filter((name) => STATUSES[name](row)),
+    failedTools: failedTools(row),
+    why: () => isOutage ? row.errors.at(-1) : why,
+    parts: () => partsOf(row),
+  };
+}
+
+function valuesOf(row: KeptRow): Answer["values"] {
+  const scores = Object.values(row.scores);
+  const { latency_s, in_tokens, out_tokens, n_tool_calls: calls } = row;
+  return {
+    score: scores.length === 0 || scores.includes(null) ? null : mean(scores as number[]),
+    pass_rate: row.passed === null ? null : Number(row.passed),
+    tool_use_rate: Number(row.called_any_tool),
+    tool_success_rate: calls === 0 ? null : 1 - failedTools(row).length / calls,
+    context_recall: row.context_recall,
+    latency_s,
+    latency_p95_s: latency_s,
+    tokens: in_tokens === null || out_tokens === null ? null : in_tokens + out_tokens,
+    cost_usd: row.cost_usd,
+    ...row.metrics,
+    ...row.scores,
+  };
+}
+
+function failedTools(row: KeptRow): string[] {
+  return callsOf(row).filter(({ outcome }) => outcome !== "ok").map(({ tool }) => tool);
+}
+
+function partsOf(row: KeptRow): Part[] {
+  const { turns = [], verify = [], latency_s, in_tokens, out_tokens, cost_usd, n_replayed } = row;
+  const facts = [
+    row.served_model !== null && row.served_model !== row.model_id && `served by ${row.served_model}`,
+    row.n_tool_calls > 0 && count(row.n_tool_calls, "tool call"),
+    latency_s !== null && `${latency_s.toFixed(2)} s`,
+    in_tokens !== null && out_tokens !== null && `${wholeNumber(in_tokens)} tokens in, ${wholeNumber(out_tokens)} out`,
+    cost_usd !== null && dollars(cost_usd),
+    n_replayed && `${n_replayed} of ${count(row.n_iters, "reply", "replies")} replayed from a recording`,
+    row.hit_iteration_cap && "hit the iteration cap",
+  ].filter((fact) => typeof fact === "string");
+  // The row's checks also list its turns and `verify` calls, which are shown in full.
+  const apart = [...turns.map((_, index) => `turn ${index + 1}`), ...verify.map(({ tool }) => `verify ${tool}`)];
+  const whole = partOf({ ...row, checks: row.checks.filter(({ type }) => !apart.includes(type)) }, row);
+  return [
+    { facts },
+    ...turns.map((turn, index) => ({ ...partOf(turn, row), title: `Turn ${index + 1}`, input: turn.question })),
+    {
+      ...whole,
+      ...turns.length > 0 && { output: undefined, passages: undefined },
+      checks: [...whole.checks!, ...marksOf(row)],
+      steps: row.transcript ? transcriptSteps(row) : turns.length > 0 ? [] : whole.steps,
+    },
+  ];
+}
+
+function partOf({ answer, checks, expected_calls: calls, retrieved, trace = [] }: TrialTurn, row: KeptRow): Part {
+  return {
+    output: answer,
+    passages: retrieved && passagesOf(retrieved, row),
+    checks: [
+      ...checks.map(({ type, passed, reason }) => checked(passed, type, reason?.replace(`${type}: `, ""))),
+      ...calls ? [checked(calls.passed, "expected calls", calls.summary)] : [],
+    ],
+    // The earliest rows lack the lists.
+    calls: calls?.steps && calls.calls ? calls : undefined,
+    steps: trace.flatMap(({ tool, args, rawArgs, result, error }) => [
+      { label: `call of ${tool}`, text: rawArgs ?? JSON.stringify(args ?? {}), isCode: true },
+      ...result || error ? [resultStep(tool, result ?? "", error ? "error" : undefined)] : [],
+    ]),
+  };
+}
+
+function marksOf(row: KeptRow): Mark[] {
+  const { errors, scores, judge_reasons: reasons, judging, verify = [], snippets = [], context_recall } = row;
+  const judged = Object.entries(scores).filter(([, score]) => score !== null);
+  const unjudged: Mark = {
+    ...checked(null, "judge", row.judge_error ?? "The run stopped first."),
+    steps: row.judge_replies.map((text) => ({ label: "the judge's reply", text })),
+  };
+  return [
+    ...errors.map((reason): Mark => ({ badge: "error", tone: "bad", reason })),
+    ...judged.map(([name, score]): Mark => ({
+      badge: `${score} of 5`,
+      tone: score! >= 4 ? "good" : score! >= 3 ? "warning" : "bad",
+      name,
+      reason: Object.hasOwn(reasons, name) ? reasons[name] : undefined,
+    })),
+    ...judging === "pending" || judging === "unusable" ? [unjudged] : [],
+    ...Object.entries(row.reasons ?? {}).map(([name, reason]) => ({ badge: "scorer", name, reason })),
+    ...verify.map(({ tool, args, passed, reasons, result }) => ({
+      ...checked(passed, "end state", [`${tool} ${JSON.stringify(args)}`, ...reasons].join("\n")),
+      steps: result && [resultStep(tool, result.text, result.is_error ? "error" : undefined)],
+    })),
+    // After an outage nothing is known of the snippets.
+    ...(typeof context_recall === "number" ? snippets : []).map(({ text, found }): Mark => ({
+      badge: found ? "returned" : "not returned",
+      tone: found ? "good" : "warning",
+      name: "snippet",
+      reason: text,
+    })),
+  ];
+}
+
+function passagesOf(retrieved: NonNullable<KeptRow["retrieved"]>, row: KeptRow): Part["passages"] {
+  const labels = row.definition?.relevant_ids ?? [];
+  const grades = new Map(Array.isArray(labels) ? labels.map((id) => [String(id), 1]) : Object.entries(labels));
+  const top = retrieved.map(({ id, doc, text }, index) => {
+    const found = text && row.snippets?.map((snippet) => aroundSnippet(text, snippet.text, 200)).filter(Boolean);
+    const around = found ? found.find((one) => !one!.cut) ?? found[0] : undefined;
+    const grade = grades.get(doc ?? id ?? "") ?? grades.get(id ?? "") ?? (around && !around.cut ? 1 : null);
+    return { id: doc ?? id ?? `#${index + 1}`, chunk: doc && id, grade, excerpt: text, around };
+  });
+  const missed = [...grades].filter(([id, grade]) => grade > 0 && !top.some((hit) => [hit.id, hit.chunk].includes(id)));
+  return { top, missed: missed.map(([id, grade]) => ({ id, grade, rank: null })) };
+}
+
+function transcriptSteps({ transcript, calls = [] }: KeptRow): Step[] {
+  const results = transcript!.filter(({ role }) => role === "tool");
+  return transcript!.flatMap((message): Step[] => {
+    if (message.role === "tool") {
+      const record = results.length === calls.length ? calls[results.indexOf(message)] : undefined;
+      // A server may take arguments that do not fit its schema, so a call can fail with no error.
+      const fault = OUTCOMES[record?.outcome ?? ""] ?? (message.is_error ? "error" : undefined);
+      const time = record ? ` · ${wholeNumber(record.seconds * 1000)} ms` : "";
+      return [resultStep(message.name + time, message.content, fault)];
+    }
+    const made = message.role === "assistant" ? message.tool_calls ?? [] : [];
+    return [
+      ...message.content ? [{ label: message.role, text: message.content }] : [],
+      ...made.map(({ function: call }) => ({ label: `call of ${call.name}`, text: call.arguments, isCode: true })),
+    ];
+  });
+}
+
+function resultStep(tool: string, text: string, fault: string | undefined): Step {
+  // A result that was cut ends with a line that tells the model its true size.
+  const cut = /…?\n\[truncated: the result has (\d+) characters\]$/.exec(text);
+  const size = cut ? ` · cut to ${wholeNumber(cut.index)} of ${wholeNumber(Number(cut[1]))} characters` : "";
+  return { label: `result of ${tool}${size}`, text, isCode: true, fault };
+}

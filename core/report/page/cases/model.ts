@@ -1,0 +1,100 @@
+// The one shape in which the page shows a case, whichever section or sweep it comes from.
+
+import type { Tone } from "../../../base/verdict.ts";
+import type { QueryEvidence } from "../../../results/retrieval/result.ts";
+import type { Loss } from "../../../scores/baseline/result.ts";
+import type { BootstrapSettings } from "../../../stats/bootstrap.ts";
+import type { Pair } from "../../../stats/schema.ts";
+import type { Outcome } from "../../../trials/checked_calls.ts";
+
+/** A section's cases, or a profile's. */
+export interface CaseSet {
+  /** The first is the one in question, or the best. */
+  targets: string[];
+  /** The one that is put beside it at first. */
+  against?: string;
+  /** The first is the one that is shown at first. */
+  metrics: string[];
+  /** Those on the judge's scale. */
+  judged?: string[];
+  /** The lowest grade of a passage that is relevant. */
+  level?: number;
+  /** The targets' tests against each other, on the first metric. */
+  pairs?: readonly Pair[];
+  bootstrap?: BootstrapSettings;
+  cases: ShownCase[];
+  /** Above the number of `cases` when the result was cut short. */
+  total: number;
+}
+
+export interface ShownCase {
+  id: string;
+  input?: string;
+  tags?: readonly string[];
+  notes?: string[];
+  answers: Answer[];
+  /** Where it is worse than in the stored baseline. */
+  falls?: Fall[];
+}
+
+export interface Fall extends Pick<Loss, "metric" | "before" | "after" | "why"> {
+  target: string;
+  was?: Answer;
+}
+
+/** One repeat of one target. */
+export interface Answer {
+  target: string;
+  /** From 1. */
+  repeat: number;
+  /** Null when nothing was checked, or nothing decided. */
+  passed: boolean | null;
+  /** Unknown values are left out, or null. */
+  values: Record<string, number | null | undefined>;
+  /** What went wrong, beyond a failed check. */
+  fault?: { text: string; tone: Tone };
+  /** What else the status filter finds it by. */
+  statuses?: string[];
+  failedTools?: string[];
+  why(metric: string): string | undefined;
+  /** Made on demand, as few of many answers are opened. A conversation has a part for each turn. */
+  parts(): Part[];
+}
+
+export interface Part {
+  /** Time, tokens and cost. */
+  facts?: string[];
+  title?: string;
+  input?: string;
+  /** Null when an answer was due and none came. */
+  output?: string | null;
+  passages?: QueryEvidence;
+  checks?: Mark[];
+  calls?: Outcome;
+  extra?: string;
+  steps?: Step[];
+}
+
+/** A check, a score of the judge's, or a snippet to find. */
+export interface Mark {
+  badge: string;
+  tone?: Tone;
+  name?: string;
+  reason?: string;
+  steps?: Step[];
+}
+
+/** A message, a call or its result. */
+export interface Step {
+  label: string;
+  text: string;
+  isCode?: boolean;
+  fault?: string;
+}
+
+export const FORBIDDEN = { text: "forbidden call", tone: "bad" } as const;
+
+export function checked(passed: boolean | null, name?: string, reason?: string): Mark {
+  if (passed === null) return { badge: "undecided", tone: "warning", name, reason };
+  return { badge: passed ? "✓ pass" : "✕ fail", tone: passed ? "good" : "bad", name, reason };
+}

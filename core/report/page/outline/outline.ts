@@ -1,0 +1,199 @@
+// Made when a report is written, so that its script needs no schema or scorer. The viewer makes it in the browser.
+
+import {
+  type Block,
+  deciding,
+  figure,
+  leadOf,
+  left,
+  note,
+  rich,
+  type RichCell,
+  right,
+  status,
+  table,
+  type TableBlock,
+} from "../../../base/blocks.ts";
+import { amountText, count, decimalBeside, range } from "../../../base/text.ts";
+import { type Reason, STAMPS, type Tone, type Verdict } from "../../../base/verdict.ts";
+import { comparisonBlocks } from "../../../results/runs/baseline/describe.ts";
+import { profileBlocks } from "../../../results/runs/describe.ts";
+import { spendText } from "../../../results/runs/report.ts";
+import { type Summary, sweepVerdict } from "../../../results/runs/summary.ts";
+import { sectionsIn } from "../../../results/table.ts";
+import { subjectName } from "../../../scores/baseline/columns.ts";
+import { BASELINE_TITLE, baselineBlocks, dropChange, dropRule, hasFault } from "../../../scores/baseline/describe.ts";
+import type { BaselineResult } from "../../../scores/baseline/result.ts";
+import type { GateResult } from "../../../scores/gates/apply.ts";
+import { subjectOf } from "../../../scores/gates/describe.ts";
+import { gateName } from "../../../scores/gates/settings.ts";
+import { sliceBlocks } from "../../../scores/slices.ts";
+import { intervalOf, type ScoreTable } from "../../../scores/table.ts";
+import { liveBlocks, TARGETS_TITLE } from "../../../suite/live/describe.ts";
+import { sectionName } from "../../../suite/report.ts";
+import type { Result } from "../../../suite/result.ts";
+import { suiteVerdict } from "../../../suite/verdict.ts";
+import { decisionOf } from "./decision.ts";
+
+export type FilledTable = Omit<TableBlock, "rowAt"> & { rows: RichCell[][] };
+export type Filled = (Exclude<Block, TableBlock> | FilledTable) & { under?: string };
+
+export interface OutlineSection {
+  /** What links and reasons call it, and what the address does. */
+  key?: string;
+  view: string;
+  title: string;
+  isFailing: boolean;
+  /** Above the grid of cases, and below it. */
+  lead: Filled[];
+  detail: Filled[];
+}
+
+/** All that the page says of a result, apart from its cases. */
+export interface Outline {
+  name: string;
+  stamp: { label: string; tone?: Tone };
+  reasons: Reason[];
+  /** Which model to use, when nothing failed. */
+  decisions: { choice: string; certainty: string }[];
+  blocks: Filled[];
+  sections: OutlineSection[];
+}
+
+/** Longer lists are of cases, which the grid has in full. */
+const MOST_ROWS = 1000;
+/** Beyond this, intervals would slow the writing of the page. */
+const MOST_RESAMPLED = 10_000;
+const PARTIAL = { label: "PARTIAL", tone: "warning" } as const;
+
+export function outlineOf(result: Result | Summary, verdict?: Verdict): Outline {
+  return "profiles" in result ? sweepOutline(result, verdict) : suiteOutline(result, verdict);
+}
+
+function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
+  const { name, gates, baseline, slices, live } = result;
+  const parts = sectionsIn(result);
+  // A gate names only its metric.
+  const sectionOf = ({ section, metric }: Reason): string | undefined =>
+    section ?? parts.find((one) => metric && one.section.gateMetric(metric))?.section.resultKey;
+  const reasons = verdict.reasons.map((one) => ({ ...one, section: sectionOf(one) }));
+  const sections = parts.map(({ section, part }): OutlineSection => {
+    const key = section.resultKey;
+    const blocks = section.describe(part);
+    const lead = key === "retrieval" ? scoreBars({ ...section.scores(part), name: key }) : leadOf(blocks);
+    const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];
+    return { key, view: section.key, title: section.title, ...bodyOf(lead, detail, fails(reasons, key)) };
+  });
+  if (baseline) sections.push(baselineSection(baseline, baselineBlocks(baseline, sectionName)));
+  if (live) {
+    const isDown = live.targets.some(({ outages }) => outages.length > 0);
+    sections.push({ key: "live", view: "targets", title: TARGETS_TITLE, ...bodyOf(liveBlocks(live), [], isDown) });
+  }
+  const blocks = filled(gateTable(gates, baseline, verdict));
+  return { name, stamp: STAMPS[verdict.status], reasons, decisions: [], blocks, sections };
+}
+
+function sweepOutline(summary: Summary, verdict = sweepVerdict(summary)): Outline {
+  const { profiles, tasks, spend, judge, repeats, shard, passed, complete, baseline, gates } = summary;
+  const questions = profiles.reduce((sum, profile) => sum + profile.questions, 0);
+  const decisions = profiles.map((profile) => {
+    const { choice, certainty } = decisionOf(profile, summary);
+    return { choice: profiles.length > 1 ? `${profile.name}: ${choice}` : choice, certainty };
+  });
+  const sections = profiles.map((profile, index): OutlineSection => {
+    const blocks = profileBlocks(profile, summary);
+    const leaderboard = blocks.find(({ kind }) => kind === "table");
+    const decision = passed ? [] : [note(`${decisions[index].choice}. ${decisions[index].certainty}`)];
+    const lead = [...decision, ...leaderboard ? [leaderboard] : []];
+    const key = profile.name;
+    const body = bodyOf(lead, blocks.filter((block) => block !== leaderboard), fails(verdict.reasons, key));
+    return { key, view: `profile-${key}`, title: `Profile: ${key}`, ...body };
+  });
+  if (baseline) sections.push(baselineSection(baseline, comparisonBlocks(baseline)));
+  const facts = [
+    `${tasks.finished} of ${count(tasks.planned, "task")} finished`,
+    repeats > 1 && count(repeats, "repeat"),
+    judge !== null && `judged by ${judge}`,
+    `spend ${spendText(spend)}`,
+  ];
+  const resume =
+    "To finish a sweep that stopped, run it again with --resume and its runs file. To join shards, give all their files.";
+  return {
+    name: `Sweep of ${count(profiles[0]?.models.length ?? 0, "model")} on ${count(questions, "question")}`,
+    stamp: shard && passed ? PARTIAL : STAMPS[verdict.status],
+    reasons: verdict.reasons,
+    decisions: passed ? decisions : [],
+    blocks: filled([
+      ...complete ? [] : [note(resume, "warning")],
+      note(facts.filter(Boolean).join(" · ")),
+      ...gateTable(gates, baseline, verdict),
+    ]),
+    sections,
+  };
+}
+
+function fails(reasons: readonly Reason[], key: string): boolean {
+  return reasons.some(({ section, kind }) => section === key && (kind === "failure" || kind === "problem"));
+}
+
+function baselineSection(baseline: BaselineResult, blocks: Block[]): OutlineSection {
+  return { view: "baseline", title: BASELINE_TITLE, ...bodyOf(blocks, [], hasFault(baseline)) };
+}
+
+/** Of the detail, only warnings stay in view. */
+function bodyOf(lead: Block[], detail: Block[], isFailing: boolean): Omit<OutlineSection, "view" | "title"> {
+  const isWarning = (block: Block): boolean => "tone" in block && block.tone !== undefined && !block.under;
+  const folded = detail.map((block) => ({ ...block, under: isWarning(block) ? undefined : "Every table" }));
+  return { isFailing, lead: filled(lead), detail: filled(folded) };
+}
+
+function filled(blocks: readonly Block[]): Filled[] {
+  return blocks.map((block) => {
+    if (block.kind !== "table") return block;
+    const rows = Array.from({ length: Math.min(block.length, MOST_ROWS) }, (_, index) => block.rowAt(index).map(rich));
+    return { ...block, rows };
+  });
+}
+
+/** Under a failure it is folded, as the reasons say what matters of it. */
+function gateTable(gates: readonly GateResult[], baseline: BaselineResult | undefined, verdict: Verdict): Block[] {
+  const fixed = gates.map((gate) => {
+    const { actual, threshold, isCeiling, profile: section, metric, tag, model: variant } = gate;
+    const value = figure(actual, isCeiling ? amountText : (value) => decimalBeside(value, threshold));
+    const name = { text: subjectOf(gate) + gateName(gate), link: { section, metric, tag, variant } };
+    return { gate, cells: [name, value, `at ${isCeiling ? "most" : "least"} ${threshold}`] };
+  });
+  const drops = (baseline?.gates ?? []).map((gate) => {
+    const { section, metric, tag, variant } = gate;
+    const name = { text: subjectName(gate), link: { section, metric, tag, variant } };
+    return { gate, cells: [name, { text: dropChange(gate), value: gate.change }, dropRule(gate)] };
+  });
+  const all = [...fixed, ...drops].sort((a, b) => Number(a.gate.passed) - Number(b.gate.passed));
+  const met = all.filter(({ gate }) => gate.passed).length;
+  const under = verdict.status === "pass" ? undefined : `${met} of ${count(all.length, "gate")} met`;
+  return table(
+    [left("gate"), deciding(right("value")), left("rule"), deciding(left("status"))],
+    all,
+    ({ gate, cells }) => [...cells, gate.error ? { text: "undecided", tone: "warning" } : status(gate.passed)],
+    { label: "Gates" },
+  ).map((block) => ({ ...block, under }));
+}
+
+/** The main metrics of a section with one run, each with its interval. */
+function scoreBars(scores: ScoreTable): Block[] {
+  const [variant] = scores.variants;
+  const hasIntervals = !scores.isCut && scores.cases.length <= MOST_RESAMPLED;
+  return table(
+    [left("metric"), deciding(right("mean")), right("95% interval")],
+    scores.metrics.filter(({ isMain }) => isMain),
+    (metric) => {
+      const interval = hasIntervals && intervalOf(scores, variant, metric) || undefined;
+      return [
+        { text: metric.name, link: { metric: metric.name } },
+        { ...figure(scores.stated!(variant, metric.name)), plot: { kind: "bar", scale: metric.range, interval } },
+        interval ? range(interval) : "-",
+      ];
+    },
+    { label: "Scores" },
+  );
+}
