@@ -15,7 +15,7 @@ import type { Summary } from "../results/runs/summary.ts";
 import type { Result } from "../suite/result.ts";
 import { outlineOf } from "./page/outline/outline.ts";
 
-const style = [base, layout, controls, tables, charts, cases, evidence, sweep, review, viewer, history].join("");
+const style = [base, layout, controls, tables, charts, cases, review, viewer, history].join("");
 
 const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';
