@@ -13,6 +13,7 @@ import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
 import type { Summary } from "../results/runs/summary.ts";
 import type { Result } from "../suite/result.ts";
+import type { History } from "./history/history.ts";
 import { outlineOf } from "./page/outline/outline.ts";
 
 const style = [base, layout, controls, tables, charts, cases, review, viewer, history].join("");
@@ -43,11 +44,11 @@ export async function* renderPage(report?: Pick<Report, "data" | "verdict" | "ro
 <body>
 <noscript>This report needs JavaScript. Save the file and open it in a browser.</noscript>
 ${MOUNT}`;
-  if (report) {
-    const outline = outlineOf(report.data as Result | Summary, report.verdict);
-    yield* dataBlock("outline", "application/json", [JSON.stringify(outline)]);
-    yield* dataBlock("result", "application/json", [JSON.stringify(report.data)]);
+  const data = report?.data as Result | Summary | History | undefined;
+  if (data && !("tracks" in data)) {
+    yield* dataBlock("outline", "application/json", [JSON.stringify(outlineOf(data, report!.verdict))]);
   }
+  if (data) yield* dataBlock("result", "application/json", [JSON.stringify(data)]);
   if (report?.rows) yield* dataBlock("rows", "application/jsonl", report.rows());
   yield `${SCRIPT_TAG}${script}</script>\n</body>\n</html>\n`;
 }

@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { exactInteger } from "../../base/values.ts";
 import type { Row } from "../../results/runs/row.ts";
+import { HistoryPage } from "./history/history_page.tsx";
 import { Page } from "./page.tsx";
 
 /** The slower way is needed only to keep the digits of an integer too long for a double. */
@@ -11,7 +12,7 @@ function parse<Value>(json: string): Value {
 }
 
 const [outline, result, rows] = ["outline", "result", "rows"].map((id) => document.getElementById(id)?.textContent);
-render(
-  <Page outline={parse(outline!)} result={parse(result!)} rows={rows?.split("\n").filter(Boolean).map(parse<Row>)} />,
-  document.getElementById("page")!,
-);
+const page = outline
+  ? <Page outline={parse(outline)} result={parse(result!)} rows={rows?.split("\n").filter(Boolean).map(parse<Row>)} />
+  : <HistoryPage history={parse(result!)} />;
+render(page, document.getElementById("page")!);

@@ -1,5 +1,6 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
+import { isReviewable } from "../../results/runs/reviews.ts";
 import type { Row } from "../../results/runs/row.ts";
 import type { Summary } from "../../results/runs/summary.ts";
 import type { Result } from "../../suite/result.ts";
@@ -9,9 +10,10 @@ import type { CaseSet } from "./cases/model.ts";
 import { useAddress, useView } from "./history.ts";
 import type { Outline, OutlineSection } from "./outline/outline.ts";
 import { Blocks } from "./parts/blocks.tsx";
-import { CostPlot } from "./parts/cost_plot.tsx";
+import { ConfigPlot, CostPlot } from "./parts/cost_plot.tsx";
 import { useMeasure } from "./parts/fit.ts";
 import { EvidenceContext, evidenceIn, Go } from "./parts/links.tsx";
+import { Review } from "./review/review.tsx";
 import { VerdictView } from "./verdict.tsx";
 
 export interface PageProps {
@@ -21,6 +23,8 @@ export interface PageProps {
   rows?: readonly Row[];
 }
 
+const REVIEW: OutlineSection = { view: "review", title: "Review", isFailing: false, lead: [], detail: [] };
+
 /** Every report: the verdict and its causes, then each section with its cases. Those that fail come first. */
 export function Page({ outline, result, rows }: PageProps): VNode {
   const { name, stamp } = outline;
@@ -28,13 +32,18 @@ export function Page({ outline, result, rows }: PageProps): VNode {
   const sets = useMemo(() => caseSetsOf(result, rows), [result]);
   const evidence = useMemo(() => evidenceIn(outline, sets), [sets]);
   const sections = outline.sections.toSorted((a, b) => Number(b.isFailing) - Number(a.isFailing));
+  const suite = "profiles" in result ? undefined : result;
+  const reviewed = rows ?? suite?.cases?.rows ?? [];
+  if (reviewed.some(isReviewable)) sections.push(REVIEW);
   const hasFailingCases = sections.some(({ key, isFailing }) => isFailing && sets.has(key!));
   const draw = (section: OutlineSection): VNode => {
     const profile = "profiles" in result ? result.profiles.find(({ name }) => name === section.key) : undefined;
-    const isFolded = hasFailingCases && !section.isFailing;
+    const isFolded = hasFailingCases && !section.isFailing && section !== REVIEW;
     return (
       <Section key={section.view} section={section} set={sets.get(section.key!)} isFolded={isFolded}>
         {profile && <CostPlot profile={profile} />}
+        {section.key === "comparison" && suite?.comparison && <ConfigPlot comparison={suite.comparison} />}
+        {section === REVIEW && <Review rows={reviewed} />}
       </Section>
     );
   };
@@ -56,7 +65,7 @@ interface SectionProps {
   set: CaseSet | undefined;
   /** Until a link leads to it. */
   isFolded: boolean;
-  children: VNode | undefined;
+  children: ComponentChildren;
 }
 
 function Section({ section, set, isFolded, children }: SectionProps): VNode {

@@ -46,7 +46,9 @@ function causesOf(faults: readonly Reason[]): Reason[][] {
     if (cause) cause.push(fault);
     else causes.push([fault]);
   }
-  return causes.map((cause) => cause.sort((a, b) => Number(b.total !== undefined) - Number(a.total !== undefined)));
+  const dropsFirst = (a: Reason, b: Reason): number =>
+    a.kind === b.kind ? Number(b.total !== undefined) - Number(a.total !== undefined) : 0;
+  return causes.map((cause) => cause.sort(dropsFirst)).sort(([a], [b]) => dropsFirst(a, b));
 }
 
 function Cause({ reasons: [first, ...others] }: { reasons: Reason[] }): VNode {

@@ -59,7 +59,8 @@ function textAnswer({ answer }: { answer: string }): Answer {
 
 function rankedAnswer(target: string, values: Answer["values"], evidence: QueryEvidence = {}, level?: number): Answer {
   const why = (metric: string): string => whyWeak(evidence, cutoffOf(metric) || Infinity, level);
-  const parts: Answer["parts"] = () => [{ passages: { top: evidence.top, missed: evidence.missed } }];
+  const parts: Answer["parts"] =
+    () => [{ passages: { top: evidence.top, missed: evidence.missed, allMissed: evidence.allMissed } }];
   return { target, repeat: 1, passed: null, values, why, parts };
 }
 

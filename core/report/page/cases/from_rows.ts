@@ -1,6 +1,6 @@
 // The rows of a sweep, or of a suite's own `cases`, as the page's cases.
 
-import { count, dollars } from "../../../base/text.ts";
+import { amountText, count, dollars } from "../../../base/text.ts";
 import { tagsOf } from "../../../input/tags.ts";
 import { aroundSnippet } from "../../../matching/around.ts";
 import { callsOf } from "../../../results/runs/call_records.ts";
@@ -102,7 +102,7 @@ function partsOf(row: KeptRow): Part[] {
   const facts = [
     row.served_model !== null && row.served_model !== row.model_id && `served by ${row.served_model}`,
     row.n_tool_calls > 0 && count(row.n_tool_calls, "tool call"),
-    latency_s !== null && `${latency_s.toFixed(2)} s`,
+    latency_s !== null && `${amountText(latency_s)} s`,
     in_tokens !== null && out_tokens !== null && `${wholeNumber(in_tokens)} tokens in, ${wholeNumber(out_tokens)} out`,
     cost_usd !== null && dollars(cost_usd),
     n_replayed && `${n_replayed} of ${count(row.n_iters, "reply", "replies")} replayed from a recording`,

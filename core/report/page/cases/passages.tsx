@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Around } from "../../../matching/around.ts";
 import { isRelevant } from "../../../ranking/ranking.ts";
-import { whyMissed } from "../../../results/retrieval/explain.ts";
+import { missCounts, whyMissed } from "../../../results/retrieval/explain.ts";
 import type { QueryEvidence } from "../../../results/retrieval/result.ts";
 import { Badge, Note } from "../parts/basics.tsx";
 import { LongText } from "./answer.tsx";
@@ -21,7 +21,9 @@ interface PassagesProps {
 }
 
 /** What was retrieved and what was missed. Each hit says where the other ranking has it. */
-export function Passages({ ranking: { top, missed = [] }, other, isLater, level, cutoff }: PassagesProps): VNode {
+export function Passages(
+  { ranking: { top, missed = [], allMissed }, other, isLater, level, cutoff }: PassagesProps,
+): VNode {
   if (!top) return <Note>This result does not hold the ranking. Run it again with --explain and the case's id.</Note>;
   const drawHit = (hit: Hit, index: number): VNode => {
     const tone = isRelevant(hit.grade ?? 0, level) && !hit.repeat ? "good" : hit.around?.cut && "warning";
@@ -38,7 +40,7 @@ export function Passages({ ranking: { top, missed = [] }, other, isLater, level,
     <>
       <h4>Passages</h4>
       {top.length === 0 ? <Note tone="warning">Nothing was retrieved.</Note> : <ol class="hits">{top.map(drawHit)}</ol>}
-      {missed.length > 0 && <h4>Missed</h4>}
+      {missed.length > 0 && <h4>Missed: {missCounts({ missed, allMissed }).join(", ")}</h4>}
       {missed.length > 0 && (
         <ul class="hits">
           {missed.map((miss, index) => (

@@ -11,9 +11,7 @@ import { Tracks } from "./history_page.tsx";
 
 /** The history of the viewer's reports, which come newest first. They are read only once it is opened. */
 export function DroppedHistory({ bundles }: { bundles: Bundle[] }): VNode {
-  return (
-    <Disclosure class="fold history" summary="History of these reports">{() => <Read bundles={bundles} />}</Disclosure>
-  );
+  return <Disclosure summary="History of these reports">{() => <Read bundles={bundles} />}</Disclosure>;
 }
 
 function Read({ bundles }: { bundles: Bundle[] }): VNode {

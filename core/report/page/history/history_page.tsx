@@ -3,6 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { count } from "../../../base/text.ts";
 import type { History } from "../../history/history.ts";
 import { trackBlocks } from "../../history/report.ts";
+import { filled } from "../outline/filled.ts";
 import { Blocks } from "../parts/blocks.tsx";
 import { Chart } from "./chart.tsx";
 
@@ -23,7 +24,7 @@ export function Tracks({ history }: { history: History }): VNode {
       <div class="history-charts">
         {track.series.map((series) => <Chart key={series.name} {...history} {...track} series={series} />)}
       </div>
-      <Blocks blocks={trackBlocks(history, track)} />
+      <Blocks blocks={filled(trackBlocks(history, track))} />
     </section>
   ));
   return <>{sections}</>;

@@ -1,19 +1,6 @@
 // Made when a report is written, so that its script needs no schema or scorer. The viewer makes it in the browser.
 
-import {
-  type Block,
-  deciding,
-  figure,
-  leadOf,
-  left,
-  note,
-  rich,
-  type RichCell,
-  right,
-  status,
-  table,
-  type TableBlock,
-} from "../../../base/blocks.ts";
+import { type Block, deciding, figure, leadOf, left, note, right, status, table } from "../../../base/blocks.ts";
 import { amountText, count, decimalBeside, range } from "../../../base/text.ts";
 import { type Reason, STAMPS, type Tone, type Verdict } from "../../../base/verdict.ts";
 import { comparisonBlocks } from "../../../results/runs/baseline/describe.ts";
@@ -34,9 +21,7 @@ import { sectionName } from "../../../suite/report.ts";
 import type { Result } from "../../../suite/result.ts";
 import { suiteVerdict } from "../../../suite/verdict.ts";
 import { decisionOf } from "./decision.ts";
-
-export type FilledTable = Omit<TableBlock, "rowAt"> & { rows: RichCell[][] };
-export type Filled = (Exclude<Block, TableBlock> | FilledTable) & { under?: string };
+import { type Filled, filled } from "./filled.ts";
 
 export interface OutlineSection {
   /** What links and reasons call it, and what the address does. */
@@ -60,8 +45,6 @@ export interface Outline {
   sections: OutlineSection[];
 }
 
-/** Longer lists are of cases, which the grid has in full. */
-const MOST_ROWS = 1000;
 /** Beyond this, intervals would slow the writing of the page. */
 const MOST_RESAMPLED = 10_000;
 const PARTIAL = { label: "PARTIAL", tone: "warning" } as const;
@@ -80,9 +63,14 @@ function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
   const sections = parts.map(({ section, part }): OutlineSection => {
     const key = section.resultKey;
     const blocks = section.describe(part);
-    const lead = key === "retrieval" ? scoreBars({ ...section.scores(part), name: key }) : leadOf(blocks);
+    const isFailing = fails(reasons, key);
+    const scores = { ...section.scores(part), name: key };
+    const leading = key === "retrieval" ? scoreBars(scores) : leadOf(blocks);
+    // Where one target fails, its cases say more than its means.
+    const isBrief = isFailing && scores.variants.length === 1 && key !== "retrieval";
+    const lead = leading.filter(({ kind }) => !isBrief || kind !== "table");
     const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];
-    return { key, view: section.key, title: section.title, ...bodyOf(lead, detail, fails(reasons, key)) };
+    return { key, view: section.key, title: section.title, ...bodyOf(lead, detail, isFailing) };
   });
   if (baseline) sections.push(baselineSection(baseline, baselineBlocks(baseline, sectionName)));
   if (live) {
@@ -145,14 +133,6 @@ function bodyOf(lead: Block[], detail: Block[], isFailing: boolean): Omit<Outlin
   const isWarning = (block: Block): boolean => "tone" in block && block.tone !== undefined && !block.under;
   const folded = detail.map((block) => ({ ...block, under: isWarning(block) ? undefined : "Every table" }));
   return { isFailing, lead: filled(lead), detail: filled(folded) };
-}
-
-function filled(blocks: readonly Block[]): Filled[] {
-  return blocks.map((block) => {
-    if (block.kind !== "table") return block;
-    const rows = Array.from({ length: Math.min(block.length, MOST_ROWS) }, (_, index) => block.rowAt(index).map(rich));
-    return { ...block, rows };
-  });
 }
 
 /** Under a failure it is folded, as the reasons say what matters of it. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { type RichCell, SHOWN_ROWS } from "../../../base/blocks.ts";
-import type { Filled, FilledTable } from "../outline/outline.ts";
+import type { Filled, FilledTable } from "../outline/filled.ts";
 import { Bar, Gap, Heat, shareOf } from "./bars.tsx";
 import { Badge, Card, Disclosure, Note } from "./basics.tsx";
 import { EvidenceContext, Go } from "./links.tsx";

@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { someOf } from "../../../base/text.ts";
+import { amountText, decimal, someOf } from "../../../base/text.ts";
+import { decidingBudget } from "../../../results/compare/budgets.ts";
+import type { ComparisonResult } from "../../../results/compare/result.ts";
 import type { ModelSummary } from "../../../results/runs/model_summary.ts";
 import type { ProfileSummary } from "../../../results/runs/summary.ts";
 import { shareOf } from "./bars.tsx";
@@ -15,7 +17,7 @@ const TICKS = [0, 0.25, 0.5, 0.75, 1];
 type Scale = Omit<Measure, "metric">;
 
 /** How the horizontal axis is worded. */
-export interface CostUnit {
+interface CostUnit {
   name: string;
   hint: string;
   text(cost: number): string;
@@ -41,6 +43,36 @@ export function CostPlot({ profile }: { profile: ProfileSummary }): VNode | null
   const { models } = profile;
   const measure = measureOf(profile);
   if (!measure || models.length < 2) return null;
+  const points = models.flatMap(({ model, cost_usd: cost, [measure.metric]: interval }, index) =>
+    cost === null || !interval ? [] : [{ model, cost, interval, rank: index + 1 }]
+  );
+  if (points.length === 0) return null;
+  const absent = models.filter(({ model }) => !points.some((point) => point.model === model));
+  return (
+    <RankedPlot points={points} measure={measure} unit={DOLLARS}>
+      {absent.length > 0 && <Note>No cost or no {measure.title}: {someOf(absent.map(({ model }) => model))}</Note>}
+    </RankedPlot>
+  );
+}
+
+/** The configs at their score and the budget that decides which is cheapest. */
+export function ConfigPlot({ comparison: { configs, metric } }: { comparison: ComparisonResult }): VNode | null {
+  const budget = decidingBudget(configs, metric);
+  if (!budget) return null;
+  const { key, title, text } = budget;
+  const points = configs.map((config) => ({ ...config, model: config.name, cost: config[key]! }));
+  const unit = { name: title, hint: "for one query", text, tick: amountText };
+  return <RankedPlot points={points} measure={{ title: metric, scale: [0, 1], text: decimal }} unit={unit} />;
+}
+
+interface PlotProps {
+  points: Point[];
+  measure: Scale;
+  unit: CostUnit;
+  children?: ComponentChildren;
+}
+
+function RankedPlot({ points, measure, unit, children }: PlotProps): VNode {
   const title = `${capitalised(measure.title)} against ${unit.name}`;
   const axis = costAxis(points.map(({ cost }) => cost));
   return (

@@ -6,17 +6,11 @@ import { inReviewOrder, isReviewable, reviewId } from "../../../results/runs/rev
 import type { KeptRow } from "../../../results/runs/row.ts";
 import { digestOf } from "../../../stats/digest.ts";
 import { contextOf, exchangeOf } from "../../../trials/exchanges.ts";
-import type { PageSection } from "../parts/frame.tsx";
 
 const KEYS: Record<string, string> = { p: "pass", f: "fail", u: "undo" };
 
-/** Nothing, unless a judge decided some of the rows' checks. */
-export function reviewSection(rows: readonly KeptRow[] = []): PageSection | undefined {
-  if (rows.some(isReviewable)) return { title: "Review", place: { view: "review" }, body: <Review rows={rows} /> };
-}
-
 /** There is no skipping: only an unbroken first part of the order is a random sample. */
-function Review({ rows }: { rows: readonly KeptRow[] }): VNode {
+export function Review({ rows }: { rows: readonly KeptRow[] }): VNode {
   const order = useMemo(() => inReviewOrder(rows.filter(isReviewable)), [rows]);
   const [labels, setLabels] = useState(() => storedLabels(order));
   const [last, next] = [order[labels.length - 1], order[labels.length]];
