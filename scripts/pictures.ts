@@ -21,10 +21,10 @@ try {
   );
   await Deno.writeTextFile(runs, jsonLines(madeUpRows(48)));
   await photograph(["run", suite], {
-    "suite.png": ["header", "nav"],
-    "prompts.png": ["#at-prompts", ".cases > li:nth-child(3)"],
+    "suite.png": ["header", ".grid tbody tr:nth-child(3)"],
+    "prompts.png": ["dialog", "dialog"],
   });
-  await photograph(["report", runs], { "sweep.png": ["header", ".card:has(.scatter)"] });
+  await photograph(["report", runs], { "sweep.png": ["header", ".grid tbody tr:nth-child(4)"] });
 } finally {
   await browser.close();
   await Deno.remove(folder, { recursive: true });
@@ -38,12 +38,12 @@ async function photograph(args: string[], pictures: Record<string, [from: string
   if ((await command.spawn().status).code > 1) throw new Error(`evalsmith ${args[0]} failed`);
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 800 }, colorScheme: "light" });
   await page.goto(pathToFileURL(file).href);
-  await page.locator(".whisker").first().waitFor();
-  await page.waitForFunction(() => !document.querySelector(".bar-list .bar:not(:has(.whisker))"));
   for (const [name, ends] of Object.entries(pictures)) {
+    if (ends[0] === "dialog") await page.locator(".worst a").first().click();
+    await page.locator(ends[1]).first().waitFor();
     const [from, to] = await Promise.all(ends.map((selector) => page.locator(selector).first().boundingBox()));
-    const y = from!.y - (ends[0] === "header" ? 24 : 0);
-    const clip = { x: 0, y, width: WIDTH, height: to!.y + to!.height + 10 - y };
+    const y = from!.y - 24;
+    const clip = { x: 0, y, width: WIDTH, height: to!.y + to!.height + (ends[0] === "dialog" ? 24 : 0) - y };
     await page.screenshot({ path: join(ROOT, "docs", "images", name), clip, fullPage: true });
     console.log(`docs/images/${name}`);
   }

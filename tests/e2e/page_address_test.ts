@@ -5,10 +5,12 @@ import {
   assertAccessible,
   assertFits,
   assertFocusInView,
+  casesIn,
   choose,
   chosen,
   hashOf,
   loadAt,
+  openEverything,
   openPage,
   rowsOf,
 } from "../support/browser.ts";
@@ -38,95 +40,89 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
   assert.equal(code, 1, stderr);
   await using page = await openPage(dir.file("report.html"));
   const calls = page.getByRole("region", { name: "Tool calls" });
-  const names = () => calls.locator("summary b").allTextContents();
-  const open = () => calls.locator("details[open] > summary b").allTextContents();
+  const dialog = page.getByRole("dialog");
+  const closed = () => page.locator("dialog").waitFor({ state: "detached" });
 
-  await t.test("puts failing sections first, and shows a near miss as one", async () => {
+  await t.test("puts failing sections first, folds the others, and shows a near miss as one", async () => {
     assert.deepEqual(await page.locator("nav a").allTextContents(), [
       "Retrieval",
       "Tool calls",
       "Prompts",
       "Comparison",
     ]);
-    assert.match(await page.locator(".gate").nth(1).textContent(), /0\.6875 needs ≥ 0\.68751/);
+    assert.match(await page.locator(".folded").innerText(), /^Comparison/);
+    await page.getByText("0 of 2 gates met").click();
+    await page.getByRole("table", { name: "Gates" }).waitFor();
+    assert.deepEqual((await rowsOf(page, "Gates"))[1], ["mrr", "0.6875", "at least 0.68751", "FAIL"]);
   });
 
-  await t.test("keeps the open case and the filters over a reload, and Back closes the case", async () => {
-    await choose(calls, "Status", "fail (2)");
-    assert.deepEqual(await names(), ["reckless, trial 1", `${ODD_ID}, trial 2`]);
-    await calls.getByText(`${ODD_ID}, trial 2`).click();
-    assert.equal(await hashOf(page), `#agent/${encodeURIComponent(ODD_ID)}/2?status=fail`);
+  await t.test("opens the worst repeat, keeps it and the filters over a reload, and closes on Back", async () => {
+    await choose(calls, "Status", "failed");
+    assert.deepEqual(await casesIn(calls), ["reckless", ODD_ID]);
+    await calls.locator("td button").last().click();
+    assert.equal(await hashOf(page), `#agent/${encodeURIComponent(ODD_ID)}/this%20run/2?status=failed`);
     await page.reload();
-    assert.deepEqual(await open(), [`${ODD_ID}, trial 2`]);
-    assert.equal(await chosen(calls, "Status"), "fail (2)");
+    assert.equal(await chosen(dialog, "Repeat"), "2 ✕ failed");
     await page.goBack();
-    await calls.locator("details[open]").waitFor({ state: "detached" });
+    await closed();
+    assert.equal(await chosen(calls, "Status"), "failed");
   });
 
-  await t.test("turns to the page of an addressed case, and says when there is none", async () => {
-    await loadAt(page, "#agent/task-17/2");
-    assert.deepEqual(await open(), ["task-17, trial 2"]);
-    await assertFocusInView(page);
+  await t.test("says when an addressed case is not there", async () => {
     await loadAt(page, "#agent/100%?status=unheard-of");
     assert.match(await calls.innerText(), /names 100%, which is not in this report/);
     assert.equal(await chosen(calls, "Status"), "all");
   });
 
-  await t.test("finds what is on screen, and one id exactly", async () => {
-    const find = async (text) => {
+  await t.test("finds a call's arguments, and one id exactly", async () => {
+    for (const [text, id] of [['"task-1"', "task-1"], ['"value":84', ODD_ID]]) {
       await calls.getByLabel("Find a case").fill(text);
-      return await names();
-    };
-    assert.deepEqual(await find("task-0, trial 1"), ["task-0, trial 1"]);
-    assert.deepEqual(await find('"task-1"'), ["task-1, trial 1", "task-1, trial 2"]);
-    assert.deepEqual(await find('{"value": 84'), [`${ODD_ID}, trial 2`]);
+      assert.deepEqual(await casesIn(calls), [id]);
+    }
   });
 
-  await t.test("links a gate and its reason to the failing metric and cutoff", async () => {
-    for (const link of [page.locator(".gate").first(), page.locator(".reasons a").first()]) {
-      await loadAt(page, "");
-      await link.click();
-      await assertFocusInView(page);
-      const queries = page.locator(".card", { has: page.locator(":focus") });
-      assert.equal(await chosen(queries, "Cutoff"), "1");
-      assert.match(await queries.innerText(), /lowest recall@1 first.*recall@1 is 0\.5000, and its gate needs 0\.9/s);
-    }
-    await page.getByRole("button", { name: "recall@1" }).click();
-    await page.getByText("highest recall@1 first").waitFor();
+  await t.test("links a reason to its metric, and Back returns the focus to the link", async () => {
+    await loadAt(page, "");
+    await page.locator(".headline a").first().click();
+    await assertFocusInView(page);
+    assert.equal(await chosen(page.locator(".card", { has: page.locator(":focus") }), "Metric"), "recall@1");
+    await page.goBack();
+    await page.locator(".headline a:focus").waitFor();
   });
 
   await t.test("links a reason to the cases that it names", async () => {
     await page.getByRole("link", { name: "1 prompt regression" }).click();
-    assert.match(await hashOf(page), /^#prompts\/window\?/);
-    await page.getByRole("link", { name: "tool-call cases passed" }).click();
-    assert.equal((await names()).length, 3);
-    await calls.getByRole("button", { name: "Show all" }).click();
-    assert.equal((await names()).length, 15);
+    const prompts = page.getByRole("region", { name: "Prompts" });
+    assert.deepEqual(await casesIn(prompts), ["window"]);
+    await choose(prompts, "Reason", "all");
+    assert.deepEqual(await casesIn(prompts), ["window", "greeting"]);
   });
 
-  await t.test("keeps the focus on the last page", async () => {
+  await t.test("keeps a list's page in the address, and the focus on the last page", async () => {
     await calls.getByRole("button", { name: "Next" }).focus();
-    for (let turn = 0; turn < 4; turn++) await page.keyboard.press("Enter");
-    assert.equal(await calls.locator(".pager span").innerText(), "31–43 of 43");
+    for (let turn = 0; turn < 2; turn++) await page.keyboard.press("Enter");
     assert.equal(await page.locator(":focus").innerText(), "Next");
     await assertFocusInView(page);
+    await page.reload();
+    assert.equal(await calls.locator(".pager span").innerText(), "21–22 of 22");
   });
 
-  await t.test("gives the picked pair its own gap and verdict, also after leaving the page", async () => {
-    await choose(page, "Config", "same");
-    await choose(page, "Against", "old");
-    await page.goto("about:blank");
-    await page.goBack();
-    assert.deepEqual([await chosen(page, "Config"), await chosen(page, "Against")], ["same", "old"]);
-    assert.match(await page.locator(".pair-verdict").textContent(), /cannot tell.*-0\.1875.*-0\.\d+ to 0\.\d+/);
-    assert.deepEqual((await rowsOf(page, "Difference on each query"))[0], ["q2", "0.2500", "1.0000", "-0.7500"]);
+  await t.test("gives the picked pair a verdict that follows the filter", async () => {
+    await loadAt(page, "#compare?target=same&against=old");
+    const comparison = page.getByRole("region", { name: "Comparison" });
+    const verdict = comparison.locator(".callout[role=status]");
+    assert.match(await verdict.innerText(), /^On 4 cases, we cannot tell.*old minus same in mrr is 0\.188/);
+    await comparison.getByLabel("Find a case").fill("q2");
+    assert.match(await verdict.innerText(), /^On 1 case, we cannot tell.*old minus same in mrr is 0\.750/);
   });
 
   await t.test("shows the deciding figures on a phone, and the others on request", async () => {
     await page.setViewportSize({ width: 390, height: 800 });
+    await openEverything(page);
+    assert.ok((await page.locator("nav a").first().boundingBox()).height >= 43);
     await assertFits(page);
     const pairs = page.locator(".card", { has: page.getByRole("table", { name: "Pairs" }) });
-    assert.match(await pairs.innerText(), /\+0\.1875\s+cannot tell/);
+    assert.match(await pairs.innerText(), /\+0\.188\s+cannot tell/);
     assert.doesNotMatch(await pairs.innerText(), /2\/1\/1/);
     await pairs.getByRole("button", { name: "more columns" }).click();
     assert.match(await pairs.innerText(), /2\/1\/1/);
@@ -135,12 +131,13 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
   });
 });
 
-test("every one of many reasons can be read", async () => {
+test("many reasons with one cause are grouped, and each can be read", async () => {
   const files = suiteFiles();
   files["evalsmith.yaml"].gates = Object.fromEntries(Array.from({ length: 14 }, (_, k) => [`precision@${k + 1}`, 1]));
   using dir = folder(files);
   await dir.run(["run", "--report", "report.html"]);
   await using page = await openPage(dir.file("report.html"));
-  await page.getByText("4 more reasons").click();
-  await page.locator(".reasons a").nth(15).waitFor();
+  assert.equal(await page.locator(".cause").count(), 3);
+  await page.getByText("11 more reasons").click();
+  await page.locator(".cause").first().locator(".reasons a").nth(12).waitFor();
 });

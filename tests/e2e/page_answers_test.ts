@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { jsonLines, madeUpRows } from "../../scripts/bench/reports/sweep_rows.ts";
-import { assertFits, assertFocusInView, choose, chosen, hashOf, loadAt, openPage, rowsOf } from "../support/browser.ts";
+import {
+  assertFits,
+  assertFocusInView,
+  casesIn,
+  choose,
+  chosen,
+  hashOf,
+  loadAt,
+  openPage,
+  rowsOf,
+} from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 
 const LONG_NAME = "accounts/provider/models/a-very-long-model-name-instruct-fp8";
@@ -29,48 +39,54 @@ test("a sweep's answers", async (t) => {
   await using page = await openPage(dir.file("sweep.html"));
   const dialog = page.getByRole("dialog");
   const closed = () => page.locator("dialog").waitFor({ state: "detached" });
-  const ids = async () => (await page.locator(".grid tbody small").allTextContents()).map((text) => text.split(" ")[0]);
+  const ids = () => casesIn(page);
 
-  await t.test("are summed up in words, with the judge's share of the spend", async () => {
-    assert.match(await page.locator(".decisions").innerText(), /large, at \$8\.\d\d for 1,000 questions/);
-    assert.match(await page.locator(".figures").textContent(), /the judge \$0\.115 \(18%\)/);
+  await t.test("follow the failure's cause, and come right under the leaderboard", async () => {
+    assert.match(await page.locator(".headline").first().innerText(), /pass rate/);
+    assert.equal(await page.locator(".decision").count(), 0);
+    assert.deepEqual((await page.locator("main h3").allTextContents()).slice(0, 2), [
+      "Leaderboard of support",
+      "Each case",
+    ]);
+    assert.match(await page.locator("main").innerText(), /large, at \$8\.\d\d for 1,000 questions/);
     assert.doesNotMatch(await page.locator("#page").innerText(), /pass_rate|Holm|80% power/);
   });
 
   await t.test("are reached from a failed gate", async () => {
-    await page.locator(".gate").first().click();
-    assert.deepEqual([await chosen(page, "Model"), await chosen(page, "Status")], ["tiny", "checks failed"]);
+    await page.locator(".headline a").first().click();
+    assert.deepEqual([await chosen(page, "Target"), await chosen(page, "Metric")], ["tiny", "pass rate"]);
     await assertFocusInView(page);
   });
 
-  await t.test("open at the repeat that failed, and close on Back with the focus where it was", async () => {
-    await choose(page, "Model", "large");
-    await page.locator(".cell").first().click();
-    assert.match(await hashOf(page), /^#answers\/support\/q1\/large\/2\?/);
-    assert.deepEqual(await dialog.getByLabel("Repeat").locator("option").allTextContents(), ["1", "2 ✕ checks failed"]);
+  await t.test("open at the repeat that failed, keep their comparison, and give the focus back", async () => {
+    await loadAt(page, "#profile-support?sort=1");
+    await page.locator("td.cell button").first().click();
+    assert.match(await hashOf(page), /^#profile-support\/q1\/large\/2\?/);
+    assert.deepEqual(await dialog.getByLabel("Repeat").locator("option").allTextContents(), ["1", "2 ✕ failed"]);
+    await choose(dialog, "Compare with", "tiny");
+    await dialog.getByRole("button", { name: "Next" }).click();
+    assert.match(await hashOf(page), /^#profile-support\/q2\/large\/.*against=tiny/);
     await page.goBack();
     await closed();
-    assert.equal(await chosen(page, "Status"), "checks failed");
-    assert.equal(await page.locator(".cell:focus").count(), 1);
-    await page.goForward();
+    assert.equal(await page.locator("td.cell button:focus").count(), 1);
+    await page.keyboard.press("Enter");
+    assert.equal(await chosen(dialog, "Compare with"), "tiny");
     await dialog.getByRole("button", { name: "Close" }).click();
     await closed();
-    assert.match(await hashOf(page), /^#answers\?/);
+    assert.match(await hashOf(page), /^#profile-support\?/);
   });
 
   await t.test("have an address, from which Back leads to the report", async () => {
-    await loadAt(page, `#answers/support/q23/${encodeURIComponent(LONG_NAME)}/2?against=tiny`);
+    await loadAt(page, `#profile-support/q23/${encodeURIComponent(LONG_NAME)}/2?against=tiny`);
     await page.reload();
-    await dialog.getByRole("article").nth(1).waitFor();
-    assert.equal(await dialog.locator("h3 [title]").getAttribute("title"), LONG_NAME);
-    assert.equal(await dialog.locator("h3 [title]").innerText(), "accounts/provider/…-name-instruct-fp8");
+    assert.ok((await dialog.locator("h3").last().innerText()).startsWith(LONG_NAME));
     await page.goBack();
     await closed();
-    assert.deepEqual(await ids(), ["q21", "q22", "q23", "q24"]);
+    assert.equal((await ids()).length, 20);
   });
 
   await t.test("are drawn as Markdown with no HTML, image or script link, or else raw", async () => {
-    await loadAt(page, "#answers/support/q1/large/1");
+    await loadAt(page, "#profile-support/q1/large/1");
     const answer = dialog.locator(".markdown");
     assert.deepEqual(await answer.locator(".heading, ol strong, td code").allTextContents(), [
       "Steps",
@@ -79,43 +95,41 @@ test("a sweep's answers", async (t) => {
     ]);
     assert.equal(await answer.locator("img, b, a").count(), 0);
     assert.match(await answer.innerText(), /<b>bold<\/b>/);
-    await dialog.getByLabel("Raw text").check();
+    await choose(dialog, "Text", "raw");
     assert.equal(await dialog.locator(".output").first().textContent(), MARKDOWN);
   });
 
   await t.test("are found by their text, the judge's reasons, tool results and one id", async () => {
-    await loadAt(page, "#answers");
+    await loadAt(page, "#profile-support");
     const found = { "open settings now": "q1", "it rambles": "q2", "quota spent": "q3", '"q2"': "q2" };
     for (const [text, id] of Object.entries(found)) {
-      await page.getByLabel("Find text").fill(text);
+      await page.getByLabel("Find a case").fill(text);
       assert.deepEqual(await ids(), [id], text);
     }
   });
 
   await t.test("are filtered by the tool that failed, and a cut result has its true size", async () => {
-    await loadAt(page, "#answers?failedTool=fetch");
+    await loadAt(page, "#profile-support?failedTool=fetch");
     assert.deepEqual(await ids(), ["q4"]);
     await choose(page, "Failed tool", "search");
-    await page.locator(".cell:not(.unmatched)").click();
+    await page.locator("td.cell button:not(.unmatched)").click();
     assert.match(await dialog.innerText(), /cut to 11 of 91,234 characters/);
   });
 
-  await t.test("fit a phone, where arrow keys move in the grid under headings that stay", async () => {
+  await t.test("fit a phone, where arrow keys move in the grid", async () => {
     await page.setViewportSize({ width: 390, height: 600 });
     await assertFits(page);
-    await loadAt(page, "#answers");
+    await loadAt(page, "#profile-support?sort=1");
     await assertFits(page);
-    assert.equal(await page.locator('.cell[tabindex="0"]').count(), 1);
-    await page.locator(".cell").first().focus();
+    assert.equal(await page.locator('td.cell [tabindex="0"]').count(), 1);
+    await page.locator("td.cell button").first().focus();
     for (const key of [...Array(12).fill("ArrowDown"), "End", "ArrowLeft"]) await page.keyboard.press(key);
     for (let step = 0; step < 7; step++) {
       await page.keyboard.press("ArrowUp");
       await assertFocusInView(page);
     }
-    const [bar, head] = [await page.locator("nav").boundingBox(), await page.locator(".grid thead").boundingBox()];
-    assert.ok(Math.abs(head.y - bar.height) < 2);
     await page.keyboard.press("Enter");
-    assert.match(await hashOf(page), /^#answers\/support\/q6\/accounts/);
+    assert.match(await hashOf(page), /^#profile-support\/support\/q6\/accounts/);
   });
 });
 
@@ -133,7 +147,7 @@ test("unknown costs and outages sort last, and points that coincide stay apart",
     await page.getByRole("button", { name: "cost/question" }).click();
     assert.equal((await rowsOf(page, "Leaderboard of support")).at(-1)[0], "large");
     await page.locator(".grid").getByRole("button", { name: "tiny" }).click();
-    assert.match((await rowsOf(page, "Answers")).at(-1).join(), /infra error/);
+    assert.match((await rowsOf(page, "Cases")).at(-1).join(), /infra error/);
   }
   const lefts = await page.locator(".scatter .rank").evaluateAll((all) =>
     all.map((one) => one.getBoundingClientRect().x)

@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, assertFits, hashOf, loadAt, openEverything, openPage, rowsOf } from "../support/browser.ts";
+import {
+  assertAccessible,
+  assertFits,
+  choose,
+  hashOf,
+  loadAt,
+  openEverything,
+  openPage,
+  rowsOf,
+} from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { completion, failure, scriptedEndpoint } from "../support/endpoint.ts";
 
@@ -34,13 +43,13 @@ test("a live suite's page shows the fresh samples, the cost and what was replaye
   assert.equal((await dir.run(["run", "--report", "replay.html"])).code, 1);
 
   await using page = await openPage(dir.file("live.html"));
-  const shown = () => page.getByRole("region", { name: "Prompts" }).innerText();
-  assert.match(await shown(), /flaky\s+unlucky\s+Asked again: 10\/10 to 10\/10/);
+  assert.match(await page.locator(".grid tr", { hasText: "unlucky" }).innerText(), /pass\s+flaky/);
   await loadAt(page, "#prompts/broken");
-  assert.match(await shown(), /Baseline 10 of 10 pass.*Candidate 0 of 10 pass\s+still not/s);
-  assert.doesNotMatch(await shown(), /not at first/);
-  await page.getByText("The first round", { exact: true }).first().click();
-  await page.getByText("not at first", { exact: true }).waitFor();
+  const candidate = page.getByRole("article", { name: "candidate" });
+  assert.match(await candidate.innerText(), /still not/);
+  await choose(page, "Repeat", "11");
+  assert.match(await candidate.innerText(), /of the first round\s+not at first/);
+  await loadAt(page, "#targets");
   const [name, calls, replayed, , latency, , cost] = (await rowsOf(page, "Calls"))[1];
   assert.deepEqual([name, calls, replayed], ["prompts.candidate", "23", "0"]);
   assert.match(`${latency} ${cost}`, /^[\d.]+ m?s \$0\.230*$/);
@@ -63,7 +72,7 @@ test("a case with no answer says so, and the outage's cause is on the page", asy
   await using page = await openPage(dir.file("live.html"), PHONE);
   await loadAt(page, "#prompts/broken");
   const textOf = (name) => page.getByRole("region", { name }).first().innerText();
-  assert.match(await textOf("Prompts"), /Candidate undecided\s+prompts\.candidate gave no answer\./);
+  assert.match(await page.getByRole("dialog").innerText(), /undecided\s+prompts\.candidate gave no answer/);
   assert.match(await textOf("Targets"), /broken: HTTP 400: the index is gone/);
   await assertFits(page);
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bootstrapIntervals } from "../../core/stats/bootstrap.ts";
 import { suiteFiles } from "../core/report/page/fixtures.ts";
-import { assertAccessible, assertFits, openEverything, openPage, rowsOf } from "../support/browser.ts";
+import { assertAccessible, assertFits, casesIn, loadAt, openEverything, openPage, rowsOf } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
 
@@ -18,74 +18,56 @@ const section = (page, name) => page.getByRole("region", { name });
 test("a suite's page", async (t) => {
   await using page = await pageOf(suiteFiles());
 
-  await t.test("opens with the verdict, its reasons and a card for each gate", async () => {
+  const dialog = page.getByRole("dialog");
+
+  await t.test("opens with the verdict, and each cause with its cases", async () => {
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
-    assert.deepEqual(await page.locator(".reasons li").allTextContents(), [
-      "mrr is 0.6875, below 0.9000 (weakest: q2, q3)",
-      "1 of 2 tool-call cases passed",
-      "1 prompt regression (window)",
-    ]);
-    assert.deepEqual(await page.locator(".gate").allTextContents(), [
-      "mrr ✕ fail0.6875 needs ≥ 0.9",
-      "recall@3 ✓ pass0.7500 needs ≥ 0.7",
-    ]);
+    const causes = await page.locator(".cause").allInnerTexts();
+    assert.equal(causes.length, 3);
+    assert.match(causes[0], /^mrr is 0\.688.*q2.*q3/s);
+    assert.match(causes[2], /How long for a refund\?\s+contains: "30 days" not found/);
   });
 
-  await t.test("draws a metric with the interval that core computes, and its gate", async () => {
+  await t.test("draws a metric with the interval that core computes", async () => {
     const [{ low, high }] = bootstrapIntervals([Float64Array.of(1, 0.25, 0.5, 1)]);
-    const name = `0.6875, interval ${low.toFixed(4)} to ${high.toFixed(4)}, gate 0.9`;
+    const name = `0.688, interval ${low.toFixed(3)} to ${high.toFixed(3)}`;
     const bar = section(page, "Retrieval").getByRole("img", { name });
     const [whole, fill] = [await bar.boundingBox(), await bar.locator(".fill").boundingBox()];
     assert.ok(Math.abs(fill.width / whole.width - 0.6875) < 0.01);
   });
 
   await t.test("lists queries weakest first, and sorts and filters them", async () => {
-    const ids = async () => (await rowsOf(page, "Metrics per query")).map(([id]) => id);
-    assert.deepEqual(await ids(), ["q2", "q3", "q1", "q4"]);
-    await page.getByRole("button", { name: "ndcg@3" }).click();
-    assert.deepEqual(await ids(), ["q1", "q4", "q3", "q2"]);
-    await page.getByLabel("Find a query").fill("Q3");
-    assert.deepEqual(await ids(), ["q3"]);
-    await page.getByLabel("Find a query").fill("(");
-    assert.deepEqual(await ids(), []);
-    await page.getByLabel("Find a query").fill("");
+    const retrieval = section(page, "Retrieval");
+    assert.deepEqual(await casesIn(retrieval), ["q2", "q3", "q1", "q4"]);
+    await retrieval.getByRole("button", { name: "ndcg@3" }).dblclick();
+    assert.deepEqual(await casesIn(retrieval), ["q1", "q4", "q3", "q2"]);
+    for (const [text, ids] of [["Q3", ["q3"]], ["(", []]]) {
+      await retrieval.getByLabel("Find a case").fill(text);
+      assert.deepEqual(await casesIn(retrieval), ids);
+    }
   });
 
-  await t.test("plots the comparison's difference per query", async () => {
-    const comparison = section(page, "Comparison");
-    assert.match(
-      await comparison.locator(".callout").textContent(),
-      /cannot tell whether old.*0\.1875.*No result on 4/,
-    );
-    assert.deepEqual(await comparison.locator("rect title").allTextContents(), [
-      "q2: +0.7500",
-      "q3: +0.5000",
-      "q4: +0.0000",
-      "q1: -0.5000",
-    ]);
+  await t.test("lists a comparison's largest differences first", async () => {
+    await page.locator(".folded").click();
+    assert.deepEqual(await casesIn(section(page, "Comparison")), ["q2", "q3", "q1", "q4"]);
   });
 
   await t.test("puts each expected call beside the actual one, and marks the fields that differ", async () => {
-    const calls = section(page, "Tool calls");
-    assert.equal(await calls.getByRole("img", { name: "matched by" }).count(), 1);
-    const refund = calls.locator(".pair", { hasText: "step 2" });
+    await loadAt(page, "#agent/overpaid");
+    const refund = dialog.locator(".pair", { hasText: "expected 2" });
     assert.deepEqual(await refund.locator(".expected mark").allTextContents(), ["48", '"twice"']);
     assert.deepEqual(await refund.locator(".actual mark").allTextContents(), ["84", "absent"]);
-    await calls.getByLabel("Status").selectOption({ label: "pass (1)" });
-    await calls.getByText("polite").click();
-    await calls.locator(".pair").first().waitFor();
-    assert.equal(await calls.getByRole("img", { name: "matched by" }).count(), 3);
-    assert.equal(await calls.getByText("overpaid").count(), 0);
-    await calls.getByLabel("Status").selectOption({ label: "all" });
+    await assertAccessible(page);
+    await dialog.getByRole("button", { name: "Next" }).click();
+    assert.equal(await dialog.locator(".pair.good").count(), 3);
   });
 
   await t.test("shows a regression with the changed words and the failed check", async () => {
-    const prompts = section(page, "Prompts");
-    assert.deepEqual(await prompts.locator("del, ins").allTextContents(), ["30", "14"]);
-    assert.match(await prompts.locator(".failures").innerText(), /contains: "30 days" not found/);
-    await prompts.getByLabel("Find a case").fill("hello there");
-    assert.deepEqual(await prompts.locator("summary b").allTextContents(), ["greeting"]);
-    await prompts.getByLabel("Find a case").fill("");
+    await loadAt(page, "#prompts/window");
+    assert.deepEqual(await dialog.locator("del, ins").allTextContents(), ["30", "14"]);
+    assert.match(await dialog.locator(".marks").innerText(), /contains: "30 days" not found/);
+    await loadAt(page, "#prompts?find=hello+there");
+    assert.deepEqual(await casesIn(section(page, "Prompts")), ["greeting"]);
   });
 
   await t.test("is accessible, follows the colour scheme and fits a phone", async () => {
@@ -108,8 +90,10 @@ test("the judge's votes stand beside each case, and a judge that is down is said
     JSON.stringify({ winner: text.indexOf("30 days") < text.indexOf("14 days") ? "A" : "B", reason: "It is right." })
   );
   await using page = await pageOf(files, ["--live"], { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url } });
+  await openEverything(page);
   assert.match(await section(page, "Prompts").textContent(), /candidate 0, baseline 1/);
-  assert.match(await section(page, "Prompts").locator(".disclosed").textContent(), /judge: baseline.*It is right\./);
+  await loadAt(page, "#prompts/window");
+  assert.match(await page.getByRole("dialog").innerText(), /vote: baseline.*It is right\./);
 
   await using refusing = scriptedEndpoint(() => Response.json({ error: { message: "bad key" } }, { status: 401 }));
   const passing = {
@@ -118,7 +102,7 @@ test("the judge's votes stand beside each case, and a judge that is down is said
     "candidate.json": { ...files["baseline.json"], greeting: "Hello again" },
   };
   await using down = await pageOf(passing, ["--live"], { env: { EVALSMITH_JUDGE_BASE_URL: refusing.url }, code: 2 });
-  assert.match(await down.locator(".reasons").innerText(), /judge.*bad key/s);
+  assert.match(await down.locator(".verdict").innerText(), /judge.*bad key/s);
   assert.equal(await down.locator(".stamp").innerText(), "INCOMPLETE");
 });
 
@@ -130,11 +114,12 @@ test("long lists turn pages, and a long integer keeps its digits", async () => {
       `{"id": "c${index}", "trace": ${trace("9007199254740993")}, "expected": ${trace("9007199254740992")}}`,
   );
   await using page = await pageOf({ "evalsmith.yaml": "agent: { cases: c.jsonl }", "c.jsonl": cases.join("\n") });
-  assert.deepEqual(await page.locator("mark").allTextContents(), ["9007199254740992", "9007199254740993"]);
   await page.getByRole("button", { name: "Next" }).click();
-  assert.equal(await page.locator("summary b").first().innerText(), "c15");
+  assert.equal((await casesIn(page))[0], "c20");
   await page.getByLabel("Find a case").fill("c3");
-  assert.equal(await page.locator("summary b").first().innerText(), "c3");
+  assert.equal((await casesIn(page))[0], "c3");
+  await page.locator("td.cell button").first().click();
+  assert.deepEqual(await page.locator("mark").allTextContents(), ["9007199254740992", "9007199254740993"]);
 });
 
 test("the change from a baseline has its gate, intervals, losses and newly failing cases", async () => {
@@ -148,14 +133,16 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
   });
   await main.run(["run", "--report", "main.json"]);
   await using page = await pageOf(files, ["--baseline", main.file("main.json"), "--fail-on-drop", "mrr=0.05"]);
-  assert.match(await page.locator(".gate").nth(1).textContent(), /mrr ✕ fail-0\.1875.*no drop above 0\.05/);
+  assert.match(await page.locator(".headline").first().innerText(), /^mrr fell/);
   const [first] = await rowsOf(page, "Change in each metric");
-  assert.deepEqual(first.slice(0, 5), ["mrr", "4", "0.8750", "0.6875", "-0.1875"]);
+  assert.deepEqual(first.slice(0, 5), ["mrr", "4", "0.875", "0.688", "-0.188"]);
   assert.match(first[6], /^-0\.\d+ to 0\.\d+$/);
-  assert.deepEqual((await rowsOf(page, "Queries that lost most"))[0], ["q2", "mrr", "1.0000", "0.2500", "-0.7500"]);
+  assert.deepEqual((await rowsOf(page, "Queries that lost most"))[0], ["q2", "mrr", "1.000", "0.250", "-0.750"]);
   assert.deepEqual(await rowsOf(page, "Cases that newly fail"), [["overpaid", "tool calls"], ["window", "prompts"]]);
   assert.deepEqual(await rowsOf(page, "Left out of the comparison"), [["polite", "tool calls", "not in the baseline"]]);
   await assertAccessible(page);
+  await loadAt(page, "#agent/overpaid");
+  assert.equal(await page.getByRole("article", { name: "stored baseline" }).locator(".pair.good").count(), 3);
 });
 
 test("a check on which the judge gave no vote is undecided, and not failed", async () => {
@@ -169,7 +156,24 @@ test("a check on which the judge gave no vote is undecided, and not failed", asy
     ["--live"],
     options,
   );
-  await page.locator(".cases summary").click();
-  assert.deepEqual(await page.locator(".sides h4 .badge").allTextContents(), ["undecided", "undecided"]);
-  assert.match(await page.locator(".sides .callout").last().innerText(), /rubric/);
+  await page.locator("td.cell button").first().click();
+  assert.deepEqual(await page.locator(".marks .badge").allTextContents(), ["undecided", "undecided"]);
+  assert.match(await page.locator(".marks").last().innerText(), /rubric/);
+});
+
+test("an agent's case shows what was asked, and a tool's error with its text", async () => {
+  const trace = [
+    { role: "assistant", tool_calls: [{ id: "1", type: "function", function: { name: "pay", arguments: "{}" } }] },
+    { role: "tool", tool_call_id: "1", content: "Error: the card expired" },
+  ];
+  const cases = [{ id: "a", input: "Pay my bill", trace, expected: [{ tool: "pay" }] }];
+  await using page = await pageOf({ "evalsmith.yaml": "agent: { cases: c.json }", "c.json": cases });
+  await page.getByRole("link", { name: "Pay my bill" }).or(page.locator("td.cell button")).first().click();
+  assert.match(await page.getByRole("dialog").innerText(), /Pay my bill.*the card expired/s);
+});
+
+test("a report is at most 200 kB before its data", async () => {
+  using dir = folder(suiteFiles());
+  const { stdout } = await dir.run(["run", "--format", "html"]);
+  assert.ok(stdout.replace(/<script type="application.*\n/g, "").length <= 200_000);
 });

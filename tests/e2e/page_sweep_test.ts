@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { jsonLines, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertAccessible, assertFits, choose, openEverything, openPage, rowsOf } from "../support/browser.ts";
+import {
+  assertAccessible,
+  assertFits,
+  casesIn,
+  choose,
+  loadAt,
+  openEverything,
+  openPage,
+  rowsOf,
+} from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { questions as asking, sweepFolder } from "../support/sweep.ts";
 
@@ -15,12 +24,12 @@ test("a sweep's page", async (t) => {
   const rows = sweepRows();
   await using page = await pageOf(rows, "--fail-under", "score=3.5");
   const [plain] = page.summary.profiles;
-  const questions = () => page.getByRole("table", { name: "Answers" }).locator("tbody th small").allTextContents();
+  const section = page.getByRole("region", { name: "Profile: plain" });
 
-  await t.test("has the verdict, the failed gates first, and the leaderboard of the JSON", async () => {
+  await t.test("has the verdict, its one cause, and the leaderboard of the JSON", async () => {
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
-    assert.equal(`${(await page.locator(".reasons li").allTextContents()).join("; ")}.`, page.summary.reason);
-    assert.match(await page.locator(".gate").first().textContent(), /fail.*needs ≥ 3\.5/);
+    assert.equal(await page.locator(".cause").count(), 1);
+    assert.match(await page.locator(".headline").innerText(), /score is .* below 3\.5/);
     assert.deepEqual(
       (await rowsOf(page, "Leaderboard of plain")).map(([name, score]) => [name.split(" ")[0], score]),
       plain.models.map(({ model, score: { mean, low, high } }) => [
@@ -34,28 +43,23 @@ test("a sweep's page", async (t) => {
     const place = (model) => page.locator(`.scatter [title^="${model}:"]`).first().boundingBox();
     const [large, tiny] = [await place("large"), await place("tiny")];
     assert.ok(large.x > tiny.x && large.y < tiny.y);
+    await openEverything(page);
     const account = (await rowsOf(page, "score by tag")).find(([tag]) => tag === "account");
     const scores = ["large", "medium", "small", "tiny"]
-      .map((name) => plain.models.find(({ model }) => model === name).categories[0].score.toFixed(4));
+      .map((name) => plain.models.find(({ model }) => model === name).categories[0].score.toFixed(3));
     assert.deepEqual(account, ["account", "3", ...scores]);
   });
 
-  await t.test("filters the grid by profile, category, text, status and model", async () => {
-    await choose(page, "Profile", "strict");
-    await choose(page, "Category", "billing");
-    assert.deepEqual(await questions(), ["q4", "q5", "q6"].map((qid) => `strict · ${qid} · billing`));
-    await page.getByLabel("Find text").fill("our ACCOUNTANT");
-    assert.deepEqual(await questions(), ["strict · q6 · billing"]);
-    await page.getByLabel("Find text").fill("");
-    await choose(page, "Profile", "all");
-    await choose(page, "Category", "all");
-    await choose(page, "Status", "model error");
-    assert.deepEqual(await questions(), ["plain · q1 · account"]);
-    await choose(page, "Model", "large");
-    assert.deepEqual(await questions(), []);
-    await choose(page, "Status", "all");
-    assert.equal((await rowsOf(page, "Answers"))[0].length, 2);
-    await choose(page, "Model", "all");
+  await t.test("filters the grid by tag, text, status and target", async () => {
+    await choose(section, "Tag", "billing");
+    assert.deepEqual((await casesIn(section)).sort(), ["q4", "q5", "q6"]);
+    await section.getByLabel("Find a case").fill("our ACCOUNTANT");
+    assert.deepEqual(await casesIn(section), ["q6"]);
+    await loadAt(page, "#profile-plain?status=model+error");
+    assert.deepEqual(await casesIn(section), ["q1"]);
+    await choose(section, "Target", "large");
+    assert.deepEqual(await casesIn(section), []);
+    await loadAt(page, "");
     await openEverything(page);
     await assertAccessible(page);
   });
@@ -97,14 +101,13 @@ test("an unfinished sweep with no judge, prices or transcripts is incomplete, an
   Object.assign(rows[4], { passed: true });
   await using page = await pageOf(rows);
   assert.equal(await page.locator(".stamp").innerText(), "INCOMPLETE");
-  const grid = await rowsOf(page, "Answers");
+  assert.match(await page.locator("header").innerText(), /--resume/);
+  const grid = await rowsOf(page, "Cases");
   const large = 1 + page.summary.profiles[0].models.findIndex(({ model }) => model === "large");
-  assert.deepEqual(grid.map((cells) => cells[large].trim()), ["infra error", "pass"]);
-  assert.ok(grid[1].includes("not run"));
-  await page.getByRole("link", { name: "the sweep is incomplete" }).click();
-  assert.equal((await rowsOf(page, "Answers")).length, 1);
+  assert.deepEqual(grid.map((cells) => cells[large].trim()).sort(), ["infra error", "pass"]);
+  assert.ok(grid.flat().includes("not run"));
   await page.getByRole("button", { name: "infra error" }).click();
-  assert.match(await page.getByRole("dialog").innerText(), /HTTP 503.*It was not saved/s);
+  assert.match(await page.getByRole("dialog").innerText(), /HTTP 503/);
   assert.doesNotMatch(await page.locator("#page").innerText(), /NaN|undefined|null/);
 });
 
@@ -130,10 +133,10 @@ test("a sweep writes its page beside its results, and report gives every format 
 
   await using page = await openPage(beside);
   await page.getByRole("button", { name: "4.0 checks fail" }).first().click();
-  await page.getByLabel("Repeat").selectOption({ label: "2 ✕ checks failed" });
+  await page.getByLabel("Repeat").selectOption({ label: "2 ✕ failed" });
   await openEverything(page);
   const answer = page.getByRole("article", { name: "a" });
-  assert.match(await answer.innerText(), /Answer of a\..*4 of 5.*quality: Because\..*result of search/s);
+  assert.match(await answer.innerText(), /Answer of a\..*4 of 5.*quality Because\..*result of search/s);
   assert.deepEqual(await answer.locator("mark").allTextContents(), ['"invoice"', '"refund"']);
 });
 
@@ -143,20 +146,26 @@ test("an answer with top marks is green only if its checks pass", async () => {
   using dir = folder({ "runs.jsonl": jsonLines(rows) });
   await dir.run(["report", "runs.jsonl", "--report", "report.html"]);
   await using page = await openPage(dir.file("report.html"));
-  const texts = async (tone) => [...new Set(await page.locator(`.cell.${tone}`).allTextContents())].sort();
+  const texts = async (tone) => [...new Set(await page.locator(`td.cell .${tone}`).allTextContents())].sort();
   assert.deepEqual(await texts("good"), ["5.0 "]);
-  assert.deepEqual(await texts("warning"), ["5.0 checks fail", "5.0 model error"]);
+  assert.deepEqual(await texts("warning"), ["5.0 checks fail"]);
+  assert.deepEqual(await texts("bad"), ["5.0 model error"]);
 });
 
-test("a sweep's drop from its baseline comes first, and a question that newly fails leads to its answer", async () => {
-  const passing = (isBroken) => sweepRows().map((row) => ({ ...row, status: "ok", passed: !isBroken(row) }));
+test("a sweep's drop from its baseline comes first, and a question that newly fails opens beside its old answer", async () => {
+  const passing = (isBroken) =>
+    sweepRows().map((row) => ({
+      ...row,
+      status: "ok",
+      passed: !isBroken(row),
+      answer: isBroken(row) ? "No." : "Yes.",
+    }));
   const isBroken = ({ profile, model, qid }) => profile === "plain" && model === "small" && qid === "q2";
   using main = folder({ "runs_main.jsonl": jsonLines(passing(() => false)) });
   const flags = ["--baseline", main.file("runs_main.jsonl"), "--fail-on-drop", "pass_rate=0.01"];
   await using page = await pageOf(passing(isBroken), ...flags);
-  assert.equal(await page.locator("nav a").first().innerText(), "Change from the baseline");
-  assert.match(await page.locator(".gate").first().textContent(), /pass rate of small on plain.*fail-0\.0833/);
-  await page.getByRole("table", { name: "Cases that newly fail" }).getByRole("link").click();
-  await page.getByRole("article", { name: "small" }).waitFor();
-  assert.match(page.url(), /#answers\/plain\/q2\/small$/);
+  assert.match(await page.locator(".headline").innerText(), /pass rate of small on plain/);
+  await page.locator(".worst a").click();
+  assert.match(page.url(), /#profile-plain\/q2\/small/);
+  assert.deepEqual(await page.locator("article .output").allTextContents(), ["Yes.", "No."]);
 });

@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, assertFits, choose, chosen, loadAt, openPage, settled } from "../support/browser.ts";
+import {
+  assertAccessible,
+  assertFits,
+  casesIn,
+  choose,
+  chosen,
+  loadAt,
+  openEverything,
+  openPage,
+  settled,
+} from "../support/browser.ts";
 import { calling, completion } from "../support/endpoint.ts";
 import { sweepFolder, toolServer } from "../support/sweep.ts";
 import { tool } from "../support/tool_server.ts";
@@ -43,65 +53,70 @@ test("a sweep's tasks on the page", async (t) => {
   assert.equal(replay.code, 0, replay.stderr);
   await using page = await openPage(place.file("sweep.html"));
   const dialog = page.getByRole("dialog");
-  const itemsOf = (name) => dialog.getByRole("list", { name }).locator("> li").allInnerTexts();
-  const ids = () => settled(page).then(() => page.locator(".grid tbody small").allTextContents());
+  const ids = () => settled(page).then(() => casesIn(page)).then((all) => all.sort());
 
   await t.test("with one model, the headline is its result", async () => {
-    assert.match(await page.locator(".decisions").innerText(), /^Pass rate 0%\s+We are 95% sure.*an unknown cost/);
+    assert.match(await page.locator(".decision").innerText(), /^Pass rate 0%\s+We are 95% sure.*an unknown cost/);
   });
 
   await t.test("a row of the tool table leads to the answers where that tool failed", async () => {
     const failures = [["fetch", "broken", "server error"], ["search", "misused", "invalid arguments"]];
     for (const [name, question, fault] of failures) {
       await loadAt(page, "");
+      await openEverything(page);
       await page.getByRole("table", { name: /^Tools/ }).getByRole("link", { name }).click();
       assert.deepEqual(await ids(), [question]);
       assert.equal(await chosen(page, "Failed tool"), name);
-      await page.locator(".cell").click();
-      assert.equal(await dialog.locator(".result .badge").textContent(), fault);
+      await page.locator("td.cell button").click();
+      assert.equal(await dialog.locator(".step .badge").textContent(), fault);
     }
   });
 
   await t.test("each turn has its own question, answer and checks", async () => {
-    await loadAt(page, "#answers/plain/chat");
-    const [first, second] = await itemsOf("Turns");
-    assert.match(first, /Turn 1 ✓ pass\s+Hello\?\s+The first reply\./i);
-    assert.match(second, /Turn 2 ✕ fail\s+And\?\s+Done\.[^]*"x" not found/i);
+    await loadAt(page, "#profile-plain/chat");
+    assert.match(
+      await dialog.innerText(),
+      /Turn 1\s+Hello\?\s+The first reply\.\s+✓ pass.*Turn 2\s+And\?\s+Done\.\s+✕ fail/s,
+    );
     assert.equal(await dialog.getByText('"x" not found').count(), 1);
     await assertAccessible(page);
   });
 
   await t.test("a verify call shows its arguments, its result and why it failed", async () => {
-    await loadAt(page, "#answers/plain/state");
-    const [call] = await itemsOf("End state");
-    assert.match(call, /✕ fail\s+fetch \{"key":"drawer"\}\s+contains: "sock" not found[^]*result\s+fetch found/);
+    await loadAt(page, "#profile-plain/state");
+    const shown = await dialog.innerText();
+    assert.match(
+      shown,
+      /✕ fail\s+end state fetch \{"key":"drawer"\}\s+contains: "sock" not found[^]*result of fetch\s+fetch found/,
+    );
   });
 
   await t.test("snippets say what the tools returned, and a replay says that it is one", async () => {
-    await loadAt(page, "#answers/plain/recall");
-    const snippets = (await itemsOf("Snippets")).map((text) => text.replace(/\s+/g, " "));
-    assert.deepEqual(snippets, ["returned refund", "not returned thirty days"]);
-    assert.match(await dialog.textContent(), /2 of 2 replies replayed[^]*context recall 50%[^]*tools never returned/);
+    await loadAt(page, "#profile-plain/recall");
+    assert.match(
+      await dialog.innerText(),
+      /2 of 2 replies replayed.*\nreturned\s+snippet refund\s+not returned\s+snippet thirty/s,
+    );
   });
 
   await t.test("search and the status filter find all of these", async () => {
     const searches = { "thirty days": "recall", "drawer": "state", "first**": "chat", "invalid arguments": "misused" };
     for (const [text, question] of Object.entries(searches)) {
-      await loadAt(page, `#answers?find=${encodeURIComponent(text)}`);
+      await loadAt(page, `#profile-plain?find=${encodeURIComponent(text)}`);
       assert.deepEqual(await ids(), [question], text);
     }
-    await loadAt(page, "#answers");
+    await loadAt(page, "#profile-plain");
     const statuses = { "a turn failed": ["chat"], "wrong end state": ["state"], "replayed": ASKED.map(({ id }) => id) };
     for (const [status, questions] of Object.entries(statuses)) {
       await choose(page, "Status", status);
-      assert.deepEqual(await ids(), questions, status);
+      assert.deepEqual(await ids(), questions.sort(), status);
     }
   });
 
   await t.test("they fit a phone", async () => {
     await page.setViewportSize({ width: 390, height: 800 });
     for (const question of ["chat", "state", "recall"]) {
-      await loadAt(page, `#answers/plain/${question}`);
+      await loadAt(page, `#profile-plain/${question}`);
       await assertFits(page);
       assert.ok(await dialog.evaluate((element) => element.scrollWidth <= element.clientWidth), question);
     }

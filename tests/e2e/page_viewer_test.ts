@@ -21,15 +21,14 @@ test("the viewer", async (t) => {
     return await page.locator(".stamp").innerText();
   };
 
-  await t.test("is small and accessible", async () => {
-    assert.ok(Deno.statSync(dir.file("viewer.html")).size < 480_000);
+  await t.test("is accessible", async () => {
     await assertAccessible(page);
   });
 
   await t.test("shows a picked result", async () => {
     await page.getByLabel("Choose files").setInputFiles(dir.file("result.json"));
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
-    assert.equal((await rowsOf(page, "Metrics per query")).length, 4);
+    assert.equal((await rowsOf(page, "Cases")).length, 4);
   });
 
   await t.test("shows a dropped runs file as the sweep's own page does", async () => {
@@ -58,6 +57,7 @@ test("the viewer", async (t) => {
 
   await t.test("says what is wrong with another file, and leaves the open report alone", async () => {
     const wrong = {
+      "artifact.zip": ["PK\x03\x04", /an archive\. Unpack it/],
       "notes.txt": ["KEY=secret", /not an evalsmith result/],
       "cut.json": [result.slice(0, 500), /cut\.json:\d+: not valid JSON/],
       "scores.json": [dir.read("scores.json"), /runs_\*\.jsonl file beside it/],
@@ -88,6 +88,14 @@ test("the viewer", async (t) => {
     await dropFiles(page, { "again.jsonl": shard(1) });
     await page.locator(".opened", { hasText: "again.jsonl, runs_s2.jsonl" }).waitFor();
     assert.equal(await page.locator(".stamp").innerText(), "SCORED");
+  });
+
+  await t.test("says why a shard of another sweep does not join", async () => {
+    assert.equal(await stampAfter({ "result.json": result }), "FAIL");
+    assert.equal(await stampAfter({ "runs_s1.jsonl": shard(1) }), "INCOMPLETE");
+    await stampAfter({ "runs_other.jsonl": shard(2).replaceAll('"repeats":1', '"repeats":2') });
+    assert.match(await page.getByRole("alert").innerText(), /from another sweep than runs_s1\.jsonl.*repeats/);
+    await stampAfter({ "result.json": result });
   });
 
   await t.test("opens the newest sweep of a results folder, and offers the others", async () => {

@@ -123,7 +123,7 @@ Deno.test("the viewer gives a runs file the verdict that its baseline gave it", 
   await dropFiles(page, { "runs_1.jsonl": Deno.readTextFileSync(runsFile) });
   await page.getByText(/pass.rate fell from 1.000/).waitFor();
   assert.deepEqual(await rowsOf(page, "Tools that changed"), [["search", "reworded", "6 to 0", "0 to 0"]]);
-  await page.getByRole("table", { name: "Failing questions" }).getByRole("link", { name: "q2" }).click();
+  await page.locator(".grid tr", { hasText: "Question 2" }).getByRole("button").click();
   assert.match(await page.getByRole("dialog").innerText(), /Question 2/);
 });
 

@@ -136,3 +136,10 @@ export function choose(scope, name, label) {
 export function chosen(scope, name) {
   return scope.getByLabel(name, { exact: true }).evaluate((select) => select.selectedOptions[0].text);
 }
+
+/** What the grid of cases calls each of its rows: the id, or else the input. */
+export async function casesIn(scope) {
+  return await scope.locator(".grid tbody th").evaluateAll((all) =>
+    all.map((name) => name.querySelector("b").textContent || name.firstChild.textContent)
+  );
+}
