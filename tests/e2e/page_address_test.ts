@@ -83,7 +83,7 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
 
   await t.test("links a reason to its metric, and Back returns the focus to the link", async () => {
     await loadAt(page, "");
-    await page.locator(".headline a").first().click();
+    await page.locator(".headline a", { hasText: "recall@1" }).click();
     await assertFocusInView(page);
     assert.equal(await chosen(page.locator(".card", { has: page.locator(":focus") }), "Metric"), "recall@1");
     await page.goBack();
@@ -139,5 +139,5 @@ test("many reasons with one cause are grouped, and each can be read", async () =
   await using page = await openPage(dir.file("report.html"));
   assert.equal(await page.locator(".cause").count(), 3);
   await page.getByText("11 more reasons").click();
-  await page.locator(".cause").first().locator(".reasons a").nth(12).waitFor();
+  await page.locator(".cause", { hasText: "precision" }).locator(".reasons a").nth(12).waitFor();
 });

@@ -129,7 +129,7 @@ test("a sweep's answers", async (t) => {
       await assertFocusInView(page);
     }
     await page.keyboard.press("Enter");
-    assert.match(await hashOf(page), /^#profile-support\/support\/q6\/accounts/);
+    assert.match(await hashOf(page), /^#profile-support\/q6\/accounts/);
   });
 });
 

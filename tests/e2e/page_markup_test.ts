@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { test } from "node:test";
 import { jsonLines, suiteFiles, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertFits, dropFiles, hashOf, openEverything, openPage } from "../support/browser.ts";
+import { assertFits, dropFiles, openEverything, openPage } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 
 const MARKUP = `</script><script>ran=1</script><!--<script><img src=x.png onerror=ran=1>"'&amp;$&日本語\u009b`;

@@ -84,14 +84,17 @@ test("a query opens to its evidence", async (t) => {
 });
 
 test("a drop lists every case that fell, shows the cut, and tells hits without ids apart", async () => {
-  const ids = Array.from({ length: 14 }, (_, index) => `q${index}`);
+  const ids = Array.from({ length: 15 }, (_, index) => `q${index}`);
   const filler = "Some words come first. ".repeat(20);
   const run = (...texts) => Object.fromEntries(ids.map((id) => [id, texts.map((text) => ({ text }))]));
   const suite = (run) => ({ retrieval: { qrels: "labels.json", run, k: [3] } });
   using dir = folder({
     "labels.json": ids.map((id) => ({ id, snippets: ["refunds take thirty days"] })),
     "old.json": run(`${filler}All Refunds take thirty days at most.`, "Plans start at $5."),
-    "new.json": run("Plans start at $5.", `The chunks changed. ${filler}All Refunds take`),
+    "new.json": {
+      ...run("Plans start at $5.", `The chunks changed. ${filler}All Refunds take`),
+      q0: [{ text: "Refunds take thirty days" }],
+    },
     "main.yaml": suite("old.json"),
     "evalsmith.yaml": suite("new.json"),
   });

@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bootstrapIntervals } from "../../core/stats/bootstrap.ts";
 import { suiteFiles } from "../core/report/page/fixtures.ts";
-import { assertAccessible, assertFits, casesIn, loadAt, openEverything, openPage, rowsOf } from "../support/browser.ts";
+import {
+  assertAccessible,
+  assertFits,
+  casesIn,
+  openEverything,
+  openPage,
+  rowsOf,
+  typeAddress,
+} from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
 
@@ -24,8 +32,8 @@ test("a suite's page", async (t) => {
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
     const causes = await page.locator(".cause").allInnerTexts();
     assert.equal(causes.length, 3);
-    assert.match(causes[0], /^mrr is 0\.688.*q2.*q3/s);
-    assert.match(causes[2], /How long for a refund\?\s+contains: "30 days" not found/);
+    assert.match(causes[1], /^mrr is 0\.688.*q2.*q3/s);
+    assert.match(causes[0], /How long for a refund\?\s+contains: "30 days" not found/);
   });
 
   await t.test("draws a metric with the interval that core computes", async () => {
@@ -49,11 +57,11 @@ test("a suite's page", async (t) => {
 
   await t.test("lists a comparison's largest differences first", async () => {
     await page.locator(".folded").click();
-    assert.deepEqual(await casesIn(section(page, "Comparison")), ["q2", "q3", "q1", "q4"]);
+    assert.deepEqual(await casesIn(section(page, "Comparison")), ["q2", "q1", "q3", "q4"]);
   });
 
   await t.test("puts each expected call beside the actual one, and marks the fields that differ", async () => {
-    await loadAt(page, "#agent/overpaid");
+    await typeAddress(page, "#agent/overpaid");
     const refund = dialog.locator(".pair", { hasText: "expected 2" });
     assert.deepEqual(await refund.locator(".expected mark").allTextContents(), ["48", '"twice"']);
     assert.deepEqual(await refund.locator(".actual mark").allTextContents(), ["84", "absent"]);
@@ -63,10 +71,10 @@ test("a suite's page", async (t) => {
   });
 
   await t.test("shows a regression with the changed words and the failed check", async () => {
-    await loadAt(page, "#prompts/window");
+    await typeAddress(page, "#prompts/window");
     assert.deepEqual(await dialog.locator("del, ins").allTextContents(), ["30", "14"]);
     assert.match(await dialog.locator(".marks").innerText(), /contains: "30 days" not found/);
-    await loadAt(page, "#prompts?find=hello+there");
+    await typeAddress(page, "#prompts?find=hello+there");
     assert.deepEqual(await casesIn(section(page, "Prompts")), ["greeting"]);
   });
 
@@ -92,7 +100,7 @@ test("the judge's votes stand beside each case, and a judge that is down is said
   await using page = await pageOf(files, ["--live"], { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url } });
   await openEverything(page);
   assert.match(await section(page, "Prompts").textContent(), /candidate 0, baseline 1/);
-  await loadAt(page, "#prompts/window");
+  await typeAddress(page, "#prompts/window");
   assert.match(await page.getByRole("dialog").innerText(), /vote: baseline.*It is right\./);
 
   await using refusing = scriptedEndpoint(() => Response.json({ error: { message: "bad key" } }, { status: 401 }));
@@ -141,7 +149,7 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
   assert.deepEqual(await rowsOf(page, "Cases that newly fail"), [["overpaid", "tool calls"], ["window", "prompts"]]);
   assert.deepEqual(await rowsOf(page, "Left out of the comparison"), [["polite", "tool calls", "not in the baseline"]]);
   await assertAccessible(page);
-  await loadAt(page, "#agent/overpaid");
+  await typeAddress(page, "#agent/overpaid");
   assert.equal(await page.getByRole("article", { name: "stored baseline" }).locator(".pair.good").count(), 3);
 });
 

@@ -6,10 +6,10 @@ import {
   assertFits,
   casesIn,
   choose,
-  loadAt,
   openEverything,
   openPage,
   rowsOf,
+  typeAddress,
 } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { questions as asking, sweepFolder } from "../support/sweep.ts";
@@ -55,11 +55,11 @@ test("a sweep's page", async (t) => {
     assert.deepEqual((await casesIn(section)).sort(), ["q4", "q5", "q6"]);
     await section.getByLabel("Find a case").fill("our ACCOUNTANT");
     assert.deepEqual(await casesIn(section), ["q6"]);
-    await loadAt(page, "#profile-plain?status=model+error");
+    await typeAddress(page, "#profile-plain?status=model+error");
     assert.deepEqual(await casesIn(section), ["q1"]);
     await choose(section, "Target", "large");
     assert.deepEqual(await casesIn(section), []);
-    await loadAt(page, "");
+    await typeAddress(page, "");
     await openEverything(page);
     await assertAccessible(page);
   });

@@ -5,7 +5,7 @@ import axe from "axe-core";
 import { launchChromium } from "../../scripts/chromium.ts";
 
 /** Long, because it is only ever waited out by a test that fails. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 5_000;
 
 let browser;
 after(async () => await (await browser)?.close());
@@ -97,7 +97,7 @@ export async function assertFits(page) {
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
   const clipped = await page.locator(".table :is(td, th)").evaluateAll((cells) =>
     cells.filter((cell) => {
-      const room = cell.closest(".table > div").getBoundingClientRect();
+      const room = cell.closest(".table").getBoundingClientRect();
       return cell.getBoundingClientRect().right > room.right + 1 || cell.scrollWidth > cell.clientWidth + 1;
     }).map((cell) => cell.textContent)
   );
@@ -114,6 +114,12 @@ export async function loadAt(page, hash) {
   await page.goto("about:blank");
   await page.goto(file + hash);
   await page.locator("h1").waitFor();
+  await settled(page);
+}
+
+/** Changes the address without loading the page again. */
+export async function typeAddress(page, hash) {
+  await page.evaluate((hash) => location.hash = hash, hash);
   await settled(page);
 }
 

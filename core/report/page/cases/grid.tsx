@@ -164,7 +164,7 @@ function Cell({ standing, metric, set, isMatch, onOpen }: CellProps): VNode {
   const hasFailed = !isPassRate(metric) && answers.some(({ passed }) => passed === false);
   const [main = "no score", ...details] = [
     value !== undefined && valueText(value, metric, set),
-    answers.find(({ fault }) => fault)?.fault!.text ?? (hasFailed && "checks fail"),
+    answers.find(({ fault }) => fault)?.fault?.text ?? (hasFailed && "checks fail"),
     fall && `${fall.metric === metric ? "" : inWords(fall.metric)} was ${valueText(fall.before, fall.metric, set)}`,
   ].filter(Boolean);
   const tone = isMatch ? toneOf(standing, metric, set) ?? "" : "unmatched";
