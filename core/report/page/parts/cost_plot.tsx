@@ -1,12 +1,15 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { someOf } from "../../../base/text.ts";
+import { amountText, decimal, someOf } from "../../../base/text.ts";
+import { decidingBudget } from "../../../results/compare/budgets.ts";
+import type { ComparisonResult } from "../../../results/compare/result.ts";
 import type { ModelSummary } from "../../../results/runs/model_summary.ts";
-import { shareOf } from "../parts/bars.tsx";
-import { Card, Name, Note } from "../parts/basics.tsx";
-import { useMeasure } from "../parts/fit.ts";
-import { capitalised } from "../parts/words.ts";
-import { type Measure, perThousand } from "./measures.ts";
+import type { ProfileSummary } from "../../../results/runs/summary.ts";
+import { shareOf } from "./bars.tsx";
+import { Card, Note } from "./basics.tsx";
+import { useMeasure } from "./fit.ts";
+import { capitalised } from "./words.ts";
+import { type Measure, measureOf, perThousand } from "./measures.ts";
 import { sideSteps } from "./side_steps.ts";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
@@ -14,7 +17,7 @@ const TICKS = [0, 0.25, 0.5, 0.75, 1];
 type Scale = Omit<Measure, "metric">;
 
 /** How the horizontal axis is worded. */
-export interface CostUnit {
+interface CostUnit {
   name: string;
   hint: string;
   text(cost: number): string;
@@ -36,21 +39,30 @@ interface Point {
 }
 
 /** Each model at its cost and its score, numbered by rank, because names would overlap. */
-export function CostPlot({ models, measure }: { models: readonly ModelSummary[]; measure: Measure }): VNode {
+export function CostPlot({ profile }: { profile: ProfileSummary }): VNode | null {
+  const { models } = profile;
+  const measure = measureOf(profile);
+  if (!measure || models.length < 2) return null;
   const points = models.flatMap(({ model, cost_usd: cost, [measure.metric]: interval }, index) =>
     cost === null || !interval ? [] : [{ model, cost, interval, rank: index + 1 }]
   );
-  if (points.length === 0) {
-    return (
-      <Note>No model's cost is known. That takes a price list (--pricing), and replies that are not replayed.</Note>
-    );
-  }
+  if (points.length === 0) return null;
   const absent = models.filter(({ model }) => !points.some((point) => point.model === model));
   return (
     <RankedPlot points={points} measure={measure} unit={DOLLARS}>
       {absent.length > 0 && <Note>No cost or no {measure.title}: {someOf(absent.map(({ model }) => model))}</Note>}
     </RankedPlot>
   );
+}
+
+/** The configs at their score and the budget that decides which is cheapest. */
+export function ConfigPlot({ comparison: { configs, metric } }: { comparison: ComparisonResult }): VNode | null {
+  const budget = decidingBudget(configs, metric);
+  if (!budget) return null;
+  const { key, title, text } = budget;
+  const points = configs.map((config) => ({ ...config, model: config.name, cost: config[key]! }));
+  const unit = { name: title, hint: "for one query", text, tick: amountText };
+  return <RankedPlot points={points} measure={{ title: metric, scale: [0, 1], text: decimal }} unit={unit} />;
 }
 
 interface PlotProps {
@@ -60,7 +72,7 @@ interface PlotProps {
   children?: ComponentChildren;
 }
 
-export function RankedPlot({ points, measure, unit, children }: PlotProps): VNode {
+function RankedPlot({ points, measure, unit, children }: PlotProps): VNode {
   const title = `${capitalised(measure.title)} against ${unit.name}`;
   const axis = costAxis(points.map(({ cost }) => cost));
   return (
@@ -70,7 +82,7 @@ export function RankedPlot({ points, measure, unit, children }: PlotProps): VNod
         {points.map(({ model, rank, cost }) => (
           <span key={model}>
             <span class="rank">{rank}</span>
-            <Name>{model}</Name>, <b>{unit.text(cost)}</b>
+            {model}, <b>{unit.text(cost)}</b>
           </span>
         ))}
       </p>
