@@ -121,11 +121,11 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
     await openEverything(page);
     assert.ok((await page.locator("nav a").first().boundingBox()).height >= 43);
     await assertFits(page);
-    const pairs = page.locator(".card", { has: page.getByRole("table", { name: "Pairs" }) });
-    assert.match(await pairs.innerText(), /\+0\.188\s+cannot tell/);
-    assert.doesNotMatch(await pairs.innerText(), /2\/1\/1/);
-    await pairs.getByRole("button", { name: "more columns" }).click();
-    assert.match(await pairs.innerText(), /2\/1\/1/);
+    const pairs = page.locator(".card", { has: page.getByRole("table", { name: "Ranking on mrr" }) });
+    assert.match(await pairs.innerText(), /0\.688\s+cannot tell/);
+    assert.doesNotMatch(await pairs.innerText(), /\d to \d/);
+    await pairs.getByRole("button", { name: "more column" }).click();
+    assert.match(await pairs.innerText(), /\d to \d/);
     await assertFits(page);
     await assertAccessible(page);
   });

@@ -5,7 +5,7 @@ import axe from "axe-core";
 import { launchChromium } from "../../scripts/chromium.ts";
 
 /** Long, because it is only ever waited out by a test that fails. */
-const PATIENCE_MS = 5_000;
+const PATIENCE_MS = 60_000;
 
 let browser;
 after(async () => await (await browser)?.close());

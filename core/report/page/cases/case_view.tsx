@@ -9,10 +9,9 @@ import { Markdown } from "../parts/markdown.tsx";
 import { Sheet } from "../parts/sheet.tsx";
 import { inWords } from "../parts/words.ts";
 import { PartView } from "./answer.tsx";
-import type { Line } from "./grid.tsx";
 import { type Answer, type CaseSet, checked, type ShownCase } from "./model.ts";
 import { Passages } from "./passages.tsx";
-import { isPassRate, standingOf, valueText } from "./standing.ts";
+import { isPassRate, type Line, standingOf, valueText } from "./standing.ts";
 import { wordDiff } from "./word_diff.ts";
 
 const STORED = "stored baseline";

@@ -13,7 +13,17 @@ import { GridKeys } from "./grid_keys.tsx";
 import type { Answer, CaseSet, ShownCase } from "./model.ts";
 import { PairVerdict } from "./pair_verdict.tsx";
 import { search } from "./search.ts";
-import { byBadness, isPassRate, type Standing, standingOf, statusesOf, toneOf, valueText, whyOf } from "./standing.ts";
+import {
+  byBadness,
+  isPassRate,
+  type Line,
+  type Standing,
+  standingOf,
+  statusesOf,
+  toneOf,
+  valueText,
+  whyOf,
+} from "./standing.ts";
 
 /** Each has its key in the address. An answer matches when the chosen value is among its own. */
 const FILTERS: Record<string, { label: string; valuesOf(one: ShownCase, answer: Answer): readonly string[] }> = {
@@ -21,14 +31,6 @@ const FILTERS: Record<string, { label: string; valuesOf(one: ShownCase, answer: 
   tag: { label: "Tag", valuesOf: ({ tags = [] }) => tags },
   failedTool: { label: "Failed tool", valuesOf: (_, { failedTools = [] }) => failedTools },
 };
-
-export interface Line {
-  one: ShownCase;
-  position: number;
-  /** One for each of the set's targets. */
-  standings: Standing[];
-  matches: Answer[];
-}
 
 /** Every case against every target, worst first. A cell opens its answer. */
 export function Grid({ set, view }: { set: CaseSet; view: View }): VNode {

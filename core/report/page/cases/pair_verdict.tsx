@@ -6,8 +6,8 @@ import { DEFAULT_BOOTSTRAP } from "../../../stats/bootstrap.ts";
 import { comparePaired } from "../../../stats/paired.ts";
 import { oneOf } from "../address.ts";
 import { inWords } from "../parts/words.ts";
-import type { Line } from "./grid.tsx";
 import type { CaseSet } from "./model.ts";
+import type { Line } from "./standing.ts";
 
 /** With more values than this, a test would hold up the page. */
 const MOST_VALUES = 10_000;

@@ -20,6 +20,15 @@ export interface Standing {
   badness: number[];
 }
 
+/** One row of the grid. */
+export interface Line {
+  one: ShownCase;
+  position: number;
+  /** One for each of the set's targets. */
+  standings: Standing[];
+  matches: Answer[];
+}
+
 export function isPassRate(metric: string): boolean {
   return metric.endsWith("pass_rate");
 }

@@ -47,6 +47,8 @@ export interface Outline {
 
 /** Beyond this, intervals would slow the writing of the page. */
 const MOST_RESAMPLED = 10_000;
+/** Any other section shows its worst cases as the terminal does. */
+const WITH_GRID = ["cases", "retrieval", "comparison", "toolCalls", "regression"];
 const PARTIAL = { label: "PARTIAL", tone: "warning" } as const;
 
 export function outlineOf(result: Result | Summary, verdict?: Verdict): Outline {
@@ -67,8 +69,9 @@ function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
     const scores = { ...section.scores(part), name: key };
     const leading = key === "retrieval" ? scoreBars(scores) : leadOf(blocks);
     // Where one target fails, its cases say more than its means.
-    const isBrief = isFailing && scores.variants.length === 1 && key !== "retrieval";
+    const isBrief = isFailing && scores.variants.length === 1 && key !== "retrieval" && WITH_GRID.includes(key);
     const lead = leading.filter(({ kind }) => !isBrief || kind !== "table");
+    if (!WITH_GRID.includes(key)) lead.push(...section.worstCases(part));
     const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];
     return { key, view: section.key, title: section.title, ...bodyOf(lead, detail, isFailing) };
   });

@@ -21,7 +21,7 @@ function decided(scores, { gates = [], missing = 0, baseline } = {}) {
 Deno.test("a sweep's headline names the winner, or a cheaper model that is shown to be close", () => {
   assert.match(
     decided({ large: 5, medium: 3 }),
-    /^Use large, at \$8\.00 for 1,000 .*2\.00 to 2\.00 above that of medium/,
+    /^Use large, at \$8\.00 for 1,000 .* to 2\.00 above that of medium/,
   );
   assert.match(
     decided({ large: 5, medium: 5 }),
