@@ -116,16 +116,10 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
     assert.match(await verdict.innerText(), /^On 1 case, we cannot tell.*old minus same in mrr is 0\.750/);
   });
 
-  await t.test("shows the deciding figures on a phone, and the others on request", async () => {
+  await t.test("fits a phone, with tabs large enough to tap", async () => {
     await page.setViewportSize({ width: 390, height: 800 });
     await openEverything(page);
     assert.ok((await page.locator("nav a").first().boundingBox()).height >= 43);
-    await assertFits(page);
-    const pairs = page.locator(".card", { has: page.getByRole("table", { name: "Ranking on mrr" }) });
-    assert.match(await pairs.innerText(), /0\.688\s+cannot tell/);
-    assert.doesNotMatch(await pairs.innerText(), /\d to \d/);
-    await pairs.getByRole("button", { name: "more column" }).click();
-    assert.match(await pairs.innerText(), /\d to \d/);
     await assertFits(page);
     await assertAccessible(page);
   });

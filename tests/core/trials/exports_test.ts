@@ -119,7 +119,8 @@ Deno.test("errorPattern reads a result's text in each kind of trace, and only it
       cases[0].digest,
       (await evaluateAgent({ trace: source(trace), expected: source(expected) }, {})).digest,
     );
-    assert.doesNotMatch(JSON.stringify(cases), /no seats/);
+    // Only a call that failed keeps its result's text.
+    assert.deepEqual(cases.map((one) => /no seats/.test(JSON.stringify(one))), [true, true, false]);
   }
 });
 
