@@ -20,7 +20,7 @@ export const command: CliCommand = {
     const said = new Set<string>();
     const onRead = (name: string, description: string): void => {
       const line = `ok  ${printable(`${name}: ${description}`)}\n`;
-      if (!said.has(line)) print(line);
+      if (description && !said.has(line)) print(line);
       said.add(line);
     };
     const judgeOnly = flags.judge && command.args.length === 0 && !existsSync(config);

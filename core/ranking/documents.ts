@@ -28,7 +28,9 @@ export async function readDocuments(
     throw new InputError(`${folder.name}: the folder has no .txt, .md, .rst or .html file. Name one that has.`);
   }
   for (const path of paths) {
-    const text = await readText(fileUnder(folder, path));
+    const file = fileUnder(folder, path);
+    const text = await readText(file);
+    onRead?.(file.name, "");
     take(nfc(path), /\.html?$/i.test(path) ? (await import("html-to-text")).convert(text, HTML_OPTIONS) : text);
   }
   onRead?.(folder.name, count(paths.length, "document"));

@@ -43,7 +43,9 @@ export function briefOf(briefing: Briefing): Pick<Document, "blocks" | "hint"> {
     (fault.cases ?? []).slice(0, SHOWN_CASES).map((id): CaseNote => {
       const { question, why } = caseOf(id, fault) ?? {};
       const loss = baseline?.losses.find((one) => one.id === id && one.metric === fault.metric);
-      return { id, question, why: loss?.why ?? why };
+      const fall = baseline?.fallen?.find((one) => one.id === id && one.metric === fault.metric);
+      const move = fall && `${fall.metric} went from ${amountText(fall.before)} to ${amountText(fall.after)}`;
+      return { id, question, why: loss?.why ?? why ?? move };
     })
   );
   const explained = [...Map.groupBy(notes.filter(({ why }) => why), ({ id }) => id).values()].map(([first]) => first);

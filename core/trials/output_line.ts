@@ -133,8 +133,12 @@ function passagesIn(context: unknown, fields: HitFields): Hit[] | undefined {
 /** Also as OpenAI's chat API and the AI SDK name them. */
 function usageIn(usage: unknown): Pick<Trial, "in_tokens" | "out_tokens" | "cost_usd"> {
   if (!isRecord(usage)) throw new InputError("usage is not an object. Write {input_tokens, output_tokens, cost_usd}");
+  const input = amountIn(usage.input_tokens ?? usage.prompt_tokens ?? usage.inputTokens, "usage.input_tokens");
+  // Anthropic counts these beside its input tokens, where OpenAI counts them within.
+  const cached = ["cache_read_input_tokens", "cache_creation_input_tokens"]
+    .reduce((sum, name) => sum + (amountIn(usage[name], `usage.${name}`) ?? 0), 0);
   return {
-    in_tokens: amountIn(usage.input_tokens ?? usage.prompt_tokens ?? usage.inputTokens, "usage.input_tokens"),
+    in_tokens: input === null || usage.input_tokens === undefined ? input : input + cached,
     out_tokens: amountIn(usage.output_tokens ?? usage.completion_tokens ?? usage.outputTokens, "usage.output_tokens"),
     cost_usd: amountIn(usage.cost_usd, "usage.cost_usd"),
   };

@@ -25,11 +25,11 @@ async function project(changes) {
 Deno.test("new labels cannot hide the queries that got worse", async () => {
   using dir = await project({ "qrels.json": RELABELLED, "run.json": WORSE });
   const outcome = await dir.json([...AGAINST, ...TOLERANT, "--report", "r.md", "--report", "r.xml"]);
-  assertRefused(outcome, /4 edited or removed queries \(q0, q1, q2, q3\)/, /--accept-changes/);
-  assert.equal(outcome.result.status, "incomplete");
+  assert.equal(outcome.code, 1);
   assert.deepEqual(outcome.result.baseline.losses.map(({ id }) => id), ["q0", "q1", "q2", "q3"]);
-  assert.match(dir.read("r.md"), /INCOMPLETE[^|]*4 cases left out/);
-  assert.match(dir.read("r.xml"), /<error/);
+  assert.match(dir.read("r.md"), /FAIL.*on both the old and the new version/);
+  assert.match(dir.read("r.xml"), /<failure/);
+  assert.equal((await dir.run([...AGAINST, ...TOLERANT, "--accept-changes"])).code, 1);
 
   for (const flags of [[], ["--baseline", "main.json"], ["--baseline", "none"]]) {
     const { code, result } = await dir.json(["run", "--baseline-run", "main.run.json", ...TOLERANT, ...flags]);
@@ -41,7 +41,7 @@ Deno.test("new labels cannot hide the queries that got worse", async () => {
 
   await using mcp = await stdioClient({ cwd: dir.path });
   const failOnDrop = ["mrr=0.02"];
-  assert.equal((await mcp.call("run_suite", { baseline: "main.json", failOnDrop })).status, "incomplete");
+  assert.equal((await mcp.call("run_suite", { baseline: "main.json", failOnDrop })).status, "fail");
   assert.equal((await mcp.call("run_suite", { baselineRun: "main.run.json", failOnDrop })).status, "fail");
 
   dir.write("run.json", GOOD);

@@ -13,11 +13,11 @@ export function rowBlocks(rows: readonly KeptRow[]): Block[] {
     ...rows.flatMap((row) => {
       const { failure, problem, metrics = {} } = summariseRow(row);
       const name = rows.some(({ repeat }) => repeat > 1) ? `${row.model}, repeat ${row.repeat}` : row.model;
-      const scores = Object.entries({ ...metrics, ...row.scores }).filter(([metric]) => !metric.includes("@"));
+      const scores = Object.entries({ ...metrics, ...row.scores }).filter(([metric]) => !/^(?!recall).*@/.test(metric));
       const reasons = { ...row.reasons, ...row.judge_reasons };
       return [
         ...rows.length > 1 ? [heading(name)] : [],
-        note(problem ?? failure ?? "It passed.", problem ? "warning" : failure ? "bad" : "good"),
+        note(problem ?? failure ?? "No check failed.", problem ? "warning" : failure ? "bad" : "good"),
         note(`Answer: ${clip(row.answer ?? "none", TEXT_LENGTH)}`),
         ...table([left("passage"), left("text")], row.retrieved ?? [], (hit) => [hit.id ?? "", hit.text ?? ""]),
         ...table([left("call"), left("arguments"), left("result")], callLines(row), (line) => line),

@@ -56,6 +56,11 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   if (own && (edited.length === 0 || faultIn([...unchanged, ...edited], gate, column))) {
     return { ...outcome, ...own, passed: false, lost: someCases(losingPairs(unchanged)) };
   }
+  const inexcusable = edited.map(withoutEditsShare);
+  const shared = losingPairs(inexcusable).length > 0 && faultIn([...unchanged, ...inexcusable], gate, column);
+  if (shared) {
+    return { ...outcome, ...shared, passed: false, lost: someCases(losingPairs([...unchanged, ...inexcusable])) };
+  }
   if (acceptChanges || !outcome.withChanged || !faultIn(all, gate, column, outcome.withChanged.pValue)) return outcome;
   const blamed = losingPairs([...edited, ...gone]);
   if (blamed.length === 0) return outcome;
@@ -65,6 +70,13 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   }`;
   const text = `it fails on the baseline's version of ${which} (${someOf(edits.ids, edits.count)}). ${ACCEPT_CHANGES}`;
   return { ...outcome, passed: false, error: text, edits, lost: edits };
+}
+
+/** An edit can explain a loss on the baseline's version of a case, but not one that today's version shows too. */
+function withoutEditsShare(pair: Pair): Pair {
+  const { before, after, asEdited = NaN } = pair;
+  if (after >= before) return pair;
+  return { ...pair, after: asEdited < before ? Math.max(after, asEdited) : before };
 }
 
 function tooFewScores({ unchanged, edited, gone, lostScores, pairing }: Column): string | undefined {

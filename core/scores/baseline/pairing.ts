@@ -32,6 +32,8 @@ export interface Pair {
   after: number;
   /** The mean of its fresh repeats, if it was asked again. */
   again?: number;
+  /** Of an edited case, whose `after` is on the baseline's version: its value on today's. */
+  asEdited?: number;
   /** Absent for a case that is gone. */
   positions?: Match;
 }
@@ -61,9 +63,22 @@ export function pairCases(before: ScoreTable, after: ScoreTable): Pairing {
   const section = after.name;
   const byId = new Map(before.cases.map(({ id }, position) => [id, position]));
   const waiting = new Set(before.cases.keys());
-  const found = after.cases.map(({ id }) => byId.get(id));
-  for (const position of found) waiting.delete(position!);
-  const inputOf = ({ id, input }: ScoredCase): string => (input || id).trim();
+  let inputs: Set<string> | undefined;
+  // After rows are renumbered, an id is another case's, and the input tells which is which.
+  const found = after.cases.map((today) => {
+    const position = byId.get(today.id);
+    if (position === undefined || isAskedAlike(before.cases[position], today)) return position;
+    inputs ??= new Set(before.cases.map(inputOf));
+    return inputs.has(inputOf(today)) ? undefined : position;
+  });
+  // An id stands for a reworded case only if its old input has not moved to another id.
+  const moved = new Set(after.cases.filter((_, at) => found[at] === undefined).map(inputOf));
+  found.forEach((position, at) => {
+    if (position === undefined) return;
+    const was = before.cases[position];
+    if (!isAskedAlike(was, after.cases[at]) && moved.has(inputOf(was))) found[at] = undefined;
+    else waiting.delete(position);
+  });
   const byInput = Map.groupBy(waiting, (position) => inputOf(before.cases[position]));
   after.cases.forEach((today, position) => {
     const stored = found[position] ?? byInput.get(inputOf(today))?.shift();
@@ -75,6 +90,10 @@ export function pairCases(before: ScoreTable, after: ScoreTable): Pairing {
   });
   for (const position of waiting) pairing.unpaired.push({ section, id: before.cases[position].id, reason: "removed" });
   return pairing;
+}
+
+function inputOf({ id, input }: ScoredCase): string {
+  return (input || id).trim();
 }
 
 function isAskedAlike(a: ScoredCase, b: ScoredCase): boolean {
@@ -98,7 +117,7 @@ export function pairColumn(
 ): Omit<Column, "subject"> {
   const { before, after } = pairing;
   const stored = before.column(variant, target.metric);
-  const [worst] = metricIn(before, target.metric)!.range;
+  const { range: [worst], isBudget } = metricIn(before, target.metric)!;
   const current = after.column(variant, target.metric);
   const valuesIn = (tables: readonly ScoreTable[] = []): Map<string, number> => {
     const table = tables.find(({ name }) => name === after.name);
@@ -129,14 +148,17 @@ export function pairColumn(
     const isTagged = hasTag(today, target.tag);
     if (!isTagged && !hasTag(was, target.tag)) continue;
     const { id } = today;
-    const value = positions.isChanged ? asBaseline.get(id) ?? NaN : current[positions.after];
+    // What an answer cost does not depend on how it is checked.
+    const isChanged = isBudget ? !isAskedAlike(was, today) : positions.isChanged;
+    const value = isChanged ? asBaseline.get(id) ?? NaN : current[positions.after];
     const pair: Pair = { id, before: stored[positions.before], after: value, again: askedAgain.get(id), positions };
+    if (isChanged && isTagged) pair.asEdited = current[positions.after];
     // That zero may have been an outage, and the gain on it would hide a drop in the other cases.
     if (wasEmpty?.has(was.id) && !isEmpty?.has(id)) column.revived.push(id);
     else if (Number.isNaN(pair.before)) {
       if (!Number.isNaN(value)) column.unscored.push(id);
-    } else if (!Number.isNaN(value)) (isTagged && !positions.isChanged ? column.unchanged : column.edited).push(pair);
-    else if (positions.isChanged) column.gone.push({ ...pair, after: worst, again: undefined });
+    } else if (!Number.isNaN(value)) (isTagged && !isChanged ? column.unchanged : column.edited).push(pair);
+    else if (isChanged) column.gone.push({ ...pair, after: worst, again: undefined });
     else {
       column.unscored.push(id);
       column.lostScores++;

@@ -52,6 +52,10 @@ export function dropGateReasons(gate: DropGateResult, baseline: BaselineResult):
     );
   } else if (!error && (gate.isRise || isDrop(gate) || reasons.length === 0)) {
     const before = gate.before ?? changeOf(gate, baseline)?.before ?? NaN;
+    if (!gate.isRise && !isDrop(gate) && gate.withChanged) {
+      add("failure", `${name} fell, on both the old and the new version of edited cases`, lost);
+      return reasons;
+    }
     const shown = gate.isRise ? amountText : decimal;
     const move = `${gate.isRise ? "rose" : "fell"} from ${shown(before)} to ${shown(before + change)}`;
     const limit = tolerance === undefined
