@@ -119,6 +119,7 @@ test("a sweep's answers", async (t) => {
   await t.test("fit a phone, where arrow keys move in the grid", async () => {
     await page.setViewportSize({ width: 390, height: 600 });
     await assertFits(page);
+    await loadAt(page, "");
     const leaderboard = page.locator(".card", { hasText: "Leaderboard" });
     assert.doesNotMatch(await leaderboard.innerText(), /48\/48/);
     await leaderboard.getByRole("button", { name: "more column" }).click();
