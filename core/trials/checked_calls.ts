@@ -12,8 +12,6 @@ export const callRecord = z.object({
   /** Calls with the same turn were made together. */
   turn: z.number(),
   error: z.boolean().optional(),
-  /** The start of what a failed call returned. */
-  errorText: z.string().optional(),
   ignored: z.boolean().optional(),
 });
 

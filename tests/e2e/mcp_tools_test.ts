@@ -177,7 +177,10 @@ Deno.test("run_suite gates on a stored baseline", async () => {
   const config = "evalsmith.yaml";
   const baseline = "before.json";
   const { report: _report, suite: _file, ...result } = await mcp.call("run_suite", { config, baseline });
-  assert.deepEqual(result, without((await dir.json(["run", "--baseline", baseline])).result, "labels"));
+  assert.deepEqual(
+    result,
+    without(without((await dir.json(["run", "--baseline", baseline])).result, "labels"), "fallen"),
+  );
   assert.equal(result.passed, false);
   assert.equal((await mcp.call("run_suite", { config, baseline, failOnDrop: ["mrr=0.6"] })).passed, true);
   assert.equal((await mcp.call("run_suite", { config, baseline: "none" })).passed, true);

@@ -174,8 +174,11 @@ test("an agent's case shows what was asked, and a tool's error with its text", a
     { role: "assistant", tool_calls: [{ id: "1", type: "function", function: { name: "pay", arguments: "{}" } }] },
     { role: "tool", tool_call_id: "1", content: "Error: the card expired" },
   ];
-  const cases = [{ id: "a", input: "Pay my bill", trace, expected: [{ tool: "pay" }] }];
-  await using page = await pageOf({ "evalsmith.yaml": "agent: { cases: c.json }", "c.json": cases });
+  const files = {
+    "c.json": [{ id: "a", input: "Pay my bill", expected: [{ tool: "pay" }] }],
+    "o.json": [{ id: "a", trace }],
+  };
+  await using page = await pageOf({ "evalsmith.yaml": "{ cases: c.json, target: o.json }", ...files });
   await page.getByRole("link", { name: "Pay my bill" }).or(page.locator("td.cell button")).first().click();
   assert.match(await page.getByRole("dialog").innerText(), /Pay my bill.*the card expired/s);
 });

@@ -43,7 +43,6 @@ function cutOutcome<Kind extends Outcome>(outcome: Kind, items: number, room: Ro
     calls: calls.map((call) => ({
       ...call,
       args: cutArguments(call.args, room),
-      errorText: call.errorText && cutText(call.errorText, room),
       rawArgs: call.rawArgs && cutText(call.rawArgs, room),
     })),
   };

@@ -1,4 +1,3 @@
-import { clip } from "../../base/text.ts";
 import { count, someOf } from "../../base/text.ts";
 import type { Expectation } from "../../cases/calls/expectations.ts";
 import { globTest } from "../../cases/calls/names.ts";
@@ -18,8 +17,7 @@ export function checkCalls(trace: readonly Call[], expected: readonly Expectatio
   const calls = trace.map((call, index): CallRecord => {
     const { tool, args, rawArgs, turn } = call;
     const error = hasFailed(call, settings.errorPattern) || undefined;
-    const failure = error && call.result ? { errorText: clip(call.result, 500) } : undefined;
-    return { index, tool, args, rawArgs, turn, error, ...failure, ignored: isIgnored(tool) || undefined };
+    return { index, tool, args, rawArgs, turn, error, ignored: isIgnored(tool) || undefined };
   });
   const kept = calls.filter(({ ignored }) => !ignored);
   const expectations = expected.filter(({ written }) => !isIgnored(written.tool));

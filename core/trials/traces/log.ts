@@ -120,7 +120,7 @@ export class CallLog {
     const text = resultText(content);
     if (isFailedResult(text)) call.error = true;
     // Whether a prefix makes it an error depends on the case's errorPattern.
-    if (this.keepsResults || call.error || hasErrorPrefix(text)) call.result = text;
+    if (this.keepsResults || hasErrorPrefix(text)) call.result = text;
   }
 
   /** An empty log for a conversation that lies inside this trace. */

@@ -69,7 +69,6 @@ function Call({ call, status, marked, wrongTool }: CallProps): VNode {
   const args = (): VNode => (
     <>
       {call.args ? <Fields args={call.args} marked={marked} /> : <pre>{call.rawArgs}</pre>}
-      {call.errorText && <pre class="failures">{call.errorText}</pre>}
     </>
   );
   // Most calls of a real trace are ignored ones, which would bury those that count.
