@@ -65,12 +65,14 @@ Deno.test("a runaway regex ends with exit 2 and names the case", async () => {
 Deno.test("the tau-bench figures are reproduced", { ignore: !REAL_DATA }, async () => {
   const file = (name) => join(REAL_DATA, "tau-bench", name);
   const passes = ({ result }) => result.toolCalls.cases.filter(({ passed }) => passed).length;
-  for (const [order, expected] of Object.entries({ strict: 12, ordered: 76, lax: 76 })) {
-    assert.equal(
-      passes(await evalsmithJson(["agent", "--cases", file("cases.jsonl"), "--order", order])),
-      expected,
-      order,
-    );
+  const scoring = (cases, order) => ["agent", "--cases", cases, "--order", order];
+  assert.equal(passes(await evalsmithJson(scoring(file("cases.jsonl"), "strict"))), 12);
+  // Of the 76 runs that pass when other calls are allowed, 28 expect none, and so cannot fail.
+  const lines = Deno.readTextFileSync(file("cases.jsonl")).trim().split("\n");
+  using dir = folder({ "cases.jsonl": lines.filter((line) => JSON.parse(line).expected.length > 0).join("\n") });
+  for (const order of ["ordered", "lax"]) {
+    assertRefused(await dir.run(scoring(file("cases.jsonl"), order)), /any calls would pass/);
+    assert.equal(passes(await dir.json(scoring("cases.jsonl", order))), 76 - 28, order);
   }
   const tuned = await evalsmithJson(["run", file("evalsmith.yaml")]);
   assert.equal(passes(tuned), 77);

@@ -151,7 +151,7 @@ Deno.test("a judge that is down is not asked about every case", async () => {
   assert.equal(result.undecided.length, 50);
   // A request that is sent again counts once.
   assert.ok(new Set(requests.map(({ text }) => text)).size <= 8);
-  assert.match(prompts.reasons(result, [])[0].text, /50 prompt cases are undecided: .* HTTP 503/);
+  assert.match(prompts.reasons(result, [])[0].text, /50 prompt cases are undecided \(c0, .*\): .* HTTP 503/);
 });
 
 Deno.test("an output or a passage cannot close its fence", async () => {
