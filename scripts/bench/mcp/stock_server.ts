@@ -26,7 +26,7 @@ Deno.serve({ hostname: "127.0.0.1", port: 0, onListen }, async (request) => {
   for (const { name, description, input, output, run } of TOOLS) {
     const config = { description, inputSchema: rebuilt(input, done), outputSchema: rebuilt(output, done) };
     server.registerTool(name, config, async (args) => {
-      const structuredContent = { ...await run(args, Deno.cwd()) };
+      const structuredContent = { ...await run(args, Deno.cwd(), false) };
       return { content: [{ type: "text", text: JSON.stringify(structuredContent) }], structuredContent };
     });
   }
