@@ -57,10 +57,6 @@ export function isPassing(status: Status): boolean {
   return status === "pass" || status === "ungated";
 }
 
-export function hasFailure({ reasons }: Verdict, section: string): boolean {
-  return reasons.some((one) => one.section === section && (one.kind === "failure" || one.kind === "problem"));
-}
-
 /** A reason with its first cases, for where they are not listed beside it. */
 export function sentenceOf({ text, cases = [], total = cases.length }: Reason): string {
   const named = `(${someOf(cases, total, 3)})`;

@@ -4,8 +4,6 @@ import { isLongInteger } from "../base/values.ts";
 import type { FieldMap, Source } from "./source.ts";
 import { tagsInText } from "./tags.ts";
 
-export { tagsOf } from "./tags.ts";
-
 /** An id as text. A number keeps its digits. */
 export const idField = z.preprocess(
   (id) => isLongInteger(id) ? id.rawJSON : typeof id === "number" ? String(id) : id,

@@ -2,7 +2,7 @@ import { clip } from "../../base/text.ts";
 import { isFilled } from "../../base/values.ts";
 import type { Case } from "../../cases/case.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
-import { tagsOf } from "../../input/fields.ts";
+import { tagsOf } from "../../input/tags.ts";
 import { hasOnlyNotChecks } from "../../scorers/text.ts";
 import { mean, sumIfKnown } from "../../stats/basics.ts";
 import { digestOf } from "../../stats/digest.ts";
