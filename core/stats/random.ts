@@ -1,10 +1,5 @@
 const STEP = 0x6d2b79f5;
 
-/** The seed whose stream is that of `seed` after so many words. */
-export function seedAfter(seed: number, words: number): number {
-  return (seed + Math.imul(words, STEP)) | 0;
-}
-
 /** mulberry32: integer arithmetic only, so a seed gives the same stream on every machine. */
 export class Random {
   #state: number;
