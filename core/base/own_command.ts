@@ -1,7 +1,12 @@
+/**
+ * How Deno runs the bundle. It must not pick up a config from wherever it was installed, and without the last flag it
+ * would read every file of the bundle before it starts.
+ */
+export const BUNDLE_FLAGS: readonly string[] = ["--allow-all", "--no-config", "--unstable-lazy-dynamic-imports"];
+
 /** The command line that starts this same program again, which need not be on PATH. */
 export function ownCommand(): string[] {
   if (Deno.build.standalone) return [Deno.execPath()];
-  // Only the source needs the import map: the bundle must not pick up a config from wherever it was installed.
-  const config = Deno.mainModule.endsWith(".ts") ? [] : ["--no-config"];
-  return [Deno.execPath(), "run", "--allow-all", ...config, Deno.mainModule];
+  const flags = Deno.mainModule.endsWith(".ts") ? ["--allow-all"] : BUNDLE_FLAGS;
+  return [Deno.execPath(), "run", ...flags, Deno.mainModule];
 }

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { BUNDLE_FLAGS } from "../../core/base/own_command.ts";
 import { ROOT } from "../deno.ts";
 
 /** Peers and generated inputs live here, outside the project. */
@@ -10,7 +11,7 @@ const bin = Deno.env.get("EVALSMITH_BIN") || join(ROOT, "dist", "main.js");
 
 /** The command line that starts evalsmith. */
 export const EVALSMITH: readonly string[] = bin.endsWith(".js")
-  ? [Deno.execPath(), "run", "--allow-all", "--no-config", bin]
+  ? [Deno.execPath(), "run", ...BUNDLE_FLAGS, bin]
   : [bin];
 
 export interface Contender {

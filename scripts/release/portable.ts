@@ -1,7 +1,8 @@
 import { basename, join } from "node:path";
+import { BUNDLE_FLAGS } from "../../core/base/own_command.ts";
 import { bundleFiles, DIST } from "../deno.ts";
 
-const RUN = "run --allow-all --no-prompt --no-config --no-lock";
+const RUN = `run ${BUNDLE_FLAGS.join(" ")} --no-prompt --no-lock`;
 
 /** The bundle and a launcher for the Deno on PATH. The launcher may be reached through a symbolic link. */
 export async function writePortable(folder: string): Promise<void> {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { BUNDLE_FLAGS } from "../../core/base/own_command.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const EXAMPLES = join(ROOT, "examples");
@@ -11,7 +12,7 @@ export const REAL_DATA = Deno.env.get("EVALSMITH_REAL_DATA");
 const bin = resolve(Deno.env.get("EVALSMITH_BIN") || join(ROOT, "dist", "main.js"));
 
 /** The program under test and its leading arguments: an executable, or a bundle run by this Deno. */
-export const EVALSMITH = bin.endsWith(".js") ? [Deno.execPath(), "run", "--allow-all", "--no-config", bin] : [bin];
+export const EVALSMITH = bin.endsWith(".js") ? [Deno.execPath(), "run", ...BUNDLE_FLAGS, bin] : [bin];
 
 export function spawnEvalsmith(args, options = {}) {
   return new Deno.Command(EVALSMITH[0], {
