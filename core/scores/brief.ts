@@ -1,86 +1,108 @@
 import {
   type Block,
   type CaseNote,
+  type Cell,
+  deciding,
   type Document,
   figure,
   heading,
+  leadOf,
   left,
+  linked,
   right,
+  status,
   table,
   verdictBlock,
 } from "../base/blocks.ts";
-import { amountText, decimal } from "../base/text.ts";
-import { type Reason, sentenceOf, type Verdict } from "../base/verdict.ts";
+import { amountText, decimalBeside } from "../base/text.ts";
+import { type Reason, sentenceOf } from "../base/verdict.ts";
 import { subjectName } from "./baseline/columns.ts";
-import { changeBlocks, dropChange, dropRule } from "./baseline/describe.ts";
+import { changeBlocks, dropChange, dropRule, linkTo } from "./baseline/describe.ts";
 import type { BaselineResult } from "./baseline/result.ts";
 import type { GateResult } from "./gates/apply.ts";
 import { subjectOf } from "./gates/describe.ts";
 import { gateName } from "./gates/settings.ts";
+import type { Contents, ReportPart } from "./report.ts";
+import type { CaseOutcome } from "./section.ts";
 
 /** Up to three lines each, so that a failure fits on one screen. */
 const SHOWN_CASES = 4;
 
-export interface Briefing {
-  verdict: Verdict;
-  /** Why one of a reason's cases is at fault. */
-  caseOf(id: string, reason: Reason): Omit<CaseNote, "id"> | undefined;
-  /** What changed beside the scores, and may explain a fault. */
-  causes?: Block[];
-  gates: readonly GateResult[];
-  baseline?: BaselineResult;
-  /** Each section's lead blocks. A `decision` is shown beside gates too, as no gate says which variant is best. */
-  leads: { title: string; blocks: Block[]; decision?: Block[] }[];
-}
-
-export function briefOf(briefing: Briefing): Pick<Document, "blocks" | "hint"> {
-  const { verdict, caseOf, causes = [], gates, baseline, leads } = briefing;
+export function briefOf(contents: Contents): Pick<Document, "blocks" | "hint"> {
+  const { verdict, causes = [] } = contents;
   const faults = verdict.reasons.filter(({ kind }) => kind === "failure" || kind === "problem");
-  // What this change broke comes before what a fixed gate finds weak, which may always have been so.
-  const fell = new Set(baseline?.gates.flatMap(({ lost }) => lost?.ids ?? []));
-  const hasFallen = ({ cases = [] }: Reason): number => Number(cases.every((id) => fell.has(id)));
-  const notes = faults.toSorted((a, b) => hasFallen(b) - hasFallen(a)).flatMap((fault) =>
-    (fault.cases ?? []).slice(0, SHOWN_CASES).map((id): CaseNote => {
-      const { question, why } = caseOf(id, fault) ?? {};
-      const loss = baseline?.losses.find((one) => one.id === id && one.metric === fault.metric);
-      const fall = baseline?.fallen?.find((one) => one.id === id && one.metric === fault.metric);
-      const move = fall && `${fall.metric} went from ${amountText(fall.before)} to ${amountText(fall.after)}`;
-      return { id, question, why: loss?.why ?? why ?? move };
-    })
-  );
-  const explained = [...Map.groupBy(notes.filter(({ why }) => why), ({ id }) => id).values()].map(([first]) => first);
-  const shown = explained.slice(0, SHOWN_CASES);
+  const shown = caseNotes(faults, contents);
   const named = new Set(faults.flatMap(({ cases = [] }) => cases));
   const total = Math.max(named.size, ...faults.map((fault) => fault.total ?? 0));
   const isListed = (one: Reason): boolean => shown.some(({ id }) => one.cases?.includes(id));
-
-  const gateRows = gatesTable(gates, baseline);
-  const scores = leads.flatMap(({ title, blocks, decision = [] }) => {
-    const own = gateRows.length > 0 ? decision : blocks;
-    return own.length > 0 && leads.length > 1 ? [heading(title), ...own] : own;
-  });
-  const change = baseline && gateRows.length === 0 ? changeBlocks(baseline, true) : [];
   return {
     blocks: [
       verdictBlock(verdict, (one) => isListed(one) ? one.text : sentenceOf(one)),
       ...shown.length > 0 ? [{ kind: "cases", items: shown, more: total - shown.length } as const] : [],
-      ...faults.length > 0 ? causes : [...gateRows, ...scores, ...change],
+      ...faults.length > 0 ? causes : scoreBlocks(contents),
     ],
     hint: `Every table: --verbose.${shown.length > 0 ? ` One case: --explain ${shellWord(shown[0].id)}` : ""}`,
   };
 }
 
-/** One row for each gate that held. */
-function gatesTable(gates: readonly GateResult[], baseline: BaselineResult | undefined): Block[] {
-  const rows = [
-    ...gates.map((gate) => [
-      subjectOf(gate) + gateName(gate),
-      figure(gate.actual, gate.isCeiling ? amountText : decimal),
-      `at ${gate.isCeiling ? "most" : "least"} ${gate.threshold}`,
-    ]),
-    ...(baseline?.gates ?? []).map((gate) => [subjectName(gate), dropChange(gate), dropRule(gate)]),
-  ];
-  return table([left("gate"), right("value"), left("rule")], rows, (row) => row, { limit: 8 });
+/** The first cases at fault, and why. */
+function caseNotes(faults: readonly Reason[], { parts, baseline }: Contents): CaseNote[] {
+  // What this change broke comes before what a fixed gate finds weak, which may always have been so.
+  const fell = new Set(baseline?.gates.flatMap(({ lost }) => lost?.ids ?? []));
+  const hasFallen = ({ cases = [] }: Reason): number => Number(cases.every((id) => fell.has(id)));
+  const falls = baseline?.fallen ?? baseline?.losses ?? [];
+  const outcomes = new Map<ReportPart, CaseOutcome[]>();
+  const notes = new Map<string, CaseNote>();
+  for (const { section, metric, variant, cases = [] } of faults.toSorted((a, b) => hasFallen(b) - hasFallen(a))) {
+    const part = parts.find(({ key }) => key === section);
+    for (const id of cases.slice(0, SHOWN_CASES)) {
+      const isIt = (one: { id: string; variant?: string }): boolean =>
+        one.id === id && (one.variant ?? variant) === variant;
+      const outcome = part && outcomes.getOrInsertComputed(part, () => part.outcomes()).find(isIt);
+      const { input, why: ownWhy } = outcome ?? part?.evidenceOn?.(id, variant) ?? {};
+      const fall = falls.find((one) => isIt(one) && one.metric === metric);
+      const move = fall && `${metric} went from ${amountText(fall.before)} to ${amountText(fall.after)}`;
+      const why = fall?.why ?? ownWhy ?? move;
+      if (why) notes.getOrInsert(id, { id, question: input, why });
+    }
+  }
+  return [...notes.values()].slice(0, SHOWN_CASES);
+}
+
+/** The gates that held, or with none the scores that were asked for. */
+function scoreBlocks({ parts, gates, baseline }: Contents): Block[] {
+  const gateRows = gateTable(gates, baseline, 8);
+  const scored = parts.filter(({ key }) => key !== "live");
+  const scores = scored.flatMap((part) => {
+    const own = gateRows.length > 0 ? part.decision?.() ?? [] : leadOf(part.describe());
+    return own.length > 0 && scored.length > 1 ? [heading(part.title), ...own] : own;
+  });
+  return [...gateRows, ...scores, ...baseline && gateRows.length === 0 ? changeBlocks(baseline, true) : []];
+}
+
+/** Every gate, with those that have not passed first. */
+export function gateTable(gates: readonly GateResult[], baseline?: BaselineResult, limit = Infinity): Block[] {
+  const fixed = gates.map((gate) => {
+    const { actual, threshold, isCeiling, profile: section, metric, tag, model: variant } = gate;
+    const name = linked(subjectOf(gate) + gateName(gate), { section, metric, tag, variant });
+    const value = figure(actual, isCeiling ? amountText : (value) => decimalBeside(value, threshold));
+    return { gate, cells: [name, value, `at ${isCeiling ? "most" : "least"} ${threshold}`] };
+  });
+  const drops = (baseline?.gates ?? []).map((gate) => {
+    const name = linked(subjectName(gate), linkTo(gate));
+    return { gate, cells: [name, { text: dropChange(gate), value: gate.change }, dropRule(gate)] };
+  });
+  const all = [...fixed, ...drops].sort((a, b) => Number(a.gate.passed) - Number(b.gate.passed));
+  const outcome = all.every(({ gate }) => gate.passed) ? [] : [deciding(left("status"))];
+  return table(
+    [left("gate"), deciding(right("value")), left("rule"), ...outcome],
+    all,
+    ({ gate, cells }) => [
+      ...cells,
+      ...outcome.map((): Cell => gate.error ? { text: "undecided", tone: "warning" } : status(gate.passed)),
+    ],
+    { label: "Gates", limit },
+  );
 }
 
 /** An id may be a whole question, and the hint may be pasted into a shell. */

@@ -1,12 +1,21 @@
 import type * as z from "zod";
 import type { Block } from "../base/blocks.ts";
-import type { Room } from "../base/cut.ts";
-import type { TestCase } from "../base/report.ts";
 import type { Reason } from "../base/verdict.ts";
 import type { DataField } from "../input/fields.ts";
 import type { Agreement } from "./agreement.ts";
 import type { DecidingGate } from "./gates/settings.ts";
 import { hasTag, type ScoredCase, type ScoreTable } from "./table.ts";
+
+export interface CaseOutcome {
+  id: string;
+  /** The target, where there are several. */
+  variant?: string;
+  input?: string;
+  state: "passed" | "failed" | "undecided" | "unchecked";
+  why?: string;
+  /** It made a forbidden call, or pulled down a gate that failed. */
+  failsRun?: boolean;
+}
 
 /** All that the suite, the reports, the action and the MCP server know about one kind of evaluation. */
 export interface Section<Job = unknown, Result = unknown, Key = string, ResultKey = string> {
@@ -33,21 +42,21 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
 
   /** Drawn by the terminal, Markdown and the page alike. */
   describe(result: Result): Block[];
-  /** The page leaves these out where it has its own view of every case. */
-  worstCases(result: Result): Block[];
+  /** What became of each case, where cases pass or fail. */
+  outcomes?(result: Result): CaseOutcome[];
+  /** By default, a table of the cases that did not pass. The page has its own view of every case. */
+  worstCases?(result: Result): Block[];
   /** All that is known of one case. Nothing, if the section has none with that id. */
   explain?(result: Result, id: string): Block[];
-  /** Why a case failed, in a line. By default, the summary of its evidence in the score table. */
-  whyFailed?(result: Result, id: string, variant?: string): string | undefined;
-  tests(result: Result, gates: readonly DecidingGate[]): TestCase[];
-
-  /** Shortens lists and texts for an MCP client. No count, mean or verdict changes. */
-  cut(result: Result, room: Room): Result;
   /** For each field of a result that a client has sent back, whether it agrees with the rest. */
-  agreement(result: Result): Agreement;
+  agreement?(result: Result): Agreement;
 }
 
 /** Whether a gate on one of `metrics`, and not the case itself, decides about a failed case with these tags. */
 export function isLeftToGate(gates: readonly DecidingGate[], metrics: RegExp, one: Pick<ScoredCase, "tags">): boolean {
   return gates.some((gate) => metrics.test(gate.metric) && hasTag(one, gate.tag));
+}
+
+export function caseName({ id, variant }: Pick<CaseOutcome, "id" | "variant">): string {
+  return variant === undefined ? id : `${id} (${variant})`;
 }

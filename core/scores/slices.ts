@@ -1,7 +1,5 @@
 import * as z from "zod";
 import { type Block, type Cell, figure, left, linked, right, table } from "../base/blocks.ts";
-import type { TestCase } from "../base/report.ts";
-import { decimal } from "../base/text.ts";
 import type { GateTarget } from "./gates/settings.ts";
 import { meanOver, type MetricInfo, type ScoreTable, UNIT_RANGE } from "./table.ts";
 
@@ -79,11 +77,4 @@ export function sliceBlocks(
       { label: title === "tag" ? "By tag" : title },
     );
   });
-}
-
-export function sliceTests(slices: readonly Slice[]): TestCase[] {
-  const line = ({ tag, metric, variant, value, count }: Slice): string =>
-    `${tag}: ${metric}${variant === undefined ? "" : ` of ${variant}`} ${decimal(value)} on ${count}`;
-  return [...Map.groupBy(slices, ({ section }) => section)]
-    .map(([section, members]) => ({ name: `${section} by tag`, output: members.map(line).join("\n") }));
 }

@@ -74,8 +74,6 @@ export interface ScoreTable {
   whatFell?(before: CaseEvidence, after: CaseEvidence): string;
   /** The share of the top results that has a judgment, where unjudged ones lower the scores. */
   judgedShare?: number;
-  /** How many more cases the system answered, which have no judgments. */
-  unlabelled?: number;
   /** Some cases have several repeats. */
   isRepeated?: boolean;
   /** Cases were left out, as in an MCP tool's reply. */

@@ -9,7 +9,6 @@ import {
   requireOneSpelling,
   tablesFor,
   tagsIn,
-  withWeakest,
 } from "../scores/gates/apply.ts";
 import { type DropGate, type Gate, gateName } from "../scores/gates/settings.ts";
 import { slicesOf } from "../scores/slices.ts";
@@ -43,7 +42,7 @@ export function conclude(
 function resultsOf(gate: Gate, table: ScoreTable): GateResult[] {
   return table.variants.map((variant) => ({
     ...table.variants.length > 1 && { profile: table.name, model: variant },
-    ...withWeakest(applyGate(gate, table, variant), table, variant),
+    ...applyGate(gate, table, variant),
   }));
 }
 

@@ -1,7 +1,6 @@
 import { Buffer } from "node:buffer";
-import type { Room } from "../../core/base/cut.ts";
 import { InputError } from "../../core/base/error.ts";
-import { cutResult } from "../../core/suite/excerpt.ts";
+import { cut, type Room } from "../../core/results/cut.ts";
 import type { Result } from "../../core/suite/result.ts";
 import { MCP_LIMITS } from "../limits.ts";
 
@@ -16,10 +15,10 @@ const ROOMS: readonly Room[] = [
 ];
 
 /** What `present` makes of the fullest cut of a result that clients will take. */
-export function fitted(result: Result, present: (cut: Result) => object | Promise<object>): Promise<object> {
+export function fitted(result: Result, present: (shown: Result) => object | Promise<object>): Promise<object> {
   // The whole lists are ranked only this once.
-  const most = cutResult(result, ROOMS[0]);
-  return fittedTo((room) => present(room === ROOMS[0] ? most : cutResult(most, room)));
+  const most = cut(result, ROOMS[0]);
+  return fittedTo((room) => present(room === ROOMS[0] ? most : cut(most, room)));
 }
 
 /** What `present` makes with the most room that clients will take. */

@@ -25,7 +25,7 @@ export async function reportOnSweep(args: Arguments, root: string): Promise<obje
   }
   const [{ storedSweep }, { cutSweep }] = await Promise.all([
     import("../../core/results/runs/stored.ts"),
-    import("../../core/results/runs/excerpt.ts"),
+    import("../../core/results/runs/report.ts"),
   ]);
   const whole = await storedSweep([fileIn(root, runsPath)], {
     failUnder: settingsIn(args.gates),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
+import { suiteReport } from "../../core/suite/report.ts";
 import { folder } from "./cli.ts";
 
 export const contains = (value) => [{ type: "contains", value }];
@@ -28,4 +29,9 @@ export function suiteFolder(cases, settings, files = {}) {
     }
   }
   return Object.assign(dir, { configure, check });
+}
+
+/** The JUnit cases of a result with one section. */
+export function junitCases(sections, gates = []) {
+  return suiteReport({ name: "suite", ...sections, gates, slices: [] }).testSuites()[0].cases;
 }

@@ -1,7 +1,6 @@
 import type { Section } from "../../scores/section.ts";
 import { toolCallsAgreement } from "./agreement.ts";
-import { cutToolCalls } from "./cut.ts";
-import { explainCalls, failedCallBlocks, toolCallBlocks, toolCallTests, whyCallsFailed } from "./describe.ts";
+import { callOutcomes, explainCalls, toolCallBlocks } from "./describe.ts";
 import { type AgentJob, agentSection } from "./job.ts";
 import { type ToolCallsResult, toolCallsResult } from "./result.ts";
 import { agentGateMetric, toolCallScores } from "./scores.ts";
@@ -19,10 +18,7 @@ export const agent: Section<AgentJob, ToolCallsResult, "agent", "toolCalls"> = {
   scores: toolCallScores,
   reasons: toolCallReasons,
   describe: toolCallBlocks,
-  worstCases: failedCallBlocks,
+  outcomes: callOutcomes,
   explain: explainCalls,
-  whyFailed: whyCallsFailed,
-  tests: toolCallTests,
-  cut: cutToolCalls,
   agreement: toolCallsAgreement,
 };

@@ -1,5 +1,4 @@
 import { type Block, type Cell, deciding, figure, left, note, right, table } from "../../base/blocks.ts";
-import { cutLists, cutText, inOrder } from "../../base/cut.ts";
 import { quote } from "../../base/error.ts";
 import { totalOf } from "../../base/omitted.ts";
 import { clip, count, dollars } from "../../base/text.ts";
@@ -30,22 +29,16 @@ export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agr
     ),
     ...disagreementTable(disagreements.filter((one) => one.id === id)),
   ],
-  whyFailed: ({ disagreements }, id, model) =>
-    disagreements.filter((one) => one.id === id && one.model === (model ?? one.model)).map((one) =>
-      `${quote(one.output)} is ${lineOf(one)}`
-    )[0],
-  // Only a gate fails the run, so the report marks these as skipped.
-  tests: ({ disagreements }) => disagreements.map((one) => ({ name: `${one.model}: ${one.id}`, failure: lineOf(one) })),
-  cut(result, room) {
-    const cut = cutLists(result, room.items, { disagreements: inOrder, rows: inOrder });
-    const shorter = (one: Disagreement): Disagreement => ({
-      ...one,
-      input: one.input && cutText(one.input, room),
-      output: cutText(one.output, room),
-    });
-    return { ...cut, disagreements: cut.disagreements.map(shorter) };
-  },
-  agreement: () => ({}),
+  outcomes: ({ disagreements }) =>
+    disagreements.map((one) => (
+      {
+        id: one.id,
+        variant: one.model,
+        input: one.input,
+        state: "failed",
+        why: `${quote(one.output)} is ${lineOf(one)}`,
+      }
+    )),
 };
 
 function agreementBlocks(result: AgreementResult): Block[] {

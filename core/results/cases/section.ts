@@ -1,6 +1,4 @@
 import { type Block, type Cell, deciding, figure, lead, left, list, note, right, table } from "../../base/blocks.ts";
-import { cutLists, cutText, fewOf, type Room } from "../../base/cut.ts";
-import type { TestCase } from "../../base/report.ts";
 import { amountText, count, decimal } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
@@ -9,12 +7,10 @@ import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate, type Section } from "../../scores/section.ts";
 import { modelLabelCaveat } from "../../scores/table.ts";
 import { forbiddenReasons } from "../runs/conduct.ts";
-import { cutProfile } from "../runs/cut.ts";
 import { leaderboardTable } from "../runs/describe.ts";
-import { failureBlocks, toolBlocks, whyRowFailed } from "../runs/describe_causes.ts";
+import { rowOutcomes, toolBlocks } from "../runs/describe_causes.ts";
 import { rowBlocks } from "../runs/explain.ts";
 import type { Failure } from "../runs/failures.ts";
-import { questionTests } from "../runs/junit.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
 import { correctionNotes } from "../runs/reviews.ts";
 import { summariseRow } from "../runs/row_summary.ts";
@@ -38,12 +34,8 @@ export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
   scores: casesScores,
   reasons: casesReasons,
   describe: casesBlocks,
-  worstCases: failureBlocks,
+  outcomes: ({ failures, rows, models }) => rowOutcomes(failures, rows.map(summariseRow), models.length > 1),
   explain: ({ rows }, id) => rowBlocks(rows.filter(({ qid }) => qid === id)),
-  whyFailed: whyRowFailed,
-  tests: casesTests,
-  cut: cutCases,
-  agreement: () => ({}),
 };
 
 /** With one target, a failed case fails the run unless a gate on the pass rate decides. With several, only gates do. */
@@ -95,31 +87,4 @@ function casesBlocks(result: CasesResult): Block[] {
     ...plan.models.some(({ tools }) => tools) ? toolBlocks(result) : [],
     ...lead(list(warnings, String, { tone: "warning", limit: 3 })),
   ];
-}
-
-function casesTests(result: CasesResult, gates: readonly DecidingGate[]): TestCase[] {
-  const deciding = new Set(decidingFailures(result, gates));
-  const failures = result.failures.map((one) => deciding.has(one) ? { ...one, fails: ["case"] } : one);
-  return questionTests(failures, result.rows.map(summariseRow), result.models.length > 1);
-}
-
-function cutCases(result: CasesResult, room: Room): CasesResult {
-  const cut = cutLists(cutProfile(result, room) as CasesResult, room.items, {
-    rows: ({ status, passed }) => status === "ok" ? Number(passed !== false) : 0,
-  });
-  // A failure's reason says what an assistant needs of these.
-  const rows = cut.rows.map((row) => ({
-    ...row,
-    answer: row.answer && cutText(row.answer, room),
-    question: cutText(row.question, room),
-    retrieved: row.retrieved?.slice(0, fewOf(room)).map((hit) => ({
-      ...hit,
-      text: hit.text && cutText(hit.text, room),
-    })),
-    definition: undefined,
-    trace: undefined,
-    transcript: null,
-    expected_calls: null,
-  }));
-  return { ...cut, rows };
 }

@@ -1,8 +1,7 @@
 import type { Section } from "../../scores/section.ts";
 import { labelCaveats } from "../retrieval/describe.ts";
 import { comparisonAgreement } from "./agreement.ts";
-import { cutComparison } from "./cut.ts";
-import { comparisonBlocks, explainCompared, factLines, moverBlocks } from "./describe.ts";
+import { comparisonBlocks, explainCompared, moverBlocks } from "./describe.ts";
 import { type CompareJob, compareSection, withInherited } from "./job.ts";
 import { type ComparisonResult, comparisonResult } from "./result.ts";
 import { comparisonScores } from "./scores.ts";
@@ -23,7 +22,5 @@ export const compare: Section<CompareJob, ComparisonResult, "compare", "comparis
   describe: comparisonBlocks,
   worstCases: moverBlocks,
   explain: explainCompared,
-  tests: (result) => [{ name: result.metric, output: [result.summary, ...factLines(result)].join("\n") }],
-  cut: cutComparison,
   agreement: comparisonAgreement,
 };

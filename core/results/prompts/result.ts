@@ -22,6 +22,7 @@ const side = z.object({
   undecided,
   /** Present when there are several. */
   samples: z.array(sample).optional(),
+  omitted: z.record(z.string(), z.number()).optional(),
 });
 
 const caseResult = z.object({

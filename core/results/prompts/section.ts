@@ -1,7 +1,6 @@
 import type { Section } from "../../scores/section.ts";
 import { regressionAgreement } from "./agreement.ts";
-import { cutRegression } from "./cut.ts";
-import { explainPrompt, goldenCaseBlocks, regressionBlocks, regressionTests, whyPromptFailed } from "./describe.ts";
+import { explainPrompt, promptOutcomes, regressionBlocks } from "./describe.ts";
 import { type PromptsJob, promptsSection } from "./job.ts";
 import { type RegressionResult, regressionResult } from "./result.ts";
 import { PROMPT_METRIC, regressionScores } from "./scores.ts";
@@ -19,10 +18,7 @@ export const prompts: Section<PromptsJob, RegressionResult, "prompts", "regressi
   scores: regressionScores,
   reasons: regressionReasons,
   describe: regressionBlocks,
-  worstCases: goldenCaseBlocks,
+  outcomes: promptOutcomes,
   explain: explainPrompt,
-  whyFailed: whyPromptFailed,
-  tests: regressionTests,
-  cut: cutRegression,
   agreement: regressionAgreement,
 };

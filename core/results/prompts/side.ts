@@ -1,3 +1,4 @@
+import { totalOf } from "../../base/omitted.ts";
 import type { Trials } from "../../stats/fisher.ts";
 import type { PromptCase, Side } from "./result.ts";
 
@@ -5,9 +6,9 @@ export function isMissing(side: Side): boolean {
   return side.output === undefined || side.missing === true;
 }
 
-export function trialsOf({ passRate, samples }: Side): Trials {
-  const total = samples?.length ?? 1;
-  return { passes: Math.round(passRate * total), total };
+export function trialsOf(side: Side): Trials {
+  const total = totalOf(side, "samples") || 1;
+  return { passes: Math.round(side.passRate * total), total };
 }
 
 /** A model check got no vote, so the case has neither passed nor failed. */

@@ -14,7 +14,6 @@ import {
   under,
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import type { TestCase } from "../../base/report.ts";
 import { clip, count, decimal, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { keepAmongTop } from "../../ranking/top.ts";
@@ -70,10 +69,6 @@ export function labelCaveats(section: RetrievalResult | ComparisonResult): Reaso
 
 export function strayBlocks(section: RetrievalResult | ComparisonResult): Block[] {
   return list(section.strays ?? [], strayLine, { tone: "warning", total: totalOf(section, "strays") });
-}
-
-function factLines({ settings, facts }: RetrievalResult): string[] {
-  return [...settingsLines(settings), ...readingLines(facts), ...missLines(facts, settings)];
 }
 
 /** `asked` may be words of the question, in which case the run has already found its id. */
@@ -140,9 +135,4 @@ function metricTables(metrics: Record<string, number>): Block[] {
       { label: "Metrics", limit: Infinity },
     ),
   ];
-}
-
-export function retrievalTests(retrieval: RetrievalResult): TestCase[] {
-  const lines = Object.entries(retrieval.metrics).map(([metric, value]) => `${metric} ${decimal(value)}`);
-  return [{ name: "metrics", output: [...lines, ...factLines(retrieval)].join("\n") }];
 }

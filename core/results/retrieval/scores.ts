@@ -43,7 +43,6 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
     emptyCases: () => emptyQueries(result),
     evidence: (_, position) => evidenceOf(perQuery[position], settings),
     whatFell: (before, after) => whatFell(before as QueryEvidence, after as QueryEvidence, settings),
-    unlabelled: result.facts?.queriesOnlyInRun,
     judgedShare: settings.judgedOnly ? undefined : result.facts?.judgedShare,
     isCut: Boolean(omitted?.perQuery),
     settings,

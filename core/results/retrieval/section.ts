@@ -2,8 +2,7 @@ import { isMeasure, parseMeasure, usageOf } from "../../ranking/measure.ts";
 import { METRICS } from "../../ranking/metrics/table.ts";
 import type { Section } from "../../scores/section.ts";
 import { retrievalAgreement } from "./agreement.ts";
-import { cutRetrieval } from "./cut.ts";
-import { explainQuery, retrievalBlocks, retrievalCaveats, retrievalTests, weakestQueries } from "./describe.ts";
+import { explainQuery, retrievalBlocks, retrievalCaveats, weakestQueries } from "./describe.ts";
 import { type RetrievalJob, retrievalSection } from "./job.ts";
 import { type RetrievalResult, retrievalResult } from "./result.ts";
 import { retrievalScores } from "./scores.ts";
@@ -22,7 +21,5 @@ export const retrieval: Section<RetrievalJob, RetrievalResult, "retrieval", "ret
   describe: retrievalBlocks,
   worstCases: weakestQueries,
   explain: explainQuery,
-  tests: retrievalTests,
-  cut: cutRetrieval,
   agreement: retrievalAgreement,
 };

@@ -17,7 +17,7 @@ import { dollars, percent } from "../../base/text.ts";
 import { pairBlocks } from "../../scores/ranking.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
 import { DEFAULT_BOOTSTRAP, type Interval } from "../../stats/bootstrap.ts";
-import { contextBlocks, failureBlocks, toolBlocks } from "./describe_causes.ts";
+import { contextBlocks, toolBlocks } from "./describe_causes.ts";
 import type { ModelSummary } from "./model_summary.ts";
 import { rowMetric } from "./scores.ts";
 import type { ProfileSummary, Summary } from "./summary.ts";
@@ -52,7 +52,6 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
     ),
     ...toolBlocks(profile),
     ...contextBlocks(profile),
-    ...failureBlocks(profile),
     ...sliceBlocks(slices, name, (sliced) => rowMetric(sliced, profile.dimensions).range),
     // The summary already gives a single pair's figures.
     ...verdict && verdict.pairs.length > 1

@@ -3,7 +3,11 @@
 import { type Block, type Cell, deciding, figure, left, linked, right, table } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import { percent, someOf } from "../../base/text.ts";
+import type { CaseOutcome } from "../../scores/section.ts";
 import type { Failure } from "./failures.ts";
+import type { ModelSummary } from "./model_summary.ts";
+import { isFinished } from "./row.ts";
+import type { RowSummary } from "./row_summary.ts";
 import type { ProfileSummary } from "./summary.ts";
 import type { ToolSummary } from "./tools.ts";
 
@@ -15,49 +19,34 @@ const CAUSES = {
   had_it: "the model had it and still failed",
 };
 
-const TOOL_FIGURES = [
-  { key: "calls", title: "calls" },
-  { key: "errors", title: "errors" },
-  { key: "server_errors", title: "server errors" },
-  { key: "invalid_arguments", title: "invalid args" },
-  { key: "p95_s", title: "p95 (s)", format: (seconds: number): string => seconds.toFixed(3) },
-  { key: "largest_result", title: "largest result" },
-  { key: "results_cut", title: "cut" },
-  { key: "definition_size", title: "definition" },
-] as const;
-
-/** The tools of a profile, or of each model when they have different servers. */
-export function toolLists(profile: ProfileSummary): { model?: string; tools: ToolSummary[]; total: number }[] {
-  const apart = profile.models.filter(({ tools }) => tools);
-  if (apart.length === 0) return [{ tools: profile.tools, total: totalOf(profile, "tools") }];
-  return apart.map((one) => ({ model: one.model, tools: one.tools!, total: totalOf(one, "tools") }));
-}
-
+/** One table, or one for each model when they have different servers. */
 export function toolBlocks(profile: ProfileSummary): Block[] {
-  return toolLists(profile).flatMap(({ tools, total, model }) => toolTable(profile, tools, total, model));
+  const apart = profile.models.filter(({ tools }) => tools);
+  return apart.length === 0 ? toolTable(profile) : apart.flatMap((one) => toolTable(profile, one));
 }
 
-function toolTable(profile: ProfileSummary, tools: readonly ToolSummary[], total: number, model?: string): Block[] {
-  const whose = model === undefined ? "" : ` of ${model}`;
+function toolTable(profile: ProfileSummary, one?: ModelSummary): Block[] {
+  const whose = one ? ` of ${one.model}` : "";
   const nameCell = (tool: ToolSummary): Cell => {
     const text = toolName(tool, profile);
-    return tool.errors > 0 ? linked({ text, tone: "bad" }, { failedTool: tool.name, variant: model }) : text;
+    return tool.errors > 0 ? linked({ text, tone: "bad" }, { failedTool: tool.name, variant: one?.model }) : text;
   };
+  const whole = (amount: number | null): Cell => figure(amount, String);
   return table(
     [
       left(`tool${whose}`),
-      ...TOOL_FIGURES.map(({ key, title }) =>
-        key === "calls" || key === "errors" ? deciding(right(title)) : right(title)
-      ),
+      ...["calls", "errors"].map(right).map(deciding),
+      ...["server errors", "invalid args", "p95 (s)", "largest result", "cut", "definition"].map(right),
     ],
-    tools,
-    (tool) => [nameCell(tool), ...TOOL_FIGURES.map((one) => figure(tool[one.key], formatOf(one)))],
-    { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS, total },
+    one?.tools ?? profile.tools,
+    (tool) => [
+      nameCell(tool),
+      ...[tool.calls, tool.errors, tool.server_errors, tool.invalid_arguments].map(whole),
+      figure(tool.p95_s),
+      ...[tool.largest_result, tool.results_cut, tool.definition_size].map(whole),
+    ],
+    { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS, total: totalOf(one ?? profile, "tools") },
   );
-}
-
-function formatOf(column: typeof TOOL_FIGURES[number]): (value: number) => string {
-  return "format" in column ? column.format : String;
 }
 
 function toolName({ name, calls, unknown }: ToolSummary, { models }: ProfileSummary): string {
@@ -65,15 +54,6 @@ function toolName({ name, calls, unknown }: ToolSummary, { models }: ProfileSumm
   // A task that did not finish may have called it.
   const isUnused = calls === 0 && models.every(({ answered, planned }) => answered === planned);
   return isUnused ? `${name} (unused)` : name;
-}
-
-/** A tool's row of the table, as one line. */
-export function toolLine(tool: ToolSummary, profile: ProfileSummary): string {
-  const figures = TOOL_FIGURES.flatMap((one) => {
-    const value = tool[one.key];
-    return value === null ? [] : `${one.title} ${formatOf(one)(value)}`;
-  });
-  return `${toolName(tool, profile)}: ${figures.join(", ")}`;
 }
 
 export function contextBlocks({ models }: ProfileSummary): Block[] {
@@ -93,53 +73,36 @@ export function contextBlocks({ models }: ProfileSummary): Block[] {
   );
 }
 
-export function failureBlocks(profile: ProfileSummary): Block[] {
-  const { failures, models, name } = profile;
-  const hasRepeats = failures.some(({ repeats }) => repeats > 1);
-  const hasBlame = failures.some(({ blame }) => blame);
-  const isOneTarget = name === "cases" && models.length === 1;
-  return table(
-    [
-      left(name === "cases" ? "failing case" : "failing question"),
-      ...isOneTarget ? [] : [deciding(left("model"))],
-      ...hasRepeats ? [right("failed")] : [],
-      ...hasBlame ? [left("blame")] : [],
-      deciding(left("why")),
-    ],
-    failures,
-    (failure) => {
-      const { qid, model, failed, repeats, reason, newly } = failure;
-      return [
-        linked({ text: newly ? `${qid} (newly)` : qid, tone: "bad" }, { id: qid, variant: model }),
-        ...isOneTarget ? [] : [model],
-        ...hasRepeats ? [{ text: `${failed}/${repeats}`, value: failed }] : [],
-        ...hasBlame ? [blameText(failure) ?? "-"] : [],
-        reason,
-      ];
-    },
-    { label: "Failing questions", total: totalOf(profile, "failures") },
-  );
+/** One for each question and model: those in `failures` first, as they are ordered by weight. */
+export function rowOutcomes(
+  failures: readonly Failure[],
+  rows: readonly RowSummary[],
+  namesModel: boolean,
+): CaseOutcome[] {
+  const keyOf = ({ qid, model }: Pick<Failure, "qid" | "model">): string => JSON.stringify([qid, model]);
+  const failing = new Map(failures.map((failure) => [keyOf(failure), failure]));
+  const answers = Map.groupBy(rows, keyOf);
+  return [...new Set([...failing.keys(), ...answers.keys()])].map((key) => {
+    const repeats = answers.get(key) ?? [];
+    const { qid, model } = failing.get(key) ?? repeats[0];
+    const variant = namesModel ? model : undefined;
+    return { id: qid, variant, input: repeats[0]?.question, ...stateOf(repeats, failing.get(key)) };
+  });
 }
 
-function blameText({ blame, calls = [] }: Failure): string | undefined {
-  return blame && calls.length > 0 ? `${blame} (called ${someOf([...new Set(calls)])})` : blame;
-}
-
-export function failureText(failure: Failure): string {
-  const { failed, repeats, reason, newly, blame } = failure;
-  return [
-    reason,
-    failed > 0 && repeats > 1 && `${failed} of ${repeats} repeats failed.`,
-    newly && "It passed in the baseline.",
-    blame && `Blame: ${blameText(failure)}.`,
-  ].filter(Boolean).join("\n");
+function stateOf(repeats: readonly RowSummary[], failure: Failure | undefined): Omit<CaseOutcome, "id"> {
+  const unfinished = repeats.find((row) => !isFinished(row));
+  if (unfinished) return { state: "undecided", why: unfinished.problem ?? "the run stopped" };
+  if (failure) return { state: "failed", why: failureText(failure), failsRun: failure.fails.length > 0 };
+  if (repeats.some(({ passed, score, metrics }) => passed !== null || score !== null || metrics)) {
+    return { state: "passed" };
+  }
+  return { state: "unchecked", why: "The answer was neither checked nor judged." };
 }
 
 /** The blame comes first, as it says where to look. */
-export function whyRowFailed({ failures }: ProfileSummary, id: string, variant?: string): string | undefined {
-  const failure = failures.find(({ qid, model }) => qid === id && model === (variant ?? model));
-  if (!failure) return undefined;
-  const { failed, repeats, reason } = failure;
+function failureText({ blame, calls = [], failed, repeats, reason }: Failure): string {
+  const called = calls.length > 0 ? ` (called ${someOf([...new Set(calls)])})` : "";
   const share = failed > 0 && repeats > 1 ? ` (${failed} of ${repeats} repeats)` : "";
-  return `${failure.blame ? `Blame: ${blameText(failure)}. ` : ""}${reason}${share}`;
+  return `${blame ? `Blame: ${blame}${called}. ` : ""}${reason}${share}`;
 }

@@ -3,7 +3,6 @@ import { gateName } from "../../scores/gates/settings.ts";
 import { hasTag } from "../../scores/table.ts";
 import { NOISE } from "../../stats/basics.ts";
 import type { SweepComparison } from "./baseline/compare.ts";
-import { type Baseline, modelIn, profileIn, valuesIn } from "./baseline/snapshot.ts";
 import type { SweepGate } from "./gates.ts";
 import type { PlannedProfile } from "./plan.ts";
 import type { RowSummary } from "./row_summary.ts";
@@ -49,7 +48,6 @@ export function blamer(rows: readonly RowSummary[]): (row: RowSummary) => Blame 
 
 export interface Judgement {
   gates: readonly SweepGate[];
-  baseline?: Baseline;
   comparison?: SweepComparison;
 }
 
@@ -146,22 +144,16 @@ function failedFloors(profile: PlannedProfile, model: string, { gates }: Judgeme
   }));
 }
 
-function failedDrops(profile: PlannedProfile, model: string, { baseline, comparison }: Judgement): FailedGate[] {
-  const stored = typeof baseline === "object" ? profileIn(baseline, profile.name) : undefined;
+function failedDrops(profile: PlannedProfile, model: string, { comparison }: Judgement): FailedGate[] {
   const failed = comparison?.gates.filter((gate) => isAbout(gate, profile, model) && isMissed(gate)) ?? [];
   return failed.map((gate) => {
-    const values = valuesIn(modelIn(stored, model)?.metrics, gate.metric);
-    const earlier = new Map(stored!.questions.map(({ id }, position) => [id, values?.[position] ?? NaN]));
-    return {
-      name: gateName(gate),
-      tag: gate.tag,
-      metric: rowMetric(gate.metric, profile.dimensions),
-      shortfall(qid, value): string | undefined {
-        const before = earlier.get(qid) ?? NaN;
-        const loss = gate.isRise ? value - before : before - value;
-        return loss > NOISE ? `${gate.isRise ? "rose" : "fell"} from ${shown(before)} to ${shown(value)}` : undefined;
-      },
-    };
+    const fallen = comparison!.fallen!.filter((one) => isAbout(one, profile, model) && one.metric === gate.metric);
+    const move = gate.isRise ? "rose" : "fell";
+    const texts = new Map(
+      fallen.map(({ id, before, after }) => [id, `${move} from ${shown(before)} to ${shown(after)}`]),
+    );
+    const metric = rowMetric(gate.metric, profile.dimensions);
+    return { name: gateName(gate), tag: gate.tag, metric, shortfall: (qid) => texts.get(qid) };
   });
 }
 

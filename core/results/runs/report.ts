@@ -1,18 +1,16 @@
-import { type Block, heading, leadOf, note } from "../../base/blocks.ts";
+import { type Block, leadOf, note } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { count, dollars } from "../../base/text.ts";
-import { BASELINE_TITLE } from "../../scores/baseline/describe.ts";
-import { briefOf } from "../../scores/brief.ts";
-import { gateBlocks } from "../../scores/gates/describe.ts";
+import { reportOf, type ReportPart } from "../../scores/report.ts";
+import { cut, type Room } from "../cut.ts";
 import { comparisonBlocks, wordingBlocks } from "./baseline/describe.ts";
 import { profileBlocks } from "./describe.ts";
-import { whyRowFailed } from "./describe_causes.ts";
-import { sweepTests } from "./junit.ts";
+import { rowOutcomes } from "./describe_causes.ts";
+import { isFinished, type TaskId, taskKey } from "./row.ts";
 import type { RowSummary } from "./row_summary.ts";
 import { QUESTION } from "./scores.ts";
-import { type ProfileSummary, type Summary, sweepVerdict } from "./summary.ts";
-
-const NAME = "sweep";
+import type { StoredSweep } from "./stored.ts";
+import { type Summary, sweepVerdict } from "./summary.ts";
 
 /** Every format but the page, which also needs whole rows. JUnit has a case for each question and model in `rows`. */
 export function sweepReport(
@@ -20,36 +18,41 @@ export function sweepReport(
   rows: readonly RowSummary[] = [],
   verdict = sweepVerdict(summary),
 ): Report {
-  return {
-    name: NAME,
+  const { profiles, gates, baseline } = summary;
+  const parts = profiles.map((profile): ReportPart => ({
+    key: profile.name,
+    title: `Profile ${profile.name}: ${count(profile.questions, ...QUESTION)}`,
+    testSuite: `questions.${profile.name}`,
+    describe: () => profileBlocks(profile, summary),
+    decision: () => profile.verdict ? leadOf(profileBlocks(profile, summary)) : [],
+    outcomes: () => rowOutcomes(profile.failures, rows.filter((row) => row.profile === profile.name), true),
+  }));
+  return reportOf({
+    name: "sweep",
     data: summary,
     verdict,
-    document: () => ({
-      title: NAME,
-      ...briefOf({
-        verdict,
-        gates: summary.gates,
-        baseline: summary.baseline,
-        causes: summary.baseline && wordingBlocks(summary.baseline),
-        leads: summary.profiles.map((profile) => {
-          const blocks = leadOf(profileBlocks(profile, summary));
-          return { title: titleOf(profile), blocks, decision: profile.verdict ? blocks : [] };
-        }),
-        caseOf(id, { section, variant }) {
-          const profile = summary.profiles.find(({ name }) => name === section);
-          const row = rows.find((one) => one.qid === id && one.profile === section);
-          return profile && { question: row?.question, why: whyRowFailed(profile, id, variant) };
-        },
-      }),
-      detail: () => [
-        overview(summary),
-        ...summary.profiles.flatMap((profile) => [heading(titleOf(profile)), ...profileBlocks(profile, summary)]),
-        ...summary.baseline ? [heading(BASELINE_TITLE), ...comparisonBlocks(summary.baseline)] : [],
-        ...gateBlocks(summary.gates),
-      ],
-    }),
-    testSuites: () => sweepTests(summary, rows),
-  };
+    overview: [overview(summary)],
+    parts,
+    gates,
+    baseline,
+    describeBaseline: () => comparisonBlocks(baseline!),
+    causes: baseline && wordingBlocks(baseline),
+  });
+}
+
+/** A sweep's report with its lists cut to `room`. */
+export function cutSweep({ data: whole, summaries, verdict }: StoredSweep, room: Room): Report {
+  const summary = cut(whole, room);
+  const keyOf = (one: Omit<TaskId, "repeat">): string => taskKey({ ...one, repeat: 1 });
+  const keysOf = ({ profiles }: Summary): Set<string> =>
+    new Set(profiles.flatMap(({ name, failures }) => failures.map((one) => keyOf({ ...one, profile: name }))));
+  const failing = keysOf(whole);
+  const listed = keysOf(summary);
+  // A failure that was cut must not come back as a JUnit case that passed.
+  const others = summaries.filter((row) => !failing.has(keyOf(row)))
+    .sort((a, b) => Number(isFinished(a)) - Number(isFinished(b)));
+  for (const key of [...new Set(others.map(keyOf))].slice(0, room.items)) listed.add(key);
+  return sweepReport(summary, summaries.filter((row) => listed.has(keyOf(row))), verdict);
 }
 
 export function spendText({ total_usd, known_usd }: Summary["spend"]): string {
@@ -61,8 +64,4 @@ function overview({ tasks, judge, repeats, spend }: Summary): Block {
     `${tasks.finished} of ${count(tasks.planned, "task")} finished, ${count(repeats, "repeat")}; ` +
       `${judge === null ? "no judge" : `judged by ${judge}`}; spend ${spendText(spend)}.`,
   );
-}
-
-function titleOf({ name, questions }: ProfileSummary): string {
-  return `Profile ${name}: ${count(questions, ...QUESTION)}`;
 }

@@ -90,7 +90,7 @@ export interface OwnRun {
 }
 
 export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
-  const { plan, summaries, baseline } = collected;
+  const { plan, summaries } = collected;
   const rows = summaries.toSorted(inPlanOrder(plan));
   const shard = ownRun && plan.shard && plan.shard.count > 1 ? plan.shard : null;
   const { tasks, complete, problem } = completenessOf(collected, shard);
@@ -104,7 +104,7 @@ export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
     if (questionsIn(plan.profiles, index, shard).length === 0) return;
     const members = byProfile.get(planned.name) ?? [];
     const table = profileScores(plan, planned, members);
-    const summarised = summariseProfile(plan, index, members, table, shard, { varying, baseline, comparison });
+    const summarised = summariseProfile(plan, index, members, table, shard, { varying, comparison });
     profiles.push(summarised.profile);
     gates.push(...summarised.gates);
     slices.push(slicesOf(table, [...plan.gates, ...plan.drop_gates ?? []]));

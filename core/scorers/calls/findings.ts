@@ -59,13 +59,6 @@ export function failureLines(outcome: Outcome & { failures?: string[] }, setting
   return lines.length > 0 ? lines : [outcome.summary];
 }
 
-/** Whether a failure may be among the items that were cut. */
-export function hidesFailures(outcome: Outcome, { extra }: Settings): boolean {
-  const { steps, matched, omitted } = outcome;
-  return totalOf(outcome, "steps") - matched > steps.filter(({ passed }) => !passed).length ||
-    Boolean(omitted?.forbidden) || extra === "fail" && Boolean(omitted?.unexpected);
-}
-
 export function hasOnlyIgnoredSteps(outcome: Pick<Outcome, "steps" | "ignoredSteps" | "omitted">): boolean {
   return Boolean(outcome.ignoredSteps) && totalOf(outcome, "steps") === 0;
 }

@@ -7,7 +7,7 @@ import { hasTag, metricIn, overall, scaleOf, type ScoreTable } from "../table.ts
 import { unjudgedCaveat } from "../unjudged.ts";
 import { columnsOf, subjectName, subjectOf } from "./columns.ts";
 import { ACCEPT_CHANGES, applyDropGate, collapse, isSuspect, metricOf } from "./drop_gate.ts";
-import { fallenIn, type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
+import { type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
 import {
   type Column,
   type FollowUps,
@@ -69,11 +69,7 @@ export function compareWithBaseline(
   const byTable = pairings.map((pairing) => {
     const own = columns.filter((column) => column.pairing === pairing);
     const ownGated = gated.filter(({ column }) => column.pairing === pairing);
-    return {
-      ...lossesOf(pairing.after, own, ownGated),
-      fallen: fallenIn(pairing.after, own, ownGated),
-      unpaired: unpairedIn(pairing, own),
-    };
+    return { ...lossesOf(pairing.after, own, ownGated), unpaired: unpairedIn(pairing, own) };
   });
   return {
     changes,

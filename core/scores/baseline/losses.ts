@@ -22,56 +22,47 @@ function byLoss(a: Pick<Pair, "before" | "after">, b: Pick<Pair, "before" | "aft
   return (b.before - b.after) - (a.before - a.after);
 }
 
-/** What lost most in one table: on each gate that has not passed, or else on those that have, or else on its headline. */
+/** What got worse in one table: on the gates that failed, or else on the drop gates, or else on the headline. */
 export function lossesOf(
   table: ScoreTable,
   columns: readonly Column[],
   gated: readonly GatedColumn[],
-): Pick<Required<BaselineResult>, "losses" | "caseLosses"> {
-  // Two gates can share a column.
-  const failed = new Map(gated.filter(({ gate }) => !gate.passed).map(({ column, gate }) => [column, gate]));
-  const onFailedGates = [...failed].flatMap(([column, { lost }]) => {
-    const ids = new Set(lost?.ids);
-    return worstOf(column, [...column.unchanged, ...column.edited].filter(({ id }) => ids.has(id)));
-  });
-  if (metricIn(table, table.headline)?.isPassRate) return { losses: [], caseLosses: onFailedGates };
-  if (failed.size > 0) return { losses: onFailedGates, caseLosses: [] };
-
-  const drops = gated.filter(({ gate }) => !gate.isRise);
-  const watched = drops.length > 0 ? [...new Set(drops.map(({ column }) => column))] : headlineColumns(table, columns);
-  const losses = watched.flatMap((column) => worstOf(column, column.unchanged));
-  return { losses: losses.sort(byLoss).slice(0, LISTED_LOSSES), caseLosses: [] };
-}
-
-/** Every case that got worse: on the gates that failed, or else on the drop gates, or else on the headline. */
-export function fallenIn(table: ScoreTable, columns: readonly Column[], gated: readonly GatedColumn[]): Fallen[] {
+): Pick<Required<BaselineResult>, "losses" | "caseLosses" | "fallen"> {
   const failed = gated.filter(({ gate }) => !gate.passed);
   const watched = (failed.length > 0 ? failed : gated.filter(({ gate }) => !gate.isRise)).map(({ column }) => column);
+  const blamed = new Set(failed.flatMap(({ gate }) => gate.lost?.ids ?? []));
+  const worst: Loss[] = [];
   const fallen = new Map<string, Fallen>();
   const answered = new Set<string>();
-  for (const column of watched.length > 0 ? watched : headlineColumns(table, columns)) {
-    const { pairing, variant, subject, target: { metric }, unchanged } = column;
+  for (const column of watched.length > 0 ? new Set(watched) : headlineColumns(table, columns)) {
+    const { pairing, variant, subject, target: { metric }, unchanged, edited } = column;
     const sign = metricIn(table, metric)!.isBudget ? -1 : 1;
-    const worse = unchanged.filter(({ before, after }) => sign * (before - after) > NOISE);
-    for (const [rank, { id, before, after, positions }] of worse.sort((a, b) => sign * byLoss(a, b)).entries()) {
+    const worse = [...unchanged, ...edited.filter(({ id }) => blamed.has(id))]
+      .filter(({ before, after }) => sign * (before - after) > NOISE)
+      .sort((a, b) => sign * byLoss(a, b));
+    for (const [rank, { id, before, after, positions }] of worse.entries()) {
       const key = JSON.stringify([variant, id]);
-      const one = fallen.getOrInsert(key + metric, {
-        section: table.name,
-        variant: subject.variant,
-        metric,
-        id,
-        before,
-        after,
-      });
-      if (rank >= KEPT_ANSWERS || answered.has(key)) continue;
-      answered.add(key);
+      const fall = { section: table.name, variant: subject.variant, metric, id, before, after };
+      const one = fallen.getOrInsert(key + metric, fall);
+      if (rank >= KEPT_ANSWERS) continue;
       const was = pairing.before.evidence?.(variant, positions!.before);
-      const now = was && pairing.after.evidence?.(variant, positions!.after);
-      one.was = (pairing.before.answerOf?.(variant, positions!.before) ?? was) as Fallen["was"];
-      one.why = was && now && pairing.after.whatFell?.(was, now) || undefined;
+      const now = pairing.after.evidence?.(variant, positions!.after);
+      const why = was && now && table.whatFell?.(was, now);
+      if (why) one.why = why;
+      if (!answered.has(key)) one.was = (pairing.before.answerOf?.(variant, positions!.before) ?? was) as Fallen["was"];
+      answered.add(key);
+      if (rank >= LISTED_LOSSES || sign < 0) continue;
+      const evidence = was || now ? { evidence: { before: was, after: now } } : {};
+      worst.push({ ...subject, id, before, after, ...evidence, ...why && { why } });
     }
   }
-  return [...fallen.values()];
+  const listed = failed.length > 0 ? worst : worst.sort(byLoss).slice(0, LISTED_LOSSES);
+  const passesOrFails = metricIn(table, table.headline)?.isPassRate;
+  return {
+    losses: passesOrFails ? [] : listed,
+    caseLosses: passesOrFails && failed.length > 0 ? listed : [],
+    fallen: [...fallen.values()],
+  };
 }
 
 /** One for each variant. A baseline that lacks the headline metric is shown on the first that it has. */
@@ -79,17 +70,6 @@ function headlineColumns({ headline }: ScoreTable, columns: readonly Column[]): 
   const whole = columns.filter(({ target }) => target.tag === undefined);
   const metric = whole.some(({ target }) => target.metric === headline) ? headline : whole[0]?.target.metric;
   return whole.filter(({ target }) => target.metric === metric);
-}
-
-function worstOf({ pairing, variant, subject }: Column, pairs: readonly Pair[]): Loss[] {
-  return losingPairs(pairs).slice(0, LISTED_LOSSES).map(({ id, before, after, positions }) => {
-    const evidence = {
-      before: pairing.before.evidence?.(variant, positions!.before),
-      after: pairing.after.evidence?.(variant, positions!.after),
-    };
-    const why = evidence.before && evidence.after && pairing.after.whatFell?.(evidence.before, evidence.after);
-    return { ...subject, id, before, after, ...(evidence.before || evidence.after) && { evidence }, ...why && { why } };
-  });
 }
 
 /** The cases that passed every time and no longer do, and those that went from mostly passing to mostly failing. */

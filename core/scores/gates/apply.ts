@@ -8,7 +8,7 @@ import { hasTag, meanOver, metricIn, type ScoreTable } from "../table.ts";
 import { type Gate, gateName, type GateTarget } from "./settings.ts";
 
 /** How many cases the reason for a failed gate names. */
-export const NAMED_CASES = 3;
+const NAMED_CASES = 10;
 
 /** Stands for each tag, as in `recall@5:*`. */
 const EVERY_TAG = "*";
@@ -25,8 +25,9 @@ export const gateResult = z.object({
   passed: z.boolean(),
   /** Why the gate could not be decided. It has then not passed. */
   error: z.string().optional(),
-  /** For a gate that failed: the cases furthest beyond its threshold. */
+  /** For a gate that failed: the cases furthest beyond its threshold, and how many are beyond it. */
   weakest: z.array(z.string()).optional(),
+  beyond: z.number().optional(),
 });
 
 export type GateResult = z.infer<typeof gateResult>;
@@ -38,7 +39,10 @@ export function applyGate(gate: Gate, table: ScoreTable, variant: string): GateR
   const value = stated ?? meanOver(table, variant, metric, table.column(variant, metric), positions).value;
   const actual = Number.isNaN(value) ? null : value;
   const error = table.doubt?.(variant, gate) ?? (actual === null ? "no row has a value for it" : undefined);
-  return { ...gate, actual, passed: !error && shortfall(gate, value) <= NOISE, ...error && { error } };
+  if (error) return { ...gate, actual, passed: false, error };
+  const passed = shortfall(gate, value) <= NOISE;
+  // A table that is cut short may lack the weakest.
+  return { ...gate, actual, passed, ...!passed && !table.isCut && casesBeyond(gate, table, variant) };
 }
 
 /** How far a value is on the wrong side of a gate. */
@@ -61,15 +65,12 @@ export function forEachTag<Item extends GateTarget>(gates: readonly Item[], tabl
   });
 }
 
-/** Adds the weakest cases to a gate that failed. A table that is cut short may lack them. */
-export function withWeakest(gate: GateResult, table: ScoreTable, variant: string): GateResult {
-  if (gate.passed || gate.error || table.isCut || table.cases.length < 2) return gate;
+function casesBeyond(gate: Gate, table: ScoreTable, variant: string): Pick<GateResult, "weakest" | "beyond"> {
   const values = table.column(variant, gate.metric);
-  const weakest = [...values.keys()]
+  const beyond = [...values.keys()]
     .filter((position) => shortfall(gate, values[position]) > 0 && hasTag(table.cases[position], gate.tag))
-    .sort((a, b) => shortfall(gate, values[b]) - shortfall(gate, values[a]))
-    .slice(0, NAMED_CASES);
-  return { ...gate, weakest: weakest.map((position) => table.cases[position].id) };
+    .sort((a, b) => shortfall(gate, values[b]) - shortfall(gate, values[a]));
+  return { weakest: beyond.slice(0, NAMED_CASES).map((position) => table.cases[position].id), beyond: beyond.length };
 }
 
 /** The tables that a gate is about. Throws when there is none, since the gate would check nothing. */

@@ -1,6 +1,5 @@
-import { type Block, figure, heading, left, right, status, table } from "../../base/blocks.ts";
 import type { TestCase } from "../../base/report.ts";
-import { amountText, count, decimal, decimalBeside } from "../../base/text.ts";
+import { amountText, count, decimal } from "../../base/text.ts";
 import { type Reason, reason, sentenceOf } from "../../base/verdict.ts";
 import type { GateResult } from "./apply.ts";
 import { gateName } from "./settings.ts";
@@ -11,7 +10,11 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
     const evidence = { section: gate.profile, metric: gate.metric, tag: gate.tag, variant: gate.model };
     return gate.error
       ? reason("problem", `${subjectOf(gate)}cannot gate ${gateName(gate)}: ${gate.error}`, evidence)
-      : reason("failure", subjectOf(gate) + gateFailure(gate), { ...evidence, cases: gate.weakest });
+      : reason("failure", subjectOf(gate) + gateFailure(gate), {
+        ...evidence,
+        cases: gate.weakest,
+        total: gate.beyond,
+      });
   });
   const met = gates.filter(({ passed }) => passed).length + alsoMet;
   if (met === 0) return faults;
@@ -35,35 +38,12 @@ function gateFailure(gate: GateResult): string {
   return `${gateName(gate)} is ${shown}, ${isCeiling ? "above" : "below"} ${threshold}`;
 }
 
-export function gateBlocks(gates: readonly GateResult[]): Block[] {
-  if (gates.length === 0) return [];
-  const subjects = gates.every(({ model }) => model === undefined) ? [] : ["profile", "model"] as const;
-  return [
-    heading("Gates"),
-    ...table(
-      [...subjects.map(left), left("metric"), right("actual"), right("threshold"), left("status")],
-      gates,
-      (gate) => [
-        ...subjects.map((key) => gate[key] ?? ""),
-        gateName(gate),
-        figure(gate.actual, (actual) => decimalBeside(actual, gate.threshold)),
-        figure(
-          gate.threshold,
-          (threshold) => Number(decimal(threshold)) === threshold ? decimal(threshold) : `${threshold}`,
-        ),
-        gate.error ? { text: "ERROR", tone: "bad" } : status(gate.passed),
-      ],
-      { limit: Infinity },
-    ),
-  ];
-}
-
 export function gateTests(gates: readonly GateResult[]): TestCase[] {
   return gates.map((gate) => ({
     name: `${subjectOf(gate)}${gateName(gate)} ${gate.isCeiling ? "<=" : ">="} ${gate.threshold}`,
     error: gate.error,
     failure: gate.passed || gate.error
       ? undefined
-      : sentenceOf(reason("failure", gateFailure(gate), { cases: gate.weakest })),
+      : sentenceOf(reason("failure", gateFailure(gate), { cases: gate.weakest, total: gate.beyond })),
   }));
 }

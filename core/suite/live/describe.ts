@@ -1,5 +1,4 @@
 import { type Block, figure, left, list, right, table } from "../../base/blocks.ts";
-import type { TestCase } from "../../base/report.ts";
 import { count, dollars, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import type { LiveResult, TargetResult } from "./result.ts";
@@ -45,15 +44,6 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
     ...list(targets, ({ name, description }) => `${name} is ${description}`),
     ...list(outages, (line) => line, { tone: "warning" }),
   ];
-}
-
-export function liveTests({ targets, judgeDoubt }: LiveResult): TestCase[] {
-  const tests = targets.map((target) => ({
-    name: target.name,
-    error: outageText(target),
-    output: `${target.description}: ${count(target.calls, "call")}, ${target.replayed} replayed`,
-  }));
-  return judgeDoubt?.stopsRun ? [...tests, { name: "judge's controls", error: judgeDoubt.text }] : tests;
 }
 
 function unanswered({ outages }: TargetResult): string[] {

@@ -1,8 +1,9 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { renderMarkdown } from "../../../core/report/markdown.ts";
-import { failedCallBlocks, toolCallBlocks } from "../../../core/results/agent/describe.ts";
 import { toolCallsResult } from "../../../core/results/agent/result.ts";
+import { conclude } from "../../../core/suite/conclude.ts";
+import { suiteReport } from "../../../core/suite/report.ts";
 import { SEEDED } from "../../support/assert.ts";
 import { evaluateAgent, source } from "../../support/calls.ts";
 import { EXPORTS } from "./exports.ts";
@@ -49,7 +50,7 @@ async function assertResultOrRefusal(job) {
     const result = await evaluateAgent(job, {});
     toolCallsResult.parse(JSON.parse(JSON.stringify(result)));
     assert.doesNotMatch(
-      renderMarkdown({ title: "", blocks: [...toolCallBlocks(result), ...failedCallBlocks(result)] }),
+      renderMarkdown(suiteReport(conclude("suite", { toolCalls: result }, [])).document()),
       /NaN|undefined/,
     );
   } catch (error) {

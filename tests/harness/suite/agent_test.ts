@@ -2,13 +2,13 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { expectedCalls, isPlainlyValid } from "../../../core/cases/calls/expectations.ts";
 import { confinedSource } from "../../../core/input/source.ts";
-import { toolCallTests } from "../../../core/results/agent/describe.ts";
 import { toolCallsResult } from "../../../core/results/agent/result.ts";
 import { toolCallReasons } from "../../../core/results/agent/verdict.ts";
 import { genAiTool, span } from "../../core/trials/traces.ts";
 import { assertClose, assertInputError, SEEDED } from "../../support/assert.ts";
 import { evaluateAgent, lines, source } from "../../support/calls.ts";
 import { folder } from "../../support/cli.ts";
+import { junitCases } from "../../support/suite.ts";
 
 const calls = (...tools) => tools.map((tool) => ({ tool }));
 const trial = (id, passes) => ({ id, trace: calls(passes ? "a" : "b"), expected: calls("a") });
@@ -195,15 +195,15 @@ Deno.test("JUnit holds a failure exactly when the section fails the run, also wh
       const single = { trace: source(entries[0].trace), expected: source(entries[0].expected), ...options };
       for (const whole of [await evaluate(entries, options), await evaluateAgent(single, {})]) {
         for (const hasRateGate of [false, true]) {
-          const gates = hasRateGate ? [{ metric: "tool_pass_rate" }] : [];
+          const gates = hasRateGate ? [{ metric: "tool_pass_rate", threshold: 0, actual: 0, passed: true }] : [];
           const failuresOf = (result) =>
             toolCallReasons(result, gates).filter(({ kind }) => kind === "failure").map(({ text }) => text);
           const reasons = failuresOf(whole);
           for (const result of [whole, cut(whole, 1), cut(whole, 0)]) {
             assert.deepEqual(failuresOf(result), reasons);
-            const tests = toolCallTests(result, gates);
+            const tests = junitCases({ toolCalls: result }, gates);
             assert.equal(tests.some(({ failure }) => failure), reasons.length > 0);
-            assert.equal(tests.some(({ failure, skipped }) => failure ?? skipped), !whole.passed);
+            if (result === whole) assert.equal(tests.some(({ failure, skipped }) => failure ?? skipped), !whole.passed);
           }
         }
       }

@@ -1,19 +1,17 @@
 // Made when a report is written, so that its script needs no schema or scorer. The viewer makes it in the browser.
 
-import { type Block, deciding, figure, leadOf, left, note, right, status, table } from "../../../base/blocks.ts";
-import { amountText, count, decimalBeside, range } from "../../../base/text.ts";
+import { type Block, deciding, figure, leadOf, left, note, right, table, under } from "../../../base/blocks.ts";
+import { count, range } from "../../../base/text.ts";
 import { type Reason, STAMPS, type Tone, type Verdict } from "../../../base/verdict.ts";
 import { comparisonBlocks } from "../../../results/runs/baseline/describe.ts";
 import { profileBlocks } from "../../../results/runs/describe.ts";
 import { spendText } from "../../../results/runs/report.ts";
 import { type Summary, sweepVerdict } from "../../../results/runs/summary.ts";
 import { sectionsIn } from "../../../results/table.ts";
-import { subjectName } from "../../../scores/baseline/columns.ts";
-import { BASELINE_TITLE, baselineBlocks, dropChange, dropRule, hasFault } from "../../../scores/baseline/describe.ts";
+import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseline/describe.ts";
 import type { BaselineResult } from "../../../scores/baseline/result.ts";
+import { gateTable } from "../../../scores/brief.ts";
 import type { GateResult } from "../../../scores/gates/apply.ts";
-import { subjectOf } from "../../../scores/gates/describe.ts";
-import { gateName } from "../../../scores/gates/settings.ts";
 import { sliceBlocks } from "../../../scores/slices.ts";
 import { intervalOf, type ScoreTable } from "../../../scores/table.ts";
 import { liveBlocks, TARGETS_TITLE } from "../../../suite/live/describe.ts";
@@ -71,7 +69,7 @@ function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
     // Where one target fails, its cases say more than its means.
     const isBrief = isFailing && scores.variants.length === 1 && key !== "retrieval" && WITH_GRID.includes(key);
     const lead = leading.filter(({ kind }) => !isBrief || kind !== "table");
-    if (!WITH_GRID.includes(key)) lead.push(...section.worstCases(part));
+    if (!WITH_GRID.includes(key)) lead.push(...section.worstCases?.(part) ?? []);
     const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];
     return { key, view: section.key, title: section.title, ...bodyOf(lead, detail, isFailing) };
   });
@@ -80,7 +78,7 @@ function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
     const isDown = live.targets.some(({ outages }) => outages.length > 0);
     sections.push({ key: "live", view: "targets", title: TARGETS_TITLE, ...bodyOf(liveBlocks(live), [], isDown) });
   }
-  const blocks = filled(gateTable(gates, baseline, verdict));
+  const blocks = filled(gateBlocks(gates, baseline, verdict));
   return { name, stamp: STAMPS[verdict.status], reasons, decisions: [], blocks, sections };
 }
 
@@ -117,7 +115,7 @@ function sweepOutline(summary: Summary, verdict = sweepVerdict(summary)): Outlin
     blocks: filled([
       ...complete ? [] : [note(resume, "warning")],
       note(facts.filter(Boolean).join(" · ")),
-      ...gateTable(gates, baseline, verdict),
+      ...gateBlocks(gates, baseline, verdict),
     ]),
     sections,
   };
@@ -139,27 +137,10 @@ function bodyOf(lead: Block[], detail: Block[], isFailing: boolean): Omit<Outlin
 }
 
 /** Under a failure it is folded, as the reasons say what matters of it. */
-function gateTable(gates: readonly GateResult[], baseline: BaselineResult | undefined, verdict: Verdict): Block[] {
-  const fixed = gates.map((gate) => {
-    const { actual, threshold, isCeiling, profile: section, metric, tag, model: variant } = gate;
-    const value = figure(actual, isCeiling ? amountText : (value) => decimalBeside(value, threshold));
-    const name = { text: subjectOf(gate) + gateName(gate), link: { section, metric, tag, variant } };
-    return { gate, cells: [name, value, `at ${isCeiling ? "most" : "least"} ${threshold}`] };
-  });
-  const drops = (baseline?.gates ?? []).map((gate) => {
-    const { section, metric, tag, variant } = gate;
-    const name = { text: subjectName(gate), link: { section, metric, tag, variant } };
-    return { gate, cells: [name, { text: dropChange(gate), value: gate.change }, dropRule(gate)] };
-  });
-  const all = [...fixed, ...drops].sort((a, b) => Number(a.gate.passed) - Number(b.gate.passed));
-  const met = all.filter(({ gate }) => gate.passed).length;
-  const under = verdict.status === "pass" ? undefined : `${met} of ${count(all.length, "gate")} met`;
-  return table(
-    [left("gate"), deciding(right("value")), left("rule"), deciding(left("status"))],
-    all,
-    ({ gate, cells }) => [...cells, gate.error ? { text: "undecided", tone: "warning" } : status(gate.passed)],
-    { label: "Gates" },
-  ).map((block) => ({ ...block, under }));
+function gateBlocks(gates: readonly GateResult[], baseline: BaselineResult | undefined, verdict: Verdict): Block[] {
+  const all = [...gates, ...baseline?.gates ?? []];
+  const met = `${all.filter(({ passed }) => passed).length} of ${count(all.length, "gate")} met`;
+  return verdict.status === "pass" ? gateTable(gates, baseline) : under(met, gateTable(gates, baseline));
 }
 
 /** The main metrics of a section with one run, each with its interval. */

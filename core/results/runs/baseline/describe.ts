@@ -11,11 +11,10 @@ import {
   table,
 } from "../../../base/blocks.ts";
 import { totalOf } from "../../../base/omitted.ts";
-import type { TestCase } from "../../../base/report.ts";
 import { clip, count, dollars, percent, someOf } from "../../../base/text.ts";
 import { type Reason, reason } from "../../../base/verdict.ts";
-import { baselineBlocks, baselineTests } from "../../../scores/baseline/describe.ts";
-import type { BeforeAndAfter, ToolChange, UsageChange } from "./changes.ts";
+import { baselineBlocks } from "../../../scores/baseline/describe.ts";
+import type { BeforeAndAfter, ToolChange } from "./changes.ts";
 import type { SweepComparison } from "./compare.ts";
 
 const whole = (amount: number): string => amount.toFixed(0);
@@ -46,7 +45,7 @@ export function comparisonBlocks(comparison: SweepComparison): Block[] {
     ),
     ...wordingBlocks(comparison, SHOWN_ROWS),
     ...list(setup, (text) => `Since the baseline, ${text}.`, { tone: "warning" }),
-    ...baselineBlocks(comparison, String, { section: "profile", scored: "Questions" }),
+    ...baselineBlocks(comparison),
     ...table(
       [left("model"), left("profile"), ...MEASURES.map(({ title }) => right(title))],
       usage,
@@ -62,13 +61,10 @@ function toolName({ name, models }: ToolChange): string {
 
 function changeCell(change: BeforeAndAfter | null, format: (value: number) => string, withShare = false): Cell {
   if (!change) return figure(null);
-  return { text: changeText(change, format, withShare), value: change.after - change.before };
-}
-
-function changeText({ before, after }: BeforeAndAfter, format: (value: number) => string, withShare: boolean): string {
-  const text = `${format(before)} to ${format(after)}`;
-  if (!withShare || before === 0 || format(before) === format(after)) return text;
-  return `${text} (${after > before ? "+" : "-"}${whole(100 * Math.abs(after / before - 1))}%)`;
+  const { before, after } = change;
+  const hasShare = withShare && before !== 0 && format(before) !== format(after);
+  const share = hasShare ? ` (${after > before ? "+" : "-"}${whole(100 * Math.abs(after / before - 1))}%)` : "";
+  return { text: `${format(before)} to ${format(after)}${share}`, value: after - before };
 }
 
 function toolText(tool: ToolChange): string {
@@ -118,23 +114,4 @@ export function causeReasons(comparison: SweepComparison | undefined): Reason[] 
 
 export function changedToolsText(tools: readonly ToolChange[]): string {
   return `tools changed since the baseline: ${someOf(tools.map(toolText))}`;
-}
-
-export function comparisonTests(comparison: SweepComparison): TestCase[] {
-  const { tools, setup, usage } = comparison;
-  return [
-    ...baselineTests(comparison),
-    ...[
-      { name: "tools and set-up", output: [...tools.map(toolText), ...setup].join("\n") },
-      { name: "cost and latency", output: usage.map(usageText).join("\n") },
-    ].filter(({ output }) => output),
-  ];
-}
-
-function usageText(usage: UsageChange): string {
-  const parts = MEASURES.flatMap(({ key, title, format }) => {
-    const change = usage[key];
-    return change ? `${title} ${changeText(change, format, true)}` : [];
-  });
-  return `${usage.model} on ${usage.profile}: ${parts.join(", ")}`;
 }

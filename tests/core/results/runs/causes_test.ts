@@ -1,7 +1,7 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { render } from "../../../../core/report/formats.ts";
-import { cutSweep } from "../../../../core/results/runs/excerpt.ts";
+import { cutSweep } from "../../../../core/results/runs/report.ts";
 import { assertClose, SEEDED } from "../../../support/assert.ts";
 import { call, calls, FAIL, offered, PASS, reportOn, runs, summaryOf, times } from "./support.ts";
 

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { cut } from "../../../../core/results/cut.ts";
 import { prompts } from "../../../../core/results/prompts/section.ts";
 import { conclude } from "../../../../core/suite/conclude.ts";
 import { failure, inTurn, scriptedEndpoint } from "../../../support/endpoint.ts";
 import { carefulJudge, fenced, judgeAt, ruling } from "../../../support/judge.ts";
 import { evaluate } from "../../../support/prompts.ts";
+import { junitCases } from "../../../support/suite.ts";
 
 const POLITE = { type: "rubric", value: "Says please" };
 const GROUNDED = { type: "grounded" };
@@ -118,9 +120,9 @@ Deno.test("a check with no vote neither passes nor fails, with not as without it
       assert.deepEqual([result.verdict, result.undecided, result.candidatePassRate], ["incomplete", ["a"], null]);
       assert.deepEqual([first.status, first.candidate.failures, result.failingOnBoth], ["undecided", [], []]);
       assert.deepEqual([gated(result).status, gated(result).gates], ["incomplete", []]);
-      const [test] = prompts.tests(result, []);
+      const [test] = junitCases({ regression: result });
       assert.deepEqual([test.failure, test.skipped], [undefined, undefined]);
-      assert.match(test.error, /^undecided: (not )?grounded: the judge/);
+      assert.match(test.error, /^(not )?grounded: the judge/);
       assert.ok(Object.values(prompts.agreement(result)).every(Boolean));
     }
   }
@@ -136,9 +138,9 @@ Deno.test("an undecided sample on either side keeps its case out of every mean a
     assert.deepEqual([result.undecided, result.flaky, result.overall.cases], [["a"], ["b"], 1]);
     assert.deepEqual([result.baselinePassRate, result.candidatePassRate], [0.5, 0.5]);
     assert.deepEqual([...prompts.scores(result).column()], [NaN, 0.5]);
-    const cut = prompts.cut(result, { items: 0, characters: 100 });
-    assert.equal(gated(cut).status, "incomplete");
-    assert.ok(Object.values(prompts.agreement(cut)).every(Boolean));
+    const short = cut(result, { items: 0, characters: 100 });
+    assert.equal(gated(short).status, "incomplete");
+    assert.ok(Object.values(prompts.agreement(short)).every(Boolean));
     assert.equal(prompts.agreement({ ...result, verdict: "pass", undecided: undefined }).undecided, false);
   }
 });

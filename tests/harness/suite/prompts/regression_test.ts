@@ -1,11 +1,13 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { regressionResult } from "../../../../core/results/prompts/result.ts";
 import { firstRows } from "../../../../core/base/blocks.ts";
+import { regressionResult } from "../../../../core/results/prompts/result.ts";
 import { regressionFailures, regressionReasons } from "../../../../core/results/prompts/verdict.ts";
-import { goldenCaseBlocks, regressionTests } from "../../../../core/results/prompts/describe.ts";
+import { conclude } from "../../../../core/suite/conclude.ts";
+import { suiteReport } from "../../../../core/suite/report.ts";
 import { assertClose, SEEDED } from "../../../support/assert.ts";
 import { evaluate, score, wantsYes } from "../../../support/prompts.ts";
+import { junitCases } from "../../../support/suite.ts";
 
 const marks = (passes, total) => "y".repeat(passes).padEnd(total, "n");
 const many = (length, sides) => Object.fromEntries(Array.from({ length }, (_, index) => [`c${index}`, sides]));
@@ -82,7 +84,7 @@ Deno.test("JUnit and the reasons follow the verdict, also when the lists are cut
       assert.deepEqual(regressionCaveats(cut), regressionCaveats(whole));
       for (const result of [whole, cut]) {
         assert.equal(regressionFailures(result).length > 0, whole.verdict === "regressed");
-        assert.equal(regressionTests(result).some((test) => test.failure), whole.verdict === "regressed");
+        assert.equal(junitCases({ regression: result }).some((test) => test.failure), whole.verdict === "regressed");
       }
     }),
     SEEDED,
@@ -90,10 +92,11 @@ Deno.test("JUnit and the reasons follow the verdict, also when the lists are cut
 });
 
 Deno.test("a long table leads with the failures and is capped", async () => {
-  const blocks = goldenCaseBlocks(await score({ ...many(100, ["y", "y"]), both: ["n", "n"], broke: ["y", "n"] }));
+  const regression = await score({ ...many(100, ["n", "n"]), steady: ["y", "y"], broke: ["y", "n"] });
+  const blocks = suiteReport(conclude("suite", { regression }, [])).document().detail();
   const { rows, rest } = firstRows(blocks.find(({ kind }) => kind === "table"));
-  assert.deepEqual([rows.length, rows[0][0].text, rows[1][0].text], [20, "broke", "both"]);
-  assert.ok(rest.some(({ text }) => text === "… and 82 more."));
+  assert.deepEqual([rows.length, rows[0][0].text], [20, "broke"]);
+  assert.ok(rest.some(({ text }) => text === "… and 81 more."));
 });
 
 Deno.test("a baseline sample that was never answered cannot make a broken case flaky", async () => {
