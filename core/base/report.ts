@@ -14,6 +14,7 @@ export interface TestCase {
 export interface TestSuite {
   name: string;
   cases: TestCase[];
+  output?: string;
 }
 
 /** What every format draws from. A suite result and a sweep each provide one. */

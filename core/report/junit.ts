@@ -35,6 +35,7 @@ export function renderJunit(name: string, suites: readonly TestSuite[]): string 
         "@skipped": countOf(suite.cases, "skipped"),
         "@time": 0,
         testcase: testCases(suite),
+        "system-out": suite.output?.split("\n").map(printable).join("\n"),
       })),
     },
   });

@@ -60,7 +60,7 @@ const LISTS = new Map<string, Rank>([
 ]);
 
 /** These say what was run, and hold users' own keys. */
-const KEPT_WHOLE = ["plan", "settings", "metrics", "scores", "live"];
+const KEPT_WHOLE = ["plan", "settings", "metrics", "scores", "live", "omitted"];
 
 /** Only a later run or the page reads these. A failure's reason says what an assistant needs of them. */
 const LEFT_OUT = ["definition", "labels", "fallen", "around", "trace", "transcript", "expected_calls"];

@@ -22,8 +22,7 @@ import type { BaselineResult } from "./baseline/result.ts";
 import type { GateResult } from "./gates/apply.ts";
 import { subjectOf } from "./gates/describe.ts";
 import { gateName } from "./gates/settings.ts";
-import type { Contents, ReportPart } from "./report.ts";
-import type { CaseOutcome } from "./section.ts";
+import { type Contents, isCase } from "./section.ts";
 
 /** Up to three lines each, so that a failure fits on one screen. */
 const SHOWN_CASES = 4;
@@ -51,16 +50,12 @@ function caseNotes(faults: readonly Reason[], { parts, baseline }: Contents): Ca
   const fell = new Set(baseline?.gates.flatMap(({ lost }) => lost?.ids ?? []));
   const hasFallen = ({ cases = [] }: Reason): number => Number(cases.every((id) => fell.has(id)));
   const falls = baseline?.fallen ?? baseline?.losses ?? [];
-  const outcomes = new Map<ReportPart, CaseOutcome[]>();
   const notes = new Map<string, CaseNote>();
   for (const { section, metric, variant, cases = [] } of faults.toSorted((a, b) => hasFallen(b) - hasFallen(a))) {
     const part = parts.find(({ key }) => key === section);
     for (const id of cases.slice(0, SHOWN_CASES)) {
-      const isIt = (one: { id: string; variant?: string }): boolean =>
-        one.id === id && (one.variant ?? variant) === variant;
-      const outcome = part && outcomes.getOrInsertComputed(part, () => part.outcomes()).find(isIt);
-      const { input, why: ownWhy } = outcome ?? part?.evidenceOn?.(id, variant) ?? {};
-      const fall = falls.find((one) => isIt(one) && one.metric === metric);
+      const { input, why: ownWhy } = part?.caseOf?.(id, variant) ?? {};
+      const fall = falls.find((one) => isCase(one, id, variant) && one.metric === metric);
       const move = fall && `${metric} went from ${amountText(fall.before)} to ${amountText(fall.after)}`;
       const why = fall?.why ?? ownWhy ?? move;
       if (why) notes.getOrInsert(id, { id, question: input, why });

@@ -4,37 +4,9 @@ import type { Report, TestCase } from "../base/report.ts";
 import { clip } from "../base/text.ts";
 import { type Reason, sentenceOf, type Verdict } from "../base/verdict.ts";
 import { BASELINE_TITLE, baselineTests } from "./baseline/describe.ts";
-import type { BaselineResult } from "./baseline/result.ts";
 import { briefOf, gateTable } from "./brief.ts";
-import type { GateResult } from "./gates/apply.ts";
 import { gateTests } from "./gates/describe.ts";
-import { caseName, type CaseOutcome } from "./section.ts";
-
-/** A section of a suite, or a profile of a sweep. */
-export interface ReportPart {
-  /** What reasons call it. */
-  key: string;
-  title: string;
-  /** Its name in JUnit. */
-  testSuite: string;
-  describe(): Block[];
-  /** Which variant is best, where there are several. No gate says that, so it is shown beside the gates. */
-  decision?(): Block[];
-  outcomes(): CaseOutcome[];
-  worstCases?(): Block[];
-  /** Why a case scored as it did, where cases have no outcome. */
-  evidenceOn?(id: string, variant?: string): Pick<CaseOutcome, "input" | "why">;
-}
-
-export interface Contents extends Pick<Report, "name" | "data" | "verdict"> {
-  overview?: Block[];
-  parts: ReportPart[];
-  gates: readonly GateResult[];
-  baseline?: BaselineResult;
-  describeBaseline(): Block[];
-  /** What changed beside the scores, and may explain a fault. */
-  causes?: Block[];
-}
+import { caseName, type CaseOutcome, type Contents, type ReportPart } from "./section.ts";
 
 export function reportOf(contents: Contents): Report {
   const { name, data, verdict, overview = [], parts, gates, baseline, describeBaseline } = contents;
@@ -55,7 +27,11 @@ export function reportOf(contents: Contents): Report {
     verdict,
     document: () => ({ title: name, ...briefOf(contents), detail }),
     testSuites: () => [
-      ...parts.map((part) => ({ name: part.testSuite, cases: testsOf(part, verdict) })),
+      ...parts.map((part) => ({
+        name: part.testSuite,
+        cases: testsOf(part, verdict),
+        output: plainText(part.describe()),
+      })),
       { name: "baseline", cases: baseline ? baselineTests(baseline, plainText(describeBaseline())) : [] },
       { name: "gates", cases: gateTests(gates) },
     ],
@@ -84,12 +60,9 @@ function testsOf(part: ReportPart, { reasons }: Verdict): TestCase[] {
   });
   const unshown = (outcome: "failure" | "error", faults: readonly Reason[]): string | undefined =>
     tests.some((test) => test[outcome]) ? undefined : faults.map(sentenceOf).join("\n") || undefined;
-  return [...tests, {
-    name: "summary",
-    failure: unshown("failure", failures),
-    error: unshown("error", own.filter(({ kind }) => kind === "problem")),
-    output: plainText(part.describe()),
-  }];
+  const failure = unshown("failure", failures);
+  const error = unshown("error", own.filter(({ kind }) => kind === "problem"));
+  return failure || error || tests.length === 0 ? [...tests, { name: "summary", failure, error }] : tests;
 }
 
 function plainText(blocks: readonly Block[]): string {

@@ -1,8 +1,11 @@
 import type * as z from "zod";
 import type { Block } from "../base/blocks.ts";
+import type { Report } from "../base/report.ts";
 import type { Reason } from "../base/verdict.ts";
 import type { DataField } from "../input/fields.ts";
 import type { Agreement } from "./agreement.ts";
+import type { BaselineResult } from "./baseline/result.ts";
+import type { GateResult } from "./gates/apply.ts";
 import type { DecidingGate } from "./gates/settings.ts";
 import { hasTag, type ScoredCase, type ScoreTable } from "./table.ts";
 
@@ -59,4 +62,35 @@ export function isLeftToGate(gates: readonly DecidingGate[], metrics: RegExp, on
 
 export function caseName({ id, variant }: Pick<CaseOutcome, "id" | "variant">): string {
   return variant === undefined ? id : `${id} (${variant})`;
+}
+
+/** A section of a suite, or a profile of a sweep. */
+export interface ReportPart {
+  /** What reasons call it. */
+  key: string;
+  title: string;
+  /** Its name in JUnit. */
+  testSuite: string;
+  describe(): Block[];
+  /** Which variant is best, where there are several. No gate says that, so it is shown beside the gates. */
+  decision?(): Block[];
+  outcomes(): CaseOutcome[];
+  worstCases?(): Block[];
+  /** What the brief says of a case at fault. */
+  caseOf?(id: string, variant?: string): Pick<CaseOutcome, "input" | "why"> | undefined;
+}
+
+export interface Contents extends Pick<Report, "name" | "data" | "verdict"> {
+  overview?: Block[];
+  parts: ReportPart[];
+  gates: readonly GateResult[];
+  baseline?: BaselineResult;
+  describeBaseline(): Block[];
+  /** What changed beside the scores, and may explain a fault. */
+  causes?: Block[];
+}
+
+/** Either side leaves the variant out where there is only one. */
+export function isCase(one: Pick<CaseOutcome, "id" | "variant">, id: string, variant?: string): boolean {
+  return one.id === id && (variant === undefined || (one.variant ?? variant) === variant);
 }

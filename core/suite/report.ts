@@ -2,8 +2,8 @@ import { type Block, type Document, leadOf } from "../base/blocks.ts";
 import type { Report } from "../base/report.ts";
 import { SECTIONS, sectionsIn } from "../results/table.ts";
 import { baselineBlocks } from "../scores/baseline/describe.ts";
-import { reportOf, type ReportPart } from "../scores/report.ts";
-import type { CaseOutcome, Section } from "../scores/section.ts";
+import { reportOf } from "../scores/report.ts";
+import { type CaseOutcome, isCase, type ReportPart, type Section } from "../scores/section.ts";
 import { type Slice, sliceBlocks } from "../scores/slices.ts";
 import { liveBlocks, TARGETS_TITLE } from "./live/describe.ts";
 import type { Result } from "./result.ts";
@@ -15,10 +15,17 @@ export function suiteReport(result: Result, whole: Result = result): Report {
   const sections = sectionsIn(result);
   const explain = (id: string): Block[] => sections.flatMap(({ section, part }) => section.explain?.(part, id) ?? []);
   const asked = result.retrieval?.explain ?? result.comparison?.explain;
-  const parts = sections.map(({ section, part }) => partOf(section, part, slices));
+  const parts = sections.map(({ section, part }) =>
+    partOf(section, part, Reflect.get(whole, section.resultKey), slices)
+  );
   if (live) {
-    const describe = (): Block[] => liveBlocks(live);
-    parts.push({ key: "live", title: TARGETS_TITLE, testSuite: "targets", describe, outcomes: () => [] });
+    parts.push({
+      key: "live",
+      title: TARGETS_TITLE,
+      testSuite: "targets",
+      describe: () => liveBlocks(live),
+      outcomes: () => [],
+    });
   }
   const report = reportOf({
     name,
@@ -39,8 +46,9 @@ export function suiteReport(result: Result, whole: Result = result): Report {
   };
 }
 
-function partOf(section: Section, result: unknown, slices: readonly Slice[]): ReportPart {
+function partOf(section: Section, result: unknown, whole: unknown, slices: readonly Slice[]): ReportPart {
   const { resultKey: key, title, outcomes, worstCases } = section;
+  let allOutcomes: CaseOutcome[] | undefined;
   return {
     key,
     title,
@@ -49,10 +57,13 @@ function partOf(section: Section, result: unknown, slices: readonly Slice[]): Re
     decision: () => section.scores(result).variants.length > 1 ? leadOf(section.describe(result)).slice(0, 1) : [],
     outcomes: () => outcomes?.(result) ?? [],
     worstCases: worstCases && (() => worstCases(result)),
-    evidenceOn(id, variant): Pick<CaseOutcome, "input" | "why"> {
-      const { cases, variants, evidence } = section.scores(result);
+    caseOf(id, variant): Pick<CaseOutcome, "input" | "why"> | undefined {
+      allOutcomes ??= outcomes?.(whole) ?? [];
+      const outcome = allOutcomes.find((one) => isCase(one, id, variant));
+      if (outcome) return outcome;
+      const { cases, variants, evidence } = section.scores(whole);
       const position = cases.findIndex((one) => one.id === id);
-      if (position < 0) return {};
+      if (position < 0) return undefined;
       return { input: cases[position].input, why: evidence?.(variant ?? variants[0], position)?.summary };
     },
   };

@@ -22,7 +22,7 @@ Deno.test("an extra call fails strict as a JUnit case, and is only reported by l
   const strict = await run("--fail-under", "tool_calls=1");
   assert.equal(strict.code, 1);
   assert.ok(!strict.stdout.includes("\u001b"));
-  assert.match(files.read("out.xml"), /name="call 2 \(x[^>]*>\s*<failure/);
+  assert.match(files.read("out.xml"), /<failure message="call 2 \(x/);
   const lax = await run("--order", "lax", "--verbose");
   assert.deepEqual([lax.code, /not expected, but allowed/.test(lax.stdout)], [0, true]);
   assert.equal((await run("--ignore", "{x,y}*,z")).code, 0);

@@ -87,7 +87,7 @@ Deno.test("both rules can gate one metric, and the losses are those of the gate 
   const { result: { baseline } } = await dir.json([...AGAINST, ...gates, "--report", "r.md"]);
   assert.deepEqual(baseline.gates.map(({ passed }) => passed), [true, true, false]);
   assert.deepEqual(baseline.losses.map(({ metric }) => metric), Array(5).fill("mrr"));
-  assert.match(dir.read("r.md"), /In all, 5 cases got worse on mrr/);
+  assert.match(dir.read("r.md"), /- and 1 more\n/);
   assertRefused(await dir.run([...AGAINST, ...TOLERANT, "--fail-on-drop", "mrr=0.1"]), /set twice/);
 });
 
@@ -175,7 +175,7 @@ Deno.test("a gain on the golden cases that had no output cannot hide a drop", as
 Deno.test("the verdict names the queries behind a failed gate", async () => {
   using dir = await project({ "run.json": { ...WORSE, q7: ["x", "y", "a"] } });
   const { result } = await dir.json([...AGAINST, ...TOLERANT, "--fail-under", "mrr=0.9", "--report", "r.md"]);
-  assert.deepEqual(result.gates[0].weakest, ["q7", "q0", "q1"]);
+  assert.deepEqual(result.gates[0].weakest, ["q7", "q0", "q1", "q2", "q3"]);
   assert.match(dir.read("r.md"), /FAIL.*below 0.9[^|]*fell from[^|]*q7.*\n.*q0.*\n.*q1/);
 });
 

@@ -71,7 +71,7 @@ async function walkThrough({ client, call, example }) {
   const regression = await call("detect_prompt_regression", { ...prompts, candidate });
   const failed = await call("generate_report", { regression });
   assert.equal(failed.passed, false);
-  assert.match(failed.report, /REGRESSION[^]*\*\*FAIL\*\*/);
+  assert.match(failed.report, /\*\*FAIL\*\*: 2 prompt regressions[^]*refund-window/);
 }
 
 Deno.test("over stdio, every tool gives the CLI's numbers on the example resources", async () => {

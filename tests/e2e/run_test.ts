@@ -60,7 +60,7 @@ Deno.test("gates compare unrounded values, compute their own metric and yield to
   const failing = await dir.json(["run"]);
   assert.equal(failing.code, 1);
   assert.deepEqual(failing.result.gates, [
-    { metric: "recall@2", threshold: 0.6667, actual: 2 / 3, passed: false, weakest: ["q3"] },
+    { metric: "recall@2", beyond: 1, threshold: 0.6667, actual: 2 / 3, passed: false, weakest: ["q3"] },
     { metric: "mrr", threshold: 0.5, actual: 0.5, passed: true },
   ]);
   assert.match((await dir.run(["run"])).stdout, /FAIL: recall@2 is 0.6666666666666666, below 0.6667/);

@@ -41,7 +41,7 @@ Deno.test("a reworded tool fails against the baseline, alike in sweep, report an
   const gate = ["--baseline", "main.jsonl", "--fail-on-drop", "pass_rate"];
   const { code, stdout } = await place.run(["sweep", ...gate, "--format", "markdown"]);
   assert.equal(code, 1);
-  assert.match(stdout, /q6.*newly.*"Answer" not found/);
+  assert.match(stdout, /q6.*"Answer" not found/);
   assert.match(
     stdout,
     /FAIL.*fell from 1.000 to 0.000[^|]*search .?\(reworded[^|]*q1[^|]*search was: Finds articles.\n- search now: Internal./,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { render } from "../../core/report/formats.ts";
 import { assertInputError } from "../support/assert.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
 import {
@@ -128,7 +129,7 @@ Deno.test("a sweep in which no tool call ever worked meets no gate", async () =>
   const dead = await place.sweep({ failUnder: ["score=3"] });
   assert.deepEqual([dead.passed, dead.summary.passed], [false, false]);
   assert.match(dead.errors, /all 10 calls to the MCP server failed/);
-  assert.match(dead.report.testSuites()[0].cases[0].error, /all 10 calls/);
+  assert.match(await render(dead.report, "junit"), /all 10 calls/);
   place.scripts.model = callsThenAnswers(["search", { refuse: -32603 }], ["search", {}]);
   assert.equal((await place.sweep({ failUnder: ["score=3"] })).passed, true);
 });

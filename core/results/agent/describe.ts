@@ -4,6 +4,7 @@ import {
   type Cell,
   deciding,
   figure,
+  lead,
   left,
   linked,
   list,
@@ -27,7 +28,9 @@ const SHOWN_K = 10;
 export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
   const { summary, passed, score, caseCounts, passRate, passRateInterval: interval, passHatK = {} } = toolCalls;
   const verdict = note(summary, passed ? "good" : "bad");
-  if (!caseCounts) return [verdict, note(`Score (tool_calls): ${decimal(score)}`)];
+  if (!caseCounts) {
+    return [...lead([verdict, note(`Score (tool_calls): ${decimal(score)}`)]), ...traceBlocks(toolCalls)];
+  }
   const overTrials = hasTrials(toolCalls) ? Object.entries(passHatK).slice(0, SHOWN_K) : [];
   const rows: Cell[][] = [
     [linked("tool_calls", { metric: "tool_calls" }), figure(score), ""],

@@ -70,11 +70,9 @@ export function promptOutcomes({ perCase }: RegressionResult): CaseOutcome[] {
     if (candidate.passed) return { id, state: "passed" };
     const failures = candidate.failures.map((text) => newlyFailed?.includes(text) ? `newly fails ${text}` : text);
     const passes = (side: Side): string => `${trialsOf(side).passes}/${trialsOf(side).total}`;
-    const remarks = [
-      status !== "regression" && PROMPT_STATUSES[status].label,
-      pValue !== undefined && `${passes(baseline)} to ${passes(candidate)}, p ${pText(pValue)}`,
-    ].filter(Boolean).join(", ");
-    return { id, input, state: "failed", why: failures.join("; ") + (remarks && ` (${remarks})`) };
+    const label = status === "regression" ? "" : `${PROMPT_STATUSES[status].label}: `;
+    const test = pValue === undefined ? "" : ` (${passes(baseline)} to ${passes(candidate)}, p ${pText(pValue)})`;
+    return { id, input, state: "failed", why: label + failures.join("; ") + test };
   });
 }
 

@@ -1,11 +1,13 @@
 import { type Block, leadOf, note } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { count, dollars } from "../../base/text.ts";
-import { reportOf, type ReportPart } from "../../scores/report.ts";
+import { reportOf } from "../../scores/report.ts";
+import { type CaseOutcome, isCase, type ReportPart } from "../../scores/section.ts";
 import { cut, type Room } from "../cut.ts";
 import { comparisonBlocks, wordingBlocks } from "./baseline/describe.ts";
 import { profileBlocks } from "./describe.ts";
 import { rowOutcomes } from "./describe_causes.ts";
+import type { Failure } from "./failures.ts";
 import { isFinished, type TaskId, taskKey } from "./row.ts";
 import type { RowSummary } from "./row_summary.ts";
 import { QUESTION } from "./scores.ts";
@@ -26,6 +28,11 @@ export function sweepReport(
     describe: () => profileBlocks(profile, summary),
     decision: () => profile.verdict ? leadOf(profileBlocks(profile, summary)) : [],
     outcomes: () => rowOutcomes(profile.failures, rows.filter((row) => row.profile === profile.name), true),
+    caseOf(id, variant): CaseOutcome | undefined {
+      const isIt = ({ qid, model }: Failure | RowSummary): boolean => isCase({ id: qid, variant: model }, id, variant);
+      const own = rows.filter((row) => row.profile === profile.name && isIt(row));
+      return rowOutcomes(profile.failures.filter(isIt), own, true)[0];
+    },
   }));
   return reportOf({
     name: "sweep",

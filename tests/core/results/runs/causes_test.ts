@@ -105,7 +105,8 @@ Deno.test("JUnit fails the questions that fail the sweep, and skips other failur
     c: [[FAIL, PASS], [PASS, PASS], [PASS, PASS]],
   });
   const outcomes = async (under) =>
-    questionCases(await reportOn(file, { under })).map(({ name, ...rest }) => `${name} ${Object.keys(rest)}`.trim());
+    questionCases(await reportOn(file, { under })).map(({ name, ...rest }) => `${name} ${Object.keys(rest)}`.trim())
+      .sort();
   assert.deepEqual(await outcomes(["pass_rate=0.8"]), [
     ...["q1 (a) failure", "q1 (b) failure", "q1 (c) skipped"],
     ...["q2 (a)", "q2 (b) failure", "q2 (c)"],

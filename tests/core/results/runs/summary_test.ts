@@ -133,7 +133,7 @@ Deno.test("a gate on scores holds for each model, and cannot be evaluated when o
   assert.equal(gated({ a: [null, ...times(9, 4)] }).passed, true);
   assert.partialDeepStrictEqual(gated({ a: [5], b: [3] }), {
     passed: false,
-    reason: "b on plain: score is 3.000, below 4.",
+    reason: "b on plain: score is 3.000, below 4 (q0).",
   });
   const unjudged = gated({ a: [null, null, ...times(8, 5)] });
   assert.deepEqual([unjudged.passed, unjudged.gates[0].passed], [false, false]);

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { checkList } from "../../../../core/cases/checks/list.ts";
 import { regressionBlocks } from "../../../../core/results/prompts/describe.ts";
 import { regressionReasons } from "../../../../core/results/prompts/verdict.ts";
+import { conclude } from "../../../../core/suite/conclude.ts";
+import { suiteReport } from "../../../../core/suite/report.ts";
 import { compileChecks, evaluate, score } from "../../../support/prompts.ts";
-import { junitCases } from "../../../support/suite.ts";
 
 const failuresOf = async (check, output) => (await compileChecks(checkList.parse([check])))(output);
 const notes = (result) => regressionBlocks(result).map(({ text }) => text).join("\n");
@@ -33,7 +34,7 @@ Deno.test("no significant drop comes with the cases that would tell", async () =
   const steady = await score({ ...alike(40, ["yyy", "yyy"]), worse: ["yyy", "yyn"] });
   const reach = /It would take about 590 cases to tell/;
   assert.match(notes(steady), reach);
-  assert.match(junitCases({ regression: steady }).at(-1).output, reach);
+  assert.match(suiteReport(conclude("suite", { regression: steady }, [])).testSuites()[0].output, reach);
   assert.match(notes(await score(alike(1, ["yy", "yy"]))), /1 case cannot show any gap.* at least 2\./);
   assert.match(notes(await score(alike(5, ["nn", "nn"]))), /5 cases cannot show any gap/);
   assert.doesNotMatch(notes(await score(alike(9, ["yyy", "ynn"]))), /to tell|can show/);
