@@ -11,8 +11,13 @@ import type { Failure } from "./failures.ts";
 import { isFinished, type TaskId, taskKey } from "./row.ts";
 import type { RowSummary } from "./row_summary.ts";
 import { QUESTION } from "./scores.ts";
-import type { StoredSweep } from "./stored.ts";
 import { type Summary, sweepVerdict } from "./summary.ts";
+
+export interface StoredSweep extends Report {
+  data: Summary;
+  /** In plan order. */
+  summaries: RowSummary[];
+}
 
 /** Every format but the page, which also needs whole rows. JUnit has a case for each question and model in `rows`. */
 export function sweepReport(

@@ -2,7 +2,6 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Block } from "../../base/blocks.ts";
 import { InputError } from "../../base/error.ts";
-import type { Report } from "../../base/report.ts";
 import { clip } from "../../base/text.ts";
 import { isFolder, pathSource, type Source } from "../../input/source.ts";
 import { needsBaseline } from "./baseline/compare.ts";
@@ -10,22 +9,16 @@ import type { Baseline } from "./baseline/snapshot.ts";
 import { takeSnapshot } from "./baseline/take_snapshot.ts";
 import { rowBlocks } from "./explain.ts";
 import { type Decisions, withDecisions } from "./gates.ts";
-import { sweepReport } from "./report.ts";
+import { type StoredSweep, sweepReport } from "./report.ts";
 import { type Row, taskKey } from "./row.ts";
 import { noRows, RowIndex } from "./row_index.ts";
-import { inPlanOrder, type RowSummary } from "./row_summary.ts";
+import { inPlanOrder } from "./row_summary.ts";
 import { currentLines, inPieces, scanRuns } from "./runs_reader.ts";
-import { type OwnRun, summarise, type Summary } from "./summary.ts";
+import { type OwnRun, summarise } from "./summary.ts";
 
 /** A runs file keeps its baseline's answers on one line, so there is a limit to them. */
 const MOST_ANSWERS = 2000;
 const ANSWER_LENGTH = 1500;
-
-export interface StoredSweep extends Report {
-  data: Summary;
-  /** In plan order. */
-  summaries: RowSummary[];
-}
 
 /** `--baseline`: a runs file or its folder, or "none" for a first run. */
 export type BaselineChoice = Source | "none";

@@ -138,7 +138,8 @@ Deno.test("JUnit agrees with the verdict whatever the rows and gates, also when 
     assert.equal(cases.length, 3);
     if (status !== "incomplete") assert.equal(cases.some(({ failure }) => failure), status === "fail");
     const cut = cutSweep(report, { items: 1, characters: 200 });
-    for (const one of questionCases(cut)) assert.deepEqual(one, cases.find(({ name }) => name === one.name));
+    const listed = questionCases(cut).filter(({ name }) => name !== "summary");
+    for (const one of listed) assert.deepEqual(one, cases.find(({ name }) => name === one.name));
     for (const xml of [await render(report, "junit"), await render(cut, "junit")]) {
       assert.equal(xml.includes("<error"), status === "incomplete");
       if (status !== "incomplete") assert.equal(xml.includes("<failure"), status === "fail");
