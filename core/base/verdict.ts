@@ -21,6 +21,8 @@ export interface Reason {
   /** The cases that it is about, worst first, and how many there are if these are not all. */
   cases?: readonly string[];
   total?: number;
+  /** A fixed gate may always have been missed, so its cases are shown after those that this change broke. */
+  isFixedGate?: boolean;
 }
 
 export interface Verdict {
@@ -72,4 +74,8 @@ export function verdictSentence({ reasons }: Verdict, limit = Infinity): string 
   const shown = reasons.slice(0, limit).map(sentenceOf);
   if (reasons.length > limit) shown.push(`and ${reasons.length - limit} more`);
   return `${shown.join("; ")}.`;
+}
+
+export function fixedGatesLast(a: Reason, b: Reason): number {
+  return Number(a.isFixedGate ?? false) - Number(b.isFixedGate ?? false);
 }

@@ -13,7 +13,8 @@ export type TieBreak = "rule" | "best" | "worst";
 
 /** Where a run put each judgment. */
 type Placements =
-  & Pick<PlacedRun, "ranks" | "holding" | "judgedRepeats">
+  & { ranks: ArrayLike<number> }
+  & Pick<PlacedRun, "holding" | "judgedRepeats">
   & Partial<Record<"tieStarts" | "tieEnds", ArrayLike<number>>>;
 
 /** Past this many items, comparing them in pairs is several times slower than counting. */
@@ -40,7 +41,7 @@ export class JudgedRanking {
   readonly #topGains: number[] = [];
 
   constructor(
-    qrels: Pick<Qrels, "starts" | "grades" | "kind">,
+    qrels: Record<"starts" | "grades", ArrayLike<number>> & Pick<Qrels, "kind">,
     query: number,
     run: Placements,
     settings: { level?: number; judgedOnly?: boolean },

@@ -25,7 +25,7 @@ export function scoreRetrieval(
   const ids = [...new Map(grades)];
   const searches = passages.map(({ text = "" }) => searchOf(text));
   const holders = (holds: (passage: Passage, index: number) => boolean): number[] =>
-    passages.flatMap((passage, index) => holds(passage, index) ? [index + 1] : []);
+    passages.map((passage, index) => holds(passage, index) ? index + 1 : 0).filter(Boolean);
   const snippetRanks = snippets?.map((snippet) => holders((_, index) => searches[index](snippet)));
   const idRanks = ids.map(([id]) => holders((passage) => isDocument(passage, id)));
 
@@ -34,13 +34,13 @@ export function scoreRetrieval(
   const ranking = new JudgedRanking(
     {
       kind: byIds ? "ids" : "snippets",
-      starts: Int32Array.of(0, ranks.length),
-      grades: Float64Array.from(ranks, (_, index) => byIds ? ids[index][1] : 1),
+      starts: [0, ranks.length],
+      grades: ranks.map((_, at) => byIds ? ids[at][1] : 1),
     },
     0,
     {
-      ranks: Int32Array.from(ranks, ([first = 0]) => first),
-      holding: [[...new Set(ranks.flat())].sort((a, b) => a - b)],
+      ranks: ranks.map(([first = 0]) => first),
+      holding: [holders((_, at) => ranks.some((own) => own.includes(at + 1)))],
     },
     {},
   );
@@ -48,14 +48,14 @@ export function scoreRetrieval(
   const usable = measures.filter(({ metric, chars }) => (byIds || metric.takesSnippets) && (hasTexts || !chars));
   const lengths = passages.map(({ text }) => text?.length ?? Infinity);
   const needed = snippetRanks && (hasTexts || !byIds) ? snippetRanks : idRanks.filter((_, index) => ids[index][1] > 0);
-  const tools = new Set(needed.flat().flatMap((rank) => passages[rank - 1].tool ?? []));
+  const found = passages.filter(({ tool }, index) => tool && needed.some((own) => own.includes(index + 1)));
+  const metrics: Record<string, number> = {};
+  for (const measure of usable) metrics[measure.name] = scoreOn(measure, ranking, lengths);
   return {
     snippets: snippets?.map((text, index) => ({ text, found: snippetRanks![index].length > 0 })),
-    context_recall: needed.length === 0 ? null : needed.filter((found) => found.length > 0).length / needed.length,
-    found_by: tools.size > 0 ? [...tools] : undefined,
-    metrics: usable.length > 0
-      ? Object.fromEntries(usable.map((measure) => [measure.name, scoreOn(measure, ranking, lengths)]))
-      : undefined,
+    context_recall: needed.length === 0 ? null : needed.filter((own) => own.length > 0).length / needed.length,
+    found_by: found.length > 0 ? [...new Set(found.map(({ tool }) => tool!))] : undefined,
+    metrics: usable.length > 0 ? metrics : undefined,
   };
 }
 

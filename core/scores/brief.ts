@@ -15,7 +15,7 @@ import {
   verdictBlock,
 } from "../base/blocks.ts";
 import { amountText, decimalBeside } from "../base/text.ts";
-import { type Reason, sentenceOf } from "../base/verdict.ts";
+import { fixedGatesLast, type Reason, sentenceOf } from "../base/verdict.ts";
 import { subjectName } from "./baseline/columns.ts";
 import { changeBlocks, dropChange, dropRule, linkTo } from "./baseline/describe.ts";
 import type { BaselineResult } from "./baseline/result.ts";
@@ -46,12 +46,9 @@ export function briefOf(contents: Contents): Pick<Document, "blocks" | "hint"> {
 
 /** The first cases at fault, and why. */
 function caseNotes(faults: readonly Reason[], { parts, baseline }: Contents): CaseNote[] {
-  // What this change broke comes before what a fixed gate finds weak, which may always have been so.
-  const fell = new Set(baseline?.gates.flatMap(({ lost }) => lost?.ids ?? []));
-  const hasFallen = ({ cases = [] }: Reason): number => Number(cases.every((id) => fell.has(id)));
   const falls = baseline?.fallen ?? baseline?.losses ?? [];
   const notes = new Map<string, CaseNote>();
-  for (const { section, metric, variant, cases = [] } of faults.toSorted((a, b) => hasFallen(b) - hasFallen(a))) {
+  for (const { section, metric, variant, cases = [] } of faults.toSorted(fixedGatesLast)) {
     const part = parts.find(({ key }) => key === section);
     for (const id of cases.slice(0, SHOWN_CASES)) {
       const { input, why: ownWhy } = part?.caseOf?.(id, variant) ?? {};

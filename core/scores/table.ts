@@ -103,7 +103,7 @@ export function averaged<Repeat>(
   cases: readonly (readonly Repeat[])[],
   valueOf: (repeat: Repeat) => number | boolean | null,
 ): Float64Array {
-  return Float64Array.from(cases, (repeats) => mean(repeats.map(valueOf).filter((one) => one !== null).map(Number)));
+  return new Float64Array(cases.map((repeats) => mean(repeats.map(valueOf).filter((one) => one !== null).map(Number))));
 }
 
 /** The mean over the cases at `positions`, by default all, and how many have a value. The mean of none is NaN. */

@@ -32,8 +32,8 @@ test("a suite's page", async (t) => {
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
     const causes = await page.locator(".cause").allInnerTexts();
     assert.equal(causes.length, 3);
-    assert.match(causes[1], /^mrr is 0\.688.*q2.*q3/s);
-    assert.match(causes[0], /How long for a refund\?\s+contains: "30 days" not found/);
+    assert.match(causes[2], /^mrr is 0\.688.*q2.*q3/s);
+    assert.match(causes[1], /How long for a refund\?\s+contains: "30 days" not found/);
   });
 
   await t.test("draws a metric with the interval that core computes", async () => {
@@ -145,7 +145,7 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
   const [first] = await rowsOf(page, "Change in each metric");
   assert.deepEqual(first.slice(0, 5), ["mrr", "4", "0.875", "0.688", "-0.188"]);
   assert.match(first[6], /^-0\.\d+ to 0\.\d+$/);
-  assert.deepEqual((await rowsOf(page, "Queries that lost most"))[0], ["q2", "mrr", "1.000", "0.250", "-0.750"]);
+  assert.deepEqual((await rowsOf(page, "Cases that lost most"))[0].slice(0, 4), ["q2", "mrr", "1.000", "0.250"]);
   assert.deepEqual(await rowsOf(page, "Cases that newly fail"), [["overpaid", "tool calls"], ["window", "prompts"]]);
   assert.deepEqual(await rowsOf(page, "Left out of the comparison"), [["polite", "tool calls", "not in the baseline"]]);
   await assertAccessible(page);

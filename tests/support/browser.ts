@@ -76,7 +76,14 @@ export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });
-    const { violations, passes } = await page.evaluate(() => globalThis.axe.run({ preload: false }));
+    const { violations, passes } = await page.evaluate(async () => {
+      // axe takes what lies behind a dialog to overlap it, and then checks none of its colours.
+      const dialog = document.querySelector("dialog[open]");
+      if (dialog) [document.body.style.visibility, dialog.style.visibility] = ["hidden", "visible"];
+      const results = await globalThis.axe.run({ preload: false });
+      document.body.style.visibility = "";
+      return results;
+    });
     assert.ok(passes.some(({ id }) => id === "color-contrast"), "axe checked no colours");
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical")
       .map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);

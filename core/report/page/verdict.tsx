@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { count } from "../../base/text.ts";
-import type { Reason } from "../../base/verdict.ts";
+import { fixedGatesLast, type Reason } from "../../base/verdict.ts";
 import { standingOf, whyOf } from "./cases/standing.ts";
 import type { Outline } from "./outline/outline.ts";
 import { Disclosure } from "./parts/basics.tsx";
@@ -46,9 +46,7 @@ function causesOf(faults: readonly Reason[]): Reason[][] {
     if (cause) cause.push(fault);
     else causes.push([fault]);
   }
-  const dropsFirst = (a: Reason, b: Reason): number =>
-    a.kind === b.kind ? Number(b.total !== undefined) - Number(a.total !== undefined) : 0;
-  return causes.map((cause) => cause.sort(dropsFirst)).sort(([a], [b]) => dropsFirst(a, b));
+  return causes.map((cause) => cause.sort(fixedGatesLast)).sort(([a], [b]) => fixedGatesLast(a, b));
 }
 
 function Cause({ reasons: [first, ...others] }: { reasons: Reason[] }): VNode {

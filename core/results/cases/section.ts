@@ -15,7 +15,7 @@ import type { ModelSummary } from "../runs/model_summary.ts";
 import { correctionNotes } from "../runs/reviews.ts";
 import { summariseRow } from "../runs/row_summary.ts";
 import { BUILT_IN_METRICS, rowMetric } from "../runs/scores.ts";
-import { type CasesResult, casesResult, casesScores } from "./result.ts";
+import { type CasesResult, casesResult, casesScores, tableOfRows } from "./result.ts";
 const PASS_RATE = /^pass_rate$/;
 
 /** The general form. Its job is made of keys at the top of a suite file. */
@@ -47,7 +47,7 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
     ...forbiddenReasons(forbidden),
     ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
     ...correctionNotes(result).map((text) => reason("caveat", text)),
-    ...modelLabelCaveat([...new Map(result.rows.map((row) => [row.qid, row])).values()], ["case", "cases"]),
+    ...modelLabelCaveat(tableOfRows(result.plan, result.rows).cases, ["case", "cases"]),
   ];
   if (models.length > 1) return shared;
   if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];

@@ -14,7 +14,7 @@ export function comparisonScores({ metric, configs, perQuery, settings, omitted 
     variants,
     column(variant): Float64Array {
       const position = variants.indexOf(variant);
-      return Float64Array.from(perQuery, ({ values }) => values[position]);
+      return new Float64Array(perQuery.map(({ values }) => values[position]));
     },
     isCut: Boolean(omitted?.perQuery),
     takesNoGates: true,

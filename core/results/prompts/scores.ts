@@ -15,7 +15,7 @@ export function regressionScores(regression: RegressionResult): Omit<ScoreTable,
     cases: perCase,
     variants: ["candidate"],
     column: () =>
-      Float64Array.from(perCase, ({ status, candidate }) => status === "undecided" ? NaN : candidate.passRate),
+      new Float64Array(perCase.map(({ status, candidate }) => status === "undecided" ? NaN : candidate.passRate)),
     stated: () => candidatePassRate ?? NaN,
     emptyCases: () => new Set(regression.missingFromCandidate),
     unguardedAnswers: () => perCase.map((one) => unguardedAnswer(one, "candidate")),

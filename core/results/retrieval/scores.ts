@@ -31,7 +31,7 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
   const main = [headline, deepest(metrics, "recall"), "mrr"];
   // Each gate on a tag asks for its metric's whole column.
   const columns = new Map<string, Float64Array>();
-  const columnOf = (metric: string): Float64Array => Float64Array.from(perQuery, (query) => query.metrics[metric]);
+  const columnOf = (metric: string): Float64Array => new Float64Array(perQuery.map((query) => query.metrics[metric]));
   return {
     noun: QUERY,
     metrics: Object.keys(metrics).map((name) => ({ name, range: UNIT_RANGE, isMain: main.includes(name) })),

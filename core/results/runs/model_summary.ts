@@ -1,5 +1,5 @@
 import type { Capped } from "../../base/omitted.ts";
-import { averaged, intervalOf, meanOver, type ScoreTable } from "../../scores/table.ts";
+import { intervalOf, meanOver, type ScoreTable } from "../../scores/table.ts";
 import { known, mean, percentile } from "../../stats/basics.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
 import { type Blame, blamer } from "./failures.ts";
@@ -55,15 +55,15 @@ export function summariseModel(
 ): ModelSummary {
   const rows = all.filter(({ status }) => status !== "infra_error");
   const total = (read: Read): number => rows.reduce((sum, row) => sum + Number(read(row)), 0);
-  const perQuestion = (members: readonly RowSummary[], read: Read): number | null => {
-    const values = known(averaged([...Map.groupBy(members, ({ qid }) => qid).values()], read));
+  const questions = [...Map.groupBy(rows, ({ qid }) => qid).values()];
+  const perQuestion = (read: Read, members = questions): number | null => {
+    const values = known(new Float64Array(members.map((repeats) => valueOver(repeats, { read }))));
     return values.length === 0 ? null : mean(values);
   };
-  const ifAllKnown = (read: Read): number | null =>
-    rows.some((row) => read(row) === null) ? null : perQuestion(rows, read);
+  const ifAllKnown = (read: Read): number | null => rows.some((row) => read(row) === null) ? null : perQuestion(read);
   const interval = (metric: string): Interval | null =>
     intervalOf(table, identity.model, rowMetric(metric, dimensions));
-  const latencies = known(Float64Array.from(rows, (row) => row.latency_s ?? NaN)).sort();
+  const latencies = known(new Float64Array(rows.map((row) => row.latency_s ?? NaN))).sort();
   const served = Map.groupBy(rows.filter((row) => row.served_model !== null), (row) => row.served_model!);
   const metrics: ModelSummary["metrics"] = {};
   for (const { name, isBudget } of table.metrics) {
@@ -72,7 +72,7 @@ export function summariseModel(
     if (!Number.isNaN(value) && !(isBudget && table.doubt?.(identity.model, { metric: name }))) metrics[name] = value;
   }
   const successRate = valueOver(rows, rowMetric("tool_success_rate"));
-  const recall = perQuestion(rows, (row) => row.context_recall);
+  const recall = perQuestion((row) => row.context_recall);
   const blames = rows.map(blameOf);
   const blamed = (blame: Blame): number => blames.filter((one) => one === blame).length;
   return {
@@ -86,7 +86,7 @@ export function summariseModel(
     pass_rate: interval("pass_rate"),
     corrected_pass_rate: correctedPassRate(rows),
     metrics,
-    tool_use_rate: perQuestion(rows, rowMetric("tool_use_rate").read),
+    tool_use_rate: perQuestion(rowMetric("tool_use_rate").read),
     tool_success_rate: Number.isNaN(successRate) ? null : successRate,
     ...recall !== null && {
       context_recall: recall,
@@ -107,11 +107,11 @@ export function summariseModel(
     cost_usd: ifAllKnown(rowMetric("cost_usd").read),
     served_models: [...served].map(([id, { length }]) => ({ id, rows: length })).sort((a, b) => b.rows - a.rows),
     dropped_params: [...new Set(rows.flatMap((row) => row.dropped_params))],
-    categories: [...Map.groupBy(rows, (row) => row.category)].map(([category, members]) => ({
+    categories: [...Map.groupBy(questions, ([first]) => first.category)].map(([category, members]) => ({
       category,
-      questions: new Set(members.map(({ qid }) => qid)).size,
-      score: perQuestion(members, (row) => row.score),
-      pass_rate: perQuestion(members, (row) => row.passed),
+      questions: members.length,
+      score: perQuestion((row) => row.score, members),
+      pass_rate: perQuestion((row) => row.passed, members),
     })),
   };
 }

@@ -134,16 +134,17 @@ export function summariseRow(row: KeptRow): RowSummary {
 
 /** The row's retrieval metrics and scorers, its score on calls, and for each type of check whether all passed. */
 function ownMetrics(row: KeptRow): Row["metrics"] {
-  const parts = [row, ...row.turns ?? []];
   const metrics = { ...row.metrics };
-  for (const { type, passed, by_scorer } of parts.flatMap(({ checks }) => checks)) {
-    const name = type.replace(/^not /, "");
-    if (passed !== null && !by_scorer && CHECK_TYPES.has(name)) {
+  const callScores: number[] = [];
+  for (const { checks, expected_calls } of [row, ...row.turns ?? []]) {
+    for (const { type, passed, by_scorer } of checks) {
+      const name = type.replace(/^not /, "");
+      if (passed === null || by_scorer || !CHECK_TYPES.has(name)) continue;
       metrics[name] = Math.min(metrics[name] ?? 1, Number(passed));
     }
+    if (expected_calls?.score !== undefined) callScores.push(expected_calls.score);
   }
-  const scores = parts.flatMap(({ expected_calls }) => expected_calls?.score ?? []);
-  if (scores.length > 0) metrics.tool_calls = mean(scores);
+  if (callScores.length > 0) metrics.tool_calls = mean(callScores);
   return isFilled(metrics) ? metrics : undefined;
 }
 

@@ -148,7 +148,7 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
     column: (model, name) =>
       columns.getOrInsertComputed(`${name}\0${model}`, () => {
         const metric = metricNamed(name);
-        return Float64Array.from(answers.get(model)!, (repeats) => valueOver(repeats, metric));
+        return new Float64Array(answers.get(model)!.map((repeats) => valueOver(repeats, metric)));
       }),
     weights(model, name): number[] | undefined {
       const { weight } = metricNamed(name);
@@ -158,7 +158,7 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
       const metric = metricNamed(name);
       if (!metric.percentile) return undefined;
       return overall(
-        known(Float64Array.from(answers.get(model)!.flat(), (row) => Number(metric.read(row) ?? NaN))),
+        known(new Float64Array(answers.get(model)!.flat().map((row) => Number(metric.read(row) ?? NaN)))),
         metric,
       );
     },

@@ -124,7 +124,7 @@ function changesOf(columns: readonly Column[]): Change[] {
   return columns.map((column, index) => {
     const metric = metricOf(column);
     const over = (side: "before" | "after"): number =>
-      overall(Float64Array.from(pairs[index], (pair) => pair[side]), metric);
+      overall(new Float64Array(pairs[index].map((pair) => pair[side])), metric);
     const test = metric.isBudget
       ? { pValue: testDrop(gaps[index].map((gap) => -gap), 1).pValue }
       : testDrop(gaps[index], scaleOf(metric));

@@ -14,6 +14,7 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
         ...evidence,
         cases: gate.weakest,
         total: gate.beyond,
+        isFixedGate: true,
       });
   });
   const met = gates.filter(({ passed }) => passed).length + alsoMet;

@@ -38,7 +38,7 @@ export function targetTally(
   trials: readonly (readonly [id: string, trial: Trial])[],
 ): TargetResult {
   const answered = trials.map(([, trial]) => trial).filter(({ status }) => status !== "infra_error");
-  const seconds = known(Float64Array.from(answered, ({ latency_s }) => latency_s ?? NaN)).sort();
+  const seconds = known(new Float64Array(answered.map(({ latency_s }) => latency_s ?? NaN))).sort();
   const outages = Map.groupBy(
     trials.filter(([, { status }]) => status === "infra_error"),
     ([, { errors }]) => clip(errors.at(-1)!, REASON_LENGTH),

@@ -94,7 +94,7 @@ export function tablesOfSnapshot(side: Snapshot, gates: readonly DropGate[], bas
     );
     const column = (model: string, metric: string): Float64Array => {
       const values = valuesIn(modelIn(profile, model)?.metrics, metric);
-      return Float64Array.from(profile.questions, (_, position) => values?.[position] ?? NaN);
+      return new Float64Array(profile.questions.map((_, position) => values?.[position] ?? NaN));
     };
     return {
       name: profile.name,
