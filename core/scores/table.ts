@@ -21,6 +21,8 @@ export interface MetricInfo {
   percentile?: number;
   /** It is compared with a baseline only under a gate. */
   isMinor?: boolean;
+  /** The model that had a part in it, and a digest of how it was asked. Values compare only when these are the same. */
+  judge?: { id: string; rubric?: string };
 }
 
 export interface ScoredCase {
@@ -84,8 +86,6 @@ export interface ScoreTable {
   takesNoGates?: boolean;
   /** Two tables are comparable only when these are the same. */
   settings: object;
-  /** The model that decided some cases. Two tables that both have one must have the same. */
-  judge?: string;
 }
 
 export const UNIT_RANGE = [0, 1] as const;

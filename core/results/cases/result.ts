@@ -60,6 +60,5 @@ export function casesScores({ plan, rows, omitted, problem }: CasesResult): Scor
     },
     isCut: Boolean(omitted?.rows),
     isUndecided: problem !== undefined,
-    judge: plan.judge ?? undefined,
   };
 }

@@ -8,9 +8,10 @@ export const CASE = ["case", "cases"] as const;
 /** The candidate's side, which is what gates and a stored baseline are about. */
 export function regressionScores(regression: RegressionResult): Omit<ScoreTable, "name"> {
   const { perCase, candidatePassRate, omitted, undecided } = regression;
+  const judge = regression.modelChecks && { id: regression.modelChecks.model };
   return {
     noun: CASE,
-    metrics: [{ name: PROMPT_METRIC, range: UNIT_RANGE, isPassRate: true, isMain: true }],
+    metrics: [{ name: PROMPT_METRIC, range: UNIT_RANGE, isPassRate: true, isMain: true, judge }],
     headline: PROMPT_METRIC,
     cases: perCase,
     variants: ["candidate"],
@@ -24,6 +25,5 @@ export function regressionScores(regression: RegressionResult): Omit<ScoreTable,
     isCut: Boolean(omitted?.perCase),
     isUndecided: undecided !== undefined,
     settings: {},
-    judge: regression.modelChecks?.model,
   };
 }

@@ -1,4 +1,5 @@
 import { count } from "../../base/text.ts";
+import { isJudgedCheck } from "../../cases/checks/judged.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
 import { hasTag, type MetricInfo, overall, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
 import { known, sumIfKnown } from "../../stats/basics.ts";
@@ -97,6 +98,14 @@ export function metricsOf({ dimensions, metrics = [] }: Pick<PlannedProfile, "di
   );
 }
 
+/** The same, with the judge on each that it had a part in. With `hasVotes`, it decided some checks. */
+export function judgedMetricsOf(profile: PlannedProfile, judge: string | null, hasVotes: boolean): RowMetric[] {
+  return metricsOf(profile).map((metric) => {
+    const restsOnJudge = metric.isJudged || (hasVotes && (metric.isPassRate || isJudgedCheck(metric.name)));
+    return judge !== null && restsOnJudge ? { ...metric, judge: { id: judge, rubric: profile.rubric_digest } } : metric;
+  });
+}
+
 /** A metric's mean over the repeats of one question, or NaN when none has a value. */
 export function valueOver(rows: readonly RowSummary[], { read, weight }: Pick<RowMetric, "read" | "weight">): number {
   let sum = 0;
@@ -135,7 +144,7 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
   return {
     name: profile.name,
     noun: plan.suite === undefined ? QUESTION : ["case", "cases"],
-    metrics: metricsOf(profile),
+    metrics: judgedMetricsOf(profile, plan.judge, rows.some(({ hasVotes }) => hasVotes)),
     headline: ranked.find(({ read }) => rows.some((row) => read(row) !== null))?.name ?? "pass_rate",
     cases: questions.map(([{ qid, questionDigest, question, tags }]) => ({
       id: qid,

@@ -1,6 +1,6 @@
 import { type DropGate, gateName, type GateTarget, merged } from "../gates/settings.ts";
 import { metricIn, type ScoreTable } from "../table.ts";
-import { type Column, type FollowUps, pairColumn, type Pairing } from "./pairing.ts";
+import { type Column, type FollowUps, judgeChange, pairColumn, type Pairing } from "./pairing.ts";
 import type { Subject } from "./result.ts";
 
 export interface Columns {
@@ -15,6 +15,7 @@ export function columnsOf(
   gates: readonly DropGate[],
   tables: readonly ScoreTable[],
   followUps: FollowUps,
+  acceptChanges: boolean,
 ): Columns {
   const { before, after } = pairing;
   const tagged = after.takesNoGates ? [] : gates.filter(({ metric, tag }) => tag && metricIn(after, metric));
@@ -25,8 +26,9 @@ export function columnsOf(
   ]);
   const columns: Column[] = [];
   const lacking: string[] = [];
+  const rejudged = acceptChanges ? [] : targets.filter(({ metric }) => judgeChange(pairing, metric));
   for (const variant of after.variants) {
-    for (const target of targets) {
+    for (const target of targets.filter((one) => !rejudged.includes(one))) {
       const subject = subjectOf(after, variant, target, tables);
       if (before.variants.includes(variant) && metricIn(before, target.metric)) {
         columns.push({ ...pairColumn(pairing, variant, target, followUps), subject });
@@ -46,6 +48,7 @@ export function columnsOf(
   } else if (lacking.length > 0) {
     notCompared.push(`${lacking.join(", ")}, which the baseline lacks.`);
   }
+  if (rejudged.length > 0) notCompared.push(`what the judge decided on ${after.name}, as the judge or rubric differs.`);
   if (dropped.length > 0) notCompared.push(`${dropped.join(", ")} in ${after.name}, which only the baseline has.`);
   return { columns, notCompared };
 }

@@ -12,6 +12,7 @@ import {
   type Column,
   type FollowUps,
   gapsOf,
+  judgeChange,
   pairCases,
   pairColumn,
   type Pairing,
@@ -35,12 +36,13 @@ export function compareWithBaseline(
   const gates = forEachTag(given, now);
   const { pairings, notCompared, reasons } = pairTables(stored, now, name, acceptChanges);
   const columns = pairings.flatMap((pairing) => {
-    const found = columnsOf(pairing, gates, now, followUps);
+    const found = columnsOf(pairing, gates, now, followUps, acceptChanges);
     notCompared.push(...found.notCompared);
     return found.columns;
   });
   const compared = columns.filter((column) => statedPairs(column).length > 0);
-  if (compared.length === 0 && reasons.length === 0) {
+  const hasOtherJudge = !acceptChanges && gates.some((gate) => judgeProblems(gate, pairings, name).length > 0);
+  if (compared.length === 0 && reasons.length === 0 && !hasOtherJudge) {
     const why = notCompared.length > 0 ? ` Not compared: ${notCompared.join(" Nor ")}` : "";
     const text = `${name}: the baseline shares nothing with this run.${why} ${remedyFor(now[0])}`;
     reasons.push({ kind: "problem", text });
@@ -53,7 +55,10 @@ export function compareWithBaseline(
   for (const gate of gates) {
     const isOfGate = ({ pairing, target }: Column): boolean =>
       !pairing.after.takesNoGates && gateName(target) === gateName(gate);
-    const unapplied = unappliedReasons(gate, columns.filter(isOfGate), now, name, acceptChanges);
+    const rejudged = acceptChanges ? [] : judgeProblems(gate, pairings, name);
+    const unapplied = rejudged.length > 0
+      ? rejudged
+      : unappliedReasons(gate, columns.filter(isOfGate), now, name, acceptChanges);
     if (!isExplained) reasons.push(...unapplied);
     for (const column of compared.filter(isOfGate)) {
       gated.push({ column, gate: applyDropGate(gate, column, changes[compared.indexOf(column)], acceptChanges) });
@@ -137,6 +142,14 @@ function changesOf(columns: readonly Column[]): Change[] {
       delta: intervals[index],
       ...test,
     };
+  });
+}
+
+function judgeProblems(gate: DropGate, pairings: readonly Pairing[], name: string): BaselineReason[] {
+  return pairings.flatMap((pairing): BaselineReason[] => {
+    const why = judgeChange(pairing, gate.metric);
+    const text = `${name}: cannot apply the drop gate on ${gateName(gate)} to ${pairing.after.name}: ${why}`;
+    return why ? [{ kind: "problem", text, section: pairing.after.name, metric: gate.metric }] : [];
   });
 }
 

@@ -41,7 +41,9 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
     pValue,
     passed: true,
   };
-  const error = pairing.after.doubt?.(variant, gate) ?? tooFewScores(column);
+  const mainsDoubt = gate.isRise ? undefined : pairing.before.doubt?.(variant, gate);
+  const error = pairing.after.doubt?.(variant, gate) ?? (mainsDoubt && `in the baseline, ${mainsDoubt}`) ??
+    tooFewScores(column);
   if (error) return { ...outcome, passed: false, error };
   if (gate.isRise) return withRise(outcome, column, change);
   if (gate.tolerance === undefined) outcome.power = change.power;

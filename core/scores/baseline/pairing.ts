@@ -187,12 +187,8 @@ export function whyIncomparable(before: ScoreTable, after: ScoreTable, acceptCha
     return `some ${before.noun[1]} were undecided in that run, so a drop in them would be missed. ` +
       "Store the result of a complete run";
   }
-  // An accepted change of judge or settings is compared all the same, so that it excuses no drop.
+  // An accepted change of settings is compared all the same, so that it excuses no drop.
   if (acceptChanges) return undefined;
-  const remedy = "Store a new baseline, or compare them all the same with --accept-changes";
-  if (before.judge && after.judge && before.judge !== after.judge) {
-    return `the judge was ${before.judge} and is now ${after.judge}. ${remedy}`;
-  }
   const shown = ({ settings }: ScoreTable, key: string): string => {
     const value = Reflect.get(settings, key);
     return JSON.stringify(Array.isArray(value) ? value.toSorted() : value) ?? "unset";
@@ -201,7 +197,20 @@ export function whyIncomparable(before: ScoreTable, after: ScoreTable, acceptCha
     .filter((key) => shown(before, key) !== shown(after, key))
     .map((key) => `${key} was ${shown(before, key)} and is now ${shown(after, key)}`);
   if (differing.length === 0) return undefined;
-  return `scored with different settings: ${differing.join("; ")}. ${remedy}`;
+  return `scored with different settings: ${differing.join("; ")}. ${COMPARE_ANYWAY}`;
+}
+
+const COMPARE_ANYWAY = "Store a new baseline, or compare them all the same with --accept-changes";
+
+/** Why the two sides' values of a metric do not mean the same, if another judge or rubric gave them. */
+export function judgeChange({ before, after }: Pairing, metric: string): string | undefined {
+  const [was, is] = [before, after].map((table) => metricIn(table, metric)?.judge);
+  if (!was || !is || (was.id === is.id && was.rubric === is.rubric)) return undefined;
+  const what = was.id === is.id
+    ? "the rubric or the judge's settings changed"
+    : `the judge was ${was.id} and is now ${is.id}`;
+  const rejudge = after.noun[0] === "question" ? ". sweep --rejudge scores the baseline's answers alike" : "";
+  return `${what}. ${COMPARE_ANYWAY}${rejudge}`;
 }
 
 /** What to do when the baseline no longer fits today's cases. */

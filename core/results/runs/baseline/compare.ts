@@ -1,12 +1,10 @@
-import { someOf } from "../../../base/text.ts";
 import { compareWithBaseline, withoutBaseline } from "../../../scores/baseline/compare.ts";
 import type { FollowUps } from "../../../scores/baseline/pairing.ts";
 import type { BaselineReason, BaselineResult } from "../../../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../../scores/gates/settings.ts";
 import type { ScoreTable } from "../../../scores/table.ts";
-import { metricsOf, QUESTION, rowMetric } from "../scores.ts";
+import { judgedMetricsOf, QUESTION, rowMetric, tooManyUnjudged } from "../scores.ts";
 import { setupChanges, type ToolChange, toolChanges, type UsageChange, usageChanges } from "./changes.ts";
-import { hasOtherRubric, judgingProblems, restsOnJudge } from "./judging.ts";
 import {
   type Baseline,
   modelIn,
@@ -41,30 +39,15 @@ export function compareSweeps(
     return baseline === "none" ? skipped : notCompared({ kind: "problem", text: needsBaseline(gates) });
   }
 
-  const rescored = now.profiles.filter(({ name }) => hasOtherRubric(baseline, now, name)).map(({ name }) => name);
-  const problems = gates.map((gate) => judgingProblems(gate, baseline, now));
-  const applied = gates.filter((_, index) => problems[index].length === 0);
   // `--profile` may leave profiles out, which is not the same as removing them.
   const isChosen = ({ name }: ScoreTable): boolean => now.plan.selection.profiles?.includes(name) ?? true;
-  const [before, after] = [baseline, now].map((side) =>
-    tablesOfSnapshot(side, applied, baseline).filter(isChosen).map((table) => ({
-      ...table,
-      metrics: table.metrics.filter((metric) =>
-        !rescored.includes(table.name) || !restsOnJudge(metric, baseline, table.name)
-      ),
-    }))
-  );
-  const result = compareWithBaseline(before, after, applied, baseline.file, {
-    ...followUps,
-    acceptChanges: now.plan.accept_changes,
-  });
-  if (rescored.length > 0) {
-    result.notCompared.push(`what the judge decided on ${someOf(rescored)}, as the judge or rubric differs.`);
-  }
+  const [before, after] = [baseline, now].map((side) => tablesOfSnapshot(side, gates, baseline).filter(isChosen));
+  const options = { ...followUps, acceptChanges: now.plan.accept_changes };
+  const result = compareWithBaseline(before, after, gates, baseline.file, options);
   return {
     file: baseline.file,
     ...result,
-    reasons: [...unsoundness(baseline, gates), ...problems.flat(), ...result.reasons ?? []],
+    reasons: [...unsoundness(baseline, gates), ...result.reasons ?? []],
     tools: toolChanges(baseline, now),
     usage: usageChanges(baseline, now),
     setup: setupChanges(baseline, now),
@@ -87,7 +70,9 @@ export function tablesOfSnapshot(side: Snapshot, gates: readonly DropGate[], bas
   return side.profiles.map((profile) => {
     const planned = plannedIn(side, profile.name);
     const stored = baseline && profileIn(baseline, profile.name);
-    const metrics = metricsOf(planned).filter(({ name, appliesTo }) =>
+    const metrics = judgedMetricsOf(planned, side.plan.judge, profile.has_votes ?? false).filter((
+      { name, appliesTo },
+    ) =>
       gates.some(({ metric }) => metric === name)
         ? appliesTo(planned) || measures(stored, name)
         : measures(profile, name)
@@ -109,10 +94,12 @@ export function tablesOfSnapshot(side: Snapshot, gates: readonly DropGate[], bas
         return answer ? { answer } : undefined;
       },
       unguardedAnswers: (model) => modelIn(profile, model)?.unguarded ?? [],
-      doubt: (model, { metric }) =>
-        rowMetric(metric, planned.dimensions).isBudget && column(model, metric).includes(NaN)
-          ? "it is unknown for some answers"
-          : undefined,
+      doubt(model, { metric }): string | undefined {
+        const { isJudged, isBudget } = rowMetric(metric, planned.dimensions);
+        const { unjudged, rows } = modelIn(profile, model)!;
+        if (isJudged) return tooManyUnjudged(unjudged, rows);
+        return isBudget && column(model, metric).includes(NaN) ? "it is unknown for some answers" : undefined;
+      },
       isRepeated: side.plan.repeats > 1,
       settings: {},
     };

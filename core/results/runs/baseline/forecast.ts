@@ -1,4 +1,5 @@
 import { InputError } from "../../../base/error.ts";
+import { ACCEPT_CHANGES } from "../../../scores/baseline/drop_gate.ts";
 import { allGateReasons } from "../../../scores/baseline/reasons.ts";
 import { gateName } from "../../../scores/gates/settings.ts";
 import { hasTag } from "../../../scores/table.ts";
@@ -20,8 +21,11 @@ export function requireComparable(
   questionsOf: (profile: string) => Questions,
 ): void {
   const profiles = plan.profiles.map((planned) => atBest(plan, planned, questionsOf(planned.name)));
-  const comparison = compareSweeps(baseline, { file: "", plan: { ...plan, accept_changes: true }, profiles });
-  const problems = allGateReasons([], comparison).filter(({ kind }) => kind === "problem");
+  const comparison = compareSweeps(baseline, { file: "", plan, profiles });
+  // Whether edits need accepting shows only in the answers.
+  const problems = allGateReasons([], comparison).filter(({ kind, text }) =>
+    kind === "problem" && !text.includes(ACCEPT_CHANGES)
+  );
   if (problems.length > 0) throw new InputError(problems.map(({ text }) => `${text}.`));
 }
 
@@ -48,7 +52,7 @@ function atBest(
   planned: PlannedProfile,
   questions: Questions,
 ): ProfileSnapshot {
-  const profile: ProfileSnapshot = { name: planned.name, questions, models: [] };
+  const profile: ProfileSnapshot = { name: planned.name, questions, has_votes: true, models: [] };
   // Every sweep has the tool use rate, which shows whether the two share anything.
   const needed = new Set(["tool_use_rate", ...plan.drop_gates?.map(({ metric }) => metric) ?? []]);
   const metrics = metricsOf(planned).filter(({ name, appliesTo }) => needed.has(name) && appliesTo(planned));
