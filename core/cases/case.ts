@@ -1,4 +1,4 @@
-import { allOrProblems, InputError } from "../base/error.ts";
+import { InputError } from "../base/error.ts";
 import { asText } from "../base/values.ts";
 import type { Path } from "../input/parsed.ts";
 import type { Problem } from "../input/validate.ts";
@@ -7,9 +7,15 @@ import { globTest } from "./calls/names.ts";
 import { type Options, type Settings, settingsOf } from "./calls/options.ts";
 import { type Check, compileCheck, type CompiledCheck } from "./checks/list.ts";
 import type { Definition, WrittenDemands } from "./schema.ts";
+
+interface CallDemands {
+  expectations: Expectation[];
+  settings: Settings;
+}
+
 export interface Demands {
   checks: CompiledCheck[];
-  calls: { expectations: Expectation[]; settings: Settings } | undefined;
+  calls: CallDemands | undefined;
 }
 
 /** One message to a target. */
@@ -43,7 +49,8 @@ export interface Case extends CaseTurn {
 /** What a section or profile sets for all its cases. */
 export type CaseDefaults = Options & { checks?: Check[] };
 
-type Refusal = (problems: Problem[]) => InputError;
+/** Gives problems their place. */
+export type Refusal = (problems: Problem[]) => InputError;
 
 /** The case's own demands with the section's added. A case can add to a ban, and never lift one. */
 export function definitionOf(own: Definition, shared: CaseDefaults): Definition {
@@ -68,68 +75,70 @@ function joined(shared: string[] | undefined, own: string[] | undefined): string
   return shared && own ? [...new Set([...shared, ...own])] : shared ?? own;
 }
 
-/** Readies a definition for the scorers. `refusal` gives a fault its place. */
+/** Readies a definition for the scorers. */
 export async function compileCase(
-  { id, input }: Pick<Case, "id" | "input">,
+  { id, input, category, tags, expectation, metadata, traceId }: Pick<Case, "id" | "input"> & Partial<Case>,
   definition: Definition,
   refusal: Refusal = unplaced,
 ): Promise<Case> {
   const { turns, verify, expected_calls, order, extra, ignore, errorPattern } = definition;
-  const within = (...path: Path): Refusal => (problems) =>
-    refusal(problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] })));
   // Unless the whole conversation has expected calls, these options are only the turns' defaults.
   const isForTurns = turns && !expected_calls;
   const own = isForTurns ? { ...definition, order: undefined, extra: undefined } : definition;
-  const checks = await compileChecks(own.checks, refusal);
-  const calls = await compileCalls(own, refusal);
-  const compiled: Case = { id, input, question: asText(input) ?? "", checks, calls, definition };
-  if (turns) {
-    compiled.turns = await allOrProblems(turns.map((turn, index) => async (): Promise<CaseTurn> => {
-      const demands = { ...isForTurns && { order, extra }, ...turn, errorPattern, ignore: joined(ignore, turn.ignore) };
-      const input = turn.input ?? turn.question;
-      const checks = await compileChecks(turn.checks, within("turns", index));
-      return { input, question: asText(input)!, checks, calls: await compileCalls(demands, within("turns", index)) };
-    }));
-    compiled.question = compiled.turns.map(({ question }) => question).join("\n");
+  const { checks, calls } = await compileDemands(own, refusal);
+  const question = asText(input) ?? "";
+  const asked: Case = {
+    id,
+    input,
+    question,
+    checks,
+    calls,
+    definition,
+    category,
+    tags,
+    expectation,
+    metadata,
+    traceId,
+  };
+  for (const [index, turn] of turns?.entries() ?? []) {
+    const demands = { ...isForTurns && { order, extra }, ...turn, errorPattern, ignore: joined(ignore, turn.ignore) };
+    const input = turn.input ?? turn.question;
+    const compiled = await compileDemands(demands, within(refusal, "turns", index));
+    (asked.turns ??= []).push({ input, question: asText(input)!, ...compiled });
   }
-  if (verify) {
-    compiled.verify = await allOrProblems(verify.map((call, index) => async (): Promise<Verification> => {
-      const checks = await compileChecks(call.checks, within("verify", index));
-      const judged = checks.findIndex(({ criterion }) => criterion);
-      if (judged < 0) return { tool: call.tool, args: call.args, checks, expectsError: call.error ?? false };
+  if (asked.turns) asked.question = asked.turns.map(({ question }) => question).join("\n");
+  for (const [index, { tool, args, error = false, ...demands }] of verify?.entries() ?? []) {
+    const { checks } = await compileDemands(demands, within(refusal, "verify", index));
+    const judged = checks.findIndex(({ criterion }) => criterion);
+    if (judged >= 0) {
       const message = `${checks[judged].type} needs a judge, and cannot be used in verify. Use another check.`;
       throw refusal([{ path: ["verify", index, "checks", judged], message }]);
-    }));
+    }
+    (asked.verify ??= []).push({ tool, args, checks, expectsError: error });
   }
-  return compiled;
+  return asked;
 }
 
-async function compileChecks(written: readonly Check[] = [], refusal: Refusal): Promise<CompiledCheck[]> {
-  const checks: CompiledCheck[] = [];
-  const problems: Problem[] = [];
-  for (const [index, check] of written.entries()) {
+function within(refusal: Refusal, ...parent: Path): Refusal {
+  return (problems) => refusal(problems.map(({ path, message }) => ({ path: [...parent, ...path], message })));
+}
+
+async function compileDemands(written: WrittenDemands, refusal: Refusal): Promise<Demands> {
+  const checks = new Array<CompiledCheck>(written.checks?.length ?? 0);
+  for (const index of checks.keys()) {
     try {
-      checks.push(await compileCheck(check));
+      checks[index] = await compileCheck(written.checks![index]);
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({ path: ["checks", index], message: error.message });
+      throw error instanceof InputError ? refusal([{ path: ["checks", index], message: error.message }]) : error;
     }
   }
-  if (problems.length > 0) throw refusal(problems);
-  return checks;
-}
-
-async function compileCalls(written: WrittenDemands, refusal: Refusal): Promise<Demands["calls"]> {
-  const { expected_calls: expected, order, extra, forbid, maxCalls } = written;
-  if (!expected && !order && !extra && !forbid?.length && maxCalls === undefined) return undefined;
-  const settings = settingsOf(written, { order: "lax" });
-  const expectations = await compileExpectations(
-    expected ?? [],
-    (problems) => refusal(problems.map(({ path, message }) => ({ path: ["expected_calls", ...path], message }))),
-  );
-  if (canFail(expectations, settings)) return { expectations, settings };
-  if (!expected && maxCalls === undefined) return undefined;
-  const message = isAllIgnored(expectations, settings.ignore)
+  const { expected_calls: expected, forbid, maxCalls, extra, order } = written;
+  if (!expected && !order && !extra && !forbid?.length && maxCalls === undefined) return { checks, calls: undefined };
+  const expectations = await compileExpectations(expected ?? [], within(refusal, "expected_calls"));
+  const calls = { expectations, settings: settingsOf(written, { order: "lax" }) };
+  if (calls.settings.forbid.length > 0 || failsWithoutBans(calls)) return { checks, calls };
+  if (!expected && maxCalls === undefined) return { checks, calls: undefined };
+  const message = isAllIgnored(calls)
     ? ALL_IGNORED
     : 'any calls would pass, so no trace could fail this check. List a call, or set "extra": "fail" to allow none.';
   throw refusal([{ path: [], message }]);
@@ -138,18 +147,18 @@ async function compileCalls(written: WrittenDemands, refusal: Refusal): Promise<
 export const ALL_IGNORED =
   "ignore drops every call that it expects, so none would be checked. Narrow ignore, or expect [].";
 
-/** False when every trace would pass, so that the check would check nothing. */
-function canFail(expected: readonly Expectation[], { ignore, forbid, extra, maxCalls }: Settings): boolean {
-  if (forbid.length > 0) return true;
-  if (expected.length > 0 && !isAllIgnored(expected, ignore)) return true;
+/** Whether a trace with no forbidden call could fail. */
+function failsWithoutBans(calls: CallDemands): boolean {
+  const { ignore, extra, maxCalls } = calls.settings;
+  if (calls.expectations.length > 0 && !isAllIgnored(calls)) return true;
   // Only globs that match everything match a name like this.
   return (extra === "fail" || maxCalls !== undefined) && !globTest(ignore)("\u{10ffff}".repeat(64));
 }
 
 /** Whether something is expected, and `ignore` drops all of it. */
-export function isAllIgnored(expected: readonly Expectation[], ignore: readonly string[]): boolean {
-  const isIgnored = globTest(ignore);
-  return expected.length > 0 && expected.every(({ written }) => isIgnored(written.tool));
+export function isAllIgnored({ expectations, settings }: CallDemands): boolean {
+  const isIgnored = globTest(settings.ignore);
+  return expectations.length > 0 && expectations.every(({ written }) => isIgnored(written.tool));
 }
 
 /** The case itself, then each of its turns. */
@@ -185,8 +194,7 @@ export function readsResults(asked: Case): boolean {
 
 /** Whether only a forbidden call could fail the case. */
 export function checksOnlyBans({ checks, calls, verify, turns }: Case): boolean {
-  if (!calls || checks.length > 0 || verify || turns) return false;
-  return !canFail(calls.expectations, { ...calls.settings, forbid: [] });
+  return calls !== undefined && checks.length === 0 && !verify && !turns && !failsWithoutBans(calls);
 }
 
 export const EMPTY_TRACE =

@@ -4,17 +4,19 @@ import { nearest } from "../base/suggest.ts";
 import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
 import { valueInCell } from "../input/cell.ts";
+import type { DataOptions } from "../input/data.ts";
 import { columnName } from "../input/header.ts";
 import { listIn, NO_ITEMS, unpacked } from "../input/lists.ts";
 import { rolesOf } from "../input/mapping.ts";
+import { NAMES, plainName, unnumbered } from "../input/names.ts";
 import { headOf } from "../input/path.ts";
 import type { Source } from "../input/source.ts";
 import type { Problem } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
+import type { Refusal } from "./case.ts";
 import { jsonCell } from "./checks/cells.ts";
 import { FROM_CELL } from "./checks/readings.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
-import { NAMES, plainName, unnumbered } from "./names.ts";
 
 /** Reads a cell into the case that is being built. */
 type Column = (cell: unknown, into: Record<string, unknown>, name: string) => void;
@@ -24,11 +26,16 @@ const HARMLESS = ("description title name summary owner author reviewer assignee
   "created updated created_at updated_at added version language locale difficulty topic area feature section " +
   "group kind type reason rationale why purpose reviewed index unnamed").split(" ");
 
-/** Names under which a cell holds a field's value as it is. */
-const AS_WRITTEN = ["id", "input", "tags", "category", "expectation", "errorPattern", "traceId", "trace"];
+export const SHEET: DataOptions = {
+  columns: [["id", "input", "question", "turns", "query", "user_input", "qid", "query_id"]],
+  isText: (name) => /^(?:not_)?(?:contains|starts_with|exact|regex)|snippet/.test(name),
+};
 
-function field(key: string, fromText: (cell: string, name: string) => unknown = String): Column {
-  return (cell, into, name) => into[key] = typeof cell === "string" ? fromText(cell, name) : cell;
+/** Names under which a cell holds a field's value as it is. */
+const AS_WRITTEN = ["id", "input", "question", "tags", "category", "expectation", "errorPattern", "traceId", "trace"];
+
+function field(key: string, fromText: (cell: string) => unknown = String): Column {
+  return (cell, into) => into[key] = typeof cell === "string" ? fromText(cell) : cell;
 }
 
 /** Several columns may add to one list, as "snippet 1" and "snippet 2" do. */
@@ -36,8 +43,8 @@ function items(key: string, fromText: (cell: string, name: string) => unknown): 
   return (cell, into, name) => {
     const value = typeof cell === "string" ? fromText(cell, name) : cell;
     const isGraded = key === "relevant_ids" && isRecord(value);
-    const all = isGraded ? value : [...Array.isArray(into[key]) ? into[key] : [], ...[value ?? []].flat()];
-    if (isFilled(all)) into[key] = all;
+    const all = isGraded ? value : ([] as unknown[]).concat(into[key] ?? [], value ?? []);
+    if (Array.isArray(all) ? all.length > 0 : isFilled(all)) into[key] = all;
   };
 }
 
@@ -55,18 +62,20 @@ const TEXT_CHECKS = ["contains", "starts_with", "exact"];
 
 function checkColumn(type: string, not: boolean): Column {
   const { fromCell } = CHECK_TYPES.get(type)!;
-  const add = items("checks", (cell) => {
+  // A column often has one cell in every row.
+  const known = remembered<object | undefined>();
+  const checkIn = (cell: string): object | undefined => {
     const options = fromCell(cell);
     // A JSON list says what its texts are.
     const isPlainText = TEXT_CHECKS.includes(type) || (type === "contains_any" && !cell.startsWith("["));
     return options && { ...options, type, ...not && { not, [FROM_CELL]: isPlainText } };
-  });
+  };
+  const add = items("checks", (cell) => known(cell, () => checkIn(cell)));
   return (cell, into, name) => add(asText(cell), into, name);
 }
 
 const COLUMNS: Record<string, Column> = {
   ...Object.fromEntries(AS_WRITTEN.map((key) => [key, field(key)])),
-  question: field("question"),
   metadata: field("metadata", unpacked),
   turns: items("turns", jsonCell),
   verify: items("verify", jsonCell),
@@ -92,82 +101,91 @@ const BY_PLAIN_NAME = new Map<string, Column>([
   ...NAMES.question.map((name) => [name, COLUMNS.question] as const),
   ...[...NAMES.relevant, ...NAMES.oneRelevant].map((name) => [name, COLUMNS.relevant_ids] as const),
   ...[...NAMES.snippets, ...NAMES.oneSnippet].map((name) => [name, COLUMNS.snippets] as const),
-  ...NAMES.recordId.filter((name) => name !== "id").map((name): [string, Column] => [name, otherId]),
+  // Beside `id`, a column such as `qid` is a note.
+  ...NAMES.recordId.filter((name) => name !== "id").map((
+    name,
+  ): [string, Column] => [name, (cell, into) => into.id ??= cell]),
 ]);
-
-/** Beside `id`, a column such as `qid` is a note. */
-function otherId(cell: unknown, into: Record<string, unknown>): void {
-  into.id ??= cell;
-}
 
 /** Columns such as `input.plan` make the input an object, for a prompt with several placeholders. */
 function inputField(cell: unknown, into: Record<string, unknown>, name: string): void {
   into.inputFields = { ...into.inputFields as object, [name.slice("input.".length)]: cell };
 }
 
-const columns = remembered<Column | "note" | "unknown">();
+/** What each name in one file is read as. */
+export class Columns {
+  /** The names that are left unread. */
+  readonly notes: string[] = [];
+  readonly #known = new Map<string, Column | "note" | "unknown">();
+  readonly #reported = new Set<string>();
 
-export function columnOf(name: string): Column | "note" | "unknown" {
-  return columns(name, () => {
-    if (name.startsWith("input.")) return inputField;
-    const word = name.toLowerCase().replace(/[\s-]+/g, "_").replace(/:?_?\d+$/, "");
-    const isNote = word === "" || word.startsWith("note") || HARMLESS.includes(word);
-    return BY_PLAIN_NAME.get(unnumbered(name)) ?? (isNote ? "note" : "unknown");
-  });
-}
+  constructor(readonly source: Source) {}
 
-/** The columns of which a mapped one replaces the others. Checks add up, and are never replaced. */
-const RIVALS = [[COLUMNS.id, otherId], [COLUMNS.input, COLUMNS.question], [COLUMNS.snippets], [COLUMNS.relevant_ids]];
-
-/** Whether the source's `fields` leave a name unread: as a note, as the holder of a role, or for another in its role. */
-export function isSetAside(name: string, source: Source): boolean {
-  const roles = rolesOf(source);
-  if (roles.some(([role]) => role === name)) return false;
-  const column = columnOf(name);
-  const isNamed = (other: string): boolean => columnName(other) === columnName(name);
-  const notes = source.fields?.notes ?? [];
-  if (notes.some(isNamed)) return true;
-  if (column === "unknown") return notes.includes("*") || roles.some(([, path]) => isNamed(headOf(path)));
-  const rivals: unknown[] = RIVALS.find((group) => group.some((one) => one === column)) ?? [];
-  return roles.some(([role]) => rivals.includes(columnOf(role)));
-}
-
-export function unknownName(name: string, isSheet: boolean): string {
-  const meant = nearest(name, Object.keys(COLUMNS));
-  const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
-  return `unknown ${isSheet ? "column" : "key"} ${quote(name)}, which nothing would check. ${remedy} ` +
-    `Or give its role with --fields ROLE=${clip(name, 80)} (fields). If it is only a note, use the role notes, or ` +
-    `call it ${quote(`note_${name}`)}.`;
-}
-
-export function isInput(name: string): boolean {
-  return [COLUMNS.input, COLUMNS.question, COLUMNS.turns, inputField].some((column) => column === columnOf(name));
-}
-
-export function isTextColumn(name: string): boolean {
-  return /^(?:not_)?(?:contains|starts_with|exact|regex)|snippet/.test(name);
-}
-
-/** A record's known names and cells as the fields of `caseSchema`. */
-export function fieldsOfCase(
-  record: Record<string, unknown>,
-  isSheet: boolean,
-  problems: Problem[],
-): Record<string, unknown> {
-  const fields: Record<string, unknown> = {};
-  for (const name in record) {
-    const column = columnOf(name);
-    // A space around a cell's text cannot be seen, and would quietly defeat a not_contains.
-    const cell = isSheet ? (record[name] as string).trim() : record[name];
-    // Spreadsheets and data frames write an empty cell or null where other files leave the key out.
-    if (typeof column === "string" || (column !== inputField && (cell === null || cell === ""))) continue;
-    try {
-      column(cell, fields, name);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({ path: [name], message: error.message });
-    }
+  /** Unknown keys are quoted in messages, which is safe only in what is plainly a case. */
+  isCase(value: unknown): value is Record<string, unknown> {
+    return isRecord(value) && Object.keys(value).some((name) => typeof this.#of(name) !== "string");
   }
+
+  /** The record's unknown names, but for those that an earlier record had. */
+  unknownIn(record: object, noun: "column" | "key"): Problem[] {
+    const names = Object.keys(record).filter((name) => this.#of(name) === "unknown" && !this.#reported.has(name));
+    return names.map((name) => {
+      this.#reported.add(name);
+      const meant = nearest(name, Object.keys(COLUMNS));
+      const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
+      const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} Or give its role with ` +
+        `--fields ROLE=${clip(name, 80)} (fields). If it is only a note, use the role notes, or call it ${
+          quote(`note_${name}`)
+        }.`;
+      return { path: [name], message };
+    });
+  }
+
+  /** A record's known names and cells as the fields of `caseSchema`. */
+  fieldsIn(record: Record<string, unknown>, isSheet: boolean, refusal: Refusal): Record<string, unknown> {
+    const problems = this.unknownIn(record, "key");
+    const fields: Record<string, unknown> = {};
+    for (const name in record) {
+      const column = this.#of(name);
+      // A space around a cell's text cannot be seen, and would quietly defeat a not_contains.
+      const cell = isSheet ? (record[name] as string).trim() : record[name];
+      // Spreadsheets and data frames write an empty cell or null where other files leave the key out.
+      if (typeof column === "string" || (column !== inputField && (cell === null || cell === ""))) continue;
+      try {
+        column(cell, fields, name);
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        problems.push({ path: [name], message: error.message });
+      }
+    }
+    const joined = withPartsJoined(fields, problems);
+    if (problems.length > 0) throw refusal(problems);
+    return joined;
+  }
+
+  #of(name: string): Column | "note" | "unknown" {
+    return this.#known.get(name) ?? this.#known.getOrInsert(name, this.#find(name));
+  }
+
+  #find(name: string): Column | "note" | "unknown" {
+    const notes = this.source.fields?.notes ?? [];
+    const isAmong = (names: string[]): boolean => names.map(columnName).includes(columnName(name));
+    const column = name.startsWith("input.") ? inputField : BY_PLAIN_NAME.get(unnumbered(name));
+    const roles = rolesOf(this.source);
+    // A role is never set aside: a misspelt one would drop its check.
+    const isRole = roles.some(([role]) => role === name);
+    if (column && (isRole || !isAmong(notes))) return column;
+    const word = columnName(name).replace(/:?_?\d+$/, "");
+    const isHarmless = word === "" || word.startsWith("note") || HARMLESS.includes(word);
+    const isSetAside = notes.includes("*") || isAmong([...notes, ...roles.map(([, path]) => headOf(path))]);
+    if (!isHarmless && (isRole || !isSetAside)) return "unknown";
+    if (word !== "") this.notes.push(name);
+    return "note";
+  }
+}
+
+/** Joins the columns that each hold a part of the input, or of the expected calls. */
+function withPartsJoined(fields: Record<string, unknown>, problems: Problem[]): Record<string, unknown> {
   if (fields.inputFields === undefined && !fields.expected_tool && !fields.expected_args) return fields;
   const { inputFields, expected_tool: tools, expected_args: args, ...rest } = fields;
   if (inputFields) {

@@ -1,9 +1,11 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { Buffer, isUtf8 } from "node:buffer";
 import { InputError } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
+import { lineAt } from "./parsed.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
-import { tableAsCsv, type TableFormat, tableFormatOf } from "./table.ts";
-import { type OnWorkbook, type TableFile, tableOnDisk, type WorkbookNotes } from "./table_file.ts";
+import { tableAsCsv, tableFormatOf } from "./table.ts";
+import { type OnWorkbook, type TableFile, tableOnDisk } from "./table_file.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -17,31 +19,23 @@ type Chunks = AsyncGenerator<Uint8Array, void>;
  * A chunk is valid only until the next is asked for.
  */
 export async function* readUtf8(source: Source, onProgress?: OnProgress, onWorkbook?: OnWorkbook): Chunks {
-  yield* (await open(source, onProgress, onWorkbook)).chunks;
-}
-
-async function open(
-  source: Source,
-  onProgress?: OnProgress,
-  onWorkbook?: OnWorkbook,
-): Promise<{ chunks: Chunks; isTable: boolean }> {
-  if (source.kind === "text" || source.kind === "value") {
-    const text = source.kind === "text" ? source.text.replace(/^\uFEFF/, "") : JSON.stringify(source.value);
-    return { chunks: encode([text]), isTable: false };
-  }
+  if (source.kind === "text") return yield* encode([source.text.replace(/^\uFEFF/, "")]);
+  if (source.kind === "value") return yield* encode([JSON.stringify(source.value)]);
   const stored = await peek(readStored(source, onProgress));
   const unpacked = isGzip(stored.first) ? await peek(gunzip(stored.chunks, source)) : stored;
   const format = tableFormatOf(unpacked.first);
   if (format) {
-    return { chunks: readTable(format, unpacked.chunks, source, unpacked === stored, onWorkbook), isTable: true };
+    // Tables are read from their end, so a pipe or a gzipped file must be held whole.
+    using file = unpacked === stored && source.kind === "file" && canBeReadTwice(source) ? openFile(source) : undefined;
+    if (file) await stored.close();
+    const table = file ? tableOnDisk(file) : await tableInMemory(unpacked.chunks, source);
+    return yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES, onWorkbook));
   }
   const encoding = getBOMEncoding(unpacked.first);
   const text = encoding ? await peek(recode(unpacked.chunks, encoding, source)) : unpacked;
-  if (text.first.includes(0)) {
-    await discard(text.chunks);
-    throw new InputError(`${source.name}: binary data, or UTF-16 without a byte order mark. Save it as UTF-8 text.`);
-  }
-  return { chunks: text.chunks, isTable: false };
+  if (!text.first.includes(0)) return yield* text.chunks;
+  await text.close();
+  throw new InputError(`${source.name}: binary data, or UTF-16 without a byte order mark. Save it as UTF-8 text.`);
 }
 
 /** Whether the bytes on disk are the text itself, so that a reader may start anywhere in the file. */
@@ -50,47 +44,61 @@ export function isPlainUtf8(start: Uint8Array): boolean {
 }
 
 export async function readText(source: Source): Promise<string> {
-  return (await readDocument(source)).text;
+  const [{ text }] = await Array.fromAsync(cutUp(source, readUtf8(source), () => 0));
+  return text;
 }
 
-/** A whole source. `isTable` says that the text is CSV made from an .xlsx or Parquet file. */
-export async function readDocument(
+/** How many bytes of a chunk come before the last place where the text may be cut, or 0. It sees every chunk. */
+export type Cutter = (chunk: Uint8Array) => number;
+
+export const atLineEnd: Cutter = (chunk) => chunk.lastIndexOf(0x0a) + 1;
+
+/** The text between cuts. If the writer may have been killed (`mayBeTorn`), the last need not be valid UTF-8. */
+export async function* cutUp(
   source: Source,
-): Promise<{ text: string; isTable: boolean; workbook?: WorkbookNotes }> {
-  let workbook: WorkbookNotes | undefined;
-  const { chunks, isTable } = await open(
-    source,
-    ({ total = 0 }) => checkSize(source, total),
-    (notes) => workbook = notes,
-  );
-  const bytes = await joined(chunks, source);
-  try {
-    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), isTable, workbook };
-  } catch {
-    throw notUtf8(source, bytes, 1);
+  chunks: AsyncIterable<Uint8Array>,
+  cutter: Cutter,
+  mayBeTorn = false,
+): AsyncGenerator<{ text: string; line: number; isLast: boolean }> {
+  let held: Uint8Array[] = [];
+  let size = 0;
+  let line = 1;
+  const takeHeld = (fatal: boolean): string => {
+    const bytes = Buffer.concat(held);
+    held = [];
+    size = 0;
+    if (fatal && !isUtf8(bytes)) throw notUtf8(source, bytes, line);
+    return bytes.toString();
+  };
+  for await (const chunk of chunks) {
+    const cut = cutter(chunk);
+    if (cut > 0) {
+      held.push(chunk.subarray(0, cut));
+      const text = takeHeld(true);
+      yield { text, line, isLast: false };
+      line += lineAt(text) - 1;
+    }
+    held.push(new Uint8Array(chunk.subarray(cut)));
+    checkSize(source, size += chunk.length - cut);
   }
+  yield { text: takeHeld(!mayBeTorn), line, isLast: true };
 }
 
-function checkSize(source: Source, size: number): void {
+export function checkSize(source: Source, size: number): void {
   if (size <= LIMITS.documentBytes) return;
-  throw new InputError(`${source.name}: larger than the limit of ${inMebibytes(LIMITS.documentBytes)}. Split it.`);
+  const limit = inMebibytes(LIMITS.documentBytes);
+  throw new InputError(`${source.name}: larger than the limit of ${limit}. Split it, or save it as JSONL.`);
 }
 
-async function joined(chunks: Chunks, source: Source): Promise<Uint8Array> {
+async function tableInMemory(chunks: Chunks, source: Source): Promise<TableFile> {
   const copies: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunks) {
-    size += chunk.length;
-    checkSize(source, size);
+    checkSize(source, size += chunk.length);
     copies.push(chunk.slice());
   }
-  const bytes = new Uint8Array(size);
-  let at = 0;
-  for (const copy of copies) {
-    bytes.set(copy, at);
-    at += copy.length;
-  }
-  return bytes;
+  const bytes = Buffer.concat(copies);
+  return { size, read: (start, end) => new Uint8Array(bytes.subarray(start, end)) };
 }
 
 async function* encode(pieces: Iterable<string> | AsyncIterable<string>): Chunks {
@@ -100,37 +108,11 @@ async function* encode(pieces: Iterable<string> | AsyncIterable<string>): Chunks
   }
 }
 
-/** Tables are read from their end, so a pipe or a gzipped file must be held whole. */
-async function* readTable(
-  format: TableFormat,
-  chunks: Chunks,
-  source: Source,
-  isAsStored: boolean,
-  onWorkbook?: OnWorkbook,
-): Chunks {
-  using file = isAsStored && source.kind === "file" && canBeReadTwice(source) ? openFile(source) : undefined;
-  let table: TableFile;
-  if (file) {
-    await discard(chunks);
-    table = tableOnDisk(file);
-  } else {
-    const bytes = await joined(chunks, source);
-    table = { size: bytes.length, read: (start, end) => bytes.slice(start, end) };
-  }
-  yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES, onWorkbook));
-}
-
-/** Closes the file behind `chunks`. A generator that has not started would skip its clean-up. */
-async function discard(chunks: Chunks): Promise<void> {
-  await chunks.next();
-  await chunks.return();
-}
-
 /** Points at the first invalid byte of `bytes`, which begin on `firstLine`. */
 export function notUtf8(source: Source, bytes: Uint8Array, firstLine: number): InputError {
   const text = new TextDecoder().decode(bytes);
   const invalidAt = text.indexOf("\uFFFD");
-  const line = firstLine + text.slice(0, invalidAt).split("\n").length - 1;
+  const line = firstLine + lineAt(text, invalidAt) - 1;
   const remedy = invalidAt === text.length - 1
     ? "It ends inside a character: check that the file is complete, and saved as UTF-8."
     : 'Save the file as UTF-8 (in Excel, "CSV UTF-8").';
@@ -147,26 +129,19 @@ async function* readStored(source: FileSource | StdinSource, onProgress?: OnProg
   using file = source.kind === "file" ? openFile(source) : undefined;
   const stat = file?.statSync();
   const total = stat?.isFile && stat.size > 0 ? stat.size : undefined;
-  let done = 0;
-  for (const chunk of readAll(file ?? Deno.stdin, source, total ?? Infinity)) {
-    onProgress?.({ name: source.name, done: done += chunk.length, total });
-    yield chunk;
-  }
-}
-
-function* readAll(file: Pick<Deno.FsFile, "readSync">, source: Source, limit: number): Generator<Uint8Array, void> {
-  const buffer = new Uint8Array(Math.min(limit, CHUNK_BYTES));
-  for (let left = limit; left > 0;) {
-    const wanted = Math.min(left, buffer.length);
-    let filled = 0;
+  const buffer = new Uint8Array(Math.min(total ?? Infinity, CHUNK_BYTES));
+  for (let done = 0, filled = buffer.length; filled === buffer.length;) {
     try {
       // A pipe may deliver a byte at a time, and the first chunk must be long enough to recognise.
-      for (let count; filled < wanted && (count = file.readSync(buffer.subarray(filled, wanted)));) filled += count;
+      const wanted = buffer.subarray(0, (total ?? Infinity) - done);
+      filled = 0;
+      for (let count; (count = (file ?? Deno.stdin).readSync(wanted.subarray(filled)));) filled += count;
     } catch (error) {
       throw unreadable(source, error);
     }
-    if (filled > 0) yield buffer.subarray(0, filled);
-    left = filled < wanted ? 0 : left - filled;
+    if (filled === 0) return;
+    onProgress?.({ name: source.name, done: done += filled, total });
+    yield buffer.subarray(0, filled);
   }
 }
 
@@ -174,7 +149,7 @@ function isGzip(start: Uint8Array): boolean {
   return start[0] === 0x1f && start[1] === 0x8b;
 }
 
-async function peek(rest: Chunks): Promise<{ first: Uint8Array; chunks: Chunks }> {
+async function peek(rest: Chunks): Promise<{ first: Uint8Array; chunks: Chunks; close(): Promise<unknown> }> {
   const first = (await rest.next()).value ?? new Uint8Array();
   async function* chunks(): Chunks {
     try {
@@ -184,7 +159,7 @@ async function peek(rest: Chunks): Promise<{ first: Uint8Array; chunks: Chunks }
       await rest.return();
     }
   }
-  return { first, chunks: chunks() };
+  return { first, chunks: chunks(), close: () => rest.return() };
 }
 
 async function* gunzip(packed: Chunks, source: Source): Chunks {

@@ -1,17 +1,16 @@
 import { InputError } from "../base/error.ts";
 import { countKeys } from "../base/values.ts";
-import { readDocument } from "./bytes.ts";
-import { refuseFormattedText } from "./formatted_cells.ts";
+import { atLineEnd, checkSize, cutUp, type OnProgress, readUtf8 } from "./bytes.ts";
 import { findHeader, type Header } from "./header.ts";
-import { parseJsonOrLines } from "./json.ts";
+import { parseJsonLines, parseJsonOrLines, startsAsLines } from "./json.ts";
 import { LIMITS } from "./limits.ts";
-import { isMappedHeader, Mapper, rolesOf } from "./mapping.ts";
+import { isMappedHeader, mapped, rolesOf } from "./mapping.ts";
 import { type Parsed, type Path, tooDeep } from "./parsed.ts";
 import { headOf } from "./path.ts";
 import type { Source } from "./source.ts";
-import type { WorkbookNotes } from "./table_file.ts";
+import { refuseFormattedText, type WorkbookNotes } from "./table_file.ts";
 
-/** A parsed source that can say where any part of it was written. */
+/** A parsed source, or a batch of its records, that can say where any part of it was written. */
 export interface Data {
   source: Source;
   format: Parsed["format"];
@@ -21,98 +20,100 @@ export interface Data {
   placeOf(path: Path): string;
 }
 
-type Column = string | readonly string[];
-type Columns = readonly Column[] | undefined;
-
 export interface DataOptions {
   /** Also accept a spreadsheet whose header has all of these columns. A list gives the names that one may have. */
-  columns?: Columns;
+  columns?: readonly (string | readonly string[])[];
   /** Whether a column's cells are compared as text, so that a workbook's number format would change them. */
   isText?(column: string): boolean;
+  /** Rewrites a text that is in none of the formats into one that is. */
+  prepare?(text: string): string;
+  onProgress?: OnProgress;
+  /** JSONL too comes as one batch. */
+  isWhole?: boolean;
 }
 
 /** Reads JSON, JSONL, YAML or, when `columns` is given, CSV, .xlsx and Parquet, which all have the format `csv`. */
 export async function readData(source: Source, options: DataOptions = {}): Promise<Data> {
-  return mapped(await readAsWritten(source, options));
+  const [data] = await Array.fromAsync(readBatches(source, { ...options, isWhole: true }));
+  return data;
 }
 
-/** The data with the records and roles that its source's `fields` give. */
-export function mapped(data: Data): Data {
-  const { fields } = data.source;
-  if (!fields) return data;
-  const mapper = new Mapper(data.source);
-  const value = mapper.map(data.value, data.format === "csv");
-  mapper.finish();
-  return { ...data, value, placeOf: (path) => data.placeOf([...fields.records?.split(".") ?? [], ...path]) };
+/** As `readData`, but JSONL comes in batches of lines, so it may be larger than memory. */
+export function readBatches(source: Source, options: DataOptions): AsyncGenerator<Data> {
+  return mapped(unmappedBatches(source, options), source);
 }
 
-async function readAsWritten(source: Source, options: DataOptions): Promise<Data> {
-  if (source.kind !== "value") {
-    const { text, isTable, workbook } = await readDocument(source);
-    if (!isTable) return await parseData(text, source, options);
-    const header = headerIn(text, source, options.columns, [","]);
-    if (!header) throw new InputError(`${source.name}: ${tableFault(text, source, options.columns)}`);
-    if (workbook && options.isText) refuseFormattedText(source, text, header, workbook.formatted, options.isText);
-    return { ...placed((await import("./csv.ts")).parseCsv(text, source.name, header, true), source), workbook };
+/** `chunks` are the source's content, if it is already open. */
+export async function* unmappedBatches(
+  source: Source,
+  options: DataOptions,
+  chunks?: AsyncIterable<Uint8Array>,
+): AsyncGenerator<Data> {
+  const { name } = source;
+  if (source.kind === "value" && !chunks) {
+    if (countKeys(source.value, LIMITS.nesting) === undefined) throw tooDeep(name);
+    return yield { source, format: "json", value: source.value, placeOf: () => name };
   }
-  if (countKeys(source.value, LIMITS.nesting) === undefined) throw tooDeep(source.name);
-  return { source, format: "json", value: source.value, placeOf: () => source.name };
+  let workbook: WorkbookNotes | undefined;
+  let isLines = options.isWhole || source.fields?.records ? false : undefined;
+  let held = "";
+  chunks ??= readUtf8(source, options.onProgress, (notes) => workbook = notes);
+  for await (const { text, line } of cutUp(source, chunks, (chunk) => isLines === false ? 0 : atLineEnd(chunk))) {
+    checkSize(source, held.length + text.length);
+    const firstLine = held === "" ? line : 1;
+    held += text;
+    isLines ??= startsAsLines(held);
+    if (!isLines) continue;
+    yield placed(parseJsonLines(held, name, firstLine), source);
+    held = "";
+  }
+  if (isLines) return;
+  yield { ...placed(await parse(options.prepare?.(held) ?? held, source, options, workbook), source), workbook };
 }
 
-export async function parseData(text: string, source: Source, options: DataOptions = {}): Promise<Data> {
-  return placed(await parse(text, source, options), source);
-}
-
-function placed({ value, format, lineOf }: Parsed, source: Source): Data {
-  const placeOf = (path: Path): string => {
-    const line = lineOf(path);
-    return line === undefined ? source.name : `${source.name}:${line}`;
-  };
-  return { source, format, value, placeOf };
+export function placed({ value, format, lineOf }: Parsed, source: Source): Data {
+  return { source, format, value, placeOf: (path) => `${source.name}:${lineOf(path) ?? 1}` };
 }
 
 /** The part of `data` at `path`, still knowing its place in the file. */
-export function partOf(data: Data, path: Path): Data {
-  const value = path.reduce((parent, key) => (parent as Record<PropertyKey, unknown>)?.[key], data.value);
-  return { ...data, value, placeOf: (inner) => data.placeOf([...path, ...inner]) };
+export function partOf({ source, format, value: whole, placeOf }: Data, path: Path): Data {
+  const value = path.reduce((parent, key) => (parent as Record<PropertyKey, unknown>)?.[key], whole);
+  return { source, format, value, placeOf: (inner) => placeOf([...path, ...inner]) };
 }
 
-async function parse(text: string, source: Source, { columns }: DataOptions): Promise<Parsed> {
+async function parse(text: string, source: Source, options: DataOptions, workbook?: WorkbookNotes): Promise<Parsed> {
   const { name } = source;
+  const { columns, isText } = options;
   if (!/\S/.test(text)) throw new InputError(`${name}: the file is empty. Check the step that wrote it.`);
-  const extension = /\.(\w+)(?:\.gz)?$/i.exec(name)?.[1].toLowerCase() ?? "";
+  const extension = workbook ? "csv" : /\.(\w+)(?:\.gz)?$/i.exec(name)?.[1].toLowerCase() ?? "";
   if (!["yaml", "yml"].includes(extension)) {
-    const isTable = ["csv", "tsv"].includes(extension);
-    if (!isTable && /^\s*(?:[[{]|\/[/*])/.test(text)) return parseJsonOrLines(text, name);
-    const header = headerIn(text, source, columns);
-    if (header) return (await import("./csv.ts")).parseCsv(text, name, header);
-    if (isTable) throw new InputError(`${name}: ${tableFault(text, source, columns)}`);
+    const isSheet = ["csv", "tsv"].includes(extension);
+    if (!isSheet && /^\s*(?:[[{]|\/[/*])/.test(text)) return parseJsonOrLines(text, name);
+    const header = columns &&
+      findHeader(text, (names) => isMappedHeader(source, names) || missingFrom(names, columns).length === 0);
+    if (header) {
+      if (workbook && isText) refuseFormattedText(source, text, header, workbook, isText);
+      const { parseRows } = await import("./csv.ts");
+      return parseRows(text.slice(header.end), name, header, workbook ? "rows" : "lines");
+    }
+    if (isSheet) throw new InputError(`${name}: ${headerFault(text, source, columns)}`);
     if (["json", "jsonl", "ndjson"].includes(extension)) return parseJsonOrLines(text, name);
   }
   return (await import("./yaml.ts")).parseYaml(text, name);
 }
 
-function headerIn(text: string, source: Source, columns: Columns, delimiters?: readonly string[]): Header | undefined {
-  if (!columns) return undefined;
-  const isHeader = (names: string[]): boolean =>
-    isMappedHeader(source, names) || columns.every((column) => hasColumn(names, column));
-  return findHeader(text, isHeader, delimiters);
+/** The columns that a header lacks, as a message names them. */
+function missingFrom(header: Header["names"], columns: DataOptions["columns"] = []): string[] {
+  return columns.map((column) => [column].flat()).filter((names) => !names.some((name) => header.includes(name)))
+    .map(([usual, ...others]) => others.length === 0 ? usual : `${usual} (or ${others.join(", ")})`);
 }
 
-function hasColumn(names: readonly string[], column: Column): boolean {
-  return [column].flat().some((name) => names.includes(name));
-}
-
-function columnLabel(column: Column): string {
-  const [usual, ...others] = [column].flat();
-  return others.length === 0 ? usual : `${usual} (or ${others.join(", ")})`;
-}
-
-function tableFault(text: string, source: Source, columns: Columns): string {
+function headerFault(text: string, source: Source, columns: DataOptions["columns"]): string {
   if (!columns) return "a spreadsheet cannot hold this data. Use JSON or YAML.";
-  const partial = findHeader(text, (names) => names.length > 1 && columns.some((column) => hasColumn(names, column)));
-  const missing = columns.filter((column) => !hasColumn(partial?.names ?? [], column)).map(columnLabel);
-  const fault = partial ? `the header has no ${missing.join(" or ")} column` : "found no header row";
-  const mapped = rolesOf(source).map(([, path]) => headOf(path)).join(" and ") || "others that --fields (fields) names";
-  return `${fault}. It needs the columns ${columns.map(columnLabel).join(" and ")}, or ${mapped}.`;
+  const partial = findHeader(text, (names) => names.length > 1 && missingFrom(names, columns).length < columns.length);
+  const fault = partial
+    ? `the header has no ${missingFrom(partial.names, columns).join(" or ")} column`
+    : "found no header row";
+  const others = rolesOf(source).map(([, path]) => headOf(path)).join(" and ") || "others that --fields (fields) names";
+  return `${fault}. It needs the columns ${missingFrom([], columns).join(" and ")}, or ${others}.`;
 }

@@ -1,3 +1,5 @@
+import { lineAt } from "./parsed.ts";
+
 /** How far down a header may sit, below titles and notes. */
 const SEARCHED_LINES = 30;
 const LONGEST_QUOTED_NAME = 1000;
@@ -6,10 +8,11 @@ export interface Header {
   delimiter: string;
   /** Lower case, with `_` for spaces and hyphens. Empty for an unnamed column, such as pandas' index. */
   names: string[];
-  /** Where the header starts and ends in the text, and the number of its first line. */
+  /** Where the header starts and ends in the text, and the numbers of its first and last lines. */
   start: number;
   end: number;
   line: number;
+  lastLine: number;
 }
 
 /** Finds the first line that, split by one of the delimiters, has the column names that `accepts` wants. */
@@ -26,7 +29,8 @@ export function findHeader(
         ? { cells: content.trim().split(/\s+/), end: start + content.length }
         : rowAt(text, start, delimiter);
       const names = cells.map(columnName);
-      if (accepts(names)) return { delimiter, names, start, end, line };
+      if (!accepts(names)) continue;
+      return { delimiter, names, start, end, line, lastLine: line + lineAt(text.slice(start, end)) - 1 };
     }
   }
 }
@@ -46,6 +50,9 @@ function rowAt(text: string, start: number, delimiter: string): { cells: string[
 }
 
 export function columnName(cell: string): string {
-  const name = cell.trim().replace(/^"(.*)"$/s, "$1").trim().toLowerCase().replace(/[\s-]+/g, "_");
+  const name = cell.trim().replace(/^"(.*)"$/s, "$1").replaceAll('""', '"').trim().toLowerCase().replace(
+    /[\s-]+/g,
+    "_",
+  );
   return /^unnamed:_\d+$/.test(name) ? "" : name;
 }

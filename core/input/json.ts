@@ -8,7 +8,7 @@ import {
 } from "jsonc-parser";
 import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
-import { type Parsed, type Path, tooDeep } from "./parsed.ts";
+import { lineAt, type Parsed, type Path, tooDeep } from "./parsed.ts";
 import { countKeys, exactInteger, parsedOrNothing } from "../base/values.ts";
 
 /**
@@ -29,38 +29,41 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
   return parseJson(strict, name, firstLine);
 }
 
-/** Parses JSON, or JSONL when the first line is a whole value and more follows. */
+/** Parses JSON or JSONL. One object in a file that is named as JSONL is a list of one. */
 export function parseJsonOrLines(text: string, name: string): Parsed {
+  const isLines = startsAsLines(text) ?? (isNamedJsonl(name) && /^\s*\{/.test(text));
+  return isLines ? parseJsonLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
+}
+
+/** Whether the first line is a whole list or object and more follows, or `undefined` when nothing follows it. */
+export function startsAsLines(text: string): boolean | undefined {
   const [, first, more] = /^\s*([^\r\n]*)\s*(\S?)/.exec(text)!;
-  const isLines = (more ? more !== "/" : isNamedJsonl(name) && first.startsWith("{")) &&
-    isJsonLine(first);
-  return isLines ? parseLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
+  return more ? more !== "/" && /^[[{]/.test(first) && isJson(withoutNaN(first)) : undefined;
 }
 
 export function isNamedJsonl(name: string): boolean {
   return /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(name);
 }
 
-/** The lines of JSONL that are not blank, with their numbers. */
-export function filledLines(text: string, firstLine = 1): { content: string; line: number }[] {
-  const lines = text.includes("\r") ? text.split(/\r\n?|\n/) : text.split("\n");
-  return lines.map((content, index) => ({ content, line: firstLine + index })).filter(({ content }) =>
-    /\S/.test(content)
-  );
+/** A list of the lines that are not blank, as `parseLine` reads them. */
+export function parseJsonLines(text: string, name: string, firstLine = 1, parseLine = parseJson): Parsed {
+  const value: unknown[] = [];
+  const lines: number[] = [];
+  text.split(text.includes("\r") ? /\r\n?|\n/ : "\n").forEach((content, index) => {
+    if (!/\S/.test(content)) return;
+    value.push(parseLine(content, name, firstLine + index));
+    lines.push(firstLine + index);
+  });
+  return { value, format: "jsonl", lineOf: locatorOfLines(lines) };
 }
 
-function parseLines(text: string, name: string): Parsed {
-  const lines = filledLines(text);
-  const value = lines.map(({ content, line }) => parseJson(content, name, line));
-  return { value, format: "jsonl", lineOf: (path) => lines[path[0] as number]?.line };
+/** Apart from the parser, so that keeping a place does not keep the values. */
+function locatorOfLines(lines: readonly number[]): Parsed["lineOf"] {
+  return (path) => lines[path[0] as number];
 }
 
 export function isJson(text: string): boolean {
   return parsedOrNothing(text) !== undefined;
-}
-
-export function isJsonLine(text: string): boolean {
-  return isJson(text) || isJson(withoutNaN(text));
 }
 
 /** Python writes a missing number as NaN. Strings are matched only to be passed over. */
@@ -164,10 +167,4 @@ function locator(text: string): (path: Path) => number | undefined {
       if (node) return lineAt(text, node.offset);
     }
   };
-}
-
-export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
-  return line;
 }

@@ -6,8 +6,8 @@ export const LIMITS = {
   documentBytes: 500 * MIB,
   /** The YAML parser needs up to 70 times a file's size in memory. */
   yamlBytes: 8 * MIB,
-  /** It keeps over 100 bytes for each value, however short. Marks count them without parsing. */
-  yamlMarks: 2_000_000,
+  /** It keeps over 100 bytes for each value, however short. */
+  yamlValues: 2_000_000,
   /** One line or record of qrels or a run. */
   lineBytes: MIB,
   /** Real data expands up to about 30 times, and a decompression bomb about 1,000. */
@@ -21,8 +21,7 @@ export const LIMITS = {
   /** Below this much text, an .xlsx or Parquet file may expand further than gzip may. */
   tableFreeBytes: 256 * MIB,
   nesting: 200,
-  yamlAliases: 10_000,
-  /** What aliases may add to a YAML file, in characters. */
+  /** The text in a YAML file with its aliases written out. */
   yamlAliasBytes: 256 * MIB,
   cutoff: 1_000_000,
   resamples: 1_000_000,

@@ -1,6 +1,8 @@
 import { InputError, quote } from "../base/error.ts";
 import { asText, isRecord } from "../base/values.ts";
+import type { Data } from "./data.ts";
 import { columnName } from "./header.ts";
+import { areRivals } from "./names.ts";
 import { headOf, listPaths, valueAt } from "./path.ts";
 import type { Source } from "./source.ts";
 
@@ -21,65 +23,56 @@ export function fieldsHint(value: unknown, example: string): string {
 }
 
 /** Rewrites a source's records under the names of their roles, so that no reader needs to know the layout. */
-export class Mapper {
-  readonly #source: Source;
-  readonly #roles: [role: string, path: string][];
-  readonly #isDropped: (name: string) => boolean;
-  readonly #unseen: Set<string>;
-  #first: unknown;
+export async function* mapped(batches: AsyncIterable<Data>, source: Source): AsyncGenerator<Data> {
+  if (!source.fields) return yield* batches;
+  const { records } = source.fields;
+  const roles = rolesOf(source);
+  const unseen = new Map(roles);
+  const dropped = new Map<string, boolean>();
+  let first: unknown;
 
-  /** `isOverruled` names the other keys that a reader would take for a mapped role. */
-  constructor(source: Source, isOverruled?: (name: string) => boolean) {
-    this.#source = source;
-    this.#roles = rolesOf(source);
-    // A mapped column is read only as its role.
-    const moved = new Set(this.#roles.flat().map(columnName));
-    this.#isDropped = (name) => moved.has(columnName(name)) || Boolean(isOverruled?.(name));
-    this.#unseen = new Set(this.#roles.map(([role]) => role));
-  }
+  // A mapped column is read only as its role, and no other column is read as that.
+  const isDropped = (name: string): boolean =>
+    roles.flat().map(columnName).includes(columnName(name)) || roles.some(([role]) => areRivals(name, role));
 
-  /** Maps a list of records, one record, or an object of records by id. */
-  map(written: unknown, isSheet: boolean): unknown {
-    const value = this.#recordsIn(written);
-    if (this.#roles.length === 0) return value;
-    if (Array.isArray(value)) return value.map((record) => this.mapRecord(record, isSheet));
-    if (!isRecord(value)) return value;
-    this.#first ??= value;
-    if (this.#roles.some(([, path]) => valueAt(value, path) !== undefined)) return this.mapRecord(value, isSheet);
-    return Object.fromEntries(Object.entries(value).map(([id, record]) => [id, this.mapRecord(record, isSheet)]));
-  }
+  const nothingAt = (role: string, path: string, value: unknown): InputError =>
+    new InputError(
+      `${source.name}: nothing is at ${quote(path)}, which --fields (fields) gives for ${role}. ` +
+        `Its paths are: ${listPaths(value)}.`,
+    );
 
-  /** Call it after the last record. A misspelt path would leave its check out of every case. */
-  finish(): void {
-    const unseen = this.#roles.find(([role]) => this.#unseen.has(role));
-    if (unseen && this.#first !== undefined) throw this.#nothingAt(...unseen, this.#first);
-  }
-
-  #recordsIn(value: unknown): unknown {
-    const path = this.#source.fields?.records;
-    if (path === undefined) return value;
-    const records = valueAt(value, path);
-    if (typeof records === "object" && records !== null) return records;
-    throw this.#nothingAt("records", path, value);
-  }
-
-  mapRecord(record: unknown, isSheet: boolean): unknown {
-    if (this.#roles.length === 0 || !isRecord(record)) return record;
-    this.#first ??= record;
-    const entries = Object.entries(record).filter(([name]) => !this.#isDropped(name));
-    for (const [role, path] of this.#roles) {
+  function mapRecord(record: unknown, { format }: Data): unknown {
+    if (!isRecord(record)) return record;
+    first ??= record;
+    const entries = Object.entries(record).filter(([name]) => !dropped.getOrInsertComputed(name, isDropped));
+    for (const [role, path] of roles) {
       const value = valueAt(record, path);
       if (value === undefined) continue;
-      this.#unseen.delete(role);
-      entries.push([role, isSheet ? asText(value) ?? "" : value]);
+      unseen.delete(role);
+      entries.push([role, format === "csv" ? asText(value) ?? "" : value]);
     }
     return Object.fromEntries(entries);
   }
 
-  #nothingAt(role: string, path: string, value: unknown): InputError {
-    return new InputError(
-      `${this.#source.name}: nothing is at ${quote(path)}, which --fields (fields) gives for ${role}. ` +
-        `Its paths are: ${listPaths(value)}.`,
-    );
+  /** A list of records, one record, or an object of records by id. */
+  function mapAll(value: unknown, data: Data): unknown {
+    if (Array.isArray(value)) return value.map((record) => mapRecord(record, data));
+    if (!isRecord(value)) return value;
+    first ??= value;
+    if (roles.some(([, path]) => valueAt(value, path) !== undefined)) return mapRecord(value, data);
+    return Object.fromEntries(Object.entries(value).map(([id, record]) => [id, mapRecord(record, data)]));
   }
+
+  // Each batch waits for the next, so that a misspelt path is named before the faults that follow from it.
+  let waiting: Data | undefined;
+  for await (const data of batches) {
+    if (waiting) yield waiting;
+    const held = records ? valueAt(data.value, records) : data.value;
+    if (records && (typeof held !== "object" || held === null)) throw nothingAt("records", records, data.value);
+    const value = roles.length > 0 ? mapAll(held, data) : held;
+    waiting = { ...data, value, placeOf: (path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
+  }
+  const [misspelt] = unseen;
+  if (misspelt && first) throw nothingAt(...misspelt, first);
+  yield waiting!;
 }

@@ -25,3 +25,10 @@ export function unlessRefused<Value>(parse: () => Value): Value | undefined {
     throw error;
   }
 }
+
+/** The number of the line that an offset is on. */
+export function lineAt(text: string, offset = text.length): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}

@@ -4,56 +4,29 @@ import type { Source } from "./source.ts";
 import type { OnWorkbook, TableFile } from "./table_file.ts";
 
 /** Gives a table's rows in batches, with empty text for an empty cell. */
-export type TableReader = (
-  file: TableFile,
-  name: string,
-  onWorkbook?: OnWorkbook,
-) => AsyncIterable<Iterable<readonly string[]>>;
+type TableReader = (file: TableFile, name: string, onWorkbook?: OnWorkbook) => AsyncIterable<Iterable<string[]>>;
 
-export interface TableFormat {
-  name: string;
-  matches(start: Uint8Array): boolean;
-  load(): Promise<TableReader>;
-}
+type TableFormat = { signature: RegExp; name: string } & ({ load(): Promise<TableReader> } | { remedy: string });
 
 const TABLE_FORMATS: readonly TableFormat[] = [
+  { signature: /^504b0304/, name: "an .xlsx workbook", load: async () => (await import("./xlsx.ts")).readXlsx },
+  // Text may start with PAR1 too, as a query id.
   {
-    name: "an .xlsx workbook",
-    matches: (start) => startsWith(start, "PK\x03\x04"),
-    load: async () => (await import("./xlsx.ts")).readXlsx,
-  },
-  {
+    signature: /^50415231(?:15|(?:..)*00)/,
     name: "a Parquet file",
-    // Text may start with these letters too, as a query id.
-    matches: (start) => startsWith(start, "PAR1") && (start[4] === 0x15 || start.includes(0)),
     load: async () => (await import("./parquet.ts")).readParquet,
   },
   {
-    name: "an Excel file",
-    matches: (start) => startsWith(start, "\xd0\xcf\x11\xe0"),
-    load: refusing("an old .xls file, or a workbook with a password. Save it as .xlsx with no password."),
+    signature: /^d0cf11e0/,
+    name: "an old .xls file, or a workbook with a password",
+    remedy: "Save it as .xlsx with no password",
   },
-  {
-    name: "an Arrow file",
-    matches: (start) => startsWith(start, "ARROW1\0"),
-    load: refusing("an Arrow or Feather file. Save it as Parquet."),
-  },
+  { signature: /^4152524f573100/, name: "an Arrow or Feather file", remedy: "Save it as Parquet" },
 ];
 
-/** The binary table format that a file's first bytes show, if any. */
+/** The binary table format that a file's first bytes show, in hexadecimal, if any. */
 export function tableFormatOf(start: Uint8Array): TableFormat | undefined {
-  return TABLE_FORMATS.find((format) => format.matches(start));
-}
-
-function startsWith(start: Uint8Array, signature: string): boolean {
-  return String.fromCharCode(...start.subarray(0, signature.length)) === signature;
-}
-
-function refusing(reason: string): TableFormat["load"] {
-  const refuse: TableReader = (_file, name) => {
-    throw new InputError(`${name}: ${reason}`);
-  };
-  return () => Promise.resolve(refuse);
+  return TABLE_FORMATS.find(({ signature }) => signature.test(start.subarray(0, 1024).toHex()));
 }
 
 /** A binary table as CSV text, in pieces of whole rows and of about `pieceLength` characters. */
@@ -64,7 +37,9 @@ export async function* tableAsCsv(
   pieceLength: number,
   onWorkbook?: OnWorkbook,
 ): AsyncGenerator<string, void> {
+  if ("remedy" in format) throw new InputError(`${source.name}: ${format.name}. ${format.remedy}.`);
   const read = await format.load();
+  onWorkbook?.({ formatted: [], unread: [] });
   // Both formats store a repeated text once, so a small file can stand for any amount.
   let allowed = Math.max(LIMITS.tableFreeBytes, file.size * LIMITS.gzipExpansion);
   let piece = "";

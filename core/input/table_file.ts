@@ -1,3 +1,8 @@
+import { InputError } from "../base/error.ts";
+import { columnName, type Header } from "./header.ts";
+import { LIMITS } from "./limits.ts";
+import { rolesOf } from "./mapping.ts";
+import type { Source } from "./source.ts";
 /** A stored table's bytes, which its reader takes in any order. */
 export interface TableFile {
   size: number;
@@ -24,14 +29,10 @@ export function dateText(date: Date): string {
   return date.toISOString().replace(/T00:00:00\.000Z$|(?:\.000)?Z$/, "");
 }
 
-/** A number or date that a sheet shows as other text than it is read as, such as 50% for 0.5. Both count from 1. */
-export interface FormattedCell {
-  row: number;
-  column: number;
-}
-
+/** What a table's text does not show. */
 export interface WorkbookNotes {
-  formatted: FormattedCell[];
+  /** The numbers and dates that a sheet shows as other text, such as 50% for 0.5. Rows count from 1, columns from 0. */
+  formatted: { row: number; column: number }[];
   /** The names of the other sheets. */
   unread: string[];
 }
@@ -41,4 +42,26 @@ export type OnWorkbook = (notes: WorkbookNotes) => void;
 /** To follow the description of what a file held. */
 export function unreadSheets(notes: WorkbookNotes | undefined): string {
   return notes?.unread.length ? `; sheets not read: ${notes.unread.join(", ")}` : "";
+}
+
+/**
+ * Typing 50%, $40.00 or a date makes a number with a format. What was typed is not kept, so it cannot be compared as
+ * text. `csv` is the workbook as far as its header, or further.
+ */
+export function refuseFormattedText(
+  source: Source,
+  csv: string,
+  { names, start }: Header,
+  { formatted }: WorkbookNotes,
+  isText: (column: string) => boolean,
+): void {
+  // A line break inside a title's cell starts no row.
+  const headerRow = csv.slice(0, start).replace(/"[^"]*"/g, "").split("\n").length;
+  const roleOf = new Map(rolesOf(source).map(([role, path]) => [columnName(path), role]));
+  const holdsText = names.map((column) => isText(roleOf.get(column) ?? column));
+  const refused = formatted.filter(({ row, column }) => row > headerRow && holdsText[column]).slice(0, LIMITS.problems);
+  if (refused.length === 0) return;
+  const fault = "the cell holds a formatted number or date, and not the text that it shows. " +
+    "Format it as text and type it again, or save the sheet as CSV.";
+  throw new InputError(refused.map(({ row, column }) => `${source.name}:${row}: ${names[column]}: ${fault}`));
 }

@@ -40,8 +40,9 @@ export function validateValue<Schema extends z.ZodType>(
 
 /** One error for problems in `data`, each as `file:line: path: message`. */
 export function located(data: Data, problems: readonly Problem[]): InputError {
-  // A sheet's row is known by its line, and a second number would only confuse.
-  const shown = (path: Path): Path => data.format === "csv" && typeof path[0] === "number" ? path.slice(1) : path;
+  // A row or a line of JSONL is known by its line, and a second number would only confuse.
+  const shown = (path: Path): Path =>
+    ["csv", "jsonl"].includes(data.format) && typeof path[0] === "number" ? path.slice(1) : path;
   const lines = problems.slice(0, LIMITS.problems).map(({ path, message }) =>
     [data.placeOf(path), pathText(shown(path)), message].filter(Boolean).join(": ")
   );

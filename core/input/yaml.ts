@@ -1,105 +1,115 @@
-import {
-  constructFromEvents,
-  CORE_SCHEMA,
-  defineScalarTag,
-  type Event,
-  EVENT_ID,
-  intCoreTag,
-  intYaml11Tag,
-  mergeTag,
-  parseEvents,
-  type ScalarTagDefinition,
-  type Schema,
-  YAML11_SCHEMA,
-  YAMLException,
-} from "js-yaml";
+import * as yaml from "js-yaml";
 import { InputError } from "../base/error.ts";
-import { countKeys, exactInteger } from "../base/values.ts";
+import { exactInteger } from "../base/values.ts";
 import { repeatedKey } from "./json.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
-import { type Parsed, type Path, tooDeep } from "./parsed.ts";
-import { checkEvents, keyAt, type YamlEvents, yamlLocator } from "./yaml_events.ts";
+import { lineAt, type Parsed, type Path, tooDeep } from "./parsed.ts";
 
-const YAML_12 = CORE_SCHEMA.withTags(mergeTag, keepingIds(intCoreTag));
+const { ALIAS, DOCUMENT, MAPPING, POP, SCALAR } = yaml.EVENT_ID;
 
-/** The start of a line that only closes brackets. */
-const CLOSING_LINE = /\n *[\]}](?=[\]}, ]*(?:[#\n]|$))/g;
+/** A flat list of the nodes of `text`. A POP event ends each document, mapping and sequence. */
+interface Events {
+  text: string;
+  events: yaml.Event[];
+}
 
 /** What comes before or after each value. */
 const VALUE_MARK = /[,:[{]|[-?]\s/g;
 
-/** What is hard to see on the line of a fault, or on the one before. */
-const HIDDEN_CAUSES: [RegExp, string][] = [
+/** The causes that the library's reason would not show, by that reason or the lines at the fault. */
+const CAUSES: [RegExp, string][] = [
   [/^```/m, "It is inside a Markdown code fence. Remove the ``` lines"],
   [/^ *\t/m, "A line is indented with a tab. Use spaces"],
   [/(?:^ *-?|:)\u00a0/m, "A no-break space, as copied from a web page, stands for a space. Type it again"],
+  [/^deficient indentation/, "A quote or bracket is left open, or what it holds has a tab or is indented too little"],
+  [/^the stream contains non-printable/, "A control character needs an escape in double quotes"],
+  [/^unidentified alias/, "An alias has no anchor before it. Quote text that starts with *"],
 ];
 
-/** The library's reasons that would tell a user nothing. */
-const PLAIN_REASONS = new Map([
-  ["deficient indentation", "A quote or bracket is left open, or what it holds has a tab or is indented too little"],
-  ["the stream contains non-printable characters", "A control character needs an escape in double quotes"],
-]);
-
-export function parseYaml(text: string, name: string): Parsed {
-  if (text.length > LIMITS.yamlBytes) {
+export function parseYaml(written: string, name: string): Parsed {
+  if (written.length > LIMITS.yamlBytes) {
     throw new InputError(`${name}: larger than the limit of ${inMebibytes(LIMITS.yamlBytes)} for YAML. Use JSONL.`);
   }
-  if (text.length > LIMITS.yamlMarks && !text.matchAll(VALUE_MARK).drop(LIMITS.yamlMarks).next().done) {
+  if (written.length > LIMITS.yamlValues && !written.matchAll(VALUE_MARK).drop(LIMITS.yamlValues).next().done) {
     throw new InputError(
-      `${name}: more than the limit of ${LIMITS.yamlMarks} commas, colons, dashes and opening brackets for YAML. ` +
-        "Use JSON or JSONL.",
+      `${name}: more than the limit of ${LIMITS.yamlValues} commas, colons, dashes and brackets for YAML. Use JSONL.`,
     );
   }
-  const source = text.replace(/\r\n?/g, "\n");
-  const { value, events } = load(source, name);
-  // Aliases can nest a value deeper than it is written.
-  if (countKeys(value, LIMITS.nesting) === undefined) throw tooDeep(name);
-
-  // The events take many times the memory of the value, so they may be collected, and made again for a line.
-  let locate: Parsed["lineOf"] | undefined;
-  const lineOf = (path: Path): number | undefined => {
-    locate ??= yamlLocator(events.deref() ?? eventsOf(source));
-    return locate(path);
-  };
+  const text = written.replace(/\r\n?/g, "\n");
+  const value = load(text, name);
+  // The events take many times the memory of the value, so they are made again for a line.
+  let parsed: Events | undefined;
+  const lineOf = (path: Path): number => lineIn(parsed ??= eventsOf(text), path);
+  checkExpansion(value, (path) => `${name}:${lineOf(path)}`);
   return { value, format: "yaml", lineOf };
 }
 
-function load(source: string, name: string): { value: unknown; events: WeakRef<YamlEvents> } {
-  let parsed: YamlEvents | undefined;
+function load(text: string, name: string): unknown {
+  const schema = /^%YAML 1\.1/m.test(text)
+    ? yaml.YAML11_SCHEMA.withTags(keepingIds(yaml.intYaml11Tag))
+    : yaml.CORE_SCHEMA.withTags(yaml.mergeTag, keepingIds(yaml.intCoreTag));
+  let keys: yaml.ScalarEvent[] = [];
+  let source = text;
   try {
-    parsed = eventsOf(source);
-    const schema = schemaOf(parsed.events[0]);
-    checkEvents(parsed, schema, name);
-    // checkEvents has bounded what merge keys can copy.
-    const [value = null] = constructFromEvents(parsed.events, { source: parsed.text, schema, maxTotalMergeKeys: -1 });
-    return { value, events: new WeakRef(parsed) };
+    const { events } = { text: source } = eventsOf(text);
+    const written = events.flatMap(({ type }, at) => type === MAPPING ? keysOf(events, at) : []).map((at) =>
+      events[at]
+    );
+    const collection = written.find(({ type }) => type !== SCALAR && type !== ALIAS);
+    if (collection) {
+      const place = `${name}:${lineAt(source, startOf(collection))}`;
+      throw new InputError(`${place}: not valid YAML. A key must be text. Put quotes around a {{placeholder}}.`);
+    }
+    keys = written.filter((key) => key.type === SCALAR);
+    // The key 1.10 is an id, and must not become 1.1. Reading it as quoted does that.
+    for (const key of keys.filter(({ style }) => style === yaml.SCALAR_STYLE.PLAIN)) {
+      const { value } = schema.resolveImplicitScalarTag(yaml.getScalarValue(source, key));
+      if (typeof value !== "string") key.style = yaml.SCALAR_STYLE.SINGLE_QUOTED;
+    }
+    const documents = yaml.constructFromEvents(events, { source, schema, maxTotalMergeKeys: LIMITS.yamlValues });
+    if (documents.length > 1) throw new InputError(`${name}: it holds several documents. Keep one.`);
+    return documents[0] ?? null;
   } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
+    if (!(error instanceof yaml.YAMLException)) throw error;
     const { reason, mark } = error;
     const line = (mark?.line ?? 0) + 1;
     const place = `${name}:${line}`;
     if (reason.startsWith("nesting exceeded")) throw tooDeep(place);
-    if (reason === "duplicated mapping key") throw repeatedKey(place, keyAt(parsed!, mark!.position));
-    const near = source.split("\n", line).slice(-2).join("\n");
-    const hidden = HIDDEN_CAUSES.find(([pattern]) => pattern.test(near));
-    if (hidden) throw new InputError(`${place}: not valid YAML. ${hidden[1]}.`);
-    // What follows a colon, quote or tag is the file's own text.
-    const cause = PLAIN_REASONS.get(reason) ??
-      reason.split(/: | ["!]/)[0].replace(/^./, (letter) => letter.toUpperCase());
-    throw new InputError(`${place}: not valid YAML. ${cause}. Check the indentation, and quote special characters.`);
+    const key = reason === "duplicated mapping key" && keys.find(({ valueStart }) => valueStart === mark!.position);
+    if (key) throw repeatedKey(place, yaml.getScalarValue(source, key));
+    const clues = [reason, ...text.split("\n", line).slice(-2)].join("\n");
+    // What follows a colon, quote or tag in the reason is the file's own text.
+    const cause = CAUSES.find(([pattern]) => pattern.test(clues))?.[1] ??
+      `Check the indentation, and quote special characters (${reason.split(/: | ["!]/)[0]})`;
+    throw new InputError(`${place}: not valid YAML. ${cause}.`);
   }
 }
 
-function schemaOf(document: Event | undefined): Schema {
-  const asksFor11 = document?.type === EVENT_ID.DOCUMENT &&
-    document.directives.some((directive) => directive.kind === "yaml" && directive.version === "1.1");
-  return asksFor11 ? YAML11_SCHEMA.withTags(keepingIds(intYaml11Tag)) : YAML_12;
+/** Aliases can make a value far larger and deeper than it is written, or endless. */
+function checkExpansion(root: unknown, placeOf: (path: Path) => string): void {
+  const path: PropertyKey[] = [];
+  let values = 0;
+  let characters = 0;
+  const visit = (value: unknown): void => {
+    if (typeof value === "string") characters += value.length;
+    if (++values > LIMITS.yamlValues || characters > LIMITS.yamlAliasBytes) {
+      const limit = `${LIMITS.yamlValues} values or ${inMebibytes(LIMITS.yamlAliasBytes)}`;
+      throw new InputError(`${placeOf(path)}: aliases expand past the limit of ${limit}. Use JSONL.`);
+    }
+    if (typeof value !== "object" || value === null) return;
+    if (path.length === LIMITS.nesting) throw tooDeep(placeOf(path));
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      path.push(key);
+      visit(value[key as keyof object]);
+      path.pop();
+    }
+  };
+  visit(root);
 }
 
 /** An id such as 007 is text, and a long one keeps its digits. */
-function keepingIds(integer: ScalarTagDefinition<number>): ScalarTagDefinition {
-  return defineScalarTag<unknown>(integer.tagName, {
+function keepingIds(integer: yaml.ScalarTagDefinition<number>): yaml.ScalarTagDefinition {
+  return yaml.defineScalarTag<unknown>(integer.tagName, {
     ...integer,
     resolve(source, isExplicit, tagName) {
       if (/^0\d+$/.test(source)) return source;
@@ -113,35 +123,65 @@ function keepingIds(integer: ScalarTagDefinition<number>): ScalarTagDefinition {
  * People close a list of several lines below its key, as in JSON. The specification and js-yaml want that bracket
  * indented, so it gets a space, unless it turns out to be part of a text.
  */
-function eventsOf(text: string): YamlEvents {
+function eventsOf(written: string): Events {
+  const withSpacesAt = (positions: readonly number[]): Events => {
+    const text = [0, ...positions].map((start, index) => written.slice(start, positions[index])).join(" ");
+    // The library counts attempts as well as levels. checkExpansion applies the exact limit.
+    return { text, events: yaml.parseEvents(text, { maxDepth: 2 * LIMITS.nesting }) };
+  };
   try {
-    return parseIndented(text, []);
+    return withSpacesAt([]);
   } catch (error) {
-    if (!(error instanceof YAMLException) || error.reason !== "deficient indentation") throw error;
+    if (!(error instanceof yaml.YAMLException) || error.reason !== "deficient indentation") throw error;
   }
-  const brackets = Array.from(text.matchAll(CLOSING_LINE), (match) => match.index + match[0].length - 1);
-  const parsed = parseIndented(text, brackets);
-  const outside = outsideScalars(brackets, parsed.events);
-  if (outside.length === brackets.length) return parsed;
-  parsed.events.length = 0;
-  return parseIndented(text, outside);
-}
-
-function parseIndented(source: string, positions: readonly number[]): YamlEvents {
-  const text = [0, ...positions].map((start, index) => source.slice(start, positions[index])).join(" ");
-  // The library counts attempts as well as levels. checkEvents applies the exact limit.
-  return { text, events: parseEvents(text, { maxDepth: 2 * LIMITS.nesting }) };
-}
-
-/** The brackets that lie in no scalar of `events`, which were parsed with a space before each. */
-function outsideScalars(brackets: readonly number[], events: readonly Event[]): number[] {
-  let at = 0;
-  return brackets.filter((bracket, index) => {
-    const position = bracket + index + 1;
-    for (; at < events.length; at++) {
-      const event = events[at];
-      if (event.type === EVENT_ID.SCALAR && event.valueEnd > position) return event.valueStart > position;
-    }
-    return true;
+  const closings = written.matchAll(/\n *(?=[\]}][\]}, ]*(?:[#\n]|$))/g);
+  const brackets = Array.from(closings, (match) => match.index + match[0].length);
+  const parsed = withSpacesAt(brackets);
+  const scalars = parsed.events.filter((event) => event.type === SCALAR);
+  let next = 0;
+  const outsideTexts = brackets.filter((bracket, earlier) => {
+    const position = bracket + earlier + 1;
+    while (scalars[next]?.valueEnd <= position) next++;
+    return !(scalars[next]?.valueStart <= position);
   });
+  return outsideTexts.length === brackets.length ? parsed : withSpacesAt(outsideTexts);
+}
+
+/** The positions of a collection's items. A mapping's are its keys and values in turn. */
+function childrenOf(events: readonly yaml.Event[], parent: number): number[] {
+  const children: number[] = [];
+  for (let at = parent, depth = 0; at === parent || depth > 0; at++) {
+    const { type } = events[at];
+    if (depth === 1 && type !== POP) children.push(at);
+    if (type !== SCALAR && type !== ALIAS) depth += type === POP ? -1 : 1;
+  }
+  return children;
+}
+
+function keysOf(events: readonly yaml.Event[], mapping: number): number[] {
+  return childrenOf(events, mapping).filter((_, index) => index % 2 === 0);
+}
+
+/** The line of the key or item at a path, or of its nearest parent. */
+function lineIn({ text, events }: Events, path: Path): number {
+  if (events.length === 0) return 1;
+  let node = 1;
+  let start = startOf(events[node]);
+  for (const step of path) {
+    const isMapping = events[node].type === MAPPING;
+    const isStep = (key: yaml.Event): boolean => key.type === SCALAR && yaml.getScalarValue(text, key) === step;
+    const child = isMapping
+      ? keysOf(events, node).find((at) => isStep(events[at]))
+      : childrenOf(events, node)[step as number];
+    if (typeof child !== "number") break;
+    start = Math.max(start, startOf(events[child]));
+    node = isMapping ? child + 1 : child;
+  }
+  return lineAt(text, start);
+}
+
+function startOf(event: yaml.Event): number {
+  if (event.type === DOCUMENT || event.type === POP) return -1;
+  if (event.type === ALIAS || event.anchorStart >= 0) return event.anchorStart;
+  return event.type === SCALAR ? event.valueStart : event.start;
 }

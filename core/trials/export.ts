@@ -2,11 +2,10 @@ import { InputError, quote } from "../base/error.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
 import type { Case } from "../cases/case.ts";
 import type { RunContext } from "../input/context.ts";
-import { type Data, partOf } from "../input/data.ts";
+import { type Data, partOf, readBatches } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import type { Call } from "./call.ts";
-import { itemsOf } from "./export_items.ts";
-import { uncheckedTraceOf } from "./trace.ts";
+import { TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
 import { decoded, type Fields, idOf, recordsOf } from "./traces/fields.ts";
 import { isInspectLog, messagesOfSample, readSample, samplesIn } from "./traces/inspect_log.ts";
 import { CallLog, type TextCall } from "./traces/log.ts";
@@ -79,6 +78,17 @@ export async function readExport(
   }
   if (runs.size === 0) throw new InputError(`${source.name}: it holds no traces. Check the step that wrote it.`);
   return runs;
+}
+
+/** The lines or list members of an export. A line may be a list too. */
+async function* itemsOf(source: Source, { onProgress }: RunContext): AsyncGenerator<Data> {
+  const membersOf = (data: Data): Data[] =>
+    Array.isArray(data.value)
+      ? data.value.map((item, at) => ({ ...partOf(data, [at]), value: decoded(item) }))
+      : [data];
+  for await (const batch of readBatches(source, { ...TRACE_FILE, onProgress })) {
+    yield* batch.format === "jsonl" ? membersOf(batch).flatMap(membersOf) : membersOf(batch);
+  }
 }
 
 export function runFor(run: Run, asked?: Case): Run {

@@ -1,7 +1,6 @@
 import { isRecord, typeName } from "../base/values.ts";
 import type { Case } from "../cases/case.ts";
-import { readText } from "../input/bytes.ts";
-import { type Data, mapped, parseData, readData } from "../input/data.ts";
+import { type Data, type DataOptions, readData } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import { located } from "../input/validate.ts";
 import type { Call } from "./call.ts";
@@ -24,14 +23,11 @@ export interface Trace {
   format: string;
 }
 
-/** Parses a trace file, which may also be server-sent events or JSON values one after another. */
-export async function readTraceData(source: Source): Promise<Data> {
-  if (source.kind === "value") return await readData(source);
-  return mapped(await parseTraceText(await readText(source), source));
-}
+/** A trace file may also be server-sent events, or JSON values one after another. */
+export const TRACE_FILE: DataOptions = { prepare: (text) => eventsAsLines(text) ?? valuesAsLines(text) };
 
-export function parseTraceText(text: string, source: Source): Promise<Data> {
-  return parseData(eventsAsLines(text) ?? valuesAsLines(text), source);
+export function readTraceData(source: Source): Promise<Data> {
+  return readData(source, TRACE_FILE);
 }
 
 /** Indented JSON objects one after another, as a console exporter prints them, each on the line where it starts. */

@@ -139,7 +139,6 @@ async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profil
   const { scorers: commands, dimensions, docId, docText } = job;
   const slots = Object.entries(job.targets);
   const files = new Map<string, Outputs>();
-  const hasOutput = (id: string): boolean => files.values().some((outputs) => outputs.has(id));
   const isScored = Boolean(commands || dimensions?.length);
   const faultIn = (asked: Case): string | undefined =>
     isScored || hasChecks(asked) || hasLabels(asked)
@@ -150,7 +149,7 @@ async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profil
     ...slots.filter(([, source]) => !isTarget(source)).map(([name, source]) => async () =>
       files.set(name, await readOutputs(source, context))
     ),
-    async () => cases = await readCases(job.cases, { defaults: job, hasOutput, faultIn }, context),
+    async () => cases = await readCases(job.cases, { defaults: job, faultIn }, context),
   ]);
   const reading = { docId, docText, keepsResults: true };
   const measures = measuresFor(cases, job, gatedIn(suite, retrieval));

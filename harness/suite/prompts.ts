@@ -29,11 +29,10 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
   };
   const faultIn = (asked: Case): string | undefined =>
     hasChecks(asked) ? undefined : "there is no check, so the case cannot fail. Add one.";
-  const hasOutput = (id: string): boolean => Object.values(files).some((outputs) => outputs.has(id));
   const [, , cases] = await allOrProblems([
     () => read("baseline"),
     () => read("candidate"),
-    () => readCases(job.golden, { faultIn, hasOutput }, context),
+    () => readCases(job.golden, { faultIn }, context),
   ]);
   const targetOn = async (side: SideName): Promise<Target> => {
     const source = job[side];

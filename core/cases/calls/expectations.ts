@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
-import type { Path } from "../../input/parsed.ts";
-import { pathText, type Problem } from "../../input/validate.ts";
 import { isLongInteger, isRecord, typeName } from "../../base/values.ts";
-import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
+import { pathText, type Problem } from "../../input/validate.ts";
+import { MATCHERS, type ValueTest } from "./matchers.ts";
 
 /** As it was written: plain data. Each of `args` is a matcher or a bare value. */
 export interface ExpectedCall {
@@ -83,32 +82,22 @@ export async function compileExpectations(
   expected: readonly ExpectedCall[],
   refusal: (problems: Problem[]) => InputError = unplaced,
 ): Promise<Expectation[]> {
-  const problems: Problem[] = [];
-  const pending: Promise<unknown>[] = [];
-  const later = (argument: ArgumentTest, test: Promise<ValueTest>, path: Path): void => {
-    pending.push(test.then((test) => argument.test = test, (error) => {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({ path, message: error.message });
-    }));
-  };
-  const expectations = expected.map((written, index) => ({
-    written,
-    index,
-    args: Object.keys(written.args ?? {}).map((name): ArgumentTest => {
-      const matcher = written.args![name];
-      if (!isRecord(matcher)) return { name, mayBeMissing: false, test: new Like(matcher, "equal") };
-      const test = MATCHERS[matcher.type as string].compile(matcher);
-      const argument = {
-        name,
-        mayBeMissing: matcher.optional === true || matcher.type === "absent",
-        test: test as ValueTest,
-      };
-      if (test instanceof Promise) later(argument, test, [index, "args", name]);
-      return argument;
-    }),
-  }));
-  if (pending.length > 0) await Promise.all(pending);
-  if (problems.length > 0) throw refusal(problems);
+  const expectations: Expectation[] = [];
+  for (const [index, written] of expected.entries()) {
+    const args: ArgumentTest[] = [];
+    for (const name in written.args) {
+      const given = written.args[name];
+      const matcher = isRecord(given) ? given : { type: "exact", value: given };
+      try {
+        const test = MATCHERS[matcher.type as string].compile(matcher);
+        const mayBeMissing = matcher.optional === true || matcher.type === "absent";
+        args.push({ name, mayBeMissing, test: test instanceof Promise ? await test : test });
+      } catch (error) {
+        throw error instanceof InputError ? refusal([{ path: [index, "args", name], message: error.message }]) : error;
+      }
+    }
+    expectations.push({ written, index, args });
+  }
   return expectations;
 }
 

@@ -6,7 +6,7 @@ import { looksLikeJson } from "./batches.ts";
 import { type Columns, columnsFault, hasDistances, namedColumns } from "../scan/columns.ts";
 import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "../scan/json_cursor.ts";
 import type { Layout, RecordLayout } from "../scan/layout.ts";
-import { Names } from "../../cases/names.ts";
+import { Names } from "../../input/names.ts";
 import { lineBreaksIn, SAMPLE_BYTES } from "../scan/opened.ts";
 import { positionalLayout } from "../scan/positional.ts";
 import type { Purpose } from "../scan/scanner.ts";

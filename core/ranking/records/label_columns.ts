@@ -1,6 +1,6 @@
 import { InputError, quote } from "../../base/error.ts";
 import { unpacked } from "../../input/lists.ts";
-import { NAMES, plainName, type Role, stemOf } from "../../cases/names.ts";
+import { NAMES, plainName, type Role, stemOf } from "../../input/names.ts";
 import type { Fields } from "./records.ts";
 
 function isNumbered(name: string): boolean {

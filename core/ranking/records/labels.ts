@@ -1,11 +1,11 @@
 import { InputError, quote } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
-import { LIST_ROLES, type Role, stemOf } from "../../cases/names.ts";
+import type { Data } from "../../input/data.ts";
 import { idOf, isBlank, listIn, unpacked } from "../../input/lists.ts";
 import { fieldsHint } from "../../input/mapping.ts";
+import { LIST_ROLES, type Role, stemOf } from "../../input/names.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { missingValueFault } from "../scan/columns.ts";
-import type { Batch } from "./batches.ts";
 import { numberOf } from "./grades.ts";
 import { numberedLists } from "./label_columns.ts";
 import { eachRecord, Fields, oneQuestion, type QueryDetails } from "./records.ts";
@@ -22,7 +22,7 @@ export type LabelKind = "ids" | "snippets";
  * messages. With `kind`, a list of the other kind is not read.
  */
 export async function readLabels(
-  batches: AsyncIterable<Batch>,
+  batches: AsyncIterable<Data>,
   kind: LabelKind | undefined,
   mapsSnippets: boolean,
 ): Promise<{ queries: Map<string, QueryLabels>; first?: unknown }> {

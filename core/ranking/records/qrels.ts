@@ -1,10 +1,9 @@
 import { InputError, quote } from "../../base/error.ts";
-import { Names } from "../../cases/names.ts";
 import type { OnProgress } from "../../input/bytes.ts";
-import { refuseFormattedText } from "../../input/formatted_cells.ts";
 import { fieldsHint } from "../../input/mapping.ts";
+import { Names } from "../../input/names.ts";
 import type { Source } from "../../input/source.ts";
-import { unreadSheets } from "../../input/table_file.ts";
+import { refuseFormattedText, unreadSheets } from "../../input/table_file.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
 import { type Collecting, readByQuery } from "../scan/grouping.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
@@ -49,7 +48,7 @@ export async function readQrels(source: Source, asked?: LabelKind, onProgress?: 
   const format = recordFormat(opened, { side: "qrels" });
   if (opened.workbook && format?.header && kind !== "ids") {
     const isSnippet = (column: string): boolean => new Names([column]).has("snippets", "oneSnippet");
-    refuseFormattedText(source, opened.sample, format.header, opened.workbook.formatted, isSnippet);
+    refuseFormattedText(source, opened.sample, format.header, opened.workbook, isSnippet);
   }
   const labels = format && await readLabels(batchesOf(opened, format.header), kind, mapsSnippets);
   const qrels = labels ? qrelsOf(source.name, labels.queries, kind) : await readByQuery(opened, scanQrels, onProgress);

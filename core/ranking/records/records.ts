@@ -1,14 +1,15 @@
 import { InputError, quote } from "../../base/error.ts";
 import { clip, someOf } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import { LIST_ROLES, Names, plainName, type Role, type Side } from "../../cases/names.ts";
+import type { Data } from "../../input/data.ts";
 import { tagFields } from "../../input/fields.ts";
 import { cleanCell, idOf, isBlank } from "../../input/lists.ts";
 import { fieldsHint } from "../../input/mapping.ts";
+import { LIST_ROLES, Names, plainName, type Role, type Side } from "../../input/names.ts";
 import { tagsOf } from "../../input/tags.ts";
+import { remembered } from "../../matching/remembered.ts";
 import { comparable } from "../../matching/text.ts";
 import { hitList } from "../../trials/hits.ts";
-import type { Batch } from "./batches.ts";
 
 /** What is known of a query besides its labels. */
 export interface QueryDetails {
@@ -16,16 +17,17 @@ export interface QueryDetails {
   tags?: string[];
 }
 
+/** Records nearly always have the keys of the one before. */
+const knownNames = remembered<Names>();
+
 /** One record, whose fields are found by role. */
 export class Fields {
-  readonly values: Record<string, unknown>;
   readonly names: Names;
 
-  constructor(values: Record<string, unknown>, isTable = false) {
-    this.names = new Names(Object.keys(values));
-    this.values = isTable
-      ? Object.fromEntries(Object.entries(values).map(([name, cell]) => [name, cleanCell(cell as string)]))
-      : values;
+  constructor(readonly values: Record<string, unknown>, isTable = false) {
+    const keys = Object.keys(values);
+    this.names = knownNames(keys.join("\0"), () => new Names(keys));
+    for (const name of isTable ? keys : []) values[name] = cleanCell(values[name] as string);
   }
 
   get(role: Role): unknown {
@@ -77,9 +79,9 @@ export function oneQuestion(id: string, known: string | undefined, text: string 
 }
 
 /** Runs `read`, and puts the place before any problem that it finds. */
-export function at(place: () => string, read: () => void): void {
+export function at<Result>(place: () => string, read: () => Result): Result {
   try {
-    read();
+    return read();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(error.problems.map((problem) => `${place()}: ${problem}`));
@@ -88,17 +90,15 @@ export function at(place: () => string, read: () => void): void {
 
 /** Gives `read` a record for each query or row, however the file arranges them. */
 export async function eachRecord(
-  batches: AsyncIterable<Batch>,
+  batches: AsyncIterable<Data>,
   side: Side,
   read: (record: Fields) => void,
 ): Promise<void> {
-  for await (const { value, placeOf, isTable } of batches) {
-    let records: [string | number, unknown][] = [];
-    at(() => placeOf(""), () => records = recordsIn(value, side));
-    for (const [key, record] of records) {
-      at(() => placeOf(key), () => {
+  for await (const { value, placeOf, format } of batches) {
+    for (const [key, record] of at(() => placeOf([]), () => recordsIn(value, side))) {
+      at(() => placeOf([key]), () => {
         if (!isRecord(record)) throw new InputError('expected an object with a query\'s "id" and its documents.');
-        read(new Fields(record, isTable));
+        read(new Fields(record, format === "csv"));
       });
     }
   }

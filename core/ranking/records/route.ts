@@ -1,7 +1,7 @@
 import { InputError } from "../../base/error.ts";
 import { DECIMAL } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import { LIST_ROLES, Names, plainName, type Side } from "../../cases/names.ts";
+import { LIST_ROLES, Names, plainName, type Side } from "../../input/names.ts";
 import { findHeader, type Header } from "../../input/header.ts";
 import { isMappedHeader } from "../../input/mapping.ts";
 import type { HitFields } from "../../trials/hits.ts";

@@ -1,7 +1,8 @@
 import { InputError, quote } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
-import { LIST_ROLES } from "../../cases/names.ts";
+import type { Data } from "../../input/data.ts";
 import { idOf, listIn, unpacked } from "../../input/lists.ts";
+import { LIST_ROLES } from "../../input/names.ts";
 import { listPaths } from "../../input/path.ts";
 import { isError } from "../../trials/failure.ts";
 import { chromaHits, type Hit, type HitFields, hitList, hitOf, namedParts } from "../../trials/hits.ts";
@@ -9,7 +10,6 @@ import { twoSystems } from "../scan/collector.ts";
 import { hasDistances, missingValueFault } from "../scan/columns.ts";
 import { Rows } from "../scan/rows.ts";
 import type { Purpose } from "../scan/scanner.ts";
-import type { Batch } from "./batches.ts";
 import { numberOf } from "./grades.ts";
 import type { ListRanker, SeenHit } from "./list_ranker.ts";
 import type { Qrels } from "./qrels.ts";
@@ -27,7 +27,7 @@ interface Unordered {
 
 /** Places a run that has a record for each query, or a row with text for each hit. */
 export async function placeRecords(
-  batches: AsyncIterable<Batch>,
+  batches: AsyncIterable<Data>,
   { name, qrels, ranker }: { name: string; qrels: Qrels; ranker: ListRanker },
   options: HitFields & { orderBy?: Purpose },
 ): Promise<void> {

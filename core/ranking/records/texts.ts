@@ -1,17 +1,20 @@
 import { InputError } from "../../base/error.ts";
 import { clip } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
-import { Names } from "../../cases/names.ts";
+import { atLineEnd, cutUp } from "../../input/bytes.ts";
 import type { RunContext } from "../../input/context.ts";
+import { type Data, placed } from "../../input/data.ts";
 import { findHeader } from "../../input/header.ts";
+import { parseJsonLines } from "../../input/json.ts";
 import { idOf } from "../../input/lists.ts";
 import { isMappedHeader } from "../../input/mapping.ts";
+import { Names } from "../../input/names.ts";
 import { isFolder, type Source } from "../../input/source.ts";
 import { nfc } from "../../matching/text.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { readDocuments } from "../documents.ts";
-import { open } from "../scan/opened.ts";
-import { batchesOf, lineBatches, looksLikeJson } from "./batches.ts";
+import { open, type Opened } from "../scan/opened.ts";
+import { batchesOf, looksLikeJson } from "./batches.ts";
 import { at, Fields, type QueryDetails } from "./records.ts";
 
 const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;
@@ -70,7 +73,7 @@ async function eachText(
     throw new InputError(`${source.name}: found no header row. It needs the columns id and text.`);
   }
   let total = 0;
-  for await (const { value, placeOf, isTable } of isTabbed ? lineBatches(opened, tabbed) : batchesOf(opened, header)) {
+  for await (const { value, placeOf, format } of isTabbed ? tabbedBatches(opened) : batchesOf(opened, header)) {
     const held = isRecord(value) && isRecord(value[part]) ? value[part] : value;
     if (typeof held !== "object" || held === null) {
       throw new InputError(`${source.name}: expected records with an "id" and a "text", or {id: text}.`);
@@ -80,9 +83,9 @@ async function eachText(
     for (const [key, item] of Object.entries(items)) {
       const fields = isRecord(item) ? item : { text: item };
       const isListed = Array.isArray(items);
-      at(() => placeOf(isListed ? Number(key) : key), () => {
+      at(() => placeOf([isListed ? Number(key) : key]), () => {
         if (Array.isArray(item)) throw new InputError(`the data seems to be wrapped in the key "${clip(key, 80)}".`);
-        read(new Fields(isListed ? fields : { ...fields, id: key }, isTable));
+        read(new Fields(isListed ? fields : { ...fields, id: key }, format === "csv"));
       });
       total++;
     }
@@ -90,9 +93,14 @@ async function eachText(
   onRead?.(source.name, `${total} ${part === "corpus" ? "documents" : "queries"}`);
 }
 
-function tabbed(line: string): { id: string; text?: string } {
-  const [id, ...rest] = line.split("\t").map(unquoted);
-  return { id: id.trim(), text: rest.length > 0 ? rest.join(" ") : undefined };
+async function* tabbedBatches({ source, chunks }: Opened): AsyncGenerator<Data> {
+  const parseLine = (line: string): object => {
+    const [id, ...rest] = line.split("\t").map(unquoted);
+    return { id: id.trim(), text: rest.length > 0 ? rest.join(" ") : undefined };
+  };
+  for await (const { text, line } of cutUp(source, chunks, atLineEnd)) {
+    yield placed(parseJsonLines(text, source.name, line, parseLine), source);
+  }
 }
 
 /** Only a cell that a CSV writer could have quoted: plain lines of tabs leave a text's own quotes as they are. */

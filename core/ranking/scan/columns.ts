@@ -1,4 +1,4 @@
-import { Names } from "../../cases/names.ts";
+import { Names } from "../../input/names.ts";
 import type { Purpose } from "./scanner.ts";
 
 /** Which field holds what. `value` is the grade, score or distance. -1 is a column that the file does not have. */

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { isPlainUtf8, notUtf8, type OnProgress, readUtf8 } from "../../input/bytes.ts";
+import { isPlainUtf8, type OnProgress, readUtf8 } from "../../input/bytes.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source } from "../../input/source.ts";
 import type { OnWorkbook, WorkbookNotes } from "../../input/table_file.ts";
 
@@ -49,32 +49,6 @@ function isSlowToUnpack(source: FileSource): boolean {
   const start = new Uint8Array(SAMPLE_BYTES);
   file.readSync(start);
   return !isPlainUtf8(start);
-}
-
-/** The text in pieces that end between characters. */
-export async function* textOf({ source, chunks }: Opened): AsyncGenerator<string> {
-  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-  let line = 1;
-  const decode = (bytes: Uint8Array): string => {
-    try {
-      const text = decoder.decode(bytes);
-      line += lineBreaksIn(text);
-      return text;
-    } catch {
-      throw notUtf8(source, bytes, line);
-    }
-  };
-  let carried = new Uint8Array();
-  for await (const chunk of chunks) {
-    const bytes = carried.length > 0 ? Buffer.concat([carried, chunk]) : chunk;
-    let end = bytes.length;
-    while (end > 0 && bytes.length - end < 4 && bytes[end - 1] >= 0x80) {
-      if (bytes[--end] >= 0xc0) break;
-    }
-    carried = new Uint8Array(bytes.subarray(end));
-    yield decode(bytes.subarray(0, end));
-  }
-  yield decode(carried);
 }
 
 export function lineBreaksIn(text: string): number {

@@ -79,7 +79,7 @@ const REFUSED = {
   "formula.xlsx": /:2: cell B2 holds a formula that was never calculated/,
   "formula_zero.xlsx": /:2: cell B2 holds a formula that was never calculated/,
   "rounded.xlsx": /:2: cell A2 .* digits are lost/,
-  "far_cell.xlsx": /reaches WQJ1000000, past the limit/,
+  "far_cell.xlsx": /a sheet reaches past the limit of 20000000 cells/,
   "large_group.parquet": /row group is larger than the limit/,
   "repeated.parquet": /expands more than the limit/,
   "golden.parquet": /the header has no words \(or text\) column/,

@@ -38,7 +38,7 @@ for (const [text, json] of READ) Deno.test(`YAML gives ${json}`, () => assert.eq
 const copies = (count) => `b: [${Array(count).fill("*a")}]`;
 const REFUSED = [
   ['1: a\n"1": b', /a.yaml:2: the key "1" is a duplicate/],
-  ["a: 1\nb: *c", /a.yaml:2: an alias has no anchor/],
+  ["a: 1\nb: *c", /a.yaml:2: .*An alias has no anchor/],
   ["a: 1\nb: {{name}}", /a.yaml:2: .*placeholder/],
   ["a: 'open\nb: 1", /a.yaml:2: .*left open/],
   ["```yaml\na: 1\n```", /a.yaml:1: .*code fence/],
@@ -46,8 +46,8 @@ const REFUSED = [
   ["- a:\u00a01\n  b: 2", /a.yaml:2: .*no-break space/],
   [`[${"a,".repeat(2_000_000)}]`, /limit of 2000000 commas/],
   ["[".repeat(201) + "]".repeat(201), /a.yaml:1: nested deeper/],
-  [`a: &a x\n${copies(10_000)}`, /a.yaml:2: aliases expand past the limit/],
-  [`a: &a ${"x".repeat(1e6)}\n${copies(300)}`, /aliases expand past the limit of 10000 copies or 256 MiB/],
+  [`a: &a [${"x,".repeat(200)}]\n${copies(10_000)}`, /a.yaml:2: aliases expand past the limit/],
+  [`a: &a ${"x".repeat(1e6)}\n${copies(300)}`, /aliases expand past the limit of 2000000 values or 256 MiB/],
 ];
 
 for (const [text, message] of REFUSED) {

@@ -139,9 +139,9 @@ Deno.test("every faulty case is reported with its line", () =>
       evaluate([{ ...trial("a", 1), ordr: "lax" }, { id: "b", trace: { x: 1 }, expected: [{ tool: "a", arg: {} }] }, {
         id: "c",
         trace: [],
-      }]),
+      }, { id: "d", trace: { x: 1 }, expected: [] }]),
     /cases\.jsonl:1: case 1: ordr: .*"order"/,
-    /cases\.jsonl:2: case 2: trace: not a trace/,
+    /cases\.jsonl:4: case 4: trace: not a trace/,
     /cases\.jsonl:2: .*Did you mean "args"/,
     /cases\.jsonl:3: case 3: no expected call/,
   ));

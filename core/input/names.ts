@@ -130,22 +130,23 @@ export const LIST_ROLES = {
 
 export type Side = keyof typeof LIST_ROLES;
 
-/** The roles that say the same thing in different ways. */
-const RIVALS: Role[][] = [
-  ["recordId"],
-  ["question"],
-  ["doc", "relevant", "oneRelevant", "retrieved"],
-  ["snippets", "oneSnippet"],
-  ["grade"],
-  ["score", "distance"],
-  ["rank"],
-  ["docText"],
-  ["retrievedTexts"],
+/** The names that say the same thing in different ways. */
+const RIVALS = [
+  NAMES.recordId,
+  [...QUESTION, "input"],
+  [...NAMES.doc, ...NAMES.relevant, ...NAMES.oneRelevant],
+  [...NAMES.doc, ...NAMES.retrieved],
+  [...NAMES.snippets, ...NAMES.oneSnippet],
+  [...NAMES.score, ...NAMES.distance],
+  NAMES.grade,
+  NAMES.rank,
+  NAMES.docText,
+  NAMES.retrievedTexts,
 ];
 
-/** Whether a name would be taken for one of these roles, which the user has mapped. */
-export function isOverruled(name: string, mapped: readonly string[]): boolean {
-  return RIVALS.some((roles) => new Names([name]).has(...roles) && new Names(mapped).has(...roles));
+/** Whether a reader would take one name for the other. */
+export function areRivals(name: string, other: string): boolean {
+  return RIVALS.some((names) => names.includes(unnumbered(name)) && names.includes(unnumbered(other)));
 }
 
 export function plainName(name: string): string {
@@ -169,6 +170,7 @@ export function unnumbered(name: string): string {
 export class Names {
   readonly #names: readonly string[];
   readonly #plain: string[];
+  readonly #best = new Map<Role, number>();
 
   constructor(names: readonly string[]) {
     this.#names = names;
@@ -177,8 +179,8 @@ export class Names {
 
   /** The position of the name that fits the role best, or -1. */
   indexOf(role: Role): number {
-    const best = NAMES[role].find((name) => this.#plain.includes(name));
-    return best === undefined ? -1 : this.#plain.indexOf(best);
+    const find = (): number => this.#plain.indexOf(NAMES[role].find((name) => this.#plain.includes(name))!);
+    return this.#best.get(role) ?? this.#best.getOrInsert(role, find());
   }
 
   /** That name, as it was written. */
@@ -186,9 +188,9 @@ export class Names {
     return this.#names[this.indexOf(role)];
   }
 
-  /** Every name of the role, as it was written. */
-  all(role: Role): string[] {
-    return this.#names.filter((_, at) => NAMES[role].includes(this.#plain[at]));
+  /** Every name of these roles, as it was written. */
+  all(...roles: Role[]): string[] {
+    return this.#names.filter((_, at) => roles.some((role) => NAMES[role].includes(this.#plain[at])));
   }
 
   has(...roles: Role[]): boolean {
@@ -197,7 +199,7 @@ export class Names {
 
   /** The names that have none of these roles. */
   others(...roles: Role[]): string[] {
-    const known = roles.flatMap((role) => NAMES[role]);
-    return this.#names.filter((name, at) => name !== "" && !known.includes(this.#plain[at]));
+    const known = this.all(...roles);
+    return this.#names.filter((name) => name !== "" && !known.includes(name));
   }
 }
