@@ -3,7 +3,7 @@ import { InputError, quote } from "../base/error.ts";
 import { nearest } from "../base/suggest.ts";
 import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
-import { valueInCell } from "../input/cell.ts";
+import { valueInCell } from "../input/lists.ts";
 import type { DataOptions } from "../input/data.ts";
 import { columnName } from "../input/header.ts";
 import { listIn, NO_ITEMS, unpacked } from "../input/lists.ts";
@@ -61,7 +61,7 @@ function toolsIn(cell: string): unknown {
 const TEXT_CHECKS = ["contains", "starts_with", "exact"];
 
 function checkColumn(type: string, not: boolean): Column {
-  const { fromCell } = CHECK_TYPES.get(type)!;
+  const { fromCell = (value: string): object => ({ value }) } = CHECK_TYPES.get(type)!;
   // A column often has one cell in every row.
   const known = remembered<object | undefined>();
   const checkIn = (cell: string): object | undefined => {

@@ -1,4 +1,5 @@
 import type { OnProgress } from "./bytes.ts";
+import type { Source } from "./source.ts";
 
 /** How a running section reports to whoever started it. */
 export interface RunContext {
@@ -6,14 +7,34 @@ export interface RunContext {
   /** Told of every file that is read, and what it held, if worth saying: `doctor` prints that, and no report may replace the file. */
   onRead?(name: string, description: string): void;
   /** Lets the sections of one run of a suite share what they read. See `readOnce`. */
-  pastReads?: PastRead[];
+  pastReads?: Map<string, PastRead>;
   /** Read and validate, and call no model. */
   onlyValidates?: boolean;
 }
 
 /** A read that one run of a suite has made, with what it told `onRead`. */
-export interface PastRead {
-  key: readonly unknown[];
+interface PastRead {
   result: Promise<unknown>;
   files: [name: string, description: string][];
+}
+
+/** Every source that a read depends on, and every setting. */
+type Dependency = Source | string | number | undefined;
+
+/** Reads, unless this run of the suite already has. Each caller is still told of the files, and gets the same fault. */
+export async function readOnce<Result>(
+  context: RunContext,
+  dependencies: readonly Dependency[],
+  read: (context: RunContext) => Promise<Result>,
+): Promise<Result> {
+  const key = JSON.stringify(dependencies);
+  const files: PastRead["files"] = [];
+  const past = context.pastReads?.get(key) ??
+    { files, result: read({ ...context, onRead: (...file) => files.push(file) }) };
+  context.pastReads?.set(key, past);
+  try {
+    return await past.result as Result;
+  } finally {
+    for (const file of past.files) context.onRead?.(...file);
+  }
 }

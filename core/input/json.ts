@@ -1,11 +1,4 @@
-import {
-  findNodeAtLocation,
-  type Node,
-  type ParseErrorCode,
-  parseTree,
-  printParseErrorCode,
-  visit,
-} from "jsonc-parser";
+import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import { lineAt, type Parsed, type Path, tooDeep } from "./parsed.ts";
@@ -22,11 +15,12 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
     const value = JSON.parse(text, hasLongInteger ? keepDigits : undefined);
     if (countKeys(value, LIMITS.nesting) === keys) return value;
   } catch {
-    // The slower parser below says where.
+    // What follows mends it, or says where.
   }
-  const strict = toStrictJson(withoutNaN(text), name, firstLine);
-  if (strict === text) throw new InputError(`${name}:${firstLine}: not valid JSON. Check it with a JSON validator.`);
-  return parseJson(strict, name, firstLine);
+  const strict = toStrictJson(text);
+  if (strict !== text) return parseJson(strict, name, firstLine);
+  throwFirstFault(text, name, firstLine);
+  throw new InputError(`${name}:${firstLine}: not valid JSON. Check it with a JSON validator.`);
 }
 
 /** Parses JSON or JSONL. One object in a file that is named as JSONL is a list of one. */
@@ -38,7 +32,7 @@ export function parseJsonOrLines(text: string, name: string): Parsed {
 /** Whether the first line is a whole list or object and more follows, or `undefined` when nothing follows it. */
 export function startsAsLines(text: string): boolean | undefined {
   const [, first, more] = /^\s*([^\r\n]*)\s*(\S?)/.exec(text)!;
-  return more ? more !== "/" && /^[[{]/.test(first) && isJson(withoutNaN(first)) : undefined;
+  return more ? more !== "/" && /^[[{]/.test(first) && (isJson(first) || isJson(toStrictJson(first))) : undefined;
 }
 
 export function isNamedJsonl(name: string): boolean {
@@ -66,10 +60,15 @@ export function isJson(text: string): boolean {
   return parsedOrNothing(text) !== undefined;
 }
 
-/** Python writes a missing number as NaN. Strings are matched only to be passed over. */
-function withoutNaN(text: string): string {
-  if (!text.includes("NaN")) return text;
-  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|([:,[]\s*)NaN\b/g, (found, before) => before ? `${before}null` : found);
+/** A string, which is matched only to be passed over; a comment; a trailing comma; Python's missing number. */
+const LOOSE_JSON = /("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|\/\/.*|\/\*[^]*?(?:\*\/|$)|,(?=\s*[\]}])(?<![[{,]\s*,)|\bNaN\b/g;
+
+/** Every line keeps its number. A comma before a comment takes a second pass. */
+function toStrictJson(text: string): string {
+  return text.replace(
+    LOOSE_JSON,
+    (found, string) => string ?? (found === "NaN" ? "null" : found.replace(/[^\n]/g, " ")),
+  );
 }
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -105,48 +104,31 @@ function closingQuote(text: string, opening: number): number {
   return text.length;
 }
 
-/** Blanks out comments and trailing commas, or throws at the first real fault. */
-function toStrictJson(text: string, name: string, firstLine: number): string {
-  const blanks: [start: number, length: number][] = [];
+function throwFirstFault(text: string, name: string, firstLine: number): void {
   const openKeys: Set<string>[] = [];
-  let comma: number | undefined;
-  const open = (_offset: number, _length: number, line: number): void => {
-    comma = undefined;
-    if (openKeys.push(new Set()) > LIMITS.nesting) throw tooDeep(`${name}:${firstLine + line}`);
-  };
-  const close = (): void => {
-    if (comma !== undefined) blanks.push([comma, 1]);
-    comma = undefined;
-    openKeys.pop();
-  };
+  const open = (): void => void openKeys.push(new Set());
+  const close = (): void => void openKeys.pop();
   visit(text, {
     onObjectBegin: open,
     onArrayBegin: open,
     onObjectEnd: close,
     onArrayEnd: close,
-    onSeparator: (character, offset) => comma = character === "," ? offset : undefined,
-    onLiteralValue: () => comma = undefined,
-    onComment: (offset, length) => blanks.push([offset, length]),
     onObjectProperty(key, _offset, _length, line) {
       if (openKeys.at(-1)!.has(key)) throw repeatedKey(`${name}:${firstLine + line}`, key);
       openKeys.at(-1)!.add(key);
     },
     onError(code, offset, length, line, column) {
       const endsEarly = offset + length >= text.trimEnd().length && openKeys.length > 0;
-      const reason = endsEarly ? "it ends too early. Check that the file is complete" : faultOf(text, code, column);
+      const reason = endsEarly
+        ? "it ends too early. Check that the file is complete"
+        : faultOf(text, printParseErrorCode(code), column);
       throw new InputError(`${name}:${firstLine + line}: not valid JSON: ${reason}.`);
     },
-  }, { allowTrailingComma: true });
-  let strict = "";
-  for (const [start, length] of blanks.sort((a, b) => a[0] - b[0])) {
-    strict += text.slice(strict.length, start) + text.slice(start, start + length).replace(/[^\n]/g, " ");
-  }
-  return strict + text.slice(strict.length);
+  });
 }
 
-function faultOf(text: string, code: ParseErrorCode, column: number): string {
+function faultOf(text: string, fault: string, column: number): string {
   if (/^\s*```/.test(text)) return "it is inside a Markdown code fence. Remove the ``` lines";
-  const fault = printParseErrorCode(code);
   if (fault === "EndOfFileExpected") {
     return `more follows a whole value, at column ${column + 1}. JSONL has one value on each line, and no comments`;
   }

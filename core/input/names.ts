@@ -193,6 +193,11 @@ export class Names {
     return this.#names.filter((_, at) => roles.some((role) => NAMES[role].includes(this.#plain[at])));
   }
 
+  /** The names that are one of these roles' with a number after it. */
+  numbered(...roles: Role[]): string[] {
+    return this.#names.filter((name) => /\d/.test(name) && roles.some((role) => NAMES[role].includes(stemOf(name))));
+  }
+
   has(...roles: Role[]): boolean {
     return roles.some((role) => this.indexOf(role) >= 0);
   }

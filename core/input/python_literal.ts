@@ -1,127 +1,71 @@
 import { exactInteger } from "../base/values.ts";
 import { LIMITS } from "./limits.ts";
 
-/** pandas writes a missing value as `nan`. */
-const WORDS = new Map<string, unknown>([
-  ["True", true],
-  ["False", false],
-  ["None", null],
-  ["true", true],
-  ["false", false],
-  ["null", null],
-  ["np.True_", true],
-  ["np.False_", false],
-  ["nan", null],
-  ["NaN", null],
-]);
-const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\\": "\\", "'": "'", '"': '"' };
-const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:10|0[\da-fA-F])[\da-fA-F]{4}|.)/gs;
-/** A mark, the quote that opens a text, or a number or name. */
-const TOKEN = /\s*([\w.+-]+|\S|$)/y;
+/** A text in either kind of quotes, NumPy's note of a type, a number or name, or a mark. */
+const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*('?)|"[^"\\]*(?:\\.[^"\\]*)*("?)|,\s*dtype=[\w'<>]+|[\w.+-]+|\S/gs;
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d*)?(?:[eE][+-]?\d+)?$/;
 /** NumPy writes its values as calls, such as `np.float32(0.5)` and `array([1, 2], dtype=object)`. */
 const NUMPY_TYPE = /^(?:array|np\.(?:str_|u?int\d+|float\d+))$/;
-const NUMPY_CALL_END = /\s*(?:,\s*dtype=[\w'<>]+)?\)/y;
+const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:10|0[\da-fA-F])[\da-fA-F]{4}|.)/gs;
+const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\\": "\\", "'": "'", '"': '"' };
+
+/** Made once: many cells are tried, and a stack trace for each would take longer than the reading. */
+const NO_LITERAL = new Error("not a Python literal");
 
 /**
  * The value of a Python literal as `repr` or NumPy writes it, or `undefined` when it holds what JSON cannot.
  * Tuples and sets become lists.
  */
 export function pythonLiteral(text: string): unknown {
+  const tokens = [...text.matchAll(TOKEN)];
+  let at = 0;
+  const take = (token: string): boolean => tokens[at]?.[0] === token && ++at > 0;
+
+  function value(depth: number): unknown {
+    const [token = "", closingSingle, closingDouble] = tokens[at++] ?? [];
+    if (depth > LIMITS.nesting) throw NO_LITERAL;
+    if (closingSingle || closingDouble) return token.slice(1, -1).replace(ESCAPE, unescaped);
+    if (token === "[") return items("]", () => value(depth + 1));
+    if (token === "(") return items(")", () => value(depth + 1));
+    if (token === "{") return dictOrSet(items("}", () => [value(depth + 1), take(":") ? value(depth + 1) : undefined]));
+    if (/^(?:[Tt]rue|[Ff]alse|np\.(?:True|False)_)$/.test(token)) return /true/i.test(token);
+    // pandas writes a missing value as nan.
+    if (/^(?:None|null|nan|NaN)$/.test(token)) return null;
+    if (NUMBER.test(token)) return /^-?\d{16,}$/.test(token) ? exactInteger(token) : Number(token);
+    if (!NUMPY_TYPE.test(token) || !take("(")) throw NO_LITERAL;
+    const wrapped = value(depth + 1);
+    if (tokens[at]?.[0].includes("dtype=")) at++;
+    if (!take(")")) throw NO_LITERAL;
+    return wrapped;
+  }
+
+  function items<Item>(closing: string, item: () => Item): Item[] {
+    const list: Item[] = [];
+    while (!take(closing)) {
+      list.push(item());
+      // NumPy puts only white space between items.
+      if (!take(",") && tokens[at]?.[0] !== closing && !/\s/.test(text[tokens[at]?.index - 1])) throw NO_LITERAL;
+    }
+    return list;
+  }
+
   try {
-    const reader = new LiteralReader(text);
-    const value = reader.value(0);
-    return reader.take("") ? value : undefined;
+    const whole = value(0);
+    return at === tokens.length ? whole : undefined;
   } catch (error) {
     if (error === NO_LITERAL) return undefined;
     throw error;
   }
 }
 
-/** Made once: many cells are tried, and a stack trace for each would take longer than the reading. */
-const NO_LITERAL = new Error("not a Python literal");
-
-class LiteralReader {
-  readonly #text: string;
-  #at = 0;
-
-  constructor(text: string) {
-    this.#text = text;
-  }
-
-  value(depth: number): unknown {
-    if (depth > LIMITS.nesting) throw NO_LITERAL;
-    const token = this.#next();
-    if (token === "'" || token === '"') return this.#string(token);
-    if (token === "[") return this.#items("]", depth);
-    if (token === "(") return this.#items(")", depth);
-    if (token === "{") return this.#dictOrSet(depth);
-    if (WORDS.has(token)) return WORDS.get(token);
-    if (NUMBER.test(token)) return /^-?\d{16,}$/.test(token) ? exactInteger(token) : Number(token);
-    if (!NUMPY_TYPE.test(token) || !this.take("(")) throw NO_LITERAL;
-    const wrapped = this.value(depth + 1);
-    this.#match(NUMPY_CALL_END);
-    return wrapped;
-  }
-
-  /** Moves past the next token if it is this one. The end of the text is the empty token. */
-  take(token: string): boolean {
-    const start = this.#at;
-    if (this.#next() === token) return true;
-    this.#at = start;
-    return false;
-  }
-
-  #next(): string {
-    return this.#match(TOKEN)[1];
-  }
-
-  #match(pattern: RegExp): RegExpExecArray {
-    pattern.lastIndex = this.#at;
-    const match = pattern.exec(this.#text);
-    if (!match) throw NO_LITERAL;
-    this.#at = pattern.lastIndex;
-    return match;
-  }
-
-  #items(closing: string, depth: number): unknown[] {
-    const items: unknown[] = [];
-    while (!this.take(closing)) {
-      items.push(this.value(depth + 1));
-      // NumPy puts only white space between items.
-      if (!this.take(",") && !/[\s\])}]/.test(this.#text[this.#at] ?? "")) throw NO_LITERAL;
-    }
-    return items;
-  }
-
-  #dictOrSet(depth: number): unknown {
-    const entries = new Map<string, unknown>();
-    while (!this.take("}")) {
-      const key = this.value(depth + 1);
-      if (!this.take(":")) {
-        if (entries.size > 0) throw NO_LITERAL;
-        this.take(",");
-        return [key, ...this.#items("}", depth)];
-      }
-      const name = typeof key === "string" ? key : JSON.stringify(key);
-      if (entries.has(name) || Array.isArray(key)) throw NO_LITERAL;
-      entries.set(name, this.value(depth + 1));
-      if (this.take(",")) continue;
-      if (this.take("}")) break;
-      throw NO_LITERAL;
-    }
-    return Object.fromEntries(entries);
-  }
-
-  #string(mark: string): string {
-    const text = this.#text;
-    let end = this.#at;
-    while (end < text.length && text[end] !== mark) end += text[end] === "\\" ? 2 : 1;
-    if (end >= text.length) throw NO_LITERAL;
-    const body = text.slice(this.#at, end);
-    this.#at = end + 1;
-    return body.replace(ESCAPE, unescaped);
-  }
+function dictOrSet(pairs: unknown[][]): unknown {
+  if (pairs.length > 0 && pairs.every(([, value]) => value === undefined)) return pairs.map(([key]) => key);
+  const dict = Object.fromEntries(
+    pairs.map(([key, value]) => [typeof key === "string" ? key : JSON.stringify(key), value]),
+  );
+  const isWhole = Object.keys(dict).length === pairs.length;
+  if (!isWhole || pairs.some(([key, value]) => value === undefined || Array.isArray(key))) throw NO_LITERAL;
+  return dict;
 }
 
 function unescaped(whole: string, code: string): string {

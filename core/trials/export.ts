@@ -5,7 +5,7 @@ import type { RunContext } from "../input/context.ts";
 import { type Data, partOf, readBatches } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import type { Call } from "./call.ts";
-import { TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
+import { CALLS_BESIDE, hasCallsBeside, TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
 import { decoded, type Fields, idOf, recordsOf } from "./traces/fields.ts";
 import { isInspectLog, messagesOfSample, readSample, samplesIn } from "./traces/inspect_log.ts";
 import { CallLog, type TextCall } from "./traces/log.ts";
@@ -108,6 +108,7 @@ function outputCalls(data: Data, log: CallLog): Run {
     undefined,
     log.keepsResults,
   );
+  if (hasCallsBeside(data.value as Fields, calls)) throw log.refusal(CALLS_BESIDE);
   return {
     calls,
     textCalls,

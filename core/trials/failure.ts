@@ -1,7 +1,7 @@
 // The one test of whether what came back is a failure, for files, commands, services, tool results and traces.
 import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
-import { valueInCell } from "../input/cell.ts";
+import { valueInCell } from "../input/lists.ts";
 import { compileRegex } from "../matching/regex.ts";
 import type { Call } from "./call.ts";
 

@@ -2,6 +2,7 @@ import { InputError, quote } from "../base/error.ts";
 import { isRecord } from "../base/values.ts";
 import { idOf, unpacked } from "../input/lists.ts";
 import { headOf, listPaths, valueAt } from "../input/path.ts";
+import { remembered } from "../matching/remembered.ts";
 
 /** One retrieved chunk or document. */
 export interface Hit {
@@ -46,32 +47,34 @@ const LISTS = [
   "data", // OpenAI's vector stores
 ];
 
-/** A hit lacks most of the usual paths, and its keys show that quickest. */
-type Paths = readonly { path: string; head?: string }[];
+/** Gives the paths that could lead somewhere in a hit. `shape` is its keys. */
+type Paths = (hit: Record<string, unknown>, shape: string) => string[];
 
-function pathsOf(paths: string): Paths {
-  return paths.split(" ").map((path) => ({ path, head: headOf(path) }));
+/** Hits nearly always have the keys of the one before, so the paths are chosen once for each `shape`. */
+function pathsOf(written: string): Paths {
+  const known = remembered<string[]>();
+  const all = written.split(" ");
+  return (hit, shape) => known(shape, () => all.filter((path) => headOf(path) in hit));
 }
 
+/** The first id or text at the paths, in the hit or else in its wrappers. An empty text is the last resort. */
 function firstAt(
   hit: Record<string, unknown>,
   paths: Paths,
   read: (value: unknown) => string | undefined,
 ): string | undefined {
   const keys = Object.keys(hit);
-  for (const { path, head } of paths) {
-    if (head !== undefined && !keys.includes(head)) continue;
-    const found = read(valueAt(hit, path));
-    if (found !== undefined) return found;
-  }
+  let found: string | undefined;
+  for (const path of paths(hit, keys.join())) if ((found = read(valueAt(hit, path)) ?? found)) return found;
   for (const key of WRAPPERS) {
     const inner = keys.includes(key) && hit[key];
-    const found = isRecord(inner) ? firstAt(inner, paths, read) : undefined;
-    if (found !== undefined) return found;
+    if (isRecord(inner) && (found = firstAt(inner, paths, read) ?? found)) return found;
   }
+  return found;
 }
 
 function textOf(value: unknown): string | undefined {
+  if (typeof value === "string") return value;
   return Array.isArray(value) && value.every((part) => typeof part === "string") ? idOf(value.join("\n")) : idOf(value);
 }
 
@@ -112,7 +115,7 @@ export function hitOf(value: unknown, fields: HitFields = {}): Hit {
     return {
       id: firstAt(item, IDS, idOf) ?? firstAt(item, STORE_IDS, idOf),
       doc,
-      text: text ?? firstAt(item, TEXTS, textOf) ?? firstAt(item, TEXTS, emptyText),
+      text: text ?? firstAt(item, TEXTS, textOf),
     };
   }
   const id = idOf(item);
@@ -122,23 +125,16 @@ export function hitOf(value: unknown, fields: HitFields = {}): Hit {
   return { id };
 }
 
-function emptyText(value: unknown): string | undefined {
-  return value === "" ? value : undefined;
-}
-
 export function noFields(path: string): string {
   return `the hits are plain ids, with no field ${quote(path)}. To take a part of each id, use --doc-id-pattern.`;
 }
 
 /** What the user's paths lead to. Every hit must have it. */
 export function namedParts(hit: Record<string, unknown>, { docId, docText }: HitFields): Omit<Hit, "id"> {
-  const required = (path: string, what: "id" | "text", found: string | undefined): string => {
+  const required = (path: string, what: "id" | "text"): string => {
+    const found = firstAt(hit, () => [path], what === "id" ? idOf : textOf);
     if (found !== undefined) return found;
     throw new InputError(`a hit has no ${what} at ${quote(path)} (--doc-${what}). It has ${listPaths(hit)}.`);
   };
-  return {
-    doc: docId && required(docId, "id", firstAt(hit, [{ path: docId }], idOf)),
-    text: docText &&
-      required(docText, "text", firstAt(hit, [{ path: docText }], (value) => textOf(value) ?? emptyText(value))),
-  };
+  return { doc: docId && required(docId, "id"), text: docText && required(docText, "text") };
 }

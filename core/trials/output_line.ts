@@ -9,7 +9,7 @@ import { unlessRefused } from "../input/parsed.ts";
 import { outage } from "./exchanges.ts";
 import { failureIn, isError } from "./failure.ts";
 import { type Hit, type HitFields, hitList, hitOf } from "./hits.ts";
-import { type Trace, traceOf } from "./trace.ts";
+import { CALLS_BESIDE, hasCallsBeside, type Trace, traceOf } from "./trace.ts";
 import type { Trial } from "./trial.ts";
 
 export type OutputLine = Record<string, unknown>;
@@ -54,6 +54,9 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   const withResults = keepsResults || readsResults(asked);
   const transcript = trial.answer === null ? undefined : transcriptIn(output, trial.answer, asked, withResults);
   const read = trace === undefined ? transcript : traceIn(trace, asked, withResults);
+  if (demandsIn(asked).some(({ calls }) => calls) && hasCallsBeside(line, read?.calls ?? [])) {
+    throw new InputError(CALLS_BESIDE);
+  }
   if (read) trial.trace = read.calls;
   if (read?.calls.length === 0) trial.hasReplied = !read.isEmpty;
   if (read && (transcript || trial.answer === null)) trial.answer = (transcript ?? read).answer() ?? null;

@@ -52,7 +52,7 @@ export async function runSuite(
     filesRead.push(name);
     given.onRead?.(name, description);
   };
-  const context = { ...given, onRead, pastReads: [] };
+  const context = { ...given, onRead, pastReads: new Map() };
   using harness = harnessFor(suite, options, context, access);
   await using resources = new AsyncDisposableStack();
   const run: SuiteRun = { suite, options, context, harness, asked: new Map(), resources };

@@ -3,7 +3,7 @@ import { quote } from "../../core/base/error.ts";
 import { errorPatternField, optionFields } from "../../core/cases/calls/options.ts";
 import { readCases } from "../../core/cases/read.ts";
 import { readData } from "../../core/input/data.ts";
-import { nameField, uniqueBy } from "../../core/input/fields.ts";
+import { fieldMap, nameField, uniqueBy } from "../../core/input/fields.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import { relativeTo, type Source } from "../../core/input/source.ts";
@@ -44,7 +44,9 @@ const dimensionName = nameField.refine(
 
 const profile = z.strictObject({
   name: nameField,
-  questions: nameField.describe("A file of cases, relative to this one."),
+  questions: z.union([nameField, z.strictObject({ file: nameField, fields: fieldMap })]).transform((given) =>
+    typeof given === "string" ? { file: given, fields: undefined } : given
+  ).describe("A file of cases, relative to this one."),
   system_prompt: z.string().default(""),
   dimensions: z.array(dimension.extend({ name: dimensionName })).max(LIMITS.metrics).superRefine(uniqueBy("name"))
     .default([]),
@@ -132,7 +134,7 @@ export async function loadConfig(
   ) => ({
     name: rest.name,
     async load(): Promise<Profile> {
-      const file = relativeTo(source, questions);
+      const file = { ...relativeTo(source, questions.file), fields: questions.fields };
       const cases = await readCases(file, {
         defaults: { forbid, ignore, maxCalls, errorPattern },
         faultIn: requireInput,
@@ -143,7 +145,7 @@ export async function loadConfig(
   }));
   const named = [
     ...[written.judge?.reviews ?? []].flat(),
-    ...written.profiles.map(({ questions }) => questions),
+    ...written.profiles.map(({ questions }) => questions.file),
     ...serversOf({ targets }).flatMap(({ config }) => config ?? []),
   ];
   const files = (): string[] => named.map((file) => relativeTo(source, file).name);

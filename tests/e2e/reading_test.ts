@@ -148,3 +148,23 @@ Deno.test("doctor names the sheets that were not read", async () => {
   }, "doctor");
   assert.match(stdout + stderr, /sheets not read: Notes, Old, Empty/);
 });
+
+Deno.test("a call that is listed only beside an output's trace is not lost", async () => {
+  const line = (...names) => ({
+    id: "a",
+    output: "Done.",
+    trace: [{ tool: "search", args: {} }],
+    tool_calls: names.map((name) => ({ type: "function", function: { name, arguments: "{}" } })),
+  });
+  const cases = [{ id: "a", input: "Find it", expected: [{ tool: "search" }], forbid: ["delete_*"] }];
+  const suite = { cases: "cases", target: "out.jsonl" };
+  for (const args of ["run suite.json", "agent --cases cases --traces out.jsonl"]) {
+    const check = (output) => run({ cases, "suite.json": suite, "out.jsonl": lines([output]) }, args);
+    assert.equal((await check(line("search"))).code, 0, args);
+    for (const output of [line("search", "delete_all"), line("search", "search")]) {
+      const { code, stdout, stderr } = await check(output);
+      assert.ok(code > 1, args);
+      assert.match(stdout + stderr, /"tool_calls" lists a call/);
+    }
+  }
+});

@@ -1,10 +1,6 @@
 import { InputError, quote } from "../../base/error.ts";
-import { valueInCell } from "../../input/cell.ts";
+import { valueInCell } from "../../input/lists.ts";
 import { parseJson } from "../../input/json.ts";
-
-export function textCell(cell: string): { value: string } {
-  return { value: cell };
-}
 
 export function jsonCell(cell: string): unknown {
   const value = valueInCell(cell);

@@ -18,8 +18,8 @@ export interface CheckType<Schema extends z.ZodObject = z.ZodObject> {
   summary: string;
   /** From `checkSchema`. It must refuse options with which the check could not fail. */
   schema: Schema;
-  /** The options that a spreadsheet's cell spells, or nothing for a plain no. Throws an `InputError` otherwise. */
-  fromCell(cell: string): object | undefined;
+  /** The options that a spreadsheet's cell spells, or nothing for a plain no. Throws an `InputError` otherwise. Default: the cell is the `value`. */
+  fromCell?(cell: string): object | undefined;
   compile(options: z.output<Schema>): Test | Promise<Test> | Criterion;
 }
 

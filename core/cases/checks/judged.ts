@@ -1,12 +1,10 @@
 import * as z from "zod";
 import { InputError, quote } from "../../base/error.ts";
-import { textCell } from "./cells.ts";
 import { cannotFail, checkSchema, type CheckType, checkType } from "./check.ts";
 
 export const rubric: CheckType = checkType({
   summary: "A judge model finds that the output meets the value. Needs --live or a recording.",
   schema: checkSchema("rubric", { value: z.string().regex(/\S/, cannotFail("the rubric is blank")) }),
-  fromCell: textCell,
   compile: ({ value }) => ({ kind: "rubric", text: value.trim() }),
 });
 
@@ -29,7 +27,6 @@ export const correct: CheckType = checkType({
   schema: checkSchema("correct", {
     value: z.union([z.string().regex(/\S/, cannotFail("the reference answer is blank")), z.number()]),
   }),
-  fromCell: textCell,
   compile: ({ value }) => ({ kind: "correct", text: String(value).trim() }),
 });
 

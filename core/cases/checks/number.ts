@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { isLongInteger } from "../../base/values.ts";
 import { someOf } from "../../base/text.ts";
+import { isLongInteger } from "../../base/values.ts";
 import { numbersCell } from "./cells.ts";
-import { checkSchema, type CheckType, checkType } from "./check.ts";
+import { checkSchema, type CheckType, checkType, type Finding } from "./check.ts";
 import { excerpt } from "./excerpt.ts";
 
 /** A name such as GPT-4.1, whose digits are no number, or else a number. The hyphen in 3-5 is no minus. */
@@ -27,38 +27,27 @@ export const number: CheckType = checkType({
     const matches = output.matchAll(IN_TEXT).filter(([, , digits]) => digits).toArray();
     const numbers = [...new Set(matches.map(valueOf))];
     const wanted = tolerance > 0 ? `${value} ± ${tolerance}` : String(value);
-    const place = (): string => `in ${excerpt(output, matches[0]?.index)}`;
-    if (numbers.length === 0) return { holds: false, describe: () => `expected ${wanted}, found no number ${place()}` };
+    const finding = (holds: Finding["holds"], expected: string, found: string): Finding => ({
+      holds,
+      describe: () => `expected ${expected}, found ${found} in ${excerpt(output, matches[0]?.index)}`,
+    });
+    if (numbers.length === 0) return finding(false, wanted, "no number");
     if (numbers.length > 1) {
-      const all = someOf(numbers.slice(0, 5).map(String), numbers.length);
-      return { holds: undefined, describe: () => `expected one number, ${wanted}, found ${all} ${place()}` };
+      return finding(undefined, `one number, ${wanted}`, someOf(numbers.slice(0, 5).map(String), numbers.length));
     }
-    if (matches.some(({ 0: text, index }) => SCALE.test(output.slice(index + text.length)))) {
-      return {
-        holds: undefined,
-        describe: () => `expected ${wanted}, found ${numbers[0]} with a scale or fraction ${place()}`,
-      };
-    }
-    if (matches.some((match) => isInExpression(output, match))) {
-      return {
-        holds: undefined,
-        describe: () => `expected ${wanted}, found ${numbers[0]} inside an expression ${place()}`,
-      };
+    for (const { 0: text, index } of matches) {
+      const after = output.slice(index + text.length);
+      if (SCALE.test(after)) return finding(undefined, wanted, `${numbers[0]} with a scale or fraction`);
+      if (BEFORE_EXPRESSION.test(output.slice(Math.max(0, index - 20), index)) || AFTER_EXPRESSION.test(after)) {
+        return finding(undefined, wanted, `${numbers[0]} inside an expression`);
+      }
     }
     // 1.1 - 1 is a little more than 0.1 in doubles.
     const noise = tolerance > 0 ? 2 * Number.EPSILON * (Math.abs(value) + tolerance) : 0;
     const holds = Math.abs(numbers[0] - value) <= tolerance + noise;
-    return {
-      holds,
-      describe: () => `expected ${holds ? "anything but " : ""}${wanted}, found ${numbers[0]} ${place()}`,
-    };
+    return finding(holds, holds ? `anything but ${wanted}` : wanted, String(numbers[0]));
   },
 });
-
-function isInExpression(output: string, { 0: text, index }: RegExpExecArray): boolean {
-  return BEFORE_EXPRESSION.test(output.slice(Math.max(0, index - 20), index)) ||
-    AFTER_EXPRESSION.test(output.slice(index + text.length));
-}
 
 function valueOf([, minus, digits, exponent = ""]: RegExpMatchArray): number {
   return Number(`${minus ? "-" : ""}${digits.replaceAll(",", "")}${exponent}`);

@@ -1,6 +1,6 @@
 // A list or a pattern that is read as one text is never found, so a reversed check on it would always pass.
 import { InputError, quote } from "../../base/error.ts";
-import { valueInCell } from "../../input/cell.ts";
+import { valueInCell } from "../../input/lists.ts";
 import { unlessRefused } from "../../input/parsed.ts";
 import { compileRegex, LITERAL } from "../../matching/regex.ts";
 import type { Test } from "./check.ts";

@@ -1,13 +1,10 @@
 import type { CheckType } from "./check.ts";
-import { contains, containsAll, containsAny } from "./contains.ts";
-import { exact } from "./exact.ts";
-import { jsonSchema } from "./json_schema.ts";
-import { jsonEquals, jsonSubset } from "./json_value.ts";
+import { jsonEquals, jsonSchema, jsonSubset } from "./json.ts";
 import { correct, grounded, rubric } from "./judged.ts";
 import { number } from "./number.ts";
 import { regex } from "./regex.ts";
 import { length, wordCount } from "./size.ts";
-import { startsWith } from "./starts_with.ts";
+import { contains, containsAll, containsAny, exact, startsWith } from "./text.ts";
 
 const TYPES: readonly CheckType[] = [
   exact,

@@ -1,20 +1,16 @@
 import { InputError } from "../../base/error.ts";
-import { DECIMAL } from "../../base/text.ts";
+import { isRecord } from "../../base/values.ts";
 import { findHeader, type Header } from "../../input/header.ts";
-import { LIMITS } from "../../input/limits.ts";
-import { looksLikeJson } from "./batches.ts";
-import { type Columns, columnsFault, hasDistances, namedColumns } from "../scan/columns.ts";
-import { CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "../scan/json_cursor.ts";
-import type { Layout, RecordLayout } from "../scan/layout.ts";
 import { Names } from "../../input/names.ts";
-import { lineBreaksIn, SAMPLE_BYTES } from "../scan/opened.ts";
+import { type Columns, columnsFault, hasDistances, namedColumns } from "../scan/columns.ts";
+import type { Layout, RecordLayout } from "../scan/layout.ts";
+import { SAMPLE_BYTES } from "../scan/opened.ts";
 import { positionalLayout } from "../scan/positional.ts";
 import type { Purpose } from "../scan/scanner.ts";
 import { MAX_FIELDS } from "../scan/splitters.ts";
-import { COMMA, Window } from "../scan/window.ts";
-
-/** An object whose first values are all lists or objects holds queries, and is no record. */
-const LEADING_KEYS = 4;
+import { Window } from "../scan/window.ts";
+import { firstValue, looksLikeJson } from "./batches.ts";
+import { isDataOrComment } from "./route.ts";
 
 /** Tells the format from the first filling of the window, and moves it past any title and header. */
 export function detectLayout(window: Window, purpose: Purpose): Layout {
@@ -23,12 +19,12 @@ export function detectLayout(window: Window, purpose: Purpose): Layout {
   if (isWhole && holdsNothing(sample)) {
     throw new InputError(`${window.source.name}: the file is empty. Check the step that wrote it.`);
   }
-  if (looksLikeJson(sample)) return jsonLayout(window, purpose);
+  if (looksLikeJson(sample)) return jsonLayout(window, sample, purpose);
   const header = findHeader(sample, (names) => isHeader(names, purpose), [",", "\t", ";", "|", " "]);
   if (!header) return positionalLayout(window, sample, isWhole, purpose);
   window.line = header.line;
   const layout = headerLayout(window, header, purpose);
-  window.line += lineBreaksIn(sample.slice(header.start, header.end));
+  window.line = header.lastLine;
   window.at = new TextEncoder().encode(sample.slice(0, header.end)).length;
   return layout;
 }
@@ -39,8 +35,7 @@ export function holdsNothing(sample: string): boolean {
 
 function isHeader(names: string[], purpose: Purpose): boolean {
   const { query, doc } = namedColumns(names, purpose);
-  // Numbers mean a row of data whose ids happen to be column names, and "#" a comment.
-  return query >= 0 && doc >= 0 && !names.some((name) => DECIMAL.test(name) && name !== "0") && !/^#/.test(names[0]);
+  return query >= 0 && doc >= 0 && names[0] !== "#" && !isDataOrComment(names);
 }
 
 function headerLayout(window: Window, { names, delimiter }: Header, purpose: Purpose): RecordLayout {
@@ -62,30 +57,15 @@ function headerLayout(window: Window, { names, delimiter }: Header, purpose: Pur
   };
 }
 
-function jsonLayout(window: Window, purpose: Purpose): Layout {
-  // Reading resolves escapes in place, so look at a copy.
-  const copy = new Window(window.source);
-  copy.append(window.bytes.subarray(0, Math.min(window.end, LIMITS.lineBytes)));
-  copy.stop = copy.end;
-  const cursor = new JsonCursor(copy);
-  const isList = cursor.take(OPEN_LIST);
-  const names: string[] = [];
-  let hasScalar = false;
-  try {
-    if (!cursor.take(OPEN_OBJECT)) throw cursor.unexpected("objects with query_id and doc_id");
-    do {
-      cursor.key();
-      names.push(copy.text(cursor.start, cursor.end));
-      hasScalar ||= cursor.peek() !== OPEN_OBJECT && cursor.peek() !== OPEN_LIST;
-      cursor.skipValue();
-    } while ((hasScalar || names.length < LEADING_KEYS) && cursor.take(COMMA) && cursor.peek() !== CLOSE_OBJECT);
-  } catch (error) {
-    // Nested JSON does not fit the copy, and its own scanner reports its faults.
-    if (isList || !(error instanceof InputError)) throw error;
-  }
-  if (!isList && !(hasScalar && namedColumns(names, purpose).query >= 0)) {
-    return { syntax: "nested", description: "JSON by query" };
-  }
+function jsonLayout(window: Window, sample: string, purpose: Purpose): Layout {
+  const value = firstValue(sample);
+  const isList = Array.isArray(value);
+  const record = isList ? value[0] : value;
+  if (isList && !isRecord(record)) throw window.error("expected a list of objects with query_id and doc_id.");
+  const names = Object.keys(record ?? {});
+  // A query may be called "query" too, but holds a list or an object.
+  const isRow = names.some((name) => typeof record[name] !== "object") && namedColumns(names, purpose).query >= 0;
+  if (!isList && !isRow) return { syntax: "nested", description: "JSON by query" };
 
   const named = checkedColumns(window, names, purpose);
   const keys = usedNames(names, named);

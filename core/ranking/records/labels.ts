@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../base/error.ts";
+import { someOf } from "../../base/text.ts";
 import { isRecord } from "../../base/values.ts";
 import type { Data } from "../../input/data.ts";
 import { idOf, isBlank, listIn, unpacked } from "../../input/lists.ts";
@@ -7,7 +8,6 @@ import { LIST_ROLES, type Role, stemOf } from "../../input/names.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { missingValueFault } from "../scan/columns.ts";
 import { numberOf } from "./grades.ts";
-import { numberedLists } from "./label_columns.ts";
 import { eachRecord, Fields, oneQuestion, type QueryDetails } from "./records.ts";
 
 export interface QueryLabels extends QueryDetails {
@@ -84,17 +84,31 @@ function rowJudgments(record: Fields): [string, number][] {
 
 function listedJudgments(record: Fields): [string, number][] {
   const single = record.all("oneRelevant").flatMap(unpacked);
-  // Beside a column of single documents, another may hold their grade or another kind of id.
-  const lists = numberedLists(record, "relevant", "oneRelevant") ??
-    (single.length > 0 ? [] : bestName(record, "relevant"));
   return [
     ...single.map((doc): [string, number] => [labelId(doc), gradeOf(record)]),
-    ...lists.flatMap((name) => judgmentsIn(record, name)),
+    ...listsOf(record, "relevant", "oneRelevant", single.length === 0).flatMap((name) => judgmentsIn(record, name)),
   ];
 }
 
-function bestName({ names }: Fields, role: Role): string[] {
-  return names.has(role) ? [names.get(role)!] : [];
+/**
+ * The names of a record's lists of labels. Numbered columns continue one another, as "relevant docs 2" does "relevant
+ * docs". Of others only the best counts, if `takesBest`: the rest may hold grades or another kind of id.
+ */
+function listsOf({ names, values }: Fields, list: Role, single: Role, takesBest: boolean): string[] {
+  const numbered = names.numbered(list, single);
+  if (numbered.length === 0) return takesBest && names.has(list) ? [names.get(list)!] : [];
+  // Beside single documents, a column that is called "relevant" is their grade.
+  const columns = names.all(list, single).filter((name) => name !== names.get("grade"));
+  const grades = [
+    ...names.numbered("grade"),
+    ...list === "relevant" ? names.all("gradeList").filter((name) => Array.isArray(unpacked(values[name]))) : [],
+  ];
+  const kinds = new Set(columns.map((name) => stemOf(name).replace(/s$/, "")));
+  if (kinds.size <= 1 && grades.length === 0) return columns.filter((name) => names.all(list).includes(name));
+  throw new InputError(
+    `cannot tell how to combine the labels in ${someOf([...columns, ...grades].map((name) => quote(name)))}. ` +
+      "Write a row for each label, or keep them in one column.",
+  );
 }
 
 function judgmentsIn(record: Fields, name: string): [string, number][] {
@@ -122,7 +136,7 @@ function labelId(value: unknown): string {
 const HOP_MARK = /^\s*<\d+-hop>/;
 
 function snippetsOf(record: Fields, isMapped: boolean): string[] {
-  const names = numberedLists(record, "snippets", "oneSnippet") ?? bestName(record, "snippets");
+  const names = listsOf(record, "snippets", "oneSnippet", true);
   const lists = names.map((name) =>
     listIn(record.values[name], name, isMapped || stemOf(name).endsWith("contexts") ? "passages" : "snippets")
   );

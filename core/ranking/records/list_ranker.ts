@@ -13,15 +13,11 @@ import type { Qrels } from "./qrels.ts";
 import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
 import { excerptOf } from "./texts.ts";
 
-const PAGE_BYTES = 1024 * 1024;
 /** The guard against a runaway pattern starts a thread, so it is given this many hits at once. */
 const GUARDED_HITS = 2000;
 /** The processor time that the pattern may take over a whole run, as many slow matches add up to a hang. */
 const PATTERN_MS = 3000;
 const PATTERN_MS_PER_HIT = 0.02;
-
-const encoder = new TextEncoder();
-const decoder = new TextDecoder();
 
 export interface ListOptions {
   docIdPattern?: string;
@@ -51,8 +47,8 @@ export class ListRanker {
   readonly #qrels: Qrels;
   readonly #options: ListOptions;
   readonly #pattern: Pattern | undefined;
-  /** Each query's first hits as JSON bytes. That takes least memory, and does not keep the texts they were cut from. */
-  readonly #tops: Uint8Array[] = [];
+  /** Each query's first hits as JSON. That takes little memory, and does not keep the texts they were cut from. */
+  readonly #tops: string[] = [];
   /** Queries that wait for the corpus, and by id the hits that they wait for. */
   readonly #waiting = new Map<number, SeenHit[]>();
   readonly #wanted = new Map<string, { query: number; hit: SeenHit }[]>();
@@ -60,7 +56,6 @@ export class ListRanker {
   /** Queries that wait for the pattern to name their hits' documents. */
   #unnamed = { queries: new Map<number, SeenHit[]>(), hits: 0 };
   #patternMsLeft = PATTERN_MS;
-  #freeBytes = new Uint8Array();
   readonly #snippets = new Map<number, Snippet[]>();
 
   constructor(qrels: Qrels, options: ListOptions) {
@@ -68,7 +63,7 @@ export class ListRanker {
     this.#options = options;
     this.#pattern = options.docIdPattern === undefined ? undefined : compileRegex(options.docIdPattern);
     this.queries = new QueryFinder(qrels);
-    const topOf = (query: number): TopHit[] => JSON.parse(decoder.decode(this.#tops[query]) || "[]");
+    const topOf = (query: number): TopHit[] => JSON.parse(this.#tops[query] ?? "[]");
     this.run = {
       ...emptyPlacement(qrels),
       ...emptyFindings(),
@@ -239,22 +234,10 @@ export class ListRanker {
     if (holders.length > 0) holding[query] = holders.slice();
     hitCounts[query] = hits.length;
     if (hits.every(({ length }) => length !== undefined)) this.run.lengths[query] = hits.map(({ length }) => length!);
-    const top = hits.slice(0, this.#options.depth).map(({ id, chunk, repeat, excerpt, around }) => ({
-      id,
-      chunk,
-      repeat,
-      excerpt,
-      around,
-    }));
-    this.#tops[query] = this.#stored(JSON.stringify(top));
-  }
-
-  #stored(json: string): Uint8Array {
-    const mostBytes = 3 * json.length;
-    if (mostBytes > this.#freeBytes.length) this.#freeBytes = new Uint8Array(Math.max(PAGE_BYTES, mostBytes));
-    const bytes = this.#freeBytes.subarray(0, encoder.encodeInto(json, this.#freeBytes).written);
-    this.#freeBytes = this.#freeBytes.subarray(bytes.length);
-    return bytes;
+    const top = hits.slice(0, this.#options.depth);
+    this.#tops[query] = JSON.stringify(
+      top.map(({ id, chunk, repeat, excerpt, around }) => ({ id, chunk, repeat, excerpt, around })),
+    );
   }
 
   /** Drops a hit that is listed twice. A document's further chunks are marked, or dropped if documents count. */

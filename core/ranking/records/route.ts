@@ -60,7 +60,8 @@ function isQuestionSheet(written: string[]): boolean {
   return isNamed && names.has("question") && !isDataOrComment(written);
 }
 
-function isDataOrComment(written: string[]): boolean {
+/** Numbers mean a row of data whose ids happen to be column names. */
+export function isDataOrComment(written: string[]): boolean {
   // Alone in its cell, "#" heads the column of row numbers.
   return /^#./.test(written[0]) || written.some((name) => DECIMAL.test(name) && name !== "0");
 }

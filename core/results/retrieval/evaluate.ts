@@ -1,7 +1,7 @@
 import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import type { RunContext } from "../../input/context.ts";
-import { readOnce } from "../../input/read_once.ts";
+import { readOnce } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
 import { type Measure, metricsFor, parseMeasure } from "../../ranking/measure.ts";
 import { type Qrels, qrelsOf, readQrels } from "../../ranking/records/qrels.ts";

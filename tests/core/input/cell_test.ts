@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { valueInCell } from "../../../core/input/cell.ts";
+import { valueInCell } from "../../../core/input/lists.ts";
 import { pythonLiteral } from "../../../core/input/python_literal.ts";
 import { SEEDED } from "../../support/assert.ts";
 import { damaged, pythonRepr } from "../../support/fuzz.ts";

@@ -214,3 +214,11 @@ for (const [extension, other] of [["xlsx", "parquet"], ["parquet", "xlsx"]]) {
 Deno.test("Parquet's bytes of a fixed length are text, or else hexadecimal", async () => {
   assert.deepEqual((await read(table("fixed.parquet"))).value.map(({ id }) => id), ["ab12", "ff000102"]);
 });
+
+Deno.test("a far cell that has a format and no value is no part of the table", async () => {
+  const far = '<row r="1000000"><c r="WQJ1000000" s="0"/></row></sheetData>';
+  using dir = folder({
+    a: edited("golden.xlsx", "xl/worksheets/sheet1.xml", (xml) => xml.replace("</sheetData>", far)),
+  });
+  assert.equal(await readText(pathSource(dir.file("a"))), await readText(pathSource(table("golden.xlsx"))));
+});

@@ -57,9 +57,10 @@ Deno.test("an error or a cut-off reasoning block is a missing output", async () 
   assert.equal(result.perCase[1].candidate.output, "<think>");
 });
 
-Deno.test("a sheet may have questions, notes and a total row", async () => {
+Deno.test("a sheet may have questions and notes, and a row called Total is a case like any other", async () => {
   const result = await evaluate(["g.csv", "id,question,exact,notes\na,When?,9am,May\nTotal,,1,\n"], { a: "9am" });
-  assert.deepEqual(result.perCase.map(({ id, input }) => [id, input]), [["a", "When?"]]);
+  assert.deepEqual(result.perCase.map(({ id, input }) => [id, input]), [["a", "When?"], ["Total", undefined]]);
+  assert.deepEqual(result.missingFromCandidate, ["Total"]);
 });
 
 Deno.test("a column that is worded as a demand is not taken for notes", async () => {
