@@ -1,8 +1,6 @@
-import { InputError } from "../base/error.ts";
 import { asText } from "../base/values.ts";
 import type { Path } from "../input/parsed.ts";
-import type { Problem } from "../input/validate.ts";
-import { compileExpectations, type Expectation, unplaced } from "./calls/expectations.ts";
+import { compileExpectations, type Expectation, type Refusal, refuseAt, unplaced } from "./calls/expectations.ts";
 import { globTest } from "./calls/names.ts";
 import { type Options, type Settings, settingsOf } from "./calls/options.ts";
 import { type Check, compileCheck, type CompiledCheck } from "./checks/list.ts";
@@ -48,9 +46,6 @@ export interface Case extends CaseTurn {
 
 /** What a section or profile sets for all its cases. */
 export type CaseDefaults = Options & { checks?: Check[] };
-
-/** Gives problems their place. */
-export type Refusal = (problems: Problem[]) => InputError;
 
 /** The case's own demands with the section's added. A case can add to a ban, and never lift one. */
 export function definitionOf(own: Definition, shared: CaseDefaults): Definition {
@@ -129,7 +124,7 @@ async function compileDemands(written: WrittenDemands, refusal: Refusal): Promis
     try {
       checks[index] = await compileCheck(written.checks![index]);
     } catch (error) {
-      throw error instanceof InputError ? refusal([{ path: ["checks", index], message: error.message }]) : error;
+      refuseAt(["checks", index], error, refusal);
     }
   }
   const { expected_calls: expected, forbid, maxCalls, extra, order } = written;

@@ -4,7 +4,7 @@ import type { Header } from "./header.ts";
 import { lineAt, type Parsed } from "./parsed.ts";
 
 /**
- * Rows that begin on the header's line, as records of text by column name. Empty rows and an index column are left out.
+ * The rows in the text that follows a header's last cell, as records of text by column name. Empty rows and an index column are left out.
  * Text made from a binary table has no lines that the user could look up, so its places are `rows`.
  */
 export function parseRows(text: string, name: string, header: Header, places: "lines" | "rows" = "lines"): Parsed {
@@ -12,7 +12,8 @@ export function parseRows(text: string, name: string, header: Header, places: "l
   const repeated = names.find((column, index) => column !== "" && names.indexOf(column) < index);
   if (repeated) throw new InputError(`${name}:${header.line}: the column ${quote(repeated)} is a duplicate. Keep one.`);
 
-  const body = places === "rows" ? text : text.replace(/\r\n?/g, "\n");
+  // Empty cells stand for the header: the library is slow on each row that has another length than the first.
+  const body = delimiter.repeat(names.length - 1) + (places === "rows" ? text : text.replace(/\r\n?/g, "\n"));
   const options = { delimiter, record_delimiter: "\n", relax_column_count: true, relax_quotes: true };
   let rows: string[][];
   let isCutShort = false;

@@ -31,8 +31,10 @@ export function parseJsonOrLines(text: string, name: string): Parsed {
 
 /** Whether the first line is a whole list or object and more follows, or `undefined` when nothing follows it. */
 export function startsAsLines(text: string): boolean | undefined {
-  const [, first, more] = /^\s*([^\r\n]*)\s*(\S?)/.exec(text)!;
-  return more ? more !== "/" && /^[[{]/.test(first) && (isJson(first) || isJson(toStrictJson(first))) : undefined;
+  const trimmed = text.trim();
+  if (!trimmed.includes("\n") && !trimmed.includes("\r")) return undefined;
+  const [, first, more] = /^([^\r\n]*)\s*(\S)/.exec(trimmed)!;
+  return more !== "/" && /^[[{]/.test(first) && (isJson(first) || isJson(toStrictJson(first)));
 }
 
 export function isNamedJsonl(name: string): boolean {

@@ -48,23 +48,24 @@ function load(text: string, name: string): unknown {
   const schema = /^%YAML 1\.1/m.test(text)
     ? yaml.YAML11_SCHEMA.withTags(keepingIds(yaml.intYaml11Tag))
     : yaml.CORE_SCHEMA.withTags(yaml.mergeTag, keepingIds(yaml.intCoreTag));
-  let keys: yaml.ScalarEvent[] = [];
+  const keys: yaml.ScalarEvent[] = [];
   let source = text;
   try {
     const { events } = { text: source } = eventsOf(text);
-    const written = events.flatMap(({ type }, at) => type === MAPPING ? keysOf(events, at) : []).map((at) =>
-      events[at]
-    );
-    const collection = written.find(({ type }) => type !== SCALAR && type !== ALIAS);
-    if (collection) {
-      const place = `${name}:${lineAt(source, startOf(collection))}`;
-      throw new InputError(`${place}: not valid YAML. A key must be text. Put quotes around a {{placeholder}}.`);
-    }
-    keys = written.filter((key) => key.type === SCALAR);
-    // The key 1.10 is an id, and must not become 1.1. Reading it as quoted does that.
-    for (const key of keys.filter(({ style }) => style === yaml.SCALAR_STYLE.PLAIN)) {
-      const { value } = schema.resolveImplicitScalarTag(yaml.getScalarValue(source, key));
-      if (typeof value !== "string") key.style = yaml.SCALAR_STYLE.SINGLE_QUOTED;
+    for (let at = 0; at < events.length; at++) {
+      for (const key of events[at].type === MAPPING ? keysOf(events, at).map((at) => events[at]) : []) {
+        if (key.type === ALIAS) continue;
+        if (key.type !== SCALAR) {
+          const place = `${name}:${lineAt(source, startOf(key))}`;
+          throw new InputError(`${place}: not valid YAML. A key must be text. Put quotes around a {{placeholder}}.`);
+        }
+        keys.push(key);
+        // The key 1.10 is an id, and must not become 1.1. Reading it as quoted does that.
+        const isPlain = key.style === yaml.SCALAR_STYLE.PLAIN;
+        if (isPlain && typeof schema.resolveImplicitScalarTag(yaml.getScalarValue(source, key)).value !== "string") {
+          key.style = yaml.SCALAR_STYLE.SINGLE_QUOTED;
+        }
+      }
     }
     const documents = yaml.constructFromEvents(events, { source, schema, maxTotalMergeKeys: LIMITS.yamlValues });
     if (documents.length > 1) throw new InputError(`${name}: it holds several documents. Keep one.`);

@@ -1,8 +1,7 @@
 import { InputError, quote } from "../base/error.ts";
 import { isRecord } from "../base/values.ts";
 import { idOf, unpacked } from "../input/lists.ts";
-import { headOf, listPaths, valueAt } from "../input/path.ts";
-import { remembered } from "../matching/remembered.ts";
+import { listPaths, valueAt } from "../input/path.ts";
 
 /** One retrieved chunk or document. */
 export interface Hit {
@@ -19,16 +18,21 @@ export interface HitFields {
 }
 
 /** Where frameworks and search engines put a hit's fields, if not on the hit itself. */
-const WRAPPERS = ["node", "kwargs", "document", "_source", "payload", "fields", "properties"];
-const IDS = pathsOf(
+const WRAPPERS = new Set(["node", "kwargs", "document", "_source", "payload", "fields", "properties"]);
+const IDS = firstOf(
   "id _id id_ chunk_id chunkId node_id doc_id docId docid document_id documentId docno corpus_id passage_id pid " +
     "metadata.id metadata.chunk_id metadata.doc_id",
+  idOf,
 );
 /** Weaviate's, OpenAI's and Bedrock's, for a hit that has no other. */
-const STORE_IDS = pathsOf("uuid _additional.id file_id metadata.x-amz-bedrock-kb-chunk-id location.s3Location.uri");
-const TEXTS = pathsOf(
+const STORE_IDS = firstOf(
+  "uuid _additional.id file_id metadata.x-amz-bedrock-kb-chunk-id location.s3Location.uri",
+  idOf,
+);
+const TEXTS = firstOf(
   "text page_content pageContent content contents chunk_text passage body " +
-    "text_resource.text metadata.text content.text content[].text",
+    "text_resource.text metadata.text content.text",
+  textOf,
 );
 /** Where a response has its list of hits. */
 const LISTS = [
@@ -47,35 +51,37 @@ const LISTS = [
   "data", // OpenAI's vector stores
 ];
 
-/** Gives the paths that could lead somewhere in a hit. `shape` is its keys. */
-type Paths = (hit: Record<string, unknown>, shape: string) => string[];
+/** Reads one part of a hit, or gives `undefined`. */
+type Reader = (hit: Record<string, unknown>) => string | undefined;
 
-/** Hits nearly always have the keys of the one before, so the paths are chosen once for each `shape`. */
-function pathsOf(written: string): Paths {
-  const known = remembered<string[]>();
-  const all = written.split(" ");
-  return (hit, shape) => known(shape, () => all.filter((path) => headOf(path) in hit));
+/** The first of these dotted paths that has a value. `valueAt` does more, at several times the cost. */
+function firstOf(paths: string, read: (value: unknown) => string | undefined): Reader {
+  const steps = paths.split(" ").map((path) => path.split("."));
+  return (hit) => {
+    const keys = Object.keys(hit);
+    let found: string | undefined;
+    for (const path of steps) {
+      if (!keys.includes(path[0])) continue;
+      found = read(path.reduce<unknown>((parent, key) => parent?.[key as keyof object], hit)) ?? found;
+      if (found) break;
+    }
+    return found;
+  };
 }
 
-/** The first id or text at the paths, in the hit or else in its wrappers. An empty text is the last resort. */
-function firstAt(
-  hit: Record<string, unknown>,
-  paths: Paths,
-  read: (value: unknown) => string | undefined,
-): string | undefined {
-  const keys = Object.keys(hit);
-  let found: string | undefined;
-  for (const path of paths(hit, keys.join())) if ((found = read(valueAt(hit, path)) ?? found)) return found;
-  for (const key of WRAPPERS) {
-    const inner = keys.includes(key) && hit[key];
-    if (isRecord(inner) && (found = firstAt(inner, paths, read) ?? found)) return found;
+/** What is in the hit, or else in its wrappers. An empty text is the last resort. */
+function partOf(hit: Record<string, unknown>, read: Reader): string | undefined {
+  let found = read(hit);
+  for (const key in hit) {
+    if (!found && WRAPPERS.has(key) && isRecord(hit[key])) found = partOf(hit[key], read) ?? found;
   }
   return found;
 }
 
+/** A text, or a list of texts or of text blocks. */
 function textOf(value: unknown): string | undefined {
-  if (typeof value === "string") return value;
-  return Array.isArray(value) && value.every((part) => typeof part === "string") ? idOf(value.join("\n")) : idOf(value);
+  if (!Array.isArray(value)) return typeof value === "string" ? value : idOf(value);
+  return idOf(value.map((part) => part?.text ?? part).filter((part) => typeof part === "string").join("\n"));
 }
 
 /** A list of hits, or the one inside a response. */
@@ -113,9 +119,9 @@ export function hitOf(value: unknown, fields: HitFields = {}): Hit {
   if (isRecord(item)) {
     const { doc, text } = namedParts(item, fields);
     return {
-      id: firstAt(item, IDS, idOf) ?? firstAt(item, STORE_IDS, idOf),
+      id: partOf(item, IDS) ?? partOf(item, STORE_IDS),
       doc,
-      text: text ?? firstAt(item, TEXTS, textOf),
+      text: text ?? partOf(item, TEXTS),
     };
   }
   const id = idOf(item);
@@ -132,7 +138,7 @@ export function noFields(path: string): string {
 /** What the user's paths lead to. Every hit must have it. */
 export function namedParts(hit: Record<string, unknown>, { docId, docText }: HitFields): Omit<Hit, "id"> {
   const required = (path: string, what: "id" | "text"): string => {
-    const found = firstAt(hit, () => [path], what === "id" ? idOf : textOf);
+    const found = partOf(hit, (inner) => (what === "id" ? idOf : textOf)(valueAt(inner, path)));
     if (found !== undefined) return found;
     throw new InputError(`a hit has no ${what} at ${quote(path)} (--doc-${what}). It has ${listPaths(hit)}.`);
   };

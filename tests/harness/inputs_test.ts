@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { pathSource } from "../../core/input/source.ts";
 import { loadPrices } from "../../harness/run/spend/prices.ts";
 import { loadConfig } from "../../harness/sweep/config.ts";
 import { assertInputError } from "../support/assert.ts";
@@ -131,4 +132,15 @@ Deno.test("placeholders in a config, and a question's own columns, are accepted"
   }
   const [{ id }] = await loadQuestions(source("q.json", [{ id: "a", question: "?", qid: 7, owner: "billing" }]));
   assert.equal(id, "a");
+});
+
+Deno.test("a profile's questions may be a file with fields", async () => {
+  const questions = { file: "asked.json", fields: { records: "tasks", id: "key", input: "prompt.text" } };
+  using dir = folder({
+    "c.json": { ...config, profiles: [{ ...config.profiles[0], questions }] },
+    "asked.json": { tasks: [{ key: "a", prompt: { text: "Why?" } }] },
+  });
+  const { profiles, files } = await loadConfig(pathSource(dir.file("c.json")));
+  assert.deepEqual((await profiles[0].load()).cases.map(({ id, question }) => [id, question]), [["a", "Why?"]]);
+  assert.ok(files().includes(dir.file("asked.json")));
 });

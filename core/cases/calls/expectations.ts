@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
 import { isLongInteger, isRecord, typeName } from "../../base/values.ts";
+import type { Path } from "../../input/parsed.ts";
 import { pathText, type Problem } from "../../input/validate.ts";
-import { MATCHERS, type ValueTest } from "./matchers.ts";
+import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
 
 /** As it was written: plain data. Each of `args` is a matcher or a bare value. */
 export interface ExpectedCall {
@@ -80,25 +81,38 @@ export function isPlainlyValid(list: readonly unknown[]): list is ExpectedCall[]
 /** Readies valid calls for `checkCalls`. Only a JSON Schema can still be refused: `refusal` gives that a place. */
 export async function compileExpectations(
   expected: readonly ExpectedCall[],
-  refusal: (problems: Problem[]) => InputError = unplaced,
+  refusal: Refusal = unplaced,
 ): Promise<Expectation[]> {
-  const expectations: Expectation[] = [];
-  for (const [index, written] of expected.entries()) {
-    const args: ArgumentTest[] = [];
-    for (const name in written.args) {
-      const given = written.args[name];
-      const matcher = isRecord(given) ? given : { type: "exact", value: given };
-      try {
-        const test = MATCHERS[matcher.type as string].compile(matcher);
-        const mayBeMissing = matcher.optional === true || matcher.type === "absent";
-        args.push({ name, mayBeMissing, test: test instanceof Promise ? await test : test });
-      } catch (error) {
-        throw error instanceof InputError ? refusal([{ path: [index, "args", name], message: error.message }]) : error;
+  const pending: Promise<unknown>[] = [];
+  const expectations = expected.map((written, index) => ({
+    written,
+    index,
+    args: Object.keys(written.args ?? {}).map((name): ArgumentTest => {
+      const matcher = written.args![name];
+      if (!isRecord(matcher)) return { name, mayBeMissing: false, test: new Like(matcher, "equal") };
+      const test = MATCHERS[matcher.type as string].compile(matcher);
+      const argument = {
+        name,
+        mayBeMissing: matcher.optional === true || matcher.type === "absent",
+        test: test as ValueTest,
+      };
+      if (test instanceof Promise) {
+        pending.push(
+          test.then((ready) => argument.test = ready, (error) => refuseAt([index, "args", name], error, refusal)),
+        );
       }
-    }
-    expectations.push({ written, index, args });
-  }
+      return argument;
+    }),
+  }));
+  if (pending.length > 0) await Promise.all(pending);
   return expectations;
+}
+
+/** Gives problems their place. */
+export type Refusal = (problems: Problem[]) => InputError;
+
+export function refuseAt(path: Path, error: unknown, refusal: Refusal): never {
+  throw error instanceof InputError ? refusal([{ path, message: error.message }]) : error;
 }
 
 export function unplaced(problems: Problem[]): InputError {

@@ -76,7 +76,7 @@ async function* tableBatches({ source, sample, chunks }: Opened, header: Header)
   for await (const { text, line } of cutUp(source, chunks, atRowEnd)) {
     const rows = line === 1
       ? parseRows(text.slice(header.end), source.name, header)
-      : parseRows(text, source.name, { ...header, lastLine: line });
+      : parseRows(`\n${text}`, source.name, { ...header, lastLine: line - 1 });
     for (const row of rows.value as Record<string, string>[]) {
       for (const name of numbers) row[name] = row[name].replace(/^(\s*-?\d+),(?=\d+(?:e[+-]?\d+)?\s*$)/i, "$1.");
     }

@@ -21,7 +21,8 @@ const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;
 
 export function excerptOf(text: string, length: number): string {
   const start = text.slice(0, length + 1);
-  return clip(/[\t-\r]| {2}/.test(start) ? text.slice(0, 4 * length).replace(/\s+/g, " ") : start, length).trim();
+  const spaced = /[\t-\r]| {2}/.test(start) ? text.slice(0, 4 * length).replace(/\s{2,}|[^\S ]/g, " ") : start;
+  return clip(spaced, length).trim();
 }
 
 /** Streams the documents past `take`. */
