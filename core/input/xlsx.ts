@@ -11,8 +11,9 @@ import { dateText, type OnWorkbook, type TableFile, type WorkbookNotes } from ".
 const FIRST_ROUNDED = 1e15;
 /** The number formats that show a cell as it is read. */
 const PLAIN_FORMAT = /^(?:general|@|)$/i;
-/** A cell with only a format. The library would count the sheet as reaching that far. */
-const EMPTY_CELL = /<c r=[^<>]*\/>(?=<c r=|<\/row>)/g;
+/** What holds no value, though the library would read one: a far format, a guide to pronunciation, an empty index. */
+const NO_VALUE =
+  /<c r=[^<>]*\/>(?=<c r=|<\/row>)|<rPh\b[^<>]*><t\b[^<]*<\/t><\/rPh>| t="s"(?=[^<>]*(?:\/>|>(?:<v\/>|<v><\/v>)?<\/c>))/g;
 
 /** The rows of the workbook's one table. Empty rows stay, so that messages give the sheet's own row numbers. */
 export async function* readXlsx(
@@ -21,8 +22,14 @@ export async function* readXlsx(
   onWorkbook?: OnWorkbook,
 ): AsyncGenerator<Iterable<string[]>> {
   const parts = unpack(file, name);
+  const main = Object.keys(parts).find((path) => /^xl\/workbook[^/]*\.xml$/.test(path));
+  if (!main) {
+    throw new InputError(
+      `${name}: a zip archive that is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.`,
+    );
+  }
   // Libraries that cannot calculate set this, and store nothing or 0 as each formula's result.
-  const isUncalculated = /fullCalcOnLoad="(?:1|true)"/.test(strFromU8(parts["xl/workbook.xml"]));
+  const isUncalculated = /fullCalcOnLoad="(?:1|true)"/.test(strFromU8(parts[main]));
   const { sheets } = await readWorkbook(zipSync(parts, { level: 0 }), { readStyles: true }).catch((error) => {
     if (!/over the \d+ limit/.test(error.message)) throw error;
     throw new InputError(
@@ -67,20 +74,24 @@ function unpack(file: TableFile, name: string): Record<string, Uint8Array> {
       /\.(?:xml|rels)$/i.test(part.name) && isWithinLimit(size += Math.max(part.originalSize, part.size)),
   });
   const parts: Record<string, Uint8Array> = {};
+  let texts = 0;
+  let lastUsed = -1;
   for (const [path, bytes] of Object.entries(stored)) {
     // fflate neither checks a part's checksum nor gives it. It is in the directory, at the archive's end.
     const checksum = Buffer.from(Uint32Array.of(crc32(bytes)).buffer);
     if (archive.lastIndexOf(checksum) < 0) throw new Error("a damaged part");
     // The standard has part names in any case, and CRLF in XML as LF.
-    const text = strFromU8(bytes).replaceAll("\r\n", "\n").replace(EMPTY_CELL, "");
+    const text = strFromU8(bytes).replaceAll("\r\n", "\n").replace(NO_VALUE, "");
     // The library reads a list of cells or texts that is cut short as if it ended there.
     const root = /<((?:\w+:)?(?:worksheet|sst))\b[^>]*(?<!\/)>/.exec(text.slice(0, 4096))?.[1];
     if (root && text.lastIndexOf(`</${root}`) < 0) throw new Error("a part is cut short");
+    if (root?.endsWith("sst")) texts = text.match(/<(?:\w+:)?si\b/g)?.length ?? 0;
+    for (const [, index] of text.matchAll(/ t="s"[^<>]*><v>(\d+)/g)) lastUsed = Math.max(lastUsed, Number(index));
     const xml = /\.rels$/i.test(path) ? text.replace(/(?<=Target=")[^"]*/g, (target) => target.toLowerCase()) : text;
     parts[path.replaceAll("\\", "/").replace(/^xl\/.*/i, (inner) => inner.toLowerCase())] = strToU8(xml);
   }
-  if (parts["xl/workbook.xml"]) return parts;
-  throw new InputError(`${name}: a zip archive that is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.`);
+  if (lastUsed >= texts) throw new Error("a cell's text is lost, and would be read as empty");
+  return parts;
 }
 
 /** Reading the first of several tables would drop the others' cases unseen. One column beside a table is notes. */

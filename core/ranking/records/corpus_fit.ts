@@ -19,10 +19,9 @@ export class CorpusFit {
   addRetrieved(id: string): void {
     this.#texts.set(id, undefined);
     const [, name, number] = NUMBERED_CHUNK.exec(id) ?? [];
-    if (name === undefined) return;
-    const document = this.#documents.get(name) ?? { retrieved: [], first: Infinity, last: -1 };
-    document.retrieved.push(Number(number));
-    this.#documents.set(name, document);
+    if (name) {
+      this.#documents.getOrInsert(name, { retrieved: [], first: Infinity, last: -1 }).retrieved.push(Number(number));
+    }
   }
 
   addStored(id: string, text: string): void {

@@ -40,18 +40,15 @@ export async function readLabels(
       );
     }
     const { id, text, tags } = record.query(isRow);
-    const labels: QueryLabels = queries.get(id) ?? {};
-    queries.set(id, labels);
+    const labels = queries.getOrInsert(id, {});
     labels.text = oneQuestion(id, labels.text, text);
     if (tags) labels.tags = [...new Set([...labels.tags ?? [], ...tags])];
-    for (const [doc, grade] of mapsSnippets && kind === "snippets" ? [] : judgmentsOf(record, isRow, kind)) {
+    const skipsIds = kind === "snippets" && (mapsSnippets || !isRow);
+    for (const [doc, grade] of skipsIds ? [] : isRow ? rowJudgments(record) : listedJudgments(record)) {
       labels.ids ??= new Map();
       const earlier = labels.ids.get(doc) ?? grade;
       if (earlier !== grade && Number.isFinite(earlier + grade)) {
-        throw new InputError(
-          `conflicting grades for query ${quote(id)}, document ${quote(doc)}: ${grade} here and ${earlier} before. ` +
-            "Keep one.",
-        );
+        throw new InputError(gradeConflict(id, doc, grade, `${earlier} before`));
       }
       labels.ids.set(doc, Math.max(earlier, grade));
     }
@@ -65,9 +62,10 @@ export async function readLabels(
   return { queries, first: first?.values };
 }
 
-function judgmentsOf(record: Fields, isRow: boolean, kind: LabelKind | undefined): [string, number][] {
-  if (isRow) return rowJudgments(record);
-  return kind === "snippets" ? [] : listedJudgments(record);
+export function gradeConflict(query: string, doc: string, grade: number, earlier: string): string {
+  return `conflicting grades for query ${quote(query)}, document ${
+    quote(doc)
+  }: ${grade} here and ${earlier}. Keep one.`;
 }
 
 function gradeOf(record: Fields): number {

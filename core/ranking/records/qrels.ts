@@ -1,4 +1,4 @@
-import { InputError, quote } from "../../base/error.ts";
+import { InputError } from "../../base/error.ts";
 import type { OnProgress } from "../../input/bytes.ts";
 import { fieldsHint } from "../../input/mapping.ts";
 import { Names } from "../../input/names.ts";
@@ -12,7 +12,7 @@ import type { Rows } from "../scan/rows.ts";
 import { scanSource } from "../scan/scan.ts";
 import { batchesOf } from "./batches.ts";
 import { BLANK_GRADE } from "./grades.ts";
-import { type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
+import { gradeConflict, type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
 import type { QueryDetails } from "./records.ts";
 import { recordFormat } from "./route.ts";
 
@@ -98,26 +98,17 @@ async function scanQrels(opened: Opened, Collecting: Collecting): Promise<Qrels>
       if (rows.values[row] === BLANK_GRADE) continue;
       const earlier = index.put(row);
       if (earlier < 0) judgments.copy(rows, row);
-      else if (rows.values[earlier] !== rows.values[row]) throw conflict(name, ids.text(query), rows, row, earlier);
+      else if (rows.values[earlier] !== rows.values[row]) {
+        const before = `${rows.values[earlier]} on line ${rows.marks[earlier]}`;
+        const conflict = gradeConflict(ids.text(query), rows.docs.text(row), rows.values[row], before);
+        throw new InputError(`${name}:${rows.marks[row]}: ${conflict}`);
+      }
     }
     judgments.endQuery();
   };
   const { description, syntax } = await scanSource(opened, "qrels", () => new Collecting(keep));
   const isTable = syntax !== "nested" && "delimiter" in syntax && syntax.delimiter !== " ";
   return { name, format: description, kind: "ids", isTable, queries: queries.ids, details: [], ...judgments.columns() };
-}
-
-function conflict(
-  name: string,
-  query: string,
-  { docs, values, marks }: Rows,
-  row: number,
-  earlier: number,
-): InputError {
-  return new InputError(
-    `${name}:${marks[row]}: conflicting grades for query ${quote(query)}, document ${quote(docs.text(row))}: ` +
-      `${values[row]} here and ${values[earlier]} on line ${marks[earlier]}. Keep one.`,
-  );
 }
 
 /** Collects judgments, one query after another. */

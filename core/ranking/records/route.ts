@@ -11,8 +11,9 @@ import { firstValue, looksLikeJson } from "./batches.ts";
 /** A run with a row for each hit is scanned past this size, which loses only the excerpts of its text. */
 const LARGE_BYTES = 32 * 1024 * 1024;
 const LIST_CELL = /(?:^|[,;|\t])"?\[(?:\s*['"\d{[(].*)?\]"?(?:$|[,;|\t])/m;
+const YAML_START = /^(?:\s*#.*\n)*\s*(?:---\s|- +\w+: |[^\s:]+:(?: +[[{]|[ \r]*\n *(?:- | \S)))/;
 
-export interface Needs extends HitFields {
+interface Needs extends HitFields {
   side: Side;
   /** Whether the hits' text matters, whatever it costs. */
   text?: boolean;
@@ -27,22 +28,15 @@ export function recordFormat(opened: Opened, needs: Needs): { header?: Header } 
   if (/^\s*```/.test(sample)) {
     throw new InputError(`${source.name}:1: the data is inside a Markdown code fence. Remove the \`\`\` lines.`);
   }
-  if (source.fields) return { header: looksLikeJson(sample) ? undefined : mappedHeader(opened, needs) };
-  if (looksLikeJson(sample)) return isRichJson(opened, needs) ? {} : undefined;
+  if (looksLikeJson(sample)) return source.fields || isRichJson(opened, needs) ? {} : undefined;
   if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
-  const header = findHeader(sample, (names) => isHeader(names, needs));
-  if (header) return hasRichFields(header.names, opened, needs) || LIST_CELL.test(sample) ? { header } : undefined;
-  // The reader of records can say which columns it found, and which it lacks.
-  const partial = findHeader(sample, isQuestionSheet);
-  if (partial) return { header: partial };
-  return /^(?:\s*#.*\n)*\s*(?:---\s|- +\w+: |[^\s:]+:(?: +[[{]|[ \r]*\n *(?:- | \S)))/.test(sample) ? {} : undefined;
-}
-
-function mappedHeader({ sample, source }: Opened, needs: Needs): Header | undefined {
-  return findHeader(
-    sample,
-    (names) => isMappedHeader(source, names) || isHeader(names, needs) || isQuestionSheet(names),
-  );
+  // Given a sheet of questions alone, the reader of records can say which columns it lacks.
+  const header = findHeader(sample, (names) => isMappedHeader(source, names) || isHeader(names, needs)) ??
+    findHeader(sample, isQuestionSheet);
+  const isRich = header
+    ? hasRichFields(header.names, opened, needs) || LIST_CELL.test(sample)
+    : YAML_START.test(sample);
+  return source.fields || isRich ? { header } : undefined;
 }
 
 function isHeader(written: string[], { side, docId }: Needs): boolean {
@@ -78,14 +72,10 @@ function isRichJson(opened: Opened, needs: Needs): boolean {
     return hasRichFields(keys, opened, needs);
   }
   if (values.every(isNested) && first === value) {
-    return "mteb_model_meta" in first || "queries" in first && isTexts(first.queries) ||
+    return "mteb_model_meta" in first || "relevant_docs" in first ||
       values.some((hits) => Object.values(hits).some(isNested));
   }
   return values.some(isNested) || names.has(...LIST_ROLES[needs.side]) || needs.docId !== undefined;
-}
-
-function isTexts(value: unknown): boolean {
-  return isRecord(value) && Object.values(value).some((text) => typeof text === "string");
 }
 
 function hasRichFields(written: string[], { source }: Opened, needs: Needs): boolean {

@@ -222,3 +222,22 @@ Deno.test("a far cell that has a format and no value is no part of the table", a
   });
   assert.equal(await readText(pathSource(dir.file("a"))), await readText(pathSource(table("golden.xlsx"))));
 });
+
+Deno.test("a cell gets no text but its own, and one whose text is lost is refused", async () => {
+  using dir = folder();
+  const withCell = (cell) => {
+    const rows = `<sheetData><row r="1">${cell}<c r="B1"><v>1</v></c></row></sheetData>`;
+    const book = edited(
+      "golden.xlsx",
+      "xl/worksheets/sheet1.xml",
+      (xml) => xml.replace(/<sheetData>.*<\/sheetData>/s, rows),
+    );
+    return readText(pathSource(dir.write("a", book)));
+  };
+  assert.equal(await withCell('<c r="A1" t="s"></c>'), ",1\n");
+  assert.equal(
+    await withCell('<c r="A1" t="inlineStr"><is><t>東</t><rPh sb="0"><t>ヒガシ</t></rPh></is></c>'),
+    "東,1\n",
+  );
+  await assertInputError(() => withCell('<c r="A1" t="s"><v>999</v></c>'), /damaged/);
+});
