@@ -122,13 +122,14 @@ export class Columns {
 
   /** Unknown keys are quoted in messages, which is safe only in what is plainly a case. */
   isCase(value: unknown): value is Record<string, unknown> {
-    return isRecord(value) && Object.keys(value).some((name) => typeof this.#of(name) !== "string");
+    for (const name in isRecord(value) ? value : {}) if (typeof this.#of(name) !== "string") return true;
+    return false;
   }
 
-  /** The record's unknown names, but for those that an earlier record had. */
-  unknownIn(record: object, noun: "column" | "key"): Problem[] {
-    const names = Object.keys(record).filter((name) => this.#of(name) === "unknown" && !this.#reported.has(name));
-    return names.map((name) => {
+  /** A problem for each unknown name that has not had one. */
+  unknownAmong(names: string[], noun: "column" | "key"): Problem[] {
+    const unknown = names.filter((name) => this.#of(name) === "unknown" && !this.#reported.has(name));
+    return unknown.map((name) => {
       this.#reported.add(name);
       const meant = nearest(name, Object.keys(COLUMNS));
       const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
@@ -142,10 +143,11 @@ export class Columns {
 
   /** A record's known names and cells as the fields of `caseSchema`. */
   fieldsIn(record: Record<string, unknown>, isSheet: boolean, refusal: Refusal): Record<string, unknown> {
-    const problems = this.unknownIn(record, "key");
+    const problems: Problem[] = [];
     const fields: Record<string, unknown> = {};
     for (const name in record) {
       const column = this.#of(name);
+      if (column === "unknown") problems.push(...this.unknownAmong([name], "key"));
       // A space around a cell's text cannot be seen, and would quietly defeat a not_contains.
       const cell = isSheet ? (record[name] as string).trim() : record[name];
       // Spreadsheets and data frames write an empty cell or null where other files leave the key out.

@@ -43,7 +43,7 @@ export async function readCases(source: Source, reading: CaseReading, context: R
 
   function validCheck(check: Check): Check | null {
     const isCell = check?.[FROM_CELL];
-    return knownChecks(`${isCell}${JSON.stringify(check)}`, () => {
+    return knownChecks((isCell ? "cell " : "") + JSON.stringify(check), () => {
       const valid = oneCheck.safeParse(check).data ?? null;
       return valid && isCell ? { ...valid, [FROM_CELL]: true } : valid;
     });
@@ -143,7 +143,7 @@ function listOfCases(written: Data, columns: Columns): Data & { value: unknown[]
         `or a sheet with a column for each. ${hint}`,
     );
   }
-  const unknown = format === "csv" ? columns.unknownIn(value[0], "column") : [];
+  const unknown = format === "csv" ? columns.unknownAmong(Object.keys(value[0]), "column") : [];
   if (unknown.length > 0) throw located(data, unknown.map(({ message }) => ({ path: [], message })));
   return { ...data, value };
 }
