@@ -1,14 +1,7 @@
-import {
-  findNodeAtLocation,
-  type Node,
-  type ParseErrorCode,
-  parseTree,
-  printParseErrorCode,
-  visit,
-} from "jsonc-parser";
+import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
-import { type Parsed, type Path, tooDeep } from "./parsed.ts";
+import { lineAt, type Parsed, type Path, tooDeep } from "./parsed.ts";
 import { countKeys, exactInteger, parsedOrNothing } from "../base/values.ts";
 
 /**
@@ -22,51 +15,62 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
     const value = JSON.parse(text, hasLongInteger ? keepDigits : undefined);
     if (countKeys(value, LIMITS.nesting) === keys) return value;
   } catch {
-    // The slower parser below says where.
+    // What follows mends it, or says where.
   }
-  const strict = toStrictJson(withoutNaN(text), name, firstLine);
-  if (strict === text) throw new InputError(`${name}:${firstLine}: not valid JSON. Check it with a JSON validator.`);
-  return parseJson(strict, name, firstLine);
+  const strict = toStrictJson(text);
+  if (strict !== text) return parseJson(strict, name, firstLine);
+  throwFirstFault(text, name, firstLine);
+  throw new InputError(`${name}:${firstLine}: not valid JSON. Check it with a JSON validator.`);
 }
 
-/** Parses JSON, or JSONL when the first line is a whole value and more follows. */
+/** Parses JSON or JSONL. One object in a file that is named as JSONL is a list of one. */
 export function parseJsonOrLines(text: string, name: string): Parsed {
-  const [, first, more] = /^\s*([^\r\n]*)\s*(\S?)/.exec(text)!;
-  const isLines = (more ? more !== "/" : isNamedJsonl(name) && first.startsWith("{")) &&
-    isJsonLine(first);
-  return isLines ? parseLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
+  const isLines = startsAsLines(text) ?? (isNamedJsonl(name) && /^\s*\{/.test(text));
+  return isLines ? parseJsonLines(text, name) : { value: parseJson(text, name), format: "json", lineOf: locator(text) };
+}
+
+/** Whether the first line is a whole list or object and more follows, or `undefined` when nothing follows it. */
+export function startsAsLines(text: string): boolean | undefined {
+  const trimmed = text.trim();
+  if (!trimmed.includes("\n") && !trimmed.includes("\r")) return undefined;
+  const [, first, more] = /^([^\r\n]*)\s*(\S)/.exec(trimmed)!;
+  return more !== "/" && /^[[{]/.test(first) && (isJson(first) || isJson(toStrictJson(first)));
 }
 
 export function isNamedJsonl(name: string): boolean {
   return /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(name);
 }
 
-/** The lines of JSONL that are not blank, with their numbers. */
-export function filledLines(text: string, firstLine = 1): { content: string; line: number }[] {
-  const lines = text.includes("\r") ? text.split(/\r\n?|\n/) : text.split("\n");
-  return lines.map((content, index) => ({ content, line: firstLine + index })).filter(({ content }) =>
-    /\S/.test(content)
-  );
+/** A list of the lines that are not blank, as `parseLine` reads them. */
+export function parseJsonLines(text: string, name: string, firstLine = 1, parseLine = parseJson): Parsed {
+  const value: unknown[] = [];
+  const lines: number[] = [];
+  text.split(text.includes("\r") ? /\r\n?|\n/ : "\n").forEach((content, index) => {
+    if (!/\S/.test(content)) return;
+    value.push(parseLine(content, name, firstLine + index));
+    lines.push(firstLine + index);
+  });
+  return { value, format: "jsonl", lineOf: locatorOfLines(lines) };
 }
 
-function parseLines(text: string, name: string): Parsed {
-  const lines = filledLines(text);
-  const value = lines.map(({ content, line }) => parseJson(content, name, line));
-  return { value, format: "jsonl", lineOf: (path) => lines[path[0] as number]?.line };
+/** Apart from the parser, so that keeping a place does not keep the values. */
+function locatorOfLines(lines: readonly number[]): Parsed["lineOf"] {
+  return (path) => lines[path[0] as number];
 }
 
 export function isJson(text: string): boolean {
   return parsedOrNothing(text) !== undefined;
 }
 
-export function isJsonLine(text: string): boolean {
-  return isJson(text) || isJson(withoutNaN(text));
-}
+/** A string, which is matched only to be passed over; a comment; a trailing comma; Python's missing number. */
+const LOOSE_JSON = /("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|\/\/.*|\/\*[^]*?(?:\*\/|$)|,(?=\s*[\]}])(?<![[{,]\s*,)|\bNaN\b/g;
 
-/** Python writes a missing number as NaN. Strings are matched only to be passed over. */
-function withoutNaN(text: string): string {
-  if (!text.includes("NaN")) return text;
-  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|([:,[]\s*)NaN\b/g, (found, before) => before ? `${before}null` : found);
+/** Every line keeps its number. A comma before a comment takes a second pass. */
+function toStrictJson(text: string): string {
+  return text.replace(
+    LOOSE_JSON,
+    (found, string) => string ?? (found === "NaN" ? "null" : found.replace(/[^\n]/g, " ")),
+  );
 }
 
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
@@ -102,48 +106,31 @@ function closingQuote(text: string, opening: number): number {
   return text.length;
 }
 
-/** Blanks out comments and trailing commas, or throws at the first real fault. */
-function toStrictJson(text: string, name: string, firstLine: number): string {
-  const blanks: [start: number, length: number][] = [];
+function throwFirstFault(text: string, name: string, firstLine: number): void {
   const openKeys: Set<string>[] = [];
-  let comma: number | undefined;
-  const open = (_offset: number, _length: number, line: number): void => {
-    comma = undefined;
-    if (openKeys.push(new Set()) > LIMITS.nesting) throw tooDeep(`${name}:${firstLine + line}`);
-  };
-  const close = (): void => {
-    if (comma !== undefined) blanks.push([comma, 1]);
-    comma = undefined;
-    openKeys.pop();
-  };
+  const open = (): void => void openKeys.push(new Set());
+  const close = (): void => void openKeys.pop();
   visit(text, {
     onObjectBegin: open,
     onArrayBegin: open,
     onObjectEnd: close,
     onArrayEnd: close,
-    onSeparator: (character, offset) => comma = character === "," ? offset : undefined,
-    onLiteralValue: () => comma = undefined,
-    onComment: (offset, length) => blanks.push([offset, length]),
     onObjectProperty(key, _offset, _length, line) {
       if (openKeys.at(-1)!.has(key)) throw repeatedKey(`${name}:${firstLine + line}`, key);
       openKeys.at(-1)!.add(key);
     },
     onError(code, offset, length, line, column) {
       const endsEarly = offset + length >= text.trimEnd().length && openKeys.length > 0;
-      const reason = endsEarly ? "it ends too early. Check that the file is complete" : faultOf(text, code, column);
+      const reason = endsEarly
+        ? "it ends too early. Check that the file is complete"
+        : faultOf(text, printParseErrorCode(code), column);
       throw new InputError(`${name}:${firstLine + line}: not valid JSON: ${reason}.`);
     },
-  }, { allowTrailingComma: true });
-  let strict = "";
-  for (const [start, length] of blanks.sort((a, b) => a[0] - b[0])) {
-    strict += text.slice(strict.length, start) + text.slice(start, start + length).replace(/[^\n]/g, " ");
-  }
-  return strict + text.slice(strict.length);
+  });
 }
 
-function faultOf(text: string, code: ParseErrorCode, column: number): string {
+function faultOf(text: string, fault: string, column: number): string {
   if (/^\s*```/.test(text)) return "it is inside a Markdown code fence. Remove the ``` lines";
-  const fault = printParseErrorCode(code);
   if (fault === "EndOfFileExpected") {
     return `more follows a whole value, at column ${column + 1}. JSONL has one value on each line, and no comments`;
   }
@@ -164,10 +151,4 @@ function locator(text: string): (path: Path) => number | undefined {
       if (node) return lineAt(text, node.offset);
     }
   };
-}
-
-export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
-  return line;
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
+import { isLongInteger, isRecord, typeName } from "../../base/values.ts";
 import type { Path } from "../../input/parsed.ts";
 import { pathText, type Problem } from "../../input/validate.ts";
-import { isLongInteger, isRecord, typeName } from "../../base/values.ts";
 import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
 
 /** As it was written: plain data. Each of `args` is a matcher or a bare value. */
@@ -81,16 +81,9 @@ export function isPlainlyValid(list: readonly unknown[]): list is ExpectedCall[]
 /** Readies valid calls for `checkCalls`. Only a JSON Schema can still be refused: `refusal` gives that a place. */
 export async function compileExpectations(
   expected: readonly ExpectedCall[],
-  refusal: (problems: Problem[]) => InputError = unplaced,
+  refusal: Refusal = unplaced,
 ): Promise<Expectation[]> {
-  const problems: Problem[] = [];
   const pending: Promise<unknown>[] = [];
-  const later = (argument: ArgumentTest, test: Promise<ValueTest>, path: Path): void => {
-    pending.push(test.then((test) => argument.test = test, (error) => {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({ path, message: error.message });
-    }));
-  };
   const expectations = expected.map((written, index) => ({
     written,
     index,
@@ -103,13 +96,23 @@ export async function compileExpectations(
         mayBeMissing: matcher.optional === true || matcher.type === "absent",
         test: test as ValueTest,
       };
-      if (test instanceof Promise) later(argument, test, [index, "args", name]);
+      if (test instanceof Promise) {
+        pending.push(
+          test.then((ready) => argument.test = ready, (error) => refuseAt([index, "args", name], error, refusal)),
+        );
+      }
       return argument;
     }),
   }));
   if (pending.length > 0) await Promise.all(pending);
-  if (problems.length > 0) throw refusal(problems);
   return expectations;
+}
+
+/** Gives problems their place. */
+export type Refusal = (problems: Problem[]) => InputError;
+
+export function refuseAt(path: Path, error: unknown, refusal: Refusal): never {
+  throw error instanceof InputError ? refusal([{ path, message: error.message }]) : error;
 }
 
 export function unplaced(problems: Problem[]): InputError {

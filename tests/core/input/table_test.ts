@@ -79,7 +79,7 @@ const REFUSED = {
   "formula.xlsx": /:2: cell B2 holds a formula that was never calculated/,
   "formula_zero.xlsx": /:2: cell B2 holds a formula that was never calculated/,
   "rounded.xlsx": /:2: cell A2 .* digits are lost/,
-  "far_cell.xlsx": /reaches WQJ1000000, past the limit/,
+  "far_cell.xlsx": /a sheet reaches past the limit of 20000000 cells/,
   "large_group.parquet": /row group is larger than the limit/,
   "repeated.parquet": /expands more than the limit/,
   "golden.parquet": /the header has no words \(or text\) column/,
@@ -213,4 +213,31 @@ for (const [extension, other] of [["xlsx", "parquet"], ["parquet", "xlsx"]]) {
 
 Deno.test("Parquet's bytes of a fixed length are text, or else hexadecimal", async () => {
   assert.deepEqual((await read(table("fixed.parquet"))).value.map(({ id }) => id), ["ab12", "ff000102"]);
+});
+
+Deno.test("a far cell that has a format and no value is no part of the table", async () => {
+  const far = '<row r="1000000"><c r="WQJ1000000" s="0"/></row></sheetData>';
+  using dir = folder({
+    a: edited("golden.xlsx", "xl/worksheets/sheet1.xml", (xml) => xml.replace("</sheetData>", far)),
+  });
+  assert.equal(await readText(pathSource(dir.file("a"))), await readText(pathSource(table("golden.xlsx"))));
+});
+
+Deno.test("a cell gets no text but its own, and one whose text is lost is refused", async () => {
+  using dir = folder();
+  const withCell = (cell) => {
+    const rows = `<sheetData><row r="1">${cell}<c r="B1"><v>1</v></c></row></sheetData>`;
+    const book = edited(
+      "golden.xlsx",
+      "xl/worksheets/sheet1.xml",
+      (xml) => xml.replace(/<sheetData>.*<\/sheetData>/s, rows),
+    );
+    return readText(pathSource(dir.write("a", book)));
+  };
+  assert.equal(await withCell('<c r="A1" t="s"></c>'), ",1\n");
+  assert.equal(
+    await withCell('<c r="A1" t="inlineStr"><is><t>東</t><rPh sb="0"><t>ヒガシ</t></rPh></is></c>'),
+    "東,1\n",
+  );
+  await assertInputError(() => withCell('<c r="A1" t="s"><v>999</v></c>'), /damaged/);
 });
