@@ -33,8 +33,8 @@ export interface Completion {
   calls: ToolCall[];
   /** The output limit was reached. */
   cutShort: boolean;
-  /** The provider's content filter ended the reply. */
-  filtered?: boolean;
+  /** Why it is no answer, such as a content filter. */
+  fault?: string;
   servedModel: string | null;
   usage: Usage;
   /** The messages or items as received, which providers need back unchanged. */
@@ -77,14 +77,8 @@ export interface ChatRequest extends Control {
   isUsable?(reply: Reply): boolean;
 }
 
-/** One of the two OpenAI-compatible wire formats. */
-export interface Dialect {
-  path: string;
-  /** `params` are the user's own request fields, which win. */
-  encode(request: ChatRequest, params: Record<string, unknown>): Record<string, unknown>;
-  /** `undefined` when the body holds no completion. */
-  decode(body: Record<string, unknown>): Completion | undefined;
-}
-
 /** Sends one request. Throws `LlmError`, or the reason of the request's signal. */
 export type Complete = (request: ChatRequest) => Promise<Reply>;
+
+/** The most that a reply is taken to need when `params` sets no limit. */
+export const LONGEST_REPLY_TOKENS = 16_000;

@@ -1,51 +1,42 @@
 import { InputError } from "../../core/base/error.ts";
-import type { Caller, Provider } from "../../core/llm/settings.ts";
+import type { Caller, Provider, RunSettings } from "../../core/llm/settings.ts";
 import type { Complete } from "../../core/llm/types.ts";
 import type { Prices } from "../run/spend/prices.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type Environment, notSet, variablesIn } from "./environment.ts";
 import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "./judge_variables.ts";
 import { chatModel } from "./model.ts";
-import { isLocal } from "./network.ts";
-
-const AWS_BEARER = "AWS_BEARER_TOKEN_BEDROCK";
+import { isLocal, isOpenRouter } from "./network.ts";
+import type { SenderSettings } from "./sender.ts";
 
 /** The part of a config that model clients are made from. */
-export interface ClientSettings {
+interface ClientSettings {
   providers: Record<string, Provider>;
-  run: { request_timeout_s: number; retries: number };
+  run: Pick<RunSettings, "request_timeout_s" | "retries">;
 }
 
 /** One message for each variable that the callers' providers need and do not have. */
-export function missingKeys(
-  { providers }: ClientSettings,
-  callers: readonly Caller[],
-  environment: Environment,
-): string[] {
-  return [...new Set(callers.map(({ provider }) => provider))].filter((name) => name !== VARIABLES_PROVIDER).flatMap(
-    (name) => {
-      const { base_url, api_key_env, extra_headers, query, api } = providers[name];
-      const isSigned = api === "bedrock" && !api_key_env && !environment.get(AWS_BEARER);
-      const needed = [
-        ...api_key_env && !isLocal(base_url) ? [api_key_env] : [],
-        ...isSigned ? ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"] : [],
-        ...isSigned && !regionIn(base_url) ? ["AWS_REGION"] : [],
-        ...[extra_headers, query].flatMap(variablesIn),
-      ];
-      return needed.filter((variable) => !environment.get(variable)).map((variable) =>
-        notSet(variable, `the provider ${name}`)
-      );
-    },
-  );
+export function missingKeys({ providers }: ClientSettings, callers: readonly Caller[], { get }: Environment): string[] {
+  const used = Object.entries(providers).filter(([name]) => callers.some(({ provider }) => provider === name));
+  return used.flatMap(([name, provider]) => {
+    const { base_url, api_key_env, extra_headers, query } = provider;
+    const isSigned = isSignedFor(provider, get);
+    const needed = [
+      ...api_key_env && !isLocal(base_url) ? [api_key_env] : [],
+      ...isSigned ? ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"] : [],
+      ...isSigned && !regionIn(base_url) ? ["AWS_REGION"] : [],
+      ...variablesIn([extra_headers, query]),
+    ];
+    return needed.filter((variable) => !get(variable)).map((variable) => notSet(variable, `the provider ${name}`));
+  });
 }
 
 /** The ids whose cost will not be known. OpenRouter reports the cost of every reply. */
 export function unpriced({ providers }: ClientSettings, callers: readonly Caller[], prices: Prices): string[] {
-  const reportsCost = (provider: string): boolean =>
-    new URL(providers[provider]?.base_url ?? judgeVariables().baseUrl).hostname === "openrouter.ai";
-  return [
-    ...new Set(callers.filter(({ id, provider }) => !prices.has(id) && !reportsCost(provider)).map(({ id }) => id)),
-  ];
+  const silent = callers.filter(({ provider }) =>
+    !isOpenRouter(providers[provider]?.base_url ?? judgeVariables().baseUrl)
+  );
+  return [...new Set(silent.map(({ id }) => id))].filter((id) => !prices.has(id));
 }
 
 /** A client for each caller. Those with the same provider share its endpoint. */
@@ -56,45 +47,17 @@ export function clientsOf(
 ): Map<Caller, Complete> {
   const missing = missingKeys(config, callers, environment);
   if (missing.length > 0) throw new InputError(missing);
-  const clients = new Map<Caller, Complete>();
-  for (const [name, sharing] of Map.groupBy(callers, ({ provider }) => provider)) {
-    if (name === VARIABLES_PROVIDER) {
-      for (const caller of sharing) clients.set(caller, variablesClient(caller));
-      continue;
-    }
-    const endpoint = endpointOf(config, name, environment);
-    for (const caller of sharing) clients.set(caller, clientOf(endpoint, config.providers[name], caller, environment));
-  }
-  return clients;
-}
-
-function clientOf(endpoint: Endpoint, provider: Provider, { id, params }: Caller, { get }: Environment): Complete {
-  const { api, base_url: baseUrl, api_key_env } = provider;
-  if (api === "chat" || api === "responses") return chatModel(endpoint, { id, params, api });
-  const apiKey = api_key_env ? get(api_key_env) : api === "bedrock" ? get(AWS_BEARER) : undefined;
-  if (api === "bedrock" && !apiKey && Object.keys(provider.query).length > 0) {
-    throw new InputError("a request to Bedrock that is signed cannot have a query. Remove it from the provider.");
-  }
-  const aws = {
-    region: regionIn(baseUrl) ?? get("AWS_REGION") ?? "",
-    accessKeyId: get("AWS_ACCESS_KEY_ID"),
-    secretAccessKey: get("AWS_SECRET_ACCESS_KEY"),
-    sessionToken: get("AWS_SESSION_TOKEN"),
-  };
-  const client = import("./native.ts").then(({ nativeModel }) =>
-    nativeModel(endpoint, { api, id, params, baseUrl, apiKey, aws })
-  );
-  return async (request) => (await client)(request);
-}
-
-function regionIn(baseUrl: string): string | undefined {
-  return /\.([a-z]{2}(?:-[a-z]+)+-\d)\./.exec(new URL(baseUrl).hostname)?.[1];
+  const endpoints = new Map<string, Endpoint>();
+  return new Map(callers.map((caller) => {
+    if (caller.provider === VARIABLES_PROVIDER) return [caller, variablesClient(caller)];
+    const endpoint = endpoints.getOrInsertComputed(caller.provider, (name) => endpointOf(config, name, environment));
+    return [caller, chatModel(endpoint, { ...caller, api: config.providers[caller.provider].api })];
+  }));
 }
 
 /** The client of the judge that the variables name. */
-export function variablesClient({ id, params }: Caller = variablesJudge()): Complete {
-  const { baseUrl, apiKey } = judgeVariables();
-  return chatModel(new Endpoint({ baseUrl, apiKey }), { id, params });
+export function variablesClient(caller: Caller = variablesJudge()): Complete {
+  return chatModel(new Endpoint(judgeVariables()), caller);
 }
 
 /** For a run that only replays: these need no key, and can send nothing. */
@@ -105,7 +68,7 @@ export function offlineClients(callers: readonly Caller[]): Map<Caller, Complete
 
 function endpointOf({ providers, run }: ClientSettings, name: string, { get, expand, secrets }: Environment): Endpoint {
   const provider = providers[name];
-  const apiKey = provider.api_key_env ? get(provider.api_key_env) : undefined;
+  const apiKey = keyOf(provider, get);
   const headers = expand(provider.extra_headers, `providers.${name}.extra_headers`);
   if ([apiKey ?? "", ...Object.values(headers)].some((value) => /[^\t -~\x80-\xff]/.test(value))) {
     throw new InputError(
@@ -123,5 +86,35 @@ function endpointOf({ providers, run }: ClientSettings, name: string, { get, exp
     concurrency: provider.concurrency,
     timeoutSeconds: run.request_timeout_s,
     retries: run.retries,
+    sign: isSignedFor(provider, get) ? awsSigner(provider, get) : undefined,
   });
+}
+
+function keyOf({ api, api_key_env }: Provider, get: Environment["get"]): string | undefined {
+  return api_key_env ? get(api_key_env) : api === "bedrock" ? get("AWS_BEARER_TOKEN_BEDROCK") : undefined;
+}
+
+function isSignedFor(provider: Provider, get: Environment["get"]): boolean {
+  return provider.api === "bedrock" && !provider.api_key_env && !keyOf(provider, get);
+}
+
+function regionIn(baseUrl: string): string | undefined {
+  return /\.([a-z]{2}(?:-[a-z]+)+-\d)\./.exec(new URL(baseUrl).hostname)?.[1];
+}
+
+function awsSigner({ base_url }: Provider, get: Environment["get"]): SenderSettings["sign"] {
+  const library = import("aws4fetch");
+  const account = {
+    service: "bedrock",
+    region: regionIn(base_url) ?? get("AWS_REGION"),
+    accessKeyId: get("AWS_ACCESS_KEY_ID")!,
+    secretAccessKey: get("AWS_SECRET_ACCESS_KEY")!,
+    sessionToken: get("AWS_SESSION_TOKEN"),
+    // Holds the day's signing key, which is most of the work.
+    cache: new Map(),
+  };
+  return async (request) => {
+    const signer = new (await library).AwsV4Signer({ ...request, ...account, url: request.url.href });
+    return (await signer.sign()).headers;
+  };
 }

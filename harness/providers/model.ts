@@ -1,86 +1,94 @@
+import { isRecord } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
-import type { ChatRequest, Complete, Dialect, Reply, Turn } from "../../core/llm/types.ts";
-import { chatDialect } from "./chat_dialect.ts";
-import { blameOutputCap, promptTokensRead, usable } from "./context.ts";
-import type { Endpoint } from "./endpoint.ts";
-import { responsesDialect } from "./responses_dialect.ts";
+import type { Caller } from "../../core/llm/settings.ts";
+import type { Api, ChatRequest, Complete, Completion, Reply, Turn } from "../../core/llm/types.ts";
+import { Fields } from "../../core/trials/traces/fields.ts";
+import { type ApiRequest, Endpoint } from "./endpoint.ts";
+import { blameOutputCap } from "./failure.ts";
+import { askChat, askResponses } from "./openai.ts";
+import { truncation } from "./truncation.ts";
+/** Asks a model in one API's form. The `params` of the request are the user's own fields, which win. */
+export type Dialect = (
+  request: ChatRequest & Pick<Caller, "id" | "params">,
+  post: <Value>(request: ApiRequest<Value>) => Promise<Value>,
+) => Promise<Completion>;
 
-type OpenAiApi = "chat" | "responses";
-
-const DIALECTS: Record<OpenAiApi, Dialect> = { chat: chatDialect, responses: responsesDialect };
+const DIALECTS: Record<Api, Dialect> = {
+  chat: askChat,
+  responses: askResponses,
+  anthropic: async (...given) => (await import("./native.ts")).askAnthropic(...given),
+  bedrock: async (...given) => (await import("./native.ts")).askBedrock(...given),
+};
 
 /** Request fields that can be done without, and how an endpoint says that it will not take one. */
 const DISPENSABLE: Record<string, RegExp> = {
-  temperature: /^(?=.*temperature)(?=.*(?:unsupported|not support|deprecated|not allowed|not permitted|only))/i,
+  temperature: /^(?=.*temperature)(?=.*(?:unsupported|n[o']t support|deprecated|not allowed|not permitted|only))/i,
   response_format: /response_format|json_schema|response.?schema|structured.output|json mode/i,
   text: /text\.format/i,
   tool_choice: /tool_choice/i,
   include: /encrypted.content/i,
 };
-
 const NEEDS_RESPONSES = /v1\/responses|not a chat model|OperationNotSupported|chatCompletion operation does not work/;
 
-export interface ModelSettings {
-  id: string;
-  /** Default: `chat`, until the endpoint points to the other. */
-  api?: OpenAiApi;
-  /** Further request fields, sent as they are. */
-  params?: Record<string, unknown>;
-}
-
 /** A model at an endpoint. It learns what the model refuses, so that only its first requests are sent twice. */
-export function chatModel(endpoint: Endpoint, { id, api = "chat", params = {} }: ModelSettings): Complete {
+export function chatModel(
+  endpoint: Endpoint,
+  { id, api = "chat", params = {} }: { id: string; api?: Api; params?: Fields },
+): Complete {
   const refused = new Set<string>();
   let needsValidArguments = false;
   let spentQuota: LlmError | undefined;
 
-  async function ask(request: ChatRequest): Promise<{ reply: Reply; tokensRead: number | undefined }> {
+  return async function complete(request: ChatRequest): Promise<Reply> {
+    const tried = api;
+    const turns = needsValidArguments ? request.turns.map(withValidArguments) : request.turns;
+    const sent = { fields: {} as Fields, dropped: [] as string[], seconds: 0, reply: {} as Fields };
     const beforeSend = (): void => {
       request.beforeSend?.();
       if (spentQuota) throw spentQuota;
     };
-    while (true) {
-      const tried = api;
-      const { path, encode, decode } = DIALECTS[tried];
-      const turns = needsValidArguments ? request.turns.map(withValidArguments) : request.turns;
-      const body: Record<string, unknown> = { model: id, ...encode({ ...request, turns }, params) };
-      const dropped = [...refused].filter((field) => body[field] !== undefined);
-      for (const field of dropped) delete body[field];
-      let tokensRead: number | undefined;
-      const read: Dialect["decode"] = (received) => {
-        tokensRead = promptTokensRead(received);
-        return decode(received);
-      };
-      try {
-        const { value, seconds } = await endpoint.post(path, body, read, { ...request, beforeSend });
-        return { reply: { ...value, seconds, dropped }, tokensRead };
-      } catch (error) {
-        if (!(error instanceof LlmError)) throw error;
-        if (error.kind === "quota") spentQuota = error;
-        const isServerError = error.kind === "transient" && error.status === 500;
-        // Servers that parse the history refuse a model's own broken call: llama.cpp with 500, others with 400.
-        const mayBeTheHistory = (error.kind === "rejected" || isServerError) && turns === request.turns &&
-          turns.some((turn) => invalidArguments(turn).length > 0);
-        if (mayBeTheHistory) {
-          needsValidArguments = true;
-          continue;
-        }
-        if (error.kind !== "rejected") throw blameOutputCap(error, request);
-        const field = Object.keys(DISPENSABLE).find((name) =>
-          body[name] !== undefined && DISPENSABLE[name].test(error.message)
-        );
-        if (tried === "chat" && NEEDS_RESPONSES.test(error.message)) api = "responses";
-        else if (body.max_tokens !== undefined && error.message.includes("max_completion_tokens")) {
-          params = { max_completion_tokens: body.max_tokens, ...params, max_tokens: undefined };
-        } else if (field) refused.add(field);
-        else throw error;
-      }
-    }
-  }
 
-  return async (request) => {
-    const { reply, tokensRead } = await ask(request);
-    return usable(reply, request, tokensRead);
+    async function post<Value>(asked: ApiRequest<Value>): Promise<Value> {
+      // Bedrock has its temperature one level down.
+      const fields = sent.fields = isRecord(asked.body.inferenceConfig) ? asked.body.inferenceConfig : asked.body;
+      sent.dropped = [...refused].filter((name) => fields[name] !== undefined);
+      // A library leaves it out for a model that is known to refuse it.
+      if (request.temperature !== undefined && !("temperature" in fields)) sent.dropped.push("temperature");
+      for (const name of sent.dropped) delete fields[name];
+      const decode = (reply: Fields): Value | undefined => asked.decode(sent.reply = reply);
+      const { value, seconds } = await endpoint.post(id, { ...asked, decode }, { ...request, beforeSend });
+      sent.seconds = seconds;
+      return value;
+    }
+
+    let completion: Completion;
+    try {
+      completion = await DIALECTS[tried]({ ...request, turns, id, params }, post);
+    } catch (error) {
+      if (!(error instanceof LlmError)) throw error;
+      const { kind, status, message } = error;
+      const { fields } = sent;
+      const field = Object.keys(DISPENSABLE)
+        .find((name) => fields[name] !== undefined && DISPENSABLE[name].test(message));
+      // Servers that parse the history refuse a model's own broken call: llama.cpp with 500, others with 400.
+      const mayBeTheHistory = (kind === "rejected" || (kind === "transient" && status === 500)) &&
+        turns === request.turns && turns.some((turn) => invalidArguments(turn).length > 0);
+      if (kind === "quota") spentQuota = error;
+      if (mayBeTheHistory) needsValidArguments = true;
+      else if (kind !== "rejected") throw blameOutputCap(error, request);
+      else if (tried === "chat" && NEEDS_RESPONSES.test(message)) api = "responses";
+      else if (tried === "chat" && fields.max_tokens !== undefined && message.includes("max_completion_tokens")) {
+        params = { max_completion_tokens: fields.max_tokens, ...params, max_tokens: undefined };
+      } else if (field) refused.add(field);
+      else throw error;
+      return await complete(request);
+    }
+
+    const reply = { ...completion, seconds: sent.seconds, dropped: sent.dropped };
+    const truncated = truncation(request, sent.reply);
+    const fault = truncated ?? reply.fault;
+    if (fault) throw Object.assign(new LlmError(fault, truncated ? "rejected" : "model"), { reply });
+    return reply;
   };
 }
 

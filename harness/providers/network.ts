@@ -1,4 +1,3 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { devNull } from "node:os";
 
 const LOOPBACK = "localhost,127.0.0.0/8,::1,0.0.0.0";
@@ -30,11 +29,14 @@ function prepare(): void {
 
 function isReadableFile(path: string): boolean {
   try {
-    accessSync(path, constants.R_OK);
-    return !statSync(path).isDirectory();
+    return Deno.readFileSync(path) !== undefined;
   } catch {
     return false;
   }
+}
+
+export function isOpenRouter(url: string): boolean {
+  return new URL(url).hostname === "openrouter.ai";
 }
 
 export function isLocal(url: string): boolean {

@@ -1,6 +1,6 @@
 import { isRecord } from "../../core/base/values.ts";
-import { records } from "./decode.ts";
 import type { Tool } from "../../core/llm/types.ts";
+import { recordsOf } from "../../core/trials/traces/fields.ts";
 
 type Schema = Record<string, unknown>;
 
@@ -33,7 +33,7 @@ export function withPlainRoot(tool: Tool): Tool {
 
 function shapeOf(schema: Schema, root: Schema, budget: { left: number }, parents: Schema[] = []): Shape {
   const shapesOf = (branches: unknown): Shape[] =>
-    records(branches).filter((branch) => !parents.includes(branch) && budget.left-- > 0)
+    recordsOf(branches).filter((branch) => !parents.includes(branch) && budget.left-- > 0)
       .map((branch) => shapeOf(branch, root, budget, [...parents, schema]));
   const own: Shape = {
     properties: new Map(isRecord(schema.properties) ? Object.entries(schema.properties) : []),

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { retryAfterMs } from "../../core/llm/failure.ts";
+import { retryAfterMs } from "../providers/failure.ts";
 import { networkFetch } from "../providers/network.ts";
 import { Outage } from "../run/outage.ts";
 import type { ServerContext } from "./context.ts";

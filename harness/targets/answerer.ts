@@ -52,6 +52,7 @@ export function turnByTurn({ ask, close }: LineService, { environment: { redact 
         parts.push(trialOfLine(task, await ask({ ...asking, session })));
       } catch (error) {
         failure = asFailure(error);
+        failure.message = redact(failure.message);
         parts.push(outage(failure.message));
       }
     }

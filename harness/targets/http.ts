@@ -1,16 +1,15 @@
 import { InputError, quote } from "../../core/base/error.ts";
-import { asText, isRecord } from "../../core/base/values.ts";
-import { failureOf } from "../../core/llm/failure.ts";
-import type { Redact } from "../../core/llm/secrets.ts";
+import { asText, isRecord, parsedOrNothing } from "../../core/base/values.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { methodOf } from "../../core/suite/live/targets.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
-import { type ReadResponse, Sender } from "../providers/sender.ts";
+import { failureOf } from "../providers/failure.ts";
+import { Sender } from "../providers/sender.ts";
 import { Outage } from "../run/outage.ts";
 import type { Asking, LineService, Preparation } from "./answerer.ts";
 import { lineIn, lineInStream } from "./reply.ts";
-import { eventsIn } from "./stream.ts";
+import { eventsIn, type Piece } from "./stream.ts";
 import { checkTemplate, fillText, fillValue, placeholdersIn } from "./template.ts";
 
 export function httpService(target: TargetKinds["http"], { where, askings, session }: Preparation): LineService {
@@ -43,24 +42,34 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
   const { request_timeout_s: timeoutSeconds, retries } = session.run;
   const { redact } = session.environment;
   // Checks see the reply as it came, and its secrets are removed afterwards.
-  const sender = new Sender({ timeoutSeconds, retries, onlyIfUnsent: methodOf(target) !== "GET" }, (text) => text);
-  const read: ReadResponse<OutputLine> = (response, text, chunks) => {
-    const whole = textOf(response, text, header("accept") ?? "", redact);
-    const events = eventsIn(response.headers.get("content-type") ?? "", chunks);
-    return events ? lineInStream(events, target) : lineIn([whole], target, redact);
-  };
+  const sender = new Sender({ timeoutSeconds, retries, onlyIfUnsent: methodOf(target) !== "GET" });
   const beforeSend = (): void => {
     if (session.stop.reason) throw new Outage(session.stop.reason);
   };
 
   async function ask(asking: Asking): Promise<OutputLine> {
+    let chunks: Piece<string>[] = [];
     const filled = Object.entries(allHeaders).map(([name, value]) => [name, fillText(value, asking, inHeader)]);
     const request = {
       url: new URL(fillText(url, asking, inUrl)),
       method: methodOf(target),
       headers: Object.fromEntries(filled),
       body: body === undefined ? undefined : encode(fillValue(body, asking)),
-      isTimed: true,
+      async readBody(response: Response, startedAt: number): Promise<string> {
+        const texts = response.body?.pipeThrough(decoderFor(response)) ?? [];
+        chunks = await Array.fromAsync(texts, (value) => ({ value, seconds: (performance.now() - startedAt) / 1000 }));
+        return chunks.map(({ value }) => value).join("");
+      },
+    };
+    const read = (response: Response, text: string): OutputLine => {
+      if (!response.ok) throw failureOf(response, text, redact);
+      const type = response.headers.get("content-type") ?? "";
+      requireAnswer(response.status, type, text, header("accept") ?? "");
+      const events = eventsIn(type, text, chunks);
+      if (events) return lineInStream(events, target);
+      // FastAPI and its like send a text as a JSON string, whose quotes are no part of the answer.
+      const unquoted = text.startsWith('"') && /json/i.test(type) && parsedOrNothing(text);
+      return lineIn([typeof unquoted === "string" ? unquoted : text], target, redact);
     };
     const { value, seconds } = await sender.send(request, read, { signal: session.stop.signal, beforeSend });
     return { latency_s: seconds, ...value };
@@ -68,34 +77,29 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
   return { ask };
 }
 
-function textOf(response: Response, text: string, accepted: string, redact: Redact): string {
-  if (!response.ok) throw failureOf(response, redact(text), parsedReply(redact(text)));
-  const other = whyNoAnswer(response, text, accepted);
-  if (other) throw new Outage(other);
-  return stringIn(response, text) ?? text;
-}
-
-/** FastAPI and its like send a text as a JSON string, whose quotes are no part of the answer. */
-function stringIn({ headers }: Response, text: string): string | undefined {
-  if (!text.startsWith('"') || !/json/i.test(headers.get("content-type") ?? "")) return undefined;
-  const value = parsedReply(text);
-  return typeof value === "string" ? value : undefined;
+/** A label that is no encoding's, such as "binary", is read as UTF-8. */
+function decoderFor({ headers }: Response): TextDecoderStream {
+  try {
+    return new TextDecoderStream(/charset="?([^";,\s]+)/i.exec(headers.get("content-type") ?? "")?.[1]);
+  } catch {
+    return new TextDecoderStream();
+  }
 }
 
 const DOCUMENT = /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)[\s>]/i;
 const PAGE_ELEMENT = /<(?:html|head|body|title|meta|script|form)[\s>]/i;
 
 /** A successful reply that is not the service's answer would pass every check for what must not be said. */
-function whyNoAnswer({ status, headers }: Response, text: string, accepted: string): string | undefined {
-  const type = headers.get("content-type") ?? "";
+function requireAnswer(status: number, type: string, text: string, accepted: string): void {
+  if (status === 202) throw new Outage("the reply is HTTP 202: the service took the request, and has not answered it");
   // Flask and Express label any plain text as HTML, so the label alone shows nothing.
   const isPage = DOCUMENT.test(text) || /html/i.test(type) && /^\s*</.test(text) && PAGE_ELEMENT.test(text);
-  if (isPage && !/html/i.test(accepted)) {
-    const title = /<title>([^<]*)/i.exec(text)?.[1].trim();
-    return `the reply is a web page${title ? ` (${quote(title)})` : ""}, such as a sign-in or error page. ` +
-      "Check the URL and the key. If pages are the answers, send the header Accept: text/html";
-  }
-  return status === 202 ? "the reply is HTTP 202: the service took the request, and has not answered it" : undefined;
+  if (!isPage || /html/i.test(accepted)) return;
+  const title = /<title>([^<]*)/i.exec(text)?.[1].trim();
+  throw new Outage(
+    `the reply is a web page${title ? ` (${quote(title)})` : ""}, such as a sign-in or error page. ` +
+      "Check the URL and the key. If pages are the answers, send the header Accept: text/html",
+  );
 }
 
 function formOf(fields: unknown): string {

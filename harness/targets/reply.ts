@@ -7,7 +7,7 @@ import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { failureIn, isError } from "../../core/trials/failure.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
 import { Outage } from "../run/outage.ts";
-import { joinedAt, type StreamEvent } from "./stream.ts";
+import { joinedAt, type Piece } from "./stream.ts";
 type ReplyFields = Pick<TargetKinds["http"], "pick" | "context">;
 
 /** The output line in a service's reply, which is tried as each of `texts` in turn. Throws `Outage` if there is none. */
@@ -37,7 +37,7 @@ export function lineIn(texts: readonly string[], { pick, context }: ReplyFields,
 }
 
 /** The output line that a stream's events add up to. */
-export function lineInStream(events: readonly StreamEvent[], fields: ReplyFields): OutputLine {
+export function lineInStream(events: readonly Piece[], fields: ReplyFields): OutputLine {
   if (fields.pick === undefined) {
     throw new Outage(
       "the reply is a stream, whose pieces must be joined to be checked. Set pick to the text's path in each event",

@@ -175,7 +175,7 @@ Deno.test("the manual's stanzas for Azure and Bedrock send their keys as those s
   assert.deepEqual(sent, [["/openai/v1/chat/completions", "azure-key"], ["/model/m/converse", "Bearer bearer-key"]]);
 });
 
-Deno.test("Bedrock gets whole characters and no unsigned query, and a reply that it gave up is no answer", async () => {
+Deno.test("Bedrock gets whole characters, and a reply that it gave up or had no room for is no answer", async () => {
   const usage = { inputTokens: 10, outputTokens: 1, totalTokens: 11 };
   const output = { message: { role: "assistant", content: [{ text: "30 days" }] } };
   const stops = ["malformed_model_output", "model_context_window_exceeded"];
@@ -183,11 +183,37 @@ Deno.test("Bedrock gets whole characters and no unsigned query, and a reply that
   const provider = { api: "bedrock", base_url: endpoint.url };
   const env = { AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "s", AWS_REGION: "r", AWS_BEARER_TOKEN_BEDROCK: "" };
   using place = project(provider, { cases: [{ ...CASES[0], input: "half \ud83d" }] });
-  for (const status of ["model_error", "infra_error"]) {
-    assert.equal((await place.json(LIVE, { env })).result.cases.rows[0].status, status);
+  for (const cause of [/could not read/, /overflowed the model's context/]) {
+    const [{ status, errors }] = (await place.json(LIVE, { env })).result.cases.rows;
+    assert.deepEqual([status, errors.length], ["model_error", 1]);
+    assert.match(errors[0], cause);
   }
   assert.equal(endpoint.requests[0].body.messages[0].content[0].text, "half \ufffd");
+});
 
-  using queried = project({ ...provider, query: { a: "b" } });
-  assertRefused(await queried.run(LIVE, { env }), /cannot have a query/);
+Deno.test("with no max_tokens, Anthropic is sent no more than the cost cap holds room for", async () => {
+  await using endpoint = scriptedEndpoint(() => message([{ type: "text", text: "30 days" }], "end_turn"));
+  for (const params of [{}, { max_tokens: 30_000 }]) {
+    using place = project({ api: "anthropic", base_url: endpoint.url }, { id: "claude-sonnet-4-5", params });
+    assert.equal((await place.run(LIVE)).code, 0);
+  }
+  assert.deepEqual(endpoint.requests.map(({ body }) => body.max_tokens), [16_000, 30_000]);
+  assert.equal(endpoint.requests[0].headers.get("anthropic-version"), "2023-06-01");
+});
+
+Deno.test("Bedrock's refused temperature is left out, and its spent quota is not retried", async () => {
+  const usage = { inputTokens: 10, outputTokens: 1, totalTokens: 11 };
+  const output = { message: { role: "assistant", content: [{ text: "30 days" }] } };
+  const refusal = (status, message) => Response.json({ message }, { status });
+  await using endpoint = scriptedEndpoint(inTurn(
+    refusal(400, "This model doesn't support the temperature field."),
+    { output, stopReason: "end_turn", usage },
+    refusal(429, "Too many tokens per day, please wait before trying again."),
+  ));
+  using place = project({ api: "bedrock", base_url: endpoint.url }, { params: { temperature: 0.5, max_tokens: 9 } });
+  const env = { AWS_BEARER_TOKEN_BEDROCK: "bearer-key" };
+  assert.deepEqual((await place.json(LIVE, { env })).result.cases.rows[0].dropped_params, ["temperature"]);
+  assert.deepEqual(endpoint.requests[1].body.inferenceConfig, { maxTokens: 9 });
+  assertRefused(await place.run(LIVE, { env }), /per day.*\/model\/m\/converse/);
+  assert.equal(endpoint.requests.length, 3);
 });

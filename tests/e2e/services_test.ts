@@ -119,6 +119,46 @@ Deno.test("a stream that closes between events is an outage when its last one pr
   }
 });
 
+Deno.test("a stream is an outage when it is cut inside any line of an event, or lacks its known last event", async () => {
+  const event = (fields) => `data: ${JSON.stringify(fields)}\n\n`;
+  const read = (...chunks) => served(streaming("text/event-stream", event({ d: "Hi" }), ...chunks), { pick: "d" });
+  const [start, created] = [event({ type: "message_start" }), event({ type: "response.created" })];
+  const stop = event({ type: "message_stop" });
+  const cut = [
+    ["da"],
+    ["event: delta\r\n"],
+    ["data: "],
+    [start, event({ type: "ping" })],
+    [start, stop, start],
+    [created, event({ type: "response.failed" })],
+    [event({ choices: [{ finish_reason: null }] }), event({ sources: [] })],
+  ];
+  for (const chunks of cut) assertRefused(await read(...chunks), /broke off/);
+  const whole = [
+    ['data: {"d":"!"}\n'],
+    [": ping\n"],
+    [start, stop],
+    [created, event({ type: "response.completed" })],
+    [event({ choices: [{ finish_reason: "stop" }] }), event({ choices: [{ finish_reason: null }], usage: {} })],
+  ];
+  for (const chunks of whole) assert.equal((await read(...chunks)).code, 0, chunks.join(""));
+});
+
+Deno.test("a chunked stream whose connection closes between events is an outage", async () => {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const event = 'data: {"d":"Hi"}\n\n';
+  const head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n";
+  const http = { url: `http://127.0.0.1:${listener.addr.port}`, body: { q: "{{input}}" } };
+  using place = folder({ "cases.json": NEVER, "evalsmith.yaml": { cases: "cases.json", target: { http, pick: "d" } } });
+  const running = place.json(LIVE);
+  using connection = await listener.accept();
+  await connection.read(new Uint8Array(4096));
+  await connection.write(new TextEncoder().encode(`${head}${event.length.toString(16)}\r\n${event}\r\n`));
+  await connection.closeWrite();
+  const { code, result } = await running;
+  assert.deepEqual([code, result.cases.rows[0].status], [2, "infra_error"]);
+});
+
 Deno.test("a charset that is no encoding's is read as UTF-8", async () => {
   const { result } = await served(streaming("text/plain; charset=binary", "é"));
   assert.equal(result.cases.rows[0].answer, "é");

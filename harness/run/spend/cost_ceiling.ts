@@ -1,12 +1,10 @@
 import { Buffer } from "node:buffer";
 import type { Caller } from "../../../core/llm/settings.ts";
-import type { ChatRequest, Usage } from "../../../core/llm/types.ts";
+import { type ChatRequest, LONGEST_REPLY_TOKENS, type Usage } from "../../../core/llm/types.ts";
 import type { Prices } from "./prices.ts";
 
 /** Prose takes about four bytes for a token, and dense JSON or numbers about two. */
 const BYTES_PER_TOKEN = 2;
-/** Assumed of a reply when `params` sets no limit. */
-const LONGEST_REPLY_TOKENS = 16_000;
 export const OUTPUT_LIMITS = ["max_completion_tokens", "max_output_tokens", "max_tokens"];
 /** Assumed of a model with no listed price: how many times dearer its output is than its input. */
 const OUTPUT_PREMIUM = 10;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LlmError } from "../../../core/llm/failure.ts";
 import { APIS, type Reply } from "../../../core/llm/types.ts";
-import { toolCall } from "../../providers/decode.ts";
+import { toolCall } from "../../providers/openai.ts";
 import { masked, parseUnmasked, type TaskValues } from "./task_values.ts";
 
 const text = z.string();
@@ -11,7 +11,6 @@ const reply = z.object({
   text,
   calls: z.array(z.object({ id: text, name: text, argsText: text })),
   cutShort: z.boolean(),
-  filtered: z.boolean().optional(),
   servedModel: text.nullable(),
   usage: z.object({ inTokens: amount, outTokens: amount, costUsd: amount }),
   received: z.object({ api: z.enum(APIS), items: z.array(z.unknown()) }),
@@ -65,7 +64,7 @@ export function outcomeOf(json: string, values: TaskValues, replayed: boolean): 
   }
   const reply = stored.reply && {
     ...stored.reply,
-    calls: stored.reply.calls.map(({ id, name, argsText }) => toolCall(id, name, argsText, [])),
+    calls: stored.reply.calls.map(({ id, name, argsText }) => toolCall(id, name, argsText)),
     usage: { ...stored.reply.usage, costUsd: 0 },
     replayed,
   };

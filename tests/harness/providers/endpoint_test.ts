@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Endpoint } from "../../../harness/providers/endpoint.ts";
-import { retryAfterMs } from "../../../core/llm/failure.ts";
+import { retryAfterMs } from "../../../harness/providers/failure.ts";
 import { chatModel } from "../../../harness/providers/model.ts";
 import { failure, inTurn, scriptedEndpoint, stalled } from "../../support/endpoint.ts";
 
@@ -12,7 +12,7 @@ const inBody = (body) => Response.json(body, { headers: AT_ONCE });
 async function failureFrom(reply, settings) {
   await using server = scriptedEndpoint(inTurn(reply));
   const { kind, message } = await modelAt(server, settings)(request).then(assert.fail, (error) => error);
-  return { kind, message, sent: server.requests.length };
+  return { kind, message: message.replace(`${server.url}/chat/completions`, "URL"), sent: server.requests.length };
 }
 
 Deno.test("outages are retried, whether the status or a body under 200 tells of them", async () => {
@@ -37,7 +37,14 @@ Deno.test("outages are retried, whether the status or a body under 200 tells of 
 
 Deno.test("retries end, with the last reason", async () => {
   const outcome = await failureFrom(failure(503, "down", AT_ONCE), { retries: 4 });
-  assert.deepEqual(outcome, { kind: "transient", message: "HTTP 503: down", sent: 5 });
+  assert.deepEqual(outcome, { kind: "transient", message: "HTTP 503: down (at URL)", sent: 5 });
+});
+
+Deno.test("a refusal names the URL that was asked, without its query", async () => {
+  for (const status of [400, 401, 402, 404, 429, 500, 503]) {
+    const { message } = await failureFrom(failure(status, "No."), { retries: 0, query: { key: "hidden" } });
+    assert.equal(message, `HTTP ${status}: No (at URL)`);
+  }
 });
 
 Deno.test("an error under 200 is classified by its own code, and shows OpenRouter's cause", async () => {
@@ -150,7 +157,7 @@ Deno.test("a key is neither echoed in an error nor sent after a redirect", async
   const apiKey = "sk-very-secret-key";
   assert.equal(
     (await failureFrom(failure(401, `Incorrect key ${apiKey}`), { apiKey })).message,
-    "HTTP 401: Incorrect key [redacted]",
+    "HTTP 401: Incorrect key [redacted] (at URL)",
   );
   await using elsewhere = scriptedEndpoint(() => "Hi.");
   const { kind } = await failureFrom(() => Response.redirect(elsewhere.url, 307), { apiKey, authHeader: "api-key" });
@@ -165,7 +172,10 @@ Deno.test("half a surrogate pair is never sent", async () => {
 
 Deno.test("a key that is an ordinary word is kept out of errors, and left in answers", async () => {
   const settings = { apiKey: "anything" };
-  assert.equal((await failureFrom(failure(401, "bad key anything"), settings)).message, "HTTP 401: bad key [redacted]");
+  assert.equal(
+    (await failureFrom(failure(401, "bad key anything"), settings)).message,
+    "HTTP 401: bad key [redacted] (at URL)",
+  );
   await using server = scriptedEndpoint(() => "Ask me anything.");
   assert.equal((await modelAt(server, settings)(request)).text, "Ask me anything.");
 });

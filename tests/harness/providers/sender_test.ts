@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Endpoint } from "../../../harness/providers/endpoint.ts";
-import { failureOf } from "../../../core/llm/failure.ts";
+import { failureOf } from "../../../harness/providers/failure.ts";
 import { chatModel } from "../../../harness/providers/model.ts";
 import { Sender } from "../../../harness/providers/sender.ts";
 import { failure, inTurn, scriptedEndpoint, stalled } from "../../support/endpoint.ts";
@@ -22,7 +22,7 @@ function get(server, read, control) {
 Deno.test("any HTTP request is retried, and its reply is redacted", async () => {
   await using server = scriptedEndpoint(inTurn(failure(503), new Response("a secret")));
   const { value } = await get(server, (response, text) => {
-    if (!response.ok) throw failureOf(response, text, undefined);
+    if (!response.ok) throw failureOf(response, text);
     return text;
   });
   assert.deepEqual([value, server.requests.map(({ query }) => `${query}`)], ["a [redacted]", ["q=1", "q=1"]]);
