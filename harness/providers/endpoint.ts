@@ -2,7 +2,7 @@ import { isRecord, mapTexts, parsedOrNothing } from "../../core/base/values.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { redactor } from "../../core/llm/secrets.ts";
 import type { Control } from "../../core/llm/types.ts";
-import { Fields } from "../../core/trials/traces/fields.ts";
+import type { Fields } from "../../core/trials/traces/fields.ts";
 import { errorIn, failureOf } from "./failure.ts";
 import { Sender, type SenderSettings, type Timed } from "./sender.ts";
 export interface EndpointSettings extends SenderSettings {

@@ -111,7 +111,7 @@ function literalSecretsIn(settings: unknown): string[] {
 }
 
 /** Every string in `value`, with the key or index that holds it. */
-function namedTexts(value: unknown, name = ""): [name: string, text: string][] {
+export function namedTexts(value: unknown, name = ""): [name: string, text: string][] {
   if (typeof value === "string") return [[name, value]];
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => namedTexts(inner, key));

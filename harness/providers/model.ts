@@ -2,8 +2,8 @@ import { isRecord } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
 import type { Caller } from "../../core/llm/settings.ts";
 import type { Api, ChatRequest, Complete, Completion, Reply, Turn } from "../../core/llm/types.ts";
-import { Fields } from "../../core/trials/traces/fields.ts";
-import { type ApiRequest, Endpoint } from "./endpoint.ts";
+import type { Fields } from "../../core/trials/traces/fields.ts";
+import type { ApiRequest, Endpoint } from "./endpoint.ts";
 import { blameOutputCap } from "./failure.ts";
 import { askChat, askResponses } from "./openai.ts";
 import { truncation } from "./truncation.ts";
@@ -84,10 +84,11 @@ export function chatModel(
       return await complete(request);
     }
 
-    const reply = { ...completion, seconds: sent.seconds, dropped: sent.dropped };
+    const { fault, ...said } = completion;
+    const reply = { ...said, seconds: sent.seconds, dropped: sent.dropped };
     const truncated = truncation(request, sent.reply);
-    const fault = truncated ?? reply.fault;
-    if (fault) throw Object.assign(new LlmError(fault, truncated ? "rejected" : "model"), { reply });
+    if (truncated) throw Object.assign(new LlmError(truncated, "rejected"), { reply });
+    if (fault) throw Object.assign(new LlmError(fault, "model"), { reply });
     return reply;
   };
 }

@@ -4,7 +4,7 @@ import { clip } from "../../core/base/text.ts";
 import { isFilled, parsedOrNothing } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
 import { type Api, type Completion, LONGEST_REPLY_TOKENS } from "../../core/llm/types.ts";
-import { Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
+import { type Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
 import type { Dialect } from "./model.ts";
 import { FILTERED, toolCall } from "./openai.ts";
 

@@ -4,7 +4,7 @@ import { parseJson } from "../../core/input/json.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import { unlessRefused } from "../../core/input/parsed.ts";
 import type { Completion, ToolCall, Turn, Usage } from "../../core/llm/types.ts";
-import { Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
+import { type Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
 import type { Dialect } from "./model.ts";
 
 export const FILTERED = "the provider's filter cut the reply off (content_filter)";

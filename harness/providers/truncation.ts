@@ -1,7 +1,7 @@
 import { count } from "../../core/base/text.ts";
 import { isRecord } from "../../core/base/values.ts";
 import type { ChatRequest } from "../../core/llm/types.ts";
-import { Fields, fieldsOf } from "../../core/trials/traces/fields.ts";
+import { type Fields, fieldsOf } from "../../core/trials/traces/fields.ts";
 
 /** What tokenizers never join to its like: a few characters of an unspaced script, a word, digits, or symbols. */
 const PIECE = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]{1,3}|[\p{L}\p{M}]{1,12}|\p{N}{1,3}|[^\s\p{L}\p{M}\p{N}]{2,}/gu;

@@ -1,21 +1,21 @@
 import { InputError } from "../../core/base/error.ts";
-import { ownCommand } from "../../core/base/own_command.ts";
-import { publicUrl } from "../providers/network.ts";
+import type { Source } from "../../core/input/source.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
-import type { ServerContext } from "./context.ts";
 import type { Address, Program } from "../../core/suite/servers.ts";
+import type { Environment } from "../providers/environment.ts";
+import { publicUrl } from "../providers/network.ts";
+import type { Display } from "../run/progress.ts";
+import type { Stop } from "../run/stop.ts";
 
-type Variables = Record<string, string>;
-
-/** The address with its variables filled in. `extra` holds those that are not from the environment. */
-export function filledAddress(address: Address, context: ServerContext, extra: Variables = {}): Address {
-  const { name, stdio, http } = address;
-  const { expand } = context.environment;
+/** The address with its variables filled in. */
+export function filledAddress({ name, stdio, http }: Address, context: ServerContext, taskDir?: string): Address {
   const where = name === undefined ? `mcp.${stdio ? "stdio" : "http"}` : `mcp.config: ${name}`;
+  const { expand } = context.environment;
+  const extra = taskDir ? { TASK_DIR: taskDir } : undefined;
   if (stdio) {
     // Hosts fill in the command too.
     const command = name === undefined ? stdio.command : expand(stdio.command, `${where}.command`, extra);
-    return { stdio: filledProgram({ ...stdio, command }, where, context, extra) };
+    return { stdio: filledProgram({ ...stdio, command }, where, context, taskDir) };
   }
   const url = expand(http!.url, `${where}.url`, extra);
   if (!isHttpUrl(url)) {
@@ -24,22 +24,10 @@ export function filledAddress(address: Address, context: ServerContext, extra: V
   return { http: { url, headers: expand(http!.headers, `${where}.headers`, extra) } };
 }
 
-export function filledProgram(program: Program, where: string, context: ServerContext, extra: Variables): Program {
-  const { expand } = context.environment;
-  return {
-    command: program.command,
-    args: expand(program.args, `${where}.args`, extra),
-    env: expand(program.env, `${where}.env`, extra),
-    cwd: expand(program.cwd, `${where}.cwd`, extra),
-  };
-}
-
-/** The command `evalsmith` is the running program, whether or not that is on PATH. */
-export function launchable(program: Program): Program {
-  if (program.command !== "evalsmith") return program;
-  const [command, ...leading] = ownCommand();
-  const env = { DENO_NO_UPDATE_CHECK: "1", ...program.env };
-  return { command, args: [...leading, ...program.args], env, cwd: program.cwd };
+export function filledProgram(program: Program, where: string, context: ServerContext, taskDir?: string): Program {
+  const filled = <Key extends keyof Program>(key: Key): Program[Key] =>
+    context.environment.expand(program[key], `${where}.${key}`, taskDir ? { TASK_DIR: taskDir } : undefined);
+  return { command: program.command, args: filled("args"), env: filled("env"), cwd: filled("cwd") };
 }
 
 /** From the address as it was written, since a variable in a URL may be a key. */
@@ -48,4 +36,22 @@ export function serverName({ name, stdio, http }: Address): string {
   if (stdio) return `the MCP server (${stdio.command})`;
   const { url } = http!;
   return `the MCP server (${url.includes("$") ? url.replace(/\?.*/, "") : publicUrl(url)})`;
+}
+
+/** What an MCP client needs from the run that uses it. */
+export interface ServerContext {
+  /** The file that configures the server. Errors name it, and a fixture is relative to it. */
+  source: Source;
+  environment: Environment;
+  /** For each request. */
+  timeoutMs: number;
+  stop: Stop;
+  display: Pick<Display, "note">;
+}
+
+/** A launcher such as npx may have to download its program first. */
+const SHORTEST_START_MS = 30_000;
+
+export function startTimeoutMs({ timeoutMs }: ServerContext): number {
+  return Math.max(timeoutMs, SHORTEST_START_MS);
 }

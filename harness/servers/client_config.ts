@@ -4,7 +4,7 @@ import { basename, dirname, resolve, sep } from "node:path";
 import * as z from "zod";
 import { quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
-import { isRecord } from "../../core/base/values.ts";
+import { isRecord, mapTexts } from "../../core/base/values.ts";
 import { type Data, partOf, readData } from "../../core/input/data.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import { relativeTo, type Source } from "../../core/input/source.ts";
@@ -61,10 +61,7 @@ function addressOf(name: string, data: Data, path: Path, environment: Environmen
     throw refusal(`only its host can fill in ${reference}. Write \${env:NAME}, or leave it out with mcp.servers.`);
   };
   const written = validate(listedServer, partOf(data, path));
-  const server: typeof written = JSON.parse(
-    JSON.stringify(written),
-    (_key, value) => typeof value === "string" ? value.replace(/\$\{([^{}]*)\}/g, translated) : value,
-  );
+  const server = mapTexts(written, (text) => text.replace(/\$\{([^{}]*)\}/g, translated));
   const { type, command, args, env, cwd = "." } = server;
   const url = server.url ?? server.httpUrl ?? server.serverUrl;
   if (type !== undefined && !/^(?:stdio|(?:streamable[-_]?)?http)$/i.test(type)) {
@@ -88,14 +85,14 @@ function projectFolder(file: string): string {
 
 /** A host's variable as its value or, where that may be a secret, as `${NAME}`. */
 function variableText(inner: string, project: string, { get }: Environment): string | undefined {
-  const predefined = new Map([
-    ["workspaceFolder", project],
-    ["workspaceFolderBasename", basename(project)],
-    ["userHome", homedir()],
-    ["pathSeparator", sep],
-    ["/", sep],
-  ]);
-  if (predefined.has(inner)) return predefined.get(inner);
+  const predefined: Record<string, string> = {
+    "workspaceFolder": project,
+    "workspaceFolderBasename": basename(project),
+    "userHome": homedir(),
+    "pathSeparator": sep,
+    "/": sep,
+  };
+  if (Object.hasOwn(predefined, inner)) return predefined[inner];
   const [, name, fallback] = /^(?:env:)?([A-Za-z_]\w*)(?::-(.*))?$/s.exec(inner) ?? [];
   if (name === undefined) return undefined;
   return fallback === undefined || name === TASK_DIR || get(name) !== undefined ? `\${${name}}` : fallback;

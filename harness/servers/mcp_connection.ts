@@ -1,28 +1,19 @@
 import { Client } from "@modelcontextprotocol/sdk/client";
+import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 // @ts-types="@modelcontextprotocol/sdk/types"
-import { McpError, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { VERSION } from "../../core/base/version.ts";
+import type { Redact } from "../../core/llm/secrets.ts";
+import type { Address } from "../../core/suite/servers.ts";
+import { fieldsOf } from "../../core/trials/traces/fields.ts";
 import { networkReason } from "../providers/network.ts";
-import { launchable } from "./address.ts";
-import { waitAtMost } from "./process_group.ts";
+import { Child } from "./child.ts";
 import { fetchNoticingLimits } from "./rate_limit.ts";
-import type { Address, Program } from "../../core/suite/servers.ts";
-import { listTools, type ServerTool } from "./tool_list.ts";
+import { StdioTransport, waitAtMost } from "./stdio_transport.ts";
+import { type Listed, listTools } from "./tool_list.ts";
 
-/** The SDK's buffer is copied for every chunk, so it cannot be much larger. */
-const LONGEST_MESSAGE_BYTES = 32 * 1024 * 1024;
-const KEPT_STDERR = 2000;
 const GOODBYE_MS = 1000;
-
-/** The first version with no `initialize` handshake, which this SDK does not speak. */
-export const NEWER_PROTOCOL = "2026-07-28";
-
-/** Whether a failed handshake names that version, as a server must when it refuses ours. */
-export function wantsNewerProtocol(error: unknown): boolean {
-  const said = `${error} ${error instanceof McpError ? JSON.stringify(error.data) : ""}`;
-  return said.includes(NEWER_PROTOCOL) && /protocol|version|supported/i.test(said);
-}
 
 /** One life of a server: a process, or a session over HTTP. */
 export class Connection {
@@ -31,27 +22,26 @@ export class Connection {
   closed = false;
   #transport: Promise<Transport & { terminateSession?(): Promise<void> }>;
   #closing: Promise<void> | undefined;
-  #stderr = "";
-  #lastError = "";
-  #tools: Promise<Map<string, ServerTool>> | undefined;
+  readonly #stdio: StdioTransport | undefined;
+  #tools: Promise<Listed> | undefined;
   readonly #inFlight = new Set<Promise<unknown>>();
 
-  /** `server` has its variables filled in. */
-  constructor(server: Address, timeout: number) {
+  /** The address has its variables filled in. */
+  constructor({ stdio, http }: Address, timeout: number) {
     this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
       this.#tools = undefined;
     });
     this.client.onclose = () => this.closed = true;
-    this.client.onerror = (error) => this.#lastError = error.message;
-    this.#transport = server.stdio ? this.#stdio(server.stdio) : httpTransport(server.http!);
+    this.#stdio = stdio && new StdioTransport(new Child(stdio, getDefaultEnvironment()));
+    this.#transport = this.#stdio ? Promise.resolve(this.#stdio) : httpTransport(http!);
     this.ready = this.#transport.then((transport) => {
-      if (this.closed) throw new Error("it was closed before it started");
+      if (this.closed && http) throw new Error("it was closed before it started");
       return this.client.connect(transport, { timeout });
     });
   }
 
   /** The same map until the server says that its tools changed. */
-  tools(timeout: number): Promise<Map<string, ServerTool>> {
+  tools(timeout: number): Promise<Listed> {
     return this.#tools ??= listTools(this.client, timeout).catch((error) => {
       this.#tools = undefined;
       throw error;
@@ -69,14 +59,12 @@ export class Connection {
   }
 
   /** Why a request failed, with the server's own last words. */
-  explain(error: unknown, redact: (text: string) => string): string {
-    const reason = /ReadBuffer exceeded/.test(this.#lastError)
-      ? `it sent a message above the limit of ${LONGEST_MESSAGE_BYTES / 2 ** 20} MiB`
-      : Reflect.get(Object(error), "code") === 401
-      ? "it wants a token (HTTP 401). Give it in headers, as in Authorization: Bearer ${MCP_TOKEN}"
-      : redact(networkReason(error)).slice(0, 300);
-    const said = redact(this.#stderr).trim().slice(-500);
-    return said ? `${reason}. Its stderr ends: ${said.replace(/\s+/g, " ")}` : reason;
+  explain(error: unknown, redact: Redact): string {
+    if (fieldsOf(error).code === 401) {
+      return "it wants a token (HTTP 401). Give it in headers, as in Authorization: Bearer ${MCP_TOKEN}";
+    }
+    const reason = this.#stdio?.fault ?? redact(networkReason(error)).slice(0, 300);
+    return reason + (this.#stdio?.child.lastWords(redact) ?? "");
   }
 
   /** Ends the process: by closing its stdin, then by signals. */
@@ -86,12 +74,6 @@ export class Connection {
       await waitAtMost(GOODBYE_MS, transport.terminateSession?.().catch(() => {}));
       await transport.close();
     });
-  }
-
-  async #stdio(program: Program): Promise<Transport> {
-    const { stdioTransport } = await import("./stdio_transport.ts");
-    const keep = (text: string): void => void (this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR));
-    return stdioTransport(launchable(program), LONGEST_MESSAGE_BYTES, keep);
   }
 }
 

@@ -3,20 +3,21 @@ import { CallToolResultSchema, ErrorCode, McpError } from "@modelcontextprotocol
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/base/error.ts";
 import type { Address } from "../../core/suite/servers.ts";
+import { fieldsOf } from "../../core/trials/traces/fields.ts";
 import { networkReason } from "../providers/network.ts";
 import { Outage } from "../run/outage.ts";
-import { filledAddress, serverName } from "./address.ts";
-import { type ServerContext, startTimeoutMs } from "./context.ts";
-import { Connection, NEWER_PROTOCOL, wantsNewerProtocol } from "./mcp_connection.ts";
+import { filledAddress, type ServerContext, serverName, startTimeoutMs } from "./address.ts";
+import { Connection } from "./mcp_connection.ts";
 import { RateLimit } from "./rate_limit.ts";
-import { isBlankResult, resultText } from "./result_text.ts";
-import { TASK_DIR } from "./settings.ts";
-import type { ServerTool } from "./tool_list.ts";
+import { resultText } from "./result_text.ts";
+import type { Listed } from "./tool_list.ts";
 
 const RESTARTS = 5;
 /** A server that has answered this many calls since its last restart starts afresh with `RESTARTS`. */
 const HEALTHY_CALLS = 100;
 const RESTART_PAUSE_MS = 100;
+/** The first version with no `initialize` handshake. A server that refuses ours must name the one that it speaks. */
+const NEWER_PROTOCOL = "2026-07-28";
 
 export interface ToolResult {
   text: string;
@@ -30,14 +31,6 @@ export interface ToolResult {
   blocks?: unknown[];
   /** The tool gave no text, and `text` only says so. */
   isBlank?: boolean;
-}
-
-/** A request, and what to do when the server goes down under it. */
-interface Request<Result> {
-  name: string;
-  isRepeatable: boolean;
-  send(connection: Connection): Promise<Result>;
-  onRestart?(): void;
 }
 
 /** A session with one server, which outlives a few of its crashes. Any number of calls may be in flight. */
@@ -57,7 +50,7 @@ export class McpSession {
   /** `written` still names its variables. A session with a `taskDir` belongs to that one task. */
   constructor(written: Address, context: ServerContext, readonly taskDir?: string) {
     this.name = serverName(written);
-    this.#address = filledAddress(written, context, taskDir === undefined ? {} : { [TASK_DIR]: taskDir });
+    this.#address = filledAddress(written, context, taskDir);
     this.#context = context;
     this.#rateLimit = new RateLimit(this.name, context);
     context.stop.signal.addEventListener("abort", this.#abandon);
@@ -71,7 +64,8 @@ export class McpSession {
       await this.#rateLimit.send(() => this.#connection!.tools(timeoutMs));
     } catch (error) {
       if (stop.reason) throw new InputError(`${stop.reason}.`);
-      if (wantsNewerProtocol(error)) {
+      const said = `${error} ${JSON.stringify(fieldsOf(error).data)}`;
+      if (said.includes(NEWER_PROTOCOL) && /protocol|version|supported/i.test(said)) {
         throw new InputError(
           `${source.name}: ${this.name} speaks only protocol ${NEWER_PROTOCOL}, which evalsmith does not speak. ` +
             "Let the server also accept 2025-11-25 or an earlier version.",
@@ -88,10 +82,8 @@ export class McpSession {
   }
 
   /** All the server's tools: the same map until they change. Throws `Outage`. */
-  tools(onRestart?: () => void): Promise<Map<string, ServerTool>> {
-    const send = (connection: Connection): Promise<Map<string, ServerTool>> =>
-      connection.tools(this.#context.timeoutMs);
-    return this.#request({ name: "tools/list", isRepeatable: true, send, onRestart });
+  tools(onRestart?: () => void): Promise<Listed> {
+    return this.#request("tools/list", true, (connection) => connection.tools(this.#context.timeoutMs), onRestart);
   }
 
   /** What the tool said, its errors included. Throws `Outage` when it said nothing. */
@@ -108,19 +100,15 @@ export class McpSession {
       try {
         const request = { method: "tools/call", params: { name, arguments: args } } as const;
         const result = await connection.client.request(request, CallToolResultSchema, { timeout });
+        const { text, isBlank } = resultText(result);
         const structured = result.structuredContent && JSON.stringify(result.structuredContent);
-        return {
-          ...answered(resultText(result), result.isError === true),
-          structured,
-          blocks: result.content,
-          isBlank: isBlankResult(result),
-        };
+        return { ...answered(text, result.isError === true), structured, blocks: result.content, isBlank };
       } catch (error) {
         if (error instanceof McpError && !connection.closed && !isTimeout(error)) return answered(error.message, true);
         throw error;
       }
     };
-    return await this.#request({ name, isRepeatable: tool?.isRepeatable ?? false, send, onRestart });
+    return await this.#request(name, tool?.isRepeatable ?? false, send, onRestart);
   }
 
   async close(): Promise<void> {
@@ -129,7 +117,12 @@ export class McpSession {
     await this.#connection?.close();
   }
 
-  async #request<Result>({ name, isRepeatable, send, onRestart }: Request<Result>): Promise<Result> {
+  async #request<Result>(
+    name: string,
+    isRepeatable: boolean,
+    send: (connection: Connection) => Promise<Result>,
+    onRestart?: () => void,
+  ): Promise<Result> {
     const failed = (why: string): Outage => new Outage(`${this.name} failed on ${name}: ${why}`);
     for (let attempt = 1;; attempt++) {
       let connection = this.#connection!;

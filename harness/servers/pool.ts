@@ -1,104 +1,85 @@
+import PQueue from "p-queue";
 import { InputError } from "../../core/base/error.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
 import { Outage } from "../run/outage.ts";
-import type { ServerContext } from "./context.ts";
-import { type Session, sessionOf } from "./session_group.ts";
-import { usesHttp, usesTaskDir } from "./settings.ts";
-import { type Lease, startTaskServer } from "./task_server.ts";
-import { Turns } from "./turns.ts";
+import type { ServerContext } from "./address.ts";
+import type { ServerSession } from "./session_group.ts";
+import { addressesOf, usesTaskDir } from "./settings.ts";
+import { type Lease, startServer } from "./task_server.ts";
 
 /** Each server that waits for its task takes memory. */
 const MOST_AHEAD = 4;
-
-/** Gives each task a session with one configured server: a shared one, or its own. */
-export interface ServerPool {
-  /** A started session that no task has used yet. Read its tools and instructions before the first lease. */
-  first: Session;
-  /** Call it once `first` has been read, if the demand has `turns`. */
-  makeWay(): Promise<void>;
-  /** Throws `Outage` when the task's server cannot be started. */
-  lease(): Promise<Lease>;
-  /** Ends every server and removes every folder. Release the leases first. */
-  close(): Promise<void>;
-}
 
 /** How many leases will be asked for, and how many at once. */
 export interface Demand {
   tasks: number;
   concurrency: number;
-  /** Shared with other pools, whose commands may reset the same state. */
-  turns?: Turns;
+  /** For tasks that run one at a time. It is shared with other pools, whose commands may reset the same state. */
+  turns?: PQueue;
 }
 
-/** Throws `InputError` when the server cannot be started. */
-export async function openPool(settings: ServerSettings, context: ServerContext, demand: Demand): Promise<ServerPool> {
-  if (settings.isolate === "task") {
-    return new IsolatedPool(settings, context, demand, await startTaskServer(settings, context));
-  }
-  const session = sessionOf(settings, context);
-  await session.start().catch(async (error) => {
-    await session.close();
-    throw error;
-  });
-  const shared: Lease = { session, release: () => Promise.resolve() };
-  return {
-    first: session,
-    makeWay: () => Promise.resolve(),
-    lease: () => Promise.resolve(shared),
-    close: () => session.close(),
-  };
-}
-
-class IsolatedPool implements ServerPool {
-  readonly first: Session;
+/** Gives each task a session with one configured server: a shared one, or its own. */
+export class ServerPool {
+  /** A started session that no task has used yet. Read its tools and instructions, then call `makeWay`. */
+  readonly first: ServerSession;
   /** Servers that no task has yet, or why they did not start. */
   readonly #spares: Promise<Lease | Error>[];
   readonly #releasing = new Set<Promise<void>>();
   readonly #hasHooks: boolean;
   /** Present when tasks run one at a time. */
-  readonly #turns: Turns | undefined;
-  readonly #sharesWithOthers: boolean;
-  readonly #ahead: number;
+  readonly #turns: PQueue | undefined;
   #unstarted: number;
 
-  constructor(readonly settings: ServerSettings, readonly context: ServerContext, demand: Demand, first: Lease) {
+  /** Throws `InputError` when the server cannot be started. */
+  static async open(settings: ServerSettings, context: ServerContext, demand: Demand): Promise<ServerPool> {
+    return new ServerPool(settings, context, demand, await startServer(settings, context));
+  }
+
+  private constructor(
+    readonly settings: ServerSettings,
+    readonly context: ServerContext,
+    readonly demand: Demand,
+    first: Lease,
+  ) {
     this.first = first.session;
     this.#spares = [Promise.resolve(first)];
     this.#unstarted = demand.tasks - 1;
     this.#hasHooks = settings.setup !== undefined || settings.teardown !== undefined;
     // If the server is not told its task's folder, the commands must be resetting something that all tasks share.
-    const sharesState = usesHttp(settings) || (this.#hasHooks && !usesTaskDir(settings));
-    const isOneAtATime = sharesState || (this.#hasHooks && demand.concurrency === 1);
-    this.#turns = isOneAtATime ? demand.turns ?? new Turns() : undefined;
-    this.#sharesWithOthers = isOneAtATime && demand.turns !== undefined;
-    this.#ahead = isOneAtATime ? 0 : Math.min(demand.concurrency, MOST_AHEAD);
+    const isOneAtATime = addressesOf(settings).some(({ http }) => http) ||
+      (this.#hasHooks && (!usesTaskDir(settings) || demand.concurrency === 1));
+    if (settings.isolate === "task" && isOneAtATime) this.#turns = demand.turns ?? new PQueue({ concurrency: 1 });
   }
 
   /** Another pool's task could spoil what the first server's setup made. */
   async makeWay(): Promise<void> {
-    if (this.#sharesWithOthers) await this.close();
+    if (this.#turns && this.demand.turns) await this.close();
   }
 
+  /** Throws `Outage` when the task's server cannot be started. */
   async lease(): Promise<Lease> {
-    const endTurn = await this.#turns?.take() ?? ((): void => {});
-    try {
-      const { session, release } = await this.#next();
-      const end = (): Promise<void> => {
-        const ending = release().finally(() => {
-          this.#releasing.delete(ending);
-          endTurn();
-        });
-        this.#releasing.add(ending);
-        // The next task need not wait for a process to end, but teardowns must not pile up.
-        return this.#hasHooks ? ending : Promise.resolve();
-      };
-      return { session, release: end };
-    } catch (error) {
-      endTurn();
-      throw error instanceof InputError ? new Outage(error.message) : error;
+    if (this.settings.isolate !== "task") return { session: this.first, release: () => Promise.resolve() };
+    const turn = Promise.withResolvers<void>();
+    if (this.#turns) await new Promise<void>((begin) => this.#turns!.add(() => Promise.all([begin(), turn.promise])));
+    const { reason } = this.context.stop;
+    const lease = reason ? new Outage(reason) : await this.#next();
+    if (lease instanceof Error) {
+      turn.resolve();
+      throw lease instanceof InputError ? new Outage(lease.message) : lease;
     }
+    const release = async (): Promise<void> => {
+      const ending = lease.release().finally(() => {
+        this.#releasing.delete(ending);
+        turn.resolve();
+      });
+      this.#releasing.add(ending);
+      // The next task need not wait for a process to end, but teardowns must not pile up.
+      if (this.#hasHooks) await ending;
+    };
+    return { session: lease.session, release };
   }
 
+  /** Ends every server and removes every folder. Release the leases first. */
   async close(): Promise<void> {
     const unused = this.#spares.splice(0).map(async (spare) => {
       const lease = await spare;
@@ -107,21 +88,16 @@ class IsolatedPool implements ServerPool {
     await Promise.all([...unused, ...this.#releasing]);
   }
 
-  async #next(): Promise<Lease> {
-    const { reason } = this.context.stop;
-    if (reason) throw new Outage(reason);
+  #next(): Promise<Lease | Error> {
     const own = this.#spares.shift() ?? this.#start();
     // These start while the models are answering.
-    while (this.#spares.length < this.#ahead && this.#unstarted > 0) {
-      this.#spares.push(this.#start());
-    }
-    const lease = await own;
-    if (lease instanceof Error) throw lease;
-    return lease;
+    const ahead = this.#turns ? 0 : Math.min(this.demand.concurrency, MOST_AHEAD);
+    while (this.#spares.length < ahead && this.#unstarted > 0) this.#spares.push(this.#start());
+    return own;
   }
 
   #start(): Promise<Lease | Error> {
     this.#unstarted--;
-    return startTaskServer(this.settings, this.context).catch((error: Error) => error);
+    return startServer(this.settings, this.context).catch((error: Error) => error);
   }
 }

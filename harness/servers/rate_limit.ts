@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { retryAfterMs } from "../providers/failure.ts";
 import { networkFetch } from "../providers/network.ts";
 import { Outage } from "../run/outage.ts";
-import type { ServerContext } from "./context.ts";
+import type { ServerContext } from "./address.ts";
 
 const LONGEST_WAIT_MINUTES = 10;
 const SHORTEST_PAUSE_MS = 100;

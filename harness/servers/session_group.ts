@@ -1,21 +1,22 @@
-import type { ServerContext } from "./context.ts";
-import { McpSession, type ToolResult } from "./mcp_session.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
-import type { ServerTool } from "./tool_list.ts";
-
-type Listed = Map<string, ServerTool>;
+import type { ServerContext } from "./address.ts";
+import { McpSession, type ToolResult } from "./mcp_session.ts";
+import type { Listed } from "./tool_list.ts";
 
 /** One server, or several that act as one. */
-export type Session = Pick<McpSession, "name" | "taskDir" | "instructions" | "start" | "tools" | "call" | "close">;
+export type ServerSession = Pick<
+  McpSession,
+  "name" | "taskDir" | "instructions" | "start" | "tools" | "call" | "close"
+>;
 
-export function sessionOf(settings: ServerSettings, context: ServerContext, taskDir?: string): Session {
+export function sessionOf(settings: ServerSettings, context: ServerContext, taskDir?: string): ServerSession {
   if (!settings.group) return new McpSession(settings, context, taskDir);
   const members = settings.group.map((address) => [address.name!, new McpSession(address, context, taskDir)] as const);
   return members.length === 1 ? members[0][1] : new SessionGroup(new Map(members), taskDir);
 }
 
 /** Offers several servers' tools together, and sends each call to the server that has the tool. */
-class SessionGroup implements Session {
+class SessionGroup implements ServerSession {
   readonly name: string;
   /** A name stays in here, so that a tool is not renamed again when the other one goes. */
   readonly #clashing = new Set<string>();

@@ -1,15 +1,23 @@
 import { resolve } from "node:path";
+import type { Source } from "../../core/input/source.ts";
 import type { Problem } from "../../core/input/validate.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { Address, ServerSettings } from "../../core/suite/servers.ts";
 import { variablesIn } from "../providers/environment.ts";
-/** The settings with only the transport in use, and their problems, with paths from the top of the section. */
-export function checkServer(written: ServerSettings): { settings: ServerSettings; problems: Problem[] } {
-  const { stdio, http } = written;
+export const TASK_DIR = "TASK_DIR";
+
+/** The settings with only the transport in use, and their problems. Those of a `config` file are thrown. */
+export async function resolveServer(
+  written: ServerSettings,
+  source: Source,
+): Promise<{ settings: ServerSettings; problems: Problem[] }> {
+  const { stdio, http, config, servers } = written;
   const transport = written.transport ?? (stdio && http ? undefined : http ? "http" : "stdio");
-  const settings = { ...written, [transport === "http" ? "stdio" : "http"]: undefined };
   const problem = transportProblem(written, transport);
-  return { settings, problems: problem ? [problem] : isolationProblems(settings) };
+  const settings = { ...written, [transport === "http" ? "stdio" : "http"]: undefined };
+  if (problem) return { settings, problems: [problem] };
+  if (config) settings.group = await (await import("./client_config.ts")).readClientConfig(source, config, servers);
+  return { settings, problems: isolationProblems(settings) };
 }
 
 export function addressesOf({ group, stdio, http }: ServerSettings): Address[] {
@@ -20,12 +28,14 @@ export function usesTaskDir(settings: ServerSettings): boolean {
   return variablesIn(addressesOf(settings)).includes(TASK_DIR);
 }
 
-export function usesHttp(settings: ServerSettings): boolean {
-  return addressesOf(settings).some(({ http }) => http);
-}
-
 /** Checked here and not by the schema, because the transport that is not in use often holds a placeholder. */
 function transportProblem(written: ServerSettings, transport: ServerSettings["transport"]): Problem | undefined {
+  if (written.config) {
+    const rival = (["stdio", "http", "transport"] as const).find((key) => written[key]);
+    return rival &&
+      { path: [rival], message: "cannot be used with config, which says how to reach the servers. Remove one." };
+  }
+  if (written.servers) return { path: ["servers"], message: "names servers of mcp.config. Add that." };
   if (!transport) return { path: ["transport"], message: "missing. Valid choices: stdio, http." };
   if (!written[transport]) return { path: [transport], message: "missing. Add it." };
   if (transport === "stdio") {
@@ -36,7 +46,7 @@ function transportProblem(written: ServerSettings, transport: ServerSettings["tr
   return url.includes("$") || isHttpUrl(url) ? undefined : { path: ["http", "url"], message: NOT_A_URL };
 }
 
-export function isolationProblems(settings: ServerSettings): Problem[] {
+function isolationProblems(settings: ServerSettings): Problem[] {
   const { isolate, http, fixture, setup, teardown } = settings;
   if (isolate !== "task") {
     const remedy = 'Set "isolate": "task" in the mcp section, or remove it.';
@@ -56,8 +66,6 @@ export function isolationProblems(settings: ServerSettings): Problem[] {
   const message = "the server would never see it. Use ${TASK_DIR} in its args, env or cwd.";
   return fixture && !usesTaskDir(settings) ? [{ path: ["fixture"], message }] : [];
 }
-
-export const TASK_DIR = "TASK_DIR";
 
 /** A suite's server runs in the suite's folder. */
 export function inFolder<Settings extends Address>(settings: Settings, folder: string): Settings {

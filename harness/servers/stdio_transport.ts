@@ -1,71 +1,61 @@
-import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
-import spawn from "cross-spawn";
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { once } from "node:events";
-import type { Program } from "../../core/suite/servers.ts";
-import { HAS_GROUPS, signalGroup, waitAtMost } from "./process_group.ts";
+import { inMebibytes } from "../../core/input/limits.ts";
+import { type Child, lineSplitter } from "./child.ts";
 
+const LONGEST_MESSAGE = 32 * 2 ** 20;
 /** How long a server gets to end once its stdin is closed, and again after SIGTERM. */
 const GRACE_MS = 2000;
 
 /** The SDK's transport cannot start a process group, and so leaves what a server started running. */
-export function stdioTransport(
-  { command, args, env, cwd }: Program,
-  maxBufferSize: number,
-  onStderr: (text: string) => void,
-): Transport {
-  const buffer = new ReadBuffer({ maxBufferSize });
-  let child: ChildProcessWithoutNullStreams;
-  let end: (() => Promise<void>) | undefined;
-  let ending: Promise<void> | undefined;
-  const report = (error: unknown): void => transport.onerror?.(error as Error);
+export class StdioTransport implements Transport {
+  onmessage: Transport["onmessage"];
+  onclose: Transport["onclose"];
+  /** Why the server was cut off. */
+  fault: string | undefined;
+  #end: (() => Promise<void>) | undefined;
+  #ending: Promise<void> | undefined;
 
-  function read(chunk: Parameters<ReadBuffer["append"]>[0]): void {
-    try {
-      buffer.append(chunk);
-    } catch (error) {
-      report(error);
-      transport.close();
-    }
-    while (true) {
+  constructor(readonly child: Child) {}
+
+  async start(): Promise<void> {
+    const { process, started } = this.child;
+    if (process.pid === undefined) return void await started;
+    const exited = new Promise((resolve) => process.once("exit", resolve));
+    const closed = new Promise((resolve) => process.once("close", resolve)).then(() => this.onclose?.());
+    this.#end = async () => {
+      process.stdin.end();
+      await waitAtMost(GRACE_MS, exited);
+      await this.child.signal("SIGTERM");
+      await waitAtMost(GRACE_MS, closed);
+      await this.child.kill();
+    };
+    exited.then(() => this.close());
+    const read = lineSplitter((line) => {
       try {
-        const message = buffer.readMessage();
-        if (!message) return;
-        transport.onmessage?.(message);
-      } catch (error) {
-        report(error);
+        this.onmessage?.(deserializeMessage(line));
+      } catch {
+        // Servers print logs to stdout too.
       }
-    }
+    });
+    process.stdout.setEncoding("utf8").on("data", (text: string) => {
+      if (this.fault || read(text) <= LONGEST_MESSAGE) return;
+      this.fault = `it sent a message above the limit of ${inMebibytes(LONGEST_MESSAGE)}`;
+      this.close();
+    });
   }
 
-  const transport: Transport = {
-    async start() {
-      const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, detached: HAS_GROUPS, windowsHide: true };
-      child = spawn(command, args, options);
-      const started = once(child.on("error", report), "spawn");
-      if (child.pid === undefined) return void await started;
-      const exited = new Promise((resolve) => child.once("exit", resolve));
-      const closed = new Promise((resolve) => child.once("close", resolve)).then(() => transport.onclose?.());
-      end = async () => {
-        child.stdin.end();
-        await waitAtMost(GRACE_MS, exited);
-        await signalGroup(child, "SIGTERM");
-        await waitAtMost(GRACE_MS, closed);
-        await signalGroup(child, "SIGKILL");
-        // A process that left the group may hold the pipes open.
-        child.stdout.destroy();
-        child.stderr.destroy();
-      };
-      exited.then(transport.close);
-      child.stdin.on("error", report);
-      child.stdout.on("error", report).on("data", read);
-      child.stderr.setEncoding("utf8").on("data", onStderr);
-      await started;
-    },
-    send: (message) => new Promise((resolve) => child.stdin.write(serializeMessage(message), () => resolve())),
-    close: () => ending ??= end?.() ?? Promise.resolve(),
-  };
-  return transport;
+  send(message: Parameters<Transport["send"]>[0]): Promise<void> {
+    return new Promise((resolve) => this.child.process.stdin.write(serializeMessage(message), () => resolve()));
+  }
+
+  close(): Promise<void> {
+    return this.#ending ??= this.#end?.() ?? Promise.resolve();
+  }
+}
+
+export async function waitAtMost(ms: number, work: Promise<unknown> | undefined): Promise<void> {
+  let timer;
+  await Promise.race([work, new Promise((resolve) => timer = setTimeout(resolve, ms))]);
+  clearTimeout(timer);
 }

@@ -1,9 +1,8 @@
 import type { Client } from "@modelcontextprotocol/sdk/client";
 // @ts-types="@modelcontextprotocol/sdk/types"
-import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { pathText } from "../../core/input/validate.ts";
-import type { Path } from "../../core/input/parsed.ts";
 import type { Tool } from "../../core/llm/types.ts";
 
 const MOST_TOOLS = 10_000;
@@ -19,6 +18,9 @@ export interface ServerTool {
   needsTask: boolean;
 }
 
+/** A server's tools, by name. */
+export type Listed = Map<string, ServerTool>;
+
 const hint = z.boolean().nullish();
 
 /** Only what is used. The SDK's own schema refuses valid JSON Schemas, such as a property that is `true`. */
@@ -32,49 +34,35 @@ const listedTool = z.object({
 
 const toolPage = z.object({ tools: z.array(listedTool), nextCursor: z.string().nullish() });
 
-/** Every page of the server's tools, by name. */
-export async function listTools(client: Client, timeout: number): Promise<Map<string, ServerTool>> {
-  const tools = new Map<string, ServerTool>();
+/** Reads every page. */
+export async function listTools(client: Client, timeout: number): Promise<Listed> {
+  const tools: Listed = new Map();
   const seen = new Set<string | undefined>();
   // The last page has no cursor, as the first had none.
   let cursor: string | undefined;
   while (!seen.has(cursor)) {
     if (seen.add(cursor).size > MOST_TOOLS || tools.size > MOST_TOOLS) throw new Error("the list does not end");
-    const page = await readPage(client, cursor, timeout);
-    for (const tool of page.tools) tools.set(tool.name, serverTool(tool));
+    const asking = client.request({ method: "tools/list", params: { cursor } }, z.unknown(), { timeout });
+    // An empty cursor is valid, but some servers end their list with one and then refuse it.
+    const { data: page, error } = toolPage.safeParse(
+      await asking.catch((error) =>
+        cursor === "" && error.code === ErrorCode.InvalidParams ? { tools: [] } : Promise.reject(error)
+      ),
+    );
+    if (error) {
+      const [{ path, message }] = error.issues;
+      throw new Error(`its tool list is not valid MCP at ${pathText(path)} (${message})`);
+    }
+    for (const { name, description, inputSchema, annotations, execution } of page.tools) {
+      const { readOnlyHint, destructiveHint, idempotentHint } = annotations ?? {};
+      tools.set(name, {
+        definition: { name, description: description ?? undefined, parameters: inputSchema },
+        effect: readOnlyHint ? "reads" : readOnlyHint === false || destructiveHint ? "writes" : "undeclared",
+        isRepeatable: Boolean(readOnlyHint || idempotentHint),
+        needsTask: execution?.taskSupport === "required",
+      });
+    }
     cursor = page.nextCursor ?? undefined;
   }
   return tools;
-}
-
-async function readPage(
-  client: Client,
-  cursor: string | undefined,
-  timeout: number,
-): Promise<z.infer<typeof toolPage>> {
-  let result: unknown;
-  try {
-    result = await client.request({ method: "tools/list", params: { cursor } }, z.unknown(), { timeout });
-  } catch (error) {
-    // An empty cursor is valid, but some servers end their list with one and then refuse it.
-    if (cursor === "" && error instanceof McpError && error.code === ErrorCode.InvalidParams) return { tools: [] };
-    throw error;
-  }
-  const { data, error } = toolPage.safeParse(result);
-  if (data) return data;
-  const [{ path, message }] = error.issues;
-  throw new Error(`its tool list is not valid MCP at ${pathText(path as Path)} (${message})`);
-}
-
-function serverTool(
-  { name, description, inputSchema, annotations, execution }: z.infer<typeof listedTool>,
-): ServerTool {
-  const { readOnlyHint, destructiveHint, idempotentHint } = annotations ?? {};
-  const writes = readOnlyHint === false || destructiveHint === true;
-  return {
-    definition: { name, description: description ?? undefined, parameters: inputSchema },
-    effect: readOnlyHint ? "reads" : writes ? "writes" : "undeclared",
-    isRepeatable: readOnlyHint === true || idempotentHint === true,
-    needsTask: execution?.taskSupport === "required",
-  };
 }

@@ -7,7 +7,7 @@ import type { WrittenTarget } from "../../core/suite/live/target_schema.ts";
 import { describeTarget, kindOf } from "../../core/suite/live/targets.ts";
 import { providerOf } from "../providers/judge_variables.ts";
 import type { Target } from "../run/work.ts";
-import { addressesOf, inFolder } from "../servers/settings.ts";
+import { addressesOf, inFolder, resolveServer } from "../servers/settings.ts";
 import type { SuiteRun } from "./section_run.ts";
 /** A target as a suite writes it, with its prompt files read. */
 export async function targetOf(
@@ -34,7 +34,7 @@ export async function targetOf(
     system: written.system && await read(written.system),
     context: written.context,
   };
-  const server = written.mcp && await (await import("../servers/resolve.ts")).resolveServer(written.mcp, source);
+  const server = written.mcp && await resolveServer(written.mcp, source);
   for (const { path, message } of server?.problems ?? []) refuse(`mcp.${pathText(path)}: ${message}`);
   const { id, params } = written.model;
   const provider = providerOf(written.model.provider, suite.providers ?? {}, refuse);

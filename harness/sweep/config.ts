@@ -17,8 +17,7 @@ import { serverSchema, type ServerSettings } from "../../core/suite/servers.ts";
 import { providerOf, variablesJudge } from "../providers/judge_variables.ts";
 import { type Config, measuresFor, serversOf } from "../run/plan.ts";
 import { type Model, type Profile, requireInput } from "../run/work.ts";
-import { resolveServer } from "../servers/resolve.ts";
-import { addressesOf } from "../servers/settings.ts";
+import { addressesOf, resolveServer } from "../servers/settings.ts";
 
 /** No key has a default here, as one that is left out is inherited. */
 const modelMcp: z.ZodType<Record<string, unknown>> = z.strictObject(

@@ -21,7 +21,7 @@ import { Runner } from "../run/runner.ts";
 import { RunsFile } from "../run/runs_file.ts";
 import { type Choices, rejudgeSchedule, type Schedule, scheduleOf } from "../run/schedule.ts";
 import { DEFAULT_PRICING_FILE, loadPrices } from "../run/spend/prices.ts";
-import { RecordingFolder } from "../run/spend/recording_folder.ts";
+import { recordedFiles } from "../run/spend/recording.ts";
 import { storeIn } from "../run/stored_run.ts";
 import { Servers } from "../targets/model/servers.ts";
 import { baselineFor, confirmSuspects, storeBaseline } from "./baseline.ts";
@@ -57,7 +57,7 @@ export async function inputsOf(options: SweepOptions): Promise<string[]> {
   const { config: path, pricing = DEFAULT_PRICING_FILE, resume, rejudge, recording } = options;
   const baseline = options.baseline && baselinePath(options.baseline);
   const { source, files } = await loadConfig(pathSource(path));
-  const recorded = recording === undefined ? [] : new RecordingFolder(recording).files;
+  const recorded = recording === undefined ? [] : recordedFiles(recording);
   return [path, pricing, ...files(), ...envFilesFor(source), ...recorded, resume, rejudge, baseline].filter((file) =>
     file !== undefined
   );

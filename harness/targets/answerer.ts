@@ -2,9 +2,9 @@ import { joinTurns, outage } from "../../core/trials/exchanges.ts";
 import { type OutputLine, trialOf } from "../../core/trials/output_line.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { asFailure, type Failure } from "../run/outage.ts";
-import { Progress } from "../run/progress.ts";
+import type { Progress } from "../run/progress.ts";
 import { type Answer, withoutSecrets } from "../run/secrets.ts";
-import { Session } from "../run/session.ts";
+import type { Session } from "../run/session.ts";
 import type { Task } from "../run/work.ts";
 /** Takes a task's answer, and the failure that ended it, if one did. */
 export type Keep = (answer: Answer, failure?: Failure) => void;

@@ -6,9 +6,10 @@ import { isJson } from "../../core/input/json.ts";
 import { listPaths, valueAt } from "../../core/input/path.ts";
 import { isError } from "../../core/trials/failure.ts";
 import { parsedReply } from "../../core/trials/output_line.ts";
-import { Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
+import { type Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
 import { errorIn } from "../providers/failure.ts";
 import { Outage } from "../run/outage.ts";
+import { lineSplitter } from "../servers/child.ts";
 
 /** A piece of a reply, and when it came from the start of the request. */
 export interface Piece<Value = unknown> {
@@ -64,18 +65,6 @@ function promisesMore(events: readonly Fields[]): boolean {
   });
   return isUnfinished.at(-1) || types.at(-1) === "content_block_delta" ||
     Object.entries(END_EVENTS).some(([start, end]) => types.lastIndexOf(start) > types.lastIndexOf(end));
-}
-
-/** Takes text in any pieces, and gives the length of the unfinished line. Unlike readline, it leaves U+2028 alone. */
-export function lineSplitter(onLine: (line: string) => void): (text: string) => number {
-  let partial = "";
-  return (text) => {
-    const lines = text.split("\n");
-    lines[0] = partial + lines[0];
-    partial = lines.pop()!;
-    for (const line of lines) onLine(line);
-    return partial.length;
-  };
 }
 
 /** The pieces at a path joined, if they are texts or lists, or else the last. Also gives when the first came. */

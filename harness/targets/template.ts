@@ -1,7 +1,8 @@
 import { InputError, quote } from "../../core/base/error.ts";
-import { isRecord } from "../../core/base/values.ts";
+import { isRecord, mapTexts } from "../../core/base/values.ts";
 import { unpacked } from "../../core/input/lists.ts";
 import { valueAt } from "../../core/input/path.ts";
+import { namedTexts } from "../providers/environment.ts";
 import type { Asking } from "./answerer.ts";
 
 /** A backslash before the braces keeps them as text. */
@@ -26,22 +27,14 @@ export function fillText(template: string, values: Values, escape = (text: strin
 
 /** Fills in each string of a JSON value. One that is only a placeholder takes the input's own type. */
 export function fillValue(template: unknown, values: Values): unknown {
-  if (Array.isArray(template)) return template.map((item) => fillValue(item, values));
-  if (isRecord(template)) {
-    return Object.fromEntries(Object.entries(template).map(([key, inner]) => [key, fillValue(inner, values)]));
-  }
-  if (typeof template !== "string") return template;
-  const name = WHOLE_PLACEHOLDER.exec(template)?.[1];
-  return name === undefined ? fillText(template, values) : valueAt(values, name);
+  return mapTexts(template, (text) => {
+    const name = WHOLE_PLACEHOLDER.exec(text)?.[1];
+    return name === undefined ? fillText(text, values) : valueAt(values, name) as string;
+  });
 }
 
 export function placeholdersIn(template: unknown): string[] {
-  return textsIn(template).flatMap((text) => [...text.matchAll(PLACEHOLDER)].map(([, name]) => name));
-}
-
-function textsIn(template: unknown): string[] {
-  if (typeof template === "string") return [template];
-  return typeof template === "object" && template !== null ? Object.values(template).flatMap(textsIn) : [];
+  return namedTexts(template).flatMap(([, text]) => [...text.matchAll(PLACEHOLDER)].map(([, name]) => name));
 }
 
 /** Throws unless `template` uses the input, and every question can fill it. */
@@ -51,7 +44,7 @@ export function checkTemplate(
   where: string,
   others: readonly string[] = ["id", "history", "session"],
 ): void {
-  const meant = textsIn(template).flatMap((text) => text.match(MEANT_AS_INPUT) ?? []);
+  const meant = namedTexts(template).flatMap(([, text]) => text.match(MEANT_AS_INPUT) ?? []);
   const unfilled = meant.find((text) => !WHOLE_PLACEHOLDER.test(text));
   if (unfilled) {
     throw new InputError(`${where}: ${quote(unfilled)} would be sent as it is. Write {{input}} or {{input.field}}.`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { CostCap } from "../../harness/run/spend/cost_cap.ts";
-import { CostCeilings } from "../../harness/run/spend/cost_ceiling.ts";
 import { spendText } from "../../core/results/runs/report.ts";
+import { CostCap } from "../../harness/run/spend/cost_cap.ts";
+import { Meter } from "../../harness/run/spend/meter.ts";
 import { assertClose, assertInputError } from "../support/assert.ts";
 import { completion, failure, inTurn, stalled } from "../support/endpoint.ts";
 import { isJudge, marks, questions, sweepFolder, swept } from "../support/sweep.ts";
@@ -93,12 +93,12 @@ Deno.test("tasks far dearer than any before pass the cap by one request at most"
 
 Deno.test("a request's ceiling follows its size, and the reported costs when there is no price", () => {
   const [listed, routed] = ["listed", "routed"].map((id) => ({ id, params: { max_tokens: 100 } }));
-  const ceilings = new CostCeilings(new Map([["listed", { input: 1, output: 10 }]]));
+  const meter = new Meter({ prices: new Map([["listed", { input: 1, output: 10 }]]), costCap: new CostCap(1) });
   const request = (length) => ({ turns: [{ role: "user", text: "x".repeat(length) }] });
-  assertClose(ceilings.of(listed, request(2_000_010)) - ceilings.of(listed, request(10)), 1);
-  assert.equal(ceilings.of(routed, request(10)), Infinity);
-  ceilings.learn(routed, { inTokens: 900, outTokens: 100, costUsd: 0.001 });
-  assertClose(ceilings.of(routed, request(10)), ceilings.of(listed, request(10)));
+  assertClose(meter.ceilingOf(listed, request(2_000_010)) - meter.ceilingOf(listed, request(10)), 1);
+  assert.equal(meter.ceilingOf(routed, request(10)), Infinity);
+  meter.charge(routed, { usage: { inTokens: 900, outTokens: 100, costUsd: 0.001 } });
+  assertClose(meter.ceilingOf(routed, request(10)), meter.ceilingOf(listed, request(10)));
 });
 
 Deno.test("a request that timed out counts against the cap at its dearest, and is not retried past it", async () => {

@@ -3,7 +3,6 @@ import type { TaskId } from "../../../core/results/runs/row.ts";
 import type { RowSummary } from "../../../core/results/runs/row_summary.ts";
 import { NOISE } from "../../../core/stats/basics.ts";
 import type { Trial } from "../../../core/trials/trial.ts";
-import { type Release, Reservations } from "./reservations.ts";
 
 /** Tasks of one kind cost about the same. */
 function kindOf({ profile, model }: Pick<TaskId, "profile" | "model">, needsAnswer: boolean): string {
@@ -59,8 +58,7 @@ export class CostCap {
   charge(cost: number | null, model: string): void {
     this.spent += cost ?? 0;
     this.hasUnknown ||= cost === null;
-    if (this.cap === undefined) return;
-    if (cost === null) this.#unpriced ??= model;
+    if (cost === null && this.cap !== undefined) this.#unpriced ??= model;
     this.#isReached ||= this.#room() <= 0;
   }
 
@@ -102,20 +100,14 @@ export class CostCap {
     return (this.cap ?? Infinity) - this.spent - this.#presumed;
   }
 
-  #learn(
-    task: TaskId,
-    { status, cost_usd, judge_cost_usd = null }: Pick<Trial, "status" | "cost_usd" | "judge_cost_usd">,
-    withAnswer: boolean,
-  ): void {
-    if (status === "infra_error") return;
-    const raise = (kind: string, cost: number): void =>
-      void this.#dearest.set(kind, Math.max(cost, this.#dearest.get(kind) ?? 0));
-    if (judge_cost_usd !== null) raise(kindOf(task, false), judge_cost_usd);
+  #learn(task: TaskId, trial: Pick<Trial, "status" | "cost_usd" | "judge_cost_usd">, withAnswer: boolean): void {
+    if (trial.status === "infra_error") return;
+    const [judged, answered] = [kindOf(task, false), kindOf(task, true)];
+    const dearest = (kind: string): number => this.#dearest.get(kind) ?? 0;
+    const { cost_usd: answer, judge_cost_usd: judge = null } = trial;
+    if (judge !== null) this.#dearest.set(judged, Math.max(dearest(judged), judge));
     if (withAnswer) {
-      raise(
-        kindOf(task, true),
-        (cost_usd ?? 0) + (judge_cost_usd ?? this.#dearest.get(kindOf(task, false)) ?? 0),
-      );
+      this.#dearest.set(answered, Math.max(dearest(answered), (answer ?? 0) + (judge ?? dearest(judged))));
     }
   }
 
@@ -125,5 +117,33 @@ export class CostCap {
     const unknown = this.spent > 0 ? `at least ${known}` : `an unknown part of ${dollars(this.cap!)} spent`;
     const spent = this.hasUnknown ? unknown : known;
     return `stopped by --max-cost, with ${spent}${late}. Raise it to go on`;
+  }
+}
+
+type Release = () => void;
+
+/** Money set aside for work that is under way. Those who want some are served in order. */
+class Reservations {
+  readonly #held = new Set<{ amount: number }>();
+  #line: Promise<Release | undefined> = Promise.resolve(undefined);
+  #onRelease: (() => void) | undefined;
+
+  /** Asks `decide` again after each release, until it gives an amount to hold, or gives up. */
+  hold(decide: (held: number, isAlone: boolean) => number | "wait" | "give up"): Promise<Release | undefined> {
+    return this.#line = this.#line.then(async () => {
+      while (true) {
+        const amount = decide(this.#held.values().reduce((sum, { amount }) => sum + amount, 0), this.#held.size === 0);
+        if (amount === "give up") return undefined;
+        if (amount !== "wait") {
+          const reservation = { amount };
+          this.#held.add(reservation);
+          return () => {
+            this.#held.delete(reservation);
+            this.#onRelease?.();
+          };
+        }
+        await new Promise<void>((resolve) => this.#onRelease = resolve);
+      }
+    });
   }
 }

@@ -1,11 +1,16 @@
-import { quote } from "../../../core/base/error.ts";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { InputError, quote } from "../../../core/base/error.ts";
+import { isJson } from "../../../core/input/json.ts";
+import { readLines } from "../../../core/input/lines.ts";
+import { pathSource, unreadable } from "../../../core/input/source.ts";
 import { LlmError, MissingReply } from "../../../core/llm/failure.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
-import type { ChatRequest, Complete, Reply } from "../../../core/llm/types.ts";
-import { lineOf, type Outcome, outcomeOf } from "./recorded_reply.ts";
-import { damaged, type Place, RecordingFolder } from "./recording_folder.ts";
-import { firstChange, identityOf, keyOf, piecesOf, type Route, routeOf, steadied } from "./recording_key.ts";
-import type { TaskValues } from "./task_values.ts";
+import type { Complete, Reply } from "../../../core/llm/types.ts";
+import { unwritable } from "../../../core/report/write.ts";
+import { isModelsFault } from "../outage.ts";
+import { lineOf, type Outcome, recordedIn, type TaskValues } from "./recorded_reply.ts";
+import { firstChange, type Identity, identityOf, keyOf, piecesOf, steadied } from "./recording_key.ts";
 
 export interface RecordingSettings {
   folder: string;
@@ -19,109 +24,148 @@ export interface RecordingSettings {
   remedy: string;
 }
 
-/** Which asking of a request this is. */
+/** Which repeat of a request this is. The same request with the same `sample` gets the same reply. */
 export interface Draw {
-  /** From 1, the default. The same request with the same number gets the same reply. */
   sample?: number;
-  /** Left out of keys and files, and put back on replay. */
   values?: TaskValues;
 }
 
-/** Model replies, kept as they arrive, by the whole request and the sample number. */
+const FILE_NAME = /^replies_(\d+)_\w+\.jsonl$/;
+/** Each line starts with its key, so that indexing parses no reply. */
+const LINE_START = /^\{\s*"key":\s*"(\w+)"/;
+
+/**
+ * Model replies, kept as they arrive, by the whole request and the sample number. Each run appends to a file of its own
+ * and changes no other, so git branches never conflict. Files are numbered, and the highest number wins.
+ */
 export class Recording {
   /** For reports. `replayed` came from earlier runs, and `shared` from the same request earlier in this one. */
   readonly counts = { asked: 0, replayed: 0, shared: 0 };
-  readonly #settings: RecordingSettings;
-  readonly #folder: RecordingFolder;
-  readonly #inFlight = new Map<string, Promise<unknown>>();
-  readonly #fromThisRun = new Set<string>();
+  /** Those of earlier runs, which no report may replace. */
+  readonly files: string[];
+  readonly #earlier = new Map<string, { json: string; place: string }>();
+  /** Two replies to one key could not both be replayed, and a replay must reach the verdict of the live run. */
+  readonly #ofThisRun = new Map<string, Promise<string | undefined>>();
+  readonly #identities = new Map<Caller, Identity>();
+  #ownFile: string | undefined;
 
   static async open(settings: RecordingSettings): Promise<Recording> {
-    const folder = new RecordingFolder(settings.folder);
-    if (settings.mode !== "replay") folder.prepareToWrite();
-    if (settings.mode !== "anew") await folder.index();
-    return new Recording(settings, folder);
+    const { folder, mode } = settings;
+    const recording = new Recording(settings);
+    // Fails before anything is paid for that could not be kept.
+    if (mode !== "replay") {
+      writing(folder, () => {
+        mkdirSync(folder, { recursive: true });
+        accessSync(folder, constants.W_OK);
+      });
+    }
+    for (const path of mode === "anew" ? [] : recording.files) await recording.#read(path);
+    return recording;
   }
 
-  private constructor(settings: RecordingSettings, folder: RecordingFolder) {
-    this.#settings = settings;
-    this.#folder = folder;
-  }
-
-  /** The files of earlier runs, which no report may replace. */
-  get files(): readonly string[] {
-    return this.#folder.files;
+  private constructor(private readonly settings: RecordingSettings) {
+    this.files = recordedFiles(settings.folder);
   }
 
   /** `live` is called only for a request that must be sent, and so never in `replay` mode. */
   wrap(caller: Caller, live: Complete, { sample = 1, values = {} }: Draw = {}): Complete {
-    const { mode, providers, mask = [] } = this.#settings;
-    const provider = providers?.[caller.provider];
-    const model = identityOf(caller, provider);
-    const route = provider && routeOf(provider);
+    const { folder, mode, providers, mask = [], remedy } = this.settings;
+    const { model, route } = this.#identities.getOrInsertComputed(caller, () => identityOf(caller, providers));
     return async (request) => {
       const steady = steadied(request, mask, values);
       const key = keyOf(model, steady, sample, values);
-      // Two replies to one key could not both be replayed, and a replay must reach the verdict of the live run.
-      while (this.#inFlight.has(key)) await Promise.allSettled([this.#inFlight.get(key)]);
+      while (this.#ofThisRun.has(key)) {
+        const json = await this.#ofThisRun.get(key);
+        if (json === undefined) continue;
+        this.counts.shared++;
+        return replyOf(recordedIn(json, values, false)!.outcome);
+      }
+
       // Older lines have the key of the request just as it came.
-      const place = this.#folder.find(key) ?? this.#folder.find(keyOf(model, request, sample, values));
-      const recorded = place && this.#replay(key, place, request, values, route);
-      if (recorded) return replyOf(recorded);
+      const line = mode === "anew"
+        ? undefined
+        : this.#earlier.get(key) ?? this.#earlier.get(keyOf(model, request, sample, values));
+      if (line) {
+        const { outcome, sentWith, sentTo } = recordedIn(line.json, values, true) ?? damaged(line.place);
+        const hasChanged = (was?: string, now?: string): boolean => Boolean(was && now && was !== now);
+        const isStale = hasChanged(sentTo, route.sentTo) ||
+          (!(outcome instanceof LlmError) && request.isUsable?.(outcome) === false);
+        if (!hasChanged(sentWith, route.sentWith) && !(mode === "reuse" && isStale)) {
+          this.counts.replayed++;
+          return replyOf(outcome);
+        }
+      }
+
       const pieces = piecesOf(model, steady, sample);
       if (mode === "replay") {
-        const change = place ? "Its provider's headers or query changed" : firstChange(pieces, this.#folder.lines());
-        throw this.#missing(caller, request, sample, change);
+        const asked = request.turns.find((turn) => turn.role === "user");
+        const question = asked && "text" in asked ? ` to ${quote(asked.text)}` : "";
+        const change = line ? "Its provider's headers or query changed" : firstChange(pieces, this.#earlier.values());
+        const reason = this.files.length === 0 ? "The folder holds no recording" : change;
+        throw new MissingReply(
+          `${folder}: no recorded reply of ${caller.id}${question} (sample ${sample}). ${reason}. ${remedy}`,
+        );
       }
+
+      const asking = live(request).catch((error) => isModelsFault(error) ? error as LlmError : Promise.reject(error));
       const heading = { key, model: caller.id, sample, ...route, pieces: pieces.map(({ hash }) => hash).join("") };
-      const asking = ask(live, request).then((outcome) => {
-        this.#folder.append(key, lineOf(heading, outcome, values));
-        this.#fromThisRun.add(key);
-        this.counts.asked++;
-        return outcome;
-      }).finally(() => this.#inFlight.delete(key));
-      this.#inFlight.set(key, asking);
+      const keeping = asking.then((outcome) => this.#append(lineOf(heading, outcome, values)));
+      // An outage is not recorded, so a request that waits for this one is then sent itself.
+      this.#ofThisRun.set(key, keeping.catch(() => void this.#ofThisRun.delete(key)));
+      await keeping;
       return replyOf(await asking);
     };
   }
 
-  #replay(
-    key: string,
-    place: Place,
-    { isUsable }: ChatRequest,
-    values: TaskValues,
-    route?: Route,
-  ): Outcome | undefined {
-    const isEarlier = !this.#fromThisRun.has(key);
-    const line = this.#folder.read(place);
-    const outcome = outcomeOf(line, values, isEarlier);
-    if (!outcome) throw damaged(place);
-    const mayAskAgain = isEarlier && this.#settings.mode === "reuse";
-    const was: Route = { ...route, ...JSON.parse(line.trim()) };
-    if (route && (was.sentWith !== route.sentWith || (mayAskAgain && was.sentTo !== route.sentTo))) return undefined;
-    if (mayAskAgain && !(outcome instanceof LlmError) && isUsable?.(outcome) === false) return undefined;
-    this.counts[isEarlier ? "replayed" : "shared"]++;
-    return outcome;
+  async #read(path: string): Promise<void> {
+    for await (const { text: json, line, isUnterminated } of readLines(pathSource(path), { mayBeTorn: true })) {
+      // A kill can cut the last line short. That reply is simply missing.
+      if (json.trim() === "" || (isUnterminated && !isJson(json))) continue;
+      const place = `${path}:${line}`;
+      this.#earlier.set(LINE_START.exec(json)?.[1] ?? damaged(place), { json, place });
+    }
   }
 
-  #missing({ id }: Caller, { turns }: ChatRequest, sample: number, change: string): MissingReply {
-    const { folder, remedy } = this.#settings;
-    const asked = turns.find((turn) => turn.role === "user");
-    const question = asked && "text" in asked ? ` to ${quote(asked.text)}` : "";
-    const reason = this.files.length === 0 ? "The folder holds no recording" : change;
-    return new MissingReply(
-      `${folder}: no recorded reply of ${id}${question} (sample ${sample}). ${reason}. ${remedy}`,
-    );
+  /** Once this returns, the line survives the process. */
+  #append(json: string): string {
+    const number = String(numberOf(this.files.at(-1) ?? "") + 1).padStart(4, "0");
+    const path = this.#ownFile ??
+      join(this.settings.folder, `replies_${number}_${crypto.randomUUID().slice(-12)}.jsonl`);
+    // A failed write may leave half a line, which nothing must follow.
+    this.#ownFile = undefined;
+    writing(path, () => Deno.writeTextFileSync(path, `${json}\n`, { append: true }));
+    this.#ownFile = path;
+    this.counts.asked++;
+    return json;
   }
 }
 
-async function ask(live: Complete, request: ChatRequest): Promise<Outcome> {
+/** Oldest first. */
+export function recordedFiles(folder: string): string[] {
   try {
-    return await live(request);
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => FILE_NAME.test(name)) : [];
+    return names.sort().sort((a, b) => numberOf(a) - numberOf(b)).map((name) => join(folder, name));
   } catch (error) {
-    if (error instanceof LlmError && error.kind === "model") return error;
-    throw error;
+    throw unreadable(pathSource(folder), error);
   }
+}
+
+function numberOf(file: string): number {
+  return Number(FILE_NAME.exec(basename(file))?.[1] ?? 0);
+}
+
+function writing(path: string, write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    throw unwritable(path, error);
+  }
+}
+
+function damaged(place: string): never {
+  throw new InputError(
+    `${place}: not a recorded reply that this version can read. Restore the file, or delete it and record again.`,
+  );
 }
 
 function replyOf(outcome: Outcome): Reply {

@@ -1,5 +1,5 @@
 // When two requests are the same one. Recordings hold these hashes, so what goes into one must never change.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { quote } from "../../../core/base/error.ts";
 import { mapTexts } from "../../../core/base/values.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
@@ -7,29 +7,31 @@ import type { ChatRequest, Turn } from "../../../core/llm/types.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import { SECRET_NAME, variablesIn } from "../../providers/environment.ts";
 import { isLocal, publicUrl } from "../../providers/network.ts";
-import type { Heading } from "./recorded_reply.ts";
-import { masked, type TaskValues } from "./task_values.ts";
+import { masked, type Route, type TaskValues } from "./recorded_reply.ts";
 
 const PIECE = /.{1,80}/gu;
 const PIECE_HASH_LENGTH = 3;
 
-/** A server on this machine is the same one on whichever port it starts. */
-export function identityOf({ id, provider, params }: Caller, settings: Provider | undefined): unknown {
-  const url = settings && publicUrl(settings.base_url);
-  const address = url && isLocal(url) ? url.replace(/^\w+:\/\/[^/]+/, "local") : url;
-  return { id, provider, params, address, api: settings?.api };
+export interface Identity {
+  /** Goes into each key. */
+  model: unknown;
+  route: Route;
 }
 
-export type Route = Pick<Heading, "sentWith" | "sentTo">;
-
-/** Of the settings as written, so that a replay needs no variable. A key that was typed in counts by its name alone. */
-export function routeOf({ base_url, extra_headers = {}, query = {} }: Provider): Route {
+/** From the settings as written, so that a replay needs no variable. */
+export function identityOf({ id, provider, params }: Caller, providers: Record<string, Provider> = {}): Identity {
+  if (!providers[provider]) return { model: { id, provider, params }, route: {} };
+  const { base_url, api, extra_headers = {}, query = {} } = providers[provider];
+  const url = publicUrl(base_url);
+  // A server on this machine is the same one on whichever port it starts.
+  const address = isLocal(url) ? url.replace(/^\w+:\/\/[^/]+/, "local") : url;
+  // A key that was typed in counts by its name alone.
   const sent = [extra_headers, { ...Object.fromEntries(new URL(base_url).searchParams), ...query }].map((fields) =>
     Object.fromEntries(
       Object.entries(fields).map(([name, value]) => [name, SECRET_NAME.test(name) ? variablesIn(value) : value]),
     )
   );
-  return { sentWith: digestOf(sent), sentTo: digestOf(publicUrl(base_url)) };
+  return { model: { id, provider, params, address, api }, route: { sentWith: digestOf(sent), sentTo: digestOf(url) } };
 }
 
 /** The request with its tools in order of name, and without the text that `mask` matches. */
@@ -50,7 +52,7 @@ export function keyOf(model: unknown, request: ChatRequest, sample: number, valu
   const { turns, tools = [], noMoreCalls = false, temperature, jsonSchema } = request;
   const offered = tools.map(({ name, description, parameters }) => [name, description, parameters]);
   const json = JSON.stringify([model, sample, turns.map(contentOf), offered, noMoreCalls, temperature, jsonSchema]);
-  return createHash("sha256").update(masked(json, values)).digest("hex").slice(0, 32);
+  return hash("sha256", masked(json, values), "hex").slice(0, 32);
 }
 
 function contentOf(turn: Turn): unknown[] {
@@ -68,18 +70,16 @@ export function piecesOf(model: unknown, request: ChatRequest, sample: number): 
   const { turns, tools = [], noMoreCalls, temperature, jsonSchema } = request;
   const piece = (name: string, content: unknown): Piece => ({
     name,
-    hash: createHash("sha256").update(JSON.stringify(content)).digest("base64url").slice(0, PIECE_HASH_LENGTH),
+    hash: hash("sha256", JSON.stringify(content), "base64url").slice(0, PIECE_HASH_LENGTH),
   });
   return [
     piece("the model or its settings", [model, temperature, jsonSchema]),
     piece("the list of tools", tools.map(({ name }) => name)),
     ...tools.map(({ name, description, parameters }) => piece(`the tool ${name}`, [description, parameters])),
-    ...turns.flatMap((turn) =>
-      turn.role === "assistant"
-        ? []
-        : (turn.text.match(PIECE) ?? []).map((text) =>
-          piece(`the ${turn.role} text ${quote(text)}. If that changes on every run, add a regex to run.mask`, text)
-        )
+    ...turns.filter((turn) => turn.role !== "assistant").flatMap(({ role, text }) =>
+      (text.match(PIECE) ?? []).map((part) =>
+        piece(`the ${role} text ${quote(part)}. If that changes on every run, add a regex to run.mask`, part)
+      )
     ),
     piece("its end", [noMoreCalls]),
     piece("the sample's number", sample),
@@ -87,10 +87,10 @@ export function piecesOf(model: unknown, request: ChatRequest, sample: number): 
 }
 
 /** Says where a request parts from the recorded line that it follows for longest. */
-export function firstChange(pieces: readonly Piece[], lines: Iterable<string>): string {
+export function firstChange(pieces: readonly Piece[], lines: Iterable<{ json: string }>): string {
   let longest = -1;
-  for (const line of lines) {
-    const hashes = /"pieces":\s*"([\w-]+)"/.exec(line)?.[1];
+  for (const { json } of lines) {
+    const hashes = /"pieces":\s*"([\w-]+)"/.exec(json)?.[1];
     if (!hashes) continue;
     longest = Math.max(longest, pieces.findIndex(({ hash }, at) => !hashes.startsWith(hash, at * PIECE_HASH_LENGTH)));
   }

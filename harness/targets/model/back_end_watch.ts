@@ -2,15 +2,16 @@ import { clip, count } from "../../../core/base/text.ts";
 import type { Case } from "../../../core/cases/case.ts";
 import { callsOf } from "../../../core/results/runs/call_records.ts";
 import type { Row } from "../../../core/results/runs/row.ts";
-import { failureIn, hasFailed, refusesArguments } from "../../../core/trials/failure.ts";
+import { refusesArguments } from "../../../core/trials/failure.ts";
 import { Outage } from "../../run/outage.ts";
-import { Stop } from "../../run/stop.ts";
+import type { Stop } from "../../run/stop.ts";
 import type { Task } from "../../run/work.ts";
-import type { WatchedCall } from "./tool_loop.ts";
-import type { TaskTools } from "./toolbox.ts";
-import { FOLDER_REFERENCE, withText } from "./verify.ts";
+import { FOLDER_REFERENCE, type TaskTools, withText } from "./task_tools.ts";
+import type { AnsweredCall } from "./tool_call.ts";
 /** The arguments of a read-only call that worked, by tool. */
 type Probes = Map<string, Record<string, unknown>>;
+
+type WatchedCall = Pick<AnsweredCall, "tool" | "args" | "text" | "hasFailed">;
 
 interface Downtime {
   reason: string;
@@ -47,16 +48,16 @@ export class BackEndWatch {
     for (const { tool, outcome } of callsOf(row)) if (outcome === "ok") this.#worked.add(tool);
   }
 
-  async record(task: Task, call: WatchedCall, tools: TaskTools): Promise<void> {
-    if (this.outageAfter === null || (call.outcome !== "ok" && call.outcome !== "server_error")) return;
+  /** Takes a call that fitted its tool. Throws `Outage` when it failed because the server is down. */
+  async record(call: WatchedCall, tools: TaskTools, isMeantToFail = false): Promise<void> {
+    if (this.outageAfter === null) return;
     const probes = this.#afterWrite.get(tools) ?? this.#probes;
     if (!call.hasFailed) return this.#succeeded(call, probes, tools);
     const tool = probes.has(call.tool) ? call.tool : probes.keys().next().value;
-    const isExplained = call.isExpected || refusesArguments(call.text);
-    if (tool === undefined) return isExplained ? undefined : this.#extendStreak(task, call);
-    const again = await tools.call(tool, withText(probes.get(tool)!, FOLDER_REFERENCE, tools.taskDir));
-    const error = again.isError || failureIn(again.text) !== undefined;
-    if (!hasFailed({ error, result: again.text }, task.asked.definition.errorPattern)) return;
+    const isExplained = isMeantToFail || refusesArguments(call.text);
+    if (tool === undefined) return isExplained ? undefined : this.#extendStreak(tools.task, call);
+    const again = await tools.call(tool, withText(probes.get(tool)!, FOLDER_REFERENCE, tools.session.taskDir));
+    if (!again.hasFailed) return;
     const reason = `the MCP server's back end is down: a call of ${tool} that worked before now fails ` +
       `(${clip(again.text, 200)})`;
     this.stop.request(reason);
@@ -71,13 +72,14 @@ export class BackEndWatch {
     return this.#outage;
   }
 
-  #succeeded({ tool, args, isReadOnly }: WatchedCall, probes: Probes, tools: TaskTools): void {
+  #succeeded({ tool, args }: WatchedCall, probes: Probes, tools: TaskTools): void {
     this.#worked.add(tool);
     if (!this.#outage && this.#streak.tasks.size > 0) {
       this.#streak = { tasks: new Set(), questions: new Set(), tools: new Set() };
     }
-    if (isReadOnly) probes.set(tool, withText(args!, tools.taskDir, FOLDER_REFERENCE));
-    else if (tools.taskDir === undefined) probes.clear();
+    const { taskDir } = tools.session;
+    if (tools.listed?.get(tool)?.effect === "reads") probes.set(tool, withText(args!, taskDir, FOLDER_REFERENCE));
+    else if (taskDir === undefined) probes.clear();
     else this.#afterWrite.set(tools, new Map());
   }
 

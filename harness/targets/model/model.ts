@@ -12,14 +12,13 @@ import { refusesArguments } from "../../../core/trials/failure.ts";
 import { trialOf } from "../../../core/trials/output_line.ts";
 import type { Trial, Verified } from "../../../core/trials/trial.ts";
 import { asFailure, isModelsFault, Outage } from "../../run/outage.ts";
-import { OUTPUT_LIMITS } from "../../run/spend/cost_ceiling.ts";
+import { outputLimitOf } from "../../run/spend/meter.ts";
 import type { Model, Target, Task } from "../../run/work.ts";
 import type { Answerer, Keep, Preparation } from "../answerer.ts";
 import { checkTemplate, fillText, fillValue } from "../template.ts";
-import { Servers } from "./servers.ts";
-import { type ChatMessage, type Conversation, converse, emptyConversation, type OnCall } from "./tool_loop.ts";
-import type { TaskTools } from "./toolbox.ts";
-import { callToVerify, requireChange } from "./verify.ts";
+import type { Servers } from "./servers.ts";
+import { TaskTools } from "./task_tools.ts";
+import { type ChatMessage, Conversation } from "./tool_loop.ts";
 /** A model answers at once, or through the tool loop when it has a server. */
 export function modelAnswerer(
   model: Model,
@@ -37,32 +36,35 @@ export function modelAnswerer(
   const twins = all.slice(0, all.indexOf(model)).filter((other) => settingsOf(other) === settingsOf(model)).length;
   const sampleOffset = model.templates && !model.mcp ? 0 : MOST.repeats * twins;
 
-  async function ask(task: Task, tools: TaskTools | undefined, keep: Keep): Promise<void> {
-    const { asked, profile, repeat } = task;
-    const inputs = (asked.turns ?? [asked]).map(({ input }) => input);
-    const values = inputs.map((input) => ({ id: asked.id, input }));
-    const messages = prompt === "{{input}}" && !asked.turns ? messagesIn(asked.input) : undefined;
-    const client = session.clientFor(model, repeat + sampleOffset, tools?.taskDir);
-    const onCall: OnCall = (call) => servers().of(model).watch.record(task, call, tools!);
+  async function converse(conversation: Conversation, { asked, profile }: Task, tools?: TaskTools): Promise<boolean> {
+    const values = (asked.turns ?? [asked]).map(({ input }) => ({ id: asked.id, input }));
     const own = system === undefined ? model.system_prompt ?? profile.system_prompt : fillText(system, values[0]);
-    const systemPrompt = [own, model.mcp?.instructions && tools?.instructions].filter(Boolean).join("\n\n");
-    const conversation = emptyConversation();
+    const content = [own, model.mcp?.instructions && tools?.session.instructions].filter(Boolean).join("\n\n");
+    if (content) conversation.add({ role: "system", content });
+    const messages = prompt === "{{input}}" && !asked.turns ? messagesIn(asked.input) : undefined;
+    for (const message of messages?.slice(0, -1) ?? []) conversation.add(message);
+    for (const one of values) {
+      if (!await conversation.ask(messages?.at(-1)?.content ?? fillText(prompt, one), tools)) return false;
+    }
+    return true;
+  }
+
+  async function answer(task: Task, keep: Keep): Promise<void> {
+    const { asked, repeat } = task;
+    const toolbox = model.mcp && servers().of(model);
+    const lease = await toolbox?.pool.lease().catch(asFailure);
+    if (lease instanceof Error && session.stop.reason) return;
+    // The answer is stored before the server is released, and the judge needs no server.
+    await using tools = lease && !(lease instanceof Error) ? new TaskTools(toolbox!, task, lease) : undefined;
+    const client = session.clientFor(model, repeat + sampleOffset, tools?.session.taskDir);
+    const conversation = new Conversation(client.complete, session.run);
     let verify: Verified[] | undefined;
     try {
-      if (tools && repeat === 1) await requireChange(task, tools);
-      const questions = messages ? [messages.at(-1)!.content] : values.map((one) => fillText(prompt, one));
-      await converse(conversation, client.complete, tools, {
-        systemPrompt,
-        earlier: messages?.slice(0, -1),
-        questions,
-        onCall,
-        errorPattern: asked.definition.errorPattern,
-      }, session.run);
-      if (asked.verify && conversation.answers.length === inputs.length) {
-        verify = await callToVerify(asked.verify, tools!, onCall);
-      }
+      if (lease instanceof Error) throw lease;
+      if (repeat === 1) await tools?.requireChange();
+      if (await converse(conversation, task, tools) && asked.verify) verify = await tools!.verify(toolbox!.watch);
       // Under a limit of the user's own, a cut answer is what their system gives.
-      if (!tools && conversation.replies.at(-1)?.cutShort && !OUTPUT_LIMITS.some((field) => field in model.params)) {
+      if (!tools && conversation.replies.at(-1)?.cutShort && !outputLimitOf(model)) {
         throw new Outage("the reply was cut off at the provider's output limit. Set max_tokens in the model's params");
       }
     } catch (error) {
@@ -71,34 +73,19 @@ export function modelAnswerer(
     const trial: Trial = {
       ...trialOfConversation(asked, conversation, client.costs, model.serverDigest),
       verify,
-      task_dir: tools?.taskDir,
+      task_dir: tools?.session.taskDir,
       has_unknown_spend: !client.isSpendKnown() || undefined,
       server_restarts: tools?.restarts || undefined,
-      tool_wordings: tools && task.index === 0 && repeat === 1 ? servers().of(model).toolbox.wordings : undefined,
+      tool_wordings: task.index === 0 && repeat === 1 ? tools?.toolbox.wordings : undefined,
       found_other_tools: tools?.foundOtherTools || undefined,
     };
-    if (context) trial.retrieved = trialOf({ context: fillValue(context, values.at(-1)!) }, asked).retrieved;
-    if (!tools) trial.calls = undefined;
+    const { input } = asked.turns?.at(-1) ?? asked;
+    if (context) trial.retrieved = trialOf({ context: fillValue(context, { id: asked.id, input }) }, asked).retrieved;
+    if (!toolbox) trial.calls = undefined;
     // The model never saw the server's secrets, but repeating their stand-in is as good as repeating them.
     const secrets = [...tools?.secretsSeen ?? []].join(" ");
-    keep(
-      secrets ? { ...trial, raw: mapTexts(trial, (text) => text.replaceAll(REDACTED, () => secrets)) } : trial,
-      conversation.failure,
-    );
-  }
-
-  async function answer(task: Task, keep: Keep): Promise<void> {
-    let tools: TaskTools | undefined;
-    try {
-      tools = model.mcp && await servers().of(model).toolbox.forTask();
-    } catch (error) {
-      const failure = asFailure(error);
-      if (!session.stop.reason) keep(trialOfConversation(task.asked, { ...emptyConversation(), failure }, []), failure);
-      return;
-    }
-    // The answer is stored before the server is released, and the judge needs no server.
-    await using _held = tools;
-    await ask(task, tools, keep);
+    const raw = secrets && mapTexts(trial, (text) => text.replaceAll(REDACTED, () => secrets));
+    keep(raw ? { ...trial, raw } : trial, conversation.failure);
   }
   return { answer };
 }

@@ -4,8 +4,8 @@ import { nearest, suggest } from "../../../core/base/suggest.ts";
 import { bareName, globTest } from "../../../core/cases/calls/names.ts";
 import { type Case, type Demands, demandsIn } from "../../../core/cases/case.ts";
 import type { Profile } from "../../run/work.ts";
+import { FOLDER_REFERENCE } from "./task_tools.ts";
 import type { Toolbox } from "./toolbox.ts";
-import { FOLDER_REFERENCE } from "./verify.ts";
 
 /**
  * Refuses a `forbid` that is misspelt, an expected call that no model could make, and a `verify` that some

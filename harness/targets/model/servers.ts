@@ -1,52 +1,47 @@
+import PQueue from "p-queue";
 import { InputError } from "../../../core/base/error.ts";
 import type { Tool } from "../../../core/llm/types.ts";
 import type { Plan } from "../../../core/results/runs/plan.ts";
 import type { Row } from "../../../core/results/runs/row.ts";
-import { Session } from "../../run/session.ts";
+import { Outage } from "../../run/outage.ts";
+import type { Session } from "../../run/session.ts";
 import type { Model, Profile, Target, Task } from "../../run/work.ts";
-import { Turns } from "../../servers/turns.ts";
-import { BackEndWatch } from "./back_end_watch.ts";
+import type { ServerPool } from "../../servers/pool.ts";
 import { requireNamedTools } from "./named_tools.ts";
 import { Toolbox } from "./toolbox.ts";
-/** One `mcp` section at work, and the models that use it. */
-export interface Served {
-  models: Model[];
-  toolbox: Toolbox;
-  watch: BackEndWatch;
-}
-
 /** A run's servers: the one that its models share, and those that they have to themselves. */
 export class Servers implements AsyncDisposable {
-  readonly all: Served[] = [];
+  readonly all: Toolbox[] = [];
+  readonly #pools: ServerPool[] = [];
 
   static async open(targets: readonly Target[], toAnswer: readonly Task[], session: Session): Promise<Servers> {
     const servers = new Servers();
-    const { concurrency, outage_after } = session.run;
     const users = Map.groupBy(
       targets.filter((target) => target.kind === "model").filter(({ mcp }) => mcp),
       ({ mcp }) => mcp!,
     );
-    const turns = users.size > 1 ? new Turns() : undefined;
+    const turns = users.size > 1 ? new PQueue({ concurrency: 1 }) : undefined;
     try {
       for (const [settings, models] of users) {
         const tasks = toAnswer.filter(({ target }) => models.includes(target as Model));
-        const toolbox = await Toolbox.open(settings, session, { tasks: tasks.length, concurrency, turns });
-        const size = { questions: new Set(tasks.map(({ asked }) => asked)).size, tools: toolbox.offered.length };
-        servers.all.push({ models, toolbox, watch: new BackEndWatch(outage_after, size, session.stop) });
+        const demand = { tasks: tasks.length, concurrency: session.run.concurrency, turns };
+        const pool = await (await import("../../servers/pool.ts")).ServerPool.open(settings, session, demand);
+        servers.#pools.push(pool);
+        servers.all.push(new Toolbox(models, tasks, session, pool, await pool.first.tools()));
+        await pool.makeWay();
       }
       return servers;
     } catch (error) {
       await servers[Symbol.asyncDispose]();
-      throw error;
+      throw error instanceof Outage ? new InputError(`${error.message}.`) : error;
     }
   }
 
   /** Refuses, before any model is asked, what would make the results mean nothing. */
   check(profiles: readonly Profile[], hasSeveralTasks: boolean): void {
-    const toolboxes = this.all.map(({ toolbox }) => toolbox);
     if (hasSeveralTasks) {
-      for (const toolbox of toolboxes) toolbox.forbidSharedWrites();
-      const shared = toolboxes.find((toolbox) => toolbox.mayShareState);
+      for (const toolbox of this.all) toolbox.forbidSharedWrites();
+      const shared = this.all.find(({ isSharedByDefault, mayWrite }) => isSharedByDefault && mayWrite.length > 0);
       if (shared && profiles.some(({ cases }) => cases.some(({ verify }) => verify))) {
         throw new InputError(
           `${shared.context.source.name}: verify would also see what other tasks did, as all share one server. ` +
@@ -54,25 +49,26 @@ export class Servers implements AsyncDisposable {
         );
       }
     }
-    requireNamedTools(profiles, toolboxes);
+    requireNamedTools(profiles, this.all);
   }
 
-  of(model: Model): Served {
+  of(model: Model): Toolbox {
     return this.all.find(({ models }) => models.includes(model))!;
   }
 
   /** Where servers differ, a tool is given with the labels of the models that are offered it. */
   get offered(): (Tool & { models?: string[] })[] {
-    return this.all.flatMap(({ toolbox, models }) => {
+    return this.all.flatMap(({ offered, models }) => {
       const labels = this.all.length > 1 ? { models: models.map(({ label }) => label) } : {};
-      return toolbox.offered.map((tool) => ({ ...tool, ...labels }));
+      return offered.map((tool) => ({ ...tool, ...labels }));
     });
   }
 
   /** The plan, with what the servers offer. */
   filledIn(plan: Plan): Plan {
     let filled = plan;
-    for (const { models: [model], toolbox } of this.all) {
+    for (const toolbox of this.all) {
+      const [model] = toolbox.models;
       const offer = toolbox.planned(model.mcp!.instructions);
       const models = filled.models.map((entry) => entry.label === model.label ? { ...entry, ...offer } : entry);
       filled = model.sharesServer ? { ...filled, ...offer } : { ...filled, models };
@@ -86,6 +82,6 @@ export class Servers implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.all(this.all.map(({ toolbox }) => toolbox[Symbol.asyncDispose]()));
+    await Promise.all(this.#pools.map((pool) => pool.close()));
   }
 }

@@ -1,54 +1,28 @@
 import { InputError, quote } from "../../../core/base/error.ts";
 import { suggest } from "../../../core/base/suggest.ts";
-import { someOf, withoutEscapes } from "../../../core/base/text.ts";
-import { urlPasswordsIn } from "../../../core/llm/secrets.ts";
+import { someOf } from "../../../core/base/text.ts";
 import type { Tool } from "../../../core/llm/types.ts";
-import type { Plan, PlannedTool } from "../../../core/results/runs/plan.ts";
+import type { Plan } from "../../../core/results/runs/plan.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import type { ServerSettings } from "../../../core/suite/servers.ts";
 import { type Offer, offerOf, USUAL_TOOL_LIMIT } from "../../providers/tools.ts";
 import { Outage } from "../../run/outage.ts";
-import type { ServerContext } from "../../servers/context.ts";
-import type { ToolResult } from "../../servers/mcp_session.ts";
-import type { Demand, ServerPool } from "../../servers/pool.ts";
-import type { Session } from "../../servers/session_group.ts";
+import type { Session } from "../../run/session.ts";
+import type { Model, Task } from "../../run/work.ts";
+import type { ServerPool } from "../../servers/pool.ts";
 import { TASK_DIR, usesTaskDir } from "../../servers/settings.ts";
-import type { ServerTool } from "../../servers/tool_list.ts";
+import type { Listed } from "../../servers/tool_list.ts";
+import { BackEndWatch } from "./back_end_watch.ts";
 
-type Listed = Map<string, ServerTool>;
 type Planned = Pick<Plan, "tools" | "tools_digest" | "instructions_digest">;
 
-export interface CallResult extends ToolResult {
-  /** The session is shared, and nobody has said whether this tool has state or whether that matters. */
-  mayShareState: boolean;
-  isReadOnly: boolean;
-  /** As the server listed it for the model's latest turn. */
-  definition: Tool | undefined;
-}
-
-/** The tools as one task sees them. */
-export interface TaskTools extends AsyncDisposable {
-  instructions: string;
-  /** Present when the task is isolated. */
-  taskDir: string | undefined;
-  /** The restarts that this task's requests led to. */
-  restarts: number;
-  /** Whether the task began with other tools than the sweep did, in a session that nobody chose to share. */
-  foundOtherTools: boolean;
-  /** The secrets that were removed from its results. */
-  secretsSeen: Set<string>;
-  /** Whether any of these tools, by default those on offer, is not marked as read-only. */
-  mayWrite(names?: readonly string[]): boolean;
-  /** Ask before each turn, as a server's tools can change. Throws `Outage`, as `call` does. */
-  offer(): Promise<Offer>;
-  /** Any tool of the server, offered or not. */
-  call(name: string, args: Record<string, unknown>): Promise<CallResult>;
-}
-
-/** A sweep's server: what it offers to models, and a session for each task. */
+/** One `mcp` section at work: what it offers to its models, and a session for each task. */
 export class Toolbox {
   /** As the sweep began. */
   readonly offered: Tool[];
+  /** The names of those that are not marked as read-only. */
+  readonly mayWrite: string[];
+  readonly watch: BackEndWatch;
   /** The texts behind the plan's digests. */
   readonly wordings: Record<string, string>;
   /** With the tools that are listed only later. */
@@ -57,43 +31,42 @@ export class Toolbox {
   readonly #planned: Planned;
   #mustNotWrite = false;
 
-  static async open(settings: ServerSettings, context: ServerContext, demand: Demand): Promise<Toolbox> {
-    const { openPool } = await import("../../servers/pool.ts");
-    const pool = await openPool(settings, context, demand);
-    try {
-      const toolbox = new Toolbox(settings, context, pool, await pool.first.tools());
-      await pool.makeWay();
-      return toolbox;
-    } catch (error) {
-      await pool.close();
-      throw error instanceof Outage ? new InputError(`${error.message}.`) : error;
-    }
-  }
+  readonly settings: ServerSettings;
 
-  private constructor(
-    readonly settings: ServerSettings,
-    readonly context: ServerContext,
-    private readonly pool: ServerPool,
+  constructor(
+    readonly models: Model[],
+    tasks: readonly Task[],
+    readonly context: Session,
+    readonly pool: ServerPool,
     private readonly listed: Listed,
   ) {
+    const settings = this.settings = pool.settings;
     const { later_tools: later } = settings;
-    this.offered = this.#allowed(listed).map(({ definition }) => definition);
+    this.offered = this.#allowed(listed);
+    this.mayWrite = this.offered.map(({ name }) => name).filter((name) => listed.get(name)!.effect !== "reads");
+    const size = { questions: new Set(tasks.map(({ asked }) => asked)).size, tools: this.offered.length };
+    this.watch = new BackEndWatch(context.run.outage_after, size, context.stop);
     this.names = {
       all: [...listed.keys(), ...later],
       offered: [...this.offered.map(({ name }) => name), ...later.filter((name) => this.#isAllowed(name))],
     };
     this.#requireTools();
     this.#giveNotices();
-    const { instructions } = pool.first;
-    const tools = withoutFolder(this.offered, pool.first) as Tool[];
+    const { instructions, taskDir } = pool.first;
+    const tools = withoutFolder(this.offered, taskDir);
     this.wordings = Object.fromEntries(tools.flatMap(({ description = "", parameters }) => [
       [digestOf(description), description],
       [digestOf(parameters), JSON.stringify(parameters)],
     ]));
     this.#planned = {
-      tools: tools.map(plannedTool),
-      tools_digest: toolsDigest(this.offered, pool.first),
-      instructions_digest: instructions ? digestOf(withoutFolder(instructions, pool.first)) : undefined,
+      tools: tools.map((tool) => ({
+        name: tool.name,
+        size: JSON.stringify(tool).length,
+        description_digest: digestOf(tool.description ?? ""),
+        schema_digest: digestOf(tool.parameters),
+      })),
+      tools_digest: toolsDigest(tools),
+      instructions_digest: instructions ? digestOf(withoutFolder(instructions, taskDir)) : undefined,
     };
   }
 
@@ -102,64 +75,30 @@ export class Toolbox {
     return withInstructions ? this.#planned : { ...this.#planned, instructions_digest: undefined };
   }
 
-  /** Whether one task could change what another finds, with nobody having chosen that. */
-  get mayShareState(): boolean {
-    return this.settings.isolate === undefined && this.#allowed(this.listed).some(({ effect }) => effect !== "reads");
+  /** Nobody has said whether tasks may share this server's state. */
+  get isSharedByDefault(): boolean {
+    return this.settings.isolate === undefined;
   }
 
   /** For a sweep of several tasks: refuses tools that write, now or later, unless the config says what to do. */
   forbidSharedWrites(): void {
-    this.#mustNotWrite = this.settings.isolate === undefined;
+    this.#mustNotWrite = this.isSharedByDefault;
     const refusal = this.#refusal(this.listed);
     if (refusal) throw new InputError(`${refusal}.`);
   }
 
-  /** Throws `Outage` when the task's own server does not start. */
-  async forTask(): Promise<TaskTools> {
-    const { session, release } = await this.pool.lease();
-    const isWatched = this.settings.isolate === undefined;
-    const onRestart = (): void => void tools.restarts++;
-    let listed: Listed | undefined;
-    const tools: TaskTools = {
-      instructions: session.instructions,
-      taskDir: session.taskDir,
-      restarts: 0,
-      foundOtherTools: false,
-      secretsSeen: new Set(),
-      mayWrite: (names) =>
-        this.#allowed(this.listed).some(({ definition: { name }, effect }) =>
-          effect !== "reads" && (names?.includes(name) ?? true)
-        ),
-      offer: async () => {
-        const isFirstTurn = listed === undefined;
-        listed = await session.tools(onRestart);
-        if (isFirstTurn && isWatched && listed !== this.listed) {
-          const offered = this.#allowed(listed).map(({ definition }) => definition);
-          tools.foundOtherTools = toolsDigest(offered, session) !== this.#planned.tools_digest;
-        }
-        return this.#offerOf(listed);
-      },
-      call: async (name, args) => {
-        const result = await session.call(name, args, onRestart);
-        const tool = listed?.get(name);
-        const secrets = result.raw === result.text
-          ? []
-          : [...this.context.environment.secrets, ...urlPasswordsIn(result.raw)];
-        for (const secret of secrets) if (withoutEscapes(result.raw).includes(secret)) tools.secretsSeen.add(secret);
-        return {
-          ...result,
-          isReadOnly: tool?.effect === "reads",
-          definition: tool?.definition,
-          mayShareState: isWatched && tool?.effect === "undeclared",
-        };
-      },
-      [Symbol.asyncDispose]: release,
-    };
-    return tools;
+  hasDrifted(listed: Listed): boolean {
+    return this.isSharedByDefault && listed !== this.listed &&
+      toolsDigest(this.#allowed(listed)) !== this.#planned.tools_digest;
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.pool.close();
+  offerOf(listed: Listed): Offer {
+    return this.#offers.getOrInsertComputed(listed, () => {
+      const refusal = this.#refusal(listed);
+      if (!refusal) return offerOf(this.#allowed(listed));
+      this.context.stop.request(refusal);
+      throw new Outage(refusal);
+    });
   }
 
   #isAllowed(name: string): boolean {
@@ -167,27 +106,17 @@ export class Toolbox {
   }
 
   /** A plain call to a tool that needs an MCP task always fails, and the model would get the blame. */
-  #allowed(listed: Listed): ServerTool[] {
-    return [...listed.values()].filter(({ definition, needsTask }) => !needsTask && this.#isAllowed(definition.name));
-  }
-
-  #offerOf(listed: Listed): Offer {
-    const known = this.#offers.get(listed);
-    if (known) return known;
-    const refusal = this.#refusal(listed);
-    if (refusal) {
-      this.context.stop.request(refusal);
-      throw new Outage(refusal);
-    }
-    const offer = offerOf(this.#allowed(listed).map(({ definition }) => definition));
-    this.#offers.set(listed, offer);
-    return offer;
+  #allowed(listed: Listed): Tool[] {
+    return [...listed].filter(([name, { needsTask }]) => !needsTask && this.#isAllowed(name))
+      .map(([, { definition }]) => definition);
   }
 
   #refusal(listed: Listed): string | undefined {
-    const writing = this.#allowed(listed).filter(({ effect }) => effect === "writes");
+    const writing = this.#allowed(listed).map(({ name }) => name).filter((name) =>
+      listed.get(name)!.effect === "writes"
+    );
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
-    const names = someOf(writing.map(({ definition }) => definition.name));
+    const names = someOf(writing);
     return `${this.context.source.name}: ${this.pool.first.name} has tools that write (${names}), so each task ` +
       "would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
@@ -227,21 +156,12 @@ export class Toolbox {
   }
 }
 
-function plannedTool(tool: Tool): PlannedTool {
-  return {
-    name: tool.name,
-    size: JSON.stringify(tool).length,
-    description_digest: digestOf(tool.description ?? ""),
-    schema_digest: digestOf(tool.parameters),
-  };
-}
-
-function toolsDigest(tools: readonly Tool[], session: Session): string {
-  return digestOf(withoutFolder(tools.toSorted((a, b) => a.name < b.name ? -1 : 1), session));
+function toolsDigest(tools: readonly Tool[]): string {
+  return digestOf(tools.toSorted((a, b) => a.name < b.name ? -1 : 1));
 }
 
 /** A server may name its task's folder, which differs every time. */
-function withoutFolder(value: unknown, { taskDir }: Session): unknown {
+function withoutFolder<Value>(value: Value, taskDir: string | undefined): Value {
   if (taskDir === undefined) return value;
   return JSON.parse(JSON.stringify(value).replaceAll(JSON.stringify(taskDir).slice(1, -1), TASK_DIR));
 }

@@ -1,16 +1,16 @@
+import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
-import * as fc from "fast-check";
-import { Endpoint } from "../../../../harness/providers/endpoint.ts";
+import { MissingReply } from "../../../../core/llm/failure.ts";
 import { askForJson } from "../../../../core/scorers/judge/asking.ts";
-import { chatModel } from "../../../../harness/providers/model.ts";
-import { Stop } from "../../../../harness/run/stop.ts";
 import { offlineClients } from "../../../../harness/providers/clients.ts";
+import { Endpoint } from "../../../../harness/providers/endpoint.ts";
+import { chatModel } from "../../../../harness/providers/model.ts";
 import { CostCap } from "../../../../harness/run/spend/cost_cap.ts";
 import { Meter } from "../../../../harness/run/spend/meter.ts";
-import { MissingReply } from "../../../../core/llm/failure.ts";
+import { masked, unmasked } from "../../../../harness/run/spend/recorded_reply.ts";
 import { Recording } from "../../../../harness/run/spend/recording.ts";
-import { masked, parseUnmasked } from "../../../../harness/run/spend/task_values.ts";
+import { Stop } from "../../../../harness/run/stop.ts";
 import { SEEDED } from "../../../support/assert.ts";
 import { folder } from "../../../support/cli.ts";
 import { calling, completion, failure, inTurn, scriptedEndpoint } from "../../../support/endpoint.ts";
@@ -131,7 +131,7 @@ Deno.test("masking with one folder and restoring with another is the same as hav
   const replyIn = (dir) => ({ text: `in ${dir}\n`, argsText: JSON.stringify({ path: dir }), files: { [dir]: 1 } });
   const property = fc.property(path, path, (before, after) => {
     const stored = masked(JSON.stringify(replyIn(before)), { TASK_DIR: before });
-    assert.deepEqual(parseUnmasked(stored, { TASK_DIR: after }), replyIn(after));
+    assert.deepEqual(unmasked(JSON.parse(stored), { TASK_DIR: after }), replyIn(after));
   });
   await fc.assert(property, SEEDED);
 });
