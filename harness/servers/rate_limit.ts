@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { retryAfterMs } from "../../core/llm/failure.ts";
+import { retryAfterMs } from "../providers/failure.ts";
 import { networkFetch } from "../providers/network.ts";
 import { Outage } from "../run/outage.ts";
-import type { ServerContext } from "./context.ts";
+import type { ServerContext } from "./address.ts";
 
 const LONGEST_WAIT_MINUTES = 10;
 const SHORTEST_PAUSE_MS = 100;
