@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { DECIMAL } from "../core/base/text.ts";
-import type { FieldMap } from "../core/input/source.ts";
+import { type FieldMap, pathSource, type Source } from "../core/input/source.ts";
 import type { ExitCode } from "./exit.ts";
+import { printNotice } from "./terminal.ts";
 
 /** What each file in `commands/` exports as `command`. */
 export interface CliCommand {
@@ -26,21 +27,29 @@ export function numberFlag(value: string): number {
   return Number(value);
 }
 
+export function choiceFlag(flag: string, description: string, choices: readonly string[]): Option {
+  return new Option(flag, description).choices(choices);
+}
+
+export function optionalSource(path: string | undefined): Source | undefined {
+  return path === undefined ? undefined : pathSource(path);
+}
+
 export const MARGIN_FLAG = [
   "--margin <gap>",
   "how far below the best a cheaper one may be and still be recommended (default: a tenth of the scale)",
   numberFlag,
 ] as const;
 
-/** The command that was typed, made to finish `file`. */
-export function resumeCommand(args: readonly string[], file: string): string {
+/** Prints the command that was typed, made to finish `file`. */
+export function adviseResume(args: readonly string[], file: string): void {
   const isFileFlag = (arg = ""): boolean => /^--(?:resume|rejudge)$/.test(arg);
   const kept = args.filter((arg, index) => !isFileFlag(arg.split("=")[0]) && !isFileFlag(args[index - 1]));
   const quoted = (arg: string): string => {
     if (Deno.build.os === "windows") return /^[\w./\\:=-]+$/.test(arg) ? arg : `"${arg.replaceAll('"', '""')}"`;
     return /^[\w./:=,@-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'\\''`)}'`;
   };
-  return ["evalsmith", ...kept, "--resume", file].map(quoted).join(" ");
+  printNotice(`To finish it: ${["evalsmith", ...kept, "--resume", file].map(quoted).join(" ")}`);
 }
 
 export function defineGateFlags(command: Command, baseline: string): Command {

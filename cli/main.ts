@@ -1,7 +1,6 @@
-import { InputError } from "../core/base/error.ts";
 import { VERSION } from "../core/base/version.ts";
 import { EXIT } from "./exit.ts";
-import { print, printError } from "./terminal.ts";
+import { print, printError, problemsOf } from "./terminal.ts";
 
 /** Runs the command line and gives the exit code. */
 export async function main(args: readonly string[]): Promise<number> {
@@ -21,8 +20,7 @@ export async function main(args: readonly string[]): Promise<number> {
 }
 
 function reportError(error: unknown): number {
-  if (error instanceof InputError) error.problems.forEach(printError);
-  else printError(`evalsmith ${VERSION} failed unexpectedly. Please report this: ${error}`);
+  problemsOf(error).forEach(printError);
   if (Deno.env.get("LOG_LEVEL") === "debug") console.error(error);
   return EXIT.error;
 }

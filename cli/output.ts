@@ -1,79 +1,103 @@
+import type { Command } from "commander";
 import { fstatSync } from "node:fs";
-import { type Command, Option } from "commander";
 import { extname } from "node:path";
 import { allOrProblems, InputError, quote } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
-import { isPassing, STAMPS, verdictSentence } from "../core/base/verdict.ts";
+import { isPassing, sentencesOf, STAMPS, verdictSentence } from "../core/base/verdict.ts";
 import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
-import { isAmong, writeAtomically } from "../core/report/write.ts";
-import { repeated } from "./command.ts";
+import { isAmong, requireWritable, writeAtomically } from "../core/report/write.ts";
+import { choiceFlag, repeated } from "./command.ts";
+import { EXIT, type ExitCode } from "./exit.ts";
 import { print, printNotice, wantsColour } from "./terminal.ts";
-
 export interface OutputFlags {
   format: FormatName;
   report?: string[];
   reportFormat?: FormatName;
   verbose?: boolean;
   explain?: string;
+  baseline?: string;
 }
 
-export interface Output extends Pick<OutputFlags, "verbose" | "explain"> {
-  format: FormatName;
-  reports: { path: string; format: FormatName }[];
-}
-
-const FILE_FORMATS = FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0);
+export const FILE_FORMATS = FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0);
 const EXTENSIONS = FILE_FORMATS.map((name) => FORMATS[name].extensions[0]).join(", ");
 
 export function defineOutputFlags(command: Command): Command {
   return command
-    .addOption(new Option("--format <format>", "what to print").choices(FORMAT_NAMES).default("table"))
+    .addOption(choiceFlag("--format <format>", "what to print", FORMAT_NAMES).default("table"))
     .option("--verbose", "print every table")
     .option("--explain <case>", "print all that is known of one case, and nothing else")
     .option("--report <file>", `also write a report (${EXTENSIONS}); repeatable`, repeated)
-    .addOption(new Option("--report-format <format>", "the report's format, whatever its name").choices(FILE_FORMATS));
+    .addOption(choiceFlag("--report-format <format>", "the report's format, whatever its name", FILE_FORMATS));
 }
 
-/** Call before the work starts, so that a mistake in the flags costs nothing. */
-export function planOutput({ format, report = [], reportFormat, verbose, explain }: OutputFlags): Output {
-  if (reportFormat && report.length === 0) {
-    throw new InputError("--report-format needs --report FILE. To choose what is printed, use --format.");
+/** Where a command's report goes. Make it before the work starts, so that a mistake in the flags costs nothing. */
+export class Output {
+  /** The formats of the report files, by path. */
+  readonly files = new Map<string, FormatName>();
+  readonly written: string[] = [];
+  #inputProblem: InputError | undefined;
+
+  constructor(readonly flags: OutputFlags) {
+    const { report = [], reportFormat } = flags;
+    if (reportFormat && report.length === 0) {
+      throw new InputError("--report-format needs --report FILE. To choose what is printed, use --format.");
+    }
+    for (const path of report) this.add(path, reportFormat);
   }
-  const reports = report.map((path) => ({ path, format: reportFormat ?? formatOfFile(path) }));
-  return { format, reports, verbose, explain };
-}
 
-/**
- * Writes the reports and prints the result. One that fails does not stop the others. No report replaces one of
- * `inputs`, and only a passing run's JSON replaces `baseline`. Gives the paths that were written.
- */
-export async function emit(
-  report: Report,
-  { format, reports, verbose, explain }: Output,
-  inputs: readonly string[],
-  baseline?: string,
-): Promise<string[]> {
-  const written: string[] = [];
-  await allOrProblems([
-    ...reports.map(({ path, format }) => async () => {
-      const isBaseline = baseline !== undefined && baseline !== "none" && isAmong(path, [baseline]);
-      if (isAmong(path, inputs) || (isBaseline && format !== "json")) {
-        throw new InputError(`${path}: this run read that file. Give the report another name.`);
-      }
+  add(path: string, format = formatOfFile(path)): void {
+    requireWritable(path);
+    if (format !== "json" && this.#isBaseline(path)) throw wouldReplace(path);
+    this.files.set(path, format);
+  }
+
+  /** Call with each file that the command reads, as no report may replace one. */
+  protect(...inputs: string[]): void {
+    const path = this.files.keys().find((path) => isAmong(path, inputs));
+    if (path !== undefined) throw this.#inputProblem = wouldReplace(path);
+  }
+
+  /** Writes the files and prints the result. One that fails does not stop the others. */
+  async emit(report: Report): Promise<void> {
+    // A reader may have caught the error, and gone on.
+    if (this.#inputProblem) throw this.#inputProblem;
+    const write = async (path: string, format: FormatName): Promise<void> => {
       // Otherwise a retry would compare the regression with itself, and pass.
-      if (isBaseline && report.verdict.status !== "pass") {
-        printNotice(`${path} is kept as it was: only a run that passes a gate replaces its baseline.`);
-        return;
+      if (this.#isBaseline(path) && report.verdict.status !== "pass") {
+        return printNotice(`${path} is kept as it was: only a run that passes a gate replaces its baseline.`);
       }
       await writeAtomically(path, renderInPieces(report, format));
-      written.push(path);
-    }),
-    async () => {
+      this.written.push(path);
+    };
+    const show = async (): Promise<void> => {
+      const { format, explain, verbose } = this.flags;
       const shown = explain === undefined ? report : await explaining(report, explain);
       for await (const piece of renderInPieces(shown, format, { colour: wantsColour(), verbose })) print(piece);
-    },
-  ]);
-  return written;
+    };
+    await allOrProblems([...this.files.entries().map((file) => () => write(...file)), show]);
+  }
+
+  /** Emits the report, and gives its exit code. What left it incomplete is thrown, so that it reaches stderr. */
+  async conclude(report: Report): Promise<ExitCode> {
+    await this.emit(report);
+    const { verdict } = report;
+    if (verdict.status !== "incomplete") return isPassing(verdict.status) ? EXIT.pass : EXIT.fail;
+    // On a terminal, whoever reads stderr has just seen the verdict.
+    const [out, error] = [fstatSync(1), fstatSync(2)];
+    const isOneStream = out.ino > 0 && out.ino === error.ino && out.dev === error.dev;
+    const { format, explain } = this.flags;
+    if (isOneStream && format === "table" && explain === undefined) return EXIT.error;
+    throw new InputError(sentencesOf(verdict, "problem"));
+  }
+
+  #isBaseline(path: string): boolean {
+    const { baseline = "none" } = this.flags;
+    return baseline !== "none" && isAmong(path, [baseline]);
+  }
+}
+
+function wouldReplace(path: string): InputError {
+  return new InputError(`${path}: this run read that file. Give the report another name.`);
 }
 
 async function explaining(report: Report, id: string): Promise<Report> {
@@ -94,10 +118,4 @@ function formatOfFile(path: string): FormatName {
   throw new InputError(
     `${path}: cannot tell the report's format. End the name in ${EXTENSIONS}, or use --report-format.`,
   );
-}
-
-/** Whether whoever reads stderr has just seen the verdict, as on a terminal. */
-export function showsVerdict({ format, explain }: Output): boolean {
-  const [out, error] = [fstatSync(1), fstatSync(2)];
-  return format === "table" && explain === undefined && out.ino > 0 && out.ino === error.ino && out.dev === error.dev;
 }

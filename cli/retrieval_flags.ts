@@ -1,9 +1,9 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { InputError } from "../core/base/error.ts";
 import { count } from "../core/base/text.ts";
 import { type FieldMap, pathSource, type Source } from "../core/input/source.ts";
 import type { RunSource, Scoring } from "../core/results/retrieval/job.ts";
-import { FIELDS_FLAG, repeated } from "./command.ts";
+import { choiceFlag, FIELDS_FLAG, optionalSource, repeated } from "./command.ts";
 
 export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docText" | "docIdPattern" | "count"> {
   fields?: FieldMap;
@@ -14,12 +14,12 @@ export interface ReadingFlags extends Pick<Scoring, "orderBy" | "docId" | "docTe
 /** The flags that say how to read runs and their text, which `retrieval` and `pool` share. */
 export function defineReadingFlags(command: Command): Command {
   return command
-    .addOption(new Option("--order-by <column>", "what orders a run (default: score)").choices(["score", "rank"]))
+    .addOption(choiceFlag("--order-by <column>", "what orders a run (default: score)", ["score", "rank"]))
     .option(...FIELDS_FLAG)
     .option("--doc-id <path>", "the field of a hit that names its document, such as metadata.source")
     .option("--doc-text <path>", "the field of a hit that holds its text")
     .option("--doc-id-pattern <regex>", "the part of a hit's id that names its document, such as '^(.*)#'")
-    .addOption(new Option("--count <unit>", "what k counts (default: chunks)").choices(["chunks", "documents"]))
+    .addOption(choiceFlag("--count <unit>", "what k counts (default: chunks)", ["chunks", "documents"]))
     .option("--queries <file>", "the queries' text and tags")
     .option("--corpus <path>", "a file or folder of documents; give it once, or once for each run", repeated);
 }
@@ -27,15 +27,15 @@ export function defineReadingFlags(command: Command): Command {
 export function readingOf(
   { orderBy, docId, docText, docIdPattern, count, queries, corpus }: ReadingFlags,
 ): Omit<ReadingFlags, "queries" | "corpus"> & { queries?: Source; corpus?: Source } {
-  const optional = (path?: string): Source | undefined => path === undefined ? undefined : pathSource(path);
+  const shared = corpus?.length === 1 ? corpus[0] : undefined;
   return {
     orderBy,
     docId,
     docText,
     docIdPattern,
     count,
-    queries: optional(queries),
-    corpus: corpus?.length === 1 ? pathSource(corpus[0]) : undefined,
+    queries: optionalSource(queries),
+    corpus: optionalSource(shared),
   };
 }
 

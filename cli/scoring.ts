@@ -1,26 +1,23 @@
 import type { Command } from "commander";
-import { pathSource, type Source } from "../core/input/source.ts";
+import type { FieldMap } from "../core/input/source.ts";
 import { type GateSettings, parseSettings } from "../core/scores/gates/settings.ts";
 import { suiteReport } from "../core/suite/report.ts";
 import type { Result } from "../core/suite/result.ts";
 import { type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../core/suite/suite.ts";
 import { runSuite } from "../harness/suite/run.ts";
 import type { SuiteOptions } from "../harness/suite/section_run.ts";
-import { COMMIT_FLAG, commitOf, defineGateFlags, numberFlag, resumeCommand } from "./command.ts";
+import { adviseResume, COMMIT_FLAG, commitOf, defineGateFlags, numberFlag, optionalSource } from "./command.ts";
 import { openDisplay } from "./display.ts";
-import { type ExitCode, exitCodeOf } from "./exit.ts";
-import { defineOutputFlags, emit, type OutputFlags, planOutput, showsVerdict } from "./output.ts";
-import { printNotice, readProgress } from "./terminal.ts";
+import type { ExitCode } from "./exit.ts";
+import { defineOutputFlags, Output, type OutputFlags } from "./output.ts";
+import { readProgress } from "./terminal.ts";
 
-export interface GateFlags extends GateSettings<string> {
+export interface ScoringFlags extends GateSettings<string>, SuiteOptions, OutputFlags {
   acceptChanges?: boolean;
-  baseline?: string;
   baselineRun?: string;
   baselineCorpus?: string;
-  explain?: string;
+  fields?: FieldMap;
 }
-
-export interface ScoringFlags extends GateFlags, SuiteOptions, OutputFlags {}
 
 /** The gate and report flags of every command that runs a suite. */
 export function defineScoringFlags(command: Command): Command {
@@ -45,34 +42,24 @@ export function defineLiveFlags(command: Command, beside: string): Command {
 }
 
 export async function scoreAndReport(suite: Suite, flags: ScoringFlags): Promise<ExitCode> {
-  const output = planOutput(flags);
-  const { result, inputs } = await score(suite, flags);
-  const report = suiteReport(result);
-  await emit(report, output, inputs, flags.baseline);
-  return exitCodeOf(report.verdict, showsVerdict(output));
+  const output = new Output(flags);
+  return await output.conclude(suiteReport(await score(suite, flags, output)));
 }
 
-/** Also gives the files that were read, bar the baseline, which a passing result may replace. */
-export async function score(
-  suite: Suite,
-  flags: GateFlags & SuiteOptions,
-): Promise<{ result: Result; inputs: string[] }> {
+/** `typed` is the command line, which the advice on a stopped run repeats. */
+export async function score(suite: Suite, flags: ScoringFlags, output: Output, typed = Deno.args): Promise<Result> {
   const { acceptChanges, baseline, baselineRun, baselineCorpus, explain } = flags;
-  const optional = (path?: string): Source | undefined => path === undefined ? undefined : pathSource(path);
-  const inputs = new Set(suite.source ? [suite.source.name] : []);
+  if (suite.source) output.protect(suite.source.name);
   const gated = withGates({ ...suite, acceptChanges }, parseSettings(flags));
-  const context = { onProgress: readProgress(), onRead: (name: string) => inputs.add(name) };
+  const compared = withBaselineRun(gated, optionalSource(baselineRun));
   const flagged: Suite = {
-    ...withRetrievalFlags(withBaselineRun(gated, optional(baselineRun)), {
-      baselineCorpus: optional(baselineCorpus),
-      explain,
-    }),
-    baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
+    ...withRetrievalFlags(compared, { baselineCorpus: optionalSource(baselineCorpus), explain }),
+    baseline: baseline === "none" ? baseline : optionalSource(baseline),
   };
-  const onUnfinished = (path: string): void =>
-    printNotice(`To finish it: ${resumeCommand(Deno.args[0] === "run" ? Deno.args : ["run", "--live"], path)}`);
+  const context = { onProgress: readProgress(), onRead: (name: string) => output.protect(name) };
+  const onUnfinished = (path: string): void => adviseResume(typed, path);
   const commit = commitOf(flags.commit);
   const result = await runSuite(flagged, context, { options: { ...flags, commit }, openDisplay, onUnfinished });
   // The time orders a history. Without a commit, a result stays the same from run to run.
-  return { result: commit ? { ...result, commit, time: new Date().toISOString() } : result, inputs: [...inputs] };
+  return commit ? { ...result, commit, time: new Date().toISOString() } : result;
 }

@@ -1,7 +1,8 @@
-import type { OnProgress } from "../core/input/bytes.ts";
 import { InputError, systemReason } from "../core/base/error.ts";
-import { inMebibytes } from "../core/input/limits.ts";
 import { printable } from "../core/base/text.ts";
+import { VERSION } from "../core/base/version.ts";
+import type { OnProgress } from "../core/input/bytes.ts";
+import { inMebibytes } from "../core/input/limits.ts";
 import { writeAll } from "../core/report/write_all.ts";
 
 /** Writes to stdout, which holds the result only. */
@@ -47,4 +48,10 @@ export function readProgress(): OnProgress {
   return ({ name, done, total }) => {
     if (isDue()) printNotice(`reading ${name}: ${inMebibytes(done)}${total ? ` of ${inMebibytes(total)}` : ""}`);
   };
+}
+
+/** What to tell the user of anything that was thrown. */
+export function problemsOf(error: unknown): readonly string[] {
+  if (error instanceof InputError) return error.problems;
+  return [`evalsmith ${VERSION} failed unexpectedly. Please report this: ${error}`];
 }

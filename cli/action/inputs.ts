@@ -1,85 +1,70 @@
 import { resolve } from "node:path";
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
-import { FORMAT_NAMES, FORMATS } from "../../core/report/formats.ts";
-import type { LiveOptions } from "../../harness/run/settings.ts";
-import { type Output, planOutput } from "../output.ts";
-import type { GateFlags } from "../scoring.ts";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
-
+import { FILE_FORMATS, Output } from "../output.ts";
 const USUAL_SUITE = "evalsmith.yaml";
 
-export interface Inputs {
-  config: string;
-  /** A sweep's config, which then runs in place of the suite. */
-  sweep?: string;
-  sweepArgs: string[];
-  gates: GateFlags;
-  live: LiveOptions;
-  reportFile?: string;
-  htmlReport?: string;
-  output: Output;
-  uploadSummary: boolean;
+/** Flags of a sweep that give no verdict, or for which the action has an input. */
+const REFUSED_FLAGS = /^--(?:config|baseline|dry-run|list-tools|format|report|report-format)(?:=|$)/;
+
+/** An input that action.yml passes on. A runner gives one that was left out as empty. */
+export function input(name: string): string | undefined {
+  return Deno.env.get(`INPUT_${name.toUpperCase().replaceAll("-", "_")}`)?.trim() || undefined;
 }
 
-/** Reads the inputs that action.yml passes on. A runner gives an input that was left out as empty. */
-export function readInputs(environment: Environment): Inputs {
-  const text = (name: string): string | undefined =>
-    environment[`INPUT_${name.toUpperCase().replaceAll("-", "_")}`]?.trim() || undefined;
-  // YAML keeps a comment that stands inside a block of lines.
-  const lines = (name: string): string[] =>
-    (text(name) ?? "").split("\n").map((line) => line.replace(/(^|\s)#.*/s, "").trim()).filter(Boolean);
-  const choice = <Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined => {
-    const given = text(name);
-    const chosen = choices.find((choice) => choice === given?.toLowerCase());
-    if (given === undefined || chosen) return chosen;
-    throw new InputError(`the input ${name} cannot be ${quote(given)}. ${suggest(given, choices)}`);
-  };
+export function isOn(name: string, fallback = "false"): boolean {
+  return (choice(name, ["true", "false"]) ?? fallback) === "true";
+}
 
-  const [reportFile, htmlReport] = [text("report-file"), text("html-report")];
-  const reportFormat = choice("report-format", FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0));
-  if (reportFormat && !reportFile) throw new InputError("the input report-format needs report-file. Add it.");
-  if (reportFile && htmlReport && resolve(reportFile) === resolve(htmlReport)) {
+/** The `evalsmith run` or `evalsmith sweep` that the inputs stand for. Most inputs are the flag of the same name. */
+export function commandLine(): string[] {
+  const flag = (name: string, value = input(name)): string[] => value === undefined ? [] : [`--${name}=${value}`];
+  const flags = [
+    ...["baseline", "baseline-run", "recording", "max-cost"].flatMap((name) => flag(name)),
+    ...["fail-under", "fail-over", "fail-on-drop", "fail-on-rise"]
+      .flatMap((name) => lines(name).flatMap((line) => flag(name, line))),
+    ...["accept-changes", "reuse"].filter((name) => isOn(name)).map((name) => `--${name}`),
+  ];
+  const [config = USUAL_SUITE, sweep] = [input("config"), input("sweep")];
+  // A value runs to the next flag, so it may have spaces and needs no quotes.
+  const sweepArgs = lines("sweep-args").flatMap((line) => line.split(/\s+(?=--)/))
+    .map((flag) => flag.replace(/^(--[\w-]+)\s+/, "$1="));
+  if (sweep === undefined) {
+    if (sweepArgs.length > 0) throw new InputError("the input sweep-args needs sweep. Add it.");
+    return ["run", config.replace(/^-./, "./$&"), ...flags, ...isOn("live") ? ["--live"] : []];
+  }
+  if (config !== USUAL_SUITE || input("baseline-run")) {
+    throw new InputError("the inputs config and baseline-run are for a suite. Give the sweep its own step.");
+  }
+  const refused = sweepArgs.find((arg) => REFUSED_FLAGS.test(arg));
+  if (refused) {
+    throw new InputError(`the input sweep-args cannot have ${refused}. Use the action's own inputs, or a run step.`);
+  }
+  if (isOn("reuse") && !isOn("live")) throw new InputError("the input reuse needs live: true. Add it.");
+  // As for a suite, a recording is replayed unless the step is live. With none, a sweep always asks its models.
+  const isReplay = !isOn("live") && input("recording") !== undefined;
+  return ["sweep", `--config=${sweep}`, ...flags, ...isReplay ? ["--offline"] : [], ...sweepArgs];
+}
+
+export function addReports(output: Output): void {
+  const [file, page] = [input("report-file"), input("html-report")];
+  const format = choice("report-format", FILE_FORMATS);
+  if (format && !file) throw new InputError("the input report-format needs report-file. Add it.");
+  if (file && page && resolve(file) === resolve(page)) {
     throw new InputError("the inputs report-file and html-report name the same file. Give each its own.");
   }
-  const output = planOutput({ format: "table", report: reportFile ? [reportFile] : [], reportFormat });
-  if (htmlReport) output.reports.push({ path: htmlReport, format: "html" });
-  const config = text("config") ?? USUAL_SUITE;
-  const sweep = text("sweep");
-  const sweepArgs = lines("sweep-args").flatMap(argumentsIn);
-  if (sweep === undefined && sweepArgs.length > 0) throw new InputError("the input sweep-args needs sweep. Add it.");
-  const forSuite = config !== USUAL_SUITE ? "config" : text("baseline-run") && "baseline-run";
-  if (sweep !== undefined && forSuite) {
-    throw new InputError(`the input ${forSuite} is for a suite, and sweep runs a sweep. Give each its own step.`);
-  }
-  return {
-    config,
-    sweep,
-    sweepArgs,
-    gates: {
-      failUnder: lines("fail-under"),
-      failOver: lines("fail-over"),
-      failOnDrop: lines("fail-on-drop"),
-      failOnRise: lines("fail-on-rise"),
-      acceptChanges: choice("accept-changes", ["true", "false"]) === "true",
-      baseline: text("baseline"),
-      baselineRun: text("baseline-run"),
-    },
-    live: {
-      live: choice("live", ["true", "false"]) === "true",
-      reuse: choice("reuse", ["true", "false"]) === "true",
-      recording: text("recording"),
-      maxCost: text("max-cost") === undefined ? undefined : Number(text("max-cost")),
-    },
-    reportFile,
-    htmlReport,
-    output,
-    uploadSummary: choice("upload-summary", ["true", "false"]) !== "false",
-  };
+  if (file) output.add(file, format);
+  if (page) output.add(page, "html");
 }
 
-/** A value runs to the next flag, so it may have spaces and needs no quotes. */
-function argumentsIn(line: string): string[] {
-  return line.split(/\s+(?=--)/).map((flag) => flag.replace(/^(--[\w-]+)\s+/, "$1="));
+/** YAML keeps a comment that stands inside a block of lines. */
+function lines(name: string): string[] {
+  return (input(name) ?? "").split("\n").map((line) => line.replace(/(^|\s)#.*/s, "").trim()).filter(Boolean);
+}
+
+function choice<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
+  const given = input(name);
+  const chosen = choices.find((choice) => choice === given?.toLowerCase());
+  if (given === undefined || chosen) return chosen;
+  throw new InputError(`the input ${name} cannot be ${quote(given)}. ${suggest(given, choices)}`);
 }

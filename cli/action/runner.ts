@@ -1,7 +1,7 @@
-import { InputError, systemReason } from "../../core/base/error.ts";
 import { type Document, note } from "../../core/base/blocks.ts";
-import { renderMarkdown } from "../../core/report/markdown.ts";
 import { clip, printable } from "../../core/base/text.ts";
+import { renderMarkdown } from "../../core/report/markdown.ts";
+import { unwritable } from "../../core/report/write.ts";
 import { print } from "../terminal.ts";
 
 /** The runner drops a larger summary whole. */
@@ -42,10 +42,11 @@ export function summaryMarkdown(document: Document): string {
 }
 
 /** Adds to one of the files that the runner reads when the step ends. Outside a runner there are none. */
-export function append(path: string | undefined, text: string): void {
+export function append(variable: string, text: string): void {
+  const path = Deno.env.get(variable);
   try {
     if (path) Deno.writeTextFileSync(path, text, { append: true });
   } catch (error) {
-    throw new InputError(`${path}: cannot write it: ${systemReason(error)}. Check the runner's free space.`);
+    throw unwritable(path!, error);
   }
 }

@@ -1,16 +1,14 @@
-import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
 import { EXTRA_RULES, type Options, ORDER_NAMES, ORDERS } from "../../core/cases/calls/options.ts";
-import { type FieldMap, pathSource } from "../../core/input/source.ts";
+import { pathSource } from "../../core/input/source.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
-import { type CliCommand, FIELDS_FLAG, numberFlag } from "../command.ts";
+import { choiceFlag, type CliCommand, FIELDS_FLAG, numberFlag, optionalSource } from "../command.ts";
 import { defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
 
 const ORDER_HELP = ORDER_NAMES.map((name) => `  ${name.padEnd(9)}${ORDERS[name]}`).join("\n");
 
 interface AgentFlags extends ScoringFlags, Options {
   cases?: string;
-  fields?: FieldMap;
   traces?: string;
   traceId?: string;
 }
@@ -25,11 +23,8 @@ export const command: CliCommand = {
         .option("--cases <file>", "in place of both: a list of {id, trace, expected}, or a sheet of cases")
         .option(...FIELDS_FLAG)
         .option("--traces <file>", "with --cases: one export of many runs, paired by each case's traceId or id")
-        .addOption(new Option("--order <order>", "how order counts (default: strict)").choices(ORDER_NAMES))
-        .addOption(
-          new Option("--extra <rule>", "calls that were not expected (default: fail for strict, else allow)")
-            .choices(EXTRA_RULES),
-        )
+        .addOption(choiceFlag("--order <order>", "how order counts (default: strict)", ORDER_NAMES))
+        .addOption(choiceFlag("--extra <rule>", "unexpected calls (default: fail for strict, else allow)", EXTRA_RULES))
         .option("--ignore <globs>", "tools to leave out of both sides; repeatable", globList)
         .option("--forbid <globs>", "tools that fail the run if called; repeatable", globList)
         .option("--max-calls <n>", "the most calls allowed, not counting ignored ones", numberFlag)
@@ -47,7 +42,7 @@ export const command: CliCommand = {
     const files = cases === undefined
       ? { trace: pathSource(trace!), expected: pathSource(expected!, flags.fields) }
       : { cases: pathSource(cases, flags.fields) };
-    const traces = flags.traces === undefined ? undefined : pathSource(flags.traces);
+    const traces = optionalSource(flags.traces);
     const agent = { ...files, traces, traceId, order, extra, ignore, forbid, maxCalls, errorPattern };
     return await scoreAndReport(await buildSuite({ name: "agent", agent }), flags);
   },

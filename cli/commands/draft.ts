@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { InputError } from "../../core/base/error.ts";
 import { count, printable } from "../../core/base/text.ts";
 import { pathSource } from "../../core/input/source.ts";
-import { writeAtomically } from "../../core/report/write.ts";
+import { requireWritable, writeAtomically } from "../../core/report/write.ts";
 import { MODEL_LABELLED } from "../../core/scores/table.ts";
 import type { LiveOptions } from "../../harness/run/settings.ts";
 import { type CliCommand, numberFlag } from "../command.ts";
@@ -41,6 +41,7 @@ export const command: CliCommand = {
       if (existsSync(out)) throw new InputError(`${out}: it exists. Give --out another name, or remove it.`);
     };
     requireNew();
+    requireWritable(out);
     const { draft, sheetOf } = await import("../../harness/draft/draft.ts");
     const { Harness } = await import("../../harness/run/harness.ts");
     const settings = { source: pathSource("-"), named: {}, noun: "run" } as const;

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
-import { InputError, systemReason } from "../../core/base/error.ts";
+import { InputError } from "../../core/base/error.ts";
 import { printable, someOf } from "../../core/base/text.ts";
+import { unwritable } from "../../core/report/write.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { print } from "../terminal.ts";
@@ -27,7 +28,7 @@ export const command: CliCommand = {
         Deno.mkdirSync(dirname(path), { recursive: true });
         Deno.writeTextFileSync(path, text, { createNew: true });
       } catch (error) {
-        throw new InputError(`${path}: cannot write it: ${systemReason(error)}. Name another folder.`);
+        throw unwritable(path, error);
       }
       print(`wrote ${printable(path)}\n`);
     }

@@ -1,5 +1,5 @@
 import { CHECK_TYPES } from "../../core/cases/checks/table.ts";
-import { type FieldMap, pathSource } from "../../core/input/source.ts";
+import { pathSource } from "../../core/input/source.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, FIELDS_FLAG } from "../command.ts";
 import { defineLiveFlags, defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";
@@ -20,12 +20,7 @@ export const command: CliCommand = {
         .addHelpText("after", `\nChecks:\n${CHECK_HELP}`),
     ),
 
-  async run(
-    golden: string,
-    baseline: string,
-    candidate: string,
-    flags: ScoringFlags & { judge?: boolean; fields?: FieldMap },
-  ) {
+  async run(golden: string, baseline: string, candidate: string, flags: ScoringFlags & { judge?: boolean }) {
     const prompts = {
       golden: pathSource(golden, flags.fields),
       baseline: pathSource(baseline),

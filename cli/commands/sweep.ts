@@ -1,9 +1,9 @@
 import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
-import type { Display } from "../../harness/run/progress.ts";
 import type { SweepFlags } from "../../harness/sweep/flags.ts";
 import type { Ended, SweepOptions } from "../../harness/sweep/sweep.ts";
 import {
+  adviseResume,
   type CliCommand,
   commaList,
   COMMIT_FLAG,
@@ -12,98 +12,82 @@ import {
   defineGateFlags,
   MARGIN_FLAG,
   numberFlag,
-  resumeCommand,
 } from "../command.ts";
 import { openDisplay } from "../display.ts";
-import { EXIT, exitCodeOf } from "../exit.ts";
-import { defineOutputFlags, emit, type Output, type OutputFlags, planOutput } from "../output.ts";
-import { printError, printNotice } from "../terminal.ts";
+import { EXIT, type ExitCode } from "../exit.ts";
+import { defineOutputFlags, Output, type OutputFlags } from "../output.ts";
+import { printError } from "../terminal.ts";
 
 const NARROWING = ["profile", "limitModels", "limitQuestions", "repeats", "shard", "judge"];
 
 export const command: CliCommand = {
-  define: (command) =>
-    defineOutputFlags(
-      defineBudgetFlags(defineGateFlags(command, "an earlier sweep's runs file or its folder")).description(
-        "find which model does best on an MCP server",
+  define(command) {
+    command.description("find which model does best on an MCP server")
+      .option("--config <file>", "the sweep's config", "config.json")
+      .option("--profile <names>", "only these profiles, as a,b", commaList)
+      .option("--limit-models <n>", "only the first n models", numberFlag)
+      .option("--limit-questions <n>", "only the first n questions of each profile", numberFlag)
+      .option("--repeats <n>", "ask each question n times", numberFlag)
+      .option("--concurrency <n>", "tasks at once", numberFlag)
+      .option("--no-judge", "run the checks only")
+      .option("--pricing <file>", "prices per million tokens (default: pricing.json, if there is one)")
+      .option("--max-cost <usd>", "stop the whole sweep, judge included, at this cost", numberFlag)
+      .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
+      .option(...MARGIN_FLAG)
+      .option(...COMMIT_FLAG)
+      .option("--recording <dir>", "record the replies of models and judge in this folder")
+      .option("--reuse", "with --recording: ask only for the replies that it lacks")
+      .addOption(
+        new Option("--offline", "with --recording: call no provider; a missing reply is an error").conflicts("reuse"),
       )
-        .option("--config <file>", "the sweep's config", "config.json")
-        .option("--profile <names>", "only these profiles, as a,b", commaList)
-        .option("--limit-models <n>", "only the first n models", numberFlag)
-        .option("--limit-questions <n>", "only the first n questions of each profile", numberFlag)
-        .option("--repeats <n>", "ask each question n times", numberFlag)
-        .option("--concurrency <n>", "tasks at once", numberFlag)
-        .option("--no-judge", "run the checks only")
-        .option("--pricing <file>", "prices per million tokens (default: pricing.json, if there is one)")
-        .option("--max-cost <usd>", "stop the whole sweep, judge included, at this cost", numberFlag)
-        .option("--shard <i/n>", "run one of n parts; evalsmith report merges them")
-        .option(...MARGIN_FLAG)
-        .option(...COMMIT_FLAG)
-        .option("--recording <dir>", "record the replies of models and judge in this folder")
-        .option("--reuse", "with --recording: ask only for the replies that it lacks")
-        .addOption(
-          new Option("--offline", "with --recording: call no provider; a missing reply is an error").conflicts("reuse"),
-        )
-        .option("--outdir <dir>", "where results go", "results")
-        .option("--resume <file>", "finish a stopped sweep in place")
-        .addOption(
-          new Option("--rejudge <file>", "score stored answers with the current rubric, into a new file")
-            .conflicts(["resume", ...NARROWING]),
-        )
-        .option("--list-tools", "list the MCP server's tools and stop; needs no key")
-        .option("--dry-run", "show the tasks, the tools, and missing keys and prices; calls no model"),
-    ),
+      .option("--outdir <dir>", "where results go", "results")
+      .option("--resume <file>", "finish a stopped sweep in place")
+      .addOption(
+        new Option("--rejudge <file>", "score stored answers with the current rubric, into a new file")
+          .conflicts(["resume", ...NARROWING]),
+      )
+      .option("--list-tools", "list the MCP server's tools and stop; needs no key")
+      .option("--dry-run", "show the tasks, the tools, and missing keys and prices; calls no model");
+    defineOutputFlags(defineBudgetFlags(defineGateFlags(command, "an earlier sweep's runs file or its folder")));
+  },
 
   async run(flags: SweepFlags & OutputFlags & { listTools?: true; dryRun?: true }) {
-    const output = planOutput(flags);
-    if (flags.listTools || flags.dryRun) {
-      if ([output, ...output.reports].some(({ format }) => format === "html" || format === "junit")) {
-        throw new InputError("--list-tools and --dry-run have no results to report. Use table, markdown or json.");
-      }
-      const { harness, options, inputs, display } = await prepare(flags, output);
-      await emit(await (flags.listTools ? harness.listTools : harness.dryRun)(options, display), output, inputs);
-      return EXIT.pass;
+    const output = new Output(flags);
+    if (!flags.listTools && !flags.dryRun) return await endSweep(await sweep(flags, output), flags, output);
+    if ([flags.format, ...output.files.values()].some((format) => format === "html" || format === "junit")) {
+      throw new InputError("--list-tools and --dry-run have no results to report. Use table, markdown or json.");
     }
-    const { report, problems } = await sweepAndReport(flags, output);
-    return problems.length > 0 ? EXIT.error : exitCodeOf(report!.verdict);
+    const { listTools, dryRun } = await import("../../harness/sweep/sweep.ts");
+    await output.emit(
+      await (flags.listTools ? listTools : dryRun)(await optionsFor(flags, output), await openDisplay()),
+    );
+    return EXIT.pass;
   },
 };
 
-/** Runs the sweep, then prints its report and problems. `onEnded` is called first, as writing a report may throw. */
-export async function sweepAndReport(
-  flags: SweepFlags,
-  output: Output,
-  onEnded?: (ended: Ended) => void,
-): Promise<Ended & { written: string[] }> {
-  const { harness, options, inputs, display } = await prepare(flags, output);
-  const ended = await harness.runSweep(options, display);
+export async function sweep(flags: SweepFlags, output: Output): Promise<Ended> {
+  const { runSweep } = await import("../../harness/sweep/sweep.ts");
+  return await runSweep(await optionsFor(flags, output), await openDisplay());
+}
+
+/** Prints the report, and then the problems. `typed` is the command line. */
+export async function endSweep(ended: Ended, flags: SweepFlags, output: Output, typed = Deno.args): Promise<ExitCode> {
   const { report, problems, unfinished } = ended;
-  onEnded?.(ended);
   try {
-    return { ...ended, written: report ? await emit(report, output, inputs) : [] };
+    if (problems.length === 0) return await output.conclude(report!);
+    if (report) await output.emit(report);
+    return EXIT.error;
   } finally {
     problems.forEach(printError);
-    // The action's own command line does not say how to run the sweep.
-    const typed = Deno.args[0] === "sweep" ? Deno.args : ["sweep", "--config", flags.config];
     // A replay has paid for nothing, and a resume would miss the same reply.
-    if (unfinished && !flags.offline) printNotice(`To finish it: ${resumeCommand(typed, unfinished)}`);
+    if (unfinished && !flags.offline) adviseResume(typed, unfinished);
   }
 }
 
-interface Prepared {
-  harness: typeof import("../../harness/sweep/sweep.ts");
-  options: SweepOptions;
-  /** The files that no report may replace. */
-  inputs: string[];
-  display: Display;
-}
-
-async function prepare(flags: SweepFlags, output: Output): Promise<Prepared> {
-  const [{ optionsOf }, harness, display] = await Promise.all([
-    import("../../harness/sweep/flags.ts"),
-    import("../../harness/sweep/sweep.ts"),
-    openDisplay(),
-  ]);
+async function optionsFor(flags: SweepFlags, output: Output): Promise<SweepOptions> {
+  const { optionsOf } = await import("../../harness/sweep/flags.ts");
+  const { inputsOf } = await import("../../harness/sweep/sweep.ts");
   const options = optionsOf({ ...flags, commit: commitOf(flags.commit) });
-  return { harness, options, inputs: output.reports.length > 0 ? await harness.inputsOf(options) : [], display };
+  if (output.files.size > 0) output.protect(...await inputsOf(options));
+  return options;
 }

@@ -1,4 +1,5 @@
-import { basename, dirname, join } from "node:path";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { InputError, systemReason } from "../base/error.ts";
 import { writeAll } from "./write_all.ts";
 
@@ -19,6 +20,21 @@ export async function writeAtomically(path: string, content: Content): Promise<v
   } catch (error) {
     if (draft) await Deno.remove(draft).catch(() => {});
     if (error instanceof InputError) throw error;
+    throw unwritable(path, error);
+  }
+}
+
+/** Call before the work starts, so that a mistake in a path costs nothing. It creates nothing. */
+export function requireWritable(path: string): void {
+  try {
+    let nearest = resolve(path);
+    while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
+    const found = statSync(nearest);
+    const exists = nearest === resolve(path);
+    if (exists === found.isDirectory()) throw new Error(exists ? "it is a folder" : `${nearest} is not a folder`);
+    // A file is replaced by a rename in its folder.
+    accessSync(found.isFile() ? dirname(Deno.realPathSync(nearest)) : nearest, constants.W_OK);
+  } catch (error) {
     throw unwritable(path, error);
   }
 }

@@ -133,19 +133,45 @@ Deno.test("reports are written on a failing verdict, in the format of their name
   assertRefused(await dir.run(["run", "--report", "r.txt"]), /cannot tell the report's format/);
 });
 
-Deno.test("a report that cannot be written is exit 2, and loses neither the result nor an input", async () => {
-  using dir = folder({ ...DATA, "evalsmith.yaml": RETRIEVAL });
-  const before = dir.read("run.json");
-  const outcome = await dir.run(["run", "--report", "qrels.json/r.md", "--report", "./run.json", "--report", "ok.md"]);
-  assertRefused(outcome, /r.md: cannot write it/, /run.json: this run read that file/);
-  assert.match(outcome.stdout, /SCORED/);
-  assert.equal(dir.read("run.json"), before);
+Deno.test("a report that cannot be written, or would replace an input, is refused before a target is asked", async () => {
+  const script = 'Deno.writeTextFileSync("ran", ""); console.log(JSON.stringify({ id: "a", output: "yes" }))';
+  using dir = folder({
+    "cases.json": [{ id: "a", input: "Well?", checks: [{ type: "contains", value: "yes" }] }],
+    "evalsmith.yaml": { cases: "cases.json", target: { command: [Deno.execPath(), "eval", "--no-config", script] } },
+    "taken.md/inner": "",
+  });
+  const before = dir.read("cases.json");
+  const mistakes = {
+    "cases.json/deeper/r.md": /r.md: cannot write it: .*cases.json is not a folder/,
+    "taken.md": /cannot write it: it is a folder/,
+    "./cases.json": /cases.json: this run read that file/,
+  };
+  for (const [path, message] of Object.entries(mistakes)) {
+    assertRefused(await dir.run(["run", "--live", "--report", "new/ok.md", "--report", path]), message);
+  }
+  assert.equal(dir.read("cases.json"), before);
   assert.deepEqual([...Deno.readDirSync(dir.path)].map(({ name }) => name).sort(), [
+    "cases.json",
     "evalsmith.yaml",
-    "ok.md",
-    "qrels.json",
-    "run.json",
+    "taken.md",
   ]);
+  assert.equal((await dir.run(["run", "--live", "--report", "new/ok.md"])).code, 0);
+  assert.ok(existsSync(dir.file("ran")));
+});
+
+Deno.test("--fields applies to a suite's cases and labels, over the suite's own fields", async () => {
+  using dir = folder({
+    "cases.json": [{ key: "a", meta: { asked: "Well?" }, checks: [{ type: "contains", value: "yes" }] }],
+    "outputs.json": { a: "yes" },
+    "evalsmith.yaml": { cases: { file: "cases.json", fields: { id: "key", question: "key" } }, target: "outputs.json" },
+    "labels.json": [{ id: "q", gold: { docs: ["d"] } }],
+    "run.json": { q: ["x", "d"] },
+    "rag.yaml": { retrieval: { qrels: "labels.json", run: "run.json" } },
+  });
+  const { result, stderr } = await dir.json(["run", "--fields", "question=meta.asked"]);
+  assert.partialDeepStrictEqual(result?.cases.rows, [{ qid: "a", question: "Well?", passed: true }], stderr);
+  const scored = await dir.json(["run", "rag.yaml", "--fields", "relevant_ids=gold.docs"]);
+  assert.equal(scored.result?.retrieval.metrics.mrr, 0.5, scored.stderr);
 });
 
 Deno.test("a full disk is exit 2", { ignore: !existsSync("/dev/full") }, async () => {

@@ -1,3 +1,5 @@
+import { InputError } from "../../base/error.ts";
+import { parsedOrNothing } from "../../base/values.ts";
 import type { Status } from "../../base/verdict.ts";
 import type { Collected } from "../../results/runs/row_index.ts";
 import { inPlanOrder } from "../../results/runs/row_summary.ts";
@@ -6,7 +8,7 @@ import { summarise } from "../../results/runs/summary.ts";
 import { tablesOf } from "../../results/table.ts";
 import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
 import { hasTag, meanOver, metricIn, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
-import type { Result } from "../../suite/result.ts";
+import { FORMAT_VERSION, type Result } from "../../suite/result.ts";
 /** One variant's scores at one commit. */
 export interface Scores extends Pick<ScoreTable, "noun" | "takesNoGates"> {
   section: string;
@@ -33,10 +35,20 @@ export interface Point {
   scores: Scores[];
 }
 
-export function pointOfResult(file: string, result: Result): Point {
-  const { name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
-  const gates = [...result.gates, ...result.baseline?.gates ?? []];
-  return { file, name, commit, time, status, scores: tablesOf(result).flatMap((table) => scoresOf(table, gates)) };
+/** Checking every field of hundreds of results would take most of the time, so only what is used is relied on. */
+export function pointOfResult(file: string, text: string): Point {
+  try {
+    const result = parsedOrNothing(text) as Result;
+    const { formatVersion, name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
+    const gates = [...result.gates, ...result.baseline?.gates ?? []];
+    const scores = tablesOf(result).flatMap((table) => scoresOf(table, gates));
+    if (formatVersion === FORMAT_VERSION && !("profiles" in result)) {
+      return { file, name, commit, time, status, scores };
+    }
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+  }
+  throw new InputError(`${file}: not a whole evalsmith result. Run evalsmith report on it alone to see why.`);
 }
 
 export function pointOfRuns(file: string, collected: Collected): Point {

@@ -28,7 +28,7 @@ async function read(bundles: readonly Bundle[]): Promise<History | string> {
     try {
       const files = await Promise.all(bundle.map(async ({ name, file }) => ({ name, text: await textOf(file) })));
       points.push(
-        areRuns(files) ? pointOfRuns(name, collectRows(files)) : pointOfResult(name, JSON.parse(files[0].text)),
+        areRuns(files) ? pointOfRuns(name, collectRows(files)) : pointOfResult(name, files[0].text),
       );
     } catch (error) {
       return problemOf(error, name);

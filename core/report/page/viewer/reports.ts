@@ -1,9 +1,7 @@
 import { InputError } from "../../../base/error.ts";
-import { parseJson } from "../../../input/json.ts";
 import { type Collected, collectRows } from "../../../results/runs/row_index.ts";
 import { summarise } from "../../../results/runs/summary.ts";
-import { storedResult } from "../../../suite/stored.ts";
-import { areRuns, isResult, refuseSweepScores, type StoredFile } from "../../stored_kind.ts";
+import { areRuns, isResultOrRuns, resultIn, type StoredFile } from "../../stored_kind.ts";
 import { outlineOf } from "../outline/outline.ts";
 import type { PageProps } from "../page.tsx";
 import { textOf } from "./files.ts";
@@ -33,7 +31,7 @@ export async function sortIntoReports(files: readonly File[], open: Bundle = [])
       if (IS_ARCHIVE.test(text.slice(0, 300))) {
         throw new InputError(`${file.name}: an archive. Unpack it, and drop the files or the folder that it holds.`);
       }
-      if (!isAlone && !isOurs({ name: file.name, text })) continue;
+      if (!isAlone && !isResultOrRuns({ name: file.name, text })) continue;
       // The copy lets go of the rest of the text.
       const source = { file, name: file.name, text: structuredClone(text.trimStart().split("\n", 1)[0]) };
       if (!await joinOne(bundles, source)) bundles.push([source]);
@@ -53,11 +51,6 @@ export async function sortIntoReports(files: readonly File[], open: Bundle = [])
 // deno-lint-ignore no-control-regex
 const IS_ARCHIVE = /^PK\x03\x04|\0ustar/;
 const IS_OTHER_FORMAT = /\.(html?|md|xml|csv|tsv|ya?ml|log|png)$/i;
-
-/** A results folder also holds a sweep's scores, and perhaps its inputs. */
-function isOurs({ name, text }: StoredFile): boolean {
-  return name.startsWith("runs_") || isResult(text);
-}
 
 /** A copy changes a file's time, but not the time in a sweep's names. */
 function newestFirst(files: readonly File[]): File[] {
@@ -116,10 +109,7 @@ export async function contentOf(bundle: Bundle): Promise<PageProps> {
     const result = summarise(collected);
     return { outline: outlineOf(result), result, rows: collected.rows };
   }
-  const [{ name, text }] = files;
-  const value = /^\s*\{/.test(text) ? parseJson(text, name) : undefined;
-  refuseSweepScores(value, name);
-  const result = storedResult({ source: { kind: "value", name, value }, format: "json", value, placeOf: () => name });
+  const result = resultIn(files[0].name, files[0].text);
   return { outline: outlineOf(result), result };
 }
 
