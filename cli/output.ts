@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { fstatSync } from "node:fs";
 import { extname } from "node:path";
-import { allOrProblems, InputError, quote } from "../core/base/error.ts";
+import { allOrProblems, InputError } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
 import { isPassing, sentencesOf, STAMPS, verdictSentence } from "../core/base/verdict.ts";
-import { FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
+import { explaining, FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { isAmong, requireWritable, writeAtomically } from "../core/report/write.ts";
 import { choiceFlag, repeated } from "./command.ts";
 import { EXIT, type ExitCode } from "./exit.ts";
@@ -72,6 +72,11 @@ export class Output {
     const show = async (): Promise<void> => {
       const { format, explain, verbose } = this.flags;
       const shown = explain === undefined ? report : await explaining(report, explain);
+      const { status } = report.verdict;
+      // The exit code is still the run's.
+      if (shown !== report && !isPassing(status)) {
+        printNotice(`${STAMPS[status].label}: ${verdictSentence(report.verdict, 1)}`);
+      }
       for await (const piece of renderInPieces(shown, format, { colour: wantsColour(), verbose })) print(piece);
     };
     await allOrProblems([...this.files.entries().map((file) => () => write(...file)), show]);
@@ -98,17 +103,6 @@ export class Output {
 
 function wouldReplace(path: string): InputError {
   return new InputError(`${path}: this run read that file. Give the report another name.`);
-}
-
-async function explaining(report: Report, id: string): Promise<Report> {
-  const blocks = await report.explain?.(id) ?? [];
-  if (blocks.length === 0) {
-    throw new InputError(`--explain: no case has the id ${quote(id)}. Name one that was scored.`);
-  }
-  const { verdict } = report;
-  // The exit code is still the run's.
-  if (!isPassing(verdict.status)) printNotice(`${STAMPS[verdict.status].label}: ${verdictSentence(verdict, 1)}`);
-  return { ...report, document: () => ({ title: report.name, blocks }) };
 }
 
 function formatOfFile(path: string): FormatName {

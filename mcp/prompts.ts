@@ -1,17 +1,16 @@
 import * as z from "zod";
-import { ORDER_NAMES } from "../core/cases/calls/options.ts";
 import { InputError, quote } from "../core/base/error.ts";
-import { reporting } from "../core/input/fields.ts";
 import { suggest } from "../core/base/suggest.ts";
+import { ORDER_NAMES } from "../core/cases/calls/options.ts";
+import { reporting } from "../core/input/fields.ts";
 import { validateValue } from "../core/input/validate.ts";
 import { parseMeasure } from "../core/ranking/measure.ts";
 import { exampleUri } from "./resources.ts";
 import type { GetPromptResult, Prompt } from "./sdk.ts";
-
+/** Each prompt has one argument, which may be left out. */
 interface PromptDefinition {
   title: string;
   description: string;
-  /** Each prompt has one argument, which may be left out. */
   argument: { name: string; description: string; fallback: string; schema: z.ZodType<string, string> };
   steps(value: string): string[];
 }
@@ -65,26 +64,13 @@ const PROMPTS: Record<string, PromptDefinition> = {
       schema: z.string().max(1000),
     },
     steps: (candidate) => [
-      ...candidateSteps(candidate),
+      yourFilesOr("prompts-golden", "prompts-baseline", "prompts-candidate", "prompts-candidate-regressed"),
+      `Call detect_prompt_regression with candidatePath ${JSON.stringify(candidate)}, or the example of that name.`,
       'Pass the result, unchanged, to generate_report as regression, with format "markdown", and show the report.',
       "Say whether to ship. If any case regressed, the answer is no: name each one and the check it now fails.",
     ],
   },
 };
-
-function candidateSteps(candidate: string): string[] {
-  const example = /^(?:evalsmith:\/\/examples\/)?(?:prompts-)?(candidate(?:-regressed)?)$/.exec(candidate)?.[1];
-  if (!example) {
-    return [
-      "Find the golden set and the baseline outputs in the project's evalsmith.yaml, or ask me for them.",
-      `Call detect_prompt_regression with goldenPath, baselinePath and candidatePath ${JSON.stringify(candidate)}.`,
-    ];
-  }
-  return [
-    yourFilesOr("prompts-golden", "prompts-baseline", `prompts-${example}`),
-    "Call detect_prompt_regression with the golden set, the baseline outputs and the candidate outputs.",
-  ];
-}
 
 export const PROMPT_LIST: Prompt[] = Object.entries(PROMPTS).map(([name, { title, description, argument }]) => ({
   name,

@@ -10,7 +10,6 @@ export type {
   ReadResourceResult,
   Resource,
   ResourceTemplate,
-  ServerNotification,
   Tool as ListedTool,
 } from "@modelcontextprotocol/sdk/types";
 // @ts-types="@modelcontextprotocol/sdk/types"

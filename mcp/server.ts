@@ -1,13 +1,10 @@
 import type { Logger } from "pino";
 import { InputError } from "../core/base/error.ts";
-import { parseJson } from "../core/input/json.ts";
 import { VERSION } from "../core/base/version.ts";
-import { reportProgress } from "./progress.ts";
 import { getPrompt, PROMPT_LIST } from "./prompts.ts";
 import { readResource, RESOURCE_LIST, RESOURCE_TEMPLATE } from "./resources.ts";
 import {
   CallToolRequestSchema,
-  type CallToolResult,
   ErrorCode,
   GetPromptRequestSchema,
   ListPromptsRequestSchema,
@@ -17,9 +14,8 @@ import {
   ReadResourceRequestSchema,
   Server,
 } from "./sdk.ts";
-import type { Answer } from "./tool_error.ts";
 import { listTools, toolNamed } from "./tools/table.ts";
-import { argumentsLine } from "./unparsed.ts";
+import { argumentsLine, toolResult } from "./transports/message.ts";
 import type { WorkerPool } from "./workers/pool.ts";
 
 /** What every connection shares. */
@@ -56,8 +52,15 @@ export function createServer({ pool, log }: Service): Server {
     const { name } = withCode(ErrorCode.InvalidParams, () => toolNamed(params.name));
     log.debug({ tool: name }, "called");
     const started = performance.now();
-    using _progress = reportProgress(name, params._meta?.progressToken, sendNotification);
-    const answer = await pool.call(name, argumentsLine(params.arguments ?? {}), signal);
+    const progressToken = params._meta?.progressToken;
+    let progress = 0;
+    // Progress keeps a client waiting. The server sends it, because a worker that is computing can say nothing.
+    const timer = progressToken === undefined ? undefined : setInterval(() => {
+      const update = { progressToken, progress: ++progress, message: `${name} has taken ${progress} s` };
+      // A client that has gone cancels the call by other means.
+      sendNotification({ method: "notifications/progress", params: update }).catch(() => {});
+    }, 1000);
+    const answer = await pool.call(name, argumentsLine(params.arguments), signal).finally(() => clearInterval(timer));
     const entry = { tool: name, ms: Math.round(performance.now() - started), isError: answer.isError };
     if (answer.text.startsWith("InternalError") && !signal.aborted) log.warn(entry, answer.text);
     else log.debug(entry, "answered");
@@ -75,12 +78,6 @@ export function createServer({ pool, log }: Service): Server {
     ({ params }) => withCode(ErrorCode.InvalidParams, () => getPrompt(params.name, params.arguments ?? {})),
   );
   return server;
-}
-
-export function toolResult({ text, isError }: Answer): CallToolResult {
-  const content = [{ type: "text" as const, text }];
-  if (isError) return { content, isError };
-  return { content, structuredContent: parseJson(text, "result") as Record<string, unknown> };
 }
 
 /** The SDK answers with the `code` of what a handler throws. */

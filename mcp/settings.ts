@@ -3,7 +3,6 @@ import * as z from "zod";
 import { InputError, systemReason } from "../core/base/error.ts";
 import { reporting } from "../core/input/fields.ts";
 import { validateValue } from "../core/input/validate.ts";
-import { MCP_LIMITS } from "./limits.ts";
 import { authorityOf, isLoopback } from "./transports/hosts.ts";
 
 export interface HttpSettings {
@@ -13,14 +12,6 @@ export interface HttpSettings {
   allowedHosts: string[];
 }
 
-export interface Settings {
-  root: string;
-  logLevel: string;
-  callSeconds: number;
-  /** Absent for stdio. */
-  http?: HttpSettings;
-}
-
 const number = z.string().regex(/^\d+(\.\d+)?$/, "must be a number.").transform(Number);
 const lowerCase = z.string().toLowerCase();
 const hostName = z.string().trim().toLowerCase().refine(
@@ -28,10 +19,10 @@ const hostName = z.string().trim().toLowerCase().refine(
   'each entry must be a host name with an optional port, as in "evals.example.com:8443".',
 );
 
-const common = z.object({
+export const commonSettings = z.object({
   EVALSMITH_ROOT: z.string().transform(reporting(existingFolder)).prefault("."),
   EVALSMITH_TRANSPORT: lowerCase.pipe(z.enum(["stdio", "http"])).default("stdio"),
-  EVALSMITH_CALL_TIMEOUT: number.pipe(z.number().positive().max(86_400)).default(MCP_LIMITS.callSeconds),
+  EVALSMITH_CALL_TIMEOUT: number.pipe(z.number().positive().max(86_400)).default(300),
   LOG_LEVEL: lowerCase.pipe(z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"])).default("info"),
 });
 
@@ -43,17 +34,7 @@ const overHttp = z.object({
     .pipe(z.array(hostName).min(1)).default([]),
 });
 
-export function readSettings(forceHttp: boolean): Settings {
-  const env = fromEnvironment(common);
-  return {
-    root: env.EVALSMITH_ROOT,
-    logLevel: env.LOG_LEVEL,
-    callSeconds: env.EVALSMITH_CALL_TIMEOUT,
-    http: forceHttp || env.EVALSMITH_TRANSPORT === "http" ? httpSettings() : undefined,
-  };
-}
-
-function httpSettings(): HttpSettings {
+export function httpSettings(): HttpSettings {
   const env = fromEnvironment(overHttp);
   const host = env.EVALSMITH_HTTP_HOST;
   const token = env.EVALSMITH_HTTP_TOKEN;
@@ -67,7 +48,7 @@ function httpSettings(): HttpSettings {
 }
 
 /** An empty variable counts as unset, which is how CI systems and compose files pass one that is missing. */
-function fromEnvironment<Schema extends z.ZodObject>(schema: Schema): z.output<Schema> {
+export function fromEnvironment<Schema extends z.ZodObject>(schema: Schema): z.output<Schema> {
   const values = Object.keys(schema.shape).map((name) => [name, Deno.env.get(name)?.trim() || undefined]);
   return validateValue(schema, Object.fromEntries(values), "");
 }

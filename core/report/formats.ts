@@ -1,5 +1,6 @@
-import { renderResultJson } from "./json.ts";
+import { InputError, quote } from "../base/error.ts";
 import type { Report } from "../base/report.ts";
+import { renderResultJson } from "./json.ts";
 
 /** How the terminal is to be written to. */
 export interface View {
@@ -52,4 +53,11 @@ export async function* renderInPieces(report: Report, format: FormatName, view: 
 
 export async function render(report: Report, format: FormatName, view: View = {}): Promise<string> {
   return (await Array.fromAsync(renderInPieces(report, format, view))).join("");
+}
+
+/** The report with all that is known of one case in place of its document. */
+export async function explaining(report: Report, id: string): Promise<Report> {
+  const blocks = await report.explain?.(id) ?? [];
+  if (blocks.length === 0) throw new InputError(`explain: no case has the id ${quote(id)}. Name one that was scored.`);
+  return { ...report, document: () => ({ title: report.name, blocks }) };
 }

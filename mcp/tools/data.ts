@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
-import { isRecord } from "../../core/base/values.ts";
 import { fieldMap } from "../../core/input/fields.ts";
 import { confinedSource, type Source } from "../../core/input/source.ts";
 import type { Arguments } from "./tool.ts";
@@ -39,19 +38,13 @@ export function fileIn(root: string, path: string): Source {
 }
 
 /** `args` with one source in place of each pair of data arguments. `prefix` leads to `args` in messages. */
-export function withSources(
-  args: Arguments,
-  root: string,
-  keys: { required?: readonly string[]; optional?: readonly string[] },
-  prefix = "",
-): Arguments {
-  const { required = [], optional = [] } = keys;
+export function withSources(args: Arguments, root: string, keys: string[], required: string[], prefix = ""): Arguments {
   const missing = required.filter((key) => args[key] === undefined && args[`${key}Path`] === undefined);
   if (missing.length > 0) {
     throw new InputError(missing.map((key) => `${prefix}${key}: missing. Give ${key} inline, or ${key}Path.`));
   }
   const section = { ...args };
-  for (const key of [...required, ...optional]) {
+  for (const key of keys) {
     section[key] = sourceOf(args[key], args[`${key}Path`] as FileArgument | undefined, prefix + key, root);
     delete section[`${key}Path`];
   }
@@ -69,10 +62,4 @@ function sourceOf(value: unknown, path: FileArgument | undefined, name: string, 
     throw new InputError(`${name}: takes the data itself, not ${quote(value)}. To name a file, use ${name}Path.`);
   }
   return { kind: "text", name, text: value };
-}
-
-/** Models held to a strict schema write null for each argument that they do not use. */
-export function withoutNulls<Value>(args: Value): Value {
-  if (!isRecord(args)) return args;
-  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)) as Value;
 }

@@ -7,10 +7,11 @@ import { UNIT_RANGE } from "../../core/scores/table.ts";
 import { conclude } from "../../core/suite/conclude.ts";
 import { requireConsistent } from "../../core/suite/excerpt.ts";
 import { gateMetric } from "../../core/suite/gates.ts";
+import { suiteReport } from "../../core/suite/report.ts";
 import { resultSections } from "../../core/suite/result.ts";
-import { fitted } from "./fit.ts";
-import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
-import { reportOnSweep, sweepArguments } from "./sweep_report.ts";
+import { fileIn, pathArgument } from "./data.ts";
+import { decisionsIn, rendered, reportArguments, reported } from "./report.ts";
+import { fitted, fittedTo } from "./score.ts";
 import type { Tool } from "./tool.ts";
 
 const MADE_BY: Record<string, string> = {
@@ -31,24 +32,39 @@ export const generateReport: Tool = {
   description: "Applies gates to the results of the other tools, and gives one verdict and a report. It fails if a " +
     "gate is missed, the tool calls failed or a prompt regressed. Give at least one result, or runsPath to " +
     "summarise a sweep: its models, tools and failing questions.",
-  input: z.strictObject({ ...Object.fromEntries(sectionArguments), ...sweepArguments, ...reportArguments }),
-  output: z.object(reportFields),
-  run(args, root) {
+  input: reportArguments.extend({
+    ...Object.fromEntries(sectionArguments),
+    runsPath: pathArgument.optional().describe(
+      "Instead of results: a sweep's runs_*.jsonl file. Its gates are score, pass_rate, tool_use_rate, " +
+        "tool_success_rate, context_recall and its dimensions.",
+    ),
+  }),
+  output: reported,
+  async run(args, root) {
     const keys = Object.keys(MADE_BY);
     const given = keys.filter((key) => args[key] !== undefined);
-    if (args.runsPath !== undefined && given.length > 0) {
-      throw new InputError(`a sweep has its own report. Give runsPath or ${given.join(", ")}, in separate calls.`);
+    const decisions = decisionsIn(args, root);
+    if (typeof args.runsPath === "string") {
+      if (given.length > 0) {
+        throw new InputError(`a sweep has its own report. Give runsPath or ${given.join(", ")}, in separate calls.`);
+      }
+      const { storedSweep } = await import("../../core/results/runs/stored.ts");
+      const { cutSweep } = await import("../../core/results/runs/report.ts");
+      const sweep = await storedSweep([fileIn(root, args.runsPath)], decisions);
+      return await fittedTo((room) => rendered(cutSweep(sweep, room), args));
     }
-    if (Object.keys(sweepArguments).some((key) => args[key] !== undefined)) return reportOnSweep(args, root);
+    if (args.baseline ?? args.failOnDrop) {
+      throw new InputError("baseline and failOnDrop are for a sweep. Give runsPath, or use run_suite for a suite.");
+    }
     if (given.length === 0) {
       throw new InputError(`there is nothing to report on. Give at least one of: ${keys.join(", ")}, or runsPath.`);
     }
     validateValue(resultSections, args, "");
     const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));
     requireConsistent(sections);
-    const gates = gatesOf({ failUnder: settingsIn(args.gates) }, (text) => metricAmong(text, sections)).gates;
+    const gates = gatesOf(decisions, (text) => metricAmong(text, sections)).gates;
     const whole = conclude("evalsmith", sections, merged([], gates));
-    return fitted(whole, (shown) => reportOf(shown, whole, args));
+    return await fitted(whole, (shown) => rendered(suiteReport(shown, whole), args));
   },
 };
 
@@ -56,9 +72,6 @@ export const generateReport: Tool = {
 function metricAmong(text: string, sections: Sections): ReturnType<FindMetric> {
   const { name, sections: [{ resultKey }] } = gateMetric(text);
   if (Reflect.get(sections, resultKey)) return { name, range: UNIT_RANGE };
-  throw new InputError(
-    `the gate ${quote(text)} needs ${resultKey}, the result of ${
-      MADE_BY[resultKey] ?? "run_suite"
-    }. Add it or remove the gate.`,
-  );
+  const tool = MADE_BY[resultKey] ?? "run_suite";
+  throw new InputError(`the gate ${quote(text)} needs ${resultKey}, the result of ${tool}. Add it or remove the gate.`);
 }

@@ -2,17 +2,18 @@ import { existsSync, globSync, lstatSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
+import { totalOf } from "../../core/base/omitted.ts";
 import { someOf } from "../../core/base/text.ts";
 import { folderOf, type Source } from "../../core/input/source.ts";
-import { parseSettings } from "../../core/scores/gates/settings.ts";
-import { suiteResult } from "../../core/suite/result.ts";
-import { loadSuite, type Suite, withBaselineRun, withGates } from "../../core/suite/suite.ts";
+import { explaining } from "../../core/report/formats.ts";
+import { suiteReport } from "../../core/suite/report.ts";
+import { type Result, suiteResult } from "../../core/suite/result.ts";
+import { loadSuite, type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
 import { SUITE_FILES } from "../../examples/suite_files.ts";
 import type { Starter } from "../../harness/suite/run.ts";
 import { fileIn, pathArgument } from "./data.ts";
-import { fitted } from "./fit.ts";
-import { reportArguments, reportFields, reportOf, settingsIn } from "./report.ts";
-import { score } from "./section.ts";
+import { decisionsIn, rendered, reportArguments, reported } from "./report.ts";
+import { fitted, score } from "./score.ts";
 import type { Tool } from "./tool.ts";
 
 const EXAMPLE: Source = {
@@ -24,16 +25,11 @@ const EXAMPLE: Source = {
 
 const USUAL_NAMES = ["evalsmith.yaml", "evalsmith.yml", "evalsmith.json"];
 
-const input = z.strictObject({
+const input = reportArguments.extend({
   config: pathArgument.optional().describe("The suite file. Default: evalsmith.yaml."),
-  ...reportArguments,
-  judge: z.strictObject({ enabled: z.boolean() }).optional()
-    .describe("Lets the suite call the judge model."),
-  baseline: pathArgument.optional()
-    .describe('Main\'s result JSON, or "none".'),
+  explain: z.string().optional().describe("A case's id. The report is then all that is known of that case."),
+  judge: z.strictObject({ enabled: z.boolean() }).optional().describe("Lets the suite call the judge model."),
   baselineRun: pathArgument.optional().describe("Main's retrieval run, scored on today's labels as the baseline."),
-  failOnDrop: z.array(z.string()).optional()
-    .describe('Metrics that may not drop from the baseline: "metric" or "metric=tolerance".'),
   ceilings: z.record(z.string(), z.number()).optional().describe("The most latency_s, tokens or cost_usd allowed."),
   failOnRise: z.array(z.string()).optional().describe('Budgets that may not rise from the baseline: "tokens=20%".'),
   acceptChanges: z.boolean().optional().describe("Edited and removed cases do not count against the change."),
@@ -47,29 +43,35 @@ export const runSuiteTool: Tool = {
     "runs a built-in example, which says nothing about that project.",
   input,
   output: suiteResult.extend({
-    ...reportFields,
+    ...reported.shape,
     suite: z.string().describe('The file that ran, or "built-in example".'),
   }),
   mayCallJudge: true,
   mayCallTargets: true,
   async run(args, root, isLive) {
-    const { config = suiteIn(root), judge, baseline, baselineRun, failOnDrop, failOnRise, ceilings, acceptChanges } =
-      input.parse(args);
+    const { config = suiteIn(root), judge, baselineRun, acceptChanges, explain } = input.parse(args);
     const written = await loadSuite(config === undefined ? EXAMPLE : fileIn(root, config));
-    const gated = withGates({ ...written, acceptChanges }, {
-      ...parseSettings({ failOnDrop, failOnRise }),
-      failUnder: settingsIn(args.gates),
-      failOver: settingsIn(ceilings),
-    });
+    const { baseline, ...gates } = decisionsIn(args, root);
+    const gated = withJudge(withGates({ ...written, acceptChanges, baseline }, gates), judge);
+    const compared = withBaselineRun(gated, baselineRun === undefined ? undefined : fileIn(root, baselineRun));
     const starter = config === undefined ? {} : starterFor(written, root, isLive, judge?.enabled);
-    const result = await score({
-      ...withBaselineRun(withJudge(gated, judge), baselineRun === undefined ? undefined : fileIn(root, baselineRun)),
-      baseline: baseline === undefined || baseline === "none" ? baseline : fileIn(root, baseline),
-    }, starter);
+    const result = await score(withRetrievalFlags(compared, { explain }), starter);
+    const explained = explain === undefined ? undefined : await explaining(suiteReport(result), explain);
     const suite = config ?? "built-in example";
-    return await fitted(result, async (shown) => ({ suite, ...shown, ...await reportOf(shown, result, args) }));
+    return await fitted(result, async (shown) => (
+      { suite, ...withFailingRows(shown), ...await rendered(explained ?? suiteReport(shown, result), args) }
+    ));
   },
 };
+
+/** The answers that passed would fill an assistant's context, and `explain` gives any of them. */
+function withFailingRows(result: Result): Result {
+  const { cases } = result;
+  if (!cases) return result;
+  const rows = cases.rows.filter(({ passed }) => passed !== true);
+  const omitted = { ...cases.omitted, rows: totalOf(cases, "rows") - rows.length };
+  return { ...result, cases: { ...cases, rows, omitted } };
+}
 
 /** A suite file that cannot be read still counts, since the example must never pass in its place. */
 function suiteIn(root: string): string | undefined {

@@ -1,49 +1,53 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
-import { sentencesOf } from "../../core/base/verdict.ts";
-import { type DataField, sourceField } from "../../core/input/fields.ts";
+import { isRecord } from "../../core/base/values.ts";
+import { sourceField } from "../../core/input/fields.ts";
 import { sectionsIn } from "../../core/results/table.ts";
-import type { Result } from "../../core/suite/result.ts";
-import type { Jobs } from "../../core/suite/schema.ts";
-import { buildSuite, type Suite } from "../../core/suite/suite.ts";
-import { suiteVerdict } from "../../core/suite/verdict.ts";
-import { runSuite, type Starter } from "../../harness/suite/run.ts";
-import { ServiceError } from "../tool_error.ts";
-import { fitted } from "./fit.ts";
-import type { Arguments } from "./tool.ts";
-import { requireBoundedWork } from "./work.ts";
+import type { Section } from "../../core/scores/section.ts";
+import { buildSuite } from "../../core/suite/suite.ts";
+import { dataArguments, withSources } from "./data.ts";
+import { fitted, score } from "./score.ts";
+import type { Arguments, Tool } from "./tool.ts";
+interface Definition extends Omit<Tool, "input" | "output" | "run"> {
+  /** Describes each of the section's keys that names data. */
+  data: Record<string, string>;
+  required(args: Arguments): string[];
+  /** The section's keys that the tool does not have, and those for which it has a schema of its own. */
+  leftOut?: string[];
+  own?: z.ZodRawShape;
+}
 
-/** The keys of a suite's section, bar those that name data: a tool has every option that a suite file has. */
-export function optionArguments(
-  section: (data: DataField) => z.ZodType,
-  data: readonly string[],
-  descriptions: Record<string, string> = {},
-): z.ZodRawShape {
-  const options = Object.entries((section(sourceField) as z.ZodObject).shape).filter(([key]) => !data.includes(key));
-  return Object.fromEntries(
-    options.map(([key, schema]) => [key, descriptions[key] ? schema.describe(descriptions[key]) : schema]),
+/** A tool that runs a suite of one section. It has every option that the section has in a suite file. */
+export function sectionTool(
+  { key, schema, resultSchema }: Section,
+  { data, required, leftOut = [], own, ...tool }: Definition,
+): Tool {
+  const options = Object.entries((schema!(sourceField) as z.ZodObject).shape).filter(([name]) =>
+    !leftOut.includes(name)
   );
+  const run = async (args: Arguments, root: string): Promise<object> => {
+    const job = withSources(args, root, Object.keys(data), required(args));
+    requireKnownOrder(args.run, args.orderBy, "run");
+    job.configs &&= (args.configs as Arguments[]).map((config, index) => {
+      requireKnownOrder(config.run, args.orderBy, `configs[${index}].run`);
+      return withSources(config, root, ["run", "corpus"], ["run"], `configs[${index}].`);
+    });
+    const suite = await buildSuite({ [key]: job }).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+      // The caller wrote arguments, and knows nothing of the section around them.
+      throw new InputError(error.problems.map((problem) => problem.replace(new RegExp(`^${key}\\.`), "")));
+    });
+    return await fitted(await score(suite), (result) => sectionsIn(result)[0].part as object);
+  };
+  const input = z.strictObject({ ...Object.fromEntries(options), ...dataArguments(data), ...own });
+  return { ...tool, input, output: resultSchema, run };
 }
 
-/** Runs a suite of one section, and gives that section of the result. */
-export async function runSection(key: keyof Jobs, section: Arguments): Promise<object> {
-  const suite = await buildSuite({ [key]: section }).catch((error) => {
-    if (!(error instanceof InputError)) throw error;
-    // The caller wrote arguments, and knows nothing of the section around them.
-    throw new InputError(error.problems.map((problem) => problem.replace(new RegExp(`^${key}\\.`), "")));
-  });
-  return await fitted(await score(suite), (result) => sectionsIn(result)[0].part as object);
-}
-
-export async function score(suite: Suite, starter?: Starter): Promise<Result> {
-  if (suite.compare) await requireBoundedWork(suite.compare);
-  const result = await runSuite(suite, {}, starter);
-  // A baseline that cannot decide is no fault of the server, and the report says what to do about it.
-  const isIncomplete = suiteVerdict({ ...result, baseline: undefined }).status === "incomplete";
-  if (!isIncomplete) return result;
-  // Checks that need a model cannot do without it.
-  const checks = result.regression?.judgeError && !result.regression.modelChecks
-    ? ` The checks alone gave: ${result.regression.summary} For their result, set judge.enabled to false.`
-    : "";
-  throw new ServiceError(`incomplete: ${sentencesOf(suiteVerdict(result), "problem").join(" ")}${checks}`);
+/** JavaScript sorts an object's whole-number keys, so the order they were written in is gone before a tool sees it. */
+function requireKnownOrder(run: unknown, orderBy: unknown, name: string): void {
+  const isSorted = (docs: unknown): boolean => isRecord(docs) && /^\d{1,10}$/.test(Object.keys(docs)[0]);
+  if (orderBy !== "rank" || !isRecord(run) || !Object.values(run).some(isSorted)) return;
+  throw new InputError(
+    `${name}: an object with numeric document ids has no order for orderBy "rank" to follow. Use {query: [doc, ...]}.`,
+  );
 }

@@ -3,17 +3,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, systemReason } from "../../core/base/error.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { MCP_LIMITS } from "../limits.ts";
-import { asksForProgress } from "../progress.ts";
 import { WebStandardStreamableHTTPServerTransport } from "../sdk.ts";
 import { createServer, type Service } from "../server.ts";
 import type { HttpSettings } from "../settings.ts";
 import { BUSY } from "../workers/pool.ts";
 import { createGuard, refusal } from "./guard.ts";
 import { bracketed } from "./hosts.ts";
-import { parseMessage, TOO_LARGE } from "./message.ts";
+import { isToolCall, parseMessage, TOO_LARGE } from "./message.ts";
 
 const SLOW_MS = 100;
-const STOP_GRACE_MS = MCP_LIMITS.stopGraceSeconds * 1000;
+/** How long a stopping server waits for its connections to close, once every call is answered. */
+const STOP_GRACE_MS = 1000;
 
 /** Serves until asked to stop, then answers the requests in flight. */
 export async function serveHttp(service: Service, settings: HttpSettings): Promise<void> {
@@ -44,11 +44,8 @@ export async function serveHttp(service: Service, settings: HttpSettings): Promi
   try {
     server = Deno.serve({ hostname: settings.host, port: settings.port, onListen, onError }, handle);
   } catch (error) {
-    throw new InputError(
-      `cannot serve ${urlAt(settings.port)}: ${
-        systemReason(error)
-      }. Check EVALSMITH_HTTP_HOST and EVALSMITH_HTTP_PORT.`,
-    );
+    const remedy = "Check EVALSMITH_HTTP_HOST and EVALSMITH_HTTP_PORT.";
+    throw new InputError(`cannot serve ${urlAt(settings.port)}: ${systemReason(error)}. ${remedy}`);
   }
   if (!stopping.aborted) await new Promise((resolve) => stopping.addEventListener("abort", resolve));
   log.info({ inFlight: inFlight.size }, "draining");
@@ -76,7 +73,9 @@ async function answer(
 
   const server = createServer(service);
   // Only an event stream can carry notifications before the answer.
-  const isStreamed = asksForProgress(parsed.message);
+  const isStreamed = [parsed.message].flat().some((one) =>
+    isToolCall(one) && Object(one.params._meta).progressToken !== undefined
+  );
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: !isStreamed });
   await server.connect(transport);
   if (isStreamed) {
@@ -104,35 +103,25 @@ async function answer(
 }
 
 async function readBody({ headers, body }: Request, stopping: AbortSignal): Promise<Uint8Array | Response> {
-  const tooLarge = (): Response => refusal(413, TOO_LARGE);
-  if (Number(headers.get("content-length")) > MCP_LIMITS.messageBytes) return tooLarge();
-  if (!body) return new Uint8Array();
-  const unavailable = (): Response => refusal(503, "the server is stopping. Send the request again.");
-  if (stopping.aborted) return unavailable();
-  const reader = body.getReader();
-  let refused: Response | undefined;
-  const giveUp = (response: Response): void => {
-    refused = response;
-    reader.cancel().catch(() => {});
-  };
-  const onStop = (): void => giveUp(unavailable());
-  const onLate = (): void => giveUp(refusal(408, `the body took more than ${MCP_LIMITS.bodySeconds} s to arrive.`));
-  const timer = setTimeout(onLate, MCP_LIMITS.bodySeconds * 1000);
-  stopping.addEventListener("abort", onStop);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  try {
-    while (true) {
-      const { value: chunk } = await reader.read();
-      if (!chunk) return refused ?? Buffer.concat(chunks);
+  if (Number(headers.get("content-length")) > MCP_LIMITS.messageBytes) return refusal(413, TOO_LARGE);
+  const read = async (): Promise<Uint8Array | Response> => {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
       size += chunk.length;
-      if (size > MCP_LIMITS.messageBytes) return tooLarge();
+      if (size > MCP_LIMITS.messageBytes) return refusal(413, TOO_LARGE);
       chunks.push(chunk);
     }
-  } catch (error) {
-    // Cancelling makes the read that is waiting fail.
-    if (refused) return refused;
-    throw error;
+    return Buffer.concat(chunks);
+  };
+  const { promise: refused, resolve } = Promise.withResolvers<Response>();
+  const onStop = (): void => resolve(refusal(503, "the server is stopping. Send the request again."));
+  const onLate = (): void => resolve(refusal(408, `the body took more than ${MCP_LIMITS.bodySeconds} s to arrive.`));
+  const timer = setTimeout(onLate, MCP_LIMITS.bodySeconds * 1000);
+  if (stopping.aborted) onStop();
+  stopping.addEventListener("abort", onStop);
+  try {
+    return await Promise.race([refused, read()]);
   } finally {
     clearTimeout(timer);
     stopping.removeEventListener("abort", onStop);

@@ -1,13 +1,13 @@
+import { Buffer } from "node:buffer";
+import { parsedOrNothing } from "../../core/base/values.ts";
 import { MCP_LIMITS } from "../limits.ts";
-import { type LongLine, readLines } from "../lines.ts";
+import { readLines } from "../lines.ts";
 import { ErrorCode, JSONRPCMessageSchema, type Transport } from "../sdk.ts";
 import { createServer, type Service } from "../server.ts";
-import { errorReply, idOf, parseMessage, type Reply, TOO_LARGE } from "./message.ts";
+import { errorReply, parseMessage, TOO_LARGE } from "./message.ts";
 
-const ID = String.raw`"id"\s*:\s*(-?\d+|"[^"\\\p{Cc}]*")`;
-const OTHER = String.raw`"(?:jsonrpc|method)"\s*:\s*"[^"]*"`;
-const ID_FIRST = new RegExp(String.raw`^\s*\{\s*(?:${OTHER}\s*,\s*)*${ID}`, "u");
-const ID_LAST = new RegExp(String.raw`,\s*${ID}(?:\s*,\s*${OTHER})*\s*\}\s*$`, "u");
+/** How long calls may go on after stdin has closed, when nobody may be left to read their answers. */
+const DRAIN_MS = 10_000;
 
 /**
  * Serves until stdin closes. The SDK's stdio transport is not used: it parses with `JSON.parse`, and leaves a client
@@ -16,29 +16,28 @@ const ID_LAST = new RegExp(String.raw`,\s*${ID}(?:\s*,\s*${OTHER})*\s*\}\s*$`, "
 export async function serveStdio(service: Service): Promise<void> {
   const { log, root, pool, stopping } = service;
   const stdout = Deno.stdout.writable.getWriter();
-  const encoder = new TextEncoder();
   const ended = Promise.withResolvers<unknown>();
   let lastWrite = Promise.resolve();
   const send = (message: unknown): Promise<void> =>
-    lastWrite = stdout.write(encoder.encode(`${JSON.stringify(message)}\n`)).catch(ended.resolve);
+    lastWrite = stdout.write(Buffer.from(`${JSON.stringify(message)}\n`)).catch(ended.resolve);
   const transport: Transport = { start: () => Promise.resolve(), close: () => Promise.resolve(), send };
   await createServer(service).connect(transport);
   log.info({ root }, "serving MCP over stdio");
 
-  const receive = (line: Uint8Array | LongLine): Reply | undefined => {
-    if ("head" in line) return errorReply(idInEnds(line), ErrorCode.InvalidRequest, TOO_LARGE);
-    if (line.every((byte) => byte <= 0x20)) return;
+  const receive = (line: Buffer): unknown => {
+    if (line.length > MCP_LIMITS.messageBytes) {
+      return send(errorReply(parsedOrNothing(String(line)), ErrorCode.InvalidRequest, TOO_LARGE));
+    }
     const parsed = parseMessage(line);
-    if ("reply" in parsed) return parsed.reply;
+    if ("reply" in parsed) return send(parsed.reply);
     const { data } = JSONRPCMessageSchema.safeParse(parsed.message);
-    if (!data) return errorReply(idOf(parsed.message), ErrorCode.InvalidRequest, "not a JSON-RPC 2.0 message.");
-    transport.onmessage!(data);
+    if (data) transport.onmessage!(data);
+    else send(errorReply(parsed.message, ErrorCode.InvalidRequest, "not a JSON-RPC 2.0 message."));
   };
   const listen = async (): Promise<void> => {
-    for await (const line of readLines(Deno.stdin.readable, MCP_LIMITS.messageBytes)) {
+    for await (const line of readLines(Deno.stdin.readable)) {
       if (stopping.aborted) return;
-      const reply = receive(line);
-      if (reply) send(reply);
+      if (line.some((byte) => byte > 0x20)) receive(line);
     }
   };
   listen().then(ended.resolve, ended.reject);
@@ -51,19 +50,10 @@ export async function serveStdio(service: Service): Promise<void> {
   };
   // Clients close stdin, then send SIGTERM, then SIGKILL, which would leave a computing worker behind.
   stopping.addEventListener("abort", endCalls("signal"));
-  const deadline = setTimeout(endCalls("deadline"), MCP_LIMITS.stdioDrainSeconds * 1000);
+  const deadline = setTimeout(endCalls("deadline"), DRAIN_MS);
   log.info("draining");
+  const nextTurn = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
   // The SDK takes some turns to pass a request to its handler, and as many to send the answer.
   for (const step of [nextTurn, () => pool.drained(), nextTurn, () => lastWrite]) await step();
   clearTimeout(deadline);
-}
-
-/** Clients write the id before or after the parameters, so the ends of a line are enough to address a refusal. */
-function idInEnds({ head, tail }: LongLine): string | number | null {
-  const id = (ID_FIRST.exec(head) ?? ID_LAST.exec(tail))?.[1];
-  return id === undefined ? null : id.startsWith('"') ? id.slice(1, -1) : Number(id);
-}
-
-function nextTurn(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve));
 }

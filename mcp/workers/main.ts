@@ -1,25 +1,18 @@
 import { writeAll } from "../../core/report/write_all.ts";
 import { readLines } from "../lines.ts";
 import { onStopSignal } from "../signals.ts";
-import { callTool } from "../tools/call.ts";
-
-const decoder = new TextDecoder();
+import { callTool } from "../tools/table.ts";
 
 /** The other end of `WorkerProcess`: a result goes out as a JSON object, and an error as a JSON string. */
 export async function answerCalls(root: string, isLive: boolean): Promise<void> {
   // A terminal or a service manager signals the whole group, and the server must be able to drain.
   onStopSignal(() => {});
   console.log = console.info = console.debug = console.error;
-  writeLine("ready");
+  writeAll(Deno.stdout, "ready\n");
   for await (const line of readLines(Deno.stdin.readable)) {
-    const space = line.indexOf(0x20);
-    const name = decoder.decode(line.subarray(0, space));
+    const space = line.indexOf(" ");
     // Not awaited, so that the end of the input is seen during a call: a worker must not outlive a killed server.
-    callTool(name, decoder.decode(line.subarray(space + 1)), root, isLive)
-      .then(({ text, isError }) => writeLine(isError ? JSON.stringify(text) : text));
+    callTool(line.toString("utf8", 0, space), line.toString("utf8", space + 1), root, isLive)
+      .then(({ text, isError }) => writeAll(Deno.stdout, `${isError ? JSON.stringify(text) : text}\n`));
   }
-}
-
-function writeLine(line: string): void {
-  writeAll(Deno.stdout, `${line}\n`);
 }

@@ -14,8 +14,6 @@ export const BUSY = `the server has its limit of ${MCP_LIMITS.callsInFlight} cal
 
 /** Runs tool calls outside the server's process, so that no call can stall it. */
 export class WorkerPool {
-  readonly #root: string;
-  readonly #callSeconds: number;
   readonly #queue = new PQueue({ concurrency: USUAL_WORKERS });
   readonly #idle: WorkerProcess[];
   readonly #busy = new Set<WorkerProcess>();
@@ -23,9 +21,7 @@ export class WorkerPool {
   #isStopped = false;
   #retireSpares?: ReturnType<typeof setTimeout>;
 
-  constructor(root: string, callSeconds: number, readonly isLive = false) {
-    this.#root = root;
-    this.#callSeconds = callSeconds;
+  constructor(readonly root: string, readonly callSeconds: number, readonly isLive: boolean) {
     this.#idle = [new WorkerProcess(root, isLive)];
   }
 
@@ -48,10 +44,6 @@ export class WorkerPool {
     for (const worker of [...this.#idle.splice(0), ...this.#busy]) worker.kill();
   }
 
-  [Symbol.dispose](): void {
-    this.stop();
-  }
-
   async #run(name: string, args: string, signal: AbortSignal): Promise<Answer> {
     const stopped = (): Answer => toolError("InternalError", "the call was stopped before it finished. Send it again.");
     if (signal.aborted || this.#isStopped) return stopped();
@@ -66,29 +58,29 @@ export class WorkerPool {
     await worker.ready;
     let isSlow = false;
     let isLate = false;
-    let timer = setTimeout(() => {
-      isSlow = true;
-      this.#countSlow(+1);
-      timer = setTimeout(() => {
+    const timers = [
+      setTimeout(() => {
+        isSlow = true;
+        this.#countSlow(+1);
+      }, SLOW_MS),
+      setTimeout(() => {
         isLate = true;
         kill();
-      }, this.#callSeconds * 1000 - SLOW_MS);
-    }, SLOW_MS);
-    let answer: Answer | undefined;
-    try {
-      answer = await worker.ask(name, args);
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", kill);
-      this.#busy.delete(worker);
-      if (answer) this.#idle.push(worker);
-      else kill();
-      if (isSlow) this.#countSlow(-1);
+      }, this.callSeconds * 1000),
+    ];
+    const answer = await worker.ask(name, args).catch(() => undefined);
+    timers.forEach(clearTimeout);
+    signal.removeEventListener("abort", kill);
+    this.#busy.delete(worker);
+    if (isSlow) this.#countSlow(-1);
+    if (answer) {
+      this.#idle.push(worker);
+      return answer;
     }
-    if (answer) return answer;
+    kill();
     if (this.#isStopped || signal.aborted) return stopped();
     const reason = isLate
-      ? `the call ran past the limit of ${this.#callSeconds} s (EVALSMITH_CALL_TIMEOUT)`
+      ? `the call ran past the limit of ${this.callSeconds} s (EVALSMITH_CALL_TIMEOUT)`
       : "the call's worker ended early, perhaps out of memory";
     return toolError("InternalError", `${reason}. Use less data, or the command line.`);
   }
@@ -96,7 +88,7 @@ export class WorkerPool {
   #takeWorker(): WorkerProcess {
     let worker = this.#idle.pop();
     while (worker && !worker.isAlive) worker = this.#idle.pop();
-    worker ??= new WorkerProcess(this.#root, this.isLive);
+    worker ??= new WorkerProcess(this.root, this.isLive);
     this.#busy.add(worker);
     return worker;
   }

@@ -1,10 +1,9 @@
+import { Buffer } from "node:buffer";
 import { ownCommand } from "../../core/base/own_command.ts";
 import { readLines } from "../lines.ts";
 import type { Answer } from "../tool_error.ts";
 
 const GRACE_MS = 3000;
-const encoder = new TextEncoder();
-const decoder = new TextDecoder();
 
 /** Read once, at the start: after an upgrade replaces the executable, Linux gives its path as "... (deleted)". */
 const OWN_COMMAND = ownCommand();
@@ -19,7 +18,7 @@ export class WorkerProcess {
   isAlive = true;
   readonly #child: Deno.ChildProcess;
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
-  readonly #lines: AsyncGenerator<Uint8Array, void>;
+  readonly #lines: AsyncGenerator<Buffer, void>;
 
   constructor(root: string, readonly isLive: boolean) {
     const [program, ...args] = [...OWN_COMMAND, "mcp", "--worker", root, ...isLive ? ["--live"] : []];
@@ -33,10 +32,10 @@ export class WorkerProcess {
   /** Gives `undefined` if the worker ends before it has answered. */
   async ask(name: string, args: string): Promise<Answer | undefined> {
     // A failed write shows as the end of the output.
-    this.#input.write(encoder.encode(`${name} ${args}\n`)).catch(() => {});
+    this.#input.write(Buffer.from(`${name} ${args}\n`)).catch(() => {});
     const { value } = await this.#lines.next();
     if (!value || !this.isAlive) return undefined;
-    const line = decoder.decode(value);
+    const line = String(value);
     return line.startsWith("{") ? { text: line, isError: false } : { text: JSON.parse(line), isError: true };
   }
 

@@ -29,6 +29,9 @@ Deno.test("under --live an assistant breaks a prompt, sees which case broke and 
   place.write("prompt.txt", "Curtly: {{input}}");
   const broken = await live.call("run_suite");
   assert.deepEqual([broken.status, broken.cases.failures.map(({ qid }) => qid)], ["fail", ["refund"]]);
+  assert.deepEqual([broken.cases.rows.map(({ qid }) => qid), broken.cases.omitted.rows], [["refund"], 1]);
+  assert.match((await live.call("run_suite", { explain: "invoice" })).report, /## invoice[^]*Answer: yes/);
+  assert.match(await live.error("run_suite", { explain: "absent" }), /no case has the id "absent"/);
 
   place.write("prompt.txt", "Kindly: {{input}}");
   assert.equal((await live.call("run_suite")).status, "pass");

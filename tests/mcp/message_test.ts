@@ -1,7 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { parseMessage } from "../../mcp/transports/message.ts";
-import { argumentsLine } from "../../mcp/unparsed.ts";
+import { argumentsLine, parseMessage } from "../../mcp/transports/message.ts";
 import { SEEDED } from "../support/assert.ts";
 
 const PADDING = "x".repeat(70_000);

@@ -2,8 +2,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { totalOf } from "../../core/base/omitted.ts";
 import { MCP_LIMITS } from "../../mcp/limits.ts";
-import { callTool } from "../../mcp/tools/call.ts";
-import { toolNamed } from "../../mcp/tools/table.ts";
+import { callTool, toolNamed } from "../../mcp/tools/table.ts";
 import { assertClose, SEEDED } from "../support/assert.ts";
 import { folder } from "../support/cli.ts";
 

@@ -35,7 +35,7 @@ export function compareSection(data: DataField): z.ZodType<CompareJob> {
     metric: z.string().transform(reporting((text) => parseMeasure(text).name)).optional()
       .describe("Default: ndcg@10, or recall@10 against snippets."),
     margin: z.number().positive().optional().describe("How far below the best a cheaper config may be. Default: 0.1."),
-    bootstrap: bootstrapSettings.prefault({}),
+    bootstrap: bootstrapSettings.prefault({}).describe("The resampling behind the intervals."),
     ...textFields(data),
     ...scoringFields,
   });

@@ -3,7 +3,8 @@ import { type DataField, idField, reporting } from "../../input/fields.ts";
 import { LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
 import { compileRegex } from "../../matching/regex.ts";
-import { expandMetrics } from "../../ranking/measure.ts";
+import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../ranking/measure.ts";
+import { METRICS } from "../../ranking/metrics/table.ts";
 
 /** A list, or its only item. */
 function oneOrMore<Item extends z.ZodType>(item: Item, limit: number): z.ZodType<z.output<Item>[]> {
@@ -22,11 +23,17 @@ function checkedPattern(pattern: string): string {
 
 /** The settings that decide what a ranking scores. `compare` takes what it does not set from `retrieval`. */
 export const scoringFields = {
-  k: oneOrMore(z.int().min(1).max(LIMITS.cutoff), LIMITS.metrics).optional(),
-  metrics: oneOrMore(knownMetric, LIMITS.metrics).optional(),
-  level: z.number().positive().optional(),
-  emptyQueries: z.enum(["skip", "zero"]).optional(),
-  orderBy: z.enum(["score", "rank"]).optional(),
+  k: oneOrMore(z.int().min(1).max(LIMITS.cutoff), LIMITS.metrics).optional().describe(
+    `Cutoffs. Default: ${DEFAULT_CUTOFFS.join(", ")}.`,
+  ),
+  metrics: oneOrMore(knownMetric, LIMITS.metrics).optional().describe(
+    `Any of ${METRICS.map(usageOf).join(", ")}. A name without its @k is computed at each cutoff.`,
+  ),
+  level: z.number().positive().optional().describe("The lowest grade that is relevant. Default: any above 0."),
+  emptyQueries: z.enum(["skip", "zero"]).optional().describe(
+    "Whether a query with no relevant document is skipped (default) or scores zero.",
+  ),
+  orderBy: z.enum(["score", "rank"]).optional().describe("What orders a run: its scores (default) or its ranks."),
   docId: z.string().min(1).optional().describe("The field of a hit that names its document, such as metadata.source."),
   docText: z.string().min(1).optional().describe("The field of a hit that holds its text."),
   docIdPattern: z.string().min(1).transform(reporting(checkedPattern)).optional()
