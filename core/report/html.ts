@@ -1,28 +1,26 @@
-import history from "./page/history/history.css" with { type: "text" };
-import reportScript from "./page/script.generated.txt" with { type: "text" };
-import review from "./page/review/review.css" with { type: "text" };
-import base from "./page/styles/base.css" with { type: "text" };
-import cases from "./page/styles/cases.css" with { type: "text" };
-import charts from "./page/styles/charts.css" with { type: "text" };
-import controls from "./page/styles/controls.css" with { type: "text" };
-import layout from "./page/styles/layout.css" with { type: "text" };
-import tables from "./page/styles/tables.css" with { type: "text" };
-import viewer from "./page/styles/viewer.css" with { type: "text" };
-import viewerScript from "./page/viewer.generated.txt" with { type: "text" };
 import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
+import type { StoredSweep } from "../results/runs/report.ts";
 import type { Summary } from "../results/runs/summary.ts";
 import type { Result } from "../suite/result.ts";
 import type { History } from "./history/history.ts";
-import { outlineOf } from "./page/outline/outline.ts";
+import type { Outline } from "./page/outline/model.ts";
+import { historyOutline, suiteOutline, sweepOutline } from "./page/outline/outline.ts";
+import review from "./page/review/review.css" with { type: "text" };
+import reportScript from "./page/script.generated.txt" with { type: "text" };
+import base from "./page/styles/base.css" with { type: "text" };
+import cases from "./page/styles/cases.css" with { type: "text" };
+import layout from "./page/styles/layout.css" with { type: "text" };
+import tables from "./page/styles/tables.css" with { type: "text" };
+import viewerScript from "./page/viewer.generated.txt" with { type: "text" };
 
-const style = [base, layout, controls, tables, charts, cases, review, viewer, history].join("");
+const style = [base, layout, tables, cases, review].join("");
 
 const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';
 
 /** The page's frame around its data. The components in page/ draw all the rest. With no report it is the viewer. */
-export async function* renderPage(report?: Pick<Report, "data" | "verdict" | "rows">): AsyncIterable<string> {
+export async function* renderPage(report?: Report): AsyncIterable<string> {
   const script = report ? reportScript : viewerScript;
   const policy = [
     "default-src 'none'",
@@ -44,13 +42,19 @@ export async function* renderPage(report?: Pick<Report, "data" | "verdict" | "ro
 <body>
 <noscript>This report needs JavaScript. Save the file and open it in a browser.</noscript>
 ${MOUNT}`;
-  const data = report?.data as Result | Summary | History | undefined;
-  if (data && !("tracks" in data)) {
-    yield* dataBlock("outline", "application/json", [JSON.stringify(outlineOf(data, report!.verdict))]);
+  if (report) {
+    yield* dataBlock("outline", "application/json", [JSON.stringify(outlineOf(report))]);
+    yield* dataBlock("result", "application/json", [JSON.stringify(report.data)]);
   }
-  if (data) yield* dataBlock("result", "application/json", [JSON.stringify(data)]);
   if (report?.rows) yield* dataBlock("rows", "application/jsonl", report.rows());
   yield `${SCRIPT_TAG}${script}</script>\n</body>\n</html>\n`;
+}
+
+function outlineOf(report: Report): Outline {
+  const data = report.data as Result | Summary | History;
+  if ("tracks" in data) return historyOutline(data);
+  if ("profiles" in data) return sweepOutline(data, (report as StoredSweep).summaries, report.verdict);
+  return suiteOutline(data, report.verdict);
 }
 
 /** Whether the text is a page of ours with no data between its frame and its script. */

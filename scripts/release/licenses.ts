@@ -5,7 +5,7 @@ import denoLicense from "./deno_license.txt" with { type: "text" };
 import { run } from "./run.ts";
 
 /** Any other import counts as shipped, so that forgetting this list can only add a notice. */
-const DEVELOPMENT_ONLY = ["axe-core", "fast-check", "playwright-core", "yaml"];
+const DEVELOPMENT_ONLY = ["axe-core", "fast-check", "playwright-core", "playwright-for-firefox", "yaml"];
 
 const RUNTIME = `Deno ${Deno.version.deno} (MIT)
 

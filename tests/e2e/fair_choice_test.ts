@@ -57,7 +57,7 @@ Deno.test("each config has its own k, and the cheapest within the margin is name
   await dir.run(["run", "--report", "page.html"]);
   await using page = await openPage(dir.file("page.html"));
   const plot = page.getByRole("img", { name: /recall@k against context/i });
-  await plot.getByTitle(/^small: 1\.0+, 800 chars$/).waitFor();
+  await plot.locator("g g", { hasText: /^small: 1\.0+, 800 chars/ }).waitFor();
 
   dir.write("large.json", runOf(500, () => 3, { cost_usd: 0.001 }));
   dir.write("small.json", runOf(100, () => 7, { cost_usd: 0.002 }));

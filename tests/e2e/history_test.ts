@@ -58,7 +58,7 @@ Deno.test("a history has a row for each commit, marks changed cases and says whe
   await dir.run(["report", "--viewer", "viewer.html"]);
   await using viewer = await openPage(dir.file("viewer.html"));
   await dropFiles(viewer, { "1.json": dir.read("results/beta.json"), "2.json": dir.read("results/zeta.json") });
-  await viewer.getByText("History of these reports").click();
+  await viewer.getByLabel("Report, of 2").selectOption({ label: "History of these reports" });
   await viewer.getByText(/went from 1\.0+ at zeta to 0\.50+ at beta/).waitFor();
 });
 

@@ -42,19 +42,20 @@ test("a sweep's answers", async (t) => {
   const ids = () => casesIn(page);
 
   await t.test("follow the failure's cause, and come right under the leaderboard", async () => {
-    assert.match(await page.locator(".headline").first().innerText(), /pass rate/);
+    assert.match(await page.locator(".headline").first().innerText(), /pass_rate/);
+    assert.equal(await page.locator(".worst a").count(), 3);
     assert.equal(await page.locator(".decision").count(), 0);
     assert.deepEqual((await page.locator("main h3").allTextContents()).slice(0, 2), [
       "Leaderboard of support",
       "Each case",
     ]);
-    assert.match(await page.locator("main").innerText(), /large, at \$8\.\d\d for 1,000 questions/);
-    assert.doesNotMatch(await page.locator("#page").innerText(), /pass_rate|Holm|80% power/);
+    assert.match(await page.locator("main").innerText(), /1\. large: 4\.\d+, \$0\.008\d+/);
+    assert.doesNotMatch(await page.locator("#page").innerText(), /Holm|80% power/);
   });
 
   await t.test("are reached from a failed gate", async () => {
     await page.locator(".headline a").first().click();
-    assert.deepEqual([await chosen(page, "Target"), await chosen(page, "Metric")], ["tiny", "pass rate"]);
+    assert.deepEqual([await chosen(page, "Target"), await chosen(page, "Metric")], ["tiny", "pass_rate"]);
     await assertFocusInView(page);
   });
 
@@ -155,7 +156,7 @@ test("unknown costs and outages sort last, and points that coincide stay apart",
     await page.locator(".grid").getByRole("button", { name: "tiny" }).click();
     assert.match((await rowsOf(page, "Cases")).at(-1).join(), /infra error/);
   }
-  const lefts = await page.locator(".scatter .rank").evaluateAll((all) =>
+  const lefts = await page.locator(".chart circle").evaluateAll((all) =>
     all.map((one) => one.getBoundingClientRect().x)
   );
   const [first, second, third] = lefts.sort((a, b) => a - b);

@@ -65,5 +65,5 @@ test("the policy allows no network and only the page's own script, and the brows
   ]);
   await using page = await openPage(dir.write("edited.html", html.replace("<body>", "<body><script>ran=1</script>")));
   assert.equal(await page.evaluate(() => globalThis.ran), undefined);
-  assert.match(page.incidents.pop(), /Content Security Policy/);
+  assert.match(page.incidents.pop(), /Content.Security.Policy/);
 });

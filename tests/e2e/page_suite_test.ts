@@ -6,6 +6,7 @@ import {
   assertAccessible,
   assertFits,
   casesIn,
+  FIREFOX,
   openEverything,
   openPage,
   rowsOf,
@@ -85,7 +86,8 @@ test("a suite's page", async (t) => {
       await page.emulateMedia({ colorScheme });
       return await page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)[0]));
     };
-    assert.ok(await background("light") > 200 && await background("dark") < 50);
+    // Playwright cannot set Firefox's colour scheme.
+    if (!FIREFOX) assert.ok(await background("light") > 200 && await background("dark") < 50);
     await page.setViewportSize({ width: 360, height: 700 });
     await assertFits(page);
   });
@@ -181,6 +183,19 @@ test("an agent's case shows what was asked, and a tool's error with its text", a
   await using page = await pageOf({ "evalsmith.yaml": "{ cases: c.json, target: o.json }", ...files });
   await page.getByRole("link", { name: "Pay my bill" }).or(page.locator("td.cell button")).first().click();
   assert.match(await page.getByRole("dialog").innerText(), /Pay my bill.*the card expired/s);
+});
+
+test("every metric of a suite's own cases has its value in the grid", async () => {
+  const checks = [{ type: "contains", value: "yes" }, { type: "regex", pattern: "no" }];
+  await using page = await pageOf({
+    "evalsmith.yaml": "{ cases: c.json, target: o.json }",
+    "c.json": [{ id: "a", input: "Well?", checks }],
+    "o.json": [{ id: "a", output: "yes", retrieved: [{ id: "d", text: "four" }] }],
+  });
+  for (const [metric, value] of Object.entries({ contains: "1.000", regex: "0.000", context_chars: "4" })) {
+    await page.getByLabel("Metric").selectOption({ label: metric });
+    assert.equal(await page.locator("td.cell b").innerText(), value, metric);
+  }
 });
 
 test("a report is at most 200 kB before its data", async () => {

@@ -40,7 +40,7 @@ test("a sweep's page", async (t) => {
   });
 
   await t.test("places a dearer model further right and a better one higher, and breaks down by category", async () => {
-    const place = (model) => page.locator(`.scatter [title^="${model}:"]`).first().boundingBox();
+    const place = (model) => page.locator(".chart g g", { hasText: `${model}:` }).first().boundingBox();
     const [large, tiny] = [await place("large"), await place("tiny")];
     assert.ok(large.x > tiny.x && large.y < tiny.y);
     await openEverything(page);
@@ -164,7 +164,7 @@ test("a sweep's drop from its baseline comes first, and a question that newly fa
   using main = folder({ "runs_main.jsonl": jsonLines(passing(() => false)) });
   const flags = ["--baseline", main.file("runs_main.jsonl"), "--fail-on-drop", "pass_rate=0.01"];
   await using page = await pageOf(passing(isBroken), ...flags);
-  assert.match(await page.locator(".headline").innerText(), /pass rate of small on plain/);
+  assert.match(await page.locator(".headline").innerText(), /pass_rate of small on plain/);
   await page.locator(".worst a").click();
   assert.match(page.url(), /#profile-plain\/q2\/small/);
   assert.deepEqual(await page.locator("article .output").allTextContents(), ["Yes.", "No."]);

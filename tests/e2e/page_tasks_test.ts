@@ -56,7 +56,10 @@ test("a sweep's tasks on the page", async (t) => {
   const ids = () => settled(page).then(() => casesIn(page)).then((all) => all.sort());
 
   await t.test("with one model, the headline is its result", async () => {
-    assert.match(await page.locator(".decision").innerText(), /^Pass rate 0%\s+We are 95% sure.*an unknown cost/);
+    assert.match(
+      await page.locator(".decision").innerText(),
+      /^pass_rate is 0\.000\s+We are 95% sure that it is 0\.000 to 0\.\d+/,
+    );
   });
 
   await t.test("a row of the tool table leads to the answers where that tool failed", async () => {

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { jsonLines, suiteFiles, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertAccessible, chosen, dropFiles, openPage, rowsOf } from "../support/browser.ts";
+import { assertAccessible, chosen, dropFiles, FIREFOX, openPage, rowsOf } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 
 test("the viewer", async (t) => {
@@ -98,29 +98,34 @@ test("the viewer", async (t) => {
     await stampAfter({ "result.json": result });
   });
 
-  await t.test("opens the newest sweep of a results folder, and offers the others", async () => {
-    using results = folder({
-      "runs_20260101.jsonl": runs.slice(0, -100),
-      "runs_20260102_1.jsonl": shard(1),
-      "later/runs_20260102_2.jsonl": shard(2),
-      "scores_20260102.json": dir.read("scores.json"),
-      "report_20260102.html": "<p>",
-      "questions.jsonl": '{"id": "q1"}',
-      "result.json": result,
-    });
-    await page.getByLabel("Choose a folder").setInputFiles(results.file("."));
-    const reports = page.getByLabel("Report, of 3");
-    assert.equal(await chosen(page, "Report, of 3"), "runs_20260102_1.jsonl, runs_20260102_2.jsonl");
-    assert.equal(await page.locator(".stamp").innerText(), "SCORED");
-    assert.equal(await page.getByRole("alert").count(), 0);
-    await reports.selectOption({ label: "runs_20260101.jsonl" });
-    await page.locator(".stamp", { hasText: "INCOMPLETE" }).waitFor();
+  // Playwright can neither choose nor drop a folder in Firefox.
+  await t.test(
+    "opens the newest sweep of a results folder, and offers the others",
+    { skip: Boolean(FIREFOX) },
+    async () => {
+      using results = folder({
+        "runs_20260101.jsonl": runs.slice(0, -100),
+        "runs_20260102_1.jsonl": shard(1),
+        "later/runs_20260102_2.jsonl": shard(2),
+        "scores_20260102.json": dir.read("scores.json"),
+        "report_20260102.html": "<p>",
+        "questions.jsonl": '{"id": "q1"}',
+        "result.json": result,
+      });
+      await page.getByLabel("Choose a folder").setInputFiles(results.file("."));
+      const reports = page.getByLabel("Report, of 3");
+      assert.equal(await chosen(page, "Report, of 3"), "runs_20260102_1.jsonl, runs_20260102_2.jsonl");
+      assert.equal(await page.locator(".stamp").innerText(), "SCORED");
+      assert.equal(await page.getByRole("alert").count(), 0);
+      await reports.selectOption({ label: "runs_20260101.jsonl" });
+      await page.locator(".stamp", { hasText: "INCOMPLETE" }).waitFor();
 
-    const session = await page.context().newCDPSession(page);
-    const data = { items: [], files: [results.file("later")], dragOperationsMask: 1 };
-    for (const type of ["dragEnter", "dragOver", "drop"]) {
-      await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
-    }
-    await page.locator(".opened > span", { hasText: "runs_20260102_2.jsonl" }).waitFor();
-  });
+      const session = await page.context().newCDPSession(page);
+      const data = { items: [], files: [results.file("later")], dragOperationsMask: 1 };
+      for (const type of ["dragEnter", "dragOver", "drop"]) {
+        await session.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+      }
+      await page.locator(".opened > span", { hasText: "runs_20260102_2.jsonl" }).waitFor();
+    },
+  );
 });

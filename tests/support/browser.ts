@@ -7,15 +7,24 @@ import { launchChromium } from "../../scripts/chromium.ts";
 /** Long, because it is only ever waited out by a test that fails. */
 const PATIENCE_MS = 60_000;
 
+/** The path of a Firefox to test in, in place of Chromium. */
+export const FIREFOX = Deno.env.get("EVALSMITH_FIREFOX");
+
+/** Later releases of Playwright send a WebDriver BiDi command that Firefox 157 does not have. */
+async function launchFirefox() {
+  const { firefox } = await import("playwright-for-firefox");
+  return await firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX });
+}
+
 let browser;
 after(async () => await (await browser)?.close());
 
 /**
- * Opens an HTML file in Chromium, for `await using`. Leaving the block asserts that the page logged no error, opened
+ * Opens an HTML file in the browser, for `await using`. Leaving the block asserts that the page logged no error, opened
  * no dialog and asked for nothing but its own file.
  */
 export async function openPage(path, options = {}) {
-  browser ??= launchChromium();
+  browser ??= FIREFOX ? launchFirefox() : launchChromium();
   const context = await (await browser).newContext({ offline: true, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
@@ -101,7 +110,9 @@ export function settled(page) {
 /** Asserts that nothing scrolls sideways, and that no table cell is clipped or spills. */
 export async function assertFits(page) {
   await settled(page);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+  const { scrollWidth, clientWidth } = await page.locator("html")
+    .evaluate(({ scrollWidth, clientWidth }) => ({ scrollWidth, clientWidth }));
+  assert.equal(scrollWidth, clientWidth);
   const clipped = await page.locator(".table :is(td, th)").evaluateAll((cells) =>
     cells.filter((cell) => {
       const room = cell.closest(".table").getBoundingClientRect();

@@ -1,7 +1,6 @@
 import { render } from "preact";
 import { exactInteger } from "../../base/values.ts";
 import type { Row } from "../../results/runs/row.ts";
-import { HistoryPage } from "./history/history_page.tsx";
 import { Page } from "./page.tsx";
 
 /** The slower way is needed only to keep the digits of an integer too long for a double. */
@@ -12,7 +11,5 @@ function parse<Value>(json: string): Value {
 }
 
 const [outline, result, rows] = ["outline", "result", "rows"].map((id) => document.getElementById(id)?.textContent);
-const page = outline
-  ? <Page outline={parse(outline)} result={parse(result!)} rows={rows?.split("\n").filter(Boolean).map(parse<Row>)} />
-  : <HistoryPage history={parse(result!)} />;
-render(page, document.getElementById("page")!);
+const parsedRows = rows?.split("\n").filter(Boolean).map(parse<Row>);
+render(<Page outline={parse(outline!)} result={parse(result!)} rows={parsedRows} />, document.getElementById("page")!);

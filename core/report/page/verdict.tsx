@@ -2,12 +2,11 @@ import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { count } from "../../base/text.ts";
 import { fixedGatesLast, type Reason } from "../../base/verdict.ts";
-import { standingOf, whyOf } from "./cases/standing.ts";
-import type { Outline } from "./outline/outline.ts";
+import { metricOf, type ShownCase } from "./cases/model.ts";
+import { standingOf } from "./cases/standing.ts";
+import type { Outline } from "./outline/model.ts";
 import { Disclosure } from "./parts/basics.tsx";
 import { EvidenceContext, Go } from "./parts/links.tsx";
-import { capitalised, inWords } from "./parts/words.ts";
-
 /** Of each cause. */
 const SHOWN_REASONS = 3;
 const SHOWN_CASES = 3;
@@ -16,17 +15,16 @@ const SHOWN_CASES = 3;
 export function VerdictView({ outline: { name, stamp, reasons, decisions } }: { outline: Outline }): VNode {
   const faults = reasons.filter(({ kind }) => kind === "failure" || kind === "problem");
   return (
-    <div class={`verdict ${stamp.tone ?? "neutral"}`}>
-      <div class="verdict-head">
+    <div class={`verdict stack ${stamp.tone ?? ""}`}>
+      <div class="row">
         <p class="stamp">{stamp.label}</p>
         <h1>{name}</h1>
-        <small>evalsmith</small>
       </div>
       {causesOf(faults).map((cause, index) => <Cause key={index} reasons={cause} />)}
-      {decisions.map(({ choice, certainty }) => (
+      {decisions?.map(({ choice, why }) => (
         <div key={choice} class="decision">
           <p class="headline">{choice}</p>
-          <p>{certainty}</p>
+          <p>{why}</p>
         </div>
       ))}
       <Reasons reasons={reasons.filter((one) => !faults.includes(one))} />
@@ -51,30 +49,28 @@ function causesOf(faults: readonly Reason[]): Reason[][] {
 
 function Cause({ reasons: [first, ...others] }: { reasons: Reason[] }): VNode {
   const { placeOf, placeOfReason, sets } = useContext(EvidenceContext);
-  const { section, variant, cases = [], total = cases.length } = first;
+  const { section, variant, metric, cases = [], total = cases.length } = first;
   const set = sets.get(section!);
-  const drawCase = (id: string): VNode | undefined => {
-    const one = set?.cases.find((one) => one.id === id);
-    if (!one) return undefined;
-    const metric = first.metric ?? set!.metrics[0];
-    return (
-      <li key={id}>
-        <Go to={placeOf({ section, variant, metric: first.metric, id })} class="question">{one.input ?? id}</Go>
-        <small class="question">{whyOf(standingOf(one, variant ?? set!.targets[0], metric), metric)}</small>
-      </li>
-    );
-  };
+  const drawCase = (one: ShownCase): VNode => (
+    <li key={one.id}>
+      <Go to={placeOf({ section, variant, metric, id: one.id })} class="question">{one.input ?? one.id}</Go>
+      <small class="question">{standingOf(one, variant ?? set!.targets[0], metricOf(set!, metric)).why()}</small>
+    </li>
+  );
+  const worst = cases.slice(0, SHOWN_CASES).flatMap((id) => set?.cases.find((one) => one.id === id) ?? []);
   const rest = others.slice(SHOWN_REASONS - 1);
   return (
-    <div class="cause">
+    <div class="cause card">
       <p class="headline">
-        <Go to={placeOfReason(first)}>{inWords(first.text)}</Go>
+        <Go to={placeOfReason(first)}>{first.text}</Go>
       </p>
       <Reasons reasons={others.slice(0, SHOWN_REASONS - 1)} />
       {rest.length > 0 && (
-        <Disclosure summary={count(rest.length, "more reason")}>{() => <Reasons reasons={rest} />}</Disclosure>
+        <Disclosure summary={count(rest.length, "more reason")}>
+          <Reasons reasons={rest} />
+        </Disclosure>
       )}
-      {set && cases.length > 0 && <ul class="worst">{cases.slice(0, SHOWN_CASES).map(drawCase)}</ul>}
+      {worst.length > 0 && <ul class="worst stack">{worst.map(drawCase)}</ul>}
       {total > SHOWN_CASES && <Go to={placeOfReason(first)}>All {total} cases</Go>}
     </div>
   );
@@ -84,7 +80,7 @@ function Reasons({ reasons }: { reasons: readonly Reason[] }): VNode | null {
   const { placeOfReason } = useContext(EvidenceContext);
   const items = reasons.map((one, index) => (
     <li key={index}>
-      <Go to={placeOfReason(one)}>{one.metric ? inWords(one.text) : capitalised(inWords(one.text))}</Go>
+      <Go to={placeOfReason(one)}>{one.text}</Go>
     </li>
   ));
   return items.length === 0 ? null : <ul class="reasons">{items}</ul>;

@@ -1,7 +1,6 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { RenderableProps, VNode } from "preact";
 import { clip } from "../../../base/text.ts";
-import { Badge, Disclosure } from "../parts/basics.tsx";
-import { wholeNumber } from "../parts/words.ts";
+import { Badge, Disclosure, wholeNumber } from "../parts/basics.tsx";
 import { Calls } from "./calls.tsx";
 import type { Mark, Part, Step } from "./model.ts";
 
@@ -11,12 +10,10 @@ const PREVIEW_LENGTH = 400;
 interface PartViewProps {
   part: Part;
   drawText(text: string): VNode;
-  /** Its passages. */
-  children: ComponentChildren;
 }
 
-/** What came and how it was marked, and then how it came about. */
-export function PartView({ part, drawText, children }: PartViewProps): VNode {
+/** What came and how it was marked, and then how it came about. The children are its passages. */
+export function PartView({ part, drawText, children }: RenderableProps<PartViewProps>): VNode {
   const { facts = [], title, input, output, checks = [], calls, extra, steps = [] } = part;
   return (
     <>
@@ -61,7 +58,7 @@ export function LongText({ text, isCode }: { text: string; isCode?: boolean }): 
     <>
       <div class="preview">{draw(clip(text, PREVIEW_LENGTH))}</div>
       {text.length > PREVIEW_LENGTH && (
-        <Disclosure summary={`All ${wholeNumber(text.length)} characters`}>{() => draw(text)}</Disclosure>
+        <Disclosure summary={`All ${wholeNumber(text.length)} characters`}>{draw(text)}</Disclosure>
       )}
     </>
   );

@@ -23,7 +23,7 @@ export function Calls({ outcome, extra }: { outcome: Outcome; extra?: string }):
   return rows.length === 0 ? null : (
     <>
       <h4>Expected and actual calls</h4>
-      <ol class="pairs">{rows.map((row, index) => <Row key={index} {...row} status={statusOf(row)} />)}</ol>
+      <ol class="stack">{rows.map((row, index) => <Row key={index} {...row} status={statusOf(row)} />)}</ol>
       {Object.values(outcome.omitted ?? {}).some(Boolean) && <Note>Only part of this trace was stored.</Note>}
     </>
   );
@@ -32,52 +32,33 @@ export function Calls({ outcome, extra }: { outcome: Outcome; extra?: string }):
 function Row({ step, call, status }: CallRow & { status: CallStatus }): VNode {
   const paths = step?.mismatches?.map(({ path }) => path) ?? [];
   const expectedArgs = step?.expected.args ?? {};
-  const wrongTool = step && call && !step.passed && !call.tool.endsWith(step.expected.tool);
+  const drawCall = ({ index, tool, error, args, rawArgs, ignored }: CallRecord): VNode => {
+    const isWrongTool = step && !step.passed && !tool.endsWith(step.expected.tool);
+    const head = (
+      <span class="row">
+        <small>call {index + 1}</small> <code>{isWrongTool ? <mark>{tool}</mark> : tool}</code>
+        {error && <Badge tone="warning">returned an error</Badge>}
+        <Badge tone={status.tone}>{status.label}</Badge>
+      </span>
+    );
+    const given = args ? <Fields args={args} marked={paths} /> : <pre>{rawArgs}</pre>;
+    // Most calls of a real trace are ignored ones, which would bury those that count.
+    return (
+      <div class="call actual">
+        {ignored && !status.tone ? <Disclosure summary={head}>{given}</Disclosure> : [head, given]}
+      </div>
+    );
+  };
   return (
     <li class={`pair ${status.tone ?? ""}`}>
       {step && (
         <div class="call expected">
-          <p class="call-head">
-            <small>expected {step.index + 1}</small> <code>{step.expected.tool}</code>
-          </p>
+          <small>expected {step.index + 1}</small> <code>{step.expected.tool}</code>
           <Fields areMatchers args={expectedArgs} marked={paths.filter(([key]) => Object.hasOwn(expectedArgs, key))} />
         </div>
       )}
-      {call
-        ? <Call call={call} status={status} marked={paths} wrongTool={wrongTool} />
-        : <p class="call actual none">{step?.passed ? "The call was not stored." : "No such call."}</p>}
-      {step && !step.passed && <ul class="failures">{step.reasons.map((text) => <li key={text}>{text}</li>)}</ul>}
+      {call ? drawCall(call) : <p class="call none">{step?.passed ? "The call was not stored." : "No such call."}</p>}
+      {step && !step.passed && <p class="failures prose">{step.reasons.join("\n")}</p>}
     </li>
   );
-}
-
-interface CallProps {
-  call: CallRecord;
-  status: CallStatus;
-  marked: string[][];
-  wrongTool?: boolean;
-}
-
-function Call({ call, status, marked, wrongTool }: CallProps): VNode {
-  const head = (
-    <span class="call-head">
-      <small>call {call.index + 1}</small> <code>{wrongTool ? <mark>{call.tool}</mark> : call.tool}</code>
-      {call.error && <Badge tone="warning">returned an error</Badge>}
-      <Badge tone={status.tone}>{status.label}</Badge>
-    </span>
-  );
-  const args = (): VNode => (
-    <>
-      {call.args ? <Fields args={call.args} marked={marked} /> : <pre>{call.rawArgs}</pre>}
-    </>
-  );
-  // Most calls of a real trace are ignored ones, which would bury those that count.
-  if (call.ignored && !status.tone) {
-    return (
-      <div class="call actual ignored">
-        <Disclosure summary={head}>{args}</Disclosure>
-      </div>
-    );
-  }
-  return <div class="call actual">{head}{args()}</div>;
 }

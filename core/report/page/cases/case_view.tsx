@@ -1,17 +1,16 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { cutoffOf } from "../../../results/retrieval/scores.ts";
+import type { MetricInfo } from "../../../scores/table.ts";
 import { oneOf } from "../address.ts";
 import type { View } from "../history.ts";
-import { Badge, Note } from "../parts/basics.tsx";
-import { Select, StepButton } from "../parts/controls.tsx";
+import { Badge, menu, Note, stepButton } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Sheet } from "../parts/sheet.tsx";
-import { inWords } from "../parts/words.ts";
 import { PartView } from "./answer.tsx";
-import { type Answer, type CaseSet, checked, type ShownCase } from "./model.ts";
+import { type Answer, type CaseSet, checked, metricOf, type Part, type ShownCase } from "./model.ts";
 import { Passages } from "./passages.tsx";
-import { isPassRate, type Line, standingOf, valueText } from "./standing.ts";
+import { type Line, standingOf, valueText } from "./standing.ts";
 import { wordDiff } from "./word_diff.ts";
 
 const STORED = "stored baseline";
@@ -21,7 +20,7 @@ interface CaseViewProps {
   one: ShownCase;
   set: CaseSet;
   view: View;
-  metric: string;
+  metric: MetricInfo;
   /** The list that Next and Previous go through. */
   lines: readonly Line[];
 }
@@ -34,7 +33,7 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
   const { answers } = standingOf(one, target, metric);
   const answer = answers.find(({ repeat }) => String(repeat) === item[2]) ?? answers[0];
 
-  const before = storedAnswer(one, target);
+  const before = storedAnswer(set, one, target);
   const others = [...before ? [STORED] : [], ...targets.filter((name) => name !== target)];
   const usual = before ? STORED : set.against && (oneOf(set.against, others) ?? others[0]);
   const against = filters.against === "" ? undefined : oneOf(filters.against, others) ?? usual;
@@ -51,10 +50,10 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
   );
   const [isOtherShown, setOtherShown] = useState(false);
   const isShown = (side: Answer): boolean => (side === other) === (isOtherShown && other !== undefined);
-  const cutoff = metric.split("@")[1];
-  const metrics = set.metrics.filter((name) =>
-    !isPassRate(name) &&
-    (name === metric || (cutoff && name.endsWith(`@${cutoff}`)) || one.falls?.some((fall) => fall.metric === name))
+  const cutoff = cutoffOf(metric.name);
+  const metrics = set.metrics.filter(({ name, isPassRate }) =>
+    !isPassRate &&
+    (name === metric.name || name.endsWith(`@${cutoff}`) || one.falls?.some((fall) => fall.metric === name))
   );
 
   const column = ({ side, parts }: typeof sides[number], index: number): VNode => {
@@ -65,7 +64,7 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
       const marked = pieces.map(({ text, changed }, at) => changed ? <Changed key={at}>{text}</Changed> : text);
       return <p class="prose output" dir="auto">{marked}</p>;
     };
-    const drawn = parts.map((part, at) => (
+    const drawPart = (part: Part, at: number): VNode => (
       <PartView key={at} part={part} drawText={drawText}>
         {part.passages && (
           <Passages
@@ -73,21 +72,21 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
             other={sides[1 - index]?.parts[at]?.passages}
             isLater={side === answer}
             level={set.level}
-            cutoff={cutoffOf(metric)}
+            cutoff={cutoff}
           />
         )}
       </PartView>
-    ));
+    );
+    const { badge, tone } = checked(side.passed);
+    const measured = metrics.filter(({ name }) => Number.isFinite(side.values[name]));
     return (
       <article key={`${one.id} ${index}`} class={isShown(side) ? "stack" : "stack behind"} aria-label={side.target}>
-        <h3>
-          {side.target} {side.passed !== null && <Badge {...checked(side.passed)}>{checked(side.passed).badge}</Badge>}
+        <h3 class="row">
+          {side.target} {side.passed !== null && <Badge tone={tone}>{badge}</Badge>}
           {side.fault && <Badge tone={side.fault.tone}>{side.fault.text}</Badge>}
-          {metrics.filter((name) =>
-            typeof side.values[name] === "number"
-          ).map((name) => <Badge key={name}>{inWords(name)} {valueText(side.values[name]!, name, set)}</Badge>)}
+          {measured.map((one) => <Badge key={one.name}>{one.name} {valueText(side.values[one.name]!, one)}</Badge>)}
         </h3>
-        {drawn.length > 0 ? drawn : <Note>Its answer was not stored.</Note>}
+        {parts.length > 0 ? parts.map(drawPart) : <Note>Its answer was not stored.</Note>}
       </article>
     );
   };
@@ -95,14 +94,25 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
   const position = lines.findIndex((line) => line.one === one);
   const step = (text: string, line: Line | undefined): VNode => {
     const to = line && (line.matches.find((match) => match.target === target) ?? line.matches[0]);
-    return (
-      <StepButton onStep={to && (() => view.turnTo([line.one.id, to.target, String(to.repeat)]))}>{text}</StepButton>
-    );
+    return stepButton(text, to && (() => view.turnTo([line.one.id, to.target, String(to.repeat)])));
   };
-  const repeatText = (repeat: string): string => {
-    const { passed, fault } = answers.find((one) => String(one.repeat) === repeat)!;
-    return passed === false ? `${repeat} ✕ ${fault?.text ?? "failed"}` : repeat;
-  };
+  const repeats = answers.toSorted((a, b) => a.repeat - b.repeat);
+  const repeatMenu = menu(
+    "Repeat",
+    repeats.map(({ repeat }) => String(repeat)),
+    String(answer.repeat),
+    (repeat) => view.turnTo([one.id, target, repeat!]),
+    repeats.map(({ repeat, passed, fault }) => `${repeat}${passed === false ? ` ✕ ${fault?.text ?? "failed"}` : ""}`),
+  );
+  const drawTab = ({ side }: typeof sides[number]): VNode => (
+    <button
+      type="button"
+      aria-pressed={isShown(side)}
+      onClick={() => setOtherShown(side === other)}
+    >
+      {side.target}
+    </button>
+  );
   return (
     <Sheet
       caption={[one.input && one.input !== one.id && one.id, ...one.tags ?? []].filter(Boolean).join(" · ")}
@@ -111,66 +121,27 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
     >
       {one.notes?.map((text) => <Note key={text}>{text}</Note>)}
       <div class="filters">
-        {targets.length > 1 && (
-          <Select
-            label="Answer of"
-            options={targets}
-            value={target}
-            onChange={(to) => view.turnTo([one.id, to!])}
-          />
-        )}
-        {answers.length > 1 && (
-          <Select
-            label="Repeat"
-            options={answers.map(({ repeat }) => repeat).sort((a, b) => a - b).map(String)}
-            textOf={repeatText}
-            value={String(answer.repeat)}
-            onChange={(repeat) => view.turnTo([one.id, target, repeat!])}
-          />
-        )}
-        {others.length > 0 && (
-          <Select
-            label="Compare with"
-            none="none"
-            options={others}
-            value={against}
-            onChange={(against = "") => view.filter({ against })}
-          />
-        )}
-        {outputs.some(Boolean) && (
-          <Select
-            label="Text"
-            options={TEXT_MODES}
-            value={mode}
-            onChange={(text) => view.filter({ text })}
-          />
-        )}
+        {menu("Answer of", targets, target, (to) => view.turnTo([one.id, to!]))}
+        {repeatMenu}
+        {menu("Compare with", ["", ...others], against ?? "", (against) => view.filter({ against }), [
+          "none",
+          ...others,
+        ])}
+        {outputs.some(Boolean) && menu("Text", TEXT_MODES, mode, (text) => view.filter({ text }))}
       </div>
-      {other && (
-        <div class="side-switch" role="group" aria-label="Answer shown">
-          {sides.map(({ side }, index) => (
-            <button
-              key={index}
-              type="button"
-              aria-pressed={isShown(side)}
-              onClick={() => setOtherShown(side === other)}
-            >
-              {side.target}
-            </button>
-          ))}
-        </div>
-      )}
+      {other && <div class="side-switch" role="group" aria-label="Answer shown">{sides.map(drawTab)}</div>}
       <div class="sides">{sides.map(column)}</div>
     </Sheet>
   );
 }
 
 /** What is known of a case in the stored baseline, if the target has fallen since. */
-function storedAnswer(one: ShownCase, target: string): Answer | undefined {
+function storedAnswer(set: CaseSet, one: ShownCase, target: string): Answer | undefined {
   const falls = one.falls?.filter((fall) => fall.target === target) ?? [];
   if (falls.length === 0) return undefined;
   const was = falls.find(({ was }) => was)?.was;
   const values = { ...was?.values, ...Object.fromEntries(falls.map(({ metric, before }) => [metric, before])) };
-  const passed = was?.passed ?? (falls.some(({ metric, before }) => isPassRate(metric) && before === 1) || null);
-  return { repeat: 1, why: () => undefined, parts: () => [], ...was, target: STORED, passed, values };
+  const passed = was?.passed ??
+    (falls.some(({ metric, before }) => metricOf(set, metric).isPassRate && before === 1) || null);
+  return { repeat: 1, parts: () => [], ...was, target: STORED, passed, values };
 }

@@ -5,31 +5,17 @@ type Path = readonly string[];
 
 interface FieldsProps {
   args: Record<string, unknown>;
-  marked?: readonly Path[];
+  marked: readonly Path[];
   /** Whether the values are matchers, and not what a call was given. */
   areMatchers?: boolean;
 }
 
 /** A call's arguments, a line for each, with the values at the `marked` paths picked out. */
-export function Fields({ args, marked = [], areMatchers }: FieldsProps): VNode {
-  const absent = new Set(marked.map(([key]) => key).filter((key) => key !== undefined && !Object.hasOwn(args, key)));
-  return (
-    <ul class="fields">
-      {Object.entries(args).map(([key, value]) => (
-        <li key={key}>
-          <span class="muted">{key}:</span> {(areMatchers ? matcher : json)(value, within(marked, key))}
-        </li>
-      ))}
-      {[...absent].map((key) => (
-        <li key={key}>
-          <span class="muted">{key}:</span>{" "}
-          <mark>
-            <i>absent</i>
-          </mark>
-        </li>
-      ))}
-    </ul>
-  );
+export function Fields({ args, marked, areMatchers }: FieldsProps): VNode {
+  const keys = new Set([...Object.keys(args), ...marked.flatMap((path) => path.slice(0, 1))]);
+  const draw = (key: string): ComponentChildren =>
+    Object.hasOwn(args, key) ? (areMatchers ? matcher : json)(args[key], within(marked, key)) : <mark>absent</mark>;
+  return <pre>{[...keys].map((key) => <div key={key}><span class="muted">{key}:</span> {draw(key)}</div>)}</pre>;
 }
 
 function within(paths: readonly Path[], key: string): Path[] {

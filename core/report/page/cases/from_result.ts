@@ -8,30 +8,41 @@ import type { PromptCase, RegressionResult, Side } from "../../../results/prompt
 import { PROMPT_STATUSES } from "../../../results/prompts/statuses.ts";
 import { whyWeak } from "../../../results/retrieval/explain.ts";
 import type { QueryEvidence, RetrievalResult } from "../../../results/retrieval/result.ts";
-import { cutoffOf, headlineMetric } from "../../../results/retrieval/scores.ts";
+import { cutoffOf } from "../../../results/retrieval/scores.ts";
 import type { KeptRow } from "../../../results/runs/row.ts";
 import type { Summary } from "../../../results/runs/summary.ts";
 import type { BaselineResult, Fallen } from "../../../scores/baseline/result.ts";
 import type { Result } from "../../../suite/result.ts";
+import type { History } from "../../history/history.ts";
+import type { Outline, OutlineSection } from "../outline/model.ts";
 import { rowAnswer, rowCases } from "./from_rows.ts";
-import { type Answer, type CaseSet, checked, FORBIDDEN, type ShownCase } from "./model.ts";
+import { type Answer, type Cases, type CaseSet, checked, FORBIDDEN, type ShownCase } from "./model.ts";
 
 const NOW = "this run";
 
 /** By a section's key in the result, or by profile. */
-export function caseSetsOf(result: Result | Summary, rows: readonly KeptRow[] = []): Map<string, CaseSet> {
+export function caseSetsOf(
+  { sections }: Outline,
+  result: Result | Summary | History,
+  rows: readonly KeptRow[] = [],
+): Map<string, CaseSet> {
   const sets = new Map<string, CaseSet>();
-  const add = <Was>(key: string, set: CaseSet, answerOf: (was: Was) => Answer): void => {
-    if (result.baseline) addFalls(set, key, result.baseline, answerOf);
-    sets.set(key, set);
+  const sectionOf = (key: string): OutlineSection => sections.find((one) => one.key === key)!;
+  if ("tracks" in result) return sets;
+  const add = <Was>(key: string, cases: Cases, answerOf: (was: Was) => Partial<Answer>): void => {
+    if (result.baseline) addFalls(cases, key, result.baseline, answerOf);
+    sets.set(key, { ...cases, metrics: sectionOf(key).metrics! });
   };
   if ("profiles" in result) {
-    const byProfile = Map.groupBy(rows, ({ profile }) => profile);
-    for (const one of result.profiles) add(one.name, rowCases(one, byProfile.get(one.name) ?? []), textAnswer);
+    for (const one of result.profiles) {
+      const cases = rowCases(one, rows.filter(({ profile }) => profile === one.name), sectionOf(one.name));
+      // Of a sweep's baseline, only the text is kept.
+      add<KeptRow>(one.name, cases, ({ answer }) => ({ parts: () => [{ output: answer }] }));
+    }
     return sets;
   }
   const { cases, retrieval, comparison, toolCalls, regression } = result;
-  if (cases) add<KeptRow>("cases", rowCases(cases, cases.rows), rowAnswer);
+  if (cases) add<KeptRow>("cases", rowCases(cases, cases.rows, sectionOf("cases")), rowAnswer);
   if (retrieval) add<QueryEvidence>("retrieval", queries(retrieval), (was) => rankedAnswer(NOW, {}, was));
   if (comparison) add<QueryEvidence>("comparison", compared(comparison), (was) => rankedAnswer(NOW, {}, was));
   if (toolCalls) add<CaseResult>("toolCalls", traces(toolCalls), (was) => tracedAnswer(was, toolCalls));
@@ -39,7 +50,12 @@ export function caseSetsOf(result: Result | Summary, rows: readonly KeptRow[] = 
   return sets;
 }
 
-function addFalls<Was>(set: CaseSet, key: string, baseline: BaselineResult, answerOf: (was: Was) => Answer): void {
+function addFalls<Was>(
+  set: Cases,
+  key: string,
+  baseline: BaselineResult,
+  answerOf: (was: Was) => Partial<Answer>,
+): void {
   // Older results list only the cases that lost most, and the first release's name no section.
   const fallen: Fallen[] = baseline.fallen ??
     [...baseline.losses, ...baseline.caseLosses ?? []].map((loss) => ({ ...loss, was: loss.evidence?.before }));
@@ -48,41 +64,25 @@ function addFalls<Was>(set: CaseSet, key: string, baseline: BaselineResult, answ
     one.falls = byId.get(one.id)?.map(({ variant = set.targets[0], was, ...fall }) => (
       { ...fall, target: variant, was: was && answerOf(was as Was) }
     ));
-    for (const { metric } of one.falls ?? []) if (!set.metrics.includes(metric)) set.metrics.push(metric);
   }
-}
-
-/** Of a sweep's baseline, only the text is kept. */
-function textAnswer({ answer }: { answer: string }): Answer {
-  return { target: NOW, repeat: 1, passed: null, values: {}, why: () => undefined, parts: () => [{ output: answer }] };
 }
 
 function rankedAnswer(target: string, values: Answer["values"], evidence: QueryEvidence = {}, level?: number): Answer {
   const why = (metric: string): string => whyWeak(evidence, cutoffOf(metric) || Infinity, level);
-  const parts: Answer["parts"] =
-    () => [{ passages: { top: evidence.top, missed: evidence.missed, allMissed: evidence.allMissed } }];
-  return { target, repeat: 1, passed: null, values, why, parts };
+  const { top, missed, allMissed } = evidence;
+  return { target, repeat: 1, passed: null, values, why, parts: () => [{ passages: { top, missed, allMissed } }] };
 }
 
-function queries(retrieval: RetrievalResult): CaseSet {
+function queries(retrieval: RetrievalResult): Cases {
   const { level } = retrieval.settings;
-  return {
-    targets: [NOW],
-    metrics: [...new Set([headlineMetric(retrieval), ...Object.keys(retrieval.metrics)])],
-    level,
-    cases: retrieval.perQuery.map((query) => (
-      {
-        id: query.queryId,
-        input: query.text,
-        tags: query.tags,
-        answers: [rankedAnswer(NOW, query.metrics, query, level)],
-      }
-    )),
-    total: totalOf(retrieval, "perQuery"),
-  };
+  const cases = retrieval.perQuery.map((query) => {
+    const { queryId: id, text: input, tags, metrics } = query;
+    return { id, input, tags, answers: [rankedAnswer(NOW, metrics, query, level)] };
+  });
+  return { targets: [NOW], level, cases, total: totalOf(retrieval, "perQuery") };
 }
 
-function compared(comparison: ComparisonResult): CaseSet {
+function compared(comparison: ComparisonResult): Cases {
   const { configs, metric, winner, runnerUp, pairs, bootstrap, perQuery, settings: { level } } = comparison;
   const names = configs.map(({ name }) => name);
   const cases = perQuery.map(({ queryId, text, tags, values, evidence }) => ({
@@ -93,16 +93,16 @@ function compared(comparison: ComparisonResult): CaseSet {
   }));
   const targets = [...new Set([winner, ...names])];
   const total = totalOf(comparison, "perQuery");
-  return { targets, against: runnerUp, metrics: [metric], level, pairs, bootstrap, cases, total };
+  return { targets, against: runnerUp, level, pairs, bootstrap, cases, total };
 }
 
-function traces(toolCalls: ToolCallsResult): CaseSet {
+function traces(toolCalls: ToolCallsResult): Cases {
   const trials = toolCalls.cases ?? [{ ...toolCalls, id: "trace", trial: 1, digest: "" }];
   const cases = [...Map.groupBy(trials, ({ id }) => id)].map(([id, members]) => (
     { id, input: members[0].input, tags: members[0].tags, answers: members.map((one) => tracedAnswer(one, toolCalls)) }
   ));
   const total = toolCalls.caseCounts?.ids ?? cases.length;
-  return { targets: [NOW], metrics: ["tool_pass_rate", "tool_calls"], cases, total };
+  return { targets: [NOW], cases, total };
 }
 
 function tracedAnswer(trial: CaseResult, toolCalls: ToolCallsResult): Answer {
@@ -123,9 +123,9 @@ function tracedAnswer(trial: CaseResult, toolCalls: ToolCallsResult): Answer {
   };
 }
 
-function prompts({ perCase, cases }: RegressionResult): CaseSet {
+function prompts({ perCase, cases }: RegressionResult): Cases {
   const targets = ["candidate", "baseline"];
-  return { targets, against: "baseline", metrics: ["prompt_pass_rate"], cases: perCase.map(prompted), total: cases };
+  return { targets, against: "baseline", cases: perCase.map(prompted), total: cases };
 }
 
 function prompted(one: PromptCase): ShownCase {

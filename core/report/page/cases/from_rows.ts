@@ -6,10 +6,10 @@ import { aroundSnippet } from "../../../matching/around.ts";
 import { callsOf } from "../../../results/runs/call_records.ts";
 import type { KeptRow } from "../../../results/runs/row.ts";
 import type { ProfileSummary } from "../../../results/runs/summary.ts";
-import { mean } from "../../../stats/basics.ts";
 import type { TrialTurn } from "../../../trials/trial.ts";
-import { wholeNumber } from "../parts/words.ts";
-import { type Answer, type CaseSet, checked, FORBIDDEN, type Mark, type Part, type Step } from "./model.ts";
+import { type OutlineSection, rowKey } from "../outline/model.ts";
+import { wholeNumber } from "../parts/basics.tsx";
+import { type Answer, type Cases, checked, FORBIDDEN, type Mark, type Part, type Step } from "./model.ts";
 
 const STATUSES: Record<string, (row: KeptRow) => unknown> = {
   "not judged": ({ judging }) => judging === "pending" || judging === "unusable",
@@ -22,74 +22,47 @@ const STATUSES: Record<string, (row: KeptRow) => unknown> = {
   "hit the iteration cap": ({ hit_iteration_cap }) => hit_iteration_cap,
 };
 
-const OUTCOMES: Record<string, string | undefined> = {
-  server_error: "server error",
-  invalid_arguments: "invalid arguments",
-  unknown_tool: "no such tool",
-};
-
-export function rowCases(profile: ProfileSummary, rows: readonly KeptRow[]): CaseSet {
-  const { metric, models, dimensions, verdict, failures, questions } = profile;
+export function rowCases(
+  profile: ProfileSummary,
+  rows: readonly KeptRow[],
+  { metrics, rowValues }: OutlineSection,
+): Cases {
+  const { models, verdict, failures, questions } = profile;
   const failuresOf = Map.groupBy(failures, ({ qid }) => qid);
   const ordered = rows.toSorted((a, b) => a.question_index - b.question_index || a.repeat - b.repeat);
   const cases = [...Map.groupBy(ordered, ({ qid }) => qid)].map(([id, members]) => {
     const [{ question, turns, expectation, category, tags = [] }] = members;
-    const whyOf = (row: KeptRow): string | undefined => {
+    const answerOf = (row: KeptRow): Answer => {
       const { reason, blame } = failuresOf.get(id)?.find(({ model }) => model === row.model) ?? {};
-      return blame ? `${reason} (blame: ${blame})` : reason;
+      const values = rowValues![rowKey(row)]?.map((value, at) => [metrics![at].name, value]) ?? [];
+      const why = row.status === "infra_error" ? row.errors.at(-1) : blame ? `${reason} (blame: ${blame})` : reason;
+      return { ...rowAnswer(row), values: Object.fromEntries(values), why: () => why };
     };
     return {
       id,
       input: turns?.[0]?.question ?? question,
       tags: tagsOf({ tags, category }),
       notes: expectation ? [`Expectation: ${expectation}`] : [],
-      answers: members.map((row) => rowAnswer(row, whyOf(row))),
+      answers: members.map(answerOf),
     };
   });
-  const measured = models.flatMap((model) => Object.keys(model.metrics ?? {}));
-  return {
-    targets: models.map(({ model }) => model),
-    metrics: [...new Set([metric ?? "pass_rate", ...measured])],
-    judged: ["score", ...dimensions],
-    pairs: verdict?.pairs,
-    cases,
-    total: profile.omitted?.rows ? questions : cases.length,
-  };
+  const total = profile.omitted?.rows ? questions : cases.length;
+  return { targets: models.map(({ model }) => model), pairs: verdict?.pairs, cases, total };
 }
 
-export function rowAnswer(row: KeptRow, why?: string): Answer {
+export function rowAnswer(row: KeptRow): Answer {
   const { model: target, repeat, status, passed } = row;
-  const isOutage = status === "infra_error";
-  const error = { text: status.replace("_", " "), tone: isOutage ? "warning" : "bad" } as const;
+  const error = { text: status.replace("_", " "), tone: status === "infra_error" ? "warning" : "bad" } as const;
   const isForbidden = (row.forbidden_calls ?? row.expected_calls?.forbidden)?.length;
   return {
     target,
     repeat,
     passed,
-    values: isOutage ? {} : valuesOf(row),
+    values: row.metrics ?? {},
     fault: isForbidden ? FORBIDDEN : status === "ok" ? undefined : error,
     statuses: Object.keys(STATUSES).filter((name) => STATUSES[name](row)),
     failedTools: failedTools(row),
-    why: () => isOutage ? row.errors.at(-1) : why,
     parts: () => partsOf(row),
-  };
-}
-
-function valuesOf(row: KeptRow): Answer["values"] {
-  const scores = Object.values(row.scores);
-  const { latency_s, in_tokens, out_tokens, n_tool_calls: calls } = row;
-  return {
-    score: scores.length === 0 || scores.includes(null) ? null : mean(scores as number[]),
-    pass_rate: row.passed === null ? null : Number(row.passed),
-    tool_use_rate: Number(row.called_any_tool),
-    tool_success_rate: calls === 0 ? null : 1 - failedTools(row).length / calls,
-    context_recall: row.context_recall,
-    latency_s,
-    latency_p95_s: latency_s,
-    tokens: in_tokens === null || out_tokens === null ? null : in_tokens + out_tokens,
-    cost_usd: row.cost_usd,
-    ...row.metrics,
-    ...row.scores,
   };
 }
 
@@ -190,7 +163,11 @@ function transcriptSteps({ transcript, calls = [] }: KeptRow): Step[] {
     if (message.role === "tool") {
       const record = results.length === calls.length ? calls[results.indexOf(message)] : undefined;
       // A server may take arguments that do not fit its schema, so a call can fail with no error.
-      const fault = OUTCOMES[record?.outcome ?? ""] ?? (message.is_error ? "error" : undefined);
+      const fault = record && record.outcome !== "ok"
+        ? record.outcome.replace("_", " ")
+        : message.is_error
+        ? "error"
+        : undefined;
       const time = record ? ` · ${wholeNumber(record.seconds * 1000)} ms` : "";
       return [resultStep(message.name + time, message.content, fault)];
     }

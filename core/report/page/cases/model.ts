@@ -3,6 +3,7 @@
 import type { Tone } from "../../../base/verdict.ts";
 import type { QueryEvidence } from "../../../results/retrieval/result.ts";
 import type { Loss } from "../../../scores/baseline/result.ts";
+import type { MetricInfo } from "../../../scores/table.ts";
 import type { BootstrapSettings } from "../../../stats/bootstrap.ts";
 import type { Pair } from "../../../stats/schema.ts";
 import type { Outcome } from "../../../trials/checked_calls.ts";
@@ -14,9 +15,7 @@ export interface CaseSet {
   /** The one that is put beside it at first. */
   against?: string;
   /** The first is the one that is shown at first. */
-  metrics: string[];
-  /** Those on the judge's scale. */
-  judged?: string[];
+  metrics: MetricInfo[];
   /** The lowest grade of a passage that is relevant. */
   level?: number;
   /** The targets' tests against each other, on the first metric. */
@@ -26,6 +25,8 @@ export interface CaseSet {
   /** Above the number of `cases` when the result was cut short. */
   total: number;
 }
+
+export type Cases = Omit<CaseSet, "metrics">;
 
 export interface ShownCase {
   id: string;
@@ -39,7 +40,7 @@ export interface ShownCase {
 
 export interface Fall extends Pick<Loss, "metric" | "before" | "after" | "why"> {
   target: string;
-  was?: Answer;
+  was?: Partial<Answer>;
 }
 
 /** One repeat of one target. */
@@ -56,7 +57,7 @@ export interface Answer {
   /** What else the status filter finds it by. */
   statuses?: string[];
   failedTools?: string[];
-  why(metric: string): string | undefined;
+  why?(metric: string): string | undefined;
   /** Made on demand, as few of many answers are opened. A conversation has a part for each turn. */
   parts(): Part[];
 }
@@ -97,4 +98,9 @@ export const FORBIDDEN = { text: "forbidden call", tone: "bad" } as const;
 export function checked(passed: boolean | null, name?: string, reason?: string): Mark {
   if (passed === null) return { badge: "undecided", tone: "warning", name, reason };
   return { badge: passed ? "✓ pass" : "✕ fail", tone: passed ? "good" : "bad", name, reason };
+}
+
+/** The metric of that name, or else the first. */
+export function metricOf({ metrics }: CaseSet, name: string | undefined): MetricInfo {
+  return metrics.find((metric) => metric.name === name) ?? metrics[0];
 }

@@ -5,7 +5,6 @@ import { known } from "../../../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP } from "../../../stats/bootstrap.ts";
 import { comparePaired } from "../../../stats/paired.ts";
 import { oneOf } from "../address.ts";
-import { inWords } from "../parts/words.ts";
 import type { CaseSet } from "./model.ts";
 import type { Line } from "./standing.ts";
 
@@ -15,18 +14,16 @@ const MOST_VALUES = 10_000;
 interface PairVerdictProps {
   set: CaseSet;
   lines: readonly Line[];
-  metric: string;
-  target: string | undefined;
-  against: string | undefined;
+  target?: string;
+  against?: string;
 }
 
 /** Two targets' gap on the cases that are listed. With nothing chosen, the section has said it already. */
-export function PairVerdict({ set, lines, metric, target, against }: PairVerdictProps): VNode | null {
+export function PairVerdict({ set, lines, target, against }: PairVerdictProps): VNode | null {
   const { targets, metrics, cases, bootstrap = DEFAULT_BOOTSTRAP } = set;
   const isWhole = lines.length === cases.length;
   const pairs = useMemo(() => {
-    if (metric !== metrics[0] || set.pairs!.length === 0) return undefined;
-    if (isWhole) return set.pairs;
+    if (isWhole || set.pairs!.length === 0) return set.pairs;
     if (lines.length * targets.length > MOST_VALUES) return undefined;
     // In the cases' own order, so that the resampling does not depend on the list's.
     const listed = lines.toSorted((a, b) => a.position - b.position);
@@ -44,7 +41,7 @@ export function PairVerdict({ set, lines, metric, target, against }: PairVerdict
   const verdict = significant ? `${delta.mean > 0 ? a : b} is better` : "we cannot tell which is better";
   return (
     <p class={`callout ${significant ? "good" : "warning"}`} role="status">
-      On {count(wins + ties + losses, "case")}, <b>{verdict}</b>: {a} minus {b} in {inWords(metric)} is{" "}
+      On {count(wins + ties + losses, "case")}, <b>{verdict}</b>: {a} minus {b} in {metrics[0].name} is{" "}
       {decimal(delta.mean)} ({range(delta)}, p {pText(pValue)}).
     </p>
   );

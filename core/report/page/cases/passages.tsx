@@ -1,4 +1,5 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
+import type { Tone } from "../../../base/verdict.ts";
 import type { Around } from "../../../matching/around.ts";
 import { isRelevant } from "../../../ranking/ranking.ts";
 import { missCounts, whyMissed } from "../../../results/retrieval/explain.ts";
@@ -21,48 +22,31 @@ interface PassagesProps {
 }
 
 /** What was retrieved and what was missed. Each hit says where the other ranking has it. */
-export function Passages(
-  { ranking: { top, missed = [], allMissed }, other, isLater, level, cutoff }: PassagesProps,
-): VNode {
+export function Passages({ ranking, other, isLater, level, cutoff }: PassagesProps): VNode {
+  const { top, missed = [], allMissed } = ranking;
   if (!top) return <Note>This result does not hold the ranking. Run it again with --explain and the case's id.</Note>;
-  const drawHit = (hit: Hit, index: number): VNode => {
+  const hits = top.map((hit, index) => {
     const tone = isRelevant(hit.grade ?? 0, level) && !hit.repeat ? "good" : hit.around?.cut && "warning";
     const move = hit.repeat ? "a repeat, which gains nothing" : other?.top && moveOf(hit, index + 1, other, isLater);
     return (
-      <li key={index} class={tone} data-cutoff={index === cutoff ? `below the top ${cutoff}` : undefined}>
-        <Passage hit={hit} rank={index + 1} remark={move}>
-          {hit.grade !== null && <Badge tone={tone}>grade {hit.grade}</Badge>}
-        </Passage>
+      <li key={index} data-cutoff={index === cutoff ? `below the top ${cutoff}` : undefined}>
+        {drawHit(hit, index + 1, tone, move)}
       </li>
     );
-  };
+  });
   return (
     <>
       <h4>Passages</h4>
-      {top.length === 0 ? <Note tone="warning">Nothing was retrieved.</Note> : <ol class="hits">{top.map(drawHit)}</ol>}
+      {top.length === 0 ? <Note tone="warning">Nothing was retrieved.</Note> : <ol class="stack">{hits}</ol>}
       {missed.length > 0 && <h4>Missed: {missCounts({ missed, allMissed }).join(", ")}</h4>}
-      {missed.length > 0 && (
-        <ul class="hits">
-          {missed.map((miss, index) => (
-            <li key={index} class={miss.rank === null ? "bad" : "warning"}>
-              <Passage hit={miss} rank={miss.rank} remark={whyMissed(miss)}>
-                <Badge>grade {miss.grade}</Badge>
-              </Passage>
-            </li>
-          ))}
-        </ul>
-      )}
+      {missed.map((miss) => drawHit(miss, miss.rank, miss.rank === null ? "bad" : "warning", whyMissed(miss)))}
     </>
   );
 }
 
 /** The earlier ranking marks only the hits that left the top. */
-function moveOf(
-  hit: Hit,
-  rank: number,
-  { top = [], missed = [] }: QueryEvidence,
-  isLater: boolean,
-): string | undefined {
+function moveOf(hit: Hit, rank: number, other: QueryEvidence, isLater: boolean): string | undefined {
+  const { top = [], missed = [] } = other;
   // A hit with no id is named after its rank, so only its text tells it from the others.
   const keyOf = ({ id, excerpt }: Hit): string | undefined => /^#\d+$/.test(id) ? excerpt : id;
   if (keyOf(hit) === undefined) return undefined;
@@ -76,15 +60,15 @@ function moveOf(
   return otherRank === rank ? "same" : `${otherRank > rank ? "↑" : "↓"} from ${otherRank}`;
 }
 
-function Passage(
-  { hit, rank, remark, children }: { hit: Hit; rank: number | null; remark?: string; children: ComponentChildren },
-): VNode {
+function drawHit({ id, grade, around, excerpt }: Hit, rank: number | null, tone?: Tone, remark?: string): VNode {
   return (
-    <div class="hit">
-      <p class="hit-head">
-        <span class="muted">{rank ?? "–"}</span> <b>{hit.id}</b> {children} <small>{remark}</small>
+    <div class={`hit ${tone ?? ""}`}>
+      <p class="row">
+        <span class="muted">{rank ?? "–"}</span> <b>{id}</b>{" "}
+        {grade !== null && <Badge tone={tone}>grade {grade}</Badge>}
+        <small>{remark}</small>
       </p>
-      {hit.around ? drawAround(hit.around) : hit.excerpt && <LongText text={hit.excerpt} />}
+      {around ? drawAround(around) : excerpt && <LongText text={excerpt} />}
     </div>
   );
 }

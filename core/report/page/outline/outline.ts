@@ -1,60 +1,41 @@
-// Made when a report is written, so that its script needs no schema or scorer. The viewer makes it in the browser.
-
-import { type Block, deciding, figure, leadOf, left, note, right, table, under } from "../../../base/blocks.ts";
-import { count, range } from "../../../base/text.ts";
-import { type Reason, STAMPS, type Tone, type Verdict } from "../../../base/verdict.ts";
+import { type Block, deciding, figure, leadOf, left, note, rich, right, table, under } from "../../../base/blocks.ts";
+import { count, decimal, dollars, range } from "../../../base/text.ts";
+import { type Reason, STAMPS } from "../../../base/verdict.ts";
+import { tableOfRows } from "../../../results/cases/result.ts";
+import { decidingBudget } from "../../../results/compare/budgets.ts";
+import type { ComparisonResult } from "../../../results/compare/result.ts";
 import { comparisonBlocks } from "../../../results/runs/baseline/describe.ts";
 import { profileBlocks } from "../../../results/runs/describe.ts";
 import { spendText } from "../../../results/runs/report.ts";
-import { type Summary, sweepVerdict } from "../../../results/runs/summary.ts";
+import type { RowSummary } from "../../../results/runs/row_summary.ts";
+import { metricsOf } from "../../../results/runs/scores.ts";
+import { type ProfileSummary, type Summary, sweepVerdict } from "../../../results/runs/summary.ts";
 import { sectionsIn } from "../../../results/table.ts";
 import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseline/describe.ts";
 import type { BaselineResult } from "../../../scores/baseline/result.ts";
 import { gateTable } from "../../../scores/brief.ts";
-import type { GateResult } from "../../../scores/gates/apply.ts";
 import { sliceBlocks } from "../../../scores/slices.ts";
-import { intervalOf, type ScoreTable } from "../../../scores/table.ts";
+import { intervalOf, type MetricInfo, type ScoreTable, UNIT_RANGE } from "../../../scores/table.ts";
 import { liveBlocks, TARGETS_TITLE } from "../../../suite/live/describe.ts";
 import { sectionName } from "../../../suite/report.ts";
 import type { Result } from "../../../suite/result.ts";
 import { suiteVerdict } from "../../../suite/verdict.ts";
-import { decisionOf } from "./decision.ts";
-import { type Filled, filled } from "./filled.ts";
-
-export interface OutlineSection {
-  /** What links and reasons call it, and what the address does. */
-  key?: string;
-  view: string;
-  title: string;
-  isFailing: boolean;
-  /** Above the grid of cases, and below it. */
-  lead: Filled[];
-  detail: Filled[];
-}
-
-/** All that the page says of a result, apart from its cases. */
-export interface Outline {
-  name: string;
-  stamp: { label: string; tone?: Tone };
-  reasons: Reason[];
-  /** Which model to use, when nothing failed. */
-  decisions: { choice: string; certainty: string }[];
-  blocks: Filled[];
-  sections: OutlineSection[];
-}
-
+import type { History } from "../../history/history.ts";
+import { trackBlocks } from "../../history/report.ts";
+import { costChart, historyCharts } from "./charts.ts";
+import { type Chart, type Decision, type Filled, type Outline, type OutlineSection, rowKey } from "./model.ts";
+/** Longer lists are of cases, which the grid has in full. */
+const MOST_ROWS = 1000;
 /** Beyond this, intervals would slow the writing of the page. */
 const MOST_RESAMPLED = 10_000;
 /** Any other section shows its worst cases as the terminal does. */
 const WITH_GRID = ["cases", "retrieval", "comparison", "toolCalls", "regression"];
-const PARTIAL = { label: "PARTIAL", tone: "warning" } as const;
 
-export function outlineOf(result: Result | Summary, verdict?: Verdict): Outline {
-  return "profiles" in result ? sweepOutline(result, verdict) : suiteOutline(result, verdict);
-}
+const RESUME = "To finish a sweep that stopped, run it again with --resume and its runs file. " +
+  "To join shards, give all their files.";
 
-function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
-  const { name, gates, baseline, slices, live } = result;
+export function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
+  const { name, baseline, slices, live, cases, comparison } = result;
   const parts = sectionsIn(result);
   // A gate names only its metric.
   const sectionOf = ({ section, metric }: Reason): string | undefined =>
@@ -65,60 +46,136 @@ function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
     const blocks = section.describe(part);
     const isFailing = fails(reasons, key);
     const scores = { ...section.scores(part), name: key };
-    const leading = key === "retrieval" ? scoreBars(scores) : leadOf(blocks);
     // Where one target fails, its cases say more than its means.
-    const isBrief = isFailing && scores.variants.length === 1 && key !== "retrieval" && WITH_GRID.includes(key);
-    const lead = leading.filter(({ kind }) => !isBrief || kind !== "table");
-    if (!WITH_GRID.includes(key)) lead.push(...section.worstCases?.(part) ?? []);
+    const isBrief = isFailing && scores.variants.length === 1;
+    const lead = !WITH_GRID.includes(key)
+      ? [...leadOf(blocks), ...section.worstCases?.(part) ?? []]
+      : key === "retrieval"
+      ? scoreBars(scores)
+      : leadOf(blocks).filter(({ kind }) => !isBrief || kind !== "table");
     const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];
-    return { key, view: section.key, title: section.title, ...bodyOf(lead, detail, isFailing) };
+    const own = { metrics: headlineFirst(scores.metrics, scores.headline), isFailing, ...bodyOf(lead, detail) };
+    if (key === "cases") {
+      Object.assign(own, rowScores(cases!, [...tableOfRows(cases!.plan, cases!.rows).answers.values()].flat(2)));
+    }
+    return {
+      key,
+      view: section.key,
+      title: section.title,
+      charts: key === "comparison" ? configChart(comparison!) : [],
+      ...own,
+    };
   });
   if (baseline) sections.push(baselineSection(baseline, baselineBlocks(baseline, sectionName)));
   if (live) {
-    const isDown = live.targets.some(({ outages }) => outages.length > 0);
-    sections.push({ key: "live", view: "targets", title: TARGETS_TITLE, ...bodyOf(liveBlocks(live), [], isDown) });
+    const isFailing = live.targets.some(({ outages }) => outages.length > 0);
+    sections.push({ key: "live", view: "targets", title: TARGETS_TITLE, isFailing, ...bodyOf(liveBlocks(live)) });
   }
-  const blocks = filled(gateBlocks(gates, baseline, verdict));
-  return { name, stamp: STAMPS[verdict.status], reasons, decisions: [], blocks, sections };
+  return { name, stamp: STAMPS[verdict.status], reasons, blocks: filled(gateBlocks(result)), sections };
 }
 
-function sweepOutline(summary: Summary, verdict = sweepVerdict(summary)): Outline {
-  const { profiles, tasks, spend, judge, repeats, shard, passed, complete, baseline, gates } = summary;
-  const questions = profiles.reduce((sum, profile) => sum + profile.questions, 0);
-  const decisions = profiles.map((profile) => {
-    const { choice, certainty } = decisionOf(profile, summary);
-    return { choice: profiles.length > 1 ? `${profile.name}: ${choice}` : choice, certainty };
-  });
-  const sections = profiles.map((profile, index): OutlineSection => {
-    const blocks = profileBlocks(profile, summary);
-    const leaderboard = blocks.find(({ kind }) => kind === "table");
-    const decision = passed ? [] : [note(`${decisions[index].choice}. ${decisions[index].certainty}`)];
-    const lead = [...decision, ...leaderboard ? [leaderboard] : []];
+export function sweepOutline(summary: Summary, rows: RowSummary[], verdict = sweepVerdict(summary)): Outline {
+  const { profiles, tasks, spend, judge, repeats, shard, passed, complete, baseline } = summary;
+  const sections = profiles.map((profile): OutlineSection => {
     const key = profile.name;
-    const body = bodyOf(lead, blocks.filter((block) => block !== leaderboard), fails(verdict.reasons, key));
-    return { key, view: `profile-${key}`, title: `Profile: ${key}`, ...body };
+    const blocks = profileBlocks(profile, summary);
+    const leaderboard = blocks.filter(({ kind }) => kind === "table").slice(0, 1);
+    const ranking = !passed && profile.verdict ? [note(profile.verdict.summary)] : [];
+    return {
+      key,
+      view: `profile-${key}`,
+      title: `Profile: ${key}`,
+      isFailing: fails(verdict.reasons, key),
+      ...bodyOf([...ranking, ...leaderboard], blocks.filter((block) => block !== leaderboard[0])),
+      ...rowScores(profile, rows.filter((row) => row.profile === key && row.status !== "infra_error")),
+    };
   });
   if (baseline) sections.push(baselineSection(baseline, comparisonBlocks(baseline)));
+  const questions = profiles.reduce((sum, profile) => sum + profile.questions, 0);
   const facts = [
     `${tasks.finished} of ${count(tasks.planned, "task")} finished`,
     repeats > 1 && count(repeats, "repeat"),
     judge !== null && `judged by ${judge}`,
     `spend ${spendText(spend)}`,
   ];
-  const resume =
-    "To finish a sweep that stopped, run it again with --resume and its runs file. To join shards, give all their files.";
   return {
     name: `Sweep of ${count(profiles[0]?.models.length ?? 0, "model")} on ${count(questions, "question")}`,
-    stamp: shard && passed ? PARTIAL : STAMPS[verdict.status],
+    stamp: shard && passed ? { label: "PARTIAL", tone: "warning" } : STAMPS[verdict.status],
     reasons: verdict.reasons,
-    decisions: passed ? decisions : [],
+    // Part of a sweep decides nothing, and a model that failed is not one to use.
+    decisions: passed && !shard ? profiles.flatMap((profile) => decisionOf(profile, profiles.length > 1)) : [],
     blocks: filled([
-      ...complete ? [] : [note(resume, "warning")],
+      ...complete ? [] : [note(RESUME, "warning")],
       note(facts.filter(Boolean).join(" · ")),
-      ...gateBlocks(gates, baseline, verdict),
+      ...gateBlocks(summary),
     ]),
     sections,
   };
+}
+
+export function historyOutline(history: History): Outline {
+  const sections = history.tracks.map((track) => (
+    {
+      view: track.title,
+      title: track.title,
+      charts: historyCharts(history, track),
+      lead: [],
+      detail: filled(trackBlocks(history, track)),
+    }
+  ));
+  return {
+    name: count(history.commits.length, "result"),
+    stamp: { label: "HISTORY" },
+    reasons: [],
+    blocks: [],
+    sections,
+  };
+}
+
+/** The highest mean alone names no model to use: it may lose where both are scored. */
+function decisionOf({ name, metric, verdict, models }: ProfileSummary, isNamed: boolean): Decision[] {
+  const decision = (
+    choice: string,
+    why: string,
+  ): Decision[] => [{ choice: isNamed ? `${name}: ${choice}` : choice, why }];
+  if (!verdict) {
+    // With one model that has a score there is none to choose, and the question is how well the server does.
+    const own = metric && Reflect.get(models[0], metric);
+    return own ? decision(`${metric} is ${decimal(own.mean)}`, `We are 95% sure that it is ${range(own)}.`) : [];
+  }
+  const chosen = models.find(({ model }) => model === (verdict.cheapest_not_worse ?? verdict.winner));
+  const cost = typeof chosen?.cost_usd === "number" ? `, at ${dollars(chosen.cost_usd)} a question` : "";
+  return decision(chosen ? `Use ${chosen.model}${cost}` : "No clear winner", verdict.summary);
+}
+
+/** The metrics that some row has, each row's values, and the models against their cost. */
+function rowScores({ metric, dimensions, models }: ProfileSummary, rows: RowSummary[]): Partial<OutlineSection> {
+  const headline = metric ?? "pass_rate";
+  const own = new Set(rows.flatMap((row) => Object.keys(row.metrics ?? {})));
+  const measured = metricsOf({ dimensions, metrics: [...own] })
+    .filter(({ name, read }) => name === headline || rows.some((row) => read(row) !== null));
+  const metrics = headlineFirst(measured, headline);
+  const valuesOf = (row: RowSummary): (number | null)[] => metrics.map(({ read }) => Number(read(row) ?? NaN));
+  const rivals = models.map((one) => ({ name: one.model, cost: one.cost_usd, interval: Reflect.get(one, headline) }));
+  return {
+    metrics,
+    rowValues: Object.fromEntries(rows.map((row) => [rowKey(row), valuesOf(row)])),
+    charts: costChart(rivals, metrics[0]),
+  };
+}
+
+function configChart({ configs, metric }: ComparisonResult): Chart[] {
+  const budget = decidingBudget(configs, metric);
+  if (!budget) return [];
+  return costChart(
+    configs.map((one) => ({ ...one, cost: one[budget.key] })),
+    { name: metric, range: UNIT_RANGE },
+    budget,
+  );
+}
+
+function headlineFirst<Metric extends MetricInfo>(metrics: Metric[], headline: string): Metric[] {
+  return metrics.toSorted((a, b) => Number(b.name === headline) - Number(a.name === headline));
 }
 
 function fails(reasons: readonly Reason[], key: string): boolean {
@@ -126,21 +183,29 @@ function fails(reasons: readonly Reason[], key: string): boolean {
 }
 
 function baselineSection(baseline: BaselineResult, blocks: Block[]): OutlineSection {
-  return { view: "baseline", title: BASELINE_TITLE, ...bodyOf(blocks, [], hasFault(baseline)) };
+  return { view: "baseline", title: BASELINE_TITLE, isFailing: hasFault(baseline), ...bodyOf(blocks) };
 }
 
 /** Of the detail, only warnings stay in view. */
-function bodyOf(lead: Block[], detail: Block[], isFailing: boolean): Omit<OutlineSection, "view" | "title"> {
+function bodyOf(lead: Block[], detail: Block[] = []): Pick<OutlineSection, "lead" | "detail"> {
   const isWarning = (block: Block): boolean => "tone" in block && block.tone !== undefined && !block.under;
   const folded = detail.map((block) => ({ ...block, under: isWarning(block) ? undefined : "Every table" }));
-  return { isFailing, lead: filled(lead), detail: filled(folded) };
+  return { lead: filled(lead), detail: filled(folded) };
 }
 
-/** Under a failure it is folded, as the reasons say what matters of it. */
-function gateBlocks(gates: readonly GateResult[], baseline: BaselineResult | undefined, verdict: Verdict): Block[] {
+function filled(blocks: readonly Block[]): Filled[] {
+  return blocks.map((block) => {
+    if (block.kind !== "table") return block;
+    const rows = Array.from({ length: Math.min(block.length, MOST_ROWS) }, (_, index) => block.rowAt(index).map(rich));
+    return { ...block, rows };
+  });
+}
+
+/** Under a failure they are folded, as the reasons say what matters of them. */
+function gateBlocks({ gates, baseline, status }: Pick<Result, "gates" | "baseline" | "status">): Block[] {
   const all = [...gates, ...baseline?.gates ?? []];
   const met = `${all.filter(({ passed }) => passed).length} of ${count(all.length, "gate")} met`;
-  return verdict.status === "pass" ? gateTable(gates, baseline) : under(met, gateTable(gates, baseline));
+  return status === "pass" ? gateTable(gates, baseline) : under(met, gateTable(gates, baseline));
 }
 
 /** The main metrics of a section with one run, each with its interval. */

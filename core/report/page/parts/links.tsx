@@ -1,11 +1,11 @@
-import { type ComponentChildren, createContext, type VNode } from "preact";
+import { createContext, type RenderableProps, type VNode } from "preact";
 import type { Link } from "../../../base/blocks.ts";
 import type { Reason } from "../../../base/verdict.ts";
 import { addressOf, formatAddress, type Place } from "../address.ts";
 import type { CaseSet } from "../cases/model.ts";
 import { FELL } from "../cases/standing.ts";
 import { follow } from "../history.ts";
-import type { Outline } from "../outline/outline.ts";
+import type { Outline } from "../outline/model.ts";
 
 interface Evidence {
   /** Where this report shows what a link or a reason names. Nothing, if it does not. */
@@ -15,16 +15,12 @@ interface Evidence {
   sets: ReadonlyMap<string, CaseSet>;
 }
 
-export const EvidenceContext = createContext(evidenceIn({ reasons: [], sections: [] }, new Map()));
+export const EvidenceContext = createContext<Evidence>(null!);
 
-export function evidenceIn(
-  { reasons, sections }: Pick<Outline, "reasons" | "sections">,
-  sets: Evidence["sets"],
-): Evidence {
-  const placeOf = (
-    { section, id, trial, metric, tag, variant: target, against, failedTool }: Link,
-  ): Place | undefined => {
-    const key = section ?? [...sets].find(([, { metrics }]) => metrics.includes(metric!))?.[0];
+export function evidenceIn({ reasons, sections }: Outline, sets: Evidence["sets"]): Evidence {
+  const placeOf = (link: Link): Place | undefined => {
+    const { section, id, trial, metric, tag, variant: target, against, failedTool } = link;
+    const key = section ?? sections.find(({ metrics }) => metrics?.some(({ name }) => name === metric))?.key;
     const view = sections.find((one) => key !== undefined && one.key === key)?.view;
     if (view === undefined) return undefined;
     if (id === undefined) return { view, filters: { metric, tag, target, against, failedTool } };
@@ -45,14 +41,8 @@ export function evidenceIn(
   return { placeOf, placeOfReason, reasons, sets };
 }
 
-interface GoProps {
-  to: Place | undefined;
-  class?: string;
-  children: ComponentChildren;
-}
-
 /** A link within the page, or just its text when there is nowhere to go. */
-export function Go({ to, class: className, children }: GoProps): VNode {
+export function Go({ to, class: className, children }: RenderableProps<{ to?: Place; class?: string }>): VNode {
   if (!to) return <span class={className}>{children}</span>;
   const onClick = (event: MouseEvent): void => {
     const wantsNewTab = event.ctrlKey || event.metaKey || event.shiftKey;

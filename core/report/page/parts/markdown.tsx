@@ -1,11 +1,23 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import type { ComponentChildren, VNode } from "preact";
+import { type ComponentChildren, h, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
 
 /** Past these, the lexer could hold up the page, or the tree overflow its stack. */
 const MAX_LENGTH = 50_000;
 const MAX_DEPTH = 24;
 
+const ELEMENTS: Record<string, string | undefined> = {
+  paragraph: "p",
+  blockquote: "blockquote",
+  code: "pre",
+  codespan: "code",
+  list_item: "li",
+  strong: "strong",
+  em: "em",
+  del: "s",
+  hr: "hr",
+  br: "br",
+};
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" };
 
 /** Elements are built from the lexer's tokens, so HTML in the text stays text, and no image is fetched. */
@@ -29,45 +41,22 @@ function drawAll(tokens: readonly Token[], depth: number): ComponentChildren {
 }
 
 function draw(token: MarkedToken, depth: number): ComponentChildren {
-  const inner = "tokens" in token && token.tokens ? drawAll(token.tokens, depth) : undefined;
+  const children = "items" in token ? token.items : "tokens" in token ? token.tokens : undefined;
+  const inner = children && drawAll(children, depth);
+  const element = ELEMENTS[token.type];
+  if (element) return h(element, null, inner ?? Reflect.get(token, "text"));
   switch (token.type) {
     case "space":
       return null;
-    case "paragraph":
-      return <p>{inner}</p>;
     case "heading":
       // Not a heading of the page's own outline.
       return <p class="heading">{inner}</p>;
-    case "blockquote":
-      return <blockquote>{inner}</blockquote>;
-    case "code":
-      return <pre>{token.text}</pre>;
-    case "hr":
-      return <hr />;
     case "list":
-      return token.ordered
-        ? <ol start={Number(token.start)}>{drawAll(token.items, depth)}</ol>
-        : <ul>{drawAll(token.items, depth)}</ul>;
-    case "list_item":
-      return <li>{inner}</li>;
-    case "checkbox":
-      return token.checked ? "☑ " : "☐ ";
+      return token.ordered ? <ol start={Number(token.start)}>{inner}</ol> : <ul>{inner}</ul>;
     case "table":
       return drawTable(token, depth);
-    case "strong":
-      return <strong>{inner}</strong>;
-    case "em":
-      return <em>{inner}</em>;
-    case "del":
-      return <s>{inner}</s>;
-    case "codespan":
-      return <code>{token.text}</code>;
-    case "br":
-      return <br />;
     case "link":
       return drawLink(token, inner);
-    case "image":
-      return <span class="muted">[image: {token.text || "no description"}, {token.href}]</span>;
     case "escape":
       return token.text;
     case "text":
@@ -89,19 +78,11 @@ function drawLink({ href, text }: Tokens.Link, label: ComponentChildren): VNode 
 }
 
 function drawTable({ header, rows }: Tokens.Table, depth: number): VNode {
-  const line = (cells: Tokens.TableCell[], Cell: "th" | "td"): VNode => (
-    <tr>
-      {cells.map(({ tokens, align }, index) => (
-        <Cell key={index} style={{ textAlign: align }}>{drawAll(tokens, depth)}</Cell>
-      ))}
-    </tr>
-  );
-  return (
-    <div class="scroll" tabIndex={0} role="group" aria-label="A table in the answer">
-      <table>
-        <thead>{line(header, "th")}</thead>
-        <tbody>{rows.map((cells) => line(cells, "td"))}</tbody>
-      </table>
-    </div>
-  );
+  const line = (cells: Tokens.TableCell[], element: string): VNode =>
+    h(
+      "tr",
+      null,
+      cells.map(({ tokens, align }) => h(element, { style: { textAlign: align } }, drawAll(tokens, depth))),
+    );
+  return <table>{line(header, "th")}{rows.map((cells) => line(cells, "td"))}</table>;
 }

@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { ComponentChildren, RenderableProps, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { putReportBehind } from "../history.ts";
 
@@ -7,11 +7,10 @@ interface SheetProps {
   caption: string;
   title: string;
   actions: ComponentChildren;
-  children: ComponentChildren;
 }
 
 /** The item that the address names, over the page. Closing it and going back are the same thing. */
-export function Sheet({ caption, title, actions, children }: SheetProps): VNode {
+export function Sheet({ caption, title, actions, children }: RenderableProps<SheetProps>): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current!;

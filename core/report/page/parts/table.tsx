@@ -1,15 +1,14 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../../base/text.ts";
 import type { Filters } from "../address.ts";
-import { StepButton } from "./controls.tsx";
-import { fitTable, type Layout, useMeasure } from "./fit.ts";
-import { wholeNumber } from "./words.ts";
+import { stepButton, wholeNumber } from "./basics.tsx";
 
 export interface Column<Row> {
   title: string;
-  cell(row: Row): ComponentChildren;
-  /** Makes the column sortable. Null is unknown. */
+  /** `position` is the row's on its page. */
+  cell(row: Row, position: number): ComponentChildren;
+  /** Null is unknown. */
   sortBy?(row: Row): number | string | null;
   /** `figure` aligns right, `plot` takes the spare width, and a `cell` holds a button. */
   kind?: "figure" | "plot" | "cell";
@@ -21,10 +20,11 @@ interface TableProps<Row> {
   label: string;
   /** The first column names the row. */
   columns: readonly Column<Row>[];
+  /** Already in the order of `state`, which has `sort`, `order` and `page`. */
   rows: readonly Row[];
-  /** For a table whose `sort`, `order` and `page` are kept in the address. */
-  state?: [Filters, (changes: Filters) => void];
-  pageSize?: number;
+  state: Filters;
+  change(changes: Filters): void;
+  pageSize: number;
 }
 
 const natural = new Intl.Collator("en", { numeric: true });
@@ -46,23 +46,34 @@ export function sorted<Row>(
     .map(({ row }) => row);
 }
 
-export function Table<Row>({ label, rows, columns, pageSize = 10, state }: TableProps<Row>): VNode {
-  const [own, setOwn] = useState<Filters>({});
-  const [{ sort, order, page }, change] = state ?? [own, (changes: Filters) => setOwn({ ...own, ...changes })];
-  const ordered = useMemo(() => sorted(rows, columns, { sort, order }), [rows, sort, order]);
+export function Table<Row>({ label, rows, columns, pageSize, state, change }: TableProps<Row>): VNode {
+  const { sort, order, page } = state;
   const pages = Math.ceil(rows.length / pageSize);
   const shownPage = Math.max(1, Math.min(pages, parseInt(page ?? "") || 1));
   const start = (shownPage - 1) * pageSize;
-  const shown = ordered.slice(start, start + pageSize);
+  const shown = rows.slice(start, start + pageSize);
 
   const [first, ...others] = columns;
   const isMinor = (column: Column<Row>): boolean => column !== first && !column.decides && column.kind !== "plot";
   const minor = others.some(({ decides }) => decides) ? columns.filter(isMinor).length : 0;
   const [showsAll, setShowsAll] = useState(false);
   const frame = useRef<HTMLDivElement>(null);
-  const brief: Layout[] = minor > 0 && !showsAll ? ["brief"] : [];
-  useMeasure(() => fitTable(frame.current!, ["full", "plain", ...brief, "stacked"]));
-
+  // The first layout in which the table fits, so that it never scrolls sideways or clips a number. `plain` leaves out
+  // plots, `brief` also the columns that do not decide, and `stacked` lets labelled cells wrap.
+  useLayoutEffect(() => {
+    const element = frame.current!;
+    const table = element.querySelector("table")!;
+    const fit = (): void => {
+      for (const layout of ["full", "plain", ...minor > 0 && !showsAll ? ["brief"] : [], "stacked"]) {
+        element.dataset.layout = layout;
+        if (table.scrollWidth <= element.offsetWidth + 1) break;
+      }
+      element.style.setProperty("--head-height", `${table.tHead!.offsetHeight}px`);
+    };
+    fit();
+    addEventListener("resize", fit);
+    return () => removeEventListener("resize", fit);
+  });
   const classOf = (column: Column<Row>): string => `${column.kind ?? ""} ${isMinor(column) ? "minor" : ""}`;
   const head = (column: Column<Row>, index: number): VNode => {
     const position = String(index + 1);
@@ -77,15 +88,14 @@ export function Table<Row>({ label, rows, columns, pageSize = 10, state }: Table
   };
   const line = (row: Row, position: number): VNode => (
     <tr key={position}>
-      <th scope="row">{first.cell(row)}</th>
+      <th scope="row">{first.cell(row, position)}</th>
       {others.map((column, index) => (
-        <td key={index} class={classOf(column)} data-label={column.title}>{column.cell(row)}</td>
+        <td key={index} class={classOf(column)} data-label={column.title}>{column.cell(row, position)}</td>
       ))}
     </tr>
   );
-  const turn = (text: string, to: number): VNode => (
-    <StepButton onStep={to < 1 || to > pages ? undefined : () => change({ page: String(to) })}>{text}</StepButton>
-  );
+  const turn = (text: string, to: number): VNode =>
+    stepButton(text, to < 1 || to > pages ? undefined : () => change({ page: String(to) }));
   return (
     <div class="table" ref={frame}>
       <table aria-label={label}>
@@ -104,7 +114,7 @@ export function Table<Row>({ label, rows, columns, pageSize = 10, state }: Table
           {showsAll ? "Fewer columns" : count(minor, "more column")}
         </button>
       )}
-      {rows.length === 0 && <p class="empty" role="status">Nothing matches.</p>}
+      {rows.length === 0 && <p class="muted" role="status">Nothing matches.</p>}
       {pages > 1 && (
         <div class="pager">
           <span role="status">

@@ -29,19 +29,21 @@ export async function filesIn(transfer: DataTransfer): Promise<File[]> {
 
 /** Gzip is told by its first bytes, as downloads are often renamed or unpacked on the way. */
 export async function textOf(file: File): Promise<string> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
-  const limited = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, output): void {
-      size += chunk.length;
-      if (size > LIMITS.documentBytes) output.error();
-      else output.enqueue(chunk);
-    },
-  });
+  const write = (chunk: Uint8Array<ArrayBuffer>): void => {
+    size += chunk.length;
+    if (size > LIMITS.documentBytes) throw new RangeError();
+    chunks.push(chunk);
+  };
   try {
     const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
     const isGzip = first === 0x1f && second === 0x8b;
     const bytes = isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
-    return await decoded(await new Response(bytes.pipeThrough(limited)).blob());
+    await bytes.pipeTo(new WritableStream({ write }));
+    const whole = new Uint8Array(await new Blob(chunks).arrayBuffer());
+    // PowerShell writes UTF-16, with a byte order mark.
+    return new TextDecoder(whole[0] === 0xff ? "utf-16le" : whole[0] === 0xfe ? "utf-16be" : "utf-8").decode(whole);
   } catch {
     throw new InputError(
       size > LIMITS.documentBytes
@@ -49,14 +51,4 @@ export async function textOf(file: File): Promise<string> {
         : `${file.name}: cannot read it. Check that it is a file, and complete.`,
     );
   }
-}
-
-/** Unlike Blob.text, a FileReader obeys the byte order mark of the UTF-16 that PowerShell writes. */
-function decoded(blob: Blob): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(reader.error);
-    reader.readAsText(blob);
-  });
 }

@@ -1,60 +1,50 @@
-import type { ComponentChildren, VNode } from "preact";
-import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { VNode } from "preact";
+import { useErrorBoundary, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { clearAddress } from "../history.ts";
-import { DroppedHistory } from "../history/dropped.tsx";
 import { Page, type PageProps } from "../page.tsx";
-import { Select } from "../parts/controls.tsx";
+import { menu } from "../parts/basics.tsx";
 import { filesIn } from "./files.ts";
-import { type Bundle, contentOf, nameOf, problemOf, type Sorted, sortIntoReports } from "./reports.ts";
+import { type Bundle, contentOf, historyContent, nameOf, problemOf, sortIntoReports } from "./reports.ts";
+const HISTORY = "History of these reports";
 
 interface Opened {
-  /** Counts the reports, so that nothing carries over from the last one. */
-  turn: number;
-  bundle: Bundle;
   content: PageProps;
+  /** Empty for a history. */
+  bundle: Bundle;
   /** All the reports that came with it. */
   bundles: Bundle[];
+  /** Counts the reports, so that nothing carries over from the last one. */
+  turn: number;
 }
+
+// Outside the component, as work that has waited for its turn needs the latest.
+let opened: Opened | undefined;
+let queue = Promise.resolve();
 
 /** The page with no data of its own: it shows the files that are dropped on it or picked. */
 export function Viewer(): VNode {
-  const [opened, setOpened] = useState<Opened>();
-  const [problems, setProblems] = useState<string[]>([]);
-  const [isReading, setReading] = useState(false);
-  const latest = useRef<Opened | undefined>(undefined);
-  const replaced = useRef<Opened | undefined>(undefined);
-  const queue = useRef(Promise.resolve());
-
-  /** Shows the first that opens. If none does, the open report stays. */
-  const showFirst = async ({ bundles, problems }: Sorted, all = bundles): Promise<void> => {
-    for (const bundle of bundles) {
-      try {
-        const content = await contentOf(bundle);
-        const before = latest.current;
-        // An address is kept for the first report, and for a sweep that gains a shard.
-        if (before && !bundle.some((source) => before.bundle.includes(source))) clearAddress();
-        replaced.current = before;
-        latest.current = { turn: (before?.turn ?? 0) + 1, bundle, content, bundles: all };
-        setOpened(latest.current);
-        break;
-      } catch (error) {
-        problems.push(problemOf(error, nameOf(bundle)));
-      }
-    }
-    setProblems(problems);
-  };
+  const [{ problems, isReading }, setState] = useState({ problems: [] as string[], isReading: false });
   // In order, so that shards dropped in quick succession all join.
-  const inTurn = (work: () => Promise<void>): void => {
-    queue.current = queue.current.then(async () => {
-      setReading(true);
-      await work().catch((error) => setProblems([problemOf(error, "The folder")]));
-      setReading(false);
+  const inTurn = (work: (problems: string[]) => Promise<void>): void => {
+    queue = queue.then(async () => {
+      const problems: string[] = [];
+      setState({ problems: [], isReading: true });
+      await work(problems).catch((error) => problems.push(problemOf(error, "The report")));
+      setState({ problems, isReading: false });
     });
   };
+  // The first report that opens is shown. If none does, the open one stays.
   const open = (found: File[] | Promise<File[]>): void =>
-    inTurn(async () => {
+    inTurn(async (problems) => {
       const files = await found;
-      if (files.length > 0) await showFirst(await sortIntoReports(files, latest.current?.bundle));
+      const bundles = files.length === 0 ? [] : await sortIntoReports(files, opened?.bundle ?? [], problems);
+      for (const bundle of bundles) {
+        try {
+          return await show(bundle, bundles);
+        } catch (error) {
+          problems.push(problemOf(error, nameOf(bundle)));
+        }
+      }
     });
   useLayoutEffect(() => {
     addEventListener("dragover", (event) => event.preventDefault());
@@ -63,91 +53,58 @@ export function Viewer(): VNode {
       if (event.dataTransfer) open(filesIn(event.dataTransfer));
     });
   }, []);
-  const takeBack = (error: unknown): void => {
-    setProblems([problemOf(error, nameOf(opened!.bundle))]);
-    latest.current = replaced.current;
-    replaced.current = undefined;
-    setOpened(latest.current);
-  };
+  // The file may have been dropped far down the open report.
+  useLayoutEffect(() => void document.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" }), [problems]);
+  // A result can satisfy its schema and still be too damaged to draw.
+  useErrorBoundary((error) => {
+    setState({ problems: [problemOf(error, nameOf(opened?.bundle ?? []))], isReading: false });
+    opened = undefined;
+  });
 
-  const report = useMemo(() => opened && <Page {...opened.content} />, [opened]);
-  const pickers = (
-    <div class="pickers">
-      <Picker label="Choose files" onPick={open} />
-      <Picker label="Choose a folder" onPick={open} isFolder />
-    </div>
-  );
-  const alert = problems.length > 0 && <Problems problems={problems} />;
-  if (!opened) return <Invitation isReading={isReading} pickers={pickers}>{alert}</Invitation>;
-  const { turn, bundle, bundles } = opened;
+  const picker = (label: string, webkitdirectory: boolean): VNode => {
+    const onChange = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
+      open([...input.files ?? []]);
+      input.value = "";
+    };
+    return (
+      <label class="button picker">
+        {label}
+        <input type="file" multiple {...{ webkitdirectory }} onChange={onChange} />
+      </label>
+    );
+  };
+  const chooser = ({ bundle, bundles }: Opened): VNode | false => {
+    if (bundles.length === 1) return <span class="muted">{nameOf(bundle)}</span>;
+    const positions = [...bundles.keys(), -1].map(String);
+    const onChange = (at?: string): void => inTurn(() => show(bundles[Number(at)] ?? [], bundles));
+    return menu(`Report, of ${bundles.length}`, positions, String(bundles.indexOf(bundle)), onChange, [
+      ...bundles.map(nameOf),
+      HISTORY,
+    ]);
+  };
+  const report = useMemo(() => opened && <Page key={opened.turn} {...opened.content} />, [opened]);
   return (
     <>
-      <aside class="opened">
-        {bundles.length === 1 ? <span class="muted">{nameOf(bundle)}</span> : (
-          <div class="filters">
-            <Select
-              label={`Report, of ${bundles.length}`}
-              options={bundles.map((_, index) => String(index))}
-              textOf={(index) => nameOf(bundles[Number(index)])}
-              value={String(bundles.indexOf(bundle))}
-              onChange={(index) =>
-                inTurn(() => showFirst({ bundles: [bundles[Number(index)]], problems: [] }, bundles))}
-            />
-          </div>
+      <aside class={opened ? "opened filters" : "invitation card"}>
+        {opened ? chooser(opened) : (
+          <>
+            <h1>evalsmith viewer</h1>
+            <p>Drop a result JSON here, a sweep's runs files, or a whole results folder. They are sent nowhere.</p>
+          </>
         )}
+        {picker("Choose files", false)}
+        {picker("Choose a folder", true)}
         <span class="muted" role="status">{isReading && "Reading…"}</span>
-        {pickers}
-        {alert}
-        {bundles.length > 1 && <DroppedHistory bundles={bundles} />}
+        {problems.length > 0 && <p class="callout bad" role="alert">{problems.join("\n")}</p>}
       </aside>
-      <Guard key={turn} onError={takeBack}>{report}</Guard>
+      {report}
     </>
   );
 }
 
-function Picker(
-  { label, isFolder, onPick }: { label: string; isFolder?: boolean; onPick(files: File[]): void },
-): VNode {
-  const onChange = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
-    onPick([...input.files ?? []]);
-    input.value = "";
-  };
-  return (
-    <label class="button picker">
-      {label}
-      <input type="file" multiple {...{ webkitdirectory: isFolder }} onChange={onChange} />
-    </label>
-  );
-}
-
-function Problems({ problems }: { problems: string[] }): VNode {
-  const alert = useRef<HTMLDivElement>(null);
-  // The file may have been dropped far down the open report.
-  useLayoutEffect(() => void alert.current!.scrollIntoView({ block: "nearest" }), [problems]);
-  return <div class="callout bad" role="alert" ref={alert}>{problems.map((text) => <p key={text}>{text}</p>)}</div>;
-}
-
-function Invitation(
-  { isReading, pickers, children }: { isReading: boolean; pickers: VNode; children: ComponentChildren },
-): VNode {
-  useLayoutEffect(() => void (document.title = "evalsmith viewer"), []);
-  return (
-    <main class="invitation">
-      <h1>evalsmith viewer</h1>
-      <p>
-        Drop a result JSON here, a sweep's <code>runs_*.jsonl</code> files, or a whole results folder.
-      </p>
-      {pickers}
-      <p class="muted" role="status">{isReading ? "Reading…" : "They are read in this browser and sent nowhere."}</p>
-      {children}
-    </main>
-  );
-}
-
-/** A result can satisfy its schema and still be too damaged to draw. */
-function Guard(
-  { onError, children }: { onError(error: unknown): void; children: ComponentChildren },
-): ComponentChildren {
-  const [error] = useErrorBoundary(onError);
-  return error ? null : children;
+async function show(bundle: Bundle, bundles: Bundle[]): Promise<void> {
+  const content = await (bundle.length > 0 ? contentOf(bundle) : historyContent(bundles));
+  // An address is kept for the first report, and for a sweep that gains a shard.
+  if (opened && !bundle.some((source) => opened!.bundle.includes(source))) clearAddress();
+  opened = { content, bundle, bundles, turn: (opened?.turn ?? 0) + 1 };
 }

@@ -1,0 +1,60 @@
+import type { Block, RichCell, Span, TableBlock } from "../../../base/blocks.ts";
+import type { Reason, Tone } from "../../../base/verdict.ts";
+import type { TaskId } from "../../../results/runs/row.ts";
+import type { MetricInfo } from "../../../scores/table.ts";
+// All that the page says of a result, apart from its cases. It is made when a report is written, so that the report's
+// script needs no schema or scorer. The viewer makes it in the browser.
+
+export interface Outline {
+  name: string;
+  stamp: { label: string; tone?: Tone };
+  reasons: Reason[];
+  /** Which model to use, when nothing failed. */
+  decisions?: Decision[];
+  blocks: Filled[];
+  sections: OutlineSection[];
+}
+
+export interface Decision {
+  choice: string;
+  why: string;
+}
+
+export interface OutlineSection {
+  /** What links and reasons call it, and what the address does. */
+  key?: string;
+  view: string;
+  title: string;
+  isFailing?: boolean;
+  /** Above the grid of cases, and below it. */
+  lead: Filled[];
+  detail: Filled[];
+  charts?: Chart[];
+  /** The grid shows the first at first. */
+  metrics?: MetricInfo[];
+  /** For each row, by `rowKey`, its values of `metrics`. */
+  rowValues?: Record<string, (number | null)[]>;
+}
+
+/** Blocks whose tables hold their rows, so that they can be written as JSON. */
+export type FilledTable = Omit<TableBlock, "rowAt"> & { rows: RichCell[][] };
+export type Filled = (Exclude<Block, TableBlock> | FilledTable) & { under?: string };
+
+export interface Chart {
+  title: string;
+  hint: string;
+  /** What the ends of each axis stand for. */
+  across: string[];
+  up: string[];
+  /** Positions run from 0 to 1. Points with a `label` are in the legend, and the others are joined by a line. */
+  points: { x: number; y: number; interval?: Span; label?: string; title: string; tone?: Tone; isMarked?: boolean }[];
+}
+
+export function rowKey({ model, qid, repeat }: TaskId): string {
+  return JSON.stringify([model, qid, repeat]);
+}
+
+/** How far along a scale a value lies, from 0 to 1. */
+export function shareOf(value: number, [low, high]: readonly number[]): number {
+  return high === low ? 0.5 : Math.min(1, Math.max(0, (value - low) / (high - low)));
+}
