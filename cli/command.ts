@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { DECIMAL } from "../core/base/text.ts";
 import { type FieldMap, pathSource, type Source } from "../core/input/source.ts";
 import type { ExitCode } from "./exit.ts";
@@ -17,18 +17,14 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** For a flag that takes a comma-separated list, and may be repeated. */
+/** For a flag that takes a comma-separated list, and may be repeated. The commas of a glob's `{a,b}` stay. */
 export function commaList(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(",").map((item) => item.trim())];
+  return [...earlier, ...value.split(/,(?![^{]*\})/).map((item) => item.trim())];
 }
 
 export function numberFlag(value: string): number {
   if (!DECIMAL.test(value)) throw new InvalidArgumentError("It must be a number.");
   return Number(value);
-}
-
-export function choiceFlag(flag: string, description: string, choices: readonly string[]): Option {
-  return new Option(flag, description).choices(choices);
 }
 
 export function optionalSource(path: string | undefined): Source | undefined {

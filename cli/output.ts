@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { fstatSync } from "node:fs";
 import { extname } from "node:path";
 import { allOrProblems, InputError } from "../core/base/error.ts";
@@ -6,7 +6,7 @@ import type { Report } from "../core/base/report.ts";
 import { isPassing, sentencesOf, STAMPS, verdictSentence } from "../core/base/verdict.ts";
 import { explaining, FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { isAmong, requireWritable, writeAtomically } from "../core/report/write.ts";
-import { choiceFlag, repeated } from "./command.ts";
+import { repeated } from "./command.ts";
 import { EXIT, type ExitCode } from "./exit.ts";
 import { print, printNotice, wantsColour } from "./terminal.ts";
 export interface OutputFlags {
@@ -23,11 +23,11 @@ const EXTENSIONS = FILE_FORMATS.map((name) => FORMATS[name].extensions[0]).join(
 
 export function defineOutputFlags(command: Command): Command {
   return command
-    .addOption(choiceFlag("--format <format>", "what to print", FORMAT_NAMES).default("table"))
+    .addOption(new Option("--format <format>", "what to print").choices(FORMAT_NAMES).default("table"))
     .option("--verbose", "print every table")
     .option("--explain <case>", "print all that is known of one case, and nothing else")
     .option("--report <file>", `also write a report (${EXTENSIONS}); repeatable`, repeated)
-    .addOption(choiceFlag("--report-format <format>", "the report's format, whatever its name", FILE_FORMATS));
+    .addOption(new Option("--report-format <format>", "the report's format, whatever its name").choices(FILE_FORMATS));
 }
 
 /** Where a command's report goes. Make it before the work starts, so that a mistake in the flags costs nothing. */

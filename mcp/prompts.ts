@@ -72,14 +72,10 @@ const PROMPTS: Record<string, PromptDefinition> = {
   },
 };
 
-export const PROMPT_LIST: Prompt[] = Object.entries(PROMPTS).map(([name, { title, description, argument }]) => ({
-  name,
-  title,
-  description,
-  arguments: [
-    { name: argument.name, description: `${argument.description} Default: ${argument.fallback}.`, required: false },
-  ],
-}));
+export const PROMPT_LIST: Prompt[] = Object.entries(PROMPTS).map(([name, { title, description, argument }]) => {
+  const help = `${argument.description} Default: ${argument.fallback}.`;
+  return { name, title, description, arguments: [{ name: argument.name, description: help, required: false }] };
+});
 
 export function getPrompt(name: string, given: Record<string, string>): GetPromptResult {
   if (!Object.hasOwn(PROMPTS, name)) {

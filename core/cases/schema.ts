@@ -27,7 +27,7 @@ export const caseSchema = z.strictObject({
   id: idField.optional().describe("Default: the input."),
   input,
   question: someText.optional(),
-  turns: z.array(turn).min(1).optional(),
+  turns: z.array(turn).min(1).optional().describe("A conversation, in place of input."),
   ...demandFields,
   errorPattern: errorPatternField,
   relevant_ids: z.union([z.array(idField), z.record(z.string(), z.number())]).optional(),

@@ -1,12 +1,20 @@
 import * as z from "zod";
 
+type Node = z.core.JSONSchema.BaseSchema;
+
 /** The JSON Schema of an object in the part of the language that every client reads, and reads alike in each draft. */
 export function portableSchema(schema: z.ZodType): { type: "object" } {
-  const { $schema: _draft, ...json } = z.toJSONSchema(schema, { io: "input", reused: "inline" });
-  return { ...portable(json), type: "object" };
+  const override = ({ jsonSchema: node }: { jsonSchema: Node }): void => {
+    if (typeof node.exclusiveMinimum === "number") node.minimum = node.exclusiveMinimum;
+    if (Number(node.maximum) >= 1e6) delete node.maximum;
+    // Limits of length would be a tenth of the list. The server still refuses what is past any limit.
+    for (const key of ["propertyNames", "exclusiveMinimum", "minLength", "maxLength", "maxItems"]) delete node[key];
+    // Some clients refuse a schema with no keyword, and `true` means the same.
+    if (JSON.stringify(node.additionalProperties) === "{}") node.additionalProperties = true;
+  };
+  const { $schema: _draft, ...json } = z.toJSONSchema(schema, { io: "input", reused: "inline", override });
+  return { ...json, type: "object" };
 }
-
-type Node = z.core.JSONSchema.BaseSchema;
 
 /** The fields that every result has, and their types. A client reads the rest from the result itself. */
 export function outlineOf(schema: z.ZodType): { type: "object" } {
@@ -18,24 +26,4 @@ export function outlineOf(schema: z.ZodType): { type: "object" } {
     return [name, { type, items: held, enum: values, anyOf: anyOf?.map(({ type }) => ({ type })) }];
   });
   return JSON.parse(JSON.stringify({ type: "object", properties: Object.fromEntries(outline) }));
-}
-
-/** Limits of length are left out, as they would be a tenth of the list. The server still refuses what is past them. */
-function portable(whole: Node): Node {
-  const { propertyNames: _keys, minLength: _min, maxLength: _max, maxItems: _most, exclusiveMinimum, ...node } = whole;
-  // The server still refuses the bound itself.
-  if (typeof exclusiveMinimum === "number") node.minimum = exclusiveMinimum;
-  if (Number(node.maximum) >= 1e6) delete node.maximum;
-  if (node.properties) {
-    node.properties = Object.fromEntries(
-      Object.entries(node.properties).map(([name, property]) => [name, portable(property as Node)]),
-    );
-  }
-  for (const key of ["items", "additionalProperties"] as const) {
-    if (typeof node[key] === "object") node[key] = portable(node[key] as Node);
-  }
-  // Some clients refuse a schema with no keyword, and `true` means the same.
-  if (JSON.stringify(node.additionalProperties) === "{}") node.additionalProperties = true;
-  if (node.anyOf) node.anyOf = node.anyOf.map(portable);
-  return node;
 }

@@ -8,7 +8,7 @@ import type { Suite } from "../../core/suite/suite.ts";
 import { suiteVerdict } from "../../core/suite/verdict.ts";
 import { runSuite, type Starter } from "../../harness/suite/run.ts";
 import { MCP_LIMITS } from "../limits.ts";
-import { ServiceError } from "../tool_error.ts";
+import { ServiceError } from "./tool.ts";
 
 export async function score(suite: Suite, starter?: Starter): Promise<Result> {
   if (suite.compare) await requireBoundedWork(suite.compare);

@@ -7,7 +7,6 @@ import { parseJson } from "../../core/input/json.ts";
 import { validateValue } from "../../core/input/validate.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import type { ListedTool } from "../sdk.ts";
-import { type Answer, ServiceError, toolError } from "../tool_error.ts";
 import { checkToolCalls } from "./check_tool_calls.ts";
 import { compareConfigs } from "./compare_configs.ts";
 import { detectPromptRegression } from "./detect_prompt_regression.ts";
@@ -15,7 +14,7 @@ import { evaluateRetrieval } from "./evaluate_retrieval.ts";
 import { generateReport } from "./generate_report.ts";
 import { outlineOf, portableSchema } from "./json_schema.ts";
 import { runSuiteTool } from "./run_suite.ts";
-import type { Arguments, Tool } from "./tool.ts";
+import { type Answer, type Arguments, ServiceError, type Tool, toolError } from "./tool.ts";
 
 export const TOOLS: readonly Tool[] = [
   evaluateRetrieval,

@@ -4,8 +4,7 @@ import { parseJson } from "../../core/input/json.ts";
 import { inMebibytes } from "../../core/input/limits.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import { type CallToolResult, ErrorCode } from "../sdk.ts";
-import { type Answer, toolError } from "../tool_error.ts";
-import type { Arguments } from "../tools/tool.ts";
+import { type Answer, type Arguments, toolError } from "../tools/tool.ts";
 type Id = string | number | null;
 type Reply = { jsonrpc: "2.0"; id: Id } & ({ result: unknown } | { error: { code: number; message: string } });
 

@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { systemReason } from "../../core/base/error.ts";
 import { MCP_LIMITS } from "../limits.ts";
-import { type Answer, toolError } from "../tool_error.ts";
+import { type Answer, toolError } from "../tools/tool.ts";
 import { WorkerProcess } from "./process.ts";
 
 /** Workers for short calls. One core is left to the server itself. */

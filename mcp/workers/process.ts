@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { ownCommand } from "../../core/base/own_command.ts";
 import { readLines } from "../lines.ts";
-import type { Answer } from "../tool_error.ts";
+import type { Answer } from "../tools/tool.ts";
 
 const GRACE_MS = 3000;
 

@@ -110,9 +110,9 @@ test("a sweep's answers", async (t) => {
   });
 
   await t.test("are filtered by the tool that failed, and a cut result has its true size", async () => {
-    await loadAt(page, "#profile-support?failedTool=fetch");
+    await loadAt(page, "#profile-support?status=a+call+of+fetch+failed");
     assert.deepEqual(await ids(), ["q4"]);
-    await choose(page, "Failed tool", "search");
+    await choose(page, "Status", "a call of search failed");
     await page.locator("td.cell button:not(.unmatched)").click();
     assert.match(await dialog.innerText(), /cut to 11 of 91,234 characters/);
   });

@@ -69,7 +69,7 @@ test("a sweep's tasks on the page", async (t) => {
       await openEverything(page);
       await page.getByRole("table", { name: /^Tools/ }).getByRole("link", { name }).click();
       assert.deepEqual(await ids(), [question]);
-      assert.equal(await chosen(page, "Failed tool"), name);
+      assert.equal(await chosen(page, "Status"), `a call of ${name} failed`);
       await page.locator("td.cell button").click();
       assert.equal(await dialog.locator(".step .badge").textContent(), fault);
     }

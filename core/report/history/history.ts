@@ -36,17 +36,14 @@ export function historyOf(given: readonly Point[]): History {
   const ordered = given.every(({ time }) => time)
     ? given.toSorted((a, b) => Date.parse(a.time!) - Date.parse(b.time!))
     : given;
-  const points = [
-    ...new Map(ordered.map((point) => [point.commit ? `${point.name}@${point.commit}` : point, point])).values(),
-  ];
+  const byCommit = new Map(ordered.map((point) => [point.commit ? `${point.name}@${point.commit}` : point, point]));
+  const points = [...byCommit.values()];
   const commits = points.map(({ file, commit, time, status }) => {
     const label = commit?.replace(/^([\da-f]{7})[\da-f]{33,}$/, "$1") ?? file;
     return { label, file, commit, time, status };
   });
   const latest = points.findLast(({ scores }) => scores.length > 0)?.scores ?? [];
-  // Configs that are compared are not what ships.
-  const gated = latest.filter(({ takesNoGates }) => !takesNoGates);
-  const tracks = (gated.length > 0 ? gated : latest).map(({ section, variant, title, shown, watched }): Track => {
+  const tracks = latest.map(({ section, variant, title, shown, watched }): Track => {
     const scores = points.map(({ scores }) => {
       const ofSection = scores.filter((one) => one.section === section);
       // A lone target may have been renamed, as when its model was changed.

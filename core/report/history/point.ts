@@ -10,7 +10,7 @@ import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
 import { hasTag, meanOver, metricIn, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
 import { FORMAT_VERSION, type Result } from "../../suite/result.ts";
 /** One variant's scores at one commit. */
-export interface Scores extends Pick<ScoreTable, "noun" | "takesNoGates"> {
+export interface Scores {
   section: string;
   variant: string;
   /** Names the variant where there are several. */
@@ -41,7 +41,10 @@ export function pointOfResult(file: string, text: string): Point {
     const result = parsedOrNothing(text) as Result;
     const { formatVersion, name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
     const gates = [...result.gates, ...result.baseline?.gates ?? []];
-    const scores = tablesOf(result).flatMap((table) => scoresOf(table, gates));
+    const tables = tablesOf(result);
+    // Configs that are compared are not what ships.
+    const shipped = tables.filter(({ takesNoGates }) => !takesNoGates);
+    const scores = (shipped.length > 0 ? shipped : tables).flatMap((table) => scoresOf(table, gates));
     if (formatVersion === FORMAT_VERSION && !("profiles" in result)) {
       return { file, name, commit, time, status, scores };
     }
@@ -60,7 +63,7 @@ export function pointOfRuns(file: string, collected: Collected): Point {
 }
 
 function scoresOf(table: ScoreTable, allGates: readonly GateTarget[]): Scores[] {
-  const { name: section, noun, takesNoGates, metrics, cases, variants } = table;
+  const { name: section, metrics, cases, variants } = table;
   const gates = allGates.filter(({ metric }) => metricIn(table, metric));
   const gated = gates.map(({ metric }) => metricIn(table, metric)!);
   const main = [...gated, ...metrics.filter(({ isMain }) => isMain)].filter(({ isBudget }) => !isBudget);
@@ -83,6 +86,6 @@ function scoresOf(table: ScoreTable, allGates: readonly GateTarget[]): Scores[] 
     const measured = main.filter(({ name }) => !Number.isNaN(means.get(name)));
     const watched = measured.find(({ isPassRate }) => isPassRate) ?? measured[0] ?? metrics[0];
     const title = variants.length > 1 ? `${section}, ${variant}` : section;
-    return { section, variant, title, noun, takesNoGates, shown, means, watched, columns, ids, digests };
+    return { section, variant, title, shown, means, watched, columns, ids, digests };
   });
 }

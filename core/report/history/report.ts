@@ -6,15 +6,9 @@ import type { History, Track } from "./history.ts";
 /** A history informs, and never fails. */
 export function historyReport(history: History): Report {
   const verdict = verdictOf([reason("remark", `the history of ${count(history.commits.length, "result")}`)]);
-  const blocks = (): Block[] =>
-    history.tracks.flatMap((track) => [heading(track.title), ...trackBlocks(history, track)]);
-  return {
-    name: "history",
-    data: history,
-    verdict,
-    document: () => ({ title: "history", blocks: blocks() }),
-    testSuites: () => [],
-  };
+  const blocks = history.tracks.flatMap((track) => [heading(track.title), ...trackBlocks(history, track)]);
+  const name = "history";
+  return { name, data: history, verdict, document: () => ({ title: name, blocks }), testSuites: () => [] };
 }
 
 export function trackBlocks({ commits }: History, { series, changes, metric, broken }: Track): Block[] {

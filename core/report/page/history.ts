@@ -1,4 +1,5 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Address, addressOf, type Filters, formatAddress, parseAddress, type Place } from "./address.ts";
 
 interface State {
@@ -62,7 +63,7 @@ export function clearAddress(): void {
 }
 
 /** Makes Back close the open item, also when the report was loaded with its address. */
-export function putReportBehind(): void {
+function putReportBehind(): void {
   if (depth > 0) return;
   history.replaceState(null, "", urlOf({ ...current.address, item: [] }));
   history.pushState(++depth, "", urlOf(current.address));
@@ -101,4 +102,26 @@ export function useView(view: string): View {
     open: (item) => push({ ...current.address, view, item }, "control"),
     turnTo: (item) => replace({ ...current.address, view, item }),
   };
+}
+
+/** For a dialog that shows the item which the address names. Closing it and going back are the same thing. */
+export function useModal(): RefObject<HTMLDialogElement | null> {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current!;
+    const goBack = (): void => history.back();
+    element.addEventListener("close", goBack);
+    element.showModal();
+    return () => {
+      element.removeEventListener("close", goBack);
+      // Unlike removing it, this gives the focus back.
+      element.close();
+    };
+  }, []);
+  useLayoutEffect(() => {
+    putReportBehind();
+    // Closing one item can go back to another, when its address was typed over that one's.
+    if (!dialog.current!.open) dialog.current!.showModal();
+  });
+  return dialog;
 }

@@ -85,8 +85,8 @@ export interface RetrievalJob extends Scoring, Texts {
 
 export function retrievalSection(data: DataField): z.ZodType<RetrievalJob> {
   return z.strictObject({
-    qrels: data,
-    run: data,
+    qrels: data.describe("The relevance judgments."),
+    run: data.describe("What was retrieved."),
     baselineRun: data.optional().describe("Main's run, scored on these labels as the baseline."),
     baselineCorpus: data.optional().describe("The corpus that main's run searched. Default: corpus."),
     ...textFields(data),

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
+import { isRecord } from "../../../base/values.ts";
 import type { Tone } from "../../../base/verdict.ts";
-import type { CallRecord, Outcome } from "../../../trials/checked_calls.ts";
+import type { CallRecord, Outcome, StepResult } from "../../../trials/checked_calls.ts";
 import { Badge, Disclosure, Note } from "../parts/basics.tsx";
-import { type CallRow, callRows } from "./call_rows.ts";
-import { Fields } from "./fields.tsx";
 
 interface CallStatus {
   label: string;
@@ -61,4 +60,25 @@ function Row({ step, call, status }: CallRow & { status: CallStatus }): VNode {
       {step && !step.passed && <p class="failures prose">{step.reasons.join("\n")}</p>}
     </li>
   );
+}
+
+/** An expectation beside the call that matched it or came closest, or a call that no expectation is beside. */
+interface CallRow {
+  step?: StepResult;
+  call?: CallRecord;
+}
+
+/** The expectations in their order, with each other call placed where the trace made it. */
+export function callRows({ steps, calls }: Pick<Outcome, "steps" | "calls">): CallRow[] {
+  const callAt = new Map(calls.map((call) => [call.index, call]));
+  const paired = steps.toSorted((a, b) => a.index - b.index)
+    .map((step) => ({ step, call: callAt.get(step.matchedIndex ?? step.nearestIndex ?? -1) }));
+  const taken = new Set(paired.map(({ call }) => call));
+  const others = calls.filter((call) => !taken.has(call)).sort((a, b) => b.index - a.index);
+  const rows: CallRow[] = [];
+  for (const row of paired) {
+    while (row.call && others.length > 0 && others.at(-1)!.index < row.call.index) rows.push({ call: others.pop() });
+    rows.push(row);
+  }
+  return rows.concat(others.reverse().map((call) => ({ call })));
 }

@@ -3,10 +3,9 @@ import { useMemo, useState } from "preact/hooks";
 import { cutoffOf } from "../../../results/retrieval/scores.ts";
 import type { MetricInfo } from "../../../scores/table.ts";
 import { oneOf } from "../address.ts";
-import type { View } from "../history.ts";
+import { useModal, type View } from "../history.ts";
 import { Badge, menu, Note, stepButton } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
-import { Sheet } from "../parts/sheet.tsx";
 import { PartView } from "./answer.tsx";
 import { type Answer, type CaseSet, checked, metricOf, type Part, type ShownCase } from "./model.ts";
 import { Passages } from "./passages.tsx";
@@ -27,6 +26,7 @@ interface CaseViewProps {
 
 /** One case over the page: an answer, beside the baseline's or another target's. */
 export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNode {
+  const dialog = useModal();
   const { item, filters } = view;
   const targets = set.targets.filter((name) => one.answers.some(({ target }) => target === name));
   const target = oneOf(item[1], targets) ?? oneOf(filters.target, targets) ?? targets[0];
@@ -114,11 +114,16 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
     </button>
   );
   return (
-    <Sheet
-      caption={[one.input && one.input !== one.id && one.id, ...one.tags ?? []].filter(Boolean).join(" · ")}
-      title={one.input ?? one.id}
-      actions={[step("Previous", lines[position - 1]), step("Next", lines[position + 1])]}
-    >
+    <dialog ref={dialog} aria-labelledby="case-title" {...{ closedby: "any" }}>
+      <div class="sheet-head">
+        <p class="muted">
+          {[one.input && one.input !== one.id && one.id, ...one.tags ?? []].filter(Boolean).join(" · ")}
+        </p>
+        {step("Previous", lines[position - 1])}
+        {step("Next", lines[position + 1])}
+        {stepButton("Close", () => dialog.current!.close())}
+      </div>
+      <h2 id="case-title" class="prose" dir="auto">{one.input ?? one.id}</h2>
       {one.notes?.map((text) => <Note key={text}>{text}</Note>)}
       <div class="filters">
         {menu("Answer of", targets, target, (to) => view.turnTo([one.id, to!]))}
@@ -131,7 +136,7 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
       </div>
       {other && <div class="side-switch" role="group" aria-label="Answer shown">{sides.map(drawTab)}</div>}
       <div class="sides">{sides.map(column)}</div>
-    </Sheet>
+    </dialog>
   );
 }
 

@@ -9,12 +9,11 @@ import type { ProfileSummary } from "../../../results/runs/summary.ts";
 import type { TrialTurn } from "../../../trials/trial.ts";
 import { type OutlineSection, rowKey } from "../outline/model.ts";
 import { wholeNumber } from "../parts/basics.tsx";
-import { type Answer, type Cases, checked, FORBIDDEN, type Mark, type Part, type Step } from "./model.ts";
+import { type Answer, type Cases, checked, failedCall, FORBIDDEN, type Mark, type Part, type Step } from "./model.ts";
 
 const STATUSES: Record<string, (row: KeptRow) => unknown> = {
   "not judged": ({ judging }) => judging === "pending" || judging === "unusable",
   "no tool called": ({ status, called_any_tool }) => status === "ok" && !called_any_tool,
-  "a call failed": (row) => failedTools(row).length,
   "a label never returned": ({ context_recall }) => (context_recall ?? 1) < 1,
   "a turn failed": ({ turns }) => turns?.some(({ passed }) => passed === false),
   "wrong end state": ({ verify }) => verify?.some(({ passed }) => !passed),
@@ -53,6 +52,7 @@ export function rowCases(
 export function rowAnswer(row: KeptRow): Answer {
   const { model: target, repeat, status, passed } = row;
   const error = { text: status.replace("_", " "), tone: status === "infra_error" ? "warning" : "bad" } as const;
+  const failed = callsOf(row).filter(({ outcome }) => outcome !== "ok");
   const isForbidden = (row.forbidden_calls ?? row.expected_calls?.forbidden)?.length;
   return {
     target,
@@ -60,14 +60,12 @@ export function rowAnswer(row: KeptRow): Answer {
     passed,
     values: row.metrics ?? {},
     fault: isForbidden ? FORBIDDEN : status === "ok" ? undefined : error,
-    statuses: Object.keys(STATUSES).filter((name) => STATUSES[name](row)),
-    failedTools: failedTools(row),
+    statuses: [
+      ...Object.keys(STATUSES).filter((name) => STATUSES[name](row)),
+      ...failed.map(({ tool }) => failedCall(tool)),
+    ],
     parts: () => partsOf(row),
   };
-}
-
-function failedTools(row: KeptRow): string[] {
-  return callsOf(row).filter(({ outcome }) => outcome !== "ok").map(({ tool }) => tool);
 }
 
 function partsOf(row: KeptRow): Part[] {
@@ -163,11 +161,8 @@ function transcriptSteps({ transcript, calls = [] }: KeptRow): Step[] {
     if (message.role === "tool") {
       const record = results.length === calls.length ? calls[results.indexOf(message)] : undefined;
       // A server may take arguments that do not fit its schema, so a call can fail with no error.
-      const fault = record && record.outcome !== "ok"
-        ? record.outcome.replace("_", " ")
-        : message.is_error
-        ? "error"
-        : undefined;
+      const outcome = record?.outcome ?? (message.is_error ? "error" : "ok");
+      const fault = outcome === "ok" ? undefined : outcome.replace("_", " ");
       const time = record ? ` · ${wholeNumber(record.seconds * 1000)} ms` : "";
       return [resultStep(message.name + time, message.content, fault)];
     }

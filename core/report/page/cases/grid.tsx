@@ -24,7 +24,6 @@ const FILTERS: Record<string, { label: string; valuesOf(one: ShownCase, answer: 
     ],
   },
   tag: { label: "Tag", valuesOf: ({ tags = [] }) => tags },
-  failedTool: { label: "Failed tool", valuesOf: (_, { failedTools = [] }) => failedTools },
 };
 
 /** Every case against every target, worst first. A cell opens its answer. */
@@ -121,7 +120,7 @@ export function Grid({ set, view }: { set: CaseSet; view: View }): VNode {
         {targets.length > 1 && menu("Target", [undefined, ...targets], target, narrow("target"))}
         {reason && menu("Reason", [undefined, reason.text], reason.text, narrow("reason"))}
       </div>
-      {set.pairs && metric === metrics[0] && !chosen.status && !chosen.failedTool && !reason && (
+      {set.pairs && metric === metrics[0] && !chosen.status && !reason && (
         <PairVerdict set={set} lines={worstFirst} target={target} against={filters.against} />
       )}
       <div class="grid">

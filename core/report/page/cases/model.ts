@@ -56,7 +56,6 @@ export interface Answer {
   fault?: { text: string; tone: Tone };
   /** What else the status filter finds it by. */
   statuses?: string[];
-  failedTools?: string[];
   why?(metric: string): string | undefined;
   /** Made on demand, as few of many answers are opened. A conversation has a part for each turn. */
   parts(): Part[];
@@ -94,6 +93,8 @@ export interface Step {
 }
 
 export const FORBIDDEN = { text: "forbidden call", tone: "bad" } as const;
+
+export const failedCall = (tool: string): string => `a call of ${tool} failed`;
 
 export function checked(passed: boolean | null, name?: string, reason?: string): Mark {
   if (passed === null) return { badge: "undecided", tone: "warning", name, reason };

@@ -1,7 +1,8 @@
 import { decimal } from "../../../base/text.ts";
 import { STAMPS } from "../../../base/verdict.ts";
-import { BUDGETS } from "../../../results/compare/budgets.ts";
-import type { MetricInfo } from "../../../scores/table.ts";
+import { BUDGETS, decidingBudget } from "../../../results/compare/budgets.ts";
+import type { ComparisonResult } from "../../../results/compare/result.ts";
+import { type MetricInfo, UNIT_RANGE } from "../../../scores/table.ts";
 import type { Interval } from "../../../stats/bootstrap.ts";
 import type { History, Track } from "../../history/history.ts";
 import { formatOf } from "../../history/report.ts";
@@ -70,4 +71,10 @@ export function historyCharts({ commits }: History, { series, changes }: Track):
       points,
     };
   });
+}
+
+export function configChart({ configs, metric }: ComparisonResult): Chart[] {
+  const budget = decidingBudget(configs, metric);
+  const rivals = configs.map((one) => ({ ...one, cost: budget && one[budget.key] }));
+  return costChart(rivals, { name: metric, range: UNIT_RANGE }, budget);
 }

@@ -2,8 +2,6 @@ import { type Block, deciding, figure, leadOf, left, note, rich, right, table, u
 import { count, decimal, dollars, range } from "../../../base/text.ts";
 import { type Reason, STAMPS } from "../../../base/verdict.ts";
 import { tableOfRows } from "../../../results/cases/result.ts";
-import { decidingBudget } from "../../../results/compare/budgets.ts";
-import type { ComparisonResult } from "../../../results/compare/result.ts";
 import { comparisonBlocks } from "../../../results/runs/baseline/describe.ts";
 import { profileBlocks } from "../../../results/runs/describe.ts";
 import { spendText } from "../../../results/runs/report.ts";
@@ -15,15 +13,15 @@ import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseli
 import type { BaselineResult } from "../../../scores/baseline/result.ts";
 import { gateTable } from "../../../scores/brief.ts";
 import { sliceBlocks } from "../../../scores/slices.ts";
-import { intervalOf, type MetricInfo, type ScoreTable, UNIT_RANGE } from "../../../scores/table.ts";
+import { intervalOf, type MetricInfo, type ScoreTable } from "../../../scores/table.ts";
 import { liveBlocks, TARGETS_TITLE } from "../../../suite/live/describe.ts";
 import { sectionName } from "../../../suite/report.ts";
 import type { Result } from "../../../suite/result.ts";
 import { suiteVerdict } from "../../../suite/verdict.ts";
 import type { History } from "../../history/history.ts";
 import { trackBlocks } from "../../history/report.ts";
-import { costChart, historyCharts } from "./charts.ts";
-import { type Chart, type Decision, type Filled, type Outline, type OutlineSection, rowKey } from "./model.ts";
+import { configChart, costChart, historyCharts } from "./charts.ts";
+import { type Decision, type Filled, type Outline, type OutlineSection, rowKey } from "./model.ts";
 /** Longer lists are of cases, which the grid has in full. */
 const MOST_ROWS = 1000;
 /** Beyond this, intervals would slow the writing of the page. */
@@ -54,17 +52,13 @@ export function suiteOutline(result: Result, verdict = suiteVerdict(result)): Ou
       ? scoreBars(scores)
       : leadOf(blocks).filter(({ kind }) => !isBrief || kind !== "table");
     const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];
-    const own = { metrics: headlineFirst(scores.metrics, scores.headline), isFailing, ...bodyOf(lead, detail) };
-    if (key === "cases") {
-      Object.assign(own, rowScores(cases!, [...tableOfRows(cases!.plan, cases!.rows).answers.values()].flat(2)));
-    }
-    return {
-      key,
-      view: section.key,
-      title: section.title,
-      charts: key === "comparison" ? configChart(comparison!) : [],
-      ...own,
-    };
+    const own = key === "cases"
+      ? rowScores(cases!, [...tableOfRows(cases!.plan, cases!.rows).answers.values()].flat(2))
+      : {
+        metrics: headlineFirst(scores.metrics, scores.headline),
+        charts: key === "comparison" ? configChart(comparison!) : [],
+      };
+    return { key, view: section.key, title: section.title, isFailing, ...bodyOf(lead, detail), ...own };
   });
   if (baseline) sections.push(baselineSection(baseline, baselineBlocks(baseline, sectionName)));
   if (live) {
@@ -114,22 +108,12 @@ export function sweepOutline(summary: Summary, rows: RowSummary[], verdict = swe
 }
 
 export function historyOutline(history: History): Outline {
-  const sections = history.tracks.map((track) => (
-    {
-      view: track.title,
-      title: track.title,
-      charts: historyCharts(history, track),
-      lead: [],
-      detail: filled(trackBlocks(history, track)),
-    }
-  ));
-  return {
-    name: count(history.commits.length, "result"),
-    stamp: { label: "HISTORY" },
-    reasons: [],
-    blocks: [],
-    sections,
-  };
+  const sections = history.tracks.map((track) => {
+    const detail = filled(trackBlocks(history, track));
+    return { view: track.title, title: track.title, charts: historyCharts(history, track), lead: [], detail };
+  });
+  const name = count(history.commits.length, "result");
+  return { name, stamp: { label: "HISTORY" }, reasons: [], blocks: [], sections };
 }
 
 /** The highest mean alone names no model to use: it may lose where both are scored. */
@@ -162,16 +146,6 @@ function rowScores({ metric, dimensions, models }: ProfileSummary, rows: RowSumm
     rowValues: Object.fromEntries(rows.map((row) => [rowKey(row), valuesOf(row)])),
     charts: costChart(rivals, metrics[0]),
   };
-}
-
-function configChart({ configs, metric }: ComparisonResult): Chart[] {
-  const budget = decidingBudget(configs, metric);
-  if (!budget) return [];
-  return costChart(
-    configs.map((one) => ({ ...one, cost: one[budget.key] })),
-    { name: metric, range: UNIT_RANGE },
-    budget,
-  );
 }
 
 function headlineFirst<Metric extends MetricInfo>(metrics: Metric[], headline: string): Metric[] {

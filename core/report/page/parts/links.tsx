@@ -2,7 +2,7 @@ import { createContext, type RenderableProps, type VNode } from "preact";
 import type { Link } from "../../../base/blocks.ts";
 import type { Reason } from "../../../base/verdict.ts";
 import { addressOf, formatAddress, type Place } from "../address.ts";
-import type { CaseSet } from "../cases/model.ts";
+import { type CaseSet, failedCall } from "../cases/model.ts";
 import { FELL } from "../cases/standing.ts";
 import { follow } from "../history.ts";
 import type { Outline } from "../outline/model.ts";
@@ -23,7 +23,9 @@ export function evidenceIn({ reasons, sections }: Outline, sets: Evidence["sets"
     const key = section ?? sections.find(({ metrics }) => metrics?.some(({ name }) => name === metric))?.key;
     const view = sections.find((one) => key !== undefined && one.key === key)?.view;
     if (view === undefined) return undefined;
-    if (id === undefined) return { view, filters: { metric, tag, target, against, failedTool } };
+    if (id === undefined) {
+      return { view, filters: { metric, tag, target, against, status: failedTool && failedCall(failedTool) } };
+    }
     const repeat = trial === undefined ? [] : [String(trial)];
     return { view, item: [id, target ?? sets.get(key!)?.targets[0] ?? "", ...repeat], filters: { metric, against } };
   };

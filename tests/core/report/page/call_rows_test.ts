@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { callRows } from "../../../../core/report/page/cases/call_rows.ts";
+import { callRows } from "../../../../core/report/page/cases/calls.tsx";
 import { SEEDED } from "../../../support/assert.ts";
 
 const calls = [0, 1, 2, 3, 4].map((index) => ({ index }));
