@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { DECIMAL } from "../core/base/text.ts";
-import type { FieldMap } from "../core/input/source.ts";
+import { type FieldMap, pathSource, type Source } from "../core/input/source.ts";
 import type { ExitCode } from "./exit.ts";
+import { printNotice } from "./terminal.ts";
 
 /** What each file in `commands/` exports as `command`. */
 export interface CliCommand {
@@ -16,14 +17,18 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** For a flag that takes a comma-separated list, and may be repeated. */
+/** For a flag that takes a comma-separated list, and may be repeated. The commas of a glob's `{a,b}` stay. */
 export function commaList(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(",").map((item) => item.trim())];
+  return [...earlier, ...value.split(/,(?![^{]*\})/).map((item) => item.trim())];
 }
 
 export function numberFlag(value: string): number {
   if (!DECIMAL.test(value)) throw new InvalidArgumentError("It must be a number.");
   return Number(value);
+}
+
+export function optionalSource(path: string | undefined): Source | undefined {
+  return path === undefined ? undefined : pathSource(path);
 }
 
 export const MARGIN_FLAG = [
@@ -32,15 +37,15 @@ export const MARGIN_FLAG = [
   numberFlag,
 ] as const;
 
-/** The command that was typed, made to finish `file`. */
-export function resumeCommand(args: readonly string[], file: string): string {
+/** Prints the command that was typed, made to finish `file`. */
+export function adviseResume(args: readonly string[], file: string): void {
   const isFileFlag = (arg = ""): boolean => /^--(?:resume|rejudge)$/.test(arg);
   const kept = args.filter((arg, index) => !isFileFlag(arg.split("=")[0]) && !isFileFlag(args[index - 1]));
   const quoted = (arg: string): string => {
     if (Deno.build.os === "windows") return /^[\w./\\:=-]+$/.test(arg) ? arg : `"${arg.replaceAll('"', '""')}"`;
     return /^[\w./:=,@-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'\\''`)}'`;
   };
-  return ["evalsmith", ...kept, "--resume", file].map(quoted).join(" ");
+  printNotice(`To finish it: ${["evalsmith", ...kept, "--resume", file].map(quoted).join(" ")}`);
 }
 
 export function defineGateFlags(command: Command, baseline: string): Command {

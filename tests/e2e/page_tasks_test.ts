@@ -56,7 +56,10 @@ test("a sweep's tasks on the page", async (t) => {
   const ids = () => settled(page).then(() => casesIn(page)).then((all) => all.sort());
 
   await t.test("with one model, the headline is its result", async () => {
-    assert.match(await page.locator(".decision").innerText(), /^Pass rate 0%\s+We are 95% sure.*an unknown cost/);
+    assert.match(
+      await page.locator(".decision").innerText(),
+      /^pass_rate is 0\.000\s+We are 95% sure that it is 0\.000 to 0\.\d+/,
+    );
   });
 
   await t.test("a row of the tool table leads to the answers where that tool failed", async () => {
@@ -66,7 +69,7 @@ test("a sweep's tasks on the page", async (t) => {
       await openEverything(page);
       await page.getByRole("table", { name: /^Tools/ }).getByRole("link", { name }).click();
       assert.deepEqual(await ids(), [question]);
-      assert.equal(await chosen(page, "Failed tool"), name);
+      assert.equal(await chosen(page, "Status"), `a call of ${name} failed`);
       await page.locator("td.cell button").click();
       assert.equal(await dialog.locator(".step .badge").textContent(), fault);
     }

@@ -1,3 +1,5 @@
+import { InputError } from "../../base/error.ts";
+import { parsedOrNothing } from "../../base/values.ts";
 import type { Status } from "../../base/verdict.ts";
 import type { Collected } from "../../results/runs/row_index.ts";
 import { inPlanOrder } from "../../results/runs/row_summary.ts";
@@ -6,9 +8,9 @@ import { summarise } from "../../results/runs/summary.ts";
 import { tablesOf } from "../../results/table.ts";
 import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
 import { hasTag, meanOver, metricIn, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
-import type { Result } from "../../suite/result.ts";
+import { FORMAT_VERSION, type Result } from "../../suite/result.ts";
 /** One variant's scores at one commit. */
-export interface Scores extends Pick<ScoreTable, "noun" | "takesNoGates"> {
+export interface Scores {
   section: string;
   variant: string;
   /** Names the variant where there are several. */
@@ -33,10 +35,23 @@ export interface Point {
   scores: Scores[];
 }
 
-export function pointOfResult(file: string, result: Result): Point {
-  const { name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
-  const gates = [...result.gates, ...result.baseline?.gates ?? []];
-  return { file, name, commit, time, status, scores: tablesOf(result).flatMap((table) => scoresOf(table, gates)) };
+/** Checking every field of hundreds of results would take most of the time, so only what is used is relied on. */
+export function pointOfResult(file: string, text: string): Point {
+  try {
+    const result = parsedOrNothing(text) as Result;
+    const { formatVersion, name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
+    const gates = [...result.gates, ...result.baseline?.gates ?? []];
+    const tables = tablesOf(result);
+    // Configs that are compared are not what ships.
+    const shipped = tables.filter(({ takesNoGates }) => !takesNoGates);
+    const scores = (shipped.length > 0 ? shipped : tables).flatMap((table) => scoresOf(table, gates));
+    if (formatVersion === FORMAT_VERSION && !("profiles" in result)) {
+      return { file, name, commit, time, status, scores };
+    }
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+  }
+  throw new InputError(`${file}: not a whole evalsmith result. Run evalsmith report on it alone to see why.`);
 }
 
 export function pointOfRuns(file: string, collected: Collected): Point {
@@ -48,7 +63,7 @@ export function pointOfRuns(file: string, collected: Collected): Point {
 }
 
 function scoresOf(table: ScoreTable, allGates: readonly GateTarget[]): Scores[] {
-  const { name: section, noun, takesNoGates, metrics, cases, variants } = table;
+  const { name: section, metrics, cases, variants } = table;
   const gates = allGates.filter(({ metric }) => metricIn(table, metric));
   const gated = gates.map(({ metric }) => metricIn(table, metric)!);
   const main = [...gated, ...metrics.filter(({ isMain }) => isMain)].filter(({ isBudget }) => !isBudget);
@@ -71,6 +86,6 @@ function scoresOf(table: ScoreTable, allGates: readonly GateTarget[]): Scores[] 
     const measured = main.filter(({ name }) => !Number.isNaN(means.get(name)));
     const watched = measured.find(({ isPassRate }) => isPassRate) ?? measured[0] ?? metrics[0];
     const title = variants.length > 1 ? `${section}, ${variant}` : section;
-    return { section, variant, title, noun, takesNoGates, shown, means, watched, columns, ids, digests };
+    return { section, variant, title, shown, means, watched, columns, ids, digests };
   });
 }
