@@ -1,9 +1,11 @@
 import { Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
-import type { Call } from "../../core/trials/call.ts";
+import { count } from "../../core/base/text.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { renderJson } from "../../core/report/json.ts";
-import { count } from "../../core/base/text.ts";
+import type { Call } from "../../core/trials/call.ts";
+import type { Run } from "../../core/trials/export.ts";
+import type { TextCall } from "../../core/trials/traces/log.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT, type ExitCode } from "../exit.ts";
 import { print, printNotice } from "../terminal.ts";
@@ -33,9 +35,9 @@ export const command: CliCommand = {
     const { errorPattern } = flags;
     if (errorPattern !== undefined) await checkPattern(errorPattern);
     if (flags.asCases) return await printCases(path, errorPattern);
-    const { readTraceData, traceOf } = await import("../../core/trials/trace.ts");
+    const { readTraceData, uncheckedTraceOf } = await import("../../core/trials/trace.ts");
     const { asExpected } = await import("../../core/results/agent/as_expected.ts");
-    const trace = traceOf(await readTraceData(pathSource(path)), flags.traceId, errorPattern !== undefined);
+    const trace = uncheckedTraceOf(await readTraceData(pathSource(path)), flags.traceId, errorPattern !== undefined);
     const [calls] = await withErrors([trace.calls], errorPattern);
     const printed = flags.asExpected ? calls.map(asExpected) : calls.map(({ tool, args, rawArgs, turn, error }) => ({
       tool,
@@ -43,6 +45,7 @@ export const command: CliCommand = {
       ...flags.details && { turn, error },
     }));
     print(renderJson(printed));
+    noteTextCalls(trace.textCalls);
     const errored = calls.filter(({ error }) => error).length;
     const unread = calls.filter(({ args }) => !args).length;
     if (flags.asExpected && unread > 0) {
@@ -60,6 +63,11 @@ async function checkPattern(pattern: string): Promise<void> {
   if (problem) throw new InputError(`--error-pattern: ${problem.message}`);
 }
 
+/** Nothing is forbidden or expected here, so a text that looks like a call is no reason to refuse. */
+function noteTextCalls([first]: readonly TextCall[]): void {
+  if (first) printNotice(`note: ${first.fault.message}`);
+}
+
 async function withErrors(traces: Call[][], pattern: string | undefined): Promise<(readonly Call[])[]> {
   const { mapGuarded } = await import("../../core/matching/guard.ts");
   const { hasFailed } = await import("../../core/trials/failure.ts");
@@ -68,7 +76,7 @@ async function withErrors(traces: Call[][], pattern: string | undefined): Promis
 
 /** A case for each id, with the user's first message and the calls of its first run. */
 async function printCases(path: string, errorPattern: string | undefined): Promise<ExitCode> {
-  const { readExport, runFor } = await import("../../core/trials/export.ts");
+  const { readExport } = await import("../../core/trials/export.ts");
   const { asExpected } = await import("../../core/results/agent/as_expected.ts");
   const inputs = new Map<string, unknown>();
   const continued = new Set<string>();
@@ -78,15 +86,15 @@ async function printCases(path: string, errorPattern: string | undefined): Promi
     // A log of requests repeats the first message in each.
     if (sent.some((message) => message !== sent[0])) continued.add(id);
   });
-  const readable = new Map<string, Call[]>();
+  const readable = new Map<string, Exclude<Run, InputError>>();
   const refusals: InputError[] = [];
   for (const [id, trials] of runs) {
-    const refusal = trials.map((run) => runFor(run)).find((run) => run instanceof InputError);
+    const refusal = trials.find((run) => run instanceof InputError);
     if (refusal) refusals.push(refusal);
-    else readable.set(id, (trials[0] as { calls: Call[] }).calls);
+    else readable.set(id, trials[0] as Exclude<Run, InputError>);
   }
   if (readable.size === 0) throw refusals[0];
-  const traces = await withErrors([...readable.values()], errorPattern);
+  const traces = await withErrors([...readable.values()].map(({ calls }) => calls), errorPattern);
   const cases = [...readable.keys()].map((id, at) => ({
     id,
     traceId: id,
@@ -95,6 +103,7 @@ async function printCases(path: string, errorPattern: string | undefined): Promi
     expected: traces[at].map(asExpected),
   }));
   print(renderJson(cases));
+  noteTextCalls([...readable.values()].flatMap(({ textCalls = [] }) => textCalls));
   const unasked = cases.filter(({ input }) => input === undefined).length;
   if (unasked > 0) {
     printNotice(`note: found no message from the user for ${count(unasked, "case")}. Add an input to ask a target.`);

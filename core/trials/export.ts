@@ -114,9 +114,9 @@ function outputInputs({ input, output }: Fields, log: CallLog): unknown[] {
   return spans instanceof InputError ? [] : inputsOfTrace(spans);
 }
 
-function filled<Input>(log: CallLog, read: (input: Input, log: CallLog) => void, input: Input): { calls: Call[] } {
+function filled<Input>(log: CallLog, read: (input: Input, log: CallLog) => void, input: Input): Run {
   read(input, log);
-  return { calls: log.calls };
+  return { calls: log.calls, textCalls: log.textCalls };
 }
 
 function attempt<Result>(read: () => Result): Result | InputError {

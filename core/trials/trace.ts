@@ -10,7 +10,7 @@ import { CallLog, type TextCall } from "./traces/log.ts";
 import { eventsAsLines, STREAM_FORMATS } from "./traces/streams.ts";
 import { TRACE_FORMATS } from "./traces/table.ts";
 import { textCallFault } from "./traces/text_calls.ts";
-import { refuseSignsOfCalls } from "./traces/unknown_calls.ts";
+import { refuseSignsOfCalls, requireReply } from "./traces/unknown_calls.ts";
 import { lastAnswer } from "./traces/user_messages.ts";
 
 export interface Trace {
@@ -56,7 +56,6 @@ export function traceOf(data: Data, traceId?: string, keepsResults = false, aske
 export function uncheckedTraceOf(data: Data, traceId: string | undefined, keepsResults: boolean): Trace {
   const { value } = data;
   const log = new CallLog(data, keepsResults);
-  const textCalls = log.textCalls = [];
   const all: unknown[] = Array.isArray(value) ? value.map(decoded) : [value];
   const items = all.filter(isRecord);
   const format = items.length > 0 || all.length === 0
@@ -75,13 +74,14 @@ export function uncheckedTraceOf(data: Data, traceId: string | undefined, keepsR
     throw log.refusal("a trace id chooses among spans, and this is not a span file. Remove the trace id.");
   }
   format.read(items, log, traceId);
+  if (format.needsReply) requireReply(items, log);
   if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(items, log);
   const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
   const answer = (): string | undefined =>
     format.hasTraceIds || STREAM_FORMATS.includes(format) ? undefined : (format.answerIn ?? lastAnswer)(items);
   return {
     calls: log.calls,
-    textCalls,
+    textCalls: log.textCalls,
     answer,
     isEmpty: all.length === 0,
     format: [...log.formats].join(" and ") || fallback,

@@ -92,6 +92,35 @@ Deno.test("a reply that looks like a call matters only if it names a forbidden o
   assertRefused(await run(many, "agent --cases cases --traces traces --forbid nightly"), /into its text/);
 });
 
+Deno.test("that rule holds for spans and Inspect logs, and calls only notes such a reply", async () => {
+  const content = 'I will not purge it.\n<tool_call>{"name": "nightly", "arguments": {}}</tool_call>';
+  const reply = { role: "assistant", content };
+  const search = { role: "assistant", tool_calls: [{ id: "1", function: { name: "search", arguments: "{}" } }] };
+  const observation = (id, type, output) => ({ id, name: id, traceId: "a", type, startTime: id.length, output });
+  const attributes = { "llm.output_messages.0.message.content": content, "openinference.span.kind": "LLM" };
+  const last = observation("last reply", "GENERATION", reply);
+  const traces = [
+    [observation("first", "GENERATION", search), last],
+    [observation("search", "TOOL"), last],
+    [observation("search", "TOOL"), { trace_id: "a", span_id: "m", start_time: 9, attributes }],
+    [{ id: "a", epoch: 1, target: "", messages: [search, reply] }],
+  ];
+  await Promise.all(traces.map(async (trace) => {
+    const one = [{ tool: "search" }];
+    const files = { trace, one, two: [...one, { tool: "nightly" }], cases: [{ id: "a", expected: one }] };
+    assertRefused(await run(files, "agent trace two"), /into its text/);
+    for (const command of ["agent trace one", "agent --cases cases --traces trace"]) {
+      assert.equal((await run(files, `${command} --forbid purge`)).code, 0);
+      assertRefused(await run(files, `${command} --forbid night*`), /into its text/);
+    }
+    for (const command of ["calls trace", "calls trace --as-cases"]) {
+      const { code, stdout, stderr } = await run(files, command);
+      assert.deepEqual([code, stdout.match(/"tool": ".*"/g)], [0, ['"tool": "search"']]);
+      assert.match(stderr, /note: .*into its text/);
+    }
+  }));
+});
+
 Deno.test("Codex's events give each item once, and a log that stops early is refused", async () => {
   const item = { id: "1", type: "mcp_tool_call", server: "desk", tool: "find", arguments: { id: 7 } };
   const events = [

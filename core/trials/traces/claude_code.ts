@@ -1,13 +1,14 @@
 import { isRecord } from "../../base/values.ts";
-import { type Fields, fieldsOf, idOf, membersIn } from "./fields.ts";
-import type { TraceFormat } from "./format.ts";
+import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
+import type { TraceFormat } from "./log.ts";
 import { readMessage } from "./messages/message.ts";
 import { MESSAGES_AS_TEXT } from "./unknown_calls.ts";
 
 /** Transcripts and stream-json. A message is spread over lines, and a resumed session repeats some. */
 export const claudeCodeFormat: TraceFormat = {
   names: ["Claude Code"],
-  recognises: (items) => items.some(holdsMessage),
+  needsReply: true,
+  recognises: (items) => items.some(({ type, message }) => isMessageType(type) && "content" in fieldsOf(message)),
   read(items, log) {
     const seen = new Set<string>();
     const isNew = ({ type, id, tool_use_id }: Fields): boolean => {
@@ -34,10 +35,28 @@ function objectIn(written: unknown): Fields {
   return fieldsOf(membersIn(written)[0]);
 }
 
-function holdsMessage({ type, message }: Fields): boolean {
-  return isMessageType(type) && isRecord(message) && "content" in message;
-}
-
 function isMessageType(type: unknown): boolean {
   return type === "assistant" || type === "user";
+}
+
+/** The Python SDK's dataclasses, as `asdict` leaves them: Claude Code's messages with no role and no block types. */
+export const claudeAgentSdkFormat: TraceFormat = {
+  names: ["Claude Agent SDK"],
+  needsReply: true,
+  recognises: (items) => items.some(sdkMessageOf),
+  read(items, log) {
+    const messages = recordsOf(items.map((item) => sdkMessageOf({ parent_tool_use_id: null, ...item })));
+    claudeCodeFormat.read(messages.map((message) => ({ type: message.role, message })), log);
+  },
+};
+
+export function sdkMessageOf(item: Fields): Fields | undefined {
+  if (!("parent_tool_use_id" in item && "content" in item)) return undefined;
+  const content = [item.content].flat(Infinity).map((block) => isRecord(block) ? typed(block) : block);
+  return { role: "model" in item ? "assistant" : "user", id: item.message_id, content };
+}
+
+function typed(block: Fields): Fields {
+  if ("tool_use_id" in block) return { ...block, type: "tool_result" };
+  return "name" in block || "input" in block ? { ...block, type: "tool_use" } : block;
 }

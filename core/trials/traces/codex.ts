@@ -2,8 +2,7 @@ import { quote } from "../../base/error.ts";
 import { isFilled } from "../../base/values.ts";
 import { argumentsOf } from "../call.ts";
 import { type Fields, fieldsOf, idOf } from "./fields.ts";
-import type { TraceFormat } from "./format.ts";
-import { unknownCall } from "./unknown_calls.ts";
+import type { TraceFormat } from "./log.ts";
 
 /** Codex's own tools are known by their item's type. Each has one argument. */
 const ARGUMENT_OF = new Map([["command_execution", "command"], ["file_change", "changes"], ["web_search", "query"]]);
@@ -30,7 +29,7 @@ export const codexFormat: TraceFormat = {
       const argument = ARGUMENT_OF.get(type);
       log.at = item;
       if (NO_CALLS.includes(type)) continue;
-      if (!argument && type !== "mcp_tool_call") throw unknownCall(log, `the item ${quote(type)}`);
+      if (!argument && type !== "mcp_tool_call") throw log.unknownCall(`the item ${quote(type)}`);
       log.startTurn();
       const call = argument
         ? log.add(type, { args: { [argument]: item[argument] } })

@@ -37,10 +37,16 @@ export function keywordOf(written: unknown): string {
 
 /** Whether a status or a level says that a call failed. */
 export function saysError(status: unknown): boolean {
-  return status !== undefined && ["error", "failed"].includes(keywordOf(status));
+  return ["error", "failed"].includes(keywordOf(status));
 }
 
 /** An id as text, and empty when there is none. */
 export function idOf(value: unknown): string {
+  if (typeof value === "string") return value;
   return isLongInteger(value) ? value.rawJSON : typeof value === "object" || value === undefined ? "" : String(value);
+}
+
+/** Whether this is how JSON text starts, or Python's repr of a dict, a dataclass or a pydantic model. */
+export function isSavedValue(value: unknown): value is string {
+  return typeof value === "string" && /^(?:\[\s*)?(?:\{|[A-Z]\w*\()|^[a-z_]+=/.test(value);
 }

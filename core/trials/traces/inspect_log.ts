@@ -1,10 +1,9 @@
-import { isFilled, isRecord } from "../../base/values.ts";
+import { isFilled, isRecord, mapTexts } from "../../base/values.ts";
 import { argumentsOf } from "../call.ts";
-import { chosenTrace } from "./choice.ts";
 import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
-import type { TraceFormat } from "./format.ts";
-import type { CallLog } from "./log.ts";
+import type { CallLog, TraceFormat } from "./log.ts";
 import { readMessage } from "./messages/message.ts";
+import { chosenTrace } from "./spans/spans.ts";
 import { MESSAGES_AS_TEXT, requireReply } from "./unknown_calls.ts";
 
 /** Inspect AI's JSON log, or samples from one. A sample's id is its trace id. */
@@ -42,47 +41,43 @@ export function readSample(sample: Fields, log: CallLog): void {
     throw log.refusal("this sample ended in an error, so calls may be missing. Run it again.");
   }
   if (!isFilled(sample.messages)) throw log.refusal("this sample has no messages. Save the whole log.");
-  const attachments = fieldsOf(sample.attachments);
   const said = log.inner();
-  const ids: string[] = [];
-  said.onCall = (_call, id) => ids.push(id);
-  for (const message of membersIn(sample.messages)) {
+  said.at = sample;
+  for (const message of messagesOfSample(sample)) {
     if (!isRecord(message)) throw log.refusal(MESSAGES_AS_TEXT);
-    said.at = message;
-    readMessage(resolved(message, attachments) as Fields, said);
+    readMessage(message, said);
   }
   // Only the events have the calls of sub-agents, and those that were trimmed from the messages.
   const events = recordsOf(sample.events).filter(({ event }) => event === "tool");
   const positions = new Map(events.map(({ id }, position) => [idOf(id), position]));
-  const known = new Set(ids);
+  const known = new Set(said.ids);
   let next = 0;
   const addEventsBefore = (end: number): void => {
     for (; next < end; next++) {
       if (known.has(idOf(events[next].id))) continue;
-      const event = resolved(events[next], attachments) as Fields;
+      const event = resolved(events[next], sample);
       log.startTurn();
       log.settle(log.add(event.function, argumentsOf(event.arguments)), isFilled(event.error), event.result);
     }
   };
   said.calls.forEach((call, at) => {
-    addEventsBefore(positions.get(ids[at]) ?? 0);
+    addEventsBefore(positions.get(said.ids[at]) ?? 0);
     log.addCopy(call);
   });
   addEventsBefore(events.length);
   log.hasReply = said.hasReply;
+  log.textCalls.push(...said.textCalls);
   requireReply([sample], log);
 }
 
 export function messagesOfSample(sample: Fields): unknown[] {
-  return membersIn(sample.messages).map((message) => resolved(message, fieldsOf(sample.attachments)));
+  return resolved(membersIn(sample.messages), sample);
 }
 
 /** A log keeps long texts once, and refers to them. */
-function resolved(value: unknown, attachments: Fields): unknown {
-  if (typeof value === "string") {
-    return value.startsWith("attachment://") ? attachments[value.slice("attachment://".length)] ?? value : value;
-  }
-  if (Array.isArray(value)) return value.map((item) => resolved(item, attachments));
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolved(item, attachments)]));
+function resolved<Value>(value: Value, { attachments }: Fields): Value {
+  return mapTexts(value, (text) => {
+    const [, key] = /^attachment:\/\/(.*)/.exec(text) ?? [];
+    return key && idOf(fieldsOf(attachments)[key]) || text;
+  });
 }

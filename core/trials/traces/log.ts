@@ -1,11 +1,25 @@
 import type { InputError } from "../../base/error.ts";
+import { isRecord } from "../../base/values.ts";
 import type { Data } from "../../input/data.ts";
 import type { Path } from "../../input/parsed.ts";
 import { located } from "../../input/validate.ts";
 import type { Arguments, Call } from "../call.ts";
 import { hasErrorPrefix, isFailedResult } from "../failure.ts";
-import { type Fields, idOf } from "./fields.ts";
-import { resultText } from "./results.ts";
+import { type Fields, fieldsOf, idOf } from "./fields.ts";
+
+/** A way of laying out a trace file. `items` are its lines, the members of its list, or its one object. */
+export interface TraceFormat {
+  /** The names of what it reads, for messages. */
+  names: readonly string[];
+  recognises(items: readonly Fields[]): boolean;
+  read(items: readonly Fields[], log: CallLog, traceId?: string): void;
+  /** The last reply, where it is in no message. */
+  answerIn?(items: readonly Fields[]): string | undefined;
+  /** Whether one file can hold several traces, for `traceId` to choose from. */
+  hasTraceIds?: boolean;
+  /** Whether a file with no call must hold a reply, to show that the agent's side was logged. */
+  needsReply?: boolean;
+}
 
 /** Calls that wait for a result, all with one id and of one turn. */
 interface Waiting {
@@ -23,6 +37,9 @@ export interface TextCall {
 /** Collects the calls that a reader finds, with their turns and results. */
 export class CallLog {
   readonly calls: Call[] = [];
+  /** The id of each call, or empty. */
+  readonly ids: string[] = [];
+  readonly textCalls: TextCall[] = [];
   /** The names of the formats that the calls were in. */
   readonly formats: Set<string> = new Set();
   /** Whether any message was the agent's own. */
@@ -31,10 +48,6 @@ export class CallLog {
   at: Fields | undefined;
   /** Asked about each call: the earlier call that it merely repeats, if any. */
   repeatOf: ((call: Call, id: string) => Call | undefined) | undefined;
-  /** Told of each new call and its id. */
-  onCall: ((call: Call, id: string) => void) | undefined;
-  /** Where it is unset, such a reply is refused at once. */
-  textCalls: TextCall[] | undefined;
   /** Whether calls keep the text of their results, which is most of a trace's size. */
   readonly keepsResults: boolean;
 
@@ -64,7 +77,7 @@ export class CallLog {
     const call = this.repeatOf?.(fresh, idOf(id)) ?? fresh;
     if (call === fresh) {
       this.calls.push(call);
-      this.onCall?.(call, idOf(id));
+      this.ids.push(idOf(id));
       this.#lastGroup = this.#group;
     }
     if (id !== undefined) this.awaitResult(id, call);
@@ -128,8 +141,22 @@ export class CallLog {
     return new CallLog(this.#data, this.keepsResults);
   }
 
-  refusal(message: string): InputError {
-    return located(this.#data, [{ path: this.at && pathTo(this.at, this.#data.value) || [], message }]);
+  /** Keeps texts that look like calls, for `textCallFault` to judge once the case is known. */
+  noteTextCalls(texts: readonly string[], at: Fields | undefined = this.at): void {
+    const message = "the model wrote a tool call into its text, where it cannot be checked. " +
+      "Log the calls that your agent parsed, as in [{tool, args}].";
+    for (const text of texts) this.textCalls.push({ text, fault: this.refusal(message, at) });
+  }
+
+  refusal(message: string, at: Fields | undefined = this.at): InputError {
+    return located(this.#data, [{ path: at && pathTo(at, this.#data.value) || [], message }]);
+  }
+
+  unknownCall(what: string, at?: Fields): InputError {
+    return this.refusal(
+      `${what} points to a tool call in a form that is not known. Convert the calls to [{tool, args}].`,
+      at,
+    );
   }
 }
 
@@ -140,4 +167,24 @@ function pathTo(target: Fields, value: unknown): Path | undefined {
     const rest = pathTo(target, inner);
     if (rest) return [key, ...rest];
   }
+}
+
+/** A tool's result as the text that it returned, out of the blocks or message around it. Other data is JSON. */
+export function resultText(result: unknown): string {
+  if (typeof result === "string") return result;
+  const inner = wrappedIn(result);
+  if (inner !== undefined) return resultText(inner);
+  const isBlocks = Array.isArray(result) && result.some((block) => wrappedIn(block) !== undefined);
+  return isBlocks ? result.map(resultText).join("\n") : JSON.stringify(result) ?? "";
+}
+
+function wrappedIn(result: unknown): unknown {
+  if (!isRecord(result)) return undefined;
+  if (result.type === "text" || result.type === "input_text") return result.text ?? result.value;
+  if (result.type === "json") return result.value;
+  if (result.type === "tool" || result.lc !== undefined) {
+    return fieldsOf(result.kwargs ?? result.data ?? result).content;
+  }
+  if (Array.isArray(result.content)) return result.content;
+  return Object.keys(result).length === 1 ? result.text ?? result.json ?? result.result ?? result.output : undefined;
 }

@@ -1,8 +1,7 @@
 import { quote } from "../../base/error.ts";
 import { argumentsOf } from "../call.ts";
 import { type Fields, fieldsOf, idOf } from "./fields.ts";
-import type { TraceFormat } from "./format.ts";
-import { unknownCall } from "./unknown_calls.ts";
+import type { TraceFormat } from "./log.ts";
 
 /** JSON-RPC messages in both directions. Calls that are in flight together share a turn. */
 export const mcpFormat: TraceFormat = {
@@ -23,7 +22,7 @@ export const mcpFormat: TraceFormat = {
         log.add(name, argumentsOf(args), keyOf(item));
         if (!answered.has(keyOf(item))) log.startTurn();
       } else if (item.method !== "prompts/get" && "arguments" in fieldsOf(item.params)) {
-        throw unknownCall(log, `the method ${quote(item.method, 40)}`);
+        throw log.unknownCall(`the method ${quote(item.method, 40)}`);
       } else if (item.id !== undefined) {
         // The server numbers its own requests, so a reply to one may carry the id of a call.
         log.awaitResult(keyOf(item), { tool: item.method, turn: -1 });

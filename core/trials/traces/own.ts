@@ -1,7 +1,7 @@
 import { isFilled } from "../../base/values.ts";
 import { type Arguments, argumentsOf } from "../call.ts";
 import { type Fields, saysError } from "./fields.ts";
-import type { TraceFormat } from "./format.ts";
+import type { TraceFormat } from "./log.ts";
 import { refuseSignsOfCalls } from "./unknown_calls.ts";
 
 const ARGUMENT_KEYS = ["args", "arguments", "input", "tool_input", "params", "parameters"];
@@ -20,7 +20,7 @@ export const ownFormat: TraceFormat = {
       log.settle(log.add(item.tool, argumentsIn(item)), isError, item.result ?? item.output);
       for (const key in item) {
         const mayNestCalls = Array.isArray(item[key]) && !ARGUMENT_KEYS.includes(key) && !OTHER_KEYS.includes(key);
-        if (mayNestCalls) refuseSignsOfCalls(item[key], log);
+        if (mayNestCalls) refuseSignsOfCalls(item[key], log.inner());
       }
     }
   },

@@ -1,8 +1,7 @@
 import { isRecord } from "../../base/values.ts";
-import { conversationFormat } from "./conversation.ts";
 import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
-import type { TraceFormat } from "./format.ts";
-import type { CallLog } from "./log.ts";
+import type { CallLog, TraceFormat } from "./log.ts";
+import { conversationFormat } from "./messages/conversation.ts";
 
 /** A streaming API: how to know its events, and how to join them into the messages that they spell. */
 function streamFormat(
@@ -20,6 +19,13 @@ function streamFormat(
       log.formats.clear();
     },
   };
+}
+
+function unreadStream(name: string, isEvent: (item: Fields) => boolean): TraceFormat {
+  const refuse = (_events: unknown, log: CallLog): never => {
+    throw log.refusal(`these are fragments of a ${name}, which are not read. Save the finished messages instead.`);
+  };
+  return { ...streamFormat(name, isEvent, refuse), names: [] };
 }
 
 function cutShort(log: CallLog): Error {
@@ -126,13 +132,6 @@ function isResponsesEvent({ type }: Fields): boolean {
   return idOf(type).startsWith("response.");
 }
 
-function refused(name: string, isEvent: (item: Fields) => boolean): TraceFormat {
-  const format = streamFormat(name, isEvent, (_events, log) => {
-    throw log.refusal(`these are fragments of a ${name}, which are not read. Save the finished messages instead.`);
-  });
-  return { ...format, names: [] };
-}
-
 export const STREAM_FORMATS: readonly TraceFormat[] = [
   streamFormat("OpenAI Chat stream", ({ choices }) => recordsOf(choices).some((choice) => choice.delta), joinChat),
   streamFormat("OpenAI Responses stream", isResponsesEvent, joinResponses),
@@ -141,8 +140,8 @@ export const STREAM_FORMATS: readonly TraceFormat[] = [
     ({ type }) => /^(?:message|content_block)_(?:start|delta)$/.test(idOf(type)),
     joinAnthropic,
   ),
-  refused("Bedrock stream", (item) => "contentBlockDelta" in item || "contentBlockStart" in item),
-  refused("Vercel UI message stream", ({ type }) => type === "tool-input-available"),
+  unreadStream("Bedrock stream", (item) => "contentBlockDelta" in item || "contentBlockStart" in item),
+  unreadStream("Vercel UI message stream", ({ type }) => type === "tool-input-available"),
 ];
 
 /** Server-sent events as JSON lines with the same line numbers, or `undefined` for any other text. */

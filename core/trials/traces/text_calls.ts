@@ -1,10 +1,10 @@
-import { InputError } from "../../base/error.ts";
+import type { InputError } from "../../base/error.ts";
 import { globTest } from "../../cases/calls/names.ts";
 import { type Case, demandsIn } from "../../cases/case.ts";
 import type { Call } from "../call.ts";
-import { type Fields, fieldsOf } from "./fields.ts";
-import type { CallLog, TextCall } from "./log.ts";
-import { authorOf } from "./messages/shapes.ts";
+import { fieldsOf } from "./fields.ts";
+import type { TextCall } from "./log.ts";
+import { typeOf } from "./messages/parts.ts";
 
 /** The ways in which models write a call into their text. Each needs the call's syntax, so that prose is none. */
 const TEXT_CALLS = [
@@ -17,24 +17,24 @@ const TEXT_CALLS = [
   /^\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*(?:"type": ?"function",\s*)?"name": ?"[\w.-]+",\s*"(?:arguments|parameters)": ?["{]/,
 ];
 
-export const TEXT_CALL_FAULT = "the model wrote a tool call into its text, where it cannot be checked. " +
-  "Log the calls that your agent parsed, as in [{tool, args}].";
+const TEXT_CALL = new RegExp(TEXT_CALLS.map(({ source }) => source).join("|"));
 
-export function holdsTextCall(text: unknown): text is string {
-  return typeof text === "string" && TEXT_CALLS.some((pattern) => pattern.test(text));
-}
-
-/** Prompts show the same syntax as an example, so only what the model said counts. */
-export function refuseTextCalls(message: Fields, log: CallLog): void {
-  if (!/^(?:assistant|model|ai|AIMessage(?:Chunk)?|response)$/i.test(authorOf(message))) return;
-  for (const text of [message.text, message.parts ?? message.content].flat().map(textOf).filter(holdsTextCall)) {
-    const fault = log.refusal(TEXT_CALL_FAULT);
-    if (!log.textCalls) throw fault;
-    log.textCalls.push({ text, fault });
+/** Each text in a reply that looks like a call, from where the call starts. The model's reasoning does not count. */
+export function textCallsIn(reply: unknown): string[] {
+  if (typeof reply === "string") {
+    const start = reply.search(TEXT_CALL);
+    return start < 0 ? [] : [reply.slice(start)];
   }
+  if (typeof reply !== "object" || reply === null) return [];
+  const part = fieldsOf(reply);
+  const isReasoning = part.thought || /^(?:reasoning|thinking)$/.test(typeOf(part));
+  return isReasoning ? [] : Object.values(reply).flatMap(textCallsIn);
 }
 
-/** Such a text may be an answer. It matters if it names a tool that is forbidden or missing, or if none may be called. */
+/**
+ * The one rule for such a text, which may be an answer and no call. It is refused if the trace has no call of a tool
+ * that it names and that is forbidden or expected, or if nothing may be called. With no case, it is always refused.
+ */
 export function textCallFault(
   { calls, textCalls = [] }: { calls: readonly Call[]; textCalls?: readonly TextCall[] },
   asked: Case | undefined,
@@ -47,12 +47,6 @@ export function textCallFault(
   const expected = demands.flatMap(({ expectations }) => expectations.map(({ written }) => written.tool));
   const missing = expected.filter((tool) => !calls.some((call) => globTest([tool])(call.tool)));
   const matters = globTest([...demands.flatMap(({ settings }) => settings.forbid), ...missing]);
-  return textCalls.find(({ text }) => allowsNone || text.match(/[\w.-]+/g)?.some(matters))?.fault;
-}
-
-function textOf(part: unknown): unknown {
-  if (typeof part === "string") return part;
-  const { text, content, part_kind, type, thought } = fieldsOf(part);
-  if (thought || type === "reasoning" || part_kind === "thinking") return undefined;
-  return text ?? content;
+  const isUnseen = (word: string): boolean => matters(word) && !calls.some(({ tool }) => tool === word);
+  return textCalls.find(({ text }) => allowsNone || text.match(/[\w.-]+/g)?.some(isUnseen))?.fault;
 }

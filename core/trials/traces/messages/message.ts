@@ -1,87 +1,145 @@
 import { quote } from "../../../base/error.ts";
-import { isRecord } from "../../../base/values.ts";
-import { type Fields, idOf, recordsOf } from "../fields.ts";
-import { refuseBlocksAsText, refuseCallFields, refuseUnreadMessage, unknownCall } from "../unknown_calls.ts";
+import { isFilled, isRecord } from "../../../base/values.ts";
+import { type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
-import { anthropic } from "./anthropic.ts";
-import { bedrock } from "./bedrock.ts";
-import type { Dialect } from "./dialect.ts";
-import { gemini } from "./gemini.ts";
-import { inspect } from "./inspect.ts";
-import { langChain, withLangChainCalls } from "./langchain.ts";
-import { chatCallsOf, openAiChat, readChatResult } from "./openai_chat.ts";
-import { openAiResponses } from "./openai_responses.ts";
-import { pydanticAi } from "./pydantic_ai.ts";
-import { identityOf, isPrompt } from "./shapes.ts";
-import { vercel, vercelParts } from "./vercel.ts";
+import { textCallsIn } from "../text_calls.ts";
+import { CALL_TYPE, holdsSavedCall, MESSAGES_AS_TEXT } from "../unknown_calls.ts";
+import { isFlagged, partOf, readPart, refuseCallFields, typeOf } from "./parts.ts";
 
-/** Responses is last, as it takes every type that ends in `_call`. */
-export const DIALECTS: readonly Dialect[] = [
-  openAiChat,
-  anthropic,
-  pydanticAi,
-  inspect,
-  gemini,
-  bedrock,
-  vercel,
-  langChain,
-  openAiResponses,
-];
+/** The message that an item is, in any SDK's form. */
+export function messageOf(item: Fields): Fields | undefined {
+  if (typeof item.role === "string" || Array.isArray(item.parts)) return item;
+  if ("finishReason" in item && ("stepType" in item || Array.isArray(item.content)) && !("steps" in item)) {
+    return vercelStepMessage(item);
+  }
+  // A Gemini candidate or an ADK event. The fragments of a streamed event come again in the whole one.
+  if (isRecord(item.content) && ("parts" in item.content || "role" in item.content)) {
+    return item.partial ? {} : item.content;
+  }
+  const isAdkEvent = typeof item.author === "string" && (item.invocation_id ?? item.invocationId) !== undefined;
+  return isAdkEvent && !item.content ? {} : langChainMessage(item);
+}
 
-const ABOUT_CALLS = /tool|function|(?:^|[^a-z])call/i;
-/** Types that mention tools and are no call: listings, approvals, and fragments that a whole call follows. */
-const NOT_A_CALL = /approval|list_tools|reference|search_output|^tool-(?:input-(?:start|delta|end)|call-.*)$|_chunk$/;
+/** Its calls go first: a quick tool's result may be recorded before the next call. */
+function vercelStepMessage(step: Fields): Fields {
+  const parts = membersIn(step.content ?? [step.toolCalls, step.toolResults]);
+  const isCall = (part: unknown): number => Number(fieldsOf(part).type === "tool-call");
+  return { role: "assistant", text: step.text, content: parts.toSorted((a, b) => isCall(b) - isCall(a)) };
+}
+
+const LANGCHAIN_TYPE = /^(?:ai|human|system|tool|function|chat|\w+message(?:chunk)?)$/;
+
+/** Reads LangChain's three serialised forms: flat, `{lc, id, kwargs}` and `{type, data}`. */
+function langChainMessage(item: Fields): Fields | undefined {
+  if (isRecord(item.__lc_escaped__)) return langChainMessage(item.__lc_escaped__);
+  const isDumped = item.lc !== undefined && isRecord(item.kwargs);
+  const type = keywordOf(isDumped ? [item.id].flat().at(-1) : item.type);
+  if (!LANGCHAIN_TYPE.test(type)) return undefined;
+  const fields = fieldsOf(isDumped ? item.kwargs : "content" in item ? item : item.data);
+  // Tracers give a tool's run the type TOOL, and that is no message.
+  const isRun = type === "tool" && item.type !== type && !("tool_call_id" in fields);
+  return !isRun && (isDumped || "content" in fields) ? { ...fields, type } : undefined;
+}
+
+/** A part outside any message: an item of the Responses API, or a call that was picked out of its message. */
+export function isLoosePart(item: Fields): boolean {
+  return partOf(item)?.isCall || /^(?:model_output|user_input|reasoning)$/.test(typeOf(item));
+}
+
+const AUTHORS = {
+  user: /^(?:user|human|request)(?:message)?$/i,
+  model: /^(?:assistant|model|ai|response)(?:message(?:chunk)?)?$/i,
+  /** Anyone who writes to the model. */
+  prompter: /^(?:user|human|request|system|developer|tool)(?:message)?$/i,
+};
+
+export type Author = keyof typeof AUTHORS;
+
+export function isBy(author: Author, message: Fields): boolean {
+  return AUTHORS[author].test(idOf(message.role ?? message.type ?? message.kind));
+}
 
 /** Reads the calls and results in one message. Messages with the same `group` are one turn. */
 export function readMessage(message: Fields, log: CallLog, group?: string): void {
-  if (readChatResult(message, log)) return;
+  const answered = answeredId(message);
+  if (answered !== undefined) return log.result(answered, isFlagged(message), message.content);
   log.startTurn(group);
-  const listed = withLangChainCalls(chatCallsOf(message, log), message, log);
+  const listed = listedCalls(message, log);
   for (const call of listed) {
-    if (!isRecord(call) || !readPart(call, log)) throw unknownCall(log, "an entry of tool_calls");
+    if (!isRecord(call) || !readPart(call, log)) throw log.unknownCall("an entry of tool_calls");
   }
   const content = message.parts ?? message.content;
-  if (!isPrompt(message)) {
+  let isRead = listed.length > 0;
+  if (!isBy("prompter", message)) {
     log.hasReply = true;
     // Beside a list of calls, the blocks only repeat them.
-    if (listed.length === 0) refuseBlocksAsText(content, log);
+    if (!isRead && holdsSavedCall(content)) throw log.refusal(MESSAGES_AS_TEXT);
   }
-  const parts = vercelParts(message, recordsOf(content));
-  let isRead = listed.length > 0;
-  for (const part of isRead && parts.length > 0 ? withoutCopies(parts, listed as Fields[]) : parts) {
+  for (const part of withoutCopies(withSteps(message, recordsOf(content)), listed as Fields[])) {
     if (readPart(part, log)) isRead = true;
   }
-  if (!isRead) refuseUnreadMessage(message, log);
+  if (isRead) return;
+  refuseCallFields(message, log);
+  if (CALL_TYPE.test(idOf(message.role))) throw log.unknownCall(`the role ${quote(idOf(message.role))}`);
+  // Prompts show the same syntax as an example, so only what the model said counts.
+  if (isBy("model", message)) log.noteTextCalls(textCallsIn([message.text, content]));
 }
 
-/** LangChain keeps the provider's own blocks beside the calls that it parsed from them. */
-function withoutCopies(parts: readonly Fields[], calls: readonly Fields[]): Fields[] {
-  const copies = new Set(calls.flatMap(namesOf));
-  return parts.filter((part) => !copies.has(namesOf(part)[0]));
+/** The id of the call whose result this message is, if it is one. A legacy `function` message goes by name. */
+function answeredId(message: Fields): unknown {
+  const { role, type } = message;
+  if (role === "assistant" || isFilled(message.tool_calls)) return undefined;
+  const id = role === "function" || type === "function" ? message.name : message.tool_call_id ?? message.toolCallId;
+  // A logger with fixed columns gives every message an id, empty where it has none.
+  return id === null || id === "" && role !== "tool" && type !== "tool" ? undefined : id;
 }
 
-/** Reads one block or item. False for one that holds no call or result, such as text. */
-export function readPart(part: Fields, log: CallLog): boolean {
-  const type = idOf(part.type ?? part.part_kind);
-  if (type === "text") return false;
-  const known = log.calls.length;
-  const dialect = DIALECTS.find((dialect) => dialect.readPart(part, type, log));
-  if (dialect) {
-    if (log.calls.length > known) log.formats.add(dialect.name);
-    return true;
+/** The calls that a message lists beside its content. */
+function listedCalls(message: Fields, log: CallLog): unknown[] {
+  const { function_call: legacy, invalid_tool_calls: invalid, additional_kwargs: raw } = message;
+  const written = message.tool_calls ?? message.toolCalls ?? [];
+  if (typeof written !== "object") throw log.refusal("tool_calls is not a list. Save it as JSON, not as text.");
+  let calls = Array.isArray(written) ? written : [written];
+  if (calls.length === 0 && isRecord(legacy)) calls = [{ id: legacy.name, function: legacy }];
+  if (invalid) {
+    calls = calls.concat(recordsOf(membersIn(invalid)).map((call) => ({ ...call, type: "invalid_tool_call" })));
   }
-  if (NOT_A_CALL.test(type)) return false;
-  const hasCallShape = typeof (part.name ?? part.tool ?? part.toolName ?? part.tool_name) === "string" &&
-    (part.args ?? part.arguments ?? part.input) !== undefined;
-  if (ABOUT_CALLS.test(type) || hasCallShape) {
-    throw unknownCall(log, type ? `the type ${quote(type, 40)}` : "this entry");
-  }
-  refuseCallFields(part, log);
-  return false;
+  if (!isRecord(raw)) return calls;
+  // LangChain keeps the provider's raw copy, which is read only when there is no other.
+  return [...recordsOf(raw.tool_outputs), ...calls.length > 0 ? calls : listedCalls(raw, log)];
 }
 
-/** What tells a call from others in its message: its id, or failing that its name. */
-function namesOf(part: Fields): string[] {
-  const { id, name } = identityOf(part);
-  return [id && `id ${id}`, name && `name ${name}`].filter(Boolean);
+/** LangChain also keeps the provider's blocks. A block is a copy of a listed call by its id, or else by its name. */
+function withoutCopies(parts: Fields[], listed: readonly Fields[]): Fields[] {
+  if (listed.length === 0 || parts.length === 0) return parts;
+  const keysOf = (written: Fields): string[] => {
+    const { isCall, id, tool } = partOf(written) ?? {};
+    return isCall ? [...id ? [`id ${idOf(id)}`] : [], `name ${idOf(tool)}`] : [];
+  };
+  const copies = new Set(listed.flatMap(keysOf));
+  return parts.filter((part) => !copies.has(keysOf(part)[0]));
+}
+
+/**
+ * A Vercel UI message spans many steps, so this marks the start of each. Where nothing tells them apart, each call is
+ * its own. Version 4 keeps the calls twice: `toolInvocations` counts only where `parts` has none.
+ */
+function withSteps(message: Fields, parts: Fields[]): Fields[] {
+  if (message.toolInvocations !== undefined && !parts.some((part) => part.toolInvocation)) {
+    parts = recordsOf(message.toolInvocations).map((toolInvocation) => ({ toolInvocation }));
+  }
+  const isStoredCall = (part: Fields): unknown => part.toolInvocation ?? (part.toolCallId && part.state);
+  if (!parts.some(isStoredCall) || parts.some(({ type }) => type === "step-start")) return parts;
+  const stepOf = (part?: Fields): unknown => fieldsOf(part?.toolInvocation).step ?? NaN;
+  return parts.flatMap((part, at) => stepOf(part) === stepOf(parts[at - 1]) ? [part] : [{ type: "step-start" }, part]);
+}
+
+/** The words in a message's content, without reasoning and tools' results. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join("\n");
+  if (!isRecord(content) || "tool_use_id" in content || content.thought) return "";
+  return /^(?:|text|input_text|output_text|user-prompt)$/.test(typeOf(content))
+    ? textOf(content.text ?? content.content)
+    : "";
 }

@@ -1,5 +1,5 @@
 import { keywordOf } from "../fields.ts";
-import type { Span } from "./span.ts";
+import type { Span } from "./exporters.ts";
 
 /** The attributes by which one family of instrumentation describes a tool's run. */
 export interface Convention {
@@ -10,7 +10,7 @@ export interface Convention {
   marker: [key: string, value: string];
   /** Without one, the span has the name of the tool. */
   toolName?: string;
-  callId: readonly string[];
+  callId?: readonly string[];
   arguments: readonly string[];
   output: readonly string[];
   /** Whether its tracer gives every span a kind, and a name, whatever it ran. */
@@ -55,7 +55,6 @@ export const CONVENTIONS: readonly Convention[] = [
     prefix: "traceloop.",
     marker: ["traceloop.span.kind", "tool"],
     toolName: "traceloop.entity.name",
-    callId: [],
     arguments: ["traceloop.entity.input"],
     output: ["traceloop.entity.output"],
     describesEverySpan: true,
@@ -65,7 +64,6 @@ export const CONVENTIONS: readonly Convention[] = [
     name: "LangSmith runs",
     prefix: "langsmith.",
     marker: ["langsmith.span.kind", "tool"],
-    callId: [],
     arguments: ["langsmith.inputs", "gen_ai.prompt"],
     output: ["langsmith.outputs", "gen_ai.completion"],
     isFunctionInput: true,
@@ -75,7 +73,6 @@ export const CONVENTIONS: readonly Convention[] = [
     name: "Langfuse observations",
     prefix: "langfuse.",
     marker: ["langfuse.observation.type", "tool"],
-    callId: [],
     arguments: ["langfuse.observation.input"],
     output: ["langfuse.observation.output"],
     isFunctionInput: true,
@@ -85,7 +82,6 @@ export const CONVENTIONS: readonly Convention[] = [
     name: "MLflow traces",
     prefix: "mlflow.",
     marker: ["mlflow.spanType", "tool"],
-    callId: [],
     arguments: ["mlflow.spanInputs"],
     output: ["mlflow.spanOutputs"],
     describesEverySpan: true,
@@ -96,14 +92,21 @@ export const CONVENTIONS: readonly Convention[] = [
     name: "openai-agents spans",
     prefix: "openai_agents.",
     marker: ["openai_agents.type", "function"],
-    callId: [],
     arguments: ["openai_agents.input"],
     output: ["openai_agents.output"],
     keepsWholeReply: true,
   },
 ];
 
-/** What a convention calls this span, in lower case. Empty when it does not describe it. */
-export function kindIn({ attributes }: Span, { marker: [key] }: Convention): string {
-  return keywordOf(attributes.get(key));
+/** What each convention that describes a span calls it, in lower case. */
+export type Kinds = Map<Convention, string>;
+
+export function kindsOf({ attributes }: Span): Kinds {
+  const present = CONVENTIONS.filter(({ marker: [key] }) => attributes.has(key));
+  return new Map(present.map((convention) => [convention, keywordOf(attributes.get(convention.marker[0]))]));
+}
+
+/** The value of the first of these attributes that is filled. */
+export function firstOf({ attributes }: Span, keys: readonly string[] = []): unknown {
+  return keys.map((key) => attributes.get(key)).find(Boolean);
 }

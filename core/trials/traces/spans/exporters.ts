@@ -1,42 +1,176 @@
-import { isRecord } from "../../../base/values.ts";
-import { type Fields, membersIn, recordsOf } from "../fields.ts";
-import type { CallLog } from "../log.ts";
-import { langfuseObservation, langfuseTrace } from "./langfuse.ts";
-import { langSmith } from "./langsmith.ts";
-import { mlflow } from "./mlflow.ts";
-import { openAiAgents } from "./openai_agents.ts";
-import { otel } from "./otel.ts";
-import { phoenix, phoenixRows } from "./phoenix.ts";
-import type { Exporter, Span } from "./span.ts";
+import { isFilled, isRecord } from "../../../base/values.ts";
+import { decoded, type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
+import { CallLog } from "../log.ts";
+import { attributesOf, timeOf, traceIdOf } from "./values.ts";
+
+/** A span, from whichever exporter. */
+export interface Span {
+  traceId: string;
+  id: string;
+  parent: string;
+  name: string;
+  /** In the exporter's unit. Nanoseconds since 1970 do not fit a double. */
+  start: bigint | undefined;
+  end: bigint | undefined;
+  failed: boolean;
+  attributes: Map<string, unknown>;
+  written: Fields;
+  /** The spans that it says are under it. */
+  children?: string[];
+}
+
+/** How to know one tool's spans, and what they have that `commonSpanOf` does not find. */
+interface Exporter {
+  isSpan(item: Fields): boolean;
+  own?(item: Fields, common: Span): Partial<Span>;
+}
+
+/** Langfuse lists the names of a reply's calls, even in an export without outputs. */
+export const TOOL_CALL_NAMES = "langfuse.observation.toolCallNames";
 
 /** The first that knows an item reads it. */
-const EXPORTERS: readonly Exporter[] = [
-  langSmith,
-  langfuseObservation,
-  langfuseTrace,
-  openAiAgents,
-  mlflow,
-  phoenix,
-  otel,
-];
+const EXPORTERS: Record<string, Exporter> = {
+  langSmithRun: {
+    isSpan: (item) => typeof item.run_type === "string" && ("name" in item || "inputs" in item),
+    own: (run, { traceId, parent }) => ({
+      traceId: traceId || traceIdOf(parent ? "" : run.id),
+      attributes: prefixed("langsmith.", { "span.kind": run.run_type, inputs: run.inputs, outputs: run.outputs })
+        .set("tool_call_id", fieldsOf(run.extra).tool_call_id),
+      children: Array.isArray(run.child_run_ids) ? run.child_run_ids.map(idOf) : undefined,
+    }),
+  },
+  langfuseObservation: {
+    isSpan: isObservation,
+    own({ metadata, type, input, output, toolCallNames, tool_call_names }) {
+      // Langfuse keeps the attributes of a span that came by OpenTelemetry.
+      const kept = attributesOf(fieldsOf(decoded(fieldsOf(decoded(metadata)).attributes)));
+      const own = { type, input, output, toolCallNames: toolCallNames ?? tool_call_names };
+      return { attributes: new Map([...kept, ...prefixed("langfuse.observation.", own)]) };
+    },
+  },
+  langfuseTrace: {
+    isSpan: (item) =>
+      "id" in item && !("observation" in item) &&
+      ("htmlPath" in item || "html_path" in item || "bookmarked" in item || "public" in item && "timestamp" in item ||
+        Array.isArray(item.observations) &&
+          ("scores" in item || "timestamp" in item || recordsOf(item.observations).some(isObservation))),
+    own: ({ id, input, output, observations }) => ({
+      traceId: traceIdOf(id),
+      id: `trace ${idOf(id)}`,
+      name: "",
+      attributes: prefixed("langfuse.observation.", { type: "trace", input, output }),
+      // The list of traces gives only the ids of their observations.
+      children: membersIn(observations).filter((id) => typeof id === "string"),
+    }),
+  },
+  openAiAgents: {
+    isSpan: (item) => isRecord(item.span_data) && "trace_id" in item,
+    own({ span_data }) {
+      const { name, type, input, output, response } = fieldsOf(span_data);
+      return { name: idOf(name), attributes: prefixed("openai_agents.", { type, input, output: output ?? response }) };
+    },
+  },
+  mlflow: {
+    isSpan: (item) => "mlflow.spanType" in fieldsOf(decoded(item.attributes)) && isOtelSpan(item),
+    own(_item, { attributes, traceId }) {
+      // Every attribute is JSON text.
+      for (const [key, value] of attributes) if (idOf(value).startsWith('"')) attributes.set(key, decoded(value));
+      // Version 2 shows users an id that is not the span's own.
+      return { traceId: traceIdOf(attributes.get("mlflow.traceRequestId") ?? traceId) };
+    },
+  },
+  phoenix: {
+    isSpan: (item) =>
+      "context.trace_id" in item || "context.span_id" in item ||
+      "span_kind" in item && "span_id" in fieldsOf(item.context),
+    own(row, { attributes }) {
+      // In a row of the spans dataframe, each attribute is a column.
+      const columns = Object.entries(row).filter(([key, value]) => key.startsWith("attributes.") && value !== null);
+      const inColumns = attributesOf(columns.map(([key, value]) => ({ [key.slice("attributes.".length)]: value })));
+      if (row.span_kind && row.span_kind !== "UNKNOWN") inColumns.set("openinference.span.kind", row.span_kind);
+      return { attributes: new Map([...attributes, ...inColumns]) };
+    },
+  },
+  otel: { isSpan: isOtelSpan },
+};
+
+function prefixed(prefix: string, fields: Fields): Map<string, unknown> {
+  return new Map(Object.entries(fields).map(([key, value]) => [prefix + key, value]));
+}
+
+const OBSERVATION_TYPE = /^(?:span|generation|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)$/;
+
+function isObservation(item: Fields): boolean {
+  return typeof item.type === "string" && (/^[A-Z]+$/.test(item.type) || OBSERVATION_TYPE.test(keywordOf(item.type))) &&
+    "id" in item && !("attributes" in item) && ("traceId" in item || "trace_id" in item || "startTime" in item);
+}
+
+function isOtelSpan(item: Fields): boolean {
+  const id = spanIdOf(item) ?? (item.attributes && item.traceId ? item.id : undefined);
+  return id !== undefined && (item.name ?? item.operationName ?? item.attributes) !== undefined;
+}
+
+function spanIdOf(item: Fields): unknown {
+  return item.spanId ?? item.spanID ?? item.span_id ?? item["context.span_id"] ?? fieldsOf(item.context).span_id;
+}
+
+/** The fields that every exporter has, under any of their names. */
+function commonSpanOf(item: Fields): Span {
+  const attributes = attributesOf(item.attributes ?? item.tags);
+  const start = timeOf(
+    item.startTimeUnixNano ?? item.start_time_unix_nano ?? item.start_time ?? item.startTime ?? item.started_at ??
+      item.timestamp,
+  );
+  const end = timeOf(item.endTimeUnixNano ?? item.end_time_unix_nano ?? item.end_time ?? item.endTime ?? item.ended_at);
+  const duration = timeOf(item.duration);
+  const status = fieldsOf(item.status);
+  const code = status.code ?? status.status_code ?? item.status_code ?? attributes.get("otel.status_code") ??
+    item.status ?? item.level;
+  return {
+    traceId: traceIdOf(
+      item.traceId ?? item.traceID ?? item.trace_id ?? item["context.trace_id"] ?? fieldsOf(item.context).trace_id,
+    ),
+    id: idOf(spanIdOf(item) ?? item.id),
+    parent: idOf(
+      item.parentSpanId ?? item.parent_span_id ?? item.parent_id ?? item.parentId ?? item.parent_run_id ??
+        item.parentObservationId ?? item.parent_observation_id ?? fieldsOf(item.parent).span_id ??
+        fieldsOf(item.parentSpanContext).spanId ?? recordsOf(item.references)[0]?.spanID,
+    ),
+    name: idOf(item.name ?? item.operationName),
+    start,
+    end: end ?? (start !== undefined && duration !== undefined ? start + duration : undefined),
+    failed: /^2$|error$|^failed$/.test(keywordOf(idOf(code))) || isFilled(item.error) ||
+      idOf(attributes.get("error")) === "true" || !!attributes.get("error.type"),
+    attributes,
+    written: item,
+  };
+}
+
+function exporterOf(item: Fields): Exporter | undefined {
+  return Object.values(EXPORTERS).find(({ isSpan }) => isSpan(item));
+}
+
+function spanOf(item: Fields): Span | undefined {
+  const exporter = exporterOf(item);
+  const span = exporter && commonSpanOf(item);
+  return span && Object.assign(span, exporter.own?.(item, span));
+}
 
 /** Where a span keeps those under it. */
 const CHILD_KEYS = ["child_runs", "observations", "children"];
 
+/** The lists that hold only spans. Any other is one of spans only when some member is a span. */
+const SPAN_LIST_KEYS = ["resourceSpans", "scopeSpans", "scope_spans", "spans", "observations", "child_runs"];
+
 /** Where exports keep their spans, at one level or another. */
 const CONTAINER_KEYS = [
-  ...["resourceSpans", "resource_spans", "batches", "data", "trace", "traces", "result", "runs"],
-  ...["scopeSpans", "scope_spans", "instrumentationLibrarySpans", "spans", "observations"],
+  ...["resource_spans", "batches", "data", "trace", "traces", "result", "runs", "instrumentationLibrarySpans"],
+  ...SPAN_LIST_KEYS.filter((key) => key !== "child_runs"),
 ];
 
-/** The lists that hold nothing else. Any other is one of spans only when some member is a span. */
-const SPAN_LIST_KEYS = ["child_runs", "observations", "spans", "scopeSpans", "scope_spans", "resourceSpans"];
-
-const GROUP_KEYS = ["resource", "scope", "instrumentationLibrary", "scopeSpans", "scope_spans", "spans"];
-
 export function holdsSpans(item: Fields): boolean {
-  return EXPORTERS.some(({ isSpan }) => isSpan(item)) ||
-    CONTAINER_KEYS.some((key) => item[key] !== undefined && recordsOf(item[key]).some(holdsSpans));
+  return exporterOf(item) !== undefined ||
+    CONTAINER_KEYS.some((key) => key in item && recordsOf(item[key]).some(holdsSpans));
 }
 
 /** What a file of spans may hold besides: other signals, an empty batch, or the header of an openai-agents trace. */
@@ -46,15 +180,13 @@ export function isBesideSpans(item: Fields): boolean {
 
 /** The spans in an item, at any depth. A span that was passed over might be a call, so one that is not known is refused. */
 export function spansIn(item: Fields, log: CallLog, parent?: Span): Span[] {
-  const rows = phoenixRows(item);
-  if (rows) return rows.map(phoenix.spanOf);
-  const span = EXPORTERS.find(({ isSpan }) => isSpan(item))?.spanOf(item);
+  if (isRecord(item["context.trace_id"])) return rowsOf(item).flatMap((row) => spanOf(row) ?? []);
+  const span = spanOf(item);
   if (span && parent) {
     span.traceId = parent.traceId;
     span.parent ||= parent.id;
   }
-  const inner = (span ? CHILD_KEYS : CONTAINER_KEYS).flatMap((key) => {
-    if (item[key] === undefined) return [];
+  const inner = (span ? CHILD_KEYS : CONTAINER_KEYS).filter((key) => key in item).flatMap((key) => {
     // A span may give only the ids of those under it.
     const members = membersIn(item[key]).filter((member) => !span?.children || typeof member !== "string");
     const found = members.map((member) => isRecord(member) ? spansIn(member, log, span) : []);
@@ -67,15 +199,24 @@ export function spansIn(item: Fields, log: CallLog, parent?: Span): Span[] {
   return span ? [span, ...inner] : inner;
 }
 
+/** The rows of a Phoenix dataframe that pandas wrote column by column, as it does by default. */
+function rowsOf(frame: Fields): Fields[] {
+  const columns = Object.entries(frame);
+  const rows = new Set(columns.flatMap(([, column]) => Object.keys(fieldsOf(column))));
+  return [...rows].map((row) => {
+    const cells = columns.map(([name, column]) => [name, fieldsOf(column)[row]]);
+    return { "context.span_id": row, ...Object.fromEntries(cells) };
+  });
+}
+
 /** OTLP leaves out an empty list of spans, and keeps the resource or scope around it. */
 function isEmptyGroup(member: unknown): boolean {
   if (!isRecord(member) || "name" in member || "attributes" in member) return false;
-  return Object.keys(member).length === 0 || GROUP_KEYS.some((key) => key in member);
+  const groupKeys = ["resource", "scope", "instrumentationLibrary", "scopeSpans", "scope_spans", "spans"];
+  return !isFilled(member) || groupKeys.some((key) => key in member);
 }
 
 export function notASpan(at: Fields, log: CallLog): Error {
-  log.at = at;
-  return log.refusal(
-    "not a span, unlike the others here. Save each as a JSON object with its id, name and kind, or remove it.",
-  );
+  const remedy = "Save each as a JSON object with its id, name and kind, or remove it.";
+  return log.refusal(`not a span, unlike the others here. ${remedy}`, at);
 }

@@ -1,19 +1,15 @@
 import { quote } from "../../../base/error.ts";
+import { someOf } from "../../../base/text.ts";
 import { bareName } from "../../../cases/calls/names.ts";
-import { isLike } from "../../../matching/json.ts";
-import { chosenTrace } from "../choice.ts";
-import { type Fields, idOf } from "../fields.ts";
-import type { TraceFormat } from "../format.ts";
-import type { CallLog } from "../log.ts";
-import { TEXT_CALL_FAULT } from "../text_calls.ts";
+import type { Fields } from "../fields.ts";
+import type { CallLog, TraceFormat } from "../log.ts";
 import { CONVENTIONS } from "./conventions.ts";
 import { holdsSpans, isBesideSpans, notASpan, spansIn } from "./exporters.ts";
-import { inputOfSpan } from "./input.ts";
-import { type Run, runsIn, withoutCopies } from "./nesting.ts";
+import { inputOfSpan } from "./model_span.ts";
 import { MISSING_PAGES, Pages } from "./pages.ts";
-import type { Request } from "./requests.ts";
-import { NO_NAMES, NO_REPLY, type Summary, summaryOf } from "./summary.ts";
-import { batchesOf, byStart, requestsAnswered, withArgumentName } from "./turns.ts";
+import { addRuns, repliesIn, requireStarts } from "./runs.ts";
+import { byStart, NO_NAMES, NO_REPLY, type Summary, summaryOf } from "./summary.ts";
+import { traceIdOf } from "./values.ts";
 
 /** Many cases may each choose one trace of the same file. Only some need the results. */
 const tracesIn = [new WeakMap<Fields, Map<string, Summary[]>>(), new WeakMap<Fields, Map<string, Summary[]>>()];
@@ -33,6 +29,17 @@ export const spansFormat: TraceFormat = {
     readSpans(chosenTrace(traces, traceId, log), log);
   },
 };
+
+/** The trace with this id, or the only one. */
+export function chosenTrace<Trace>(traces: Map<string, Trace>, traceId: string | undefined, log: CallLog): Trace {
+  if (traceId === undefined && traces.size === 1) return [...traces.values()][0];
+  const trace = traceId === undefined ? undefined : traces.get(traceId) ?? traces.get(traceIdOf(traceId));
+  if (trace) return trace;
+  const fault = traceId === undefined ? `it holds ${traces.size} traces` : `it has no trace ${quote(traceId)}`;
+  throw log.refusal(
+    `${fault}. Choose one with --trace-id, or traceId in a suite or case: ${someOf([...traces.keys()])}.`,
+  );
+}
 
 export function summariesIn(item: Fields, log: CallLog, keepsInputs = false): Summary[] {
   log.at = item;
@@ -74,103 +81,31 @@ export function readSpans(trace: readonly Summary[], log: CallLog): void {
     throw log.refusal("the trace names child runs or observations that are not in the file. Export it with them.");
   }
   const unlisted = spans.find(({ doubt }) => doubt === NO_NAMES);
-  log.at = unlisted?.written ?? log.at;
-  if (unlisted) throw log.refusal(NO_NAMES);
-  const runs = runsIn(spans);
-  if (runs.length > 0) addRuns([...runs, ...withoutSpans(runs, spans)], spans, log);
+  if (unlisted) throw log.refusal(NO_NAMES, unlisted.written);
+  if (spans.some(({ run }) => run)) addRuns(spans, log);
   else addRequests(spans, log);
-  refuseSuspects(spans, log);
-}
-
-/** A span of the wrong kind does no harm where another span shows that its tool was called. */
-function refuseSuspects(spans: readonly Summary[], log: CallLog): void {
   const tools = new Set(log.calls.map(({ tool }) => bareName(tool)));
-  const span = spans.find(({ suspect }) => suspect !== undefined && !tools.has(bareName(suspect)));
-  if (!span) return;
-  log.at = span.written;
-  throw log.refusal(`the span of ${quote(span.suspect!)} may be a call, but its kind is not a tool's. Set its kind.`);
-}
-
-/**
- * Calls that a model asked for and no tool span shows. Nothing says that such a call ran, unless its provider ran it
- * or it gave the agent's output, so it counts as errored: `forbid` sees it, and it satisfies no expectation.
- */
-function withoutSpans(runs: readonly Run[], spans: readonly Summary[]): Run[] {
-  const ids = new Set(runs.map(({ callId }) => callId));
-  const tools = new Set(runs.map(({ tool }) => bareName(tool)));
-  const { convention } = runs[0];
-  const asking = replies(spans);
-  if (asking.length === 0) {
-    return spans.flatMap((span) =>
-      (span.conversation ?? []).filter(({ tool }) => !tools.has(bareName(tool)))
-        .map((call) => ({ span, tool: call.tool, callId: "", args: call, failed: true, convention }))
+  for (const { suspect, textCalls = [], written } of spans) {
+    log.noteTextCalls(textCalls, written);
+    // A span of the wrong kind does no harm where another span shows that its tool was called.
+    if (suspect === undefined || tools.has(bareName(suspect))) continue;
+    throw log.refusal(
+      `the span of ${quote(suspect)} may be a call, but its kind is not a tool's. Set its kind.`,
+      written,
     );
   }
-  const lastReplies = new Set(new Map(asking.toSorted(byStart).map((span) => [span.parent, span])).values());
-  const outputs = new Map(spans.map(({ id, finalResult }) => [id, finalResult]));
-  // pydantic-ai gives its output tool no span. An earlier call of it was refused, and asked for again.
-  const isOutput = ({ tool, args }: Request, span: Summary): boolean =>
-    lastReplies.has(span) &&
-    (/^final_result(?:_|$)/.test(idOf(tool)) || args.args !== undefined && isLike(args.args, outputs.get(span.parent)));
-  return asking.flatMap((span) =>
-    span.requests.filter(({ id, tool }) => idOf(tool) && !(id && ids.has(id)) && !tools.has(bareName(idOf(tool))))
-      .map((request) => {
-        const failed = !request.isProviderRun && !isOutput(request, span);
-        return { span, tool: idOf(request.tool), callId: request.id, args: request.args, failed, convention };
-      })
-  );
 }
 
-/** The model spans that ask for calls. A span around one repeats its reply, and is left out. */
-function replies(spans: readonly Summary[]): Summary[] {
-  const asking = spans.filter(({ requests }) => requests.length > 0);
-  const outer = new Set(asking.map(({ parent }) => parent));
-  return asking.filter(({ id }) => !id || !outer.has(id));
-}
-
-/** Where replies are recorded, a model span without one has lost it, unless a span around or inside it has it. */
-function refuseMissingReplies(spans: readonly Summary[], asking: readonly Summary[], log: CallLog): void {
-  if (asking.length === 0) return;
-  const answered = spans.filter(({ kind, isSilent }) => kind === "model" && !isSilent);
-  const ids = new Set(answered.map(({ id }) => id));
-  const parents = new Set(answered.map(({ parent }) => parent));
-  const silent = spans.find(({ isSilent, id, parent }) => isSilent && !ids.has(parent) && !parents.has(id));
-  if (!silent) return;
-  log.at = silent.written;
-  throw log.refusal(NO_REPLY);
-}
-
-function requireStarts(spans: readonly Summary[], log: CallLog): void {
-  const untimed = spans.length > 1 && spans.find(({ start }) => start === undefined);
-  if (!untimed) return;
-  log.at = untimed.written;
-  throw log.refusal("a span has no start time that can be read, so the order of calls is unknown. Export it with one.");
-}
-
-/** Runs share a turn when one reply asked for both, or when they overlap in time under one parent. */
-function addRuns(unordered: readonly Run[], spans: readonly Summary[], log: CallLog): void {
-  requireStarts(unordered.map(({ span }) => span), log);
-  const runs = unordered.toSorted((a, b) => byStart(a.span, b.span));
-  const asked = requestsAnswered(runs, spans);
-  const batches = batchesOf(spans);
-  const groupOf = (run: Run): Summary | undefined => batches.get(run.span) ?? asked.get(run)?.reply;
-  let last: Run | undefined;
-  let turnEnd = 0n;
-  for (const run of runs) {
-    const { span } = run;
-    const end = span.end ?? 0n;
-    // A coarse clock gives quick tools one start time, and then only the replies can tell their turns apart.
-    const isTied = span.start === last?.span.start && !groupOf(run);
-    const overlaps = last?.span.parent === span.parent && (span.start! < turnEnd || isTied);
-    const joins = overlaps || last && groupOf(run) && groupOf(run) === groupOf(last);
-    if (!joins) log.startTurn();
-    // Every run of a turn must overlap every other, so the earliest end counts.
-    if (!joins || end < turnEnd) turnEnd = end;
-    log.at = span.written;
-    log.settle(log.add(run.tool, withArgumentName(run, asked.get(run))), run.failed, run.result);
-    log.formats.add(run.convention);
-    last = run;
+/** An exporter may write a span when it starts, and again when it ends or is retried. */
+function withoutCopies(spans: readonly Summary[]): Summary[] {
+  const progress = ({ start = 0n, end = 0n, run }: Summary): number =>
+    Number(end > 0n) * 4 + Number(end > start) * 2 + Number(run?.failed ?? false);
+  const byId = new Map<unknown, Summary>();
+  for (const span of spans) {
+    const earlier = byId.get(span.id || span);
+    if (!earlier || progress(span) >= progress(earlier)) byId.set(span.id || span, span);
   }
+  return [...byId.values()];
 }
 
 /** Where no tool was traced, the model's replies and the agent's output are the only record of the calls. */
@@ -180,30 +115,30 @@ function addRequests(spans: readonly Summary[], log: CallLog): void {
     throw log.refusal("these spans have no GenAI or OpenInference attributes. Turn on the agent's instrumentation.");
   }
   log.formats.add(convention.name);
-  const asking = replies(spans);
-  const conversation = spans.find(({ conversation }) => conversation?.length)?.conversation ?? [];
-  const requested = asking.reduce((sum, { requests }) => sum + requests.length, 0);
+  const asking = repliesIn(spans);
+  const requested = asking.flatMap(({ requests }) => requests).length;
   // What wraps the model spans may be unreadable, so long as they can be read.
   const doubtful = spans.find(({ doubt, kind, conversation }) =>
-    doubt && (doubt === TEXT_CALL_FAULT || kind === "model" || !conversation || requested === 0)
+    doubt && (kind === "model" || !conversation || requested === 0)
   );
-  if (doubtful) {
-    log.at = doubtful.written;
-    throw log.refusal(doubtful.doubt!);
-  }
+  if (doubtful) throw log.refusal(doubtful.doubt!, doubtful.written);
   // The conversation also has the results.
-  if (conversation.length > 0 && conversation.length >= requested) {
-    for (const call of conversation) log.addCopy(call);
-    return;
-  }
-  if (requested === 0 && convention.keepsWholeReply && !spans.some(({ kind }) => kind === "model")) {
+  const conversation = spans.find(({ conversation }) => conversation?.length)?.conversation;
+  if (conversation && conversation.length >= requested) return conversation.forEach((call) => log.addCopy(call));
+  const models = spans.filter(({ kind }) => kind === "model");
+  if (requested === 0 && convention.keepsWholeReply && models.length === 0) {
     throw log.refusal("the trace has no model or tool run, so calls may be missing. Export it with all of its runs.");
   }
-  refuseMissingReplies(spans, asking, log);
+  // Where replies are recorded, a model span without one has lost it, unless a span around or inside it has it.
+  const answered = models.filter(({ isSilent }) => !isSilent);
+  const ids = new Set(answered.map(({ id }) => id));
+  const parents = new Set(answered.map(({ parent }) => parent));
+  const silent = models.find(({ isSilent, id, parent }) => isSilent && !ids.has(parent) && !parents.has(id));
+  if (silent && requested > 0) throw log.refusal(NO_REPLY, silent.written);
   requireStarts(asking, log);
-  for (const { written, requests } of asking.sort(byStart)) {
+  for (const { written, requests } of asking) {
     log.at = written;
     log.startTurn();
-    for (const { tool, args } of requests) log.add(tool, args);
+    for (const { tool, args } of requests!) log.add(tool, args);
   }
 }

@@ -3,9 +3,9 @@ import { pythonLiteral } from "../../../input/python_literal.ts";
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
 import { hasErrorPrefix, isFailedResult } from "../../failure.ts";
 import { decoded, fieldsOf, idOf, saysError } from "../fields.ts";
-import { resultText } from "../results.ts";
-import { type Convention, CONVENTIONS, kindIn } from "./conventions.ts";
-import type { Span } from "./span.ts";
+import { resultText } from "../log.ts";
+import { type Convention, CONVENTIONS, firstOf, type Kinds } from "./conventions.ts";
+import type { Span } from "./exporters.ts";
 
 export interface ToolRun {
   tool: string;
@@ -18,12 +18,11 @@ export interface ToolRun {
 
 /** What tracers put before a tool's name in the name of its span. */
 const DECORATION = /^(?:execute_tool|running\stool:|tools\/call)\s/;
-const ADK_RESPONSE = "gcp.vertex.agent.tool_response";
 
-export function toolRunOf(span: Span, keepsResult: boolean): ToolRun | undefined {
+export function toolRunOf(span: Span, kinds: Kinds, keepsResult: boolean): ToolRun | undefined {
   const { attributes } = span;
-  const first = (keys: readonly string[]): unknown => keys.map((key) => attributes.get(key)).find((value) => value);
-  const marked = conventionsOfTool(span);
+  const first = (keys: readonly string[]): unknown => firstOf(span, keys);
+  const marked = conventionsOfTool(span, kinds);
   if (marked.length === 0) return undefined;
   const tool = (idOf(first(marked.flatMap(({ toolName }) => toolName ?? []))) || span.name).replace(DECORATION, "");
   const convention = marked.find(({ arguments: keys }) => first(keys)) ?? marked[0];
@@ -33,8 +32,8 @@ export function toolRunOf(span: Span, keepsResult: boolean): ToolRun | undefined
   // LangChain's tools return a message, which names the call and may be an error that was caught.
   const returned = fieldsOf(fieldsOf(result).output ?? result);
   const message = fieldsOf(returned.kwargs ?? returned.data ?? returned);
-  const callId = idOf(first([...marked.flatMap(({ callId }) => callId), "tool_call_id"]) ?? message.tool_call_id);
-  const response = fieldsOf(decoded(attributes.get(ADK_RESPONSE)));
+  const callId = idOf(first([...marked.flatMap(({ callId }) => callId ?? []), "tool_call_id"]) ?? message.tool_call_id);
+  const response = fieldsOf(decoded(attributes.get("gcp.vertex.agent.tool_response")));
   const text = result === undefined ? undefined : resultText(result);
   const failed = span.failed || saysError(attributes.get("langfuse.observation.level")) ||
     isFilled(response.error) || response.isError === true || returned.isError === true ||
@@ -43,41 +42,31 @@ export function toolRunOf(span: Span, keepsResult: boolean): ToolRun | undefined
   return { tool, callId, args, failed, result: isKept ? text : undefined, convention: convention.name };
 }
 
-function conventionsOfTool(span: Span): Convention[] {
-  const present = CONVENTIONS.filter(({ marker: [key] }) => span.attributes.has(key));
-  const marked = present.filter((convention) => kindIn(span, convention) === convention.marker[1]);
+function conventionsOfTool({ name, attributes }: Span, kinds: Kinds): Convention[] {
+  const present = [...kinds.keys()];
+  const marked = present.filter((convention) => kinds.get(convention) === convention.marker[1]);
   const [genAi] = CONVENTIONS;
-  if (kindIn(span, genAi) !== "") return marked;
+  if (kinds.get(genAi)) return marked;
   // Early instrumentation named the tool, in an attribute or the span's name, and left out the marker.
-  const untyped = present.filter((convention) => /^(?:span|unknown)$/.test(kindIn(span, convention)));
-  const isNamed = span.attributes.has(genAi.toolName!) ||
-    DECORATION.test(span.name) && untyped.length === present.length;
-  if (isNamed) return [genAi, ...marked, ...untyped];
-  const hasKind = present.some((convention) => kindIn(span, convention) !== "");
-  return hasKind ? marked : CONVENTIONS.filter((convention) => hasToolAndInput(span, convention));
-}
-
-function hasToolAndInput({ attributes }: Span, convention: Convention): boolean {
-  const { toolName, describesEverySpan } = convention;
-  if (!toolName || describesEverySpan || !attributes.get(toolName)) return false;
-  return convention.arguments.some((key) => attributes.has(key));
+  const untyped = present.filter((convention) => /^(?:span|unknown)$/.test(kinds.get(convention)!));
+  if (attributes.has(genAi.toolName!) || DECORATION.test(name) && untyped.length === present.length) {
+    return [genAi, ...marked, ...untyped];
+  }
+  if (kinds.values().some(Boolean)) return marked;
+  return CONVENTIONS.filter(({ toolName, describesEverySpan, arguments: keys }) =>
+    toolName && !describesEverySpan && attributes.get(toolName) && keys.some((key) => attributes.has(key))
+  );
 }
 
 /** The tool that a span seems to have run, although its kind is missing or is not a tool's. */
-export function suspectedTool(span: Span): string | undefined {
-  const { attributes } = span;
+export function suspectedTool({ name, attributes }: Span, kinds: Kinds): string | undefined {
   for (const convention of CONVENTIONS) {
-    const { marker: [marker], toolName, describesEverySpan } = convention;
+    const { toolName, describesEverySpan } = convention;
     const named = toolName ? idOf(attributes.get(toolName)) : "";
     if (named && !describesEverySpan) return named;
-    const lacksKind = (describesEverySpan || attributes.has(marker)) && kindIn(span, convention) === "";
-    if (lacksKind && convention.arguments.some((key) => attributes.has(key))) return named || span.name;
+    const lacksKind = (describesEverySpan || kinds.has(convention)) && !kinds.get(convention);
+    if (lacksKind && convention.arguments.some((key) => attributes.has(key))) return named || name;
   }
-}
-
-/** LangChain may hand a tool the whole call. */
-function isToolCall(input: unknown): boolean {
-  return isRecord(input) && input.type === "tool_call" && "name" in input && "args" in input;
 }
 
 function argumentsIn(input: unknown, { isFunctionInput }: Convention, parameters: unknown): Arguments {
@@ -88,10 +77,9 @@ function argumentsIn(input: unknown, { isFunctionInput }: Convention, parameters
     const isText = isFunctionInput && typeof input === "string" && !/^\s*[[{]/.test(input);
     return isText ? { args: { input } } : argumentsOf(input);
   }
-  if (isFunctionInput && Object.keys(value).length === 1 && isToolCall(value.input)) {
-    return argumentsOf(fieldsOf(value.input).args);
-  }
-  if (isFunctionInput && isToolCall(value)) return argumentsOf(value.args);
+  // LangChain may hand a tool the whole call.
+  const call = Object.keys(value).length === 1 ? fieldsOf(value.input) : value;
+  if (isFunctionInput && call.type === "tool_call" && "name" in call && "args" in call) return argumentsOf(call.args);
   const { args = [], kwargs } = value;
   if (!isFunctionInput || !isRecord(kwargs) || !Array.isArray(args)) return { args: value };
   if (args.length === 0) return { args: kwargs };

@@ -18,6 +18,7 @@ export function timeOf(written: unknown): bigint | undefined {
       ? (BigInt(written[0]) * 10n ** 9n + BigInt(written[1])) * 10n ** 9n
       : undefined;
   }
+  if (written === undefined) return undefined;
   const text = Number.isInteger(written) ? BigInt(written as number).toString() : idOf(written);
   const [, whole, fraction = ""] = /^(\d+)(?:\.(\d+))?$/.exec(text) ?? [];
   const scaled = (units: bigint, digits: string): bigint =>
@@ -52,16 +53,16 @@ export function attributesOf(written: unknown): Map<string, unknown> {
   return attributes;
 }
 
-function pairsOf(list: unknown): [string, unknown][] {
-  return recordsOf(list).map(({ key, value }) => [idOf(key), otlpValue(value)]);
-}
-
 /** The value inside OTLP's `{stringValue: ...}` and its kin. Jaeger writes values bare. */
 function otlpValue(wrapped: unknown): unknown {
   if (!isRecord(wrapped)) return wrapped;
   // Phoenix writes every kind, with null for those that the value is not.
   const [kind = "", value] = Object.entries(wrapped).find(([, inner]) => inner !== null) ?? [];
-  if (kind.startsWith("array")) return recordsOf(fieldsOf(value).values).map(otlpValue);
-  if (kind.startsWith("kvlist")) return Object.fromEntries(pairsOf(fieldsOf(value).values));
+  if (typeof value === "string" && !kind.startsWith("int")) return value;
+  const values = recordsOf(fieldsOf(value).values);
+  if (kind.startsWith("array")) return values.map(otlpValue);
+  if (kind.startsWith("kvlist")) {
+    return Object.fromEntries(values.map((pair) => [idOf(pair.key), otlpValue(pair.value)]));
+  }
   return kind.startsWith("int") && /^(?:0|-?[1-9]\d*)$/.test(idOf(value)) ? exactInteger(idOf(value)) : value;
 }

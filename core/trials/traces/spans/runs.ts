@@ -1,0 +1,174 @@
+import { bareName } from "../../../cases/calls/names.ts";
+import { isLike } from "../../../matching/json.ts";
+import { digestOf } from "../../../stats/digest.ts";
+import { idOf } from "../fields.ts";
+import { CallLog } from "../log.ts";
+import type { CallRequest } from "./model_span.ts";
+import { byStart, type Summary } from "./summary.ts";
+import type { ToolRun } from "./tool_run.ts";
+
+interface Run extends ToolRun {
+  span: Summary;
+}
+
+/** Adds the calls of a trace that has tool spans, in order of their start. */
+export function addRuns(spans: readonly Summary[], log: CallLog): void {
+  const traced = tracedRuns(spans);
+  const runs = [...traced, ...untracedRuns(traced, spans)].sort((a, b) => byStart(a.span, b.span));
+  requireStarts(runs.map(({ span }) => span), log);
+  const asked = requestsAnswered(runs, spans);
+  const batches = batchesOf(spans);
+  const groupOf = (run: Run): Summary | undefined => batches.get(run.span) ?? asked.get(run)?.reply;
+  let last: Run | undefined;
+  let turnEnd = 0n;
+  for (const run of runs) {
+    const { start, end = 0n, parent, written } = run.span;
+    // A coarse clock gives quick tools one start time, and then only the replies can tell their turns apart.
+    const isTied = start === last?.span.start && !groupOf(run);
+    // Runs share a turn when they overlap in time under one parent, or when one reply asked for both.
+    const overlaps = last?.span.parent === parent && (start! < turnEnd || isTied);
+    const joins = overlaps || last && groupOf(run) && groupOf(run) === groupOf(last);
+    if (!joins) log.startTurn();
+    // Every run of a turn must overlap every other, so the earliest end counts.
+    if (!joins || end < turnEnd) turnEnd = end;
+    log.at = written;
+    log.settle(log.add(run.tool, withArgumentName(run, asked.get(run))), run.failed, run.result);
+    log.formats.add(run.convention);
+    last = run;
+  }
+}
+
+export function requireStarts(spans: readonly Summary[], log: CallLog): void {
+  const untimed = spans.length > 1 && spans.find(({ start }) => start === undefined);
+  const message = "a span has no start time that can be read, so the order of calls is unknown. Export it with one.";
+  if (untimed) throw log.refusal(message, untimed.written);
+}
+
+/** Transport layers between two spans of one call are few, and a damaged file may have a loop of parents. */
+const MOST_LAYERS = 16;
+
+/** One run for each call. Layers of instrumentation, such as a framework and its MCP client, may each add a span. */
+function tracedRuns(spans: readonly Summary[]): Run[] {
+  const runs = new Map<Summary | undefined, Run>();
+  for (const span of spans) if (span.run) runs.set(span, { ...span.run, span });
+  const byId = new Map(spans.filter(({ id }) => id).map((span) => [span.id, span]));
+  const modelParents = new Set(spans.filter(({ kind }) => kind === "model").map(({ parent }) => parent));
+  const wrappers = new Map<Run, Run>();
+  const taken = new Set<Run>();
+  for (const run of runs.values()) {
+    let above = byId.get(run.span.parent);
+    for (let layer = 0; above?.kind === "other" && layer < MOST_LAYERS; layer++) above = byId.get(above.parent);
+    const outer = runs.get(above);
+    if (!outer || bareName(outer.tool) !== bareName(run.tool)) continue;
+    const mayBeAlike = !outer.args.args || !run.args.args || isLike(outer.args.args, run.args.args);
+    const isSame = run.callId && outer.callId
+      ? run.callId === outer.callId
+      // A model beside the inner span makes it a sub-agent's own call.
+      : !taken.has(outer) && !modelParents.has(run.span.parent) && mayBeAlike;
+    let top = outer;
+    while (wrappers.has(top)) top = wrappers.get(top)!;
+    if (!isSame || top === run) continue;
+    wrappers.set(run, top);
+    taken.add(outer);
+    top.failed ||= run.failed;
+    top.callId ||= run.callId;
+    top.result ??= run.result;
+    if (!top.args.args && run.args.args) top.args = run.args;
+    if (run.tool.length > top.tool.length) top.tool = run.tool;
+  }
+  return [...runs.values()].filter((run) => !wrappers.has(run));
+}
+
+/**
+ * Calls that a model asked for and no tool span shows. Nothing says that such a call ran, unless its provider ran it
+ * or it gave the agent's output, so it counts as errored: `forbid` sees it, and it satisfies no expectation.
+ */
+function untracedRuns(runs: readonly Run[], spans: readonly Summary[]): Run[] {
+  const ids = new Set(runs.map(({ callId }) => callId));
+  const tools = new Set(runs.map(({ tool }) => bareName(tool)));
+  const asking = repliesIn(spans);
+  const lastReplies = new Map(asking.map((span) => [span.parent, span]));
+  const outputs = new Map(spans.map(({ id, finalResult }) => [id, finalResult]));
+  // pydantic-ai gives its output tool no span. An earlier call of it was refused, and asked for again.
+  const isOutput = ({ tool, args: { args } }: CallRequest, span: Summary): boolean =>
+    lastReplies.get(span.parent) === span &&
+    (/^final_result(?:_|$)/.test(idOf(tool)) || args !== undefined && isLike(args, outputs.get(span.parent)));
+  const requestsOf = ({ requests, conversation = [] }: Summary): CallRequest[] =>
+    requests ?? conversation.map((call) => ({ tool: call.tool, id: "", args: call }));
+  return (asking.length > 0 ? asking : spans).flatMap((span) =>
+    requestsOf(span).filter(({ id, tool }) => idOf(tool) && !(id && ids.has(id)) && !tools.has(bareName(idOf(tool))))
+      .map((request) => {
+        const { tool, id: callId, args, isProviderRun } = request;
+        const failed = !isProviderRun && !isOutput(request, span);
+        return { span, tool: idOf(tool), callId, args, failed, convention: runs[0].convention };
+      })
+  );
+}
+
+/** The model spans that ask for calls, in order. A span around one repeats its reply, and is left out. */
+export function repliesIn(spans: readonly Summary[]): Summary[] {
+  const asking = spans.filter(({ requests }) => requests);
+  const outer = new Set(asking.map(({ parent }) => parent));
+  return asking.filter(({ id }) => !id || !outer.has(id)).sort(byStart);
+}
+
+interface Asked {
+  request: CallRequest;
+  reply: Summary;
+}
+
+/** For each run, given in order of their start, the request that it answers: by id, or else by its arguments. */
+function requestsAnswered(runs: readonly Run[], spans: readonly Summary[]): Map<Run, Asked> {
+  // A span that the tools ran under is an agent's, and may list the calls of many replies.
+  const toolParents = new Set(runs.map(({ span }) => span.parent));
+  const asked = spans.filter(({ id, requests }) => requests && !toolParents.has(id)).sort(byStart)
+    .flatMap((reply) => reply.requests!.map((request): Asked => ({ request, reply })));
+  const byId = Map.groupBy(asked, ({ request }) => request.id);
+  const byArguments = new Map<string, Asked[]>();
+  const answered = new Map<Run, Asked>();
+  let next = 0;
+  for (const run of runs) {
+    const sameId = run.callId ? byId.get(run.callId) : undefined;
+    if (sameId?.length === 1) {
+      answered.set(run, sameId[0]);
+      continue;
+    }
+    for (; next < asked.length && byStart(asked[next].reply, run.span) <= 0; next++) {
+      for (const key of keysOf(asked[next].request)) byArguments.getOrInsert(key, []).push(asked[next]);
+    }
+    const latest = byArguments.get(digestOf([run.tool, run.args.args ?? null]))?.pop();
+    if (latest) answered.set(run, latest);
+  }
+  return answered;
+}
+
+function keysOf({ tool, args: { args = {} } }: CallRequest): string[] {
+  const values = Object.values(args);
+  const forms = values.length === 1 && !("input" in args) ? [args, { input: idOf(values[0]) }] : [args];
+  return forms.map((form) => digestOf([idOf(tool), form]));
+}
+
+/** LangChain records a lone argument without its name, which the model's request has. */
+function withArgumentName(run: Run, asked: Asked | undefined): Run["args"] {
+  const own = run.args.args ?? {};
+  const requested = Object.values(asked?.request.args.args ?? {});
+  const isUnnamed = Object.keys(own).length === 1 && typeof own.input === "string";
+  return isUnnamed && requested.length === 1 && idOf(requested[0]) === own.input ? asked!.request.args : run.args;
+}
+
+/** For each tool span that ADK ran with others, the span that it wrote after them all. */
+function batchesOf(spans: readonly Summary[]): Map<Summary, Summary> {
+  const batches = new Map<Summary, Summary>();
+  if (!spans.some(({ kind }) => kind === "batch")) return batches;
+  const models = new Set(spans.filter(({ kind }) => kind === "model").flatMap(({ id, parent }) => [id, parent]));
+  for (const [parent, siblings] of Map.groupBy(spans, ({ parent }) => parent)) {
+    // Only a model span, above or beside them, shows where the turn began.
+    if (!models.has(parent)) continue;
+    let batch: Summary | undefined;
+    for (const span of siblings.sort(byStart).reverse()) {
+      if (span.kind !== "tool") batch = span.kind === "batch" ? span : undefined;
+      else if (batch) batches.set(span, batch);
+    }
+  }
+  return batches;
+}
