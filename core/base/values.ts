@@ -8,7 +8,7 @@ export interface LongInteger {
 
 export function isLongInteger(value: unknown): value is LongInteger {
   // Raw JSON has no prototype, and asking that first is several times quicker.
-  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === null && json.isRawJSON(value);
+  return typeof value === "object" && value !== null && !(value instanceof Object) && json.isRawJSON(value);
 }
 
 /** The integer that `digits` spell, without rounding. */

@@ -2,12 +2,12 @@ import type { KeywordDefinition, Options } from "ajv";
 import type { default as AjvModule } from "ajv/dist/core.js";
 import { InputError, quote } from "../base/error.ts";
 import { isLongInteger, isRecord } from "../base/values.ts";
+import { surveyOf } from "./fields.ts";
 import { watched } from "./guard.ts";
 import { type Mismatch, preview } from "./json.ts";
 import { compileRegex } from "./regex.ts";
 import { remembered } from "./remembered.ts";
-import { type Constant, propertyAt, withoutConstants } from "./schema_constants.ts";
-import { isAnnotation, surveySchema } from "./schema_keywords.ts";
+import { isAnnotation } from "./schema_keywords.ts";
 import { compileInParts, type Fault, type Validate } from "./schema_parts.ts";
 import { withImpliedTypes } from "./schema_types.ts";
 import { nfc } from "./text.ts";
@@ -81,29 +81,16 @@ let compiled = 0;
  * Takes a schema that passed `schemaField`. Rejects with an `InputError`, without a place, if Ajv refuses it.
  * `isLiteral` reads it by the standard alone, as the server that wrote it would.
  */
-export async function compileSchema(schema: unknown, { isLiteral = false } = {}): Promise<SchemaTest> {
-  const constants: Constant[] = [];
-  // A reference could lead to a constant that was taken out.
-  const shape = hasReference(schema) ? schema : withoutConstants(plain(schema), constants);
-  const test = await tests(JSON.stringify([shape, isLiteral]), () => compile(shape, isLiteral));
-  if (constants.length === 0) return test;
-  return (value) => [...wrongConstants(plain(value), constants), ...test(value)];
+export function compileSchema(schema: unknown, { isLiteral = false } = {}): Promise<SchemaTest> {
+  return tests(JSON.stringify([schema, isLiteral]), () => compile(schema, isLiteral));
 }
 
 function hasReference(schema: unknown): boolean {
   return /"\$(?:ref|dynamicRef|recursiveRef)"/.test(JSON.stringify(schema));
 }
 
-function wrongConstants(root: unknown, constants: readonly Constant[]): Mismatch[] {
-  return constants.flatMap(({ path, value }) => {
-    const found = propertyAt(root, path);
-    if (found === undefined || found === value) return [];
-    return { path, reason: `must be equal to constant (${preview(value)}), found ${preview(found)}` };
-  });
-}
-
 async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest> {
-  const { keywords } = surveySchema(schema);
+  const { keywords } = surveyOf(schema);
   const draft = draftOf(schema, keywords);
   const Engine = await draft.load();
   if (++compiled % SCHEMAS_PER_ENGINE === 0) engines.clear();

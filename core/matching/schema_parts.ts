@@ -3,7 +3,7 @@ import { isRecord } from "../base/values.ts";
 import { isAnnotation } from "./schema_keywords.ts";
 
 // Ajv takes about a millisecond to compile a schema, and a set may have one for each case. Those differ mostly in
-// the names of their fields. So the fields and items are walked here, and what is asked of each is compiled once.
+// their fields' names and constants. So fields and items are walked here, and what is asked of each is compiled once.
 
 export type Fault = Pick<ErrorObject, "instancePath" | "keyword" | "message" | "params" | "data">;
 export type Validate = (value: unknown) => Fault[];
@@ -20,6 +20,13 @@ const SEPARABLE = new Set([
 export function compileInParts(schema: unknown, compilePart: (part: unknown) => Validate): Validate {
   if (!isRecord(schema)) return compilePart(schema);
   const bare = Object.fromEntries(Object.entries(schema).filter(([keyword]) => !isAnnotation(keyword)));
+  const { const: constant, ...others } = bare;
+  if (constant !== undefined && typeof constant !== "object") {
+    const validateOthers = compileInParts(others, compilePart);
+    const fault = { instancePath: "", keyword: "const", message: "must be equal to constant" };
+    return (data) =>
+      validateOthers(data).concat(data === constant ? [] : { ...fault, params: { allowedValue: constant }, data });
+  }
   if (!isSeparable(bare)) return compilePart(bare);
 
   const { required: _required, additionalProperties: _additional, properties: _properties, items, ...rest } = bare;

@@ -53,7 +53,7 @@ export class CallLog {
 
   readonly #data: Data;
   readonly #waiting = new Map<string, Waiting | undefined>();
-  readonly #answered = new Set<Call>();
+  #answered = 0;
   /** The ids of results that match no call. */
   #strays: Set<string> | undefined;
   #group: unknown;
@@ -113,15 +113,14 @@ export class CallLog {
     const key = idOf(id);
     const latest = this.#waiting.get(key);
     if (latest) {
-      this.#answered.add(latest.calls[latest.answered]);
+      this.#answered++;
       this.settle(latest.calls[latest.answered], isError, content);
       if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
     } else if (!this.knows(key)) {
-      this.#strays ??= new Set();
-      this.#strays.add(key);
+      (this.#strays ??= new Set()).add(key);
     }
     // A stray result may answer a call that was logged without its id, but each needs a call of its own.
-    if (this.#strays && this.#answered.size + this.#strays.size > this.calls.length) {
+    if (this.#strays && this.#answered + this.#strays.size > this.calls.length) {
       throw this.refusal("a tool result has no call before it. Log the whole conversation, oldest first.");
     }
   }

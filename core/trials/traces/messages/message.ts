@@ -70,11 +70,11 @@ export function readMessage(message: Fields, log: CallLog, group?: string): void
   }
   const content = message.parts ?? message.content;
   let isRead = listed.length > 0;
-  if (!isBy("prompter", message)) {
-    log.hasReply = true;
-    // Beside a list of calls, the blocks only repeat them.
-    if (!isRead && holdsSavedCall(content)) throw log.refusal(MESSAGES_AS_TEXT);
-  }
+  const isReply = isRead || !isBy("prompter", message);
+  log.hasReply ||= isReply;
+  // Beside a list of calls, text holds no other.
+  if (isRead && typeof content === "string") return;
+  if (!isRead && isReply && holdsSavedCall(content)) throw log.refusal(MESSAGES_AS_TEXT);
   for (const part of withoutCopies(withSteps(message, recordsOf(content)), listed as Fields[])) {
     if (readPart(part, log)) isRead = true;
   }

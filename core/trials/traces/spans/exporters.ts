@@ -147,7 +147,7 @@ function commonSpanOf(item: Fields): Span {
 }
 
 function exporterOf(item: Fields): Exporter | undefined {
-  return Object.values(EXPORTERS).find(({ isSpan }) => isSpan(item));
+  for (const name in EXPORTERS) if (EXPORTERS[name].isSpan(item)) return EXPORTERS[name];
 }
 
 function spanOf(item: Fields): Span | undefined {

@@ -20,13 +20,12 @@ export function timeOf(written: unknown): bigint | undefined {
   }
   if (written === undefined) return undefined;
   const text = Number.isInteger(written) ? BigInt(written as number).toString() : idOf(written);
-  const [, whole, fraction = ""] = /^(\d+)(?:\.(\d+))?$/.exec(text) ?? [];
-  const scaled = (units: bigint, digits: string): bigint =>
-    units * 10n ** 9n + BigInt(digits.padEnd(9, "0").slice(0, 9));
-  if (whole) return scaled(BigInt(whole), fraction);
   // `Date` keeps only milliseconds, and quick tools start within one.
-  const seconds = Date.parse(text.replace(/\.\d+/, "")) / 1000;
-  return Number.isInteger(seconds) ? scaled(BigInt(seconds), /\.(\d+)/.exec(text)?.[1] ?? "") : undefined;
+  const [, fraction = ""] = /\.(\d+)/.exec(text) ?? [];
+  const whole = text.replace(/\.\d+/, "");
+  const units = /^\d+$/.test(whole) ? whole : Date.parse(whole) / 1000;
+  if (typeof units === "number" && !Number.isInteger(units)) return undefined;
+  return BigInt(units + fraction.padEnd(9, "0").slice(0, 9));
 }
 
 /** The key under which `attributesOf` keeps what it cannot read. */
