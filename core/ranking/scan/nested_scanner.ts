@@ -1,9 +1,12 @@
 import type { Collector } from "./collector.ts";
+import type { Columns } from "./columns.ts";
 import { CLOSE_LIST, CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import type { Rows } from "./rows.ts";
 import { type Purpose, readNumber, type Scanner } from "./scanner.ts";
 import { Template } from "./template.ts";
 import { COMMA, type Window } from "./window.ts";
+
+const COLUMNS: Columns = { query: -1, doc: 0, value: 1, rank: -1 };
 
 /** Reads `{query: {doc: number}}` and `{query: [doc]}`, one document at a time. Trailing commas are allowed. */
 export class NestedScanner implements Scanner {
@@ -12,6 +15,8 @@ export class NestedScanner implements Scanner {
   readonly #collector: Collector;
   readonly #cursor: JsonCursor;
   readonly #template = new Template("\\");
+  /** Where the last document and its number start and end. */
+  readonly #bounds = new Int32Array(4);
   #place: "before" | "inside" | "after" = "before";
   /** The query whose documents are being read, and the bracket that will end them. */
   #open: { rows: Rows; closing: number } | undefined;
@@ -55,8 +60,8 @@ export class NestedScanner implements Scanner {
     }
     window.checkLength(start, window.at);
     if (!isTemplate) return;
-    this.#template.start = start;
-    this.#template.readAlike(window, open!.rows, window.line - line);
+    const sample = { start, lines: window.line - line, bounds: this.#bounds, columns: COLUMNS };
+    this.#template.readAlike(window, open!.rows, sample);
   }
 
   #openQuery(): void {
@@ -72,7 +77,7 @@ export class NestedScanner implements Scanner {
   #readDocument(rows: Rows, isList: boolean): void {
     const window = this.#window;
     const cursor = this.#cursor;
-    const template = this.#template;
+    const bounds = this.#bounds;
     if (isList && (cursor.peek() === OPEN_OBJECT || cursor.peek() === OPEN_LIST)) {
       throw window.error("a query's list must hold ids only. Write {query: [doc, ...]} or {query: {doc: number}}.");
     }
@@ -80,13 +85,13 @@ export class NestedScanner implements Scanner {
     else cursor.key();
     this.#requireId();
     const row = rows.next();
-    rows.docs.push(window.view, template.docStart = cursor.start, template.docEnd = cursor.end);
+    rows.docs.push(window.view, bounds[0] = cursor.start, bounds[1] = cursor.end);
     rows.marks[row] = this.#isQrels ? window.line : 0;
     if (isList) rows.values[row] = this.#isQrels ? 1 : -this.#position++;
     else {
       cursor.scalar("a number");
       const role = this.#isQrels ? "grade" : "score";
-      readNumber(window, template.scoreStart = cursor.start, template.scoreEnd = cursor.end, role, rows.values, row);
+      readNumber(window, bounds[2] = cursor.start, bounds[3] = cursor.end, role, rows.values, row);
     }
   }
 

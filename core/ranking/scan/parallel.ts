@@ -1,14 +1,14 @@
-import { isPlainUtf8, type OnProgress } from "../../input/bytes.ts";
 import { InputError } from "../../base/error.ts";
+import { isPlainUtf8, type OnProgress } from "../../input/bytes.ts";
 import { LIMITS } from "../../input/limits.ts";
-import { canBeReadTwice, type FileSource, openFile, type Source } from "../../input/source.ts";
+import { canBeReadTwice, openFile, type Source } from "../../input/source.ts";
 import { detectLayout } from "../records/detect.ts";
-import { IdList, sharedIntegers } from "./ids.ts";
-import type { RecordLayout } from "./layout.ts";
-import { perform, type PiecesJob, type Steps } from "./pieces.ts";
-import { emptyPlacement, type PlacedRun } from "./placement.ts";
+import type { Held } from "../records/holding.ts";
 import type { Qrels } from "../records/qrels.ts";
-import { joined } from "./ranker.ts";
+import { IdList, sharedIntegers } from "./ids.ts";
+import { perform, type Plan, type Setback, type Task } from "./pieces.ts";
+import { emptyPlacement, type PlacedRun, type Placement } from "./placement.ts";
+import { joined, type RankerFindings } from "./ranker.ts";
 import { purposeFor } from "./scan.ts";
 import type { Purpose } from "./scanner.ts";
 import type { Threads } from "./threads.ts";
@@ -17,17 +17,6 @@ import { Window } from "./window.ts";
 /** A thread costs about 40 ms and 20 MiB to start, so it must have this much to read, and there are few. */
 const BYTES_PER_THREAD = 24 * 1024 * 1024;
 const MAX_THREADS = 3;
-
-/** How a file is to be shared out. */
-interface Plan {
-  source: FileSource;
-  size: number;
-  layout: RecordLayout;
-  /** Where the records start, after any header. */
-  start: number;
-  /** How many threads read, with this one. */
-  threadCount: number;
-}
 
 /** Starts the threads that a run will need, so that they are ready once the qrels are read. */
 export async function prepareThreads(threads: Threads, source: Source, orderBy: Purpose): Promise<void> {
@@ -48,38 +37,32 @@ export async function placeInParallel(
 ): Promise<PlacedRun | undefined> {
   const plan = planFor(source, orderBy);
   if (!plan) return undefined;
-  const { threadCount, ...file } = plan;
-  const others = await threads.take(threadCount - 1);
+  const others = await threads.take(plan.threadCount - 1);
   const { queries, details, starts, keys } = qrels;
-  const work = { ...file, qrels: { queries, details, starts, keys }, purpose: purposeFor(file.layout, orderBy) };
+  const work = { ...plan, qrels: { queries, details, starts, keys }, purpose: purposeFor(plan.layout, orderBy) };
   const onShare = (share: number): void =>
-    onProgress?.({ name: source.name, done: Math.round(share * file.size), total: file.size });
-  let job: PiecesJob;
-  const onAllThreads = async <Step extends keyof Steps>(
-    step: Step,
-    inputFor: (thread: number) => Steps[Step]["input"],
-  ): Promise<Steps[Step]["output"][] | "interleaved" | "failed"> => {
-    job = { ...work, placement: emptyPlacement(qrels), next: sharedIntegers(1) };
-    const theirs = others.map((thread, index) => thread.perform({ step, job, input: inputFor(index + 1) }));
-    const mine = perform({ step, job, input: inputFor(0) }, onShare);
-    if (typeof mine === "string") return mine;
-    const outcomes = [mine, ...await Promise.all(theirs)];
-    if (outcomes.includes("failed")) return "failed";
-    return outcomes.includes("interleaved") ? "interleaved" : outcomes as Steps[Step]["output"][];
+    onProgress?.({ name: source.name, done: Math.round(share * plan.size), total: plan.size });
+  let placement: Placement;
+
+  const onAllThreads = async <Output>(step: Task["step"], held: Held[] = []): Promise<Output[] | Setback> => {
+    placement = emptyPlacement(qrels);
+    const task = { ...work, step, held, placement, next: sharedIntegers(1), thread: 0 };
+    const theirs = others.map((other, index) => other.perform({ ...task, thread: index + 1 }));
+    const mine = perform(task, onShare);
+    const outcomes = typeof mine === "string" ? [mine] : [mine, ...await Promise.all(theirs)];
+    return (["failed", "interleaved"] as const).find((setback) => outcomes.includes(setback)) ?? outcomes as Output[];
   };
-  let parts = await onAllThreads("place", () => undefined);
+
+  let parts = await onAllThreads<RankerFindings>("place");
   if (parts === "interleaved") {
-    const held = await onAllThreads("hold", (thread) => ({ thread, threads: threadCount }));
-    parts = typeof held === "string" ? held : await onAllThreads("placeHeld", () => held);
+    const held = await onAllThreads<Held>("hold");
+    parts = typeof held === "string" ? held : await onAllThreads("placeHeld", held);
     // An idle thread collects no garbage, and would keep every row in memory.
     threads.stop();
   }
-  if (typeof parts === "string") {
-    threads.stop();
-    return undefined;
-  }
+  if (typeof parts === "string") return void threads.stop();
   for (const { tops } of parts) tops.ids = IdList.revive(tops.ids);
-  return { ...joined(job!.placement, parts), format: file.layout.description };
+  return { ...joined(placement!, parts), format: plan.layout.description };
 }
 
 function planFor(source: Source, purpose: Purpose): Plan | undefined {

@@ -16,51 +16,48 @@ const RECORD_BYTES = 48 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
 const SEARCH_BYTES = [64 * 1024, 256 * 1024, 1024 * 1024];
 
-/** A file to be read in pieces by several threads. */
-export interface PiecesJob {
+/** How a file is to be shared out. */
+export interface Plan {
   source: FileSource;
-  qrels: QrelsKeys;
+  size: number;
   layout: RecordLayout;
-  purpose: Purpose;
   /** Where the records start, after any header. */
   start: number;
-  size: number;
+  /** How many threads read, counting the main one. */
+  threadCount: number;
+}
+
+/** One thread's work on a file. `place` is the only step if each query's rows are together. */
+export interface Task extends Plan {
+  step: keyof typeof STEPS;
+  thread: number;
+  qrels: QrelsKeys;
+  purpose: Purpose;
   placement: Placement;
   /** The next piece or bin, which is taken by whichever thread is free. */
   next: Int32Array;
+  /** What every thread held in the step before. */
+  held: Held[];
 }
 
-/** What a thread can be asked to do. The first is all that a run needs if each query's rows are together. */
-export interface Steps {
-  place: { input: undefined; output: RankerFindings };
-  hold: { input: { thread: number; threads: number }; output: Held };
-  placeHeld: { input: Held[]; output: RankerFindings };
-}
+export type Setback = "interleaved" | "failed";
 
-export interface PieceTask<Step extends keyof Steps = keyof Steps> {
-  step: Step;
-  job: PiecesJob;
-  input: Steps[Step]["input"];
-}
-
-export type PieceOutcome<Step extends keyof Steps> = Steps[Step]["output"] | "interleaved" | "failed";
+export type Outcome = RankerFindings | Held | Setback;
 
 /** Told the share of the file that has been read. */
 type OnShare = (share: number) => void;
 
-const STEPS: {
-  [Step in keyof Steps]: (task: PieceTask<Step>, window: Window, onShare?: OnShare) => Steps[Step]["output"];
-} = { place, hold, placeHeld };
+const STEPS = { place, hold, placeHeld };
 
 /** Past any piece or bin. */
 const STOP = 2 ** 30;
 
-export function perform<Step extends keyof Steps>(task: PieceTask<Step>, onShare?: OnShare): PieceOutcome<Step> {
-  const window = new Window(task.job.source, RECORD_BYTES, 8 * RECORD_BYTES);
+export function perform(task: Task, onShare?: OnShare): Outcome {
+  const window = new Window(task.source, RECORD_BYTES, 8 * RECORD_BYTES);
   try {
     return STEPS[task.step](task, window, onShare);
   } catch (error) {
-    Atomics.store(task.job.next, 0, STOP);
+    Atomics.store(task.next, 0, STOP);
     if (error instanceof Interleaved) return "interleaved";
     if (error instanceof InputError || error instanceof RangeError) return "failed";
     throw error;
@@ -68,15 +65,15 @@ export function perform<Step extends keyof Steps>(task: PieceTask<Step>, onShare
 }
 
 /** Reads and ranks pieces until none is left. */
-function place({ job }: PieceTask<"place">, window: Window, onShare?: OnShare): RankerFindings {
-  using file = openFile(job.source);
-  const pieces = Math.max(1, Math.floor(job.size / PIECE_BYTES));
-  const ranker = new Ranker(job.qrels, job.placement, job.purpose);
+function place(task: Task, window: Window, onShare?: OnShare): RankerFindings {
+  using file = openFile(task.source);
+  const pieces = Math.max(1, Math.floor(task.size / PIECE_BYTES));
+  const ranker = new Ranker(task.qrels, task.placement, task.purpose);
   const collector = new StreamingCollector(ranker.place);
-  const scanner = new RecordScanner(window, job.layout, job.purpose, collector);
-  for (let piece; (piece = Atomics.add(job.next, 0, 1)) < pieces;) {
+  const scanner = new RecordScanner(window, task.layout, task.purpose, collector);
+  for (let piece; (piece = Atomics.add(task.next, 0, 1)) < pieces;) {
     onShare?.(piece / pieces);
-    const [start, end] = rangeOf(job, file, window, piece, pieces);
+    const [start, end] = rangeOf(task, file, window, piece, pieces);
     window.slideOverRange(file, start, end, () => scanner.scan());
     collector.finish();
   }
@@ -84,11 +81,11 @@ function place({ job }: PieceTask<"place">, window: Window, onShare?: OnShare): 
 }
 
 /** Holds one stretch of the file, so that the threads' rows, one after another, are in the file's order. */
-function hold({ job, input: { thread, threads } }: PieceTask<"hold">, window: Window, onShare?: OnShare): Held {
-  using file = openFile(job.source);
+function hold(task: Task, window: Window, onShare?: OnShare): Held {
+  using file = openFile(task.source);
   const collector = new HoldingCollector();
-  const scanner = new RecordScanner(window, job.layout, job.purpose, collector);
-  const [start, end] = rangeOf(job, file, window, thread, threads);
+  const scanner = new RecordScanner(window, task.layout, task.purpose, collector);
+  const [start, end] = rangeOf(task, file, window, task.thread, task.threadCount);
   window.slideOverRange(file, start, end, () => {
     onShare?.((file.seekSync(0, Deno.SeekMode.Current) - start) / (end - start));
     scanner.scan();
@@ -98,18 +95,18 @@ function hold({ job, input: { thread, threads } }: PieceTask<"hold">, window: Wi
 }
 
 /** Ranks bins until none is left. */
-function placeHeld({ job, input }: PieceTask<"placeHeld">): RankerFindings {
-  const ranker = new Ranker(job.qrels, job.placement, job.purpose);
-  const grouper = new Grouper(input, ranker.place);
-  for (let bin; (bin = Atomics.add(job.next, 0, 1)) < BINS;) grouper.deliver(bin);
+function placeHeld(task: Task): RankerFindings {
+  const ranker = new Ranker(task.qrels, task.placement, task.purpose);
+  const grouper = new Grouper(task.held, ranker.place);
+  for (let bin; (bin = Atomics.add(task.next, 0, 1)) < BINS;) grouper.deliver(bin);
   return ranker.findings;
 }
 
 /** Where one of so many parts of the file starts and ends. */
-function rangeOf(job: PiecesJob, file: Deno.FsFile, window: Window, part: number, parts: number): number[] {
+function rangeOf(task: Task, file: Deno.FsFile, window: Window, part: number, parts: number): number[] {
   return [part, part + 1].map((cut) => {
-    if (cut === 0) return job.start;
-    return cut === parts ? job.size : nextQueryStart(job, file, window, Math.floor(job.size * cut / parts));
+    if (cut === 0) return task.start;
+    return cut === parts ? task.size : nextQueryStart(task, file, window, Math.floor(task.size * cut / parts));
   });
 }
 
@@ -117,10 +114,10 @@ function rangeOf(job: PiecesJob, file: Deno.FsFile, window: Window, part: number
  * Where the first new query after `offset` begins. A cut inside a quoted cell leaves the piece before it with an
  * unclosed quote, so a wrong boundary fails and is never trusted.
  */
-function nextQueryStart(job: PiecesJob, file: Deno.FsFile, window: Window, offset: number): number {
+function nextQueryStart(task: Task, file: Deno.FsFile, window: Window, offset: number): number {
   for (const length of SEARCH_BYTES) {
     let queriesEnded = 0;
-    const scanner = new RecordScanner(window, job.layout, job.purpose, new StreamingCollector(() => queriesEnded++));
+    const scanner = new RecordScanner(window, task.layout, task.purpose, new StreamingCollector(() => queriesEnded++));
     window.peekAt(file, offset, length);
     window.at = window.bytes.indexOf(LF) + 1;
     for (const last = window.bytes.lastIndexOf(LF, window.end - 1); window.at < last;) {

@@ -112,7 +112,7 @@ function delimiterOf(lines: readonly string[]): string {
 }
 
 function cellsOf(line: string, delimiter: string): string[] {
-  if (delimiter === " ") return line.trim().split(/[ \t]+/);
+  if (delimiter === " ") return line.trim().split(/[ \t\v\f]+/);
   const cells = line.split(delimiter).map((cell) => cell.trim());
   while (cells.at(-1) === "") cells.pop();
   return cells;

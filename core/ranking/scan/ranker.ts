@@ -1,14 +1,15 @@
-import { Interleaved } from "./collector.ts";
-import { IdIndex, type IdList } from "./ids.ts";
-import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
-import { emptyFindings, type Findings, type PlacedRun, type Placement, QueryFinder } from "./placement.ts";
 import type { QrelsKeys } from "../records/qrels.ts";
+import { keepAmongTop, TOP } from "../top.ts";
+import { Interleaved } from "./collector.ts";
+import { IdIndex, IdList } from "./ids.ts";
+import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
+import { emptyFindings, type Findings, type PlacedRun, type Placement, QueryFinder, type TopHit } from "./placement.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./scanner.ts";
-import { emptyTopLists, keepTop, topFinder, type TopLists } from "./top_lists.ts";
 
 export interface RankerFindings extends Findings {
-  tops: TopLists;
+  /** The first hits of the queries that one thread has read: for each query, where they start in `ids`, and how many. */
+  tops: { ids: IdList; starts: Int32Array; lengths: Uint8Array };
 }
 
 interface Found {
@@ -34,7 +35,9 @@ export class Ranker {
     this.#placement = placement;
     this.#purpose = purpose;
     this.#queries = new QueryFinder(qrels);
-    this.findings = { ...emptyFindings(), tops: emptyTopLists(qrels.queries.count) };
+    const { count } = qrels.queries;
+    const tops = { ids: new IdList(), starts: new Int32Array(count), lengths: new Uint8Array(count) };
+    this.findings = { ...emptyFindings(), tops };
   }
 
   readonly place = (queries: IdList, index: number, rows: Rows): void => {
@@ -50,7 +53,7 @@ export class Ranker {
     if (query < 0) return void findings.onlyInRun.add(queries.text(index));
     findings.repeatedRows += repeats;
     hitCounts[query] = rows.docs.count - repeats;
-    keepTop(findings.tops, query, rows, this.#purpose, isRanked);
+    this.#keepTop(query, rows, isRanked);
     this.#rankJudged(query, rows, isRanked);
   };
 
@@ -62,6 +65,23 @@ export class Ranker {
       repeats++;
     });
     return repeats;
+  }
+
+  #keepTop(query: number, rows: Rows, isRanked: boolean): void {
+    const { values, docs } = rows;
+    const best: number[] = [];
+    const isBetter = (a: number, b: number): boolean => precedes(rows, a, b, this.#purpose);
+    let lowest = -Infinity;
+    const count = isRanked ? Math.min(TOP, docs.count) : docs.count;
+    for (let row = 0; row < count; row++) {
+      if (!(values[row] >= lowest)) continue;
+      keepAmongTop(best, row, isBetter);
+      if (best.length === TOP) lowest = values[best[TOP - 1]];
+    }
+    const { ids, starts, lengths } = this.findings.tops;
+    starts[query] = ids.count;
+    lengths[query] = best.length;
+    for (const row of best) ids.pushFrom(docs, row);
   }
 
   #rankJudged(query: number, rows: Rows, isRanked: boolean): void {
@@ -129,5 +149,13 @@ export function joined(placement: Placement, parts: readonly RankerFindings[]): 
     all.repeatedRows += repeatedRows;
     for (const id of onlyInRun) all.onlyInRun.add(id);
   }
-  return { ...placement, ...all, topOf: topFinder(parts.map((part) => part.tops)) };
+  const texts = parts.map(({ tops }) => tops.ids.texts());
+  const topOf = (query: number): TopHit[] => {
+    const hits: TopHit[] = [];
+    parts.forEach(({ tops: { starts, lengths } }, part) => {
+      for (let at = 0; at < lengths[query]; at++) hits.push({ id: texts[part](starts[query] + at) });
+    });
+    return hits;
+  };
+  return { ...placement, ...all, topOf };
 }

@@ -37,8 +37,10 @@ export class RecordScanner implements Scanner {
       this.#delimiter = syntax.delimiter;
       this.#splitter = syntax.delimiter === " " ? new WhitespaceSplitter() : new DelimitedSplitter(syntax.delimiter);
     }
-    this.#template = new Template(this.#delimiter ?? "\\", layout.isRankAssumed);
-    this.#template.marksLines = this.#isQrels;
+    this.#template = new Template(this.#delimiter ?? "\\", {
+      wholeRanks: layout.isRankAssumed,
+      marksLines: this.#isQrels,
+    });
   }
 
   scan(): void {
@@ -48,34 +50,32 @@ export class RecordScanner implements Scanner {
 
   /** Reads one record, and as many after it as the template can. */
   readNext(): void {
-    const { at: start, line } = this.#window;
-    const rows = this.#readRecord();
-    if (rows) this.#readAlike(rows, start, this.#window.line - line);
-  }
-
-  finish(): void {
-    this.#splitter.finish?.(this.#window);
-  }
-
-  /** Reads one record with its line break, and gives the rows it was added to unless it was empty or a comment. */
-  #readRecord(): Rows | undefined {
     const window = this.#window;
-    const { bytes, at: start } = window;
+    const { bytes, at: start, line } = window;
+    const { columns, hasComments, minFields, fields, system: systemField = Infinity } = this.#layout;
     const isLine = this.#delimiter !== undefined;
-    const count = this.#layout.hasComments && this.#skipComment() ? 0 : this.#splitter.split(window);
+    const count = hasComments && this.#skipComment() ? 0 : this.#splitter.split(window);
     window.checkLength(start, window.at);
     if (isLine && bytes[window.at] !== LF && bytes[window.at] !== CR) {
       throw window.error("a control character is in this line. The file is damaged: create it again.");
     }
-    if (count > 0 && (count < this.#layout.minFields || count > this.#layout.fields)) this.#checkFieldCount(count);
+    if (count > 0 && (count < minFields || count > fields)) this.#checkFieldCount(count);
     const rows = count > 0 ? this.#addRow() : undefined;
-    this.#template.system = undefined;
-    if (count > (this.#layout.system ?? Infinity)) this.#checkSystem(this.#layout.system!);
+    const system = count > systemField ? this.#checkedSystem(systemField) : undefined;
     if (isLine) {
       window.at += bytes[window.at] === CR && bytes[window.at + 1] === LF ? 2 : 1;
       window.line++;
     }
-    return rows;
+    const bounds = this.#splitter.bounds;
+    // The query comes first, so that another one ends the match at once.
+    if (!rows || bounds[2 * columns.query] > bounds[2 * columns.doc] || !this.#isText(columns.doc)) return;
+    if (rows.values[rows.docs.count - 1] === BLANK_GRADE) return;
+    const collector = this.#collector.switchTo && this.#isText(columns.query) ? this.#collector : undefined;
+    this.#template.readAlike(window, rows, { start, lines: window.line - line, bounds, columns, system, collector });
+  }
+
+  finish(): void {
+    this.#splitter.finish?.(this.#window);
   }
 
   #skipComment(): boolean {
@@ -112,7 +112,7 @@ export class RecordScanner implements Scanner {
     return rows;
   }
 
-  #checkSystem(field: number): void {
+  #checkedSystem(field: number): string | undefined {
     const window = this.#window;
     const bounds = this.#splitter.bounds;
     const start = bounds[2 * field];
@@ -124,9 +124,8 @@ export class RecordScanner implements Scanner {
       // Between tabs, the text that may follow a TREC tag is in its cell.
       this.#system = this.#layout.hasTrailingText ? window.text(start, end).split(" ")[0] : window.text(start, end);
     }
-    this.#template.system = this.#system;
     const first = this.#collector.firstSystem(this.#system);
-    if (first === this.#system) return;
+    if (first === this.#system) return first;
     const { query } = this.#layout.columns;
     throw window.error(twoSystems(window.text(bounds[2 * query], bounds[2 * query + 1]), first, this.#system));
   }
@@ -142,30 +141,6 @@ export class RecordScanner implements Scanner {
       for (let at = start; at < end; at++) if (bytes[at] === COMMA) bytes[at] = POINT;
     }
     readNumber(this.#window, start, end, role, into, row);
-  }
-
-  #readAlike(rows: Rows, start: number, lines: number): void {
-    const template = this.#template;
-    const bounds = this.#splitter.bounds;
-    const { query, doc, value, rank } = this.#layout.columns;
-    // The query comes first, so that another one ends the match at once.
-    if (bounds[2 * query] > bounds[2 * doc] || !this.#isText(doc)) return;
-    if (rows.values[rows.docs.count - 1] === BLANK_GRADE) return;
-    template.collector = this.#collector.switchTo && this.#isText(query) ? this.#collector : undefined;
-    template.start = start;
-    template.queryStart = bounds[2 * query];
-    template.queryEnd = bounds[2 * query + 1];
-    template.docStart = bounds[2 * doc];
-    template.docEnd = bounds[2 * doc + 1];
-    if (rank >= 0) {
-      template.rankStart = bounds[2 * rank];
-      template.rankEnd = bounds[2 * rank + 1];
-    }
-    if (value >= 0) {
-      template.scoreStart = bounds[2 * value];
-      template.scoreEnd = bounds[2 * value + 1];
-    }
-    template.readAlike(this.#window, rows, lines);
   }
 
   /** A JSON id without quotes has its own rules. */

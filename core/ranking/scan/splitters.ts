@@ -4,6 +4,9 @@ import { findStop } from "./words.ts";
 /** Fields past this many are counted but not located. */
 export const MAX_FIELDS = 1024;
 
+const VERTICAL_TAB = 0x0b;
+const FORM_FEED = 0x0c;
+
 /** Cuts a window into records of fields. */
 export interface Splitter {
   /** Field `i` of the last record spans `bounds[2i]` to `bounds[2i + 1]`. */
@@ -16,7 +19,7 @@ export interface Splitter {
   finish?(window: Window): void;
 }
 
-/** Fields between runs of spaces and tabs, as in TREC files. */
+/** Fields between runs of white space, as in TREC files. */
 export class WhitespaceSplitter implements Splitter {
   readonly bounds: Int32Array = new Int32Array(2 * MAX_FIELDS);
 
@@ -32,7 +35,7 @@ export class WhitespaceSplitter implements Splitter {
         bounds[found++] = end;
       }
       const byte = bytes[end];
-      if (byte !== SPACE && byte !== TAB) {
+      if (byte !== SPACE && byte !== TAB && byte !== VERTICAL_TAB && byte !== FORM_FEED) {
         window.at = end;
         return found >> 1;
       }

@@ -1,4 +1,5 @@
 import type { Collector } from "./collector.ts";
+import type { Columns } from "./columns.ts";
 import { scanDecimal, scanLongDecimal, SHORT_DECIMAL } from "./decimal.ts";
 import type { Rows } from "./rows.ts";
 import { HASH, type Window } from "./window.ts";
@@ -9,6 +10,18 @@ const MAX_BYTES = 4096;
 /** Stops `findStop` at spaces and quotes too. */
 const UP_TO_QUOTE = 0x23232323;
 
+/** The record that was just read. Field `i` spans `bounds[2i]` to `bounds[2i + 1]`. */
+export interface Sample {
+  start: number;
+  /** The line breaks in it. */
+  lines: number;
+  bounds: Int32Array;
+  columns: Columns;
+  system?: string;
+  /** Set when records of other queries may follow. */
+  collector?: Collector;
+}
+
 /**
  * The fast path. Within a query, nearly every record is the last one with another document and other numbers. So
  * once a scanner has read a record properly, the following ones are matched against its bytes, whatever the format.
@@ -18,34 +31,26 @@ export class Template {
   /** The byte besides spaces, quotes and control characters that ends an id, four times over. */
   readonly #stops: number;
   readonly #wholeRanks: boolean;
-  /** Where the record just read starts, and where its parts are. -1 is a number that it does not have. */
-  start = 0;
-  docStart = 0;
-  docEnd = 0;
-  rankStart = -1;
-  rankEnd = -1;
-  scoreStart = -1;
-  scoreEnd = -1;
-  queryStart = -1;
-  queryEnd = -1;
-  system: string | undefined;
-  /** Set when records of other queries may follow. */
-  collector: Collector | undefined;
   /** Qrels mark each row with its line. */
-  marksLines = false;
+  readonly #marksLines: boolean;
 
-  constructor(stop: string, wholeRanks = false) {
+  constructor(stop: string, { wholeRanks = false, marksLines = false } = {}) {
     this.#stops = Math.imul(stop.charCodeAt(0), 0x01010101);
     this.#wholeRanks = wholeRanks;
+    this.#marksLines = marksLines;
   }
 
-  /** Adds to `rows` the records like the one that ends at `window.at`, each of which spans `lines` line breaks. */
-  readAlike(window: Window, rows: Rows, lines: number): void {
-    const { start, docStart, docEnd, rankStart, rankEnd, scoreStart, scoreEnd } = this;
+  /** Adds to `rows` the records like the sample, which ends at `window.at`. */
+  readAlike(window: Window, rows: Rows, sample: Sample): void {
+    const { start, lines, bounds, columns: { query, doc, rank, value }, system, collector } = sample;
+    const docStart = bounds[2 * doc];
+    const docEnd = bounds[2 * doc + 1];
+    const rankStart = rank < 0 ? -1 : bounds[2 * rank];
+    const scoreStart = value < 0 ? -1 : bounds[2 * value];
     const { view, stop, at: end } = window;
     const { docs, values, marks } = rows;
-    const afterRank = rankStart < 0 ? docEnd : rankEnd;
-    const afterScore = scoreStart < 0 ? afterRank : scoreEnd;
+    const afterRank = rankStart < 0 ? docEnd : bounds[2 * rank + 1];
+    const afterScore = scoreStart < 0 ? afterRank : bounds[2 * value + 1];
     let head = docStart - start;
     const toRank = rankStart - docEnd;
     const toScore = scoreStart - afterRank;
@@ -58,17 +63,17 @@ export class Template {
     const scoreGap = toScore === 1 ? view.getUint8(afterRank) : -1;
     const stops = this.#stops;
     const wholeRanks = this.#wholeRanks;
-    const isLong = scoreEnd - scoreStart > SHORT_DECIMAL;
-    const markStep = this.marksLines ? lines : 0;
+    const isLong = afterScore - scoreStart > SHORT_DECIMAL;
+    const markStep = this.#marksLines ? lines : 0;
     const room = Math.min(values.length, docs.hashes.length);
     let headStart = start;
     for (let next = end, row = docs.count; next < stop && row < room; row++) {
       let queryEnd = -1;
       if (!sameBytes(view, headStart, view, next, head)) {
-        queryEnd = this.collector ? this.#otherQueryEnd(view, next) : -1;
+        queryEnd = collector ? this.#otherQueryEnd(view, next, sample) : -1;
         if (queryEnd < 0) return;
         headStart = next;
-        head = queryEnd - next + docStart - this.queryEnd;
+        head = queryEnd - next + docStart - bounds[2 * query + 1];
       }
       const from = next + head;
       const to = docs.draft(view, from, stops, UP_TO_QUOTE);
@@ -87,7 +92,7 @@ export class Template {
         if (at < 0) return;
       }
       if (at - next > MAX_BYTES || !sameBytes(view, afterScore, view, at, tail)) return;
-      if (queryEnd >= 0 && !this.collector!.switchTo!(view, next + this.queryStart - start, queryEnd, this.system)) {
+      if (queryEnd >= 0 && !collector!.switchTo!(view, next + bounds[2 * query] - start, queryEnd, system)) {
         return;
       }
       docs.count++;
@@ -97,12 +102,12 @@ export class Template {
   }
 
   /** Where the query ends, if the record at `next` is like the template in all else before the document. Or -1. */
-  #otherQueryEnd(view: DataView, next: number): number {
-    const { start, queryStart, queryEnd, docStart } = this;
-    const from = next + queryStart - start;
+  #otherQueryEnd(view: DataView, next: number, { start, bounds, columns: { query, doc } }: Sample): number {
+    const queryEnd = bounds[2 * query + 1];
+    const from = next + bounds[2 * query] - start;
     if (from > next && !sameBytes(view, start, view, next, from - next)) return -1;
     const to = findStop(view, from, this.#stops, UP_TO_QUOTE);
     const mayBeComment = view.getUint8(from) === HASH;
-    return to > from && !mayBeComment && sameBytes(view, queryEnd, view, to, docStart - queryEnd) ? to : -1;
+    return to > from && !mayBeComment && sameBytes(view, queryEnd, view, to, bounds[2 * doc] - queryEnd) ? to : -1;
   }
 }

@@ -1,22 +1,22 @@
-import type { PieceOutcome, PieceTask, Steps } from "./pieces.ts";
+import type { Outcome, Task } from "./pieces.ts";
 
 /** A worker that reads pieces of runs. It answers its tasks in order. */
-export class Thread {
+class Thread {
   readonly #worker: Worker;
-  readonly #waiting: ((outcome: never) => void)[] = [];
+  readonly #waiting: ((outcome: Outcome) => void)[] = [];
   #hasFailed = false;
 
   constructor(worker: Worker) {
     this.#worker = worker;
-    worker.onmessage = ({ data }) => this.#waiting.shift()?.(data as never);
+    worker.onmessage = ({ data }) => this.#waiting.shift()?.(data);
     worker.onerror = (event) => {
       event.preventDefault();
       this.#hasFailed = true;
-      for (const resolve of this.#waiting.splice(0)) resolve("failed" as never);
+      for (const resolve of this.#waiting.splice(0)) resolve("failed");
     };
   }
 
-  perform<Step extends keyof Steps>(task: PieceTask<Step>): Promise<PieceOutcome<Step>> {
+  perform(task: Task): Promise<Outcome> {
     if (this.#hasFailed) return Promise.resolve("failed");
     this.#worker.postMessage(task);
     return new Promise((resolve) => this.#waiting.push(resolve));
@@ -31,7 +31,7 @@ export class Thread {
 export class Threads implements Disposable {
   readonly #started: Thread[] = [];
 
-  /** Gives so many, and starts those that are lacking. */
+  /** Returns `count` threads, starting more if needed. */
   async take(count: number): Promise<Thread[]> {
     const { WORKER_NAME, WORKER_URL } = await import("./pieces_worker.ts");
     while (this.#started.length < count) {
