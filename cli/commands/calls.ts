@@ -4,7 +4,6 @@ import { count } from "../../core/base/text.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { renderJson } from "../../core/report/json.ts";
 import type { Call } from "../../core/trials/call.ts";
-import type { Run } from "../../core/trials/export.ts";
 import type { TextCall } from "../../core/trials/traces/log.ts";
 import type { CliCommand } from "../command.ts";
 import { EXIT, type ExitCode } from "../exit.ts";
@@ -86,24 +85,20 @@ async function printCases(path: string, errorPattern: string | undefined): Promi
     // A log of requests repeats the first message in each.
     if (sent.some((message) => message !== sent[0])) continued.add(id);
   });
-  const readable = new Map<string, Exclude<Run, InputError>>();
   const refusals: InputError[] = [];
-  for (const [id, trials] of runs) {
-    const refusal = trials.find((run) => run instanceof InputError);
-    if (refusal) refusals.push(refusal);
-    else readable.set(id, trials[0] as Exclude<Run, InputError>);
-  }
-  if (readable.size === 0) throw refusals[0];
-  const traces = await withErrors([...readable.values()].map(({ calls }) => calls), errorPattern);
-  const cases = [...readable.keys()].map((id, at) => ({
-    id,
-    traceId: id,
-    input: inputs.get(id),
-    errorPattern,
-    expected: traces[at].map(asExpected),
-  }));
+  const readable = [...runs].flatMap(([id, trials]) => {
+    const run = trials.find((run) => run instanceof InputError) ?? trials[0];
+    if (!(run instanceof InputError)) return { id, ...run };
+    refusals.push(run);
+    return [];
+  });
+  if (readable.length === 0) throw refusals[0];
+  const traces = await withErrors(readable.map(({ calls }) => calls), errorPattern);
+  const cases = readable.map(({ id }, at) => {
+    return { id, traceId: id, input: inputs.get(id), errorPattern, expected: traces[at].map(asExpected) };
+  });
   print(renderJson(cases));
-  noteTextCalls([...readable.values()].flatMap(({ textCalls = [] }) => textCalls));
+  noteTextCalls(readable.flatMap(({ textCalls = [] }) => textCalls));
   const unasked = cases.filter(({ input }) => input === undefined).length;
   if (unasked > 0) {
     printNotice(`note: found no message from the user for ${count(unasked, "case")}. Add an input to ask a target.`);

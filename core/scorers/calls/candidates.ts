@@ -31,8 +31,8 @@ export class Candidates {
   constructor(calls: readonly Call[]) {
     this.#calls = calls;
     calls.forEach(({ tool }, position) => {
-      append(this.#byName, tool, position);
-      if (bareName(tool) !== tool) append(this.#byName, bareName(tool), position);
+      this.#byName.getOrInsert(tool, []).push(position);
+      if (bareName(tool) !== tool) this.#byName.getOrInsert(bareName(tool), []).push(position);
     });
   }
 
@@ -86,7 +86,7 @@ export class Candidates {
     this.#byValue.set(key, index = new Map());
     for (const position of this.named(tool)) {
       const value = path.reduce<unknown>((parent, step) => (parent as never)?.[step], this.#calls[position].args);
-      if (value !== undefined) append(index, comparable(value), position);
+      if (value !== undefined) index.getOrInsert(comparable(value), []).push(position);
     }
     return index;
   }
@@ -106,12 +106,6 @@ function collectAnchors(value: unknown, path: string[], anchors: Anchor[]): void
 
 function comparable(value: unknown): unknown {
   return typeof value === "string" ? nfc(value) : value;
-}
-
-function append<Key>(lists: Map<Key, number[]>, key: Key, position: number): void {
-  const list = lists.get(key);
-  if (list) list.push(position);
-  else lists.set(key, [position]);
 }
 
 /** The first index of an ascending list whose item is at least `value`. */

@@ -1,6 +1,6 @@
 import { bareName } from "../../../cases/calls/names.ts";
 import { isLike } from "../../../matching/json.ts";
-import { digestOf } from "../../../stats/digest.ts";
+import type { Arguments } from "../../call.ts";
 import { idOf } from "../fields.ts";
 import { CallLog } from "../log.ts";
 import type { CallRequest } from "./model_span.ts";
@@ -16,9 +16,9 @@ export function addRuns(spans: readonly Summary[], log: CallLog): void {
   const traced = tracedRuns(spans);
   const runs = [...traced, ...untracedRuns(traced, spans)].sort((a, b) => byStart(a.span, b.span));
   requireStarts(runs.map(({ span }) => span), log);
-  const asked = requestsAnswered(runs, spans);
+  const asked = repliesAnswered(runs, spans);
   const batches = batchesOf(spans);
-  const groupOf = (run: Run): Summary | undefined => batches.get(run.span) ?? asked.get(run)?.reply;
+  const groupOf = (run: Run): Summary | undefined => batches.get(run.span) ?? asked.get(run);
   let last: Run | undefined;
   let turnEnd = 0n;
   for (const run of runs) {
@@ -112,48 +112,34 @@ export function repliesIn(spans: readonly Summary[]): Summary[] {
   return asking.filter(({ id }) => !id || !outer.has(id)).sort(byStart);
 }
 
-interface Asked {
-  request: CallRequest;
-  reply: Summary;
-}
-
-/** For each run, given in order of their start, the request that it answers: by id, or else by its arguments. */
-function requestsAnswered(runs: readonly Run[], spans: readonly Summary[]): Map<Run, Asked> {
+/** For each run, given in order of their start, the reply that asked for it: by id, or else the latest for its tool. */
+function repliesAnswered(runs: readonly Run[], spans: readonly Summary[]): Map<Run, Summary | undefined> {
   // A span that the tools ran under is an agent's, and may list the calls of many replies.
   const toolParents = new Set(runs.map(({ span }) => span.parent));
-  const asked = spans.filter(({ id, requests }) => requests && !toolParents.has(id)).sort(byStart)
-    .flatMap((reply) => reply.requests!.map((request): Asked => ({ request, reply })));
-  const byId = Map.groupBy(asked, ({ request }) => request.id);
-  const byArguments = new Map<string, Asked[]>();
-  const answered = new Map<Run, Asked>();
+  const asked = spans.filter(({ id }) => !toolParents.has(id)).sort(byStart)
+    .flatMap((reply) => reply.requests?.map(({ id, tool }) => ({ id, tool, reply })) ?? []);
+  const byId = Map.groupBy(asked, ({ id }) => id);
+  const waiting = new Map<unknown, Summary[]>();
   let next = 0;
-  for (const run of runs) {
-    const sameId = run.callId ? byId.get(run.callId) : undefined;
-    if (sameId?.length === 1) {
-      answered.set(run, sameId[0]);
-      continue;
-    }
+  return new Map(runs.map((run) => {
     for (; next < asked.length && byStart(asked[next].reply, run.span) <= 0; next++) {
-      for (const key of keysOf(asked[next].request)) byArguments.getOrInsert(key, []).push(asked[next]);
+      waiting.getOrInsert(asked[next].tool, []).push(asked[next].reply);
     }
-    const latest = byArguments.get(digestOf([run.tool, run.args.args ?? null]))?.pop();
-    if (latest) answered.set(run, latest);
-  }
-  return answered;
-}
-
-function keysOf({ tool, args: { args = {} } }: CallRequest): string[] {
-  const values = Object.values(args);
-  const forms = values.length === 1 && !("input" in args) ? [args, { input: idOf(values[0]) }] : [args];
-  return forms.map((form) => digestOf([idOf(tool), form]));
+    const latest = waiting.get(run.tool)?.pop();
+    const sameId = run.callId ? byId.get(run.callId) : undefined;
+    return [run, sameId?.length === 1 ? sameId[0].reply : latest];
+  }));
 }
 
 /** LangChain records a lone argument without its name, which the model's request has. */
-function withArgumentName(run: Run, asked: Asked | undefined): Run["args"] {
-  const own = run.args.args ?? {};
-  const requested = Object.values(asked?.request.args.args ?? {});
-  const isUnnamed = Object.keys(own).length === 1 && typeof own.input === "string";
-  return isUnnamed && requested.length === 1 && idOf(requested[0]) === own.input ? asked!.request.args : run.args;
+function withArgumentName({ tool, args }: Run, reply: Summary | undefined): Arguments {
+  const input = args.args?.input;
+  if (typeof input !== "string" || Object.keys(args.args!).length > 1) return args;
+  const isSame = (request: CallRequest): boolean => {
+    const values = Object.values(request.args.args ?? {});
+    return request.tool === tool && values.length === 1 && idOf(values[0]) === input;
+  };
+  return reply?.requests?.find(isSame)?.args ?? args;
 }
 
 /** For each tool span that ADK ran with others, the span that it wrote after them all. */
