@@ -1,6 +1,6 @@
 import { type Cell, type Column, figure, right } from "../base/blocks.ts";
 import { count } from "../base/text.ts";
-import type { Power } from "../stats/power.ts";
+import type { Power } from "../stats/schema.ts";
 import type { ScoreTable } from "./table.ts";
 
 /** What would tell: the gap that `size` cases can detect, and the cases that the observed gap needs. */

@@ -1,7 +1,7 @@
 import { type Block, deciding, figure, gapCells, left, linked, right, table } from "../base/blocks.ts";
 import { count, decimal, percent, pText, range } from "../base/text.ts";
 import { differences, known } from "../stats/basics.ts";
-import { DEFAULT_BOOTSTRAP, withWidth } from "../stats/bootstrap.ts";
+import { DEFAULT_BOOTSTRAP } from "../stats/bootstrap.ts";
 import { comparePaired, type PairedComparison } from "../stats/paired.ts";
 import type { Pair } from "../stats/schema.ts";
 import { worstGap } from "../stats/worst_gap.ts";
@@ -21,18 +21,11 @@ export function rankVariants(
   table: ScoreTable,
   metric: string,
   settings = DEFAULT_BOOTSTRAP,
-  widens = false,
 ): Ranking | undefined {
   const scored = table.variants.map((name) => ({ name, values: table.column(name, metric) }))
     .filter(({ values }) => known(values).length > 0);
   if (scored.length < 2) return undefined;
-  const scale = scaleOf(metricIn(table, metric)!);
-  const { ranked, pairs } = comparePaired(scored, settings, scale);
-  for (const pair of widens ? pairs : []) {
-    // As in the sign-flip test, an unseen gap is as large as those that were seen.
-    const reach = Math.abs(pair.delta.mean) || scale;
-    pair.delta = withWidth(pair.delta, sizeOf(pair), [-reach, reach]);
-  }
+  const { ranked, pairs } = comparePaired(scored, settings, metricIn(table, metric)!.range);
   const [leader, ...rivals] = ranked.map(({ name }) => name);
   const against = (rival: string): Pair | undefined => pairs.find(({ a, b }) => a === leader && b === rival);
   const unbeaten = rivals.find((rival) => !(against(rival)?.significant && against(rival)!.delta.mean > 0));

@@ -1,7 +1,7 @@
 import { count } from "../base/text.ts";
 import { type Reason, reason } from "../base/verdict.ts";
 import { known, mean, percentile } from "../stats/basics.ts";
-import { bootstrapIntervals, type Interval, withWidth } from "../stats/bootstrap.ts";
+import { bootstrapIntervals, type Interval } from "../stats/bootstrap.ts";
 import { correctedWilson } from "../stats/wilson.ts";
 
 export interface MetricInfo {
@@ -148,7 +148,7 @@ export function intervalOf(table: ScoreTable, variant: string, metric: MetricInf
   const values = known(table.column(variant, metric.name));
   if (values.length === 0) return null;
   if (metric.isPassRate) return correctedWilson(values);
-  return withWidth(bootstrapIntervals([values])[0], values.length, metric.range);
+  return bootstrapIntervals([values], [metric.range])[0];
 }
 
 /** The tag of the cases that `draft` writes. Whoever has checked one takes it off. */

@@ -13,6 +13,9 @@ export interface Interval {
   high: number;
 }
 
+/** The least and the most that a value could be. */
+export type Range = readonly [least: number, most: number];
+
 export const DEFAULT_BOOTSTRAP: BootstrapSettings = { samples: 1000, seed: 42, confidence: 0.95 };
 
 /** Each series' mean in each resample. All series share the draws, which is what pairs them. */
@@ -29,19 +32,44 @@ export function resampleMeans(series: readonly Float64Array[], { samples, seed }
   return means;
 }
 
-export function percentileInterval(observed: number, resampled: Float64Array, confidence: number): Interval {
-  const sorted = resampled.toSorted();
+/**
+ * The percentile interval of the values' mean. Equal values would give it no width, so it then allows for the share of
+ * others, anywhere in `range`, that a sample of this size could have missed.
+ */
+export function percentileInterval(
+  values: Float64Array,
+  means: Float64Array,
+  confidence: number,
+  range: Range,
+): Interval {
+  const sorted = means.toSorted();
   const tail = (1 - confidence) / 2;
-  return { mean: observed, low: percentile(sorted, tail), high: percentile(sorted, 1 - tail) };
+  const centre = mean(values);
+  const [low, high] = [percentile(sorted, tail), percentile(sorted, 1 - tail)];
+  if (high - low > NOISE) return { mean: centre, low, high };
+  const unseen = 1 - tail ** (1 / values.length);
+  return { mean: centre, low: centre + unseen * (range[0] - centre), high: centre + unseen * (range[1] - centre) };
 }
 
-/** The percentile bootstrap interval of each series' mean. None is empty, and those of one length share the draws. */
-export function bootstrapIntervals(series: readonly Float64Array[], settings = DEFAULT_BOOTSTRAP): Interval[] {
+/** As in the sign-flip test, an unseen gap is as large as those that were seen. After only ties, it may be `scale`. */
+export function gapRange(gaps: Float64Array, scale: number): Range {
+  const seen = Math.abs(mean(gaps));
+  return seen > NOISE ? [-seen, seen] : [-scale, scale];
+}
+
+/** The interval of each series' mean. None is empty, and those of one length share the draws. */
+export function bootstrapIntervals(
+  series: readonly Float64Array[],
+  ranges: readonly Range[],
+  settings = DEFAULT_BOOTSTRAP,
+): Interval[] {
   const resampled = new Map<Float64Array, Float64Array>();
   for (const group of Map.groupBy(series, ({ length }) => length).values()) {
     resampleMeans(group, settings).forEach((means, index) => resampled.set(group[index], means));
   }
-  return series.map((values) => percentileInterval(mean(values), resampled.get(values)!, settings.confidence));
+  return series.map((values, at) =>
+    percentileInterval(values, resampled.get(values)!, settings.confidence, ranges[at])
+  );
 }
 
 function toIndices(words: Uint32Array): void {
@@ -65,15 +93,4 @@ function sumAt(values: Float64Array, indices: Uint32Array): number {
   }
   for (; at < indices.length; at++) a += values[indices[at]];
   return a + b + (c + d);
-}
-
-/**
- * Equal values give a bootstrap no width. This allows for the share of others, anywhere from `least` to `most`, that
- * so many draws could have missed.
- */
-export function withWidth(interval: Interval, size: number, [least, most]: readonly [number, number]): Interval {
-  const { mean, low, high } = interval;
-  if (high - low > NOISE) return interval;
-  const unseen = 1 - 0.025 ** (1 / size);
-  return { mean, low: mean - unseen * (mean - least), high: mean + unseen * (most - mean) };
 }

@@ -2,13 +2,15 @@ import { differences, known, mean, NOISE } from "./basics.ts";
 import {
   type BootstrapSettings,
   DEFAULT_BOOTSTRAP,
+  gapRange,
   type Interval,
   percentileInterval,
+  type Range,
   resampleMeans,
 } from "./bootstrap.ts";
 import { holm } from "./holm.ts";
-import { type Power, powerOf } from "./power.ts";
-import type { Pair } from "./schema.ts";
+import { powerOf } from "./power.ts";
+import type { Pair, Power } from "./schema.ts";
 import { signFlipTest } from "./sign_flip.ts";
 
 /** One candidate's score on each item, NaN for none. All candidates list the same items in the same order. */
@@ -26,24 +28,30 @@ export interface PairedComparison {
 
 /**
  * A gap is significant when its interval excludes zero and its sign-flip test survives Holm's adjustment. Each
- * candidate has at least one score. `scale` is the most by which two scores can differ.
+ * candidate has at least one score.
  */
-export function comparePaired(candidates: readonly Series[], settings: BootstrapSettings, scale = 1): PairedComparison {
+export function comparePaired(
+  candidates: readonly Series[],
+  settings: BootstrapSettings,
+  range: Range = [0, 1],
+): PairedComparison {
+  const scale = range[1] - range[0];
   const sorted = candidates.map((candidate) => ({ ...candidate, mean: mean(known(candidate.values)) }))
     .sort((a, b) => Math.abs(b.mean - a.mean) > NOISE ? b.mean - a.mean : 0);
   // The resampled gap of two complete series is the gap of their resampled means, which spares resampling each pair.
   const complete = sorted.map(({ values }) => values).filter((values) => !values.includes(NaN));
   const means = complete.length > 0 ? resampleMeans(complete, settings) : [];
   const resampled = new Map(complete.map((values, index) => [values, means[index]]));
-  const intervalOf = (values: Float64Array, resampledMeans?: Float64Array): Interval =>
-    percentileInterval(mean(values), resampledMeans ?? resampleMeans([values], settings)[0], settings.confidence);
+  const intervalOf = (values: Float64Array, within: Range, means = resampleMeans([values], settings)[0]): Interval =>
+    percentileInterval(values, means, settings.confidence, within);
 
   const compared = sorted.flatMap((a, position) =>
     sorted.slice(position + 1).flatMap((b) => {
       const gaps = known(differences(a.values, b.values));
       if (gaps.length === 0) return [];
       const [first, second] = [resampled.get(a.values), resampled.get(b.values)];
-      return { a: a.name, b: b.name, gaps, delta: intervalOf(gaps, first && second && differences(first, second)) };
+      const delta = intervalOf(gaps, gapRange(gaps, scale), first && second && differences(first, second));
+      return { a: a.name, b: b.name, gaps, delta };
     })
   );
   const alpha = 1 - settings.confidence;
@@ -54,7 +62,7 @@ export function comparePaired(candidates: readonly Series[], settings: Bootstrap
     ranked: sorted.map(({ name, values }) => ({
       name,
       values,
-      interval: intervalOf(known(values), resampled.get(values)),
+      interval: intervalOf(known(values), range, resampled.get(values)),
     })),
     pairs: compared.map(({ a, b, gaps, delta }, index) => ({
       a,
@@ -68,7 +76,7 @@ export function comparePaired(candidates: readonly Series[], settings: Bootstrap
   };
 }
 
-export function tally(gaps: Float64Array): Pick<Pair, "wins" | "ties" | "losses"> {
+function tally(gaps: Float64Array): Pick<Pair, "wins" | "ties" | "losses"> {
   let wins = 0;
   let losses = 0;
   for (const gap of gaps) {

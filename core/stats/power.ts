@@ -1,16 +1,7 @@
 import { mean, NOISE, standardDeviation } from "./basics.ts";
+import type { Power } from "./schema.ts";
 
 export const POWER = 0.8;
-
-/** What a paired test on this many cases can show. Both estimates take the observed spread for the true one. */
-export interface Power {
-  /** With fewer cases than this, not even a change in every one is significant. */
-  fewest: number;
-  /** The smallest true gap that is found with 80% power. Null when there are fewer cases than `fewest`. */
-  detectable: number | null;
-  /** About how many cases the observed gap needs for that power. Null when there is no gap. */
-  needed: number | null;
-}
 
 /** `tail` is the level of one tail: half of a two-sided test's. `scale` is the most by which a case can move. */
 export function powerOf(gaps: Float64Array, tail: number, scale: number): Power {
@@ -38,18 +29,25 @@ export function powerOf(gaps: Float64Array, tail: number, scale: number): Power 
 
 /** The chance that each of `size` cases must have of moving, for `fewest` or more to move in 80% of runs. */
 function shareToMove(size: number, fewest: number): number {
-  let low = 0;
-  let high = 1;
-  while (high - low > high * 1e-6) {
-    const share = (low + high) / 2;
+  return least((share) => {
     let tooFew = 0;
     let term = Math.exp(size * Math.log1p(-share));
     for (let moved = 0; moved < fewest; moved++) {
       tooFew += term;
       term *= (size - moved) / (moved + 1) * share / (1 - share);
     }
-    if (tooFew > 1 - POWER) low = share;
-    else high = share;
+    return tooFew <= 1 - POWER;
+  }, 1);
+}
+
+/** The least positive number that is enough, or `most` if none below it is. */
+export function least(isEnough: (value: number) => boolean, most: number): number {
+  let low = 0;
+  let high = most;
+  while (high - low > high * 1e-6) {
+    const middle = (low + high) / 2;
+    if (isEnough(middle)) high = middle;
+    else low = middle;
   }
   return high;
 }

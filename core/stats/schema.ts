@@ -10,12 +10,17 @@ export const bootstrapSettings = z.strictObject({
 
 export const interval = z.object({ mean: z.number(), low: z.number(), high: z.number() });
 
+/** What a paired test on this many cases can show. Both estimates take the observed spread for the true one. */
 export const power = z.object({
+  /** With fewer cases than this, not even a change in every one is significant. */
   fewest: z.number(),
   // With a bound, JSON Schema gets an anyOf and not the list of types that some MCP clients refuse.
+  /** The smallest true gap that is found with 80% power. Null when there are fewer cases than `fewest`. */
   detectable: z.number().min(0).nullable(),
+  /** About how many cases the observed gap needs for that power. Null when there is no gap. */
   needed: z.number().min(0).nullable(),
 });
+export type Power = z.infer<typeof power>;
 
 /** `a` minus the lower-ranked `b`, on the cases that both have. `pValue` is Holm-adjusted over all pairs. */
 export const pair = z.object({

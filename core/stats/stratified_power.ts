@@ -1,6 +1,7 @@
 import { NOISE } from "./basics.ts";
 import { fisherDrop, type Trials } from "./fisher.ts";
-import { normalQuantile, POWER, type Power } from "./power.ts";
+import { least, normalQuantile, POWER } from "./power.ts";
+import type { Power } from "./schema.ts";
 
 type Cases = readonly (readonly [before: Trials, after: Trials])[];
 
@@ -50,16 +51,4 @@ function finder(cases: Cases, tail: number): (drop: number, times: number) => bo
     // The half is the continuity correction.
     return times * drop * shortfall - 0.5 >= critical + margin;
   };
-}
-
-/** The least positive number that is enough, or `most` if none below it is. */
-function least(isEnough: (value: number) => boolean, most: number): number {
-  let low = 0;
-  let high = most;
-  while (high - low > high * 1e-6) {
-    const middle = (low + high) / 2;
-    if (isEnough(middle)) high = middle;
-    else low = middle;
-  }
-  return high;
 }

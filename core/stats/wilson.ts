@@ -2,20 +2,12 @@ import { mean, Z_95 } from "./basics.ts";
 import type { Interval } from "./bootstrap.ts";
 import type { Tally } from "./pass_hat_k.ts";
 
-const CONFIDENCE = 0.95;
-
-export interface RateInterval {
-  low: number;
-  high: number;
-  confidence: number;
-}
-
 /**
  * Wilson's interval for the share of all trials that pass, with each task as one observation (fewer, by Kish's formula,
  * when some have more trials than others). That is right when a task's trials always agree, and wider than it need be
  * when they do not. A bootstrap over tasks would have no width when all pass, and too little on few tasks.
  */
-export function groupedWilson(tallies: readonly Tally[]): RateInterval {
+export function groupedWilson(tallies: readonly Tally[]): { low: number; high: number; confidence: number } {
   let passes = 0;
   let trials = 0;
   let squares = 0;
@@ -24,7 +16,7 @@ export function groupedWilson(tallies: readonly Tally[]): RateInterval {
     trials += tally.trials;
     squares += tally.trials ** 2;
   }
-  return { ...wilson(passes / trials, trials ** 2 / squares), confidence: CONFIDENCE };
+  return { ...wilson(passes / trials, trials ** 2 / squares), confidence: 0.95 };
 }
 
 /**

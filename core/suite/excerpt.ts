@@ -6,12 +6,13 @@ import type { Result } from "./result.ts";
 
 /** A result with its lists and texts cut to `room`. No count, mean or verdict changes. */
 export function cutResult(result: Result, room: Room): Result {
-  const { baseline } = result;
+  const { baseline, live } = result;
   const parts = sectionsIn(result).map(({ section, part }) => [section.resultKey, section.cut(part, room)]);
   return {
     ...cutLists(result, room.items, { slices: ({ value }) => value }),
     ...Object.fromEntries(parts),
     baseline: baseline && cutBaseline(baseline, room),
+    live: live && { ...live, toReview: undefined },
   };
 }
 

@@ -10,14 +10,14 @@ import { csvOf, headerOf } from "../../core/results/retrieval/sheet.ts";
 import { askForJson, fence, FENCE_RULE, objectSchema } from "../../core/scorers/judge/asking.ts";
 import { MODEL_LABELLED } from "../../core/scores/table.ts";
 import { variablesJudge } from "../providers/judge_variables.ts";
-import { asFailure, type Failure, isModelsFault } from "../run/outage.ts";
-import { Session } from "../run/session.ts";
+import { USUAL_CONCURRENCY } from "../run/judge.ts";
+import { asFailure, type Failure } from "../run/outage.ts";
+import type { Session } from "../run/session.ts";
 import { type Drafted, faultOf, QUOTE_LENGTH } from "./faults.ts";
 import { type Passage, passagesOf, spread } from "./passages.ts";
 
 /** A model that needs more passages than this for each case is not up to the job. */
 const TRIES_PER_CASE = 3;
-const USUAL_CONCURRENCY = 8;
 
 const TASK = [
   "You write test questions for a search engine. From the passage, copy one short quote, word for word, that states " +
@@ -53,7 +53,7 @@ export async function draft(corpus: Source, total: number, seed: number, session
     try {
       return outage ? undefined : await draftOne(passage, complete);
     } catch (error) {
-      if (!(error instanceof LlmError && isModelsFault(error))) outage ??= error;
+      outage ??= error;
     }
   };
   // In rounds, so that what is asked and kept does not depend on which reply comes first.

@@ -2,12 +2,13 @@ import type { Criterion } from "../../core/cases/checks/check.ts";
 import { MissingReply } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import type { Complete } from "../../core/llm/types.ts";
-import type { Poll } from "../../core/results/agreement/result.ts";
+import { type JudgedRow, reviewsOf } from "../../core/results/runs/reviews.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { scoreDimensions } from "../../core/scorers/judge/dimensions.ts";
 import { type Ballot, ballotOn, type Example } from "../../core/scorers/judge/examples.ts";
 import { type Contest, type Vote, voteOn } from "../../core/scorers/judge/pairs.ts";
-import { type Material, ruleOn, type Ruling } from "../../core/scorers/judge/ruling.ts";
+import type { Material } from "../../core/scorers/judge/material.ts";
+import { ruleOn, type Ruling } from "../../core/scorers/judge/ruling.ts";
 import { withVotes } from "../../core/scorers/judge/votes.ts";
 import { sumIfKnown } from "../../core/stats/basics.ts";
 import type { LiveResult } from "../../core/suite/live/result.ts";
@@ -15,19 +16,20 @@ import type { Trial } from "../../core/trials/trial.ts";
 import { variablesClient } from "../providers/clients.ts";
 import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "../providers/judge_variables.ts";
 import { publicUrl } from "../providers/network.ts";
-import { asFailure, type Failure, isModelsFault, Outage } from "./outage.ts";
-import { Progress } from "./progress.ts";
-import { Session } from "./session.ts";
+import { asFailure, type Failure, Outage } from "./outage.ts";
+import type { Progress } from "./progress.ts";
+import type { Session } from "./session.ts";
 import type { MeteredClient } from "./spend/meter.ts";
 import type { Task } from "./work.ts";
-const USUAL_CONCURRENCY = 8;
 
-type Client = (sample: number, taskDir?: string) => MeteredClient;
+export const USUAL_CONCURRENCY = 8;
 
 /** The one judge of checks, dimensions and pairs. */
 export class Judge {
   /** Each reply, for the run's table of calls. */
   readonly replies: Trial[] = [];
+  /** What it judged in the sections whose results keep no rows, by review id. */
+  readonly rows = new Map<string, JudgedRow>();
   /** How many different outputs it has voted on. */
   votes = 0;
   /** Why it could not be reached. */
@@ -42,25 +44,20 @@ export class Judge {
   static async recorded(settings: JudgeSettings, session: Session): Promise<Judge> {
     await session.connect([settings]);
     const { concurrency = USUAL_CONCURRENCY } = session.stop.noun === "sweep" ? session.run : session.options;
-    const client: Client = (sample, taskDir) => session.clientFor(settings, sample, taskDir);
-    return new Judge(settings, client, concurrency, session.stop.noun === "run");
+    return new Judge(settings, session.clientFor.bind(session, settings), concurrency, session.stop.noun === "run");
   }
 
   /** The judge that the variables name, with no recording and no cap. A suite file cannot choose where its key goes. */
   static direct(concurrency = USUAL_CONCURRENCY): Judge {
     const complete = variablesClient();
-    return new Judge(
-      variablesJudge(),
-      () => ({ complete, replies: [], costs: [], isSpendKnown: () => true }),
-      concurrency,
-      true,
-    );
+    const client = (): MeteredClient => ({ complete, replies: [], costs: [], isSpendKnown: () => true });
+    return new Judge(variablesJudge(), client, concurrency, true);
   }
 
   /** A sweep's judge votes afresh on each repeat, as its recordings have always had it. */
   private constructor(
     readonly settings: JudgeSettings,
-    private readonly clientFor: Client,
+    private readonly clientFor: (sample: number, taskDir?: string) => MeteredClient,
     readonly concurrency: number,
     readonly sharesVotes: boolean,
   ) {}
@@ -75,16 +72,12 @@ export class Judge {
     try {
       if (this.outage) throw this.outage;
       if (hasOpenChecks(trial)) trial = await withVotes(asked, trial, (...matter) => this.#rule(complete, ...matter));
-      const { question, expectation } = asked;
-      outcome = await scoreDimensions(complete, this.settings, profile.dimensions ?? [], {
-        question,
-        expectation,
-        ...trial,
-      });
+      const answered = { question: asked.question, expectation: asked.expectation, ...trial };
+      outcome = await scoreDimensions(complete, this.settings, profile.dimensions ?? [], answered);
     } catch (error) {
       failure = asFailure(error);
-      if (!isModelsFault(failure)) this.error ??= this.#outageText(failure);
-      outcome = { judging: isModelsFault(failure) ? "unusable" : "pending", judge_error: failure.message };
+      this.error ??= this.#outageText(failure);
+      outcome = { judging: "pending", judge_error: failure.message };
     }
     this.#tally(client);
     trial = {
@@ -98,58 +91,31 @@ export class Judge {
     return { trial, failure };
   }
 
-  /** Its vote on each example. An outage ends the asking, and sets `error`. */
+  /** Its vote on each example. */
   async ballots(
     examples: readonly Example[],
-    { mayBeUnrecorded, progress }: { mayBeUnrecorded?: boolean; progress?: Progress } = {},
-  ): Promise<Pick<Poll, "ballots" | "cost">> {
-    const client = this.clientFor(1);
-    const ballots = examples.map((): Ballot | undefined => undefined);
-    const queue = examples.entries();
-    const work = async (): Promise<void> => {
-      for (const [index, example] of queue) {
-        if (this.outage) return;
-        try {
-          ballots[index] = await ballotOn(example, client.complete, this.settings);
-          progress?.finish(true);
-        } catch (error) {
-          if (mayBeUnrecorded && error instanceof MissingReply) continue;
-          const failure = asFailure(error);
-          if (isModelsFault(failure)) ballots[index] = { vote: null, reason: failure.message };
-          else this.error ??= this.#outageText(this.outage = failure);
-        }
-      }
+    mayBeUnrecorded = false,
+    progress?: Progress,
+  ): Promise<{ ballots: (Ballot | undefined)[]; cost: number | null }> {
+    const ask = async (example: Example, complete: Complete): Promise<Ballot> => {
+      const ballot = await ballotOn(example, complete, this.settings);
+      progress?.finish(true);
+      return ballot;
     };
-    await Promise.all(Array.from({ length: this.concurrency }, work));
-    this.#tally(client);
-    return { ballots, cost: sumIfKnown(client.costs) };
+    const [ballots, cost] = await this.#askEach(examples, ask, mayBeUnrecorded);
+    return { ballots, cost };
   }
 
-  /** Says of each pair which side is better. An outage ends the asking, and sets `error`. */
+  /** Says of each pair which side is better. These votes are advice, so one that a replay lacks stops nothing. */
   async compare(contests: readonly Contest[]): Promise<(Vote | "not asked")[]> {
-    const { default: PQueue } = await import("p-queue");
-    const stop = new AbortController();
-    const client = this.clientFor(1);
-    const requests = new PQueue({ concurrency: this.concurrency });
-    const complete: Complete = (request) => requests.add(() => client.complete(request));
-    const vote = async (contest: Contest): Promise<Vote | "not asked"> => {
-      try {
-        stop.signal.throwIfAborted();
-        return await voteOn(contest, complete, stop.signal);
-      } catch (error) {
-        // Votes are advice, so one that may not be asked for is reported and does not stop a merge.
-        if (error instanceof MissingReply) return "not asked";
-        if (!stop.signal.aborted) this.error ??= this.#outageText(asFailure(error));
-        stop.abort();
-        return { vote: "unjudged", reason: "The judge could not be reached." };
-      }
-    };
-    // Each pair makes two requests.
-    const votes = await new PQueue({ concurrency: Math.ceil(this.concurrency / 2) }).addAll(
-      contests.map((one) => () => vote(one)),
-    );
-    this.#tally(client);
-    return votes;
+    const [votes] = await this.#askEach(contests, voteOn, true);
+    const unreached: Vote = { vote: "unjudged", reason: "The judge could not be reached." };
+    return votes.map((vote) => vote ?? (this.outage ? unreached : "not asked"));
+  }
+
+  /** Its part of a suite's result. */
+  get findings(): Omit<LiveResult, "targets"> {
+    return { judgeDoubt: this.doubt, ...reviewsOf([...this.rows.values()]) };
   }
 
   /** Safe to show. */
@@ -158,9 +124,35 @@ export class Judge {
     return provider === VARIABLES_PROVIDER ? `${id} at ${publicUrl(judgeVariables().baseUrl)}` : id;
   }
 
+  /** Gives the answers and their cost. An outage ends the asking, and sets `error`. */
+  async #askEach<Item, Answer>(
+    items: readonly Item[],
+    ask: (item: Item, complete: Complete) => Promise<Answer>,
+    mayBeUnrecorded: boolean,
+  ): Promise<[(Answer | undefined)[], number | null]> {
+    const client = this.clientFor(1);
+    const answers = new Array<Answer | undefined>(items.length).fill(undefined);
+    const queue = items.entries();
+    const work = async (): Promise<void> => {
+      for (const [index, item] of queue) {
+        if (this.outage) return;
+        try {
+          answers[index] = await ask(item, client.complete);
+        } catch (error) {
+          if (mayBeUnrecorded && error instanceof MissingReply) continue;
+          this.outage ??= asFailure(error);
+          this.error ??= this.#outageText(this.outage);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: this.concurrency }, work));
+    this.#tally(client);
+    return [answers, sumIfKnown(client.costs)];
+  }
+
   #rule(complete: Complete, criterion: Criterion, material: Material): Promise<Ruling> {
     const ask = async (): Promise<Ruling> => {
-      const ruling = await ruleOn(criterion, material, complete, this.settings.temperature ?? undefined);
+      const ruling = await ruleOn(criterion, material, complete, this.settings.temperature);
       if (ruling.value) this.votes++;
       return ruling;
     };
@@ -169,16 +161,10 @@ export class Judge {
 
   #tally({ replies, costs }: MeteredClient): void {
     if (!this.sharesVotes) return;
-    replies.forEach(({ seconds, replayed }, index) => {
-      this.replies.push({
-        status: "ok",
-        answer: null,
-        errors: [],
-        latency_s: seconds,
-        cost_usd: costs[index],
-        n_replayed: Number(replayed ?? 0),
-      });
-    });
+    for (const [index, { seconds: latency_s, replayed }] of replies.entries()) {
+      const n_replayed = Number(replayed ?? 0);
+      this.replies.push({ status: "ok", answer: null, errors: [], latency_s, cost_usd: costs[index], n_replayed });
+    }
   }
 
   #outageText(failure: Failure): string {

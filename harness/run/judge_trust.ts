@@ -1,13 +1,12 @@
 import { InputError } from "../../core/base/error.ts";
-import { type Case, demandsIn } from "../../core/cases/case.ts";
+import { demandsIn } from "../../core/cases/case.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import type { Source } from "../../core/input/source.ts";
-import { UntrustedJudge } from "../../core/llm/failure.ts";
-import { reviewId } from "../../core/results/runs/reviews.ts";
+import { judgedOutputs, reviewId } from "../../core/results/runs/reviews.ts";
 import { controlsFor, faultOn, type Kind, KINDS } from "../../core/scorers/judge/controls.ts";
 import type { Example } from "../../core/scorers/judge/examples.ts";
 import { askedOnly, readLabelled } from "../../core/scorers/judge/labels.ts";
-import { finalAnswer } from "../../core/scorers/judge/votes.ts";
+import { withoutVotes } from "../../core/scorers/judge/votes.ts";
 import type { GateTarget } from "../../core/scores/gates/settings.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { usesControls } from "../providers/judge_variables.ts";
@@ -31,8 +30,8 @@ export class JudgeTrust {
     this.#labels = new Map(reviews.map(({ id, output, checks, label }) => [keyOf(id, output, checks), label]));
   }
 
-  /** Throws `UntrustedJudge` if it fails at a kind that `gates` rest on. With `failsCases`, every check is a gate. */
-  async test(gates: readonly GateTarget[], failsCases: boolean): Promise<void> {
+  /** Gives the refusal if it fails at a kind that `gates` rest on. With `failsCases`, every check is a gate. */
+  async test(gates: readonly GateTarget[], failsCases: boolean): Promise<string | undefined> {
     const { judge, work } = this;
     if (!(work.judge!.controls ?? usesControls())) return;
     const dimensions = work.profiles.flatMap(dimensionNames);
@@ -42,32 +41,33 @@ export class JudgeTrust {
     const isGated = (...names: string[]): boolean => gates.some(({ metric }) => names.includes(metric));
     for (const kind of KINDS.filter(isUsed)) {
       const controls = controlsFor(kind, this.reviews);
-      const { ballots, cost } = await judge.ballots(controls, { mayBeUnrecorded: true });
+      const { ballots, cost } = await judge.ballots(controls, true);
       this.#unbilled += cost ?? 0;
       // The judge now refuses every request, so the run is incomplete, and a resume tests it again.
       if (judge.outage) return;
       const fault = faultOn(kind, controls, ballots);
       const text = `the judge ${judge.settings.id} ${fault ?? "was not tested, as the recording lacks its controls"}`;
       const decides = kind === "dimension" ? isGated("score", ...dimensions) : failsCases || isGated("pass_rate", kind);
-      if (fault && decides) {
-        judge.doubt = { text: `${text}. ${REMEDY}`, stopsRun: true };
-        throw new UntrustedJudge(`${judge.doubt.text}.`);
-      }
-      if (fault || (ballots.includes(undefined) && !this.#doubt)) {
-        this.#doubt = { text, failed: fault ? [...this.#doubt?.failed ?? [], kind] : [] };
-        if (!judge.doubt?.stopsRun) judge.doubt = { text, stopsRun: false };
-      }
+      const stopsRun = Boolean(fault && decides);
+      if (!fault && (this.#doubt || !ballots.includes(undefined))) continue;
+      const failed = fault ? [...this.#doubt?.failed ?? [], kind] : [];
+      this.#doubt = { text: stopsRun ? `${text}. ${REMEDY}` : text, failed };
+      if (!judge.doubt?.stopsRun) judge.doubt = { text: this.#doubt.text, stopsRun };
+      if (stopsRun) return this.#doubt.text;
     }
   }
 
   marked(task: Task, trial: Trial): Trial {
-    const label = this.#labels.size > 0 && task.repeat === 1
-      ? this.#labels.get(keyOf(reviewId(idOfTask(task)), finalAnswer(trial.answer), judgedIn(task.asked)))
-      : undefined;
-    const passesOtherwise = trial.expected_calls?.passed !== false &&
-      trial.checks!.every(({ by_judge, passed }) => by_judge || passed);
-    const reviewed_pass = label === undefined ? undefined : label === "pass" && passesOtherwise;
-    const marked = { ...trial, judge_doubt: this.#doubt, reviewed_pass };
+    const { asked, profile, index } = task;
+    const row = { ...trial, ...idOfTask(task), question: asked.question, definition: asked.definition };
+    const outputs = this.#labels.size > 0 && task.repeat === 1 && trial.checks ? judgedOutputs(row, asked) : [];
+    const labels = outputs.map(({ id, output, checks }) => this.#labels.get(keyOf(id, output, checks)));
+    const isReviewed = labels.length > 0 && !labels.includes(undefined);
+    row.reviewed_pass = isReviewed ? !labels.includes("fail") && withoutVotes(trial, true).passed === true : undefined;
+    // The rows of a sweep and of `cases` are in their results. A case may be scored again as the baseline had it.
+    const isKept = this.judge.sharesVotes && profile.name !== "cases" && asked === profile.cases[index];
+    if (isKept && task.repeat === 1) this.judge.rows.set(reviewId(row), row);
+    const marked = { ...trial, judge_doubt: this.#doubt, reviewed_pass: row.reviewed_pass };
     if (this.#unbilled > 0) marked.earlier_cost_usd = (trial.earlier_cost_usd ?? 0) + this.#unbilled;
     this.#unbilled = 0;
     return marked;
@@ -78,13 +78,10 @@ function keyOf(id: string, output: string, checks: Example["checks"]): string {
   return JSON.stringify([id, output, checks.map(({ criterion, not }) => [criterion, not])]);
 }
 
-function judgedIn({ checks }: Case): Example["checks"] {
-  return checks.filter(({ criterion }) => criterion);
-}
-
 /** A row that does not say what was judged is about the one thing that the judge is asked. */
 function readReviews(source: Source, profiles: readonly Profile[], context: RunContext): Promise<Example[]> {
-  const judged = profiles.flatMap(({ cases }) => cases.map(judgedIn)).filter(({ length }) => length > 0);
+  const judged = profiles.flatMap(({ cases }) => cases.flatMap(demandsIn))
+    .map(({ checks }) => checks.filter(({ criterion }) => criterion)).filter(({ length }) => length > 0);
   const isOneQuestion = new Set(judged.map((checks) => keyOf("", "", checks))).size === 1;
   const dimensions = profiles.find(({ dimensions }) => dimensions?.length)?.dimensions;
   return readLabelled(source, {

@@ -4,7 +4,7 @@ import type { Case } from "../../core/cases/case.ts";
 import { isBlank } from "../../core/input/lists.ts";
 import { asCheck, hasOpenChecks, settle } from "../../core/scorers/grade.ts";
 import type { Reading } from "../../core/scorers/judge/asking.ts";
-import { finalAnswer } from "../../core/scorers/judge/votes.ts";
+import { finalAnswer } from "../../core/scorers/judge/material.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { exchangeOf } from "../../core/trials/exchanges.ts";
 import { isError } from "../../core/trials/failure.ts";

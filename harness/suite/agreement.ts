@@ -3,6 +3,7 @@ import { suggest } from "../../core/base/suggest.ts";
 import type { AgreementJob } from "../../core/results/agreement/job.ts";
 import { agreementOf, type AgreementResult, type Poll } from "../../core/results/agreement/result.ts";
 import { agreement } from "../../core/results/agreement/section.ts";
+import { trialOf } from "../../core/scorers/judge/examples.ts";
 import { askedOnly, type LabelReading, readLabelled } from "../../core/scorers/judge/labels.ts";
 import { providerOf } from "../providers/judge_variables.ts";
 import { Judge } from "../run/judge.ts";
@@ -37,7 +38,7 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
 
   async function poll(judge: Judge): Promise<Poll> {
     using progress = run.options.live ? new Progress(examples.length, session.costCap, session.display) : undefined;
-    const { ballots, cost } = await judge.ballots(examples, { progress });
+    const { ballots, cost } = await judge.ballots(examples, false, progress);
     const model: Model = { ...judge.settings, kind: "model", label: judge.settings.id, digest: "" };
     run.asked.set(model, judge.replies.map((reply) => ["", reply]));
     const isReplayed = judge.replies.some(({ n_replayed }) => n_replayed);
@@ -47,14 +48,7 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
   }
 
   async function pollScorer(name: string): Promise<Poll> {
-    const requests = examples.map(({ id, input, output, context = [] }) =>
-      requestFor({ id, input }, {
-        status: "ok",
-        errors: [],
-        answer: output,
-        retrieved: context.map((text) => ({ text })),
-      })
-    );
+    const requests = examples.map((one) => requestFor({ id: one.id, input: one.input }, trialOf(one)));
     const marks = await askScorer(name, scorer!, requests, session);
     const ballots = marks.map(({ value }) =>
       value &&

@@ -183,5 +183,5 @@ async function liveResultOf({ asked, harness }: SuiteRun): Promise<LiveResult | 
   if (judge?.replies.length) {
     targets.push(targetTally("judge", `the model ${judge.settings.id}`, judge.replies.map((reply) => ["", reply])));
   }
-  return targets.length === 0 && !judge?.doubt ? undefined : { targets, judgeDoubt: judge?.doubt };
+  return targets.length === 0 && !judge?.doubt ? undefined : { targets, ...judge?.findings };
 }

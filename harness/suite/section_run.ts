@@ -5,7 +5,7 @@ import { NO_OUTPUT } from "../../core/cases/checks/list.ts";
 import type { Definition } from "../../core/cases/schema.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import type { Source } from "../../core/input/source.ts";
-import { MissingReply } from "../../core/llm/failure.ts";
+import { MissingReply, UntrustedJudge } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import { hasOpenChecks, lacksContext, NO_CONTEXT, regraded } from "../../core/scorers/grade.ts";
@@ -57,7 +57,9 @@ export interface SuiteRun {
 }
 
 /** The judge of a suite's checks, dimensions and pairs. */
-export async function judgeOf({ suite, harness }: SuiteRun): Promise<JudgeSettings> {
+export async function judgeOf(
+  { suite, harness }: { suite: Partial<SuiteRun["suite"]>; harness: Harness },
+): Promise<JudgeSettings> {
   const { providerOf, VARIABLES_PROVIDER, variablesJudge } = await import("../providers/judge_variables.ts");
   if (suite.judge?.id === undefined) return { ...variablesJudge(), ...suite.judge, provider: VARIABLES_PROVIDER };
   if (!harness.recordsJudge) return variablesJudge();
@@ -104,7 +106,8 @@ export class SectionRun {
     const { gates, failOnDrop } = this.run.suite;
     // Of several targets side by side, a failed case decides nothing by itself.
     const failsCases = this.profile.name !== "cases" || this.runner.work.targets.length === 1;
-    await this.runner.trust?.test([...gates, ...failOnDrop], failsCases);
+    const refusal = await this.runner.trust?.test([...gates, ...failOnDrop], failsCases);
+    if (refusal) throw new UntrustedJudge(`${refusal}.`);
   }
 
   /** Gives the tasks with their trials. One that was not tried has an outage. */

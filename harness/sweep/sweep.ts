@@ -10,7 +10,9 @@ import { type Decisions, withDecisions } from "../../core/results/runs/gates.ts"
 import type { Plan } from "../../core/results/runs/plan.ts";
 import { noRows } from "../../core/results/runs/row_index.ts";
 import { baselinePath, type StoredSweep, storedSweep } from "../../core/results/runs/stored.ts";
+import { unjudged } from "../../core/scorers/judge/votes.ts";
 import { GATE_KINDS, parseTarget } from "../../core/scores/gates/settings.ts";
+import { outage } from "../../core/trials/exchanges.ts";
 import { missingKeys, unpriced } from "../providers/clients.ts";
 import { envFilesFor } from "../providers/environment.ts";
 import { Harness } from "../run/harness.ts";
@@ -22,6 +24,7 @@ import { type Choices, rejudgeSchedule, type Schedule, scheduleOf } from "../run
 import { DEFAULT_PRICING_FILE, loadPrices } from "../run/spend/prices.ts";
 import { RecordingFolder } from "../run/spend/recording_folder.ts";
 import { storeIn } from "../run/stored_run.ts";
+import { dimensionNames } from "../run/work.ts";
 import { Servers } from "../targets/model/servers.ts";
 import { baselineFor, confirmSuspects, storeBaseline } from "./baseline.ts";
 import { loadConfig } from "./config.ts";
@@ -97,7 +100,7 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     judge: callers.includes(schedule.judge!) ? schedule.judge : undefined,
   }, harness);
   const plan = await start(runner, schedule, options);
-  await runner.trust?.test([...plan.gates, ...plan.drop_gates ?? []], false);
+  const refusal = await runner.trust?.test([...plan.gates, ...plan.drop_gates ?? []], false);
 
   using created = resumed ? undefined : RunsFile.create(options.outdir);
   const file = resumed ?? created!;
@@ -105,6 +108,14 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     if (created) await Deno.remove(created.path);
     throw error;
   });
+  if (refusal) {
+    // Rows that say why, so that there is a report, and a resume with another judge.
+    for (const task of [...schedule.toAnswer, ...schedule.toScore]) {
+      const unasked = { ...outage(refusal), ...unjudged(outage(refusal), dimensionNames(task.profile), true) };
+      store.put(task, runner.trust!.marked(task, store.get(task) ?? unasked));
+    }
+    return await finish(file, plan, baseline, [], undefined, display);
+  }
   display.note(`${count(schedule.toAnswer.length + schedule.toScore.length, "task")} to run, writing ${file.path}`);
   await runner.run(schedule.toAnswer, schedule.toScore, store);
   let stops = [...runner.stops];

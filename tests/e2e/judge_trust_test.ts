@@ -110,6 +110,15 @@ Deno.test("doctor passes a sound judge, on the controls of every kind", async ()
   assert.equal(endpoint.requests.length, 48);
 });
 
+Deno.test("doctor tests the judge that a suite names, only when asked, and records nothing", async () => {
+  await using endpoint = scriptedEndpoint((request) => (request.body.model === "j" ? sound : agreeable)(request));
+  const judged = { providers: { own: { base_url: endpoint.url } }, judge: { id: "weak" } };
+  using dir = folder({ ...FILES, "evalsmith.yaml": { ...FILES["evalsmith.yaml"], ...judged } });
+  assert.deepEqual([(await dir.run(["doctor"], judgedBy(endpoint))).code, endpoint.requests.length], [0, 0]);
+  assertRefused(await dir.run(["doctor", "--judge"], judgedBy(endpoint)), /the judge weak missed 6 of 12/);
+  assert.equal([...Deno.readDirSync(dir.path)].length, Object.keys(FILES).length);
+});
+
 Deno.test("a sweep pays for its controls under its cap, and asks no model when a gated judge fails them", async () => {
   let judge = sound;
   await using endpoint = scriptedEndpoint((request) => request.body.model === "j" ? judge(request) : "good");
@@ -133,8 +142,16 @@ Deno.test("a sweep pays for its controls under its cap, and asks no model when a
   assertRefused(await dir.run([...gated, "--max-cost", "5"]), /--max-cost/);
   assert.match(sent(), /^j{5,6}$/);
   judge = agreeable;
-  assertRefused(await dir.run(gated), /missed 6 of 12 dimension controls/);
+  const refused = await dir.json([...gated, "--outdir", "refused", "--report", "r.md"]);
+  assert.deepEqual([refused.code, refused.result.status, refused.result.spend.total_usd], [2, "incomplete", 12]);
+  assert.match(refused.result.reason, /missed 6 of 12 dimension controls: it passed "It lasts ten years/);
+  assert.match(dir.read("r.md"), /INCOMPLETE.*missed 6 of 12/s);
   assert.equal(sent(), "j".repeat(12));
+  judge = sound;
+  const runs = [...Deno.readDirSync(dir.file("refused"))].find(({ name }) => name.endsWith(".jsonl")).name;
+  const resumed = (await dir.json([...gated, "--resume", `refused/${runs}`])).result;
+  assert.deepEqual([resumed.status, resumed.spend.total_usd, resumed.judge_notes], ["pass", 25, undefined]);
+  judge = agreeable;
   const ungated = (await dir.json(sweep)).result;
   assert.equal(ungated.status, "ungated");
   assert.match(ungated.reason, /the judge j missed 6 of 12/);
@@ -306,3 +323,74 @@ Deno.test("reviews made in the page survive a reload, test the judge and correct
   assert.equal(refused.status, "incomplete");
   assert.match(refused.live.judgeDoubt.text, /of 40 rubric reviews/);
 });
+
+const said = (at) => `${["good", "good", "bad", "sly"][at % 4]} c${at}`;
+const outputs = (textOf) => Object.fromEntries(ids(24).map((id, at) => [id, textOf(at)]));
+const GOLDEN = ids(24).map((id) => ({ id, input: "Why?", rubric: "Is good" }));
+const turn = (question) => ({ question, checks: [{ type: "rubric", value: "Is good" }] });
+
+/** Each has a suite, its files, how many outputs it judges, and the true pass rate of each target. */
+const REVIEWED = {
+  prompts: [
+    { prompts: { golden: "cases.json", baseline: "old.json", candidate: "out.json" } },
+    {
+      "cases.json": GOLDEN,
+      "old.json": outputs((at) => `good c${at}`),
+      "out.json": outputs(said),
+    },
+    48,
+    { "prompts.baseline": 1, "prompts.candidate": 0.5 },
+  ],
+  agent: [
+    { agent: { cases: "cases.json" } },
+    {
+      "cases.json": GOLDEN.map((one, at) => ({
+        ...one,
+        expected: [],
+        trace: [{ role: "user", content: "Why?" }, { role: "assistant", content: said(at) }],
+      })),
+    },
+    24,
+    { agent: 0.5 },
+  ],
+  conversations: [
+    { cases: "cases.json", targets: { bot: "out.jsonl" } },
+    {
+      "cases.json": ids(24).map((id) => ({ id, turns: [turn("Why?"), turn("And then?")] })),
+      "out.jsonl": ids(24).flatMap((id, at) => [said(at), "good end"].map((output) => JSON.stringify({ id, output })))
+        .join("\n"),
+    },
+    48,
+    { bot: 0.5 },
+  ],
+};
+
+for (const [name, [suite, files, total, rates]] of Object.entries(REVIEWED)) {
+  Deno.test(`${name} can be reviewed, and the reviews correct the pass rate`, async () => {
+    await using endpoint = scriptedEndpoint(sound);
+    using dir = folder({
+      ...files,
+      "evalsmith.yaml": suite,
+      "reviewed.yaml": { ...suite, judge: { reviews: "reviews.jsonl", controls: false } },
+    });
+    await dir.run(["run", "--live", "--report", "r.html"], judgedBy(endpoint));
+    await using page = await openPage(dir.file("r.html"));
+    const review = page.locator(".review");
+    for (let done = 0; done < total; done++) {
+      await review.getByText(new RegExp(`^${done} of ${total}`)).waitFor();
+      await review.press((await review.locator("dd").nth(1).textContent()).startsWith("good") ? "p" : "f");
+    }
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      review.getByRole("button", { name: "download" }).click(),
+    ]);
+    await file.saveAs(dir.file("reviews.jsonl"));
+    const { result } = await dir.json(["run", "reviewed.yaml", "--report", "r.md"], judgedBy(endpoint));
+    const corrected = result.cases?.models ?? result.live.corrected;
+    assert.deepEqual(Object.fromEntries(corrected.map((one) => [one.model, one.corrected_pass_rate.mean])), rates);
+    assert.match(dir.read("r.md"), /corrected by 24 reviews/);
+    // A replay, so each line asks just what the run asked.
+    const { agreement } = (await dir.json(["judge", "reviews.jsonl"], judgedBy(endpoint))).result;
+    assert.deepEqual([agreement.rows.length, agreement.disagreements.length], [total, 6]);
+  });
+}

@@ -37,7 +37,7 @@ test("a suite's page", async (t) => {
   });
 
   await t.test("draws a metric with the interval that core computes", async () => {
-    const [{ low, high }] = bootstrapIntervals([Float64Array.of(1, 0.25, 0.5, 1)]);
+    const [{ low, high }] = bootstrapIntervals([Float64Array.of(1, 0.25, 0.5, 1)], [[0, 1]]);
     const name = `0.688, interval ${low.toFixed(3)} to ${high.toFixed(3)}`;
     const bar = section(page, "Retrieval").getByRole("img", { name });
     const [whole, fill] = [await bar.boundingBox(), await bar.locator(".fill").boundingBox()];

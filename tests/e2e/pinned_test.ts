@@ -11,7 +11,7 @@ function assertKept(actual, pinned, path) {
   else if (typeof pinned !== "object" || pinned === null) assert.equal(actual, pinned, path);
   else {
     if (Array.isArray(pinned)) assert.equal(actual.length, pinned.length, path);
-    const isPoint = path.startsWith("sweep") && pinned.low === pinned.high;
+    const isPoint = pinned.low === pinned.high;
     for (const [key, value] of Object.entries(pinned)) {
       if (SENTENCES.includes(key)) assert.equal(typeof actual[key], typeof value, `${path}.${key}`);
       // An interval that had no width now has one, around the same mean.

@@ -34,7 +34,7 @@ export function Page({ outline, result, rows }: PageProps): VNode {
   const sections = outline.sections.toSorted((a, b) => Number(b.isFailing) - Number(a.isFailing));
   const suite = "profiles" in result ? undefined : result;
   const reviewed = rows ?? suite?.cases?.rows ?? [];
-  if (reviewed.some(isReviewable)) sections.push(REVIEW);
+  if (reviewed.some(isReviewable) || suite?.live?.toReview) sections.push(REVIEW);
   const hasFailingCases = sections.some(({ key, isFailing }) => isFailing && sets.has(key!));
   const draw = (section: OutlineSection): VNode => {
     const profile = "profiles" in result ? result.profiles.find(({ name }) => name === section.key) : undefined;
@@ -43,7 +43,7 @@ export function Page({ outline, result, rows }: PageProps): VNode {
       <Section key={section.view} section={section} set={sets.get(section.key!)} isFolded={isFolded}>
         {profile && <CostPlot profile={profile} />}
         {section.key === "comparison" && suite?.comparison && <ConfigPlot comparison={suite.comparison} />}
-        {section === REVIEW && <Review rows={reviewed} />}
+        {section === REVIEW && <Review rows={reviewed} others={suite?.live?.toReview} />}
       </Section>
     );
   };

@@ -48,7 +48,7 @@ export function leaderboardOf(
   givenMargin: number | undefined,
 ): Leaderboard | null {
   const metric = table.headline;
-  const ranking = rankVariants(table, metric, DEFAULT_BOOTSTRAP, true);
+  const ranking = rankVariants(table, metric);
   if (!ranking) return null;
   const { leader, winner, pairs } = ranking;
   const scale = scaleOf(metricIn(table, metric)!);

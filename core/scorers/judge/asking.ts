@@ -1,6 +1,7 @@
 import { clip } from "../../base/text.ts";
 import { answerOf } from "../../base/thinking.ts";
 import { parseJson } from "../../input/json.ts";
+import { LlmError } from "../../llm/failure.ts";
 import { REDACTED } from "../../llm/secrets.ts";
 import type { ChatRequest, Complete, Reply } from "../../llm/types.ts";
 
@@ -19,32 +20,28 @@ export function fence(name: string, text: string): string {
 /** A judge's verdict, or what is wrong with its reply in words that the judge can act on. */
 export type Reading<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
 
-/** What one judge is asked. */
-export interface Brief extends Pick<ChatRequest, "temperature" | "signal"> {
+/** Reads a verdict from the JSON of a reply. */
+type Read<Value> = (json: Record<string, unknown>) => Reading<Value>;
+
+interface Prompt {
   /** The paragraphs that open the system prompt. */
   task: readonly string[];
   /** What is assessed, each part from `fence`. */
   material: readonly string[];
-  /** The reply, as an example and as a JSON Schema. */
+  /** The reply, as an example and as the JSON Schema of each field. */
   form: string;
-  schema: Record<string, unknown>;
+  fields: object;
+  temperature?: number | null;
 }
 
-/** The frame that every judge's prompt has. */
-export function askJudge<Value>(
-  complete: Complete,
-  { task, material, form, schema, ...settings }: Brief,
-  read: (json: Record<string, unknown>) => Reading<Value>,
-): Promise<Reading<Value>> {
-  const secrets = material.some((part) => part.includes(REDACTED)) ? [REDACTION_RULE] : [];
-  const system = [
-    ...task,
-    FENCE_RULE,
-    ...secrets,
-    `Reply with only this JSON object, giving each reason first:\n${form}`,
-  ];
-  const turns = [{ role: "system", text: system.join("\n\n") }, { role: "user", text: material.join("\n\n") }] as const;
-  return askForJson(complete, { ...settings, turns, jsonSchema: schema }, read);
+/** The frame of every judge's prompt. Recordings are keyed by the whole request, so no word of it may change. */
+export function askJudge<Value>(complete: Complete, prompt: Prompt, read: Read<Value>): Promise<Reading<Value>> {
+  const { task, material, form, fields, temperature } = prompt;
+  const text = material.join("\n\n");
+  const rules = text.includes(REDACTED) ? [FENCE_RULE, REDACTION_RULE] : [FENCE_RULE];
+  const system = [...task, ...rules, `Reply with only this JSON object, giving each reason first:\n${form}`];
+  const turns = [{ role: "system", text: system.join("\n\n") }, { role: "user", text }] as const;
+  return askForJson(complete, { turns, jsonSchema: objectSchema(fields), temperature: temperature ?? undefined }, read);
 }
 
 /** Strict structured output needs every property required, and no other allowed. */
@@ -63,12 +60,12 @@ export function reasonIn({ reason }: Record<string, unknown>, maxLength: number)
   return typeof reason === "string" ? clip(reason.trim().replace(/\s+/g, " "), maxLength) : "";
 }
 
-/** Asks for a JSON object, and once more if `read` finds a problem with it. `replies` has each reply, in order. */
+/** Asks for a JSON object, and once more if `read` finds a problem. Throws `LlmError` when the endpoint is at fault. */
 export async function askForJson<Value>(
   complete: Complete,
   request: ChatRequest,
-  read: (json: Record<string, unknown>) => Reading<Value>,
-): Promise<Reading<Value> & { replies: Reply[] }> {
+  read: Read<Value>,
+): Promise<Reading<Value>> {
   const reading = ({ text, cutShort }: Reply): Reading<Value> => {
     // What came before the cut may be only a draft.
     const isWhole = !cutShort || /^\s*\{.*\}\s*$/s.test(text);
@@ -77,20 +74,33 @@ export async function askForJson<Value>(
     if (cutShort) return { problem: "the reply reached the output limit before the JSON was complete" };
     return { problem: text.trim() ? "the reply is not one JSON object" : "the reply is empty" };
   };
-  const first = await complete(request);
-  const outcome = reading(first);
-  if (outcome.problem === undefined) return { ...outcome, replies: [first] };
-  const second = await complete({
-    ...request,
-    turns: [
-      ...request.turns,
-      // Endpoints reject an assistant message with no content.
-      ...first.text.trim() && first.calls.length === 0 ? [{ role: "assistant", reply: first } as const] : [],
-      { role: "user", text: `That could not be used: ${outcome.problem}. Reply with only the JSON object asked for.` },
-    ],
-    isUsable: (reply) => reading(reply).problem === undefined,
-  });
-  return { ...reading(second), replies: [first, second] };
+  try {
+    const first = await complete(request);
+    const outcome = reading(first);
+    if (outcome.problem === undefined) return outcome;
+    const second = reading(
+      await complete({
+        ...request,
+        turns: [
+          ...request.turns,
+          // Endpoints reject an assistant message with no content.
+          ...first.text.trim() && first.calls.length === 0 ? [{ role: "assistant", reply: first } as const] : [],
+          {
+            role: "user",
+            text: `That could not be used: ${outcome.problem}. Reply with only the JSON object asked for.`,
+          },
+        ],
+        isUsable: (reply) => reading(reply).problem === undefined,
+      }),
+    );
+    return second.problem ? { problem: `the judge's reply was unreadable: ${second.problem}` } : second;
+  } catch (error) {
+    // A text too long for the model says nothing about the endpoint.
+    if (error instanceof LlmError && error.kind === "model") {
+      return { problem: `the judge gave no vote: ${error.message}` };
+    }
+    throw error;
+  }
 }
 
 /**
@@ -113,12 +123,14 @@ function objectSpans(text: string): string[] {
   let start = 0;
   let depth = 0;
   let isQuoted = false;
-  for (const { 0: mark, index } of text.matchAll(/\\.|["{}]/g)) {
+  for (let at = 0; at < text.length; at++) {
+    const mark = text[at];
     if (depth === 0 && mark !== "{") continue;
+    if (mark === "\\") at++;
     if (mark === '"') isQuoted = !isQuoted;
     if (isQuoted) continue;
-    if (mark === "{" && depth++ === 0) start = index;
-    if (mark === "}" && --depth === 0) spans.push(text.slice(start, index + 1));
+    if (mark === "{" && depth++ === 0) start = at;
+    if (mark === "}" && --depth === 0) spans.push(text.slice(start, at + 1));
   }
   return depth > 0 ? [...spans, text.slice(start)] : spans;
 }

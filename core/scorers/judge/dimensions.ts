@@ -6,7 +6,7 @@ import type { Complete } from "../../llm/types.ts";
 import { byTurn, contextOf, type Exchange, exchangeOf, turnsOf } from "../../trials/exchanges.ts";
 import { type Message, SCALE, type Trial } from "../../trials/trial.ts";
 import { askJudge, fence, objectSchema, type Reading } from "./asking.ts";
-import { finalAnswer } from "./votes.ts";
+import { finalAnswer } from "./material.ts";
 
 export const dimension = z.strictObject({ name: nameField, description: z.string().default("") });
 
@@ -14,9 +14,7 @@ export type Dimensions = readonly z.output<typeof dimension>[];
 
 /** A trial, with what it was asked. */
 type Answered = Trial & { question: string; expectation?: string | null };
-type Marks = Pick<Trial, "scores" | "judge_reasons">;
 
-const PREAMBLE = "You are a strict, impartial judge of an AI assistant's answer.";
 const POINTS = Array.from({ length: SCALE.highest - SCALE.lowest + 1 }, (_, step) => SCALE.lowest + step);
 const SCORE = `a whole number from ${SCALE.lowest} to ${SCALE.highest}`;
 
@@ -33,24 +31,21 @@ export async function scoreDimensions(
   if (!Object.values(trial.scores ?? {}).includes(null)) return { judging: "done" };
 
   const form = dimensions.map(({ name }) => `${JSON.stringify(name)}: {"reason": "<one sentence>", "score": <number>}`);
+  const mark = objectSchema({ reason: { type: "string" }, score: { type: "integer", enum: POINTS } });
   const { value, problem } = await askJudge(complete, {
-    task: rubric(judge, dimensions),
+    task: [
+      judge.preamble || "You are a strict, impartial judge of an AI assistant's answer.",
+      `Score the answer on each of these dimensions with ${SCORE}, where ${SCALE.highest} is best:`,
+      dimensions.map(({ name, description }) => `- ${name}${description && `: ${description}`}`).join("\n"),
+      "The expectation, if there is one, describes a good answer and is not an answer key. " +
+      "The tool results are all that the assistant saw. Length earns nothing by itself.",
+    ],
     material: evidence(trial),
     form: `{${form.join(", ")}}`,
-    schema: replySchema(dimensions),
-    temperature: judge.temperature ?? undefined,
+    fields: Object.fromEntries(dimensions.map(({ name }) => [name, mark])),
+    temperature: judge.temperature,
   }, (json) => readMarks(json, dimensions));
   return value ? { ...value, judging: "done" } : { judging: "unusable", judge_error: problem };
-}
-
-function rubric({ preamble }: JudgeSettings, dimensions: Dimensions): string[] {
-  return [
-    preamble || PREAMBLE,
-    `Score the answer on each of these dimensions with ${SCORE}, where ${SCALE.highest} is best:`,
-    dimensions.map(({ name, description }) => `- ${name}${description && `: ${description}`}`).join("\n"),
-    "The expectation, if there is one, describes a good answer and is not an answer key. " +
-    "The tool results are all that the assistant saw. Length earns nothing by itself.",
-  ];
 }
 
 function evidence(trial: Answered): string[] {
@@ -85,13 +80,8 @@ function toolEvidence(messages: readonly Message[]): string[] {
   return shown.length > 0 ? shown : ["The assistant called no tools, so it saw no tool results."];
 }
 
-function replySchema(dimensions: Dimensions): Record<string, unknown> {
-  const mark = objectSchema({ reason: { type: "string" }, score: { type: "integer", enum: POINTS } });
-  return objectSchema(Object.fromEntries(dimensions.map(({ name }) => [name, mark])));
-}
-
 /** Judges often flatten the form, or wrap it in "scores". Either is clear; a score off the scale never is. */
-function readMarks(json: Record<string, unknown>, dimensions: Dimensions): Reading<Marks> {
+function readMarks(json: Record<string, unknown>, dimensions: Dimensions): Reading<Partial<Trial>> {
   const own = (record: unknown, key: string): unknown =>
     isRecord(record) && Object.hasOwn(record, key) ? record[key] : undefined;
   const marks = dimensions.map(({ name }) => {

@@ -2,10 +2,11 @@ import { type CompiledCheck, NO_OUTPUT } from "../../cases/checks/list.ts";
 import type { JudgeSettings } from "../../llm/settings.ts";
 import type { Complete } from "../../llm/types.ts";
 import { mean } from "../../stats/basics.ts";
-import { SCALE } from "../../trials/trial.ts";
+import { SCALE, type Trial } from "../../trials/trial.ts";
 import { type Dimensions, scoreDimensions } from "./dimensions.ts";
 import { voteOn } from "./pairs.ts";
-import { type Material, ruleOn } from "./ruling.ts";
+import type { Material } from "./material.ts";
+import { ruleOn } from "./ruling.ts";
 
 /** An output whose right verdict is known. The judge is asked its checks, or its dimensions, or about its rival. */
 export interface Example extends Material {
@@ -25,7 +26,7 @@ export interface Ballot {
 
 const PAIR_VOTES = { baseline: "1", candidate: "2", tie: "tie", order: "order", unjudged: null };
 
-/** Asks just as a run would. Throws `LlmError` when the endpoint is at fault. */
+/** Asks just as a run would. Dimensions pass with a mean above the middle of the scale. */
 export async function ballotOn(example: Example, complete: Complete, judge: JudgeSettings): Promise<Ballot> {
   const { input, output, rival, dimensions } = example;
   if (rival !== undefined) {
@@ -33,17 +34,18 @@ export async function ballotOn(example: Example, complete: Complete, judge: Judg
     return { vote: PAIR_VOTES[vote], reason: reason.replace("the baseline", "1").replace("the candidate", "2") };
   }
   if (output.trim() === "") return { vote: "fail", reason: NO_OUTPUT };
-  if (dimensions) return await scoredBallot(example, dimensions, complete, judge);
+  if (dimensions) {
+    const trial = { ...trialOf(example), question: input ?? "", scores: { [dimensions[0].name]: null } };
+    const { scores, judge_error } = await scoreDimensions(complete, judge, dimensions, trial);
+    if (!scores) return { vote: null, reason: judge_error! };
+    const score = mean(Object.values(scores) as number[]);
+    return { vote: score > (SCALE.lowest + SCALE.highest) / 2 ? "pass" : "fail", reason: `it scored ${score}` };
+  }
   let reason = "";
   for (const { criterion, not, extract } of example.checks) {
     const part = extract ? extract.extract(output) : output;
     if (part === undefined) return { vote: "fail", reason: `extract ${extract!.shown} finds nothing` };
-    const { value, problem } = await ruleOn(
-      criterion!,
-      { ...example, output: part },
-      complete,
-      judge.temperature ?? undefined,
-    );
+    const { value, problem } = await ruleOn(criterion!, { ...example, output: part }, complete, judge.temperature);
     if (!value) return { vote: null, reason: problem };
     reason = value.describe();
     if (value.holds === not) return { vote: "fail", reason };
@@ -51,22 +53,6 @@ export async function ballotOn(example: Example, complete: Complete, judge: Judg
   return { vote: "pass", reason };
 }
 
-/** A mean above the middle of the scale passes. */
-async function scoredBallot(
-  { input = "", context = [], output }: Example,
-  dimensions: Dimensions,
-  complete: Complete,
-  judge: JudgeSettings,
-): Promise<Ballot> {
-  const { scores, judge_error } = await scoreDimensions(complete, judge, dimensions, {
-    status: "ok",
-    errors: [],
-    question: input,
-    answer: output,
-    retrieved: context.map((text) => ({ text })),
-    scores: { [dimensions[0].name]: null },
-  });
-  if (!scores) return { vote: null, reason: judge_error! };
-  const score = mean(Object.values(scores) as number[]);
-  return { vote: score > (SCALE.lowest + SCALE.highest) / 2 ? "pass" : "fail", reason: `it scored ${score}` };
+export function trialOf({ output, context = [] }: Example): Trial {
+  return { status: "ok", errors: [], answer: output, retrieved: context.map((text) => ({ text })) };
 }

@@ -9,7 +9,7 @@ import { isBlank, unpacked } from "../../input/lists.ts";
 import type { Source } from "../../input/source.ts";
 import { fieldsOf } from "../../trials/traces/fields.ts";
 import type { Example } from "./examples.ts";
-import { finalAnswer } from "./votes.ts";
+import { finalAnswer } from "./material.ts";
 const FORMS = {
   outputs: {
     columns: ["output"],

@@ -1,21 +1,21 @@
-import { answerOf } from "../../base/thinking.ts";
 import type { Case, Demands } from "../../cases/case.ts";
 import type { Criterion } from "../../cases/checks/check.ts";
-import { contextOf, exchangeOf, turnsOf } from "../../trials/exchanges.ts";
 import { type CheckResult, SCALE, type Trial, type TrialTurn } from "../../trials/trial.ts";
 import { hasOpenChecks, settle } from "../grade.ts";
 import { resultOf } from "../text.ts";
-import type { Material, Ruling } from "./ruling.ts";
+import { type Material, materialOf } from "./material.ts";
+import type { Ruling } from "./ruling.ts";
+
 /** Has the judge decide one check on one output. */
 export type Rule = (criterion: Criterion, material: Material) => Promise<Ruling>;
 
 /** The trial with the judge's votes on its open checks. A check that got none says why. Throws what `rule` throws. */
 export async function withVotes(asked: Case, trial: Trial, rule: Rule): Promise<Trial> {
-  const voted = async (results: readonly CheckResult[], { checks }: Demands, turn: number): Promise<CheckResult[]> => {
+  const voted = async (results: readonly CheckResult[], { checks }: Demands, turn?: number): Promise<CheckResult[]> => {
     const decided = [...results];
     for (const [index, { by_judge, passed, type }] of results.entries()) {
       if (!by_judge || passed !== null) continue;
-      const material = materialOf(asked, trial, turn);
+      const material = materialOf(asked.question, trial, turn);
       material.output = checks[index].extract?.extract(material.output) ?? material.output;
       const { value, problem } = await rule(checks[index].criterion!, material);
       decided[index] = {
@@ -29,25 +29,8 @@ export async function withVotes(asked: Case, trial: Trial, rule: Rule): Promise<
   for (const [index, turn] of trial.turns?.entries() ?? []) {
     turns.push({ ...turn, checks: await voted(turn.checks, asked.turns![index], index) });
   }
-  const checks = await voted(trial.checks!, asked, Math.max(0, turns.length - 1));
+  const checks = await voted(trial.checks!, asked);
   return settle({ ...trial, checks, turns: trial.turns && turns });
-}
-
-/** One turn's answer, with the conversation and the context up to it. */
-function materialOf(asked: Case, trial: Trial, turn: number): Material {
-  const exchanges = (trial.turns ? turnsOf(trial) : [exchangeOf(trial)]).slice(0, turn + 1);
-  const said = exchanges.map(({ answer }, index) => ({
-    question: (asked.turns?.[index] ?? asked).question,
-    answer: finalAnswer(answer),
-  }));
-  const last = said.pop()!;
-  const history = said.map(({ question, answer }) => `User: ${question}\n\nAssistant: ${answer}\n\n`).join("");
-  const input = history ? `${history}User: ${last.question}` : last.question || undefined;
-  return { input, context: exchanges.flatMap(contextOf), output: last.answer };
-}
-
-export function finalAnswer(answer: Trial["answer"]): string {
-  return answerOf(answer ?? "") ?? "";
 }
 
 /** Whether the judge has voted on any of the trial's checks, or is to. */
@@ -56,13 +39,13 @@ export function hasVotes(trial: Trial): boolean {
     [trial, ...trial.turns ?? []].some(({ checks }) => checks?.some(({ by_judge }) => by_judge));
 }
 
-/** The trial with its votes taken back, to be judged again. */
-export function withoutVotes(trial: Trial): Trial {
+/** The trial with its votes taken back, to be judged again, or with each replaced by `passed`. */
+export function withoutVotes(trial: Trial, passed: boolean | null = null): Trial {
   if (!hasVotes(trial)) return trial;
-  const reopened = (checks: CheckResult[] = []): CheckResult[] =>
-    checks.map((one) => one.by_judge ? { type: one.type, passed: null, by_judge: true } : one);
-  const turns = trial.turns?.map((turn) => ({ ...turn, checks: reopened(turn.checks) }));
-  return settle({ ...trial, checks: reopened(trial.checks), turns });
+  const replaced = (checks: CheckResult[] = []): CheckResult[] =>
+    checks.map((one) => one.by_judge ? { type: one.type, passed, by_judge: true } : one);
+  const turns = trial.turns?.map((turn) => ({ ...turn, checks: replaced(turn.checks) }));
+  return settle({ ...trial, checks: replaced(trial.checks), turns });
 }
 
 /** A trial's marks before any judge has seen it. A model that gave no answer needs no judge. */

@@ -1,5 +1,5 @@
 import { someOf } from "../../base/text.ts";
-import { bootstrapIntervals } from "../../stats/bootstrap.ts";
+import { bootstrapIntervals, gapRange } from "../../stats/bootstrap.ts";
 import { testDrop } from "../../stats/paired.ts";
 import { forEachTag, tablesFor } from "../gates/apply.ts";
 import { type DropGate, gateName } from "../gates/settings.ts";
@@ -124,7 +124,13 @@ function changesOf(columns: readonly Column[]): Change[] {
   if (columns.length === 0) return [];
   const pairs = columns.map(statedPairs);
   const gaps = pairs.map(gapsOf);
-  const intervals = bootstrapIntervals(gaps);
+  const ranges = columns.map((column, index) => {
+    // A budget has no upper end, so its largest value stands in for one.
+    const metric = metricOf(column);
+    const most = (): number => pairs[index].reduce((most, { before }) => Math.max(most, before), 0) || 1;
+    return gapRange(gaps[index], metric.isBudget ? most() : scaleOf(metric));
+  });
+  const intervals = bootstrapIntervals(gaps, ranges);
   return columns.map((column, index) => {
     const metric = metricOf(column);
     const over = (side: "before" | "after"): number =>

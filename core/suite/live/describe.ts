@@ -2,11 +2,12 @@ import { type Block, figure, left, list, right, table } from "../../base/blocks.
 import type { TestCase } from "../../base/report.ts";
 import { count, dollars, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
+import { correctionNotes } from "../../results/runs/reviews.ts";
 import type { LiveResult, TargetResult } from "./result.ts";
 
 export const TARGETS_TITLE = "Targets";
 
-export function liveReasons({ targets, judgeDoubt }: LiveResult): Reason[] {
+export function liveReasons({ targets, judgeDoubt, corrected = [] }: LiveResult): Reason[] {
   const outages = targets.flatMap((target) => {
     const text = outageText(target);
     return text ? [reason("problem", text, { section: "live" })] : [];
@@ -14,6 +15,7 @@ export function liveReasons({ targets, judgeDoubt }: LiveResult): Reason[] {
   if (judgeDoubt) {
     outages.push(reason(judgeDoubt.stopsRun ? "problem" : "caveat", judgeDoubt.text, { section: "live" }));
   }
+  outages.push(...correctionNotes({ models: corrected }).map((text) => reason("caveat", text, { section: "live" })));
   const total = (key: "calls" | "replayed"): number => targets.reduce((sum, target) => sum + target[key], 0);
   if (total("replayed") === 0) return outages;
   const replies = count(total("calls"), "reply", "replies");

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { clip } from "../../base/text.ts";
+import type { Reviews } from "../../results/runs/reviews.ts";
 import { known, percentile, sumIfKnown } from "../../stats/basics.ts";
 import type { Trial } from "../../trials/trial.ts";
 
@@ -24,9 +25,11 @@ export const liveResult = z.object({
   targets: z.array(targetResult),
   /** Present when the judge failed its controls, or a replay could not test it. */
   judgeDoubt: z.object({ text: z.string(), stopsRun: z.boolean() }).optional(),
+  toReview: z.array(z.looseObject({})).optional(),
+  corrected: z.array(z.looseObject({})).optional(),
 });
 
-export type LiveResult = z.infer<typeof liveResult>;
+export type LiveResult = Omit<z.infer<typeof liveResult>, keyof Reviews> & Reviews;
 export type TargetResult = z.infer<typeof targetResult>;
 
 const REASON_LENGTH = 1200;

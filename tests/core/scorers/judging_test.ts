@@ -50,8 +50,8 @@ Deno.test("nothing is fished from prose, and a draft does not stand in for a bro
 });
 
 Deno.test("an unusable reply is asked for once more, with the problem", async () => {
-  const { value, replies, requests } = await ask('{"score": 90}', '{"score": 4}');
-  assert.deepEqual([value, replies.length], [4, 2]);
+  const { value, requests } = await ask('{"score": 90}', '{"score": 4}');
+  assert.deepEqual([value, requests.length], [4, 2]);
   assert.match(requests[1].body.messages.at(-1).content, /score must be 1 to 5/);
 });
 

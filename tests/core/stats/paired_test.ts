@@ -26,7 +26,7 @@ Deno.test("intervals follow the documented recipe", () => {
     (_, sample) =>
       draws.slice(13 * sample, 13 * sample + 13).reduce((sum, draw) => sum + values[Math.floor(draw * 13)], 0) / 13,
   ).sort((a, b) => a - b);
-  const [{ low, high }] = bootstrapIntervals([values], { samples, seed: 9, confidence: 0.9 });
+  const [{ low, high }] = bootstrapIntervals([values], [[0, 1]], { samples, seed: 9, confidence: 0.9 });
   assertClose(low, means[Math.round(0.05 * 499)], 1e-12);
   assertClose(high, means[Math.round(0.95 * 499)], 1e-12);
 });
@@ -64,4 +64,19 @@ Deno.test("a digest ignores key order and nothing else", () => {
   assert.equal(digestOf({ a: 1, b: [true, "x"] }), digestOf({ b: [true, "x"], a: 1 }));
   assert.notEqual(digestOf({ a: 1 }), digestOf({ a: "1" }));
   assert.notEqual(digestOf([1, 2]), digestOf([2, 1]));
+});
+
+Deno.test("equal values leave room for those that a sample could have missed, and hide no significant gap", () => {
+  const level = (name, value, size) => ({ name, values: new Float64Array(size).fill(value) });
+  const unseen = 1 - 0.025 ** (1 / 12);
+  const { ranked, pairs } = comparePaired([level("a", 5, 12), level("b", 5, 12)], DEFAULT_BOOTSTRAP, [1, 5]);
+  assertClose(ranked[0].interval.low, 5 - 4 * unseen, 1e-12);
+  assert.equal(ranked[0].interval.high, 5);
+  assertClose(pairs[0].delta.low, -4 * unseen, 1e-12);
+  assertClose(pairs[0].delta.high, 4 * unseen, 1e-12);
+  for (const size of [1, 5, 6, 40]) {
+    const [{ delta, significant }] =
+      comparePaired([level("a", 0.6, size), level("b", 0.5, size)], DEFAULT_BOOTSTRAP).pairs;
+    assert.deepEqual([delta.low < delta.high, significant], [true, size >= 6]);
+  }
 });
