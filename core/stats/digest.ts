@@ -27,10 +27,14 @@ export class Digest {
 }
 
 const encoder = new TextEncoder();
+/** Reused for short texts, as making an array takes longer than hashing it. */
+const scratch = new Uint8Array(4096);
 
 /** The digest of a JSON value. The order of object keys does not matter. */
 export function digestOf(value: unknown): string {
-  return new Digest().add(encoder.encode(canonical(value))).toString();
+  const text = canonical(value);
+  const bytes = text.length * 3 <= scratch.length ? scratch : new Uint8Array(text.length * 3);
+  return new Digest().add(bytes, 0, encoder.encodeInto(text, bytes).written).toString();
 }
 
 function canonical(value: unknown): string {

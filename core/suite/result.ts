@@ -4,7 +4,7 @@ import { baselineResult } from "../scores/baseline/result.ts";
 import { gateResult } from "../scores/gates/apply.ts";
 import { slice } from "../scores/slices.ts";
 import { SECTIONS, type Sections } from "../results/table.ts";
-import { type LiveResult, liveResult } from "./live/result.ts";
+import { liveResult } from "./live/result.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -29,4 +29,4 @@ const common = z.object({
 /** Users store this. A change that an older file would not satisfy needs a new version and a migration. */
 export const suiteResult = common.extend(resultSections.shape);
 
-export type Result = Omit<z.infer<typeof common>, "live"> & { live?: LiveResult } & Sections;
+export type Result = z.infer<typeof common> & Sections;

@@ -1,7 +1,7 @@
 import type { Criterion } from "../../core/cases/checks/check.ts";
 import { MissingReply } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
-import type { Complete } from "../../core/llm/types.ts";
+import type { Complete, Reply } from "../../core/llm/types.ts";
 import { type JudgedRow, reviewsOf } from "../../core/results/runs/reviews.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { scoreDimensions } from "../../core/scorers/judge/dimensions.ts";
@@ -79,7 +79,7 @@ export class Judge {
       this.error ??= this.#outageText(failure);
       outcome = { judging: "pending", judge_error: failure.message };
     }
-    this.#tally(client);
+    this.#tally(replies, costs);
     trial = {
       ...trial,
       ...outcome,
@@ -138,6 +138,8 @@ export class Judge {
         if (this.outage) return;
         try {
           answers[index] = await ask(item, client.complete);
+          // Whole replies are too large to keep until the end.
+          this.#tally(client.replies.splice(0), client.costs);
         } catch (error) {
           if (mayBeUnrecorded && error instanceof MissingReply) continue;
           this.outage ??= asFailure(error);
@@ -146,7 +148,7 @@ export class Judge {
       }
     };
     await Promise.all(Array.from({ length: this.concurrency }, work));
-    this.#tally(client);
+    this.#tally(client.replies, client.costs);
     return [answers, sumIfKnown(client.costs)];
   }
 
@@ -159,11 +161,13 @@ export class Judge {
     return this.sharesVotes ? this.#rulings.getOrInsertComputed(JSON.stringify([criterion, material]), ask) : ask();
   }
 
-  #tally({ replies, costs }: MeteredClient): void {
+  /** `costs` ends with those of `replies`. */
+  #tally(replies: readonly Reply[], costs: readonly (number | null)[]): void {
     if (!this.sharesVotes) return;
     for (const [index, { seconds: latency_s, replayed }] of replies.entries()) {
+      const cost_usd = costs[costs.length - replies.length + index];
       const n_replayed = Number(replayed ?? 0);
-      this.replies.push({ status: "ok", answer: null, errors: [], latency_s, cost_usd: costs[index], n_replayed });
+      this.replies.push({ status: "ok", answer: null, errors: [], latency_s, cost_usd, n_replayed });
     }
   }
 

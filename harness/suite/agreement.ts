@@ -20,10 +20,10 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
     throw new InputError(`unknown check ${quote(check)}. ${suggest(check, known)} A scorer's name needs --config.`);
   }
   if (scorer && job.judges) throw new InputError(`the scorer ${check} asks no judge model. Leave the judges out.`);
+  const criterion = rubric ? { kind: "rubric", text: rubric } as const : check === "grounded" && { kind: check };
+  const common = scorer || pairs ? { checks: [] } : criterion && askedOnly(criterion);
   const questionOf: LabelReading["questionOf"] = ({ checks, reference }) => {
-    if (scorer || pairs) return { checks: [] };
-    if (rubric) return askedOnly({ kind: "rubric", text: rubric });
-    if (check === "grounded") return askedOnly({ kind: check });
+    if (common) return common;
     if (check && reference !== undefined) return askedOnly({ kind: "correct", text: reference.trim() });
     if (check) {
       throw new InputError("it has no reference, which correct needs. Add it, or use --fields reference=PATH.");

@@ -39,41 +39,41 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
   const passLabel = reading.passLabel?.trim().toLowerCase();
   const ids = new Set<string>();
 
-  async function exampleIn(row: Record<string, unknown>, index: number): Promise<Example> {
-    const text = (name: string): string | undefined => isBlank(row[name]) ? undefined : asText(row[name]);
-    const lacking = text("label") === undefined ? "label" : columns.find((name) => row[name] === undefined);
+  function exampleIn(row: Record<string, unknown>, index: number, checks?: Example["checks"]): Example {
+    const lacking = isBlank(row.label) ? "label" : columns.find((name) => row[name] === undefined);
     if (lacking) {
       throw new InputError(`it has no ${lacking}. Add it, or say where it is with --fields ${lacking}=PATH.`);
     }
-    const word = text("label")!.trim().toLowerCase();
+    const word = textOf(row.label)!.trim().toLowerCase();
     const label = passLabel === undefined ? words.get(word) : word === passLabel ? "pass" : "fail";
-    if (!label) throw new InputError(`cannot read the label ${quote(text("label")!)}. ${remedy}`);
-    const id = text("id") ?? `row ${index + 1}`;
+    if (!label) throw new InputError(`cannot read the label ${quote(textOf(row.label)!)}. ${remedy}`);
+    const id = textOf(row.id) ?? `row ${index + 1}`;
     if (ids.has(id)) throw new InputError(`duplicate id ${quote(id)}. Give each its own.`);
     ids.add(id);
-
-    const checks = text("checks") === undefined ? undefined : await judgedChecks(unpacked(row.checks));
-    const question = reading.questionOf({ checks, reference: text("reference") });
-    const passages = text("context") === undefined ? [] : [unpacked(row.context)].flat();
-    if (passages.length === 0 && question.checks.some(({ criterion }) => criterion!.kind === "grounded")) {
+    const question = reading.questionOf({ checks, reference: textOf(row.reference) });
+    const passages = isBlank(row.context) ? [] : unpacked(row.context);
+    const context = (Array.isArray(passages) ? passages : [passages]).map((one) => asText(one) ?? "");
+    if (context.length === 0 && question.checks.some(({ criterion }) => criterion!.kind === "grounded")) {
       throw new InputError("it has no context, which grounded needs. Add it, or use --fields context=PATH.");
     }
-    const [output, rival] = columns.map((name) => finalAnswer(text(name) ?? ""));
+    const [output, rival] = columns.map((name) => finalAnswer(textOf(row[name]) ?? ""));
     return {
       id,
       label,
-      input: text("input"),
-      context: passages.map((one) => asText(one) ?? ""),
+      input: textOf(row.input),
+      context,
       output,
       rival,
-      ...question,
+      checks: question.checks,
+      dimensions: question.dimensions,
     };
   }
 
   const examples: Example[] = [];
-  for (const [index, row] of [data.value].flat().entries()) {
+  for (const [index, written] of [data.value].flat().entries()) {
     try {
-      examples.push(await exampleIn(fieldsOf(row), index));
+      const row = fieldsOf(written);
+      examples.push(exampleIn(row, index, isBlank(row.checks) ? undefined : await judgedChecks(unpacked(row.checks))));
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${data.placeOf([index])}: ${error.message}`) : error;
     }
@@ -84,6 +84,10 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
   }
   context.onRead?.(source.name, count(examples.length, "label"));
   return examples;
+}
+
+function textOf(cell: unknown): string | undefined {
+  return isBlank(cell) ? undefined : asText(cell);
 }
 
 async function judgedChecks(written: unknown): Promise<Example["checks"]> {

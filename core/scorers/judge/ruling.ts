@@ -77,6 +77,9 @@ export function ruleOn(
 }
 
 function claimIn({ unsupported_claim: written }: Record<string, unknown>): string | undefined {
-  const claim = [written].flat().find((one) => typeof one === "string")?.trim().replace(/^["“](.*)["”]$/s, "$1");
+  const claim = (Array.isArray(written) ? written : [written]).find((one) => typeof one === "string")?.trim().replace(
+    /^["“](.*)["”]$/s,
+    "$1",
+  );
   return claim && !NO_CLAIM.test(claim) ? claim : undefined;
 }

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { clip } from "../../base/text.ts";
-import type { Reviews } from "../../results/runs/reviews.ts";
+import type { JudgedOutput } from "../../results/runs/reviews.ts";
 import { known, percentile, sumIfKnown } from "../../stats/basics.ts";
+import { interval } from "../../stats/schema.ts";
 import type { Trial } from "../../trials/trial.ts";
 
 const outage = z.object({ reason: z.string(), cases: z.array(z.string()) });
@@ -20,16 +21,20 @@ const targetResult = z.object({
   outages: z.array(outage),
 });
 
+const judgedOutput = z.looseObject({}) as z.ZodType as z.ZodType<JudgedOutput>;
+const correctedRate = interval.extend({ outputs: z.number(), reviews: z.number() });
+
 /** Present in the result of a run that called or replayed anything. */
 export const liveResult = z.object({
   targets: z.array(targetResult),
   /** Present when the judge failed its controls, or a replay could not test it. */
   judgeDoubt: z.object({ text: z.string(), stopsRun: z.boolean() }).optional(),
-  toReview: z.array(z.looseObject({})).optional(),
-  corrected: z.array(z.looseObject({})).optional(),
+  /** Of `prompts` and `agent`, which keep no rows: what the page offers for review, and what reviews have corrected. */
+  toReview: z.array(z.object({ id: z.string(), outputs: z.array(judgedOutput) })).optional(),
+  corrected: z.array(z.object({ model: z.string(), corrected_pass_rate: correctedRate })).optional(),
 });
 
-export type LiveResult = Omit<z.infer<typeof liveResult>, keyof Reviews> & Reviews;
+export type LiveResult = z.infer<typeof liveResult>;
 export type TargetResult = z.infer<typeof targetResult>;
 
 const REASON_LENGTH = 1200;

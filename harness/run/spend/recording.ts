@@ -97,8 +97,8 @@ export class Recording {
     const outcome = outcomeOf(line, values, isEarlier);
     if (!outcome) throw damaged(place);
     const mayAskAgain = isEarlier && this.#settings.mode === "reuse";
-    const was: Route = { ...route, ...JSON.parse(line.trim()) };
-    if (route && (was.sentWith !== route.sentWith || (mayAskAgain && was.sentTo !== route.sentTo))) return undefined;
+    const was: Route | undefined = route && { ...route, ...JSON.parse(line.trim()) };
+    if (was && (was.sentWith !== route!.sentWith || (mayAskAgain && was.sentTo !== route!.sentTo))) return undefined;
     if (mayAskAgain && !(outcome instanceof LlmError) && isUsable?.(outcome) === false) return undefined;
     this.counts[isEarlier ? "replayed" : "shared"]++;
     return outcome;

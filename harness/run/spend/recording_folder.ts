@@ -108,7 +108,7 @@ export class RecordingFolder {
     let line = 1;
     let start = 0;
     let pieces: Buffer[] = [];
-    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+    for await (const chunk of createReadStream(path, { highWaterMark: 16 * BLOCK_BYTES }) as AsyncIterable<Buffer>) {
       let from = 0;
       for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
         const rest = chunk.subarray(from, end);

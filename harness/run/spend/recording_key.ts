@@ -1,5 +1,5 @@
 // When two requests are the same one. Recordings hold these hashes, so what goes into one must never change.
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import { quote } from "../../../core/base/error.ts";
 import { mapTexts } from "../../../core/base/values.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
@@ -37,7 +37,7 @@ export function steadied(request: ChatRequest, mask: readonly string[], values: 
   const blank = (text: string): string =>
     mask.reduce(
       (rest, one) => rest.replace(new RegExp(one, "g"), ""),
-      JSON.parse(masked(JSON.stringify(text), values)),
+      Object.keys(values).length > 0 ? JSON.parse(masked(JSON.stringify(text), values)) : text,
     );
   return {
     ...request,
@@ -50,7 +50,7 @@ export function keyOf(model: unknown, request: ChatRequest, sample: number, valu
   const { turns, tools = [], noMoreCalls = false, temperature, jsonSchema } = request;
   const offered = tools.map(({ name, description, parameters }) => [name, description, parameters]);
   const json = JSON.stringify([model, sample, turns.map(contentOf), offered, noMoreCalls, temperature, jsonSchema]);
-  return createHash("sha256").update(masked(json, values)).digest("hex").slice(0, 32);
+  return hash("sha256", masked(json, values)).slice(0, 32);
 }
 
 function contentOf(turn: Turn): unknown[] {
