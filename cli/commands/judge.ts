@@ -1,5 +1,5 @@
 import { type FieldMap, pathSource } from "../../core/input/source.ts";
-import type { AgreementJob } from "../../core/results/agreement/job.ts";
+import type { AgreementJob } from "../../core/results/agreement/section.ts";
 import { buildSuite, loadSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, FIELDS_FLAG, numberFlag, repeated } from "../command.ts";
 import { defineLiveFlags, defineScoringFlags, scoreAndReport, type ScoringFlags } from "../scoring.ts";

@@ -2,9 +2,8 @@ import { type Block, deciding, figure, gapCells, left, linked, right, table } fr
 import { count, decimal, percent, pText, range } from "../base/text.ts";
 import { differences, known } from "../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP } from "../stats/bootstrap.ts";
-import { comparePaired, type PairedComparison } from "../stats/paired.ts";
+import { comparePaired, type PairedComparison, worstGap } from "../stats/paired.ts";
 import type { Pair } from "../stats/schema.ts";
-import { worstGap } from "../stats/worst_gap.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "./power.ts";
 import { metricIn, scaleOf, type ScoreTable } from "./table.ts";
 

@@ -1,4 +1,4 @@
-import { differences, known, mean, NOISE } from "./basics.ts";
+import { differences, known, mean, NOISE, standardDeviation, Z_95 } from "./basics.ts";
 import {
   type BootstrapSettings,
   DEFAULT_BOOTSTRAP,
@@ -77,12 +77,8 @@ export function comparePaired(
 }
 
 function tally(gaps: Float64Array): Pick<Pair, "wins" | "ties" | "losses"> {
-  let wins = 0;
-  let losses = 0;
-  for (const gap of gaps) {
-    if (gap > NOISE) wins++;
-    else if (gap < -NOISE) losses++;
-  }
+  const wins = gaps.filter((gap) => gap > NOISE).length;
+  const losses = gaps.filter((gap) => gap < -NOISE).length;
   return { wins, ties: gaps.length - wins - losses, losses };
 }
 
@@ -94,4 +90,13 @@ export function testDrop(gaps: Float64Array, scale: number): { pValue: number; p
   const power = powerOf(gaps, DROP_ALPHA, scale);
   // More cases would not turn a rise into a drop.
   return { pValue, power: mean(gaps) < 0 ? power : { ...power, needed: null } };
+}
+
+/**
+ * The upper end of a 95% interval for the mean of paired differences, each at most `scale` in size. One made-up win
+ * and one made-up loss are added, as Bonett and Price do, because a few ties alone would give it no width.
+ */
+export function worstGap(gaps: Float64Array, scale: number): number {
+  const padded = Float64Array.from([...gaps, scale, -scale]);
+  return Math.min(scale, mean(gaps) + Z_95 * standardDeviation(padded) / Math.sqrt(padded.length));
 }

@@ -19,16 +19,11 @@ export interface SignFlipOptions {
 /** The p-value of a paired sign-flip test on the differences' sum. */
 export function signFlipTest(differences: Float64Array, { seed, samples, alternative }: SignFlipOptions): number {
   const moved = differences.filter((difference) => Math.abs(difference) > NOISE);
-  let observed = 0;
-  let magnitude = 0;
-  for (const difference of moved) {
-    observed += difference;
-    magnitude += Math.abs(difference);
-  }
+  const observed = moved.reduce((sum, difference) => sum + difference, 0);
   const isExact = moved.length <= EXACT_UP_TO;
   const sums = isExact ? allSignedSums(moved) : randomSignedSums(moved, Math.max(samples, FEWEST_SAMPLES), seed);
   // Equal sums differ in their last bits when they are added in another order.
-  const tolerance = magnitude * NOISE;
+  const tolerance = NOISE * moved.reduce((sum, difference) => sum + Math.abs(difference), 0);
   let extreme = 0;
   for (const sum of sums) {
     if (alternative === "less" ? sum <= observed + tolerance : Math.abs(sum) >= Math.abs(observed) - tolerance) {

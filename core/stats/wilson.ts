@@ -8,15 +8,10 @@ import type { Tally } from "./pass_hat_k.ts";
  * when they do not. A bootstrap over tasks would have no width when all pass, and too little on few tasks.
  */
 export function groupedWilson(tallies: readonly Tally[]): { low: number; high: number; confidence: number } {
-  let passes = 0;
-  let trials = 0;
-  let squares = 0;
-  for (const tally of tallies) {
-    passes += tally.passes;
-    trials += tally.trials;
-    squares += tally.trials ** 2;
-  }
-  return { ...wilson(passes / trials, trials ** 2 / squares), confidence: 0.95 };
+  const sum = (part: (tally: Tally) => number): number => tallies.reduce((total, tally) => total + part(tally), 0);
+  const trials = sum(({ trials }) => trials);
+  const size = trials ** 2 / sum(({ trials }) => trials ** 2);
+  return { ...wilson(sum(({ passes }) => passes) / trials, size), confidence: 0.95 };
 }
 
 /**

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { DataField } from "../input/fields.ts";
 import type { AgentJob } from "../results/agent/job.ts";
-import type { AgreementJob } from "../results/agreement/job.ts";
+import type { AgreementJob } from "../results/agreement/section.ts";
 import type { CompareJob } from "../results/compare/job.ts";
 import type { PromptsJob } from "../results/prompts/job.ts";
 import type { RetrievalJob } from "../results/retrieval/job.ts";

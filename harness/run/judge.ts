@@ -22,7 +22,12 @@ import type { Session } from "./session.ts";
 import type { MeteredClient } from "./spend/meter.ts";
 import type { Task } from "./work.ts";
 
-export const USUAL_CONCURRENCY = 8;
+const USUAL_CONCURRENCY = 8;
+
+type Asking = { mayBeUnrecorded?: boolean; progress?: Progress };
+
+/** An answer is `undefined` where it was not asked for. */
+type Answers<Answer> = { answers: (Answer | undefined)[]; cost: number | null };
 
 /** The one judge of checks, dimensions and pairs. */
 export class Judge {
@@ -92,25 +97,15 @@ export class Judge {
   }
 
   /** Its vote on each example. */
-  async ballots(
-    examples: readonly Example[],
-    mayBeUnrecorded = false,
-    progress?: Progress,
-  ): Promise<{ ballots: (Ballot | undefined)[]; cost: number | null }> {
-    const ask = async (example: Example, complete: Complete): Promise<Ballot> => {
-      const ballot = await ballotOn(example, complete, this.settings);
-      progress?.finish(true);
-      return ballot;
-    };
-    const [ballots, cost] = await this.#askEach(examples, ask, mayBeUnrecorded);
-    return { ballots, cost };
+  ballots(examples: readonly Example[], options?: Asking): Promise<Answers<Ballot>> {
+    return this.askEach(examples, (example, complete) => ballotOn(example, complete, this.settings), options);
   }
 
   /** Says of each pair which side is better. These votes are advice, so one that a replay lacks stops nothing. */
   async compare(contests: readonly Contest[]): Promise<(Vote | "not asked")[]> {
-    const [votes] = await this.#askEach(contests, voteOn, true);
+    const { answers } = await this.askEach(contests, voteOn, { mayBeUnrecorded: true });
     const unreached: Vote = { vote: "unjudged", reason: "The judge could not be reached." };
-    return votes.map((vote) => vote ?? (this.outage ? unreached : "not asked"));
+    return answers.map((vote) => vote ?? (this.outage ? unreached : "not asked"));
   }
 
   /** Its part of a suite's result. */
@@ -124,12 +119,12 @@ export class Judge {
     return provider === VARIABLES_PROVIDER ? `${id} at ${publicUrl(judgeVariables().baseUrl)}` : id;
   }
 
-  /** Gives the answers and their cost. An outage ends the asking, and sets `error`. */
-  async #askEach<Item, Answer>(
+  /** An outage ends the asking, and sets `error`. */
+  async askEach<Item, Answer>(
     items: readonly Item[],
     ask: (item: Item, complete: Complete) => Promise<Answer>,
-    mayBeUnrecorded: boolean,
-  ): Promise<[(Answer | undefined)[], number | null]> {
+    { mayBeUnrecorded, progress }: Asking = {},
+  ): Promise<Answers<Answer>> {
     const client = this.clientFor(1);
     const answers = new Array<Answer | undefined>(items.length).fill(undefined);
     const queue = items.entries();
@@ -138,6 +133,7 @@ export class Judge {
         if (this.outage) return;
         try {
           answers[index] = await ask(item, client.complete);
+          progress?.finish(true);
           // Whole replies are too large to keep until the end.
           this.#tally(client.replies.splice(0), client.costs);
         } catch (error) {
@@ -149,7 +145,7 @@ export class Judge {
     };
     await Promise.all(Array.from({ length: this.concurrency }, work));
     this.#tally(client.replies, client.costs);
-    return [answers, sumIfKnown(client.costs)];
+    return { answers, cost: sumIfKnown(client.costs) };
   }
 
   #rule(complete: Complete, criterion: Criterion, material: Material): Promise<Ruling> {

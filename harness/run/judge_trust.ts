@@ -4,14 +4,15 @@ import type { RunContext } from "../../core/input/context.ts";
 import type { Source } from "../../core/input/source.ts";
 import { judgedOutputs, reviewId } from "../../core/results/runs/reviews.ts";
 import { controlsFor, faultOn, type Kind, KINDS } from "../../core/scorers/judge/controls.ts";
-import type { Example } from "../../core/scorers/judge/examples.ts";
-import { askedOnly, readLabelled } from "../../core/scorers/judge/labels.ts";
+import { askedOnly, type Example } from "../../core/scorers/judge/examples.ts";
+import { readLabelled } from "../../core/scorers/judge/labels.ts";
 import { withoutVotes } from "../../core/scorers/judge/votes.ts";
 import type { GateTarget } from "../../core/scores/gates/settings.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { usesControls } from "../providers/judge_variables.ts";
-import { Judge } from "./judge.ts";
+import type { Judge } from "./judge.ts";
 import { dimensionNames, idOfTask, type Profile, type Task, type Work } from "./work.ts";
+
 const REMEDY = "Use a stronger judge. judge.controls: false, or EVALSMITH_JUDGE_CONTROLS=false, skips this test";
 
 /** Tests a judge before a run relies on it, and marks the trials that it votes on with the outcome. */
@@ -41,7 +42,7 @@ export class JudgeTrust {
     const isGated = (...names: string[]): boolean => gates.some(({ metric }) => names.includes(metric));
     for (const kind of KINDS.filter(isUsed)) {
       const controls = controlsFor(kind, this.reviews);
-      const { ballots, cost } = await judge.ballots(controls, true);
+      const { answers: ballots, cost } = await judge.ballots(controls, { mayBeUnrecorded: true });
       this.#unbilled += cost ?? 0;
       // The judge now refuses every request, so the run is incomplete, and a resume tests it again.
       if (judge.outage) return;

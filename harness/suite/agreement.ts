@@ -1,16 +1,16 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
-import type { AgreementJob } from "../../core/results/agreement/job.ts";
 import { agreementOf, type AgreementResult, type Poll } from "../../core/results/agreement/result.ts";
-import { agreement } from "../../core/results/agreement/section.ts";
-import { trialOf } from "../../core/scorers/judge/examples.ts";
-import { askedOnly, type LabelReading, readLabelled } from "../../core/scorers/judge/labels.ts";
+import { agreement, type AgreementJob } from "../../core/results/agreement/section.ts";
+import { askedOnly, trialOf } from "../../core/scorers/judge/examples.ts";
+import { type LabelReading, readLabelled } from "../../core/scorers/judge/labels.ts";
 import { providerOf } from "../providers/judge_variables.ts";
 import { Judge } from "../run/judge.ts";
 import { Progress } from "../run/progress.ts";
 import { askScorer, requestFor } from "../run/scorers.ts";
-import type { Model } from "../run/work.ts";
 import { type Evaluation, judgeOf, offersOf, type SuiteRun } from "./section_run.ts";
+const GROUNDED = askedOnly({ kind: "grounded" });
+
 /** The agreement section: each judge, or one of the user's scorers, votes on outputs that people have labelled. */
 export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promise<Evaluation<AgreementResult>> {
   const { check, rubric, pairs, scorers = {} } = job;
@@ -20,11 +20,11 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
     throw new InputError(`unknown check ${quote(check)}. ${suggest(check, known)} A scorer's name needs --config.`);
   }
   if (scorer && job.judges) throw new InputError(`the scorer ${check} asks no judge model. Leave the judges out.`);
-  const criterion = rubric ? { kind: "rubric", text: rubric } as const : check === "grounded" && { kind: check };
-  const common = scorer || pairs ? { checks: [] } : criterion && askedOnly(criterion);
+  const common = scorer || pairs ? { checks: [] } : rubric ? askedOnly({ kind: "rubric", text: rubric }) : undefined;
   const questionOf: LabelReading["questionOf"] = ({ checks, reference }) => {
     if (common) return common;
-    if (check && reference !== undefined) return askedOnly({ kind: "correct", text: reference.trim() });
+    if (check === "grounded") return GROUNDED;
+    if (check && reference) return askedOnly({ kind: "correct", text: reference.trim() });
     if (check) {
       throw new InputError("it has no reference, which correct needs. Add it, or use --fields reference=PATH.");
     }
@@ -38,13 +38,16 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
 
   async function poll(judge: Judge): Promise<Poll> {
     using progress = run.options.live ? new Progress(examples.length, session.costCap, session.display) : undefined;
-    const { ballots, cost } = await judge.ballots(examples, false, progress);
-    const model: Model = { ...judge.settings, kind: "model", label: judge.settings.id, digest: "" };
-    run.asked.set(model, judge.replies.map((reply) => ["", reply]));
+    const { answers: ballots, cost } = await judge.ballots(examples, { progress });
+    const { id } = judge.settings;
+    run.asked.set(
+      { ...judge.settings, kind: "model", label: id, digest: "" },
+      judge.replies.map((reply) => ["", reply]),
+    );
     const isReplayed = judge.replies.some(({ n_replayed }) => n_replayed);
     const isMute = ballots.every((ballot) => !ballot?.vote);
-    const problem = judge.error ?? (isMute ? `${model.id} gave no vote: ${ballots[0]!.reason}` : undefined);
-    return { model: model.id, ballots, cost: isReplayed ? null : cost, problem };
+    const problem = judge.error ?? (isMute ? `${id} gave no vote: ${ballots[0]!.reason}` : undefined);
+    return { model: id, ballots, cost: isReplayed ? null : cost, problem };
   }
 
   async function pollScorer(name: string): Promise<Poll> {

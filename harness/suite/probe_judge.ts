@@ -15,7 +15,7 @@ export async function probeJudge(suite: Partial<Suite>, openDisplay: () => Promi
   const isTested = judge.settings.controls ?? usesControls();
   for (const kind of isTested ? KINDS : KINDS.slice(0, 1)) {
     const controls = controlsFor(kind).slice(0, isTested ? undefined : 1);
-    const { ballots } = await judge.ballots(controls);
+    const { answers: ballots } = await judge.ballots(controls);
     if (judge.error) throw new InputError(judge.error);
     const fault = (isTested || !ballots[0]!.vote) && faultOn(kind, controls, ballots);
     if (fault) throw new InputError(`the judge ${judge.name} ${fault}. Use a stronger judge.`);

@@ -3,7 +3,7 @@ import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { folderOf, pathSource } from "../../core/input/source.ts";
 import { UntrustedJudge } from "../../core/llm/failure.ts";
-import type { AgreementJob } from "../../core/results/agreement/job.ts";
+import type { AgreementJob } from "../../core/results/agreement/section.ts";
 import { isJudgeAllowed } from "../../core/results/prompts/job.ts";
 import { rowMetric } from "../../core/results/runs/scores.ts";
 import { SECTIONS, type Sections, tablesOf } from "../../core/results/table.ts";

@@ -1,14 +1,35 @@
+import * as z from "zod";
 import { type Block, type Cell, deciding, figure, left, note, right, table } from "../../base/blocks.ts";
 import { cutLists, cutText, inOrder } from "../../base/cut.ts";
 import { quote } from "../../base/error.ts";
 import { totalOf } from "../../base/omitted.ts";
 import { clip, count, dollars } from "../../base/text.ts";
 import { reason } from "../../base/verdict.ts";
+import { type DataField, nameField, uniqueBy } from "../../input/fields.ts";
+import { modelFields } from "../../llm/settings.ts";
 import type { Section } from "../../scores/section.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
-import { type AgreementJob, agreementSection } from "./job.ts";
 import { AGREEMENT_METRICS, type AgreementResult, agreementResult, agreementScores } from "./result.ts";
 type Disagreement = AgreementResult["disagreements"][number];
+
+export type AgreementJob = z.output<ReturnType<typeof agreementSection>> & {
+  /** The suite's own, of which `check` may name one. */
+  scorers?: Record<string, { command: string[]; env: Record<string, string> }>;
+};
+
+function agreementSection(data: DataField) {
+  return z.strictObject({
+    labels: data.describe("Outputs that people labelled: [{input, context, output, label}]."),
+    check: nameField.optional().describe("grounded, correct or a scorer's name. Default: each row's own checks."),
+    rubric: nameField.optional(),
+    pairs: z.boolean().optional().describe("Measure the pairwise judge, on [{input, output_1, output_2, label}]."),
+    passLabel: nameField.optional().describe("The label that passes. Every other fails."),
+    judges: z.array(z.strictObject(modelFields)).min(1).superRefine(uniqueBy("id")).optional()
+      .describe("Several models, to rank. Default: the suite's judge."),
+  }).refine(({ check, rubric, pairs }) => [check, rubric, pairs].filter(Boolean).length < 2, {
+    message: "check, rubric and pairs are alternatives. Keep one.",
+  }).refine(({ pairs, passLabel }) => !(pairs && passLabel), "a pair's label is 1 or 2. Leave the pass label out.");
+}
 
 export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agreement"> = {
   key: "agreement",
@@ -38,12 +59,10 @@ export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agr
   tests: ({ disagreements }) => disagreements.map((one) => ({ name: `${one.model}: ${one.id}`, failure: lineOf(one) })),
   cut(result, room) {
     const cut = cutLists(result, room.items, { disagreements: inOrder, rows: inOrder });
-    const shorter = (one: Disagreement): Disagreement => ({
-      ...one,
-      input: one.input && cutText(one.input, room),
-      output: cutText(one.output, room),
-    });
-    return { ...cut, disagreements: cut.disagreements.map(shorter) };
+    const disagreements = cut.disagreements.map((one) => (
+      { ...one, input: one.input && cutText(one.input, room), output: cutText(one.output, room) }
+    ));
+    return { ...cut, disagreements };
   },
   agreement: () => ({}),
 };

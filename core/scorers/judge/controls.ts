@@ -1,8 +1,8 @@
 // Recordings hold the votes on these. An edit here makes every recorded judge an untested one.
 import { quote } from "../../base/error.ts";
 import { NOISE } from "../../stats/basics.ts";
-import type { Ballot, Example } from "./examples.ts";
-import { askedOnly } from "./labels.ts";
+import { askedOnly, type Ballot, type Example } from "./examples.ts";
+
 const FACTS = [
   {
     input: "How long is the warranty?",

@@ -1,3 +1,4 @@
+import type { Criterion } from "../../cases/checks/check.ts";
 import { type CompiledCheck, NO_OUTPUT } from "../../cases/checks/list.ts";
 import type { JudgeSettings } from "../../llm/settings.ts";
 import type { Complete } from "../../llm/types.ts";
@@ -51,6 +52,10 @@ export async function ballotOn(example: Example, complete: Complete, judge: Judg
     if (value.holds === not) return { vote: "fail", reason };
   }
   return { vote: "pass", reason };
+}
+
+export function askedOnly(criterion: Criterion): Pick<Example, "checks"> {
+  return { checks: [{ criterion, not: false }] };
 }
 
 export function trialOf({ output, context = [] }: Example): Trial {

@@ -1,7 +1,6 @@
 import { InputError, quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import { asText } from "../../base/values.ts";
-import type { Criterion } from "../../cases/checks/check.ts";
 import { checkList, compileCheck } from "../../cases/checks/list.ts";
 import type { RunContext } from "../../input/context.ts";
 import { readData } from "../../input/data.ts";
@@ -10,20 +9,10 @@ import type { Source } from "../../input/source.ts";
 import { fieldsOf } from "../../trials/traces/fields.ts";
 import type { Example } from "./examples.ts";
 import { finalAnswer } from "./material.ts";
-const FORMS = {
-  outputs: {
-    columns: ["output"],
-    words: new Map(
-      Object.entries({ pass: "pass", yes: "pass", true: "pass", fail: "fail", no: "fail", false: "fail" }),
-    ),
-    remedy: "Write pass or fail, or name the label that passes with --pass-label.",
-  },
-  pairs: {
-    columns: ["output_1", "output_2"],
-    words: new Map(Object.entries({ 1: "1", a: "1", 2: "2", b: "2" })),
-    remedy: "Write 1 or 2, for the better output.",
-  },
-};
+const WORDS = new Map(
+  Object.entries({ pass: "pass", yes: "pass", true: "pass", fail: "fail", no: "fail", false: "fail" }),
+);
+const PAIR_WORDS = new Map(Object.entries({ 1: "1", a: "1", 2: "2", b: "2" }));
 
 export interface LabelReading {
   passLabel?: string;
@@ -34,7 +23,9 @@ export interface LabelReading {
 
 /** Reads outputs with people's labels. Other columns are ignored. */
 export async function readLabelled(source: Source, reading: LabelReading, context: RunContext): Promise<Example[]> {
-  const { columns, words, remedy } = reading.pairs ? FORMS.pairs : FORMS.outputs;
+  const [columns, words, remedy] = reading.pairs
+    ? [["output_1", "output_2"], PAIR_WORDS, "Write 1 or 2, for the better output."]
+    : [["output"], WORDS, "Write pass or fail, or name the label that passes with --pass-label."];
   const data = await readData(source, { columns: [...columns, "label"] });
   const passLabel = reading.passLabel?.trim().toLowerCase();
   const ids = new Set<string>();
@@ -57,16 +48,7 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
       throw new InputError("it has no context, which grounded needs. Add it, or use --fields context=PATH.");
     }
     const [output, rival] = columns.map((name) => finalAnswer(textOf(row[name]) ?? ""));
-    return {
-      id,
-      label,
-      input: textOf(row.input),
-      context,
-      output,
-      rival,
-      checks: question.checks,
-      dimensions: question.dimensions,
-    };
+    return { id, label, input: textOf(row.input), context, output, rival, ...question };
   }
 
   const examples: Example[] = [];
@@ -94,8 +76,4 @@ async function judgedChecks(written: unknown): Promise<Example["checks"]> {
   const checks = await Promise.all(checkList.safeParse(written).data?.map(compileCheck) ?? []);
   if (checks.length > 0 && checks.every(({ criterion }) => criterion)) return checks;
   throw new InputError('checks must list what the judge decides, as in [{"type": "grounded"}].');
-}
-
-export function askedOnly(criterion: Criterion): Pick<Example, "checks"> {
-  return { checks: [{ criterion, not: false }] };
 }
