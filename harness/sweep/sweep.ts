@@ -114,7 +114,7 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
       const unasked = { ...outage(refusal), ...unjudged(outage(refusal), dimensionNames(task.profile), true) };
       store.put(task, runner.trust!.marked(task, store.get(task) ?? unasked));
     }
-    return await finish(file, plan, baseline, [], undefined, display);
+    return await finish(file, plan, baseline, [], refusal, display);
   }
   display.note(`${count(schedule.toAnswer.length + schedule.toScore.length, "task")} to run, writing ${file.path}`);
   await runner.run(schedule.toAnswer, schedule.toScore, store);

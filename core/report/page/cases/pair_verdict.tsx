@@ -33,7 +33,8 @@ export function PairVerdict({ set, lines, metric, target, against }: PairVerdict
     const scored = targets.map((name, index) => (
       { name, values: Float64Array.from(listed, ({ standings }) => standings[index].value ?? NaN) }
     )).filter(({ values }) => known(values).length > 0);
-    return scored.length < 2 ? undefined : comparePaired(scored, bootstrap).pairs;
+    const within = set.judged?.includes(metric) ? [1, 5] as const : undefined;
+    return scored.length < 2 ? undefined : comparePaired(scored, bootstrap, within).pairs;
   }, [lines]);
   const first = target ?? targets[0];
   const others = targets.filter((name) => name !== first);
