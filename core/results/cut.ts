@@ -60,10 +60,10 @@ const LISTS = new Map<string, Rank>([
 ]);
 
 /** These say what was run, and hold users' own keys. */
-const KEPT_WHOLE = ["plan", "settings", "metrics", "scores", "live", "omitted"];
+const KEPT_WHOLE = ["plan", "settings", "metrics", "scores", "targets", "omitted"];
 
 /** Only a later run or the page reads these. A failure's reason says what an assistant needs of them. */
-const LEFT_OUT = ["definition", "labels", "fallen", "around", "trace", "transcript", "expected_calls"];
+const LEFT_OUT = ["definition", "labels", "fallen", "around", "trace", "transcript", "expected_calls", "toReview"];
 
 /** Rankings are many times the size of a query's scores, so one query keeps them for each this much room. */
 const EVIDENCE = ["top", "missed", "evidence"];

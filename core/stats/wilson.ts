@@ -2,29 +2,16 @@ import { mean, Z_95 } from "./basics.ts";
 import type { Interval } from "./bootstrap.ts";
 import type { Tally } from "./pass_hat_k.ts";
 
-const CONFIDENCE = 0.95;
-
-export interface RateInterval {
-  low: number;
-  high: number;
-  confidence: number;
-}
-
 /**
  * Wilson's interval for the share of all trials that pass, with each task as one observation (fewer, by Kish's formula,
  * when some have more trials than others). That is right when a task's trials always agree, and wider than it need be
  * when they do not. A bootstrap over tasks would have no width when all pass, and too little on few tasks.
  */
-export function groupedWilson(tallies: readonly Tally[]): RateInterval {
-  let passes = 0;
-  let trials = 0;
-  let squares = 0;
-  for (const tally of tallies) {
-    passes += tally.passes;
-    trials += tally.trials;
-    squares += tally.trials ** 2;
-  }
-  return { ...wilson(passes / trials, trials ** 2 / squares), confidence: CONFIDENCE };
+export function groupedWilson(tallies: readonly Tally[]): { low: number; high: number; confidence: number } {
+  const sum = (part: (tally: Tally) => number): number => tallies.reduce((total, tally) => total + part(tally), 0);
+  const trials = sum(({ trials }) => trials);
+  const size = trials ** 2 / sum(({ trials }) => trials ** 2);
+  return { ...wilson(sum(({ passes }) => passes) / trials, size), confidence: 0.95 };
 }
 
 /**

@@ -31,7 +31,8 @@ export function Page({ outline, result, rows }: PageProps): VNode {
   const evidence = useMemo(() => evidenceIn(outline, caseSetsOf(outline, result, rows)), [outline]);
   const sections = outline.sections.toSorted((a, b) => Number(b.isFailing ?? 0) - Number(a.isFailing ?? 0));
   const reviewed = rows ?? (result as Result).cases?.rows ?? [];
-  if (reviewed.some(isReviewable)) sections.push(REVIEW);
+  const others = (result as Result).live?.toReview;
+  if (reviewed.some(isReviewable) || others) sections.push(REVIEW);
   const hasFailingCases = sections.some(({ key, isFailing }) => isFailing && evidence.sets.has(key!));
   return (
     <EvidenceContext value={evidence}>
@@ -43,7 +44,7 @@ export function Page({ outline, result, rows }: PageProps): VNode {
       <main>
         {sections.map((section) => (
           <Section key={section.view} section={section} isFolded={hasFailingCases && section.isFailing === false}>
-            {section === REVIEW && <Review rows={reviewed} />}
+            {section === REVIEW && <Review rows={reviewed} others={others} />}
           </Section>
         ))}
       </main>

@@ -1,7 +1,6 @@
 import { dollars, someOf } from "../../base/text.ts";
 import { type Costs, rankVariants, recommend, sizeOf } from "../../scores/ranking.ts";
 import { metricIn, scaleOf, type ScoreTable } from "../../scores/table.ts";
-import { DEFAULT_BOOTSTRAP } from "../../stats/bootstrap.ts";
 import type { Pair } from "../../stats/schema.ts";
 import type { SweepGate } from "./gates.ts";
 import type { ModelSummary } from "./model_summary.ts";
@@ -48,7 +47,7 @@ export function leaderboardOf(
   givenMargin: number | undefined,
 ): Leaderboard | null {
   const metric = table.headline;
-  const ranking = rankVariants(table, metric, DEFAULT_BOOTSTRAP, true);
+  const ranking = rankVariants(table, metric);
   if (!ranking) return null;
   const { leader, winner, pairs } = ranking;
   const scale = scaleOf(metricIn(table, metric)!);

@@ -1,7 +1,6 @@
 import { InputError, quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import { asText } from "../../base/values.ts";
-import type { Criterion } from "../../cases/checks/check.ts";
 import { checkList, compileCheck } from "../../cases/checks/list.ts";
 import type { RunContext } from "../../input/context.ts";
 import { readData } from "../../input/data.ts";
@@ -9,21 +8,11 @@ import { isBlank, unpacked } from "../../input/lists.ts";
 import type { Source } from "../../input/source.ts";
 import { fieldsOf } from "../../trials/traces/fields.ts";
 import type { Example } from "./examples.ts";
-import { finalAnswer } from "./votes.ts";
-const FORMS = {
-  outputs: {
-    columns: ["output"],
-    words: new Map(
-      Object.entries({ pass: "pass", yes: "pass", true: "pass", fail: "fail", no: "fail", false: "fail" }),
-    ),
-    remedy: "Write pass or fail, or name the label that passes with --pass-label.",
-  },
-  pairs: {
-    columns: ["output_1", "output_2"],
-    words: new Map(Object.entries({ 1: "1", a: "1", 2: "2", b: "2" })),
-    remedy: "Write 1 or 2, for the better output.",
-  },
-};
+import { finalAnswer } from "./material.ts";
+const WORDS = new Map(
+  Object.entries({ pass: "pass", yes: "pass", true: "pass", fail: "fail", no: "fail", false: "fail" }),
+);
+const PAIR_WORDS = new Map(Object.entries({ 1: "1", a: "1", 2: "2", b: "2" }));
 
 export interface LabelReading {
   passLabel?: string;
@@ -34,46 +23,39 @@ export interface LabelReading {
 
 /** Reads outputs with people's labels. Other columns are ignored. */
 export async function readLabelled(source: Source, reading: LabelReading, context: RunContext): Promise<Example[]> {
-  const { columns, words, remedy } = reading.pairs ? FORMS.pairs : FORMS.outputs;
+  const [columns, words, remedy] = reading.pairs
+    ? [["output_1", "output_2"], PAIR_WORDS, "Write 1 or 2, for the better output."]
+    : [["output"], WORDS, "Write pass or fail, or name the label that passes with --pass-label."];
   const data = await readData(source, { columns: [...columns, "label"] });
   const passLabel = reading.passLabel?.trim().toLowerCase();
   const ids = new Set<string>();
 
-  async function exampleIn(row: Record<string, unknown>, index: number): Promise<Example> {
-    const text = (name: string): string | undefined => isBlank(row[name]) ? undefined : asText(row[name]);
-    const lacking = text("label") === undefined ? "label" : columns.find((name) => row[name] === undefined);
+  function exampleIn(row: Record<string, unknown>, index: number, checks?: Example["checks"]): Example {
+    const lacking = isBlank(row.label) ? "label" : columns.find((name) => row[name] === undefined);
     if (lacking) {
       throw new InputError(`it has no ${lacking}. Add it, or say where it is with --fields ${lacking}=PATH.`);
     }
-    const word = text("label")!.trim().toLowerCase();
+    const word = textOf(row.label)!.trim().toLowerCase();
     const label = passLabel === undefined ? words.get(word) : word === passLabel ? "pass" : "fail";
-    if (!label) throw new InputError(`cannot read the label ${quote(text("label")!)}. ${remedy}`);
-    const id = text("id") ?? `row ${index + 1}`;
+    if (!label) throw new InputError(`cannot read the label ${quote(textOf(row.label)!)}. ${remedy}`);
+    const id = textOf(row.id) ?? `row ${index + 1}`;
     if (ids.has(id)) throw new InputError(`duplicate id ${quote(id)}. Give each its own.`);
     ids.add(id);
-
-    const checks = text("checks") === undefined ? undefined : await judgedChecks(unpacked(row.checks));
-    const question = reading.questionOf({ checks, reference: text("reference") });
-    const passages = text("context") === undefined ? [] : [unpacked(row.context)].flat();
-    if (passages.length === 0 && question.checks.some(({ criterion }) => criterion!.kind === "grounded")) {
+    const question = reading.questionOf({ checks, reference: textOf(row.reference) });
+    const passages = isBlank(row.context) ? [] : unpacked(row.context);
+    const context = (Array.isArray(passages) ? passages : [passages]).map((one) => asText(one) ?? "");
+    if (context.length === 0 && question.checks.some(({ criterion }) => criterion!.kind === "grounded")) {
       throw new InputError("it has no context, which grounded needs. Add it, or use --fields context=PATH.");
     }
-    const [output, rival] = columns.map((name) => finalAnswer(text(name) ?? ""));
-    return {
-      id,
-      label,
-      input: text("input"),
-      context: passages.map((one) => asText(one) ?? ""),
-      output,
-      rival,
-      ...question,
-    };
+    const [output, rival] = columns.map((name) => finalAnswer(textOf(row[name]) ?? ""));
+    return { id, label, input: textOf(row.input), context, output, rival, ...question };
   }
 
   const examples: Example[] = [];
-  for (const [index, row] of [data.value].flat().entries()) {
+  for (const [index, written] of [data.value].flat().entries()) {
     try {
-      examples.push(await exampleIn(fieldsOf(row), index));
+      const row = fieldsOf(written);
+      examples.push(exampleIn(row, index, isBlank(row.checks) ? undefined : await judgedChecks(unpacked(row.checks))));
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${data.placeOf([index])}: ${error.message}`) : error;
     }
@@ -86,12 +68,12 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
   return examples;
 }
 
+function textOf(cell: unknown): string | undefined {
+  return isBlank(cell) ? undefined : asText(cell);
+}
+
 async function judgedChecks(written: unknown): Promise<Example["checks"]> {
   const checks = await Promise.all(checkList.safeParse(written).data?.map(compileCheck) ?? []);
   if (checks.length > 0 && checks.every(({ criterion }) => criterion)) return checks;
   throw new InputError('checks must list what the judge decides, as in [{"type": "grounded"}].');
-}
-
-export function askedOnly(criterion: Criterion): Pick<Example, "checks"> {
-  return { checks: [{ criterion, not: false }] };
 }

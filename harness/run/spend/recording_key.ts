@@ -39,7 +39,7 @@ export function steadied(request: ChatRequest, mask: readonly string[], values: 
   const blank = (text: string): string =>
     mask.reduce(
       (rest, one) => rest.replace(new RegExp(one, "g"), ""),
-      JSON.parse(masked(JSON.stringify(text), values)),
+      Object.keys(values).length > 0 ? JSON.parse(masked(JSON.stringify(text), values)) : text,
     );
   return {
     ...request,

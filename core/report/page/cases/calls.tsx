@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { isRecord } from "../../../base/values.ts";
+import { Fields } from "./fields.tsx";
 import type { Tone } from "../../../base/verdict.ts";
 import type { CallRecord, Outcome, StepResult } from "../../../trials/checked_calls.ts";
 import { Badge, Disclosure, Note } from "../parts/basics.tsx";

@@ -30,7 +30,7 @@ export function PairVerdict({ set, lines, target, against }: PairVerdictProps): 
     const scored = targets.map((name, index) => (
       { name, values: Float64Array.from(listed, ({ standings }) => standings[index].value ?? NaN) }
     )).filter(({ values }) => known(values).length > 0);
-    return scored.length < 2 ? undefined : comparePaired(scored, bootstrap).pairs;
+    return scored.length < 2 ? undefined : comparePaired(scored, bootstrap, metrics[0].range).pairs;
   }, [lines]);
   const first = target ?? targets[0];
   const others = targets.filter((name) => name !== first);
