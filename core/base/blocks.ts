@@ -1,4 +1,4 @@
-import { clip, decimal, signed } from "./text.ts";
+import { decimal, signed } from "./text.ts";
 import { type Reason, sentenceOf, type Status, type Tone, type Verdict } from "./verdict.ts";
 
 export interface Span {
@@ -127,10 +127,6 @@ export function verdictBlock({ status, reasons }: Verdict, lineOf: (reason: Reas
   const rest = lines.length > SHOWN_REASONS + 1 ? [`and ${lines.splice(SHOWN_REASONS).length} more`] : [];
   const [reason, ...more] = [...lines, ...rest].map((line) => `${line}.`);
   return { kind: "verdict", status, reason, more };
-}
-
-export function caseHeading(id: string, question: string | undefined): Block[] {
-  return [heading(clip(id, 200)), ...question && question !== id ? [note(clip(question, 1000))] : []];
 }
 
 /** A number, or a dash for none. */

@@ -1,4 +1,4 @@
-import type { Block, Document } from "./blocks.ts";
+import type { Document } from "./blocks.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** A JUnit case. It passes unless one of the outcomes holds a reason. */
@@ -24,10 +24,8 @@ export interface Report {
   data: unknown;
   /** Every format, and the exit code, follows it. */
   verdict: Verdict;
-  /** A sweep's rows as JSONL, in pieces of any size, so that the page never holds every transcript in memory. */
+  /** A sweep's rows as JSONL, in pieces of whole lines, so that the page never holds every transcript in memory. */
   rows?(): AsyncIterable<string>;
   document(): Document;
-  /** All that is known of one case. Nothing, if there is none with that id. */
-  explain?(id: string): Block[] | Promise<Block[]>;
   testSuites(): TestSuite[];
 }

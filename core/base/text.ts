@@ -86,3 +86,7 @@ export function withoutEscapes(text: string): string {
 export function amountText(value: number): string {
   return String(value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 }
+
+export function wholeNumber(value: number): string {
+  return Math.round(value).toLocaleString("en");
+}

@@ -1,5 +1,7 @@
+import type { Block, Document } from "../base/blocks.ts";
 import { InputError, quote } from "../base/error.ts";
 import type { Report } from "../base/report.ts";
+import type { Result } from "../suite/result.ts";
 import { renderResultJson } from "./json.ts";
 
 /** How the terminal is to be written to. */
@@ -19,7 +21,7 @@ interface Format {
 export const FORMATS = {
   table: {
     extensions: [],
-    render: async (report, view) => (await import("./terminal.ts")).renderTerminal(report.document(), view),
+    render: async (report, view) => (await import("./terminal.ts")).renderTerminal(await documentOf(report), view),
   },
   json: {
     extensions: [".json"],
@@ -27,7 +29,7 @@ export const FORMATS = {
   },
   markdown: {
     extensions: [".md", ".markdown"],
-    render: async (report) => (await import("./markdown.ts")).renderMarkdown(report.document()),
+    render: async (report) => (await import("./markdown.ts")).renderMarkdown(await documentOf(report)),
   },
   junit: {
     extensions: [".xml"],
@@ -57,7 +59,20 @@ export async function render(report: Report, format: FormatName, view: View = {}
 
 /** The report with all that is known of one case in place of its document. */
 export async function explaining(report: Report, id: string): Promise<Report> {
-  const blocks = await report.explain?.(id) ?? [];
+  const blocks = await explanationOf(report, id);
   if (blocks.length === 0) throw new InputError(`explain: no case has the id ${quote(id)}. Name one that was scored.`);
   return { ...report, document: () => ({ title: report.name, blocks }) };
+}
+
+async function explanationOf(report: Report, id: string): Promise<Block[]> {
+  return await (await import("./cases/explain.ts")).explanation(report, id);
+}
+
+/** The key `explain` adds its query to the usual report. Only that has a `detail`, and so no query is shown twice. */
+async function documentOf(report: Report): Promise<Document> {
+  const document = report.document();
+  const { retrieval, comparison } = report.data as Result;
+  const id = retrieval?.explain ?? comparison?.explain;
+  if (id === undefined || !document.detail) return document;
+  return { ...document, blocks: [...document.blocks, ...await explanationOf(report, id)] };
 }

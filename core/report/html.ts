@@ -1,11 +1,6 @@
 import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
-import type { StoredSweep } from "../results/runs/report.ts";
-import type { Summary } from "../results/runs/summary.ts";
-import type { Result } from "../suite/result.ts";
-import type { History } from "./history/history.ts";
-import type { Outline } from "./page/outline/model.ts";
-import { historyOutline, suiteOutline, sweepOutline } from "./page/outline/outline.ts";
+import { outlineOf } from "./outline/outline.ts";
 import review from "./page/review/review.css" with { type: "text" };
 import reportScript from "./page/script.generated.txt" with { type: "text" };
 import base from "./page/styles/base.css" with { type: "text" };
@@ -48,13 +43,6 @@ ${MOUNT}`;
   }
   if (report?.rows) yield* dataBlock("rows", "application/jsonl", report.rows());
   yield `${SCRIPT_TAG}${script}</script>\n</body>\n</html>\n`;
-}
-
-function outlineOf(report: Report): Outline {
-  const data = report.data as Result | Summary | History;
-  if ("tracks" in data) return historyOutline(data);
-  if ("profiles" in data) return sweepOutline(data, (report as StoredSweep).summaries, report.verdict);
-  return suiteOutline(data, report.verdict);
 }
 
 /** Whether the text is a page of ours with no data between its frame and its script. */

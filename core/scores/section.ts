@@ -49,8 +49,6 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
   outcomes?(result: Result): CaseOutcome[];
   /** By default, a table of the cases that did not pass. The page has its own view of every case. */
   worstCases?(result: Result): Block[];
-  /** All that is known of one case. Nothing, if the section has none with that id. */
-  explain?(result: Result, id: string): Block[];
   /** For each field of a result that a client has sent back, whether it agrees with the rest. */
   agreement?(result: Result): Agreement;
 }

@@ -1,4 +1,4 @@
-import { type Block, type Document, leadOf } from "../base/blocks.ts";
+import { leadOf } from "../base/blocks.ts";
 import type { Report } from "../base/report.ts";
 import { SECTIONS, sectionsIn } from "../results/table.ts";
 import { baselineBlocks } from "../scores/baseline/describe.ts";
@@ -13,8 +13,6 @@ import { suiteVerdict } from "./verdict.ts";
 export function suiteReport(result: Result, whole: Result = result): Report {
   const { name, baseline, gates, slices, live } = result;
   const sections = sectionsIn(result);
-  const explain = (id: string): Block[] => sections.flatMap(({ section, part }) => section.explain?.(part, id) ?? []);
-  const asked = result.retrieval?.explain ?? result.comparison?.explain;
   const parts = sections.map(({ section, part }) =>
     partOf(section, part, Reflect.get(whole, section.resultKey), slices)
   );
@@ -27,7 +25,7 @@ export function suiteReport(result: Result, whole: Result = result): Report {
       outcomes: () => [],
     });
   }
-  const report = reportOf({
+  return reportOf({
     name,
     data: result,
     verdict: suiteVerdict(whole),
@@ -36,14 +34,6 @@ export function suiteReport(result: Result, whole: Result = result): Report {
     baseline,
     describeBaseline: () => baselineBlocks(baseline!, sectionName),
   });
-  return {
-    ...report,
-    explain,
-    document(): Document {
-      const document = report.document();
-      return asked === undefined ? document : { ...document, blocks: [...document.blocks, ...explain(asked)] };
-    },
-  };
 }
 
 function partOf(section: Section, result: unknown, whole: unknown, slices: readonly Slice[]): ReportPart {

@@ -52,8 +52,8 @@ Deno.test("many long failures still fit, and an id in the next command is safe t
 Deno.test("--explain prints one case alone, of any kind, and keeps the exit code", async () => {
   const answers = {
     "run --explain q09": /^q09\nHow do I back up[^]*delete-workspace/,
-    "run --explain refund-window": /^refund-window\n[^]*candidate \(pass\): Yes/,
-    "run --explain trace": /^trace\n[^]*refund_charge +\{"charge_id"/,
+    "run --explain refund-window": /^refund-window\n[^]*candidate · ✓ pass\nAnswer: Yes/,
+    "run --explain trace": /^trace\n[^]*\(refund_charge\):\s+\{"charge_id"/,
     "report ../tests/stored/e7e3c7f/runs.jsonl --explain window": /^window\n[^]*Answer: /,
   };
   for (const [line, answer] of Object.entries(answers)) {
@@ -62,6 +62,12 @@ Deno.test("--explain prints one case alone, of any kind, and keeps the exit code
     assert.match(stdout, answer);
     assert.doesNotMatch(stdout, /PASS|--verbose/);
   }
-  assert.equal((await inExamples(`${WORSE} --explain q09`)).code, 1);
+  const worse = await inExamples(`${WORSE} --explain q09`);
+  assert.equal(worse.code, 1);
+  assert.match(
+    worse.stdout,
+    /stored baseline · recall@5 1\.000[^]*3\. export +grade 2, ↓ out[^]*this run · recall@5 0\.000/,
+  );
+  assertFits(worse.stdout, 40);
   assertRefused(await inExamples("run --explain nothing"), /no case has the id "nothing"/);
 });

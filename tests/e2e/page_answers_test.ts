@@ -114,7 +114,7 @@ test("a sweep's answers", async (t) => {
     assert.deepEqual(await ids(), ["q4"]);
     await choose(page, "Status", "a call of search failed");
     await page.locator("td.cell button:not(.unmatched)").click();
-    assert.match(await dialog.innerText(), /cut to 11 of 91,234 characters/);
+    assert.match(await dialog.innerText(), /cut from 91,234 characters/);
   });
 
   await t.test("fit a phone, where arrow keys move in the grid", async () => {

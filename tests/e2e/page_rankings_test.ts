@@ -37,20 +37,20 @@ test("a query opens to its evidence", async (t) => {
   const dialog = page.getByRole("dialog");
   const side = (name) => dialog.getByRole("article", { name, exact: true });
   const lines = async (name) =>
-    (await side(name).locator(".hit").allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+    (await side(name).locator(".hits li").allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
 
   async function assertBothSides(before, after) {
     assert.equal(await dialog.locator("h2").innerText(), "Can I get my money back?");
-    assert.equal((await lines(before))[0], "1 refunds grade 2 ↓ to 13 Refunds take 30 days.");
+    assert.equal((await lines(before))[0], "grade 2 1. refunds ↓ to 13 Refunds take 30 days.");
     const now = await lines(after);
     assert.deepEqual(now.slice(0, 3), [
-      "1 pricing grade 0 ↑ from 3 Plans start at $5.",
-      "2 invoices grade 1 same",
-      "3 other-0 ↑ new",
+      "grade 0 1. pricing ↑ from 3 Plans start at $5.",
+      "grade 1 2. invoices same",
+      "3. other-0 ↑ new",
     ]);
     assert.deepEqual(now.slice(10), [
-      "13 refunds grade 2 ranked too low, at 13 Refunds take 30 days.",
-      "– taxes grade 1 never retrieved",
+      "grade 2 13. refunds ranked too low, at 13 Refunds take 30 days.",
+      "grade 1 taxes never retrieved",
     ]);
     assert.match(await side(after).innerText(), /Missed: 1 ranked too low, 1 never retrieved/);
     const [left, right] = [await side(before).boundingBox(), await side(after).boundingBox()];
@@ -79,7 +79,7 @@ test("a query opens to its evidence", async (t) => {
   await t.test("from a search for what it missed, with the cutoff marked", async () => {
     await loadAt(page, "#retrieval?metric=recall%403&find=30+days");
     await page.locator("#at-retrieval td.cell button").click();
-    assert.equal(await side("this run").locator("li:nth-child(4)").getAttribute("data-cutoff"), "below the top 3");
+    assert.equal(await side("this run").locator("li:nth-child(4)").getAttribute("data-divider"), "below the top 3");
   });
 });
 
@@ -106,7 +106,7 @@ test("a drop lists every case that fell, shows the cut, and tells hits without i
   await page.getByRole("link", { name: "All 14 cases" }).click();
   assert.equal(await page.locator("td.cell .bad", { hasText: "was 1.000" }).count(), 14);
   await page.locator("td.cell button").last().click();
-  assert.deepEqual(await page.locator(".hit ins").allTextContents(), ["Refunds take thirty days", "Refunds take"]);
+  assert.deepEqual(await page.locator(".hits ins").allTextContents(), ["Refunds take thirty days", "Refunds take"]);
   assert.match(
     await page.getByRole("article").last().innerText(),
     /↑ from 2.*↑ new.*Refunds take\s+the chunk ends here/s,

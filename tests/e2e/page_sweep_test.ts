@@ -136,7 +136,7 @@ test("a sweep writes its page beside its results, and report gives every format 
   await page.getByLabel("Repeat").selectOption({ label: "2 ✕ failed" });
   await openEverything(page);
   const answer = page.getByRole("article", { name: "a" });
-  assert.match(await answer.innerText(), /Answer of a\..*4 of 5.*quality Because\..*result of search/s);
+  assert.match(await answer.innerText(), /Answer of a\..*4 of 5.*quality\s+Because\..*result of search/s);
   assert.deepEqual(await answer.locator("mark").allTextContents(), ['"invoice"', '"refund"']);
 });
 

@@ -71,7 +71,7 @@ test("a sweep's tasks on the page", async (t) => {
       assert.deepEqual(await ids(), [question]);
       assert.equal(await chosen(page, "Status"), `a call of ${name} failed`);
       await page.locator("td.cell button").click();
-      assert.equal(await dialog.locator(".step .badge").textContent(), fault);
+      assert.equal(await dialog.locator(".steps .badge").textContent(), fault);
     }
   });
 
@@ -90,7 +90,7 @@ test("a sweep's tasks on the page", async (t) => {
     const shown = await dialog.innerText();
     assert.match(
       shown,
-      /✕ fail\s+end state fetch \{"key":"drawer"\}\s+contains: "sock" not found[^]*result of fetch\s+fetch found/,
+      /✕ fail\s+end state\s+fetch \{"key":"drawer"\}\s+contains: "sock" not found[^]*result of fetch\s+fetch found/,
     );
   });
 
@@ -98,7 +98,7 @@ test("a sweep's tasks on the page", async (t) => {
     await loadAt(page, "#profile-plain/recall");
     assert.match(
       await dialog.innerText(),
-      /2 of 2 replies replayed.*\nreturned\s+snippet refund\s+not returned\s+snippet thirty/s,
+      /2 of 2 replies replayed.*\nreturned\s+snippet\s+refund\s+not returned\s+snippet\s+thirty/s,
     );
   });
 

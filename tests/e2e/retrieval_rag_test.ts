@@ -16,7 +16,7 @@ Deno.test("a comparison explains a query on both sides, and warns of unjudged re
   const { stdout } = await dir.run(["retrieval", "qrels.json", "old.json", "new.json", ...TEXTS, "--explain", "q"]);
   const { summary } = (await dir.json(["retrieval", "qrels.json", "old.json", "new.json"])).result.comparison;
   assert.match(summary, /could explain the gap: 50% of the top 10 of new is judged, against 100%/);
-  assert.match(stdout, /\+Why\?[^]*retrieved by old[^]*About a[^]*retrieved by new[^]*=new.*unjudged/);
+  assert.match(stdout, /\+Why\?[^]*\nold · [^]*About a[^]*\nnew · [^]*\d\. =new/);
   assertRefused(await dir.run(["retrieval", "qrels.json", "old.json", "--explain", "z"]), /"z" is not in qrels.json/);
 });
 

@@ -2,9 +2,9 @@ import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { count } from "../../base/text.ts";
 import { fixedGatesLast, type Reason } from "../../base/verdict.ts";
-import { metricOf, type ShownCase } from "./cases/model.ts";
-import { standingOf } from "./cases/standing.ts";
-import type { Outline } from "./outline/model.ts";
+import { metricOf, type ShownCase } from "../cases/model.ts";
+import { standingOf } from "../cases/standing.ts";
+import type { Outline } from "../outline/model.ts";
 import { Disclosure } from "./parts/basics.tsx";
 import { EvidenceContext, Go } from "./parts/links.tsx";
 /** Of each cause. */

@@ -1,6 +1,5 @@
 import {
   type Block,
-  caseHeading,
   type Cell,
   deciding,
   figure,
@@ -19,7 +18,7 @@ import { clip, decimal, percent, range } from "../../base/text.ts";
 import { callFindings, failureLines, linesOf, stepFinding } from "../../scorers/calls/findings.ts";
 import type { CaseOutcome } from "../../scores/section.ts";
 import { tallyOf } from "./aggregate.ts";
-import type { CaseResult, ToolCallsResult } from "./result.ts";
+import type { ToolCallsResult } from "./result.ts";
 import { callTrials } from "./scores.ts";
 import { isForbidden } from "./verdict.ts";
 
@@ -41,10 +40,6 @@ export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
   return [verdict, ...table(columns, rows, (row) => row, { label: "Tool-call metrics" })];
 }
 
-function trialsOf(toolCalls: ToolCallsResult, id: string): CaseResult[] {
-  return callTrials(toolCalls).filter((one) => one.id === id);
-}
-
 /** One for each id, worst first. */
 export function callOutcomes(toolCalls: ToolCallsResult): CaseOutcome[] {
   const worstFirst = callTrials(toolCalls)
@@ -58,21 +53,6 @@ export function callOutcomes(toolCalls: ToolCallsResult): CaseOutcome[] {
     const share = trials.length > 1 ? ` (${trials.length - passes} of ${trials.length} trials)` : "";
     return { id, input: worst.input, state: "failed", why: lines.slice(0, SHOWN_ROWS).join(" ") + more + share };
   });
-}
-
-export function explainCalls(toolCalls: ToolCallsResult, id: string): Block[] {
-  const trials = trialsOf(toolCalls, id);
-  return trials.flatMap((one) => [
-    ...caseHeading(trials.length > 1 ? `${id}, trial ${one.trial}` : id, one.input),
-    note(one.summary, one.passed ? "good" : "bad"),
-    ...table(
-      [left("call"), left("arguments")],
-      one.calls ?? [],
-      ({ tool, args }) => [tool, JSON.stringify(args ?? {})],
-    ),
-    ...traceBlocks({ settings: toolCalls.settings, ...one }),
-    ...list(one.failures ?? [], String),
-  ]);
 }
 
 function hasTrials(toolCalls: ToolCallsResult): boolean {

@@ -1,6 +1,6 @@
 import type { Section } from "../../scores/section.ts";
 import { toolCallsAgreement } from "./agreement.ts";
-import { callOutcomes, explainCalls, toolCallBlocks } from "./describe.ts";
+import { callOutcomes, toolCallBlocks } from "./describe.ts";
 import { type AgentJob, agentSection } from "./job.ts";
 import { type ToolCallsResult, toolCallsResult } from "./result.ts";
 import { agentGateMetric, toolCallScores } from "./scores.ts";
@@ -19,6 +19,5 @@ export const agent: Section<AgentJob, ToolCallsResult, "agent", "toolCalls"> = {
   reasons: toolCallReasons,
   describe: toolCallBlocks,
   outcomes: callOutcomes,
-  explain: explainCalls,
   agreement: toolCallsAgreement,
 };

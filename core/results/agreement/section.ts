@@ -44,12 +44,6 @@ export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agr
   reasons: ({ problem }) => problem ? [reason("problem", problem)] : [],
   describe: agreementBlocks,
   worstCases: (result) => disagreementTable(result.disagreements, totalOf(result, "disagreements")),
-  explain: ({ rows, disagreements }, id) => [
-    ...rows.filter((row) => row.id === id).map(({ label, votes }) =>
-      note(`${id}: labelled ${label}, judged ${votes}.`)
-    ),
-    ...disagreementTable(disagreements.filter((one) => one.id === id)),
-  ],
   outcomes: ({ disagreements }) =>
     disagreements.map((one) => (
       {

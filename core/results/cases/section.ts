@@ -9,7 +9,6 @@ import { modelLabelCaveat } from "../../scores/table.ts";
 import { forbiddenReasons } from "../runs/conduct.ts";
 import { leaderboardTable } from "../runs/describe.ts";
 import { rowOutcomes, toolBlocks } from "../runs/describe_causes.ts";
-import { rowBlocks } from "../runs/explain.ts";
 import type { Failure } from "../runs/failures.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
 import { correctionNotes } from "../runs/reviews.ts";
@@ -35,7 +34,6 @@ export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
   reasons: casesReasons,
   describe: casesBlocks,
   outcomes: ({ failures, rows, models }) => rowOutcomes(failures, rows.map(summariseRow), models.length > 1),
-  explain: ({ rows }, id) => rowBlocks(rows.filter(({ qid }) => qid === id)),
 };
 
 /** With one target, a failed case fails the run unless a gate on the pass rate decides. With several, only gates do. */

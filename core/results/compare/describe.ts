@@ -1,6 +1,5 @@
 import {
   type Block,
-  caseHeading,
   type Cell,
   deciding,
   figure,
@@ -13,11 +12,11 @@ import {
   under,
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { clip, count, decimal, percent, range, signed } from "../../base/text.ts";
+import { clip, count, percent, range, signed } from "../../base/text.ts";
 import { UNIT_RANGE } from "../../scores/table.ts";
 import { shareText } from "../../scores/unjudged.ts";
 import { skippedNote, strayBlocks } from "../retrieval/describe.ts";
-import { CUT, cutoffText, evidenceBlocks, readingLines, settingsLines } from "../retrieval/explain.ts";
+import { CUT, cutoffText, readingLines, settingsLines } from "../retrieval/explain.ts";
 import { cutoffOf, QUERY } from "../retrieval/scores.ts";
 import { BUDGETS } from "./budgets.ts";
 import type { ComparisonResult } from "./result.ts";
@@ -109,19 +108,6 @@ function missTable({ configs }: ComparisonResult): Block[] {
     ],
     { label: `Misses of ${cutoff}`, limit: Infinity },
   );
-}
-
-export function explainCompared({ perQuery, explain, configs, metric }: ComparisonResult, asked: string): Block[] {
-  const withId = (id?: string) => perQuery.find(({ queryId }) => queryId === id);
-  const query = withId(asked) ?? withId(explain);
-  if (!query) return [];
-  return [
-    ...caseHeading(query.queryId, query.text),
-    ...configs.flatMap(({ name }, at) => [
-      note(`${name}: ${metric} ${decimal(query.values[at])}`),
-      ...evidenceBlocks(query.evidence?.[at] ?? {}, name),
-    ]),
-  ];
 }
 
 export function moverBlocks({ winner, runnerUp, movers, perQuery }: ComparisonResult): Block[] {

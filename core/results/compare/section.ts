@@ -1,7 +1,7 @@
 import type { Section } from "../../scores/section.ts";
 import { labelCaveats } from "../retrieval/describe.ts";
 import { comparisonAgreement } from "./agreement.ts";
-import { comparisonBlocks, explainCompared, moverBlocks } from "./describe.ts";
+import { comparisonBlocks, moverBlocks } from "./describe.ts";
 import { type CompareJob, compareSection, withInherited } from "./job.ts";
 import { type ComparisonResult, comparisonResult } from "./result.ts";
 import { comparisonScores } from "./scores.ts";
@@ -21,6 +21,5 @@ export const compare: Section<CompareJob, ComparisonResult, "compare", "comparis
   reasons: labelCaveats,
   describe: comparisonBlocks,
   worstCases: moverBlocks,
-  explain: explainCompared,
   agreement: comparisonAgreement,
 };

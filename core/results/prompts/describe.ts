@@ -1,11 +1,11 @@
-import { type Block, caseHeading, type Cell, lead, list, note, status, textOf } from "../../base/blocks.ts";
+import { type Block, lead, list, note } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import { clip, count, pText, someOf } from "../../base/text.ts";
 import { powerSentence } from "../../scores/power.ts";
 import type { CaseOutcome } from "../../scores/section.ts";
-import { CASE_STATUSES, type PromptCase, type RegressionResult, type Side } from "./result.ts";
+import { CASE_STATUSES, type RegressionResult, type Side } from "./result.ts";
 import { CASE } from "./scores.ts";
-import { isMissing, trialsOf } from "./side.ts";
+import { trialsOf } from "./side.ts";
 import { PROMPT_STATUSES } from "./statuses.ts";
 import { overallText } from "./verdict.ts";
 
@@ -76,29 +76,6 @@ export function promptOutcomes({ perCase }: RegressionResult): CaseOutcome[] {
   });
 }
 
-export function explainPrompt({ perCase }: RegressionResult, id: string): Block[] {
-  return perCase.filter((one) => one.id === id).flatMap((one) => [
-    ...caseHeading(id, one.input),
-    note(textOf(statusCell(one)), PROMPT_STATUSES[one.status].tone),
-    ...(["baseline", "candidate"] as const).flatMap((name) => {
-      const side = (one.confirmation ?? one)[name];
-      return [
-        note(`${name} (${textOf(sideCell(side))}): ${clip(side.output ?? "", 2000)}`),
-        ...list([...side.undecided ?? [], ...side.failures], String),
-      ];
-    }),
-    ...one.judge ? [note(`The judge: ${one.judge.vote}: ${one.judge.reason}`)] : [],
-  ]);
-}
-
-function sideCell(side: Side): Cell {
-  if (side.undecided) return { text: "undecided", tone: "warning" };
-  if (isMissing(side)) return { text: "no output", tone: "bad" };
-  const { passes, total } = trialsOf(side);
-  if (total === 1) return status(side.passed);
-  return { text: `${passes}/${total}`, tone: side.passed ? "good" : passes === 0 ? "bad" : "warning" };
-}
-
 function judgeNote(
   { model, baseline, candidate, tie, order, unjudged }: NonNullable<RegressionResult["judge"]>,
 ): Block {
@@ -106,9 +83,4 @@ function judgeNote(
     `Judge ${model}, which does not affect the verdict: candidate ${candidate}, baseline ${baseline}, ` +
       `tie ${tie}, ${order ? `followed the order ${order}, ` : ""}unjudged ${unjudged}.`,
   );
-}
-
-function statusCell({ status }: PromptCase): Cell {
-  const { label, tone } = PROMPT_STATUSES[status];
-  return { text: tone === "bad" ? label.toUpperCase() : label, tone };
 }

@@ -1,6 +1,6 @@
 import type { Section } from "../../scores/section.ts";
 import { regressionAgreement } from "./agreement.ts";
-import { explainPrompt, promptOutcomes, regressionBlocks } from "./describe.ts";
+import { promptOutcomes, regressionBlocks } from "./describe.ts";
 import { type PromptsJob, promptsSection } from "./job.ts";
 import { type RegressionResult, regressionResult } from "./result.ts";
 import { PROMPT_METRIC, regressionScores } from "./scores.ts";
@@ -19,6 +19,5 @@ export const prompts: Section<PromptsJob, RegressionResult, "prompts", "regressi
   reasons: regressionReasons,
   describe: regressionBlocks,
   outcomes: promptOutcomes,
-  explain: explainPrompt,
   agreement: regressionAgreement,
 };

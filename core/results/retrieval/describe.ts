@@ -1,6 +1,5 @@
 import {
   type Block,
-  caseHeading,
   type Cell,
   deciding,
   figure,
@@ -14,12 +13,12 @@ import {
   under,
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { clip, count, decimal, someOf } from "../../base/text.ts";
+import { clip, count, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { keepAmongTop } from "../../ranking/top.ts";
 import { modelLabelCaveat } from "../../scores/table.ts";
 import type { ComparisonResult } from "../compare/result.ts";
-import { evidenceBlocks, missLines, readingLines, settingsLines, strayLine, whyWeak } from "./explain.ts";
+import { missLines, readingLines, settingsLines, strayLine, whyWeak } from "./explain.ts";
 import type { QueryEvidence, RetrievalResult } from "./result.ts";
 import { cutoffOf, headlineMetric, QUERY } from "./scores.ts";
 
@@ -69,19 +68,6 @@ export function labelCaveats(section: RetrievalResult | ComparisonResult): Reaso
 
 export function strayBlocks(section: RetrievalResult | ComparisonResult): Block[] {
   return list(section.strays ?? [], strayLine, { tone: "warning", total: totalOf(section, "strays") });
-}
-
-/** `asked` may be words of the question, in which case the run has already found its id. */
-export function explainQuery(retrieval: RetrievalResult, asked: string): Block[] {
-  const withId = (id?: string) => retrieval.perQuery.find(({ queryId }) => queryId === id);
-  const query = withId(asked) ?? withId(retrieval.explain);
-  if (!query) return [];
-  const metric = headlineMetric(retrieval);
-  return [
-    ...caseHeading(query.queryId, query.text),
-    note(`${metric} ${decimal(query.metrics[metric])}`),
-    ...evidenceBlocks(query),
-  ];
 }
 
 export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "settings" | "omitted">): Block[] {

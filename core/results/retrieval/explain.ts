@@ -1,4 +1,3 @@
-import { type Block, figure, left, note, right, table } from "../../base/blocks.ts";
 import { quote } from "../../base/error.ts";
 import { clip, count } from "../../base/text.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
@@ -8,36 +7,7 @@ import type { QueryEvidence, RunFacts, ScoringSettings, Stray } from "./result.t
 export const CUT = "cut by a chunk's edge";
 
 export const STRAY = "in no document";
-const SHOWN_TEXT = 70;
 const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
-
-/** One query's first hits and what they missed. `side` names the run, where there are several. */
-export function evidenceBlocks({ top, missed = [] }: QueryEvidence, side = ""): Block[] {
-  if (!top) return [note("This result does not hold the query's hits. Score the run again with --explain.")];
-  const withText = [...top, ...missed].some(({ excerpt }) => excerpt) ? [left("text")] : [];
-  const textCell = (excerpt = ""): string[] => withText.map(() => clip(excerpt, SHOWN_TEXT));
-  const of = side && ` by ${side}`;
-  return [
-    ...top.length === 0 ? [note(`Nothing was retrieved${of}.`, "warning")] : [],
-    ...table(
-      [right("rank"), left(`retrieved${of}`), left("grade"), ...withText],
-      [...top.entries()],
-      ([index, { id, chunk, grade, repeat, excerpt }]) => [
-        figure(index + 1, String),
-        chunk ? `${id} (${chunk})` : id,
-        { text: `${grade ?? "unjudged"}${repeat ? ", repeat" : ""}`, tone: grade && !repeat ? "good" : undefined },
-        ...textCell(excerpt),
-      ],
-      { label: `Retrieved${of}` },
-    ),
-    ...table(
-      [left(`missed${of}`), right("grade"), left("why"), ...withText],
-      missed,
-      (miss) => [clip(miss.id, SHOWN_TEXT), figure(miss.grade, String), whyMissed(miss), ...textCell(miss.excerpt)],
-      { label: `Missed${of}` },
-    ),
-  ];
-}
 
 type Miss = Pick<Required<QueryEvidence>["missed"][number], "rank" | "cut" | "stray">;
 

@@ -2,7 +2,7 @@ import { isMeasure, parseMeasure, usageOf } from "../../ranking/measure.ts";
 import { METRICS } from "../../ranking/metrics/table.ts";
 import type { Section } from "../../scores/section.ts";
 import { retrievalAgreement } from "./agreement.ts";
-import { explainQuery, retrievalBlocks, retrievalCaveats, weakestQueries } from "./describe.ts";
+import { retrievalBlocks, retrievalCaveats, weakestQueries } from "./describe.ts";
 import { type RetrievalJob, retrievalSection } from "./job.ts";
 import { type RetrievalResult, retrievalResult } from "./result.ts";
 import { retrievalScores } from "./scores.ts";
@@ -20,6 +20,5 @@ export const retrieval: Section<RetrievalJob, RetrievalResult, "retrieval", "ret
   reasons: retrievalCaveats,
   describe: retrievalBlocks,
   worstCases: weakestQueries,
-  explain: explainQuery,
   agreement: retrievalAgreement,
 };

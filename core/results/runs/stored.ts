@@ -1,13 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Block } from "../../base/blocks.ts";
 import { InputError } from "../../base/error.ts";
 import { clip } from "../../base/text.ts";
 import { isFolder, pathSource, type Source } from "../../input/source.ts";
 import { needsBaseline } from "./baseline/compare.ts";
 import type { Baseline } from "./baseline/snapshot.ts";
 import { takeSnapshot } from "./baseline/take_snapshot.ts";
-import { rowBlocks } from "./explain.ts";
 import { type Decisions, withDecisions } from "./gates.ts";
 import { type StoredSweep, sweepReport } from "./report.ts";
 import { type Row, taskKey } from "./row.ts";
@@ -74,14 +72,6 @@ export async function storedSweep(
     data: summary,
     summaries,
     rows: () => inPieces(currentLines(sources, rowIndex)),
-    async explain(id): Promise<Block[]> {
-      const rows: Row[] = [];
-      for await (const line of currentLines(sources, rowIndex)) {
-        const row: Row = JSON.parse(line);
-        if (row.qid === id) rows.push(row);
-      }
-      return rowBlocks(rows);
-    },
   };
 }
 

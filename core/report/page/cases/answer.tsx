@@ -1,65 +1,55 @@
-import type { RenderableProps, VNode } from "preact";
-import { clip } from "../../../base/text.ts";
-import { Badge, Disclosure, wholeNumber } from "../parts/basics.tsx";
+import type { VNode } from "preact";
+import { clip, wholeNumber } from "../../../base/text.ts";
+import type { Entry } from "../../cases/model.ts";
+import type { Side } from "../../cases/sides.ts";
+import { Badge, Disclosure } from "../parts/basics.tsx";
 import { Calls } from "./calls.tsx";
-import type { Mark, Part, Step } from "./model.ts";
 
 /** Tool results and system prompts run to pages, and would bury the calls between them. */
 const PREVIEW_LENGTH = 400;
 
-interface PartViewProps {
-  part: Part;
-  drawText(text: string): VNode;
-}
-
-/** What came and how it was marked, and then how it came about. The children are its passages. */
-export function PartView({ part, drawText, children }: RenderableProps<PartViewProps>): VNode {
-  const { facts = [], title, input, output, checks = [], calls, extra, steps = [] } = part;
+/** What came and how it was marked, and then how it came about. */
+export function drawPart(part: Side["parts"][number], drawText: (text: string) => VNode): VNode {
+  const { facts = [], title, input, output, lists, calls, extra } = part;
+  const drawn = lists.map(({ kind, title, entries }) => (
+    <>
+      {kind !== "marks" && <h4>{title}</h4>}
+      <ul class={`stack ${kind}`}>{entries.map(drawEntry)}</ul>
+    </>
+  ));
+  const transcript = lists.at(-1)?.kind === "steps" && drawn.pop();
   return (
     <>
       {facts.length > 0 && <small>{facts.join(" · ")}</small>}
       {title && <h4>{title}</h4>}
-      {input && <p class="prose muted" dir="auto">{input}</p>}
+      {input && <p class="muted" dir="auto">{input}</p>}
       {output !== undefined && (output ? drawText(output) : <p class="call none">No answer.</p>)}
-      {checks.length > 0 && <ul class="marks" aria-label="Checks">{checks.map(drawMark)}</ul>}
-      {children}
+      {drawn}
       {calls && <Calls outcome={calls} extra={extra} />}
-      {steps.length > 0 && <h4>Transcript</h4>}
-      {drawSteps(steps)}
+      {transcript}
     </>
   );
 }
 
-function drawMark({ badge, tone, name, reason, steps = [] }: Mark, index: number): VNode {
-  return (
-    <li key={index}>
-      <Badge tone={tone}>{badge}</Badge>
-      <div>
-        <p class="prose" dir="auto">{name && <b>{`${name} `}</b>}{reason}</p>
-        {drawSteps(steps)}
-      </div>
-    </li>
-  );
-}
-
-function drawSteps(steps: readonly Step[]): VNode[] {
-  return steps.map(({ label, text, isCode, fault }, index) => (
-    <div key={index} class={fault ? "step bad" : "step"}>
-      <small>{label}</small> {fault && <Badge tone="bad">{fault}</Badge>}
-      <LongText text={text} isCode={isCode} />
-    </div>
-  ));
-}
-
-/** The start of a text, which opens to all of it. */
-export function LongText({ text, isCode }: { text: string; isCode?: boolean }): VNode {
+function drawEntry({ name, badge, tone, remark, text = "", isCode, around, divider }: Entry): VNode {
   const draw = (shown: string): VNode => isCode ? <pre>{shown}</pre> : <p class="prose" dir="auto">{shown}</p>;
+  const edge = <Badge tone="warning">the chunk {around?.cut}s here</Badge>;
+  const marked = around && (
+    <p dir="auto">
+      {around.cut === "start" && edge} {around.before}
+      <ins>{around.match}</ins>
+      {around.after} {around.cut === "end" && edge}
+    </p>
+  );
   return (
-    <>
-      <div class="preview">{draw(clip(text, PREVIEW_LENGTH))}</div>
+    <li class={tone} data-divider={divider}>
+      <p class="row">
+        {badge && <Badge tone={tone}>{badge}</Badge>} {name && <b>{name}</b>} {remark && <small>{remark}</small>}
+      </p>
+      <div class="preview">{marked ?? draw(clip(text, PREVIEW_LENGTH))}</div>
       {text.length > PREVIEW_LENGTH && (
         <Disclosure summary={`All ${wholeNumber(text.length)} characters`}>{draw(text)}</Disclosure>
       )}
-    </>
+    </li>
   );
 }

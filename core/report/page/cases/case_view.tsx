@@ -1,18 +1,16 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { cutoffOf } from "../../../results/retrieval/scores.ts";
 import type { MetricInfo } from "../../../scores/table.ts";
 import { oneOf } from "../address.ts";
 import { useModal, type View } from "../history.ts";
 import { Badge, menu, Note, stepButton } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
-import { PartView } from "./answer.tsx";
-import { type Answer, type CaseSet, checked, metricOf, type Part, type ShownCase } from "./model.ts";
-import { Passages } from "./passages.tsx";
-import { type Line, standingOf, valueText } from "./standing.ts";
+import type { Answer, CaseSet, ShownCase } from "../../cases/model.ts";
+import { type Side, sideOf, STORED, storedAnswer } from "../../cases/sides.ts";
+import { type Line, standingOf } from "../../cases/standing.ts";
+import { drawPart } from "./answer.tsx";
 import { wordDiff } from "./word_diff.ts";
 
-const STORED = "stored baseline";
 const TEXT_MODES = ["formatted", "raw", "changes marked"];
 
 interface CaseViewProps {
@@ -39,7 +37,11 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
   const against = filters.against === "" ? undefined : oneOf(filters.against, others) ?? usual;
   const rivals = against === STORED && before ? [before] : one.answers.filter(({ target }) => target === against);
   const other = rivals.find(({ repeat }) => repeat === answer.repeat) ?? rivals[0];
-  const sides = (other ? [other, answer] : [answer]).map((side) => ({ side, parts: side.parts() }));
+  const context = { set, one, metric: metric.name };
+  const sides = [
+    ...other ? [sideOf(other, answer, { ...context, isLater: false })] : [],
+    sideOf(answer, other, { ...context, isLater: true }),
+  ];
 
   const outputs = sides.map(({ parts }) => parts.findLast(({ output }) => output)?.output);
   const isEarlier = against === STORED || against === set.against;
@@ -50,13 +52,8 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
   );
   const [isOtherShown, setOtherShown] = useState(false);
   const isShown = (side: Answer): boolean => (side === other) === (isOtherShown && other !== undefined);
-  const cutoff = cutoffOf(metric.name);
-  const metrics = set.metrics.filter(({ name, isPassRate }) =>
-    !isPassRate &&
-    (name === metric.name || name.endsWith(`@${cutoff}`) || one.falls?.some((fall) => fall.metric === name))
-  );
 
-  const column = ({ side, parts }: typeof sides[number], index: number): VNode => {
+  const column = ({ answer: side, badges, parts }: Side, index: number): VNode => {
     const Changed = side === other ? "del" : "ins";
     const drawText = (text: string): VNode => {
       if (mode === TEXT_MODES[0]) return <Markdown text={text} />;
@@ -64,29 +61,14 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
       const marked = pieces.map(({ text, changed }, at) => changed ? <Changed key={at}>{text}</Changed> : text);
       return <p class="prose output" dir="auto">{marked}</p>;
     };
-    const drawPart = (part: Part, at: number): VNode => (
-      <PartView key={at} part={part} drawText={drawText}>
-        {part.passages && (
-          <Passages
-            ranking={part.passages}
-            other={sides[1 - index]?.parts[at]?.passages}
-            isLater={side === answer}
-            level={set.level}
-            cutoff={cutoff}
-          />
-        )}
-      </PartView>
-    );
-    const { badge, tone } = checked(side.passed);
-    const measured = metrics.filter(({ name }) => Number.isFinite(side.values[name]));
     return (
       <article key={`${one.id} ${index}`} class={isShown(side) ? "stack" : "stack behind"} aria-label={side.target}>
         <h3 class="row">
-          {side.target} {side.passed !== null && <Badge tone={tone}>{badge}</Badge>}
-          {side.fault && <Badge tone={side.fault.tone}>{side.fault.text}</Badge>}
-          {measured.map((one) => <Badge key={one.name}>{one.name} {valueText(side.values[one.name]!, one)}</Badge>)}
+          {side.target} {badges.map(({ badge, tone }) => <Badge key={badge} tone={tone}>{badge}</Badge>)}
         </h3>
-        {parts.length > 0 ? parts.map(drawPart) : <Note>Its answer was not stored.</Note>}
+        {parts.map((part) =>
+          drawPart(part, drawText)
+        )}
       </article>
     );
   };
@@ -104,7 +86,7 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
     (repeat) => view.turnTo([one.id, target, repeat!]),
     repeats.map(({ repeat, passed, fault }) => `${repeat}${passed === false ? ` ✕ ${fault?.text ?? "failed"}` : ""}`),
   );
-  const drawTab = ({ side }: typeof sides[number]): VNode => (
+  const drawTab = ({ answer: side }: Side): VNode => (
     <button
       type="button"
       aria-pressed={isShown(side)}
@@ -138,15 +120,4 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
       <div class="sides">{sides.map(column)}</div>
     </dialog>
   );
-}
-
-/** What is known of a case in the stored baseline, if the target has fallen since. */
-function storedAnswer(set: CaseSet, one: ShownCase, target: string): Answer | undefined {
-  const falls = one.falls?.filter((fall) => fall.target === target) ?? [];
-  if (falls.length === 0) return undefined;
-  const was = falls.find(({ was }) => was)?.was;
-  const values = { ...was?.values, ...Object.fromEntries(falls.map(({ metric, before }) => [metric, before])) };
-  const passed = was?.passed ??
-    (falls.some(({ metric, before }) => metricOf(set, metric).isPassRate && before === 1) || null);
-  return { repeat: 1, parts: () => [], ...was, target: STORED, passed, values };
 }

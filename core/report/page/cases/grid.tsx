@@ -8,10 +8,10 @@ import { Card, menu, Note, shownHint } from "../parts/basics.tsx";
 import { EvidenceContext } from "../parts/links.tsx";
 import { type Column, sorted, Table } from "../parts/table.tsx";
 import { CaseView } from "./case_view.tsx";
-import { type Answer, type CaseSet, metricOf, type ShownCase } from "./model.ts";
+import { type Answer, type CaseSet, metricOf, type ShownCase } from "../../cases/model.ts";
 import { PairVerdict } from "./pair_verdict.tsx";
 import { search } from "./search.ts";
-import { byBadness, FELL, type Line, standingOf, toneOf, valueText } from "./standing.ts";
+import { byBadness, FELL, type Line, standingOf, toneOf, valueText } from "../../cases/standing.ts";
 /** Each has its key in the address. An answer matches when the chosen value is among its own. */
 const FILTERS: Record<string, { label: string; valuesOf(one: ShownCase, answer: Answer): readonly string[] }> = {
   status: {

@@ -5,8 +5,8 @@ import { known } from "../../../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP } from "../../../stats/bootstrap.ts";
 import { comparePaired } from "../../../stats/paired.ts";
 import { oneOf } from "../address.ts";
-import type { CaseSet } from "./model.ts";
-import type { Line } from "./standing.ts";
+import type { CaseSet } from "../../cases/model.ts";
+import type { Line } from "../../cases/standing.ts";
 
 /** With more values than this, a test would hold up the page. */
 const MOST_VALUES = 10_000;

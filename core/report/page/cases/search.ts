@@ -1,5 +1,5 @@
 import { isRecord } from "../../../base/values.ts";
-import type { ShownCase } from "./model.ts";
+import type { ShownCase } from "../../cases/model.ts";
 
 /** The cases that show the text when open, in any case. An id in double quotes finds only that case. */
 export function search(cases: readonly ShownCase[], typed: string): readonly ShownCase[] {

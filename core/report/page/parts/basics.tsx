@@ -1,6 +1,8 @@
 import type { ComponentChildren, RenderableProps, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { wholeNumber } from "../../../base/text.ts";
 import type { Tone } from "../../../base/verdict.ts";
+
 export function Badge({ tone, children }: RenderableProps<{ tone?: Tone }>): VNode {
   return <span class={`badge ${tone ?? ""}`}>{children}</span>;
 }
@@ -65,10 +67,6 @@ export function stepButton(text: string, onStep: (() => void) | undefined): VNod
     requestAnimationFrame(() => currentTarget.scrollIntoView({ block: "nearest" }));
   };
   return <button type="button" class="button" aria-disabled={!onStep} onClick={onClick}>{text}</button>;
-}
-
-export function wholeNumber(value: number): string {
-  return Math.round(value).toLocaleString("en");
 }
 
 /** For a list that may have been cut short. */

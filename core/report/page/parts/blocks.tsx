@@ -3,7 +3,7 @@ import { useContext, useState } from "preact/hooks";
 import { type RichCell, SHOWN_ROWS } from "../../../base/blocks.ts";
 import { decimal, range } from "../../../base/text.ts";
 import type { Filters } from "../address.ts";
-import { type Filled, type FilledTable, shareOf } from "../outline/model.ts";
+import { type Filled, type FilledTable, shareOf } from "../../outline/model.ts";
 import { Badge, Card, Disclosure, Note, shownHint } from "./basics.tsx";
 import { EvidenceContext, Go } from "./links.tsx";
 import { type Column, sorted, Table } from "./table.tsx";

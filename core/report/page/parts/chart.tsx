@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Chart } from "../outline/model.ts";
+import type { Chart } from "../../outline/model.ts";
 import { Card } from "./basics.tsx";
 /** A labelled point's width, and a little air, in pixels. */
 const MARKER = 23;

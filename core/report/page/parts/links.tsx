@@ -2,10 +2,10 @@ import { createContext, type RenderableProps, type VNode } from "preact";
 import type { Link } from "../../../base/blocks.ts";
 import type { Reason } from "../../../base/verdict.ts";
 import { addressOf, formatAddress, type Place } from "../address.ts";
-import { type CaseSet, failedCall } from "../cases/model.ts";
-import { FELL } from "../cases/standing.ts";
+import { type CaseSet, failedCall } from "../../cases/model.ts";
+import { FELL } from "../../cases/standing.ts";
 import { follow } from "../history.ts";
-import type { Outline } from "../outline/model.ts";
+import type { Outline } from "../../outline/model.ts";
 
 interface Evidence {
   /** Where this report shows what a link or a reason names. Nothing, if it does not. */

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { count } from "../../../base/text.ts";
+import { count, wholeNumber } from "../../../base/text.ts";
 import type { Filters } from "../address.ts";
-import { stepButton, wholeNumber } from "./basics.tsx";
+import { stepButton } from "./basics.tsx";
 
 export interface Column<Row> {
   title: string;

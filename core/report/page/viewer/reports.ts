@@ -4,7 +4,7 @@ import { summarise } from "../../../results/runs/summary.ts";
 import { historyOf } from "../../history/history.ts";
 import { pointOfResult, pointOfRuns } from "../../history/point.ts";
 import { areRuns, isResultOrRuns, planIn, resultIn, type StoredFile } from "../../stored_kind.ts";
-import { historyOutline, suiteOutline, sweepOutline } from "../outline/outline.ts";
+import { historyOutline, suiteOutline, sweepOutline } from "../../outline/outline.ts";
 import type { PageProps } from "../page.tsx";
 import { textOf } from "./files.ts";
 /** Only the first line is kept, as a folder may hold more than fits in memory. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sweepOutline } from "../../../../core/report/page/outline/outline.ts";
+import { sweepOutline } from "../../../../core/report/outline/outline.ts";
 import { collectRows } from "../../../../core/results/runs/row_index.ts";
 import { summarise } from "../../../../core/results/runs/summary.ts";
 import { jsonLines, madeUpRows } from "../../../../scripts/bench/reports/sweep_rows.ts";

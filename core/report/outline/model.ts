@@ -1,7 +1,14 @@
-import type { Block, RichCell, Span, TableBlock } from "../../../base/blocks.ts";
-import type { Reason, Tone } from "../../../base/verdict.ts";
-import type { TaskId } from "../../../results/runs/row.ts";
-import type { MetricInfo } from "../../../scores/table.ts";
+import type { Block, RichCell, Span, TableBlock } from "../../base/blocks.ts";
+import type { Reason, Tone } from "../../base/verdict.ts";
+import type { TaskId } from "../../results/runs/row.ts";
+import type { MetricInfo } from "../../scores/table.ts";
+import type { Summary } from "../../results/runs/summary.ts";
+import type { Result } from "../../suite/result.ts";
+import type { History } from "../history/history.ts";
+
+/** What a report's `data` may be. */
+export type Reported = Result | Summary | History;
+
 // All that the page says of a result, apart from its cases. It is made when a report is written, so that the report's
 // script needs no schema or scorer. The viewer makes it in the browser.
 

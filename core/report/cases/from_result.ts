@@ -1,29 +1,28 @@
 // Each section's cases in the page's one shape.
 
-import { totalOf } from "../../../base/omitted.ts";
-import { pText } from "../../../base/text.ts";
-import type { CaseResult, ToolCallsResult } from "../../../results/agent/result.ts";
-import type { ComparisonResult } from "../../../results/compare/result.ts";
-import type { PromptCase, RegressionResult, Side } from "../../../results/prompts/result.ts";
-import { PROMPT_STATUSES } from "../../../results/prompts/statuses.ts";
-import { whyWeak } from "../../../results/retrieval/explain.ts";
-import type { QueryEvidence, RetrievalResult } from "../../../results/retrieval/result.ts";
-import { cutoffOf } from "../../../results/retrieval/scores.ts";
-import type { KeptRow } from "../../../results/runs/row.ts";
-import type { Summary } from "../../../results/runs/summary.ts";
-import type { BaselineResult, Fallen } from "../../../scores/baseline/result.ts";
-import type { Result } from "../../../suite/result.ts";
-import type { History } from "../../history/history.ts";
-import type { Outline, OutlineSection } from "../outline/model.ts";
+import { totalOf } from "../../base/omitted.ts";
+import { pText } from "../../base/text.ts";
+import type { CaseResult, ToolCallsResult } from "../../results/agent/result.ts";
+import type { AgreementResult } from "../../results/agreement/result.ts";
+import type { ComparisonResult } from "../../results/compare/result.ts";
+import type { PromptCase, RegressionResult, Side } from "../../results/prompts/result.ts";
+import { PROMPT_STATUSES } from "../../results/prompts/statuses.ts";
+import { whyWeak } from "../../results/retrieval/explain.ts";
+import type { QueryEvidence, RetrievalResult } from "../../results/retrieval/result.ts";
+import { cutoffOf } from "../../results/retrieval/scores.ts";
+import type { KeptRow } from "../../results/runs/row.ts";
+import type { BaselineResult, Fallen } from "../../scores/baseline/result.ts";
+import type { MetricInfo } from "../../scores/table.ts";
+import type { Outline, OutlineSection, Reported } from "../outline/model.ts";
 import { rowAnswer, rowCases } from "./from_rows.ts";
-import { type Answer, type Cases, type CaseSet, checked, FORBIDDEN, type ShownCase } from "./model.ts";
+import { type Answer, type Cases, type CaseSet, checked, FORBIDDEN, type Part, type ShownCase } from "./model.ts";
 
 const NOW = "this run";
 
 /** By a section's key in the result, or by profile. */
 export function caseSetsOf(
   { sections }: Outline,
-  result: Result | Summary | History,
+  result: Reported,
   rows: readonly KeptRow[] = [],
 ): Map<string, CaseSet> {
   const sets = new Map<string, CaseSet>();
@@ -41,12 +40,13 @@ export function caseSetsOf(
     }
     return sets;
   }
-  const { cases, retrieval, comparison, toolCalls, regression } = result;
+  const { cases, retrieval, comparison, toolCalls, regression, agreement } = result;
   if (cases) add<KeptRow>("cases", rowCases(cases, cases.rows, sectionOf("cases")), rowAnswer);
   if (retrieval) add<QueryEvidence>("retrieval", queries(retrieval), (was) => rankedAnswer(NOW, {}, was));
   if (comparison) add<QueryEvidence>("comparison", compared(comparison), (was) => rankedAnswer(NOW, {}, was));
   if (toolCalls) add<CaseResult>("toolCalls", traces(toolCalls), (was) => tracedAnswer(was, toolCalls));
   if (regression) add<Side>("regression", prompts(regression), (was) => sampledAnswers("candidate", was)[0]);
+  if (agreement) sets.set("agreement", votes(agreement));
   return sets;
 }
 
@@ -166,4 +166,29 @@ function sampledAnswers(target: string, side: Side, earlier = 0): Answer[] {
       parts: () => [{ facts: earlier > 0 ? ["of the first round"] : [], output, checks }],
     };
   });
+}
+
+/** A result holds the texts only of the rows on which a judge disagreed. */
+function votes(agreement: AgreementResult): CaseSet {
+  const targets = agreement.judges.map(({ model }) => model);
+  const disputes = Map.groupBy(agreement.disagreements, ({ id }) => id);
+  const cases = agreement.rows.map(({ id, label, votes }) => {
+    const answers = votes.map((vote, at): Answer => {
+      const { output, reason } = disputes.get(id)?.find(({ model }) => model === targets[at]) ?? {};
+      const passed = vote === null ? null : vote === label;
+      const why = `labelled ${label}, judged ${vote ?? "nothing"}${reason ? `: ${reason}` : ""}`;
+      const parts = (): Part[] => [{ output, checks: [checked(passed, undefined, why)] }];
+      return {
+        target: targets[at],
+        repeat: 1,
+        passed,
+        values: { agrees: Number(passed ?? NaN) },
+        why: () => why,
+        parts,
+      };
+    });
+    return { id, input: disputes.get(id)?.[0].input, answers };
+  });
+  const metrics: MetricInfo[] = [{ name: "agrees", range: [0, 1], isPassRate: true }];
+  return { targets, metrics, cases, total: totalOf(agreement, "rows") };
 }

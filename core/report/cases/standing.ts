@@ -1,8 +1,8 @@
 // How a target did on a case, over its repeats: what the grid shows, and orders by.
-import { amountText, decimal } from "../../../base/text.ts";
-import type { Tone } from "../../../base/verdict.ts";
-import type { MetricInfo } from "../../../scores/table.ts";
-import { mean } from "../../../stats/basics.ts";
+import { amountText, decimal } from "../../base/text.ts";
+import type { Tone } from "../../base/verdict.ts";
+import type { MetricInfo } from "../../scores/table.ts";
+import { mean } from "../../stats/basics.ts";
 import { shareOf } from "../outline/model.ts";
 import type { Answer, Fall, ShownCase } from "./model.ts";
 

@@ -1,36 +1,42 @@
-import { type Block, deciding, figure, leadOf, left, note, rich, right, table, under } from "../../../base/blocks.ts";
-import { count, decimal, dollars, range } from "../../../base/text.ts";
-import { type Reason, STAMPS } from "../../../base/verdict.ts";
-import { tableOfRows } from "../../../results/cases/result.ts";
-import { comparisonBlocks } from "../../../results/runs/baseline/describe.ts";
-import { profileBlocks } from "../../../results/runs/describe.ts";
-import { spendText } from "../../../results/runs/report.ts";
-import type { RowSummary } from "../../../results/runs/row_summary.ts";
-import { metricsOf } from "../../../results/runs/scores.ts";
-import { type ProfileSummary, type Summary, sweepVerdict } from "../../../results/runs/summary.ts";
-import { sectionsIn } from "../../../results/table.ts";
-import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../../scores/baseline/describe.ts";
-import type { BaselineResult } from "../../../scores/baseline/result.ts";
-import { gateTable } from "../../../scores/brief.ts";
-import { sliceBlocks } from "../../../scores/slices.ts";
-import { intervalOf, type MetricInfo, type ScoreTable } from "../../../scores/table.ts";
-import { liveBlocks, TARGETS_TITLE } from "../../../suite/live/describe.ts";
-import { sectionName } from "../../../suite/report.ts";
-import type { Result } from "../../../suite/result.ts";
-import { suiteVerdict } from "../../../suite/verdict.ts";
-import type { History } from "../../history/history.ts";
-import { trackBlocks } from "../../history/report.ts";
+import { type Block, deciding, figure, leadOf, left, note, rich, right, table, under } from "../../base/blocks.ts";
+import type { Report } from "../../base/report.ts";
+import { count, decimal, dollars, range } from "../../base/text.ts";
+import { type Reason, STAMPS } from "../../base/verdict.ts";
+import { tableOfRows } from "../../results/cases/result.ts";
+import { comparisonBlocks } from "../../results/runs/baseline/describe.ts";
+import { profileBlocks } from "../../results/runs/describe.ts";
+import { spendText, type StoredSweep } from "../../results/runs/report.ts";
+import type { RowSummary } from "../../results/runs/row_summary.ts";
+import { metricsOf } from "../../results/runs/scores.ts";
+import { type ProfileSummary, type Summary, sweepVerdict } from "../../results/runs/summary.ts";
+import { sectionsIn } from "../../results/table.ts";
+import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../scores/baseline/describe.ts";
+import type { BaselineResult } from "../../scores/baseline/result.ts";
+import { gateTable } from "../../scores/brief.ts";
+import { sliceBlocks } from "../../scores/slices.ts";
+import { intervalOf, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
+import { liveBlocks, TARGETS_TITLE } from "../../suite/live/describe.ts";
+import { sectionName } from "../../suite/report.ts";
+import type { Result } from "../../suite/result.ts";
+import { suiteVerdict } from "../../suite/verdict.ts";
+import type { History } from "../history/history.ts";
+import { trackBlocks } from "../history/report.ts";
 import { configChart, costChart, historyCharts } from "./charts.ts";
-import { type Decision, type Filled, type Outline, type OutlineSection, rowKey } from "./model.ts";
+import { type Decision, type Filled, type Outline, type OutlineSection, type Reported, rowKey } from "./model.ts";
 /** Longer lists are of cases, which the grid has in full. */
 const MOST_ROWS = 1000;
 /** Beyond this, intervals would slow the writing of the page. */
 const MOST_RESAMPLED = 10_000;
-/** Any other section shows its worst cases as the terminal does. */
-const WITH_GRID = ["cases", "retrieval", "comparison", "toolCalls", "regression"];
 
 const RESUME = "To finish a sweep that stopped, run it again with --resume and its runs file. " +
   "To join shards, give all their files.";
+
+export function outlineOf(report: Report): Outline {
+  const data = report.data as Reported;
+  if ("tracks" in data) return historyOutline(data);
+  if ("profiles" in data) return sweepOutline(data, (report as StoredSweep).summaries, report.verdict);
+  return suiteOutline(data, report.verdict);
+}
 
 export function suiteOutline(result: Result, verdict = suiteVerdict(result)): Outline {
   const { name, baseline, slices, live, cases, comparison } = result;
@@ -45,10 +51,8 @@ export function suiteOutline(result: Result, verdict = suiteVerdict(result)): Ou
     const isFailing = fails(reasons, key);
     const scores = { ...section.scores(part), name: key };
     // Where one target fails, its cases say more than its means.
-    const isBrief = isFailing && scores.variants.length === 1;
-    const lead = !WITH_GRID.includes(key)
-      ? [...leadOf(blocks), ...section.worstCases?.(part) ?? []]
-      : key === "retrieval"
+    const isBrief = isFailing && scores.variants.length === 1 && key !== "agreement";
+    const lead = key === "retrieval"
       ? scoreBars(scores)
       : leadOf(blocks).filter(({ kind }) => !isBrief || kind !== "table");
     const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];

@@ -1,15 +1,14 @@
 // The rows of a sweep, or of a suite's own `cases`, as the page's cases.
 
-import { amountText, count, dollars } from "../../../base/text.ts";
-import { tagsOf } from "../../../input/tags.ts";
-import { aroundSnippet } from "../../../matching/around.ts";
-import { callsOf } from "../../../results/runs/call_records.ts";
-import type { KeptRow } from "../../../results/runs/row.ts";
-import type { ProfileSummary } from "../../../results/runs/summary.ts";
-import type { TrialTurn } from "../../../trials/trial.ts";
+import { amountText, count, dollars, wholeNumber } from "../../base/text.ts";
+import { tagsOf } from "../../input/tags.ts";
+import { aroundSnippet } from "../../matching/around.ts";
+import { callsOf, type KnownCall } from "../../results/runs/call_records.ts";
+import type { KeptRow } from "../../results/runs/row.ts";
+import type { ProfileSummary } from "../../results/runs/summary.ts";
+import type { TrialTurn } from "../../trials/trial.ts";
 import { type OutlineSection, rowKey } from "../outline/model.ts";
-import { wholeNumber } from "../parts/basics.tsx";
-import { type Answer, type Cases, checked, failedCall, FORBIDDEN, type Mark, type Part, type Step } from "./model.ts";
+import { type Answer, type Cases, checked, type Entry, failedCall, FORBIDDEN, type Part } from "./model.ts";
 
 const STATUSES: Record<string, (row: KeptRow) => unknown> = {
   "not judged": ({ judging }) => judging === "pending" || judging === "unusable",
@@ -105,40 +104,37 @@ function partOf({ answer, checks, expected_calls: calls, retrieved, trace = [] }
     // The earliest rows lack the lists.
     calls: calls?.steps && calls.calls ? calls : undefined,
     steps: trace.flatMap(({ tool, args, rawArgs, result, error }) => [
-      { label: `call of ${tool}`, text: rawArgs ?? JSON.stringify(args ?? {}), isCode: true },
-      ...result || error ? [resultStep(tool, result ?? "", error ? "error" : undefined)] : [],
+      callStep(tool, rawArgs ?? JSON.stringify(args ?? {})),
+      ...result || error ? [resultStep({ tool, outcome: error ? "error" : "ok" }, result)] : [],
     ]),
   };
 }
 
-function marksOf(row: KeptRow): Mark[] {
+function marksOf(row: KeptRow): Entry[] {
   const { errors, scores, judge_reasons: reasons, judging, verify = [], snippets = [], context_recall } = row;
   const judged = Object.entries(scores).filter(([, score]) => score !== null);
-  const unjudged: Mark = {
-    ...checked(null, "judge", row.judge_error ?? "The run stopped first."),
-    steps: row.judge_replies.map((text) => ({ label: "the judge's reply", text })),
-  };
+  const unjudged = [
+    checked(null, "judge", row.judge_error ?? "The run stopped first."),
+    ...row.judge_replies.map((text) => ({ name: "the judge's reply", text })),
+  ];
   return [
-    ...errors.map((reason): Mark => ({ badge: "error", tone: "bad", reason })),
-    ...judged.map(([name, score]): Mark => ({
+    ...errors.map((text): Entry => ({ badge: "error", tone: "bad", text })),
+    ...judged.map(([name, score]): Entry => ({
       badge: `${score} of 5`,
       tone: score! >= 4 ? "good" : score! >= 3 ? "warning" : "bad",
       name,
-      reason: Object.hasOwn(reasons, name) ? reasons[name] : undefined,
+      text: Object.hasOwn(reasons, name) ? reasons[name] : undefined,
     })),
-    ...judging === "pending" || judging === "unusable" ? [unjudged] : [],
-    ...Object.entries(row.reasons ?? {}).map(([name, reason]) => ({ badge: "scorer", name, reason })),
-    ...verify.map(({ tool, args, passed, reasons, result }) => ({
-      ...checked(passed, "end state", [`${tool} ${JSON.stringify(args)}`, ...reasons].join("\n")),
-      steps: result && [resultStep(tool, result.text, result.is_error ? "error" : undefined)],
-    })),
+    ...judging === "pending" || judging === "unusable" ? unjudged : [],
+    ...Object.entries(row.reasons ?? {}).map(([name, text]) => ({ badge: "scorer", name, text })),
+    ...verify.flatMap(({ tool, args, passed, reasons, result }) => [
+      checked(passed, "end state", [`${tool} ${JSON.stringify(args)}`, ...reasons].join("\n")),
+      ...result ? [resultStep({ tool, outcome: result.is_error ? "error" : "ok" }, result.text)] : [],
+    ]),
     // After an outage nothing is known of the snippets.
-    ...(typeof context_recall === "number" ? snippets : []).map(({ text, found }): Mark => ({
-      badge: found ? "returned" : "not returned",
-      tone: found ? "good" : "warning",
-      name: "snippet",
-      reason: text,
-    })),
+    ...(typeof context_recall === "number" ? snippets : []).map(({ text, found }): Entry => (
+      { badge: found ? "returned" : "not returned", tone: found ? "good" : "warning", name: "snippet", text }
+    )),
   ];
 }
 
@@ -155,28 +151,26 @@ function passagesOf(retrieved: NonNullable<KeptRow["retrieved"]>, row: KeptRow):
   return { top, missed: missed.map(([id, grade]) => ({ id, grade, rank: null })) };
 }
 
-function transcriptSteps({ transcript, calls = [] }: KeptRow): Step[] {
-  const results = transcript!.filter(({ role }) => role === "tool");
-  return transcript!.flatMap((message): Step[] => {
-    if (message.role === "tool") {
-      const record = results.length === calls.length ? calls[results.indexOf(message)] : undefined;
-      // A server may take arguments that do not fit its schema, so a call can fail with no error.
-      const outcome = record?.outcome ?? (message.is_error ? "error" : "ok");
-      const fault = outcome === "ok" ? undefined : outcome.replace("_", " ");
-      const time = record ? ` · ${wholeNumber(record.seconds * 1000)} ms` : "";
-      return [resultStep(message.name + time, message.content, fault)];
-    }
+function transcriptSteps(row: KeptRow): Entry[] {
+  const results = row.transcript!.filter(({ role }) => role === "tool");
+  // A server may take arguments that do not fit its schema, so only the row's own record knows every failure.
+  const calls = callsOf(row.calls?.length === results.length ? row : { ...row, calls: undefined, trace: undefined });
+  return row.transcript!.flatMap((message): Entry[] => {
+    if (message.role === "tool") return [resultStep(calls[results.indexOf(message)], message.content)];
     const made = message.role === "assistant" ? message.tool_calls ?? [] : [];
     return [
-      ...message.content ? [{ label: message.role, text: message.content }] : [],
-      ...made.map(({ function: call }) => ({ label: `call of ${call.name}`, text: call.arguments, isCode: true })),
+      ...message.content ? [{ name: message.role, text: message.content }] : [],
+      ...made.map(({ function: call }) => callStep(call.name, call.arguments)),
     ];
   });
 }
 
-function resultStep(tool: string, text: string, fault: string | undefined): Step {
-  // A result that was cut ends with a line that tells the model its true size.
-  const cut = /…?\n\[truncated: the result has (\d+) characters\]$/.exec(text);
-  const size = cut ? ` · cut to ${wholeNumber(cut.index)} of ${wholeNumber(Number(cut[1]))} characters` : "";
-  return { label: `result of ${tool}${size}`, text, isCode: true, fault };
+function callStep(tool: string, text: string): Entry {
+  return { name: `call of ${tool}`, text, isCode: true };
+}
+
+function resultStep({ tool, outcome, seconds, cut, size }: KnownCall, text: string | undefined): Entry {
+  const facts = [seconds && `${wholeNumber(seconds * 1000)} ms`, cut && `cut from ${wholeNumber(size!)} characters`];
+  const fault = outcome !== "ok" && { badge: outcome.replace("_", " "), tone: "bad" as const };
+  return { name: `result of ${tool}`, ...fault, remark: facts.filter(Boolean).join(" · "), text, isCode: true };
 }

@@ -1,11 +1,11 @@
-import { decimal } from "../../../base/text.ts";
-import { STAMPS } from "../../../base/verdict.ts";
-import { BUDGETS, decidingBudget } from "../../../results/compare/budgets.ts";
-import type { ComparisonResult } from "../../../results/compare/result.ts";
-import { type MetricInfo, UNIT_RANGE } from "../../../scores/table.ts";
-import type { Interval } from "../../../stats/bootstrap.ts";
-import type { History, Track } from "../../history/history.ts";
-import { formatOf } from "../../history/report.ts";
+import { decimal } from "../../base/text.ts";
+import { STAMPS } from "../../base/verdict.ts";
+import { BUDGETS, decidingBudget } from "../../results/compare/budgets.ts";
+import type { ComparisonResult } from "../../results/compare/result.ts";
+import { type MetricInfo, UNIT_RANGE } from "../../scores/table.ts";
+import type { Interval } from "../../stats/bootstrap.ts";
+import type { History, Track } from "../history/history.ts";
+import { formatOf } from "../history/report.ts";
 import { type Chart, shareOf } from "./model.ts";
 interface Rival {
   name: string;

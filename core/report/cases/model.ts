@@ -1,12 +1,13 @@
-// The one shape in which the page shows a case, whichever section or sweep it comes from.
+// The one shape in which the page and --explain show a case, whichever section or sweep it comes from.
 
-import type { Tone } from "../../../base/verdict.ts";
-import type { QueryEvidence } from "../../../results/retrieval/result.ts";
-import type { Loss } from "../../../scores/baseline/result.ts";
-import type { MetricInfo } from "../../../scores/table.ts";
-import type { BootstrapSettings } from "../../../stats/bootstrap.ts";
-import type { Pair } from "../../../stats/schema.ts";
-import type { Outcome } from "../../../trials/checked_calls.ts";
+import type { Tone } from "../../base/verdict.ts";
+import type { Around } from "../../matching/around.ts";
+import type { QueryEvidence } from "../../results/retrieval/result.ts";
+import type { Loss } from "../../scores/baseline/result.ts";
+import type { MetricInfo } from "../../scores/table.ts";
+import type { BootstrapSettings } from "../../stats/bootstrap.ts";
+import type { Pair } from "../../stats/schema.ts";
+import type { Outcome } from "../../trials/checked_calls.ts";
 
 /** A section's cases, or a profile's. */
 export interface CaseSet {
@@ -69,36 +70,33 @@ export interface Part {
   /** Null when an answer was due and none came. */
   output?: string | null;
   passages?: QueryEvidence;
-  checks?: Mark[];
+  checks?: Entry[];
   calls?: Outcome;
   extra?: string;
-  steps?: Step[];
+  steps?: Entry[];
 }
 
-/** A check, a score of the judge's, or a snippet to find. */
-export interface Mark {
-  badge: string;
-  tone?: Tone;
+/** A check, a score of the judge's, a passage or a message. */
+export interface Entry {
   name?: string;
-  reason?: string;
-  steps?: Step[];
-}
-
-/** A message, a call or its result. */
-export interface Step {
-  label: string;
-  text: string;
+  badge?: string;
+  tone?: Tone;
+  remark?: string;
+  text?: string;
   isCode?: boolean;
-  fault?: string;
+  /** In place of the text: a snippet, and what surrounds it. */
+  around?: Around;
+  /** A line to draw above it. */
+  divider?: string;
 }
 
 export const FORBIDDEN = { text: "forbidden call", tone: "bad" } as const;
 
 export const failedCall = (tool: string): string => `a call of ${tool} failed`;
 
-export function checked(passed: boolean | null, name?: string, reason?: string): Mark {
-  if (passed === null) return { badge: "undecided", tone: "warning", name, reason };
-  return { badge: passed ? "✓ pass" : "✕ fail", tone: passed ? "good" : "bad", name, reason };
+export function checked(passed: boolean | null, name?: string, text?: string): Entry {
+  if (passed === null) return { badge: "undecided", tone: "warning", name, text };
+  return { badge: passed ? "✓ pass" : "✕ fail", tone: passed ? "good" : "bad", name, text };
 }
 
 /** The metric of that name, or else the first. */

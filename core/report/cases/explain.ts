@@ -1,0 +1,90 @@
+import { type Block, heading, left, list, note, table } from "../../base/blocks.ts";
+import type { Report } from "../../base/report.ts";
+import { clip } from "../../base/text.ts";
+import type { Row } from "../../results/runs/row.ts";
+import { callLabel, linesOf, stepFinding } from "../../scorers/calls/findings.ts";
+import type { Result } from "../../suite/result.ts";
+import { outlineOf } from "../outline/outline.ts";
+import { caseSetsOf } from "./from_result.ts";
+import { type CaseSet, type Entry, metricOf, type ShownCase } from "./model.ts";
+import { type Side, sideOf, STORED, storedAnswer } from "./sides.ts";
+import { standingOf } from "./standing.ts";
+
+const TEXT_LENGTH = 2000;
+const STEP_LENGTH = 400;
+const MOST_LINES = { limit: 100 };
+
+/** All that is known of the case with this id, in each section that has it. */
+export async function explanation(report: Report, id: string): Promise<Block[]> {
+  const result = report.data as Result;
+  const rows: Row[] = [];
+  // A piece ends with a line.
+  for await (const piece of report.rows?.() ?? []) {
+    const lines = piece.split("\n").filter(Boolean);
+    rows.push(...lines.map((line): Row => JSON.parse(line)).filter(({ qid }) => qid === id));
+  }
+  const sets = [...caseSetsOf(outlineOf(report), result, rows).values()];
+  const blocksOf = (asked?: string): Block[] =>
+    sets.flatMap((set) => set.cases.filter((one) => one.id === asked).flatMap((one) => caseBlocks(set, one)));
+  const blocks = blocksOf(id);
+  // A query may be named by words of its question, and the run has then found its id.
+  return blocks.length > 0 ? blocks : blocksOf(result.retrieval?.explain ?? result.comparison?.explain);
+}
+
+/** Each target's worst repeat, after the baseline's answer if the case has fallen. */
+function caseBlocks(set: CaseSet, one: ShownCase): Block[] {
+  const { id, input = id, notes = [] } = one;
+  const metric = metricOf(set, one.falls?.[0].metric);
+  const context = { set, one, metric: metric.name };
+  const sides = set.targets.flatMap((target) => {
+    const { answers, answers: [worst] } = standingOf(one, target, metric);
+    if (!worst) return [];
+    const before = storedAnswer(set, one, target);
+    const stored = set.targets.length > 1 ? `${STORED} of ${target}` : STORED;
+    const name = answers.length > 1 ? `${target}, the worst of ${answers.length} repeats` : target;
+    return [
+      ...before ? sideBlocks(stored, sideOf(before, worst, { ...context, isLater: false })) : [],
+      ...sideBlocks(name, sideOf(worst, before, { ...context, isLater: true })),
+    ];
+  });
+  const texts = [...input === id ? [] : [input], ...notes];
+  return [heading(clip(id, 200)), ...texts.map((text) => note(clip(text, TEXT_LENGTH))), ...sides];
+}
+
+function sideBlocks(name: string, { badges, parts }: Side): Block[] {
+  const blocks = parts.flatMap(({ facts = [], title, input, output, calls, lists }) => {
+    const texts = [
+      facts.join(", "),
+      title && `${title}: ${input}`,
+      output !== undefined && `Answer: ${output ?? "none"}`,
+    ];
+    // A transcript shows the calls itself.
+    const made = lists.some(({ kind }) => kind === "steps") ? [] : calls?.calls ?? [];
+    return [
+      ...texts.flatMap((text) => text ? note(clip(text, TEXT_LENGTH)) : []),
+      ...lists.flatMap(({ kind, title, entries }) =>
+        kind === "hits" ? hitTable(title, entries) : list(entries, lineOf, MOST_LINES)
+      ),
+      ...list(
+        made,
+        (call) => lineOf({ name: callLabel(call), text: call.rawArgs ?? JSON.stringify(call.args) }),
+        MOST_LINES,
+      ),
+      ...list(calls?.steps.flatMap((step) => linesOf(stepFinding(step))) ?? [], String),
+    ];
+  });
+  return [heading([name, ...badges.map(({ badge }) => badge)].join(" · ")), ...blocks];
+}
+
+function hitTable(title: string, hits: Entry[]): Block[] {
+  return table([left(title), left(""), left("")], hits, ({ name = "", badge, tone, remark, text = "", around }) => [
+    name,
+    { text: [badge, remark, around?.cut && `cut at its ${around.cut}`].filter(Boolean).join(", "), tone },
+    clip(around?.match ?? text, STEP_LENGTH),
+  ]);
+}
+
+function lineOf({ name, badge, remark, text = "" }: Entry): string {
+  const head = [badge, name, remark && `(${remark})`].filter(Boolean).join(" ");
+  return text ? `${head}: ${clip(text.replace(/\s+/g, " "), STEP_LENGTH)}` : head;
+}
