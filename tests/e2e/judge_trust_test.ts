@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { controlsFor } from "../../core/scorers/judge/controls.ts";
-import { assertAccessible, assertFits, openPage } from "../support/browser.ts";
+import { assertAccessible, assertFits, openPage, openTab } from "../support/browser.ts";
 import { assertRefused, EVALSMITH, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { fenced, ruling } from "../support/judge.ts";
@@ -283,6 +283,7 @@ Deno.test("reviews made in the page survive a reload, test the judge and correct
   });
   await dir.run(["run", "--live", "--report", "r.html"], judgedBy(endpoint));
   await using page = await openPage(dir.file("r.html"), { viewport: { width: 375, height: 700 }, hasTouch: true });
+  await openTab(page, "Review");
   const review = page.locator(".review");
   const isGood = async () => (await review.locator("dd").nth(1).textContent()).startsWith("good");
   assert.doesNotMatch(await review.textContent(), /judge said/);
@@ -375,6 +376,7 @@ for (const [name, [suite, files, total, rates]] of Object.entries(REVIEWED)) {
     });
     await dir.run(["run", "--live", "--report", "r.html"], judgedBy(endpoint));
     await using page = await openPage(dir.file("r.html"));
+    await openTab(page, "Review");
     const review = page.locator(".review");
     for (let done = 0; done < total; done++) {
       await review.getByText(new RegExp(`^${done} of ${total}`)).waitFor();

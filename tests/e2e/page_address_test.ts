@@ -12,6 +12,7 @@ import {
   loadAt,
   openEverything,
   openPage,
+  openTab,
   rowsOf,
 } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
@@ -43,20 +44,23 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
   const dialog = page.getByRole("dialog");
   const closed = () => page.locator("dialog").waitFor({ state: "detached" });
 
-  await t.test("puts failing sections first, folds the others, and shows a near miss as one", async () => {
+  await t.test("puts failing sections first, shows one at a time, and shows a near miss as one", async () => {
     assert.deepEqual(await page.locator("nav a").allTextContents(), [
       "Retrieval",
       "Tool calls",
       "Prompts",
       "Comparison",
     ]);
-    assert.match(await page.locator(".folded").innerText(), /^Comparison/);
+    assert.deepEqual(await page.getByRole("region").evaluateAll((all) => all.map((one) => one.ariaLabel)), [
+      "Retrieval",
+    ]);
     await page.getByText("0 of 2 gates met").click();
     await page.getByRole("table", { name: "Gates" }).waitFor();
     assert.deepEqual((await rowsOf(page, "Gates"))[1], ["mrr", "0.6875", "at least 0.68751", "FAIL"]);
   });
 
   await t.test("opens the worst repeat, keeps it and the filters over a reload, and closes on Back", async () => {
+    await openTab(page, "Tool calls");
     await choose(calls, "Status", "failed");
     assert.deepEqual(await casesIn(calls), ["reckless", ODD_ID]);
     await calls.locator("td button").last().click();
@@ -85,20 +89,19 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
     await loadAt(page, "");
     await page.locator(".headline a", { hasText: "recall@1" }).click();
     await assertFocusInView(page);
-    assert.equal(await chosen(page.locator(".card", { has: page.locator(":focus") }), "Metric"), "recall@1");
+    assert.equal(await chosen(page.locator(".card:focus"), "Metric"), "recall@1");
     await page.goBack();
     await page.locator(".headline a:focus").waitFor();
   });
 
-  await t.test("links a reason to the cases that it names", async () => {
+  await t.test("links a reason to a list that its cases head", async () => {
     await page.getByRole("link", { name: "1 prompt regression" }).click();
     const prompts = page.getByRole("region", { name: "Prompts" });
-    assert.deepEqual(await casesIn(prompts), ["window"]);
-    await choose(prompts, "Reason", "all");
     assert.deepEqual(await casesIn(prompts), ["window", "greeting"]);
   });
 
   await t.test("keeps a list's page in the address, and the focus on the last page", async () => {
+    await openTab(page, "Tool calls");
     await calls.getByRole("button", { name: "Next" }).focus();
     for (let turn = 0; turn < 2; turn++) await page.keyboard.press("Enter");
     assert.equal(await page.locator(":focus").innerText(), "Next");
@@ -132,6 +135,6 @@ test("many reasons with one cause are grouped, and each can be read", async () =
   await dir.run(["run", "--report", "report.html"]);
   await using page = await openPage(dir.file("report.html"));
   assert.equal(await page.locator(".cause").count(), 3);
-  await page.getByText("11 more reasons").click();
+  await page.getByText("13 more reasons").click();
   await page.locator(".cause", { hasText: "precision" }).locator(".reasons a").nth(12).waitFor();
 });

@@ -45,9 +45,9 @@ test("a sweep's answers", async (t) => {
     assert.match(await page.locator(".headline").first().innerText(), /pass_rate/);
     assert.equal(await page.locator(".worst a").count(), 3);
     assert.equal(await page.locator(".decision").count(), 0);
-    assert.deepEqual((await page.locator("main h3").allTextContents()).slice(0, 2), [
+    assert.deepEqual((await page.locator("main h2").allTextContents()).slice(0, 2), [
       "Leaderboard of support",
-      "Each case",
+      "24 cases",
     ]);
     assert.match(await page.locator("main").innerText(), /1\. large: 4\.\d+, \$0\.008\d+/);
     assert.doesNotMatch(await page.locator("#page").innerText(), /Holm|80% power/);
@@ -122,8 +122,6 @@ test("a sweep's answers", async (t) => {
     await assertFits(page);
     await loadAt(page, "");
     const leaderboard = page.locator(".card", { hasText: "Leaderboard" });
-    assert.doesNotMatch(await leaderboard.innerText(), /48\/48/);
-    await leaderboard.getByRole("button", { name: "more column" }).click();
     assert.match(await leaderboard.innerText(), /48\/48/);
     await assertFits(page);
     await loadAt(page, "#profile-support?sort=1");

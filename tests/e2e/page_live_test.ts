@@ -73,6 +73,7 @@ test("a case with no answer says so, and the outage's cause is on the page", asy
   await loadAt(page, "#prompts/broken");
   const textOf = (name) => page.getByRole("region", { name }).first().innerText();
   assert.match(await page.getByRole("dialog").innerText(), /undecided\s+prompts\.candidate gave no answer/);
+  await loadAt(page, "#targets");
   assert.match(await textOf("Targets"), /broken: HTTP 400: the index is gone/);
   await assertFits(page);
 });

@@ -2,21 +2,35 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { test } from "node:test";
 import { jsonLines, suiteFiles, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertFits, dropFiles, openEverything, openPage } from "../support/browser.ts";
+import { assertFits, dropFiles, openEverything, openPage, openTab } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 
 const MARKUP = `</script><script>ran=1</script><!--<script><img src=x.png onerror=ran=1>"'&amp;$&日本語\u009b`;
 const marked = (text) => `${text}${MARKUP}`;
 
-async function assertOnlyText(page, atLeast) {
-  await page.locator(".folded").evaluateAll((links) => links.forEach((link) => link.click()));
+/** Returns how often the markup is shown. */
+async function assertOnlyText(page) {
   await openEverything(page);
   assert.equal(await page.evaluate(() => globalThis.ran), undefined);
   assert.equal(await page.locator("img, #page script").count(), 0);
-  const shown = (await page.locator("#page").textContent()).split(MARKUP).length - 1;
-  assert.ok(shown >= atLeast, `the markup is shown as text ${shown} times`);
   await page.setViewportSize({ width: 360, height: 700 });
   await assertFits(page);
+  const texts = await page.locator("header, section:not([hidden])").allTextContents();
+  return texts.join().split(MARKUP).length - 1;
+}
+
+async function assertEveryTabIsText(page) {
+  let shown = 0;
+  for (const tab of ["Retrieval", "Comparison", "Tool calls", "Prompts"]) {
+    await openTab(page, tab);
+    const listed = await assertOnlyText(page);
+    await page.locator("td.cell button").first().click();
+    assert.ok(await assertOnlyText(page) > listed, tab);
+    await page.keyboard.press("Escape");
+    await page.locator("dialog").waitFor({ state: "detached" });
+    shown += listed;
+  }
+  assert.ok(shown >= 30, `the markup is shown as text ${shown} times`);
 }
 
 test("markup in every text of a suite stays text, in its page and in the viewer", async () => {
@@ -26,18 +40,13 @@ test("markup in every text of a suite stays text, in its page and in the viewer"
   assert.doesNotMatch(stdout, /\u009b/);
   await using page = await openPage(dir.write("report.html", stdout));
   assert.equal(await page.locator("h1").textContent(), marked("support"));
-  await assertOnlyText(page, 30);
-  for (const view of ["retrieval", "compare", "agent", "prompts"]) {
-    await page.locator(`#at-${view} td.cell button`).first().click();
-    await assertOnlyText(page, 30);
-    await page.keyboard.press("Escape");
-  }
+  await assertEveryTabIsText(page);
 
   await dir.run(["report", "--viewer", "viewer.html"]);
   await using viewer = await openPage(dir.file("viewer.html"));
   await dropFiles(viewer, { [marked("result")]: dir.read("result.json") });
   await viewer.locator(".stamp").waitFor();
-  await assertOnlyText(viewer, 30);
+  await assertEveryTabIsText(viewer);
 });
 
 test("markup in every text of a sweep stays text", async () => {
@@ -47,7 +56,7 @@ test("markup in every text of a sweep stays text", async () => {
   await using page = await openPage(dir.file("sweep.html"));
   await page.getByRole("button", { name: "model error" }).click();
   await page.getByLabel("Compare with").selectOption({ label: marked("large") });
-  await assertOnlyText(page, 100);
+  assert.ok(await assertOnlyText(page) >= 100);
 });
 
 test("the policy allows no network and only the page's own script, and the browser obeys it", async () => {

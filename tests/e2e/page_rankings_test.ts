@@ -78,7 +78,7 @@ test("a query opens to its evidence", async (t) => {
 
   await t.test("from a search for what it missed, with the cutoff marked", async () => {
     await loadAt(page, "#retrieval?metric=recall%403&find=30+days");
-    await page.locator("#at-retrieval td.cell button").click();
+    await page.locator("td.cell button").click();
     assert.equal(await side("this run").locator("li:nth-child(4)").getAttribute("data-divider"), "below the top 3");
   });
 });

@@ -6,9 +6,11 @@ import {
   assertAccessible,
   assertFits,
   casesIn,
+  chosen,
   FIREFOX,
   openEverything,
   openPage,
+  openTab,
   rowsOf,
   typeAddress,
 } from "../support/browser.ts";
@@ -47,8 +49,9 @@ test("a suite's page", async (t) => {
 
   await t.test("lists queries weakest first, and sorts and filters them", async () => {
     const retrieval = section(page, "Retrieval");
+    assert.equal(await chosen(retrieval, "Metric"), "mrr");
     assert.deepEqual(await casesIn(retrieval), ["q2", "q3", "q1", "q4"]);
-    await retrieval.getByRole("button", { name: "ndcg@3" }).dblclick();
+    await retrieval.getByRole("button", { name: "mrr" }).dblclick();
     assert.deepEqual(await casesIn(retrieval), ["q1", "q4", "q3", "q2"]);
     for (const [text, ids] of [["Q3", ["q3"]], ["(", []]]) {
       await retrieval.getByLabel("Find a case").fill(text);
@@ -57,7 +60,7 @@ test("a suite's page", async (t) => {
   });
 
   await t.test("lists a comparison's largest differences first", async () => {
-    await page.locator(".folded").click();
+    await openTab(page, "Comparison");
     assert.deepEqual(await casesIn(section(page, "Comparison")), ["q2", "q1", "q3", "q4"]);
   });
 
@@ -100,6 +103,7 @@ test("the judge's votes stand beside each case, and a judge that is down is said
     JSON.stringify({ winner: text.indexOf("30 days") < text.indexOf("14 days") ? "A" : "B", reason: "It is right." })
   );
   await using page = await pageOf(files, ["--live"], { env: { EVALSMITH_JUDGE_BASE_URL: endpoint.url } });
+  await openTab(page, "Prompts");
   await openEverything(page);
   assert.match(await section(page, "Prompts").textContent(), /candidate 0, baseline 1/);
   await typeAddress(page, "#prompts/window");
@@ -144,9 +148,10 @@ test("the change from a baseline has its gate, intervals, losses and newly faili
   await main.run(["run", "--report", "main.json"]);
   await using page = await pageOf(files, ["--baseline", main.file("main.json"), "--fail-on-drop", "mrr=0.05"]);
   assert.match(await page.locator(".headline").first().innerText(), /^mrr fell/);
+  await openTab(page, "Baseline");
   const [first] = await rowsOf(page, "Change in each metric");
   assert.deepEqual(first.slice(0, 5), ["mrr", "4", "0.875", "0.688", "-0.188"]);
-  assert.match(first[6], /^-0\.\d+ to 0\.\d+$/);
+  assert.match(first[5], /^-0\.\d+ to 0\.\d+$/);
   assert.deepEqual((await rowsOf(page, "Cases that lost most"))[0].slice(0, 4), ["q2", "mrr", "1.000", "0.250"]);
   assert.deepEqual(await rowsOf(page, "Cases that newly fail"), [["overpaid", "tool calls"], ["window", "prompts"]]);
   assert.deepEqual(await rowsOf(page, "Left out of the comparison"), [["polite", "tool calls", "not in the baseline"]]);

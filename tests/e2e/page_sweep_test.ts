@@ -132,7 +132,7 @@ test("a sweep writes its page beside its results, and report gives every format 
   assert.ok(Deno.readTextFileSync(beside) === dir.read("first.html"));
 
   await using page = await openPage(beside);
-  await page.getByRole("button", { name: "4.0 checks fail" }).first().click();
+  await page.getByRole("button", { name: "fail", exact: true }).first().click();
   await page.getByLabel("Repeat").selectOption({ label: "2 ✕ failed" });
   await openEverything(page);
   const answer = page.getByRole("article", { name: "a" });

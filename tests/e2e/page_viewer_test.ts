@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { jsonLines, suiteFiles, sweepRows } from "../core/report/page/fixtures.ts";
-import { assertAccessible, chosen, dropFiles, FIREFOX, openPage, rowsOf } from "../support/browser.ts";
+import { assertAccessible, chosen, dropFiles, FIREFOX, openPage, pickFiles, rowsOf } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 
 test("the viewer", async (t) => {
@@ -26,7 +26,7 @@ test("the viewer", async (t) => {
   });
 
   await t.test("shows a picked result", async () => {
-    await page.getByLabel("Choose files").setInputFiles(dir.file("result.json"));
+    await pickFiles(page, "Choose files", dir.file("result.json"));
     assert.equal(await page.locator(".stamp").innerText(), "FAIL");
     assert.equal((await rowsOf(page, "Cases")).length, 4);
   });
@@ -112,7 +112,7 @@ test("the viewer", async (t) => {
         "questions.jsonl": '{"id": "q1"}',
         "result.json": result,
       });
-      await page.getByLabel("Choose a folder").setInputFiles(results.file("."));
+      await pickFiles(page, "Choose a folder", results.file("."));
       const reports = page.getByLabel("Report, of 3");
       assert.equal(await chosen(page, "Report, of 3"), "runs_20260102_1.jsonl, runs_20260102_2.jsonl");
       assert.equal(await page.locator(".stamp").innerText(), "SCORED");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { basename, join } from "node:path";
-import { dropFiles, openPage, rowsOf } from "../support/browser.ts";
+import { dropFiles, openPage, openTab, rowsOf } from "../support/browser.ts";
 import { assertRefused, ROOT } from "../support/cli.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 import {
@@ -122,7 +122,9 @@ Deno.test("the viewer gives a runs file the verdict that its baseline gave it", 
   await using page = await openPage(place.file("viewer.html"));
   await dropFiles(page, { "runs_1.jsonl": Deno.readTextFileSync(runsFile) });
   await page.getByText(/pass.rate fell from 1.000/).waitFor();
+  await openTab(page, "Baseline");
   assert.deepEqual(await rowsOf(page, "Tools that changed"), [["search", "reworded", "6 to 0", "0 to 0"]]);
+  await openTab(page, "Profile");
   await page.locator(".grid tr", { hasText: "Question 2" }).getByRole("button").click();
   assert.match(await page.getByRole("dialog").innerText(), /Question 2/);
 });

@@ -167,3 +167,13 @@ export async function casesIn(scope) {
     all.map((name) => name.querySelector("b").textContent || name.firstChild.textContent)
   );
 }
+
+export async function openTab(page, name) {
+  await page.getByRole("navigation").getByRole("link", { name }).click();
+}
+
+/** Picks files in the dialog that the button opens. */
+export async function pickFiles(page, name, path) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name }).click()]);
+  await chooser.setFiles(path);
+}

@@ -30,7 +30,7 @@ export function caseSetsOf(
   if ("tracks" in result) return sets;
   const add = <Was>(key: string, cases: Cases, answerOf: (was: Was) => Partial<Answer>): void => {
     if (result.baseline) addFalls(cases, key, result.baseline, answerOf);
-    sets.set(key, { ...cases, metrics: sectionOf(key).metrics! });
+    sets.set(key, { ...cases, metrics: sectionOf(key).metrics!, failing: sectionOf(key).failing });
   };
   if ("profiles" in result) {
     for (const one of result.profiles) {

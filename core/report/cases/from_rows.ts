@@ -33,7 +33,7 @@ export function rowCases(
     const answerOf = (row: KeptRow): Answer => {
       const { reason, blame } = failuresOf.get(id)?.find(({ model }) => model === row.model) ?? {};
       const values = rowValues![rowKey(row)]?.map((value, at) => [metrics![at].name, value]) ?? [];
-      const why = row.status === "infra_error" ? row.errors.at(-1) : blame ? `${reason} (blame: ${blame})` : reason;
+      const why = row.status === "infra_error" ? row.errors.at(-1) : blame ? `Blame: ${blame}. ${reason}` : reason;
       return { ...rowAnswer(row), values: Object.fromEntries(values), why: () => why };
     };
     return {
@@ -103,7 +103,10 @@ function partOf({ answer, checks, expected_calls: calls, retrieved, trace = [] }
     ],
     // The earliest rows lack the lists.
     calls: calls?.steps && calls.calls ? calls : undefined,
-    steps: trace.flatMap(({ tool, args, rawArgs, result, error }) => [
+    // With no results, it would only repeat the calls.
+    steps: (calls?.calls && !trace.some(({ result }) => result) ? [] : trace).flatMap((
+      { tool, args, rawArgs, result, error },
+    ) => [
       callStep(tool, rawArgs ?? JSON.stringify(args ?? {})),
       ...result || error ? [resultStep({ tool, outcome: error ? "error" : "ok" }, result)] : [],
     ]),

@@ -15,8 +15,10 @@ export interface CaseSet {
   targets: string[];
   /** The one that is put beside it at first. */
   against?: string;
-  /** The first is the one that is shown at first. */
+  /** The first ranks the targets. */
   metrics: MetricInfo[];
+  /** The one that fails the run. */
+  failing?: string;
   /** The lowest grade of a passage that is relevant. */
   level?: number;
   /** The targets' tests against each other, on the first metric. */
@@ -99,7 +101,7 @@ export function checked(passed: boolean | null, name?: string, text?: string): E
   return { badge: passed ? "✓ pass" : "✕ fail", tone: passed ? "good" : "bad", name, text };
 }
 
-/** The metric of that name, or else the first. */
-export function metricOf({ metrics }: CaseSet, name: string | undefined): MetricInfo {
+/** The metric of that name, or else the one that fails, or else the first. */
+export function metricOf({ metrics, failing }: CaseSet, name = failing): MetricInfo {
   return metrics.find((metric) => metric.name === name) ?? metrics[0];
 }

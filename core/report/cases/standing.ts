@@ -20,15 +20,6 @@ export interface Standing {
   badness: number[];
 }
 
-/** One row of the grid. */
-export interface Line {
-  one: ShownCase;
-  position: number;
-  /** One for each of the set's targets. */
-  standings: Standing[];
-  matches: Answer[];
-}
-
 export function valueText(value: number, { isPassRate, isBudget, range }: MetricInfo): string {
   if (isPassRate) return value === 1 ? "pass" : value === 0 ? "fail" : `${Math.round(100 * value)}% pass`;
   return isBudget ? amountText(value) : range[1] > 1 ? value.toFixed(1) : decimal(value);

@@ -1,12 +1,14 @@
-import { type Block, deciding, figure, heading, left, note, right, table } from "../../base/blocks.ts";
+import { type Block, figure, heading, left, note, right, table } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { amountText, count, decimal } from "../../base/text.ts";
 import { reason, STAMPS, verdictOf } from "../../base/verdict.ts";
+import { sectionName } from "../../suite/report.ts";
 import type { History, Track } from "./history.ts";
+
 /** A history informs, and never fails. */
 export function historyReport(history: History): Report {
   const verdict = verdictOf([reason("remark", `the history of ${count(history.commits.length, "result")}`)]);
-  const blocks = history.tracks.flatMap((track) => [heading(track.title), ...trackBlocks(history, track)]);
+  const blocks = history.tracks.flatMap((track) => [heading(sectionName(track.title)), ...trackBlocks(history, track)]);
   const name = "history";
   return { name, data: history, verdict, document: () => ({ title: name, blocks }), testSuites: () => [] };
 }
@@ -20,7 +22,7 @@ export function trackBlocks({ commits }: History, { series, changes, metric, bro
       return note(`${name} went from ${from} to ${to}.`);
     }),
     ...table(
-      [left("commit"), left("verdict"), ...series.map(({ name }) => deciding(right(name))), ...changed],
+      [left("commit"), left("verdict"), ...series.map(({ name }) => right(name)), ...changed],
       [...commits.keys()].reverse(),
       (at) => [
         commits[at].label,
@@ -31,7 +33,7 @@ export function trackBlocks({ commits }: History, { series, changes, metric, bro
       { label: "Commits, newest first" },
     ),
     ...table(
-      [left("case"), deciding(left("broke at")), right(`${metric} before`), right("now")],
+      [left("case"), left("broke at"), right(`${metric} before`), right("now")],
       broken,
       ({ id, at, was, now, isEdited }) => [
         id,

@@ -29,15 +29,15 @@ export interface Decision {
 
 export interface OutlineSection {
   /** What links and reasons call it, and what the address does. */
-  key?: string;
+  key: string;
   view: string;
   title: string;
   isFailing?: boolean;
-  /** Above the grid of cases, and below it. */
-  lead: Filled[];
-  detail: Filled[];
+  /** The metric that fails it. */
+  failing?: string;
+  /** Those that are folded come below the grid of cases. */
+  blocks: Filled[];
   charts?: Chart[];
-  /** The grid shows the first at first. */
   metrics?: MetricInfo[];
   /** For each row, by `rowKey`, its values of `metrics`. */
   rowValues?: Record<string, (number | null)[]>;
@@ -55,6 +55,10 @@ export interface Chart {
   up: string[];
   /** Positions run from 0 to 1. Points with a `label` are in the legend, and the others are joined by a line. */
   points: { x: number; y: number; interval?: Span; label?: string; title: string; tone?: Tone; isMarked?: boolean }[];
+}
+
+export function isFault({ kind }: Reason): boolean {
+  return kind === "failure" || kind === "problem";
 }
 
 export function rowKey({ model, qid, repeat }: TaskId): string {

@@ -1,7 +1,7 @@
-import { type Block, deciding, figure, leadOf, left, note, rich, right, table, under } from "../../base/blocks.ts";
+import { type Block, figure, leadOf, left, note, rich, right, table } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { count, decimal, dollars, range } from "../../base/text.ts";
-import { type Reason, STAMPS } from "../../base/verdict.ts";
+import { fixedGatesLast, type Reason, STAMPS } from "../../base/verdict.ts";
 import { tableOfRows } from "../../results/cases/result.ts";
 import { comparisonBlocks } from "../../results/runs/baseline/describe.ts";
 import { profileBlocks } from "../../results/runs/describe.ts";
@@ -10,7 +10,7 @@ import type { RowSummary } from "../../results/runs/row_summary.ts";
 import { metricsOf } from "../../results/runs/scores.ts";
 import { type ProfileSummary, type Summary, sweepVerdict } from "../../results/runs/summary.ts";
 import { sectionsIn } from "../../results/table.ts";
-import { BASELINE_TITLE, baselineBlocks, hasFault } from "../../scores/baseline/describe.ts";
+import { baselineBlocks, hasFault } from "../../scores/baseline/describe.ts";
 import type { BaselineResult } from "../../scores/baseline/result.ts";
 import { gateTable } from "../../scores/brief.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
@@ -22,7 +22,16 @@ import { suiteVerdict } from "../../suite/verdict.ts";
 import type { History } from "../history/history.ts";
 import { trackBlocks } from "../history/report.ts";
 import { configChart, costChart, historyCharts } from "./charts.ts";
-import { type Decision, type Filled, type Outline, type OutlineSection, type Reported, rowKey } from "./model.ts";
+import {
+  type Decision,
+  type Filled,
+  isFault,
+  type Outline,
+  type OutlineSection,
+  type Reported,
+  rowKey,
+} from "./model.ts";
+
 /** Longer lists are of cases, which the grid has in full. */
 const MOST_ROWS = 1000;
 /** Beyond this, intervals would slow the writing of the page. */
@@ -46,30 +55,28 @@ export function suiteOutline(result: Result, verdict = suiteVerdict(result)): Ou
     section ?? parts.find((one) => metric && one.section.gateMetric(metric))?.section.resultKey;
   const reasons = verdict.reasons.map((one) => ({ ...one, section: sectionOf(one) }));
   const sections = parts.map(({ section, part }): OutlineSection => {
-    const key = section.resultKey;
-    const blocks = section.describe(part);
-    const isFailing = fails(reasons, key);
+    const { resultKey: key, key: view, title } = section;
+    const fault = faultIn(reasons, key);
     const scores = { ...section.scores(part), name: key };
+    const bars = key === "retrieval" ? scoreBars(scores, fault.failing) : [];
+    const blocks = [...bars, ...section.describe(part), ...sliceBlocks(slices, key)];
     // Where one target fails, its cases say more than its means.
-    const isBrief = isFailing && scores.variants.length === 1 && key !== "agreement";
-    const lead = key === "retrieval"
-      ? scoreBars(scores)
-      : leadOf(blocks).filter(({ kind }) => !isBrief || kind !== "table");
-    const detail = [...blocks.filter((block) => !lead.includes(block)), ...sliceBlocks(slices, key)];
+    const isBrief = fault.isFailing && scores.variants.length === 1 && key !== "agreement";
+    const lead = bars.length > 0 ? bars : leadOf(blocks).filter(({ kind }) => !isBrief || kind !== "table");
     const own = key === "cases"
       ? rowScores(cases!, [...tableOfRows(cases!.plan, cases!.rows).answers.values()].flat(2))
       : {
         metrics: headlineFirst(scores.metrics, scores.headline),
         charts: key === "comparison" ? configChart(comparison!) : [],
       };
-    return { key, view: section.key, title: section.title, isFailing, ...bodyOf(lead, detail), ...own };
+    return { key, view, title, ...fault, blocks: filled(blocks, lead), ...own };
   });
   if (baseline) sections.push(baselineSection(baseline, baselineBlocks(baseline, sectionName)));
   if (live) {
     const isFailing = live.targets.some(({ outages }) => outages.length > 0);
-    sections.push({ key: "live", view: "targets", title: TARGETS_TITLE, isFailing, ...bodyOf(liveBlocks(live)) });
+    sections.push({ key: "live", view: "targets", title: TARGETS_TITLE, isFailing, blocks: filled(liveBlocks(live)) });
   }
-  return { name, stamp: STAMPS[verdict.status], reasons, blocks: filled(gateBlocks(result)), sections };
+  return { name, stamp: STAMPS[verdict.status], reasons, blocks: gateBlocks(result), sections };
 }
 
 export function sweepOutline(summary: Summary, rows: RowSummary[], verdict = sweepVerdict(summary)): Outline {
@@ -77,14 +84,12 @@ export function sweepOutline(summary: Summary, rows: RowSummary[], verdict = swe
   const sections = profiles.map((profile): OutlineSection => {
     const key = profile.name;
     const blocks = profileBlocks(profile, summary);
-    const leaderboard = blocks.filter(({ kind }) => kind === "table").slice(0, 1);
-    const ranking = !passed && profile.verdict ? [note(profile.verdict.summary)] : [];
     return {
       key,
       view: `profile-${key}`,
       title: `Profile: ${key}`,
-      isFailing: fails(verdict.reasons, key),
-      ...bodyOf([...ranking, ...leaderboard], blocks.filter((block) => block !== leaderboard[0])),
+      ...faultIn(verdict.reasons, key),
+      blocks: filled(blocks, leadOf(blocks).filter(({ kind }) => kind === "table")),
       ...rowScores(profile, rows.filter((row) => row.profile === key && row.status !== "infra_error")),
     };
   });
@@ -101,39 +106,37 @@ export function sweepOutline(summary: Summary, rows: RowSummary[], verdict = swe
     stamp: shard && passed ? { label: "PARTIAL", tone: "warning" } : STAMPS[verdict.status],
     reasons: verdict.reasons,
     // Part of a sweep decides nothing, and a model that failed is not one to use.
-    decisions: passed && !shard ? profiles.flatMap((profile) => decisionOf(profile, profiles.length > 1)) : [],
-    blocks: filled([
-      ...complete ? [] : [note(RESUME, "warning")],
-      note(facts.filter(Boolean).join(" · ")),
+    decisions: passed && !shard ? profiles.flatMap((profile) => decisionOf(profile, profiles.length > 1) ?? []) : [],
+    blocks: [
+      ...filled([...complete ? [] : [note(RESUME, "warning")], note(facts.filter(Boolean).join(" · "))]),
       ...gateBlocks(summary),
-    ]),
+    ],
     sections,
   };
 }
 
 export function historyOutline(history: History): Outline {
   const sections = history.tracks.map((track) => {
-    const detail = filled(trackBlocks(history, track));
-    return { view: track.title, title: track.title, charts: historyCharts(history, track), lead: [], detail };
+    const title = sectionName(track.title);
+    const blocks = trackBlocks(history, track);
+    return { key: title, view: title, title, charts: historyCharts(history, track), blocks: filled(blocks) };
   });
   const name = count(history.commits.length, "result");
   return { name, stamp: { label: "HISTORY" }, reasons: [], blocks: [], sections };
 }
 
 /** The highest mean alone names no model to use: it may lose where both are scored. */
-function decisionOf({ name, metric, verdict, models }: ProfileSummary, isNamed: boolean): Decision[] {
-  const decision = (
-    choice: string,
-    why: string,
-  ): Decision[] => [{ choice: isNamed ? `${name}: ${choice}` : choice, why }];
+function decisionOf({ name, metric, verdict, models }: ProfileSummary, isNamed: boolean): Decision | undefined {
+  const subject = isNamed ? `${name}: ` : "";
   if (!verdict) {
     // With one model that has a score there is none to choose, and the question is how well the server does.
     const own = metric && Reflect.get(models[0], metric);
-    return own ? decision(`${metric} is ${decimal(own.mean)}`, `We are 95% sure that it is ${range(own)}.`) : [];
+    return own &&
+      { choice: `${subject}${metric} is ${decimal(own.mean)}`, why: `We are 95% sure that it is ${range(own)}.` };
   }
   const chosen = models.find(({ model }) => model === (verdict.cheapest_not_worse ?? verdict.winner));
   const cost = typeof chosen?.cost_usd === "number" ? `, at ${dollars(chosen.cost_usd)} a question` : "";
-  return decision(chosen ? `Use ${chosen.model}${cost}` : "No clear winner", verdict.summary);
+  return { choice: subject + (chosen ? `Use ${chosen.model}${cost}` : "No clear winner"), why: verdict.summary };
 }
 
 /** The metrics that some row has, each row's values, and the models against their cost. */
@@ -156,43 +159,46 @@ function headlineFirst<Metric extends MetricInfo>(metrics: Metric[], headline: s
   return metrics.toSorted((a, b) => Number(b.name === headline) - Number(a.name === headline));
 }
 
-function fails(reasons: readonly Reason[], key: string): boolean {
-  return reasons.some(({ section, kind }) => section === key && (kind === "failure" || kind === "problem"));
+function faultIn(reasons: readonly Reason[], key: string): Pick<OutlineSection, "isFailing" | "failing"> {
+  const faults = reasons.filter((one) => one.section === key && isFault(one)).sort(fixedGatesLast);
+  return { isFailing: faults.length > 0, failing: faults[0]?.metric };
 }
 
 function baselineSection(baseline: BaselineResult, blocks: Block[]): OutlineSection {
-  return { view: "baseline", title: BASELINE_TITLE, isFailing: hasFault(baseline), ...bodyOf(blocks) };
+  return {
+    key: "baseline",
+    view: "baseline",
+    title: "Baseline",
+    isFailing: hasFault(baseline),
+    blocks: filled(blocks),
+  };
 }
 
-/** Of the detail, only warnings stay in view. */
-function bodyOf(lead: Block[], detail: Block[] = []): Pick<OutlineSection, "lead" | "detail"> {
-  const isWarning = (block: Block): boolean => "tone" in block && block.tone !== undefined && !block.under;
-  const folded = detail.map((block) => ({ ...block, under: isWarning(block) ? undefined : "Every table" }));
-  return { lead: filled(lead), detail: filled(folded) };
-}
-
-function filled(blocks: readonly Block[]): Filled[] {
+/** All but those that `lead`, and warnings, are folded under `title`. */
+function filled(blocks: Block[], lead = blocks, title = "Every table"): Filled[] {
   return blocks.map((block) => {
-    if (block.kind !== "table") return block;
+    const isWarning = "tone" in block && block.tone !== undefined && !block.under;
+    const under = isWarning || lead.includes(block) ? undefined : title;
+    if (block.kind !== "table") return { ...block, under };
     const rows = Array.from({ length: Math.min(block.length, MOST_ROWS) }, (_, index) => block.rowAt(index).map(rich));
-    return { ...block, rows };
+    return { ...block, under, rows };
   });
 }
 
 /** Under a failure they are folded, as the reasons say what matters of them. */
-function gateBlocks({ gates, baseline, status }: Pick<Result, "gates" | "baseline" | "status">): Block[] {
+function gateBlocks({ gates, baseline, status }: Pick<Result, "gates" | "baseline" | "status">): Filled[] {
   const all = [...gates, ...baseline?.gates ?? []];
   const met = `${all.filter(({ passed }) => passed).length} of ${count(all.length, "gate")} met`;
-  return status === "pass" ? gateTable(gates, baseline) : under(met, gateTable(gates, baseline));
+  return filled(gateTable(gates, baseline), status === "pass" ? undefined : [], met);
 }
 
 /** The main metrics of a section with one run, each with its interval. */
-function scoreBars(scores: ScoreTable): Block[] {
+function scoreBars(scores: ScoreTable, failing: string | undefined): Block[] {
   const [variant] = scores.variants;
   const hasIntervals = !scores.isCut && scores.cases.length <= MOST_RESAMPLED;
   return table(
-    [left("metric"), deciding(right("mean")), right("95% interval")],
-    scores.metrics.filter(({ isMain }) => isMain),
+    [left("metric"), right("mean"), right("95% interval")],
+    scores.metrics.filter(({ name, isMain }) => isMain || name === failing),
     (metric) => {
       const interval = hasIntervals && intervalOf(scores, variant, metric) || undefined;
       return [

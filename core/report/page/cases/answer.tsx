@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { clip, wholeNumber } from "../../../base/text.ts";
 import type { Entry } from "../../cases/model.ts";
 import type { Side } from "../../cases/sides.ts";
-import { Badge, Disclosure } from "../parts/basics.tsx";
-import { Calls } from "./calls.tsx";
+import { badge, Disclosure } from "../parts/basics.tsx";
+import { drawCalls } from "./calls.tsx";
 
 /** Tool results and system prompts run to pages, and would bury the calls between them. */
 const PREVIEW_LENGTH = 400;
@@ -25,15 +25,15 @@ export function drawPart(part: Side["parts"][number], drawText: (text: string) =
       {input && <p class="muted" dir="auto">{input}</p>}
       {output !== undefined && (output ? drawText(output) : <p class="call none">No answer.</p>)}
       {drawn}
-      {calls && <Calls outcome={calls} extra={extra} />}
+      {calls && drawCalls(calls, extra)}
       {transcript}
     </>
   );
 }
 
-function drawEntry({ name, badge, tone, remark, text = "", isCode, around, divider }: Entry): VNode {
+function drawEntry({ name, badge: label, tone, remark, text = "", isCode, around, divider }: Entry): VNode {
   const draw = (shown: string): VNode => isCode ? <pre>{shown}</pre> : <p class="prose" dir="auto">{shown}</p>;
-  const edge = <Badge tone="warning">the chunk {around?.cut}s here</Badge>;
+  const edge = badge(`the chunk ${around?.cut}s here`, "warning");
   const marked = around && (
     <p dir="auto">
       {around.cut === "start" && edge} {around.before}
@@ -44,7 +44,7 @@ function drawEntry({ name, badge, tone, remark, text = "", isCode, around, divid
   return (
     <li class={tone} data-divider={divider}>
       <p class="row">
-        {badge && <Badge tone={tone}>{badge}</Badge>} {name && <b>{name}</b>} {remark && <small>{remark}</small>}
+        {label && badge(label, tone)} {name && <b>{name}</b>} {remark && <small>{remark}</small>}
       </p>
       <div class="preview">{marked ?? draw(clip(text, PREVIEW_LENGTH))}</div>
       {text.length > PREVIEW_LENGTH && (

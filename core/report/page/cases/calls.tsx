@@ -1,71 +1,33 @@
-import type { VNode } from "preact";
-import { Fields } from "./fields.tsx";
+import type { ComponentChildren, VNode } from "preact";
+import { isRecord } from "../../../base/values.ts";
 import type { Tone } from "../../../base/verdict.ts";
 import type { CallRecord, Outcome, StepResult } from "../../../trials/checked_calls.ts";
-import { Badge, Disclosure, Note } from "../parts/basics.tsx";
+import { badge, Disclosure, note } from "../parts/basics.tsx";
 
-interface CallStatus {
-  label: string;
-  tone?: Tone;
-}
-
-/** Expected and actual calls side by side. */
-export function Calls({ outcome, extra }: { outcome: Outcome; extra?: string }): VNode | null {
-  const forbidden = new Set(outcome.forbidden?.map(({ index }) => index));
-  const statusOf = ({ step, call }: CallRow): CallStatus => {
-    if (call && forbidden.has(call.index)) return { label: "forbidden", tone: "bad" };
-    if (step) return step.passed ? { label: "match", tone: "good" } : { label: "closest call", tone: "bad" };
-    if (call?.ignored) return { label: "ignored" };
-    return extra === "fail" ? { label: "unexpected", tone: "bad" } : { label: extra ? "extra, allowed" : "extra" };
-  };
-  const rows = callRows(outcome);
-  return rows.length === 0 ? null : (
-    <>
-      <h4>Expected and actual calls</h4>
-      <ol class="stack">{rows.map((row, index) => <Row key={index} {...row} status={statusOf(row)} />)}</ol>
-      {Object.values(outcome.omitted ?? {}).some(Boolean) && <Note>Only part of this trace was stored.</Note>}
-    </>
-  );
-}
-
-function Row({ step, call, status }: CallRow & { status: CallStatus }): VNode {
-  const paths = step?.mismatches?.map(({ path }) => path) ?? [];
-  const expectedArgs = step?.expected.args ?? {};
-  const drawCall = ({ index, tool, error, args, rawArgs, ignored }: CallRecord): VNode => {
-    const isWrongTool = step && !step.passed && !tool.endsWith(step.expected.tool);
-    const head = (
-      <span class="row">
-        <small>call {index + 1}</small> <code>{isWrongTool ? <mark>{tool}</mark> : tool}</code>
-        {error && <Badge tone="warning">returned an error</Badge>}
-        <Badge tone={status.tone}>{status.label}</Badge>
-      </span>
-    );
-    const given = args ? <Fields args={args} marked={paths} /> : <pre>{rawArgs}</pre>;
-    // Most calls of a real trace are ignored ones, which would bury those that count.
-    return (
-      <div class="call actual">
-        {ignored && !status.tone ? <Disclosure summary={head}>{given}</Disclosure> : [head, given]}
-      </div>
-    );
-  };
-  return (
-    <li class={`pair ${status.tone ?? ""}`}>
-      {step && (
-        <div class="call expected">
-          <small>expected {step.index + 1}</small> <code>{step.expected.tool}</code>
-          <Fields areMatchers args={expectedArgs} marked={paths.filter(([key]) => Object.hasOwn(expectedArgs, key))} />
-        </div>
-      )}
-      {call ? drawCall(call) : <p class="call none">{step?.passed ? "The call was not stored." : "No such call."}</p>}
-      {step && !step.passed && <p class="failures prose">{step.reasons.join("\n")}</p>}
-    </li>
-  );
-}
+type Path = readonly string[];
 
 /** An expectation beside the call that matched it or came closest, or a call that no expectation is beside. */
 interface CallRow {
   step?: StepResult;
   call?: CallRecord;
+}
+
+/** Expected and actual calls side by side. */
+export function drawCalls(outcome: Outcome, extra: string | undefined): VNode | false {
+  const statusOf = ({ step, call }: CallRow): [string, Tone?] => {
+    if (outcome.forbidden?.some(({ index }) => index === call?.index)) return ["forbidden", "bad"];
+    if (step) return step.passed ? ["match", "good"] : ["closest call", "bad"];
+    if (call?.ignored) return ["ignored"];
+    return extra === "fail" ? ["unexpected", "bad"] : [extra ? "extra, allowed" : "extra"];
+  };
+  const rows = callRows(outcome);
+  return rows.length > 0 && (
+    <>
+      <h4>Expected and actual calls</h4>
+      <ol class="stack">{rows.map((row) => drawRow(row, ...statusOf(row)))}</ol>
+      {Object.values(outcome.omitted ?? {}).some(Boolean) && note("Only part of this trace was stored.")}
+    </>
+  );
 }
 
 /** The expectations in their order, with each other call placed where the trace made it. */
@@ -81,4 +43,74 @@ export function callRows({ steps, calls }: Pick<Outcome, "steps" | "calls">): Ca
     rows.push(row);
   }
   return rows.concat(others.reverse().map((call) => ({ call })));
+}
+
+function drawRow({ step, call }: CallRow, status: string, tone?: Tone): VNode {
+  const paths = step?.mismatches?.map(({ path }) => path) ?? [];
+  const expectedArgs = step?.expected.args ?? {};
+  const drawCall = ({ index, tool, error, args, rawArgs }: CallRecord): VNode => {
+    const isWrongTool = step && !step.passed && !tool.endsWith(step.expected.tool);
+    const head = (
+      <span class="row">
+        <small>call {index + 1}</small> <code>{isWrongTool ? <mark>{tool}</mark> : tool}</code>
+        {error && badge("returned an error", "warning")}
+        {badge(status, tone)}
+      </span>
+    );
+    const given = args ? drawFields(args, paths, json) : <pre>{rawArgs}</pre>;
+    // Most calls of a real trace are ignored ones, which would bury those that count.
+    const shown = status === "ignored" ? <Disclosure summary={head}>{given}</Disclosure> : [head, given];
+    return <div class="call actual">{shown}</div>;
+  };
+  return (
+    <li class={`pair ${tone ?? ""}`}>
+      {step && (
+        <div class="call expected">
+          <small>expected {step.index + 1}</small> <code>{step.expected.tool}</code>
+          {drawFields(expectedArgs, paths.filter(([key]) => Object.hasOwn(expectedArgs, key)), matcher)}
+        </div>
+      )}
+      {call ? drawCall(call) : <p class="call none">{step?.passed ? "The call was not stored." : "No such call."}</p>}
+      {step && !step.passed && <p class="failures prose">{step.reasons.join("\n")}</p>}
+    </li>
+  );
+}
+
+/** A line for each argument, with the values at the `marked` paths picked out. */
+function drawFields(args: Record<string, unknown>, marked: readonly Path[], drawValue: typeof json): VNode {
+  const keys = new Set([...Object.keys(args), ...marked.flatMap((path) => path.slice(0, 1))]);
+  const draw = (key: string): ComponentChildren =>
+    Object.hasOwn(args, key) ? drawValue(args[key], within(marked, key)) : <mark>absent</mark>;
+  return <pre>{[...keys].map((key) => <div key={key}><span class="muted">{key}:</span> {draw(key)}</div>)}</pre>;
+}
+
+function within(paths: readonly Path[], key: string): Path[] {
+  return paths.filter((path) => path[0] === key).map((path) => path.slice(1));
+}
+
+/** An exact matcher reads as its value, so that it lines up with the call. The others are named. */
+function matcher(written: unknown, marked: readonly Path[]): ComponentChildren {
+  if (!isRecord(written)) return json(written, marked);
+  const { type, optional, ...settings } = written;
+  const values = Object.values(settings);
+  const name = [optional && "optional", type !== "exact" && type].filter(Boolean).join(" ");
+  const label = name && <i>{`${name} `}</i>;
+  if (type === "exact" || type === "subset") return [label, json(settings.value, marked)];
+  const text = [label, values.length > 0 && json(values.length === 1 && type !== "range" ? values[0] : settings, [])];
+  return marked.length > 0 ? <mark>{text}</mark> : text;
+}
+
+function json(value: unknown, marked: readonly Path[]): ComponentChildren {
+  const isList = Array.isArray(value);
+  if (!isList && !isRecord(value)) {
+    return marked.length > 0 ? <mark>{JSON.stringify(value)}</mark> : JSON.stringify(value);
+  }
+  const members = Object.entries(value).map(([key, member], index) => [
+    index > 0 && ", ",
+    !isList && `${JSON.stringify(key)}: `,
+    json(member, within(marked, key)),
+  ]);
+  const text = isList ? ["[", members, "]"] : ["{", members, "}"];
+  // A path that ends here, or leads to a member that is not there, marks the whole value.
+  return marked.some(([key]) => key === undefined || !Object.hasOwn(value, key)) ? <mark>{text}</mark> : text;
 }

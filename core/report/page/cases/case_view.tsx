@@ -1,31 +1,26 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import type { MetricInfo } from "../../../scores/table.ts";
-import { oneOf } from "../address.ts";
-import { useModal, type View } from "../history.ts";
-import { Badge, menu, Note, stepButton } from "../parts/basics.tsx";
-import { Markdown } from "../parts/markdown.tsx";
-import type { Answer, CaseSet, ShownCase } from "../../cases/model.ts";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { type Answer, type CaseSet, metricOf, type ShownCase } from "../../cases/model.ts";
 import { type Side, sideOf, STORED, storedAnswer } from "../../cases/sides.ts";
-import { type Line, standingOf } from "../../cases/standing.ts";
+import { standingOf } from "../../cases/standing.ts";
+import { type Address, oneOf } from "../address.ts";
+import { filter, replace } from "../history.ts";
+import { badge, menu, note, stepButton } from "../parts/basics.tsx";
+import { Markdown } from "../parts/markdown.tsx";
 import { drawPart } from "./answer.tsx";
+import type { Line } from "./lines.ts";
 import { wordDiff } from "./word_diff.ts";
 
 const TEXT_MODES = ["formatted", "raw", "changes marked"];
+const [FORMATTED, , MARKED] = TEXT_MODES;
 
-interface CaseViewProps {
-  one: ShownCase;
-  set: CaseSet;
-  view: View;
-  metric: MetricInfo;
-  /** The list that Next and Previous go through. */
-  lines: readonly Line[];
-}
-
-/** One case over the page: an answer, beside the baseline's or another target's. */
-export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNode {
-  const dialog = useModal();
-  const { item, filters } = view;
+/** One case over the page: an answer, beside the baseline's or another target's. Next and Previous follow `lines`. */
+export function CaseView(
+  { one, set, address: { item, filters }, lines }: { one: ShownCase; set: CaseSet; address: Address; lines: Line[] },
+): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current!.showModal());
+  const metric = metricOf(set, filters.metric);
   const targets = set.targets.filter((name) => one.answers.some(({ target }) => target === name));
   const target = oneOf(item[1], targets) ?? oneOf(filters.target, targets) ?? targets[0];
   const { answers } = standingOf(one, target, metric);
@@ -34,7 +29,7 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
   const before = storedAnswer(set, one, target);
   const others = [...before ? [STORED] : [], ...targets.filter((name) => name !== target)];
   const usual = before ? STORED : set.against && (oneOf(set.against, others) ?? others[0]);
-  const against = filters.against === "" ? undefined : oneOf(filters.against, others) ?? usual;
+  const against = oneOf(filters.against, ["", ...others]) ?? usual ?? "";
   const rivals = against === STORED && before ? [before] : one.answers.filter(({ target }) => target === against);
   const other = rivals.find(({ repeat }) => repeat === answer.repeat) ?? rivals[0];
   const context = { set, one, metric: metric.name };
@@ -44,27 +39,27 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
   ];
 
   const outputs = sides.map(({ parts }) => parts.findLast(({ output }) => output)?.output);
-  const isEarlier = against === STORED || against === set.against;
-  const mode = oneOf(filters.text, TEXT_MODES) ?? TEXT_MODES[other && isEarlier ? 2 : 0];
-  const diff = useMemo(
-    () => mode === TEXT_MODES[2] && outputs[0] && outputs[1] ? wordDiff(outputs[0], outputs[1]) : undefined,
-    [mode, outputs[0], outputs[1]],
-  );
+  const mode = oneOf(filters.text, TEXT_MODES) ?? (other && against === usual ? MARKED : FORMATTED);
+  const [earlier, later] = mode === MARKED ? outputs : [];
+  const diff = useMemo(() => earlier && later ? wordDiff(earlier, later) : undefined, [earlier, later]);
+  // A phone has room for one side.
   const [isOtherShown, setOtherShown] = useState(false);
-  const isShown = (side: Answer): boolean => (side === other) === (isOtherShown && other !== undefined);
+  const shown = isOtherShown && other || answer;
 
-  const column = ({ answer: side, badges, parts }: Side, index: number): VNode => {
+  const drawSide = ({ answer: side, badges, parts }: Side, index: number): VNode => {
     const Changed = side === other ? "del" : "ins";
     const drawText = (text: string): VNode => {
-      if (mode === TEXT_MODES[0]) return <Markdown text={text} />;
+      if (mode === FORMATTED) return <Markdown text={text} />;
       const pieces = text === outputs[index] && diff?.[index] || [{ text, changed: false }];
       const marked = pieces.map(({ text, changed }, at) => changed ? <Changed key={at}>{text}</Changed> : text);
       return <p class="prose output" dir="auto">{marked}</p>;
     };
     return (
-      <article key={`${one.id} ${index}`} class={isShown(side) ? "stack" : "stack behind"} aria-label={side.target}>
+      <article key={`${one.id} ${index}`} class={side === shown ? "stack" : "stack behind"} aria-label={side.target}>
         <h3 class="row">
-          {side.target} {badges.map(({ badge, tone }) => <Badge key={badge} tone={tone}>{badge}</Badge>)}
+          {side.target} {badges.map((one) =>
+            badge(one.badge!, one.tone)
+          )}
         </h3>
         {parts.map((part) =>
           drawPart(part, drawText)
@@ -72,52 +67,45 @@ export function CaseView({ one, set, view, metric, lines }: CaseViewProps): VNod
       </article>
     );
   };
-
-  const position = lines.findIndex((line) => line.one === one);
-  const step = (text: string, line: Line | undefined): VNode => {
-    const to = line && (line.matches.find((match) => match.target === target) ?? line.matches[0]);
-    return stepButton(text, to && (() => view.turnTo([line.one.id, to.target, String(to.repeat)])));
-  };
-  const repeats = answers.toSorted((a, b) => a.repeat - b.repeat);
-  const repeatMenu = menu(
-    "Repeat",
-    repeats.map(({ repeat }) => String(repeat)),
-    String(answer.repeat),
-    (repeat) => view.turnTo([one.id, target, repeat!]),
-    repeats.map(({ repeat, passed, fault }) => `${repeat}${passed === false ? ` ✕ ${fault?.text ?? "failed"}` : ""}`),
-  );
   const drawTab = ({ answer: side }: Side): VNode => (
     <button
       type="button"
-      aria-pressed={isShown(side)}
+      aria-pressed={side === shown}
       onClick={() => setOtherShown(side === other)}
     >
       {side.target}
     </button>
   );
+
+  const turnTo = (id: string, { target, repeat }: Answer): void => replace({ item: [id, target, String(repeat)] });
+  const position = lines.findIndex((line) => line.one === one);
+  const step = (text: string, line: Line | undefined): VNode => {
+    const to = line?.matches.find((match) => match.target === target) ?? line?.matches[0];
+    return stepButton(text, to && (() => turnTo(line!.one.id, to)));
+  };
+  const repeats = answers.toSorted((a, b) => a.repeat - b.repeat);
+  const repeatText = ({ repeat, passed, fault }: Answer): string =>
+    `${repeat}${passed === false ? ` ✕ ${fault?.text ?? "failed"}` : ""}`;
+  const { id, input = id, tags = [], notes = [] } = one;
+  // Closing it and going back are the same thing.
   return (
-    <dialog ref={dialog} aria-labelledby="case-title" {...{ closedby: "any" }}>
+    <dialog ref={dialog} aria-labelledby="case-title" onClose={() => history.back()} {...{ closedby: "any" }}>
       <div class="sheet-head">
-        <p class="muted">
-          {[one.input && one.input !== one.id && one.id, ...one.tags ?? []].filter(Boolean).join(" · ")}
-        </p>
+        <p class="muted">{[...input === id ? [] : [id], ...tags].join(" · ")}</p>
         {step("Previous", lines[position - 1])}
         {step("Next", lines[position + 1])}
         {stepButton("Close", () => dialog.current!.close())}
       </div>
-      <h2 id="case-title" class="prose" dir="auto">{one.input ?? one.id}</h2>
-      {one.notes?.map((text) => <Note key={text}>{text}</Note>)}
+      <h2 id="case-title" class="headline prose" dir="auto">{input}</h2>
+      {notes.map((text) => note(text))}
       <div class="filters">
-        {menu("Answer of", targets, target, (to) => view.turnTo([one.id, to!]))}
-        {repeatMenu}
-        {menu("Compare with", ["", ...others], against ?? "", (against) => view.filter({ against }), [
-          "none",
-          ...others,
-        ])}
-        {outputs.some(Boolean) && menu("Text", TEXT_MODES, mode, (text) => view.filter({ text }))}
+        {menu("Answer of", targets, target, (to) => replace({ item: [id, to] }))}
+        {menu("Repeat", repeats, answer, (to) => turnTo(id, to), repeatText)}
+        {menu("Compare with", ["", ...others], against, (against) => filter({ against }), (name) => name || "none")}
+        {outputs.some(Boolean) && menu("Text", TEXT_MODES, mode, (text) => filter({ text }))}
       </div>
       {other && <div class="side-switch" role="group" aria-label="Answer shown">{sides.map(drawTab)}</div>}
-      <div class="sides">{sides.map(column)}</div>
+      <div class="sides">{sides.map(drawSide)}</div>
     </dialog>
   );
 }

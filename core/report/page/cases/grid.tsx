@@ -1,49 +1,34 @@
 import type { VNode } from "preact";
-import { useContext, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { count } from "../../../base/text.ts";
-import type { MetricInfo } from "../../../scores/table.ts";
-import { type Filters, oneOf } from "../address.ts";
-import type { View } from "../history.ts";
-import { Card, menu, Note, shownHint } from "../parts/basics.tsx";
-import { EvidenceContext } from "../parts/links.tsx";
+import { type CaseSet, metricOf } from "../../cases/model.ts";
+import { toneOf, valueText } from "../../cases/standing.ts";
+import { type Address, oneOf } from "../address.ts";
+import { filter, push } from "../history.ts";
+import { cardTitle, menu, note } from "../parts/basics.tsx";
 import { type Column, sorted, Table } from "../parts/table.tsx";
 import { CaseView } from "./case_view.tsx";
-import { type Answer, type CaseSet, metricOf, type ShownCase } from "../../cases/model.ts";
-import { PairVerdict } from "./pair_verdict.tsx";
-import { search } from "./search.ts";
-import { byBadness, FELL, type Line, standingOf, toneOf, valueText } from "../../cases/standing.ts";
-/** Each has its key in the address. An answer matches when the chosen value is among its own. */
-const FILTERS: Record<string, { label: string; valuesOf(one: ShownCase, answer: Answer): readonly string[] }> = {
-  status: {
-    label: "Status",
-    valuesOf: ({ falls }, { target, passed, fault, statuses = [] }) => [
-      ...falls?.some((fall) => fall.target === target) ? [FELL] : [],
-      ...passed === null ? [] : [passed ? "passed" : "failed"],
-      ...fault ? [fault.text] : [],
-      ...statuses,
-    ],
-  },
-  tag: { label: "Tag", valuesOf: ({ tags = [] }) => tags },
-};
+import { type Line, linesOf, pairVerdict, statusesOf } from "./lines.ts";
 
 /** Every case against every target, worst first. A cell opens its answer. */
-export function Grid({ set, view }: { set: CaseSet; view: View }): VNode {
+export function Grid({ set, address }: { set: CaseSet; address: Address }): VNode {
   const { cases, targets, metrics } = set;
-  const { filters } = view;
-  const options = useMemo(() =>
-    Object.entries(FILTERS).map(([key, { label, valuesOf }]) => {
-      const values = new Set(cases.flatMap((one) => one.answers.flatMap((answer) => valuesOf(one, answer))));
-      return { key, label, values: [...values].sort() };
-    }), [set]);
-  const chosen = Object.fromEntries(options.map(({ key, values }) => [key, oneOf(filters[key], values)]));
+  const { item, filters, filters: { find, against, sort, order } } = address;
+  const [statuses, tags] = useMemo(() =>
+    [
+      cases.flatMap((one) => one.answers.flatMap((answer) => statusesOf(one, answer))),
+      cases.flatMap(({ tags = [] }) => tags),
+    ].map((values) => [...new Set(values)].sort()), []);
   const metric = metricOf(set, filters.metric);
+  const status = oneOf(filters.status, statuses);
+  const tag = oneOf(filters.tag, tags);
   const target = oneOf(filters.target, targets);
-  const reason = useContext(EvidenceContext).reasons[Number(filters.reason) - 1];
-  const worstFirst = useMemo(() => {
-    const named = reason?.cases && new Set(reason.cases);
-    const found = search(cases.filter(({ id }) => named?.has(id) ?? true), filters.find ?? "");
-    return linesOf(set, found, chosen, metric, target);
-  }, [set, filters.find, reason, metric, target, JSON.stringify(chosen)]);
+  const found = useMemo(() => linesOf(set, metric, { find, status, tag, target }), [metric, find, status, tag, target]);
+  // A status picks cases by their outcome, which would bias the test.
+  const verdict = useMemo(
+    () => metric === metrics[0] && !status && pairVerdict(set, found, { target, against }),
+    [found, against],
+  );
 
   const drawName = ({ one: { id, input = id }, standings, matches: [{ target }] }: Line): VNode => {
     const why = standings[targets.indexOf(target)].why();
@@ -63,8 +48,7 @@ export function Grid({ set, view }: { set: CaseSet; view: View }): VNode {
     const [main = "no score", ...details] = [
       value !== undefined && valueText(value, metric),
       fault?.text ?? (!metric.isPassRate && answers.some(({ passed }) => passed === false) && "checks fail"),
-      fall &&
-      `${fall.metric === metric.name ? "" : fall.metric} was ${valueText(fall.before, metricOf(set, fall.metric))}`,
+      fall && (fall.metric === metric.name ? `was ${valueText(fall.before, metric)}` : `${fall.metric} fell`),
     ].filter(Boolean);
     // The grid is one stop for Tab.
     const isFirst = position === 0 && index === standings.findIndex(({ answers }) => answers.length > 0);
@@ -74,10 +58,10 @@ export function Grid({ set, view }: { set: CaseSet; view: View }): VNode {
         class={match ? toneOf(standings[index], metric) : "unmatched"}
         aria-haspopup="dialog"
         tabIndex={isFirst ? 0 : -1}
-        onClick={() => view.open([one.id, targets[index], String((match ?? answers[0]).repeat)])}
+        onClick={() => push({ item: [one.id, targets[index], String((match ?? answers[0]).repeat)] })}
         onKeyDown={moveFocus}
       >
-        <b>{main}</b> {details.map((text, index) => <span key={index}>{text}</span>)}
+        <b>{main}</b> <span>{details.join(", ")}</span>
       </button>
     );
   };
@@ -90,68 +74,45 @@ export function Grid({ set, view }: { set: CaseSet; view: View }): VNode {
       cell: (line, position) => drawCell(line, position, index),
     })),
   ];
-  const lines = useMemo(() => sorted(worstFirst, columns, filters), [worstFirst, filters.sort, filters.order]);
+  const lines = useMemo(() => sorted(found, columns, filters), [found, sort, order]);
 
-  const narrow = (key: string) => (value: string | undefined): void => view.filter({ [key]: value, page: undefined });
-  const hints = [
-    count(lines.length, "case"),
-    !filters.sort && (set.pairs && set.against ? "largest difference first" : "worst first"),
-    shownHint(cases.length, set.total),
-  ];
-  const opened = cases.find(({ id }) => id === view.item[0]);
+  const narrow = (key: string) => (value: string | undefined): void => filter({ [key]: value, page: undefined });
+  const opened = cases.find(({ id }) => id === item[0]);
   return (
-    <Card title="Each case" hint={hints.filter(Boolean).join(", ")}>
-      {view.item.length > 0 && !opened && (
-        <Note tone="warning">The address names {view.item.join(" / ")}, which is not in this report.</Note>
+    <div class="card grid" tabIndex={-1}>
+      {cardTitle(
+        count(lines.length, "case"),
+        !sort && (set.pairs && set.against ? "largest gap first" : "worst first"),
       )}
-      <div class="filters" data-list>
+      {item.length > 0 && !opened && note(`The address names ${item[0]}, which is not in this report.`, "warning")}
+      <div class="filters">
         <label class="search">
           <small>Find a case</small>
           <input
             type="search"
             autocomplete="off"
             placeholder={`any text, or "id" for just that one`}
-            value={filters.find ?? ""}
+            value={find ?? ""}
             onInput={(event) => narrow("find")(event.currentTarget.value || undefined)}
           />
         </label>
-        {options.map(({ key, label, values }) => menu(label, [undefined, ...values], chosen[key], narrow(key)))}
+        {menu("Status", [undefined, ...statuses], status, narrow("status"))}
+        {menu("Tag", [undefined, ...tags], tag, narrow("tag"))}
         {menu("Metric", metrics.map(({ name }) => name), metric.name, narrow("metric"))}
         {targets.length > 1 && menu("Target", [undefined, ...targets], target, narrow("target"))}
-        {reason && menu("Reason", [undefined, reason.text], reason.text, narrow("reason"))}
       </div>
-      {set.pairs && metric === metrics[0] && !chosen.status && !reason && (
-        <PairVerdict set={set} lines={worstFirst} target={target} against={filters.against} />
-      )}
-      <div class="grid">
-        <Table label="Cases" rows={lines} columns={columns} pageSize={20} state={filters} change={view.filter} />
-      </div>
-      {opened && <CaseView one={opened} set={set} view={view} metric={metric} lines={lines} />}
-    </Card>
+      {verdict && <p class="callout" role="status">{verdict}</p>}
+      <Table
+        label="Cases"
+        rows={lines}
+        lacking={set.total - cases.length}
+        columns={columns}
+        state={filters}
+        change={filter}
+      />
+      {opened && <CaseView one={opened} set={set} address={address} lines={lines} />}
+    </div>
   );
-}
-
-/** The cases that have an answer that matches. Those that lost most against the baseline come first. */
-function linesOf(
-  set: CaseSet,
-  cases: readonly ShownCase[],
-  chosen: Filters,
-  metric: MetricInfo,
-  target?: string,
-): Line[] {
-  const active = Object.entries(chosen).filter(([, value]) => value !== undefined);
-  return cases.flatMap((one, position) => {
-    const standings = set.targets.map((name) => standingOf(one, name, metric));
-    const isMatch = (answer: Answer): boolean =>
-      answer.target === (target ?? answer.target) &&
-      active.every(([key, value]) => FILTERS[key].valuesOf(one, answer).includes(value!));
-    const matching = standings.filter(({ answers }) => answers.some(isMatch)).sort(byBadness);
-    if (matching.length === 0) return [];
-    const values = standings.map(({ value }) => value ?? 0);
-    const spread = set.pairs && set.against ? Math.max(...values) - Math.min(...values) : 0;
-    const matches = matching.flatMap(({ answers }) => answers.filter(isMatch));
-    return { one, position, standings, matches, badness: [spread, ...matching[0].badness] };
-  }).sort(byBadness);
 }
 
 /** Arrow keys, Home and End move between cells. Some have no button, as their target was not run. */

@@ -1,81 +1,58 @@
-import type { ComponentChildren, VNode } from "preact";
-import { useContext, useState } from "preact/hooks";
-import { type RichCell, SHOWN_ROWS } from "../../../base/blocks.ts";
+import type { ComponentChildren, RenderableProps, VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { RichCell } from "../../../base/blocks.ts";
 import { decimal, range } from "../../../base/text.ts";
-import type { Filters } from "../address.ts";
 import { type Filled, type FilledTable, shareOf } from "../../outline/model.ts";
-import { Badge, Card, Disclosure, Note, shownHint } from "./basics.tsx";
-import { EvidenceContext, Go } from "./links.tsx";
+import type { Filters } from "../address.ts";
+import { badge, cardTitle, Disclosure, note } from "./basics.tsx";
+import { Go } from "./links.tsx";
 import { type Column, sorted, Table } from "./table.tsx";
-/**
- * Draws what the terminal and Markdown draw, with the plots, links and sorting that only a page can have. A cell's
- * link leads to `section`, unless it says otherwise.
- */
-export function Blocks({ blocks, section }: { blocks: readonly Filled[]; section?: string }): VNode {
-  const draw = (block: Filled, key: number): VNode | undefined => {
-    switch (block.kind) {
-      case "heading":
-        return <h3 key={key}>{block.text}</h3>;
-      case "note":
-        return <Note key={key} tone={block.tone}>{block.text}</Note>;
-      case "list":
-        return <Note key={key} tone={block.tone}>{block.items.join("\n")}</Note>;
-      case "table":
-        return <BlockTable key={key} block={block} section={section} />;
-    }
+
+/** What the terminal draws, with plots, sorting and links into `section`. The children come before the folded blocks. */
+export function Blocks({ blocks, section, children }: RenderableProps<{ blocks: Filled[]; section?: string }>): VNode {
+  const draw = (block: Filled): VNode | undefined => {
+    if (block.kind === "table") return <BlockTable {...block} section={section} />;
+    if (block.kind === "note") return note(block.text, block.tone);
+    if (block.kind === "list") return note(block.items.join("\n"), block.tone);
+    if (block.kind === "heading") return <h2>{block.text}</h2>;
   };
-  const folded = Map.groupBy(blocks.filter(({ under }) => under), ({ under }) => under);
+  const folded = blocks.filter(({ under }) => under);
   return (
     <>
       {blocks.filter(({ under }) => !under).map(draw)}
-      {[...folded].map(([title, members]) => <Disclosure key={title} summary={title}>{members.map(draw)}</Disclosure>)}
+      {children}
+      {folded.length > 0 && <Disclosure summary={folded[0].under}>{folded.map(draw)}</Disclosure>}
     </>
   );
 }
 
-function BlockTable(
-  { block: { label, columns, total, rows }, section }: { block: FilledTable; section?: string },
-): VNode {
+function BlockTable({ label, columns, total, rows, section }: FilledTable & { section?: string }): VNode {
   const [state, setState] = useState<Filters>({});
-  const { placeOf } = useContext(EvidenceContext);
-  const drawCell = ({ text, tone, value, plot, link }: RichCell): ComponentChildren => {
+  const drawCell = (cell: RichCell): ComponentChildren => {
+    const { text, tone, link, plot, value } = cell;
     // A budget's scale has no upper end.
-    const drawn = plot?.kind === "heat" && Number.isFinite(plot.scale[1])
+    const shown = plot?.kind === "heat" && Number.isFinite(plot.scale[1])
       ? <span class="heat" style={{ "--share": shareOf(value!, plot.scale) }}>{text}</span>
       : tone
-      ? <Badge tone={tone}>{text}</Badge>
+      ? badge(text, tone)
       : text;
-    return link ? <Go to={placeOf({ ...link, section: link.section ?? section })}>{drawn}</Go> : drawn;
+    return <>{drawPlot(cell)}{link ? <Go to={{ ...link, section: link.section ?? section }}>{shown}</Go> : shown}</>;
   };
-  const drawn = columns.flatMap(({ title, align, decides }, index): Column<RichCell[]>[] => {
+  const drawn = columns.map(({ title, align }, index): Column<RichCell[]> => {
     const hasValues = rows.some((row) => row[index].value !== undefined);
-    const text: Column<RichCell[]> = {
+    return {
       title,
       kind: align && index > 0 ? "figure" : undefined,
-      decides,
       cell: (row) => drawCell(row[index]),
       sortBy: (row) => hasValues ? row[index].value ?? null : row[index].text,
     };
-    const kind = rows.map((row) => row[index].plot?.kind).find(Boolean);
-    if (kind === undefined || kind === "heat") return [text];
-    return [text, {
-      title: kind === "gap" ? "against zero" : "on its scale",
-      kind: "plot",
-      cell: (row) => drawPlot(row[index]),
-    }];
   });
-  const pageSize = rows.length > SHOWN_ROWS ? SHOWN_ROWS / 2 : rows.length;
+  const table = { label, columns: drawn, rows: sorted(rows, drawn, state), lacking: total - rows.length, state };
   return (
-    <Card title={label} hint={shownHint(rows.length, total)}>
-      <Table
-        label={label}
-        rows={sorted(rows, drawn, state)}
-        columns={drawn}
-        pageSize={pageSize}
-        state={state}
-        change={(changes) => setState({ ...state, ...changes })}
-      />
-    </Card>
+    <div class="card">
+      {cardTitle(label)}
+      <Table {...table} change={(changes) => setState({ ...state, ...changes })} />
+    </div>
   );
 }
 
@@ -87,7 +64,7 @@ function drawPlot({ value, plot, tone }: RichCell): VNode | null {
     `${100 * shareOf(value, kind === "bar" ? plot.scale : [-plot.reach, plot.reach])}%`;
   const label = decimal(value!) + (interval ? `, interval ${range(interval)}` : "");
   return (
-    <span class={`${kind} ${tone ?? ""}`} role="img" aria-label={label} title={label}>
+    <span class={`plot ${kind} ${tone ?? ""}`} role="img" aria-label={label} title={label}>
       <span class="fill" style={{ width: at(value!) }} />
       {interval && <span class="whisker" style={{ "--low": at(interval.low), "--high": at(interval.high) }} />}
     </span>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Chart } from "../../outline/model.ts";
-import { Card } from "./basics.tsx";
+import { cardTitle } from "./basics.tsx";
+
 /** A labelled point's width, and a little air, in pixels. */
 const MARKER = 23;
 
@@ -30,13 +31,14 @@ export function drawChart({ title, hint, across, up, points }: Chart): VNode {
   };
   const ends = (texts: string[]): VNode[] => texts.map((text, at) => <small key={at}>{text}</small>);
   return (
-    <Card key={title} title={title} hint={hint}>
+    <div class="card">
+      {cardTitle(title, hint)}
       <div class="chart">
         <p>{ends(up)}</p>
         <svg role="img" aria-label={`${title}, from ${up.join(" to ")}`}>{points.map(drawPoint)}</svg>
         <p>{ends(across)}</p>
       </div>
       <p class="legend">{ends(points.filter(({ label }) => label).map(({ label, title }) => `${label}. ${title}`))}</p>
-    </Card>
+    </div>
   );
 }

@@ -1,56 +1,35 @@
 import { createContext, type RenderableProps, type VNode } from "preact";
+import { useContext } from "preact/hooks";
 import type { Link } from "../../../base/blocks.ts";
-import type { Reason } from "../../../base/verdict.ts";
-import { addressOf, formatAddress, type Place } from "../address.ts";
 import { type CaseSet, failedCall } from "../../cases/model.ts";
-import { FELL } from "../../cases/standing.ts";
-import { follow } from "../history.ts";
-import type { Outline } from "../../outline/model.ts";
+import type { OutlineSection } from "../../outline/model.ts";
+import { type Address, formatAddress } from "../address.ts";
+import { arrive, push } from "../history.ts";
 
-interface Evidence {
-  /** Where this report shows what a link or a reason names. Nothing, if it does not. */
-  placeOf(link: Link): Place | undefined;
-  placeOfReason(reason: Reason): Place | undefined;
-  reasons: readonly Reason[];
-  sets: ReadonlyMap<string, CaseSet>;
+export const Evidence = createContext<{ sections: OutlineSection[]; sets: Map<string, CaseSet> }>(null!);
+
+/** A link to where this report shows something, or just its text if it does not. */
+export function Go({ to, children }: RenderableProps<{ to: Link & { status?: string } }>): VNode {
+  const { section, id, trial, metric, tag, variant: target, against, failedTool } = to;
+  // The first release's results name only the metric.
+  const { view } =
+    useContext(Evidence).sections.find(({ key, metrics }) =>
+      section === undefined ? metrics?.some(({ name }) => name === metric) : key === section
+    ) ?? {};
+  if (view === undefined) return <>{children}</>;
+  const status = failedTool ? failedCall(failedTool) : to.status;
+  const address = id === undefined
+    ? { view, item: [], filters: { metric, tag, target, against, status } }
+    : { view, item: [id, target ?? "", String(trial ?? "")], filters: { metric, against } };
+  return <a {...leadingTo(address)}>{children}</a>;
 }
 
-export const EvidenceContext = createContext<Evidence>(null!);
-
-export function evidenceIn({ reasons, sections }: Outline, sets: Evidence["sets"]): Evidence {
-  const placeOf = (link: Link): Place | undefined => {
-    const { section, id, trial, metric, tag, variant: target, against, failedTool } = link;
-    const key = section ?? sections.find(({ metrics }) => metrics?.some(({ name }) => name === metric))?.key;
-    const view = sections.find((one) => key !== undefined && one.key === key)?.view;
-    if (view === undefined) return undefined;
-    if (id === undefined) {
-      return { view, filters: { metric, tag, target, against, status: failedTool && failedCall(failedTool) } };
-    }
-    const repeat = trial === undefined ? [] : [String(trial)];
-    return { view, item: [id, target ?? sets.get(key!)?.targets[0] ?? "", ...repeat], filters: { metric, against } };
-  };
-  const placeOfReason = (reason: Reason): Place | undefined => {
-    const { section, metric, cases = [], total } = reason;
-    const place = placeOf(reason);
-    const set = sets.get(section!);
-    if (!place || !set || cases.length === 0) return place;
-    // A reason names only its first cases. The list has all that fell, and all that are weak on a metric.
-    const hasFallen = total !== undefined && set.cases.some(({ id, falls }) => id === cases[0] && falls);
-    if (hasFallen) return { ...place, filters: { ...place.filters, status: FELL } };
-    if (metric !== undefined || (total ?? 0) > cases.length) return place;
-    return { ...place, filters: { ...place.filters, reason: String(reasons.indexOf(reason) + 1) } };
-  };
-  return { placeOf, placeOfReason, reasons, sets };
-}
-
-/** A link within the page, or just its text when there is nowhere to go. */
-export function Go({ to, class: className, children }: RenderableProps<{ to?: Place; class?: string }>): VNode {
-  if (!to) return <span class={className}>{children}</span>;
+export function leadingTo(address: Address): { href: string; onClick(event: MouseEvent): void } {
   const onClick = (event: MouseEvent): void => {
     const wantsNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
     if (wantsNewTab) return;
     event.preventDefault();
-    follow(to);
+    push(address, arrive);
   };
-  return <a class={className} href={formatAddress(addressOf(to))} onClick={onClick}>{children}</a>;
+  return { href: formatAddress(address), onClick };
 }

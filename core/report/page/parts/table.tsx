@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { count, wholeNumber } from "../../../base/text.ts";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { SHOWN_ROWS } from "../../../base/blocks.ts";
 import type { Filters } from "../address.ts";
 import { stepButton } from "./basics.tsx";
 
@@ -9,11 +9,9 @@ export interface Column<Row> {
   /** `position` is the row's on its page. */
   cell(row: Row, position: number): ComponentChildren;
   /** Null is unknown. */
-  sortBy?(row: Row): number | string | null;
-  /** `figure` aligns right, `plot` takes the spare width, and a `cell` holds a button. */
-  kind?: "figure" | "plot" | "cell";
-  /** Stays when there is no room for all. */
-  decides?: boolean;
+  sortBy(row: Row): number | string | null;
+  /** A `figure` aligns right, and a `cell` holds a button. */
+  kind?: "figure" | "cell";
 }
 
 interface TableProps<Row> {
@@ -21,81 +19,65 @@ interface TableProps<Row> {
   /** The first column names the row. */
   columns: readonly Column<Row>[];
   /** Already in the order of `state`, which has `sort`, `order` and `page`. */
-  rows: readonly Row[];
+  rows: Row[];
+  /** How many rows the result was cut by. */
+  lacking: number;
   state: Filters;
   change(changes: Filters): void;
-  pageSize: number;
 }
 
 const natural = new Intl.Collator("en", { numeric: true });
 
 /** `sort` is a column's position, from 1. Unknown values come last in either direction. */
-export function sorted<Row>(
-  rows: readonly Row[],
-  columns: readonly Column<Row>[],
-  { sort, order }: Filters,
-): readonly Row[] {
+export function sorted<Row>(rows: Row[], columns: readonly Column<Row>[], { sort, order }: Filters): Row[] {
   const sortBy = columns[Number(sort) - 1]?.sortBy;
-  if (!sortBy) return rows;
   const sign = order === "descending" ? -1 : 1;
-  return rows.map((row) => ({ row, key: sortBy(row) }))
-    .sort(({ key: a }, { key: b }) => {
-      if (a === null || b === null) return Number(a === null) - Number(b === null);
-      return sign * (typeof a === "number" ? a - Number(b) : natural.compare(a, String(b)));
-    })
-    .map(({ row }) => row);
+  return !sortBy ? rows : rows.toSorted((first, second) => {
+    const [a, b] = [sortBy(first), sortBy(second)];
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return sign * (typeof a === "number" ? a - Number(b) : natural.compare(a, String(b)));
+  });
 }
 
-export function Table<Row>({ label, rows, columns, pageSize, state, change }: TableProps<Row>): VNode {
-  const { sort, order, page } = state;
-  const pages = Math.ceil(rows.length / pageSize);
-  const shownPage = Math.max(1, Math.min(pages, parseInt(page ?? "") || 1));
-  const start = (shownPage - 1) * pageSize;
-  const shown = rows.slice(start, start + pageSize);
+export function Table<Row>({ label, rows, lacking, columns, state, change }: TableProps<Row>): VNode {
+  const pages = Math.ceil(rows.length / SHOWN_ROWS);
+  const page = Math.max(1, Math.min(pages, parseInt(state.page ?? "") || 1));
+  const start = (page - 1) * SHOWN_ROWS;
+  const shown = rows.slice(start, start + SHOWN_ROWS);
 
-  const [first, ...others] = columns;
-  const isMinor = (column: Column<Row>): boolean => column !== first && !column.decides && column.kind !== "plot";
-  const minor = others.some(({ decides }) => decides) ? columns.filter(isMinor).length : 0;
-  const [showsAll, setShowsAll] = useState(false);
   const frame = useRef<HTMLDivElement>(null);
-  // The first layout in which the table fits, so that it never scrolls sideways or clips a number. `plain` leaves out
-  // plots, `brief` also the columns that do not decide, and `stacked` lets labelled cells wrap.
+  // A table that does not fit becomes rows of labelled cells, so that it never scrolls sideways or clips a number.
   useLayoutEffect(() => {
     const element = frame.current!;
     const table = element.querySelector("table")!;
     const fit = (): void => {
-      for (const layout of ["full", "plain", ...minor > 0 && !showsAll ? ["brief"] : [], "stacked"]) {
-        element.dataset.layout = layout;
-        if (table.scrollWidth <= element.offsetWidth + 1) break;
-      }
+      element.classList.remove("stacked");
+      element.classList.toggle("stacked", table.scrollWidth > element.offsetWidth + 1);
       element.style.setProperty("--head-height", `${table.tHead!.offsetHeight}px`);
     };
     fit();
     addEventListener("resize", fit);
     return () => removeEventListener("resize", fit);
   });
-  const classOf = (column: Column<Row>): string => `${column.kind ?? ""} ${isMinor(column) ? "minor" : ""}`;
-  const head = (column: Column<Row>, index: number): VNode => {
-    const position = String(index + 1);
-    const direction = sort !== position ? undefined : order === "descending" ? order : "ascending";
-    const toggle = (): void =>
-      change({ sort: position, order: direction === "ascending" ? "descending" : undefined, page: undefined });
+
+  const head = ({ title, kind }: Column<Row>, index: number): VNode => {
+    const sort = String(index + 1);
+    const direction = state.sort !== sort ? undefined : state.order === "descending" ? "descending" : "ascending";
+    const order = direction === "ascending" ? "descending" : undefined;
     return (
-      <th key={index} scope="col" class={classOf(column)} aria-sort={direction}>
-        {column.sortBy ? <button type="button" onClick={toggle}>{column.title}</button> : column.title}
+      <th scope="col" class={kind} aria-sort={direction}>
+        <button type="button" onClick={() => change({ sort, order, page: undefined })}>{title}</button>
       </th>
     );
   };
+  const [first, ...others] = columns;
   const line = (row: Row, position: number): VNode => (
-    <tr key={position}>
+    <tr>
       <th scope="row">{first.cell(row, position)}</th>
-      {others.map((column, index) => (
-        <td key={index} class={classOf(column)} data-label={column.title}>{column.cell(row, position)}</td>
-      ))}
+      {others.map(({ title, kind, cell }, at) => <td key={at} class={kind} data-label={title}>{cell(row, position)}
+      </td>)}
     </tr>
   );
-  const turn = (text: string, to: number): VNode =>
-    stepButton(text, to < 1 || to > pages ? undefined : () => change({ page: String(to) }));
   return (
     <div class="table" ref={frame}>
       <table aria-label={label}>
@@ -104,24 +86,12 @@ export function Table<Row>({ label, rows, columns, pageSize, state, change }: Ta
         </thead>
         <tbody>{shown.map(line)}</tbody>
       </table>
-      {minor > 0 && (
-        <button
-          type="button"
-          class="more-columns"
-          aria-expanded={showsAll}
-          onClick={() => setShowsAll(!showsAll)}
-        >
-          {showsAll ? "Fewer columns" : count(minor, "more column")}
-        </button>
-      )}
-      {rows.length === 0 && <p class="muted" role="status">Nothing matches.</p>}
+      {lacking > 0 && <p class="muted">{lacking} more are not in this report.</p>}
       {pages > 1 && (
         <div class="pager">
-          <span role="status">
-            {wholeNumber(start + 1)}–{wholeNumber(start + shown.length)} of {wholeNumber(rows.length)}
-          </span>
-          {turn("Previous", shownPage - 1)}
-          {turn("Next", shownPage + 1)}
+          <span role="status">{start + 1}–{start + shown.length} of {rows.length}</span>
+          {stepButton("Previous", page > 1 && (() => change({ page: String(page - 1) })))}
+          {stepButton("Next", page < pages && (() => change({ page: String(page + 1) })))}
         </div>
       )}
     </div>

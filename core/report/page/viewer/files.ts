@@ -7,24 +7,19 @@ const MOST_FILES = 2000;
 type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle> };
 
 /** The files of a drop, with those inside its folders. It must be called before the event ends. */
-export async function filesIn(transfer: DataTransfer): Promise<File[]> {
-  const items: DroppedItem[] = [...transfer.items].filter(({ kind }) => kind === "file");
-  if (!items.some((item) => item.webkitGetAsEntry()?.isDirectory)) return [...transfer.files];
-  if (!items[0].getAsFileSystemHandle) {
-    throw new InputError('This browser cannot read a dropped folder. Use "Choose a folder".');
+export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
+  const dropped: DroppedItem[] = [...items];
+  if (!dropped.some((item) => item.webkitGetAsEntry()?.isDirectory)) return [...files];
+  if (!dropped[0].getAsFileSystemHandle) {
+    throw new InputError('Use "Choose a folder": this browser reads no dropped one.');
   }
-  const handles = await Promise.all(items.map((item) => item.getAsFileSystemHandle!()));
-  const files: File[] = [];
+  const handles = await Promise.all(dropped.map((item) => item.getAsFileSystemHandle!()));
   // The list grows as folders are read.
   for (const handle of handles) {
-    if (handle instanceof FileSystemFileHandle) files.push(await handle.getFile());
-    else for await (const inner of (handle as FileSystemDirectoryHandle).values()) handles.push(inner);
-    if (handles.length > MOST_FILES) {
-      throw new InputError(`${handles[0].name}: holds over ${MOST_FILES} files. Drop only the results folder.`);
-    }
+    if (handle instanceof FileSystemDirectoryHandle) handles.push(...await Array.fromAsync(handle.values()));
+    if (handles.length > MOST_FILES) throw new InputError(`Over ${MOST_FILES} files. Drop only the results folder.`);
   }
-  if (files.length === 0) throw new InputError(`${handles[0].name}: the folder is empty.`);
-  return files;
+  return await Promise.all(handles.filter((one) => one instanceof FileSystemFileHandle).map((one) => one.getFile()));
 }
 
 /** Gzip is told by its first bytes, as downloads are often renamed or unpacked on the way. */

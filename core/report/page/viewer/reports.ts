@@ -7,6 +7,7 @@ import { areRuns, isResultOrRuns, planIn, resultIn, type StoredFile } from "../.
 import { historyOutline, suiteOutline, sweepOutline } from "../../outline/outline.ts";
 import type { PageProps } from "../page.tsx";
 import { textOf } from "./files.ts";
+
 /** Only the first line is kept, as a folder may hold more than fits in memory. */
 interface Source extends StoredFile {
   file: File;

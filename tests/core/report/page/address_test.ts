@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { decimalBeside } from "../../../../core/base/text.ts";
-import { addressOf, formatAddress, parseAddress } from "../../../../core/report/page/address.ts";
+import { formatAddress, parseAddress } from "../../../../core/report/page/address.ts";
 
 Deno.test("any id and filter survive being written in a URL", async () => {
   const text = fc.oneof(fc.string(), fc.string({ unit: "grapheme" }));
   const property = fc.property(fc.array(text), text, text, (item, find, tag) => {
-    const other = addressOf({ view: "retrieval", filters: { tag } });
-    const address = addressOf({ view: "agent", item, filters: { find } }, other);
+    const address = { view: "agent", item, filters: { find, tag } };
     assert.deepEqual(parseAddress(new URL(formatAddress(address), "file:///report.html").hash), address);
   });
   await fc.assert(property, { seed: 1 });
