@@ -178,6 +178,8 @@ Deno.test("judge measures a judge against labels, gates on it and lists the disa
   for (const name of ["r.md", "r.xml"]) assert.match(dir.read(name), /labelled fail, judged pass: .*Because/);
   await using page = await openPage(dir.file("r.html"));
   await page.getByText(/labelled fail, judged pass/).first().waitFor();
+  const explained = await dir.run(["report", "r.json", "--explain", "row 4"]);
+  assert.match(explained.stdout, /^row 4\n[^]*Answer: [^]*labelled fail, judged pass: .*Because/);
 
   assert.equal((await dir.run([...args, "--fail-under", "kappa=0.5"], judgedBy(endpoint))).code, 0);
   assertRefused(await dir.run(["judge", "labels.csv", "--rubric", "Is kind"], judgedBy(endpoint)), /no recorded reply/);

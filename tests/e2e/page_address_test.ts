@@ -72,7 +72,9 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
     assert.equal(await chosen(calls, "Status"), "failed");
   });
 
-  await t.test("says when an addressed case is not there", async () => {
+  await t.test("opens an addressed repeat, and says when a case is not there", async () => {
+    await loadAt(page, "#agent/task-0/2");
+    assert.equal(await chosen(dialog, "Repeat"), "2");
     await loadAt(page, "#agent/100%?status=unheard-of");
     assert.match(await calls.innerText(), /names 100%, which is not in this report/);
     assert.equal(await chosen(calls, "Status"), "all");

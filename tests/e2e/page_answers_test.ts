@@ -122,6 +122,8 @@ test("a sweep's answers", async (t) => {
     await assertFits(page);
     await loadAt(page, "");
     const leaderboard = page.locator(".card", { hasText: "Leaderboard" });
+    assert.doesNotMatch(await leaderboard.innerText(), /48\/48/);
+    await leaderboard.getByRole("button", { name: "More columns" }).click();
     assert.match(await leaderboard.innerText(), /48\/48/);
     await assertFits(page);
     await loadAt(page, "#profile-support?sort=1");

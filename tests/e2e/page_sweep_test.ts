@@ -6,6 +6,7 @@ import {
   assertFits,
   casesIn,
   choose,
+  chosen,
   openEverything,
   openPage,
   rowsOf,
@@ -165,7 +166,25 @@ test("a sweep's drop from its baseline comes first, and a question that newly fa
   const flags = ["--baseline", main.file("runs_main.jsonl"), "--fail-on-drop", "pass_rate=0.01"];
   await using page = await pageOf(passing(isBroken), ...flags);
   assert.match(await page.locator(".headline").innerText(), /pass_rate of small on plain/);
+  assert.equal(await chosen(page, "Metric"), "pass_rate");
   await page.locator(".worst a").click();
   assert.match(page.url(), /#profile-plain\/q2\/small/);
   assert.deepEqual(await page.locator("article .output").allTextContents(), ["Yes.", "No."]);
+
+  main.write("runs.jsonl", jsonLines(passing(isBroken)));
+  const { stdout } = await main.run(["report", "runs.jsonl", ...flags, "--explain", "q2"]);
+  assert.match(stdout, /\nstored baseline of small · ✓ pass\nAnswer: Yes\.\n\nsmall · ✕ fail[^]*?Answer: No\./);
+});
+
+test("two models that fail the same questions on different metrics are two causes", async () => {
+  const worsened = (isWorse) =>
+    sweepRows().filter(({ profile }) => profile === "plain").map((row) => {
+      const score = row.model === "tiny" ? 1 : 5;
+      const passed = !(isWorse && row.model === "small");
+      return { ...row, status: "ok", passed, scores: { faithfulness: score, helpfulness: score } };
+    }).map((row) => ({ ...row, sweep: { ...row.sweep, profiles: row.sweep.profiles.slice(0, 1) } }));
+  using main = folder({ "runs_main.jsonl": jsonLines(worsened(false)) });
+  const gates = ["--fail-on-drop", "pass_rate=0.01", "--fail-under", "score=3"];
+  await using page = await pageOf(worsened(true), "--baseline", main.file("runs_main.jsonl"), ...gates);
+  assert.match((await page.locator(".headline").allInnerTexts()).join("\n"), /^pass_rate of small.*\ntiny.*score/);
 });

@@ -1,6 +1,6 @@
 // The rows of a sweep, or of a suite's own `cases`, as the page's cases.
 
-import { amountText, count, dollars, wholeNumber } from "../../base/text.ts";
+import { amountText, count, decimal, dollars, wholeNumber } from "../../base/text.ts";
 import { tagsOf } from "../../input/tags.ts";
 import { aroundSnippet } from "../../matching/around.ts";
 import { callsOf, type KnownCall } from "../../results/runs/call_records.ts";
@@ -116,6 +116,9 @@ function partOf({ answer, checks, expected_calls: calls, retrieved, trace = [] }
 function marksOf(row: KeptRow): Entry[] {
   const { errors, scores, judge_reasons: reasons, judging, verify = [], snippets = [], context_recall } = row;
   const judged = Object.entries(scores).filter(([, score]) => score !== null);
+  const { metrics = {} } = row;
+  // The scorers' own. The many with a cutoff are in the grid.
+  const own = Object.keys({ ...metrics, ...row.reasons }).filter((name) => !name.includes("@"));
   const unjudged = [
     checked(null, "judge", row.judge_error ?? "The run stopped first."),
     ...row.judge_replies.map((text) => ({ name: "the judge's reply", text })),
@@ -129,7 +132,7 @@ function marksOf(row: KeptRow): Entry[] {
       text: Object.hasOwn(reasons, name) ? reasons[name] : undefined,
     })),
     ...judging === "pending" || judging === "unusable" ? unjudged : [],
-    ...Object.entries(row.reasons ?? {}).map(([name, text]) => ({ badge: "scorer", name, text })),
+    ...own.map((name) => ({ badge: name in metrics ? decimal(metrics[name]) : "", name, text: row.reasons?.[name] })),
     ...verify.flatMap(({ tool, args, passed, reasons, result }) => [
       checked(passed, "end state", [`${tool} ${JSON.stringify(args)}`, ...reasons].join("\n")),
       ...result ? [resultStep({ tool, outcome: result.is_error ? "error" : "ok" }, result.text)] : [],

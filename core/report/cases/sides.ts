@@ -49,7 +49,7 @@ export function sideOf(
   const cutoff = cutoffOf(metric);
   const measured = set.metrics.filter(({ name, isPassRate }) =>
     !isPassRate && Number.isFinite(values[name]) &&
-    (name === metric || name.endsWith(`@${cutoff}`) || one.falls?.some((fall) => fall.metric === name))
+    (name === metric || one.falls?.some((fall) => fall.metric === name))
   );
   const badges = [
     ...passed === null ? [] : [checked(passed)],

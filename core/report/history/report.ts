@@ -1,4 +1,4 @@
-import { type Block, figure, heading, left, note, right, table } from "../../base/blocks.ts";
+import { type Block, deciding, figure, heading, left, note, right, table } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { amountText, count, decimal } from "../../base/text.ts";
 import { reason, STAMPS, verdictOf } from "../../base/verdict.ts";
@@ -22,7 +22,7 @@ export function trackBlocks({ commits }: History, { series, changes, metric, bro
       return note(`${name} went from ${from} to ${to}.`);
     }),
     ...table(
-      [left("commit"), left("verdict"), ...series.map(({ name }) => right(name)), ...changed],
+      [left("commit"), left("verdict"), ...series.map(({ name }) => deciding(right(name))), ...changed],
       [...commits.keys()].reverse(),
       (at) => [
         commits[at].label,
@@ -33,7 +33,7 @@ export function trackBlocks({ commits }: History, { series, changes, metric, bro
       { label: "Commits, newest first" },
     ),
     ...table(
-      [left("case"), left("broke at"), right(`${metric} before`), right("now")],
+      [left("case"), deciding(left("broke at")), right(`${metric} before`), right("now")],
       broken,
       ({ id, at, was, now, isEdited }) => [
         id,

@@ -1,4 +1,4 @@
-import { type Block, figure, leadOf, left, note, rich, right, table } from "../../base/blocks.ts";
+import { type Block, deciding, figure, leadOf, left, note, rich, right, table } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { count, decimal, dollars, range } from "../../base/text.ts";
 import { fixedGatesLast, type Reason, STAMPS } from "../../base/verdict.ts";
@@ -96,7 +96,7 @@ export function sweepOutline(summary: Summary, rows: RowSummary[], verdict = swe
   if (baseline) sections.push(baselineSection(baseline, comparisonBlocks(baseline)));
   const questions = profiles.reduce((sum, profile) => sum + profile.questions, 0);
   const facts = [
-    `${tasks.finished} of ${count(tasks.planned, "task")} finished`,
+    tasks.finished < tasks.planned && `${tasks.finished} of ${count(tasks.planned, "task")} finished`,
     repeats > 1 && count(repeats, "repeat"),
     judge !== null && `judged by ${judge}`,
     `spend ${spendText(spend)}`,
@@ -197,7 +197,7 @@ function scoreBars(scores: ScoreTable, failing: string | undefined): Block[] {
   const [variant] = scores.variants;
   const hasIntervals = !scores.isCut && scores.cases.length <= MOST_RESAMPLED;
   return table(
-    [left("metric"), right("mean"), right("95% interval")],
+    [left("metric"), deciding(right("mean")), right("95% interval")],
     scores.metrics.filter(({ name, isMain }) => isMain || name === failing),
     (metric) => {
       const interval = hasIntervals && intervalOf(scores, variant, metric) || undefined;

@@ -24,7 +24,8 @@ export function CaseView(
   const targets = set.targets.filter((name) => one.answers.some(({ target }) => target === name));
   const target = oneOf(item[1], targets) ?? oneOf(filters.target, targets) ?? targets[0];
   const { answers } = standingOf(one, target, metric);
-  const answer = answers.find(({ repeat }) => String(repeat) === item[2]) ?? answers[0];
+  // An address may leave out the target.
+  const answer = answers.find(({ repeat }) => String(repeat) === (item[2] ?? item[1])) ?? answers[0];
 
   const before = storedAnswer(set, one, target);
   const others = [...before ? [STORED] : [], ...targets.filter((name) => name !== target)];

@@ -38,11 +38,12 @@ function BlockTable({ label, columns, total, rows, section }: FilledTable & { se
       : text;
     return <>{drawPlot(cell)}{link ? <Go to={{ ...link, section: link.section ?? section }}>{shown}</Go> : shown}</>;
   };
-  const drawn = columns.map(({ title, align }, index): Column<RichCell[]> => {
+  const drawn = columns.map(({ title, align, decides }, index): Column<RichCell[]> => {
     const hasValues = rows.some((row) => row[index].value !== undefined);
     return {
       title,
       kind: align && index > 0 ? "figure" : undefined,
+      isMinor: index > 0 && !decides && columns.some(({ decides }) => decides),
       cell: (row) => drawCell(row[index]),
       sortBy: (row) => hasValues ? row[index].value ?? null : row[index].text,
     };

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { SHOWN_ROWS } from "../../../base/blocks.ts";
 import type { Filters } from "../address.ts";
 import { stepButton } from "./basics.tsx";
@@ -12,6 +12,8 @@ export interface Column<Row> {
   sortBy(row: Row): number | string | null;
   /** A `figure` aligns right, and a `cell` holds a button. */
   kind?: "figure" | "cell";
+  /** Left out where there is no room for it, until the reader asks. */
+  isMinor?: boolean;
 }
 
 interface TableProps<Row> {
@@ -45,14 +47,17 @@ export function Table<Row>({ label, rows, lacking, columns, state, change }: Tab
   const start = (page - 1) * SHOWN_ROWS;
   const shown = rows.slice(start, start + SHOWN_ROWS);
 
+  const [showsAll, setShowsAll] = useState(false);
   const frame = useRef<HTMLDivElement>(null);
-  // A table that does not fit becomes rows of labelled cells, so that it never scrolls sideways or clips a number.
+  // The first layout that fits, so that a table never scrolls sideways or clips a number. `stacked` labels each cell.
   useLayoutEffect(() => {
     const element = frame.current!;
     const table = element.querySelector("table")!;
     const fit = (): void => {
-      element.classList.remove("stacked");
-      element.classList.toggle("stacked", table.scrollWidth > element.offsetWidth + 1);
+      for (const layout of ["full", ...showsAll ? [] : ["brief"], "stacked"]) {
+        element.dataset.layout = layout;
+        if (table.scrollWidth <= element.offsetWidth + 1) break;
+      }
       element.style.setProperty("--head-height", `${table.tHead!.offsetHeight}px`);
     };
     fit();
@@ -60,12 +65,12 @@ export function Table<Row>({ label, rows, lacking, columns, state, change }: Tab
     return () => removeEventListener("resize", fit);
   });
 
-  const head = ({ title, kind }: Column<Row>, index: number): VNode => {
+  const head = ({ title, kind, isMinor }: Column<Row>, index: number): VNode => {
     const sort = String(index + 1);
     const direction = state.sort !== sort ? undefined : state.order === "descending" ? "descending" : "ascending";
     const order = direction === "ascending" ? "descending" : undefined;
     return (
-      <th scope="col" class={kind} aria-sort={direction}>
+      <th scope="col" class={kind} data-minor={isMinor} aria-sort={direction}>
         <button type="button" onClick={() => change({ sort, order, page: undefined })}>{title}</button>
       </th>
     );
@@ -74,8 +79,9 @@ export function Table<Row>({ label, rows, lacking, columns, state, change }: Tab
   const line = (row: Row, position: number): VNode => (
     <tr>
       <th scope="row">{first.cell(row, position)}</th>
-      {others.map(({ title, kind, cell }, at) => <td key={at} class={kind} data-label={title}>{cell(row, position)}
-      </td>)}
+      {others.map(({ title, kind, isMinor, cell }, at) => (
+        <td key={at} class={kind} data-minor={isMinor} data-label={title}>{cell(row, position)}</td>
+      ))}
     </tr>
   );
   return (
@@ -86,6 +92,7 @@ export function Table<Row>({ label, rows, lacking, columns, state, change }: Tab
         </thead>
         <tbody>{shown.map(line)}</tbody>
       </table>
+      <button type="button" class="more" onClick={() => setShowsAll(true)}>More columns</button>
       {lacking > 0 && <p class="muted">{lacking} more are not in this report.</p>}
       {pages > 1 && (
         <div class="pager">
