@@ -92,7 +92,8 @@ test("a suite's page leads from the verdict to the cause", async (t) => {
     await page.locator(".headline a", { hasText: "recall@1" }).click();
     await assertFocusInView(page);
     assert.equal(await chosen(page.locator(".card:focus"), "Metric"), "recall@1");
-    await page.goBack();
+    // In Firefox, page.goBack() waits here for a load that never comes.
+    await page.evaluate(() => history.back());
     await page.locator(".headline a:focus").waitFor();
   });
 
