@@ -77,7 +77,7 @@ test("fail-under adds gates and overrides only the one of the same name", async 
   assert.deepEqual([outputs.verdict, outputs["failed-gates"]], ["fail", "ndcg@5,precision@10"]);
   assert.match(
     commands.join("\n"),
-    /^::error [^:]*::ndcg@5 is 0\.\d+, below 1 \(q07, q03, q10\)\n::error [^:]*::precision@10 is .*$/,
+    /^::error [^:]*::ndcg@5 is 0\.\d+, below 1 \(q07, q03, q10 and 7 more\)\n::error [^:]*::precision@10 is .*$/,
   );
   assert.match(summary, /\*\*FAIL\*\*: ndcg@5/);
 });

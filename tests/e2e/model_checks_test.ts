@@ -88,7 +88,7 @@ Deno.test("a judge that is down or unreadable gives an incomplete result, which 
     assertRefused(outcome, /1 prompt case is undecided/);
     const { status, gates, regression } = JSON.parse(dir.read("r.json"));
     assert.deepEqual([status, gates, regression.candidatePassRate], ["incomplete", [], null]);
-    assert.match(dir.read("r.xml"), /<error message="undecided: grounded/);
+    assert.match(dir.read("r.xml"), /<error message="grounded: the judge/);
     assert.doesNotMatch(dir.read("r.xml") + dir.read("r.json") + outcome.stderr, new RegExp(`<failure|${KEY}`));
     const stored = await dir.run(["report", "r.json"]);
     assert.equal(stored.code, 2);

@@ -18,15 +18,16 @@ export function columnsOf(
   acceptChanges: boolean,
 ): Columns {
   const { before, after } = pairing;
+  const isGated = (name: string): boolean => gates.some(({ metric }) => metric === name);
   const tagged = after.takesNoGates ? [] : gates.filter(({ metric, tag }) => tag && metricIn(after, metric));
   const targets = merged<GateTarget>([], [
-    ...after.metrics.filter(({ name, isMinor }) => !isMinor || gates.some(({ metric }) => metric === name))
-      .map(({ name }) => ({ metric: name })),
+    ...after.metrics.filter(({ name, isMinor }) => !isMinor || isGated(name)).map(({ name }) => ({ metric: name })),
     ...tagged.map(({ metric, tag }) => ({ metric, tag })),
   ]);
   const columns: Column[] = [];
   const lacking: string[] = [];
-  const rejudged = acceptChanges ? [] : targets.filter(({ metric }) => judgeChange(pairing, metric));
+  // A gated metric is kept, so that its gate can say why it is undecided.
+  const rejudged = targets.filter(({ metric }) => !acceptChanges && !isGated(metric) && judgeChange(pairing, metric));
   for (const variant of after.variants) {
     for (const target of targets.filter((one) => !rejudged.includes(one))) {
       const subject = subjectOf(after, variant, target, tables);

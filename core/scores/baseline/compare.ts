@@ -12,7 +12,6 @@ import {
   type Column,
   type FollowUps,
   gapsOf,
-  judgeChange,
   pairCases,
   pairColumn,
   type Pairing,
@@ -41,8 +40,8 @@ export function compareWithBaseline(
     return found.columns;
   });
   const compared = columns.filter((column) => statedPairs(column).length > 0);
-  const hasOtherJudge = !acceptChanges && gates.some((gate) => judgeProblems(gate, pairings, name).length > 0);
-  if (compared.length === 0 && reasons.length === 0 && !hasOtherJudge) {
+
+  if (compared.length === 0 && reasons.length === 0) {
     const why = notCompared.length > 0 ? ` Not compared: ${notCompared.join(" Nor ")}` : "";
     const text = `${name}: the baseline shares nothing with this run.${why} ${remedyFor(now[0])}`;
     reasons.push({ kind: "problem", text });
@@ -55,10 +54,7 @@ export function compareWithBaseline(
   for (const gate of gates) {
     const isOfGate = ({ pairing, target }: Column): boolean =>
       !pairing.after.takesNoGates && gateName(target) === gateName(gate);
-    const rejudged = acceptChanges ? [] : judgeProblems(gate, pairings, name);
-    const unapplied = rejudged.length > 0
-      ? rejudged
-      : unappliedReasons(gate, columns.filter(isOfGate), now, name, acceptChanges);
+    const unapplied = unappliedReasons(gate, columns.filter(isOfGate), now, name, acceptChanges);
     if (!isExplained) reasons.push(...unapplied);
     for (const column of compared.filter(isOfGate)) {
       gated.push({ column, gate: applyDropGate(gate, column, changes[compared.indexOf(column)], acceptChanges) });
@@ -148,14 +144,6 @@ function changesOf(columns: readonly Column[]): Change[] {
       delta: intervals[index],
       ...test,
     };
-  });
-}
-
-function judgeProblems(gate: DropGate, pairings: readonly Pairing[], name: string): BaselineReason[] {
-  return pairings.flatMap((pairing): BaselineReason[] => {
-    const why = judgeChange(pairing, gate.metric);
-    const text = `${name}: cannot apply the drop gate on ${gateName(gate)} to ${pairing.after.name}: ${why}`;
-    return why ? [{ kind: "problem", text, section: pairing.after.name, metric: gate.metric }] : [];
   });
 }
 

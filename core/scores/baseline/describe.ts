@@ -65,7 +65,7 @@ export function baselineBlocks(baseline: BaselineResult, titleOf: (section: stri
         subjectName(loss),
         figure(loss.before),
         figure(loss.after),
-        loss.why ?? loss.evidence?.after?.summary ?? "",
+        [loss.evidence?.after?.text, loss.why ?? loss.evidence?.after?.summary].filter(Boolean).join(" "),
       ],
       { label: "Cases that lost most", total: totalOf(baseline, "losses") + totalOf(baseline, "caseLosses") },
     ),

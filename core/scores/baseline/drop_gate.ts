@@ -5,7 +5,7 @@ import { DROP_ALPHA, testDrop } from "../../stats/paired.ts";
 import type { DropGate } from "../gates/settings.ts";
 import { metricIn, type MetricInfo, scaleOf } from "../table.ts";
 import { LISTED_LOSSES, losingPairs } from "./losses.ts";
-import { type Column, gapsOf, type Pair, statedPairs } from "./pairing.ts";
+import { type Column, gapsOf, judgeChange, type Pair, statedPairs } from "./pairing.ts";
 import type { Change, DropGateResult } from "./result.ts";
 
 /** A gate with no tolerance fails when over this many cases broke for each one that was mended. */
@@ -31,7 +31,7 @@ export function metricOf({ pairing, target }: Pick<Column, "pairing" | "target">
 
 /** `change` is that of the column's stated pairs, of which there is at least one. */
 export function applyDropGate(gate: DropGate, column: Column, change: Change, acceptChanges: boolean): DropGateResult {
-  const { unchanged, edited, gone, pairing, variant } = column;
+  const { unchanged, edited, gone, pairing } = column;
   const { paired, pValue } = change;
   const outcome: DropGateResult = {
     ...column.subject,
@@ -41,9 +41,7 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
     pValue,
     passed: true,
   };
-  const mainsDoubt = gate.isRise ? undefined : pairing.before.doubt?.(variant, gate);
-  const error = pairing.after.doubt?.(variant, gate) ?? (mainsDoubt && `in the baseline, ${mainsDoubt}`) ??
-    tooFewScores(column);
+  const error = (acceptChanges ? undefined : judgeChange(pairing, gate.metric)) ?? doubtOn(gate, column);
   if (error) return { ...outcome, passed: false, error };
   if (gate.isRise) return withRise(outcome, column, change);
   if (gate.tolerance === undefined) outcome.power = change.power;
@@ -67,9 +65,7 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   const blamed = losingPairs([...edited, ...gone]);
   if (blamed.length === 0) return outcome;
   const edits = someCases(blamed);
-  const which = `${
-    count(edits.count, `edited or removed ${pairing.after.noun[0]}`, `edited or removed ${pairing.after.noun[1]}`)
-  }`;
+  const which = count(edits.count, ...pairing.after.noun).replace(" ", " edited or removed ");
   const text = `it fails on the baseline's version of ${which} (${someOf(edits.ids, edits.count)}). ${ACCEPT_CHANGES}`;
   return { ...outcome, passed: false, error: text, edits, lost: edits };
 }
@@ -81,13 +77,16 @@ function withoutEditsShare(pair: Pair): Pair {
   return { ...pair, after: asEdited < before ? Math.max(after, asEdited) : before };
 }
 
-function tooFewScores({ unchanged, edited, gone, lostScores, pairing }: Column): string | undefined {
+/** Why the values on either side cannot decide the gate. */
+function doubtOn(gate: DropGate, column: Column): string | undefined {
+  const { unchanged, edited, gone, lostScores, pairing: { before, after }, variant } = column;
+  const todays = after.doubt?.(variant, gate);
+  const mains = gate.isRise ? undefined : before.doubt?.(variant, gate);
+  if (todays ?? mains) return todays ?? `in the baseline, ${mains}`;
   const scored = unchanged.length + edited.length + gone.length + lostScores;
   if (lostScores <= MOST_UNSCORED * scored) return undefined;
-  return `this run has no score for ${lostScores} of the ${scored} ${
-    pairing.after.noun[1]
-  } that the baseline scored. ` +
-    "Run again, so that they have one";
+  const which = `${lostScores} of the ${scored} ${after.noun[1]}`;
+  return `this run has no score for ${which} that the baseline scored. Run again, so that they have one`;
 }
 
 function withRise(gate: DropGateResult, column: Column, { before, after }: Change): DropGateResult {

@@ -74,7 +74,7 @@ Deno.test("a drop in a score gives the judge's reason, and needs judged rows on 
   assert.equal(status, "fail");
   assert.deepEqual(profiles[0].failures.map(({ reason }) => reason), ["score fell from 4 to 2 (It guesses.)"]);
   const thin = runs([...times(2, { scores: { quality: null }, judging: "unusable" }), ...times(8, PASS)]);
-  assert.match((await against(thin, ["score=0.1"])).problems[0], /for a, 2 of 10 rows are unjudged/);
+  assert.match((await against(thin, ["score=0.1"])).problems[0], /gate on score: 2 of 10 rows are unjudged/);
   assert.match((await against(good, ["score=0.1"], thin)).problems[0], /in the baseline, 2 of 10/);
 });
 
@@ -168,5 +168,5 @@ Deno.test("another judge stops a gate on the pass rate when the judge decides ch
   const voted = times(10, { checks: [{ type: "rubric", passed: true, by_judge: true }] });
   assert.equal((await against(runs(voted), undefined, runs(voted))).status, "pass");
   const other = runs(voted, { judge: "other", profile: { rubric_digest: "x" } });
-  assert.match((await against(other, undefined, runs(voted))).problems[0], /pass_rate to plain: the judge was judge/);
+  assert.match((await against(other, undefined, runs(voted))).problems[0], /gate on pass_rate: the judge was judge/);
 });
