@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { controlsFor } from "../../core/scorers/judge/controls.ts";
-import { assertAccessible, assertFits, openPage } from "../support/browser.ts";
+import { assertAccessible, assertFits, openPage, openTab } from "../support/browser.ts";
 import { assertRefused, EVALSMITH, folder } from "../support/cli.ts";
 import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { fenced, ruling } from "../support/judge.ts";
@@ -178,6 +178,8 @@ Deno.test("judge measures a judge against labels, gates on it and lists the disa
   for (const name of ["r.md", "r.xml"]) assert.match(dir.read(name), /labelled fail, judged pass: .*Because/);
   await using page = await openPage(dir.file("r.html"));
   await page.getByText(/labelled fail, judged pass/).first().waitFor();
+  const explained = await dir.run(["report", "r.json", "--explain", "row 4"]);
+  assert.match(explained.stdout, /^row 4\n[^]*Answer: [^]*labelled fail, judged pass: .*Because/);
 
   assert.equal((await dir.run([...args, "--fail-under", "kappa=0.5"], judgedBy(endpoint))).code, 0);
   assertRefused(await dir.run(["judge", "labels.csv", "--rubric", "Is kind"], judgedBy(endpoint)), /no recorded reply/);
@@ -283,6 +285,7 @@ Deno.test("reviews made in the page survive a reload, test the judge and correct
   });
   await dir.run(["run", "--live", "--report", "r.html"], judgedBy(endpoint));
   await using page = await openPage(dir.file("r.html"), { viewport: { width: 375, height: 700 }, hasTouch: true });
+  await openTab(page, "Review");
   const review = page.locator(".review");
   const isGood = async () => (await review.locator("dd").nth(1).textContent()).startsWith("good");
   assert.doesNotMatch(await review.textContent(), /judge said/);
@@ -375,6 +378,7 @@ for (const [name, [suite, files, total, rates]] of Object.entries(REVIEWED)) {
     });
     await dir.run(["run", "--live", "--report", "r.html"], judgedBy(endpoint));
     await using page = await openPage(dir.file("r.html"));
+    await openTab(page, "Review");
     const review = page.locator(".review");
     for (let done = 0; done < total; done++) {
       await review.getByText(new RegExp(`^${done} of ${total}`)).waitFor();

@@ -2,11 +2,13 @@ import { type Block, deciding, figure, heading, left, note, right, table } from 
 import type { Report } from "../../base/report.ts";
 import { amountText, count, decimal } from "../../base/text.ts";
 import { reason, STAMPS, verdictOf } from "../../base/verdict.ts";
+import { sectionName } from "../../suite/report.ts";
 import type { History, Track } from "./history.ts";
+
 /** A history informs, and never fails. */
 export function historyReport(history: History): Report {
   const verdict = verdictOf([reason("remark", `the history of ${count(history.commits.length, "result")}`)]);
-  const blocks = history.tracks.flatMap((track) => [heading(track.title), ...trackBlocks(history, track)]);
+  const blocks = history.tracks.flatMap((track) => [heading(sectionName(track.title)), ...trackBlocks(history, track)]);
   const name = "history";
   return { name, data: history, verdict, document: () => ({ title: name, blocks }), testSuites: () => [] };
 }

@@ -1,8 +1,8 @@
 // How a target did on a case, over its repeats: what the grid shows, and orders by.
-import { amountText, decimal } from "../../../base/text.ts";
-import type { Tone } from "../../../base/verdict.ts";
-import type { MetricInfo } from "../../../scores/table.ts";
-import { mean } from "../../../stats/basics.ts";
+import { amountText, decimal } from "../../base/text.ts";
+import type { Tone } from "../../base/verdict.ts";
+import type { MetricInfo } from "../../scores/table.ts";
+import { mean } from "../../stats/basics.ts";
 import { shareOf } from "../outline/model.ts";
 import type { Answer, Fall, ShownCase } from "./model.ts";
 
@@ -18,15 +18,6 @@ export interface Standing {
   why(): string | undefined;
   /** Compared in order. The higher, the worse. */
   badness: number[];
-}
-
-/** One row of the grid. */
-export interface Line {
-  one: ShownCase;
-  position: number;
-  /** One for each of the set's targets. */
-  standings: Standing[];
-  matches: Answer[];
 }
 
 export function valueText(value: number, { isPassRate, isBudget, range }: MetricInfo): string {
