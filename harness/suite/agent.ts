@@ -13,7 +13,6 @@ import type { AgentJob } from "../../core/results/agent/job.ts";
 import type { ToolCallsResult } from "../../core/results/agent/result.ts";
 import { agent } from "../../core/results/agent/section.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
-import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { readTraceData, traceOf } from "../../core/trials/trace.ts";
 import type { Trial } from "../../core/trials/trial.ts";
@@ -47,11 +46,8 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
 
   const lacking = cases.filter((asked) => !traces.has(asked));
   if ((job.traces || live) && lacking.length === 0) {
-    throw new InputError(
-      `${
-        (job.traces ?? job.cases!).name
-      }: no case would use it, as each has its own trace. Give them a traceId instead.`,
-    );
+    const { name } = job.traces ?? job.cases!;
+    throw new InputError(`${name}: no case would use it, as each has its own trace. Give them a traceId instead.`);
   }
   if (job.traces) await traces.pair(lacking, job.traces);
   const logs: Target = {
@@ -78,11 +74,8 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     );
     const undecided = tasks.find(({ trial }) => hasOpenChecks(trial!));
     if (undecided) {
-      throw new InputError(
-        `${file}: case ${quote(undecided.asked.id)} is undecided: ${
-          (await run.harness.usedJudge)?.error ?? undecided.trial!.judge_error
-        }`,
-      );
+      const why = (await run.harness.usedJudge)?.error ?? undecided.trial!.judge_error;
+      throw new InputError(`${file}: case ${quote(undecided.asked.id)} is undecided: ${why}`);
     }
     const unanswered = new Set(tasks.filter(({ trial }) => trial!.status === "infra_error").map(({ asked }) => asked));
     const unreadable = tasks.find(({ asked, target }) => target === logs && unanswered.has(asked));
@@ -98,8 +91,7 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     offers: target && offersOf(cases, agent.gateMetric),
     run: evaluate,
     async askAgain(suspects): Promise<ToolCallsResult | undefined> {
-      const firsts = tasks.filter(({ asked, repeat }) => repeat === 1 && suspects.get("agent")?.has(asked.id));
-      const fresh = samples < FRESH_REPEATS ? await section.askAgain(firsts, samples) : undefined;
+      const fresh = await section.askAgain(tasks, ({ asked }) => suspects.get("agent")?.has(asked.id), samples);
       return fresh && resultOf(fresh.filter(({ trial }) => trial!.status !== "infra_error"));
     },
     async rescore(baseline, edits): Promise<ToolCallsResult | undefined> {
@@ -178,11 +170,8 @@ class Traces {
       const own = runsWithId(runs, id);
       used.add(own);
       if (!own) {
-        problems.add(
-          `${source.name}: no trace ${quote(id)} for case ${quote(asked.id)}. Set its traceId to one of: ${
-            someOf([...runs.keys()])
-          }.`,
-        );
+        const remedy = `Set its traceId to one of: ${someOf([...runs.keys()])}.`;
+        problems.add(`${source.name}: no trace ${quote(id)} for case ${quote(asked.id)}. ${remedy}`);
       }
       const trials = own?.map((run) => runFor(run, asked)).flatMap((one): Trial[] => {
         if (!(one instanceof InputError)) {

@@ -9,7 +9,6 @@ import { type Plan, shardOf } from "../../core/results/runs/plan.ts";
 import { type KeptRow, rowOf } from "../../core/results/runs/row.ts";
 import { inPlanOrder } from "../../core/results/runs/row_summary.ts";
 import { metricsOf } from "../../core/results/runs/scores.ts";
-import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
 import type { CasesJob } from "../../core/suite/live/cases_schema.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
@@ -114,10 +113,8 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     offers: offersOf(profile.cases, has),
     run: evaluate,
     async askAgain(suspects): Promise<CasesResult | undefined> {
-      const firsts = tasks.filter(({ asked, target, repeat }) =>
-        repeat === 1 && suspects.get(target.label)?.has(asked.id)
-      );
-      const fresh = plan.repeats < FRESH_REPEATS ? await section.askAgain(firsts, plan.repeats) : undefined;
+      const isSuspect = ({ asked, target }: Task): boolean | undefined => suspects.get(target.label)?.has(asked.id);
+      const fresh = await section.askAgain(tasks, isSuspect, plan.repeats);
       return fresh && resultOf(fresh);
     },
     async rescore({ rows }, edits): Promise<CasesResult> {

@@ -9,7 +9,6 @@ import type { RegressionResult } from "../../core/results/prompts/result.ts";
 import { prompts } from "../../core/results/prompts/section.ts";
 import { checkedCase, contestOf, withPairVotes } from "../../core/results/prompts/sides.ts";
 import type { Contest, Vote } from "../../core/scorers/judge/pairs.ts";
-import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { isError } from "../../core/trials/failure.ts";
 import { type OutputLine, trialOf } from "../../core/trials/output_line.ts";
@@ -68,11 +67,7 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
     }
     let result = compareSides(sidesOf(tasks), notInGolden);
     const suspects = new Set(confirm && !isAsked.includes(false) ? promptSuspects(result) : []);
-    const fresh = await section.askAgain(
-      tasks.filter(({ asked, repeat }) => repeat === 1 && suspects.has(asked.id)),
-      samples,
-      FRESH_SAMPLES,
-    );
+    const fresh = await section.askAgain(tasks, ({ asked }) => suspects.has(asked.id), samples, FRESH_SAMPLES);
     if (fresh) {
       await saveAnswers(run, fresh, savedLine, CONFIRMATION);
       result = withConfirmation(result, sidesOf(fresh));
@@ -89,18 +84,14 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
     offers: isAsked.includes(true) ? offersOf(cases, prompts.gateMetric) : undefined,
     run: evaluate,
     async askAgain(suspects): Promise<RegressionResult | undefined> {
-      const firsts = candidates().filter(({ asked, repeat }) =>
-        repeat === 1 && suspects.get("candidate")?.has(asked.id)
-      );
-      const fresh = confirm && samples < FRESH_REPEATS ? await section.askAgain(firsts, samples) : undefined;
+      const isSuspect = ({ asked }: Task): boolean | undefined => confirm && suspects.get("candidate")?.has(asked.id);
+      const fresh = await section.askAgain(candidates(), isSuspect, samples);
       return fresh && compareSides(sidesOf(fresh), []);
     },
     async rescore(baseline, edits): Promise<RegressionResult> {
       const stored = new Map(baseline.perCase.map(({ id, definition }) => [id, definition]));
-      return compareSides(
-        sidesOf(await section.rescore(candidates(), ({ asked }) => stored.get(edits.get(asked.id)!))),
-        [],
-      );
+      const rescored = await section.rescore(candidates(), ({ asked }) => stored.get(edits.get(asked.id)!));
+      return compareSides(sidesOf(rescored), []);
     },
   };
 }

@@ -108,11 +108,8 @@ async function prepareRuns(
   });
   const blank = cases.filter(({ question }) => !question.trim()).map(({ id }) => quote(id));
   if (blank.length > 0) {
-    throw new InputError(
-      `${job.qrels.name}: a target has nothing to ask for ${
-        someOf(blank)
-      }. Give each query's text in the labels, or in a file named by queries.`,
-    );
+    const remedy = "Give each query's text in the labels, or in a file named by queries.";
+    throw new InputError(`${job.qrels.name}: a target has nothing to ask for ${someOf(blank)}. ${remedy}`);
   }
   const targets = await allOrProblems(
     slots.map(({ label, source }) => () => isTarget(source) ? targetOf(label, source.target, run) : undefined),
@@ -130,11 +127,8 @@ async function prepareRuns(
     const tasks = await section.ask(tasksOf(profile, asked));
     const twice = tasks.find(({ repeat }) => repeat > 1);
     if (twice) {
-      throw new InputError(
-        `${twice.target.label} answered ${
-          quote(twice.asked.id)
-        } more than once, and a run holds one ranking for a query.`,
-      );
+      const fault = `answered ${quote(twice.asked.id)} more than once, and a run holds one ranking for a query`;
+      throw new InputError(`${twice.target.label} ${fault}.`);
     }
     await saveAnswers(run, tasks, recordOf);
     const unanswered = new Set(

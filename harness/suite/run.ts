@@ -1,10 +1,11 @@
 import { join } from "node:path";
-import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
+import { allOrProblems, InputError } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { folderOf, pathSource } from "../../core/input/source.ts";
 import { UntrustedJudge } from "../../core/llm/failure.ts";
 import type { AgreementJob } from "../../core/results/agreement/section.ts";
 import { isJudgeAllowed } from "../../core/results/prompts/job.ts";
+import { checksNothing } from "../../core/results/runs/gates.ts";
 import { rowMetric } from "../../core/results/runs/scores.ts";
 import { SECTIONS, type Sections, tablesOf } from "../../core/results/table.ts";
 import { requireOneSpelling, requireTag, tagsIn } from "../../core/scores/gates/apply.ts";
@@ -17,6 +18,7 @@ import { describeTarget, targetsIn } from "../../core/suite/live/targets.ts";
 import type { Result } from "../../core/suite/result.ts";
 import type { Jobs } from "../../core/suite/schema.ts";
 import type { Suite } from "../../core/suite/suite.ts";
+import type { Trial } from "../../core/trials/trial.ts";
 import { Harness } from "../run/harness.ts";
 import type { Access } from "../run/settings.ts";
 import { description } from "../run/work.ts";
@@ -82,9 +84,8 @@ export async function runSuite(
   const sections: Sections = Object.fromEntries(
     present.map(({ resultKey }) => [resultKey, parts.get(resultKey)]).filter(([, part]) => part),
   );
-  const down = [...run.asked].filter(([, trials]) => trials.some(([, { status }]) => status === "infra_error")).map((
-    [{ label }],
-  ) => label);
+  const isOutage = ([, { status }]: [string, Trial]): boolean => status === "infra_error";
+  const down = [...run.asked].flatMap(([{ label }, trials]) => trials.some(isOutage) ? label : []);
   const hadOutage = ({ key, resultKey }: Section): boolean =>
     !(resultKey in sections) || targetsIn(suite).some(({ section, name }) => section === key && down.includes(name));
   // A gate on the cases that happened to be answered would mean nothing.
@@ -164,11 +165,7 @@ function requireGateable(suite: Suite, tables: readonly ScoreTable[], waiting: r
     const measuring = tables.filter((table) => !table.takesNoGates && metricIn(table, gate.metric));
     const offering = waiting.filter((offers) => offers!.has(gate.metric));
     if (measuring.length + offering.length === 0) {
-      throw new InputError(
-        `the gate ${quote(gate.metric)} would check nothing: it needs ${
-          rowMetric(gate.metric).needs
-        }. Add one or remove the gate.`,
-      );
+      throw checksNothing(rowMetric(gate.metric));
     }
     const tags = [...tagsIn(measuring), ...offering.flatMap((offers) => offers!.tags)];
     requireTag(gate, tags);

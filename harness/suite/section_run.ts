@@ -9,6 +9,7 @@ import { MissingReply, UntrustedJudge } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import { hasOpenChecks, lacksContext, NO_CONTEXT, regraded } from "../../core/scorers/grade.ts";
+import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { joinTurns, outage } from "../../core/trials/exchanges.ts";
 import type { OutputLine } from "../../core/trials/output_line.ts";
@@ -116,12 +117,20 @@ export class SectionRun {
     return this.#counted(await this.runner.run(tasks));
   }
 
-  /** Gives nothing where a replay has no such replies, as when its recording is from before they were asked for. */
-  async askAgain(firsts: readonly Task[], repeatsSoFar: number, repeats?: number): Promise<Task[] | undefined> {
-    const asked = firsts.filter(({ target }) => target.kind !== "file");
-    if (asked.length === 0) return undefined;
-    const tasks = await askAgain(this.runner, asked, repeatsSoFar, repeats);
-    return repeats === undefined && await this.#missedReply() ? undefined : this.#counted(tasks);
+  /**
+   * Asks the suspects among `tasks` again, unless they were repeated enough already. Gives nothing where a replay has no
+   * such replies, as when its recording is from before they were asked for.
+   */
+  async askAgain(
+    tasks: readonly Task[],
+    isSuspect: (task: Task) => boolean | undefined,
+    repeatsSoFar: number,
+    repeats?: number,
+  ): Promise<Task[] | undefined> {
+    const asked = tasks.filter((task) => task.repeat === 1 && task.target.kind !== "file" && isSuspect(task));
+    if (asked.length === 0 || (repeats === undefined && repeatsSoFar >= FRESH_REPEATS)) return undefined;
+    const fresh = await askAgain(this.runner, asked, repeatsSoFar, repeats);
+    return repeats === undefined && await this.#missedReply() ? undefined : this.#counted(fresh);
   }
 
   /** The tasks as they score on another version of their cases, bar those that cannot be scored on it. */
@@ -149,11 +158,8 @@ export class SectionRun {
     });
     await this.runner.run([], rescored.filter(({ trial }) => trial?.judging === "pending"));
     await this.#missedReply();
-    const lost = new Set(
-      rescored.filter(({ trial }) => !trial || trial.status === "infra_error" || hasOpenChecks(trial)).map((
-        { asked },
-      ) => asked.id),
-    );
+    const isLost = ({ trial }: Task): boolean => !trial || trial.status === "infra_error" || hasOpenChecks(trial);
+    const lost = new Set(rescored.filter(isLost).map(({ asked }) => asked.id));
     return rescored.filter(({ asked }) => !lost.has(asked.id));
   }
 

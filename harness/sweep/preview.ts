@@ -30,13 +30,10 @@ export function dryRunReport(
     }))
   );
   const data = { tasks: toAnswer.length, to_judge: toJudge.length, judge: plan.judge, matrix, tools };
+  const stored = toJudge.length > 0 ? ` and ${count(toJudge.length, "stored answer")} to judge` : "";
+  const judge = plan.judge === null ? "no judge" : `judged by ${plan.judge}`;
   return preview("Dry run: no model was called", { ...data, missing_keys: missingKeys, unpriced }, [
-    note(
-      `${count(toAnswer.length, "task")} to run${
-        toJudge.length > 0 ? ` and ${count(toJudge.length, "stored answer")} to judge` : ""
-      }; ` +
-        `${plan.judge === null ? "no judge" : `judged by ${plan.judge}`}.`,
-    ),
+    note(`${count(toAnswer.length, "task")} to run${stored}; ${judge}.`),
     ...table(
       [left("profile"), left("model"), left("id"), right("questions"), right("repeats"), right("tasks")],
       matrix,
@@ -47,12 +44,7 @@ export function dryRunReport(
     heading("Keys and prices"),
     ...missingKeys.length > 0 ? list(missingKeys, String, ALL) : [note("No key is missing.", "good")],
     unpriced.length > 0
-      ? note(
-        `No price for ${
-          someOf(unpriced, unpriced.length, Infinity)
-        }. Run evalsmith pricing, or add them to the pricing file.`,
-        "warning",
-      )
+      ? note(`No price for ${unpriced.join(", ")}. Run evalsmith pricing, or add them to the pricing file.`, "warning")
       : note("Every cost will be known.", "good"),
   ]);
 }
@@ -61,9 +53,9 @@ function toolBlocks(tools: readonly (Tool & { models?: string[] })[]): Block[] {
   return list(tools, ({ name, models, description = "", parameters: { properties, required } }) => {
     const args = Object.keys(isRecord(properties) ? properties : {})
       .map((arg) => Array.isArray(required) && required.includes(arg) ? arg : `${arg}?`);
-    return `${name}(${args.join(", ")})${models ? ` for ${someOf(models)}` : ""}${
-      description && `: ${description.trim().split("\n")[0]}`
-    }`;
+    const whose = models ? ` for ${someOf(models)}` : "";
+    const [firstLine] = description.trim().split("\n");
+    return `${name}(${args.join(", ")})${whose}${firstLine && `: ${firstLine}`}`;
   }, ALL);
 }
 

@@ -1,7 +1,6 @@
 import { allOrProblems, InputError, quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
-import type { RunContext } from "../../input/context.ts";
-import { readOnce } from "../../input/context.ts";
+import { readOnce, type RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
 import { type Measure, metricsFor, parseMeasure } from "../../ranking/measure.ts";
 import { type Qrels, qrelsOf, readQrels } from "../../ranking/records/qrels.ts";
@@ -132,12 +131,8 @@ export async function readDescribedQrels(job: Job, context: RunContext): Promise
     qrels.details[query] = { text: qrels.details[query]?.text ?? text, tags: qrels.details[query]?.tags ?? tags };
   }, context);
   if (matched > 0 || qrels.queries.count === 0) return qrels;
-  throw new InputError(
-    `${job.queries.name}: it shares no query with ${qrels.name}, whose ids look like ${
-      quote(qrels.queries.text(0))
-    }. ` +
-      "Check that both files use the same query ids.",
-  );
+  const fault = `it shares no query with ${qrels.name}, whose ids look like ${quote(qrels.queries.text(0))}`;
+  throw new InputError(`${job.queries.name}: ${fault}. Check that both files use the same query ids.`);
 }
 
 export async function showCorpus(

@@ -1,7 +1,8 @@
+import { totalOf } from "../../base/omitted.ts";
 import { isMeasure, parseMeasure, usageOf } from "../../ranking/measure.ts";
 import { METRICS } from "../../ranking/metrics/table.ts";
+import { type Agreement, canBeMean, hasCounts } from "../../scores/agreement.ts";
 import type { Section } from "../../scores/section.ts";
-import { retrievalAgreement } from "./agreement.ts";
 import { retrievalBlocks, retrievalCaveats, weakestQueries } from "./describe.ts";
 import { type RetrievalJob, retrievalSection } from "./job.ts";
 import { type RetrievalResult, retrievalResult } from "./result.ts";
@@ -22,3 +23,14 @@ export const retrieval: Section<RetrievalJob, RetrievalResult, "retrieval", "ret
   worstCases: weakestQueries,
   agreement: retrievalAgreement,
 };
+
+function retrievalAgreement(retrieval: RetrievalResult): Agreement {
+  const { queries, perQuery } = retrieval;
+  const means = Object.entries(retrieval.metrics);
+  return {
+    omitted: hasCounts(retrieval),
+    queries: queries > 0 && queries === totalOf(retrieval, "perQuery"),
+    metrics: means.length > 0 &&
+      means.every(([name, mean]) => canBeMean(mean, perQuery.map(({ metrics }) => metrics[name]), queries)),
+  };
+}

@@ -37,11 +37,11 @@ export function completenessOf({ plan, shards, summaries }: Collected, shard: Sh
     awaiting_judge: rows.filter(({ judging }) => judging === "pending").length,
   };
   const complete = tasks.finished === planned && tasks.missing === 0;
+  const isSweep = plan.suite === undefined;
+  const lacking = isSweep && !shard ? missingShards(plan, shards) : [];
   const problem = complete
     ? deadTools(rows.filter(({ n_iters }) => n_iters > 0))
-    : `the ${plan.suite === undefined ? "sweep" : "run"} is incomplete: ${
-      incompleteness(tasks, shard || plan.suite !== undefined ? [] : missingShards(plan, shards))
-    }`;
+    : `the ${isSweep ? "sweep" : "run"} is incomplete: ${incompleteness(tasks, lacking)}`;
   return { tasks, complete, problem };
 }
 

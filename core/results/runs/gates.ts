@@ -5,7 +5,7 @@ import { type Gate, type GateSettings, gatesOf, merged } from "../../scores/gate
 import { casesByTag } from "../../scores/slices.ts";
 import { metricIn, type MetricInfo, scaleOf, type ScoreTable } from "../../scores/table.ts";
 import type { Plan, PlannedProfile } from "./plan.ts";
-import { metricsOf, rowMetric } from "./scores.ts";
+import { metricsOf, type RowMetric, rowMetric } from "./scores.ts";
 export type SweepGate = GateResult & { profile: string; model: string };
 
 /** What the flags add to a plan. */
@@ -55,12 +55,12 @@ function gateableMetric(text: string, names: readonly string[], { profiles, judg
       `the gate ${quote(name)} needs a judge's scores. Add a judge, drop --no-judge, or gate pass_rate.`,
     );
   }
-  if (!profiles.some(metric.appliesTo)) {
-    throw new InputError(
-      `the gate ${quote(name)} would check nothing: it needs ${metric.needs}. Add one or remove the gate.`,
-    );
-  }
+  if (!profiles.some(metric.appliesTo)) throw checksNothing(metric);
   return metric;
+}
+
+export function checksNothing({ name, needs }: RowMetric): InputError {
+  return new InputError(`the gate ${quote(name)} would check nothing: it needs ${needs}. Add one or remove the gate.`);
 }
 
 /** Each gate on each model, if the profile has the gate's metric and tag. */

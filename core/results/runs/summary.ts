@@ -21,14 +21,13 @@ import {
 import { blamer, type Failure, failuresIn, type Judgement } from "./failures.ts";
 import { applySweepGates, type SweepGate } from "./gates.ts";
 import { type Leaderboard, leaderboardOf, withoutWinner } from "./leaderboard.ts";
-import { type ModelSummary, summariseModel } from "./model_summary.ts";
+import { type ModelSummary, summariseModel, warningsAbout } from "./model_summary.ts";
 import { type Plan, questionsIn, type Shard } from "./plan.ts";
 import { correctionNotes } from "./reviews.ts";
 import type { Collected } from "./row_index.ts";
 import { inPlanOrder, type RowSummary } from "./row_summary.ts";
 import { judgeFaultIn, profileScores, rowMetric, type RowTable } from "./scores.ts";
 import { summariseTools, type ToolSummary } from "./tools.ts";
-import { warningsAbout } from "./warnings.ts";
 
 const SHOWN_REASONS = 5;
 

@@ -37,12 +37,8 @@ export function requireMeasurable({ gates, profiles }: Plan, questionsOf: (profi
       .filter(({ questions }) => questions.length > 0);
     const empty = tagged.find(({ questions }) => questions.every(({ lacks }) => lacks?.includes(gate.metric)));
     if (tagged.length > 0 && !empty) continue;
-    const where = empty ? ` in ${empty.name}` : "";
-    throw new InputError(
-      `cannot gate ${
-        gateName(gate)
-      }: no question with that tag${where} has the metric. Remove the gate, or add what it needs.`,
-    );
+    const fault = `no question with that tag${empty ? ` in ${empty.name}` : ""} has the metric`;
+    throw new InputError(`cannot gate ${gateName(gate)}: ${fault}. Remove the gate, or add what it needs.`);
   }
 }
 
