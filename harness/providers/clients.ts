@@ -102,7 +102,7 @@ function regionIn(baseUrl: string): string | undefined {
   return /\.([a-z]{2}(?:-[a-z]+)+-\d)\./.exec(new URL(baseUrl).hostname)?.[1];
 }
 
-function awsSigner({ base_url }: Provider, get: Environment["get"]): SenderSettings["sign"] {
+export function awsSigner({ base_url }: Provider, get: Environment["get"]): SenderSettings["sign"] {
   const library = import("aws4fetch");
   const account = {
     service: "bedrock",
