@@ -23,7 +23,7 @@ import { Runner } from "../run/runner.ts";
 import { RunsFile } from "../run/runs_file.ts";
 import { type Choices, rejudgeSchedule, type Schedule, scheduleOf } from "../run/schedule.ts";
 import { DEFAULT_PRICING_FILE, loadPrices } from "../run/spend/prices.ts";
-import { recordedFiles } from "../run/spend/recording.ts";
+import { recordedFiles } from "../run/spend/recording_folder.ts";
 import { storeIn } from "../run/stored_run.ts";
 import { dimensionNames } from "../run/work.ts";
 import { Servers } from "../targets/model/servers.ts";

@@ -40,7 +40,7 @@ export function lineOf(heading: { key: string }, outcome: Outcome, values: TaskV
   const given = outcome instanceof LlmError ? outcome.reply : outcome;
   const reply = given && { ...given, calls: given.calls.map(({ id, name, argsText }) => ({ id, name, argsText })) };
   const body = masked(JSON.stringify({ formatVersion: 1, failure, reply }), values);
-  return JSON.stringify({ ...heading, ...JSON.parse(body) });
+  return `${JSON.stringify(heading).slice(0, -1)},${body.slice(1)}`;
 }
 
 /** A line's outcome at no cost, or nothing if the line is damaged. */

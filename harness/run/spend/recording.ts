@@ -1,18 +1,13 @@
-import { accessSync, constants, existsSync, mkdirSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
-import { InputError, quote } from "../../../core/base/error.ts";
-import { isJson } from "../../../core/input/json.ts";
-import { readLines } from "../../../core/input/lines.ts";
-import { pathSource, unreadable } from "../../../core/input/source.ts";
+import { quote } from "../../../core/base/error.ts";
 import { LlmError, MissingReply } from "../../../core/llm/failure.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
 import type { Complete, Reply } from "../../../core/llm/types.ts";
-import { unwritable } from "../../../core/report/write.ts";
 import { isModelsFault } from "../outage.ts";
 import { lineOf, type Outcome, recordedIn, type TaskValues } from "./recorded_reply.ts";
+import { appender, damaged, jsonOf, type Line, linesIn, recordedFiles } from "./recording_folder.ts";
 import { firstChange, type Identity, identityOf, keyOf, piecesOf, steadied } from "./recording_key.ts";
 
-export interface RecordingSettings {
+interface RecordingSettings {
   folder: string;
   /** `anew` asks everything, `reuse` asks only what is missing, and `replay` asks nothing. */
   mode: "anew" | "reuse" | "replay";
@@ -30,77 +25,63 @@ export interface Draw {
   values?: TaskValues;
 }
 
-const FILE_NAME = /^replies_(\d+)_\w+\.jsonl$/;
-/** Each line starts with its key, so that indexing parses no reply. */
-const LINE_START = /^\{\s*"key":\s*"(\w+)"/;
-
-/**
- * Model replies, kept as they arrive, by the whole request and the sample number. Each run appends to a file of its own
- * and changes no other, so git branches never conflict. Files are numbered, and the highest number wins.
- */
+/** Model replies, kept as they arrive, by the whole request and the sample number. */
 export class Recording {
   /** For reports. `replayed` came from earlier runs, and `shared` from the same request earlier in this one. */
   readonly counts = { asked: 0, replayed: 0, shared: 0 };
-  /** Those of earlier runs, which no report may replace. */
-  readonly files: string[];
-  readonly #earlier = new Map<string, { json: string; place: string }>();
   /** Two replies to one key could not both be replayed, and a replay must reach the verdict of the live run. */
-  readonly #ofThisRun = new Map<string, Promise<string | undefined>>();
+  readonly #ofThisRun = new Map<string, Promise<Line | undefined>>();
   readonly #identities = new Map<Caller, Identity>();
-  #ownFile: string | undefined;
 
   static async open(settings: RecordingSettings): Promise<Recording> {
     const { folder, mode } = settings;
-    const recording = new Recording(settings);
-    // Fails before anything is paid for that could not be kept.
-    if (mode !== "replay") {
-      writing(folder, () => {
-        mkdirSync(folder, { recursive: true });
-        accessSync(folder, constants.W_OK);
-      });
-    }
-    for (const path of mode === "anew" ? [] : recording.files) await recording.#read(path);
-    return recording;
+    const append = mode === "replay" ? undefined : appender(folder);
+    const files = recordedFiles(folder);
+    return new Recording(settings, files, await linesIn(mode === "anew" ? [] : files), append);
   }
 
-  private constructor(private readonly settings: RecordingSettings) {
-    this.files = recordedFiles(settings.folder);
-  }
+  private constructor(
+    private readonly settings: RecordingSettings,
+    /** Those of earlier runs, which no report may replace. */
+    readonly files: string[],
+    private readonly earlier: Map<string, Line>,
+    private readonly append?: ReturnType<typeof appender>,
+  ) {}
 
   /** `live` is called only for a request that must be sent, and so never in `replay` mode. */
   wrap(caller: Caller, live: Complete, { sample = 1, values = {} }: Draw = {}): Complete {
-    const { folder, mode, providers, mask = [], remedy } = this.settings;
+    const { earlier, append, counts, settings: { folder, mode, providers, mask = [], remedy } } = this;
     const { model, route } = this.#identities.getOrInsertComputed(caller, () => identityOf(caller, providers));
     return async (request) => {
       const steady = steadied(request, mask, values);
       const key = keyOf(model, steady, sample, values);
       while (this.#ofThisRun.has(key)) {
-        const json = await this.#ofThisRun.get(key);
-        if (json === undefined) continue;
-        this.counts.shared++;
-        return replyOf(recordedIn(json, values, false)!.outcome);
+        const line = await this.#ofThisRun.get(key);
+        if (!line) continue;
+        counts.shared++;
+        return replyOf((recordedIn(jsonOf(line), values, false) ?? damaged(line)).outcome);
       }
 
       // Older lines have the key of the request just as it came.
-      const line = mode === "anew"
-        ? undefined
-        : this.#earlier.get(key) ?? this.#earlier.get(keyOf(model, request, sample, values));
+      const line = earlier.size > 0 && (earlier.get(key) ?? earlier.get(keyOf(model, request, sample, values)));
       if (line) {
-        const { outcome, sentWith, sentTo } = recordedIn(line.json, values, true) ?? damaged(line.place);
+        const { outcome, sentWith, sentTo } = recordedIn(jsonOf(line), values, true) ?? damaged(line);
         const hasChanged = (was?: string, now?: string): boolean => Boolean(was && now && was !== now);
         const isStale = hasChanged(sentTo, route.sentTo) ||
           (!(outcome instanceof LlmError) && request.isUsable?.(outcome) === false);
         if (!hasChanged(sentWith, route.sentWith) && !(mode === "reuse" && isStale)) {
-          this.counts.replayed++;
+          counts.replayed++;
           return replyOf(outcome);
         }
       }
 
       const pieces = piecesOf(model, steady, sample);
-      if (mode === "replay") {
+      if (!append) {
         const asked = request.turns.find((turn) => turn.role === "user");
         const question = asked && "text" in asked ? ` to ${quote(asked.text)}` : "";
-        const change = line ? "Its provider's headers or query changed" : firstChange(pieces, this.#earlier.values());
+        const change = line
+          ? "Its provider's headers or query changed"
+          : firstChange(pieces, earlier.values().map(jsonOf));
         const reason = this.files.length === 0 ? "The folder holds no recording" : change;
         throw new MissingReply(
           `${folder}: no recorded reply of ${caller.id}${question} (sample ${sample}). ${reason}. ${remedy}`,
@@ -109,63 +90,14 @@ export class Recording {
 
       const asking = live(request).catch((error) => isModelsFault(error) ? error as LlmError : Promise.reject(error));
       const heading = { key, model: caller.id, sample, ...route, pieces: pieces.map(({ hash }) => hash).join("") };
-      const keeping = asking.then((outcome) => this.#append(lineOf(heading, outcome, values)));
+      const keeping = asking.then((outcome) => append(key, lineOf(heading, outcome, values)));
       // An outage is not recorded, so a request that waits for this one is then sent itself.
       this.#ofThisRun.set(key, keeping.catch(() => void this.#ofThisRun.delete(key)));
       await keeping;
+      counts.asked++;
       return replyOf(await asking);
     };
   }
-
-  async #read(path: string): Promise<void> {
-    for await (const { text: json, line, isUnterminated } of readLines(pathSource(path), { mayBeTorn: true })) {
-      // A kill can cut the last line short. That reply is simply missing.
-      if (json.trim() === "" || (isUnterminated && !isJson(json))) continue;
-      const place = `${path}:${line}`;
-      this.#earlier.set(LINE_START.exec(json)?.[1] ?? damaged(place), { json, place });
-    }
-  }
-
-  /** Once this returns, the line survives the process. */
-  #append(json: string): string {
-    const number = String(numberOf(this.files.at(-1) ?? "") + 1).padStart(4, "0");
-    const path = this.#ownFile ??
-      join(this.settings.folder, `replies_${number}_${crypto.randomUUID().slice(-12)}.jsonl`);
-    // A failed write may leave half a line, which nothing must follow.
-    this.#ownFile = undefined;
-    writing(path, () => Deno.writeTextFileSync(path, `${json}\n`, { append: true }));
-    this.#ownFile = path;
-    this.counts.asked++;
-    return json;
-  }
-}
-
-/** Oldest first. */
-export function recordedFiles(folder: string): string[] {
-  try {
-    const names = existsSync(folder) ? readdirSync(folder).filter((name) => FILE_NAME.test(name)) : [];
-    return names.sort().sort((a, b) => numberOf(a) - numberOf(b)).map((name) => join(folder, name));
-  } catch (error) {
-    throw unreadable(pathSource(folder), error);
-  }
-}
-
-function numberOf(file: string): number {
-  return Number(FILE_NAME.exec(basename(file))?.[1] ?? 0);
-}
-
-function writing(path: string, write: () => void): void {
-  try {
-    write();
-  } catch (error) {
-    throw unwritable(path, error);
-  }
-}
-
-function damaged(place: string): never {
-  throw new InputError(
-    `${place}: not a recorded reply that this version can read. Restore the file, or delete it and record again.`,
-  );
 }
 
 function replyOf(outcome: Outcome): Reply {

@@ -4,6 +4,7 @@ import { quote } from "../../../core/base/error.ts";
 import { mapTexts } from "../../../core/base/values.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
 import type { ChatRequest, Turn } from "../../../core/llm/types.ts";
+import { remembered } from "../../../core/matching/remembered.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import { SECRET_NAME, variablesIn } from "../../providers/environment.ts";
 import { isLocal, publicUrl } from "../../providers/network.ts";
@@ -11,6 +12,7 @@ import { masked, type Route, type TaskValues } from "./recorded_reply.ts";
 
 const PIECE = /.{1,80}/gu;
 const PIECE_HASH_LENGTH = 3;
+const pieceHashes = remembered<string>();
 
 export interface Identity {
   /** Goes into each key. */
@@ -68,10 +70,10 @@ interface Piece {
 /** A request in small parts, from those that many requests share to its own. */
 export function piecesOf(model: unknown, request: ChatRequest, sample: number): Piece[] {
   const { turns, tools = [], noMoreCalls, temperature, jsonSchema } = request;
-  const piece = (name: string, content: unknown): Piece => ({
-    name,
-    hash: hash("sha256", JSON.stringify(content), "base64url").slice(0, PIECE_HASH_LENGTH),
-  });
+  const piece = (name: string, content: unknown): Piece => {
+    const json = JSON.stringify(content);
+    return { name, hash: pieceHashes(json, () => hash("sha256", json, "base64url").slice(0, PIECE_HASH_LENGTH)) };
+  };
   return [
     piece("the model or its settings", [model, temperature, jsonSchema]),
     piece("the list of tools", tools.map(({ name }) => name)),
@@ -87,9 +89,9 @@ export function piecesOf(model: unknown, request: ChatRequest, sample: number): 
 }
 
 /** Says where a request parts from the recorded line that it follows for longest. */
-export function firstChange(pieces: readonly Piece[], lines: Iterable<{ json: string }>): string {
+export function firstChange(pieces: readonly Piece[], lines: Iterable<string>): string {
   let longest = -1;
-  for (const { json } of lines) {
+  for (const json of lines) {
     const hashes = /"pieces":\s*"([\w-]+)"/.exec(json)?.[1];
     if (!hashes) continue;
     longest = Math.max(longest, pieces.findIndex(({ hash }, at) => !hashes.startsWith(hash, at * PIECE_HASH_LENGTH)));

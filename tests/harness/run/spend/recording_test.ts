@@ -199,3 +199,19 @@ Deno.test("through the meter, a judge's replayed replies are free and need no cl
     assert.deepEqual([value, costs, costCap.spent], [true, [cost, cost], 2 * cost]);
   }
 });
+
+Deno.test("a large recording is replayed from the disk, and a file that changes meanwhile is refused", async () => {
+  await using place = studio(({ body }) => `${"é".repeat(2 ** 21)}${body.messages[0].content}`);
+  const questions = ["a", "b", "c"];
+  await textsOf(await place.client("anew"), ...questions);
+  const [path] = await place.files();
+  const whole = Deno.readTextFileSync(path);
+  for (const saved of [whole, `\ufeff${whole}`, whole.replaceAll("\n", "\r\n\r\n"), whole.trim()]) {
+    Deno.writeTextFileSync(path, saved);
+    const texts = await textsOf(await place.client("replay"), ...questions);
+    assert.deepEqual(texts.map((text) => text.slice(-2)), ["éa", "éb", "éc"]);
+  }
+  const replaying = await place.client("replay");
+  Deno.writeTextFileSync(path, whole.trim().split("\n").reverse().join("\n"));
+  await assert.rejects(textsOf(replaying, ...questions), /jsonl:3: not a recorded reply/);
+});
