@@ -3,11 +3,11 @@ import type { Caller, Provider, RunSettings } from "../../core/llm/settings.ts";
 import type { Complete } from "../../core/llm/types.ts";
 import type { Prices } from "../run/spend/prices.ts";
 import { Endpoint } from "./endpoint.ts";
-import { type Environment, notSet, variablesIn } from "./environment.ts";
+import { AWS_ACCOUNT, type Environment, notSet, variablesIn } from "./environment.ts";
 import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "./judge_variables.ts";
 import { chatModel } from "./model.ts";
 import { isLocal, isOpenRouter } from "./network.ts";
-import type { SenderSettings } from "./sender.ts";
+import type { Sign } from "./sender.ts";
 
 /** The part of a config that model clients are made from. */
 interface ClientSettings {
@@ -23,7 +23,7 @@ export function missingKeys({ providers }: ClientSettings, callers: readonly Cal
     const isSigned = isSignedFor(provider, get);
     const needed = [
       ...api_key_env && !isLocal(base_url) ? [api_key_env] : [],
-      ...isSigned ? ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"] : [],
+      ...isSigned ? AWS_ACCOUNT.slice(0, 2) : [],
       ...isSigned && !regionIn(base_url) ? ["AWS_REGION"] : [],
       ...variablesIn([extra_headers, query]),
     ];
@@ -86,7 +86,7 @@ function endpointOf({ providers, run }: ClientSettings, name: string, { get, exp
     concurrency: provider.concurrency,
     timeoutSeconds: run.request_timeout_s,
     retries: run.retries,
-    sign: isSignedFor(provider, get) ? awsSigner(provider, get) : undefined,
+    signer: isSignedFor(provider, get) ? awsSigner(provider, get) : undefined,
   });
 }
 
@@ -102,19 +102,13 @@ function regionIn(baseUrl: string): string | undefined {
   return /\.([a-z]{2}(?:-[a-z]+)+-\d)\./.exec(new URL(baseUrl).hostname)?.[1];
 }
 
-export function awsSigner({ base_url }: Provider, get: Environment["get"]): SenderSettings["sign"] {
-  const library = import("aws4fetch");
-  const account = {
-    service: "bedrock",
-    region: regionIn(base_url) ?? get("AWS_REGION"),
-    accessKeyId: get("AWS_ACCESS_KEY_ID")!,
-    secretAccessKey: get("AWS_SECRET_ACCESS_KEY")!,
-    sessionToken: get("AWS_SESSION_TOKEN"),
-    // Holds the day's signing key, which is most of the work.
-    cache: new Map(),
-  };
-  return async (request) => {
-    const signer = new (await library).AwsV4Signer({ ...request, ...account, url: request.url.href });
-    return (await signer.sign()).headers;
+/** With aws4, as signers built on Web Crypto go to another thread three times for each request. */
+export async function awsSigner({ base_url }: Provider, get: Environment["get"]): Promise<Sign> {
+  const { default: aws4 } = await import("aws4");
+  const scope = { service: "bedrock", region: regionIn(base_url) ?? get("AWS_REGION") };
+  const [accessKeyId, secretAccessKey, sessionToken] = AWS_ACCOUNT.map(get);
+  return ({ url, ...request }) => {
+    const unsigned = { ...request, ...scope, host: url.host, path: url.pathname + url.search };
+    return aws4.sign(unsigned, { accessKeyId, secretAccessKey, sessionToken }).headers;
   };
 }

@@ -11,7 +11,7 @@ import type { Provider } from "../../core/llm/settings.ts";
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}|(?<=^|^Bearer )\$([A-Za-z_]\w*)$/g;
 export const SECRET_NAME = /key|token|secret|password|credential|authorization|cookie/i;
 
-const AWS_SECRETS = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"];
+export const AWS_ACCOUNT = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 /** The parts of a config or suite that may name variables. */
 export interface EnvironmentSettings {
@@ -65,7 +65,9 @@ export async function loadEnvironment(settings: EnvironmentSettings): Promise<En
   const written = [mcp, targets, Object.values(providers).map(({ extra_headers, query }) => [extra_headers, query])];
   const secretNames = [
     ...keyNames,
-    ...Object.values(providers).some(({ api }) => api === "bedrock") ? AWS_SECRETS : [],
+    ...Object.values(providers).some(({ api }) => api === "bedrock")
+      ? [...AWS_ACCOUNT, "AWS_BEARER_TOKEN_BEDROCK"]
+      : [],
     ...variablesIn(written).filter((name) => name !== "TASK_DIR"),
     ...[...stored.keys()].filter((name) => SECRET_NAME.test(name)),
   ];

@@ -13,16 +13,18 @@ export interface SenderSettings {
   retries?: number;
   /** Sends a request again only when it cannot have run, as a second run would hide what the first one did. */
   onlyIfUnsent?: boolean;
-  /** Gives the headers of one attempt. A signature expires, so a retry needs a new one. */
-  sign?(request: HttpRequest): Promise<Headers>;
+  signer?: Promise<Sign>;
   /** Times the waits, in milliseconds. */
   clock?: typeof REAL_CLOCK;
 }
 
-export interface HttpRequest {
+/** Gives the headers of one attempt. A signature expires, so a retry needs a new one. */
+export type Sign = (request: HttpRequest) => HttpRequest["headers"];
+
+interface HttpRequest {
   url: URL;
   method: string;
-  headers: HeadersInit;
+  headers: Record<string, string>;
   body?: string;
   /** Requests that share a rate limit, such as those to one model. Default: all of them. */
   group?: string;
@@ -98,10 +100,9 @@ export class Sender {
   }
 
   async #attempt<Value>(request: HttpRequest, read: Read<Value>, control: Control): Promise<Timed<Value>> {
+    const sign = await this.settings.signer;
     await this.#wait(0, control);
-    const headers = await this.settings.sign?.(request) ?? request.headers;
-    // Signing takes time, in which the run may have stopped.
-    await this.#wait(0, control);
+    const headers = sign?.(request) ?? request.headers;
     const { response, text, seconds } = await this.#fetch({ ...request, headers }, control);
     try {
       const value = read(response, this.redact(text));

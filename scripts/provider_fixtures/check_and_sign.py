@@ -25,8 +25,10 @@ for exchange in given["exchanges"]:
     written = create_serializer(service.protocol).serialize_to_request(params, converse)
     validate_parameters(exchange["reply"], converse.output_shape)
     url = f"https://bedrock-runtime.{REGION}.amazonaws.com{written['url_path']}"
-    headers = {"X-Amz-Date": stamp, "X-Amz-Security-Token": signer.credentials.token}
-    request = AWSRequest("POST", url, headers, exchange["text"].encode())
+    body = exchange["text"].encode()
+    headers = {**written["headers"], "Content-Length": str(len(body))}
+    headers.update({"X-Amz-Date": stamp, "X-Amz-Security-Token": signer.credentials.token})
+    request = AWSRequest("POST", url, headers, body)
     request.context["timestamp"] = stamp
     signature = signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
     exchange.update(url=url, scope=signer.scope(request), signature=signature)

@@ -70,11 +70,17 @@ Deno.test("Bedrock's requests get the signature that botocore gives them", async
   mock.timers.enable({ apis: ["Date"], now: new Date(botocore.time) });
   try {
     for (const { url, text, scope, signature } of botocore.exchanges) {
-      const sign = awsSigner({ base_url: new URL(url).origin }, (name) => botocore.account[name]);
-      const headers = new Headers(await sign({ url: new URL(url), method: "POST", headers: {}, body: text }));
+      const sign = await awsSigner({ base_url: new URL(url).origin }, (name) => botocore.account[name]);
+      const request = {
+        url: new URL(url),
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: text,
+      };
+      const signed = "content-length;content-type;host;x-amz-date;x-amz-security-token";
       assert.equal(
-        headers.get("authorization"),
-        `AWS4-HMAC-SHA256 Credential=${scope}, SignedHeaders=host;x-amz-date;x-amz-security-token, Signature=${signature}`,
+        sign(request).Authorization,
+        `AWS4-HMAC-SHA256 Credential=${scope}, SignedHeaders=${signed}, Signature=${signature}`,
       );
     }
   } finally {
