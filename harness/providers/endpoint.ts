@@ -5,6 +5,7 @@ import type { Control } from "../../core/llm/types.ts";
 import type { Fields } from "../../core/trials/traces/fields.ts";
 import { errorIn, failureOf } from "./failure.ts";
 import { Sender, type SenderSettings, type Timed } from "./sender.ts";
+
 export interface EndpointSettings extends SenderSettings {
   baseUrl: string;
   apiKey?: string;

@@ -27,11 +27,8 @@ export interface EnvironmentSettings {
 /** The process's variables, then those of `.env` files. They stay here, so that no child process inherits them. */
 export interface Environment {
   get(name: string): string | undefined;
-  /**
-   * Fills in `${NAME}` in a string, or in every string of a list or map. `where` is the setting's path, for the error.
-   * `extra` holds variables that are no secret, such as `TASK_DIR`. They win over the environment's.
-   */
-  expand<Value>(value: Value, where: string, extra?: Record<string, string>): Value;
+  /** Fills in `${NAME}` in every string of a value. `where` is the setting's path, for the error. */
+  expand<Value>(value: Value, where: string, taskDir?: string): Value;
   secrets: string[];
   /** Removes the secrets, and the password of any URL. */
   redact: Redact;
@@ -75,8 +72,8 @@ export async function loadEnvironment(settings: EnvironmentSettings): Promise<En
   const secrets = [...values, ...values.flatMap(urlPasswordsIn), ...literalSecretsIn(written)];
   const withoutSecrets = redactor(secrets);
 
-  function expand<Value>(value: Value, where: string, extra: Record<string, string> = {}): Value {
-    const valueOf = (name: string): string | undefined => Object.hasOwn(extra, name) ? extra[name] : get(name);
+  function expand<Value>(value: Value, where: string, taskDir?: string): Value {
+    const valueOf = (name: string): string | undefined => (name === "TASK_DIR" && taskDir) || get(name);
     const missing = variablesIn(value).filter((name) => valueOf(name) === undefined);
     if (missing.length > 0) throw new InputError(missing.map((name) => notSet(name, where)));
     return mapTexts(value, (text) => text.replace(REFERENCE, (_, braced, bare) => valueOf(braced ?? bare)!));

@@ -1,9 +1,8 @@
-import type * as z from "zod";
-import { type Provider, provider } from "../../core/llm/settings.ts";
 // The default judge is named by variables alone, so that a suite file cannot choose where its key is sent.
+import type * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
-import type { JudgeSettings } from "../../core/llm/settings.ts";
+import { type JudgeSettings, type Provider, provider } from "../../core/llm/settings.ts";
 
 /** Not among any file's providers, so a recording knows this judge by its model alone: a replay needs no address. */
 export const VARIABLES_PROVIDER = "EVALSMITH_JUDGE";

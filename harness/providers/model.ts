@@ -7,6 +7,7 @@ import type { ApiRequest, Endpoint } from "./endpoint.ts";
 import { blameOutputCap } from "./failure.ts";
 import { askChat, askResponses } from "./openai.ts";
 import { truncation } from "./truncation.ts";
+
 /** Asks a model in one API's form. The `params` of the request are the user's own fields, which win. */
 export type Dialect = (
   request: ChatRequest & Pick<Caller, "id" | "params">,

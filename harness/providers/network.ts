@@ -58,3 +58,8 @@ export function networkReason(error: unknown): string {
   const isForLackOfFile = staleCertFile !== undefined && /certificate/i.test(reason);
   return isForLackOfFile ? `${reason} (SSL_CERT_FILE names ${staleCertFile}, which cannot be read)` : reason;
 }
+
+/** Whether the reason for a failure shows that nothing was sent. */
+export function wasUnreachable(reason: string): boolean {
+  return /connection refused|actively refused|dns error/i.test(reason);
+}

@@ -3,7 +3,7 @@ import PQueue from "p-queue";
 import { LlmError } from "../../core/llm/failure.ts";
 import type { Redact } from "../../core/llm/secrets.ts";
 import type { Control } from "../../core/llm/types.ts";
-import { networkFetch, networkReason, publicUrl } from "./network.ts";
+import { networkFetch, networkReason, publicUrl, wasUnreachable } from "./network.ts";
 
 export interface SenderSettings {
   /** Requests in flight at once. */
@@ -162,6 +162,6 @@ export class Sender {
 
 /** Nobody was listening, or the service said that it had not taken the request. */
 function wasTurnedAway({ status, retryAfterMs, message }: LlmError): boolean {
-  if (status === undefined) return /connection refused|actively refused|dns error/i.test(message);
+  if (status === undefined) return wasUnreachable(message);
   return status === 429 || (status === 503 && retryAfterMs !== undefined);
 }

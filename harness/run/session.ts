@@ -8,7 +8,7 @@ import type { Complete } from "../../core/llm/types.ts";
 import type { LiveSettings } from "../../core/suite/live/schema.ts";
 import { clientsOf, offlineClients, unpriced } from "../providers/clients.ts";
 import { envFilesFor, type Environment, loadEnvironment, variablesIn } from "../providers/environment.ts";
-import type { ServerContext } from "../servers/address.ts";
+import type { ServerContext } from "../servers/settings.ts";
 import type { Display } from "./progress.ts";
 import type { HarnessSettings, LiveOptions } from "./settings.ts";
 import { CostCap } from "./spend/cost_cap.ts";

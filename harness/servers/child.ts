@@ -3,6 +3,7 @@ import type { ChildProcessWithoutNullStreams, SpawnOptions } from "node:child_pr
 import { once } from "node:events";
 import { systemReason } from "../../core/base/error.ts";
 import { ownCommand } from "../../core/base/own_command.ts";
+import { inMebibytes } from "../../core/input/limits.ts";
 import type { Redact } from "../../core/llm/secrets.ts";
 import type { Program } from "../../core/suite/servers.ts";
 import { fieldsOf } from "../../core/trials/traces/fields.ts";
@@ -17,9 +18,10 @@ export class Child {
   readonly process: ChildProcessWithoutNullStreams;
   /** Rejects if it cannot be started, and then it has no streams. */
   readonly started: Promise<unknown>;
+  /** Set once we have ended it. `fault` takes the place of how it ended. */
+  killed: { fault?: string } | undefined;
   #stderr = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #ended: { fault?: string } | undefined;
 
   constructor(program: Program, inherited: Record<string, string>, options?: SpawnOptions) {
     // The command `evalsmith` is the running program, whether or not that is on PATH.
@@ -33,6 +35,15 @@ export class Child {
     });
     // One that stops reading shows in its exit code or its missing answers.
     this.process.stdin?.on("error", () => {});
+  }
+
+  /** Ends it if a line passes `limit`. Gives the function that hands over an unfinished last line. */
+  readLines(limit: number, onLine: (line: string) => void): () => void {
+    const read = lineSplitter(onLine);
+    this.process.stdout?.setEncoding("utf8").on("data", (text: string) => {
+      if (read(text) > limit) this.kill(`printed a line past the limit of ${inMebibytes(limit)}. Print less in it`);
+    });
+    return () => read("\n");
   }
 
   /** A sentence to follow an error, if it wrote to stderr. */
@@ -55,9 +66,8 @@ export class Child {
     }
   }
 
-  /** `fault` takes the place of how it ends. */
   async kill(fault?: string): Promise<void> {
-    this.#ended ??= { fault };
+    this.killed ??= { fault };
     await this.signal("SIGKILL");
     // A process that left the group may hold the pipes open.
     this.process.stdout?.destroy();
@@ -76,7 +86,7 @@ export class Child {
     stop?.signal.addEventListener("abort", abandon);
     try {
       const [[code, signal]] = await Promise.all([once(this.process, event), this.started]);
-      if (this.#ended) return this.#ended.fault;
+      if (this.killed) return this.killed.fault;
       return code === 0 ? undefined : `ended with ${signal ?? `exit code ${code}`}`;
     } catch (error) {
       const { code, path } = fieldsOf(error);

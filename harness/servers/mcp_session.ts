@@ -2,20 +2,20 @@
 import { CallToolResultSchema, ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/base/error.ts";
+import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { Address } from "../../core/suite/servers.ts";
 import { fieldsOf } from "../../core/trials/traces/fields.ts";
-import { networkReason } from "../providers/network.ts";
+import { networkReason, publicUrl, wasUnreachable } from "../providers/network.ts";
 import { Outage } from "../run/outage.ts";
-import { filledAddress, type ServerContext, serverName, startTimeoutMs } from "./address.ts";
-import { Connection } from "./mcp_connection.ts";
-import { RateLimit } from "./rate_limit.ts";
-import { resultText } from "./result_text.ts";
-import type { Listed } from "./tool_list.ts";
+import { Connection, TooManyRequests } from "./connection.ts";
+import { type ServerContext, startTimeoutMs } from "./settings.ts";
+import { type Listed, resultText } from "./tools.ts";
 
 const RESTARTS = 5;
 /** A server that has answered this many calls since its last restart starts afresh with `RESTARTS`. */
 const HEALTHY_CALLS = 100;
-const RESTART_PAUSE_MS = 100;
+const PAUSE_MS = 100;
+const LONGEST_WAIT_MINUTES = 10;
 /** The first version with no `initialize` handshake. A server that refuses ours must name the one that it speaks. */
 const NEWER_PROTOCOL = "2026-07-28";
 
@@ -37,31 +37,34 @@ export interface ToolResult {
 export class McpSession {
   readonly name: string;
   readonly #address: Address;
-  readonly #context: ServerContext;
-  readonly #rateLimit: RateLimit;
   readonly #abandon = (): Promise<void> => this.close();
   #connection: Connection | undefined;
   #restarting: Promise<void> | undefined;
   #restarts = 0;
   #closed = false;
+  #heldUntil = 0;
   #answered = 0;
   #mayHoldState = false;
 
-  /** `written` still names its variables. A session with a `taskDir` belongs to that one task. */
-  constructor(written: Address, context: ServerContext, readonly taskDir?: string) {
-    this.name = serverName(written);
-    this.#address = filledAddress(written, context, taskDir);
-    this.#context = context;
-    this.#rateLimit = new RateLimit(this.name, context);
+  /** The address still names its variables. A session with a `taskDir` belongs to that one task. */
+  constructor({ name, stdio, http }: Address, private readonly context: ServerContext, readonly taskDir?: string) {
+    const where = name === undefined ? `mcp.${stdio ? "stdio" : "http"}` : `mcp.config: ${name}`;
+    this.#address = context.environment.expand({ stdio, http }, where, taskDir);
+    if (http && !isHttpUrl(this.#address.http!.url)) {
+      throw new InputError(`${context.source.name}: ${where}.url: with its variables filled in, it ${NOT_A_URL}`);
+    }
+    // From the address as it was written, since a variable in a URL may be a key.
+    const url = http && (http.url.includes("$") ? http.url.replace(/\?.*/, "") : publicUrl(http.url));
+    this.name = `the MCP server (${name ?? stdio?.command ?? url})`;
     context.stop.signal.addEventListener("abort", this.#abandon);
   }
 
   /** Call it first, and `close` even if it throws. */
   async start(): Promise<void> {
-    const { source, stop, timeoutMs } = this.#context;
+    const { source, stop, timeoutMs } = this.context;
     try {
       await this.#connect();
-      await this.#rateLimit.send(() => this.#connection!.tools(timeoutMs));
+      await this.#withinRateLimit(() => this.#connection!.tools(timeoutMs));
     } catch (error) {
       if (stop.reason) throw new InputError(`${stop.reason}.`);
       const said = `${error} ${JSON.stringify(fieldsOf(error).data)}`;
@@ -78,17 +81,17 @@ export class McpSession {
 
   /** What the server tells a model about using it, or "". */
   get instructions(): string {
-    return this.#context.environment.redact(this.#connection!.client.getInstructions()?.trim() ?? "");
+    return this.context.environment.redact(this.#connection!.client.getInstructions()?.trim() ?? "");
   }
 
   /** All the server's tools: the same map until they change. Throws `Outage`. */
   tools(onRestart?: () => void): Promise<Listed> {
-    return this.#request("tools/list", true, (connection) => connection.tools(this.#context.timeoutMs), onRestart);
+    return this.#request("tools/list", true, (connection) => connection.tools(this.context.timeoutMs), onRestart);
   }
 
   /** What the tool said, its errors included. Throws `Outage` when it said nothing. */
   async call(name: string, args: Record<string, unknown>, onRestart?: () => void): Promise<ToolResult> {
-    const { environment: { redact }, timeoutMs: timeout } = this.#context;
+    const { environment: { redact }, timeoutMs: timeout } = this.context;
     const tool = (await this.tools(onRestart)).get(name);
     const send = async (connection: Connection): Promise<ToolResult> => {
       const started = performance.now();
@@ -113,7 +116,7 @@ export class McpSession {
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#context.stop.signal.removeEventListener("abort", this.#abandon);
+    this.context.stop.signal.removeEventListener("abort", this.#abandon);
     await this.#connection?.close();
   }
 
@@ -128,17 +131,19 @@ export class McpSession {
       let connection = this.#connection!;
       let wasSent = false;
       try {
-        return await this.#rateLimit.send(async () => {
+        return await this.#withinRateLimit(async () => {
           await this.#restarting;
-          if (this.#context.stop.reason) throw new Outage(this.#context.stop.reason);
+          if (this.context.stop.reason) throw new Outage(this.context.stop.reason);
           connection = this.#connection!;
           wasSent = !connection.closed;
           if (!wasSent) throw new Error("Connection closed");
-          return await connection.track(send(connection));
+          const sending = send(connection);
+          connection.inFlight.add(sending);
+          return await sending.finally(() => connection.inFlight.delete(sending));
         });
       } catch (error) {
         if (error instanceof Outage) throw error;
-        if (isTimeout(error)) throw failed(`no reply within ${this.#context.timeoutMs / 1000} s`);
+        if (isTimeout(error)) throw failed(`no reply within ${this.context.timeoutMs / 1000} s`);
         if (error instanceof Error && error.name.endsWith("ZodError")) throw failed("its result is not valid MCP");
         const reason = this.#explain(error, connection);
         if (this.taskDir !== undefined && this.#mayHoldState) {
@@ -160,25 +165,44 @@ export class McpSession {
     }
   }
 
+  /** A 429 holds back all requests. One that got it was not carried out, so it is safe to send again. */
+  async #withinRateLimit<Result>(request: () => Promise<Result>): Promise<Result> {
+    const { stop } = this.context;
+    const deadline = performance.now() + LONGEST_WAIT_MINUTES * 60_000;
+    for (let guessMs = 1000;; guessMs = Math.min(2 * guessMs, 30_000)) {
+      while (!stop.reason && performance.now() < this.#heldUntil) await sleep(PAUSE_MS);
+      if (stop.reason) throw new Outage(stop.reason);
+      try {
+        return await request();
+      } catch (error) {
+        if (!(error instanceof TooManyRequests)) throw error;
+        this.#heldUntil = Math.max(this.#heldUntil, performance.now() + Math.max(error.waitMs ?? guessMs, PAUSE_MS));
+        if (this.#heldUntil > deadline) {
+          stop.request(`${this.name} answered 429, and needs a wait of over ${LONGEST_WAIT_MINUTES} minutes`);
+        }
+      }
+    }
+  }
+
   #connect(): Promise<void> {
-    return this.#rateLimit.send(() => {
+    return this.#withinRateLimit(() => {
       if (this.#closed) throw new Outage(`${this.name} was closed`);
-      this.#connection = new Connection(this.#address, startTimeoutMs(this.#context));
+      this.#connection = new Connection(this.#address, startTimeoutMs(this.context));
       return this.#connection.ready;
     });
   }
 
   #explain(error: unknown, connection = this.#connection!): string {
-    return connection.explain(error, this.#context.environment.redact);
+    return connection.explain(error, this.context.environment.redact);
   }
 
   async #restart(reason: string, onRestart: (() => void) | undefined): Promise<void> {
-    const { stop, display } = this.#context;
+    const { stop, display } = this.context;
     // Over HTTP, other calls can still be answered. Closing would lose results that cannot be asked for again.
-    await this.#connection!.idle();
+    await Promise.allSettled(this.#connection!.inFlight);
     while (true) {
       await this.#connection!.close();
-      await sleep(RESTART_PAUSE_MS * (this.#restarts + 1));
+      await sleep(PAUSE_MS * (this.#restarts + 1));
       if (this.#restarts++ >= RESTARTS) stop.request(`${this.name} failed after ${RESTARTS} restarts: ${reason}`);
       if (stop.reason || this.#closed) return;
       display.note(`restarting ${this.name}: ${reason}`);
@@ -201,5 +225,5 @@ function isTimeout(error: unknown): boolean {
 function wasTurnedAway(error: unknown): boolean {
   if (!(error instanceof Error) || error instanceof McpError) return false;
   if ("code" in error && (error.code === 400 || error.code === 404)) return true;
-  return error instanceof TypeError && /connection refused|actively refused/i.test(networkReason(error));
+  return error instanceof TypeError && wasUnreachable(networkReason(error));
 }

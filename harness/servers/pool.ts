@@ -2,9 +2,8 @@ import PQueue from "p-queue";
 import { InputError } from "../../core/base/error.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
 import { Outage } from "../run/outage.ts";
-import type { ServerContext } from "./address.ts";
 import type { ServerSession } from "./session_group.ts";
-import { addressesOf, usesTaskDir } from "./settings.ts";
+import { addressesOf, type ServerContext, usesTaskDir } from "./settings.ts";
 import { type Lease, startServer } from "./task_server.ts";
 
 /** Each server that waits for its task takes memory. */

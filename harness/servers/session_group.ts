@@ -1,7 +1,7 @@
 import type { ServerSettings } from "../../core/suite/servers.ts";
-import type { ServerContext } from "./address.ts";
 import { McpSession, type ToolResult } from "./mcp_session.ts";
-import type { Listed } from "./tool_list.ts";
+import type { ServerContext } from "./settings.ts";
+import type { Listed } from "./tools.ts";
 
 /** One server, or several that act as one. */
 export type ServerSession = Pick<

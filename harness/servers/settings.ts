@@ -1,10 +1,31 @@
 import { resolve } from "node:path";
+import { mapTexts } from "../../core/base/values.ts";
 import type { Source } from "../../core/input/source.ts";
 import type { Problem } from "../../core/input/validate.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { Address, ServerSettings } from "../../core/suite/servers.ts";
-import { variablesIn } from "../providers/environment.ts";
+import { type Environment, variablesIn } from "../providers/environment.ts";
+import type { Display } from "../run/progress.ts";
+import type { Stop } from "../run/stop.ts";
+
 export const TASK_DIR = "TASK_DIR";
+export const FOLDER_REFERENCE = "${TASK_DIR}";
+
+/** What an MCP client needs from the run that uses it. */
+export interface ServerContext {
+  /** The file that configures the server. Errors name it, and a fixture is relative to it. */
+  source: Source;
+  environment: Environment;
+  /** For each request. */
+  timeoutMs: number;
+  stop: Stop;
+  display: Pick<Display, "note">;
+}
+
+/** A launcher such as npx may have to download its program first. */
+export function startTimeoutMs({ timeoutMs }: ServerContext): number {
+  return Math.max(timeoutMs, 30_000);
+}
 
 /** The settings with only the transport in use, and their problems. Those of a `config` file are thrown. */
 export async function resolveServer(
@@ -73,4 +94,9 @@ export function inFolder<Settings extends Address>(settings: Settings, folder: s
   return stdio && !stdio.cwd?.includes("$")
     ? { ...settings, stdio: { ...stdio, cwd: resolve(folder, stdio.cwd ?? ".") } }
     : settings;
+}
+
+/** Replaces a text, such as a task's folder, in every string of a value. */
+export function withText<Value>(value: Value, from: string | undefined, to = ""): Value {
+  return from === undefined ? value : mapTexts(value, (text) => text.replaceAll(from, () => to));
 }

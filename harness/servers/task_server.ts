@@ -7,10 +7,9 @@ import { InputError, systemReason } from "../../core/base/error.ts";
 import { relativeTo } from "../../core/input/source.ts";
 import type { Hook, Program, ServerSettings } from "../../core/suite/servers.ts";
 import { type Environment, variablesIn } from "../providers/environment.ts";
-import { filledProgram, type ServerContext, startTimeoutMs } from "./address.ts";
 import { Child } from "./child.ts";
 import { type ServerSession, sessionOf } from "./session_group.ts";
-import { TASK_DIR } from "./settings.ts";
+import { FOLDER_REFERENCE, type ServerContext, startTimeoutMs, TASK_DIR } from "./settings.ts";
 
 /** A session for as long as one task needs it. */
 export interface Lease {
@@ -79,9 +78,9 @@ async function runHook(
   const hook = settings[which];
   if (hook === undefined) return;
   const { source, environment, stop } = context;
-  const written = programOf(hook, environment);
-  const env = { ...settings.stdio?.env, ...written.env, [TASK_DIR]: `\${${TASK_DIR}}` };
-  const program = filledProgram({ ...written, env }, `mcp.${which}`, context, taskDir);
+  const { command, ...written } = programOf(hook, environment);
+  const env = { ...settings.stdio?.env, ...written.env, [TASK_DIR]: FOLDER_REFERENCE };
+  const program = { command, ...environment.expand({ ...written, env }, `mcp.${which}`, taskDir) };
   const options: SpawnOptions = { shell: typeof hook === "string", stdio: ["ignore", "ignore", "pipe"] };
   const child = new Child(program, getDefaultEnvironment(), options);
   const timeoutMs = startTimeoutMs(context);

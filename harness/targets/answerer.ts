@@ -6,6 +6,7 @@ import type { Progress } from "../run/progress.ts";
 import { type Answer, withoutSecrets } from "../run/secrets.ts";
 import type { Session } from "../run/session.ts";
 import type { Task } from "../run/work.ts";
+
 /** Takes a task's answer, and the failure that ended it, if one did. */
 export type Keep = (answer: Answer, failure?: Failure) => void;
 

@@ -1,7 +1,6 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { unicodeEscape } from "../../core/base/text.ts";
 import { asText, isRecord } from "../../core/base/values.ts";
-import { inMebibytes } from "../../core/input/limits.ts";
 import { type Redact, redactor } from "../../core/llm/secrets.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import type { Program } from "../../core/suite/servers.ts";
@@ -13,9 +12,10 @@ import type { Progress } from "../run/progress.ts";
 import { type Answer, withoutSecrets } from "../run/secrets.ts";
 import type { Session } from "../run/session.ts";
 import type { Task } from "../run/work.ts";
-import { Child, lineSplitter } from "../servers/child.ts";
+import { Child } from "../servers/child.ts";
 import { type Answerer, nextAsking, type Preparation, trialOfLine, wholeTrial } from "./answerer.ts";
 import { placeholdersIn } from "./template.ts";
+
 const LONGEST_LINE = 64 * 1024 * 1024;
 
 /** How long a command that has answered everything gets to end by itself, and so to report a late failure. */
@@ -79,7 +79,8 @@ export class Command {
     const lines = requests.map((): OutputLine[] => []);
     let left = requests.length;
     let strayLine: string | undefined;
-    const read = lineSplitter((printed) => {
+    const child = new Child(this.#program, Deno.env.toObject());
+    const flush = child.readLines(LONGEST_LINE, (printed) => {
       const text = printed.trim();
       // A progress bar leaves its text on the line, with no line break after it.
       const start = text.startsWith("{") ? 0 : text.indexOf('{"');
@@ -97,16 +98,13 @@ export class Command {
       left--;
     });
 
-    const child = new Child(this.#program, Deno.env.toObject());
     const { stdin, stdout } = child.process;
     const silence = `gave no answer for ${run.request_timeout_s} s. Flush each line, or raise run.request_timeout_s`;
     child.killAfter(timeoutMs, silence);
-    stdout?.setEncoding("utf8").on("data", (text: string) => {
-      const leftBefore = left;
-      if (read(text) > LONGEST_LINE) {
-        child.kill(`printed a line past the limit of ${inMebibytes(LONGEST_LINE)}. Print less in it`);
-      }
+    let leftBefore = left;
+    stdout?.on("data", () => {
       if (left === leftBefore) return;
+      leftBefore = left;
       // One that has answered everything may be keeping a connection pool open.
       if (left === 0) child.killAfter(LINGER_MS);
       else child.killAfter(timeoutMs, silence);
@@ -116,7 +114,7 @@ export class Command {
     // What it left running would hold the pipes open.
     child.process.once("exit", () => child.signal("SIGKILL"));
     const fault = await child.fault("close", stop);
-    read("\n");
+    flush();
 
     const said = child.lastWords(this.redact);
     const stray = strayLine &&

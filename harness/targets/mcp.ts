@@ -8,6 +8,7 @@ import { inFolder } from "../servers/settings.ts";
 import type { Asking, LineService, Preparation } from "./answerer.ts";
 import { lineIn } from "./reply.ts";
 import { checkTemplate, fillValue } from "./template.ts";
+
 export function toolService(target: TargetKinds["tool"], { where, askings, session }: Preparation): LineService {
   const { args } = session.expand({ mcp: target.mcp, args: target.args }, where);
   checkTemplate(args, askings, where);

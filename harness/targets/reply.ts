@@ -8,6 +8,7 @@ import { failureIn, isError } from "../../core/trials/failure.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
 import { Outage } from "../run/outage.ts";
 import { joinedAt, type Piece } from "./stream.ts";
+
 type ReplyFields = Pick<TargetKinds["http"], "pick" | "context">;
 
 /** The output line in a service's reply, which is tried as each of `texts` in turn. Throws `Outage` if there is none. */

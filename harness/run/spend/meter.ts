@@ -7,6 +7,7 @@ import type { Stop } from "../stop.ts";
 import type { CostCap } from "./cost_cap.ts";
 import { costOf, type Prices } from "./prices.ts";
 import type { Draw, Recording } from "./recording.ts";
+
 /** Prose takes about four bytes for a token, and dense JSON or numbers about two. */
 const BYTES_PER_TOKEN = 2;
 /** Assumed of a model with no listed price: how many times dearer its output is than its input. */

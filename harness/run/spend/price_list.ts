@@ -6,6 +6,7 @@ import { withoutNoise } from "../../../core/stats/basics.ts";
 import { fieldsOf } from "../../../core/trials/traces/fields.ts";
 import { networkFetch, networkReason, publicUrl } from "../../providers/network.ts";
 import { priceField } from "./prices.ts";
+
 const TIMEOUT_MS = 60_000;
 
 const perMillion = priceField.transform((price) => price && withoutNoise(price * 1e6)).catch(null);

@@ -6,8 +6,9 @@ import { refusesArguments } from "../../../core/trials/failure.ts";
 import { Outage } from "../../run/outage.ts";
 import type { Stop } from "../../run/stop.ts";
 import type { Task } from "../../run/work.ts";
-import { FOLDER_REFERENCE, type TaskTools, withText } from "./task_tools.ts";
-import type { AnsweredCall } from "./tool_call.ts";
+import { FOLDER_REFERENCE, withText } from "../../servers/settings.ts";
+import type { AnsweredCall, TaskTools } from "./task_tools.ts";
+
 /** The arguments of a read-only call that worked, by tool. */
 type Probes = Map<string, Record<string, unknown>>;
 

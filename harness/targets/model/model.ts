@@ -19,6 +19,7 @@ import { checkTemplate, fillText, fillValue } from "../template.ts";
 import type { Servers } from "./servers.ts";
 import { TaskTools } from "./task_tools.ts";
 import { type ChatMessage, Conversation } from "./tool_loop.ts";
+
 /** A model answers at once, or through the tool loop when it has a server. */
 export function modelAnswerer(
   model: Model,

@@ -4,7 +4,7 @@ import { nearest, suggest } from "../../../core/base/suggest.ts";
 import { bareName, globTest } from "../../../core/cases/calls/names.ts";
 import { type Case, type Demands, demandsIn } from "../../../core/cases/case.ts";
 import type { Profile } from "../../run/work.ts";
-import { FOLDER_REFERENCE } from "./task_tools.ts";
+import { FOLDER_REFERENCE } from "../../servers/settings.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 /**

@@ -9,6 +9,7 @@ import type { Model, Profile, Target, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
 import { requireNamedTools } from "./named_tools.ts";
 import { Toolbox } from "./toolbox.ts";
+
 /** A run's servers: the one that its models share, and those that they have to themselves. */
 export class Servers implements AsyncDisposable {
   readonly all: Toolbox[] = [];
@@ -69,7 +70,7 @@ export class Servers implements AsyncDisposable {
     let filled = plan;
     for (const toolbox of this.all) {
       const [model] = toolbox.models;
-      const offer = toolbox.planned(model.mcp!.instructions);
+      const offer = toolbox.planned;
       const models = filled.models.map((entry) => entry.label === model.label ? { ...entry, ...offer } : entry);
       filled = model.sharesServer ? { ...filled, ...offer } : { ...filled, models };
     }

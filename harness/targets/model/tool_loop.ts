@@ -2,14 +2,11 @@ import { answerOf } from "../../../core/base/thinking.ts";
 import type { RunSettings } from "../../../core/llm/settings.ts";
 import type { Complete, Reply, Turn } from "../../../core/llm/types.ts";
 import type { Message } from "../../../core/trials/trial.ts";
-import { type Offer, offerOf } from "../../providers/tools.ts";
 import type { Failure } from "../../run/outage.ts";
-import type { TaskTools } from "./task_tools.ts";
-import { answerCall, type AnsweredCall } from "./tool_call.ts";
+import type { AnsweredCall, TaskTools } from "./task_tools.ts";
+
 const FINAL_REQUEST = "You have used all your tool calls. Give your final answer now, from what you have found.";
 const NOT_RUN = "Error: this call was not run, as all tool calls for the question were used.";
-
-const NO_TOOLS: Offer = offerOf([]);
 
 export interface ChatMessage {
   role: "system" | "user" | "assistant";
@@ -49,14 +46,14 @@ export class Conversation {
       const noMoreCalls = round === run.max_tool_iterations;
       this.hitCap ||= noMoreCalls;
       if (noMoreCalls) this.add({ role: "user", content: FINAL_REQUEST });
-      const offer = await tools?.offer() ?? NO_TOOLS;
+      const offer = await tools?.offer();
       const temperature = run.temperature ?? undefined;
-      const reply = await this.complete({ turns, tools: tools && offer.tools, noMoreCalls, temperature });
+      const reply = await this.complete({ turns, tools: offer?.tools, noMoreCalls, temperature });
       const asked = noMoreCalls || !tools ? [] : reply.calls;
       const written = asked.map(({ id, name, argsText }) => ({
         id,
         type: "function" as const,
-        function: { name: offer.originals.get(name) ?? name, arguments: argsText },
+        function: { name: offer!.originals.get(name) ?? name, arguments: argsText },
       }));
       this.replies.push(reply);
       turns.push({ role: "assistant", reply });
@@ -75,7 +72,7 @@ export class Conversation {
       }
       // One after another: a model that writes and then reads in one turn means that order.
       for (const call of asked) {
-        const answered = await answerCall(call, offer, tools!, run.max_tool_result_chars);
+        const answered = await tools!.answer(call, offer!);
         const { tool, text, isError, outcome } = answered;
         this.calls.push(answered);
         turns.push({ role: "tool", callId: call.id, text: isError ? `Error: ${text}` : text });

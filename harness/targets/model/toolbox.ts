@@ -10,11 +10,9 @@ import { Outage } from "../../run/outage.ts";
 import type { Session } from "../../run/session.ts";
 import type { Model, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
-import { TASK_DIR, usesTaskDir } from "../../servers/settings.ts";
-import type { Listed } from "../../servers/tool_list.ts";
+import { TASK_DIR, usesTaskDir, withText } from "../../servers/settings.ts";
+import type { Listed } from "../../servers/tools.ts";
 import { BackEndWatch } from "./back_end_watch.ts";
-
-type Planned = Pick<Plan, "tools" | "tools_digest" | "instructions_digest">;
 
 /** One `mcp` section at work: what it offers to its models, and a session for each task. */
 export class Toolbox {
@@ -28,7 +26,8 @@ export class Toolbox {
   /** With the tools that are listed only later. */
   readonly names: { all: string[]; offered: string[] };
   readonly #offers = new WeakMap<Listed, Offer>();
-  readonly #planned: Planned;
+  /** What a plan records of the server. */
+  readonly planned: Pick<Plan, "tools" | "tools_digest" | "instructions_digest">;
   #mustNotWrite = false;
 
   readonly settings: ServerSettings;
@@ -53,12 +52,13 @@ export class Toolbox {
     this.#requireTools();
     this.#giveNotices();
     const { instructions, taskDir } = pool.first;
-    const tools = withoutFolder(this.offered, taskDir);
+    // A server may name its task's folder, which differs every time.
+    const tools = withText(this.offered, taskDir, TASK_DIR);
     this.wordings = Object.fromEntries(tools.flatMap(({ description = "", parameters }) => [
       [digestOf(description), description],
       [digestOf(parameters), JSON.stringify(parameters)],
     ]));
-    this.#planned = {
+    this.planned = {
       tools: tools.map((tool) => ({
         name: tool.name,
         size: JSON.stringify(tool).length,
@@ -66,13 +66,10 @@ export class Toolbox {
         schema_digest: digestOf(tool.parameters),
       })),
       tools_digest: toolsDigest(tools),
-      instructions_digest: instructions ? digestOf(withoutFolder(instructions, taskDir)) : undefined,
+      instructions_digest: instructions && settings.instructions
+        ? digestOf(withText(instructions, taskDir, TASK_DIR))
+        : undefined,
     };
-  }
-
-  /** What a plan records of the server. */
-  planned(withInstructions: boolean): Planned {
-    return withInstructions ? this.#planned : { ...this.#planned, instructions_digest: undefined };
   }
 
   /** Nobody has said whether tasks may share this server's state. */
@@ -89,7 +86,7 @@ export class Toolbox {
 
   hasDrifted(listed: Listed): boolean {
     return this.isSharedByDefault && listed !== this.listed &&
-      toolsDigest(this.#allowed(listed)) !== this.#planned.tools_digest;
+      toolsDigest(this.#allowed(listed)) !== this.planned.tools_digest;
   }
 
   offerOf(listed: Listed): Offer {
@@ -158,10 +155,4 @@ export class Toolbox {
 
 function toolsDigest(tools: readonly Tool[]): string {
   return digestOf(tools.toSorted((a, b) => a.name < b.name ? -1 : 1));
-}
-
-/** A server may name its task's folder, which differs every time. */
-function withoutFolder<Value>(value: Value, taskDir: string | undefined): Value {
-  if (taskDir === undefined) return value;
-  return JSON.parse(JSON.stringify(value).replaceAll(JSON.stringify(taskDir).slice(1, -1), TASK_DIR));
 }

@@ -16,10 +16,9 @@ Deno.test("a .env is read whatever its line ends", async () => {
   }
 });
 
-Deno.test("strings, lists and maps are expanded, with extra variables first", async () => {
+Deno.test("strings, lists and maps are expanded, with the task's folder first", async () => {
   const { expand } = await environmentOf("FIRST=1\nTASK_DIR=other");
-  const extra = { TASK_DIR: "/tmp/$&" };
-  assert.equal(expand("${TASK_DIR}/${FIRST}", "cwd", extra), "/tmp/$&/1");
+  assert.equal(expand("${TASK_DIR}/${FIRST}", "cwd", "/tmp/$&"), "/tmp/$&/1");
   assert.deepEqual(expand({ args: ["$FIRST", 2, null] }, "stdio"), { args: ["1", 2, null] });
   assert.throws(() => expand(["${NOT_SET_ANYWHERE}"], "args"), /NOT_SET_ANYWHERE is not set, and args needs it/);
 });
