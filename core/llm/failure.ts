@@ -14,6 +14,8 @@ export class LlmError extends Error {
   override readonly name = "LlmError";
   /** A reply that cannot be used, but was paid for. */
   reply?: Reply;
+  /** The provider's own name for the error. */
+  code?: unknown;
 
   constructor(message: string, readonly kind: FailureKind, readonly status?: number, readonly retryAfterMs?: number) {
     super(message);

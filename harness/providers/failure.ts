@@ -64,7 +64,9 @@ export function failureOf(response: Response, raw: string, redact: Redact = (tex
     isUnknownModel && ". Check the model's id",
     isUnknownModel && isOpenRouter(response.url) && ": evalsmith pricing lists the current ones on OpenRouter",
   ];
-  return new LlmError(parts.filter(Boolean).join(""), kind, status, waitMs);
+  const failure = new LlmError(parts.filter(Boolean).join(""), kind, status, waitMs);
+  failure.code = fieldsOf(error).code;
+  return failure;
 }
 
 function kindOf(status: number, text: string, waitMs: number | undefined): FailureKind {

@@ -67,7 +67,7 @@ export function chatModel(
       completion = await DIALECTS[tried]({ ...request, turns, id, params }, post);
     } catch (error) {
       if (!(error instanceof LlmError)) throw error;
-      const { kind, status, message } = error;
+      const { kind, status, code, message } = error;
       const { fields } = sent;
       const field = Object.keys(DISPENSABLE)
         .find((name) => fields[name] !== undefined && DISPENSABLE[name].test(message));
@@ -77,7 +77,7 @@ export function chatModel(
       if (kind === "quota") spentQuota = error;
       if (mayBeTheHistory) needsValidArguments = true;
       else if (kind !== "rejected") throw blameOutputCap(error, request);
-      else if (tried === "chat" && NEEDS_RESPONSES.test(message)) api = "responses";
+      else if (tried === "chat" && NEEDS_RESPONSES.test(`${code} ${message}`)) api = "responses";
       else if (tried === "chat" && fields.max_tokens !== undefined && message.includes("max_completion_tokens")) {
         params = { max_completion_tokens: fields.max_tokens, ...params, max_tokens: undefined };
       } else if (field) refused.add(field);

@@ -16,6 +16,7 @@ type Asked = Parameters<Dialect>[0];
 const STAND_INS = { baseURL: "http://endpoint.invalid", apiKey: "none" };
 
 const FAULTS: Record<string, string> = {
+  pause_turn: "the provider paused the model's turn before it had answered",
   model_context_window_exceeded: "the conversation overflowed the model's context",
   malformed_model_output: "the provider could not read the model's reply",
   malformed_tool_use: "the provider could not read the model's call",
@@ -52,21 +53,26 @@ async function generate(
   post: Parameters<Dialect>[1],
   changes: (body: Fields) => Fields,
 ): Promise<Completion> {
+  const call = callOf(asked, api);
   let failure: unknown;
   const send: typeof fetch = async (url, init) => {
     const body = JSON.parse(init!.body as string);
+    // The libraries clamp a temperature, which would make two settings the same one. The API refuses it instead.
+    const settings = body.inferenceConfig ?? body;
+    settings.temperature &&= call.temperature;
     const headers = Object.entries(init!.headers!).filter(([name]) => name.startsWith("anthropic-"));
     const sending = post({
       path: String(url).slice(STAND_INS.baseURL.length),
       body: { ...body, ...changes(body) },
       headers: Object.fromEntries(headers),
-      decode: (reply) => reply.content ?? reply.output ? reply : undefined,
+      // A model that chooses to say nothing still gives a reason to stop.
+      decode: (reply) => reply.output || isFilled(reply.content) || reply.stop_reason ? reply : undefined,
     });
     return Response.json(await sending.catch((error) => Promise.reject(failure = error)));
   };
   try {
     const model = create({ ...STAND_INS, fetch: send })(asked.id);
-    return completionOf(await model.doGenerate(callOf(asked, api)), api);
+    return completionOf(await model.doGenerate(call), api);
   } catch (error) {
     throw failure ?? new LlmError(`the reply cannot be read: ${clip(String(error), 300)}`, "rejected");
   }

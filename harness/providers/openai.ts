@@ -81,11 +81,14 @@ function responsesCompletion(body: Fields): Completion | undefined {
   const cutShort = body.status === "incomplete";
   const isUnfinished = ["failed", "cancelled", "queued", "in_progress"].includes(body.status as string);
   if (isUnfinished || (items.length === 0 && !cutShort)) return undefined;
-  const messages = items.filter(({ type }) => type === "message");
-  const final = messages.filter(({ phase }) => phase === "final_answer");
+  const calls = callsIn(items.filter(({ type }) => type === "function_call"), "call_id");
+  // Commentary goes with a call, and is never the answer.
+  const messages = items.filter(({ type, phase }) =>
+    type === "message" && (calls.length > 0 || phase !== "commentary")
+  );
   return {
-    text: (final.length > 0 ? final : messages).map(({ content }) => contentText(content)).join("\n\n"),
-    calls: callsIn(items.filter(({ type }) => type === "function_call"), "call_id"),
+    text: messages.map(({ content }) => contentText(content)).join("\n\n"),
+    calls,
     cutShort,
     fault: fieldsOf(body.incomplete_details).reason === "content_filter" ? FILTERED : undefined,
     ...billOf(body),

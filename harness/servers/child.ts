@@ -40,10 +40,12 @@ export class Child {
   /** Ends it if a line passes `limit`. Gives the function that hands over an unfinished last line. */
   readLines(limit: number, onLine: (line: string) => void): () => void {
     const read = lineSplitter(onLine);
+    let isTooLong = false;
     this.process.stdout?.setEncoding("utf8").on("data", (text: string) => {
-      if (read(text) > limit) this.kill(`printed a line past the limit of ${inMebibytes(limit)}. Print less in it`);
+      isTooLong ||= read(text) > limit;
+      if (isTooLong) this.kill(`printed a line past the limit of ${inMebibytes(limit)}. Print less in it`);
     });
-    return () => read("\n");
+    return () => isTooLong || read("\n");
   }
 
   /** A sentence to follow an error, if it wrote to stderr. */

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
 import * as z from "zod";
@@ -68,9 +67,7 @@ function addressOf(name: string, data: Data, path: Path, environment: Environmen
     throw refusal(`the type ${quote(type)} is not supported. Use stdio or http, or leave it out with mcp.servers.`);
   }
   if (command !== undefined && !/http/i.test(type ?? "")) {
-    const folder = cwd.startsWith("$") ? cwd : resolve(project, cwd);
-    if (!folder.includes("$") && !existsSync(folder)) throw refusal(`its cwd ${folder} does not exist. Correct it.`);
-    return { name, stdio: { command, args, env, cwd: folder } };
+    return { name, stdio: { command, args, env, cwd: cwd.startsWith("$") ? cwd : resolve(project, cwd) } };
   }
   if (url === undefined) throw refusal("needs a command or a url. Add one.");
   if (!url.includes("$") && !isHttpUrl(url)) throw refusal(`its url ${NOT_A_URL}`);

@@ -57,10 +57,14 @@ export class Connection {
 
   /** Why a request failed, with the server's own last words. */
   explain(error: unknown, redact: Redact): string {
-    if (fieldsOf(error).code === 401) {
+    const { code } = fieldsOf(error);
+    if (code === 401) {
       return "it wants a token (HTTP 401). Give it in headers, as in Authorization: Bearer ${MCP_TOKEN}";
     }
-    const reason = this.#child?.killed?.fault ?? redact(networkReason(error)).slice(0, 300);
+    // The SDK's message leaves the status out.
+    const said = networkReason(error).replace(/^Streamable HTTP error: Error POSTing to endpoint:/, `HTTP ${code}`)
+      .trim();
+    const reason = this.#child?.killed?.fault ?? redact(said).slice(0, 300);
     return reason + (this.#child?.lastWords(redact) ?? "");
   }
 

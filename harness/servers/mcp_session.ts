@@ -1,5 +1,6 @@
 // @ts-types="@modelcontextprotocol/sdk/types"
 import { CallToolResultSchema, ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/base/error.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
@@ -52,6 +53,9 @@ export class McpSession {
     this.#address = context.environment.expand({ stdio, http }, where, taskDir);
     if (http && !isHttpUrl(this.#address.http!.url)) {
       throw new InputError(`${context.source.name}: ${where}.url: with its variables filled in, it ${NOT_A_URL}`);
+    }
+    if (stdio?.cwd && !existsSync(this.#address.stdio!.cwd!)) {
+      throw new InputError(`${context.source.name}: ${where}: its cwd ${stdio.cwd} does not exist. Correct it.`);
     }
     // From the address as it was written, since a variable in a URL may be a key.
     const url = http && (http.url.includes("$") ? http.url.replace(/\?.*/, "") : publicUrl(http.url));

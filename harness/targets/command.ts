@@ -82,9 +82,7 @@ export class Command {
     const child = new Child(this.#program, Deno.env.toObject());
     const flush = child.readLines(LONGEST_LINE, (printed) => {
       const text = printed.trim();
-      // A progress bar leaves its text on the line, with no line break after it.
-      const start = text.startsWith("{") ? 0 : text.indexOf('{"');
-      const line = start < 0 ? undefined : parsedReply(text.slice(start));
+      const line = objectEnding(text);
       const positions = isRecord(line) && isAnswer(line) ? owed.get(asText(line.id) ?? "") : undefined;
       // Libraries print banners and logs, so other lines are passed over. An answer that is lost shows as unanswered.
       if (!positions) {
@@ -126,4 +124,9 @@ export class Command {
     const failedLate = fault && left === 0 && !stop.signal.aborted;
     return lines.map((own) => own.length === 0 || failedLate ? [{ error }] : own.map(explained));
   }
+}
+
+/** A progress bar leaves its text, which may have braces of its own, before the answer on the line. */
+function objectEnding(text: string): unknown {
+  return text.matchAll(/\{\s*"/g).take(8).map(({ index }) => parsedReply(text.slice(index))).find(isRecord);
 }

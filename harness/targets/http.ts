@@ -1,3 +1,4 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError, quote } from "../../core/base/error.ts";
 import { asText, isRecord, parsedOrNothing } from "../../core/base/values.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
@@ -56,8 +57,11 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
       headers: Object.fromEntries(filled),
       body: body === undefined ? undefined : encode(fillValue(body, asking)),
       async readBody(response: Response, startedAt: number): Promise<string> {
-        const texts = response.body?.pipeThrough(decoderFor(response)) ?? [];
-        chunks = await Array.fromAsync(texts, (value) => ({ value, seconds: (performance.now() - startedAt) / 1000 }));
+        let decoder: TextDecoder | undefined;
+        chunks = await Array.fromAsync(response.body ?? [], (bytes) => ({
+          value: (decoder ??= decoderFor(response, bytes)).decode(bytes, { stream: true }),
+          seconds: (performance.now() - startedAt) / 1000,
+        }));
         return chunks.map(({ value }) => value).join("");
       },
     };
@@ -77,12 +81,14 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
   return { ask };
 }
 
-/** A label that is no encoding's, such as "binary", is read as UTF-8. */
-function decoderFor({ headers }: Response): TextDecoderStream {
+/** A byte order mark beats the label. A label that is no encoding's, such as "binary", is read as UTF-8. */
+function decoderFor({ headers }: Response, start: Uint8Array): TextDecoder {
   try {
-    return new TextDecoderStream(/charset="?([^";,\s]+)/i.exec(headers.get("content-type") ?? "")?.[1]);
+    return new TextDecoder(
+      getBOMEncoding(start) ?? /charset="?([^";,\s]+)/i.exec(headers.get("content-type") ?? "")?.[1],
+    );
   } catch {
-    return new TextDecoderStream();
+    return new TextDecoder();
   }
 }
 

@@ -20,9 +20,12 @@ export interface Piece<Value = unknown> {
 /** The event that ends a stream, by the event that opens it: Anthropic's, and that of OpenAI's Responses API. */
 const END_EVENTS = { "message_start": "message_stop", "response.created": "response.completed" };
 
+/** For a stream with the wrong content type: any other fields, then data that is an object or has a field after it. */
+const EVENTS_START = /^\s*(?:(?:event|id|retry)?:.*[\r\n]+)*data:(?: ?\{|.*[\r\n]+(?:data|event|id):)/;
+
 /** The JSON events of a reply that is server-sent events or NDJSON. Any other reply has none. Throws `Outage`. */
 export function eventsIn(type: string, text: string, chunks: readonly Piece<string>[]): Piece[] | undefined {
-  const isEvents = /event-stream/i.test(type) || /^(?:event: ?.*\r?\n)?data: ?\{/.test(text);
+  const isEvents = /event-stream/i.test(type) || EVENTS_START.test(text);
   const isLines = /ndjson|jsonl/i.test(type) ||
     (isRecord(parsedReply(text.split("\n", 1)[0])) && /\n\s*\{/.test(text) && !isJson(text));
   if (!isEvents && !isLines) return undefined;
@@ -77,6 +80,8 @@ export function joinedAt(events: readonly Piece[], path: string): Piece {
   }
   const values = pieces.map(({ value }) => value);
   const { seconds } = pieces.find(({ value }) => value !== "") ?? pieces[0];
-  if (values.every((value) => typeof value === "string")) return { value: values.join(""), seconds };
+  // Beside text, a number is a token that was sent without its quotes, and an object is no part of the answer.
+  const hasText = values.some((value) => typeof value === "string" && value !== "");
+  if (hasText) return { value: values.filter((value) => typeof value !== "object").join(""), seconds };
   return { value: values.every(Array.isArray) ? values.flat() : values.at(-1), seconds };
 }

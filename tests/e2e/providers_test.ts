@@ -217,3 +217,43 @@ Deno.test("Bedrock's refused temperature is left out, and its spent quota is not
   assertRefused(await place.run(LIVE, { env }), /per day.*\/model\/m\/converse/);
   assert.equal(endpoint.requests.length, 3);
 });
+
+Deno.test("Azure's code alone moves a model to the Responses API, where commentary is no answer", async () => {
+  const output = [{ type: "message", phase: "commentary", content: [{ type: "output_text", text: "30 days?" }] }];
+  const { row, requests } = await answered([failure(400, { code: "OperationNotSupported", message: "No." }), {
+    output,
+  }]);
+  assert.deepEqual([requests[1].path, row.status], ["/v1/responses", "model_error"]);
+});
+
+Deno.test("messages may have text parts and a developer, and those that cannot be sent are refused", async () => {
+  const asked = { role: "user", content: [{ type: "text", text: "Refunds?" }] };
+  const cases = (...input) => [{ ...CASES[0], input }];
+  const { requests } = await answered(["30 days"], {
+    cases: cases({ role: "developer", content: "Be brief." }, asked),
+  });
+  assert.deepEqual(requests[0].body.messages, [{ role: "system", content: "Be brief." }, {
+    role: "user",
+    content: "Refunds?",
+  }]);
+
+  await using endpoint = scriptedEndpoint(() => "30 days");
+  for (const last of [{ role: "user", content: [{ type: "image_url" }] }, { role: "tool", content: "Found." }]) {
+    using place = project({ base_url: endpoint.url }, { cases: cases(asked, last) });
+    assertRefused(await place.run(LIVE), /case "a" has a message that is not text/);
+  }
+  assert.equal(endpoint.requests.length, 0);
+});
+
+Deno.test("Anthropic gets the temperature as it was set, and a turn that did not end is no answer", async () => {
+  const replies = [message([{ type: "text", text: "30 days" }], "pause_turn"), message([], null)];
+  await using endpoint = scriptedEndpoint(inTurn(...replies));
+  const run = { temperature: 1.5, retries: 0 };
+  const providers = { p: { api: "anthropic", base_url: endpoint.url } };
+  const suite = { providers, run, cases: "cases.json", target: { model: { id: "m" } } };
+  using place = folder({ "cases.json": CASES, "evalsmith.yaml": suite });
+  for (const status of ["model_error", "infra_error"]) {
+    assert.equal((await place.json(LIVE)).result.cases.rows[0].status, status);
+  }
+  assert.equal(endpoint.requests[0].body.temperature, 1.5);
+});

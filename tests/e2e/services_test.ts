@@ -163,3 +163,48 @@ Deno.test("a charset that is no encoding's is read as UTF-8", async () => {
   const { result } = await served(streaming("text/plain; charset=binary", "é"));
   assert.equal(result.cases.rows[0].answer, "é");
 });
+
+Deno.test("a stream with the wrong content type is known by its fields, and an answer about data is none", async () => {
+  for (const start of [': ping\n\nid: 1\ndata: {"d":"free"}\n\n', 'data: "free"\n\ndata: " shipping"\n\n']) {
+    assertRefused(await served(streaming("text/plain", start)), /Set pick/);
+  }
+  assert.equal((await served(streaming("text/plain", "data: five rows\nThat is all."))).code, 0);
+});
+
+Deno.test("pieces of another type do not replace a stream's text", async () => {
+  const events = ["free shipping in ", 2, { tokens: 4 }].map((d) => `data: ${JSON.stringify({ d })}\n\n`);
+  const { code, result } = await served(streaming("text/event-stream", ...events), { pick: "d" });
+  assert.deepEqual([code, result.cases.rows[0].answer], [1, "free shipping in 2"]);
+});
+
+Deno.test("a byte order mark decides how a reply is decoded", async () => {
+  const headers = { "content-type": "text/plain; charset=utf-16" };
+  const { result } = await served(() => new Response(Uint8Array.of(0xfe, 0xff, 0, 0xe9), { headers }));
+  assert.equal(result.cases.rows[0].answer, "é");
+});
+
+Deno.test("a command's answer is found after progress text with braces, and a line past the limit is named", async () => {
+  const printing = async (line) => {
+    const target = { command: [Deno.execPath(), "eval", "--no-config", `console.log(${line})`] };
+    using place = folder({ "cases.json": NEVER, "evalsmith.yaml": { cases: "cases.json", target } });
+    return await place.json(LIVE);
+  };
+  assert.equal((await printing(`'50% {"loss": 1} { "id": "a", "output": "Hi" }'`)).result.cases.rows[0].answer, "Hi");
+  assertRefused(await printing("'x'.repeat(70e6)"), /a line past the limit of 64 MiB\. Print less in it\.\n/);
+});
+
+Deno.test("an MCP target's refusal gives its status, and a missing cwd is named", async () => {
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response(null, { status: 403 }),
+  );
+  const refusals = [
+    [{ http: { url: `http://127.0.0.1:${server.addr.port}` } }, /: HTTP 403\. /],
+    [{ stdio: { command: "evalsmith", cwd: "gone" } }, /cwd .*gone does not exist/],
+  ];
+  for (const [mcp, pattern] of refusals) {
+    const target = { mcp, tool: "search", args: { query: "{{input}}" } };
+    using place = folder({ "cases.json": NEVER, "evalsmith.yaml": { cases: "cases.json", target } });
+    assertRefused(await place.run(LIVE), pattern);
+  }
+});

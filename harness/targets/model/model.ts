@@ -1,6 +1,7 @@
+import { InputError, quote } from "../../../core/base/error.ts";
 import { clip } from "../../../core/base/text.ts";
 import { answerOf } from "../../../core/base/thinking.ts";
-import { mapTexts } from "../../../core/base/values.ts";
+import { isFilled, mapTexts } from "../../../core/base/values.ts";
 import type { Case } from "../../../core/cases/case.ts";
 import { unpacked } from "../../../core/input/lists.ts";
 import { REDACTED } from "../../../core/llm/secrets.ts";
@@ -20,6 +21,13 @@ import type { Servers } from "./servers.ts";
 import { TaskTools } from "./task_tools.ts";
 import { type ChatMessage, Conversation } from "./tool_loop.ts";
 
+const ROLES: Record<string, ChatMessage["role"]> = {
+  system: "system",
+  developer: "system",
+  user: "user",
+  assistant: "assistant",
+};
+
 /** A model answers at once, or through the tool loop when it has a server. */
 export function modelAnswerer(
   model: Model,
@@ -31,6 +39,7 @@ export function modelAnswerer(
   const { prompt = "{{input}}", system, context, promptFile } = model.templates ?? {};
   if (model.templates) checkTemplate([prompt, system], askings, promptFile ?? where, ["id"]);
   if (context) checkTemplate(context, askings, `${where}.context`, ["id"]);
+  if (prompt === "{{input}}") askings.forEach((asking) => messagesIn(asking, where));
   // One model under two labels is asked for each. A shared reply is free, and would make one label look cheaper.
   const settingsOf = (target: Target): string =>
     target.kind === "model" ? digestOf([target.id, target.provider, target.params, target.templates]) : "";
@@ -42,7 +51,7 @@ export function modelAnswerer(
     const own = system === undefined ? model.system_prompt ?? profile.system_prompt : fillText(system, values[0]);
     const content = [own, model.mcp?.instructions && tools?.session.instructions].filter(Boolean).join("\n\n");
     if (content) conversation.add({ role: "system", content });
-    const messages = prompt === "{{input}}" && !asked.turns ? messagesIn(asked.input) : undefined;
+    const messages = prompt === "{{input}}" && !asked.turns ? messagesIn(asked, where) : undefined;
     for (const message of messages?.slice(0, -1) ?? []) conversation.add(message);
     for (const one of values) {
       if (!await conversation.ask(messages?.at(-1)?.content ?? fillText(prompt, one), tools)) return false;
@@ -146,11 +155,18 @@ function trialOfConversation(
   };
 }
 
-/** An input that is a list of chat messages, of which the last is the user's. */
-function messagesIn(input: unknown): ChatMessage[] | undefined {
+/** An input that is a list of chat messages, of which the last is the user's or a tool's. */
+function messagesIn({ id, input }: Pick<Case, "id" | "input">, where: string): ChatMessage[] | undefined {
   const list = unpacked(input);
-  if (!Array.isArray(list) || list.at(-1)?.role !== "user") return undefined;
-  const isMessage = (one: ChatMessage): boolean =>
-    ["system", "user", "assistant"].includes(one?.role) && typeof one.content === "string";
-  return list.every(isMessage) ? list : undefined;
+  if (!Array.isArray(list) || !["user", "tool"].includes(list.at(-1)?.role)) return undefined;
+  if (!list.every((one) => one?.role && "content" in one)) return undefined;
+  return list.map(({ role, content, tool_calls }) => {
+    const texts = [content].flat().map((part) => part?.type === "text" ? part.text : part);
+    const isText = texts.every((text) => typeof text === "string") && !isFilled(tool_calls);
+    if (isText && Object.hasOwn(ROLES, role)) return { role: ROLES[role], content: texts.join("\n") };
+    throw new InputError(
+      `${where}: the input of case ${quote(id)} has a message that is not text from the system, user or assistant. ` +
+        "Remove it, or set a prompt to send the list as JSON.",
+    );
+  });
 }
