@@ -1,7 +1,7 @@
 import { isRecord, mapTexts, parsedOrNothing } from "../../core/base/values.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { redactor } from "../../core/llm/secrets.ts";
-import type { Control } from "../../core/llm/types.ts";
+import type { ChatRequest, Completion, Control } from "../../core/llm/types.ts";
 import type { Fields } from "../../core/trials/traces/fields.ts";
 import { errorIn, failureOf } from "./failure.ts";
 import { Sender, type SenderSettings, type Timed } from "./sender.ts";
@@ -26,6 +26,12 @@ export interface ApiRequest<Value> {
   headers?: Record<string, string>;
   decode(reply: Fields): Value | undefined;
 }
+
+/** Asks a model in one API's form. The `params` of the request are the user's own fields, which win. */
+export type Dialect = (
+  request: ChatRequest & { id: string; params: Fields },
+  post: <Value>(request: ApiRequest<Value>) => Promise<Value>,
+) => Promise<Completion>;
 
 /** One provider. Its models share its concurrency, its rate limit and its account. */
 export class Endpoint {

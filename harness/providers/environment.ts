@@ -11,6 +11,7 @@ import type { Provider } from "../../core/llm/settings.ts";
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}|(?<=^|^Bearer )\$([A-Za-z_]\w*)$/g;
 export const SECRET_NAME = /key|token|secret|password|credential|authorization|cookie/i;
 
+export const TASK_DIR = "TASK_DIR";
 export const AWS_ACCOUNT = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 /** The parts of a config or suite that may name variables. */
@@ -65,7 +66,7 @@ export async function loadEnvironment(settings: EnvironmentSettings): Promise<En
     ...Object.values(providers).some(({ api }) => api === "bedrock")
       ? [...AWS_ACCOUNT, "AWS_BEARER_TOKEN_BEDROCK"]
       : [],
-    ...variablesIn(written).filter((name) => name !== "TASK_DIR"),
+    ...variablesIn(written).filter((name) => name !== TASK_DIR),
     ...[...stored.keys()].filter((name) => SECRET_NAME.test(name)),
   ];
   const values = secretNames.flatMap((name) => [get(name), stored.get(name)]).filter((value) => value !== undefined);
@@ -73,7 +74,7 @@ export async function loadEnvironment(settings: EnvironmentSettings): Promise<En
   const withoutSecrets = redactor(secrets);
 
   function expand<Value>(value: Value, where: string, taskDir?: string): Value {
-    const valueOf = (name: string): string | undefined => (name === "TASK_DIR" && taskDir) || get(name);
+    const valueOf = (name: string): string | undefined => (name === TASK_DIR && taskDir) || get(name);
     const missing = variablesIn(value).filter((name) => valueOf(name) === undefined);
     if (missing.length > 0) throw new InputError(missing.map((name) => notSet(name, where)));
     return mapTexts(value, (text) => text.replace(REFERENCE, (_, braced, bare) => valueOf(braced ?? bare)!));

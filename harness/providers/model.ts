@@ -1,18 +1,11 @@
 import { isRecord } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
-import type { Caller } from "../../core/llm/settings.ts";
 import type { Api, ChatRequest, Complete, Completion, Reply, Turn } from "../../core/llm/types.ts";
 import type { Fields } from "../../core/trials/traces/fields.ts";
-import type { ApiRequest, Endpoint } from "./endpoint.ts";
+import type { ApiRequest, Dialect, Endpoint } from "./endpoint.ts";
 import { blameOutputCap } from "./failure.ts";
 import { askChat, askResponses } from "./openai.ts";
 import { truncation } from "./truncation.ts";
-
-/** Asks a model in one API's form. The `params` of the request are the user's own fields, which win. */
-export type Dialect = (
-  request: ChatRequest & Pick<Caller, "id" | "params">,
-  post: <Value>(request: ApiRequest<Value>) => Promise<Value>,
-) => Promise<Completion>;
 
 const DIALECTS: Record<Api, Dialect> = {
   chat: askChat,

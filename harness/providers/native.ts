@@ -5,7 +5,7 @@ import { isFilled, parsedOrNothing } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
 import { type Api, type Completion, LONGEST_REPLY_TOKENS } from "../../core/llm/types.ts";
 import { type Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
-import type { Dialect } from "./model.ts";
+import type { Dialect } from "./endpoint.ts";
 import { FILTERED, toolCall } from "./openai.ts";
 
 type LanguageModel = ReturnType<ReturnType<typeof createAnthropic>>;

@@ -5,7 +5,7 @@ import { LIMITS } from "../../core/input/limits.ts";
 import { unlessRefused } from "../../core/input/parsed.ts";
 import type { Completion, ToolCall, Turn, Usage } from "../../core/llm/types.ts";
 import { type Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
-import type { Dialect } from "./model.ts";
+import type { Dialect } from "./endpoint.ts";
 
 export const FILTERED = "the provider's filter cut the reply off (content_filter)";
 

@@ -10,8 +10,7 @@ import { relativeTo, type Source } from "../../core/input/source.ts";
 import { located, validate } from "../../core/input/validate.ts";
 import { headers, isHttpUrl, NOT_A_URL, scalarField } from "../../core/llm/settings.ts";
 import type { Address } from "../../core/suite/servers.ts";
-import { type Environment, loadEnvironment } from "../providers/environment.ts";
-import { TASK_DIR } from "./settings.ts";
+import { type Environment, loadEnvironment, TASK_DIR } from "../providers/environment.ts";
 
 const BLOCKS: Path[] = [["mcpServers"], ["servers"], ["mcp", "servers"]];
 

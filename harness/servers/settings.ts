@@ -4,11 +4,10 @@ import type { Source } from "../../core/input/source.ts";
 import type { Problem } from "../../core/input/validate.ts";
 import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { Address, ServerSettings } from "../../core/suite/servers.ts";
-import { type Environment, variablesIn } from "../providers/environment.ts";
+import { type Environment, TASK_DIR, variablesIn } from "../providers/environment.ts";
 import type { Display } from "../run/progress.ts";
 import type { Stop } from "../run/stop.ts";
 
-export const TASK_DIR = "TASK_DIR";
 export const FOLDER_REFERENCE = "${TASK_DIR}";
 
 /** What an MCP client needs from the run that uses it. */

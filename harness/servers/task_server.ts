@@ -9,7 +9,7 @@ import type { Hook, Program, ServerSettings } from "../../core/suite/servers.ts"
 import { type Environment, variablesIn } from "../providers/environment.ts";
 import { Child } from "./child.ts";
 import { type ServerSession, sessionOf } from "./session_group.ts";
-import { FOLDER_REFERENCE, type ServerContext, startTimeoutMs, TASK_DIR } from "./settings.ts";
+import { FOLDER_REFERENCE, type ServerContext, startTimeoutMs } from "./settings.ts";
 
 /** A session for as long as one task needs it. */
 export interface Lease {
@@ -79,7 +79,7 @@ async function runHook(
   if (hook === undefined) return;
   const { source, environment, stop } = context;
   const { command, ...written } = programOf(hook, environment);
-  const env = { ...settings.stdio?.env, ...written.env, [TASK_DIR]: FOLDER_REFERENCE };
+  const env = { ...settings.stdio?.env, ...written.env, TASK_DIR: FOLDER_REFERENCE };
   const program = { command, ...environment.expand({ ...written, env }, `mcp.${which}`, taskDir) };
   const options: SpawnOptions = { shell: typeof hook === "string", stdio: ["ignore", "ignore", "pipe"] };
   const child = new Child(program, getDefaultEnvironment(), options);

@@ -7,12 +7,25 @@ import { Outage } from "../../run/outage.ts";
 import type { Stop } from "../../run/stop.ts";
 import type { Task } from "../../run/work.ts";
 import { FOLDER_REFERENCE, withText } from "../../servers/settings.ts";
-import type { AnsweredCall, TaskTools } from "./task_tools.ts";
+import type { Listed } from "../../servers/tools.ts";
 
 /** The arguments of a read-only call that worked, by tool. */
 type Probes = Map<string, Record<string, unknown>>;
 
-type WatchedCall = Pick<AnsweredCall, "tool" | "args" | "text" | "hasFailed">;
+interface WatchedCall {
+  tool: string;
+  args?: Record<string, unknown>;
+  text: string;
+  hasFailed: boolean;
+}
+
+/** A task's hold on its server. */
+interface Caller {
+  task: Task;
+  session: { taskDir?: string };
+  listed?: Listed;
+  call(tool: string, args: Record<string, unknown>): Promise<Pick<WatchedCall, "text" | "hasFailed">>;
+}
 
 interface Downtime {
   reason: string;
@@ -32,7 +45,7 @@ export class BackEndWatch {
   readonly #worked = new Set<string>();
   /** For a shared server, or an isolated task that has written nothing. A write may change what a read should give. */
   readonly #probes: Probes = new Map();
-  readonly #afterWrite = new WeakMap<TaskTools, Probes>();
+  readonly #afterWrite = new WeakMap<Caller, Probes>();
   /** The untested failures since the last success. */
   #streak = { tasks: new Set<Task>(), questions: new Set<Case>(), tools: new Set<string>() };
   #lastFailure = "";
@@ -50,7 +63,7 @@ export class BackEndWatch {
   }
 
   /** Takes a call that fitted its tool. Throws `Outage` when it failed because the server is down. */
-  async record(call: WatchedCall, tools: TaskTools, isMeantToFail = false): Promise<void> {
+  async record(call: WatchedCall, tools: Caller, isMeantToFail = false): Promise<void> {
     if (this.outageAfter === null) return;
     const probes = this.#afterWrite.get(tools) ?? this.#probes;
     if (!call.hasFailed) return this.#succeeded(call, probes, tools);
@@ -73,7 +86,7 @@ export class BackEndWatch {
     return this.#outage;
   }
 
-  #succeeded({ tool, args }: WatchedCall, probes: Probes, tools: TaskTools): void {
+  #succeeded({ tool, args }: WatchedCall, probes: Probes, tools: Caller): void {
     this.#worked.add(tool);
     if (!this.#outage && this.#streak.tasks.size > 0) {
       this.#streak = { tasks: new Set(), questions: new Set(), tools: new Set() };

@@ -4,13 +4,13 @@ import { someOf } from "../../../core/base/text.ts";
 import type { Tool } from "../../../core/llm/types.ts";
 import type { Plan } from "../../../core/results/runs/plan.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
-import type { ServerSettings } from "../../../core/suite/servers.ts";
+import { TASK_DIR } from "../../providers/environment.ts";
 import { type Offer, offerOf, USUAL_TOOL_LIMIT } from "../../providers/tools.ts";
 import { Outage } from "../../run/outage.ts";
 import type { Session } from "../../run/session.ts";
 import type { Model, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
-import { TASK_DIR, usesTaskDir, withText } from "../../servers/settings.ts";
+import { usesTaskDir, withText } from "../../servers/settings.ts";
 import type { Listed } from "../../servers/tools.ts";
 import { BackEndWatch } from "./back_end_watch.ts";
 
@@ -28,9 +28,8 @@ export class Toolbox {
   readonly #offers = new WeakMap<Listed, Offer>();
   /** What a plan records of the server. */
   readonly planned: Pick<Plan, "tools" | "tools_digest" | "instructions_digest">;
+  readonly settings: ServerPool["settings"];
   #mustNotWrite = false;
-
-  readonly settings: ServerSettings;
 
   constructor(
     readonly models: Model[],
@@ -109,12 +108,11 @@ export class Toolbox {
   }
 
   #refusal(listed: Listed): string | undefined {
-    const writing = this.#allowed(listed).map(({ name }) => name).filter((name) =>
-      listed.get(name)!.effect === "writes"
-    );
+    const writing = this.#allowed(listed).flatMap(({ name }) => listed.get(name)!.effect === "writes" ? name : []);
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
-    const names = someOf(writing);
-    return `${this.context.source.name}: ${this.pool.first.name} has tools that write (${names}), so each task ` +
+    return `${this.context.source.name}: ${this.pool.first.name} has tools that write (${
+      someOf(writing)
+    }), so each task ` +
       "would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
   }
