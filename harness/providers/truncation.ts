@@ -1,6 +1,6 @@
 import { count } from "../../core/base/text.ts";
 import { isRecord } from "../../core/base/values.ts";
-import type { ChatRequest } from "../../core/llm/types.ts";
+import type { ChatRequest, Tool, Turn } from "../../core/llm/types.ts";
 import { type Fields, fieldsOf } from "../../core/trials/traces/fields.ts";
 
 /** What tokenizers never join to its like: a few characters of an unspaced script, a word, digits, or symbols. */
@@ -12,13 +12,16 @@ const SMALLEST_TOOL_LIST = 80;
 /** A count below this share of an estimate that is already low is no matter of tokenizers. */
 const LEAST_SHARE = 0.7;
 
+/** Each request repeats the tools and the earlier turns. */
+const pieceCounts = new WeakMap<Turn | Tool, number>();
+
 /** A low estimate. It leaves out the model's own turns and the tools' schemas, which chat templates may shorten. */
 export function leastPromptTokens({ turns, tools = [] }: ChatRequest): number {
-  const texts = [
-    ...turns.map((turn) => turn.role === "assistant" ? "" : turn.text),
-    ...tools.map(({ description = "" }) => description),
-  ];
-  return texts.reduce((sum, text) => sum + (text.match(PIECE)?.length ?? 0), 0);
+  const piecesIn = (part: Turn | Tool): number => {
+    const text = "text" in part ? part.text : "description" in part ? part.description : undefined;
+    return text?.match(PIECE)?.length ?? 0;
+  };
+  return [...turns, ...tools].reduce((sum, part) => sum + pieceCounts.getOrInsertComputed(part, piecesIn), 0);
 }
 
 /** The most of the prompt that a reply's body says was read. Some providers count cached tokens apart. */
