@@ -1,17 +1,11 @@
 import { isRecord } from "../../core/base/values.ts";
 import { LlmError } from "../../core/llm/failure.ts";
-import type { Caller } from "../../core/llm/settings.ts";
 import type { Api, ChatRequest, Complete, Completion, Reply, Turn } from "../../core/llm/types.ts";
 import type { Fields } from "../../core/trials/traces/fields.ts";
-import type { ApiRequest, Endpoint } from "./endpoint.ts";
+import type { ApiRequest, Dialect, Endpoint } from "./endpoint.ts";
 import { blameOutputCap } from "./failure.ts";
 import { askChat, askResponses } from "./openai.ts";
 import { truncation } from "./truncation.ts";
-/** Asks a model in one API's form. The `params` of the request are the user's own fields, which win. */
-export type Dialect = (
-  request: ChatRequest & Pick<Caller, "id" | "params">,
-  post: <Value>(request: ApiRequest<Value>) => Promise<Value>,
-) => Promise<Completion>;
 
 const DIALECTS: Record<Api, Dialect> = {
   chat: askChat,
@@ -66,7 +60,7 @@ export function chatModel(
       completion = await DIALECTS[tried]({ ...request, turns, id, params }, post);
     } catch (error) {
       if (!(error instanceof LlmError)) throw error;
-      const { kind, status, message } = error;
+      const { kind, status, code, message } = error;
       const { fields } = sent;
       const field = Object.keys(DISPENSABLE)
         .find((name) => fields[name] !== undefined && DISPENSABLE[name].test(message));
@@ -76,7 +70,7 @@ export function chatModel(
       if (kind === "quota") spentQuota = error;
       if (mayBeTheHistory) needsValidArguments = true;
       else if (kind !== "rejected") throw blameOutputCap(error, request);
-      else if (tried === "chat" && NEEDS_RESPONSES.test(message)) api = "responses";
+      else if (tried === "chat" && NEEDS_RESPONSES.test(`${code} ${message}`)) api = "responses";
       else if (tried === "chat" && fields.max_tokens !== undefined && message.includes("max_completion_tokens")) {
         params = { max_completion_tokens: fields.max_tokens, ...params, max_tokens: undefined };
       } else if (field) refused.add(field);

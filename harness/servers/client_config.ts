@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
 import * as z from "zod";
@@ -11,8 +10,7 @@ import { relativeTo, type Source } from "../../core/input/source.ts";
 import { located, validate } from "../../core/input/validate.ts";
 import { headers, isHttpUrl, NOT_A_URL, scalarField } from "../../core/llm/settings.ts";
 import type { Address } from "../../core/suite/servers.ts";
-import { type Environment, loadEnvironment } from "../providers/environment.ts";
-import { TASK_DIR } from "./settings.ts";
+import { type Environment, loadEnvironment, TASK_DIR } from "../providers/environment.ts";
 
 const BLOCKS: Path[] = [["mcpServers"], ["servers"], ["mcp", "servers"]];
 
@@ -68,9 +66,7 @@ function addressOf(name: string, data: Data, path: Path, environment: Environmen
     throw refusal(`the type ${quote(type)} is not supported. Use stdio or http, or leave it out with mcp.servers.`);
   }
   if (command !== undefined && !/http/i.test(type ?? "")) {
-    const folder = cwd.startsWith("$") ? cwd : resolve(project, cwd);
-    if (!folder.includes("$") && !existsSync(folder)) throw refusal(`its cwd ${folder} does not exist. Correct it.`);
-    return { name, stdio: { command, args, env, cwd: folder } };
+    return { name, stdio: { command, args, env, cwd: cwd.startsWith("$") ? cwd : resolve(project, cwd) } };
   }
   if (url === undefined) throw refusal("needs a command or a url. Add one.");
   if (!url.includes("$") && !isHttpUrl(url)) throw refusal(`its url ${NOT_A_URL}`);
