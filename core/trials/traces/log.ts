@@ -21,13 +21,6 @@ export interface TraceFormat {
   needsReply?: boolean;
 }
 
-/** Calls that wait for a result, all with one id and of one turn. */
-interface Waiting {
-  calls: Call[];
-  answered: number;
-  earlier: Waiting | undefined;
-}
-
 /** A reply that looks like a call, and the error to give if that could matter. */
 export interface TextCall {
   text: string;
@@ -52,7 +45,8 @@ export class CallLog {
   readonly keepsResults: boolean;
 
   readonly #data: Data;
-  readonly #waiting = new Map<string, Waiting | undefined>();
+  /** By id, the calls that have no result yet. */
+  readonly #waiting = new Map<string, Call[]>();
   #answered = 0;
   /** The ids of results that match no call. */
   #strays: Set<string> | undefined;
@@ -92,14 +86,11 @@ export class CallLog {
 
   /** Notes that a result with this id is due. `add` does so for every call that has an id. */
   awaitResult(id: unknown, call: Call): void {
-    const key = idOf(id);
-    const latest = this.#waiting.get(key);
-    if (latest?.calls[0].turn === call.turn) latest.calls.push(call);
-    else this.#waiting.set(key, { calls: [call], answered: 0, earlier: latest });
+    this.#waiting.getOrInsert(idOf(id), []).push(call);
   }
 
   awaits(id: unknown): boolean {
-    return this.#waiting.get(idOf(id)) !== undefined;
+    return Boolean(this.#waiting.get(idOf(id))?.length);
   }
 
   /** Whether any call so far had this id. */
@@ -110,14 +101,13 @@ export class CallLog {
   /** Ids repeat, so a result goes to the nearest unanswered call with its id; within one turn, to the first. */
   result(id: unknown, isError: unknown, content?: unknown): void {
     this.startTurn();
-    const key = idOf(id);
-    const latest = this.#waiting.get(key);
-    if (latest) {
+    const waiting = this.#waiting.get(idOf(id));
+    if (!waiting) (this.#strays ??= new Set()).add(idOf(id));
+    else if (waiting.length > 0) {
+      const { turn } = waiting.at(-1)!;
+      const [call] = waiting.splice(waiting.findLastIndex((other) => other.turn !== turn) + 1, 1);
       this.#answered++;
-      this.settle(latest.calls[latest.answered], isError, content);
-      if (++latest.answered === latest.calls.length) this.#waiting.set(key, latest.earlier);
-    } else if (!this.knows(key)) {
-      (this.#strays ??= new Set()).add(key);
+      this.settle(call, isError, content);
     }
     // A stray result may answer a call that was logged without its id, but each needs a call of its own.
     if (this.#strays && this.#answered + this.#strays.size > this.calls.length) {

@@ -1,6 +1,7 @@
 import { isFilled, isRecord } from "../../../base/values.ts";
 import { decoded, type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
-import { CallLog } from "../log.ts";
+import type { CallLog } from "../log.ts";
+import { AGENTS, type Convention, LANGFUSE, LANGSMITH, MLFLOW, OPEN_INFERENCE } from "./conventions.ts";
 import { attributesOf, timeOf, traceIdOf } from "./values.ts";
 
 /** A span, from whichever exporter. */
@@ -19,34 +20,26 @@ export interface Span {
   children?: string[];
 }
 
-/** How to know one tool's spans, and what they have that `commonSpanOf` does not find. */
+/** How to know one tool's spans, and how to add what `commonSpanOf` does not find. */
 interface Exporter {
   isSpan(item: Fields): boolean;
-  own?(item: Fields, common: Span): Partial<Span>;
+  complete?(span: Span, item: Fields): void;
 }
-
-/** Langfuse lists the names of a reply's calls, even in an export without outputs. */
-export const TOOL_CALL_NAMES = "langfuse.observation.toolCallNames";
 
 /** The first that knows an item reads it. */
 const EXPORTERS: Record<string, Exporter> = {
   langSmithRun: {
     isSpan: (item) => typeof item.run_type === "string" && ("name" in item || "inputs" in item),
-    own: (run, { traceId, parent }) => ({
-      traceId: traceId || traceIdOf(parent ? "" : run.id),
-      attributes: prefixed("langsmith.", { "span.kind": run.run_type, inputs: run.inputs, outputs: run.outputs })
-        .set("tool_call_id", fieldsOf(run.extra).tool_call_id),
-      children: Array.isArray(run.child_run_ids) ? run.child_run_ids.map(idOf) : undefined,
-    }),
+    complete(span, { id, run_type, inputs, outputs, extra, child_run_ids }) {
+      describe(span, LANGSMITH, run_type, inputs, outputs);
+      span.attributes.set("tool_call_id", fieldsOf(extra).tool_call_id);
+      if (!span.parent) span.traceId ||= traceIdOf(id);
+      if (Array.isArray(child_run_ids)) span.children = child_run_ids.map(idOf);
+    },
   },
   langfuseObservation: {
     isSpan: isObservation,
-    own({ metadata, type, input, output, toolCallNames, tool_call_names }) {
-      // Langfuse keeps the attributes of a span that came by OpenTelemetry.
-      const kept = attributesOf(fieldsOf(decoded(fieldsOf(decoded(metadata)).attributes)));
-      const own = { type, input, output, toolCallNames: toolCallNames ?? tool_call_names };
-      return { attributes: new Map([...kept, ...prefixed("langfuse.observation.", own)]) };
-    },
+    complete: (span, { type, input, output }) => describe(span, LANGFUSE, type, input, output),
   },
   langfuseTrace: {
     isSpan: (item) =>
@@ -54,48 +47,51 @@ const EXPORTERS: Record<string, Exporter> = {
       ("htmlPath" in item || "html_path" in item || "bookmarked" in item || "public" in item && "timestamp" in item ||
         Array.isArray(item.observations) &&
           ("scores" in item || "timestamp" in item || recordsOf(item.observations).some(isObservation))),
-    own: ({ id, input, output, observations }) => ({
-      traceId: traceIdOf(id),
-      id: `trace ${idOf(id)}`,
-      name: "",
-      attributes: prefixed("langfuse.observation.", { type: "trace", input, output }),
+    complete(span, { id, input, output, observations }) {
+      Object.assign(span, { traceId: traceIdOf(id), id: `trace ${idOf(id)}`, name: "" });
+      describe(span, LANGFUSE, "trace", input, output);
       // The list of traces gives only the ids of their observations.
-      children: membersIn(observations).filter((id) => typeof id === "string"),
-    }),
+      span.children = membersIn(observations).filter((id) => typeof id === "string");
+    },
   },
   openAiAgents: {
     isSpan: (item) => isRecord(item.span_data) && "trace_id" in item,
-    own({ span_data }) {
+    complete(span, { span_data }) {
       const { name, type, input, output, response } = fieldsOf(span_data);
-      return { name: idOf(name), attributes: prefixed("openai_agents.", { type, input, output: output ?? response }) };
+      span.name = idOf(name);
+      describe(span, AGENTS, keywordOf(type) === "function" ? "tool" : type, input, output ?? response);
     },
   },
   mlflow: {
-    isSpan: (item) => "mlflow.spanType" in fieldsOf(decoded(item.attributes)) && isOtelSpan(item),
-    own(_item, { attributes, traceId }) {
+    isSpan: (item) => MLFLOW.kind in fieldsOf(decoded(item.attributes)) && isOtelSpan(item),
+    complete(span) {
+      const { attributes } = span;
       // Every attribute is JSON text.
       for (const [key, value] of attributes) if (idOf(value).startsWith('"')) attributes.set(key, decoded(value));
       // Version 2 shows users an id that is not the span's own.
-      return { traceId: traceIdOf(attributes.get("mlflow.traceRequestId") ?? traceId) };
+      span.traceId = traceIdOf(attributes.get("mlflow.traceRequestId") ?? span.traceId);
     },
   },
   phoenix: {
     isSpan: (item) =>
       "context.trace_id" in item || "context.span_id" in item ||
       "span_kind" in item && "span_id" in fieldsOf(item.context),
-    own(row, { attributes }) {
+    complete({ attributes }, row) {
       // In a row of the spans dataframe, each attribute is a column.
-      const columns = Object.entries(row).filter(([key, value]) => key.startsWith("attributes.") && value !== null);
-      const inColumns = attributesOf(columns.map(([key, value]) => ({ [key.slice("attributes.".length)]: value })));
-      if (row.span_kind && row.span_kind !== "UNKNOWN") inColumns.set("openinference.span.kind", row.span_kind);
-      return { attributes: new Map([...attributes, ...inColumns]) };
+      for (const [key, value] of attributesOf(row)) {
+        if (key.startsWith("attributes.") && value !== null) attributes.set(key.slice("attributes.".length), value);
+      }
+      if (row.span_kind && row.span_kind !== "UNKNOWN") attributes.set(OPEN_INFERENCE.kind, row.span_kind);
     },
   },
   otel: { isSpan: isOtelSpan },
 };
 
-function prefixed(prefix: string, fields: Fields): Map<string, unknown> {
-  return new Map(Object.entries(fields).map(([key, value]) => [prefix + key, value]));
+/** For exporters that have fields in place of attributes. Their `tags` are labels, and no attributes. */
+function describe(span: Span, { kind: key }: Convention, kind: unknown, input: unknown, output: unknown): void {
+  // Langfuse keeps the attributes of a span that came by OpenTelemetry.
+  const kept = fieldsOf(decoded(fieldsOf(decoded(span.written.metadata)).attributes));
+  span.attributes = attributesOf(kept).set(key, kind).set("own.input", input).set("own.output", output);
 }
 
 const OBSERVATION_TYPE = /^(?:span|generation|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)$/;
@@ -152,8 +148,10 @@ function exporterOf(item: Fields): Exporter | undefined {
 
 function spanOf(item: Fields): Span | undefined {
   const exporter = exporterOf(item);
-  const span = exporter && commonSpanOf(item);
-  return span && Object.assign(span, exporter.own?.(item, span));
+  if (!exporter) return undefined;
+  const span = commonSpanOf(item);
+  exporter.complete?.(span, item);
+  return span;
 }
 
 /** Where a span keeps those under it. */

@@ -3,7 +3,7 @@ import { type Arguments, argumentsOf } from "../../call.ts";
 import { decoded, type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
 import { textCallsIn } from "../text_calls.ts";
 import { userTexts } from "../user_messages.ts";
-import { CONVENTIONS } from "./conventions.ts";
+import { INPUT } from "./conventions.ts";
 import type { Span } from "./exporters.ts";
 
 /** A call as a model span records it: asked for, and perhaps never run. */
@@ -90,15 +90,11 @@ export function endedInCalls({ attributes }: Span): boolean {
   });
 }
 
-/** The attributes that hold a span's whole input. */
-const INPUT_KEYS = [
-  ...["gen_ai.input.messages", "ai.prompt.messages", "ai.prompt", "gcp.vertex.agent.llm_request"],
-  ...CONVENTIONS.flatMap((convention) => convention.arguments),
-];
+const PROMPT = ["gen_ai.input.messages", "ai.prompt.messages", "ai.prompt", "gcp.vertex.agent.llm_request", ...INPUT];
 
 /** What the user asked, by this span's input. Any messages before the last are those of earlier traces. */
 export function inputOfSpan(span: Span): string | undefined {
-  const inputs = INPUT_KEYS.map((key) => decoded(span.attributes.get(key)));
+  const inputs = PROMPT.map((key) => decoded(span.attributes.get(key)));
   const asked = [flatMessages(span, FLAT_INPUT), ...inputs].map(userTexts).find(isFilled);
   return asked?.at(-1) ?? (span.parent ? undefined : inputs.map(loneText).find(Boolean));
 }

@@ -2,7 +2,7 @@ import { bareName } from "../../../cases/calls/names.ts";
 import { isLike } from "../../../matching/json.ts";
 import type { Arguments } from "../../call.ts";
 import { idOf } from "../fields.ts";
-import { CallLog } from "../log.ts";
+import type { CallLog } from "../log.ts";
 import type { CallRequest } from "./model_span.ts";
 import { byStart, type Summary } from "./summary.ts";
 import type { ToolRun } from "./tool_run.ts";
@@ -14,11 +14,13 @@ interface Run extends ToolRun {
 /** Adds the calls of a trace that has tool spans, in order of their start. */
 export function addRuns(spans: readonly Summary[], log: CallLog): void {
   const traced = tracedRuns(spans);
-  const runs = [...traced, ...untracedRuns(traced, spans)].sort((a, b) => byStart(a.span, b.span));
+  const replies = repliesIn(spans);
+  const runs = [...traced, ...untracedRuns(traced, replies, spans)].sort((a, b) => byStart(a.span, b.span));
   requireStarts(runs.map(({ span }) => span), log);
-  const asked = repliesAnswered(runs, spans);
+  const asked = repliesAnswered(runs, replies);
   const batches = batchesOf(spans);
   const groupOf = (run: Run): Summary | undefined => batches.get(run.span) ?? asked.get(run);
+  for (const { span } of traced) log.formats.add(span.convention!.name);
   let last: Run | undefined;
   let turnEnd = 0n;
   for (const run of runs) {
@@ -33,7 +35,6 @@ export function addRuns(spans: readonly Summary[], log: CallLog): void {
     if (!joins || end < turnEnd) turnEnd = end;
     log.at = written;
     log.settle(log.add(run.tool, withArgumentName(run, asked.get(run))), run.failed, run.result);
-    log.formats.add(run.convention);
     last = run;
   }
 }
@@ -83,11 +84,10 @@ function tracedRuns(spans: readonly Summary[]): Run[] {
  * Calls that a model asked for and no tool span shows. Nothing says that such a call ran, unless its provider ran it
  * or it gave the agent's output, so it counts as errored: `forbid` sees it, and it satisfies no expectation.
  */
-function untracedRuns(runs: readonly Run[], spans: readonly Summary[]): Run[] {
+function untracedRuns(runs: readonly Run[], replies: readonly Summary[], spans: readonly Summary[]): Run[] {
   const ids = new Set(runs.map(({ callId }) => callId));
   const tools = new Set(runs.map(({ tool }) => bareName(tool)));
-  const asking = repliesIn(spans);
-  const lastReplies = new Map(asking.map((span) => [span.parent, span]));
+  const lastReplies = new Map(replies.map((span) => [span.parent, span]));
   const outputs = new Map(spans.map(({ id, finalResult }) => [id, finalResult]));
   // pydantic-ai gives its output tool no span. An earlier call of it was refused, and asked for again.
   const isOutput = ({ tool, args: { args } }: CallRequest, span: Summary): boolean =>
@@ -95,12 +95,12 @@ function untracedRuns(runs: readonly Run[], spans: readonly Summary[]): Run[] {
     (/^final_result(?:_|$)/.test(idOf(tool)) || args !== undefined && isLike(args, outputs.get(span.parent)));
   const requestsOf = ({ requests, conversation = [] }: Summary): CallRequest[] =>
     requests ?? conversation.map((call) => ({ tool: call.tool, id: "", args: call }));
-  return (asking.length > 0 ? asking : spans).flatMap((span) =>
+  return (replies.length > 0 ? replies : spans).flatMap((span) =>
     requestsOf(span).filter(({ id, tool }) => idOf(tool) && !(id && ids.has(id)) && !tools.has(bareName(idOf(tool))))
       .map((request) => {
         const { tool, id: callId, args, isProviderRun } = request;
         const failed = !isProviderRun && !isOutput(request, span);
-        return { span, tool: idOf(tool), callId, args, failed, convention: runs[0].convention };
+        return { span, tool: idOf(tool), callId, args, failed };
       })
   );
 }
@@ -113,11 +113,11 @@ export function repliesIn(spans: readonly Summary[]): Summary[] {
 }
 
 /** For each run, given in order of their start, the reply that asked for it: by id, or else the latest for its tool. */
-function repliesAnswered(runs: readonly Run[], spans: readonly Summary[]): Map<Run, Summary | undefined> {
+function repliesAnswered(runs: readonly Run[], replies: readonly Summary[]): Map<Run, Summary | undefined> {
   // A span that the tools ran under is an agent's, and may list the calls of many replies.
   const toolParents = new Set(runs.map(({ span }) => span.parent));
-  const asked = spans.filter(({ id }) => !toolParents.has(id)).sort(byStart)
-    .flatMap((reply) => reply.requests?.map(({ id, tool }) => ({ id, tool, reply })) ?? []);
+  const asked = replies.filter(({ id }) => !toolParents.has(id))
+    .flatMap((reply) => reply.requests!.map(({ id, tool }) => ({ id, tool, reply })));
   const byId = Map.groupBy(asked, ({ id }) => id);
   const waiting = new Map<unknown, Summary[]>();
   let next = 0;

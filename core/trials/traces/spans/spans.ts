@@ -8,8 +8,11 @@ import { holdsSpans, isBesideSpans, notASpan, spansIn } from "./exporters.ts";
 import { inputOfSpan } from "./model_span.ts";
 import { MISSING_PAGES, Pages } from "./pages.ts";
 import { addRuns, repliesIn, requireStarts } from "./runs.ts";
-import { byStart, NO_NAMES, NO_REPLY, type Summary, summaryOf } from "./summary.ts";
+import { byStart, type Summary, summaryOf } from "./summary.ts";
 import { traceIdOf } from "./values.ts";
+
+const NO_REPLY = "a model's reply is missing or cut, and no span records its calls. " +
+  "Export whole inputs and outputs, or at least Langfuse's toolCallNames, and trace the tools.";
 
 /** Many cases may each choose one trace of the same file. Only some need the results. */
 const tracesIn = [new WeakMap<Fields, Map<string, Summary[]>>(), new WeakMap<Fields, Map<string, Summary[]>>()];
@@ -80,8 +83,8 @@ export function readSpans(trace: readonly Summary[], log: CallLog): void {
   if (spans.some(({ children }) => children?.some((id) => !ids.has(id)))) {
     throw log.refusal("the trace names child runs or observations that are not in the file. Export it with them.");
   }
-  const unlisted = spans.find(({ doubt }) => doubt === NO_NAMES);
-  if (unlisted) throw log.refusal(NO_NAMES, unlisted.written);
+  const unlisted = spans.find(({ hidesCalls }) => hidesCalls === "always");
+  if (unlisted) throw log.refusal(NO_REPLY, unlisted.written);
   if (spans.some(({ run }) => run)) addRuns(spans, log);
   else addRequests(spans, log);
   const tools = new Set(log.calls.map(({ tool }) => bareName(tool)));
@@ -118,10 +121,10 @@ function addRequests(spans: readonly Summary[], log: CallLog): void {
   const asking = repliesIn(spans);
   const requested = asking.flatMap(({ requests }) => requests).length;
   // What wraps the model spans may be unreadable, so long as they can be read.
-  const doubtful = spans.find(({ doubt, kind, conversation }) =>
-    doubt && (kind === "model" || !conversation || requested === 0)
+  const doubtful = spans.find(({ hidesCalls, kind, conversation }) =>
+    hidesCalls && (kind === "model" || !conversation || requested === 0)
   );
-  if (doubtful) throw log.refusal(doubtful.doubt!, doubtful.written);
+  if (doubtful) throw log.refusal(NO_REPLY, doubtful.written);
   // The conversation also has the results.
   const conversation = spans.find(({ conversation }) => conversation?.length)?.conversation;
   if (conversation && conversation.length >= requested) return conversation.forEach((call) => log.addCopy(call));

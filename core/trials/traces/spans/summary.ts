@@ -1,15 +1,15 @@
 import { InputError } from "../../../base/error.ts";
 import { isFilled } from "../../../base/values.ts";
 import type { Call } from "../../call.ts";
-import { decoded, type Fields, fieldsOf, membersIn, recordsOf } from "../fields.ts";
-import { CallLog } from "../log.ts";
+import { decoded, type Fields, fieldsOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
+import type { CallLog } from "../log.ts";
 import { conversationFormat } from "../messages/conversation.ts";
 import { textCallsIn } from "../text_calls.ts";
 import { refuseSignsOfCalls } from "../unknown_calls.ts";
-import { type Convention, CONVENTIONS, firstOf, kindsOf } from "./conventions.ts";
-import { type Span, TOOL_CALL_NAMES } from "./exporters.ts";
+import { AGENTS, type Convention, CONVENTIONS, firstOf, GEN_AI, INPUT, LANGFUSE, OUTPUT } from "./conventions.ts";
+import type { Span } from "./exporters.ts";
 import { type CallRequest, describesReply, endedInCalls, replyOf } from "./model_span.ts";
-import { suspectedTool, type ToolRun, toolRunOf } from "./tool_run.ts";
+import { namesItsTool, suspectedTool, type ToolRun, toolRunOf } from "./tool_run.ts";
 import { UNREAD } from "./values.ts";
 
 /** What a span says about calls. It leaves out the prompts, so that a day of traces fits in memory. */
@@ -20,8 +20,8 @@ export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start
   run?: ToolRun;
   requests?: CallRequest[];
   textCalls?: string[];
-  /** Why the span may hide calls, which matters when no tool span shows them. */
-  doubt?: string;
+  /** Whether it may hide calls: only where no tool span shows them, or beside tool spans too. */
+  hidesCalls?: "alone" | "always";
   /** Whether it is a model's span that says nothing of the reply. */
   isSilent?: boolean;
   /** The tool that it may have run, if its kind is wrong. */
@@ -35,70 +35,67 @@ export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start
   written: Fields | undefined;
 }
 
+const TOOL = /^(?:tool|execute_tool|ai\.toolcall)$/;
 const MODEL = /^(?:llm|chat|chat_model|generation|response|generate_content|text_completion)$/;
 const AGENT = /^(?:invoke_)?agent$/;
-
-const UNRECORDED = "the model called tools, but no span records which. Trace the tools, or capture whole messages.";
-export const NO_REPLY =
-  "no tool was traced and a model's reply is missing, so calls may be too. Export inputs and outputs.";
-export const NO_NAMES =
-  "a model's reply is missing, so calls may be too. Export inputs and outputs, or at least toolCallNames.";
 
 export function summaryOf(span: Span, log: CallLog): Summary {
   const { traceId, id, parent, start, end, children, attributes, written } = span;
   if (attributes.has(UNREAD)) {
-    throw log.refusal(
-      "a span's attributes cannot be read. Save them as an object, or a list of {key, value}.",
-      written,
-    );
+    throw log.refusal("a span's attributes cannot be read. Save them as an object or [{key, value}].", written);
   }
-  const kinds = kindsOf(span);
-  const present = [...kinds.keys()];
-  const convention = present[0] ??
-    CONVENTIONS.find(({ prefix }) => attributes.keys().some((key) => key.startsWith(prefix)));
-  const summary: Summary = { traceId, id, parent, start, end, children, written, convention, kind: "other" };
-  const run = toolRunOf(span, kinds, log.keepsResults);
-  if (run) return Object.assign(summary, run.tool.startsWith("(merged") ? { kind: "batch" } : { kind: "tool", run });
-  if (kinds.values().some((kind) => MODEL.test(kind))) summary.kind = "model";
-  else if (kinds.values().some((kind) => AGENT.test(kind))) summary.kind = "agent";
+  const summary: Summary = { traceId, id, parent, start, end, children, written, kind: "other" };
+  const present = CONVENTIONS.filter(({ kind }) => attributes.has(kind));
+  const kinds = present.map(({ kind }) => keywordOf(attributes.get(kind)));
+  const marking = present[kinds.findIndex((kind) => TOOL.test(kind))];
+  const isUsed = ({ kind }: Convention): boolean =>
+    attributes.keys().some((key) => key.startsWith(kind.slice(0, kind.indexOf(".") + 1)));
+  summary.convention = marking ?? present[0] ?? CONVENTIONS.find(isUsed);
+  if (marking || namesItsTool(span, kinds)) {
+    const run = toolRunOf(span, log.keepsResults);
+    summary.convention ??= GEN_AI;
+    return Object.assign(summary, run.tool.startsWith("(merged") ? { kind: "batch" } : { kind: "tool", run });
+  }
+  if (kinds.some((kind) => MODEL.test(kind))) summary.kind = "model";
+  else if (kinds.some((kind) => AGENT.test(kind))) summary.kind = "agent";
   else summary.suspect = suspectedTool(span, kinds);
   summary.finalResult = decoded(attributes.get("final_result"));
   const whole = present.find(({ keepsWholeReply }) => keepsWholeReply);
-  const outputs = decoded(firstOf(span, whole?.output));
+  const outputs = whole && decoded(firstOf(span, OUTPUT));
   addReply(summary, span, whole, summary.kind === "model" ? outputs : undefined, log);
   if (whole && !parent) {
-    const inner = readInner([{ inputs: decoded(firstOf(span, whole.arguments)), outputs }], log);
+    const inner = readInner([{ inputs: decoded(firstOf(span, INPUT)), outputs }], log);
     summary.conversation = inner?.calls ?? [];
     summary.textCalls = [...summary.textCalls ?? [], ...inner?.textCalls.map(({ text }) => text) ?? []];
-    if (!inner) summary.doubt ??= UNRECORDED;
+    if (!inner) summary.hidesCalls ??= "alone";
   }
   return summary;
 }
 
-/** Adds the calls that a span asks for, or why it may hide some. `reply` is what the convention `whole` kept. */
+/** Adds the calls that a span asks for, or that it may hide some. `reply` is what the convention `whole` kept. */
 function addReply(summary: Summary, span: Span, whole: Convention | undefined, reply: unknown, log: CallLog): void {
-  const { attributes } = span;
   const { requests, textCalls } = replyOf(span);
   if (requests.length > 0) return void (summary.requests = requests);
   const inner = readInner(messagesOf(reply), log);
-  const names = attributes.get(TOOL_CALL_NAMES);
-  if (!inner) summary.doubt = UNRECORDED;
+  // Langfuse lists the names of a reply's calls, even in an export without outputs.
+  const names = span.written.toolCallNames ?? span.written.tool_call_names;
+  if (!inner) summary.hidesCalls = "alone";
   summary.requests = [
     inner?.calls.map((call, at) => ({ tool: call.tool, id: inner.ids[at], args: call })),
     membersIn(names || []).map((tool) => ({ tool, id: "", args: {} })),
   ].find(isFilled);
   if (summary.requests) return;
   summary.textCalls = [...textCalls, ...textCallsIn(reply)];
-  if (endedInCalls(span)) summary.doubt = UNRECORDED;
+  if (endedInCalls(span)) summary.hidesCalls = "alone";
   if (summary.kind !== "model" || span.failed) return;
   if (!whole) {
     summary.isSilent = !describesReply(span);
     // An exporter's size limit may cut a reply before its calls.
-    if (summary.isSilent && attributes.has("gen_ai.output.messages")) summary.doubt ??= NO_REPLY;
-  } else if (!isFilled(reply) && whole.prefix !== "openai_agents.") {
+    if (summary.isSilent && span.attributes.has("gen_ai.output.messages")) summary.hidesCalls = "alone";
+  } else if (!isFilled(reply) && whole !== AGENTS) {
     // openai-agents keeps no reply from the Responses API, but has a span for every function that ran. Langfuse has
     // spans only for the functions that were decorated, so there only a reply shows every call.
-    summary.doubt ??= whole.prefix === "langfuse." && !names ? NO_NAMES : NO_REPLY;
+    summary.hidesCalls ??= whole === LANGFUSE && !names ? "always" : "alone";
   }
 }
 
