@@ -83,7 +83,7 @@ Deno.test("imports have no cycles", () => {
 
 Deno.test("scoring and statistics touch no file, clock, environment or network", () => {
   const pure = [...sources.keys()].filter((file) =>
-    /^core\/(stats|matching|cases|scorers|scores|results\/runs|ranking\/metrics)\//.test(file)
+    /^core\/(stats|matching|cases|scorers|scores|results\/runs)\/|^core\/ranking\/metrics/.test(file)
   );
   assert.ok(pure.includes("core/stats/paired.ts"));
   assert.deepEqual(

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { InputError } from "../../core/base/error.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { expandMetrics, usageOf } from "../../core/ranking/measure.ts";
-import { METRICS } from "../../core/ranking/metrics/table.ts";
+import { METRICS } from "../../core/ranking/metrics.ts";
 import { scoringFields } from "../../core/results/retrieval/job.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { type CliCommand, MARGIN_FLAG } from "../command.ts";

@@ -14,33 +14,25 @@ export interface Mismatch {
 /** `subset` allows keys that were not asked for, at any depth. Lists always match item by item, in order. */
 export type Likeness = "equal" | "subset";
 
-/** The first place where two JSON values differ. */
-export function firstMismatch(expected: unknown, actual: unknown, likeness: Likeness = "equal"): Mismatch | undefined {
-  return allMismatches(expected, actual, likeness, 1)[0];
-}
-
-/** Every place where two JSON values differ, up to `limit`. Lists of unequal length differ as a whole. */
-export function allMismatches(expected: unknown, actual: unknown, likeness: Likeness, limit: number): Mismatch[] {
-  const found: Mismatch[] = [];
-  const visit = (wanted: unknown, given: unknown, path: Path): void => {
-    if (found.length >= limit) return;
-    if (Array.isArray(wanted) && Array.isArray(given) && wanted.length === given.length) {
-      wanted.forEach((item, index) => visit(item, given[index], [...path, index]));
-    } else if (isRecord(wanted) && isRecord(given)) {
-      for (const key of Object.keys(wanted)) {
-        const own = keyIn(given, key);
-        if (own === undefined) {
-          found.push({ path: [...path, key], reason: `missing, expected ${preview(wanted[key])}` });
-        } else visit(wanted[key], given[own], [...path, key]);
-      }
-      for (const key of likeness === "subset" ? [] : Object.keys(given)) {
-        if (keyIn(wanted, key) !== undefined) continue;
-        found.push({ path: [...path, key], reason: `not expected, found ${preview(given[key])}` });
-      }
-    } else if (!sameScalar(wanted, given)) found.push({ path, reason: difference(wanted, given) });
-  };
-  visit(expected, actual, []);
-  return found.slice(0, limit);
+/** Every place where two JSON values differ. Lists of unequal length differ as a whole. */
+export function* mismatches(
+  wanted: unknown,
+  given: unknown,
+  likeness?: Likeness,
+  path: Path = [],
+): Generator<Mismatch> {
+  if (isLike(wanted, given, likeness)) return;
+  if (Array.isArray(wanted) && Array.isArray(given) && wanted.length === given.length) {
+    for (const [index, item] of wanted.entries()) yield* mismatches(item, given[index], likeness, [...path, index]);
+  } else if (isRecord(wanted) && isRecord(given)) {
+    for (const key of Object.keys(wanted)) {
+      const own = keyIn(given, key);
+      if (own === undefined) yield { path: [...path, key], reason: `missing, expected ${preview(wanted[key])}` };
+      else yield* mismatches(wanted[key], given[own], likeness, [...path, key]);
+    }
+    const extra = likeness === "subset" ? [] : Object.keys(given).filter((key) => keyIn(wanted, key) === undefined);
+    for (const key of extra) yield { path: [...path, key], reason: `not expected, found ${preview(given[key])}` };
+  } else yield { path, reason: difference(wanted, given) };
 }
 
 /** Whether there is no mismatch. Matching asks often, so this words nothing. */

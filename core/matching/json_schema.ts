@@ -17,29 +17,6 @@ export type SchemaTest = (value: unknown) => Mismatch[];
 
 type Ajv = AjvModule.default;
 
-interface Draft {
-  /** Matches its `$schema`. */
-  named: RegExp;
-  /** Without a `$schema`, any of these keywords chooses it. */
-  hints: readonly string[];
-  load(): Promise<new (options: Options) => Ajv>;
-}
-
-const DRAFTS: readonly Draft[] = [
-  {
-    named: /2019-09/,
-    hints: ["additionalItems", "$recursiveRef"],
-    load: async () => (await import("ajv/dist/2019.js")).default.Ajv2019,
-  },
-  {
-    named: /2020-12/,
-    hints: ["prefixItems", "$dynamicRef", "unevaluatedProperties", "unevaluatedItems", "dependentRequired"]
-      .concat("dependentSchemas", "minContains", "maxContains"),
-    load: async () => (await import("ajv/dist/2020.js")).default.Ajv2020,
-  },
-  { named: /draft-0[67]/, hints: [], load: async () => (await import("ajv")).default.Ajv },
-];
-
 const OPTIONS: Options = {
   allErrors: true,
   verbose: true,
@@ -72,7 +49,7 @@ const MULTIPLE_OF: KeywordDefinition = {
 
 const tests = remembered<Promise<SchemaTest>>();
 const parts = remembered<Validate>();
-const engines = new Map<Draft, Ajv>();
+const engines = new Map<unknown, Ajv>();
 /** An engine keeps all that it compiles, so a server would grow without end on one. */
 const SCHEMAS_PER_ENGINE = 1000;
 let compiled = 0;
@@ -85,26 +62,23 @@ export function compileSchema(schema: unknown, { isLiteral = false } = {}): Prom
   return tests(JSON.stringify([schema, isLiteral]), () => compile(schema, isLiteral));
 }
 
-function hasReference(schema: unknown): boolean {
-  return /"\$(?:ref|dynamicRef|recursiveRef)"/.test(JSON.stringify(schema));
-}
-
 async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest> {
   const { keywords } = surveyOf(schema);
-  const draft = draftOf(schema, keywords);
-  const Engine = await draft.load();
+  const Engine = await engineFor(schema, keywords);
   if (++compiled % SCHEMAS_PER_ENGINE === 0) engines.clear();
   // An engine remembers every $id, and two schemas may use the same one.
   const isShared = !keywords.has("$id") && !keywords.has("$anchor");
-  const ajv = isShared && engines.get(draft) || new Engine(OPTIONS).removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
-  if (isShared) engines.set(draft, ajv);
+  const ajv = isShared && engines.get(Engine) ||
+    new Engine(OPTIONS).removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
+  if (isShared) engines.set(Engine, ajv);
   if (keywords.has("format")) {
     Object.assign(ajv.formats, (await import("./schema_formats.ts")).FORMATS);
   }
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
     const whole = plain(isLiteral ? schema : withImpliedTypes(schema));
-    const validate = isShared && !hasReference(schema) ? withSharedParts(ajv, draft, whole) : validatorOf(ajv, whole);
+    const isSeparable = isShared && !["$ref", "$dynamicRef", "$recursiveRef"].some((one) => keywords.has(one));
+    const validate = isSeparable ? withSharedParts(ajv, whole) : validatorOf(ajv, whole);
     const name = `the JSON Schema ${preview(schema)}`;
     return (value) => watched(name, 0, validate, plain(value)).map(mismatchOf);
   } catch (error) {
@@ -118,9 +92,9 @@ function validatorOf(ajv: Ajv, schema: unknown): Validate {
   return (value) => validate(value) ? [] : validate.errors!;
 }
 
-function withSharedParts(ajv: Ajv, draft: Draft, schema: unknown): Validate {
+function withSharedParts(ajv: Ajv, schema: unknown): Validate {
   const compilePart = (part: unknown): Validate =>
-    parts(`${draft.named} ${JSON.stringify(part)}`, () => validatorOf(ajv, part));
+    parts(`${ajv.constructor.name} ${JSON.stringify(part)}`, () => validatorOf(ajv, part));
   try {
     return compileInParts(schema, compilePart);
   } catch {
@@ -129,14 +103,18 @@ function withSharedParts(ajv: Ajv, draft: Draft, schema: unknown): Validate {
   }
 }
 
-function draftOf(schema: unknown, keywords: ReadonlySet<string>): Draft {
+/** Ajv's engine for 2019-09 reads draft-07 too. Only 2020-12 differs, in how it writes a tuple and a recursion. */
+async function engineFor(schema: unknown, keywords: ReadonlySet<string>): Promise<new (options: Options) => Ajv> {
   const written = isRecord(schema) && schema.$schema as string || "";
-  if (/^$|json-schema\.org\/schema#?$/.test(written)) {
-    return DRAFTS.find(({ hints }) => hints.some((hint) => keywords.has(hint))) ?? DRAFTS.at(-1)!;
+  if (!/^$|json-schema\.org\/schema#?$|draft-0[67]|2019-09|2020-12/.test(written)) {
+    throw new InputError(`the $schema ${quote(written)} is not supported. Use draft-07, 2019-09 or 2020-12.`);
   }
-  const draft = DRAFTS.find(({ named }) => named.test(written));
-  if (draft) return draft;
-  throw new InputError(`the $schema ${quote(written)} is not supported. Use draft-07, 2019-09 or 2020-12.`);
+  const isOlder = written.includes("draft")
+    ? !written.includes("2020-12")
+    : keywords.has("additionalItems") || keywords.has("$recursiveRef");
+  return isOlder
+    ? (await import("ajv/dist/2019.js")).default.Ajv2019
+    : (await import("ajv/dist/2020.js")).default.Ajv2020;
 }
 
 /** A value as Ajv must see it: text in NFC, and every number a double. Few need a copy. */

@@ -3,11 +3,8 @@ import { clip } from "../base/text.ts";
 import { watched } from "./guard.ts";
 import { remembered } from "./remembered.ts";
 import { javascriptTokens, TEXT_END, TEXT_START } from "./regex_dialect.ts";
-import { finderFor, unicodeReading, usualReading } from "./regex_readings.ts";
+import { type Find, findersOf } from "./regex_readings.ts";
 import { nfc } from "./text.ts";
-
-/** Each accepted flag, and what it becomes. `g` changes nothing about whether there is a match. */
-const FLAGS: Record<string, string> = { i: "i", m: "m", s: "s", x: "", u: "", g: "", a: "" };
 
 export interface Pattern {
   /** As it was written, for messages: `/refund/i`. */
@@ -15,11 +12,11 @@ export interface Pattern {
   /** Searches anywhere in the text. Call these inside `mapGuarded`. */
   test(text: string): boolean;
   /** The first match. Its index counts in the NFC form of the text. */
-  find(text: string): RegExpExecArray | null;
+  find: Find;
   /** The first group of the last match, or all of that match if the pattern has no group. */
   extract(text: string): string | undefined;
   /** For a pattern that must not match: also tries the ASCII and the Unicode reading of \w, \d and \b. */
-  findInAnyReading(text: string): RegExpExecArray | null;
+  findInAnyReading: Find;
   /** Whether it is certain to match any text at all. */
   matchesEverything(): boolean;
 }
@@ -43,10 +40,11 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
   }
   const shown = `/${clip(pattern, 200)}/${written}`;
   const [, inline, body] = /^((?:\(\?[a-zA-Z]+\))*)(.*)$/s.exec(nfc(pattern))!;
-  const letters = [...written + inline.replace(/[(?)]/g, "")];
-  const unknown = letters.find((flag) => !Object.hasOwn(FLAGS, flag));
+  const letters = written + inline.replace(/[(?)]/g, "");
+  // u, g and a change nothing about whether there is a match.
+  const [unknown] = letters.match(/[^imsxuga]/u) ?? [];
   if (unknown) throw new InputError(`the regex flag ${quote(unknown)} is not supported. Use i, m, s or x.`);
-  const flags = `u${[...new Set(letters.map((flag) => FLAGS[flag]))].join("")}`;
+  const flags = `u${[...new Set(letters.match(/[ims]/g))].join("")}`;
   const tokens = javascriptTokens(body, letters.includes("x"));
   if (inline.includes("u") && tokens.some((token) => /\\[wd]/i.test(token))) {
     throw new InputError("(?u) is not supported: \\w and \\d know only ASCII. Use \\p{L} for any letter.");
@@ -60,41 +58,22 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
     throw new InputError(`${shown} is not a valid regex: ${reason}. Put a backslash before a literal ( [ * + or ?.`);
   }
   const name = `the regex ${shown}`;
-  const { find, findInAnyReading } = finders(regex, pieces);
-  const test = (text: string): boolean => find(text) !== null;
-  const extract = (text: string): string | undefined => {
-    // (.*) also matches the nothing at the end of the text.
-    const last = [...text.matchAll(new RegExp(regex, `${flags}g`))].findLast(([whole]) => whole !== "");
-    return last?.[last.length > 1 ? 1 : 0];
-  };
+  const guarded = <Found>(search: (text: string) => Found) => (text: string): Found =>
+    watched(name, text.length, search, nfc(text));
+  const { find, findInAnyReading } = findersOf(regex, pieces);
   let universal: boolean | undefined;
   return {
     shown,
-    test: (text) => watched(name, text.length, test, nfc(text)),
-    find: (text) => watched(name, text.length, find, nfc(text)),
-    extract: (text) => watched(name, text.length, extract, nfc(text)),
-    findInAnyReading: (text) => watched(name, text.length, findInAnyReading, nfc(text)),
+    test: guarded((text) => find(text) !== null),
+    find: guarded(find),
+    findInAnyReading: guarded(findInAnyReading),
+    extract: guarded((text) => {
+      // (.*) also matches the nothing at the end of the text.
+      const last = [...text.matchAll(new RegExp(regex, `${flags}g`))].findLast(([whole]) => whole !== "");
+      return last?.[last.length > 1 ? 1 : 0];
+    }),
     matchesEverything: () => universal ??= matchesEverything(regex, tokens),
   };
-}
-
-function finders(ascii: RegExp, pieces: readonly string[]): Pick<Pattern, "find" | "findInAnyReading"> {
-  const usual = finderFor(usualReading, pieces, ascii.flags);
-  const unicode = finderFor(unicodeReading, pieces, ascii.flags);
-  // On ASCII text all readings agree.
-  const isWide = (text: string): boolean => /[\u0080-\uffff]/.test(text);
-  const hasBoundary = pieces.some((piece) => /^\\[bB]$/.test(piece));
-  const hasSet = pieces.some((piece) => /\\[wd]/i.test(piece));
-  const find: Pattern["find"] = (text) => {
-    if (!hasBoundary || !isWide(text)) return ascii.exec(text);
-    // What both pure readings match, such as \bcaf\w*\b in "café", must not fall between them.
-    return usual(text) ?? (hasSet && ascii.test(text) ? unicode(text) : null);
-  };
-  const findInAnyReading: Pattern["find"] = (text) => {
-    if (!(hasBoundary || hasSet) || !isWide(text)) return ascii.exec(text);
-    return ascii.exec(text) ?? unicode(text) ?? usual(text);
-  };
-  return { find, findInAnyReading };
 }
 
 /** True when it can match nothing, asking only to be at the start or only to be at the end; or it is `^.*$`. */

@@ -32,23 +32,22 @@ const REWRITTEN: readonly [spelling: RegExp, javascript: string][] = [
 
 /** A JavaScript or Python pattern as the pieces of a JavaScript one in Unicode mode, which guesses at nothing. */
 export function javascriptTokens(pattern: string, verbose: boolean): string[] {
-  const tokens = verbose ? withoutLayout(pattern) : pattern.match(TOKEN) ?? [];
-  return tokens.map(translate);
-}
-
-/** Python's verbose mode, in which white space and comments only lay the pattern out. */
-function withoutLayout(pattern: string): string[] {
+  if (!verbose) return (pattern.match(TOKEN) ?? []).map(translate);
+  // In Python's verbose mode, white space and comments only lay the pattern out.
   const tokens = pattern.match(new RegExp(`#[^\\n]*|${TOKEN.source}`, TOKEN.flags)) ?? [];
-  return tokens.filter((token) => !/^[#\t-\r ]/.test(token));
+  return tokens.filter((token) => !/^[#\t-\r ]/.test(token)).map(translate);
 }
 
 function translate(token: string): string {
   if (/^[\w ]$/.test(token)) return token;
   if (token === "\b") throw new InputError('the pattern has a backspace. In JSON, a word boundary is written "\\\\b".');
-  refuseByName(token);
+  const refused = REFUSED.find(([spelling]) => spelling.test(token));
+  if (refused) throw new InputError(`${token} is ${refused[1]}, which is not supported. ${refused[2]}`);
   if (token.startsWith("[") && token.endsWith("]")) return translateClass(token);
   const rule = REWRITTEN.find(([spelling]) => spelling.test(token));
-  return rule ? token.replace(...rule) : literalEscape(token);
+  if (rule) return token.replace(...rule);
+  // Unicode mode refuses a needless backslash, such as those that Python's `re.escape` writes.
+  return /^\\[^a-zA-Z\d]$/u.test(token) ? `\\u{${token.codePointAt(1)!.toString(16)}}` : token;
 }
 
 function translateClass(token: string): string {
@@ -61,14 +60,4 @@ function translateClass(token: string): string {
     return translate(member);
   });
   return `${opening}${translated.join("")}]`;
-}
-
-/** Unicode mode refuses a needless backslash, such as those that Python's `re.escape` writes. */
-function literalEscape(token: string): string {
-  return /^\\[^a-zA-Z\d]$/u.test(token) ? `\\u{${token.codePointAt(1)!.toString(16)}}` : token;
-}
-
-function refuseByName(token: string): void {
-  const refused = REFUSED.find(([spelling]) => spelling.test(token));
-  if (refused) throw new InputError(`${token} is ${refused[1]}, which is not supported. ${refused[2]}`);
 }

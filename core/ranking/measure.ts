@@ -1,9 +1,8 @@
 import { InputError, quote } from "../base/error.ts";
 import { unknownMetric } from "../base/suggest.ts";
 import { LIMITS } from "../input/limits.ts";
-import type { Metric } from "./metrics/metric.ts";
-import { METRICS } from "./metrics/table.ts";
-import { JudgedRanking } from "./ranking.ts";
+import { type Metric, METRICS } from "./metrics.ts";
+import type { JudgedRanking } from "./ranking.ts";
 
 /** A metric at a cutoff, such as `ndcg@10` or `recall@4000chars`. */
 export interface Measure {
@@ -27,12 +26,13 @@ export function isMeasure(text: string): boolean {
 }
 
 export function parseMeasure(text: string): Measure {
-  const { metric, k, chars } = parseName(text);
-  if (chars) return { name: `${metric.name}@${chars}chars`, metric, k: Infinity, chars };
-  if (k === undefined && metric.cutoff === "required") {
-    throw new InputError(`the metric ${quote(text)} needs a cutoff, as in "${metric.name}@10".`);
-  }
-  return measureOf(metric, k);
+  const measure = parseName(text);
+  if (!lacksCutoff(measure)) return measure;
+  throw new InputError(`the metric ${quote(text)} needs a cutoff, as in "${measure.name}@10".`);
+}
+
+function lacksCutoff({ name, metric }: Measure): boolean {
+  return metric.cutoff === "required" && name === metric.name;
 }
 
 /** How many hits count. For an amount of text, that is those which fit whole in it, in order. */
@@ -51,13 +51,10 @@ export function scoreOn(measure: Measure, ranking: JudgedRanking, lengths?: read
 
 /** Full metric names without repeats. A name that needs a cutoff and has none stands for each of `cutoffs`. */
 export function expandMetrics(names: readonly string[] = DEFAULT_METRICS, cutoffs = DEFAULT_CUTOFFS): string[] {
-  const measures = names.flatMap((text) => {
-    const { metric, k, chars } = parseName(text);
-    return (k ?? chars) === undefined && metric.cutoff === "required"
-      ? cutoffs.map((cutoff) => measureOf(metric, cutoff))
-      : [parseMeasure(text)];
-  });
-  return [...new Set(measures.map((measure) => measure.name))];
+  const expanded = names.map(parseName).flatMap((measure) =>
+    lacksCutoff(measure) ? cutoffs.map((k) => `${measure.name}@${k}`) : measure.name
+  );
+  return [...new Set(expanded)];
 }
 
 /** The metrics to compute on labels of this kind: those asked for, or else the defaults, and `also`. */
@@ -76,10 +73,6 @@ export function metricsFor(
   );
 }
 
-function measureOf(metric: Metric, k: number | undefined): Measure {
-  return { name: k === undefined ? metric.name : `${metric.name}@${k}`, metric, k: k ?? Infinity };
-}
-
 /** trec_eval writes a cutoff as `P_5` or `P.5`. After `rbp`, ranx writes a persistence that way. */
 function splitName(text: string): { metric?: Metric; cutoff?: string } {
   const written = text.trim().toLowerCase().replace(/^(?!rbp)([^@]*)[_.](\d+)$/, "$1@$2");
@@ -87,14 +80,16 @@ function splitName(text: string): { metric?: Metric; cutoff?: string } {
   return { metric: METRICS.find((metric) => metric.name === name || metric.aliases?.includes(name)), cutoff };
 }
 
-function parseName(text: string): { metric: Metric; k?: number; chars?: number } {
+function parseName(text: string): Measure {
   const { metric, cutoff } = splitName(text);
   if (!metric) throw unknownMetric(text, METRICS.map(usageOf));
-  if (cutoff === undefined) return { metric };
+  if (cutoff === undefined) return { name: metric.name, metric, k: Infinity };
   if (metric.cutoff === "none") {
     throw new InputError(`the metric ${quote(text)} takes no cutoff. Use "${metric.name}".`);
   }
-  if (/^[1-9]\d{0,8}chars$/.test(cutoff)) return { metric, chars: parseInt(cutoff) };
+  if (/^[1-9]\d{0,8}chars$/.test(cutoff)) {
+    return { name: `${metric.name}@${cutoff}`, metric, k: Infinity, chars: parseInt(cutoff) };
+  }
   const k = Number(cutoff);
   if (!/^\d+$/.test(cutoff) || k < 1 || k > LIMITS.cutoff) {
     throw new InputError(
@@ -102,5 +97,5 @@ function parseName(text: string): { metric: Metric; k?: number; chars?: number }
         `or an amount of text, as in "${metric.name}@4000chars".`,
     );
   }
-  return { metric, k };
+  return { name: `${metric.name}@${k}`, metric, k };
 }

@@ -7,7 +7,7 @@ import type { z } from "zod";
 import { CHECK_TYPES } from "../../core/cases/checks/table.ts";
 import { caseSchema } from "../../core/cases/schema.ts";
 import { pathField } from "../../core/input/path_field.ts";
-import { METRICS } from "../../core/ranking/metrics/table.ts";
+import { METRICS } from "../../core/ranking/metrics.ts";
 import { liveSuiteSchema } from "../../core/suite/live/schema.ts";
 import { sweepConfig } from "../../harness/sweep/config.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isLongInteger, typeName } from "../../base/values.ts";
 import { regexFields, schemaField, validRegex, valueField } from "../../matching/fields.ts";
-import { allMismatches, isLike, type Likeness, type Mismatch, preview } from "../../matching/json.ts";
+import { isLike, type Likeness, type Mismatch, mismatches, preview } from "../../matching/json.ts";
 import { compileRegex } from "../../matching/regex.ts";
 import { containsText } from "../../matching/text.ts";
 
@@ -45,7 +45,7 @@ export class Like implements ValueTest {
   }
 
   explain(value: unknown): Mismatch[] {
-    return allMismatches(this.expected, value, this.likeness, MAX_MISMATCHES);
+    return mismatches(this.expected, value, this.likeness).take(MAX_MISMATCHES).toArray();
   }
 }
 

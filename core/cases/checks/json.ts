@@ -4,7 +4,7 @@ import { parseJson } from "../../input/json.ts";
 import { LIMITS } from "../../input/limits.ts";
 import { unlessRefused } from "../../input/parsed.ts";
 import { schemaField, valueField } from "../../matching/fields.ts";
-import { firstMismatch, type Likeness, mismatchText, preview } from "../../matching/json.ts";
+import { type Likeness, mismatches, mismatchText, preview } from "../../matching/json.ts";
 import { compileSchema } from "../../matching/json_schema.ts";
 import { acceptsEverything } from "../../matching/schema_keywords.ts";
 import { jsonCell } from "./cells.ts";
@@ -31,7 +31,7 @@ function likenessCheck(type: string, likeness: Likeness, summary: string): Check
     compile: ({ value, unwrap }) => (output) =>
       // Broken JSON may well hold the value, so it must not pass the reversed check.
       onJson(output, unwrap, undefined, (actual) => {
-        const mismatch = firstMismatch(value, actual, likeness);
+        const [mismatch] = mismatches(value, actual, likeness);
         const describe = (): string =>
           mismatch ? mismatchText(mismatch) : `${preview(actual)} matches ${preview(value)}`;
         return { holds: !mismatch, describe };

@@ -7,7 +7,7 @@ export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
 export const OPEN_LIST = 0x5b;
 export const CLOSE_LIST = 0x5d;
-export const COLON = 0x3a;
+const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const SLASH = 0x2f;
 

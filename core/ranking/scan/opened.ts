@@ -50,9 +50,3 @@ function isSlowToUnpack(source: FileSource): boolean {
   file.readSync(start);
   return !isPlainUtf8(start);
 }
-
-export function lineBreaksIn(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}

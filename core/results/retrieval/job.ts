@@ -4,7 +4,7 @@ import { LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
 import { compileRegex } from "../../matching/regex.ts";
 import { DEFAULT_CUTOFFS, expandMetrics, usageOf } from "../../ranking/measure.ts";
-import { METRICS } from "../../ranking/metrics/table.ts";
+import { METRICS } from "../../ranking/metrics.ts";
 
 /** A list, or its only item. */
 function oneOrMore<Item extends z.ZodType>(item: Item, limit: number): z.ZodType<z.output<Item>[]> {

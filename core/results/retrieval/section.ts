@@ -1,5 +1,5 @@
 import { isMeasure, parseMeasure, usageOf } from "../../ranking/measure.ts";
-import { METRICS } from "../../ranking/metrics/table.ts";
+import { METRICS } from "../../ranking/metrics.ts";
 import type { Section } from "../../scores/section.ts";
 import { retrievalAgreement } from "./agreement.ts";
 import { explainQuery, retrievalBlocks, retrievalCaveats, weakestQueries } from "./describe.ts";

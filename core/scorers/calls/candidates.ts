@@ -1,4 +1,3 @@
-import { isLongInteger } from "../../base/values.ts";
 import { nfc } from "../../matching/text.ts";
 import type { Call } from "../../trials/call.ts";
 import type { Expectation } from "../../cases/calls/expectations.ts";
@@ -12,14 +11,6 @@ export type Positions = ArrayLike<number>;
 
 /** Up to this many calls of one tool, trying each is quicker than an index. */
 const FEW = 32;
-/** How many of an expectation's fixed values are tried, to find the one that the fewest calls have. */
-const MAX_ANCHORS = 16;
-
-/** A value that every fitting call must have at `path` in its arguments. */
-interface Anchor {
-  path: string[];
-  value: unknown;
-}
 
 /** Finds the calls that could satisfy an expectation without trying every call. */
 export class Candidates {
@@ -62,11 +53,10 @@ export class Candidates {
   /** For each value that the expectation fixes, the calls of its tool that have it. Nothing when the calls are few. */
   *sharingValues({ written: { tool }, args }: Expectation): Generator<readonly number[]> {
     if (this.named(tool).length <= FEW) return;
-    const anchors: Anchor[] = [];
     for (const { name, test, mayBeMissing } of args) {
-      if (!mayBeMissing && test instanceof Like) collectAnchors(test.expected, [name], anchors);
+      if (mayBeMissing || !(test instanceof Like) || !isIndexed(test.expected)) continue;
+      yield this.#indexOf(tool, name).get(comparable(test.expected)) ?? [];
     }
-    for (const { path, value } of anchors) yield this.#indexOf(tool, path).get(comparable(value)) ?? [];
   }
 
   #narrowest(expectation: Expectation): readonly number[] {
@@ -78,30 +68,17 @@ export class Candidates {
     return best;
   }
 
-  #indexOf(tool: string, path: readonly string[]): Map<unknown, number[]> {
-    const key = JSON.stringify([tool, path]);
-    let index = this.#byValue.get(key);
-    if (index) return index;
-    this.#workLimit.spend(this.named(tool).length);
-    this.#byValue.set(key, index = new Map());
-    for (const position of this.named(tool)) {
-      const value = path.reduce<unknown>((parent, step) => (parent as never)?.[step], this.#calls[position].args);
-      if (value !== undefined) index.getOrInsert(comparable(value), []).push(position);
-    }
-    return index;
+  #indexOf(tool: string, argument: string): Map<unknown, number[]> {
+    return this.#byValue.getOrInsertComputed(JSON.stringify([tool, argument]), () => {
+      this.#workLimit.spend(this.named(tool).length);
+      return Map.groupBy(this.named(tool), (position) => comparable(this.#calls[position].args?.[argument]));
+    });
   }
 }
 
-/** Leaves out what can be equal without being identical: huge numbers, and keys that Unicode spells two ways. */
-function collectAnchors(value: unknown, path: string[], anchors: Anchor[]): void {
-  if (anchors.length === MAX_ANCHORS) return;
-  if (typeof value !== "object") {
-    if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) anchors.push({ path, value });
-  } else if (value !== null && !isLongInteger(value)) {
-    for (const [key, inner] of Object.entries(value)) {
-      if (/^[ -~]*$/.test(key)) collectAnchors(inner, [...path, key], anchors);
-    }
-  }
+/** Objects and huge numbers can be equal without being identical. */
+function isIndexed(value: unknown): boolean {
+  return typeof value === "number" ? Math.abs(value) <= Number.MAX_SAFE_INTEGER : typeof value !== "object";
 }
 
 function comparable(value: unknown): unknown {

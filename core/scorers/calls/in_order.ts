@@ -47,7 +47,7 @@ export function alignInOrder(fitting: readonly Positions[], turnStarts: readonly
       let first = step;
       let reached = length + 1;
       if (size > 1) {
-        const claims = held.get(turn) ?? held.set(turn, []).get(turn)!;
+        const claims = held.getOrInsert(turn, []);
         const claim = { step, fitting: calls, start, end, call: NONE, before };
         const replaced = pairing.addOrReplace(claim, claims.length === size ? claims[0] : undefined);
         if (replaced) claims.splice(claims.indexOf(replaced as TurnClaim), 1);

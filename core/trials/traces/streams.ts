@@ -3,7 +3,8 @@ import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
 import type { CallLog, TraceFormat } from "./log.ts";
 import { conversationFormat } from "./messages/conversation.ts";
 
-const BROKEN = "an event of the stream is missing, repeated or not an object, and may hide a call. Record each as JSON.";
+const BROKEN =
+  "an event of the stream is missing, repeated or not an object, and may hide a call. Record each as JSON.";
 const CUT_SHORT = "the stream stops before the end of its response, so calls may be missing. Record all of it.";
 
 /** A streaming API: how to know its events, and how to join them into messages, if they are read. */

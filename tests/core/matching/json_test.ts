@@ -2,12 +2,12 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import { parseJson } from "../../../core/input/json.ts";
-import { firstMismatch, isLike, mismatchText } from "../../../core/matching/json.ts";
+import { isLike, mismatches, mismatchText } from "../../../core/matching/json.ts";
 import { containsText } from "../../../core/matching/text.ts";
 import { SEEDED } from "../../support/assert.ts";
 
 function why(expected, actual, likeness) {
-  const mismatch = firstMismatch(parseJson(expected, "e"), parseJson(actual, "a"), likeness);
+  const [mismatch] = mismatches(parseJson(expected, "e"), parseJson(actual, "a"), likeness);
   return mismatch && mismatchText(mismatch);
 }
 

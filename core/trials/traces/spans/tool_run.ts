@@ -48,7 +48,8 @@ export function toolRunOf(span: Span, keepsResult: boolean): ToolRun {
     tool: toolOf(span),
     callId: idOf(firstOf(span, CALL_ID) ?? message.tool_call_id),
     args: argumentsIn(span),
-    failed: span.failed || saysError(attributes.get("langfuse.observation.level")) || isFilled(response.error) || response.isError === true || returned.isError === true ||
+    failed: span.failed || saysError(attributes.get("langfuse.observation.level")) || isFilled(response.error) ||
+      response.isError === true || returned.isError === true ||
       "tool_call_id" in message && saysError(message.status) || isFailedResult(text ?? ""),
     result: keepsResult || hasErrorPrefix(text ?? "") ? text : undefined,
   };
