@@ -76,7 +76,7 @@ async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest>
   }
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
-    const whole = plain(isLiteral ? schema : withImpliedTypes(schema));
+    const whole = isLiteral ? plain(schema) : withImpliedTypes(plain(schema));
     const isSeparable = isShared && !["$ref", "$dynamicRef", "$recursiveRef"].some((one) => keywords.has(one));
     const validate = isSeparable ? withSharedParts(ajv, whole) : validatorOf(ajv, whole);
     const name = `the JSON Schema ${preview(schema)}`;

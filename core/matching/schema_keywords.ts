@@ -20,6 +20,9 @@ const isFilled = (value: unknown): boolean => Array.isArray(value) && value.leng
 const isExact = (value: unknown): boolean =>
   typeof value !== "object" || value === null || !isLongInteger(value) && Object.values(value).every(isExact);
 
+const LISTS = "allOf anyOf oneOf prefixItems";
+const BY_NAME = "properties patternProperties dependentSchemas dependencies $defs definitions";
+
 const SHAPES: readonly [keywords: string, shape: Shape][] = [
   ["type", {
     wanted: `one or a list of ${TYPES.join(", ")}`,
@@ -37,11 +40,8 @@ const SHAPES: readonly [keywords: string, shape: Shape][] = [
   ["dependentRequired", { wanted: "lists of names", fits: (v) => isRecord(v) && Object.values(v).every(isTexts) }],
   ["uniqueItems nullable", { wanted: "true or false", fits: (value) => typeof value === "boolean" }],
   ["pattern format $ref $dynamicRef $recursiveRef $schema $id $anchor", { wanted: "text", fits: isText }],
-  ["allOf anyOf oneOf prefixItems", { wanted: "a list of schemas", fits: isFilled }],
-  ["properties patternProperties dependentSchemas dependencies $defs definitions", {
-    wanted: "an object of schemas",
-    fits: isRecord,
-  }],
+  [LISTS, { wanted: "a list of schemas", fits: isFilled }],
+  [BY_NAME, { wanted: "an object of schemas", fits: isRecord }],
 ];
 
 const words = (text: string): string[] => text.split(" ");
@@ -55,11 +55,21 @@ const ANNOTATIONS = words(
   "title description default examples deprecated readOnly writeOnly $comment $dynamicAnchor $recursiveAnchor " +
     "contentEncoding contentMediaType contentSchema example discriminator propertyOrdering",
 );
+const SEVERAL_SCHEMAS = words(`${LISTS} ${BY_NAME}`);
 const INERT = words("$schema $id $defs definitions");
 const KEYWORDS = [...SHAPE_OF.keys(), ...ONE_SCHEMA, ...ANNOTATIONS];
 
 export function isAnnotation(keyword: string): boolean {
   return ANNOTATIONS.includes(keyword) || keyword === "$anchor" || keyword.startsWith("x-");
+}
+
+/** The schemas that a keyword holds, each with its path from the schema that has the keyword. */
+export function subschemasOf(keyword: string, held: unknown): [path: Path, schema: unknown][] {
+  if (!SEVERAL_SCHEMAS.includes(keyword) && !(keyword === "items" && Array.isArray(held))) {
+    return ONE_SCHEMA.includes(keyword) ? [[[keyword], held]] : [];
+  }
+  const members = Array.isArray(held) ? [...held.entries()] : Object.entries(held as object);
+  return members.map(([key, inner]) => [[keyword, key], inner]);
 }
 
 export interface SchemaSurvey {
@@ -86,17 +96,19 @@ export function surveySchema(root: unknown): SchemaSurvey {
       const path = [...parent, keyword];
       const shape = SHAPE_OF.get(keyword);
       keywords.add(keyword === "items" && Array.isArray(value) ? "additionalItems" : keyword);
-      if (shape && !shape.fits(value)) problems.push({ path, message: `must be ${shape.wanted}.` });
-      else if (keyword === "pattern") checkPattern(value as string, path);
-      else if (shape?.wanted.endsWith("schemas") || keyword === "items" && Array.isArray(value)) {
-        for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value as object)) {
-          // Ajv would skip it without a word.
-          if (key === "__proto__") problems.push({ path, message: 'cannot check "__proto__". Use patternProperties.' });
-          if (keyword === "patternProperties") checkPattern(key as string, [...path, key]);
-          if (keyword !== "dependencies" || !isTexts(inner)) visit(inner, [...path, key]);
+      if (shape ? !shape.fits(value) : !ONE_SCHEMA.includes(keyword) && !isAnnotation(keyword)) {
+        problems.push({ path, message: shape ? `must be ${shape.wanted}.` : unknownKeyword(keyword) });
+        continue;
+      }
+      if (keyword === "pattern") checkPattern(value as string, path);
+      for (const [steps, inner] of subschemasOf(keyword, value)) {
+        // Ajv would skip it without a word.
+        if (steps[1] === "__proto__") {
+          problems.push({ path, message: 'cannot check "__proto__". Use patternProperties.' });
         }
-      } else if (ONE_SCHEMA.includes(keyword)) visit(value, path);
-      else if (!shape && !isAnnotation(keyword)) problems.push({ path, message: unknownKeyword(keyword) });
+        if (keyword === "patternProperties") checkPattern(steps[1] as string, [...parent, ...steps]);
+        if (keyword !== "dependencies" || !isTexts(inner)) visit(inner, [...parent, ...steps]);
+      }
     }
   };
   visit(root, []);

@@ -1,74 +1,54 @@
 import { isRecord, typeName } from "../base/values.ts";
+import type { Path } from "../input/parsed.ts";
+import { subschemasOf } from "./schema_keywords.ts";
 
 type Schema = Record<string, unknown>;
 
 /** The keywords that show which type a schema was written for. */
 const IMPLYING = { object: ["required", "properties"], array: ["items", "prefixItems"] };
 
-// `not` and `if` are left as they are: a stricter schema there would let more through.
+/** A stricter schema under the first two would let more through, and the last is only ever given text. */
+const LEFT_ALONE = ["not", "if", "propertyNames"];
 const CHOICES = ["anyOf", "oneOf"];
 const ADDITIONS = ["allOf", "then", "else", "dependentSchemas", "dependencies"];
 const DEFINITIONS = ["$defs", "definitions"];
-const NAMED_MEMBERS = ["properties", "patternProperties"];
-const MEMBERS = [
-  ...NAMED_MEMBERS,
-  ...["additionalProperties", "unevaluatedProperties"],
-  ...["items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"],
-];
-/** These hold an object of schemas. */
-const BY_NAME = [...NAMED_MEMBERS, ...DEFINITIONS, "dependentSchemas", "dependencies"];
 
 /**
  * By the standard, `required` and `properties` let null and every other non-object through, and `items` every
  * non-array. Nobody means that, so where they apply to a value that is given no `type`, they imply it.
  */
-export function withImpliedTypes(root: unknown): unknown {
-  return typed(root, root, [], true);
-}
-
-/** `beside` are other schemas that apply to the same value. `needsType` is false where another gives it its type. */
-function typed(schema: unknown, root: unknown, beside: readonly Schema[], needsType: boolean): unknown {
-  if (!isRecord(schema)) return schema;
-  const parts = [...appliedWith(schema, root), ...beside];
-  const isOpen = needsType && !parts.some(statesType);
-  const types = isOpen ? impliedBy(parts, root) : [];
-  const isLeftToBranches = isOpen && types.length !== 1 && CHOICES.some((keyword) => keyword in schema);
-  const isImplied = !isLeftToBranches && types.some((type) => type in IMPLYING);
-  const withoutChoices = parts.map(({ anyOf: _anyOf, oneOf: _oneOf, ...others }) => others);
-  return {
-    ...schema,
-    ...isImplied && { type: types },
-    ...mapped(schema, DEFINITIONS, (inner) => typed(inner, root, [], false)),
-    ...mapped(schema, ADDITIONS, (inner) => typed(inner, root, parts, false)),
-    ...mapped(schema, CHOICES, (inner) => typed(inner, root, withoutChoices, isLeftToBranches)),
-    ...mapped(schema, MEMBERS, (inner, samePlaceIn) => {
-      const alike = parts.flatMap((part) => [...appliedWith(samePlaceIn(part), root)]);
-      return typed(inner, root, alike, true);
-    }),
-  };
-}
-
-/** Those of `keywords` that a schema has, with each schema that they hold changed. */
-function mapped(
-  schema: Schema,
-  keywords: readonly string[],
-  change: (inner: unknown, samePlaceIn: (other: Schema) => unknown) => unknown,
-): Schema {
-  const changed: Schema = {};
-  for (const keyword of keywords.filter((keyword) => keyword in schema)) {
-    const held = schema[keyword];
-    const changeAt = (inner: unknown, key: string | number): unknown =>
-      change(inner, (other) => Object(other[keyword])[key]);
-    if (Array.isArray(held)) {
-      changed[keyword] = held.map(changeAt);
-    } else if (BY_NAME.includes(keyword)) {
-      const entries = Object.entries(held as Schema).map(([key, inner]) => [key, changeAt(inner, key)]);
-      changed[keyword] = Object.fromEntries(entries);
-    } else {
-      changed[keyword] = change(held, (other) => other[keyword]);
+export function withImpliedTypes(written: unknown): unknown {
+  // Unlike structuredClone, this parts the schemas that a YAML alias shares.
+  const root = JSON.parse(JSON.stringify(written));
+  const implied = new Map<Schema, string[]>();
+  /** `beside` are other schemas that apply to the same value. `needsType` is false where another gives it its type. */
+  const visit = (schema: unknown, beside: readonly Schema[], needsType: boolean): void => {
+    if (!isRecord(schema)) return;
+    const parts = [...appliedWith(schema, root), ...beside];
+    const isOpen = needsType && !parts.some(statesType);
+    const types = isOpen ? impliedBy(parts, root) : [];
+    const isLeftToBranches = isOpen && types.length !== 1 && CHOICES.some((keyword) => keyword in schema);
+    if (!isLeftToBranches && types.some((type) => type in IMPLYING)) implied.set(schema, types);
+    for (const keyword of Object.keys(schema).filter((keyword) => !LEFT_ALONE.includes(keyword))) {
+      for (const [path, inner] of subschemasOf(keyword, schema[keyword])) {
+        if (DEFINITIONS.includes(keyword)) visit(inner, [], false);
+        else if (ADDITIONS.includes(keyword)) visit(inner, parts, false);
+        else if (CHOICES.includes(keyword)) visit(inner, parts.map(withoutChoices), isLeftToBranches);
+        else visit(inner, parts.flatMap((part) => [...appliedWith(follow(part, path), root)]), true);
+      }
     }
-  }
-  return changed;
+  };
+  visit(root, [], true);
+  for (const [schema, types] of implied) schema.type = types;
+  return root;
+}
+
+function withoutChoices({ anyOf: _anyOf, oneOf: _oneOf, ...others }: Schema): Schema {
+  return others;
+}
+
+function follow(schema: unknown, path: Path): unknown {
+  return path.reduce((parent, step) => Object(parent)[step], schema);
 }
 
 function statesType(schema: Schema): boolean {
@@ -111,15 +91,9 @@ function appliedWith(schema: unknown, root: unknown, found = new Set<Schema>()):
 function targetOf(reference: string, root: unknown): unknown {
   const [id, fragment = ""] = reference.split("#");
   const base = id === "" ? root : schemaWith(root, ({ $id }) => $id === id || $id === `${id}#`);
-  if (fragment === "") return base;
-  if (!fragment.startsWith("/")) {
-    return schemaWith(base, (one) => one.$anchor === fragment || one.$id === `#${fragment}`);
-  }
-  let target = base;
-  for (const step of fragment.split("/").slice(1)) {
-    target = Object(target)[decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~")];
-  }
-  return target;
+  if (/^[^/]/.test(fragment)) return schemaWith(base, (one) => one.$anchor === fragment || one.$id === `#${fragment}`);
+  const steps = fragment.split("/").slice(1).map(decodeURIComponent);
+  return follow(base, steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")));
 }
 
 function schemaWith(value: unknown, isWanted: (schema: Schema) => boolean): Schema | undefined {

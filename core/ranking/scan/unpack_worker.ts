@@ -8,8 +8,8 @@ import { sharedIntegers } from "./ids.ts";
 const WORKER_NAME = "unpacker";
 
 /** Together more than a window holds, so that the worker need not rest while one is scanned. */
-const SLOTS = 28;
-const SLOT_BYTES = 256 * 1024;
+const SLOTS = 12;
+const SLOT_BYTES = 512 * 1024;
 
 interface Job {
   source: FileSource;
@@ -19,11 +19,12 @@ interface Job {
   released: Int32Array;
 }
 
-/** The bytes in the next slot, or other news. `problems` ends the reading, and is empty at the end of the file. */
+/** One slot is filled. The last report says what ended the reading, if not the end of the file. */
 interface Report {
-  length?: number;
+  length: number;
   progress?: Parameters<OnProgress>[0];
   workbook?: WorkbookNotes;
+  isLast?: boolean;
   problems?: readonly string[];
 }
 
@@ -47,13 +48,12 @@ export async function* readUtf8Ahead(
   });
   worker.postMessage({ source, slots, released } satisfies Job);
   try {
-    for await (const { length, progress, workbook, problems } of reports.values({ preventCancel: true })) {
-      if (problems?.length) throw new InputError(problems);
-      if (problems) return;
+    for await (const { length, progress, workbook, isLast, problems } of reports.values({ preventCancel: true })) {
       if (progress) onProgress?.(progress);
       if (workbook) onWorkbook?.(workbook);
-      if (!length) continue;
-      yield slots[released[0] % SLOTS].subarray(0, length);
+      if (length > 0) yield slots[released[0] % SLOTS].subarray(0, length);
+      if (problems) throw new InputError(problems);
+      if (isLast) return;
       Atomics.add(released, 0, 1);
       Atomics.notify(released, 0);
     }
@@ -63,24 +63,29 @@ export async function* readUtf8Ahead(
 }
 
 async function fillSlots({ source, slots, released }: Job): Promise<void> {
-  const report = (news: Report): void => self.postMessage(news);
+  const report: Report = { length: 0 };
   let filled = 0;
+  const chunks = readUtf8(source, (progress) => report.progress = progress, (notes) => report.workbook = notes);
   try {
-    for await (
-      const chunk of readUtf8(source, (progress) => report({ progress }), (workbook) => report({ workbook }))
-    ) {
-      for (let at = 0; at < chunk.length; at += SLOT_BYTES) {
+    for await (let chunk of chunks) {
+      while (chunk.length > 0) {
         while (Atomics.wait(released, 0, filled - SLOTS) === "ok");
-        const part = chunk.subarray(at, at + SLOT_BYTES);
-        slots[filled++ % SLOTS].set(part);
-        report({ length: part.length });
+        const part = chunk.subarray(0, SLOT_BYTES - report.length);
+        slots[filled % SLOTS].set(part, report.length);
+        report.length += part.length;
+        chunk = chunk.subarray(part.length);
+        if (report.length < SLOT_BYTES) continue;
+        self.postMessage(report);
+        report.length = 0;
+        report.workbook = undefined;
+        filled++;
       }
     }
-    report({ problems: [] });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    report({ problems: error.problems });
+    report.problems = error.problems;
   }
+  self.postMessage({ ...report, isLast: true });
 }
 
 if ("WorkerGlobalScope" in globalThis && self.name === WORKER_NAME) {

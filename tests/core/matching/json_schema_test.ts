@@ -17,6 +17,8 @@ Deno.test("each draft is honoured, named or not", async () => {
   for (
     const [$schema, schema, good, bad] of [
       [DRAFT_07, { items: [{ type: "string" }], additionalItems: false }, ["a"], ["a", 1]],
+      [DRAFT_07, { dependencies: { a: ["b"] } }, { a: 1, b: 1 }, { a: 1 }],
+      [DRAFT_07, { $ref: "#n", definitions: { n: { $id: "#n", const: 1 } } }, 1, 2],
       ["https://json-schema.org/draft/2019-09/schema", { dependentRequired: { a: ["b"] } }, { a: 1, b: 1 }, { a: 1 }],
       ["https://json-schema.org/draft/2020-12/schema", { prefixItems: [{ type: "string" }], items: false }, ["a"], [1]],
       ["https://json-schema.org/draft/2020-12/schema", { $ref: "#n", $defs: { n: { $anchor: "n", const: 1 } } }, 1, 2],

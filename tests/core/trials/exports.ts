@@ -38,6 +38,13 @@ export const EXPORTS = {
     run("r", "chain", 0, { child_runs: [run("a", "tool", 1, { inputs: { x: 1 }, error: "no" })] }),
     "a!",
   ],
+  "a LangSmith run with tags": [run("a", "tool", 1, { inputs: { x: 1 }, tags: ["seq:step:1"] }), "a"],
+  "one tool in two replies, with no call ids": [[
+    span("m", 0, 1, chat("a", "a")),
+    ...[2, 4].map((start) => span(`${start}`, start, start + 1, tool("a", withX))),
+    span("n", 6, 7, chat("a", "b")),
+    ...["a", "b", "a"].map((name, at) => span(`${name}${at}`, 8 + 2 * at, 9 + 2 * at, tool(name, withX))),
+  ], "a+a a+b a"],
   "LangSmith runs linked by parent alone": [[
     run("a", "tool", 2, { parent_run_id: "c", inputs: { input: { type: "tool_call", name: "a", args: { x: 1 } } } }),
     run("c", "chain", 1, { parent_run_id: "r" }),

@@ -1,7 +1,8 @@
 import { isRecord } from "../../../base/values.ts";
+import { isLike } from "../../../matching/json.ts";
 import type { Call } from "../../call.ts";
 import { type Fields, fieldsOf, isSavedValue, keywordOf, membersIn, recordsOf } from "../fields.ts";
-import { CallLog, type TraceFormat } from "../log.ts";
+import type { CallLog, TraceFormat } from "../log.ts";
 import { MESSAGES_AS_TEXT, refuseSignsOfCalls } from "../unknown_calls.ts";
 import { isLoosePart, messageOf, readMessage } from "./message.ts";
 import { DIALECTS, readPart } from "./parts.ts";
@@ -11,22 +12,17 @@ export const conversationFormat: TraceFormat = {
   names: DIALECTS.map(({ name }) => name),
   needsReply: true,
   recognises: (items) => items.some(isKnown),
-  read(items, log) {
-    const holder = items.length === 1 && !messageOf(items[0]) ? containerOf(items[0]) : undefined;
-    const isOneList = holder ? holder.contents.length === 0 : items.every(messageOf);
-    readItems(items, log, isOneList ? undefined : new History(log));
-  },
+  read: (items, log) => readItems(items, log, new History(log)),
 };
 
 /** The commonest trace, told apart first so that the other formats need not each search it. */
 export const messagesFormat: TraceFormat = {
+  ...conversationFormat,
   names: [],
-  needsReply: true,
   recognises: (items) => items.every(({ role }) => typeof role === "string"),
-  read: (items, log) => readItems(items, log, undefined),
 };
 
-function readItems(items: readonly Fields[], log: CallLog, history: History | undefined): void {
+function readItems(items: readonly Fields[], log: CallLog, history: History): void {
   log.startTurn();
   for (const item of items) {
     log.at = item;
@@ -41,7 +37,7 @@ function readItems(items: readonly Fields[], log: CallLog, history: History | un
   log.startTurn();
 }
 
-function readContainer(item: Fields, container: Container, log: CallLog, history: History | undefined): void {
+function readContainer(item: Fields, container: Container, log: CallLog, history: History): void {
   const { history: messages = [], contents, mayRepeat, unread } = container;
   const alternatives = item.choices ?? item.candidates;
   if (Array.isArray(alternatives) && alternatives.length > 1) {
@@ -51,11 +47,11 @@ function readContainer(item: Fields, container: Container, log: CallLog, history
   const readMessages = (): void => readItems(messages, log, history);
   // Such a request sends only what is new: the provider keeps the rest.
   const isPartial = item.previous_response_id ?? item.previous_interaction_id ?? (item.input && item.conversation);
-  if (history && messages.length > 0 && !isPartial) history.extend(messages, readMessages);
+  if (messages.length > 0 && !isPartial) history.extend(messages, readMessages);
   else readMessages();
   // A LangGraph node may give a message as plain text, which holds no call.
   const readContents = (): void => readItems(contents.filter(isRecord), log, history);
-  if (history && mayRepeat) history.merge(readContents);
+  if (mayRepeat) history.merge(readContents);
   else readContents();
   // A logger may keep the last reply under a key of its own, even as text.
   refuseSignsOfCalls(unread, log, true);
@@ -135,45 +131,41 @@ function isConversation(list: unknown): list is unknown[] {
  */
 class History {
   readonly #log: CallLog;
-  /** Copies seen in the list being read, if it is one that may repeat calls. */
-  #copies: Map<string, number> | undefined;
-  #repeatsLastCall = false;
-  #lastMessage = "";
+  /** The log's first `#indexed` calls, by their id, tool and arguments. */
+  readonly #alike = new Map<string, Call[]>();
+  #indexed = 0;
+  #lastMessage: Fields | undefined;
 
   constructor(log: CallLog) {
     this.#log = log;
-    const alike = new Map<string, Call[]>();
-    log.repeatOf = (call, id) => {
-      const key = JSON.stringify([id, call.tool, call.args, call.rawArgs]);
-      const known = alike.getOrInsert(key, []);
-      const copy = this.#copies ? this.#copies.get(key) ?? 0 : known.length;
-      this.#copies?.set(key, copy + 1);
-      if (copy === known.length) return void known.push(call);
-      this.#repeatsLastCall ||= known[copy] === log.calls.at(-1);
-      return known[copy];
-    };
   }
 
-  /** Runs `read` on messages that may repeat earlier ones. */
-  merge(read: () => void): void {
-    this.#copies = new Map();
+  /** Runs `read` on messages that may repeat earlier ones, and says whether they reached the last call so far. */
+  merge(read: () => void): boolean {
+    const { calls, ids } = this.#log;
+    const keyOf = ({ tool, args, rawArgs }: Call, id: string): string => JSON.stringify([id, tool, args, rawArgs]);
+    for (; this.#indexed < calls.length; this.#indexed++) {
+      this.#alike.getOrInsert(keyOf(calls[this.#indexed], ids[this.#indexed]), []).push(calls[this.#indexed]);
+    }
+    const copies = new Map<string, Iterator<Call, undefined> | undefined>();
+    let hasReached = calls.length === 0;
+    this.#log.repeatOf = hasReached ? undefined : (call, id) => {
+      const earlier = copies.getOrInsertComputed(keyOf(call, id), (key) => this.#alike.get(key)?.values())?.next()
+        .value;
+      hasReached ||= earlier === calls.at(-1);
+      return earlier;
+    };
     read();
-    this.#copies = undefined;
+    this.#log.repeatOf = undefined;
+    return hasReached;
   }
 
   /** As `merge`, for the whole conversation so far. It must carry on from what was read before. */
   extend(messages: readonly Fields[], read: () => void): void {
-    const { at, calls } = this.#log;
-    const hadCalls = calls.length > 0;
-    this.#repeatsLastCall = false;
-    this.merge(read);
-    const isLast = (message: Fields): boolean => JSON.stringify(message) === this.#lastMessage;
-    if (hadCalls && !this.#repeatsLastCall && !messages.some(isLast)) {
-      throw this.#log.refusal(
-        "another conversation starts here. Give each its own file, or list them in a cases file.",
-        at,
-      );
+    const { at } = this.#log;
+    if (!this.merge(read) && !messages.some((message) => isLike(message, this.#lastMessage))) {
+      throw this.#log.refusal("another conversation starts here. Give each its own file, or its own case.", at);
     }
-    this.#lastMessage = JSON.stringify(messages.at(-1));
+    this.#lastMessage = messages.at(-1);
   }
 }
