@@ -1,5 +1,4 @@
-// The attributes by which each family of instrumentation describes a span. Of each list, the first that is filled counts.
-import type { Span } from "./exporters.ts";
+// The attributes by which each tracer describes a span. Of each list, the first that is filled counts.
 
 export interface Convention {
   name: string;
@@ -52,6 +51,6 @@ export const RESULT = [
   ...["ai.toolCall.result", "ai.toolCall.output", "traceloop.entity.output", ...OUTPUT],
 ];
 
-export function firstOf({ attributes }: Span, keys: readonly string[]): unknown {
+export function firstOf({ attributes }: { attributes: Map<string, unknown> }, keys: readonly string[]): unknown {
   for (const key of keys) if (attributes.get(key)) return attributes.get(key);
 }
