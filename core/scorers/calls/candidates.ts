@@ -10,7 +10,7 @@ import { ALIGNMENT_LIMITS, WorkLimit } from "./work_limit.ts";
 export type Positions = ArrayLike<number>;
 
 /** Up to this many calls of one tool, trying each is quicker than an index. */
-export const FEW = 32;
+const FEW = 32;
 
 /** Finds the calls that could satisfy an expectation without trying every call. */
 export class Candidates {

@@ -6,12 +6,16 @@ import { bareName } from "../../cases/calls/names.ts";
 import { mismatchText } from "../../matching/json.ts";
 import type { CallRecord, StepResult } from "../../trials/checked_calls.ts";
 import type { Alignment } from "./align.ts";
-import { FEW, lowerBound, type Positions } from "./candidates.ts";
+import { lowerBound, type Positions } from "./candidates.ts";
 import { callLabel } from "./findings.ts";
 import { faultCount, hasName, mismatchesOf } from "./fit.ts";
 import { NONE } from "./pairing.ts";
 
 export type Miss = Pick<StepResult, "reasons" | "nearestIndex" | "mismatches">;
+
+/** The comparisons spent on finding nearest calls, shared among the misses. They affect the wording, not the score. */
+const COMPARISONS = 200_000;
+const FEWEST_COMPARISONS = 16;
 
 /** For each step that has no call, the nearest call and what is wrong with it. */
 export function explainMisses(
@@ -25,6 +29,7 @@ export function explainMisses(
   const stepOf = new Map(matches.map((position, step) => [position, step]));
   const missed = expectations.filter((_, step) => matches[step] === NONE);
   const missedTools = new Set(missed.map(({ written }) => written.tool));
+  const reach = Math.max(FEWEST_COMPARISONS, Math.floor(COMPARISONS / missed.length));
   const positions = calls.map((_, position) => position);
   const blamed = new Set<number>();
 
@@ -33,7 +38,7 @@ export function explainMisses(
     let best = NONE;
     let least = Infinity;
     for (const list of lists) {
-      for (const position of around(list, due)) {
+      for (const position of around(list, due, reach)) {
         const use = stepOf.has(position) ? expectation.args.length + 2 : blamed.has(position) ? 0.5 : 0;
         const distance = use + Math.abs(position - due) / (4 * (calls.length + expectations.length));
         if (distance >= least) continue;
@@ -46,7 +51,7 @@ export function explainMisses(
 
   /** A spare call of another tool: one with almost the right name, or else the closest to `due`. */
   const nearestSpare = (tool: string, due: number): number => {
-    const spare = around(positions, due)
+    const spare = around(positions, due, FEWEST_COMPARISONS)
       .filter((at) => !stepOf.has(at) && !missedTools.has(bareName(calls[at].tool)) && !missedTools.has(calls[at].tool))
       .sort((a, b) => Math.abs(a - due) - Math.abs(b - due));
     const similar = nearest(tool, spare.map((at) => calls[at].tool));
@@ -68,10 +73,10 @@ export function explainMisses(
   return misses;
 }
 
-/** A few of the positions, those around `centre`. Looking no further affects the wording, not the score. */
-function around(positions: Positions, centre: number): number[] {
-  const start = Math.max(0, Math.min(lowerBound(positions, centre) - FEW / 2, positions.length - FEW));
-  return Array.prototype.slice.call(positions, start, start + FEW);
+/** Up to `count` of the positions, those around `centre`. */
+function around(positions: Positions, centre: number, count: number): number[] {
+  const start = Math.max(0, Math.min(lowerBound(positions, centre) - (count >> 1), positions.length - count));
+  return Array.prototype.slice.call(positions, start, start + count);
 }
 
 function missAt(expectation: Expectation, call: CallRecord | undefined, usedBy: Expectation | undefined): Miss {
