@@ -13,6 +13,9 @@ let runningSince = 0;
 let runningSize = 0;
 let slowMatches: { name: string; time: number; allowed: number }[] = [];
 
+/** Set while `mapGuarded` tries work with no watchdog. A match ends the try. */
+let attempt: { hasMatch: boolean } | undefined;
+
 /** Runs one match on `size` characters, so that `mapGuarded` can tell who is taking the time. */
 export function watched<Input, Output>(
   name: string,
@@ -20,6 +23,10 @@ export function watched<Input, Output>(
   match: (input: Input) => Output,
   input: Input,
 ): Output {
+  if (attempt) {
+    attempt.hasMatch = true;
+    throw new Error("a match needs the watchdog");
+  }
   const outer = running;
   running = name;
   runningSize = size;
@@ -49,12 +56,35 @@ export function mapGuarded<Item, Output>(
     while (outputs.length < items.length) outputs.push(work(items[outputs.length], outputs.length));
   };
   try {
+    untilFirstMatch(items, work, outputs);
     runInSlices(resume, () => items.length - outputs.length);
   } catch (error) {
     if (!(error instanceof InputError) || !placeOf || outputs.length === items.length) throw error;
     throw new InputError(`${placeOf(items[outputs.length])}: ${error.message}`);
   }
   return outputs;
+}
+
+/** The watchdog starts a thread, which costs more than most work, and only a match can run away. */
+function untilFirstMatch<Item, Output>(
+  items: readonly Item[],
+  work: (item: Item, index: number) => Output,
+  outputs: Output[],
+): void {
+  const outer = attempt;
+  const tried = attempt = { hasMatch: false };
+  try {
+    for (const item of items) {
+      const output = work(item, outputs.length);
+      // The work may have caught what the match threw.
+      if (tried.hasMatch) return;
+      outputs.push(output);
+    }
+  } catch (error) {
+    if (!tried.hasMatch) throw error;
+  } finally {
+    attempt = outer;
+  }
 }
 
 function runInSlices(resume: () => void, remaining: () => number): void {

@@ -99,7 +99,7 @@ export class TaskTools implements AsyncDisposable {
     const { errorPattern } = this.task.asked.definition;
     const test = (): boolean =>
       hasFailed({ error: isError || failureIn(text) !== undefined, result: text }, errorPattern);
-    return { ...result, hasFailed: errorPattern === undefined ? test() : mapGuarded([text], test)[0] };
+    return { ...result, hasFailed: mapGuarded([text], test)[0] };
   }
 
   /** Makes the calls that check the task's end state, in order, and gives their results unchecked. */
@@ -164,8 +164,5 @@ async function testOf({ parameters }: Tool): Promise<(args: unknown) => boolean>
     (key, value) => key === "format" && typeof value === "string" ? undefined : value,
   );
   const test = await compileSchema(JSON.parse(json), { isLiteral: true });
-  const fits = (args: unknown): boolean => test(args).length === 0;
-  // The guard costs more than most tests, and only a regex can run away.
-  const hasRegex = json.includes('"pattern');
-  return (args) => hasRegex ? mapGuarded([args], fits)[0] : fits(args);
+  return (args) => mapGuarded([args], test)[0].length === 0;
 }

@@ -32,3 +32,17 @@ Deno.test("honest work that outlasts the timeout finishes, each item once", () =
   assert.deepEqual(outputs, [true, false, true]);
   assert.equal(attempts, 2);
 });
+
+Deno.test("a match is guarded after work that had none, even if the work catches errors or guards a part itself", async () => {
+  const { test } = compileRegex("^(a+)+$");
+  const work = (text) => {
+    mapGuarded([text], String);
+    try {
+      return text.length > 1 && test(text);
+    } catch {
+      return "caught";
+    }
+  };
+  assert.deepEqual(mapGuarded(["a", "aa", "ab"], work), [false, true, false]);
+  await assertInputError(() => mapGuarded(["a", `${"a".repeat(60)}!`], work), /takes too long/);
+});
