@@ -1,6 +1,7 @@
 import { asText } from "../base/values.ts";
 import type { Path } from "../input/parsed.ts";
-import { compileExpectations, type Expectation, type Refusal, refuseAt, unplaced } from "./calls/expectations.ts";
+import { Invalid, invalid, problemsAt } from "../input/validate.ts";
+import { compileExpectations, type Expectation } from "./calls/expectations.ts";
 import { globTest } from "./calls/names.ts";
 import { type Options, type Settings, settingsOf } from "./calls/options.ts";
 import { type Check, compileCheck, type CompiledCheck } from "./checks/list.ts";
@@ -70,17 +71,16 @@ function joined(shared: string[] | undefined, own: string[] | undefined): string
   return shared && own ? [...new Set([...shared, ...own])] : shared ?? own;
 }
 
-/** Readies a definition for the scorers. */
+/** Readies a definition for the scorers. Throws `Invalid`. */
 export async function compileCase(
   { id, input, category, tags, expectation, metadata, traceId }: Pick<Case, "id" | "input"> & Partial<Case>,
   definition: Definition,
-  refusal: Refusal = unplaced,
 ): Promise<Case> {
   const { turns, verify, expected_calls, order, extra, ignore, errorPattern } = definition;
   // Unless the whole conversation has expected calls, these options are only the turns' defaults.
   const isForTurns = turns && !expected_calls;
   const own = isForTurns ? { ...definition, order: undefined, extra: undefined } : definition;
-  const { checks, calls } = await compileDemands(own, refusal);
+  const { checks, calls } = await compileDemands(own);
   const question = asText(input) ?? "";
   const asked: Case = {
     id,
@@ -98,45 +98,47 @@ export async function compileCase(
   for (const [index, turn] of turns?.entries() ?? []) {
     const demands = { ...isForTurns && { order, extra }, ...turn, errorPattern, ignore: joined(ignore, turn.ignore) };
     const input = turn.input ?? turn.question;
-    const compiled = await compileDemands(demands, within(refusal, "turns", index));
+    const compiled = await compileDemands(demands).catch(refuseAt("turns", index));
     (asked.turns ??= []).push({ input, question: asText(input)!, ...compiled });
   }
   if (asked.turns) asked.question = asked.turns.map(({ question }) => question).join("\n");
   for (const [index, { tool, args, error = false, ...demands }] of verify?.entries() ?? []) {
-    const { checks } = await compileDemands(demands, within(refusal, "verify", index));
+    const { checks } = await compileDemands(demands).catch(refuseAt("verify", index));
     const judged = checks.findIndex(({ criterion }) => criterion);
     if (judged >= 0) {
       const message = `${checks[judged].type} needs a judge, and cannot be used in verify. Use another check.`;
-      throw refusal([{ path: ["verify", index, "checks", judged], message }]);
+      throw invalid(message, "verify", index, "checks", judged);
     }
     (asked.verify ??= []).push({ tool, args, checks, expectsError: error });
   }
   return asked;
 }
 
-function within(refusal: Refusal, ...parent: Path): Refusal {
-  return (problems) => refusal(problems.map(({ path, message }) => ({ path: [...parent, ...path], message })));
+function refuseAt(...path: Path): (error: unknown) => never {
+  return (error) => {
+    throw new Invalid(problemsAt(path, error));
+  };
 }
 
-async function compileDemands(written: WrittenDemands, refusal: Refusal): Promise<Demands> {
+async function compileDemands(written: WrittenDemands): Promise<Demands> {
   const checks = new Array<CompiledCheck>(written.checks?.length ?? 0);
-  for (const index of checks.keys()) {
+  for (let index = 0; index < checks.length; index++) {
     try {
       checks[index] = await compileCheck(written.checks![index]);
     } catch (error) {
-      refuseAt(["checks", index], error, refusal);
+      throw new Invalid(problemsAt(["checks", index], error));
     }
   }
   const { expected_calls: expected, forbid, maxCalls, extra, order } = written;
   if (!expected && !order && !extra && !forbid?.length && maxCalls === undefined) return { checks, calls: undefined };
-  const expectations = await compileExpectations(expected ?? [], within(refusal, "expected_calls"));
+  const expectations = await compileExpectations(expected ?? []);
   const calls = { expectations, settings: settingsOf(written, { order: "lax" }) };
   if (calls.settings.forbid.length > 0 || failsWithoutBans(calls)) return { checks, calls };
   if (!expected && maxCalls === undefined) return { checks, calls: undefined };
-  const message = isAllIgnored(calls)
-    ? ALL_IGNORED
-    : 'any calls would pass, so no trace could fail this check. List a call, or set "extra": "fail" to allow none.';
-  throw refusal([{ path: [], message }]);
+  if (isAllIgnored(calls)) throw invalid(ALL_IGNORED);
+  throw invalid(
+    'any calls would pass, so no trace could fail this check. List a call, or set "extra": "fail" to allow none.',
+  );
 }
 
 export const ALL_IGNORED =
@@ -167,11 +169,8 @@ export function hasChecks(asked: Case): boolean {
 }
 
 /** The first check that a judge decides. */
-export function judgedCheck(asked: Case): CompiledCheck | undefined {
-  for (const { checks } of demandsIn(asked)) {
-    const found = checks.find(({ criterion }) => criterion);
-    if (found) return found;
-  }
+export function judgedCheck({ checks, turns }: Demands & Pick<Case, "turns">): CompiledCheck | undefined {
+  return checks.find(({ criterion }) => criterion) ?? turns?.map(judgedCheck).find(Boolean);
 }
 
 export function needsContext(asked: Case): boolean {

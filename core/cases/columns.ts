@@ -1,5 +1,5 @@
 // The names that a file of cases may use, and how its cells are read. A name is read, or is a note, or is refused.
-import { InputError, quote } from "../base/error.ts";
+import { quote } from "../base/error.ts";
 import { nearest } from "../base/suggest.ts";
 import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
@@ -10,14 +10,16 @@ import { rolesOf } from "../input/mapping.ts";
 import { NAMES, plainName, unnumbered } from "../input/names.ts";
 import { headOf } from "../input/path.ts";
 import type { Source } from "../input/source.ts";
-import type { Problem } from "../input/validate.ts";
+import { Invalid, invalid, type Problem, problemsAt, valid } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
-import type { Refusal } from "./calls/expectations.ts";
+import { validCalls } from "./calls/expectations.ts";
 import { jsonCell } from "./checks/cells.ts";
+import { type Check, oneCheck } from "./checks/list.ts";
 import { FROM_CELL } from "./checks/readings.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
+import { caseSchema, type WrittenCase } from "./schema.ts";
 
-/** Reads a cell into the case that is being built. */
+/** Validates a cell, and puts it into the case that is being built. */
 type Column = (cell: unknown, into: Record<string, unknown>, name: string) => void;
 
 const HARMLESS = ("description title name summary owner author reviewer assignee team priority severity status state " +
@@ -30,21 +32,46 @@ export const SHEET: DataOptions = {
   isText: (name) => /^(?:not_)?(?:contains|starts_with|exact|regex)|snippet/.test(name),
 };
 
-/** Names under which a cell holds a field's value as it is. */
-const AS_WRITTEN = ["id", "input", "question", "tags", "category", "expectation", "errorPattern", "traceId", "trace"];
+type Key = keyof typeof caseSchema.shape;
 
-function field(key: string, fromText: (cell: string) => unknown = String): Column {
-  return (cell, into) => into[key] = typeof cell === "string" ? fromText(cell) : cell;
+function field(key: Key, fromText: (cell: string) => unknown = String): Column {
+  return (cell, into) => into[key] = valid(caseSchema.shape[key], typeof cell === "string" ? fromText(cell) : cell);
 }
 
 /** Several columns may add to one list, as "snippet 1" and "snippet 2" do. */
-function items(key: string, fromText: (cell: string, name: string) => unknown): Column {
+function items(
+  key: Key,
+  fromText: (cell: string, name: string) => unknown,
+  validated = (list: unknown[]): unknown => valid(caseSchema.shape[key], list),
+): Column {
   return (cell, into, name) => {
-    const value = typeof cell === "string" ? fromText(cell, name) : cell;
-    const isGraded = key === "relevant_ids" && isRecord(value);
-    const all = isGraded ? value : ([] as unknown[]).concat(into[key] ?? [], value ?? []);
-    if (Array.isArray(all) ? all.length > 0 : isFilled(all)) into[key] = all;
+    const value = (typeof cell === "string" ? fromText(cell, name) : cell) ?? [];
+    const list = Array.isArray(value) ? value : [value];
+    if (key === "relevant_ids" && isRecord(value)) {
+      if (isFilled(value)) into[key] = valid(caseSchema.shape[key], value);
+    } else if (list.length > 0) into[key] = into[key] ? [into[key], validated(list)].flat() : validated(list);
   };
+}
+
+/** Cases share most of their checks, so each distinct one is validated and compiled once. */
+const knownChecks = remembered<Check>();
+
+function validChecks(list: unknown[]): Check[] {
+  try {
+    return list.map((check) => knownChecks(JSON.stringify(check), () => oneCheck.parse(check)));
+  } catch {
+    // This finds every problem and its place.
+    return valid(caseSchema.shape.checks, list)!;
+  }
+}
+
+/** A text that is no JSON is left for the reader, as it may name a file. */
+function expectedCalls(cell: unknown, into: Record<string, unknown>): void {
+  if (typeof cell !== "string") into.expected_calls = validCalls(cell);
+  else if (!/^[[{]/.test(cell)) into.expected_calls = cell;
+  else {into.expected_calls = validCalls(
+      [jsonCell(cell)].flat().map((call) => typeof call === "string" ? { tool: call } : call),
+    );}
 }
 
 function globs(cell: string): unknown {
@@ -62,29 +89,46 @@ const TEXT_CHECKS = ["contains", "starts_with", "exact"];
 function checkColumn(type: string, not: boolean): Column {
   const { fromCell = (value: string): object => ({ value }) } = CHECK_TYPES.get(type)!;
   // A column often has one cell in every row.
-  const known = remembered<object | undefined>();
-  const checkIn = (cell: string): object | undefined => {
+  const known = remembered<Check[]>();
+  const checksIn = (cell: string): Check[] => {
     const options = fromCell(cell);
+    if (!options) return [];
+    const check = valid(oneCheck, { ...options, type, ...not && { not } });
     // A JSON list says what its texts are.
     const isPlainText = TEXT_CHECKS.includes(type) || (type === "contains_any" && !cell.startsWith("["));
-    return options && { ...options, type, ...not && { not, [FROM_CELL]: isPlainText } };
+    return [not && isPlainText ? { ...check, [FROM_CELL]: true } : check];
   };
-  const add = items("checks", (cell) => known(cell, () => checkIn(cell)));
-  return (cell, into, name) => add(asText(cell), into, name);
+  return (cell, into) => {
+    const text = asText(cell)!;
+    const checks = known(text, () => checksIn(text));
+    if (checks.length > 0) into.checks = (into.checks as Check[] | undefined)?.concat(checks) ?? checks;
+  };
 }
+
+const AS_WRITTEN: Key[] = [
+  "id",
+  "input",
+  "question",
+  "tags",
+  "category",
+  "expectation",
+  "errorPattern",
+  "traceId",
+  "trace",
+];
 
 const COLUMNS: Record<string, Column> = {
   ...Object.fromEntries(AS_WRITTEN.map((key) => [key, field(key)])),
   metadata: field("metadata", unpacked),
   turns: items("turns", jsonCell),
   verify: items("verify", jsonCell),
-  checks: items("checks", jsonCell),
+  checks: items("checks", jsonCell, validChecks),
   ...Object.fromEntries(
     CHECK_TYPES.keys().flatMap((type) => [[type, checkColumn(type, false)], [`not_${type}`, checkColumn(type, true)]]),
   ),
-  expected_calls: field("expected_calls", (cell) => /^[[{]/.test(cell) ? jsonCell(cell) : cell),
-  expected_tool: field("expected_tool", toolsIn),
-  expected_args: field("expected_args", jsonCell),
+  expected_calls: expectedCalls,
+  expected_tool: (cell, into) => into.tools = typeof cell === "string" ? toolsIn(cell) : cell,
+  expected_args: (cell, into) => into.args = typeof cell === "string" ? jsonCell(cell) : cell,
   order: field("order", (cell) => cell.toLowerCase()),
   extra: field("extra", (cell) => cell.toLowerCase()),
   ignore: field("ignore", globs),
@@ -94,17 +138,23 @@ const COLUMNS: Record<string, Column> = {
   snippets: items("snippets", (cell) => cell.startsWith("[") ? jsonCell(cell) : cell),
 };
 
-const BY_PLAIN_NAME = new Map<string, Column>([
-  ...Object.entries(COLUMNS).map(([name, column]) => [plainName(name), column] as const),
-  ["expected", COLUMNS.expected_calls],
-  ...NAMES.question.map((name) => [name, COLUMNS.question] as const),
-  ...[...NAMES.relevant, ...NAMES.oneRelevant].map((name) => [name, COLUMNS.relevant_ids] as const),
-  ...[...NAMES.snippets, ...NAMES.oneSnippet].map((name) => [name, COLUMNS.snippets] as const),
-  // Beside `id`, a column such as `qid` is a note.
-  ...NAMES.recordId.filter((name) => name !== "id").map((
-    name,
-  ): [string, Column] => [name, (cell, into) => into.id ??= cell]),
-]);
+/** Beside `id`, a column such as `qid` is a note. */
+const otherId: Column = (cell, into, name) => into.id ?? COLUMNS.id(cell, into, name);
+
+const ALIASES: [string[], Column][] = [
+  [NAMES.recordId, otherId],
+  [NAMES.question, COLUMNS.question],
+  [[...NAMES.relevant, ...NAMES.oneRelevant], COLUMNS.relevant_ids],
+  [[...NAMES.snippets, ...NAMES.oneSnippet], COLUMNS.snippets],
+  [["expected"], COLUMNS.expected_calls],
+];
+
+function columnNamed(name: string): Column | undefined {
+  if (name.startsWith("input.")) return inputField;
+  const plain = unnumbered(name);
+  const own = Object.keys(COLUMNS).find((key) => plainName(key) === plain);
+  return own ? COLUMNS[own] : ALIASES.find(([names]) => names.includes(plain))?.[1];
+}
 
 /** Columns such as `input.plan` make the input an object, for a prompt with several placeholders. */
 function inputField(cell: unknown, into: Record<string, unknown>, name: string): void {
@@ -141,8 +191,8 @@ export class Columns {
     });
   }
 
-  /** A record's known names and cells as the fields of `caseSchema`. */
-  fieldsIn(record: Record<string, unknown>, isSheet: boolean, refusal: Refusal): Record<string, unknown> {
+  /** A record's known names and cells as the fields of `caseSchema`. Throws `Invalid`. */
+  fieldsIn(record: Record<string, unknown>, isSheet: boolean): WrittenCase {
     const problems: Problem[] = [];
     const fields: Record<string, unknown> = {};
     for (const name in record) {
@@ -155,13 +205,12 @@ export class Columns {
       try {
         column(cell, fields, name);
       } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        problems.push({ path: [name], message: error.message });
+        problems.push(...problemsAt([name], error));
       }
     }
-    const joined = withPartsJoined(fields, problems);
-    if (problems.length > 0) throw refusal(problems);
-    return joined;
+    if (problems.length > 0) throw new Invalid(problems);
+    joinParts(fields);
+    return fields;
   }
 
   #of(name: string): Column | "note" | "unknown" {
@@ -171,7 +220,7 @@ export class Columns {
   #find(name: string): Column | "note" | "unknown" {
     const notes = this.source.fields?.notes ?? [];
     const isAmong = (names: string[]): boolean => names.map(columnName).includes(columnName(name));
-    const column = name.startsWith("input.") ? inputField : BY_PLAIN_NAME.get(unnumbered(name));
+    const column = columnNamed(name);
     const roles = rolesOf(this.source);
     // A role is never set aside: a misspelt one would drop its check.
     const isRole = roles.some(([role]) => role === name);
@@ -186,20 +235,14 @@ export class Columns {
 }
 
 /** Joins the columns that each hold a part of the input, or of the expected calls. */
-function withPartsJoined(fields: Record<string, unknown>, problems: Problem[]): Record<string, unknown> {
-  if (fields.inputFields === undefined && !fields.expected_tool && !fields.expected_args) return fields;
-  const { inputFields, expected_tool: tools, expected_args: args, ...rest } = fields;
+function joinParts(fields: Record<string, unknown>): void {
+  const { input, question, inputFields, tools, args } = fields;
   if (inputFields) {
-    const { input, question } = rest;
-    rest.input = { ...input !== undefined && { input }, ...question !== undefined && { question }, ...inputFields };
-    delete rest.question;
+    fields.input = { ...input !== undefined && { input }, ...question !== undefined && { question }, ...inputFields };
   }
-  if (tools || args) {
-    const names = [tools ?? []].flat();
-    const fault = (message: string): number => problems.push({ path: [], message });
-    if (rest.expected_calls) fault("fill in either expected, or expected_tool and expected_args.");
-    else if (args && names.length !== 1) fault('expected_args goes with one tool. List several calls in "expected".');
-    rest.expected_calls = names.map((tool) => args ? { tool, args } : { tool });
-  }
-  return rest;
+  if (!tools && !args) return;
+  const names = [tools ?? []].flat();
+  if (fields.expected_calls) throw invalid("fill in either expected, or expected_tool and expected_args.");
+  if (args && names.length !== 1) throw invalid('expected_args goes with one tool. List several calls in "expected".');
+  fields.expected_calls = validCalls(names.map((tool) => args ? { tool, args } : { tool }));
 }

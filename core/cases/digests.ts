@@ -1,10 +1,12 @@
 // Stored results hold these digests, so what goes into each must never change. A case is edited when its digest is.
 import { remembered } from "../matching/remembered.ts";
+import { nfc } from "../matching/text.ts";
 import { Digest, digestOf } from "../stats/digest.ts";
 import { isBare } from "./calls/expectations.ts";
 import { Like } from "./calls/matchers.ts";
 import type { Settings } from "./calls/options.ts";
 import type { Case } from "./case.ts";
+import type { Check } from "./checks/list.ts";
 
 const NO_BYTES = new Uint8Array();
 
@@ -34,7 +36,7 @@ export function sectionDigest(asked: Case): string {
   if (asked.turns) return checksDigest(asked);
   const digest = new Digest();
   const add = (label: string): Digest => digest.add(NO_BYTES, 0, 0, label);
-  for (const { meaning } of asked.checks) add(meaning);
+  for (const check of asked.checks) add(check.meaning ??= meaningOf(check.written));
   if (!asked.calls) return digest.toString();
   add(settingsDigest(asked.calls.settings));
   for (const { index, written, args } of asked.calls.expectations) {
@@ -45,6 +47,17 @@ export function sectionDigest(asked: Case): string {
     }
   }
   return digest.toString();
+}
+
+/** What a check means, however it was spelt. */
+function meaningOf(check: Check): string {
+  let meaning = "";
+  for (const key of Object.keys(check).sort()) {
+    const value = check[key];
+    if (value === undefined || key === "not" && !value) continue;
+    meaning += `${key}=${typeof value === "object" ? digestOf(value) : nfc(JSON.stringify(value))},`;
+  }
+  return meaning;
 }
 
 function valueLabel(value: unknown): string {

@@ -12,6 +12,33 @@ export interface Problem {
   message: string;
 }
 
+/** Problems in a value, from code that does not know its file. `located` gives them their place. */
+export class Invalid extends InputError {
+  constructor(readonly found: readonly Problem[]) {
+    super(found.map(({ path, message }) => [pathText(path), message].filter(Boolean).join(": ")));
+  }
+}
+
+export function invalid(message: string, ...path: Path): Invalid {
+  return new Invalid([{ path, message }]);
+}
+
+/** The problems of an error that arose in the part at `parent`. Any other kind of error is thrown again. */
+export function problemsAt(parent: Path, error: unknown): Problem[] {
+  if (!(error instanceof InputError)) throw error;
+  if (!(error instanceof Invalid)) return [{ path: parent, message: error.message }];
+  return error.found.map(({ path, message }) => ({ path: [...parent, ...path], message }));
+}
+
+/** The value as the schema gives it. Throws `Invalid`. */
+export function valid<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new Invalid(
+    schema.safeParse(value, { error: wording }).error!.issues.flatMap((issue) => problemsOf(issue, [])),
+  );
+}
+
 /** Checks data against a schema, and throws every problem with its place. */
 export function validate<Schema extends z.ZodType>(schema: Schema, data: Data): z.output<Schema> {
   const parsed = schema.safeParse(data.value, { error: wording, jitless: !isWorthCompiling(schema, data.value) });

@@ -2,8 +2,8 @@
 const KEPT = 5000;
 
 /** A cache that makes each key's value once. */
-export function remembered<Value>(): (key: string, make: () => Value) => Value {
-  const values = new Map<string, Value>();
+export function remembered<Value, Key = string>(): (key: Key, make: () => Value) => Value {
+  const values = new Map<Key, Value>();
   return (key, make) => {
     let value = values.get(key);
     if (value === undefined) {

@@ -7,7 +7,7 @@ import type { RunContext } from "../../core/input/context.ts";
 import type { Data } from "../../core/input/data.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import type { Source } from "../../core/input/source.ts";
-import { located, type Problem } from "../../core/input/validate.ts";
+import { located, problemsAt } from "../../core/input/validate.ts";
 import { definitionsIn, toolCallsOf } from "../../core/results/agent/evaluate.ts";
 import type { AgentJob } from "../../core/results/agent/job.ts";
 import type { ToolCallsResult } from "../../core/results/agent/result.ts";
@@ -115,9 +115,9 @@ async function singleCase(job: AgentJob, defaults: CaseDefaults, traces: Traces)
     async () => {
       const data = await readExpected(job.expected!, traces.context);
       const definition = definitionOf({ expected_calls: expectedIn(data) }, defaults);
-      const refusal = (problems: Problem[]): InputError =>
-        located(data, problems.map(({ path, message }) => ({ path: path.slice(1), message })));
-      asked = await compileCase({ id: "trace", input: undefined }, definition, refusal);
+      asked = await compileCase({ id: "trace", input: undefined }, definition).catch((error) => {
+        throw located(data, problemsAt([], error).map(({ path, message }) => ({ path: path.slice(1), message })));
+      });
     },
     async () => traces.read(asked ?? await compileCase({ id: "trace", input: undefined }, {}), job.trace!),
   ]);

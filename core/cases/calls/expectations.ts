@@ -1,9 +1,7 @@
 import * as z from "zod";
-import { InputError } from "../../base/error.ts";
 import { isLongInteger, isRecord, typeName } from "../../base/values.ts";
-import type { Path } from "../../input/parsed.ts";
-import { pathText, type Problem } from "../../input/validate.ts";
-import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
+import { Invalid, invalid, problemsAt, valid } from "../../input/validate.ts";
+import { MATCHERS, type ValueTest } from "./matchers.ts";
 
 /** As it was written: plain data. Each of `args` is a matcher or a bare value. */
 export interface ExpectedCall {
@@ -78,43 +76,35 @@ export function isPlainlyValid(list: readonly unknown[]): list is ExpectedCall[]
   );
 }
 
-/** Readies valid calls for `checkCalls`. Only a JSON Schema can still be refused: `refusal` gives that a place. */
-export async function compileExpectations(
-  expected: readonly ExpectedCall[],
-  refusal: Refusal = unplaced,
-): Promise<Expectation[]> {
-  const pending: Promise<unknown>[] = [];
-  const expectations = expected.map((written, index) => ({
-    written,
-    index,
-    args: Object.keys(written.args ?? {}).map((name): ArgumentTest => {
-      const matcher = written.args![name];
-      if (!isRecord(matcher)) return { name, mayBeMissing: false, test: new Like(matcher, "equal") };
-      const test = MATCHERS[matcher.type as string].compile(matcher);
-      const argument = {
-        name,
-        mayBeMissing: matcher.optional === true || matcher.type === "absent",
-        test: test as ValueTest,
-      };
-      if (test instanceof Promise) {
-        pending.push(
-          test.then((ready) => argument.test = ready, (error) => refuseAt([index, "args", name], error, refusal)),
-        );
+/** The expected calls as they were written, once they are known to be valid. */
+export function validCalls(written: unknown): ExpectedCall[] {
+  const isCall = (item: unknown): boolean => isRecord(item) && "tool" in item;
+  // PowerShell writes a list of one as its only item.
+  const list = isCall(written) ? [written] : written;
+  if (!Array.isArray(list) || list.length > 0 && !list.some(isCall)) {
+    throw invalid(
+      'not a list of expected calls, as in [{"tool": ..., "args": {...}}]. ' +
+        '"evalsmith calls TRACE --as-expected" writes one.',
+    );
+  }
+  if (!isPlainlyValid(list)) valid(expectedCalls, list);
+  return list;
+}
+
+/** Readies valid calls for `checkCalls`. Only a JSON Schema can still be refused. */
+export async function compileExpectations(expected: readonly ExpectedCall[]): Promise<Expectation[]> {
+  const expectations = expected.map((written, index): Expectation => ({ written, index, args: [] }));
+  for (const { written, index, args } of expectations) {
+    for (const [name, matcher] of Object.entries(written.args ?? {})) {
+      const spelt = isRecord(matcher) ? matcher : { type: "exact", value: matcher };
+      try {
+        const test = MATCHERS[spelt.type as string].compile(spelt);
+        const mayBeMissing = spelt.optional === true || spelt.type === "absent";
+        args.push({ name, mayBeMissing, test: test instanceof Promise ? await test : test });
+      } catch (error) {
+        throw new Invalid(problemsAt(["expected_calls", index, "args", name], error));
       }
-      return argument;
-    }),
-  }));
-  if (pending.length > 0) await Promise.all(pending);
+    }
+  }
   return expectations;
-}
-
-/** Gives problems their place. */
-export type Refusal = (problems: Problem[]) => InputError;
-
-export function refuseAt(path: Path, error: unknown, refusal: Refusal): never {
-  throw error instanceof InputError ? refusal([{ path, message: error.message }]) : error;
-}
-
-export function unplaced(problems: Problem[]): InputError {
-  return new InputError(problems.map(({ path, message }) => `${pathText(path)}: ${message}`));
 }

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { answerOf } from "../../base/thinking.ts";
 import { compileRegex, type Pattern } from "../../matching/regex.ts";
-import { nfc } from "../../matching/text.ts";
-import { digestOf } from "../../stats/digest.ts";
+import { remembered } from "../../matching/remembered.ts";
 import type { Criterion, Test } from "./check.ts";
 import { FROM_CELL, inEveryReading } from "./readings.ts";
 import { CHECK_TYPES } from "./table.ts";
@@ -22,7 +21,9 @@ export interface CompiledCheck {
   not: boolean;
   /** As results name it, such as "not contains". */
   name: string;
-  meaning: string;
+  written: Check;
+  /** Its part in a digest, once that was asked for. */
+  meaning?: string;
   /** A check has either a test of its own or a criterion for the judge. */
   test?: Test;
   criterion?: Criterion;
@@ -33,17 +34,18 @@ export interface CompiledCheck {
   expectsError: boolean;
 }
 
-const compiledChecks = new WeakMap<Check, Promise<CompiledCheck>>();
+const compiledChecks = remembered<Promise<CompiledCheck>, Check>();
 
 /** Rejects with an `InputError`, without a place, if a JSON Schema does not compile. */
 export function compileCheck(check: Check): Promise<CompiledCheck> {
-  return compiledChecks.getOrInsertComputed(check, compile);
+  return compiledChecks(check, () => compile(check));
 }
 
 async function compile(check: Check): Promise<CompiledCheck> {
   const { type, not = false } = check;
   const checkType = CHECK_TYPES.get(type)!;
-  let compiled = await checkType.compile(check);
+  let compiled = checkType.compile(check);
+  if (compiled instanceof Promise) compiled = await compiled;
   if (check[FROM_CELL]) {
     const testOf = (value: string): Test => checkType.compile({ ...check, value, values: [value] }) as Test;
     compiled = inEveryReading((check.values ?? [check.value]) as string[], compiled as Test, testOf);
@@ -52,24 +54,14 @@ async function compile(check: Check): Promise<CompiledCheck> {
     type,
     not,
     name: not ? `not ${type}` : type,
-    meaning: meaningOf(check),
+    written: check,
+    meaning: undefined,
     test: typeof compiled === "function" ? compiled : undefined,
     criterion: typeof compiled === "function" ? undefined : compiled,
     extract: check.extract === undefined ? undefined : compileRegex(check.extract, "", { finalNewline: true }),
     expectsBlank: !not && (type === "exact" ? String(check.value).trim() === "" : check.max === 0),
     expectsError: !not && type.startsWith("json_") && /"(?:errors?|success)"/.test(JSON.stringify(check)),
   };
-}
-
-/** What a check means, however it was spelt. Stored digests are made of it, so it must never change. */
-function meaningOf(check: Check): string {
-  let meaning = "";
-  for (const key of Object.keys(check).sort()) {
-    const value = check[key];
-    if (value === undefined || key === "not" && !value) continue;
-    meaning += `${key}=${typeof value === "object" ? digestOf(value) : nfc(JSON.stringify(value))},`;
-  }
-  return meaning;
 }
 
 export const NO_OUTPUT = "no output";
