@@ -35,7 +35,20 @@ export const SHEET: DataOptions = {
 type Key = keyof typeof caseSchema.shape;
 
 function field(key: Key, fromText: (cell: string) => unknown = String): Column {
-  return (cell, into) => into[key] = valid(caseSchema.shape[key], typeof cell === "string" ? fromText(cell) : cell);
+  return (cell, into) => set(into, key, valid(caseSchema.shape[key], typeof cell === "string" ? fromText(cell) : cell));
+}
+
+/** Under two names, such as `expected` and `expected_calls`, one of the values would be lost. */
+function set(into: Record<string, unknown>, key: Key, value: unknown): void {
+  if (into[key] !== undefined) {
+    throw invalid(`another name also gives its ${key}. Keep one, or use --fields notes=NAME.`);
+  }
+  into[key] = value;
+}
+
+function add(into: Record<string, unknown>, key: Key, items: unknown[]): void {
+  if (Array.isArray(into[key])) into[key] = into[key].concat(items);
+  else if (items.length > 0) set(into, key, items);
 }
 
 /** Several columns may add to one list, as "snippet 1" and "snippet 2" do. */
@@ -48,8 +61,8 @@ function items(
     const value = (typeof cell === "string" ? fromText(cell, name) : cell) ?? [];
     const list = Array.isArray(value) ? value : [value];
     if (key === "relevant_ids" && isRecord(value)) {
-      if (isFilled(value)) into[key] = valid(caseSchema.shape[key], value);
-    } else if (list.length > 0) into[key] = into[key] ? [into[key], validated(list)].flat() : validated(list);
+      if (isFilled(value)) set(into, key, valid(caseSchema.shape[key], value));
+    } else if (list.length > 0) add(into, key, validated(list) as unknown[]);
   };
 }
 
@@ -66,12 +79,10 @@ function validChecks(list: unknown[]): Check[] {
 }
 
 /** A text that is no JSON is left for the reader, as it may name a file. */
-function expectedCalls(cell: unknown, into: Record<string, unknown>): void {
-  if (typeof cell !== "string") into.expected_calls = validCalls(cell);
-  else if (!/^[[{]/.test(cell)) into.expected_calls = cell;
-  else {into.expected_calls = validCalls(
-      [jsonCell(cell)].flat().map((call) => typeof call === "string" ? { tool: call } : call),
-    );}
+function callsIn(cell: unknown): unknown {
+  if (typeof cell !== "string") return validCalls(cell);
+  if (!/^[[{]/.test(cell)) return cell;
+  return validCalls([jsonCell(cell)].flat().map((call) => typeof call === "string" ? { tool: call } : call));
 }
 
 function globs(cell: string): unknown {
@@ -100,8 +111,7 @@ function checkColumn(type: string, not: boolean): Column {
   };
   return (cell, into) => {
     const text = asText(cell)!;
-    const checks = known(text, () => checksIn(text));
-    if (checks.length > 0) into.checks = (into.checks as Check[] | undefined)?.concat(checks) ?? checks;
+    add(into, "checks", known(text, () => checksIn(text)));
   };
 }
 
@@ -126,7 +136,7 @@ const COLUMNS: Record<string, Column> = {
   ...Object.fromEntries(
     CHECK_TYPES.keys().flatMap((type) => [[type, checkColumn(type, false)], [`not_${type}`, checkColumn(type, true)]]),
   ),
-  expected_calls: expectedCalls,
+  expected_calls: (cell, into) => set(into, "expected_calls", callsIn(cell)),
   expected_tool: (cell, into) => into.tools = typeof cell === "string" ? toolsIn(cell) : cell,
   expected_args: (cell, into) => into.args = typeof cell === "string" ? jsonCell(cell) : cell,
   order: field("order", (cell) => cell.toLowerCase()),
@@ -138,11 +148,9 @@ const COLUMNS: Record<string, Column> = {
   snippets: items("snippets", (cell) => cell.startsWith("[") ? jsonCell(cell) : cell),
 };
 
-/** Beside `id`, a column such as `qid` is a note. */
-const otherId: Column = (cell, into, name) => into.id ?? COLUMNS.id(cell, into, name);
-
 const ALIASES: [string[], Column][] = [
-  [NAMES.recordId, otherId],
+  // Beside `id`, a column such as `qid` is a note.
+  [NAMES.recordId, (cell, into) => into.otherId ??= cell],
   [NAMES.question, COLUMNS.question],
   [[...NAMES.relevant, ...NAMES.oneRelevant], COLUMNS.relevant_ids],
   [[...NAMES.snippets, ...NAMES.oneSnippet], COLUMNS.snippets],
@@ -234,9 +242,10 @@ export class Columns {
   }
 }
 
-/** Joins the columns that each hold a part of the input, or of the expected calls. */
+/** Joins the columns that hold another id, or a part of the input or of the expected calls. */
 function joinParts(fields: Record<string, unknown>): void {
-  const { input, question, inputFields, tools, args } = fields;
+  const { otherId, input, question, inputFields, tools, args } = fields;
+  if (otherId !== undefined) fields.id ??= valid(caseSchema.shape.id, otherId);
   if (inputFields) {
     fields.input = { ...input !== undefined && { input }, ...question !== undefined && { question }, ...inputFields };
   }

@@ -5,19 +5,15 @@ import { findHeader, type Header } from "./header.ts";
 import { parseJsonLines, parseJsonOrLines, startsAsLines } from "./json.ts";
 import { LIMITS } from "./limits.ts";
 import { isMappedHeader, mapped, rolesOf } from "./mapping.ts";
-import { type Parsed, type Path, tooDeep } from "./parsed.ts";
+import { type Parsed, type Path, type Placed, tooDeep } from "./parsed.ts";
 import { headOf } from "./path.ts";
 import type { Source } from "./source.ts";
 import { refuseFormattedText, type WorkbookNotes } from "./table_file.ts";
 
 /** A parsed source, or a batch of its records, that can say where any part of it was written. */
-export interface Data {
+export interface Data extends Placed {
   source: Source;
-  format: Parsed["format"];
-  value: unknown;
   workbook?: WorkbookNotes;
-  /** `file:line`, or the name alone for inline data. Slow: call it for errors only. */
-  placeOf(path: Path): string;
 }
 
 export interface DataOptions {

@@ -1,8 +1,8 @@
 import { InputError, quote } from "../base/error.ts";
 import { asText, isRecord } from "../base/values.ts";
-import type { Data } from "./data.ts";
 import { columnName } from "./header.ts";
 import { areRivals } from "./names.ts";
+import type { Path, Placed } from "./parsed.ts";
 import { headOf, listPaths, valueAt } from "./path.ts";
 import type { Source } from "./source.ts";
 
@@ -23,7 +23,7 @@ export function fieldsHint(value: unknown, example: string): string {
 }
 
 /** Rewrites a source's records under the names of their roles, so that no reader needs to know the layout. */
-export async function* mapped(batches: AsyncIterable<Data>, source: Source): AsyncGenerator<Data> {
+export async function* mapped<Batch extends Placed>(batches: AsyncIterable<Batch>, source: Source): AsyncGenerator<Batch> {
   if (!source.fields) return yield* batches;
   const { records } = source.fields;
   const roles = rolesOf(source);
@@ -41,7 +41,7 @@ export async function* mapped(batches: AsyncIterable<Data>, source: Source): Asy
         `Its paths are: ${listPaths(value)}.`,
     );
 
-  function mapRecord(record: unknown, { format }: Data): unknown {
+  function mapRecord(record: unknown, { format }: Batch): unknown {
     if (!isRecord(record)) return record;
     first ??= record;
     const entries = Object.entries(record).filter(([name]) => !dropped.getOrInsertComputed(name, isDropped));
@@ -55,7 +55,7 @@ export async function* mapped(batches: AsyncIterable<Data>, source: Source): Asy
   }
 
   /** A list of records, one record, or an object of records by id. */
-  function mapAll(value: unknown, data: Data): unknown {
+  function mapAll(value: unknown, data: Batch): unknown {
     if (Array.isArray(value)) return value.map((record) => mapRecord(record, data));
     if (!isRecord(value)) return value;
     first ??= value;
@@ -64,13 +64,13 @@ export async function* mapped(batches: AsyncIterable<Data>, source: Source): Asy
   }
 
   // Each batch waits for the next, so that a misspelt path is named before the faults that follow from it.
-  let waiting: Data | undefined;
+  let waiting: Batch | undefined;
   for await (const data of batches) {
     if (waiting) yield waiting;
     const held = records ? valueAt(data.value, records) : data.value;
     if (records && (typeof held !== "object" || held === null)) throw nothingAt("records", records, data.value);
     const value = roles.length > 0 ? mapAll(held, data) : held;
-    waiting = { ...data, value, placeOf: (path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
+    waiting = { ...data, value, placeOf: (path: Path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
   }
   const [misspelt] = unseen;
   if (misspelt && first) throw nothingAt(...misspelt, first);

@@ -12,6 +12,11 @@ export interface Parsed {
   lineOf(path: Path): number | undefined;
 }
 
+export interface Placed extends Omit<Parsed, "lineOf"> {
+  /** `file:line`, or the name alone for inline data. Slow: call it for errors only. */
+  placeOf(path: Path): string;
+}
+
 export function tooDeep(place: string): InputError {
   return new InputError(`${place}: nested deeper than the limit of ${LIMITS.nesting} levels. Flatten the data.`);
 }

@@ -1,10 +1,11 @@
 import { InputError, quote } from "../base/error.ts";
-import { asText, isFilled, isRecord } from "../base/values.ts";
+import { asText, isRecord } from "../base/values.ts";
 import type { Case } from "../cases/case.ts";
 import type { RunContext } from "../input/context.ts";
 import { type Data, partOf, readBatches } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import type { Call } from "./call.ts";
+import { isError } from "./failure.ts";
 import { CALLS_BESIDE, hasCallsBeside, TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
 import { decoded, type Fields, idOf, recordsOf } from "./traces/fields.ts";
 import { isInspectLog, messagesOfSample, readSample, samplesIn } from "./traces/inspect_log.ts";
@@ -101,7 +102,7 @@ export function runsWithId(runs: Runs, id: string): Run[] | undefined {
 
 function outputCalls(data: Data, log: CallLog): Run {
   const { error, output, trace } = data.value as Record<string, unknown>;
-  if (isFilled(error)) throw log.refusal("this run ended in an error, and has no trace to check. Run it again.");
+  if (isError(error)) throw log.refusal("this run ended in an error, and has no trace to check. Run it again.");
   const key = trace === undefined ? "output" : "trace";
   const { calls, textCalls, answer, isEmpty } = uncheckedTraceOf(
     { ...partOf(data, [key]), value: decoded(trace ?? output) },

@@ -197,3 +197,24 @@ Deno.test("a call that is listed only beside an output's trace is not lost", asy
     }
   }
 });
+
+Deno.test("a field that a case gives under two names is refused, as one would be lost", async () => {
+  const trace = [{ tool: "search" }];
+  for (
+    const twice of [
+      { expected: [{ tool: "refund" }], expected_calls: trace },
+      { expected: trace, forbid: ["search"], Forbid: ["delete_*"] },
+      { expected: trace, relevant_ids: { a: 2 }, relevant_docs: ["b"] },
+    ]
+  ) {
+    const cases = [{ id: "a", trace, ...twice }];
+    assertRefused(await run({ cases }, "agent --cases cases"), /another name also gives its/);
+  }
+});
+
+Deno.test("an error of no or - is no error in an export of traces", async () => {
+  const trace = [{ tool: "search" }];
+  const cases = ["no", "-"].map((id) => ({ id, expected: trace }));
+  const traces = cases.map(({ id }) => ({ id, error: id, trace }));
+  assert.equal((await run({ cases, traces }, "agent --cases cases --traces traces")).code, 0);
+});

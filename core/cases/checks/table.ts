@@ -2,9 +2,8 @@ import type { CheckType } from "./check.ts";
 import { jsonEquals, jsonSchema, jsonSubset } from "./json.ts";
 import { correct, grounded, rubric } from "./judged.ts";
 import { number } from "./number.ts";
-import { regex } from "./regex.ts";
 import { length, wordCount } from "./size.ts";
-import { contains, containsAll, containsAny, exact, startsWith } from "./text.ts";
+import { contains, containsAll, containsAny, exact, regex, startsWith } from "./text.ts";
 
 const TYPES: readonly CheckType[] = [
   exact,

@@ -1,7 +1,10 @@
 import * as z from "zod";
-import { quote } from "../../base/error.ts";
+import { InputError, quote } from "../../base/error.ts";
 import { someOf } from "../../base/text.ts";
+import { reporting } from "../../input/fields.ts";
+import { regexFields } from "../../matching/fields.ts";
 import { textDifference } from "../../matching/json.ts";
+import { compileRegex, LITERAL } from "../../matching/regex.ts";
 import { comparable, nfc, searchIn } from "../../matching/text.ts";
 import { listCell } from "./cells.ts";
 import { cannotFail, caseSensitive, checkSchema, type CheckType, checkType, soughtText, type Test } from "./check.ts";
@@ -81,3 +84,29 @@ function named(character: string): string {
   const code = `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`;
   return /\s/.test(character) ? `white space (${code})` : `${character} (${code})`;
 }
+
+/** Outputs often end in a newline that nobody sees. */
+const OUTPUT = { finalNewline: true };
+
+export const regex: CheckType = checkType({
+  summary: "The pattern matches somewhere in the output.",
+  schema: checkSchema("regex", regexFields).superRefine(reporting(({ pattern, flags }) => {
+    const { shown, matchesEverything } = compileRegex(pattern, flags, OUTPUT);
+    if (matchesEverything()) throw new InputError(cannotFail(`${shown} matches any output`));
+  })),
+  fromCell(cell) {
+    const [, pattern = cell, flags] = LITERAL.exec(cell) ?? [];
+    return flags ? { pattern, flags } : { pattern };
+  },
+  compile({ pattern, flags, not }) {
+    const { shown, find, findInAnyReading } = compileRegex(pattern, flags, OUTPUT);
+    return (output) => {
+      const match = not ? findInAnyReading(output) : find(output);
+      const describe = (): string =>
+        match
+          ? `${shown} matches in ${excerpt(output, match.index)}`
+          : `${shown} does not match ${excerptNear(output, pattern.replace(/\\./g, " "))}`;
+      return { holds: match !== null, describe };
+    };
+  },
+});

@@ -8,7 +8,7 @@ import { LIST_ROLES, type Role, stemOf } from "../../input/names.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { missingValueFault } from "../scan/columns.ts";
 import { numberOf } from "./grades.ts";
-import { eachRecord, Fields, oneQuestion, type QueryDetails } from "./records.ts";
+import { eachRecord, Fields, oneQuestion, type QueryDetails, recordsIn } from "./records.ts";
 
 export interface QueryLabels extends QueryDetails {
   ids?: Map<string, number>;
@@ -28,7 +28,7 @@ export async function readLabels(
 ): Promise<{ queries: Map<string, QueryLabels>; first?: unknown }> {
   const queries = new Map<string, QueryLabels>();
   let first: Fields | undefined;
-  await eachRecord(batches, "qrels", (record) => {
+  await eachRecord(batches, (value) => recordsIn(value, "qrels"), (record) => {
     const isRow = record.names.has("doc");
     first ??= record;
     const hasLabels = isRow || record.names.has(...LIST_ROLES.qrels);

@@ -49,12 +49,12 @@ export class ListRanker {
   readonly #pattern: Pattern | undefined;
   /** Each query's first hits as JSON. That takes little memory, and does not keep the texts they were cut from. */
   readonly #tops: string[] = [];
-  /** Queries that wait for the corpus, and by id the hits that they wait for. */
+  /** Queries that wait for the corpus or the pattern. */
   readonly #waiting = new Map<number, SeenHit[]>();
+  #waitingHits = 0;
+  /** By id, the hits whose text the corpus has yet to give. */
   readonly #wanted = new Map<string, { query: number; hit: SeenHit }[]>();
   readonly #corpusFit = new CorpusFit();
-  /** Queries that wait for the pattern to name their hits' documents. */
-  #unnamed = { queries: new Map<number, SeenHit[]>(), hits: 0 };
   #patternMsLeft = PATTERN_MS;
   readonly #snippets = new Map<number, Snippet[]>();
 
@@ -105,8 +105,8 @@ export class ListRanker {
     this.run.present[query] = 1;
     const { sizedBy } = this.#options;
     const unread = this.#qrels.kind === "snippets" || sizedBy ? hits.filter(({ length }) => length === undefined) : [];
-    if (unread.length === 0) return this.#nameAndRank(query, hits);
-    if (!this.#options.hasCorpus) {
+    if (unread.length === 0 && !this.#pattern) return this.#rank(query, hits);
+    if (unread.length > 0 && !this.#options.hasCorpus) {
       throw new InputError(
         (sizedBy
           ? `${sizedBy} counts characters, and the hit ${quote(unread[0].id)} has no text. `
@@ -117,12 +117,11 @@ export class ListRanker {
     this.#waiting.set(query, hits);
     for (const hit of unread) {
       const id = hit.chunk ?? hit.id;
-      if (!this.#wanted.has(id)) {
-        this.#wanted.set(id, []);
-        this.#corpusFit.addRetrieved(id);
-      }
-      this.#wanted.get(id)!.push({ query, hit });
+      if (!this.#wanted.has(id)) this.#corpusFit.addRetrieved(id);
+      this.#wanted.getOrInsert(id, []).push({ query, hit });
     }
+    this.#waitingHits += Math.max(1, hits.length);
+    if (this.#wanted.size === 0 && this.#waitingHits >= GUARDED_HITS) this.rankWaiting();
   }
 
   /** An id whose text the corpus has yet to give. */
@@ -139,22 +138,13 @@ export class ListRanker {
 
   rankWaiting(): void {
     this.run.corpusDoubt = this.#corpusFit.doubt();
-    for (const [query, hits] of this.#waiting) this.#nameAndRank(query, hits);
+    if (this.#pattern) this.#nameDocuments(this.#pattern, [...this.#waiting.values()].flat());
+    for (const [query, hits] of this.#waiting) this.#rank(query, hits);
     this.#waiting.clear();
-    if (this.#pattern) this.#rankUnnamed(this.#pattern);
+    this.#waitingHits = 0;
   }
 
-  #nameAndRank(query: number, hits: SeenHit[]): void {
-    if (!this.#pattern) return this.#rank(query, hits);
-    this.#unnamed.queries.set(query, hits);
-    this.#unnamed.hits += Math.max(1, hits.length);
-    if (this.#unnamed.hits >= GUARDED_HITS) this.#rankUnnamed(this.#pattern);
-  }
-
-  #rankUnnamed(pattern: Pattern): void {
-    const { queries } = this.#unnamed;
-    this.#unnamed = { queries: new Map(), hits: 0 };
-    const hits = ([] as SeenHit[]).concat(...queries.values());
+  #nameDocuments(pattern: Pattern, hits: readonly SeenHit[]): void {
     const started = cpuMs();
     this.#patternMsLeft += hits.length * PATTERN_MS_PER_HIT;
     const documentOf = ({ id }: SeenHit, index: number): string => {
@@ -169,7 +159,6 @@ export class ListRanker {
       hit.id = documents[index];
       hit.chunk = own === hit.id ? undefined : own;
     });
-    for (const [query, hits] of queries) this.#rank(query, hits);
   }
 
   /** Reads one text for all the hits that have it. */
@@ -197,7 +186,7 @@ export class ListRanker {
     const known = this.#snippets.get(query);
     if (known) return known;
     // A run gives one query's texts after another's, but a corpus gives those of all the waiting queries mixed.
-    if (this.#waiting.size === 0) this.#snippets.clear();
+    if (this.#wanted.size === 0) this.#snippets.clear();
     const { starts, docs } = this.#qrels;
     const length = starts[query + 1] - starts[query];
     const snippets = Array.from({ length }, (_, at) => snippetOf(docs.text(starts[query] + at)));

@@ -88,23 +88,30 @@ export function at<Result>(place: () => string, read: () => Result): Result {
   }
 }
 
-/** Gives `read` a record for each query or row, however the file arranges them. */
+/** A record, and its key or position in its batch. */
+export type Entry = [key: string | number, record: unknown];
+
+/** Gives `read` each of the records that `entriesIn` finds, and counts them. */
 export async function eachRecord(
   batches: AsyncIterable<Data>,
-  side: Side,
+  entriesIn: (value: unknown) => Entry[],
   read: (record: Fields) => void,
-): Promise<void> {
+): Promise<number> {
+  let total = 0;
   for await (const { value, placeOf, format } of batches) {
-    for (const [key, record] of at(() => placeOf([]), () => recordsIn(value, side))) {
+    for (const [key, record] of at(() => placeOf([]), () => entriesIn(value))) {
       at(() => placeOf([key]), () => {
         if (!isRecord(record)) throw new InputError('expected an object with a query\'s "id" and its documents.');
         read(new Fields(record, format === "csv"));
       });
+      total++;
     }
   }
+  return total;
 }
 
-function recordsIn(value: unknown, side: Side): [string | number, unknown][] {
+/** A record for each query or row, however the file arranges them. */
+export function recordsIn(value: unknown, side: Side): Entry[] {
   if (Array.isArray(value)) return [...value.entries()];
   if (!isRecord(value)) throw new InputError("expected a list of records, or an object with a key for each query.");
   const listName = side === "qrels" ? "relevant_ids" : "retrieved";

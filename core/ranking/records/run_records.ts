@@ -13,7 +13,7 @@ import type { Purpose } from "../scan/scanner.ts";
 import { numberOf } from "./grades.ts";
 import type { ListRanker, SeenHit } from "./list_ranker.ts";
 import type { Qrels } from "./qrels.ts";
-import { at, eachRecord, type Fields, oneQuestion } from "./records.ts";
+import { at, eachRecord, type Fields, oneQuestion, recordsIn } from "./records.ts";
 
 /** The hits of a query that are ordered by a number, and so must all be seen first. */
 interface Unordered {
@@ -69,7 +69,7 @@ export async function placeRecords(
   };
 
   let first: Fields | undefined;
-  await eachRecord(batches, "run", (record) => {
+  await eachRecord(batches, (value) => recordsIn(value, "run"), (record) => {
     const hasList = record.names.has(...LIST_ROLES.run) || Array.isArray(unpacked(record.get("doc")));
     const isRow = !hasList && (record.names.has("doc") || (docId !== undefined && record.names.has("query")));
     first ??= record;

@@ -10,12 +10,13 @@ import { idOf } from "../../input/lists.ts";
 import { isMappedHeader } from "../../input/mapping.ts";
 import { Names } from "../../input/names.ts";
 import { isFolder, type Source } from "../../input/source.ts";
+import { unreadSheets } from "../../input/table_file.ts";
 import { nfc } from "../../matching/text.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { readDocuments } from "../documents.ts";
 import { open, type Opened } from "../scan/opened.ts";
 import { batchesOf, looksLikeJson } from "./batches.ts";
-import { at, Fields, type QueryDetails } from "./records.ts";
+import { eachRecord, type Entry, type Fields, type QueryDetails } from "./records.ts";
 
 const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;
 
@@ -73,25 +74,24 @@ async function eachText(
   if (!header && !isTabbed && TABLE_NAME.test(source.name)) {
     throw new InputError(`${source.name}: found no header row. It needs the columns id and text.`);
   }
-  let total = 0;
-  for await (const { value, placeOf, format } of isTabbed ? tabbedBatches(opened) : batchesOf(opened, header)) {
-    const held = isRecord(value) && isRecord(value[part]) ? value[part] : value;
-    if (typeof held !== "object" || held === null) {
-      throw new InputError(`${source.name}: expected records with an "id" and a "text", or {id: text}.`);
-    }
-    const isOneRecord = isRecord(held) && idOf(held.id ?? held._id) !== undefined && "text" in held;
-    const items = isOneRecord ? [held] : held;
-    for (const [key, item] of Object.entries(items)) {
-      const fields = isRecord(item) ? item : { text: item };
-      const isListed = Array.isArray(items);
-      at(() => placeOf([isListed ? Number(key) : key]), () => {
-        if (Array.isArray(item)) throw new InputError(`the data seems to be wrapped in the key "${clip(key, 80)}".`);
-        read(new Fields(isListed ? fields : { ...fields, id: key }, format === "csv"));
-      });
-      total++;
-    }
-  }
-  onRead?.(source.name, `${total} ${part === "corpus" ? "documents" : "queries"}`);
+  const batches = isTabbed ? tabbedBatches(opened) : batchesOf(opened, header);
+  const total = await eachRecord(
+    batches,
+    (value) => textsIn(isRecord(value) && isRecord(value[part]) ? value[part] : value),
+    read,
+  );
+  onRead?.(source.name, `${total} ${part === "corpus" ? "documents" : "queries"}${unreadSheets(opened.workbook)}`);
+}
+
+function textsIn(value: unknown): Entry[] {
+  const recordOf = (item: unknown): object => isRecord(item) ? item : { text: item };
+  if (Array.isArray(value)) return value.map((item, index) => [index, recordOf(item)]);
+  if (!isRecord(value)) throw new InputError('expected records with an "id" and a "text", or {id: text}.');
+  if (idOf(value.id ?? value._id) !== undefined && "text" in value) return [["", value]];
+  return Object.entries(value).map(([id, item]) => {
+    if (Array.isArray(item)) throw new InputError(`the data seems to be wrapped in the key "${clip(id, 80)}".`);
+    return [id, { ...recordOf(item), id }];
+  });
 }
 
 async function* tabbedBatches({ source, chunks }: Opened): AsyncGenerator<Data> {

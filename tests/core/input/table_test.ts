@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { deflateRawSync, gzipSync } from "node:zlib";
 import { readText } from "../../../core/input/bytes.ts";
 import { readData } from "../../../core/input/data.ts";
 import { pathSource } from "../../../core/input/source.ts";
@@ -106,6 +106,20 @@ Deno.test("archives that are no workbook, too large or cut short are refused", a
   ) {
     using dir = folder({ a: bytes });
     await assertInputError(() => read(dir.file("a")), message);
+  }
+});
+
+Deno.test("a zip bomb is refused, whether it gives its true size or a small one", async () => {
+  const size = 257 * 2 ** 20;
+  const packed = new Uint8Array(deflateRawSync(new Uint8Array(size)));
+  const bomb = Buffer.from(zipSync({ "xl/workbook.xml": packed }, { level: 0 }));
+  const directory = bomb.lastIndexOf("PK\x01\x02");
+  // The part was stored as it is. Now it is marked as deflated.
+  bomb.writeUInt16LE(8, directory + 10);
+  using dir = folder();
+  for (const [declared, message] of [[size, /unpacks to more than the limit/], [1000, /damaged/]]) {
+    bomb.writeUInt32LE(declared, directory + 24);
+    await assertInputError(() => read(dir.write("a", new Uint8Array(bomb))), message);
   }
 });
 
