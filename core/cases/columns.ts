@@ -5,7 +5,7 @@ import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
 import type { DataOptions } from "../input/data.ts";
 import { columnName } from "../input/header.ts";
-import { listIn, NO_ITEMS, unpacked, valueInCell } from "../input/lists.ts";
+import { listIn, NO_ITEMS, unpacked } from "../input/lists.ts";
 import { rolesOf } from "../input/mapping.ts";
 import { NAMES, plainName, unnumbered } from "../input/names.ts";
 import { headOf } from "../input/path.ts";
@@ -13,7 +13,7 @@ import type { Source } from "../input/source.ts";
 import { Invalid, invalid, type Problem, problemsAt, valid } from "../input/validate.ts";
 import { remembered } from "../matching/remembered.ts";
 import { validCalls } from "./calls/expectations.ts";
-import { jsonCell } from "./checks/cells.ts";
+import { itemsIn, jsonCell } from "./checks/cells.ts";
 import { type Check, oneCheck } from "./checks/list.ts";
 import { FROM_CELL } from "./checks/readings.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
@@ -86,13 +86,11 @@ function callsIn(cell: unknown): unknown {
 }
 
 function globs(cell: string): unknown {
-  return cell.startsWith("[") ? jsonCell(cell) : cell.split(/[\s|;]+|,(?![^{]*})/).filter(Boolean);
+  return itemsIn(cell, /[\s|;]+|,(?![^{]*})/);
 }
 
 function toolsIn(cell: string): unknown {
-  const list = cell.startsWith("[") ? valueInCell(cell) : undefined;
-  if (Array.isArray(list)) return list;
-  return NO_ITEMS.test(cell) ? [] : cell.split(/[,;|\n→]|->/).map((name) => name.trim()).filter(Boolean);
+  return NO_ITEMS.test(cell) ? [] : itemsIn(cell, /[,;|\n→]|->/);
 }
 
 const TEXT_CHECKS = ["contains", "starts_with", "exact"];

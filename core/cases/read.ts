@@ -103,8 +103,11 @@ export async function readCases(source: Source, reading: CaseReading, context: R
 }
 
 function listOfCases(written: Data, columns: Columns): Data & { value: unknown[] } {
-  // A data frame that was written by column has an object for its id.
-  const data = columns.isCase(written.value) && !isRecord(written.value.id) ? asList(written) : written;
+  // PowerShell writes a list of one as its only item. A data frame that was written by column has an object for its id.
+  const isOne = columns.isCase(written.value) && !isRecord(written.value.id);
+  const data: Data = isOne
+    ? { ...written, value: [written.value], placeOf: (path) => written.placeOf(path.slice(1)) }
+    : written;
   const { value, format, source } = data;
   const isList = Array.isArray(value);
   if (!isList || (format !== "jsonl" && !value.some((item) => columns.isCase(item)))) {
@@ -132,11 +135,6 @@ export function expectedIn(data: Data): ExpectedCall[] {
   } catch (error) {
     throw located(data, problemsAt([], error));
   }
-}
-
-/** PowerShell writes a list of one as its only item, and so does JSONL under another name. */
-function asList(data: Data): Data {
-  return { ...data, value: [data.value], placeOf: (path) => data.placeOf(path.slice(1)) };
 }
 
 function named({ source, format, value, placeOf }: Data, name: string): Data {

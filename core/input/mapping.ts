@@ -23,7 +23,10 @@ export function fieldsHint(value: unknown, example: string): string {
 }
 
 /** Rewrites a source's records under the names of their roles, so that no reader needs to know the layout. */
-export async function* mapped<Batch extends Placed>(batches: AsyncIterable<Batch>, source: Source): AsyncGenerator<Batch> {
+export async function* mapped<Batch extends Placed>(
+  batches: AsyncIterable<Batch>,
+  source: Source,
+): AsyncGenerator<Batch> {
   if (!source.fields) return yield* batches;
   const { records } = source.fields;
   const roles = rolesOf(source);

@@ -53,7 +53,7 @@ export function headOf(path: string): string {
 
 /** For a message: the paths that a value has. */
 export function listPaths(value: unknown): string {
-  return someOf(pathsIn(value, "", 4), undefined, 20) || "none";
+  return someOf(pathsIn(value, "", 6), undefined, 20) || "none";
 }
 
 function pathsIn(cell: unknown, path: string, depth: number): string[] {

@@ -21,16 +21,8 @@ export async function* readXlsx(
   name: string,
   onWorkbook?: OnWorkbook,
 ): AsyncGenerator<Iterable<string[]>> {
-  const parts = unpack(file, name);
-  const main = Object.keys(parts).find((path) => /^xl\/workbook[^/]*\.xml$/.test(path));
-  if (!main) {
-    throw new InputError(
-      `${name}: a zip archive that is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.`,
-    );
-  }
-  // Libraries that cannot calculate set this, and store nothing or 0 as each formula's result.
-  const isUncalculated = /fullCalcOnLoad="(?:1|true)"/.test(strFromU8(parts[main]));
-  const { sheets } = await readWorkbook(zipSync(parts, { level: 0 }), { readStyles: true }).catch((error) => {
+  const { archive, isUncalculated } = repacked(file, name);
+  const { sheets } = await readWorkbook(archive, { readStyles: true }).catch((error) => {
     if (!/over the \d+ limit/.test(error.message)) throw error;
     throw new InputError(
       `${name}: a sheet reaches past the limit of ${LIMITS.tableCells} cells. Delete stray cells far from the table.`,
@@ -58,7 +50,7 @@ export async function* readXlsx(
 }
 
 /** The XML parts in the form that the library expects. It would unpack past our limit, so it gets only these. */
-function unpack(file: TableFile, name: string): Record<string, Uint8Array> {
+function repacked(file: TableFile, name: string): { archive: Uint8Array; isUncalculated: boolean } {
   let size = 0;
   const isWithinLimit = (bytes: number): true => {
     if (bytes <= LIMITS.workbookBytes) return true;
@@ -91,7 +83,13 @@ function unpack(file: TableFile, name: string): Record<string, Uint8Array> {
     parts[path.replaceAll("\\", "/").replace(/^xl\/.*/i, (inner) => inner.toLowerCase())] = strToU8(xml);
   }
   if (lastUsed >= texts) throw new Error("a cell's text is lost, and would be read as empty");
-  return parts;
+  const main = Object.keys(parts).find((path) => /^xl\/workbook[^/]*\.xml$/.test(path));
+  if (!main) {
+    throw new InputError(`${name}: a zip archive that is not an .xlsx workbook. Unpack it, or save it as .xlsx.`);
+  }
+  // Libraries that cannot calculate set this, and store nothing or 0 as each formula's result.
+  const isUncalculated = /fullCalcOnLoad="(?:1|true)"/.test(strFromU8(parts[main]));
+  return { archive: zipSync(parts, { level: 0 }), isUncalculated };
 }
 
 /** Reading the first of several tables would drop the others' cases unseen. One column beside a table is notes. */

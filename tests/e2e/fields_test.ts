@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { lines } from "../support/calls.ts";
+import { readCases } from "../../core/cases/read.ts";
+import { lines, source } from "../support/calls.ts";
 import { assertRefused, evalsmithJson, folder } from "../support/cli.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
@@ -122,4 +123,15 @@ Deno.test("a mapped id beats the question and the id that a row would have had",
     await recallIn(dir, "retrieval", "labels.csv", "run", "--metrics", "recall@2", "--fields", "id=topic"),
     0.5,
   );
+});
+
+Deno.test("a golden set's expected_output is mapped to the check correct", async () => {
+  const goldens = source([{ input: "Two and two?", expected_output: "Four." }]);
+  const [{ checks }] = await readCases({ ...goldens, fields: { correct: "expected_output" } }, {});
+  assert.deepEqual(checks.map(({ criterion }) => criterion), [{ kind: "correct", text: "Four." }]);
+});
+
+Deno.test("the paths of an unknown layout reach the fields of wrapped records", async () => {
+  using dir = folder({ golden: { data: { tests: [{ inputs: { asked: "Why?" } }] } }, out: { a: "So." } });
+  assertRefused(await dir.run(["prompts", "golden", "out", "out"]), /data\.tests\[\]\.inputs\.asked/);
 });

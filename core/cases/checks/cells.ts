@@ -14,12 +14,14 @@ export function jsonCell(cell: string): unknown {
   }
 }
 
+/** The items of a JSON list, or else the texts between separators. */
+export function itemsIn(cell: string, separator: RegExp): unknown {
+  return cell.startsWith("[") ? jsonCell(cell) : cell.split(separator).map((item) => item.trim()).filter(Boolean);
+}
+
 export function listCell(cell: string): { values: unknown } {
-  if (cell.startsWith("[")) return { values: jsonCell(cell) };
-  if (!/[|\n]/.test(cell) && /[,;、，；]/.test(cell)) {
-    throw new InputError(`${quote(cell)} could be one text or several. Separate them with |, or write a JSON list.`);
-  }
-  return { values: cell.split(/[|\n]/).map((item) => item.trim()).filter(Boolean) };
+  if (/^\[|[|\n]/.test(cell) || !/[,;、，；]/.test(cell)) return { values: itemsIn(cell, /[|\n]/) };
+  throw new InputError(`${quote(cell)} could be one text or several. Separate them with |, or write a JSON list.`);
 }
 
 /** A cell that holds the options as a JSON object, or else in the short form that `pattern`'s groups name. */
