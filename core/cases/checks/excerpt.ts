@@ -1,5 +1,5 @@
 import { visibleQuote } from "../../matching/json.ts";
-import { comparable, nfc } from "../../matching/text.ts";
+import { nfc } from "../../matching/text.ts";
 
 const BEFORE = 40;
 const LENGTH = 140;
@@ -14,18 +14,9 @@ export function excerpt(output: string, index = 0): string {
 /** The part of the output that has `sought`, or else its longest word: where "60 days" stands for "30 days". */
 export function excerptNear(output: string, sought: string): string {
   if (output.length <= LENGTH) return excerpt(output);
-  const text = comparable(output, false);
-  const phrase = comparable(sought, false);
-  const words = phrase.split(/[\s!-/:-@[-`{-~]+/).filter((word) => word.length > 2);
+  const text = nfc(output).toLowerCase();
+  const phrase = nfc(sought).toLowerCase();
+  const words = phrase.split(/[\s\p{P}\p{S}]+/u).filter((word) => word.length > 2);
   const clue = [phrase, ...words.sort((a, b) => b.length - a.length)].find((part) => text.includes(part));
-  return excerpt(output, clue === undefined ? 0 : indexBeforeSpacing(nfc(output), text.indexOf(clue)));
-}
-
-/** Where an index into the text with single spaces falls in the text as it was written. */
-function indexBeforeSpacing(text: string, index: number): number {
-  for (const run of text.matchAll(/\s{2,}/g)) {
-    if (run.index >= index) break;
-    index += run[0].length - 1;
-  }
-  return index;
+  return excerpt(output, clue === undefined ? 0 : text.indexOf(clue));
 }

@@ -69,20 +69,9 @@ export const exact: CheckType = checkType({
 });
 
 function difference(wanted: string, found: string): string {
-  const shown = textDifference(wanted, found);
-  if (comparable(wanted, true) !== comparable(found, true)) return shown;
-  const theirs = [...nfc(found)];
-  const ours = [...nfc(wanted)];
-  const index = ours.findIndex((character, at) => character !== theirs[at]);
-  if (index < 0 || index >= theirs.length || comparable(ours[index], true) !== comparable(theirs[index], true)) {
-    return `${shown}; they differ only in white space or look-alike characters`;
-  }
-  return `${shown}; they differ only in look-alikes, first ${named(theirs[index])} for ${named(ours[index])}`;
-}
-
-function named(character: string): string {
-  const code = `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`;
-  return /\s/.test(character) ? `white space (${code})` : `${character} (${code})`;
+  const looksAlike = comparable(wanted, true) === comparable(found, true);
+  return textDifference(wanted, found) +
+    (looksAlike ? "; they differ only in white space or look-alike characters" : "");
 }
 
 /** Outputs often end in a newline that nobody sees. */

@@ -10,10 +10,10 @@ const failuresOf = async (check, output) => (await compileChecks(checkList.parse
 const notes = (result) => regressionBlocks(result).map(({ text }) => text).join("\n");
 const alike = (count, sides) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`c${n}`, sides]));
 
-Deno.test("exact names the look-alikes that it failed on", async () => {
+Deno.test("exact says when it failed on look-alikes, and spells out those that cannot be seen", async () => {
   const failure = async (value, output) => (await failuresOf({ type: "exact", value }, output))[0];
-  assert.match(await failure("can't", "can’t"), /only in look-alikes, first ’ \(U\+2019\) for ' \(U\+0027\)/);
-  assert.match(await failure("a b", "a\u00a0b"), /first white space \(U\+00A0\) for white space \(U\+0020\)/);
+  assert.match(await failure("can't", "can’t"), /found "can’t"; they differ only in .* look-alike/);
+  assert.match(await failure("a b", "a\u00a0b"), /found "a\\u00a0b"; they differ only in white space/);
   assert.match(await failure("a b", "a  b"), /only in white space or look-alike characters/);
   assert.doesNotMatch(await failure("can't", "Can’t"), /look-alike/);
 });
