@@ -11,6 +11,7 @@ import { NAMES, plainName, unnumbered } from "../input/names.ts";
 import { headOf } from "../input/path.ts";
 import type { Source } from "../input/source.ts";
 import { Invalid, invalid, type Problem, problemsAt, valid } from "../input/validate.ts";
+import { isLike } from "../matching/json.ts";
 import { remembered } from "../matching/remembered.ts";
 import { validCalls } from "./calls/expectations.ts";
 import { itemsIn, jsonCell } from "./checks/cells.ts";
@@ -40,7 +41,7 @@ function field(key: Key, fromText: (cell: string) => unknown = String): Column {
 
 /** Under two names, such as `expected` and `expected_calls`, one of the values would be lost. */
 function set(into: Record<string, unknown>, key: Key, value: unknown): void {
-  if (into[key] !== undefined) {
+  if (into[key] !== undefined && !isLike(into[key], value)) {
     throw invalid(`another name also gives its ${key}. Keep one, or use --fields notes=NAME.`);
   }
   into[key] = value;
