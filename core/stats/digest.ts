@@ -41,8 +41,11 @@ function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical)}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const record = value as Record<string, unknown>;
-  const keys = Object.keys(record).filter((key) => record[key] !== undefined).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(record[key])}`)}}`;
+  let fields = "";
+  for (const key of Object.keys(record).sort()) {
+    if (record[key] !== undefined) fields += `${fields && ","}${JSON.stringify(key)}:${canonical(record[key])}`;
+  }
+  return `{${fields}}`;
 }
 
 function avalanche(word: number): number {

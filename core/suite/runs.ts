@@ -11,10 +11,10 @@ import { tablesOf } from "../results/table.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
 import type { ScoreTable } from "../scores/table.ts";
+import { readBaselineResult } from "./baseline_result.ts";
 import { conclude, needsStoredResult } from "./conclude.ts";
 import { targetTally } from "./live/result.ts";
 import { suiteReport } from "./report.ts";
-import { readBaselineResult } from "./stored.ts";
 /** The report on some runs files: a sweep's, or the result that a suite's shards add up to. */
 export async function reportOfRuns(
   sources: readonly Source[],

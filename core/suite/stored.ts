@@ -1,8 +1,7 @@
 import { InputError } from "../base/error.ts";
 import { isRecord } from "../base/values.ts";
 import { isPassing, sentencesOf } from "../base/verdict.ts";
-import { type Data, readData } from "../input/data.ts";
-import type { Source } from "../input/source.ts";
+import type { Data } from "../input/data.ts";
 import { validate } from "../input/validate.ts";
 import { sectionsIn } from "../results/table.ts";
 import { FORMAT_VERSION, type Result, suiteResult } from "./result.ts";
@@ -30,16 +29,4 @@ export function storedResult(data: Data): Result {
   }
   // The first release wrote no status and no slices.
   return { ...stored, passed: isPassing(verdict.status), status: verdict.status, slices: stored.slices ?? [] };
-}
-
-export async function readBaselineResult(file: Source): Promise<Result> {
-  const result = storedResult(await readData(file));
-  if ((result.cases?.plan.shard?.count ?? 1) > 1) {
-    throw new InputError(`${file.name}: it is one shard's result. Store the one that evalsmith report merges.`);
-  }
-  if (!result.live?.targets.some(({ outages }) => outages.length > 0)) return result;
-  throw new InputError(
-    `${file.name}: a target had an outage in that run, so a drop in the cases it left out would be missed. ` +
-      "Store the result of a complete run.",
-  );
 }

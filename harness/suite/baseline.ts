@@ -12,9 +12,9 @@ import { editsIn, pairCases, whyIncomparable } from "../../core/scores/baseline/
 import type { BaselineReason, BaselineResult } from "../../core/scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../core/scores/gates/settings.ts";
 import type { ScoreTable } from "../../core/scores/table.ts";
+import { readBaselineResult } from "../../core/suite/baseline_result.ts";
 import { needsStoredResult } from "../../core/suite/conclude.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
-import { readBaselineResult } from "../../core/suite/stored.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import type { Evaluation } from "./section_run.ts";
 /** Compares today's sections with the baseline, after following up on what their tables alone cannot show. */

@@ -42,24 +42,17 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
   };
   const targets = await allOrProblems([() => targetOn("baseline"), () => targetOn("candidate")]);
   const known = new Set(cases.map(({ id }) => id));
-  const notInGolden = [...new Set(Object.values(files).flatMap((outputs) => [...outputs.keys()]))].filter((id) =>
-    !known.has(id)
-  );
+  const strays = Object.values(files).flatMap((outputs) => outputs.keys().filter((id) => !known.has(id)).toArray());
+  const notInGolden = [...new Set(strays)];
   const profile = { name: "prompts", file: job.golden.name, cases };
   const section = await SectionRun.prepare(run, profile, targets);
   const { samples = 1, confirm = true } = job;
   const isAsked = targets.map(({ kind }) => kind !== "file");
-  const sidesOf = (tasks: readonly Task[]): CheckedCase[] =>
-    [...Map.groupBy(tasks, ({ index }) => index).values()].map((own) => {
-      const [before, after] = targets.map((target) =>
-        own.filter((task) => task.target === target).map(({ trial }) => trial!)
-      );
-      return checkedCase(own[0].asked, before.length > 0 ? before : after, after, targets.map(({ label }) => label));
-    });
+  const sidesOf = (tasks: readonly Task[]): CheckedCase[] => checkedCases(tasks, targets);
   let tasks: Task[];
 
   async function evaluate(): Promise<RegressionResult> {
-    tasks = (await section.ask(tasksOf(profile, targets, { repeats: samples }))).sort((a, b) => a.index - b.index);
+    tasks = await section.ask(tasksOf(profile, targets, { repeats: samples }));
     await saveAnswers(run, tasks, savedLine);
     for (const target of targets.filter(({ kind }) => kind !== "file")) {
       const own = Map.groupBy(tasks.filter((task) => task.target === target), ({ asked }) => asked);
@@ -94,6 +87,19 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
       return compareSides(sidesOf(rescored), []);
     },
   };
+}
+
+/** In the golden set's order. Where only the candidate was asked, it stands for both sides. */
+function checkedCases(tasks: readonly Task[], targets: readonly Target[]): CheckedCase[] {
+  const byIndex: { asked: Case; before: Trial[]; after: Trial[] }[] = [];
+  for (const { index, asked, target, trial } of tasks) {
+    const sides = byIndex[index] ??= { asked, before: [], after: [] };
+    sides[target === targets[0] ? "before" : "after"].push(trial!);
+  }
+  const labels = targets.map(({ label }) => label);
+  return byIndex.filter(Boolean).map(({ asked, before, after }) =>
+    checkedCase(asked, before.length > 0 ? before : after, after, labels)
+  );
 }
 
 /** A record with an error is a missing output. Its other keys are read only for a case that needs them. */
