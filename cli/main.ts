@@ -1,26 +1,24 @@
 import { VERSION } from "../core/base/version.ts";
-import { EXIT } from "./exit.ts";
-import { print, printError, problemsOf } from "./terminal.ts";
+import { EXIT, print, printProblems } from "./terminal.ts";
 
-/** Runs the command line and gives the exit code. */
-export async function main(args: readonly string[]): Promise<number> {
-  // Deno's own code for a crash is 1, which here means that a check failed.
-  addEventListener("unhandledrejection", (event) => Deno.exit(reportError(event.reason)));
-  addEventListener("error", (event) => Deno.exit(reportError(event.error)));
+/** Runs the command line, and ends the process with `Deno.exitCode`. */
+export async function main(args: readonly string[]): Promise<never> {
+  // Deno's own code for a crash is 1, and for work that waits for ever 0. Here both would be verdicts.
+  addEventListener("unhandledrejection", (event) => abort(event.reason));
+  addEventListener("error", (event) => abort(event.error));
+  addEventListener("beforeunload", () => abort("it ended before its work was done"));
   try {
     // Loading the flag parser would double the time this takes.
-    if (args.length === 1 && args[0] === "--version") {
-      print(`${VERSION}\n`);
-      return EXIT.pass;
-    }
-    return await (await import("./program.ts")).runProgram(args);
+    if (args.length === 1 && args[0] === "--version") print(`${VERSION}\n`);
+    else await (await import("./program.ts")).runProgram(args);
   } catch (error) {
-    return reportError(error);
+    abort(error);
   }
+  Deno.exit();
 }
 
-function reportError(error: unknown): number {
-  problemsOf(error).forEach(printError);
+function abort(error: unknown): never {
+  printProblems(error);
   if (Deno.env.get("LOG_LEVEL") === "debug") console.error(error);
-  return EXIT.error;
+  Deno.exit(EXIT.error);
 }

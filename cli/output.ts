@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import { fstatSync } from "node:fs";
 import { extname } from "node:path";
 import { allOrProblems, InputError } from "../core/base/error.ts";
@@ -6,9 +5,8 @@ import type { Report } from "../core/base/report.ts";
 import { isPassing, sentencesOf, STAMPS, verdictSentence } from "../core/base/verdict.ts";
 import { explaining, FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { isAmong, requireWritable, writeAtomically } from "../core/report/write.ts";
-import { repeated } from "./command.ts";
-import { EXIT, type ExitCode } from "./exit.ts";
-import { print, printNotice, wantsColour } from "./terminal.ts";
+import { EXIT, print, printNotice } from "./terminal.ts";
+
 export interface OutputFlags {
   format: FormatName;
   report?: string[];
@@ -19,25 +17,21 @@ export interface OutputFlags {
 }
 
 export const FILE_FORMATS = FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0);
-const EXTENSIONS = FILE_FORMATS.map((name) => FORMATS[name].extensions[0]).join(", ");
-
-export function defineOutputFlags(command: Command): Command {
-  return command
-    .addOption(new Option("--format <format>", "what to print").choices(FORMAT_NAMES).default("table"))
-    .option("--verbose", "print every table")
-    .option("--explain <case>", "print all that is known of one case, and nothing else")
-    .option("--report <file>", `also write a report (${EXTENSIONS}); repeatable`, repeated)
-    .addOption(new Option("--report-format <format>", "the report's format, whatever its name").choices(FILE_FORMATS));
-}
+export const EXTENSIONS = FILE_FORMATS.map((name) => FORMATS[name].extensions[0]).join(", ");
 
 /** Where a command's report goes. Make it before the work starts, so that a mistake in the flags costs nothing. */
 export class Output {
   /** The formats of the report files, by path. */
   readonly files = new Map<string, FormatName>();
   readonly written: string[] = [];
-  #inputProblem: InputError | undefined;
+  /** What was emitted, why it is incomplete, and where a sweep's rows are. */
+  report?: Report;
+  problems: readonly string[] = [];
+  runsFile?: string;
+  #inputProblem?: InputError;
 
-  constructor(readonly flags: OutputFlags) {
+  /** `typed` is the command line. */
+  constructor(readonly flags: OutputFlags, readonly typed: readonly string[] = Deno.args) {
     const { report = [], reportFormat } = flags;
     if (reportFormat && report.length === 0) {
       throw new InputError("--report-format needs --report FILE. To choose what is printed, use --format.");
@@ -59,6 +53,7 @@ export class Output {
 
   /** Writes the files and prints the result. One that fails does not stop the others. */
   async emit(report: Report): Promise<void> {
+    this.report = report;
     // A reader may have caught the error, and gone on.
     if (this.#inputProblem) throw this.#inputProblem;
     const write = async (path: string, format: FormatName): Promise<void> => {
@@ -77,28 +72,42 @@ export class Output {
       if (shown !== report && !isPassing(status)) {
         printNotice(`${STAMPS[status].label}: ${verdictSentence(report.verdict, 1)}`);
       }
-      for await (const piece of renderInPieces(shown, format, { colour: wantsColour(), verbose })) print(piece);
+      const colour = Deno.stdout.isTerminal() && !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb";
+      for await (const piece of renderInPieces(shown, format, { colour, verbose })) print(piece);
     };
     await allOrProblems([...this.files.entries().map((file) => () => write(...file)), show]);
   }
 
-  /** Emits the report, and gives its exit code. What left it incomplete is thrown, so that it reaches stderr. */
-  async conclude(report: Report): Promise<ExitCode> {
+  /** Emits the report, and sets the exit code. What left it incomplete is thrown, so that it reaches stderr. */
+  async conclude(report: Report): Promise<void> {
     await this.emit(report);
-    const { verdict } = report;
-    if (verdict.status !== "incomplete") return isPassing(verdict.status) ? EXIT.pass : EXIT.fail;
+    const { status } = report.verdict;
+    Deno.exitCode = isPassing(status) ? EXIT.pass : status === "fail" ? EXIT.fail : EXIT.error;
+    if (status !== "incomplete") return;
+    this.problems = sentencesOf(report.verdict, "problem");
     // On a terminal, whoever reads stderr has just seen the verdict.
     const [out, error] = [fstatSync(1), fstatSync(2)];
     const isOneStream = out.ino > 0 && out.ino === error.ino && out.dev === error.dev;
-    const { format, explain } = this.flags;
-    if (isOneStream && format === "table" && explain === undefined) return EXIT.error;
-    throw new InputError(sentencesOf(verdict, "problem"));
+    if (isOneStream && this.flags.format === "table" && this.flags.explain === undefined) return;
+    throw new InputError(this.problems);
+  }
+
+  /** Prints the command that was typed, made to finish `file`. */
+  adviseResume(file: string): void {
+    const isFileFlag = (arg = ""): boolean => /^--(?:resume|rejudge)$/.test(arg);
+    const kept = this.typed.filter((arg, at, all) => !isFileFlag(arg.split("=")[0]) && !isFileFlag(all[at - 1]));
+    printNotice(`To finish it: ${["evalsmith", ...kept, "--resume", file].map(shellQuoted).join(" ")}`);
   }
 
   #isBaseline(path: string): boolean {
     const { baseline = "none" } = this.flags;
     return baseline !== "none" && isAmong(path, [baseline]);
   }
+}
+
+function shellQuoted(arg: string): string {
+  if (Deno.build.os === "windows") return /^[\w./\\:=-]+$/.test(arg) ? arg : `"${arg.replaceAll('"', '""')}"`;
+  return /^[\w./:=,@-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'\\''`)}'`;
 }
 
 function wouldReplace(path: string): InputError {

@@ -4,6 +4,9 @@ import { VERSION } from "../core/base/version.ts";
 import type { OnProgress } from "../core/input/bytes.ts";
 import { inMebibytes } from "../core/input/limits.ts";
 import { writeAll } from "../core/report/write_all.ts";
+import type { Display } from "../harness/run/progress.ts";
+
+export const EXIT = { pass: 0, fail: 1, error: 2 } as const;
 
 /** Writes to stdout, which holds the result only. */
 export function print(text: string): void {
@@ -23,35 +26,42 @@ export function printNotice(line: string): void {
   }
 }
 
-export function printError(problem: string): void {
-  printNotice(`error: ${problem}`);
+/** Tells the user of anything that was thrown, and gives what it said. */
+export function printProblems(error: unknown): readonly string[] {
+  const unexpected = `evalsmith ${VERSION} failed unexpectedly. Please report this: ${error}`;
+  const problems = error instanceof InputError ? error.problems : [unexpected];
+  for (const problem of problems) printNotice(`error: ${problem}`);
+  return problems;
 }
 
-export function wantsColour(): boolean {
-  return Deno.stdout.isTerminal() && !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb";
-}
-
-/** Says when a log is due another line of progress. The wait triples, so that a long job has few. */
-export function progressClock(): () => boolean {
+/** Prints lines of progress to a log. The wait between them triples, so that a long job has few. */
+function progressLog(): Display["status"] {
   const start = Date.now();
   let due = 2000;
-  return () => {
+  return (line, isLast) => {
     const elapsed = Date.now() - start;
-    if (elapsed < due) return false;
-    due = 3 * elapsed;
-    return true;
+    if (elapsed < due && !isLast) return;
+    due = Math.max(due, 3 * elapsed);
+    printNotice(line);
   };
 }
 
 export function readProgress(): OnProgress {
-  const isDue = progressClock();
-  return ({ name, done, total }) => {
-    if (isDue()) printNotice(`reading ${name}: ${inMebibytes(done)}${total ? ` of ${inMebibytes(total)}` : ""}`);
-  };
+  const log = progressLog();
+  return ({ name, done, total }) =>
+    log(`reading ${name}: ${inMebibytes(done)}${total ? ` of ${inMebibytes(total)}` : ""}`, false);
 }
 
-/** What to tell the user of anything that was thrown. */
-export function problemsOf(error: unknown): readonly string[] {
-  if (error instanceof InputError) return error.problems;
-  return [`evalsmith ${VERSION} failed unexpectedly. Please report this: ${error}`];
+/** Progress on stderr: one line that is redrawn on a terminal, and a line now and then in a log. */
+export async function openDisplay(): Promise<Display> {
+  const stderr = Deno.stderr.isTerminal() ? (await import("node:process")).stderr : undefined;
+  // A terminal with no size, as in some containers, would be shown nothing.
+  if (!stderr?.rows) return { note: printNotice, status: progressLog() };
+  // Hiding the cursor would install a signal handler that ends the process at once.
+  const update = (await import("log-update")).createLogUpdate(stderr, { showCursor: true });
+  const note = (line: string): void => {
+    update.clear();
+    printNotice(line);
+  };
+  return { note, status: (line, isLast) => isLast ? note(line) : update(line) };
 }

@@ -1,4 +1,4 @@
-import { COMMIT_VARIABLES } from "../cli/command.ts";
+import { COMMIT_VARIABLES } from "../cli/flags.ts";
 import { ensureChromium } from "./chromium.ts";
 import { deno } from "./deno.ts";
 

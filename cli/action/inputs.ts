@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
-import { FILE_FORMATS, Output } from "../output.ts";
+import { FILE_FORMATS, type Output } from "../output.ts";
+
 const USUAL_SUITE = "evalsmith.yaml";
 
 /** Flags of a sweep that give no verdict, or for which the action has an input. */

@@ -1,20 +1,14 @@
 import { type Block, type Document, heading } from "../../core/base/blocks.ts";
-import type { Report } from "../../core/base/report.ts";
 import { isPassing } from "../../core/base/verdict.ts";
 import type { ModelSummary } from "../../core/results/runs/model_summary.ts";
 import type { Summary } from "../../core/results/runs/summary.ts";
 import { gateName } from "../../core/scores/gates/settings.ts";
 import type { Result } from "../../core/suite/result.ts";
+import type { Output } from "../output.ts";
 import { input } from "./inputs.ts";
 
 /** As far as the step got. There can be both a report and problems, as when the judge is down. */
-export interface Outcome {
-  report?: Report;
-  runsFile?: string;
-  /** The paths of the reports. */
-  written?: string[];
-  problems: readonly string[];
-}
+type Outcome = Partial<Output> & Pick<Output, "problems">;
 
 /** The action's outputs, by name. */
 export function outputsOf({ report, runsFile, written, problems }: Outcome): Record<string, string> {
@@ -22,11 +16,10 @@ export function outputsOf({ report, runsFile, written, problems }: Outcome): Rec
   const { gates = [], baseline, profiles, cases, retrieval, comparison, toolCalls, regression } = data;
   const failedGates = [...gates, ...baseline?.gates ?? []].filter(({ passed }) => !passed).map(gateName);
   const status = report && problems.length === 0 ? report.verdict.status : "incomplete";
-  const byTarget = Object.fromEntries(cases?.models.map(({ model, metrics }) => [model, metrics]) ?? []);
   const own = cases?.models.length === 1 ? cases.models[0].metrics : undefined;
   const metrics = profiles
-    ? sweepMetrics(profiles)
-    : (retrieval || cases) && { ...own ?? byTarget, ...retrieval?.metrics };
+    ? Object.fromEntries(profiles.map(({ name, models }) => [name, byModel(models)]))
+    : (retrieval || cases) && { ...own ?? byModel(cases?.models), ...retrieval?.metrics };
   const winners = new Set((profiles ?? [cases]).map((one) => one?.verdict?.winner));
   const outputs = {
     "status": status,
@@ -45,17 +38,8 @@ export function outputsOf({ report, runsFile, written, problems }: Outcome): Rec
   return Object.fromEntries(Object.entries(outputs).map(([name, value]) => [name, String(value ?? "")]));
 }
 
-function sweepMetrics(profiles: Summary["profiles"]): object {
-  const metricsOf = (model: ModelSummary): object => ({
-    score: model.score?.mean,
-    pass_rate: model.pass_rate?.mean,
-    tool_use_rate: model.tool_use_rate ?? undefined,
-    tool_success_rate: model.tool_success_rate ?? undefined,
-    context_recall: model.context_recall,
-  });
-  const byModel = (models: ModelSummary[]): object =>
-    Object.fromEntries(models.map((one) => [one.model, metricsOf(one)]));
-  return Object.fromEntries(profiles.map(({ name, models }) => [name, byModel(models)]));
+function byModel(models: ModelSummary[] = []): object {
+  return Object.fromEntries(models.map(({ model, metrics }) => [model, metrics]));
 }
 
 /** The report for the job summary. With problems it never says PASS, whatever the checks gave. */

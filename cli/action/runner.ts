@@ -2,20 +2,10 @@ import { type Document, note } from "../../core/base/blocks.ts";
 import { clip, printable } from "../../core/base/text.ts";
 import { renderMarkdown } from "../../core/report/markdown.ts";
 import { unwritable } from "../../core/report/write.ts";
-import { print } from "../terminal.ts";
 
 /** The runner drops a larger summary whole. */
 const SUMMARY_BYTES = 1024 * 1024;
 const ANNOTATION_LENGTH = 2000;
-
-/** While `work` runs, the runner reads nothing that is printed as a workflow command. */
-export async function withoutCommands<Value>(work: () => Promise<Value>): Promise<Value> {
-  const token = crypto.randomUUID();
-  print(`::stop-commands::${token}\n`);
-  const value = await work();
-  print(`\n::${token}::\n`);
-  return value;
-}
 
 export function annotation(message: string): string {
   const text = printable(clip(message, ANNOTATION_LENGTH)).replaceAll("%", "%25");

@@ -1,58 +1,54 @@
 import { Command } from "commander";
 import { InputError } from "../../core/base/error.ts";
-import { sentenceOf, sentencesOf } from "../../core/base/verdict.ts";
+import { sentenceOf } from "../../core/base/verdict.ts";
 import { pathSource } from "../../core/input/source.ts";
-import { suiteReport } from "../../core/suite/report.ts";
 import { loadSuite } from "../../core/suite/suite.ts";
-import type { SweepFlags } from "../../harness/sweep/flags.ts";
-import { command as runCommand } from "../commands/run.ts";
-import { command as sweepCommand, endSweep, sweep } from "../commands/sweep.ts";
-import { EXIT, type ExitCode } from "../exit.ts";
+import { run, runAndReport } from "../commands/run.ts";
 import { Output } from "../output.ts";
-import { score, type ScoringFlags } from "../scoring.ts";
-import { print, printError, problemsOf } from "../terminal.ts";
+import { EXIT, print, printProblems } from "../terminal.ts";
 import { addReports, commandLine, isOn } from "./inputs.ts";
-import { type Outcome, outputsOf, summaryOf } from "./outcome.ts";
-import { annotation, append, outputLines, summaryMarkdown, withoutCommands } from "./runner.ts";
+import { outputsOf, summaryOf } from "./outcome.ts";
+import { annotation, append, outputLines, summaryMarkdown } from "./runner.ts";
+
+export function action(command: Command): void {
+  command.action(runStep);
+}
 
 /** Does what `evalsmith run` or `evalsmith sweep` does, then tells the runner, however that went. */
-export async function runStep(): Promise<ExitCode> {
-  const outcome: Outcome = { problems: [] };
+async function runStep(): Promise<void> {
+  let output: Output | undefined;
+  let problems: readonly string[];
   let hasSummary = true;
-  const exitCode = await withoutCommands(async () => {
-    try {
-      hasSummary = isOn("upload-summary", "true");
-      return await evaluate(outcome);
-    } catch (error) {
-      outcome.problems = problemsOf(error);
-      outcome.problems.forEach(printError);
-      return EXIT.error;
-    }
-  });
-  const { report, problems } = outcome;
-  const failures = report?.verdict.reasons.filter(({ kind }) => kind === "failure") ?? [];
+  // Until this token comes again, the runner reads nothing that is printed as a workflow command.
+  const token = crypto.randomUUID();
+  print(`::stop-commands::${token}\n`);
+  try {
+    hasSummary = isOn("upload-summary", "true");
+    const typed = commandLine();
+    const sweeps = typed[0] === "sweep" ? await import("../commands/sweep.ts") : undefined;
+    const parser = new Command().helpOption(false).configureOutput({ writeErr() {} }).exitOverride(({ message }) => {
+      throw new InputError(message.replace(/^error/, "the inputs").replaceAll("\n", " "));
+    });
+    (sweeps?.sweep ?? run)(parser);
+    // This replaces the command's own action, to keep hold of the output.
+    parser.action(async () => {
+      output = new Output(parser.opts(), typed);
+      addReports(output);
+      if (sweeps) await sweeps.sweepAndReport(parser.opts(), output);
+      else await runAndReport(await loadSuite(pathSource(parser.args[0])), parser.opts(), output);
+    });
+    await parser.parseAsync(typed.slice(1), { from: "user" });
+    problems = output!.problems;
+  } catch (error) {
+    problems = printProblems(error);
+    Deno.exitCode = EXIT.error;
+  }
+  print(`\n::${token}::\n`);
+
+  const outcome = { ...output, problems };
+  const failures = outcome.report?.verdict.reasons.filter(({ kind }) => kind === "failure") ?? [];
   // The runner shows only the first ten, so errors lead.
   print([...problems, ...failures.map(sentenceOf)].map(annotation).join(""));
   if (hasSummary) append("GITHUB_STEP_SUMMARY", summaryMarkdown(summaryOf(outcome)));
   append("GITHUB_OUTPUT", outputLines(outputsOf(outcome)));
-  return exitCode;
-}
-
-/** Fills in `outcome` as far as it gets. */
-async function evaluate(outcome: Outcome): Promise<ExitCode> {
-  const typed = commandLine();
-  const isSweep = typed[0] === "sweep";
-  const parser = new Command().helpOption(false).configureOutput({ writeErr() {} }).exitOverride(({ message }) => {
-    throw new InputError(message.replace(/^error/, "the inputs").replaceAll("\n", " "));
-  });
-  (isSweep ? sweepCommand : runCommand).define(parser);
-  const flags = parser.parse(typed.slice(1), { from: "user" }).opts<ScoringFlags & SweepFlags>();
-  const output = new Output(flags);
-  addReports(output);
-  outcome.written = output.written;
-  if (isSweep) return await endSweep(Object.assign(outcome, await sweep(flags, output)), flags, output, typed);
-  const result = await score(await loadSuite(pathSource(parser.args[0])), flags, output, typed);
-  outcome.report = suiteReport(result);
-  outcome.problems = sentencesOf(outcome.report.verdict, "problem");
-  return await output.conclude(outcome.report);
 }

@@ -1,6 +1,4 @@
-import { Option } from "commander";
-import type { CliCommand } from "../command.ts";
-import { EXIT } from "../exit.ts";
+import { type Command, Option } from "commander";
 
 const ENVIRONMENT = `
 Environment:
@@ -13,17 +11,15 @@ Environment:
   EVALSMITH_HTTP_ALLOWED_HOSTS  the permitted Host and Origin names, separated by commas
   LOG_LEVEL                     of the log on stderr (default: info)`;
 
-export const command: CliCommand = {
-  define: (command) =>
-    command.description("serve the evaluations to an assistant over MCP")
-      .option("--http", "serve stateless Streamable HTTP at /mcp instead of stdio")
-      .option("--live", "let run_suite call targets and the judge, on stdio only")
-      .addOption(new Option("--worker <root>").hideHelp())
-      .addHelpText("after", ENVIRONMENT),
-
-  async run({ http = false, live = false, worker }: { http?: boolean; live?: boolean; worker?: string }) {
-    if (worker) await (await import("../../mcp/workers/main.ts")).answerCalls(worker, live);
-    else await (await import("../../mcp/serve.ts")).serve(http, live);
-    return EXIT.pass;
-  },
-};
+export function mcp(command: Command): void {
+  command.option("--http", "serve stateless Streamable HTTP at /mcp instead of stdio")
+    .option("--live", "let run_suite call targets and the judge, on stdio only")
+    .addOption(new Option("--worker <root>").hideHelp())
+    .addHelpText("after", ENVIRONMENT);
+  command.action(
+    async ({ http = false, live = false, worker }: { http?: boolean; live?: boolean; worker?: string }) => {
+      if (worker) await (await import("../../mcp/workers/main.ts")).answerCalls(worker, live);
+      else await (await import("../../mcp/serve.ts")).serve(http, live);
+    },
+  );
+}

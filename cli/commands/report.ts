@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { InputError } from "../../core/base/error.ts";
 import { readText } from "../../core/input/bytes.ts";
 import { isFolder, pathSource } from "../../core/input/source.ts";
@@ -9,55 +10,56 @@ import { baselineChoice, baselinePath } from "../../core/results/runs/stored.ts"
 import { GATE_KINDS, type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteReport } from "../../core/suite/report.ts";
 import { reportOfRuns } from "../../core/suite/runs.ts";
-import { type CliCommand, defineBudgetFlags, defineGateFlags, MARGIN_FLAG } from "../command.ts";
-import { EXIT, type ExitCode } from "../exit.ts";
-import { defineOutputFlags, Output, type OutputFlags } from "../output.ts";
+import { addFlags, addVerdictFlags } from "../flags.ts";
+import { Output, type OutputFlags } from "../output.ts";
 import { printNotice } from "../terminal.ts";
+
 interface Flags extends OutputFlags, GateSettings<string> {
   acceptChanges?: boolean;
   margin?: number;
   viewer?: string;
 }
 
-export const command: CliCommand = {
-  define(command) {
-    command.description("render a stored result or sweep again, or write the viewer")
-      .argument("[file...]", "a result JSON or a sweep's runs_*.jsonl files; several, or a folder, give their history")
-      .option("--viewer <file.html>", "write the page with no data, to drop files on")
-      .option(...MARGIN_FLAG);
-    defineOutputFlags(defineBudgetFlags(defineGateFlags(command, "an earlier sweep or result")));
-  },
+export function report(command: Command): void {
+  command.argument(
+    "[file...]",
+    "a result JSON or a sweep's runs_*.jsonl files; several, or a folder, give their history",
+  )
+    .option("--viewer <file.html>", "write the page with no data, to drop files on");
+  addFlags(command, "margin");
+  addVerdictFlags(command, "failOver", "failOnRise");
+  command.action(show);
+}
 
-  async run(paths: string[], flags: Flags) {
-    if (flags.viewer !== undefined) return await writeViewer(flags.viewer, paths, flags);
-    if (paths.length === 0) {
-      throw new InputError("name a result JSON or a runs_*.jsonl file, or use --viewer FILE.html.");
-    }
-    const output = new Output(flags);
-    const { baseline, margin, acceptChanges } = flags;
-    const named = paths.map((path) => pathSource(path));
-    const files = await storedFilesIn(named);
-    output.protect(...files.map(({ name }) => name), ...baseline === undefined ? [] : [baselinePath(baseline)]);
-    const sources = files.map(({ source }) => source);
-    const isHistory = named.some(isFolder) || areOfSeveralRuns(files);
-    if (!isHistory && areRuns(files)) {
-      const decisions = { ...parseSettings(flags), baseline: baselineChoice(baseline), margin, acceptChanges };
-      return await output.conclude(await reportOfRuns(sources, decisions));
-    }
-    if (decidesAnything(flags)) {
-      const why = isHistory ? "a history takes no gates" : `${paths[0]}: a suite's result keeps its verdict`;
-      throw new InputError(`${why}. Name one sweep's files to gate it, or run the suite again.`);
-    }
-    if (isHistory) return await output.conclude(historyReport(await readHistory(files)));
-    return await output.conclude(suiteReport(resultIn(files[0].name, await readText(sources[0]))));
-  },
-};
+async function show(paths: string[], flags: Flags): Promise<void> {
+  if (flags.viewer !== undefined) return await writeViewer(flags.viewer, paths, flags);
+  if (paths.length === 0) {
+    throw new InputError("name a result JSON or a runs_*.jsonl file, or use --viewer FILE.html.");
+  }
+  const output = new Output(flags);
+  const { baseline, margin, acceptChanges } = flags;
+  const named = paths.map((path) => pathSource(path));
+  const files = await storedFilesIn(named);
+  output.protect(...files.map(({ name }) => name), ...baseline === undefined ? [] : [baselinePath(baseline)]);
+  const sources = files.map(({ source }) => source);
+  const isHistory = named.some(isFolder) || areOfSeveralRuns(files);
+  if (!isHistory && areRuns(files)) {
+    const decisions = { ...parseSettings(flags), baseline: baselineChoice(baseline), margin, acceptChanges };
+    return await output.conclude(await reportOfRuns(sources, decisions));
+  }
+  if (decidesAnything(flags)) {
+    const why = isHistory ? "a history takes no gates" : `${paths[0]}: a suite's result keeps its verdict`;
+    throw new InputError(`${why}. Name one sweep's files to gate it, or run the suite again.`);
+  }
+  if (isHistory) return await output.conclude(historyReport(await readHistory(files)));
+  await output.conclude(suiteReport(resultIn(files[0].name, await readText(sources[0]))));
+}
 
 function decidesAnything(flags: Flags): boolean {
   return [...GATE_KINDS, "baseline", "margin", "acceptChanges"].some((flag) => Reflect.get(flags, flag) !== undefined);
 }
 
-async function writeViewer(path: string, files: string[], flags: Flags): Promise<ExitCode> {
+async function writeViewer(path: string, files: string[], flags: Flags): Promise<void> {
   if (files.length > 0 || flags.report || decidesAnything(flags) || flags.format !== "table") {
     throw new InputError("--viewer writes an empty page and takes nothing else. For data, use --report FILE.html.");
   }
@@ -75,5 +77,4 @@ async function writeViewer(path: string, files: string[], flags: Flags): Promise
   }
   await writeAtomically(path, renderPage());
   printNotice(`Wrote ${path}. Open it, and drop a result JSON or a runs_*.jsonl file on it.`);
-  return EXIT.pass;
 }

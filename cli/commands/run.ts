@@ -1,14 +1,51 @@
-import { type FieldMap, pathSource } from "../../core/input/source.ts";
+import type { Command } from "commander";
+import { type FieldMap, pathSource, type Source } from "../../core/input/source.ts";
+import { type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
+import { suiteReport } from "../../core/suite/report.ts";
 import type { Jobs } from "../../core/suite/schema.ts";
-import { loadSuite, type Suite } from "../../core/suite/suite.ts";
-import { type CliCommand, defineBudgetFlags, FIELDS_FLAG, MARGIN_FLAG, numberFlag } from "../command.ts";
-import {
-  defineBaselineRunFlags,
-  defineLiveFlags,
-  defineScoringFlags,
-  scoreAndReport,
-  type ScoringFlags,
-} from "../scoring.ts";
+import { loadSuite, type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
+import { runSuite } from "../../harness/suite/run.ts";
+import type { SuiteOptions } from "../../harness/suite/section_run.ts";
+import { addFlags, addVerdictFlags, commitOf, LIVE_FLAGS } from "../flags.ts";
+import { Output, type OutputFlags } from "../output.ts";
+import { openDisplay, readProgress } from "../terminal.ts";
+
+export interface RunFlags extends GateSettings<string>, SuiteOptions, OutputFlags {
+  acceptChanges?: boolean;
+  baselineRun?: Source;
+  baselineCorpus?: Source;
+  fields?: FieldMap;
+}
+
+export function run(command: Command): void {
+  command.argument("[config]", "the suite file", "evalsmith.yaml");
+  addFlags(command, ...LIVE_FLAGS, "concurrency", "fields", "margin", "commit", "resume", "shard");
+  command.option("--outdir <dir>", "keep the answers to the suite's cases in a runs file there, as they come")
+    .option("--save <dir>", "write what targets gave as run, trace and output files");
+  addVerdictFlags(command, "failOver", "failOnRise", "baselineRun", "baselineCorpus");
+  command.action(async (config: string, flags: RunFlags) => runAndReport(await loadSuite(pathSource(config)), flags));
+}
+
+/** What every command does with its suite. */
+export async function runAndReport(written: Suite, flags: RunFlags, output = new Output(flags)): Promise<void> {
+  const { acceptChanges, baseline, baselineRun, fields } = flags;
+  if (written.source) output.protect(written.source.name);
+  if (fields) addFields(written, fields);
+  const suite = withRetrievalFlags(withBaselineRun(withGates(written, parseSettings(flags)), baselineRun), flags);
+  const commit = commitOf(flags.commit);
+  const result = await runSuite(
+    {
+      ...suite,
+      acceptChanges,
+      baseline: baseline === undefined || baseline === "none" ? baseline : pathSource(baseline),
+    },
+    { onProgress: readProgress(), onRead: (name) => output.protect(name) },
+    { options: { ...flags, commit }, openDisplay, onUnfinished: (path) => output.adviseResume(path) },
+  );
+  // The time orders a history. Without a commit, a result stays the same from run to run.
+  await output.conclude(suiteReport(commit ? { ...result, commit, time: new Date().toISOString() } : result));
+}
+
 /** The keys of each section that name its cases or labels. */
 const CASE_FILES = {
   cases: ["cases"],
@@ -18,27 +55,6 @@ const CASE_FILES = {
   prompts: ["golden"],
   agreement: ["labels"],
 } satisfies { [Section in keyof Jobs]-?: (keyof Required<Jobs>[Section])[] };
-
-export const command: CliCommand = {
-  define(command) {
-    command.description("run a suite and its gates")
-      .argument("[config]", "the suite file", "evalsmith.yaml")
-      .option(...FIELDS_FLAG)
-      .option("--concurrency <n>", "calls to a target at once", numberFlag)
-      .option("--save <dir>", "write what targets gave as run, trace and output files")
-      .option("--outdir <dir>", "keep the answers to the suite's cases in a runs file there, as they come")
-      .option("--resume <file>", "finish a stopped run from its runs file")
-      .option("--shard <i/n>", "run one of n parts into a runs file; evalsmith report merges them")
-      .option(...MARGIN_FLAG);
-    defineBaselineRunFlags(defineScoringFlags(defineBudgetFlags(defineLiveFlags(command, "the suite"))));
-  },
-
-  async run(config: string, flags: ScoringFlags) {
-    const suite = await loadSuite(pathSource(config));
-    if (flags.fields) addFields(suite, flags.fields);
-    return await scoreAndReport(suite, flags);
-  },
-};
 
 /** The flag's roles replace those that the suite gives the same file. */
 function addFields(suite: Suite, fields: FieldMap): void {

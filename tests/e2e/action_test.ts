@@ -215,9 +215,9 @@ test("a sweep has the same gates, baseline, summary and outputs", async () => {
     "status": "fail",
     "verdict": "fail",
     "failed-gates": "tool_use_rate,pass_rate",
-    "metrics": '{"plain":{"a":{"pass_rate":0,"tool_use_rate":0}}}',
     "report-file": "junit.xml",
   });
+  assert.partialDeepStrictEqual(JSON.parse(outputs.metrics), { plain: { a: { pass_rate: 0, tool_use_rate: 0 } } });
   assert.equal(summary, (await dir.run(["report", outputs["runs-file"], "--format", "markdown"])).stdout);
   assert.match(commands[1], /^::error title=evalsmith::pass_rate: 3 cases broke/);
 

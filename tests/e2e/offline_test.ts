@@ -10,7 +10,7 @@ const REQUESTS = [["initialize", CLIENT], ["tools/call", { name: "run_suite", ar
 const COMMANDS = [
   ["--version", /^\d+\.\d+\.\d+\n$/],
   ["--help", /^Usage: evalsmith/],
-  ["init", /wrote evalsmith\.yaml/],
+  ["init", /^Wrote \d+ files[^]*evalsmith run evalsmith\.yaml/],
   ["doctor", /No problems found/],
   ["run --report r.json --report r.md --report r.xml --report r.html", /^PASS/m],
   ["run --baseline r.json --fail-on-drop mrr", /^PASS/m],

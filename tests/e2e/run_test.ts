@@ -14,7 +14,11 @@ Deno.test("--version and --help succeed, and a usage mistake is exit 2", async (
   assert.deepEqual(await evalsmith(["--version"]), { code: 0, stdout: `${VERSION}\n`, stderr: "" });
   const help = await evalsmith(["--help"]);
   assert.equal(help.code, 0);
-  assert.match(help.stdout, /retrieval .*\n[^]*doctor/);
+  assert.match(help.stdout, /Start here:\n {2}init [^]*doctor[^]*retrieval /);
+  for (const [, name] of help.stdout.matchAll(/^ {2}(?!help)([a-z][a-z-]+) {2}/gm)) {
+    assert.match((await evalsmith(["help", name])).stdout, new RegExp(`^Usage: evalsmith ${name} `));
+  }
+  assert.match((await evalsmith(["help", "run"])).stdout, /Gates[^]*--fail-under/);
   assertRefused(await evalsmith([]), /Usage/);
   assertRefused(await evalsmith(["rnu"]), /Did you mean run/);
   assertRefused(await evalsmith(["run", "a.yaml", "b.yaml"]), /too many arguments/);
