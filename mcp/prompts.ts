@@ -1,3 +1,4 @@
+import type { GetPromptResult, Prompt } from "@modelcontextprotocol/sdk/types";
 import * as z from "zod";
 import { InputError, quote } from "../core/base/error.ts";
 import { suggest } from "../core/base/suggest.ts";
@@ -6,7 +7,7 @@ import { reporting } from "../core/input/fields.ts";
 import { validateValue } from "../core/input/validate.ts";
 import { parseMeasure } from "../core/ranking/measure.ts";
 import { exampleUri } from "./resources.ts";
-import type { GetPromptResult, Prompt } from "./sdk.ts";
+
 /** Each prompt has one argument, which may be left out. */
 interface PromptDefinition {
   title: string;

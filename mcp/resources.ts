@@ -1,7 +1,7 @@
+import type { ReadResourceResult, Resource, ResourceTemplate } from "@modelcontextprotocol/sdk/types";
 import { InputError, quote } from "../core/base/error.ts";
 import { suggest } from "../core/base/suggest.ts";
 import { SUITE_FILES } from "../examples/suite_files.ts";
-import type { ReadResourceResult, Resource, ResourceTemplate } from "./sdk.ts";
 
 const EXAMPLES: Record<string, readonly [path: string, description: string]> = {
   "rag-corpus": ["rag/corpus.json", "The help-centre articles that the example runs retrieve."],
@@ -16,7 +16,7 @@ const EXAMPLES: Record<string, readonly [path: string, description: string]> = {
   "prompts-baseline": ["prompts/baseline.json", "The current prompt's output for each case."],
   "prompts-candidate": ["prompts/candidate.json", "A new prompt's outputs, with no regression."],
   "prompts-candidate-regressed": ["prompts/candidate-regressed.json", "A new prompt's outputs, with regressions."],
-  "suite": ["evalsmith.yaml", "The example suite, which run_suite runs when the root has no evalsmith.yaml."],
+  "suite": ["evalsmith.yaml", "The example suite, which run_suite runs in a project that has none."],
 };
 
 export const exampleUri = (name: string): string => `evalsmith://examples/${name}`;

@@ -1,26 +1,18 @@
+// The SDK's exports map finds types only for a path without ".js", and code only for a path with it.
+import { Server } from "@modelcontextprotocol/sdk/server";
+// @ts-types="@modelcontextprotocol/sdk/types"
+import * as protocol from "@modelcontextprotocol/sdk/types.js";
 import type { Logger } from "pino";
 import { InputError } from "../core/base/error.ts";
 import { VERSION } from "../core/base/version.ts";
+import { parseJson } from "../core/input/json.ts";
 import { getPrompt, PROMPT_LIST } from "./prompts.ts";
 import { readResource, RESOURCE_LIST, RESOURCE_TEMPLATE } from "./resources.ts";
-import {
-  CallToolRequestSchema,
-  ErrorCode,
-  GetPromptRequestSchema,
-  ListPromptsRequestSchema,
-  ListResourcesRequestSchema,
-  ListResourceTemplatesRequestSchema,
-  ListToolsRequestSchema,
-  ReadResourceRequestSchema,
-  Server,
-} from "./sdk.ts";
 import { listTools, toolNamed } from "./tools/table.ts";
-import { argumentsLine, toolResult } from "./transports/message.ts";
 import type { WorkerPool } from "./workers/pool.ts";
 
 /** What every connection shares. */
 export interface Service {
-  root: string;
   pool: WorkerPool;
   log: Logger;
   stopping: AbortSignal;
@@ -47,9 +39,9 @@ const OPTIONS: ConstructorParameters<typeof Server>[1] = {
 export function createServer({ pool, log }: Service): Server {
   const server = new Server({ name: "evalsmith", version: VERSION }, OPTIONS);
   server.onerror = (error) => log.debug({ reason: error.message }, "protocol error");
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools(pool.isLive) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
-    const { name } = withCode(ErrorCode.InvalidParams, () => toolNamed(params.name));
+  server.setRequestHandler(protocol.ListToolsRequestSchema, () => ({ tools: listTools(pool.isLive) }));
+  server.setRequestHandler(protocol.CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+    const { name } = withCode(protocol.ErrorCode.InvalidParams, () => toolNamed(params.name));
     log.debug({ tool: name }, "called");
     const started = performance.now();
     const progressToken = params._meta?.progressToken;
@@ -60,22 +52,27 @@ export function createServer({ pool, log }: Service): Server {
       // A client that has gone cancels the call by other means.
       sendNotification({ method: "notifications/progress", params: update }).catch(() => {});
     }, 1000);
-    const answer = await pool.call(name, argumentsLine(params.arguments), signal).finally(() => clearInterval(timer));
-    const entry = { tool: name, ms: Math.round(performance.now() - started), isError: answer.isError };
-    if (answer.text.startsWith("InternalError") && !signal.aborted) log.warn(entry, answer.text);
+    const json = String(params.arguments!.json);
+    const { text, isError } = await pool.call(name, json, signal).finally(() => clearInterval(timer));
+    const entry = { tool: name, ms: Math.round(performance.now() - started), isError };
+    if (text.startsWith("InternalError") && !signal.aborted) log.warn(entry, text);
     else log.debug(entry, "answered");
-    return toolResult(answer);
+    const content = [{ type: "text", text }];
+    return isError ? { content, isError } : { content, structuredContent: parseJson(text, "result") };
   });
-  server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: RESOURCE_LIST }));
-  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [RESOURCE_TEMPLATE] }));
+  server.setRequestHandler(protocol.ListResourcesRequestSchema, () => ({ resources: RESOURCE_LIST }));
   server.setRequestHandler(
-    ReadResourceRequestSchema,
+    protocol.ListResourceTemplatesRequestSchema,
+    () => ({ resourceTemplates: [RESOURCE_TEMPLATE] }),
+  );
+  server.setRequestHandler(
+    protocol.ReadResourceRequestSchema,
     ({ params }) => withCode(RESOURCE_NOT_FOUND, () => readResource(params.uri)),
   );
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: PROMPT_LIST }));
+  server.setRequestHandler(protocol.ListPromptsRequestSchema, () => ({ prompts: PROMPT_LIST }));
   server.setRequestHandler(
-    GetPromptRequestSchema,
-    ({ params }) => withCode(ErrorCode.InvalidParams, () => getPrompt(params.name, params.arguments ?? {})),
+    protocol.GetPromptRequestSchema,
+    ({ params }) => withCode(protocol.ErrorCode.InvalidParams, () => getPrompt(params.name, params.arguments ?? {})),
   );
   return server;
 }

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
 import { totalOf } from "../../core/base/omitted.ts";
-import { someOf } from "../../core/base/text.ts";
+import { clip, someOf } from "../../core/base/text.ts";
 import { folderOf, type Source } from "../../core/input/source.ts";
 import { explaining } from "../../core/report/formats.ts";
 import { suiteReport } from "../../core/suite/report.ts";
@@ -11,6 +11,7 @@ import { type Result, suiteResult } from "../../core/suite/result.ts";
 import { loadSuite, type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
 import { SUITE_FILES } from "../../examples/suite_files.ts";
 import type { Starter } from "../../harness/suite/run.ts";
+import { MCP_LIMITS } from "../limits.ts";
 import { fileIn, pathArgument } from "./data.ts";
 import { decisionsIn, rendered, reportArguments, reported } from "./report.ts";
 import { fitted, score } from "./score.ts";
@@ -23,11 +24,13 @@ const EXAMPLE: Source = {
   files: SUITE_FILES,
 };
 
+/** A character takes up to three bytes. */
+const EXPLAINED_CHARACTERS = Math.floor(MCP_LIMITS.resultBytes / 3) - 200;
 const USUAL_NAMES = ["evalsmith.yaml", "evalsmith.yml", "evalsmith.json"];
 
 const input = reportArguments.extend({
   config: pathArgument.optional().describe("The suite file. Default: evalsmith.yaml."),
-  explain: z.string().optional().describe("A case's id. The report is then all that is known of that case."),
+  explain: z.string().optional().describe("A case's id. Gives only a report of all that is known of it."),
   judge: z.strictObject({ enabled: z.boolean() }).optional().describe("Lets the suite call the judge model."),
   baselineRun: pathArgument.optional().describe("Main's retrieval run, scored on today's labels as the baseline."),
   ceilings: z.record(z.string(), z.number()).optional().describe("The most latency_s, tokens or cost_usd allowed."),
@@ -39,12 +42,12 @@ export const runSuiteTool: Tool = {
   name: "run_suite",
   title: "Run a suite",
   description: "Runs a suite file's cases and gates, and gives the verdict, a report and each section's result. " +
-    "Models are replayed from recordings, unless the server was started with --live. In a project with no suite it " +
-    "runs a built-in example, which says nothing about that project.",
+    "Models are replayed from recordings, unless the server was started with --live. `otherSuites` did not run. In " +
+    "a project with no suite it runs a built-in example, which says nothing about that project.",
   input,
   output: suiteResult.extend({
     ...reported.shape,
-    suite: z.string().describe('The file that ran, or "built-in example".'),
+    suite: z.string(),
   }),
   mayCallJudge: true,
   mayCallTargets: true,
@@ -56,10 +59,13 @@ export const runSuiteTool: Tool = {
     const compared = withBaselineRun(gated, baselineRun === undefined ? undefined : fileIn(root, baselineRun));
     const starter = config === undefined ? {} : starterFor(written, root, isLive, judge?.enabled);
     const result = await score(withRetrievalFlags(compared, { explain }), starter);
-    const explained = explain === undefined ? undefined : await explaining(suiteReport(result), explain);
-    const suite = config ?? "built-in example";
+    const ran = { suite: config ?? "built-in example", otherSuites: args.config ? undefined : suitesBelow(root, "*") };
+    if (explain !== undefined) {
+      const answer = await rendered(await explaining(suiteReport(result), explain), {});
+      return { ...ran, ...answer, report: clip(answer.report, EXPLAINED_CHARACTERS) };
+    }
     return await fitted(result, async (shown) => (
-      { suite, ...withFailingRows(shown), ...await rendered(explained ?? suiteReport(shown, result), args) }
+      { ...ran, ...withFailingRows(shown), ...await rendered(suiteReport(shown, result), args) }
     ));
   },
 };
@@ -77,13 +83,16 @@ function withFailingRows(result: Result): Result {
 function suiteIn(root: string): string | undefined {
   const own = USUAL_NAMES.find((name) => lstatSync(join(root, name), { throwIfNoEntry: false }));
   if (own) return own;
-  const isSkipped = (path: string): boolean => /(?:^|[\\/])(?:node_modules|\.git|\.?venv)$/.test(path);
-  const found = globSync("{**,.*/**}/*evalsmith*.{yaml,yml,json}", { cwd: root, exclude: isSkipped })
+  const found = suitesBelow(root, "{**,.*/**}");
+  if (!found) return undefined;
+  throw new InputError(`config: the root has no evalsmith.yaml. Name one of its suites: ${found}.`);
+}
+
+function suitesBelow(root: string, folders: string): string | undefined {
+  const exclude = (path: string): boolean => /(?:^|[\\/])(?:node_modules|\.git|\.?venv)$/.test(path);
+  const found = globSync(`${folders}/*evalsmith*.{yaml,yml,json}`, { cwd: root, exclude })
     .filter((path) => !path.startsWith(join(".github", "workflows"))).sort();
-  if (found.length === 0) return undefined;
-  throw new InputError(
-    `config: the root has no evalsmith.yaml. Name one of its suites: ${someOf(found, found.length, 20)}.`,
-  );
+  return found.length > 0 ? someOf(found, found.length, 20) : undefined;
 }
 
 function starterFor({ source }: Suite, root: string, live: boolean, asksJudge = false): Starter {

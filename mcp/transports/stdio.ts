@@ -1,8 +1,10 @@
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+// @ts-types="@modelcontextprotocol/sdk/types"
+import { ErrorCode, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import { Buffer } from "node:buffer";
 import { parsedOrNothing } from "../../core/base/values.ts";
 import { MCP_LIMITS } from "../limits.ts";
 import { readLines } from "../lines.ts";
-import { ErrorCode, JSONRPCMessageSchema, type Transport } from "../sdk.ts";
 import { createServer, type Service } from "../server.ts";
 import { errorReply, parseMessage, TOO_LARGE } from "./message.ts";
 
@@ -14,7 +16,7 @@ const DRAIN_MS = 10_000;
  * waiting for ever on a line that is too long or not valid.
  */
 export async function serveStdio(service: Service): Promise<void> {
-  const { log, root, pool, stopping } = service;
+  const { log, pool, stopping } = service;
   const stdout = Deno.stdout.writable.getWriter();
   const ended = Promise.withResolvers<unknown>();
   let lastWrite = Promise.resolve();
@@ -22,17 +24,17 @@ export async function serveStdio(service: Service): Promise<void> {
     lastWrite = stdout.write(Buffer.from(`${JSON.stringify(message)}\n`)).catch(ended.resolve);
   const transport: Transport = { start: () => Promise.resolve(), close: () => Promise.resolve(), send };
   await createServer(service).connect(transport);
-  log.info({ root }, "serving MCP over stdio");
+  log.info({ root: pool.root }, "serving MCP over stdio");
 
   const receive = (line: Buffer): unknown => {
     if (line.length > MCP_LIMITS.messageBytes) {
       return send(errorReply(parsedOrNothing(String(line)), ErrorCode.InvalidRequest, TOO_LARGE));
     }
-    const parsed = parseMessage(line);
-    if ("reply" in parsed) return send(parsed.reply);
-    const { data } = JSONRPCMessageSchema.safeParse(parsed.message);
+    const { message, reply } = parseMessage(line);
+    if (reply) return send(reply);
+    const { data } = JSONRPCMessageSchema.safeParse(message);
     if (data) transport.onmessage!(data);
-    else send(errorReply(parsed.message, ErrorCode.InvalidRequest, "not a JSON-RPC 2.0 message."));
+    else send(errorReply(message, ErrorCode.InvalidRequest, "not a JSON-RPC 2.0 message."));
   };
   const listen = async (): Promise<void> => {
     for await (const line of readLines(Deno.stdin.readable)) {

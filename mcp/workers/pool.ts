@@ -7,7 +7,7 @@ import { WorkerProcess } from "./process.ts";
 /** Workers for short calls. One core is left to the server itself. */
 const USUAL_WORKERS = Math.max(1, Math.min(4, navigator.hardwareConcurrency - 1));
 /** A call that runs this long gives up its turn, so that the calls behind it get another worker. */
-const SLOW_MS = 100;
+export const SLOW_MS = 100;
 const SPARE_IDLE_MS = 30_000;
 
 export const BUSY = `the server has its limit of ${MCP_LIMITS.callsInFlight} calls in flight. Try again shortly.`;
@@ -25,12 +25,15 @@ export class WorkerPool {
     this.#idle = [new WorkerProcess(root, isLive)];
   }
 
-  /** `args` is a line of JSON. Aborting `signal` ends the call's work. */
-  call(name: string, args: string, signal: AbortSignal): Promise<Answer> {
-    if (this.#queue.size + this.#queue.pending >= MCP_LIMITS.callsInFlight) {
-      return Promise.resolve(toolError("InternalError", BUSY));
+  /** `args` is JSON. Aborting `signal` ends the call's work. */
+  async call(name: string, args: string, signal: AbortSignal): Promise<Answer> {
+    try {
+      if (this.#queue.size + this.#queue.pending >= MCP_LIMITS.callsInFlight) throw new Error(BUSY);
+      return await this.#queue.add(() => this.#run(name, args, signal));
+    } catch (error) {
+      const isStopped = this.#isStopped || signal.aborted;
+      return toolError("InternalError", isStopped ? "the call was stopped. Send it again." : systemReason(error));
     }
-    return this.#queue.add(() => this.#run(name, args, signal));
   }
 
   drained(): Promise<void> {
@@ -45,52 +48,31 @@ export class WorkerPool {
   }
 
   async #run(name: string, args: string, signal: AbortSignal): Promise<Answer> {
-    const stopped = (): Answer => toolError("InternalError", "the call was stopped before it finished. Send it again.");
-    if (signal.aborted || this.#isStopped) return stopped();
-    let worker: WorkerProcess;
-    try {
-      worker = this.#takeWorker();
-    } catch (error) {
-      return toolError("InternalError", `cannot start a worker: ${systemReason(error)}. Restart the server.`);
-    }
+    if (signal.aborted || this.#isStopped) throw new Error("stopped");
+    let worker = this.#idle.pop();
+    if (!worker?.isAlive) worker = new WorkerProcess(this.root, this.isLive);
+    this.#busy.add(worker);
     const kill = (): void => worker.kill();
     signal.addEventListener("abort", kill);
     await worker.ready;
+    let reason = "the call's worker ended early, perhaps out of memory";
     let isSlow = false;
-    let isLate = false;
-    const timers = [
-      setTimeout(() => {
-        isSlow = true;
-        this.#countSlow(+1);
-      }, SLOW_MS),
-      setTimeout(() => {
-        isLate = true;
-        kill();
-      }, this.callSeconds * 1000),
-    ];
-    const answer = await worker.ask(name, args).catch(() => undefined);
-    timers.forEach(clearTimeout);
+    const slow = setTimeout(() => {
+      isSlow = true;
+      this.#countSlow(+1);
+    }, SLOW_MS);
+    const late = setTimeout(() => {
+      reason = `the call ran past the limit of ${this.callSeconds} s (EVALSMITH_CALL_TIMEOUT)`;
+      kill();
+    }, this.callSeconds * 1000);
+    const answer = await worker.ask(name, args).catch(kill);
+    [slow, late].forEach(clearTimeout);
     signal.removeEventListener("abort", kill);
     this.#busy.delete(worker);
     if (isSlow) this.#countSlow(-1);
-    if (answer) {
-      this.#idle.push(worker);
-      return answer;
-    }
-    kill();
-    if (this.#isStopped || signal.aborted) return stopped();
-    const reason = isLate
-      ? `the call ran past the limit of ${this.callSeconds} s (EVALSMITH_CALL_TIMEOUT)`
-      : "the call's worker ended early, perhaps out of memory";
-    return toolError("InternalError", `${reason}. Use less data, or the command line.`);
-  }
-
-  #takeWorker(): WorkerProcess {
-    let worker = this.#idle.pop();
-    while (worker && !worker.isAlive) worker = this.#idle.pop();
-    worker ??= new WorkerProcess(this.root, this.isLive);
-    this.#busy.add(worker);
-    return worker;
+    if (!answer) throw new Error(`${reason}. Use less data, or the command line.`);
+    this.#idle.push(worker);
+    return answer;
   }
 
   #countSlow(change: number): void {

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { createGuard } from "../../mcp/transports/guard.ts";
-import { isLoopback } from "../../mcp/transports/hosts.ts";
+import { createGuard, isLoopback } from "../../mcp/transports/guard.ts";
 
 Deno.test("only loopback addresses count as loopback", () => {
   for (const host of ["127.0.0.1", "127.8.0.3", "localhost", "::1"]) assert.ok(isLoopback(host), host);
@@ -11,7 +10,7 @@ Deno.test("only loopback addresses count as loopback", () => {
 
 Deno.test("off loopback, Host is checked against a list only, and Origin always", () => {
   const status = (allowedHosts, headers) =>
-    createGuard({ host: "0.0.0.0", token: "t", allowedHosts })({
+    createGuard("0.0.0.0", allowedHosts, "t")({
       method: "POST",
       headers: new Headers({ authorization: "Bearer t", ...headers }),
     })?.status;

@@ -1,8 +1,9 @@
 // The SDK's stateless pattern: a new McpServer for each request, with the same tools, schemas and scoring as ours.
 // @ts-types="@modelcontextprotocol/sdk/server/mcp"
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+// @ts-types="@modelcontextprotocol/sdk/server/webStandardStreamableHttp"
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import * as z from "zod";
-import { WebStandardStreamableHTTPServerTransport } from "../../../mcp/sdk.ts";
 import { TOOLS } from "../../../mcp/tools/table.ts";
 
 /** Calls the constructors that writing a schema out again would call, once for each distinct part. */
