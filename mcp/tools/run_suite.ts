@@ -26,6 +26,7 @@ const EXAMPLE: Source = {
 
 /** A character takes up to three bytes. */
 const EXPLAINED_CHARACTERS = Math.floor(MCP_LIMITS.resultBytes / 3) - 200;
+const MOST_SUITES = 20;
 const USUAL_NAMES = ["evalsmith.yaml", "evalsmith.yml", "evalsmith.json"];
 
 const input = reportArguments.extend({
@@ -59,7 +60,9 @@ export const runSuiteTool: Tool = {
     const compared = withBaselineRun(gated, baselineRun === undefined ? undefined : fileIn(root, baselineRun));
     const starter = config === undefined ? {} : starterFor(written, root, isLive, judge?.enabled);
     const result = await score(withRetrievalFlags(compared, { explain }), starter);
-    const ran = { suite: config ?? "built-in example", otherSuites: args.config ? undefined : suitesBelow(root, "*") };
+    // A pass must not be taken to cover the whole project. Only one level is searched, as this is on every call.
+    const others = args.config ? [] : suitesBelow(root, "*").slice(0, MOST_SUITES);
+    const ran = { suite: config ?? "built-in example", ...others.length > 0 && { otherSuites: others } };
     if (explain !== undefined) {
       const answer = await rendered(await explaining(suiteReport(result), explain), {});
       return { ...ran, ...answer, report: clip(answer.report, EXPLAINED_CHARACTERS) };
@@ -84,15 +87,15 @@ function suiteIn(root: string): string | undefined {
   const own = USUAL_NAMES.find((name) => lstatSync(join(root, name), { throwIfNoEntry: false }));
   if (own) return own;
   const found = suitesBelow(root, "{**,.*/**}");
-  if (!found) return undefined;
-  throw new InputError(`config: the root has no evalsmith.yaml. Name one of its suites: ${found}.`);
+  if (found.length === 0) return undefined;
+  const names = someOf(found, found.length, MOST_SUITES);
+  throw new InputError(`config: the root has no evalsmith.yaml. Name one of its suites: ${names}.`);
 }
 
-function suitesBelow(root: string, folders: string): string | undefined {
+function suitesBelow(root: string, folders: string): string[] {
   const exclude = (path: string): boolean => /(?:^|[\\/])(?:node_modules|\.git|\.?venv)$/.test(path);
-  const found = globSync(`${folders}/*evalsmith*.{yaml,yml,json}`, { cwd: root, exclude })
+  return globSync(`${folders}/*evalsmith*.{yaml,yml,json}`, { cwd: root, exclude })
     .filter((path) => !path.startsWith(join(".github", "workflows"))).sort();
-  return found.length > 0 ? someOf(found, found.length, 20) : undefined;
 }
 
 function starterFor({ source }: Suite, root: string, live: boolean, asksJudge = false): Starter {

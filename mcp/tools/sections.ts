@@ -34,6 +34,7 @@ const evaluateRetrieval = sectionTool(retrieval, {
     "means and per query. Give qrels or qrelsPath, and run or runPath. The weakest queries, and the one that " +
     "`explain` names, have their `top` hits and what they `missed`.",
   data: { qrels: QRELS, run: RUN, ...TEXTS },
+  required: ["qrels", "run"],
   leftOut: ["baselineRun", "baselineCorpus"],
 });
 
@@ -44,6 +45,7 @@ const compareConfigs = sectionTool(compare, {
     "interval and a p-value. When `significant` is false, the data cannot tell the winner from the runner-up. " +
     "Give qrels or qrelsPath, and for each config run or runPath.",
   data: { qrels: QRELS, ...TEXTS },
+  required: ["qrels"],
   own: { configs: z.array(config).min(2).max(LIMITS.configs).describe("The runs to compare.") },
 });
 
@@ -75,6 +77,7 @@ const detectPromptRegression = sectionTool(prompts, {
     baseline: "The outputs before the change: {id: text}.",
     candidate: "The outputs after the change: {id: text}.",
   },
+  required: ["golden", "baseline", "candidate"],
   mayCallJudge: true,
 });
 
@@ -83,17 +86,17 @@ export const SECTION_TOOLS: Tool[] = [evaluateRetrieval, compareConfigs, checkTo
 interface Definition extends Omit<Tool, "input" | "output" | "run"> {
   /** Describes each of the section's keys that names data. */
   data: Record<string, string>;
+  required?: string[];
   /** The section's keys that the tool does not have, and those for which it has a schema of its own. */
   leftOut?: string[];
   own?: z.ZodRawShape;
 }
 
-function sectionTool(section: Section, { data, leftOut = [], own, ...tool }: Definition): Tool {
+function sectionTool(section: Section, { data, required = [], leftOut = [], own, ...tool }: Definition): Tool {
   const { key, schema, resultKey, resultSchema } = section;
   const { shape } = schema!(sourceField) as z.ZodObject;
   const options = Object.entries(shape).filter(([name]) => !leftOut.includes(name));
   const input = z.strictObject({ ...Object.fromEntries(options), ...dataArguments(data), ...own });
-  const required = Object.keys(data).filter((name) => !shape[name].isOptional());
   const run = async (args: Arguments, root: string): Promise<object> => {
     const job = withSources(args, root, Object.keys(data), required);
     requireKnownOrder(args.run, args.orderBy, "run");

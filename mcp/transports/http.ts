@@ -62,7 +62,10 @@ async function answer(service: Service, request: Request): Promise<Response> {
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: !hasProgress });
   await createServer(service).connect(transport);
   const answered = transport.handleRequest(request, { parsedBody: message });
-  const quick = await Promise.race([answered, sleep(SLOW_MS)]);
+  const slow = Promise.withResolvers<void>();
+  const timer = setTimeout(slow.resolve, SLOW_MS);
+  const quick = await Promise.race([answered, slow.promise]);
+  clearTimeout(timer);
   if (quick && !(hasProgress && quick.body)) return quick;
 
   // A stream's cancellation is Deno's only sure sign of a client that has gone. Closing the transport ends its calls.

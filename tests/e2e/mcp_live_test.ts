@@ -30,7 +30,9 @@ Deno.test("under --live an assistant breaks a prompt, sees which case broke and 
   const broken = await live.call("run_suite");
   assert.deepEqual([broken.status, broken.cases.failures.map(({ qid }) => qid)], ["fail", ["refund"]]);
   assert.deepEqual([broken.cases.rows.map(({ qid }) => qid), broken.cases.omitted.rows], [["refund"], 1]);
-  assert.match((await live.call("run_suite", { explain: "invoice" })).report, /## invoice[^]*Answer: yes/);
+  const { report, ...rest } = await live.call("run_suite", { explain: "invoice" });
+  assert.match(report, /## invoice[^]*Answer: yes/);
+  assert.deepEqual(rest, { suite: "evalsmith.yaml", passed: false, status: "fail" });
   assert.match(await live.error("run_suite", { explain: "absent" }), /no case has the id "absent"/);
 
   place.write("prompt.txt", "Kindly: {{input}}");
@@ -80,4 +82,16 @@ Deno.test("the example never runs in place of a suite in a subfolder, and the to
   assert.match(await server.error("run_suite", {}), /suites: \.ci.rag.evalsmith\.yml, evals.evalsmith\.yaml\.$/);
   assert.ok(JSON.stringify(server.tools).length <= 20_000);
   assert.ok(server.tools.every(({ outputSchema }) => Object.keys(outputSchema.properties).length > 0));
+});
+
+Deno.test("in the project that init writes, a pass names the suite that did not run, and a crash its file", async () => {
+  using place = folder();
+  await place.run(["init"]);
+  await using live = await stdioClient({ cwd: place.path, flags: ["--live"] });
+  const { status, otherSuites } = await live.call("run_suite");
+  assert.deepEqual([status, otherSuites.map((path) => path.replace("\\", "/"))], ["pass", ["live/evalsmith.yaml"]]);
+  place.write("live/app.mjs", "broken(");
+  const crashed = await live.error("run_suite", { config: otherSuites[0] });
+  assert.match(crashed, /error: app\.mjs: .*SyntaxError/);
+  assert.doesNotMatch(crashed, /report this/);
 });

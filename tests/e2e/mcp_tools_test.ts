@@ -125,6 +125,8 @@ Deno.test("paths, options, prompts and mistakes", async (t) => {
         ["evaluate_retrieval", { qrels: { q: ["9"] }, run: { q: { 9: 1, 2: 1 } }, orderBy: "rank" }, /has no order/],
         ["compare_configs", { qrelsPath: rag.qrelsPath, configs: [one, one] }, /^\w+: configs\[1\].name: duplicate/],
         ["compare_configs", { qrelsPath: rag.qrelsPath, configs: [one, { name: "b" }] }, /configs\[1\].run: missing/],
+        ["compare_configs", { configs: [one, { ...one, name: "b" }] }, /qrels: missing. Give qrels inline/],
+        ["check_tool_calls", { trace: [] }, /^\w+: expected: missing/],
         ["check_tool_calls", { trace: [], expected: [], order: "lacks" }, /order: unknown value "lacks"/],
         ["check_tool_calls", { trace: [], cases: [] }, /^\w+: trace: cannot be used with cases/],
         ["generate_report", {}, /nothing to report on/],
