@@ -45,9 +45,9 @@ test("a sweep's answers", async (t) => {
     assert.match(await page.locator(".headline").first().innerText(), /pass_rate/);
     assert.equal(await page.locator(".worst a").count(), 3);
     assert.equal(await page.locator(".decision").count(), 0);
-    assert.deepEqual((await page.locator("main h3").allTextContents()).slice(0, 2), [
+    assert.deepEqual((await page.locator("main h2").allTextContents()).slice(0, 2), [
       "Leaderboard of support",
-      "Each case",
+      "24 cases",
     ]);
     assert.match(await page.locator("main").innerText(), /1\. large: 4\.\d+, \$0\.008\d+/);
     assert.doesNotMatch(await page.locator("#page").innerText(), /Holm|80% power/);
@@ -114,7 +114,7 @@ test("a sweep's answers", async (t) => {
     assert.deepEqual(await ids(), ["q4"]);
     await choose(page, "Status", "a call of search failed");
     await page.locator("td.cell button:not(.unmatched)").click();
-    assert.match(await dialog.innerText(), /cut to 11 of 91,234 characters/);
+    assert.match(await dialog.innerText(), /cut from 91,234 characters/);
   });
 
   await t.test("fit a phone, where arrow keys move in the grid", async () => {
@@ -123,7 +123,7 @@ test("a sweep's answers", async (t) => {
     await loadAt(page, "");
     const leaderboard = page.locator(".card", { hasText: "Leaderboard" });
     assert.doesNotMatch(await leaderboard.innerText(), /48\/48/);
-    await leaderboard.getByRole("button", { name: "more column" }).click();
+    await leaderboard.getByRole("button", { name: "More columns" }).click();
     assert.match(await leaderboard.innerText(), /48\/48/);
     await assertFits(page);
     await loadAt(page, "#profile-support?sort=1");
