@@ -1,5 +1,6 @@
 // The commands that check logged outputs. Each makes a suite of one section from its flags.
 import type { Command } from "commander";
+import { InputError } from "../../core/base/error.ts";
 import { errorPatternField, optionFields, traceIdField } from "../../core/cases/calls/options.ts";
 import { CHECK_TYPES } from "../../core/cases/checks/table.ts";
 import { pathSource, type Source } from "../../core/input/source.ts";
@@ -19,6 +20,9 @@ export function agent(command: Command): void {
   addFlags(command, "fields", "commit");
   addVerdictFlags(command);
   command.action(async (trace: Source | undefined, expected: Source | undefined, flags: RunFlags & AgentJob) => {
+    if (flags.cases ? trace : !expected) {
+      throw new InputError("give a trace and an expected file, or --cases FILE alone. See evalsmith agent --help.");
+    }
     const agent = { trace, expected, cases: flags.cases, traces: flags.traces, ...keys() };
     await runAndReport(await buildSuite({ name: "agent", agent }), flags);
   });

@@ -20,16 +20,17 @@ export async function serveHttp(service: Service, env: Settings): Promise<void> 
   const { EVALSMITH_HTTP_HOST: hostname, EVALSMITH_HTTP_PORT: port } = env;
   const guard = createGuard(hostname, env.EVALSMITH_HTTP_ALLOWED_HOSTS, env.EVALSMITH_HTTP_TOKEN);
   const inFlight = new Set<Promise<unknown>>();
-  const handle: Deno.ServeHandler = (request, info) => {
+  const handle = (request: Request): Response | Promise<Response> => {
     const path = URL.parse(request.url)?.pathname;
     if (path === "/healthz") return Response.json({ status: "ok", version: VERSION });
     if (path !== "/mcp") return refusal(404, "not found. The MCP endpoint is /mcp.");
     const refused = guard(request);
     if (refused) return refused;
     if (inFlight.size >= MCP_LIMITS.callsInFlight) return refusal(503, BUSY, { "retry-after": "1" });
-    const ended: Promise<unknown> = info.completed.catch(() => {}).then(() => inFlight.delete(ended));
-    inFlight.add(ended);
-    return answer(service, request);
+    return new Promise((respond, reject) => {
+      const work: Promise<unknown> = answer(service, request, respond).catch(reject).then(() => inFlight.delete(work));
+      inFlight.add(work);
+    });
   };
   const onError = (error: unknown): Response => {
     log.debug({ reason: systemReason(error) }, "request failed");
@@ -51,11 +52,11 @@ export async function serveHttp(service: Service, env: Settings): Promise<void> 
 }
 
 /** Each request has a server and a transport of its own, so nothing passes from one to the next. */
-async function answer(service: Service, request: Request): Promise<Response> {
+async function answer(service: Service, request: Request, respond: (response: Response) => void): Promise<void> {
   const body = await readBody(request, service.stopping);
-  if (body instanceof Response) return body;
+  if (body instanceof Response) return respond(body);
   const { message, reply } = parseMessage(body);
-  if (reply) return Response.json(reply, { status: 400 });
+  if (reply) return respond(Response.json(reply, { status: 400 }));
 
   // Only an event stream can carry notifications before the answer.
   const hasProgress = [message].flat().some((one) => isToolCall(one) && "progressToken" in Object(one.params._meta));
@@ -66,12 +67,16 @@ async function answer(service: Service, request: Request): Promise<Response> {
   const timer = setTimeout(slow.resolve, SLOW_MS);
   const quick = await Promise.race([answered, slow.promise]);
   clearTimeout(timer);
-  if (quick && !(hasProgress && quick.body)) return quick;
+  if (quick && !(hasProgress && quick.body)) return respond(quick);
 
-  // A stream's cancellation is Deno's only sure sign of a client that has gone. Closing the transport ends its calls.
-  const { readable, writable } = new TransformStream({ cancel: () => transport.close() });
-  answered.then(({ body }) => body!.pipeTo(writable)).catch(() => {});
-  return new Response(readable, quick ?? { headers: { "content-type": "application/json" } });
+  // A stream's cancellation is Deno's only sure sign of a client that has gone.
+  // The queue has no limit, so one that only stops reading holds nothing up. Closing the transport ends its calls.
+  const gone = Promise.withResolvers<void>();
+  const { readable, writable } = new TransformStream({ cancel: gone.resolve }, {}, { highWaterMark: Infinity });
+  respond(new Response(readable, quick ?? { headers: { "content-type": "application/json" } }));
+  await Promise.race([gone.promise, answered.then(({ body }) => body!.pipeTo(writable))]).finally(() =>
+    transport.close()
+  );
 }
 
 async function readBody({ headers, body }: Request, stopping: AbortSignal): Promise<Uint8Array | Response> {

@@ -204,3 +204,11 @@ Deno.test("control characters in data reach neither stream raw", async () => {
     assert.doesNotMatch((stdout + stderr).replaceAll("\n", ""), /[\p{Cc}\u202E]/u);
   }
 });
+
+Deno.test("a command whose work never ends is exit 2, and no pass", async () => {
+  // Importing a module waits for its `then`.
+  using dir = folder({ "stuck.mjs": "export function then() {}" });
+  const { code, stderr } = await dir.run(["example-app", "stuck.mjs"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /ended before its work was done/);
+});
