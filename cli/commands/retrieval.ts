@@ -5,7 +5,7 @@ import { count, printable, someOf } from "../../core/base/text.ts";
 import { LIMITS } from "../../core/input/limits.ts";
 import { canBeReadTwice, type FieldMap, pathSource, type Source } from "../../core/input/source.ts";
 import { expandMetrics, usageOf } from "../../core/ranking/measure.ts";
-import { METRICS } from "../../core/ranking/metrics/table.ts";
+import { METRICS } from "../../core/ranking/metrics.ts";
 import { isAmong, unwritable, writeAtomically } from "../../core/report/write.ts";
 import { type RunSource, scoringFields, type Texts } from "../../core/results/retrieval/job.ts";
 import { buildSuite } from "../../core/suite/suite.ts";

@@ -11,7 +11,8 @@ import type { Provider } from "../../core/llm/settings.ts";
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}|(?<=^|^Bearer )\$([A-Za-z_]\w*)$/g;
 export const SECRET_NAME = /key|token|secret|password|credential|authorization|cookie/i;
 
-const AWS_SECRETS = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"];
+export const TASK_DIR = "TASK_DIR";
+export const AWS_ACCOUNT = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 
 /** The parts of a config or suite that may name variables. */
 export interface EnvironmentSettings {
@@ -27,11 +28,8 @@ export interface EnvironmentSettings {
 /** The process's variables, then those of `.env` files. They stay here, so that no child process inherits them. */
 export interface Environment {
   get(name: string): string | undefined;
-  /**
-   * Fills in `${NAME}` in a string, or in every string of a list or map. `where` is the setting's path, for the error.
-   * `extra` holds variables that are no secret, such as `TASK_DIR`. They win over the environment's.
-   */
-  expand<Value>(value: Value, where: string, extra?: Record<string, string>): Value;
+  /** Fills in `${NAME}` in every string of a value. `where` is the setting's path, for the error. */
+  expand<Value>(value: Value, where: string, taskDir?: string): Value;
   secrets: string[];
   /** Removes the secrets, and the password of any URL. */
   redact: Redact;
@@ -65,16 +63,18 @@ export async function loadEnvironment(settings: EnvironmentSettings): Promise<En
   const written = [mcp, targets, Object.values(providers).map(({ extra_headers, query }) => [extra_headers, query])];
   const secretNames = [
     ...keyNames,
-    ...Object.values(providers).some(({ api }) => api === "bedrock") ? AWS_SECRETS : [],
-    ...variablesIn(written).filter((name) => name !== "TASK_DIR"),
+    ...Object.values(providers).some(({ api }) => api === "bedrock")
+      ? [...AWS_ACCOUNT, "AWS_BEARER_TOKEN_BEDROCK"]
+      : [],
+    ...variablesIn(written).filter((name) => name !== TASK_DIR),
     ...[...stored.keys()].filter((name) => SECRET_NAME.test(name)),
   ];
   const values = secretNames.flatMap((name) => [get(name), stored.get(name)]).filter((value) => value !== undefined);
   const secrets = [...values, ...values.flatMap(urlPasswordsIn), ...literalSecretsIn(written)];
   const withoutSecrets = redactor(secrets);
 
-  function expand<Value>(value: Value, where: string, extra: Record<string, string> = {}): Value {
-    const valueOf = (name: string): string | undefined => Object.hasOwn(extra, name) ? extra[name] : get(name);
+  function expand<Value>(value: Value, where: string, taskDir?: string): Value {
+    const valueOf = (name: string): string | undefined => (name === TASK_DIR && taskDir) || get(name);
     const missing = variablesIn(value).filter((name) => valueOf(name) === undefined);
     if (missing.length > 0) throw new InputError(missing.map((name) => notSet(name, where)));
     return mapTexts(value, (text) => text.replace(REFERENCE, (_, braced, bare) => valueOf(braced ?? bare)!));

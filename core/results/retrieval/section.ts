@@ -1,6 +1,6 @@
 import { totalOf } from "../../base/omitted.ts";
 import { isMeasure, parseMeasure, usageOf } from "../../ranking/measure.ts";
-import { METRICS } from "../../ranking/metrics/table.ts";
+import { METRICS } from "../../ranking/metrics.ts";
 import { type Agreement, canBeMean, hasCounts } from "../../scores/agreement.ts";
 import type { Section } from "../../scores/section.ts";
 import { retrievalBlocks, retrievalCaveats, weakestQueries } from "./describe.ts";

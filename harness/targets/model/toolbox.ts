@@ -4,17 +4,15 @@ import { someOf } from "../../../core/base/text.ts";
 import type { Tool } from "../../../core/llm/types.ts";
 import type { Plan } from "../../../core/results/runs/plan.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
-import type { ServerSettings } from "../../../core/suite/servers.ts";
+import { TASK_DIR } from "../../providers/environment.ts";
 import { type Offer, offerOf, USUAL_TOOL_LIMIT } from "../../providers/tools.ts";
 import { Outage } from "../../run/outage.ts";
 import type { Session } from "../../run/session.ts";
 import type { Model, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
-import { TASK_DIR, usesTaskDir } from "../../servers/settings.ts";
-import type { Listed } from "../../servers/tool_list.ts";
+import { usesTaskDir, withText } from "../../servers/settings.ts";
+import type { Listed } from "../../servers/tools.ts";
 import { BackEndWatch } from "./back_end_watch.ts";
-
-type Planned = Pick<Plan, "tools" | "tools_digest" | "instructions_digest">;
 
 /** One `mcp` section at work: what it offers to its models, and a session for each task. */
 export class Toolbox {
@@ -28,10 +26,10 @@ export class Toolbox {
   /** With the tools that are listed only later. */
   readonly names: { all: string[]; offered: string[] };
   readonly #offers = new WeakMap<Listed, Offer>();
-  readonly #planned: Planned;
+  /** What a plan records of the server. */
+  readonly planned: Pick<Plan, "tools" | "tools_digest" | "instructions_digest">;
+  readonly settings: ServerPool["settings"];
   #mustNotWrite = false;
-
-  readonly settings: ServerSettings;
 
   constructor(
     readonly models: Model[],
@@ -53,12 +51,13 @@ export class Toolbox {
     this.#requireTools();
     this.#giveNotices();
     const { instructions, taskDir } = pool.first;
-    const tools = withoutFolder(this.offered, taskDir);
+    // A server may name its task's folder, which differs every time.
+    const tools = withText(this.offered, taskDir, TASK_DIR);
     this.wordings = Object.fromEntries(tools.flatMap(({ description = "", parameters }) => [
       [digestOf(description), description],
       [digestOf(parameters), JSON.stringify(parameters)],
     ]));
-    this.#planned = {
+    this.planned = {
       tools: tools.map((tool) => ({
         name: tool.name,
         size: JSON.stringify(tool).length,
@@ -66,13 +65,10 @@ export class Toolbox {
         schema_digest: digestOf(tool.parameters),
       })),
       tools_digest: toolsDigest(tools),
-      instructions_digest: instructions ? digestOf(withoutFolder(instructions, taskDir)) : undefined,
+      instructions_digest: instructions && settings.instructions
+        ? digestOf(withText(instructions, taskDir, TASK_DIR))
+        : undefined,
     };
-  }
-
-  /** What a plan records of the server. */
-  planned(withInstructions: boolean): Planned {
-    return withInstructions ? this.#planned : { ...this.#planned, instructions_digest: undefined };
   }
 
   /** Nobody has said whether tasks may share this server's state. */
@@ -89,7 +85,7 @@ export class Toolbox {
 
   hasDrifted(listed: Listed): boolean {
     return this.isSharedByDefault && listed !== this.listed &&
-      toolsDigest(this.#allowed(listed)) !== this.#planned.tools_digest;
+      toolsDigest(this.#allowed(listed)) !== this.planned.tools_digest;
   }
 
   offerOf(listed: Listed): Offer {
@@ -112,12 +108,11 @@ export class Toolbox {
   }
 
   #refusal(listed: Listed): string | undefined {
-    const writing = this.#allowed(listed).map(({ name }) => name).filter((name) =>
-      listed.get(name)!.effect === "writes"
-    );
+    const writing = this.#allowed(listed).flatMap(({ name }) => listed.get(name)!.effect === "writes" ? name : []);
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
-    const names = someOf(writing);
-    return `${this.context.source.name}: ${this.pool.first.name} has tools that write (${names}), so each task ` +
+    return `${this.context.source.name}: ${this.pool.first.name} has tools that write (${
+      someOf(writing)
+    }), so each task ` +
       "would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
   }
@@ -158,10 +153,4 @@ export class Toolbox {
 
 function toolsDigest(tools: readonly Tool[]): string {
   return digestOf(tools.toSorted((a, b) => a.name < b.name ? -1 : 1));
-}
-
-/** A server may name its task's folder, which differs every time. */
-function withoutFolder<Value>(value: Value, taskDir: string | undefined): Value {
-  if (taskDir === undefined) return value;
-  return JSON.parse(JSON.stringify(value).replaceAll(JSON.stringify(taskDir).slice(1, -1), TASK_DIR));
 }
