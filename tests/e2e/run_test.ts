@@ -14,7 +14,11 @@ Deno.test("--version and --help succeed, and a usage mistake is exit 2", async (
   assert.deepEqual(await evalsmith(["--version"]), { code: 0, stdout: `${VERSION}\n`, stderr: "" });
   const help = await evalsmith(["--help"]);
   assert.equal(help.code, 0);
-  assert.match(help.stdout, /retrieval .*\n[^]*doctor/);
+  assert.match(help.stdout, /Start here:\n {2}init [^]*doctor[^]*retrieval /);
+  for (const [, name] of help.stdout.matchAll(/^ {2}(?!help)([a-z][a-z-]+) {2}/gm)) {
+    assert.match((await evalsmith(["help", name])).stdout, new RegExp(`^Usage: evalsmith ${name} `));
+  }
+  assert.match((await evalsmith(["help", "run"])).stdout, /Gates[^]*--fail-under/);
   assertRefused(await evalsmith([]), /Usage/);
   assertRefused(await evalsmith(["rnu"]), /Did you mean run/);
   assertRefused(await evalsmith(["run", "a.yaml", "b.yaml"]), /too many arguments/);
@@ -199,4 +203,12 @@ Deno.test("control characters in data reach neither stream raw", async () => {
     assert.match(stdout + stderr, /u001b/);
     assert.doesNotMatch((stdout + stderr).replaceAll("\n", ""), /[\p{Cc}\u202E]/u);
   }
+});
+
+Deno.test("a command whose work never ends is exit 2, and no pass", async () => {
+  // Importing a module waits for its `then`.
+  using dir = folder({ "stuck.mjs": "export function then() {}" });
+  const { code, stderr } = await dir.run(["example-app", "stuck.mjs"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /ended before its work was done/);
 });
