@@ -4,8 +4,8 @@ import { WorkerPool } from "./workers/pool.ts";
 
 /** Serves until stdin closes or a signal asks to stop, and the calls in flight are answered. */
 export async function serve(forceHttp: boolean, isLive: boolean): Promise<void> {
-  const env = readSettings();
-  const isHttp = forceHttp || env.EVALSMITH_TRANSPORT === "http";
+  const env = readSettings(forceHttp);
+  const isHttp = env.EVALSMITH_TRANSPORT === "http";
   if (isHttp && isLive) {
     throw new InputError("--live lets a client run the suite's commands, so it is for stdio only. Drop it, or HTTP.");
   }

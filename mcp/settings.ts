@@ -29,9 +29,13 @@ const settings = z.object({
 export type Settings = z.output<typeof settings>;
 
 /** An empty variable counts as unset, which is how CI systems and compose files pass one that is missing. */
-export function readSettings(): Settings {
-  const values = Object.keys(settings.shape).map((name) => [name, Deno.env.get(name)?.trim() || undefined]);
-  return validateValue(settings, Object.fromEntries(values), "");
+export function readSettings(forceHttp: boolean): Settings {
+  const given = (name: string): string | undefined => Deno.env.get(name)?.trim() || undefined;
+  const transport = forceHttp ? "http" : given("EVALSMITH_TRANSPORT")?.toLowerCase();
+  // Kubernetes sets variables such as EVALSMITH_HTTP_PORT itself, and stdio has no use for them.
+  const names = Object.keys(settings.shape).filter((name) => transport === "http" || !name.includes("_HTTP_"));
+  const values = Object.fromEntries(names.map((name) => [name, given(name)]));
+  return validateValue(settings, { ...values, EVALSMITH_TRANSPORT: transport }, "");
 }
 
 function existingFolder(path: string): string {
