@@ -6,6 +6,7 @@ import { count, printable } from "../../core/base/text.ts";
 import { pathField } from "../../core/input/path_field.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { renderJson } from "../../core/report/json.ts";
+import type { Controls } from "../../core/scorers/judge/controls.ts";
 import { liveSuiteSchema } from "../../core/suite/live/schema.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { diagnose } from "../../harness/suite/diagnose.ts";
@@ -21,18 +22,18 @@ export function doctor(command: Command): void {
       if (description && !said.has(line)) print(line);
       said.add(line);
     };
+    const controls: Controls = [];
     let suite: Suite | undefined;
     const checkSuite = async (): Promise<void> => {
-      suite = await diagnose(
-        pathSource(config),
-        { onRead, onProgress: readProgress(), onlyValidates: true },
-        openDisplay,
-      );
+      const context = { onRead, onProgress: readProgress(), onlyValidates: true };
+      suite = await diagnose(pathSource(config), context, { openDisplay, onControls: (own) => controls.push(...own) });
       onRead(config, `suite ${suite.name}, ${count(suite.gates.length + suite.failOnDrop.length, "gate")}`);
     };
     const checkJudge = async (): Promise<void> => {
+      // A faulty suite may name another judge than the variables do.
+      if (!suite && existsSync(config)) return;
       const { probeJudge } = await import("../../harness/suite/probe_judge.ts");
-      onRead("judge", await probeJudge(suite ?? {}, openDisplay));
+      onRead("judge", await probeJudge(suite ?? {}, controls, { openDisplay }));
     };
     const hasSuite = command.args.length > 0 || existsSync(config);
     await allOrProblems(!judge ? [checkSuite] : hasSuite ? [checkSuite, checkJudge] : [checkJudge]);

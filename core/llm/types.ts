@@ -73,6 +73,8 @@ export interface ChatRequest extends Control {
   temperature?: number;
   /** A hint, which some endpoints ignore. */
   jsonSchema?: Record<string, unknown>;
+  /** The system prompt that an earlier release sent in place of this one. Its recorded replies still serve. */
+  formerSystem?: string;
   /** A recorded reply that is not usable is asked for again, where asking is allowed. */
   isUsable?(reply: Reply): boolean;
 }

@@ -37,6 +37,12 @@ export function digestOf(value: unknown): string {
   return new Digest().add(bytes, 0, encoder.encodeInto(text, bytes).written).toString();
 }
 
+/** A shuffle that depends on the keys alone, so any first part of it is a random sample that can be recognised later. */
+export function shuffled<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[] {
+  return items.map((item) => ({ item, place: digestOf(keyOf(item)) }))
+    .sort((a, b) => Number(a.place > b.place) - Number(a.place < b.place)).map(({ item }) => item);
+}
+
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical)}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);

@@ -9,7 +9,7 @@ import { readCorpus } from "../../core/ranking/records/texts.ts";
 import { csvOf, headerOf } from "../../core/results/retrieval/sheet.ts";
 import { askForJson, fence, FENCE_RULE, objectSchema } from "../../core/scorers/judge/asking.ts";
 import { MODEL_LABELLED } from "../../core/scores/table.ts";
-import { digestOf } from "../../core/stats/digest.ts";
+import { shuffled } from "../../core/stats/digest.ts";
 import { variablesJudge } from "../providers/judge_variables.ts";
 import { Judge } from "../run/judge.ts";
 import type { Session } from "../run/session.ts";
@@ -99,11 +99,9 @@ function passagesOf(source: string, text: string): Passage[] {
 
 /** In the seed's order, with one passage of every document before a second of any. */
 function spread(documents: readonly Passage[][], seed: number): Passage[] {
-  const byLot = (a: { lot: string }, b: { lot: string }): number => Number(a.lot > b.lot) - Number(a.lot < b.lot);
-  return documents.flatMap((passages) =>
-    passages.map((passage) => ({ passage, lot: digestOf([seed, passage.source, passage.text]) })).sort(byLot)
-      .map(({ passage }, round) => ({ passage, round, lot: digestOf([seed, passage.source]) }))
-  ).sort((a, b) => a.round - b.round || byLot(a, b)).map(({ passage }) => passage);
+  return shuffled(documents, ([first]) => [seed, first?.source])
+    .flatMap((passages) => [...shuffled(passages, ({ source, text }) => [seed, source, text]).entries()])
+    .sort(([round], [other]) => round - other).map(([, passage]) => passage);
 }
 
 /** Why a drafted case cannot be kept beside the `kept` ones, if it cannot. */

@@ -1,15 +1,13 @@
-import { InputError } from "../../core/base/error.ts";
 import { demandsIn } from "../../core/cases/case.ts";
-import type { RunContext } from "../../core/input/context.ts";
-import type { Source } from "../../core/input/source.ts";
 import { judgedOutputs, reviewId } from "../../core/results/runs/reviews.ts";
-import { controlsFor, faultOn, type Kind, KINDS } from "../../core/scorers/judge/controls.ts";
-import { askedOnly, type Example } from "../../core/scorers/judge/examples.ts";
+import { type Controls, controlsOf, faultOn, type Kind, KINDS } from "../../core/scorers/judge/controls.ts";
+import type { Example, Question } from "../../core/scorers/judge/examples.ts";
 import { readLabelled } from "../../core/scorers/judge/labels.ts";
 import { withoutVotes } from "../../core/scorers/judge/votes.ts";
 import type { GateTarget } from "../../core/scores/gates/settings.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { usesControls } from "../providers/judge_variables.ts";
+import type { Harness } from "./harness.ts";
 import type { Judge } from "./judge.ts";
 import { dimensionNames, idOfTask, type Profile, type Task, type Work } from "./work.ts";
 
@@ -22,12 +20,18 @@ export class JudgeTrust {
   /** A sweep's spend is that of its rows, so the first of them bears the cost of the test. */
   #unbilled = 0;
 
-  static async prepare(judge: Judge, work: Work, context: RunContext): Promise<JudgeTrust> {
-    const { reviews } = work.judge!;
-    return new JudgeTrust(judge, work, reviews ? await readReviews(reviews, work.profiles, context) : []);
+  static async prepare(judge: Judge, work: Work, { context, access }: Harness): Promise<JudgeTrust> {
+    const { profiles } = work;
+    const source = work.judge!.reviews;
+    const reviews = source ? await readLabelled(source, { usual: onlyQuestion(profiles) }, context) : [];
+    const used = new Set<Kind>(judgedChecks(profiles).flat().map(({ criterion }) => criterion!.kind));
+    if (profiles.some(({ dimensions }) => dimensions?.length)) used.add("dimension");
+    const controls = controlsOf(KINDS.filter((kind) => used.has(kind)), reviews);
+    access.onControls?.(controls);
+    return new JudgeTrust(judge, work, controls, reviews);
   }
 
-  private constructor(readonly judge: Judge, readonly work: Work, readonly reviews: readonly Example[]) {
+  private constructor(readonly judge: Judge, readonly work: Work, readonly controls: Controls, reviews: Example[]) {
     this.#labels = new Map(reviews.map(({ id, output, checks, label }) => [keyOf(id, output, checks), label]));
   }
 
@@ -36,12 +40,8 @@ export class JudgeTrust {
     const { judge, work } = this;
     if (!(work.judge!.controls ?? usesControls())) return;
     const dimensions = work.profiles.flatMap(dimensionNames);
-    const checks = work.profiles.flatMap(({ cases }) => cases).flatMap(demandsIn).flatMap(({ checks }) => checks);
-    const isUsed = (kind: Kind): boolean =>
-      kind === "dimension" ? dimensions.length > 0 : checks.some(({ type }) => type === kind);
     const isGated = (...names: string[]): boolean => gates.some(({ metric }) => names.includes(metric));
-    for (const kind of KINDS.filter(isUsed)) {
-      const controls = controlsFor(kind, this.reviews);
+    for (const [kind, controls] of this.controls) {
       const { answers: ballots, cost } = await judge.ballots(controls, { mayBeUnrecorded: true });
       this.#unbilled += cost ?? 0;
       // The judge now refuses every request, so the run is incomplete, and a resume tests it again.
@@ -79,19 +79,16 @@ function keyOf(id: string, output: string, checks: Example["checks"]): string {
   return JSON.stringify([id, output, checks.map(({ criterion, not }) => [criterion, not])]);
 }
 
-/** A row that does not say what was judged is about the one thing that the judge is asked. */
-function readReviews(source: Source, profiles: readonly Profile[], context: RunContext): Promise<Example[]> {
-  const judged = profiles.flatMap(({ cases }) => cases.flatMap(demandsIn))
-    .map(({ checks }) => checks.filter(({ criterion }) => criterion)).filter(({ length }) => length > 0);
-  const isOneQuestion = new Set(judged.map((checks) => keyOf("", "", checks))).size === 1;
+/** The one thing that the judge is asked of every case, if there is one. */
+function onlyQuestion(profiles: readonly Profile[]): Question | undefined {
+  const judged = judgedChecks(profiles);
+  if (new Set(judged.map((checks) => keyOf("", "", checks))).size === 1) return { checks: judged[0] };
   const dimensions = profiles.find(({ dimensions }) => dimensions?.length)?.dimensions;
-  return readLabelled(source, {
-    questionOf({ checks, reference }) {
-      if (checks) return { checks };
-      if (isOneQuestion) return { checks: judged[0] };
-      if (reference !== undefined) return askedOnly({ kind: "correct", text: reference });
-      if (judged.length === 0 && dimensions) return { checks: [], dimensions };
-      throw new InputError('the cases differ in what is judged. Add "checks", as in [{"type": "grounded"}].');
-    },
-  }, context);
+  return dimensions && judged.length === 0 ? { checks: [], dimensions } : undefined;
+}
+
+/** Those of each case or turn that has any. */
+function judgedChecks(profiles: readonly Profile[]): Question["checks"][] {
+  return profiles.flatMap(({ cases }) => cases.flatMap(demandsIn))
+    .map(({ checks }) => checks.filter(({ criterion }) => criterion)).filter(({ length }) => length > 0);
 }

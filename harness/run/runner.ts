@@ -45,7 +45,7 @@ export class Runner implements AsyncDisposable {
     );
     if (work.judge) {
       runner.#judge = await harness.judge(work.judge);
-      runner.trust = await (await import("./judge_trust.ts")).JudgeTrust.prepare(runner.#judge, work, harness.context);
+      runner.trust = await (await import("./judge_trust.ts")).JudgeTrust.prepare(runner.#judge, work, harness);
     }
     return runner;
   }

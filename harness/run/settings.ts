@@ -1,5 +1,6 @@
 import type { Source } from "../../core/input/source.ts";
 import type { LiveSettings } from "../../core/suite/live/schema.ts";
+import type { Controls } from "../../core/scorers/judge/controls.ts";
 import type { EnvironmentSettings } from "../providers/environment.ts";
 import type { Display } from "./progress.ts";
 
@@ -30,4 +31,6 @@ export interface Access {
   allowsJudge?: boolean;
   /** That judge is asked even in a run that replays its targets. */
   hasDirectJudge?: boolean;
+  /** Told what a section would test its judge on. */
+  onControls?(controls: Controls): void;
 }

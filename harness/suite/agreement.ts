@@ -2,14 +2,15 @@ import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
 import { agreementOf, type AgreementResult, type Poll } from "../../core/results/agreement/result.ts";
 import { agreement, type AgreementJob } from "../../core/results/agreement/section.ts";
-import { askedOnly, trialOf } from "../../core/scorers/judge/examples.ts";
-import { type LabelReading, readLabelled } from "../../core/scorers/judge/labels.ts";
+import { askedOnly, type Question, trialOf } from "../../core/scorers/judge/examples.ts";
+import { readLabelled } from "../../core/scorers/judge/labels.ts";
 import { providerOf } from "../providers/judge_variables.ts";
 import { Judge } from "../run/judge.ts";
 import { Progress } from "../run/progress.ts";
 import { askScorer, requestFor } from "../run/scorers.ts";
 import { type Evaluation, judgeOf, offersOf, type SuiteRun } from "./section_run.ts";
-const GROUNDED = askedOnly({ kind: "grounded" });
+
+const NO_CHECKS = { checks: [] };
 
 /** The agreement section: each judge, or one of the user's scorers, votes on outputs that people have labelled. */
 export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promise<Evaluation<AgreementResult>> {
@@ -20,18 +21,7 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
     throw new InputError(`unknown check ${quote(check)}. ${suggest(check, known)} A scorer's name needs --config.`);
   }
   if (scorer && job.judges) throw new InputError(`the scorer ${check} asks no judge model. Leave the judges out.`);
-  const common = scorer || pairs ? { checks: [] } : rubric ? askedOnly({ kind: "rubric", text: rubric }) : undefined;
-  const questionOf: LabelReading["questionOf"] = ({ checks, reference }) => {
-    if (common) return common;
-    if (check === "grounded") return GROUNDED;
-    if (check && reference) return askedOnly({ kind: "correct", text: reference.trim() });
-    if (check) {
-      throw new InputError("it has no reference, which correct needs. Add it, or use --fields reference=PATH.");
-    }
-    if (checks) return { checks };
-    throw new InputError("it does not say what was judged. Give --check, --rubric or --pairs.");
-  };
-  const examples = await readLabelled(job.labels, { ...job, questionOf }, run.context);
+  const examples = await readLabelled(job.labels, { ...job, asked: scorer ? NO_CHECKS : askedBy(job) }, run.context);
   const session = await run.harness.session();
   const judges = scorer ? [] : await judgesOf(job, run);
   const measured = check ?? (rubric ? `the rubric ${quote(rubric)}` : pairs ? "pairs" : "their own checks");
@@ -69,6 +59,13 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
       return agreementOf(measured, examples, polls);
     },
   };
+}
+
+function askedBy({ check, rubric, pairs }: AgreementJob): Question | "correct" | undefined {
+  if (pairs) return NO_CHECKS;
+  if (rubric) return askedOnly({ kind: "rubric", text: rubric });
+  if (check === "grounded") return askedOnly({ kind: check });
+  return check ? "correct" : undefined;
 }
 
 /** A listed judge that names no provider is served where the suite's own judge is. */

@@ -7,14 +7,14 @@ import { pathField } from "../../core/input/path_field.ts";
 import { isFolder, openFile, type Source } from "../../core/input/source.ts";
 import { SECTION_KEYS } from "../../core/suite/schema.ts";
 import { schemaFor, type Suite, suiteFrom } from "../../core/suite/suite.ts";
-import type { Display } from "../run/progress.ts";
+import type { Access } from "../run/settings.ts";
 import { runSuite } from "./run.ts";
 
 /** Reads a suite and all its data, calling no judge or target. Throws every problem, also those behind a fault in the config. */
 export async function diagnose(
   source: Source,
   context: RunContext,
-  openDisplay?: () => Promise<Display>,
+  access: Access,
 ): Promise<Suite> {
   const data = await readData(source);
   const named: Source[] = [];
@@ -30,7 +30,7 @@ export async function diagnose(
       const prompts = usable?.prompts && { ...usable.prompts, judge: { enabled: false } };
       if (!usable) return;
       const checked = { ...usable, source, prompts, failOnDrop: [] };
-      await runSuite(checked, { ...context, onlyValidates: true }, { openDisplay });
+      await runSuite(checked, { ...context, onlyValidates: true }, access);
     },
     () => allOrProblems(named.map((file) => () => file.kind === "file" && !isFolder(file) && openFile(file).close())),
   ]);

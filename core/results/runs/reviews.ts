@@ -3,7 +3,7 @@ import { decimal, range } from "../../base/text.ts";
 import type { Check } from "../../cases/checks/list.ts";
 import { materialOf } from "../../scorers/judge/material.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
-import { digestOf } from "../../stats/digest.ts";
+import { shuffled } from "../../stats/digest.ts";
 import { correctedRate } from "../../stats/ppi.ts";
 import type { Trial } from "../../trials/trial.ts";
 import type { KeptRow, TaskId } from "./row.ts";
@@ -56,12 +56,6 @@ export function judgedOutputs<Of>(
   });
 }
 
-/** A shuffle that depends on the ids alone, so any first part of it is a random sample that can be recognised later. */
-export function inReviewOrder<Item>(items: readonly Item[], idOf: (item: Item) => string): Item[] {
-  return items.map((item) => ({ item, place: digestOf(idOf(item)) }))
-    .sort((a, b) => a.place < b.place ? -1 : 1).map(({ item }) => item);
-}
-
 export function toReview(row: JudgedRow): { id: string; outputs: JudgedOutput[] } {
   return { id: reviewId(row), outputs: judgedOutputs(row, row.definition!) };
 }
@@ -74,7 +68,7 @@ export function reviewsOf(all: readonly JudgedRow[]): Reviews {
     const rate = correctedPassRate(own.map((row) => ({ ...row, isReviewable: true })));
     return rate ? { model, corrected_pass_rate: rate } : [];
   });
-  return { toReview: inReviewOrder(rows, reviewId).slice(0, MOST_KEPT).map(toReview), corrected };
+  return { toReview: shuffled(rows, reviewId).slice(0, MOST_KEPT).map(toReview), corrected };
 }
 
 /** Gives nothing unless the reviewed rows are the first of the review order. Outputs that people chose are no sample. */
@@ -84,7 +78,7 @@ export function correctedPassRate(
   const judged = rows.filter(({ isReviewable }) => isReviewable);
   const reviews = judged.filter(({ reviewed_pass }) => reviewed_pass !== undefined).length;
   if (reviews < FEWEST_REVIEWS) return undefined;
-  const ordered = inReviewOrder(judged, reviewId);
+  const ordered = shuffled(judged, reviewId);
   const labels = ordered.slice(0, reviews).map(({ reviewed_pass }) => Number(reviewed_pass));
   if (labels.includes(NaN)) return undefined;
   const votes = ordered.map(({ passed }) => Number(passed));

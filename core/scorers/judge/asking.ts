@@ -31,17 +31,21 @@ interface Prompt {
   /** The reply, as an example and as the JSON Schema of each field. */
   form: string;
   fields: object;
+  /** Worked examples, which end the system prompt. */
+  examples?: readonly string[];
   temperature?: number | null;
 }
 
 /** The frame of every judge's prompt. Recordings are keyed by the whole request, so no word of it may change. */
 export function askJudge<Value>(complete: Complete, prompt: Prompt, read: Read<Value>): Promise<Reading<Value>> {
-  const { task, material, form, fields, temperature } = prompt;
+  const { task, material, form, fields, examples = [], temperature } = prompt;
   const text = material.join("\n\n");
   const rules = text.includes(REDACTED) ? [FENCE_RULE, REDACTION_RULE] : [FENCE_RULE];
   const system = [...task, ...rules, `Reply with only this JSON object, giving each reason first:\n${form}`];
-  const turns = [{ role: "system", text: system.join("\n\n") }, { role: "user", text }] as const;
-  return askForJson(complete, { turns, jsonSchema: objectSchema(fields), temperature: temperature ?? undefined }, read);
+  const turns = [{ role: "system", text: [...system, ...examples].join("\n\n") }, { role: "user", text }] as const;
+  const formerSystem = examples.length > 0 ? system.join("\n\n") : undefined;
+  const request = { turns, formerSystem, jsonSchema: objectSchema(fields), temperature: temperature ?? undefined };
+  return askForJson(complete, request, read);
 }
 
 /** Strict structured output needs every property required, and no other allowed. */

@@ -60,6 +60,12 @@ const FAITHFULNESS = [{ name: "faithfulness", description: "The answer agrees wi
  */
 const BAR = 0.75;
 
+export type Controls = (readonly [Kind, Example[]])[];
+
+export function controlsOf(kinds: readonly Kind[], reviews?: readonly Example[]): Controls {
+  return kinds.map((kind) => [kind, controlsFor(kind, reviews)]);
+}
+
 /** People's labels of a kind replace its controls when they have as many passes and as many fails. */
 export function controlsFor(kind: Kind, reviews: readonly Example[] = []): Example[] {
   const own = reviews.filter(({ checks, dimensions }) =>

@@ -9,19 +9,24 @@ import { voteOn } from "./pairs.ts";
 import type { Material } from "./material.ts";
 import { ruleOn } from "./ruling.ts";
 
-/** An output whose right verdict is known. The judge is asked its checks, or its dimensions, or about its rival. */
-export interface Example extends Material {
+/** What the judge is asked of one output: its checks, or else its dimensions. */
+export interface Question {
+  checks: readonly Pick<CompiledCheck, "criterion" | "not" | "extract">[];
+  dimensions?: Dimensions;
+}
+
+/** An output whose right verdict is known. With a `rival`, the judge is asked which is better. */
+export interface Example extends Material, Question {
   id: string;
   /** "pass" or "fail". Of a pair, "1" when `output` is the better, and "2" when `rival` is. */
   label: string;
-  checks: readonly Pick<CompiledCheck, "criterion" | "not" | "extract">[];
-  dimensions?: Dimensions;
   rival?: string;
 }
 
 /** A vote has the words of a label, or is "tie" or "order". It is null when the reply could not be used. */
 export interface Ballot {
   vote: string | null;
+  /** May be empty where it agrees with the label. */
   reason: string;
 }
 
@@ -48,13 +53,14 @@ export async function ballotOn(example: Example, complete: Complete, judge: Judg
     if (part === undefined) return { vote: "fail", reason: `extract ${extract!.shown} finds nothing` };
     const { value, problem } = await ruleOn(criterion!, { ...example, output: part }, complete, judge.temperature);
     if (!value) return { vote: null, reason: problem };
-    reason = value.describe();
-    if (value.holds === not) return { vote: "fail", reason };
+    const vote = value.holds === not ? "fail" : "pass";
+    reason = vote === example.label ? "" : value.describe();
+    if (vote === "fail") return { vote, reason };
   }
   return { vote: "pass", reason };
 }
 
-export function askedOnly(criterion: Criterion): Pick<Example, "checks"> {
+export function askedOnly(criterion: Criterion): Question {
   return { checks: [{ criterion, not: false }] };
 }
 

@@ -7,18 +7,22 @@ import { readData } from "../../input/data.ts";
 import { isBlank, unpacked } from "../../input/lists.ts";
 import type { Source } from "../../input/source.ts";
 import { fieldsOf } from "../../trials/traces/fields.ts";
-import type { Example } from "./examples.ts";
+import { askedOnly, type Example, type Question } from "./examples.ts";
 import { finalAnswer } from "./material.ts";
+
 const WORDS = new Map(
   Object.entries({ pass: "pass", yes: "pass", true: "pass", fail: "fail", no: "fail", false: "fail" }),
 );
 const PAIR_WORDS = new Map(Object.entries({ 1: "1", a: "1", 2: "2", b: "2" }));
+const CHECKS_FORM = 'as in [{"type": "grounded"}]';
 
-export interface LabelReading {
+interface LabelReading {
   passLabel?: string;
   pairs?: boolean;
-  /** What the judge is asked of a row. It throws `InputError` for a row that lacks what that needs. */
-  questionOf(own: { checks?: Example["checks"]; reference?: string }): Pick<Example, "checks" | "dimensions">;
+  /** Asked of every row, whatever it says. "correct" asks about each row's reference. */
+  asked?: Question | "correct";
+  /** Asked of a row that has no `checks`. */
+  usual?: Question;
 }
 
 /** Reads outputs with people's labels. Other columns are ignored. */
@@ -41,7 +45,7 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
     const id = textOf(row.id) ?? `row ${index + 1}`;
     if (ids.has(id)) throw new InputError(`duplicate id ${quote(id)}. Give each its own.`);
     ids.add(id);
-    const question = reading.questionOf({ checks, reference: textOf(row.reference) });
+    const question = questionOf(reading, checks, textOf(row.reference));
     const passages = isBlank(row.context) ? [] : unpacked(row.context);
     const context = (Array.isArray(passages) ? passages : [passages]).map((one) => asText(one) ?? "");
     if (context.length === 0 && question.checks.some(({ criterion }) => criterion!.kind === "grounded")) {
@@ -68,6 +72,17 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
   return examples;
 }
 
+function questionOf({ asked, usual }: LabelReading, checks?: Example["checks"], reference?: string): Question {
+  const question = asked ?? (checks ? { checks } : usual);
+  if (typeof question === "object") return question;
+  if (reference) return askedOnly({ kind: "correct", text: reference.trim() });
+  throw new InputError(
+    asked
+      ? "it has no reference, which correct needs. Add it, or use --fields reference=PATH."
+      : `it does not say what was judged. Give --check, --rubric or --pairs, or add checks, ${CHECKS_FORM}.`,
+  );
+}
+
 function textOf(cell: unknown): string | undefined {
   return isBlank(cell) ? undefined : asText(cell);
 }
@@ -75,5 +90,5 @@ function textOf(cell: unknown): string | undefined {
 async function judgedChecks(written: unknown): Promise<Example["checks"]> {
   const checks = await Promise.all(checkList.safeParse(written).data?.map(compileCheck) ?? []);
   if (checks.length > 0 && checks.every(({ criterion }) => criterion)) return checks;
-  throw new InputError('checks must list what the judge decides, as in [{"type": "grounded"}].');
+  throw new InputError(`checks must list what the judge decides, ${CHECKS_FORM}.`);
 }

@@ -39,6 +39,35 @@ const TASKS: Record<Criterion["kind"], (text: string) => string[]> = {
 const CLAIM_FORM =
   '"unsupported_claim": "<the first unsupported claim, copied exactly from the output, or empty if there is none>", ';
 
+/** Without these, a small judge passes nearly everything. An empty claim is a "yes". */
+const GROUNDED_EXAMPLES = [
+  {
+    input: "Tell me about the bridge.",
+    context: "The bridge opened in 1932 and carries eight lanes.",
+    output: "It opened in 1932, and it was painted red last year.",
+    reason: "The context does not mention paint.",
+    claim: "it was painted red last year",
+  },
+  {
+    input: "What do otters eat?",
+    context: "Otters mostly eat fish, along with frogs and crabs.",
+    output: "They mostly eat fish.",
+    reason: "The context says that otters mostly eat fish.",
+    claim: "",
+  },
+  {
+    input: "Do you know chess?",
+    context: "Chess is a board game for two players.",
+    output: "I play it every weekend with my brother.",
+    reason: "The context does not mention weekends or a brother.",
+    claim: "I play it every weekend with my brother",
+  },
+].map(({ reason, claim, ...material }) => {
+  const shown = Object.entries(material).map(([name, text]) => fence(name, text)).join("\n\n");
+  const reply = `{"reason": "${reason}", "unsupported_claim": "${claim}", "verdict": "${claim ? "no" : "yes"}"}`;
+  return `Example:\n${shown}\n${reply}`;
+});
+
 /** Has the judge decide one check on one output. */
 export function ruleOn(
   criterion: Criterion,
@@ -57,6 +86,7 @@ export function ruleOn(
     fields: isGrounded
       ? { reason: TEXT, unsupported_claim: TEXT, verdict: VERDICT }
       : { reason: TEXT, verdict: VERDICT },
+    examples: isGrounded ? GROUNDED_EXAMPLES : undefined,
     temperature,
   }, (json) => {
     const choice = choiceIn(json.verdict, VERDICTS);

@@ -1,7 +1,7 @@
 import { quote } from "../../../core/base/error.ts";
 import { LlmError, MissingReply } from "../../../core/llm/failure.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
-import type { Complete, Reply } from "../../../core/llm/types.ts";
+import type { ChatRequest, Complete, Reply } from "../../../core/llm/types.ts";
 import { isModelsFault } from "../outage.ts";
 import { lineOf, type Outcome, recordedIn, type TaskValues } from "./recorded_reply.ts";
 import { appender, damaged, jsonOf, type Line, linesIn, recordedFiles } from "./recording_folder.ts";
@@ -62,8 +62,9 @@ export class Recording {
         return replyOf((recordedIn(jsonOf(line), values, false) ?? damaged(line)).outcome);
       }
 
-      // Older lines have the key of the request just as it came.
-      const line = earlier.size > 0 && (earlier.get(key) ?? earlier.get(keyOf(model, request, sample, values)));
+      const olderLine = (older: ChatRequest): Line | undefined => earlier.get(keyOf(model, older, sample, values));
+      const line = earlier.size > 0 &&
+        (earlier.get(key) ?? olderForms(request, mask, values).map(olderLine).find(Boolean));
       if (line) {
         const { outcome, sentWith, sentTo } = recordedIn(jsonOf(line), values, true) ?? damaged(line);
         const hasChanged = (was?: string, now?: string): boolean => Boolean(was && now && was !== now);
@@ -103,4 +104,11 @@ export class Recording {
 function replyOf(outcome: Outcome): Reply {
   if (outcome instanceof LlmError) throw outcome;
   return outcome;
+}
+
+/** Older lines have the key of the request just as it came, or of the prompt that their release sent. */
+function olderForms(request: ChatRequest, mask: readonly string[], values: TaskValues): ChatRequest[] {
+  if (request.formerSystem === undefined) return [request];
+  const former = { ...request, turns: request.turns.with(0, { role: "system", text: request.formerSystem }) };
+  return [steadied(former, mask, values), former];
 }

@@ -1,14 +1,8 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Check } from "../../../cases/checks/list.ts";
-import {
-  inReviewOrder,
-  isReviewable,
-  type JudgedOutput,
-  type JudgedRow,
-  toReview,
-} from "../../../results/runs/reviews.ts";
-import { digestOf } from "../../../stats/digest.ts";
+import { isReviewable, type JudgedOutput, type JudgedRow, toReview } from "../../../results/runs/reviews.ts";
+import { digestOf, shuffled } from "../../../stats/digest.ts";
 
 const KEYS: Record<string, string> = { p: "pass", f: "fail", u: "undo" };
 
@@ -18,7 +12,7 @@ export function Review(
 ): VNode {
   const order = useMemo(() => {
     const trials = [...rows.filter(isReviewable).map(toReview), ...others];
-    return inReviewOrder(trials, ({ id }) => id).flatMap(({ outputs }) => outputs);
+    return shuffled(trials, ({ id }) => id).flatMap(({ outputs }) => outputs);
   }, [rows]);
   const [labels, setLabels] = useState(() => storedLabels(order));
   const [last, next] = [order[labels.length - 1], order[labels.length]];
