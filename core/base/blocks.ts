@@ -43,7 +43,7 @@ export type Cell = string | RichCell;
 export interface Column {
   title: string;
   align?: "right";
-  /** A phone shows the first column and the deciding ones, and the others on request. */
+  /** A phone shows the first column and these. The rest are shown on request. */
   decides?: boolean;
 }
 
@@ -60,7 +60,7 @@ export interface TableBlock {
   total: number;
 }
 
-/** A case at fault, in two lines. */
+/** A failed case, printed in two lines. */
 export interface CaseNote {
   id: string;
   question?: string;
@@ -75,7 +75,7 @@ type Content =
   | { kind: "cases"; items: CaseNote[]; more: number }
   | { kind: "verdict"; status: Status; reason: string; more?: string[] };
 
-/** The page folds a block away `under` a title. The terminal shows only those that lead, unless asked for all. */
+/** The page folds a block `under` a title. `isLead` marks a section's main blocks, for short reports. */
 export type Block = Content & { under?: string; isLead?: boolean };
 
 /** What the terminal and Markdown renderers both print. */
@@ -104,17 +104,16 @@ export const deciding = (column: Column): Column => ({ ...column, decides: true 
 export const rich = (cell: Cell): RichCell => typeof cell === "string" ? { text: cell } : cell;
 export const linked = (cell: Cell, link: Link): RichCell => ({ ...rich(cell), link });
 
-/** Detail that sits one step below on the page. Blocks with the same title open together. */
+/** Folds blocks on the page. Those with the same title open together. */
 export function under(title: string, blocks: readonly Block[]): Block[] {
   return blocks.map((block) => ({ ...block, under: title }));
 }
 
-/** Marks the scores that a run with no gate was asked for. */
 export function lead(blocks: readonly Block[]): Block[] {
   return blocks.map((block) => ({ ...block, isLead: true }));
 }
 
-/** The blocks that are marked as leading, or else all. */
+/** The `isLead` blocks, or all if there are none. */
 export function leadOf(blocks: Block[]): Block[] {
   return blocks.some(({ isLead }) => isLead) ? blocks.filter(({ isLead }) => isLead) : blocks;
 }
@@ -140,7 +139,7 @@ export function gapCells(gaps: readonly Span[]): (gap: Span & { mean: number }, 
   return (gap, tone) => ({ ...figure(gap.mean, signed), tone, plot: { kind: "gap", interval: gap, reach } });
 }
 
-/** Nothing for no items. */
+/** Returns no block if there are no items. */
 export function table<Item>(
   columns: Column[],
   items: readonly Item[],
@@ -151,7 +150,7 @@ export function table<Item>(
   return items.length === 0 ? [] : [{ kind: "table", label, columns, length: items.length, rowAt, limit, total }];
 }
 
-/** The rows that a text format draws, and what it says of the rest. */
+/** The rows that a text format prints, and an "and N more" note. */
 export function firstRows({ length, limit, total, rowAt }: TableBlock): { rows: Cell[][]; rest: Block[] } {
   const rows = Array.from({ length: Math.min(length, limit) }, (_, index) => rowAt(index));
   return { rows, rest: leftOut(total - rows.length) };

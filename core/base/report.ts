@@ -22,7 +22,7 @@ export interface Report {
   name: string;
   /** The value that the JSON format prints. */
   data: unknown;
-  /** Every format, and the exit code, follows it. */
+  /** Decides the exit code too. */
   verdict: Verdict;
   /** A sweep's rows as JSONL, in pieces of whole lines, so that the page never holds every transcript in memory. */
   rows?(): AsyncIterable<string>;

@@ -69,7 +69,7 @@ export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
-/** JSON writers differ: PHP escapes "/", .NET "+" and Gson "=", and keys hold all three. */
+/** Undoes needless JSON escapes, which would hide an API key: PHP escapes "/", .NET "+" and Gson "=". */
 export function withoutOptionalEscapes(text: string): string {
   return text.replace(
     /(?:\\u[\da-fA-F]{4})+|\\[/\\]/g,
@@ -77,7 +77,7 @@ export function withoutOptionalEscapes(text: string): string {
   );
 }
 
-/** JSON text as a reader would see its strings. It may have been cut, and so cannot be parsed. */
+/** Resolves the escapes in JSON text without parsing it, as it may be truncated. */
 export function withoutEscapes(text: string): string {
   return text.replace(/\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/g, (escape) => JSON.parse(`"${escape}"`));
 }

@@ -2,7 +2,7 @@
 const json = JSON as JSON & { rawJSON(text: string): LongInteger; isRawJSON(value: unknown): boolean };
 
 /** An integer too long for a double. It keeps every digit, and `JSON.stringify` writes it as a number. */
-export interface LongInteger {
+interface LongInteger {
   readonly rawJSON: string;
 }
 
@@ -59,7 +59,7 @@ export function parsedOrNothing(text: string): unknown {
   }
 }
 
-/** Whether a field says something: Python writes null or an empty list for the ones that it does not use. */
+/** Whether a field is set. Python writes null or [] for unused ones. */
 export function isFilled(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 }

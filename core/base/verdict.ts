@@ -43,7 +43,7 @@ export function reason(kind: Reason["kind"], text: string, evidence: Omit<Reason
   return { kind, text: text.replace(/\.$/, ""), ...evidence };
 }
 
-/** The one rule by which every run is decided. */
+/** Decides every run: a problem outranks a failure, and a pass needs a success. */
 export function verdictOf(all: readonly Reason[]): Verdict {
   const ofKind = (...kinds: Reason["kind"][]): Reason[] => all.filter(({ kind }) => kinds.includes(kind));
   const faults = [...ofKind("problem"), ...ofKind("failure")];
@@ -59,7 +59,7 @@ export function isPassing(status: Status): boolean {
   return status === "pass" || status === "ungated";
 }
 
-/** A reason with its first cases, for where they are not listed beside it. */
+/** A reason's text, followed by its first cases. */
 export function sentenceOf({ text, cases = [], total = cases.length }: Reason): string {
   const named = `(${someOf(cases, total, 3)})`;
   return cases.length === 0 || text.includes(named) ? text : `${text} ${named}`;

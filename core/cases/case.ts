@@ -71,7 +71,7 @@ function joined(shared: string[] | undefined, own: string[] | undefined): string
   return shared && own ? [...new Set([...shared, ...own])] : shared ?? own;
 }
 
-/** Readies a definition for the scorers. Throws `Invalid`. */
+/** Compiles a definition for the scorers. Throws `Invalid`. */
 export async function compileCase(
   { id, input, category, tags, expectation, metadata, traceId }: Pick<Case, "id" | "input"> & Partial<Case>,
   definition: Definition,

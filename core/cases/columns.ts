@@ -1,4 +1,4 @@
-// The names that a file of cases may use, and how its cells are read. A name is read, or is a note, or is refused.
+// The columns and keys of a file of cases. An unknown one is an error, unless it is marked as a note.
 import { quote } from "../base/error.ts";
 import { nearest } from "../base/suggest.ts";
 import { clip } from "../base/text.ts";
@@ -79,7 +79,7 @@ function validChecks(list: unknown[]): Check[] {
   }
 }
 
-/** A text that is no JSON is left for the reader, as it may name a file. */
+/** Text that is not JSON is returned as is, as it may name a file. */
 function callsIn(cell: unknown): unknown {
   if (typeof cell !== "string") return validCalls(cell);
   if (!/^[[{]/.test(cell)) return cell;
@@ -104,7 +104,7 @@ function checkColumn(type: string, not: boolean): Column {
     const options = fromCell(cell);
     if (!options) return [];
     const check = valid(oneCheck, { ...options, type, ...not && { not } });
-    // A JSON list says what its texts are.
+    // A JSON list is unambiguous.
     const isPlainText = TEXT_CHECKS.includes(type) || (type === "contains_any" && !cell.startsWith("["));
     return [not && isPlainText ? { ...check, [FROM_CELL]: true } : check];
   };
@@ -190,10 +190,9 @@ export class Columns {
       this.#reported.add(name);
       const meant = nearest(name, Object.keys(COLUMNS));
       const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
+      const asNote = quote(`note_${name}`);
       const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} Or give its role with ` +
-        `--fields ROLE=${clip(name, 80)} (fields). If it is only a note, use the role notes, or call it ${
-          quote(`note_${name}`)
-        }.`;
+        `--fields ROLE=${clip(name, 80)} (fields). If it is only a note, use the role notes, or call it ${asNote}.`;
       return { path: [name], message };
     });
   }
@@ -229,7 +228,7 @@ export class Columns {
     const isAmong = (names: string[]): boolean => names.map(columnName).includes(columnName(name));
     const column = columnNamed(name);
     const roles = rolesOf(this.source);
-    // A role is never set aside: a misspelt one would drop its check.
+    // A role in --fields is never a note: a misspelt one would drop its check.
     const isRole = roles.some(([role]) => role === name);
     if (column && (isRole || !isAmong(notes))) return column;
     const word = columnName(name).replace(/:?_?\d+$/, "");

@@ -1,4 +1,4 @@
-// Stored results hold these digests, so what goes into each must never change. A case is edited when its digest is.
+// Stored results use these digests to detect edited cases, so their inputs must never change.
 import { remembered } from "../matching/remembered.ts";
 import { nfc } from "../matching/text.ts";
 import { Digest, digestOf } from "../stats/digest.ts";

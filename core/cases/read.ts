@@ -13,11 +13,11 @@ import { type ExpectedCall, validCalls } from "./calls/expectations.ts";
 import { ALL_IGNORED, type Case, type CaseDefaults, compileCase, definitionOf, isAllIgnored } from "./case.ts";
 import { Columns, SHEET } from "./columns.ts";
 
-export interface CaseReading {
+interface CaseReading {
   defaults?: CaseDefaults;
   /** A case's `ignore` replaces the default one, as the agent section has it, and does not add to it. */
   replacesIgnore?: boolean;
-  /** Refuses a case that lacks what the caller needs, by saying what that is. */
+  /** Returns a message if the case lacks what the caller needs. */
   faultIn?(asked: Case, hasTrace: boolean): string | undefined;
   /** Given each case's own trace, inline or as a file. Without it, a case may not have one. */
   onTrace?(asked: Case, trace: Data | Source): void | Promise<void>;
@@ -37,7 +37,7 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   let read = 0;
   let sheets = "";
 
-  /** A line alone says little when a whole file is on it. */
+  /** Adds the case's number to its place, as a whole file may be on one line. */
   const entryOf = (list: Data, index: number): Data =>
     list.format === "csv" ? partOf(list, [index]) : named(partOf(list, [index]), `case ${total}`);
 
@@ -62,12 +62,12 @@ export async function readCases(source: Source, reading: CaseReading, context: R
     asked.id ||= asked.question.trim();
     if (!asked.id) throw invalid("it has no id and no input. Add one.");
 
-    // A recorded run may hold only ignored calls, and then checks that no other is made. A sheet's row was typed.
+    // Only in a sheet is this a mistake: a recorded run of only ignored calls checks that no other is made.
     if (isSheet && asked.calls && isAllIgnored(asked.calls)) throw invalid(ALL_IGNORED);
     const fault = faultIn?.(asked, trace !== undefined);
     if (fault) throw invalid(fault);
     if (trace === undefined) {
-      // Rows that were meant as the steps of one case would be checked one at a time, and in no order.
+      // Rows with one id may be meant as steps of one case, but would be checked separately.
       const key = onTrace && traceId ? `${asked.id}\0${traceId}` : asked.id;
       if (ids.has(key)) throw invalid(`duplicate id ${quote(asked.id)}. Give each case its own, with all it expects.`);
       ids.add(key);

@@ -48,7 +48,7 @@ export async function readText(source: Source): Promise<string> {
   return text;
 }
 
-/** How many bytes of a chunk come before the last place where the text may be cut, or 0. It sees every chunk. */
+/** Returns the last offset in a chunk at which the text may be cut, or 0. It is called on every chunk, in order. */
 export type Cutter = (chunk: Uint8Array) => number;
 
 export const atLineEnd: Cutter = (chunk) => chunk.lastIndexOf(0x0a) + 1;
@@ -79,7 +79,8 @@ export async function* cutUp(
       line += lineAt(text) - 1;
     }
     held.push(new Uint8Array(chunk.subarray(cut)));
-    checkSize(source, size += chunk.length - cut);
+    size += chunk.length - cut;
+    checkSize(source, size);
   }
   yield { text: takeHeld(!mayBeTorn), line, isLast: true };
 }
@@ -94,7 +95,8 @@ async function tableInMemory(chunks: Chunks, source: Source): Promise<TableFile>
   const copies: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunks) {
-    checkSize(source, size += chunk.length);
+    size += chunk.length;
+    checkSize(source, size);
     copies.push(chunk.slice());
   }
   const bytes = Buffer.concat(copies);
@@ -140,7 +142,8 @@ async function* readStored(source: FileSource | StdinSource, onProgress?: OnProg
       throw unreadable(source, error);
     }
     if (filled === 0) return;
-    onProgress?.({ name: source.name, done: done += filled, total });
+    done += filled;
+    onProgress?.({ name: source.name, done, total });
     yield buffer.subarray(0, filled);
   }
 }

@@ -4,7 +4,7 @@ import type { Source } from "./source.ts";
 /** How a running section reports to whoever started it. */
 export interface RunContext {
   onProgress?: OnProgress;
-  /** Told of every file that is read, and what it held, if worth saying: `doctor` prints that, and no report may replace the file. */
+  /** Called for each file read. `doctor` prints the description, and no report may overwrite the file. */
   onRead?(name: string, description: string): void;
   /** Lets the sections of one run of a suite share what they read. See `readOnce`. */
   pastReads?: Map<string, PastRead>;
@@ -21,7 +21,7 @@ interface PastRead {
 /** Every source that a read depends on, and every setting. */
 type Dependency = Source | string | number | undefined;
 
-/** Reads, unless this run of the suite already has. Each caller is still told of the files, and gets the same fault. */
+/** Caches a read for one run of a suite. Every caller still gets the `onRead` calls, and any error. */
 export async function readOnce<Result>(
   context: RunContext,
   dependencies: readonly Dependency[],

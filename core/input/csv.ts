@@ -4,15 +4,15 @@ import type { Header } from "./header.ts";
 import { lineAt, type Parsed } from "./parsed.ts";
 
 /**
- * The rows in the text that follows a header's last cell, as records of text by column name. Empty rows and an index column are left out.
- * Text made from a binary table has no lines that the user could look up, so its places are `rows`.
+ * Parses the text after a header into records, without empty rows or an index column. A binary table has no lines to
+ * point at, so its `places` are rows.
  */
 export function parseRows(text: string, name: string, header: Header, places: "lines" | "rows" = "lines"): Parsed {
   const { names, delimiter } = header;
   const repeated = names.find((column, index) => column !== "" && names.indexOf(column) < index);
   if (repeated) throw new InputError(`${name}:${header.line}: the column ${quote(repeated)} is a duplicate. Keep one.`);
 
-  // Empty cells stand for the header: the library is slow on each row that has another length than the first.
+  // Start with a blank row of full width: the library is slow on rows of another length than the first.
   const body = delimiter.repeat(names.length - 1) + (places === "rows" ? text : text.replace(/\r\n?/g, "\n"));
   const options = { delimiter, record_delimiter: "\n", relax_column_count: true, relax_quotes: true };
   let rows: string[][];
@@ -36,17 +36,16 @@ export function parseRows(text: string, name: string, header: Header, places: "l
     const isEmpty = row.every((cell, at) => at < firstNamed ? /^\s*\d*\s*$/.test(cell) : cell.trim() === "");
     if (!isEmpty && !isMarkdown(row, index)) {
       if (row.findLastIndex(Boolean) >= names.length) {
-        throw refusal(
-          `${row.length} cells under a header of ${names.length}. Put quotes around text that contains ${
-            quote(delimiter)
-          }.`,
-        );
+        const remedy = `Put quotes around text that contains ${quote(delimiter)}.`;
+        throw refusal(`${row.length} cells under a header of ${names.length}. ${remedy}`);
       }
       // Unnamed columns at the start are pandas' index. Anywhere else, one may hold a check that would be lost.
       const unnamed = names.findIndex((column, at) => column === "" && at > firstNamed && row[at]?.trim());
       if (unnamed >= 0) throw refusal(`column ${unnamed + 1} has no header. Name it or empty it.`);
       const record: Record<string, string> = {};
-      names.forEach((column, at) => column && (record[column] = row[at] ?? ""));
+      names.forEach((column, at) => {
+        if (column) record[column] = row[at] ?? "";
+      });
       value.push(record);
       lines.push(line);
     }
@@ -56,7 +55,7 @@ export function parseRows(text: string, name: string, header: Header, places: "l
   return { value, format: "csv", lineOf: (path) => lines[path[0] as number] ?? header.line };
 }
 
-/** A table copied from a chat has a rule under its header, or ends in a code fence. The opening one is a title. */
+/** A Markdown table's rule, or its closing code fence. The opening fence is skipped as a title. */
 function isMarkdown(row: readonly string[], index: number): boolean {
   if (row.length === 1) return row[0].trim() === "```";
   return index === 1 && row.every((cell) => /^\s*(?::?-{3,}:?\s*)?$/.test(cell));

@@ -16,13 +16,13 @@ const tagList = z.preprocess(
   z.array(idField),
 );
 
-/** What any case may carry to be sliced by. Neither enters a digest. */
+/** Tags that reports group by. They are in no digest. */
 export const tagFields = {
   tags: tagList.nullish().describe("Reports show the metrics by tag, and a gate can be set on one."),
   category: idField.nullish().describe("More tags."),
 };
 
-/** The schema of a key that names data. Section schemas take one, so that each interface brings its own kind. */
+/** The schema of a key that names data. It is a parameter, as suites, flags and MCP tools name data differently. */
 export type DataField = z.ZodType<Source, unknown>;
 
 const fieldPath = z.string().min(1);

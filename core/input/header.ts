@@ -50,9 +50,7 @@ function rowAt(text: string, start: number, delimiter: string): { cells: string[
 }
 
 export function columnName(cell: string): string {
-  const name = cell.trim().replace(/^"(.*)"$/s, "$1").replaceAll('""', '"').trim().toLowerCase().replace(
-    /[\s-]+/g,
-    "_",
-  );
+  const unquoted = cell.trim().replace(/^"(.*)"$/s, "$1").replaceAll('""', '"');
+  const name = unquoted.trim().toLowerCase().replace(/[\s-]+/g, "_");
   return /^unnamed:_\d+$/.test(name) ? "" : name;
 }

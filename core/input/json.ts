@@ -15,7 +15,7 @@ export function parseJson(text: string, name: string, firstLine = 1): unknown {
     const value = JSON.parse(text, hasLongInteger ? keepDigits : undefined);
     if (countKeys(value, LIMITS.nesting) === keys) return value;
   } catch {
-    // What follows mends it, or says where.
+    // Repaired or reported below.
   }
   const strict = toStrictJson(text);
   if (strict !== text) return parseJson(strict, name, firstLine);
@@ -53,7 +53,7 @@ export function parseJsonLines(text: string, name: string, firstLine = 1, parseL
   return { value, format: "jsonl", lineOf: locatorOfLines(lines) };
 }
 
-/** Apart from the parser, so that keeping a place does not keep the values. */
+/** A separate function, so that the closure does not keep the parsed values alive. */
 function locatorOfLines(lines: readonly number[]): Parsed["lineOf"] {
   return (path) => lines[path[0] as number];
 }
@@ -65,7 +65,7 @@ export function isJson(text: string): boolean {
 /** A string, which is matched only to be passed over; a comment; a trailing comma; Python's missing number. */
 const LOOSE_JSON = /("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)|\/\/.*|\/\*[^]*?(?:\*\/|$)|,(?=\s*[\]}])(?<![[{,]\s*,)|\bNaN\b/g;
 
-/** Every line keeps its number. A comma before a comment takes a second pass. */
+/** Keeps line numbers. A trailing comma before a comment needs a second pass. */
 function toStrictJson(text: string): string {
   return text.replace(
     LOOSE_JSON,

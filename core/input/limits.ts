@@ -2,11 +2,11 @@ const MIB = 1024 * 1024;
 
 /** Input past these is refused. docs/limits.md states them for users. */
 export const LIMITS = {
-  /** A file that is parsed whole: everything but qrels, runs and sweep rows. V8 has no longer string. */
+  /** A file that is parsed whole: all but qrels, runs and sweep rows. This is about V8's longest string. */
   documentBytes: 500 * MIB,
   /** The YAML parser needs up to 70 times a file's size in memory. */
   yamlBytes: 8 * MIB,
-  /** It keeps over 100 bytes for each value, however short. */
+  /** The parser keeps over 100 bytes for each value, however short. */
   yamlValues: 2_000_000,
   /** One line or record of qrels or a run. */
   lineBytes: MIB,

@@ -30,16 +30,16 @@ export function valueInCell(cell: string): unknown {
   return json === undefined ? pythonLiteral(cell) : json;
 }
 
-/** The list or object in a cell, as JSON, Python or NumPy writes it. Any other value is given back. */
+/** Parses a list or object in a cell, as JSON, Python or NumPy writes it. Returns any other value unchanged. */
 export function unpacked(cell: unknown): unknown {
   if (typeof cell !== "string" || !LIST_OR_OBJECT.test(cell)) return cell;
   return valueInCell(cell) ?? cell;
 }
 
-/** A passage may hold any mark, so a plain cell is one. */
+/** A cell of `passages` is never split, as a passage may contain any separator. */
 type Items = "ids" | "snippets" | "texts" | "passages";
 
-/** What a field with a plural name holds. */
+/** Reads a cell that holds a list. */
 export function listIn(cell: unknown, name: string, items: Items): unknown {
   if (isBlank(cell) || (typeof cell === "string" && NO_ITEMS.test(cell))) return [];
   const value = unpacked(cell);

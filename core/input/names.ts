@@ -144,7 +144,7 @@ const RIVALS = [
   NAMES.retrievedTexts,
 ];
 
-/** Whether a reader would take one name for the other. */
+/** Whether both names have the same role. */
 export function areRivals(name: string, other: string): boolean {
   return RIVALS.some((names) => names.includes(unnumbered(name)) && names.includes(unnumbered(other)));
 }

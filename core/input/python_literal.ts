@@ -1,7 +1,7 @@
 import { exactInteger } from "../base/values.ts";
 import { LIMITS } from "./limits.ts";
 
-/** A text in either kind of quotes, NumPy's note of a type, a number or name, or a mark. */
+/** A quoted string, a NumPy dtype, a number or name, or punctuation. */
 const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*('?)|"[^"\\]*(?:\\.[^"\\]*)*("?)|,\s*dtype=[\w'<>]+|[\w.+-]+|\S/gs;
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d*)?(?:[eE][+-]?\d+)?$/;
 /** NumPy writes its values as calls, such as `np.float32(0.5)` and `array([1, 2], dtype=object)`. */

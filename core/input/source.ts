@@ -4,7 +4,7 @@ import { InputError, quote, systemReason } from "../base/error.ts";
 /** Where data comes from. Plain data, so it can cross to a worker. `name` is what messages call it. */
 export type Source = FileSource | StdinSource | TextSource | ValueSource;
 
-/** By role, the path to it in each record. `records` is the path to their list, and `notes` names what to leave. */
+/** By role, the path to it in each record. `records` is the path to their list, and `notes` are columns to skip. */
 export interface FieldMap {
   records?: string;
   notes?: string[];
@@ -28,7 +28,7 @@ export interface StdinSource extends Mapped {
   name: string;
 }
 
-export interface TextSource extends Mapped {
+interface TextSource extends Mapped {
   kind: "text";
   name: string;
   text: string;
@@ -90,7 +90,7 @@ export function isFolder(source: Source): source is FileSource {
   }
 }
 
-/** The paths of the files under a folder, from the folder and in order. What is hidden is left out. */
+/** The relative paths of the files under a folder, sorted, without hidden ones. */
 export function filesUnder(folder: FileSource, inner = ""): string[] {
   try {
     return [...Deno.readDirSync(join(folder.path, inner))]
@@ -123,7 +123,7 @@ function permittedPath(source: FileSource, mayBeFolder = false): string {
   const outside = (): InputError =>
     new InputError(`${source.name}: outside the folder that may be read (EVALSMITH_ROOT). Use a path inside it.`);
   const realRoot = Deno.realPathSync(root);
-  // The text is judged first: on Windows, merely looking up a UNC path signs in to the host that it names.
+  // Check the path before resolving links: on Windows, looking up a UNC path signs in to its host.
   const path = resolve(source.path);
   if (!isInside(root, path) && !isInside(realRoot, path)) throw outside();
   const real = Deno.realPathSync(path);

@@ -24,7 +24,7 @@ const TABLE_FORMATS: readonly TableFormat[] = [
   { signature: /^4152524f573100/, name: "an Arrow or Feather file", remedy: "Save it as Parquet" },
 ];
 
-/** The binary table format that a file's first bytes show, in hexadecimal, if any. */
+/** Detects a binary table by its first bytes. Signatures are in hexadecimal. */
 export function tableFormatOf(start: Uint8Array): TableFormat | undefined {
   return TABLE_FORMATS.find(({ signature }) => signature.test(start.subarray(0, 1024).toHex()));
 }

@@ -3,7 +3,7 @@ import { columnName, type Header } from "./header.ts";
 import { LIMITS } from "./limits.ts";
 import { rolesOf } from "./mapping.ts";
 import type { Source } from "./source.ts";
-/** A stored table's bytes, which its reader takes in any order. */
+/** Random access to a table's bytes. */
 export interface TableFile {
   size: number;
   read(start: number, end: number): Uint8Array<ArrayBuffer>;
@@ -39,7 +39,7 @@ export interface WorkbookNotes {
 
 export type OnWorkbook = (notes: WorkbookNotes) => void;
 
-/** To follow the description of what a file held. */
+/** A suffix for the `onRead` description. */
 export function unreadSheets(notes: WorkbookNotes | undefined): string {
   return notes?.unread.length ? `; sheets not read: ${notes.unread.join(", ")}` : "";
 }

@@ -11,7 +11,7 @@ import { dateText, type OnWorkbook, type TableFile, type WorkbookNotes } from ".
 const FIRST_ROUNDED = 1e15;
 /** The number formats that show a cell as it is read. */
 const PLAIN_FORMAT = /^(?:general|@|)$/i;
-/** What holds no value, though the library would read one: a far format, a guide to pronunciation, an empty index. */
+/** Markup that the library would misread as a value: empty styled cells, phonetic guides, empty string indexes. */
 const NO_VALUE =
   /<c r=[^<>]*\/>(?=<c r=|<\/row>)|<rPh\b[^<>]*><t\b[^<]*<\/t><\/rPh>| t="s"(?=[^<>]*(?:\/>|>(?:<v\/>|<v><\/v>)?<\/c>))/g;
 

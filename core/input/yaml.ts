@@ -16,7 +16,7 @@ interface Events {
 /** What comes before or after each value. */
 const VALUE_MARK = /[,:[{]|[-?]\s/g;
 
-/** The causes that the library's reason would not show, by that reason or the lines at the fault. */
+/** Plainer messages, matched against the library's reason and the lines at the fault. */
 const CAUSES: [RegExp, string][] = [
   [/^```/m, "It is inside a Markdown code fence. Remove the ``` lines"],
   [/^ *\t/m, "A line is indented with a tab. Use spaces"],
@@ -37,7 +37,7 @@ export function parseYaml(written: string, name: string): Parsed {
   }
   const text = written.replace(/\r\n?/g, "\n");
   const value = load(text, name);
-  // The events take many times the memory of the value, so they are made again for a line.
+  // Events take many times the value's memory, so they are parsed again when an error needs a line.
   let parsed: Events | undefined;
   const lineOf = (path: Path): number => lineIn(parsed ??= eventsOf(text), path);
   checkExpansion(value, (path) => `${name}:${lineOf(path)}`);
@@ -51,7 +51,8 @@ function load(text: string, name: string): unknown {
   const keys: yaml.ScalarEvent[] = [];
   let source = text;
   try {
-    const { events } = { text: source } = eventsOf(text);
+    const { events, text: repaired } = eventsOf(text);
+    source = repaired;
     for (let at = 0; at < events.length; at++) {
       for (const key of events[at].type === MAPPING ? keysOf(events, at).map((at) => events[at]) : []) {
         if (key.type === ALIAS) continue;

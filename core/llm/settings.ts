@@ -39,7 +39,7 @@ export function runSchema(usualTemperature: number | null) {
 
 export type RunSettings = z.output<ReturnType<typeof runSchema>>;
 
-/** One that blanked everything would give every case the same reply. */
+/** A mask that matched everything would give every case the same recorded reply. */
 function isMask(pattern: string): boolean {
   try {
     return "Any text".replace(new RegExp(pattern, "g"), "") !== "";

@@ -55,9 +55,9 @@ export type Turn =
   | { role: "assistant"; reply: Completion }
   | { role: "tool"; callId: string; text: string };
 
-/** The caller's hold on a request, through its queueing and retries. */
+/** Lets the caller cancel and observe a request while it is queued and retried. */
 export interface Control {
-  /** Gives the request up, even in flight. */
+  /** Cancels the request, even in flight. */
   signal?: AbortSignal;
   /** Called before each attempt, and while it waits. Throws to leave it unsent. */
   beforeSend?(): void;
@@ -82,5 +82,5 @@ export interface ChatRequest extends Control {
 /** Sends one request. Throws `LlmError`, or the reason of the request's signal. */
 export type Complete = (request: ChatRequest) => Promise<Reply>;
 
-/** The most that a reply is taken to need when `params` sets no limit. */
+/** The assumed limit when `params` sets none. */
 export const LONGEST_REPLY_TOKENS = 16_000;

@@ -1,6 +1,6 @@
 import { InputError } from "../base/error.ts";
 
-/** How long work runs before it is stopped and looked at. */
+/** How long work runs before the watchdog checks for slow matches. */
 const SLICE_MS = 1500;
 /** A match is slow when it takes longer than this, plus a microsecond for each character. */
 const SLOW_MS = 50;
@@ -13,7 +13,7 @@ let runningSince = 0;
 let runningSize = 0;
 let slowMatches: { name: string; time: number; allowed: number }[] = [];
 
-/** Set while `mapGuarded` tries work with no watchdog. A match ends the try. */
+/** Set while `mapGuarded` runs without the watchdog, which it does until the first match. */
 let attempt: { hasMatch: boolean } | undefined;
 
 /** Runs one match on `size` characters, so that `mapGuarded` can tell who is taking the time. */
@@ -72,7 +72,8 @@ function untilFirstMatch<Item, Output>(
   outputs: Output[],
 ): void {
   const outer = attempt;
-  const tried = attempt = { hasMatch: false };
+  const tried = { hasMatch: false };
+  attempt = tried;
   try {
     for (const item of items) {
       const output = work(item, outputs.length);
@@ -103,7 +104,7 @@ function runInSlices(resume: () => void, remaining: () => number): void {
     } catch (error) {
       if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
       chargeRunning();
-      // On a busy machine most of the time on the clock went to others.
+      // Count only our CPU time, so that a busy machine is not taken for a slow pattern.
       const ourShare = Math.min(1, (cpuMs() - cpuBefore) / (performance.now() - started));
       for (const { name, time, allowed } of slowMatches) {
         spent.set(name, (spent.get(name) ?? 0) + Math.max(0, time * ourShare - allowed));

@@ -35,7 +35,7 @@ export function* mismatches(
   } else yield { path, reason: difference(wanted, given) };
 }
 
-/** Whether there is no mismatch. Matching asks often, so this words nothing. */
+/** As `mismatches`, but builds no messages, as alignment calls it often. */
 export function isLike(expected: unknown, actual: unknown, likeness: Likeness = "equal"): boolean {
   if (Array.isArray(expected) && Array.isArray(actual)) {
     return expected.length === actual.length && expected.every((item, index) => isLike(item, actual[index], likeness));
@@ -48,8 +48,8 @@ export function isLike(expected: unknown, actual: unknown, likeness: Likeness = 
   return likeness === "subset" || Object.keys(actual).every((key) => keyIn(expected, key) !== undefined);
 }
 
-export function mismatchText({ path, reason }: Mismatch, parent: Path = []): string {
-  return [pathText([...parent, ...path]), reason].filter(Boolean).join(": ");
+export function mismatchText({ path, reason }: Mismatch): string {
+  return [pathText(path), reason].filter(Boolean).join(": ");
 }
 
 /** A value as short JSON. */
@@ -88,7 +88,7 @@ function difference(expected: unknown, actual: unknown): string {
   return `expected ${shown(expected)}, found ${shown(actual)}`;
 }
 
-/** Shows two long texts from just before they part, so that the cut does not hide the difference. */
+/** Quotes two texts from just before their first difference, so that clipping does not hide it. */
 export function textDifference(expected: string, actual: string): string {
   const [wanted, found] = [nfc(expected), nfc(actual)];
   let same = 0;

@@ -13,7 +13,7 @@ import { withImpliedTypes } from "./schema_types.ts";
 import { nfc } from "./text.ts";
 
 /** Every way in which a value breaks the schema. Call it inside `mapGuarded`. */
-export type SchemaTest = (value: unknown) => Mismatch[];
+type SchemaTest = (value: unknown) => Mismatch[];
 
 type Ajv = AjvModule.default;
 
@@ -33,7 +33,7 @@ const OPTIONS: Options = {
   },
 };
 
-/** Ajv's own finds 0.07 no multiple of 0.01, and with its tolerance set finds 1 a multiple of 1e10. */
+/** Ajv's version rejects 0.07 as a multiple of 0.01 or, with a tolerance, accepts 1 as a multiple of 1e10. */
 const MULTIPLE_OF: KeywordDefinition = {
   keyword: "multipleOf",
   type: "number",

@@ -76,7 +76,7 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
   };
 }
 
-/** True when it can match nothing, asking only to be at the start or only to be at the end; or it is `^.*$`. */
+/** True if it matches the empty string with at most one kind of anchor, or is `^.*$`. */
 function matchesEverything(regex: RegExp, tokens: readonly string[]): boolean {
   const { flags } = regex;
   const starts = ["^", TEXT_START];

@@ -30,7 +30,7 @@ const REWRITTEN: readonly [spelling: RegExp, javascript: string][] = [
   [/^[{}\]]$/, "\\$&"],
 ];
 
-/** A JavaScript or Python pattern as the pieces of a JavaScript one in Unicode mode, which guesses at nothing. */
+/** Translates a JavaScript or Python pattern into tokens for JavaScript's strict Unicode mode. */
 export function javascriptTokens(pattern: string, verbose: boolean): string[] {
   if (!verbose) return (pattern.match(TOKEN) ?? []).map(translate);
   // In Python's verbose mode, white space and comments only lay the pattern out.

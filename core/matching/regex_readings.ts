@@ -2,7 +2,7 @@
 
 export type Find = (text: string) => RegExpExecArray | null;
 
-/** Searches by the usual reading of a pattern, where only \b knows every letter, or by any reading. */
+/** `find` makes only \b Unicode-aware. `findInAnyReading` also tries all-ASCII and all-Unicode. */
 export function findersOf(ascii: RegExp, tokens: readonly string[]): Record<"find" | "findInAnyReading", Find> {
   const usual = finderFor(usualReading, tokens, ascii.flags);
   const unicode = finderFor(unicodeReading, tokens, ascii.flags);
@@ -13,7 +13,7 @@ export function findersOf(ascii: RegExp, tokens: readonly string[]): Record<"fin
   return {
     find(text) {
       if (!hasBoundary || !isWide(text)) return ascii.exec(text);
-      // What both pure readings match, such as \bcaf\w*\b in "café", must not fall between them.
+      // If the all-ASCII and all-Unicode readings both match, as \bcaf\w*\b does "café", so must this.
       return usual(text) ?? (hasSet && ascii.test(text) ? unicode(text) : null);
     },
     findInAnyReading: (text) =>
@@ -67,7 +67,7 @@ function unicodeReading(token: string): string {
   const inClass: Record<string, string> = { "\\w": letters, "\\d": "\\p{Nd}", "\\D": "\\P{Nd}", "\\W": "\\P{Any}" };
   const widened = token.replace(/\\./gs, (escape) => inClass[escape] ?? escape);
   if (!token.match(/\\./gs)?.includes("\\W")) return widened;
-  // A class cannot hold the opposite of several properties, so \W is asked apart.
+  // A class cannot negate a union of properties, so \W needs a lookahead.
   return token.startsWith("[^") ? `(?:(?=[${letters}])${widened})` : `(?:(?=${widened}|[^${letters}])[^])`;
 }
 

@@ -1,4 +1,4 @@
-/** Enough for any one suite to repeat itself freely, and little enough for a server that runs for weeks. */
+/** Large enough for one suite, and bounds the memory of a long-running server. */
 const KEPT = 5000;
 
 /** A cache that makes each key's value once. */
@@ -8,7 +8,8 @@ export function remembered<Value, Key = string>(): (key: Key, make: () => Value)
     let value = values.get(key);
     if (value === undefined) {
       if (values.size === KEPT) values.clear();
-      values.set(key, value = make());
+      value = make();
+      values.set(key, value);
     }
     return value;
   };

@@ -34,7 +34,7 @@ export const FORMATS = {
   "ipvanyinterface": anyOf(...v4, ...v6),
   "ipvanynetwork": anyOf(...v4, ...v6),
   "fraction": /^[-+]?\d+(?:\/\d+|\.\d+)?$/,
-  // These name things in lists that are not ours, so any text will do.
+  // We have no list of valid values for these, so any text passes.
   "color": true,
   "phone": true,
   "zoneinfo": true,

@@ -18,7 +18,7 @@ const DEFINITIONS = ["$defs", "definitions"];
  * non-array. Nobody means that, so where they apply to a value that is given no `type`, they imply it.
  */
 export function withImpliedTypes(written: unknown): unknown {
-  // Unlike structuredClone, this parts the schemas that a YAML alias shares.
+  // Unlike structuredClone, this unshares the schemas of a YAML alias.
   const root = JSON.parse(JSON.stringify(written));
   const implied = new Map<Schema, string[]>();
   /** `beside` are other schemas that apply to the same value. `needsType` is false where another gives it its type. */

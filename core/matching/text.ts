@@ -5,11 +5,11 @@ const MAY_COMBINE = /[\u0300-\uffff]/;
 export function nfc(text: string): string {
   if (!MAY_COMBINE.test(text)) return text;
   if (!mayHavePile(text)) return text.normalize("NFC");
-  // Sorting a pile of accents takes quadratic time. No writing has this many on one letter, so they go in pieces.
+  // Normalising a long run of accents takes quadratic time. No real text has one, so it is split.
   return text.split(/(\p{M}{500})/u).map((piece) => piece.normalize("NFC")).join("");
 }
 
-/** Searching all of a text for 500 accents takes longer than normalising it, and a few glances rule them out. */
+/** Samples the text, as a full search for 500 accents is slower than normalising it. */
 function mayHavePile(text: string): boolean {
   for (let at = 250; at < text.length; at += 250) {
     if (/\p{M}{5}/u.test(text.slice(at, at + 12))) return true;
@@ -52,7 +52,7 @@ export function comparable(text: string, caseSensitive: boolean, keepsEverySpace
 export function searchIn(text: string, caseSensitive: boolean): (part: string) => boolean {
   const prepared = comparable(text, caseSensitive);
   return (part) => {
-    // A part that is only a line break or a tab asks for just that, and any space would otherwise do.
+    // A lone line break or tab is sought literally, or any space would match it.
     if (!/\S|^ $/.test(part)) return text.includes(part);
     const asksForSpace = part !== part.trim();
     const searched = asksForSpace ? comparable(text, caseSensitive, true) : prepared;

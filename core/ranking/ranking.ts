@@ -2,14 +2,14 @@ import type { Qrels } from "./records/qrels.ts";
 import type { PlacedRun } from "./scan/placement.ts";
 import { keepAmongTop, TOP } from "./top.ts";
 
-export interface JudgedDocument {
+interface JudgedDocument {
   /** From 1. */
   rank: number;
   grade: number;
 }
 
 /** Which way equal scores are settled: by the documented rule, or as well or as badly as they could be. */
-export type TieBreak = "rule" | "best" | "worst";
+type TieBreak = "rule" | "best" | "worst";
 
 /** Where a run put each judgment. */
 type Placements =
@@ -17,7 +17,7 @@ type Placements =
   & Pick<PlacedRun, "holding" | "judgedRepeats">
   & Partial<Record<"tieStarts" | "tieEnds", ArrayLike<number>>>;
 
-/** Past this many items, comparing them in pairs is several times slower than counting. */
+/** Past this many items, a counting sort is several times faster. */
 const FEW = 16;
 
 export function isRelevant(grade: number, level: number | undefined): boolean {

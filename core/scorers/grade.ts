@@ -97,7 +97,7 @@ function faultIn(asked: Case, { answer, trace, transcript, retrieved, calls, has
 export const NO_CONTEXT = 'no context for the grounded check. Give the passages that the model had as "retrieved" or ' +
   '"context", or say that it had none, as in "context": "Nothing was found."';
 
-/** An empty list of hits says that there was nothing. No list, or ids alone, say nothing. */
+/** An empty list means that nothing was found. No list, or ids alone, means that the context is missing. */
 export function lacksContext(asked: Case, { answer, retrieved }: Pick<Trial, "answer" | "retrieved">): boolean {
   if (!needsContext(asked) || whyMissing(answer ?? undefined, asked.checks)) return false;
   return !retrieved || (retrieved.length > 0 && retrieved.every(({ text }) => text === undefined));
@@ -184,7 +184,7 @@ function turnCheck(
   return asCheck(type, [...ofCalls, ...reasonsIn(checks)]);
 }
 
-/** Named in its reason too, as other checks are. */
+/** Prefixes the reason with the type, as other checks do. */
 export function asCheck(type: string, reasons: readonly string[]): CheckResult {
   const passed = reasons.length === 0;
   return { type, passed, reason: passed ? undefined : `${type}: ${reasons.join("; ")}` };

@@ -59,7 +59,7 @@ export function scoreRetrieval(
   };
 }
 
-/** What was retrieved, or else what the tools returned: each hit of a result that lists some. An error is no result. */
+/** The retrieved hits, or else the successful tool results, split into hits where they are lists. */
 function passagesOf({ retrieved, calls }: Exchange): Passage[] {
   return retrieved ?? calls.flatMap(({ tool, error, result }): Passage[] => {
     if (error || result === undefined) return [];

@@ -55,7 +55,7 @@ export function reasonsIn(checks: readonly CheckResult[], passed: false | null =
   return [...new Set(reasons)];
 }
 
-/** Such checks pass on any apology. */
+/** Negated checks alone would pass a refusal or an apology. */
 export function hasOnlyNotChecks(checks: readonly CheckResult[]): boolean {
   return checks.length > 0 && checks.every(({ type }) => type.startsWith("not "));
 }

@@ -2,8 +2,8 @@ import { known } from "./basics.ts";
 import type { Interval } from "./bootstrap.ts";
 import { correctedWilson } from "./wilson.ts";
 /**
- * Cohen's kappa, and a value for each item of which it is the mean. A null vote is left out. The interval is that of
- * the share that agree, on kappa's scale, so it has a width even when all do. Null when chance would agree every time.
+ * Cohen's kappa, with per-item values that average to it. Null votes are left out. The interval is the agreement
+ * rate's, rescaled, so it has a width even when all agree. It is null if chance agreement is 1.
  */
 export function kappaOf(
   labels: readonly string[],

@@ -14,7 +14,7 @@ import type { Pair, Power } from "./schema.ts";
 import { signFlipTest } from "./sign_flip.ts";
 
 /** One candidate's score on each item, NaN for none. All candidates list the same items in the same order. */
-export interface Series {
+interface Series {
   name: string;
   values: Float64Array;
 }

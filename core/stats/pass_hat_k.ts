@@ -12,7 +12,8 @@ export function passHatK(tallies: readonly Tally[]): number[] {
   const sums = new Array<number>(tallies.reduce((fewest, { trials }) => Math.min(fewest, trials), Infinity)).fill(0);
   for (const { passes, trials } of tallies) {
     for (let drawn = 0, chance = 1; drawn < sums.length && drawn < passes; drawn++) {
-      sums[drawn] += chance *= (passes - drawn) / (trials - drawn);
+      chance *= (passes - drawn) / (trials - drawn);
+      sums[drawn] += chance;
     }
   }
   return sums.map((sum) => sum / tallies.length);

@@ -40,7 +40,7 @@ function shareToMove(size: number, fewest: number): number {
   }, 1);
 }
 
-/** The least positive number that is enough, or `most` if none below it is. */
+/** Bisects for the least positive value that is enough, up to `most`. */
 export function least(isEnough: (value: number) => boolean, most: number): number {
   let low = 0;
   let high = most;

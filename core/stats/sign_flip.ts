@@ -9,7 +9,7 @@ const GROUP = 8;
 /** How many random words are drawn at once. The tables they index then stay in the processor's cache. */
 const BATCH = 1024;
 
-export interface SignFlipOptions {
+interface SignFlipOptions {
   seed: number;
   samples: number;
   /** `less` asks whether the differences are below zero. */

@@ -4,7 +4,7 @@ import { argumentsOf, type Call } from "./call.ts";
 import { failureIn } from "./failure.ts";
 import type { Hit } from "./hits.ts";
 import type { Message, Trial, TrialTurn } from "./trial.ts";
-/** What one turn, or a whole trial, came to. */
+/** The result of one turn, or of a whole trial. */
 export interface Exchange {
   answer: string | null;
   calls: Call[];

@@ -25,7 +25,7 @@ export type Run = { calls: Call[]; textCalls?: TextCall[]; answer?: string; isEm
 export type Runs = Map<string, Run[]>;
 
 /** Told what the user sent in a run, oldest first. */
-export type OnInputs = (id: string, inputs: unknown[]) => void;
+type OnInputs = (id: string, inputs: unknown[]) => void;
 
 /** Reads spans, an Inspect log or `{id, output}` lines once, and keeps only the calls. */
 export async function readExport(
@@ -44,11 +44,9 @@ export async function readExport(
     const log = new CallLog(data, keepsResults);
     if (isInspectLog(item)) {
       for (const sample of samplesIn(item, log)) {
-        add(
-          idOf(sample.id),
-          () => ({ ...filled(log.inner(), readSample, sample), answer: lastAnswer(messagesOfSample(sample)) }),
-        );
-        onInputs?.(idOf(sample.id), userTexts(messagesOfSample(sample)));
+        const id = idOf(sample.id);
+        add(id, () => ({ ...filled(log.inner(), readSample, sample), answer: lastAnswer(messagesOfSample(sample)) }));
+        onInputs?.(id, userTexts(messagesOfSample(sample)));
       }
     } else if (holdsSpans(item) || isBesideSpans(item)) {
       pages.add(item);

@@ -8,10 +8,10 @@ import type { Call } from "./call.ts";
 /** How the agent and MCP SDKs begin the text that they give a model in place of an error that a tool raised. */
 const SDK_PREFIX = /^\s*(?:Error:|Error executing tool)/;
 
-/** The only flag that openai-agents has for such an error, so no `errorPattern` replaces it. */
+/** openai-agents marks a raised error only by this text, so `errorPattern` cannot override it. */
 const RAISED = /^\s*An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\./;
 
-/** What describes an error, and so may stand beside it in an object that is still only an error. */
+/** The keys that an object may have and still be only an error. */
 const ABOUT_ERROR = /^(?:errors?|error_?\w+|code|status|status_?code|type|message|details?|request_?id)$/i;
 
 /** Whether a field named `error` holds one. Exports write "no error" in many ways. */

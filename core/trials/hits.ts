@@ -118,11 +118,7 @@ export function hitOf(value: unknown, fields: HitFields = {}): Hit {
   const item = Array.isArray(value) && value.length === 2 && typeof value[1] === "number" ? value[0] : value;
   if (isRecord(item)) {
     const { doc, text } = namedParts(item, fields);
-    return {
-      id: partOf(item, IDS) ?? partOf(item, STORE_IDS),
-      doc,
-      text: text ?? partOf(item, TEXTS),
-    };
+    return { id: partOf(item, IDS) ?? partOf(item, STORE_IDS), doc, text: text ?? partOf(item, TEXTS) };
   }
   const id = idOf(item);
   if (id === undefined) throw new InputError("a list must hold ids, [id, score] pairs or objects. Correct this one.");

@@ -19,7 +19,7 @@ export interface Trace {
   textCalls: TextCall[];
   /** The assistant's last message. Spans and streams do not say which that is. */
   answer(): string | undefined;
-  /** It is `[]`. */
+  /** Whether the trace is `[]`. */
   isEmpty: boolean;
   /** What it was recognised as. */
   format: string;

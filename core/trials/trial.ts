@@ -116,7 +116,7 @@ export const trialSchema = z.object({
   /** The calls that checked the end state. They are not the model's. */
   verify: z.array(verified).optional(),
   turns: z.array(turn).optional(),
-  /** An isolated task's folder, by which a recording knows it in the transcript. */
+  /** An isolated task's folder, which recordings recognise in the transcript. */
   task_dir: text.optional(),
   /** The model's replies that came from an earlier run's recording. */
   n_replayed: amount.optional(),
@@ -141,7 +141,7 @@ export const trialSchema = z.object({
   /** Retrieval metrics and the user's scorers, and the scorers' reasons. */
   metrics: z.record(text, z.number()).optional(),
   reasons: z.record(text, text).optional(),
-  /** The means of the fresh repeats that a suspect was given. */
+  /** The mean scores of the extra repeats of a case that seemed to regress. */
   asked_again: z.record(text, z.number()).optional(),
   /** Its scores on the baseline's version of a question that was edited. */
   as_baseline: z.record(text, z.number()).optional(),
@@ -152,7 +152,7 @@ type Whole = z.infer<typeof trialSchema>;
 /** A target gives only the fields that it knows, and each scorer adds its own. */
 export interface Trial
   extends Pick<Whole, "status" | "answer" | "errors">, Partial<Omit<Whole, "status" | "answer" | "errors">> {
-  /** These two are never stored. The output line as it came, and whether its trace held more than `[]`. */
+  /** Neither is stored: the raw output line, and whether its trace held more than `[]`. */
   given?: Record<string, unknown>;
   hasReplied?: boolean;
 }

@@ -46,7 +46,7 @@ function renamed<Value>(record: Value, from: string, to: string): Value {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key === from ? to : key, value])) as Value;
 }
 
-// It would also take a long integer for an object.
+// Zod would take a long integer for an object, too.
 const args = z.preprocess(
   (value) => isLongInteger(value) ? Number(value.rawJSON) : renamed(value, "__proto__", PROTO_ALIAS),
   z.record(z.string(), matcher),
@@ -61,10 +61,7 @@ const expectedCall = z.strictObject({
 
 export const expectedCalls = z.array(expectedCall) as unknown as z.ZodType<ExpectedCall[]>;
 
-/**
- * True for the commonest valid lists, which fix values and no more. Validating those with `expectedCalls` would take
- * longer than checking their traces.
- */
+/** A fast path for lists of exact values: validating with Zod would take longer than checking their traces. */
 export function isPlainlyValid(list: readonly unknown[]): list is ExpectedCall[] {
   const hasKeys = (record: object, count: number): boolean => Object.keys(record).length === count;
   const isExact = (matcher: unknown): boolean =>
@@ -76,7 +73,7 @@ export function isPlainlyValid(list: readonly unknown[]): list is ExpectedCall[]
   );
 }
 
-/** The expected calls as they were written, once they are known to be valid. */
+/** Validates expected calls, and returns them as written. */
 export function validCalls(written: unknown): ExpectedCall[] {
   const isCall = (item: unknown): boolean => isRecord(item) && "tool" in item;
   // PowerShell writes a list of one as its only item.
@@ -91,7 +88,7 @@ export function validCalls(written: unknown): ExpectedCall[] {
   return list;
 }
 
-/** Readies valid calls for `checkCalls`. Only a JSON Schema can still be refused. */
+/** Compiles valid calls for `checkCalls`. Only a JSON Schema can still throw. */
 export async function compileExpectations(expected: readonly ExpectedCall[]): Promise<Expectation[]> {
   const expectations = expected.map((written, index): Expectation => ({ written, index, args: [] }));
   for (const { written, index, args } of expectations) {

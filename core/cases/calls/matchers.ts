@@ -5,15 +5,13 @@ import { isLike, type Likeness, type Mismatch, mismatches, preview } from "../..
 import { compileRegex } from "../../matching/regex.ts";
 import { containsText } from "../../matching/text.ts";
 
-/** How many are reported for one step. A long list can have a fault in every item. */
+/** Per step. A long list can have a fault in every item. */
 export const MAX_MISMATCHES = 20;
 
-/** A matcher, ready for an argument that is present. Alignment asks `accepts` often, and `explain` only on a miss. */
+/** A compiled matcher. Alignment calls `accepts` often, and `explain` only on a miss. */
 export interface ValueTest {
   accepts(value: unknown): boolean;
   explain(value: unknown): Mismatch[];
-  /** Whether it runs a user's pattern, and so needs `mapGuarded`. */
-  mayRunAway?: boolean;
 }
 
 interface MatcherKind<Schema extends z.ZodObject = z.ZodObject> {
@@ -29,14 +27,14 @@ function fields<Shape extends z.ZodRawShape>(type: string, shape: Shape): z.ZodO
   return z.strictObject({ type: z.literal(type), ...shape, optional: z.boolean().optional() }) as never;
 }
 
-/** A test of the value as a whole. `types` are those it can pass with, so that a miss on another names its type. */
+/** A test with one mismatch at most. The message names the value's type if it is not among `types`. */
 function whole(accepts: ValueTest["accepts"], wanted: () => string, types: readonly string[]): ValueTest {
   const shown = (value: unknown): string =>
     value === null || types.includes(typeName(value)) ? preview(value) : `the ${typeName(value)} ${preview(value)}`;
   return { accepts, explain: (value) => [{ path: [], reason: `expected ${wanted()}, found ${shown(value)}` }] };
 }
 
-/** `exact` and `subset`: the tests that fix a value. */
+/** The `exact` and `subset` matchers. */
 export class Like implements ValueTest {
   constructor(readonly expected: unknown, readonly likeness: Likeness) {}
 
@@ -85,10 +83,10 @@ export const MATCHERS: Readonly<Record<string, MatcherKind>> = {
   regex: kind(fields("regex", regexFields).superRefine(validRegex), ({ pattern, flags }) => {
     const { test, shown } = compileRegex(pattern, flags);
     const accepts = (value: unknown): boolean => typeof value === "string" && test(value);
-    return { ...whole(accepts, () => `a string matching ${shown}`, ["string"]), mayRunAway: true };
+    return whole(accepts, () => `a string matching ${shown}`, ["string"]);
   }),
   json_schema: kind(fields("json_schema", { schema: schemaField }), async ({ schema }) => {
     const explain = await (await import("../../matching/json_schema.ts")).compileSchema(schema);
-    return { accepts: (value) => explain(value).length === 0, explain, mayRunAway: true };
+    return { accepts: (value) => explain(value).length === 0, explain };
   }),
 };

@@ -7,7 +7,7 @@ export function bareName(tool: string): string {
   return end > 0 && end + 2 < tool.length ? tool.slice(end + 2) : tool;
 }
 
-export type NameTest = (tool: string) => boolean;
+type NameTest = (tool: string) => boolean;
 
 const tests = remembered<NameTest>();
 

@@ -12,14 +12,14 @@ export const ORDERS = {
 export type Order = keyof typeof ORDERS;
 
 export const ORDER_NAMES = Object.keys(ORDERS) as [Order, ...Order[]];
-export const EXTRA_RULES = ["fail", "allow"] as const;
+const EXTRA_RULES = ["fail", "allow"] as const;
 
-// Each of these would quietly match no tool, and a forbid that matches nothing passes everything.
 /** Globs are matched in NFKC, where a full-width comma or star is the plain one. */
 function inPlainForm(isValid: (text: string) => boolean): (text: string) => boolean {
   return (text) => isValid(text.normalize("NFKC"));
 }
 
+// Each refused form would match no tool, and a forbid that matches nothing always passes.
 const glob = z.string().trim().min(1).max(200)
   .refine(inPlainForm((text) => !text.startsWith("!")), "a glob cannot be negated. List the tools it should match.")
   .refine(
@@ -59,7 +59,7 @@ export const settingsSchema = z.object({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
-/** Each of `own` replaces the one in `inherited`. The default for `extra` follows the order that results. */
+/** `own` overrides `inherited`. The default for `extra` depends on the resulting order. */
 export function settingsOf(own: Options, inherited: Options = {}): Settings {
   const order = own.order ?? inherited.order ?? "strict";
   const errorPattern = own.errorPattern ?? inherited.errorPattern;

@@ -24,7 +24,7 @@ export function listCell(cell: string): { values: unknown } {
   throw new InputError(`${quote(cell)} could be one text or several. Separate them with |, or write a JSON list.`);
 }
 
-/** A cell that holds the options as a JSON object, or else in the short form that `pattern`'s groups name. */
+/** Reads options from a JSON object, or from the named groups of the first pattern that matches. */
 export function numbersCell(cell: string, patterns: readonly RegExp[], examples: string): object {
   if (cell.startsWith("{")) return jsonCell(cell) as object;
   const groups = patterns.map((pattern) => pattern.exec(cell)?.groups).find(Boolean);

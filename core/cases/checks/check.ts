@@ -4,7 +4,7 @@ import * as z from "zod";
 export interface Finding {
   /** `undefined` when the output cannot be read well enough to say. That fails, with `not` as without it. */
   holds: boolean | undefined;
-  /** The fact in words, with the part of the output that shows it. Asked for only on failure. */
+  /** What was found, with an excerpt of the output. Called only on failure. */
   describe(): string;
 }
 
@@ -18,7 +18,7 @@ export interface CheckType<Schema extends z.ZodObject = z.ZodObject> {
   summary: string;
   /** From `checkSchema`. It must refuse options with which the check could not fail. */
   schema: Schema;
-  /** The options that a spreadsheet's cell spells, or nothing for a plain no. Throws an `InputError` otherwise. Default: the cell is the `value`. */
+  /** Parses a sheet's cell into options, or `undefined` for "no". By default the cell is the `value`. */
   fromCell?(cell: string): object | undefined;
   compile(options: z.output<Schema>): Test | Promise<Test> | Criterion;
 }

@@ -11,7 +11,7 @@ export function excerpt(output: string, index = 0): string {
   return visibleQuote(start === 0 ? text : `…${text.slice(start, start + LENGTH + 1).toWellFormed()}`, LENGTH + 1);
 }
 
-/** The part of the output that has `sought`, or else its longest word: where "60 days" stands for "30 days". */
+/** An excerpt around `sought`, or else its longest word, so that a search for "30 days" shows "60 days". */
 export function excerptNear(output: string, sought: string): string {
   if (output.length <= LENGTH) return excerpt(output);
   const text = nfc(output).toLowerCase();

@@ -66,7 +66,7 @@ export const jsonSchema: CheckType = checkType({
 
 type ValueTest = (value: unknown) => Finding;
 
-/** Tests the JSON that an output holds. `otherwise` is what holds of an output that is not JSON. */
+/** Tests the JSON in an output. `otherwise` is the result if it is not JSON. */
 function onJson(output: string, unwrap: boolean, otherwise: Finding["holds"], test: ValueTest): Finding {
   const text = output.trim();
   const whole = parsedOrNothing(text);
@@ -76,10 +76,7 @@ function onJson(output: string, unwrap: boolean, otherwise: Finding["holds"], te
   // Unlike the files people write, an output may have no comments or trailing commas: a program will parse it.
   const value = blocks.length === 0 ? whole : parsedOrNothing(json);
   if (value === undefined) {
-    return {
-      holds: otherwise,
-      describe: () => `not valid JSON: ${excerpt(json, faultAt(json))}`,
-    };
+    return { holds: otherwise, describe: () => `not valid JSON: ${excerpt(json, faultAt(json))}` };
   }
   if (blocks.length > 0 && !unwrap) {
     return unreadable(`the JSON is inside a code fence (\`\`\`). Set unwrap: true to accept it. ${excerpt(text)}`);
@@ -102,7 +99,8 @@ function faultAt(json: string): number | undefined {
 /** A fence inside a JSON string is followed by more of the string, and a closing one is not. */
 function fencedBlocks(output: string): string[] {
   const blocks: string[] = [];
-  const opening = /(?<!`)`{3,}(?:json\w*|[a-z]*(?=\s*\n))?/gi, closing = /(?<!`)`{3,}[ \t]*$/gm;
+  const opening = /(?<!`)`{3,}(?:json\w*|[a-z]*(?=\s*\n))?/gi;
+  const closing = /(?<!`)`{3,}[ \t]*$/gm;
   while (opening.test(output)) {
     closing.lastIndex = opening.lastIndex;
     const end = closing.exec(output);

@@ -22,7 +22,7 @@ export interface CompiledCheck {
   /** As results name it, such as "not contains". */
   name: string;
   written: Check;
-  /** Its part in a digest, once that was asked for. */
+  /** Cached by `sectionDigest`. */
   meaning?: string;
   /** A check has either a test of its own or a criterion for the judge. */
   test?: Test;

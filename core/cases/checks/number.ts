@@ -8,7 +8,7 @@ import { excerpt } from "./excerpt.ts";
 /** A name such as GPT-4.1, whose digits are no number, or else a number. The hyphen in 3-5 is no minus. */
 const IN_TEXT =
   /[a-z]\w*(?:-\d\w*|(?<=\d)\.\d\w*)*|((?<!\w)[-\u2010-\u2013\u2212\ufe63\uff0d][$€£¥]?)?((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
-/** What makes a number another number, unlike a unit: 5k, 5 million, 5½, 5². */
+/** Suffixes that change the value, unlike a unit: 5k, 5 million, 5½, 5². */
 const SCALE = /^(?:k\b|bn\b|\s(?:[Tt]housand|[MmBb]illion|[Tt]rillion|lakh|crore)|\s?[¼-¾⅐-⅞]|[²³¹⁰⁴-⁹])/;
 /** Notation that makes a number part of an expression: \sqrt{3}, √3, 2\pi, \frac{1}{x}, e^2. */
 const BEFORE_EXPRESSION =

@@ -8,7 +8,7 @@ import type { Test } from "./check.ts";
 /** Marks a reversed check that was typed in a cell. As a symbol, it is in no digest and no stored result. */
 export const FROM_CELL = Symbol("from a cell");
 
-/** A comma inside a number, as in 1,000, divides nothing. */
+/** A comma inside a number, as in 1,000, is not a separator. */
 const SEPARATOR = /[;|\n、，；]|(?<!\b\d+),|,(?!\d+\b)/;
 const QUOTED = /^["'“”‘’„«`](.+)["'“”‘’»`]$/s;
 const PATTERN_SIGN = /^\/.+\/\w{0,3}$|^\^|\\[bdsw.]|\.[*+]|\(\?|\(.+\|.+\)/;
@@ -18,7 +18,7 @@ function textsIn(cell: string): string[] {
   const list = cell.startsWith("[") ? valueInCell(cell) : undefined;
   const parts = Array.isArray(list) && list.every((item) => typeof item === "string") ? list : cell.split(SEPARATOR);
   const items = parts.map((part) => part.trim()).filter(Boolean);
-  // The bars of <|im_end|> leave no list of words.
+  // A token such as <|im_end|> is not a list.
   const isList = (parts === list || items.length > 1) && items.every((item) => /[\p{L}\p{N}\p{So}\p{Sc}]/u.test(item));
   return [cell, ...isList ? items : []].map((text) => text.replace(QUOTED, "$1")).filter((text) => text !== cell);
 }
@@ -28,7 +28,7 @@ function patternTest(cell: string): ((output: string) => boolean) | undefined {
   return PATTERN_SIGN.test(cell) ? unlessRefused(() => compileRegex(pattern, "i"))?.test : undefined;
 }
 
-/** The test of the cells as they are written, which refuses an output that another reading of them would fail. */
+/** Wraps `test` to throw when a cell is not found as written, but is found as a list, unquoted or as a regex. */
 export function inEveryReading(cells: readonly string[], test: Test, testOf: (text: string) => Test): Test {
   const readings = cells.flatMap((cell) => [
     ...textsIn(cell).map((text) => ({ cell, as: quote(text), finds: (output: string) => testOf(text)(output).holds })),

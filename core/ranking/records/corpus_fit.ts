@@ -3,7 +3,7 @@ import { InputError, quote } from "../../base/error.ts";
 
 /** An id that ends in a chunk's number, such as `plans.md#3` or `plans_chunk_3`. */
 const NUMBERED_CHUNK = /^(.+)(?:#|::|[#:_-](?:chunk|part)[_-]?)(\d{1,6})$/i;
-/** How many retrieved chunks chance would put in a last third, before finding none there means something. */
+/** Finding no hit in any document's last third is suspect only if chance would give this many. */
 const ENOUGH_EXPECTED = 30;
 
 /**

@@ -12,7 +12,7 @@ import { Window } from "../scan/window.ts";
 import { firstValue, looksLikeJson } from "./batches.ts";
 import { isDataOrComment } from "./route.ts";
 
-/** Tells the format from the first filling of the window, and moves it past any title and header. */
+/** Detects the format from the window's first bytes, and skips any title and header. */
 export function detectLayout(window: Window, purpose: Purpose): Layout {
   const sample = window.text(0, Math.min(window.end, SAMPLE_BYTES));
   const isWhole = window.end <= SAMPLE_BYTES;

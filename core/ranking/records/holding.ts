@@ -61,7 +61,7 @@ export class HoldingCollector implements Collector {
 
   #addQuery(query: number): void {
     const { queries, systems, bins } = this.held;
-    // Threads must agree on a query's bin. Alone, go by number, so that a small file's queries keep their order.
+    // Threads must agree on a query's bin. One thread uses the number, to keep a small file's order.
     const bin = this.#onQuery ? query % BINS : binOf(queries.hashes[query]);
     const members = (bins[bin] ??= { queries: [], pages: emptyPages() }).queries;
     if (query === this.#places.length) this.#places = grown(this.#places, 2 * query);

@@ -63,9 +63,8 @@ export async function readLabels(
 }
 
 export function gradeConflict(query: string, doc: string, grade: number, earlier: string): string {
-  return `conflicting grades for query ${quote(query)}, document ${
-    quote(doc)
-  }: ${grade} here and ${earlier}. Keep one.`;
+  const pair = `query ${quote(query)}, document ${quote(doc)}`;
+  return `conflicting grades for ${pair}: ${grade} here and ${earlier}. Keep one.`;
 }
 
 function gradeOf(record: Fields): number {

@@ -219,7 +219,7 @@ export class ListRanker {
         tieEnds[judgment] = tieEnd;
       }
     });
-    // A copy has no spare room, which adds up over many queries.
+    // Copying drops the array's spare capacity, which adds up over many queries.
     if (holders.length > 0) holding[query] = holders.slice();
     hitCounts[query] = hits.length;
     if (hits.every(({ length }) => length !== undefined)) this.run.lengths[query] = hits.map(({ length }) => length!);

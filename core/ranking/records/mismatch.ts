@@ -79,7 +79,7 @@ function noSharedId(run: PlacedRun, qrels: Qrels): string | undefined {
   );
 }
 
-/** A cell such as "a.md, b.md" or "a.md b.md" may be one id or two. The run tells: it has a part, and no id of that kind. */
+/** A cell such as "a.md, b.md" may be one id or two. It is refused if the run has a part, and no such joined id. */
 function joinedIds(run: PlacedRun, { name, isTable, queries, starts, keys }: Qrels, marks: string): string | undefined {
   const separator = new RegExp(`[${marks}]`);
   const bytes = keys.bytes.subarray(0, keys.bounds[keys.count]);

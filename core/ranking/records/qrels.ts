@@ -59,7 +59,7 @@ export async function readQrels(source: Source, asked?: LabelKind, onProgress?: 
       `${source.name}: it has no ${kind} to score against. Name their column "${column}", or leave out --labels (labels).${hint}`,
     );
   }
-  // Where cells hold lists, one that is a list of a single id says that the id is meant whole.
+  // If cells hold JSON lists, their ids are unambiguous.
   return {
     ...qrels,
     format: qrels.format + unreadSheets(opened.workbook),

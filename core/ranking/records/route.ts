@@ -20,8 +20,8 @@ interface Needs extends HitFields {
 }
 
 /**
- * The scanners read ids and numbers as bytes, which is fast. Whatever holds more is parsed into records: this says
- * so, with the header if it is a table.
+ * Returns `undefined` if the fast byte scanners can read the file, which needs plain ids and numbers. Otherwise it is
+ * parsed into records, with `header` if it is a table.
  */
 export function recordFormat(opened: Opened, needs: Needs): { header?: Header } | undefined {
   const { sample, source } = opened;

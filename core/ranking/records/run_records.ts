@@ -93,7 +93,8 @@ export async function placeRecords(
     const hits = listedHits(record, query);
     if (hits.length === 0) refuseOutage(record);
     ranker.place(query, hits);
-    for (const [name, amounts] of Object.entries(ranker.run.spent ??= { latency_s: [], cost_usd: [] })) {
+    ranker.run.spent ??= { latency_s: [], cost_usd: [] };
+    for (const [name, amounts] of Object.entries(ranker.run.spent)) {
       if (typeof record.values[name] === "number") amounts[query] = record.values[name];
     }
   });
@@ -103,7 +104,7 @@ export async function placeRecords(
   }
 }
 
-/** A search that failed is not one that found nothing: as a zero on main, it would hide a drop. */
+/** A failed search is an error: scored as zero in the baseline, it would hide a later drop. */
 function refuseOutage(record: Fields): void {
   const error = record.get("error");
   if (!isError(error)) return;

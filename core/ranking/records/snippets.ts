@@ -13,7 +13,7 @@ export function snippetOf(written: string): Snippet {
   return { text, words: text.split(" ").sort((a, b) => b.length - a.length) };
 }
 
-/** Gives a test of whether the text holds a snippet, with the answers of the `contains` check. */
+/** Prepares a text for snippet searches, which match as the `contains` check does. */
 export function snippetSearch(text: string): (snippet: Snippet) => boolean {
   // Rewriting the white space of every hit would take longer than all the rest of a run, and most lack some word.
   const isAscii = Buffer.byteLength(text) === text.length;

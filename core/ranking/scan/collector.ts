@@ -7,13 +7,13 @@ export type OnQuery = (queries: IdList, query: number, rows: Rows) => void;
 
 /** Groups rows by query. */
 export interface Collector {
-  /** Gives the place for rows of the query with these bytes. */
+  /** Returns the buffer for the rows of the query with these bytes. */
   select(from: DataView, start: number, end: number): Rows;
-  /** Says which system the selected query's row is from, and gives the one that its first row was from. */
+  /** Records the system of the selected query's row, and returns that of its first row. */
   firstSystem(system: string): string;
   /**
-   * Only where all queries share one place for their rows: selects this query for the rows that are pushed next.
-   * Gives false if the query has had another system.
+   * For collectors with one buffer for all queries: selects the query of the next rows. Returns false if it had another
+   * system.
    */
   switchTo?(from: DataView, start: number, end: number, system: string | undefined): boolean;
   finish(): void;

@@ -1,7 +1,7 @@
 /** The highest power of ten that a double holds exactly. Two doubles hold its square. */
 const EXACT_POWER = 22;
 const POWERS = Float64Array.from({ length: 2 * EXACT_POWER + 1 }, (_, exponent) => Number(`1e${exponent}`));
-/** What rounding took from each power. */
+/** Each power's rounding error. */
 const POWER_ERRORS = POWERS.map((power, exponent) => Number(10n ** BigInt(exponent) - BigInt(power)));
 const MINUS = 0x2d;
 const PLUS = 0x2b;
@@ -9,11 +9,11 @@ const POINT = 0x2e;
 const ZERO = 0x30;
 const LETTER_E = 0x65;
 const LOWER_CASE = 0x20;
-/** Any number of so many digits is exact in a double. */
+/** This many digits are exact in a double. */
 const EXACT_DIGITS = 15;
-/** And of so many, in a 32-bit integer. */
+/** This many fit a 32-bit integer. */
 const SHORT_DIGITS = 9;
-/** Those and a point. */
+/** `SHORT_DIGITS` and a decimal point. */
 export const SHORT_DECIMAL = 10;
 
 /**
@@ -42,7 +42,7 @@ export function scanDecimal(view: DataView, start: number, into: Float64Array, i
 export function scanLongDecimal(view: DataView, start: number, into: Float64Array, index: number): number {
   const isNegative = view.getUint8(start) === MINUS;
   const first = isNegative ? start + 1 : start;
-  // The first nine digits that count, and those after them.
+  // The first nine significant digits, and the rest.
   let head = 0;
   let tail = 0;
   let tailDigits = 0;
@@ -93,7 +93,7 @@ function quotient(head: number, tail: number, tailDigits: number, decimals: numb
   return value === estimate + correction * (1 - 1e-12) ? value : NaN;
 }
 
-/** What rounding took from `product`, which is a x b (Dekker's method). */
+/** The rounding error of `product`, which is a x b (Dekker's method). */
 function productError(a: number, b: number, product: number): number {
   const splitA = a * 134217729;
   const highA = splitA - (splitA - a);

@@ -139,7 +139,7 @@ export class IdList {
     return decoder.decode(this.bytes.subarray(this.bounds[index], this.bounds[index + 1]));
   }
 
-  /** As `text`, for a list that is complete and will be asked often. Where all is ASCII, one decoding does. */
+  /** As `text`, for repeated reads of a finished list. ASCII is decoded only once. */
   texts(): (index: number) => string {
     const { bounds } = this;
     const bytes = this.bytes.subarray(0, bounds[this.count]);

@@ -4,7 +4,7 @@ import type { Purpose } from "./scanner.ts";
 /** With fewer queries, an odd order may be chance. */
 const ENOUGH_QUERIES = 5;
 
-/** In how many queries a run's scores did each thing. */
+/** How many queries show each pattern of scores, for `orderFault`. */
 export type OrderCounts = Record<
   "queries" | "several" | "differ" | "riseWithRank" | "fallWithRank" | "onlyRiseDownFile",
   number

@@ -11,7 +11,7 @@ import type { Purpose } from "./scanner.ts";
 import { LF, Window } from "./window.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
-/** Keeps the window within the processor's cache. A longer record fails the threads, and one reader takes the file. */
+/** Keeps the window in the processor's cache. A longer record falls back to a single-threaded read. */
 const RECORD_BYTES = 48 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
 const SEARCH_BYTES = [64 * 1024, 256 * 1024, 1024 * 1024];
@@ -102,7 +102,7 @@ function placeHeld(task: Task): RankerFindings {
   return ranker.findings;
 }
 
-/** Where one of so many parts of the file starts and ends. */
+/** The start and end offsets of one part of the file. */
 function rangeOf(task: Task, file: Deno.FsFile, window: Window, part: number, parts: number): number[] {
   return [part, part + 1].map((cut) => {
     if (cut === 0) return task.start;

@@ -1,7 +1,7 @@
 import { IdList } from "./ids.ts";
 import { perform, type Task } from "./pieces.ts";
 
-/** Import this module dynamically only: the bundler then gives it a file of its own, which this is the address of. */
+/** Import this module only dynamically, so that the bundler gives it its own file for the worker to load. */
 export const WORKER_URL: string = import.meta.url;
 export const WORKER_NAME = "run reader";
 

@@ -16,7 +16,7 @@ export interface Placement {
   hitCounts: Int32Array;
 }
 
-/** What one thread has seen of a run besides. */
+/** What each thread collects outside shared memory. */
 export interface Findings {
   order: OrderCounts;
   repeatedRows: number;
@@ -26,7 +26,7 @@ export interface Findings {
 export interface TopHit {
   /** The document that it is graded as. */
   id: string;
-  /** Its own id, where that is another. */
+  /** The chunk's id, if it differs. */
   chunk?: string;
   repeat?: boolean;
   excerpt?: string;

@@ -67,7 +67,7 @@ export class RecordScanner implements Scanner {
       window.line++;
     }
     const bounds = this.#splitter.bounds;
-    // The query comes first, so that another one ends the match at once.
+    // The template needs the query before the document, to stop early at a new query.
     if (!rows || bounds[2 * columns.query] > bounds[2 * columns.doc] || !this.#isText(columns.doc)) return;
     if (rows.values[rows.docs.count - 1] === BLANK_GRADE) return;
     const collector = this.#collector.switchTo && this.#isText(columns.query) ? this.#collector : undefined;

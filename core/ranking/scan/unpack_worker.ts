@@ -7,7 +7,7 @@ import { sharedIntegers } from "./ids.ts";
 // Import this module dynamically only: the bundler then gives it a file of its own, which the worker is started from.
 const WORKER_NAME = "unpacker";
 
-/** Together more than a window holds, so that the worker need not rest while one is scanned. */
+/** Together larger than a window, so that the worker stays busy while one is scanned. */
 const SLOTS = 12;
 const SLOT_BYTES = 512 * 1024;
 
@@ -15,11 +15,11 @@ interface Job {
   source: FileSource;
   /** The worker fills these in turn. Chunks sent as messages would pile up as garbage. */
   slots: Uint8Array[];
-  /** How many fillings the reader is done with. */
+  /** How many slots the reader has finished with. */
   released: Int32Array;
 }
 
-/** One slot is filled. The last report says what ended the reading, if not the end of the file. */
+/** Sent for each filled slot. The last one carries any error. */
 interface Report {
   length: number;
   progress?: Parameters<OnProgress>[0];

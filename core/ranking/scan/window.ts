@@ -47,7 +47,7 @@ export class Window {
   async slideOver(chunks: AsyncIterable<Uint8Array>, scan: () => void): Promise<void> {
     for await (const chunk of chunks) {
       this.#makeRoom(chunk.length, scan);
-      this.append(chunk);
+      this.#append(chunk);
     }
     this.#scanUpTo(this.end, scan);
   }
@@ -71,7 +71,7 @@ export class Window {
     this.#seal(this.end);
   }
 
-  append(chunk: Uint8Array): void {
+  #append(chunk: Uint8Array): void {
     this.#reserve(chunk.length);
     this.bytes.set(chunk, this.end);
     this.end += chunk.length;

@@ -9,7 +9,7 @@ import { alignInAnyOrder } from "./pairing.ts";
 export interface Alignment {
   /** For each expectation, the position of its call, or `NONE`. */
   matches: number[];
-  /** What the search found out. Absent when none was needed, and then nothing is missed. */
+  /** Absent when the first pass matched every expectation. */
   search?: { candidates: Candidates; fitting: Positions[] };
 }
 

@@ -83,7 +83,8 @@ export class Candidates {
     let index = this.#byValue.get(key);
     if (index) return index;
     this.#workLimit.spend(this.named(tool).length);
-    this.#byValue.set(key, index = new Map());
+    index = new Map();
+    this.#byValue.set(key, index);
     for (const position of this.named(tool)) {
       const value = path.reduce<unknown>((parent, step) => (parent as never)?.[step], this.#calls[position].args);
       if (value !== undefined) index.getOrInsert(comparable(value), []).push(position);

@@ -4,7 +4,7 @@ import type { Settings } from "../../cases/calls/options.ts";
 import type { Outcome, StepResult } from "../../trials/checked_calls.ts";
 
 /** One thing that a report says about a trace. */
-export interface CallFinding {
+interface CallFinding {
   subject: string;
   /** Empty when all is well. */
   reasons: string[];

@@ -81,7 +81,8 @@ function callsOf(
     for (let step = chain.first; step <= chain.last; step++) {
       const calls = fitting[step];
       const [start, end] = [lowerBound(calls, chain.turn), lowerBound(calls, turnEnds[chain.turn])];
-      pairing.add(claims[step] = { step, fitting: calls, start, end, call: NONE });
+      claims[step] = { step, fitting: calls, start, end, call: NONE };
+      pairing.add(claims[step]);
     }
   }
   return fitting.map((_, step) => claims[step]?.call ?? NONE);

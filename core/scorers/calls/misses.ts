@@ -33,7 +33,7 @@ export function explainMisses(
   const positions = calls.map((_, position) => position);
   const blamed = new Set<number>();
 
-  /** A call that no other step uses says most; then the one with the fewest faults; then the closest to `due`. */
+  /** Prefers a call that no other step uses, then the fewest faults, then the closest to `due`. */
   const nearestOfTool = (expectation: Expectation, lists: Positions[], due: number): number => {
     let best = NONE;
     let least = Infinity;

@@ -57,7 +57,8 @@ export class Pairing {
     let earliest = claim;
     for (let from; (from = waiting.pop());) {
       const { fitting, start, end } = from;
-      if (searched.size === searched.add(fitting).size) continue;
+      if (searched.has(fitting)) continue;
+      searched.add(fitting);
       this.#workLimit.spend(end - start);
       for (let at = start; at < end; at++) {
         const call = fitting[at];

@@ -55,8 +55,8 @@ export type Kind = typeof KINDS[number];
 const FAITHFULNESS = [{ name: "faithfulness", description: "The answer agrees with the tool results." }];
 
 /**
- * The least mean of the shares that a judge gets right of each label, which is 9 of the 12 controls. One that is right
- * 95% of the time falls short in 0.22% of tests, and so in under 1% of runs that test all four kinds.
+ * The lowest balanced accuracy allowed: 9 of the 12 controls. A judge that is right 95% of the time misses it in 0.22%
+ * of tests, so in under 1% of runs that test all four kinds.
  */
 const BAR = 0.75;
 
@@ -66,7 +66,7 @@ export function controlsOf(kinds: readonly Kind[], reviews?: readonly Example[])
   return kinds.map((kind) => [kind, controlsFor(kind, reviews)]);
 }
 
-/** People's labels of a kind replace its controls when they have as many passes and as many fails. */
+/** Reviews replace a kind's controls if they have at least as many passes and fails as the controls do. */
 export function controlsFor(kind: Kind, reviews: readonly Example[] = []): Example[] {
   const own = reviews.filter(({ checks, dimensions }) =>
     dimensions ? kind === "dimension" : checks.some(({ criterion }) => criterion!.kind === kind)

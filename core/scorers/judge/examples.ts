@@ -23,7 +23,7 @@ export interface Example extends Material, Question {
   rival?: string;
 }
 
-/** A vote has the words of a label, or is "tie" or "order". It is null when the reply could not be used. */
+/** `vote` is a label, "tie" or "order", or null if the reply was unusable. */
 export interface Ballot {
   vote: string | null;
   /** May be empty where it agrees with the label. */

@@ -13,10 +13,7 @@ export interface Material {
 /** One turn's answer, by default the last, with the conversation and the context up to it. */
 export function materialOf(question: string, trial: Trial, turn = Infinity): Material & { context: string[] } {
   const exchanges = (trial.turns ? turnsOf(trial) : [exchangeOf(trial)]).slice(0, turn + 1);
-  const said = exchanges.flatMap((
-    { answer },
-    index,
-  ) => [trial.turns?.[index].question ?? question, finalAnswer(answer)]);
+  const said = exchanges.flatMap(({ answer }, at) => [trial.turns?.[at].question ?? question, finalAnswer(answer)]);
   const output = said.pop()!;
   const history = said.map((text, index) => `${index % 2 ? "Assistant" : "User"}: ${text}`).join("\n\n");
   return { input: said.length > 1 ? history : said[0] || undefined, context: exchanges.flatMap(contextOf), output };

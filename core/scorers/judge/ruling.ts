@@ -107,9 +107,7 @@ export function ruleOn(
 }
 
 function claimIn({ unsupported_claim: written }: Record<string, unknown>): string | undefined {
-  const claim = (Array.isArray(written) ? written : [written]).find((one) => typeof one === "string")?.trim().replace(
-    /^["“](.*)["”]$/s,
-    "$1",
-  );
+  const first = (Array.isArray(written) ? written : [written]).find((one) => typeof one === "string");
+  const claim = first?.trim().replace(/^["“](.*)["”]$/s, "$1");
   return claim && !NO_CLAIM.test(claim) ? claim : undefined;
 }

@@ -7,7 +7,7 @@ import { type Material, materialOf } from "./material.ts";
 import type { Ruling } from "./ruling.ts";
 
 /** Has the judge decide one check on one output. */
-export type Rule = (criterion: Criterion, material: Material) => Promise<Ruling>;
+type Rule = (criterion: Criterion, material: Material) => Promise<Ruling>;
 
 /** The trial with the judge's votes on its open checks. A check that got none says why. Throws what `rule` throws. */
 export async function withVotes(asked: Case, trial: Trial, rule: Rule): Promise<Trial> {

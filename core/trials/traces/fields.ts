@@ -29,7 +29,7 @@ export function membersIn(written: unknown): unknown[] {
   return Array.isArray(value) ? value.flatMap(membersIn) : [value];
 }
 
-/** A keyword in lower case, without what surrounds it. Some are set by hand, and one that is not known hides a call. */
+/** A keyword in lower case, without padding or punctuation. Some are typed by hand, and a miss would hide a call. */
 export function keywordOf(written: unknown): string {
   if (typeof written !== "string") return "";
   return /\w(?:.*\w)?/s.exec(written.normalize("NFKC"))?.[0].toLowerCase() ?? "";

@@ -47,7 +47,10 @@ function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
         const { name, arguments: text } = fieldsOf(written);
         let call = calls.findLast((call) => call.index === index);
         // Some servers give every call the same index, and only a new id tells them apart.
-        if (!call || id && call.id && id !== call.id && name) calls.push(call = { index, id, name: "", arguments: "" });
+        if (!call || id && call.id && id !== call.id && name) {
+          call = { index, id, name: "", arguments: "" };
+          calls.push(call);
+        }
         if (name !== call.name) call.name += idOf(name);
         call.arguments += asText(text) ?? "";
       }

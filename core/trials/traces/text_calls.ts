@@ -32,8 +32,8 @@ export function textCallsIn(reply: unknown): string[] {
 }
 
 /**
- * The one rule for such a text, which may be an answer and no call. It is refused if the trace has no call of a tool
- * that it names and that is forbidden or expected, or if nothing may be called. With no case, it is always refused.
+ * Text that looks like a call may be only an answer. It is an error if it names a forbidden or expected tool that the
+ * trace never calls, if no call is allowed, or if there is no case.
  */
 export function textCallFault(
   { calls, textCalls = [] }: { calls: readonly Call[]; textCalls?: readonly TextCall[] },

@@ -37,8 +37,8 @@ export function requireReply(items: readonly Fields[], log: CallLog): void {
 }
 
 /**
- * Searches what no reader took for a call that the log lacks, and for any mention of calls if the log has none.
- * A copy of a call that was read does no harm. With `readsText`, it also looks inside JSON text and reprs.
+ * Throws if unread data holds a call that the log lacks or, without `readsText`, any field that mentions calls. With
+ * `readsText`, it looks inside JSON text and Python reprs instead.
  */
 export function refuseSignsOfCalls(value: unknown, log: CallLog, readsText = false): void {
   if (Array.isArray(value)) return value.forEach((item) => refuseSignsOfCalls(item, log, readsText));

@@ -15,7 +15,7 @@ export const conversationFormat: TraceFormat = {
   read: (items, log) => readItems(items, log, new History(log)),
 };
 
-/** The commonest trace, told apart first so that the other formats need not each search it. */
+/** The commonest format, tried early so that the others need not each scan it. */
 export const messagesFormat: TraceFormat = {
   ...conversationFormat,
   names: [],
@@ -150,8 +150,8 @@ class History {
     const copies = new Map<string, Iterator<Call, undefined> | undefined>();
     let hasReached = calls.length === 0;
     this.#log.repeatOf = hasReached ? undefined : (call, id) => {
-      const earlier = copies.getOrInsertComputed(keyOf(call, id), (key) => this.#alike.get(key)?.values())?.next()
-        .value;
+      const unused = copies.getOrInsertComputed(keyOf(call, id), (key) => this.#alike.get(key)?.values());
+      const earlier = unused?.next().value;
       hasReached ||= earlier === calls.at(-1);
       return earlier;
     };

@@ -14,7 +14,7 @@ import { traceIdOf } from "./values.ts";
 const NO_REPLY = "a model's reply is missing or cut, and no span records its calls. " +
   "Export whole inputs and outputs, or at least Langfuse's toolCallNames, and trace the tools.";
 
-/** Many cases may each choose one trace of the same file. Only some need the results. */
+/** A cache, as many cases may share one file: without results, and with them. */
 const tracesIn = [new WeakMap<Fields, Map<string, Summary[]>>(), new WeakMap<Fields, Map<string, Summary[]>>()];
 
 export const spansFormat: TraceFormat = {

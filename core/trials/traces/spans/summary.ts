@@ -20,7 +20,7 @@ export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start
   run?: ToolRun;
   requests?: CallRequest[];
   textCalls?: string[];
-  /** Whether it may hide calls: only where no tool span shows them, or beside tool spans too. */
+  /** Whether it may hide calls: `alone` only if the trace has no tool spans, or `always`. */
   hidesCalls?: "alone" | "always";
   /** Whether it is a model's span that says nothing of the reply. */
   isSilent?: boolean;
@@ -72,10 +72,13 @@ export function summaryOf(span: Span, log: CallLog): Summary {
   return summary;
 }
 
-/** Adds the calls that a span asks for, or that it may hide some. `reply` is what the convention `whole` kept. */
+/** Sets the span's `requests`, or else `hidesCalls`. `reply` is the raw reply, if the convention `whole` keeps it. */
 function addReply(summary: Summary, span: Span, whole: Convention | undefined, reply: unknown, log: CallLog): void {
   const { requests, textCalls } = replyOf(span);
-  if (requests.length > 0) return void (summary.requests = requests);
+  if (requests.length > 0) {
+    summary.requests = requests;
+    return;
+  }
   const inner = readInner(messagesOf(reply), log);
   // Langfuse lists the names of a reply's calls, even in an export without outputs.
   const names = span.written.toolCallNames ?? span.written.tool_call_names;
