@@ -79,7 +79,7 @@ export function addFlags(command: Command, ...names: SharedFlag[]): void {
   }
 }
 
-/** The flags of every command that gives a verdict. `gates` are those that it has besides. */
+/** Adds the flags of every command that gives a verdict, plus the command's own `gates`. */
 export function addVerdictFlags(command: Command, ...gates: SharedFlag[]): void {
   command.optionsGroup("Gates (each --fail flag may be repeated):")
     .option("--fail-under <metric=value>", "fail when the metric, or metric:tag, is below the value", repeated)

@@ -3,12 +3,12 @@ import { EXIT, print, printProblems } from "./terminal.ts";
 
 /** Runs the command line, and ends the process with `Deno.exitCode`. */
 export async function main(args: readonly string[]): Promise<never> {
-  // Deno's own code for a crash is 1, and for work that waits for ever 0. Here both would be verdicts.
+  // Deno exits 1 on a crash and 0 on a promise that never settles. CI would read both as verdicts.
   addEventListener("unhandledrejection", (event) => abort(event.reason));
   addEventListener("error", (event) => abort(event.error));
   addEventListener("beforeunload", () => abort("it ended before its work was done"));
   try {
-    // Loading the flag parser would double the time this takes.
+    // Loading the flag parser would double the time of --version.
     if (args.length === 1 && args[0] === "--version") print(`${VERSION}\n`);
     else await (await import("./program.ts")).runProgram(args);
   } catch (error) {

@@ -48,13 +48,15 @@ export class Output {
   /** Call with each file that the command reads, as no report may replace one. */
   protect(...inputs: string[]): void {
     const path = this.files.keys().find((path) => isAmong(path, inputs));
-    if (path !== undefined) throw this.#inputProblem = wouldReplace(path);
+    if (path === undefined) return;
+    this.#inputProblem = wouldReplace(path);
+    throw this.#inputProblem;
   }
 
   /** Writes the files and prints the result. One that fails does not stop the others. */
   async emit(report: Report): Promise<void> {
     this.report = report;
-    // A reader may have caught the error, and gone on.
+    // The code that read the file may have caught the error from `protect`.
     if (this.#inputProblem) throw this.#inputProblem;
     const write = async (path: string, format: FormatName): Promise<void> => {
       // Otherwise a retry would compare the regression with itself, and pass.
@@ -78,7 +80,7 @@ export class Output {
     await allOrProblems([...this.files.entries().map((file) => () => write(...file)), show]);
   }
 
-  /** Emits the report, and sets the exit code. What left it incomplete is thrown, so that it reaches stderr. */
+  /** Emits the report and sets the exit code. An incomplete run throws its problems, so that they reach stderr. */
   async conclude(report: Report): Promise<void> {
     await this.emit(report);
     const { status } = report.verdict;
@@ -92,7 +94,7 @@ export class Output {
     throw new InputError(this.problems);
   }
 
-  /** Prints the command that was typed, made to finish `file`. */
+  /** Prints the same command line with `--resume file`. */
   adviseResume(file: string): void {
     const isFileFlag = (arg = ""): boolean => /^--(?:resume|rejudge)$/.test(arg);
     const kept = this.typed.filter((arg, at, all) => !isFileFlag(arg.split("=")[0]) && !isFileFlag(all[at - 1]));

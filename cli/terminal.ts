@@ -26,7 +26,7 @@ export function printNotice(line: string): void {
   }
 }
 
-/** Tells the user of anything that was thrown, and gives what it said. */
+/** Prints any thrown error, and returns the messages. */
 export function printProblems(error: unknown): readonly string[] {
   const unexpected = `evalsmith ${VERSION} failed unexpectedly. Please report this: ${error}`;
   const problems = error instanceof InputError ? error.problems : [unexpected];

@@ -7,9 +7,10 @@ export async function* readLines(stream: AsyncIterable<Uint8Array>): AsyncGenera
   let parts: Uint8Array[] = [];
   for await (const chunk of stream) {
     let start = 0;
-    for (let end; (end = chunk.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
+    for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
       yield Buffer.concat([...parts, chunk.subarray(start, end)]);
       parts = [];
+      start = end + 1;
     }
     if (start < chunk.length) parts.push(chunk.subarray(start));
   }

@@ -48,7 +48,8 @@ export function createServer({ pool, log }: Service): Server {
     let progress = 0;
     // Progress keeps a client waiting. The server sends it, because a worker that is computing can say nothing.
     const timer = progressToken === undefined ? undefined : setInterval(() => {
-      const update = { progressToken, progress: ++progress, message: `${name} has taken ${progress} s` };
+      progress++;
+      const update = { progressToken, progress, message: `${name} has taken ${progress} s` };
       // A client that has gone cancels the call by other means.
       sendNotification({ method: "notifications/progress", params: update }).catch(() => {});
     }, 1000);

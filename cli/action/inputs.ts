@@ -5,10 +5,10 @@ import { FILE_FORMATS, type Output } from "../output.ts";
 
 const USUAL_SUITE = "evalsmith.yaml";
 
-/** Flags of a sweep that give no verdict, or for which the action has an input. */
+/** Sweep flags that give no verdict, or that duplicate an input of the action. */
 const REFUSED_FLAGS = /^--(?:config|baseline|dry-run|list-tools|format|report|report-format)(?:=|$)/;
 
-/** An input that action.yml passes on. A runner gives one that was left out as empty. */
+/** Reads an input that action.yml passes on. The runner sets omitted inputs to "". */
 export function input(name: string): string | undefined {
   return Deno.env.get(`INPUT_${name.toUpperCase().replaceAll("-", "_")}`)?.trim() || undefined;
 }
@@ -58,7 +58,7 @@ export function addReports(output: Output): void {
   if (page) output.add(page, "html");
 }
 
-/** YAML keeps a comment that stands inside a block of lines. */
+/** Strips `#` comments, which YAML keeps inside a block scalar. */
 function lines(name: string): string[] {
   return (input(name) ?? "").split("\n").map((line) => line.replace(/(^|\s)#.*/s, "").trim()).filter(Boolean);
 }

@@ -7,7 +7,7 @@ import type { Result } from "../../core/suite/result.ts";
 import type { Output } from "../output.ts";
 import { input } from "./inputs.ts";
 
-/** As far as the step got. There can be both a report and problems, as when the judge is down. */
+/** What the step produced. It can have both a report and problems, as when the judge is down. */
 type Outcome = Partial<Output> & Pick<Output, "problems">;
 
 /** The action's outputs, by name. */

@@ -14,7 +14,7 @@ export function action(command: Command): void {
   command.action(runStep);
 }
 
-/** Does what `evalsmith run` or `evalsmith sweep` does, then tells the runner, however that went. */
+/** Runs `evalsmith run` or `evalsmith sweep`, then reports to the runner even if that threw. */
 async function runStep(): Promise<void> {
   let output: Output | undefined;
   let problems: readonly string[];

@@ -52,7 +52,7 @@ export function calls(command: Command): void {
   });
 }
 
-/** Says nothing of an empty list. */
+/** Prints nothing for an empty list. */
 function note({ length }: readonly unknown[], wording: (length: number) => string): void {
   if (length > 0) printNotice(`note: ${wording(length)}`);
 }

@@ -42,7 +42,7 @@ export async function runAndReport(written: Suite, flags: RunFlags, output = new
     { onProgress: readProgress(), onRead: (name) => output.protect(name) },
     { options: { ...flags, commit }, openDisplay, onUnfinished: (path) => output.adviseResume(path) },
   );
-  // The time orders a history. Without a commit, a result stays the same from run to run.
+  // A history sorts by time. Without a commit it is left out, so that equal runs give equal results.
   await output.conclude(suiteReport(commit ? { ...result, commit, time: new Date().toISOString() } : result));
 }
 

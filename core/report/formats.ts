@@ -4,8 +4,7 @@ import type { Report } from "../base/report.ts";
 import type { Result } from "../suite/result.ts";
 import { renderResultJson } from "./json.ts";
 
-/** How the terminal is to be written to. */
-export interface View {
+interface View {
   colour?: boolean;
   verbose?: boolean;
 }
@@ -68,7 +67,10 @@ async function explanationOf(report: Report, id: string): Promise<Block[]> {
   return await (await import("./cases/explain.ts")).explanation(report, id);
 }
 
-/** The key `explain` adds its query to the usual report. Only that has a `detail`, and so no query is shown twice. */
+/**
+ * Appends the query that the suite's `explain` key names. A report from `explaining` has no `detail`, and is left
+ * alone.
+ */
 async function documentOf(report: Report): Promise<Document> {
   const document = report.document();
   const { retrieval, comparison } = report.data as Result;

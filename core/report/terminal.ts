@@ -42,9 +42,8 @@ export function renderTerminal(document: Document, view: { colour?: boolean; ver
     shown[index - 1]?.kind === "heading" ||
     (shown[index - 1]?.kind === "note" && shown[index].kind !== "heading" && shown[index].kind !== "verdict" &&
       (view.verbose || !hint || index < blocks.length));
-  return shown.map((block, index) => `${index === 0 || isRunOn(index) ? "" : "\n"}${renderBlock(block, pen)}\n`).join(
-    "",
-  );
+  const gapBefore = (index: number): string => index === 0 || isRunOn(index) ? "" : "\n";
+  return shown.map((block, index) => `${gapBefore(index)}${renderBlock(block, pen)}\n`).join("");
 }
 
 function renderBlock(block: Block, pen: Pen): string {

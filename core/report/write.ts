@@ -5,7 +5,7 @@ import { writeAll } from "./write_all.ts";
 
 type Content = string | AsyncIterable<string>;
 
-/** Writes a file whole or not at all: readers see the old content or the new, and a full disk leaves no stump. */
+/** Writes through a temporary file, so that neither a reader nor a full disk can meet a half-written one. */
 export async function writeAtomically(path: string, content: Content): Promise<void> {
   let draft: string | undefined;
   try {

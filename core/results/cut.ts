@@ -65,7 +65,7 @@ const KEPT_WHOLE = ["plan", "settings", "metrics", "scores", "targets", "omitted
 /** Only a later run or the page reads these. A failure's reason says what an assistant needs of them. */
 const LEFT_OUT = ["definition", "labels", "fallen", "around", "trace", "transcript", "expected_calls", "toReview"];
 
-/** Rankings are many times the size of a query's scores, so one query keeps them for each this much room. */
+/** Rankings are far larger than scores, so only one query keeps its ranking per `CHARACTERS_PER_RANKING` of room. */
 const EVIDENCE = ["top", "missed", "evidence"];
 const CHARACTERS_PER_RANKING = 250;
 

@@ -3,7 +3,7 @@ import { count } from "../base/text.ts";
 import type { Power } from "../stats/schema.ts";
 import type { ScoreTable } from "./table.ts";
 
-/** What would tell: the gap that `size` cases can detect, and the cases that the observed gap needs. */
+/** Says what gap `size` cases can detect, or how many cases the observed gap needs. */
 export function powerSentence(power: Power, size: number, noun: ScoreTable["noun"]): string {
   const { fewest, detectable, needed } = power;
   if (detectable === null) return `${count(size, ...noun)} cannot show any gap: that takes at least ${fewest}.`;

@@ -7,7 +7,7 @@ import type { Pair } from "../stats/schema.ts";
 import { POWER_COLUMNS, powerCells, powerSentence } from "./power.ts";
 import { metricIn, type ScoreTable } from "./table.ts";
 
-export interface Ranking extends PairedComparison {
+interface Ranking extends PairedComparison {
   /** The variant with the highest mean. */
   leader: string;
   /** The leader, if it is shown to beat every other. */
@@ -38,7 +38,7 @@ export function rankVariants(
 }
 
 /** A variant that costs less than the leader, and the furthest below the leader that the data allows it to be. */
-export interface Cheaper {
+interface Cheaper {
   name: string;
   cost: number;
   worstGap: number;
@@ -91,7 +91,7 @@ function isTie({ wins, losses }: Pair): boolean {
   return wins + losses === 0;
 }
 
-export function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"]): string {
+function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"]): string {
   const { a, b, delta, pValue, significant, power } = pair;
   if (isTie(pair)) return `${a} and ${b} tie in ${metric} on ${count(sizeOf(pair), ...noun)}.`;
   const evidence = `${decimal(delta.mean)} (${range(delta)}, p ${pText(pValue)}) on ${count(sizeOf(pair), ...noun)}`;
@@ -103,7 +103,7 @@ export function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"
   return power ? `${doubt} ${powerSentence(power, sizeOf(pair), noun)}` : doubt;
 }
 
-export function pairBlocks(pairs: readonly Pair[], confidence: number, total = pairs.length): Block[] {
+export function pairBlocks(pairs: readonly Pair[], confidence: number): Block[] {
   const gapCell = gapCells(pairs.map(({ delta }) => delta));
   const isInDoubt = pairs.some(({ significant, power }) => !significant && power);
   return table(
@@ -124,6 +124,6 @@ export function pairBlocks(pairs: readonly Pair[], confidence: number, total = p
       pair.significant ? { text: "significant", tone: "good" } : { text: "cannot tell", tone: "warning" },
       ...isInDoubt ? powerCells(pair.significant ? undefined : pair.power) : [],
     ],
-    { label: "Pairs", total },
+    { label: "Pairs" },
   );
 }

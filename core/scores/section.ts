@@ -74,7 +74,7 @@ export interface ReportPart {
   decision?(): Block[];
   outcomes(): CaseOutcome[];
   worstCases?(): Block[];
-  /** What the brief says of a case at fault. */
+  /** A failed case's input and reason, for the short report. */
   caseOf?(id: string, variant?: string): Pick<CaseOutcome, "input" | "why"> | undefined;
 }
 

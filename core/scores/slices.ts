@@ -16,7 +16,7 @@ export const slice = z.object({
 
 export type Slice = z.infer<typeof slice>;
 
-/** Each gate on a tag asks several times. */
+/** Cached, as each gate on a tag looks its cases up several times. */
 const tagIndexes = new WeakMap<ScoreTable["cases"], Map<string, number[]>>();
 
 /** The positions of each tag's cases. */

@@ -6,7 +6,7 @@ import { SECTIONS } from "../results/table.ts";
 import { type FindMetric, type GateSettings, gatesOf, type GateTarget } from "../scores/gates/settings.ts";
 import type { Section } from "../scores/section.ts";
 import { fieldsOf, recordsOf } from "../trials/traces/fields.ts";
-export const GATE_METRICS: readonly string[] = [...new Set(SECTIONS.flatMap(({ gateMetrics }) => gateMetrics))];
+const GATE_METRICS: readonly string[] = [...new Set(SECTIONS.flatMap(({ gateMetrics }) => gateMetrics))];
 
 /** A metric's usual spelling, and the sections that can measure it. The suite's own cases come last. */
 export function gateMetric(text: string): { name: string; sections: Section[] } {

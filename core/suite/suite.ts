@@ -56,13 +56,14 @@ export async function schemaFor({ value }: Data, file: DataField): Promise<z.Zod
   return (await import("./live/schema.ts")).liveSuiteSchema(file, live.includes("agent"));
 }
 
-/** Kept, because building it costs more than scoring a small call to the MCP server. */
+/** Cached, as building it costs more than scoring a small MCP call. */
 let builtSuiteSchema: z.ZodType<SuiteConfig> | undefined;
 
 /** A suite from flags or tool arguments: a suite file's value, with a `Source` wherever the file has a path. */
 export function buildSuite(value: Record<string, unknown>): Promise<Suite> {
   const data: Data = { source: { kind: "value", name: "", value }, format: "json", value, placeOf: () => "" };
-  return suiteFrom(data, builtSuiteSchema ??= suiteSchema(sourceField));
+  builtSuiteSchema ??= suiteSchema(sourceField);
+  return suiteFrom(data, builtSuiteSchema);
 }
 
 /** Adds gates, which override the suite's own of the same name. */
@@ -155,7 +156,7 @@ async function gatesAt<Item extends GateTarget>(
         : error;
     }
   };
-  // The schema reports a gate without a number, unless its name is one that Zod does not see.
+  // The schema reports a gate without a number, except under `__proto__`, which Zod skips.
   const isSchemaFault = (name: string, value: unknown): boolean =>
     (key === "gates" || key === "ceilings") && typeof value !== "number" && name !== "__proto__";
   const written = (data.value as Record<string, unknown>)[key];

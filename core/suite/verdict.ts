@@ -7,8 +7,7 @@ import type { Result } from "./result.ts";
 
 type Evidence = Sections & Pick<Result, "gates" | "baseline" | "live"> & { passed?: boolean };
 
-/** The gates that a section may leave its failed cases to. */
-export function decidingGates({ gates, baseline }: Evidence): DecidingGate[] {
+function decidingGates({ gates, baseline }: Evidence): DecidingGate[] {
   const dropGates = baseline?.gatesDecideCases ? baseline.gates : [];
   return [
     ...gates,

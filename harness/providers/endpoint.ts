@@ -6,7 +6,7 @@ import type { Fields } from "../../core/trials/traces/fields.ts";
 import { errorIn, failureOf } from "./failure.ts";
 import { Sender, type SenderSettings, type Timed } from "./sender.ts";
 
-export interface EndpointSettings extends SenderSettings {
+interface EndpointSettings extends SenderSettings {
   baseUrl: string;
   apiKey?: string;
   /** Default: `Authorization`. */

@@ -8,7 +8,7 @@ import { fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
 import { isOpenRouter, publicUrl } from "./network.ts";
 import { leastPromptTokens } from "./truncation.ts";
 
-/** A longer wait is a spent quota in all but name. */
+/** A longer wait is treated as a spent quota. */
 const LONGEST_WAIT_MS = 10 * 60_000;
 const MESSAGE_LENGTH = 500;
 

@@ -7,7 +7,7 @@ import { type JudgeSettings, type Provider, provider } from "../../core/llm/sett
 /** Not among any file's providers, so a recording knows this judge by its model alone: a replay needs no address. */
 export const VARIABLES_PROVIDER = "EVALSMITH_JUDGE";
 
-/** CI leaves unset ones empty. */
+/** An empty variable counts as unset, as CI passes missing ones that way. */
 export function judgeVariables(
   variable: (name: string) => string | undefined = Deno.env.get,
 ): { baseUrl: string; model: string; apiKey?: string } {
@@ -59,7 +59,8 @@ export function providerOf(
   if (Object.hasOwn(providers, chosen)) return chosen;
   // Beside providers of the user's own, a model that names none is more likely a mistake.
   if (Object.hasOwn(BUILT_IN, chosen) && (named || written.length === 0)) {
-    added.add(providers[chosen] = provider.parse(BUILT_IN[chosen]));
+    providers[chosen] = provider.parse(BUILT_IN[chosen]);
+    added.add(providers[chosen]);
   } else {
     refuse(
       `unknown provider ${quote(chosen)}. ${suggest(chosen, named ? [...written, ...Object.keys(BUILT_IN)] : written)}`,

@@ -44,12 +44,16 @@ export function chatModel(
 
     async function post<Value>(asked: ApiRequest<Value>): Promise<Value> {
       // Bedrock has its temperature one level down.
-      const fields = sent.fields = isRecord(asked.body.inferenceConfig) ? asked.body.inferenceConfig : asked.body;
+      const fields = isRecord(asked.body.inferenceConfig) ? asked.body.inferenceConfig : asked.body;
+      sent.fields = fields;
       sent.dropped = [...refused].filter((name) => fields[name] !== undefined);
       // A library leaves it out for a model that is known to refuse it.
       if (request.temperature !== undefined && !("temperature" in fields)) sent.dropped.push("temperature");
       for (const name of sent.dropped) delete fields[name];
-      const decode = (reply: Fields): Value | undefined => asked.decode(sent.reply = reply);
+      const decode = (reply: Fields): Value | undefined => {
+        sent.reply = reply;
+        return asked.decode(reply);
+      };
       const { value, seconds } = await endpoint.post(id, { ...asked, decode }, { ...request, beforeSend });
       sent.seconds = seconds;
       return value;

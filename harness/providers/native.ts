@@ -12,7 +12,7 @@ type LanguageModel = ReturnType<ReturnType<typeof createAnthropic>>;
 type Call = Parameters<LanguageModel["doGenerate"]>[0];
 type Asked = Parameters<Dialect>[0];
 
-/** The endpoint adds the real ones. Given none, the libraries would look in the environment. */
+/** Placeholders, so that the libraries do not read the environment. Our endpoint adds the real URL and key. */
 const STAND_INS = { baseURL: "http://endpoint.invalid", apiKey: "none" };
 
 const FAULTS: Record<string, string> = {
@@ -68,7 +68,8 @@ async function generate(
       // A model that chooses to say nothing still gives a reason to stop.
       decode: (reply) => reply.output || isFilled(reply.content) || reply.stop_reason ? reply : undefined,
     });
-    return Response.json(await sending.catch((error) => Promise.reject(failure = error)));
+    sending.catch((error) => failure = error);
+    return Response.json(await sending);
   };
   try {
     const model = create({ ...STAND_INS, fetch: send })(asked.id);

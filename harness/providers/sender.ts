@@ -76,9 +76,10 @@ export class Sender {
     while (true) {
       try {
         const reply = await (this.#queue?.add(attempt) ?? attempt());
-        // A request leaves only when the event loop turns. Handing over one reply a turn lets each task's next request
-        // go at once, where it would wait for the work on all replies that came together.
-        await (this.#lastReply = this.#lastReply.then(() => setImmediate()));
+        // Hand over one reply per turn of the event loop. Requests go out only between turns, so each task's next one
+        // would otherwise wait until all replies that came together are processed.
+        this.#lastReply = this.#lastReply.then(() => setImmediate());
+        await this.#lastReply;
         return reply;
       } catch (error) {
         const isOutage = error instanceof LlmError && error.kind === "transient";
@@ -87,12 +88,14 @@ export class Sender {
         const isMoving = error.status === 429 && this.#successes.get(request.group) !== successesSeen;
         successesSeen = this.#successes.get(request.group);
         if (error.status === 429 && error.retryAfterMs === undefined) {
-          const waitMs = RATE_LIMIT_WAITS_MS[unhintedWaits++] ?? (isMoving && RATE_LIMIT_WAITS_MS.at(-1));
+          const waitMs = RATE_LIMIT_WAITS_MS[unhintedWaits] ?? (isMoving && RATE_LIMIT_WAITS_MS.at(-1));
+          unhintedWaits++;
           if (!waitMs) throw error;
           await this.#wait(waitMs * (1 + Math.random() / 10), control);
         } else if (!isMoving) {
           // The jitter keeps tasks that failed together from coming back together.
-          const waitMs = FIRST_BACKOFF_MS * 2 ** retried++ * (1 + Math.random());
+          const waitMs = FIRST_BACKOFF_MS * 2 ** retried * (1 + Math.random());
+          retried++;
           await this.#wait(Math.min(waitMs, LONGEST_BACKOFF_MS), control);
         }
       }

@@ -3,16 +3,16 @@ import { isRecord } from "../../core/base/values.ts";
 import type { ChatRequest, Tool, Turn } from "../../core/llm/types.ts";
 import { type Fields, fieldsOf } from "../../core/trials/traces/fields.ts";
 
-/** What tokenizers never join to its like: a few characters of an unspaced script, a word, digits, or symbols. */
+/** Text that takes at least one token: a few characters of an unspaced script, a word, digits, or symbols. */
 const PIECE = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]{1,3}|[\p{L}\p{M}]{1,12}|\p{N}{1,3}|[^\s\p{L}\p{M}\p{N}]{2,}/gu;
 /** Shorter prompts fit the smallest usual context. */
 const SHORTEST_CUT_PROMPT = 2000;
 /** Below this many tokens, a count says too little of whether the tools were read. */
 const SMALLEST_TOOL_LIST = 80;
-/** A count below this share of an estimate that is already low is no matter of tokenizers. */
+/** The estimate is already low, so no tokenizer explains a count below this share of it. */
 const LEAST_SHARE = 0.7;
 
-/** Each request repeats the tools and the earlier turns. */
+/** Cached, as each request repeats the tools and the earlier turns. */
 const pieceCounts = new WeakMap<Turn | Tool, number>();
 
 /** A low estimate. It leaves out the model's own turns and the tools' schemas, which chat templates may shorten. */

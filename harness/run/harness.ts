@@ -46,7 +46,7 @@ export class Harness implements Disposable {
     return this.access.openDisplay !== undefined && !this.access.hasDirectJudge;
   }
 
-  /** That judge, if anything has needed it. */
+  /** The judge, if `judge()` has been called. */
   get usedJudge(): Promise<Judge> | undefined {
     return this.#judge;
   }

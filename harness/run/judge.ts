@@ -59,7 +59,7 @@ export class Judge {
     return new Judge(variablesJudge(), client, concurrency, true);
   }
 
-  /** A sweep's judge votes afresh on each repeat, as its recordings have always had it. */
+  /** `sharesVotes` is off in a sweep, whose recordings hold a separate vote for each repeat. */
   private constructor(
     readonly settings: JudgeSettings,
     private readonly clientFor: (sample: number, taskDir?: string) => MeteredClient,
@@ -108,12 +108,12 @@ export class Judge {
     return answers.map((vote) => vote ?? (this.outage ? unreached : "not asked"));
   }
 
-  /** Its part of a suite's result. */
+  /** The judge's part of a suite's result. */
   get findings(): Omit<LiveResult, "targets"> {
     return { judgeDoubt: this.doubt, ...reviewsOf([...this.rows.values()]) };
   }
 
-  /** Safe to show. */
+  /** Holds no secret, so messages may show it. */
   get name(): string {
     const { id, provider } = this.settings;
     return provider === VARIABLES_PROVIDER ? `${id} at ${publicUrl(judgeVariables().baseUrl)}` : id;

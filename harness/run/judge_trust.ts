@@ -87,7 +87,7 @@ function onlyQuestion(profiles: readonly Profile[]): Question | undefined {
   return dimensions && judged.length === 0 ? { checks: [], dimensions } : undefined;
 }
 
-/** Those of each case or turn that has any. */
+/** The checks that need a judge, for each case or turn that has any. */
 function judgedChecks(profiles: readonly Profile[]): Question["checks"][] {
   return profiles.flatMap(({ cases }) => cases.flatMap(demandsIn))
     .map(({ checks }) => checks.filter(({ criterion }) => criterion)).filter(({ length }) => length > 0);

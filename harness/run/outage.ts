@@ -27,7 +27,7 @@ export class Breaker {
   #hasWorked = false;
   #inARow = 0;
 
-  /** Without patience, the first outage stops it. */
+  /** Unless `isPatient`, the first outage stops the model. */
   constructor(private readonly isPatient: boolean) {}
 
   /** Takes how a task ended, and says whether that stopped the model. */
@@ -40,7 +40,8 @@ export class Breaker {
     const kind = failure instanceof LlmError ? failure.kind : undefined;
     const isFinal = !this.isPatient || kind === "provider" || kind === "quota";
     const allowed = isFinal ? 1 : kind === "rejected" && !this.#hasWorked ? REJECTIONS : FAILURES;
-    if (++this.#inARow < allowed || this.stopped) return false;
+    this.#inARow++;
+    if (this.#inARow < allowed || this.stopped) return false;
     this.stopped = failure.message;
     return true;
   }

@@ -141,7 +141,7 @@ export class Runner implements AsyncDisposable {
     try {
       store.put(task, mapGuarded([answer], () => this.#marked(task, answer, earlier))[0]);
     } catch (error) {
-      // A check that ran away stops the run, but the answer is kept for when it is mended.
+      // A check that timed out stops the run, but the answer is kept for a resume.
       if (error instanceof InputError) {
         const unchecked = {
           ...answer,
@@ -173,7 +173,7 @@ export class Runner implements AsyncDisposable {
     return trial;
   }
 
-  /** Takes the tasks a few at once: to be answered and then judged, or only to be judged. */
+  /** Runs the tasks concurrently. Without `needAnswers` they are only judged. */
   async #workThrough(
     tasks: readonly Task[],
     needAnswers: boolean,
@@ -227,7 +227,8 @@ export class Runner implements AsyncDisposable {
       if (!judges || trial.judging !== "pending" || this.#breakerOf(judge).stopped) return trial;
       const scored = await judge.score(task, trial);
       this.#record(judge, scored.failure);
-      store.put(task, trial = this.trust!.marked(task, scored.trial));
+      trial = this.trust!.marked(task, scored.trial);
+      store.put(task, trial);
       return trial;
     } finally {
       release?.(trial);

@@ -38,8 +38,10 @@ export async function runScorers(tasks: readonly Task[], store: Store, session: 
         });
         if (value) scored.metrics = { ...scored.metrics, [name]: value.score };
         if (value?.reason) scored.reasons = { ...scored.reasons, [name]: value.reason };
-        if (problem) failures.add(scored.judge_error = `the scorer ${name} failed: ${problem}`);
-        else if (!hasOpenChecks(scored)) scored.judge_error = null;
+        if (problem) {
+          scored.judge_error = `the scorer ${name} failed: ${problem}`;
+          failures.add(scored.judge_error);
+        } else if (!hasOpenChecks(scored)) scored.judge_error = null;
         if (!hasOpenChecks(scored) && !task.profile.dimensions?.length) scored.judging = "done";
         store.put(task, scored);
       });

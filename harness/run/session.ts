@@ -80,7 +80,8 @@ export class Session implements ServerContext {
     }
     const clients = this.options.live ? clientsOf(this, callers, this.environment) : offlineClients(callers);
     for (const [caller, client] of clients) this.#clients.set(caller, client);
-    this.#metered = await (this.#meter ??= this.#openMeter(prices));
+    this.#meter ??= this.#openMeter(prices);
+    this.#metered = await this.#meter;
   }
 
   /** A connected model's client for one task, through the recording and the cost cap. */

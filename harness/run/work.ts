@@ -13,7 +13,7 @@ interface Named {
   label: string;
   /** A model's id, or what any other target runs. */
   id: string;
-  /** Of all that decides its answers, bar its server's tools. */
+  /** Of everything that affects its answers, except its server's tools. */
   digest: string;
 }
 
@@ -24,7 +24,7 @@ export interface Model extends Named, Caller {
   /** Texts with placeholders. `promptFile` names the first in messages. */
   templates?: { prompt: string; system?: string; context?: string; promptFile?: string };
   mcp?: ServerSettings;
-  /** Its server is the one that a sweep's models share. */
+  /** It uses the server that a sweep's models share. */
   sharesServer?: boolean;
   /** Present when its own settings reach another server than that. */
   serverDigest?: string;

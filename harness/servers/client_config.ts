@@ -14,7 +14,7 @@ import { type Environment, loadEnvironment, TASK_DIR } from "../providers/enviro
 
 const BLOCKS: Path[] = [["mcpServers"], ["servers"], ["mcp", "servers"]];
 
-/** Hosts have many more keys, for their own use. */
+/** Not strict, as hosts add keys of their own. */
 const listedServer = z.object({
   type: z.string().optional(),
   command: z.string().trim().min(1).optional(),

@@ -23,7 +23,7 @@ export class TooManyRequests extends Error {
   }
 }
 
-/** One life of a server: a process, or a session over HTTP. */
+/** One server process, or one HTTP session. A restart makes a new one. */
 export class Connection {
   readonly client: Client = new Client({ name: "evalsmith", version: VERSION });
   readonly ready: Promise<void>;

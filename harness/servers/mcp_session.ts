@@ -100,7 +100,8 @@ export class McpSession {
     const send = async (connection: Connection): Promise<ToolResult> => {
       const started = performance.now();
       const answered = (text: string, isError: boolean): ToolResult => {
-        if (++this.#answered === HEALTHY_CALLS) this.#restarts = 0;
+        this.#answered++;
+        if (this.#answered === HEALTHY_CALLS) this.#restarts = 0;
         this.#mayHoldState ||= tool?.effect !== "reads";
         return { text: redact(text), raw: text, isError, seconds: (performance.now() - started) / 1000 };
       };

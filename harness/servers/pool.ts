@@ -10,7 +10,7 @@ import { type Lease, startServer } from "./task_server.ts";
 const MOST_AHEAD = 4;
 
 /** How many leases will be asked for, and how many at once. */
-export interface Demand {
+interface Demand {
   tasks: number;
   concurrency: number;
   /** For tasks that run one at a time. It is shared with other pools, whose commands may reset the same state. */
@@ -50,7 +50,7 @@ export class ServerPool {
     if (settings.isolate === "task" && isOneAtATime) this.#turns = demand.turns ?? new PQueue({ concurrency: 1 });
   }
 
-  /** Another pool's task could spoil what the first server's setup made. */
+  /** Closes the first server if pools take turns, since another pool's task could undo its setup. */
   async makeWay(): Promise<void> {
     if (this.#turns && this.demand.turns) await this.close();
   }

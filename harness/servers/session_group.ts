@@ -18,7 +18,7 @@ export function sessionOf(settings: ServerSettings, context: ServerContext, task
 /** Offers several servers' tools together, and sends each call to the server that has the tool. */
 class SessionGroup implements ServerSession {
   readonly name: string;
-  /** A name stays in here, so that a tool is not renamed again when the other one goes. */
+  /** Names are never removed, so that a tool keeps its prefix when the other server's tool goes. */
   readonly #clashing = new Set<string>();
   readonly #routes = new Map<string, { session: McpSession; tool: string }>();
   #lists: Listed[] = [];
@@ -74,7 +74,7 @@ class SessionGroup implements ServerSession {
   }
 }
 
-/** The form that `forbid` and `expected_calls` see through, so a ban on a tool holds for every server's. */
+/** `forbid` and `expected_calls` ignore this prefix, so a ban on a tool holds for every server. */
 function prefixed(server: string, tool: string): string {
   return `mcp__${server.replace(/_(?=_|$)/g, "-")}__${tool}`;
 }

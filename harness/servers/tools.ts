@@ -39,7 +39,7 @@ const toolPage = z.object({ tools: z.array(listedTool), nextCursor: z.string().n
 export async function listTools(client: Client, timeout: number): Promise<Listed> {
   const tools: Listed = new Map();
   const seen = new Set<string | undefined>();
-  // The last page has no cursor, as the first had none.
+  // The loop ends on a repeated cursor. The first and the last are both `undefined`.
   let cursor: string | undefined;
   while (!seen.has(cursor)) {
     if (seen.add(cursor).size > MOST_TOOLS || tools.size > MOST_TOOLS) throw new Error("the list does not end");

@@ -128,7 +128,7 @@ class Traces {
     return this.#trials.has(asked);
   }
 
-  /** Gives them up, as the marked trials replace them. */
+  /** Works once for each case. The trials are then dropped to save memory, as graded ones replace them. */
   trialsOf(asked: Case): Trial[] {
     const trials = this.#trials.get(asked)!;
     this.#trials.set(asked, []);

@@ -18,7 +18,7 @@ import { gatedIn } from "../../core/suite/gates.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import type { Evaluation } from "./section_run.ts";
 /** Compares today's sections with the baseline, after following up on what their tables alone cannot show. */
-export type Comparer = (
+type Comparer = (
   now: Sections,
   evaluations: ReadonlyMap<string, Evaluation>,
 ) => Promise<BaselineResult | undefined>;
@@ -90,8 +90,8 @@ async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<Retr
 }
 
 /**
- * Main's run answers queries that were since deleted or reworded, if it has more without labels than today's run has.
- * They have no score, so they count at their worst.
+ * If main's run has more unlabelled queries than today's, the extra ones were deleted or reworded. They have no score,
+ * so they count at their worst.
  */
 function removedQueries(
   main: RetrievalResult,
@@ -101,9 +101,8 @@ function removedQueries(
 ): BaselineReason[] {
   const removed = (main.facts?.queriesOnlyInRun ?? 0) - (today.facts?.queriesOnlyInRun ?? 0);
   if (removed <= 0) return [];
-  const text = `today's labels and run lack ${removed} of the ${
-    count(main.perQuery.length + removed, ...QUERY)
-  } in main's run`;
+  const total = count(main.perQuery.length + removed, ...QUERY);
+  const text = `today's labels and run lack ${removed} of the ${total} in main's run`;
   const own = gates.filter(({ section }) => section === retrieval.resultKey);
   const couldFail = own.some(({ tolerance = 0, change, paired = 0 }) =>
     (removed - change * paired) / (paired + removed) > tolerance

@@ -24,7 +24,7 @@ import { requireFit } from "./fit.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
 import { type Evaluation, fileTarget, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
 import { targetOf } from "./targets.ts";
-/** The general form: a suite's own cases and targets, planned, resumed and split as a sweep's are. */
+/** A suite's own cases and targets, which are planned, resumed and sharded as a sweep's are. */
 export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evaluation<CasesResult>> {
   const { suite, options, harness } = run;
   const resumed = options.resume === undefined ? undefined : run.resources.use(new RunsFile(options.resume));
@@ -102,7 +102,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     return all;
   }
 
-  /** What was paid for is not lost with the run. */
+  /** Saves an unfinished run's rows, so that paid answers are not lost. */
   async function keepForResume({ rows }: CasesResult): Promise<RunsFile> {
     const file = run.resources.use(RunsFile.create(USUAL_OUTDIR));
     await file.start(rows.map((row) => ({ ...row, sweep: plan })));

@@ -44,7 +44,9 @@ async function salvage(data: Data): Promise<Suite | undefined> {
   const schema = await schemaFor(data, pathField(data.source));
   const keys = [...SECTION_KEYS, "providers", "target", "targets"];
   const value = JSON.parse(JSON.stringify(Object.fromEntries(keys.map((key) => [key, written[key]]))));
-  for (let issue; (issue = schema.safeParse(value).error?.issues[0]);) {
+  while (true) {
+    const issue = schema.safeParse(value).error?.issues[0];
+    if (!issue) break;
     const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
     if (!remove(value, path)) return undefined;
   }

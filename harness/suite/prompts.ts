@@ -93,8 +93,8 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
 function checkedCases(tasks: readonly Task[], targets: readonly Target[]): CheckedCase[] {
   const byIndex: { asked: Case; before: Trial[]; after: Trial[] }[] = [];
   for (const { index, asked, target, trial } of tasks) {
-    const sides = byIndex[index] ??= { asked, before: [], after: [] };
-    sides[target === targets[0] ? "before" : "after"].push(trial!);
+    byIndex[index] ??= { asked, before: [], after: [] };
+    byIndex[index][target === targets[0] ? "before" : "after"].push(trial!);
   }
   const labels = targets.map(({ label }) => label);
   return byIndex.filter(Boolean).map(({ asked, before, after }) =>

@@ -139,7 +139,7 @@ async function prepareRuns(
       const records = tasks.filter(({ target }) => target === targets[index]).flatMap((task) => {
         const { latency_s, cost_usd, n_replayed } = task.trial!;
         const record = recordOf(task);
-        // A replay is free, which says nothing of what the target costs.
+        // A replay is free, so the target's real cost is unknown.
         return record ? { ...record, latency_s, cost_usd: n_replayed ? null : cost_usd } : [];
       });
       return {

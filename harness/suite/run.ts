@@ -106,7 +106,7 @@ function partOf(evaluation: Evaluation): Promise<unknown> {
   });
 }
 
-/** A model can be replayed. We cannot see what has changed inside anything else. */
+/** Without --live only a model may be used, through its recording. Any other target could have changed unseen. */
 function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean, { onlyValidates }: RunContext): void {
   const stray = (["outdir", "resume", "shard", "margin"] as const).find((flag) =>
     options[flag] !== undefined && !(flag === "margin" && suite.compare)
@@ -176,7 +176,7 @@ function requireGateable(suite: Suite, tables: readonly ScoreTable[], waiting: r
 async function liveResultOf({ asked, harness }: SuiteRun): Promise<LiveResult | undefined> {
   const targets = [...asked].map(([target, trials]) => targetTally(target.label, description(target), trials));
   const judge = await harness.usedJudge;
-  // A replay that had no vote of the judge's called nothing.
+  // A judge that gave no reply is left out of the table.
   if (judge?.replies.length) {
     targets.push(targetTally("judge", `the model ${judge.settings.id}`, judge.replies.map((reply) => ["", reply])));
   }

@@ -22,13 +22,15 @@ import { askAgain } from "../run/stored_run.ts";
 import { description, needsJudge, type Profile, type Stored, type Target, type Task } from "../run/work.ts";
 /** A section whose files are read and whose targets are checked. Nothing has been asked yet. */
 export interface Evaluation<Part = unknown> {
-  /** Of a section that asks a target, so that a mistaken gate costs nothing. */
+  /** The tags and metrics of a section that asks a target, so that gates can be checked before any call. */
   offers?: { tags: string[]; has(metric: string): boolean };
   /** Gives nothing when outages left nothing to score. */
   run(): Promise<Part | undefined>;
   /** Scores fresh repeats of the suspects, which are ids by variant. */
   askAgain?(suspects: Map<string, Set<string>>): Promise<Part | undefined>;
-  /** Scores today's answers on the baseline's version of the edited cases, which are its ids by today's. */
+  /**
+   * Scores today's answers on the baseline's version of the edited cases. `edits` maps today's ids to the baseline's.
+   */
   rescore?(baseline: Part, edits: Map<string, string>): Promise<Part | undefined>;
 }
 
@@ -71,7 +73,7 @@ export async function judgeOf(
   return { ...suite.judge, id, provider: providerOf(suite.judge.provider, suite.providers!, refuse) };
 }
 
-/** The one runner, as a section of a suite uses it. */
+/** Wraps a `Runner` for one section of a suite. */
 export class SectionRun {
   static async prepare(run: SuiteRun, profile: Profile, targets: Target[]): Promise<SectionRun> {
     const { harness, context, options } = run;

@@ -128,14 +128,12 @@ export async function loadConfig(
     : undefined;
   if (problems.length > 0) throw located(data, problems);
 
-  const profiles = written.profiles.map((
-    { questions, forbid, ignore, maxCalls, errorPattern = written.errorPattern, ...rest },
-  ) => ({
+  const profiles = written.profiles.map(({ questions, forbid, ignore, maxCalls, errorPattern, ...rest }) => ({
     name: rest.name,
     async load(): Promise<Profile> {
       const file = { ...relativeTo(source, questions.file), fields: questions.fields };
       const cases = await readCases(file, {
-        defaults: { forbid, ignore, maxCalls, errorPattern },
+        defaults: { forbid, ignore, maxCalls, errorPattern: errorPattern ?? written.errorPattern },
         faultIn: requireInput,
       });
       const measures = gated.some(isMeasure) ? measuresFor(cases, { metrics: [] }, gated.filter(isMeasure)) : undefined;

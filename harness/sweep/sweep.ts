@@ -44,7 +44,7 @@ export interface SweepOptions extends Choices, Decisions {
   rejudge?: string;
 }
 
-export interface Ended {
+interface Ended {
   /** Absent when the sweep stopped before it had a row. */
   report?: StoredSweep;
   /** Where its rows are. */
@@ -61,9 +61,8 @@ export async function inputsOf(options: SweepOptions): Promise<string[]> {
   const baseline = options.baseline && baselinePath(options.baseline);
   const { source, files } = await loadConfig(pathSource(path));
   const recorded = recording === undefined ? [] : recordedFiles(recording);
-  return [path, pricing, ...files(), ...envFilesFor(source), ...recorded, resume, rejudge, baseline].filter((file) =>
-    file !== undefined
-  );
+  return [path, pricing, ...files(), ...envFilesFor(source), ...recorded, resume, rejudge, baseline]
+    .filter((file) => file !== undefined);
 }
 
 export async function listTools(options: SweepOptions, display: Display): Promise<Report> {
@@ -78,7 +77,7 @@ export async function dryRun(options: SweepOptions, display: Display): Promise<R
   using harness = harnessOf(config, options, display);
   await using runner = await Runner.prepare({ ...schedule, judge: undefined }, harness);
   const plan = await start(runner, schedule, options);
-  // Going through them is what finds the rows that a real run would refuse.
+  // Iterating throws for any row that a real run would refuse.
   for await (const _ of schedule.keptRows(plan));
   return dryRunReport(schedule, {
     tools: runner.servers?.offered ?? [],
@@ -110,7 +109,7 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     throw error;
   });
   if (refusal) {
-    // Rows that say why, so that there is a report, and a resume with another judge.
+    // Store the refusal in each row, so that there is a report and a file to resume with another judge.
     for (const task of [...schedule.toAnswer, ...schedule.toScore]) {
       const unasked = { ...outage(refusal), ...unjudged(outage(refusal), dimensionNames(task.profile), true) };
       store.put(task, runner.trust!.marked(task, store.get(task) ?? unasked));

@@ -19,7 +19,7 @@ export interface Answerer {
   close?(): Promise<void>;
 }
 
-/** One message to a service. */
+/** One request to a service. */
 export interface Asking {
   id: string;
   input: unknown;
@@ -48,7 +48,9 @@ export function turnByTurn({ ask, close }: LineService, { environment: { redact 
     const session = crypto.randomUUID();
     const parts: Trial[] = [];
     let failure: Failure | undefined;
-    for (let asking; (asking = nextAsking(task, parts));) {
+    while (true) {
+      const asking = nextAsking(task, parts);
+      if (!asking) break;
       try {
         parts.push(trialOfLine(task, await ask({ ...asking, session })));
       } catch (error) {

@@ -58,10 +58,10 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
       body: body === undefined ? undefined : encode(fillValue(body, asking)),
       async readBody(response: Response, startedAt: number): Promise<string> {
         let decoder: TextDecoder | undefined;
-        chunks = await Array.fromAsync(response.body ?? [], (bytes) => ({
-          value: (decoder ??= decoderFor(response, bytes)).decode(bytes, { stream: true }),
-          seconds: (performance.now() - startedAt) / 1000,
-        }));
+        chunks = await Array.fromAsync(response.body ?? [], (bytes) => {
+          decoder ??= decoderFor(response, bytes);
+          return { value: decoder.decode(bytes, { stream: true }), seconds: (performance.now() - startedAt) / 1000 };
+        });
         return chunks.map(({ value }) => value).join("");
       },
     };

@@ -27,7 +27,8 @@ export function toolService(target: TargetKinds["tool"], { where, askings, sessi
   }
 
   async function ask(asking: Asking): Promise<OutputLine> {
-    await (starting ??= start());
+    starting ??= start();
+    await starting;
     const result = await server!.call(target.tool, fillValue(args, asking) as Record<string, unknown>);
     if (result.isError) throw new Outage(`the tool ${target.tool} failed: ${result.text}`);
     const texts = [result.isBlank ? "" : result.raw, result.structured].filter((text) => text !== undefined);

@@ -8,7 +8,7 @@ import type { Asking } from "./answerer.ts";
 /** A backslash before the braces keeps them as text. */
 const PLACEHOLDER = /(?<!\\)\{\{\s*([\p{L}_][\p{L}\p{N}_.\[\] -]*?)\s*\}\}/gu;
 const WHOLE_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
-/** Also what other template languages allow, such as a filter. */
+/** Also matches other template languages' syntax, such as a filter, so that it can be refused. */
 const MEANT_AS_INPUT = /(?<!\\)\{\{\s*input\b[^{}]{0,200}\}\}/g;
 
 const ESCAPE_OR_PLACEHOLDER = new RegExp(`\\\\\\{\\{|${PLACEHOLDER.source}`, "gu");

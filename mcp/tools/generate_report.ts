@@ -22,9 +22,8 @@ const MADE_BY: Record<string, string> = {
 };
 
 /** The sections' own schemas would be several times the size that clients allow for a tool's input. */
-const sectionArguments = Object.entries(MADE_BY).map((
-  [key, tool],
-) => [key, z.looseObject({}).optional().describe(`The result of ${tool}, whole and unchanged.`)]);
+const sectionArguments = Object.entries(MADE_BY)
+  .map(([key, tool]) => [key, z.looseObject({}).optional().describe(`The result of ${tool}, whole and unchanged.`)]);
 
 export const generateReport: Tool = {
   name: "generate_report",

@@ -48,14 +48,14 @@ const ROOMS: readonly Room[] = [
   ...[20, 15, 10, 7, 5, 3, 2, 1, 0].map((items) => ({ items, characters: 200 })),
 ];
 
-/** What `present` makes of the fullest cut of a result that clients will take. */
+/** Calls `present` on ever shorter cuts of the result, until its output fits what clients accept. */
 export function fitted(result: Result, present: (shown: Result) => object | Promise<object>): Promise<object> {
   // The whole lists are ranked only this once.
   const most = cut(result, ROOMS[0]);
   return fittedTo((room) => present(room === ROOMS[0] ? most : cut(most, room)));
 }
 
-/** What `present` makes with the most room that clients will take. */
+/** Returns the first output of `present` that fits what clients accept. */
 export async function fittedTo(present: (room: Room) => object | Promise<object>): Promise<object> {
   for (const room of ROOMS) {
     const output = await present(room);

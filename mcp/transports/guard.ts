@@ -13,7 +13,7 @@ export function isLoopback(host: string): boolean {
   return host === "localhost" || host === "::1" || host.startsWith("127.") && z.regexes.ipv4.test(host);
 }
 
-/** Gives the refusal that a request to /mcp has earned by its headers, if any. The SDK checks none of this. */
+/** Returns a check that refuses a request by its Origin, Host, token or method. The SDK checks none of these. */
 export function createGuard(host: string, listed: string[], token?: string): (request: Request) => Response | void {
   if (!token && !isLoopback(host)) {
     throw new InputError(
@@ -24,7 +24,7 @@ export function createGuard(host: string, listed: string[], token?: string): (re
   const own = new Set(isLoopback(host) ? [...listed, host, "localhost", "127.0.0.1", "[::1]"] : listed);
   // An entry without a port stands for every port.
   const isOwn = (name = ""): boolean => own.has(name) || own.has(name.replace(/:\d+$/, ""));
-  // Digests have one length, so comparing them tells nothing of the token's.
+  // Digests all have one length, so the comparison does not leak the token's length.
   const expected = token && hash("sha256", token, "buffer");
   return ({ headers, method }) => {
     const origin = headers.get("origin")?.toLowerCase();

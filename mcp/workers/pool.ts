@@ -6,7 +6,7 @@ import { WorkerProcess } from "./process.ts";
 
 /** Workers for short calls. One core is left to the server itself. */
 const USUAL_WORKERS = Math.max(1, Math.min(4, navigator.hardwareConcurrency - 1));
-/** A call that runs this long gives up its turn, so that the calls behind it get another worker. */
+/** A call that runs this long stops counting towards `USUAL_WORKERS`, so that those behind it get a worker. */
 export const SLOW_MS = 100;
 const SPARE_IDLE_MS = 30_000;
 

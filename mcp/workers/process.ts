@@ -31,7 +31,7 @@ export class WorkerProcess {
 
   /** Gives `undefined` if the worker ends before it has answered. */
   async ask(name: string, args: string): Promise<Answer | undefined> {
-    // To JSON the two line ends are alike. A failed write shows as the end of the output.
+    // JSON treats CR as it does LF, so this keeps the call on one line. A failed write shows as the end of the output.
     this.#input.write(Buffer.from(`${name} ${args.replaceAll("\n", "\r")}\n`)).catch(() => {});
     const { value } = await this.#lines.next();
     if (!value || !this.isAlive) return undefined;

@@ -18,7 +18,7 @@ const MOST_LINES = { limit: 100 };
 export async function explanation(report: Report, id: string): Promise<Block[]> {
   const result = report.data as Result;
   const rows: Row[] = [];
-  // A piece ends with a line.
+  // Each piece holds whole lines.
   for await (const piece of report.rows?.() ?? []) {
     const lines = piece.split("\n").filter(Boolean);
     rows.push(...lines.map((line): Row => JSON.parse(line)).filter(({ qid }) => qid === id));

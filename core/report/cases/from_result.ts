@@ -149,7 +149,7 @@ function prompted(one: PromptCase): ShownCase {
   return { id, input, tags, notes: notes.filter((text) => typeof text === "string"), answers };
 }
 
-/** `earlier` counts the fresh samples, where these are of the first round. */
+/** For first-round samples, `earlier` is the number of fresh samples listed before them. */
 function sampledAnswers(target: string, side: Side, earlier = 0): Answer[] {
   return (side.samples ?? [side]).map(({ output = null, failures, undecided = [], passed: hasPassed }, index) => {
     const passed = undecided.length > 0 && failures.length === 0 ? null : hasPassed;

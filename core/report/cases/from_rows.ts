@@ -94,6 +94,8 @@ function partsOf(row: KeptRow): Part[] {
 }
 
 function partOf({ answer, checks, expected_calls: calls, retrieved, trace = [] }: TrialTurn, row: KeptRow): Part {
+  // A trace without results would only repeat the table of calls.
+  const shown = calls?.calls && !trace.some(({ result }) => result) ? [] : trace;
   return {
     output: answer,
     passages: retrieved && passagesOf(retrieved, row),
@@ -103,10 +105,7 @@ function partOf({ answer, checks, expected_calls: calls, retrieved, trace = [] }
     ],
     // The earliest rows lack the lists.
     calls: calls?.steps && calls.calls ? calls : undefined,
-    // With no results, it would only repeat the calls.
-    steps: (calls?.calls && !trace.some(({ result }) => result) ? [] : trace).flatMap((
-      { tool, args, rawArgs, result, error },
-    ) => [
+    steps: shown.flatMap(({ tool, args, rawArgs, result, error }) => [
       callStep(tool, rawArgs ?? JSON.stringify(args ?? {})),
       ...result || error ? [resultStep({ tool, outcome: error ? "error" : "ok" }, result)] : [],
     ]),
@@ -117,7 +116,7 @@ function marksOf(row: KeptRow): Entry[] {
   const { errors, scores, judge_reasons: reasons, judging, verify = [], snippets = [], context_recall } = row;
   const judged = Object.entries(scores).filter(([, score]) => score !== null);
   const { metrics = {} } = row;
-  // The scorers' own. The many with a cutoff are in the grid.
+  // The scorers' metrics. Those with a cutoff are many, and the grid shows them.
   const own = Object.keys({ ...metrics, ...row.reasons }).filter((name) => !name.includes("@"));
   const unjudged = [
     checked(null, "judge", row.judge_error ?? "The run stopped first."),

@@ -11,13 +11,13 @@ import type { Outcome } from "../../trials/checked_calls.ts";
 
 /** A section's cases, or a profile's. */
 export interface CaseSet {
-  /** The first is the one in question, or the best. */
+  /** The first is the target under test, or the best. */
   targets: string[];
-  /** The one that is put beside it at first. */
+  /** The target to compare with by default. */
   against?: string;
   /** The first ranks the targets. */
   metrics: MetricInfo[];
-  /** The one that fails the run. */
+  /** The metric that fails the run. */
   failing?: string;
   /** The lowest grade of a passage that is relevant. */
   level?: number;
@@ -57,7 +57,7 @@ export interface Answer {
   values: Record<string, number | null | undefined>;
   /** What went wrong, beyond a failed check. */
   fault?: { text: string; tone: Tone };
-  /** What else the status filter finds it by. */
+  /** Extra values for the status filter. */
   statuses?: string[];
   why?(metric: string): string | undefined;
   /** Made on demand, as few of many answers are opened. A conversation has a part for each turn. */

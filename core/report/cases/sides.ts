@@ -9,7 +9,7 @@ import { valueText } from "./standing.ts";
 
 export const STORED = "stored baseline";
 
-/** A stored ranking that is this long may go on. */
+/** A stored ranking of this length may have been cut short. */
 const STORED_HITS = 10;
 
 type Hit = Required<QueryEvidence>["top"][number];
@@ -39,7 +39,7 @@ export function storedAnswer(set: CaseSet, one: ShownCase, target: string): Answ
   };
 }
 
-/** Each hit says where the `other` answer has it. That is the earlier one if `isLater`. */
+/** Marks each hit with its rank in `other`. `isLater` means that `answer` is the newer of the two. */
 export function sideOf(
   answer: Answer,
   other: Answer | undefined,

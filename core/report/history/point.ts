@@ -18,7 +18,10 @@ export interface Scores {
   /** The gated and main metrics, and the budgets. */
   shown: { name: string; isBudget?: boolean }[];
   means: Map<string, number>;
-  /** What a case's failure is told by, and each case's value of every metric that might be that later. */
+  /**
+   * `watched` is the metric that tells whether a case broke. `columns` has each case's value of every main or gated
+   * metric.
+   */
   watched: MetricInfo;
   columns: Map<string, Float64Array>;
   ids: string[];
@@ -35,14 +38,16 @@ export interface Point {
   scores: Scores[];
 }
 
-/** Checking every field of hundreds of results would take most of the time, so only what is used is relied on. */
+/**
+ * Skips schema validation, which would dominate the time for hundreds of results. A missing field throws a TypeError.
+ */
 export function pointOfResult(file: string, text: string): Point {
   try {
     const result = parsedOrNothing(text) as Result;
     const { formatVersion, name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
     const gates = [...result.gates, ...result.baseline?.gates ?? []];
     const tables = tablesOf(result);
-    // Configs that are compared are not what ships.
+    // A comparison's configs are experiments, so they are tracked only when nothing else is.
     const shipped = tables.filter(({ takesNoGates }) => !takesNoGates);
     const scores = (shipped.length > 0 ? shipped : tables).flatMap((table) => scoresOf(table, gates));
     if (formatVersion === FORMAT_VERSION && !("profiles" in result)) {

@@ -47,7 +47,7 @@ export function costChart(
   }];
 }
 
-/** Each metric over the commits. The axis spans only its values, as erosion is slow. */
+/** Each metric over the commits. The axis spans only its values, so that a slow decline shows. */
 export function historyCharts({ commits }: History, { series, changes }: Track): Chart[] {
   return series.map(({ name, values, isBudget }) => {
     const format = formatOf(isBudget);

@@ -28,7 +28,7 @@ export interface Decision {
 }
 
 export interface OutlineSection {
-  /** What links and reasons call it, and what the address does. */
+  /** Links and reasons use `key`, and the URL uses `view`. */
   key: string;
   view: string;
   title: string;

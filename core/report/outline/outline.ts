@@ -174,7 +174,7 @@ function baselineSection(baseline: BaselineResult, blocks: Block[]): OutlineSect
   };
 }
 
-/** All but those that `lead`, and warnings, are folded under `title`. */
+/** Fills in the tables' rows, and folds every block under `title` except warnings and those in `lead`. */
 function filled(blocks: Block[], lead = blocks, title = "Every table"): Filled[] {
   return blocks.map((block) => {
     const isWarning = "tone" in block && block.tone !== undefined && !block.under;
@@ -185,7 +185,7 @@ function filled(blocks: Block[], lead = blocks, title = "Every table"): Filled[]
   });
 }
 
-/** Under a failure they are folded, as the reasons say what matters of them. */
+/** The gate table is folded unless the run passed, as the reasons already name the gates at fault. */
 function gateBlocks({ gates, baseline, status }: Pick<Result, "gates" | "baseline" | "status">): Filled[] {
   const all = [...gates, ...baseline?.gates ?? []];
   const met = `${all.filter(({ passed }) => passed).length} of ${count(all.length, "gate")} met`;

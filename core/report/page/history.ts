@@ -13,12 +13,12 @@ addEventListener("popstate", ({ state }) => {
   address = parseAddress(location.hash);
   // The browser makes an entry with no state for an address that is typed.
   if (state === null) return redraw(arrive);
-  // How answers are compared outlasts the case that it was chosen in.
+  // Keep the comparison settings after the case is closed.
   if (item.length > 0 && address.item.length === 0) filter({ against, text });
   redraw(() => origins[state]?.focus());
 });
 
-/** As a step that Back undoes. */
+/** Changes the address in a new history entry, so that Back undoes it. */
 export function push(changes: Partial<Address>, moveFocus = (): void => {}): void {
   history.replaceState(origins.push(document.activeElement as HTMLElement) - 1, "");
   history.pushState(-1, "");
@@ -44,7 +44,7 @@ export function arrive(): void {
   target.focus({ preventScroll: true });
 }
 
-/** For the page alone. An address that names no tab of it gets the first. */
+/** Only `Page` may call this. An address with an unknown tab opens the first. */
 export function useAddress(views: readonly string[]): Address {
   const [state, setState] = useState({ moveFocus: arrive });
   redraw = (moveFocus) => setState({ moveFocus });

@@ -3,7 +3,7 @@ import { exactInteger } from "../../base/values.ts";
 import type { Row } from "../../results/runs/row.ts";
 import { Page } from "./page.tsx";
 
-/** The slower way is needed only to keep the digits of an integer too long for a double. */
+/** The reviver is slow, so it runs only when an integer may be too long for a double. */
 function parse<Value>(json: string): Value {
   const exact = (_: string, value: unknown, { source = "" } = {}): unknown =>
     /^-?\d{16,}$/.test(source) ? exactInteger(source) : value;

@@ -24,7 +24,9 @@ const REVIEW: OutlineSection = { key: "review", view: "review", title: "Review",
 
 /** Every report: the verdict and its causes, then a tab for each section. Those that fail come first. */
 export function Page({ outline, result, rows }: PageProps): VNode {
-  useEffect(() => void (document.title = `${outline.stamp.label}: ${outline.name} · evalsmith`), []);
+  useEffect(() => {
+    document.title = `${outline.stamp.label}: ${outline.name} · evalsmith`;
+  }, []);
   const sets = useMemo(() => caseSetsOf(outline, result, rows), []);
   const sections = outline.sections.toSorted((a, b) => Number(b.isFailing ?? 0) - Number(a.isFailing ?? 0));
   const reviewed = rows ?? (result as Result).cases?.rows ?? [];

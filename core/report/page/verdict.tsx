@@ -8,7 +8,7 @@ import { isFault, type Outline } from "../outline/model.ts";
 import { Disclosure } from "./parts/basics.tsx";
 import { Evidence, Go } from "./parts/links.tsx";
 
-/** Of each cause's reasons, and of its cases. */
+/** How many reasons and cases are shown for each cause. */
 const SHOWN = 3;
 
 /** A failure leads with each cause and its worst cases, and a sweep that passed with the model to use. */
@@ -31,7 +31,7 @@ export function VerdictView({ name, stamp, reasons, decisions = [] }: Outline): 
   );
 }
 
-/** Reasons have one cause when they are about the same metric, or the same answers. A drop leads, as it is the news. */
+/** Groups reasons that are about the same metric or the same answers. Drop gates come first. */
 function causesOf(faults: Reason[]): Reason[][] {
   const belong = (a: Reason, b: Reason): boolean => {
     const shareMetric = a.metric !== undefined && a.metric.split("@")[0] === b.metric?.split("@")[0];

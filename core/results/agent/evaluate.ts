@@ -9,7 +9,7 @@ import { exchangeOf } from "../../trials/exchanges.ts";
 import type { Trial } from "../../trials/trial.ts";
 import { aggregate } from "./aggregate.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
-/** Trials, as the result of the agent section has them. With none, there is no result. */
+/** Builds the agent section's result from its trials. Without trials there is none. */
 export function toolCallsOf(
   answered: readonly { asked: Case; trial?: Trial }[],
   settings: Settings,

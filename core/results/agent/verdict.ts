@@ -7,7 +7,7 @@ import { isLeftToGate } from "../../scores/section.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
 import { callTrials } from "./scores.ts";
 
-export const PASS_RATES = /^(?:tool_pass_rate$|pass\^)/;
+const PASS_RATES = /^(?:tool_pass_rate$|pass\^)/;
 
 export function isForbidden(outcome: Pick<CaseResult, "forbidden" | "omitted">): boolean {
   return totalOf(outcome, "forbidden") > 0;

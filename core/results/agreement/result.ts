@@ -97,7 +97,7 @@ export function agreementOf(measured: string, examples: readonly Example[], poll
   };
   if (polls.length === 1 || result.problem) return result;
   const table = { name: "agreement", ...agreementScores(result) };
-  // A judge is not shown to be good by the few rows on which it managed to vote.
+  // Leave out a judge that voted on too few rows for its kappa to count.
   table.variants = table.variants.filter((model) => !table.doubt!(model, { metric: "kappa" }));
   const ranking = leaderboardOf(table, result.judges, [], 0.1);
   return ranking ? { ...result, ranking: { ...ranking } } : result;

@@ -77,7 +77,7 @@ function agreementBlocks(result: AgreementResult): Block[] {
   ];
 }
 
-function disagreementTable(all: readonly Disagreement[], total = all.length): Block[] {
+function disagreementTable(all: readonly Disagreement[], total: number): Block[] {
   return table(
     [left("row"), left("judge"), left("output"), deciding(left("disagreement"))],
     all,

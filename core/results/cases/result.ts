@@ -21,7 +21,7 @@ export interface CasesResult extends ProfileSummary {
 
 const keptRow = rowSchema.omit({ sweep: true });
 
-/** Clients of the MCP server are shown no deeper than this. */
+/** Loose, to keep the JSON Schema that MCP clients receive small. */
 export const casesResult = z.looseObject({
   plan: z.looseObject({}).refine(
     (plan) => planSchema.safeParse(plan).success,

@@ -17,7 +17,7 @@ import { BUILT_IN_METRICS, rowMetric } from "../runs/scores.ts";
 import { type CasesResult, casesResult, casesScores, tableOfRows } from "./result.ts";
 const PASS_RATE = /^pass_rate$/;
 
-/** The general form. Its job is made of keys at the top of a suite file. */
+/** A suite's own `cases`. Its settings are at the top level of the suite file. */
 export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
   key: "cases",
   resultKey: "cases",

@@ -3,7 +3,7 @@ import { depthOf } from "../../ranking/measure.ts";
 import { mean } from "../../stats/basics.ts";
 import type { QuerySet } from "../retrieval/query_set.ts";
 import type { RunScores } from "../retrieval/score.ts";
-/** What one query takes, in the order in which they decide what "cheapest" means. */
+/** A query's costs, in order of priority for choosing the cheapest config. */
 export const BUDGETS = [
   { key: "cost_usd", title: "cost", text: dollars },
   { key: "context_chars", title: "context", text: (amount: number) => `${Math.round(amount)} chars` },

@@ -83,7 +83,7 @@ function configTable({ metric, configs, bootstrap, pairs, winner, cheapest }: Co
   );
 }
 
-export function factLines({ settings, configs }: ComparisonResult): string[] {
+function factLines({ settings, configs }: ComparisonResult): string[] {
   const ofRuns = configs.flatMap((config) => {
     const missing = totalOf(config, "missingFromRun");
     const lines = [...missing ? [`${count(missing, ...QUERY)} missing, scored 0.`] : [], ...readingLines(config.facts)];

@@ -108,7 +108,7 @@ function trialsFrom(one: CheckedCase, from: SideName = "baseline", to: SideName 
   return [trialsOf(one[from]), trialsOf(one[to])];
 }
 
-/** A case that could not be significant however its passes fell raises no false alarm, so it costs the rest nothing. */
+/** Holm-adjusted p-values. Cases with too few samples ever to be significant are left out of the correction. */
 function adjustedDrops(cases: readonly CheckedCase[], from: SideName, to: SideName): Map<CheckedCase, number> {
   const pValues = new Map(cases.map((one) => [one, fisherDrop(...trialsFrom(one, from, to))]));
   const couldDiffer = cases.filter((one) => isSignificant(leastFisherDrop(...trialsFrom(one, from, to))));
@@ -140,7 +140,7 @@ function flipsOf(sampled: readonly CheckedCase[]): RegressionResult["flips"] {
   if (observed === 0) return undefined;
   let byChance = 0;
   for (const [before, after] of few.map((one) => trialsFrom(one))) {
-    // Only with just enough passes to fill the baseline could they all have fallen there.
+    // A flip can be chance only if the passes on both sides add up to the baseline's sample count.
     if (before.passes + after.passes === before.total) byChance += leastFisherDrop(before, after);
   }
   return { observed, byChance };

@@ -1,4 +1,4 @@
-// Trials, as the result of the prompts section has them.
+// Turns trials into the cases of the prompts section.
 import { clip } from "../../base/text.ts";
 import type { Case } from "../../cases/case.ts";
 import { NO_OUTPUT, whyMissing } from "../../cases/checks/list.ts";
@@ -71,11 +71,10 @@ function failedCalls({ expected_calls: outcome }: Trial, { calls }: Case): strin
 function newlyFailed(asked: Case, ...sides: (readonly Trial[])[]): string[] {
   const [before, after] = sides.map((trials) => trials.filter((trial) => !whyUnheard(asked, trial)));
   const isNew = (fails: (trial: Trial) => boolean): boolean => !before.some(fails) && after.every(fails);
+  const broken = after[0].checks!.filter((_, index) => isNew(({ checks }) => checks![index].passed === false));
   return [
     ...isNew(({ expected_calls }) => expected_calls?.passed === false) ? failedCalls(after[0], asked) : [],
-    ...after[0].checks!.filter((_, index) => isNew(({ checks }) => checks![index].passed === false)).map(({ reason }) =>
-      reason!
-    ),
+    ...broken.map(({ reason }) => reason!),
   ];
 }
 

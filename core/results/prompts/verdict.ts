@@ -62,7 +62,7 @@ function notAskedText(cases: number): string {
 }
 
 /** Why the run is incomplete, if a model check got no vote. */
-export function undecidedReasons(regression: Counted): Reason[] {
+function undecidedReasons(regression: Counted): Reason[] {
   const total = totalOf(regression, "undecided");
   if (total === 0) return [];
   const cases = regression.undecided ?? [];

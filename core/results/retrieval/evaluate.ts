@@ -35,7 +35,7 @@ export async function evaluateRetrieval(
   return result;
 }
 
-/** The first of `alsoMetrics`, or else the headline, is the metric in hand. */
+/** Scores each run. The deciding metric (`inHand`) is the first of `alsoMetrics`, or else the headline. */
 export async function scoreRuns(
   job: Job,
   sources: readonly RunSource[],
@@ -95,7 +95,7 @@ export async function scoreRuns(
   return { queries: set, runs: runs.map((run, at) => scoreRun(set, run, metrics, withOwnK(inHand, sources, at))) };
 }
 
-/** Once any run has its own `k`, the metric goes by a name that has no number. */
+/** If any run has its own `k`, the metric is renamed, as in `recall@k`. */
 function withOwnK(measure: Measure, sources: readonly RunSource[], position: number): Measure {
   if (sources.every(({ k }) => k === undefined)) return measure;
   if (!Number.isFinite(measure.k)) {
@@ -106,7 +106,7 @@ function withOwnK(measure: Measure, sources: readonly RunSource[], position: num
   return { ...measure, name: `${measure.metric.name}@k`, k: sources[position].k ?? measure.k };
 }
 
-/** For labels whose run is yet to be asked for. */
+/** Finds stray snippets without a run, before a live target is asked. */
 export async function straysIn(job: Job, context: RunContext): Promise<Stray[]> {
   const queries = selectQueries(await readDescribedQrels(job, context), job);
   return [...(await findStrays(queries, job.corpus, [], context)).values()];
@@ -119,7 +119,7 @@ export async function queriesToAsk(job: Job, context: RunContext): Promise<({ id
 }
 
 /** The qrels, with the text and tags of the `queries` file where they have none. */
-export async function readDescribedQrels(job: Job, context: RunContext): Promise<Qrels> {
+async function readDescribedQrels(job: Job, context: RunContext): Promise<Qrels> {
   const qrels = await readQrels(job.qrels, job.labels, context.onProgress);
   if (!job.queries) return qrels;
   const finder = new QueryFinder(qrels);

@@ -24,7 +24,7 @@ export function excerptLength(queries: number): number {
   return queries > ALL_UP_TO ? 60 : 200;
 }
 
-/** The positions of the queries whose evidence is kept. Each of `interests` is lowest for those that matter most. */
+/** The positions of the queries whose evidence is kept: the lowest in each column of `interests`. */
 export function keptQueries({ scored, explained }: QuerySet, interests: readonly Float64Array[]): Set<number> {
   if (scored.length <= ALL_UP_TO) return new Set(scored.keys());
   const kept = interests.flatMap((values) => [...scored.keys()].sort((a, b) => values[a] - values[b]).slice(0, KEPT));
@@ -101,7 +101,7 @@ function isCut({ ranks, cut }: PlacedRun, judgment: number): boolean {
   return ranks[judgment] === 0 && Boolean(cut?.has(judgment));
 }
 
-/** The counts over all queries that say what to mend, and how far the labels reach. */
+/** Counts each kind of miss over all queries, and the share of top hits that is judged. */
 export function missesOf(
   { qrels, settings, scored, strays }: QuerySet,
   run: PlacedRun,

@@ -6,7 +6,7 @@ import type { QueryEvidence, RunFacts, ScoringSettings, Stray } from "./result.t
 
 export const CUT = "cut by a chunk's edge";
 
-export const STRAY = "in no document";
+const STRAY = "in no document";
 const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
 
 type Miss = Pick<Required<QueryEvidence>["missed"][number], "rank" | "cut" | "stray">;

@@ -20,7 +20,7 @@ const CHUNKS_PER_CELL = 8;
 const DOCUMENT_COLUMNS = ["query_id", "doc_id", "relevance", "question", "doc_text", "tags"];
 const CHUNK_COLUMNS = ["query_id", "source", "relevance", "question", "snippet", "tags"];
 
-export interface PoolJob extends Scoring, Texts {
+interface PoolJob extends Scoring, Texts {
   qrels: Source;
   runs: RunSource[];
   depth: number;
@@ -132,7 +132,7 @@ function pairsOf({ kind, starts, docs, keys, grades }: Qrels, runs: readonly Pla
   const hits = runs.flatMap((placed, run) =>
     placed.topOf(query).map((hit, at) => ({ hit, run, isHolder: placed.holding?.[query]?.includes(at + 1) }))
   ).sort(({ hit: a }, { hit: b }) => Number(a.id > b.id) - Number(a.id < b.id));
-  // A text that was cut is still a snippet of its chunk, without the mark.
+  // Without its ellipsis, a clipped text is still a snippet of its chunk.
   const snippetIn = ({ excerpt = "" }: TopHit): string => nfc(excerpt.replace(/…$/, "").trim());
   const unknown = hits.filter(({ hit, isHolder }) => !bySnippets || (!isHolder && snippetIn(hit)));
   for (const [key, found] of Map.groupBy(unknown, ({ hit }) => bySnippets ? snippetIn(hit) : hit.id)) {

@@ -60,7 +60,7 @@ function digestOf({ starts, grades, docs }: Qrels, query: number): string {
   return digest.toString();
 }
 
-/** The later settings are left out at their defaults, so that results from before them stay comparable. */
+/** Newer settings are omitted at their defaults, so that older results stay comparable. */
 function settingsOf(scoring: Scoring, { kind, name }: Qrels): ScoringSettings {
   const { level, emptyQueries = "skip", orderBy = "score", docId, docText, docIdPattern, count, judgedOnly } = scoring;
   if (kind === "snippets" && (judgedOnly || count === "documents" || level !== undefined)) {
@@ -92,7 +92,7 @@ export function describeQuery(
   return { digest, ...text && { text }, ...tags && { tags } };
 }
 
-/** What they both say of the whole set. */
+/** The fields that a retrieval result and a comparison share. */
 export function describeSet(
   { scored, skipped, strays, settings, explained }: QuerySet,
 ): Pick<RetrievalResult, keyof typeof judgedSet> {

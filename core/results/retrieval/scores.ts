@@ -20,9 +20,8 @@ export function cutoffOf(name: string): number {
 }
 
 function deepest(metrics: object, family: string): string | undefined {
-  return Object.keys(metrics).filter((name) => name.startsWith(`${family}@`) && cutoffOf(name)).sort((a, b) =>
-    cutoffOf(b) - cutoffOf(a)
-  )[0];
+  const names = Object.keys(metrics).filter((name) => name.startsWith(`${family}@`) && cutoffOf(name));
+  return names.sort((a, b) => cutoffOf(b) - cutoffOf(a))[0];
 }
 
 export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name"> {

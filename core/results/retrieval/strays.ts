@@ -52,7 +52,7 @@ function keyWords({ text }: Snippet): string[] {
   return halves.map((half) => half.reduce((longest, word) => word.length > longest.length ? word : longest, ""));
 }
 
-/** Gives each the stretch of its own length that has most of its words, if that is over half of them. */
+/** Sets each stray's `nearest`: the equally long passage that shares most of its words, if over half. */
 async function addNearest(strays: readonly Stray[], corpus: Source, context: RunContext): Promise<void> {
   const searches = strays.map((stray) => {
     const words = wordsOf(stray.snippet);

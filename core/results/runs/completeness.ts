@@ -1,4 +1,4 @@
-// Whether a sweep's rows can speak for it: all are there, and the tools worked.
+// Whether a sweep's rows can be trusted: none is missing, and the tools worked.
 
 import { count, someOf } from "../../base/text.ts";
 import { type Plan, questionsIn, type Shard } from "./plan.ts";
@@ -17,7 +17,7 @@ export interface Tasks {
   awaiting_judge: number;
 }
 
-export interface Completeness {
+interface Completeness {
   tasks: Tasks;
   complete: boolean;
   /** Why the rows cannot be relied on. */

@@ -5,7 +5,7 @@ import { type Reason, reason } from "../../base/verdict.ts";
 import type { Plan } from "./plan.ts";
 import type { RowSummary } from "./row_summary.ts";
 
-/** Stands among the tools' names when tasks were offered different tools. */
+/** Listed as if it were a tool when tasks were offered different tools. */
 const TOOL_LIST = "tools/list";
 
 export interface Forbidden {
@@ -39,7 +39,7 @@ export function forbiddenReasons(forbidden: Forbidden | undefined): Reason[] {
   });
 }
 
-/** The tools that declare nothing and gave different results for the same arguments. */
+/** The tools with no read or write annotation that gave different results for the same arguments. */
 export function varyingTools({ isolate }: Plan, rows: readonly RowSummary[]): string[] {
   if (isolate !== undefined) return [];
   const varying = new Set<string>();

@@ -93,9 +93,7 @@ function dimensionTable({ metric, dimensions, models }: ProfileSummary): Block[]
   return table(
     [left("model"), ...dimensions.map(right)],
     metric === "score" ? models : [],
-    (
-      model,
-    ) => [
+    (model) => [
       model.model,
       ...dimensions.map((name) =>
         linked(intervalCell(model.dimensions[name], plot), { variant: model.model, metric: name })

@@ -18,7 +18,7 @@ export interface Failure {
   failed: number;
   repeats: number;
   reason: string;
-  /** What fails the sweep through it: the names of failed gates, and `forbid`. */
+  /** The failed gates that it pulled down, and `forbid` if it made a forbidden call. */
   fails: string[];
   /** Present when it passed in the baseline. */
   newly?: true;
@@ -34,7 +34,9 @@ export type Blame = "retrieval" | "generation" | "never searched";
 /** Used only when no tool returned a label in the whole run, and only to word the blame. */
 const SOUNDS_LIKE_SEARCH = /search|retriev|find|quer|look|get|read|fetch|list|open/i;
 
-/** Says of each failed row with labels whether they came. A tool searches if it returned a label in any of `rows`. */
+/**
+ * Blames a failed row on retrieval or generation. A tool counts as a search if it returned a label in any of `rows`.
+ */
 export function blamer(rows: readonly RowSummary[]): (row: RowSummary) => Blame | undefined {
   const searchTools = new Set(rows.flatMap(({ found_by = [] }) => found_by));
   return ({ failure, context_recall, hasPassages, calls, expectedTools }) => {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { InputError, quote } from "../../base/error.ts";
 
-/** A damaged plan must not make a reader count for ever. */
+/** Bounds the loops over a damaged plan. */
 export const MOST_TASKS = 10_000_000;
 
 export const position = z.int().min(1).max(MOST_TASKS);

@@ -19,7 +19,7 @@ export type JudgedOutput<Of = Check> = ReturnType<typeof materialOf> & { id: str
 
 export type JudgedRow = TaskId & Trial & Pick<KeptRow, "question" | "definition">;
 
-export interface Reviews {
+interface Reviews {
   toReview?: ReturnType<typeof toReview>[];
   corrected?: { model: string; corrected_pass_rate: CorrectedRate }[];
 }

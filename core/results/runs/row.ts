@@ -55,7 +55,7 @@ export function overallScore({ scores }: Pick<Row, "scores">): number | null {
   return values.length === 0 || values.includes(null) ? null : mean(values as number[]);
 }
 
-/** What a row says when its trial does not. */
+/** Defaults for the fields that a trial leaves out. */
 const BLANK = {
   served_model: null,
   n_tool_errors: 0,

@@ -15,7 +15,7 @@ export interface Collected {
   baseline?: Baseline;
 }
 
-export interface Place {
+interface Place {
   /** The file's name, and its position among those given. */
   name: string;
   file: number;
@@ -95,10 +95,10 @@ export class RowIndex {
     const settings = Object.fromEntries(
       Object.entries({ ...shared, shard_count: shard?.count }).map(([key, value]) => [key, JSON.stringify(value)]),
     );
-    const first = this.#first ??= { plan, settings, name };
-    const differing = Object.keys({ ...first.settings, ...settings }).filter((key) =>
-      settings[key] !== first.settings[key]
-    );
+    this.#first ??= { plan, settings, name };
+    const first = this.#first;
+    const differing = Object.keys({ ...first.settings, ...settings })
+      .filter((key) => settings[key] !== first.settings[key]);
     if (differing.length > 0) {
       const what = differing.map((key) =>
         key.replace("run_", "run settings_").replace("_digest", "").replaceAll("_", " ")

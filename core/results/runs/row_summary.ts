@@ -156,7 +156,7 @@ function contextSize({ retrieved, trace, calls: timed }: KeptRow, calls: readonl
 }
 
 /** A question that differs in any of these is a changed case. Runs files store it, so it must never change. */
-export function questionDigest(
+function questionDigest(
   { question, expectation, checks_digest }: Pick<Row, "question" | "expectation" | "checks_digest">,
 ): string {
   return digestOf([question, expectation, checks_digest]);
@@ -174,9 +174,8 @@ function failureOf(row: KeptRow): string | null {
   if (row.status === "infra_error") return null;
   const forbidden = row.forbidden_calls ?? [];
   if (row.status === "ok" && row.passed !== false && forbidden.length === 0) return null;
-  const failedChecks = row.checks.filter(({ passed }) => passed === false).map(({ type, reason }) =>
-    reason ?? `${type} failed`
-  );
+  const failedChecks = row.checks.filter(({ passed }) => passed === false)
+    .map(({ type, reason }) => reason ?? `${type} failed`);
   const reasons = [
     ...forbidden.length > 0 ? [`called the forbidden ${forbidden.join(", ")}`] : [],
     ...row.status === "model_error" ? [row.errors.at(-1) ?? "the model gave no answer"] : [],

@@ -62,7 +62,7 @@ const BUILT_IN: RowMetric[] = [
   { ...BUDGET, name: "latency_p95_s", percentile: 0.95, read: (row) => row.latency_s },
   { ...BUDGET, name: "first_token_s", read: (row) => row.first_token_s ?? null },
   { ...BUDGET, name: "tokens", read: (row) => sumIfKnown([row.in_tokens, row.out_tokens]) },
-  // A replay is free, which says nothing of what the target costs.
+  // A replay is free, so the target's real cost is unknown.
   { ...BUDGET, name: "cost_usd", read: (row) => row.n_replayed > 0 ? null : row.cost_usd },
   { ...BUDGET, name: "context_chars", read: (row) => row.context_chars },
 ];
@@ -98,7 +98,7 @@ export function metricsOf({ dimensions, metrics = [] }: Pick<PlannedProfile, "di
   );
 }
 
-/** The same, with the judge on each that it had a part in. With `hasVotes`, it decided some checks. */
+/** `metricsOf`, with `judge` set on the metrics that depend on it. `hasVotes` means that it decided some checks. */
 export function judgedMetricsOf(profile: PlannedProfile, judge: string | null, hasVotes: boolean): RowMetric[] {
   return metricsOf(profile).map((metric) => {
     const restsOnJudge = metric.isJudged || (hasVotes && (metric.isPassRate || isJudgedCheck(metric.name)));
@@ -199,7 +199,7 @@ export function judgeFaultIn(
   return rows.find(({ judge_doubt }) => judge_doubt?.failed.some(restsOn))?.judge_doubt?.text;
 }
 
-/** Above this share of unjudged rows, the judged ones no longer speak for a model. */
+/** Above this share of unjudged rows, a model's judged scores cannot be gated. */
 const MOST_UNJUDGED = 0.1;
 
 export function tooManyUnjudged(unjudged: number, rows: number): string | undefined {

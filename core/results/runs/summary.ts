@@ -61,7 +61,7 @@ export interface Summary extends Capped {
   forbidden?: Forbidden;
   /** Present when the MCP server was restarted. */
   server_restarts?: number;
-  /** Present when tools that declare nothing gave different results for the same arguments. */
+  /** Present when tools with no read or write annotation gave different results for the same arguments. */
   varying_tools?: string[];
   /** What is known of the judge: a failed or missing test, and pass rates corrected by reviews. */
   judge_notes?: string[];
@@ -122,16 +122,14 @@ export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
   ];
   // A drop gate may be added to a stored sweep, whose judge decided nothing when it ran.
   const dimensions = plan.profiles.flatMap((planned) => planned.dimensions);
-  const distrust = plan.drop_gates?.map(({ metric }) => judgeFaultIn(rows, rowMetric(metric, dimensions))).find(
-    Boolean,
-  );
+  const judgeFaults = plan.drop_gates?.map(({ metric }) => judgeFaultIn(rows, rowMetric(metric, dimensions)));
+  const distrust = judgeFaults?.find(Boolean);
   const judgeNotes = [
     ...new Set(rows.flatMap((row) => row.judge_doubt?.text ?? [])),
     ...profiles.flatMap(correctionNotes),
   ];
-  const problems = (complete ? [ownRun?.stopped, problem, distrust, ...ofGates] : [problem]).filter((text) =>
-    text !== undefined
-  );
+  const found = complete ? [ownRun?.stopped, problem, distrust, ...ofGates] : [problem];
+  const problems = found.filter((text) => text !== undefined);
   const forbidden = forbiddenIn(rows);
   const restarts = rows.reduce((sum, row) => sum + (row.server_restarts ?? 0), 0);
   const replayed = replayedIn(rows);

@@ -5,7 +5,7 @@ import type { Subject } from "./result.ts";
 
 export interface Columns {
   columns: Column[];
-  /** What one side lacks, as the ends of sentences. */
+  /** What only one side has. Each text follows "Not compared: ". */
   notCompared: string[];
 }
 

@@ -147,7 +147,7 @@ function changesOf(columns: readonly Column[]): Change[] {
   });
 }
 
-/** A gate on a metric that was at the bottom for every case, and still is, has shown nothing. */
+/** A drop gate proves nothing if every case has the lowest score on both sides. */
 function unearned(gate: DropGate, columns: readonly Column[]): BaselineReason[] {
   const isAtBottom = (column: Column): boolean => {
     const [low] = metricOf(column).range;
@@ -161,7 +161,7 @@ function unearned(gate: DropGate, columns: readonly Column[]): BaselineReason[] 
   return [{ kind: "problem", text, metric: gate.metric }];
 }
 
-/** A model or a profile that left counts at its worst, which fails any gate that it scored on. */
+/** A removed model or profile counts at its worst, so removing one that scored on a gate needs --accept-changes. */
 function departures(
   stored: readonly ScoreTable[],
   now: readonly ScoreTable[],

@@ -72,9 +72,7 @@ export function baselineBlocks(baseline: BaselineResult, titleOf: (section: stri
     ...table(
       [left("left out"), left("in"), left("why")],
       unpaired,
-      (
-        one,
-      ) => [
+      (one) => [
         one.reason === "removed" ? one.id : linked(one.id, one),
         titleOf(one.section),
         UNPAIRED_REASONS[one.reason],

@@ -14,7 +14,7 @@ const BROKEN_PER_MENDED = 3;
 /** A judge may give no usable score now and then. Beyond this share, the cases with none could hide a drop. */
 const MOST_UNSCORED = 0.1;
 
-/** How often a suspect is asked again. Repeats put a case at the bottom of its scale when all but one of these do. */
+/** How often a suspect is asked again. It counts as broken when at most one of these repeats passes. */
 export const FRESH_REPEATS = 5;
 
 export const ACCEPT_CHANGES = "If that is meant, add --accept-changes (in the action, accept-changes: true)";
@@ -46,7 +46,7 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   if (gate.isRise) return withRise(outcome, column, change);
   if (gate.tolerance === undefined) outcome.power = change.power;
 
-  // Main's version of an edited case counts like any other, so its gains may offset losses. Its losses come next.
+  // Unchanged cases come first. Gains on the baseline's version of edited cases may offset their losses.
   const own = unchanged.length > 0 ? faultIn(unchanged, gate, column, pValue) : undefined;
   const all = [...unchanged, ...edited, ...gone];
   if (all.length > unchanged.length) {
@@ -145,7 +145,8 @@ function movesIn(pairs: readonly Pair[], column: Column): { broken: Pair[]; mend
   const mended = pairs.filter((pair) => falls(pair.after, pair.before));
   if (suspects.length === 0) return { broken, mended, isChance: false };
 
-  // The baseline cannot be asked again. Chance mends as many cases as it seems to break, so only a clear excess counts.
+  // The baseline cannot be asked again, so mended cases count only if they clearly outnumber the suspects that
+  // recovered.
   const confirmed = new Set(broken);
   const unlucky = suspects.filter((pair) => !confirmed.has(pair) && falls(pair.before, pair.after));
   const signs = Float64Array.from([...mended.map(() => -1), ...unlucky.map(() => 1)]);
@@ -169,13 +170,13 @@ function someCases(pairs: readonly Pair[]): { count: number; ids: string[] } {
 
 /** The cases that scored in the baseline, and for which the system now returns nothing. */
 function emptiedPairs({ pairing, variant }: Column, pairs: readonly Pair[]): Pair[] {
-  // A case that passes or fails has failed by then, and its section says so.
+  // In a pass/fail section an empty result is already reported as a failed case.
   if (metricIn(pairing.after, pairing.after.headline)?.isPassRate) return [];
   const empty = pairing.after.emptyCases?.(variant);
   return losingPairs(pairs.filter(({ id }) => empty?.has(id)));
 }
 
-/** Says so when answers that differed are now all one text. Checks for what must not be said pass on any apology. */
+/** Reports answers that differed and are now all one text, since an outage's apology passes every "not" check. */
 export function collapse(answers: readonly (readonly (string | null | undefined)[])[]): string | undefined {
   const pairs = answers.filter(([before, after]) => before && after);
   const distinct = (side: number): number => new Set(pairs.map((pair) => pair[side])).size;

@@ -102,9 +102,8 @@ function isAskedAlike(a: ScoredCase, b: ScoredCase): boolean {
 
 /** The edited cases that are asked as before, so that today's answers can be scored on their earlier version. */
 export function editsIn({ before, after, matches }: Pairing): Map<string, string> {
-  const cases = matches.filter(({ isChanged }) => isChanged).map((
-    match,
-  ) => [after.cases[match.after], before.cases[match.before]]);
+  const changed = matches.filter(({ isChanged }) => isChanged);
+  const cases = changed.map((match) => [after.cases[match.after], before.cases[match.before]]);
   return new Map(cases.filter(([now, was]) => isAskedAlike(now, was)).map(([now, was]) => [now.id, was.id]));
 }
 
@@ -153,7 +152,7 @@ export function pairColumn(
     const value = isChanged ? asBaseline.get(id) ?? NaN : current[positions.after];
     const pair: Pair = { id, before: stored[positions.before], after: value, again: askedAgain.get(id), positions };
     if (isChanged && isTagged) pair.asEdited = current[positions.after];
-    // That zero may have been an outage, and the gain on it would hide a drop in the other cases.
+    // An empty result in the baseline may have been an outage, and the gain on it would hide a drop elsewhere.
     if (wasEmpty?.has(was.id) && !isEmpty?.has(id)) column.revived.push(id);
     else if (Number.isNaN(pair.before)) {
       if (!Number.isNaN(value)) column.unscored.push(id);

@@ -30,7 +30,7 @@ export interface DropGate extends GateTarget {
   isShare?: boolean;
 }
 
-/** A gate that a section may leave its failed cases to. */
+/** A gate that can decide the verdict in place of a section's failed cases. */
 export interface DecidingGate extends GateTarget {
   hasTolerance?: boolean;
 }

@@ -48,9 +48,8 @@ export function liveSuiteSchema(file: DataField, hasAgentTarget: boolean): z.Zod
     ),
     ...hasAgentTarget && { agent: section("agent", ["trace"], { samples }).superRefine(checkAgent) },
   };
-  const described = Object.entries(sections).map((
-    [key, schema],
-  ) => [key, schema.optional().describe(plain.shape[key].description)]);
+  const described = Object.entries(sections)
+    .map(([key, schema]) => [key, schema.optional().describe(plain.shape[key].description)]);
   const ofCases = caseFields(file, fileOrTarget);
   return plain.extend({ ...ofCases, ...liveSettings(file).shape, ...Object.fromEntries(described) })
     .superRefine((suite, context) => checkCases(suite, Object.keys(ofCases), context))

@@ -7,12 +7,12 @@ import type { TargetKinds, WrittenTarget } from "./target_schema.ts";
 /** A key typed into a command, as in `--api-key X`, `TOKEN=X` or `Bearer X`. A variable's name is no secret. */
 const KEY_ARGUMENT = /((?:key|token|secret|password)[ =]|Bearer )(?!-|\$)\S{8,}/gi;
 
-/** Stands in a job where a file would, until the harness has put what the target returned in its place. */
+/** A target in place of a file. The harness later replaces it with what the target returned. */
 export interface TargetSource extends ValueSource {
   target: WrittenTarget;
 }
 
-export interface NamedTarget {
+interface NamedTarget {
   section: keyof Jobs;
   /** As in `prompts.candidate`, or `compare.bm25` for a config. */
   name: string;
@@ -23,15 +23,15 @@ export function isTarget(source: unknown): source is TargetSource {
   return isRecord(source) && "target" in source;
 }
 
+type Slot = [section: keyof Jobs, name: string, source: unknown];
+
 /** The places of a suite, as written or as read, that may hold a target. */
-function slotsIn({ cases, retrieval, compare, agent, prompts }: Jobs): [keyof Jobs, string, unknown][] {
+function slotsIn({ cases, retrieval, compare, agent, prompts }: Jobs): Slot[] {
   const configs = Array.isArray(compare?.configs) ? compare.configs : [];
   return [
-    ...Object.entries(cases?.targets ?? {}).map((
-      [name, source],
-    ): [keyof Jobs, string, unknown] => ["cases", name, source]),
+    ...Object.entries(cases?.targets ?? {}).map(([name, source]): Slot => ["cases", name, source]),
     ["retrieval", "run", retrieval?.run],
-    ...configs.map((config): [keyof Jobs, string, unknown] => ["compare", config?.name, config?.run]),
+    ...configs.map((config): Slot => ["compare", config?.name, config?.run]),
     ["agent", "trace", agent?.trace],
     ["prompts", "baseline", prompts?.baseline],
     ["prompts", "candidate", prompts?.candidate],

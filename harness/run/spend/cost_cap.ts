@@ -15,8 +15,8 @@ export function spentText(spent: number, hasUnknown: boolean): string {
 }
 
 /**
- * Counts what a sweep spends. Given a cap, it starts only the tasks that should fit under it, so that few are cut off,
- * and sends together only the requests that fit at their dearest, so that the cap holds when the tasks do not fit.
+ * Counts what a run spends. Under a cap it starts only the tasks that should fit, so that few are cut off. It also
+ * sends together only the requests whose highest cost fits, so that the cap holds when that estimate is wrong.
  */
 export class CostCap {
   spent = 0;

@@ -16,7 +16,7 @@ const OUTPUT_PREMIUM = 10;
 /** A caller's client for one task, and what it has been given so far. */
 export interface MeteredClient {
   complete: Complete;
-  /** Those that could not be used are here too. */
+  /** Includes replies that could not be used. */
   replies: Reply[];
   /** One for each reply. */
   costs: (number | null)[];

@@ -29,7 +29,7 @@ const line = z.object({
   failure: text.optional(),
 });
 
-/** What a request came to. An outage is no outcome. */
+/** A reply, or the model's own failure. Outages are not recorded. */
 export type Outcome = Reply | LlmError;
 
 export type Route = Pick<z.output<typeof line>, "sentWith" | "sentTo">;

@@ -42,7 +42,7 @@ export class Recording {
 
   private constructor(
     private readonly settings: RecordingSettings,
-    /** Those of earlier runs, which no report may replace. */
+    /** The recordings of earlier runs, which no report may replace. */
     readonly files: string[],
     private readonly earlier: Map<string, Line>,
     private readonly append?: ReturnType<typeof appender>,

@@ -34,12 +34,13 @@ export function appender(folder: string): (key: string, json: string) => Line {
   const serial = String(serialOf(recordedFiles(folder).at(-1) ?? "") + 1).padStart(4, "0");
   let last: Line | undefined;
   return (key, json) => {
-    const { path = join(folder, `replies_${serial}_${crypto.randomUUID().slice(-12)}.jsonl`), number = 0, end = 0 } =
-      last ?? {};
+    const path = last?.path ?? join(folder, `replies_${serial}_${crypto.randomUUID().slice(-12)}.jsonl`);
+    const { number = 0, end = 0 } = last ?? {};
     // A failed write may leave half a line, which nothing must follow.
     last = undefined;
     writing(path, () => Deno.writeTextFileSync(path, `${json}\n`, { append: true }));
-    return last = { key, path, number: number + 1, start: end, end: end + Buffer.byteLength(json) + 1 };
+    last = { key, path, number: number + 1, start: end, end: end + Buffer.byteLength(json) + 1 };
+    return last;
   };
 }
 

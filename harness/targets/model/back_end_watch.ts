@@ -19,7 +19,7 @@ interface WatchedCall {
   hasFailed: boolean;
 }
 
-/** A task's hold on its server. */
+/** One task's access to its server. */
 interface Caller {
   task: Task;
   session: { taskDir?: string };

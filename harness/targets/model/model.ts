@@ -73,7 +73,7 @@ export function modelAnswerer(
       if (lease instanceof Error) throw lease;
       if (repeat === 1) await tools?.requireChange();
       if (await converse(conversation, task, tools) && asked.verify) verify = await tools!.verify(toolbox!.watch);
-      // Under a limit of the user's own, a cut answer is what their system gives.
+      // If the user set the limit, a cut answer is their system's real output.
       if (!tools && conversation.replies.at(-1)?.cutShort && !outputLimitOf(model)) {
         throw new Outage("the reply was cut off at the provider's output limit. Set max_tokens in the model's params");
       }
@@ -92,7 +92,7 @@ export function modelAnswerer(
     const { input } = asked.turns?.at(-1) ?? asked;
     if (context) trial.retrieved = trialOf({ context: fillValue(context, { id: asked.id, input }) }, asked).retrieved;
     if (!toolbox) trial.calls = undefined;
-    // The model never saw the server's secrets, but repeating their stand-in is as good as repeating them.
+    // The model saw only [redacted]. Checks treat repeating that marker as leaking the secret.
     const secrets = [...tools?.secretsSeen ?? []].join(" ");
     const raw = secrets && mapTexts(trial, (text) => text.replaceAll(REDACTED, () => secrets));
     keep(raw ? { ...trial, raw } : trial, conversation.failure);

@@ -56,7 +56,8 @@ export class TaskTools implements AsyncDisposable {
   async offer(): Promise<Offer> {
     const listed = await this.session.tools(this.#onRestart);
     if (!this.listed) this.foundOtherTools = this.toolbox.hasDrifted(listed);
-    return this.toolbox.offerOf(this.listed = listed);
+    this.listed = listed;
+    return this.toolbox.offerOf(listed);
   }
 
   /** Answers a model's call. */

@@ -14,11 +14,11 @@ import { usesTaskDir, withText } from "../../servers/settings.ts";
 import type { Listed } from "../../servers/tools.ts";
 import { BackEndWatch } from "./back_end_watch.ts";
 
-/** One `mcp` section at work: what it offers to its models, and a session for each task. */
+/** A started `mcp` section: the tools that it offers to its models, and a session for each task. */
 export class Toolbox {
-  /** As the sweep began. */
+  /** The tools on offer when the run began. */
   readonly offered: Tool[];
-  /** The names of those that are not marked as read-only. */
+  /** The offered tools that are not marked as read-only. */
   readonly mayWrite: string[];
   readonly watch: BackEndWatch;
   /** The texts behind the plan's digests. */
@@ -38,7 +38,8 @@ export class Toolbox {
     readonly pool: ServerPool,
     private readonly listed: Listed,
   ) {
-    const settings = this.settings = pool.settings;
+    const { settings } = pool;
+    this.settings = settings;
     const { later_tools: later } = settings;
     this.offered = this.#allowed(listed);
     this.mayWrite = this.offered.map(({ name }) => name).filter((name) => listed.get(name)!.effect !== "reads");
@@ -71,7 +72,7 @@ export class Toolbox {
     };
   }
 
-  /** Nobody has said whether tasks may share this server's state. */
+  /** `mcp.isolate` is unset, so tasks share the server without the user having chosen that. */
   get isSharedByDefault(): boolean {
     return this.settings.isolate === undefined;
   }
@@ -110,9 +111,8 @@ export class Toolbox {
   #refusal(listed: Listed): string | undefined {
     const writing = this.#allowed(listed).flatMap(({ name }) => listed.get(name)!.effect === "writes" ? name : []);
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
-    return `${this.context.source.name}: ${this.pool.first.name} has tools that write (${
-      someOf(writing)
-    }), so each task ` +
+    const file = this.context.source.name;
+    return `${file}: ${this.pool.first.name} has tools that write (${someOf(writing)}), so each task ` +
       "would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
   }

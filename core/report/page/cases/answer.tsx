@@ -8,7 +8,7 @@ import { drawCalls } from "./calls.tsx";
 /** Tool results and system prompts run to pages, and would bury the calls between them. */
 const PREVIEW_LENGTH = 400;
 
-/** What came and how it was marked, and then how it came about. */
+/** Draws the output and its checks, then the calls and the transcript. */
 export function drawPart(part: Side["parts"][number], drawText: (text: string) => VNode): VNode {
   const { facts = [], title, input, output, lists, calls, extra } = part;
   const drawn = lists.map(({ kind, title, entries }) => (

@@ -88,7 +88,7 @@ export function CaseView(
   const repeatText = ({ repeat, passed, fault }: Answer): string =>
     `${repeat}${passed === false ? ` ✕ ${fault?.text ?? "failed"}` : ""}`;
   const { id, input = id, tags = [], notes = [] } = one;
-  // Closing it and going back are the same thing.
+  // Closing the dialog is the same as the browser's Back.
   return (
     <dialog ref={dialog} aria-labelledby="case-title" onClose={() => history.back()} {...{ closedby: "any" }}>
       <div class="sheet-head">

@@ -22,7 +22,7 @@ export interface Line {
   matches: Answer[];
 }
 
-/** What the status filter finds an answer by. */
+/** The values of the status filter that match an answer. */
 export function statusesOf({ falls }: ShownCase, { target, passed, fault, statuses = [] }: Answer): string[] {
   return [
     ...falls?.some((fall) => fall.target === target) ? [FELL] : [],
@@ -47,7 +47,7 @@ export function linesOf(set: CaseSet, metric: MetricInfo, { find = "", status, t
   }).sort(byBadness);
 }
 
-/** The cases that show the text when open, in any case. An id in double quotes finds only that case. */
+/** Searches all that an open case shows, ignoring letter case. An id in double quotes finds only that case. */
 function search(cases: ShownCase[], text: string): ShownCase[] {
   if (text === "") return cases;
   const quoted = /^["“](.+)["”]$/s.exec(text)?.[1];
@@ -66,7 +66,7 @@ function search(cases: ShownCase[], text: string): ShownCase[] {
   );
 }
 
-/** Two targets' gap on the cases that are listed. With nothing chosen, the section has said it already. */
+/** Two targets' gap on the listed cases. Nothing without a filter, as the section's summary already gives it. */
 export function pairVerdict(set: CaseSet, lines: Line[], { target, against }: Filters): string | undefined {
   const { targets, metrics: [metric], cases, bootstrap = DEFAULT_BOOTSTRAP } = set;
   let { pairs = [] } = set;

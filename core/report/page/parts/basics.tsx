@@ -54,7 +54,7 @@ export function menu<Option>(
   );
 }
 
-/** With no `onStep` it is off. A button that is really disabled would drop the focus. */
+/** Without `onStep` it only looks disabled, as the `disabled` attribute would drop the focus. */
 export function stepButton(text: string, onStep: (() => void) | undefined | false): VNode {
   const onClick = ({ currentTarget }: { currentTarget: Element }): void => {
     if (onStep) onStep();

@@ -16,7 +16,7 @@ interface Source extends StoredFile {
 /** The files of one report: a result, or the runs files of one sweep. */
 export type Bundle = Source[];
 
-/** A zip, as which CI artifacts are downloaded, or a tar. */
+/** Matches a zip, which is how CI artifacts download, or a tar. */
 // deno-lint-ignore no-control-regex
 const IS_ARCHIVE = /^PK\x03\x04|\0ustar/;
 
@@ -46,7 +46,7 @@ export async function sortIntoReports(files: File[], open: Bundle, problems: str
         throw new InputError(`${name}: an archive. Unpack it, and drop the files or the folder that it holds.`);
       }
       if (!isAlone && !isResultOrRuns({ name, text })) continue;
-      // The copy lets go of the rest of the text.
+      // Cloned, because a slice would keep the whole text in memory.
       const source = { file, name, text: structuredClone(`${text.trimStart().split("\n", 1)[0]}\n`) };
       if (!await join(source)) bundles.push([source]);
     } catch (error) {
@@ -65,7 +65,7 @@ export async function sortIntoReports(files: File[], open: Bundle, problems: str
   return bundles;
 }
 
-/** Nothing, if the runs files are of one sweep and repeat no row. Their first rows tell, if each is another shard. */
+/** Why the runs files cannot be merged, if so. When each is a different shard, their first rows are enough to tell. */
 async function whyApart(sources: Bundle): Promise<string | undefined> {
   try {
     if (collectRows(sources).shards.length < sources.length) collectRows(await read(sources));

@@ -14,7 +14,7 @@ import {
   type Snapshot,
   valuesIn,
 } from "./snapshot.ts";
-/** The suite's comparison, in which a section is a profile and a variant is a model, and what only sweeps have. */
+/** A `BaselineResult` whose sections are profiles and whose variants are models, plus what only sweeps compare. */
 export interface SweepComparison extends BaselineResult {
   /** Null when nothing was compared. */
   file: string | null;
@@ -70,13 +70,11 @@ export function tablesOfSnapshot(side: Snapshot, gates: readonly DropGate[], bas
   return side.profiles.map((profile) => {
     const planned = plannedIn(side, profile.name);
     const stored = baseline && profileIn(baseline, profile.name);
-    const metrics = judgedMetricsOf(planned, side.plan.judge, profile.has_votes ?? false).filter((
-      { name, appliesTo },
-    ) =>
-      gates.some(({ metric }) => metric === name)
-        ? appliesTo(planned) || measures(stored, name)
-        : measures(profile, name)
-    );
+    const all = judgedMetricsOf(planned, side.plan.judge, profile.has_votes ?? false);
+    const metrics = all.filter(({ name, appliesTo }) => {
+      const isGated = gates.some(({ metric }) => metric === name);
+      return isGated ? appliesTo(planned) || measures(stored, name) : measures(profile, name);
+    });
     const column = (model: string, metric: string): Float64Array => {
       const values = valuesIn(modelIn(profile, model)?.metrics, metric);
       return new Float64Array(profile.questions.map((_, position) => values?.[position] ?? NaN));
@@ -110,7 +108,7 @@ function measures(profile: ProfileSnapshot | undefined, metric: string): boolean
   return profile?.models.some(({ metrics }) => valuesIn(metrics, metric)) ?? false;
 }
 
-/** A question that the baseline lacks, or failed through an outage, could not drop. */
+/** An incomplete baseline could hide a drop in the questions that it lacks. */
 function unsoundness({ file, problem }: Snapshot, gates: readonly DropGate[]): BaselineReason[] {
   if (problem === undefined) return [];
   const text = `${file}: as a baseline, ${problem}`;

@@ -100,7 +100,7 @@ export function causeReasons(comparison: SweepComparison | undefined): Reason[] 
   const profiles = new Set(newlyFailing.map(({ section }) => section));
   const ids = [...new Set(newlyFailing.map(({ id }) => id))];
   const evidence = { section: profiles.size === 1 ? newlyFailing[0].section : undefined, cases: ids };
-  // More errors are no change to a tool, and are worth naming only beside a loss.
+  // A higher error rate alone is named only when some case newly fails.
   const changed = tools.filter(({ changes }) => ids.length > 0 || changes[0] !== "more errors");
   // A drop gate that failed names them itself.
   const isNamed = comparison?.gates.some(({ passed }) => !passed);

@@ -11,7 +11,7 @@ import { tablesOfSnapshot } from "./compare.ts";
 import { type Baseline, plannedIn, profileIn } from "./snapshot.ts";
 import { rowTables } from "./take_snapshot.ts";
 /** Gives a row's scores on the baseline's version of its question, if that was edited and can be scored. */
-export type Rescorer = (row: Row) => Promise<Row["as_baseline"]>;
+type Rescorer = (row: Row) => Promise<Row["as_baseline"]>;
 
 /** Gives nothing when no question was edited. */
 export function rescorerFor(baseline: Baseline | undefined, now: Collected): Rescorer | undefined {
