@@ -5,7 +5,6 @@ import { type FieldMap, pathSource, type Source } from "../core/input/source.ts"
 import { FORMAT_NAMES } from "../core/report/formats.ts";
 import { EXTENSIONS, FILE_FORMATS } from "./output.ts";
 
-/** For a flag that may be repeated. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -45,7 +44,6 @@ function fieldsFlag(value: string, earlier: FieldMap = {}): FieldMap {
 
 type Flag = [usage: string, description: string, parse?: (value: string, earlier: never) => unknown];
 
-/** The flags that several commands have. */
 const SHARED = {
   fields: ["--fields <role=path,...>", "where the cases keep each field, as in question=inputs.q", fieldsFlag],
   concurrency: ["--concurrency <n>", "calls to make at once", numberFlag],

@@ -10,7 +10,6 @@ import { input } from "./inputs.ts";
 /** What the step produced. It can have both a report and problems, as when the judge is down. */
 type Outcome = Partial<Output> & Pick<Output, "problems">;
 
-/** The action's outputs, by name. */
 export function outputsOf({ report, runsFile, written, problems }: Outcome): Record<string, string> {
   const data = (report?.data ?? {}) as Partial<Result> & Partial<Pick<Summary, "profiles">>;
   const { gates = [], baseline, profiles, cases, retrieval, comparison, toolCalls, regression } = data;

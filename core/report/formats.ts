@@ -10,7 +10,6 @@ interface View {
 }
 
 interface Format {
-  /** The file extensions that choose this format. */
   extensions: readonly string[];
   /** The text, whole or in pieces. */
   render(report: Report, view: View): Promise<string | AsyncIterable<string>>;

@@ -14,7 +14,7 @@ const style = [base, layout, tables, cases, review].join("");
 const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';
 
-/** The page's frame around its data. The components in page/ draw all the rest. With no report it is the viewer. */
+/** Writes the HTML frame and the data, which the components in page/ draw. With no report it is the viewer. */
 export async function* renderPage(report?: Report): AsyncIterable<string> {
   const script = report ? reportScript : viewerScript;
   const policy = [

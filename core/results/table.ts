@@ -24,7 +24,6 @@ export const SECTIONS: readonly Section[] = TABLE;
 /** A result's sections, by their keys in the JSON. */
 export type Sections = { [One in Listed as One["resultKey"]]?: Parameters<One["scores"]>[0] };
 
-/** The sections that a result has, each with its part. */
 export function sectionsIn(result: Sections): { section: Section; part: unknown }[] {
   return SECTIONS.map((section) => ({ section, part: Reflect.get(result, section.resultKey) }))
     .filter(({ part }) => part !== undefined);

@@ -19,7 +19,6 @@ export type Slice = z.infer<typeof slice>;
 /** Cached, as each gate on a tag looks its cases up several times. */
 const tagIndexes = new WeakMap<ScoreTable["cases"], Map<string, number[]>>();
 
-/** The positions of each tag's cases. */
 export function casesByTag({ cases }: Pick<ScoreTable, "cases">): ReadonlyMap<string, readonly number[]> {
   return tagIndexes.getOrInsertComputed(cases, indexTags);
 }

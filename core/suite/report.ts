@@ -59,7 +59,6 @@ function partOf(section: Section, result: unknown, whole: unknown, slices: reado
   };
 }
 
-/** The words for a section's key in the result. */
 export function sectionName(key: string): string {
   return SECTIONS.find(({ resultKey }) => resultKey === key)?.title.toLowerCase() ?? key;
 }

@@ -7,7 +7,6 @@ import { sectionsIn } from "../results/table.ts";
 import { FORMAT_VERSION, type Result, suiteResult } from "./result.ts";
 import { suiteVerdict } from "./verdict.ts";
 
-/** A result that an earlier run stored. */
 export function storedResult(data: Data): Result {
   const { value, source } = data;
   if (!isRecord(value) || typeof value.formatVersion !== "number" || !("gates" in value)) {

@@ -55,7 +55,6 @@ export function clientsOf(
   }));
 }
 
-/** The client of the judge that the variables name. */
 export function variablesClient(caller: Caller = variablesJudge()): Complete {
   return chatModel(new Endpoint(judgeVariables()), caller);
 }

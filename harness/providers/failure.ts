@@ -42,7 +42,6 @@ export function errorIn(body: unknown): unknown {
   return first.error || choice.error || (isBrokenOff ? `the completion failed (${choice.finish_reason})` : undefined);
 }
 
-/** The failure in a response that holds no answer. */
 export function failureOf(response: Response, raw: string, redact: Redact = (text) => text): LlmError {
   const text = redact(raw);
   const body = parsedOrNothing(text);

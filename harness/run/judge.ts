@@ -96,7 +96,6 @@ export class Judge {
     return { trial, failure };
   }
 
-  /** Its vote on each example. */
   ballots(examples: readonly Example[], options?: Asking): Promise<Answers<Ballot>> {
     return this.askEach(examples, (example, complete) => ballotOn(example, complete, this.settings), options);
   }

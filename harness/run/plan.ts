@@ -134,7 +134,6 @@ export function plannedTasks({ plan, profiles, targets }: PlannedWork): Task[] {
   );
 }
 
-/** The settings of every server that some model uses. */
 export function serversOf({ targets }: Pick<Work, "targets">): ServerSettings[] {
   return [...new Set(targets.flatMap((target) => target.kind === "model" && target.mcp || []))];
 }

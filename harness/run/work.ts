@@ -54,7 +54,6 @@ export interface Profile extends Grading {
   reading?: LineReading;
 }
 
-/** What one run works on. */
 export interface Work {
   profiles: Profile[];
   targets: Target[];

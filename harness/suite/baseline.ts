@@ -23,7 +23,6 @@ type Comparer = (
   evaluations: ReadonlyMap<string, Evaluation>,
 ) => Promise<BaselineResult | undefined>;
 
-/** Reads a suite's baseline and scores its baseline run. */
 export async function loadBaseline(suite: Suite, context: RunContext): Promise<Comparer> {
   const { baseline, failOnDrop, acceptChanges } = suite;
   const baselineRun = suite.retrieval?.baselineRun;

@@ -47,7 +47,6 @@ export interface SweepOptions extends Choices, Decisions {
 interface Ended {
   /** Absent when the sweep stopped before it had a row. */
   report?: StoredSweep;
-  /** Where its rows are. */
   runsFile: string;
   /** Why the sweep cannot be evaluated. Show the report first; any of these then means exit code 2. */
   problems: string[];

@@ -19,7 +19,6 @@ export interface Answerer {
   close?(): Promise<void>;
 }
 
-/** One request to a service. */
 export interface Asking {
   id: string;
   input: unknown;

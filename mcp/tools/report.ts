@@ -25,7 +25,6 @@ export const reported = z.object({
   report: z.string(),
 });
 
-/** The gates in the arguments, with their baseline. */
 export function decisionsIn(args: Arguments, root: string): GateSettings & Pick<Suite, "baseline"> {
   const baseline = args.baseline as string | undefined;
   return {

@@ -1,9 +1,8 @@
 import { InputError } from "../../base/error.ts";
 import { parsedOrNothing } from "../../base/values.ts";
 import type { Status } from "../../base/verdict.ts";
+import { rowTables } from "../../results/runs/baseline/take_snapshot.ts";
 import type { Collected } from "../../results/runs/row_index.ts";
-import { inPlanOrder } from "../../results/runs/row_summary.ts";
-import { profileScores } from "../../results/runs/scores.ts";
 import { summarise } from "../../results/runs/summary.ts";
 import { tablesOf } from "../../results/table.ts";
 import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
@@ -60,10 +59,8 @@ export function pointOfResult(file: string, text: string): Point {
 }
 
 export function pointOfRuns(file: string, collected: Collected): Point {
-  const { plan, summaries } = collected;
-  const rows = Map.groupBy(summaries.toSorted(inPlanOrder(plan)), ({ profile }) => profile);
-  const tables = plan.profiles.map((profile) => profileScores(plan, profile, rows.get(profile.name) ?? []));
-  const scores = tables.flatMap((table) => scoresOf(table, [...plan.gates, ...plan.drop_gates ?? []]));
+  const { plan } = collected;
+  const scores = rowTables(collected).flatMap((table) => scoresOf(table, [...plan.gates, ...plan.drop_gates ?? []]));
   return { file, name: plan.suite ?? "sweep", commit: plan.commit, status: summarise(collected).status, scores };
 }
 

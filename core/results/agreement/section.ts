@@ -43,7 +43,7 @@ export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agr
   scores: agreementScores,
   reasons: ({ problem }) => problem ? [reason("problem", problem)] : [],
   describe: agreementBlocks,
-  worstCases: (result) => disagreementTable(result.disagreements, totalOf(result, "disagreements")),
+  worstCases: disagreementTable,
   outcomes: ({ disagreements }) =>
     disagreements.map((one) => (
       {
@@ -77,12 +77,12 @@ function agreementBlocks(result: AgreementResult): Block[] {
   ];
 }
 
-function disagreementTable(all: readonly Disagreement[], total: number): Block[] {
+function disagreementTable(result: AgreementResult): Block[] {
   return table(
     [left("row"), left("judge"), left("output"), deciding(left("disagreement"))],
-    all,
+    result.disagreements,
     (one) => [one.id, one.model, clip(one.output, 300), lineOf(one)],
-    { label: "Disagreements", total },
+    { label: "Disagreements", total: totalOf(result, "disagreements") },
   );
 }
 

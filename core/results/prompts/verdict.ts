@@ -8,7 +8,6 @@ import { isMissing } from "./side.ts";
 
 type Counted = Omit<RegressionResult, "summary">;
 
-/** Why the prompt checks fail the run. */
 export function regressionFailures(regression: Counted): Reason[] {
   const named = (list: "regressions" | "missingFromCandidate" | "newFailures", noun: string, rest = ""): Reason[] => {
     const total = totalOf(regression, list);
@@ -61,7 +60,6 @@ function notAskedText(cases: number): string {
     "(in the action, live: true; through MCP, the argument judge.enabled)";
 }
 
-/** Why the run is incomplete, if a model check got no vote. */
 function undecidedReasons(regression: Counted): Reason[] {
   const total = totalOf(regression, "undecided");
   if (total === 0) return [];

@@ -132,7 +132,6 @@ export function noRows(files: readonly { name: string }[]): InputError {
   return new InputError(`${files.map(({ name }) => name).join(", ")}: no rows. Finish the sweep with --resume.`);
 }
 
-/** A parsed line as a row, or an error that names `place`. */
 function checkRow(value: unknown, place: string): Row {
   if (!isRecord(value) || !("qid" in value) || typeof value.formatVersion !== "number") {
     throw new InputError(`${place}: not a row of a sweep. Name a runs_*.jsonl file that evalsmith sweep wrote.`);

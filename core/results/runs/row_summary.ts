@@ -34,7 +34,6 @@ export interface RowSummary extends
   /** Whether the target says which calls it made, and whether it gave passages. */
   hasCalls: boolean;
   hasPassages: boolean;
-  /** The tools that it was expected to call. */
   expectedTools: string[] | undefined;
   context_chars: number | null;
   /** A fingerprint of the answer, if the question only says what must not be said. */

@@ -14,7 +14,6 @@ export interface RowMetric extends MetricInfo {
   read: Read;
   /** For a share of calls: how many a row stands for. Otherwise each question counts once. */
   weight?(row: RowSummary): number;
-  /** The judge gives it. */
   isJudged?: boolean;
   /** Whether a profile measures it, and what one that does not would need. */
   appliesTo(profile: PlannedProfile): boolean;

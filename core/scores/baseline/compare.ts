@@ -86,7 +86,6 @@ export function compareWithBaseline(
   };
 }
 
-/** The result of drop gates that have no baseline yet. */
 export function withoutBaseline(now: readonly ScoreTable[], gates: readonly DropGate[]): BaselineResult {
   // A mistaken tag should show on the first run, not the second.
   for (const gate of forEachTag(gates, now)) tablesFor(gate, now);

@@ -7,7 +7,6 @@ export const LISTED_LOSSES = 10;
 /** In each column, this many of the fallen cases keep the baseline's answer. */
 const KEPT_ANSWERS = 100;
 
-/** A drop gate, and the column that it was applied to. */
 export interface GatedColumn {
   column: Column;
   gate: DropGateResult;

@@ -54,7 +54,6 @@ export function compareSweeps(
   };
 }
 
-/** A comparison that was not made, and why. */
 export function notCompared(why: BaselineReason): SweepComparison {
   const empty = { changes: [], losses: [], newlyFailing: [], unpaired: [], notCompared: [], gates: [] };
   return { ...UNCOMPARED, ...empty, reasons: [why] };

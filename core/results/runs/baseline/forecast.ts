@@ -43,11 +43,7 @@ export function requireMeasurable({ gates, profiles }: Plan, questionsOf: (profi
 }
 
 /** Each question scores the best that it could. */
-function atBest(
-  plan: Plan,
-  planned: PlannedProfile,
-  questions: Questions,
-): ProfileSnapshot {
+function atBest(plan: Plan, planned: PlannedProfile, questions: Questions): ProfileSnapshot {
   const profile: ProfileSnapshot = { name: planned.name, questions, has_votes: true, models: [] };
   // Every sweep has the tool use rate, which shows whether the two share anything.
   const needed = new Set(["tool_use_rate", ...plan.drop_gates?.map(({ metric }) => metric) ?? []]);
