@@ -5,7 +5,6 @@ import { type FieldMap, pathSource, type Source } from "../core/input/source.ts"
 import { FORMAT_NAMES } from "../core/report/formats.ts";
 import { EXTENSIONS, FILE_FORMATS } from "./output.ts";
 
-/** For a flag that may be repeated. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -45,7 +44,6 @@ function fieldsFlag(value: string, earlier: FieldMap = {}): FieldMap {
 
 type Flag = [usage: string, description: string, parse?: (value: string, earlier: never) => unknown];
 
-/** The flags that several commands have. */
 const SHARED = {
   fields: ["--fields <role=path,...>", "where the cases keep each field, as in question=inputs.q", fieldsFlag],
   concurrency: ["--concurrency <n>", "calls to make at once", numberFlag],
@@ -79,7 +77,7 @@ export function addFlags(command: Command, ...names: SharedFlag[]): void {
   }
 }
 
-/** The flags of every command that gives a verdict. `gates` are those that it has besides. */
+/** Adds the flags of every command that gives a verdict, plus the command's own `gates`. */
 export function addVerdictFlags(command: Command, ...gates: SharedFlag[]): void {
   command.optionsGroup("Gates (each --fail flag may be repeated):")
     .option("--fail-under <metric=value>", "fail when the metric, or metric:tag, is below the value", repeated)

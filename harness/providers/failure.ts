@@ -8,7 +8,7 @@ import { fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
 import { isOpenRouter, publicUrl } from "./network.ts";
 import { leastPromptTokens } from "./truncation.ts";
 
-/** A longer wait is a spent quota in all but name. */
+/** A longer wait is treated as a spent quota. */
 const LONGEST_WAIT_MS = 10 * 60_000;
 const MESSAGE_LENGTH = 500;
 
@@ -42,7 +42,6 @@ export function errorIn(body: unknown): unknown {
   return first.error || choice.error || (isBrokenOff ? `the completion failed (${choice.finish_reason})` : undefined);
 }
 
-/** The failure in a response that holds no answer. */
 export function failureOf(response: Response, raw: string, redact: Redact = (text) => text): LlmError {
   const text = redact(raw);
   const body = parsedOrNothing(text);

@@ -1,9 +1,8 @@
 import { InputError } from "../../base/error.ts";
 import { parsedOrNothing } from "../../base/values.ts";
 import type { Status } from "../../base/verdict.ts";
+import { rowTables } from "../../results/runs/baseline/take_snapshot.ts";
 import type { Collected } from "../../results/runs/row_index.ts";
-import { inPlanOrder } from "../../results/runs/row_summary.ts";
-import { profileScores } from "../../results/runs/scores.ts";
 import { summarise } from "../../results/runs/summary.ts";
 import { tablesOf } from "../../results/table.ts";
 import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
@@ -18,7 +17,10 @@ export interface Scores {
   /** The gated and main metrics, and the budgets. */
   shown: { name: string; isBudget?: boolean }[];
   means: Map<string, number>;
-  /** What a case's failure is told by, and each case's value of every metric that might be that later. */
+  /**
+   * `watched` is the metric that tells whether a case broke. `columns` has each case's value of every main or gated
+   * metric.
+   */
   watched: MetricInfo;
   columns: Map<string, Float64Array>;
   ids: string[];
@@ -35,14 +37,16 @@ export interface Point {
   scores: Scores[];
 }
 
-/** Checking every field of hundreds of results would take most of the time, so only what is used is relied on. */
+/**
+ * Skips schema validation, which would dominate the time for hundreds of results. A missing field throws a TypeError.
+ */
 export function pointOfResult(file: string, text: string): Point {
   try {
     const result = parsedOrNothing(text) as Result;
     const { formatVersion, name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
     const gates = [...result.gates, ...result.baseline?.gates ?? []];
     const tables = tablesOf(result);
-    // Configs that are compared are not what ships.
+    // A comparison's configs are experiments, so they are tracked only when nothing else is.
     const shipped = tables.filter(({ takesNoGates }) => !takesNoGates);
     const scores = (shipped.length > 0 ? shipped : tables).flatMap((table) => scoresOf(table, gates));
     if (formatVersion === FORMAT_VERSION && !("profiles" in result)) {
@@ -55,10 +59,8 @@ export function pointOfResult(file: string, text: string): Point {
 }
 
 export function pointOfRuns(file: string, collected: Collected): Point {
-  const { plan, summaries } = collected;
-  const rows = Map.groupBy(summaries.toSorted(inPlanOrder(plan)), ({ profile }) => profile);
-  const tables = plan.profiles.map((profile) => profileScores(plan, profile, rows.get(profile.name) ?? []));
-  const scores = tables.flatMap((table) => scoresOf(table, [...plan.gates, ...plan.drop_gates ?? []]));
+  const { plan } = collected;
+  const scores = rowTables(collected).flatMap((table) => scoresOf(table, [...plan.gates, ...plan.drop_gates ?? []]));
   return { file, name: plan.suite ?? "sweep", commit: plan.commit, status: summarise(collected).status, scores };
 }
 

@@ -15,7 +15,7 @@ export interface Collected {
   baseline?: Baseline;
 }
 
-export interface Place {
+interface Place {
   /** The file's name, and its position among those given. */
   name: string;
   file: number;
@@ -95,10 +95,10 @@ export class RowIndex {
     const settings = Object.fromEntries(
       Object.entries({ ...shared, shard_count: shard?.count }).map(([key, value]) => [key, JSON.stringify(value)]),
     );
-    const first = this.#first ??= { plan, settings, name };
-    const differing = Object.keys({ ...first.settings, ...settings }).filter((key) =>
-      settings[key] !== first.settings[key]
-    );
+    this.#first ??= { plan, settings, name };
+    const first = this.#first;
+    const differing = Object.keys({ ...first.settings, ...settings })
+      .filter((key) => settings[key] !== first.settings[key]);
     if (differing.length > 0) {
       const what = differing.map((key) =>
         key.replace("run_", "run settings_").replace("_digest", "").replaceAll("_", " ")
@@ -132,7 +132,6 @@ export function noRows(files: readonly { name: string }[]): InputError {
   return new InputError(`${files.map(({ name }) => name).join(", ")}: no rows. Finish the sweep with --resume.`);
 }
 
-/** A parsed line as a row, or an error that names `place`. */
 function checkRow(value: unknown, place: string): Row {
   if (!isRecord(value) || !("qid" in value) || typeof value.formatVersion !== "number") {
     throw new InputError(`${place}: not a row of a sweep. Name a runs_*.jsonl file that evalsmith sweep wrote.`);
