@@ -52,7 +52,7 @@ Deno.test("a judge that passes everything decides nothing, and no target is aske
   assert.equal((await dir.run(["run"], judgedBy(endpoint))).code, 2, "the replay is refused too");
   const prompts = await dir.run(["prompts", "cases.json", "good.json", "bad.json", "--live"], judgedBy(endpoint));
   assert.match(prompts.stdout, /INCOMPLETE.*missed 6 of 12/s);
-  assertRefused(await dir.run(["doctor", "--judge"], judgedBy(endpoint)), /missed 6 of 12 rubric controls/);
+  assertRefused(await dir.run(["doctor", "--judge"], judgedBy(endpoint)), /missed 6 of 12 correct controls/);
 });
 
 Deno.test("controls can be turned off, and a recording without them says that its judge was not tested", async () => {
@@ -117,6 +117,21 @@ Deno.test("doctor tests the judge that a suite names, only when asked, and recor
   assert.deepEqual([(await dir.run(["doctor"], judgedBy(endpoint))).code, endpoint.requests.length], [0, 0]);
   assertRefused(await dir.run(["doctor", "--judge"], judgedBy(endpoint)), /the judge weak missed 6 of 12/);
   assert.equal([...Deno.readDirSync(dir.path)].length, Object.keys(FILES).length);
+});
+
+Deno.test("doctor asks what a run would: the kinds in use, or the suite's reviews", async () => {
+  await using endpoint = scriptedEndpoint(sound);
+  const reviews = ids(12).map((id, at) => ({ output: `sly ${id}`, label: at % 2 === 0 }));
+  using dir = folder({
+    ...FILES,
+    "reviews.json": reviews,
+    "reviewed.yaml": { ...FILES["evalsmith.yaml"], judge: { reviews: "reviews.json" } },
+    "faulty.yaml": { ...FILES["evalsmith.yaml"], cases: "absent.json" },
+  });
+  const doctor = (config) => dir.run(["doctor", config, "--judge"], judgedBy(endpoint));
+  assertRefused(await doctor("faulty.yaml"), /absent\.json/);
+  assert.deepEqual([(await doctor("evalsmith.yaml")).code, endpoint.requests.length], [0, 12]);
+  assertRefused(await doctor("reviewed.yaml"), /missed 6 of 12 correct reviews/);
 });
 
 Deno.test("a sweep pays for its controls under its cap, and asks no model when a gated judge fails them", async () => {
@@ -292,7 +307,9 @@ Deno.test("reviews made in the page survive a reload, test the judge and correct
   assert.match(await review.locator("dd").first().textContent(), /^<b>c\d+<\/b>\?$/);
   await review.getByRole("button", { name: await isGood() ? "fail" : "pass" }).tap();
   await review.getByText(/The judge said/).waitFor();
-  await review.press("u");
+  await page.getByRole("link", { name: "Review" }).click();
+  await page.locator("h2:focus").waitFor();
+  await page.keyboard.press("u");
   for (let done = 0; done < 40; done++) {
     await review.getByText(new RegExp(`^${done} of 160`)).waitFor();
     await review.press(await isGood() ? "p" : "f");

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Check } from "../../../cases/checks/list.ts";
 import { isReviewable, type JudgedOutput, type JudgedRow, toReview } from "../../../results/runs/reviews.ts";
 import { digestOf, shuffled } from "../../../stats/digest.ts";
@@ -31,8 +31,13 @@ export function Review(
     Object.assign(document.createElement("a"), { href, download: "reviews.jsonl" }).click();
   };
   const vote = last?.failure ? `fail. ${last.failure}` : "pass.";
+  // The focus may be anywhere, as after a reload.
+  useLayoutEffect(() => {
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  });
   return (
-    <div class="card review" tabIndex={-1} onKeyDown={onKey}>
+    <div class="card review" tabIndex={-1}>
       <p class="muted">
         {labels.length} of {order.length}{" "}
         reviewed, in random order. Name the download as judge.reviews, or give it to evalsmith judge.
