@@ -39,7 +39,8 @@ export async function reportOfRuns(
     targetTally(label, id, rows.filter(({ model }) => model === label).map((row) => [row.qid, row]))
   );
   const baseline = sections.cases.problem ? undefined : await compared(tablesOf(sections), plan, decisions.baseline);
-  return suiteReport(conclude(collected.plan.suite, sections, plan.gates, baseline, { targets }));
+  const result = conclude(collected.plan.suite, sections, plan.gates, baseline, { targets });
+  return suiteReport({ ...result, commit: plan.commit });
 }
 
 /** No target can be asked here, so an edited case counts at its worst, and a suspect as broken. */

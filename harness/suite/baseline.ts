@@ -2,6 +2,7 @@ import { InputError } from "../../core/base/error.ts";
 import { count } from "../../core/base/text.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { isAmong } from "../../core/report/write.ts";
+import type { CasesResult } from "../../core/results/cases/result.ts";
 import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
 import { QUERY } from "../../core/results/retrieval/scores.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
@@ -36,6 +37,7 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
   }
 
   const earlier: Sections = file ? await readBaselineResult(file) : {};
+  if (earlier.cases && suite.cases) earlier.cases = renamed(earlier.cases, Object.keys(suite.cases.targets));
   if (baselineRun) earlier.retrieval = await scoreBaselineRun(suite, context);
   const stored = tablesOf(earlier);
   const gates = file ? failOnDrop : failOnDrop.filter(isCoveredByRun);
@@ -67,6 +69,15 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
     }
     return result;
   };
+}
+
+/** A suite's only target is the same one under any name. */
+function renamed(cases: CasesResult, labels: readonly string[]): CasesResult {
+  const { plan, rows } = cases;
+  const [label] = labels;
+  if (labels.length > 1 || plan.models.length > 1 || plan.models[0].label === label) return cases;
+  const models = [{ ...plan.models[0], label }];
+  return { ...cases, plan: { ...plan, models }, rows: rows.map((row) => ({ ...row, model: label })) };
 }
 
 /** Main's run on today's labels. */

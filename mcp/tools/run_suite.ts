@@ -1,4 +1,4 @@
-import { existsSync, globSync, lstatSync, realpathSync } from "node:fs";
+import { existsSync, globSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../core/base/error.ts";
@@ -27,6 +27,7 @@ const EXAMPLE: Source = {
 /** A character takes up to three bytes. */
 const EXPLAINED_CHARACTERS = Math.floor(MCP_LIMITS.resultBytes / 3) - 200;
 const MOST_SUITES = 20;
+const SUITE_BYTES = 100_000;
 const USUAL_NAMES = ["evalsmith.yaml", "evalsmith.yml", "evalsmith.json"];
 
 const input = reportArguments.extend({
@@ -53,7 +54,7 @@ export const runSuiteTool: Tool = {
   mayCallJudge: true,
   mayCallTargets: true,
   async run(args, root, isLive) {
-    const { config = suiteIn(root), judge, baselineRun, acceptChanges, explain } = input.parse(args);
+    const { config = await suiteIn(root), judge, baselineRun, acceptChanges, explain } = input.parse(args);
     const written = await loadSuite(config === undefined ? EXAMPLE : fileIn(root, config));
     const { baseline, ...gates } = decisionsIn(args, root);
     const gated = withJudge(withGates({ ...written, acceptChanges, baseline }, gates), judge);
@@ -83,19 +84,35 @@ function withFailingRows(result: Result): Result {
 }
 
 /** A suite file that cannot be read still counts, since the example must never pass in its place. */
-function suiteIn(root: string): string | undefined {
+async function suiteIn(root: string): Promise<string | undefined> {
   const own = USUAL_NAMES.find((name) => lstatSync(join(root, name), { throwIfNoEntry: false }));
   if (own) return own;
   const found = suitesBelow(root, "{**,.*/**}");
+  for (const path of filesBelow(root, "**/*")) {
+    if (!found.includes(path) && await isSuite(root, path)) found.push(path);
+  }
   if (found.length === 0) return undefined;
   const names = someOf(found, found.length, MOST_SUITES);
   throw new InputError(`config: the root has no evalsmith.yaml. Name one of its suites: ${names}.`);
 }
 
 function suitesBelow(root: string, folders: string): string[] {
+  return filesBelow(root, `${folders}/*evalsmith*`);
+}
+
+function filesBelow(root: string, stem: string): string[] {
   const exclude = (path: string): boolean => /(?:^|[\\/])(?:node_modules|\.git|\.?venv)$/.test(path);
-  return globSync(`${folders}/*evalsmith*.{yaml,yml,json}`, { cwd: root, exclude })
+  return globSync(`${stem}.{yaml,yml,json}`, { cwd: root, exclude })
     .filter((path) => !path.startsWith(join(".github", "workflows"))).sort();
+}
+
+/** A suite may have any name. Files of data are too large to be one, and are not read. */
+async function isSuite(root: string, path: string): Promise<boolean> {
+  try {
+    return statSync(join(root, path)).size < SUITE_BYTES && Boolean(await loadSuite(fileIn(root, path)));
+  } catch {
+    return false;
+  }
 }
 
 function starterFor({ source }: Suite, root: string, live: boolean, asksJudge = false): Starter {

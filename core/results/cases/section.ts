@@ -9,11 +9,11 @@ import { modelLabelCaveat } from "../../scores/table.ts";
 import { forbiddenReasons } from "../runs/conduct.ts";
 import { leaderboardTable } from "../runs/describe.ts";
 import { rowOutcomes, toolBlocks } from "../runs/describe_causes.ts";
-import type { Failure } from "../runs/failures.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
 import { correctionNotes } from "../runs/reviews.ts";
 import { summariseRow } from "../runs/row_summary.ts";
 import { BUILT_IN_METRICS, rowMetric } from "../runs/scores.ts";
+import { ungatedFailures } from "../runs/summary.ts";
 import { type CasesResult, casesResult, casesScores, tableOfRows } from "./result.ts";
 const PASS_RATE = /^pass_rate$/;
 
@@ -49,19 +49,14 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
   ];
   if (models.length > 1) return shared;
   if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];
-  const ids = decidingFailures(result, gates).map(({ qid }) => qid);
+  // A shard's drop gates decide once it is merged.
+  const ids = ungatedFailures(result.failures, [...gates, ...shard && result.plan.drop_gates || []]);
   const isDecided = ids.length === 0 && (!result.omitted?.failures || isLeftToGate(gates, PASS_RATE, {}));
   const text = `${failed} of ${count(questions, "case")} failed`;
   return [
     ...shared,
     isDecided ? reason("remark", `${text}, within the gate`) : reason("failure", text, { cases: ids }),
   ];
-}
-
-function decidingFailures({ failures, models, plan }: CasesResult, applied: readonly DecidingGate[]): Failure[] {
-  // A shard's drop gates decide once it is merged.
-  const gates = plan.shard && plan.drop_gates ? [...applied, ...plan.drop_gates] : applied;
-  return models.length > 1 ? [] : failures.filter((one) => one.failed > 0 && !isLeftToGate(gates, PASS_RATE, one));
 }
 
 function casesBlocks(result: CasesResult): Block[] {

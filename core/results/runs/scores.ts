@@ -18,6 +18,8 @@ export interface RowMetric extends MetricInfo {
   /** Whether a profile measures it, and what one that does not would need. */
   appliesTo(profile: PlannedProfile): boolean;
   needs?: string;
+  /** For a budget that is unknown. */
+  remedy?: string;
 }
 
 const JUDGED = { range: [SCALE.lowest, SCALE.highest], isJudged: true, needs: "a profile with dimensions" } as const;
@@ -57,13 +59,39 @@ const BUILT_IN: RowMetric[] = [
     appliesTo: ({ has_snippets }) => has_snippets === true,
     needs: "a question with snippets",
   },
-  { ...BUDGET, name: "latency_s", read: (row) => row.latency_s },
-  { ...BUDGET, name: "latency_p95_s", percentile: 0.95, read: (row) => row.latency_s },
-  { ...BUDGET, name: "first_token_s", read: (row) => row.first_token_s ?? null },
-  { ...BUDGET, name: "tokens", read: (row) => sumIfKnown([row.in_tokens, row.out_tokens]) },
+  { ...BUDGET, name: "latency_s", remedy: "Have the target report latency_s", read: (row) => row.latency_s },
+  {
+    ...BUDGET,
+    name: "latency_p95_s",
+    remedy: "Have the target report latency_s",
+    percentile: 0.95,
+    read: (row) => row.latency_s,
+  },
+  {
+    ...BUDGET,
+    name: "first_token_s",
+    remedy: "It needs a service that streams",
+    read: (row) => row.first_token_s ?? null,
+  },
+  {
+    ...BUDGET,
+    name: "tokens",
+    remedy: "Have the target report usage: {input_tokens, output_tokens}",
+    read: (row) => sumIfKnown([row.in_tokens, row.out_tokens]),
+  },
   // A replay is free, so the target's real cost is unknown.
-  { ...BUDGET, name: "cost_usd", read: (row) => row.n_replayed > 0 ? null : row.cost_usd },
-  { ...BUDGET, name: "context_chars", read: (row) => row.context_chars },
+  {
+    ...BUDGET,
+    name: "cost_usd",
+    remedy: "Have the target report usage: {cost_usd}, or price its model",
+    read: (row) => row.n_replayed > 0 ? null : row.cost_usd,
+  },
+  {
+    ...BUDGET,
+    name: "context_chars",
+    remedy: "Have the target report retrieved, with each text",
+    read: (row) => row.context_chars,
+  },
 ];
 
 /** What any profile can measure, beside its dimensions and its own metrics. */
@@ -172,16 +200,14 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
     },
     unguardedAnswers: (model) => answers.get(model)!.map(([first]) => first?.unguardedAnswer),
     doubt(model, { metric: name, tag }): string | undefined {
-      const { read, isJudged, isBudget } = metricNamed(name);
+      const { read, isJudged, isBudget, remedy } = metricNamed(name);
       const judgeFault = judgeFaultIn(rows, metricNamed(name));
       if (judgeFault || (!isJudged && !isBudget)) return judgeFault;
       const answered = answers.get(model)!.flat().filter((row) => hasTag(row, tag));
       const lacking = answered.filter((row) => read(row) === null);
       if (isJudged) return tooManyUnjudged(lacking.length, answered.length);
       if (lacking.length === 0) return undefined;
-      const why = lacking[0].n_replayed > 0
-        ? "A replay costs nothing: gate tokens"
-        : "Have the target report it, as latency_s, usage or retrieved";
+      const why = lacking[0].n_replayed > 0 ? "A replay costs nothing: gate tokens" : remedy;
       return `it is unknown for ${lacking.length} of ${count(answered.length, "answer")}. ${why}`;
     },
     isRepeated: rows.some(({ repeat }) => repeat > 1),

@@ -2,7 +2,8 @@ import type { Capped } from "../../base/omitted.ts";
 import { count } from "../../base/text.ts";
 import { isPassing, reason, type Status, type Verdict, verdictOf, verdictSentence } from "../../base/verdict.ts";
 import { allGateReasons } from "../../scores/baseline/reasons.ts";
-import { type Gate, gateName } from "../../scores/gates/settings.ts";
+import { type DecidingGate, type Gate, gateName } from "../../scores/gates/settings.ts";
+import { isLeftToGate } from "../../scores/section.ts";
 import { type Slice, slicesOf } from "../../scores/slices.ts";
 import { NOISE } from "../../stats/basics.ts";
 import { compareSweeps, notCompared, type SweepComparison } from "./baseline/compare.ts";
@@ -65,6 +66,8 @@ export interface Summary extends Capped {
   varying_tools?: string[];
   /** What is known of the judge: a failed or missing test, and pass rates corrected by reviews. */
   judge_notes?: string[];
+  /** Of a suite's runs file with one target: the failed cases that no gate decides about. */
+  failed_cases?: string[];
 }
 
 export interface ProfileSummary extends Capped {
@@ -133,7 +136,10 @@ export function summarise(collected: Collected, ownRun?: OwnRun): Summary {
   const forbidden = forbiddenIn(rows);
   const restarts = rows.reduce((sum, row) => sum + (row.server_restarts ?? 0), 0);
   const replayed = replayedIn(rows);
+  const isOneTarget = plan.suite !== undefined && plan.models.length === 1;
+  const failed = isOneTarget ? ungatedFailures(profiles[0].failures, [...plan.gates, ...plan.drop_gates ?? []]) : [];
   const optional = {
+    ...failed.length > 0 && { failed_cases: failed },
     ...comparison && { baseline: comparison },
     ...replayed && { replayed },
     ...forbidden && { forbidden },
@@ -175,6 +181,7 @@ type Grounds = Pick<
   | "varying_tools"
   | "replayed"
   | "judge_notes"
+  | "failed_cases"
 >;
 
 export function sweepVerdict(grounds: Grounds): Verdict {
@@ -182,8 +189,10 @@ export function sweepVerdict(grounds: Grounds): Verdict {
   // A shard's drop gates wait for the merge, so it must not remark that there are none.
   const isWaiting = shard !== null && baseline !== undefined;
   const ofGates = allGateReasons(gates, baseline).filter(({ kind }) => !isWaiting || kind !== "ungated");
+  const cases = grounds.failed_cases;
   return verdictOf([
     ...problems.map((text) => reason("problem", text)),
+    ...cases ? [reason("failure", `${count(cases.length, "case")} failed`, { section: "cases", cases })] : [],
     reason("remark", `${count(tasks.planned, "task")} complete`),
     ...forbiddenReasons(forbidden),
     ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
@@ -265,4 +274,9 @@ export function summariseProfile(
   const tools = summariseTools(plan, table.variants, rows);
   const failures = failuresIn(planned, table, blameOf, { ...judgement, gates });
   return { profile: { name, questions, dimensions, metric, models, warnings, tools, verdict, failures }, gates };
+}
+
+/** With one target, these fail a suite. */
+export function ungatedFailures(failures: readonly Failure[], gates: readonly DecidingGate[]): string[] {
+  return failures.filter((one) => one.failed > 0 && !isLeftToGate(gates, /^pass_rate$/, one)).map(({ qid }) => qid);
 }

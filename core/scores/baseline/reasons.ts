@@ -74,12 +74,15 @@ function changeOf(gate: DropGateResult, { changes }: BaselineResult): Change | u
   return changes.find((change) => subjectName(change) === subjectName(gate));
 }
 
+/** An edited case is still compared, on the baseline's version of it. */
 function leftOut(baseline: BaselineResult): Reason[] {
-  const { unpaired } = baseline;
-  const total = totalOf(baseline, "unpaired");
-  if (total === 0) return [];
-  const kinds = [...Map.groupBy(unpaired, (one) => one.reason)]
+  const { changed = [], ...others } = Object.groupBy(baseline.unpaired, (one) => one.reason);
+  const total = totalOf(baseline, "unpaired") - changed.length;
+  const kinds = Object.entries(others)
     .map(([kind, members]) => `${members.length} ${kind === "empty" ? "with no results in the baseline" : kind}`);
-  const which = total > unpaired.length ? "" : ` (${kinds.join(", ")})`;
-  return [reason("caveat", `${count(total, "case")} left out of the baseline comparison${which}`)];
+  const which = baseline.omitted?.unpaired ? "" : ` (${kinds.join(", ")})`;
+  return [
+    ...changed.length > 0 ? [`${count(changed.length, "case")} changed since the baseline`] : [],
+    ...total > 0 ? [`${count(total, "case")} left out of the baseline comparison${which}`] : [],
+  ].map((text) => reason("caveat", text));
 }

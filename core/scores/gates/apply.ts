@@ -21,6 +21,8 @@ export const gateResult = z.object({
   tag: z.string().optional(),
   threshold: z.number(),
   isCeiling: z.boolean().optional(),
+  /** Whether any value could miss the threshold. Present where that differs from its being above 0. */
+  couldFail: z.boolean().optional(),
   actual: z.number().min(-1).nullable(),
   passed: z.boolean(),
   /** Why the gate could not be decided. It has then not passed. */
@@ -40,9 +42,11 @@ export function applyGate(gate: Gate, table: ScoreTable, variant: string): GateR
   const actual = Number.isNaN(value) ? null : value;
   const error = table.doubt?.(variant, gate) ?? (actual === null ? "no row has a value for it" : undefined);
   if (error) return { ...gate, actual, passed: false, error };
-  const passed = shortfall(gate, value) <= NOISE;
+  const result: GateResult = { ...gate, actual, passed: shortfall(gate, value) <= NOISE };
+  const couldFail = gate.threshold > metricIn(table, metric)!.range[0];
+  if (couldFail !== gate.threshold > 0) result.couldFail = couldFail;
   // A table that is cut short may lack the weakest.
-  return { ...gate, actual, passed, ...!passed && !table.isCut && casesBeyond(gate, table, variant) };
+  return result.passed || table.isCut ? result : { ...result, ...casesBeyond(gate, table, variant) };
 }
 
 /** How far a value is on the wrong side of a gate. */

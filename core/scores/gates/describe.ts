@@ -19,11 +19,13 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
   });
   const met = gates.filter(({ passed }) => passed).length + alsoMet;
   if (met === 0) return faults;
-  const couldFail = alsoMet > 0 || gates.some(({ threshold, isCeiling }) => isCeiling || threshold > 0);
+  const couldFail = alsoMet > 0 || gates.some((gate) => gate.isCeiling || (gate.couldFail ?? gate.threshold > 0));
   const text = `${count(met, "gate")} met`;
   return [
     ...faults,
-    couldFail ? reason("success", text) : reason("ungated", `${text}, but a threshold of 0 cannot fail`),
+    couldFail
+      ? reason("success", text)
+      : reason("ungated", `${text}, but a threshold of ${gates[0].threshold} cannot fail`),
   ];
 }
 

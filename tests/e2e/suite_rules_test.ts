@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { folder } from "../support/cli.ts";
+import { stdioClient } from "../support/mcp_client.ts";
+
+const FILES = {
+  "cases.json": ["a", "b"].map((id) => ({ id, input: `${id}?`, contains: "yes" })),
+  "out.json": { a: "yes", b: "no" },
+};
+const SUITE = { cases: "cases.json", target: "out.json" };
+
+Deno.test("a suite's runs file fails on a failed case in every reader, unless a gate on pass_rate decides", async () => {
+  using dir = folder({ ...FILES, "evalsmith.yaml": SUITE });
+  assert.equal((await dir.run(["run", "--outdir", "results", "--commit", "abc"])).code, 1);
+  const runsPath = `results/${[...Deno.readDirSync(`${dir.path}/results`)][0].name}`;
+  await using mcp = await stdioClient({ cwd: dir.path });
+  const statusWith = async (gates) => (await mcp.call("generate_report", { runsPath, gates })).status;
+  assert.equal(await statusWith({}), "fail");
+  assert.equal(await statusWith({ contains: 0.4 }), "fail");
+  assert.equal(await statusWith({ pass_rate: 0.4 }), "pass");
+  assert.equal((await dir.json(["report", "results"])).result.commits[0].status, "fail");
+  assert.partialDeepStrictEqual((await dir.json(["report", runsPath])).result, { status: "fail", commit: "abc" });
+});
+
+Deno.test("run_suite names a suite of any name, and does not pass the example in its place", async () => {
+  using dir = folder({ ...FILES, "evals/support.yaml": { cases: "../cases.json", target: "../out.json" } });
+  await using mcp = await stdioClient({ cwd: dir.path });
+  assert.match(await mcp.error("run_suite"), /Name one of its suites: evals.support\.yaml\./);
+});
+
+Deno.test("the only target keeps its baseline under a new name", async () => {
+  using dir = folder({ ...FILES, "evalsmith.yaml": SUITE });
+  await dir.run(["run", "--report", "main.json"]);
+  dir.write("evalsmith.yaml", JSON.stringify({ cases: "cases.json", targets: { app: "out.json" } }));
+  const gated = ["run", "--baseline", "main.json", "--fail-on-drop", "pass_rate"];
+  assert.equal((await dir.run(gated)).code, 0);
+  dir.write("out.json", JSON.stringify({ a: "no", b: "no" }));
+  assert.equal((await dir.run(gated)).code, 1);
+});
