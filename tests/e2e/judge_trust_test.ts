@@ -308,7 +308,7 @@ Deno.test("reviews made in the page survive a reload, test the judge and correct
   await review.getByRole("button", { name: await isGood() ? "fail" : "pass" }).tap();
   await review.getByText(/The judge said/).waitFor();
   await page.getByRole("link", { name: "Review" }).click();
-  await page.locator("h2:focus").waitFor();
+  await page.locator("main:focus").waitFor();
   await page.keyboard.press("u");
   for (let done = 0; done < 40; done++) {
     await review.getByText(new RegExp(`^${done} of 160`)).waitFor();

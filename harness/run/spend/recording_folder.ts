@@ -12,8 +12,9 @@ import { unwritable } from "../../../core/report/write.ts";
 const FILE_NAME = /^replies_(\d+)_\w+\.jsonl$/;
 /** Each line starts with its key, so that indexing parses no reply. */
 const LINE_START = /^\{\s*"key":\s*("\w+")/;
-/** A small recording is held in memory, which is quicker. Past this, lines stay on disk. */
-const HELD_BYTES = 16 * 2 ** 20;
+/** Lines stay on disk. A replay asks for them in nearly their order, so they are read a block at a time. */
+const BLOCK_BYTES = 2 ** 16;
+let block: { path: string; start: number; bytes: Buffer } | undefined;
 
 export interface Line {
   key: string;
@@ -21,6 +22,7 @@ export interface Line {
   number: number;
   start: number;
   end: number;
+  /** Held only for a file that is not plain UTF-8, whose bytes have other positions. */
   json?: string;
 }
 
@@ -47,7 +49,7 @@ export function appender(folder: string): (key: string, json: string) => Line {
 /** The last line for each key. */
 export async function linesIn(files: readonly string[]): Promise<Map<string, Line>> {
   const lines = new Map<string, Line>();
-  let total = 0;
+  block = undefined;
   for (const path of files) {
     const canSeek = isPlainUtf8(bytesIn(path, 0, 8));
     let end = 0;
@@ -57,17 +59,22 @@ export async function linesIn(files: readonly string[]): Promise<Map<string, Lin
       // A kill can cut the last line short. That reply is simply missing.
       if (text.trim() === "" || (isUnterminated && !isJson(text))) continue;
       const key = keyIn(text) ?? damaged({ path, number });
-      const json = canSeek && total + end > HELD_BYTES ? undefined : text;
+      const json = canSeek ? undefined : text;
       lines.set(key, { key, path, number, start, end, json });
     }
-    total += end;
   }
   return lines;
 }
 
 export function jsonOf(line: Line): string {
+  const { path, start, end } = line;
   if (line.json) return line.json;
-  const json = new TextDecoder().decode(bytesIn(line.path, line.start, line.end));
+  if (block?.path !== path || start < block.start || end > block.start + block.bytes.length) {
+    // Replies are stored as they came, so the next may lie a little before this one.
+    const from = Math.max(0, start - BLOCK_BYTES / 4);
+    block = { path, start: from, bytes: Buffer.from(bytesIn(path, from, end + BLOCK_BYTES)) };
+  }
+  const json = block.bytes.toString("utf8", start - block.start, end - block.start);
   // The file may have been replaced since it was indexed.
   return keyIn(json) === line.key ? json : damaged(line);
 }
