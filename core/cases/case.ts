@@ -191,6 +191,12 @@ export function checksOnlyBans({ checks, calls, verify, turns }: Case): boolean 
   return calls !== undefined && checks.length === 0 && !verify && !turns && !failsWithoutBans(calls);
 }
 
+/** Whether the case has labels and no demand but bans. Keeping to a ban does not make its search a pass. */
+export function isOnlyScored(asked: Case): boolean {
+  return hasLabels(asked) && !asked.verify &&
+    demandsIn(asked).every(({ checks, calls }) => checks.length === 0 && !(calls && failsWithoutBans(calls)));
+}
+
 export const EMPTY_TRACE =
   "the trace is [], which is also what a logger that never ran leaves, so forbid alone shows " +
   'nothing. Log the conversation, or expect no call with "extra": "fail"';

@@ -135,6 +135,7 @@ const COLUMNS: Record<string, Column> = {
   ...Object.fromEntries(
     CHECK_TYPES.keys().flatMap((type) => [[type, checkColumn(type, false)], [`not_${type}`, checkColumn(type, true)]]),
   ),
+  extract: (cell, into) => into.extract = asText(cell),
   expected_calls: (cell, into) => set(into, "expected_calls", callsIn(cell)),
   expected_tool: (cell, into) => into.tools = typeof cell === "string" ? toolsIn(cell) : cell,
   expected_args: (cell, into) => into.args = typeof cell === "string" ? jsonCell(cell) : cell,
@@ -192,7 +193,9 @@ export class Columns {
       const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
       const asNote = quote(`note_${name}`);
       const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} Or give its role with ` +
-        `--fields ROLE=${clip(name, 80)} (fields). If it is only a note, use the role notes, or call it ${asNote}.`;
+        `--fields ROLE=${
+          clip(name, 80)
+        } (fields). If it is only a note, use the role notes (notes=* for all such), or call it ${asNote}.`;
       return { path: [name], message };
     });
   }
@@ -240,9 +243,18 @@ export class Columns {
   }
 }
 
-/** Joins the columns that hold another id, or a part of the input or of the expected calls. */
+/** Joins the columns that hold another id, or a part of the input, of a check or of the expected calls. */
 function joinParts(fields: Record<string, unknown>): void {
-  const { otherId, input, question, inputFields, tools, args } = fields;
+  const { otherId, input, question, inputFields, tools, args, extract } = fields;
+  if (extract !== undefined) {
+    const checks = fields.checks as Check[] | undefined;
+    // It would narrow a not_contains beside the check that it was meant for.
+    if (checks?.length !== 1 || checks[0].extract) {
+      const example = '[{"type": "number", "value": 7, "extract": "#### (.*)"}]';
+      throw invalid(`extract goes with one check. Otherwise write it in "checks", as in ${example}.`);
+    }
+    fields.checks = [{ ...checks[0], extract }];
+  }
   if (otherId !== undefined) fields.id ??= valid(caseSchema.shape.id, otherId);
   if (inputFields) {
     fields.input = { ...input !== undefined && { input }, ...question !== undefined && { question }, ...inputFields };

@@ -40,10 +40,15 @@ function plainMarks(text: string): string {
 /** Chinese and Japanese put no spaces between words, so a space there is only where a line was wrapped. */
 const SPACE_IN_CJK = / (?=[\u3001-\u30ff\u3400-\u9fff])(?<=[\u3001-\u30ff\u3400-\u9fff] )/g;
 
-/** Text as it is searched: with plain quotes and hyphens, and one space for any run of white space. */
+/** Soft hyphens, zero-width spaces and joiners, and marks of direction. */
+const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
+
+/** Text as it is searched: with nothing invisible, plain quotes and hyphens, and one space for any run of white space. */
 export function comparable(text: string, caseSensitive: boolean, keepsEverySpace = false): string {
-  const spaced = text.replace(SPACING, " ");
-  if (!/[\u0080-\uffff]/.test(spaced)) return caseSensitive ? spaced : spaced.toLowerCase();
+  const isAscii = !/[\u0080-\uffff]/.test(text);
+  // Every text would have an empty one.
+  const spaced = (isAscii ? text : text.replace(INVISIBLE, "") || text).replace(SPACING, " ");
+  if (isAscii) return caseSensitive ? spaced : spaced.toLowerCase();
   const plain = plainMarks(caseSensitive ? nfc(spaced) : folded(spaced));
   return keepsEverySpace ? plain : plain.replace(SPACE_IN_CJK, "");
 }
@@ -52,8 +57,8 @@ export function comparable(text: string, caseSensitive: boolean, keepsEverySpace
 export function searchIn(text: string, caseSensitive: boolean): (part: string) => boolean {
   const prepared = comparable(text, caseSensitive);
   return (part) => {
-    // A lone line break or tab is sought literally, or any space would match it.
-    if (!/\S|^ $/.test(part)) return text.includes(part);
+    // A lone line break, tab or invisible character is sought literally, as the prepared text has none.
+    if (!/[^\s\p{Cf}]|^ $/u.test(part)) return text.includes(part);
     const asksForSpace = part !== part.trim();
     const searched = asksForSpace ? comparable(text, caseSensitive, true) : prepared;
     return searched.includes(comparable(part, caseSensitive, asksForSpace));

@@ -8,6 +8,7 @@ import {
   demandsIn,
   EMPTY_TRACE,
   hasLabels,
+  isOnlyScored,
   needsContext,
   readsResults,
   type Verification,
@@ -17,6 +18,7 @@ import type { Definition } from "../cases/schema.ts";
 import { compileRegex } from "../matching/regex.ts";
 import type { Measure } from "../ranking/measure.ts";
 import { digestOf } from "../stats/digest.ts";
+import type { Outcome } from "../trials/checked_calls.ts";
 import { contextOf, type Exchange, exchangeOf, turnsOf, uncheckedTurn } from "../trials/exchanges.ts";
 import { failureIn, hasFailed, refusesArguments } from "../trials/failure.ts";
 import type { CheckResult, Trial, TrialTurn, Verified } from "../trials/trial.ts";
@@ -26,6 +28,7 @@ import { checkOutput, checkText, NO_ANSWER, reasonsIn } from "./text.ts";
 
 /** What is scored beside each case's own demands. */
 export interface Grading {
+  /** Absent in the sections that do not score labels. */
   measures?: readonly Measure[];
   /** The names of the user's scorers. */
   scorers?: readonly string[];
@@ -33,7 +36,7 @@ export interface Grading {
 
 /** The trial with its marks. `earlier` is the attempt that it replaces. Pure; call it inside `mapGuarded`. */
 export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Trial): Trial {
-  const { definition, calls } = asked;
+  const { definition } = asked;
   const whole = exchangeOf(given);
   const turns = asked.turns && turnsOf(given);
   const trial = { ...given };
@@ -61,14 +64,17 @@ export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Tr
   }
   const isOk = trial.status === "ok";
   trial.checks = checkAnswer(asked, isOk ? whole.answer : null, turns ?? [whole]);
-  trial.expected_calls = calls ? checkCalls(whole.calls, calls.expectations, calls.settings) : null;
+  const canPass = !(grading.measures && isOnlyScored(asked));
+  const outcomeOf = ({ calls }: Demands, made: Exchange): Outcome | null => {
+    const outcome = calls && checkCalls(made.calls, calls.expectations, calls.settings);
+    return outcome && (canPass || !outcome.passed) ? outcome : null;
+  };
+  trial.expected_calls = outcomeOf(asked, whole);
   if (turns) {
     trial.turns = asked.turns!.map((demands, index) => ({
       ...given.turns![index],
       checks: checkAnswer(demands, turns[index].answer, turns.slice(0, index + 1)),
-      expected_calls: demands.calls
-        ? checkCalls(turns[index].calls, demands.calls.expectations, demands.calls.settings)
-        : null,
+      expected_calls: outcomeOf(demands, turns[index]),
     }));
     trial.checks.push(...trial.turns.flatMap((turn, index) => turnCheck(turn, index, isOk) ?? []));
   }
@@ -81,17 +87,26 @@ export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Tr
 }
 
 /** Why the trial is no answer after all, or lacks what the case is to check. */
-function faultIn(asked: Case, { answer, trace, transcript, retrieved, calls, hasReplied }: Trial): string | undefined {
-  const { errorPattern } = asked.definition;
-  if (errorPattern && answer && !trace && !calls?.length && compileRegex(errorPattern).test(answer)) {
-    return `the output matches errorPattern: ${clip(answer, 200)}`;
-  }
+function faultIn(asked: Case, trial: Trial): string | undefined {
+  const { answer, trace, transcript, retrieved, hasReplied } = trial;
+  const error = answerMatching(asked.definition.errorPattern, trial);
+  if (error) return `the output matches errorPattern: ${clip(error, 200)}`;
   if (!trace && !transcript && demandsIn(asked).some(({ calls }) => calls)) {
     return 'the case checks calls, and the output has no trace. Add "trace", as [] if no call was made';
   }
   if (trace?.length === 0 && answer === null && !retrieved && !hasReplied && checksOnlyBans(asked)) return EMPTY_TRACE;
   if (!trace && !transcript && lacksContext(asked, { answer, retrieved })) return NO_CONTEXT;
   return retrieved && hasLabels(asked) ? labelFault(asked.definition, retrieved) : undefined;
+}
+
+/** The pattern marks tool results too, and an answer may quote a tool that failed. In the tool loop it is a model's own. */
+function answerMatching(
+  pattern: string | undefined,
+  { answer, turns, trace, calls }: Trial,
+): string | null | undefined {
+  if (!pattern || calls?.length || trace?.some((call) => hasFailed(call, pattern))) return undefined;
+  const answers = turns?.map((turn) => turn.answer) ?? [answer];
+  return answers.find((text) => text && compileRegex(pattern).test(text));
 }
 
 export const NO_CONTEXT = 'no context for the grounded check. Give the passages that the model had as "retrieved" or ' +

@@ -79,7 +79,10 @@ function searchOf(text: string): (snippet: string) => boolean {
 function isDocument({ id, doc, text, tool }: Passage, wanted: string): boolean {
   const own = doc ?? id;
   if (own !== undefined) return nfc(own) === nfc(wanted);
-  return tool !== undefined && new RegExp(`(?<![\\w-])${RegExp.escape(wanted)}(?![\\w-])`).test(text!);
+  if (tool === undefined) return false;
+  // "a" may stand for a.md, but a.md is not a.md.bak, nor is 12 in 12.5.
+  const part = wanted.includes(".") ? "\\w" : "\\d";
+  return new RegExp(`(?<![\\w-]|${part}\\.)${RegExp.escape(wanted)}(?![\\w-]|\\.${part})`).test(text!);
 }
 
 /** Why a trial cannot be scored against the case's labels, if it cannot. */

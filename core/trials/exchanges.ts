@@ -64,7 +64,8 @@ export function outage(reason: string): Trial {
 
 /** The trial of a conversation, from that of each turn that was asked. */
 export function joinTurns(questions: readonly CaseTurn[], parts: readonly Trial[]): Trial {
-  const last = parts.at(-1)!;
+  // A file may have lines after a turn that failed, whose answer and calls are unknown.
+  const last = parts.find(({ status }) => status !== "ok") ?? parts.at(-1)!;
   const total = (key: "latency_s" | "in_tokens" | "out_tokens" | "cost_usd"): number | null =>
     sumIfKnown(parts.map((part) => part[key] ?? null));
   // Calls of different turns were not made together.
@@ -83,6 +84,7 @@ export function joinTurns(questions: readonly CaseTurn[], parts: readonly Trial[
     in_tokens: total("in_tokens"),
     out_tokens: total("out_tokens"),
     cost_usd: total("cost_usd"),
+    // As between cases, a line may leave out an empty list once the target reports the field.
     trace: parts.some((part) => part.trace) ? trace : undefined,
     retrieved: parts.some((part) => part.retrieved) ? parts.flatMap(({ retrieved = [] }) => retrieved) : undefined,
     turns: questions.map(({ question }, index) => {

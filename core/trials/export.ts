@@ -6,7 +6,8 @@ import { type Data, partOf, readBatches } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import type { Call } from "./call.ts";
 import { isError } from "./failure.ts";
-import { CALLS_BESIDE, hasCallsBeside, TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
+import { checkBesideTrace } from "./output_calls.ts";
+import { TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
 import { decoded, type Fields, idOf, recordsOf } from "./traces/fields.ts";
 import { isInspectLog, messagesOfSample, readSample, samplesIn } from "./traces/inspect_log.ts";
 import { CallLog, type TextCall } from "./traces/log.ts";
@@ -107,10 +108,10 @@ function outputCalls(data: Data, log: CallLog): Run {
     undefined,
     log.keepsResults,
   );
-  if (hasCallsBeside(data.value as Fields, calls)) throw log.refusal(CALLS_BESIDE);
+  const beside = { ...data.value as Fields, [key]: undefined };
   return {
     calls,
-    textCalls,
+    textCalls: [...textCalls, ...checkBesideTrace(beside, calls, log)],
     isEmpty,
     answer: log.keepsResults ? (trace === undefined ? undefined : asText(output)) ?? answer() : undefined,
   };

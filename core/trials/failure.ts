@@ -2,6 +2,7 @@
 import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
 import { valueInCell } from "../input/lists.ts";
+import { valueAt } from "../input/path.ts";
 import { compileRegex } from "../matching/regex.ts";
 import type { Call } from "./call.ts";
 
@@ -24,10 +25,57 @@ export function failureIn(given: unknown): string | undefined {
   const isCandidate = typeof given === "string" && /^\s*\{/.test(given) && /["'](?:errors?|success)["']/.test(given);
   const value = isCandidate ? valueInCell(given) : given;
   if (!isRecord(value)) return undefined;
-  const isEmpty = (field: unknown): boolean => field !== 0 && !isFilled(field);
   const isOnlyError = [value.error, value.errors].some(isError) &&
     Object.entries(value).every(([name, field]) => ABOUT_ERROR.test(name) || isEmpty(field));
   return isOnlyError || value.success === false ? clip(JSON.stringify(value), 500) : undefined;
+}
+
+function isEmpty(field: unknown): boolean {
+  return field !== 0 && !isFilled(field);
+}
+
+/** What HTTP frameworks and Lambda add to an error. */
+const AROUND_ERROR = /^(?:body|headers|isBase64Encoded|stack_?trace|trace|title|instance|path|timestamp)$/i;
+
+/** The field by which a reply reports a failure: an HTTP error status, or `status: "error"`. */
+export function failedStatusIn(reply: Record<string, unknown>): string | undefined {
+  return ["statusCode", "status_code", "status"].find((key) => isErrorStatus(reply[key]));
+}
+
+function isErrorStatus(status: unknown): boolean {
+  return typeof status !== "object" && /^(?:[45]\d\d|error)$/i.test(String(status));
+}
+
+/** The field that makes an output only a service's error, though none is named `error`. To a tool, a 404 may be data. */
+export function errorFieldIn(output: unknown): string | undefined {
+  const isCandidate = typeof output === "string" && /^\s*\{/.test(output) &&
+    /["'](?:status|code|errorType)/.test(output);
+  const value = isCandidate ? valueInCell(output) : output;
+  if (!isRecord(value)) return undefined;
+  const names = Object.keys(value).filter((name) => !isEmpty(value[name]));
+  if (!names.every((name) => ABOUT_ERROR.test(name) || AROUND_ERROR.test(name))) return undefined;
+  if (isError(value.errorType) && isError(value.errorMessage)) return "errorType";
+  const field = failedStatusIn(value) ?? (isErrorStatus(value.code) ? "code" : undefined);
+  // Alone, either may be a classifier's label.
+  return names.length === 1 && (field === "status" || field === "code") ? undefined : field;
+}
+
+/** Elasticsearch, OpenSearch and Vespa send whatever hits they have when a part of the search fails. */
+export function partialSearchIn(reply: unknown): string | undefined {
+  if (!isRecord(reply)) return undefined;
+  if (reply.timed_out === true || valueAt(reply, "root.coverage.degraded.timeout") === true) {
+    return "the reply is partial: the search timed out";
+  }
+  if (Number(valueAt(reply, "_shards.failed")) > 0) return "the reply is partial: some shards failed";
+  const errors = valueAt(reply, "root.errors");
+  return isError(errors) ? `the reply is partial: ${clip(asText(errors)!, 200)}` : undefined;
+}
+
+/** Why a run of Claude Code or the Agent SDK broke off. Reaching a limit, such as of turns, is the agent's own failure. */
+export function failedRunIn(events: unknown): string | undefined {
+  const end = [events].flat().filter(isRecord).findLast((event) => "subtype" in event && "is_error" in event);
+  if (end?.is_error !== true || String(end.subtype).startsWith("error_max_")) return undefined;
+  return `the run ended in an error (${clip(asText(end.result || end.subtype) ?? "", 200)}). Run it again.`;
 }
 
 /** Whether a logged tool result is a failure under any `errorPattern`. */

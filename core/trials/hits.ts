@@ -2,6 +2,7 @@ import { InputError, quote } from "../base/error.ts";
 import { isRecord } from "../base/values.ts";
 import { idOf, unpacked } from "../input/lists.ts";
 import { listPaths, valueAt } from "../input/path.ts";
+import { partialSearchIn } from "./failure.ts";
 
 /** One retrieved chunk or document. */
 export interface Hit {
@@ -89,7 +90,15 @@ export function hitList(value: unknown): unknown[] | undefined {
   const response = unpacked(value);
   if (!isRecord(response)) return Array.isArray(response) ? response : undefined;
   return chromaHits(response) ?? blockHits(response) ??
-    LISTS.map((path) => valueAt(response, path)).find(Array.isArray);
+    LISTS.map((path) => valueAt(response, path)).find(Array.isArray) ??
+    // Vespa leaves out an empty list.
+    (valueAt(response, "root.fields.totalCount") === 0 ? [] : undefined);
+}
+
+/** The hits of a search that partly failed would score as a worse ranking. */
+export function requireWhole(response: unknown): void {
+  const fault = partialSearchIn(response);
+  if (fault) throw new InputError(`${fault}. Run the search again.`);
 }
 
 /** Chroma keeps each field in a list of its own, inside a list with an item for each query that was sent. */
@@ -118,7 +127,9 @@ export function hitOf(value: unknown, fields: HitFields = {}): Hit {
   const item = Array.isArray(value) && value.length === 2 && typeof value[1] === "number" ? value[0] : value;
   if (isRecord(item)) {
     const { doc, text } = namedParts(item, fields);
-    return { id: partOf(item, IDS) ?? partOf(item, STORE_IDS), doc, text: text ?? partOf(item, TEXTS) };
+    // Outside Azure AI Search, `chunk` is as often a chunk's number.
+    const chunk = "@search.score" in item && typeof item.chunk === "string" ? item.chunk : undefined;
+    return { id: partOf(item, IDS) ?? partOf(item, STORE_IDS), doc, text: text ?? partOf(item, TEXTS) ?? chunk };
   }
   const id = idOf(item);
   if (id === undefined) throw new InputError("a list must hold ids, [id, score] pairs or objects. Correct this one.");

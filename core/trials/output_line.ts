@@ -1,16 +1,20 @@
 // An output line is what a file, a command, a service or a tool gives for one case.
 import { InputError, quote } from "../base/error.ts";
-import { DECIMAL } from "../base/text.ts";
+import { clip, DECIMAL } from "../base/text.ts";
 import { asText, isRecord } from "../base/values.ts";
 import { type Case, demandsIn, readsResults } from "../cases/case.ts";
-import { parseJsonOrLines } from "../input/json.ts";
 import { isBlank, unpacked } from "../input/lists.ts";
-import { unlessRefused } from "../input/parsed.ts";
+import { valueAt } from "../input/path.ts";
 import { outage } from "./exchanges.ts";
-import { failureIn, isError } from "./failure.ts";
-import { type Hit, type HitFields, hitList, hitOf } from "./hits.ts";
-import { CALLS_BESIDE, hasCallsBeside, type Trace, traceOf } from "./trace.ts";
+import { errorFieldIn, failedRunIn, failureIn, isError } from "./failure.ts";
+import { type Hit, type HitFields, hitList, hitOf, requireWhole } from "./hits.ts";
+import { checkBesideTrace, executorRunIn, fieldData, parsedReply, transcriptIn } from "./output_calls.ts";
+import { type Trace, traceOf } from "./trace.ts";
+import { CallLog } from "./traces/log.ts";
+import { textCallFault } from "./traces/text_calls.ts";
 import type { Trial } from "./trial.ts";
+
+export { parsedReply };
 
 export type OutputLine = Record<string, unknown>;
 
@@ -37,11 +41,13 @@ export function trialOf(line: OutputLine, asked: Case, reading: LineReading = {}
 
 function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   const { gives, keepsResults } = reading;
-  const { output, context, usage, latency_s } = line;
-  const failure = failureIn(output);
-  if (failure && !demandsIn(asked).some(({ checks }) => checks.some(({ expectsError }) => expectsError))) {
-    throw new InputError(`the output is an error: ${failure}`);
-  }
+  const { context, usage, latency_s } = line;
+  // A JSON check is of the whole output, whatever its shape.
+  const checksJson = asked.checks.some(({ type }) => type.startsWith("json_"));
+  const isProse = typeof line.output === "string" && !/^\s*[[{]/.test(line.output);
+  const executorRun = isProse || checksJson || gives ? undefined : executorRunIn(line.output);
+  const output = executorRun ? executorRun.answer : line.output;
+  if (!isProse) refuseFailure(output, asked);
   const trace = line.trace ?? (gives === "trace" ? output ?? "null" : undefined);
   const retrieved = line.retrieved ?? (gives === "retrieved" ? output ?? "null" : undefined);
   if (output === null && trace === undefined && retrieved === undefined) throw new InputError("the output is null");
@@ -52,10 +58,14 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   };
 
   const withResults = keepsResults || readsResults(asked);
-  const transcript = trial.answer === null ? undefined : transcriptIn(output, trial.answer, asked, withResults);
+  const transcript = trial.answer === null || checksJson ? undefined : transcriptIn(output, trial.answer, withResults);
   const read = trace === undefined ? transcript : traceIn(trace, asked, withResults);
-  if (demandsIn(asked).some(({ calls }) => calls) && hasCallsBeside(line, read?.calls ?? [])) {
-    throw new InputError(CALLS_BESIDE);
+  if (demandsIn(asked).some(({ calls }) => calls)) {
+    const calls = read?.calls ?? [];
+    const beside = trace === output ? { ...line, output: undefined } : line;
+    const textCalls = checkBesideTrace(beside, calls, new CallLog(fieldData("its line", line)), Boolean(asked.turns));
+    const fault = textCallFault({ calls, textCalls }, asked);
+    if (fault) throw fault;
   }
   if (read) trial.trace = read.calls;
   if (read?.calls.length === 0) trial.hasReplied = !read.isEmpty;
@@ -69,34 +79,33 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   return trial;
 }
 
-function traceIn(given: unknown, asked: Case, keepsResults: boolean): Trace {
-  const value = typeof given === "string" ? parsedReply(given) : given;
-  if (isRecord(value) && isError(value.error)) throw new InputError(`the trace holds an error: ${asText(value.error)}`);
-  const name = "the trace";
-  return traceOf(
-    { source: { kind: "value", name, value }, format: "json", value, placeOf: () => name },
-    undefined,
-    keepsResults,
-    asked,
+/** An error object is an answer only to a JSON check that asks about it. */
+function refuseFailure(output: unknown, asked: Case): void {
+  const failedRun = failedRunIn(
+    typeof output === "string" && output.includes('"is_error"') ? parsedReply(output) : output,
   );
+  if (failedRun) throw new InputError(failedRun);
+  const failure = failureIn(output);
+  const field = errorFieldIn(output);
+  if (!failure && !field) return;
+  const isExpected = demandsIn(asked).flatMap(({ checks }) => checks).some(({ expectsError, not, type, written }) =>
+    expectsError || (field && !not && type.startsWith("json_") && JSON.stringify(written).includes(`"${field}"`))
+  );
+  if (!isExpected) throw new InputError(`the output is an error: ${failure ?? clip(asText(output)!, 500)}`);
 }
 
-/** The value that a text spells as JSON or JSONL, or `undefined`. */
-export function parsedReply(text: string): unknown {
-  return unlessRefused(() => parseJsonOrLines(text, "the reply").value);
-}
-
-/** An output that is a whole conversation holds tool results too, which are not the answer. */
-function transcriptIn(output: unknown, text: string, asked: Case, keepsResults: boolean): Trace | undefined {
-  if (!/^\s*[[{]/.test(text) || !/"(?:assistant|ai|AIMessage|model|response)"\s*[,}\]]/.test(text)) return undefined;
-  if (asked.checks.some(({ type }) => type.startsWith("json_"))) return undefined;
-  return unlessRefused(() => traceIn(output, asked, keepsResults));
+function traceIn(given: unknown, asked: Case, keepsResults: boolean): Trace {
+  const data = fieldData("the trace", given);
+  const { value } = data;
+  if (isRecord(value) && isError(value.error)) throw new InputError(`the trace holds an error: ${asText(value.error)}`);
+  return traceOf(data, undefined, keepsResults, asked);
 }
 
 /** The hits of a line as they were written. `blocks` are those of an MCP tool's result. */
 export function hitItemsIn({ retrieved, output, blocks }: OutputLine, gives: LineReading["gives"]): unknown[] {
   const given = retrieved ?? output ?? null;
   const value = typeof given === "string" ? parsedReply(given) ?? unpacked(given) : given;
+  requireWhole(value);
   const inBlocks = retrieved === undefined && blocks ? hitList({ content: blocks }) : undefined;
   const list = hitList(value) ?? inBlocks ?? (gives !== "retrieved" && typeof value === "string" ? [value] : undefined);
   if (list) return list;
@@ -107,8 +116,13 @@ export function hitItemsIn({ retrieved, output, blocks }: OutputLine, gives: Lin
 }
 
 function hitsIn(list: readonly unknown[], { definition }: Case, fields: HitFields): Hit[] {
+  const labels = definition.relevant_ids ?? [];
+  const isLabelled = (id: string): boolean => Array.isArray(labels) ? labels.includes(id) : Object.hasOwn(labels, id);
   return list.map((item) => {
     const hit = hitOf(item, fields);
+    // A Bedrock hit names both its chunk and its file, and the labels show which is meant.
+    const file = isRecord(item) && item.location && valueAt(item, "location.s3Location.uri");
+    if (typeof file === "string" && isLabelled(file)) hit.doc ??= file;
     if ((hit.id ?? hit.doc ?? hit.text) === undefined) {
       throw new InputError(
         `the hit ${quote(JSON.stringify(item))} has no id and no text. Name the id's field with docId`,
@@ -124,6 +138,7 @@ const NO_PASSAGE = /^(?:null|none|nan|n\/?a|false|[\s[\]{},"']*)$/i;
 
 /** A passage that is not text is shown to the judge as its JSON. */
 function passagesIn(context: unknown, fields: HitFields): Hit[] | undefined {
+  requireWhole(context);
   const hits = [context].flat()
     .map((item): Hit => {
       const hit = isRecord(item) ? hitOf(item, fields) : {};

@@ -1,8 +1,6 @@
-import { isFilled, isRecord, typeName } from "../base/values.ts";
+import { isRecord, typeName } from "../base/values.ts";
 import type { Case } from "../cases/case.ts";
 import { type Data, type DataOptions, readData } from "../input/data.ts";
-import { unpacked } from "../input/lists.ts";
-import { valueAt } from "../input/path.ts";
 import type { Source } from "../input/source.ts";
 import { located } from "../input/validate.ts";
 import type { Call } from "./call.ts";
@@ -84,19 +82,4 @@ export function uncheckedTraceOf(data: Data, traceId: string | undefined, keepsR
     isEmpty: all.length === 0,
     format: [...log.formats].join(" and ") || fallback,
   };
-}
-
-export const CALLS_BESIDE = '"tool_calls" lists a call that is not in the trace. Give every call in "trace".';
-
-/** Only an output line's trace is checked, so a forbidden call that is listed only beside it would vanish. */
-export function hasCallsBeside(line: Record<string, unknown>, calls: readonly Call[]): boolean {
-  const left = calls.map(({ tool }) => tool);
-  for (const listed of [unpacked(line.tool_calls ?? line.toolCalls)].flat()) {
-    if (!isFilled(listed) || typeof listed === "number") continue;
-    const names = [listed, ...["tool", "name", "toolName", "function.name"].map((path) => valueAt(listed, path))];
-    const at = left.findIndex((tool) => names.includes(tool));
-    if (at < 0) return true;
-    left.splice(at, 1);
-  }
-  return false;
 }

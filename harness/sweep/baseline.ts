@@ -1,4 +1,4 @@
-import { hasChecks, hasLabels } from "../../core/cases/case.ts";
+import { hasChecks, hasLabels, isOnlyScored } from "../../core/cases/case.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import { tablesOfSnapshot } from "../../core/results/runs/baseline/compare.ts";
@@ -37,7 +37,10 @@ export async function baselineFor(
         digest: digestOfQuestion(one),
         input: one.question,
         tags: one.tags,
-        lacks: [...hasChecks(one) ? [] : ["pass_rate"], ...hasLabels(one) ? [] : ["context_recall"]],
+        lacks: [
+          ...hasChecks(one) && !isOnlyScored(one) ? [] : ["pass_rate"],
+          ...hasLabels(one) ? [] : ["context_recall"],
+        ],
       }));
   requireMeasurable(plan, questionsOf);
   // A shard's stored answers are compared only when merged.

@@ -136,7 +136,7 @@ export async function loadConfig(
         defaults: { forbid, ignore, maxCalls, errorPattern: errorPattern ?? written.errorPattern },
         faultIn: requireInput,
       });
-      const measures = gated.some(isMeasure) ? measuresFor(cases, { metrics: [] }, gated.filter(isMeasure)) : undefined;
+      const measures = gated.some(isMeasure) ? measuresFor(cases, { metrics: [] }, gated.filter(isMeasure)) : [];
       return { ...rest, file: file.name, cases, forbid, measures };
     },
   }));

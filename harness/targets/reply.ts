@@ -4,7 +4,7 @@ import { isRecord, typeName } from "../../core/base/values.ts";
 import { valueAt } from "../../core/input/path.ts";
 import type { Redact } from "../../core/llm/secrets.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
-import { failureIn, isError } from "../../core/trials/failure.ts";
+import { failedStatusIn, failureIn, isError, partialSearchIn } from "../../core/trials/failure.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
 import { Outage } from "../run/outage.ts";
 import { joinedAt, type Piece } from "./stream.ts";
@@ -16,7 +16,7 @@ export function lineIn(texts: readonly string[], { pick, context }: ReplyFields,
   // A handler that returns nothing sends the JSON null, which is not the answer "null".
   if (texts[0].trim() === "null") return { output: null };
   const values = texts.map(parsedReply).filter((value) => value !== undefined);
-  const fault = values.map((value) => faultIn(value, pick !== undefined)).find(Boolean);
+  const fault = values.map((value) => faultIn(value, pick)).find(Boolean);
   if (fault) throw new Outage(fault);
   // An error object is left for the case to decide, as its check may expect one.
   const error = values.find((value) => failureIn(value));
@@ -59,11 +59,12 @@ function picked(paths: unknown, at: (path: string) => unknown): unknown {
 }
 
 /** Some services report a failure as a success. A list of errors beside a picked answer is a list of warnings. */
-function faultIn(reply: unknown, isPicked: boolean): string | undefined {
+function faultIn(reply: unknown, pick: ReplyFields["pick"]): string | undefined {
   if (!isRecord(reply)) return undefined;
-  const error = [reply.error, isPicked ? undefined : reply.errors].find(isError);
+  const error = [reply.error, pick === undefined ? reply.errors : undefined].find(isError);
   if (error !== undefined && !failureIn(reply)) return `the reply holds an error: ${JSON.stringify(error)}`;
-  // Elasticsearch and OpenSearch then send whatever hits they have.
-  if (reply.timed_out === true) return "the reply is partial: the search timed out";
-  return Number(valueAt(reply, "_shards.failed")) > 0 ? "the reply is partial: some shards failed" : undefined;
+  // What is picked would lose the status beside it, unless that is itself the answer.
+  const status = pick === undefined || failureIn(reply) ? undefined : failedStatusIn(reply);
+  if (status && status !== pathsOf({ pick }).output) return `the reply holds an error: ${JSON.stringify(reply)}`;
+  return partialSearchIn(reply);
 }

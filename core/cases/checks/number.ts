@@ -9,7 +9,11 @@ import { excerpt } from "./excerpt.ts";
 const IN_TEXT =
   /[a-z]\w*(?:-\d\w*|(?<=\d)\.\d\w*)*|((?<!\w)[-\u2010-\u2013\u2212\ufe63\uff0d][$€£¥]?)?((?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(e[-+]?\d+)?/gi;
 /** Suffixes that change the value, unlike a unit: 5k, 5 million, 5½, 5². */
-const SCALE = /^(?:k\b|bn\b|\s(?:[Tt]housand|[MmBb]illion|[Tt]rillion|lakh|crore)|\s?[¼-¾⅐-⅞]|[²³¹⁰⁴-⁹])/;
+const SCALE =
+  /^(?:(?:[kKMBT]|MM|\s?[bBmM]n)\b|[\s-]?(?:[Hh]undred|[Tt]housand|[MmBb]illion|[Tt]rillion|dozen|lakh|crore)|\s?[¼-¾⅐-⅞]|[²³¹⁰⁴-⁹])/;
+/** After an amount of money these are no units either: $5m, £5 B. */
+const MONEY_SCALE = /^\s?[kmbt]\b/i;
+const MINUS_WORD = /(?<!plus\W(?:or )?)\b(?:minus|negative) [$€£¥]?$/i;
 /** Notation that makes a number part of an expression: \sqrt{3}, √3, 2\pi, \frac{1}{x}, e^2. */
 const BEFORE_EXPRESSION =
   /(?:[√∛∜^±]|\\(?:[dt]?frac|pm)|(?<![a-z])(?:sqrt|cbrt|ln|log|exp|sin|cos|tan)(?=\s*[({[]|(?<=\\\w+)))[\s({[]*$/;
@@ -37,8 +41,11 @@ export const number: CheckType = checkType({
     }
     for (const { 0: text, index } of matches) {
       const after = output.slice(index + text.length);
-      if (SCALE.test(after)) return finding(undefined, wanted, `${numbers[0]} with a scale or fraction`);
-      if (BEFORE_EXPRESSION.test(output.slice(Math.max(0, index - 20), index)) || AFTER_EXPRESSION.test(after)) {
+      const before = textBefore(output, index);
+      if (SCALE.test(after) || (MONEY_SCALE.test(after) && /[$€£¥]/.test(before.slice(-1) + text))) {
+        return finding(undefined, wanted, `${numbers[0]} with a scale or fraction`);
+      }
+      if (BEFORE_EXPRESSION.test(before) || AFTER_EXPRESSION.test(after)) {
         return finding(undefined, wanted, `${numbers[0]} inside an expression`);
       }
     }
@@ -49,6 +56,11 @@ export const number: CheckType = checkType({
   },
 });
 
-function valueOf([, minus, digits, exponent = ""]: RegExpMatchArray): number {
-  return Number(`${minus ? "-" : ""}${digits.replaceAll(",", "")}${exponent}`);
+function textBefore(output: string, index: number): string {
+  return output.slice(Math.max(0, index - 20), index);
+}
+
+function valueOf({ 1: sign, 2: digits, 3: exponent = "", index, input }: RegExpExecArray): number {
+  const isNegative = sign || MINUS_WORD.test(textBefore(input, index));
+  return Number(`${isNegative ? "-" : ""}${digits.replaceAll(",", "")}${exponent}`);
 }

@@ -9,18 +9,24 @@ import type { Test } from "./check.ts";
 export const FROM_CELL = Symbol("from a cell");
 
 /** A comma inside a number, as in 1,000, is not a separator. */
-const SEPARATOR = /[;|\n、，；]|(?<!\b\d+),|,(?!\d+\b)/;
+const SEPARATOR = /[;|\n•、，；]|(?<!\b\d+),|,(?!\d+\b)/;
+const BULLET = /^(?:[-*+–—]\s|[•‣◦▪●·])\s*/;
+const NUMBERING = /^(?:\d+\.\s|\(?(?:\d+|[a-z])\))\s*/i;
 const QUOTED = /^["'“”‘’„«`](.+)["'“”‘’»`]$/s;
 const PATTERN_SIGN = /^\/.+\/\w{0,3}$|^\^|\\[bdsw.]|\.[*+]|\(\?|\(.+\|.+\)/;
 
-/** The texts that a cell could also stand for: the items of a list, and what is inside quotes. */
-function textsIn(cell: string): string[] {
+/** The texts that a cell could also stand for: the items of a list without their marks, and what is inside quotes. */
+function textsIn(cell: string, hasOthers: boolean): string[] {
   const list = cell.startsWith("[") ? valueInCell(cell) : undefined;
   const parts = Array.isArray(list) && list.every((item) => typeof item === "string") ? list : cell.split(SEPARATOR);
   const items = parts.map((part) => part.trim()).filter(Boolean);
   // A token such as <|im_end|> is not a list.
   const isList = (parts === list || items.length > 1) && items.every((item) => /[\p{L}\p{N}\p{So}\p{Sc}]/u.test(item));
-  return [cell, ...isList ? items : []].map((text) => text.replace(QUOTED, "$1")).filter((text) => text !== cell);
+  return [cell, ...isList ? items : []]
+    // A lone "5. Mai" is not numbered.
+    .map((text) => isList || hasOthers ? text.replace(NUMBERING, "") : text)
+    .map((text) => text.replace(BULLET, "").replace(QUOTED, "$1"))
+    .filter((text) => text !== cell && text !== "");
 }
 
 function patternTest(cell: string): ((output: string) => boolean) | undefined {
@@ -31,7 +37,11 @@ function patternTest(cell: string): ((output: string) => boolean) | undefined {
 /** Wraps `test` to throw when a cell is not found as written, but is found as a list, unquoted or as a regex. */
 export function inEveryReading(cells: readonly string[], test: Test, testOf: (text: string) => Test): Test {
   const readings = cells.flatMap((cell) => [
-    ...textsIn(cell).map((text) => ({ cell, as: quote(text), finds: (output: string) => testOf(text)(output).holds })),
+    ...textsIn(cell, cells.length > 1).map((text) => ({
+      cell,
+      as: quote(text),
+      finds: (output: string) => testOf(text)(output).holds,
+    })),
     { cell, as: "a regex", finds: patternTest(cell) },
   ]);
   return (output) => {

@@ -5,7 +5,7 @@ import { idOf, listIn, unpacked } from "../../input/lists.ts";
 import { LIST_ROLES } from "../../input/names.ts";
 import { listPaths } from "../../input/path.ts";
 import { isError } from "../../trials/failure.ts";
-import { chromaHits, type Hit, type HitFields, hitList, hitOf, namedParts } from "../../trials/hits.ts";
+import { chromaHits, type Hit, type HitFields, hitList, hitOf, namedParts, requireWhole } from "../../trials/hits.ts";
 import { twoSystems } from "../scan/collector.ts";
 import { hasDistances, missingValueFault } from "../scan/columns.ts";
 import { Rows } from "../scan/rows.ts";
@@ -60,6 +60,7 @@ export async function placeRecords(
 
   const listedHits = (record: Fields, query: number): SeenHit[] => {
     const listed = listIn(record.get("retrieved") ?? record.get("doc"), record.names.get("retrieved") ?? "", "ids");
+    requireWhole(listed);
     const items = chromaHits(record.values) ?? hitList(listed);
     if (items) return withTexts(items, record, options).map((hit, position) => ranker.see(query, hit, position));
     if (!isRecord(listed)) throw new InputError("the hits must be a list, or {id: score}.");

@@ -1,6 +1,7 @@
 import { isRecord } from "../../base/values.ts";
+import { failedRunIn } from "../failure.ts";
 import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
-import type { TraceFormat } from "./log.ts";
+import type { CallLog, TraceFormat } from "./log.ts";
 import { readMessage } from "./messages/message.ts";
 import { MESSAGES_AS_TEXT } from "./unknown_calls.ts";
 
@@ -10,6 +11,7 @@ export const claudeCodeFormat: TraceFormat = {
   needsReply: true,
   recognises: (items) => items.some(({ type, message }) => isMessageType(type) && "content" in fieldsOf(message)),
   read(items, log) {
+    requireFinished(items, log);
     const seen = new Set<string>();
     const isNew = ({ type, id, tool_use_id }: Fields): boolean => {
       const key = idOf(id ?? tool_use_id) && `${idOf(type)} ${idOf(id ?? tool_use_id)}`;
@@ -31,6 +33,11 @@ export const claudeCodeFormat: TraceFormat = {
   },
 };
 
+function requireFinished(items: readonly Fields[], log: CallLog): void {
+  const failure = failedRunIn(items);
+  if (failure) throw log.refusal(failure);
+}
+
 function objectIn(written: unknown): Fields {
   return fieldsOf(membersIn(written)[0]);
 }
@@ -45,6 +52,7 @@ export const claudeAgentSdkFormat: TraceFormat = {
   needsReply: true,
   recognises: (items) => items.some(sdkMessageOf),
   read(items, log) {
+    requireFinished(items, log);
     const messages = recordsOf(items.map((item) => sdkMessageOf({ parent_tool_use_id: null, ...item })));
     claudeCodeFormat.read(messages.map((message) => ({ type: message.role, message })), log);
   },

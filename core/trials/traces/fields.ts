@@ -37,7 +37,7 @@ export function keywordOf(written: unknown): string {
 
 /** Whether a status or a level says that a call failed. */
 export function saysError(status: unknown): boolean {
-  return ["error", "failed"].includes(keywordOf(status));
+  return /^(?:error|fail|timed?[\s_-]?out|cancel|abort|denied|rejected|[45]\d\d$)/.test(keywordOf(idOf(status)));
 }
 
 /** An id as text, and empty when there is none. */

@@ -1,7 +1,9 @@
-import { isFilled } from "../../base/values.ts";
+import { InputError } from "../../base/error.ts";
+import { isRecord } from "../../base/values.ts";
 import { type Arguments, argumentsOf } from "../call.ts";
+import { isError } from "../failure.ts";
 import { type Fields, saysError } from "./fields.ts";
-import type { TraceFormat } from "./log.ts";
+import type { CallLog, TraceFormat } from "./log.ts";
 import { refuseSignsOfCalls } from "./unknown_calls.ts";
 
 const ARGUMENT_KEYS = ["args", "arguments", "input", "tool_input", "params", "parameters"];
@@ -16,15 +18,27 @@ export const ownFormat: TraceFormat = {
     for (const item of items) {
       log.at = item;
       log.startTurn(item.turn ?? undefined);
-      const isError = saysError(item.status) || item.success === false || ERROR_KEYS.some((key) => isFilled(item[key]));
-      log.settle(log.add(item.tool, argumentsIn(item)), isError, item.result ?? item.output);
+      const hasFailed = saysError(item.status) || item.success === false ||
+        ERROR_KEYS.some((key) => isError(item[key]));
+      log.settle(log.add(item.tool, argumentsIn(item)), hasFailed, item.result ?? item.output);
       for (const key in item) {
-        const mayNestCalls = Array.isArray(item[key]) && !ARGUMENT_KEYS.includes(key) && !OTHER_KEYS.includes(key);
-        if (mayNestCalls) refuseSignsOfCalls(item[key], log.inner());
+        if (ARGUMENT_KEYS.includes(key) || OTHER_KEYS.includes(key)) continue;
+        if (Array.isArray(item[key])) refuseSignsOfCalls(item[key], log.inner());
+        else if (isRecord(item[key])) noteNestedCall(item[key], log);
       }
     }
   },
 };
+
+/** An object may be only the SDK's copy of the same call, so it matters as text that looks like a call does. */
+function noteNestedCall(nested: Fields, log: CallLog): void {
+  try {
+    refuseSignsOfCalls(nested, log, true);
+  } catch (fault) {
+    if (!(fault instanceof InputError)) throw fault;
+    log.textCalls.push({ text: JSON.stringify(nested), fault });
+  }
+}
 
 function argumentsIn(item: Fields): Arguments {
   const key = ARGUMENT_KEYS.find((key) => item[key] !== undefined);

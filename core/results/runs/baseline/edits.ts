@@ -32,7 +32,7 @@ export function rescorerFor(baseline: Baseline | undefined, now: Collected): Res
     if (!was?.definition || row.status === "infra_error") return undefined;
     const profile = plannedIn(baseline, row.profile);
     const asked = await compileCase({ id: row.qid, input: row.question }, was.definition);
-    const measures = profile.metrics?.filter(isMeasure).map(parseMeasure);
+    const measures = profile.metrics?.filter(isMeasure).map(parseMeasure) ?? [];
     const [trial] = mapGuarded([row], () => regraded(asked, row, row.definition, { measures }));
     // The judge's scores were given by today's expectation.
     const scores = (was.expectation ?? null) === row.expectation ? row.scores : {};
