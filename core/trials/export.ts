@@ -100,7 +100,7 @@ export function runsWithId(runs: Runs, id: string): Run[] | undefined {
 }
 
 function outputCalls(data: Data, log: CallLog): Run {
-  const { error, output, trace } = data.value as Record<string, unknown>;
+  const { error, output, trace, tool_calls, toolCalls } = data.value as Record<string, unknown>;
   if (isError(error)) throw log.refusal("this run ended in an error, and has no trace to check. Run it again.");
   const key = trace === undefined ? "output" : "trace";
   const { calls, textCalls, answer, isEmpty } = uncheckedTraceOf(
@@ -108,10 +108,10 @@ function outputCalls(data: Data, log: CallLog): Run {
     undefined,
     log.keepsResults,
   );
-  const beside = { ...data.value as Fields, [key]: undefined };
+  const beside = { output: key === "trace" ? output : undefined, tool_calls, toolCalls };
   return {
     calls,
-    textCalls: [...textCalls, ...checkBesideTrace(beside, calls, log)],
+    textCalls: textCalls.concat(checkBesideTrace(beside, calls, log)),
     isEmpty,
     answer: log.keepsResults ? (trace === undefined ? undefined : asText(output)) ?? answer() : undefined,
   };

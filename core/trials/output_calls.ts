@@ -47,6 +47,7 @@ export function checkBesideTrace(
   log: CallLog,
   isTurn = false,
 ): TextCall[] {
+  if ((line.output ?? line.tool_calls ?? line.toolCalls) === undefined) return [];
   const output = isTurn ? lastTurnOf(line.output) : line.output;
   const text = asText(output) ?? "";
   const transcript = transcriptIn(output, text);
