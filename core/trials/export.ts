@@ -6,7 +6,8 @@ import { type Data, partOf, readBatches } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import type { Call } from "./call.ts";
 import { isError } from "./failure.ts";
-import { CALLS_BESIDE, hasCallsBeside, TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
+import { checkBesideTrace } from "./output_calls.ts";
+import { TRACE_FILE, uncheckedTraceOf } from "./trace.ts";
 import { decoded, type Fields, idOf, recordsOf } from "./traces/fields.ts";
 import { isInspectLog, messagesOfSample, readSample, samplesIn } from "./traces/inspect_log.ts";
 import { CallLog, type TextCall } from "./traces/log.ts";
@@ -99,7 +100,7 @@ export function runsWithId(runs: Runs, id: string): Run[] | undefined {
 }
 
 function outputCalls(data: Data, log: CallLog): Run {
-  const { error, output, trace } = data.value as Record<string, unknown>;
+  const { error, output, trace, tool_calls, toolCalls } = data.value as Record<string, unknown>;
   if (isError(error)) throw log.refusal("this run ended in an error, and has no trace to check. Run it again.");
   const key = trace === undefined ? "output" : "trace";
   const { calls, textCalls, answer, isEmpty } = uncheckedTraceOf(
@@ -107,10 +108,10 @@ function outputCalls(data: Data, log: CallLog): Run {
     undefined,
     log.keepsResults,
   );
-  if (hasCallsBeside(data.value as Fields, calls)) throw log.refusal(CALLS_BESIDE);
+  const beside = { output: key === "trace" ? output : undefined, tool_calls, toolCalls };
   return {
     calls,
-    textCalls,
+    textCalls: textCalls.concat(checkBesideTrace(beside, calls, log)),
     isEmpty,
     answer: log.keepsResults ? (trace === undefined ? undefined : asText(output)) ?? answer() : undefined,
   };
