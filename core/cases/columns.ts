@@ -193,9 +193,8 @@ export class Columns {
       const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
       const asNote = quote(`note_${name}`);
       const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} Or give its role with ` +
-        `--fields ROLE=${
-          clip(name, 80)
-        } (fields). If it is only a note, use the role notes (notes=* for all such), or call it ${asNote}.`;
+        `--fields ROLE=${clip(name, 80)} (fields). ` +
+        `If it is only a note, use the role notes (notes=* for all such), or call it ${asNote}.`;
       return { path: [name], message };
     });
   }
