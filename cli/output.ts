@@ -2,6 +2,7 @@ import { fstatSync } from "node:fs";
 import { extname } from "node:path";
 import { allOrProblems, InputError } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
+import { clip, COLUMNS, printable } from "../core/base/text.ts";
 import { isPassing, sentencesOf, STAMPS, verdictSentence } from "../core/base/verdict.ts";
 import { explaining, FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
 import { isAmong, requireWritable, writeAtomically } from "../core/report/write.ts";
@@ -14,6 +15,7 @@ export interface OutputFlags {
   verbose?: boolean;
   explain?: string;
   baseline?: string;
+  live?: boolean;
 }
 
 export const FILE_FORMATS = FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0);
@@ -72,10 +74,12 @@ export class Output {
       const { status } = report.verdict;
       // The exit code is still the run's.
       if (shown !== report && !isPassing(status)) {
-        printNotice(`${STAMPS[status].label}: ${verdictSentence(report.verdict, 1)}`);
+        printNotice(clip(printable(`${STAMPS[status].label}: ${verdictSentence(report.verdict, 1)}`), COLUMNS - 1));
       }
       const colour = Deno.stdout.isTerminal() && !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb";
-      for await (const piece of renderInPieces(shown, format, { colour, verbose })) print(piece);
+      const stored = this.#paidResult();
+      const command = stored && `evalsmith report ${shellQuoted(stored)}`;
+      for await (const piece of renderInPieces(shown, format, { colour, verbose, command })) print(piece);
     };
     await allOrProblems([...this.files.entries().map((file) => () => write(...file)), show]);
   }
@@ -87,11 +91,14 @@ export class Output {
     Deno.exitCode = isPassing(status) ? EXIT.pass : status === "fail" ? EXIT.fail : EXIT.error;
     if (status !== "incomplete") return;
     this.problems = sentencesOf(report.verdict, "problem");
-    // On a terminal, whoever reads stderr has just seen the verdict.
+    if (!this.hasShownVerdict()) throw new InputError(this.problems);
+  }
+
+  /** Whether whoever reads stderr has just seen the verdict, as on a terminal. */
+  hasShownVerdict(): boolean {
     const [out, error] = [fstatSync(1), fstatSync(2)];
     const isOneStream = out.ino > 0 && out.ino === error.ino && out.dev === error.dev;
-    if (isOneStream && this.flags.format === "table" && this.flags.explain === undefined) return;
-    throw new InputError(this.problems);
+    return isOneStream && this.flags.format === "table" && this.flags.explain === undefined;
   }
 
   /** Prints the same command line with `--resume file`. */
@@ -101,13 +108,18 @@ export class Output {
     printNotice(`To finish it: ${["evalsmith", ...kept, "--resume", file].map(shellQuoted).join(" ")}`);
   }
 
+  /** The file that holds the result of a run that called targets, which running again would pay for twice. */
+  #paidResult(): string | undefined {
+    return this.runsFile ?? this.written.find((path) => this.flags.live && this.files.get(path) === "json");
+  }
+
   #isBaseline(path: string): boolean {
     const { baseline = "none" } = this.flags;
     return baseline !== "none" && isAmong(path, [baseline]);
   }
 }
 
-function shellQuoted(arg: string): string {
+export function shellQuoted(arg: string): string {
   if (Deno.build.os === "windows") return /^[\w./\\:=-]+$/.test(arg) ? arg : `"${arg.replaceAll('"', '""')}"`;
   return /^[\w./:=,@-]+$/.test(arg) ? arg : `'${arg.replaceAll("'", `'\\''`)}'`;
 }

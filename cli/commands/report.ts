@@ -6,12 +6,13 @@ import { areOfSeveralRuns, readHistory, storedFilesIn } from "../../core/report/
 import { historyReport } from "../../core/report/history/report.ts";
 import { areRuns, resultIn } from "../../core/report/stored_kind.ts";
 import { writeAtomically } from "../../core/report/write.ts";
+import type { StoredSweep } from "../../core/results/runs/report.ts";
 import { baselineChoice, baselinePath } from "../../core/results/runs/stored.ts";
 import { GATE_KINDS, type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteReport } from "../../core/suite/report.ts";
 import { reportOfRuns } from "../../core/suite/runs.ts";
 import { addFlags, addVerdictFlags } from "../flags.ts";
-import { Output, type OutputFlags } from "../output.ts";
+import { Output, type OutputFlags, shellQuoted } from "../output.ts";
 import { printNotice } from "../terminal.ts";
 
 interface Flags extends OutputFlags, GateSettings<string> {
@@ -45,7 +46,14 @@ async function show(paths: string[], flags: Flags): Promise<void> {
   const isHistory = named.some(isFolder) || areOfSeveralRuns(files);
   if (!isHistory && areRuns(files)) {
     const decisions = { ...parseSettings(flags), baseline: baselineChoice(baseline), margin, acceptChanges };
-    return await output.conclude(await reportOfRuns(sources, decisions));
+    const report = await reportOfRuns(sources, decisions);
+    try {
+      return await output.conclude(report);
+    } finally {
+      if ((report as StoredSweep).isResumable) {
+        printNotice(`To finish it, run the sweep again with --resume ${shellQuoted(paths[0])}`);
+      }
+    }
   }
   if (decidesAnything(flags)) {
     const why = isHistory ? "a history takes no gates" : `${paths[0]}: a suite's result keeps its verdict`;

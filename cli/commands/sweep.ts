@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
 import { count, printable } from "../../core/base/text.ts";
+import { sentencesOf } from "../../core/base/verdict.ts";
 import { renderJson } from "../../core/report/json.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import { fetchPriceList } from "../../harness/run/spend/price_list.ts";
@@ -42,15 +43,24 @@ export async function sweepAndReport(flags: Flags, output = new Output(flags)): 
     }
     return await output.emit(await (flags.listTools ? listTools : dryRun)(options, await openDisplay()));
   }
-  const { report, runsFile, problems, unfinished } = await runSweep(options, await openDisplay());
+  const display = await openDisplay();
+  const said = new Set<string>();
+  const note = (line: string): void => {
+    said.add(line.replace(/\.?$/, "."));
+    display.note(line);
+  };
+  const { report, runsFile, problems, unfinished } = await runSweep(options, { ...display, note });
   output.runsFile = runsFile;
   try {
     if (problems.length === 0) return await output.conclude(report!);
     output.problems = problems;
     Deno.exitCode = EXIT.error;
-    if (report) await output.emit(report);
+    if (!report) return;
+    await output.emit(report);
+    const shown = output.hasShownVerdict() ? sentencesOf(report.verdict, "problem") : [];
+    for (const text of shown) said.add(text);
   } finally {
-    printProblems(new InputError(problems));
+    printProblems(new InputError(problems.filter((text) => !report || !said.has(text))));
     // A replay has paid for nothing, and a resume would miss the same reply.
     if (unfinished && !flags.offline) output.adviseResume(unfinished);
   }

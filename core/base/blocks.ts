@@ -1,5 +1,5 @@
-import { decimal, signed } from "./text.ts";
-import { type Reason, sentenceOf, type Status, type Tone, type Verdict } from "./verdict.ts";
+import { decimal, signed, someOf } from "./text.ts";
+import type { Status, Tone } from "./verdict.ts";
 
 export interface Span {
   low: number;
@@ -63,6 +63,8 @@ export interface TableBlock {
 /** A failed case, printed in two lines. */
 export interface CaseNote {
   id: string;
+  /** The targets that failed it in this way, where there are several. */
+  targets?: string[];
   question?: string;
   why?: string;
 }
@@ -73,7 +75,8 @@ type Content =
   | TableBlock
   | { kind: "list"; items: string[]; tone?: Tone }
   | { kind: "cases"; items: CaseNote[]; more: number }
-  | { kind: "verdict"; status: Status; reason: string; more?: string[] };
+  /** `brief` replaces the reason and `more` in the terminal's short report. */
+  | { kind: "verdict"; status: Status; reason: string; more?: string[]; brief?: string[] };
 
 /** The page folds a block `under` a title. `isLead` marks a section's main blocks, for short reports. */
 export type Block = Content & { under?: string; isLead?: boolean };
@@ -84,11 +87,9 @@ export interface Document {
   blocks: Block[];
   /** Every table, which the terminal prints on request and Markdown folds. */
   detail?(): Block[];
-  /** What to type next. */
-  hint?: string;
+  /** What to type next. `command` shows the stored result, where running again would cost something. */
+  hint?(command?: string): string[];
 }
-
-const SHOWN_REASONS = 5;
 
 /** Rows shown of a list that grows with the input. The JSON result has them all. */
 export const SHOWN_ROWS = 20;
@@ -116,16 +117,6 @@ export function lead(blocks: readonly Block[]): Block[] {
 /** The `isLead` blocks, or all if there are none. */
 export function leadOf(blocks: Block[]): Block[] {
   return blocks.some(({ isLead }) => isLead) ? blocks.filter(({ isLead }) => isLead) : blocks;
-}
-
-/** Each fault and caveat has its own line. What went well shares one. */
-export function verdictBlock({ status, reasons }: Verdict, lineOf: (reason: Reason) => string = sentenceOf): Block {
-  const isWell = ({ kind }: Reason): boolean => kind === "success" || kind === "remark" || kind === "ungated";
-  const well = reasons.filter(isWell).map(lineOf).join("; ");
-  const lines = [...new Set([well, ...reasons.filter((one) => !isWell(one)).map(lineOf)])].filter(Boolean);
-  const rest = lines.length > SHOWN_REASONS + 1 ? [`and ${lines.splice(SHOWN_REASONS).length} more`] : [];
-  const [reason, ...more] = [...lines, ...rest].map((line) => `${line}.`);
-  return { kind: "verdict", status, reason, more };
 }
 
 /** A number, or a dash for none. */
@@ -168,4 +159,8 @@ export function list<Item>(
 
 function leftOut(count: number): Block[] {
   return count > 0 ? [note(`… and ${count} more.`)] : [];
+}
+
+export function caseTitle({ id, targets = [] }: CaseNote): string {
+  return targets.length > 0 ? `${id} (${someOf(targets, targets.length, 3)})` : id;
 }

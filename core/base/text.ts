@@ -1,7 +1,11 @@
 /** A number as people type it. */
 export const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
+/** The width of the terminal's short report. */
+export const COLUMNS = 100;
+
 const MOST_DECIMALS = 12;
+const SHORT_NAME = 24;
 
 export function decimal(value: number): string {
   return value.toFixed(3).replace(/^-(?=0\.0+$)/, "");
@@ -50,6 +54,17 @@ export function someOf(names: readonly string[], total = names.length, limit = 5
     (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
+/** A long name from the word at which it parts from the others, unless two would then read the same. */
+export function shortName(name: string, names: readonly string[]): string {
+  const shorten = (one: string): string => {
+    if (one.length <= SHORT_NAME) return one;
+    const starts = [...one.matchAll(/[/:_ -]/g)].map(({ index }) => index + 1);
+    const start = starts.findLast((at) => names.some((other) => other !== one && other.startsWith(one.slice(0, at))));
+    return (start ? "…" : "") + clip(one.slice(start), SHORT_NAME);
+  };
+  return new Set(names.map(shorten)).size === names.length ? shorten(name) : name;
+}
+
 /** Cuts text to about `length` UTF-16 units, between characters. */
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "")}…`;
@@ -85,6 +100,12 @@ export function withoutEscapes(text: string): string {
 /** An amount of any size, such as tokens or dollars, to three digits. */
 export function amountText(value: number): string {
   return String(value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+}
+
+/** With a fixed number of decimals, unless a small amount would then read as 0. */
+export function fixedText(value: number, decimals = 3): string {
+  const text = value.toFixed(decimals);
+  return value > 0 && Number(text) === 0 ? amountText(value) : text;
 }
 
 export function wholeNumber(value: number): string {

@@ -23,6 +23,8 @@ export interface Reason {
   total?: number;
   /** A fixed gate may always have been missed, so its cases are shown after those that this change broke. */
   isFixedGate?: boolean;
+  /** A gate that failed for several models or profiles is one cause. This names it after the worst of them. */
+  also?: string;
 }
 
 export interface Verdict {
@@ -78,4 +80,10 @@ export function verdictSentence({ reasons }: Verdict, limit = Infinity): string 
 
 export function fixedGatesLast(a: Reason, b: Reason): number {
   return Number(a.isFixedGate ?? false) - Number(b.isFixedGate ?? false);
+}
+
+/** Keeps the reasons of one failed gate together. Every other reason stands alone. */
+export function byCause(reasons: readonly Reason[]): Reason[][] {
+  const causeOf = (one: Reason): unknown => one.also ? JSON.stringify([one.metric, one.tag, one.isFixedGate]) : one;
+  return [...Map.groupBy(reasons, causeOf).values()];
 }

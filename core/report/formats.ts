@@ -3,11 +3,7 @@ import { InputError, quote } from "../base/error.ts";
 import type { Report } from "../base/report.ts";
 import type { Result } from "../suite/result.ts";
 import { renderResultJson } from "./json.ts";
-
-interface View {
-  colour?: boolean;
-  verbose?: boolean;
-}
+import type { View } from "./terminal.ts";
 
 interface Format {
   extensions: readonly string[];

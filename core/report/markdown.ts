@@ -1,4 +1,4 @@
-import { type Block, type Cell, type Document, firstRows, textOf } from "../base/blocks.ts";
+import { type Block, caseTitle, type Cell, type Document, firstRows, textOf } from "../base/blocks.ts";
 import { clip, printable } from "../base/text.ts";
 import { STAMPS } from "../base/verdict.ts";
 
@@ -18,12 +18,17 @@ function renderBlock(block: Block): string {
     case "list":
       return block.items.map((item) => `- ${escapeLine(item)}`).join("\n");
     case "verdict":
-      return [`**${STAMPS[block.status].label}**: ${escape(block.reason)}`, ...block.more?.map(escapeLine) ?? []]
-        .join("\n\n");
+      return [
+        `**${STAMPS[block.status].label}**: ${escape(block.reason, Infinity)}`,
+        ...block.more?.map((line) => escapeLine(line, Infinity)) ?? [],
+      ].join("\n\n");
     case "cases": {
-      const lines = block.items.map(({ id, question = id, why = "" }) =>
-        `- **${escape(id.trim())}**${question === id ? "" : ` ${escape(question)}`}<br>${escape(why)}`
-      );
+      const lines = block.items.map((item) => {
+        const { id, question = id, why = "" } = item;
+        return `- **${escape(caseTitle(item).trim())}**${question === id ? "" : ` ${escape(question)}`}<br>${
+          escape(why)
+        }`;
+      });
       return [...lines, ...block.more > 0 ? [`- and ${block.more} more`] : []].join("\n");
     }
     case "table": {
@@ -43,8 +48,8 @@ function renderCell(cell: Cell): string {
   return typeof cell !== "string" && cell.tone === "bad" && text ? `**${text}**` : text;
 }
 
-function escape(text: string): string {
-  return printable(clip(text, TEXT_LENGTH))
+function escape(text: string, length = TEXT_LENGTH): string {
+  return printable(clip(text, length))
     // An underscore between letters or digits is never emphasis, and metric names read better without the backslash.
     .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\./giu, "\\$&")
     .replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
@@ -53,6 +58,6 @@ function escape(text: string): string {
 }
 
 /** At the start of a line, more characters open a block. */
-function escapeLine(text: string): string {
-  return escape(text).trimStart().replace(/^[#+=-]/, "\\$&").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
+function escapeLine(text: string, length?: number): string {
+  return escape(text, length).trimStart().replace(/^[#+=-]/, "\\$&").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }

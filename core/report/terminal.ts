@@ -2,6 +2,7 @@ import Table from "cli-table3";
 import {
   type Block,
   type CaseNote,
+  caseTitle,
   type Document,
   firstRows,
   heading,
@@ -10,11 +11,12 @@ import {
   type RichCell,
   type TableBlock,
 } from "../base/blocks.ts";
-import { clip, printable } from "../base/text.ts";
+import { clip, COLUMNS, printable } from "../base/text.ts";
 import { STAMPS, type Tone } from "../base/verdict.ts";
 
 const STYLES: Record<Tone | "bold", number> = { good: 32, bad: 31, warning: 33, bold: 1 };
-const COLUMNS = 100;
+/** The short report of a failure fits on one screen. */
+const LINES = 25;
 /** A column of text is not squeezed below this. */
 const NARROWEST = 12;
 const NO_BORDERS = Object.fromEntries(
@@ -28,22 +30,48 @@ interface Pen {
   columns: number;
 }
 
+export interface View {
+  colour?: boolean;
+  verbose?: boolean;
+  /** The command that shows the stored result again. */
+  command?: string;
+}
+
 /** With `verbose`, every table comes first, so that the verdict is still on the screen. */
-export function renderTerminal(document: Document, view: { colour?: boolean; verbose?: boolean }): string {
-  const { title, blocks, detail, hint } = document;
+export function renderTerminal({ title, blocks, detail, hint }: Document, view: View): string {
   const pen: Pen = {
     paint: (text, style) => view.colour && style ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text,
     columns: view.verbose ? Infinity : COLUMNS,
   };
-  const shown = view.verbose && detail
-    ? [heading(title), ...detail(), ...blocks.filter(({ kind }) => kind === "verdict" || kind === "cases")]
-    : [...blocks, ...hint ? [note(hint)] : []];
-  const isRunOn = (index: number): boolean =>
-    shown[index - 1]?.kind === "heading" ||
-    (shown[index - 1]?.kind === "note" && shown[index].kind !== "heading" && shown[index].kind !== "verdict" &&
-      (view.verbose || !hint || index < blocks.length));
-  const gapBefore = (index: number): string => index === 0 || isRunOn(index) ? "" : "\n";
-  return shown.map((block, index) => `${gapBefore(index)}${renderBlock(block, pen)}\n`).join("");
+  if (view.verbose && detail) {
+    const verdict = blocks.filter(({ kind }) => kind === "verdict" || kind === "cases");
+    return renderBlocks([heading(title), ...detail(), ...verdict], pen);
+  }
+  const next = hint ? `\n${renderBlocks(hint(view.command).map((line) => note(line)), pen)}` : "";
+  let shown = blocks;
+  // What follows a heading was asked for, so it takes no room from the cases.
+  const end = blocks.findIndex(({ kind }) => kind === "heading");
+  const height = (): number => (renderBlocks(end < 0 ? shown : shown.slice(0, end), pen) + next).split("\n").length - 1;
+  while (shown.some(hasSeveralCases) && height() > LINES) shown = shown.map(withoutLastCase);
+  return renderBlocks(shown, pen) + next;
+}
+
+function hasSeveralCases(block: Block): boolean {
+  return block.kind === "cases" && block.items.length > 1;
+}
+
+function withoutLastCase(block: Block): Block {
+  if (block.kind !== "cases") return block;
+  return { ...block, items: block.items.slice(0, -1), more: block.more + (block.items.at(-1)!.targets?.length ?? 1) };
+}
+
+function renderBlocks(blocks: readonly Block[], pen: Pen): string {
+  return blocks.map((block, index) => {
+    const before = blocks[index - 1]?.kind;
+    const isRunOn = index === 0 || before === "heading" ||
+      (before === "note" && block.kind !== "heading" && block.kind !== "verdict");
+    return `${isRunOn ? "" : "\n"}${renderBlock(block, pen)}\n`;
+  }).join("");
 }
 
 function renderBlock(block: Block, pen: Pen): string {
@@ -58,7 +86,8 @@ function renderBlock(block: Block, pen: Pen): string {
     case "verdict": {
       const { label, tone = "bold" } = STAMPS[block.status];
       const indent = label.length + 2;
-      const lines = [block.reason, ...block.more ?? []].map((line) => wrapped(line, columns, indent));
+      const whole = [block.reason, ...block.more ?? []];
+      const lines = (columns === Infinity ? whole : block.brief ?? whole).map((line) => wrapped(line, columns, indent));
       return `${paint(label, tone)}: ${lines.join(`\n${" ".repeat(indent)}`)}`;
     }
     case "cases":
@@ -69,9 +98,11 @@ function renderBlock(block: Block, pen: Pen): string {
 }
 
 function renderCases(items: readonly CaseNote[], { paint, columns }: Pen): string {
-  return items.map(({ id, question = id, why = "" }) => {
-    const name = clip(printable(id), columns - 3);
-    const asked = question === id ? "" : `  ${clip(printable(question), Math.max(0, columns - name.length - 5))}`;
+  return items.map((item) => {
+    const { id, question = id, why = "" } = item;
+    const name = clip(printable(caseTitle(item)), columns - 3);
+    const room = columns - name.length - 5;
+    const asked = question === id || room < 1 ? "" : `  ${clip(printable(question), room)}`;
     const reason = wrapped(why, columns, 6).split("\n");
     if (reason.length > 2) reason[1] = `${reason[1].slice(0, columns - 1)}…`;
     return `  ${paint(name, "bold")}${asked}\n      ${reason.slice(0, 2).join("\n")}`;

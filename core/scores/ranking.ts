@@ -30,8 +30,9 @@ export function rankVariants(
   const unbeaten = rivals.find((rival) => !(against(rival)?.significant && against(rival)!.delta.mean > 0));
   const rival = unbeaten ?? rivals[0];
   const pair = against(rival);
+  const tied = pairs.filter((one) => one.a === leader && isTie(one) && pair && sizeOf(one) === sizeOf(pair));
   const summary = pair
-    ? pairSentence(pair, metric, table.noun)
+    ? pairSentence(pair, metric, table.noun, tied)
     : `We cannot tell whether ${leader} or ${rival} is better in ${metric}: no ${table.noun[0]} is scored for both.`;
   const lead = rival === rivals[0] ? "" : `${pairSentence(against(rivals[0])!, metric, table.noun)} `;
   return { ranked, pairs, leader, winner: unbeaten === undefined ? leader : null, summary: lead + summary };
@@ -91,9 +92,13 @@ function isTie({ wins, losses }: Pair): boolean {
   return wins + losses === 0;
 }
 
-function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"]): string {
+/** If the pair is a tie, `tied` has it and the leader's other ties. */
+function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"], tied = [pair]): string {
   const { a, b, delta, pValue, significant, power } = pair;
-  if (isTie(pair)) return `${a} and ${b} tie in ${metric} on ${count(sizeOf(pair), ...noun)}.`;
+  if (isTie(pair)) {
+    const names = [a, ...tied.map(({ b }) => b)];
+    return `${names.slice(0, -1).join(", ")} and ${names.at(-1)} tie in ${metric} on ${count(sizeOf(pair), ...noun)}.`;
+  }
   const evidence = `${decimal(delta.mean)} (${range(delta)}, p ${pText(pValue)}) on ${count(sizeOf(pair), ...noun)}`;
   if (significant && delta.mean > 0) return `${a} beats ${b} in ${metric} by ${evidence}.`;
   if (significant) {

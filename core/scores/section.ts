@@ -72,6 +72,7 @@ export interface ReportPart {
   describe(): Block[];
   /** Which variant is best, where there are several. No gate says that, so it is shown beside the gates. */
   decision?(): Block[];
+  variants?(): readonly string[];
   outcomes(): CaseOutcome[];
   worstCases?(): Block[];
   /** A failed case's input and reason, for the short report. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Block, type Cell, figure, left, linked, right, table } from "../base/blocks.ts";
+import { fixedText } from "../base/text.ts";
 import type { GateTarget } from "./gates/settings.ts";
 import { meanOver, type MetricInfo, type ScoreTable, UNIT_RANGE } from "./table.ts";
 
@@ -64,7 +65,9 @@ export function sliceBlocks(
     const columns = [...new Set(members.map(columnOf))];
     const rows = [...Map.groupBy(members, ({ tag }) => tag).values()].sort((a, b) => a[0].value - b[0].value);
     const cell = (one: Slice | undefined): Cell =>
-      one ? linked({ ...figure(one.value), plot: { kind: "heat", scale: rangeOf(one.metric) } }, one) : figure(null);
+      one
+        ? linked({ ...figure(one.value, fixedText), plot: { kind: "heat", scale: rangeOf(one.metric) } }, one)
+        : figure(null);
     return table(
       [left(title), right("count"), ...columns.map(right)],
       rows,

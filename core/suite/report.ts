@@ -45,6 +45,7 @@ function partOf(section: Section, result: unknown, whole: unknown, slices: reado
     testSuite: title.toLowerCase(),
     describe: () => [...section.describe(result), ...sliceBlocks(slices, key)],
     decision: () => section.scores(result).variants.length > 1 ? leadOf(section.describe(result)).slice(0, 1) : [],
+    variants: () => section.scores(result).variants,
     outcomes: () => outcomes?.(result) ?? [],
     worstCases: worstCases && (() => worstCases(result)),
     caseOf(id, variant): Pick<CaseOutcome, "input" | "why"> | undefined {

@@ -1,3 +1,4 @@
+import { count } from "../../core/base/text.ts";
 import type { RunSettings } from "../../core/llm/settings.ts";
 import type { Plan } from "../../core/results/runs/plan.ts";
 import { type Row, rowOf } from "../../core/results/runs/row.ts";
@@ -45,6 +46,10 @@ export async function askAgain(
   const tasks = suspects.flatMap(({ profile, target, index }) =>
     tasksOf(profile, [target], { repeats, first: repeatsSoFar + 1, positions: [index] })
   );
+  if (tasks.length > 0 && runner.harness.options.live) {
+    const { display } = await runner.harness.session();
+    display.note(`confirming ${count(suspects.length, "suspect answer")}: each is asked ${repeats} more times`);
+  }
   const answered = await runner.run(tasks);
   return answered.length === 0 ? tasks : answered;
 }

@@ -31,8 +31,8 @@ const TRAILING = [
   "tags",
 ] as const;
 
-/** Writes the summary, the spreadsheet and the page beside a runs file, and gives their paths. */
-export async function writeOutputs(runsPath: string, report: Report, plan: Plan): Promise<string[]> {
+/** Writes the summary, the spreadsheet and the page beside a runs file, and gives the page's path. */
+export async function writeOutputs(runsPath: string, report: Report, plan: Plan): Promise<string> {
   const stamp = basename(runsPath).replace(/^runs_|\.jsonl$/g, "");
   const files = Object.entries({
     [`scores_${stamp}.json`]: renderInPieces(report, "json"),
@@ -40,7 +40,7 @@ export async function writeOutputs(runsPath: string, report: Report, plan: Plan)
     [`report_${stamp}.html`]: renderInPieces(report, "html"),
   }).map(([name, content]) => ({ path: join(dirname(runsPath), name), content }));
   await allOrProblems(files.map(({ path, content }) => () => writeAtomically(path, content)));
-  return files.map(({ path }) => path);
+  return files.at(-1)!.path;
 }
 
 /** Takes pieces that are each some whole lines. */

@@ -198,7 +198,7 @@ async function finish(
     await file.compact(plan);
     if (baseline) await storeBaseline(file.path, baseline);
     report = await storedSweep([source], {}, { stopped });
-    display.note(`wrote ${[file.path, ...await writeOutputs(file.path, report, plan)].join(", ")}`);
+    display.note(`wrote ${await writeOutputs(file.path, report, plan)}, with the scores and rows beside it`);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // What stopped the sweep says why it has no rows, and what to do.

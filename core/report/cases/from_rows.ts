@@ -74,7 +74,7 @@ function partsOf(row: KeptRow): Part[] {
     row.n_tool_calls > 0 && count(row.n_tool_calls, "tool call"),
     latency_s !== null && `${amountText(latency_s)} s`,
     in_tokens !== null && out_tokens !== null && `${wholeNumber(in_tokens)} tokens in, ${wholeNumber(out_tokens)} out`,
-    cost_usd !== null && dollars(cost_usd),
+    cost_usd !== null && !n_replayed && dollars(cost_usd),
     n_replayed && `${n_replayed} of ${count(row.n_iters, "reply", "replies")} replayed from a recording`,
     row.hit_iteration_cap && "hit the iteration cap",
   ].filter((fact) => typeof fact === "string");

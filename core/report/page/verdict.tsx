@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { RenderableProps, VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { count } from "../../base/text.ts";
 import { fixedGatesLast, type Reason } from "../../base/verdict.ts";
@@ -48,10 +48,9 @@ function causesOf(faults: Reason[]): Reason[][] {
 }
 
 function Cause({ reasons: [first, ...others] }: { reasons: Reason[] }): VNode {
-  const { section, variant, metric, cases = [], total = cases.length, isFixedGate } = first;
+  const { section, variant, metric, cases = [], total = cases.length } = first;
   const set = useContext(Evidence).sets.get(section!);
   const worst = cases.slice(0, SHOWN).flatMap((id) => set?.cases.find((one) => one.id === id) ?? []);
-  const all = { ...first, status: metric && !isFixedGate && worst[0]?.falls ? FELL : undefined };
   const drawCase = (one: ShownCase): VNode => (
     <li>
       <Go to={{ ...first, id: one.id }}>
@@ -65,24 +64,31 @@ function Cause({ reasons: [first, ...others] }: { reasons: Reason[] }): VNode {
     <div class="cause stack">
       <div>
         <p class="headline">
-          <Go to={all}>{first.text}</Go>
+          <ToCases reason={first}>{first.text}</ToCases>
         </p>
         {others.length > SHOWN ? <Disclosure summary={count(others.length, "more reason")}>{more}</Disclosure> : more}
       </div>
       {worst.length > 0 && <ul class="worst stack">{worst.map(drawCase)}</ul>}
       {total > SHOWN && (
         <p>
-          <Go to={all}>All {total} cases</Go>
+          <ToCases reason={first}>All {total} cases</ToCases>
         </p>
       )}
     </div>
   );
 }
 
+/** A link to a reason's cases. A drop leads to those that fell. */
+function ToCases({ reason, children }: RenderableProps<{ reason: Reason }>): VNode {
+  const { section, metric, cases = [], isFixedGate } = reason;
+  const worst = useContext(Evidence).sets.get(section!)?.cases.find(({ id }) => id === cases[0]);
+  return <Go to={{ ...reason, status: metric && !isFixedGate && worst?.falls ? FELL : undefined }}>{children}</Go>;
+}
+
 function drawReasons(reasons: readonly Reason[]): VNode | false {
   const items = reasons.map((one) => (
     <li key={one.text}>
-      <Go to={one}>{one.text}</Go>
+      <ToCases reason={one}>{one.text}</ToCases>
     </li>
   ));
   return items.length > 0 && <ul class="reasons">{items}</ul>;

@@ -41,8 +41,18 @@ export function completenessOf({ plan, shards, summaries }: Collected, shard: Sh
   const lacking = isSweep && !shard ? missingShards(plan, shards) : [];
   const problem = complete
     ? deadTools(rows.filter(({ n_iters }) => n_iters > 0))
-    : `the ${isSweep ? "sweep" : "run"} is incomplete: ${incompleteness(tasks, lacking)}`;
+    : `the ${isSweep ? "sweep" : "run"} is incomplete: ${incompleteness(tasks, lacking)}${
+      isSweep ? causeOf(rows) : ""
+    }`;
   return { tasks, complete, problem };
+}
+
+/** The error that most of the unfinished rows have. */
+function causeOf(rows: readonly RowSummary[]): string {
+  const byError = Map.groupBy(rows.filter((row) => !isFinished(row) && row.problem), ({ problem }) => problem);
+  const [commonest] = [...byError.values()].sort((a, b) => b.length - a.length);
+  if (!commonest) return "";
+  return `. The ${byError.size > 1 ? "commonest " : ""}error: ${commonest[0].problem!.replace(/\.$/, "")}`;
 }
 
 function missingShards({ shard }: Plan, present: readonly number[]): string[] {

@@ -13,7 +13,7 @@ import {
   table,
   under,
 } from "../../base/blocks.ts";
-import { dollars, percent } from "../../base/text.ts";
+import { dollars, fixedText, percent } from "../../base/text.ts";
 import { pairBlocks } from "../../scores/ranking.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
 import { DEFAULT_BOOTSTRAP, type Interval } from "../../stats/bootstrap.ts";
@@ -45,7 +45,7 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
         model.model,
         figure(model.tool_use_rate, percent),
         figure(model.tool_success_rate, percent),
-        ...[model.latency_p50_s, model.latency_p95_s].map((seconds) => figure(seconds, twoDecimals)),
+        ...[model.latency_p50_s, model.latency_p95_s].map((seconds) => figure(seconds, (value) => fixedText(value, 2))),
         ...[model.in_tokens, model.out_tokens].map((tokens) => figure(tokens, (amount) => amount.toFixed(0))),
       ],
       { label: "Tool use, latency and tokens per question", limit: Infinity },
@@ -64,6 +64,7 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
 export function leaderboardTable({ name, metric, models, verdict }: ProfileSummary): Block[] {
   const metrics = (["score", "pass_rate"] as const).filter((one) => models.some((model) => model[one]));
   const counted = metric === "score" ? "judged" : "answered";
+  const hasCost = models.some(({ cost_usd }) => cost_usd !== null);
   const nameCell = ({ model }: ModelSummary): Cell => {
     if (model === verdict?.winner) return { text: `${model} (winner)`, tone: "good" };
     return model === verdict?.cheapest_not_worse ? `${model} (cheaper, and close)` : model;
@@ -72,7 +73,7 @@ export function leaderboardTable({ name, metric, models, verdict }: ProfileSumma
     [
       left("model"),
       ...metrics.map((one) => ({ ...right(`${one.replace("_", " ")} [95% interval]`), decides: one === metric })),
-      deciding(right("cost/question")),
+      ...hasCost ? [deciding(right("cost/question"))] : [],
       right(counted),
     ],
     models,
@@ -81,7 +82,7 @@ export function leaderboardTable({ name, metric, models, verdict }: ProfileSumma
       ...metrics.map((one) =>
         intervalCell(model[one], { kind: "bar", scale: rowMetric(one).range, interval: model[one]! })
       ),
-      { text: dollars(model.cost_usd), value: model.cost_usd },
+      ...hasCost ? [{ text: dollars(model.cost_usd), value: model.cost_usd }] : [],
       { text: `${model[counted]}/${model.planned}`, value: model[counted] },
     ],
     { label: `Leaderboard of ${name}`, limit: Infinity },

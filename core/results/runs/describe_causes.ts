@@ -2,7 +2,7 @@
 
 import { type Block, type Cell, deciding, figure, left, linked, right, table } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { percent, someOf } from "../../base/text.ts";
+import { fixedText, percent, someOf } from "../../base/text.ts";
 import type { CaseOutcome } from "../../scores/section.ts";
 import type { Failure } from "./failures.ts";
 import type { ModelSummary } from "./model_summary.ts";
@@ -42,7 +42,7 @@ function toolTable(profile: ProfileSummary, one?: ModelSummary): Block[] {
     (tool) => [
       nameCell(tool),
       ...[tool.calls, tool.errors, tool.server_errors, tool.invalid_arguments].map(whole),
-      figure(tool.p95_s),
+      figure(tool.p95_s, fixedText),
       ...[tool.largest_result, tool.results_cut, tool.definition_size].map(whole),
     ],
     { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS, total: totalOf(one ?? profile, "tools") },

@@ -124,6 +124,7 @@ export function warningsAbout(summary: ModelSummary, rows: readonly RowSummary[]
   const { model, model_id, served_models: served } = summary;
   const withReason = (what: string, affected: RowSummary[]): string | false =>
     affected.length > 0 && `${count(affected.length, "row")} ${what}: ${affected[0].problem ?? "the sweep stopped"}`;
+  const invalid = summary.invalid_calls > 0 ? `, ${summary.invalid_calls} for an unknown tool or broken JSON` : "";
   return [
     summary.tool_use_rate === 0 && rows.some(({ n_iters }) => n_iters > 0) && "never called a tool",
     judge !== null && [model_id, ...served.map(({ id }) => id)].map(withoutVendor).includes(withoutVendor(judge)) &&
@@ -132,7 +133,7 @@ export function warningsAbout(summary: ModelSummary, rows: readonly RowSummary[]
     summary.dropped_params.length > 0 && `refused ${summary.dropped_params.join(", ")}, which was left out`,
     summary.hit_iteration_cap > 0 && `reached the iteration cap on ${count(summary.hit_iteration_cap, "row")}`,
     summary.tool_errors > 0 &&
-    `${count(summary.tool_errors, "tool call")} failed, ${summary.invalid_calls} for an unknown tool or broken JSON`,
+    `${count(summary.tool_errors, "tool call")} failed${invalid}`,
     summary.model_errors > 0 && `${count(summary.model_errors, "model error")}, given the lowest marks`,
     withReason("failed outside the model, in no mean", rows.filter(({ status }) => status === "infra_error")),
     withReason("not judged yet", rows.filter(({ judging }) => judging === "pending")),

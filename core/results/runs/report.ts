@@ -17,6 +17,8 @@ export interface StoredSweep extends Report {
   data: Summary;
   /** In plan order. */
   summaries: RowSummary[];
+  /** It is one file with tasks of its own left to do, and not just a shard without the others. */
+  isResumable?: boolean;
 }
 
 /** Every format but the page, which also needs whole rows. JUnit has a case for each question and model in `rows`. */
@@ -32,6 +34,7 @@ export function sweepReport(
     testSuite: `questions.${profile.name}`,
     describe: () => profileBlocks(profile, summary),
     decision: () => profile.verdict ? leadOf(profileBlocks(profile, summary)) : [],
+    variants: () => profile.models.map(({ model }) => model),
     outcomes: () => rowOutcomes(profile.failures, rows.filter((row) => row.profile === profile.name), true),
     caseOf(id, variant): CaseOutcome | undefined {
       const isIt = ({ qid, model }: Failure | RowSummary): boolean => isCase({ id: qid, variant: model }, id, variant);

@@ -14,6 +14,7 @@ import { isReviewable } from "./reviews.ts";
 import { checksDigestOf, type KeptRow, overallScore, type Row, type TaskId } from "./row.ts";
 
 const REASON_LENGTH = 300;
+const TOOL_ERROR_LENGTH = 120;
 
 /** What a summary needs of a row. It has none of the long text, so memory does not grow with transcripts. */
 export interface RowSummary extends
@@ -180,9 +181,18 @@ function failureOf(row: KeptRow): string | null {
     ...row.status === "model_error" ? [row.errors.at(-1) ?? "the model gave no answer"] : [],
     // A missed call is the usual cause of a failed check, and a narrow table shows only the start.
     ...row.expected_calls?.passed === false ? [callsReason(row.expected_calls)] : [],
+    ...toolError(row),
     ...row.status === "model_error" ? [] : new Set(failedChecks),
   ];
   return clip(reasons.map((text) => text.replace(/\.$/, "")).join("; ") || "its checks failed", REASON_LENGTH);
+}
+
+/** The first call that ended in an error, which may be why the answer is wrong. */
+function toolError({ trace, errors, n_tool_errors }: KeptRow): string[] {
+  const traced = trace?.find(({ error }) => error);
+  // A model's first errors are those of its failed calls, each after its tool's name.
+  const text = traced ? [traced.tool, traced.result].filter(Boolean).join(": ") : n_tool_errors > 0 && errors[0];
+  return text ? [`error from ${clip(text.replace(/\s+/g, " "), TOOL_ERROR_LENGTH)}`] : [];
 }
 
 /** The first miss names the tool and the field, which the summary does not. */

@@ -6,6 +6,7 @@ import { isFolder, pathSource, type Source } from "../../input/source.ts";
 import { needsBaseline } from "./baseline/compare.ts";
 import type { Baseline } from "./baseline/snapshot.ts";
 import { takeSnapshot } from "./baseline/take_snapshot.ts";
+import { completenessOf } from "./completeness.ts";
 import { type Decisions, withDecisions } from "./gates.ts";
 import { type StoredSweep, sweepReport } from "./report.ts";
 import { type Row, taskKey } from "./row.ts";
@@ -71,6 +72,7 @@ export async function storedSweep(
     ...sweepReport(summary, summaries),
     data: summary,
     summaries,
+    isResumable: !summary.complete && sources.length === 1 && !completenessOf(collected, plan.shard).complete,
     rows: () => inPieces(currentLines(sources, rowIndex)),
   };
 }

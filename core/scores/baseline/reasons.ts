@@ -2,7 +2,8 @@ import { totalOf } from "../../base/omitted.ts";
 import { amountText, count, decimal, percent, pText } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import type { GateResult } from "../gates/apply.ts";
-import { gateReasons } from "../gates/describe.ts";
+import { gateReasons, worstFirst } from "../gates/describe.ts";
+import { gateName } from "../gates/settings.ts";
 import { subjectName } from "./columns.ts";
 import { isDrop } from "./drop_gate.ts";
 import type { BaselineResult, Change, DropGateResult } from "./result.ts";
@@ -18,7 +19,8 @@ export function allGateReasons(gates: readonly GateResult[], baseline: BaselineR
   }
   // Edits need no accepting while the change fails on other cases.
   const hasFailed = dropGates.some(({ passed, error }) => !passed && !error);
-  const shown = dropGates.filter(({ edits }) => !(edits && hasFailed));
+  const lossOf = ({ isRise, change }: DropGateResult): number => isRise ? change : -change;
+  const shown = worstFirst(dropGates.filter(({ edits }) => !(edits && hasFailed)), lossOf);
   reasons.push(...shown.flatMap((gate) => dropGateReasons(gate, baseline!)), ...baseline?.reasons ?? []);
   const isFirstRun = baseline?.changes.length === 0 && !baseline.reasons?.length;
   if (isFirstRun) return [...reasons, reason("remark", "drop gates skipped, having no baseline")];
@@ -33,8 +35,10 @@ export function dropGateReasons(gate: DropGateResult, baseline: BaselineResult):
   const { section, metric, variant, error, emptied, broken, lost, change, tolerance, pValue } = gate;
   const name = subjectName(gate);
   const reasons: Reason[] = [];
-  const add = (kind: Reason["kind"], text: string, cases?: { ids: string[]; count: number }): void => {
-    reasons.push(reason(kind, text, { section, metric, variant, cases: cases?.ids, total: cases?.count }));
+  const whose = name.slice(gateName(gate).length).replace(/^ (of )?/, "");
+  const add = (kind: Reason["kind"], text: string, cases?: { ids: string[]; count: number }, figure?: string): void => {
+    const also = whose && figure ? { also: `${whose} (${figure})`, tag: gate.tag } : {};
+    reasons.push(reason(kind, text, { section, metric, variant, cases: cases?.ids, total: cases?.count, ...also }));
   };
   if (error) add("problem", `cannot decide the drop gate on ${name}: ${error}`);
   if (emptied) {
@@ -49,6 +53,7 @@ export function dropGateReasons(gate: DropGateResult, baseline: BaselineResult):
       "failure",
       `${name}: ${count(broken.count, "case")} broke${broken.mended ? ` and ${broken.mended} mended` : ""}`,
       broken,
+      `${broken.count} broke`,
     );
   } else if (!error && (gate.isRise || isDrop(gate) || reasons.length === 0)) {
     const before = gate.before ?? changeOf(gate, baseline)?.before ?? NaN;
@@ -57,11 +62,11 @@ export function dropGateReasons(gate: DropGateResult, baseline: BaselineResult):
       return reasons;
     }
     const shown = gate.isRise ? amountText : decimal;
-    const move = `${gate.isRise ? "rose" : "fell"} from ${shown(before)} to ${shown(before + change)}`;
+    const values = `${shown(before)} to ${shown(before + change)}`;
     const limit = tolerance === undefined
       ? `which is significant (p ${pText(pValue)})`
       : `by more than ${toleranceText(gate)}`;
-    add("failure", `${name} ${move}, ${limit}`, lost);
+    add("failure", `${name} ${gate.isRise ? "rose" : "fell"} from ${values}, ${limit}`, lost, values);
   }
   return reasons;
 }

@@ -1,12 +1,13 @@
 import type { TestCase } from "../../base/report.ts";
 import { amountText, count, decimal } from "../../base/text.ts";
 import { type Reason, reason, sentenceOf } from "../../base/verdict.ts";
-import type { GateResult } from "./apply.ts";
-import { gateName } from "./settings.ts";
+import { type GateResult, shortfall } from "./apply.ts";
+import { gateName, type GateTarget } from "./settings.ts";
 
 /** `alsoMet` counts the drop gates that held, so that one reason covers all. */
 export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[] {
-  const faults = gates.filter(({ passed }) => !passed).map((gate) => {
+  const missed = gates.filter(({ passed }) => !passed);
+  const faults = worstFirst(missed, (gate) => shortfall(gate, gate.actual ?? gate.threshold)).map((gate) => {
     const evidence = { section: gate.profile, metric: gate.metric, tag: gate.tag, variant: gate.model };
     return gate.error
       ? reason("problem", `${subjectOf(gate)}cannot gate ${gateName(gate)}: ${gate.error}`, evidence)
@@ -15,6 +16,7 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
         cases: gate.weakest,
         total: gate.beyond,
         isFixedGate: true,
+        also: gate.model && `${whose(gate)} (${actualText(gate)})`,
       });
   });
   const met = gates.filter(({ passed }) => passed).length + alsoMet;
@@ -27,16 +29,28 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
   ];
 }
 
-export function subjectOf({ model, profile }: GateResult): string {
-  return model === undefined ? "" : `${model} on ${profile}: `;
+/** Orders the models and profiles of each gate. Losses on different metrics cannot be compared. */
+export function worstFirst<Gate extends GateTarget>(gates: readonly Gate[], lossOf: (gate: Gate) => number): Gate[] {
+  return [...Map.groupBy(gates, gateName).values()].flatMap((same) => same.sort((a, b) => lossOf(b) - lossOf(a)));
+}
+
+export function subjectOf(gate: GateResult): string {
+  return gate.model === undefined ? "" : `${whose(gate)}: `;
+}
+
+/** A suite's own cases are a profile only in the result. */
+function whose({ model, profile }: GateResult): string {
+  return profile === "cases" ? model! : `${model} on ${profile}`;
 }
 
 function gateFailure(gate: GateResult): string {
-  const { actual, threshold, isCeiling } = gate;
+  return `${gateName(gate)} is ${actualText(gate)}, ${gate.isCeiling ? "above" : "below"} ${gate.threshold}`;
+}
+
+function actualText({ actual, threshold, isCeiling }: GateResult): string {
   // Rounding could show a miss as two equal numbers.
   const rounded = isCeiling ? amountText(actual!) : decimal(actual!);
-  const shown = Math.sign(Number(rounded) - threshold) === Math.sign(actual! - threshold) ? rounded : actual;
-  return `${gateName(gate)} is ${shown}, ${isCeiling ? "above" : "below"} ${threshold}`;
+  return Math.sign(Number(rounded) - threshold) === Math.sign(actual! - threshold) ? rounded : String(actual);
 }
 
 export function gateTests(gates: readonly GateResult[]): TestCase[] {

@@ -1,4 +1,4 @@
-import { type Block, figure, left, list, right, table } from "../../base/blocks.ts";
+import { type Block, type Cell, figure, left, list, right, table } from "../../base/blocks.ts";
 import { count, dollars, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { correctionNotes } from "../../results/runs/reviews.ts";
@@ -41,11 +41,17 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
       { ...figure(unanswered(target).length, String), tone: target.outages.length > 0 ? "warning" : undefined },
       figure(target.latency?.p50, seconds),
       figure(target.latency?.p95, seconds),
-      { text: dollars(target.costUsd ?? null), value: target.costUsd ?? null },
+      costCell(target),
     ], { label: "Calls" }),
     ...list(targets, ({ name, description }) => `${name} is ${description}`),
     ...list(outages, (line) => line, { tone: "warning" }),
   ];
+}
+
+/** A recording does not keep what its replies cost. */
+function costCell({ costUsd, replayed }: TargetResult): Cell {
+  const value = replayed > 0 ? null : costUsd ?? null;
+  return { text: dollars(value), value };
 }
 
 function unanswered({ outages }: TargetResult): string[] {

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { count } from "../../../base/text.ts";
+import { count, shortName } from "../../../base/text.ts";
 import { type CaseSet, metricOf } from "../../cases/model.ts";
 import { toneOf, valueText } from "../../cases/standing.ts";
 import { type Address, oneOf } from "../address.ts";
@@ -33,12 +33,12 @@ export function Grid({ set, address }: { set: CaseSet; address: Address }): VNod
   const drawName = ({ one: { id, input = id }, standings, matches: [{ target }] }: Line): VNode => {
     const why = standings[targets.indexOf(target)].why();
     return (
-      <>
+      <div class="opener" onClick={(event) => openCell(event.currentTarget, targets.indexOf(target))}>
         <span class="question" dir="auto">{input}</span>
         <small class="question">
-          <b>{input === id ? "" : id}</b> {why && targets.length > 1 ? `${target}: ${why}` : why}
+          <b>{input === id ? "" : id}</b> {why && targets.length > 1 ? `${shortName(target, targets)}: ${why}` : why}
         </small>
-      </>
+      </div>
     );
   };
   const drawCell = ({ one, standings, matches }: Line, position: number, index: number): VNode => {
@@ -113,6 +113,13 @@ export function Grid({ set, address }: { set: CaseSet; address: Address }): VNod
       {opened && <CaseView one={opened} set={set} address={address} lines={lines} />}
     </div>
   );
+}
+
+/** A question opens its worst cell, which takes the focus so that Back returns there. */
+function openCell(question: Element, index: number): void {
+  const button = question.closest("tr")!.querySelectorAll("td")[index].querySelector("button")!;
+  button.focus();
+  button.click();
 }
 
 /** Arrow keys, Home and End move between cells. Some have no button, as their target was not run. */

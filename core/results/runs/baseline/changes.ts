@@ -12,13 +12,20 @@ export interface BeforeAndAfter {
   after: number;
 }
 
+interface Wording {
+  before: string;
+  after: string;
+}
+
 export interface ToolChange {
   name: string;
   changes: ("added" | "removed" | "reworded" | "schema changed" | "more errors")[];
   /** Present when it holds for only some models, as they have different servers. */
   models?: string[];
   /** Its description, or else its schema, where that changed and both sweeps stored it. */
-  wording?: { before: string; after: string };
+  wording?: Wording;
+  /** Its schema, where the description changed too. */
+  schema_wording?: Wording;
   calls: BeforeAndAfter;
   errors: BeforeAndAfter;
 }
@@ -63,12 +70,15 @@ function toolChangesFor(baseline: Snapshot, now: Snapshot, models: readonly stri
     if (errorShare(after) > errorShare(before)) changes.push("more errors");
     if (changes.length === 0) return [];
     const calls = { before: before.calls, after: after.calls };
-    const part = changes.includes("reworded") ? "description_digest" : "schema_digest";
-    const [was, is] = [stored?.get(name)?.[part] ?? "", offered?.get(name)?.[part] ?? ""];
-    const [old, current] = [baseline.wordings?.[was], now.wordings?.[is]];
-    const wording = was !== is && old !== undefined && current !== undefined &&
-      { wording: { before: old, after: current } };
-    return [{ name, changes, ...wording, calls, errors: { before: before.errors, after: after.errors } }];
+    const wordingOf = (part: "description_digest" | "schema_digest"): Wording | undefined => {
+      const [was, is] = [stored?.get(name)?.[part] ?? "", offered?.get(name)?.[part] ?? ""];
+      const [before, after] = [baseline.wordings?.[was], now.wordings?.[is]];
+      return was !== is && before !== undefined && after !== undefined ? { before, after } : undefined;
+    };
+    const [description, schema] = [wordingOf("description_digest"), wordingOf("schema_digest")];
+    const wording = description ?? schema;
+    const wordings = { ...wording && { wording }, ...description && schema && { schema_wording: schema } };
+    return [{ name, changes, ...wordings, calls, errors: { before: before.errors, after: after.errors } }];
   });
 }
 

@@ -11,7 +11,7 @@ import {
   table,
 } from "../../../base/blocks.ts";
 import { totalOf } from "../../../base/omitted.ts";
-import { clip, count, dollars, percent, someOf } from "../../../base/text.ts";
+import { clip, count, dollars, fixedText, percent, someOf } from "../../../base/text.ts";
 import { type Reason, reason } from "../../../base/verdict.ts";
 import { baselineBlocks } from "../../../scores/baseline/describe.ts";
 import type { BeforeAndAfter, ToolChange } from "./changes.ts";
@@ -21,7 +21,7 @@ const whole = (amount: number): string => amount.toFixed(0);
 
 const MEASURES = [
   { key: "cost_usd", title: "cost/question", format: dollars },
-  { key: "latency_s", title: "mean latency (s)", format: (seconds: number): string => seconds.toFixed(2) },
+  { key: "latency_s", title: "mean latency (s)", format: (seconds: number): string => fixedText(seconds, 2) },
   { key: "in_tokens", title: "tokens in", format: whole },
   { key: "out_tokens", title: "tokens out", format: whole },
 ] as const;
@@ -29,6 +29,7 @@ const MEASURES = [
 export function comparisonBlocks(comparison: SweepComparison): Block[] {
   const { file, tools, usage, setup, reasons = [] } = comparison;
   const unmade = reasons.filter(({ kind }) => file === null && kind === "caveat");
+  const measures = MEASURES.filter(({ key }) => usage.some((one) => one[key]));
   return [
     ...file === null ? [] : [note(`The baseline is ${file}.`)],
     ...unmade.map(({ text }) => note(`Not compared: ${text}.`, "warning")),
@@ -47,9 +48,9 @@ export function comparisonBlocks(comparison: SweepComparison): Block[] {
     ...list(setup, (text) => `Since the baseline, ${text}.`, { tone: "warning" }),
     ...baselineBlocks(comparison),
     ...table(
-      [left("model"), left("profile"), ...MEASURES.map(({ title }) => right(title))],
+      [left("model"), left("profile"), ...measures.map(({ title }) => right(title))],
       usage,
-      (one) => [one.model, one.profile, ...MEASURES.map(({ key, format }) => changeCell(one[key], format, true))],
+      (one) => [one.model, one.profile, ...measures.map(({ key, format }) => changeCell(one[key], format, true))],
       { label: "Change in cost and latency", limit: Infinity },
     ),
   ];
@@ -79,10 +80,13 @@ function changesText({ changes, calls, errors }: ToolChange): string {
 
 /** The old and new wording of the first tools that changed, from just before where they part. */
 export function wordingBlocks({ tools }: SweepComparison, limit = 2): Block[] {
-  const reworded = tools.filter(({ wording }) => wording).slice(0, limit);
-  const lines = reworded.flatMap(({ name, wording }) => {
-    const [before, after] = fromDifference(wording!.before, wording!.after);
-    return [`${name} was: ${before}`, `${name} now: ${after}`];
+  const wordings = tools.flatMap(({ name, wording, schema_wording }) => [
+    ...wording ? [{ name, ...wording }] : [],
+    ...schema_wording ? [{ name: `${name}'s schema`, ...schema_wording }] : [],
+  ]);
+  const lines = wordings.slice(0, limit).flatMap(({ name, before, after }) => {
+    const [was, now] = fromDifference(before, after);
+    return [`${name} was: ${was}`, `${name} now: ${now}`];
   });
   return list(lines, String, { limit: Infinity });
 }
