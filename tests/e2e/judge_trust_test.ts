@@ -302,13 +302,15 @@ Deno.test("reviews made in the page survive a reload, test the judge and correct
   await using page = await openPage(dir.file("r.html"), { viewport: { width: 375, height: 700 }, hasTouch: true });
   await openTab(page, "Review");
   const review = page.locator(".review");
+  const behindVotes = await review.locator(".votes").evaluate((votes) => getComputedStyle(votes).backgroundColor);
+  assert.match(behindVotes, /^rgb\(/, "text must not show between the sticky buttons");
   const isGood = async () => (await review.locator("dd").nth(1).textContent()).startsWith("good");
   assert.doesNotMatch(await review.textContent(), /judge said/);
   assert.match(await review.locator("dd").first().textContent(), /^<b>c\d+<\/b>\?$/);
   await review.getByRole("button", { name: await isGood() ? "fail" : "pass" }).tap();
   await review.getByText(/The judge said/).waitFor();
   await page.getByRole("link", { name: "Review" }).click();
-  await page.locator("h2:focus").waitFor();
+  await page.locator("main:focus").waitFor();
   await page.keyboard.press("u");
   for (let done = 0; done < 40; done++) {
     await review.getByText(new RegExp(`^${done} of 160`)).waitFor();

@@ -126,7 +126,9 @@ test("a sweep writes its page beside its results, and report gives every format 
   const [runs] = dir.runsFiles();
   const beside = runs.replace(/runs_(\w+)\.jsonl$/, "report_$1.html");
   const again = await dir.run(["report", runs, ...reports("again")]);
-  assert.deepEqual([again.code, again.stdout], [first.code, first.stdout]);
+  // Only the sweep has to name another command.
+  const [said, saidAgain] = [first, again].map(({ stdout }) => stdout.split("Every table:")[0]);
+  assert.deepEqual([again.code, saidAgain], [first.code, said]);
   for (const extension of extensions) {
     assert.ok(dir.read(`first.${extension}`) === dir.read(`again.${extension}`), extension);
   }
@@ -187,4 +189,22 @@ test("two models that fail the same questions on different metrics are two cause
   const gates = ["--fail-on-drop", "pass_rate=0.01", "--fail-under", "score=3"];
   await using page = await pageOf(worsened(true), "--baseline", main.file("runs_main.jsonl"), ...gates);
   assert.match((await page.locator(".headline").allInnerTexts()).join("\n"), /^pass_rate of small.*\ntiny.*score/);
+});
+
+test("the worst drop leads, each drop links to the cases that fell, and a question opens its worst answer", async () => {
+  const broken = { large: ["q1"], small: ["q2", "q3"] };
+  const rows = (isWorse) =>
+    sweepRows().map((row) => {
+      const passed = !(isWorse && row.profile === "plain" && broken[row.model]?.includes(row.qid));
+      return { ...row, status: "ok", passed };
+    });
+  using main = folder({ "runs_main.jsonl": jsonLines(rows(false)) });
+  const flags = ["--baseline", main.file("runs_main.jsonl"), "--fail-on-drop", "pass_rate=0.01"];
+  await using page = await pageOf(rows(true), ...flags);
+  assert.match(await page.locator(".headline").innerText(), /^pass_rate of small on plain/);
+  await page.getByRole("link", { name: /^pass_rate of large on plain/ }).first().click();
+  assert.equal(await chosen(page, "Status"), "worse than the baseline");
+  assert.equal(await page.locator(".grid tbody tr").count(), 1);
+  await page.locator(".grid tbody .question").first().click();
+  assert.match(page.url(), /#profile-plain\/q1\/large/);
 });

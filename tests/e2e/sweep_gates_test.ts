@@ -143,6 +143,9 @@ Deno.test("a real server's errors, snippets and end state reach the tool table a
   const [{ tools, failures }] = summary.profiles;
   assert.partialDeepStrictEqual(tools, [{ calls: 3, errors: 2, server_errors: 1, invalid_arguments: 1 }]);
   assert.deepEqual(summary.gates.map(({ passed }) => passed), [true, false]);
-  assert.match(failures[0].reason, /^verify search: .*"saved".*; context_recall is 0.5, below 0.6$/);
+  assert.match(
+    failures[0].reason,
+    /^error from search: invalid; verify search: .*"saved".*; context_recall is 0.5, below 0.6$/,
+  );
   assert.equal(failures[0].cause, "never_returned");
 });

@@ -164,7 +164,7 @@ export function chosen(scope, name) {
 /** What the grid of cases calls each of its rows: the id, or else the input. */
 export async function casesIn(scope) {
   return await scope.locator(".grid tbody th").evaluateAll((all) =>
-    all.map((name) => name.querySelector("b").textContent || name.firstChild.textContent)
+    all.map((name) => name.querySelector("b").textContent || name.querySelector(".question").textContent)
   );
 }
 
