@@ -58,7 +58,7 @@ test("a live suite's page shows the fresh samples, the cost and what was replaye
   await using phone = await openPage(dir.file("replay.html"), PHONE);
   await phone.getByRole("link", { name: "46 of 46 replies replayed" }).click();
   assert.equal(await hashOf(phone), "#targets");
-  assert.match(await phone.getByRole("region", { name: "Targets" }).first().innerText(), /[\d.]+ m?s.*\$0\.00/s);
+  assert.match(await phone.getByRole("region", { name: "Targets" }).first().innerText(), /[\d.]+ m?s.*unknown/s);
   await openEverything(phone);
   await assertFits(phone);
 });
