@@ -302,6 +302,8 @@ Deno.test("reviews made in the page survive a reload, test the judge and correct
   await using page = await openPage(dir.file("r.html"), { viewport: { width: 375, height: 700 }, hasTouch: true });
   await openTab(page, "Review");
   const review = page.locator(".review");
+  const behindVotes = await review.locator(".votes").evaluate((votes) => getComputedStyle(votes).backgroundColor);
+  assert.match(behindVotes, /^rgb\(/, "text must not show between the sticky buttons");
   const isGood = async () => (await review.locator("dd").nth(1).textContent()).startsWith("good");
   assert.doesNotMatch(await review.textContent(), /judge said/);
   assert.match(await review.locator("dd").first().textContent(), /^<b>c\d+<\/b>\?$/);
