@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { allOrProblems, InputError } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
-import { folderOf, pathSource } from "../../core/input/source.ts";
+import { folderOf, pathSource, type Source } from "../../core/input/source.ts";
 import { UntrustedJudge } from "../../core/llm/failure.ts";
 import type { AgreementJob } from "../../core/results/agreement/section.ts";
 import { isJudgeAllowed } from "../../core/results/prompts/job.ts";
@@ -17,6 +17,7 @@ import { type LiveResult, targetTally } from "../../core/suite/live/result.ts";
 import { describeTarget, targetsIn } from "../../core/suite/live/targets.ts";
 import type { Result } from "../../core/suite/result.ts";
 import type { Jobs } from "../../core/suite/schema.ts";
+import type { Address, ServerSettings } from "../../core/suite/servers.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { Harness } from "../run/harness.ts";
@@ -55,7 +56,7 @@ export async function runSuite(
     given.onRead?.(name, description);
   };
   const context = { ...given, onRead, pastReads: new Map() };
-  using harness = harnessFor(suite, options, context, access);
+  using harness = await harnessFor(suite, options, context, access);
   await using resources = new AsyncDisposableStack();
   const run: SuiteRun = { suite, options, context, harness, asked: new Map(), resources };
 
@@ -137,24 +138,35 @@ function scorersIn({ cases, agreement }: Suite): NonNullable<AgreementJob["score
   return cases?.scorers ?? Object.fromEntries(measured);
 }
 
-function harnessFor(
+async function harnessFor(
   suite: Suite,
   options: SuiteOptions,
   context: RunContext,
   access: Access,
-): Harness {
+): Promise<Harness> {
   const source = suite.source ?? suite.prompts?.golden ?? suite.agent?.cases ?? suite.agreement?.labels ??
     pathSource("-");
   const written = targetsIn(suite).map(({ target }) => target);
+  const servers = written.flatMap((target) => "model" in target && target.mcp || []);
   const named = {
     targets: [written.filter((target) => !("model" in target)), scorersIn(suite)],
-    mcp: written.map((target) => "model" in target ? target.mcp : undefined),
+    mcp: [servers, await Promise.all(servers.map((server) => listedServers(server, source)))],
   };
   const recording = options.recording ?? join(folderOf(source), "recordings");
   const allowsJudge = access.hasDirectJudge || (suite.prompts && isJudgeAllowed(suite.prompts.judge));
   return new Harness({ ...suite, source, named, noun: "run" }, { ...options, recording }, context, {
     ...access,
     allowsJudge,
+  });
+}
+
+/** A host's config may hold secrets too. A fault in it is reported with its target's other faults. */
+async function listedServers({ config, servers }: ServerSettings, source: Source): Promise<Address[] | undefined> {
+  if (!config) return undefined;
+  const { readClientConfig } = await import("../servers/client_config.ts");
+  return readClientConfig(source, config, servers).catch((error) => {
+    if (error instanceof InputError) return undefined;
+    throw error;
   });
 }
 
