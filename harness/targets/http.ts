@@ -49,7 +49,7 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
   };
 
   async function ask(asking: Asking): Promise<OutputLine> {
-    let chunks: Piece<string>[] = [];
+    let received: Received = { chunks: [] };
     const filled = Object.entries(allHeaders).map(([name, value]) => [name, fillText(value, asking, inHeader)]);
     const request = {
       url: new URL(fillText(url, asking, inUrl)),
@@ -57,28 +57,54 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
       headers: Object.fromEntries(filled),
       body: body === undefined ? undefined : encode(fillValue(body, asking)),
       async readBody(response: Response, startedAt: number): Promise<string> {
-        let decoder: TextDecoder | undefined;
-        chunks = await Array.fromAsync(response.body ?? [], (bytes) => {
-          decoder ??= decoderFor(response, bytes);
-          return { value: decoder.decode(bytes, { stream: true }), seconds: (performance.now() - startedAt) / 1000 };
-        });
-        return chunks.map(({ value }) => value).join("");
+        received = await receive(response, startedAt);
+        return received.chunks.map(({ value }) => value).join("");
       },
     };
     const read = (response: Response, text: string): OutputLine => {
       if (!response.ok) throw failureOf(response, text, redact);
       const type = response.headers.get("content-type") ?? "";
       requireAnswer(response.status, type, text, header("accept") ?? "");
-      const events = eventsIn(type, text, chunks);
+      const events = eventsIn(response.headers, text, received.chunks, redact);
       if (events) return lineInStream(events, target);
       // FastAPI and its like send a text as a JSON string, whose quotes are no part of the answer.
       const unquoted = text.startsWith('"') && /json/i.test(type) && parsedOrNothing(text);
       return lineIn([typeof unquoted === "string" ? unquoted : text], target, redact);
     };
     const { value, seconds } = await sender.send(request, read, { signal: session.stop.signal, beforeSend });
-    return { latency_s: seconds, ...value };
+    return { latency_s: received.doneAfter ?? seconds, ...value };
   }
   return { ask };
+}
+
+interface Received {
+  chunks: Piece<string>[];
+  /** The seconds until `[DONE]`, if that ended it. */
+  doneAfter?: number;
+}
+
+/** How long a stream may stay open and silent after `[DONE]`. */
+const AFTER_DONE_MS = 1000;
+
+async function receive(response: Response, startedAt: number): Promise<Received> {
+  const received: Received = { chunks: [] };
+  const reader = response.body?.getReader();
+  const isEvents = /event-stream/i.test(response.headers.get("content-type") ?? "");
+  let decoder: TextDecoder | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let tail = "";
+  while (reader) {
+    const { value: bytes } = await reader.read().finally(() => clearTimeout(timer));
+    if (!bytes) break;
+    decoder ??= decoderFor(response, bytes);
+    const value = decoder.decode(bytes, { stream: true });
+    const seconds = (performance.now() - startedAt) / 1000;
+    received.chunks.push({ value, seconds });
+    tail = (tail + value).slice(-32);
+    received.doneAfter = isEvents && /[\r\n]data: ?\[DONE\]\s*$/.test(tail) ? seconds : undefined;
+    if (received.doneAfter) timer = setTimeout(() => reader.cancel(), AFTER_DONE_MS);
+  }
+  return received;
 }
 
 /** A byte order mark beats the label. A label that is no encoding's, such as "binary", is read as UTF-8. */

@@ -7,7 +7,7 @@ import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { failureIn, isError } from "../../core/trials/failure.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
 import { Outage } from "../run/outage.ts";
-import { joinedAt, type Piece } from "./stream.ts";
+import { joinedAt, requireRecovery, type StreamEvent } from "./stream.ts";
 
 type ReplyFields = Pick<TargetKinds["http"], "pick" | "context">;
 
@@ -38,13 +38,14 @@ export function lineIn(texts: readonly string[], { pick, context }: ReplyFields,
 }
 
 /** The output line that a stream's events add up to. */
-export function lineInStream(events: readonly Piece[], fields: ReplyFields): OutputLine {
+export function lineInStream(events: readonly StreamEvent[], fields: ReplyFields): OutputLine {
   if (fields.pick === undefined) {
     throw new Outage(
       "the reply is a stream, whose pieces must be joined to be checked. Set pick to the text's path in each event",
     );
   }
   const paths = pathsOf(fields);
+  requireRecovery(events, [paths.output, paths.retrieved, paths.trace].find((path) => typeof path === "string"));
   const line = picked(paths, (path) => joinedAt(events, path).value) as OutputLine;
   return typeof paths.output === "string" ? { ...line, first_token_s: joinedAt(events, paths.output).seconds } : line;
 }

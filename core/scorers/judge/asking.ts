@@ -122,7 +122,7 @@ export function jsonObjectIn(reply: string, keys: readonly string[] = []): Recor
 }
 
 /** Each outermost pair of braces, and any brace that is left open, with the rest of the text. */
-function objectSpans(text: string): string[] {
+export function objectSpans(text: string): string[] {
   const spans: string[] = [];
   let start = 0;
   let depth = 0;
