@@ -76,35 +76,44 @@ export class Command {
     const { stop, run, timeoutMs } = this.session;
     if (stop.reason) return requests.map(() => [{ error: `the command was not started: ${stop.reason}` }]);
     const owed = Map.groupBy(requests.keys(), (position) => requests[position].id);
-    const lines = requests.map((): OutputLine[] => []);
+    const heard = new Map(owed.keys().map((id): [string, Heard] => [id, { clean: [], prefixed: [] }]));
     let left = requests.length;
+    let leftClean = requests.length;
     let strayLine: string | undefined;
+    let prefixedLine: string | undefined;
     const child = new Child(this.#program, Deno.env.toObject());
     const flush = child.readLines(LONGEST_LINE, (printed) => {
       const text = printed.trim();
-      const line = objectEnding(text);
-      const positions = isRecord(line) && isAnswer(line) ? owed.get(asText(line.id) ?? "") : undefined;
+      const { line, start } = objectEnding(text) ?? {};
+      const id = asText(line?.id) ?? "";
       // Libraries print banners and logs, so other lines are passed over. An answer that is lost shows as unanswered.
-      if (!positions) {
+      if (!line || !isAnswer(line) || !owed.has(id)) {
         if (text) strayLine ??= this.redact(text);
         return;
       }
       this.hasPrintedSecret ||= this.redact(text) !== text;
-      const own = lines[positions.length > 1 ? positions.shift()! : positions[0]];
-      if (own.push(line as OutputLine) > 1) return;
-      progress?.finish(!isError(own[0].error));
+      const { clean, prefixed } = heard.get(id)!;
+      const { length: wanted } = owed.get(id)!;
+      if (start === 0) clean.push(line);
+      else {
+        prefixed.push(line);
+        prefixedLine ??= this.redact(text);
+      }
+      if (start === 0 && clean.length <= wanted) leftClean--;
+      if (clean.length + prefixed.length > wanted) return;
+      progress?.finish(!isError(line.error));
       left--;
     });
 
     const { stdin, stdout } = child.process;
     const silence = `gave no answer for ${run.request_timeout_s} s. Flush each line, or raise run.request_timeout_s`;
     child.killAfter(timeoutMs, silence);
-    let leftBefore = left;
+    let leftBefore = left + leftClean;
     stdout?.on("data", () => {
-      if (left === leftBefore) return;
-      leftBefore = left;
+      if (left + leftClean === leftBefore) return;
+      leftBefore = left + leftClean;
       // One that has answered everything may be keeping a connection pool open.
-      if (left === 0) child.killAfter(LINGER_MS);
+      if (leftClean === 0) child.killAfter(LINGER_MS);
       else child.killAfter(timeoutMs, silence);
     });
     // As ASCII, which no code page can garble.
@@ -114,10 +123,16 @@ export class Command {
     const fault = await child.fault("close", stop);
     flush();
 
+    const lines = requests.map((): OutputLine[] => []);
+    for (const [id, positions] of owed) {
+      const answers = answersIn(heard.get(id)!, positions.length, !fault);
+      answers.forEach((line, index) => lines[positions[index] ?? positions.at(-1)].push(line));
+    }
     const said = child.lastWords(this.redact);
     const stray = strayLine &&
       `. It printed ${quote(strayLine)}, which is not an answer or {id, error} for an id that it was given`;
-    const error = `the command ${this.redact(fault ?? "ended without an answer")}${stray ?? ""}${said}`;
+    const unsure = fault && prefixedLine && `. It printed ${quote(prefixedLine)}: give an answer a line of its own`;
+    const error = `the command ${this.redact(fault ?? "ended without an answer")}${unsure || stray || ""}${said}`;
     const explained = (line: OutputLine): OutputLine =>
       said && isError(line.error) ? { error: asText(line.error) + said.replace("Its", "The command's") } : line;
     // Nothing says which answers of a command that failed at the very end can be trusted.
@@ -126,7 +141,19 @@ export class Command {
   }
 }
 
+/** The lines for one id: those that are only JSON, and those with other text before it. */
+type Heard = Record<"clean" | "prefixed", OutputLine[]>;
+
+/** A line with a prefix may be a log of a draft or a retry. It counts only where a clean end leaves nothing better. */
+function answersIn({ clean, prefixed }: Heard, wanted: number, hasEndedWell: boolean): OutputLine[] {
+  if (clean.length >= wanted || !hasEndedWell) return clean;
+  return clean.length === 0 ? prefixed : [...clean, ...prefixed.slice(clean.length - wanted)];
+}
+
 /** A progress bar leaves its text, which may have braces of its own, before the answer on the line. */
-function objectEnding(text: string): unknown {
-  return text.matchAll(/\{\s*"/g).take(8).map(({ index }) => parsedReply(text.slice(index))).find(isRecord);
+function objectEnding(text: string): { line: OutputLine; start: number } | undefined {
+  for (const { index: start } of text.matchAll(/\{\s*"/g).take(8)) {
+    const line = parsedReply(text.slice(start));
+    if (isRecord(line)) return { line, start };
+  }
 }

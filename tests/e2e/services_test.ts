@@ -208,3 +208,67 @@ Deno.test("an MCP target's refusal gives its status, and a missing cwd is named"
     assertRefused(await place.run(LIVE), pattern);
   }
 });
+
+const HELLO = 'data: {"d":"Hi"}\n\n';
+const afterHello = (...chunks) => served(streaming("text/event-stream", HELLO, ...chunks), { pick: "d" });
+
+Deno.test("a failure that no more of the answer follows is an outage", async () => {
+  const failures = [
+    'data: {"type":"response.failed"}\n\n',
+    'data: {"event":"error"}\n\n',
+    'data: {"type":"RUN_ERROR"}\n\n',
+    'data: {"success":false}\n\n',
+    'data: {"status":"error","d":"Sorry"}\n\n',
+    "event: error\n\n",
+    "event: run.failed\r\n\r\n",
+  ];
+  for (const failure of failures) {
+    assertRefused(await afterHello(failure, 'data: {"d":""}\n\ndata: [DONE]\n\n'), /broke off with an error/);
+  }
+  const { code, result } = await afterHello('data: {"type":"tool","status":"error"}\n\n', HELLO);
+  assert.deepEqual([code, result.cases.rows[0].answer], [0, "HiHi"]);
+});
+
+Deno.test("a lone done: false is a cut stream, unless the reply knew its length", async () => {
+  const line = '{"d":"Hi","done":false}\n';
+  assertRefused(await served(streaming("application/json", line), { pick: "d" }), /broke off/);
+  assert.equal((await served(() => new Response(line), { pick: "d" })).code, 0);
+});
+
+Deno.test("a stream of another form is not checked as raw text", async () => {
+  const streams = [
+    () => new Response('0:"free"\n', { headers: { "x-vercel-ai-data-stream": "v1" } }),
+    streaming("text/plain", 'f:{"messageId":"m"}\n0:"free"\n0:" shipping"\n'),
+    streaming("application/json-seq", ...LINES.join("").split(/(?<=\n)/).map((line) => `\x1e${line}`)),
+    streaming("application/json", '{"d":"free"}{"d":" shipping"}'),
+  ];
+  for (const stream of streams) assertRefused(await served(stream), /stream whose pieces cannot be joined/);
+  for (const text of ['{"d":"{a}{b}"}', "{a} {b}", '0:"zero" is the first']) {
+    assert.equal((await served(streaming("text/plain", text))).code, 0, text);
+  }
+});
+
+Deno.test("a heartbeat, lone carriage returns and a socket left open after [DONE] stop nothing", async () => {
+  assert.equal((await afterHello("event: ping\ndata: keepalive\n\n")).code, 0);
+  assert.equal((await served(streaming("text/event-stream", HELLO.replaceAll("\n", "\r")), { pick: "d" })).code, 0);
+  const start = (controller) => controller.enqueue(new TextEncoder().encode(`${HELLO}data: [DONE]\n\n`));
+  const open = () => new Response(new ReadableStream({ start }), { headers: { "content-type": "text/event-stream" } });
+  const { code, result } = await served(open, { pick: "d" }, { run: { request_timeout_s: 20 } });
+  const [{ answer, latency_s, first_token_s }] = result.cases.rows;
+  assert.deepEqual([code, answer, latency_s], [0, "Hi", first_token_s]);
+  assert.equal((await afterHello("data: [DONE]\n\n", HELLO)).result.cases.rows[0].answer, "HiHi");
+});
+
+Deno.test("a command's log line gives way to its answer, and is none if the command then fails", async () => {
+  const logging = async (log, then) => {
+    const target = { command: [Deno.execPath(), "eval", "--no-config", `console.log('${log}'); ${then}`] };
+    using place = folder({ "cases.json": NEVER, "evalsmith.yaml": { cases: "cases.json", target } });
+    const { code, result } = await place.json(LIVE);
+    return [code, ...result.cases.rows.map(({ answer }) => answer)];
+  };
+  const draft = 'DEBUG draft: {"id":"a","output":"Hello"}';
+  const say = `console.log('{"id":"a","output":"free shipping"}')`;
+  assert.deepEqual(await logging(draft, `setTimeout(() => ${say}, 2500)`), [1, "free shipping"]);
+  assert.deepEqual(await logging('WARN retrying {"id":"a","error":"429"}', say), [1, "free shipping"]);
+  assert.deepEqual(await logging(draft, "Deno.exit(1)"), [2, null]);
+});
