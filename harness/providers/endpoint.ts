@@ -1,9 +1,10 @@
 import { isRecord, mapTexts, parsedOrNothing } from "../../core/base/values.ts";
 import { VERSION } from "../../core/base/version.ts";
-import { redactor } from "../../core/llm/secrets.ts";
+import { type Redact, redactor } from "../../core/llm/secrets.ts";
 import type { ChatRequest, Completion, Control } from "../../core/llm/types.ts";
 import type { Fields } from "../../core/trials/traces/fields.ts";
 import { errorIn, failureOf } from "./failure.ts";
+import { publicUrl } from "./network.ts";
 import { Sender, type SenderSettings, type Timed } from "./sender.ts";
 
 interface EndpointSettings extends SenderSettings {
@@ -24,7 +25,7 @@ export interface ApiRequest<Value> {
   path: string;
   body: Fields;
   headers?: Record<string, string>;
-  decode(reply: Fields): Value | undefined;
+  decode(reply: Fields, publicUrl: string): Value | undefined;
 }
 
 /** Asks a model in one API's form. The `params` of the request are the user's own fields, which win. */
@@ -36,6 +37,7 @@ export type Dialect = (
 /** One provider. Its models share its concurrency, its rate limit and its account. */
 export class Endpoint {
   readonly #headers: Record<string, string>;
+  readonly #redact: Redact;
   readonly #sender: Sender;
 
   constructor(private readonly settings: EndpointSettings) {
@@ -47,7 +49,8 @@ export class Endpoint {
       ...Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
       ...apiKey ? [[authHeader.toLowerCase(), `${scheme} ${apiKey}`.trim()]] : [],
     ]);
-    this.#sender = new Sender(settings, redactor([apiKey, ...secrets]));
+    this.#redact = redactor([apiKey, ...secrets]);
+    this.#sender = new Sender(settings, this.#redact);
   }
 
   /** Throws `LlmError`, or what stopped it in `control`. */
@@ -56,9 +59,10 @@ export class Endpoint {
     const url = new URL(baseUrl);
     url.pathname = url.pathname.replace(/\/*$/, request.path);
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+    const shown = this.#redact(publicUrl(url.href));
     const read = (response: Response, text: string): Value => {
       const reply = parsedOrNothing(text);
-      const value = response.ok && isRecord(reply) && !errorIn(reply) ? request.decode(reply) : undefined;
+      const value = response.ok && isRecord(reply) && !errorIn(reply) ? request.decode(reply, shown) : undefined;
       if (value !== undefined) return value;
       // Nothing judges a message, so here even a key that is an ordinary word can go.
       throw failureOf(response, text, redactor([apiKey], /^.{1,3}$/));

@@ -50,9 +50,9 @@ export function chatModel(
       // A library leaves it out for a model that is known to refuse it.
       if (request.temperature !== undefined && !("temperature" in fields)) sent.dropped.push("temperature");
       for (const name of sent.dropped) delete fields[name];
-      const decode = (reply: Fields): Value | undefined => {
+      const decode = (reply: Fields, publicUrl: string): Value | undefined => {
         sent.reply = reply;
-        return asked.decode(reply);
+        return asked.decode(reply, publicUrl);
       };
       const { value, seconds } = await endpoint.post(id, { ...asked, decode }, { ...request, beforeSend });
       sent.seconds = seconds;

@@ -55,6 +55,7 @@ async function generate(
 ): Promise<Completion> {
   const call = callOf(asked, api);
   let failure: unknown;
+  let place = "";
   const send: typeof fetch = async (url, init) => {
     const body = JSON.parse(init!.body as string);
     // The libraries clamp a temperature, which would make two settings the same one. The API refuses it instead.
@@ -66,7 +67,10 @@ async function generate(
       body: { ...body, ...changes(body) },
       headers: Object.fromEntries(headers),
       // A model that chooses to say nothing still gives a reason to stop.
-      decode: (reply) => reply.output || isFilled(reply.content) || reply.stop_reason ? reply : undefined,
+      decode(reply, publicUrl): Fields | undefined {
+        place = ` (at ${publicUrl})`;
+        return reply.output || isFilled(reply.content) || reply.stop_reason ? reply : undefined;
+      },
     });
     sending.catch((error) => failure = error);
     return Response.json(await sending);
@@ -75,8 +79,16 @@ async function generate(
     const model = create({ ...STAND_INS, fetch: send })(asked.id);
     return completionOf(await model.doGenerate(call), api);
   } catch (error) {
-    throw failure ?? new LlmError(`the reply cannot be read: ${clip(String(error), 300)}`, "rejected");
+    throw failure ?? new LlmError(`the reply cannot be read: ${faultIn(error)}${place}`, "rejected");
   }
+}
+
+/** The libraries say only "Invalid JSON response" of a reply that lacks a field, and name it in the error's causes. */
+function faultIn(error: unknown): string {
+  const { cause, issues } = fieldsOf(error);
+  const [issue] = recordsOf(issues);
+  if (issue) return `its ${[issue.path].flat().join(".")} is missing or malformed`;
+  return cause ? faultIn(cause) : clip(String(error), 300);
 }
 
 function callOf({ turns, tools, temperature, jsonSchema, params }: Asked, api: Api): Call {

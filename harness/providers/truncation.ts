@@ -7,19 +7,19 @@ import { type Fields, fieldsOf } from "../../core/trials/traces/fields.ts";
 const PIECE = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]{1,3}|[\p{L}\p{M}]{1,12}|\p{N}{1,3}|[^\s\p{L}\p{M}\p{N}]{2,}/gu;
 /** Shorter prompts fit the smallest usual context. */
 const SHORTEST_CUT_PROMPT = 2000;
-/** Below this many tokens, a count says too little of whether the tools were read. */
-const SMALLEST_TOOL_LIST = 80;
 /** The estimate is already low, so no tokenizer explains a count below this share of it. */
 const LEAST_SHARE = 0.7;
 
 /** Cached, as each request repeats the tools and the earlier turns. */
 const pieceCounts = new WeakMap<Turn | Tool, number>();
 
-/** A low estimate. It leaves out the model's own turns and the tools' schemas, which chat templates may shorten. */
+/** A low estimate. Chat templates may shorten the model's own turns, and keep only the names of a tool's parameters. */
 export function leastPromptTokens({ turns, tools = [] }: ChatRequest): number {
   const piecesIn = (part: Turn | Tool): number => {
-    const text = "text" in part ? part.text : "description" in part ? part.description : undefined;
-    return text?.match(PIECE)?.length ?? 0;
+    const texts = "parameters" in part
+      ? [part.name, part.description, ...Object.keys(fieldsOf(part.parameters.properties))]
+      : ["text" in part ? part.text : ""];
+    return texts.join(" ").match(PIECE)?.length ?? 0;
   };
   return [...turns, ...tools].reduce((sum, part) => sum + pieceCounts.getOrInsertComputed(part, piecesIn), 0);
 }
@@ -40,12 +40,13 @@ function promptTokensRead({ usage: given, timings, system_fingerprint }: Fields)
 export function truncation(request: ChatRequest, reply: Fields): string | undefined {
   const tokensRead = promptTokensRead(reply);
   if (tokensRead === undefined) return undefined;
-  const ofTools = leastPromptTokens({ ...request, turns: [] });
-  if (ofTools >= SMALLEST_TOOL_LIST && tokensRead < ofTools / 2 && !request.noMoreCalls) {
-    return `the endpoint read ${tokensRead} tokens, too few to hold the ${count(request.tools!.length, "tool")} that ` +
+  // Tools that may not be called need not be shown.
+  const tools = request.noMoreCalls ? [] : request.tools ?? [];
+  if (tokensRead < leastPromptTokens({ turns: [], tools }) / 2) {
+    return `the endpoint read ${tokensRead} tokens, too few to hold the ${count(tools.length, "tool")} that ` +
       "were sent, so it dropped them. Serve the model with a chat template that has tools";
   }
-  const sent = leastPromptTokens(request);
+  const sent = leastPromptTokens({ ...request, tools });
   if (sent < SHORTEST_CUT_PROMPT || tokensRead >= sent * LEAST_SHARE) return undefined;
   return `the endpoint read ${tokensRead} tokens of a prompt of at least ${sent}, so it dropped part of it. ` +
     "Raise the server's context size: for Ollama, set OLLAMA_CONTEXT_LENGTH and restart it";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { assertRefused, folder } from "../support/cli.ts";
-import { completion, failure, inTurn, scriptedEndpoint } from "../support/endpoint.ts";
-import { toolServer } from "../support/sweep.ts";
+import { calling, completion, failure, inTurn, scriptedEndpoint } from "../support/endpoint.ts";
+import { httpServer, toolServer } from "../support/sweep.ts";
 import { tool } from "../support/tool_server.ts";
 
 const LIVE = ["run", "--live"];
@@ -256,4 +256,49 @@ Deno.test("Anthropic gets the temperature as it was set, and a turn that did not
     assert.equal((await place.json(LIVE)).result.cases.rows[0].status, status);
   }
   assert.equal(endpoint.requests[0].body.temperature, 1.5);
+});
+
+Deno.test("a few tools that were dropped are an outage, and their tersest listing is not", async () => {
+  const inputSchema = { type: "object", properties: { order_id: { type: "string" }, reason: { type: "string" } } };
+  const description = "Looks one order up by its id.";
+  const tools = ["get_order", "find_order"].map((name) => ({ ...tool(name), description, inputSchema }));
+  for (const [prompt_tokens, status] of [[9, "infra_error"], [24, "ok"]]) {
+    const reply = completion("30 days", { usage: { prompt_tokens, completion_tokens: 3 } });
+    assert.equal((await answered([reply], { mcp: { stdio: toolServer({ tools }) } })).row.status, status);
+  }
+});
+
+Deno.test("a reply that Anthropic's library cannot read names the field and the URL", async () => {
+  const reply = { type: "message", content: [{ type: "text", text: "30 days" }], stop_reason: "end_turn" };
+  await using endpoint = scriptedEndpoint(() => reply);
+  using place = project({ api: "anthropic", base_url: endpoint.url });
+  assertRefused(await place.run(LIVE), /its usage is missing or malformed \(at http:.*\/v1\/messages\)/);
+});
+
+Deno.test("a token in a host's config reaches no model, result or file, in a suite or a sweep", async () => {
+  const token = "made-up-0123456789";
+  const result = { content: [{ type: "text", text: `You sent ${token}` }] };
+  await using server = httpServer(
+    { tools: [tool("search", { readOnlyHint: true })] },
+    ({ id, method }) => method === "tools/call" && Response.json({ jsonrpc: "2.0", id, result }),
+  );
+  await using endpoint = scriptedEndpoint(({ body }) =>
+    body.messages.at(-1).role === "tool" ? "30 days" : completion(calling(["search"]))
+  );
+  const mcp = { config: "host.json" };
+  using place = project({ base_url: endpoint.url }, { mcp });
+  const profiles = [{ name: "p", questions: "cases.json" }];
+  place.write("config.json", { providers: { p: { base_url: endpoint.url } }, mcp, models: [{ id: "m" }], profiles });
+  for (const written of ["${MCP_TOKEN}", "${env:MCP_TOKEN}", token]) {
+    place.write("host.json", {
+      mcpServers: { x: { url: server.url, headers: { Authorization: `Bearer ${written}` } } },
+    });
+    for (const command of [LIVE, ["sweep"]]) {
+      const outdir = crypto.randomUUID();
+      const { stdout, stderr } = await place.json([...command, "--outdir", outdir], { env: { MCP_TOKEN: token } });
+      assert.equal(endpoint.requests.splice(0).at(-1).body.messages.at(-1).content, "You sent [redacted]", stderr);
+      const files = readdirSync(place.file(outdir)).map((name) => place.read(`${outdir}/${name}`));
+      assert.ok(![stdout, stderr, ...files].join().includes(token));
+    }
+  }
 });
