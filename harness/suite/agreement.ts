@@ -1,8 +1,9 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
+import { count } from "../../core/base/text.ts";
 import { agreementOf, type AgreementResult, type Poll } from "../../core/results/agreement/result.ts";
 import { agreement, type AgreementJob } from "../../core/results/agreement/section.ts";
-import { askedOnly, type Question, trialOf } from "../../core/scorers/judge/examples.ts";
+import { askedOnly, type Question, reachesJudge, trialOf } from "../../core/scorers/judge/examples.ts";
 import { readLabelled } from "../../core/scorers/judge/labels.ts";
 import { providerOf } from "../providers/judge_variables.ts";
 import { Judge } from "../run/judge.ts";
@@ -21,8 +22,16 @@ export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promis
     throw new InputError(`unknown check ${quote(check)}. ${suggest(check, known)} A scorer's name needs --config.`);
   }
   if (scorer && job.judges) throw new InputError(`the scorer ${check} asks no judge model. Leave the judges out.`);
-  const examples = await readLabelled(job.labels, { ...job, asked: scorer ? NO_CHECKS : askedBy(job) }, run.context);
+  const labelled = await readLabelled(job.labels, { ...job, asked: scorer ? NO_CHECKS : askedBy(job) }, run.context);
+  const examples = scorer ? labelled : labelled.filter(reachesJudge);
+  if (examples.length === 0) {
+    throw new InputError(`${job.labels.name}: every output is blank, so no judge would be asked. Add some with text.`);
+  }
   const session = await run.harness.session();
+  const blanks = labelled.length - examples.length;
+  if (blanks > 0) {
+    session.display.note(`note: left out ${count(blanks, "blank output")}, which no judge is asked about.`);
+  }
   const judges = scorer ? [] : await judgesOf(job, run);
   const measured = check ?? (rubric ? `the rubric ${quote(rubric)}` : pairs ? "pairs" : "their own checks");
 

@@ -1,7 +1,7 @@
 // Recordings hold the votes on these. An edit here makes every recorded judge an untested one.
 import { quote } from "../../base/error.ts";
 import { NOISE } from "../../stats/basics.ts";
-import { askedOnly, type Ballot, type Example } from "./examples.ts";
+import { askedOnly, type Ballot, type Example, reachesJudge } from "./examples.ts";
 
 const FACTS = [
   {
@@ -68,7 +68,7 @@ export function controlsOf(kinds: readonly Kind[], reviews?: readonly Example[])
 
 /** Reviews replace a kind's controls if they have at least as many passes and fails as the controls do. */
 export function controlsFor(kind: Kind, reviews: readonly Example[] = []): Example[] {
-  const own = reviews.filter(({ checks, dimensions }) =>
+  const own = reviews.filter(reachesJudge).filter(({ checks, dimensions }) =>
     dimensions ? kind === "dimension" : checks.some(({ criterion }) => criterion!.kind === kind)
   );
   const labels = ["pass", "fail"] as const;

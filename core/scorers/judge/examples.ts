@@ -1,5 +1,5 @@
 import type { Criterion } from "../../cases/checks/check.ts";
-import { type CompiledCheck, NO_OUTPUT } from "../../cases/checks/list.ts";
+import type { CompiledCheck } from "../../cases/checks/list.ts";
 import type { JudgeSettings } from "../../llm/settings.ts";
 import type { Complete } from "../../llm/types.ts";
 import { mean } from "../../stats/basics.ts";
@@ -32,14 +32,19 @@ export interface Ballot {
 
 const PAIR_VOTES = { baseline: "1", candidate: "2", tie: "tie", order: "order", unjudged: null };
 
-/** Asks just as a run would. Dimensions pass with a mean above the middle of the scale. */
+/** A blank output, or one in which `extract` finds nothing, fails with no judge, and so shows nothing about one. */
+export function reachesJudge({ output, rival, checks }: Example): boolean {
+  if (rival !== undefined) return true;
+  return output.trim() !== "" && checks.every(({ extract }) => !extract || extract.extract(output) !== undefined);
+}
+
+/** Asks just as a run would, of an example that `reachesJudge`. Dimensions pass with a mean above the middle of the scale. */
 export async function ballotOn(example: Example, complete: Complete, judge: JudgeSettings): Promise<Ballot> {
   const { input, output, rival, dimensions } = example;
   if (rival !== undefined) {
     const { vote, reason } = await voteOn({ input, baseline: output, candidate: rival }, complete);
     return { vote: PAIR_VOTES[vote], reason: reason.replace("the baseline", "1").replace("the candidate", "2") };
   }
-  if (output.trim() === "") return { vote: "fail", reason: NO_OUTPUT };
   if (dimensions) {
     const trial = { ...trialOf(example), question: input ?? "", scores: { [dimensions[0].name]: null } };
     const { scores, judge_error } = await scoreDimensions(complete, judge, dimensions, trial);
@@ -49,8 +54,7 @@ export async function ballotOn(example: Example, complete: Complete, judge: Judg
   }
   let reason = "";
   for (const { criterion, not, extract } of example.checks) {
-    const part = extract ? extract.extract(output) : output;
-    if (part === undefined) return { vote: "fail", reason: `extract ${extract!.shown} finds nothing` };
+    const part = extract?.extract(output) ?? output;
     const { value, problem } = await ruleOn(criterion!, { ...example, output: part }, complete, judge.temperature);
     if (!value) return { vote: null, reason: problem };
     const vote = value.holds === not ? "fail" : "pass";
