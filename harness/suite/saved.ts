@@ -5,7 +5,7 @@ import { isRecord } from "../../core/base/values.ts";
 import { isAmong, unwritable, writeAtomically } from "../../core/report/write.ts";
 import { isTarget, targetsIn } from "../../core/suite/live/targets.ts";
 import type { Suite } from "../../core/suite/suite.ts";
-import { type Exchange, exchangeOf, turnsOf } from "../../core/trials/exchanges.ts";
+import { exchangeOf, turnsOf } from "../../core/trials/exchanges.ts";
 import type { Task } from "../run/work.ts";
 import type { SuiteRun } from "./section_run.ts";
 
@@ -60,10 +60,17 @@ export async function saveAnswers(
 
 /** A trial as the output lines that a file target would read it from. */
 export function savedLine({ asked: { id }, trial }: Task): object {
-  const { status, errors, given, turns, latency_s, in_tokens, out_tokens, cost_usd } = trial!;
+  const { status, errors, given, turns, latency_s, first_token_s, in_tokens, out_tokens, cost_usd } = trial!;
   if (status === "infra_error") return { id, error: errors.at(-1) };
   if (given) return { id, ...given, blocks: undefined };
-  const lineOf = ({ answer, retrieved, calls }: Exchange): object => ({ id, output: answer, retrieved, trace: calls });
-  const usage = { input_tokens: in_tokens, output_tokens: out_tokens, cost_usd };
-  return turns ? turnsOf(trial!).map(lineOf) : { ...lineOf(exchangeOf(trial!)), usage, latency_s };
+  const exchanges = turns ? turnsOf(trial!) : [exchangeOf(trial!)];
+  const lines = exchanges.map(({ answer, retrieved, calls }, index) => {
+    const isLast = index === exchanges.length - 1;
+    // Only a conversation's totals are kept, and its lines are summed when read, so the last one has them all.
+    const share = (total?: number | null): typeof total => total && (isLast ? total : 0);
+    const usage = { input_tokens: share(in_tokens), output_tokens: share(out_tokens), cost_usd: share(cost_usd) };
+    const times = { latency_s: share(latency_s), first_token_s: isLast ? first_token_s : undefined };
+    return { id, output: answer, retrieved, trace: calls, usage, ...times };
+  });
+  return turns ? lines : lines[0];
 }

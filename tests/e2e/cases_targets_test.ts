@@ -177,3 +177,11 @@ Deno.test("the system that init writes passes, and fails for retrieval when its 
   assert.deepEqual([code, meansOf(result)["recall@3"]], [1, 0]);
   assert.deepEqual(result.cases.failures.map(({ blame }) => blame), Array(6).fill("retrieval"));
 });
+
+Deno.test("a saved conversation keeps its usage and latency", async () => {
+  const turns = [{ question: "One?" }, { question: "Two?", checks: contains("30 days") }];
+  using dir = suiteFolder([{ id: "a", turns }], { target: program(`() => (${JSON.stringify(LINE)})`) });
+  await dir.check("--live", "--save", "saved");
+  dir.configure({ target: "saved/target.jsonl" });
+  assert.partialDeepStrictEqual(meansOf((await dir.check()).result), { tokens: 200, cost_usd: 1, latency_s: 3 });
+});
