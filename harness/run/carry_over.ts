@@ -3,7 +3,7 @@ import { type Case, demandsIn, readsResults } from "../../core/cases/case.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import type { Plan, PlannedProfile } from "../../core/results/runs/plan.ts";
 import { checksDigestOf, ownTags, type Row } from "../../core/results/runs/row.ts";
-import { graded, hasOpenChecks, regraded } from "../../core/scorers/grade.ts";
+import { graded, hasOpenChecks, regraded, settle } from "../../core/scorers/grade.ts";
 import { hasVotes, unjudged, withoutVotes } from "../../core/scorers/judge/votes.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import type { Task } from "./work.ts";
@@ -17,9 +17,11 @@ export function carriedOver(
 ): Row | undefined {
   const refusal = (why: string, remedy: string): InputError =>
     new InputError(`${file}: cannot resume: ${why}, so its rows would not be alike. Undo that, or ${remedy}.`);
+  const isSweep = plan.suite === undefined;
+  const startAnew = `start a new ${isSweep ? "sweep" : "run"}`;
   if (!task) {
     if (row.status === "infra_error") return undefined;
-    throw refusal(`the config or flags have changed and leave out ${describe(row)}`, "start a new sweep");
+    throw refusal(`the config or flags have changed and leave out ${describe(row)}`, startAnew);
   }
   const { asked: question, index, profile } = task;
   const placed = {
@@ -48,16 +50,21 @@ export function carriedOver(
     changed((of) => of.max_calls_per_turn) && "run.max_calls_per_turn changed",
     !isAskedAlike(row, question) && `the question ${quote(row.qid)} changed`,
   ].find(Boolean);
-  if (answerChange) throw refusal(answerChange, "start a new sweep");
+  if (answerChange) throw refusal(answerChange, startAnew);
 
   const hasNewChecks = row.checks_digest !== checksDigestOf(question);
+  const hasScorers = Boolean(profile.scorers?.length) || row.checks.some(({ by_scorer }) => by_scorer);
+  // A scorer's script may have been edited unseen, so it runs again wherever the row still has all that it reads.
+  const isRescored = row.status === "ok" && hasScorers && hasCalls(row);
+  const hasScores = Object.keys(row.scores).length > 0;
   // New checks void the judge's votes, which leaves it only its scores to keep.
   const wasJudged = row.status === "ok" && (row.judging === "done" || row.judging === "unusable") &&
-    !(hasNewChecks && Object.keys(row.scores).length === 0);
+    (hasScores || (!hasNewChecks && (hasVotes(row) || !isRescored)));
   const rubricChange = changed((of) => profileIn(of).rubric_digest) ||
     row.expectation !== (question.expectation ?? null);
   if (wasJudged && rubricChange) {
-    throw refusal(`the judge, dimensions or expectation changed for ${describe(row)}`, "use --rejudge");
+    const parts = `${hasScorers ? "a scorer's command, or " : ""}the judge, dimensions or expectation`;
+    throw refusal(`${parts} changed for ${describe(row)}`, isSweep ? "use --rejudge" : startAnew);
   }
   if (hasNewChecks) {
     if (readsResults(question) || demandsIn(question).some(({ calls }) => calls)) requireTranscript(row, file);
@@ -65,7 +72,7 @@ export function carriedOver(
     if (!marked) {
       throw refusal(
         `${describe(row)} has no stored result for each verify call, and its checks changed`,
-        "start a new sweep",
+        startAnew,
       );
     }
     Object.assign(placed, marked, {
@@ -74,7 +81,10 @@ export function carriedOver(
       asked_again: undefined,
     });
   }
-  if (wasJudged && !hasOpenChecks(placed)) return placed;
+  const isSettled = wasJudged && !hasOpenChecks(placed);
+  if (isRescored) Object.assign(placed, withOpenScorers(placed, profile.scorers ?? []));
+  if (isSettled && !hasOpenChecks(placed)) return placed;
+  if (isSettled && row.judging === "done") return { ...placed, judging: "pending" };
   const earlier_cost_usd = row.earlier_cost_usd + (row.judge_cost_usd ?? 0);
   if (wasJudged) {
     return {
@@ -100,6 +110,14 @@ export function rejudged(row: Row, current: Case | undefined, plan: Plan, file: 
   return awaitingJudge({ ...row, sweep: plan }, current && isAskedAlike(row, current) ? current : row, file);
 }
 
+function withOpenScorers(row: Row, scorers: readonly string[]): Trial {
+  const others = <Value>(marks?: Record<string, Value>): Record<string, Value> | undefined =>
+    marks && Object.fromEntries(Object.entries(marks).filter(([name]) => !scorers.includes(name)));
+  const open = scorers.map((type) => ({ type, passed: null, by_scorer: true as const }));
+  const checks = [...row.checks.filter(({ by_scorer }) => !by_scorer), ...open];
+  return settle({ ...row, checks, metrics: others(row.metrics), reasons: others(row.reasons) });
+}
+
 function isAskedAlike(row: Row, { question, turns }: Case): boolean {
   return row.question === question && row.turns?.length === turns?.length;
 }
@@ -116,8 +134,12 @@ function marksBeforeJudging(row: Row): Partial<Trial> {
   return unjudged(row, dimensions, row.sweep.judge !== null);
 }
 
+function hasCalls({ transcript, trace, called_any_tool }: Row): boolean {
+  return transcript !== null || Boolean(trace) || !called_any_tool;
+}
+
 function requireTranscript(row: Row, file: string): void {
-  if (row.transcript !== null || row.trace || !row.called_any_tool) return;
+  if (hasCalls(row)) return;
   throw new InputError(
     `${file}: ${describe(row)} has no transcript, so it cannot be scored again on what its tools returned. ` +
       "Start a new sweep with run.save_transcripts set to true.",

@@ -63,7 +63,8 @@ export class Runner implements AsyncDisposable {
   /** Gives the tasks that now have an answer, with one more for each further sample that a target gave. */
   async run(toAnswer: readonly Task[], toScore: readonly Task[] = [], store: Store = IN_MEMORY): Promise<Task[]> {
     const session = this.#session;
-    const asked = toAnswer.filter(({ target }) => target.kind !== "file").length + toScore.length;
+    const hasScorers = this.work.profiles.some(({ commands }) => commands);
+    const asked = toAnswer.filter(({ target }) => target.kind !== "file").length + (hasScorers ? 0 : toScore.length);
     // A replay is over at once.
     using progress = session?.options.live && asked > 0
       ? new Progress(asked, session.costCap, session.display)
@@ -79,7 +80,6 @@ export class Runner implements AsyncDisposable {
       for (const task of this.#keepAll(tasks, given, store)) batched.push(task);
     }
 
-    const hasScorers = this.work.profiles.some(({ commands }) => commands);
     const isPending = (task: Task): boolean => store.get(task)?.judging === "pending";
     if (!hasScorers) {
       await this.#workThrough(
@@ -99,6 +99,14 @@ export class Runner implements AsyncDisposable {
     }
     const ended = [session?.stop.reason, session?.costCap.broken ?? session?.costCap.exhausted];
     this.stops.push(...ended.filter((reason) => reason !== undefined).filter((reason) => !this.stops.includes(reason)));
+    const why = ended.find(Boolean);
+    // A sweep lists its stops, but a suite's verdict is drawn from its trials.
+    if (why && this.#judge?.sharesVotes) {
+      for (const task of [...toScore, ...batched, ...single].filter(isPending)) {
+        const trial = store.get(task)!;
+        if (!trial.judge_error) store.put(task, { ...trial, judge_error: why });
+      }
+    }
     return [...batched, ...single];
   }
 

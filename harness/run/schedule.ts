@@ -81,7 +81,8 @@ function needsScoring(
   { profile, asked }: Task,
   hasJudge: boolean,
 ): boolean {
-  if (judging === "pending") return hasJudge || Boolean(profile.scorers?.length);
+  if (profile.scorers?.length) return true;
+  if (judging === "pending") return hasJudge;
   if (judging === "off" && profile.dimensions?.length) return hasJudge;
   return judgedCheck(asked) !== undefined && stored !== digestOfQuestion(asked);
 }

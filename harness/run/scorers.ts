@@ -1,3 +1,4 @@
+import { quote } from "../../core/base/error.ts";
 import { clip } from "../../core/base/text.ts";
 import { asText, mapTexts } from "../../core/base/values.ts";
 import type { Case } from "../../core/cases/case.ts";
@@ -13,6 +14,10 @@ import type { CheckResult, Trial } from "../../core/trials/trial.ts";
 import { Command } from "../targets/command.ts";
 import { Session } from "./session.ts";
 import type { Store, Task } from "./work.ts";
+
+/** How far 32-bit arithmetic, as in a cosine, can put a score outside its range. */
+const ROUNDING = 1e-6;
+
 /** Runs the user's scorers on the trials that wait for them, one batch for each target. Gives why any failed. */
 export async function runScorers(tasks: readonly Task[], store: Store, session: Session): Promise<string[]> {
   const failures = new Set<string>();
@@ -42,7 +47,7 @@ export async function runScorers(tasks: readonly Task[], store: Store, session: 
           scored.judge_error = `the scorer ${name} failed: ${problem}`;
           failures.add(scored.judge_error);
         } else if (!hasOpenChecks(scored)) scored.judge_error = null;
-        if (!hasOpenChecks(scored) && !task.profile.dimensions?.length) scored.judging = "done";
+        if (!hasOpenChecks(scored) && !Object.values(scored.scores ?? {}).includes(null)) scored.judging = "done";
         store.put(task, scored);
       });
     }
@@ -85,15 +90,16 @@ function markIn(
 ): Reading<{ score: number; pass?: boolean; reason?: string }> {
   if (isError(error)) return { problem: asText(error)! };
   if (!isBlank(pass) && typeof pass !== "boolean") {
-    return { problem: `pass is ${asText(pass)}, and must be true or false` };
+    const given = typeof pass === "string" ? `the string ${quote(pass)}` : asText(pass);
+    return { problem: `pass is ${given}, and must be true or false` };
   }
   const value = score ?? (typeof pass === "boolean" ? Number(pass) : null);
-  if (typeof value !== "number" || value < 0 || value > 1) {
+  if (typeof value !== "number" || value < -ROUNDING || value > 1 + ROUNDING) {
     return { problem: `the score is ${JSON.stringify(value)}, and must be a number from 0 to 1` };
   }
   return {
     value: {
-      score: value,
+      score: Math.min(Math.max(value, 0), 1),
       pass: typeof pass === "boolean" ? pass : undefined,
       reason: isBlank(reason) ? undefined : clip(asText(reason)!, 500),
     },

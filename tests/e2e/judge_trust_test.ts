@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { controlsFor } from "../../core/scorers/judge/controls.ts";
 import { assertAccessible, assertFits, openPage, openTab } from "../support/browser.ts";
 import { assertRefused, EVALSMITH, folder } from "../support/cli.ts";
@@ -415,3 +416,64 @@ for (const [name, [suite, files, total, rates]] of Object.entries(REVIEWED)) {
     assert.deepEqual([agreement.rows.length, agreement.disagreements.length], [total, 6]);
   });
 }
+
+Deno.test("blank outputs are in no figure of a judge, as labels or as reviews", async () => {
+  await using endpoint = scriptedEndpoint(agreeable);
+  const row = (output, label) => ({
+    input: "Q",
+    context: "C",
+    output,
+    label,
+    checks: [{ type: "correct", value: "P" }],
+  });
+  const rows = [...Array(6).fill(row("good", "pass")), ...Array(5).fill(row(" ", "fail")), row("bad", "fail")];
+  const suite = { ...FILES["evalsmith.yaml"], judge: { reviews: "rows.json" } };
+  using dir = folder({ ...FILES, "rows.json": rows, "blank.json": [row("", "fail")], "evalsmith.yaml": suite });
+  const { code, result } = await dir.json(
+    ["judge", "rows.json", "--live", "--fail-under", "caught=0.8"],
+    judgedBy(endpoint),
+  );
+  assert.deepEqual([code, result.agreement.caught.mean, result.agreement.rows.length], [1, 0, 7]);
+  assertRefused(await dir.run(["run", "--live"], judgedBy(endpoint)), /missed 6 of 12 correct controls/);
+  assertRefused(await dir.run(["judge", "blank.json", "--live"], judgedBy(endpoint)), /every output is blank/);
+});
+
+Deno.test("a cost cap that is reached during the controls is named in the verdict", async () => {
+  await using endpoint = scriptedEndpoint(sound);
+  using dir = folder({ ...FILES, "pricing.json": { j: { in_per_M: 1000, out_per_M: 1000 } } });
+  const { code, result } = await dir.json(["run", "--live", "--max-cost", "0.2"], judgedBy(endpoint));
+  assert.equal(code, 2);
+  assert.match(result.cases.problem, /8 not judged yet: .*stopped by --max-cost/);
+});
+
+Deno.test("a resume runs the scorers again, and keeps the judge's votes", async () => {
+  await using endpoint = scriptedEndpoint(sound);
+  const scoring = (mark) => `for (const id of ${JSON.stringify(ids(8))}) console.log(JSON.stringify({ id, ${mark} }));`;
+  const suiteOf = (script, cases = "cases.json") => ({
+    cases,
+    target: "good.json",
+    scorers: { tone: { command: [Deno.execPath(), "run", "--no-config", script] } },
+    gates: { tone: 0.7 },
+  });
+  using dir = folder({ ...FILES, "plain.json": ids(8).map((id) => ({ id, input: "Q" })), "b.js": scoring("score: 0") });
+  for (const cases of ["cases.json", "plain.json"]) {
+    dir.write("evalsmith.yaml", suiteOf("a.js", cases));
+    dir.write("a.js", scoring("score: 1.0000001"));
+    const outdir = crypto.randomUUID();
+    const first = await dir.json(["run", "--live", "--outdir", outdir], judgedBy(endpoint));
+    assert.deepEqual([first.code, first.result.cases.rows[0].metrics.tone], [0, 1]);
+    const resume = ["run", "--live", "--resume", `${outdir}/${readdirSync(dir.file(outdir))[0]}`];
+    endpoint.requests.length = 0;
+    dir.write("a.js", scoring("score: 0.5"));
+    const { code, result } = await dir.json(resume, judgedBy(endpoint));
+    assert.deepEqual([code, result.cases.rows[0].metrics.tone], [1, 0.5]);
+    assert.ok(endpoint.requests.every((request) => !outputOf(request).startsWith("good")));
+    dir.write("evalsmith.yaml", suiteOf("b.js", cases));
+    const renamed = await dir.run(resume, judgedBy(endpoint));
+    if (cases === "plain.json") assert.equal(renamed.code, 1, renamed.stderr);
+    else assertRefused(renamed, /a scorer's command, or the judge.*start a new run/);
+    dir.write("evalsmith.yaml", suiteOf("a.js", cases));
+    dir.write("a.js", scoring('pass: "False"'));
+    assertRefused(await dir.run(resume, judgedBy(endpoint)), /pass is the string "False"/);
+  }
+});
