@@ -43,8 +43,8 @@ export function truncation(request: ChatRequest, reply: Fields): string | undefi
   // Tools that may not be called need not be shown.
   const tools = request.noMoreCalls ? [] : request.tools ?? [];
   if (tokensRead < leastPromptTokens({ turns: [], tools }) / 2) {
-    return `the endpoint read ${tokensRead} tokens, too few to hold the ${count(tools.length, "tool")} that ` +
-      "were sent, so it dropped them. Serve the model with a chat template that has tools";
+    return `the endpoint read ${tokensRead} tokens, too few to hold the ${count(tools.length, "tool")} in ` +
+      "the request, so it dropped the tools. Serve the model with a chat template that has tools";
   }
   const sent = leastPromptTokens({ ...request, tools });
   if (sent < SHORTEST_CUT_PROMPT || tokensRead >= sent * LEAST_SHARE) return undefined;

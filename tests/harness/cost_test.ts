@@ -12,7 +12,7 @@ const files = { "pricing.json": { a: costing(1), b: costing(3), judge: costing(2
 
 Deno.test("the reported cost comes first, then the served model's price, and unknown is null", async () => {
   const replies = [
-    [{ model: "b", usage: { prompt_tokens: 1, completion_tokens: 1, cost: 0.5 } }, 0.5],
+    [{ model: "b", usage: { prompt_tokens: 100, completion_tokens: 1, cost: 0.5 } }, 0.5],
     [{ model: "b" }, 0.03],
     [{}, 0.01],
     [{ model: "a-2025-04-14" }, 0.01],
