@@ -25,9 +25,8 @@ function renderBlock(block: Block): string {
     case "cases": {
       const lines = block.items.map((item) => {
         const { id, question = id, why = "" } = item;
-        return `- **${escape(caseTitle(item).trim())}**${question === id ? "" : ` ${escape(question)}`}<br>${
-          escape(why)
-        }`;
+        const asked = question === id ? "" : ` ${escape(question)}`;
+        return `- **${escape(caseTitle(item).trim())}**${asked}<br>${escape(why)}`;
       });
       return [...lines, ...block.more > 0 ? [`- and ${block.more} more`] : []].join("\n");
     }

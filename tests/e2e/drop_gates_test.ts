@@ -45,7 +45,7 @@ Deno.test("new labels cannot hide the queries that got worse", async () => {
   assert.equal((await mcp.call("run_suite", { baselineRun: "main.run.json", failOnDrop })).status, "fail");
 
   dir.write("run.json", GOOD);
-  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS[^]*4 cases left out.*4 changed/);
+  assert.match((await dir.run([...AGAINST, ...TOLERANT])).stdout, /PASS[^]*4 cases changed since the baseline/);
 });
 
 Deno.test("removed queries count at their worst until they are accepted", async () => {

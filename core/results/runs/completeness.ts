@@ -39,11 +39,9 @@ export function completenessOf({ plan, shards, summaries }: Collected, shard: Sh
   const complete = tasks.finished === planned && tasks.missing === 0;
   const isSweep = plan.suite === undefined;
   const lacking = isSweep && !shard ? missingShards(plan, shards) : [];
-  const problem = complete
-    ? deadTools(rows.filter(({ n_iters }) => n_iters > 0))
-    : `the ${isSweep ? "sweep" : "run"} is incomplete: ${incompleteness(tasks, lacking)}${
-      isSweep ? causeOf(rows) : ""
-    }`;
+  if (complete) return { tasks, complete, problem: deadTools(rows.filter(({ n_iters }) => n_iters > 0)) };
+  const cause = isSweep ? causeOf(rows) : "";
+  const problem = `the ${isSweep ? "sweep" : "run"} is incomplete: ${incompleteness(tasks, lacking)}${cause}`;
   return { tasks, complete, problem };
 }
 

@@ -38,7 +38,7 @@ export function reachesJudge({ output, rival, checks }: Example): boolean {
   return output.trim() !== "" && checks.every(({ extract }) => !extract || extract.extract(output) !== undefined);
 }
 
-/** Asks just as a run would, of an example that `reachesJudge`. Dimensions pass with a mean above the middle of the scale. */
+/** Asks as a run would, if the example `reachesJudge`. Dimensions pass with a mean above the middle of the scale. */
 export async function ballotOn(example: Example, complete: Complete, judge: JudgeSettings): Promise<Ballot> {
   const { input, output, rival, dimensions } = example;
   if (rival !== undefined) {

@@ -161,7 +161,7 @@ Deno.test("long lines survive a BOM and CRLF, and a damaged line is named", asyn
   Deno.writeTextFileSync(path, `\ufeff${whole.replaceAll("\n", "\r\n\r\n")}`);
   assert.deepEqual(await textsOf(await place.client("replay"), "a", "b"), [long, long]);
   Deno.writeTextFileSync(path, `${whole}=======\n`);
-  await assert.rejects(place.open("replay"), /jsonl:1: not a recorded reply/);
+  await assert.rejects(place.open("replay"), /jsonl:3: not a recorded reply/);
   Deno.writeTextFileSync(path, whole.replace('"cutShort"', '"other"'));
   await assert.rejects(textsOf(await place.client("replay"), "a", "b"), /jsonl:1: not a recorded reply/);
 });
