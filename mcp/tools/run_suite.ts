@@ -54,9 +54,9 @@ export const runSuiteTool: Tool = {
   mayCallJudge: true,
   mayCallTargets: true,
   async run(args, root, isLive) {
-    const { baseline, ...gates } = decisionsIn(args, root);
     const { config = await suiteIn(root), judge, baselineRun, acceptChanges, explain } = input.parse(args);
     const written = await loadSuite(config === undefined ? EXAMPLE : fileIn(root, config));
+    const { baseline, ...gates } = decisionsIn(args, root);
     const gated = withJudge(withGates({ ...written, acceptChanges, baseline }, gates), judge);
     const compared = withBaselineRun(gated, baselineRun === undefined ? undefined : fileIn(root, baselineRun));
     const starter = config === undefined ? {} : starterFor(written, root, isLive, judge?.enabled);

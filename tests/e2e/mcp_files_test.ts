@@ -26,6 +26,7 @@ Deno.test("files", async (t) => {
     "root/run.json": { q: ["d"] },
     "root/escaping.yaml": suiteOf("../outside.json"),
     "root/linking.yaml": suiteOf("link.json"),
+    "root/inside.yaml": suiteOf("qrels.json"),
     "root/cases.json": [{ id: "a", trace: "../outside.json", expected: [{ tool: "a" }] }],
     ...Object.fromEntries(Object.entries(SECRETS).map(([name, text]) => [`root/${name}`, text])),
   });
@@ -48,7 +49,7 @@ Deno.test("files", async (t) => {
         ...[...paths, dir.file("outside.json")].map((path) => ["evaluate_retrieval", withQrels(path)]),
         ...["../outside.yaml", "escaping.yaml", "linking.yaml"].map((config) => ["run_suite", { config }]),
         ["check_tool_calls", { casesPath: "cases.json" }],
-        ["run_suite", { baseline: "../outside.json" }],
+        ["run_suite", { config: "inside.yaml", baseline: "../outside.json" }],
       ]
     ) assert.match(await mcp.error(tool, args), /^InvalidParams: .*EVALSMITH_ROOT/, JSON.stringify(args));
     const cases = [{ id: "a", trace: dir.file("outside.json"), expected: [{ tool: "a" }] }];
