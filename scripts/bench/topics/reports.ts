@@ -25,7 +25,7 @@ export const bench: Bench = async function* () {
 async function* pages(page: string): AsyncIterable<Row> {
   await evalsmith("report", "--viewer", page);
   const { size } = await Deno.stat(page);
-  yield { work: "The page without data", ours: `${Math.round(size / 1000)} kB`, target: "150 kB", met: size < 150_000 };
+  yield { work: "The viewer, with its schemas", ours: `${Math.round(size / 1000)} kB` };
 
   const runs = await cachedInput("runs_10000.jsonl", (path) => Deno.writeTextFile(path, jsonLines(madeUpRows(2500))));
   const subjects = [

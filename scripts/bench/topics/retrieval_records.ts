@@ -30,13 +30,15 @@ export const bench: Bench = async function* () {
     (id) => ({ id, tags: [`t${id % TAGS}`], relevant_ids: [hitsOf(id)[0]] }),
   );
   const snippets = await input("snippets", QUERIES, (id) => ({ id, snippets: [`page ${hitsOf(id)[0]}.`] }));
-  const run = await input("run", QUERIES, (id) => ({ query_id: id, retrieved: hitsOf(id) }));
+  const record = (id: number): object => ({ query_id: id, retrieved: hitsOf(id) });
+  const run = await input("run", QUERIES, record);
+  const mainRun = await input("main-run", QUERIES, record);
   const corpus = await input("corpus", DOCUMENTS, (id) => ({ id: `d${id}`, text: `${FILLER}See page d${id}.` }));
 
   yield { work: "Scoring 10,000 records of 10 hits", ours: describe(await timed("retrieval", labels, run)) };
 
   const gates = Array.from({ length: TAGS }, (_, tag) => `--fail-on-drop=ndcg@10:t${tag}=0`);
-  const gated = await timed("retrieval", labels, run, "--baseline-run", run, ...gates);
+  const gated = await timed("retrieval", labels, run, "--baseline-run", mainRun, ...gates);
   yield { work: "With a baseline, and a drop gate on each of 100 tags", ours: describe(gated) };
 
   const searched = await timed("retrieval", snippets, run, "--corpus", corpus, "--fail-under", "recall@1=1");

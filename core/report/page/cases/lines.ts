@@ -12,6 +12,9 @@ import { type Filters, oneOf } from "../address.ts";
 /** With more values than this, a test would hold up the page. */
 const MOST_VALUES = 10_000;
 
+/** Cached, as each keystroke searches every case. */
+const searchTexts = new WeakMap<ShownCase, string>();
+
 /** One row of the grid. */
 export interface Line {
   one: ShownCase;
@@ -55,15 +58,20 @@ function search(cases: ShownCase[], text: string): ShownCase[] {
   if (named.length > 0) return named;
   // A pattern ignores case without copying the text. Between words it skips the marks that Markdown does not show.
   const pattern = new RegExp(text.split(/\s+/).map(RegExp.escape).join("[*_`]{0,3}\\s+[*_`]{0,3}"), "iu");
-  const shows = (value: unknown, key = ""): boolean => {
-    if (typeof value === "string") return key !== "tone" && key !== "digest" && pattern.test(value);
-    if (key === "args" && pattern.test(JSON.stringify(value ?? {}))) return true;
-    if (Array.isArray(value)) return value.some((member) => shows(member));
-    return value instanceof Object && Object.entries(value).some(([key, member]) => shows(member, key));
+  return cases.filter((one) => pattern.test(searchTexts.getOrInsertComputed(one, searchText)));
+}
+
+/** NUL divides the texts, so that no match spans two. */
+function searchText({ id, input, tags, notes, answers }: ShownCase): string {
+  const texts: string[] = [];
+  const collect = (value: unknown, key = ""): void => {
+    if (key === "args") texts.push(JSON.stringify(value ?? {}));
+    if (typeof value === "string" && key !== "tone" && key !== "digest") texts.push(value);
+    else if (Array.isArray(value)) value.forEach((member) => collect(member));
+    else if (value instanceof Object) Object.entries(value).forEach(([key, member]) => collect(member, key));
   };
-  return cases.filter(({ id, input, tags, notes, answers }) =>
-    shows([id, input, tags, notes]) || answers.some((answer) => shows(answer.parts()))
-  );
+  collect([id, input, tags, notes, answers.map((answer) => answer.parts())]);
+  return texts.join("\0");
 }
 
 /** Two targets' gap on the listed cases. Nothing without a filter, as the section's summary already gives it. */
