@@ -27,6 +27,13 @@ export async function openPage(path, options = {}) {
   browser ??= FIREFOX ? launchFirefox() : launchChromium();
   const context = await (await browser).newContext({ offline: true, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
+  // The page must work in a browser from mid-2025, which lacks these.
+  await context.addInitScript(() => {
+    for (const { prototype } of [Map, WeakMap]) {
+      delete prototype.getOrInsert;
+      delete prototype.getOrInsertComputed;
+    }
+  });
   const page = await context.newPage();
   const url = pathToFileURL(path).href;
   const incidents = [];

@@ -5,6 +5,7 @@ import { shareText } from "../../scores/unjudged.ts";
 import type { QueryEvidence, RunFacts, ScoringSettings, Stray } from "./result.ts";
 
 export const CUT = "cut by a chunk's edge";
+const TOO_LOW = "ranked too low";
 
 const STRAY = "in no document";
 const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
@@ -14,7 +15,7 @@ type Miss = Pick<Required<QueryEvidence>["missed"][number], "rank" | "cut" | "st
 function kindOfMiss({ rank, cut, stray }: Miss): string {
   if (stray) return STRAY;
   if (cut) return CUT;
-  return rank === null ? "never retrieved" : "ranked too low";
+  return rank === null ? "never retrieved" : TOO_LOW;
 }
 
 export function whyMissed(miss: Miss): string {
@@ -23,9 +24,15 @@ export function whyMissed(miss: Miss): string {
 
 /** How many misses there are of each kind. What ranks within the cutoff is no miss. */
 export function tallyOf(missed: readonly Miss[], cutoff = 0): Record<string, number> {
-  const outside = missed.filter(({ rank }) => rank === null || rank > cutoff);
-  const retrievedFirst = outside.sort((a, b) => Number(a.rank === null) - Number(b.rank === null));
-  return Object.fromEntries([...Map.groupBy(retrievedFirst, kindOfMiss)].map(([kind, { length }]) => [kind, length]));
+  const tally: Record<string, number> = {};
+  for (const miss of missed) {
+    if (miss.rank !== null && miss.rank <= cutoff) continue;
+    const kind = kindOfMiss(miss);
+    tally[kind] = (tally[kind] ?? 0) + 1;
+  }
+  // Those that were retrieved come first.
+  const { [TOO_LOW]: tooLow, ...others } = tally;
+  return tooLow ? { [TOO_LOW]: tooLow, ...others } : others;
 }
 
 /** The same in words, such as "2 never retrieved". */

@@ -58,7 +58,10 @@ function search(cases: ShownCase[], text: string): ShownCase[] {
   if (named.length > 0) return named;
   // A pattern ignores case without copying the text. Between words it skips the marks that Markdown does not show.
   const pattern = new RegExp(text.split(/\s+/).map(RegExp.escape).join("[*_`]{0,3}\\s+[*_`]{0,3}"), "iu");
-  return cases.filter((one) => pattern.test(searchTexts.getOrInsertComputed(one, searchText)));
+  return cases.filter((one) => {
+    if (!searchTexts.has(one)) searchTexts.set(one, searchText(one));
+    return pattern.test(searchTexts.get(one)!);
+  });
 }
 
 /** NUL divides the texts, so that no match spans two. */

@@ -1,5 +1,6 @@
 // The page with no data of its own: it shows the files that are dropped on it or picked.
 
+import "./upsert.ts";
 import "./without_eval.ts";
 import { render, type VNode } from "preact";
 import { replace } from "../history.ts";
