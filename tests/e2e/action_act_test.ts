@@ -99,7 +99,8 @@ test("the judge is set in the step's environment, and one that is down fails the
   const judge = { EVALSMITH_JUDGE_BASE_URL: "http://127.0.0.1:8123/v1", EVALSMITH_JUDGE_API_KEY: "sk-not-for-logs" };
   const { code, log, outputs, summary, errors } = await act(dir, { binary: "evalsmith", live: "true" }, judge);
   assert.deepEqual([code, outputs.verdict, outputs["prompt-pass-rate"]], [1, "fail", "1"]);
+  assert.equal(outputs.status, "incomplete");
   assert.match(errors[0], /127\.0\.0\.1:8123/);
-  assert.match(summary, /\*\*FAIL\*\*/);
+  assert.match(summary, /\*\*INCOMPLETE\*\*/);
   assert.doesNotMatch(log, /\*\*PASS|sk-not-for-logs/);
 });
