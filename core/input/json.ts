@@ -152,3 +152,21 @@ function locator(text: string): (path: Path) => number | undefined {
     }
   };
 }
+
+/** Each outermost pair of braces, and any brace that is left open, with the rest of the text. */
+export function objectSpans(text: string): string[] {
+  const spans: string[] = [];
+  let start = 0;
+  let depth = 0;
+  let isQuoted = false;
+  for (let at = 0; at < text.length; at++) {
+    const mark = text[at];
+    if (depth === 0 && mark !== "{") continue;
+    if (mark === "\\") at++;
+    if (mark === '"') isQuoted = !isQuoted;
+    if (isQuoted) continue;
+    if (mark === "{" && depth++ === 0) start = at;
+    if (mark === "}" && --depth === 0) spans.push(text.slice(start, at + 1));
+  }
+  return depth > 0 ? [...spans, text.slice(start)] : spans;
+}

@@ -1,6 +1,6 @@
 import { clip } from "../../base/text.ts";
 import { answerOf } from "../../base/thinking.ts";
-import { parseJson } from "../../input/json.ts";
+import { objectSpans, parseJson } from "../../input/json.ts";
 import { LlmError } from "../../llm/failure.ts";
 import { REDACTED } from "../../llm/secrets.ts";
 import type { ChatRequest, Complete, Reply } from "../../llm/types.ts";
@@ -119,22 +119,4 @@ export function jsonObjectIn(reply: string, keys: readonly string[] = []): Recor
   } catch {
     return undefined;
   }
-}
-
-/** Each outermost pair of braces, and any brace that is left open, with the rest of the text. */
-export function objectSpans(text: string): string[] {
-  const spans: string[] = [];
-  let start = 0;
-  let depth = 0;
-  let isQuoted = false;
-  for (let at = 0; at < text.length; at++) {
-    const mark = text[at];
-    if (depth === 0 && mark !== "{") continue;
-    if (mark === "\\") at++;
-    if (mark === '"') isQuoted = !isQuoted;
-    if (isQuoted) continue;
-    if (mark === "{" && depth++ === 0) start = at;
-    if (mark === "}" && --depth === 0) spans.push(text.slice(start, at + 1));
-  }
-  return depth > 0 ? [...spans, text.slice(start)] : spans;
 }
