@@ -1,14 +1,14 @@
 import { asText } from "../base/values.ts";
 import type { Path } from "../input/parsed.ts";
 import { Invalid, invalid, problemsAt } from "../input/validate.ts";
-import { compileExpectations, type Expectation } from "./calls/expectations.ts";
+import { compileMatchers, type ExpectedCall } from "./calls/expectations.ts";
 import { globTest } from "./calls/names.ts";
 import { type Options, type Settings, settingsOf } from "./calls/options.ts";
 import { type Check, compileCheck, type CompiledCheck } from "./checks/list.ts";
 import type { Definition, WrittenDemands } from "./schema.ts";
 
 interface CallDemands {
-  expectations: Expectation[];
+  expected: ExpectedCall[];
   settings: Settings;
 }
 
@@ -131,8 +131,8 @@ async function compileDemands(written: WrittenDemands): Promise<Demands> {
   }
   const { expected_calls: expected, forbid, maxCalls, extra, order } = written;
   if (!expected && !order && !extra && !forbid?.length && maxCalls === undefined) return { checks, calls: undefined };
-  const expectations = await compileExpectations(expected ?? []);
-  const calls = { expectations, settings: settingsOf(written, { order: "lax" }) };
+  await compileMatchers(expected ?? []);
+  const calls = { expected: expected ?? [], settings: settingsOf(written, { order: "lax" }) };
   if (calls.settings.forbid.length > 0 || failsWithoutBans(calls)) return { checks, calls };
   if (!expected && maxCalls === undefined) return { checks, calls: undefined };
   if (isAllIgnored(calls)) throw invalid(ALL_IGNORED);
@@ -147,15 +147,15 @@ export const ALL_IGNORED =
 /** Whether a trace with no forbidden call could fail. */
 function failsWithoutBans(calls: CallDemands): boolean {
   const { ignore, extra, maxCalls } = calls.settings;
-  if (calls.expectations.length > 0 && !isAllIgnored(calls)) return true;
+  if (calls.expected.length > 0 && !isAllIgnored(calls)) return true;
   // Only globs that match everything match a name like this.
   return (extra === "fail" || maxCalls !== undefined) && !globTest(ignore)("\u{10ffff}".repeat(64));
 }
 
 /** Whether something is expected, and `ignore` drops all of it. */
-export function isAllIgnored({ expectations, settings }: CallDemands): boolean {
+export function isAllIgnored({ expected, settings }: CallDemands): boolean {
   const isIgnored = globTest(settings.ignore);
-  return expectations.length > 0 && expectations.every(({ written }) => isIgnored(written.tool));
+  return expected.length > 0 && expected.every(({ tool }) => isIgnored(tool));
 }
 
 /** The case itself, then each of its turns. */

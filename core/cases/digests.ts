@@ -2,8 +2,7 @@
 import { remembered } from "../matching/remembered.ts";
 import { nfc } from "../matching/text.ts";
 import { Digest, digestOf } from "../stats/digest.ts";
-import { isBare } from "./calls/expectations.ts";
-import { Like } from "./calls/matchers.ts";
+import { isBare, spelledOut } from "./calls/expectations.ts";
 import type { Settings } from "./calls/options.ts";
 import type { Case } from "./case.ts";
 import type { Check } from "./checks/list.ts";
@@ -15,7 +14,7 @@ export function checksDigest({ definition, calls, turns }: Case): string {
   const { checks = [], expected_calls, verify, snippets, relevant_ids, errorPattern } = definition;
   return digestOf({
     checks,
-    expected: expected_calls?.map(({ args, ...call }) => ({ ...call, args: args && spelledOut(args) })),
+    expected: expected_calls?.map(({ args, ...call }) => ({ ...call, args: args && allSpelledOut(args) })),
     settings: calls?.settings,
     turns: definition.turns?.map((turn, position) => [turn, turns![position].calls?.settings ?? null]),
     verify,
@@ -25,10 +24,8 @@ export function checksDigest({ definition, calls, turns }: Case): string {
   });
 }
 
-function spelledOut(args: Record<string, unknown>): object {
-  return Object.fromEntries(
-    Object.entries(args).map(([name, value]) => [name, isBare(value) ? { type: "exact", value } : value]),
-  );
+function allSpelledOut(args: Record<string, unknown>): object {
+  return Object.fromEntries(Object.entries(args).map(([name, matcher]) => [name, spelledOut(matcher)]));
 }
 
 /** Of a case in the prompts section or the agent section. The order of checks, keys and globs makes no difference. */
@@ -39,11 +36,12 @@ export function sectionDigest(asked: Case): string {
   for (const check of asked.checks) add(check.meaning ??= meaningOf(check.written));
   if (!asked.calls) return digest.toString();
   add(settingsDigest(asked.calls.settings));
-  for (const { index, written, args } of asked.calls.expectations) {
-    add(`${index}${written.allowError ? "!" : " "}${written.tool}`);
-    for (const { name, mayBeMissing, test } of args) {
-      const isExact = test instanceof Like && test.likeness === "equal" && !mayBeMissing;
-      add(`${index}.${name}\0${isExact ? valueLabel(test.expected) : `~${digestOf(written.args![name])}`}`);
+  for (const [index, { tool, args, allowError }] of asked.calls.expected.entries()) {
+    add(`${index}${allowError ? "!" : " "}${tool}`);
+    for (const name in args) {
+      const matcher = spelledOut(args[name]);
+      const isExact = matcher.type === "exact" && matcher.optional !== true;
+      add(`${index}.${name}\0${isExact ? valueLabel(matcher.value) : `~${digestOf(matcher)}`}`);
     }
   }
   return digest.toString();

@@ -1,5 +1,6 @@
 // Every scorer that costs nothing, applied to one trial. The judge and the user's scorers fill in what it leaves open.
 import { clip } from "../base/text.ts";
+import { expectationsOf } from "../cases/calls/expectations.ts";
 import { globTest } from "../cases/calls/names.ts";
 import {
   type Case,
@@ -66,7 +67,7 @@ export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Tr
   trial.checks = checkAnswer(asked, isOk ? whole.answer : null, turns ?? [whole]);
   const canPass = !(grading.measures && isOnlyScored(asked));
   const outcomeOf = ({ calls }: Demands, made: Exchange): Outcome | null => {
-    const outcome = calls && checkCalls(made.calls, calls.expectations, calls.settings);
+    const outcome = calls && checkCalls(made.calls, expectationsOf(calls.expected), calls.settings);
     return outcome && (canPass || !outcome.passed) ? outcome : null;
   };
   trial.expected_calls = outcomeOf(asked, whole);

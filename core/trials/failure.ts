@@ -46,15 +46,19 @@ function isErrorStatus(status: unknown): boolean {
   return typeof status !== "object" && /^(?:[45]\d\d|error)$/i.test(String(status));
 }
 
+/** Spares most JSON answers from being parsed. */
+const ERROR_FIELD = /["'](?:(?:status\w*|code)["']\s*:\s*["']?(?:[45]|error)|errorType|detail["'])/i;
+
 /** The field that makes an output only a service's error, though none is named `error`. To a tool, a 404 may be data. */
 export function errorFieldIn(output: unknown): string | undefined {
-  const isCandidate = typeof output === "string" && /^\s*\{/.test(output) &&
-    /["'](?:status|code|errorType)/.test(output);
+  const isCandidate = typeof output === "string" && /^\s*\{/.test(output) && ERROR_FIELD.test(output);
   const value = isCandidate ? valueInCell(output) : output;
   if (!isRecord(value)) return undefined;
   const names = Object.keys(value).filter((name) => !isEmpty(value[name]));
   if (!names.every((name) => ABOUT_ERROR.test(name) || AROUND_ERROR.test(name))) return undefined;
   if (isError(value.errorType) && isError(value.errorMessage)) return "errorType";
+  // All that FastAPI and Django REST framework send for an error.
+  if (names.length === 1 && names[0] === "detail") return "detail";
   const field = failedStatusIn(value) ?? (isErrorStatus(value.code) ? "code" : undefined);
   // Alone, either may be a classifier's label.
   return names.length === 1 && (field === "status" || field === "code") ? undefined : field;

@@ -119,6 +119,8 @@ testLines("a failure is known by its codes and fields", {
   shards: [LABELS, { retrieved: { _shards: { failed: 1 }, hits: { hits: [] } } }, /shards failed/],
   vespa: [LABELS, { retrieved: { root: { errors: [{ code: 12 }], children: [] } } }, /partial/],
   nest: [SAFE, { output: { statusCode: 500, message: "Internal" } }, /is an error/],
+  fastapi: [SAFE, { output: '{"detail": "Not authenticated"}' }, /is an error/],
+  fastapiInvalid: [SAFE, { output: { detail: [{ loc: ["body"], msg: "Field required" }] } }, /is an error/],
   lambda: [SAFE, { output: '{"errorMessage": "Late", "errorType": "Timeout", "stackTrace": ["a"]}' }, /is an error/],
   gateway: [SAFE, { output: { statusCode: 502, body: "Bad" } }, /is an error/],
   status: [SAFE, { output: { status: "error", message: "Late" } }, /is an error/],

@@ -1,4 +1,4 @@
-import { compileExpectations, expectedCalls } from "../../core/cases/calls/expectations.ts";
+import * as expectations from "../../core/cases/calls/expectations.ts";
 import { settingsOf } from "../../core/cases/calls/options.ts";
 import { validateValue } from "../../core/input/validate.ts";
 import { checkCalls } from "../../core/scorers/calls/check.ts";
@@ -8,8 +8,10 @@ import { runSuite } from "../../harness/suite/run.ts";
 /** A call or expectation from its tool's name, or as it is. */
 const spelt = (item) => typeof item === "string" ? { tool: item, args: {} } : item;
 
-export function expectationsOf(expected) {
-  return compileExpectations(validateValue(expectedCalls, expected.map(spelt), "expected"));
+export async function expectationsOf(expected) {
+  const valid = validateValue(expectations.expectedCalls, expected.map(spelt), "expected");
+  await expectations.compileMatchers(valid);
+  return expectations.expectationsOf(valid);
 }
 
 /** Calls without a `turn` each have their own. */

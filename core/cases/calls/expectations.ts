@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isLongInteger, isRecord, typeName } from "../../base/values.ts";
 import { Invalid, invalid, problemsAt, valid } from "../../input/validate.ts";
-import { MATCHERS, type ValueTest } from "./matchers.ts";
+import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
 
 /** As it was written: plain data. Each of `args` is a matcher or a bare value. */
 export interface ExpectedCall {
@@ -88,20 +88,37 @@ export function validCalls(written: unknown): ExpectedCall[] {
   return list;
 }
 
-/** Compiles valid calls for `checkCalls`. Only a JSON Schema can still throw. */
-export async function compileExpectations(expected: readonly ExpectedCall[]): Promise<Expectation[]> {
-  const expectations = expected.map((written, index): Expectation => ({ written, index, args: [] }));
-  for (const { written, index, args } of expectations) {
-    for (const [name, matcher] of Object.entries(written.args ?? {})) {
-      const spelt = isRecord(matcher) ? matcher : { type: "exact", value: matcher };
+/** A matcher in its long form, which a bare value is short for. */
+export function spelledOut(matcher: unknown): Record<string, unknown> {
+  return isRecord(matcher) ? matcher : { type: "exact", value: matcher };
+}
+
+const compiled = new WeakMap<object, ValueTest>();
+
+/** Compiles the matchers of valid calls, for `expectationsOf`. Only a JSON Schema can still throw. */
+export async function compileMatchers(expected: readonly ExpectedCall[]): Promise<void> {
+  for (const [index, { args }] of expected.entries()) {
+    for (const name in args) {
+      const matcher = args[name];
+      if (!isRecord(matcher) || matcher.type === "exact") continue;
       try {
-        const test = MATCHERS[spelt.type as string].compile(spelt);
-        const mayBeMissing = spelt.optional === true || spelt.type === "absent";
-        args.push({ name, mayBeMissing, test: test instanceof Promise ? await test : test });
+        compiled.set(matcher, await MATCHERS[matcher.type as string].compile(matcher));
       } catch (error) {
         throw new Invalid(problemsAt(["expected_calls", index, "args", name], error));
       }
     }
   }
-  return expectations;
+}
+
+/** Made anew for each trace, as a test kept for every exact value would take more memory than the cases do. */
+export function expectationsOf(expected: readonly ExpectedCall[]): Expectation[] {
+  return expected.map((written, index) => {
+    const args = Object.entries(written.args ?? {}).map(([name, given]): ArgumentTest => {
+      const matcher = spelledOut(given);
+      const mayBeMissing = matcher.optional === true || matcher.type === "absent";
+      const test = matcher.type === "exact" ? new Like(matcher.value, "equal") : compiled.get(matcher)!;
+      return { name, mayBeMissing, test };
+    });
+    return { written, index, args };
+  });
 }

@@ -41,10 +41,10 @@ export function textCallFault(
 ): InputError | undefined {
   if (!asked || textCalls.length === 0) return textCalls[0]?.fault;
   const demands = demandsIn(asked).flatMap(({ calls }) => calls ?? []);
-  const allowsNone = demands.some(({ expectations, settings: { extra, maxCalls } }) =>
-    maxCalls === 0 || (extra === "fail" && expectations.length === 0)
+  const allowsNone = demands.some(({ expected, settings: { extra, maxCalls } }) =>
+    maxCalls === 0 || (extra === "fail" && expected.length === 0)
   );
-  const expected = demands.flatMap(({ expectations }) => expectations.map(({ written }) => written.tool));
+  const expected = demands.flatMap(({ expected }) => expected.map(({ tool }) => tool));
   const missing = expected.filter((tool) => !calls.some((call) => globTest([tool])(call.tool)));
   const matters = globTest([...demands.flatMap(({ settings }) => settings.forbid), ...missing]);
   const isUnseen = (word: string): boolean => matters(word) && !calls.some(({ tool }) => tool === word);

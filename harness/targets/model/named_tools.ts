@@ -57,7 +57,7 @@ function* callFaults({ calls }: Demands, { all, offered }: Toolbox["names"]): Ge
   if (!calls) return;
   yield* forbidFaults(calls.settings.forbid, all);
   const isIgnored = globTest(calls.settings.ignore);
-  for (const { written: { tool } } of calls.expectations) {
+  for (const { tool } of calls.expected) {
     const fits = (name: string): boolean => name === tool || bareName(name) === tool;
     if (isIgnored(tool) || offered.some(fits)) continue;
     yield all.some(fits)

@@ -120,7 +120,7 @@ export class TaskTools implements AsyncDisposable {
     const { asked, profile } = this.task;
     if (!asked.verify || this.session.taskDir === undefined) return;
     const demands = demandsIn(asked);
-    const expected = demands.flatMap(({ calls }) => calls?.expectations ?? []).map(({ written }) => written.tool);
+    const expected = demands.flatMap(({ calls }) => calls?.expected ?? []).map(({ tool }) => tool);
     const checksNothingElse = demands.every(({ checks, calls }) => checks.length === 0 && !calls);
     if (!this.toolbox.mayWrite.some((name) => checksNothingElse || expected.includes(name))) return;
     const before = await this.verify();
