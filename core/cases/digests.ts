@@ -33,7 +33,7 @@ export function sectionDigest(asked: Case): string {
   if (asked.turns) return checksDigest(asked);
   const digest = new Digest();
   const add = (label: string): Digest => digest.add(NO_BYTES, 0, 0, label);
-  for (const check of asked.checks) add(check.meaning ??= meaningOf(check.written));
+  for (const check of asked.checks) digest.addAll(check.digest ??= meaningOf(check.written));
   if (!asked.calls) return digest.toString();
   add(settingsDigest(asked.calls.settings));
   for (const [index, { tool, args, allowError }] of asked.calls.expected.entries()) {
@@ -48,14 +48,14 @@ export function sectionDigest(asked: Case): string {
 }
 
 /** What a check means, however it was spelt. */
-function meaningOf(check: Check): string {
+function meaningOf(check: Check): Digest {
   let meaning = "";
   for (const key of Object.keys(check).sort()) {
     const value = check[key];
     if (value === undefined || key === "not" && !value) continue;
     meaning += `${key}=${typeof value === "object" ? digestOf(value) : nfc(JSON.stringify(value))},`;
   }
-  return meaning;
+  return new Digest().add(NO_BYTES, 0, 0, meaning);
 }
 
 function valueLabel(value: unknown): string {

@@ -21,11 +21,22 @@ export class Digest {
     return this;
   }
 
+  /** Adds every item of another digest. */
+  addAll(other: Digest): this {
+    this.#high = (this.#high + other.#high) | 0;
+    this.#low = (this.#low + other.#low) | 0;
+    return this;
+  }
+
   toString(): string {
-    return hex(this.#high) + hex(this.#low);
+    words.setInt32(0, this.#high);
+    words.setInt32(4, this.#low);
+    return wordBytes.toHex();
   }
 }
 
+const wordBytes = new Uint8Array(8);
+const words = new DataView(wordBytes.buffer);
 const encoder = new TextEncoder();
 /** Reused for short texts, as making an array takes longer than hashing it. */
 const scratch = new Uint8Array(4096);
@@ -58,10 +69,4 @@ function avalanche(word: number): number {
   word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
   return word ^ (word >>> 16);
-}
-
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
-
-function hex(word: number): string {
-  return HEX[word >>> 24] + HEX[word >>> 16 & 255] + HEX[word >>> 8 & 255] + HEX[word & 255];
 }

@@ -13,7 +13,7 @@ export interface Exchange {
 
 /** The same view of every trial, whether a target reported its calls or the tool loop made them. */
 export function exchangeOf({ answer, trace, transcript, retrieved }: Trial): Exchange {
-  return { answer, calls: trace ?? callsIn(transcript ?? []), retrieved };
+  return { answer, calls: trace ?? (transcript ? callsIn(transcript) : []), retrieved };
 }
 
 export function turnsOf({ turns = [], transcript }: Trial): Exchange[] {

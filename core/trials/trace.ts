@@ -76,7 +76,8 @@ export function uncheckedTraceOf(data: Data, traceId: string | undefined, keepsR
   const answer = (): string | undefined =>
     format.hasTraceIds || STREAM_FORMATS.includes(format) ? undefined : (format.answerIn ?? lastAnswer)(items);
   return {
-    calls: log.calls,
+    // A copy has no spare capacity, which adds up over many traces.
+    calls: log.calls.slice(),
     textCalls: log.textCalls,
     answer,
     isEmpty: all.length === 0,

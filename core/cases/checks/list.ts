@@ -2,6 +2,7 @@ import * as z from "zod";
 import { answerOf } from "../../base/thinking.ts";
 import { compileRegex, type Pattern } from "../../matching/regex.ts";
 import { remembered } from "../../matching/remembered.ts";
+import { Digest } from "../../stats/digest.ts";
 import type { Criterion, Test } from "./check.ts";
 import { FROM_CELL, inEveryReading } from "./readings.ts";
 import { CHECK_TYPES } from "./table.ts";
@@ -23,7 +24,7 @@ export interface CompiledCheck {
   name: string;
   written: Check;
   /** Cached by `sectionDigest`. */
-  meaning?: string;
+  digest?: Digest;
   /** A check has either a test of its own or a criterion for the judge. */
   test?: Test;
   criterion?: Criterion;
@@ -55,7 +56,7 @@ async function compile(check: Check): Promise<CompiledCheck> {
     not,
     name: not ? `not ${type}` : type,
     written: check,
-    meaning: undefined,
+    digest: undefined,
     test: typeof compiled === "function" ? compiled : undefined,
     criterion: typeof compiled === "function" ? undefined : compiled,
     extract: check.extract === undefined ? undefined : compileRegex(check.extract, "", { finalNewline: true }),
