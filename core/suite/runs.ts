@@ -1,16 +1,19 @@
 import type { Report } from "../base/report.ts";
 import type { Source } from "../input/source.ts";
 import { casesResultOf } from "../results/cases/evaluate.ts";
+import type { CasesResult } from "../results/cases/result.ts";
+import { rescorerFor } from "../results/runs/baseline/edits.ts";
+import { followUpsOf, rowTables, takeSnapshot } from "../results/runs/baseline/take_snapshot.ts";
+import { completenessOf } from "../results/runs/completeness.ts";
 import { type Decisions, withDecisions } from "../results/runs/gates.ts";
-import type { Plan } from "../results/runs/plan.ts";
 import type { KeptRow } from "../results/runs/row.ts";
-import { inPlanOrder } from "../results/runs/row_summary.ts";
+import type { Collected } from "../results/runs/row_index.ts";
+import { inPlanOrder, summariseRow } from "../results/runs/row_summary.ts";
 import { currentLines, scanRuns } from "../results/runs/runs_reader.ts";
 import { type BaselineChoice, storedSweep } from "../results/runs/stored.ts";
 import { tablesOf } from "../results/table.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
-import type { ScoreTable } from "../scores/table.ts";
 import { readBaselineResult } from "./baseline_result.ts";
 import { conclude, needsStoredResult } from "./conclude.ts";
 import { targetTally } from "./live/result.ts";
@@ -34,24 +37,33 @@ export async function reportOfRuns(
     currentLines(sources, rowIndex),
     (line) => ({ ...JSON.parse(line), sweep: undefined }),
   );
-  const sections = { cases: casesResultOf(plan, rows.sort(inPlanOrder(plan))) };
+  // This names any shard that is missing.
+  const { problem } = completenessOf(collected, null);
+  const cases = { ...casesResultOf(plan, rows.sort(inPlanOrder(plan))), problem };
   const targets = plan.models.map(({ label, id }) =>
     targetTally(label, id, rows.filter(({ model }) => model === label).map((row) => [row.qid, row]))
   );
-  const baseline = sections.cases.problem ? undefined : await compared(tablesOf(sections), plan, decisions.baseline);
-  const result = conclude(collected.plan.suite, sections, plan.gates, baseline, { targets });
+  const baseline = problem ? undefined : await compared(cases, decisions.baseline);
+  const result = conclude(collected.plan.suite, { cases }, plan.gates, baseline, { targets });
   return suiteReport({ ...result, commit: plan.commit });
 }
 
-/** No target can be asked here, so an edited case counts at its worst, and a suspect as broken. */
-async function compared(
-  tables: ScoreTable[],
-  plan: Plan,
-  file: BaselineChoice | undefined,
-): Promise<BaselineResult | undefined> {
+/** No target or judge can be asked here, so only the rows tell of suspects, and of the baseline's version of a case. */
+async function compared(cases: CasesResult, file: BaselineChoice | undefined): Promise<BaselineResult | undefined> {
+  const { plan, rows } = cases;
   const gates = plan.drop_gates ?? [];
+  const tables = tablesOf({ cases });
   if (file === undefined && gates.length > 0) throw needsStoredResult(gates);
   if (typeof file !== "object") return gates.length > 0 ? withoutBaseline(tables, gates) : undefined;
-  const stored = tablesOf({ cases: (await readBaselineResult(file)).cases });
-  return compareWithBaseline(stored, tables, gates, file.name, { acceptChanges: plan.accept_changes });
+
+  const { cases: earlier } = await readBaselineResult(file, plan.models.map(({ label }) => label));
+  const now = collectedFrom(cases);
+  const rescore = rescorerFor(earlier && takeSnapshot(collectedFrom(earlier), file.name), now);
+  for (const [at, row] of rows.entries()) now.summaries[at].as_baseline = await rescore?.(row);
+  const followUps = { ...followUpsOf(rowTables(now)), acceptChanges: plan.accept_changes };
+  return compareWithBaseline(tablesOf({ cases: earlier }), tables, gates, file.name, followUps);
+}
+
+function collectedFrom({ plan, rows }: CasesResult): Collected {
+  return { plan, shards: [], summaries: rows.map(summariseRow) };
 }

@@ -15,7 +15,7 @@ import { Progress } from "./progress.ts";
 import { type Answer, withVerdicts } from "./secrets.ts";
 import { Session } from "./session.ts";
 import { dimensionNames, idOfTask, type Store, type Target, type Task, type Work } from "./work.ts";
-const IN_MEMORY: Store = { get: (task) => task.trial, put: (task, trial) => task.trial = trial };
+export const IN_MEMORY: Store = { get: (task) => task.trial, put: (task, trial) => task.trial = trial };
 
 /** Asks targets, scores what they give, and stores each answer and each verdict the moment it has it. */
 export class Runner implements AsyncDisposable {

@@ -2,14 +2,15 @@ import { InputError } from "../../core/base/error.ts";
 import { count } from "../../core/base/text.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { isAmong } from "../../core/report/write.ts";
-import type { CasesResult } from "../../core/results/cases/result.ts";
+import { tableOfRows } from "../../core/results/cases/result.ts";
 import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
 import { QUERY } from "../../core/results/retrieval/scores.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
+import { followUpsOf } from "../../core/results/runs/baseline/take_snapshot.ts";
 import { type Sections, tablesOf } from "../../core/results/table.ts";
 import { compareWithBaseline, suspectsIn, withoutBaseline } from "../../core/scores/baseline/compare.ts";
 import { ACCEPT_CHANGES } from "../../core/scores/baseline/drop_gate.ts";
-import { editsIn, pairCases, whyIncomparable } from "../../core/scores/baseline/pairing.ts";
+import { editsIn, pairCases, type Pairing, whyIncomparable } from "../../core/scores/baseline/pairing.ts";
 import type { BaselineReason, BaselineResult } from "../../core/scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../core/scores/gates/settings.ts";
 import type { ScoreTable } from "../../core/scores/table.ts";
@@ -17,14 +18,9 @@ import { readBaselineResult } from "../../core/suite/baseline_result.ts";
 import { needsStoredResult } from "../../core/suite/conclude.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
 import type { Suite } from "../../core/suite/suite.ts";
-import type { Evaluation } from "./section_run.ts";
-/** Compares today's sections with the baseline, after following up on what their tables alone cannot show. */
-type Comparer = (
-  now: Sections,
-  evaluations: ReadonlyMap<string, Evaluation>,
-) => Promise<BaselineResult | undefined>;
+import type { Evaluation, SuiteBaseline } from "./section_run.ts";
 
-export async function loadBaseline(suite: Suite, context: RunContext): Promise<Comparer> {
+export async function loadBaseline(suite: Suite, context: RunContext): Promise<SuiteBaseline> {
   const { baseline, failOnDrop, acceptChanges } = suite;
   const baselineRun = suite.retrieval?.baselineRun;
   const isCoveredByRun = ({ metric }: DropGate): boolean =>
@@ -32,29 +28,35 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
   const uncovered = failOnDrop.filter((gate) => !isCoveredByRun(gate));
   if (baseline === undefined && uncovered.length > 0) throw needsStoredResult(uncovered);
   const file = baseline === "none" ? undefined : baseline;
-  if (!file && !baselineRun) {
-    return (now) => Promise.resolve(failOnDrop.length > 0 ? withoutBaseline(tablesOf(now), failOnDrop) : undefined);
-  }
-
-  const earlier: Sections = file ? await readBaselineResult(file) : {};
-  if (earlier.cases && suite.cases) earlier.cases = renamed(earlier.cases, Object.keys(suite.cases.targets));
+  const earlier: Sections = file ? await readBaselineResult(file, Object.keys(suite.cases?.targets ?? {})) : {};
   if (baselineRun) earlier.retrieval = await scoreBaselineRun(suite, context);
   const stored = tablesOf(earlier);
   const gates = file ? failOnDrop : failOnDrop.filter(isCoveredByRun);
-  return async (sections, evaluations) => {
+
+  function pairingOf(after: ScoreTable): Pairing | undefined {
+    const before = stored.find(({ name }) => name === after.name);
+    if (!before || whyIncomparable(before, after, acceptChanges) || after.isUndecided) return undefined;
+    return pairCases(before, after);
+  }
+
+  async function compare(
+    sections: Sections,
+    evaluations: ReadonlyMap<string, Evaluation>,
+  ): Promise<BaselineResult | undefined> {
     const all = tablesOf(sections);
+    if (!file && !baselineRun) return failOnDrop.length > 0 ? withoutBaseline(all, failOnDrop) : undefined;
     const now = file ? all : all.filter(({ name }) => name === retrieval.resultKey);
-    const followUps = { asBaseline: [] as ScoreTable[], askedAgain: [] as ScoreTable[], acceptChanges };
-    for (const after of now) {
-      const before = stored.find(({ name }) => name === after.name);
-      if (!before || whyIncomparable(before, after, suite.acceptChanges) || after.isUndecided) continue;
-      const pairing = pairCases(before, after);
-      const { rescore, askAgain } = evaluations.get(after.name)!;
+    const { cases } = sections;
+    const { askedAgain } = followUpsOf(cases ? [tableOfRows(cases.plan, cases.rows)] : []);
+    const followUps = { asBaseline: [] as ScoreTable[], askedAgain: [...askedAgain], acceptChanges };
+    for (const pairing of now.flatMap((after) => pairingOf(after) ?? [])) {
+      const { name } = pairing.after;
+      const { rescore, askAgain } = evaluations.get(name)!;
       const edits = editsIn(pairing);
-      const rescored = edits.size > 0 ? await rescore?.(Reflect.get(earlier, after.name), edits) : undefined;
+      const rescored = edits.size > 0 ? await rescore?.(Reflect.get(earlier, name), edits) : undefined;
       const fresh = gates.length > 0 ? await askAgain?.(suspectsIn(pairing, gates)) : undefined;
-      followUps.asBaseline.push(...tablesOf({ [after.name]: rescored }));
-      followUps.askedAgain.push(...tablesOf({ [after.name]: fresh }));
+      followUps.asBaseline.push(...tablesOf({ [name]: rescored }));
+      followUps.askedAgain.push(...tablesOf({ [name]: fresh }));
     }
     const result = compareWithBaseline(stored, now, gates, (file ?? baselineRun!).name, followUps);
     if (!file && uncovered.length > 0) {
@@ -68,16 +70,15 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<C
       result.reasons?.push(...removedQueries(earlier.retrieval!, sections.retrieval!, result, acceptChanges));
     }
     return result;
-  };
-}
+  }
 
-/** A suite's only target is the same one under any name. */
-function renamed(cases: CasesResult, labels: readonly string[]): CasesResult {
-  const { plan, rows } = cases;
-  const [label] = labels;
-  if (labels.length > 1 || plan.models.length > 1 || plan.models[0].label === label) return cases;
-  const models = [{ ...plan.models[0], label }];
-  return { ...cases, plan: { ...plan, models }, rows: rows.map((row) => ({ ...row, model: label })) };
+  return {
+    compare,
+    suspectsIn(after): Map<string, Set<string>> | undefined {
+      const pairing = gates.length > 0 && pairingOf(after);
+      return pairing ? suspectsIn(pairing, gates) : undefined;
+    },
+  };
 }
 
 /** Main's run on today's labels. */

@@ -2,7 +2,7 @@ import { allOrProblems } from "../../core/base/error.ts";
 import { type Case, hasChecks, hasLabels } from "../../core/cases/case.ts";
 import { readCases } from "../../core/cases/read.ts";
 import { casesResultOf } from "../../core/results/cases/evaluate.ts";
-import type { CasesResult } from "../../core/results/cases/result.ts";
+import { type CasesResult, casesScores } from "../../core/results/cases/result.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
 import { withDecisions } from "../../core/results/runs/gates.ts";
 import { type Plan, shardOf } from "../../core/results/runs/plan.ts";
@@ -16,10 +16,11 @@ import { outage } from "../../core/trials/exchanges.ts";
 import { trialOf } from "../../core/trials/output_line.ts";
 import { type Outputs, readOutputs } from "../../core/trials/outputs_file.ts";
 import { type Config, measuresFor, plannedTasks, shareOf } from "../run/plan.ts";
+import { IN_MEMORY } from "../run/runner.ts";
 import { RunsFile } from "../run/runs_file.ts";
 import { scheduleOf } from "../run/schedule.ts";
-import { storeIn } from "../run/stored_run.ts";
-import { needsJudge, type Profile, type Target, type Task } from "../run/work.ts";
+import { keepFreshRepeats, storeIn } from "../run/stored_run.ts";
+import { needsJudge, type Profile, type Store, type Target, type Task } from "../run/work.ts";
 import { requireFit } from "./fit.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
 import { type Evaluation, fileTarget, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
@@ -73,7 +74,8 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     plan = runner.servers?.filledIn(plan) ?? plan;
     const outdir = options.outdir ?? (shard && USUAL_OUTDIR);
     const file = resumed ?? (outdir === undefined ? undefined : run.resources.use(RunsFile.create(outdir)));
-    tasks = file ? await askInto(file) : await section.ask(schedule.toAnswer);
+    const store = file ? await storeIn(file, schedule, plan, runner, config.run) : IN_MEMORY;
+    tasks = file ? await askInto(store) : await section.ask(schedule.toAnswer);
     // A file's errors are outages too, and the verdict must name them.
     for (const { target, asked, trial } of tasks) {
       if (target.kind === "file" && trial!.status === "infra_error") {
@@ -81,15 +83,18 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
       }
     }
     await saveAnswers(run, tasks, savedLine);
-    const result = resultOf(tasks);
+    const result = await confirmed(resultOf(tasks), store);
+    if (file) {
+      await file.compact(plan);
+      (await harness.session()).display.note(`wrote ${file.path}`);
+    }
     const isWorthResuming = options.live && result.problem &&
       tasks.some(({ target, trial }) => target.kind !== "file" && trial!.status === "ok");
     if (isWorthResuming) run.unfinished = (file ?? await keepForResume(result)).path;
     return result;
   }
 
-  async function askInto(file: RunsFile): Promise<Task[]> {
-    const store = await storeIn(file, schedule, plan, runner, config.run);
+  async function askInto(store: Store): Promise<Task[]> {
     const answered = await runner.run(schedule.toAnswer, schedule.toScore, store);
     if (runner.fault) throw runner.fault;
     const all = [...plannedTasks(schedule), ...answered.filter(({ repeat }) => repeat > plan.repeats)];
@@ -97,9 +102,19 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
       task.trial = store.get(task) ?? outage(runner.whyStopped(task.target) ?? "it was not asked");
       section.tally(task.target, task.asked.id, task.trial);
     }
-    await file.compact(plan);
-    (await harness.session()).display.note(`wrote ${file.path}`);
     return all;
+  }
+
+  /** The result after its suspects were asked again. */
+  async function confirmed(result: CasesResult, store: Store): Promise<CasesResult> {
+    const suspects = run.baseline?.suspectsIn(casesScores(result));
+    const isSuspect = ({ asked, target, trial }: Task): boolean | undefined =>
+      !trial!.asked_again && suspects?.get(target.label)?.has(asked.id);
+    const fresh = await section.askAgain(tasks, isSuspect, plan.repeats);
+    if (!fresh) return result;
+    keepFreshRepeats(fresh, plan, store, tasks);
+    for (const task of tasks.filter(isSuspect)) task.trial = store.get(task);
+    return resultOf(tasks);
   }
 
   /** Saves an unfinished run's rows, so that paid answers are not lost. */
@@ -112,11 +127,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
   return {
     offers: offersOf(profile.cases, has),
     run: evaluate,
-    async askAgain(suspects): Promise<CasesResult | undefined> {
-      const isSuspect = ({ asked, target }: Task): boolean | undefined => suspects.get(target.label)?.has(asked.id);
-      const fresh = await section.askAgain(tasks, isSuspect, plan.repeats);
-      return fresh && resultOf(fresh);
-    },
+
     async rescore({ rows }, edits): Promise<CasesResult> {
       const stored = new Map(rows.map((row) => [row.qid, row]));
       const rescored = await section.rescore(tasks, ({ asked }) => stored.get(edits.get(asked.id)!)?.definition);

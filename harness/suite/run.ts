@@ -60,11 +60,11 @@ export async function runSuite(
   await using resources = new AsyncDisposableStack();
   const run: SuiteRun = { suite, options, context, harness, asked: new Map(), resources };
 
-  // Before the work, so that a missing baseline costs nothing. A shard is compared once it is merged.
+  // Before the work, so that a missing baseline costs nothing. A shard uses it only to find its suspects.
   const hasBaseline = suite.baseline || suite.failOnDrop.length > 0 || suite.retrieval?.baselineRun;
-  const compare = hasBaseline && !options.shard
-    ? await (await import("./baseline.ts")).loadBaseline(suite, context)
-    : undefined;
+  if (options.shard ? typeof suite.baseline === "object" : hasBaseline) {
+    run.baseline = await (await import("./baseline.ts")).loadBaseline(suite, context);
+  }
 
   // Files first, so that a fault in one costs no call.
   const evaluations = new Map<string, Evaluation>();
@@ -93,9 +93,8 @@ export async function runSuite(
   const unanswered = present.filter(hadOutage);
   const isOpen = ({ metric }: Gate): boolean =>
     unanswered.some((section) => section.key === "cases" || section.gateMetric(metric));
-  const baseline = unanswered.length > 0 || sections.cases?.problem
-    ? undefined
-    : await compare?.(sections, evaluations);
+  const isWhole = unanswered.length === 0 && !sections.cases?.problem && !options.shard;
+  const baseline = isWhole ? await run.baseline?.compare(sections, evaluations) : undefined;
   if (run.unfinished) onUnfinished?.(run.unfinished);
   return conclude(suite.name, sections, suite.gates.filter((gate) => !isOpen(gate)), baseline, await liveResultOf(run));
 }

@@ -9,7 +9,10 @@ import { MissingReply, UntrustedJudge } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import { hasOpenChecks, lacksContext, NO_CONTEXT, regraded } from "../../core/scorers/grade.ts";
+import type { Sections } from "../../core/results/table.ts";
 import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
+import type { BaselineResult } from "../../core/scores/baseline/result.ts";
+import type { ScoreTable } from "../../core/scores/table.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { joinTurns, outage } from "../../core/trials/exchanges.ts";
 import type { OutputLine } from "../../core/trials/output_line.ts";
@@ -20,18 +23,26 @@ import { Runner } from "../run/runner.ts";
 import type { LiveOptions } from "../run/settings.ts";
 import { askAgain } from "../run/stored_run.ts";
 import { description, needsJudge, type Profile, type Stored, type Target, type Task } from "../run/work.ts";
+
 /** A section whose files are read and whose targets are checked. Nothing has been asked yet. */
 export interface Evaluation<Part = unknown> {
   /** The tags and metrics of a section that asks a target, so that gates can be checked before any call. */
   offers?: { tags: string[]; has(metric: string): boolean };
   /** Gives nothing when outages left nothing to score. */
   run(): Promise<Part | undefined>;
-  /** Scores fresh repeats of the suspects, which are ids by variant. */
+  /** Scores fresh repeats of the suspects, which are ids by variant. A section with rows keeps those in them instead. */
   askAgain?(suspects: Map<string, Set<string>>): Promise<Part | undefined>;
   /**
    * Scores today's answers on the baseline's version of the edited cases. `edits` maps today's ids to the baseline's.
    */
   rescore?(baseline: Part, edits: Map<string, string>): Promise<Part | undefined>;
+}
+
+export interface SuiteBaseline {
+  /** The ids of the cases that may have broken by chance, by variant. */
+  suspectsIn(after: ScoreTable): Map<string, Set<string>> | undefined;
+  /** Compares today's sections with it, after following up on what their tables alone cannot show. */
+  compare(now: Sections, evaluations: ReadonlyMap<string, Evaluation>): Promise<BaselineResult | undefined>;
 }
 
 /** What the flags add to `LiveOptions` for a suite. */
@@ -51,6 +62,7 @@ export interface SuiteRun {
   options: SuiteOptions;
   context: RunContext;
   harness: Harness;
+  baseline?: SuiteBaseline;
   /** The trials of each target that was asked, with their cases' ids. */
   asked: Map<Target, [string, Trial][]>;
   /** A runs file that a resume has work to do on. */

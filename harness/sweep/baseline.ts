@@ -6,19 +6,17 @@ import { rescorerFor } from "../../core/results/runs/baseline/edits.ts";
 import { type Questions, requireComparable, requireMeasurable } from "../../core/results/runs/baseline/forecast.ts";
 import { type Baseline, profileIn, type Snapshot } from "../../core/results/runs/baseline/snapshot.ts";
 import { rowTables, takeSnapshot } from "../../core/results/runs/baseline/take_snapshot.ts";
-import { isFinished, rowOf } from "../../core/results/runs/row.ts";
-import { digestOfQuestion, summariseRow } from "../../core/results/runs/row_summary.ts";
+import { isFinished } from "../../core/results/runs/row.ts";
+import { digestOfQuestion } from "../../core/results/runs/row_summary.ts";
 import { inPieces, linesOf, scanRuns } from "../../core/results/runs/runs_reader.ts";
-import { valuesOver } from "../../core/results/runs/scores.ts";
 import { baselineChoice, readBaseline } from "../../core/results/runs/stored.ts";
 import { suspectsIn } from "../../core/scores/baseline/compare.ts";
 import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { pairCases } from "../../core/scores/baseline/pairing.ts";
-import { outage } from "../../core/trials/exchanges.ts";
 import { plannedTasks } from "../run/plan.ts";
 import { Runner } from "../run/runner.ts";
 import type { Schedule } from "../run/schedule.ts";
-import { askAgain } from "../run/stored_run.ts";
+import { askAgain, keepFreshRepeats } from "../run/stored_run.ts";
 import type { Store } from "../run/work.ts";
 
 /** Reads `--baseline`, or else takes the one that a resumed file has, and refuses gates that could never be decided. */
@@ -75,28 +73,8 @@ export async function confirmSuspects(
     !store.get(task)!.asked_again
   );
   const fresh = await askAgain(runner, firsts, plan.repeats);
-  for (const [index, first] of firsts.entries()) {
-    const trials = fresh.slice(index * FRESH_REPEATS, (index + 1) * FRESH_REPEATS).map(({ trial }) =>
-      trial ?? outage("not asked")
-    );
-    const rows = trials.map((trial) => summariseRow(rowOf(first, trial, plan)));
-    const trial = store.get(first)!;
-    const forbidden = [trial, ...trials].flatMap(({ forbidden_calls = [] }) => forbidden_calls);
-    store.put(first, {
-      ...trial,
-      // With a repeat missing, the first round stands.
-      asked_again: rows.every(isFinished)
-        ? valuesOver(rows, plan.profiles.find(({ name }) => name === first.profile.name)!)
-        : undefined,
-      withdrawn: rows.every(isFinished) ? undefined : true,
-      earlier_cost_usd: rows.reduce((sum, { spend }) => sum + spend, trial.earlier_cost_usd ?? 0),
-      forbidden_calls: trial.forbidden_calls && [...new Set(forbidden)],
-    });
-    const unfinished = rows.find((row) => !isFinished(row));
-    if (unfinished && runner.harness.options.live) {
-      (await runner.harness.session()).stop.request(`a suspect could not be asked again: ${unfinished.problem}`);
-    }
-  }
+  const problem = keepFreshRepeats(fresh, plan, store, firsts);
+  if (problem && runner.harness.options.live) (await runner.harness.session()).stop.request(problem);
 }
 
 /** Adds the baseline to the last row of a compacted runs file, which then gives its verdict by itself. */

@@ -128,7 +128,9 @@ Deno.test("shards ask each case once, and only all of them together give a verdi
       files.push(`${outdir}/${runsIn(dir, outdir)[0]}`);
     }
     assert.equal(service.requests.splice(0).length, 4);
-    assert.equal((await dir.run(["report", files[0]])).code, 2);
+    const half = await dir.run(["report", files[0]]);
+    assert.equal(half.code, 2);
+    assert.match(half.stdout, /no rows of shard 2\/2/);
     return (await dir.run(["report", ...files])).code;
   };
   assert.equal(await mergedWith({}), 1);
@@ -151,6 +153,60 @@ Deno.test("a shard says that it is one, leaves known failures to the merged drop
   const merged = await dir.json(["report", ...files, "--baseline", "main.json"]);
   assert.deepEqual([merged.code, merged.result.baseline.gates[0].paired], [0, 2]);
   assertRefused(await dir.run(["run", ...gate, "result.json"]), /one shard's result/);
+});
+
+/** The exit code of the whole run, of a report on its runs file, and of a report on its two shards. */
+async function codesAgainstMain(dir, beforeEach = () => {}) {
+  const gate = ["--live", "--fail-on-drop", "pass_rate", "--baseline", "main.json"];
+  const codes = [];
+  for (const parts of [[[]], [["--shard", "1/2"], ["--shard", "2/2"]]]) {
+    const outdir = crypto.randomUUID();
+    beforeEach();
+    for (const part of parts) {
+      const { code } = await dir.run(["run", ...gate, ...part, "--outdir", outdir]);
+      if (part.length === 0) codes.push(code);
+    }
+    const files = runsIn(dir, outdir).map((name) => `${outdir}/${name}`);
+    codes.push((await dir.run(["report", ...files, "--baseline", "main.json"])).code);
+  }
+  return codes;
+}
+
+Deno.test("rows keep their fresh repeats, so shards tell an unlucky case from a broken one", async () => {
+  let failuresLeft = 0;
+  await using service = scriptedEndpoint(({ body }) =>
+    Response.json(body.q === "Question c" && failuresLeft-- > 0 ? "no" : "yes")
+  );
+  using dir = suiteFolder(casesOf("abcd"), { target: serviceAt(service) });
+  dir.write("main.json", (await dir.check("--live")).result);
+  assert.deepEqual(await codesAgainstMain(dir, () => failuresLeft = 1), [0, 0, 0]);
+  assert.deepEqual(await codesAgainstMain(dir, () => failuresLeft = 6), [1, 1, 1]);
+});
+
+Deno.test("a forbidden call in a fresh repeat fails the run", async () => {
+  const replies = [{ output: "yes" }, { output: "no" }, { output: "yes", trace: [{ tool: "delete_all" }] }];
+  await using service = scriptedEndpoint(() => Response.json({ trace: [], ...replies.shift() ?? { output: "yes" } }));
+  const target = { ...serviceAt(service), pick: { output: "output", trace: "trace" } };
+  using dir = suiteFolder(casesOf("a"), { target, forbid: ["delete_*"] });
+  dir.write("main.json", (await dir.check("--live")).result);
+  const { code, stdout } = await dir.run(["run", "--live", "--fail-on-drop", "pass_rate", "--baseline", "main.json"]);
+  assert.equal(code, 1);
+  assert.match(stdout, /called the forbidden delete_all/);
+});
+
+Deno.test("merged shards are scored on main's version of an edited case, under any name of the target", async () => {
+  const cases = casesOf("abcd");
+  const answers = (first) => linesOf(cases, (index) => ({ output: index ? "yes" : first }));
+  const polite = program(({ output }) => ({ pass: !output.includes("!") }));
+  const files = { "outputs.json": answers("yes sir") };
+  using dir = suiteFolder(cases, { target: "outputs.json", scorers: { polite } }, files);
+  dir.write("main.json", (await dir.check("--live")).result);
+  dir.configure({ targets: { renamed: "outputs.json" }, scorers: { polite } });
+  dir.write("cases.json", cases.with(0, { ...cases[0], checks: contains("sir") }));
+  for (const [answer, code] of [["yes sir", 0], ["no sir", 2], ["yes sir!", 1]]) {
+    dir.write("outputs.json", answers(answer));
+    assert.deepEqual(await codesAgainstMain(dir), [code, code, code], answer);
+  }
 });
 
 Deno.test("every format, a stored result and run_suite give the same verdict and name the case", async () => {

@@ -445,7 +445,7 @@ Deno.test("a cost cap that is reached during the controls is named in the verdic
   using dir = folder({ ...FILES, "pricing.json": { j: { in_per_M: 1000, out_per_M: 1000 } } });
   const { code, result } = await dir.json(["run", "--live", "--max-cost", "0.2"], judgedBy(endpoint));
   assert.equal(code, 2);
-  assert.match(result.cases.problem, /8 not judged yet: .*stopped by --max-cost/);
+  assert.match(result.cases.problem, /8 not judged yet\. The error: stopped by --max-cost/);
 });
 
 Deno.test("a resume runs the scorers again, and keeps the judge's votes", async () => {

@@ -1,7 +1,7 @@
 // Whether a sweep's rows can be trusted: none is missing, and the tools worked.
 
 import { count, someOf } from "../../base/text.ts";
-import { type Plan, questionsIn, type Shard } from "./plan.ts";
+import { nounOf, type Plan, questionsIn, type Shard } from "./plan.ts";
 import { isFinished } from "./row.ts";
 import type { Collected } from "./row_index.ts";
 import type { RowSummary } from "./row_summary.ts";
@@ -37,11 +37,9 @@ export function completenessOf({ plan, shards, summaries }: Collected, shard: Sh
     awaiting_judge: rows.filter(({ judging }) => judging === "pending").length,
   };
   const complete = tasks.finished === planned && tasks.missing === 0;
-  const isSweep = plan.suite === undefined;
-  const lacking = isSweep && !shard ? missingShards(plan, shards) : [];
   if (complete) return { tasks, complete, problem: deadTools(rows.filter(({ n_iters }) => n_iters > 0)) };
-  const cause = isSweep ? causeOf(rows) : "";
-  const problem = `the ${isSweep ? "sweep" : "run"} is incomplete: ${incompleteness(tasks, lacking)}${cause}`;
+  const lacking = shard ? [] : missingShards(plan, shards);
+  const problem = `the ${nounOf(plan)} is incomplete: ${incompleteness(tasks, lacking)}${causeOf(rows)}`;
   return { tasks, complete, problem };
 }
 

@@ -166,7 +166,7 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
     for (const row of members) if (row.status !== "infra_error") answers.get(row.model)![index].push(row);
   });
   const metricNamed = (name: string): RowMetric => rowMetric(name, profile.dimensions);
-  const ranked = ["score", "pass_rate", ...plan.suite === undefined ? [] : profile.metrics ?? []].map(metricNamed);
+  const ranked = ["score", "pass_rate", ...profile.metrics ?? []].map(metricNamed);
   const columns = new Map<string, Float64Array>();
   return {
     name: profile.name,

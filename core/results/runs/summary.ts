@@ -8,7 +8,7 @@ import { type Slice, slicesOf } from "../../scores/slices.ts";
 import { NOISE } from "../../stats/basics.ts";
 import { compareSweeps, notCompared, type SweepComparison } from "./baseline/compare.ts";
 import { causeReasons } from "./baseline/describe.ts";
-import { followUpsOf, takeSnapshot } from "./baseline/take_snapshot.ts";
+import { followUpsOf, rowTables, takeSnapshot } from "./baseline/take_snapshot.ts";
 import { completenessOf, type Tasks } from "./completeness.ts";
 import {
   type Forbidden,
@@ -209,7 +209,9 @@ export function sweepVerdict(grounds: Grounds): Verdict {
 function comparisonOf(collected: Collected, complete: boolean, shard: Shard | null): SweepComparison | undefined {
   const { baseline, plan } = collected;
   if (!baseline && !plan.drop_gates) return undefined;
-  if (complete && !shard) return compareSweeps(baseline, takeSnapshot(collected, ""), followUpsOf(collected));
+  if (complete && !shard) {
+    return compareSweeps(baseline, takeSnapshot(collected, ""), followUpsOf(rowTables(collected)));
+  }
   const when = shard ? "evalsmith report merges the shards" : "the sweep is complete";
   return notCompared({ kind: "caveat", text: `the baseline and drop gates apply once ${when}` });
 }

@@ -3,7 +3,7 @@ import { mapGuarded } from "../../../matching/guard.ts";
 import { isMeasure, parseMeasure } from "../../../ranking/measure.ts";
 import { regraded } from "../../../scorers/grade.ts";
 import { editsIn, pairCases } from "../../../scores/baseline/pairing.ts";
-import type { Row } from "../row.ts";
+import type { KeptRow, Row } from "../row.ts";
 import type { Collected } from "../row_index.ts";
 import { summariseRow } from "../row_summary.ts";
 import { valuesOver } from "../scores.ts";
@@ -11,7 +11,7 @@ import { tablesOfSnapshot } from "./compare.ts";
 import { type Baseline, plannedIn, profileIn } from "./snapshot.ts";
 import { rowTables } from "./take_snapshot.ts";
 /** Gives a row's scores on the baseline's version of its question, if that was edited and can be scored. */
-type Rescorer = (row: Row) => Promise<Row["as_baseline"]>;
+type Rescorer = (row: KeptRow) => Promise<Row["as_baseline"]>;
 
 /** Gives nothing when no question was edited. */
 export function rescorerFor(baseline: Baseline | undefined, now: Collected): Rescorer | undefined {
@@ -33,7 +33,8 @@ export function rescorerFor(baseline: Baseline | undefined, now: Collected): Res
     const profile = plannedIn(baseline, row.profile);
     const asked = await compileCase({ id: row.qid, input: row.question }, was.definition);
     const measures = profile.metrics?.filter(isMeasure).map(parseMeasure) ?? [];
-    const [trial] = mapGuarded([row], () => regraded(asked, row, row.definition, { measures }));
+    const scorers = row.checks.filter(({ by_scorer }) => by_scorer).map(({ type }) => type);
+    const [trial] = mapGuarded([row], () => regraded(asked, row, row.definition, { measures, scorers }));
     // The judge's scores were given by today's expectation.
     const scores = (was.expectation ?? null) === row.expectation ? row.scores : {};
     return trial && valuesOver([summariseRow({ ...row, ...trial, scores, definition: was.definition })], profile);

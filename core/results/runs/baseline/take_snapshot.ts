@@ -27,8 +27,7 @@ export function takeSnapshot(collected: Collected, file: string): Snapshot {
 }
 
 /** What the rows keep of their fresh repeats, and of their marks on the baseline's version of their question. */
-export function followUpsOf(collected: Collected): FollowUps {
-  const tables = rowTables(collected);
+export function followUpsOf(tables: readonly RowTable[]): Required<FollowUps> {
   const from = (key: "as_baseline" | "asked_again"): ScoreTable[] =>
     tables.map((table) => ({
       ...table,
