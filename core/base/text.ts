@@ -107,7 +107,3 @@ export function fixedText(value: number, decimals = 3): string {
   const text = value.toFixed(decimals);
   return value > 0 && Number(text) === 0 ? amountText(value) : text;
 }
-
-export function wholeNumber(value: number): string {
-  return Math.round(value).toLocaleString("en");
-}

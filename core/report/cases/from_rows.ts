@@ -1,6 +1,6 @@
 // The rows of a sweep, or of a suite's own `cases`, as the page's cases.
 
-import { amountText, count, decimal, dollars, wholeNumber } from "../../base/text.ts";
+import { amountText, count, decimal, dollars } from "../../base/text.ts";
 import { tagsOf } from "../../input/tags.ts";
 import { aroundSnippet } from "../../matching/around.ts";
 import { callsOf, type KnownCall } from "../../results/runs/call_records.ts";
@@ -8,7 +8,16 @@ import type { KeptRow } from "../../results/runs/row.ts";
 import type { ProfileSummary } from "../../results/runs/summary.ts";
 import type { TrialTurn } from "../../trials/trial.ts";
 import { type OutlineSection, rowKey } from "../outline/model.ts";
-import { type Answer, type Cases, checked, type Entry, failedCall, FORBIDDEN, type Part } from "./model.ts";
+import {
+  type Answer,
+  type Cases,
+  checked,
+  type Entry,
+  failedCall,
+  FORBIDDEN,
+  type Part,
+  wholeNumber,
+} from "./model.ts";
 
 const STATUSES: Record<string, (row: KeptRow) => unknown> = {
   "not judged": ({ judging }) => judging === "pending" || judging === "unusable",

@@ -94,6 +94,9 @@ export interface Entry {
 
 export const FORBIDDEN = { text: "forbidden call", tone: "bad" } as const;
 
+/** Made once: the first search formats every answer, and `toLocaleString` would take most of its time. */
+export const wholeNumber = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
+
 export const failedCall = (tool: string): string => `a call of ${tool} failed`;
 
 export function checked(passed: boolean | null, name?: string, text?: string): Entry {

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { clip, wholeNumber } from "../../../base/text.ts";
-import type { Entry } from "../../cases/model.ts";
+import { clip } from "../../../base/text.ts";
+import { type Entry, wholeNumber } from "../../cases/model.ts";
 import type { Side } from "../../cases/sides.ts";
 import { badge, Disclosure } from "../parts/basics.tsx";
 import { drawCalls } from "./calls.tsx";
