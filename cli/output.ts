@@ -5,6 +5,7 @@ import type { Report } from "../core/base/report.ts";
 import { clip, COLUMNS, printable } from "../core/base/text.ts";
 import { isPassing, sentencesOf, STAMPS, verdictSentence } from "../core/base/verdict.ts";
 import { explaining, FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
+import type { View } from "../core/report/terminal.ts";
 import { isAmong, requireWritable, writeAtomically } from "../core/report/write.ts";
 import { EXIT, print, printNotice } from "./terminal.ts";
 
@@ -77,9 +78,7 @@ export class Output {
         printNotice(clip(printable(`${STAMPS[status].label}: ${verdictSentence(report.verdict, 1)}`), COLUMNS - 1));
       }
       const colour = Deno.stdout.isTerminal() && !Deno.env.get("NO_COLOR") && Deno.env.get("TERM") !== "dumb";
-      const stored = this.#paidResult();
-      const command = stored && `evalsmith report ${shellQuoted(stored)}`;
-      for await (const piece of renderInPieces(shown, format, { colour, verbose, command })) print(piece);
+      for await (const piece of renderInPieces(shown, format, { colour, verbose, ...this.#wayBack() })) print(piece);
     };
     await allOrProblems([...this.files.entries().map((file) => () => write(...file)), show]);
   }
@@ -108,9 +107,16 @@ export class Output {
     printNotice(`To finish it: ${["evalsmith", ...kept, "--resume", file].map(shellQuoted).join(" ")}`);
   }
 
-  /** The file that holds the result of a run that called targets, which running again would pay for twice. */
-  #paidResult(): string | undefined {
-    return this.runsFile ?? this.written.find((path) => this.flags.live && this.files.get(path) === "json");
+  /** How to see more of a run that called targets, as the same command with another flag would pay for it twice. */
+  #wayBack(): View {
+    if (!this.runsFile && !this.flags.live) return {};
+    const writtenAs = (format: FormatName): string | undefined =>
+      this.written.find((path) => this.files.get(path) === format);
+    const stored = this.runsFile ?? writtenAs("json");
+    if (stored) return { command: `evalsmith report ${shellQuoted(stored)}` };
+    const page = writtenAs("html");
+    if (page) return { advice: `Every table and case: ${page}` };
+    return { advice: "Another run asks again. Add --report result.json to keep every table and case." };
   }
 
   #isBaseline(path: string): boolean {

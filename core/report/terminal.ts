@@ -35,6 +35,8 @@ export interface View {
   verbose?: boolean;
   /** The command that shows the stored result again. */
   command?: string;
+  /** Replaces the document's hint. */
+  advice?: string;
 }
 
 /** With `verbose`, every table comes first, so that the verdict is still on the screen. */
@@ -47,7 +49,8 @@ export function renderTerminal({ title, blocks, detail, hint }: Document, view: 
     const verdict = blocks.filter(({ kind }) => kind === "verdict" || kind === "cases");
     return renderBlocks([heading(title), ...detail(), ...verdict], pen);
   }
-  const next = hint ? `\n${renderBlocks(hint(view.command).map((line) => note(line)), pen)}` : "";
+  const hints = hint && (view.advice ? [view.advice] : hint(view.command));
+  const next = hints ? `\n${renderBlocks(hints.map((line) => note(line)), pen)}` : "";
   let shown = blocks;
   // What follows a heading was asked for, so it takes no room from the cases.
   const end = blocks.findIndex(({ kind }) => kind === "heading");

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { assertRefused, evalsmith, EXAMPLES, folder } from "../support/cli.ts";
+import { scriptedEndpoint } from "../support/endpoint.ts";
 
 const inExamples = (line) => evalsmith(line.split(" "), { cwd: EXAMPLES });
 const WORSE = "retrieval rag/qrels.json rag/bm25.json --queries rag/queries.json --baseline-run rag/hybrid.json " +
@@ -70,4 +71,31 @@ Deno.test("--explain prints one case alone, of any kind, and keeps the exit code
   );
   assertFits(worse.stdout, 40);
   assertRefused(await inExamples("run --explain nothing"), /no case has the id "nothing"/);
+});
+
+Deno.test("a stored result that explained one query does not give it for an unknown id", async () => {
+  using place = folder({
+    "labels.json": [{ id: "q1", question: "How do I back up?", relevant_ids: ["x"] }],
+    "run.json": { q1: ["x"] },
+  });
+  await place.run(["retrieval", "labels.json", "run.json", "--explain", "back up", "--report", "result.json"]);
+  assert.match((await place.run(["report", "result.json", "--explain", "back up"])).stdout, /^q1\n/);
+  assertRefused(await place.run(["report", "result.json", "--explain", "q2"]), /no case has the id "q2"/);
+});
+
+Deno.test("a live run hints at no flag that would ask its target again", async () => {
+  await using endpoint = scriptedEndpoint(() => "no");
+  using place = folder({
+    "cases.json": [{ id: "a", input: "Well?", checks: [{ type: "contains", value: "yes" }] }],
+    "evalsmith.yaml": {
+      providers: { local: { base_url: endpoint.url } },
+      cases: "cases.json",
+      target: { model: { id: "small" } },
+    },
+  });
+  const lastLine = async (...flags) => (await place.run(["run", ...flags])).stdout.trimEnd().split("\n").at(-1);
+  assert.match(await lastLine("--live"), /^Another run asks again\. Add --report result\.json /);
+  assert.equal(await lastLine("--live", "--report", "r.html"), "Every table and case: r.html");
+  assert.equal(await lastLine("--live", "--report", "r.json"), "One case: evalsmith report r.json --explain a");
+  assert.equal(await lastLine(), "Every table: --verbose. One case: --explain a");
 });

@@ -1,6 +1,7 @@
 import { type Block, heading, left, list, note, table } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { clip } from "../../base/text.ts";
+import { containsText, nfc } from "../../matching/text.ts";
 import type { Row } from "../../results/runs/row.ts";
 import { callLabel, linesOf, stepFinding } from "../../scorers/calls/findings.ts";
 import type { Result } from "../../suite/result.ts";
@@ -23,12 +24,12 @@ export async function explanation(report: Report, id: string): Promise<Block[]> 
     const lines = piece.split("\n").filter(Boolean);
     rows.push(...lines.map((line): Row => JSON.parse(line)).filter(({ qid }) => qid === id));
   }
-  const sets = [...caseSetsOf(outlineOf(report), result, rows).values()];
-  const blocksOf = (asked?: string): Block[] =>
-    sets.flatMap((set) => set.cases.filter((one) => one.id === asked).flatMap((one) => caseBlocks(set, one)));
-  const blocks = blocksOf(id);
   // A query may be named by words of its question, and the run has then found its id.
-  return blocks.length > 0 ? blocks : blocksOf(result.retrieval?.explain ?? result.comparison?.explain);
+  const found = result.retrieval?.explain ?? result.comparison?.explain;
+  const isNamed = (one: ShownCase): boolean =>
+    one.id === id || (one.id === found && (nfc(one.id) === nfc(id) || containsText(one.input ?? "", id)));
+  const sets = [...caseSetsOf(outlineOf(report), result, rows).values()];
+  return sets.flatMap((set) => set.cases.filter(isNamed).flatMap((one) => caseBlocks(set, one)));
 }
 
 /** Each target's worst repeat, after the baseline's answer if the case has fallen. */
