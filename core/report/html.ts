@@ -1,7 +1,6 @@
 import type { Report } from "../base/report.ts";
 import { unicodeEscape } from "../base/text.ts";
 import { outlineOf } from "./outline/outline.ts";
-import review from "./page/review/review.css" with { type: "text" };
 import reportScript from "./page/script.generated.txt" with { type: "text" };
 import base from "./page/styles/base.css" with { type: "text" };
 import cases from "./page/styles/cases.css" with { type: "text" };
@@ -9,7 +8,7 @@ import layout from "./page/styles/layout.css" with { type: "text" };
 import tables from "./page/styles/tables.css" with { type: "text" };
 import viewerScript from "./page/viewer.generated.txt" with { type: "text" };
 
-const style = [base, layout, tables, cases, review].join("");
+const style = [base, layout, tables, cases].join("");
 
 const MOUNT = '<div id="page"></div>\n';
 const SCRIPT_TAG = '<script type="module">';

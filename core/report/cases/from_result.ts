@@ -3,6 +3,7 @@
 import { totalOf } from "../../base/omitted.ts";
 import { pText } from "../../base/text.ts";
 import type { CaseResult, ToolCallsResult } from "../../results/agent/result.ts";
+import { callTrials } from "../../results/agent/scores.ts";
 import type { AgreementResult } from "../../results/agreement/result.ts";
 import type { ComparisonResult } from "../../results/compare/result.ts";
 import type { PromptCase, RegressionResult, Side } from "../../results/prompts/result.ts";
@@ -97,8 +98,7 @@ function compared(comparison: ComparisonResult): Cases {
 }
 
 function traces(toolCalls: ToolCallsResult): Cases {
-  const trials = toolCalls.cases ?? [{ ...toolCalls, id: "trace", trial: 1, digest: "" }];
-  const cases = [...Map.groupBy(trials, ({ id }) => id)].map(([id, members]) => (
+  const cases = [...Map.groupBy(callTrials(toolCalls), ({ id }) => id)].map(([id, members]) => (
     { id, input: members[0].input, tags: members[0].tags, answers: members.map((one) => tracedAnswer(one, toolCalls)) }
   ));
   const total = toolCalls.caseCounts?.ids ?? cases.length;

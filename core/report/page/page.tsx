@@ -10,7 +10,7 @@ import { useAddress } from "./history.ts";
 import { Blocks } from "./parts/blocks.tsx";
 import { drawChart } from "./parts/chart.tsx";
 import { Evidence, leadingTo } from "./parts/links.tsx";
-import { Review } from "./review/review.tsx";
+import { Review } from "./review.tsx";
 import { VerdictView } from "./verdict.tsx";
 
 export interface PageProps {

@@ -1,7 +1,6 @@
 // The page with no data of its own: it shows the files that are dropped on it or picked.
 
-import "./upsert.ts";
-import "./without_eval.ts";
+import "./setup.ts";
 import { render, type VNode } from "preact";
 import { replace } from "../history.ts";
 import { Page } from "../page.tsx";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Check } from "../../../cases/checks/list.ts";
-import { isReviewable, type JudgedOutput, type JudgedRow, toReview } from "../../../results/runs/reviews.ts";
-import { digestOf, shuffled } from "../../../stats/digest.ts";
+import type { Check } from "../../cases/checks/list.ts";
+import { isReviewable, type JudgedOutput, type JudgedRow, toReview } from "../../results/runs/reviews.ts";
+import { digestOf, shuffled } from "../../stats/digest.ts";
 
 const KEYS: Record<string, string> = { p: "pass", f: "fail", u: "undo" };
 
