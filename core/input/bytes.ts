@@ -8,6 +8,7 @@ import { tableAsCsv, tableFormatOf } from "./table.ts";
 import { type OnWorkbook, type TableFile, tableOnDisk } from "./table_file.ts";
 
 const CHUNK_BYTES = 256 * 1024;
+export const SAMPLE_BYTES = 64 * 1024;
 
 /** Told how far a long read has come. `total` is unknown for a pipe. */
 export type OnProgress = (progress: { name: string; done: number; total?: number }) => void;
@@ -152,8 +153,14 @@ function isGzip(start: Uint8Array): boolean {
   return start[0] === 0x1f && start[1] === 0x8b;
 }
 
-async function peek(rest: Chunks): Promise<{ first: Uint8Array; chunks: Chunks; close(): Promise<unknown> }> {
-  const first = (await rest.next()).value ?? new Uint8Array();
+/** Reads ahead to `SAMPLE_BYTES` or the end. `chunks` start from the beginning again. */
+export async function peek(rest: Chunks): Promise<{ first: Uint8Array; chunks: Chunks; close(): Promise<void> }> {
+  let first = new Uint8Array();
+  while (first.length < SAMPLE_BYTES) {
+    const { done, value } = await rest.next();
+    if (done) break;
+    first = new Uint8Array(Buffer.concat([first, value]));
+  }
   async function* chunks(): Chunks {
     try {
       yield first;
@@ -162,7 +169,7 @@ async function peek(rest: Chunks): Promise<{ first: Uint8Array; chunks: Chunks; 
       await rest.return();
     }
   }
-  return { first, chunks: chunks(), close: () => rest.return() };
+  return { first, chunks: chunks(), close: async () => void await rest.return() };
 }
 
 async function* gunzip(packed: Chunks, source: Source): Chunks {

@@ -3,13 +3,13 @@ import { Buffer } from "node:buffer";
 import { InputError, quote } from "../../base/error.ts";
 import { suggest } from "../../base/suggest.ts";
 import { isRecord } from "../../base/values.ts";
-import { type Cutter, cutUp } from "../../input/bytes.ts";
+import { type Cutter, cutUp, SAMPLE_BYTES } from "../../input/bytes.ts";
 import { type Data, placed, unmappedBatches } from "../../input/data.ts";
 import type { Header } from "../../input/header.ts";
 import { isNamedJsonl, parseJson, startsAsLines } from "../../input/json.ts";
 import { mapped, rolesOf } from "../../input/mapping.ts";
 import { NAMES, Names, type Role } from "../../input/names.ts";
-import { type Opened, SAMPLE_BYTES } from "../scan/opened.ts";
+import type { Opened } from "../scan/opened.ts";
 
 /** An object with one of these keys makes sense only as a whole. */
 const WHOLE_KEYS = ["mteb_model_meta", "queries", "corpus", "relevant_docs"];

@@ -6,8 +6,8 @@ import { idOf, isBlank, listIn, unpacked } from "../../input/lists.ts";
 import { fieldsHint } from "../../input/mapping.ts";
 import { LIST_ROLES, type Role, stemOf } from "../../input/names.ts";
 import { hitOf } from "../../trials/hits.ts";
-import { missingValueFault } from "../scan/columns.ts";
-import { numberOf } from "./grades.ts";
+import { requireNoValue } from "../scan/layout.ts";
+import { numberOf } from "./numbers.ts";
 import { eachRecord, Fields, oneQuestion, type QueryDetails, recordsIn } from "./records.ts";
 
 export interface QueryLabels extends QueryDetails {
@@ -72,8 +72,7 @@ function gradeOf(record: Fields): number {
 }
 
 function rowJudgments(record: Fields): [string, number][] {
-  const fault = !record.names.has("grade") && missingValueFault(Object.keys(record.values), "qrels");
-  if (fault) throw new InputError(fault);
+  if (!record.names.has("grade")) requireNoValue(record.names, "qrels");
   const docs = unpacked(record.get("doc"));
   if (isBlank(docs)) throw new InputError("the query or document id is empty. Give every row both.");
   return (Array.isArray(docs) ? docs : [record.get("doc")]).map((doc) => [labelId(doc), gradeOf(record)]);

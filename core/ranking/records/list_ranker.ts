@@ -7,7 +7,7 @@ import type { Hit } from "../../trials/hits.ts";
 import { countOrder, orient, precedes } from "../scan/order.ts";
 import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit } from "../scan/placement.ts";
 import type { Rows } from "../scan/rows.ts";
-import type { Purpose } from "../scan/scanner.ts";
+import type { Purpose } from "../scan/layout.ts";
 import { CorpusFit } from "./corpus_fit.ts";
 import type { Qrels } from "./qrels.ts";
 import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
@@ -43,7 +43,7 @@ export interface SeenHit extends TopHit {
 /** Ranks hits that come as a list: those with text, with a document id of their own, or with snippets to find. */
 export class ListRanker {
   readonly queries: QueryFinder;
-  readonly run: Omit<PlacedRun, "format"> & Required<Pick<PlacedRun, "holding" | "judgedRepeats" | "cut" | "lengths">>;
+  readonly run: PlacedRun & Required<Pick<PlacedRun, "holding" | "judgedRepeats" | "cut" | "lengths">>;
   readonly #qrels: Qrels;
   readonly #options: ListOptions;
   readonly #pattern: Pattern | undefined;

@@ -5,16 +5,16 @@ import { Names } from "../../input/names.ts";
 import type { Source } from "../../input/source.ts";
 import { refuseFormattedText, unreadSheets } from "../../input/table_file.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
-import { type Collecting, readByQuery } from "../scan/grouping.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
+import type { Layout } from "../scan/layout.ts";
 import { open, type Opened } from "../scan/opened.ts";
 import type { Rows } from "../scan/rows.ts";
-import { scanSource } from "../scan/scan.ts";
+import { scanByQuery } from "../scan/scan.ts";
 import { batchesOf } from "./batches.ts";
-import { BLANK_GRADE } from "./grades.ts";
+import { formatOf } from "./format.ts";
 import { gradeConflict, type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
+import { BLANK_GRADE } from "./numbers.ts";
 import type { QueryDetails } from "./records.ts";
-import { recordFormat } from "./route.ts";
 
 /** Judgments grouped by query, each document once. */
 export interface Qrels {
@@ -45,13 +45,13 @@ export async function readQrels(source: Source, asked?: LabelKind, onProgress?: 
   const mapsSnippets = mapped.has("snippets", "oneSnippet");
   const kind = asked ?? (mapsSnippets && !mapped.has("doc", "relevant", "oneRelevant") ? "snippets" : undefined);
   await using opened = await open(source, onProgress);
-  const format = recordFormat(opened, { side: "qrels" });
-  if (opened.workbook && format?.header && kind !== "ids") {
+  const { layout, header } = formatOf(opened, { purpose: "qrels" });
+  if (opened.workbook && header && kind !== "ids") {
     const isSnippet = (column: string): boolean => new Names([column]).has("snippets", "oneSnippet");
-    refuseFormattedText(source, opened.sample, format.header, opened.workbook, isSnippet);
+    refuseFormattedText(source, opened.sample, header, opened.workbook, isSnippet);
   }
-  const labels = format && await readLabels(batchesOf(opened, format.header), kind, mapsSnippets);
-  const qrels = labels ? qrelsOf(source.name, labels.queries, kind) : await readByQuery(opened, scanQrels, onProgress);
+  const labels = layout ? undefined : await readLabels(batchesOf(opened, header), kind, mapsSnippets);
+  const qrels = labels ? qrelsOf(source.name, labels.queries, kind) : await scanQrels(opened, layout!);
   if (kind && (kind !== qrels.kind || qrels.grades.length === 0)) {
     const column = kind === "ids" ? "relevant_ids" : "snippets";
     const hint = labels?.first ? ` ${fieldsHint(labels.first, `${column}=PATH`)}` : "";
@@ -63,7 +63,7 @@ export async function readQrels(source: Source, asked?: LabelKind, onProgress?: 
   return {
     ...qrels,
     format: qrels.format + unreadSheets(opened.workbook),
-    isTable: qrels.isTable || (format?.header !== undefined && !/\[["']/.test(opened.sample)),
+    isTable: qrels.isTable || (header !== undefined && !/\[["']/.test(opened.sample)),
   };
 }
 
@@ -85,12 +85,19 @@ export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, 
   return { name, format, kind, leftOut, isTable: false, queries, details, ...judgments.columns() };
 }
 
-async function scanQrels(opened: Opened, Collecting: Collecting): Promise<Qrels> {
+async function scanQrels(opened: Opened, layout: Layout): Promise<Qrels> {
   const { name } = opened.source;
+  const { description: format, syntax } = layout;
+  const { queries, judgments } = await scanByQuery(opened, layout, () => rowsReader(name));
+  const isTable = syntax !== "nested" && "delimiter" in syntax && syntax.delimiter !== " ";
+  return { name, format, kind: "ids", isTable, queries: queries.ids, details: [], ...judgments.columns() };
+}
+
+function rowsReader(name: string): { queries: IdNumbers; judgments: Judgments; onQuery: OnQuery } {
   const queries = new IdNumbers();
   const judgments = new Judgments();
   const index = new IdIndex();
-  const keep: OnQuery = (ids, query, rows) => {
+  const onQuery: OnQuery = (ids, query, rows) => {
     const earlierQueries = queries.ids.count;
     if (queries.numberOf(ids.view, ids.bounds[query], ids.bounds[query + 1]) < earlierQueries) throw new Interleaved();
     index.reset(rows.docs, rows.docs.count);
@@ -106,9 +113,7 @@ async function scanQrels(opened: Opened, Collecting: Collecting): Promise<Qrels>
     }
     judgments.endQuery();
   };
-  const { description, syntax } = await scanSource(opened, "qrels", () => new Collecting(keep));
-  const isTable = syntax !== "nested" && "delimiter" in syntax && syntax.delimiter !== " ";
-  return { name, format: description, kind: "ids", isTable, queries: queries.ids, details: [], ...judgments.columns() };
+  return { queries, judgments, onQuery };
 }
 
 /** Collects judgments, one query after another. */

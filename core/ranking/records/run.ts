@@ -3,23 +3,21 @@ import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
 import { type HitFields, noFields } from "../../trials/hits.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
-import { type Collecting, readByQuery } from "../scan/grouping.ts";
+import type { Purpose } from "../scan/layout.ts";
 import { open, type Opened } from "../scan/opened.ts";
 import { orderFault } from "../scan/order.ts";
 import { placeInParallel } from "../scan/parallel.ts";
 import { emptyPlacement, type PlacedRun } from "../scan/placement.ts";
 import { joined, Ranker } from "../scan/ranker.ts";
-import { scanSource } from "../scan/scan.ts";
-import type { Purpose } from "../scan/scanner.ts";
+import { scanByQuery } from "../scan/scan.ts";
 import type { Threads } from "../scan/threads.ts";
 import { TOP } from "../top.ts";
 import { batchesOf } from "./batches.ts";
-import { holdsNothing } from "./detect.ts";
+import { formatOf } from "./format.ts";
 import { type ListOptions, ListRanker } from "./list_ranker.ts";
 import { idFault } from "./mismatch.ts";
 import type { Qrels } from "./qrels.ts";
 import { at } from "./records.ts";
-import { recordFormat } from "./route.ts";
 import { placeRecords } from "./run_records.ts";
 import { readCorpus } from "./texts.ts";
 
@@ -53,9 +51,9 @@ async function place(
   const { source } = opened;
   const { docId, docText, docIdPattern, depth, corpus, orderBy = "score" } = options;
   const bySnippets = qrels.kind === "snippets";
-  const format = recordFormat(opened, { side: "run", docId, docText, text: bySnippets });
+  const { layout, header } = formatOf(opened, { purpose: orderBy, docId, docText, text: bySnippets });
   const listRanker = (): ListRanker => new ListRanker(qrels, { ...options, hasCorpus: corpus !== undefined });
-  const finish = async (ranker: ListRanker): Promise<ListRanker["run"]> => {
+  const finish = async (ranker: ListRanker): Promise<PlacedRun> => {
     if (ranker.firstWanted !== undefined) await readCorpus(corpus!, ranker.takeText, context);
     if (ranker.firstWanted !== undefined) {
       throw new InputError(
@@ -66,44 +64,32 @@ async function place(
     at(() => source.name, () => ranker.rankWaiting());
     return ranker.run;
   };
-  if (format) {
+  if (!layout) {
     const ranker = listRanker();
-    await placeRecords(batchesOf(opened, format.header), { name: source.name, qrels, ranker }, options);
+    await placeRecords(batchesOf(opened, header), { name: source.name, qrels, ranker }, options);
     return { ...await finish(ranker), format: "records of hits" };
   }
   const path = docId ?? docText;
-  if (path !== undefined && !holdsNothing(opened.sample)) throw new InputError(`${source.name}: ${noFields(path)}`);
+  if (path !== undefined) throw new InputError(`${source.name}: ${noFields(path)}`);
 
-  const needsLists = bySnippets || docIdPattern !== undefined || depth !== TOP || options.sizedBy !== undefined;
-  const scan = async (input: Opened, Collecting: Collecting): Promise<PlacedRun> => {
-    if (!needsLists) return await scanIds(input, qrels, orderBy, Collecting);
-    const ranker = listRanker();
-    const layout = await scanSource(input, orderBy, (purpose) => new Collecting(asLists(ranker, purpose, source)));
-    return { ...await finish(ranker), format: layout.description };
-  };
+  const { purpose, description: format } = layout;
   try {
-    const inParallel = needsLists
-      ? undefined
-      : await placeInParallel(threads, source, qrels, orderBy, context.onProgress);
-    return inParallel ?? await readByQuery(opened, scan, context.onProgress);
+    if (bySnippets || docIdPattern !== undefined || depth !== TOP || options.sizedBy !== undefined) {
+      const { ranker } = await scanByQuery(opened, layout, () => asLists(listRanker(), purpose, source));
+      return { ...await finish(ranker), format };
+    }
+    const inParallel = await placeInParallel(threads, opened, layout, qrels);
+    if (inParallel) return { ...inParallel, format };
+    const ranker = await scanByQuery(opened, layout, () => new Ranker(qrels, emptyPlacement(qrels), purpose));
+    return { ...joined(ranker.placement, [ranker.findings]), format };
   } catch (error) {
     if (!(error instanceof Interleaved)) throw error;
     throw new InputError(`${source.name}: one query is written in two ways, such as two Unicode forms. Keep one.`);
   }
 }
 
-async function scanIds(opened: Opened, qrels: Qrels, orderBy: Purpose, Collecting: Collecting): Promise<PlacedRun> {
-  const placement = emptyPlacement(qrels);
-  let ranker: Ranker;
-  const layout = await scanSource(opened, orderBy, (purpose) => {
-    ranker = new Ranker(qrels, placement, purpose);
-    return new Collecting(ranker.place);
-  });
-  return { ...joined(placement, [ranker!.findings]), format: layout.description };
-}
-
-function asLists(ranker: ListRanker, purpose: Purpose, source: Source): OnQuery {
-  return (queries, index, rows) => {
+function asLists(ranker: ListRanker, purpose: Purpose, source: Source): { ranker: ListRanker; onQuery: OnQuery } {
+  const onQuery: OnQuery = (queries, index, rows) => {
     const query = ranker.queries.find(queries, index);
     if (ranker.run.present[query]) throw new Interleaved();
     const hits = Array.from(
@@ -114,6 +100,7 @@ function asLists(ranker: ListRanker, purpose: Purpose, source: Source): OnQuery 
     if (query < 0) ranker.run.onlyInRun.add(queries.text(index));
     else at(() => source.name, () => ranker.place(query, sorted));
   };
+  return { ranker, onQuery };
 }
 
 function queryFault({ present }: PlacedRun, qrels: Qrels): string | undefined {

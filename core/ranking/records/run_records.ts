@@ -7,10 +7,9 @@ import { listPaths } from "../../input/path.ts";
 import { isError } from "../../trials/failure.ts";
 import { chromaHits, type Hit, type HitFields, hitList, hitOf, namedParts, requireWhole } from "../../trials/hits.ts";
 import { twoSystems } from "../scan/collector.ts";
-import { hasDistances, missingValueFault } from "../scan/columns.ts";
+import { type Purpose, requireNoValue } from "../scan/layout.ts";
 import { Rows } from "../scan/rows.ts";
-import type { Purpose } from "../scan/scanner.ts";
-import { numberOf } from "./grades.ts";
+import { numberOf } from "./numbers.ts";
 import type { ListRanker, SeenHit } from "./list_ranker.ts";
 import type { Qrels } from "./qrels.ts";
 import { at, eachRecord, type Fields, oneQuestion, recordsIn } from "./records.ts";
@@ -43,9 +42,8 @@ export async function placeRecords(
   const readRow = (record: Fields, id: string, query: number, question: string | undefined): void => {
     const { names, values } = record;
     const isScored = names.has("score", "distance");
-    const isDistance = hasDistances(Object.keys(values));
-    const fault = !isScored && !names.has("rank") && !docId && missingValueFault(Object.keys(values), orderBy);
-    if (fault) throw new InputError(fault);
+    const isDistance = !names.has("score");
+    if (!isScored && !names.has("rank") && !docId) requireNoValue(names, orderBy);
     const purpose = orderBy === "rank" || !isScored ? "rank" : isDistance ? "distance" : "score";
     const system = idOf(record.get("system"));
     const group = unordered.get(id) ?? { query, rows: new Rows(), hits: [], purpose, system };

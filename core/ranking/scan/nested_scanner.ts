@@ -1,15 +1,14 @@
 import type { Collector } from "./collector.ts";
-import type { Columns } from "./columns.ts";
+import type { Columns, Purpose } from "./layout.ts";
 import { CLOSE_LIST, CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import type { Rows } from "./rows.ts";
-import { type Purpose, readNumber, type Scanner } from "./scanner.ts";
 import { Template } from "./template.ts";
 import { COMMA, type Window } from "./window.ts";
 
 const COLUMNS: Columns = { query: -1, doc: 0, value: 1, rank: -1 };
 
 /** Reads `{query: {doc: number}}` and `{query: [doc]}`, one document at a time. Trailing commas are allowed. */
-export class NestedScanner implements Scanner {
+export class NestedScanner {
   readonly #window: Window;
   readonly #isQrels: boolean;
   readonly #collector: Collector;
@@ -91,7 +90,7 @@ export class NestedScanner implements Scanner {
     else {
       cursor.scalar("a number");
       const role = this.#isQrels ? "grade" : "score";
-      readNumber(window, bounds[2] = cursor.start, bounds[3] = cursor.end, role, rows.values, row);
+      window.readNumber(bounds[2] = cursor.start, bounds[3] = cursor.end, role, rows.values, row);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Rows } from "./rows.ts";
-import type { Purpose } from "./scanner.ts";
+import type { Purpose } from "./layout.ts";
 
 /** With fewer queries, an odd order may be chance. */
 const ENOUGH_QUERIES = 5;

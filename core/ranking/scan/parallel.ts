@@ -1,26 +1,25 @@
-import { InputError } from "../../base/error.ts";
-import { isPlainUtf8, type OnProgress } from "../../input/bytes.ts";
-import { LIMITS } from "../../input/limits.ts";
-import { canBeReadTwice, openFile, type Source } from "../../input/source.ts";
-import { detectLayout } from "../records/detect.ts";
-import type { Held } from "../records/holding.ts";
+import { unlessRefused } from "../../input/parsed.ts";
+import type { Source } from "../../input/source.ts";
+import { formatOf } from "../records/format.ts";
 import type { Qrels } from "../records/qrels.ts";
+import type { Held } from "./holding.ts";
 import { IdList, sharedIntegers } from "./ids.ts";
+import type { Layout, Purpose } from "./layout.ts";
+import { largeFile, open, type Opened } from "./opened.ts";
 import { perform, type Plan, type Setback, type Task } from "./pieces.ts";
 import { emptyPlacement, type PlacedRun, type Placement } from "./placement.ts";
 import { joined, type RankerFindings } from "./ranker.ts";
-import { purposeFor } from "./scan.ts";
-import type { Purpose } from "./scanner.ts";
 import type { Threads } from "./threads.ts";
-import { Window } from "./window.ts";
 
 /** A thread costs about 40 ms and 20 MiB to start, so it must have this much to read, and there are few. */
 const BYTES_PER_THREAD = 24 * 1024 * 1024;
 const MAX_THREADS = 3;
 
 /** Starts the threads that a run will need, so that they are ready once the qrels are read. */
-export async function prepareThreads(threads: Threads, source: Source, orderBy: Purpose): Promise<void> {
-  const plan = planFor(source, orderBy);
+export async function prepareThreads(threads: Threads, source: Source, purpose: Purpose): Promise<void> {
+  if (!largeFile(source)?.isPlain) return;
+  await using opened = await open(source);
+  const plan = planFor(source, unlessRefused(() => formatOf(opened, { purpose }).layout));
   if (plan) await threads.take(plan.threadCount - 1);
 }
 
@@ -30,16 +29,15 @@ export async function prepareThreads(threads: Threads, source: Source, orderBy: 
  */
 export async function placeInParallel(
   threads: Threads,
-  source: Source,
+  { source, onProgress }: Opened,
+  layout: Layout,
   qrels: Qrels,
-  orderBy: Purpose,
-  onProgress?: OnProgress,
 ): Promise<PlacedRun | undefined> {
-  const plan = planFor(source, orderBy);
+  const plan = planFor(source, layout);
   if (!plan) return undefined;
   const others = await threads.take(plan.threadCount - 1);
   const { queries, details, starts, keys } = qrels;
-  const work = { ...plan, qrels: { queries, details, starts, keys }, purpose: purposeFor(plan.layout, orderBy) };
+  const work = { ...plan, qrels: { queries, details, starts, keys } };
   const onShare = (share: number): void =>
     onProgress?.({ name: source.name, done: Math.round(share * plan.size), total: plan.size });
   let placement: Placement;
@@ -62,24 +60,13 @@ export async function placeInParallel(
   }
   if (typeof parts === "string") return void threads.stop();
   for (const { tops } of parts) tops.ids = IdList.revive(tops.ids);
-  return { ...joined(placement!, parts), format: plan.layout.description };
+  return joined(placement!, parts);
 }
 
-function planFor(source: Source, purpose: Purpose): Plan | undefined {
-  if (source.kind !== "file" || !canBeReadTwice(source)) return undefined;
-  const size = Deno.statSync(source.path).size;
-  const threadCount = Math.min(MAX_THREADS, navigator.hardwareConcurrency, Math.floor(size / BYTES_PER_THREAD));
-  if (threadCount < 2) return undefined;
-  try {
-    using file = openFile(source);
-    const window = new Window(source);
-    window.peekAt(file, 0, LIMITS.lineBytes);
-    if (!isPlainUtf8(window.bytes)) return undefined;
-    const layout = detectLayout(window, purpose);
-    if (layout.syntax === "nested" || ("isList" in layout.syntax && layout.syntax.isList)) return undefined;
-    return { source, size, layout, start: window.at, threadCount };
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+function planFor(source: Source, layout: Layout | undefined): Plan | undefined {
+  const file = largeFile(source);
+  if (source.kind !== "file" || !file?.isPlain || !layout) return undefined;
+  if (layout.syntax === "nested" || ("isList" in layout.syntax && layout.syntax.isList)) return undefined;
+  const threadCount = Math.min(MAX_THREADS, navigator.hardwareConcurrency, Math.floor(file.size / BYTES_PER_THREAD));
+  return threadCount < 2 ? undefined : { source, size: file.size, layout, threadCount };
 }

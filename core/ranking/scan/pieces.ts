@@ -1,13 +1,12 @@
 import { InputError } from "../../base/error.ts";
 import { type FileSource, openFile } from "../../input/source.ts";
 import { Interleaved, StreamingCollector } from "./collector.ts";
-import { BINS, Grouper, type Held, HoldingCollector } from "../records/holding.ts";
+import { BINS, Grouper, type Held, HoldingCollector } from "./holding.ts";
 import type { RecordLayout } from "./layout.ts";
 import type { Placement } from "./placement.ts";
 import type { QrelsKeys } from "../records/qrels.ts";
 import { Ranker, type RankerFindings } from "./ranker.ts";
 import { RecordScanner } from "./record_scanner.ts";
-import type { Purpose } from "./scanner.ts";
 import { LF, Window } from "./window.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
@@ -21,8 +20,6 @@ export interface Plan {
   source: FileSource;
   size: number;
   layout: RecordLayout;
-  /** Where the records start, after any header. */
-  start: number;
   /** How many threads read, counting the main one. */
   threadCount: number;
 }
@@ -32,7 +29,6 @@ export interface Task extends Plan {
   step: keyof typeof STEPS;
   thread: number;
   qrels: QrelsKeys;
-  purpose: Purpose;
   placement: Placement;
   /** The next piece or bin, which is taken by whichever thread is free. */
   next: Int32Array;
@@ -68,9 +64,9 @@ export function perform(task: Task, onShare?: OnShare): Outcome {
 function place(task: Task, window: Window, onShare?: OnShare): RankerFindings {
   using file = openFile(task.source);
   const pieces = Math.max(1, Math.floor(task.size / PIECE_BYTES));
-  const ranker = new Ranker(task.qrels, task.placement, task.purpose);
-  const collector = new StreamingCollector(ranker.place);
-  const scanner = new RecordScanner(window, task.layout, task.purpose, collector);
+  const ranker = new Ranker(task.qrels, task.placement, task.layout.purpose);
+  const collector = new StreamingCollector(ranker.onQuery);
+  const scanner = new RecordScanner(window, task.layout, collector);
   for (let piece; (piece = Atomics.add(task.next, 0, 1)) < pieces;) {
     onShare?.(piece / pieces);
     const [start, end] = rangeOf(task, file, window, piece, pieces);
@@ -84,7 +80,7 @@ function place(task: Task, window: Window, onShare?: OnShare): RankerFindings {
 function hold(task: Task, window: Window, onShare?: OnShare): Held {
   using file = openFile(task.source);
   const collector = new HoldingCollector();
-  const scanner = new RecordScanner(window, task.layout, task.purpose, collector);
+  const scanner = new RecordScanner(window, task.layout, collector);
   const [start, end] = rangeOf(task, file, window, task.thread, task.threadCount);
   window.slideOverRange(file, start, end, () => {
     onShare?.((file.seekSync(0, Deno.SeekMode.Current) - start) / (end - start));
@@ -96,8 +92,8 @@ function hold(task: Task, window: Window, onShare?: OnShare): Held {
 
 /** Ranks bins until none is left. */
 function placeHeld(task: Task): RankerFindings {
-  const ranker = new Ranker(task.qrels, task.placement, task.purpose);
-  const grouper = new Grouper(task.held, ranker.place);
+  const ranker = new Ranker(task.qrels, task.placement, task.layout.purpose);
+  const grouper = new Grouper(task.held, ranker.onQuery);
   for (let bin; (bin = Atomics.add(task.next, 0, 1)) < BINS;) grouper.deliver(bin);
   return ranker.findings;
 }
@@ -105,7 +101,7 @@ function placeHeld(task: Task): RankerFindings {
 /** The start and end offsets of one part of the file. */
 function rangeOf(task: Task, file: Deno.FsFile, window: Window, part: number, parts: number): number[] {
   return [part, part + 1].map((cut) => {
-    if (cut === 0) return task.start;
+    if (cut === 0) return task.layout.start?.at ?? 0;
     return cut === parts ? task.size : nextQueryStart(task, file, window, Math.floor(task.size * cut / parts));
   });
 }
@@ -117,7 +113,7 @@ function rangeOf(task: Task, file: Deno.FsFile, window: Window, part: number, pa
 function nextQueryStart(task: Task, file: Deno.FsFile, window: Window, offset: number): number {
   for (const length of SEARCH_BYTES) {
     let queriesEnded = 0;
-    const scanner = new RecordScanner(window, task.layout, task.purpose, new StreamingCollector(() => queriesEnded++));
+    const scanner = new RecordScanner(window, task.layout, new StreamingCollector(() => queriesEnded++));
     window.peekAt(file, offset, length);
     window.at = window.bytes.indexOf(LF) + 1;
     for (const last = window.bytes.lastIndexOf(LF, window.end - 1); window.at < last;) {

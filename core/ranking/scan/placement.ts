@@ -34,7 +34,7 @@ export interface TopHit {
 }
 
 export interface PlacedRun extends Placement, Findings {
-  format: string;
+  format?: string;
   topOf(query: number): TopHit[];
   /** By query, the ranks of the hits that hold a snippet, or that repeat a judged document. */
   holding?: number[][];

@@ -1,7 +1,7 @@
+import { InputError } from "../../base/error.ts";
 import { DECIMAL } from "../../base/text.ts";
-import type { RecordLayout } from "./layout.ts";
-import type { Purpose } from "./scanner.ts";
-import type { Window } from "./window.ts";
+import type { Purpose, RecordLayout } from "./layout.ts";
+import type { Opened } from "./opened.ts";
 
 const SAMPLED_LINES = 200;
 
@@ -20,14 +20,13 @@ const RUN_FORMS = [
 ];
 
 /** The layout of a file with no header, from its first lines. */
-export function positionalLayout(window: Window, sample: string, isWhole: boolean, purpose: Purpose): RecordLayout {
+export function positionalLayout({ source, sample, isWhole }: Opened, purpose: Purpose): RecordLayout {
   const all = sample.split(/\r\n?|\n/, SAMPLED_LINES + 1);
   if (all.length > 1 && (!isWhole || all.length > SAMPLED_LINES)) all.pop();
   const isData = (line: string): boolean => /[^\s,;]/.test(line) && !/^ *#/.test(line);
   const lines = all.filter(isData);
   const refuse = (message: string): never => {
-    window.line = Math.max(1, all.findIndex(isData) + 1);
-    throw window.error(message);
+    throw new InputError(`${source.name}:${Math.max(1, all.findIndex(isData) + 1)}: ${message}`);
   };
   if (lines.length === 0) refuse("found only comments and empty lines. Check the step that wrote the file.");
 
@@ -46,7 +45,6 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
     ? rows.every((row) => row.length === 2) && (delimiter !== " " || rows.length > 1)
     : numbers.some((at) => /\d|nan|inf|true|false|^(yes|no)$/i.test(rows[0][at]));
   if (!form || !isKnown) {
-    if (all.length === 1) window.checkLength(0, window.end);
     const example = purpose === "qrels"
       ? '"question, relevant_docs, snippet" or "query_id, doc_id, relevance"'
       : "query_id, doc_id, score";
@@ -66,6 +64,7 @@ export function positionalLayout(window: Window, sample: string, isWhole: boolea
   return {
     syntax: { delimiter },
     description: `${name}: ${fields.join(" ")}`,
+    purpose: purpose === "score" && !fields.includes("score") ? "rank" : purpose,
     columns: {
       query: 0,
       doc: fields.indexOf("doc"),

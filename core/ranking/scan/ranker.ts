@@ -5,7 +5,7 @@ import { IdIndex, IdList } from "./ids.ts";
 import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
 import { emptyFindings, type Findings, type PlacedRun, type Placement, QueryFinder, type TopHit } from "./placement.ts";
 import type { Rows } from "./rows.ts";
-import type { Purpose } from "./scanner.ts";
+import type { Purpose } from "./layout.ts";
 
 export interface RankerFindings extends Findings {
   /** The first hits of the queries that one thread has read: for each query, where they start in `ids`, and how many. */
@@ -25,14 +25,14 @@ interface Found {
 export class Ranker {
   readonly findings: RankerFindings;
   readonly #qrels: QrelsKeys;
-  readonly #placement: Placement;
+  readonly placement: Placement;
   readonly #purpose: Purpose;
   readonly #queries: QueryFinder;
   readonly #docIndex = new IdIndex();
 
   constructor(qrels: QrelsKeys, placement: Placement, purpose: Purpose) {
     this.#qrels = qrels;
-    this.#placement = placement;
+    this.placement = placement;
     this.#purpose = purpose;
     this.#queries = new QueryFinder(qrels);
     const { count } = qrels.queries;
@@ -40,8 +40,8 @@ export class Ranker {
     this.findings = { ...emptyFindings(), tops };
   }
 
-  readonly place = (queries: IdList, index: number, rows: Rows): void => {
-    const { present, hitCounts } = this.#placement;
+  readonly onQuery = (queries: IdList, index: number, rows: Rows): void => {
+    const { present, hitCounts } = this.placement;
     const findings = this.findings;
     const query = this.#queries.find(queries, index);
     if (query >= 0 && Atomics.exchange(present, query, 1) === 1) throw new Interleaved();
@@ -91,7 +91,7 @@ export class Ranker {
     for (let judgment = starts[query]; judgment < starts[query + 1]; judgment++) {
       const row = this.#docIndex.find(keys, judgment);
       if (row < 0) continue;
-      if (isRanked) this.#placement.ranks[judgment] = row + 1;
+      if (isRanked) this.placement.ranks[judgment] = row + 1;
       else found.push({ row, judgment, overtakers: 0, tiedAbove: 0, tiedBelow: 0 });
     }
     if (found.length === 0) return;
@@ -123,12 +123,12 @@ export class Ranker {
       if (best < found.length) found[best].overtakers++;
     }
     let rank = 1;
-    for (const { judgment, overtakers } of found) this.#placement.ranks[judgment] = rank += overtakers;
+    for (const { judgment, overtakers } of found) this.placement.ranks[judgment] = rank += overtakers;
     if (purpose !== "rank") this.#markTies(found, values);
   }
 
   #markTies(found: readonly Found[], values: Float64Array): void {
-    const { ranks, tieStarts, tieEnds } = this.#placement;
+    const { ranks, tieStarts, tieEnds } = this.placement;
     for (let first = 0, last = 0; first < found.length; first = ++last) {
       while (last + 1 < found.length && values[found[last + 1].row] === values[found[first].row]) last++;
       const start = ranks[found[first].judgment] - found[first].tiedAbove;
@@ -142,7 +142,7 @@ export class Ranker {
 }
 
 /** Joins what the threads have found. */
-export function joined(placement: Placement, parts: readonly RankerFindings[]): Omit<PlacedRun, "format"> {
+export function joined(placement: Placement, parts: readonly RankerFindings[]): PlacedRun {
   const all = emptyFindings();
   for (const { order, repeatedRows, onlyInRun } of parts) {
     for (const key of Object.keys(order) as (keyof OrderCounts)[]) all.order[key] += order[key];

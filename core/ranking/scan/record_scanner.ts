@@ -1,11 +1,10 @@
 import { count as counted, DECIMAL } from "../../base/text.ts";
-import { BLANK_GRADE } from "../records/grades.ts";
+import { BLANK_GRADE, type NumberRole } from "../records/numbers.ts";
 import { type Collector, twoSystems } from "./collector.ts";
 import { IdList } from "./ids.ts";
-import { JsonRecordSplitter } from "../records/json_records.ts";
+import { JsonRecordSplitter } from "./json_records.ts";
 import type { RecordLayout } from "./layout.ts";
 import type { Rows } from "./rows.ts";
-import { type NumberRole, type Purpose, readNumber, type Scanner } from "./scanner.ts";
 import { DelimitedSplitter, type Splitter, WhitespaceSplitter } from "./splitters.ts";
 import { Template } from "./template.ts";
 import { COMMA, CR, HASH, LF, QUOTE, SPACE, type Window } from "./window.ts";
@@ -13,7 +12,7 @@ import { COMMA, CR, HASH, LF, QUOTE, SPACE, type Window } from "./window.ts";
 const POINT = 0x2e;
 
 /** Reads every format that has one record per document: TREC, CSV, TSV and JSONL. */
-export class RecordScanner implements Scanner {
+export class RecordScanner {
   readonly #window: Window;
   readonly #layout: RecordLayout;
   readonly #isQrels: boolean;
@@ -26,10 +25,10 @@ export class RecordScanner implements Scanner {
   readonly #systemBytes = new IdList();
   #system = "";
 
-  constructor(window: Window, layout: RecordLayout, purpose: Purpose, collector: Collector) {
+  constructor(window: Window, layout: RecordLayout, collector: Collector) {
     this.#window = window;
     this.#layout = layout;
-    this.#isQrels = purpose === "qrels";
+    this.#isQrels = layout.purpose === "qrels";
     this.#collector = collector;
     const { syntax } = layout;
     if ("keys" in syntax) this.#splitter = new JsonRecordSplitter(window, syntax.keys, syntax.isList);
@@ -140,7 +139,7 @@ export class RecordScanner implements Scanner {
       const bytes = this.#window.bytes;
       for (let at = start; at < end; at++) if (bytes[at] === COMMA) bytes[at] = POINT;
     }
-    readNumber(this.#window, start, end, role, into, row);
+    this.#window.readNumber(start, end, role, into, row);
   }
 
   /** A JSON id without quotes has its own rules. */

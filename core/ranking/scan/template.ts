@@ -1,5 +1,5 @@
 import type { Collector } from "./collector.ts";
-import type { Columns } from "./columns.ts";
+import type { Columns } from "./layout.ts";
 import { scanDecimal, scanLongDecimal, SHORT_DECIMAL } from "./decimal.ts";
 import type { Rows } from "./rows.ts";
 import { HASH, type Window } from "./window.ts";

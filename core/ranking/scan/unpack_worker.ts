@@ -1,6 +1,6 @@
 import { InputError } from "../../base/error.ts";
 import { type OnProgress, readUtf8 } from "../../input/bytes.ts";
-import type { FileSource } from "../../input/source.ts";
+import type { Source } from "../../input/source.ts";
 import type { OnWorkbook, WorkbookNotes } from "../../input/table_file.ts";
 import { sharedIntegers } from "./ids.ts";
 
@@ -12,7 +12,7 @@ const SLOTS = 12;
 const SLOT_BYTES = 512 * 1024;
 
 interface Job {
-  source: FileSource;
+  source: Source;
   /** The worker fills these in turn. Chunks sent as messages would pile up as garbage. */
   slots: Uint8Array[];
   /** How many slots the reader has finished with. */
@@ -30,7 +30,7 @@ interface Report {
 
 /** As `readUtf8`, with the unpacking on another thread and a little ahead of the reader. */
 export async function* readUtf8Ahead(
-  source: FileSource,
+  source: Source,
   onProgress?: OnProgress,
   onWorkbook?: OnWorkbook,
 ): AsyncGenerator<Uint8Array, void> {

@@ -3,6 +3,8 @@ import { notUtf8 } from "../../input/bytes.ts";
 import { InputError } from "../../base/error.ts";
 import { inMebibytes, LIMITS } from "../../input/limits.ts";
 import type { Source } from "../../input/source.ts";
+import { notNumber, type NumberRole, plainNumber } from "../records/numbers.ts";
+import { scanDecimal } from "./decimal.ts";
 import { grown, SLACK } from "./ids.ts";
 
 export const LF = 0x0a;
@@ -43,11 +45,14 @@ export class Window {
     this.#capacity = capacity;
   }
 
-  /** Calls `scan` for each filling of the buffer. It must move `at` to `stop` or beyond. */
-  async slideOver(chunks: AsyncIterable<Uint8Array>, scan: () => void): Promise<void> {
+  /** Calls `scan` for each filling of the buffer, from `start` on. It must move `at` to `stop` or beyond. */
+  async slideOver(chunks: AsyncIterable<Uint8Array>, scan: () => void, start = { at: 0, line: 1 }): Promise<void> {
+    Object.assign(this, start);
     for await (const chunk of chunks) {
       this.#makeRoom(chunk.length, scan);
-      this.#append(chunk);
+      this.#reserve(chunk.length);
+      this.bytes.set(chunk, this.end);
+      this.end += chunk.length;
     }
     this.#scanUpTo(this.end, scan);
   }
@@ -71,14 +76,17 @@ export class Window {
     this.#seal(this.end);
   }
 
-  #append(chunk: Uint8Array): void {
-    this.#reserve(chunk.length);
-    this.bytes.set(chunk, this.end);
-    this.end += chunk.length;
-  }
-
   text(start: number, end: number): string {
     return decoder.decode(this.bytes.subarray(start, end));
+  }
+
+  /** Reads the bytes from `start` to `end` into `into[index]`, or throws if they are no finite number. */
+  readNumber(start: number, end: number, role: NumberRole, into: Float64Array, index: number): void {
+    if (scanDecimal(this.view, start, into, index) === end) return;
+    const text = this.text(start, end);
+    const number = plainNumber(text, role);
+    if (number === undefined) throw this.error(notNumber(text, role));
+    into[index] = number;
   }
 
   error(message: string): InputError {
@@ -121,7 +129,10 @@ export class Window {
     // Unless this is the end of the source, the last character may be waiting for the rest of its bytes.
     let whole = end;
     while (stop < end && end - whole < 4 && bytes[whole - 1] >= 0x80 && bytes[--whole] < 0xc0);
-    if (!isUtf8(bytes.subarray(0, whole))) throw notUtf8(this.source, bytes.subarray(0, whole), this.line);
+    if (!isUtf8(bytes.subarray(0, whole))) {
+      const skippedLines = bytes.subarray(0, this.at).filter((byte) => byte === LF).length;
+      throw notUtf8(this.source, bytes.subarray(0, whole), this.line - skippedLines);
+    }
     scan();
   }
 

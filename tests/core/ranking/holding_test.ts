@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { BINS, Grouper, HoldingCollector } from "../../../core/ranking/records/holding.ts";
+import { BINS, Grouper, HoldingCollector } from "../../../core/ranking/scan/holding.ts";
 import { IdList } from "../../../core/ranking/scan/ids.ts";
 import { Random } from "../../../core/stats/random.ts";
 

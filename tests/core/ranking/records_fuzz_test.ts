@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { stringify as toYaml } from "yaml";
 import { findHeader } from "../../../core/input/header.ts";
 import { batchesOf } from "../../../core/ranking/records/batches.ts";
-import { SAMPLE_BYTES } from "../../../core/ranking/scan/opened.ts";
+import { SAMPLE_BYTES } from "../../../core/input/bytes.ts";
 import { isCutByEdge, snippetOf } from "../../../core/ranking/records/snippets.ts";
 import { SEEDED } from "../../support/assert.ts";
 import { damaged, pythonRepr, readOrRefused } from "../../support/fuzz.ts";

@@ -1,8 +1,8 @@
 import { quote } from "../../base/error.ts";
-import { IdList, SLACK } from "../scan/ids.ts";
-import { CLOSE_LIST, CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "../scan/json_cursor.ts";
-import type { Splitter } from "../scan/splitters.ts";
-import { COMMA, type Window } from "../scan/window.ts";
+import { IdList, SLACK } from "./ids.ts";
+import { CLOSE_LIST, CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
+import type { Splitter } from "./splitters.ts";
+import { COMMA, type Window } from "./window.ts";
 
 /** Splits JSONL, or a JSON list of objects, into the fields named by `keys`. The first two are ids. */
 export class JsonRecordSplitter implements Splitter {

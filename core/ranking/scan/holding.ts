@@ -1,8 +1,8 @@
 import { InputError } from "../../base/error.ts";
-import { type Collector, type OnQuery, twoSystems } from "../scan/collector.ts";
-import { grown, IdList, IdNumbers } from "../scan/ids.ts";
-import { emptyPages, pack, type Pages, unpack } from "../scan/packed.ts";
-import { Rows } from "../scan/rows.ts";
+import { type Collector, type OnQuery, twoSystems } from "./collector.ts";
+import { grown, IdList, IdNumbers } from "./ids.ts";
+import { emptyPages, pack, type Pages, unpack } from "./packed.ts";
+import { Rows } from "./rows.ts";
 
 /** Held rows are spread over this many bins by query, so that grouping one stays within the processor's cache. */
 const BIN_BITS = 7;
