@@ -4,7 +4,7 @@ import { InputError, quote } from "../base/error.ts";
 import { LIMITS } from "./limits.ts";
 import type { Path } from "./parsed.ts";
 import { suggest } from "../base/suggest.ts";
-import { countKeys, typeName } from "../base/values.ts";
+import { typeName } from "../base/values.ts";
 
 /** A fault in the part of some data at `path`. */
 export interface Problem {
@@ -41,19 +41,11 @@ export function valid<Schema extends z.ZodType>(schema: Schema, value: unknown):
 
 /** Checks data against a schema, and throws every problem with its place. */
 export function validate<Schema extends z.ZodType>(schema: Schema, data: Data): z.output<Schema> {
-  const parsed = schema.safeParse(data.value, { error: wording, jitless: !isWorthCompiling(schema, data.value) });
-  if (parsed.success) return parsed.data;
-  throw located(data, parsed.error.issues.flatMap((issue) => problemsOf(issue, [])));
-}
-
-const usedSchemas = new WeakSet<z.ZodType>();
-const MANY_KEYS = 1000;
-
-/** Zod compiles a schema to code, which costs start-up more than it saves on one small file. */
-function isWorthCompiling(schema: z.ZodType, value: unknown): boolean {
-  if (usedSchemas.has(schema)) return true;
-  usedSchemas.add(schema);
-  return (countKeys(value, LIMITS.nesting) ?? 0) >= MANY_KEYS;
+  try {
+    return valid(schema, data.value);
+  } catch (error) {
+    throw error instanceof Invalid ? located(data, error.found) : error;
+  }
 }
 
 /** Validates a value that came from no file, such as flags or tool arguments. */
