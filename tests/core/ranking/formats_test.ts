@@ -135,3 +135,9 @@ Deno.test("any damage to a file gives a result or a message with a place", () =>
     { ...SEEDED, numRuns: 4000 },
   );
 });
+
+Deno.test("a first column of row numbers under # is not taken for the queries", async () => {
+  const qrels = "#,query_id,doc_id,relevance\n1,2,a,1\n2,1,b,1\n";
+  const run = "#,query_id,doc_id,score\n1,2,x,0.9\n2,2,a,0.5\n3,1,b,0.9\n";
+  assert.equal((await score(qrels, run, { metrics: ["mrr"] })).metrics.mrr, 0.75);
+});
