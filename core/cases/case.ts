@@ -124,14 +124,16 @@ async function compileDemands(written: WrittenDemands): Promise<Demands> {
   const checks = new Array<CompiledCheck>(written.checks?.length ?? 0);
   for (let index = 0; index < checks.length; index++) {
     try {
-      checks[index] = await compileCheck(written.checks![index]);
+      const compiled = compileCheck(written.checks![index]);
+      checks[index] = compiled instanceof Promise ? await compiled : compiled;
     } catch (error) {
       throw new Invalid(problemsAt(["checks", index], error));
     }
   }
   const { expected_calls: expected, forbid, maxCalls, extra, order } = written;
   if (!expected && !order && !extra && !forbid?.length && maxCalls === undefined) return { checks, calls: undefined };
-  await compileMatchers(expected ?? []);
+  const compiling = expected && compileMatchers(expected);
+  if (compiling) await compiling;
   const calls = { expected: expected ?? [], settings: settingsOf(written, { order: "lax" }) };
   if (calls.settings.forbid.length > 0 || failsWithoutBans(calls)) return { checks, calls };
   if (!expected && maxCalls === undefined) return { checks, calls: undefined };

@@ -53,39 +53,31 @@ export function mapGuarded<Item, Output>(
 ): Output[] {
   const outputs: Output[] = [];
   const resume = (): void => {
-    while (outputs.length < items.length) outputs.push(work(items[outputs.length], outputs.length));
+    while (outputs.length < items.length) {
+      const output = work(items[outputs.length], outputs.length);
+      // The work may have caught what the match threw.
+      if (attempt?.hasMatch) return;
+      outputs.push(output);
+    }
   };
+  const outer = attempt;
   try {
-    untilFirstMatch(items, work, outputs);
+    // The watchdog starts a thread, which costs more than most work, and only a match can run away.
+    attempt = { hasMatch: false };
+    try {
+      resume();
+    } catch (error) {
+      if (!attempt.hasMatch) throw error;
+    }
+    attempt = undefined;
     runInSlices(resume, () => items.length - outputs.length);
   } catch (error) {
     if (!(error instanceof InputError) || !placeOf || outputs.length === items.length) throw error;
     throw new InputError(`${placeOf(items[outputs.length])}: ${error.message}`);
-  }
-  return outputs;
-}
-
-/** The watchdog starts a thread, which costs more than most work, and only a match can run away. */
-function untilFirstMatch<Item, Output>(
-  items: readonly Item[],
-  work: (item: Item, index: number) => Output,
-  outputs: Output[],
-): void {
-  const outer = attempt;
-  const tried = { hasMatch: false };
-  attempt = tried;
-  try {
-    for (const item of items) {
-      const output = work(item, outputs.length);
-      // The work may have caught what the match threw.
-      if (tried.hasMatch) return;
-      outputs.push(output);
-    }
-  } catch (error) {
-    if (!tried.hasMatch) throw error;
   } finally {
     attempt = outer;
   }
+  return outputs;
 }
 
 function runInSlices(resume: () => void, remaining: () => number): void {

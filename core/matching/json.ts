@@ -57,6 +57,10 @@ export function preview(value: unknown): string {
   return typeof value === "string" ? quote(value) : clip(JSON.stringify(value) ?? "nothing", 80);
 }
 
+export function withType(value: unknown): string {
+  return value === null ? "null" : `the ${typeName(value)} ${preview(value)}`;
+}
+
 /** Quotes text with its unusual spaces spelt out, as they make unequal texts look the same. */
 export function visibleQuote(text: string, maxLength?: number): string {
   return quote(text, maxLength).replace(/[\u00a0\u00ad\u2000-\u200b\u202f\u2060\ufeff]/g, unicodeEscape);
@@ -83,8 +87,7 @@ function difference(expected: unknown, actual: unknown): string {
   if (Array.isArray(expected) && Array.isArray(actual)) {
     return `expected ${count(expected.length, "item")}, found ${actual.length}: ${preview(actual)}`;
   }
-  const typed = (value: unknown): string => value === null ? "null" : `the ${typeName(value)} ${preview(value)}`;
-  const shown = typeName(expected) === typeName(actual) ? preview : typed;
+  const shown = typeName(expected) === typeName(actual) ? preview : withType;
   return `expected ${shown(expected)}, found ${shown(actual)}`;
 }
 

@@ -1,19 +1,15 @@
-import type { KeywordDefinition, Options } from "ajv";
+import type { ErrorObject, KeywordDefinition, Options } from "ajv";
 import type { default as AjvModule } from "ajv/dist/core.js";
 import { InputError, quote } from "../base/error.ts";
 import { isLongInteger, isRecord } from "../base/values.ts";
-import { surveyOf } from "./fields.ts";
 import { watched } from "./guard.ts";
 import { type Mismatch, preview } from "./json.ts";
 import { compileRegex } from "./regex.ts";
 import { remembered } from "./remembered.ts";
-import { isAnnotation } from "./schema_keywords.ts";
-import { compileInParts, type Fault, type Validate } from "./schema_parts.ts";
+import { isAnnotation, walk } from "./schema_keywords.ts";
+import { compileInParts, type SchemaTest } from "./schema_parts.ts";
 import { withImpliedTypes } from "./schema_types.ts";
 import { nfc } from "./text.ts";
-
-/** Every way in which a value breaks the schema. Call it inside `mapGuarded`. */
-type SchemaTest = (value: unknown) => Mismatch[];
 
 type Ajv = AjvModule.default;
 
@@ -48,7 +44,7 @@ const MULTIPLE_OF: KeywordDefinition = {
 };
 
 const tests = remembered<Promise<SchemaTest>>();
-const parts = remembered<Validate>();
+const parts = remembered<SchemaTest>();
 const engines = new Map<unknown, Ajv>();
 /** An engine keeps all that it compiles, so a server would grow without end on one. */
 const SCHEMAS_PER_ENGINE = 1000;
@@ -56,14 +52,14 @@ let compiled = 0;
 
 /**
  * Takes a schema that passed `schemaField`. Rejects with an `InputError`, without a place, if Ajv refuses it.
- * `isLiteral` reads it by the standard alone, as the server that wrote it would.
+ * `isLiteral` reads it by the standard alone, as the server that wrote it would. Call the test inside `mapGuarded`.
  */
 export function compileSchema(schema: unknown, { isLiteral = false } = {}): Promise<SchemaTest> {
   return tests(JSON.stringify([schema, isLiteral]), () => compile(schema, isLiteral));
 }
 
 async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest> {
-  const { keywords } = surveyOf(schema);
+  const keywords = keywordsIn(schema);
   const Engine = await engineFor(schema, keywords);
   if (++compiled % SCHEMAS_PER_ENGINE === 0) engines.clear();
   // An engine remembers every $id, and two schemas may use the same one.
@@ -78,28 +74,39 @@ async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest>
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
     const whole = isLiteral ? plain(schema) : withImpliedTypes(plain(schema));
     const isSeparable = isShared && !["$ref", "$dynamicRef", "$recursiveRef"].some((one) => keywords.has(one));
-    const validate = isSeparable ? withSharedParts(ajv, whole) : validatorOf(ajv, whole);
+    const test = isSeparable ? withSharedParts(ajv, whole) : testOf(ajv, whole);
     const name = `the JSON Schema ${preview(schema)}`;
-    return (value) => watched(name, 0, validate, plain(value)).map(mismatchOf);
+    return (value) => watched(name, 0, test, plain(value));
   } catch (error) {
     const reason = (error as Error).message.replace(/^strict mode: | ignored(?= in schema)/g, "");
     throw new InputError(`the JSON Schema cannot be used: ${reason}. Correct it, or check its $schema.`);
   }
 }
 
-function validatorOf(ajv: Ajv, schema: unknown): Validate {
-  const validate = ajv.compile(schema as object);
-  return (value) => validate(value) ? [] : validate.errors!;
+/** `items` as a list counts as `additionalItems`, its companion. */
+function keywordsIn(root: unknown): Set<string> {
+  const keywords = new Set<string>();
+  walk(root, (schema) => {
+    if (!isRecord(schema)) return;
+    for (const keyword in schema) keywords.add(keyword);
+    if (Array.isArray(schema.items)) keywords.add("additionalItems");
+  });
+  return keywords;
 }
 
-function withSharedParts(ajv: Ajv, schema: unknown): Validate {
-  const compilePart = (part: unknown): Validate =>
-    parts(`${ajv.constructor.name} ${JSON.stringify(part)}`, () => validatorOf(ajv, part));
+function testOf(ajv: Ajv, schema: unknown): SchemaTest {
+  const validate = ajv.compile(schema as object);
+  return (value) => validate(value) ? [] : validate.errors!.map(mismatchOf);
+}
+
+function withSharedParts(ajv: Ajv, schema: unknown): SchemaTest {
+  const compilePart = (part: unknown): SchemaTest =>
+    parts(`${ajv.constructor.name} ${JSON.stringify(part)}`, () => testOf(ajv, part));
   try {
     return compileInParts(schema, compilePart);
   } catch {
     // Ajv refuses the whole too, and then names the place in it.
-    return validatorOf(ajv, schema);
+    return testOf(ajv, schema);
   }
 }
 
@@ -134,7 +141,7 @@ function isPlain(value: unknown): boolean {
   return true;
 }
 
-function mismatchOf({ instancePath, message, params, data, keyword }: Fault): Mismatch {
+export function mismatchOf({ instancePath, message, params, data, keyword }: ErrorObject): Mismatch {
   const path = instancePath.split("/").slice(1)
     .map((step) => /^(?:0|[1-9]\d{0,8})$/.test(step) ? Number(step) : step.replaceAll("~1", "/").replaceAll("~0", "~"));
   const detail = params.additionalProperty ?? params.unevaluatedProperty ?? params.allowedValues ?? params.allowedValue;

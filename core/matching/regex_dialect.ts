@@ -8,15 +8,9 @@ const CLASS_TOKEN = /\\[pPuNx]\{[^}]*\}|\\U[\da-fA-F]{8}|\[:\w+:\]|\\.|./gsu;
 export const TEXT_START = "(?<![^])";
 export const TEXT_END = "(?![^])";
 
-const REFUSED: readonly [spelling: RegExp, name: string, remedy: string][] = [
-  [/^\(\?>/, "an atomic group", "Use (?:...)."],
-  [/^\(\?[(|]/, "a conditional or branch-reset group", "Use alternatives, (a|b)."],
-  [/^\(\?[a-zA-Z-]+\)/, "an inline flag after the start", "Move it to the start, or use (?i:...)."],
-  [/^(?:[*+?]|\{.*\})\+$/, "a possessive quantifier", "Remove the last +."],
-  [/^\[:\w+:\]$/, "a POSIX class", "Use a range, or a property such as \\p{L}."],
-  [/^\\[Nx]\{/, "a named or braced character", "Write the character itself."],
-  [/^\\(?![AZzbBdDsSwWfnrtvacxukpPU])[a-zA-Z]$/, "an unknown escape", "Remove the backslash, or double it."],
-];
+/** Atomic and conditional groups, late flags, possessive repeats, POSIX classes, and escapes that JavaScript lacks. */
+const UNSUPPORTED =
+  /^(?:\(\?[>(|]|\(\?[a-zA-Z-]+\)|(?:[*+?]|\{.*\})\+|\[:\w+:\]|\\[Nx]\{.*|\\[^AZzbBdDsSwWfnrtvacxukpPU\W\d_])$/s;
 
 const REWRITTEN: readonly [spelling: RegExp, javascript: string][] = [
   [/^\\A$/, TEXT_START],
@@ -41,8 +35,7 @@ export function javascriptTokens(pattern: string, verbose: boolean): string[] {
 function translate(token: string): string {
   if (/^[\w ]$/.test(token)) return token;
   if (token === "\b") throw new InputError('the pattern has a backspace. In JSON, a word boundary is written "\\\\b".');
-  const refused = REFUSED.find(([spelling]) => spelling.test(token));
-  if (refused) throw new InputError(`${token} is ${refused[1]}, which is not supported. ${refused[2]}`);
+  if (UNSUPPORTED.test(token)) throw new InputError(`${token} is not supported. Write the pattern as JavaScript does.`);
   if (token.startsWith("[") && token.endsWith("]")) return translateClass(token);
   const rule = REWRITTEN.find(([spelling]) => spelling.test(token));
   if (rule) return token.replace(...rule);

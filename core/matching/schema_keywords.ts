@@ -1,63 +1,53 @@
+import * as z from "zod";
 import { InputError, quote } from "../base/error.ts";
-import type { Path } from "../input/parsed.ts";
 import { nearest } from "../base/suggest.ts";
-import type { Problem } from "../input/validate.ts";
 import { isLongInteger, isRecord, typeName } from "../base/values.ts";
+import type { Path } from "../input/parsed.ts";
+import { problemsAt } from "../input/validate.ts";
 import { compileRegex } from "./regex.ts";
 
 // Ajv can check a schema against its meta-schema, but compiling that takes longer than a whole small suite, and it
 // finds no misspelt keyword in an unused definition. So the shapes of the keywords are checked here.
 
-interface Shape {
-  wanted: string;
-  fits(value: unknown): boolean;
-}
-
 const TYPES: readonly unknown[] = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const isText = (value: unknown): boolean => typeof value === "string";
 const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 const isFilled = (value: unknown): boolean => Array.isArray(value) && value.length > 0;
+const isTypes = (list: unknown[]): boolean => list.length > 0 && list.every((type) => TYPES.includes(type));
 const isExact = (value: unknown): boolean =>
   typeof value !== "object" || value === null || !isLongInteger(value) && Object.values(value).every(isExact);
 
-const LISTS = "allOf anyOf oneOf prefixItems";
-const BY_NAME = "properties patternProperties dependentSchemas dependencies $defs definitions";
-
-const SHAPES: readonly [keywords: string, shape: Shape][] = [
-  ["type", {
-    wanted: `one or a list of ${TYPES.join(", ")}`,
-    fits: (value) => isFilled([value].flat()) && [value].flat().every((type) => TYPES.includes(type)),
-  }],
-  ["minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains", {
-    wanted: "a whole number from 0",
-    fits: (value) => Number.isInteger(value) && value as number >= 0,
-  }],
-  ["minimum maximum exclusiveMinimum exclusiveMaximum", { wanted: "a number", fits: (v) => typeName(v) === "number" }],
-  ["multipleOf", { wanted: "a number above 0", fits: (value) => typeof value === "number" && value > 0 }],
-  ["const", { wanted: "free of integers beyond 2^53, which a schema would round", fits: isExact }],
-  ["enum", { wanted: "a list of values, with no integer beyond 2^53", fits: (v) => isFilled(v) && isExact(v) }],
-  ["required", { wanted: "a list of property names, beside properties", fits: isTexts }],
-  ["dependentRequired", { wanted: "lists of names", fits: (v) => isRecord(v) && Object.values(v).every(isTexts) }],
-  ["uniqueItems nullable", { wanted: "true or false", fits: (value) => typeof value === "boolean" }],
-  ["pattern format $ref $dynamicRef $recursiveRef $schema $id $anchor", { wanted: "text", fits: isText }],
-  [LISTS, { wanted: "a list of schemas", fits: isFilled }],
-  [BY_NAME, { wanted: "an object of schemas", fits: isRecord }],
-];
-
 const words = (text: string): string[] => text.split(" ");
-const SHAPE_OF = new Map(SHAPES.flatMap(([keywords, shape]) => words(keywords).map((keyword) => [keyword, shape])));
+
+const LISTS = words("allOf anyOf oneOf prefixItems");
+const BY_NAME = words("properties patternProperties dependentSchemas dependencies $defs definitions");
 const ONE_SCHEMA = words(
   "items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties propertyNames " +
     "not if then else",
 );
+const COUNTS = words("minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains");
 /** These constrain nothing. OpenAPI, Pydantic and Gemini write the last three. */
 const ANNOTATIONS = words(
   "title description default examples deprecated readOnly writeOnly $comment $dynamicAnchor $recursiveAnchor " +
     "contentEncoding contentMediaType contentSchema example discriminator propertyOrdering",
 );
-const SEVERAL_SCHEMAS = words(`${LISTS} ${BY_NAME}`);
 const INERT = words("$schema $id $defs definitions");
-const KEYWORDS = [...SHAPE_OF.keys(), ...ONE_SCHEMA, ...ANNOTATIONS];
+
+const SHAPES: readonly [keywords: string[], wanted: string, fits: (value: unknown) => boolean][] = [
+  [["type"], `one or a list of ${TYPES.join(", ")}`, (value) => isTypes([value].flat())],
+  [COUNTS, "a whole number from 0", (value) => Number.isInteger(value) && value as number >= 0],
+  [words("minimum maximum exclusiveMinimum exclusiveMaximum"), "a number", (value) => typeName(value) === "number"],
+  [["multipleOf"], "a number above 0", (value) => typeof value === "number" && value > 0],
+  [["const"], "free of integers beyond 2^53, which a schema would round", isExact],
+  [["enum"], "a list of values, with no integer beyond 2^53", (value) => isFilled(value) && isExact(value)],
+  [["required"], "a list of property names, beside properties", isTexts],
+  [["dependentRequired"], "lists of names", (value) => isRecord(value) && Object.values(value).every(isTexts)],
+  [["uniqueItems", "nullable"], "true or false", (value) => typeof value === "boolean"],
+  [words("pattern format $ref $dynamicRef $recursiveRef $schema $id $anchor"), "text", isText],
+  [LISTS, "a list of schemas", isFilled],
+  [BY_NAME, "an object of schemas", isRecord],
+  [[...ONE_SCHEMA, ...ANNOTATIONS], "", () => true],
+];
 
 export function isAnnotation(keyword: string): boolean {
   return ANNOTATIONS.includes(keyword) || keyword === "$anchor" || keyword.startsWith("x-");
@@ -65,60 +55,57 @@ export function isAnnotation(keyword: string): boolean {
 
 /** The schemas that a keyword holds, each with its path from the schema that has the keyword. */
 export function subschemasOf(keyword: string, held: unknown): [path: Path, schema: unknown][] {
-  if (!SEVERAL_SCHEMAS.includes(keyword) && !(keyword === "items" && Array.isArray(held))) {
-    return ONE_SCHEMA.includes(keyword) ? [[[keyword], held]] : [];
+  if (Array.isArray(held) && (keyword === "items" || LISTS.includes(keyword))) {
+    return held.map((inner, index) => [[keyword, index], inner]);
   }
-  const members = Array.isArray(held) ? [...held.entries()] : Object.entries(held as object);
-  return members.map(([key, inner]) => [[keyword, key], inner]);
+  if (!BY_NAME.includes(keyword)) return ONE_SCHEMA.includes(keyword) ? [[[keyword], held]] : [];
+  return Object.entries(isRecord(held) ? held : {})
+    .filter(([, inner]) => keyword !== "dependencies" || !isTexts(inner))
+    .map(([key, inner]) => [[keyword, key], inner]);
 }
 
-export interface SchemaSurvey {
-  problems: Problem[];
-  /** Every keyword used, at any depth. `items` as a list counts as `additionalItems`, its companion. */
-  keywords: Set<string>;
+/** Visits a schema and every schema in it. */
+export function walk(schema: unknown, visit: (schema: unknown, path: Path) => void, path: Path = []): void {
+  visit(schema, path);
+  for (const [keyword, held] of isRecord(schema) ? Object.entries(schema) : []) {
+    for (const [steps, inner] of subschemasOf(keyword, held)) walk(inner, visit, [...path, ...steps]);
+  }
 }
 
-export function surveySchema(root: unknown): SchemaSurvey {
-  const problems: Problem[] = [];
-  const keywords = new Set<string>();
-  const checkPattern = (pattern: string, path: Path): void => {
-    try {
-      compileRegex(pattern);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({ path, message: error.message });
-    }
-  };
-  const visit = (schema: unknown, parent: Path): void => {
+/** A JSON Schema with no misspelt or misshapen keyword, ready for `compileSchema`. */
+export const schemaField: z.ZodType<unknown> = z.unknown().superRefine((root, context) =>
+  walk(root, (schema, path) => {
     if (typeof schema === "boolean") return;
-    if (!isRecord(schema)) return void problems.push({ path: parent, message: 'must be a schema, as {"type": ...}.' });
-    for (const [keyword, value] of Object.entries(schema)) {
-      const path = [...parent, keyword];
-      const shape = SHAPE_OF.get(keyword);
-      keywords.add(keyword === "items" && Array.isArray(value) ? "additionalItems" : keyword);
-      if (shape ? !shape.fits(value) : !ONE_SCHEMA.includes(keyword) && !isAnnotation(keyword)) {
-        problems.push({ path, message: shape ? `must be ${shape.wanted}.` : unknownKeyword(keyword) });
-        continue;
-      }
-      if (keyword === "pattern") checkPattern(value as string, path);
-      for (const [steps, inner] of subschemasOf(keyword, value)) {
-        // Ajv would skip it without a word.
-        if (steps[1] === "__proto__") {
-          problems.push({ path, message: 'cannot check "__proto__". Use patternProperties.' });
-        }
-        if (keyword === "patternProperties") checkPattern(steps[1] as string, [...parent, ...steps]);
-        if (keyword !== "dependencies" || !isTexts(inner)) visit(inner, [...parent, ...steps]);
+    const refuse = (message: string, ...steps: Path): void =>
+      context.addIssue({ code: "custom", path: [...path, ...steps], message });
+    if (!isRecord(schema)) return refuse('must be a schema, as {"type": ...}.');
+    for (const keyword in schema) {
+      try {
+        checkKeyword(keyword, schema[keyword]);
+      } catch (error) {
+        refuse(problemsAt([], error)[0].message, keyword);
       }
     }
-  };
-  visit(root, []);
-  return { problems, keywords };
-}
+  })
+);
 
-function unknownKeyword(keyword: string): string {
-  const meant = nearest(keyword, KEYWORDS);
-  const remedy = meant ? `Did you mean "${meant}"?` : 'A field belongs under "properties", and a note starts with x-.';
-  return `unknown JSON Schema keyword ${quote(keyword)}. ${remedy}`;
+function checkKeyword(keyword: string, value: unknown): void {
+  if (keyword.startsWith("x-")) return;
+  const [, wanted, fits] = SHAPES.find(([keywords]) => keywords.includes(keyword)) ?? [];
+  if (!fits) {
+    const meant = nearest(keyword, SHAPES.flatMap(([keywords]) => keywords));
+    const remedy = meant
+      ? `Did you mean "${meant}"?`
+      : 'A field belongs under "properties", and a note starts with x-.';
+    throw new InputError(`unknown JSON Schema keyword ${quote(keyword)}. ${remedy}`);
+  }
+  if (!fits(value)) throw new InputError(`must be ${wanted}.`);
+  if (keyword === "pattern") compileRegex(value as string);
+  if (keyword === "patternProperties") { for (const pattern in value as object) compileRegex(pattern); }
+  // Ajv would skip it without a word.
+  if (BY_NAME.includes(keyword) && Object.hasOwn(value as object, "__proto__")) {
+    throw new InputError('cannot check "__proto__". Use patternProperties.');
+  }
 }
 
 /** Whether a schema plainly rules nothing out, like `{}` or `{"properties": {"a": {}}}`. */

@@ -38,6 +38,7 @@ export interface Grading {
 /** The trial with its marks. `earlier` is the attempt that it replaces. Pure; call it inside `mapGuarded`. */
 export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Trial): Trial {
   const { definition } = asked;
+  const demands = demandsIn(asked);
   const whole = exchangeOf(given);
   const turns = asked.turns && turnsOf(given);
   const trial = { ...given };
@@ -46,10 +47,10 @@ export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Tr
     trial.status = "infra_error";
     trial.errors = [...given.errors, fault];
   }
-  if (demandsIn(asked).some(({ calls }) => calls?.settings.forbid.length)) {
+  if (demands.some(({ calls }) => calls?.settings.forbid.length)) {
     // An outage does not undo a forbidden call, so those of an earlier attempt count too.
     const made = [whole, ...turns ?? []];
-    const forbidden = demandsIn(asked).flatMap(({ calls }, index) => {
+    const forbidden = demands.flatMap(({ calls }, index) => {
       const names = [...made[index]?.calls.map(({ tool }) => tool) ?? [], ...earlier?.forbidden_calls ?? []];
       return names.filter(globTest(calls?.settings.forbid ?? []));
     });
@@ -60,22 +61,17 @@ export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Tr
   if (trial.trace) trial.n_tool_errors = trial.trace.filter((call) => hasFailed(call, definition.errorPattern)).length;
   const hasEvidence = trial.retrieved ?? trial.trace ?? trial.transcript;
   if (hasEvidence && hasLabels(asked)) {
-    const calls = whole.calls.map((call) => ({ ...call, error: hasFailed(call, definition.errorPattern) }));
-    Object.assign(trial, scoreRetrieval(definition, { ...whole, calls }, grading.measures ?? []));
+    Object.assign(trial, scoreRetrieval(definition, whole, grading.measures ?? []));
   }
   const isOk = trial.status === "ok";
   trial.checks = checkAnswer(asked, isOk ? whole.answer : null, turns ?? [whole]);
   const canPass = !(grading.measures && isOnlyScored(asked));
-  const outcomeOf = ({ calls }: Demands, made: Exchange): Outcome | null => {
-    const outcome = calls && checkCalls(made.calls, expectationsOf(calls.expected), calls.settings);
-    return outcome && (canPass || !outcome.passed) ? outcome : null;
-  };
-  trial.expected_calls = outcomeOf(asked, whole);
+  trial.expected_calls = outcomeOf(asked, whole, canPass);
   if (turns) {
-    trial.turns = asked.turns!.map((demands, index) => ({
+    trial.turns = asked.turns!.map((turn, index) => ({
       ...given.turns![index],
-      checks: checkAnswer(demands, turns[index].answer, turns.slice(0, index + 1)),
-      expected_calls: outcomeOf(demands, turns[index]),
+      checks: checkAnswer(turn, turns[index].answer, turns.slice(0, index + 1)),
+      expected_calls: outcomeOf(turn, turns[index], canPass),
     }));
     trial.checks.push(...trial.turns.flatMap((turn, index) => turnCheck(turn, index, isOk) ?? []));
   }
@@ -87,17 +83,28 @@ export function graded(asked: Case, given: Trial, grading: Grading, earlier?: Tr
   return settle(trial);
 }
 
+function outcomeOf({ calls }: Demands, made: Exchange, canPass: boolean): Outcome | null {
+  const outcome = calls && checkCalls(made.calls, expectationsOf(calls.expected), calls.settings);
+  return outcome && (canPass || !outcome.passed) ? outcome : null;
+}
+
 /** Why the trial is no answer after all, or lacks what the case is to check. */
 function faultIn(asked: Case, trial: Trial): string | undefined {
   const { answer, trace, transcript, retrieved, hasReplied } = trial;
   const error = answerMatching(asked.definition.errorPattern, trial);
   if (error) return `the output matches errorPattern: ${clip(error, 200)}`;
-  if (!trace && !transcript && demandsIn(asked).some(({ calls }) => calls)) {
-    return 'the case checks calls, and the output has no trace. Add "trace", as [] if no call was made';
-  }
   if (trace?.length === 0 && answer === null && !retrieved && !hasReplied && checksOnlyBans(asked)) return EMPTY_TRACE;
-  if (!trace && !transcript && lacksContext(asked, { answer, retrieved })) return NO_CONTEXT;
+  if (!trace && !transcript) {
+    if (checksCalls(asked)) {
+      return 'the case checks calls, and the output has no trace. Add "trace", as [] if no call was made';
+    }
+    if (lacksContext(asked, trial)) return NO_CONTEXT;
+  }
   return retrieved && hasLabels(asked) ? labelFault(asked.definition, retrieved) : undefined;
+}
+
+function checksCalls({ calls, turns }: Case): boolean {
+  return Boolean(calls ?? turns?.some(({ calls }) => calls));
 }
 
 /** The pattern marks tool results too, and an answer may quote a tool that failed. In the tool loop it is a model's own. */
@@ -136,12 +143,14 @@ export function withoutMarks(trial: Trial, hasLabels = trial.context_recall !== 
 
 /** `exchanges` are all that led to the answer. */
 function checkAnswer({ checks }: Demands, answer: string | null, exchanges: readonly Exchange[]): CheckResult[] {
-  return checkOutput(checks, answer).map((result, index) => {
-    if (result.passed !== null || checks[index].criterion?.kind !== "grounded") return result;
-    if (exchanges.some((exchange) => contextOf(exchange).length > 0)) return result;
+  const results = checkOutput(checks, answer);
+  results.forEach(({ type, passed }, index) => {
+    if (passed !== null || checks[index].criterion?.kind !== "grounded") return;
+    if (exchanges.some((exchange) => contextOf(exchange).length > 0)) return;
     // No judge is needed to see that.
-    return asCheck(result.type, ["the model called no tool and had no passage, so nothing supports its answer"]);
+    results[index] = asCheck(type, ["the model called no tool and had no passage, so nothing supports its answer"]);
   });
+  return results;
 }
 
 /** There is no result when the model gave no answer. */
@@ -215,7 +224,7 @@ export function regraded(asked: Case, trial: Trial, was: Definition | undefined,
     const stored = trial.verify?.[index];
     return stored?.result && stored.tool === tool && digestOf(stored.args) === digestOf(args);
   });
-  const readsCalls = readsResults(asked) || demandsIn(asked).some(({ calls }) => calls);
+  const readsCalls = readsResults(asked) || checksCalls(asked);
   const lacksTranscript = trial.transcript === null && Boolean(trial.n_iters);
   if (!hasEndState || (readsCalls && lacksTranscript && trial.calls?.length)) return undefined;
   const transcript = lacksTranscript ? [] : trial.transcript;

@@ -5,8 +5,10 @@ import { nfc, searchIn } from "../matching/text.ts";
 import { type Measure, scoreOn } from "../ranking/measure.ts";
 import { JudgedRanking } from "../ranking/ranking.ts";
 import type { Exchange } from "../trials/exchanges.ts";
+import { hasFailed } from "../trials/failure.ts";
 import { type Hit, hitList, hitOf } from "../trials/hits.ts";
 import type { Trial } from "../trials/trial.ts";
+
 type Retrieval = Pick<Trial, "snippets" | "context_recall" | "found_by" | "metrics">;
 
 /** A passage, and the tool that returned it, if it is a tool's result. */
@@ -14,15 +16,14 @@ type Passage = Hit & { tool?: string };
 
 /** Scores what came back against a case's snippets and relevant ids. `measures` that the labels cannot give are left out. */
 export function scoreRetrieval(
-  { snippets, relevant_ids }: Definition,
+  { snippets, relevant_ids, errorPattern }: Definition,
   exchange: Exchange,
   measures: readonly Measure[],
 ): Retrieval {
-  const passages = passagesOf(exchange);
-  const grades = Array.isArray(relevant_ids)
-    ? relevant_ids.map((id) => [id, 1] as const)
+  const passages = passagesOf(exchange, errorPattern);
+  const ids = Array.isArray(relevant_ids)
+    ? [...new Set(relevant_ids)].map((id) => [id, 1] as const)
     : Object.entries(relevant_ids ?? {});
-  const ids = [...new Map(grades)];
   const searches = passages.map(({ text = "" }) => searchOf(text));
   const holders = (holds: (passage: Passage, index: number) => boolean): number[] =>
     passages.map((passage, index) => holds(passage, index) ? index + 1 : 0).filter(Boolean);
@@ -31,17 +32,13 @@ export function scoreRetrieval(
 
   const byIds = ids.length > 0 && !(snippets && passages.every(({ id, doc }) => (doc ?? id) === undefined));
   const ranks = byIds ? idRanks : snippetRanks ?? [];
+  const grades = ranks.map((_, at) => byIds ? ids[at][1] : 1);
+  const holding = holders((_, at) => ranks.some((own) => own.includes(at + 1)));
+  const placements = { ranks: ranks.map(([first = 0]) => first), holding: [holding] };
   const ranking = new JudgedRanking(
-    {
-      kind: byIds ? "ids" : "snippets",
-      starts: [0, ranks.length],
-      grades: ranks.map((_, at) => byIds ? ids[at][1] : 1),
-    },
+    { kind: byIds ? "ids" : "snippets", starts: [0, ranks.length], grades },
     0,
-    {
-      ranks: ranks.map(([first = 0]) => first),
-      holding: [holders((_, at) => ranks.some((own) => own.includes(at + 1)))],
-    },
+    placements,
     {},
   );
   const hasTexts = passages.length === 0 || passages.some(({ text }) => text !== undefined);
@@ -60,9 +57,9 @@ export function scoreRetrieval(
 }
 
 /** The retrieved hits, or else the successful tool results, split into hits where they are lists. */
-function passagesOf({ retrieved, calls }: Exchange): Passage[] {
+function passagesOf({ retrieved, calls }: Exchange, errorPattern?: string): Passage[] {
   return retrieved ?? calls.flatMap(({ tool, error, result }): Passage[] => {
-    if (error || result === undefined) return [];
+    if (result === undefined || hasFailed({ error, result }, errorPattern)) return [];
     const items = /^\s*[[{]/.test(result) ? hitList(parsedOrNothing(result)) : undefined;
     if (!items?.every(isRecord)) return [{ tool, text: result }];
     return items.map((item) => ({ tool, id: hitOf(item).id, text: JSON.stringify(item) }));

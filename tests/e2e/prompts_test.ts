@@ -67,7 +67,7 @@ Deno.test("doctor says what it read and reports the problems of every file", asy
     "c.jsonl": '{"id": "a"}\n',
   });
   const outcome = await dir.run(["doctor"]);
-  assertRefused(outcome, /g\.yaml:3: .*cannot fail/, /g\.yaml:4: .*possessive/, /c\.jsonl:1: .*no output/);
+  assertRefused(outcome, /g\.yaml:3: .*cannot fail/, /g\.yaml:4: .*\+ is not supported/, /c\.jsonl:1: .*no output/);
   assert.match(outcome.stdout, /b\.csv: 2 outputs for 1 id/);
 });
 

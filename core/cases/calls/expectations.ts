@@ -17,24 +17,23 @@ export interface Expectation {
   args: ArgumentTest[];
 }
 
-export interface ArgumentTest {
+interface ArgumentTest {
   name: string;
   mayBeMissing: boolean;
   test: ValueTest;
 }
 
 export function isBare(matcher: unknown): boolean {
-  const type = typeName(matcher);
-  return type === "string" || type === "number" || type === "boolean";
+  return typeof matcher === "string" || typeof matcher === "boolean" || typeName(matcher) === "number";
 }
 
-const matcherKinds = Object.values(MATCHERS).map(({ schema }) => schema) as [z.ZodObject];
+const matcherKinds = [...MATCHERS.values()].map(({ schema }) => schema) as [z.ZodObject];
 
 const matcher = z.preprocess((value, context) => {
   if (isRecord(value) && "type" in value) return value;
   if (isBare(value)) return { type: "exact", value };
   const message = `only a string, number or boolean may stand alone. Write this ${typeName(value)} as ` +
-    `{"type": "exact", "value": ...}, or use another type: ${Object.keys(MATCHERS).slice(1).join(", ")}.`;
+    `{"type": "exact", "value": ...}, or use another type: ${[...MATCHERS.keys()].slice(1).join(", ")}.`;
   context.addIssue({ code: "custom", message });
 }, z.discriminatedUnion("type", matcherKinds));
 
@@ -95,30 +94,52 @@ export function spelledOut(matcher: unknown): Record<string, unknown> {
 
 const compiled = new WeakMap<object, ValueTest>();
 
-/** Compiles the matchers of valid calls, for `expectationsOf`. Only a JSON Schema can still throw. */
-export async function compileMatchers(expected: readonly ExpectedCall[]): Promise<void> {
-  for (const [index, { args }] of expected.entries()) {
+/** Compiles the matchers of valid calls, for `expectationsOf`. Gives nothing if all are exact. Rejects with `Invalid`. */
+export function compileMatchers(expected: readonly ExpectedCall[]): Promise<unknown> | undefined {
+  const compiling: Promise<void>[] = [];
+  expected.forEach(({ args }, index) => {
     for (const name in args) {
       const matcher = args[name];
-      if (!isRecord(matcher) || matcher.type === "exact") continue;
-      try {
-        compiled.set(matcher, await MATCHERS[matcher.type as string].compile(matcher));
-      } catch (error) {
-        throw new Invalid(problemsAt(["expected_calls", index, "args", name], error));
-      }
+      if (isRecord(matcher) && matcher.type !== "exact") compiling.push(compile(matcher, index, name));
     }
+  });
+  return compiling.length > 0 ? Promise.all(compiling) : undefined;
+}
+
+async function compile(matcher: Record<string, unknown>, index: number, name: string): Promise<void> {
+  try {
+    compiled.set(matcher, await MATCHERS.get(matcher.type as string)!.compile(matcher));
+  } catch (error) {
+    throw new Invalid(problemsAt(["expected_calls", index, "args", name], error));
   }
 }
 
 /** Made anew for each trace, as a test kept for every exact value would take more memory than the cases do. */
 export function expectationsOf(expected: readonly ExpectedCall[]): Expectation[] {
   return expected.map((written, index) => {
-    const args = Object.entries(written.args ?? {}).map(([name, given]): ArgumentTest => {
-      const matcher = spelledOut(given);
-      const mayBeMissing = matcher.optional === true || matcher.type === "absent";
-      const test = matcher.type === "exact" ? new Like(matcher.value, "equal") : compiled.get(matcher)!;
-      return { name, mayBeMissing, test };
-    });
+    const args: ArgumentTest[] = [];
+    for (const name in written.args) {
+      const { type, value, optional } = spelledOut(written.args[name]);
+      const test = type === "exact" ? new Like(value) : compiled.get(written.args[name] as object)!;
+      args.push({ name, mayBeMissing: optional === true || type === "absent", test });
+    }
     return { written, index, args };
   });
+}
+
+type Made = { args?: Record<string, unknown>; error?: boolean };
+
+/** Whether a call of the right tool satisfies the expectation. */
+export function fits(expectation: Expectation, call: Made): boolean {
+  return faultCount(expectation, call, 1) === 0;
+}
+
+/** How many conditions a call of the right tool breaks, counted as far as `enough`. */
+export function faultCount({ written, args: tests }: Expectation, { args, error }: Made, enough: number): number {
+  let faults = error && !written.allowError ? 1 : 0;
+  for (let at = 0; at < tests.length && faults < enough; at++) {
+    const { name, mayBeMissing, test } = tests[at];
+    if (!args || !(Object.hasOwn(args, name) ? test.accepts(args[name]) : mayBeMissing)) faults++;
+  }
+  return faults;
 }

@@ -1,92 +1,91 @@
 import * as z from "zod";
+import { InputError } from "../../base/error.ts";
 import { isLongInteger, typeName } from "../../base/values.ts";
-import { regexFields, schemaField, validRegex, valueField } from "../../matching/fields.ts";
-import { isLike, type Likeness, type Mismatch, mismatches, preview } from "../../matching/json.ts";
+import { reporting } from "../../input/fields.ts";
+import { isLike, type Likeness, type Mismatch, mismatches, preview, withType } from "../../matching/json.ts";
+import { compileSchema } from "../../matching/json_schema.ts";
 import { compileRegex } from "../../matching/regex.ts";
+import { schemaField } from "../../matching/schema_keywords.ts";
 import { containsText } from "../../matching/text.ts";
-
-/** Per step. A long list can have a fault in every item. */
-export const MAX_MISMATCHES = 20;
+import { regexFields, valueField } from "../checks/check.ts";
 
 /** A compiled matcher. Alignment calls `accepts` often, and `explain` only on a miss. */
 export interface ValueTest {
   accepts(value: unknown): boolean;
-  explain(value: unknown): Mismatch[];
+  explain(value: unknown): Iterable<Mismatch>;
 }
 
-interface MatcherKind<Schema extends z.ZodObject = z.ZodObject> {
-  schema: Schema;
-  compile(written: z.output<Schema>): ValueTest | Promise<ValueTest>;
+interface Kind {
+  schema: z.ZodObject;
+  compile(written: object): ValueTest | Promise<ValueTest>;
 }
 
-function kind<Schema extends z.ZodObject>(schema: Schema, compile: MatcherKind<Schema>["compile"]): MatcherKind {
-  return { schema, compile } as MatcherKind;
-}
-
-function fields<Shape extends z.ZodRawShape>(type: string, shape: Shape): z.ZodObject<Shape> {
-  return z.strictObject({ type: z.literal(type), ...shape, optional: z.boolean().optional() }) as never;
+/** A matcher is validated by compiling it, but for a JSON Schema, which has to wait for Ajv. */
+function kind<Fields extends z.ZodRawShape>(
+  type: string,
+  fields: Fields,
+  compile: (written: z.output<z.ZodObject<Fields>>) => ValueTest | Promise<ValueTest>,
+): [string, Kind] {
+  const schema = z.strictObject({ type: z.literal(type), ...fields, optional: z.boolean().optional() });
+  const validate = reporting((written: object) => void compile(written as never));
+  return [type, { schema: "schema" in fields ? schema : schema.superRefine(validate), compile }];
 }
 
 /** A test with one mismatch at most. The message names the value's type if it is not among `types`. */
-function whole(accepts: ValueTest["accepts"], wanted: () => string, types: readonly string[]): ValueTest {
-  const shown = (value: unknown): string =>
-    value === null || types.includes(typeName(value)) ? preview(value) : `the ${typeName(value)} ${preview(value)}`;
-  return { accepts, explain: (value) => [{ path: [], reason: `expected ${wanted()}, found ${shown(value)}` }] };
+function whole(wanted: string, types: readonly string[], accepts: ValueTest["accepts"]): ValueTest {
+  const shown = (value: unknown): string => types.includes(typeName(value)) ? preview(value) : withType(value);
+  return { accepts, explain: (value) => [{ path: [], reason: `expected ${wanted}, found ${shown(value)}` }] };
 }
 
 /** The `exact` and `subset` matchers. */
 export class Like implements ValueTest {
-  constructor(readonly expected: unknown, readonly likeness: Likeness) {}
+  constructor(readonly expected: unknown, readonly likeness?: Likeness) {}
 
   accepts(value: unknown): boolean {
     return value === this.expected || isLike(this.expected, value, this.likeness);
   }
 
-  explain(value: unknown): Mismatch[] {
-    return mismatches(this.expected, value, this.likeness).take(MAX_MISMATCHES).toArray();
+  explain(value: unknown): Iterable<Mismatch> {
+    return mismatches(this.expected, value, this.likeness);
   }
 }
 
-const bounds = fields("range", { min: z.number().optional(), max: z.number().optional() })
-  .refine(({ min, max }) => min !== undefined || max !== undefined, "a range needs min, max or both.")
-  .refine(({ min = -Infinity, max = Infinity }) => min <= max, "min is above max, so no value fits. Swap them.");
+const bound = z.number().optional();
 
-const part = valueField.refine((value) => value !== "", "every text contains the empty text. Give a value.");
-
-export const MATCHERS: Readonly<Record<string, MatcherKind>> = {
-  exact: kind(fields("exact", { value: valueField }), ({ value }) => new Like(value, "equal")),
-  subset: kind(fields("subset", { value: valueField }), ({ value }) => new Like(value, "subset")),
-  any: kind(fields("any", {}), () => ({ accepts: () => true, explain: () => [] })),
-  absent: kind(fields("absent", {}), () => whole(() => false, () => "no such argument", [])),
-  one_of: kind(fields("one_of", { values: z.array(z.unknown()).min(1) }), ({ values }) => {
+export const MATCHERS = new Map([
+  kind("exact", { value: valueField }, ({ value }) => new Like(value)),
+  kind("subset", { value: valueField }, ({ value }) => new Like(value, "subset")),
+  kind("any", {}, () => whole("any value", [], () => true)),
+  kind("absent", {}, () => whole("no such argument", [], () => false)),
+  kind("one_of", { values: z.array(z.unknown()).min(1) }, ({ values }) => {
     const accepts = (value: unknown): boolean => values.some((choice) => isLike(choice, value));
-    return whole(accepts, () => `one of ${preview(values)}`, values.map(typeName));
+    return whole(`one of ${preview(values)}`, values.map(typeName), accepts);
   }),
-  range: kind(bounds, ({ min = -Infinity, max = Infinity }) => {
-    const accepts = (value: unknown): boolean => {
+  kind("range", { min: bound, max: bound }, ({ min = -Infinity, max = Infinity }) => {
+    if (min === -Infinity && max === Infinity) throw new InputError("a range needs min, max or both.");
+    if (min > max) throw new InputError("min is above max, so no value fits. Swap them.");
+    const span = min === -Infinity ? `up to ${max}` : max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
+    return whole(`a number ${span}`, ["number"], (value) => {
       const number = isLongInteger(value) ? BigInt(value.rawJSON) : typeof value === "number" ? value : NaN;
       return number >= min && number <= max;
-    };
-    const span = min === -Infinity ? `up to ${max}` : max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
-    return whole(accepts, () => `a number ${span}`, ["number"]);
+    });
   }),
-  contains: kind(fields("contains", { value: part, caseSensitive: z.boolean().optional() }), (written) => {
-    const { value: wanted, caseSensitive } = written;
+  kind("contains", { value: valueField, caseSensitive: z.boolean().optional() }, ({ value: part, caseSensitive }) => {
+    if (part === "") throw new InputError("every text contains the empty text. Give a value.");
     const accepts = (value: unknown): boolean =>
       Array.isArray(value)
-        ? value.some((item) => isLike(wanted, item))
-        : typeof value === "string" && typeof wanted === "string" && containsText(value, wanted, caseSensitive);
-    return typeof wanted === "string"
-      ? whole(accepts, () => `a string or list containing ${preview(wanted)}`, ["array", "string"])
-      : whole(accepts, () => `a list containing the ${typeName(wanted)} ${preview(wanted)}`, ["array"]);
+        ? value.some((item) => isLike(part, item))
+        : typeof value === "string" && typeof part === "string" && containsText(value, part, caseSensitive);
+    return typeof part === "string"
+      ? whole(`a string or list containing ${preview(part)}`, ["array", "string"], accepts)
+      : whole(`a list containing ${withType(part)}`, ["array"], accepts);
   }),
-  regex: kind(fields("regex", regexFields).superRefine(validRegex), ({ pattern, flags }) => {
+  kind("regex", regexFields, ({ pattern, flags }) => {
     const { test, shown } = compileRegex(pattern, flags);
-    const accepts = (value: unknown): boolean => typeof value === "string" && test(value);
-    return whole(accepts, () => `a string matching ${shown}`, ["string"]);
+    return whole(`a string matching ${shown}`, ["string"], (value) => typeof value === "string" && test(value));
   }),
-  json_schema: kind(fields("json_schema", { schema: schemaField }), async ({ schema }) => {
-    const explain = await (await import("../../matching/json_schema.ts")).compileSchema(schema);
+  kind("json_schema", { schema: schemaField }, async ({ schema }) => {
+    const explain = await compileSchema(schema);
     return { accepts: (value) => explain(value).length === 0, explain };
   }),
-};
+]);

@@ -7,13 +7,18 @@ export function bareName(tool: string): string {
   return end > 0 && end + 2 < tool.length ? tool.slice(end + 2) : tool;
 }
 
+export function hasName(call: { tool: string }, tool: string): boolean {
+  return call.tool === tool || bareName(call.tool) === tool;
+}
+
 type NameTest = (tool: string) => boolean;
 
+const NO_NAME: NameTest = () => false;
 const tests = remembered<NameTest>();
 
 /** Whether any of the globs matches a tool's full or bare name, or the last part of a dotted one, in any letter case. */
 export function globTest(globs: readonly string[]): NameTest {
-  if (globs.length === 0) return () => false;
+  if (globs.length === 0) return NO_NAME;
   return tests(globs.join("\n"), () => {
     // A name is not a path: `*` also crosses slashes and dots.
     const options = { bash: true, dot: true, noextglob: true, windows: false, flags: "si" };

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { reporting } from "../../input/fields.ts";
 
 /** What a check saw in an output. */
 export interface Finding {
@@ -13,36 +14,39 @@ export type Test = (output: string) => Finding;
 /** What a check that needs a model asks the judge. */
 export type Criterion = { kind: "rubric" | "correct"; text: string } | { kind: "grounded" };
 
-/** One row of the table of checks. */
-export interface CheckType<Schema extends z.ZodObject = z.ZodObject> {
+interface Behaviour<Options> {
   summary: string;
-  /** From `checkSchema`. It must refuse options with which the check could not fail. */
-  schema: Schema;
   /** Parses a sheet's cell into options, or `undefined` for "no". By default the cell is the `value`. */
   fromCell?(cell: string): object | undefined;
-  compile(options: z.output<Schema>): Test | Promise<Test> | Criterion;
+  /** Throws an `InputError` for options that are wrong together. */
+  validate?(options: Options): void;
+  compile(options: Options & { not?: boolean }): Test | Promise<Test> | Criterion;
 }
 
-type WithCommon<Fields extends z.ZodRawShape> = z.ZodObject<
-  { type: z.ZodLiteral<string>; not: z.ZodOptional<z.ZodBoolean>; extract: z.ZodOptional<z.ZodString> } & Fields,
-  z.core.$strict
->;
+/** One row of the table of checks. */
+export type CheckType = Behaviour<object> & { name: string; schema: z.ZodObject };
 
-const not = z.boolean().optional();
-const extract = z.string().min(1).optional();
+const common = { not: z.boolean().optional(), extract: z.string().min(1).optional() };
 
-export function checkSchema<Fields extends z.ZodRawShape>(type: string, fields: Fields): WithCommon<Fields> {
-  return z.strictObject({ type: z.literal(type), not, extract, ...fields }) as WithCommon<Fields>;
-}
-
-/** Lets `compile` take its options' type from the schema. */
-export function checkType<Schema extends z.ZodObject>(type: CheckType<Schema>): CheckType {
-  return type;
+/** `fields` and `validate` must refuse options with which the check could not fail. */
+export function checkType<Fields extends z.ZodRawShape>(
+  name: string,
+  fields: Fields,
+  behaviour: Behaviour<z.output<z.ZodObject<Fields>>>,
+): CheckType {
+  const { validate, summary } = behaviour as Behaviour<object>;
+  const object = z.strictObject({ type: z.literal(name), ...common, ...fields });
+  const schema = validate ? object.superRefine(reporting(validate)) : object;
+  return { ...behaviour, name, schema: schema.describe(summary) };
 }
 
 export function cannotFail(why: string): string {
   return `${why}, so the check cannot fail. Tighten or remove it.`;
 }
 
-export const soughtText: z.ZodString = z.string().min(1, cannotFail("every output has the empty text"));
-export const caseSensitive: z.ZodDefault<z.ZodBoolean> = z.boolean().default(false);
+export const someText = z.string().regex(/\S/, cannotFail("the value is blank"));
+
+/** Any JSON value, which must be given. It is passed on as it is, with its long integers and `__proto__` keys. */
+export const valueField = z.unknown().refine((value) => value !== undefined, "missing. Add it.");
+
+export const regexFields = { pattern: z.string().min(1), flags: z.string().optional() };

@@ -1,32 +1,47 @@
 import * as z from "zod";
-import { countKeys, isRecord, parsedOrNothing } from "../../base/values.ts";
+import { countKeys, isFilled, isRecord, parsedOrNothing } from "../../base/values.ts";
 import { parseJson } from "../../input/json.ts";
 import { LIMITS } from "../../input/limits.ts";
 import { unlessRefused } from "../../input/parsed.ts";
-import { schemaField, valueField } from "../../matching/fields.ts";
 import { type Likeness, mismatches, mismatchText, preview } from "../../matching/json.ts";
 import { compileSchema } from "../../matching/json_schema.ts";
-import { acceptsEverything } from "../../matching/schema_keywords.ts";
+import { acceptsEverything, schemaField } from "../../matching/schema_keywords.ts";
 import { jsonCell } from "./cells.ts";
-import { cannotFail, checkSchema, type CheckType, checkType, type Finding } from "./check.ts";
+import { cannotFail, type CheckType, checkType, type Finding, valueField } from "./check.ts";
 import { excerpt } from "./excerpt.ts";
 
-export const jsonEquals: CheckType = likenessCheck("json_equals", "equal", "The output is JSON equal to the value.");
-export const jsonSubset: CheckType = likenessCheck(
-  "json_subset",
-  "subset",
-  "The output is JSON with at least the value's keys.",
-);
+/** A long list that is wrong throughout has an error for every item. */
+const LISTED_ERRORS = 100;
+
+const unwrap = z.boolean().default(false);
+const schema = schemaField.refine((schema) => !acceptsEverything(schema), cannotFail("the schema accepts any JSON"));
+const subset = valueField.refine((value) => !isRecord(value) || isFilled(value), cannotFail("{} is in every object"));
+
+export const JSON_CHECKS = [
+  checkType("json_schema", { schema, unwrap }, {
+    summary: "The output is JSON that satisfies the schema.",
+    fromCell: (cell) => ({ schema: jsonCell(cell) }),
+    async compile({ schema, unwrap }) {
+      const errorsIn = await compileSchema(schema);
+      const test = (value: unknown): Finding => {
+        const errors = errorsIn(value);
+        const describe = (): string => {
+          if (errors.length === 0) return `${preview(value)} satisfies the schema`;
+          const listed = errors.slice(0, LISTED_ERRORS).map(mismatchText).join("; ");
+          return errors.length > LISTED_ERRORS ? `${listed}; and ${errors.length - LISTED_ERRORS} more` : listed;
+        };
+        return { holds: errors.length === 0, describe };
+      };
+      return (output) => onJson(output, unwrap, false, test);
+    },
+  }),
+  likenessCheck("json_equals", "equal", "The output is JSON equal to the value."),
+  likenessCheck("json_subset", "subset", "The output is JSON with at least the value's keys."),
+];
 
 function likenessCheck(type: string, likeness: Likeness, summary: string): CheckType {
-  const asksSomething = (value: unknown): boolean =>
-    likeness === "equal" || !isRecord(value) || Object.keys(value).length > 0;
-  return checkType({
+  return checkType(type, { value: likeness === "equal" ? valueField : subset, unwrap }, {
     summary,
-    schema: checkSchema(type, {
-      value: valueField.refine(asksSomething, "{} is in every object, so the check cannot fail. Add a key."),
-      unwrap: z.boolean().default(false),
-    }),
     fromCell: (cell) => ({ value: jsonCell(cell) }),
     compile: ({ value, unwrap }) => (output) =>
       // Broken JSON may well hold the value, so it must not pass the reversed check.
@@ -38,31 +53,6 @@ function likenessCheck(type: string, likeness: Likeness, summary: string): Check
       }),
   });
 }
-
-/** A long list that is wrong throughout has an error for every item. */
-const LISTED_ERRORS = 100;
-
-export const jsonSchema: CheckType = checkType({
-  summary: "The output is JSON that satisfies the schema.",
-  schema: checkSchema("json_schema", {
-    schema: schemaField.refine((schema) => !acceptsEverything(schema), cannotFail("the schema accepts any JSON")),
-    unwrap: z.boolean().default(false),
-  }),
-  fromCell: (cell) => ({ schema: jsonCell(cell) }),
-  async compile({ schema, unwrap }) {
-    const errorsIn = await compileSchema(schema);
-    return (output) =>
-      onJson(output, unwrap, false, (value) => {
-        const errors = errorsIn(value);
-        const describe = (): string => {
-          if (errors.length === 0) return `${preview(value)} satisfies the schema`;
-          const listed = errors.slice(0, LISTED_ERRORS).map((error) => mismatchText(error)).join("; ");
-          return errors.length > LISTED_ERRORS ? `${listed}; and ${errors.length - LISTED_ERRORS} more` : listed;
-        };
-        return { holds: errors.length === 0, describe };
-      });
-  },
-});
 
 type ValueTest = (value: unknown) => Finding;
 

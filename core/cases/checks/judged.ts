@@ -1,35 +1,29 @@
 import * as z from "zod";
 import { InputError, quote } from "../../base/error.ts";
-import { cannotFail, checkSchema, type CheckType, checkType } from "./check.ts";
+import { checkType, someText } from "./check.ts";
 
-export const rubric: CheckType = checkType({
-  summary: "A judge model finds that the output meets the value. Needs --live or a recording.",
-  schema: checkSchema("rubric", { value: z.string().regex(/\S/, cannotFail("the rubric is blank")) }),
-  compile: ({ value }) => ({ kind: "rubric", text: value.trim() }),
-});
+const NEEDS = "Needs --live or a recording.";
 
-export const grounded: CheckType = checkType({
-  summary: "A judge model finds every claim supported by the output's context. Needs --live or a recording.",
-  schema: checkSchema("grounded", {}),
-  fromCell: (cell) => {
-    if (/^(?:yes|y|true|x|1|1\.0|[✓✔☑]\ufe0f?)$/i.test(cell)) return {};
-    if (/^(?:no|n|false|0|0\.0|-)$/i.test(cell)) return undefined;
-    throw new InputError(
-      `cannot read ${quote(cell)}. Write yes, or leave it empty. The context goes with the outputs.`,
-    );
-  },
-  compile: () => ({ kind: "grounded" }),
-});
-
-export const correct: CheckType = checkType({
-  summary:
-    "A judge model finds that the output agrees with the value, a reference answer. Needs --live or a recording.",
-  schema: checkSchema("correct", {
-    value: z.union([z.string().regex(/\S/, cannotFail("the reference answer is blank")), z.number()]),
+export const JUDGED_CHECKS = [
+  checkType("rubric", { value: someText }, {
+    summary: `A judge model finds that the output meets the value. ${NEEDS}`,
+    compile: ({ value }) => ({ kind: "rubric", text: value.trim() }),
   }),
-  compile: ({ value }) => ({ kind: "correct", text: String(value).trim() }),
-});
+  checkType("grounded", {}, {
+    summary: `A judge model finds every claim supported by the output's context. ${NEEDS}`,
+    fromCell(cell) {
+      if (/^(?:yes|y|true|x|1|1\.0|[✓✔☑]\ufe0f?)$/i.test(cell)) return {};
+      if (/^(?:no|n|false|0|0\.0|-)$/i.test(cell)) return undefined;
+      throw new InputError(`cannot read ${quote(cell)}. Write yes or no. The context goes with the outputs.`);
+    },
+    compile: () => ({ kind: "grounded" }),
+  }),
+  checkType("correct", { value: z.union([someText, z.number()]) }, {
+    summary: `A judge model finds that the output agrees with the value, a reference answer. ${NEEDS}`,
+    compile: ({ value }) => ({ kind: "correct", text: String(value).trim() }),
+  }),
+];
 
 export function isJudgedCheck(type: string): boolean {
-  return type === "rubric" || type === "grounded" || type === "correct";
+  return JUDGED_CHECKS.some(({ name }) => name === type);
 }

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { answerOf } from "../../base/thinking.ts";
 import { compileRegex, type Pattern } from "../../matching/regex.ts";
-import { remembered } from "../../matching/remembered.ts";
-import { Digest } from "../../stats/digest.ts";
+import type { Digest } from "../../stats/digest.ts";
 import type { Criterion, Test } from "./check.ts";
 import { FROM_CELL, inEveryReading } from "./readings.ts";
 import { CHECK_TYPES } from "./table.ts";
@@ -10,7 +9,7 @@ import { CHECK_TYPES } from "./table.ts";
 /** A check with its defaults filled in: plain data. The other keys are its type's options. */
 export type Check = { type: string; not?: boolean; extract?: string; [FROM_CELL]?: boolean } & Record<string, unknown>;
 
-const [first, ...others] = CHECK_TYPES.values().map(({ schema, summary }) => schema.describe(summary));
+const [first, ...others] = CHECK_TYPES.values().map(({ schema }) => schema);
 
 export const oneCheck = z.discriminatedUnion("type", [first, ...others]) as z.ZodType as z.ZodType<Check>;
 
@@ -35,20 +34,24 @@ export interface CompiledCheck {
   expectsError: boolean;
 }
 
-const compiledChecks = remembered<Promise<CompiledCheck>, Check>();
+const compiledChecks = new WeakMap<Check, CompiledCheck | Promise<CompiledCheck>>();
 
-/** Rejects with an `InputError`, without a place, if a JSON Schema does not compile. */
-export function compileCheck(check: Check): Promise<CompiledCheck> {
-  return compiledChecks(check, () => compile(check));
+/** Gives a promise only for a new JSON Schema, which rejects with an `InputError`, without a place, if that is faulty. */
+export function compileCheck(check: Check): CompiledCheck | Promise<CompiledCheck> {
+  return compiledChecks.getOrInsertComputed(check, compile);
 }
 
-async function compile(check: Check): Promise<CompiledCheck> {
+function compile(check: Check): CompiledCheck | Promise<CompiledCheck> {
+  const compiled = CHECK_TYPES.get(check.type)!.compile(check);
+  if (!(compiled instanceof Promise)) return withCommon(check, compiled);
+  return compiled.then((test) => compiledChecks.set(check, withCommon(check, test)).get(check)!);
+}
+
+function withCommon(check: Check, compiled: Test | Criterion): CompiledCheck {
   const { type, not = false } = check;
-  const checkType = CHECK_TYPES.get(type)!;
-  let compiled = checkType.compile(check);
-  if (compiled instanceof Promise) compiled = await compiled;
   if (check[FROM_CELL]) {
-    const testOf = (value: string): Test => checkType.compile({ ...check, value, values: [value] }) as Test;
+    const testOf = (value: string): Test =>
+      CHECK_TYPES.get(type)!.compile({ ...check, value, values: [value] } as Check) as Test;
     compiled = inEveryReading((check.values ?? [check.value]) as string[], compiled as Test, testOf);
   }
   return {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { someOf } from "../../base/text.ts";
 import { isLongInteger } from "../../base/values.ts";
 import { numbersCell } from "./cells.ts";
-import { checkSchema, type CheckType, checkType, type Finding } from "./check.ts";
+import { checkType, type Finding } from "./check.ts";
 import { excerpt } from "./excerpt.ts";
 
 /** A name such as GPT-4.1, whose digits are no number, or else a number. The hyphen in 3-5 is no minus. */
@@ -20,12 +20,10 @@ const BEFORE_EXPRESSION =
 const AFTER_EXPRESSION = /^\s?(?:[π√]|\\(?:pi|sqrt)\b|\^(?!\{?\\circ))/;
 const IN_CELL = /^(?<value>[-+]?\d*\.?\d+(?:e[-+]?\d+)?)(?: *(?:±|\+\/?-) *(?<tolerance>\d*\.?\d+))?$/i;
 
-export const number: CheckType = checkType({
+const value = z.number({ error: ({ input }) => isLongInteger(input) ? "beyond 2^53. Use json_equals." : undefined });
+
+export const NUMBER_CHECK = checkType("number", { value, tolerance: z.number().min(0).default(0) }, {
   summary: "The one number in the output is within the tolerance of the value.",
-  schema: checkSchema("number", {
-    value: z.number({ error: ({ input }) => isLongInteger(input) ? "beyond 2^53. Use json_equals." : undefined }),
-    tolerance: z.number().min(0).default(0),
-  }),
   fromCell: (cell) => numbersCell(cell, [IN_CELL], "1234.5 or 1234.5 ± 0.1"),
   compile: ({ value, tolerance }) => (output) => {
     const matches = output.matchAll(IN_TEXT).filter(([, , digits]) => digits).toArray();
@@ -42,11 +40,9 @@ export const number: CheckType = checkType({
     for (const { 0: text, index } of matches) {
       const after = output.slice(index + text.length);
       const before = textBefore(output, index);
-      if (SCALE.test(after) || (MONEY_SCALE.test(after) && /[$€£¥]/.test(before.slice(-1) + text))) {
-        return finding(undefined, wanted, `${numbers[0]} with a scale or fraction`);
-      }
-      if (BEFORE_EXPRESSION.test(before) || AFTER_EXPRESSION.test(after)) {
-        return finding(undefined, wanted, `${numbers[0]} inside an expression`);
+      const isScaled = SCALE.test(after) || (MONEY_SCALE.test(after) && /[$€£¥]/.test(before.slice(-1) + text));
+      if (isScaled || BEFORE_EXPRESSION.test(before) || AFTER_EXPRESSION.test(after)) {
+        return finding(undefined, wanted, `${numbers[0]} in an expression, or with a scale or fraction`);
       }
     }
     // 1.1 - 1 is a little more than 0.1 in doubles.

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
-import { reporting } from "../../input/fields.ts";
 import { nfc } from "../../matching/text.ts";
 import { count } from "../../base/text.ts";
 import { numbersCell } from "./cells.ts";
-import { cannotFail, checkSchema, type CheckType, checkType } from "./check.ts";
+import { cannotFail, type CheckType, checkType } from "./check.ts";
 import { excerpt } from "./excerpt.ts";
 
 const bound = z.int().min(0).optional();
@@ -19,21 +18,18 @@ const RANGES = [
 const UNSPACED = "\\u3040-\\u30ff\\u3400-\\u9fff";
 const WORD = new RegExp(`[${UNSPACED}]|[^\\s${UNSPACED}\\u3001-\\u303f\\uff01-\\uff0f\\uff1a-\\uff1f]+`, "g");
 
-export const length: CheckType = sizeCheck(
-  "length",
-  "character",
-  (output) => nfc(output).replace(/[\ud800-\udbff][\udc00-\udfff]/g, ".").length,
-);
-
-export const wordCount: CheckType = sizeCheck("word_count", "word", (output) => output.match(WORD)?.length ?? 0);
+export const SIZE_CHECKS = [
+  sizeCheck("length", "character", (output) => nfc(output).replace(/[\ud800-\udbff][\udc00-\udfff]/g, ".").length),
+  sizeCheck("word_count", "word", (output) => output.match(WORD)?.length ?? 0),
+];
 
 function sizeCheck(type: string, unit: string, measure: (output: string) => number): CheckType {
-  return checkType({
+  return checkType(type, { min: bound, max: bound }, {
     summary: `The output has from min to max ${unit}s.`,
-    schema: checkSchema(type, { min: bound, max: bound }).superRefine(reporting(({ min = 0, max }) => {
+    validate({ min = 0, max }) {
       if (min === 0 && max === undefined) throw new InputError(cannotFail("there is no max, and no min above 0"));
       if (max !== undefined && min > max) throw new InputError(`min ${min} is above max ${max}. Swap them.`);
-    })),
+    },
     fromCell: (cell) => numbersCell(cell, RANGES, "10..100, <=100 or >=10"),
     compile: ({ min = 0, max = Infinity }) => (output) => {
       const size = measure(output);

@@ -1,28 +1,9 @@
-import type { CheckType } from "./check.ts";
-import { jsonEquals, jsonSchema, jsonSubset } from "./json.ts";
-import { correct, grounded, rubric } from "./judged.ts";
-import { number } from "./number.ts";
-import { length, wordCount } from "./size.ts";
-import { contains, containsAll, containsAny, exact, regex, startsWith } from "./text.ts";
+import { JSON_CHECKS } from "./json.ts";
+import { JUDGED_CHECKS } from "./judged.ts";
+import { NUMBER_CHECK } from "./number.ts";
+import { SIZE_CHECKS } from "./size.ts";
+import { TEXT_CHECKS } from "./text.ts";
 
-const TYPES: readonly CheckType[] = [
-  exact,
-  contains,
-  containsAny,
-  containsAll,
-  startsWith,
-  regex,
-  jsonSchema,
-  jsonEquals,
-  jsonSubset,
-  number,
-  length,
-  wordCount,
-  rubric,
-  grounded,
-  correct,
-];
+const TYPES = [...TEXT_CHECKS, ...JSON_CHECKS, NUMBER_CHECK, ...SIZE_CHECKS, ...JUDGED_CHECKS];
 
-export const CHECK_TYPES: ReadonlyMap<string, CheckType> = new Map(
-  TYPES.map((type) => [type.schema.shape.type.value, type]),
-);
+export const CHECK_TYPES = new Map(TYPES.map((type) => [type.name, type]));

@@ -3,7 +3,7 @@ import type { Report } from "../../base/report.ts";
 import { clip } from "../../base/text.ts";
 import { containsText, nfc } from "../../matching/text.ts";
 import type { Row } from "../../results/runs/row.ts";
-import { callLabel, linesOf, stepFinding } from "../../scorers/calls/findings.ts";
+import { callLabel, stepLines } from "../../scorers/calls/findings.ts";
 import type { Result } from "../../suite/result.ts";
 import { outlineOf } from "../outline/outline.ts";
 import { caseSetsOf } from "./from_result.ts";
@@ -71,7 +71,7 @@ function sideBlocks(name: string, { badges, parts }: Side): Block[] {
         (call) => lineOf({ name: callLabel(call), text: call.rawArgs ?? JSON.stringify(call.args) }),
         MOST_LINES,
       ),
-      ...list(calls?.steps.flatMap((step) => linesOf(stepFinding(step))) ?? [], String),
+      ...list(calls?.steps.flatMap(stepLines) ?? [], String),
     ];
   });
   return [heading([name, ...badges.map(({ badge }) => badge)].join(" · ")), ...blocks];

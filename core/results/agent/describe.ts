@@ -15,7 +15,7 @@ import {
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
 import { clip, decimal, percent, range } from "../../base/text.ts";
-import { callFindings, failureLines, linesOf, stepFinding } from "../../scorers/calls/findings.ts";
+import { callLines, failureLines, stepLines } from "../../scorers/calls/findings.ts";
 import type { CaseOutcome } from "../../scores/section.ts";
 import { tallyOf } from "./aggregate.ts";
 import type { ToolCallsResult } from "./result.ts";
@@ -65,13 +65,13 @@ function traceBlocks(toolCalls: ToolCallsResult): Block[] {
   const failed = steps.filter(({ passed }) => !passed);
   const rows = total > SHOWN_ROWS ? [...failed, ...steps.filter(({ passed }) => passed)] : steps;
   const columns = [right("Step"), deciding(left("Expected")), right("Call"), deciding(left("Result"))];
-  const calls = callFindings(toolCalls, settings);
+  const calls = callLines(toolCalls, settings);
   return [
     ...table(columns, rows, ({ index, expected, matchedIndex, passed }): Cell[] => {
       const call = matchedIndex === null ? "-" : String(matchedIndex + 1);
       return [String(index + 1), clip(expected.tool, 60), call, status(passed)];
     }, { total }),
-    ...list(failed.flatMap((step) => linesOf(stepFinding(step))), String),
-    ...list(calls.flatMap(linesOf), String, { total: calls.length + (toolCalls.omitted?.unexpected ?? 0) }),
+    ...list(failed.flatMap(stepLines), String),
+    ...list(calls, String, { total: calls.length + (toolCalls.omitted?.unexpected ?? 0) }),
   ];
 }

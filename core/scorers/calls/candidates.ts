@@ -1,15 +1,13 @@
 import { isLongInteger } from "../../base/values.ts";
 import { nfc } from "../../matching/text.ts";
-import type { Call } from "../../trials/call.ts";
-import type { Expectation } from "../../cases/calls/expectations.ts";
-import { fits } from "./fit.ts";
+import type { CallRecord } from "../../trials/checked_calls.ts";
+import { type Expectation, fits } from "../../cases/calls/expectations.ts";
 import { Like } from "../../cases/calls/matchers.ts";
 import { bareName } from "../../cases/calls/names.ts";
-import { ALIGNMENT_LIMITS, WorkLimit } from "./work_limit.ts";
+import { type Positions, WorkLimit } from "./pairing.ts";
 
-/** Positions in the list of calls, ascending. */
-export type Positions = ArrayLike<number>;
-
+/** How often one trace's calls may be compared with expectations. */
+const MAX_COMPARISONS = 100_000_000;
 /** Up to this many calls of one tool, trying each is quicker than an index. */
 const FEW = 32;
 /** How many of an expectation's fixed values are tried, to find the one that the fewest calls have. */
@@ -23,13 +21,11 @@ interface Anchor {
 
 /** Finds the calls that could satisfy an expectation without trying every call. */
 export class Candidates {
-  readonly #calls: readonly Call[];
-  readonly #workLimit = new WorkLimit(ALIGNMENT_LIMITS.comparisons);
+  readonly #workLimit = new WorkLimit(MAX_COMPARISONS);
   readonly #byName = new Map<string, number[]>();
   readonly #byValue = new Map<string, Map<unknown, number[]>>();
 
-  constructor(calls: readonly Call[]) {
-    this.#calls = calls;
+  constructor(readonly calls: readonly CallRecord[]) {
     calls.forEach(({ tool }, position) => {
       this.#byName.getOrInsert(tool, []).push(position);
       if (bareName(tool) !== tool) this.#byName.getOrInsert(bareName(tool), []).push(position);
@@ -53,7 +49,7 @@ export class Candidates {
       return distinct.get(key)!;
     });
     for (const search of distinct.values()) {
-      const kept = (search.positions as number[]).filter((at) => fits(search.expectation, this.#calls[at]));
+      const kept = (search.positions as number[]).filter((at) => fits(search.expectation, this.calls[at]));
       search.positions = kept.length > FEW ? new Int32Array(kept) : kept;
     }
     return searches.map(({ positions }) => positions);
@@ -79,17 +75,11 @@ export class Candidates {
   }
 
   #indexOf(tool: string, path: readonly string[]): Map<unknown, number[]> {
-    const key = JSON.stringify([tool, path]);
-    let index = this.#byValue.get(key);
-    if (index) return index;
-    this.#workLimit.spend(this.named(tool).length);
-    index = new Map();
-    this.#byValue.set(key, index);
-    for (const position of this.named(tool)) {
-      const value = path.reduce<unknown>((parent, step) => (parent as never)?.[step], this.#calls[position].args);
-      if (value !== undefined) index.getOrInsert(comparable(value), []).push(position);
-    }
-    return index;
+    return this.#byValue.getOrInsertComputed(JSON.stringify([tool, path]), () => {
+      this.#workLimit.spend(this.named(tool).length);
+      const step = (parent: unknown, key: string): unknown => (parent as never)?.[key];
+      return Map.groupBy(this.named(tool), (at) => comparable(path.reduce(step, this.calls[at].args)));
+    });
   }
 }
 
@@ -107,15 +97,4 @@ function collectAnchors(value: unknown, path: string[], anchors: Anchor[]): void
 
 function comparable(value: unknown): unknown {
   return typeof value === "string" ? nfc(value) : value;
-}
-
-/** The first index of an ascending list whose item is at least `value`. */
-export function lowerBound(list: Positions, value: number, end = list.length): number {
-  let start = 0;
-  while (start < end) {
-    const middle = (start + end) >>> 1;
-    if (list[middle] < value) start = middle + 1;
-    else end = middle;
-  }
-  return start;
 }

@@ -1,14 +1,15 @@
 import { count, someOf } from "../../base/text.ts";
-import type { Expectation } from "../../cases/calls/expectations.ts";
-import { globTest } from "../../cases/calls/names.ts";
+import { type Expectation, fits } from "../../cases/calls/expectations.ts";
+import { globTest, hasName } from "../../cases/calls/names.ts";
 import type { Settings } from "../../cases/calls/options.ts";
 import type { Call } from "../../trials/call.ts";
 import type { CallRecord, Outcome, StepResult } from "../../trials/checked_calls.ts";
 import { hasFailed } from "../../trials/failure.ts";
-import { align } from "./align.ts";
+import { Candidates } from "./candidates.ts";
 import { isOverLimit, plainExtras } from "./findings.ts";
-import { explainMisses } from "./misses.ts";
-import { NONE } from "./pairing.ts";
+import { alignInOrder } from "./in_order.ts";
+import { explainMisses, type Miss } from "./misses.ts";
+import { alignInAnyOrder, NONE } from "./pairing.ts";
 
 /** Checks one trace. It is pure; call it inside `mapGuarded`, which stops a runaway regex. */
 export function checkCalls(trace: readonly Call[], expected: readonly Expectation[], settings: Settings): Outcome {
@@ -22,33 +23,62 @@ export function checkCalls(trace: readonly Call[], expected: readonly Expectatio
   const kept = calls.filter(({ ignored }) => !ignored);
   const expectations = expected.filter(({ written }) => !isIgnored(written.tool));
 
-  const alignment = align(expectations, kept, settings.order);
-  const misses = explainMisses(expectations, kept, alignment);
-  const steps = expectations.map(({ index, written }, step): StepResult => {
-    const position = alignment.matches[step];
-    return position === NONE
-      ? { index, expected: written, matchedIndex: null, passed: false, ...misses.get(step)! }
-      : { index, expected: written, matchedIndex: kept[position].index, passed: true, reasons: [] };
-  });
-  const used = new Set(alignment.matches);
+  const { matches, misses } = align(expectations, kept, settings);
+  const steps = expectations.map(({ index, written: expected }, step): StepResult =>
+    matches[step] === NONE
+      ? { index, expected, matchedIndex: null, passed: false, ...misses[step] }
+      : { index, expected, matchedIndex: kept[matches[step]].index, passed: true, reasons: [] }
+  );
+  const matched = steps.filter(({ passed }) => passed).length;
+  const used = new Set(matches);
   const unexpected = kept.filter((_, position) => !used.has(position)).map(reference);
   const forbidden = calls.filter(({ tool }) => isForbidden(tool)).map(reference);
 
-  const matched = steps.length - misses.size;
-  const passed = misses.size === 0 && forbidden.length === 0 && !isOverLimit(kept.length, settings) &&
+  const passed = matched === steps.length && forbidden.length === 0 && !isOverLimit(kept.length, settings) &&
     (unexpected.length === 0 || settings.extra === "allow");
-  const score = steps.length > 0 ? matched / steps.length : Number(passed);
-  const { order } = settings;
-  const outcome = { passed, order, score, matched, callCount: kept.length, steps, unexpected, forbidden, calls };
-  const ignoredSteps = expected.length - expectations.length || undefined;
-  return Object.assign(outcome, { ignoredSteps, summary: summaryOf(outcome, settings) });
+  const outcome: Outcome = {
+    passed,
+    order: settings.order,
+    score: steps.length > 0 ? matched / steps.length : Number(passed),
+    matched,
+    callCount: kept.length,
+    steps,
+    unexpected,
+    forbidden,
+    calls,
+    ignoredSteps: expected.length - expectations.length || undefined,
+    summary: "",
+  };
+  outcome.summary = summaryOf(outcome, settings);
+  return outcome;
+}
+
+/** Pairs as many expectations with calls as the order allows. A match is the position of a call, or `NONE`. */
+function align(
+  expectations: readonly Expectation[],
+  calls: readonly CallRecord[],
+  { order }: Settings,
+): { matches: number[]; misses: Miss[] } {
+  // When taking each next call that fits satisfies every expectation, no order can do better.
+  const firstFits: number[] = [];
+  calls.forEach((call, position) => {
+    const next = expectations[firstFits.length];
+    if (next && hasName(call, next.written.tool) && fits(next, call)) firstFits.push(position);
+  });
+  if (firstFits.length === expectations.length) return { matches: firstFits, misses: [] };
+
+  const candidates = new Candidates(calls);
+  const fitting = candidates.fitting(expectations);
+  const isFree = order === "lax" || calls.every(({ turn }) => turn === calls[0].turn);
+  const matches = isFree ? alignInAnyOrder(fitting, calls.length) : alignInOrder(fitting, calls);
+  return { matches, misses: explainMisses(expectations, candidates, fitting, matches) };
 }
 
 function reference({ index, tool }: CallRecord): Outcome["unexpected"][number] {
   return { index, tool };
 }
 
-function summaryOf(outcome: Omit<Outcome, "summary">, settings: Settings): string {
+function summaryOf(outcome: Outcome, settings: Settings): string {
   const { steps, matched, forbidden, callCount, order } = outcome;
   const unexpected = plainExtras(outcome);
   const tools = (calls: Outcome["forbidden"]): string => someOf([...new Set(calls.map(({ tool }) => tool))]);

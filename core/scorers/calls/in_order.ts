@@ -1,6 +1,5 @@
-import { ALIGNMENT_LIMITS, WorkLimit } from "./work_limit.ts";
-import { lowerBound, type Positions } from "./candidates.ts";
-import { type Claim, NONE, Pairing } from "./pairing.ts";
+import type { Call } from "../../trials/call.ts";
+import { type Claim, lowerBound, NONE, Pairing, type Positions, WorkLimit } from "./pairing.ts";
 
 /** The end of an alignment: the steps `first..last` are given to the turn that starts at the call `turn`. */
 interface Chain {
@@ -18,15 +17,18 @@ interface TurnClaim extends Claim {
 
 /**
  * The call that each expectation gets, or `NONE`, such that later steps never get calls of earlier turns and as many
- * as possible get one. `turnStarts` holds, for each call, the position of its turn's first call.
+ * as possible get one.
  *
  * This is Hunt and Szymanski's longest common subsequence, with a turn in place of a single item. Each turn keeps the
  * latest steps that it can satisfy together. Of those, the ones from any step on are as many as the turn could satisfy
  * of all steps from there on, because the sets it can satisfy form a matroid. So no range of steps is matched twice.
  */
-export function alignInOrder(fitting: readonly Positions[], turnStarts: readonly number[]): number[] {
-  const workLimit = new WorkLimit(ALIGNMENT_LIMITS.steps);
-  const turnEnds = new Array<number>(turnStarts.length).fill(0);
+export function alignInOrder(fitting: readonly Positions[], trace: readonly Call[]): number[] {
+  const workLimit = new WorkLimit();
+  // For each call, the position of its turn's first call.
+  let opening = 0;
+  const turnStarts = trace.map(({ turn }, call) => opening = turn === trace[opening].turn ? opening : call);
+  const turnEnds = new Array<number>(trace.length).fill(0);
   turnStarts.forEach((turn, call) => turnEnds[turn] = call + 1);
   const pairing = new Pairing(turnStarts.length, workLimit);
   const held = new Map<number, TurnClaim[]>();

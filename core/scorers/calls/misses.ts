@@ -1,15 +1,13 @@
 import { nearest } from "../../base/suggest.ts";
 import { clip } from "../../base/text.ts";
-import type { Expectation } from "../../cases/calls/expectations.ts";
-import { MAX_MISMATCHES } from "../../cases/calls/matchers.ts";
-import { bareName } from "../../cases/calls/names.ts";
-import { mismatchText } from "../../matching/json.ts";
+import { type Expectation, faultCount } from "../../cases/calls/expectations.ts";
+import { Like } from "../../cases/calls/matchers.ts";
+import { bareName, hasName } from "../../cases/calls/names.ts";
+import { type Mismatch, mismatchText, preview } from "../../matching/json.ts";
 import type { CallRecord, StepResult } from "../../trials/checked_calls.ts";
-import type { Alignment } from "./align.ts";
-import { lowerBound, type Positions } from "./candidates.ts";
+import type { Candidates } from "./candidates.ts";
 import { callLabel } from "./findings.ts";
-import { faultCount, hasName, mismatchesOf } from "./fit.ts";
-import { NONE } from "./pairing.ts";
+import { lowerBound, NONE, type Positions } from "./pairing.ts";
 
 export type Miss = Pick<StepResult, "reasons" | "nearestIndex" | "mismatches">;
 
@@ -17,15 +15,18 @@ export type Miss = Pick<StepResult, "reasons" | "nearestIndex" | "mismatches">;
 const COMPARISONS = 200_000;
 const FEWEST_COMPARISONS = 16;
 
+/** Per step. A long list can have a fault in every item. */
+const MAX_MISMATCHES = 20;
+
 /** For each step that has no call, the nearest call and what is wrong with it. */
 export function explainMisses(
   expectations: readonly Expectation[],
-  calls: readonly CallRecord[],
-  { matches, search }: Alignment,
-): Map<number, Miss> {
-  const misses = new Map<number, Miss>();
-  if (!search) return misses;
-  const { fitting, candidates } = search;
+  candidates: Candidates,
+  fitting: readonly Positions[],
+  matches: readonly number[],
+): Miss[] {
+  const { calls } = candidates;
+  const misses: Miss[] = [];
   const stepOf = new Map(matches.map((position, step) => [position, step]));
   const missed = expectations.filter((_, step) => matches[step] === NONE);
   const missedTools = new Set(missed.map(({ written }) => written.tool));
@@ -68,7 +69,7 @@ export function explainMisses(
       ? nearestOfTool(expectation, [fitting[step], ...candidates.sharingValues(expectation), named], due)
       : nearestSpare(tool, due);
     blamed.add(position);
-    misses.set(step, missAt(expectation, calls[position], expectations[stepOf.get(position) ?? NONE]));
+    misses[step] = missAt(expectation, calls[position], expectations[stepOf.get(position) ?? NONE]);
   });
   return misses;
 }
@@ -87,7 +88,7 @@ function missAt(expectation: Expectation, call: CallRecord | undefined, usedBy: 
   const nearestIndex = call.index;
   if (!hasName(call, tool)) return { reasons: [`${uncalled}; the nearest is ${label}.`], nearestIndex };
   const use = usedBy && `already matches step ${usedBy.index + 1}`;
-  const found = mismatchesOf(expectation, call).slice(0, MAX_MISMATCHES);
+  const found = mismatchesOf(expectation, call).take(MAX_MISMATCHES).toArray();
   if (found.length === 0) return { reasons: [`${label} fits, but ${use ?? "is out of order"}.`], nearestIndex };
   // A call that is right for another step is no attempt at this one.
   if (use) return { reasons: [`this call was never made: every call of ${clip(tool, 80)} matches another step.`] };
@@ -96,4 +97,29 @@ function missAt(expectation: Expectation, call: CallRecord | undefined, usedBy: 
     nearestIndex,
     mismatches: found.map(({ path, reason }) => ({ path: path.map(String), reason })),
   };
+}
+
+/** Why a call of the right tool does not fit. A mismatch with an empty path is about the whole call. */
+function* mismatchesOf(
+  { written, args: tests }: Expectation,
+  { args, rawArgs, error }: CallRecord,
+): Generator<Mismatch> {
+  if (error && !written.allowError) {
+    yield { path: [], reason: "its result was an error (if that is expected, set allowError: true)" };
+  }
+  if (!args) {
+    const reason = rawArgs === undefined
+      ? "the trace did not record its arguments"
+      : `its arguments are not a JSON object: ${preview(rawArgs)}`;
+    if (tests.length > 0) yield { path: [], reason };
+    return;
+  }
+  for (const { name, mayBeMissing, test } of tests) {
+    if (!Object.hasOwn(args, name)) {
+      const expected = test instanceof Like ? `, expected ${preview(test.expected)}` : "";
+      if (!mayBeMissing) yield { path: [name], reason: `missing${expected}` };
+    } else if (!test.accepts(args[name])) {
+      for (const { path, reason } of test.explain(args[name])) yield { path: [name, ...path], reason };
+    }
+  }
 }

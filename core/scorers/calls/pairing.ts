@@ -1,7 +1,26 @@
-import { ALIGNMENT_LIMITS, WorkLimit } from "./work_limit.ts";
-import type { Positions } from "./candidates.ts";
+import { InputError } from "../../base/error.ts";
+
+/** Positions in the list of calls, ascending. */
+export type Positions = ArrayLike<number>;
 
 export const NONE = -1;
+
+/** How many steps of search one trace may take. */
+const MAX_STEPS = 2_000_000_000;
+
+/** Counts work, so that a trace too large to align is refused at the same point on every machine. */
+export class WorkLimit {
+  constructor(private left = MAX_STEPS) {}
+
+  spend(amount: number): void {
+    this.left -= amount;
+    if (this.left >= 0) return;
+    throw new InputError(
+      "too many calls and expectations resemble each other to align within the limit. " +
+        "Split the trace into cases, ignore some tools, or give the expectations an exact argument.",
+    );
+  }
+}
 
 /** An expectation that wants one of the calls `fitting[start..end)`. */
 export interface Claim {
@@ -22,7 +41,7 @@ export class Pairing {
   readonly #reachedFrom: Claim[];
   #search = 0;
 
-  constructor(callCount: number, workLimit = new WorkLimit(ALIGNMENT_LIMITS.steps)) {
+  constructor(callCount: number, workLimit = new WorkLimit()) {
     this.#workLimit = workLimit;
     this.#holders = new Array(callCount).fill(undefined);
     this.#reachedIn = new Array(callCount).fill(NONE);
@@ -91,4 +110,15 @@ export function alignInAnyOrder(fitting: readonly Positions[], callCount: number
   const claims = fitting.map((calls, step) => ({ step, fitting: calls, start: 0, end: calls.length, call: NONE }));
   for (const claim of claims) pairing.add(claim);
   return claims.map(({ call }) => call);
+}
+
+/** The first index of an ascending list whose item is at least `value`. */
+export function lowerBound(list: Positions, value: number, end = list.length): number {
+  let start = 0;
+  while (start < end) {
+    const middle = (start + end) >>> 1;
+    if (list[middle] < value) start = middle + 1;
+    else end = middle;
+  }
+  return start;
 }

@@ -36,9 +36,7 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
 
   function exampleIn(row: Record<string, unknown>, index: number, checks?: Example["checks"]): Example {
     const lacking = isBlank(row.label) ? "label" : columns.find((name) => row[name] === undefined);
-    if (lacking) {
-      throw new InputError(`it has no ${lacking}. Add it, or say where it is with --fields ${lacking}=PATH.`);
-    }
+    if (lacking) throw lacks(lacking);
     const word = textOf(row.label)!.trim().toLowerCase();
     const label = passLabel === undefined ? words.get(word) : word === passLabel ? "pass" : "fail";
     if (!label) throw new InputError(`cannot read the label ${quote(textOf(row.label)!)}. ${remedy}`);
@@ -49,7 +47,7 @@ export async function readLabelled(source: Source, reading: LabelReading, contex
     const passages = isBlank(row.context) ? [] : unpacked(row.context);
     const context = (Array.isArray(passages) ? passages : [passages]).map((one) => asText(one) ?? "");
     if (context.length === 0 && question.checks.some(({ criterion }) => criterion!.kind === "grounded")) {
-      throw new InputError("it has no context, which grounded needs. Add it, or use --fields context=PATH.");
+      throw lacks("context");
     }
     const [output, rival] = columns.map((name) => finalAnswer(textOf(row[name]) ?? ""));
     return { id, label, input: textOf(row.input), context, output, rival, ...question };
@@ -76,11 +74,14 @@ function questionOf({ asked, usual }: LabelReading, checks?: Example["checks"], 
   const question = asked ?? (checks ? { checks } : usual);
   if (typeof question === "object") return question;
   if (reference) return askedOnly({ kind: "correct", text: reference.trim() });
+  if (asked) throw lacks("reference");
   throw new InputError(
-    asked
-      ? "it has no reference, which correct needs. Add it, or use --fields reference=PATH."
-      : `it does not say what was judged. Give --check, --rubric or --pairs, or add checks, ${CHECKS_FORM}.`,
+    `it does not say what was judged. Give --check, --rubric or --pairs, or add checks, ${CHECKS_FORM}.`,
   );
+}
+
+function lacks(field: string): InputError {
+  return new InputError(`it has no ${field}. Add it, or say where it is with --fields ${field}=PATH.`);
 }
 
 function textOf(cell: unknown): string | undefined {

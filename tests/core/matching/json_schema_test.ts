@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseJson } from "../../../core/input/json.ts";
 import { validateValue } from "../../../core/input/validate.ts";
-import { schemaField } from "../../../core/matching/fields.ts";
+import { schemaField } from "../../../core/matching/schema_keywords.ts";
 import { mismatchText } from "../../../core/matching/json.ts";
 import { compileSchema } from "../../../core/matching/json_schema.ts";
 import { assertInputError } from "../../support/assert.ts";

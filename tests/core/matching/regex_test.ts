@@ -38,13 +38,13 @@ Deno.test("Python's spellings mean what they do in Python", () => {
 Deno.test("spellings that cannot work are refused by name", async () => {
   for (
     const [pattern, message, flags] of [
-      ["a++", /possessive/],
-      ["(?>a)", /atomic/],
-      ["(a)(?(1)b|c)", /conditional/],
-      ["a(?i)b", /inline flag/],
-      ["[[:alpha:]]", /POSIX/],
-      [r`\N{DASH}`, /named/],
-      [r`\h`, /\\h is an unknown escape/],
+      ["a++", /\+\+ is not supported/],
+      ["(?>a)", /\(\?> is not supported/],
+      ["(a)(?(1)b|c)", /\(\?\( is not supported/],
+      ["a(?i)b", /\(\?i\) is not supported/],
+      ["[[:alpha:]]", /\[:alpha:\] is not supported/],
+      [r`\N{DASH}`, /\\N\{DASH\} is not supported/],
+      [r`\h`, /\\h is not supported/],
       [r`[\A]`, /inside/],
       [r`(?u)\w`, /\(\?u\)/],
       ["/refund/i", /slashes/],

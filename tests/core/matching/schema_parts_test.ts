@@ -1,7 +1,7 @@
 import { Ajv } from "ajv";
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { compileSchema } from "../../../core/matching/json_schema.ts";
+import { compileSchema, mismatchOf } from "../../../core/matching/json_schema.ts";
 import { compileInParts } from "../../../core/matching/schema_parts.ts";
 import { assertInputError, SEEDED } from "../../support/assert.ts";
 
@@ -32,12 +32,12 @@ const { schema, value } = fc.letrec((tie) => ({
 }));
 
 Deno.test("a schema in parts finds the faults that Ajv finds in the whole, in the same order", async () => {
-  const ajv = new Ajv({ allErrors: true, ownProperties: true, strict: false, validateSchema: false });
+  const ajv = new Ajv({ allErrors: true, verbose: true, ownProperties: true, strict: false, validateSchema: false });
   const compileWhole = (part) => {
     const validate = ajv.compile(part);
-    return (one) => validate(one) ? [] : validate.errors;
+    return (one) => validate(one) ? [] : validate.errors.map(mismatchOf);
   };
-  const shown = (faults) => faults.map((fault) => [fault.instancePath, fault.message, fault.params.additionalProperty]);
+  const shown = (faults) => faults.map((fault) => [fault.path.map(String), fault.reason]);
   await fc.assert(
     fc.property(schema, fc.array(value, { minLength: 20, maxLength: 20 }), (written, values) => {
       const inParts = compileInParts(written, compileWhole);

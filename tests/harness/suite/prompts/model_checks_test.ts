@@ -77,7 +77,7 @@ Deno.test("a sheet's model checks are those of a JSON golden set, and the digest
   assert.deepEqual(await digests(asking({ ...POLITE, not: true })), [reversed]);
   assert.notDeepEqual(await digests(asking(GROUNDED, { ...POLITE, value: "Says thanks" })), [both]);
   await assert.rejects(digests(["g.csv", "id,grounded\na,Refunds take 30 days\n"]), /g\.csv:2.*Write yes/s);
-  await assert.rejects(digests(asking({ ...POLITE, value: " " })), /the rubric is blank/);
+  await assert.rejects(digests(asking({ ...POLITE, value: " " })), /the value is blank/);
 });
 
 Deno.test("no context is refused before the judge is asked, unless the output is missing", async () => {
