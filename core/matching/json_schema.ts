@@ -13,6 +13,8 @@ import { nfc } from "./text.ts";
 
 type Ajv = AjvModule.default;
 
+const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
+
 const OPTIONS: Options = {
   allErrors: true,
   verbose: true,
@@ -60,21 +62,21 @@ export function compileSchema(schema: unknown, { isLiteral = false } = {}): Prom
 
 async function compile(schema: unknown, isLiteral: boolean): Promise<SchemaTest> {
   const keywords = keywordsIn(schema);
-  const Engine = await engineFor(schema, keywords);
+  const uses = (...some: string[]): boolean => some.some((keyword) => keywords.has(keyword));
+  const Engine = await engineFor(schema, uses("additionalItems", "$recursiveRef"));
   if (++compiled % SCHEMAS_PER_ENGINE === 0) engines.clear();
   // An engine remembers every $id, and two schemas may use the same one.
-  const isShared = !keywords.has("$id") && !keywords.has("$anchor");
+  const isShared = !uses("$id", "$anchor");
   const ajv = isShared && engines.get(Engine) ||
     new Engine(OPTIONS).removeKeyword("multipleOf").addKeyword(MULTIPLE_OF);
   if (isShared) engines.set(Engine, ajv);
-  if (keywords.has("format")) {
-    Object.assign(ajv.formats, (await import("./schema_formats.ts")).FORMATS);
-  }
+  if (uses("format")) Object.assign(ajv.formats, (await import("./schema_formats.ts")).FORMATS);
   try {
     for (const keyword of keywords) if (isAnnotation(keyword)) ajv.RULES.keywords[keyword] = true;
     const whole = isLiteral ? plain(schema) : withImpliedTypes(plain(schema));
-    const isSeparable = isShared && !["$ref", "$dynamicRef", "$recursiveRef"].some((one) => keywords.has(one));
-    const test = isSeparable ? withSharedParts(ajv, whole) : testOf(ajv, whole);
+    const test = isShared && !uses(...REFERENCES) ? withSharedParts(ajv, whole) : testOf(ajv, whole);
+    // Patterns watch themselves, and other keywords take linear time.
+    if (!uses(...REFERENCES, "format", "uniqueItems")) return (value) => test(plain(value));
     const name = `the JSON Schema ${preview(schema)}`;
     return (value) => watched(name, 0, test, plain(value));
   } catch (error) {
@@ -111,14 +113,12 @@ function withSharedParts(ajv: Ajv, schema: unknown): SchemaTest {
 }
 
 /** Ajv's engine for 2019-09 reads draft-07 too. Only 2020-12 differs, in how it writes a tuple and a recursion. */
-async function engineFor(schema: unknown, keywords: ReadonlySet<string>): Promise<new (options: Options) => Ajv> {
+async function engineFor(schema: unknown, hasOlderKeywords: boolean): Promise<new (options: Options) => Ajv> {
   const written = isRecord(schema) && schema.$schema as string || "";
   if (!/^$|json-schema\.org\/schema#?$|draft-0[67]|2019-09|2020-12/.test(written)) {
     throw new InputError(`the $schema ${quote(written)} is not supported. Use draft-07, 2019-09 or 2020-12.`);
   }
-  const isOlder = written.includes("draft")
-    ? !written.includes("2020-12")
-    : keywords.has("additionalItems") || keywords.has("$recursiveRef");
+  const isOlder = written.includes("draft") ? !written.includes("2020-12") : hasOlderKeywords;
   return isOlder
     ? (await import("ajv/dist/2019.js")).default.Ajv2019
     : (await import("ajv/dist/2020.js")).default.Ajv2020;

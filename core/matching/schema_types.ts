@@ -25,7 +25,7 @@ export function withImpliedTypes(written: unknown): unknown {
   const visit = (schema: unknown, beside: readonly Schema[], needsType: boolean): void => {
     if (!isRecord(schema)) return;
     const parts = [...appliedWith(schema, root), ...beside];
-    const isOpen = needsType && !parts.some(statesType);
+    const isOpen = needsType && !statedBy(parts);
     const types = isOpen ? impliedBy(parts, root) : [];
     const isLeftToBranches = isOpen && types.length !== 1 && CHOICES.some((keyword) => keyword in schema);
     if (!isLeftToBranches && types.some((type) => type in IMPLYING)) implied.set(schema, types);
@@ -51,13 +51,11 @@ function follow(schema: unknown, path: Path): unknown {
   return path.reduce((parent, step) => Object(parent)[step], schema);
 }
 
-function statesType(schema: Schema): boolean {
-  return "type" in schema || "const" in schema || "enum" in schema;
-}
-
-function statedBy(schema: Schema): string[] {
-  if ("type" in schema) return [schema.type, ...schema.nullable ? ["null"] : []].flat() as string[];
-  return (Array.isArray(schema.enum) ? schema.enum : [schema.const]).map(typeName);
+/** The types that one of the schemas gives by `type`, `enum` or `const`. */
+function statedBy(parts: readonly Schema[]): string[] | undefined {
+  const schema = parts.find((part) => "type" in part || "const" in part || "enum" in part);
+  if (schema?.type) return [schema.type, ...schema.nullable ? ["null"] : []].flat() as string[];
+  return schema && (Array.isArray(schema.enum) ? schema.enum : [schema.const]).map(typeName);
 }
 
 /**
@@ -65,8 +63,8 @@ function statedBy(schema: Schema): string[] {
  * null", they are those of all its branches.
  */
 function impliedBy(parts: readonly Schema[], root: unknown, seen: ReadonlySet<unknown> = new Set()): string[] {
-  const stated = parts.find(statesType);
-  if (stated) return statedBy(stated);
+  const stated = statedBy(parts);
+  if (stated) return stated;
   const own = Object.entries(IMPLYING)
     .filter(([, keywords]) => parts.some((part) => keywords.some((keyword) => keyword in part)))
     .map(([type]) => type);

@@ -155,21 +155,16 @@ function checkAnswer({ checks }: Demands, answer: string | null, exchanges: read
 
 /** There is no result when the model gave no answer. */
 export function checkVerified(call: Verification, result: Verified["result"], { errorPattern }: Definition): Verified {
-  const reasons = result ? verifyFaults(call, result, errorPattern) : [NO_ANSWER];
-  return { tool: call.tool, args: call.args, passed: reasons.length === 0, reasons, result };
-}
-
-function verifyFaults(
-  { checks, expectsError }: Verification,
-  { text, is_error }: NonNullable<Verified["result"]>,
-  errorPattern: string | undefined,
-): string[] {
+  const { tool, args, checks, expectsError } = call;
+  const marked = (...reasons: string[]): Verified => ({ tool, args, passed: reasons.length === 0, reasons, result });
+  if (!result) return marked(NO_ANSWER);
+  const { text } = result;
   const isErrorObject = failureIn(text) !== undefined && !checks.some((check) => check.expectsError);
-  const failed = hasFailed({ error: is_error || isErrorObject, result: text }, errorPattern);
+  const failed = hasFailed({ error: result.is_error || isErrorObject, result: text }, errorPattern);
   // A reversed check would pass on an error's text, and a mistake in args would pass as the expected error.
-  if (failed && (!expectsError || refusesArguments(text))) return [`the call failed: ${clip(text, 200)}`];
-  if (expectsError && !failed) return [`the call should have failed, and gave: ${clip(text, 200)}`];
-  return reasonsIn(checkText(checks, text));
+  if (failed && (!expectsError || refusesArguments(text))) return marked(`the call failed: ${clip(text, 200)}`);
+  if (expectsError && !failed) return marked(`the call should have failed, and gave: ${clip(text, 200)}`);
+  return marked(...reasonsIn(checkText(checks, text)));
 }
 
 /** A model that failed has failed its trial, so no judge is needed for the turns that it did answer. */

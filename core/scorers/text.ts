@@ -5,10 +5,11 @@ import type { Finding } from "../cases/checks/check.ts";
 import { excerpt } from "../cases/checks/excerpt.ts";
 import { type CompiledCheck, whyMissing } from "../cases/checks/list.ts";
 import type { CheckResult } from "../trials/trial.ts";
+
 export const NO_ANSWER = "the model gave no answer";
 
-/** One object serves all the passes of a check, of which there may be millions. */
-const passes = new WeakMap<CompiledCheck, CheckResult>();
+/** One object serves all the passes of a type, of which there may be millions. */
+const passes = new Map<string, CheckResult>();
 
 /** Runs the checks on an output. One that a judge decides is left open. Pure; call it inside `mapGuarded`. */
 export function checkOutput(checks: readonly CompiledCheck[], output: string | null): CheckResult[] {
@@ -39,9 +40,7 @@ export function checkText(checks: readonly CompiledCheck[], text: string): Check
 }
 
 export function resultOf(check: CompiledCheck, finding: Finding): CheckResult {
-  if (finding.holds === !check.not) {
-    return passes.getOrInsertComputed(check, ({ name }) => ({ type: name, passed: true }));
-  }
+  if (finding.holds === !check.not) return passes.getOrInsertComputed(check.name, (type) => ({ type, passed: true }));
   return { type: check.name, passed: false, reason: `${check.name}: ${finding.describe()}` };
 }
 

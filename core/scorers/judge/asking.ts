@@ -82,21 +82,13 @@ export async function askForJson<Value>(
     const first = await complete(request);
     const outcome = reading(first);
     if (outcome.problem === undefined) return outcome;
-    const second = reading(
-      await complete({
-        ...request,
-        turns: [
-          ...request.turns,
-          // Endpoints reject an assistant message with no content.
-          ...first.text.trim() && first.calls.length === 0 ? [{ role: "assistant", reply: first } as const] : [],
-          {
-            role: "user",
-            text: `That could not be used: ${outcome.problem}. Reply with only the JSON object asked for.`,
-          },
-        ],
-        isUsable: (reply) => reading(reply).problem === undefined,
-      }),
-    );
+    const turns = [...request.turns];
+    // Endpoints reject an assistant message with no content.
+    if (first.text.trim() && first.calls.length === 0) turns.push({ role: "assistant", reply: first });
+    const text = `That could not be used: ${outcome.problem}. Reply with only the JSON object asked for.`;
+    turns.push({ role: "user", text });
+    const isUsable = (reply: Reply): boolean => reading(reply).problem === undefined;
+    const second = reading(await complete({ ...request, turns, isUsable }));
     return second.problem ? { problem: `the judge's reply was unreadable: ${second.problem}` } : second;
   } catch (error) {
     // A text too long for the model says nothing about the endpoint.

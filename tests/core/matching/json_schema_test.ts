@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { parseJson } from "../../../core/input/json.ts";
 import { validateValue } from "../../../core/input/validate.ts";
 import { schemaField } from "../../../core/matching/schema_keywords.ts";
+import { mapGuarded } from "../../../core/matching/guard.ts";
 import { mismatchText } from "../../../core/matching/json.ts";
 import { compileSchema } from "../../../core/matching/json_schema.ts";
 import { assertInputError } from "../../support/assert.ts";
@@ -124,4 +125,14 @@ Deno.test("a type that is given elsewhere for the same value holds, and a server
   assert.deepEqual(await errors(schema, { a: null }), []);
   assert.deepEqual(await errors(nested, { a: null }), ["a: must be object, found null"]);
   assert.deepEqual((await compileSchema(nested, { isLiteral: true }))({ a: null }), []);
+});
+
+Deno.test("a server's schema may write null for no fields", async () => {
+  const test = await compileSchema({ type: "object", required: null, properties: null }, { isLiteral: true });
+  assert.deepEqual([test({}).length, test([]).length], [0, 1]);
+});
+
+Deno.test("a runaway pattern in a schema is stopped", async () => {
+  const test = await compileSchema({ properties: { a: { pattern: "^(a+)+$" } } });
+  await assertInputError(() => mapGuarded([{ a: `${"a".repeat(60)}!` }], test), /takes too long/);
 });
