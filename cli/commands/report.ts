@@ -1,15 +1,16 @@
 import type { Command } from "commander";
 import { InputError } from "../../core/base/error.ts";
+import type { Report } from "../../core/base/report.ts";
 import { readText } from "../../core/input/bytes.ts";
 import { isFolder, pathSource } from "../../core/input/source.ts";
-import { areOfSeveralRuns, readHistory, storedFilesIn } from "../../core/report/history/read.ts";
+import { pointOf } from "../../core/report/history/point.ts";
 import { historyReport } from "../../core/report/history/report.ts";
-import { areRuns, resultIn } from "../../core/report/stored_kind.ts";
+import { areRuns, openStored, planIn } from "../../core/report/stored.ts";
+import { type DiskFile, storedFilesIn } from "../../core/report/stored_files.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import type { StoredSweep } from "../../core/results/runs/report.ts";
 import { baselineChoice, baselinePath } from "../../core/results/runs/stored.ts";
 import { GATE_KINDS, type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
-import { suiteReport } from "../../core/suite/report.ts";
 import { reportOfRuns } from "../../core/suite/runs.ts";
 import { addFlags, addVerdictFlags } from "../flags.ts";
 import { Output, type OutputFlags, shellQuoted } from "../output.ts";
@@ -42,25 +43,34 @@ async function show(paths: string[], flags: Flags): Promise<void> {
   const named = paths.map((path) => pathSource(path));
   const files = await storedFilesIn(named);
   output.protect(...files.map(({ name }) => name), ...baseline === undefined ? [] : [baselinePath(baseline)]);
-  const sources = files.map(({ source }) => source);
   const isHistory = named.some(isFolder) || areOfSeveralRuns(files);
-  if (!isHistory && areRuns(files)) {
-    const decisions = { ...parseSettings(flags), baseline: baselineChoice(baseline), margin, acceptChanges };
-    const report = await reportOfRuns(sources, decisions);
-    try {
-      return await output.conclude(report);
-    } finally {
-      if ((report as StoredSweep).isResumable) {
-        printNotice(`To finish it, run the sweep again with --resume ${shellQuoted(paths[0])}`);
-      }
-    }
-  }
-  if (decidesAnything(flags)) {
+  if (decidesAnything(flags) && (isHistory || !areRuns(files))) {
     const why = isHistory ? "a history takes no gates" : `${paths[0]}: a suite's result keeps its verdict`;
     throw new InputError(`${why}. Name one sweep's files to gate it, or run the suite again.`);
   }
-  if (isHistory) return await output.conclude(historyReport(await readHistory(files)));
-  await output.conclude(suiteReport(resultIn(files[0].name, await readText(sources[0]))));
+  const decisions = { ...parseSettings(flags), baseline: baselineChoice(baseline), margin, acceptChanges };
+  const openRuns = (parts: readonly DiskFile[]): Promise<Report> =>
+    reportOfRuns(parts.map(({ source }) => source), decisions);
+  if (isHistory) {
+    // The shards of one commit are one run.
+    const runs = Map.groupBy(files, (file) => planIn(file)?.shard && planIn(file)!.commit || file).values();
+    return await output.conclude(historyReport(await Array.fromAsync(runs, (parts) => pointOf(parts, openRuns))));
+  }
+  const report = await openStored(files, openRuns);
+  try {
+    await output.conclude(report);
+  } finally {
+    if ((report as StoredSweep).isResumable) {
+      printNotice(`To finish it, run the sweep again with --resume ${shellQuoted(paths[0])}`);
+    }
+  }
+}
+
+/** Whether these are several results, or runs files of several commits. Otherwise they are the parts of one run. */
+function areOfSeveralRuns(files: readonly DiskFile[]): boolean {
+  if (!files.some((file) => areRuns([file]))) return files.length > 1;
+  const plans = files.map(planIn);
+  return !plans.some((plan) => plan?.shard) && new Set(plans.map((plan) => plan?.commit)).size > 1;
 }
 
 function decidesAnything(flags: Flags): boolean {

@@ -8,8 +8,8 @@ import { briefOf, gateTable } from "./brief.ts";
 import { gateTests } from "./gates/describe.ts";
 import { caseName, type CaseOutcome, type Contents, type ReportPart } from "./section.ts";
 
-export function reportOf(contents: Contents): Report {
-  const { name, data, verdict, overview = [], parts, gates, baseline, describeBaseline } = contents;
+export function reportOf(contents: Contents): Report & Contents {
+  const { name, verdict, overview = [], parts, gates, baseline, describeBaseline } = contents;
   const gateRows = gateTable(gates, baseline);
   const detail = (): Block[] => [
     ...overview,
@@ -22,9 +22,7 @@ export function reportOf(contents: Contents): Report {
     ...gateRows.length > 0 ? [heading("Gates"), ...gateRows] : [],
   ];
   return {
-    name,
-    data,
-    verdict,
+    ...contents,
     document: () => ({ title: name, ...briefOf(contents), detail }),
     testSuites: () => [
       ...parts.map((part) => ({

@@ -1,22 +1,19 @@
 import type { Report } from "../base/report.ts";
 import type { Source } from "../input/source.ts";
-import { casesResultOf } from "../results/cases/evaluate.ts";
 import type { CasesResult } from "../results/cases/result.ts";
 import { rescorerFor } from "../results/runs/baseline/edits.ts";
 import { followUpsOf, rowTables, takeSnapshot } from "../results/runs/baseline/take_snapshot.ts";
-import { completenessOf } from "../results/runs/completeness.ts";
-import { type Decisions, withDecisions } from "../results/runs/gates.ts";
+import type { Decisions } from "../results/runs/gates.ts";
 import type { KeptRow } from "../results/runs/row.ts";
 import type { Collected } from "../results/runs/row_index.ts";
-import { inPlanOrder, summariseRow } from "../results/runs/row_summary.ts";
+import { summariseRow } from "../results/runs/row_summary.ts";
 import { currentLines, scanRuns } from "../results/runs/runs_reader.ts";
 import { type BaselineChoice, storedSweep } from "../results/runs/stored.ts";
 import { tablesOf } from "../results/table.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
 import { readBaselineResult } from "./baseline_result.ts";
-import { conclude, needsStoredResult } from "./conclude.ts";
-import { targetTally } from "./live/result.ts";
+import { resultOfRows } from "./from_rows.ts";
 import { suiteReport } from "./report.ts";
 /** The report on some runs files: a sweep's, or the result that a suite's shards add up to. */
 export async function reportOfRuns(
@@ -27,33 +24,21 @@ export async function reportOfRuns(
   const collected = rowIndex.result();
   if (collected?.plan.suite === undefined) return await storedSweep(sources, decisions, undefined, rowIndex);
 
-  const plan = withDecisions(
-    { ...collected.plan, shard: null },
-    collected.plan,
-    decisions,
-    collected.summaries.flatMap(({ tags }) => tags ?? []),
-  );
   const rows: KeptRow[] = await Array.fromAsync(
     currentLines(sources, rowIndex),
     (line) => ({ ...JSON.parse(line), sweep: undefined }),
   );
-  // This names any shard that is missing.
-  const { problem } = completenessOf(collected, null);
-  const cases = { ...casesResultOf(plan, rows.sort(inPlanOrder(plan))), problem };
-  const targets = plan.models.map(({ label, id }) =>
-    targetTally(label, id, rows.filter(({ model }) => model === label).map((row) => [row.qid, row]))
+  const { baseline } = decisions;
+  return suiteReport(
+    await resultOfRows(collected, rows, decisions, baseline && ((cases) => compared(cases, baseline))),
   );
-  const baseline = problem ? undefined : await compared(cases, decisions.baseline);
-  const result = conclude(collected.plan.suite, { cases }, plan.gates, baseline, { targets });
-  return suiteReport({ ...result, commit: plan.commit });
 }
 
 /** No target or judge can be asked here, so only the rows tell of suspects, and of the baseline's version of a case. */
-async function compared(cases: CasesResult, file: BaselineChoice | undefined): Promise<BaselineResult | undefined> {
+async function compared(cases: CasesResult, file: BaselineChoice): Promise<BaselineResult | undefined> {
   const { plan, rows } = cases;
   const gates = plan.drop_gates ?? [];
   const tables = tablesOf({ cases });
-  if (file === undefined && gates.length > 0) throw needsStoredResult(gates);
   if (typeof file !== "object") return gates.length > 0 ? withoutBaseline(tables, gates) : undefined;
 
   const { cases: earlier } = await readBaselineResult(file, plan.models.map(({ label }) => label));

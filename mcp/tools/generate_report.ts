@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
 import { validateValue } from "../../core/input/validate.ts";
+import { cutSweep, type StoredSweep } from "../../core/results/runs/report.ts";
 import type { Sections } from "../../core/results/table.ts";
 import { type FindMetric, gatesOf, merged } from "../../core/scores/gates/settings.ts";
 import { UNIT_RANGE } from "../../core/scores/table.ts";
@@ -8,7 +9,7 @@ import { conclude } from "../../core/suite/conclude.ts";
 import { requireConsistent } from "../../core/suite/excerpt.ts";
 import { gateMetric } from "../../core/suite/gates.ts";
 import { suiteReport } from "../../core/suite/report.ts";
-import { resultSections } from "../../core/suite/result.ts";
+import { type Result, resultSections } from "../../core/suite/result.ts";
 import { fileIn, pathArgument } from "./data.ts";
 import { decisionsIn, rendered, reportArguments, reported } from "./report.ts";
 import { fitted, fittedTo } from "./score.ts";
@@ -34,8 +35,8 @@ export const generateReport: Tool = {
   input: reportArguments.extend({
     ...Object.fromEntries(sectionArguments),
     runsPath: pathArgument.optional().describe(
-      "Instead of results: a sweep's runs_*.jsonl file. Its gates are score, pass_rate, tool_use_rate, " +
-        "tool_success_rate, context_recall and its dimensions.",
+      "Instead of results: the runs_*.jsonl file of a sweep or suite. Its gates are score, pass_rate, " +
+        "tool_use_rate, tool_success_rate, context_recall and its dimensions.",
     ),
   }),
   output: reported,
@@ -43,17 +44,21 @@ export const generateReport: Tool = {
     const keys = Object.keys(MADE_BY);
     const given = keys.filter((key) => args[key] !== undefined);
     const decisions = decisionsIn(args, root);
+    const reportOn = (whole: Result): Promise<object> =>
+      fitted(whole, (shown) => rendered(suiteReport(shown, whole), args));
     if (typeof args.runsPath === "string") {
       if (given.length > 0) {
-        throw new InputError(`a sweep has its own report. Give runsPath or ${given.join(", ")}, in separate calls.`);
+        throw new InputError(
+          `a runs file has its own report. Give runsPath or ${given.join(", ")}, in separate calls.`,
+        );
       }
-      const { storedSweep } = await import("../../core/results/runs/stored.ts");
-      const { cutSweep } = await import("../../core/results/runs/report.ts");
-      const sweep = await storedSweep([fileIn(root, args.runsPath)], decisions);
-      return await fittedTo((room) => rendered(cutSweep(sweep, room), args));
+      const { reportOfRuns } = await import("../../core/suite/runs.ts");
+      const report = await reportOfRuns([fileIn(root, args.runsPath)], decisions);
+      if ("summaries" in report) return await fittedTo((room) => rendered(cutSweep(report as StoredSweep, room), args));
+      return await reportOn(report.data as Result);
     }
     if (args.baseline ?? args.failOnDrop) {
-      throw new InputError("baseline and failOnDrop are for a sweep. Give runsPath, or use run_suite for a suite.");
+      throw new InputError("baseline and failOnDrop are for a runs file. Give runsPath, or use run_suite for a suite.");
     }
     if (given.length === 0) {
       throw new InputError(`there is nothing to report on. Give at least one of: ${keys.join(", ")}, or runsPath.`);
@@ -62,8 +67,7 @@ export const generateReport: Tool = {
     const sections: Sections = Object.fromEntries(keys.map((key) => [key, args[key]]));
     requireConsistent(sections);
     const gates = gatesOf(decisions, (text) => metricAmong(text, sections)).gates;
-    const whole = conclude("evalsmith", sections, merged([], gates));
-    return await fitted(whole, (shown) => rendered(suiteReport(shown, whole), args));
+    return await reportOn(conclude("evalsmith", sections, merged([], gates)));
   },
 };
 

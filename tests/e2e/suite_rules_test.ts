@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { dropFiles, openPage } from "../support/browser.ts";
 import { folder } from "../support/cli.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
@@ -19,6 +20,35 @@ Deno.test("a suite's runs file fails on a failed case in every reader, unless a 
   assert.equal(await statusWith({ pass_rate: 0.4 }), "pass");
   assert.equal((await dir.json(["report", "results"])).result.commits[0].status, "fail");
   assert.partialDeepStrictEqual((await dir.json(["report", runsPath])).result, { status: "fail", commit: "abc" });
+});
+
+Deno.test("every reader takes a suite's runs file for a suite's, and none passes a drop gate with no baseline", async () => {
+  const suites = { pass: SUITE, incomplete: { ...SUITE, failOnDrop: ["pass_rate"] } };
+  for (const [status, suite] of Object.entries(suites)) {
+    const files = { ...FILES, "out.json": { a: "yes", b: "yes" }, "evalsmith.yaml": { ...suite, name: "support" } };
+    using dir = folder(files);
+    await dir.run(["run", "--outdir", "results", "--baseline", "none", "--commit", "abc"]);
+    const runsPath = `results/${[...Deno.readDirSync(dir.file("results"))][0].name}`;
+    const { result } = await dir.json(["report", runsPath, "--report", "report.html"]);
+    assert.partialDeepStrictEqual(result, { status, name: "support" });
+
+    await using mcp = await stdioClient({ cwd: dir.path });
+    const { report } = await mcp.call("generate_report", { runsPath, format: "json" });
+    assert.partialDeepStrictEqual(JSON.parse(report), { status, name: "support", cases: { failed: 0 } });
+
+    dir.write("stored/result.json", result);
+    const historyOf = async (name) => (await dir.json(["report", name])).result;
+    const [ofRuns, ofResult] = [await historyOf("results"), await historyOf("stored")];
+    assert.deepEqual([ofRuns.commits[0].status, ofRuns.tracks], [status, ofResult.tracks]);
+
+    await dir.run(["report", "--viewer", "viewer.html"]);
+    await using viewer = await openPage(dir.file("viewer.html"));
+    await using page = await openPage(dir.file("report.html"));
+    await dropFiles(viewer, { "runs.jsonl": dir.read(runsPath) });
+    for (const part of ["header", "main"]) {
+      assert.equal(await viewer.locator(part).textContent(), await page.locator(part).textContent());
+    }
+  }
 });
 
 Deno.test("run_suite names a suite of any name, and does not pass the example in its place", async () => {

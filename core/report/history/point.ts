@@ -1,13 +1,15 @@
 import { InputError } from "../../base/error.ts";
+import type { Report } from "../../base/report.ts";
 import { parsedOrNothing } from "../../base/values.ts";
 import type { Status } from "../../base/verdict.ts";
 import { rowTables } from "../../results/runs/baseline/take_snapshot.ts";
-import type { Collected } from "../../results/runs/row_index.ts";
-import { summarise } from "../../results/runs/summary.ts";
+import type { StoredSweep } from "../../results/runs/report.ts";
 import { tablesOf } from "../../results/table.ts";
 import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
 import { hasTag, meanOver, metricIn, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
 import { FORMAT_VERSION, type Result } from "../../suite/result.ts";
+import { areRuns, planIn, type RunsOpener, type StoredFile } from "../stored.ts";
+
 /** One variant's scores at one commit. */
 export interface Scores {
   section: string;
@@ -37,12 +39,21 @@ export interface Point {
   scores: Scores[];
 }
 
-/**
- * Skips schema validation, which would dominate the time for hundreds of results. A missing field throws a TypeError.
- */
-export function pointOfResult(file: string, text: string): Point {
+export async function pointOf<File extends StoredFile>(files: File[], openRuns: RunsOpener<File>): Promise<Point> {
+  const { name: file, read } = files.at(-1)!;
+  // Validation would dominate the time for hundreds of results.
+  if (!areRuns(files)) return pointOfResult(file, parsedOrNothing(await read()) as Result);
+  const { data, verdict: { status }, summaries } = await openRuns(files) as Report & Partial<StoredSweep>;
+  if (!summaries) return pointOfResult(file, data as unknown as Result);
+  const plan = planIn(files[0])!;
+  const gates = [...plan.gates, ...plan.drop_gates ?? []];
+  const scores = rowTables({ plan, summaries }).flatMap((table) => scoresOf(table, gates));
+  return { file, name: "sweep", commit: plan.commit, status, scores };
+}
+
+/** A missing field throws a TypeError. */
+function pointOfResult(file: string, result: Result): Point {
   try {
-    const result = parsedOrNothing(text) as Result;
     const { formatVersion, name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
     const gates = [...result.gates, ...result.baseline?.gates ?? []];
     const tables = tablesOf(result);
@@ -56,12 +67,6 @@ export function pointOfResult(file: string, text: string): Point {
     if (!(error instanceof TypeError)) throw error;
   }
   throw new InputError(`${file}: not a whole evalsmith result. Run evalsmith report on it alone to see why.`);
-}
-
-export function pointOfRuns(file: string, collected: Collected): Point {
-  const { plan } = collected;
-  const scores = rowTables(collected).flatMap((table) => scoresOf(table, [...plan.gates, ...plan.drop_gates ?? []]));
-  return { file, name: plan.suite ?? "sweep", commit: plan.commit, status: summarise(collected).status, scores };
 }
 
 function scoresOf(table: ScoreTable, allGates: readonly GateTarget[]): Scores[] {

@@ -3,10 +3,12 @@ import type { Report } from "../../base/report.ts";
 import { amountText, count, decimal } from "../../base/text.ts";
 import { reason, STAMPS, verdictOf } from "../../base/verdict.ts";
 import { sectionName } from "../../suite/report.ts";
-import type { History, Track } from "./history.ts";
+import { type History, historyOf, type Track } from "./history.ts";
+import type { Point } from "./point.ts";
 
 /** A history informs, and never fails. */
-export function historyReport(history: History): Report {
+export function historyReport(points: readonly Point[]): Report {
+  const history = historyOf(points);
   const verdict = verdictOf([reason("remark", `the history of ${count(history.commits.length, "result")}`)]);
   const blocks = history.tracks.flatMap((track) => [heading(sectionName(track.title)), ...trackBlocks(history, track)]);
   const name = "history";

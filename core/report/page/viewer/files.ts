@@ -3,6 +3,10 @@ import { inMebibytes, LIMITS } from "../../../input/limits.ts";
 
 const MOST_FILES = 2000;
 
+/** Matches a zip, which is how CI artifacts download, or a tar. */
+// deno-lint-ignore no-control-regex
+const IS_ARCHIVE = /^PK\x03\x04|\0ustar/;
+
 /** Chromium lets a page on file:// read a dropped folder in no other way, and other browsers lack this one. */
 type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle> };
 
@@ -24,11 +28,12 @@ export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
 
 /** Gzip is told by its first bytes, as downloads are often renamed or unpacked on the way. */
 export async function textOf(file: File): Promise<string> {
+  const refusal = (why: string): InputError => new InputError(`${file.name}: ${why}`);
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   const write = (chunk: Uint8Array<ArrayBuffer>): void => {
     size += chunk.length;
-    if (size > LIMITS.documentBytes) throw new RangeError();
+    if (size > LIMITS.documentBytes) throw refusal(`over ${inMebibytes(LIMITS.documentBytes)}. Use evalsmith report.`);
     chunks.push(chunk);
   };
   try {
@@ -36,14 +41,12 @@ export async function textOf(file: File): Promise<string> {
     const isGzip = first === 0x1f && second === 0x8b;
     const bytes = isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
     await bytes.pipeTo(new WritableStream({ write }));
-    const whole = new Uint8Array(await new Blob(chunks).arrayBuffer());
-    // PowerShell writes UTF-16, with a byte order mark.
-    return new TextDecoder(whole[0] === 0xff ? "utf-16le" : whole[0] === 0xfe ? "utf-16be" : "utf-8").decode(whole);
-  } catch {
-    throw new InputError(
-      size > LIMITS.documentBytes
-        ? `${file.name}: larger than the viewer's limit of ${inMebibytes(LIMITS.documentBytes)}. Use evalsmith report.`
-        : `${file.name}: cannot read it. Check that it is a file, and complete.`,
-    );
+  } catch (error) {
+    throw error instanceof InputError ? error : refusal("cannot read it. Check that it is a file, and complete.");
   }
+  const whole = new Uint8Array(await new Blob(chunks).arrayBuffer());
+  // PowerShell writes UTF-16, with a byte order mark.
+  const text = new TextDecoder(whole[0] === 0xff ? "utf-16le" : whole[0] === 0xfe ? "utf-16be" : "utf-8").decode(whole);
+  if (IS_ARCHIVE.test(text.slice(0, 300))) throw refusal("an archive. Unpack it, and drop what it holds.");
+  return text;
 }

@@ -2,11 +2,16 @@
 
 import "./setup.ts";
 import { render, type VNode } from "preact";
+import { pointOf } from "../../history/point.ts";
+import { historyReport } from "../../history/report.ts";
+import type { Reported } from "../../outline/model.ts";
+import { outlineOf } from "../../outline/outline.ts";
+import { openStored } from "../../stored.ts";
 import { replace } from "../history.ts";
 import { Page } from "../page.tsx";
 import { menu } from "../parts/basics.tsx";
 import { filesIn } from "./files.ts";
-import { type Bundle, contentOf, historyContent, nameOf, problemOf, sortIntoReports } from "./reports.ts";
+import { type Bundle, nameOf, openRuns, problemOf, sortIntoReports } from "./reports.ts";
 
 const root = document.getElementById("page")!;
 const bar = root.appendChild(document.createElement("div"));
@@ -52,12 +57,15 @@ function open(files: File[] | Promise<File[]>): void {
 }
 
 async function show(bundle: Bundle, all: Bundle[]): Promise<void> {
-  const content = await (bundle === HISTORY ? historyContent(all) : contentOf(bundle));
+  const report = bundle === HISTORY
+    ? historyReport(await Array.fromAsync(all.toReversed(), (files) => pointOf(files, openRuns)))
+    : await openStored(bundle, openRuns);
+  const outline = outlineOf(report);
   // An address is kept for the first report, and for a sweep that gains a shard.
   if (opened && !bundle.some((source) => opened!.includes(source))) replace({ item: [], filters: {}, view: "" });
   opened = undefined;
   render(null, page);
-  render(<Page {...content} />, page);
+  render(<Page outline={outline} result={report.data as Reported} rows={Reflect.get(report, "parsedRows")} />, page);
   [opened, bundles] = [bundle, all];
 }
 
@@ -73,7 +81,7 @@ function drawBar(problems: string[], status = ""): void {
     ? (
       <>
         <h1>evalsmith viewer</h1>
-        <p>Drop a result JSON here, a sweep's runs files, or a whole results folder. They are sent nowhere.</p>
+        <p>Drop a result JSON here, runs files, or a whole results folder. They are sent nowhere.</p>
       </>
     )
     : bundles.length > 1

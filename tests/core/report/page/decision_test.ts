@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { sweepOutline } from "../../../../core/report/outline/outline.ts";
+import { outlineOf } from "../../../../core/report/outline/outline.ts";
+import { sweepReport } from "../../../../core/results/runs/report.ts";
 import { collectRows } from "../../../../core/results/runs/row_index.ts";
 import { summarise } from "../../../../core/results/runs/summary.ts";
 import { jsonLines, madeUpRows } from "../../../../scripts/bench/reports/sweep_rows.ts";
@@ -14,7 +15,7 @@ function decided(scores, { gates = [], missing = 0 } = {}) {
     return { ...row, sweep, cost_usd: COSTS[row.model], scores: { faithfulness: score, helpfulness: score } };
   });
   const collected = collectRows([{ name: "runs.jsonl", text: jsonLines(rows) }]);
-  const { decisions } = sweepOutline(summarise(collected), collected.summaries);
+  const { decisions = [] } = outlineOf({ ...sweepReport(summarise(collected)), summaries: collected.summaries });
   return decisions.map(({ choice, why }) => `${choice}. ${why}`).join();
 }
 
