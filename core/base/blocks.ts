@@ -18,7 +18,6 @@ export interface Link {
   section?: string;
   /** A query, case or question. */
   id?: string;
-  trial?: number;
   metric?: string;
   tag?: string;
   /** A run or model, and the one to put beside it. */

@@ -6,14 +6,14 @@ import type { Row } from "../../results/runs/row.ts";
 import { callLabel, linesOf, stepFinding } from "../../scorers/calls/findings.ts";
 import type { Result } from "../../suite/result.ts";
 import { outlineOf } from "../outline/outline.ts";
-import { caseSetsOf } from "./from_result.ts";
+import { caseSetOf } from "./from_result.ts";
 import { type CaseSet, type Entry, metricOf, type ShownCase } from "./model.ts";
-import { type Side, sideOf, STORED, storedAnswer } from "./sides.ts";
+import { type Side, sidesOf, STORED, storedAnswer } from "./sides.ts";
 import { standingOf } from "./standing.ts";
 
 const TEXT_LENGTH = 2000;
 const STEP_LENGTH = 400;
-const MOST_LINES = { limit: 100 };
+const MOST_LINES = 100;
 
 /** All that is known of the case with this id, in each section that has it. */
 export async function explanation(report: Report, id: string): Promise<Block[]> {
@@ -28,7 +28,7 @@ export async function explanation(report: Report, id: string): Promise<Block[]> 
   const found = result.retrieval?.explain ?? result.comparison?.explain;
   const isNamed = (one: ShownCase): boolean =>
     one.id === id || (one.id === found && (nfc(one.id) === nfc(id) || containsText(one.input ?? "", id)));
-  const sets = [...caseSetsOf(outlineOf(report), result, rows).values()];
+  const sets = outlineOf(report).sections.flatMap((section) => caseSetOf(section, result, rows) ?? []);
   return sets.flatMap((set) => set.cases.filter(isNamed).flatMap((one) => caseBlocks(set, one)));
 }
 
@@ -36,17 +36,13 @@ export async function explanation(report: Report, id: string): Promise<Block[]> 
 function caseBlocks(set: CaseSet, one: ShownCase): Block[] {
   const { id, input = id, notes = [] } = one;
   const metric = metricOf(set, one.falls?.[0].metric);
-  const context = { set, one, metric: metric.name };
   const sides = set.targets.flatMap((target) => {
     const { answers, answers: [worst] } = standingOf(one, target, metric);
     if (!worst) return [];
-    const before = storedAnswer(set, one, target);
     const stored = set.targets.length > 1 ? `${STORED} of ${target}` : STORED;
     const name = answers.length > 1 ? `${target}, the worst of ${answers.length} repeats` : target;
-    return [
-      ...before ? sideBlocks(stored, sideOf(before, worst, { ...context, isLater: false })) : [],
-      ...sideBlocks(name, sideOf(worst, before, { ...context, isLater: true })),
-    ];
+    return sidesOf(set, one, metric.name, worst, storedAnswer(set, one, target))
+      .flatMap((side) => sideBlocks(side.answer === worst ? name : stored, side));
   });
   const texts = [...input === id ? [] : [input], ...notes];
   return [heading(clip(id, 200)), ...texts.map((text) => note(clip(text, TEXT_LENGTH))), ...sides];
@@ -61,16 +57,11 @@ function sideBlocks(name: string, { badges, parts }: Side): Block[] {
     ];
     // A transcript shows the calls itself.
     const made = lists.some(({ kind }) => kind === "steps") ? [] : calls?.calls ?? [];
+    const steps = made.map((call) => ({ name: callLabel(call), text: call.rawArgs ?? JSON.stringify(call.args) }));
     return [
       ...texts.flatMap((text) => text ? note(clip(text, TEXT_LENGTH)) : []),
-      ...lists.flatMap(({ kind, title, entries }) =>
-        kind === "hits" ? hitTable(title, entries) : list(entries, lineOf, MOST_LINES)
-      ),
-      ...list(
-        made,
-        (call) => lineOf({ name: callLabel(call), text: call.rawArgs ?? JSON.stringify(call.args) }),
-        MOST_LINES,
-      ),
+      ...lists.flatMap(({ kind, title, entries }) => kind === "hits" ? hitTable(title, entries) : listOf(entries)),
+      ...listOf(steps),
       ...list(calls?.steps.flatMap((step) => linesOf(stepFinding(step))) ?? [], String),
     ];
   });
@@ -85,7 +76,9 @@ function hitTable(title: string, hits: Entry[]): Block[] {
   ]);
 }
 
-function lineOf({ name, badge, remark, text = "" }: Entry): string {
-  const head = [badge, name, remark && `(${remark})`].filter(Boolean).join(" ");
-  return text ? `${head}: ${clip(text.replace(/\s+/g, " "), STEP_LENGTH)}` : head;
+function listOf(entries: Entry[]): Block[] {
+  return list(entries, ({ name, badge, remark, text }) => {
+    const head = [badge, name, remark && `(${remark})`].filter(Boolean).join(" ");
+    return text ? `${head}: ${clip(text.replace(/\s+/g, " "), STEP_LENGTH)}` : head;
+  }, { limit: MOST_LINES });
 }

@@ -29,12 +29,8 @@ const STATUSES: Record<string, (row: KeptRow) => unknown> = {
   "hit the iteration cap": ({ hit_iteration_cap }) => hit_iteration_cap,
 };
 
-export function rowCases(
-  profile: ProfileSummary,
-  rows: readonly KeptRow[],
-  { metrics, rowValues }: OutlineSection,
-): Cases {
-  const { models, verdict, failures, questions } = profile;
+export function rowCases(profile: ProfileSummary & { rows: KeptRow[] }, { metrics, rowValues }: OutlineSection): Cases {
+  const { models, verdict, failures, questions, rows } = profile;
   const failuresOf = Map.groupBy(failures, ({ qid }) => qid);
   const ordered = rows.toSorted((a, b) => a.question_index - b.question_index || a.repeat - b.repeat);
   const cases = [...Map.groupBy(ordered, ({ qid }) => qid)].map(([id, members]) => {
@@ -45,19 +41,18 @@ export function rowCases(
       const why = row.status === "infra_error" ? row.errors.at(-1) : blame ? `Blame: ${blame}. ${reason}` : reason;
       return { ...rowAnswer(row), values: Object.fromEntries(values), why: () => why };
     };
-    return {
-      id,
-      input: turns?.[0]?.question ?? question,
-      tags: tagsOf({ tags, category }),
-      notes: expectation ? [`Expectation: ${expectation}`] : [],
-      answers: members.map(answerOf),
-    };
+    const input = turns?.[0]?.question ?? question;
+    const notes = expectation ? [`Expectation: ${expectation}`] : [];
+    return { id, input, tags: tagsOf({ tags, category }), notes, answers: members.map(answerOf) };
   });
   const total = profile.omitted?.rows ? questions : cases.length;
-  return { targets: models.map(({ model }) => model), pairs: verdict?.pairs, cases, total };
+  // Of a sweep's baseline, only the text is kept.
+  const stored = (was: KeptRow): Partial<Answer> =>
+    was.status ? rowAnswer(was) : { parts: () => [{ output: was.answer }] };
+  return { targets: models.map(({ model }) => model), pairs: verdict?.pairs, cases, total, stored };
 }
 
-export function rowAnswer(row: KeptRow): Answer {
+function rowAnswer(row: KeptRow): Answer {
   const { model: target, repeat, status, passed } = row;
   const error = { text: status.replace("_", " "), tone: status === "infra_error" ? "warning" : "bad" } as const;
   const failed = callsOf(row).filter(({ outcome }) => outcome !== "ok");
@@ -109,26 +104,25 @@ function partOf({ answer, checks, expected_calls: calls, retrieved, trace = [] }
     output: answer,
     passages: retrieved && passagesOf(retrieved, row),
     checks: [
-      ...checks.map(({ type, passed, reason }) => checked(passed, type, reason?.replace(`${type}: `, ""))),
-      ...calls ? [checked(calls.passed, "expected calls", calls.summary)] : [],
+      ...checks.map(({ type, passed, reason }) => checked(passed, reason?.replace(`${type}: `, ""), type)),
+      ...calls ? [checked(calls.passed, calls.summary, "expected calls")] : [],
     ],
     // The earliest rows lack the lists.
     calls: calls?.steps && calls.calls ? calls : undefined,
     steps: shown.flatMap(({ tool, args, rawArgs, result, error }) => [
-      callStep(tool, rawArgs ?? JSON.stringify(args ?? {})),
+      { name: `call of ${tool}`, text: rawArgs ?? JSON.stringify(args ?? {}) },
       ...result || error ? [resultStep({ tool, outcome: error ? "error" : "ok" }, result)] : [],
     ]),
   };
 }
 
 function marksOf(row: KeptRow): Entry[] {
-  const { errors, scores, judge_reasons: reasons, judging, verify = [], snippets = [], context_recall } = row;
+  const { errors, scores, judge_reasons: reasons, judging, verify = [], snippets = [], metrics = {} } = row;
   const judged = Object.entries(scores).filter(([, score]) => score !== null);
-  const { metrics = {} } = row;
   // The scorers' metrics. Those with a cutoff are many, and the grid shows them.
   const own = Object.keys({ ...metrics, ...row.reasons }).filter((name) => !name.includes("@"));
   const unjudged = [
-    checked(null, "judge", row.judge_error ?? "The run stopped first."),
+    checked(null, row.judge_error ?? "The run stopped first.", "judge"),
     ...row.judge_replies.map((text) => ({ name: "the judge's reply", text })),
   ];
   return [
@@ -142,11 +136,11 @@ function marksOf(row: KeptRow): Entry[] {
     ...judging === "pending" || judging === "unusable" ? unjudged : [],
     ...own.map((name) => ({ badge: name in metrics ? decimal(metrics[name]) : "", name, text: row.reasons?.[name] })),
     ...verify.flatMap(({ tool, args, passed, reasons, result }) => [
-      checked(passed, "end state", [`${tool} ${JSON.stringify(args)}`, ...reasons].join("\n")),
+      checked(passed, [`${tool} ${JSON.stringify(args)}`, ...reasons].join("\n"), "end state"),
       ...result ? [resultStep({ tool, outcome: result.is_error ? "error" : "ok" }, result.text)] : [],
     ]),
     // After an outage nothing is known of the snippets.
-    ...(typeof context_recall === "number" ? snippets : []).map(({ text, found }): Entry => (
+    ...(typeof row.context_recall === "number" ? snippets : []).map(({ text, found }): Entry => (
       { badge: found ? "returned" : "not returned", tone: found ? "good" : "warning", name: "snippet", text }
     )),
   ];
@@ -174,17 +168,13 @@ function transcriptSteps(row: KeptRow): Entry[] {
     const made = message.role === "assistant" ? message.tool_calls ?? [] : [];
     return [
       ...message.content ? [{ name: message.role, text: message.content }] : [],
-      ...made.map(({ function: call }) => callStep(call.name, call.arguments)),
+      ...made.map(({ function: call }) => ({ name: `call of ${call.name}`, text: call.arguments })),
     ];
   });
-}
-
-function callStep(tool: string, text: string): Entry {
-  return { name: `call of ${tool}`, text, isCode: true };
 }
 
 function resultStep({ tool, outcome, seconds, cut, size }: KnownCall, text: string | undefined): Entry {
   const facts = [seconds && `${wholeNumber(seconds * 1000)} ms`, cut && `cut from ${wholeNumber(size!)} characters`];
   const fault = outcome !== "ok" && { badge: outcome.replace("_", " "), tone: "bad" as const };
-  return { name: `result of ${tool}`, ...fault, remark: facts.filter(Boolean).join(" · "), text, isCode: true };
+  return { name: `result of ${tool}`, ...fault, remark: facts.filter(Boolean).join(" · "), text };
 }

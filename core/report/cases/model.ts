@@ -3,22 +3,20 @@
 import type { Tone } from "../../base/verdict.ts";
 import type { Around } from "../../matching/around.ts";
 import type { QueryEvidence } from "../../results/retrieval/result.ts";
-import type { Loss } from "../../scores/baseline/result.ts";
+import type { Fallen } from "../../scores/baseline/result.ts";
 import type { MetricInfo } from "../../scores/table.ts";
 import type { BootstrapSettings } from "../../stats/bootstrap.ts";
 import type { Pair } from "../../stats/schema.ts";
 import type { Outcome } from "../../trials/checked_calls.ts";
 
 /** A section's cases, or a profile's. */
-export interface CaseSet {
+export interface Cases {
   /** The first is the target under test, or the best. */
   targets: string[];
   /** The target to compare with by default. */
   against?: string;
-  /** The first ranks the targets. */
-  metrics: MetricInfo[];
-  /** The metric that fails the run. */
-  failing?: string;
+  /** The first ranks the targets. By default they are the section's. */
+  metrics?: MetricInfo[];
   /** The lowest grade of a passage that is relevant. */
   level?: number;
   /** The targets' tests against each other, on the first metric. */
@@ -27,9 +25,12 @@ export interface CaseSet {
   cases: ShownCase[];
   /** Above the number of `cases` when the result was cut short. */
   total: number;
+  /** Reads a fall's `was`. */
+  stored?(was: never): Partial<Answer>;
 }
 
-export type Cases = Omit<CaseSet, "metrics">;
+/** `failing` is the metric that fails the run. */
+export type CaseSet = Cases & { metrics: MetricInfo[]; failing?: string };
 
 export interface ShownCase {
   id: string;
@@ -38,12 +39,7 @@ export interface ShownCase {
   notes?: string[];
   answers: Answer[];
   /** Where it is worse than in the stored baseline. */
-  falls?: Fall[];
-}
-
-export interface Fall extends Pick<Loss, "metric" | "before" | "after" | "why"> {
-  target: string;
-  was?: Partial<Answer>;
+  falls?: Fallen[];
 }
 
 /** One repeat of one target. */
@@ -85,7 +81,6 @@ export interface Entry {
   tone?: Tone;
   remark?: string;
   text?: string;
-  isCode?: boolean;
   /** In place of the text: a snippet, and what surrounds it. */
   around?: Around;
   /** A line to draw above it. */
@@ -99,7 +94,7 @@ export const wholeNumber = new Intl.NumberFormat("en", { maximumFractionDigits: 
 
 export const failedCall = (tool: string): string => `a call of ${tool} failed`;
 
-export function checked(passed: boolean | null, name?: string, text?: string): Entry {
+export function checked(passed: boolean | null, text?: string, name?: string): Entry {
   if (passed === null) return { badge: "undecided", tone: "warning", name, text };
   return { badge: passed ? "✓ pass" : "✕ fail", tone: passed ? "good" : "bad", name, text };
 }

@@ -5,7 +5,7 @@ import { missCounts, whyMissed } from "../../results/retrieval/explain.ts";
 import type { QueryEvidence } from "../../results/retrieval/result.ts";
 import { cutoffOf } from "../../results/retrieval/scores.ts";
 import { type Answer, type CaseSet, checked, type Entry, metricOf, type Part, type ShownCase } from "./model.ts";
-import { valueText } from "./standing.ts";
+import { fallsOf, valueText } from "./standing.ts";
 
 export const STORED = "stored baseline";
 
@@ -23,63 +23,54 @@ export interface Side {
 
 /** What is known of a case in the stored baseline, if the target has fallen since. */
 export function storedAnswer(set: CaseSet, one: ShownCase, target: string): Answer | undefined {
-  const falls = one.falls?.filter((fall) => fall.target === target) ?? [];
+  const falls = fallsOf(one, target);
   if (falls.length === 0) return undefined;
-  const was = falls.find(({ was }) => was)?.was;
+  const kept = falls.find(({ was }) => was)?.was;
+  const was = kept && set.stored?.(kept as never);
   const values = { ...was?.values, ...Object.fromEntries(falls.map(({ metric, before }) => [metric, before])) };
   const passed = was?.passed ??
     (falls.some(({ metric, before }) => metricOf(set, metric).isPassRate && before === 1) || null);
-  return {
-    repeat: 1,
-    parts: () => [{ facts: ["Its answer was not stored."] }],
-    ...was,
-    target: STORED,
-    passed,
-    values,
-  };
+  const parts = (): Part[] => [{ facts: ["Its answer was not stored."] }];
+  return { repeat: 1, parts, ...was, target: STORED, passed, values };
 }
 
-/** Marks each hit with its rank in `other`. `isLater` means that `answer` is the newer of the two. */
-export function sideOf(
-  answer: Answer,
-  other: Answer | undefined,
-  { set, one, metric, isLater }: { set: CaseSet; one: ShownCase; metric: string; isLater: boolean },
-): Side {
-  const { passed, fault, values } = answer;
+/** One answer, or an earlier and a later one, with each hit marked by its rank in the other. */
+export function sidesOf(set: CaseSet, one: ShownCase, metric: string, later: Answer, earlier?: Answer): Side[] {
   const cutoff = cutoffOf(metric);
   const measured = set.metrics.filter(({ name, isPassRate }) =>
-    !isPassRate && Number.isFinite(values[name]) &&
-    (name === metric || one.falls?.some((fall) => fall.metric === name))
+    !isPassRate && (name === metric || one.falls?.some((fall) => fall.metric === name))
   );
-  const badges = [
-    ...passed === null ? [] : [checked(passed)],
-    ...fault ? [{ badge: fault.text, tone: fault.tone }] : [],
-    ...measured.map((one) => ({ badge: `${one.name} ${valueText(values[one.name]!, one)}` })),
-  ];
-  const otherParts = other?.parts();
-  const parts = answer.parts().map((part, at) => {
+  const sideOf = (answer: Answer, otherParts: Part[] = []): Side => {
+    const { passed, fault, values } = answer;
+    const badges = [
+      ...passed === null ? [] : [checked(passed)],
+      ...fault ? [{ badge: fault.text, tone: fault.tone }] : [],
+      ...measured.filter(({ name }) => Number.isFinite(values[name]))
+        .map((one) => ({ badge: `${one.name} ${valueText(values[one.name]!, one)}` })),
+    ];
+    return { answer, badges, parts: answer.parts().map((part, at) => listed(part, otherParts[at], answer === later)) };
+  };
+  const listed = (part: Part, { passages: beside }: Part = {}, isLater: boolean): Side["parts"][number] => {
     const { checks = [], steps = [], passages = { top: [] } } = part;
-    const { top, missed = [] } = passages;
-    const beside = otherParts?.[at]?.passages;
-    const hits = top?.map((hit, index): Entry => ({
+    const hits = passages.top?.map((hit, index): Entry => ({
       ...hitEntry(hit, index + 1),
       tone: isRelevant(hit.grade ?? 0, set.level) && !hit.repeat ? "good" : hit.around?.cut && "warning",
       remark: hit.repeat ? "a repeat, which gains nothing" : beside?.top && moveOf(hit, index + 1, beside, isLater),
       divider: index === cutoff ? `below the top ${cutoff}` : undefined,
     })) ?? [{ text: "Not stored. Run it again with --explain and this case's id." }];
     if (part.passages && hits.length === 0) hits.push({ tone: "warning", text: "Nothing was retrieved." });
-    const misses = missed.map((miss): Entry => (
+    const misses = (passages.missed ?? []).map((miss): Entry => (
       { ...hitEntry(miss, miss.rank), tone: miss.rank === null ? "bad" : "warning", remark: whyMissed(miss) }
     ));
     const lists = [
-      { kind: "marks", title: "Checks", entries: checks },
+      { kind: "marks", title: "", entries: checks },
       { kind: "hits", title: "Passages", entries: hits },
       { kind: "hits", title: `Missed: ${missCounts(passages).join(", ")}`, entries: misses },
       { kind: "steps", title: "Transcript", entries: steps },
     ] as const;
     return { ...part, lists: lists.filter(({ entries }) => entries.length > 0) };
-  });
-  return { answer, badges, parts };
+  };
+  return earlier ? [sideOf(earlier, later.parts()), sideOf(later, earlier.parts())] : [sideOf(later)];
 }
 
 function hitEntry({ id, chunk, grade, excerpt: text, around }: Hit, rank: number | null): Entry {

@@ -1,28 +1,34 @@
 // How a target did on a case, over its repeats: what the grid shows, and orders by.
 import { amountText, decimal } from "../../base/text.ts";
 import type { Tone } from "../../base/verdict.ts";
+import type { Fallen } from "../../scores/baseline/result.ts";
 import type { MetricInfo } from "../../scores/table.ts";
 import { mean } from "../../stats/basics.ts";
 import { shareOf } from "../outline/model.ts";
-import type { Answer, Fall, ShownCase } from "./model.ts";
+import type { Answer, ShownCase } from "./model.ts";
 
 export const FELL = "worse than the baseline";
 
-export interface Standing {
+/** Compared in order. The higher, the worse. */
+type Rated = { badness: number[] };
+
+export interface Standing extends Rated {
   /** Worst first. */
   answers: Answer[];
   value: number | undefined;
   /** On this metric, or else on another. */
-  fall: Fall | undefined;
+  fall: Fallen | undefined;
   fault: Answer["fault"];
   why(): string | undefined;
-  /** Compared in order. The higher, the worse. */
-  badness: number[];
 }
 
 export function valueText(value: number, { isPassRate, isBudget, range }: MetricInfo): string {
   if (isPassRate) return value === 1 ? "pass" : value === 0 ? "fail" : `${Math.round(100 * value)}% pass`;
   return isBudget ? amountText(value) : range[1] > 1 ? value.toFixed(1) : decimal(value);
+}
+
+export function fallsOf({ falls = [] }: ShownCase, target: string): Fallen[] {
+  return falls.filter(({ variant }) => variant === target);
 }
 
 export function standingOf(one: ShownCase, target: string, { name, isBudget }: MetricInfo): Standing {
@@ -36,7 +42,7 @@ export function standingOf(one: ShownCase, target: string, { name, isBudget }: M
   const answers = one.answers.filter((answer) => answer.target === target).sort((a, b) =>
     byBadness(rated([a]), rated([b]))
   );
-  const falls = one.falls?.filter((fall) => fall.target === target) ?? [];
+  const falls = fallsOf(one, target);
   const own = falls.find((fall) => fall.metric === name);
   const { value, badness } = rated(answers, own?.after);
   const fall = own ?? falls[0];
@@ -51,10 +57,7 @@ export function standingOf(one: ShownCase, target: string, { name, isBudget }: M
 }
 
 /** Worst first. */
-export function byBadness(
-  { badness: a }: Pick<Standing, "badness">,
-  { badness: b }: Pick<Standing, "badness">,
-): number {
+export function byBadness({ badness: a }: Rated, { badness: b }: Rated): number {
   const at = a.findIndex((value, index) => value !== b[index]);
   return at < 0 ? 0 : b[at] - a[at];
 }

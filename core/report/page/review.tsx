@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Check } from "../../cases/checks/list.ts";
 import { isReviewable, type JudgedOutput, type JudgedRow, toReview } from "../../results/runs/reviews.ts";
 import { digestOf, shuffled } from "../../stats/digest.ts";
+import { stepButton } from "./parts/basics.tsx";
 
 const KEYS: Record<string, string> = { p: "pass", f: "fail", u: "undo" };
 
@@ -42,38 +43,26 @@ export function Review(
         {labels.length} of {order.length}{" "}
         reviewed, in random order. Name the download as judge.reviews, or give it to evalsmith judge.
       </p>
-      {next && <Item {...next} />}
-      <div class="votes">
-        {Object.entries(KEYS).map(([key, name]) => (
-          <button
-            key={key}
-            type="button"
-            class="button"
-            onClick={() => act(name)}
-          >
-            {name} ({key})
-          </button>
-        ))}
-        <button type="button" class="button" disabled={!last} onClick={download}>download</button>
+      {next && drawItem(next)}
+      <div class="votes filters">
+        {Object.entries(KEYS).map(([key, name]) => stepButton(`${name} (${key})`, () => act(name)))}
+        {stepButton("download", last && download)}
       </div>
       <p role="status">{last && `You said ${labels.at(-1)} to the last. The judge said ${vote}`}</p>
     </div>
   );
 }
 
-function Item({ input, context, output, checks }: JudgedOutput): VNode {
+function drawItem({ input, context, output, checks }: JudgedOutput): VNode {
   const demands = checks.map(demandOf).join("\n");
   const parts = { Input: input, Context: context.join("\n\n"), Output: output, "It passes if": demands };
-  return (
-    <dl>
-      {Object.entries(parts).filter(([, text]) => text).map(([name, text]) => (
-        <div key={name}>
-          <dt class="muted">{name}</dt>
-          <dd>{text}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  const drawn = Object.entries(parts).filter(([, text]) => text).map(([name, text]) => (
+    <div key={name}>
+      <dt class="muted">{name}</dt>
+      <dd class="prose">{text}</dd>
+    </div>
+  ));
+  return <dl class="stack">{drawn}</dl>;
 }
 
 function demandOf({ type, value = "The context supports every claim", not }: Check): string {

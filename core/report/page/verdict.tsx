@@ -1,12 +1,11 @@
-import type { RenderableProps, VNode } from "preact";
-import { useContext } from "preact/hooks";
+import type { VNode } from "preact";
 import { count } from "../../base/text.ts";
 import { fixedGatesLast, type Reason } from "../../base/verdict.ts";
 import { metricOf, type ShownCase } from "../cases/model.ts";
 import { FELL, standingOf } from "../cases/standing.ts";
 import { isFault, type Outline } from "../outline/model.ts";
 import { Disclosure } from "./parts/basics.tsx";
-import { Evidence, Go } from "./parts/links.tsx";
+import { Go, useSection } from "./parts/links.tsx";
 
 /** How many reasons and cases are shown for each cause. */
 const SHOWN = 3;
@@ -48,8 +47,8 @@ function causesOf(faults: Reason[]): Reason[][] {
 }
 
 function Cause({ reasons: [first, ...others] }: { reasons: Reason[] }): VNode {
-  const { section, variant, metric, cases = [], total = cases.length } = first;
-  const set = useContext(Evidence).sets.get(section!);
+  const { variant, metric, cases = [], total = cases.length } = first;
+  const { set } = useSection(first);
   const worst = cases.slice(0, SHOWN).flatMap((id) => set?.cases.find((one) => one.id === id) ?? []);
   const drawCase = (one: ShownCase): VNode => (
     <li>
@@ -64,31 +63,27 @@ function Cause({ reasons: [first, ...others] }: { reasons: Reason[] }): VNode {
     <div class="cause stack">
       <div>
         <p class="headline">
-          <ToCases reason={first}>{first.text}</ToCases>
+          <ToCases reason={first} />
         </p>
         {others.length > SHOWN ? <Disclosure summary={count(others.length, "more reason")}>{more}</Disclosure> : more}
       </div>
       {worst.length > 0 && <ul class="worst stack">{worst.map(drawCase)}</ul>}
-      {total > SHOWN && (
-        <p>
-          <ToCases reason={first}>All {total} cases</ToCases>
-        </p>
-      )}
+      {total > SHOWN && <ToCases reason={first} text={`All ${total} cases`} />}
     </div>
   );
 }
 
 /** A link to a reason's cases. A drop leads to those that fell. */
-function ToCases({ reason, children }: RenderableProps<{ reason: Reason }>): VNode {
-  const { section, metric, cases = [], isFixedGate } = reason;
-  const worst = useContext(Evidence).sets.get(section!)?.cases.find(({ id }) => id === cases[0]);
-  return <Go to={{ ...reason, status: metric && !isFixedGate && worst?.falls ? FELL : undefined }}>{children}</Go>;
+function ToCases({ reason, text = reason.text }: { reason: Reason; text?: string }): VNode {
+  const { metric, cases = [], isFixedGate } = reason;
+  const worst = useSection(reason).set?.cases.find(({ id }) => id === cases[0]);
+  return <Go to={{ ...reason, status: metric && !isFixedGate && worst?.falls ? FELL : undefined }}>{text}</Go>;
 }
 
 function drawReasons(reasons: readonly Reason[]): VNode | false {
   const items = reasons.map((one) => (
     <li key={one.text}>
-      <ToCases reason={one}>{one.text}</ToCases>
+      <ToCases reason={one} />
     </li>
   ));
   return items.length > 0 && <ul class="reasons">{items}</ul>;

@@ -13,7 +13,7 @@ export function drawPart(part: Side["parts"][number], drawText: (text: string) =
   const { facts = [], title, input, output, lists, calls, extra } = part;
   const drawn = lists.map(({ kind, title, entries }) => (
     <>
-      {kind !== "marks" && <h4>{title}</h4>}
+      {title && <h4>{title}</h4>}
       <ul class={`stack ${kind}`}>{entries.map(drawEntry)}</ul>
     </>
   ));
@@ -31,8 +31,8 @@ export function drawPart(part: Side["parts"][number], drawText: (text: string) =
   );
 }
 
-function drawEntry({ name, badge: label, tone, remark, text = "", isCode, around, divider }: Entry): VNode {
-  const draw = (shown: string): VNode => isCode ? <pre>{shown}</pre> : <p class="prose" dir="auto">{shown}</p>;
+function drawEntry({ name, badge: label, tone, remark, text = "", around, divider }: Entry): VNode {
+  const draw = (shown: string): VNode => <p class="prose" dir="auto">{shown}</p>;
   const edge = badge(`the chunk ${around?.cut}s here`, "warning");
   const marked = around && (
     <p dir="auto">

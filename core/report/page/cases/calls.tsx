@@ -47,7 +47,6 @@ export function callRows({ steps, calls }: Pick<Outcome, "steps" | "calls">): Ca
 
 function drawRow({ step, call }: CallRow, status: string, tone?: Tone): VNode {
   const paths = step?.mismatches?.map(({ path }) => path) ?? [];
-  const expectedArgs = step?.expected.args ?? {};
   const drawCall = ({ index, tool, error, args, rawArgs }: CallRecord): VNode => {
     const isWrongTool = step && !step.passed && !tool.endsWith(step.expected.tool);
     const head = (
@@ -67,7 +66,7 @@ function drawRow({ step, call }: CallRow, status: string, tone?: Tone): VNode {
       {step && (
         <div class="call expected">
           <small>expected {step.index + 1}</small> <code>{step.expected.tool}</code>
-          {drawFields(expectedArgs, paths.filter(([key]) => Object.hasOwn(expectedArgs, key)), matcher)}
+          {drawFields(step.expected.args ?? {}, paths, matcher)}
         </div>
       )}
       {call ? drawCall(call) : <p class="call none">{step?.passed ? "The call was not stored." : "No such call."}</p>}
@@ -76,20 +75,28 @@ function drawRow({ step, call }: CallRow, status: string, tone?: Tone): VNode {
   );
 }
 
-/** A line for each argument, with the values at the `marked` paths picked out. */
-function drawFields(args: Record<string, unknown>, marked: readonly Path[], drawValue: typeof json): VNode {
-  const keys = new Set([...Object.keys(args), ...marked.flatMap((path) => path.slice(0, 1))]);
-  const draw = (key: string): ComponentChildren =>
-    Object.hasOwn(args, key) ? drawValue(args[key], within(marked, key)) : <mark>absent</mark>;
-  return <pre>{[...keys].map((key) => <div key={key}><span class="muted">{key}:</span> {draw(key)}</div>)}</pre>;
+function drawFields(args: object, marked: Path[], drawValue: typeof json): VNode {
+  const lines = membersOf(args, marked, drawValue)
+    .map(([key, value]) => (
+      <div key={key}>
+        <span class="muted">{key}:</span> {value}
+      </div>
+    ));
+  return <pre>{lines}</pre>;
 }
 
-function within(paths: readonly Path[], key: string): Path[] {
-  return paths.filter((path) => path[0] === key).map((path) => path.slice(1));
+/** Draws each member with the values at the `marked` paths picked out, and those that a path names but are not there. */
+function membersOf(value: object, marked: Path[], drawValue: typeof json): [string, ComponentChildren][] {
+  const keys = new Set([...Object.keys(value), ...marked.flatMap((path) => path.slice(0, 1))]);
+  return [...keys].map((key) => {
+    if (!Object.hasOwn(value, key)) return [key, <mark key={key}>absent</mark>];
+    const within = marked.filter((path) => path[0] === key).map((path) => path.slice(1));
+    return [key, drawValue(Reflect.get(value, key), within)];
+  });
 }
 
 /** An exact matcher reads as its value, so that it lines up with the call. The others are named. */
-function matcher(written: unknown, marked: readonly Path[]): ComponentChildren {
+function matcher(written: unknown, marked: Path[]): ComponentChildren {
   if (!isRecord(written)) return json(written, marked);
   const { type, optional, ...settings } = written;
   const values = Object.values(settings);
@@ -100,17 +107,12 @@ function matcher(written: unknown, marked: readonly Path[]): ComponentChildren {
   return marked.length > 0 ? <mark>{text}</mark> : text;
 }
 
-function json(value: unknown, marked: readonly Path[]): ComponentChildren {
+function json(value: unknown, marked: Path[]): ComponentChildren {
+  if (marked.length === 0) return JSON.stringify(value);
   const isList = Array.isArray(value);
-  if (!isList && !isRecord(value)) {
-    return marked.length > 0 ? <mark>{JSON.stringify(value)}</mark> : JSON.stringify(value);
-  }
-  const members = Object.entries(value).map(([key, member], index) => [
-    index > 0 && ", ",
-    !isList && `${JSON.stringify(key)}: `,
-    json(member, within(marked, key)),
-  ]);
-  const text = isList ? ["[", members, "]"] : ["{", members, "}"];
-  // A path that ends here, or leads to a member that is not there, marks the whole value.
-  return marked.some(([key]) => key === undefined || !Object.hasOwn(value, key)) ? <mark>{text}</mark> : text;
+  const isMarkedWhole = (!isList && !isRecord(value)) || marked.some((path) => path.length === 0);
+  if (isMarkedWhole) return <mark>{JSON.stringify(value)}</mark>;
+  const members = membersOf(value as object, marked, json)
+    .map(([key, member], index) => [index > 0 && ",", !isList && `${JSON.stringify(key)}:`, member]);
+  return isList ? ["[", members, "]"] : ["{", members, "}"];
 }

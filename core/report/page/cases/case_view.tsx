@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Answer, type CaseSet, metricOf, type ShownCase } from "../../cases/model.ts";
-import { type Side, sideOf, STORED, storedAnswer } from "../../cases/sides.ts";
+import { type Side, sidesOf, STORED, storedAnswer } from "../../cases/sides.ts";
 import { standingOf } from "../../cases/standing.ts";
 import { type Address, oneOf } from "../address.ts";
 import { filter, replace } from "../history.ts";
@@ -33,11 +33,7 @@ export function CaseView(
   const against = oneOf(filters.against, ["", ...others]) ?? usual ?? "";
   const rivals = against === STORED && before ? [before] : one.answers.filter(({ target }) => target === against);
   const other = rivals.find(({ repeat }) => repeat === answer.repeat) ?? rivals[0];
-  const context = { set, one, metric: metric.name };
-  const sides = [
-    ...other ? [sideOf(other, answer, { ...context, isLater: false })] : [],
-    sideOf(answer, other, { ...context, isLater: true }),
-  ];
+  const sides = sidesOf(set, one, metric.name, answer, other);
 
   const outputs = sides.map(({ parts }) => parts.findLast(({ output }) => output)?.output);
   const mode = oneOf(filters.text, TEXT_MODES) ?? (other && against === usual ? MARKED : FORMATTED);
@@ -55,28 +51,19 @@ export function CaseView(
       const marked = pieces.map(({ text, changed }, at) => changed ? <Changed key={at}>{text}</Changed> : text);
       return <p class="prose output" dir="auto">{marked}</p>;
     };
+    const marks = badges.map((one) => badge(one.badge!, one.tone));
+    const drawn = parts.map((part) => drawPart(part, drawText));
     return (
       <article key={`${one.id} ${index}`} class={side === shown ? "stack" : "stack behind"} aria-label={side.target}>
-        <h3 class="row">
-          {side.target} {badges.map((one) =>
-            badge(one.badge!, one.tone)
-          )}
-        </h3>
-        {parts.map((part) =>
-          drawPart(part, drawText)
-        )}
+        <h3 class="row">{side.target} {marks}</h3>
+        {drawn}
       </article>
     );
   };
-  const drawTab = ({ answer: side }: Side): VNode => (
-    <button
-      type="button"
-      aria-pressed={side === shown}
-      onClick={() => setOtherShown(side === other)}
-    >
-      {side.target}
-    </button>
-  );
+  const drawTab = ({ answer: side }: Side): VNode => {
+    const show = (): void => setOtherShown(side === other);
+    return <button type="button" aria-pressed={side === shown} onClick={show}>{side.target}</button>;
+  };
 
   const turnTo = (id: string, { target, repeat }: Answer): void => replace({ item: [id, target, String(repeat)] });
   const position = lines.findIndex((line) => line.one === one);

@@ -6,7 +6,7 @@ import { known } from "../../../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP } from "../../../stats/bootstrap.ts";
 import { comparePaired } from "../../../stats/paired.ts";
 import type { Answer, CaseSet, ShownCase } from "../../cases/model.ts";
-import { byBadness, FELL, type Standing, standingOf } from "../../cases/standing.ts";
+import { byBadness, fallsOf, FELL, type Standing, standingOf } from "../../cases/standing.ts";
 import { type Filters, oneOf } from "../address.ts";
 
 /** With more values than this, a test would hold up the page. */
@@ -26,9 +26,9 @@ export interface Line {
 }
 
 /** The values of the status filter that match an answer. */
-export function statusesOf({ falls }: ShownCase, { target, passed, fault, statuses = [] }: Answer): string[] {
+export function statusesOf(one: ShownCase, { target, passed, fault, statuses = [] }: Answer): string[] {
   return [
-    ...falls?.some((fall) => fall.target === target) ? [FELL] : [],
+    ...fallsOf(one, target).length > 0 ? [FELL] : [],
     ...passed === null ? [] : [passed ? "passed" : "failed"],
     ...fault ? [fault.text] : [],
     ...statuses,

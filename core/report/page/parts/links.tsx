@@ -6,21 +6,26 @@ import type { OutlineSection } from "../../outline/model.ts";
 import { type Address, formatAddress } from "../address.ts";
 import { arrive, push } from "../history.ts";
 
-export const Evidence = createContext<{ sections: OutlineSection[]; sets: Map<string, CaseSet> }>(null!);
+export type Section = OutlineSection & { set?: CaseSet };
+
+export const Sections = createContext<Section[]>([]);
+
+/** A gate of a suite with one target names only its metric. */
+export function useSection({ section, metric }: Link): Partial<Section> {
+  const isNamed = ({ key, metrics }: Section): unknown =>
+    section === undefined ? metrics?.some(({ name }) => name === metric) : key === section;
+  return useContext(Sections).find(isNamed) ?? {};
+}
 
 /** A link to where this report shows something, or just its text if it does not. */
 export function Go({ to, children }: RenderableProps<{ to: Link & { status?: string } }>): VNode {
-  const { section, id, trial, metric, tag, variant: target, against, failedTool } = to;
-  // The first release's results name only the metric.
-  const { view } =
-    useContext(Evidence).sections.find(({ key, metrics }) =>
-      section === undefined ? metrics?.some(({ name }) => name === metric) : key === section
-    ) ?? {};
+  const { id, metric, tag, variant: target, against, failedTool } = to;
+  const { view } = useSection(to);
   if (view === undefined) return <>{children}</>;
   const status = failedTool ? failedCall(failedTool) : to.status;
   const address = id === undefined
     ? { view, item: [], filters: { metric, tag, target, against, status } }
-    : { view, item: [id, target ?? "", String(trial ?? "")], filters: { metric, against } };
+    : { view, item: [id, target ?? ""], filters: { metric, against } };
   return <a {...leadingTo(address)}>{children}</a>;
 }
 
