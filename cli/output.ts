@@ -4,10 +4,10 @@ import { allOrProblems, InputError } from "../core/base/error.ts";
 import type { Report } from "../core/base/report.ts";
 import { clip, COLUMNS, printable } from "../core/base/text.ts";
 import { isPassing, sentencesOf, STAMPS, verdictSentence } from "../core/base/verdict.ts";
-import { explaining, FORMAT_NAMES, type FormatName, FORMATS, renderInPieces } from "../core/report/formats.ts";
+import { explaining, type FormatName, renderInPieces } from "../core/report/formats.ts";
 import type { View } from "../core/report/terminal.ts";
 import { isAmong, requireWritable, writeAtomically } from "../core/report/write.ts";
-import { EXIT, print, printNotice } from "./terminal.ts";
+import { EXIT, print, printNotice, printProblems } from "./terminal.ts";
 
 export interface OutputFlags {
   format: FormatName;
@@ -19,8 +19,17 @@ export interface OutputFlags {
   live?: boolean;
 }
 
-export const FILE_FORMATS = FORMAT_NAMES.filter((name) => FORMATS[name].extensions.length > 0);
-export const EXTENSIONS = FILE_FORMATS.map((name) => FORMATS[name].extensions[0]).join(", ");
+const BY_EXTENSION: Record<string, FormatName | undefined> = {
+  ".json": "json",
+  ".md": "markdown",
+  ".markdown": "markdown",
+  ".xml": "junit",
+  ".html": "html",
+  ".htm": "html",
+};
+
+export const FILE_FORMATS = ["json", "markdown", "junit", "html"] as const;
+export const EXTENSIONS = ".json, .md, .xml, .html";
 
 /** Where a command's report goes. Make it before the work starts, so that a mistake in the flags costs nothing. */
 export class Output {
@@ -31,6 +40,8 @@ export class Output {
   report?: Report;
   problems: readonly string[] = [];
   runsFile?: string;
+  /** The sentences that stderr has had already. */
+  readonly said = new Set<string>();
   #inputProblem?: InputError;
 
   /** `typed` is the command line. */
@@ -42,7 +53,10 @@ export class Output {
     for (const path of report) this.add(path, reportFormat);
   }
 
-  add(path: string, format = formatOfFile(path)): void {
+  add(path: string, format = BY_EXTENSION[extname(path).toLowerCase()]): void {
+    if (!format) {
+      throw new InputError(`${path}: unknown format. End the name in ${EXTENSIONS}, or use --report-format.`);
+    }
     requireWritable(path);
     if (format !== "json" && this.#isBaseline(path)) throw wouldReplace(path);
     this.files.set(path, format);
@@ -83,18 +97,23 @@ export class Output {
     await allOrProblems([...this.files.entries().map((file) => () => write(...file)), show]);
   }
 
-  /** Emits the report and sets the exit code. An incomplete run throws its problems, so that they reach stderr. */
-  async conclude(report: Report): Promise<void> {
-    await this.emit(report);
-    const { status } = report.verdict;
-    Deno.exitCode = isPassing(status) ? EXIT.pass : status === "fail" ? EXIT.fail : EXIT.error;
-    if (status !== "incomplete") return;
-    this.problems = sentencesOf(report.verdict, "problem");
-    if (!this.hasShownVerdict()) throw new InputError(this.problems);
+  /** Emits the report, if the run came to one, and sets the exit code. The problems go to stderr, each once. */
+  async conclude(report?: Report, problems = sentencesOf(report!.verdict, "problem")): Promise<void> {
+    this.problems = problems;
+    Deno.exitCode = problems.length > 0 ? EXIT.error : isPassing(report!.verdict.status) ? EXIT.pass : EXIT.fail;
+    let unsaid = problems;
+    try {
+      if (!report) return;
+      await this.emit(report);
+      const shown = this.#isVerdictOnStderr() ? sentencesOf(report.verdict, "problem") : [];
+      unsaid = problems.filter((text) => !this.said.has(text) && !shown.includes(text));
+    } finally {
+      printProblems(new InputError(unsaid));
+    }
   }
 
-  /** Whether whoever reads stderr has just seen the verdict, as on a terminal. */
-  hasShownVerdict(): boolean {
+  /** As on a terminal, where both streams are one. */
+  #isVerdictOnStderr(): boolean {
     const [out, error] = [fstatSync(1), fstatSync(2)];
     const isOneStream = out.ino > 0 && out.ino === error.ino && out.dev === error.dev;
     return isOneStream && this.flags.format === "table" && this.flags.explain === undefined;
@@ -132,13 +151,4 @@ export function shellQuoted(arg: string): string {
 
 function wouldReplace(path: string): InputError {
   return new InputError(`${path}: this run read that file. Give the report another name.`);
-}
-
-function formatOfFile(path: string): FormatName {
-  const extension = extname(path).toLowerCase();
-  const format = FILE_FORMATS.find((name) => FORMATS[name].extensions.some((known) => known === extension));
-  if (format) return format;
-  throw new InputError(
-    `${path}: cannot tell the report's format. End the name in ${EXTENSIONS}, or use --report-format.`,
-  );
 }

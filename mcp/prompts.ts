@@ -8,13 +8,19 @@ import { validateValue } from "../core/input/validate.ts";
 import { parseMeasure } from "../core/ranking/measure.ts";
 import { exampleUri } from "./resources.ts";
 
-/** Each prompt has one argument, which may be left out. */
+/** Each prompt has one argument, whose schema has its description and its default. */
 interface PromptDefinition {
   title: string;
   description: string;
-  argument: { name: string; description: string; fallback: string; schema: z.ZodType<string, string> };
+  argument: [name: string, schema: z.ZodType<string>];
   steps(value: string): string[];
 }
+
+const metric = z.string().transform(reporting((text) => parseMeasure(text).name)).default("ndcg@10")
+  .describe("The metric to rank by.");
+const order = z.enum(ORDER_NAMES).default("strict").describe(`The order of the calls: ${ORDER_NAMES.join(", ")}.`);
+const candidate = z.string().max(1000).default("prompts-candidate")
+  .describe("The path of the new prompt's outputs, or the example prompts-candidate-regressed.");
 
 const yourFilesOr = (...examples: string[]): string =>
   "Use the files I have named, or those in the project's evalsmith.yaml, through the ...Path arguments. " +
@@ -24,12 +30,7 @@ const PROMPTS: Record<string, PromptDefinition> = {
   compare_rag_configs: {
     title: "Compare retrieval configs",
     description: "Compares retrieval configs, reports the gap with its interval and names the weakest queries.",
-    argument: {
-      name: "metric",
-      description: "The metric to rank by.",
-      fallback: "ndcg@10",
-      schema: z.string().transform(reporting((text) => parseMeasure(text).name)),
-    },
+    argument: ["metric", metric],
     steps: (metric) => [
       yourFilesOr("rag-qrels", "rag-run-bm25", "rag-run-hybrid", "rag-run-hybrid-rerank"),
       `Call compare_configs with metric "${metric}".`,
@@ -41,12 +42,7 @@ const PROMPTS: Record<string, PromptDefinition> = {
   audit_agent_trace: {
     title: "Audit an agent trace",
     description: "Checks an agent's tool calls and proposes the smallest fix for each failed step.",
-    argument: {
-      name: "order",
-      description: `How the calls must be ordered: ${ORDER_NAMES.join(", ")}.`,
-      fallback: "strict",
-      schema: z.enum(ORDER_NAMES),
-    },
+    argument: ["order", order],
     steps: (order) => [
       yourFilesOr("agent-trace", "agent-expected"),
       `Call check_tool_calls with order "${order}".`,
@@ -58,12 +54,7 @@ const PROMPTS: Record<string, PromptDefinition> = {
   review_prompt_change: {
     title: "Review a prompt change",
     description: "Finds regressions in a prompt's outputs, writes a Markdown report and says whether to ship.",
-    argument: {
-      name: "candidate",
-      description: "The path of the new prompt's outputs, or the example prompts-candidate-regressed.",
-      fallback: "prompts-candidate",
-      schema: z.string().max(1000),
-    },
+    argument: ["candidate", candidate],
     steps: (candidate) => [
       yourFilesOr("prompts-golden", "prompts-baseline", "prompts-candidate", "prompts-candidate-regressed"),
       `Call detect_prompt_regression with candidatePath ${JSON.stringify(candidate)}, or the example of that name.`,
@@ -74,18 +65,19 @@ const PROMPTS: Record<string, PromptDefinition> = {
 };
 
 export const PROMPT_LIST: Prompt[] = Object.entries(PROMPTS).map(([name, { title, description, argument }]) => {
-  const help = `${argument.description} Default: ${argument.fallback}.`;
-  return { name, title, description, arguments: [{ name: argument.name, description: help, required: false }] };
+  const [key, schema] = argument;
+  const help = `${schema.description} Default: ${schema.parse(undefined)}.`;
+  return { name, title, description, arguments: [{ name: key, description: help, required: false }] };
 });
 
 export function getPrompt(name: string, given: Record<string, string>): GetPromptResult {
   if (!Object.hasOwn(PROMPTS, name)) {
     throw new InputError(`unknown prompt ${quote(name)}. ${suggest(name, Object.keys(PROMPTS))}`);
   }
-  const { title, description, argument, steps } = PROMPTS[name];
+  const { title, description, argument: [key, schema], steps } = PROMPTS[name];
   // A form sends the field that was left blank as empty text.
-  const filled = { ...given, [argument.name]: given[argument.name]?.trim() || argument.fallback };
-  const value = validateValue(z.strictObject({ [argument.name]: argument.schema }), filled, name)[argument.name];
+  const filled = { ...given, [key]: given[key]?.trim() || undefined };
+  const value = validateValue(z.strictObject({ [key]: schema }), filled, name)[key];
   const text = [`${title} with evalsmith.`, ...steps(value).map((step, index) => `${index + 1}. ${step}`)].join("\n");
   return { description, messages: [{ role: "user", content: { type: "text", text } }] };
 }

@@ -57,12 +57,9 @@ async function show(paths: string[], flags: Flags): Promise<void> {
     return await output.conclude(historyReport(await Array.fromAsync(runs, (parts) => pointOf(parts, openRuns))));
   }
   const report = await openStored(files, openRuns);
-  try {
-    await output.conclude(report);
-  } finally {
-    if ((report as StoredSweep).isResumable) {
-      printNotice(`To finish it, run the sweep again with --resume ${shellQuoted(paths[0])}`);
-    }
+  await output.conclude(report);
+  if ((report as StoredSweep).isResumable) {
+    printNotice(`To finish it, run the sweep again with --resume ${shellQuoted(paths[0])}`);
   }
 }
 

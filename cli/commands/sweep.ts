@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
 import { InputError } from "../../core/base/error.ts";
 import { count, printable } from "../../core/base/text.ts";
-import { sentencesOf } from "../../core/base/verdict.ts";
 import { renderJson } from "../../core/report/json.ts";
 import { writeAtomically } from "../../core/report/write.ts";
 import { fetchPriceList } from "../../harness/run/spend/price_list.ts";
@@ -9,7 +8,7 @@ import { optionsOf, type SweepFlags } from "../../harness/sweep/flags.ts";
 import { dryRun, inputsOf, listTools, runSweep } from "../../harness/sweep/sweep.ts";
 import { addFlags, addVerdictFlags, commaList, commitOf, numberFlag } from "../flags.ts";
 import { Output, type OutputFlags } from "../output.ts";
-import { EXIT, openDisplay, print, printProblems } from "../terminal.ts";
+import { openDisplay, print } from "../terminal.ts";
 
 type Flags = SweepFlags & OutputFlags & { listTools?: true; dryRun?: true };
 
@@ -44,23 +43,15 @@ export async function sweepAndReport(flags: Flags, output = new Output(flags)): 
     return await output.emit(await (flags.listTools ? listTools : dryRun)(options, await openDisplay()));
   }
   const display = await openDisplay();
-  const said = new Set<string>();
   const note = (line: string): void => {
-    said.add(line.replace(/\.?$/, "."));
+    output.said.add(line.replace(/\.?$/, "."));
     display.note(line);
   };
   const { report, runsFile, problems, unfinished } = await runSweep(options, { ...display, note });
   output.runsFile = runsFile;
   try {
-    if (problems.length === 0) return await output.conclude(report!);
-    output.problems = problems;
-    Deno.exitCode = EXIT.error;
-    if (!report) return;
-    await output.emit(report);
-    const shown = output.hasShownVerdict() ? sentencesOf(report.verdict, "problem") : [];
-    for (const text of shown) said.add(text);
+    await output.conclude(report, problems.length > 0 ? problems : undefined);
   } finally {
-    printProblems(new InputError(problems.filter((text) => !report || !said.has(text))));
     // A replay has paid for nothing, and a resume would miss the same reply.
     if (unfinished && !flags.offline) output.adviseResume(unfinished);
   }

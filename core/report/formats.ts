@@ -5,49 +5,27 @@ import type { Result } from "../suite/result.ts";
 import { renderResultJson } from "./json.ts";
 import type { View } from "./terminal.ts";
 
-interface Format {
-  extensions: readonly string[];
-  /** The text, whole or in pieces. */
-  render(report: Report, view: View): Promise<string | AsyncIterable<string>>;
-}
+export const FORMAT_NAMES = ["table", "json", "markdown", "junit", "html"] as const;
+
+export type FormatName = typeof FORMAT_NAMES[number];
 
 /** Renderers load on first use, to keep start-up short. */
-export const FORMATS = {
-  table: {
-    extensions: [],
-    render: async (report, view) => (await import("./terminal.ts")).renderTerminal(await documentOf(report), view),
-  },
-  json: {
-    extensions: [".json"],
-    render: (report) => Promise.resolve(renderResultJson(report.data)),
-  },
-  markdown: {
-    extensions: [".md", ".markdown"],
-    render: async (report) => (await import("./markdown.ts")).renderMarkdown(await documentOf(report)),
-  },
-  junit: {
-    extensions: [".xml"],
-    render: async (report) => {
-      const { renderJunit, withVerdict } = await import("./junit.ts");
-      return renderJunit(report.name, withVerdict(report.testSuites(), report.verdict));
-    },
-  },
-  html: {
-    extensions: [".html", ".htm"],
-    render: async (report) => (await import("./html.ts")).renderPage(report),
-  },
-} satisfies Record<string, Format>;
-
-export type FormatName = keyof typeof FORMATS;
-
-export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
-
 export async function* renderInPieces(report: Report, format: FormatName, view: View = {}): AsyncIterable<string> {
-  const text = await (FORMATS[format] as Format).render(report, view);
-  yield* typeof text === "string" ? [text] : text;
+  switch (format) {
+    case "table":
+      return yield (await import("./terminal.ts")).renderTerminal(await documentOf(report), view);
+    case "json":
+      return yield* renderResultJson(report.data);
+    case "markdown":
+      return yield (await import("./markdown.ts")).renderMarkdown(await documentOf(report));
+    case "junit":
+      return yield (await import("./junit.ts")).renderJunit(report);
+    case "html":
+      return yield* (await import("./html.ts")).renderPage(report);
+  }
 }
 
-export async function render(report: Report, format: FormatName, view: View = {}): Promise<string> {
+export async function render(report: Report, format: FormatName, view?: View): Promise<string> {
   return (await Array.fromAsync(renderInPieces(report, format, view))).join("");
 }
 

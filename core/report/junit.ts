@@ -1,22 +1,21 @@
 import XmlBuilder from "fast-xml-builder";
-import type { TestCase, TestSuite } from "../base/report.ts";
+import type { Report, TestCase, TestSuite } from "../base/report.ts";
 import { clip, printable } from "../base/text.ts";
 import { STAMPS, type Verdict, verdictSentence } from "../base/verdict.ts";
 
 const OUTCOMES = { fail: "failure", incomplete: "error", ungated: "skipped" } as const;
 
-/** Adds a case for the verdict, unless the others already show it. A reader of JUnit sees nothing else. */
-export function withVerdict(suites: readonly TestSuite[], verdict: Verdict): readonly TestSuite[] {
-  if (verdict.status === "pass") return suites;
-  const outcome = OUTCOMES[verdict.status];
-  const isShown = suites.some(({ cases }) => cases.some((test) => test[outcome] !== undefined));
-  if (isShown && verdict.status !== "ungated") return suites;
-  const text = `${STAMPS[verdict.status].label}: ${verdictSentence(verdict)}`;
-  return [...suites, { name: "verdict", cases: [{ name: "verdict", [outcome]: text }] }];
+/** A case for the verdict, unless the others already show it. A reader of JUnit sees nothing else. */
+function verdictCases(verdict: Verdict, others: readonly TestCase[]): TestCase[] {
+  const { status } = verdict;
+  if (status === "pass" || (status !== "ungated" && countOf(others, OUTCOMES[status]) > 0)) return [];
+  return [{ name: "verdict", [OUTCOMES[status]]: `${STAMPS[status].label}: ${verdictSentence(verdict)}` }];
 }
 
-export function renderJunit(name: string, suites: readonly TestSuite[]): string {
-  const filled = suites.filter((suite) => suite.cases.length > 0);
+export function renderJunit({ name, verdict, testSuites }: Report): string {
+  const own = testSuites();
+  const suites = [...own, { name: "verdict", cases: verdictCases(verdict, own.flatMap(({ cases }) => cases)) }]
+    .filter(({ cases }) => cases.length > 0);
   const builder = new XmlBuilder({
     ignoreAttributes: false,
     attributeNamePrefix: "@",
@@ -27,15 +26,15 @@ export function renderJunit(name: string, suites: readonly TestSuite[]): string 
   return builder.build({
     "?xml": { "@version": "1.0", "@encoding": "UTF-8" },
     testsuites: {
-      ...totals(name, filled.flatMap((suite) => suite.cases)),
+      ...totals(name, suites.flatMap((suite) => suite.cases)),
       "@time": 0,
-      testsuite: filled.map((suite) => ({
+      testsuite: suites.map((suite) => ({
         ...totals(suite.name, suite.cases),
         // Jenkins' xUnit schema allows this count here only.
         "@skipped": countOf(suite.cases, "skipped"),
         "@time": 0,
         testcase: testCases(suite),
-        "system-out": suite.output?.split("\n").map(printable).join("\n"),
+        "system-out": printableLines(suite.output),
       })),
     },
   });
@@ -64,11 +63,16 @@ function testCases(suite: TestSuite): object[] {
     taken.add(name);
     const element: Record<string, unknown> = { "@name": name, "@classname": classname, "@time": 0 };
     for (const outcome of ["failure", "error", "skipped"] as const) {
-      const lines = test[outcome]?.split("\n").map(printable);
+      const text = printableLines(test[outcome]);
       // Some readers throw on a failure that has no body.
-      if (lines) element[outcome] = { "@message": clip(lines[0], 200), "#text": lines.join("\n") || outcome };
+      if (text !== undefined) {
+        element[outcome] = { "@message": clip(text.split("\n")[0], 200), "#text": text || outcome };
+      }
     }
-    if (test.output) element["system-out"] = test.output.split("\n").map(printable).join("\n");
-    return element;
+    return { ...element, "system-out": printableLines(test.output || undefined) };
   });
+}
+
+function printableLines(text: string | undefined): string | undefined {
+  return text?.split("\n").map(printable).join("\n");
 }

@@ -134,7 +134,7 @@ Deno.test("reports are written on a failing verdict, in the format of their name
   assert.match(dir.read("r.xml"), /<testsuites [^>]*failures="1"/);
   await dir.run(["run", "--report", "r.txt", "--report-format", "junit"]);
   assert.equal(dir.read("r.txt"), dir.read("r.xml"));
-  assertRefused(await dir.run(["run", "--report", "r.txt"]), /cannot tell the report's format/);
+  assertRefused(await dir.run(["run", "--report", "r.txt"]), /r.txt: unknown format/);
 });
 
 Deno.test("a report that cannot be written, or would replace an input, is refused before a target is asked", async () => {

@@ -40,10 +40,8 @@ Deno.test("the terminal gets colour only when asked", () => {
 
 Deno.test("JUnit escapes markup, drops illegal characters and keeps repeated names apart", () => {
   const name = 'a"<&amp;>\0\uD800\uFFFF';
-  const xml = renderJunit("true", [{
-    name: "s",
-    cases: [{ name, failure: "]]></failure>\nmore" }, { name, failure: "" }],
-  }]);
+  const cases = [{ name, failure: "]]></failure>\nmore" }, { name, failure: "" }];
+  const xml = renderJunit({ name: "true", verdict: { status: "fail" }, testSuites: () => [{ name: "s", cases }] });
   const escaped = "a&quot;&lt;&amp;amp;&gt;\\u0000\uFFFD\\uffff";
   assert.ok(xml.includes(`<testcase name="${escaped}" classname="evalsmith.s" time="0">`), xml);
   assert.ok(xml.includes(`<testcase name="${escaped} (2)"`));
