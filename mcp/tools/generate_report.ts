@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { InputError, quote } from "../../core/base/error.ts";
 import { validateValue } from "../../core/input/validate.ts";
-import { cutSweep, type StoredSweep } from "../../core/results/runs/report.ts";
+import type { StoredSweep } from "../../core/results/runs/report.ts";
 import type { Sections } from "../../core/results/table.ts";
 import { type FindMetric, gatesOf, merged } from "../../core/scores/gates/settings.ts";
 import { UNIT_RANGE } from "../../core/scores/table.ts";
@@ -53,6 +53,7 @@ export const generateReport: Tool = {
         );
       }
       const { reportOfRuns } = await import("../../core/suite/runs.ts");
+      const { cutSweep } = await import("../../core/results/runs/report.ts");
       const report = await reportOfRuns([fileIn(root, args.runsPath)], decisions);
       if ("summaries" in report) return await fittedTo((room) => rendered(cutSweep(report as StoredSweep, room), args));
       return await reportOn(report.data as Result);
