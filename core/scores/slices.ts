@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type Block, type Cell, figure, left, linked, right, table } from "../base/blocks.ts";
 import { fixedText } from "../base/text.ts";
 import type { GateTarget } from "./gates/settings.ts";
-import { meanOver, type MetricInfo, type ScoreTable, UNIT_RANGE } from "./table.ts";
+import { casesByTag, meanOver, type MetricInfo, type ScoreTable, UNIT_RANGE } from "./table.ts";
 
 export const slice = z.object({
   section: z.string(),
@@ -16,21 +16,6 @@ export const slice = z.object({
 });
 
 export type Slice = z.infer<typeof slice>;
-
-/** Cached, as each gate on a tag looks its cases up several times. */
-const tagIndexes = new WeakMap<ScoreTable["cases"], Map<string, number[]>>();
-
-export function casesByTag({ cases }: Pick<ScoreTable, "cases">): ReadonlyMap<string, readonly number[]> {
-  return tagIndexes.getOrInsertComputed(cases, indexTags);
-}
-
-function indexTags(cases: ScoreTable["cases"]): Map<string, number[]> {
-  const positions = new Map<string, number[]>();
-  cases.forEach(({ tags = [] }, position) => {
-    for (const tag of tags) positions.getOrInsert(tag, []).push(position);
-  });
-  return positions;
-}
 
 /** The main metrics and the gated ones, for each tag. A table that was cut short has none. */
 export function slicesOf(table: ScoreTable, gates: readonly GateTarget[]): Slice[] {

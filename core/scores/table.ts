@@ -133,12 +133,32 @@ export function meanOver(
   return { count, value: sum / weights };
 }
 
+/** What a gate on `metric`, or on one tag's cases, is held to. NaN when no case has a value. */
+export function valueOf(table: ScoreTable, variant: string, { metric, tag }: { metric: string; tag?: string }): number {
+  const stated = tag === undefined ? table.stated?.(variant, metric) : undefined;
+  const positions = tag === undefined ? undefined : casesByTag(table).get(tag) ?? [];
+  return stated ?? meanOver(table, variant, metric, table.column(variant, metric), positions).value;
+}
+
 export function overall(values: Float64Array, metric: Pick<MetricInfo, "percentile">): number {
   return metric.percentile ? percentile(values.toSorted(), metric.percentile) ?? NaN : mean(values);
 }
 
 export function hasTag({ tags }: Pick<ScoredCase, "tags">, tag: string | undefined): boolean {
   return tag === undefined || Boolean(tags?.includes(tag));
+}
+
+/** Cached, as each gate on a tag looks its cases up several times. */
+const tagIndexes = new WeakMap<ScoredCase[], Map<string, number[]>>();
+
+export function casesByTag({ cases }: ScoreTable): ReadonlyMap<string, readonly number[]> {
+  return tagIndexes.getOrInsertComputed(cases, () => {
+    const positions = new Map<string, number[]>();
+    cases.forEach(({ tags = [] }, position) => {
+      for (const tag of tags) positions.getOrInsert(tag, []).push(position);
+    });
+    return positions;
+  });
 }
 
 /** A metric's 95% interval over the cases that have a value, or null when none has. */

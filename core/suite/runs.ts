@@ -1,15 +1,15 @@
 import type { Report } from "../base/report.ts";
 import type { Source } from "../input/source.ts";
-import { casesResultOf } from "../results/cases/evaluate.ts";
-import type { CasesResult } from "../results/cases/result.ts";
+import { type CasesResult, casesResultOf } from "../results/cases/result.ts";
 import { rescorerFor } from "../results/runs/baseline/edits.ts";
-import { followUpsOf, rowTables, takeSnapshot } from "../results/runs/baseline/take_snapshot.ts";
+import { takeSnapshot } from "../results/runs/baseline/snapshot.ts";
 import { completenessOf } from "../results/runs/completeness.ts";
 import { type Decisions, withDecisions } from "../results/runs/gates.ts";
 import type { KeptRow } from "../results/runs/row.ts";
 import type { Collected } from "../results/runs/row_index.ts";
 import { inPlanOrder, summariseRow } from "../results/runs/row_summary.ts";
 import { currentLines, scanRuns } from "../results/runs/runs_reader.ts";
+import { followUpsOf, rowTables } from "../results/runs/scores.ts";
 import { type BaselineChoice, storedSweep } from "../results/runs/stored.ts";
 import { tablesOf } from "../results/table.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
@@ -58,7 +58,7 @@ async function compared(cases: CasesResult, file: BaselineChoice | undefined): P
 
   const { cases: earlier } = await readBaselineResult(file, plan.models.map(({ label }) => label));
   const now = collectedFrom(cases);
-  const rescore = rescorerFor(earlier && takeSnapshot(collectedFrom(earlier), file.name), now);
+  const rescore = rescorerFor(earlier && takeSnapshot(earlier.plan, rowTables(collectedFrom(earlier))), now);
   for (const [at, row] of rows.entries()) now.summaries[at].as_baseline = await rescore?.(row);
   const followUps = { ...followUpsOf(rowTables(now)), acceptChanges: plan.accept_changes };
   return compareWithBaseline(tablesOf({ cases: earlier }), tables, gates, file.name, followUps);

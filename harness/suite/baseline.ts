@@ -6,7 +6,7 @@ import { tableOfRows } from "../../core/results/cases/result.ts";
 import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
 import { QUERY } from "../../core/results/retrieval/scores.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
-import { followUpsOf } from "../../core/results/runs/baseline/take_snapshot.ts";
+import { followUpsOf } from "../../core/results/runs/scores.ts";
 import { type Sections, tablesOf } from "../../core/results/table.ts";
 import { compareWithBaseline, suspectsIn, withoutBaseline } from "../../core/scores/baseline/compare.ts";
 import { ACCEPT_CHANGES } from "../../core/scores/baseline/drop_gate.ts";

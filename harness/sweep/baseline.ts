@@ -1,50 +1,76 @@
-import { hasChecks, hasLabels, isOnlyScored } from "../../core/cases/case.ts";
+import { InputError } from "../../core/base/error.ts";
+import { type Case, hasChecks, hasLabels, isOnlyScored } from "../../core/cases/case.ts";
 import { pathSource } from "../../core/input/source.ts";
 import { writeAtomically } from "../../core/report/write.ts";
-import { tablesOfSnapshot } from "../../core/results/runs/baseline/compare.ts";
+import { compareSweeps, pairingsWith } from "../../core/results/runs/baseline/compare.ts";
 import { rescorerFor } from "../../core/results/runs/baseline/edits.ts";
-import { type Questions, requireComparable, requireMeasurable } from "../../core/results/runs/baseline/forecast.ts";
-import { type Baseline, profileIn, type Snapshot } from "../../core/results/runs/baseline/snapshot.ts";
-import { rowTables, takeSnapshot } from "../../core/results/runs/baseline/take_snapshot.ts";
+import {
+  type Baseline,
+  type ProfileSnapshot,
+  type Snapshot,
+  tablesOfSnapshot,
+  takeSnapshot,
+} from "../../core/results/runs/baseline/snapshot.ts";
+import { applySweepGates, gateProblems } from "../../core/results/runs/gates.ts";
+import type { Plan, PlannedProfile } from "../../core/results/runs/plan.ts";
 import { isFinished } from "../../core/results/runs/row.ts";
 import { digestOfQuestion } from "../../core/results/runs/row_summary.ts";
 import { inPieces, linesOf, scanRuns } from "../../core/results/runs/runs_reader.ts";
-import { baselineChoice, readBaseline } from "../../core/results/runs/stored.ts";
+import { metricsOf, rowTables } from "../../core/results/runs/scores.ts";
 import { suspectsIn } from "../../core/scores/baseline/compare.ts";
-import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
-import { pairCases } from "../../core/scores/baseline/pairing.ts";
+import { ACCEPT_CHANGES, FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { plannedTasks } from "../run/plan.ts";
-import { Runner } from "../run/runner.ts";
+import type { Runner } from "../run/runner.ts";
 import type { Schedule } from "../run/schedule.ts";
 import { askAgain, keepFreshRepeats } from "../run/stored_run.ts";
 import type { Store } from "../run/work.ts";
 
-/** Reads `--baseline`, or else takes the one that a resumed file has, and refuses gates that could never be decided. */
-export async function baselineFor(
-  flag: string | undefined,
-  { plan, profiles, stored }: Schedule,
-  isRejudging: boolean,
-): Promise<Baseline | undefined> {
-  const baseline = await readBaseline(baselineChoice(flag)) ?? (isRejudging ? undefined : stored?.baseline);
-  const answered = isRejudging ? takeSnapshot(stored!, "") : undefined;
-  const questionsOf = (name: string): Questions =>
-    answered
-      ? profileIn(answered, name)!.questions
-      : profiles.find((profile) => profile.name === name)!.cases.map((one) => ({
-        id: one.id,
-        digest: digestOfQuestion(one),
-        input: one.question,
-        tags: one.tags,
-        lacks: [
-          ...hasChecks(one) && !isOnlyScored(one) ? [] : ["pass_rate"],
-          ...hasLabels(one) ? [] : ["context_recall"],
-        ],
-      }));
-  requireMeasurable(plan, questionsOf);
+/** `lacks` names the metrics that it will have no value for. */
+type Question = ProfileSnapshot["questions"][number] & { lacks?: string[] };
+
+/**
+ * Throws, before anything is spent, when a gate could not be decided even if every answer were perfect. It applies
+ * the very gates to such answers, so that the rules are written once.
+ */
+export function requireDecidable(baseline: Baseline | undefined, schedule: Schedule, isRejudging: boolean): void {
+  const { plan, stored } = schedule;
+  const onTags = plan.gates.filter(({ tag }) => tag !== undefined);
+  if (!baseline && !plan.drop_gates && onTags.length === 0) return;
+  const asked: { name: string; questions: Question[] }[] = isRejudging
+    ? takeSnapshot(stored!.plan, rowTables(stored!)).profiles
+    : schedule.profiles.map(({ name, cases }) => ({ name, questions: cases.map(questionOf) }));
+  const profiles = plan.profiles.map((one) =>
+    atBest(plan, one, asked.find(({ name }) => name === one.name)!.questions)
+  );
+  const now = { file: "", plan, profiles };
+  const gates = tablesOfSnapshot(now, onTags).flatMap((table, at) => applySweepGates(onTags, plan.profiles[at], table));
   // A shard's stored answers are compared only when merged.
   const isPart = isRejudging && baseline !== undefined && (plan.shard?.count ?? 1) > 1;
-  if ((baseline || plan.drop_gates) && !isPart) requireComparable(baseline, plan, questionsOf);
-  return baseline;
+  const problems = gateProblems(onTags, gates, isPart ? undefined : compareSweeps(baseline, now))
+    // Whether edits need accepting shows only in the answers.
+    .filter((text) => !text.includes(ACCEPT_CHANGES));
+  if (problems.length > 0) throw new InputError(problems.map((text) => `${text}.`));
+}
+
+function questionOf(one: Case): Question {
+  const lacks = [
+    ...hasChecks(one) && !isOnlyScored(one) ? [] : ["pass_rate"],
+    ...hasLabels(one) ? [] : ["context_recall"],
+  ];
+  return { id: one.id, digest: digestOfQuestion(one), input: one.question, tags: one.tags, lacks };
+}
+
+/** Each question scores the best that it could. */
+function atBest(plan: Plan, planned: PlannedProfile, questions: Question[]): ProfileSnapshot {
+  // Every sweep has the tool use rate, which shows whether the two share anything.
+  const needed = ["tool_use_rate", ...[...plan.gates, ...plan.drop_gates ?? []].map(({ metric }) => metric)];
+  const metrics = metricsOf(planned).filter(({ name, appliesTo }) => needed.includes(name) && appliesTo(planned))
+    .map(({ name, range: [low, high], isBudget }) => ({
+      name,
+      values: questions.map(({ lacks }) => lacks?.includes(name) ? null : isBudget ? low : high),
+    }));
+  const models = plan.models.map(({ label }) => ({ label, rows: 0, unjudged: 0, metrics, usage: [], tools: [] }));
+  return { name: planned.name, questions, has_votes: true, models };
 }
 
 /** Asks again the questions that look broken against the baseline, and keeps what that showed on their first rows. */
@@ -56,18 +82,12 @@ export async function confirmSuspects(
   store: Store,
 ): Promise<void> {
   const { plan } = schedule;
+  const gates = plan.drop_gates;
+  if (!gates || plan.repeats >= FRESH_REPEATS) return;
   const collected = (await scanRuns([pathSource(path)])).result();
-  if (
-    !collected || !plan.drop_gates || plan.repeats >= FRESH_REPEATS ||
-    collected.summaries.some((row) => !isFinished(row))
-  ) return;
-  const stored = tablesOfSnapshot(baseline, plan.drop_gates);
-  const suspects = new Map(
-    rowTables(collected).map((table) => {
-      const before = stored.find(({ name }) => name === table.name);
-      return [table.name, before && suspectsIn(pairCases(before, table), plan.drop_gates!)];
-    }),
-  );
+  if (!collected?.summaries.every(isFinished)) return;
+  const pairings = pairingsWith(baseline, rowTables(collected), gates);
+  const suspects = new Map(pairings.map((pairing) => [pairing.after.name, suspectsIn(pairing, gates)]));
   const firsts = plannedTasks(schedule).filter((task) =>
     task.repeat === 1 && suspects.get(task.profile.name)?.get(task.target.label)?.has(task.asked.id) &&
     !store.get(task)!.asked_again

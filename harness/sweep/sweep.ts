@@ -10,7 +10,7 @@ import { type Decisions, withDecisions } from "../../core/results/runs/gates.ts"
 import type { Plan } from "../../core/results/runs/plan.ts";
 import type { StoredSweep } from "../../core/results/runs/report.ts";
 import { noRows } from "../../core/results/runs/row_index.ts";
-import { baselinePath, storedSweep } from "../../core/results/runs/stored.ts";
+import { baselineChoice, baselinePath, readBaseline, storedSweep } from "../../core/results/runs/stored.ts";
 import { unjudged } from "../../core/scorers/judge/votes.ts";
 import { GATE_KINDS, parseTarget } from "../../core/scores/gates/settings.ts";
 import { outage } from "../../core/trials/exchanges.ts";
@@ -27,7 +27,7 @@ import { recordedFiles } from "../run/spend/recording_folder.ts";
 import { storeIn } from "../run/stored_run.ts";
 import { dimensionNames } from "../run/work.ts";
 import { Servers } from "../targets/model/servers.ts";
-import { baselineFor, confirmSuspects, storeBaseline } from "./baseline.ts";
+import { confirmSuspects, requireDecidable, storeBaseline } from "./baseline.ts";
 import { loadConfig } from "./config.ts";
 import { writeOutputs } from "./outputs.ts";
 import { dryRunReport, toolsReport } from "./preview.ts";
@@ -152,9 +152,10 @@ async function prepare(
     ? await scheduleOf(config, options)
     : await rejudgeSchedule(config, rejudge, options.maxCost);
   const tagged = rejudge === undefined ? schedule.profiles.flatMap(({ cases }) => cases) : schedule.stored!.summaries;
-  const inherited = rejudge === undefined ? schedule.stored?.plan : undefined;
-  schedule.plan = withDecisions(schedule.plan, inherited, options, tagged.flatMap(({ tags }) => tags ?? []));
-  const baseline = await baselineFor(options.baseline, schedule, rejudge !== undefined);
+  const resumed = rejudge === undefined ? schedule.stored : undefined;
+  schedule.plan = withDecisions(schedule.plan, resumed?.plan, options, tagged.flatMap(({ tags }) => tags ?? []));
+  const baseline = await readBaseline(baselineChoice(options.baseline)) ?? resumed?.baseline;
+  requireDecidable(baseline, schedule, rejudge !== undefined);
   // Any model may have a suspect to ask again.
   const asked = schedule.plan.drop_gates ? schedule.targets : new Set(schedule.toAnswer.map(({ target }) => target));
   const callers = [...asked] as Caller[];

@@ -23,9 +23,9 @@ Deno.test("a bad baseline or drop gate is found before any model is asked", asyn
   const refusals = [
     [{ baseline: undefined }, /needs an earlier sweep/],
     [{ baseline: place.file("missing.jsonl") }, /missing.jsonl/],
-    [{ baseline: baseline.replace("runs_", "scores_").replace(".jsonl", ".json") }, /baseline is a runs file/],
+    [{ baseline: baseline.replace("runs_", "scores_").replace(".jsonl", ".json") }, /not a runs file/],
     [{ baseline: place.write("empty.jsonl", "") }, /no rows/],
-    [{ baseline: part }, /as a baseline, the sweep is incomplete/],
+    [{ baseline: part }, /as a baseline, the run is incomplete/],
     [{ failOnDrop: ["pass_rate:nope"] }, /unknown tag/],
     [{ failOnDrop: ["pass_rate=1"] }, /tolerance/],
     [{ failOnDrop: ["score"], judge: false }, /needs a judge/],
@@ -36,7 +36,7 @@ Deno.test("a bad baseline or drop gate is found before any model is asked", asyn
     }
   }
   place.write("questions.json", asked.map((one, index) => index < 2 ? { ...one, tags: ["t"], checks: [] } : one));
-  await assertInputError(() => place.sweep({ failUnder: ["pass_rate:t=1"] }), /no question with that tag in plain/);
+  await assertInputError(() => place.sweep({ failUnder: ["pass_rate:t=1"] }), /on plain: cannot gate pass_rate:t/);
   place.write("questions.json", asked);
   place.edit((config) => config.judge.preamble = "Be strict.");
   await assertInputError(() => place.sweep({ baseline, failOnDrop: ["quality"] }), /judge's settings changed/);

@@ -115,7 +115,7 @@ Deno.test("a runs file has one writer at a time, and sweeps that start together 
     await assertInputError(() => place.sweep({ resume: first.path }), /another sweep is writing it/);
   }
   assert.equal((await place.sweep({ resume: place.runsFiles()[0] })).passed, true);
-  await assertInputError(() => place.sweep({ resume: place.file("notes.txt") }), /notes.txt:1: not a line of JSON/);
+  await assertInputError(() => place.sweep({ resume: place.file("notes.txt") }), /notes.txt:1: not a runs file/);
   await assertInputError(() => place.sweep({ resume: place.file("absent.jsonl") }), /absent.jsonl: cannot read it/);
   assert.equal(place.read("notes.txt"), "Not a sweep.");
 });
@@ -161,6 +161,6 @@ Deno.test("a runaway regex stops the sweep, and the answer is kept for when it i
 
 Deno.test("a file that holds no row is not taken for a torn one and overwritten", async () => {
   await using place = sweepFolder({ files: { "notes.txt": "\nKeep this" } });
-  await assertInputError(() => place.sweep({ resume: place.file("notes.txt") }), /not a line of JSON/);
+  await assertInputError(() => place.sweep({ resume: place.file("notes.txt") }), /not a runs file/);
   assert.equal(place.read("notes.txt"), "\nKeep this");
 });

@@ -1,8 +1,8 @@
 import { InputError } from "../../base/error.ts";
 import { parsedOrNothing } from "../../base/values.ts";
 import type { Status } from "../../base/verdict.ts";
-import { rowTables } from "../../results/runs/baseline/take_snapshot.ts";
 import type { Collected } from "../../results/runs/row_index.ts";
+import { rowTables } from "../../results/runs/scores.ts";
 import { summarise } from "../../results/runs/summary.ts";
 import { tablesOf } from "../../results/table.ts";
 import { gateName, type GateTarget } from "../../scores/gates/settings.ts";

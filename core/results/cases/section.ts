@@ -7,15 +7,12 @@ import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate, type Section } from "../../scores/section.ts";
 import { modelLabelCaveat } from "../../scores/table.ts";
 import { forbiddenReasons } from "../runs/conduct.ts";
-import { leaderboardTable } from "../runs/describe.ts";
-import { rowOutcomes, toolBlocks } from "../runs/describe_causes.ts";
+import { leaderboardTable, toolBlocks } from "../runs/describe.ts";
+import { rowOutcomes, ungatedFailures } from "../runs/failures.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
 import { correctionNotes } from "../runs/reviews.ts";
-import { summariseRow } from "../runs/row_summary.ts";
 import { BUILT_IN_METRICS, rowMetric } from "../runs/scores.ts";
-import { ungatedFailures } from "../runs/summary.ts";
 import { type CasesResult, casesResult, casesScores, tableOfRows } from "./result.ts";
-const PASS_RATE = /^pass_rate$/;
 
 /** A suite's own `cases`. Its settings are at the top level of the suite file. */
 export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
@@ -33,7 +30,8 @@ export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
   scores: casesScores,
   reasons: casesReasons,
   describe: casesBlocks,
-  outcomes: ({ failures, rows, models }) => rowOutcomes(failures, rows.map(summariseRow), models.length > 1),
+  outcomes: ({ failures, plan, rows, models }) =>
+    rowOutcomes(failures, tableOfRows(plan, rows).rows, models.length > 1),
 };
 
 /** With one target, a failed case fails the run unless a gate on the pass rate decides. With several, only gates do. */
@@ -51,7 +49,7 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
   if (failed === 0) return [...shared, ...models[0].pass_rate ? [reason("success", "every case passed")] : []];
   // A shard's drop gates decide once it is merged.
   const ids = ungatedFailures(result.failures, [...gates, ...shard && result.plan.drop_gates || []]);
-  const isDecided = ids.length === 0 && (!result.omitted?.failures || isLeftToGate(gates, PASS_RATE, {}));
+  const isDecided = ids.length === 0 && (!result.omitted?.failures || isLeftToGate(gates, /^pass_rate$/, {}));
   const text = `${failed} of ${count(questions, "case")} failed`;
   return [
     ...shared,

@@ -8,15 +8,11 @@ import type { RowSummary } from "./row_summary.ts";
 /** Listed as if it were a tool when tasks were offered different tools. */
 const TOOL_LIST = "tools/list";
 
-export interface Forbidden {
-  /** Rows whose question has a `forbid`. */
-  checked: number;
-  /** For each profile and model that made a forbidden call. */
-  calls: { profile: string; model: string; tools: string[]; questions: string[] }[];
-}
+/** How many rows had a `forbid` checked, and each profile and model that made a forbidden call. */
+export type Forbidden = ReturnType<typeof forbiddenIn>;
 
 /** `undefined` when no row records a `forbid`. Rows from before such a call failed the sweep do not. */
-export function forbiddenIn(rows: readonly RowSummary[]): Forbidden | undefined {
+export function forbiddenIn(rows: readonly RowSummary[]) {
   const checked = rows.filter((row) => row.forbidden_calls !== undefined);
   if (checked.length === 0) return undefined;
   const guilty = checked.filter((row) => row.forbidden_calls!.length > 0);
@@ -30,7 +26,7 @@ export function forbiddenIn(rows: readonly RowSummary[]): Forbidden | undefined 
   return { checked: checked.length, calls };
 }
 
-export function forbiddenReasons(forbidden: Forbidden | undefined): Reason[] {
+export function forbiddenReasons(forbidden: Forbidden): Reason[] {
   if (!forbidden) return [];
   if (forbidden.calls.length === 0) return [reason("success", "no forbidden tool was called")];
   return forbidden.calls.map(({ profile, model, tools, questions }) => {
@@ -65,8 +61,4 @@ export function varyingIn(rows: readonly RowSummary[], varying: readonly string[
 export function sharedStateText(tools: readonly string[]): string {
   return `${someOf(tools)} gave different results for the same arguments, so tasks may have changed what later ones ` +
     "saw. Set mcp.isolate to task, or to none if that does not matter";
-}
-
-export function replayedText({ replies, of }: { replies: number; of: number }): string {
-  return `${replies} of ${count(of, "model reply", "model replies")} came from a recording`;
 }

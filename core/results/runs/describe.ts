@@ -13,17 +13,23 @@ import {
   table,
   under,
 } from "../../base/blocks.ts";
+import { totalOf } from "../../base/omitted.ts";
 import { dollars, fixedText, percent } from "../../base/text.ts";
 import { pairBlocks } from "../../scores/ranking.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
 import { DEFAULT_BOOTSTRAP, type Interval } from "../../stats/bootstrap.ts";
-import { contextBlocks, toolBlocks } from "./describe_causes.ts";
 import type { ModelSummary } from "./model_summary.ts";
 import { rowMetric } from "./scores.ts";
 import type { ProfileSummary, Summary } from "./summary.ts";
+import type { ToolSummary } from "./tools.ts";
 
 /** The page says the decision in its headline, and keeps the test behind it one step below. */
 const STATISTICS = "Statistics";
+
+/** Above the most that providers take, so that unused tools, which come last, are listed. */
+const MOST_TOOLS = 200;
+
+const CAUSES = ["the tools never returned it", "the model had it and still failed"];
 
 const twoDecimals = (value: number): string => value.toFixed(2);
 
@@ -108,4 +114,58 @@ function intervalCell(interval: Interval | null, plot: Plot): Cell {
   if (!interval) return figure(null);
   const { mean, low, high } = interval;
   return { text: `${twoDecimals(mean)} [${twoDecimals(low)}, ${twoDecimals(high)}]`, value: mean, plot };
+}
+
+/** One table, or one for each model when they have different servers. */
+export function toolBlocks(profile: ProfileSummary): Block[] {
+  const apart = profile.models.filter(({ tools }) => tools);
+  return apart.length === 0 ? toolTable(profile) : apart.flatMap((one) => toolTable(profile, one));
+}
+
+function toolTable(profile: ProfileSummary, one?: ModelSummary): Block[] {
+  const whose = one ? ` of ${one.model}` : "";
+  const nameCell = (tool: ToolSummary): Cell => {
+    const text = toolName(tool, profile);
+    return tool.errors > 0 ? linked({ text, tone: "bad" }, { failedTool: tool.name, variant: one?.model }) : text;
+  };
+  const whole = (amount: number | null): Cell => figure(amount, String);
+  return table(
+    [
+      left(`tool${whose}`),
+      ...["calls", "errors"].map(right).map(deciding),
+      ...["server errors", "invalid args", "p95 (s)", "largest result", "cut", "definition"].map(right),
+    ],
+    one?.tools ?? profile.tools,
+    (tool) => [
+      nameCell(tool),
+      ...[tool.calls, tool.errors, tool.server_errors, tool.invalid_arguments].map(whole),
+      figure(tool.p95_s, fixedText),
+      ...[tool.largest_result, tool.results_cut, tool.definition_size].map(whole),
+    ],
+    { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS, total: totalOf(one ?? profile, "tools") },
+  );
+}
+
+function toolName({ name, calls, unknown }: ToolSummary, { models }: ProfileSummary): string {
+  if (unknown) return `${name} (no such tool)`;
+  // A task that did not finish may have called it.
+  const isUnused = calls === 0 && models.every(({ answered, planned }) => answered === planned);
+  return isUnused ? `${name} (unused)` : name;
+}
+
+function contextBlocks({ models }: ProfileSummary): Block[] {
+  return table(
+    [left("model"), deciding(right("context recall")), ...CAUSES.map(right)],
+    models.filter(({ failed_rows }) => failed_rows),
+    ({ model, context_recall, failed_rows }) => {
+      const { never_returned, no_call, had_it } = failed_rows!;
+      return [
+        linked(model, { variant: model, metric: "pass_rate" }),
+        figure(context_recall, percent),
+        figure(never_returned, (rows) => no_call > 0 ? `${rows} (${no_call} with no call)` : String(rows)),
+        figure(had_it, String),
+      ];
+    },
+    { label: "Failed answers, by what the tools returned", limit: Infinity },
+  );
 }

@@ -1,11 +1,13 @@
 import { InputError, quote } from "../../base/error.ts";
 import { suggest } from "../../base/suggest.ts";
+import { allGateReasons } from "../../scores/baseline/reasons.ts";
+import type { BaselineResult } from "../../scores/baseline/result.ts";
 import { applyGate, forEachTag, type GateResult, requireOneSpelling, requireTag } from "../../scores/gates/apply.ts";
-import { type Gate, type GateSettings, gatesOf, merged } from "../../scores/gates/settings.ts";
-import { casesByTag } from "../../scores/slices.ts";
-import { metricIn, type MetricInfo, scaleOf, type ScoreTable } from "../../scores/table.ts";
+import { type Gate, gateName, type GateSettings, gatesOf, merged } from "../../scores/gates/settings.ts";
+import { casesByTag, metricIn, type MetricInfo, scaleOf, type ScoreTable } from "../../scores/table.ts";
 import type { Plan, PlannedProfile } from "./plan.ts";
 import { metricsOf, type RowMetric, rowMetric } from "./scores.ts";
+
 export type SweepGate = GateResult & { profile: string; model: string };
 
 /** What the flags add to a plan. */
@@ -63,17 +65,25 @@ export function checksNothing({ name, needs }: RowMetric): InputError {
   return new InputError(`the gate ${quote(name)} would check nothing: it needs ${needs}. Add one or remove the gate.`);
 }
 
-/** Each gate on each model, if the profile has the gate's metric and tag. */
-export function applySweepGates(
-  gates: readonly Gate[],
-  profile: PlannedProfile,
-  table: ScoreTable,
-  models: readonly string[],
-): SweepGate[] {
+/** Each gate on each model, if the table's profile has the gate's metric and tag. */
+export function applySweepGates(gates: readonly Gate[], profile: PlannedProfile, table: ScoreTable): SweepGate[] {
   return forEachTag(gates, [table])
     .filter(({ metric, tag }) =>
       metricIn(table, metric) && rowMetric(metric, profile.dimensions).appliesTo(profile) &&
       (tag === undefined || casesByTag(table).has(tag))
     )
-    .flatMap((gate) => models.map((model) => ({ profile: profile.name, model, ...applyGate(gate, table, model) })));
+    .flatMap((gate) =>
+      table.variants.map((model) => ({ profile: table.name, model, ...applyGate(gate, table, model) }))
+    );
+}
+
+/** Why gates cannot be decided. Each of those that are `due` must have been applied to some profile. */
+export function gateProblems(due: readonly Gate[], applied: readonly SweepGate[], baseline?: BaselineResult): string[] {
+  const isApplied = ({ metric, tag }: Gate): boolean =>
+    applied.some((one) => one.metric === metric && (tag === "*" ? one.tag : one.tag === tag));
+  return [
+    ...due.filter((gate) => !isApplied(gate))
+      .map((gate) => `cannot gate ${gateName(gate)}: no case with that tag has the metric`),
+    ...allGateReasons(applied, baseline).filter(({ kind }) => kind === "problem").map(({ text }) => text),
+  ];
 }

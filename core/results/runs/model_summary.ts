@@ -1,101 +1,61 @@
 import type { Capped } from "../../base/omitted.ts";
 import { count, someOf } from "../../base/text.ts";
-import { intervalOf, meanOver, type ScoreTable } from "../../scores/table.ts";
+import { intervalOf, valueOf } from "../../scores/table.ts";
 import { known, mean, percentile } from "../../stats/basics.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
-import { type Blame, blamer } from "./failures.ts";
-import { correctedPassRate, type CorrectedRate } from "./reviews.ts";
-import type { RowSummary } from "./row_summary.ts";
-import { type Read, rowMetric, valueOver } from "./scores.ts";
-import type { ToolSummary } from "./tools.ts";
+import type { BlameOf } from "./failures.ts";
+import { correctedPassRate } from "./reviews.ts";
+import { type Read, type RowSummary, totalOver } from "./row_summary.ts";
+import { columnOf, rowMetric, type RowTable } from "./scores.ts";
+import { summariseTools } from "./tools.ts";
 
 /** One model on one profile. Rows with an `infra_error` are counted, and are in no other figure. */
-export interface ModelSummary extends Capped {
-  model: string;
-  model_id: string;
-  /** Tasks planned, and those with an answer or a `model_error`. */
-  planned: number;
-  answered: number;
-  judged: number;
-  model_errors: number;
-  infra_errors: number;
-  score: Interval | null;
-  dimensions: Record<string, Interval | null>;
-  pass_rate: Interval | null;
-  corrected_pass_rate?: CorrectedRate;
-  /** The value of each metric that it has, with the budgets that are known for every answer. */
-  metrics: Record<string, number>;
-  tool_use_rate: number | null;
-  /** The share of its calls that succeeded. Null when it made none. */
-  tool_success_rate: number | null;
-  /** These two are present when its questions have snippets. `never_searched`, and within it `no_call`, are parts of `never_returned`. */
-  context_recall?: number;
-  failed_rows?: { never_returned: number; never_searched: number; no_call: number; had_it: number };
-  /** Present when the models have different servers. */
-  tools?: ToolSummary[];
-  tool_errors: number;
-  invalid_calls: number;
-  hit_iteration_cap: number;
-  latency_p50_s: number | null;
-  latency_p95_s: number | null;
-  /** Means per question. Null when any answer's is unknown. */
-  in_tokens: number | null;
-  out_tokens: number | null;
-  cost_usd: number | null;
-  served_models: { id: string; rows: number }[];
-  dropped_params: string[];
-  categories: { category: string | null; questions: number; score: number | null; pass_rate: number | null }[];
-}
+export type ModelSummary = ReturnType<typeof summariseModel> & Capped;
 
-export function summariseModel(
-  identity: Pick<ModelSummary, "model" | "model_id" | "planned">,
-  table: ScoreTable,
-  dimensions: readonly string[],
-  all: readonly RowSummary[],
-  blameOf: ReturnType<typeof blamer>,
-): ModelSummary {
-  const rows = all.filter(({ status }) => status !== "infra_error");
-  const total = (read: Read): number => rows.reduce((sum, row) => sum + Number(read(row)), 0);
-  const questions = [...Map.groupBy(rows, ({ qid }) => qid).values()];
+export function summariseModel(table: RowTable, model: string, planned: number, blameOf: BlameOf) {
+  const { plan, profile: { dimensions } } = table;
+  const questions = table.answers.get(model)!.filter((repeats) => repeats.length > 0);
+  const rows = questions.flat();
+  const total = (read: Read): number => totalOver(rows, read);
   const perQuestion = (read: Read, members = questions): number | null => {
-    const values = known(new Float64Array(members.map((repeats) => valueOver(repeats, { read }))));
+    const values = known(columnOf(members, { read }));
     return values.length === 0 ? null : mean(values);
   };
   const ifAllKnown = (read: Read): number | null => rows.some((row) => read(row) === null) ? null : perQuestion(read);
-  const interval = (metric: string): Interval | null =>
-    intervalOf(table, identity.model, rowMetric(metric, dimensions));
+  const interval = (metric: string): Interval | null => intervalOf(table, model, rowMetric(metric, dimensions));
   const latencies = known(new Float64Array(rows.map((row) => row.latency_s ?? NaN))).sort();
   const served = Map.groupBy(rows.filter((row) => row.served_model !== null), (row) => row.served_model!);
-  const metrics: ModelSummary["metrics"] = {};
+  const metrics: Record<string, number> = {};
   for (const { name, isBudget } of table.metrics) {
-    const values = table.column(identity.model, name);
-    const value = table.stated?.(identity.model, name) ?? meanOver(table, identity.model, name, values).value;
-    if (!Number.isNaN(value) && !(isBudget && table.doubt?.(identity.model, { metric: name }))) metrics[name] = value;
+    const value = valueOf(table, model, { metric: name });
+    if (!Number.isNaN(value) && !(isBudget && table.doubt!(model, { metric: name }))) metrics[name] = value;
   }
-  const successRate = valueOver(rows, rowMetric("tool_success_rate"));
   const recall = perQuestion((row) => row.context_recall);
-  const blames = rows.map(blameOf);
-  const blamed = (blame: Blame): number => blames.filter((one) => one === blame).length;
+  const hasSeveralServers = plan.models.length > 1 && plan.models.some(({ tools }) => tools);
   return {
-    ...identity,
+    model,
+    model_id: plan.models.find(({ label }) => label === model)!.id,
+    planned,
+    /** With those that have a `model_error`. */
     answered: rows.length,
     judged: total((row) => row.score !== null),
     model_errors: total((row) => row.status === "model_error"),
-    infra_errors: all.length - rows.length,
+    infra_errors: totalOver(table.rows, (row) => row.model === model) - rows.length,
     score: interval("score"),
     dimensions: Object.fromEntries(dimensions.map((name) => [name, interval(name)])),
     pass_rate: interval("pass_rate"),
     corrected_pass_rate: correctedPassRate(rows),
+    /** The value of each metric that it has, with the budgets that are known for every answer. */
     metrics,
-    tool_use_rate: perQuestion(rowMetric("tool_use_rate").read),
-    tool_success_rate: Number.isNaN(successRate) ? null : successRate,
+    tool_use_rate: metrics.tool_use_rate ?? null,
+    tool_success_rate: metrics.tool_success_rate ?? null,
     ...recall !== null && {
       context_recall: recall,
       failed_rows: {
-        never_returned: blamed("retrieval") + blamed("never searched"),
-        never_searched: blamed("never searched"),
+        never_returned: total((row) => blameOf(row) !== undefined && row.context_recall !== 1),
+        /** A part of `never_returned`. */
         no_call: total((row) => blameOf(row) === "never searched" && !row.called_any_tool),
-        had_it: blamed("generation"),
+        had_it: total((row) => blameOf(row) === "generation"),
       },
     },
     tool_errors: total((row) => row.n_tool_errors),
@@ -114,14 +74,17 @@ export function summariseModel(
       score: perQuestion((row) => row.score, members),
       pass_rate: perQuestion((row) => row.passed, members),
     })),
+    ...hasSeveralServers && { tools: summariseTools(plan, [model], rows) },
   };
 }
 
 const withoutVendor = (id: string): string => id.slice(id.lastIndexOf("/") + 1);
 
 /** What a reader should know before trusting a model's figures. */
-export function warningsAbout(summary: ModelSummary, rows: readonly RowSummary[], judge: string | null): string[] {
+export function warningsAbout(summary: ModelSummary, table: RowTable): string[] {
   const { model, model_id, served_models: served } = summary;
+  const { judge } = table.plan;
+  const rows = table.rows.filter((row) => row.model === model);
   const withReason = (what: string, affected: RowSummary[]): string | false =>
     affected.length > 0 && `${count(affected.length, "row")} ${what}: ${affected[0].problem ?? "the sweep stopped"}`;
   const invalid = summary.invalid_calls > 0 ? `, ${summary.invalid_calls} for an unknown tool or broken JSON` : "";

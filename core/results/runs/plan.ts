@@ -117,8 +117,3 @@ export function shardOf(text: string): Shard {
   }
   return { index: index || count, count };
 }
-
-/** What messages call the work. */
-export function nounOf({ suite }: Plan): string {
-  return suite === undefined ? "sweep" : "run";
-}

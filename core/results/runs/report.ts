@@ -6,11 +6,8 @@ import { type CaseOutcome, isCase, type ReportPart } from "../../scores/section.
 import { cut, type Room } from "../cut.ts";
 import { comparisonBlocks, wordingBlocks } from "./baseline/describe.ts";
 import { profileBlocks } from "./describe.ts";
-import { rowOutcomes } from "./describe_causes.ts";
-import type { Failure } from "./failures.ts";
-import { isFinished, type TaskId, taskKey } from "./row.ts";
+import { rowOutcomes } from "./failures.ts";
 import type { RowSummary } from "./row_summary.ts";
-import { QUESTION } from "./scores.ts";
 import { type Summary, sweepVerdict } from "./summary.ts";
 
 export interface StoredSweep extends Report {
@@ -21,31 +18,35 @@ export interface StoredSweep extends Report {
   isResumable?: boolean;
 }
 
-/** Every format but the page, which also needs whole rows. JUnit has a case for each question and model in `rows`. */
-export function sweepReport(
-  summary: Summary,
-  rows: readonly RowSummary[] = [],
-  verdict = sweepVerdict(summary),
-): Report {
+/**
+ * Every format but the page, which also needs whole rows. JUnit has a case for each question and model in `rows`. With
+ * a `room`, the lists are cut to it, and the verdict is still that of the whole.
+ */
+export function sweepReport(whole: Summary, rows: readonly RowSummary[] = [], room?: Room): Report {
+  const summary = room ? cut(whole, room) : whole;
   const { profiles, gates, baseline } = summary;
-  const parts = profiles.map((profile): ReportPart => ({
-    key: profile.name,
-    title: `Profile ${profile.name}: ${count(profile.questions, ...QUESTION)}`,
-    testSuite: `questions.${profile.name}`,
-    describe: () => profileBlocks(profile, summary),
-    decision: () => profile.verdict ? leadOf(profileBlocks(profile, summary)) : [],
-    variants: () => profile.models.map(({ model }) => model),
-    outcomes: () => rowOutcomes(profile.failures, rows.filter((row) => row.profile === profile.name), true),
-    caseOf(id, variant): CaseOutcome | undefined {
-      const isIt = ({ qid, model }: Failure | RowSummary): boolean => isCase({ id: qid, variant: model }, id, variant);
-      const own = rows.filter((row) => row.profile === profile.name && isIt(row));
-      return rowOutcomes(profile.failures.filter(isIt), own, true)[0];
-    },
-  }));
+  const parts = profiles.map((profile, index): ReportPart => {
+    const { name } = profile;
+    let all: CaseOutcome[] | undefined;
+    const outcomes = (): CaseOutcome[] =>
+      all ??= rowOutcomes(whole.profiles[index].failures, rows.filter((row) => row.profile === name), true);
+    const isDecided = ({ state }: CaseOutcome): number => Number(state !== "undecided");
+    return {
+      key: name,
+      title: `Profile ${name}: ${count(profile.questions, "case")}`,
+      testSuite: `questions.${name}`,
+      describe: () => profileBlocks(profile, summary),
+      decision: () => profile.verdict ? leadOf(profileBlocks(profile, summary)) : [],
+      variants: () => profile.models.map(({ model }) => model),
+      outcomes: () =>
+        room ? outcomes().toSorted((a, b) => isDecided(a) - isDecided(b)).slice(0, room.items) : outcomes(),
+      caseOf: (id, variant) => outcomes().find((one) => isCase(one, id, variant)),
+    };
+  });
   return reportOf({
     name: "sweep",
     data: summary,
-    verdict,
+    verdict: sweepVerdict(whole),
     overview: [overview(summary)],
     parts,
     gates,
@@ -55,19 +56,8 @@ export function sweepReport(
   });
 }
 
-/** A sweep's report with its lists cut to `room`. */
-export function cutSweep({ data: whole, summaries, verdict }: StoredSweep, room: Room): Report {
-  const summary = cut(whole, room);
-  const keyOf = (one: Omit<TaskId, "repeat">): string => taskKey({ ...one, repeat: 1 });
-  const keysOf = ({ profiles }: Summary): Set<string> =>
-    new Set(profiles.flatMap(({ name, failures }) => failures.map((one) => keyOf({ ...one, profile: name }))));
-  const failing = keysOf(whole);
-  const listed = keysOf(summary);
-  // A failure that was cut must not come back as a JUnit case that passed.
-  const others = summaries.filter((row) => !failing.has(keyOf(row)))
-    .sort((a, b) => Number(isFinished(a)) - Number(isFinished(b)));
-  for (const key of [...new Set(others.map(keyOf))].slice(0, room.items)) listed.add(key);
-  return sweepReport(summary, summaries.filter((row) => listed.has(keyOf(row))), verdict);
+export function cutSweep({ data, summaries }: StoredSweep, room: Room): Report {
+  return sweepReport(data, summaries, room);
 }
 
 export function spendText({ total_usd, known_usd }: Summary["spend"]): string {

@@ -1,15 +1,16 @@
 import { InputError, quote } from "../../base/error.ts";
-import { isRecord } from "../../base/values.ts";
+import { isRecord, parsedOrNothing } from "../../base/values.ts";
 import { type Baseline, baselineSchema } from "./baseline/snapshot.ts";
 import type { Plan } from "./plan.ts";
 import { isFinished, type Row, rowSchema, taskKey } from "./row.ts";
-import { type RowSummary, summariseRow } from "./row_summary.ts";
+import { inPlanOrder, type RowSummary, summariseRow } from "./row_summary.ts";
 
 /** One sweep's rows, reduced to what its summary needs. */
 export interface Collected {
   plan: Plan;
   /** The shards that the rows come from. Empty for a sweep that was not split. */
   shards: number[];
+  /** In plan order. */
   summaries: RowSummary[];
   /** What the sweep was compared with. Shards that were given different baselines have none. */
   baseline?: Baseline;
@@ -37,13 +38,13 @@ export class RowIndex {
   add(text: string, place: Place, isUnterminated = false): Row | undefined {
     if (text.trim() === "") return undefined;
     const at = `${place.name}:${place.line}`;
-    let value: unknown;
-    try {
-      value = JSON.parse(text);
-    } catch {
-      const isTorn = (place.line > 1 && this.#first) || '{"formatVersion":'.startsWith(text.slice(0, 17));
-      if (isUnterminated && isTorn) return undefined;
-      throw new InputError(`${at}: not a line of JSON. If this is a runs file, delete the line and resume the sweep.`);
+    const value = parsedOrNothing(text);
+    if (value === undefined && isUnterminated && this.#mayBeTorn(text, place)) return undefined;
+    if (!isRecord(value) || !("qid" in value) || typeof value.formatVersion !== "number") {
+      const fault = place.line > 1
+        ? "not a row. Delete the line and resume"
+        : "not a runs file. Name a runs_*.jsonl as evalsmith wrote it, with one row on each LF or CRLF line";
+      throw new InputError(`${at}: ${fault}.`);
     }
     const row = checkRow(value, at);
     this.#requireSameSweep(row.sweep, place.name, at);
@@ -71,10 +72,17 @@ export class RowIndex {
 
   /** `undefined` when there were no rows. */
   result(): Collected | undefined {
-    const summaries = this.#tasks.values().map((task) => task.summaries).toArray();
-    const shards = [...this.#shards].sort((a, b) => a - b);
+    if (!this.#first) return undefined;
+    const { plan } = this.#first;
+    const summaries = this.#tasks.values().map((task) => task.summaries).toArray().sort(inPlanOrder(plan));
     const baseline = this.#baselines.size === 1 ? [...this.#baselines.values()][0] : undefined;
-    return this.#first && { plan: this.#first.plan, shards, summaries, baseline };
+    return { plan, shards: [...this.#shards], summaries, baseline };
+  }
+
+  /** A resume overwrites a torn line, so rows that end in carriage returns must not pass for one. */
+  #mayBeTorn(text: string, { line }: Place): boolean {
+    if (line > 1 && this.#first) return true;
+    return '{"formatVersion":'.startsWith(text.slice(0, 17)) && !/\r\s*\S/.test(text);
   }
 
   #keepBaseline(row: Row, at: string): void {
@@ -100,9 +108,7 @@ export class RowIndex {
     const differing = Object.keys({ ...first.settings, ...settings })
       .filter((key) => settings[key] !== first.settings[key]);
     if (differing.length > 0) {
-      const what = differing.map((key) =>
-        key.replace("run_", "run settings_").replace("_digest", "").replaceAll("_", " ")
-      );
+      const what = differing.map((key) => key.replace("run_", "settings_").replace("_digest", ""));
       throw new InputError(
         `${at}: from another sweep than ${first.name}: they differ in ${what.join(", ")}. ` +
           "Merge only shards that ran with the same config and flags.",
@@ -132,14 +138,11 @@ export function noRows(files: readonly { name: string }[]): InputError {
   return new InputError(`${files.map(({ name }) => name).join(", ")}: no rows. Finish the sweep with --resume.`);
 }
 
-function checkRow(value: unknown, place: string): Row {
-  if (!isRecord(value) || !("qid" in value) || typeof value.formatVersion !== "number") {
-    throw new InputError(`${place}: not a row of a sweep. Name a runs_*.jsonl file that evalsmith sweep wrote.`);
-  }
+function checkRow(value: Record<string, unknown>, place: string): Row {
   if (value.formatVersion !== 1) {
     throw new InputError(`${place}: format version ${value.formatVersion} is from a later release. Upgrade evalsmith.`);
   }
-  const row = value as unknown as Row;
+  const row = value as Row;
   const field = rowSchema.safeParse(value).error?.issues[0].path[0] ?? fieldOutsidePlan(row, row.sweep);
   if (field) {
     throw new InputError(
@@ -153,8 +156,6 @@ function fieldOutsidePlan(row: Row, plan: Plan): keyof Row | undefined {
   const profile = plan.profiles.find(({ name }) => name === row.profile);
   if (!profile) return "profile";
   if (!plan.models.some(({ label }) => label === row.model)) return "model";
-  // A suite's file of outputs may hold more samples of a case than were asked for.
-  if (row.repeat > plan.repeats && plan.suite === undefined) return "repeat";
   if (row.question_index >= profile.questions) return "question_index";
   const scored = Object.keys(row.scores);
   if (scored.length !== profile.dimensions.length || scored.some((name) => !profile.dimensions.includes(name))) {

@@ -17,52 +17,10 @@ const REASON_LENGTH = 300;
 const TOOL_ERROR_LENGTH = 120;
 
 /** What a summary needs of a row. It has none of the long text, so memory does not grow with transcripts. */
-export interface RowSummary extends
-  TaskId,
-  Pick<
-    Row,
-    "served_model" | "category" | "status" | "judging" | "scores" | "passed" | "question_index"
-  >,
-  Pick<
-    Row,
-    "question" | "expectation" | "definition" | "metrics" | "found_by" | "tool_wordings" | "asked_again" | "as_baseline"
-  >,
-  Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
-  Pick<Row, "forbidden_calls" | "n_refused_calls" | "server_restarts" | "call_digests" | "found_other_tools">,
-  Pick<Row, "judge_doubt" | "reviewed_pass" | "first_token_s">,
-  Pick<Row, "n_iters" | "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
-  tags: string[] | undefined;
-  /** Whether the target says which calls it made, and whether it gave passages. */
-  hasCalls: boolean;
-  hasPassages: boolean;
-  expectedTools: string[] | undefined;
-  context_chars: number | null;
-  /** A fingerprint of the answer, if the question only says what must not be said. */
-  unguardedAnswer: string | undefined;
-  questionDigest: string;
-  score: number | null;
-  context_recall: number | null;
-  n_replayed: number;
-  /** The judge decides some of its checks. */
-  hasVotes: boolean;
-  isReviewable: boolean;
-  calls: KnownCall[];
-  /** With those that did not fit the tool's schema, though the server took them. */
-  failedCalls: number;
-  /** Why the answer failed, if it did. */
-  failure: string | null;
-  /** What the judge said of the dimension that it scored lowest, unless all have full marks. */
-  weakest: { dimension: string; reason: string } | undefined;
-  judgeDroppedTemperature: boolean;
-  /** Everything known to have been paid for the task, and whether that is all of it. */
-  spend: number;
-  spendKnown: boolean;
-  /** Why the row is not finished or not judged. */
-  problem: string | null;
-}
+export type RowSummary = ReturnType<typeof summariseRow>;
 
 /** Written out, because an object filled in by a loop takes several times the memory. */
-export function summariseRow(row: KeptRow): RowSummary {
+export function summariseRow(row: KeptRow) {
   const problem = row.status === "infra_error" ? row.errors.at(-1) : row.judge_error;
   const calls = callsOf(row);
   const { spend, spendKnown } = spendOf(row);
@@ -75,7 +33,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     repeat: row.repeat,
     category: row.category,
     tags: tagsOf(row),
-    questionDigest: questionDigest(row),
+    questionDigest: questionDigest(row, row.checks_digest),
     question: row.question,
     expectation: row.expectation,
     definition: row.definition,
@@ -84,12 +42,11 @@ export function summariseRow(row: KeptRow): RowSummary {
     tool_wordings: row.tool_wordings,
     asked_again: row.asked_again,
     as_baseline: row.as_baseline,
+    /** Whether the target says which calls it made, and whether it gave passages. */
     hasCalls: row.trace !== undefined || row.calls !== undefined || (row.definition === undefined && row.n_iters > 0),
     hasPassages: row.retrieved !== undefined && (row.retrieved.length > 0 || row.trace === undefined),
-    expectedTools: row.context_recall === undefined
-      ? undefined
-      : row.definition?.expected_calls?.map(({ tool }) => tool),
     context_chars: contextSize(row, calls),
+    /** A fingerprint of the answer, if the question only says what must not be said. */
     unguardedAnswer: isUnguarded ? digestOf(row.answer) : undefined,
     status: row.status,
     called_any_tool: row.called_any_tool,
@@ -99,7 +56,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     n_invalid_calls: row.n_invalid_calls,
     n_refused_calls: row.n_refused_calls,
     forbidden_calls: row.forbidden_calls,
-    server_restarts: row.server_restarts,
+    server_restarts: row.server_restarts ?? 0,
     call_digests: row.call_digests,
     found_other_tools: row.found_other_tools,
     hit_iteration_cap: row.hit_iteration_cap,
@@ -117,17 +74,21 @@ export function summariseRow(row: KeptRow): RowSummary {
     score: overallScore(row),
     context_recall: row.context_recall ?? null,
     n_replayed: row.n_replayed ?? 0,
+    /** The judge decides some of its checks. */
     hasVotes: [row, ...row.turns ?? []].some(({ checks }) => checks.some((check) => "by_judge" in check)),
     isReviewable: isReviewable(row),
     judge_doubt: row.judge_doubt,
     reviewed_pass: row.reviewed_pass,
     calls,
+    /** With those that did not fit the tool's schema, though the server took them. */
     failedCalls: row.calls?.filter(({ outcome }) => outcome !== "ok").length ?? row.n_tool_errors,
     failure: failureOf(row),
     weakest: weakestOf(row),
     judgeDroppedTemperature: row.judge_dropped_params?.includes("temperature") ?? false,
+    /** Everything known to have been paid for the task, and whether that is all of it. */
     spend,
     spendKnown,
+    /** Why the row is not finished or not judged. */
     problem: problem ? clip(problem, REASON_LENGTH) : null,
   };
 }
@@ -156,20 +117,15 @@ function contextSize({ retrieved, trace, calls: timed }: KeptRow, calls: readonl
 }
 
 /** A question that differs in any of these is a changed case. Runs files store it, so it must never change. */
-function questionDigest(
-  { question, expectation, checks_digest }: Pick<Row, "question" | "expectation" | "checks_digest">,
-): string {
-  return digestOf([question, expectation, checks_digest]);
+function questionDigest({ question, expectation }: Case | KeptRow, checksDigest: string): string {
+  return digestOf([question, expectation ?? null, checksDigest]);
 }
 
 export function digestOfQuestion(asked: Case): string {
-  return questionDigest({
-    question: asked.question,
-    expectation: asked.expectation ?? null,
-    checks_digest: checksDigestOf(asked),
-  });
+  return questionDigest(asked, checksDigestOf(asked));
 }
 
+/** Why the answer failed, if it did. */
 function failureOf(row: KeptRow): string | null {
   if (row.status === "infra_error") return null;
   const forbidden = row.forbidden_calls ?? [];
@@ -202,10 +158,18 @@ function callsReason({ steps, summary }: NonNullable<Row["expected_calls"]>): st
   return typeof miss === "string" ? miss : summary;
 }
 
-function weakestOf({ scores, judge_reasons }: KeptRow): RowSummary["weakest"] {
+/** What the judge said of the dimension that it scored lowest, unless all have full marks. */
+function weakestOf({ scores, judge_reasons }: KeptRow): { dimension: string; reason: string } | undefined {
   const marked = Object.entries(judge_reasons).filter(([name]) => (scores[name] ?? SCALE.highest) < SCALE.highest);
   const [lowest] = marked.sort(([a], [b]) => scores[a]! - scores[b]!);
   return lowest && { dimension: lowest[0], reason: clip(lowest[1], REASON_LENGTH) };
+}
+
+export type Read = (row: RowSummary) => number | boolean | null;
+
+/** A sum, or a count of the rows for which `read` is true. */
+export function totalOver(rows: readonly RowSummary[], read: Read): number {
+  return rows.reduce((sum, row) => sum + Number(read(row)), 0);
 }
 
 type Placed = TaskId & Pick<Row, "question_index">;

@@ -1,30 +1,20 @@
-import { InputError } from "../../base/error.ts";
 import { type Line, readLines } from "../../input/lines.ts";
 import type { Source } from "../../input/source.ts";
+import type { Row } from "./row.ts";
 import { RowIndex } from "./row_index.ts";
 
 const PIECE_LENGTH = 64 * 1024;
 
-/** Reads runs files through once, keeping none of their long text. */
-export async function scanRuns(sources: readonly Source[]): Promise<RowIndex> {
+/** Reads runs files through once, keeping none of their long text. `onRow` sees rows that are later replaced too. */
+export async function scanRuns(sources: readonly Source[], onRow?: (row: Row) => void): Promise<RowIndex> {
   const rowIndex = new RowIndex();
   for (const [file, source] of sources.entries()) {
     for await (const { text, line, isUnterminated } of linesOf(source)) {
-      if (line === 1) refuseOtherLayout(text, source);
-      rowIndex.add(text, { name: source.name, file, line }, isUnterminated);
+      const row = rowIndex.add(text, { name: source.name, file, line }, isUnterminated);
+      if (row) onRow?.(row);
     }
   }
   return rowIndex;
-}
-
-/** Rows that end in carriage returns would pass for one torn line, which a resume overwrites. */
-function refuseOtherLayout(firstLine: string, { name }: Source): void {
-  if (/\r\s*\S/.test(firstLine)) {
-    throw new InputError(`${name}: its lines end in carriage returns. Save it with LF or CRLF line ends.`);
-  }
-  if (/^\s*\[/.test(firstLine)) {
-    throw new InputError(`${name}: a JSON list, not one row on each line. Use the file that evalsmith sweep wrote.`);
-  }
 }
 
 /** Reads scanned files again, and gives the one current line of each task, without its line break. */

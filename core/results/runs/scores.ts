@@ -1,30 +1,29 @@
 import { count } from "../../base/text.ts";
 import { isJudgedCheck } from "../../cases/checks/judged.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
+import type { FollowUps } from "../../scores/baseline/pairing.ts";
 import { hasTag, type MetricInfo, overall, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
-import { known, sumIfKnown } from "../../stats/basics.ts";
+import { sumIfKnown } from "../../stats/basics.ts";
 import { SCALE } from "../../trials/trial.ts";
 import type { Plan, PlannedProfile } from "./plan.ts";
-import type { RowSummary } from "./row_summary.ts";
-export const QUESTION = ["question", "questions"] as const;
-
-export type Read = (row: RowSummary) => number | boolean | null;
+import { type Read, type RowSummary, totalOver } from "./row_summary.ts";
 
 export interface RowMetric extends MetricInfo {
   read: Read;
   /** For a share of calls: how many a row stands for. Otherwise each question counts once. */
   weight?(row: RowSummary): number;
   isJudged?: boolean;
-  /** Whether a profile measures it, and what one that does not would need. */
   appliesTo(profile: PlannedProfile): boolean;
+  /** What it takes to have a value. */
   needs?: string;
-  /** For a budget that is unknown. */
-  remedy?: string;
 }
 
 const JUDGED = { range: [SCALE.lowest, SCALE.highest], isJudged: true, needs: "a profile with dimensions" } as const;
 const RATE = { range: UNIT_RANGE, appliesTo: () => true };
-const BUDGET = { range: [0, Infinity], isBudget: true, isMinor: true, appliesTo: () => true } as const;
+
+function budget(name: string, needs: string, read: Read): RowMetric {
+  return { name, needs, read, range: [0, Infinity], isBudget: true, isMinor: true, appliesTo: () => true };
+}
 
 const BUILT_IN: RowMetric[] = [
   {
@@ -59,39 +58,13 @@ const BUILT_IN: RowMetric[] = [
     appliesTo: ({ has_snippets }) => has_snippets === true,
     needs: "a question with snippets",
   },
-  { ...BUDGET, name: "latency_s", remedy: "Have the target report latency_s", read: (row) => row.latency_s },
-  {
-    ...BUDGET,
-    name: "latency_p95_s",
-    remedy: "Have the target report latency_s",
-    percentile: 0.95,
-    read: (row) => row.latency_s,
-  },
-  {
-    ...BUDGET,
-    name: "first_token_s",
-    remedy: "It needs a service that streams",
-    read: (row) => row.first_token_s ?? null,
-  },
-  {
-    ...BUDGET,
-    name: "tokens",
-    remedy: "Have the target report usage: {input_tokens, output_tokens}",
-    read: (row) => sumIfKnown([row.in_tokens, row.out_tokens]),
-  },
+  budget("latency_s", "latency_s", (row) => row.latency_s),
+  { ...budget("latency_p95_s", "latency_s", (row) => row.latency_s), percentile: 0.95 },
+  budget("first_token_s", "a stream", (row) => row.first_token_s ?? null),
+  budget("tokens", "usage: {input_tokens, output_tokens}", (row) => sumIfKnown([row.in_tokens, row.out_tokens])),
   // A replay is free, so the target's real cost is unknown.
-  {
-    ...BUDGET,
-    name: "cost_usd",
-    remedy: "Have the target report usage: {cost_usd}, or price its model",
-    read: (row) => row.n_replayed > 0 ? null : row.cost_usd,
-  },
-  {
-    ...BUDGET,
-    name: "context_chars",
-    remedy: "Have the target report retrieved, with each text",
-    read: (row) => row.context_chars,
-  },
+  budget("cost_usd", "usage: {cost_usd}, or price its model", (row) => row.n_replayed > 0 ? null : row.cost_usd),
+  budget("context_chars", "retrieved, with each text", (row) => row.context_chars),
 ];
 
 /** What any profile can measure, beside its dimensions and its own metrics. */
@@ -125,16 +98,27 @@ export function metricsOf({ dimensions, metrics = [] }: Pick<PlannedProfile, "di
   );
 }
 
-/** `metricsOf`, with `judge` set on the metrics that depend on it. `hasVotes` means that it decided some checks. */
-export function judgedMetricsOf(profile: PlannedProfile, judge: string | null, hasVotes: boolean): RowMetric[] {
-  return metricsOf(profile).map((metric) => {
+/** What a profile's table takes from the plan. `hasVotes` means that the judge decided some checks. */
+export function tableFrame(
+  { judge, models }: Plan,
+  profile: PlannedProfile,
+  hasVotes = false,
+): Pick<ScoreTable, "name" | "noun" | "variants" | "settings"> & { metrics: RowMetric[] } {
+  const metrics = metricsOf(profile).map((metric) => {
     const restsOnJudge = metric.isJudged || (hasVotes && (metric.isPassRate || isJudgedCheck(metric.name)));
     return judge !== null && restsOnJudge ? { ...metric, judge: { id: judge, rubric: profile.rubric_digest } } : metric;
   });
+  return {
+    name: profile.name,
+    noun: ["case", "cases"],
+    metrics,
+    variants: models.map(({ label }) => label),
+    settings: {},
+  };
 }
 
 /** A metric's mean over the repeats of one question, or NaN when none has a value. */
-export function valueOver(rows: readonly RowSummary[], { read, weight }: Pick<RowMetric, "read" | "weight">): number {
+function valueOver(rows: readonly RowSummary[], { read, weight }: Pick<RowMetric, "read" | "weight">): number {
   let sum = 0;
   let weights = 0;
   for (const row of rows) {
@@ -153,13 +137,21 @@ export function valuesOver(rows: readonly RowSummary[], profile: PlannedProfile)
   return Object.fromEntries(values.filter(([, value]) => !Number.isNaN(value)));
 }
 
-/** A score table that still has its rows: each model's, for each question. Those with an `infra_error` are left out. */
+/** One profile's score table, with its rows in plan order. */
 export interface RowTable extends ScoreTable {
+  plan: Plan;
+  profile: PlannedProfile;
+  rows: RowSummary[];
+  /** Each model's rows for each question. Those with an `infra_error` are left out. */
   answers: Map<string, RowSummary[][]>;
 }
 
-/** One profile's rows, given in plan order. */
-export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonly RowSummary[]): RowTable {
+export function rowTables({ plan, summaries }: { plan: Plan; summaries: readonly RowSummary[] }): RowTable[] {
+  const byProfile = Map.groupBy(summaries, ({ profile }) => profile);
+  return plan.profiles.map((profile) => rowTable(plan, profile, byProfile.get(profile.name) ?? []));
+}
+
+function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowTable {
   const questions = [...Map.groupBy(rows, ({ qid }) => qid).values()];
   const answers = new Map(plan.models.map(({ label }) => [label, questions.map((): RowSummary[] => [])]));
   questions.forEach((members, index) => {
@@ -169,50 +161,60 @@ export function profileScores(plan: Plan, profile: PlannedProfile, rows: readonl
   const ranked = ["score", "pass_rate", ...profile.metrics ?? []].map(metricNamed);
   const columns = new Map<string, Float64Array>();
   return {
-    name: profile.name,
-    noun: plan.suite === undefined ? QUESTION : ["case", "cases"],
-    metrics: judgedMetricsOf(profile, plan.judge, rows.some(({ hasVotes }) => hasVotes)),
+    ...tableFrame(plan, profile, rows.some(({ hasVotes }) => hasVotes)),
+    plan,
+    profile,
+    rows,
+    answers,
     headline: ranked.find(({ read }) => rows.some((row) => read(row) !== null))?.name ?? "pass_rate",
-    cases: questions.map(([{ qid, questionDigest, question, tags }]) => ({
-      id: qid,
-      digest: questionDigest,
-      input: question,
+    cases: questions.map(([{ qid: id, questionDigest: digest, question: input, tags }]) => ({
+      id,
+      digest,
+      input,
       tags,
     })),
-    variants: [...answers.keys()],
-    answers,
     column: (model, name) =>
-      columns.getOrInsertComputed(`${name}\0${model}`, () => {
-        const metric = metricNamed(name);
-        return new Float64Array(answers.get(model)!.map((repeats) => valueOver(repeats, metric)));
-      }),
+      columns.getOrInsertComputed(`${name}\0${model}`, () => columnOf(answers.get(model)!, metricNamed(name))),
     weights(model, name): number[] | undefined {
       const { weight } = metricNamed(name);
-      return weight && answers.get(model)!.map((repeats) => repeats.reduce((sum, row) => sum + weight(row), 0));
+      return weight && answers.get(model)!.map((repeats) => totalOver(repeats, weight));
     },
     stated(model, name): number | undefined {
       const metric = metricNamed(name);
       if (!metric.percentile) return undefined;
-      return overall(
-        known(new Float64Array(answers.get(model)!.flat().map((row) => Number(metric.read(row) ?? NaN)))),
-        metric,
-      );
+      const values = answers.get(model)!.flat().flatMap((row) => metric.read(row) ?? []);
+      return overall(Float64Array.from(values, Number), metric);
     },
     unguardedAnswers: (model) => answers.get(model)!.map(([first]) => first?.unguardedAnswer),
     doubt(model, { metric: name, tag }): string | undefined {
-      const { read, isJudged, isBudget, remedy } = metricNamed(name);
+      const { read, isJudged, isBudget, needs } = metricNamed(name);
       const judgeFault = judgeFaultIn(rows, metricNamed(name));
       if (judgeFault || (!isJudged && !isBudget)) return judgeFault;
       const answered = answers.get(model)!.flat().filter((row) => hasTag(row, tag));
       const lacking = answered.filter((row) => read(row) === null);
       if (isJudged) return tooManyUnjudged(lacking.length, answered.length);
       if (lacking.length === 0) return undefined;
-      const why = lacking[0].n_replayed > 0 ? "A replay costs nothing: gate tokens" : remedy;
-      return `it is unknown for ${lacking.length} of ${count(answered.length, "answer")}. ${why}`;
+      const remedy = lacking[0].n_replayed > 0
+        ? "A replay costs nothing: gate tokens"
+        : `Have the target report ${needs}`;
+      return `it is unknown for ${lacking.length} of ${count(answered.length, "answer")}. ${remedy}`;
     },
     isRepeated: rows.some(({ repeat }) => repeat > 1),
-    settings: {},
   };
+}
+
+export function columnOf(questions: readonly RowSummary[][], metric: Pick<RowMetric, "read" | "weight">): Float64Array {
+  return new Float64Array(questions.map((repeats) => valueOver(repeats, metric)));
+}
+
+/** What the rows keep of their fresh repeats, and of their marks on the baseline's version of their question. */
+export function followUpsOf(tables: readonly RowTable[]): Required<FollowUps> {
+  const from = (key: "as_baseline" | "asked_again"): ScoreTable[] =>
+    tables.map((table) => ({
+      ...table,
+      column: (model, metric) => columnOf(table.answers.get(model)!, { read: (row) => row[key]?.[metric] ?? null }),
+    }));
+  return { asBaseline: from("as_baseline"), askedAgain: from("asked_again") };
 }
 
 /** Why the metric cannot be relied on, if it rests on a judge that failed its controls. */

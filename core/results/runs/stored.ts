@@ -4,15 +4,14 @@ import { InputError } from "../../base/error.ts";
 import { clip } from "../../base/text.ts";
 import { isFolder, pathSource, type Source } from "../../input/source.ts";
 import { needsBaseline } from "./baseline/compare.ts";
-import type { Baseline } from "./baseline/snapshot.ts";
-import { takeSnapshot } from "./baseline/take_snapshot.ts";
+import { type Baseline, takeSnapshot } from "./baseline/snapshot.ts";
 import { completenessOf } from "./completeness.ts";
 import { type Decisions, withDecisions } from "./gates.ts";
 import { type StoredSweep, sweepReport } from "./report.ts";
 import { type Row, taskKey } from "./row.ts";
 import { noRows, RowIndex } from "./row_index.ts";
-import { inPlanOrder } from "./row_summary.ts";
 import { currentLines, inPieces, scanRuns } from "./runs_reader.ts";
+import { rowTables } from "./scores.ts";
 import { type OwnRun, summarise } from "./summary.ts";
 
 /** A runs file keeps its baseline's answers on one line, so there is a limit to them. */
@@ -50,13 +49,13 @@ export async function storedSweep(
   const rowIndex = scanned ?? await scanRuns(sources);
   const collected = rowIndex.result();
   if (!collected) throw noRows(sources);
-  const tags = [...new Set(collected.summaries.flatMap(({ tags }) => tags ?? []))];
+  const { summaries } = collected;
+  const tags = [...new Set(summaries.flatMap(({ tags }) => tags ?? []))];
   const plan = withDecisions(collected.plan, collected.plan, decisions, tags);
   const baseline = await readBaseline(decisions.baseline) ?? collected.baseline;
   if ((decisions.failOnDrop?.length || decisions.failOnRise?.length) && !baseline) {
     throw new InputError(`${needsBaseline(plan.drop_gates!)}.`);
   }
-  const summaries = collected.summaries.sort(inPlanOrder(plan));
   if (decisions.baseline) {
     // What the rows say of another baseline's questions no longer holds.
     for (const summary of summaries) summary.as_baseline = undefined;
@@ -79,23 +78,16 @@ export async function storedSweep(
 
 export async function readBaseline(choice: BaselineChoice | undefined): Promise<Baseline | undefined> {
   if (choice === undefined || choice === "none") return choice;
-  const rowIndex = await scanRuns([choice]).catch((error) => {
-    // The other files of a sweep, and a suite's result, are easily taken for a baseline.
-    const isOtherKind = error instanceof InputError && error.message.startsWith(`${choice.name}:1: not a`);
-    if (!isOtherKind) throw error;
-    throw new InputError(
-      `${choice.name}: a sweep's baseline is a runs file. Name the runs_*.jsonl of an earlier sweep.`,
-    );
+  const answers = new Map<string, string | null>();
+  const rowIndex = await scanRuns([choice], (row) => {
+    if (row.repeat > 1 || answers.size > MOST_ANSWERS) return;
+    answers.set(taskKey(row), row.answer && clip(row.answer, ANSWER_LENGTH));
   });
   const collected = rowIndex.result();
   if (!collected) throw noRows([choice]);
-  const snapshot = takeSnapshot(collected, choice.name);
-  if (collected.summaries.length > MOST_ANSWERS * collected.plan.repeats) return snapshot;
-  const answers = new Map<string, string | null>();
-  for await (const line of currentLines([choice], rowIndex)) {
-    const row: Row = JSON.parse(line);
-    if (row.repeat === 1) answers.set(taskKey(row), row.answer && clip(row.answer, ANSWER_LENGTH));
-  }
+  const { problem } = completenessOf(collected, null);
+  const snapshot = { ...takeSnapshot(collected.plan, rowTables(collected)), file: choice.name, problem };
+  if (answers.size > MOST_ANSWERS) return snapshot;
   for (const { name: profile, questions, models } of snapshot.profiles) {
     for (const one of models) {
       one.answers = questions.map(({ id: qid }) =>

@@ -3,23 +3,8 @@ import type { KnownCall } from "./call_records.ts";
 import type { Plan, PlannedTool } from "./plan.ts";
 import type { RowSummary } from "./row_summary.ts";
 
-/** How one tool fared. A figure is null when there is no call to take it from, or the rows do not record it. */
-export interface ToolSummary {
-  name: string;
-  calls: number;
-  /** Every call that did not succeed, whatever the cause. */
-  errors: number;
-  server_errors: number | null;
-  invalid_arguments: number | null;
-  p95_s: number | null;
-  /** In characters, before any cut. */
-  largest_result: number | null;
-  results_cut: number | null;
-  /** In characters. */
-  definition_size: number | null;
-  /** Present when a model made the name up. */
-  unknown?: true;
-}
+/** How one tool fared. Sizes are in characters. A figure is null with no call, or if the rows do not record it. */
+export type ToolSummary = ReturnType<typeof summariseTool>;
 
 /** What a model was offered, or `undefined` for a sweep from before that was stored. */
 export function toolsOffered(plan: Plan, model: string): PlannedTool[] | undefined {
@@ -36,9 +21,10 @@ export function summariseTools(plan: Plan, models: readonly string[], rows: read
     .sort((a, b) => b.errors - a.errors || b.calls - a.calls);
 }
 
-function summariseTool(name: string, calls: readonly KnownCall[], definitions: readonly PlannedTool[]): ToolSummary {
+function summariseTool(name: string, calls: readonly KnownCall[], definitions: readonly PlannedTool[]) {
   const having = (outcome: KnownCall["outcome"]): number => calls.filter((call) => call.outcome === outcome).length;
   const isBlameKnown = having("error") === 0;
+  // A model made the name up.
   const isUnknown = definitions.length === 0 && having("unknown_tool") === calls.length;
   // Only these are sure to have reached the server.
   const sent = calls.filter(({ outcome }) => outcome !== "unknown_tool" && outcome !== "invalid_arguments");

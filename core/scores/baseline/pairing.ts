@@ -208,8 +208,7 @@ export function judgeChange({ before, after }: Pairing, metric: string): string 
   const what = was.id === is.id
     ? "the rubric or the judge's settings changed"
     : `the judge was ${was.id} and is now ${is.id}`;
-  const rejudge = after.noun[0] === "question" ? ". sweep --rejudge scores the baseline's answers alike" : "";
-  return `${what}. ${COMPARE_ANYWAY}${rejudge}`;
+  return `${what}. ${COMPARE_ANYWAY}. A sweep can --rejudge its baseline`;
 }
 
 /** What to do when the baseline no longer fits today's cases. */

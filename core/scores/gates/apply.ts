@@ -3,8 +3,7 @@ import { InputError, quote } from "../../base/error.ts";
 import { nearest } from "../../base/suggest.ts";
 import { someOf } from "../../base/text.ts";
 import { NOISE } from "../../stats/basics.ts";
-import { casesByTag } from "../slices.ts";
-import { hasTag, meanOver, metricIn, type ScoreTable } from "../table.ts";
+import { casesByTag, hasTag, metricIn, type ScoreTable, valueOf } from "../table.ts";
 import { type Gate, gateName, type GateTarget } from "./settings.ts";
 
 /** How many cases the reason for a failed gate names. */
@@ -35,15 +34,12 @@ export const gateResult = z.object({
 export type GateResult = z.infer<typeof gateResult>;
 
 export function applyGate(gate: Gate, table: ScoreTable, variant: string): GateResult {
-  const { metric, tag } = gate;
-  const stated = tag === undefined ? table.stated?.(variant, metric) : undefined;
-  const positions = tag === undefined ? undefined : casesByTag(table).get(tag) ?? [];
-  const value = stated ?? meanOver(table, variant, metric, table.column(variant, metric), positions).value;
+  const value = valueOf(table, variant, gate);
   const actual = Number.isNaN(value) ? null : value;
   const error = table.doubt?.(variant, gate) ?? (actual === null ? "no row has a value for it" : undefined);
   if (error) return { ...gate, actual, passed: false, error };
   const result: GateResult = { ...gate, actual, passed: shortfall(gate, value) <= NOISE };
-  const couldFail = gate.threshold > metricIn(table, metric)!.range[0];
+  const couldFail = gate.threshold > metricIn(table, gate.metric)!.range[0];
   if (couldFail !== gate.threshold > 0) result.couldFail = couldFail;
   // A table that is cut short may lack the weakest.
   return result.passed || table.isCut ? result : { ...result, ...casesBeyond(gate, table, variant) };

@@ -2,19 +2,13 @@
 
 import { someOf } from "../../../base/text.ts";
 import { mean } from "../../../stats/basics.ts";
-import type { Plan, PlannedTool } from "../plan.ts";
+import type { Plan } from "../plan.ts";
 import { toolsOffered } from "../tools.ts";
-import { matchesOf, modelIn, plannedIn, profileIn, type Snapshot, valuesIn } from "./snapshot.ts";
-import type { USAGE } from "./take_snapshot.ts";
+import { modelIn, type ModelSnapshot, plannedIn, profileIn, type Snapshot, USAGE, valuesIn } from "./snapshot.ts";
 
 export interface BeforeAndAfter {
   before: number;
   after: number;
-}
-
-interface Wording {
-  before: string;
-  after: string;
 }
 
 export interface ToolChange {
@@ -22,19 +16,14 @@ export interface ToolChange {
   changes: ("added" | "removed" | "reworded" | "schema changed" | "more errors")[];
   /** Present when it holds for only some models, as they have different servers. */
   models?: string[];
-  /** Its description, or else its schema, where that changed and both sweeps stored it. */
-  wording?: Wording;
-  /** Its schema, where the description changed too. */
-  schema_wording?: Wording;
+  /** Its description and its schema, where they changed and both sweeps stored them. */
+  wordings: { of: string; before: string; after: string }[];
   calls: BeforeAndAfter;
   errors: BeforeAndAfter;
 }
 
 /** Means over the questions that are unchanged and have the measure on both sides. Null when none has. */
-export interface UsageChange extends Record<keyof typeof USAGE, BeforeAndAfter | null> {
-  profile: string;
-  model: string;
-}
+export type UsageChange = { profile: string; model: string } & Record<keyof typeof USAGE, BeforeAndAfter | null>;
 
 function sharedModels(baseline: Snapshot, now: Snapshot): string[] {
   const stored = new Set(baseline.plan.models.map(({ label }) => label));
@@ -52,60 +41,45 @@ export function toolChanges(baseline: Snapshot, now: Snapshot): ToolChange[] {
   );
 }
 
+const PARTS = [
+  { key: "description_digest", change: "reworded", suffix: "" },
+  { key: "schema_digest", change: "schema changed", suffix: "'s schema" },
+] as const;
+
 /** `models` had the same tools as each other, on each side. */
 function toolChangesFor(baseline: Snapshot, now: Snapshot, models: readonly string[]): ToolChange[] {
-  const [stored, offered] = [baseline, now].map(({ plan }) => {
-    const tools = toolsOffered(plan, models[0]);
-    return tools && new Map(tools.map((tool) => [tool.name, tool]));
-  });
-  const usedBefore = useOf(baseline, now, models);
-  const usedNow = useOf(now, baseline, models);
-  const names = new Set([offered, stored, usedNow, usedBefore].flatMap((tools) => [...tools?.keys() ?? []]));
+  const [stored, offered] = [baseline, now].map(({ plan }) => toolsOffered(plan, models[0]));
+  const [usedBefore, usedNow] = [useOf(baseline, now, models), useOf(now, baseline, models)];
+  const names = new Set([offered, stored, usedNow, usedBefore].flatMap((tools = []) => tools.map(({ name }) => name)));
   return [...names].flatMap((name) => {
-    const [before, after] = [usedBefore, usedNow].map((used) => used.get(name) ?? { calls: 0, errors: 0 });
-    const changes = stored && offered ? definitionChanges(stored.get(name), offered.get(name)) : [];
+    const total = (used: typeof usedNow, key: "calls" | "errors"): number =>
+      used.reduce((sum, tool) => tool.name === name ? sum + tool[key] : sum, 0);
+    const calls = { before: total(usedBefore, "calls"), after: total(usedNow, "calls") };
+    const errors = { before: total(usedBefore, "errors"), after: total(usedNow, "errors") };
+    const tool: ToolChange = { name, changes: [], wordings: [], calls, errors };
+    const [was, is] = [stored, offered].map((tools) => tools?.find((one) => one.name === name));
+    if (stored && !was && is) tool.changes.push("added");
     // An older baseline lists no tools, but it had those that it called.
-    if (!stored && offered && !offered.has(name) && after.calls === 0) changes.push("removed");
-    const errorShare = ({ calls, errors }: typeof before): number => errors / Math.max(calls, 1);
-    if (errorShare(after) > errorShare(before)) changes.push("more errors");
-    if (changes.length === 0) return [];
-    const calls = { before: before.calls, after: after.calls };
-    const wordingOf = (part: "description_digest" | "schema_digest"): Wording | undefined => {
-      const [was, is] = [stored?.get(name)?.[part] ?? "", offered?.get(name)?.[part] ?? ""];
-      const [before, after] = [baseline.wordings?.[was], now.wordings?.[is]];
-      return was !== is && before !== undefined && after !== undefined ? { before, after } : undefined;
-    };
-    const [description, schema] = [wordingOf("description_digest"), wordingOf("schema_digest")];
-    const wording = description ?? schema;
-    const wordings = { ...wording && { wording }, ...description && schema && { schema_wording: schema } };
-    return [{ name, changes, ...wordings, calls, errors: { before: before.errors, after: after.errors } }];
+    if (offered && !is && (stored ? was : calls.after === 0)) tool.changes.push("removed");
+    for (const { key, change, suffix } of PARTS) {
+      if (!was || !is || was[key] === is[key]) continue;
+      tool.changes.push(change);
+      const [before, after] = [baseline.wordings?.[was[key]], now.wordings?.[is[key]]];
+      if (before !== undefined && after !== undefined) tool.wordings.push({ of: name + suffix, before, after });
+    }
+    if (errorRate(tool, "after") > errorRate(tool, "before")) tool.changes.push("more errors");
+    return tool.changes.length > 0 ? tool : [];
   });
 }
 
-function definitionChanges(before: PlannedTool | undefined, after: PlannedTool | undefined): ToolChange["changes"] {
-  if (!before) return after ? ["added"] : [];
-  if (!after) return ["removed"];
-  const changes: ToolChange["changes"] = [];
-  if (before.description_digest !== after.description_digest) changes.push("reworded");
-  if (before.schema_digest !== after.schema_digest) changes.push("schema changed");
-  return changes;
+export function errorRate({ calls, errors }: ToolChange, side: keyof BeforeAndAfter): number {
+  return errors[side] / Math.max(calls[side], 1);
 }
 
-/** Each tool's calls on one side, in the profiles that the other side has too. */
-function useOf(
-  side: Snapshot,
-  other: Snapshot,
-  models: readonly string[],
-): Map<string, { calls: number; errors: number }> {
-  const used = new Map<string, { calls: number; errors: number }>();
+/** The models' use of tools on one side, in the profiles that the other side has too. */
+function useOf(side: Snapshot, other: Snapshot, models: readonly string[]): ModelSnapshot["tools"] {
   const profiles = side.profiles.filter(({ name }) => profileIn(other, name));
-  const tools = profiles.flatMap((profile) => models.flatMap((label) => modelIn(profile, label)?.tools ?? []));
-  for (const { name, calls, errors } of tools) {
-    const total = used.getOrInsert(name, { calls: 0, errors: 0 });
-    total.calls += calls;
-    total.errors += errors;
-  }
-  return used;
+  return profiles.flatMap((profile) => models.flatMap((label) => modelIn(profile, label)?.tools ?? []));
 }
 
 type Server = Partial<Pick<Plan, "tools_digest" | "instructions_digest">>;
@@ -144,26 +118,16 @@ export function usageChanges(baseline: Snapshot, now: Snapshot): UsageChange[] {
   return now.profiles.flatMap((profile) => {
     const stored = profileIn(baseline, profile.name);
     if (!stored) return [];
-    const matches = matchesOf(stored, profile);
+    const positions = new Map(stored.questions.map(({ id, digest }, position) => [id + digest, position]));
     return sharedModels(baseline, now).map((model) => {
-      const changeIn = (measure: keyof typeof USAGE): BeforeAndAfter | null => {
+      const changes = Object.keys(USAGE).map((measure) => {
         const [was, is] = [stored, profile].map((side) => valuesIn(modelIn(side, model)?.usage, measure));
-        const pairs = matches.flatMap((match, position) => {
-          const before = match?.isSame ? was?.[match.position] ?? null : null;
-          const after = is?.[position] ?? null;
-          return before === null || after === null ? [] : [{ before, after }];
-        });
-        if (pairs.length === 0) return null;
-        return { before: mean(pairs.map(({ before }) => before)), after: mean(pairs.map(({ after }) => after)) };
-      };
-      return {
-        profile: profile.name,
-        model,
-        cost_usd: changeIn("cost_usd"),
-        latency_s: changeIn("latency_s"),
-        in_tokens: changeIn("in_tokens"),
-        out_tokens: changeIn("out_tokens"),
-      };
+        const pairs = profile.questions.map(({ id, digest }, at) => [was?.[positions.get(id + digest) ?? -1], is?.[at]])
+          .filter((pair) => pair.every((value) => typeof value === "number"));
+        const [before, after] = [0, 1].map((side) => mean(pairs.map((pair) => pair[side]!)));
+        return [measure, pairs.length > 0 ? { before, after } : null];
+      });
+      return { profile: profile.name, model, ...Object.fromEntries(changes) };
     });
   });
 }

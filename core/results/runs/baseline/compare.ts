@@ -1,19 +1,11 @@
 import { compareWithBaseline, withoutBaseline } from "../../../scores/baseline/compare.ts";
-import type { FollowUps } from "../../../scores/baseline/pairing.ts";
+import { type FollowUps, pairCases, type Pairing } from "../../../scores/baseline/pairing.ts";
 import type { BaselineReason, BaselineResult } from "../../../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../../scores/gates/settings.ts";
 import type { ScoreTable } from "../../../scores/table.ts";
-import { judgedMetricsOf, QUESTION, rowMetric, tooManyUnjudged } from "../scores.ts";
 import { setupChanges, type ToolChange, toolChanges, type UsageChange, usageChanges } from "./changes.ts";
-import {
-  type Baseline,
-  modelIn,
-  plannedIn,
-  profileIn,
-  type ProfileSnapshot,
-  type Snapshot,
-  valuesIn,
-} from "./snapshot.ts";
+import { type Baseline, type Snapshot, tablesOfSnapshot } from "./snapshot.ts";
+
 /** A `BaselineResult` whose sections are profiles and whose variants are models, plus what only sweeps compare. */
 export interface SweepComparison extends BaselineResult {
   /** Null when nothing was compared. */
@@ -64,47 +56,12 @@ export function needsBaseline(gates: readonly DropGate[]): string {
     "Give --baseline RUNS_FILE, or --baseline none for a first run";
 }
 
-/** A gated metric stays when it has lost all its values since the `baseline`, so that its gate cannot pass. */
-export function tablesOfSnapshot(side: Snapshot, gates: readonly DropGate[], baseline?: Snapshot): ScoreTable[] {
-  return side.profiles.map((profile) => {
-    const planned = plannedIn(side, profile.name);
-    const stored = baseline && profileIn(baseline, profile.name);
-    const all = judgedMetricsOf(planned, side.plan.judge, profile.has_votes ?? false);
-    const metrics = all.filter(({ name, appliesTo }) => {
-      const isGated = gates.some(({ metric }) => metric === name);
-      return isGated ? appliesTo(planned) || measures(stored, name) : measures(profile, name);
-    });
-    const column = (model: string, metric: string): Float64Array => {
-      const values = valuesIn(modelIn(profile, model)?.metrics, metric);
-      return new Float64Array(profile.questions.map((_, position) => values?.[position] ?? NaN));
-    };
-    return {
-      name: profile.name,
-      noun: QUESTION,
-      metrics,
-      headline: metrics.some(({ name }) => name === "score") ? "score" : "pass_rate",
-      cases: profile.questions,
-      variants: profile.models.map(({ label }) => label),
-      column,
-      answerOf(model, position): object | undefined {
-        const answer = modelIn(profile, model)?.answers?.[position];
-        return answer ? { answer } : undefined;
-      },
-      unguardedAnswers: (model) => modelIn(profile, model)?.unguarded ?? [],
-      doubt(model, { metric }): string | undefined {
-        const { isJudged, isBudget } = rowMetric(metric, planned.dimensions);
-        const { unjudged, rows } = modelIn(profile, model)!;
-        if (isJudged) return tooManyUnjudged(unjudged, rows);
-        return isBudget && column(model, metric).includes(NaN) ? "it is unknown for some answers" : undefined;
-      },
-      isRepeated: side.plan.repeats > 1,
-      settings: {},
-    };
-  });
-}
-
-function measures(profile: ProfileSnapshot | undefined, metric: string): boolean {
-  return profile?.models.some(({ metrics }) => valuesIn(metrics, metric)) ?? false;
+/** Pairs each of today's tables with the baseline's of the same name. */
+export function pairingsWith(baseline: Snapshot, tables: readonly ScoreTable[], gates: DropGate[] = []): Pairing[] {
+  const stored = tablesOfSnapshot(baseline, gates);
+  return tables.flatMap((table) =>
+    stored.filter(({ name }) => name === table.name).map((one) => pairCases(one, table))
+  );
 }
 
 /** An incomplete baseline could hide a drop in the questions that it lacks. */

@@ -14,7 +14,7 @@ import { totalOf } from "../../../base/omitted.ts";
 import { clip, count, dollars, fixedText, percent, someOf } from "../../../base/text.ts";
 import { type Reason, reason } from "../../../base/verdict.ts";
 import { baselineBlocks } from "../../../scores/baseline/describe.ts";
-import type { BeforeAndAfter, ToolChange } from "./changes.ts";
+import { type BeforeAndAfter, errorRate, type ToolChange } from "./changes.ts";
 import type { SweepComparison } from "./compare.ts";
 
 const whole = (amount: number): string => amount.toFixed(0);
@@ -68,34 +68,21 @@ function changeCell(change: BeforeAndAfter | null, format: (value: number) => st
   return { text: `${format(before)} to ${format(after)}${share}`, value: after - before };
 }
 
-function toolText(tool: ToolChange): string {
-  return `${toolName(tool)} (${changesText(tool)})`;
-}
-
-function changesText({ changes, calls, errors }: ToolChange): string {
-  const rate = (side: keyof BeforeAndAfter): string => percent(errors[side] / Math.max(calls[side], 1));
-  const rose = `error rate ${rate("before")} to ${rate("after")}`;
-  return changes.map((change) => change === "more errors" ? rose : change).join(", ");
+function changesText(tool: ToolChange): string {
+  const rose = `error rate ${percent(errorRate(tool, "before"))} to ${percent(errorRate(tool, "after"))}`;
+  return tool.changes.map((change) => change === "more errors" ? rose : change).join(", ");
 }
 
 /** The old and new wording of the first tools that changed, from just before where they part. */
 export function wordingBlocks({ tools }: SweepComparison, limit = 2): Block[] {
-  const wordings = tools.flatMap(({ name, wording, schema_wording }) => [
-    ...wording ? [{ name, ...wording }] : [],
-    ...schema_wording ? [{ name: `${name}'s schema`, ...schema_wording }] : [],
-  ]);
-  const lines = wordings.slice(0, limit).flatMap(({ name, before, after }) => {
-    const [was, now] = fromDifference(before, after);
-    return [`${name} was: ${was}`, `${name} now: ${now}`];
+  const lines = tools.flatMap(({ wordings }) => wordings).slice(0, limit).flatMap(({ of, before, after }) => {
+    let same = 0;
+    while (same < before.length && before[same] === after[same]) same++;
+    const start = same < 40 ? 0 : same - 20;
+    const shown = (text: string): string => (start > 0 ? "…" : "") + clip(text.slice(start), 70);
+    return [`${of} was: ${shown(before)}`, `${of} now: ${shown(after)}`];
   });
   return list(lines, String, { limit: Infinity });
-}
-
-function fromDifference(before: string, after: string): string[] {
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same++;
-  const start = same < 40 ? 0 : same - 20;
-  return [before, after].map((text) => (start > 0 ? "…" : "") + clip(text.slice(start), 70));
 }
 
 /** The verdict names the questions that newly fail and the tools that changed, as the first places to look. */
@@ -117,5 +104,5 @@ export function causeReasons(comparison: SweepComparison | undefined): Reason[] 
 }
 
 export function changedToolsText(tools: readonly ToolChange[]): string {
-  return `tools changed since the baseline: ${someOf(tools.map(toolText))}`;
+  return `tools changed since the baseline: ${someOf(tools.map((tool) => `${toolName(tool)} (${changesText(tool)})`))}`;
 }

@@ -43,8 +43,8 @@ Deno.test("rewriting a question's text, checks or expectation cannot hide its dr
 Deno.test("removing questions, or their checks, cannot pass a drop gate", async () => {
   assert.equal((await against(runs(times(9, PASS), ACCEPTED))).status, "pass");
   const refusals = [
-    [runs(times(9, PASS)), /1 edited or removed question \(q10\).*--accept-changes/],
-    [runs([...times(3, { passed: null }), ...times(7, PASS)]), /no score for 3 of the 10 questions/],
+    [runs(times(9, PASS)), /1 edited or removed case \(q10\).*--accept-changes/],
+    [runs([...times(3, { passed: null }), ...times(7, PASS)]), /no score for 3 of the 10 cases/],
   ];
   for (const [file, pattern] of refusals) {
     const { status, problems } = await against(file);
@@ -88,7 +88,7 @@ Deno.test("a forbidden call or an outage never passes, though the baseline had i
       assert.equal((await against(file, undefined, baseline)).status, "incomplete");
     }
   }
-  assert.match((await against(good, [], down)).reason, /as a baseline, the sweep is incomplete/);
+  assert.match((await against(good, [], down)).reason, /as a baseline, the run is incomplete/);
 });
 
 Deno.test("a drop gate needs a baseline, or none", async () => {

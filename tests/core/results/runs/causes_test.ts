@@ -93,7 +93,7 @@ Deno.test("context_recall is a gate, and splits the failed rows", async () => {
   );
   const [{ models: [model], failures }] = report.data.profiles;
   assert.deepEqual([report.data.status, model.context_recall], ["pass", 0.5]);
-  assert.deepEqual(model.failed_rows, { never_returned: 2, never_searched: 1, no_call: 1, had_it: 1 });
+  assert.deepEqual(model.failed_rows, { never_returned: 2, no_call: 1, had_it: 1 });
   assert.deepEqual(failures.map(({ cause }) => cause), ["never_returned", "never_returned", "had_it", undefined]);
   assert.match(await render(report, "markdown"), /the tools never returned it.*the model had it and still failed/);
 });

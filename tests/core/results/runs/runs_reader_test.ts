@@ -26,6 +26,6 @@ Deno.test("a runs file that was cut at any byte keeps its whole rows", () => {
 
 Deno.test("rows in another layout are refused by name, and not taken for a torn line", async () => {
   assert.equal(await rowCount(ROWS.join("\r\n")), ROWS.length);
-  await assertInputError(() => rowCount(ROWS.join("\r")), /carriage returns/);
-  await assertInputError(() => rowCount(`[\n${ROWS.join(",\n")}\n]`), /a JSON list/);
+  await assertInputError(() => rowCount(ROWS.join("\r")), /each LF or CRLF line/);
+  await assertInputError(() => rowCount(`[\n${ROWS.join(",\n")}\n]`), /one row on each/);
 });

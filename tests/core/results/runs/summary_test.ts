@@ -67,11 +67,11 @@ Deno.test("a clear lead wins, and a slight one says what would tell", () => {
   assert.equal(verdict.winner, null);
   assert.match(
     verdict.summary,
-    /cannot tell.*on 10 questions\. It would take about \d+ questions to tell/,
+    /cannot tell.*on 10 cases\. It would take about \d+ cases to tell/,
   );
   assert.match(
     profileOf({ a: times(5, 5), b: times(5, 1) }).verdict.summary,
-    /5 questions cannot show any gap.*at least 6/,
+    /5 cases cannot show any gap.*at least 6/,
   );
 });
 
@@ -117,7 +117,7 @@ Deno.test("a pair is compared on the questions scored for both", () => {
   assert.partialDeepStrictEqual(verdict.pairs, [{ a: "a", delta: { mean: -1 }, questions: 10, significant: true }]);
   assert.equal(verdict.winner, null);
   assert.match(verdict.summary, /^a has the higher mean in score, but b beats it/);
-  assert.match(profileOf({ a: [5, null], b: [null, 1] }).verdict.summary, /no question is scored for both/);
+  assert.match(profileOf({ a: [5, null], b: [null, 1] }).verdict.summary, /no case is scored for both/);
 });
 
 Deno.test("a model's summary has categories and latency percentiles, and flags what a reader should know", () => {
