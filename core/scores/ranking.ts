@@ -1,10 +1,9 @@
-import { type Block, deciding, figure, gapCells, left, linked, right, table } from "../base/blocks.ts";
-import { count, decimal, percent, pText, range } from "../base/text.ts";
+import { count, decimal, pText, range } from "../base/text.ts";
 import { differences, known } from "../stats/basics.ts";
 import { DEFAULT_BOOTSTRAP } from "../stats/bootstrap.ts";
 import { comparePaired, type PairedComparison, worstGap } from "../stats/paired.ts";
 import type { Pair } from "../stats/schema.ts";
-import { POWER_COLUMNS, powerCells, powerSentence } from "./power.ts";
+import { powerSentence } from "./power.ts";
 import { metricIn, type ScoreTable } from "./table.ts";
 
 interface Ranking extends PairedComparison {
@@ -106,29 +105,4 @@ function pairSentence(pair: Pair, metric: string, noun: ScoreTable["noun"], tied
   }
   const doubt = `We cannot tell whether ${a} or ${b} is better in ${metric}: the gap is ${evidence}.`;
   return power ? `${doubt} ${powerSentence(power, sizeOf(pair), noun)}` : doubt;
-}
-
-export function pairBlocks(pairs: readonly Pair[], confidence: number): Block[] {
-  const gapCell = gapCells(pairs.map(({ delta }) => delta));
-  const isInDoubt = pairs.some(({ significant, power }) => !significant && power);
-  return table(
-    [
-      left("pair"),
-      deciding(right("gap")),
-      ...[`${percent(confidence)} interval`, "p (Holm)", "wins/ties/losses"].map(right),
-      deciding(left("verdict")),
-      ...isInDoubt ? POWER_COLUMNS : [],
-    ],
-    pairs,
-    (pair) => [
-      linked(`${pair.a} vs ${pair.b}`, { variant: pair.a, against: pair.b }),
-      gapCell(pair.delta),
-      range(pair.delta),
-      figure(pair.pValue, pText),
-      `${pair.wins}/${pair.ties}/${pair.losses}`,
-      pair.significant ? { text: "significant", tone: "good" } : { text: "cannot tell", tone: "warning" },
-      ...isInDoubt ? powerCells(pair.significant ? undefined : pair.power) : [],
-    ],
-    { label: "Pairs" },
-  );
 }

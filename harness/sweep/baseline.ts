@@ -15,7 +15,7 @@ import { applySweepGates, gateProblems } from "../../core/results/runs/gates.ts"
 import type { Plan, PlannedProfile } from "../../core/results/runs/plan.ts";
 import { isFinished } from "../../core/results/runs/row.ts";
 import { digestOfQuestion } from "../../core/results/runs/row_summary.ts";
-import { inPieces, linesOf, scanRuns } from "../../core/results/runs/runs_reader.ts";
+import { currentLines, inPieces, scanRuns } from "../../core/results/runs/runs_reader.ts";
 import { metricsOf, rowTables } from "../../core/results/runs/scores.ts";
 import { suspectsIn } from "../../core/scores/baseline/compare.ts";
 import { ACCEPT_CHANGES, FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
@@ -62,8 +62,9 @@ function questionOf(one: Case): Question {
 
 /** Each question scores the best that it could. */
 function atBest(plan: Plan, planned: PlannedProfile, questions: Question[]): ProfileSnapshot {
+  const gates = [...plan.gates.filter(({ tag }) => tag), ...plan.drop_gates ?? []];
   // Every sweep has the tool use rate, which shows whether the two share anything.
-  const needed = ["tool_use_rate", ...[...plan.gates, ...plan.drop_gates ?? []].map(({ metric }) => metric)];
+  const needed = ["tool_use_rate", ...gates.map(({ metric }) => metric)];
   const metrics = metricsOf(planned).filter(({ name, appliesTo }) => needed.includes(name) && appliesTo(planned))
     .map(({ name, range: [low, high], isBudget }) => ({
       name,
@@ -100,18 +101,16 @@ export async function confirmSuspects(
 /** Adds the baseline to the last row of a compacted runs file, which then gives its verdict by itself. */
 export async function storeBaseline(path: string, baseline: Baseline): Promise<void> {
   const source = pathSource(path);
-  const collected = (await scanRuns([source])).result();
-  const rescore = collected && rescorerFor(baseline, collected);
-  const withField = (line: string, name: string, value: unknown): string =>
-    value === undefined ? line : `${line.slice(0, -1)},"${name}":${JSON.stringify(value)}}`;
+  const rowIndex = await scanRuns([source]);
+  const collected = rowIndex.result();
+  if (!collected) return;
+  const rescore = rescorerFor(baseline, collected);
+  let left = collected.summaries.length;
   async function* lines(): AsyncGenerator<string> {
-    let last: string | undefined;
-    for await (const { text } of linesOf(source)) {
-      if (text === "") continue;
-      if (last !== undefined) yield last;
-      last = withField(text, "as_baseline", await rescore?.(JSON.parse(text)));
+    for await (const line of currentLines([source], rowIndex)) {
+      const added = { as_baseline: await rescore?.(JSON.parse(line)), baseline: --left === 0 ? baseline : undefined };
+      yield added.as_baseline || added.baseline ? JSON.stringify({ ...JSON.parse(line), ...added }) : line;
     }
-    if (last !== undefined) yield withField(last, "baseline", baseline);
   }
   await writeAtomically(path, inPieces(lines()));
 }

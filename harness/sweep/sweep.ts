@@ -7,7 +7,7 @@ import { setupChanges, toolChanges } from "../../core/results/runs/baseline/chan
 import { changedToolsText } from "../../core/results/runs/baseline/describe.ts";
 import type { Baseline } from "../../core/results/runs/baseline/snapshot.ts";
 import { type Decisions, withDecisions } from "../../core/results/runs/gates.ts";
-import type { Plan } from "../../core/results/runs/plan.ts";
+import { gatesIn, type Plan } from "../../core/results/runs/plan.ts";
 import type { StoredSweep } from "../../core/results/runs/report.ts";
 import { noRows } from "../../core/results/runs/row_index.ts";
 import { baselineChoice, baselinePath, readBaseline, storedSweep } from "../../core/results/runs/stored.ts";
@@ -99,7 +99,7 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
     judge: callers.includes(schedule.judge!) ? schedule.judge : undefined,
   }, harness);
   const plan = await start(runner, schedule, options);
-  const refusal = await runner.trust?.test([...plan.gates, ...plan.drop_gates ?? []], false);
+  const refusal = await runner.trust?.test(gatesIn(plan), false);
 
   using created = resumed ? undefined : RunsFile.create(options.outdir);
   const file = resumed ?? created!;

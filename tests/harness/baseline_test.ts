@@ -37,6 +37,7 @@ Deno.test("a bad baseline or drop gate is found before any model is asked", asyn
   }
   place.write("questions.json", asked.map((one, index) => index < 2 ? { ...one, tags: ["t"], checks: [] } : one));
   await assertInputError(() => place.sweep({ failUnder: ["pass_rate:t=1"] }), /on plain: cannot gate pass_rate:t/);
+  await assertInputError(() => place.sweep({ failUnder: ["pass_rate:*=1"] }), /no case with that tag has the metric/);
   place.write("questions.json", asked);
   place.edit((config) => config.judge.preamble = "Be strict.");
   await assertInputError(() => place.sweep({ baseline, failOnDrop: ["quality"] }), /judge's settings changed/);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { MetricInfo, ScoreTable } from "../../scores/table.ts";
 import { completenessOf, type Tasks } from "../runs/completeness.ts";
 import { type Forbidden, forbiddenIn } from "../runs/conduct.ts";
-import { type Plan, planSchema, type Shard } from "../runs/plan.ts";
+import { gatesIn, type Plan, planSchema, type Shard } from "../runs/plan.ts";
 import { type KeptRow, rowSchema } from "../runs/row.ts";
 import { summariseRow } from "../runs/row_summary.ts";
 import { type RowTable, rowTables } from "../runs/scores.ts";
@@ -55,8 +55,7 @@ export function casesScores({ plan, rows, omitted, problem }: CasesResult): Scor
   const table = tableOfRows(plan, rows);
   const hasValues = ({ name }: MetricInfo): boolean =>
     table.variants.some((variant) => table.column(variant, name).some((value) => !Number.isNaN(value)));
-  const isGated = ({ name }: MetricInfo): boolean =>
-    [...plan.gates, ...plan.drop_gates ?? []].some(({ metric }) => metric === name);
+  const isGated = ({ name }: MetricInfo): boolean => gatesIn(plan).some(({ metric }) => metric === name);
   return {
     ...table,
     metrics: table.metrics.filter((metric) => metric.isBudget || isGated(metric) || hasValues(metric))

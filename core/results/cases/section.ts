@@ -10,6 +10,7 @@ import { forbiddenReasons } from "../runs/conduct.ts";
 import { leaderboardTable, toolBlocks } from "../runs/describe.ts";
 import { rowOutcomes, ungatedFailures } from "../runs/failures.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
+import { gatesIn } from "../runs/plan.ts";
 import { correctionNotes } from "../runs/reviews.ts";
 import { BUILT_IN_METRICS, rowMetric } from "../runs/scores.ts";
 import { type CasesResult, casesResult, casesScores, tableOfRows } from "./result.ts";
@@ -63,7 +64,7 @@ function casesBlocks(result: CasesResult): Block[] {
   // Every cutoff of every retrieval metric is in the JSON.
   const isShown = (name: string): boolean =>
     !name.includes("@") || name === "recall@5" ||
-    [...plan.gates, ...plan.drop_gates ?? []].some(({ metric }) => metric === name);
+    gatesIn(plan).some(({ metric }) => metric === name);
   const cell = (name: string, model: ModelSummary): Cell =>
     figure(model.metrics[name], rowMetric(name, result.dimensions).isBudget ? amountText : decimal);
   const metrics = table(

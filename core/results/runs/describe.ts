@@ -3,6 +3,7 @@ import {
   type Cell,
   deciding,
   figure,
+  gapCells,
   lead,
   left,
   linked,
@@ -14,10 +15,10 @@ import {
   under,
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { dollars, fixedText, percent } from "../../base/text.ts";
-import { pairBlocks } from "../../scores/ranking.ts";
+import { dollars, fixedText, percent, pText, range } from "../../base/text.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
-import { DEFAULT_BOOTSTRAP, type Interval } from "../../stats/bootstrap.ts";
+import type { Interval } from "../../stats/bootstrap.ts";
+import type { Pair } from "../../stats/schema.ts";
 import type { ModelSummary } from "./model_summary.ts";
 import { rowMetric } from "./scores.ts";
 import type { ProfileSummary, Summary } from "./summary.ts";
@@ -31,9 +32,7 @@ const MOST_TOOLS = 200;
 
 const CAUSES = ["the tools never returned it", "the model had it and still failed"];
 
-const twoDecimals = (value: number): string => value.toFixed(2);
-
-export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary, "slices">): Block[] {
+export function profileBlocks(profile: ProfileSummary, { slices }: Summary): Block[] {
   const { name, metric, models, verdict, warnings } = profile;
   return [
     ...lead(under(STATISTICS, verdict ? [note(verdict.summary, verdict.winner === null ? "warning" : "good")] : [])),
@@ -59,10 +58,7 @@ export function profileBlocks(profile: ProfileSummary, { slices }: Pick<Summary,
     ...toolBlocks(profile),
     ...contextBlocks(profile),
     ...sliceBlocks(slices, name, (sliced) => rowMetric(sliced, profile.dimensions).range),
-    // The summary already gives a single pair's figures.
-    ...verdict && verdict.pairs.length > 1
-      ? under(STATISTICS, pairBlocks(verdict.pairs, DEFAULT_BOOTSTRAP.confidence))
-      : [],
+    ...under(STATISTICS, pairTable(verdict?.pairs)),
     ...lead(list(warnings, String, { limit: Infinity, tone: "warning" })),
   ];
 }
@@ -110,47 +106,63 @@ function dimensionTable({ metric, dimensions, models }: ProfileSummary): Block[]
   );
 }
 
+function pairTable(pairs: readonly Pair[] = []): Block[] {
+  const gapCell = gapCells(pairs.map(({ delta }) => delta));
+  return table(
+    [
+      left("pair"),
+      deciding(right("gap")),
+      ...["95% interval", "p (Holm)", "wins/ties/losses"].map(right),
+      deciding(left("verdict")),
+    ],
+    // The summary already gives a single pair's figures.
+    pairs.length > 1 ? pairs : [],
+    (pair) => [
+      linked(`${pair.a} vs ${pair.b}`, { variant: pair.a, against: pair.b }),
+      gapCell(pair.delta),
+      range(pair.delta),
+      figure(pair.pValue, pText),
+      `${pair.wins}/${pair.ties}/${pair.losses}`,
+      pair.significant ? { text: "significant", tone: "good" } : { text: "cannot tell", tone: "warning" },
+    ],
+    { label: "Pairs" },
+  );
+}
+
 function intervalCell(interval: Interval | null, plot: Plot): Cell {
   if (!interval) return figure(null);
-  const { mean, low, high } = interval;
-  return { text: `${twoDecimals(mean)} [${twoDecimals(low)}, ${twoDecimals(high)}]`, value: mean, plot };
+  const [mean, low, high] = [interval.mean, interval.low, interval.high].map((value) => value.toFixed(2));
+  return { text: `${mean} [${low}, ${high}]`, value: interval.mean, plot };
 }
 
 /** One table, or one for each model when they have different servers. */
 export function toolBlocks(profile: ProfileSummary): Block[] {
   const apart = profile.models.filter(({ tools }) => tools);
-  return apart.length === 0 ? toolTable(profile) : apart.flatMap((one) => toolTable(profile, one));
-}
-
-function toolTable(profile: ProfileSummary, one?: ModelSummary): Block[] {
-  const whose = one ? ` of ${one.model}` : "";
-  const nameCell = (tool: ToolSummary): Cell => {
-    const text = toolName(tool, profile);
-    return tool.errors > 0 ? linked({ text, tone: "bad" }, { failedTool: tool.name, variant: one?.model }) : text;
-  };
-  const whole = (amount: number | null): Cell => figure(amount, String);
-  return table(
-    [
-      left(`tool${whose}`),
-      ...["calls", "errors"].map(right).map(deciding),
-      ...["server errors", "invalid args", "p95 (s)", "largest result", "cut", "definition"].map(right),
-    ],
-    one?.tools ?? profile.tools,
-    (tool) => [
-      nameCell(tool),
-      ...[tool.calls, tool.errors, tool.server_errors, tool.invalid_arguments].map(whole),
-      figure(tool.p95_s, fixedText),
-      ...[tool.largest_result, tool.results_cut, tool.definition_size].map(whole),
-    ],
-    { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS, total: totalOf(one ?? profile, "tools") },
-  );
-}
-
-function toolName({ name, calls, unknown }: ToolSummary, { models }: ProfileSummary): string {
-  if (unknown) return `${name} (no such tool)`;
-  // A task that did not finish may have called it.
-  const isUnused = calls === 0 && models.every(({ answered, planned }) => answered === planned);
-  return isUnused ? `${name} (unused)` : name;
+  // A task that did not finish may have called any tool.
+  const isFinished = profile.models.every(({ answered, planned }) => answered === planned);
+  return (apart.length > 0 ? apart : [undefined]).flatMap((one) => {
+    const whose = one ? ` of ${one.model}` : "";
+    const nameCell = ({ name, calls, errors, unknown }: ToolSummary): Cell => {
+      const text = unknown ? `${name} (no such tool)` : calls === 0 && isFinished ? `${name} (unused)` : name;
+      return errors > 0 ? linked({ text, tone: "bad" }, { failedTool: name, variant: one?.model }) : text;
+    };
+    const whole = (amount: number | null): Cell => figure(amount, String);
+    return table(
+      [
+        left(`tool${whose}`),
+        ...["calls", "errors"].map(right).map(deciding),
+        ...["server errors", "invalid args", "p95 (s)", "largest result", "cut", "definition"].map(right),
+      ],
+      one?.tools ?? profile.tools,
+      (tool) => [
+        nameCell(tool),
+        ...[tool.calls, tool.errors, tool.server_errors, tool.invalid_arguments].map(whole),
+        figure(tool.p95_s, fixedText),
+        ...[tool.largest_result, tool.results_cut, tool.definition_size].map(whole),
+      ],
+      { label: `Tools${whose}, with sizes in characters`, limit: MOST_TOOLS, total: totalOf(one ?? profile, "tools") },
+    );
+  });
 }
 
 function contextBlocks({ models }: ProfileSummary): Block[] {

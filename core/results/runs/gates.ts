@@ -5,7 +5,7 @@ import type { BaselineResult } from "../../scores/baseline/result.ts";
 import { applyGate, forEachTag, type GateResult, requireOneSpelling, requireTag } from "../../scores/gates/apply.ts";
 import { type Gate, gateName, type GateSettings, gatesOf, merged } from "../../scores/gates/settings.ts";
 import { casesByTag, metricIn, type MetricInfo, scaleOf, type ScoreTable } from "../../scores/table.ts";
-import type { Plan, PlannedProfile } from "./plan.ts";
+import { gatesIn, type Plan, type PlannedProfile } from "./plan.ts";
 import { metricsOf, type RowMetric, rowMetric } from "./scores.ts";
 
 export type SweepGate = GateResult & { profile: string; model: string };
@@ -31,7 +31,7 @@ export function withDecisions(
     requireTag(gate, tags);
     requireOneSpelling(gate, tags);
   }
-  for (const { metric } of [...inherited?.gates ?? [], ...inherited?.drop_gates ?? []]) find(metric);
+  for (const { metric } of inherited ? gatesIn(inherited) : []) find(metric);
   const drops = merged(inherited?.drop_gates ?? [], given.dropGates);
   const isScored = plan.judge !== null && plan.profiles.some(({ dimensions }) => dimensions.length > 0);
   const scale = scaleOf(rowMetric(isScored ? "score" : "pass_rate"));

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { InputError, quote } from "../../base/error.ts";
+import { dropGate, fixedGate, type GateTarget } from "../../scores/gates/settings.ts";
 
 /** Bounds the loops over a damaged plan. */
 export const MOST_TASKS = 10_000_000;
@@ -39,9 +40,6 @@ const plannedModel = z.object({
   instructions_digest: z.string().optional(),
 });
 
-const gateTarget = { metric: z.string(), tag: z.string().optional() };
-const flag = z.boolean().optional();
-
 /** `index` counts from 1. */
 const shard = z.object({ index: position, count: position });
 
@@ -67,12 +65,9 @@ export const planSchema = z.object({
   repeats: position,
   /** The judge's model id, or null when answers are not judged. */
   judge: z.string().nullable(),
-  gates: z.array(z.object({ ...gateTarget, threshold: z.number().min(0), isCeiling: flag })),
-  /** `--fail-on-drop`. Present when there are any. */
-  drop_gates: z.array(
-    z.object({ ...gateTarget, tolerance: z.number().min(0).optional(), isRise: flag, isShare: flag }),
-  ).optional(),
-  accept_changes: flag,
+  gates: z.array(fixedGate),
+  drop_gates: z.array(dropGate).optional(),
+  accept_changes: z.boolean().optional(),
   /** How far below the best a cheaper model may be and still be recommended. Default: a tenth of the scale. */
   margin: z.number().positive().optional(),
   shard: shard.nullable(),
@@ -97,6 +92,10 @@ export type PlannedProfile = z.infer<typeof plannedProfile>;
 export type PlannedTool = z.infer<typeof plannedTool>;
 export type Shard = z.infer<typeof shard>;
 export type Selection = z.infer<typeof selection>;
+
+export function gatesIn({ gates, drop_gates = [] }: Plan): GateTarget[] {
+  return [...gates, ...drop_gates];
+}
 
 /** The positions of a profile's questions in a shard. Questions are dealt out whole, so each shard compares models. */
 export function questionsIn(

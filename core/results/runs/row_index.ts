@@ -41,7 +41,7 @@ export class RowIndex {
     const value = parsedOrNothing(text);
     if (value === undefined && isUnterminated && this.#mayBeTorn(text, place)) return undefined;
     if (!isRecord(value) || !("qid" in value) || typeof value.formatVersion !== "number") {
-      const fault = place.line > 1
+      const fault = place.line > 1 && this.#first
         ? "not a row. Delete the line and resume"
         : "not a runs file. Name a runs_*.jsonl as evalsmith wrote it, with one row on each LF or CRLF line";
       throw new InputError(`${at}: ${fault}.`);

@@ -60,7 +60,7 @@ const BUILT_IN: RowMetric[] = [
   },
   budget("latency_s", "latency_s", (row) => row.latency_s),
   { ...budget("latency_p95_s", "latency_s", (row) => row.latency_s), percentile: 0.95 },
-  budget("first_token_s", "a stream", (row) => row.first_token_s ?? null),
+  budget("first_token_s", "its answer as a stream", (row) => row.first_token_s ?? null),
   budget("tokens", "usage: {input_tokens, output_tokens}", (row) => sumIfKnown([row.in_tokens, row.out_tokens])),
   // A replay is free, so the target's real cost is unknown.
   budget("cost_usd", "usage: {cost_usd}, or price its model", (row) => row.n_replayed > 0 ? null : row.cost_usd),

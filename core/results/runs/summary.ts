@@ -15,7 +15,7 @@ import { blamer, failuresIn, ungatedFailures } from "./failures.ts";
 import { applySweepGates, gateProblems } from "./gates.ts";
 import { leaderboardOf } from "./leaderboard.ts";
 import { type ModelSummary, summariseModel, warningsAbout } from "./model_summary.ts";
-import { questionsIn, type Shard } from "./plan.ts";
+import { gatesIn, questionsIn, type Shard } from "./plan.ts";
 import { correctionNotes } from "./reviews.ts";
 import type { Collected } from "./row_index.ts";
 import { totalOver } from "./row_summary.ts";
@@ -57,7 +57,6 @@ function findingsIn(collected: Collected, ownRun?: OwnRun) {
   const summarised = tables.map((table) => summariseProfile(table, shard, varying, baseline));
   const profiles = summarised.map(({ profile }) => profile);
   const gates = summarised.flatMap(({ gates }) => gates);
-  const allGates = [...plan.gates, ...plan.drop_gates ?? []];
 
   // A drop gate may be added to a stored sweep, whose judge decided nothing when it ran.
   const dimensions = plan.profiles.flatMap((planned) => planned.dimensions);
@@ -78,7 +77,7 @@ function findingsIn(collected: Collected, ownRun?: OwnRun) {
     rows: totalOver(rows, (row) => row.n_replayed > 0),
   };
   const isOneTarget = plan.suite !== undefined && plan.models.length === 1;
-  const failed = isOneTarget ? ungatedFailures(profiles[0].failures, allGates) : [];
+  const failed = isOneTarget ? ungatedFailures(profiles[0].failures, gatesIn(plan)) : [];
   const spend = totalOver(rows, (row) => row.spend);
   return {
     complete,
@@ -93,7 +92,7 @@ function findingsIn(collected: Collected, ownRun?: OwnRun) {
     spend: { total_usd: rows.every(({ spendKnown }) => spendKnown) ? spend : null, known_usd: spend },
     profiles,
     gates,
-    slices: tables.flatMap((table) => slicesOf(table, allGates)),
+    slices: tables.flatMap((table) => slicesOf(table, gatesIn(plan))),
     baseline,
     forbidden: forbiddenIn(rows),
     ...failed.length > 0 && { failed_cases: failed },

@@ -3,20 +3,17 @@ import { metricIn, type ScoreTable } from "../table.ts";
 import { type Column, type FollowUps, judgeChange, pairColumn, type Pairing } from "./pairing.ts";
 import type { Subject } from "./result.ts";
 
-export interface Columns {
-  columns: Column[];
-  /** What only one side has. Each text follows "Not compared: ". */
-  notCompared: string[];
-}
-
-/** Every metric and variant that both sides have, and each gated tag. `tables` are all of today's. */
+/**
+ * Every metric and variant that both sides have, and each gated tag. `tables` are all of today's. Each text of
+ * `notCompared` follows "Not compared: ".
+ */
 export function columnsOf(
   pairing: Pairing,
   gates: readonly DropGate[],
   tables: readonly ScoreTable[],
   followUps: FollowUps,
   acceptChanges: boolean,
-): Columns {
+): { columns: Column[]; notCompared: string[] } {
   const { before, after } = pairing;
   const isGated = (name: string): boolean => gates.some(({ metric }) => metric === name);
   const tagged = after.takesNoGates ? [] : gates.filter(({ metric, tag }) => tag && metricIn(after, metric));
@@ -32,7 +29,7 @@ export function columnsOf(
     for (const target of targets.filter((one) => !rejudged.includes(one))) {
       const subject = subjectOf(after, variant, target, tables);
       if (before.variants.includes(variant) && metricIn(before, target.metric)) {
-        columns.push({ ...pairColumn(pairing, variant, target, followUps), subject });
+        columns.push(pairColumn(pairing, variant, target, followUps, subject));
       } else {
         lacking.push(subjectName(subject));
       }

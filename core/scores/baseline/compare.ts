@@ -15,7 +15,6 @@ import {
   pairCases,
   pairColumn,
   type Pairing,
-  remedyFor,
   statedPairs,
   whyIncomparable,
 } from "./pairing.ts";
@@ -33,7 +32,16 @@ export function compareWithBaseline(
   { acceptChanges = false, ...followUps }: FollowUps & { acceptChanges?: boolean } = {},
 ): BaselineResult {
   const gates = forEachTag(given, now);
-  const { pairings, notCompared, reasons } = pairTables(stored, now, name, acceptChanges);
+  const pairings: Pairing[] = [];
+  const notCompared: string[] = [];
+  const reasons: BaselineReason[] = [];
+  for (const section of new Set([...now, ...stored].map((table) => table.name))) {
+    const [before, after] = [stored, now].map((tables) => tables.find((table) => table.name === section));
+    const why = before && after && whyIncomparable(before, after, acceptChanges);
+    if (why) reasons.push({ kind: "problem", text: `${name}: ${section}: ${why}`, section });
+    else if (before && after) pairings.push(pairCases(before, after));
+    else notCompared.push(`${section}, which only ${before ? "the baseline" : "this run"} has.`);
+  }
   const columns = pairings.flatMap((pairing) => {
     const found = columnsOf(pairing, gates, now, followUps, acceptChanges);
     notCompared.push(...found.notCompared);
@@ -56,10 +64,11 @@ export function compareWithBaseline(
       !pairing.after.takesNoGates && gateName(target) === gateName(gate);
     const unapplied = unappliedReasons(gate, columns.filter(isOfGate), now, name, acceptChanges);
     if (!isExplained) reasons.push(...unapplied);
-    for (const column of compared.filter(isOfGate)) {
+    const own = compared.filter(isOfGate);
+    for (const column of own) {
       gated.push({ column, gate: applyDropGate(gate, column, changes[compared.indexOf(column)], acceptChanges) });
     }
-    reasons.push(...unearned(gate, gated.filter(({ column }) => isOfGate(column)).map(({ column }) => column)));
+    reasons.push(...unearned(gate, own));
   }
 
   const hasFailed = gated.some(({ gate }) => !gate.passed && !gate.error);
@@ -90,30 +99,11 @@ export function withoutBaseline(now: readonly ScoreTable[], gates: readonly Drop
   // A mistaken tag should show on the first run, not the second.
   for (const gate of forEachTag(gates, now)) tablesFor(gate, now);
   const notCompared = [`${[...new Set(gates.map(gateName))].join(", ")}, because there is no baseline yet.`];
-  return { changes: [], losses: [], newlyFailing: [], unpaired: [], notCompared, gates: [] };
+  return { ...emptyComparison(), notCompared };
 }
 
-function pairTables(
-  stored: readonly ScoreTable[],
-  now: readonly ScoreTable[],
-  name: string,
-  acceptChanges: boolean,
-): { pairings: Pairing[]; notCompared: string[]; reasons: BaselineReason[] } {
-  const pairings: Pairing[] = [];
-  const notCompared: string[] = [];
-  const reasons: BaselineReason[] = [];
-  for (const section of new Set([...now, ...stored].map((table) => table.name))) {
-    const before = stored.find((table) => table.name === section);
-    const after = now.find((table) => table.name === section);
-    if (!before || !after) {
-      notCompared.push(`${section}, which only ${before ? "the baseline" : "this run"} has.`);
-      continue;
-    }
-    const why = whyIncomparable(before, after, acceptChanges);
-    if (why) reasons.push({ kind: "problem", text: `${name}: ${section}: ${why}`, section });
-    else pairings.push(pairCases(before, after));
-  }
-  return { pairings, notCompared, reasons };
+export function emptyComparison(): BaselineResult {
+  return { changes: [], losses: [], newlyFailing: [], unpaired: [], notCompared: [], gates: [] };
 }
 
 function changesOf(columns: readonly Column[]): Change[] {
@@ -245,6 +235,10 @@ function unappliedReasons(
       return isMeasured ? [{ kind: "caveat", text: `${subject} has no baseline and is not gated`, ...evidence }] : [];
     })
   );
+}
+
+function remedyFor({ isUndecided }: ScoreTable): string {
+  return isUndecided ? "Run again, so that every case is decided" : "Store a new baseline";
 }
 
 function unjudgedReasons({ column: { pairing }, gate }: GatedColumn): BaselineReason[] {

@@ -17,7 +17,7 @@ import { sentenceOf } from "../../base/verdict.ts";
 import { powerSentence } from "../power.ts";
 import { caseName } from "../section.ts";
 import { subjectName } from "./columns.ts";
-import { dropGateReasons, toleranceText } from "./reasons.ts";
+import { changeOf, dropGateReasons, toleranceText } from "./reasons.ts";
 import type { BaselineResult, DropGateResult, Subject } from "./result.ts";
 
 const UNPAIRED_REASONS = {
@@ -48,7 +48,10 @@ export function linkTo({ section, metric, tag, variant }: Subject): Link {
 /** `titleOf` gives the words for a section's key. */
 export function baselineBlocks(baseline: BaselineResult, titleOf: (section: string) => string = String): Block[] {
   const { newlyFailing, losses, caseLosses = [], unpaired, gates } = baseline;
-  const powerNotes = gates.filter(({ passed, power }) => passed && power).map((gate) => powerNote(gate, baseline));
+  const powerNotes = gates.filter(({ passed, power }) => passed && power).map((gate) => {
+    const paired = gate.paired ?? changeOf(gate, baseline)?.paired ?? 0;
+    return note(`${subjectName(gate)}: ${powerSentence(gate.power!, paired, ["pair", "pairs"])}`);
+  });
   return [
     ...table(
       [left("newly failing"), left("in")],
@@ -81,7 +84,7 @@ export function baselineBlocks(baseline: BaselineResult, titleOf: (section: stri
     ),
     ...baseline.notCompared.map((text) => note(`Not compared: ${text}`, "warning")),
     ...problemsOf(baseline).map((text) => note(`${text}.`, "bad")),
-    ...powerNotes.map((text) => note(text)),
+    ...powerNotes,
   ];
 }
 
@@ -95,7 +98,8 @@ function problemsOf({ reasons = [] }: BaselineResult): string[] {
 
 export function changeBlocks({ changes, gates }: BaselineResult, isBrief = false): Block[] {
   const budgets = new Set(gates.filter(({ isRise }) => isRise).map(subjectName));
-  const gapCell = gapCells(changes.filter((change) => !budgets.has(subjectName(change))).map(({ delta }) => delta));
+  const scores = changes.filter((change) => !budgets.has(subjectName(change)));
+  const gapCell = gapCells(scores.map(({ delta }) => delta));
   const gated = new Set(gates.map(subjectName));
   const isGated = (change: Subject): number => Number(gated.has(subjectName(change)));
   return table(
@@ -106,7 +110,7 @@ export function changeBlocks({ changes, gates }: BaselineResult, isBrief = false
       right("95% interval"),
       deciding(right("p (drop)")),
     ],
-    changes.filter((change) => !budgets.has(subjectName(change))).sort((a, b) => isGated(b) - isGated(a)),
+    scores.sort((a, b) => isGated(b) - isGated(a)),
     (change) => [
       linked(subjectName(change), linkTo(change)),
       figure(change.paired, String),
@@ -118,12 +122,6 @@ export function changeBlocks({ changes, gates }: BaselineResult, isBrief = false
     ],
     { label: "Change in each metric", limit: isBrief ? 5 : Infinity },
   );
-}
-
-function powerNote(gate: DropGateResult, { changes }: BaselineResult): string {
-  const name = subjectName(gate);
-  const paired = gate.paired ?? changes.find((change) => subjectName(change) === name)?.paired ?? 0;
-  return `${name}: ${powerSentence(gate.power!, paired, ["pair", "pairs"])}`;
 }
 
 export function baselineTests(baseline: BaselineResult, output: string): TestCase[] {

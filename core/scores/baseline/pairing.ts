@@ -113,7 +113,8 @@ export function pairColumn(
   variant: string,
   target: GateTarget,
   followUps: FollowUps = {},
-): Omit<Column, "subject"> {
+  subject: Subject = target,
+): Column {
   const { before, after } = pairing;
   const stored = before.column(variant, target.metric);
   const { range: [worst], isBudget } = metricIn(before, target.metric)!;
@@ -128,10 +129,11 @@ export function pairColumn(
   const askedAgain = valuesIn(followUps.askedAgain);
   const wasEmpty = before.emptyCases?.(variant);
   const isEmpty = after.emptyCases?.(variant);
-  const column: Omit<Column, "subject"> = {
+  const column: Column = {
     pairing,
     variant,
     target,
+    subject,
     unchanged: [],
     edited: [],
     gone: [],
@@ -171,7 +173,7 @@ export function pairColumn(
 }
 
 /** The pairs that a column's change is stated on: the unchanged ones, unless every case was edited. */
-export function statedPairs({ unchanged, edited, gone }: Omit<Column, "subject">): Pair[] {
+export function statedPairs({ unchanged, edited, gone }: Column): Pair[] {
   return [unchanged, edited].find((pairs) => pairs.length > 0) ?? gone.filter(({ positions }) => positions);
 }
 
@@ -209,9 +211,4 @@ export function judgeChange({ before, after }: Pairing, metric: string): string 
     ? "the rubric or the judge's settings changed"
     : `the judge was ${was.id} and is now ${is.id}`;
   return `${what}. ${COMPARE_ANYWAY}. A sweep can --rejudge its baseline`;
-}
-
-/** What to do when the baseline no longer fits today's cases. */
-export function remedyFor({ isUndecided }: ScoreTable): string {
-  return isUndecided ? "Run again, so that every case is decided" : "Store a new baseline";
 }

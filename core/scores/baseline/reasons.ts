@@ -42,31 +42,28 @@ export function dropGateReasons(gate: DropGateResult, baseline: BaselineResult):
   };
   if (error) add("problem", `cannot decide the drop gate on ${name}: ${error}`);
   if (emptied) {
-    add(
-      "failure",
-      `${name}: ${count(emptied.count, "case that had results has", "cases that had results have")} none`,
-      emptied,
-    );
+    const which = count(emptied.count, "case that had results has", "cases that had results have");
+    add("failure", `${name}: ${which} none`, emptied);
   }
+  const hasMoved = gate.isRise || isDrop(gate);
   if (broken) {
-    add(
-      "failure",
-      `${name}: ${count(broken.count, "case")} broke${broken.mended ? ` and ${broken.mended} mended` : ""}`,
-      broken,
-      `${broken.count} broke`,
-    );
-  } else if (!error && (gate.isRise || isDrop(gate) || reasons.length === 0)) {
+    const mended = broken.mended ? ` and ${broken.mended} mended` : "";
+    add("failure", `${name}: ${count(broken.count, "case")} broke${mended}`, broken, `${broken.count} broke`);
+  } else if (hasMoved && !error) {
     const before = gate.before ?? changeOf(gate, baseline)?.before ?? NaN;
-    if (!gate.isRise && !isDrop(gate) && gate.withChanged) {
-      add("failure", `${name} fell, on both the old and the new version of edited cases`, lost);
-      return reasons;
-    }
-    const shown = gate.isRise ? amountText : decimal;
-    const values = `${shown(before)} to ${shown(before + change)}`;
+    const values = [before, before + change].map((value) => gate.isRise ? amountText(value) : decimal(value)).join(
+      " to ",
+    );
     const limit = tolerance === undefined
       ? `which is significant (p ${pText(pValue)})`
       : `by more than ${toleranceText(gate)}`;
     add("failure", `${name} ${gate.isRise ? "rose" : "fell"} from ${values}, ${limit}`, lost, values);
+  } else if (reasons.length === 0) {
+    add(
+      "failure",
+      `${name} fell${gate.withChanged ? ", on both the old and the new version of edited cases" : ""}`,
+      lost,
+    );
   }
   return reasons;
 }
@@ -75,7 +72,7 @@ export function toleranceText({ tolerance = 0, isShare }: DropGateResult): strin
   return isShare ? percent(tolerance) : String(tolerance);
 }
 
-function changeOf(gate: DropGateResult, { changes }: BaselineResult): Change | undefined {
+export function changeOf(gate: DropGateResult, { changes }: BaselineResult): Change | undefined {
   return changes.find((change) => subjectName(change) === subjectName(gate));
 }
 

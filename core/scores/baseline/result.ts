@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { interval, power } from "../../stats/schema.ts";
+import { dropGate, gateTarget } from "../gates/settings.ts";
 
 const section = z.string();
 
 /** What was compared. `variant` is set where the section has several. */
 const subject = {
   section: section.optional(),
-  metric: z.string(),
-  tag: z.string().optional(),
+  ...gateTarget.shape,
   variant: z.string().optional(),
   /** What reports call it, where the metric and tag would not tell it from the others. */
   label: z.string().optional(),
@@ -34,10 +34,8 @@ const someCases = z.object({ count: z.number(), ids: z.array(z.string()) });
 
 const dropGateResult = z.object({
   ...subject,
-  tolerance: z.number().optional(),
-  /** A gate on a budget's rise. Its tolerance may be a share of `before`. */
-  isRise: z.boolean().optional(),
-  isShare: z.boolean().optional(),
+  ...dropGate.shape,
+  /** Present for a rise. */
   before: z.number().optional(),
   /** `change` and `pValue` are over the `paired` cases, whose judgments are unchanged. */
   paired: z.number().optional(),

@@ -4,7 +4,7 @@ import { nearest } from "../../base/suggest.ts";
 import { someOf } from "../../base/text.ts";
 import { NOISE } from "../../stats/basics.ts";
 import { casesByTag, hasTag, metricIn, type ScoreTable, valueOf } from "../table.ts";
-import { type Gate, gateName, type GateTarget } from "./settings.ts";
+import { fixedGate, type Gate, gateName, type GateTarget } from "./settings.ts";
 
 /** How many cases the reason for a failed gate names. */
 const NAMED_CASES = 10;
@@ -12,14 +12,10 @@ const NAMED_CASES = 10;
 /** Stands for each tag, as in `recall@5:*`. */
 const EVERY_TAG = "*";
 
-export const gateResult = z.object({
+export const gateResult = fixedGate.extend({
   /** Present in a sweep, and with several targets. */
   profile: z.string().optional(),
   model: z.string().optional(),
-  metric: z.string(),
-  tag: z.string().optional(),
-  threshold: z.number(),
-  isCeiling: z.boolean().optional(),
   /** Whether any value could miss the threshold. Present where that differs from its being above 0. */
   couldFail: z.boolean().optional(),
   actual: z.number().min(-1).nullable(),
@@ -77,11 +73,8 @@ function casesBeyond(gate: Gate, table: ScoreTable, variant: string): Pick<GateR
 export function tablesFor(gate: GateTarget, tables: readonly ScoreTable[]): ScoreTable[] {
   const measuring = tables.filter((table) => !table.takesNoGates && metricIn(table, gate.metric));
   if (measuring.length === 0) {
-    const trials = /^pass\^(\d+)$/.exec(gate.metric)?.[1];
-    const remedy = trials
-      ? `It needs cases with at least ${trials} trials of every id.`
-      : "Score the data again with that metric.";
-    throw new InputError(`the gate ${quote(gate.metric)} has no value in this result. ${remedy}`);
+    const remedy = gate.metric.startsWith("pass^") ? "Give every id that many trials" : "Score the data again with it";
+    throw new InputError(`the gate ${quote(gate.metric)} has no value in this result. ${remedy}.`);
   }
   const decided = measuring.filter(({ isUndecided }) => !isUndecided);
   if (gate.tag === undefined) return decided;

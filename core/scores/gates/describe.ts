@@ -7,18 +7,7 @@ import { gateName, type GateTarget } from "./settings.ts";
 /** `alsoMet` counts the drop gates that held, so that one reason covers all. */
 export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[] {
   const missed = gates.filter(({ passed }) => !passed);
-  const faults = worstFirst(missed, (gate) => shortfall(gate, gate.actual ?? gate.threshold)).map((gate) => {
-    const evidence = { section: gate.profile, metric: gate.metric, tag: gate.tag, variant: gate.model };
-    return gate.error
-      ? reason("problem", `${subjectOf(gate)}cannot gate ${gateName(gate)}: ${gate.error}`, evidence)
-      : reason("failure", subjectOf(gate) + gateFailure(gate), {
-        ...evidence,
-        cases: gate.weakest,
-        total: gate.beyond,
-        isFixedGate: true,
-        also: gate.model && `${whose(gate)} (${actualText(gate)})`,
-      });
-  });
+  const faults = worstFirst(missed, (gate) => shortfall(gate, gate.actual ?? gate.threshold)).map(faultOf);
   const met = gates.filter(({ passed }) => passed).length + alsoMet;
   if (met === 0) return faults;
   const couldFail = alsoMet > 0 || gates.some((gate) => gate.isCeiling || (gate.couldFail ?? gate.threshold > 0));
@@ -29,6 +18,19 @@ export function gateReasons(gates: readonly GateResult[], alsoMet = 0): Reason[]
       ? reason("success", text)
       : reason("ungated", `${text}, but a threshold of ${gates[0].threshold} cannot fail`),
   ];
+}
+
+function faultOf(gate: GateResult): Reason {
+  const evidence = { section: gate.profile, metric: gate.metric, tag: gate.tag, variant: gate.model };
+  if (gate.error) return reason("problem", `${subjectOf(gate)}cannot gate ${gateName(gate)}: ${gate.error}`, evidence);
+  const miss = `${actualText(gate)}, ${gate.isCeiling ? "above" : "below"} ${gate.threshold}`;
+  return reason("failure", `${subjectOf(gate)}${gateName(gate)} is ${miss}`, {
+    ...evidence,
+    cases: gate.weakest,
+    total: gate.beyond,
+    isFixedGate: true,
+    also: gate.model && `${whose(gate)} (${actualText(gate)})`,
+  });
 }
 
 /** Orders the models and profiles of each gate. Losses on different metrics cannot be compared. */
@@ -45,10 +47,6 @@ function whose({ model, profile }: GateResult): string {
   return profile === "cases" ? model! : `${model} on ${profile}`;
 }
 
-function gateFailure(gate: GateResult): string {
-  return `${gateName(gate)} is ${actualText(gate)}, ${gate.isCeiling ? "above" : "below"} ${gate.threshold}`;
-}
-
 function actualText({ actual, threshold, isCeiling }: GateResult): string {
   // Rounding could show a miss as two equal numbers.
   const rounded = isCeiling ? amountText(actual!) : decimal(actual!);
@@ -59,8 +57,6 @@ export function gateTests(gates: readonly GateResult[]): TestCase[] {
   return gates.map((gate) => ({
     name: `${subjectOf(gate)}${gateName(gate)} ${gate.isCeiling ? "<=" : ">="} ${gate.threshold}`,
     error: gate.error,
-    failure: gate.passed || gate.error
-      ? undefined
-      : sentenceOf(reason("failure", gateFailure(gate), { cases: gate.weakest, total: gate.beyond })),
+    failure: gate.passed || gate.error ? undefined : sentenceOf(faultOf(gate)),
   }));
 }

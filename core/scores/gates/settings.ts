@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { InputError, quote } from "../../base/error.ts";
 import { DECIMAL } from "../../base/text.ts";
 import { type MetricInfo, scaleOf } from "../table.ts";
@@ -11,24 +12,25 @@ export type GateSettings<Item = Setting> = Partial<Record<typeof GATE_KINDS[numb
 export const GATE_KINDS = ["failUnder", "failOver", "failOnDrop", "failOnRise"] as const;
 
 /** What a gate is set on: a metric, over all cases or those with a tag. */
-export interface GateTarget {
-  metric: string;
-  tag?: string;
-}
+export const gateTarget = z.object({ metric: z.string(), tag: z.string().optional() });
 
-export interface Gate extends GateTarget {
-  threshold: number;
+export const fixedGate = gateTarget.extend({
+  threshold: z.number().min(0),
   /** The threshold is the most that is allowed. */
-  isCeiling?: boolean;
-}
+  isCeiling: z.boolean().optional(),
+});
 
-export interface DropGate extends GateTarget {
+export const dropGate = gateTarget.extend({
   /** Without one, a significant drop fails, and so do cases that broke. */
-  tolerance?: number;
+  tolerance: z.number().min(0).optional(),
   /** It limits the rise of a budget. With `isShare`, the tolerance is a share of the baseline's value. */
-  isRise?: boolean;
-  isShare?: boolean;
-}
+  isRise: z.boolean().optional(),
+  isShare: z.boolean().optional(),
+});
+
+export type GateTarget = z.infer<typeof gateTarget>;
+export type Gate = z.infer<typeof fixedGate>;
+export type DropGate = z.infer<typeof dropGate>;
 
 /** A gate that can decide the verdict in place of a section's failed cases. */
 export interface DecidingGate extends GateTarget {

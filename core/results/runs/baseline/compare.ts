@@ -1,4 +1,4 @@
-import { compareWithBaseline, withoutBaseline } from "../../../scores/baseline/compare.ts";
+import { compareWithBaseline, emptyComparison, withoutBaseline } from "../../../scores/baseline/compare.ts";
 import { type FollowUps, pairCases, type Pairing } from "../../../scores/baseline/pairing.ts";
 import type { BaselineReason, BaselineResult } from "../../../scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../../scores/gates/settings.ts";
@@ -47,8 +47,7 @@ export function compareSweeps(
 }
 
 export function notCompared(why: BaselineReason): SweepComparison {
-  const empty = { changes: [], losses: [], newlyFailing: [], unpaired: [], notCompared: [], gates: [] };
-  return { ...UNCOMPARED, ...empty, reasons: [why] };
+  return { ...UNCOMPARED, ...emptyComparison(), reasons: [why] };
 }
 
 export function needsBaseline(gates: readonly DropGate[]): string {
