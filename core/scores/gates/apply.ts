@@ -73,8 +73,11 @@ function casesBeyond(gate: Gate, table: ScoreTable, variant: string): Pick<GateR
 export function tablesFor(gate: GateTarget, tables: readonly ScoreTable[]): ScoreTable[] {
   const measuring = tables.filter((table) => !table.takesNoGates && metricIn(table, gate.metric));
   if (measuring.length === 0) {
-    const remedy = gate.metric.startsWith("pass^") ? "Give every id that many trials" : "Score the data again with it";
-    throw new InputError(`the gate ${quote(gate.metric)} has no value in this result. ${remedy}.`);
+    const trials = /^pass\^(\d+)$/.exec(gate.metric)?.[1];
+    const remedy = trials
+      ? `It needs cases with at least ${trials} trials of every id.`
+      : "Score the data again with that metric.";
+    throw new InputError(`the gate ${quote(gate.metric)} has no value in this result. ${remedy}`);
   }
   const decided = measuring.filter(({ isUndecided }) => !isUndecided);
   if (gate.tag === undefined) return decided;
