@@ -1,5 +1,4 @@
-import { casesResultOf } from "../results/cases/evaluate.ts";
-import type { CasesResult } from "../results/cases/result.ts";
+import { type CasesResult, casesResultOf } from "../results/cases/result.ts";
 import { completenessOf } from "../results/runs/completeness.ts";
 import { type Decisions, withDecisions } from "../results/runs/gates.ts";
 import type { KeptRow } from "../results/runs/row.ts";

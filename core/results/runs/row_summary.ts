@@ -28,14 +28,13 @@ export interface RowSummary extends
     "question" | "expectation" | "definition" | "metrics" | "found_by" | "tool_wordings" | "asked_again" | "as_baseline"
   >,
   Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
-  Pick<Row, "forbidden_calls" | "n_refused_calls" | "server_restarts" | "call_digests" | "found_other_tools">,
+  Pick<Row, "forbidden_calls" | "n_refused_calls" | "call_digests" | "found_other_tools">,
   Pick<Row, "judge_doubt" | "reviewed_pass" | "first_token_s">,
   Pick<Row, "n_iters" | "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
   tags: string[] | undefined;
   /** Whether the target says which calls it made, and whether it gave passages. */
   hasCalls: boolean;
   hasPassages: boolean;
-  expectedTools: string[] | undefined;
   context_chars: number | null;
   /** A fingerprint of the answer, if the question only says what must not be said. */
   unguardedAnswer: string | undefined;
@@ -43,6 +42,7 @@ export interface RowSummary extends
   score: number | null;
   context_recall: number | null;
   n_replayed: number;
+  server_restarts: number;
   /** The judge decides some of its checks. */
   hasVotes: boolean;
   isReviewable: boolean;
@@ -75,7 +75,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     repeat: row.repeat,
     category: row.category,
     tags: tagsOf(row),
-    questionDigest: questionDigest(row),
+    questionDigest: questionDigest(row, row.checks_digest),
     question: row.question,
     expectation: row.expectation,
     definition: row.definition,
@@ -86,9 +86,6 @@ export function summariseRow(row: KeptRow): RowSummary {
     as_baseline: row.as_baseline,
     hasCalls: row.trace !== undefined || row.calls !== undefined || (row.definition === undefined && row.n_iters > 0),
     hasPassages: row.retrieved !== undefined && (row.retrieved.length > 0 || row.trace === undefined),
-    expectedTools: row.context_recall === undefined
-      ? undefined
-      : row.definition?.expected_calls?.map(({ tool }) => tool),
     context_chars: contextSize(row, calls),
     unguardedAnswer: isUnguarded ? digestOf(row.answer) : undefined,
     status: row.status,
@@ -99,7 +96,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     n_invalid_calls: row.n_invalid_calls,
     n_refused_calls: row.n_refused_calls,
     forbidden_calls: row.forbidden_calls,
-    server_restarts: row.server_restarts,
+    server_restarts: row.server_restarts ?? 0,
     call_digests: row.call_digests,
     found_other_tools: row.found_other_tools,
     hit_iteration_cap: row.hit_iteration_cap,
@@ -156,18 +153,12 @@ function contextSize({ retrieved, trace, calls: timed }: KeptRow, calls: readonl
 }
 
 /** A question that differs in any of these is a changed case. Runs files store it, so it must never change. */
-function questionDigest(
-  { question, expectation, checks_digest }: Pick<Row, "question" | "expectation" | "checks_digest">,
-): string {
-  return digestOf([question, expectation, checks_digest]);
+function questionDigest({ question, expectation }: Case | KeptRow, checksDigest: string): string {
+  return digestOf([question, expectation ?? null, checksDigest]);
 }
 
 export function digestOfQuestion(asked: Case): string {
-  return questionDigest({
-    question: asked.question,
-    expectation: asked.expectation ?? null,
-    checks_digest: checksDigestOf(asked),
-  });
+  return questionDigest(asked, checksDigestOf(asked));
 }
 
 function failureOf(row: KeptRow): string | null {
@@ -206,6 +197,13 @@ function weakestOf({ scores, judge_reasons }: KeptRow): RowSummary["weakest"] {
   const marked = Object.entries(judge_reasons).filter(([name]) => (scores[name] ?? SCALE.highest) < SCALE.highest);
   const [lowest] = marked.sort(([a], [b]) => scores[a]! - scores[b]!);
   return lowest && { dimension: lowest[0], reason: clip(lowest[1], REASON_LENGTH) };
+}
+
+export type Read = (row: RowSummary) => number | boolean | null;
+
+/** A sum, or a count of the rows for which `read` is true. */
+export function totalOver(rows: readonly RowSummary[], read: Read): number {
+  return rows.reduce((sum, row) => sum + Number(read(row)), 0);
 }
 
 type Placed = TaskId & Pick<Row, "question_index">;

@@ -67,11 +67,11 @@ Deno.test("a clear lead wins, and a slight one says what would tell", () => {
   assert.equal(verdict.winner, null);
   assert.match(
     verdict.summary,
-    /cannot tell.*on 10 questions\. It would take about \d+ questions to tell/,
+    /cannot tell.*on 10 cases\. It would take about \d+ cases to tell/,
   );
   assert.match(
     profileOf({ a: times(5, 5), b: times(5, 1) }).verdict.summary,
-    /5 questions cannot show any gap.*at least 6/,
+    /5 cases cannot show any gap.*at least 6/,
   );
 });
 
@@ -117,7 +117,7 @@ Deno.test("a pair is compared on the questions scored for both", () => {
   assert.partialDeepStrictEqual(verdict.pairs, [{ a: "a", delta: { mean: -1 }, questions: 10, significant: true }]);
   assert.equal(verdict.winner, null);
   assert.match(verdict.summary, /^a has the higher mean in score, but b beats it/);
-  assert.match(profileOf({ a: [5, null], b: [null, 1] }).verdict.summary, /no question is scored for both/);
+  assert.match(profileOf({ a: [5, null], b: [null, 1] }).verdict.summary, /no case is scored for both/);
 });
 
 Deno.test("a model's summary has categories and latency percentiles, and flags what a reader should know", () => {
@@ -166,6 +166,7 @@ Deno.test("missing, repeated and foreign rows are noticed", async () => {
   assert.deepEqual(summaryOf(shard(3), shard(1), shard(2)), summaryOf(file(rows)));
   assert.match(summaryOf(shard(1), shard(3)).problems[0], /1 missing, no rows of shard 2\/3/);
   assert.match(summaryOf(file(rows.slice(1))).problems[0], /2 of 3 tasks finished, 1 missing/);
+  assert.match(summaryOf(file([{ ...rows[0], repeat: 2 }, ...rows.slice(1)])).problems[0], /1 missing/);
   await assertInputError(() => summaryOf(shard(1), shard(1)), /s1:1: repeats the row of s1:1/);
   await assertInputError(() => summaryOf(file([...rows, rows[0]])), /runs.jsonl:4: repeats/);
   await assertInputError(() => summaryOf(file([rows[0], { ...rows[0], qid: "other" }, rows[2]])), /repeats/);
