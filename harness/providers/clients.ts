@@ -4,7 +4,7 @@ import type { Complete } from "../../core/llm/types.ts";
 import type { Prices } from "../run/spend/prices.ts";
 import { Endpoint } from "./endpoint.ts";
 import { AWS_ACCOUNT, type Environment, notSet, variablesIn } from "./environment.ts";
-import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "./judge_variables.ts";
+import { judgeVariables, VARIABLES_PROVIDER } from "./judge_variables.ts";
 import { chatModel } from "./model.ts";
 import { isLocal, isOpenRouter } from "./network.ts";
 import type { Sign } from "./sender.ts";
@@ -12,7 +12,7 @@ import type { Sign } from "./sender.ts";
 /** The part of a config that model clients are made from. */
 interface ClientSettings {
   providers: Record<string, Provider>;
-  run: Pick<RunSettings, "request_timeout_s" | "retries">;
+  run: RunSettings;
 }
 
 /** One message for each variable that the callers' providers need and do not have. */
@@ -34,59 +34,41 @@ export function missingKeys({ providers }: ClientSettings, callers: readonly Cal
 /** The ids whose cost will not be known. OpenRouter reports the cost of every reply. */
 export function unpriced({ providers }: ClientSettings, callers: readonly Caller[], prices: Prices): string[] {
   const silent = callers.filter(({ provider }) =>
-    !isOpenRouter(providers[provider]?.base_url ?? judgeVariables().baseUrl)
+    !isOpenRouter(providers[provider]?.base_url ?? judgeVariables().base_url)
   );
   return [...new Set(silent.map(({ id }) => id))].filter((id) => !prices.has(id));
 }
 
-/** A client for each caller. Those with the same provider share its endpoint. */
-export function clientsOf(
-  config: ClientSettings,
-  callers: readonly Caller[],
-  environment: Environment,
-): Map<Caller, Complete> {
-  const missing = missingKeys(config, callers, environment);
-  if (missing.length > 0) throw new InputError(missing);
+/** Makes the client of a model. Those with the same provider share its endpoint, and so its limits. */
+export function connector(config: ClientSettings & { environment: Environment }): (caller: Caller) => Complete {
   const endpoints = new Map<string, Endpoint>();
-  return new Map(callers.map((caller) => {
-    if (caller.provider === VARIABLES_PROVIDER) return [caller, variablesClient(caller)];
-    const endpoint = endpoints.getOrInsertComputed(caller.provider, (name) => endpointOf(config, name, environment));
-    return [caller, chatModel(endpoint, { ...caller, api: config.providers[caller.provider].api })];
-  }));
+  return (caller) => {
+    if (caller.provider === VARIABLES_PROVIDER) return variablesClient(caller);
+    const endpoint = endpoints.getOrInsertComputed(
+      caller.provider,
+      (name) => endpointOf(config, name, config.environment),
+    );
+    return chatModel(endpoint, { ...caller, api: config.providers[caller.provider].api });
+  };
 }
 
-export function variablesClient(caller: Caller = variablesJudge()): Complete {
+export function variablesClient(caller: Caller): Complete {
   return chatModel(new Endpoint(judgeVariables()), caller);
-}
-
-/** For a run that only replays: these need no key, and can send nothing. */
-export function offlineClients(callers: readonly Caller[]): Map<Caller, Complete> {
-  const refuse: Complete = () => Promise.reject(new Error("a request was made in a run that only replays"));
-  return new Map(callers.map((caller) => [caller, refuse]));
 }
 
 function endpointOf({ providers, run }: ClientSettings, name: string, { get, expand, secrets }: Environment): Endpoint {
   const provider = providers[name];
   const apiKey = keyOf(provider, get);
-  const headers = expand(provider.extra_headers, `providers.${name}.extra_headers`);
-  if ([apiKey ?? "", ...Object.values(headers)].some((value) => /[^\t -~\x80-\xff]/.test(value))) {
+  const extra_headers = expand(provider.extra_headers, name);
+  if ([apiKey ?? "", ...Object.values(extra_headers)].some((value) => /[^\t -~\x80-\xff]/.test(value))) {
     throw new InputError(
       `the key or a header of the provider ${name} has a character that HTTP cannot send. Retype it.`,
     );
   }
-  return new Endpoint({
-    baseUrl: provider.base_url,
-    apiKey,
-    authHeader: provider.auth_header ?? (provider.api === "anthropic" ? "x-api-key" : undefined),
-    authScheme: provider.auth_scheme,
-    headers,
-    query: expand(provider.query, `providers.${name}.query`),
-    secrets,
-    concurrency: provider.concurrency,
-    timeoutSeconds: run.request_timeout_s,
-    retries: run.retries,
-    signer: isSignedFor(provider, get) ? awsSigner(provider, get) : undefined,
-  });
+  const { request_timeout_s, retries } = run;
+  const query = expand(provider.query, name);
+  const signer = isSignedFor(provider, get) ? awsSigner(provider, get) : undefined;
+  return new Endpoint({ ...provider, extra_headers, query, apiKey, secrets, request_timeout_s, retries, signer });
 }
 
 function keyOf({ api, api_key_env }: Provider, get: Environment["get"]): string | undefined {

@@ -1,21 +1,17 @@
 import { isRecord, mapTexts, parsedOrNothing } from "../../core/base/values.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { type Redact, redactor } from "../../core/llm/secrets.ts";
+import type { Provider } from "../../core/llm/settings.ts";
 import type { ChatRequest, Completion, Control } from "../../core/llm/types.ts";
 import type { Fields } from "../../core/trials/traces/fields.ts";
 import { errorIn, failureOf } from "./failure.ts";
 import { publicUrl } from "./network.ts";
 import { Sender, type SenderSettings, type Timed } from "./sender.ts";
 
-interface EndpointSettings extends SenderSettings {
-  baseUrl: string;
+/** A provider with its variables filled in. */
+interface EndpointSettings extends Partial<Provider>, SenderSettings {
+  base_url: string;
   apiKey?: string;
-  /** Default: `Authorization`. */
-  authHeader?: string;
-  /** Default: `Bearer` in an `Authorization` header, and none in any other. */
-  authScheme?: string;
-  headers?: Record<string, string>;
-  query?: Record<string, string>;
   /** Further values that must never appear in a message. */
   secrets?: readonly string[];
 }
@@ -36,27 +32,27 @@ export type Dialect = (
 
 /** One provider. Its models share its concurrency, its rate limit and its account. */
 export class Endpoint {
-  readonly #headers: Record<string, string>;
+  readonly #headers: Record<string, string> = {
+    "content-type": "application/json",
+    "user-agent": `evalsmith/${VERSION}`,
+  };
   readonly #redact: Redact;
   readonly #sender: Sender;
 
   constructor(private readonly settings: EndpointSettings) {
-    const { apiKey, authHeader = "authorization", headers = {}, secrets = [] } = settings;
-    const scheme = settings.authScheme ?? (authHeader.toLowerCase() === "authorization" ? "Bearer" : "");
-    this.#headers = Object.fromEntries([
-      ["content-type", "application/json"],
-      ["user-agent", `evalsmith/${VERSION}`],
-      ...Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
-      ...apiKey ? [[authHeader.toLowerCase(), `${scheme} ${apiKey}`.trim()]] : [],
-    ]);
+    const { api, apiKey, extra_headers = {}, secrets = [] } = settings;
+    const keyHeader = settings.auth_header?.toLowerCase() ?? (api === "anthropic" ? "x-api-key" : "authorization");
+    const scheme = settings.auth_scheme ?? (keyHeader === "authorization" ? "Bearer" : "");
+    for (const [name, value] of Object.entries(extra_headers)) this.#headers[name.toLowerCase()] = value;
+    if (apiKey) this.#headers[keyHeader] = `${scheme} ${apiKey}`.trim();
     this.#redact = redactor([apiKey, ...secrets]);
     this.#sender = new Sender(settings, this.#redact);
   }
 
   /** Throws `LlmError`, or what stopped it in `control`. */
   post<Value>(model: string, request: ApiRequest<Value>, control: Control): Promise<Timed<Value>> {
-    const { baseUrl, query = {}, apiKey } = this.settings;
-    const url = new URL(baseUrl);
+    const { base_url, query = {}, apiKey } = this.settings;
+    const url = new URL(base_url);
     url.pathname = url.pathname.replace(/\/*$/, request.path);
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
     const shown = this.#redact(publicUrl(url.href));

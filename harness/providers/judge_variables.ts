@@ -10,14 +10,14 @@ export const VARIABLES_PROVIDER = "EVALSMITH_JUDGE";
 /** An empty variable counts as unset, as CI passes missing ones that way. */
 export function judgeVariables(
   variable: (name: string) => string | undefined = Deno.env.get,
-): { baseUrl: string; model: string; apiKey?: string } {
+): { base_url: string; model: string; apiKey?: string } {
   const setting = (name: string): string | undefined => variable(`EVALSMITH_JUDGE_${name}`)?.trim() || undefined;
   const baseUrl = setting("BASE_URL") ?? "http://localhost:11434/v1";
   if (!/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? "")) {
     throw new InputError("EVALSMITH_JUDGE_BASE_URL is not an http or https URL. Set it as in https://host/v1.");
   }
   return {
-    baseUrl: baseUrl.replace(/\/chat\/completions\/?(?=\?|$)/, ""),
+    base_url: baseUrl.replace(/\/chat\/completions\/?(?=\?|$)/, ""),
     model: setting("MODEL") ?? "llama3.1:8b",
     apiKey: setting("API_KEY"),
   };

@@ -9,7 +9,7 @@ export interface SenderSettings {
   /** Requests in flight at once. */
   concurrency?: number;
   /** For one attempt, its body included. */
-  timeoutSeconds?: number;
+  request_timeout_s?: number;
   retries?: number;
   /** Sends a request again only when it cannot have run, as a second run would hide what the first one did. */
   onlyIfUnsent?: boolean;
@@ -139,7 +139,7 @@ export class Sender {
     { signal, onAbandoned }: Control,
   ): Promise<{ response: Response; text: string; seconds: number }> {
     const { url, method, headers, body, readBody } = request;
-    const { timeoutSeconds = 120 } = this.settings;
+    const { request_timeout_s: timeoutSeconds = 120 } = this.settings;
     const started = performance.now();
     const cancel = new AbortController();
     const abort = (): void => cancel.abort();

@@ -1,7 +1,7 @@
 import type { Criterion } from "../../core/cases/checks/check.ts";
 import { MissingReply } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
-import type { Complete, Reply } from "../../core/llm/types.ts";
+import type { Complete } from "../../core/llm/types.ts";
 import { type JudgedRow, reviewsOf } from "../../core/results/runs/reviews.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { scoreDimensions } from "../../core/scorers/judge/dimensions.ts";
@@ -16,11 +16,11 @@ import type { Trial } from "../../core/trials/trial.ts";
 import { variablesClient } from "../providers/clients.ts";
 import { judgeVariables, VARIABLES_PROVIDER, variablesJudge } from "../providers/judge_variables.ts";
 import { publicUrl } from "../providers/network.ts";
-import { asFailure, type Failure, Outage } from "./outage.ts";
+import { asFailure, type Failure, Outage } from "./stop.ts";
 import type { Progress } from "./progress.ts";
 import type { Session } from "./session.ts";
-import type { MeteredClient } from "./spend/meter.ts";
-import type { Task } from "./work.ts";
+import type { Meter, MeteredClient } from "./spend/meter.ts";
+import { inParallel, type Task } from "./work.ts";
 
 const USUAL_CONCURRENCY = 8;
 
@@ -49,28 +49,33 @@ export class Judge {
   static async recorded(settings: JudgeSettings, session: Session): Promise<Judge> {
     await session.connect([settings]);
     const { concurrency = USUAL_CONCURRENCY } = session.stop.noun === "sweep" ? session.run : session.options;
-    return new Judge(settings, session.clientFor.bind(session, settings), concurrency, session.stop.noun === "run");
+    return new Judge(
+      settings,
+      (draw) => session.meters.get(settings)!.clientFor(draw),
+      concurrency,
+      session.stop.noun === "run",
+    );
   }
 
   /** The judge that the variables name, with no recording and no cap. A suite file cannot choose where its key goes. */
   static direct(concurrency = USUAL_CONCURRENCY): Judge {
-    const complete = variablesClient();
-    const client = (): MeteredClient => ({ complete, replies: [], costs: [], isSpendKnown: () => true });
-    return new Judge(variablesJudge(), client, concurrency, true);
+    const settings = variablesJudge();
+    const complete = variablesClient(settings);
+    return new Judge(settings, () => ({ complete, replies: [] }), concurrency, true);
   }
 
   /** `sharesVotes` is off in a sweep, whose recordings hold a separate vote for each repeat. */
   private constructor(
     readonly settings: JudgeSettings,
-    private readonly clientFor: (sample: number, taskDir?: string) => MeteredClient,
+    private readonly clientFor: Meter["clientFor"],
     readonly concurrency: number,
     readonly sharesVotes: boolean,
   ) {}
 
   /** The trial with its open checks decided and its dimensions scored, as far as the judge could. */
   async score({ asked, profile, repeat }: Task, given: Trial): Promise<{ trial: Trial; failure?: Failure }> {
-    const client = this.clientFor(this.sharesVotes ? 1 : repeat, given.task_dir);
-    const { complete, costs, replies } = client;
+    const client = this.clientFor({ sample: this.sharesVotes ? 1 : repeat, taskDir: given.task_dir });
+    const { complete, replies } = client;
     let trial = given;
     let failure: Failure | undefined;
     let outcome: Partial<Trial>;
@@ -84,13 +89,13 @@ export class Judge {
       this.error ??= this.#outageText(failure);
       outcome = { judging: "pending", judge_error: failure.message };
     }
-    this.#tally(replies, costs);
+    if (this.sharesVotes) this.#tally(replies);
     trial = {
       ...trial,
       ...outcome,
       judge_replies: replies.map(({ text }) => text),
-      judge_cost_usd: sumIfKnown(costs),
-      has_unknown_spend: trial.has_unknown_spend || !client.isSpendKnown() || undefined,
+      judge_cost_usd: sumIfKnown(replies.map(({ cost }) => cost)),
+      has_unknown_spend: trial.has_unknown_spend || client.hasUnknownSpend,
       judge_dropped_params: replies.at(-1)?.dropped,
     };
     return { trial, failure };
@@ -115,7 +120,7 @@ export class Judge {
   /** Holds no secret, so messages may show it. */
   get name(): string {
     const { id, provider } = this.settings;
-    return provider === VARIABLES_PROVIDER ? `${id} at ${publicUrl(judgeVariables().baseUrl)}` : id;
+    return provider === VARIABLES_PROVIDER ? `${id} at ${publicUrl(judgeVariables().base_url)}` : id;
   }
 
   /** An outage ends the asking, and sets `error`. */
@@ -124,27 +129,23 @@ export class Judge {
     ask: (item: Item, complete: Complete) => Promise<Answer>,
     { mayBeUnrecorded, progress }: Asking = {},
   ): Promise<Answers<Answer>> {
-    const client = this.clientFor(1);
+    const { complete, replies } = this.clientFor();
     const answers = new Array<Answer | undefined>(items.length).fill(undefined);
-    const queue = items.entries();
-    const work = async (): Promise<void> => {
-      for (const [index, item] of queue) {
-        if (this.outage) return;
-        try {
-          answers[index] = await ask(item, client.complete);
-          progress?.finish(true);
-          // Whole replies are too large to keep until the end.
-          this.#tally(client.replies.splice(0), client.costs);
-        } catch (error) {
-          if (mayBeUnrecorded && error instanceof MissingReply) continue;
-          this.outage ??= asFailure(error);
-          this.error ??= this.#outageText(this.outage);
-        }
+    const before = this.replies.length;
+    await inParallel(items.entries(), this.concurrency, () => this.outage, async ([index, item]) => {
+      try {
+        answers[index] = await ask(item, complete);
+        progress?.finish(true);
+      } catch (error) {
+        if (mayBeUnrecorded && error instanceof MissingReply) return;
+        this.outage ??= asFailure(error);
+        this.error ??= this.#outageText(this.outage);
+      } finally {
+        // Whole replies are too large to keep until the end.
+        this.#tally(replies.splice(0));
       }
-    };
-    await Promise.all(Array.from({ length: this.concurrency }, work));
-    this.#tally(client.replies, client.costs);
-    return { answers, cost: sumIfKnown(client.costs) };
+    });
+    return { answers, cost: sumIfKnown(this.replies.slice(before).map(({ cost_usd }) => cost_usd ?? null)) };
   }
 
   #rule(complete: Complete, criterion: Criterion, material: Material): Promise<Ruling> {
@@ -156,13 +157,9 @@ export class Judge {
     return this.sharesVotes ? this.#rulings.getOrInsertComputed(JSON.stringify([criterion, material]), ask) : ask();
   }
 
-  /** `costs` ends with those of `replies`. */
-  #tally(replies: readonly Reply[], costs: readonly (number | null)[]): void {
-    if (!this.sharesVotes) return;
-    for (const [index, { seconds: latency_s, replayed }] of replies.entries()) {
-      const cost_usd = costs[costs.length - replies.length + index];
-      const n_replayed = Number(replayed ?? 0);
-      this.replies.push({ status: "ok", answer: null, errors: [], latency_s, cost_usd, n_replayed });
+  #tally(replies: MeteredClient["replies"]): void {
+    for (const { seconds: latency_s, cost: cost_usd, replayed } of replies) {
+      this.replies.push({ status: "ok", answer: null, errors: [], latency_s, cost_usd, n_replayed: replayed ? 1 : 0 });
     }
   }
 

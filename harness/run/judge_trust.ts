@@ -20,7 +20,9 @@ export class JudgeTrust {
   /** A sweep's spend is that of its rows, so the first of them bears the cost of the test. */
   #unbilled = 0;
 
-  static async prepare(judge: Judge, work: Work, { context, access }: Harness): Promise<JudgeTrust> {
+  static async prepare(work: Work, harness: Harness): Promise<JudgeTrust> {
+    const { context, access } = harness;
+    const judge = await harness.judge(work.judge!);
     const { profiles } = work;
     const source = work.judge!.reviews;
     const reviews = source ? await readLabelled(source, { usual: onlyQuestion(profiles) }, context) : [];

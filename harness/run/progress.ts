@@ -1,4 +1,4 @@
-import { type CostCap, spentText } from "./spend/cost_cap.ts";
+import type { CostCap } from "./spend/cost_cap.ts";
 
 /** Where a sweep talks to its user. */
 export interface Display {
@@ -19,7 +19,7 @@ export class Progress {
 
   constructor(
     readonly total: number,
-    readonly costCap: Pick<CostCap, "spent" | "hasUnknown">,
+    readonly costCap: CostCap,
     readonly display: Display,
   ) {}
 
@@ -39,13 +39,13 @@ export class Progress {
 
   #show(isLast: boolean): void {
     const tried = this.#done + this.#failed;
-    const { spent, hasUnknown } = this.costCap;
+    const { spent, hasUnknown, spentText } = this.costCap;
     const elapsed = (performance.now() - this.#started) / 1000;
     const left = elapsed / tried * (this.total - tried - this.#skipped);
     const parts = [
       `${this.#done}/${this.total} done`,
       this.#failed > 0 && `${this.#failed} unanswered`,
-      (spent > 0 || hasUnknown) && spentText(spent, hasUnknown),
+      (spent > 0 || hasUnknown) && spentText,
       isLast ? `took ${duration(elapsed)}` : tried > 0 && `${duration(left)} left`,
     ];
     this.display.status(parts.filter(Boolean).join(", "), isLast);

@@ -1,21 +1,20 @@
-import { basename } from "node:path";
 import { InputError } from "../../core/base/error.ts";
 import { someOf } from "../../core/base/text.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { folderOf, type Source } from "../../core/input/source.ts";
 import { type Caller, runSchema, type RunSettings } from "../../core/llm/settings.ts";
-import type { Complete } from "../../core/llm/types.ts";
 import type { LiveSettings } from "../../core/suite/live/schema.ts";
-import { clientsOf, offlineClients, unpriced } from "../providers/clients.ts";
+import { connector, missingKeys, unpriced } from "../providers/clients.ts";
 import { envFilesFor, type Environment, loadEnvironment, variablesIn } from "../providers/environment.ts";
 import type { ServerContext } from "../servers/settings.ts";
 import type { Display } from "./progress.ts";
 import type { HarnessSettings, LiveOptions } from "./settings.ts";
 import { CostCap } from "./spend/cost_cap.ts";
-import { Meter, type MeteredClient } from "./spend/meter.ts";
-import { DEFAULT_PRICING_FILE, loadPrices, type Prices } from "./spend/prices.ts";
-import { Recording } from "./spend/recording.ts";
+import { Meter } from "./spend/meter.ts";
+import { DEFAULT_PRICING_FILE, loadPrices } from "./spend/prices.ts";
+import { openRecording, type Recording } from "./spend/recording.ts";
 import { Stop } from "./stop.ts";
+
 /** The variables, the recording, the budget and Ctrl-C of one run. */
 export class Session implements ServerContext {
   readonly source: Source;
@@ -26,9 +25,10 @@ export class Session implements ServerContext {
   readonly stop: Stop;
   readonly costCap: CostCap;
   recording: Recording | undefined;
-  readonly #clients = new Map<Caller, Complete>();
-  #meter: Promise<Meter> | undefined;
-  #metered: Meter | undefined;
+  /** One for each model that is connected. */
+  readonly meters = new Map<Caller, Meter>();
+  readonly #modelOf = connector(this);
+  #opening: Promise<void> | undefined;
 
   static async open(
     settings: HarnessSettings,
@@ -68,7 +68,7 @@ export class Session implements ServerContext {
 
   /** Readies these models, or says which keys and prices they lack. */
   async connect(given: readonly Caller[]): Promise<void> {
-    const callers = given.filter((caller) => !this.#clients.has(caller));
+    const callers = given.filter((caller) => !this.meters.has(caller));
     if (this.context.onlyValidates || callers.length === 0) return;
     const prices = await loadPrices(this.options.pricing);
     const unknown = this.costCap.cap === undefined ? [] : unpriced(this, callers, prices);
@@ -78,34 +78,24 @@ export class Session implements ServerContext {
           "Run evalsmith pricing, or add them to the pricing file (0 for a local model).",
       );
     }
-    const clients = this.options.live ? clientsOf(this, callers, this.environment) : offlineClients(callers);
-    for (const [caller, client] of clients) this.#clients.set(caller, client);
-    this.#meter ??= this.#openMeter(prices);
-    this.#metered = await this.#meter;
+    const { live } = this.options;
+    const missing = live ? missingKeys(this, callers, this.environment) : [];
+    if (missing.length > 0) throw new InputError(missing);
+    await (this.#opening ??= this.#openRecording());
+    for (const caller of callers) {
+      this.meters.set(caller, new Meter(caller, live ? this.#modelOf(caller) : undefined, prices, this));
+    }
   }
 
-  /** A connected model's client for one task, through the recording and the cost cap. */
-  clientFor(caller: Caller, sample: number, taskDir?: string): MeteredClient {
-    const values = taskDir === undefined ? undefined : { TASK_DIR: taskDir, TASK_DIR_NAME: basename(taskDir) };
-    return this.#metered!.clientFor(caller, { sample, values });
-  }
-
-  async #openMeter(prices: Prices): Promise<Meter> {
-    const { live, reuse, pricing, recording: folder } = this.options;
+  async #openRecording(): Promise<void> {
+    const { live, reuse, pricing = DEFAULT_PRICING_FILE, recording: folder } = this.options;
     if (folder !== undefined) {
       const flags = this.stop.noun === "sweep" ? "--reuse in place of --offline" : "--live --reuse";
       const remedy = this.options.howToRecord ?? `Run with ${flags} to record it.`;
       const mode = !live ? "replay" : reuse ? "reuse" : "anew";
-      this.recording = await Recording.open({ folder, mode, providers: this.providers, mask: this.run.mask, remedy });
+      this.recording = await openRecording({ folder, mode, providers: this.providers, mask: this.run.mask, remedy });
       for (const path of this.recording.files) this.context.onRead?.(path, "recorded replies");
     }
-    this.context.onRead?.(pricing ?? DEFAULT_PRICING_FILE, "prices");
-    return new Meter({
-      clients: this.#clients,
-      prices,
-      costCap: this.costCap,
-      stop: this.stop,
-      recording: this.recording,
-    });
+    this.context.onRead?.(pricing, "prices");
   }
 }

@@ -8,6 +8,7 @@ import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
 import type { LineReading } from "../../core/trials/output_line.ts";
 import type { Trial } from "../../core/trials/trial.ts";
+
 interface Named {
   /** Names it in results. */
   label: string;
@@ -111,4 +112,21 @@ export interface Store {
   get(task: Task): Trial | undefined;
   /** Replaces any earlier one. */
   put(task: Task, trial: Trial): void;
+}
+
+/** Takes the items in order, `concurrency` at a time, until `isOver`. A worker that throws ends, and the others still finish. */
+export async function inParallel<Item>(
+  queue: IteratorObject<Item>,
+  concurrency: number,
+  isOver: () => unknown,
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  const worker = async (): Promise<void> => {
+    for (const item of queue) {
+      if (isOver()) return;
+      await work(item);
+    }
+  };
+  const ended = await Promise.allSettled(Array.from({ length: concurrency }, worker));
+  for (const end of ended) if (end.status === "rejected") throw end.reason;
 }

@@ -7,7 +7,7 @@ import { isHttpUrl, NOT_A_URL } from "../../core/llm/settings.ts";
 import type { Address } from "../../core/suite/servers.ts";
 import { fieldsOf } from "../../core/trials/traces/fields.ts";
 import { networkReason, publicUrl, wasUnreachable } from "../providers/network.ts";
-import { Outage } from "../run/outage.ts";
+import { Outage } from "../run/stop.ts";
 import { Connection, TooManyRequests } from "./connection.ts";
 import { type ServerContext, startTimeoutMs } from "./settings.ts";
 import { type Listed, resultText } from "./tools.ts";

@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { InputError } from "../../core/base/error.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
-import { Outage } from "../run/outage.ts";
+import { Outage } from "../run/stop.ts";
 import type { ServerSession } from "./session_group.ts";
 import { addressesOf, type ServerContext, usesTaskDir } from "./settings.ts";
 import { type Lease, startServer } from "./task_server.ts";

@@ -6,14 +6,12 @@ import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import type { Program } from "../../core/suite/servers.ts";
 import { isError } from "../../core/trials/failure.ts";
 import { isOutputLine, type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
-import type { Trial } from "../../core/trials/trial.ts";
 import { SECRET_NAME } from "../providers/environment.ts";
 import type { Progress } from "../run/progress.ts";
-import { type Answer, withoutSecrets } from "../run/secrets.ts";
+import { withoutSecrets } from "../run/secrets.ts";
 import type { Session } from "../run/session.ts";
-import type { Task } from "../run/work.ts";
 import { Child } from "../servers/child.ts";
-import { type Answerer, nextAsking, type Preparation, trialOfLine, wholeTrial } from "./answerer.ts";
+import { type Answerer, inTurns, type Preparation, trialOfLine } from "./answerer.ts";
 import { placeholdersIn } from "./template.ts";
 
 const LONGEST_LINE = 64 * 1024 * 1024;
@@ -29,27 +27,16 @@ export function commandAnswerer(target: TargetKinds["command"], { where, session
     );
   }
   const command = new Command(target, where, session);
-  async function answerAll(tasks: readonly Task[], progress: Progress | undefined): Promise<Answer[][]> {
-    const parts = tasks.map((): Trial[] => []);
-    const further = tasks.map((): Trial[] => []);
-    for (let turn = 0;; turn++) {
-      const open = [...tasks.keys()].filter((index) => nextAsking(tasks[index], parts[index]));
-      if (open.length === 0) break;
-      const requests = open.map((index) => {
-        const { id, input, history } = nextAsking(tasks[index], parts[index])!;
-        return tasks[index].asked.turns ? { id, input, history } : { id, input };
+  return {
+    async answerAll(tasks, progress) {
+      const samples = await inTurns(tasks, async (askings, open, turn) => {
+        const lines = await command.ask(askings, isOutputLine, turn === 0 ? progress : undefined);
+        return open.map((task, index) => lines[index].map((line) => trialOfLine(task, line)));
       });
-      const lines = await command.ask(requests, isOutputLine, turn === 0 ? progress : undefined);
-      open.forEach((index, position) => {
-        const [first, ...others] = lines[position].map((line) => trialOfLine(tasks[index], line));
-        parts[index].push(first);
-        if (!tasks[index].asked.turns) further[index] = others;
-      });
-    }
-    const hide = (trial: Trial): Answer => command.hasPrintedSecret ? withoutSecrets(trial, command.redact) : trial;
-    return tasks.map((task, index) => [wholeTrial(task, parts[index]), ...further[index]].map(hide));
-  }
-  return { answerAll };
+      if (!command.hasPrintedSecret) return samples;
+      return samples.map((own) => own.map((trial) => withoutSecrets(trial, command.redact)));
+    },
+  };
 }
 
 /** A program that reads a JSON line for each request and prints one with the same id: a target, or a scorer. */
@@ -75,32 +62,26 @@ export class Command {
   ): Promise<OutputLine[][]> {
     const { stop, run, timeoutMs } = this.session;
     if (stop.reason) return requests.map(() => [{ error: `the command was not started: ${stop.reason}` }]);
-    const owed = Map.groupBy(requests.keys(), (position) => requests[position].id);
-    const heard = new Map(owed.keys().map((id): [string, Heard] => [id, { clean: [], prefixed: [] }]));
+    const owed = new Map<string, Owed>();
+    requests.forEach(({ id }, at) =>
+      owed.getOrInsert(id, { positions: [], clean: [], prefixed: [] }).positions.push(at)
+    );
     let left = requests.length;
     let leftClean = requests.length;
     let strayLine: string | undefined;
-    let prefixedLine: string | undefined;
     const child = new Child(this.#program, Deno.env.toObject());
     const flush = child.readLines(LONGEST_LINE, (printed) => {
       const text = printed.trim();
       const { line, start } = objectEnding(text) ?? {};
-      const id = asText(line?.id) ?? "";
+      const heard = line && isAnswer(line) && owed.get(asText(line.id) ?? "");
+      if (text && (!heard || start !== 0)) strayLine ??= this.redact(text);
       // Libraries print banners and logs, so other lines are passed over. An answer that is lost shows as unanswered.
-      if (!line || !isAnswer(line) || !owed.has(id)) {
-        if (text) strayLine ??= this.redact(text);
-        return;
-      }
+      if (!heard) return;
       this.hasPrintedSecret ||= this.redact(text) !== text;
-      const { clean, prefixed } = heard.get(id)!;
-      const { length: wanted } = owed.get(id)!;
-      if (start === 0) clean.push(line);
-      else {
-        prefixed.push(line);
-        prefixedLine ??= this.redact(text);
-      }
-      if (start === 0 && clean.length <= wanted) leftClean--;
-      if (clean.length + prefixed.length > wanted) return;
+      const { positions, clean, prefixed } = heard;
+      (start === 0 ? clean : prefixed).push(line);
+      if (start === 0 && clean.length <= positions.length) leftClean--;
+      if (clean.length + prefixed.length > positions.length) return;
       progress?.finish(!isError(line.error));
       left--;
     });
@@ -124,15 +105,15 @@ export class Command {
     flush();
 
     const lines = requests.map((): OutputLine[] => []);
-    for (const [id, positions] of owed) {
-      const answers = answersIn(heard.get(id)!, positions.length, !fault);
-      answers.forEach((line, index) => lines[positions[index] ?? positions.at(-1)].push(line));
+    for (const heard of owed.values()) {
+      const { positions } = heard;
+      answersIn(heard, !fault).forEach((line, index) => lines[positions[index] ?? positions.at(-1)].push(line));
     }
     const said = child.lastWords(this.redact);
-    const stray = strayLine &&
-      `. It printed ${quote(strayLine)}, which is not an answer or {id, error} for an id that it was given`;
-    const unsure = fault && prefixedLine && `. It printed ${quote(prefixedLine)}: give an answer a line of its own`;
-    const error = `the command ${this.redact(fault ?? "ended without an answer")}${unsure || stray || ""}${said}`;
+    const stray = strayLine
+      ? `. It printed ${quote(strayLine)}, which is not just the JSON of an answer to a given id`
+      : "";
+    const error = `the command ${this.redact(fault ?? "ended without an answer")}${stray}${said}`;
     const explained = (line: OutputLine): OutputLine =>
       said && isError(line.error) ? { error: asText(line.error) + said.replace("Its", "The command's") } : line;
     // Nothing says which answers of a command that failed at the very end can be trusted.
@@ -141,11 +122,11 @@ export class Command {
   }
 }
 
-/** The lines for one id: those that are only JSON, and those with other text before it. */
-type Heard = Record<"clean" | "prefixed", OutputLine[]>;
+/** One id's requests, and its lines: those that are only JSON, and those with other text before it. */
+type Owed = { positions: number[]; clean: OutputLine[]; prefixed: OutputLine[] };
 
 /** A line with a prefix may be a log of a draft or a retry. It counts only where a clean end leaves nothing better. */
-function answersIn({ clean, prefixed }: Heard, wanted: number, hasEndedWell: boolean): OutputLine[] {
+function answersIn({ positions: { length: wanted }, clean, prefixed }: Owed, hasEndedWell: boolean): OutputLine[] {
   if (clean.length >= wanted || !hasEndedWell) return clean;
   return clean.length === 0 ? prefixed : [...clean, ...prefixed.slice(clean.length - wanted)];
 }

@@ -7,13 +7,13 @@ import { methodOf } from "../../core/suite/live/targets.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
 import { failureOf } from "../providers/failure.ts";
 import { Sender } from "../providers/sender.ts";
-import { Outage } from "../run/outage.ts";
-import type { Asking, LineService, Preparation } from "./answerer.ts";
+import { Outage } from "../run/stop.ts";
+import { type Answerer, type Asking, oneByOne, type Preparation } from "./answerer.ts";
 import { lineIn, lineInStream } from "./reply.ts";
 import { eventsIn, type Piece } from "./stream.ts";
 import { checkTemplate, fillText, fillValue, placeholdersIn } from "./template.ts";
 
-export function httpService(target: TargetKinds["http"], { where, askings, session }: Preparation): LineService {
+export function httpAnswerer(target: TargetKinds["http"], { where, askings, session }: Preparation): Answerer {
   // JSON that was written as text is filled in as JSON too, or a quote in an input would break out of it.
   const written = typeof target.http.body === "string" ? parsedReply(target.http.body) : target.http.body;
   if (written === undefined && target.http.body !== undefined) {
@@ -23,34 +23,31 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
   const { url, headers, body } = session.expand({ ...target.http, body: written }, where);
   checkTemplate([url, headers, body], askings, where);
   if (!session.context.onlyValidates || !url.includes("$")) checkUrl(url, askings, where);
-  if (Object.values(headers).some((value) => /[^\t -~]/.test(fillText(value, { input: "" }, () => "")))) {
+  if (Object.values(headers).some((value) => /[^\t -~]/.test(fillText(value, { id: "", input: "" }, () => "")))) {
     throw new InputError(`${where}: a header has a character that HTTP cannot send. Retype it.`);
   }
 
-  const header = (wanted: string): string | undefined =>
-    Object.entries(headers).find(([name]) => name.toLowerCase() === wanted)?.[1];
-  const type = header("content-type");
-  const isForm = /form-urlencoded/i.test(type ?? "");
-  if (body !== undefined && (/form-data/i.test(type ?? "") || (isForm && !isRecord(body)))) {
+  const lowered = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+  if (body !== undefined) lowered["content-type"] ??= "application/json";
+  const { "content-type": type = "", accept = "" } = lowered;
+  const isForm = /form-urlencoded/i.test(type);
+  if (body !== undefined && (/form-data/i.test(type) || (isForm && !isRecord(body)))) {
     throw new InputError(
       `${where}: a form is sent as application/x-www-form-urlencoded, from a body of fields. Use that.`,
     );
   }
   const encode = isForm ? formOf : JSON.stringify;
-  const allHeaders = body === undefined || type !== undefined
-    ? headers
-    : { "content-type": "application/json", ...headers };
-  const { request_timeout_s: timeoutSeconds, retries } = session.run;
+  const { request_timeout_s, retries } = session.run;
   const { redact } = session.environment;
   // Checks see the reply as it came, and its secrets are removed afterwards.
-  const sender = new Sender({ timeoutSeconds, retries, onlyIfUnsent: methodOf(target) !== "GET" });
+  const sender = new Sender({ request_timeout_s, retries, onlyIfUnsent: methodOf(target) !== "GET" });
   const beforeSend = (): void => {
     if (session.stop.reason) throw new Outage(session.stop.reason);
   };
 
   async function ask(asking: Asking): Promise<OutputLine> {
     let received: Received = { chunks: [] };
-    const filled = Object.entries(allHeaders).map(([name, value]) => [name, fillText(value, asking, inHeader)]);
+    const filled = Object.entries(lowered).map(([name, value]) => [name, fillText(value, asking, inHeader)]);
     const request = {
       url: new URL(fillText(url, asking, inUrl)),
       method: methodOf(target),
@@ -64,7 +61,7 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
     const read = (response: Response, text: string): OutputLine => {
       if (!response.ok) throw failureOf(response, text, redact);
       const type = response.headers.get("content-type") ?? "";
-      requireAnswer(response.status, type, text, header("accept") ?? "");
+      requireAnswer(response.status, type, text, accept);
       const events = eventsIn(response.headers, text, received.chunks, redact);
       if (events) return lineInStream(events, target);
       // FastAPI and its like send a text as a JSON string, whose quotes are no part of the answer.
@@ -74,7 +71,7 @@ export function httpService(target: TargetKinds["http"], { where, askings, sessi
     const { value, seconds } = await sender.send(request, read, { signal: session.stop.signal, beforeSend });
     return { latency_s: received.doneAfter ?? seconds, ...value };
   }
-  return { ask };
+  return oneByOne(ask, session);
 }
 
 interface Received {
@@ -149,7 +146,7 @@ function inHeader(text: string): string {
 }
 
 /** An input must not choose where a request, and its keys, are sent. */
-function checkUrl(url: string, askings: Preparation["askings"], where: string): void {
+function checkUrl(url: string, askings: Asking[], where: string): void {
   const [, origin, path] = /^((?:\w+:\/\/)?[^/?#]*)([^?#]*)/.exec(url)!;
   if (placeholdersIn(origin).length > 0) {
     throw new InputError(`${where}: {{input}} cannot choose the host. Put it in the path, query, headers or body.`);

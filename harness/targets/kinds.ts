@@ -1,6 +1,6 @@
 import type { Session } from "../run/session.ts";
 import type { Model, Target, Work } from "../run/work.ts";
-import { type Answerer, turnByTurn } from "./answerer.ts";
+import type { Answerer } from "./answerer.ts";
 import type { Servers } from "./model/servers.ts";
 
 /** Checks a target against its cases, starting and sending nothing. Each kind is loaded on first use. */
@@ -17,9 +17,9 @@ export async function answererOf(
     case "command":
       return (await import("./command.ts")).commandAnswerer(target.written, preparation);
     case "http":
-      return turnByTurn((await import("./http.ts")).httpService(target.written, preparation), session);
+      return (await import("./http.ts")).httpAnswerer(target.written, preparation);
     case "tool":
-      return turnByTurn((await import("./mcp.ts")).toolService(target.written, preparation), session);
+      return (await import("./mcp.ts")).toolAnswerer(target.written, preparation);
     default:
       return (await import("./model/model.ts")).modelAnswerer(target as Model, work.targets, preparation, servers);
   }

@@ -2,14 +2,14 @@ import { InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import type { OutputLine } from "../../core/trials/output_line.ts";
-import { Outage } from "../run/outage.ts";
+import { Outage } from "../run/stop.ts";
 import { McpSession } from "../servers/mcp_session.ts";
 import { inFolder } from "../servers/settings.ts";
-import type { Asking, LineService, Preparation } from "./answerer.ts";
+import { type Answerer, type Asking, oneByOne, type Preparation } from "./answerer.ts";
 import { lineIn } from "./reply.ts";
 import { checkTemplate, fillValue } from "./template.ts";
 
-export function toolService(target: TargetKinds["tool"], { where, askings, session }: Preparation): LineService {
+export function toolAnswerer(target: TargetKinds["tool"], { where, askings, session }: Preparation): Answerer {
   const { args } = session.expand({ mcp: target.mcp, args: target.args }, where);
   checkTemplate(args, askings, where);
   let server: McpSession | undefined;
@@ -35,5 +35,5 @@ export function toolService(target: TargetKinds["tool"], { where, askings, sessi
     const blocks = target.pick === undefined ? result.blocks : undefined;
     return { latency_s: result.seconds, blocks, ...lineIn(texts, target, session.environment.redact) };
   }
-  return { ask, close: async () => await server?.close() };
+  return { ...oneByOne(ask, session), close: async () => await server?.close() };
 }

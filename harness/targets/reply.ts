@@ -6,7 +6,7 @@ import type { Redact } from "../../core/llm/secrets.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
 import { failedStatusIn, failureIn, isError, partialSearchIn } from "../../core/trials/failure.ts";
 import { type OutputLine, parsedReply } from "../../core/trials/output_line.ts";
-import { Outage } from "../run/outage.ts";
+import { Outage } from "../run/stop.ts";
 import { joinedAt, requireRecovery, type StreamEvent } from "./stream.ts";
 
 type ReplyFields = Pick<TargetKinds["http"], "pick" | "context">;

@@ -9,7 +9,7 @@ import { isError } from "../../core/trials/failure.ts";
 import { parsedReply } from "../../core/trials/output_line.ts";
 import { type Fields, fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
 import { errorIn } from "../providers/failure.ts";
-import { Outage } from "../run/outage.ts";
+import { Outage } from "../run/stop.ts";
 import { lineSplitter } from "../servers/child.ts";
 
 /** A piece of a reply, and when it came from the start of the request. */

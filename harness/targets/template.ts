@@ -13,11 +13,8 @@ const MEANT_AS_INPUT = /(?<!\\)\{\{\s*input\b[^{}]{0,200}\}\}/g;
 
 const ESCAPE_OR_PLACEHOLDER = new RegExp(`\\\\\\{\\{|${PLACEHOLDER.source}`, "gu");
 
-/** What the placeholders stand for. */
-type Values = Partial<Asking>;
-
 /** Fills in a text. What is put in is never read again, so an input cannot bring placeholders of its own. */
-export function fillText(template: string, values: Values, escape = (text: string) => text): string {
+export function fillText(template: string, values: Asking, escape = (text: string) => text): string {
   return template.replace(ESCAPE_OR_PLACEHOLDER, (_, name) => {
     if (name === undefined) return "{{";
     const value = valueAt(values, name) ?? null;
@@ -26,7 +23,7 @@ export function fillText(template: string, values: Values, escape = (text: strin
 }
 
 /** Fills in each string of a JSON value. One that is only a placeholder takes the input's own type. */
-export function fillValue(template: unknown, values: Values): unknown {
+export function fillValue(template: unknown, values: Asking): unknown {
   return mapTexts(template, (text) => {
     const name = WHOLE_PLACEHOLDER.exec(text)?.[1];
     return name === undefined ? fillText(text, values) : valueAt(values, name) as string;
@@ -40,7 +37,7 @@ export function placeholdersIn(template: unknown): string[] {
 /** Throws unless `template` uses the input, and every question can fill it. */
 export function checkTemplate(
   template: unknown,
-  askings: readonly { id: string; input: unknown }[],
+  askings: readonly Asking[],
   where: string,
   others: readonly string[] = ["id", "history", "session"],
 ): void {

@@ -34,7 +34,7 @@ export async function converse(
     exchanges.push({ request, path: new URL(incoming.url).pathname, text, status: response.status, reply });
     return Response.json(reply, { status: response.status });
   });
-  const complete = chatModel(new Endpoint({ baseUrl: `http://127.0.0.1:${server.addr.port}`, retries: 0 }), model);
+  const complete = chatModel(new Endpoint({ base_url: `http://127.0.0.1:${server.addr.port}`, retries: 0 }), model);
   const turns: Turn[] = [{ role: "system", text: "Be brief." }, { role: "user", text: "Refunds in Zürich?" }];
   const reply = { ...await complete(request = { turns, tools: TOOLS, temperature: 0.5 }), seconds: 0 };
   const result: Turn[] = [{ role: "assistant", reply }, { role: "tool", callId: reply.calls[0].id, text: "30 days" }];

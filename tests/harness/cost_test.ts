@@ -92,13 +92,15 @@ Deno.test("tasks far dearer than any before pass the cap by one request at most"
 });
 
 Deno.test("a request's ceiling follows its size, and the reported costs when there is no price", () => {
-  const [listed, routed] = ["listed", "routed"].map((id) => ({ id, params: { max_tokens: 100 } }));
-  const meter = new Meter({ prices: new Map([["listed", { input: 1, output: 10 }]]), costCap: new CostCap(1) });
+  const prices = new Map([["listed", { in_per_M: 1, out_per_M: 10 }]]);
+  const meterOf = (id) =>
+    new Meter({ id, params: { max_tokens: 100 } }, undefined, prices, { costCap: new CostCap(1) });
+  const [listed, routed] = ["listed", "routed"].map(meterOf);
   const request = (length) => ({ turns: [{ role: "user", text: "x".repeat(length) }] });
-  assertClose(meter.ceilingOf(listed, request(2_000_010)) - meter.ceilingOf(listed, request(10)), 1);
-  assert.equal(meter.ceilingOf(routed, request(10)), Infinity);
-  meter.charge(routed, { usage: { inTokens: 900, outTokens: 100, costUsd: 0.001 } });
-  assertClose(meter.ceilingOf(routed, request(10)), meter.ceilingOf(listed, request(10)));
+  assertClose(listed.ceilingOf(request(2_000_010)) - listed.ceilingOf(request(10)), 1);
+  assert.equal(routed.ceilingOf(request(10)), Infinity);
+  routed.charge({ usage: { inTokens: 900, outTokens: 100, costUsd: 0.001 } });
+  assertClose(routed.ceilingOf(request(10)), listed.ceilingOf(request(10)));
 });
 
 Deno.test("a request that timed out counts against the cap at its dearest, and is not retried past it", async () => {

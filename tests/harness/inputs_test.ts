@@ -108,7 +108,7 @@ Deno.test("prices read alike as a list or by id, and an unknown one is absent", 
     "list.json": `\uFEFF${JSON.stringify(Object.entries(rates).map(([id, rate]) => ({ id, name: id, ...rate })))}`,
     "comma.json": { a: { in_per_M: "1,5", out_per_M: "" } },
   });
-  const expected = new Map([["a", { input: 1, output: 2.5 }], ["free", { input: 0, output: 0 }]]);
+  const expected = new Map([["a", { in_per_M: 1, out_per_M: 2.5 }], ["free", { in_per_M: 0, out_per_M: 0 }]]);
   for (const name of ["map.json", "list.json"]) assert.deepEqual(await loadPrices(dir.file(name)), expected);
   await assertInputError(
     () => loadPrices(dir.file("comma.json")),

@@ -9,11 +9,6 @@ function kindOf({ profile, model }: Pick<TaskId, "profile" | "model">, needsAnsw
   return JSON.stringify([profile, needsAnswer && model]);
 }
 
-export function spentText(spent: number, hasUnknown: boolean): string {
-  if (!hasUnknown) return `${dollars(spent)} spent`;
-  return spent > 0 ? `at least ${dollars(spent)} spent` : "spend unknown";
-}
-
 /**
  * Counts what a run spends. Under a cap it starts only the tasks that should fit, so that few are cut off. It also
  * sends together only the requests whose highest cost fits, so that the cap holds when that estimate is wrong.
@@ -41,6 +36,11 @@ export class CostCap {
       this.hasUnknown ||= !row.spendKnown;
       this.#learn(row, row, true);
     }
+  }
+
+  get spentText(): string {
+    if (!this.hasUnknown) return `${dollars(this.spent)} spent`;
+    return this.spent > 0 ? `at least ${dollars(this.spent)} spent` : "spend unknown";
   }
 
   /** Why no further request may be sent. Worded when read, as replies in flight still add to the spend. */
@@ -113,9 +113,7 @@ export class CostCap {
 
   #reached(): string {
     const late = this.#presumed > 0 ? `, and up to ${dollars(this.#presumed)} on requests that timed out` : "";
-    const known = `${dollars(this.spent)} of ${dollars(this.cap!)} spent`;
-    const unknown = this.spent > 0 ? `at least ${known}` : `an unknown part of ${dollars(this.cap!)} spent`;
-    const spent = this.hasUnknown ? unknown : known;
+    const spent = `${this.hasUnknown ? "at least " : ""}${dollars(this.spent)} of ${dollars(this.cap!)} spent`;
     return `stopped by --max-cost, with ${spent}${late}. Raise it to go on`;
   }
 }

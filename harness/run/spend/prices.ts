@@ -10,9 +10,6 @@ import type { Reply } from "../../../core/llm/types.ts";
 
 export const DEFAULT_PRICING_FILE = "pricing.json";
 
-/** Dollars for a million tokens, by model id. A model whose price varies or is unknown is absent. */
-export type Prices = ReadonlyMap<string, { input: number; output: number; cacheRead?: number; cacheWrite?: number }>;
-
 /** A price as a number or numeric text. OpenRouter writes -1 for one that varies. */
 export const priceField = z.preprocess(
   (price) => typeof price === "string" && DECIMAL.test(price.trim()) ? Number(price) : price,
@@ -25,6 +22,10 @@ const rates = z.object({
   cache_read_per_M: priceField.optional(),
   cache_write_per_M: priceField.optional(),
 });
+
+/** Dollars for a million tokens, by model id. A model whose price varies or is unknown is absent. */
+export type Prices = ReadonlyMap<string, z.output<typeof rates>>;
+
 const priceList = z.array(rates.extend({ id: idField })).superRefine(uniqueBy("id"));
 
 /** Without a path, reads the default file if there is one. */
@@ -34,15 +35,8 @@ export async function loadPrices(path: string | undefined): Promise<Prices> {
   const entries = isRecord(data.value)
     ? Object.keys(data.value).map((id) => ({ id, ...validate(rates, partOf(data, [id])) }))
     : validate(priceList, data);
-  return new Map(
-    entries.flatMap(({ id, in_per_M: input, out_per_M: output, cache_read_per_M: read, cache_write_per_M: write }) => {
-      const cache = {
-        ...typeof read === "number" && { cacheRead: read },
-        ...typeof write === "number" && { cacheWrite: write },
-      };
-      return input === null || output === null ? [] : [[id, { input, output, ...cache }]];
-    }),
-  );
+  const known = entries.filter(({ in_per_M, out_per_M }) => in_per_M !== null && out_per_M !== null);
+  return new Map(known.map(({ id, ...price }) => [id, price]));
 }
 
 /** What the provider says it charged, or else the price of the model that served the request. */
@@ -55,6 +49,7 @@ export function costOf({ usage, servedModel }: Reply, askedFor: string, prices: 
   if (!price || usage.inTokens === null || usage.outTokens === null) return null;
   const { cacheRead = 0, cacheWrite = 0 } = usage;
   const plain = Math.max(0, usage.inTokens - cacheRead - cacheWrite);
-  const cached = cacheRead * (price.cacheRead ?? price.input) + cacheWrite * (price.cacheWrite ?? price.input);
-  return (plain * price.input + cached + usage.outTokens * price.output) / 1e6;
+  const input = price.in_per_M!;
+  const cached = cacheRead * (price.cache_read_per_M ?? input) + cacheWrite * (price.cache_write_per_M ?? input);
+  return (plain * input + cached + usage.outTokens * price.out_per_M!) / 1e6;
 }

@@ -2,10 +2,10 @@ import { quote } from "../../../core/base/error.ts";
 import { LlmError, MissingReply } from "../../../core/llm/failure.ts";
 import type { Caller, Provider } from "../../../core/llm/settings.ts";
 import type { ChatRequest, Complete, Reply } from "../../../core/llm/types.ts";
-import { isModelsFault } from "../outage.ts";
-import { lineOf, type Outcome, recordedIn, type TaskValues } from "./recorded_reply.ts";
-import { appender, damaged, jsonOf, type Line, linesIn, recordedFiles } from "./recording_folder.ts";
-import { firstChange, type Identity, identityOf, keyOf, piecesOf, steadied } from "./recording_key.ts";
+import { isModelsFault } from "../stop.ts";
+import { lineOf, type Outcome, recordedIn } from "./recorded_reply.ts";
+import { appender, jsonOf, type Line, linesIn, recordedFiles } from "./recording_folder.ts";
+import { firstChange, identityOf, keyOf, piecesOf, steadied } from "./recording_key.ts";
 
 interface RecordingSettings {
   folder: string;
@@ -19,58 +19,51 @@ interface RecordingSettings {
   remedy: string;
 }
 
-/** Which repeat of a request this is. The same request with the same `sample` gets the same reply. */
+/** The same request with the same `sample` gets the same reply, whatever its task's folder. */
 export interface Draw {
   sample?: number;
-  values?: TaskValues;
+  taskDir?: string;
 }
 
-/** Model replies, kept as they arrive, by the whole request and the sample number. */
-export class Recording {
-  /** For reports. `replayed` came from earlier runs, and `shared` from the same request earlier in this one. */
-  readonly counts = { asked: 0, replayed: 0, shared: 0 };
-  /** Two replies to one key could not both be replayed, and a replay must reach the verdict of the live run. */
-  readonly #ofThisRun = new Map<string, Promise<Line | undefined>>();
-  readonly #identities = new Map<Caller, Identity>();
+export type Recording = Awaited<ReturnType<typeof openRecording>>;
 
-  static async open(settings: RecordingSettings): Promise<Recording> {
-    const { folder, mode } = settings;
-    const append = mode === "replay" ? undefined : appender(folder);
-    const files = recordedFiles(folder);
-    return new Recording(settings, files, await linesIn(mode === "anew" ? [] : files), append);
-  }
-
-  private constructor(
-    private readonly settings: RecordingSettings,
-    /** The recordings of earlier runs, which no report may replace. */
-    readonly files: string[],
-    private readonly earlier: Map<string, Line>,
-    private readonly append?: ReturnType<typeof appender>,
-  ) {}
+/** Model replies, kept as they arrive. `files` are those of earlier runs, and `counts.replayed` came from them. */
+export async function openRecording({ folder, mode, providers, mask = [], remedy }: RecordingSettings) {
+  const append = mode === "replay" ? undefined : appender(folder);
+  const files = recordedFiles(folder);
+  const earlier = await linesIn(mode === "anew" ? [] : files);
+  const counts = { asked: 0, replayed: 0 };
+  // Two replies to one key could not both be replayed, and a replay must reach the verdict of the live run.
+  const ofThisRun = new Map<string, Promise<Line | void>>();
+  const identities = new Map<Caller, ReturnType<typeof identityOf>>();
 
   /** `live` is called only for a request that must be sent, and so never in `replay` mode. */
-  wrap(caller: Caller, live: Complete, { sample = 1, values = {} }: Draw = {}): Complete {
-    const { earlier, append, counts, settings: { folder, mode, providers, mask = [], remedy } } = this;
-    const { model, route } = this.#identities.getOrInsertComputed(caller, () => identityOf(caller, providers));
+  function wrap(caller: Caller, live: Complete, { sample = 1, taskDir }: Draw = {}): Complete {
+    const { model, ...route } = identities.getOrInsertComputed(caller, () => identityOf(caller, providers));
+    const keyFor = (request: ChatRequest): string => keyOf(model, request, sample, taskDir);
+
+    /** Older lines have the key of the request just as it came, or of the prompt that their release sent. */
+    function olderLine(request: ChatRequest): Line | undefined {
+      if (request.formerSystem === undefined) return earlier.get(keyFor(request));
+      const former = { ...request, turns: request.turns.with(0, { role: "system", text: request.formerSystem }) };
+      return earlier.get(keyFor(steadied(former, mask, taskDir))) ?? earlier.get(keyFor(former));
+    }
+
     return async (request) => {
-      const steady = steadied(request, mask, values);
-      const key = keyOf(model, steady, sample, values);
-      while (this.#ofThisRun.has(key)) {
-        const line = await this.#ofThisRun.get(key);
-        if (!line) continue;
-        counts.shared++;
-        return replyOf((recordedIn(jsonOf(line), values, false) ?? damaged(line)).outcome);
+      const steady = steadied(request, mask, taskDir);
+      const key = keyFor(steady);
+      while (ofThisRun.has(key)) {
+        const line = await ofThisRun.get(key);
+        if (line) return replyOf(recordedIn(line, taskDir, false).outcome);
       }
 
-      const olderLine = (older: ChatRequest): Line | undefined => earlier.get(keyOf(model, older, sample, values));
-      const line = earlier.size > 0 &&
-        (earlier.get(key) ?? olderForms(request, mask, values).map(olderLine).find(Boolean));
+      const line = earlier.size > 0 && (earlier.get(key) ?? olderLine(request));
       if (line) {
-        const { outcome, sentWith, sentTo } = recordedIn(jsonOf(line), values, true) ?? damaged(line);
-        const hasChanged = (was?: string, now?: string): boolean => Boolean(was && now && was !== now);
-        const isStale = hasChanged(sentTo, route.sentTo) ||
+        const { outcome, ...was } = recordedIn(line, taskDir, true);
+        const hasChanged = (part: keyof typeof route): unknown => was[part] && route[part] && was[part] !== route[part];
+        const isStale = hasChanged("sentTo") ||
           (!(outcome instanceof LlmError) && request.isUsable?.(outcome) === false);
-        if (!hasChanged(sentWith, route.sentWith) && !(mode === "reuse" && isStale)) {
+        if (!hasChanged("sentWith") && !(mode === "reuse" && isStale)) {
           counts.replayed++;
           return replyOf(outcome);
         }
@@ -83,7 +76,7 @@ export class Recording {
         const change = line
           ? "Its provider's headers or query changed"
           : firstChange(pieces, earlier.values().map(jsonOf));
-        const reason = this.files.length === 0 ? "The folder holds no recording" : change;
+        const reason = files.length === 0 ? "The folder holds no recording" : change;
         throw new MissingReply(
           `${folder}: no recorded reply of ${caller.id}${question} (sample ${sample}). ${reason}. ${remedy}`,
         );
@@ -91,24 +84,18 @@ export class Recording {
 
       const asking = live(request).catch((error) => isModelsFault(error) ? error as LlmError : Promise.reject(error));
       const heading = { key, model: caller.id, sample, ...route, pieces: pieces.map(({ hash }) => hash).join("") };
-      const keeping = asking.then((outcome) => append(key, lineOf(heading, outcome, values)));
+      const keeping = asking.then((outcome) => append(key, lineOf(heading, outcome, taskDir)));
       // An outage is not recorded, so a request that waits for this one is then sent itself.
-      this.#ofThisRun.set(key, keeping.catch(() => void this.#ofThisRun.delete(key)));
+      ofThisRun.set(key, keeping.catch(() => void ofThisRun.delete(key)));
       await keeping;
       counts.asked++;
       return replyOf(await asking);
     };
   }
+  return { files, counts, wrap };
 }
 
 function replyOf(outcome: Outcome): Reply {
   if (outcome instanceof LlmError) throw outcome;
   return outcome;
-}
-
-/** Older lines have the key of the request just as it came, or of the prompt that their release sent. */
-function olderForms(request: ChatRequest, mask: readonly string[], values: TaskValues): ChatRequest[] {
-  if (request.formerSystem === undefined) return [request];
-  const former = { ...request, turns: request.turns.with(0, { role: "system", text: request.formerSystem }) };
-  return [steadied(former, mask, values), former];
 }

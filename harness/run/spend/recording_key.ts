@@ -8,21 +8,15 @@ import { remembered } from "../../../core/matching/remembered.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import { SECRET_NAME, variablesIn } from "../../providers/environment.ts";
 import { isLocal, publicUrl } from "../../providers/network.ts";
-import { masked, type Route, type TaskValues } from "./recorded_reply.ts";
+import { masked } from "./recorded_reply.ts";
 
 const PIECE = /.{1,80}/gu;
 const PIECE_HASH_LENGTH = 3;
 const pieceHashes = remembered<string>();
 
-export interface Identity {
-  /** Goes into each key. */
-  model: unknown;
-  route: Route;
-}
-
-/** From the settings as written, so that a replay needs no variable. */
-export function identityOf({ id, provider, params }: Caller, providers: Record<string, Provider> = {}): Identity {
-  if (!providers[provider]) return { model: { id, provider, params }, route: {} };
+/** From the settings as written, so that a replay needs no variable. `model` goes into each key. */
+export function identityOf({ id, provider, params }: Caller, providers: Record<string, Provider> = {}) {
+  if (!providers[provider]) return { model: { id, provider, params } };
   const { base_url, api, extra_headers = {}, query = {} } = providers[provider];
   const url = publicUrl(base_url);
   // A server on this machine is the same one on whichever port it starts.
@@ -33,16 +27,15 @@ export function identityOf({ id, provider, params }: Caller, providers: Record<s
       Object.entries(fields).map(([name, value]) => [name, SECRET_NAME.test(name) ? variablesIn(value) : value]),
     )
   );
-  return { model: { id, provider, params, address, api }, route: { sentWith: digestOf(sent), sentTo: digestOf(url) } };
+  return { model: { id, provider, params, address, api }, sentWith: digestOf(sent), sentTo: digestOf(url) };
 }
 
 /** The request with its tools in order of name, and without the text that `mask` matches. */
-export function steadied(request: ChatRequest, mask: readonly string[], values: TaskValues): ChatRequest {
-  const blank = (text: string): string =>
-    mask.reduce(
-      (rest, one) => rest.replace(new RegExp(one, "g"), ""),
-      Object.keys(values).length > 0 ? JSON.parse(masked(JSON.stringify(text), values)) : text,
-    );
+export function steadied(request: ChatRequest, mask: readonly string[], taskDir?: string): ChatRequest {
+  const blank = (text: string): string => {
+    const placeless = taskDir ? JSON.parse(masked(JSON.stringify(text), taskDir)) : text;
+    return mask.reduce((rest, one) => rest.replace(new RegExp(one, "g"), ""), placeless);
+  };
   return {
     ...request,
     turns: request.turns.map((turn) => turn.role === "assistant" ? turn : { ...turn, text: blank(turn.text) }),
@@ -50,11 +43,11 @@ export function steadied(request: ChatRequest, mask: readonly string[], values: 
   };
 }
 
-export function keyOf(model: unknown, request: ChatRequest, sample: number, values: TaskValues): string {
+export function keyOf(model: unknown, request: ChatRequest, sample: number, taskDir?: string): string {
   const { turns, tools = [], noMoreCalls = false, temperature, jsonSchema } = request;
   const offered = tools.map(({ name, description, parameters }) => [name, description, parameters]);
   const json = JSON.stringify([model, sample, turns.map(contentOf), offered, noMoreCalls, temperature, jsonSchema]);
-  return hash("sha256", masked(json, values), "hex").slice(0, 32);
+  return hash("sha256", masked(json, taskDir), "hex").slice(0, 32);
 }
 
 function contentOf(turn: Turn): unknown[] {

@@ -1,5 +1,4 @@
 import { InputError, quote } from "../../../core/base/error.ts";
-import { clip } from "../../../core/base/text.ts";
 import { answerOf } from "../../../core/base/thinking.ts";
 import { isFilled, mapTexts } from "../../../core/base/values.ts";
 import type { Case } from "../../../core/cases/case.ts";
@@ -9,24 +8,16 @@ import { MOST } from "../../../core/llm/settings.ts";
 import { sumIfKnown } from "../../../core/stats/basics.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import { uncheckedTurn } from "../../../core/trials/exchanges.ts";
-import { refusesArguments } from "../../../core/trials/failure.ts";
 import { trialOf } from "../../../core/trials/output_line.ts";
-import type { Trial, Verified } from "../../../core/trials/trial.ts";
-import { asFailure, isModelsFault, Outage } from "../../run/outage.ts";
+import type { Message, Trial, Verified } from "../../../core/trials/trial.ts";
+import { asFailure, type Failure, isModelsFault, Outage } from "../../run/stop.ts";
 import { outputLimitOf } from "../../run/spend/meter.ts";
 import type { Model, Target, Task } from "../../run/work.ts";
-import type { Answerer, Keep, Preparation } from "../answerer.ts";
+import type { Answerer, Asking, Keep, Preparation } from "../answerer.ts";
 import { checkTemplate, fillText, fillValue } from "../template.ts";
 import type { Servers } from "./servers.ts";
 import { TaskTools } from "./task_tools.ts";
-import { type ChatMessage, Conversation } from "./tool_loop.ts";
-
-const ROLES: Record<string, ChatMessage["role"]> = {
-  system: "system",
-  developer: "system",
-  user: "user",
-  assistant: "assistant",
-};
+import { Conversation } from "./tool_loop.ts";
 
 /** A model answers at once, or through the tool loop when it has a server. */
 export function modelAnswerer(
@@ -61,87 +52,67 @@ export function modelAnswerer(
 
   async function answer(task: Task, keep: Keep): Promise<void> {
     const { asked, repeat } = task;
-    const toolbox = model.mcp && servers().of(model);
+    const toolbox = model.mcp && servers().of(model.label);
     const lease = await toolbox?.pool.lease().catch(asFailure);
     if (lease instanceof Error && session.stop.reason) return;
     // The answer is stored before the server is released, and the judge needs no server.
     await using tools = lease && !(lease instanceof Error) ? new TaskTools(toolbox!, task, lease) : undefined;
-    const client = session.clientFor(model, repeat + sampleOffset, tools?.session.taskDir);
+    const client = session.meters.get(model)!.clientFor({
+      sample: repeat + sampleOffset,
+      taskDir: tools?.session.taskDir,
+    });
     const conversation = new Conversation(client.complete, session.run);
     let verify: Verified[] | undefined;
+    let failure: Failure | undefined;
     try {
       if (lease instanceof Error) throw lease;
       if (repeat === 1) await tools?.requireChange();
-      if (await converse(conversation, task, tools) && asked.verify) verify = await tools!.verify(toolbox!.watch);
+      if (await converse(conversation, task, tools) && asked.verify) verify = await tools!.verify();
       // If the user set the limit, a cut answer is their system's real output.
       if (!tools && conversation.replies.at(-1)?.cutShort && !outputLimitOf(model)) {
         throw new Outage("the reply was cut off at the provider's output limit. Set max_tokens in the model's params");
       }
     } catch (error) {
-      conversation.failure = asFailure(error);
+      failure = asFailure(error);
     }
     const trial: Trial = {
-      ...trialOfConversation(asked, conversation, client.costs, model.serverDigest),
+      ...trialOfConversation(asked, conversation, tools?.record, failure),
       verify,
-      task_dir: tools?.session.taskDir,
-      has_unknown_spend: !client.isSpendKnown() || undefined,
-      server_restarts: tools?.restarts || undefined,
-      tool_wordings: task.index === 0 && repeat === 1 ? tools?.toolbox.wordings : undefined,
-      found_other_tools: tools?.foundOtherTools || undefined,
+      cost_usd: sumIfKnown(client.replies.map(({ cost }) => cost)),
+      has_unknown_spend: client.hasUnknownSpend,
     };
     const { input } = asked.turns?.at(-1) ?? asked;
     if (context) trial.retrieved = trialOf({ context: fillValue(context, { id: asked.id, input }) }, asked).retrieved;
-    if (!toolbox) trial.calls = undefined;
     // The model saw only [redacted]. Checks treat repeating that marker as leaking the secret.
     const secrets = [...tools?.secretsSeen ?? []].join(" ");
     const raw = secrets && mapTexts(trial, (text) => text.replaceAll(REDACTED, () => secrets));
-    keep(raw ? { ...trial, raw } : trial, conversation.failure);
+    keep(raw ? { ...trial, raw } : trial, failure);
   }
   return { answer };
 }
 
-/** `costs` has one for each reply. */
 function trialOfConversation(
   asked: Case,
-  conversation: Conversation,
-  costs: (number | null)[],
-  serverDigest?: string,
+  { replies, hitCap, answers, transcript }: Conversation,
+  ofTools: TaskTools["record"] | undefined,
+  failure: Failure | undefined,
 ): Trial {
-  const { replies, calls, failure, breach, hitCap, answers, transcript } = conversation;
   const last = replies.at(-1);
-  const hasEnded = !failure && !breach;
-  const answer = hasEnded ? answerOf(last!.text) ?? null : null;
+  const answer = failure ? null : answerOf(last!.text) ?? null;
   const isAnswer = answer?.trim() || (answer !== null && asked.checks.some(({ expectsBlank }) => expectsBlank));
-  const status = failure && !isModelsFault(failure) ? "infra_error" : isAnswer ? "ok" : "model_error";
-  const failed = calls.filter(({ hasFailed }) => hasFailed);
-  // Two servers may well answer the same call differently.
-  const digests = calls.flatMap(({ tool, args, resultDigest: result }) =>
-    result === undefined ? [] : [{ tool, args: digestOf(serverDigest ? [serverDigest, args] : args), result }]
-  );
-  const seconds = [...replies, ...calls].reduce((sum, { seconds }) => sum + seconds, 0);
+  const errors = [...ofTools?.errors ?? []];
+  if (failure) errors.push(failure.message);
+  else {
+    if (last!.cutShort) errors.push("the answer reached the output limit");
+    if (!isAnswer) errors.push(answer === null ? "the reply ended inside its <think> block" : "the answer is empty");
+  }
+  const seconds = [...replies, ...ofTools?.calls ?? []].reduce((sum, { seconds }) => sum + seconds, 0);
   return {
-    status,
+    ...ofTools,
+    status: failure && !isModelsFault(failure) ? "infra_error" : isAnswer ? "ok" : "model_error",
     answer,
-    errors: [
-      ...failed.map(({ tool, text }) => `${tool}: ${clip(text, 200)}`),
-      hasEnded && last!.cutShort && "the answer reached the output limit",
-      hasEnded && status === "model_error" &&
-      (answer === null ? "the reply ended inside its <think> block" : "the answer is empty"),
-      breach,
-      failure?.message,
-    ].filter((error) => typeof error === "string"),
+    errors,
     served_model: last?.servedModel ?? null,
-    n_tool_errors: failed.length,
-    n_invalid_calls: calls.filter(({ isInvalid }) => isInvalid).length,
-    n_refused_calls: failed.filter(({ isInvalid, text }) => !isInvalid && refusesArguments(text)).length || undefined,
-    call_digests: digests.length > 0 ? digests : undefined,
-    calls: calls.map(({ tool, seconds, size, cut, outcome }) => ({
-      tool,
-      seconds: Math.round(seconds * 1e4) / 1e4,
-      size,
-      cut,
-      outcome,
-    })),
     n_iters: replies.length,
     n_replayed: replies.filter(({ replayed }) => replayed).length || undefined,
     hit_iteration_cap: hitCap,
@@ -149,21 +120,21 @@ function trialOfConversation(
     latency_s: Math.round(seconds * 1000) / 1000,
     in_tokens: sumIfKnown(replies.map(({ usage }) => usage.inTokens)),
     out_tokens: sumIfKnown(replies.map(({ usage }) => usage.outTokens)),
-    cost_usd: sumIfKnown(costs),
     turns: asked.turns?.map(({ question }, index) => uncheckedTurn({ question, answer: answers[index] ?? null })),
     transcript,
   };
 }
 
 /** An input that is a list of chat messages, of which the last is the user's or a tool's. */
-function messagesIn({ id, input }: Pick<Case, "id" | "input">, where: string): ChatMessage[] | undefined {
+function messagesIn({ id, input }: Asking, where: string): Message[] | undefined {
   const list = unpacked(input);
   if (!Array.isArray(list) || !["user", "tool"].includes(list.at(-1)?.role)) return undefined;
   if (!list.every((one) => one?.role && "content" in one)) return undefined;
   return list.map(({ role, content, tool_calls }) => {
     const texts = [content].flat().map((part) => part?.type === "text" ? part.text : part);
     const isText = texts.every((text) => typeof text === "string") && !isFilled(tool_calls);
-    if (isText && Object.hasOwn(ROLES, role)) return { role: ROLES[role], content: texts.join("\n") };
+    if (role === "developer") role = "system";
+    if (isText && ["system", "user", "assistant"].includes(role)) return { role, content: texts.join("\n") };
     throw new InputError(
       `${where}: the input of case ${quote(id)} has a message that is not text from the system, user or assistant. ` +
         "Remove it, or set a prompt to send the list as JSON.",

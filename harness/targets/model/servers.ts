@@ -1,9 +1,10 @@
 import PQueue from "p-queue";
 import { InputError } from "../../../core/base/error.ts";
 import type { Tool } from "../../../core/llm/types.ts";
+import { callsOf } from "../../../core/results/runs/call_records.ts";
 import type { Plan } from "../../../core/results/runs/plan.ts";
 import type { Row } from "../../../core/results/runs/row.ts";
-import { Outage } from "../../run/outage.ts";
+import { Outage } from "../../run/stop.ts";
 import type { Session } from "../../run/session.ts";
 import type { Model, Profile, Target, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
@@ -53,8 +54,9 @@ export class Servers implements AsyncDisposable {
     requireNamedTools(profiles, this.all);
   }
 
-  of(model: Model): Toolbox {
-    return this.all.find(({ models }) => models.includes(model))!;
+  /** The server of the model with this label, if it has one. */
+  of(model: string): Toolbox | undefined {
+    return this.all.find(({ models }) => models.some(({ label }) => label === model));
   }
 
   /** Where servers differ, a tool is given with the labels of the models that are offered it. */
@@ -79,7 +81,7 @@ export class Servers implements AsyncDisposable {
 
   /** Learns from a stored row which tools can work. */
   recall(row: Row): void {
-    this.all.find(({ models }) => models.some(({ label }) => label === row.model))?.watch.recall(row);
+    for (const { tool, outcome } of callsOf(row)) if (outcome === "ok") this.of(row.model)?.watch?.worked.add(tool);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,36 +1,35 @@
 import { answerOf } from "../../../core/base/thinking.ts";
+import { LlmError } from "../../../core/llm/failure.ts";
 import type { RunSettings } from "../../../core/llm/settings.ts";
 import type { Complete, Reply, Turn } from "../../../core/llm/types.ts";
 import type { Message } from "../../../core/trials/trial.ts";
-import type { Failure } from "../../run/outage.ts";
-import type { AnsweredCall, TaskTools } from "./task_tools.ts";
+import type { TaskTools } from "./task_tools.ts";
 
 const FINAL_REQUEST = "You have used all your tool calls. Give your final answer now, from what you have found.";
 const NOT_RUN = "Error: this call was not run, as all tool calls for the question were used.";
-
-export interface ChatMessage {
-  role: "system" | "user" | "assistant";
-  content: string;
-}
 
 /** One trial's talk with a model, as far as it got. */
 export class Conversation {
   readonly transcript: Message[] = [];
   readonly replies: Reply[] = [];
-  readonly calls: AnsweredCall[] = [];
   /** One for each question that was answered, without reasoning. */
   readonly answers: string[] = [];
   hitCap = false;
-  failure: Failure | undefined;
-  /** The limit that the model broke, which ended the conversation. */
-  breach: string | undefined;
   readonly #turns: Turn[] = [];
 
   constructor(private readonly complete: Complete, private readonly run: RunSettings) {}
 
   /** Adds a message that the model did not write in this trial. */
-  add({ role, content: text }: ChatMessage): void {
-    this.transcript.push({ role, content: text });
+  add(message: Message): void {
+    const { role, content: text } = message;
+    this.transcript.push(message);
+    if (role === "tool") {
+      return void this.#turns.push({
+        role,
+        callId: message.tool_call_id,
+        text: message.is_error ? `Error: ${text}` : text,
+      });
+    }
     if (role !== "assistant") return void this.#turns.push({ role, text });
     const usage = { inTokens: null, outTokens: null, costUsd: null };
     const received = { api: "chat" as const, items: [{ role, content: text }] };
@@ -66,19 +65,14 @@ export class Conversation {
         return Boolean(answer?.trim());
       }
       if (asked.length > run.max_calls_per_turn) {
-        this.breach = `the model made ${asked.length} tool calls in one turn, ` +
-          `above run.max_calls_per_turn (${run.max_calls_per_turn}), so none of them was sent`;
-        return false;
+        const limit = `run.max_calls_per_turn (${run.max_calls_per_turn})`;
+        throw new LlmError(
+          `the model made ${asked.length} tool calls in one turn, above ${limit}, so none was sent`,
+          "model",
+        );
       }
       // One after another: a model that writes and then reads in one turn means that order.
-      for (const call of asked) {
-        const answered = await tools!.answer(call, offer!);
-        const { tool, text, isError, outcome } = answered;
-        this.calls.push(answered);
-        turns.push({ role: "tool", callId: call.id, text: isError ? `Error: ${text}` : text });
-        transcript.push({ role: "tool", tool_call_id: call.id, name: tool, content: text, is_error: isError });
-        if (outcome === "ok" || outcome === "server_error") await tools!.toolbox.watch.record(answered, tools!);
-      }
+      for (const call of asked) await tools!.answer(call, offer!, (message) => this.add(message));
     }
   }
 }

@@ -6,7 +6,7 @@ import type { Plan } from "../../../core/results/runs/plan.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import { TASK_DIR } from "../../providers/environment.ts";
 import { type Offer, offerOf, USUAL_TOOL_LIMIT } from "../../providers/tools.ts";
-import { Outage } from "../../run/outage.ts";
+import { Outage } from "../../run/stop.ts";
 import type { Session } from "../../run/session.ts";
 import type { Model, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
@@ -20,7 +20,10 @@ export class Toolbox {
   readonly offered: Tool[];
   /** The offered tools that are not marked as read-only. */
   readonly mayWrite: string[];
-  readonly watch: BackEndWatch;
+  /** Absent when `run.outage_after` is null. */
+  readonly watch: BackEndWatch | undefined;
+  /** The arguments of a read-only call that worked, by tool. */
+  readonly probes = new Map<string, Record<string, unknown>>();
   /** The texts behind the plan's digests. */
   readonly wordings: Record<string, string>;
   /** With the tools that are listed only later. */
@@ -44,7 +47,7 @@ export class Toolbox {
     this.offered = this.#allowed(listed);
     this.mayWrite = this.offered.map(({ name }) => name).filter((name) => listed.get(name)!.effect !== "reads");
     const size = { questions: new Set(tasks.map(({ asked }) => asked)).size, tools: this.offered.length };
-    this.watch = new BackEndWatch(context.run.outage_after, size, context.stop);
+    if (context.run.outage_after) this.watch = new BackEndWatch(context.run.outage_after, size, context.stop);
     this.names = {
       all: [...listed.keys(), ...later],
       offered: [...this.offered.map(({ name }) => name), ...later.filter((name) => this.#isAllowed(name))],

@@ -8,7 +8,7 @@ import { completion, inTurn, scriptedEndpoint } from "../../support/endpoint.ts"
 
 async function ask(...replies) {
   await using server = scriptedEndpoint(inTurn(...replies));
-  const judge = chatModel(new Endpoint({ baseUrl: server.url }), { id: "judge" });
+  const judge = chatModel(new Endpoint({ base_url: server.url }), { id: "judge" });
   const read = ({ score }) => score <= 5 ? { value: score } : { problem: "score must be 1 to 5" };
   return { ...await askForJson(judge, { turns: [{ role: "user", text: "Rate." }] }, read), requests: server.requests };
 }

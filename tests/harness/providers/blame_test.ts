@@ -9,7 +9,7 @@ const LONG = "The quick brown fox jumps over the lazy old dog. ".repeat(1000);
 /** The reply or the error, and how many requests it took. */
 async function outcomeOf(reply, text = "Hello?", api = "chat") {
   await using server = scriptedEndpoint(inTurn(reply));
-  const complete = chatModel(new Endpoint({ baseUrl: server.url }), { id: "m", api });
+  const complete = chatModel(new Endpoint({ base_url: server.url }), { id: "m", api });
   const outcome = await complete(asking(text)).catch((error) => error);
   return Object.assign(outcome, { sent: server.requests.length });
 }
@@ -62,7 +62,7 @@ Deno.test("a daily quota stops the model that met it, and no other", async () =>
   ];
   for (const quota of quotas) {
     await using server = scriptedEndpoint(({ body }) => body.model === "a" ? quota.clone() : "Hi.");
-    const endpoint = new Endpoint({ baseUrl: server.url });
+    const endpoint = new Endpoint({ base_url: server.url });
     const [spent, other] = ["a", "b"].map((id) => chatModel(endpoint, { id }));
     for (const _ of [1, 2]) await assert.rejects(spent(asking("Hello?")), { kind: "quota" });
     assert.equal((await other(asking("Hello?"))).text, "Hi.");

@@ -6,7 +6,7 @@ import { failure, inTurn, scriptedEndpoint, stalled } from "../../support/endpoi
 
 const request = { turns: [{ role: "user", text: "Hello?" }] };
 const AT_ONCE = { "retry-after-ms": "0" };
-const modelAt = (server, settings) => chatModel(new Endpoint({ baseUrl: server.url, ...settings }), { id: "m" });
+const modelAt = (server, settings) => chatModel(new Endpoint({ base_url: server.url, ...settings }), { id: "m" });
 const inBody = (body) => Response.json(body, { headers: AT_ONCE });
 
 async function failureFrom(reply, settings) {
@@ -60,7 +60,7 @@ Deno.test("an error under 200 is classified by its own code, and shows OpenRoute
 });
 
 Deno.test("a stalled body times out", async () => {
-  const { kind, message } = await failureFrom(stalled, { timeoutSeconds: 0.05, retries: 0 });
+  const { kind, message } = await failureFrom(stalled, { request_timeout_s: 0.05, retries: 0 });
   assert.equal(kind, "transient");
   assert.match(message, /no whole reply within 0.05 s/);
 });
@@ -95,7 +95,7 @@ Deno.test("a wait holds back every model of the provider, and is no part of late
     arrivals.push(performance.now());
     return script(request);
   });
-  const endpoint = new Endpoint({ baseUrl: server.url, concurrency: 1 });
+  const endpoint = new Endpoint({ base_url: server.url, concurrency: 1 });
   const started = performance.now();
   const replies = await Promise.all(["a", "b"].map((id) => chatModel(endpoint, { id })(request)));
   const elapsed = performance.now() - started;
@@ -114,7 +114,7 @@ Deno.test("a bad key or a spent account stops the provider at once", async () =>
   ];
   for (const reply of fatal) {
     await using server = scriptedEndpoint(inTurn(reply));
-    const endpoint = new Endpoint({ baseUrl: server.url });
+    const endpoint = new Endpoint({ base_url: server.url });
     for (const id of ["a", "b"]) await assert.rejects(chatModel(endpoint, { id })(request), { kind: "provider" });
     assert.equal(server.requests.length, 1);
   }
@@ -138,8 +138,8 @@ Deno.test("an overflowing context is the model's failure, and a cap that overflo
 
 Deno.test("the key goes in the header chosen, with Azure's query and no other credential", async () => {
   await using server = scriptedEndpoint(() => "Hi.");
-  await modelAt(server, { apiKey: "k1", authHeader: "api-key", query: { "api-version": "2024-10-21" } })(request);
-  await modelAt(server, { apiKey: "k2", headers: { "X-Title": "t" }, baseUrl: `${server.url}/` })(request);
+  await modelAt(server, { apiKey: "k1", auth_header: "api-key", query: { "api-version": "2024-10-21" } })(request);
+  await modelAt(server, { apiKey: "k2", extra_headers: { "X-Title": "t" }, base_url: `${server.url}/` })(request);
   await modelAt(server)(request);
   const seen = server.requests.map(({ headers, query, path }) => {
     assert.equal(path, "/v1/chat/completions");
@@ -160,7 +160,7 @@ Deno.test("a key is neither echoed in an error nor sent after a redirect", async
     "HTTP 401: Incorrect key [redacted] (at URL)",
   );
   await using elsewhere = scriptedEndpoint(() => "Hi.");
-  const { kind } = await failureFrom(() => Response.redirect(elsewhere.url, 307), { apiKey, authHeader: "api-key" });
+  const { kind } = await failureFrom(() => Response.redirect(elsewhere.url, 307), { apiKey, auth_header: "api-key" });
   assert.deepEqual([kind, elsewhere.requests.length], ["rejected", 0]);
 });
 
@@ -192,6 +192,6 @@ Deno.test("a request that waits in the queue is not sent once its caller has sto
 Deno.test("a response that was cancelled is no answer", async () => {
   const output = [{ type: "message", content: [{ type: "output_text", text: "Half an" }] }];
   await using server = scriptedEndpoint(() => ({ status: "cancelled", output }));
-  const complete = chatModel(new Endpoint({ baseUrl: server.url, retries: 0 }), { id: "m", api: "responses" });
+  const complete = chatModel(new Endpoint({ base_url: server.url, retries: 0 }), { id: "m", api: "responses" });
   await assert.rejects(complete(request), { kind: "transient" });
 });

@@ -5,7 +5,7 @@ import { calling, completion, failure, inTurn, scriptedEndpoint } from "../../su
 
 const turns = [{ role: "user", text: "Hello?" }];
 const tools = [{ name: "search", parameters: { type: "object", properties: {} } }];
-const modelAt = (server, settings) => chatModel(new Endpoint({ baseUrl: server.url }), { id: "m", ...settings });
+const modelAt = (server, settings) => chatModel(new Endpoint({ base_url: server.url }), { id: "m", ...settings });
 
 async function replyTo(body) {
   await using server = scriptedEndpoint(() => body);

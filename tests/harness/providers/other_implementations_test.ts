@@ -12,7 +12,7 @@ import litellm from "./fixtures/litellm.json" with { type: "json" };
 /** The client's reading of an exchange's reply, or its error. It must send the very request that was checked. */
 async function replayed(model, { request, path, text, status, reply }) {
   await using server = scriptedEndpoint(() => Response.json(reply, { status }));
-  const complete = chatModel(new Endpoint({ baseUrl: server.url, retries: 0 }), model);
+  const complete = chatModel(new Endpoint({ base_url: server.url, retries: 0 }), model);
   const outcome = await complete(request).catch((error) => error);
   assert.deepEqual(server.requests.map((sent) => [sent.path, sent.body]), [[`/v1${path}`, JSON.parse(text)]]);
   return outcome;

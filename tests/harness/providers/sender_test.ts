@@ -6,7 +6,7 @@ import { Sender } from "../../../harness/providers/sender.ts";
 import { failure, inTurn, scriptedEndpoint, stalled } from "../../support/endpoint.ts";
 
 const request = { turns: [{ role: "user", text: "Hello?" }] };
-const modelAt = (server, settings) => chatModel(new Endpoint({ baseUrl: server.url, ...settings }), { id: "m" });
+const modelAt = (server, settings) => chatModel(new Endpoint({ base_url: server.url, ...settings }), { id: "m" });
 
 /** Time passes only by sleeping, which takes none. */
 function quickClock() {

@@ -3,13 +3,12 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { MissingReply } from "../../../../core/llm/failure.ts";
 import { askForJson } from "../../../../core/scorers/judge/asking.ts";
-import { offlineClients } from "../../../../harness/providers/clients.ts";
 import { Endpoint } from "../../../../harness/providers/endpoint.ts";
 import { chatModel } from "../../../../harness/providers/model.ts";
 import { CostCap } from "../../../../harness/run/spend/cost_cap.ts";
 import { Meter } from "../../../../harness/run/spend/meter.ts";
 import { masked, unmasked } from "../../../../harness/run/spend/recorded_reply.ts";
-import { Recording } from "../../../../harness/run/spend/recording.ts";
+import { openRecording } from "../../../../harness/run/spend/recording.ts";
 import { Stop } from "../../../../harness/run/stop.ts";
 import { SEEDED } from "../../../support/assert.ts";
 import { folder } from "../../../support/cli.ts";
@@ -23,8 +22,8 @@ const asking = (text) => ({ turns: [{ role: "user", text }] });
 function studio(script) {
   const dir = folder();
   const server = scriptedEndpoint(script ?? (() => `Reply ${server.requests.length}.`));
-  const live = chatModel(new Endpoint({ baseUrl: server.url, apiKey: KEY, retries: 0 }), caller);
-  const open = (mode, more) => Recording.open({ folder: dir.file("rec"), mode, remedy: "Record it.", ...more });
+  const live = chatModel(new Endpoint({ base_url: server.url, apiKey: KEY, retries: 0 }), caller);
+  const open = (mode, more) => openRecording({ folder: dir.file("rec"), mode, remedy: "Record it.", ...more });
   return {
     dir,
     live,
@@ -49,7 +48,7 @@ Deno.test("reuse asks only what is missing, anew asks everything, and replay ask
   const reusing = recording.wrap(caller, place.live);
   assert.deepEqual(await reusing(asking("a")), { ...first, usage: { ...first.usage, costUsd: 0 }, replayed: true });
   assert.deepEqual(await textsOf(reusing, "b"), ["Reply 2."]);
-  assert.deepEqual(recording.counts, { asked: 1, replayed: 1, shared: 0 });
+  assert.deepEqual(recording.counts, { asked: 1, replayed: 1 });
 
   assert.deepEqual(await textsOf(await place.client("anew"), "a"), ["Reply 3."]);
   const replaying = await place.client("replay");
@@ -96,7 +95,7 @@ Deno.test("one request asked twice in a run gets one reply, as it will on replay
   const recording = await place.open("anew");
   assert.deepEqual(await textsOf(recording.wrap(caller, place.live), "a", "a", "a"), Array(3).fill("Reply 1."));
   assert.deepEqual(await textsOf(recording.wrap(caller, place.live, { sample: 2 }), "a"), ["Reply 2."]);
-  assert.deepEqual(recording.counts, { asked: 2, replayed: 0, shared: 2 });
+  assert.deepEqual(recording.counts, { asked: 2, replayed: 0 });
 });
 
 Deno.test("a model's failure is recorded and an outage is not, and no file holds the key", async () => {
@@ -115,7 +114,7 @@ Deno.test("a task's folder spoils no key, and this run's is put back", async () 
   const recorded = "/tmp/task-aaaa";
   await using place = studio(inTurn(completion(calling(["read", { path: `${recorded}/x` }])), `In ${recorded}.`));
   for (const [mode, dir] of [["anew", recorded], ["replay", "/var/task-b"], ["replay", "C:\\Temp\\$&"]]) {
-    const complete = await place.client(mode, { values: { TASK_DIR: dir } });
+    const complete = await place.client(mode, { taskDir: dir });
     const { turns } = asking(`Look in ${dir}.`);
     const reply = await complete({ turns });
     assert.deepEqual(reply.calls[0].args, { path: `${dir}/x` });
@@ -130,8 +129,8 @@ Deno.test("masking with one folder and restoring with another is the same as hav
   const path = fc.array(characters).map((parts) => `T${parts.join("")}Z`);
   const replyIn = (dir) => ({ text: `in ${dir}\n`, argsText: JSON.stringify({ path: dir }), files: { [dir]: 1 } });
   const property = fc.property(path, path, (before, after) => {
-    const stored = masked(JSON.stringify(replyIn(before)), { TASK_DIR: before });
-    assert.deepEqual(unmasked(JSON.parse(stored), { TASK_DIR: after }), replyIn(after));
+    const stored = masked(JSON.stringify(replyIn(before)), before);
+    assert.deepEqual(JSON.parse(unmasked(stored, after)), replyIn(after));
   });
   await fc.assert(property, SEEDED);
 });
@@ -189,21 +188,22 @@ Deno.test("two branches that record anew only add files of their own, so they me
 Deno.test("through the meter, a judge's replayed replies are free and need no client", async () => {
   await using place = studio(inTurn("Not JSON.", '{"ok": true}'));
   using stop = new Stop();
-  const prices = new Map([["m", { input: 10_000, output: 0 }]]);
-  const runs = [["anew", new Map([[caller, place.live]]), 1], ["replay", offlineClients([caller]), 0]];
-  for (const [mode, clients, cost] of runs) {
+  const prices = new Map([["m", { in_per_M: 10_000, out_per_M: 0 }]]);
+  const runs = [["anew", place.live, 1], ["replay", undefined, 0]];
+  for (const [mode, model, cost] of runs) {
     const costCap = new CostCap(5, []);
-    const meter = new Meter({ clients, prices, costCap, stop, recording: await place.open(mode) });
-    const { complete, costs } = meter.clientFor(caller, { sample: 3 });
+    const meter = new Meter(caller, model, prices, { costCap, stop, recording: await place.open(mode) });
+    const { complete, replies } = meter.clientFor({ sample: 3 });
     const { value } = await askForJson(complete, asking("a"), (json) => ({ value: json.ok }));
-    assert.deepEqual([value, costs, costCap.spent], [true, [cost, cost], 2 * cost]);
+    assert.deepEqual([value, replies.map(({ cost }) => cost), costCap.spent], [true, [cost, cost], 2 * cost]);
   }
 });
 
 Deno.test("a large recording is replayed from the disk, and a file that changes meanwhile is refused", async () => {
   await using place = studio(({ body }) => `${"é".repeat(2 ** 21)}${body.messages[0].content}`);
   const questions = ["a", "b", "c"];
-  await textsOf(await place.client("anew"), ...questions);
+  const recording = await place.client("anew");
+  for (const question of questions) await recording(asking(question));
   const [path] = await place.files();
   const whole = Deno.readTextFileSync(path);
   for (const saved of [whole, `\ufeff${whole}`, whole.replaceAll("\n", "\r\n\r\n"), whole.trim()]) {
