@@ -38,6 +38,7 @@ export class Endpoint {
   };
   readonly #redact: Redact;
   readonly #sender: Sender;
+  readonly #addresses = new Map<string, { url: URL; shown: string }>();
 
   constructor(private readonly settings: EndpointSettings) {
     const { api, apiKey, extra_headers = {}, secrets = [] } = settings;
@@ -52,10 +53,12 @@ export class Endpoint {
   /** Throws `LlmError`, or what stopped it in `control`. */
   post<Value>(model: string, request: ApiRequest<Value>, control: Control): Promise<Timed<Value>> {
     const { base_url, query = {}, apiKey } = this.settings;
-    const url = new URL(base_url);
-    url.pathname = url.pathname.replace(/\/*$/, request.path);
-    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-    const shown = this.#redact(publicUrl(url.href));
+    const { url, shown } = this.#addresses.getOrInsertComputed(request.path, (path) => {
+      const url = new URL(base_url);
+      url.pathname = url.pathname.replace(/\/*$/, path);
+      for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+      return { url, shown: this.#redact(publicUrl(url.href)) };
+    });
     const read = (response: Response, text: string): Value => {
       const reply = parsedOrNothing(text);
       const value = response.ok && isRecord(reply) && !errorIn(reply) ? request.decode(reply, shown) : undefined;

@@ -42,11 +42,14 @@ export function truncation(request: ChatRequest, reply: Fields): string | undefi
   if (tokensRead === undefined) return undefined;
   // Tools that may not be called need not be shown.
   const tools = request.noMoreCalls ? [] : request.tools ?? [];
-  if (tokensRead < leastPromptTokens({ turns: [], tools }) / 2) {
+  const ofTools = leastPromptTokens({ turns: [], tools });
+  if (tokensRead < ofTools / 2) {
     return `the endpoint read ${tokensRead} tokens, too few to hold the ${count(tools.length, "tool")} in ` +
       "the request, so it dropped the tools. Serve the model with a chat template that has tools";
   }
-  const sent = leastPromptTokens({ ...request, tools });
+  // Counting is slow, and a text has no more pieces than characters.
+  const atMost = request.turns.reduce((sum, turn) => sum + ("text" in turn ? turn.text.length : 0), ofTools);
+  const sent = atMost < SHORTEST_CUT_PROMPT ? 0 : leastPromptTokens({ ...request, tools });
   if (sent < SHORTEST_CUT_PROMPT || tokensRead >= sent * LEAST_SHARE) return undefined;
   return `the endpoint read ${tokensRead} tokens of a prompt of at least ${sent}, so it dropped part of it. ` +
     "Raise the server's context size: for Ollama, set OLLAMA_CONTEXT_LENGTH and restart it";

@@ -25,7 +25,7 @@ export class TooManyRequests extends Error {
 
 /** One server process, or one HTTP session. A restart makes a new one. */
 export class Connection {
-  readonly client: Client = new Client({ name: "evalsmith", version: VERSION });
+  readonly client: Client;
   readonly ready: Promise<void>;
   readonly inFlight = new Set<Promise<unknown>>();
   closed = false;
@@ -36,9 +36,11 @@ export class Connection {
 
   /** The address has its variables filled in. */
   constructor({ stdio, http }: Address, timeout: number) {
+    // First, so that the server starts up while the client is made.
+    this.#child = stdio && new Child(stdio, getDefaultEnvironment());
+    this.client = new Client({ name: "evalsmith", version: VERSION });
     this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#tools = undefined);
     this.client.onclose = () => this.closed = true;
-    this.#child = stdio && new Child(stdio, getDefaultEnvironment());
     this.#child?.process.once("exit", () => this.close());
     this.#transport = this.#child ? Promise.resolve(stdioTransport(this.#child)) : httpTransport(http!);
     this.ready = this.#transport.then((transport) => {

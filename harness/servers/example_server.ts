@@ -4,7 +4,9 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types";
 import MiniSearch from "minisearch";
+import { once } from "node:events";
 import process from "node:process";
+import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { VERSION } from "../../core/base/version.ts";
 
@@ -43,8 +45,9 @@ export async function serveArticles(articles: readonly Article[]): Promise<void>
   });
 
   await server.connect(new StdioServerTransport());
-  // By "beforeExit", stdin has ended and every request has had its reply.
-  await new Promise((resolve) => process.once("beforeExit", resolve));
+  await once(process.stdin, "end");
+  // No tool waits for anything, so by the next turn every request has had its reply.
+  await setImmediate();
 }
 
 /** BM25 over titles and text, with the commonest English endings removed. */

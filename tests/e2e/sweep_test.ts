@@ -26,6 +26,15 @@ Deno.test("after init, the examples work without a key and without evalsmith on 
   assert.throws(() => Deno.statSync(dir.file("results")));
 });
 
+Deno.test("the example server answers all that it was sent, and exits 0 when its input ends", async () => {
+  using dir = folder();
+  const params = { name: "search_articles", arguments: { query: "refund", limit: 10 } };
+  const calls = Array.from({ length: 200 }, (_, id) => ({ jsonrpc: "2.0", id, method: "tools/call", params }));
+  const input = calls.map((call) => `${JSON.stringify(call)}\n`).join("");
+  const { code, stdout, stderr } = await dir.run(["example-server"], { input });
+  assert.deepEqual([code, stderr, stdout.trim().split("\n").map((line) => JSON.parse(line)).length], [0, "", 200]);
+});
+
 Deno.test("a sweep on the example server writes results that report renders byte for byte", async () => {
   await using place = sweepFolder({
     models,

@@ -69,14 +69,12 @@ export class Servers implements AsyncDisposable {
 
   /** The plan, with what the servers offer. */
   filledIn(plan: Plan): Plan {
-    let filled = plan;
-    for (const toolbox of this.all) {
-      const [model] = toolbox.models;
-      const offer = toolbox.planned;
-      const models = filled.models.map((entry) => entry.label === model.label ? { ...entry, ...offer } : entry);
-      filled = model.sharesServer ? { ...filled, ...offer } : { ...filled, models };
-    }
-    return filled;
+    const shared = this.all.find(({ models }) => models[0].sharesServer);
+    const models = plan.models.map((model) => {
+      const toolbox = this.of(model.label);
+      return toolbox === shared ? model : { ...model, ...toolbox?.planned };
+    });
+    return { ...plan, ...shared?.planned, models };
   }
 
   /** Learns from a stored row which tools can work. */
