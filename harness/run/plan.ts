@@ -18,6 +18,7 @@ import { digestOf } from "../../core/stats/digest.ts";
 import type { LiveSettings } from "../../core/suite/live/schema.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
 import { dimensionNames, needsJudge, type Profile, type Target, type Task, tasksOf, type Work } from "./work.ts";
+
 /** A sweep's config, or a suite's cases and targets in the same form. */
 export interface Config extends LiveSettings {
   source: Source;

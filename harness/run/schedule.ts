@@ -1,6 +1,5 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { judgedCheck } from "../../core/cases/case.ts";
-import type { Source } from "../../core/input/source.ts";
 import type { Plan, Selection, Shard } from "../../core/results/runs/plan.ts";
 import { type Row, taskKey } from "../../core/results/runs/row.ts";
 import { type Collected, noRows } from "../../core/results/runs/row_index.ts";
@@ -9,6 +8,7 @@ import { currentLines, scanRuns } from "../../core/results/runs/runs_reader.ts";
 import { carriedOver, rejudged } from "./carry_over.ts";
 import { type Config, loadProfiles, plannedTasks, type PlannedWork, planWork, rubricOf } from "./plan.ts";
 import { idOfTask, needsJudge, type Target, type Task } from "./work.ts";
+
 /** What is left to do, and what is kept from an earlier run. */
 export interface Schedule extends PlannedWork {
   toAnswer: Task[];
@@ -33,7 +33,7 @@ export interface Choices {
 /** The flags that a resumed run started with still hold, unless they are given again. */
 export async function scheduleOf(config: Config, choices: Choices): Promise<Schedule> {
   const { resume: path } = choices;
-  const { stored, rows } = path === undefined ? {} : await storedRows({ kind: "file", name: path, path });
+  const { stored, rows } = path === undefined ? {} : await storedRows(path);
   const given = Object.entries(choices.selection).filter(([, value]) => value !== undefined);
   const selection = { ...stored?.plan.selection, ...Object.fromEntries(given) };
   const work = await planWork(config, selection, choices.shard ?? stored?.plan.shard ?? null);
@@ -89,9 +89,8 @@ function needsScoring(
 
 /** The stored sweep as it was, but for its rubric. It has no gates yet. */
 export async function rejudgeSchedule(config: Config, path: string, maxCost: number | undefined): Promise<Schedule> {
-  const source = { kind: "file", name: path, path } as const;
-  const { stored, rows } = await storedRows(source);
-  if (!stored) throw noRows([source]);
+  const { stored, rows } = await storedRows(path);
+  if (!stored) throw noRows([{ name: path }]);
   const profiles = await loadProfiles(config, stored.plan.profiles.map(({ name }) => name));
   const { judge } = config;
   if (!judge || !profiles.some(needsJudge)) {
@@ -135,12 +134,13 @@ export async function rejudgeSchedule(config: Config, path: string, maxCost: num
   };
 }
 
-async function storedRows(source: Source): Promise<{ stored: Collected | undefined; rows(): AsyncIterable<Row> }> {
+async function storedRows(path: string): Promise<{ stored: Collected | undefined; rows(): AsyncIterable<Row> }> {
+  const source = { kind: "file", name: path, path } as const;
   const rowIndex = await scanRuns([source]);
   const stored = rowIndex.result();
   if (stored && stored.shards.length > 1) {
     throw new InputError(
-      `${source.name}: holds the shards ${quote(stored.shards.join(", "))}. Use each shard's own file.`,
+      `${path}: holds the shards ${quote(stored.shards.join(", "))}. Use each shard's own file.`,
     );
   }
   async function* rows(): AsyncGenerator<Row> {

@@ -6,10 +6,11 @@ import { summariseRow } from "../../core/results/runs/row_summary.ts";
 import { valuesOver } from "../../core/results/runs/scores.ts";
 import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { outage } from "../../core/trials/exchanges.ts";
-import { Runner } from "./runner.ts";
-import { RunsFile } from "./runs_file.ts";
+import type { Runner } from "./runner.ts";
+import type { RunsFile } from "./runs_file.ts";
 import type { Schedule } from "./schedule.ts";
 import { idOfTask, type Store, type Task, tasksOf } from "./work.ts";
+
 /** Fills a runs file with the rows that are kept, and gives the store that adds to it. */
 export async function storeIn(
   file: RunsFile,

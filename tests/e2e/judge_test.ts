@@ -76,7 +76,7 @@ Deno.test("a suite file can turn the judge on, but cannot say where it is", asyn
   using dir = suite("a");
   dir.write("off.yaml", `${SECTION} }`);
   dir.write("on.yaml", `${SECTION}, judge: { enabled: true } }`);
-  dir.write("aimed.yaml", `${SECTION}, judge: { enabled: true, base_url: "${endpoint.url}" } }`);
+  dir.write("aimed.yaml", `${SECTION}, judge: { enabled: true, baseUrl: "${endpoint.url}" } }`);
   assert.equal((await dir.run(["run", "off.yaml"], judgedBy(endpoint))).code, 0);
   assert.equal((await dir.run(["doctor", "on.yaml"], judgedBy(endpoint))).code, 0);
   assertRefused(await dir.run(["run", "aimed.yaml"], judgedBy(endpoint)), /unknown key "baseUrl"/);

@@ -302,3 +302,25 @@ Deno.test("a token in a host's config reaches no model, result or file, in a sui
     }
   }
 });
+
+Deno.test("a suite's judge and its model share their provider's concurrency", async () => {
+  let inFlight = 0;
+  let most = 0;
+  await using endpoint = scriptedEndpoint(async ({ body }) => {
+    most = Math.max(most, ++inFlight);
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    inFlight--;
+    return body.model === "judge" ? '{"reason": "It is.", "verdict": "yes"}' : `Answer ${endpoint.requests.length}.`;
+  });
+  using place = folder({
+    "cases.json": [..."abcdef"].map((input) => ({ input, checks: [{ type: "rubric", value: "Is polite" }] })),
+    "evalsmith.yaml": {
+      providers: { p: { base_url: endpoint.url, concurrency: 1 } },
+      judge: { id: "judge", controls: false },
+      cases: "cases.json",
+      target: { model: { id: "m" } },
+    },
+  });
+  const { code, stderr } = await place.run(LIVE);
+  assert.deepEqual([code, most], [0, 1], stderr);
+});

@@ -33,8 +33,8 @@ const counting = (annotations, mcp = {}) => ({
 Deno.test("tools that write are refused before any spend, until the config decides", async () => {
   for (const annotations of [{ readOnlyHint: false }, { destructiveHint: true }]) {
     await using place = sweepFolder(counting(annotations));
-    await assertInputError(place.sweep, /tools that write \(take\).*isolate: task.*isolate: none.*mcp\.tools/);
-    await assertInputError(place.dryRun, /tools that write/);
+    await assertInputError(place.sweep, /tools that may write \(take\).*isolate: task.*isolate: none.*mcp\.tools/);
+    await assertInputError(place.dryRun, /tools that may write/);
     assert.equal(place.requests.length, 0);
     assert.ok((await place.sweep({ limitModels: 1, limitQuestions: 1 })).passed);
     place.edit((config) => config.mcp.tools = ["look"]);

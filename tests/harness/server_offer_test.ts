@@ -63,7 +63,7 @@ Deno.test("in a shared session, a changed tool list is shared state", async () =
   assert.deepEqual((await swept(unlocking({ readOnlyHint: true }))).summary.varying_tools, ["tools/list"]);
   const { rows, errors } = await swept(unlocking({ readOnlyHint: false }));
   assert.deepEqual(rows.map(({ tools_used }) => tools_used), [["search"]]);
-  assert.match(errors, /tools that write \(admin\)/);
+  assert.match(errors, /tools that may write \(admin\)/);
 });
 
 Deno.test("a server that speaks only protocol 2026-07-28 is called that", async () => {

@@ -176,3 +176,12 @@ Deno.test("expected calls are lax unless a question says otherwise, and an error
   });
   assert.deepEqual(rows.map(({ passed }) => passed), [true, false, false, false, null]);
 });
+
+Deno.test("a runaway pattern in a tool's schema is stopped, and the call still counts", async () => {
+  const inputSchema = { type: "object", properties: { query: { type: "string", pattern: "^(a+)+$" } } };
+  const { row } = await swept({
+    mcp: { stdio: toolServer({ tools: [{ name: "search", inputSchema }] }) },
+    model: callsThenAnswers(["search", { query: `${"a".repeat(60)}!` }]),
+  });
+  assert.deepEqual([row.status, row.calls[0].outcome], ["ok", "ok"]);
+});

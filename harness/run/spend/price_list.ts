@@ -21,11 +21,18 @@ const listedModel = z.object({
 /** The tool-capable models of a list in OpenRouter's form, as a pricing file: cheapest first and unknown prices last. */
 export async function fetchPriceList(url: string): Promise<object[]> {
   if (!isHttpUrl(url)) throw new InputError(`--url ${NOT_A_URL}`);
-  const capable = await capableModelsAt(url).catch((error) => {
+  const refuse = (reason: unknown): never => {
     throw new InputError(
-      `${publicUrl(url)}: ${networkReason(error)}. Nothing was written. Check --url and the network.`,
+      `${publicUrl(url)}: ${networkReason(reason)}. Nothing was written. Check --url and the network.`,
     );
-  });
+  };
+  const response = await networkFetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(refuse);
+  const body = parsedOrNothing(await response.text().catch(refuse));
+  if (!response.ok) refuse(`HTTP ${response.status}`);
+  const models = z.array(listedModel).safeParse(fieldsOf(body).data).data ??
+    refuse("the reply is not a list of models");
+  const capable = models.filter((model) => model.supported_parameters.includes("tools"));
+  if (capable.length === 0) refuse("no model in the list supports tools");
   const total = ({ pricing }: typeof capable[number]): number =>
     (pricing.prompt ?? Infinity) + (pricing.completion ?? Infinity);
   return [...new Map(capable.map((model) => [model.id, model])).values()]
@@ -39,15 +46,4 @@ export async function fetchPriceList(url: string): Promise<object[]> {
       cache_read_per_M: pricing.input_cache_read ?? undefined,
       cache_write_per_M: pricing.input_cache_write ?? undefined,
     }));
-}
-
-async function capableModelsAt(url: string): Promise<z.output<typeof listedModel>[]> {
-  const response = await networkFetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-  const body = parsedOrNothing(await response.text());
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  const { data: models } = z.array(listedModel).safeParse(fieldsOf(body).data);
-  if (!models) throw new Error("the reply is not a list of models");
-  const capable = models.filter((model) => model.supported_parameters.includes("tools"));
-  if (capable.length === 0) throw new Error("no model in the list supports tools");
-  return capable;
 }

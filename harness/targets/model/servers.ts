@@ -18,10 +18,8 @@ export class Servers implements AsyncDisposable {
 
   static async open(targets: readonly Target[], toAnswer: readonly Task[], session: Session): Promise<Servers> {
     const servers = new Servers();
-    const users = Map.groupBy(
-      targets.filter((target) => target.kind === "model").filter(({ mcp }) => mcp),
-      ({ mcp }) => mcp!,
-    );
+    const models = targets.filter((target) => target.kind === "model");
+    const users = Map.groupBy(models.filter(({ mcp }) => mcp), ({ mcp }) => mcp!);
     const turns = users.size > 1 ? new PQueue({ concurrency: 1 }) : undefined;
     try {
       for (const [settings, models] of users) {
@@ -41,16 +39,8 @@ export class Servers implements AsyncDisposable {
 
   /** Refuses, before any model is asked, what would make the results mean nothing. */
   check(profiles: readonly Profile[], hasSeveralTasks: boolean): void {
-    if (hasSeveralTasks) {
-      for (const toolbox of this.all) toolbox.forbidSharedWrites();
-      const shared = this.all.find(({ isSharedByDefault, mayWrite }) => isSharedByDefault && mayWrite.length > 0);
-      if (shared && profiles.some(({ cases }) => cases.some(({ verify }) => verify))) {
-        throw new InputError(
-          `${shared.context.source.name}: verify would also see what other tasks did, as all share one server. ` +
-            "In the mcp section, set isolate: task to give each its own, or isolate: none to share it all the same.",
-        );
-      }
-    }
+    const verifies = profiles.some(({ cases }) => cases.some(({ verify }) => verify));
+    if (hasSeveralTasks) { for (const toolbox of this.all) toolbox.forbidSharedWrites(verifies); }
     requireNamedTools(profiles, this.all);
   }
 

@@ -80,10 +80,10 @@ export class Toolbox {
     return this.settings.isolate === undefined;
   }
 
-  /** For a sweep of several tasks: refuses tools that write, now or later, unless the config says what to do. */
-  forbidSharedWrites(): void {
+  /** For several tasks: refuses tools that write, now or later. A `verify` would also see what undeclared ones did. */
+  forbidSharedWrites(verifies: boolean): void {
     this.#mustNotWrite = this.isSharedByDefault;
-    const refusal = this.#refusal(this.listed);
+    const refusal = this.#refusal(this.listed, verifies);
     if (refusal) throw new InputError(`${refusal}.`);
   }
 
@@ -111,12 +111,14 @@ export class Toolbox {
       .map(([, { definition }]) => definition);
   }
 
-  #refusal(listed: Listed): string | undefined {
-    const writing = this.#allowed(listed).flatMap(({ name }) => listed.get(name)!.effect === "writes" ? name : []);
+  #refusal(listed: Listed, verifies = false): string | undefined {
+    const names = this.#allowed(listed).map(({ name }) => name);
+    const writing = verifies ? this.mayWrite : names.filter((name) => listed.get(name)!.effect === "writes");
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
-    const file = this.context.source.name;
-    return `${file}: ${this.pool.first.name} has tools that write (${someOf(writing)}), so each task ` +
-      "would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
+    return `${this.context.source.name}: ${this.pool.first.name} has tools that may write (${
+      someOf(writing)
+    }), so each ` +
+      "task would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
   }
 
