@@ -124,7 +124,7 @@ Deno.test("doctor --judge tests the endpoint, with or without a suite", async ()
 
 Deno.test("the settings have defaults, which an empty variable keeps", () => {
   assert.deepEqual(judgeVariables(() => ""), {
-    baseUrl: "http://localhost:11434/v1",
+    base_url: "http://localhost:11434/v1",
     model: "llama3.1:8b",
     apiKey: undefined,
   });

@@ -1,9 +1,10 @@
 import PQueue from "p-queue";
 import { InputError } from "../../../core/base/error.ts";
 import type { Tool } from "../../../core/llm/types.ts";
+import { callsOf } from "../../../core/results/runs/call_records.ts";
 import type { Plan } from "../../../core/results/runs/plan.ts";
 import type { Row } from "../../../core/results/runs/row.ts";
-import { Outage } from "../../run/outage.ts";
+import { Outage } from "../../run/stop.ts";
 import type { Session } from "../../run/session.ts";
 import type { Model, Profile, Target, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
@@ -17,10 +18,8 @@ export class Servers implements AsyncDisposable {
 
   static async open(targets: readonly Target[], toAnswer: readonly Task[], session: Session): Promise<Servers> {
     const servers = new Servers();
-    const users = Map.groupBy(
-      targets.filter((target) => target.kind === "model").filter(({ mcp }) => mcp),
-      ({ mcp }) => mcp!,
-    );
+    const models = targets.filter((target) => target.kind === "model");
+    const users = Map.groupBy(models.filter(({ mcp }) => mcp), ({ mcp }) => mcp!);
     const turns = users.size > 1 ? new PQueue({ concurrency: 1 }) : undefined;
     try {
       for (const [settings, models] of users) {
@@ -40,21 +39,14 @@ export class Servers implements AsyncDisposable {
 
   /** Refuses, before any model is asked, what would make the results mean nothing. */
   check(profiles: readonly Profile[], hasSeveralTasks: boolean): void {
-    if (hasSeveralTasks) {
-      for (const toolbox of this.all) toolbox.forbidSharedWrites();
-      const shared = this.all.find(({ isSharedByDefault, mayWrite }) => isSharedByDefault && mayWrite.length > 0);
-      if (shared && profiles.some(({ cases }) => cases.some(({ verify }) => verify))) {
-        throw new InputError(
-          `${shared.context.source.name}: verify would also see what other tasks did, as all share one server. ` +
-            "In the mcp section, set isolate: task to give each its own, or isolate: none to share it all the same.",
-        );
-      }
-    }
+    const verifies = profiles.some(({ cases }) => cases.some(({ verify }) => verify));
+    if (hasSeveralTasks) { for (const toolbox of this.all) toolbox.forbidSharedWrites(verifies); }
     requireNamedTools(profiles, this.all);
   }
 
-  of(model: Model): Toolbox {
-    return this.all.find(({ models }) => models.includes(model))!;
+  /** The server of the model with this label, if it has one. */
+  of(model: string): Toolbox | undefined {
+    return this.all.find(({ models }) => models.some(({ label }) => label === model));
   }
 
   /** Where servers differ, a tool is given with the labels of the models that are offered it. */
@@ -67,19 +59,17 @@ export class Servers implements AsyncDisposable {
 
   /** The plan, with what the servers offer. */
   filledIn(plan: Plan): Plan {
-    let filled = plan;
-    for (const toolbox of this.all) {
-      const [model] = toolbox.models;
-      const offer = toolbox.planned;
-      const models = filled.models.map((entry) => entry.label === model.label ? { ...entry, ...offer } : entry);
-      filled = model.sharesServer ? { ...filled, ...offer } : { ...filled, models };
-    }
-    return filled;
+    const shared = this.all.find(({ models }) => models[0].sharesServer);
+    const models = plan.models.map((model) => {
+      const toolbox = this.of(model.label);
+      return toolbox === shared ? model : { ...model, ...toolbox?.planned };
+    });
+    return { ...plan, ...shared?.planned, models };
   }
 
   /** Learns from a stored row which tools can work. */
   recall(row: Row): void {
-    this.all.find(({ models }) => models.some(({ label }) => label === row.model))?.watch.recall(row);
+    for (const { tool, outcome } of callsOf(row)) if (outcome === "ok") this.of(row.model)?.watch?.worked.add(tool);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

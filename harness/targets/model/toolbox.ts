@@ -6,7 +6,7 @@ import type { Plan } from "../../../core/results/runs/plan.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import { TASK_DIR } from "../../providers/environment.ts";
 import { type Offer, offerOf, USUAL_TOOL_LIMIT } from "../../providers/tools.ts";
-import { Outage } from "../../run/outage.ts";
+import { Outage } from "../../run/stop.ts";
 import type { Session } from "../../run/session.ts";
 import type { Model, Task } from "../../run/work.ts";
 import type { ServerPool } from "../../servers/pool.ts";
@@ -20,7 +20,10 @@ export class Toolbox {
   readonly offered: Tool[];
   /** The offered tools that are not marked as read-only. */
   readonly mayWrite: string[];
-  readonly watch: BackEndWatch;
+  /** Absent when `run.outage_after` is null. */
+  readonly watch: BackEndWatch | undefined;
+  /** The arguments of a read-only call that worked, by tool. */
+  readonly probes = new Map<string, Record<string, unknown>>();
   /** The texts behind the plan's digests. */
   readonly wordings: Record<string, string>;
   /** With the tools that are listed only later. */
@@ -44,7 +47,7 @@ export class Toolbox {
     this.offered = this.#allowed(listed);
     this.mayWrite = this.offered.map(({ name }) => name).filter((name) => listed.get(name)!.effect !== "reads");
     const size = { questions: new Set(tasks.map(({ asked }) => asked)).size, tools: this.offered.length };
-    this.watch = new BackEndWatch(context.run.outage_after, size, context.stop);
+    if (context.run.outage_after) this.watch = new BackEndWatch(context.run.outage_after, size, context.stop);
     this.names = {
       all: [...listed.keys(), ...later],
       offered: [...this.offered.map(({ name }) => name), ...later.filter((name) => this.#isAllowed(name))],
@@ -77,10 +80,10 @@ export class Toolbox {
     return this.settings.isolate === undefined;
   }
 
-  /** For a sweep of several tasks: refuses tools that write, now or later, unless the config says what to do. */
-  forbidSharedWrites(): void {
+  /** For several tasks: refuses tools that write, now or later. A `verify` would also see what undeclared ones did. */
+  forbidSharedWrites(verifies: boolean): void {
     this.#mustNotWrite = this.isSharedByDefault;
-    const refusal = this.#refusal(this.listed);
+    const refusal = this.#refusal(this.listed, verifies);
     if (refusal) throw new InputError(`${refusal}.`);
   }
 
@@ -108,12 +111,14 @@ export class Toolbox {
       .map(([, { definition }]) => definition);
   }
 
-  #refusal(listed: Listed): string | undefined {
-    const writing = this.#allowed(listed).flatMap(({ name }) => listed.get(name)!.effect === "writes" ? name : []);
+  #refusal(listed: Listed, verifies = false): string | undefined {
+    const names = this.#allowed(listed).map(({ name }) => name);
+    const writing = verifies ? this.mayWrite : names.filter((name) => listed.get(name)!.effect === "writes");
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
-    const file = this.context.source.name;
-    return `${file}: ${this.pool.first.name} has tools that write (${someOf(writing)}), so each task ` +
-      "would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
+    return `${this.context.source.name}: ${this.pool.first.name} has tools that may write (${
+      someOf(writing)
+    }), so each ` +
+      "task would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
   }
 
