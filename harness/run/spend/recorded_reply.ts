@@ -34,6 +34,8 @@ const lineSchema = z.object({
 /** A reply, or the model's own failure. Outages are not recorded. */
 export type Outcome = Reply | LlmError;
 
+export type Route = Pick<z.output<typeof lineSchema>, "sentWith" | "sentTo">;
+
 /** The `heading` starts with the key, and holds the request only as hashes. */
 export function lineOf(heading: { key: string }, outcome: Outcome, taskDir: string | undefined): string {
   const [failure, given] = outcome instanceof LlmError ? [outcome.message, outcome.reply] : [undefined, outcome];
@@ -42,7 +44,7 @@ export function lineOf(heading: { key: string }, outcome: Outcome, taskDir: stri
 }
 
 /** A line's outcome, at no cost. */
-export function recordedIn(line: Line, taskDir: string | undefined, replayed: boolean) {
+export function recordedIn(line: Line, taskDir: string | undefined, replayed: boolean): Route & { outcome: Outcome } {
   const parsed = lineSchema.safeParse(parsedOrNothing(unmasked(jsonOf(line), taskDir)));
   const { reply: stored, failure, sentWith, sentTo } = parsed.data ?? {};
   const reply = stored && {

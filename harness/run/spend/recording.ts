@@ -25,10 +25,16 @@ export interface Draw {
   taskDir?: string;
 }
 
-export type Recording = Awaited<ReturnType<typeof openRecording>>;
+/** Model replies, kept as they arrive. */
+export interface Recording {
+  /** Those of earlier runs, which `counts.replayed` came from. */
+  files: string[];
+  counts: { asked: number; replayed: number };
+  wrap(caller: Caller, live: Complete, draw?: Draw): Complete;
+}
 
-/** Model replies, kept as they arrive. `files` are those of earlier runs, and `counts.replayed` came from them. */
-export async function openRecording({ folder, mode, providers, mask = [], remedy }: RecordingSettings) {
+export async function openRecording(settings: RecordingSettings): Promise<Recording> {
+  const { folder, mode, providers, mask = [], remedy } = settings;
   const append = mode === "replay" ? undefined : appender(folder);
   const files = recordedFiles(folder);
   const earlier = await linesIn(mode === "anew" ? [] : files);

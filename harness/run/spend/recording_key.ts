@@ -8,14 +8,17 @@ import { remembered } from "../../../core/matching/remembered.ts";
 import { digestOf } from "../../../core/stats/digest.ts";
 import { SECRET_NAME, variablesIn } from "../../providers/environment.ts";
 import { isLocal, publicUrl } from "../../providers/network.ts";
-import { masked } from "./recorded_reply.ts";
+import { masked, type Route } from "./recorded_reply.ts";
 
 const PIECE = /.{1,80}/gu;
 const PIECE_HASH_LENGTH = 3;
 const pieceHashes = remembered<string>();
 
 /** From the settings as written, so that a replay needs no variable. `model` goes into each key. */
-export function identityOf({ id, provider, params }: Caller, providers: Record<string, Provider> = {}) {
+export function identityOf(
+  { id, provider, params }: Caller,
+  providers: Record<string, Provider> = {},
+): Route & { model: unknown } {
   if (!providers[provider]) return { model: { id, provider, params } };
   const { base_url, api, extra_headers = {}, query = {} } = providers[provider];
   const url = publicUrl(base_url);

@@ -58,15 +58,10 @@ export class TaskTools implements AsyncDisposable {
       reply({ role: "tool", tool_call_id: id, name: tool, content, is_error });
     };
     if (!originals.has(name) || !args) {
-      const [outcome, text] = originals.has(name)
-        ? [
-          "invalid_arguments",
-          "the arguments are not a valid JSON object. Call the tool again with valid JSON.",
-        ] as const
-        : [
-          "unknown_tool",
-          `unknown tool ${JSON.stringify(name)}. The tools are: ${[...originals.keys()].join(", ")}.`,
-        ] as const;
+      const outcome = originals.has(name) ? "invalid_arguments" : "unknown_tool";
+      const text = originals.has(name)
+        ? "the arguments are not a valid JSON object. Call the tool again with valid JSON."
+        : `unknown tool ${JSON.stringify(name)}. The tools are: ${[...originals.keys()].join(", ")}.`;
       this.#countError(tool, text, "n_invalid_calls");
       return answerWith(text, true, { seconds: 0, size: 0, cut: false, outcome });
     }
@@ -169,7 +164,8 @@ export class TaskTools implements AsyncDisposable {
   }
 
   #countError(tool: string, text: string, kind?: "n_invalid_calls" | "n_refused_calls"): void {
-    this.record.n_tool_errors = this.record.errors.push(`${tool}: ${clip(text, 200)}`);
+    this.record.errors.push(`${tool}: ${clip(text, 200)}`);
+    this.record.n_tool_errors = this.record.errors.length;
     if (kind) this.#count(kind);
   }
 
@@ -206,7 +202,5 @@ async function testOf({ parameters }: Tool): Promise<(args: unknown) => boolean>
     (key, value) => key === "format" && typeof value === "string" ? undefined : value,
   );
   const test = await compileSchema(JSON.parse(json), { isLiteral: true });
-  // Only these keywords can run away, and the watchdog starts a thread for each call.
-  const needsGuard = /"(?:pattern|\$\w*ref|uniqueItems)/i.test(json);
-  return (args) => (needsGuard ? mapGuarded([args], test)[0] : test(args)).length === 0;
+  return (args) => mapGuarded([args], test)[0].length === 0;
 }

@@ -115,9 +115,8 @@ export class Toolbox {
     const names = this.#allowed(listed).map(({ name }) => name);
     const writing = verifies ? this.mayWrite : names.filter((name) => listed.get(name)!.effect === "writes");
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
-    return `${this.context.source.name}: ${this.pool.first.name} has tools that may write (${
-      someOf(writing)
-    }), so each ` +
+    const file = this.context.source.name;
+    return `${file}: ${this.pool.first.name} has tools that may write (${someOf(writing)}), so each ` +
       "task would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
   }
