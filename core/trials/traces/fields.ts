@@ -1,4 +1,4 @@
-import { isLongInteger, isRecord } from "../../base/values.ts";
+import { asText, isLongInteger, isRecord } from "../../base/values.ts";
 import { jsonIn } from "../call.ts";
 
 export type Fields = Record<string, unknown>;
@@ -35,9 +35,11 @@ export function keywordOf(written: unknown): string {
   return /\w(?:.*\w)?/s.exec(written.normalize("NFKC"))?.[0].toLowerCase() ?? "";
 }
 
-/** Whether a status or a level says that a call failed. */
-export function saysError(status: unknown): boolean {
-  return /^(?:error|fail|timed?[\s_-]?out|cancel|abort|denied|rejected|[45]\d\d$)/.test(keywordOf(idOf(status)));
+const SUCCESS = /^(?:|null|none|ok|succe(?:ss|ssful|eded)|completed?|done|finished|passed|true|0|2\d\d(?: .*)?)$/i;
+
+/** Whether a status is given and is not a success. A word that we do not know must not satisfy an expectation. */
+export function isFailedStatus(status: unknown): boolean {
+  return status !== undefined && !SUCCESS.test(asText(fieldsOf(status).code ?? status)?.trim() ?? "");
 }
 
 /** An id as text, and empty when there is none. */

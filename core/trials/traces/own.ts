@@ -2,7 +2,7 @@ import { InputError } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
 import { type Arguments, argumentsOf } from "../call.ts";
 import { isError } from "../failure.ts";
-import { type Fields, saysError } from "./fields.ts";
+import { type Fields, isFailedStatus } from "./fields.ts";
 import type { CallLog, TraceFormat } from "./log.ts";
 import { refuseSignsOfCalls } from "./unknown_calls.ts";
 
@@ -18,7 +18,8 @@ export const ownFormat: TraceFormat = {
     for (const item of items) {
       log.at = item;
       log.startTurn(item.turn ?? undefined);
-      const hasFailed = saysError(item.status) || item.success === false ||
+      const hasFailed = isFailedStatus(item.status) ||
+        !/^(?:true|yes|1)$/i.test(String(item.success ?? item.ok ?? true)) ||
         ERROR_KEYS.some((key) => isError(item[key]));
       log.settle(log.add(item.tool, argumentsIn(item)), hasFailed, item.result ?? item.output);
       for (const key in item) {

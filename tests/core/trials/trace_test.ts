@@ -106,6 +106,36 @@ Deno.test("a result goes to the nearest unanswered call with its id", async () =
   assert.equal(await outline([said(toolUse("a", "1")), said(toolUse("b", "1")), told(toolResult("1", true))]), "a b!");
 });
 
+const WITH_STATUS = {
+  "our own form": (status) => [{ tool: "a", status }],
+  "a tool message": (status) => [assistant(chatCall("a")), chatResult("a", { status })],
+  "a provider's call": (status) => [{ type: "mcp_call", name: "a", arguments: "{}", status }],
+  "a LangSmith run": (status) => [{ id: "1", name: "a", run_type: "tool", status }],
+  "a span": (code) => [span("1", 0, 1, genAiTool("a"), { status: { code } })],
+};
+
+for (const [name, traceWith] of Object.entries(WITH_STATUS)) {
+  Deno.test(`only a known status is a success in ${name}`, async () => {
+    for (const status of [undefined, null, "", "ok", "Success ", "completed", 200]) {
+      assert.equal(await outline(traceWith(status)), "a", status);
+    }
+    for (const status of ["blocked", "pending", "incomplete", "cancelled", "not ok", "失败", -1, 302, false]) {
+      assert.equal(await outline(traceWith(status)), "a!", status);
+    }
+  });
+}
+
+Deno.test("other signs that a call did not succeed", async () => {
+  const part = (state) => [{ role: "assistant", parts: [{ type: "tool-a", toolCallId: "1", state }] }];
+  const flags = [{ success: "false" }, { success: 0 }, { ok: false }, { status: { code: "ERROR" } }];
+  for (const trace of [part("approval-requested"), part("aborted"), ...flags.map((flag) => [{ tool: "a", ...flag }])]) {
+    assert.equal(await outline(trace), "a!", JSON.stringify(trace));
+  }
+  assert.equal(await outline([{ type: "function_call", name: "a", status: "in_progress" }]), "a");
+  const unfinished = { id: "1", name: "m", run_type: "llm", status: "pending" };
+  await assertInputError(() => callsOf([unfinished]), /reply is missing/);
+});
+
 Deno.test("arguments may be empty, broken, too deep or hold long integers", async () => {
   const deep = `{"x":${"[".repeat(50_000)}${"]".repeat(50_000)}}`;
   const texts = ["", '{"x": 1,}', "[1]", deep, '{"id": 12345678901234567891}'];

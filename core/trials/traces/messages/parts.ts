@@ -1,7 +1,7 @@
 import { quote } from "../../../base/error.ts";
 import { isFilled, isRecord } from "../../../base/values.ts";
 import { type Arguments, argumentsOf } from "../../call.ts";
-import { type Fields, fieldsOf, idOf, isSavedValue, keywordOf, saysError } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, isFailedStatus, isSavedValue, keywordOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 
 /** Gives the fields of a call or result, if the part is one. Their names may be those of any SDK. */
@@ -171,16 +171,20 @@ function builtInInput(item: Fields): Arguments {
   return input.length > 0 ? { args: Object.fromEntries(input) } : {};
 }
 
-/** Vercel's states of a part, and types of an output. */
-const FAILED = ["output-error", "output-denied", "error-text", "error-json", "execution-denied"];
+/** The states of a Vercel part whose call worked, or whose result is not recorded. */
+const WORKING_STATE = /^(?:|call|result|(?:in|out)put-available)$/;
 
 /** Whether a call or result has any SDK's flag for a failure. */
 export function isFlagged(fields: Fields): boolean {
   if (fields.is_error || fields.isError || fields.invalid || isFilled(fields.error)) return true;
-  if (saysError(fields.status) || FAILED.includes(keywordOf(fields.state))) return true;
+  if (fields.success === false || fields.toolCallId && !WORKING_STATE.test(keywordOf(fields.state))) return true;
+  // The status of these is about the model's writing, and some servers never update it.
+  const isWritten = /^(?:function_call in_progress|image_generation_call generating)$/;
+  if (isFailedStatus(fields.status) && !isWritten.test(`${idOf(fields.type)} ${idOf(fields.status)}`)) return true;
   // A tool that came from an MCP server reports its failure inside an ordinary result.
   const { type, isError, value } = fieldsOf(fields.output ?? fields.result);
-  return isError === true || FAILED.includes(keywordOf(type)) || type === "json" && fieldsOf(value).isError === true;
+  return isError === true || /^error-|-denied$/.test(keywordOf(type)) ||
+    type === "json" && fieldsOf(value).isError === true;
 }
 
 const ABOUT_CALLS = /tool|function|(?:^|[^a-z])call/i;

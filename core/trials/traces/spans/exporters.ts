@@ -14,6 +14,7 @@ export interface Span {
   start: bigint | undefined;
   end: bigint | undefined;
   failed: boolean;
+  status: string;
   attributes: Map<string, unknown>;
   written: Fields;
   /** The spans that it says are under it. */
@@ -135,6 +136,7 @@ function commonSpanOf(item: Fields): Span {
     name: idOf(item.name ?? item.operationName),
     start,
     end: end ?? (start !== undefined && duration !== undefined ? start + duration : undefined),
+    status: idOf(code),
     failed: /^2$|error$|^failed$/.test(keywordOf(idOf(code))) || isFilled(item.error) ||
       idOf(attributes.get("error")) === "true" || !!attributes.get("error.type"),
     attributes,

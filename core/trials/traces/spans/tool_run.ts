@@ -2,7 +2,7 @@ import { isFilled, isRecord } from "../../../base/values.ts";
 import { pythonLiteral } from "../../../input/python_literal.ts";
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
 import { hasErrorPrefix, isFailedResult } from "../../failure.ts";
-import { decoded, fieldsOf, idOf, keywordOf, saysError } from "../fields.ts";
+import { decoded, fieldsOf, idOf, isFailedStatus, keywordOf } from "../fields.ts";
 import { resultText } from "../log.ts";
 import { ARGUMENTS, CALL_ID, firstOf, GEN_AI, INPUT, RESULT, TOOL_NAME, TYPED_INPUT } from "./conventions.ts";
 import type { Span } from "./exporters.ts";
@@ -48,11 +48,18 @@ export function toolRunOf(span: Span, keepsResult: boolean): ToolRun {
     tool: toolOf(span),
     callId: idOf(firstOf(span, CALL_ID) ?? message.tool_call_id),
     args: argumentsIn(span),
-    failed: span.failed || saysError(attributes.get("langfuse.observation.level")) || isFilled(response.error) ||
+    failed: span.failed || [span.status, idOf(attributes.get("langfuse.observation.level"))].some(isBadStatus) ||
+      isFilled(response.error) ||
       response.isError === true || returned.isError === true ||
-      "tool_call_id" in message && saysError(message.status) || isFailedResult(text ?? ""),
+      "tool_call_id" in message && isFailedStatus(message.status) || isFailedResult(text ?? ""),
     result: keepsResult || hasErrorPrefix(text ?? "") ? text : undefined,
   };
+}
+
+/** Tracers have more ways to say that nothing went wrong. */
+function isBadStatus(status: string): boolean {
+  return isFailedStatus(status) &&
+    !/^(?:1|(?:status_?code.)?(?:ok|unset)|default|debug|info|warning)$/i.test(status.trim());
 }
 
 function argumentsIn(span: Span): Arguments {
