@@ -20,8 +20,7 @@ import { FROM_CELL } from "./checks/readings.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
 import { caseSchema, type WrittenCase } from "./schema.ts";
 
-/** Validates a cell, and puts it into the case that is being built. */
-type Column = (cell: unknown, into: Record<string, unknown>, name: string) => void;
+type Fields = Record<string, unknown>;
 
 const HARMLESS = ("description title name summary owner author reviewer assignee team priority severity status state " +
   "remark remarks comment comments source sources origin reference_url ticket issue jira bug link url uuid date " +
@@ -33,42 +32,84 @@ export const SHEET: DataOptions = {
   isText: (name) => /^(?:not_)?(?:contains|starts_with|exact|regex)|snippet/.test(name),
 };
 
-type Key = keyof typeof caseSchema.shape;
+/** How a cell's text becomes a value, where that is not the text itself. */
+const FROM_TEXT: Record<string, (cell: string, name: string) => unknown> = {
+  metadata: unpacked,
+  turns: jsonCell,
+  verify: jsonCell,
+  checks: jsonCell,
+  expected_args: jsonCell,
+  expected_tool: (cell) => NO_ITEMS.test(cell) ? [] : itemsIn(cell, /[,;|\n→]|->/),
+  // Text that is not JSON may name a file.
+  expected_calls: (cell) =>
+    /^[[{]/.test(cell) ? [jsonCell(cell)].flat().map((call) => typeof call === "string" ? { tool: call } : call) : cell,
+  order: (cell) => cell.toLowerCase(),
+  extra: (cell) => cell.toLowerCase(),
+  ignore: globs,
+  forbid: globs,
+  maxCalls: (cell) => /^\d+(\.0)?$/.test(cell) ? Number(cell) : cell,
+  relevant_ids: (cell, name) => listIn(cell, name, "ids"),
+  snippets: (cell) => cell.startsWith("[") ? jsonCell(cell) : cell,
+};
 
-function field(key: Key, fromText: (cell: string) => unknown = String): Column {
-  return (cell, into) => set(into, key, valid(caseSchema.shape[key], typeof cell === "string" ? fromText(cell) : cell));
+function globs(cell: string): unknown {
+  return itemsIn(cell, /[\s|;]+|,(?![^{]*})/);
 }
 
-/** Under two names, such as `expected` and `expected_calls`, one of the values would be lost. */
-function set(into: Record<string, unknown>, key: Key, value: unknown): void {
-  if (into[key] !== undefined && !isLike(into[key], value)) {
-    throw invalid(`another name also gives its ${key}. Keep one, or use --fields notes=NAME.`);
+/** Several columns may add to one of these, as "snippet 1" and "snippet 2" do. */
+const LISTS = ["turns", "verify", "checks", "relevant_ids", "snippets"];
+
+const CHECK_ROLES = new Set(CHECK_TYPES.keys().flatMap((type) => [type, `not_${type}`]));
+const ROLES = [...Object.keys(caseSchema.shape), ...CHECK_ROLES, "extract", "expected_tool", "expected_args"];
+
+const ALIASES = {
+  // Beside `id`, a column such as `qid` is a note.
+  otherId: NAMES.recordId,
+  question: NAMES.question,
+  relevant_ids: [...NAMES.relevant, ...NAMES.oneRelevant],
+  snippets: [...NAMES.snippets, ...NAMES.oneSnippet],
+  expected_calls: ["expected"],
+};
+
+function roleNamed(name: string): string | undefined {
+  if (name.startsWith("input.")) return "inputFields";
+  const plain = unnumbered(name);
+  return ROLES.find((role) => plainName(role) === plain) ??
+    Object.entries(ALIASES).find(([, names]) => names.includes(plain))?.[0];
+}
+
+/** Validates a cell, and puts it into the case that is being built. */
+function put(into: Fields, role: string, name: string, cell: unknown): void {
+  let value = typeof cell === "string" && role in FROM_TEXT ? FROM_TEXT[role](cell, name) : cell;
+  if (CHECK_ROLES.has(role)) {
+    const text = asText(cell)!;
+    value = cellChecks(`${role} ${text}`, () => checksInCell(role, text));
+    role = "checks";
+  } else if (role === "relevant_ids" && isRecord(value)) value = validAs(role, value);
+  else if (LISTS.includes(role)) {
+    value = value === null || Array.isArray(value) && !isFilled(value) ? [] : validAs(role, [value].flat());
+  } else value = validAs(role, value);
+
+  const earlier = into[role];
+  if (LISTS.includes(role) && !isFilled(value)) return;
+  if (LISTS.includes(role) && Array.isArray(earlier) && Array.isArray(value)) into[role] = earlier.concat(value);
+  else if (earlier === undefined) into[role] = value;
+  // Under two names, such as `expected` and `expected_calls`, one of the values would be lost.
+  else if (role !== "otherId" && !isLike(earlier, value)) {
+    throw invalid(`another name also gives its ${role}. Keep one, or use --fields notes=NAME.`);
   }
-  into[key] = value;
 }
 
-function add(into: Record<string, unknown>, key: Key, items: unknown[]): void {
-  if (Array.isArray(into[key])) into[key] = into[key].concat(items);
-  else if (items.length > 0) set(into, key, items);
-}
-
-/** Several columns may add to one list, as "snippet 1" and "snippet 2" do. */
-function items(
-  key: Key,
-  fromText: (cell: string, name: string) => unknown,
-  validated = (list: unknown[]): unknown => valid(caseSchema.shape[key], list),
-): Column {
-  return (cell, into, name) => {
-    const value = (typeof cell === "string" ? fromText(cell, name) : cell) ?? [];
-    const list = Array.isArray(value) ? value : [value];
-    if (key === "relevant_ids" && isRecord(value)) {
-      if (isFilled(value)) set(into, key, valid(caseSchema.shape[key], value));
-    } else if (list.length > 0) add(into, key, validated(list) as unknown[]);
-  };
+function validAs(role: string, value: unknown): unknown {
+  if (role === "checks") return validChecks(value as unknown[]);
+  if (role === "expected_calls") return typeof value === "string" ? value : validCalls(value);
+  const schema = caseSchema.shape[role as keyof WrittenCase];
+  return schema ? valid(schema, value) : value;
 }
 
 /** Cases share most of their checks, so each distinct one is validated and compiled once. */
 const knownChecks = remembered<Check>();
+const cellChecks = remembered<Check[]>();
 
 function validChecks(list: unknown[]): Check[] {
   try {
@@ -79,108 +120,33 @@ function validChecks(list: unknown[]): Check[] {
   }
 }
 
-/** Text that is not JSON is returned as is, as it may name a file. */
-function callsIn(cell: unknown): unknown {
-  if (typeof cell !== "string") return validCalls(cell);
-  if (!/^[[{]/.test(cell)) return cell;
-  return validCalls([jsonCell(cell)].flat().map((call) => typeof call === "string" ? { tool: call } : call));
-}
-
-function globs(cell: string): unknown {
-  return itemsIn(cell, /[\s|;]+|,(?![^{]*})/);
-}
-
-function toolsIn(cell: string): unknown {
-  return NO_ITEMS.test(cell) ? [] : itemsIn(cell, /[,;|\n→]|->/);
-}
-
-const TEXT_CHECKS = ["contains", "starts_with", "exact"];
-
-function checkColumn(type: string, not: boolean): Column {
+function checksInCell(role: string, cell: string): Check[] {
+  const not = role.startsWith("not_");
+  const type = not ? role.slice("not_".length) : role;
   const { fromCell = (value: string): object => ({ value }) } = CHECK_TYPES.get(type)!;
-  // A column often has one cell in every row.
-  const known = remembered<Check[]>();
-  const checksIn = (cell: string): Check[] => {
-    const options = fromCell(cell);
-    if (!options) return [];
-    const check = valid(oneCheck, { ...options, type, ...not && { not } });
-    // A JSON list is unambiguous.
-    const isPlainText = TEXT_CHECKS.includes(type) || (type === "contains_any" && !cell.startsWith("["));
-    return [not && isPlainText ? { ...check, [FROM_CELL]: true } : check];
-  };
-  return (cell, into) => {
-    const text = asText(cell)!;
-    add(into, "checks", known(text, () => checksIn(text)));
-  };
+  const options = fromCell(cell);
+  if (!options) return [];
+  const check = valid(oneCheck, { ...options, type, ...not && { not } });
+  // A JSON list is unambiguous.
+  const isPlainText = /^(?:contains|starts_with|exact)$/.test(type) ||
+    (type === "contains_any" && !cell.startsWith("["));
+  return [not && isPlainText ? { ...check, [FROM_CELL]: true } : check];
 }
 
-const AS_WRITTEN: Key[] = [
-  "id",
-  "input",
-  "question",
-  "tags",
-  "category",
-  "expectation",
-  "errorPattern",
-  "traceId",
-  "trace",
-];
-
-const COLUMNS: Record<string, Column> = {
-  ...Object.fromEntries(AS_WRITTEN.map((key) => [key, field(key)])),
-  metadata: field("metadata", unpacked),
-  turns: items("turns", jsonCell),
-  verify: items("verify", jsonCell),
-  checks: items("checks", jsonCell, validChecks),
-  ...Object.fromEntries(
-    CHECK_TYPES.keys().flatMap((type) => [[type, checkColumn(type, false)], [`not_${type}`, checkColumn(type, true)]]),
-  ),
-  extract: (cell, into) => into.extract = asText(cell),
-  expected_calls: (cell, into) => set(into, "expected_calls", callsIn(cell)),
-  expected_tool: (cell, into) => into.tools = typeof cell === "string" ? toolsIn(cell) : cell,
-  expected_args: (cell, into) => into.args = typeof cell === "string" ? jsonCell(cell) : cell,
-  order: field("order", (cell) => cell.toLowerCase()),
-  extra: field("extra", (cell) => cell.toLowerCase()),
-  ignore: field("ignore", globs),
-  forbid: field("forbid", globs),
-  maxCalls: field("maxCalls", (cell) => /^\d+(\.0)?$/.test(cell) ? Number(cell) : cell),
-  relevant_ids: items("relevant_ids", (cell, name) => listIn(cell, name, "ids")),
-  snippets: items("snippets", (cell) => cell.startsWith("[") ? jsonCell(cell) : cell),
-};
-
-const ALIASES: [string[], Column][] = [
-  // Beside `id`, a column such as `qid` is a note.
-  [NAMES.recordId, (cell, into) => into.otherId ??= cell],
-  [NAMES.question, COLUMNS.question],
-  [[...NAMES.relevant, ...NAMES.oneRelevant], COLUMNS.relevant_ids],
-  [[...NAMES.snippets, ...NAMES.oneSnippet], COLUMNS.snippets],
-  [["expected"], COLUMNS.expected_calls],
-];
-
-function columnNamed(name: string): Column | undefined {
-  if (name.startsWith("input.")) return inputField;
-  const plain = unnumbered(name);
-  const own = Object.keys(COLUMNS).find((key) => plainName(key) === plain);
-  return own ? COLUMNS[own] : ALIASES.find(([names]) => names.includes(plain))?.[1];
-}
-
-/** Columns such as `input.plan` make the input an object, for a prompt with several placeholders. */
-function inputField(cell: unknown, into: Record<string, unknown>, name: string): void {
-  into.inputFields = { ...into.inputFields as object, [name.slice("input.".length)]: cell };
-}
+const UNREAD = ["note", "unknown"];
 
 /** What each name in one file is read as. */
 export class Columns {
   /** The names that are left unread. */
   readonly notes: string[] = [];
-  readonly #known = new Map<string, Column | "note" | "unknown">();
+  readonly #known = new Map<string, string>();
   readonly #reported = new Set<string>();
 
   constructor(readonly source: Source) {}
 
   /** Unknown keys are quoted in messages, which is safe only in what is plainly a case. */
-  isCase(value: unknown): value is Record<string, unknown> {
-    for (const name in isRecord(value) ? value : {}) if (typeof this.#of(name) !== "string") return true;
+  isCase(value: unknown): value is Fields {
+    for (const name in isRecord(value) ? value : {}) if (!UNREAD.includes(this.#of(name))) return true;
     return false;
   }
 
@@ -189,7 +155,7 @@ export class Columns {
     const unknown = names.filter((name) => this.#of(name) === "unknown" && !this.#reported.has(name));
     return unknown.map((name) => {
       this.#reported.add(name);
-      const meant = nearest(name, Object.keys(COLUMNS));
+      const meant = nearest(name, ROLES);
       const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
       const asNote = quote(`note_${name}`);
       const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} Or give its role with ` +
@@ -200,18 +166,20 @@ export class Columns {
   }
 
   /** A record's known names and cells as the fields of `caseSchema`. Throws `Invalid`. */
-  fieldsIn(record: Record<string, unknown>, isSheet: boolean): WrittenCase {
+  fieldsIn(record: Fields, isSheet: boolean): WrittenCase {
     const problems: Problem[] = [];
-    const fields: Record<string, unknown> = {};
+    const fields: Fields = {};
     for (const name in record) {
-      const column = this.#of(name);
-      if (column === "unknown") problems.push(...this.unknownAmong([name], "key"));
+      const role = this.#of(name);
+      if (role === "unknown") problems.push(...this.unknownAmong([name], "key"));
       // A space around a cell's text cannot be seen, and would quietly defeat a not_contains.
       const cell = isSheet ? (record[name] as string).trim() : record[name];
+      // Columns such as `input.plan` make the input an object, for a prompt with several placeholders.
+      if (role === "inputFields") fields[role] = { ...fields[role] as object, [name.slice("input.".length)]: cell };
       // Spreadsheets and data frames write an empty cell or null where other files leave the key out.
-      if (typeof column === "string" || (column !== inputField && (cell === null || cell === ""))) continue;
+      if (role === "inputFields" || UNREAD.includes(role) || cell === null || cell === "") continue;
       try {
-        column(cell, fields, name);
+        put(fields, role, name, cell);
       } catch (error) {
         problems.push(...problemsAt([name], error));
       }
@@ -221,18 +189,18 @@ export class Columns {
     return fields;
   }
 
-  #of(name: string): Column | "note" | "unknown" {
-    return this.#known.get(name) ?? this.#known.getOrInsert(name, this.#find(name));
+  #of(name: string): string {
+    return this.#known.getOrInsertComputed(name, () => this.#find(name));
   }
 
-  #find(name: string): Column | "note" | "unknown" {
+  #find(name: string): string {
     const notes = this.source.fields?.notes ?? [];
     const isAmong = (names: string[]): boolean => names.map(columnName).includes(columnName(name));
-    const column = columnNamed(name);
+    const named = roleNamed(name);
     const roles = rolesOf(this.source);
     // A role in --fields is never a note: a misspelt one would drop its check.
     const isRole = roles.some(([role]) => role === name);
-    if (column && (isRole || !isAmong(notes))) return column;
+    if (named && (isRole || !isAmong(notes))) return named;
     const word = columnName(name).replace(/:?_?\d+$/, "");
     const isHarmless = word === "" || word.startsWith("note") || HARMLESS.includes(word);
     const isSetAside = notes.includes("*") || isAmong([...notes, ...roles.map(([, path]) => headOf(path))]);
@@ -243,8 +211,8 @@ export class Columns {
 }
 
 /** Joins the columns that hold another id, or a part of the input, of a check or of the expected calls. */
-function joinParts(fields: Record<string, unknown>): void {
-  const { otherId, input, question, inputFields, tools, args, extract } = fields;
+function joinParts(fields: Fields): void {
+  const { otherId, input, question, inputFields, expected_tool: tools, expected_args: args, extract } = fields;
   if (extract !== undefined) {
     const checks = fields.checks as Check[] | undefined;
     // It would narrow a not_contains beside the check that it was meant for.
@@ -252,7 +220,7 @@ function joinParts(fields: Record<string, unknown>): void {
       const example = '[{"type": "number", "value": 7, "extract": "#### (.*)"}]';
       throw invalid(`extract goes with one check. Otherwise write it in "checks", as in ${example}.`);
     }
-    fields.checks = [{ ...checks[0], extract }];
+    fields.checks = [{ ...checks[0], extract: asText(extract) }];
   }
   if (otherId !== undefined) fields.id ??= valid(caseSchema.shape.id, otherId);
   if (inputFields) {

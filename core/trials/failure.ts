@@ -22,12 +22,17 @@ export function isError(error: unknown): boolean {
 
 /** Why a value, or the JSON in a text, is a failure: it says `success: false`, or is only an error object. */
 export function failureIn(given: unknown): string | undefined {
-  const isCandidate = typeof given === "string" && /^\s*\{/.test(given) && /["'](?:errors?|success)["']/.test(given);
-  const value = isCandidate ? valueInCell(given) : given;
-  if (!isRecord(value)) return undefined;
+  const value = objectIn(given, /["'](?:errors?|success)["']/);
+  if (!value) return undefined;
   const isOnlyError = [value.error, value.errors].some(isError) &&
     Object.entries(value).every(([name, field]) => ABOUT_ERROR.test(name) || isEmpty(field));
   return isOnlyError || value.success === false ? clip(JSON.stringify(value), 500) : undefined;
+}
+
+/** The object that a value is or spells. Looking for `sign` spares most JSON answers from being parsed. */
+function objectIn(given: unknown, sign: RegExp): Record<string, unknown> | undefined {
+  const value = typeof given === "string" && /^\s*\{/.test(given) && sign.test(given) ? valueInCell(given) : given;
+  return isRecord(value) ? value : undefined;
 }
 
 function isEmpty(field: unknown): boolean {
@@ -46,14 +51,12 @@ function isErrorStatus(status: unknown): boolean {
   return typeof status !== "object" && /^(?:[45]\d\d|error)$/i.test(String(status));
 }
 
-/** Spares most JSON answers from being parsed. */
 const ERROR_FIELD = /["'](?:(?:status\w*|code)["']\s*:\s*["']?(?:[45]|error)|errorType|detail["'])/i;
 
 /** The field that makes an output only a service's error, though none is named `error`. To a tool, a 404 may be data. */
 export function errorFieldIn(output: unknown): string | undefined {
-  const isCandidate = typeof output === "string" && /^\s*\{/.test(output) && ERROR_FIELD.test(output);
-  const value = isCandidate ? valueInCell(output) : output;
-  if (!isRecord(value)) return undefined;
+  const value = objectIn(output, ERROR_FIELD);
+  if (!value) return undefined;
   const names = Object.keys(value).filter((name) => !isEmpty(value[name]));
   if (!names.every((name) => ABOUT_ERROR.test(name) || AROUND_ERROR.test(name))) return undefined;
   if (isError(value.errorType) && isError(value.errorMessage)) return "errorType";

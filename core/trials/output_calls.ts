@@ -8,9 +8,9 @@ import { valueAt } from "../input/path.ts";
 import type { Call } from "./call.ts";
 import { type Trace, uncheckedTraceOf } from "./trace.ts";
 import type { CallLog, TextCall } from "./traces/log.ts";
+import { userTexts } from "./traces/messages/message.ts";
 import { textCallsIn } from "./traces/text_calls.ts";
 import { holdsSavedCall } from "./traces/unknown_calls.ts";
-import { userTexts } from "./traces/user_messages.ts";
 
 /** The value that a text spells as JSON or JSONL, or `undefined`. */
 export function parsedReply(text: string): unknown {

@@ -6,16 +6,16 @@ import { located } from "../input/validate.ts";
 import type { Call } from "./call.ts";
 import { decoded } from "./traces/fields.ts";
 import { CallLog, type TextCall } from "./traces/log.ts";
-import { eventsAsLines, STREAM_FORMATS } from "./traces/streams.ts";
+import { lastAnswer } from "./traces/messages/message.ts";
+import { eventsAsLines } from "./traces/streams.ts";
 import { TRACE_FORMATS } from "./traces/table.ts";
 import { textCallFault } from "./traces/text_calls.ts";
-import { refuseSignsOfCalls, requireReply } from "./traces/unknown_calls.ts";
-import { lastAnswer } from "./traces/user_messages.ts";
+import { refuseSignsOfCalls } from "./traces/unknown_calls.ts";
 
 export interface Trace {
   calls: Call[];
   textCalls: TextCall[];
-  /** The assistant's last message. Spans and streams do not say which that is. */
+  /** The assistant's last message. Spans do not say which that is. */
   answer(): string | undefined;
   /** Whether the trace is `[]`. */
   isEmpty: boolean;
@@ -50,37 +50,39 @@ export function traceOf(data: Data, traceId?: string, keepsResults = false, aske
 
 /** For a caller that learns the case later, and then asks `textCallFault`. */
 export function uncheckedTraceOf(data: Data, traceId: string | undefined, keepsResults: boolean): Trace {
-  const { value } = data;
-  const log = new CallLog(data, keepsResults);
+  const log = new CallLog(data, { results: keepsResults });
+  const format = readTrace(log, traceId);
+  return { ...contentOf(log), format, answer: () => lastAnswer(log.messages) };
+}
+
+/** Reads a log's data into it, and returns the name of its format. */
+export function readTrace(log: CallLog, traceId?: string): string {
+  const { value } = log.data;
   const all: unknown[] = Array.isArray(value) ? value.map(decoded) : [value];
   const items = all.filter(isRecord);
-  const format = items.length > 0 || all.length === 0
-    ? TRACE_FORMATS.find(({ recognises }) => recognises(items))
-    : undefined;
+  const format = (items.length > 0 || all.length === 0) && TRACE_FORMATS.find(({ recognises }) => recognises(items));
   if (!format) {
-    const names = TRACE_FORMATS.flatMap(({ names }) => names).join(", ");
-    throw log.refusal(`not a trace in a known format. Save it as [{"tool": ..., "args": {...}}], or one of: ${names}.`);
+    const names = [...new Set(TRACE_FORMATS.slice(1).map(({ name }) => name))].join(", ");
+    throw log.refusal(`not a trace in a known format. Save it as [{"tool": ..., "args": {...}}], or as: ${names}.`);
   }
-  if (items.length < all.length) {
-    const index = all.findIndex((item) => !isRecord(item));
+  const index = all.findIndex((item) => !isRecord(item));
+  if (index >= 0) {
     const message = `expected an object, found ${typeName(all[index])}. Save each entry as a JSON object.`;
-    throw located(data, [{ path: [index], message }]);
+    throw located(log.data, [{ path: [index], message }]);
   }
   if (traceId !== undefined && !format.hasTraceIds) {
     throw log.refusal("a trace id chooses among spans, and this is not a span file. Remove the trace id.");
   }
+  log.messages = items;
   format.read(items, log, traceId);
-  if (format.needsReply) requireReply(items, log);
   if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(items, log);
-  const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
-  const answer = (): string | undefined =>
-    format.hasTraceIds || STREAM_FORMATS.includes(format) ? undefined : (format.answerIn ?? lastAnswer)(items);
+  return format.name;
+}
+
+export function contentOf({ calls, textCalls, data: { value } }: CallLog): Omit<Trace, "answer" | "format"> {
   return {
-    // A copy has no spare capacity, which adds up over many traces.
-    calls: log.calls.slice(),
-    textCalls: log.textCalls,
-    answer,
-    isEmpty: all.length === 0,
-    format: [...log.formats].join(" and ") || fallback,
+    calls: calls.map(({ tool, args, rawArgs, turn, error, result }) => ({ tool, args, rawArgs, turn, error, result })),
+    textCalls,
+    isEmpty: Array.isArray(value) && value.length === 0,
   };
 }

@@ -15,6 +15,8 @@ import { agent } from "../../core/results/agent/section.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { readTraceData, traceOf } from "../../core/trials/trace.ts";
+import { withId } from "../../core/trials/traces/spans/spans.ts";
+import { textCallFault } from "../../core/trials/traces/text_calls.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { type Profile, type Target, type Task, tasksOf } from "../run/work.ts";
 import { saveAnswers } from "./saved.ts";
@@ -157,7 +159,7 @@ class Traces {
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
   async pair(cases: readonly Case[], source: Source): Promise<void> {
-    const { readExport, runFor, runsWithId } = await import("../../core/trials/export.ts");
+    const { readExport } = await import("../../core/trials/export.ts");
     const runs = await readExport(
       source,
       cases.some((asked) => readsResults(asked) || asked.checks.length > 0),
@@ -167,19 +169,27 @@ class Traces {
     const used = new Set<unknown>();
     for (const asked of cases) {
       const id = asked.traceId ?? asked.id;
-      const own = runsWithId(runs, id);
+      const own = withId(runs, id);
       used.add(own);
       if (!own) {
         const remedy = `Set its traceId to one of: ${someOf([...runs.keys()])}.`;
         problems.add(`${source.name}: no trace ${quote(id)} for case ${quote(asked.id)}. ${remedy}`);
       }
-      const trials = own?.map((run) => runFor(run, asked)).flatMap((one): Trial[] => {
-        if (!(one instanceof InputError)) {
-          return [{ status: "ok", answer: one.answer ?? null, errors: [], trace: one.calls, hasReplied: !one.isEmpty }];
-        }
-        for (const problem of one.problems) problems.add(problem);
-        return [];
-      });
+      const trials = own?.map((run) => run instanceof InputError ? run : textCallFault(run, asked) ?? run).flatMap(
+        (one): Trial[] => {
+          if (!(one instanceof InputError)) {
+            return [{
+              status: "ok",
+              answer: one.answer ?? null,
+              errors: [],
+              trace: one.calls,
+              hasReplied: !one.isEmpty,
+            }];
+          }
+          for (const problem of one.problems) problems.add(problem);
+          return [];
+        },
+      );
       this.#trials.set(asked, trials ?? []);
       if (problems.size >= LIMITS.problems) break;
     }

@@ -10,7 +10,7 @@ const NO_CALLS = ["agent_message", "reasoning", "todo_list", "error"];
 
 /** The events of `codex exec --json`. An item is reported as it starts, and again whole as it ends. */
 export const codexFormat: TraceFormat = {
-  names: ["Codex events"],
+  name: "Codex events",
   recognises: (events) => events.some(({ type }) => type === "thread.started" || type === "item.completed"),
   read(events, log) {
     const items = new Map<string, Fields>();
@@ -28,6 +28,7 @@ export const codexFormat: TraceFormat = {
       const type = idOf(item.type);
       const argument = ARGUMENT_OF.get(type);
       log.at = item;
+      if (type === "agent_message") log.messages = { role: "assistant", content: item.text };
       if (NO_CALLS.includes(type)) continue;
       if (!argument && type !== "mcp_tool_call") throw log.unknownCall(`the item ${quote(type)}`);
       log.startTurn();
@@ -38,6 +39,4 @@ export const codexFormat: TraceFormat = {
       log.settle(call, hasFailed, item.result ?? item.aggregated_output);
     }
   },
-  answerIn: (events) =>
-    idOf(events.map(({ item }) => fieldsOf(item)).findLast(({ type }) => type === "agent_message")?.text) || undefined,
 };

@@ -29,6 +29,11 @@ export function membersIn(written: unknown): unknown[] {
   return Array.isArray(value) ? value.flatMap(membersIn) : [value];
 }
 
+/** The objects among those members. */
+export function objectsIn(written: unknown): Fields[] {
+  return membersIn(written).filter(isRecord);
+}
+
 /** A keyword in lower case, without padding or punctuation. Some are typed by hand, and a miss would hide a call. */
 export function keywordOf(written: unknown): string {
   if (typeof written !== "string") return "";

@@ -1,6 +1,5 @@
 import { isFilled, isRecord, mapTexts } from "../../base/values.ts";
-import { argumentsOf } from "../call.ts";
-import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
+import { type Fields, fieldsOf, idOf, membersIn, objectsIn, recordsOf } from "./fields.ts";
 import type { CallLog, TraceFormat } from "./log.ts";
 import { readMessage } from "./messages/message.ts";
 import { chosenTrace } from "./spans/spans.ts";
@@ -8,7 +7,7 @@ import { MESSAGES_AS_TEXT, requireReply } from "./unknown_calls.ts";
 
 /** Inspect AI's JSON log, or samples from one. A sample's id is its trace id. */
 export const inspectLogFormat: TraceFormat = {
-  names: ["Inspect AI log"],
+  name: "Inspect AI log",
   hasTraceIds: true,
   recognises: (items) => items.every(isInspectLog),
   read(items, log, traceId) {
@@ -40,38 +39,28 @@ export function readSample(sample: Fields, log: CallLog): void {
   if (isFilled(sample.error)) {
     throw log.refusal("this sample ended in an error, so calls may be missing. Run it again.");
   }
+  const messages = resolved(membersIn(sample.messages), sample);
   if (!isFilled(sample.messages)) throw log.refusal("this sample has no messages. Save the whole log.");
-  const said = log.inner();
-  said.at = sample;
-  for (const message of messagesOfSample(sample)) {
-    if (!isRecord(message)) throw log.refusal(MESSAGES_AS_TEXT);
-    readMessage(message, said);
-  }
+  if (!messages.every(isRecord)) throw log.refusal(MESSAGES_AS_TEXT);
   // Only the events have the calls of sub-agents, and those that were trimmed from the messages.
   const events = recordsOf(sample.events).filter(({ event }) => event === "tool");
   const positions = new Map(events.map(({ id }, position) => [idOf(id), position]));
-  const known = new Set(said.ids);
+  const idsIn = ({ tool_calls }: Fields): string[] => objectsIn(tool_calls).map(({ id }) => idOf(id));
+  const known = new Set(messages.flatMap(idsIn));
   let next = 0;
   const addEventsBefore = (end: number): void => {
     for (; next < end; next++) {
       if (known.has(idOf(events[next].id))) continue;
-      const event = resolved(events[next], sample);
-      log.startTurn();
-      log.settle(log.add(event.function, argumentsOf(event.arguments)), isFilled(event.error), event.result);
+      readMessage({ tool_calls: [{ arguments: {}, ...resolved(events[next], sample) }] }, log);
     }
   };
-  said.calls.forEach((call, at) => {
-    addEventsBefore(positions.get(said.ids[at]) ?? 0);
-    log.addCopy(call);
-  });
+  for (const message of messages) {
+    addEventsBefore(positions.get(idsIn(message)[0]) ?? 0);
+    readMessage(message, log);
+  }
   addEventsBefore(events.length);
-  log.hasReply = said.hasReply;
-  log.textCalls.push(...said.textCalls);
+  log.messages = messages;
   requireReply([sample], log);
-}
-
-export function messagesOfSample(sample: Fields): unknown[] {
-  return resolved(membersIn(sample.messages), sample);
 }
 
 /** A log keeps long texts once, and refers to them. */

@@ -9,16 +9,11 @@ import { type Fields, fieldsOf, idOf } from "./fields.ts";
 
 /** A way of laying out a trace file. `items` are its lines, the members of its list, or its one object. */
 export interface TraceFormat {
-  /** The names of what it reads, for messages. */
-  names: readonly string[];
+  name: string;
   recognises(items: readonly Fields[]): boolean;
   read(items: readonly Fields[], log: CallLog, traceId?: string): void;
-  /** The last reply, where it is in no message. */
-  answerIn?(items: readonly Fields[]): string | undefined;
   /** Whether one file can hold several traces, for `traceId` to choose from. */
   hasTraceIds?: boolean;
-  /** Whether a file with no call must hold a reply, to show that the agent's side was logged. */
-  needsReply?: boolean;
 }
 
 /** A reply that looks like a call, and the error to give if that could matter. */
@@ -27,24 +22,29 @@ export interface TextCall {
   fault: InputError;
 }
 
+/** A call with the id that its format gives it, or an empty one. */
+export type LoggedCall = Call & { id: string };
+
+/** What a reading keeps besides the calls. The results are most of a trace's size. */
+export interface Kept {
+  results?: boolean;
+  /** What the user asked, in spans. */
+  inputs?: boolean;
+}
+
 /** Collects the calls that a reader finds, with their turns and results. */
 export class CallLog {
-  readonly calls: Call[] = [];
-  /** The id of each call, or empty. */
-  readonly ids: string[] = [];
+  readonly calls: LoggedCall[] = [];
   readonly textCalls: TextCall[] = [];
-  /** The names of the formats that the calls were in. */
-  readonly formats: Set<string> = new Set();
+  /** What holds the messages of the user and the assistant. */
+  messages: unknown;
   /** Whether any message was the agent's own. */
   hasReply = false;
   /** The object being read, which errors point at. */
   at: Fields | undefined;
   /** Asked about each call: the earlier call that it merely repeats, if any. */
-  repeatOf: ((call: Call, id: string) => Call | undefined) | undefined;
-  /** Whether calls keep the text of their results, which is most of a trace's size. */
-  readonly keepsResults: boolean;
+  repeatOf: ((call: LoggedCall) => LoggedCall | undefined) | undefined;
 
-  readonly #data: Data;
   /** By id, the calls that have no result yet. */
   readonly #waiting = new Map<string, Call[]>();
   #answered = 0;
@@ -53,10 +53,7 @@ export class CallLog {
   #group: unknown;
   #lastGroup: unknown;
 
-  constructor(data: Data, keepsResults = false) {
-    this.#data = data;
-    this.keepsResults = keepsResults;
-  }
+  constructor(readonly data: Data, readonly keeps: Kept = {}) {}
 
   /** The calls that follow are made together. They join the last call's turn only if that had the same `group`. */
   startTurn(group: unknown = {}): void {
@@ -67,20 +64,19 @@ export class CallLog {
     if (typeof tool !== "string" || tool === "") throw this.refusal("a tool call has no name. Log the whole call.");
     const last = this.calls.at(-1);
     const turn = last === undefined ? 0 : this.#group === this.#lastGroup ? last.turn : last.turn + 1;
-    const fresh: Call = { tool, args: args.args, rawArgs: args.rawArgs, turn, error: false };
-    const call = this.repeatOf?.(fresh, idOf(id)) ?? fresh;
+    const fresh = { id: idOf(id), tool, args: args.args, rawArgs: args.rawArgs, turn, error: false };
+    const call = this.repeatOf?.(fresh) ?? fresh;
     if (call === fresh) {
       this.calls.push(call);
-      this.ids.push(idOf(id));
       this.#lastGroup = this.#group;
     }
     if (id !== undefined) this.awaitResult(id, call);
     return call;
   }
 
-  /** Adds a call from an inner log, with its turn and outcome. */
-  addCopy(call: Call): void {
-    this.startTurn(call.turn);
+  /** Adds a call that was read elsewhere, with its outcome. */
+  addCopy(call: Call, group: unknown = call.turn): void {
+    this.startTurn(group);
     this.settle(this.add(call.tool, call), call.error, call.result);
   }
 
@@ -122,12 +118,12 @@ export class CallLog {
     const text = resultText(content);
     if (isFailedResult(text)) call.error = true;
     // Whether a prefix makes it an error depends on the case's errorPattern.
-    if (this.keepsResults || hasErrorPrefix(text)) call.result = text;
+    if (this.keeps.results || hasErrorPrefix(text)) call.result = text;
   }
 
   /** An empty log for a conversation that lies inside this trace. */
   inner(): CallLog {
-    return new CallLog(this.#data, this.keepsResults);
+    return new CallLog(this.data, this.keeps);
   }
 
   /** Keeps texts that look like calls, for `textCallFault` to judge once the case is known. */
@@ -138,7 +134,7 @@ export class CallLog {
   }
 
   refusal(message: string, at: Fields | undefined = this.at): InputError {
-    return located(this.#data, [{ path: at && pathTo(at, this.#data.value) || [], message }]);
+    return located(this.data, [{ path: at && pathTo(at, this.data.value) || [], message }]);
   }
 
   unknownCall(what: string, at?: Fields): InputError {
@@ -159,7 +155,7 @@ function pathTo(target: Fields, value: unknown): Path | undefined {
 }
 
 /** A tool's result as the text that it returned, out of the blocks or message around it. Other data is JSON. */
-export function resultText(result: unknown): string {
+function resultText(result: unknown): string {
   if (typeof result === "string") return result;
   const inner = wrappedIn(result);
   if (inner !== undefined) return resultText(inner);

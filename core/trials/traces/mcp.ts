@@ -5,7 +5,7 @@ import type { TraceFormat } from "./log.ts";
 
 /** JSON-RPC messages in both directions. Calls that are in flight together share a turn. */
 export const mcpFormat: TraceFormat = {
-  names: ["MCP JSON-RPC"],
+  name: "MCP JSON-RPC",
   // Other protocols use JSON-RPC too, and a log of replies alone shows no calls.
   recognises: (items) => items.some(({ jsonrpc, method }) => jsonrpc && /^(?:tools\/|initialize$)/.test(idOf(method))),
   read(items, log) {

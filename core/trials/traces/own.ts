@@ -12,7 +12,7 @@ const OTHER_KEYS = ["tool", "turn", "id", "status", "success", "result", "output
 
 /** `[{tool, args}]`, with `turn` and `error` where they are known. */
 export const ownFormat: TraceFormat = {
-  names: ["evalsmith"],
+  name: "evalsmith",
   recognises: (items) => items.length === 0 || typeof items[0].tool === "string" && !("role" in items[0]),
   read(items, log) {
     for (const item of items) {

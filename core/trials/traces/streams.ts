@@ -1,33 +1,37 @@
 import { asText, isRecord } from "../../base/values.ts";
 import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
 import type { CallLog, TraceFormat } from "./log.ts";
-import { conversationFormat } from "./messages/conversation.ts";
+import { readConversation } from "./messages/conversation.ts";
 
 const BROKEN =
   "an event of the stream is missing, repeated or not an object, and may hide a call. Record each as JSON.";
 const CUT_SHORT = "the stream stops before the end of its response, so calls may be missing. Record all of it.";
 
-/** A streaming API: how to know its events, and how to join them into messages, if they are read. */
-function streamFormat(
-  name: string,
-  isEvent: (item: Fields) => boolean,
-  join?: (events: readonly Fields[], log: CallLog) => Fields[],
-): TraceFormat {
-  return {
-    names: join ? [name] : [],
-    recognises: (items) => items.some(isEvent),
-    read(items, log) {
-      if (!join) throw log.refusal(`a ${name} is not read. Save the finished messages instead.`);
-      const messages = join(items, log);
-      if (messages.length === 0) throw log.refusal(CUT_SHORT);
-      conversationFormat.read(messages, log);
-      log.formats.clear();
-    },
-  };
+/** The events of a streaming API, which are joined into messages. */
+export const streamFormat: TraceFormat = {
+  name: "streamed events",
+  recognises: (events) => events.some(joinerOf),
+  read(events, log) {
+    const messages = joinerOf(events.find(joinerOf)!)!(events, log);
+    if (messages.length === 0) throw log.refusal(CUT_SHORT);
+    log.messages = messages;
+    readConversation(messages, log);
+  },
+};
+
+function joinerOf(event: Fields): typeof joinChat | undefined {
+  if (recordsOf(event.choices).some(({ delta }) => delta)) return joinChat;
+  if (isResponsesEvent(event)) return joinResponses;
+  if (/^(?:message|content_block)_(?:start|delta)$/.test(idOf(event.type))) return joinAnthropic;
+  if (event.contentBlockDelta || event.contentBlockStart || event.type === "tool-input-available") {
+    return (_, log) => {
+      throw log.refusal("a Bedrock stream or a Vercel UI stream is not read. Save the finished messages instead.");
+    };
+  }
 }
 
 function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
-  const objectsIn = (written: unknown): Fields[] => {
+  const wholeList = (written: unknown): Fields[] => {
     const members = membersIn(written);
     if (members.every(isRecord)) return members;
     throw log.refusal(BROKEN);
@@ -38,12 +42,12 @@ function joinChat(chunks: readonly Fields[], log: CallLog): Fields[] {
   for (const chunk of chunks) {
     log.at = chunk;
     if (!Array.isArray(chunk.choices)) throw log.refusal(BROKEN);
-    for (const choice of objectsIn(chunk.choices)) {
+    for (const choice of wholeList(chunk.choices)) {
       if (choice.index) throw log.refusal("the stream has several alternatives. Keep the one that the agent used.");
-      const [delta = {}] = objectsIn(choice.delta);
+      const [delta = {}] = wholeList(choice.delta);
       content += idOf(delta.content);
       const fragments = delta.tool_calls ?? (delta.function_call ? { function: delta.function_call } : []);
-      for (const { index, id, function: written } of objectsIn(fragments)) {
+      for (const { index, id, function: written } of wholeList(fragments)) {
         const { name, arguments: text } = fieldsOf(written);
         let call = calls.findLast((call) => call.index === index);
         // Some servers give every call the same index, and only a new id tells them apart.
@@ -115,18 +119,6 @@ function callCount(items: unknown): number {
 function isResponsesEvent({ type }: Fields): boolean {
   return idOf(type).startsWith("response.");
 }
-
-export const STREAM_FORMATS: readonly TraceFormat[] = [
-  streamFormat("OpenAI Chat stream", ({ choices }) => recordsOf(choices).some((choice) => choice.delta), joinChat),
-  streamFormat("OpenAI Responses stream", isResponsesEvent, joinResponses),
-  streamFormat(
-    "Anthropic stream",
-    ({ type }) => /^(?:message|content_block)_(?:start|delta)$/.test(idOf(type)),
-    joinAnthropic,
-  ),
-  streamFormat("Bedrock stream", (item) => "contentBlockDelta" in item || "contentBlockStart" in item),
-  streamFormat("Vercel UI message stream", ({ type }) => type === "tool-input-available"),
-];
 
 /** Server-sent events as JSON lines with the same line numbers, or `undefined` for any other text. */
 export function eventsAsLines(text: string): string | undefined {

@@ -36,7 +36,7 @@ export function textCallsIn(reply: unknown): string[] {
  * trace never calls, if no call is allowed, or if there is no case.
  */
 export function textCallFault(
-  { calls, textCalls = [] }: { calls: readonly Call[]; textCalls?: readonly TextCall[] },
+  { calls, textCalls }: { calls: readonly Call[]; textCalls: readonly TextCall[] },
   asked: Case | undefined,
 ): InputError | undefined {
   if (!asked || textCalls.length === 0) return textCalls[0]?.fault;

@@ -1,28 +1,22 @@
 import { isRecord } from "../../../base/values.ts";
 import { isLike } from "../../../matching/json.ts";
-import type { Call } from "../../call.ts";
-import { type Fields, fieldsOf, isSavedValue, keywordOf, membersIn, recordsOf } from "../fields.ts";
-import type { CallLog, TraceFormat } from "../log.ts";
-import { MESSAGES_AS_TEXT, refuseSignsOfCalls } from "../unknown_calls.ts";
+import { type Fields, fieldsOf, isSavedValue, keywordOf, membersIn, objectsIn, recordsOf } from "../fields.ts";
+import type { CallLog, LoggedCall, TraceFormat } from "../log.ts";
+import { MESSAGES_AS_TEXT, refuseSignsOfCalls, requireReply } from "../unknown_calls.ts";
 import { isLoosePart, messageOf, readMessage } from "./message.ts";
-import { DIALECTS, readPart } from "./parts.ts";
+import { readPart } from "./parts.ts";
 
 /** Messages, and the requests, responses and snapshots that hold them, alone or one after another. */
 export const conversationFormat: TraceFormat = {
-  names: DIALECTS.map(({ name }) => name),
-  needsReply: true,
+  name: "messages",
   recognises: (items) => items.some(isKnown),
-  read: (items, log) => readItems(items, log, new History(log)),
+  read(items, log) {
+    readConversation(items, log);
+    requireReply(items, log);
+  },
 };
 
-/** The commonest format, tried early so that the others need not each scan it. */
-export const messagesFormat: TraceFormat = {
-  ...conversationFormat,
-  names: [],
-  recognises: (items) => items.every(({ role }) => typeof role === "string"),
-};
-
-function readItems(items: readonly Fields[], log: CallLog, history: History): void {
+export function readConversation(items: readonly Fields[], log: CallLog, history = new History(log)): void {
   log.startTurn();
   for (const item of items) {
     log.at = item;
@@ -44,13 +38,13 @@ function readContainer(item: Fields, container: Container, log: CallLog, history
     throw log.refusal(`the response has ${alternatives.length} alternatives. Keep the one that the agent used.`);
   }
   if (!messages.every(isRecord) || contents.some(isSavedValue)) throw log.refusal(MESSAGES_AS_TEXT);
-  const readMessages = (): void => readItems(messages, log, history);
+  const readMessages = (): void => readConversation(messages, log, history);
   // Such a request sends only what is new: the provider keeps the rest.
   const isPartial = item.previous_response_id ?? item.previous_interaction_id ?? (item.input && item.conversation);
   if (messages.length > 0 && !isPartial) history.extend(messages, readMessages);
   else readMessages();
   // A LangGraph node may give a message as plain text, which holds no call.
-  const readContents = (): void => readItems(contents.filter(isRecord), log, history);
+  const readContents = (): void => readConversation(contents.filter(isRecord), log, history);
   if (mayRepeat) history.merge(readContents);
   else readContents();
   // A logger may keep the last reply under a key of its own, even as text.
@@ -112,12 +106,12 @@ function containerOf(item: Fields): Container | undefined {
 
 /** LangGraph's updates, under the names of their nodes. A node may give none, or a list of them. */
 function updatesIn(byNode: Fields): Container {
-  const updates = recordsOf(membersIn(Object.values(byNode)));
+  const updates = objectsIn(Object.values(byNode));
   const contents = updates.flatMap(({ messages }) => membersIn(messages));
   return { contents, mayRepeat: true, unread: updates.map(({ messages: _, ...others }) => others) };
 }
 
-function isKnown(item: Fields): boolean {
+export function isKnown(item: Fields): boolean {
   return messageOf(item) !== undefined || isLoosePart(item) || containerOf(item) !== undefined;
 }
 
@@ -132,7 +126,7 @@ function isConversation(list: unknown): list is unknown[] {
 class History {
   readonly #log: CallLog;
   /** The log's first `#indexed` calls, by their id, tool and arguments. */
-  readonly #alike = new Map<string, Call[]>();
+  readonly #alike = new Map<string, LoggedCall[]>();
   #indexed = 0;
   #lastMessage: Fields | undefined;
 
@@ -142,15 +136,14 @@ class History {
 
   /** Runs `read` on messages that may repeat earlier ones, and says whether they reached the last call so far. */
   merge(read: () => void): boolean {
-    const { calls, ids } = this.#log;
-    const keyOf = ({ tool, args, rawArgs }: Call, id: string): string => JSON.stringify([id, tool, args, rawArgs]);
-    for (; this.#indexed < calls.length; this.#indexed++) {
-      this.#alike.getOrInsert(keyOf(calls[this.#indexed], ids[this.#indexed]), []).push(calls[this.#indexed]);
-    }
-    const copies = new Map<string, Iterator<Call, undefined> | undefined>();
+    const { calls } = this.#log;
+    const keyOf = ({ id, tool, args, rawArgs }: LoggedCall): string => JSON.stringify([id, tool, args, rawArgs]);
+    for (const call of calls.slice(this.#indexed)) this.#alike.getOrInsert(keyOf(call), []).push(call);
+    this.#indexed = calls.length;
+    const copies = new Map<string, Iterator<LoggedCall, undefined> | undefined>();
     let hasReached = calls.length === 0;
-    this.#log.repeatOf = hasReached ? undefined : (call, id) => {
-      const unused = copies.getOrInsertComputed(keyOf(call, id), (key) => this.#alike.get(key)?.values());
+    this.#log.repeatOf = hasReached ? undefined : (call) => {
+      const unused = copies.getOrInsertComputed(keyOf(call), (key) => this.#alike.get(key)?.values());
       const earlier = unused?.next().value;
       hasReached ||= earlier === calls.at(-1);
       return earlier;

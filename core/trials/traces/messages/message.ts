@@ -1,6 +1,6 @@
 import { quote } from "../../../base/error.ts";
 import { isFilled, isRecord } from "../../../base/values.ts";
-import { type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
+import { type Fields, fieldsOf, idOf, keywordOf, membersIn, objectsIn, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 import { textCallsIn } from "../text_calls.ts";
 import { CALL_TYPE, holdsSavedCall, MESSAGES_AS_TEXT } from "../unknown_calls.ts";
@@ -53,9 +53,7 @@ const AUTHORS = {
   prompter: /^(?:user|human|request|system|developer|tool)(?:message)?$/i,
 };
 
-export type Author = keyof typeof AUTHORS;
-
-export function isBy(author: Author, message: Fields): boolean {
+function isBy(author: keyof typeof AUTHORS, message: Fields): boolean {
   return AUTHORS[author].test(idOf(message.role ?? message.type ?? message.kind));
 }
 
@@ -102,7 +100,7 @@ function listedCalls(message: Fields, log: CallLog): unknown[] {
   let calls = Array.isArray(written) ? written : [written];
   if (calls.length === 0 && isRecord(legacy)) calls = [{ id: legacy.name, function: legacy }];
   if (invalid) {
-    calls = calls.concat(recordsOf(membersIn(invalid)).map((call) => ({ ...call, type: "invalid_tool_call" })));
+    calls = calls.concat(objectsIn(invalid).map((call) => ({ ...call, type: "invalid_tool_call" })));
   }
   if (!isRecord(raw)) return calls;
   // LangChain keeps the provider's raw copy, which is read only when there is no other.
@@ -134,8 +132,37 @@ function withSteps(message: Fields, parts: Fields[]): Fields[] {
   return parts.flatMap((part, at) => stepOf(part) === stepOf(parts[at - 1]) ? [part] : [{ type: "step-start" }, part]);
 }
 
+/** What a tool was given or returned may hold messages that are not the user's. */
+const TOOL_KEYS = ["tool", "function", "tool_use_id", "tool_call_id", "toolCallId", "call_id", "jsonrpc"];
+
+/** The text of each message that the user sent, in a conversation of any dialect. */
+export function userTexts(value: unknown): string[] {
+  return textsBy("user", value);
+}
+
+/** The assistant's last words in such a conversation. */
+export function lastAnswer(value: unknown): string | undefined {
+  return textsBy("model", value).at(-1);
+}
+
+function textsBy(author: "user" | "model", value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => textsBy(author, item));
+  // Claude Code marks what it adds in the user's name, and a sub-agent's prompt has the id of its call.
+  if (!isRecord(value) || value.isMeta || value.isSidechain || value.parent_tool_use_id) return [];
+  if (TOOL_KEYS.some((key) => value[key])) return [];
+  // A step of Gemini's Interactions API has no role.
+  const message = value.type === "user_input" ? { ...value, role: "user" } : messageOf(value);
+  if (message) {
+    const text = isBy(author, message) ? textOf(message.parts ?? message.content) : "";
+    return text.trim() === "" ? [] : [text];
+  }
+  // A request to the Responses API may give the message as bare text.
+  if (author === "user" && typeof value.input === "string" && "model" in value) return [value.input];
+  return isLoosePart(value) ? [] : textsBy(author, Object.values(value));
+}
+
 /** The words in a message's content, without reasoning and tools' results. */
-export function textOf(content: unknown): string {
+function textOf(content: unknown): string {
   if (typeof content === "string") return content;
   if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join("\n");
   if (!isRecord(content) || "tool_use_id" in content || content.thought) return "";

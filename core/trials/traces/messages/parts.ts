@@ -4,106 +4,15 @@ import { type Arguments, argumentsOf } from "../../call.ts";
 import { type Fields, fieldsOf, idOf, isFailedStatus, isSavedValue, keywordOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
 
-/** Gives the fields of a call or result, if the part is one. Their names may be those of any SDK. */
-type Finder = (part: Fields, type: string) => unknown;
-
-/** How one SDK marks calls and results. Real logs mix SDKs, so every part is offered to each. */
-interface Dialect {
-  name: string;
-  call: Finder;
-  result?: Finder;
-  /** Either side may lack the id, and then a result has only the tool's name to go by. */
-  pairsByName?: boolean;
-}
-
-/** Responses is last, as it takes every type that ends in `_call`. */
-export const DIALECTS: readonly Dialect[] = [
-  {
-    name: "OpenAI Chat",
-    call(part) {
-      const { custom, id } = part;
-      if (isRecord(custom) && "input" in custom) return { id, name: custom.name, args: { input: custom.input } };
-      const called = part.function;
-      // A tool's definition has the same shape, but parameters in place of arguments.
-      return isRecord(called) && ("arguments" in called || "id" in part) &&
-        { id, name: called.name, args: called.arguments };
-    },
-  },
-  {
-    name: "Anthropic Messages",
-    call: (part, type) => /^(?:server_|mcp_)?tool_use$/.test(type) && part,
-    // The provider's own tools have no is_error: their content is an error object.
-    result: (part, type) =>
-      type.endsWith("tool_result") && "tool_use_id" in part &&
-      { ...part, error: idOf(fieldsOf(part.content).type).endsWith("_error") },
-  },
-  {
-    name: "pydantic-ai",
-    pairsByName: true,
-    call: (part, type) => part.part_kind && type.endsWith("tool-call") && part,
-    // A retry with no tool's name is about the model's text.
-    result: (part, type) =>
-      (type.endsWith("tool-return") || type === "retry-prompt" && part.tool_name) &&
-      { ...part, error: type === "retry-prompt" || (part.outcome ?? "success") !== "success" },
-  },
-  {
-    name: "Inspect AI",
-    call: (part) =>
-      typeof part.function === "string" && "arguments" in part &&
-      { ...part, name: part.function, invalid: part.parse_error },
-  },
-  {
-    name: "Gemini",
-    pairsByName: true,
-    call(part) {
-      const code = part.executableCode ?? part.executable_code;
-      return isRecord(code) ? { name: "code_execution", args: code } : part.functionCall ?? part.function_call;
-    },
-    result(part) {
-      const run = part.codeExecutionResult ?? part.code_execution_result;
-      if (isRecord(run)) return { name: "code_execution", output: run.output, error: run.outcome !== "OUTCOME_OK" };
-      const reply = part.functionResponse ?? part.function_response;
-      return isRecord(reply) && { ...reply, output: reply.response, error: fieldsOf(reply.response).error };
-    },
-  },
-  { name: "Bedrock Converse", call: (part) => part.toolUse, result: (part) => part.toolResult },
-  {
-    name: "Vercel AI SDK",
-    call(part, type) {
-      if (part.toolCallId === undefined) return part.toolInvocation;
-      // A UI message's part holds its own result, and its type names the tool.
-      return "state" in part ? { toolName: type.replace(/^tool-/, ""), ...part } : type === "tool-call" && part;
-    },
-    result: (part, type) =>
-      part.toolCallId !== undefined && /^tool-(?:result|error|output-denied)$/.test(type) &&
-      { ...part, error: type !== "tool-result" },
-  },
-  {
-    name: "LangChain",
-    call(part, type) {
-      if (type === "") return typeof part.name === "string" && ("args" in part || "arguments" in part) && part;
-      return /^(?:server_|invalid_)?tool_call$/.test(type) && { ...part, invalid: type === "invalid_tool_call" };
-    },
-    result: (part, type) => type === "server_tool_result" && part,
-  },
-  {
-    // Gemini's Interactions API and OpenAI's Agents SDK write the same items.
-    name: "OpenAI Responses",
-    call: (part, type) =>
-      type === "custom_tool_call" ? { ...part, arguments: { input: part.input } } : type.endsWith("_call") && part,
-    result: (part, type) =>
-      /_(?:call_output|result)$/.test(type) && (part.call_id ?? part.callId) !== undefined && part,
-  },
-];
-
 /** A call or a result. */
-export interface Part {
-  dialect: Dialect;
+interface Part {
   isCall: boolean;
+  /** Their names may be those of any SDK. */
   fields: Fields;
   id: unknown;
   tool: unknown;
-  input: unknown;
+  /** With Gemini and pydantic-ai either side may lack the id, and then a result has only the tool's name to go by. */
+  pairsByName: boolean;
 }
 
 export function typeOf(part: Fields): string {
@@ -114,16 +23,57 @@ export function typeOf(part: Fields): string {
 export function partOf(written: Fields): Part | undefined {
   const type = typeOf(written);
   if (type === "text") return undefined;
-  for (const dialect of DIALECTS) {
-    const call = dialect.call(written, type);
-    const fields = isRecord(call) ? call : dialect.result?.(written, type);
-    if (!isRecord(fields)) continue;
-    const id = fields.call_id ?? fields.callId ?? fields.toolCallId ?? fields.tool_call_id ?? fields.tool_use_id ??
-      fields.toolUseId ?? fields.id;
-    const tool = fields.name ?? fields.toolName ?? fields.tool_name;
-    const input = fields.arguments ?? fields.input ?? fields.args ?? fields.rawInput;
-    return { dialect, isCall: fields === call, fields, id, tool, input };
+  const call = callIn(written, type);
+  const fields = isRecord(call) ? call : resultIn(written, type);
+  if (!isRecord(fields)) return undefined;
+  const id = fields.call_id ?? fields.callId ?? fields.toolCallId ?? fields.tool_call_id ?? fields.tool_use_id ??
+    fields.toolUseId ?? fields.id;
+  const tool = fields.name ?? fields.toolName ?? fields.tool_name;
+  return { isCall: fields === call, fields, id, tool, pairsByName: !written.type && !written.function };
+}
+
+/** Real logs mix SDKs, so a part is tried as each one's. */
+function callIn(part: Fields, type: string): unknown {
+  const { id, custom, function: called } = part;
+  // OpenAI Chat. A tool's definition has the same shape, but parameters in place of arguments.
+  if (isRecord(called) && ("arguments" in called || "id" in part)) {
+    return { id, name: called.name, args: called.arguments };
   }
+  if (isRecord(custom) && "input" in custom) return { id, name: custom.name, args: { input: custom.input } };
+  if (type === "custom_tool_call") return { ...part, arguments: { input: part.input } };
+  // Inspect AI.
+  if (typeof called === "string" && "arguments" in part) return { ...part, name: called };
+  // A part of a Vercel UI message holds its own result, and its type names the tool.
+  if (part.toolCallId !== undefined && "state" in part) return { toolName: type.replace(/^tool-/, ""), ...part };
+  if (/^(?:server_|mcp_)?tool_use$|_call$/.test(type)) return part;
+  if (type.endsWith("tool-call") && (part.part_kind ?? part.toolCallId) !== undefined) return part;
+  // Gemini runs code as a tool with no name.
+  const code = part.executableCode ?? part.executable_code;
+  if (isRecord(code)) return { name: "code_execution", args: code };
+  const isBare = type === "" && typeof part.name === "string" && ("args" in part || "arguments" in part);
+  return part.functionCall ?? part.function_call ?? part.toolUse ?? part.toolInvocation ?? (isBare && part);
+}
+
+function resultIn(part: Fields, type: string): unknown {
+  // pydantic-ai. A retry with no tool's name is about the model's text.
+  if (type.endsWith("tool-return") || type === "retry-prompt" && part.tool_name) {
+    return { ...part, status: part.outcome, error: type === "retry-prompt" };
+  }
+  if (part.toolCallId !== undefined && /^tool-(?:result|error|output-denied)$/.test(type)) {
+    return { ...part, error: type !== "tool-result" };
+  }
+  // Anthropic's own tools have no is_error: their content is an error object.
+  if (type.endsWith("tool_result") && "tool_use_id" in part) {
+    return { ...part, error: idOf(fieldsOf(part.content).type).endsWith("_error") };
+  }
+  const hasCallId = (part.call_id ?? part.callId) !== undefined;
+  if (type === "server_tool_result" || hasCallId && /_(?:call_output|result)$/.test(type)) return part;
+  const run = part.codeExecutionResult ?? part.code_execution_result;
+  if (isRecord(run)) return { name: "code_execution", output: run.output, error: run.outcome !== "OUTCOME_OK" };
+  const reply = part.functionResponse ?? part.function_response;
+  return isRecord(reply)
+    ? { ...reply, output: reply.response, error: fieldsOf(reply.response).error }
+    : part.toolResult;
 }
 
 /** Adds a part's call or result to the log, and says whether it had one. */
@@ -135,34 +85,35 @@ export function readPart(written: Fields, log: CallLog): boolean {
     refuseUnknownPart(written, type, log);
     return false;
   }
-  const { dialect, fields, id, tool } = part;
+  const { fields, id, tool, pairsByName } = part;
   if (part.isCall) addCall(part, type, log);
   else if (!fields.preliminary) {
-    const key = dialect.pairsByName && !(id && log.awaits(id)) ? `name ${idOf(tool)}` : id;
+    const key = pairsByName && tool && !(id && log.awaits(id)) ? `name ${idOf(tool)}` : id;
     log.result(key, isFlagged(fields), fields.output ?? fields.result ?? fields.content);
   }
   return true;
 }
 
 /** OpenAI's own tools are named by their type, as in `web_search_call`. */
-const BUILT_IN = /^(?!function_call$|mcp_call$|.*tool_call$)(.*)_call$/;
+const BUILT_IN = /^(?!function_call$|mcp_call$|.*tool_call$)(\w*)_call$/;
 
 /** The fields of such a call that are not its input. */
 const NOT_INPUT = ["id", "call_id", "type", "status", "outputs", "output", "results", "result", "error", "signature"];
 
-function addCall({ dialect, fields, id, tool, input }: Part, type: string, log: CallLog): void {
+function addCall({ fields, id, tool, pairsByName }: Part, type: string, log: CallLog): void {
   if (fields.willContinue || fields.will_continue || isFilled(fields.partialArgs ?? fields.partial_args)) {
     throw log.refusal("a fragment of a streamed Gemini call. Save the chat history instead.");
   }
-  const builtIn = type.endsWith("_call") ? BUILT_IN.exec(type)?.[1] : undefined;
+  const builtIn = BUILT_IN.exec(type)?.[1];
+  const input = fields.arguments ?? fields.input ?? fields.args ?? fields.rawInput;
   const args = builtIn && !("arguments" in fields) ? builtInInput(fields) : argumentsOf(input);
   const call = log.add(builtIn ?? tool, args, id);
-  if (dialect.pairsByName) log.awaitResult(`name ${call.tool}`, call);
+  if (pairsByName) log.awaitResult(`name ${call.tool}`, call);
   log.settle(call, isFlagged(fields), fields.output ?? fields.result);
-  log.formats.add(dialect.name);
   // The provider ran it within the response, so what follows was decided after its result.
-  const isProviderRun = dialect === DIALECTS.at(-1) && type !== "function_call" && !(fields.call_id ?? fields.callId);
-  if (isProviderRun) log.startTurn();
+  if ((builtIn || type === "mcp_call" || type === "hosted_tool_call") && !(fields.call_id ?? fields.callId)) {
+    log.startTurn();
+  }
 }
 
 function builtInInput(item: Fields): Arguments {
@@ -176,7 +127,10 @@ const WORKING_STATE = /^(?:|call|result|(?:in|out)put-available)$/;
 
 /** Whether a call or result has any SDK's flag for a failure. */
 export function isFlagged(fields: Fields): boolean {
-  if (fields.is_error || fields.isError || fields.invalid || isFilled(fields.error)) return true;
+  if (
+    fields.is_error || fields.isError || fields.type === "invalid_tool_call" ||
+    isFilled(fields.error ?? fields.parse_error)
+  ) return true;
   if (fields.success === false || fields.toolCallId && !WORKING_STATE.test(keywordOf(fields.state))) return true;
   // The status of these is about the model's writing, and some servers never update it.
   const isWritten = /^(?:function_call in_progress|image_generation_call generating)$/;

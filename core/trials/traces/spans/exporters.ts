@@ -1,8 +1,7 @@
-import { isFilled, isRecord } from "../../../base/values.ts";
+import { isFilled, isLongInteger, isRecord } from "../../../base/values.ts";
 import { decoded, type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
-import { AGENTS, type Convention, LANGFUSE, LANGSMITH, MLFLOW, OPEN_INFERENCE } from "./conventions.ts";
-import { attributesOf, timeOf, traceIdOf } from "./values.ts";
+import { AGENTS, attributesOf, LANGFUSE, LANGSMITH, MLFLOW, OPEN_INFERENCE } from "./attributes.ts";
 
 /** A span, from whichever exporter. */
 export interface Span {
@@ -21,78 +20,41 @@ export interface Span {
   children?: string[];
 }
 
-/** How to know one tool's spans, and how to add what `commonSpanOf` does not find. */
-interface Exporter {
-  isSpan(item: Fields): boolean;
-  complete?(span: Span, item: Fields): void;
+/** What some exporters have in place of attributes. Their `tags` are only labels. */
+interface Described {
+  convention: string;
+  type: unknown;
+  input: unknown;
+  output: unknown;
+  /** Where the span's other fields are not the usual ones. */
+  own?: Partial<Span>;
 }
 
-/** The first that knows an item reads it. */
-const EXPORTERS: Record<string, Exporter> = {
-  langSmithRun: {
-    isSpan: (item) => typeof item.run_type === "string" && ("name" in item || "inputs" in item),
-    complete(span, { id, run_type, inputs, outputs, extra, child_run_ids }) {
-      describe(span, LANGSMITH, run_type, inputs, outputs);
-      span.attributes.set("tool_call_id", fieldsOf(extra).tool_call_id);
-      if (!span.parent) span.traceId ||= traceIdOf(id);
-      if (Array.isArray(child_run_ids)) span.children = child_run_ids.map(idOf);
-    },
-  },
-  langfuseObservation: {
-    isSpan: isObservation,
-    complete: (span, { type, input, output }) => describe(span, LANGFUSE, type, input, output),
-  },
-  langfuseTrace: {
-    isSpan: (item) =>
-      "id" in item && !("observation" in item) &&
-      ("htmlPath" in item || "html_path" in item || "bookmarked" in item || "public" in item && "timestamp" in item ||
-        Array.isArray(item.observations) &&
-          ("scores" in item || "timestamp" in item || recordsOf(item.observations).some(isObservation))),
-    complete(span, { id, input, output, observations }) {
-      Object.assign(span, { traceId: traceIdOf(id), id: `trace ${idOf(id)}`, name: "" });
-      describe(span, LANGFUSE, "trace", input, output);
-      // The list of traces gives only the ids of their observations.
-      span.children = membersIn(observations).filter((id) => typeof id === "string");
-    },
-  },
-  openAiAgents: {
-    isSpan: (item) => isRecord(item.span_data) && "trace_id" in item,
-    complete(span, { span_data }) {
-      const { name, type, input, output, response } = fieldsOf(span_data);
-      span.name = idOf(name);
-      describe(span, AGENTS, keywordOf(type) === "function" ? "tool" : type, input, output ?? response);
-    },
-  },
-  mlflow: {
-    isSpan: (item) => MLFLOW.kind in fieldsOf(decoded(item.attributes)) && isOtelSpan(item),
-    complete(span) {
-      const { attributes } = span;
-      // Every attribute is JSON text.
-      for (const [key, value] of attributes) if (idOf(value).startsWith('"')) attributes.set(key, decoded(value));
-      // Version 2 shows users an id that is not the span's own.
-      span.traceId = traceIdOf(attributes.get("mlflow.traceRequestId") ?? span.traceId);
-    },
-  },
-  phoenix: {
-    isSpan: (item) =>
-      "context.trace_id" in item || "context.span_id" in item ||
-      "span_kind" in item && "span_id" in fieldsOf(item.context),
-    complete({ attributes }, row) {
-      // In a row of the spans dataframe, each attribute is a column.
-      for (const [key, value] of attributesOf(row)) {
-        if (key.startsWith("attributes.") && value !== null) attributes.set(key.slice("attributes.".length), value);
-      }
-      if (row.span_kind && row.span_kind !== "UNKNOWN") attributes.set(OPEN_INFERENCE.kind, row.span_kind);
-    },
-  },
-  otel: { isSpan: isOtelSpan },
-};
+function describedBy(item: Fields): Described | undefined {
+  const { id, type, input, output } = item;
+  if (typeof item.run_type === "string" && ("name" in item || "inputs" in item)) {
+    const own = { children: Array.isArray(item.child_run_ids) ? item.child_run_ids.map(idOf) : undefined };
+    return { convention: LANGSMITH, type: item.run_type, input: item.inputs, output: item.outputs, own };
+  }
+  if (isObservation(item)) return { convention: LANGFUSE, type, input, output };
+  if (isLangfuseTrace(item)) {
+    // The list of traces gives only the ids of their observations.
+    const children = membersIn(item.observations).filter((id) => typeof id === "string");
+    const own = { traceId: traceIdOf(id), id: `trace ${idOf(id)}`, name: "", children };
+    return { convention: LANGFUSE, type: "trace", input, output, own };
+  }
+  if (isRecord(item.span_data) && "trace_id" in item) {
+    const { name, type, input, output, response } = item.span_data;
+    const kind = keywordOf(type) === "function" ? "tool" : type;
+    return { convention: AGENTS, type: kind, input, output: output ?? response, own: { name: idOf(name) } };
+  }
+}
 
-/** For exporters that have fields in place of attributes. Their `tags` are labels, and no attributes. */
-function describe(span: Span, { kind: key }: Convention, kind: unknown, input: unknown, output: unknown): void {
-  // Langfuse keeps the attributes of a span that came by OpenTelemetry.
-  const kept = fieldsOf(decoded(fieldsOf(decoded(span.written.metadata)).attributes));
-  span.attributes = attributesOf(kept).set(key, kind).set("own.input", input).set("own.output", output);
+function isLangfuseTrace(item: Fields): boolean {
+  if (!("id" in item) || "observation" in item) return false;
+  if ("htmlPath" in item || "html_path" in item || "bookmarked" in item) return true;
+  if (!Array.isArray(item.observations)) return "public" in item && "timestamp" in item;
+  return "scores" in item || "timestamp" in item || recordsOf(item.observations).some(isObservation);
 }
 
 const OBSERVATION_TYPE = /^(?:span|generation|event|agent|tool|chain|retriever|evaluator|embedding|guardrail)$/;
@@ -102,18 +64,25 @@ function isObservation(item: Fields): boolean {
     "id" in item && !("attributes" in item) && ("traceId" in item || "trace_id" in item || "startTime" in item);
 }
 
-function isOtelSpan(item: Fields): boolean {
+function isPhoenixSpan(item: Fields): boolean {
+  return "context.trace_id" in item || "context.span_id" in item ||
+    "span_kind" in item && "span_id" in fieldsOf(item.context);
+}
+
+function isSpan(item: Fields): boolean {
   const id = spanIdOf(item) ?? (item.attributes && item.traceId ? item.id : undefined);
-  return id !== undefined && (item.name ?? item.operationName ?? item.attributes) !== undefined;
+  const isOtelSpan = id !== undefined && (item.name ?? item.operationName ?? item.attributes) !== undefined;
+  return isOtelSpan || isPhoenixSpan(item) || describedBy(item) !== undefined;
 }
 
 function spanIdOf(item: Fields): unknown {
   return item.spanId ?? item.spanID ?? item.span_id ?? item["context.span_id"] ?? fieldsOf(item.context).span_id;
 }
 
-/** The fields that every exporter has, under any of their names. */
-function commonSpanOf(item: Fields): Span {
-  const attributes = attributesOf(item.attributes ?? item.tags);
+/** Reads each field under any exporter's name for it. */
+function spanOf(item: Fields): Span {
+  const described = describedBy(item);
+  const attributes = attributesIn(item, described);
   const start = timeOf(
     item.startTimeUnixNano ?? item.start_time_unix_nano ?? item.start_time ?? item.startTime ?? item.started_at ??
       item.timestamp,
@@ -123,9 +92,11 @@ function commonSpanOf(item: Fields): Span {
   const status = fieldsOf(item.status);
   const code = status.code ?? status.status_code ?? item.status_code ?? attributes.get("otel.status_code") ??
     item.status ?? item.level;
-  return {
+  const span: Span = {
     traceId: traceIdOf(
-      item.traceId ?? item.traceID ?? item.trace_id ?? item["context.trace_id"] ?? fieldsOf(item.context).trace_id,
+      // MLflow 2 shows users an id that is not the span's own.
+      attributes.get("mlflow.traceRequestId") ?? item.traceId ?? item.traceID ?? item.trace_id ??
+        item["context.trace_id"] ?? fieldsOf(item.context).trace_id,
     ),
     id: idOf(spanIdOf(item) ?? item.id),
     parent: idOf(
@@ -141,19 +112,58 @@ function commonSpanOf(item: Fields): Span {
       idOf(attributes.get("error")) === "true" || !!attributes.get("error.type"),
     attributes,
     written: item,
+    ...described?.own,
   };
-}
-
-function exporterOf(item: Fields): Exporter | undefined {
-  for (const name in EXPORTERS) if (EXPORTERS[name].isSpan(item)) return EXPORTERS[name];
-}
-
-function spanOf(item: Fields): Span | undefined {
-  const exporter = exporterOf(item);
-  if (!exporter) return undefined;
-  const span = commonSpanOf(item);
-  exporter.complete?.(span, item);
+  if (described?.convention === LANGSMITH && !span.parent) span.traceId ||= traceIdOf(item.id);
   return span;
+}
+
+function attributesIn(item: Fields, described: Described | undefined): Map<string, unknown> {
+  if (described) {
+    const { convention, type, input, output } = described;
+    // Langfuse keeps the attributes of a span that came by OpenTelemetry.
+    const kept = fieldsOf(decoded(fieldsOf(decoded(item.metadata)).attributes));
+    return attributesOf(kept).set(convention, type).set("own.input", input).set("own.output", output);
+  }
+  const attributes = attributesOf(item.attributes ?? item.tags);
+  if (attributes.has(MLFLOW)) {
+    // Every attribute is JSON text.
+    for (const [key, value] of attributes) if (idOf(value).startsWith('"')) attributes.set(key, decoded(value));
+  } else if (isPhoenixSpan(item)) {
+    // In a row of the spans dataframe, each attribute is a column.
+    for (const [key, value] of attributesOf(item)) {
+      if (key.startsWith("attributes.") && value !== null) attributes.set(key.slice("attributes.".length), value);
+    }
+    if (item.span_kind && item.span_kind !== "UNKNOWN") attributes.set(OPEN_INFERENCE, item.span_kind);
+  }
+  return attributes;
+}
+
+/** One spelling for the hex, 0x, MLflow, base64 and integer forms in which exporters write a trace id. */
+export function traceIdOf(written: unknown): string {
+  const text = idOf(written).replace(/^tr-(?=[\da-f]{32}$)/, "");
+  if (/^\d{33,39}$/.test(text) || isLongInteger(written) && /^\d+$/.test(text)) {
+    return BigInt(text).toString(16).padStart(32, "0");
+  }
+  if (/^[A-Za-z\d+/]{21}[AQgw]==$/.test(text)) return Uint8Array.fromBase64(text).toHex();
+  return /^(?:0x)?[\da-f]+$/i.test(text) ? text.replace(/^0x/i, "").toLowerCase() : text;
+}
+
+function timeOf(written: unknown): bigint | undefined {
+  if (Array.isArray(written)) {
+    // JavaScript's SDK: seconds and nanoseconds.
+    return written.length === 2 && written.every(Number.isInteger)
+      ? (BigInt(written[0]) * 10n ** 9n + BigInt(written[1])) * 10n ** 9n
+      : undefined;
+  }
+  if (written === undefined) return undefined;
+  const text = Number.isInteger(written) ? BigInt(written as number).toString() : idOf(written);
+  // `Date` keeps only milliseconds, and quick tools start within one.
+  const [, fraction = ""] = /\.(\d+)/.exec(text) ?? [];
+  const whole = text.replace(/\.\d+/, "");
+  const units = /^\d+$/.test(whole) ? whole : Date.parse(whole) / 1000;
+  if (typeof units === "number" && !Number.isInteger(units)) return undefined;
+  return BigInt(units + fraction.padEnd(9, "0").slice(0, 9));
 }
 
 /** Where a span keeps those under it. */
@@ -169,7 +179,7 @@ const CONTAINER_KEYS = [
 ];
 
 export function holdsSpans(item: Fields): boolean {
-  return exporterOf(item) !== undefined ||
+  return isSpan(item) ||
     CONTAINER_KEYS.some((key) => key in item && recordsOf(item[key]).some(holdsSpans));
 }
 
@@ -180,8 +190,8 @@ export function isBesideSpans(item: Fields): boolean {
 
 /** The spans in an item, at any depth. A span that was passed over might be a call, so one that is not known is refused. */
 export function spansIn(item: Fields, log: CallLog, parent?: Span): Span[] {
-  if (isRecord(item["context.trace_id"])) return rowsOf(item).flatMap((row) => spanOf(row) ?? []);
-  const span = spanOf(item);
+  if (isRecord(item["context.trace_id"])) return rowsOf(item).map(spanOf);
+  const span = isSpan(item) ? spanOf(item) : undefined;
   if (span && parent) {
     span.traceId = parent.traceId;
     span.parent ||= parent.id;

@@ -1,18 +1,79 @@
+import { InputError } from "../../../base/error.ts";
 import { isFilled, isRecord } from "../../../base/values.ts";
-import { type Arguments, argumentsOf } from "../../call.ts";
-import { decoded, type Fields, fieldsOf, idOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
+import { unlessRefused } from "../../../input/parsed.ts";
+import { argumentsOf } from "../../call.ts";
+import { decoded, type Fields, fieldsOf, idOf, keywordOf, membersIn, objectsIn, recordsOf } from "../fields.ts";
+import type { CallLog, LoggedCall } from "../log.ts";
+import { isKnown, readConversation } from "../messages/conversation.ts";
+import { userTexts } from "../messages/message.ts";
 import { textCallsIn } from "../text_calls.ts";
-import { userTexts } from "../user_messages.ts";
-import { INPUT } from "./conventions.ts";
+import { refuseSignsOfCalls } from "../unknown_calls.ts";
+import { AGENTS, firstOf, INPUT, KEEP_REPLIES, LANGFUSE, OUTPUT } from "./attributes.ts";
 import type { Span } from "./exporters.ts";
 
 /** A call as a model span records it: asked for, and perhaps never run. */
-export interface CallRequest {
-  tool: unknown;
-  id: string;
-  args: Arguments;
+interface CallRequest extends LoggedCall {
   /** The provider runs it, so no tool span follows. */
   isProviderRun?: boolean;
+}
+
+/** What a span that is not a tool's says of the model's reply. */
+export interface Reply {
+  requests?: CallRequest[];
+  /** The calls in the input and output of a trace's top span. */
+  conversation?: CallRequest[];
+  textCalls?: string[];
+  /** When it may hide calls: `always`, `alone` with no tool spans, or `silent` if other spans do record replies. */
+  doubt?: "always" | "alone" | "silent";
+}
+
+export function replyOf(span: Span, isModel: boolean, log: CallLog): Reply {
+  const whole = KEEP_REPLIES.find((key) => span.attributes.has(key));
+  const outputs = whole && decoded(firstOf(span, OUTPUT));
+  const raw = isModel ? outputs : undefined;
+  const flat = flatMessages(span, FLAT_OUTPUT);
+  const messages = objectsIn(span.attributes.get("gen_ai.output.messages"));
+  const listed = listedRequests(span, messages, flat);
+  const found = listed.length > 0 ? listed : readInner(messagesOf(raw), log)?.calls;
+  // Langfuse lists the names of a reply's calls, even in an export without outputs.
+  const names = span.written.toolCallNames ?? span.written.tool_call_names;
+  const named = membersIn(names || []).map((tool) => ({ id: "", tool: idOf(tool), turn: 0 }));
+  const reply: Reply = { requests: [found, named].find(isFilled), doubt: found ? undefined : "alone" };
+  if (!reply.requests) {
+    reply.textCalls = textCallsIn([messages, flat, span.attributes.get("ai.response.text"), raw]);
+    if (endedInCalls(span)) reply.doubt = "alone";
+    // openai-agents keeps no reply from the Responses API, but has a span for every function that ran. Langfuse has
+    // spans only for the functions that were decorated, so there only a reply shows every call.
+    if (isModel && !span.failed && !isFilled(raw) && whole !== AGENTS) {
+      reply.doubt ??= whole === LANGFUSE && !names ? "always" : whole ? "alone" : doubtOf(span);
+    }
+  }
+  if (whole && !span.parent) {
+    const inner = readInner([{ inputs: decoded(firstOf(span, INPUT)), outputs }], log);
+    reply.conversation = inner?.calls ?? [];
+    reply.textCalls = [...reply.textCalls ?? [], ...inner?.textCalls.map(({ text }) => text) ?? []];
+    if (!inner) reply.doubt ??= "alone";
+  }
+  return reply;
+}
+
+/** LangChain wraps a reply in a list of lists. */
+function messagesOf(reply: unknown): Fields[] {
+  const { generations } = fieldsOf(reply);
+  if (!Array.isArray(generations)) return recordsOf(Array.isArray(reply) ? membersIn(reply) : reply);
+  return recordsOf(generations).flatMap(({ message }) => recordsOf(message));
+}
+
+/** Reads messages that lie inside a span. Gives nothing if they are refused, as other spans may show the calls. */
+function readInner(items: Fields[], log: CallLog): CallLog | undefined {
+  const inner = log.inner();
+  // Finding a refusal's line would search the whole file.
+  inner.refusal = (message) => new InputError(message);
+  return unlessRefused(() => {
+    if (items.some(isKnown)) readConversation(items, inner);
+    if (inner.calls.length === 0) refuseSignsOfCalls(items, inner);
+    return inner;
+  });
 }
 
 const FLAT_INPUT = /^(?:llm\.input_messages|gen_ai\.prompt\.)/;
@@ -44,30 +105,26 @@ function flatMessages({ attributes }: Span, list: RegExp): Fields[] {
   });
 }
 
-/** The calls in the attributes that describe a model's reply. If it has none, the texts that look like one. */
-export function replyOf(span: Span): { requests: CallRequest[]; textCalls: string[] } {
-  const { attributes } = span;
-  const listed = (value: unknown): Fields[] => recordsOf(membersIn(value));
-  const messages = listed(attributes.get("gen_ai.output.messages"));
-  const flat = flatMessages(span, FLAT_OUTPUT);
+/** The calls in the attributes that describe a reply. */
+function listedRequests({ attributes }: Span, messages: Fields[], flat: Fields[]): CallRequest[] {
   const calls = [
-    messages.flatMap(({ parts }) => listed(parts)).filter(({ type }) =>
+    messages.flatMap(({ parts }) => objectsIn(parts)).filter(({ type }) =>
       /^(?:server_)?tool_call$/.test(keywordOf(type))
     ),
     flat.flatMap(({ calls }) => recordsOf(calls)),
-    listed(attributes.get("ai.response.toolCalls")),
+    objectsIn(attributes.get("ai.response.toolCalls")),
   ].find(isFilled) ?? [];
-  const requests = calls.map((call) => {
+  return calls.map((call) => {
+    const tool = call.name ?? call.toolName;
     const input = call.arguments ?? call.input ?? call.args;
     return {
-      tool: call.name ?? call.toolName,
+      tool: typeof tool === "string" ? tool : "",
       id: idOf(call.id ?? call.toolCallId),
-      args: input ? argumentsOf(input) : {},
+      ...input ? argumentsOf(input) : {},
+      turn: 0,
       isProviderRun: call.type === "server_tool_call" || call.providerExecuted === true,
     };
   });
-  const said = requests.length > 0 ? [] : [messages, flat, attributes.get("ai.response.text")];
-  return { requests, textCalls: textCallsIn(said) };
 }
 
 const REPLY = /^(?:gen_ai\.output\.messages|ai\.response\.toolCalls|llm\.output_messages)$/;
@@ -76,14 +133,17 @@ const CALL_IN_REPLY =
 const FINISH_REASON = /^(?:gen_ai|llm|ai)\..*finish_?reasons?$/i;
 const REPLY_FIELD = /^(?:llm\.output_messages|output\.value$|gen_ai\.completion|ai\.response\.(?:text|toolCalls)$)/;
 
-/** Whether a model span has its reply whole, or at least says how the reply ended. */
-export function describesReply({ attributes }: Span): boolean {
-  return typeof decoded(attributes.get("gen_ai.output.messages") ?? "") === "object" ||
+/** There is none if a model span has its reply whole, or at least says how the reply ended. */
+function doubtOf({ attributes }: Span): Reply["doubt"] {
+  const messages = attributes.get("gen_ai.output.messages");
+  const isDescribed = typeof decoded(messages) === "object" && messages !== null ||
     attributes.entries().some(([key, value]) => isFilled(value) && (FINISH_REASON.test(key) || REPLY_FIELD.test(key)));
+  // An exporter's size limit may cut a reply before its calls.
+  return isDescribed ? undefined : messages === undefined ? "silent" : "alone";
 }
 
 /** Whether a model span says that its reply called tools, if only in a reply that an exporter's size limit cut. */
-export function endedInCalls({ attributes }: Span): boolean {
+function endedInCalls({ attributes }: Span): boolean {
   return attributes.entries().some(([key, value]) => {
     const sign = REPLY.test(key) ? CALL_IN_REPLY : FINISH_REASON.test(key) ? /tool|function/i : undefined;
     return sign?.test(JSON.stringify(value) ?? "");

@@ -1,13 +1,10 @@
 import { bareName } from "../../../cases/calls/names.ts";
 import { isLike } from "../../../matching/json.ts";
-import type { Arguments } from "../../call.ts";
 import { idOf } from "../fields.ts";
-import type { CallLog } from "../log.ts";
-import type { CallRequest } from "./model_span.ts";
+import type { CallLog, LoggedCall } from "../log.ts";
 import { byStart, type Summary } from "./summary.ts";
-import type { ToolRun } from "./tool_run.ts";
 
-interface Run extends ToolRun {
+interface Run extends LoggedCall {
   span: Summary;
 }
 
@@ -20,8 +17,8 @@ export function addRuns(spans: readonly Summary[], log: CallLog): void {
   const asked = repliesAnswered(runs, replies);
   const batches = batchesOf(spans);
   const groupOf = (run: Run): Summary | undefined => batches.get(run.span) ?? asked.get(run);
-  for (const { span } of traced) log.formats.add(span.convention!.name);
   let last: Run | undefined;
+  let turn = 0;
   let turnEnd = 0n;
   for (const run of runs) {
     const { start, end = 0n, parent, written } = run.span;
@@ -30,11 +27,11 @@ export function addRuns(spans: readonly Summary[], log: CallLog): void {
     // Runs share a turn when they overlap in time under one parent, or when one reply asked for both.
     const overlaps = last?.span.parent === parent && (start! < turnEnd || isTied);
     const joins = overlaps || last && groupOf(run) && groupOf(run) === groupOf(last);
-    if (!joins) log.startTurn();
+    if (!joins) turn++;
     // Every run of a turn must overlap every other, so the earliest end counts.
     if (!joins || end < turnEnd) turnEnd = end;
     log.at = written;
-    log.settle(log.add(run.tool, withArgumentName(run, asked.get(run))), run.failed, run.result);
+    log.addCopy({ ...run, args: namedArguments(run, asked.get(run)) }, turn);
     last = run;
   }
 }
@@ -61,9 +58,9 @@ function tracedRuns(spans: readonly Summary[]): Run[] {
     for (let layer = 0; above?.kind === "other" && layer < MOST_LAYERS; layer++) above = byId.get(above.parent);
     const outer = runs.get(above);
     if (!outer || bareName(outer.tool) !== bareName(run.tool)) continue;
-    const mayBeAlike = !outer.args.args || !run.args.args || isLike(outer.args.args, run.args.args);
-    const isSame = run.callId && outer.callId
-      ? run.callId === outer.callId
+    const mayBeAlike = !outer.args || !run.args || isLike(outer.args, run.args);
+    const isSame = run.id && outer.id
+      ? run.id === outer.id
       // A model beside the inner span makes it a sub-agent's own call.
       : !taken.has(outer) && !modelParents.has(run.span.parent) && mayBeAlike;
     let top = outer;
@@ -71,10 +68,10 @@ function tracedRuns(spans: readonly Summary[]): Run[] {
     if (!isSame || top === run) continue;
     wrappers.set(run, top);
     taken.add(outer);
-    top.failed ||= run.failed;
-    top.callId ||= run.callId;
+    top.error ||= run.error;
+    top.id ||= run.id;
     top.result ??= run.result;
-    if (!top.args.args && run.args.args) top.args = run.args;
+    if (!top.args && run.args) Object.assign(top, { args: run.args, rawArgs: undefined });
     if (run.tool.length > top.tool.length) top.tool = run.tool;
   }
   return [...runs.values()].filter((run) => !wrappers.has(run));
@@ -85,23 +82,18 @@ function tracedRuns(spans: readonly Summary[]): Run[] {
  * or it gave the agent's output, so it counts as errored: `forbid` sees it, and it satisfies no expectation.
  */
 function untracedRuns(runs: readonly Run[], replies: readonly Summary[], spans: readonly Summary[]): Run[] {
-  const ids = new Set(runs.map(({ callId }) => callId));
+  const ids = new Set(runs.map(({ id }) => id));
   const tools = new Set(runs.map(({ tool }) => bareName(tool)));
   const lastReplies = new Map(replies.map((span) => [span.parent, span]));
   const outputs = new Map(spans.map(({ id, finalResult }) => [id, finalResult]));
   // pydantic-ai gives its output tool no span. An earlier call of it was refused, and asked for again.
-  const isOutput = ({ tool, args: { args } }: CallRequest, span: Summary): boolean =>
+  const isOutput = ({ tool, args }: LoggedCall, span: Summary): boolean =>
     lastReplies.get(span.parent) === span &&
-    (/^final_result(?:_|$)/.test(idOf(tool)) || args !== undefined && isLike(args, outputs.get(span.parent)));
-  const requestsOf = ({ requests, conversation = [] }: Summary): CallRequest[] =>
-    requests ?? conversation.map((call) => ({ tool: call.tool, id: "", args: call }));
+    (/^final_result(?:_|$)/.test(tool) || args !== undefined && isLike(args, outputs.get(span.parent)));
   return (replies.length > 0 ? replies : spans).flatMap((span) =>
-    requestsOf(span).filter(({ id, tool }) => idOf(tool) && !(id && ids.has(id)) && !tools.has(bareName(idOf(tool))))
-      .map((request) => {
-        const { tool, id: callId, args, isProviderRun } = request;
-        const failed = !isProviderRun && !isOutput(request, span);
-        return { span, tool: idOf(tool), callId, args, failed };
-      })
+    (span.requests ?? span.conversation ?? [])
+      .filter(({ id, tool }) => tool && !(id && ids.has(id)) && !tools.has(bareName(tool)))
+      .map((call) => ({ ...call, span, error: call.error || !call.isProviderRun && !isOutput(call, span) }))
   );
 }
 
@@ -126,18 +118,17 @@ function repliesAnswered(runs: readonly Run[], replies: readonly Summary[]): Map
       waiting.getOrInsert(asked[next].tool, []).push(asked[next].reply);
     }
     const latest = waiting.get(run.tool)?.pop();
-    const sameId = run.callId ? byId.get(run.callId) : undefined;
+    const sameId = run.id ? byId.get(run.id) : undefined;
     return [run, sameId?.length === 1 ? sameId[0].reply : latest];
   }));
 }
 
 /** LangChain records a lone argument without its name, which the model's request has. */
-function withArgumentName({ tool, args }: Run, reply: Summary | undefined): Arguments {
-  const input = args.args?.input;
-  if (typeof input !== "string" || Object.keys(args.args!).length > 1) return args;
-  const isSame = (request: CallRequest): boolean => {
-    const values = Object.values(request.args.args ?? {});
-    return request.tool === tool && values.length === 1 && idOf(values[0]) === input;
+function namedArguments({ tool, args }: Run, reply: Summary | undefined): Run["args"] {
+  if (typeof args?.input !== "string" || Object.keys(args).length > 1) return args;
+  const isSame = (request: LoggedCall): boolean => {
+    const values = Object.values(request.args ?? {});
+    return request.tool === tool && values.length === 1 && idOf(values[0]) === args.input;
   };
   return reply?.requests?.find(isSame)?.args ?? args;
 }

@@ -1,26 +1,17 @@
 import { isFilled, isRecord } from "../../../base/values.ts";
 import { pythonLiteral } from "../../../input/python_literal.ts";
 import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
-import { hasErrorPrefix, isFailedResult } from "../../failure.ts";
 import { decoded, fieldsOf, idOf, isFailedStatus, keywordOf } from "../fields.ts";
-import { resultText } from "../log.ts";
-import { ARGUMENTS, CALL_ID, firstOf, GEN_AI, INPUT, RESULT, TOOL_NAME, TYPED_INPUT } from "./conventions.ts";
+import type { CallLog, LoggedCall } from "../log.ts";
+import { ARGUMENTS, CALL_ID, firstOf, GEN_AI, INPUT, RESULT, TOOL_NAME, TYPED_INPUT } from "./attributes.ts";
 import type { Span } from "./exporters.ts";
-
-export interface ToolRun {
-  tool: string;
-  callId: string;
-  args: Arguments;
-  failed: boolean;
-  result?: string;
-}
 
 /** What tracers put before a tool's name in the name of its span. */
 const DECORATION = /^(?:execute_tool|running\stool:|tools\/call)\s/;
 
 /** For a span whose `kinds` do not say so. Early instrumentation named the tool, and left out the kind. */
 export function namesItsTool(span: Span, kinds: readonly string[]): boolean {
-  if (keywordOf(span.attributes.get(GEN_AI.kind))) return false;
+  if (keywordOf(span.attributes.get(GEN_AI))) return false;
   if (span.attributes.has(TOOL_NAME[0])) return true;
   if (DECORATION.test(span.name)) return kinds.every((kind) => /^(?:|span|unknown)$/.test(kind));
   return !kinds.some(Boolean) && Boolean(firstOf(span, TOOL_NAME) && firstOf(span, [...ARGUMENTS, ...INPUT]));
@@ -36,24 +27,20 @@ function toolOf(span: Span): string {
   return (idOf(firstOf(span, [...TOOL_NAME, "traceloop.entity.name"])) || span.name).replace(DECORATION, "");
 }
 
-export function toolRunOf(span: Span, keepsResult: boolean): ToolRun {
-  const { attributes } = span;
+export function toolRunOf(span: Span, log: CallLog): LoggedCall {
+  const { attributes, status, written } = span;
   const result = decoded(firstOf(span, RESULT));
   // LangChain's tools return a message, which names the call and may be an error that was caught.
   const returned = fieldsOf(fieldsOf(result).output ?? result);
   const message = fieldsOf(returned.kwargs ?? returned.data ?? returned);
   const response = fieldsOf(decoded(attributes.get("gcp.vertex.agent.tool_response")));
-  const text = result === undefined ? undefined : resultText(result);
-  return {
-    tool: toolOf(span),
-    callId: idOf(firstOf(span, CALL_ID) ?? message.tool_call_id),
-    args: argumentsIn(span),
-    failed: span.failed || [span.status, idOf(attributes.get("langfuse.observation.level"))].some(isBadStatus) ||
-      isFilled(response.error) ||
-      response.isError === true || returned.isError === true ||
-      "tool_call_id" in message && isFailedStatus(message.status) || isFailedResult(text ?? ""),
-    result: keepsResult || hasErrorPrefix(text ?? "") ? text : undefined,
-  };
+  const id = idOf(firstOf(span, CALL_ID) ?? fieldsOf(written.extra).tool_call_id ?? message.tool_call_id);
+  const call = { id, tool: toolOf(span), ...argumentsIn(span), turn: 0 };
+  const hasFailed = span.failed || [status, idOf(attributes.get("langfuse.observation.level"))].some(isBadStatus) ||
+    isFilled(response.error) || response.isError === true || returned.isError === true ||
+    "tool_call_id" in message && isFailedStatus(message.status);
+  log.settle(call, hasFailed, result);
+  return call;
 }
 
 /** Tracers have more ways to say that nothing went wrong. */
