@@ -9,7 +9,7 @@ import { renderJson } from "../../core/report/json.ts";
 import { asExpected } from "../../core/results/agent/as_expected.ts";
 import type { Call } from "../../core/trials/call.ts";
 import { hasFailed } from "../../core/trials/failure.ts";
-import { readTraceData, uncheckedTraceOf } from "../../core/trials/trace.ts";
+import { readTraceData, traceOf } from "../../core/trials/trace.ts";
 import { addKeyFlags, dataFile } from "../flags.ts";
 import { print, printNotice } from "../terminal.ts";
 
@@ -33,7 +33,7 @@ export function calls(command: Command): void {
   command.action(async (source: Source, flags: Flags) => {
     const errorPattern = validateValue(errorPatternField, flags.errorPattern, "--error-pattern");
     if (flags.asCases) return await printCases(source, errorPattern);
-    const trace = uncheckedTraceOf(await readTraceData(source), flags.traceId, errorPattern !== undefined);
+    const trace = traceOf(await readTraceData(source), { results: errorPattern !== undefined }, flags.traceId);
     const [calls] = withErrors([trace.calls], errorPattern);
     const printed = flags.asExpected ? calls.map(asExpected) : calls.map(({ tool, args, rawArgs, turn, error }) => ({
       tool,
@@ -74,12 +74,12 @@ async function printCases(source: Source, errorPattern: string | undefined): Pro
     return [];
   });
   if (readable.length === 0) throw refusals[0];
-  const traces = withErrors(readable.map(({ calls }) => calls), errorPattern);
+  const traces = withErrors(readable.map(({ trace }) => trace), errorPattern);
   const cases = readable.map(({ id }, at) => {
     return { id, traceId: id, input: messages.get(id)?.[0], errorPattern, expected: traces[at].map(asExpected) };
   });
   print(renderJson(cases));
-  const textCalls = readable.flatMap(({ textCalls = [] }) => textCalls);
+  const textCalls = readable.flatMap(({ textCalls }) => textCalls);
   note(textCalls, () => textCalls[0].fault.message);
   const unasked = cases.filter(({ input }) => input === undefined);
   note(unasked, (n) => `found no message from the user for ${count(n, "case")}. Add an input to ask a target.`);

@@ -73,7 +73,7 @@ function joined(shared: string[] | undefined, own: string[] | undefined): string
 
 /** Compiles a definition for the scorers. Throws `Invalid`. */
 export async function compileCase(
-  { id, input, category, tags, expectation, metadata, traceId }: Pick<Case, "id" | "input"> & Partial<Case>,
+  about: Pick<Case, "id" | "input"> & Partial<Case>,
   definition: Definition,
 ): Promise<Case> {
   const { turns, verify, expected_calls, order, extra, ignore, errorPattern } = definition;
@@ -81,20 +81,9 @@ export async function compileCase(
   const isForTurns = turns && !expected_calls;
   const own = isForTurns ? { ...definition, order: undefined, extra: undefined } : definition;
   const { checks, calls } = await compileDemands(own);
-  const question = asText(input) ?? "";
-  const asked: Case = {
-    id,
-    input,
-    question,
-    checks,
-    calls,
-    definition,
-    category,
-    tags,
-    expectation,
-    metadata,
-    traceId,
-  };
+  const asked: Case = { ...about, question: asText(about.input) ?? "", checks, calls, definition };
+  // `about` may be a case that was compiled before.
+  asked.turns = asked.verify = undefined;
   for (const [index, turn] of turns?.entries() ?? []) {
     const demands = { ...isForTurns && { order, extra }, ...turn, errorPattern, ignore: joined(ignore, turn.ignore) };
     const input = turn.input ?? turn.question;
@@ -122,12 +111,8 @@ function refuseAt(...path: Path): (error: unknown) => never {
 
 async function compileDemands(written: WrittenDemands): Promise<Demands> {
   const checks = new Array<CompiledCheck>(written.checks?.length ?? 0);
-  for (let index = 0; index < checks.length; index++) {
-    try {
-      checks[index] = await compileCheck(written.checks![index]);
-    } catch (error) {
-      throw new Invalid(problemsAt(["checks", index], error));
-    }
+  for (const [index, check] of written.checks?.entries() ?? []) {
+    checks[index] = await compileCheck(check).catch(refuseAt("checks", index));
   }
   const { expected_calls: expected, forbid, maxCalls, extra, order } = written;
   if (!expected && !order && !extra && !forbid?.length && maxCalls === undefined) return { checks, calls: undefined };

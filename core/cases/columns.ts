@@ -1,7 +1,6 @@
 // The columns and keys of a file of cases. An unknown one is an error, unless it is marked as a note.
 import { quote } from "../base/error.ts";
 import { nearest } from "../base/suggest.ts";
-import { clip } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
 import type { DataOptions } from "../input/data.ts";
 import { columnName } from "../input/header.ts";
@@ -14,9 +13,8 @@ import { Invalid, invalid, type Problem, problemsAt, valid } from "../input/vali
 import { isLike } from "../matching/json.ts";
 import { remembered } from "../matching/remembered.ts";
 import { validCalls } from "./calls/expectations.ts";
-import { itemsIn, jsonCell } from "./checks/cells.ts";
+import { FROM_CELL, itemsIn, jsonCell } from "./checks/cells.ts";
 import { type Check, oneCheck } from "./checks/list.ts";
-import { FROM_CELL } from "./checks/readings.ts";
 import { CHECK_TYPES } from "./checks/table.ts";
 import { caseSchema, type WrittenCase } from "./schema.ts";
 
@@ -78,33 +76,25 @@ function roleNamed(name: string): string | undefined {
     Object.entries(ALIASES).find(([, names]) => names.includes(plain))?.[0];
 }
 
-/** Validates a cell, and puts it into the case that is being built. */
-function put(into: Fields, role: string, name: string, cell: unknown): void {
-  let value = typeof cell === "string" && role in FROM_TEXT ? FROM_TEXT[role](cell, name) : cell;
-  if (CHECK_ROLES.has(role)) {
-    const text = asText(cell)!;
-    value = cellChecks(`${role} ${text}`, () => checksInCell(role, text));
-    role = "checks";
-  } else if (role === "relevant_ids" && isRecord(value)) value = validAs(role, value);
-  else if (LISTS.includes(role)) {
-    value = value === null || Array.isArray(value) && !isFilled(value) ? [] : validAs(role, [value].flat());
-  } else value = validAs(role, value);
-
-  const earlier = into[role];
-  if (LISTS.includes(role) && !isFilled(value)) return;
-  if (LISTS.includes(role) && Array.isArray(earlier) && Array.isArray(value)) into[role] = earlier.concat(value);
-  else if (earlier === undefined) into[role] = value;
-  // Under two names, such as `expected` and `expected_calls`, one of the values would be lost.
-  else if (role !== "otherId" && !isLike(earlier, value)) {
-    throw invalid(`another name also gives its ${role}. Keep one, or use --fields notes=NAME.`);
-  }
+function valueIn(cell: unknown, role: string, name: string): unknown {
+  if (CHECK_ROLES.has(role)) return cellChecks(`${role} ${asText(cell)}`, () => checksInCell(role, asText(cell)!));
+  const value = typeof cell === "string" && role in FROM_TEXT ? FROM_TEXT[role](cell, name) : cell;
+  const schema = caseSchema.shape[role as keyof WrittenCase];
+  if (role === "expected_calls") return typeof value === "string" ? value : validCalls(value);
+  if (!LISTS.includes(role) || role === "relevant_ids" && isRecord(value)) return schema ? valid(schema, value) : value;
+  const list = [value ?? []].flat();
+  return role === "checks" ? validChecks(list) : list.length > 0 && valid(schema, list);
 }
 
-function validAs(role: string, value: unknown): unknown {
-  if (role === "checks") return validChecks(value as unknown[]);
-  if (role === "expected_calls") return typeof value === "string" ? value : validCalls(value);
-  const schema = caseSchema.shape[role as keyof WrittenCase];
-  return schema ? valid(schema, value) : value;
+function put(into: Fields, key: string, value: unknown): void {
+  const earlier = into[key];
+  if (LISTS.includes(key) && !isFilled(value)) return;
+  if (earlier === undefined) into[key] = value;
+  else if (LISTS.includes(key) && Array.isArray(earlier) && Array.isArray(value)) into[key] = earlier.concat(value);
+  // Under two names, such as `expected` and `expected_calls`, one of the values would be lost.
+  else if (key !== "otherId" && !isLike(earlier, value)) {
+    throw invalid(`another name also gives its ${key}. Keep one, or use --fields notes=NAME.`);
+  }
 }
 
 /** Cases share most of their checks, so each distinct one is validated and compiled once. */
@@ -140,7 +130,6 @@ export class Columns {
   /** The names that are left unread. */
   readonly notes: string[] = [];
   readonly #known = new Map<string, string>();
-  readonly #reported = new Set<string>();
 
   constructor(readonly source: Source) {}
 
@@ -152,15 +141,13 @@ export class Columns {
 
   /** A problem for each unknown name that has not had one. */
   unknownAmong(names: string[], noun: "column" | "key"): Problem[] {
-    const unknown = names.filter((name) => this.#of(name) === "unknown" && !this.#reported.has(name));
+    const unknown = names.filter((name) => this.#of(name) === "unknown");
     return unknown.map((name) => {
-      this.#reported.add(name);
+      this.#known.set(name, "note");
       const meant = nearest(name, ROLES);
-      const remedy = meant ? `Did you mean "${meant}"?` : "Use checks, expected_calls or forbid, or a type of check.";
-      const asNote = quote(`note_${name}`);
-      const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} Or give its role with ` +
-        `--fields ROLE=${clip(name, 80)} (fields). ` +
-        `If it is only a note, use the role notes (notes=* for all such), or call it ${asNote}.`;
+      const remedy = meant ? `Did you mean "${meant}"?` : "Give its role with --fields ROLE=NAME (fields).";
+      const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} ` +
+        `If it is only a note, use --fields notes=NAME (notes=* for all such), or call it ${quote(`note_${name}`)}.`;
       return { path: [name], message };
     });
   }
@@ -179,7 +166,7 @@ export class Columns {
       // Spreadsheets and data frames write an empty cell or null where other files leave the key out.
       if (role === "inputFields" || UNREAD.includes(role) || cell === null || cell === "") continue;
       try {
-        put(fields, role, name, cell);
+        put(fields, CHECK_ROLES.has(role) ? "checks" : role, valueIn(cell, role, name));
       } catch (error) {
         problems.push(...problemsAt([name], error));
       }

@@ -66,10 +66,8 @@ function valueLabel(value: unknown): string {
 const settingsDigests = remembered<string>();
 
 function settingsDigest(settings: Settings): string {
-  const sorted = (): Settings => ({
-    ...settings,
-    ignore: settings.ignore.toSorted(),
-    forbid: settings.forbid.toSorted(),
-  });
-  return settingsDigests(JSON.stringify(settings), () => digestOf(sorted()));
+  return settingsDigests(
+    JSON.stringify(settings),
+    () => digestOf({ ...settings, ignore: settings.ignore.toSorted(), forbid: settings.forbid.toSorted() }),
+  );
 }

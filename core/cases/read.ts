@@ -29,8 +29,8 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   const columns = new Columns(source);
   const ids = new Set<string>();
   const expectedFiles = new Map<string, Promise<ExpectedCall[]>>();
-  const readFile = async (path: string): Promise<ExpectedCall[]> =>
-    expectedIn(await readExpected(relativeTo(source, path), context));
+  const readFile = (path: string): Promise<ExpectedCall[]> =>
+    readExpected(relativeTo(source, path), context).then(expectedIn);
   const cases: Case[] = [];
   const problems = new Set<string>();
   let total = 0;
@@ -137,6 +137,6 @@ export function expectedIn(data: Data): ExpectedCall[] {
   }
 }
 
-function named({ source, format, value, placeOf }: Data, name: string): Data {
-  return { source, format, value, placeOf: (path) => `${placeOf(path)}: ${name}` };
+function named(data: Data, name: string): Data {
+  return { ...data, placeOf: (path) => `${data.placeOf(path)}: ${name}` };
 }

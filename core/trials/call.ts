@@ -1,7 +1,7 @@
-import { InputError } from "../base/error.ts";
-import { countKeys, isRecord } from "../base/values.ts";
+import { countKeys, isRecord, parsedOrNothing } from "../base/values.ts";
 import { parseJson } from "../input/json.ts";
 import { LIMITS } from "../input/limits.ts";
+import { unlessRefused } from "../input/parsed.ts";
 import type { CallRecord } from "./checked_calls.ts";
 
 /** What every trace format becomes. The calls of one turn are next to each other. */
@@ -24,12 +24,7 @@ export function argumentsOf(written: unknown): Arguments {
 
 /** The value that text holds, or `undefined` when it is not JSON that a tool could have been given. Integers stay exact. */
 export function jsonIn(text: string): unknown {
-  try {
-    const value = JSON.parse(text);
-    if (/\d{16}/.test(text)) return parseJson(text, "");
-    return text.length <= LIMITS.nesting || countKeys(value, LIMITS.nesting) !== undefined ? value : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError || error instanceof InputError) return undefined;
-    throw error;
-  }
+  const value = parsedOrNothing(text);
+  if (value !== undefined && /\d{16}/.test(text)) return unlessRefused(() => parseJson(text, ""));
+  return text.length <= LIMITS.nesting || countKeys(value, LIMITS.nesting) !== undefined ? value : undefined;
 }

@@ -2,19 +2,20 @@ import { InputError, quote } from "../base/error.ts";
 import { asText } from "../base/values.ts";
 import type { RunContext } from "../input/context.ts";
 import { type Data, partOf, readBatches } from "../input/data.ts";
+import { isBlank } from "../input/lists.ts";
 import type { Source } from "../input/source.ts";
 import { isError } from "./failure.ts";
-import { checkBesideTrace, fieldData } from "./output_calls.ts";
-import { contentOf, readTrace, TRACE_FILE } from "./trace.ts";
+import { checkBesideTrace, fieldData } from "./output_line.ts";
+import { TRACE_FILE, traceOf } from "./trace.ts";
 import { decoded, type Fields, fieldsOf, idOf } from "./traces/fields.ts";
 import { isInspectLog, readSample, samplesIn } from "./traces/inspect_log.ts";
-import { CallLog } from "./traces/log.ts";
+import { CallLog, type TextCall } from "./traces/log.ts";
 import { lastAnswer, userTexts } from "./traces/messages/message.ts";
 import { holdsSpans, isBesideSpans, notASpan } from "./traces/spans/exporters.ts";
 import { readSpans, SpanFile } from "./traces/spans/spans.ts";
 
 /** The calls of one run, or why they cannot be read. That matters only if a case asks for the run. */
-export type Run = ReturnType<typeof contentOf> & { answer?: string } | InputError;
+export type Run = ReturnType<CallLog["reported"]> & { answer: string | null; textCalls: TextCall[] } | InputError;
 
 /**
  * The runs in spans, an Inspect log or `{id, output}` lines, by id. An id with several has as many trials. `onInputs`
@@ -32,13 +33,13 @@ export async function readExport(
   let firstOutput: CallLog | undefined;
 
   /** `line` is the run's `{id, output}` line, if it has one. */
-  function add(id: string, log: CallLog, read: (log: CallLog) => void, line: Fields = {}): void {
+  function add(id: string, read: () => CallLog, line: Fields = {}): void {
     try {
-      read(log);
+      const log = read();
       const output = line.trace === undefined ? undefined : line.output;
-      const answer = keepsResults ? asText(output) ?? lastAnswer(log.messages) : undefined;
-      runs.getOrInsert(id, []).push({ ...contentOf(log), answer });
-      onInputs?.(id, line.input === undefined || line.input === null ? userTexts(log.messages) : [line.input]);
+      const answer = keepsResults ? asText(output) ?? lastAnswer(log.messages) ?? null : null;
+      runs.getOrInsert(id, []).push({ ...log.reported(), answer, textCalls: log.textCalls });
+      onInputs?.(id, isBlank(line.input) ? userTexts([decoded(output), log.messages]) : [line.input]);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       runs.getOrInsert(id, []).push(error);
@@ -49,20 +50,12 @@ export async function readExport(
     const item = fieldsOf(data.value);
     const log = new CallLog(data, keeps);
     if (isInspectLog(item)) {
-      for (const sample of samplesIn(item, log)) add(idOf(sample.id), log.inner(), (own) => readSample(sample, own));
+      for (const sample of samplesIn(item, log)) add(idOf(sample.id), () => readSample(sample, log.inner()));
     } else if (holdsSpans(item) || isBesideSpans(item)) {
       for (const span of file.add(item, log)) span.written = undefined;
     } else if (idOf(item.id) && ("output" in item || "trace" in item || "error" in item)) {
       firstOutput ??= log;
-      const key = item.trace === undefined ? "output" : "trace";
-      const trace = { ...partOf(data, [key]), value: decoded(item.trace ?? item.output) };
-      add(idOf(item.id), new CallLog(trace, keeps), (own) => {
-        if (isError(item.error)) {
-          throw log.refusal("this run ended in an error, and has no trace to check. Run it again.");
-        }
-        readTrace(own);
-        own.textCalls.push(...checkBesideTrace({ ...item, [key]: undefined }, own.calls, log));
-      }, item);
+      add(idOf(item.id), () => lineTrace(item, log), item);
     } else {
       throw log.refusal(
         'not a span, an Inspect log or {"id": ..., "output": TRACE}, so it has no id to pair with a case. ' +
@@ -71,17 +64,22 @@ export async function readExport(
     }
   }
   const logAt = (place: string): CallLog => new CallLog(fieldData(place, undefined), keeps);
-  const traces = file.traces(logAt(source.name));
+  const whole = logAt(source.name);
+  const traces = file.traces(whole);
   // A span that has lost its kind still has an id and an output.
   if (firstOutput && traces.size > 0) throw notASpan(fieldsOf(firstOutput.data.value), firstOutput);
-  if (traces.has("")) {
-    throw new InputError(`${source.name}: some spans name no trace. Export them with their trace ids.`);
-  }
-  for (const [id, spans] of traces) {
-    add(id, logAt(`${source.name}: trace ${quote(id)}`), (log) => readSpans(spans, log));
-  }
-  if (runs.size === 0) throw new InputError(`${source.name}: it holds no traces. Check the step that wrote it.`);
+  if (traces.has("")) throw whole.refusal("some spans name no trace. Export them with their trace ids.");
+  for (const [id, spans] of traces) add(id, () => readSpans(spans, logAt(`${source.name}: trace ${quote(id)}`)));
+  if (runs.size === 0) throw whole.refusal("it holds no traces. Check the step that wrote it.");
   return runs;
+}
+
+function lineTrace(line: Fields, log: CallLog): CallLog {
+  if (isError(line.error) || line.success === false) throw log.refusal("this run ended in an error. Run it again.");
+  const key = line.trace === undefined ? "output" : "trace";
+  const read = traceOf({ ...partOf(log.data, [key]), value: decoded(line.trace ?? line.output) }, log.keeps);
+  checkBesideTrace({ ...line, [key]: undefined }, read);
+  return read;
 }
 
 /** The lines or list members of an export. A line may be a list too. */

@@ -7,10 +7,10 @@ import { compileRegex } from "../matching/regex.ts";
 import type { Call } from "./call.ts";
 
 /** How the agent and MCP SDKs begin the text that they give a model in place of an error that a tool raised. */
-const SDK_PREFIX = /^\s*(?:Error:|Error executing tool)/;
+export const SDK_PREFIX = /^\s*(?:Error:|Error executing tool)/;
 
 /** openai-agents marks a raised error only by this text, so `errorPattern` cannot override it. */
-const RAISED = /^\s*An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\./;
+export const RAISED = /^\s*An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\./;
 
 /** The keys that an object may have and still be only an error. */
 const ABOUT_ERROR = /^(?:errors?|error_?\w+|code|status|status_?code|type|message|details?|request_?id)$/i;
@@ -85,22 +85,13 @@ export function failedRunIn(events: unknown): string | undefined {
   return `the run ended in an error (${clip(asText(end.result || end.subtype) ?? "", 200)}). Run it again.`;
 }
 
-/** Whether a logged tool result is a failure under any `errorPattern`. */
-export function isFailedResult(text: string): boolean {
-  return RAISED.test(text) || failureIn(text) !== undefined;
-}
-
-export function hasErrorPrefix(text: string): boolean {
-  return SDK_PREFIX.test(text);
-}
-
 /** With a pattern, call it inside `mapGuarded`. */
 export function hasFailed(
   { error, result }: Pick<Call, "error" | "result">,
   errorPattern: string | undefined,
 ): boolean {
   if (error || result === undefined) return error ?? false;
-  return errorPattern === undefined ? hasErrorPrefix(result) : compileRegex(errorPattern).test(result);
+  return errorPattern === undefined ? SDK_PREFIX.test(result) : compileRegex(errorPattern).test(result);
 }
 
 /** How the MCP SDKs refuse arguments that do not fit a tool's schema. */

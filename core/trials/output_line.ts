@@ -1,20 +1,21 @@
 // An output line is what a file, a command, a service or a tool gives for one case.
 import { InputError, quote } from "../base/error.ts";
 import { clip, DECIMAL } from "../base/text.ts";
-import { asText, isRecord } from "../base/values.ts";
+import { asText, isFilled, isRecord } from "../base/values.ts";
 import { type Case, demandsIn, readsResults } from "../cases/case.ts";
+import type { Data } from "../input/data.ts";
+import { parseJsonOrLines } from "../input/json.ts";
 import { isBlank, unpacked } from "../input/lists.ts";
-import { valueAt } from "../input/path.ts";
+import { unlessRefused } from "../input/parsed.ts";
+import { listPaths, valueAt } from "../input/path.ts";
 import { outage } from "./exchanges.ts";
 import { errorFieldIn, failedRunIn, failureIn, isError } from "./failure.ts";
 import { type Hit, type HitFields, hitList, hitOf, requireWhole } from "./hits.ts";
-import { checkBesideTrace, executorRunIn, fieldData, parsedReply, transcriptIn } from "./output_calls.ts";
-import { type Trace, traceOf } from "./trace.ts";
-import { CallLog } from "./traces/log.ts";
-import { textCallFault } from "./traces/text_calls.ts";
+import { traceOf } from "./trace.ts";
+import { CallLog, type Kept } from "./traces/log.ts";
+import { lastAnswer, userTexts } from "./traces/messages/message.ts";
+import { holdsSavedCall, textCallFault, textCallsIn } from "./traces/unknown_calls.ts";
 import type { Trial } from "./trial.ts";
-
-export { parsedReply };
 
 export type OutputLine = Record<string, unknown>;
 
@@ -41,7 +42,7 @@ export function trialOf(line: OutputLine, asked: Case, reading: LineReading = {}
 
 function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   const { gives, keepsResults } = reading;
-  const { context, usage, latency_s } = line;
+  const { context, usage } = line;
   // A JSON check is of the whole output, whatever its shape.
   const checksJson = asked.checks.some(({ type }) => type.startsWith("json_"));
   const isProse = typeof line.output === "string" && !/^\s*[[{]/.test(line.output);
@@ -57,24 +58,23 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
     errors: [],
   };
 
-  const withResults = keepsResults || readsResults(asked);
-  const transcript = trial.answer === null || checksJson ? undefined : transcriptIn(output, trial.answer, withResults);
-  const read = trace === undefined ? transcript : traceIn(trace, asked, withResults);
+  const keeps = { results: keepsResults || readsResults(asked) };
+  const transcript = trial.answer === null || checksJson ? undefined : transcriptIn(output, trial.answer, keeps);
+  const read = trace === undefined ? transcript : traceIn(trace, keeps);
   if (demandsIn(asked).some(({ calls }) => calls)) {
-    const calls = read?.calls ?? [];
-    const beside = trace === output ? { ...line, output: undefined } : line;
-    const textCalls = checkBesideTrace(beside, calls, new CallLog(fieldData("its line", line)), Boolean(asked.turns));
-    const fault = textCallFault({ calls, textCalls }, asked);
+    const log = read ?? new CallLog(fieldData("its line", line));
+    checkBesideTrace(trace === output ? { ...line, output: undefined } : line, log, Boolean(asked.turns));
+    const fault = textCallFault(log.calls, log.textCalls, asked);
     if (fault) throw fault;
   }
-  if (read) trial.trace = read.calls;
-  if (read?.calls.length === 0) trial.hasReplied = !read.isEmpty;
-  if (read && (transcript || trial.answer === null)) trial.answer = (transcript ?? read).answer() ?? null;
+  if (read) Object.assign(trial, read.reported());
+  if (read && (transcript || trial.answer === null)) trial.answer = lastAnswer((transcript ?? read).messages) ?? null;
 
   if (retrieved !== undefined) trial.retrieved = hitsIn(hitItemsIn(line, gives), asked, reading);
   else if (context !== undefined) trial.retrieved = passagesIn(context, reading);
-  if (latency_s !== undefined) trial.latency_s = amountIn(latency_s, "latency_s");
-  if (line.first_token_s !== undefined) trial.first_token_s = amountIn(line.first_token_s, "first_token_s");
+  for (const key of ["latency_s", "first_token_s"] as const) {
+    if (line[key] !== undefined) trial[key] = amountIn(line[key], key);
+  }
   if (usage !== undefined && usage !== null) Object.assign(trial, usageIn(unpacked(usage)));
   return trial;
 }
@@ -94,11 +94,79 @@ function refuseFailure(output: unknown, asked: Case): void {
   if (!isExpected) throw new InputError(`the output is an error: ${failure ?? clip(asText(output)!, 500)}`);
 }
 
-function traceIn(given: unknown, asked: Case, keepsResults: boolean): Trace {
+function traceIn(given: unknown, keeps: Kept): CallLog {
   const data = fieldData("the trace", given);
   const { value } = data;
   if (isRecord(value) && isError(value.error)) throw new InputError(`the trace holds an error: ${asText(value.error)}`);
-  return traceOf(data, undefined, keepsResults, asked);
+  return traceOf(data, keeps);
+}
+
+/** The value that a text spells as JSON or JSONL, or `undefined`. */
+export function parsedReply(text: string): unknown {
+  return unlessRefused(() => parseJsonOrLines(text, "the reply").value);
+}
+
+/** A field of a line, which may be JSON text. */
+export function fieldData(name: string, given: unknown): Data {
+  const value = typeof given === "string" ? parsedReply(given) : given;
+  return { source: { kind: "value", name, value }, format: "json", value, placeOf: () => name };
+}
+
+/** An output that is a whole conversation holds calls and tool results too, which are not the answer. */
+function transcriptIn(output: unknown, text: string, keeps?: Kept): CallLog | undefined {
+  if (!/^\s*[[{]/.test(text) || !/"(?:assistant|ai|AIMessage|model|response)"\s*[,}\]]/.test(text)) return undefined;
+  return unlessRefused(() => traceOf(fieldData("the output", output), keeps));
+}
+
+/** What LangChain's AgentExecutor returns: the answer, beside its calls and their results. */
+function executorRunIn(output: unknown): { answer: unknown; steps: unknown } | undefined {
+  const value = typeof output === "string" && /["']intermediate_?steps["']/i.test(output) ? unpacked(output) : output;
+  if (!isRecord(value) || !("output" in value)) return undefined;
+  const steps = value.intermediate_steps ?? value.intermediateSteps;
+  return steps === undefined ? undefined : { answer: value.output, steps };
+}
+
+/**
+ * Only the trace in `log` is checked, so a forbidden call elsewhere in the line would vanish. Throws if the line lists
+ * another call, and notes the texts that look like one. The transcript of one turn may repeat the turns before it.
+ */
+export function checkBesideTrace(line: OutputLine, log: CallLog, isTurn = false): void {
+  if ((line.output ?? line.tool_calls ?? line.toolCalls) === undefined) return;
+  log.at = undefined;
+  const output = isTurn ? lastTurnOf(line.output) : line.output;
+  const text = asText(output) ?? "";
+  const transcript = transcriptIn(output, text);
+  const inOutput = hasOtherCall(transcript?.calls ?? executorRunIn(output)?.steps, log);
+  if (inOutput || hasOtherCall(line.tool_calls ?? line.toolCalls, log)) {
+    throw log.refusal(`"${inOutput ? "output" : "tool_calls"}" lists a call that is not in "trace". Add it there.`);
+  }
+  if (transcript) log.textCalls.push(...transcript.textCalls);
+  else log.noteTextCalls(holdsSavedCall(text) ? [text] : textCallsIn(output));
+}
+
+function lastTurnOf(output: unknown): unknown {
+  const value = unpacked(output);
+  const messages = isRecord(value) ? value.messages : value;
+  const start = Array.isArray(messages) ? messages.findLastIndex((message) => userTexts(message).length > 0) : -1;
+  return start < 0 ? output : (messages as unknown[]).slice(start);
+}
+
+/** The last three are of an AgentExecutor's step. */
+const TOOL_PATHS = ["tool", "name", "toolName", "function.name", "[0].tool", "[0].kwargs.tool", "action.tool"];
+
+function hasOtherCall(list: unknown, { calls }: CallLog): boolean {
+  if (list === undefined) return false;
+  const left = calls.map(({ tool }) => tool);
+  for (const listed of [unpacked(list)].flat()) {
+    if (!isFilled(listed) || typeof listed === "number") continue;
+    // Python's default=str leaves an action as its repr.
+    const inRepr = Array.isArray(listed) && /\btool='([^']+)'/.exec(asText(listed[0]) ?? "")?.[1];
+    const names = [listed, inRepr, ...TOOL_PATHS.map((path) => valueAt(listed, path))];
+    const at = left.findIndex((tool) => names.includes(tool));
+    if (at < 0) return true;
+    left.splice(at, 1);
+  }
+  return false;
 }
 
 /** The hits of a line as they were written. `blocks` are those of an MCP tool's result. */
@@ -109,10 +177,8 @@ export function hitItemsIn({ retrieved, output, blocks }: OutputLine, gives: Lin
   const inBlocks = retrieved === undefined && blocks ? hitList({ content: blocks }) : undefined;
   const list = hitList(value) ?? inBlocks ?? (gives !== "retrieved" && typeof value === "string" ? [value] : undefined);
   if (list) return list;
-  const found = isRecord(value)
-    ? `an object (its keys: ${Object.keys(value).join(", ") || "none"}). Give the list alone, or choose it with pick`
-    : quote(String(value));
-  throw new InputError(`what was retrieved is not a list of hits, but ${found}`);
+  const found = isRecord(value) ? `an object with the paths ${listPaths(value)}` : quote(String(value));
+  throw new InputError(`what was retrieved is not a list of hits, but ${found}. Choose the list with pick`);
 }
 
 function hitsIn(list: readonly unknown[], { definition }: Case, fields: HitFields): Hit[] {
@@ -169,8 +235,6 @@ function amountIn(value: unknown, name: string): number | null {
   throw new InputError(`${name} is ${quote(asText(value)!)}. Give a number of 0 or more, or leave it out`);
 }
 
-const LINE_FIELDS = ["output", "error", "retrieved", "context", "trace"];
-
-export function isOutputLine(record: Record<string, unknown>): boolean {
-  return LINE_FIELDS.some((key) => record[key] !== undefined);
+export function isOutputLine(record: OutputLine): boolean {
+  return ["output", "error", "retrieved", "context", "trace"].some((key) => record[key] !== undefined);
 }

@@ -33,8 +33,7 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
     if (!samples && !isOutputLine(record)) return 'no output. Add "output", or a list of "samples".';
     if (samples !== inOutput && output !== undefined) return 'both "output" and "samples". Keep one.';
     if (inOutput && Object.keys(output!).length > 1) {
-      return 'with other keys beside "samples", this could be several outputs or one JSON value. ' +
-        'Remove them, or wrap the value as {"samples": [value]}.';
+      return 'other keys beside "samples". Remove them or, if this is one JSON value, write {"samples": [value]}.';
     }
     const lines = samples?.map((output) => ({ ...record, output })) ?? [record];
     const earlier = outputs.get(id);

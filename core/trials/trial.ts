@@ -150,12 +150,11 @@ export const trialSchema = z.object({
 type Whole = z.infer<typeof trialSchema>;
 
 /** A target gives only the fields that it knows, and each scorer adds its own. */
-export interface Trial
-  extends Pick<Whole, "status" | "answer" | "errors">, Partial<Omit<Whole, "status" | "answer" | "errors">> {
+export type Trial = Pick<Whole, "status" | "answer" | "errors"> & Partial<Whole> & {
   /** Neither is stored: the raw output line, and whether its trace held more than `[]`. */
   given?: Record<string, unknown>;
   hasReplied?: boolean;
-}
+};
 
 export type Message = z.infer<typeof message>;
 export type TimedCall = z.infer<typeof timedCall>;

@@ -15,8 +15,9 @@ import { agent } from "../../core/results/agent/section.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { readTraceData, traceOf } from "../../core/trials/trace.ts";
+import { lastAnswer } from "../../core/trials/traces/messages/message.ts";
 import { withId } from "../../core/trials/traces/spans/spans.ts";
-import { textCallFault } from "../../core/trials/traces/text_calls.ts";
+import { textCallFault } from "../../core/trials/traces/unknown_calls.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { type Profile, type Target, type Task, tasksOf } from "../run/work.ts";
 import { saveAnswers } from "./saved.ts";
@@ -141,20 +142,12 @@ class Traces {
     const isFile = "kind" in trace;
     if (isFile && this.#file?.name !== trace.name) this.#file = { name: trace.name, data: readTraceData(trace) };
     const data = isFile ? await this.#file!.data : trace;
-    const { calls, answer, isEmpty, format } = traceOf(
-      data,
-      asked.traceId ?? this.job.traceId,
-      readsResults(asked),
-      asked,
-    );
-    if (isFile) this.context.onRead?.(trace.name, `${count(calls.length, "call")} (${format})`);
-    this.#trials.set(asked, [{
-      status: "ok",
-      answer: asked.checks.length > 0 ? answer() ?? null : null,
-      errors: [],
-      trace: calls,
-      hasReplied: !isEmpty,
-    }]);
+    const log = traceOf(data, { results: readsResults(asked) }, asked.traceId ?? this.job.traceId);
+    const fault = textCallFault(log.calls, log.textCalls, asked);
+    if (fault) throw fault;
+    if (isFile) this.context.onRead?.(trace.name, `${count(log.calls.length, "call")} (${log.format})`);
+    const answer = asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
+    this.#trials.set(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
   }
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
@@ -175,21 +168,14 @@ class Traces {
         const remedy = `Set its traceId to one of: ${someOf([...runs.keys()])}.`;
         problems.add(`${source.name}: no trace ${quote(id)} for case ${quote(asked.id)}. ${remedy}`);
       }
-      const trials = own?.map((run) => run instanceof InputError ? run : textCallFault(run, asked) ?? run).flatMap(
-        (one): Trial[] => {
-          if (!(one instanceof InputError)) {
-            return [{
-              status: "ok",
-              answer: one.answer ?? null,
-              errors: [],
-              trace: one.calls,
-              hasReplied: !one.isEmpty,
-            }];
-          }
-          for (const problem of one.problems) problems.add(problem);
-          return [];
-        },
-      );
+      const trials = own?.flatMap((run): Trial[] => {
+        const one = run instanceof InputError ? run : textCallFault(run.trace, run.textCalls, asked) ?? run;
+        if (!(one instanceof InputError)) {
+          return [{ status: "ok", answer: one.answer, errors: [], trace: one.trace, hasReplied: one.hasReplied }];
+        }
+        for (const problem of one.problems) problems.add(problem);
+        return [];
+      });
       this.#trials.set(asked, trials ?? []);
       if (problems.size >= LIMITS.problems) break;
     }

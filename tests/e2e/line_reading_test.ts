@@ -142,7 +142,13 @@ Deno.test("an error status beside what is picked is an outage, unless it is what
   }
 });
 
+testLines("a trace with no output has its last reply for an answer", {
+  stream: [has("done"), { trace: [{ choices: [{ delta: { content: "done" }, finish_reason: "stop" }] }] }, true],
+  inspect: [has("done"), { trace: [{ id: "a", epoch: 1, target: "", messages: chat("search") }] }, true],
+});
+
 testLines("our own trace format", {
+  unknown: [expectsSearch, { trace: [call("search", { status: "blocked" })] }, false],
   failure: [expectsSearch, { trace: [call("search", { status: "failure" })] }, false],
   timeout: [expectsSearch, { trace: [call("search", { status: "Timeout" })] }, false],
   code: [expectsSearch, { trace: [call("search", { status: 503 })] }, false],

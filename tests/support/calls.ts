@@ -26,8 +26,15 @@ export function source(content, name = "trace.json") {
 
 export const lines = (items) => items.map((item) => JSON.stringify(item)).join("\n");
 
+/** With no case to say which tools matter, any text that looks like a call is refused. */
+export function callsIn(data, traceId) {
+  const log = traceOf(data, {}, traceId);
+  if (log.textCalls.length > 0) throw log.textCalls[0].fault;
+  return log.reported().trace;
+}
+
 export async function callsOf(content, traceId) {
-  return traceOf(await readTraceData(source(content)), traceId).calls;
+  return callsIn(await readTraceData(source(content)), traceId);
 }
 
 /** The tools called: a space between turns, + within one, and ! after a call that errored. */

@@ -1,6 +1,9 @@
 import { InputError, quote } from "../../base/error.ts";
 import { valueInCell } from "../../input/lists.ts";
 import { parseJson } from "../../input/json.ts";
+import { unlessRefused } from "../../input/parsed.ts";
+import { compileRegex, LITERAL } from "../../matching/regex.ts";
+import type { Test } from "./check.ts";
 
 export function jsonCell(cell: string): unknown {
   const value = valueInCell(cell);
@@ -30,4 +33,56 @@ export function numbersCell(cell: string, patterns: readonly RegExp[], examples:
   const groups = patterns.map((pattern) => pattern.exec(cell)?.groups).find(Boolean);
   if (!groups) throw new InputError(`cannot read ${quote(cell)}. Write it as ${examples}.`);
   return Object.fromEntries(Object.entries(groups).flatMap(([key, text]) => text ? [[key, Number(text)]] : []));
+}
+
+// A list or a pattern that is read as one text is never found, so a reversed check on it would always pass.
+
+/** Marks a reversed check that was typed in a cell. As a symbol, it is in no digest and no stored result. */
+export const FROM_CELL = Symbol("from a cell");
+
+/** A comma inside a number, as in 1,000, is not a separator. */
+const SEPARATOR = /[;|\n•、，；]|(?<!\b\d+),|,(?!\d+\b)/;
+const BULLET = /^(?:[-*+–—]\s|[•‣◦▪●·])\s*/;
+const NUMBERING = /^(?:\d+\.\s|\(?(?:\d+|[a-z])\))\s*/i;
+const QUOTED = /^["'“”‘’„«`](.+)["'“”‘’»`]$/s;
+const PATTERN_SIGN = /^\/.+\/\w{0,3}$|^\^|\\[bdsw.]|\.[*+]|\(\?|\(.+\|.+\)/;
+
+/** The texts that a cell could also stand for: the items of a list without their marks, and what is inside quotes. */
+function textsIn(cell: string, hasOthers: boolean): string[] {
+  const list = cell.startsWith("[") ? valueInCell(cell) : undefined;
+  const parts = Array.isArray(list) && list.every((item) => typeof item === "string") ? list : cell.split(SEPARATOR);
+  const items = parts.map((part) => part.trim()).filter(Boolean);
+  // A token such as <|im_end|> is not a list.
+  const isList = (parts === list || items.length > 1) && items.every((item) => /[\p{L}\p{N}\p{So}\p{Sc}]/u.test(item));
+  return [cell, ...isList ? items : []]
+    // A lone "5. Mai" is not numbered.
+    .map((text) => isList || hasOthers ? text.replace(NUMBERING, "") : text)
+    .map((text) => text.replace(BULLET, "").replace(QUOTED, "$1"))
+    .filter((text) => text !== cell && text !== "");
+}
+
+function patternTest(cell: string): ((output: string) => boolean) | undefined {
+  const pattern = LITERAL.exec(cell)?.[1] ?? cell.replace(/^\/(.+)\/$/s, "$1");
+  return PATTERN_SIGN.test(cell) ? unlessRefused(() => compileRegex(pattern, "i"))?.test : undefined;
+}
+
+/** Wraps `test` to throw when a cell is not found as written, but is found as a list, unquoted or as a regex. */
+export function inEveryReading(cells: readonly string[], test: Test, testOf: (text: string) => Test): Test {
+  const readings = cells.flatMap((cell) => [
+    ...textsIn(cell, cells.length > 1).map((text) => ({
+      cell,
+      as: quote(text),
+      finds: (output: string) => testOf(text)(output).holds,
+    })),
+    { cell, as: "a regex", finds: patternTest(cell) },
+  ]);
+  return (output) => {
+    const finding = test(output);
+    const other = finding.holds ? undefined : readings.find(({ finds }) => finds?.(output));
+    if (!other) return finding;
+    throw new InputError(
+      `the cell ${quote(other.cell)} is ambiguous: an output passes it as one text, and fails it as ${other.as}. ` +
+        'Use the column not_contains_any with a JSON list such as ["a", "b"], or not_regex.',
+    );
+  };
 }

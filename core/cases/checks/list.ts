@@ -4,7 +4,7 @@ import { compileRegex, type Pattern } from "../../matching/regex.ts";
 import { remembered } from "../../matching/remembered.ts";
 import { Digest } from "../../stats/digest.ts";
 import type { Criterion, Test } from "./check.ts";
-import { FROM_CELL, inEveryReading } from "./readings.ts";
+import { FROM_CELL, inEveryReading } from "./cells.ts";
 import { CHECK_TYPES } from "./table.ts";
 
 /** A check with its defaults filled in: plain data. The other keys are its type's options. */

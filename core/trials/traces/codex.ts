@@ -1,8 +1,8 @@
 import { quote } from "../../base/error.ts";
-import { isFilled } from "../../base/values.ts";
 import { argumentsOf } from "../call.ts";
 import { type Fields, fieldsOf, idOf } from "./fields.ts";
 import type { TraceFormat } from "./log.ts";
+import { isFlagged } from "./messages/parts.ts";
 
 /** Codex's own tools are known by their item's type. Each has one argument. */
 const ARGUMENT_OF = new Map([["command_execution", "command"], ["file_change", "changes"], ["web_search", "query"]]);
@@ -35,8 +35,7 @@ export const codexFormat: TraceFormat = {
       const call = argument
         ? log.add(type, { args: { [argument]: item[argument] } })
         : log.add(item.tool, argumentsOf(item.arguments));
-      const hasFailed = (item.status ?? "completed") !== "completed" || isFilled(item.error);
-      log.settle(call, hasFailed, item.result ?? item.aggregated_output);
+      log.settle(call, isFlagged(item), item.result ?? item.aggregated_output);
     }
   },
 };

@@ -34,7 +34,7 @@ export function samplesIn(item: Fields, log: CallLog): Fields[] {
   return samples;
 }
 
-export function readSample(sample: Fields, log: CallLog): void {
+export function readSample(sample: Fields, log: CallLog): CallLog {
   log.at = sample;
   if (isFilled(sample.error)) {
     throw log.refusal("this sample ended in an error, so calls may be missing. Run it again.");
@@ -61,6 +61,7 @@ export function readSample(sample: Fields, log: CallLog): void {
   addEventsBefore(events.length);
   log.messages = messages;
   requireReply([sample], log);
+  return log;
 }
 
 /** A log keeps long texts once, and refers to them. */

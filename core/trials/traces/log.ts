@@ -4,7 +4,7 @@ import type { Data } from "../../input/data.ts";
 import type { Path } from "../../input/parsed.ts";
 import { located } from "../../input/validate.ts";
 import type { Arguments, Call } from "../call.ts";
-import { hasErrorPrefix, isFailedResult } from "../failure.ts";
+import { failureIn, RAISED, SDK_PREFIX } from "../failure.ts";
 import { type Fields, fieldsOf, idOf } from "./fields.ts";
 
 /** A way of laying out a trace file. `items` are its lines, the members of its list, or its one object. */
@@ -36,6 +36,7 @@ export interface Kept {
 export class CallLog {
   readonly calls: LoggedCall[] = [];
   readonly textCalls: TextCall[] = [];
+  format = "";
   /** What holds the messages of the user and the assistant. */
   messages: unknown;
   /** Whether any message was the agent's own. */
@@ -116,9 +117,24 @@ export class CallLog {
     if (isError) call.error = true;
     if (content === undefined || content === null) return;
     const text = resultText(content);
-    if (isFailedResult(text)) call.error = true;
+    if (RAISED.test(text) || failureIn(text)) call.error = true;
     // Whether a prefix makes it an error depends on the case's errorPattern.
-    if (this.keeps.results || hasErrorPrefix(text)) call.result = text;
+    if (this.keeps.results || SDK_PREFIX.test(text)) call.result = text;
+  }
+
+  /** What a trial keeps of the trace. `[]` is also what a logger that never ran leaves. */
+  reported(): { trace: Call[]; hasReplied: boolean } {
+    return {
+      trace: this.calls.map(({ tool, args, rawArgs, turn, error, result }) => ({
+        tool,
+        args,
+        rawArgs,
+        turn,
+        error,
+        result,
+      })),
+      hasReplied: !Array.isArray(this.data.value) || this.data.value.length > 0,
+    };
   }
 
   /** An empty log for a conversation that lies inside this trace. */

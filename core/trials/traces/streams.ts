@@ -1,5 +1,5 @@
 import { asText, isRecord } from "../../base/values.ts";
-import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
+import { type Fields, fieldsOf, idOf, membersIn, objectsIn, recordsOf } from "./fields.ts";
 import type { CallLog, TraceFormat } from "./log.ts";
 import { readConversation } from "./messages/conversation.ts";
 
@@ -113,7 +113,7 @@ function joinResponses(events: readonly Fields[], log: CallLog): Fields[] {
 }
 
 function callCount(items: unknown): number {
-  return recordsOf(membersIn(items)).filter(({ type }) => idOf(type).endsWith("_call")).length;
+  return objectsIn(items).filter(({ type }) => idOf(type).endsWith("_call")).length;
 }
 
 function isResponsesEvent({ type }: Fields): boolean {

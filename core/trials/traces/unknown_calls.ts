@@ -1,9 +1,12 @@
 // Passing over calls in a form that we do not know would report a trace as having none, which passes every `forbid`.
-import { quote } from "../../base/error.ts";
+import { type InputError, quote } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
-import { decoded, type Fields, idOf, isSavedValue, recordsOf } from "./fields.ts";
-import { CallLog } from "./log.ts";
-import { partOf, refuseCallFields } from "./messages/parts.ts";
+import { globTest } from "../../cases/calls/names.ts";
+import { type Case, demandsIn } from "../../cases/case.ts";
+import type { Call } from "../call.ts";
+import { decoded, type Fields, fieldsOf, idOf, isSavedValue, recordsOf } from "./fields.ts";
+import type { CallLog, TextCall } from "./log.ts";
+import { partOf, refuseCallFields, typeOf } from "./messages/parts.ts";
 
 export const CALL_TYPE = /^(?:\w+_)?(?:tool|function)[-_]?(?:calls?|use)$/i;
 const KIND_FIELDS = ["type", "finish_reason", "finishReason", "stop_reason", "stopReason"];
@@ -84,4 +87,50 @@ function strayCallIn(record: Fields): { id?: string; tool?: string } {
 function isToolRun(record: Fields): boolean {
   return RECORD_KINDS.some((key) => /^tool(?:[-_]?(?:run|execution|start))?$/i.test(idOf(record[key]))) &&
     RUN_FIELDS.some((key) => key in record) && !("tool_call_id" in record);
+}
+
+/** The ways in which models write a call into their text. Each needs the call's syntax, so that prose is none. */
+const TEXT_CALLS = [
+  /<(?:tool_call|function_call|tool_use)>\s*(?:```\w*\s*)?(?:[{[]|<\w|[\w.-]+\s*(?:[({]|<arg_key>))/,
+  /<function=[\w.-]+>|<invoke name="|\[TOOL_CALLS\] ?(?:\[|[\w.-]+[[{])|<\|python_tag\|>[{\w]/,
+  /\bAction(?: \d+)?\**:[^\n]{1,200}\n[\s*]{0,20}Action(?: \d+)? Input(?: \d+)?\**:/,
+  /\bAction: ?[\w.-]{1,200},? Action Input:/,
+  /\bAction:\s*(?:```\w*\s*)?\{\s*"action": ?"(?!Final Answer)/,
+  // Llama and Qwen reply with the bare JSON of a call when the server does not parse it.
+  /^\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*(?:"type": ?"function",\s*)?"name": ?"[\w.-]+",\s*"(?:arguments|parameters)": ?["{]/,
+];
+
+const TEXT_CALL = new RegExp(TEXT_CALLS.map(({ source }) => source).join("|"));
+
+/** Each text in a reply that looks like a call, from where the call starts. The model's reasoning does not count. */
+export function textCallsIn(reply: unknown): string[] {
+  if (typeof reply === "string") {
+    const start = reply.search(TEXT_CALL);
+    return start < 0 ? [] : [reply.slice(start)];
+  }
+  if (typeof reply !== "object" || reply === null) return [];
+  const part = fieldsOf(reply);
+  const isReasoning = part.thought || /^(?:reasoning|thinking)$/.test(typeOf(part));
+  return isReasoning ? [] : Object.values(reply).flatMap(textCallsIn);
+}
+
+/**
+ * Text that looks like a call may be only an answer. It is an error if it names a forbidden or expected tool that the
+ * trace never calls, or if no call is allowed.
+ */
+export function textCallFault(
+  calls: readonly Call[],
+  textCalls: readonly TextCall[],
+  asked: Case,
+): InputError | undefined {
+  if (textCalls.length === 0) return undefined;
+  const demands = demandsIn(asked).flatMap(({ calls }) => calls ?? []);
+  const allowsNone = demands.some(({ expected, settings: { extra, maxCalls } }) =>
+    maxCalls === 0 || (extra === "fail" && expected.length === 0)
+  );
+  const expected = demands.flatMap(({ expected }) => expected.map(({ tool }) => tool));
+  const missing = expected.filter((tool) => !calls.some((call) => globTest([tool])(call.tool)));
+  const matters = globTest([...demands.flatMap(({ settings }) => settings.forbid), ...missing]);
+  const isUnseen = (word: string): boolean => matters(word) && !calls.some(({ tool }) => tool === word);
+  return textCalls.find(({ text }) => allowsNone || text.match(/[\w.-]+/g)?.some(isUnseen))?.fault;
 }

@@ -65,6 +65,10 @@ export const EXPORTS = {
   }, "a b!"],
   "a kind that was typed by hand": [{ data: [observation("a", " Tool", 1, { input: { x: 1 } })] }, "a"],
   "Langfuse generations alone": [{ data: [observation("m", "GENERATION", 1, { output: reply("a") })] }, "a"],
+  "a provider's call that failed, in a generation": [
+    [observation("m", "GENERATION", 1, { output: [{ type: "mcp_call", name: "a", args: { x: 1 }, error: "down" }] })],
+    "a!",
+  ],
   "an MLflow trace": [{
     info: {},
     data: { spans: [span("a", 1, 2, mlflow("TOOL")), span("c", 0, 3, mlflow("CHAIN"))] },

@@ -76,6 +76,8 @@ Deno.test("an export is refused when it lacks a page, or a span's kind", async (
 
 Deno.test("{id, output} lines pair by case id, and a repeated id is another trial", async () => {
   const items = [{ id: "x", output: [{ tool: "a" }] }, { id: "x", output: [] }, { id: "down", error: "timeout" }];
+  const failed = [{ id: "x", output: expected, success: false }];
+  await assert.rejects(withExport([{ id: "x", expected }], failed), /this run ended in an error/);
   const { cases } = await withExport([{ id: "x", input: { any: ["json"] }, expected }], items);
   assert.deepEqual(cases.map(({ trial, passed }) => [trial, passed]), [[1, true], [2, false]]);
   assert.equal(cases[0].digest, (await withExport([{ id: "x", expected }], items)).cases[0].digest);

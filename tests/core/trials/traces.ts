@@ -131,6 +131,17 @@ export const TRACES = {
       { author: "agent", invocationId: "1", actions: {} },
     ],
   }, "a"],
+  "a Vercel UI tool whose name ends as OpenAI's own do": [
+    [{ role: "assistant", parts: [{ type: "tool-phone_call", toolCallId: "1", state: "output-available" }] }],
+    "phone_call",
+  ],
+  "Gemini's code, in LangChain's typed blocks": [[{
+    role: "assistant",
+    content: [
+      { type: "executableCode", executableCode: { code: "1/0" } },
+      { type: "codeExecutionResult", codeExecutionResult: { outcome: "OUTCOME_FAILED" } },
+    ],
+  }], "code_execution!"],
   "Bedrock": [{
     messages: [
       { role: "assistant", content: [{ toolUse: { toolUseId: "1", name: "a", input: { x: 1 } } }] },

@@ -1,10 +1,9 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { readExport } from "../../../core/trials/export.ts";
-import { traceOf } from "../../../core/trials/trace.ts";
 import { SEEDED } from "../../support/assert.ts";
 import { readOrRefused } from "../../support/fuzz.ts";
-import { callsOf, lines, source } from "../../support/calls.ts";
+import { callsIn, callsOf, lines, source } from "../../support/calls.ts";
 import { damagedCopies } from "./writers/damage.ts";
 import { MESSAGE_WRITERS } from "./writers/messages.ts";
 import { SPAN_WRITERS } from "./writers/spans.ts";
@@ -52,7 +51,7 @@ const textsOf = (value) => [JSON.stringify(value, null, 1), ...value.length > 0 
 async function exportedCalls(text) {
   const [[run], ...others] = (await readExport(source(text, "export.jsonl"), false, {})).values();
   if (run instanceof Error) throw run;
-  return { calls: run.calls, others };
+  return { calls: run.trace, others };
 }
 
 for (const [name, writer] of Object.entries(WRITERS)) {
@@ -117,7 +116,7 @@ for (const [name, { write }] of Object.entries(WRITERS)) {
         const text = JSON.stringify(copy.value);
         const left = MARKED.turns.flat().filter(({ tool, args }) => text.includes(tool) && text.includes(args.x));
         const data = { source: source(text), value: JSON.parse(text), placeOf: () => "trace.json" };
-        const found = await readOrRefused(() => traceOf(data).calls);
+        const found = await readOrRefused(() => callsIn(data));
         assert.ok(!found || found.length >= left.length);
         if (!(name in SPAN_WRITERS)) return;
         // A span whose trace id changed is in another trace.

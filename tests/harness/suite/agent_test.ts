@@ -127,7 +127,7 @@ Deno.test("paths in a cases file are relative to it, are reported, and stay insi
   assert.deepEqual((await run("set/cases.json")).cases.map(({ passed }) => passed), [true, false]);
   assert.deepEqual([...new Set(read)], [
     "1 expected call",
-    "1 call (OpenTelemetry GenAI spans)",
+    "1 call (spans)",
     "2 cases with 2 checks",
   ]);
   await assertInputError(() => run("escape.json"), /outside the folder/);

@@ -38,15 +38,13 @@ function readContainer(item: Fields, container: Container, log: CallLog, history
     throw log.refusal(`the response has ${alternatives.length} alternatives. Keep the one that the agent used.`);
   }
   if (!messages.every(isRecord) || contents.some(isSavedValue)) throw log.refusal(MESSAGES_AS_TEXT);
-  const readMessages = (): void => readConversation(messages, log, history);
   // Such a request sends only what is new: the provider keeps the rest.
   const isPartial = item.previous_response_id ?? item.previous_interaction_id ?? (item.input && item.conversation);
-  if (messages.length > 0 && !isPartial) history.extend(messages, readMessages);
-  else readMessages();
+  if (messages.length > 0 && !isPartial) history.extend(messages);
+  else readConversation(messages, log, history);
   // A LangGraph node may give a message as plain text, which holds no call.
-  const readContents = (): void => readConversation(contents.filter(isRecord), log, history);
-  if (mayRepeat) history.merge(readContents);
-  else readContents();
+  if (mayRepeat) history.merge(contents.filter(isRecord));
+  else readConversation(contents.filter(isRecord), log, history);
   // A logger may keep the last reply under a key of its own, even as text.
   refuseSignsOfCalls(unread, log, true);
 }
@@ -124,40 +122,37 @@ function isConversation(list: unknown): list is unknown[] {
  * messages nothing is a repeat: the nth copy of a call there repeats only the nth copy in earlier ones.
  */
 class History {
-  readonly #log: CallLog;
   /** The log's first `#indexed` calls, by their id, tool and arguments. */
   readonly #alike = new Map<string, LoggedCall[]>();
   #indexed = 0;
   #lastMessage: Fields | undefined;
 
-  constructor(log: CallLog) {
-    this.#log = log;
-  }
+  constructor(readonly log: CallLog) {}
 
-  /** Runs `read` on messages that may repeat earlier ones, and says whether they reached the last call so far. */
-  merge(read: () => void): boolean {
-    const { calls } = this.#log;
+  /** Reads messages that may repeat earlier ones, and says whether they reached the last call so far. */
+  merge(messages: readonly Fields[]): boolean {
+    const { calls } = this.log;
     const keyOf = ({ id, tool, args, rawArgs }: LoggedCall): string => JSON.stringify([id, tool, args, rawArgs]);
     for (const call of calls.slice(this.#indexed)) this.#alike.getOrInsert(keyOf(call), []).push(call);
     this.#indexed = calls.length;
     const copies = new Map<string, Iterator<LoggedCall, undefined> | undefined>();
     let hasReached = calls.length === 0;
-    this.#log.repeatOf = hasReached ? undefined : (call) => {
+    this.log.repeatOf = hasReached ? undefined : (call) => {
       const unused = copies.getOrInsertComputed(keyOf(call), (key) => this.#alike.get(key)?.values());
       const earlier = unused?.next().value;
       hasReached ||= earlier === calls.at(-1);
       return earlier;
     };
-    read();
-    this.#log.repeatOf = undefined;
+    readConversation(messages, this.log, this);
+    this.log.repeatOf = undefined;
     return hasReached;
   }
 
   /** As `merge`, for the whole conversation so far. It must carry on from what was read before. */
-  extend(messages: readonly Fields[], read: () => void): void {
-    const { at } = this.#log;
-    if (!this.merge(read) && !messages.some((message) => isLike(message, this.#lastMessage))) {
-      throw this.#log.refusal("another conversation starts here. Give each its own file, or its own case.", at);
+  extend(messages: readonly Fields[]): void {
+    const { at } = this.log;
+    if (!this.merge(messages) && !messages.some((message) => isLike(message, this.#lastMessage))) {
+      throw this.log.refusal("another conversation starts here. Give each its own file, or its own case.", at);
     }
     this.#lastMessage = messages.at(-1);
   }

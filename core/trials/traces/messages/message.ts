@@ -2,8 +2,7 @@ import { quote } from "../../../base/error.ts";
 import { isFilled, isRecord } from "../../../base/values.ts";
 import { type Fields, fieldsOf, idOf, keywordOf, membersIn, objectsIn, recordsOf } from "../fields.ts";
 import type { CallLog } from "../log.ts";
-import { textCallsIn } from "../text_calls.ts";
-import { CALL_TYPE, holdsSavedCall, MESSAGES_AS_TEXT } from "../unknown_calls.ts";
+import { CALL_TYPE, holdsSavedCall, MESSAGES_AS_TEXT, textCallsIn } from "../unknown_calls.ts";
 import { isFlagged, partOf, readPart, refuseCallFields, typeOf } from "./parts.ts";
 
 /** The message that an item is, in any SDK's form. */
@@ -99,9 +98,7 @@ function listedCalls(message: Fields, log: CallLog): unknown[] {
   if (typeof written !== "object") throw log.refusal("tool_calls is not a list. Save it as JSON, not as text.");
   let calls = Array.isArray(written) ? written : [written];
   if (calls.length === 0 && isRecord(legacy)) calls = [{ id: legacy.name, function: legacy }];
-  if (invalid) {
-    calls = calls.concat(objectsIn(invalid).map((call) => ({ ...call, type: "invalid_tool_call" })));
-  }
+  if (invalid) calls = calls.concat(objectsIn(invalid).map((call) => ({ ...call, type: "invalid_tool_call" })));
   if (!isRecord(raw)) return calls;
   // LangChain keeps the provider's raw copy, which is read only when there is no other.
   return [...recordsOf(raw.tool_outputs), ...calls.length > 0 ? calls : listedCalls(raw, log)];
@@ -110,12 +107,11 @@ function listedCalls(message: Fields, log: CallLog): unknown[] {
 /** LangChain also keeps the provider's blocks. A block is a copy of a listed call by its id, or else by its name. */
 function withoutCopies(parts: Fields[], listed: readonly Fields[]): Fields[] {
   if (listed.length === 0 || parts.length === 0) return parts;
-  const keysOf = (written: Fields): string[] => {
-    const { isCall, id, tool } = partOf(written) ?? {};
-    return isCall ? [...id ? [`id ${idOf(id)}`] : [], `name ${idOf(tool)}`] : [];
-  };
-  const copies = new Set(listed.flatMap(keysOf));
-  return parts.filter((part) => !copies.has(keysOf(part)[0]));
+  const calls = listed.map(partOf);
+  return parts.filter((part) => {
+    const { isCall, id, tool } = partOf(part) ?? {};
+    return !isCall || !calls.some((call) => id ? idOf(call?.id) === idOf(id) : call?.tool === tool);
+  });
 }
 
 /**

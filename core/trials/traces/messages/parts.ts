@@ -29,7 +29,7 @@ export function partOf(written: Fields): Part | undefined {
   const id = fields.call_id ?? fields.callId ?? fields.toolCallId ?? fields.tool_call_id ?? fields.tool_use_id ??
     fields.toolUseId ?? fields.id;
   const tool = fields.name ?? fields.toolName ?? fields.tool_name;
-  return { isCall: fields === call, fields, id, tool, pairsByName: !written.type && !written.function };
+  return { isCall: fields === call, fields, id, tool, pairsByName: !id || !written.type && !written.function };
 }
 
 /** Real logs mix SDKs, so a part is tried as each one's. */
@@ -127,11 +127,9 @@ const WORKING_STATE = /^(?:|call|result|(?:in|out)put-available)$/;
 
 /** Whether a call or result has any SDK's flag for a failure. */
 export function isFlagged(fields: Fields): boolean {
-  if (
-    fields.is_error || fields.isError || fields.type === "invalid_tool_call" ||
-    isFilled(fields.error ?? fields.parse_error)
-  ) return true;
-  if (fields.success === false || fields.toolCallId && !WORKING_STATE.test(keywordOf(fields.state))) return true;
+  if (fields.is_error || fields.isError || fields.success === false || isFilled(fields.error)) return true;
+  if (fields.parse_error || fields.type === "invalid_tool_call") return true;
+  if (fields.toolCallId && !WORKING_STATE.test(keywordOf(fields.state))) return true;
   // The status of these is about the model's writing, and some servers never update it.
   const isWritten = /^(?:function_call in_progress|image_generation_call generating)$/;
   if (isFailedStatus(fields.status) && !isWritten.test(`${idOf(fields.type)} ${idOf(fields.status)}`)) return true;

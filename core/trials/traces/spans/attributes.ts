@@ -14,26 +14,12 @@ export const AGENTS = "openai_agents.type";
 export const KEEP_REPLIES = [LANGSMITH, LANGFUSE, MLFLOW, AGENTS];
 export const CONVENTIONS = [GEN_AI, OPEN_INFERENCE, "ai.operationId", "traceloop.span.kind", ...KEEP_REPLIES];
 
-export const TOOL_NAME = ["gen_ai.tool.name", "tool.name", "ai.toolCall.name"];
-export const CALL_ID = ["gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id", "tool_call_id"];
-
-/** The arguments as the model sent them. */
-export const ARGUMENTS = [
-  ...["gen_ai.tool.call.arguments", "gen_ai.tool.args", "gcp.vertex.agent.tool_call_args", "tool_arguments"],
-  ...["ai.toolCall.args", "ai.toolCall.input"],
-];
-
 /** These tracers give every span a kind, so an input without one is suspect. */
 export const TYPED_INPUT = ["traceloop.entity.input", "mlflow.spanInputs"];
 
 /** The input of a Python function. `own.input` and `own.output` stand for fields beside the attributes. */
 export const INPUT = ["input.value", ...TYPED_INPUT, "own.input", "langfuse.observation.input", "gen_ai.prompt"];
 export const OUTPUT = ["own.output", "langfuse.observation.output", "mlflow.spanOutputs", "gen_ai.completion"];
-
-export const RESULT = [
-  ...["gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response", "output.value"],
-  ...["ai.toolCall.result", "ai.toolCall.output", "traceloop.entity.output", ...OUTPUT],
-];
 
 export function firstOf({ attributes }: { attributes: Map<string, unknown> }, keys: readonly string[]): unknown {
   for (const key of keys) if (attributes.get(key)) return attributes.get(key);

@@ -20,33 +20,26 @@ export interface Span {
   children?: string[];
 }
 
-/** What some exporters have in place of attributes. Their `tags` are only labels. */
-interface Described {
-  convention: string;
-  type: unknown;
-  input: unknown;
-  output: unknown;
-  /** Where the span's other fields are not the usual ones. */
-  own?: Partial<Span>;
-}
+/** Some exporters have a kind, an input and an output in place of attributes. Their `tags` are only labels. */
+type Described = Partial<Span> & { convention: string; type: unknown; input: unknown; output: unknown };
 
 function describedBy(item: Fields): Described | undefined {
   const { id, type, input, output } = item;
   if (typeof item.run_type === "string" && ("name" in item || "inputs" in item)) {
-    const own = { children: Array.isArray(item.child_run_ids) ? item.child_run_ids.map(idOf) : undefined };
-    return { convention: LANGSMITH, type: item.run_type, input: item.inputs, output: item.outputs, own };
+    const children = Array.isArray(item.child_run_ids) ? item.child_run_ids.map(idOf) : undefined;
+    return { convention: LANGSMITH, type: item.run_type, input: item.inputs, output: item.outputs, children };
   }
   if (isObservation(item)) return { convention: LANGFUSE, type, input, output };
   if (isLangfuseTrace(item)) {
     // The list of traces gives only the ids of their observations.
     const children = membersIn(item.observations).filter((id) => typeof id === "string");
     const own = { traceId: traceIdOf(id), id: `trace ${idOf(id)}`, name: "", children };
-    return { convention: LANGFUSE, type: "trace", input, output, own };
+    return { convention: LANGFUSE, type: "trace", input, output, ...own };
   }
   if (isRecord(item.span_data) && "trace_id" in item) {
     const { name, type, input, output, response } = item.span_data;
     const kind = keywordOf(type) === "function" ? "tool" : type;
-    return { convention: AGENTS, type: kind, input, output: output ?? response, own: { name: idOf(name) } };
+    return { convention: AGENTS, type: kind, input, output: output ?? response, name: idOf(name) };
   }
 }
 
@@ -112,7 +105,7 @@ function spanOf(item: Fields): Span {
       idOf(attributes.get("error")) === "true" || !!attributes.get("error.type"),
     attributes,
     written: item,
-    ...described?.own,
+    ...described,
   };
   if (described?.convention === LANGSMITH && !span.parent) span.traceId ||= traceIdOf(item.id);
   return span;

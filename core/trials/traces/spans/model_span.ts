@@ -6,8 +6,7 @@ import { decoded, type Fields, fieldsOf, idOf, keywordOf, membersIn, objectsIn, 
 import type { CallLog, LoggedCall } from "../log.ts";
 import { isKnown, readConversation } from "../messages/conversation.ts";
 import { userTexts } from "../messages/message.ts";
-import { textCallsIn } from "../text_calls.ts";
-import { refuseSignsOfCalls } from "../unknown_calls.ts";
+import { refuseSignsOfCalls, textCallsIn } from "../unknown_calls.ts";
 import { AGENTS, firstOf, INPUT, KEEP_REPLIES, LANGFUSE, OUTPUT } from "./attributes.ts";
 import type { Span } from "./exporters.ts";
 
@@ -100,9 +99,12 @@ function flatMessages({ attributes }: Span, list: RegExp): Fields[] {
     else message.texts[key] = value;
   };
   for (const [key, value] of attributes) if (list.test(key)) add(key, value);
-  return Object.values(messages).map(({ role, texts, calls }) => {
-    return { role: idOf(role), content: Object.values(texts), calls: Object.values(calls) };
-  });
+  return Object.values(messages)
+    .map(({ role, texts, calls }) => ({
+      role: idOf(role),
+      content: Object.values(texts),
+      calls: Object.values(calls),
+    }));
 }
 
 /** The calls in the attributes that describe a reply. */
@@ -115,10 +117,9 @@ function listedRequests({ attributes }: Span, messages: Fields[], flat: Fields[]
     objectsIn(attributes.get("ai.response.toolCalls")),
   ].find(isFilled) ?? [];
   return calls.map((call) => {
-    const tool = call.name ?? call.toolName;
     const input = call.arguments ?? call.input ?? call.args;
     return {
-      tool: typeof tool === "string" ? tool : "",
+      tool: idOf(call.name ?? call.toolName),
       id: idOf(call.id ?? call.toolCallId),
       ...input ? argumentsOf(input) : {},
       turn: 0,
@@ -136,7 +137,7 @@ const REPLY_FIELD = /^(?:llm\.output_messages|output\.value$|gen_ai\.completion|
 /** There is none if a model span has its reply whole, or at least says how the reply ended. */
 function doubtOf({ attributes }: Span): Reply["doubt"] {
   const messages = attributes.get("gen_ai.output.messages");
-  const isDescribed = typeof decoded(messages) === "object" && messages !== null ||
+  const isDescribed = typeof decoded(messages ?? "") === "object" ||
     attributes.entries().some(([key, value]) => isFilled(value) && (FINISH_REASON.test(key) || REPLY_FIELD.test(key)));
   // An exporter's size limit may cut a reply before its calls.
   return isDescribed ? undefined : messages === undefined ? "silent" : "alone";

@@ -25,7 +25,6 @@ export const spansFormat: TraceFormat = {
       for (const item of items) file.add(item, log);
       return file.traces(log);
     });
-    log.at = undefined;
     readSpans(chosenTrace(traces, traceId, log), log);
   },
 };
@@ -37,7 +36,7 @@ export function withId<Trace>(traces: Map<string, Trace>, id: string): Trace | u
 /** The trace with this id, or the only one. */
 export function chosenTrace<Trace>(traces: Map<string, Trace>, traceId: string | undefined, log: CallLog): Trace {
   if (traceId === undefined && traces.size === 1) return [...traces.values()][0];
-  const trace = traceId === undefined ? undefined : withId(traces, traceId);
+  const trace = traceId && withId(traces, traceId);
   if (trace) return trace;
   const fault = traceId === undefined ? `it holds ${traces.size} traces` : `it has no trace ${quote(traceId)}`;
   throw log.refusal(
@@ -81,7 +80,7 @@ export class SpanFile {
 }
 
 /** Reads the calls of one trace. */
-export function readSpans(trace: readonly Summary[], log: CallLog): void {
+export function readSpans(trace: readonly Summary[], log: CallLog): CallLog {
   const spans = withoutCopies(trace);
   const ids = new Set(spans.map(({ id }) => id));
   if (spans.some(({ children }) => children?.some((id) => !ids.has(id)))) {
@@ -99,11 +98,9 @@ export function readSpans(trace: readonly Summary[], log: CallLog): void {
     log.noteTextCalls(textCalls, written);
     // A span of the wrong kind does no harm where another span shows that its tool was called.
     if (suspect === undefined || tools.has(bareName(suspect))) continue;
-    throw log.refusal(
-      `the span of ${quote(suspect)} may be a call, but its kind is not a tool's. Set its kind.`,
-      written,
-    );
+    throw log.refusal(`the span of ${quote(suspect)} may be a call. Set its kind to tool.`, written);
   }
+  return log;
 }
 
 /** An exporter may write a span when it starts, and again when it ends or is retried. */
