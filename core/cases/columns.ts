@@ -145,7 +145,9 @@ export class Columns {
     return unknown.map((name) => {
       this.#known.set(name, "note");
       const meant = nearest(name, ROLES);
-      const remedy = meant ? `Did you mean "${meant}"?` : "Give its role with --fields ROLE=NAME (fields).";
+      const remedy = meant
+        ? `Did you mean "${meant}"?`
+        : "Use checks, expected_calls or forbid, or --fields ROLE=NAME.";
       const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} ` +
         `If it is only a note, use --fields notes=NAME (notes=* for all such), or call it ${quote(`note_${name}`)}.`;
       return { path: [name], message };

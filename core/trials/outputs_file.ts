@@ -33,7 +33,7 @@ export async function readOutputs(source: Source, context: RunContext): Promise<
     if (!samples && !isOutputLine(record)) return 'no output. Add "output", or a list of "samples".';
     if (samples !== inOutput && output !== undefined) return 'both "output" and "samples". Keep one.';
     if (inOutput && Object.keys(output!).length > 1) {
-      return 'other keys beside "samples". Remove them or, if this is one JSON value, write {"samples": [value]}.';
+      return 'several outputs or one JSON value? Keep only "samples", or write {"samples": [value]}.';
     }
     const lines = samples?.map((output) => ({ ...record, output })) ?? [record];
     const earlier = outputs.get(id);

@@ -36,9 +36,7 @@ export function traceOf(data: Data, keeps?: Kept, traceId?: string): CallLog {
   const items = all.filter(isRecord);
   const format = (items.length > 0 || all.length === 0) && TRACE_FORMATS.find(({ recognises }) => recognises(items));
   if (!format) {
-    throw log.refusal(
-      `not a trace in a known format. Save it as [{"tool": ..., "args": {...}}], or as your SDK's messages or spans.`,
-    );
+    throw log.refusal("not a trace in a known format. Save it as [{tool, args}], or as your SDK's messages or spans.");
   }
   const index = all.findIndex((item) => !isRecord(item));
   if (index >= 0) {

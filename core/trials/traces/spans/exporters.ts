@@ -220,6 +220,5 @@ function isEmptyGroup(member: unknown): boolean {
 }
 
 export function notASpan(at: Fields, log: CallLog): Error {
-  const remedy = "Save each as a JSON object with its id, name and kind, or remove it.";
-  return log.refusal(`not a span, unlike the others here. ${remedy}`, at);
+  return log.refusal("not a span, unlike the others here. Save it as a JSON object with its id, name and kind.", at);
 }

@@ -38,8 +38,7 @@ export function addRuns(spans: readonly Summary[], log: CallLog): void {
 
 export function requireStarts(spans: readonly Summary[], log: CallLog): void {
   const untimed = spans.length > 1 && spans.find(({ start }) => start === undefined);
-  const message = "a span has no start time that can be read, so the order of calls is unknown. Export it with one.";
-  if (untimed) throw log.refusal(message, untimed.written);
+  if (untimed) throw log.refusal("a span has no start time to order its calls. Export it with one.", untimed.written);
 }
 
 /** Transport layers between two spans of one call are few, and a damaged file may have a loop of parents. */
