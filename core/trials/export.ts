@@ -5,7 +5,7 @@ import { type Data, partOf, readBatches } from "../input/data.ts";
 import { isBlank } from "../input/lists.ts";
 import type { Source } from "../input/source.ts";
 import { isError } from "./failure.ts";
-import { checkBesideTrace, fieldData } from "./output_line.ts";
+import { checkBesideTrace, fieldData, transcriptIn } from "./output_line.ts";
 import { TRACE_FILE, traceOf } from "./trace.ts";
 import { decoded, type Fields, fieldsOf, idOf } from "./traces/fields.ts";
 import { isInspectLog, readSample, samplesIn } from "./traces/inspect_log.ts";
@@ -37,9 +37,12 @@ export async function readExport(
     try {
       const log = read();
       const output = line.trace === undefined ? undefined : line.output;
-      const answer = keepsResults ? asText(output) ?? lastAnswer(log.messages) ?? null : null;
+      const said = keepsResults || onInputs ? transcriptIn(output)?.messages : undefined;
+      const answer = keepsResults
+        ? (said ? lastAnswer(said) : asText(output) ?? lastAnswer(log.messages)) ?? null
+        : null;
       runs.getOrInsert(id, []).push({ ...log.reported(), answer, textCalls: log.textCalls });
-      onInputs?.(id, isBlank(line.input) ? userTexts([decoded(output), log.messages]) : [line.input]);
+      onInputs?.(id, isBlank(line.input) ? userTexts([said, log.messages]) : [line.input]);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       runs.getOrInsert(id, []).push(error);

@@ -59,7 +59,7 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   };
 
   const keeps = { results: keepsResults || readsResults(asked) };
-  const transcript = trial.answer === null || checksJson ? undefined : transcriptIn(output, trial.answer, keeps);
+  const transcript = trial.answer === null || checksJson ? undefined : transcriptIn(output, keeps, trial.answer);
   const read = trace === undefined ? transcript : traceIn(trace, keeps);
   if (demandsIn(asked).some(({ calls }) => calls)) {
     const log = read ?? new CallLog(fieldData("its line", line));
@@ -75,7 +75,7 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   for (const key of ["latency_s", "first_token_s"] as const) {
     if (line[key] !== undefined) trial[key] = amountIn(line[key], key);
   }
-  if (usage !== undefined && usage !== null) Object.assign(trial, usageIn(unpacked(usage)));
+  if (!isBlank(usage)) Object.assign(trial, usageIn(unpacked(usage)));
   return trial;
 }
 
@@ -113,7 +113,7 @@ export function fieldData(name: string, given: unknown): Data {
 }
 
 /** An output that is a whole conversation holds calls and tool results too, which are not the answer. */
-function transcriptIn(output: unknown, text: string, keeps?: Kept): CallLog | undefined {
+export function transcriptIn(output: unknown, keeps?: Kept, text = asText(output) ?? ""): CallLog | undefined {
   if (!/^\s*[[{]/.test(text) || !/"(?:assistant|ai|AIMessage|model|response)"\s*[,}\]]/.test(text)) return undefined;
   return unlessRefused(() => traceOf(fieldData("the output", output), keeps));
 }
@@ -135,7 +135,7 @@ export function checkBesideTrace(line: OutputLine, log: CallLog, isTurn = false)
   log.at = undefined;
   const output = isTurn ? lastTurnOf(line.output) : line.output;
   const text = asText(output) ?? "";
-  const transcript = transcriptIn(output, text);
+  const transcript = transcriptIn(output, {}, text);
   const inOutput = hasOtherCall(transcript?.calls ?? executorRunIn(output)?.steps, log);
   if (inOutput || hasOtherCall(line.tool_calls ?? line.toolCalls, log)) {
     throw log.refusal(`"${inOutput ? "output" : "tool_calls"}" lists a call that is not in "trace". Add it there.`);

@@ -89,6 +89,18 @@ Deno.test("{id, output} lines pair by case id, and a repeated id is another tria
   await assert.rejects(withExport([{ id: "x", expected }], [{ id: "x", output: "Done" }]), /not a trace/);
 });
 
+Deno.test("beside a trace, a transcript's answer is its last reply, and not a tool's result", async () => {
+  const output = [
+    { role: "assistant", tool_calls: [{ id: "1", function: { name: "a" } }] },
+    { role: "tool", tool_call_id: "1", content: "delivered" },
+    { role: "assistant", content: "lost" },
+  ];
+  const ids = ["delivered", "lost"];
+  const asked = ids.map((id) => ({ id, expected, checks: [{ type: "contains", value: id }] }));
+  const { cases } = await withExport(asked, ids.map((id) => ({ id, output, trace: expected })));
+  assert.deepEqual(cases.map(({ passed }) => passed), [false, true]);
+});
+
 Deno.test("errorPattern reads a result's text in each kind of trace, and only its own case's digest changes", async () => {
   const text = "Error: no seats";
   const traces = [

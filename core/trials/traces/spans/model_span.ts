@@ -59,7 +59,7 @@ export function replyOf(span: Span, isModel: boolean, log: CallLog): Reply {
 /** LangChain wraps a reply in a list of lists. */
 function messagesOf(reply: unknown): Fields[] {
   const { generations } = fieldsOf(reply);
-  if (!Array.isArray(generations)) return recordsOf(Array.isArray(reply) ? membersIn(reply) : reply);
+  if (!Array.isArray(generations)) return objectsIn(reply);
   return recordsOf(generations).flatMap(({ message }) => recordsOf(message));
 }
 

@@ -13,7 +13,7 @@ const NO_REPLY = "a model's reply is missing or cut, and no span records its cal
   "Export whole inputs and outputs, or at least Langfuse's toolCallNames, and trace the tools.";
 
 /** A cache, as many cases may share one file: without results, and with them. */
-const tracesIn = [new WeakMap<Fields, Map<string, Summary[]>>(), new WeakMap<Fields, Map<string, Summary[]>>()];
+const tracesIn = [false, true].map(() => new WeakMap<Fields, Map<string, Summary[]>>());
 
 export const spansFormat: TraceFormat = {
   name: "spans",
