@@ -7,10 +7,10 @@ import { compileRegex } from "../matching/regex.ts";
 import type { Call } from "./call.ts";
 
 /** How the agent and MCP SDKs begin the text that they give a model in place of an error that a tool raised. */
-const SDK_PREFIX = /^\s*(?:Error:|Error executing tool)/;
+export const SDK_PREFIX = /^\s*(?:Error:|Error executing tool)/;
 
 /** openai-agents marks a raised error only by this text, so `errorPattern` cannot override it. */
-const RAISED = /^\s*An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\./;
+export const RAISED = /^\s*An\serror\soccurred\swhile\s(?:running\sthe\stool|parsing\stool\sarguments)\./;
 
 /** The keys that an object may have and still be only an error. */
 const ABOUT_ERROR = /^(?:errors?|error_?\w+|code|status|status_?code|type|message|details?|request_?id)$/i;
@@ -22,12 +22,17 @@ export function isError(error: unknown): boolean {
 
 /** Why a value, or the JSON in a text, is a failure: it says `success: false`, or is only an error object. */
 export function failureIn(given: unknown): string | undefined {
-  const isCandidate = typeof given === "string" && /^\s*\{/.test(given) && /["'](?:errors?|success)["']/.test(given);
-  const value = isCandidate ? valueInCell(given) : given;
-  if (!isRecord(value)) return undefined;
+  const value = objectIn(given, /["'](?:errors?|success)["']/);
+  if (!value) return undefined;
   const isOnlyError = [value.error, value.errors].some(isError) &&
     Object.entries(value).every(([name, field]) => ABOUT_ERROR.test(name) || isEmpty(field));
   return isOnlyError || value.success === false ? clip(JSON.stringify(value), 500) : undefined;
+}
+
+/** The object that a value is or spells. Looking for `sign` spares most JSON answers from being parsed. */
+function objectIn(given: unknown, sign: RegExp): Record<string, unknown> | undefined {
+  const value = typeof given === "string" && /^\s*\{/.test(given) && sign.test(given) ? valueInCell(given) : given;
+  return isRecord(value) ? value : undefined;
 }
 
 function isEmpty(field: unknown): boolean {
@@ -46,14 +51,12 @@ function isErrorStatus(status: unknown): boolean {
   return typeof status !== "object" && /^(?:[45]\d\d|error)$/i.test(String(status));
 }
 
-/** Spares most JSON answers from being parsed. */
 const ERROR_FIELD = /["'](?:(?:status\w*|code)["']\s*:\s*["']?(?:[45]|error)|errorType|detail["'])/i;
 
 /** The field that makes an output only a service's error, though none is named `error`. To a tool, a 404 may be data. */
 export function errorFieldIn(output: unknown): string | undefined {
-  const isCandidate = typeof output === "string" && /^\s*\{/.test(output) && ERROR_FIELD.test(output);
-  const value = isCandidate ? valueInCell(output) : output;
-  if (!isRecord(value)) return undefined;
+  const value = objectIn(output, ERROR_FIELD);
+  if (!value) return undefined;
   const names = Object.keys(value).filter((name) => !isEmpty(value[name]));
   if (!names.every((name) => ABOUT_ERROR.test(name) || AROUND_ERROR.test(name))) return undefined;
   if (isError(value.errorType) && isError(value.errorMessage)) return "errorType";
@@ -82,22 +85,13 @@ export function failedRunIn(events: unknown): string | undefined {
   return `the run ended in an error (${clip(asText(end.result || end.subtype) ?? "", 200)}). Run it again.`;
 }
 
-/** Whether a logged tool result is a failure under any `errorPattern`. */
-export function isFailedResult(text: string): boolean {
-  return RAISED.test(text) || failureIn(text) !== undefined;
-}
-
-export function hasErrorPrefix(text: string): boolean {
-  return SDK_PREFIX.test(text);
-}
-
 /** With a pattern, call it inside `mapGuarded`. */
 export function hasFailed(
   { error, result }: Pick<Call, "error" | "result">,
   errorPattern: string | undefined,
 ): boolean {
   if (error || result === undefined) return error ?? false;
-  return errorPattern === undefined ? hasErrorPrefix(result) : compileRegex(errorPattern).test(result);
+  return errorPattern === undefined ? SDK_PREFIX.test(result) : compileRegex(errorPattern).test(result);
 }
 
 /** How the MCP SDKs refuse arguments that do not fit a tool's schema. */

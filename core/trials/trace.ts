@@ -1,27 +1,12 @@
 import { isRecord, typeName } from "../base/values.ts";
-import type { Case } from "../cases/case.ts";
 import { type Data, type DataOptions, readData } from "../input/data.ts";
 import type { Source } from "../input/source.ts";
 import { located } from "../input/validate.ts";
-import type { Call } from "./call.ts";
 import { decoded } from "./traces/fields.ts";
-import { CallLog, type TextCall } from "./traces/log.ts";
-import { eventsAsLines, STREAM_FORMATS } from "./traces/streams.ts";
+import { CallLog, type Kept } from "./traces/log.ts";
+import { eventsAsLines } from "./traces/streams.ts";
 import { TRACE_FORMATS } from "./traces/table.ts";
-import { textCallFault } from "./traces/text_calls.ts";
-import { refuseSignsOfCalls, requireReply } from "./traces/unknown_calls.ts";
-import { lastAnswer } from "./traces/user_messages.ts";
-
-export interface Trace {
-  calls: Call[];
-  textCalls: TextCall[];
-  /** The assistant's last message. Spans and streams do not say which that is. */
-  answer(): string | undefined;
-  /** Whether the trace is `[]`. */
-  isEmpty: boolean;
-  /** What it was recognised as. */
-  format: string;
-}
+import { refuseSignsOfCalls } from "./traces/unknown_calls.ts";
 
 /** A trace file may also be server-sent events, or JSON values one after another. */
 export const TRACE_FILE: DataOptions = { prepare: (text) => eventsAsLines(text) ?? valuesAsLines(text) };
@@ -40,47 +25,30 @@ function valuesAsLines(text: string): string {
   }).join("");
 }
 
-/** The calls in a trace of any known format. What is not understood is an error, and never "no calls". */
-export function traceOf(data: Data, traceId?: string, keepsResults = false, asked?: Case): Trace {
-  const trace = uncheckedTraceOf(data, traceId, keepsResults);
-  const fault = textCallFault(trace, asked);
-  if (fault) throw fault;
-  return trace;
-}
-
-/** For a caller that learns the case later, and then asks `textCallFault`. */
-export function uncheckedTraceOf(data: Data, traceId: string | undefined, keepsResults: boolean): Trace {
+/**
+ * Reads a trace of any known format. What is not understood is an error, and never "no calls". Once the case is known,
+ * ask `textCallFault` too.
+ */
+export function traceOf(data: Data, keeps?: Kept, traceId?: string): CallLog {
   const { value } = data;
-  const log = new CallLog(data, keepsResults);
+  const log = new CallLog(data, keeps);
   const all: unknown[] = Array.isArray(value) ? value.map(decoded) : [value];
   const items = all.filter(isRecord);
-  const format = items.length > 0 || all.length === 0
-    ? TRACE_FORMATS.find(({ recognises }) => recognises(items))
-    : undefined;
+  const format = (items.length > 0 || all.length === 0) && TRACE_FORMATS.find(({ recognises }) => recognises(items));
   if (!format) {
-    const names = TRACE_FORMATS.flatMap(({ names }) => names).join(", ");
-    throw log.refusal(`not a trace in a known format. Save it as [{"tool": ..., "args": {...}}], or one of: ${names}.`);
+    throw log.refusal("not a trace in a known format. Save it as [{tool, args}], or as your SDK's messages or spans.");
   }
-  if (items.length < all.length) {
-    const index = all.findIndex((item) => !isRecord(item));
+  const index = all.findIndex((item) => !isRecord(item));
+  if (index >= 0) {
     const message = `expected an object, found ${typeName(all[index])}. Save each entry as a JSON object.`;
     throw located(data, [{ path: [index], message }]);
   }
   if (traceId !== undefined && !format.hasTraceIds) {
     throw log.refusal("a trace id chooses among spans, and this is not a span file. Remove the trace id.");
   }
+  log.format = format.name;
+  log.messages = items;
   format.read(items, log, traceId);
-  if (format.needsReply) requireReply(items, log);
   if (log.calls.length === 0 && !format.hasTraceIds) refuseSignsOfCalls(items, log);
-  const fallback = format.names.length === 1 ? format.names[0] : "a conversation";
-  const answer = (): string | undefined =>
-    format.hasTraceIds || STREAM_FORMATS.includes(format) ? undefined : (format.answerIn ?? lastAnswer)(items);
-  return {
-    // A copy has no spare capacity, which adds up over many traces.
-    calls: log.calls.slice(),
-    textCalls: log.textCalls,
-    answer,
-    isEmpty: all.length === 0,
-    format: [...log.formats].join(" and ") || fallback,
-  };
+  return log;
 }

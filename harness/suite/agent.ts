@@ -15,6 +15,9 @@ import { agent } from "../../core/results/agent/section.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { readTraceData, traceOf } from "../../core/trials/trace.ts";
+import { lastAnswer } from "../../core/trials/traces/messages/message.ts";
+import { withId } from "../../core/trials/traces/spans/spans.ts";
+import { textCallFault } from "../../core/trials/traces/unknown_calls.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { type Profile, type Target, type Task, tasksOf } from "../run/work.ts";
 import { saveAnswers } from "./saved.ts";
@@ -139,25 +142,17 @@ class Traces {
     const isFile = "kind" in trace;
     if (isFile && this.#file?.name !== trace.name) this.#file = { name: trace.name, data: readTraceData(trace) };
     const data = isFile ? await this.#file!.data : trace;
-    const { calls, answer, isEmpty, format } = traceOf(
-      data,
-      asked.traceId ?? this.job.traceId,
-      readsResults(asked),
-      asked,
-    );
-    if (isFile) this.context.onRead?.(trace.name, `${count(calls.length, "call")} (${format})`);
-    this.#trials.set(asked, [{
-      status: "ok",
-      answer: asked.checks.length > 0 ? answer() ?? null : null,
-      errors: [],
-      trace: calls,
-      hasReplied: !isEmpty,
-    }]);
+    const log = traceOf(data, { results: readsResults(asked) }, asked.traceId ?? this.job.traceId);
+    const fault = textCallFault(log.calls, log.textCalls, asked);
+    if (fault) throw fault;
+    if (isFile) this.context.onRead?.(trace.name, `${count(log.calls.length, "call")} (${log.format})`);
+    const answer = asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
+    this.#trials.set(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
   }
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
   async pair(cases: readonly Case[], source: Source): Promise<void> {
-    const { readExport, runFor, runsWithId } = await import("../../core/trials/export.ts");
+    const { readExport } = await import("../../core/trials/export.ts");
     const runs = await readExport(
       source,
       cases.some((asked) => readsResults(asked) || asked.checks.length > 0),
@@ -167,15 +162,16 @@ class Traces {
     const used = new Set<unknown>();
     for (const asked of cases) {
       const id = asked.traceId ?? asked.id;
-      const own = runsWithId(runs, id);
+      const own = withId(runs, id);
       used.add(own);
       if (!own) {
         const remedy = `Set its traceId to one of: ${someOf([...runs.keys()])}.`;
         problems.add(`${source.name}: no trace ${quote(id)} for case ${quote(asked.id)}. ${remedy}`);
       }
-      const trials = own?.map((run) => runFor(run, asked)).flatMap((one): Trial[] => {
+      const trials = own?.flatMap((run): Trial[] => {
+        const one = run instanceof InputError ? run : textCallFault(run.trace, run.textCalls, asked) ?? run;
         if (!(one instanceof InputError)) {
-          return [{ status: "ok", answer: one.answer ?? null, errors: [], trace: one.calls, hasReplied: !one.isEmpty }];
+          return [{ status: "ok", answer: one.answer, errors: [], trace: one.trace, hasReplied: one.hasReplied }];
         }
         for (const problem of one.problems) problems.add(problem);
         return [];

@@ -1,8 +1,8 @@
 import { quote } from "../../base/error.ts";
-import { isFilled } from "../../base/values.ts";
 import { argumentsOf } from "../call.ts";
 import { type Fields, fieldsOf, idOf } from "./fields.ts";
 import type { TraceFormat } from "./log.ts";
+import { isFlagged } from "./messages/parts.ts";
 
 /** Codex's own tools are known by their item's type. Each has one argument. */
 const ARGUMENT_OF = new Map([["command_execution", "command"], ["file_change", "changes"], ["web_search", "query"]]);
@@ -10,7 +10,7 @@ const NO_CALLS = ["agent_message", "reasoning", "todo_list", "error"];
 
 /** The events of `codex exec --json`. An item is reported as it starts, and again whole as it ends. */
 export const codexFormat: TraceFormat = {
-  names: ["Codex events"],
+  name: "Codex events",
   recognises: (events) => events.some(({ type }) => type === "thread.started" || type === "item.completed"),
   read(events, log) {
     const items = new Map<string, Fields>();
@@ -28,16 +28,14 @@ export const codexFormat: TraceFormat = {
       const type = idOf(item.type);
       const argument = ARGUMENT_OF.get(type);
       log.at = item;
+      if (type === "agent_message") log.messages = { role: "assistant", content: item.text };
       if (NO_CALLS.includes(type)) continue;
       if (!argument && type !== "mcp_tool_call") throw log.unknownCall(`the item ${quote(type)}`);
       log.startTurn();
       const call = argument
         ? log.add(type, { args: { [argument]: item[argument] } })
         : log.add(item.tool, argumentsOf(item.arguments));
-      const hasFailed = (item.status ?? "completed") !== "completed" || isFilled(item.error);
-      log.settle(call, hasFailed, item.result ?? item.aggregated_output);
+      log.settle(call, isFlagged(item), item.result ?? item.aggregated_output);
     }
   },
-  answerIn: (events) =>
-    idOf(events.map(({ item }) => fieldsOf(item)).findLast(({ type }) => type === "agent_message")?.text) || undefined,
 };

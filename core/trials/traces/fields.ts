@@ -1,4 +1,4 @@
-import { isLongInteger, isRecord } from "../../base/values.ts";
+import { asText, isLongInteger, isRecord } from "../../base/values.ts";
 import { jsonIn } from "../call.ts";
 
 export type Fields = Record<string, unknown>;
@@ -29,15 +29,22 @@ export function membersIn(written: unknown): unknown[] {
   return Array.isArray(value) ? value.flatMap(membersIn) : [value];
 }
 
+/** The objects among those members. */
+export function objectsIn(written: unknown): Fields[] {
+  return membersIn(written).filter(isRecord);
+}
+
 /** A keyword in lower case, without padding or punctuation. Some are typed by hand, and a miss would hide a call. */
 export function keywordOf(written: unknown): string {
   if (typeof written !== "string") return "";
   return /\w(?:.*\w)?/s.exec(written.normalize("NFKC"))?.[0].toLowerCase() ?? "";
 }
 
-/** Whether a status or a level says that a call failed. */
-export function saysError(status: unknown): boolean {
-  return /^(?:error|fail|timed?[\s_-]?out|cancel|abort|denied|rejected|[45]\d\d$)/.test(keywordOf(idOf(status)));
+const SUCCESS = /^(?:|null|none|ok|succe(?:ss|ssful|eded)|completed?|done|finished|passed|true|0|2\d\d(?: .*)?)$/i;
+
+/** Whether a status is given and is not a success. A word that we do not know must not satisfy an expectation. */
+export function isFailedStatus(status: unknown): boolean {
+  return status !== undefined && !SUCCESS.test(asText(fieldsOf(status).code ?? status)?.trim() ?? "");
 }
 
 /** An id as text, and empty when there is none. */

@@ -2,7 +2,7 @@ import { InputError } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
 import { type Arguments, argumentsOf } from "../call.ts";
 import { isError } from "../failure.ts";
-import { type Fields, saysError } from "./fields.ts";
+import { type Fields, isFailedStatus } from "./fields.ts";
 import type { CallLog, TraceFormat } from "./log.ts";
 import { refuseSignsOfCalls } from "./unknown_calls.ts";
 
@@ -12,13 +12,14 @@ const OTHER_KEYS = ["tool", "turn", "id", "status", "success", "result", "output
 
 /** `[{tool, args}]`, with `turn` and `error` where they are known. */
 export const ownFormat: TraceFormat = {
-  names: ["evalsmith"],
+  name: "evalsmith",
   recognises: (items) => items.length === 0 || typeof items[0].tool === "string" && !("role" in items[0]),
   read(items, log) {
     for (const item of items) {
       log.at = item;
       log.startTurn(item.turn ?? undefined);
-      const hasFailed = saysError(item.status) || item.success === false ||
+      const hasFailed = isFailedStatus(item.status) ||
+        !/^(?:true|yes|1)$/i.test(String(item.success ?? item.ok ?? true)) ||
         ERROR_KEYS.some((key) => isError(item[key]));
       log.settle(log.add(item.tool, argumentsIn(item)), hasFailed, item.result ?? item.output);
       for (const key in item) {

@@ -76,6 +76,8 @@ Deno.test("an export is refused when it lacks a page, or a span's kind", async (
 
 Deno.test("{id, output} lines pair by case id, and a repeated id is another trial", async () => {
   const items = [{ id: "x", output: [{ tool: "a" }] }, { id: "x", output: [] }, { id: "down", error: "timeout" }];
+  const failed = [{ id: "x", output: expected, success: false }];
+  await assert.rejects(withExport([{ id: "x", expected }], failed), /this run ended in an error/);
   const { cases } = await withExport([{ id: "x", input: { any: ["json"] }, expected }], items);
   assert.deepEqual(cases.map(({ trial, passed }) => [trial, passed]), [[1, true], [2, false]]);
   assert.equal(cases[0].digest, (await withExport([{ id: "x", expected }], items)).cases[0].digest);
@@ -85,6 +87,18 @@ Deno.test("{id, output} lines pair by case id, and a repeated id is another tria
     /cases.json:\d+: case 2: duplicate id "x"/,
   );
   await assert.rejects(withExport([{ id: "x", expected }], [{ id: "x", output: "Done" }]), /not a trace/);
+});
+
+Deno.test("beside a trace, a transcript's answer is its last reply, and not a tool's result", async () => {
+  const output = [
+    { role: "assistant", tool_calls: [{ id: "1", function: { name: "a" } }] },
+    { role: "tool", tool_call_id: "1", content: "delivered" },
+    { role: "assistant", content: "lost" },
+  ];
+  const ids = ["delivered", "lost"];
+  const asked = ids.map((id) => ({ id, expected, checks: [{ type: "contains", value: id }] }));
+  const { cases } = await withExport(asked, ids.map((id) => ({ id, output, trace: expected })));
+  assert.deepEqual(cases.map(({ passed }) => passed), [false, true]);
 });
 
 Deno.test("errorPattern reads a result's text in each kind of trace, and only its own case's digest changes", async () => {

@@ -1,33 +1,20 @@
-import { InputError } from "../../../base/error.ts";
-import { isFilled } from "../../../base/values.ts";
-import type { Call } from "../../call.ts";
-import { decoded, type Fields, fieldsOf, keywordOf, membersIn, recordsOf } from "../fields.ts";
-import type { CallLog } from "../log.ts";
-import { conversationFormat } from "../messages/conversation.ts";
-import { textCallsIn } from "../text_calls.ts";
-import { refuseSignsOfCalls } from "../unknown_calls.ts";
-import { AGENTS, type Convention, CONVENTIONS, firstOf, GEN_AI, INPUT, LANGFUSE, OUTPUT } from "./conventions.ts";
+import { isFilled, isRecord } from "../../../base/values.ts";
+import { pythonLiteral } from "../../../input/python_literal.ts";
+import { type Arguments, argumentsOf, jsonIn } from "../../call.ts";
+import { decoded, type Fields, fieldsOf, idOf, isFailedStatus, keywordOf } from "../fields.ts";
+import type { CallLog, LoggedCall } from "../log.ts";
+import { CONVENTIONS, firstOf, GEN_AI, INPUT, OUTPUT, TYPED_INPUT, UNREAD } from "./attributes.ts";
 import type { Span } from "./exporters.ts";
-import { type CallRequest, describesReply, endedInCalls, replyOf } from "./model_span.ts";
-import { namesItsTool, suspectedTool, type ToolRun, toolRunOf } from "./tool_run.ts";
-import { UNREAD } from "./values.ts";
+import { inputOfSpan, type Reply, replyOf } from "./model_span.ts";
 
 /** What a span says about calls. It leaves out the prompts, so that a day of traces fits in memory. */
-export interface Summary extends Pick<Span, "traceId" | "id" | "parent" | "start" | "end" | "children"> {
+export interface Summary extends Reply, Pick<Span, "traceId" | "id" | "parent" | "start" | "end" | "children"> {
   /** `batch` is the span that Google's ADK adds after the calls of one turn. */
   kind: "tool" | "model" | "agent" | "batch" | "other";
-  convention?: Convention;
-  run?: ToolRun;
-  requests?: CallRequest[];
-  textCalls?: string[];
-  /** Whether it may hide calls: `alone` only if the trace has no tool spans, or `always`. */
-  hidesCalls?: "alone" | "always";
-  /** Whether it is a model's span that says nothing of the reply. */
-  isSilent?: boolean;
+  convention?: string;
+  run?: LoggedCall;
   /** The tool that it may have run, if its kind is wrong. */
   suspect?: string;
-  /** The calls in the input and output of a trace's top span. */
-  conversation?: Call[];
   /** What a pydantic-ai agent returned. */
   finalResult?: unknown;
   /** What the user asked, where that is wanted. */
@@ -45,82 +32,102 @@ export function summaryOf(span: Span, log: CallLog): Summary {
     throw log.refusal("a span's attributes cannot be read. Save them as an object or [{key, value}].", written);
   }
   const summary: Summary = { traceId, id, parent, start, end, children, written, kind: "other" };
-  const present = CONVENTIONS.filter(({ kind }) => attributes.has(kind));
-  const kinds = present.map(({ kind }) => keywordOf(attributes.get(kind)));
-  const marking = present[kinds.findIndex((kind) => TOOL.test(kind))];
-  const isUsed = ({ kind }: Convention): boolean =>
-    attributes.keys().some((key) => key.startsWith(kind.slice(0, kind.indexOf(".") + 1)));
-  summary.convention = marking ?? present[0] ?? CONVENTIONS.find(isUsed);
-  if (marking || namesItsTool(span, kinds)) {
-    const run = toolRunOf(span, log.keepsResults);
-    summary.convention ??= GEN_AI;
+  const present = CONVENTIONS.filter((key) => attributes.has(key));
+  const kinds = present.map((key) => keywordOf(attributes.get(key)));
+  if (kinds.some((kind) => TOOL.test(kind)) || namesItsTool(span, kinds)) {
+    const run = toolRunOf(span, log);
     return Object.assign(summary, run.tool.startsWith("(merged") ? { kind: "batch" } : { kind: "tool", run });
   }
+  // The first word of any attribute shows a convention too.
+  const isUsed = (kind: string): boolean =>
+    attributes.keys().some((key) => key.startsWith(kind.slice(0, kind.indexOf(".") + 1)));
+  summary.convention = present[0] ?? CONVENTIONS.find(isUsed);
+  if (log.keeps.inputs) summary.input = inputOfSpan(span);
   if (kinds.some((kind) => MODEL.test(kind))) summary.kind = "model";
   else if (kinds.some((kind) => AGENT.test(kind))) summary.kind = "agent";
   else summary.suspect = suspectedTool(span, kinds);
   summary.finalResult = decoded(attributes.get("final_result"));
-  const whole = present.find(({ keepsWholeReply }) => keepsWholeReply);
-  const outputs = whole && decoded(firstOf(span, OUTPUT));
-  addReply(summary, span, whole, summary.kind === "model" ? outputs : undefined, log);
-  if (whole && !parent) {
-    const inner = readInner([{ inputs: decoded(firstOf(span, INPUT)), outputs }], log);
-    summary.conversation = inner?.calls ?? [];
-    summary.textCalls = [...summary.textCalls ?? [], ...inner?.textCalls.map(({ text }) => text) ?? []];
-    if (!inner) summary.hidesCalls ??= "alone";
-  }
-  return summary;
+  return Object.assign(summary, replyOf(span, summary.kind === "model", log));
 }
 
-/** Sets the span's `requests`, or else `hidesCalls`. `reply` is the raw reply, if the convention `whole` keeps it. */
-function addReply(summary: Summary, span: Span, whole: Convention | undefined, reply: unknown, log: CallLog): void {
-  const { requests, textCalls } = replyOf(span);
-  if (requests.length > 0) {
-    summary.requests = requests;
-    return;
-  }
-  const inner = readInner(messagesOf(reply), log);
-  // Langfuse lists the names of a reply's calls, even in an export without outputs.
-  const names = span.written.toolCallNames ?? span.written.tool_call_names;
-  if (!inner) summary.hidesCalls = "alone";
-  summary.requests = [
-    inner?.calls.map((call, at) => ({ tool: call.tool, id: inner.ids[at], args: call })),
-    membersIn(names || []).map((tool) => ({ tool, id: "", args: {} })),
-  ].find(isFilled);
-  if (summary.requests) return;
-  summary.textCalls = [...textCalls, ...textCallsIn(reply)];
-  if (endedInCalls(span)) summary.hidesCalls = "alone";
-  if (summary.kind !== "model" || span.failed) return;
-  if (!whole) {
-    summary.isSilent = !describesReply(span);
-    // An exporter's size limit may cut a reply before its calls.
-    if (summary.isSilent && span.attributes.has("gen_ai.output.messages")) summary.hidesCalls = "alone";
-  } else if (!isFilled(reply) && whole !== AGENTS) {
-    // openai-agents keeps no reply from the Responses API, but has a span for every function that ran. Langfuse has
-    // spans only for the functions that were decorated, so there only a reply shows every call.
-    summary.hidesCalls ??= whole === LANGFUSE && !names ? "always" : "alone";
-  }
+const TOOL_NAME = ["gen_ai.tool.name", "tool.name", "ai.toolCall.name"];
+const CALL_ID = ["gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id", "tool_call_id"];
+
+/** The arguments as the model sent them. */
+const ARGUMENTS = [
+  ...["gen_ai.tool.call.arguments", "gen_ai.tool.args", "gcp.vertex.agent.tool_call_args", "tool_arguments"],
+  ...["ai.toolCall.args", "ai.toolCall.input"],
+];
+
+const RESULT = [
+  ...["gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response", "output.value"],
+  ...["ai.toolCall.result", "ai.toolCall.output", "traceloop.entity.output", ...OUTPUT],
+];
+
+/** What tracers put before a tool's name in the name of its span. */
+const DECORATION = /^(?:execute_tool|running\stool:|tools\/call)\s/;
+
+/** For a span whose `kinds` do not say so. Early instrumentation named the tool, and left out the kind. */
+function namesItsTool(span: Span, kinds: readonly string[]): boolean {
+  if (keywordOf(span.attributes.get(GEN_AI))) return false;
+  if (span.attributes.has(TOOL_NAME[0])) return true;
+  if (DECORATION.test(span.name)) return kinds.every((kind) => /^(?:|span|unknown)$/.test(kind));
+  return !kinds.some(Boolean) && Boolean(firstOf(span, TOOL_NAME) && firstOf(span, [...ARGUMENTS, ...INPUT]));
 }
 
-/** LangChain wraps a reply in a list of lists. */
-function messagesOf(reply: unknown): Fields[] {
-  const { generations } = fieldsOf(reply);
-  if (!Array.isArray(generations)) return recordsOf(Array.isArray(reply) ? membersIn(reply) : reply);
-  return recordsOf(generations).flatMap(({ message }) => recordsOf(message));
+/** The tool that a span seems to have run, although its kind is missing or is not a tool's. */
+function suspectedTool(span: Span, kinds: readonly string[]): string | undefined {
+  const inputs = kinds.includes("") ? [...ARGUMENTS, ...INPUT] : kinds.length === 0 ? TYPED_INPUT : [];
+  return firstOf(span, TOOL_NAME) || inputs.some((key) => span.attributes.has(key)) ? toolOf(span) : undefined;
 }
 
-/** Reads messages that lie inside a span. Gives nothing if they are refused, as other spans may show the calls. */
-function readInner(items: Fields[], log: CallLog): CallLog | undefined {
-  const inner = log.inner();
-  // Finding a refusal's line would search the whole file.
-  inner.refusal = (message) => new InputError(message);
-  try {
-    if (conversationFormat.recognises(items)) conversationFormat.read(items, inner);
-    if (inner.calls.length === 0) refuseSignsOfCalls(items, inner);
-    return inner;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
+function toolOf(span: Span): string {
+  return (idOf(firstOf(span, [...TOOL_NAME, "traceloop.entity.name"])) || span.name).replace(DECORATION, "");
+}
+
+function toolRunOf(span: Span, log: CallLog): LoggedCall {
+  const { attributes, status, written } = span;
+  const result = decoded(firstOf(span, RESULT));
+  // LangChain's tools return a message, which names the call and may be an error that was caught.
+  const returned = fieldsOf(fieldsOf(result).output ?? result);
+  const message = fieldsOf(returned.kwargs ?? returned.data ?? returned);
+  const response = fieldsOf(decoded(attributes.get("gcp.vertex.agent.tool_response")));
+  const id = idOf(firstOf(span, CALL_ID) ?? fieldsOf(written.extra).tool_call_id ?? message.tool_call_id);
+  const call = { id, tool: toolOf(span), ...argumentsIn(span), turn: 0 };
+  const hasFailed = span.failed || [status, idOf(attributes.get("langfuse.observation.level"))].some(isBadStatus) ||
+    isFilled(response.error) || response.isError === true || returned.isError === true ||
+    "tool_call_id" in message && isFailedStatus(message.status);
+  log.settle(call, hasFailed, result);
+  return call;
+}
+
+/** Tracers have more ways to say that nothing went wrong. */
+function isBadStatus(status: string): boolean {
+  return isFailedStatus(status) &&
+    !/^(?:1|(?:status_?code.)?(?:ok|unset)|default|debug|info|warning)$/i.test(status.trim());
+}
+
+function argumentsIn(span: Span): Arguments {
+  const sent = firstOf(span, ARGUMENTS);
+  const input = sent ?? firstOf(span, INPUT);
+  if (input === undefined || input === "__REDACTED__") return {};
+  const value = typeof input === "string" ? jsonIn(input) ?? pythonLiteral(input) : input;
+  if (!isRecord(value)) {
+    // LangChain records the input of a tool that takes one string as that string.
+    const isText = !sent && typeof input === "string" && !/^\s*[[{]/.test(input);
+    return isText ? { args: { input } } : argumentsOf(input);
   }
+  if (sent) return { args: value };
+  // LangChain may hand a tool the whole call.
+  const call = Object.keys(value).length === 1 ? fieldsOf(value.input) : value;
+  if (call.type === "tool_call" && "name" in call && "args" in call) return argumentsOf(call.args);
+  const { args = [], kwargs } = value;
+  if (!isRecord(kwargs) || !Array.isArray(args)) return { args: value };
+  if (args.length === 0) return { args: kwargs };
+  const schema = fieldsOf(decoded(span.attributes.get("tool.parameters")));
+  const names = Object.keys(schema.type === "object" ? fieldsOf(schema.properties) : schema);
+  if (names.length < args.length || names.includes("kwargs")) return { rawArgs: JSON.stringify(value) };
+  return { args: { ...Object.fromEntries(args.map((arg, at) => [names[at], arg])), ...kwargs } };
 }
 
 export function byStart({ start: first = 0n }: Summary, { start: second = 0n }: Summary): number {

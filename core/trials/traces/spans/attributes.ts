@@ -1,31 +1,28 @@
-import { exactInteger, isFilled, isLongInteger, isRecord } from "../../../base/values.ts";
+// The attributes by which each tracer describes a span. Of each list, the first that is filled counts.
+import { exactInteger, isFilled, isRecord } from "../../../base/values.ts";
 import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "../fields.ts";
 
-/** One spelling for the hex, 0x, MLflow, base64 and integer forms in which exporters write a trace id. */
-export function traceIdOf(written: unknown): string {
-  const text = idOf(written).replace(/^tr-(?=[\da-f]{32}$)/, "");
-  if (/^\d{33,39}$/.test(text) || isLongInteger(written) && /^\d+$/.test(text)) {
-    return BigInt(text).toString(16).padStart(32, "0");
-  }
-  if (/^[A-Za-z\d+/]{21}[AQgw]==$/.test(text)) return Uint8Array.fromBase64(text).toHex();
-  return /^(?:0x)?[\da-f]+$/i.test(text) ? text.replace(/^0x/i, "").toLowerCase() : text;
-}
+// A convention is known by the attribute that gives a span's kind.
+export const GEN_AI = "gen_ai.operation.name";
+export const OPEN_INFERENCE = "openinference.span.kind";
+export const LANGSMITH = "langsmith.span.kind";
+export const LANGFUSE = "langfuse.observation.type";
+export const MLFLOW = "mlflow.spanType";
+export const AGENTS = "openai_agents.type";
 
-export function timeOf(written: unknown): bigint | undefined {
-  if (Array.isArray(written)) {
-    // JavaScript's SDK: seconds and nanoseconds.
-    return written.length === 2 && written.every(Number.isInteger)
-      ? (BigInt(written[0]) * 10n ** 9n + BigInt(written[1])) * 10n ** 9n
-      : undefined;
-  }
-  if (written === undefined) return undefined;
-  const text = Number.isInteger(written) ? BigInt(written as number).toString() : idOf(written);
-  // `Date` keeps only milliseconds, and quick tools start within one.
-  const [, fraction = ""] = /\.(\d+)/.exec(text) ?? [];
-  const whole = text.replace(/\.\d+/, "");
-  const units = /^\d+$/.test(whole) ? whole : Date.parse(whole) / 1000;
-  if (typeof units === "number" && !Number.isInteger(units)) return undefined;
-  return BigInt(units + fraction.padEnd(9, "0").slice(0, 9));
+/** In these, a model span's output is the reply as its SDK gave it. */
+export const KEEP_REPLIES = [LANGSMITH, LANGFUSE, MLFLOW, AGENTS];
+export const CONVENTIONS = [GEN_AI, OPEN_INFERENCE, "ai.operationId", "traceloop.span.kind", ...KEEP_REPLIES];
+
+/** These tracers give every span a kind, so an input without one is suspect. */
+export const TYPED_INPUT = ["traceloop.entity.input", "mlflow.spanInputs"];
+
+/** The input of a Python function. `own.input` and `own.output` stand for fields beside the attributes. */
+export const INPUT = ["input.value", ...TYPED_INPUT, "own.input", "langfuse.observation.input", "gen_ai.prompt"];
+export const OUTPUT = ["own.output", "langfuse.observation.output", "mlflow.spanOutputs", "gen_ai.completion"];
+
+export function firstOf({ attributes }: { attributes: Map<string, unknown> }, keys: readonly string[]): unknown {
+  for (const key of keys) if (attributes.get(key)) return attributes.get(key);
 }
 
 /** The key under which `attributesOf` keeps what it cannot read. */
