@@ -2,10 +2,10 @@
 import { InputError, quote } from "../base/error.ts";
 import { clip, DECIMAL } from "../base/text.ts";
 import { asText, isFilled, isRecord } from "../base/values.ts";
-import { type Case, demandsIn, readsResults } from "../cases/case.ts";
+import { type Case, demandsIn, hasLabels, readsResults } from "../cases/case.ts";
 import type { Data } from "../input/data.ts";
 import { parseJsonOrLines } from "../input/json.ts";
-import { isBlank, unpacked } from "../input/lists.ts";
+import { isBlank, listIn, unpacked } from "../input/lists.ts";
 import { unlessRefused } from "../input/parsed.ts";
 import { listPaths, valueAt } from "../input/path.ts";
 import { outage } from "./exchanges.ts";
@@ -70,8 +70,10 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   if (read) Object.assign(trial, read.reported());
   if (read && (transcript || trial.answer === null)) trial.answer = lastAnswer((transcript ?? read).messages) ?? null;
 
-  if (retrieved !== undefined) trial.retrieved = hitsIn(hitItemsIn(line, gives), asked, reading);
-  else if (context !== undefined) trial.retrieved = passagesIn(context, reading);
+  const hits = retrieved ?? (hasLabels(asked) && isFilled(context) ? context : undefined);
+  if (hits !== undefined) {
+    trial.retrieved = hitsIn(gives === "retrieved" ? hitItemsIn(line) : itemsIn(hits, asked), asked, reading);
+  } else if (context !== undefined) trial.retrieved = passagesIn(context, reading);
   for (const key of ["latency_s", "first_token_s"] as const) {
     if (line[key] !== undefined) trial[key] = amountIn(line[key], key);
   }
@@ -170,15 +172,24 @@ function hasOtherCall(list: unknown, { calls }: CallLog): boolean {
 }
 
 /** The hits of a line as they were written. `blocks` are those of an MCP tool's result. */
-export function hitItemsIn({ retrieved, output, blocks }: OutputLine, gives: LineReading["gives"]): unknown[] {
+export function hitItemsIn({ retrieved, output, blocks }: OutputLine): unknown[] {
   const given = retrieved ?? output ?? null;
   const value = typeof given === "string" ? parsedReply(given) ?? unpacked(given) : given;
   requireWhole(value);
   const inBlocks = retrieved === undefined && blocks ? hitList({ content: blocks }) : undefined;
-  const list = hitList(value) ?? inBlocks ?? (gives !== "retrieved" && typeof value === "string" ? [value] : undefined);
+  const list = hitList(value) ?? inBlocks;
   if (list) return list;
   const found = isRecord(value) ? `an object with the paths ${listPaths(value)}` : quote(String(value));
   throw new InputError(`what was retrieved is not a list of hits, but ${found}. Choose the list with pick`);
+}
+
+/** Text is read as a cell of a run is. A broken list must not be scored as one long passage, at rank 1. */
+function itemsIn(given: unknown, asked: Case): unknown[] {
+  const { relevant_ids, snippets } = asked.definition;
+  const value = typeof given === "string" ? parsedReply(given) ?? unpacked(given) : given;
+  if (typeof value === "object") return hitItemsIn({ retrieved: value });
+  if (!hasLabels(asked)) return [value];
+  return hitItemsIn({ retrieved: listIn(given, "retrieved", relevant_ids && !snippets ? "ids" : "passages") });
 }
 
 function hitsIn(list: readonly unknown[], { definition }: Case, fields: HitFields): Hit[] {

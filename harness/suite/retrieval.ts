@@ -155,5 +155,5 @@ async function prepareRuns(
 
 function recordOf({ asked, trial }: Task): object | undefined {
   if (trial!.status === "infra_error") return undefined;
-  return { query_id: asked.id, retrieved: hitItemsIn(trial!.given!, "retrieved") };
+  return { query_id: asked.id, retrieved: hitItemsIn(trial!.given!) };
 }

@@ -177,6 +177,30 @@ Deno.test("labels are found in hits and in tool results", async () => {
   for (const [id, [, , recall]] of Object.entries(table)) assert.equal(rows.get(id).context_recall, recall, id);
 });
 
+for (const field of ["retrieved", "context"]) {
+  Deno.test(`a list in a cell under ${field} is several hits, or an outage if it is broken`, async () => {
+    const ids = { relevant_ids: ["b"] };
+    const table = {
+      json: [LABELS, '["other", "30 days"]', 0.5],
+      python: [LABELS, "['other', '30 days']", 0.5],
+      plain: [LABELS, "other; 30 days", 1],
+      cut: [LABELS, '["other", "30 days", "and mo', /cut short/],
+      duckdb: [LABELS, "[{'id': a, 'text': other}, {'id': b, 'text': 30 days}]", /looks like a list/],
+      repr: [LABELS, "[Document(page_content='other'), Document(page_content='30 days')]", /looks like a list/],
+      semicolons: [ids, "a;b", 0.5],
+      bare: [ids, "[a, b]", 0.5],
+      commas: [ids, "a, b", /ambiguous/],
+      number: [{ relevant_ids: ["7"] }, "7", 1],
+    };
+    const lines = Object.entries(table).map(([id, [asked, cell]]) => [id, [asked, { [field]: cell }]]);
+    const rows = await rowsOf(Object.fromEntries(lines));
+    for (const [id, [, , wanted]] of Object.entries(table)) {
+      if (wanted instanceof RegExp) assert.match(rows.get(id).errors.join(), wanted, id);
+      else assert.equal(rows.get(id).metrics.mrr, wanted, id);
+    }
+  });
+}
+
 const five = { checks: [{ type: "number", value: 5 }] };
 testLines("a scale, a sign in words and an invisible character are read", {
   ...Object.fromEntries(
