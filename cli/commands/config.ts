@@ -45,7 +45,7 @@ export function schema(command: Command): void {
   command.addArgument(new Argument("<file>", "the kind of file").choices(["suite", "sweep"]));
   command.action(async (kind: string) => {
     const schema = kind === "suite"
-      ? liveSuiteSchema(pathField(pathSource("-")), true)
+      ? liveSuiteSchema(pathField(pathSource("-")))
       : (await import("../../harness/sweep/config.ts")).sweepConfig;
     // What a user writes is the input side. Draft 7 is the one that every editor reads.
     print(renderJson({ title: `evalsmith ${kind}`, ...schema.toJSONSchema({ io: "input", target: "draft-07" }) }));

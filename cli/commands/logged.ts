@@ -4,7 +4,7 @@ import { InputError } from "../../core/base/error.ts";
 import { errorPatternField, optionFields, traceIdField } from "../../core/cases/calls/options.ts";
 import { CHECK_TYPES } from "../../core/cases/checks/table.ts";
 import { pathSource, type Source } from "../../core/input/source.ts";
-import type { AgentJob } from "../../core/results/agent/job.ts";
+import type { AgentJob } from "../../core/results/agent/section.ts";
 import type { AgreementJob } from "../../core/results/agreement/section.ts";
 import { buildSuite, loadSuite } from "../../core/suite/suite.ts";
 import { addFlags, addKeyFlags, addVerdictFlags, dataFile, LIVE_FLAGS, repeated } from "../flags.ts";

@@ -7,7 +7,7 @@ import { canBeReadTwice, type FieldMap, pathSource, type Source } from "../../co
 import { expandMetrics, usageOf } from "../../core/ranking/measure.ts";
 import { METRICS } from "../../core/ranking/metrics.ts";
 import { isAmong, unwritable, writeAtomically } from "../../core/report/write.ts";
-import { type RunSource, scoringFields, type Texts } from "../../core/results/retrieval/job.ts";
+import { type RunSource, scoringFields, type Texts } from "../../core/results/retrieval/section.ts";
 import { buildSuite } from "../../core/suite/suite.ts";
 import { addFlags, addKeyFlags, addVerdictFlags, countUpTo, dataFile, repeated } from "../flags.ts";
 import { print, printNotice, readProgress } from "../terminal.ts";

@@ -2,8 +2,7 @@ import type { Command } from "commander";
 import { type FieldMap, pathSource, type Source } from "../../core/input/source.ts";
 import { type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteReport } from "../../core/suite/report.ts";
-import type { Jobs } from "../../core/suite/schema.ts";
-import { loadSuite, type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
+import { type Jobs, loadSuite, type Suite, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
 import { runSuite } from "../../harness/suite/run.ts";
 import type { SuiteOptions } from "../../harness/suite/section_run.ts";
 import { addFlags, addVerdictFlags, commitOf, LIVE_FLAGS } from "../flags.ts";
@@ -28,10 +27,10 @@ export function run(command: Command): void {
 
 /** What every command does with its suite. */
 export async function runAndReport(written: Suite, flags: RunFlags, output = new Output(flags)): Promise<void> {
-  const { acceptChanges, baseline, baselineRun, fields } = flags;
+  const { acceptChanges, baseline, fields } = flags;
   if (written.source) output.protect(written.source.name);
   if (fields) addFields(written, fields);
-  const suite = withRetrievalFlags(withBaselineRun(withGates(written, parseSettings(flags)), baselineRun), flags);
+  const suite = withRetrievalFlags(withGates(written, parseSettings(flags)), flags);
   const commit = commitOf(flags.commit);
   const result = await runSuite(
     {

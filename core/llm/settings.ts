@@ -103,3 +103,6 @@ export interface Caller {
   provider: string;
   params: Record<string, unknown>;
 }
+
+export const samplesField = z.int().min(1).max(MOST.repeats).optional()
+  .describe("How often a target is asked each case.");

@@ -1,7 +1,8 @@
-import { agreement } from "./agreement/section.ts";
+import type * as z from "zod";
 import type { Section } from "../scores/section.ts";
 import type { ScoreTable } from "../scores/table.ts";
 import { agent } from "./agent/section.ts";
+import { agreement } from "./agreement/section.ts";
 import { cases } from "./cases/section.ts";
 import { compare } from "./compare/section.ts";
 import { prompts } from "./prompts/section.ts";
@@ -20,6 +21,9 @@ const TABLE = [
 type Listed = typeof TABLE[number];
 
 export const SECTIONS: readonly Section[] = TABLE;
+
+/** A suite's sections, by their keys in the suite file. */
+export type SectionJobs = { [One in Listed as One["key"]]?: z.output<ReturnType<NonNullable<One["schema"]>>> };
 
 /** A result's sections, by their keys in the JSON. */
 export type Sections = { [One in Listed as One["resultKey"]]?: Parameters<One["scores"]>[0] };

@@ -3,7 +3,6 @@ import type { Block } from "../base/blocks.ts";
 import type { Report } from "../base/report.ts";
 import type { Reason } from "../base/verdict.ts";
 import type { DataField } from "../input/fields.ts";
-import type { Agreement } from "./agreement.ts";
 import type { BaselineResult } from "./baseline/result.ts";
 import type { GateResult } from "./gates/apply.ts";
 import type { DecidingGate } from "./gates/settings.ts";
@@ -29,10 +28,8 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
   /** Shown by editors. */
   summary: string;
 
-  /** Absent for the section whose keys are at the top of a suite file. */
-  schema?(data: DataField): z.ZodType<Job>;
-  /** Fills in what the job takes from the suite's other sections. May throw `InputError`. */
-  inherit?(job: Job, jobs: Record<string, unknown>): Job;
+  /** Absent for the section whose keys are at the top of a suite file. `target` is given where one may be asked. */
+  schema?(data: DataField, target?: DataField): z.ZodType<Job>;
   resultSchema: z.ZodType<Result>;
 
   /** What can be gated, as help lists it. */
@@ -49,8 +46,6 @@ export interface Section<Job = unknown, Result = unknown, Key = string, ResultKe
   outcomes?(result: Result): CaseOutcome[];
   /** By default, a table of the cases that did not pass. The page has its own view of every case. */
   worstCases?(result: Result): Block[];
-  /** For each field of a result that a client has sent back, whether it agrees with the rest. */
-  agreement?(result: Result): Agreement;
 }
 
 /** Whether a gate on one of `metrics`, and not the case itself, decides about a failed case with these tags. */

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { STATUSES } from "../base/verdict.ts";
+import { SECTIONS, type Sections } from "../results/table.ts";
 import { baselineResult } from "../scores/baseline/result.ts";
 import { gateResult } from "../scores/gates/apply.ts";
 import { slice } from "../scores/slices.ts";
-import { SECTIONS, type Sections } from "../results/table.ts";
 import { liveResult } from "./live/result.ts";
 
 export const FORMAT_VERSION = 1;

@@ -2,6 +2,7 @@ import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { count, someOf } from "../../core/base/text.ts";
 import { settingsOf } from "../../core/cases/calls/options.ts";
 import { type Case, type CaseDefaults, compileCase, definitionOf, readsResults } from "../../core/cases/case.ts";
+import { sectionDigest } from "../../core/cases/digests.ts";
 import { expectedIn, readCases, readExpected } from "../../core/cases/read.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import type { Data } from "../../core/input/data.ts";
@@ -9,16 +10,17 @@ import { LIMITS } from "../../core/input/limits.ts";
 import type { Source } from "../../core/input/source.ts";
 import { located, problemsAt } from "../../core/input/validate.ts";
 import { definitionsIn, toolCallsOf } from "../../core/results/agent/evaluate.ts";
-import type { AgentJob } from "../../core/results/agent/job.ts";
 import type { ToolCallsResult } from "../../core/results/agent/result.ts";
-import { agent } from "../../core/results/agent/section.ts";
+import { agent, type AgentJob } from "../../core/results/agent/section.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
+import type { Call } from "../../core/trials/call.ts";
 import { readTraceData, traceOf } from "../../core/trials/trace.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { type Profile, type Target, type Task, tasksOf } from "../run/work.ts";
 import { saveAnswers } from "./saved.ts";
 import { type Evaluation, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
+
 /** The agent section: one target, whose answers are traces. */
 export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evaluation<ToolCallsResult>> {
   const { context } = run;
@@ -50,16 +52,10 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     throw new InputError(`${name}: no case would use it, as each has its own trace. Give them a traceId instead.`);
   }
   if (job.traces) await traces.pair(lacking, job.traces);
-  const logs: Target = {
-    kind: "file",
-    label: "agent",
-    id: "",
-    digest: "",
-    trialsOf: (asked) => traces.trialsOf(asked),
-  };
-  const target = live && await (await import("./targets.ts")).targetOf("agent.trace", live, run);
+  const logs: Target = { kind: "file", label: "agent", id: "", digest: "", trialsOf: (asked) => traces.take(asked) };
   const file = (job.cases ?? job.expected!).name;
-  const profile: Profile = { name: "agent", file, cases: target ? lacking : cases, reading: { gives: "trace" } };
+  const profile: Profile = { name: "agent", file, cases: live ? lacking : cases, reading: { gives: "trace" } };
+  const target = live && await (await import("./targets.ts")).targetOf("agent.trace", live, profile, run);
   const section = await SectionRun.prepare(run, profile, [target ?? logs]);
   const { samples = 1 } = job;
   let tasks: Task[];
@@ -84,8 +80,14 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     }
     return resultOf(tasks.filter(({ asked }) => !unanswered.has(asked)));
   }
-  const resultOf = (answered: readonly Task[]): ToolCallsResult | undefined =>
-    toolCallsOf(answered, settings, !job.cases);
+
+  function resultOf(answered: readonly Task[]): ToolCallsResult | undefined {
+    if (answered.length === 0) return undefined;
+    const [{ asked, trial }] = answered;
+    return job.cases
+      ? toolCallsOf(answered, settings)
+      : { ...trial!.expected_calls!, settings, digest: sectionDigest(asked) };
+  }
 
   return {
     offers: target && offersOf(cases, agent.gateMetric),
@@ -96,7 +98,7 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     },
     async rescore(baseline, edits): Promise<ToolCallsResult | undefined> {
       const stored = definitionsIn(baseline);
-      return resultOf(await section.rescore(tasks, ({ asked }) => stored.get(edits.get(asked.id)!)));
+      return resultOf(await section.rescore(tasks, (id) => stored.get(edits.get(id)!)));
     },
   };
 }
@@ -129,7 +131,7 @@ class Traces {
   }
 
   /** Works once for each case. The trials are then dropped to save memory, as graded ones replace them. */
-  trialsOf(asked: Case): Trial[] {
+  take(asked: Case): Trial[] {
     const trials = this.#trials.get(asked)!;
     this.#trials.set(asked, []);
     return trials;
@@ -139,30 +141,16 @@ class Traces {
     const isFile = "kind" in trace;
     if (isFile && this.#file?.name !== trace.name) this.#file = { name: trace.name, data: readTraceData(trace) };
     const data = isFile ? await this.#file!.data : trace;
-    const { calls, answer, isEmpty, format } = traceOf(
-      data,
-      asked.traceId ?? this.job.traceId,
-      readsResults(asked),
-      asked,
-    );
-    if (isFile) this.context.onRead?.(trace.name, `${count(calls.length, "call")} (${format})`);
-    this.#trials.set(asked, [{
-      status: "ok",
-      answer: asked.checks.length > 0 ? answer() ?? null : null,
-      errors: [],
-      trace: calls,
-      hasReplied: !isEmpty,
-    }]);
+    const read = traceOf(data, asked.traceId ?? this.job.traceId, readsResults(asked), asked);
+    if (isFile) this.context.onRead?.(trace.name, `${count(read.calls.length, "call")} (${read.format})`);
+    this.#trials.set(asked, [loggedTrial(read, asked.checks.length > 0 ? read.answer() : undefined)]);
   }
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
   async pair(cases: readonly Case[], source: Source): Promise<void> {
     const { readExport, runFor, runsWithId } = await import("../../core/trials/export.ts");
-    const runs = await readExport(
-      source,
-      cases.some((asked) => readsResults(asked) || asked.checks.length > 0),
-      this.context,
-    );
+    const keepsResults = cases.some((asked) => readsResults(asked) || asked.checks.length > 0);
+    const runs = await readExport(source, keepsResults, this.context);
     const problems = new Set<string>();
     const used = new Set<unknown>();
     for (const asked of cases) {
@@ -173,17 +161,19 @@ class Traces {
         const remedy = `Set its traceId to one of: ${someOf([...runs.keys()])}.`;
         problems.add(`${source.name}: no trace ${quote(id)} for case ${quote(asked.id)}. ${remedy}`);
       }
-      const trials = own?.map((run) => runFor(run, asked)).flatMap((one): Trial[] => {
-        if (!(one instanceof InputError)) {
-          return [{ status: "ok", answer: one.answer ?? null, errors: [], trace: one.calls, hasReplied: !one.isEmpty }];
-        }
-        for (const problem of one.problems) problems.add(problem);
-        return [];
-      });
-      this.#trials.set(asked, trials ?? []);
+      const trials: Trial[] = [];
+      for (const one of own?.map((run) => runFor(run, asked)) ?? []) {
+        if (one instanceof InputError) one.problems.forEach((problem) => problems.add(problem));
+        else trials.push(loggedTrial(one, one.answer));
+      }
+      this.#trials.set(asked, trials);
       if (problems.size >= LIMITS.problems) break;
     }
     if (problems.size > 0) throw new InputError([...problems]);
     this.context.onRead?.(source.name, `${count(runs.size, "trace id")}, ${used.size} paired with a case`);
   }
+}
+
+function loggedTrial({ calls, isEmpty }: { calls: Call[]; isEmpty?: boolean }, answer: string | null = null): Trial {
+  return { status: "ok", answer, errors: [], trace: calls, hasReplied: !isEmpty };
 }

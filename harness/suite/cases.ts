@@ -10,21 +10,20 @@ import { type KeptRow, rowOf } from "../../core/results/runs/row.ts";
 import { inPlanOrder } from "../../core/results/runs/row_summary.ts";
 import { metricsOf } from "../../core/results/runs/scores.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
-import type { CasesJob } from "../../core/suite/live/cases_schema.ts";
+import type { CasesJob } from "../../core/suite/live/schema.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
-import { outage } from "../../core/trials/exchanges.ts";
 import { trialOf } from "../../core/trials/output_line.ts";
-import { type Outputs, readOutputs } from "../../core/trials/outputs_file.ts";
 import { type Config, measuresFor, plannedTasks, shareOf } from "../run/plan.ts";
 import { IN_MEMORY } from "../run/runner.ts";
 import { RunsFile } from "../run/runs_file.ts";
 import { scheduleOf } from "../run/schedule.ts";
 import { keepFreshRepeats, storeIn } from "../run/stored_run.ts";
 import { needsJudge, type Profile, type Store, type Target, type Task } from "../run/work.ts";
-import { requireFit } from "./fit.ts";
+import { fileTarget, readWithOutputs } from "./file_target.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
-import { type Evaluation, fileTarget, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
-import { targetOf } from "./targets.ts";
+import { type Evaluation, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
+import { requireFit, targetOf } from "./targets.ts";
+
 /** A suite's own cases and targets, which are planned, resumed and sharded as a sweep's are. */
 export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evaluation<CasesResult>> {
   const { suite, options, harness } = run;
@@ -96,13 +95,10 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
 
   async function askInto(store: Store): Promise<Task[]> {
     const answered = await runner.run(schedule.toAnswer, schedule.toScore, store);
-    if (runner.fault) throw runner.fault;
-    const all = [...plannedTasks(schedule), ...answered.filter(({ repeat }) => repeat > plan.repeats)];
-    for (const task of all) {
-      task.trial = store.get(task) ?? outage(runner.whyStopped(task.target) ?? "it was not asked");
-      section.tally(task.target, task.asked.id, task.trial);
-    }
-    return all;
+    return section.counted(
+      [...plannedTasks(schedule), ...answered.filter(({ repeat }) => repeat > plan.repeats)],
+      store,
+    );
   }
 
   /** The result after its suspects were asked again. */
@@ -130,7 +126,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
 
     async rescore({ rows }, edits): Promise<CasesResult> {
       const stored = new Map(rows.map((row) => [row.qid, row]));
-      const rescored = await section.rescore(tasks, ({ asked }) => stored.get(edits.get(asked.id)!)?.definition);
+      const rescored = await section.rescore(tasks, (id) => stored.get(edits.get(id)!)?.definition);
       for (const { asked, trial } of rescored) {
         // The judge's scores were given by today's expectation.
         if (stored.get(edits.get(asked.id)!)!.expectation !== (asked.expectation ?? null)) trial!.scores = {};
@@ -145,20 +141,13 @@ const USUAL_OUTDIR = "results";
 async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profile; targets: Target[] }> {
   const { context, suite } = run;
   const { scorers: commands, dimensions, docId, docText } = job;
-  const slots = Object.entries(job.targets);
-  const files = new Map<string, Outputs>();
   const isScored = Boolean(commands || dimensions?.length);
   const faultIn = (asked: Case): string | undefined =>
     isScored || hasChecks(asked) || hasLabels(asked)
       ? undefined
       : "there is no check or label, so the case cannot fail. Add one.";
-  let cases: Case[] = [];
-  await allOrProblems([
-    ...slots.filter(([, source]) => !isTarget(source)).map(([name, source]) => async () =>
-      files.set(name, await readOutputs(source, context))
-    ),
-    async () => cases = await readCases(job.cases, { defaults: job, faultIn }, context),
-  ]);
+  const read = (): Promise<Case[]> => readCases(job.cases, { defaults: job, faultIn }, context);
+  const { cases, files } = await readWithOutputs(job.targets, read, context);
   const reading = { docId, docText, keepsResults: true };
   const measures = measuresFor(cases, job, gatedIn(suite, retrieval));
   const profile = {
@@ -172,11 +161,13 @@ async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profil
     forbid: job.forbid,
     reading,
   };
-  const targets = await allOrProblems(slots.map(([name, source]) => async () => {
-    if (isTarget(source)) return await targetOf(name, source.target, run);
-    const target = fileTarget(name, source, files.get(name)!, cases, (line, asked) => trialOf(line, asked, reading));
-    if (cases.some(({ verify }) => verify)) requireFit(target, profile, {});
-    return target;
-  }));
+  const targets = await allOrProblems(
+    Object.entries(job.targets).map(([name, source]) => async () => {
+      if (isTarget(source)) return await targetOf(name, source.target, profile, run);
+      const target = fileTarget(name, source, files.get(name)!, cases, (line, asked) => trialOf(line, asked, reading));
+      if (cases.some(({ verify }) => verify)) requireFit(target, profile, {});
+      return target;
+    }),
+  );
   return { profile, targets };
 }

@@ -1,65 +1,68 @@
 import { allOrProblems, InputError } from "../../core/base/error.ts";
-import { type Case, hasChecks, needsContext } from "../../core/cases/case.ts";
-import { NO_OUTPUT, whyMissing } from "../../core/cases/checks/list.ts";
+import { type Case, hasChecks, judgedCheck, needsContext } from "../../core/cases/case.ts";
+import { NO_OUTPUT } from "../../core/cases/checks/list.ts";
 import { readCases } from "../../core/cases/read.ts";
-import { FRESH_SAMPLES, promptSuspects, withConfirmation } from "../../core/results/prompts/confirm.ts";
-import { isJudgeAllowed, type JudgeChoice, type PromptsJob } from "../../core/results/prompts/job.ts";
-import { type CheckedCase, compareSides } from "../../core/results/prompts/regression.ts";
-import type { RegressionResult } from "../../core/results/prompts/result.ts";
-import { prompts } from "../../core/results/prompts/section.ts";
-import { checkedCase, contestOf, withPairVotes } from "../../core/results/prompts/sides.ts";
+import {
+  type CheckedCase,
+  compareSides,
+  FRESH_SAMPLES,
+  promptSuspects,
+  withConfirmation,
+} from "../../core/results/prompts/regression.ts";
+import type { PromptCase, RegressionResult } from "../../core/results/prompts/result.ts";
+import { isJudgeAllowed, prompts, type PromptsJob } from "../../core/results/prompts/section.ts";
+import { checkedCase, whyUnheard } from "../../core/results/prompts/sides.ts";
 import type { Contest, Vote } from "../../core/scorers/judge/pairs.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { isError } from "../../core/trials/failure.ts";
 import { type OutputLine, trialOf } from "../../core/trials/output_line.ts";
-import { type Outputs, readOutputs } from "../../core/trials/outputs_file.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { needsJudge, type Target, type Task, tasksOf } from "../run/work.ts";
+import { fileTarget, noOutput, readWithOutputs } from "./file_target.ts";
 import { CONFIRMATION, saveAnswers, savedLine } from "./saved.ts";
-import { type Evaluation, fileTarget, judgeOf, noOutput, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
-type SideName = "baseline" | "candidate";
+import { type Evaluation, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
 
 /** The prompts section: two targets, compared case by case. */
 export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Evaluation<RegressionResult>> {
   const { context } = run;
-  const files: Partial<Record<SideName, Outputs>> = {};
-  const read = async (side: SideName): Promise<void> => {
-    if (!isTarget(job[side])) files[side] = await readOutputs(job[side], context);
-  };
+  const { golden, samples = 1, confirm = true } = job;
+  const sources = { "prompts.baseline": job.baseline, "prompts.candidate": job.candidate };
   const faultIn = (asked: Case): string | undefined =>
     hasChecks(asked) ? undefined : "there is no check, so the case cannot fail. Add one.";
-  const [, , cases] = await allOrProblems([
-    () => read("baseline"),
-    () => read("candidate"),
-    () => readCases(job.golden, { faultIn }, context),
-  ]);
-  const targetOn = async (side: SideName): Promise<Target> => {
-    const source = job[side];
-    if (isTarget(source)) return await (await import("./targets.ts")).targetOf(`prompts.${side}`, source.target, run);
-    const target = fileTarget(`prompts.${side}`, source, files[side]!, cases, storedTrial);
-    requireOutput(source.name, cases, target.trialsOf);
-    return target;
-  };
-  const targets = await allOrProblems([() => targetOn("baseline"), () => targetOn("candidate")]);
+  const { cases, files } = await readWithOutputs(sources, () => readCases(golden, { faultIn }, context), context);
+  const profile = { name: "prompts", file: golden.name, cases };
+  const readLine = lineReader();
+  const targets = await allOrProblems(
+    Object.entries(sources).map(([label, source]) => async () => {
+      if (isTarget(source)) return await (await import("./targets.ts")).targetOf(label, source.target, profile, run);
+      const target = fileTarget(label, source, files.get(label)!, cases, readLine);
+      requireOutput(source.name, cases.some((asked) => target.trialsOf(asked).some((trial) => isHeard(asked, trial))));
+      return target;
+    }),
+  );
+  const [baseline, candidate] = targets;
+  const live = targets.filter(({ kind }) => kind !== "file");
   const known = new Set(cases.map(({ id }) => id));
-  const strays = Object.values(files).flatMap((outputs) => outputs.keys().filter((id) => !known.has(id)).toArray());
-  const notInGolden = [...new Set(strays)];
-  const profile = { name: "prompts", file: job.golden.name, cases };
+  const notInGolden = [...new Set(files.values().flatMap((outputs) => outputs.keys().filter((id) => !known.has(id))))];
   const section = await SectionRun.prepare(run, profile, targets);
-  const { samples = 1, confirm = true } = job;
-  const isAsked = targets.map(({ kind }) => kind !== "file");
-  const sidesOf = (tasks: readonly Task[]): CheckedCase[] => checkedCases(tasks, targets);
+  const sidesOf = (tasks: readonly Task[]): CheckedCase[] => checkedCases(tasks, baseline);
   let tasks: Task[];
 
+  /** An unchanged output is graded once, and stands for both sides. */
+  function isShared({ asked, target }: Task): boolean {
+    if (target !== baseline || target.kind !== "file" || candidate.kind !== "file") return false;
+    const [before, after] = [target.trialsOf(asked), candidate.trialsOf(asked)];
+    return before.length === after.length && before.every((trial, index) => trial === after[index]);
+  }
+
   async function evaluate(): Promise<RegressionResult> {
-    tasks = await section.ask(tasksOf(profile, targets, { repeats: samples }));
+    tasks = await section.ask(tasksOf(profile, targets, { repeats: samples }).filter((task) => !isShared(task)));
     await saveAnswers(run, tasks, savedLine);
-    for (const target of targets.filter(({ kind }) => kind !== "file")) {
-      const own = Map.groupBy(tasks.filter((task) => task.target === target), ({ asked }) => asked);
-      requireOutput(target.label, cases, (asked) => own.get(asked)!.map(({ trial }) => trial!));
+    for (const target of live) {
+      requireOutput(target.label, tasks.some((task) => task.target === target && isHeard(task.asked, task.trial!)));
     }
     let result = compareSides(sidesOf(tasks), notInGolden);
-    const suspects = new Set(confirm && !isAsked.includes(false) ? promptSuspects(result) : []);
+    const suspects = new Set(confirm && live.length === 2 ? promptSuspects(result) : []);
     const fresh = await section.askAgain(tasks, ({ asked }) => suspects.has(asked.id), samples, FRESH_SAMPLES);
     if (fresh) {
       await saveAnswers(run, fresh, savedLine, CONFIRMATION);
@@ -69,75 +72,96 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
       const { settings, votes, error } = (await run.harness.usedJudge)!;
       result.modelChecks = { model: settings.id, votes, error };
     }
-    return job.judge.enabled ? await withPairs(result, job.judge, run) : result;
+    return job.judge.enabled ? await withPairs(result, isJudgeAllowed(job.judge), run) : result;
   }
 
-  const candidates = (): Task[] => tasks.filter(({ target }) => target === targets[1]);
+  const candidates = (): Task[] => tasks.filter(({ target }) => target === candidate);
   return {
-    offers: isAsked.includes(true) ? offersOf(cases, prompts.gateMetric) : undefined,
+    offers: live.length > 0 ? offersOf(cases, prompts.gateMetric) : undefined,
     run: evaluate,
     async askAgain(suspects): Promise<RegressionResult | undefined> {
       const isSuspect = ({ asked }: Task): boolean | undefined => confirm && suspects.get("candidate")?.has(asked.id);
       const fresh = await section.askAgain(candidates(), isSuspect, samples);
       return fresh && compareSides(sidesOf(fresh), []);
     },
-    async rescore(baseline, edits): Promise<RegressionResult> {
-      const stored = new Map(baseline.perCase.map(({ id, definition }) => [id, definition]));
-      const rescored = await section.rescore(candidates(), ({ asked }) => stored.get(edits.get(asked.id)!));
-      return compareSides(sidesOf(rescored), []);
+    async rescore({ perCase }, edits): Promise<RegressionResult> {
+      const stored = new Map(perCase.map(({ id, definition }) => [id, definition]));
+      return compareSides(sidesOf(await section.rescore(candidates(), (id) => stored.get(edits.get(id)!))), []);
     },
   };
 }
 
-/** In the golden set's order. Where only the candidate was asked, it stands for both sides. */
-function checkedCases(tasks: readonly Task[], targets: readonly Target[]): CheckedCase[] {
+/** In the golden set's order. */
+function checkedCases(tasks: readonly Task[], baseline: Target): CheckedCase[] {
   const byIndex: { asked: Case; before: Trial[]; after: Trial[] }[] = [];
   for (const { index, asked, target, trial } of tasks) {
     byIndex[index] ??= { asked, before: [], after: [] };
-    byIndex[index][target === targets[0] ? "before" : "after"].push(trial!);
+    byIndex[index][target === baseline ? "before" : "after"].push(trial!);
   }
-  const labels = targets.map(({ label }) => label);
-  return byIndex.filter(Boolean).map(({ asked, before, after }) =>
-    checkedCase(asked, before.length > 0 ? before : after, after, labels)
-  );
+  return byIndex.filter(Boolean).map(({ asked, before, after }) => checkedCase(asked, before, after));
 }
 
-/** A record with an error is a missing output. Its other keys are read only for a case that needs them. */
-function storedTrial(line: OutputLine, asked: Case): Trial {
-  const { output, context, error } = line;
-  const readsAll = asked.calls || asked.turns || (context === undefined && needsContext(asked));
-  const trial = trialOf(readsAll ? line : { output, context, error }, asked);
-  if (trial.status !== "infra_error") return trial;
-  return noOutput(output === null || isError(error) ? NO_OUTPUT : `${NO_OUTPUT}: ${trial.errors[0]}`);
+/** Reads a file's lines. A text that a case has just had gives the same trial, if nothing else is checked. */
+function lineReader(): (line: OutputLine, asked: Case) => Trial {
+  const texts = new Map<Case, Trial>();
+  return (line, asked) => {
+    const { output, context, error } = line;
+    // The other keys are read only for a case that needs them.
+    const readsAll = asked.calls || asked.turns || (context === undefined && needsContext(asked));
+    const isText = !readsAll && context === undefined && error === undefined && !judgedCheck(asked);
+    const earlier = texts.get(asked);
+    if (isText && earlier && earlier.answer === output) return earlier;
+    const trial = trialOf(readsAll ? line : { output, context, error }, asked);
+    // A record with an error is a missing output.
+    if (trial.status === "infra_error") {
+      return noOutput(output === null || isError(error) ? NO_OUTPUT : `${NO_OUTPUT}: ${trial.errors[0]}`);
+    }
+    if (isText && trial.answer === output) texts.set(asked, trial);
+    return trial;
+  };
 }
 
-function requireOutput(name: string, cases: readonly Case[], trialsOf: (asked: Case) => Trial[]): void {
-  const isHeard = (asked: Case, { status, answer, trace }: Trial): boolean =>
-    status === "infra_error" || (trace !== undefined && asked.checks.length === 0) ||
-    !whyMissing(answer ?? undefined, asked.checks);
-  if (cases.some((asked) => trialsOf(asked).some((trial) => isHeard(asked, trial)))) return;
+function isHeard(asked: Case, trial: Trial): boolean {
+  return trial.status === "infra_error" || !whyUnheard(asked, trial);
+}
+
+function requireOutput(name: string, hasAny: boolean): void {
+  if (hasAny) return;
   throw new InputError(
     `${name}: the output of every golden case is missing (null, blank, cut off or an error). Check the step that wrote it.`,
   );
 }
 
 /** Adds the judge's view of which output is better. A suite file gets only what the run offers, and never a direct call. */
-async function withPairs(result: RegressionResult, choice: JudgeChoice, run: SuiteRun): Promise<RegressionResult> {
+async function withPairs(result: RegressionResult, isDirect: boolean, run: SuiteRun): Promise<RegressionResult> {
   const { Judge } = await import("../run/judge.ts");
   let judge: ReturnType<typeof Judge.direct>;
   try {
-    judge = isJudgeAllowed(choice)
-      ? Judge.direct(run.options.concurrency)
-      : await run.harness.judge(await judgeOf(run));
+    judge = isDirect ? Judge.direct(run.options.concurrency) : await run.harness.judge(await judgeOf(run));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...result, judgeError: error.message };
   }
-  const mayAsk = isJudgeAllowed(choice) || run.harness.access.openDisplay !== undefined;
   const contests = result.perCase.map(contestOf);
   const open = contests.filter((contest): contest is Contest => !("vote" in contest));
-  const given = mayAsk ? await judge.compare(open) : open.map(() => "not asked" as const);
-  const votes = new Map<unknown, Vote | "not asked">(open.map((contest, index) => [contest, given[index]]));
-  const decided = contests.map((contest) => votes.get(contest) ?? contest as Vote);
-  return withPairVotes(result, decided, judge.settings.id, judge.error);
+  const given = (isDirect || run.harness.access.openDisplay ? await judge.compare(open) : []).values();
+  const tally: RegressionResult["judge"] = { model: judge.settings.id, baseline: 0, candidate: 0, tie: 0, unjudged: 0 };
+  const perCase = contests.map((contest, index) => {
+    const answer = "vote" in contest ? contest : given.next().value ?? "not asked";
+    const vote: Vote = answer === "not asked" ? { vote: "unjudged", reason: "The judge was not asked." } : answer;
+    if (answer === "not asked") tally.notAsked = (tally.notAsked ?? 0) + 1;
+    tally[vote.vote] = (tally[vote.vote] ?? 0) + 1;
+    return { ...result.perCase[index], judge: vote };
+  });
+  return { ...result, perCase, judge: tally, judgeError: judge.error };
+}
+
+/** The two outputs for the judge to compare, or the vote where there is nothing to ask. */
+function contestOf({ input, baseline: before, candidate: after }: PromptCase): Contest | Vote {
+  // Not `output`, which of several samples is a failing one.
+  const [baseline, candidate] = [before, after].map(({ samples, output }) =>
+    samples?.find((one) => one.output !== "")?.output ?? output
+  );
+  if (baseline === undefined || candidate === undefined) return { vote: "unjudged", reason: "One side has no output." };
+  return baseline === candidate ? { vote: "tie", reason: "The outputs are the same." } : { input, baseline, candidate };
 }

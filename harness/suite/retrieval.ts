@@ -3,22 +3,23 @@ import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { someOf } from "../../core/base/text.ts";
 import type { Case } from "../../core/cases/case.ts";
 import { canBeReadTwice, type Source } from "../../core/input/source.ts";
-import type { CompareJob } from "../../core/results/compare/job.ts";
 import type { ComparisonResult } from "../../core/results/compare/result.ts";
-import { evaluateRetrieval, queriesToAsk, straysIn } from "../../core/results/retrieval/evaluate.ts";
+import type { CompareJob } from "../../core/results/compare/section.ts";
+import { evaluateRetrieval } from "../../core/results/retrieval/evaluate.ts";
 import { strayLine } from "../../core/results/retrieval/explain.ts";
-import type { RetrievalJob } from "../../core/results/retrieval/job.ts";
+import { type Job, readLabels, selectQueries } from "../../core/results/retrieval/query_set.ts";
 import type { RetrievalResult, Stray } from "../../core/results/retrieval/result.ts";
-import { retrieval } from "../../core/results/retrieval/section.ts";
+import { retrieval, type RetrievalJob } from "../../core/results/retrieval/section.ts";
+import { findStrays } from "../../core/results/retrieval/strays.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { hitItemsIn } from "../../core/trials/output_line.ts";
-import type { Profile, Task } from "../run/work.ts";
+import type { Task } from "../run/work.ts";
 import type { Evaluation, SuiteRun } from "./section_run.ts";
 
 export async function prepareRetrieval(job: RetrievalJob, run: SuiteRun): Promise<Evaluation<RetrievalResult>> {
   const gated = gatedIn(run.suite, retrieval);
-  const { offers, collect } = await prepareRuns(job, [{ label: "retrieval.run", source: job.run }], run);
+  const { offers, collect } = await prepareRuns(job, { "retrieval.run": job.run }, run);
   let scored: RetrievalJob;
   return {
     offers,
@@ -30,16 +31,11 @@ export async function prepareRetrieval(job: RetrievalJob, run: SuiteRun): Promis
     },
     async rescore({ perQuery, settings }, edits): Promise<RetrievalResult | undefined> {
       const stored = new Map(perQuery.map((query) => [query.queryId, query]));
-      const field = settings.labels === "snippets" ? "snippets" : "relevant_ids";
       const records = [...edits].flatMap(([id, was]) => {
-        const { labels, text } = stored.get(was) ?? {};
-        return labels
-          ? [{
-            id,
-            question: text,
-            [field]: field === "snippets" ? Object.keys(labels).filter((one) => labels[one] > 0) : labels,
-          }]
-          : [];
+        const { labels, text: question } = stored.get(was) ?? {};
+        if (!labels) return [];
+        const snippets = Object.keys(labels).filter((one) => labels[one] > 0);
+        return { id, question, ...settings.labels ? { snippets } : { relevant_ids: labels } };
       });
       if (records.length === 0 || !canBeReadTwice(scored.run)) return undefined;
       const qrels: Source = { kind: "text", name: "the baseline's labels.json", text: JSON.stringify(records) };
@@ -56,11 +52,8 @@ export async function prepareRetrieval(job: RetrievalJob, run: SuiteRun): Promis
 
 export async function prepareComparison(job: CompareJob, run: SuiteRun): Promise<Evaluation<ComparisonResult>> {
   const { evaluateComparison } = await import("../../core/results/compare/evaluate.ts");
-  const { offers, collect } = await prepareRuns(
-    job,
-    job.configs.map(({ name, run }) => ({ label: `compare.${name}`, source: run })),
-    run,
-  );
+  const sources = Object.fromEntries(job.configs.map(({ name, run }) => [`compare.${name}`, run]));
+  const { offers, collect } = await prepareRuns(job, sources, run);
   return {
     offers: offers && { tags: [], has: () => false },
     async run(): Promise<ComparisonResult | undefined> {
@@ -86,22 +79,22 @@ interface Runs {
   collect(): Promise<{ runs: Source[]; unanswered?: Set<string> } | undefined>;
 }
 
-async function prepareRuns(
-  job: RetrievalJob | CompareJob,
-  slots: { label: string; source: Source }[],
-  run: SuiteRun,
-): Promise<Runs> {
-  if (!slots.some(({ source }) => isTarget(source))) {
-    return { collect: () => Promise.resolve({ runs: slots.map(({ source }) => source) }) };
+/** `sources` are by their labels. */
+async function prepareRuns(job: Job, sources: Record<string, Source>, run: SuiteRun): Promise<Runs> {
+  const given = Object.values(sources);
+  if (!given.some(isTarget)) return { collect: () => Promise.resolve({ runs: given }) };
+  const queries = selectQueries(await readLabels(job, run.context), job);
+  if (run.context.onlyValidates) {
+    validated({ strays: [...(await findStrays(queries, job.corpus, [], run.context)).values()] }, job, run);
   }
-  if (run.context.onlyValidates) validated({ strays: await straysIn(job, run.context) }, job, run);
-  const [{ targetOf }, { offersOf, SectionRun }, { tasksOf }, { saveAnswers }] = await Promise.all([
+  const [{ targetOf }, { offersOf, SectionRun }, { tasksOf }, { jsonLines, saveAnswers }] = await Promise.all([
     import("./targets.ts"),
     import("./section_run.ts"),
     import("../run/work.ts"),
     import("./saved.ts"),
   ]);
-  const cases = (await queriesToAsk(job, run.context)).map(({ id, text, tags }): Case => {
+  const cases = queries.scored.map(({ id, index }): Case => {
+    const { text, tags } = queries.qrels.details[index] ?? {};
     // In labels with no ids the question is the id. A short id is more likely a name, and is not searched for.
     const question = text ?? (/\S\s+\S+\s+\S/.test(id) ? id : "");
     return { id, input: question, question, tags, checks: [], calls: undefined, definition: {} };
@@ -111,20 +104,17 @@ async function prepareRuns(
     const remedy = "Give each query's text in the labels, or in a file named by queries.";
     throw new InputError(`${job.qrels.name}: a target has nothing to ask for ${someOf(blank)}. ${remedy}`);
   }
+  const reading = { gives: "retrieved", docId: job.docId, docText: job.docText, keepsLine: true } as const;
+  const profile = { name: "retrieval", file: job.qrels.name, cases, reading };
   const targets = await allOrProblems(
-    slots.map(({ label, source }) => () => isTarget(source) ? targetOf(label, source.target, run) : undefined),
+    Object.entries(sources).flatMap(([label, source]) =>
+      isTarget(source) ? () => targetOf(label, source.target, profile, run) : []
+    ),
   );
-  const asked = targets.filter((target) => target !== undefined);
-  const profile: Profile = {
-    name: "retrieval",
-    file: job.qrels.name,
-    cases,
-    reading: { gives: "retrieved", docId: job.docId, docText: job.docText, keepsLine: true },
-  };
-  const section = await SectionRun.prepare(run, profile, asked);
+  const section = await SectionRun.prepare(run, profile, targets);
 
   async function collect(): ReturnType<Runs["collect"]> {
-    const tasks = await section.ask(tasksOf(profile, asked));
+    const tasks = await section.ask(tasksOf(profile, targets));
     const twice = tasks.find(({ repeat }) => repeat > 1);
     if (twice) {
       const fault = `answered ${quote(twice.asked.id)} more than once, and a run holds one ranking for a query`;
@@ -134,19 +124,15 @@ async function prepareRuns(
     const unanswered = new Set(
       tasks.filter(({ trial }) => trial!.status === "infra_error").map(({ asked }) => asked.id),
     );
-    const runs = slots.map(({ label, source }, index): Source => {
-      if (!targets[index]) return source;
-      const records = tasks.filter(({ target }) => target === targets[index]).flatMap((task) => {
+    const runs = Object.entries(sources).map(([label, source]): Source => {
+      if (!isTarget(source)) return source;
+      const text = jsonLines(tasks.filter(({ target }) => target.label === label), (task) => {
         const { latency_s, cost_usd, n_replayed } = task.trial!;
         const record = recordOf(task);
         // A replay is free, so the target's real cost is unknown.
-        return record ? { ...record, latency_s, cost_usd: n_replayed ? null : cost_usd } : [];
+        return record && { ...record, latency_s, cost_usd: n_replayed ? null : cost_usd };
       });
-      return {
-        kind: "text",
-        name: `${label}.jsonl`,
-        text: records.map((record) => `${JSON.stringify(record)}\n`).join(""),
-      };
+      return { kind: "text", name: `${label}.jsonl`, text };
     });
     return unanswered.size === cases.length ? undefined : { runs, unanswered };
   }

@@ -4,7 +4,7 @@ import type { RunContext } from "../../core/input/context.ts";
 import { folderOf, pathSource, type Source } from "../../core/input/source.ts";
 import { UntrustedJudge } from "../../core/llm/failure.ts";
 import type { AgreementJob } from "../../core/results/agreement/section.ts";
-import { isJudgeAllowed } from "../../core/results/prompts/job.ts";
+import { isJudgeAllowed } from "../../core/results/prompts/section.ts";
 import { checksNothing } from "../../core/results/runs/gates.ts";
 import { rowMetric } from "../../core/results/runs/scores.ts";
 import { SECTIONS, type Sections, tablesOf } from "../../core/results/table.ts";
@@ -12,18 +12,18 @@ import { requireOneSpelling, requireTag, tagsIn } from "../../core/scores/gates/
 import type { Gate } from "../../core/scores/gates/settings.ts";
 import type { Section } from "../../core/scores/section.ts";
 import { metricIn, type ScoreTable } from "../../core/scores/table.ts";
-import { conclude } from "../../core/suite/conclude.ts";
 import { type LiveResult, targetTally } from "../../core/suite/live/result.ts";
-import { describeTarget, targetsIn } from "../../core/suite/live/targets.ts";
+import { describeTarget } from "../../core/suite/live/targets.ts";
 import type { Result } from "../../core/suite/result.ts";
-import type { Jobs } from "../../core/suite/schema.ts";
 import type { Address, ServerSettings } from "../../core/suite/servers.ts";
-import type { Suite } from "../../core/suite/suite.ts";
+import { type Jobs, type Suite, targetsIn } from "../../core/suite/suite.ts";
+import { conclude } from "../../core/suite/verdict.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { Harness } from "../run/harness.ts";
 import type { Access } from "../run/settings.ts";
 import { description } from "../run/work.ts";
 import type { Evaluation, SuiteOptions, SuiteRun } from "./section_run.ts";
+
 type Prepare = (job: never, run: SuiteRun) => Promise<Evaluation<unknown>>;
 
 /** Each section's code loads only if the suite has it. */

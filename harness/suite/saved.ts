@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { InputError } from "../../core/base/error.ts";
 import { isRecord } from "../../core/base/values.ts";
 import { isAmong, unwritable, writeAtomically } from "../../core/report/write.ts";
-import { isTarget, targetsIn } from "../../core/suite/live/targets.ts";
-import type { Suite } from "../../core/suite/suite.ts";
+import { isTarget } from "../../core/suite/live/targets.ts";
+import { type Suite, targetsIn } from "../../core/suite/suite.ts";
 import { exchangeOf, turnsOf } from "../../core/trials/exchanges.ts";
 import type { Task } from "../run/work.ts";
 import type { SuiteRun } from "./section_run.ts";
@@ -52,10 +52,13 @@ export async function saveAnswers(
     if (kind === "file") continue;
     const [whole, partial] = savedPaths(options.save, label + suffix);
     const isWhole = own.every(({ trial }) => trial!.status !== "infra_error");
-    const records = own.flatMap((task) => recordOf(task) ?? []);
-    await writeAtomically(isWhole ? whole : partial, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+    await writeAtomically(isWhole ? whole : partial, jsonLines(own, recordOf));
     if (isWhole) rmSync(partial, { force: true });
   }
+}
+
+export function jsonLines(tasks: readonly Task[], recordOf: (task: Task) => object | undefined): string {
+  return tasks.flatMap((task) => recordOf(task) ?? []).map((record) => `${JSON.stringify(record)}\n`).join("");
 }
 
 /** A trial as the output lines that a file target would read it from. */

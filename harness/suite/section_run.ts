@@ -1,28 +1,23 @@
-import { InputError, quote } from "../../core/base/error.ts";
-import { count, someOf } from "../../core/base/text.ts";
+import { InputError } from "../../core/base/error.ts";
 import { type Case, compileCase } from "../../core/cases/case.ts";
-import { NO_OUTPUT } from "../../core/cases/checks/list.ts";
 import type { Definition } from "../../core/cases/schema.ts";
 import type { RunContext } from "../../core/input/context.ts";
-import type { Source } from "../../core/input/source.ts";
 import { MissingReply, UntrustedJudge } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
-import { hasOpenChecks, lacksContext, NO_CONTEXT, regraded } from "../../core/scorers/grade.ts";
 import type { Sections } from "../../core/results/table.ts";
+import { hasOpenChecks, regraded } from "../../core/scorers/grade.ts";
 import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import type { BaselineResult } from "../../core/scores/baseline/result.ts";
 import type { ScoreTable } from "../../core/scores/table.ts";
 import type { Suite } from "../../core/suite/suite.ts";
-import { joinTurns, outage } from "../../core/trials/exchanges.ts";
-import type { OutputLine } from "../../core/trials/output_line.ts";
-import { OUTPUT_FORMS, type Outputs } from "../../core/trials/outputs_file.ts";
+import { outage } from "../../core/trials/exchanges.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { Harness } from "../run/harness.ts";
-import { Runner } from "../run/runner.ts";
+import { IN_MEMORY, Runner } from "../run/runner.ts";
 import type { LiveOptions } from "../run/settings.ts";
 import { askAgain } from "../run/stored_run.ts";
-import { description, needsJudge, type Profile, type Stored, type Target, type Task } from "../run/work.ts";
+import { needsJudge, type Profile, type Target, type Task } from "../run/work.ts";
 
 /** A section whose files are read and whose targets are checked. Nothing has been asked yet. */
 export interface Evaluation<Part = unknown> {
@@ -96,12 +91,6 @@ export class SectionRun {
           "Set judge.enabled to true in this call's arguments: a suite file alone cannot call it.",
       );
     }
-    for (const target of targets.filter(({ kind }) => kind !== "file")) {
-      (await import("./fit.ts")).requireFit(target, profile, options);
-      if (context.onlyValidates) {
-        context.onRead?.(target.label, `${count(profile.cases.length, "input")} for ${description(target)}, not run`);
-      }
-    }
     if (options.save !== undefined) profile.reading = { ...profile.reading, keepsLine: true };
     const runner = run.resources.use(await Runner.prepare({ profiles: [profile], targets, judge }, harness));
     const models = targets.filter((target) => target.kind === "model");
@@ -128,7 +117,7 @@ export class SectionRun {
   /** Gives the tasks with their trials. One that was not tried has an outage. */
   async ask(tasks: readonly Task[]): Promise<Task[]> {
     await this.start(tasks);
-    return this.#counted(await this.runner.run(tasks));
+    return this.counted(await this.runner.run(tasks));
   }
 
   /**
@@ -137,29 +126,22 @@ export class SectionRun {
    */
   async askAgain(
     tasks: readonly Task[],
-    isSuspect: (task: Task) => boolean | undefined,
+    isSuspect: (task: Task) => unknown,
     repeatsSoFar: number,
     repeats?: number,
   ): Promise<Task[] | undefined> {
     const asked = tasks.filter((task) => task.repeat === 1 && task.target.kind !== "file" && isSuspect(task));
     if (asked.length === 0 || (repeats === undefined && repeatsSoFar >= FRESH_REPEATS)) return undefined;
     const fresh = await askAgain(this.runner, asked, repeatsSoFar, repeats);
-    return repeats === undefined && await this.#missedReply() ? undefined : this.#counted(fresh);
+    return repeats === undefined && await this.#missedReply() ? undefined : this.counted(fresh);
   }
 
   /** The tasks as they score on another version of their cases, bar those that cannot be scored on it. */
-  async rescore(tasks: readonly Task[], definitionOf: (task: Task) => Definition | undefined): Promise<Task[]> {
+  async rescore(tasks: readonly Task[], storedOf: (id: string) => Definition | undefined): Promise<Task[]> {
     const rescored: Task[] = [];
     for (const task of tasks) {
-      const definition = definitionOf(task);
-      if (!definition) continue;
-      const asked = {
-        ...task.asked,
-        turns: undefined,
-        verify: undefined,
-        ...await compileCase(task.asked, definition),
-      };
-      rescored.push({ ...task, asked });
+      const definition = storedOf(task.asked.id);
+      if (definition) rescored.push({ ...task, asked: await compileCase(task.asked, definition) });
     }
     const was = new Map(tasks.map(({ asked }) => [asked.id, asked.definition]));
     const trials = mapGuarded(
@@ -177,9 +159,15 @@ export class SectionRun {
     return rescored.filter(({ asked }) => !lost.has(asked.id));
   }
 
-  /** Counts the trials in the run's table of targets. */
-  tally(target: Target, id: string, trial: Trial): void {
-    if (target.kind !== "file") this.run.asked.getOrInsert(target, []).push([id, trial]);
+  /** Gives each task its trial from the store, and counts it in the run's table of targets. */
+  counted(tasks: Task[], store = IN_MEMORY): Task[] {
+    if (this.runner.fault) throw this.runner.fault;
+    for (const task of tasks) {
+      const { target, asked } = task;
+      task.trial = store.get(task) ?? outage(this.runner.whyStopped(target) ?? "it was not asked");
+      if (target.kind !== "file") this.run.asked.getOrInsert(target, []).push([asked.id, task.trial]);
+    }
+    return tasks;
   }
 
   /** Lets the run go on after a reply that its recording lacks. */
@@ -189,51 +177,8 @@ export class SectionRun {
     (await this.run.harness.session()).stop.reason = undefined;
     return true;
   }
-
-  #counted(tasks: Task[]): Task[] {
-    if (this.runner.fault) throw this.runner.fault;
-    for (const task of tasks) {
-      task.trial ??= outage(this.runner.whyStopped(task.target) ?? "it was not asked");
-      this.tally(task.target, task.asked.id, task.trial);
-    }
-    return tasks;
-  }
 }
 
 export function offersOf(cases: readonly Case[], has: (metric: string) => unknown): Evaluation["offers"] {
   return { tags: [...new Set(cases.flatMap(({ tags = [] }) => tags))], has: (metric) => Boolean(has(metric)) };
-}
-
-/** A target whose answers are the lines of a file. With `turns`, an id's lines are its turns, and otherwise its samples. */
-export function fileTarget(
-  label: string,
-  source: Source,
-  outputs: Outputs,
-  cases: readonly Case[],
-  read: (line: OutputLine, asked: Case) => Trial,
-): Stored {
-  const trials = new Map<Case, Trial[]>();
-  const withoutContext: string[] = [];
-  for (const asked of cases) {
-    const own = outputs.get(asked.id)?.map((line) => read(line, asked)) ?? [noOutput()];
-    if (own.some((trial) => !trial.trace && lacksContext(asked, trial))) withoutContext.push(quote(asked.id));
-    if (asked.turns && outputs.has(asked.id) && own.length !== asked.turns.length) {
-      throw new InputError(
-        `${source.name}: ${quote(asked.id)} has ${count(asked.turns.length, "turn")}. Give a line for each, in order.`,
-      );
-    }
-    trials.set(asked, asked.turns ? [joinTurns(asked.turns, own)] : own);
-  }
-  if (withoutContext.length > 0) throw new InputError(`${source.name}: ${someOf(withoutContext)}: ${NO_CONTEXT}`);
-  if (!cases.some(({ id }) => outputs.has(id))) {
-    throw new InputError(
-      `${source.name}: shares no id with the cases, whose first is ${quote(cases[0].id)}. ${OUTPUT_FORMS}`,
-    );
-  }
-  return { kind: "file", label, id: `the file ${source.name}`, digest: "", trialsOf: (asked) => trials.get(asked)! };
-}
-
-/** It fails every check, and has made no call and found nothing. */
-export function noOutput(why = NO_OUTPUT): Trial {
-  return { status: "model_error", answer: null, errors: [why], transcript: [] };
 }

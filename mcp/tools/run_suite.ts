@@ -8,7 +8,7 @@ import { folderOf, type Source } from "../../core/input/source.ts";
 import { explaining } from "../../core/report/formats.ts";
 import { suiteReport } from "../../core/suite/report.ts";
 import { type Result, suiteResult } from "../../core/suite/result.ts";
-import { loadSuite, type Suite, withBaselineRun, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
+import { loadSuite, type Suite, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
 import { SUITE_FILES } from "../../examples/suite_files.ts";
 import type { Starter } from "../../harness/suite/run.ts";
 import { MCP_LIMITS } from "../limits.ts";
@@ -58,9 +58,9 @@ export const runSuiteTool: Tool = {
     const written = await loadSuite(config === undefined ? EXAMPLE : fileIn(root, config));
     const { baseline, ...gates } = decisionsIn(args, root);
     const gated = withJudge(withGates({ ...written, acceptChanges, baseline }, gates), judge);
-    const compared = withBaselineRun(gated, baselineRun === undefined ? undefined : fileIn(root, baselineRun));
+    const flags = { explain, baselineRun: baselineRun === undefined ? undefined : fileIn(root, baselineRun) };
     const starter = config === undefined ? {} : starterFor(written, root, isLive, judge?.enabled);
-    const result = await score(withRetrievalFlags(compared, { explain }), starter);
+    const result = await score(withRetrievalFlags(gated, flags), starter);
     // A pass must not be taken to cover the whole project. Only one level is searched, as this is on every call.
     const others = args.config ? [] : suitesBelow(root, "*").slice(0, MOST_SUITES);
     const ran = { suite: config ?? "built-in example", ...others.length > 0 && { otherSuites: others } };

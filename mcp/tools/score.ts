@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { InputError } from "../../core/base/error.ts";
 import { sentencesOf } from "../../core/base/verdict.ts";
-import type { CompareJob } from "../../core/results/compare/job.ts";
+import type { CompareJob } from "../../core/results/compare/section.ts";
 import { cut, type Room } from "../../core/results/cut.ts";
 import type { Result } from "../../core/suite/result.ts";
 import type { Suite } from "../../core/suite/suite.ts";

@@ -22,7 +22,7 @@ function jsonSchema(schema: z.ZodType): Schema {
 }
 
 const SCHEMAS: Record<string, Schema> = {
-  suite: jsonSchema(liveSuiteSchema(pathField({ kind: "stdin", name: "" }), true)),
+  suite: jsonSchema(liveSuiteSchema(pathField({ kind: "stdin", name: "" }))),
   sweep: jsonSchema(sweepConfig),
   case: jsonSchema(caseSchema),
 };

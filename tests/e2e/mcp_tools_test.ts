@@ -128,7 +128,7 @@ Deno.test("paths, options, prompts and mistakes", async (t) => {
         ["compare_configs", { configs: [one, { ...one, name: "b" }] }, /qrels: missing. Give qrels inline/],
         ["check_tool_calls", { trace: [] }, /^\w+: expected: missing/],
         ["check_tool_calls", { trace: [], expected: [], order: "lacks" }, /order: unknown value "lacks"/],
-        ["check_tool_calls", { trace: [], cases: [] }, /^\w+: trace: cannot be used with cases/],
+        ["check_tool_calls", { trace: [], cases: [] }, /^\w+: trace: cannot be used with the other keys/],
         ["generate_report", {}, /nothing to report on/],
         ["generate_report", { gates: { mrr: 0 } }, /nothing to report on/],
         ["generate_report", { retrieval: {} }, /retrieval.queries: missing/],

@@ -1,5 +1,5 @@
-import type { Call } from "../../trials/call.ts";
 import { isBare } from "../../cases/calls/expectations.ts";
+import type { Call } from "../../trials/call.ts";
 
 /** An expected call that this call satisfies, with every argument pinned. */
 export function asExpected({ tool, args, error }: Call): object {

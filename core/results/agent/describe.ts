@@ -17,20 +17,19 @@ import { totalOf } from "../../base/omitted.ts";
 import { clip, decimal, percent, range } from "../../base/text.ts";
 import { callFindings, failureLines, linesOf, stepFinding } from "../../scorers/calls/findings.ts";
 import type { CaseOutcome } from "../../scores/section.ts";
-import { tallyOf } from "./aggregate.ts";
 import type { ToolCallsResult } from "./result.ts";
-import { callTrials } from "./scores.ts";
-import { isForbidden } from "./verdict.ts";
+import { callTrials, isForbidden, tallyOf, trialsById } from "./scores.ts";
 
 const SHOWN_K = 10;
 
 export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
-  const { summary, passed, score, caseCounts, passRate, passRateInterval: interval, passHatK = {} } = toolCalls;
+  const { summary, passed, score, caseCounts, passRate, passRateInterval: interval, passHatK: chances = {} } =
+    toolCalls;
   const verdict = note(summary, passed ? "good" : "bad");
   if (!caseCounts) {
     return [...lead([verdict, note(`Score (tool_calls): ${decimal(score)}`)]), ...traceBlocks(toolCalls)];
   }
-  const overTrials = hasTrials(toolCalls) ? Object.entries(passHatK).slice(0, SHOWN_K) : [];
+  const overTrials = caseCounts.ids < totalOf(toolCalls, "cases") ? Object.entries(chances).slice(0, SHOWN_K) : [];
   const rows: Cell[][] = [
     [linked("tool_calls", { metric: "tool_calls" }), figure(score), ""],
     [linked("tool_pass_rate", { metric: "tool_pass_rate" }), figure(passRate), interval ? range(interval) : ""],
@@ -44,8 +43,9 @@ export function toolCallBlocks(toolCalls: ToolCallsResult): Block[] {
 export function callOutcomes(toolCalls: ToolCallsResult): CaseOutcome[] {
   const worstFirst = callTrials(toolCalls)
     .toSorted((a, b) => Number(isForbidden(b)) - Number(isForbidden(a)) || Number(a.passed) - Number(b.passed));
-  return [...Map.groupBy(worstFirst, ({ id }) => id)].map(([id, trials]) => {
+  return trialsById(worstFirst).map((trials) => {
     const [worst] = trials;
+    const { id } = worst;
     if (worst.passed) return { id, state: "passed" };
     const lines = failureLines(worst, worst.settings ?? toolCalls.settings);
     const more = lines.length > SHOWN_ROWS ? ` And ${lines.length - SHOWN_ROWS} more.` : "";
@@ -53,10 +53,6 @@ export function callOutcomes(toolCalls: ToolCallsResult): CaseOutcome[] {
     const share = trials.length > 1 ? ` (${trials.length - passes} of ${trials.length} trials)` : "";
     return { id, input: worst.input, state: "failed", why: lines.slice(0, SHOWN_ROWS).join(" ") + more + share };
   });
-}
-
-function hasTrials(toolCalls: ToolCallsResult): boolean {
-  return toolCalls.caseCounts!.ids < totalOf(toolCalls, "cases");
 }
 
 function traceBlocks(toolCalls: ToolCallsResult): Block[] {

@@ -1,47 +1,70 @@
+import { count } from "../../base/text.ts";
 import { type Settings, settingsOf } from "../../cases/calls/options.ts";
 import type { Case } from "../../cases/case.ts";
 import { sectionDigest } from "../../cases/digests.ts";
 import type { Definition } from "../../cases/schema.ts";
 import { checkCalls } from "../../scorers/calls/check.ts";
+import { hasOnlyIgnoredSteps } from "../../scorers/calls/findings.ts";
 import { reasonsIn } from "../../scorers/text.ts";
+import { mean } from "../../stats/basics.ts";
+import { passHatK } from "../../stats/pass_hat_k.ts";
+import { groupedWilson } from "../../stats/wilson.ts";
 import type { Outcome } from "../../trials/checked_calls.ts";
 import { exchangeOf } from "../../trials/exchanges.ts";
 import type { Trial } from "../../trials/trial.ts";
-import { aggregate } from "./aggregate.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
-/** Builds the agent section's result from its trials. Without trials there is none. */
-export function toolCallsOf(
-  answered: readonly { asked: Case; trial?: Trial }[],
-  settings: Settings,
-  isSingle: boolean,
-): ToolCallsResult | undefined {
-  if (answered.length === 0) return undefined;
-  if (isSingle) return { ...answered[0].trial!.expected_calls!, settings, digest: sectionDigest(answered[0].asked) };
-  const usual = JSON.stringify(settings);
-  const results = answered.map(({ asked, trial }): CaseResult => {
-    const own = asked.calls?.settings ?? settingsOf({ order: "lax" });
-    const outcome = trial!.expected_calls ?? checkCalls(exchangeOf(trial!).calls, [], own);
-    const result: CaseResult = {
-      id: asked.id,
-      trial: 1,
-      tags: asked.tags,
-      input: asked.question || undefined,
-      ...outcome,
-      settings: JSON.stringify(own) === usual ? undefined : own,
-      digest: sectionDigest(asked),
-    };
-    if (trial!.checks!.length === 0) return result;
-    const failures = reasonsIn(trial!.checks!);
-    const failed = {
-      passed: false,
-      failures,
-      summary: `${outcome.summary} ${failures[0]}`,
-      ...outcome.steps.length === 0 && { score: 0 },
-    };
-    return { ...result, definition: asked.definition, ...failures.length > 0 && failed };
-  });
-  for (const trials of Map.groupBy(results, ({ id }) => id).values()) if (trials.length > 1) joinTrials(trials);
-  return aggregate(results, settings);
+import { isForbidden, tallyOf, trialsById } from "./scores.ts";
+
+/** The agent section's result for a list of cases, which is not empty. */
+export function toolCallsOf(answered: readonly { asked: Case; trial?: Trial }[], settings: Settings): ToolCallsResult {
+  const cases = answered.map(({ asked, trial }) => caseResultOf(asked, trial!, settings));
+  const groups = trialsById(cases);
+  for (const trials of groups) if (trials.length > 1) joinTrials(trials);
+  const tallies = groups.map(tallyOf);
+  const total = (amountOf: (result: CaseResult) => number | boolean): number =>
+    cases.reduce((sum, result) => sum + Number(amountOf(result)), 0);
+  const passes = total(({ passed }) => passed);
+  const forbidden = total(isForbidden);
+  const ignored = total(hasOnlyIgnoredSteps);
+  const grouping = groups.length < cases.length ? `, over ${count(groups.length, "id")}` : "";
+  const warning = forbidden > 0 ? `; ${forbidden} called a forbidden tool` : "";
+  return {
+    passed: passes === cases.length,
+    order: settings.order,
+    score: mean(cases.map(({ score }) => score)),
+    matched: total(({ matched }) => matched),
+    callCount: total(({ callCount }) => callCount),
+    steps: [],
+    unexpected: [],
+    forbidden: [],
+    calls: [],
+    summary: `${passes} of ${count(cases.length, "tool-call case")} passed${grouping}${warning}.`,
+    settings,
+    caseCounts: { ids: groups.length, failed: cases.length - passes, forbidden, ...ignored > 0 && { ignored } },
+    passRate: passes / cases.length,
+    passRateInterval: groupedWilson(tallies),
+    passHatK: Object.fromEntries(passHatK(tallies).map((value, index) => [index + 1, value])),
+    cases,
+  };
+}
+
+function caseResultOf(asked: Case, trial: Trial, usual: Settings): CaseResult {
+  const settings = asked.calls?.settings ?? settingsOf({ order: "lax" });
+  const outcome = trial.expected_calls ?? checkCalls(exchangeOf(trial).calls, [], settings);
+  const result: CaseResult = {
+    id: asked.id,
+    trial: 1,
+    tags: asked.tags,
+    input: asked.question || undefined,
+    ...outcome,
+    settings: JSON.stringify(settings) === JSON.stringify(usual) ? undefined : settings,
+    digest: sectionDigest(asked),
+  };
+  if (trial.checks!.length > 0) result.definition = asked.definition;
+  const failures = reasonsIn(trial.checks!);
+  if (failures.length === 0) return result;
+  const score = outcome.steps.length > 0 ? outcome.score : 0;
+  return { ...result, passed: false, score, failures, summary: `${outcome.summary} ${failures[0]}` };
 }
 
 /** Numbers the trials of one id, and gives each the tags of all. */

@@ -1,14 +1,13 @@
-import { InputError, quote } from "../../base/error.ts";
+import { totalOf } from "../../base/omitted.ts";
 import { averaged, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
-import { passHatK } from "../../stats/pass_hat_k.ts";
-import { tallyOf } from "./aggregate.ts";
+import { passHatK, type Tally } from "../../stats/pass_hat_k.ts";
 import type { CaseResult, ToolCallsResult } from "./result.ts";
 
 /** Trials of one case are not independent, so each id is one case. */
 export function toolCallScores(result: ToolCallsResult): Omit<ScoreTable, "name"> {
   const { score, passed, passRate = Number(passed), passHatK: chances = { 1: passRate } } = result;
   const trials = callTrials(result);
-  const groups = [...Map.groupBy(trials, ({ id }) => id).values()];
+  const groups = trialsById(trials);
   const stated: Record<string, number> = { tool_calls: score, tool_pass_rate: passRate };
   for (const [k, chance] of Object.entries(chances)) stated[`pass^${k}`] = chance;
   const shared = { range: UNIT_RANGE, isMain: true, isPooled: true };
@@ -48,8 +47,14 @@ export function callTrials(result: ToolCallsResult): CaseResult[] {
   return result.cases ?? [{ ...result, id: "trace", trial: 1, digest: result.digest ?? "" }];
 }
 
-export function agentGateMetric(text: string): string | undefined {
-  const name = text.trim().toLowerCase();
-  if (/^(?:tool_calls|tool_pass_rate|pass\^[1-9]\d*)$/.test(name)) return name;
-  if (name.startsWith("pass^")) throw new InputError(`${quote(text)} needs a number of trials, as in "pass^3".`);
+export function trialsById(trials: readonly CaseResult[]): CaseResult[][] {
+  return [...Map.groupBy(trials, ({ id }) => id).values()];
+}
+
+export function tallyOf(trials: readonly CaseResult[]): Tally {
+  return { trials: trials.length, passes: trials.filter(({ passed }) => passed).length };
+}
+
+export function isForbidden(outcome: Pick<CaseResult, "forbidden" | "omitted">): boolean {
+  return totalOf(outcome, "forbidden") > 0;
 }

@@ -2,14 +2,13 @@ import * as z from "zod";
 import { type Block, type Cell, deciding, figure, left, note, right, table } from "../../base/blocks.ts";
 import { quote } from "../../base/error.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { clip, count, dollars } from "../../base/text.ts";
+import { count, dollars } from "../../base/text.ts";
 import { reason } from "../../base/verdict.ts";
 import { type DataField, nameField, uniqueBy } from "../../input/fields.ts";
 import { modelFields } from "../../llm/settings.ts";
 import type { Section } from "../../scores/section.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
 import { AGREEMENT_METRICS, type AgreementResult, agreementResult, agreementScores } from "./result.ts";
-type Disagreement = AgreementResult["disagreements"][number];
 
 export type AgreementJob = z.output<ReturnType<typeof agreementSection>> & {
   /** The suite's own, of which `check` may name one. */
@@ -36,24 +35,17 @@ export const agreement: Section<AgreementJob, AgreementResult, "agreement", "agr
   title: "Agreement with people",
   summary: "Measures a judge or a scorer against people's labels.",
   schema: agreementSection,
-  inherit: (job, { scorers }) => ({ ...job, scorers: scorers as AgreementJob["scorers"] }),
   resultSchema: agreementResult,
   gateMetrics: AGREEMENT_METRICS,
   gateMetric: (text) => AGREEMENT_METRICS.find((name) => name === text.trim().toLowerCase()),
   scores: agreementScores,
   reasons: ({ problem }) => problem ? [reason("problem", problem)] : [],
   describe: agreementBlocks,
-  worstCases: disagreementTable,
   outcomes: ({ disagreements }) =>
-    disagreements.map((one) => (
-      {
-        id: one.id,
-        variant: one.model,
-        input: one.input,
-        state: "failed",
-        why: `${quote(one.output)} is ${lineOf(one)}`,
-      }
-    )),
+    disagreements.map(({ id, model, input, output, label, vote, reason }) => {
+      const why = `${quote(output)} is labelled ${label}, judged ${vote ?? "nothing"}: ${reason}`;
+      return { id, variant: model, input, state: "failed", why };
+    }),
 };
 
 function agreementBlocks(result: AgreementResult): Block[] {
@@ -75,17 +67,4 @@ function agreementBlocks(result: AgreementResult): Block[] {
       { label: "Judges" },
     ),
   ];
-}
-
-function disagreementTable(result: AgreementResult): Block[] {
-  return table(
-    [left("row"), left("judge"), left("output"), deciding(left("disagreement"))],
-    result.disagreements,
-    (one) => [one.id, one.model, clip(one.output, 300), lineOf(one)],
-    { label: "Disagreements", total: totalOf(result, "disagreements") },
-  );
-}
-
-function lineOf({ label, vote, reason }: Disagreement): string {
-  return `labelled ${label}, judged ${vote ?? "nothing"}: ${reason}`;
 }

@@ -1,8 +1,9 @@
 import { amountText, dollars } from "../../base/text.ts";
 import { depthOf } from "../../ranking/measure.ts";
 import { mean } from "../../stats/basics.ts";
+import type { RunScores } from "../retrieval/evaluate.ts";
 import type { QuerySet } from "../retrieval/query_set.ts";
-import type { RunScores } from "../retrieval/score.ts";
+
 /** A query's costs, in order of priority for choosing the cheapest config. */
 export const BUDGETS = [
   { key: "cost_usd", title: "cost", text: dollars },

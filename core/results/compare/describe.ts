@@ -12,33 +12,33 @@ import {
   under,
 } from "../../base/blocks.ts";
 import { totalOf } from "../../base/omitted.ts";
-import { clip, count, percent, range, signed } from "../../base/text.ts";
+import { count, percent, range, signed } from "../../base/text.ts";
 import { UNIT_RANGE } from "../../scores/table.ts";
-import { shareText } from "../../scores/unjudged.ts";
-import { skippedNote, strayBlocks } from "../retrieval/describe.ts";
-import { CUT, cutoffText, readingLines, settingsLines } from "../retrieval/explain.ts";
+import { missLines, queryBlocks, queryCell, readingLines, SHOWN_QUERIES } from "../retrieval/describe.ts";
 import { cutoffOf, QUERY } from "../retrieval/scores.ts";
 import { BUDGETS } from "./budgets.ts";
 import type { ComparisonResult } from "./result.ts";
-import { unevenness } from "./uneven.ts";
-
-const MOVERS = 5;
 
 export function comparisonBlocks(comparison: ComparisonResult): Block[] {
-  const { metric, configs, bootstrap, pairs } = comparison;
+  const { metric, configs, bootstrap: { samples, seed }, pairs, settings } = comparison;
   const others = Object.keys(configs[0].metrics).filter((name) => name !== metric);
   const hasWinner = !unevenness(configs) && pairs.slice(0, configs.length - 1).every(({ significant }) => significant);
-  const scored = `${count(comparison.queries, ...QUERY)} scored, ${totalOf(comparison, "skippedQueries")} skipped; ` +
-    `${bootstrap.samples} resamples, seed ${bootstrap.seed}.`;
+  // A comparison's short report is its ranking alone.
+  const scored = queryBlocks(comparison, `; ${samples} resamples, seed ${seed}`).map((one) => ({
+    ...one,
+    isLead: false,
+  }));
+  const facts = configs.flatMap((config) => {
+    const missing = totalOf(config, "missingFromRun");
+    return [
+      ...missing ? [`${count(missing, ...QUERY)} missing, scored 0.`] : [],
+      ...readingLines(config.facts),
+      ...missLines(config.facts, settings),
+    ].map((line) => note(`${config.name}: ${line}`));
+  });
   return [
     ...lead([note(comparison.summary, hasWinner ? "good" : "warning"), ...configTable(comparison)]),
-    ...under("What was scored and missed", [
-      note(scored),
-      ...strayBlocks(comparison),
-      ...skippedNote(comparison),
-      ...factLines(comparison).map((line) => note(line)),
-      ...missTable(comparison),
-    ]),
+    ...under("What was scored and missed", [...scored, ...facts]),
     ...under(
       "Other metrics",
       table(
@@ -83,48 +83,28 @@ function configTable({ metric, configs, bootstrap, pairs, winner, cheapest }: Co
   );
 }
 
-function factLines({ settings, configs }: ComparisonResult): string[] {
-  const ofRuns = configs.flatMap((config) => {
-    const missing = totalOf(config, "missingFromRun");
-    const lines = [...missing ? [`${count(missing, ...QUERY)} missing, scored 0.`] : [], ...readingLines(config.facts)];
-    return lines.map((line) => `${config.name}: ${line}`);
-  });
-  return [...settingsLines(settings), ...ofRuns];
-}
-
-function missTable({ configs }: ComparisonResult): Block[] {
-  const share = configs.some(({ facts }) => facts?.judgedShare !== undefined) ? [right("judged share of top 10")] : [];
-  const cut = configs.some(({ facts }) => facts?.cutSnippets) ? [right(CUT)] : [];
-  const cutoff = cutoffText(configs[0].facts?.metric);
-  return table(
-    [left(`misses of ${cutoff}`), right("ranked too low"), ...cut, right("never retrieved"), ...share],
-    configs.filter(({ facts }) => facts),
-    ({ name, facts }) => [
-      name,
-      figure(facts!.rankedTooLow, String),
-      ...cut.map(() => figure(facts!.cutSnippets ?? 0, String)),
-      figure(facts!.neverRetrieved - (facts!.cutSnippets ?? 0) - (facts!.straySnippets ?? 0), String),
-      ...share.map(() => figure(facts!.judgedShare, shareText)),
-    ],
-    { label: `Misses of ${cutoff}`, limit: Infinity },
-  );
-}
-
 export function moverBlocks({ winner, runnerUp, movers, perQuery }: ComparisonResult): Block[] {
-  const shown = movers.slice(0, MOVERS).map((mover) => ({
-    ...mover,
-    text: perQuery.find(({ queryId }) => queryId === mover.queryId)?.text,
-  }));
-  const question = shown.some(({ queryId, text }) => text && text !== queryId) ? [left("question")] : [];
   return table(
-    [left("moved most"), right(winner), right(runnerUp), deciding(right("gap")), ...question],
-    shown,
+    [left("moved most"), right(winner), right(runnerUp), deciding(right("gap"))],
+    movers.slice(0, SHOWN_QUERIES),
     (mover) => [
-      linked(mover.queryId, { id: mover.queryId }),
+      queryCell(perQuery.find(({ queryId }) => queryId === mover.queryId) ?? mover),
       figure(mover.winner),
       figure(mover.runnerUp),
       figure(mover.delta, signed),
-      ...question.map(() => clip(mover.text ?? "", 50)),
     ],
   );
+}
+
+/** Queries that a run lacks score 0, so its rank may say only that it was cut short. */
+export function unevenness(runs: readonly { name: string; missingFromRun: string[] }[]): string | undefined {
+  const lackedByAll =
+    runs.map(({ missingFromRun }) => new Set(missingFromRun)).reduce((a, b) => a.intersection(b)).size;
+  const short = runs.filter(({ missingFromRun }) => missingFromRun.length > lackedByAll);
+  if (short.length === 0) return undefined;
+  const lacks = short.map(({ name, missingFromRun }) =>
+    `${name} lacks ${count(missingFromRun.length - lackedByAll, ...QUERY)}`
+  );
+  return `${runs[0].name} has the highest mean, but ${lacks.join(" and ")} that another run has, which count as 0. ` +
+    "Run them all on the same queries.";
 }

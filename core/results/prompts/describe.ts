@@ -4,30 +4,28 @@ import { clip, count, pText, someOf } from "../../base/text.ts";
 import { powerSentence } from "../../scores/power.ts";
 import type { CaseOutcome } from "../../scores/section.ts";
 import { CASE_STATUSES, type RegressionResult, type Side } from "./result.ts";
-import { CASE } from "./scores.ts";
-import { trialsOf } from "./side.ts";
-import { PROMPT_STATUSES } from "./statuses.ts";
+import { PROMPT_STATUSES, trialsOf } from "./statuses.ts";
 import { overallText } from "./verdict.ts";
 
 const REASON_LENGTH = 600;
 const VERDICT_TONES = { pass: "good", regressed: "bad", incomplete: "warning" } as const;
 
 export function regressionBlocks(regression: RegressionResult): Block[] {
-  const { cases, overall, modelChecks, judge } = regression;
-  const unchecked = totalOf(regression, "notInGolden");
+  const { cases, overall, confirmation, modelChecks, judge, notInGolden } = regression;
+  const unchecked = someOf(notInGolden, totalOf(regression, "notInGolden"));
+  const remarks = [
+    confirmation && `${count(confirmation.suspects, "case")} looked worse at first, so ${confirmation.samples} fresh ` +
+      "samples a side decided. The pass rates are those of the first round.",
+    overall && `${overallText(overall).replace("the", "The")}.`,
+    overall?.power && !overall.significantDrop && powerSentence(overall.power, overall.cases!, ["case", "cases"]),
+    !overall && chanceText(regression),
+    modelChecks && `Model checks: ${count(modelChecks.votes, "vote")} by the judge ${modelChecks.model}.`,
+  ];
   return [
     ...lead([note(regression.summary, VERDICT_TONES[regression.verdict])]),
-    ...unchecked > 0
-      ? lead([note(`Not in the golden set, so not checked: ${someOf(regression.notInGolden, unchecked)}.`, "warning")])
-      : [],
-    ...confirmationNote(regression),
-    ...overall ? [note(`${overallText(overall).replace("the", "The")}.`)] : [],
-    ...reachOf(overall).map((text) => note(text)),
-    ...singleOutputNote(regression),
-    ...modelChecks
-      ? [note(`Model checks: ${count(modelChecks.votes, "vote")} by the judge ${modelChecks.model}.`)]
-      : [],
-    ...judge ? lead([judgeNote(judge)]) : [],
+    ...lead(unchecked ? [note(`Not in the golden set, so not checked: ${unchecked}.`, "warning")] : []),
+    ...remarks.flatMap((text) => text ? note(text) : []),
+    ...lead(judge ? [judgeNote(judge)] : []),
     ...list(
       regression.perCase.filter((one) => one.judge && one.judge.vote !== "tie" && judge?.notAsked !== cases),
       ({ id, judge }) => clip(`${id}: ${judge!.vote}: ${judge!.reason}`, REASON_LENGTH),
@@ -35,29 +33,13 @@ export function regressionBlocks(regression: RegressionResult): Block[] {
   ];
 }
 
-function confirmationNote({ confirmation }: RegressionResult): Block[] {
-  if (!confirmation) return [];
-  const { suspects, samples } = confirmation;
-  return [note(
-    `${count(suspects, "case")} looked worse at first, and ${suspects === 1 ? "was" : "were"} decided on ${samples} ` +
-      "fresh samples a side. The pass rates are those of the first round.",
-  )];
-}
-
-/** What the whole-set test could have found, when it found nothing. */
-function reachOf(overall: RegressionResult["overall"]): string[] {
-  return overall?.power && !overall.significantDrop ? [powerSentence(overall.power, overall.cases!, CASE)] : [];
-}
-
 /** Chance flips a case either way equally often, so the improvements show how many regressions it could explain. */
-function singleOutputNote(regression: RegressionResult): Block[] {
+function chanceText(regression: RegressionResult): string | undefined {
   const regressions = totalOf(regression, "regressions");
   const explained = Math.min(regressions, totalOf(regression, "improvements"));
-  if (regression.overall || explained === 0) return [];
-  return [note(
-    `With one output a side, and flips both ways, chance alone could explain about ${explained} of ` +
-      `${count(regressions, "regression")}. Give several samples to tell.`,
-  )];
+  if (explained === 0) return undefined;
+  return `With one output a side, and flips both ways, chance alone could explain about ${explained} of ` +
+    `${count(regressions, "regression")}. Give several samples to tell.`;
 }
 
 /** Those most in need of attention come first. */

@@ -4,8 +4,8 @@ import { mean, NOISE } from "../../stats/basics.ts";
 import { fisherDrop, leastFisherDrop, stratifiedDrop, type Trials } from "../../stats/fisher.ts";
 import { holm } from "../../stats/holm.ts";
 import { stratifiedPower } from "../../stats/stratified_power.ts";
-import { failsRun, type PromptCase, type RegressionResult, type Sample } from "./result.ts";
-import { isMissing, isUndecided, trialsOf, unguardedAnswer } from "./side.ts";
+import { failsRun, type PromptCase, type RegressionResult, type Sample, type SideName } from "./result.ts";
+import { isMissing, isUndecided, trialsOf, unguardedAnswer } from "./statuses.ts";
 import { summaryOf } from "./verdict.ts";
 
 export type CheckedCase = Omit<PromptCase, "status" | "pValue" | "judge">;
@@ -14,7 +14,6 @@ const LEVEL = 0.05;
 
 const isSignificant = (pValue = 1): boolean => pValue < LEVEL - NOISE;
 const isPaired = ({ baseline, candidate }: CheckedCase): boolean => !isMissing(baseline) && !isMissing(candidate);
-const isSampled = ({ baseline, candidate }: CheckedCase): boolean => Boolean(baseline.samples ?? candidate.samples);
 const isFlip = ({ baseline, candidate }: CheckedCase): boolean => baseline.passed && candidate.passRate === 0;
 
 /** Decides what happened to each case, and to the set. */
@@ -24,7 +23,7 @@ export function compareSides(
   overallLevel = LEVEL,
 ): RegressionResult {
   const paired = checked.filter((one) => !isUndecided(one) && isPaired(one));
-  const sampled = paired.filter(isSampled);
+  const sampled = paired.filter(({ baseline, candidate }) => baseline.samples ?? candidate.samples);
   const drops = adjustedDrops(sampled, "baseline", "candidate");
   const rises = adjustedDrops(sampled, "candidate", "baseline");
   const perCase = checked.map((one): PromptCase => {
@@ -37,7 +36,7 @@ export function compareSides(
 }
 
 /** The verdict and the counts, from cases that have their status. */
-export function concludeCases(
+function concludeCases(
   perCase: PromptCase[],
   notInGolden: string[],
   { overall, flips }: Pick<RegressionResult, "overall" | "flips">,
@@ -45,6 +44,8 @@ export function concludeCases(
   const decided = perCase.filter((one) => !isUndecided(one));
   const idsOf = (wanted: (one: PromptCase) => boolean): string[] => perCase.filter(wanted).map(({ id }) => id);
   const withStatus = (wanted: PromptCase["status"]): string[] => idsOf(({ status }) => status === wanted);
+  const passRateOf = (side: SideName): number | null =>
+    decided.length === 0 ? null : mean(decided.map((one) => one[side].passRate));
   const undecided = withStatus("undecided");
   const hasRegressed = perCase.some(failsRun) || overall?.significantDrop;
   const passesNone = decided.length > 0 &&
@@ -56,8 +57,8 @@ export function concludeCases(
     ...problem && { problem },
     verdict: undecided.length > 0 || problem ? "incomplete" : hasRegressed ? "regressed" : "pass",
     cases: perCase.length,
-    baselinePassRate: passRateOf(decided, "baseline"),
-    candidatePassRate: passRateOf(decided, "candidate"),
+    baselinePassRate: passRateOf("baseline"),
+    candidatePassRate: passRateOf("candidate"),
     regressions: withStatus("regression"),
     improvements: withStatus("improvement"),
     newFailures: withStatus("newFailure"),
@@ -92,16 +93,10 @@ function isFlipBesideOutage({ baseline, candidate }: CheckedCase): boolean {
   return passedWhenHeard && baseline.passRate > 0 && candidate.passRate === 0 && !isMissing(candidate);
 }
 
-type SideName = "baseline" | "candidate";
-
 /** A side that a target's outage left without an output is undecided, and not missing. */
 function lacks(one: PromptCase, name: SideName): boolean {
   const side = (one.confirmation ?? one)[name];
   return isMissing(side) && !side.undecided;
-}
-
-function passRateOf(cases: readonly CheckedCase[], side: SideName): number | null {
-  return cases.length === 0 ? null : mean(cases.map((one) => one[side].passRate));
 }
 
 function trialsFrom(one: CheckedCase, from: SideName = "baseline", to: SideName = "candidate"): [Trials, Trials] {
@@ -144,4 +139,37 @@ function flipsOf(sampled: readonly CheckedCase[]): RegressionResult["flips"] {
     if (before.passes + after.passes === before.total) byChance += leastFisherDrop(before, after);
   }
   return { observed, byChance };
+}
+
+/** Enough for Fisher's test to single out a case that went from always passing to seldom. */
+export const FRESH_SAMPLES = 10;
+
+/** Half the usual level, since the tests of single cases can raise a false alarm too. */
+const TOGETHER_LEVEL = 0.025;
+
+/** The cases that the first round gives any reason to doubt. */
+export function promptSuspects({ perCase }: RegressionResult): string[] {
+  const isLower = ({ status, baseline, candidate }: PromptCase): boolean =>
+    status !== "undecided" && candidate.passRate < baseline.passRate;
+  return perCase.filter((one) => failsRun(one) || isLower(one)).map(({ id }) => id);
+}
+
+/**
+ * Decides the suspects on their fresh samples alone, because the first were chosen for looking bad. The pass rates
+ * stay those of the first round for the same reason: asking only the failures again would raise them.
+ */
+export function withConfirmation(first: RegressionResult, fresh: readonly CheckedCase[]): RegressionResult {
+  const second = compareSides(fresh, [], TOGETHER_LEVEL);
+  const again = new Map(second.perCase.map((one) => [one.id, one]));
+  const perCase = first.perCase.map((one): PromptCase => {
+    const retried = again.get(one.id);
+    if (!retried) return one;
+    const { baseline, candidate, pValue, newlyFailed } = retried;
+    const status = failsRun(retried) || retried.status === "undecided" ? retried.status : "flaky";
+    return { ...one, status, pValue, newlyFailed, confirmation: { baseline, candidate } };
+  });
+  // A small drop in many cases shows in none of them alone.
+  const overall = second.overall && { ...second.overall, ofSuspects: true };
+  const confirmation = { suspects: fresh.length, samples: FRESH_SAMPLES };
+  return { ...concludeCases(perCase, first.notInGolden, { overall }), confirmation };
 }

@@ -129,3 +129,5 @@ export const CASE_STATUSES: readonly PromptCase["status"][] = caseResult.shape.s
 export function failsRun({ status }: Pick<PromptCase, "status">): boolean {
   return status === "regression" || status === "missing" || status === "newFailure";
 }
+
+export type SideName = "baseline" | "candidate";

@@ -5,44 +5,36 @@ import { NO_OUTPUT, whyMissing } from "../../cases/checks/list.ts";
 import { sectionDigest } from "../../cases/digests.ts";
 import { failureLines } from "../../scorers/calls/findings.ts";
 import { hasOpenChecks } from "../../scorers/grade.ts";
-import type { Contest, Vote } from "../../scorers/judge/pairs.ts";
 import { reasonsIn } from "../../scorers/text.ts";
 import type { Trial } from "../../trials/trial.ts";
 import type { CheckedCase } from "./regression.ts";
-import type { PromptCase, RegressionResult, Sample, Side } from "./result.ts";
-import { isMissing, isUndecided } from "./side.ts";
+import type { Sample, Side, SideName } from "./result.ts";
+import { isMissing, isUndecided } from "./statuses.ts";
 
-export function checkedCase(
-  asked: Case,
-  before: readonly Trial[],
-  after: readonly Trial[],
-  names: readonly string[],
-): CheckedCase {
+/** With no trials `before`, the candidate's stand for both sides. */
+export function checkedCase(asked: Case, before: readonly Trial[], after: readonly Trial[]): CheckedCase {
   const { id, question, tags, definition } = asked;
-  const baseline = sideOf(asked, before, names[0]);
-  const candidate = sideOf(asked, after, names[1]);
+  const candidate = sideOf(asked, after, "candidate");
+  const baseline = before.length > 0 ? sideOf(asked, before, "baseline") : candidate;
   const one = { id, input: question || undefined, tags, digest: sectionDigest(asked), definition, baseline, candidate };
+  const failsOnBoth = before.length > 0 && !baseline.passed && candidate.passRate === 0;
   const isDecided = !isMissing(baseline) && !isMissing(candidate) && !isUndecided(one);
-  const added = isDecided && !baseline.passed && candidate.passRate === 0 ? newlyFailed(asked, before, after) : [];
+  const added = failsOnBoth && isDecided ? newlyFailed(asked, before, after) : [];
   return added.length > 0 ? { ...one, newlyFailed: added } : one;
 }
 
 /** Why a trial holds no answer, if it does not. A case that checks only calls needs none. */
-function whyUnheard({ checks }: Case, { status, answer, errors, trace }: Trial): string | undefined {
+export function whyUnheard({ checks }: Case, { status, answer, errors, trace }: Trial): string | undefined {
   if (status === "model_error" && errors.at(-1)?.startsWith(NO_OUTPUT)) return errors.at(-1);
   return checks.length === 0 && trace ? undefined : whyMissing(answer ?? undefined, checks);
 }
 
 /** A missing output fails, whatever the checks are. A side with an outage has neither passed nor failed. */
-function sideOf(asked: Case, trials: readonly Trial[], name: string): Side {
+function sideOf(asked: Case, trials: readonly Trial[], name: SideName): Side {
   const down = trials.find(({ status }) => status === "infra_error");
   if (down) {
-    return {
-      passed: false,
-      passRate: 0,
-      failures: [],
-      undecided: [`${name} gave no answer: ${clip(down.errors.at(-1)!, 300)}`],
-    };
+    const undecided = [`prompts.${name} gave no answer: ${clip(down.errors.at(-1)!, 300)}`];
+    return { passed: false, passRate: 0, failures: [], undecided };
   }
   if (trials.every((trial) => whyUnheard(asked, trial))) {
     const said = trials.find(({ answer }) => answer?.trim());
@@ -52,9 +44,8 @@ function sideOf(asked: Case, trials: readonly Trial[], name: string): Side {
   const samples = trials.map((trial): Sample => {
     const output = trial.answer ?? "";
     const failures = [...failedCalls(trial, asked), ...reasonsIn(trial.checks!)];
-    const undecided = hasOpenChecks(trial) ? reasonsIn(trial.checks!, null) : undefined;
-    return undecided
-      ? { output, passed: false, failures, undecided }
+    return hasOpenChecks(trial)
+      ? { output, passed: false, failures, undecided: reasonsIn(trial.checks!, null) }
       : { output, passed: trial.passed === true, failures };
   });
   const shown = samples.find(({ undecided }) => undecided) ?? samples.find(({ passed }) => !passed) ?? samples[0];
@@ -76,30 +67,4 @@ function newlyFailed(asked: Case, ...sides: (readonly Trial[])[]): string[] {
     ...isNew(({ expected_calls }) => expected_calls?.passed === false) ? failedCalls(after[0], asked) : [],
     ...broken.map(({ reason }) => reason!),
   ];
-}
-
-/** The two outputs for the judge to compare, or the vote where there is nothing to ask. */
-export function contestOf({ input, baseline: before, candidate: after }: PromptCase): Contest | Vote {
-  // Not `output`, which of several samples is a failing one.
-  const [baseline, candidate] = [before, after].map(({ samples, output }) =>
-    samples?.find((one) => one.output !== "")?.output ?? output
-  );
-  if (baseline === undefined || candidate === undefined) return { vote: "unjudged", reason: "One side has no output." };
-  return baseline === candidate ? { vote: "tie", reason: "The outputs are the same." } : { input, baseline, candidate };
-}
-
-export function withPairVotes(
-  result: RegressionResult,
-  given: readonly (Vote | "not asked")[],
-  model: string,
-  judgeError?: string,
-): RegressionResult {
-  const votes = given.map((vote): Vote =>
-    vote === "not asked" ? { vote: "unjudged", reason: "The judge was not asked." } : vote
-  );
-  const tally: NonNullable<RegressionResult["judge"]> = { model, baseline: 0, candidate: 0, tie: 0, unjudged: 0 };
-  for (const { vote } of votes) tally[vote] = (tally[vote] ?? 0) + 1;
-  const notAsked = given.filter((vote) => vote === "not asked").length;
-  const perCase = result.perCase.map((one, index) => ({ ...one, judge: votes[index] }));
-  return { ...result, perCase, judge: { ...tally, ...notAsked > 0 && { notAsked } }, judgeError };
 }

@@ -1,74 +1,73 @@
 import { totalOf } from "../../base/omitted.ts";
-import { count, decimal, percent, pText, someOf } from "../../base/text.ts";
-import { type Reason, reason } from "../../base/verdict.ts";
+import { count, decimal, percent, pText } from "../../base/text.ts";
+import { type Reason, reason, sentenceOf } from "../../base/verdict.ts";
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate } from "../../scores/section.ts";
 import { failsRun, type PromptCase, type RegressionResult } from "./result.ts";
-import { isMissing } from "./side.ts";
+import { isMissing } from "./statuses.ts";
 
 type Counted = Omit<RegressionResult, "summary">;
 
+type IdList = "regressions" | "missingFromCandidate" | "newFailures" | "failingOnBoth" | "flaky" | "undecided";
+
+/** A reason about the cases of a list, unless it is empty. Its text follows their number. */
+function about(regression: Counted, list: IdList, kind: Reason["kind"], singular: string, plural?: string): Reason[] {
+  const total = totalOf(regression, list);
+  return total === 0 ? [] : [reason(kind, count(total, singular, plural), { cases: regression[list], total })];
+}
+
 export function regressionFailures(regression: Counted): Reason[] {
-  const named = (list: "regressions" | "missingFromCandidate" | "newFailures", noun: string, rest = ""): Reason[] => {
-    const total = totalOf(regression, list);
-    const cases = regression[list];
-    return total === 0 ? [] : [reason("failure", count(total, noun) + rest, { cases, total })];
-  };
+  const cases = (list: IdList, what: string): Reason[] =>
+    about(regression, list, "failure", `prompt case ${what}`, `prompt cases ${what}`);
   return [
-    ...named("regressions", "prompt regression"),
-    ...named("missingFromCandidate", "prompt case", " missing from the candidate"),
-    ...named("newFailures", "prompt case", " failing with no baseline output"),
+    ...about(regression, "regressions", "failure", "prompt regression"),
+    ...cases("missingFromCandidate", "missing from the candidate"),
+    ...cases("newFailures", "failing with no baseline output"),
     ...regression.overall?.significantDrop ? [reason("failure", overallText(regression.overall))] : [],
   ];
 }
 
 export function regressionReasons(regression: RegressionResult, gates: readonly DecidingGate[] = []): Reason[] {
-  const caveat = (list: "failingOnBoth" | "flaky", verbs: [string, string], rest: string): Reason[] => {
-    const total = totalOf(regression, list);
-    const text = `${count(total, `prompt case ${verbs[0]}`, `prompt cases ${verbs[1]}`)} ${rest}`;
-    return total === 0 ? [] : [reason("caveat", text, { cases: regression[list], total })];
-  };
+  const { perCase, problem, judgeError, flips, judge } = regression;
   // A tolerance decides by the mean. An output that is missing fails all the same.
   const tolerant = gates.filter(({ hasTolerance }) => hasTolerance);
-  const isTolerated = (one: PromptCase): boolean =>
-    isLeftToGate(tolerant, /^prompt_pass_rate$/, one) && !isMissing(one.candidate);
-  const tolerated = new Set(regression.perCase.filter((one) => failsRun(one) && isTolerated(one)).map(({ id }) => id));
-  const deciding = (ids: string[]): string[] => ids.filter((id) => !tolerated.has(id));
+  const isGated = (one: Partial<PromptCase>): boolean => isLeftToGate(tolerant, /^prompt_pass_rate$/, one);
+  const isTolerated = (one: PromptCase): boolean => failsRun(one) && isGated(one) && !isMissing(one.candidate);
+  const tolerated = new Set(perCase.filter(isTolerated).map(({ id }) => id));
   const failures = regressionFailures({
     ...regression,
-    regressions: deciding(regression.regressions),
-    newFailures: deciding(regression.newFailures),
-    overall: isLeftToGate(tolerant, /^prompt_pass_rate$/, {}) ? undefined : regression.overall,
+    regressions: regression.regressions.filter((id) => !tolerated.has(id)),
+    newFailures: regression.newFailures.filter((id) => !tolerated.has(id)),
+    overall: isGated({}) ? undefined : regression.overall,
   });
   const passed = tolerated.size > 0
     ? reason("remark", `${count(tolerated.size, "prompt regression")} within the tolerance`, { cases: [...tolerated] })
     : reason("success", "no prompt regression");
+  const notAsked = judge?.notAsked && `the pairwise judge was not asked about ${count(judge.notAsked, "case")}, ` +
+      "which needs --live (in the action, live: true; through MCP, the argument judge.enabled)";
   return [
-    ...regression.problem ? [reason("problem", regression.problem)] : [],
-    ...regression.judgeError ? [reason("problem", regression.judgeError)] : [],
-    ...undecidedReasons(regression),
+    ...[problem, judgeError].flatMap((text) => text ? reason("problem", text) : []),
+    ...about(regression, "undecided", "problem", "prompt case is undecided", "prompt cases are undecided")
+      .map((one) => withCause(one, regression)),
     ...failures.length > 0 ? failures : [passed],
-    ...regression.flips ? [reason("caveat", flipsText(regression.flips))] : [],
-    ...caveat("failingOnBoth", ["fails", "fail"], "on both sides"),
-    ...caveat("flaky", ["is", "are"], "flaky"),
-    ...regression.judge?.notAsked ? [reason("caveat", notAskedText(regression.judge.notAsked))] : [],
+    ...flips ? [reason("caveat", flipsText(flips))] : [],
+    ...about(
+      regression,
+      "failingOnBoth",
+      "caveat",
+      "prompt case fails on both sides",
+      "prompt cases fail on both sides",
+    ),
+    ...about(regression, "flaky", "caveat", "prompt case is flaky", "prompt cases are flaky"),
+    ...notAsked ? [reason("caveat", notAsked)] : [],
   ];
 }
 
-function notAskedText(cases: number): string {
-  return `the pairwise judge was not asked about ${count(cases, "case")}, which needs --live ` +
-    "(in the action, live: true; through MCP, the argument judge.enabled)";
-}
-
-function undecidedReasons(regression: Counted): Reason[] {
-  const total = totalOf(regression, "undecided");
-  if (total === 0) return [];
-  const cases = regression.undecided ?? [];
-  const first = regression.perCase.find(({ status }) => status === "undecided");
+function withCause(undecided: Reason, { perCase, modelChecks }: Counted): Reason {
+  const first = perCase.find(({ status }) => status === "undecided");
   const sides = first?.confirmation ?? first;
-  const why = regression.modelChecks?.error ?? (sides?.candidate.undecided ?? sides?.baseline.undecided)?.[0];
-  const text = `${count(total, "prompt case is", "prompt cases are")} undecided (${someOf(cases, total, 3)})`;
-  return [reason("problem", why ? `${text}: ${why}` : text, { cases, total })];
+  const why = modelChecks?.error ?? (sides?.candidate.undecided ?? sides?.baseline.undecided)?.[0];
+  return why ? { ...undecided, ...reason("problem", `${sentenceOf(undecided)}: ${why}`) } : undecided;
 }
 
 function flipsText({ observed, byChance }: NonNullable<Counted["flips"]>): string {

@@ -17,29 +17,65 @@ import { clip, count, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
 import { keepAmongTop } from "../../ranking/top.ts";
 import { modelLabelCaveat } from "../../scores/table.ts";
+import { shareText } from "../../scores/unjudged.ts";
 import type { ComparisonResult } from "../compare/result.ts";
-import { missLines, readingLines, settingsLines, strayLine, whyWeak } from "./explain.ts";
-import type { QueryEvidence, RetrievalResult } from "./result.ts";
+import { MISSES, strayLine, whyWeak } from "./explain.ts";
+import type { RetrievalResult, RunFacts } from "./result.ts";
 import { cutoffOf, headlineMetric, QUERY } from "./scores.ts";
 
-const WEAKEST = 5;
+export const SHOWN_QUERIES = 5;
+const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
 
 export function retrievalBlocks(retrieval: RetrievalResult): Block[] {
-  const skipped = totalOf(retrieval, "skippedQueries");
-  const missing = totalOf(retrieval, "missingFromRun");
-  const empty = totalOf(retrieval, "emptyInRun");
+  const { facts, settings, metrics } = retrieval;
   return [
-    note(
-      `${count(retrieval.queries, "query", "queries")} scored, ${skipped} skipped, ${missing} missing from the run.`,
-    ),
-    ...strayBlocks(retrieval),
-    ...lead(skippedNote(retrieval)),
-    ...missing ? [note(`Missing from the run, scored 0: ${someOf(retrieval.missingFromRun, missing)}`, "warning")] : [],
-    ...empty ? [note(`No results, scored 0: ${someOf(retrieval.emptyInRun!, empty)}`, "warning")] : [],
-    ...settingsLines(retrieval.settings).map((line) => note(line)),
-    ...lead(readingLines(retrieval.facts).map((line) => note(line))),
-    ...missLines(retrieval.facts, retrieval.settings).map((line) => note(line)),
-    ...lead(under("The metrics as a table", metricTables(retrieval.metrics))),
+    ...queryBlocks(retrieval, `, ${totalOf(retrieval, "missingFromRun")} missing from the run`),
+    ...lead(readingLines(facts).map((line) => note(line))),
+    ...missLines(facts, settings).map((line) => note(line)),
+    ...lead(under("The metrics as a table", metricTables(metrics))),
+  ];
+}
+
+/** Which queries were scored, and how. `more` ends the first sentence. */
+export function queryBlocks(section: RetrievalResult | ComparisonResult, more: string): Block[] {
+  const { queries, strays = [], skippedQueries, settings } = section;
+  const skipped = totalOf(section, "skippedQueries");
+  const lacking = settings.labels ? "snippet" : "relevant document";
+  const changed = Object.entries(settings).filter(([key, value]) => value !== undefined && value !== DEFAULTS[key]);
+  return [
+    note(`${count(queries, ...QUERY)} scored, ${skipped} skipped${more}.`),
+    ...list(strays, strayLine, { tone: "warning", total: totalOf(section, "strays") }),
+    ...lead(skipped ? [note(`Skipped, having no ${lacking}: ${someOf(skippedQueries, skipped)}`)] : []),
+    ...changed.length > 0 ? [note(`Settings: ${changed.map((setting) => setting.join(" ")).join(", ")}.`)] : [],
+  ];
+}
+
+/** What reading a run left out or had to decide. */
+export function readingLines(facts: RunFacts | undefined): string[] {
+  if (!facts) return [];
+  const { queriesOnlyInRun, repeatedRows, tiedQueries } = facts;
+  return [
+    queriesOnlyInRun > 0 && `${count(queriesOnlyInRun, ...QUERY)} only in the run, and not scored.`,
+    repeatedRows > 0 && `${count(repeatedRows, "repeated row")} dropped.`,
+    tiedQueries > 0 && `Ties in score decided a metric in ${count(tiedQueries, ...QUERY)}; ids broke them.`,
+  ].filter((line) => typeof line === "string");
+}
+
+export function missLines(facts: RunFacts | undefined, { labels = "documents" }: { labels?: string }): string[] {
+  if (!facts) return [];
+  const { metric = "@10", rankedTooLow, neverRetrieved, cutSnippets = 0, straySnippets = 0, judgedShare } = facts;
+  const cutoff = metric.split("@")[1];
+  const outside = cutoff.endsWith("chars") ? `the first ${parseInt(cutoff)} characters` : `the top ${cutoff}`;
+  const absent = neverRetrieved - cutSnippets - straySnippets;
+  const misses = [
+    `${rankedTooLow} ${MISSES.low}${rankedTooLow > 0 ? " (try a reranker)" : ""}`,
+    cutSnippets > 0 && `${cutSnippets} ${MISSES.cut} (try larger or overlapping chunks)`,
+    straySnippets > 0 && `${straySnippets} ${MISSES.stray} (mend the label)`,
+    `${absent} ${MISSES.never}${absent > 0 ? " (try a better first stage)" : ""}`,
+  ].filter(Boolean).join(", ");
+  return [
+    ...rankedTooLow + neverRetrieved > 0 ? [`Relevant ${labels} outside ${outside}: ${misses}.`] : [],
+    ...judgedShare === undefined ? [] : [`Judged share of the top 10: ${shareText(judgedShare)}.`],
   ];
 }
 
@@ -66,37 +102,26 @@ export function labelCaveats(section: RetrievalResult | ComparisonResult): Reaso
   return [...first.map((text) => reason("caveat", text)), ...modelLabelCaveat(perQuery, QUERY)];
 }
 
-export function strayBlocks(section: RetrievalResult | ComparisonResult): Block[] {
-  return list(section.strays ?? [], strayLine, { tone: "warning", total: totalOf(section, "strays") });
-}
-
-export function skippedNote(section: Pick<RetrievalResult, "skippedQueries" | "settings" | "omitted">): Block[] {
-  const total = totalOf(section, "skippedQueries");
-  const lacking = section.settings.labels === "snippets" ? "snippet" : "relevant document";
-  return total ? [note(`Skipped, having no ${lacking}: ${someOf(section.skippedQueries, total)}`)] : [];
-}
-
 export function weakestQueries(retrieval: RetrievalResult): Block[] {
   const metric = retrieval.facts?.metric ?? headlineMetric(retrieval);
   const values = retrieval.perQuery.map(({ metrics }) => metrics[metric]);
   const lowest: number[] = [];
   const isLower = (a: number, b: number): boolean => values[a] < values[b];
   for (const [position, value] of values.entries()) if (value < 1) keepAmongTop(lowest, position, isLower);
-  const weakest = lowest.slice(0, WEAKEST).map((position) => retrieval.perQuery[position]);
-  const question = weakest.some(({ queryId, text }) => text && text !== queryId) ? [left("question")] : [];
-  const whyOf = (query: QueryEvidence): string =>
-    whyWeak(query, cutoffOf(metric) || Infinity, retrieval.settings.level);
-  const why = weakest.some(whyOf) ? [left("why")] : [];
+  const weakest = lowest.slice(0, SHOWN_QUERIES).map((position) => retrieval.perQuery[position]);
   return table(
-    [left("weakest queries"), deciding(right(metric)), ...question, ...why],
+    [left("weakest queries"), deciding(right(metric)), left("why")],
     weakest,
     (query) => [
-      linked(query.queryId, { id: query.queryId }),
+      queryCell(query),
       figure(query.metrics[metric]),
-      ...question.map(() => clip(query.text ?? "", 50)),
-      ...why.map(() => whyOf(query)),
+      whyWeak(query, cutoffOf(metric) || Infinity, retrieval.settings.level),
     ],
   );
+}
+
+export function queryCell({ queryId: id, text = id }: { queryId: string; text?: string }): Cell {
+  return linked(text === id ? id : `${id}: ${clip(text, 50)}`, { id });
 }
 
 /** Metrics that come at several cutoffs as a grid by k, and the others as a list. */

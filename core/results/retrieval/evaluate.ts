@@ -1,25 +1,37 @@
-import { allOrProblems, InputError, quote } from "../../base/error.ts";
+import { allOrProblems, InputError } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import { readOnce, type RunContext } from "../../input/context.ts";
-import type { Source } from "../../input/source.ts";
-import { type Measure, metricsFor, parseMeasure } from "../../ranking/measure.ts";
-import { type Qrels, qrelsOf, readQrels } from "../../ranking/records/qrels.ts";
-import type { QueryDetails } from "../../ranking/records/records.ts";
+import { type Measure, metricsFor, parseMeasure, scoreOn } from "../../ranking/measure.ts";
+import { JudgedRanking } from "../../ranking/ranking.ts";
+import { qrelsOf } from "../../ranking/records/qrels.ts";
 import { readRun, type RunOptions } from "../../ranking/records/run.ts";
-import { readQueries } from "../../ranking/records/texts.ts";
 import { prepareThreads } from "../../ranking/scan/parallel.ts";
-import { type PlacedRun, QueryFinder } from "../../ranking/scan/placement.ts";
+import type { PlacedRun } from "../../ranking/scan/placement.ts";
 import { Threads } from "../../ranking/scan/threads.ts";
 import { TOP } from "../../ranking/top.ts";
-import { addExcerpts, excerptLength, findExplained, itemsOf } from "./evidence.ts";
-import type { RetrievalJob, RunSource, Scoring, Texts } from "./job.ts";
-import { type QuerySet, selectQueries } from "./query_set.ts";
-import type { QueryEvidence, RetrievalResult, Stray } from "./result.ts";
-import { retrievalOf, type RunScores, scoreRun } from "./score.ts";
+import { mean } from "../../stats/basics.ts";
+import { evidenceIn, excerptLength, missesOf, type ShownRun } from "./evidence.ts";
+import {
+  describeQuery,
+  describeSet,
+  findExplained,
+  type Job,
+  type QuerySet,
+  readLabels,
+  selectQueries,
+} from "./query_set.ts";
+import type { RetrievalResult, RunFacts } from "./result.ts";
 import { headlineMetric } from "./scores.ts";
+import type { RetrievalJob, RunSource } from "./section.ts";
 import { findStrays } from "./strays.ts";
 
-type Job = Scoring & Texts & { qrels: Source };
+export interface RunScores extends ShownRun {
+  /** Each metric's value on each scored query. */
+  values: Map<string, Float64Array>;
+  means: Record<string, number>;
+  missingFromRun: string[];
+  facts: RunFacts;
+}
 
 /** `alsoMetrics` are computed even if the job does not list them, for gates. */
 export async function evaluateRetrieval(
@@ -30,9 +42,39 @@ export async function evaluateRetrieval(
   const isCorpusShared = job.baselineRun !== undefined && job.baselineCorpus === undefined;
   const source = { run: job.run, corpus: isCorpusShared ? undefined : job.corpus };
   const { queries, runs } = await scoreRuns(job, [source], () => alsoMetrics, context);
-  const result = retrievalOf(queries, runs[0]);
-  await showCorpus(job, queries, result.perQuery, context);
-  return result;
+  const [{ values, means, missingFromRun, facts, run }] = runs;
+  const { settings, scored } = queries;
+  const evidence = await evidenceIn(
+    queries,
+    runs,
+    [values.get(headlineMetric({ metrics: means, settings }))!],
+    context,
+  );
+  const empty = scored.filter(({ index }) => run.present[index] && run.hitCounts[index] === 0);
+  const columns = [...values];
+  return {
+    ...describeSet(queries),
+    missingFromRun,
+    ...empty.length > 0 && { emptyInRun: empty.map(({ id }) => id) },
+    metrics: means,
+    facts,
+    perQuery: scored.map(({ id, index }, at) => {
+      const metrics = { ...means };
+      for (const [name, column] of columns) metrics[name] = column[at];
+      const labels = labelsOf(queries, index);
+      return { queryId: id, metrics, ...describeQuery(queries, at), labels, ...evidence.get(at)?.[0] };
+    }),
+  };
+}
+
+/** Beyond this many judgments, keeping them would take as long as scoring. */
+const MOST_KEPT_LABELS = 50_000;
+
+function labelsOf({ qrels: { starts, grades }, docOf }: QuerySet, query: number): Record<string, number> | undefined {
+  if (grades.length > MOST_KEPT_LABELS) return undefined;
+  const labels: [string, number][] = [];
+  for (let at = starts[query]; at < starts[query + 1]; at++) labels.push([docOf(at), grades[at]]);
+  return Object.fromEntries(labels);
 }
 
 /** Scores each run. The deciding metric (`inHand`) is the first of `alsoMetrics`, or else the headline. */
@@ -48,8 +90,8 @@ export async function scoreRuns(
   let metrics: string[] = [];
   let sizedBy: string | undefined;
   const labelsKey = [job.qrels, job.labels, job.queries];
-  const readLabels = async (): Promise<void> => {
-    const qrels = await readOnce(context, ["qrels", ...labelsKey], (context) => readDescribedQrels(job, context));
+  const readSet = async (): Promise<void> => {
+    const qrels = await readOnce(context, ["qrels", ...labelsKey], (context) => readLabels(job, context));
     const selected = selectQueries(qrels, job);
     if (job.explain !== undefined) selected.explained = findExplained(selected, job.explain, job.mayLackExplained);
     metrics = metricsFor(qrels.kind, job, alsoMetrics(selected));
@@ -64,18 +106,12 @@ export async function scoreRuns(
   const readPlaces = (given: RunSource) => async (): Promise<PlacedRun> => {
     const { run: source, corpus = job.corpus } = given;
     const total = queries?.scored.length ?? 0;
-    const { orderBy, docId, docText, docIdPattern } = job;
-    const options = {
-      orderBy,
-      docId,
-      docText,
-      docIdPattern,
-      corpus,
-      count: job.count,
-      depth: TOP,
-      sizedBy,
-      excerptLength: excerptLength(total),
-    } satisfies Record<keyof RunOptions, unknown>;
+    const { orderBy, docId, docText, docIdPattern, count } = job;
+    const reading = { orderBy, docId, docText, docIdPattern, count, corpus, sizedBy };
+    const options = { ...reading, depth: TOP, excerptLength: excerptLength(total) } satisfies Record<
+      keyof RunOptions,
+      unknown
+    >;
     // Without qrels a run is still read, for faults of its own.
     const qrels = queries?.qrels ?? qrelsOf("", new Map());
     const key = ["run", source, ...Object.values(options), ...queries ? labelsKey : []];
@@ -87,12 +123,17 @@ export async function scoreRuns(
     return run;
   };
 
-  const runs = (await allOrProblems([readLabels, ...sources.map(readPlaces)])).slice(1) as PlacedRun[];
+  const runs = (await allOrProblems([readSet, ...sources.map(readPlaces)])).slice(1) as PlacedRun[];
   const set = queries!;
   set.strays = await findStrays(set, job.corpus, runs, context);
   const named = Object.fromEntries(metrics.map((name) => [name, true]));
   const inHand = parseMeasure(alsoMetrics(set)[0] ?? headlineMetric({ metrics: named, settings: set.settings }));
-  return { queries: set, runs: runs.map((run, at) => scoreRun(set, run, metrics, withOwnK(inHand, sources, at))) };
+  const shown = sources.map(({ corpus = job.corpus }, at) => ({
+    run: runs[at],
+    corpus,
+    inHand: withOwnK(inHand, sources, at),
+  }));
+  return { queries: set, runs: shown.map((one) => scoreRun(set, one, metrics)) };
 }
 
 /** If any run has its own `k`, the metric is renamed, as in `recall@k`. */
@@ -106,40 +147,42 @@ function withOwnK(measure: Measure, sources: readonly RunSource[], position: num
   return { ...measure, name: `${measure.metric.name}@k`, k: sources[position].k ?? measure.k };
 }
 
-/** Finds stray snippets without a run, before a live target is asked. */
-export async function straysIn(job: Job, context: RunContext): Promise<Stray[]> {
-  const queries = selectQueries(await readDescribedQrels(job, context), job);
-  return [...(await findStrays(queries, job.corpus, [], context)).values()];
+function scoreRun(queries: QuerySet, shown: ShownRun, names: readonly string[]): RunScores {
+  const { qrels, settings, scored } = queries;
+  const { run, inHand } = shown;
+  const columns = [...new Set([...names, inHand.name])].map((name) => ({
+    ...name === inHand.name ? inHand : parseMeasure(name),
+    values: new Float64Array(scored.length),
+  }));
+  scored.forEach(({ index }, position) => {
+    const ranking = new JudgedRanking(qrels, index, run, settings);
+    for (const column of columns) column.values[position] = scoreOn(column, ranking, run.lengths?.[index]);
+  });
+  const means = Object.fromEntries(columns.map(({ name, values }) => [name, mean(values)]));
+  if (!Object.values(means).every(Number.isFinite)) {
+    throw new InputError(`${qrels.name}: the grades are too large to add up. Use small ones, such as 0 to 3.`);
+  }
+  return {
+    values: new Map(columns.map(({ name, values }) => [name, values])),
+    means,
+    missingFromRun: scored.filter(({ index }) => !run.present[index]).map(({ id }) => id),
+    facts: {
+      queriesOnlyInRun: run.onlyInRun.size,
+      repeatedRows: run.repeatedRows,
+      tiedQueries: scored.filter(({ index }) => tiesDecide(queries, run, index, columns)).length,
+      ...missesOf(queries, shown),
+    },
+    ...shown,
+  };
 }
 
-/** The scored queries, with their text where it is known, for asking a live system. */
-export async function queriesToAsk(job: Job, context: RunContext): Promise<({ id: string } & QueryDetails)[]> {
-  const { qrels, scored } = selectQueries(await readDescribedQrels(job, context), job);
-  return scored.map(({ id, index }) => ({ id, ...qrels.details[index] }));
-}
-
-/** The qrels, with the text and tags of the `queries` file where they have none. */
-async function readDescribedQrels(job: Job, context: RunContext): Promise<Qrels> {
-  const qrels = await readQrels(job.qrels, job.labels, context.onProgress);
-  if (!job.queries) return qrels;
-  const finder = new QueryFinder(qrels);
-  let matched = 0;
-  await readQueries(job.queries, (id, { text, tags }) => {
-    const query = finder.findText(id);
-    if (query < 0) return;
-    matched++;
-    qrels.details[query] = { text: qrels.details[query]?.text ?? text, tags: qrels.details[query]?.tags ?? tags };
-  }, context);
-  if (matched > 0 || qrels.queries.count === 0) return qrels;
-  const fault = `it shares no query with ${qrels.name}, whose ids look like ${quote(qrels.queries.text(0))}`;
-  throw new InputError(`${job.queries.name}: ${fault}. Check that both files use the same query ids.`);
-}
-
-export async function showCorpus(
-  { corpus }: Texts,
-  { scored }: QuerySet,
-  evidence: readonly QueryEvidence[],
-  context: RunContext,
-): Promise<void> {
-  if (corpus) await addExcerpts(itemsOf(evidence), corpus, excerptLength(scored.length), context);
+/** Whether another order of the equal scores would give some metric another value. */
+function tiesDecide({ qrels, settings }: QuerySet, run: PlacedRun, query: number, measures: Measure[]): boolean {
+  let hasTie = false;
+  for (let at = qrels.starts[query]; at < qrels.starts[query + 1]; at++) hasTie ||= run.tieStarts[at] > 0;
+  if (!hasTie) return false;
+  const best = new JudgedRanking(qrels, query, run, settings, "best");
+  const worst = new JudgedRanking(qrels, query, run, settings, "worst");
+  const lengths = run.lengths?.[query];
+  return measures.some((measure) => scoreOn(measure, best, lengths) !== scoreOn(measure, worst, lengths));
 }

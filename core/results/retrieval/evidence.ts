@@ -1,14 +1,12 @@
-import { InputError, quote } from "../../base/error.ts";
-import { someOf } from "../../base/text.ts";
 import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
-import { containsText, nfc } from "../../matching/text.ts";
+import { nfc } from "../../matching/text.ts";
 import { depthOf, type Measure } from "../../ranking/measure.ts";
 import { isRelevant, within } from "../../ranking/ranking.ts";
 import { excerptOf, readCorpus } from "../../ranking/records/texts.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
 import { keepAmongTop, TOP } from "../../ranking/top.ts";
-import { tallyOf } from "./explain.ts";
+import { MISSES } from "./explain.ts";
 import type { QuerySet } from "./query_set.ts";
 import type { QueryEvidence, RunFacts } from "./result.ts";
 import { cutoffOf } from "./scores.ts";
@@ -24,54 +22,49 @@ export function excerptLength(queries: number): number {
   return queries > ALL_UP_TO ? 60 : 200;
 }
 
-/** The positions of the queries whose evidence is kept: the lowest in each column of `interests`. */
-export function keptQueries({ scored, explained }: QuerySet, interests: readonly Float64Array[]): Set<number> {
-  if (scored.length <= ALL_UP_TO) return new Set(scored.keys());
-  const kept = interests.flatMap((values) => [...scored.keys()].sort((a, b) => values[a] - values[b]).slice(0, KEPT));
-  return new Set(explained === undefined ? kept : [...kept, explained]);
+/** A run, with the corpus that it searched and the deciding metric, at whose cutoff misses are counted. */
+export interface ShownRun {
+  run: PlacedRun;
+  corpus?: Source;
+  inHand: Measure;
 }
 
-/** The position of the query that has this id, or else the only question that holds these words. */
-export function findExplained(
-  { scored, skipped, qrels }: QuerySet,
-  asked: string,
-  mayLack = false,
-): number | undefined {
-  const questions = scored.map(({ index }) => qrels.details[index]?.text);
-  const byId = scored.findIndex(({ id }) => nfc(id) === nfc(asked));
-  const position = byId >= 0 ? byId : questions.indexOf(asked);
-  if (position >= 0) return position;
-  if (mayLack) return undefined;
-  const refusal = (reason: string): InputError =>
-    new InputError(`--explain (explain): the query ${quote(asked)} ${reason}. Name one scored query.`);
-  if (skipped.includes(asked)) throw refusal("has no relevant document or snippet, so it is not scored");
-  // One word is more likely a mistyped id.
-  const holding = asked.trim().includes(" ") ? questions.filter((text) => text && containsText(text, asked)) : [];
-  if (holding.length === 1) return questions.indexOf(holding[0]);
-  if (holding.length > 1) throw refusal(`could be ${someOf(holding.map((text) => quote(text!)))}`);
-  throw refusal(`is not in ${qrels.name}, whose ids look like ${quote(scored[0].id)}`);
+/** By a query's position, its evidence in each run. If some must go, the lowest in each of `interests` stay. */
+export async function evidenceIn(
+  queries: QuerySet,
+  runs: readonly ShownRun[],
+  interests: readonly Float64Array[],
+  context: RunContext,
+): Promise<Map<number, QueryEvidence[]>> {
+  const { scored, explained } = queries;
+  const all = [...scored.keys()];
+  const lowest = (values: Float64Array): number[] => all.toSorted((a, b) => values[a] - values[b]).slice(0, KEPT);
+  const kept = all.length > ALL_UP_TO ? [interests.flatMap(lowest), explained ?? []].flat() : all;
+  const evidence = new Map(kept.map((at) => [at, runs.map((run) => evidenceOf(queries, run, scored[at].index))]));
+  for (const [corpus, sides] of Map.groupBy(runs.keys(), (side) => runs[side].corpus)) {
+    if (!corpus) continue;
+    const shown = [...evidence.values()].flatMap((own) => sides.flatMap((side) => [own[side].top!, own[side].missed!]));
+    await addExcerpts(shown.flat(), corpus, excerptLength(all.length), context);
+  }
+  return evidence;
 }
 
-export function evidenceOf(
-  { qrels, settings, scored, docOf, strays }: QuerySet,
-  { run, inHand }: { run: PlacedRun; inHand: Measure },
-  position: number,
-): QueryEvidence {
-  const { starts, grades, kind } = qrels;
-  const { index } = scored[position];
+function evidenceOf(queries: QuerySet, { run, inHand }: ShownRun, index: number): QueryEvidence {
+  const { qrels: { starts, grades, kind }, settings, docOf, strays } = queries;
   const gradeAt = new Array<number>(TOP + 1).fill(-1);
   const missed: number[] = [];
-  const all: number[] = [];
+  let outside = 0;
   const rankOf = (judgment: number): number => run.ranks[judgment] || Infinity;
   const mattersMore = (a: number, b: number): boolean =>
     grades[a] === grades[b] ? rankOf(a) < rankOf(b) : grades[a] > grades[b];
   for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
     const rank = run.ranks[judgment];
-    const grade = grades[judgment];
-    if (rank > 0 && rank <= TOP) gradeAt[rank] = grade;
-    else if (isRelevant(grade, settings.level)) all.push(judgment);
+    if (rank > 0 && rank <= TOP) gradeAt[rank] = grades[judgment];
+    else if (isRelevant(grades[judgment], settings.level)) {
+      outside++;
+      keepAmongTop(missed, judgment, mattersMore);
+    }
   }
-  for (const judgment of all) keepAmongTop(missed, judgment, mattersMore);
   const hits = run.topOf(index);
   const top = hits.map((hit, at) => {
     const rank = 1 + (hit.repeat ? hits.findIndex(({ id }) => id === hit.id) : at);
@@ -83,60 +76,71 @@ export function evidenceOf(
     if (hit.around) shown.around = hit.around;
     return shown;
   });
-  const missOf = (at: number): Omit<ShownMiss, "id"> => {
-    const miss = { grade: grades[at], rank: run.ranks[at] || null };
+  const missOf = (at: number): ShownMiss => {
+    const miss = { id: docOf(at), grade: grades[at], rank: run.ranks[at] || null };
     if (strays?.has(at)) return { ...miss, stray: true };
-    return isCut(run, at) ? { ...miss, cut: true } : miss;
+    return !miss.rank && run.cut?.has(at) ? { ...miss, cut: true } : miss;
   };
-  const cutoff = depthOf(inHand, run.lengths?.[index]);
-  return {
-    top,
-    missed: missed.map((at) => ({ id: docOf(at), ...missOf(at) })),
-    ...all.length > TOP && { allMissed: tallyOf(all.map(missOf), Number.isFinite(cutoff) ? cutoff : TOP) },
-    ...inHand.chars && { cutoff },
-  };
+  const evidence: QueryEvidence = { top, missed: missed.map(missOf) };
+  const cutoff = cutoffIn({ run, inHand }, index);
+  if (outside > TOP) {
+    const counts = Object.entries(countMisses(queries, run, index, Math.max(cutoff, TOP))).filter(([, total]) => total);
+    evidence.allMissed = Object.fromEntries(counts.map(([kind, total]) => [Reflect.get(MISSES, kind), total]));
+  }
+  if (inHand.chars) evidence.cutoff = cutoff;
+  return evidence;
 }
 
-function isCut({ ranks, cut }: PlacedRun, judgment: number): boolean {
-  return ranks[judgment] === 0 && Boolean(cut?.has(judgment));
+function cutoffIn({ run, inHand }: ShownRun, query: number): number {
+  const depth = depthOf(inHand, run.lengths?.[query]);
+  return Number.isFinite(depth) ? depth : TOP;
+}
+
+/** Adds a query's relevant documents or snippets outside the cutoff to `counts`, by kind. */
+function countMisses(
+  { qrels: { starts, grades }, settings, strays }: QuerySet,
+  { ranks, cut }: PlacedRun,
+  query: number,
+  cutoff: number,
+  counts = { low: 0, cut: 0, stray: 0, never: 0 },
+): typeof counts {
+  for (let at = starts[query]; at < starts[query + 1]; at++) {
+    if (!isRelevant(grades[at], settings.level)) continue;
+    if (ranks[at] > 0) counts.low += Number(ranks[at] > cutoff);
+    else if (strays?.has(at)) counts.stray++;
+    else if (cut?.has(at)) counts.cut++;
+    else counts.never++;
+  }
+  return counts;
 }
 
 /** Counts each kind of miss over all queries, and the share of top hits that is judged. */
 export function missesOf(
-  { qrels, settings, scored, strays }: QuerySet,
-  run: PlacedRun,
-  inHand: Measure,
+  queries: QuerySet,
+  { run, inHand }: ShownRun,
 ): Omit<RunFacts, "queriesOnlyInRun" | "repeatedRows" | "tiedQueries"> {
-  const { starts, grades } = qrels;
-  const hasCutoff = inHand.chars !== undefined || Number.isFinite(inHand.k);
-  let missed = 0;
-  let rankedTooLow = 0;
+  const { starts, grades, kind } = queries.qrels;
+  const counts = { low: 0, cut: 0, stray: 0, never: 0 };
   let judged = 0;
   let shown = 0;
-  for (const { index } of scored) {
-    const cutoff = hasCutoff ? depthOf(inHand, run.lengths?.[index]) : TOP;
+  for (const { index } of queries.scored) {
+    countMisses(queries, run, index, cutoffIn({ run, inHand }, index), counts);
     shown += Math.min(TOP, run.hitCounts[index]);
     judged += within(run.judgedRepeats?.[index] ?? [], TOP);
-    for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
-      const rank = run.ranks[judgment];
-      if (rank > 0 && rank <= TOP) judged += Number(grades[judgment] >= 0);
-      if ((rank === 0 || rank > cutoff) && isRelevant(grades[judgment], settings.level)) {
-        missed++;
-        if (rank > 0) rankedTooLow++;
-      }
+    for (let at = starts[index]; at < starts[index + 1]; at++) {
+      if (run.ranks[at] > 0 && run.ranks[at] <= TOP && grades[at] >= 0) judged++;
     }
   }
-  const misses = {
-    ...hasCutoff && cutoffOf(inHand.name) !== TOP && { metric: inHand.name },
-    rankedTooLow,
-    neverRetrieved: missed - rankedTooLow,
-    ...strays?.size && { straySnippets: strays.size },
+  const { low, cut, stray, never } = counts;
+  return {
+    ...inHand.name.includes("@") && cutoffOf(inHand.name) !== TOP && { metric: inHand.name },
+    rankedTooLow: low,
+    neverRetrieved: cut + stray + never,
+    ...stray > 0 && { straySnippets: stray },
+    ...cut > 0 && { cutSnippets: cut },
+    // Labels that list only what is relevant say nothing of how much was looked at.
+    ...kind === "ids" && shown > 0 && grades.includes(0) && { judgedShare: judged / shown },
   };
-  const cutSnippets = [...run.cut ?? []].filter((at) => isCut(run, at) && grades[at] > 0).length;
-  if (cutSnippets > 0) return { ...misses, cutSnippets };
-  // Labels that list only what is relevant say nothing of how much was looked at.
-  const hasShare = qrels.kind === "ids" && shown > 0 && grades.includes(0);
-  return hasShare ? { ...misses, judgedShare: judged / shown } : misses;
 }
 
 interface Excerpted {
@@ -163,8 +167,4 @@ export async function addExcerpts(
     const excerpt = excerpts.get(item.chunk ?? "") ?? excerpts.get(nfc(item.id));
     if (excerpt !== undefined) item.excerpt = excerpt;
   }
-}
-
-export function itemsOf(evidence: readonly QueryEvidence[]): Excerpted[] {
-  return evidence.flatMap(({ top = [], missed = [] }) => [...top, ...missed]);
 }

@@ -1,43 +1,40 @@
 import { quote } from "../../base/error.ts";
-import { clip, count } from "../../base/text.ts";
+import { clip } from "../../base/text.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
-import { shareText } from "../../scores/unjudged.ts";
-import type { QueryEvidence, RunFacts, ScoringSettings, Stray } from "./result.ts";
+import type { QueryEvidence, Stray } from "./result.ts";
 
-export const CUT = "cut by a chunk's edge";
-const TOO_LOW = "ranked too low";
-
-const STRAY = "in no document";
-const DEFAULTS: Record<string, unknown> = { emptyQueries: "skip", orderBy: "score" };
+/** The kinds of miss, in the order in which reports give them. */
+export const MISSES = {
+  low: "ranked too low",
+  cut: "cut by a chunk's edge",
+  stray: "in no document",
+  never: "never retrieved",
+};
 
 type Miss = Pick<Required<QueryEvidence>["missed"][number], "rank" | "cut" | "stray">;
 
 function kindOfMiss({ rank, cut, stray }: Miss): string {
-  if (stray) return STRAY;
-  if (cut) return CUT;
-  return rank === null ? "never retrieved" : TOO_LOW;
+  return MISSES[stray ? "stray" : cut ? "cut" : rank === null ? "never" : "low"];
 }
 
 export function whyMissed(miss: Miss): string {
   return miss.rank === null ? kindOfMiss(miss) : `${kindOfMiss(miss)}, at ${miss.rank}`;
 }
 
-/** How many misses there are of each kind. What ranks within the cutoff is no miss. */
-export function tallyOf(missed: readonly Miss[], cutoff = 0): Record<string, number> {
-  const tally: Record<string, number> = {};
-  for (const miss of missed) {
-    if (miss.rank !== null && miss.rank <= cutoff) continue;
-    const kind = kindOfMiss(miss);
-    tally[kind] = (tally[kind] ?? 0) + 1;
-  }
-  // Those that were retrieved come first.
-  const { [TOO_LOW]: tooLow, ...others } = tally;
-  return tooLow ? { [TOO_LOW]: tooLow, ...others } : others;
+/** Such as "2 never retrieved". What ranks within the cutoff is no miss. */
+export function missCounts({ missed = [], allMissed }: QueryEvidence, cutoff = 0): string[] {
+  const byKind = Map.groupBy(missed.filter(({ rank }) => rank === null || rank > cutoff), kindOfMiss);
+  return Object.values(MISSES).flatMap((kind) => {
+    const total = allMissed ? allMissed[kind] : byKind.get(kind)?.length;
+    return total ? `${total} ${kind}` : [];
+  });
 }
 
-/** The same in words, such as "2 never retrieved". */
-export function missCounts({ missed = [], allMissed }: QueryEvidence, cutoff?: number): string[] {
-  return Object.entries(allMissed ?? tallyOf(missed, cutoff)).map(([kind, total]) => `${total} ${kind}`);
+/** The relevant hits among the top ones. */
+export function foundIn({ top = [] }: QueryEvidence, level?: number): { id: string; rank: number }[] {
+  return top.flatMap(({ id, grade, repeat }, at) =>
+    isRelevant(grade ?? 0, level) && !repeat ? { id, rank: at + 1 } : []
+  );
 }
 
 /** In a few words, why a query is weak on a metric with this cutoff. */
@@ -45,7 +42,7 @@ export function whyWeak(query: QueryEvidence, k: number, level?: number): string
   const { top, cutoff = k } = query;
   if (!top) return "";
   if (top.length === 0) return "no results";
-  const ranks = top.flatMap(({ grade, repeat }, index) => isRelevant(grade ?? 0, level) && !repeat ? [index + 1] : []);
+  const ranks = foundIn(query, level).map(({ rank }) => rank);
   const late = ranks.filter((rank) => rank > cutoff);
   const counted = ranks.filter((rank) => rank <= cutoff);
   return [
@@ -55,43 +52,7 @@ export function whyWeak(query: QueryEvidence, k: number, level?: number): string
   ].filter(Boolean).join("; ");
 }
 
-export function settingsLines(settings: ScoringSettings): string[] {
-  const changed = Object.entries(settings).filter(([key, value]) => value !== undefined && value !== DEFAULTS[key]);
-  return changed.length === 0 ? [] : [`Settings: ${changed.map(([key, value]) => `${key} ${value}`).join(", ")}.`];
-}
-
-/** What reading a run left out or had to decide. */
-export function readingLines(facts: RunFacts | undefined): string[] {
-  if (!facts) return [];
-  const { queriesOnlyInRun, repeatedRows, tiedQueries } = facts;
-  return [
-    queriesOnlyInRun > 0 && `${count(queriesOnlyInRun, "query", "queries")} only in the run, and not scored.`,
-    repeatedRows > 0 && `${count(repeatedRows, "repeated row")} dropped.`,
-    tiedQueries > 0 && `Ties in score decided a metric in ${count(tiedQueries, "query", "queries")}; ids broke them.`,
-  ].filter((line) => typeof line === "string");
-}
-
-export function missLines(facts: RunFacts | undefined, { labels }: ScoringSettings): string[] {
-  if (!facts) return [];
-  const { rankedTooLow, neverRetrieved, cutSnippets = 0, straySnippets = 0, judgedShare } = facts;
-  const absent = neverRetrieved - cutSnippets - straySnippets;
-  const misses = `Relevant ${labels ?? "documents"} outside ${cutoffText(facts.metric)}: ` +
-    `${rankedTooLow} ranked too low${rankedTooLow > 0 ? " (try a reranker)" : ""}, ` +
-    (cutSnippets > 0 ? `${cutSnippets} ${CUT} (try larger or overlapping chunks), ` : "") +
-    (straySnippets > 0 ? `${straySnippets} ${STRAY} (mend the label), ` : "") +
-    `${absent} never retrieved${absent > 0 ? " (try a better first stage)" : ""}.`;
-  return [
-    ...rankedTooLow + neverRetrieved > 0 ? [misses] : [],
-    ...judgedShare === undefined ? [] : [`Judged share of the top 10: ${shareText(judgedShare)}.`],
-  ];
-}
-
 export function strayLine({ queryId, snippet, nearest }: Stray): string {
   const near = nearest ? ` The nearest text, in ${nearest.id}, is "${clip(nearest.text, 300)}".` : "";
-  return `${clip(queryId, 60)}: the snippet ${quote(snippet)} is ${STRAY}, so mend the label.${near}`;
-}
-
-export function cutoffText(metric = "@10"): string {
-  const cutoff = metric.split("@")[1];
-  return cutoff.endsWith("chars") ? `the first ${parseInt(cutoff)} characters` : `the top ${cutoff}`;
+  return `${clip(queryId, 60)}: the snippet ${quote(snippet)} is ${MISSES.stray}, so mend the label.${near}`;
 }

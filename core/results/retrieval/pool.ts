@@ -11,7 +11,7 @@ import { readQueries } from "../../ranking/records/texts.ts";
 import type { PlacedRun, TopHit } from "../../ranking/scan/placement.ts";
 import { Threads } from "../../ranking/scan/threads.ts";
 import { addExcerpts } from "./evidence.ts";
-import type { RunSource, Scoring, Texts } from "./job.ts";
+import type { RunSource, Scoring, Texts } from "./section.ts";
 import { csvOf, headerOf } from "./sheet.ts";
 
 /** Enough to judge by. Eight such chunks still fit in the 32,767 characters of a spreadsheet's cell. */

@@ -1,16 +1,23 @@
-import { InputError } from "../../base/error.ts";
+import { InputError, quote } from "../../base/error.ts";
 import { someOf } from "../../base/text.ts";
+import type { RunContext } from "../../input/context.ts";
+import type { Source } from "../../input/source.ts";
+import { containsText, nfc } from "../../matching/text.ts";
 import { isRelevant } from "../../ranking/ranking.ts";
-import type { Qrels } from "../../ranking/records/qrels.ts";
+import { type Qrels, readQrels } from "../../ranking/records/qrels.ts";
+import { readQueries } from "../../ranking/records/texts.ts";
+import { QueryFinder } from "../../ranking/scan/placement.ts";
 import { Digest } from "../../stats/digest.ts";
-import type { Scoring } from "./job.ts";
 import { judgedSet, type RetrievalResult, type ScoringSettings, type Stray } from "./result.ts";
+import type { Scoring, Texts } from "./section.ts";
+
+export type Job = Scoring & Texts & { qrels: Source };
 
 /** The queries that count, sorted by id. Every run is scored on the same ones. */
 export interface QuerySet {
   qrels: Qrels;
   settings: ScoringSettings;
-  scored: { id: string; index: number; digest: string }[];
+  scored: { id: string; index: number }[];
   skipped: string[];
   /** The id or snippet of a judgment. */
   docOf(judgment: number): string;
@@ -18,6 +25,23 @@ export interface QuerySet {
   explained?: number;
   /** By judgment. */
   strays?: Map<number, Stray>;
+}
+
+/** The qrels, with the text and tags of the `queries` file where they have none. */
+export async function readLabels(job: Job, context: RunContext): Promise<Qrels> {
+  const qrels = await readQrels(job.qrels, job.labels, context.onProgress);
+  if (!job.queries) return qrels;
+  const finder = new QueryFinder(qrels);
+  let matched = 0;
+  await readQueries(job.queries, (id, { text, tags }) => {
+    const query = finder.findText(id);
+    if (query < 0) return;
+    matched++;
+    qrels.details[query] = { text: qrels.details[query]?.text ?? text, tags: qrels.details[query]?.tags ?? tags };
+  }, context);
+  if (matched > 0 || qrels.queries.count === 0) return qrels;
+  const fault = `it shares no query with ${qrels.name}, whose ids look like ${quote(qrels.queries.text(0))}`;
+  throw new InputError(`${job.queries.name}: ${fault}. Check that both files use the same query ids.`);
 }
 
 export function selectQueries(qrels: Qrels, scoring: Scoring): QuerySet {
@@ -40,7 +64,7 @@ export function selectQueries(qrels: Qrels, scoring: Scoring): QuerySet {
   for (let index = 0; index < queries.count; index++) {
     const id = idOf(index);
     if (scoring.unanswered?.has(id)) continue;
-    if (emptyQueries === "zero" || hasGain(qrels, index)) scored.push({ id, index, digest: digestOf(qrels, index) });
+    if (emptyQueries === "zero" || hasGain(qrels, index)) scored.push({ id, index });
     else skipped.push(id);
   }
   scored.sort((a, b) => a.id < b.id ? -1 : 1);
@@ -87,9 +111,9 @@ export function describeQuery(
   { qrels, scored }: QuerySet,
   position: number,
 ): { digest: string; text?: string; tags?: string[] } {
-  const { digest, index } = scored[position];
+  const { index } = scored[position];
   const { text, tags } = qrels.details[index] ?? {};
-  return { digest, ...text && { text }, ...tags && { tags } };
+  return { digest: digestOf(qrels, index), ...text && { text }, ...tags && { tags } };
 }
 
 /** The fields that a retrieval result and a comparison share. */
@@ -103,4 +127,25 @@ export function describeSet(
     settings,
     ...explained !== undefined && { explain: scored[explained].id },
   };
+}
+
+/** The position of the query that has this id, or else the only question that holds these words. */
+export function findExplained(
+  { scored, skipped, qrels }: QuerySet,
+  asked: string,
+  mayLack = false,
+): number | undefined {
+  const questions = scored.map(({ index }) => qrels.details[index]?.text);
+  const byId = scored.findIndex(({ id }) => nfc(id) === nfc(asked));
+  const position = byId >= 0 ? byId : questions.indexOf(asked);
+  if (position >= 0) return position;
+  if (mayLack) return undefined;
+  const refusal = (reason: string): InputError =>
+    new InputError(`--explain (explain): the query ${quote(asked)} ${reason}. Name one scored query.`);
+  if (skipped.includes(asked)) throw refusal("has no relevant document or snippet, so it is not scored");
+  // One word is more likely a mistyped id.
+  const holding = asked.trim().includes(" ") ? questions.filter((text) => text && containsText(text, asked)) : [];
+  if (holding.length === 1) return questions.indexOf(holding[0]);
+  if (holding.length > 1) throw refusal(`could be ${someOf(holding.map((text) => quote(text!)))}`);
+  throw refusal(`is not in ${qrels.name}, whose ids look like ${quote(scored[0].id)}`);
 }

@@ -1,7 +1,6 @@
 import { quote } from "../../base/error.ts";
-import { isRelevant } from "../../ranking/ranking.ts";
 import { type CaseEvidence, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
-import { CUT, whyMissed } from "./explain.ts";
+import { foundIn, MISSES, whyMissed } from "./explain.ts";
 import type { QueryEvidence, RetrievalResult, ScoringSettings } from "./result.ts";
 
 export const QUERY = ["query", "queries"] as const;
@@ -25,7 +24,7 @@ function deepest(metrics: object, family: string): string | undefined {
 }
 
 export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name"> {
-  const { metrics, perQuery, settings, omitted } = result;
+  const { metrics, perQuery, settings, omitted, missingFromRun, emptyInRun = [] } = result;
   const headline = headlineMetric(result);
   const main = [headline, deepest(metrics, "recall"), "mrr"];
   // Each gate on a tag asks for its metric's whole column.
@@ -39,7 +38,7 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
     variants: ["run"],
     column: (_, metric) => columns.getOrInsertComputed(metric, columnOf),
     stated: (_, metric) => metrics[metric],
-    emptyCases: () => emptyQueries(result),
+    emptyCases: () => new Set([...missingFromRun, ...emptyInRun]),
     evidence: (_, position) => evidenceOf(perQuery[position], settings),
     whatFell: (before, after) => whatFell(before as QueryEvidence, after as QueryEvidence, settings),
     judgedShare: settings.judgedOnly ? undefined : result.facts?.judgedShare,
@@ -48,43 +47,32 @@ export function retrievalScores(result: RetrievalResult): Omit<ScoreTable, "name
   };
 }
 
-/** The queries that the run lacks, or has with no hit. */
-function emptyQueries({ missingFromRun, emptyInRun = [] }: RetrievalResult): Set<string> {
-  return new Set([...missingFromRun, ...emptyInRun]);
-}
-
 function evidenceOf(
-  { text, top, missed = [] }: RetrievalResult["perQuery"][number],
-  { level, labels }: RetrievalResult["settings"],
+  query: QueryEvidence & { text?: string },
+  { level, labels }: ScoringSettings,
 ): CaseEvidence | undefined {
+  const { text, top, missed = [] } = query;
   if (!top) return undefined;
-  if (top.length === 0) return { summary: "no results", text, top, missed };
   // With snippets, a hit's id is a chunk's, which says nothing.
-  const found = top.flatMap(({ id, grade, repeat }, index) =>
-    isRelevant(grade ?? 0, level) && !repeat ? [`${labels ? "found" : quote(id)} at rank ${index + 1}`] : []
-  );
-  const lost = missed.map((miss) =>
-    `${quote(miss.id)} ${miss.rank === null ? whyMissed(miss) : `at rank ${miss.rank}`}`
-  );
-  return { summary: [...firstFew(found), ...firstFew(lost)].join(", ") || "nothing relevant", text, top, missed };
+  const found = foundIn(query, level).map(({ id, rank }) => `${labels ? "found" : quote(id)} at rank ${rank}`);
+  const lost = missed.map((miss) => `${quote(miss.id)} ${miss.rank ? `at rank ${miss.rank}` : whyMissed(miss)}`);
+  const ranks = [...firstFew(found), ...firstFew(lost)].join(", ") || "nothing relevant";
+  return { summary: top.length === 0 ? "no results" : ranks, text, top, missed };
 }
 
 /** The relevant documents or snippets that rank lower than they did. */
-function whatFell(before: QueryEvidence, after: QueryEvidence, { level, labels }: RetrievalResult["settings"]): string {
-  // With snippets, a hit's id is a chunk's, so only the ranks of the missed ones are known.
-  const ranksIn = ({ top = [], missed = [] }: QueryEvidence): Map<string, number> =>
-    new Map([
-      ...top.flatMap(({ id, grade, repeat }, index) =>
-        !labels && isRelevant(grade ?? 0, level) && !repeat ? [[id, index + 1] as const] : []
-      ),
-      ...missed.map(({ id, rank }) => [id, rank ?? Infinity] as const),
-    ]);
+function whatFell(before: QueryEvidence, after: QueryEvidence, { level, labels }: ScoringSettings): string {
+  const ranksIn = (query: QueryEvidence): Map<string, number> => {
+    // With snippets, only the ranks of the missed ones are known.
+    const known = [...labels ? [] : foundIn(query, level), ...query.missed ?? []];
+    return new Map(known.map(({ id, rank }) => [id, rank ?? Infinity]));
+  };
   const earlier = ranksIn(before);
   const fallen = [...ranksIn(after)].filter(([id, rank]) => rank > (earlier.get(id) ?? (labels ? 0 : Infinity)));
   return firstFew(fallen.map(([id, rank]) => {
     const was = earlier.get(id);
     if (rank < Infinity) return `${quote(id)} fell ${was ? `from rank ${was} to` : "to rank"} ${rank}`;
-    const now = after.missed!.find((miss) => miss.id === id)!.cut ? CUT : "no longer retrieved";
+    const now = after.missed!.find((miss) => miss.id === id)!.cut ? MISSES.cut : "no longer retrieved";
     return `${quote(id)} ${was ? `was at rank ${was}, and ` : ""}is ${now}`;
   })).join("; ");
 }

@@ -6,6 +6,7 @@ import { readCorpus } from "../../ranking/records/texts.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
 import type { QuerySet } from "./query_set.ts";
 import type { Stray } from "./result.ts";
+
 /** The nearest text takes a search of the whole corpus, so only this many get one. */
 const MOST_NEAREST = 20;
 

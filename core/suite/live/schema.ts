@@ -1,10 +1,18 @@
 import * as z from "zod";
-import type { DataField } from "../../input/fields.ts";
-import { judgeSchema, provider, REVIEWS, runSchema } from "../../llm/settings.ts";
-import { type SuiteConfig, suiteSchema } from "../schema.ts";
-import { caseFields, casesJob, checkCases, samples } from "./cases_schema.ts";
-import { targetSchemas } from "./target_schema.ts";
-import { isTarget, type TargetSource } from "./targets.ts";
+import { isFilled } from "../../base/values.ts";
+import { errorPatternField, optionFields } from "../../cases/calls/options.ts";
+import { checkList } from "../../cases/checks/list.ts";
+import { type DataField, nameField, uniqueBy } from "../../input/fields.ts";
+import { LIMITS } from "../../input/limits.ts";
+import type { Source } from "../../input/source.ts";
+import { judgeSchema, provider, REVIEWS, runSchema, samplesField } from "../../llm/settings.ts";
+import { cases } from "../../results/cases/section.ts";
+import { scoringFields } from "../../results/retrieval/section.ts";
+import { dimension } from "../../scorers/judge/dimensions.ts";
+import { suiteSchema } from "../schema.ts";
+import { commandSchema, targetSchemas } from "./target_schema.ts";
+import type { TargetSource } from "./targets.ts";
+
 function liveSettings(file: DataField) {
   return z.object({
     providers: z.record(z.string(), provider).default(() => ({})).describe("Where models are served."),
@@ -20,46 +28,63 @@ function liveSettings(file: DataField) {
 
 export type LiveSettings = z.output<ReturnType<typeof liveSettings>>;
 
-/**
- * A suite file that may name targets: each section's own schema, with targets allowed where a system's output goes.
- * An agent's `trace` may stand beside `cases` only as a target, so the caller says which of the two it is.
- */
-export function liveSuiteSchema(file: DataField, hasAgentTarget: boolean): z.ZodType<SuiteConfig> {
+const ownName = nameField.refine(
+  (name) => cases.gateMetric(name) === undefined,
+  "that name belongs to a built-in metric. Choose another.",
+);
+
+/** The keys at the top of a suite that are about its `cases`. */
+function caseFields(file: DataField, target: DataField) {
+  const { k, metrics, docId, docText } = scoringFields;
+  return {
+    cases: file.optional().describe("The cases: an input each, and what to check."),
+    target: target.optional().describe("A file of outputs, a command, an HTTP service, an MCP tool or a model."),
+    targets: z.record(nameField, target).refine(isFilled, "must not be empty.").optional().describe(
+      "Several, to compare.",
+    ),
+    checks: checkList.optional().describe("For every case, beside its own."),
+    ...optionFields,
+    errorPattern: errorPatternField,
+    scorers: z.record(ownName, commandSchema).optional().describe("Your own commands, each of which gives a metric."),
+    dimensions: z.array(dimension.extend({ name: ownName })).max(LIMITS.metrics).superRefine(uniqueBy("name"))
+      .optional()
+      .describe("What the judge scores from 1 to 5."),
+    samples: samplesField,
+    k,
+    metrics,
+    docId,
+    docText,
+  };
+}
+
+export type CasesJob = z.output<z.ZodObject<ReturnType<typeof caseFields>>> & {
+  cases: Source;
+  targets: Record<string, Source>;
+};
+
+/** A suite file that may name targets, and have cases of its own. */
+export function liveSuiteSchema(file: DataField): z.ZodType {
   const targets = targetSchemas(file).map((schema) =>
     schema.transform((target): TargetSource => ({ kind: "value", name: "a target", value: undefined, target }))
   );
   const fileOrTarget = z.union([file, ...targets]);
-  const plain = suiteSchema(file) as unknown as z.ZodObject;
-  const open = suiteSchema(fileOrTarget) as unknown as z.ZodObject;
-  const fieldsOf = (suite: z.ZodObject, key: string): z.ZodRawShape => suite.shape[key].unwrap().shape;
-  const section = (key: string, slots: string[], more: z.ZodRawShape = {}): z.ZodObject => {
-    const opened = Object.fromEntries(slots.map((slot) => [slot, fieldsOf(open, key)[slot]]));
-    const fields = { ...opened, ...more };
-    if (key === "agent") return z.strictObject({ ...fieldsOf(plain, key), ...fields });
-    return plain.shape[key].unwrap().safeExtend(fields);
-  };
-  const confirm = z.boolean().optional().describe("Whether a case that looks worse is asked again. Default: true.");
-  const sections = {
-    retrieval: section("retrieval", ["run"]),
-    compare: section("compare", ["configs"]),
-    prompts: section("prompts", ["baseline", "candidate"], { samples, confirm }).refine(
-      (job) => job.samples === undefined || [job.baseline, job.candidate].some(isTarget),
-      { path: ["samples"], message: "applies only to a target. Remove it." },
-    ),
-    ...hasAgentTarget && { agent: section("agent", ["trace"], { samples }).superRefine(checkAgent) },
-  };
-  const described = Object.entries(sections)
-    .map(([key, schema]) => [key, schema.optional().describe(plain.shape[key].description)]);
   const ofCases = caseFields(file, fileOrTarget);
-  return plain.extend({ ...ofCases, ...liveSettings(file).shape, ...Object.fromEntries(described) })
+  return suiteSchema(file, fileOrTarget).safeExtend({ ...ofCases, ...liveSettings(file).shape })
     .superRefine((suite, context) => checkCases(suite, Object.keys(ofCases), context))
-    .transform((suite) => ({ ...suite, cases: casesJob(suite, Object.keys(ofCases)) })) as z.ZodType<SuiteConfig>;
+    .transform(({ agreement, ...suite }) => ({
+      ...suite,
+      cases: suite.cases && { ...suite, targets: suite.targets ?? { target: suite.target } },
+      agreement: agreement && { ...agreement, scorers: suite.scorers },
+    }));
 }
 
-function checkAgent(job: Record<string, unknown>, context: z.RefinementCtx): void {
+function checkCases(suite: Record<string, unknown>, keys: readonly string[], context: z.RefinementCtx): void {
   const fault = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
-  if (job.cases === undefined) fault("cases", "missing. A target needs a list of {id, input, expected}.");
-  for (const key of ["expected", "traces"]) {
-    if (job[key] !== undefined) fault(key, "cannot be used with a target. Remove it.");
+  const isStray = (key: string): boolean => suite[key] !== undefined && !(key === "scorers" && suite.agreement);
+  const stray = suite.cases ? undefined : keys.find(isStray);
+  if (stray) fault(stray, 'applies to the suite\'s own "cases", and it has none. Add them, or move it into a section.');
+  else if (suite.target && suite.targets) fault("targets", "cannot be used with target. Keep one.");
+  else if (suite.cases && !suite.target && !suite.targets) {
+    fault("target", "missing. Name a file of outputs, or the system to ask.");
   }
 }

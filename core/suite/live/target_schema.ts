@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type DataField, nameField } from "../../input/fields.ts";
 import { headers, modelFields, scalarField, variables } from "../../llm/settings.ts";
 import { serverSchema } from "../servers.ts";
+
 const path = nameField.optional();
 
 const replyFields = {

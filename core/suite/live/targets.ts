@@ -1,7 +1,6 @@
 import { isRecord } from "../../base/values.ts";
 import type { ValueSource } from "../../input/source.ts";
 import { withoutUrlPasswords } from "../../llm/secrets.ts";
-import type { Jobs } from "../schema.ts";
 import type { TargetKinds, WrittenTarget } from "./target_schema.ts";
 
 /** A key typed into a command, as in `--api-key X`, `TOKEN=X` or `Bearer X`. A variable's name is no secret. */
@@ -12,43 +11,8 @@ export interface TargetSource extends ValueSource {
   target: WrittenTarget;
 }
 
-interface NamedTarget {
-  section: keyof Jobs;
-  /** As in `prompts.candidate`, or `compare.bm25` for a config. */
-  name: string;
-  target: WrittenTarget;
-}
-
 export function isTarget(source: unknown): source is TargetSource {
   return isRecord(source) && "target" in source;
-}
-
-type Slot = [section: keyof Jobs, name: string, source: unknown];
-
-/** The places of a suite, as written or as read, that may hold a target. */
-function slotsIn({ cases, retrieval, compare, agent, prompts }: Jobs): Slot[] {
-  const configs = Array.isArray(compare?.configs) ? compare.configs : [];
-  return [
-    ...Object.entries(cases?.targets ?? {}).map(([name, source]): Slot => ["cases", name, source]),
-    ["retrieval", "run", retrieval?.run],
-    ...configs.map((config): Slot => ["compare", config?.name, config?.run]),
-    ["agent", "trace", agent?.trace],
-    ["prompts", "baseline", prompts?.baseline],
-    ["prompts", "candidate", prompts?.candidate],
-  ];
-}
-
-export function targetsIn(jobs: Jobs): NamedTarget[] {
-  return slotsIn(jobs).flatMap(([section, slot, source]) =>
-    isTarget(source)
-      ? [{ section, name: section === "cases" ? slot : `${section}.${slot}`, target: source.target }]
-      : []
-  );
-}
-
-/** The sections of a suite file's value that have something other than a path in such a place. */
-export function liveSectionsIn(written: Record<string, unknown>): string[] {
-  return slotsIn(written).filter(([, , value]) => isRecord(value)).map(([section]) => section);
 }
 
 export function kindOf(target: WrittenTarget): keyof TargetKinds {

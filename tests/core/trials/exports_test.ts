@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { toolCallReasons } from "../../../core/results/agent/verdict.ts";
+import { agent as section } from "../../../core/results/agent/section.ts";
 import { callsOf, check, evaluateAgent, lines, outline, source } from "../../support/calls.ts";
 import { EXPORTS, observation, run } from "./exports.ts";
 import { HIDDEN_CALLS } from "./hidden_calls.ts";
@@ -146,7 +146,7 @@ Deno.test("a call that matched another step is no near miss", async () => {
 Deno.test("forbid alone passes a reply with no calls, and refuses an empty trace", async () => {
   const verdictOf = async (trace) => {
     const job = { trace: source(trace), expected: source([]), order: "lax", forbid: ["z"] };
-    return toolCallReasons(await evaluateAgent(job, {}), [])[0].text;
+    return section.reasons(await evaluateAgent(job, {}), [])[0].text;
   };
   const declined = [{ role: "assistant", content: "No." }];
   assert.equal(await verdictOf(declined), "tool calls as expected");

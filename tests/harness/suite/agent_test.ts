@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { expectedCalls, isPlainlyValid } from "../../../core/cases/calls/expectations.ts";
 import { confinedSource } from "../../../core/input/source.ts";
 import { toolCallsResult } from "../../../core/results/agent/result.ts";
-import { toolCallReasons } from "../../../core/results/agent/verdict.ts";
+import { agent as section } from "../../../core/results/agent/section.ts";
 import { genAiTool, span } from "../../core/trials/traces.ts";
 import { assertClose, assertInputError, SEEDED } from "../../support/assert.ts";
 import { evaluateAgent, lines, source } from "../../support/calls.ts";
@@ -197,7 +197,7 @@ Deno.test("JUnit holds a failure exactly when the section fails the run, also wh
         for (const hasRateGate of [false, true]) {
           const gates = hasRateGate ? [{ metric: "tool_pass_rate", threshold: 0, actual: 0, passed: true }] : [];
           const failuresOf = (result) =>
-            toolCallReasons(result, gates).filter(({ kind }) => kind === "failure").map(({ text }) => text);
+            section.reasons(result, gates).filter(({ kind }) => kind === "failure").map(({ text }) => text);
           const reasons = failuresOf(whole);
           for (const result of [whole, cut(whole, 1), cut(whole, 0)]) {
             assert.deepEqual(failuresOf(result), reasons);

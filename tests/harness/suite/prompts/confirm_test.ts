@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
-import { FRESH_SAMPLES, promptSuspects, withConfirmation } from "../../../../core/results/prompts/confirm.ts";
-import { compareSides } from "../../../../core/results/prompts/regression.ts";
+import {
+  compareSides,
+  FRESH_SAMPLES,
+  promptSuspects,
+  withConfirmation,
+} from "../../../../core/results/prompts/regression.ts";
 import { Random } from "../../../../core/stats/random.ts";
 
 const RUNS = 400;

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { requireConsistent } from "../../../../core/results/consistency.ts";
 import { cut } from "../../../../core/results/cut.ts";
 import { prompts } from "../../../../core/results/prompts/section.ts";
-import { conclude } from "../../../../core/suite/conclude.ts";
+import { conclude } from "../../../../core/suite/verdict.ts";
 import { failure, inTurn, scriptedEndpoint } from "../../../support/endpoint.ts";
 import { carefulJudge, fenced, judgeAt, ruling } from "../../../support/judge.ts";
 import { evaluate } from "../../../support/prompts.ts";
@@ -123,7 +124,7 @@ Deno.test("a check with no vote neither passes nor fails, with not as without it
       const [test] = junitCases({ regression: result });
       assert.deepEqual([test.failure, test.skipped], [undefined, undefined]);
       assert.match(test.error, /^(not )?grounded: the judge/);
-      assert.ok(Object.values(prompts.agreement(result)).every(Boolean));
+      requireConsistent({ regression: result });
     }
   }
 });
@@ -140,8 +141,11 @@ Deno.test("an undecided sample on either side keeps its case out of every mean a
     assert.deepEqual([...prompts.scores(result).column()], [NaN, 0.5]);
     const short = cut(result, { items: 0, characters: 100 });
     assert.equal(gated(short).status, "incomplete");
-    assert.ok(Object.values(prompts.agreement(short)).every(Boolean));
-    assert.equal(prompts.agreement({ ...result, verdict: "pass", undecided: undefined }).undecided, false);
+    requireConsistent({ regression: short });
+    assert.throws(
+      () => requireConsistent({ regression: { ...result, verdict: "pass", undecided: undefined } }),
+      /contradicts .*undecided/,
+    );
   }
 });
 
