@@ -60,11 +60,8 @@ export function judge(command: Command): void {
     const suite = await buildSuite({ name: "judge", agreement: job });
     if (config !== undefined) {
       // The placeholder lets a file with no section load. None of the file's sections or gates is used.
-      const { source, providers, run, judge, agreement } = await loadSuite(pathSource(config), {
-        agreement: { labels },
-      });
-      Object.assign(suite, { source, providers, run, judge });
-      suite.agreement!.scorers = agreement!.scorers;
+      const { source, providers, run, judge, scorers } = await loadSuite(pathSource(config), { agreement: { labels } });
+      Object.assign(suite, { source, providers, run, judge, scorers });
     }
     await runAndReport(suite, flags);
   });

@@ -5,7 +5,7 @@ import { baselineBlocks } from "../scores/baseline/describe.ts";
 import { reportOf } from "../scores/report.ts";
 import { type CaseOutcome, isCase, type ReportPart, type Section } from "../scores/section.ts";
 import { type Slice, sliceBlocks } from "../scores/slices.ts";
-import { liveBlocks, TARGETS_TITLE } from "./live/describe.ts";
+import { liveBlocks, TARGETS_TITLE } from "./live/result.ts";
 import type { Result } from "./result.ts";
 import { suiteVerdict } from "./verdict.ts";
 

@@ -20,7 +20,7 @@ import { SECTION_KEYS, suiteSchema } from "./schema.ts";
 export type Jobs = SectionJobs & { cases?: CasesJob };
 
 /** What every interface builds, and the runner runs. */
-export interface Suite extends Jobs, Partial<LiveSettings> {
+export interface Suite extends Jobs, Partial<LiveSettings>, Pick<CasesJob, "scorers"> {
   name: string;
   /** The suite file, if there is one. */
   source?: Source;

@@ -13,8 +13,7 @@ import {
 import type { DecidingGate, Gate } from "../scores/gates/settings.ts";
 import { slicesOf } from "../scores/slices.ts";
 import type { ScoreTable } from "../scores/table.ts";
-import { liveReasons } from "./live/describe.ts";
-import type { LiveResult } from "./live/result.ts";
+import { liveReasons, type LiveResult } from "./live/result.ts";
 import { FORMAT_VERSION, type Result } from "./result.ts";
 
 type Evidence = Sections & Pick<Result, "gates" | "baseline" | "live"> & { passed?: boolean };

@@ -15,7 +15,8 @@ const NO_CHECKS = { checks: [] };
 
 /** The agreement section: each judge, or one of the user's scorers, votes on outputs that people have labelled. */
 export async function prepareAgreement(job: AgreementJob, run: SuiteRun): Promise<Evaluation<AgreementResult>> {
-  const { check, rubric, pairs, scorers = {} } = job;
+  const { check, rubric, pairs } = job;
+  const { scorers = {} } = run.suite;
   const scorer = check !== undefined && Object.hasOwn(scorers, check) ? scorers[check] : undefined;
   if (check !== undefined && !scorer && check !== "grounded" && check !== "correct") {
     const known = ["grounded", "correct", ...Object.keys(scorers)];

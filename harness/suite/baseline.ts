@@ -93,7 +93,9 @@ async function scoreBaselineRun(suite: Suite, context: RunContext): Promise<Retr
   };
   const corpus = job.baselineCorpus ?? job.corpus;
   const { evaluateRetrieval } = await import("../../core/results/retrieval/evaluate.ts");
-  const result = await evaluateRetrieval({ ...job, run, corpus }, gatedIn(suite, retrieval), { ...context, onRead });
+  // Main's corpus may lack a snippet that today's has, which is no fault for `doctor` to find.
+  const own = { ...context, onRead, onlyValidates: false };
+  const result = await evaluateRetrieval({ ...job, run, corpus }, gatedIn(suite, retrieval), own);
   // Main was never asked a query that is new in the labels. As a zero, it would show a gain and hide a drop.
   const unasked = new Set(result.missingFromRun);
   return { ...result, perQuery: result.perQuery.filter(({ queryId }) => !unasked.has(queryId)) };

@@ -1,14 +1,12 @@
 // Run files go straight to the byte scanner. A target's hits are collected by the runner, and then read as such a file.
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
-import { someOf } from "../../core/base/text.ts";
 import type { Case } from "../../core/cases/case.ts";
 import { canBeReadTwice, type Source } from "../../core/input/source.ts";
 import type { ComparisonResult } from "../../core/results/compare/result.ts";
-import type { CompareJob } from "../../core/results/compare/section.ts";
+import { compare, type CompareJob } from "../../core/results/compare/section.ts";
 import { evaluateRetrieval } from "../../core/results/retrieval/evaluate.ts";
-import { strayLine } from "../../core/results/retrieval/explain.ts";
 import { type Job, readLabels, selectQueries } from "../../core/results/retrieval/query_set.ts";
-import type { RetrievalResult, Stray } from "../../core/results/retrieval/result.ts";
+import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
 import { retrieval, type RetrievalJob } from "../../core/results/retrieval/section.ts";
 import { findStrays } from "../../core/results/retrieval/strays.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
@@ -19,16 +17,13 @@ import type { Evaluation, SuiteRun } from "./section_run.ts";
 
 export async function prepareRetrieval(job: RetrievalJob, run: SuiteRun): Promise<Evaluation<RetrievalResult>> {
   const gated = gatedIn(run.suite, retrieval);
-  const { offers, collect } = await prepareRuns(job, { "retrieval.run": job.run }, run);
   let scored: RetrievalJob;
+  const evaluation = await prepareRuns(job, { "retrieval.run": job.run }, run, ([source], unanswered) => {
+    scored = { ...job, run: source, unanswered };
+    return evaluateRetrieval(scored, gated, run.context);
+  });
   return {
-    offers,
-    async run(): Promise<RetrievalResult | undefined> {
-      const collected = await collect();
-      if (!collected) return undefined;
-      scored = { ...job, run: collected.runs[0], unanswered: collected.unanswered };
-      return validated(await evaluateRetrieval(scored, gated, run.context), job, run);
-    },
+    ...evaluation,
     async rescore({ perQuery, settings }, edits): Promise<RetrievalResult | undefined> {
       const stored = new Map(perQuery.map((query) => [query.queryId, query]));
       const records = [...edits].flatMap(([id, was]) => {
@@ -53,40 +48,24 @@ export async function prepareRetrieval(job: RetrievalJob, run: SuiteRun): Promis
 export async function prepareComparison(job: CompareJob, run: SuiteRun): Promise<Evaluation<ComparisonResult>> {
   const { evaluateComparison } = await import("../../core/results/compare/evaluate.ts");
   const sources = Object.fromEntries(job.configs.map(({ name, run }) => [`compare.${name}`, run]));
-  const { offers, collect } = await prepareRuns(job, sources, run);
-  return {
-    offers: offers && { tags: [], has: () => false },
-    async run(): Promise<ComparisonResult | undefined> {
-      const collected = await collect();
-      if (!collected) return undefined;
-      const configs = job.configs.map((config, index) => ({ ...config, run: collected.runs[index] }));
-      const margin = run.options.margin ?? job.margin;
-      const scored = { ...job, configs, margin, unanswered: collected.unanswered };
-      return validated(await evaluateComparison(scored, run.context), job, run);
-    },
-  };
+  const margin = run.options.margin ?? job.margin;
+  return await prepareRuns(job, sources, run, (runs, unanswered) => {
+    const configs = job.configs.map((config, index) => ({ ...config, run: runs[index] }));
+    return evaluateComparison({ ...job, configs, margin, unanswered }, run.context);
+  });
 }
 
-/** To `doctor`, a snippet that is in no document is a problem. A run scores it as missed, and says why. */
-function validated<Part extends { strays?: Stray[] }>(part: Part, { qrels }: { qrels: Source }, run: SuiteRun): Part {
-  if (!run.context.onlyValidates || !part.strays?.length) return part;
-  throw new InputError(part.strays.map((stray) => `${qrels.name}: ${strayLine(stray)}`));
-}
-
-interface Runs {
-  offers?: Evaluation["offers"];
-  /** Every run as an ordinary source, and the queries that some target did not answer. Nothing if that is all of them. */
-  collect(): Promise<{ runs: Source[]; unanswered?: Set<string> } | undefined>;
-}
-
-/** `sources` are by their labels. */
-async function prepareRuns(job: Job, sources: Record<string, Source>, run: SuiteRun): Promise<Runs> {
+/** `score` gets `sources`, which are by their labels, as ordinary runs, and the queries that some target did not answer. */
+async function prepareRuns<Part>(
+  job: Job,
+  sources: Record<string, Source>,
+  run: SuiteRun,
+  score: (runs: Source[], unanswered?: Set<string>) => Promise<Part>,
+): Promise<Evaluation<Part>> {
   const given = Object.values(sources);
-  if (!given.some(isTarget)) return { collect: () => Promise.resolve({ runs: given }) };
+  if (!given.some(isTarget)) return { run: () => score(given) };
   const queries = selectQueries(await readLabels(job, run.context), job);
-  if (run.context.onlyValidates) {
-    validated({ strays: [...(await findStrays(queries, job.corpus, [], run.context)).values()] }, job, run);
-  }
+  if (run.context.onlyValidates) await findStrays(queries, job.corpus, [], run.context);
   const [{ targetOf }, { offersOf, SectionRun }, { tasksOf }, { jsonLines, saveAnswers }] = await Promise.all([
     import("./targets.ts"),
     import("./section_run.ts"),
@@ -99,11 +78,6 @@ async function prepareRuns(job: Job, sources: Record<string, Source>, run: Suite
     const question = text ?? (/\S\s+\S+\s+\S/.test(id) ? id : "");
     return { id, input: question, question, tags, checks: [], calls: undefined, definition: {} };
   });
-  const blank = cases.filter(({ question }) => !question.trim()).map(({ id }) => quote(id));
-  if (blank.length > 0) {
-    const remedy = "Give each query's text in the labels, or in a file named by queries.";
-    throw new InputError(`${job.qrels.name}: a target has nothing to ask for ${someOf(blank)}. ${remedy}`);
-  }
   const reading = { gives: "retrieved", docId: job.docId, docText: job.docText, keepsLine: true } as const;
   const profile = { name: "retrieval", file: job.qrels.name, cases, reading };
   const targets = await allOrProblems(
@@ -113,7 +87,7 @@ async function prepareRuns(job: Job, sources: Record<string, Source>, run: Suite
   );
   const section = await SectionRun.prepare(run, profile, targets);
 
-  async function collect(): ReturnType<Runs["collect"]> {
+  async function evaluate(): Promise<Part | undefined> {
     const tasks = await section.ask(tasksOf(profile, targets));
     const twice = tasks.find(({ repeat }) => repeat > 1);
     if (twice) {
@@ -134,9 +108,9 @@ async function prepareRuns(job: Job, sources: Record<string, Source>, run: Suite
       });
       return { kind: "text", name: `${label}.jsonl`, text };
     });
-    return unanswered.size === cases.length ? undefined : { runs, unanswered };
+    return unanswered.size === cases.length ? undefined : await score(runs, unanswered);
   }
-  return { offers: offersOf(cases, retrieval.gateMetric), collect };
+  return { offers: offersOf(cases, ("configs" in job ? compare : retrieval).gateMetric), run: evaluate };
 }
 
 function recordOf({ asked, trial }: Task): object | undefined {

@@ -3,7 +3,6 @@ import { allOrProblems, InputError } from "../../core/base/error.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { folderOf, pathSource, type Source } from "../../core/input/source.ts";
 import { UntrustedJudge } from "../../core/llm/failure.ts";
-import type { AgreementJob } from "../../core/results/agreement/section.ts";
 import { isJudgeAllowed } from "../../core/results/prompts/section.ts";
 import { checksNothing } from "../../core/results/runs/gates.ts";
 import { rowMetric } from "../../core/results/runs/scores.ts";
@@ -13,6 +12,7 @@ import type { Gate } from "../../core/scores/gates/settings.ts";
 import type { Section } from "../../core/scores/section.ts";
 import { metricIn, type ScoreTable } from "../../core/scores/table.ts";
 import { type LiveResult, targetTally } from "../../core/suite/live/result.ts";
+import type { WrittenTarget } from "../../core/suite/live/target_schema.ts";
 import { describeTarget } from "../../core/suite/live/targets.ts";
 import type { Result } from "../../core/suite/result.ts";
 import type { Address, ServerSettings } from "../../core/suite/servers.ts";
@@ -116,10 +116,7 @@ function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean,
   }
   if (options.margin !== undefined && !(options.margin > 0)) throw new InputError("--margin must be above 0.");
   if (options.live || onlyValidates) return;
-  const scorers = Object.entries(scorersIn(suite)).map(([name, target]) => ({
-    name: `the scorer ${name}`,
-    target,
-  }));
+  const scorers = scorersIn(suite).map(([name, target]) => ({ name: `the scorer ${name}`, target }));
   const refused = [...targetsIn(suite), ...scorers].filter(({ target }) =>
     !canReplay || !("model" in target) || target.mcp
   );
@@ -132,9 +129,9 @@ function requireAllowed(suite: Suite, options: SuiteOptions, canReplay: boolean,
   );
 }
 
-function scorersIn({ cases, agreement }: Suite): NonNullable<AgreementJob["scorers"]> {
-  const measured = Object.entries(agreement?.scorers ?? {}).filter(([name]) => name === agreement!.check);
-  return cases?.scorers ?? Object.fromEntries(measured);
+/** The scorers that would run. */
+function scorersIn({ scorers = {}, cases, agreement }: Suite): [string, WrittenTarget][] {
+  return Object.entries(scorers).filter(([name]) => cases || name === agreement?.check);
 }
 
 async function harnessFor(
@@ -148,15 +145,13 @@ async function harnessFor(
   const written = targetsIn(suite).map(({ target }) => target);
   const servers = written.flatMap((target) => "model" in target && target.mcp || []);
   const named = {
-    targets: [written.filter((target) => !("model" in target)), scorersIn(suite)],
+    targets: [written.filter((target) => !("model" in target)), Object.fromEntries(scorersIn(suite))],
     mcp: [servers, await Promise.all(servers.map((server) => listedServers(server, source)))],
   };
   const recording = options.recording ?? join(folderOf(source), "recordings");
   const allowsJudge = access.hasDirectJudge || (suite.prompts && isJudgeAllowed(suite.prompts.judge));
-  return new Harness({ ...suite, source, named, noun: "run" }, { ...options, recording }, context, {
-    ...access,
-    allowsJudge,
-  });
+  const settings = { ...suite, source, named, noun: "run" } as const;
+  return new Harness(settings, { ...options, recording }, context, { ...access, allowsJudge });
 }
 
 /** A host's config may hold secrets too. A fault in it is reported with its target's other faults. */
@@ -175,9 +170,7 @@ function requireGateable(suite: Suite, tables: readonly ScoreTable[], waiting: r
   for (const gate of [...suite.gates, ...suite.failOnDrop]) {
     const measuring = tables.filter((table) => !table.takesNoGates && metricIn(table, gate.metric));
     const offering = waiting.filter((offers) => offers!.has(gate.metric));
-    if (measuring.length + offering.length === 0) {
-      throw checksNothing(rowMetric(gate.metric));
-    }
+    if (measuring.length + offering.length === 0) throw checksNothing(rowMetric(gate.metric));
     const tags = [...tagsIn(measuring), ...offering.flatMap((offers) => offers!.tags)];
     requireTag(gate, tags);
     requireOneSpelling(gate, tags);

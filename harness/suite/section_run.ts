@@ -13,7 +13,7 @@ import type { ScoreTable } from "../../core/scores/table.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { outage } from "../../core/trials/exchanges.ts";
 import type { Trial } from "../../core/trials/trial.ts";
-import { Harness } from "../run/harness.ts";
+import type { Harness } from "../run/harness.ts";
 import { IN_MEMORY, Runner } from "../run/runner.ts";
 import type { LiveOptions } from "../run/settings.ts";
 import { askAgain } from "../run/stored_run.ts";
@@ -68,7 +68,7 @@ export interface SuiteRun {
 
 /** The judge of a suite's checks, dimensions and pairs. */
 export async function judgeOf(
-  { suite, harness }: { suite: Partial<SuiteRun["suite"]>; harness: Harness },
+  { suite, harness }: { suite: Partial<Suite>; harness: Harness },
 ): Promise<JudgeSettings> {
   const { providerOf, VARIABLES_PROVIDER, variablesJudge } = await import("../providers/judge_variables.ts");
   if (suite.judge?.id === undefined) return { ...variablesJudge(), ...suite.judge, provider: VARIABLES_PROVIDER };

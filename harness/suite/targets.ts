@@ -76,7 +76,8 @@ export function requireFit(target: Target, { cases, file, reading }: Profile, { 
   };
   const blank = cases.filter(requireInput).map(({ id }) => quote(id));
   if (blank.length > 0) {
-    throw new InputError(`${file}: a target has nothing to ask for ${someOf(blank)}. Give each case an input.`);
+    const remedy = "Give each case an input, and each query its text in the labels or in a file named by queries.";
+    throw new InputError(`${file}: a target has nothing to ask for ${someOf(blank)}. ${remedy}`);
   }
   const hasTools = target.kind === "model" && target.mcp !== undefined;
   if (!hasTools && cases.some(({ verify }) => verify)) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { folder } from "../support/cli.ts";
+import { assertRefused, folder } from "../support/cli.ts";
 import { stdioClient } from "../support/mcp_client.ts";
 
 const FILES = {
@@ -35,4 +35,30 @@ Deno.test("the only target keeps its baseline under a new name", async () => {
   assert.equal((await dir.run(gated)).code, 0);
   dir.write("out.json", JSON.stringify({ a: "no", b: "no" }));
   assert.equal((await dir.run(gated)).code, 1);
+});
+
+Deno.test("a file with fields is no target, and a target stands only where a system's output does", async () => {
+  const calls = [{ tool: "search", args: {} }];
+  using dir = folder({ "log.json": { steps: calls }, "expected.json": calls, "qrels.json": { q: ["d"] } });
+  const run = (suite) => {
+    dir.write("evalsmith.yaml", JSON.stringify(suite));
+    return dir.run(["run"]);
+  };
+  const trace = { file: "log.json", fields: { records: "steps" } };
+  assert.equal((await run({ agent: { trace, expected: "expected.json" } })).code, 0);
+  const configs = [{ name: "a", run: "qrels.json" }, { name: "b", run: "qrels.json", corpus: { command: ["x"] } }];
+  assertRefused(await run({ compare: { qrels: "qrels.json", configs } }), /configs\[1\]\.corpus/);
+});
+
+Deno.test("doctor does not blame a label for a snippet that only main's corpus lacks", async () => {
+  const retrieval = { qrels: "qrels.json", run: "run.json", corpus: "corpus.json" };
+  using dir = folder({
+    "qrels.json": [{ id: "q", snippets: ["within 30 days"] }],
+    "run.json": { q: ["a"] },
+    "main.json": { q: ["a"] },
+    "corpus.json": { a: "Refunds are given within 30 days." },
+    "old.json": { a: "There are no refunds." },
+    "evalsmith.yaml": { retrieval: { ...retrieval, baselineRun: "main.json", baselineCorpus: "old.json" } },
+  });
+  assert.match((await dir.run(["doctor"])).stdout, /No problems found/);
 });

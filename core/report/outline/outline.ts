@@ -15,7 +15,7 @@ import type { BaselineResult } from "../../scores/baseline/result.ts";
 import { gateTable } from "../../scores/brief.ts";
 import { sliceBlocks } from "../../scores/slices.ts";
 import { intervalOf, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
-import { liveBlocks, TARGETS_TITLE } from "../../suite/live/describe.ts";
+import { liveBlocks, TARGETS_TITLE } from "../../suite/live/result.ts";
 import { sectionName } from "../../suite/report.ts";
 import type { Result } from "../../suite/result.ts";
 import { suiteVerdict } from "../../suite/verdict.ts";

@@ -17,7 +17,8 @@ import { isForbidden, tallyOf, trialsById } from "./scores.ts";
 
 /** The agent section's result for a list of cases, which is not empty. */
 export function toolCallsOf(answered: readonly { asked: Case; trial?: Trial }[], settings: Settings): ToolCallsResult {
-  const cases = answered.map(({ asked, trial }) => caseResultOf(asked, trial!, settings));
+  const usual = JSON.stringify(settings);
+  const cases = answered.map(({ asked, trial }) => caseResultOf(asked, trial!, usual));
   const groups = trialsById(cases);
   for (const trials of groups) if (trials.length > 1) joinTrials(trials);
   const tallies = groups.map(tallyOf);
@@ -48,7 +49,8 @@ export function toolCallsOf(answered: readonly { asked: Case; trial?: Trial }[],
   };
 }
 
-function caseResultOf(asked: Case, trial: Trial, usual: Settings): CaseResult {
+/** `usual` is the JSON of the section's settings. */
+function caseResultOf(asked: Case, trial: Trial, usual: string): CaseResult {
   const settings = asked.calls?.settings ?? settingsOf({ order: "lax" });
   const outcome = trial.expected_calls ?? checkCalls(exchangeOf(trial).calls, [], settings);
   const result: CaseResult = {
@@ -57,7 +59,7 @@ function caseResultOf(asked: Case, trial: Trial, usual: Settings): CaseResult {
     tags: asked.tags,
     input: asked.question || undefined,
     ...outcome,
-    settings: JSON.stringify(settings) === JSON.stringify(usual) ? undefined : settings,
+    settings: JSON.stringify(settings) === usual ? undefined : settings,
     digest: sectionDigest(asked),
   };
   if (trial.checks!.length > 0) result.definition = asked.definition;

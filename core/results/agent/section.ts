@@ -55,13 +55,13 @@ function agentSection(data: DataField, target?: DataField) {
     ...(target && TARGET_KEYS) as typeof TARGET_KEYS,
   }).superRefine((job, context) => {
     const { trace, cases, traces } = job;
-    const form = FORMS[trace && "target" in trace ? "asked" : !cases ? "single" : traces ? "exported" : "logged"];
+    const form = FORMS["target" in Object(trace) ? "asked" : !cases ? "single" : traces ? "exported" : "logged"];
     const isGiven = (key: string): boolean => Reflect.get(job, key) !== undefined;
-    for (const key of [...form.refuses.filter(isGiven), ...form.needs.filter((key) => !isGiven(key))]) {
-      const message = `${isGiven(key) ? "cannot be used with the other keys" : "missing"}. Give trace and expected; ` +
-        "or cases, with any traces; or cases, with a target as trace.";
-      context.addIssue({ code: "custom", path: [key], message });
-    }
+    const key = form.refuses.find(isGiven) ?? form.needs.find((key) => !isGiven(key));
+    if (!key) return;
+    const message = `${isGiven(key) ? "cannot be used with the other keys" : "missing"}. Give trace and expected; ` +
+      "or cases, with any traces; or cases, with a target as trace.";
+    context.addIssue({ code: "custom", path: [key], message });
   });
 }
 

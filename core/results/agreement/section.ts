@@ -10,10 +10,7 @@ import type { Section } from "../../scores/section.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
 import { AGREEMENT_METRICS, type AgreementResult, agreementResult, agreementScores } from "./result.ts";
 
-export type AgreementJob = z.output<ReturnType<typeof agreementSection>> & {
-  /** The suite's own, of which `check` may name one. */
-  scorers?: Record<string, { command: string[]; env: Record<string, string> }>;
-};
+export type AgreementJob = z.output<ReturnType<typeof agreementSection>>;
 
 function agreementSection(data: DataField) {
   return z.strictObject({

@@ -55,7 +55,7 @@ function promptsSection(data: DataField, target?: DataField) {
     ),
     ...(target && TARGET_KEYS) as typeof TARGET_KEYS,
   }).refine(
-    ({ samples, baseline, candidate }) => !samples || "target" in baseline || "target" in candidate,
+    ({ samples, baseline, candidate }) => !samples || [baseline, candidate].some((side) => "target" in Object(side)),
     { path: ["samples"], message: "applies only to a target. Remove it." },
   );
 }

@@ -1,9 +1,11 @@
+import { InputError } from "../../base/error.ts";
 import type { RunContext } from "../../input/context.ts";
 import { canBeReadTwice, isFolder, type Source } from "../../input/source.ts";
 import { comparable } from "../../matching/text.ts";
 import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "../../ranking/records/snippets.ts";
 import { readCorpus } from "../../ranking/records/texts.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
+import { strayLine } from "./explain.ts";
 import type { QuerySet } from "./query_set.ts";
 import type { Stray } from "./result.ts";
 
@@ -38,7 +40,12 @@ export async function findStrays(
       }
     }
   }, context);
-  if (strays.size > 0) await addNearest([...strays.values()].slice(0, MOST_NEAREST), corpus, context);
+  if (strays.size === 0) return strays;
+  await addNearest([...strays.values()].slice(0, MOST_NEAREST), corpus, context);
+  // To `doctor` they are problems. A run scores them as missed, and says why.
+  if (context.onlyValidates) {
+    throw new InputError([...strays.values()].map((one) => `${qrels.name}: ${strayLine(one)}`));
+  }
   return strays;
 }
 

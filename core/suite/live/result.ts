@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { clip } from "../../base/text.ts";
-import type { JudgedOutput } from "../../results/runs/reviews.ts";
+import { type Block, type Cell, figure, left, list, right, table } from "../../base/blocks.ts";
+import { clip, count, dollars, someOf } from "../../base/text.ts";
+import { type Reason, reason } from "../../base/verdict.ts";
+import { correctionNotes, type JudgedOutput } from "../../results/runs/reviews.ts";
 import { known, percentile, sumIfKnown } from "../../stats/basics.ts";
 import { interval } from "../../stats/schema.ts";
 import type { Trial } from "../../trials/trial.ts";
-
-const outage = z.object({ reason: z.string(), cases: z.array(z.string()) });
 
 const targetResult = z.object({
   /** As in `prompts.candidate`, or `judge`. */
@@ -18,7 +18,7 @@ const targetResult = z.object({
   latency: z.object({ p50: z.number(), p95: z.number() }).optional(),
   /** What this run spent. Absent when that is unknown. */
   costUsd: z.number().optional(),
-  outages: z.array(outage),
+  outages: z.array(z.object({ reason: z.string(), cases: z.array(z.string()) })),
 });
 
 const judgedOutput = z.looseObject({}) as z.ZodType as z.ZodType<JudgedOutput>;
@@ -35,7 +35,7 @@ export const liveResult = z.object({
 });
 
 export type LiveResult = z.infer<typeof liveResult>;
-export type TargetResult = z.infer<typeof targetResult>;
+type TargetResult = z.infer<typeof targetResult>;
 
 const REASON_LENGTH = 1200;
 
@@ -64,4 +64,57 @@ export function targetTally(
     costUsd: sumIfKnown(paid.map((trial) => trial.has_unknown_spend ? null : trial.cost_usd ?? null)) ?? undefined,
     outages: [...outages].map(([reason, members]) => ({ reason, cases: [...new Set(members.map(([id]) => id))] })),
   };
+}
+
+export const TARGETS_TITLE = "Targets";
+
+export function liveReasons({ targets, judgeDoubt, corrected = [] }: LiveResult): Reason[] {
+  const total = (key: "calls" | "replayed"): number => targets.reduce((sum, target) => sum + target[key], 0);
+  const replies = count(total("calls"), "reply", "replies");
+  return [
+    ...targets.filter(({ outages }) => outages.length > 0).map((target) => reason("problem", outageText(target))),
+    ...judgeDoubt ? [reason(judgeDoubt.stopsRun ? "problem" : "caveat", judgeDoubt.text)] : [],
+    ...correctionNotes({ models: corrected }).map((text) => reason("caveat", text)),
+    ...total("replayed") > 0 ? [reason("caveat", `${total("replayed")} of ${replies} replayed from a recording`)] : [],
+  ].map((one) => ({ ...one, section: "live" }));
+}
+
+export function liveBlocks({ targets }: LiveResult): Block[] {
+  const seconds = (value: number): string => value < 1 ? `${(value * 1000).toFixed(1)} ms` : `${value.toFixed(2)} s`;
+  const columns = [
+    left("target"),
+    ...["calls", "replayed", "unanswered", "latency p50", "latency p95", "cost"].map(right),
+  ];
+  const outages = targets.flatMap(({ name, outages }) =>
+    outages.map(({ reason, cases }) => `${name}: ${someOf(cases)}: ${reason}`)
+  );
+  return [
+    ...table(columns, targets, (target) => [
+      target.name,
+      figure(target.calls, String),
+      figure(target.replayed, String),
+      { ...figure(unanswered(target).length, String), tone: target.outages.length > 0 ? "warning" : undefined },
+      figure(target.latency?.p50, seconds),
+      figure(target.latency?.p95, seconds),
+      costCell(target),
+    ], { label: "Calls" }),
+    ...list(targets, ({ name, description }) => `${name} is ${description}`),
+    ...list(outages, (line) => line, { tone: "warning" }),
+  ];
+}
+
+/** A recording does not keep what its replies cost. */
+function costCell({ costUsd, replayed }: TargetResult): Cell {
+  const value = replayed > 0 ? null : costUsd ?? null;
+  return { text: dollars(value), value };
+}
+
+function unanswered({ outages }: TargetResult): string[] {
+  return [...new Set(outages.flatMap(({ cases }) => cases))];
+}
+
+function outageText(target: TargetResult): string {
+  const ids = unanswered(target);
+  const which = `${count(ids.length, "case")} (${someOf(ids, ids.length, 3)})`;
+  return `${target.name} gave no answer for ${which}: ${target.outages[0].reason}`;
 }

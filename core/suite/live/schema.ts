@@ -71,11 +71,9 @@ export function liveSuiteSchema(file: DataField): z.ZodType {
   const ofCases = caseFields(file, fileOrTarget);
   return suiteSchema(file, fileOrTarget).safeExtend({ ...ofCases, ...liveSettings(file).shape })
     .superRefine((suite, context) => checkCases(suite, Object.keys(ofCases), context))
-    .transform(({ agreement, ...suite }) => ({
-      ...suite,
-      cases: suite.cases && { ...suite, targets: suite.targets ?? { target: suite.target } },
-      agreement: agreement && { ...agreement, scorers: suite.scorers },
-    }));
+    .transform((suite) => (
+      { ...suite, cases: suite.cases && { ...suite, targets: suite.targets ?? { target: suite.target } } }
+    ));
 }
 
 function checkCases(suite: Record<string, unknown>, keys: readonly string[], context: z.RefinementCtx): void {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { shortName } from "../../../../core/base/text.ts";
 import { explaining, render } from "../../../../core/report/formats.ts";
 import { renderMarkdown } from "../../../../core/report/markdown.ts";
-import { liveBlocks } from "../../../../core/suite/live/describe.ts";
+import { liveBlocks } from "../../../../core/suite/live/result.ts";
 import { call, calls, FAIL, offered, PASS, reportOn, runs, summaryOf } from "./support.ts";
 
 Deno.test("a failed case gives its tool's error, and the warning says only what happened", async () => {

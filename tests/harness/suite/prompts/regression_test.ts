@@ -106,3 +106,19 @@ Deno.test("a baseline sample that was never answered cannot make a broken case f
   assert.equal(await statusOf(["yes", "no", "yes"], ["no", "no", "no"]), "flaky");
   assert.equal(await statusOf(["yes", null, "yes"], ["no", "yes", "no"]), "flaky");
 });
+
+Deno.test("an output that both sides share counts for both, and hides no sample that differs", async () => {
+  const { perCase } = await score({ a: ["y", "y"], b: ["n", "n"], c: ["y", "yn"], d: ["yy", "y"], e: ["ny", "yy"] });
+  assert.deepEqual(
+    perCase.map(({ baseline, candidate }) =>
+      [baseline, candidate].map((side) => [side.passRate, side.samples?.length])
+    ),
+    [
+      [[1, undefined], [1, undefined]],
+      [[0, undefined], [0, undefined]],
+      [[1, undefined], [0.5, 2]],
+      [[1, 2], [1, undefined]],
+      [[0.5, 2], [1, 2]],
+    ],
+  );
+});
