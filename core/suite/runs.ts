@@ -14,10 +14,10 @@ import { type BaselineChoice, storedSweep } from "../results/runs/stored.ts";
 import { tablesOf } from "../results/table.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
 import type { BaselineResult } from "../scores/baseline/result.ts";
+import { readBaselineResult } from "./baseline_result.ts";
+import { conclude, needsStoredResult } from "./conclude.ts";
 import { targetTally } from "./live/result.ts";
 import { suiteReport } from "./report.ts";
-import { needsStoredResult, readBaselineResult } from "./stored.ts";
-import { conclude } from "./verdict.ts";
 
 /** The report on some runs files: a sweep's, or the result that a suite's shards add up to. */
 export async function reportOfRuns(

@@ -14,8 +14,9 @@ import { editsIn, pairCases, type Pairing, whyIncomparable } from "../../core/sc
 import type { BaselineReason, BaselineResult } from "../../core/scores/baseline/result.ts";
 import { type DropGate, gateName } from "../../core/scores/gates/settings.ts";
 import type { ScoreTable } from "../../core/scores/table.ts";
+import { readBaselineResult } from "../../core/suite/baseline_result.ts";
+import { needsStoredResult } from "../../core/suite/conclude.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
-import { needsStoredResult, readBaselineResult } from "../../core/suite/stored.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import type { Evaluation, SuiteBaseline } from "./section_run.ts";
 

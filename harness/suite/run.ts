@@ -11,13 +11,13 @@ import { requireOneSpelling, requireTag, tagsIn } from "../../core/scores/gates/
 import type { Gate } from "../../core/scores/gates/settings.ts";
 import type { Section } from "../../core/scores/section.ts";
 import { metricIn, type ScoreTable } from "../../core/scores/table.ts";
+import { conclude } from "../../core/suite/conclude.ts";
 import { type LiveResult, targetTally } from "../../core/suite/live/result.ts";
 import type { WrittenTarget } from "../../core/suite/live/target_schema.ts";
 import { describeTarget } from "../../core/suite/live/targets.ts";
 import type { Result } from "../../core/suite/result.ts";
 import type { Address, ServerSettings } from "../../core/suite/servers.ts";
 import { type Jobs, type Suite, targetsIn } from "../../core/suite/suite.ts";
-import { conclude } from "../../core/suite/verdict.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { Harness } from "../run/harness.ts";
 import type { Access } from "../run/settings.ts";

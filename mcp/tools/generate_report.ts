@@ -4,7 +4,7 @@ import { validateValue } from "../../core/input/validate.ts";
 import type { Sections } from "../../core/results/table.ts";
 import { type FindMetric, gatesOf, merged } from "../../core/scores/gates/settings.ts";
 import { UNIT_RANGE } from "../../core/scores/table.ts";
-import { conclude } from "../../core/suite/verdict.ts";
+import { conclude } from "../../core/suite/conclude.ts";
 import { requireConsistent } from "../../core/results/consistency.ts";
 import { gateMetric } from "../../core/suite/gates.ts";
 import { suiteReport } from "../../core/suite/report.ts";

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { renderMarkdown } from "../../../core/report/markdown.ts";
 import { toolCallsResult } from "../../../core/results/agent/result.ts";
-import { conclude } from "../../../core/suite/verdict.ts";
+import { conclude } from "../../../core/suite/conclude.ts";
 import { suiteReport } from "../../../core/suite/report.ts";
 import { SEEDED } from "../../support/assert.ts";
 import { evaluateAgent, source } from "../../support/calls.ts";

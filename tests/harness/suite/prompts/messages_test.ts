@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { checkList } from "../../../../core/cases/checks/list.ts";
 import { regressionBlocks } from "../../../../core/results/prompts/describe.ts";
 import { regressionReasons } from "../../../../core/results/prompts/verdict.ts";
-import { conclude } from "../../../../core/suite/verdict.ts";
+import { conclude } from "../../../../core/suite/conclude.ts";
 import { suiteReport } from "../../../../core/suite/report.ts";
 import { compileChecks, evaluate, score } from "../../../support/prompts.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { requireConsistent } from "../../../../core/results/consistency.ts";
 import { cut } from "../../../../core/results/cut.ts";
 import { prompts } from "../../../../core/results/prompts/section.ts";
-import { conclude } from "../../../../core/suite/verdict.ts";
+import { conclude } from "../../../../core/suite/conclude.ts";
 import { failure, inTurn, scriptedEndpoint } from "../../../support/endpoint.ts";
 import { carefulJudge, fenced, judgeAt, ruling } from "../../../support/judge.ts";
 import { evaluate } from "../../../support/prompts.ts";

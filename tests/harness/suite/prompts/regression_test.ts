@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { firstRows } from "../../../../core/base/blocks.ts";
 import { regressionResult } from "../../../../core/results/prompts/result.ts";
 import { regressionFailures, regressionReasons } from "../../../../core/results/prompts/verdict.ts";
-import { conclude } from "../../../../core/suite/verdict.ts";
+import { conclude } from "../../../../core/suite/conclude.ts";
 import { suiteReport } from "../../../../core/suite/report.ts";
 import { assertClose, SEEDED } from "../../../support/assert.ts";
 import { evaluate, score, wantsYes } from "../../../support/prompts.ts";
