@@ -16,6 +16,7 @@ import type { ScoreTable } from "../scores/table.ts";
 import type { LiveResult } from "./live/result.ts";
 import { FORMAT_VERSION, type Result } from "./result.ts";
 import { suiteVerdict } from "./verdict.ts";
+
 /** Applies the gates to scored sections, slices them, and gives the verdict. */
 export function conclude(
   name: string,

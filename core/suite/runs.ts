@@ -16,6 +16,7 @@ import type { BaselineResult } from "../scores/baseline/result.ts";
 import { readBaselineResult } from "./baseline_result.ts";
 import { resultOfRows } from "./from_rows.ts";
 import { suiteReport } from "./report.ts";
+
 /** The report on some runs files: a sweep's, or the result that a suite's shards add up to. */
 export async function reportOfRuns(
   sources: readonly Source[],

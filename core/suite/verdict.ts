@@ -1,8 +1,8 @@
 import { isPassing, reason, type Verdict, verdictOf } from "../base/verdict.ts";
+import { type Sections, sectionsIn } from "../results/table.ts";
 import { allGateReasons } from "../scores/baseline/reasons.ts";
 import type { DecidingGate } from "../scores/gates/settings.ts";
-import { type Sections, sectionsIn } from "../results/table.ts";
-import { liveReasons } from "./live/describe.ts";
+import { liveReasons } from "./live/result.ts";
 import type { Result } from "./result.ts";
 
 type Evidence = Sections & Pick<Result, "gates" | "baseline" | "live"> & { passed?: boolean };

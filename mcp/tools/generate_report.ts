@@ -6,7 +6,7 @@ import type { Sections } from "../../core/results/table.ts";
 import { type FindMetric, gatesOf, merged } from "../../core/scores/gates/settings.ts";
 import { UNIT_RANGE } from "../../core/scores/table.ts";
 import { conclude } from "../../core/suite/conclude.ts";
-import { requireConsistent } from "../../core/suite/excerpt.ts";
+import { requireConsistent } from "../../core/results/consistency.ts";
 import { gateMetric } from "../../core/suite/gates.ts";
 import { suiteReport } from "../../core/suite/report.ts";
 import { type Result, resultSections } from "../../core/suite/result.ts";
