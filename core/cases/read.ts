@@ -6,7 +6,7 @@ import { type Data, partOf, readBatches, readData } from "../input/data.ts";
 import { LIMITS } from "../input/limits.ts";
 import { fieldsHint } from "../input/mapping.ts";
 import { relativeTo, type Source } from "../input/source.ts";
-import { unreadSheets } from "../input/table_file.ts";
+import { unreadSheets } from "../input/tables/table_file.ts";
 import { tagsOf } from "../input/tags.ts";
 import { Invalid, invalid, located, problemsAt } from "../input/validate.ts";
 import { type ExpectedCall, validCalls } from "./calls/expectations.ts";

@@ -4,8 +4,8 @@ import { InputError } from "../base/error.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { lineAt } from "./parsed.ts";
 import { canBeReadTwice, type FileSource, openFile, type Source, type StdinSource, unreadable } from "./source.ts";
-import { tableAsCsv, tableFormatOf } from "./table.ts";
-import { type OnWorkbook, type TableFile, tableOnDisk } from "./table_file.ts";
+import { tableAsCsv, tableFormatOf } from "./tables/table.ts";
+import { type OnWorkbook, type TableFile, tableOnDisk } from "./tables/table_file.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 export const SAMPLE_BYTES = 64 * 1024;

@@ -8,7 +8,7 @@ import { isMappedHeader, mapped, rolesOf } from "./mapping.ts";
 import { type Parsed, type Path, type Placed, tooDeep } from "./parsed.ts";
 import { headOf } from "./path.ts";
 import type { Source } from "./source.ts";
-import { refuseFormattedText, type WorkbookNotes } from "./table_file.ts";
+import { refuseFormattedText, type WorkbookNotes } from "./tables/table_file.ts";
 
 /** A parsed source, or a batch of its records, that can say where any part of it was written. */
 export interface Data extends Placed {

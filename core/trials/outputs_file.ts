@@ -5,7 +5,7 @@ import type { RunContext } from "../input/context.ts";
 import { type DataOptions, readBatches } from "../input/data.ts";
 import { idOf, isBlank } from "../input/lists.ts";
 import type { Source } from "../input/source.ts";
-import { unreadSheets } from "../input/table_file.ts";
+import { unreadSheets } from "../input/tables/table_file.ts";
 import { located, type Problem } from "../input/validate.ts";
 import { isOutputLine, type OutputLine } from "./output_line.ts";
 

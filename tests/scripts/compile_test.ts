@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { WORKER_NAME } from "../../core/ranking/scan/pieces_worker.ts";
+import { WORKER_NAME } from "../../core/ranking/threads/pieces_worker.ts";
 import { bundleFiles, DIST } from "../../scripts/deno.ts";
 import { folder, ROOT } from "../support/cli.ts";
 import { namesIn, needs } from "./support.ts";

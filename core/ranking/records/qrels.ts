@@ -3,7 +3,7 @@ import type { OnProgress } from "../../input/bytes.ts";
 import { fieldsHint } from "../../input/mapping.ts";
 import { Names } from "../../input/names.ts";
 import type { Source } from "../../input/source.ts";
-import { refuseFormattedText, unreadSheets } from "../../input/table_file.ts";
+import { refuseFormattedText, unreadSheets } from "../../input/tables/table_file.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
 import type { Layout } from "../scan/layout.ts";

@@ -10,7 +10,7 @@ import { idOf } from "../../input/lists.ts";
 import { isMappedHeader } from "../../input/mapping.ts";
 import { Names } from "../../input/names.ts";
 import { isFolder, type Source } from "../../input/source.ts";
-import { unreadSheets } from "../../input/table_file.ts";
+import { unreadSheets } from "../../input/tables/table_file.ts";
 import { nfc } from "../../matching/text.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { readDocuments } from "../documents.ts";

@@ -1,6 +1,6 @@
 import { isPlainUtf8, type OnProgress, peek, readUtf8, SAMPLE_BYTES } from "../../input/bytes.ts";
 import { canBeReadTwice, openFile, type Source } from "../../input/source.ts";
-import type { OnWorkbook, WorkbookNotes } from "../../input/table_file.ts";
+import type { OnWorkbook, WorkbookNotes } from "../../input/tables/table_file.ts";
 
 /** A packed file of this size takes longer to unpack than a thread takes to start. */
 const LARGE_BYTES = 8 * 1024 * 1024;
@@ -20,7 +20,9 @@ export interface Opened extends AsyncDisposable {
 export async function open(source: Source, onProgress?: OnProgress): Promise<Opened> {
   let workbook: WorkbookNotes | undefined;
   const onWorkbook: OnWorkbook = (notes) => workbook = notes;
-  const read = largeFile(source)?.isPlain === false ? (await import("./unpack_worker.ts")).readUtf8Ahead : readUtf8;
+  const read = largeFile(source)?.isPlain === false
+    ? (await import("../threads/unpack_worker.ts")).readUtf8Ahead
+    : readUtf8;
   const { first, chunks, close } = await peek(read(source, onProgress, onWorkbook));
   const sample = new TextDecoder().decode(first.subarray(0, SAMPLE_BYTES));
   const isWhole = first.length < SAMPLE_BYTES;

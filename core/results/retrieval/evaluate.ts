@@ -5,9 +5,9 @@ import { type Measure, metricsFor, parseMeasure, scoreOn } from "../../ranking/m
 import { JudgedRanking } from "../../ranking/ranking.ts";
 import { qrelsOf } from "../../ranking/records/qrels.ts";
 import { readRun, type RunOptions } from "../../ranking/records/run.ts";
-import { prepareThreads } from "../../ranking/scan/parallel.ts";
+import { prepareThreads } from "../../ranking/threads/parallel.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
-import { Threads } from "../../ranking/scan/threads.ts";
+import { Threads } from "../../ranking/threads/threads.ts";
 import { TOP } from "../../ranking/top.ts";
 import { mean } from "../../stats/basics.ts";
 import { evidenceIn, excerptLength, missesOf, type ShownRun } from "./evidence.ts";

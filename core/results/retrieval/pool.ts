@@ -9,7 +9,7 @@ import type { QueryDetails } from "../../ranking/records/records.ts";
 import { readRun } from "../../ranking/records/run.ts";
 import { readQueries } from "../../ranking/records/texts.ts";
 import type { PlacedRun, TopHit } from "../../ranking/scan/placement.ts";
-import { Threads } from "../../ranking/scan/threads.ts";
+import { Threads } from "../../ranking/threads/threads.ts";
 import { addExcerpts } from "./evidence.ts";
 import type { RunSource, Scoring, Texts } from "./section.ts";
 import { csvOf, headerOf } from "./sheet.ts";

@@ -6,7 +6,7 @@ import { isPlainUtf8 } from "../../../core/input/bytes.ts";
 import { isJson } from "../../../core/input/json.ts";
 import { readLines } from "../../../core/input/lines.ts";
 import { pathSource, unreadable } from "../../../core/input/source.ts";
-import { tableOnDisk } from "../../../core/input/table_file.ts";
+import { tableOnDisk } from "../../../core/input/tables/table_file.ts";
 import { unwritable } from "../../../core/report/write.ts";
 
 const FILE_NAME = /^replies_(\d+)_\w+\.jsonl$/;

@@ -1,8 +1,8 @@
-import { InputError } from "../base/error.ts";
-import { columnName, type Header } from "./header.ts";
-import { LIMITS } from "./limits.ts";
-import { rolesOf } from "./mapping.ts";
-import type { Source } from "./source.ts";
+import { InputError } from "../../base/error.ts";
+import { columnName, type Header } from "../header.ts";
+import { LIMITS } from "../limits.ts";
+import { rolesOf } from "../mapping.ts";
+import type { Source } from "../source.ts";
 /** Random access to a table's bytes. */
 export interface TableFile {
   size: number;

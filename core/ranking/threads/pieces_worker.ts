@@ -1,4 +1,4 @@
-import { IdList } from "./ids.ts";
+import { IdList } from "../scan/ids.ts";
 import { perform, type Task } from "./pieces.ts";
 
 /** Import this module only dynamically, so that the bundler gives it its own file for the worker to load. */

@@ -1,8 +1,8 @@
 import { InputError } from "../../base/error.ts";
 import { type OnProgress, readUtf8 } from "../../input/bytes.ts";
 import type { Source } from "../../input/source.ts";
-import type { OnWorkbook, WorkbookNotes } from "../../input/table_file.ts";
-import { sharedIntegers } from "./ids.ts";
+import type { OnWorkbook, WorkbookNotes } from "../../input/tables/table_file.ts";
+import { sharedIntegers } from "../scan/ids.ts";
 
 // Import this module dynamically only: the bundler then gives it a file of its own, which the worker is started from.
 const WORKER_NAME = "unpacker";

@@ -2,13 +2,13 @@ import { unlessRefused } from "../../input/parsed.ts";
 import type { Source } from "../../input/source.ts";
 import { formatOf } from "../records/format.ts";
 import type { Qrels } from "../records/qrels.ts";
-import type { Held } from "./holding.ts";
-import { IdList, sharedIntegers } from "./ids.ts";
-import type { Layout, Purpose } from "./layout.ts";
-import { largeFile, open, type Opened } from "./opened.ts";
+import type { Held } from "../scan/holding.ts";
+import { IdList, sharedIntegers } from "../scan/ids.ts";
+import type { Layout, Purpose } from "../scan/layout.ts";
+import { largeFile, open, type Opened } from "../scan/opened.ts";
 import { perform, type Plan, type Setback, type Task } from "./pieces.ts";
-import { emptyPlacement, type PlacedRun, type Placement } from "./placement.ts";
-import { joined, type RankerFindings } from "./ranker.ts";
+import { emptyPlacement, type PlacedRun, type Placement } from "../scan/placement.ts";
+import { joined, type RankerFindings } from "../scan/ranker.ts";
 import type { Threads } from "./threads.ts";
 
 /** A thread costs about 40 ms and 20 MiB to start, so it must have this much to read, and there are few. */

@@ -3,9 +3,9 @@ import { gunzipSync, zstdDecompressSync } from "node:zlib";
 import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
 import * as z from "zod";
-import { InputError } from "../base/error.ts";
-import { exactInteger, parsedOrNothing } from "../base/values.ts";
-import { inMebibytes, LIMITS } from "./limits.ts";
+import { InputError } from "../../base/error.ts";
+import { exactInteger, parsedOrNothing } from "../../base/values.ts";
+import { inMebibytes, LIMITS } from "../limits.ts";
 import { checkPages } from "./parquet_pages.ts";
 import { dateText, type TableFile } from "./table_file.ts";
 

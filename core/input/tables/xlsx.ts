@@ -2,9 +2,9 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { type Cell, cellRef, type CellValue, readXlsx as readWorkbook, type Sheet } from "hucre/xlsx";
 import { Buffer } from "node:buffer";
 import { crc32 } from "node:zlib";
-import { InputError, quote } from "../base/error.ts";
-import { someOf } from "../base/text.ts";
-import { inMebibytes, LIMITS } from "./limits.ts";
+import { InputError, quote } from "../../base/error.ts";
+import { someOf } from "../../base/text.ts";
+import { inMebibytes, LIMITS } from "../limits.ts";
 import { dateText, type OnWorkbook, type TableFile, type WorkbookNotes } from "./table_file.ts";
 
 /** Excel keeps 15 digits. */

@@ -1,6 +1,6 @@
-import { InputError } from "../base/error.ts";
-import { LIMITS } from "./limits.ts";
-import type { Source } from "./source.ts";
+import { InputError } from "../../base/error.ts";
+import { LIMITS } from "../limits.ts";
+import type { Source } from "../source.ts";
 import type { OnWorkbook, TableFile } from "./table_file.ts";
 
 /** Gives a table's rows in batches, with empty text for an empty cell. */

@@ -1,13 +1,13 @@
 import { InputError } from "../../base/error.ts";
 import { type FileSource, openFile } from "../../input/source.ts";
-import { Interleaved, StreamingCollector } from "./collector.ts";
-import { BINS, Grouper, type Held, HoldingCollector } from "./holding.ts";
-import type { RecordLayout } from "./layout.ts";
-import type { Placement } from "./placement.ts";
+import { Interleaved, StreamingCollector } from "../scan/collector.ts";
+import { BINS, Grouper, type Held, HoldingCollector } from "../scan/holding.ts";
+import type { RecordLayout } from "../scan/layout.ts";
+import type { Placement } from "../scan/placement.ts";
 import type { QrelsKeys } from "../records/qrels.ts";
-import { Ranker, type RankerFindings } from "./ranker.ts";
-import { RecordScanner } from "./record_scanner.ts";
-import { LF, Window } from "./window.ts";
+import { Ranker, type RankerFindings } from "../scan/ranker.ts";
+import { RecordScanner } from "../scan/record_scanner.ts";
+import { LF, Window } from "../scan/window.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
 /** Keeps the window in the processor's cache. A longer record falls back to a single-threaded read. */
