@@ -101,7 +101,9 @@ function checkKeyword(keyword: string, value: unknown): void {
   }
   if (!fits(value)) throw new InputError(`must be ${wanted}.`);
   if (keyword === "pattern") compileRegex(value as string);
-  if (keyword === "patternProperties") { for (const pattern in value as object) compileRegex(pattern); }
+  if (keyword === "patternProperties") {
+    for (const pattern in value as object) compileRegex(pattern);
+  }
   // Ajv would skip it without a word.
   if (BY_NAME.includes(keyword) && Object.hasOwn(value as object, "__proto__")) {
     throw new InputError('cannot check "__proto__". Use patternProperties.');

@@ -1,4 +1,5 @@
-import { type CasesResult, casesResultOf } from "../results/cases/result.ts";
+import { casesResultOf } from "../results/cases/evaluate.ts";
+import type { CasesResult } from "../results/cases/result.ts";
 import { completenessOf } from "../results/runs/completeness.ts";
 import { type Decisions, withDecisions } from "../results/runs/gates.ts";
 import type { KeptRow } from "../results/runs/row.ts";

@@ -169,14 +169,11 @@ class Traces {
       const trials: Trial[] = [];
       for (const run of own ?? []) {
         const one = run instanceof InputError ? run : textCallFault(run.trace, run.textCalls, asked) ?? run;
-        if (one instanceof InputError) one.problems.forEach((problem) => problems.add(problem));
-        else {trials.push({
-            status: "ok",
-            answer: one.answer,
-            errors: [],
-            trace: one.trace,
-            hasReplied: one.hasReplied,
-          });}
+        if (one instanceof InputError) {
+          for (const problem of one.problems) problems.add(problem);
+          continue;
+        }
+        trials.push({ status: "ok", answer: one.answer, errors: [], trace: one.trace, hasReplied: one.hasReplied });
       }
       this.#trials.set(asked, trials);
       if (problems.size >= LIMITS.problems) break;

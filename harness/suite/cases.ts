@@ -1,7 +1,8 @@
 import { allOrProblems } from "../../core/base/error.ts";
 import { type Case, hasChecks, hasLabels } from "../../core/cases/case.ts";
 import { readCases } from "../../core/cases/read.ts";
-import { type CasesResult, casesResultOf, casesScores } from "../../core/results/cases/result.ts";
+import { casesResultOf } from "../../core/results/cases/evaluate.ts";
+import { type CasesResult, casesScores } from "../../core/results/cases/result.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
 import { withDecisions } from "../../core/results/runs/gates.ts";
 import { type Plan, shardOf } from "../../core/results/runs/plan.ts";

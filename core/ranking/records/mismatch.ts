@@ -59,7 +59,8 @@ function noSharedId(run: PlacedRun, qrels: Qrels): string | undefined {
   let scored = 0;
   for (let query = 0; query < queries.count; query++) {
     scored += Number(grades.subarray(starts[query], starts[query + 1]).some((grade) => grade > 0));
-    if (retrieved.size < 10 * SAMPLED_QUERIES) { for (const { id } of run.topOf(query)) retrieved.add(id); }
+    if (retrieved.size >= 10 * SAMPLED_QUERIES) continue;
+    for (const { id } of run.topOf(query)) retrieved.add(id);
   }
   if (retrieved.size === 0 || !judged.isDisjointFrom(retrieved)) return undefined;
   const fault = (hit: string, label: string, remedy: string): string =>

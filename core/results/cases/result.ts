@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { MetricInfo, ScoreTable } from "../../scores/table.ts";
-import { completenessOf, type Tasks } from "../runs/completeness.ts";
-import { type Forbidden, forbiddenIn } from "../runs/conduct.ts";
-import { gatesIn, type Plan, planSchema, type Shard } from "../runs/plan.ts";
+import type { Tasks } from "../runs/completeness.ts";
+import type { Forbidden } from "../runs/conduct.ts";
+import { gatesIn, type Plan, planSchema } from "../runs/plan.ts";
 import { type KeptRow, rowSchema } from "../runs/row.ts";
 import { summariseRow } from "../runs/row_summary.ts";
 import { type RowTable, rowTables } from "../runs/scores.ts";
-import { type ProfileSummary, summariseProfile } from "../runs/summary.ts";
+import type { ProfileSummary } from "../runs/summary.ts";
 
 /** The result of a suite's own `cases`: a sweep's summary of one profile, with its rows. */
 export interface CasesResult extends ProfileSummary {
@@ -40,15 +40,6 @@ const tables = new WeakMap<KeptRow[], RowTable>();
 
 export function tableOfRows(plan: Plan, rows: KeptRow[]): RowTable {
   return tables.getOrInsertComputed(rows, () => rowTables({ plan, summaries: rows.map(summariseRow) })[0]);
-}
-
-/** `rows` are in plan order. With no `shard`, they answer for all shards. */
-export function casesResultOf(plan: Plan, rows: KeptRow[], shard: Shard | null = null): CasesResult {
-  const table = tableOfRows(plan, rows);
-  const { tasks, problem } = completenessOf({ plan, shards: [], summaries: table.rows }, shard);
-  const { profile } = summariseProfile(table, shard);
-  const failed = new Set(profile.failures.filter((one) => one.failed > 0).map(({ qid }) => qid)).size;
-  return { ...profile, tasks, problem, forbidden: forbiddenIn(table.rows), failed, plan, rows };
 }
 
 export function casesScores({ plan, rows, omitted, problem }: CasesResult): ScoreTable {

@@ -40,7 +40,9 @@ export class Servers implements AsyncDisposable {
   /** Refuses, before any model is asked, what would make the results mean nothing. */
   check(profiles: readonly Profile[], hasSeveralTasks: boolean): void {
     const verifies = profiles.some(({ cases }) => cases.some(({ verify }) => verify));
-    if (hasSeveralTasks) { for (const toolbox of this.all) toolbox.forbidSharedWrites(verifies); }
+    if (hasSeveralTasks) {
+      for (const toolbox of this.all) toolbox.forbidSharedWrites(verifies);
+    }
     requireNamedTools(profiles, this.all);
   }
 
