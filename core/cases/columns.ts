@@ -118,7 +118,7 @@ function checksInCell(role: string, cell: string): Check[] {
   if (!options) return [];
   const check = valid(oneCheck, { ...options, type, ...not && { not } });
   // A JSON list is unambiguous.
-  const isPlainText = /^(?:contains|starts_with|exact)$/.test(type) ||
+  const isPlainText = /^(?:contains|starts_with|exact|regex)$/.test(type) ||
     (type === "contains_any" && !cell.startsWith("["));
   return [not && isPlainText ? { ...check, [FROM_CELL]: true } : check];
 }
@@ -141,17 +141,17 @@ export class Columns {
 
   /** A problem for each unknown name that has not had one. */
   unknownAmong(names: string[], noun: "column" | "key"): Problem[] {
-    const unknown = names.filter((name) => this.#of(name) === "unknown");
-    return unknown.map((name) => {
+    return names.filter((name) => this.#of(name) === "unknown").map((name) => {
       this.#known.set(name, "note");
-      const meant = nearest(name, ROLES);
-      const remedy = meant
-        ? `Did you mean "${meant}"?`
-        : "Use checks, expected_calls or forbid, or --fields ROLE=NAME.";
-      const message = `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} ` +
-        `If it is only a note, use --fields notes=NAME (notes=* for all such), or call it ${quote(`note_${name}`)}.`;
-      return { path: [name], message };
+      return { path: [name], message: unknownName(name, noun, nearest(name, ROLES)) };
     });
+  }
+
+  /** Why each key that mapping left behind is refused. Even one with a known name would not be checked. */
+  unreadAmong(names: Iterable<string> = []): string[] {
+    const isNote = (name: string): boolean =>
+      this.#isNote(name) || name.split(".").some((step) => step === "metadata" || this.#isNote(step));
+    return [...names].filter((name) => !isNote(name)).map((name) => unknownName(name, "key"));
   }
 
   /** A record's known names and cells as the fields of `caseSchema`. Throws `Invalid`. */
@@ -183,20 +183,37 @@ export class Columns {
   }
 
   #find(name: string): string {
-    const notes = this.source.fields?.notes ?? [];
-    const isAmong = (names: string[]): boolean => names.map(columnName).includes(columnName(name));
-    const named = roleNamed(name);
     const roles = rolesOf(this.source);
+    const named = roleNamed(name);
     // A role in --fields is never a note: a misspelt one would drop its check.
-    const isRole = roles.some(([role]) => role === name);
-    if (named && (isRole || !isAmong(notes))) return named;
-    const word = columnName(name).replace(/:?_?\d+$/, "");
-    const isHarmless = word === "" || word.startsWith("note") || HARMLESS.includes(word);
-    const isSetAside = notes.includes("*") || isAmong([...notes, ...roles.map(([, path]) => headOf(path))]);
-    if (!isHarmless && (isRole || !isSetAside)) return "unknown";
-    if (word !== "") this.notes.push(name);
+    if (roles.some(([role]) => role === name)) return named ?? (isHarmless(name) ? "note" : "unknown");
+    if (named && !isAmong(name, this.source.fields?.notes)) return named;
+    if (!this.#isNote(name) && !isAmong(name, roles.map(([, path]) => headOf(path)))) return "unknown";
+    if (/\D/.test(columnName(name))) this.notes.push(name);
     return "note";
   }
+
+  #isNote(name: string): boolean {
+    const { notes } = this.source.fields ?? {};
+    return isHarmless(name) || isAmong(name, notes) || isAmong("*", notes);
+  }
+}
+
+function isAmong(name: string, names: readonly string[] = []): boolean {
+  return names.map(columnName).includes(columnName(name));
+}
+
+function isHarmless(name: string): boolean {
+  const word = columnName(name).replace(/:?_?\d+$/, "");
+  return word === "" || word.startsWith("note") || HARMLESS.includes(word);
+}
+
+function unknownName(name: string, noun: string, meant?: string): string {
+  const remedy = meant
+    ? `Did you mean "${meant}"?`
+    : "Use checks, expected_calls or forbid, or --fields ROLE=NAME, such as correct for a reference answer.";
+  return `unknown ${noun} ${quote(name)}, which nothing would check. ${remedy} ` +
+    `If it is only a note, use --fields notes=NAME (notes=* for all such), or call it ${quote(`note_${name}`)}.`;
 }
 
 /** Joins the columns that hold another id, or a part of the input, of a check or of the expected calls. */

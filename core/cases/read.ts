@@ -81,6 +81,7 @@ export async function readCases(source: Source, reading: CaseReading, context: R
   for await (const batch of readBatches(source, SHEET)) {
     sheets = unreadSheets(batch.workbook);
     const list = listOfCases(batch, columns);
+    for (const message of columns.unreadAmong(batch.unread)) problems.add(`${source.name}: ${message}`);
     for (let index = 0; index < list.value.length; index++) {
       total++;
       if (problems.size >= LIMITS.problems) continue;

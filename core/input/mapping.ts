@@ -1,9 +1,10 @@
 import { InputError, quote } from "../base/error.ts";
+import { suggest } from "../base/suggest.ts";
 import { asText, isRecord } from "../base/values.ts";
 import { columnName } from "./header.ts";
-import { areRivals } from "./names.ts";
-import type { Path, Placed } from "./parsed.ts";
-import { headOf, listPaths, valueAt } from "./path.ts";
+import { areRivals, LIST_ROLES, Names } from "./names.ts";
+import { at, type Path, type Placed } from "./parsed.ts";
+import { headOf, keysBeside, listPaths, requireShape, valueAt } from "./path.ts";
 import type { Source } from "./source.ts";
 
 /** The roles that a source maps in each record, with their paths. */
@@ -22,6 +23,16 @@ export function fieldsHint(value: unknown, example: string): string {
   return `Its paths are: ${listPaths(value)}. Say which is what, as in --fields ${example} (fields).`;
 }
 
+/** A misspelt role would leave its field unread. */
+export function requireRoles(
+  source: Source,
+  usual: readonly string[],
+  isKnown = (role: string) => usual.includes(role),
+): void {
+  const [unknown] = rolesOf(source).find(([role]) => !isKnown(role)) ?? [];
+  if (unknown) throw new InputError(`${source.name}: unknown role ${quote(unknown)}. ${suggest(unknown, usual)}`);
+}
+
 /** Rewrites a source's records under the names of their roles, so that no reader needs to know the layout. */
 export async function* mapped<Batch extends Placed>(
   batches: AsyncIterable<Batch>,
@@ -32,6 +43,10 @@ export async function* mapped<Batch extends Placed>(
   const roles = rolesOf(source);
   const unseen = new Map(roles);
   const dropped = new Map<string, boolean>();
+  const labelRoles = new Names(roles.map(([role]) => role)).all(...LIST_ROLES.qrels);
+  const paths = roles.map(([, path]) => path);
+  const isDeep = paths.some((path) => path.includes("."));
+  let unread = new Set<string>();
   let first: unknown;
 
   // A mapped column is read only as its role, and no other column is read as that.
@@ -44,26 +59,30 @@ export async function* mapped<Batch extends Placed>(
         `Its paths are: ${listPaths(value)}.`,
     );
 
-  function mapRecord(record: unknown, { format }: Batch): unknown {
+  function mapRecord(record: unknown, { format, placeOf }: Batch, key?: PropertyKey): unknown {
     if (!isRecord(record)) return record;
     first ??= record;
     const entries = Object.entries(record).filter(([name]) => !dropped.getOrInsertComputed(name, isDropped));
     for (const [role, path] of roles) {
       const value = valueAt(record, path);
+      if (value === undefined || path.includes("[]")) {
+        at(() => placeOf(key === undefined ? [] : [key]), () => requireShape(record, path, labelRoles.includes(role)));
+      }
       if (value === undefined) continue;
       unseen.delete(role);
       entries.push([role, format === "csv" ? asText(value) ?? "" : value]);
     }
+    for (const name of isDeep ? keysBeside(record, paths) : []) if (!Object.hasOwn(record, name)) unread.add(name);
     return Object.fromEntries(entries);
   }
 
   /** A list of records, one record, or an object of records by id. */
   function mapAll(value: unknown, data: Batch): unknown {
-    if (Array.isArray(value)) return value.map((record) => mapRecord(record, data));
+    if (Array.isArray(value)) return value.map((record, index) => mapRecord(record, data, index));
     if (!isRecord(value)) return value;
     first ??= value;
     if (roles.some(([, path]) => valueAt(value, path) !== undefined)) return mapRecord(value, data);
-    return Object.fromEntries(Object.entries(value).map(([id, record]) => [id, mapRecord(record, data)]));
+    return Object.fromEntries(Object.entries(value).map(([id, record]) => [id, mapRecord(record, data, id)]));
   }
 
   // Each batch waits for the next, so that a misspelt path is named before the faults that follow from it.
@@ -72,8 +91,9 @@ export async function* mapped<Batch extends Placed>(
     if (waiting) yield waiting;
     const held = records ? valueAt(data.value, records) : data.value;
     if (records && (typeof held !== "object" || held === null)) throw nothingAt("records", records, data.value);
-    const value = roles.length > 0 ? mapAll(held, data) : held;
-    waiting = { ...data, value, placeOf: (path: Path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
+    unread = new Set(records ? keysBeside(data.value, [records]) : []);
+    waiting = { ...data, unread, placeOf: (path: Path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
+    waiting.value = roles.length > 0 ? mapAll(held, waiting) : held;
   }
   const [misspelt] = unseen;
   if (misspelt && first) throw nothingAt(...misspelt, first);

@@ -15,6 +15,18 @@ export interface Parsed {
 export interface Placed extends Omit<Parsed, "lineOf"> {
   /** `file:line`, or the name alone for inline data. Slow: call it for errors only. */
   placeOf(path: Path): string;
+  /** The keys that mapping left behind: those beside the records, and beside a path that leads into a column. */
+  unread?: Set<string>;
+}
+
+/** Runs `read`, and puts the place before any problem that it finds. */
+export function at<Result>(place: () => string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.problems.map((problem) => `${place()}: ${problem}`));
+  }
 }
 
 export function tooDeep(place: string): InputError {

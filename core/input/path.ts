@@ -1,7 +1,8 @@
+import { InputError, quote } from "../base/error.ts";
 import { someOf } from "../base/text.ts";
-import { isRecord } from "../base/values.ts";
+import { isFilled, isRecord } from "../base/values.ts";
 import { columnName } from "./header.ts";
-import { unpacked } from "./lists.ts";
+import { isBlank, NO_ITEMS, unpacked } from "./lists.ts";
 
 /** A key with the name that a sheet would give it, a position in a list, or `[]`. */
 type Step = { key: string; column: string } | number | "each";
@@ -29,20 +30,41 @@ export function valueAt(value: unknown, path: string): unknown {
   return found === undefined && steps.length > 1 ? follow(value, [whole], 0) : found;
 }
 
-function follow(value: unknown, steps: readonly Step[], at: number): unknown {
+/** Throws if the value has something of another shape on the path, or with `needsEveryItem`, an item that lacks it. */
+export function requireShape(value: unknown, path: string, needsEveryItem: boolean): void {
+  follow(value, parsedPaths.getOrInsertComputed(path, parsePath).steps, 0, (part) => {
+    const isNothing = isBlank(part) || (typeof part === "string" && NO_ITEMS.test(part));
+    if (part === undefined ? !needsEveryItem : isNothing) return;
+    const fault = part === undefined ? "an item lacks it" : "what is there is broken, or has another shape";
+    throw new InputError(`cannot follow ${quote(path)}: ${fault}. Correct the record, or --fields (fields).`);
+  });
+}
+
+/** `onMisfit` is given each part that a step does not fit, and `undefined` for an item that leads nowhere. */
+function follow(value: unknown, steps: readonly Step[], at: number, onMisfit?: (part?: unknown) => void): unknown {
   if (at === steps.length || value === undefined) return value;
   const parent = unpacked(value);
   const step = steps[at];
-  if (typeof parent !== "object" || parent === null) return undefined;
-  if (typeof step === "object") {
+  if (typeof step === "object" && isRecord(parent)) {
     const key = Object.hasOwn(parent, step.key) ? step.key : step.column;
-    return Object.hasOwn(parent, key) ? follow(parent[key as keyof object], steps, at + 1) : undefined;
+    return Object.hasOwn(parent, key) ? follow(parent[key], steps, at + 1, onMisfit) : undefined;
   }
-  if (!Array.isArray(parent)) return undefined;
-  if (step !== "each") return follow(parent.at(step), steps, at + 1);
-  const items = parent.map((item) => follow(item, steps, at + 1)).filter((item) => item !== undefined);
+  if (typeof step === "object" || !Array.isArray(parent)) return void onMisfit?.(parent);
+  if (step !== "each") return follow(parent.at(step), steps, at + 1, onMisfit);
+  const items = parent.map((item) => follow(item, steps, at + 1, onMisfit)).filter((item) => item !== undefined);
+  if (items.length > 0 && items.length < parent.length) onMisfit?.();
   if (items.length === 0 && parent.length > 0) return undefined;
   return steps.includes("each", at + 1) ? items.flat() : items;
+}
+
+/** The filled keys of the objects that the paths lead through, to which none of them leads. */
+export function keysBeside(value: unknown, paths: readonly string[], prefix = ""): string[] {
+  const parent = unpacked(value);
+  return Object.entries(isRecord(parent) ? parent : {}).flatMap(([key, inner]) => {
+    const name = prefix + key;
+    if (!isFilled(inner) || paths.some((path) => path === name || path.startsWith(`${name}[`))) return [];
+    return paths.some((path) => path.startsWith(`${name}.`)) ? keysBeside(inner, paths, `${name}.`) : name;
+  });
 }
 
 /** The key or column in which a path starts. */

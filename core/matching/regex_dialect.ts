@@ -35,7 +35,9 @@ export function javascriptTokens(pattern: string, verbose: boolean): string[] {
 function translate(token: string): string {
   if (/^[\w ]$/.test(token)) return token;
   if (token === "\b") throw new InputError('the pattern has a backspace. In JSON, a word boundary is written "\\\\b".');
-  if (UNSUPPORTED.test(token)) throw new InputError(`${token} is not supported. Write the pattern as JavaScript does.`);
+  if (UNSUPPORTED.test(token)) {
+    throw new InputError(`${token} is not supported here. Write it as JavaScript does, with any flags at the start.`);
+  }
   if (token.startsWith("[") && token.endsWith("]")) return translateClass(token);
   const rule = REWRITTEN.find(([spelling]) => spelling.test(token));
   if (rule) return token.replace(...rule);

@@ -26,7 +26,7 @@ export function checkText(checks: readonly CompiledCheck[], text: string): Check
   const plain = isEscaped ? withoutOptionalEscapes(text) : text;
   return checks.map((check) => {
     const part = check.extract ? check.extract.extract(plain) : plain;
-    if (part === undefined) {
+    if (part === undefined || (check.extract && check.not && part.trim() === "")) {
       const describe = (): string => `extract ${check.extract!.shown} finds nothing in ${excerpt(plain, plain.length)}`;
       return resultOf(check, { holds: undefined, describe });
     }

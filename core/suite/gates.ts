@@ -90,12 +90,12 @@ async function gatesAt<Item extends GateTarget>(data: Data, key: string, kind: k
     const setting = typeof value === "string" ? parseSetting(text) : [place, value ?? undefined];
     return Object.values(suiteGates({ [kind]: [setting] }, suite, suite)).flat() as Item[];
   };
-  // The schema reports a threshold that is no number, except under `__proto__`, which Zod skips.
-  const isReported = ([name, value]: [string, unknown]): boolean =>
-    typeof value !== "number" && name !== "__proto__" &&
-    (key !== kind || (value !== null && typeof value !== "string"));
+  const isBound = kind === "failUnder" || kind === "failOver";
+  // The schema reports any other value, except under `__proto__`, which Zod skips.
+  const isReadable = ([name, value]: [string, unknown]): boolean =>
+    typeof value === "number" || name === "__proto__" || (!isBound && (value === null || typeof value === "string"));
   const entries = isRecord(written)
-    ? Object.entries(written).filter((entry) => !isReported(entry))
+    ? Object.entries(written).filter(isReadable)
     : [...[written].flat().entries()].filter(([, text]) => typeof text === "string");
   const items = await allOrProblems(entries.map(([place, value]) => () => at([place], () => read(place, value))));
   return at([], () => merged([], items.flat()));

@@ -3,9 +3,10 @@ import { asText } from "../base/values.ts";
 import type { RunContext } from "../input/context.ts";
 import { type Data, partOf, readBatches } from "../input/data.ts";
 import { isBlank } from "../input/lists.ts";
+import { requireRoles } from "../input/mapping.ts";
 import type { Source } from "../input/source.ts";
 import { isError } from "./failure.ts";
-import { checkBesideTrace, fieldData, transcriptIn } from "./output_line.ts";
+import { checkBesideTrace, fieldData, OUTPUT_ROLES, transcriptIn } from "./output_line.ts";
 import { TRACE_FILE, traceOf } from "./trace.ts";
 import { decoded, type Fields, fieldsOf, idOf } from "./traces/fields.ts";
 import { isInspectLog, readSample, samplesIn } from "./traces/inspect_log.ts";
@@ -27,6 +28,7 @@ export async function readExport(
   context: RunContext,
   onInputs?: (id: string, inputs: unknown[]) => void,
 ): Promise<Map<string, Run[]>> {
+  requireRoles(source, OUTPUT_ROLES);
   const runs = new Map<string, Run[]>();
   const keeps = { results: keepsResults, inputs: onInputs !== undefined };
   const file = new SpanFile();

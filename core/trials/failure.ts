@@ -20,13 +20,15 @@ export function isError(error: unknown): boolean {
   return error !== undefined && !/^(?:|null|none|no|-|nan|n\/?a|false|0|\{\}|\[\])$/i.test(asText(error)?.trim() ?? "");
 }
 
-/** Why a value, or the JSON in a text, is a failure: it says `success: false`, or is only an error object. */
+/** Why a value, or the JSON in a text, is a failure: it says `success: false` or `isError`, or is only an error object. */
 export function failureIn(given: unknown): string | undefined {
-  const value = objectIn(given, /["'](?:errors?|success)["']/);
+  const value = objectIn(given, /["'](?:errors?|success|isError)["']/);
   if (!value) return undefined;
   const isOnlyError = [value.error, value.errors].some(isError) &&
     Object.entries(value).every(([name, field]) => ABOUT_ERROR.test(name) || isEmpty(field));
-  return isOnlyError || value.success === false ? clip(JSON.stringify(value), 500) : undefined;
+  return isOnlyError || value.success === false || value.isError === true
+    ? clip(JSON.stringify(value), 500)
+    : undefined;
 }
 
 /** The object that a value is or spells. Looking for `sign` spares most JSON answers from being parsed. */
@@ -70,6 +72,7 @@ export function errorFieldIn(output: unknown): string | undefined {
 /** Elasticsearch, OpenSearch and Vespa send whatever hits they have when a part of the search fails. */
 export function partialSearchIn(reply: unknown): string | undefined {
   if (!isRecord(reply)) return undefined;
+  if (reply.isError === true) return `the search failed: ${clip(asText(reply.content) ?? "", 200)}`;
   if (reply.timed_out === true || valueAt(reply, "root.coverage.degraded.timeout") === true) {
     return "the reply is partial: the search timed out";
   }

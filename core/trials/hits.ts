@@ -115,7 +115,10 @@ export function chromaHits({ ids, documents, metadatas }: Record<string, unknown
 function blockHits({ content }: Record<string, unknown>): unknown[] | undefined {
   if (!Array.isArray(content) || !content.every((block) => block?.type === "text")) return undefined;
   const items = content.map(({ text }) => unpacked(text));
-  if (items.length !== 1) return items;
+  // A block of words may be an id or a text, and the labels show which.
+  if (items.length !== 1) {
+    return items.map((item) => typeof item === "string" && /\s/.test(item) ? { id: item, text: item } : item);
+  }
   const [only] = items;
   // A lone text may be an apology, and an object with a list a response that we do not know.
   const isHit = isRecord(only) && !Object.values(only).some(Array.isArray);

@@ -19,6 +19,11 @@ import type { Trial } from "./trial.ts";
 
 export type OutputLine = Record<string, unknown>;
 
+/** The fields of a line in a file. */
+export const OUTPUT_ROLES =
+  ("id input question output samples error success retrieved context trace tool_calls usage " +
+    "latency_s first_token_s").split(" ");
+
 export interface LineReading extends HitFields {
   /** What a bare `output` is. The agent section's targets give traces, and a retrieval section's give hits. */
   gives?: "trace" | "retrieved";
@@ -70,10 +75,13 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   if (read) Object.assign(trial, read.reported());
   if (read && (transcript || trial.answer === null)) trial.answer = lastAnswer((transcript ?? read).messages) ?? null;
 
-  const hits = retrieved ?? (hasLabels(asked) && isFilled(context) ? context : undefined);
-  if (hits !== undefined) {
-    trial.retrieved = hitsIn(gives === "retrieved" ? hitItemsIn(line) : itemsIn(hits, asked), asked, reading);
-  } else if (context !== undefined) trial.retrieved = passagesIn(context, reading);
+  if (gives === "retrieved") trial.retrieved = hitsIn(hitItemsIn(line), asked, reading);
+  else if (retrieved !== undefined) trial.retrieved = hitsIn(itemsIn(retrieved, asked), asked, reading);
+  else if (context !== undefined) {
+    // Only labels need a cell's passages apart. A judge's recorded votes are on the cell as it is.
+    const isCell = typeof context === "string" && hasLabels(asked);
+    trial.retrieved = passagesIn(isCell ? listIn(context, "context", "passages") : context, reading);
+  }
   for (const key of ["latency_s", "first_token_s"] as const) {
     if (line[key] !== undefined) trial[key] = amountIn(line[key], key);
   }

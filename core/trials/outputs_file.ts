@@ -5,9 +5,10 @@ import type { RunContext } from "../input/context.ts";
 import { type DataOptions, readBatches } from "../input/data.ts";
 import { idOf, isBlank } from "../input/lists.ts";
 import type { Source } from "../input/source.ts";
+import { requireRoles } from "../input/mapping.ts";
 import { unreadSheets } from "../input/tables/table_file.ts";
 import { located, type Problem } from "../input/validate.ts";
-import { isOutputLine, type OutputLine } from "./output_line.ts";
+import { isOutputLine, OUTPUT_ROLES, type OutputLine } from "./output_line.ts";
 
 /** The lines of each id. Several are its samples. */
 export type Outputs = Map<string, OutputLine[]>;
@@ -20,6 +21,7 @@ const SHEET: DataOptions = {
 };
 
 export async function readOutputs(source: Source, context: RunContext): Promise<Outputs> {
+  requireRoles(source, OUTPUT_ROLES);
   const outputs: Outputs = new Map();
   let total = 0;
   let sheets = "";

@@ -135,3 +135,51 @@ Deno.test("the paths of an unknown layout reach the fields of wrapped records", 
   using dir = folder({ golden: { data: { tests: [{ inputs: { asked: "Why?" } }] } }, out: { a: "So." } });
   assertRefused(await dir.run(["prompts", "golden", "out", "out"]), /data\.tests\[\]\.inputs\.asked/);
 });
+
+/** Runs one suite whose first case says hi, with `cases` and `target` as `{file, fields}`. */
+async function suiteRun(cases, fields, targetFields = {}) {
+  using dir = folder({
+    "evalsmith.yaml": { cases: { file: "cases", fields }, target: { file: "out", fields: targetFields } },
+    cases,
+    out: lines(["a", "b"].map((id) => ({ id, output: "hi refund", err: "timeout" }))),
+  });
+  return await dir.run(["run"]);
+}
+const saysHi = (id, more) => ({ id, input: id, contains: "hi", ...more });
+
+Deno.test("a key beside a mapped path follows the rule for unknown names", async () => {
+  const nested = [saysHi("a", { e: { avoid: "x" } }), saysHi("b", { e: { Avoid: "refund", remarks: "new" } })];
+  assertRefused(await suiteRun(nested, { not_contains: "e.avoid" }), /unknown key "e\.Avoid"/);
+  assert.equal((await suiteRun(nested, { not_contains: "e.avoid", notes: ["e.Avoid"] })).code, 0);
+  const wrapped = { tests: [saysHi("a"), saysHi("b")], forbid: ["x"], description: "Greetings" };
+  const refused = await suiteRun(wrapped, { records: "tests" });
+  assertRefused(refused, /unknown key "forbid"/);
+  assert.doesNotMatch(refused.stderr, /description/);
+});
+
+Deno.test("a record that a mapped path cannot be followed in is refused, with its place", async () => {
+  const shapes = lines([saysHi("a", { e: [{ t: "x" }] }), saysHi("b", { e: { t: "refund" } })]);
+  assertRefused(await suiteRun(shapes, { not_contains_any: "e[].t" }), /cases:2: cannot follow "e\[\]\.t"/);
+  const cut = `id,input,contains,e\na,a,hi,${cell({ avoid: "x" })}\nb,b,hi,"{""avoid"":""refund"""\n`;
+  assertRefused(await suiteRun(cut, { not_contains: "e.avoid" }), /cases:3: cannot follow "e\.avoid"/);
+  using dir = folder({
+    labels: lines([{ id: "a", evidence: [{ fact: "one" }, { Fact: "two" }] }]),
+    run: { a: [{ id: "d", text: "one" }] },
+  });
+  assertRefused(await dir.run(["retrieval", "labels", "run", "--fields", "snippets=evidence[].fact"]), /an item lacks/);
+});
+
+Deno.test("a misspelt role of an outputs file is refused", async () => {
+  const cases = [saysHi("a"), saysHi("b")];
+  assertRefused(await suiteRun(cases, {}, { eror: "err" }), /unknown role "eror"\. Did you mean "error"/);
+  assert.match((await suiteRun(cases, {}, { error: "err" })).stdout, /^INCOMPLETE/);
+});
+
+Deno.test("a cell of not_regex is tried each way, and a token's bars divide no list", async () => {
+  const sheet = (column, text) => `id,input,${column}\na,a,"${text.replaceAll('"', '""')}"\nb,b,x{9}\n`;
+  for (const text of ["refund, free", "refund / free", '"refund"']) {
+    assertRefused(await suiteRun(sheet("not_regex", text), {}), /is ambiguous/);
+  }
+  assert.equal((await suiteRun(sheet("not_regex", "refunds{1,2}|free"), {})).code, 0);
+  assert.equal((await suiteRun(sheet("not_contains_any", "<|refund|>"), {})).code, 0);
+});

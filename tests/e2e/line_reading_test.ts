@@ -187,10 +187,14 @@ for (const field of ["retrieved", "context"]) {
       cut: [LABELS, '["other", "30 days", "and mo', /cut short/],
       duckdb: [LABELS, "[{'id': a, 'text': other}, {'id': b, 'text': 30 days}]", /looks like a list/],
       repr: [LABELS, "[Document(page_content='other'), Document(page_content='30 days')]", /looks like a list/],
-      semicolons: [ids, "a;b", 0.5],
-      bare: [ids, "[a, b]", 0.5],
-      commas: [ids, "a, b", /ambiguous/],
-      number: [{ relevant_ids: ["7"] }, "7", 1],
+      ...field === "retrieved"
+        ? {
+          semicolons: [ids, "a;b", 0.5],
+          bare: [ids, "[a, b]", 0.5],
+          commas: [ids, "a, b", /ambiguous/],
+          number: [{ relevant_ids: ["7"] }, "7", 1],
+        }
+        : { record: [LABELS, { order: 17, due: "in 30 days" }, 1], prose: [ids, ["It is due."], /id/] },
     };
     const lines = Object.entries(table).map(([id, [asked, cell]]) => [id, [asked, { [field]: cell }]]);
     const rows = await rowsOf(Object.fromEntries(lines));
@@ -200,6 +204,51 @@ for (const field of ["retrieved", "context"]) {
     }
   });
 }
+
+const replied = (...items) => ({ trace: items });
+const asking = chat("search")[1];
+const geminiCall = { type: "function", functionCall: { name: "search", args: {}, id: "x" } };
+const geminiError = { functionResponse: { name: "search", response: { error: "no" } } };
+const shell = { type: "shell_call", call_id: "c", status: "in_progress", action: {} };
+const expectsShell = { expected_calls: [{ tool: "shell" }] };
+const span = (more) => ({ spanId: "1", traceId: "a", name: "execute_tool search", attributes: {}, ...more });
+testLines("a call's outcome is read from any flag of its own or its result's", {
+  denied: [expectsSearch, replied(asking, { role: "tool", tool_call_id: "1", state: "output-denied" }), false],
+  done: [expectsSearch, replied(asking, { role: "tool", tool_call_id: "1", state: "done" }), true],
+  "no id": [
+    expectsSearch,
+    replied({
+      role: "assistant",
+      parts: [{ toolInvocation: { toolName: "search", args: {}, state: "output-error" } }],
+    }),
+    false,
+  ],
+  gemini: [
+    expectsSearch,
+    replied({ role: "model", parts: [geminiCall] }, { role: "user", parts: [geminiError] }),
+    false,
+  ],
+  written: [expectsShell, replied(shell, { type: "shell_call_output", call_id: "c", output: "ok" }), true],
+  unfinished: [expectsShell, replied({ ...shell, call_id: undefined }), false],
+  report: [
+    expectsSearch,
+    replied({ type: "function_call", name: "search", arguments: "{}", output: { type: "error-report" } }),
+    true,
+  ],
+  level: [expectsSearch, replied(span({ level: 9 })), true],
+  "error level": [expectsSearch, replied(span({ level: 17 })), false],
+  "status name": [expectsSearch, replied(span({ status: "SpanStatusCode.OK" })), true],
+});
+
+const event = (id) => ({ event: "tool", id, function: id, arguments: {} });
+const sample = (message, ids) => replied({ id: 1, epoch: 1, target: "", messages: [message], events: ids.map(event) });
+const inOrder = (...tools) => ({ order: "strict", expected_calls: tools.map((tool) => ({ tool })) });
+const parallel = { role: "assistant", tool_calls: ["a", "b"].map(event) };
+testLines("an Inspect sub-agent's call keeps its place, and no call counts twice", {
+  between: [inOrder("a", "sub", "b"), sample(parallel, ["a", "sub", "b"]), true],
+  after: [inOrder("a", "b", "sub"), sample(parallel, ["a", "sub", "b"]), false],
+  once: [inOrder("a"), sample({ role: "assistant", content: [{ type: "tool_use", id: "a", name: "a" }] }, ["a"]), true],
+});
 
 const five = { checks: [{ type: "number", value: 5 }] };
 testLines("a scale, a sign in words and an invisible character are read", {
@@ -234,4 +283,19 @@ Deno.test("a sheet's list marks, extract column and unknown columns", async () =
     assert.equal(code, wanted, `${cells}: ${stderr}`);
     assert.match(stderr, says);
   }
+});
+
+const mcpResult = (texts, isError) => ({ content: texts.map((text) => ({ type: "text", text })), isError });
+const notBad = { checks: [{ type: "contains", value: "bad", extract: "Answer:(.*)", not: true }] };
+testLines("an MCP error is an outage, and a blank extract passes nothing", {
+  output: [SAFE, { output: mcpResult(["Connection refused"], true) }, /is an error/],
+  hits: [LABELS, { retrieved: mcpResult(["Connection refused"], true) }, /search failed/],
+  blank: [notBad, { output: "Answer:\nbad" }, false],
+  filled: [notBad, { output: "Answer: good" }, true],
+});
+
+const generation = (id, toolCallNames) => ({ id, traceId: "t", type: "GENERATION", name: "llm", toolCallNames });
+testLines("Langfuse's empty toolCallNames count only where another span names a call", {
+  named: [expectsSearch, replied(generation("1", ["search"]), generation("2", [])), true],
+  unnamed: [{ forbid: ["delete_*"] }, replied(generation("1", [])), /may be missing|no reply|output/],
 });

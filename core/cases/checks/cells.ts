@@ -22,8 +22,12 @@ export function itemsIn(cell: string, separator: RegExp): unknown {
   return cell.startsWith("[") ? jsonCell(cell) : cell.split(separator).map((item) => item.trim()).filter(Boolean);
 }
 
+/** The bars of a token such as <|im_end|> are part of it. */
+const BAR_OR_LINE = /(?<!<)\|(?!>)|\n/;
+
 export function listCell(cell: string): { values: unknown } {
-  if (/^\[|[|\n]/.test(cell) || !/[,;、，；]/.test(cell)) return { values: itemsIn(cell, /[|\n]/) };
+  const isPlain = cell.startsWith("[") || BAR_OR_LINE.test(cell) || !/[,;、，；]/.test(cell);
+  if (isPlain) return { values: itemsIn(cell, BAR_OR_LINE) };
   throw new InputError(`${quote(cell)} could be one text or several. Separate them with |, or write a JSON list.`);
 }
 
@@ -41,7 +45,7 @@ export function numbersCell(cell: string, patterns: readonly RegExp[], examples:
 export const FROM_CELL = Symbol("from a cell");
 
 /** A comma inside a number, as in 1,000, is not a separator. */
-const SEPARATOR = /[;|\n•、，；]|(?<!\b\d+),|,(?!\d+\b)/;
+const SEPARATOR = /[;|\n•、，；]| \/ |(?<!\b\d+),|,(?!\d+\b)/;
 const BULLET = /^(?:[-*+–—]\s|[•‣◦▪●·])\s*/;
 const NUMBERING = /^(?:\d+\.\s|\(?(?:\d+|[a-z])\))\s*/i;
 const QUOTED = /^["'“”‘’„«`](.+)["'“”‘’»`]$/s;
@@ -66,23 +70,33 @@ function patternTest(cell: string): ((output: string) => boolean) | undefined {
   return PATTERN_SIGN.test(cell) ? unlessRefused(() => compileRegex(pattern, "i"))?.test : undefined;
 }
 
-/** Wraps `test` to throw when a cell is not found as written, but is found as a list, unquoted or as a regex. */
-export function inEveryReading(cells: readonly string[], test: Test, testOf: (text: string) => Test): Test {
-  const readings = cells.flatMap((cell) => [
-    ...textsIn(cell, cells.length > 1).map((text) => ({
-      cell,
-      as: quote(text),
-      finds: (output: string) => testOf(text)(output).holds,
-    })),
-    { cell, as: "a regex", finds: patternTest(cell) },
-  ]);
+type Reading = { cell: string; as: string; finds?(output: string): unknown };
+
+/** Wraps `test` to throw when a cell is not found as written, but is found as a list, unquoted, or as a regex or text. */
+export function inEveryReading(
+  cells: readonly string[],
+  isRegex: boolean,
+  test: Test,
+  testOf: (text: string) => Test,
+): Test {
+  const asText = (cell: string, text: string): Reading => ({
+    cell,
+    as: quote(text),
+    finds: (output) => testOf(text)(output).holds,
+  });
+  const readings = cells.flatMap((cell): Reading[] => {
+    const texts = textsIn(cell, cells.length > 1).map((text) => asText(cell, text));
+    if (!isRegex) return [...texts, { cell, as: "a regex", finds: patternTest(cell) }];
+    // The commas and bars of a cell that is plainly a pattern divide no list.
+    return /[\\|[({]/.test(cell) ? [asText(cell, cell)] : [asText(cell, cell), ...texts];
+  });
   return (output) => {
     const finding = test(output);
     const other = finding.holds ? undefined : readings.find(({ finds }) => finds?.(output));
     if (!other) return finding;
     throw new InputError(
-      `the cell ${quote(other.cell)} is ambiguous: an output passes it as one text, and fails it as ${other.as}. ` +
-        'Use the column not_contains_any with a JSON list such as ["a", "b"], or not_regex.',
+      `the cell ${quote(other.cell)} is ambiguous: an output passes it as written, and fails it as ${other.as}. ` +
+        'Use the column not_contains_any with a JSON list such as ["a", "b"], or not_regex with its signs escaped.',
     );
   };
 }

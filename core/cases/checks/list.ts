@@ -50,9 +50,13 @@ function compile(check: Check): CompiledCheck | Promise<CompiledCheck> {
 function withCommon(check: Check, compiled: Test | Criterion): CompiledCheck {
   const { type, not = false } = check;
   if (check[FROM_CELL]) {
+    const isRegex = type === "regex";
+    const asText = CHECK_TYPES.get(isRegex ? "contains" : type)!;
+    const caseSensitive = isRegex ? !String(check.flags).includes("i") : check.caseSensitive;
     const testOf = (value: string): Test =>
-      CHECK_TYPES.get(type)!.compile({ ...check, value, values: [value] } as Check) as Test;
-    compiled = inEveryReading((check.values ?? [check.value]) as string[], compiled as Test, testOf);
+      asText.compile({ ...check, value, values: [value], caseSensitive } as Check) as Test;
+    const cells = (check.values ?? [check.value ?? check.pattern]) as string[];
+    compiled = inEveryReading(cells, isRegex, compiled as Test, testOf);
   }
   return {
     type,
@@ -64,7 +68,7 @@ function withCommon(check: Check, compiled: Test | Criterion): CompiledCheck {
     criterion: typeof compiled === "function" ? undefined : compiled,
     extract: check.extract === undefined ? undefined : compileRegex(check.extract, "", { finalNewline: true }),
     expectsBlank: !not && (type === "exact" ? String(check.value).trim() === "" : check.max === 0),
-    expectsError: !not && type.startsWith("json_") && /"(?:errors?|success)"/.test(JSON.stringify(check)),
+    expectsError: !not && type.startsWith("json_") && /"(?:errors?|success|isError)"/.test(JSON.stringify(check)),
   };
 }
 

@@ -1,13 +1,11 @@
 import { parse as parseStart } from "jsonc-parser";
 import { Buffer } from "node:buffer";
-import { InputError, quote } from "../../base/error.ts";
-import { suggest } from "../../base/suggest.ts";
 import { isRecord } from "../../base/values.ts";
 import { type Cutter, cutUp, SAMPLE_BYTES } from "../../input/bytes.ts";
 import { type Data, placed, unmappedBatches } from "../../input/data.ts";
 import type { Header } from "../../input/header.ts";
 import { isNamedJsonl, parseJson, startsAsLines } from "../../input/json.ts";
-import { mapped, rolesOf } from "../../input/mapping.ts";
+import { mapped, requireRoles } from "../../input/mapping.ts";
 import { NAMES, Names, type Role } from "../../input/names.ts";
 import type { Opened } from "../scan/opened.ts";
 
@@ -40,9 +38,8 @@ export function batchesOf(opened: Opened, header?: Header): AsyncGenerator<Data>
   // In a row for each document, "id" and "input" would not be taken for the query's.
   const { id, input, ...others } = source.fields;
   const renamed = { ...source, fields: { ...id && { qid: id }, ...input && { question: input }, ...others } };
-  const [unknown] = new Names(rolesOf(renamed).map(([role]) => role)).others(...Object.keys(NAMES) as Role[]);
-  if (!unknown) return mapped(batches, renamed);
-  throw new InputError(`${source.name}: unknown role ${quote(unknown)}. ${suggest(unknown, USUAL_ROLES.split(" "))}`);
+  requireRoles(renamed, USUAL_ROLES.split(" "), (role) => new Names([role]).has(...Object.keys(NAMES) as Role[]));
+  return mapped(batches, renamed);
 }
 
 /** Whether it is one JSON list or object, with no comments, whose members can be read apart. */

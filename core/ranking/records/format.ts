@@ -5,13 +5,13 @@ import { isRecord } from "../../base/values.ts";
 import { findHeader, type Header } from "../../input/header.ts";
 import { isMappedHeader } from "../../input/mapping.ts";
 import { LIST_ROLES, Names, plainName } from "../../input/names.ts";
+import { at } from "../../input/parsed.ts";
 import type { HitFields } from "../../trials/hits.ts";
 import { type Columns, type Layout, namedColumns, type Purpose } from "../scan/layout.ts";
 import type { Opened } from "../scan/opened.ts";
 import { positionalLayout } from "../scan/positional.ts";
 import { MAX_FIELDS } from "../scan/splitters.ts";
 import { firstValue, looksLikeJson } from "./batches.ts";
-import { at } from "./records.ts";
 
 /** A run with a row for each hit is scanned past this size, which loses only the excerpts of its text. */
 const LARGE_BYTES = 32 * 1024 * 1024;
@@ -36,8 +36,9 @@ export function formatOf(opened: Opened, needs: Needs): { layout?: Layout; heade
   if (looksLikeJson(sample)) return { layout: source.fields ? undefined : jsonLayout(opened, needs) };
   if (/\.ya?ml(\.gz)?$/i.test(source.name)) return {};
   // Given a sheet of questions alone, the reader of records can say which columns it lacks.
-  const header = findHeader(sample, (names) => isMappedHeader(source, names) || isHeader(names, needs)) ??
+  const found = findHeader(sample, (names) => isMappedHeader(source, names) || isHeader(names, needs)) ??
     findHeader(sample, isQuestionSheet);
+  const header = found && !isComment(found, sample) ? found : undefined;
   const isRich = header ? !isPlainRow(header.names, opened, needs) || LIST_CELL.test(sample) : YAML_START.test(sample);
   if (source.fields || isRich) return { header };
   const plain = header ?? findHeader(sample, (names) => names[0] !== "#" && isRow(names) && !isData(names), [" "]);
@@ -61,8 +62,13 @@ function isQuestionSheet(written: string[]): boolean {
 
 /** Whether it is a comment, or a row with numbers whose ids happen to be column names. */
 function isData(written: string[]): boolean {
-  // Alone in its cell, "#" heads the column of row numbers.
   return /^#./.test(written[0]) || written.some((name) => DECIMAL.test(name) && name !== "0");
+}
+
+/** "#" heads a column of row numbers only if the next row has a cell for it. Over TREC's lines, it starts a comment. */
+function isComment({ names, delimiter, end }: Header, sample: string): boolean {
+  const [row] = sample.slice(end).trimStart().split("\n", 1);
+  return names[0] === "#" && delimiter === "\t" && row.split(delimiter).length === names.length - 1;
 }
 
 function isRow(written: string[]): boolean {

@@ -6,6 +6,7 @@ import { tagFields } from "../../input/fields.ts";
 import { cleanCell, idOf, isBlank } from "../../input/lists.ts";
 import { fieldsHint } from "../../input/mapping.ts";
 import { LIST_ROLES, Names, plainName, type Role, type Side } from "../../input/names.ts";
+import { at } from "../../input/parsed.ts";
 import { tagsOf } from "../../input/tags.ts";
 import { remembered } from "../../matching/remembered.ts";
 import { comparable } from "../../matching/text.ts";
@@ -76,16 +77,6 @@ export function oneQuestion(id: string, known: string | undefined, text: string 
   throw new InputError(
     `the id ${quote(id)} has two questions, ${quote(known)} and ${quote(text)}. Give each question its own id.`,
   );
-}
-
-/** Runs `read`, and puts the place before any problem that it finds. */
-export function at<Result>(place: () => string, read: () => Result): Result {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.problems.map((problem) => `${place()}: ${problem}`));
-  }
 }
 
 /** A record, and its key or position in its batch. */

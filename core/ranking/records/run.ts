@@ -1,6 +1,7 @@
 import { InputError, quote } from "../../base/error.ts";
 import type { RunContext } from "../../input/context.ts";
 import type { Source } from "../../input/source.ts";
+import { at } from "../../input/parsed.ts";
 import { type HitFields, noFields } from "../../trials/hits.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
 import type { Purpose } from "../scan/layout.ts";
@@ -17,7 +18,6 @@ import { formatOf } from "./format.ts";
 import { type ListOptions, ListRanker } from "./list_ranker.ts";
 import { idFault } from "./mismatch.ts";
 import type { Qrels } from "./qrels.ts";
-import { at } from "./records.ts";
 import { placeRecords } from "./run_records.ts";
 import { readCorpus } from "./texts.ts";
 

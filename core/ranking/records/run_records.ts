@@ -2,7 +2,9 @@ import { InputError, quote } from "../../base/error.ts";
 import { isRecord } from "../../base/values.ts";
 import type { Data } from "../../input/data.ts";
 import { idOf, listIn, unpacked } from "../../input/lists.ts";
+import { fieldsHint } from "../../input/mapping.ts";
 import { LIST_ROLES } from "../../input/names.ts";
+import { at } from "../../input/parsed.ts";
 import { listPaths } from "../../input/path.ts";
 import { isError } from "../../trials/failure.ts";
 import { chromaHits, type Hit, type HitFields, hitList, hitOf, namedParts, requireWhole } from "../../trials/hits.ts";
@@ -12,7 +14,7 @@ import { Rows } from "../scan/rows.ts";
 import { numberOf } from "./numbers.ts";
 import type { ListRanker, SeenHit } from "./list_ranker.ts";
 import type { Qrels } from "./qrels.ts";
-import { at, eachRecord, type Fields, oneQuestion, recordsIn } from "./records.ts";
+import { eachRecord, type Fields, oneQuestion, recordsIn } from "./records.ts";
 
 /** The hits of a query that are ordered by a number, and so must all be seen first. */
 interface Unordered {
@@ -61,7 +63,10 @@ export async function placeRecords(
     requireWhole(listed);
     const items = chromaHits(record.values) ?? hitList(listed);
     if (items) return withTexts(items, record, options).map((hit, position) => ranker.see(query, hit, position));
-    if (!isRecord(listed)) throw new InputError("the hits must be a list, or {id: score}.");
+    if (!isRecord(listed) || Object.values(listed).some((score) => isRecord(score) || Array.isArray(score))) {
+      const hint = fieldsHint(record.values, "retrieved=PATH");
+      throw new InputError(`the hits must be a list, or {id: score}. ${hint}`);
+    }
     const group: Unordered = { query, rows: new Rows(), hits: [], purpose: orderBy };
     for (const [id, score] of Object.entries(listed)) add(group, hitOf(id, options), numberOf(score, "score"), 0);
     return sorted(group);

@@ -60,7 +60,7 @@ function agentSection(data: DataField, target?: DataField) {
     const key = form.refuses.find(isGiven) ?? form.needs.find((key) => !isGiven(key));
     if (!key) return;
     const message = `${isGiven(key) ? "cannot be used with the other keys" : "missing"}. Give trace and expected; ` +
-      "or cases, with any traces; or cases, with a target as trace.";
+      "or cases, each with its own trace or traceId; or cases, with a target as trace.";
     context.addIssue({ code: "custom", path: [key], message });
   });
 }

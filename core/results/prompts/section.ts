@@ -54,10 +54,12 @@ function promptsSection(data: DataField, target?: DataField) {
         "In a suite file it needs --live. As an MCP argument it also allows checks that need a model.",
     ),
     ...(target && TARGET_KEYS) as typeof TARGET_KEYS,
-  }).refine(
-    ({ samples, baseline, candidate }) => !samples || [baseline, candidate].some((side) => "target" in Object(side)),
-    { path: ["samples"], message: "applies only to a target. Remove it." },
-  );
+  }).superRefine((job, context) => {
+    if ([job.baseline, job.candidate].some((side) => "target" in Object(side))) return;
+    for (const key of Object.keys(TARGET_KEYS).filter((key) => key in job)) {
+      context.addIssue({ code: "custom", path: [key], message: "applies only to a target. Remove it." });
+    }
+  });
 }
 
 /** The candidate's side, which is what gates and a stored baseline are about. */

@@ -1,5 +1,5 @@
 import { isFilled, isRecord, mapTexts } from "../../base/values.ts";
-import { type Fields, fieldsOf, idOf, membersIn, objectsIn, recordsOf } from "./fields.ts";
+import { type Fields, fieldsOf, idOf, membersIn, recordsOf } from "./fields.ts";
 import type { CallLog, TraceFormat } from "./log.ts";
 import { readMessage } from "./messages/message.ts";
 import { chosenTrace } from "./spans/spans.ts";
@@ -42,11 +42,13 @@ export function readSample(sample: Fields, log: CallLog): CallLog {
   const messages = resolved(membersIn(sample.messages), sample);
   if (!isFilled(sample.messages)) throw log.refusal("this sample has no messages. Save the whole log.");
   if (!messages.every(isRecord)) throw log.refusal(MESSAGES_AS_TEXT);
+  const said = log.inner();
+  said.at = sample;
+  for (const message of messages) readMessage(message, said);
   // Only the events have the calls of sub-agents, and those that were trimmed from the messages.
   const events = recordsOf(sample.events).filter(({ event }) => event === "tool");
   const positions = new Map(events.map(({ id }, position) => [idOf(id), position]));
-  const idsIn = ({ tool_calls }: Fields): string[] => objectsIn(tool_calls).map(({ id }) => idOf(id));
-  const known = new Set(messages.flatMap(idsIn));
+  const known = new Set(said.calls.map(({ id }) => id));
   let next = 0;
   const addEventsBefore = (end: number): void => {
     for (; next < end; next++) {
@@ -54,11 +56,13 @@ export function readSample(sample: Fields, log: CallLog): CallLog {
       readMessage({ tool_calls: [{ arguments: {}, ...resolved(events[next], sample) }] }, log);
     }
   };
-  for (const message of messages) {
-    addEventsBefore(positions.get(idsIn(message)[0]) ?? 0);
-    readMessage(message, log);
+  for (const call of said.calls) {
+    addEventsBefore(positions.get(call.id) ?? 0);
+    log.addCopy(call);
   }
   addEventsBefore(events.length);
+  log.hasReply ||= said.hasReply;
+  log.textCalls.push(...said.textCalls);
   log.messages = messages;
   requireReply([sample], log);
   return log;

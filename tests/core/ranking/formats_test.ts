@@ -140,4 +140,6 @@ Deno.test("a first column of row numbers under # is not taken for the queries", 
   const qrels = "#,query_id,doc_id,relevance\n1,2,a,1\n2,1,b,1\n";
   const run = "#,query_id,doc_id,score\n1,2,x,0.9\n2,2,a,0.5\n3,1,b,0.9\n";
   assert.equal((await score(qrels, run, { metrics: ["mrr"] })).metrics.mrr, 0.75);
+  const commented = "#\tqid\titer\tdocno\trel\n2\t0\ta\t1\n1\t0\tb\t1\n";
+  assert.equal((await score(commented, run, { metrics: ["mrr"] })).metrics.mrr, 0.75);
 });

@@ -29,7 +29,11 @@ export function partOf(written: Fields): Part | undefined {
   const id = fields.call_id ?? fields.callId ?? fields.toolCallId ?? fields.tool_call_id ?? fields.tool_use_id ??
     fields.toolUseId ?? fields.id;
   const tool = fields.name ?? fields.toolName ?? fields.tool_name;
-  return { isCall: fields === call, fields, id, tool, pairsByName: !id || !written.type && !written.function };
+  const pairsByName = !id || Boolean(
+    written.part_kind ?? written.functionCall ?? written.function_call ??
+      written.functionResponse ?? written.function_response,
+  );
+  return { isCall: fields === call, fields, id, tool, pairsByName };
 }
 
 /** Real logs mix SDKs, so a part is tried as each one's. */
@@ -129,13 +133,15 @@ const WORKING_STATE = /^(?:|call|result|(?:in|out)put-available)$/;
 export function isFlagged(fields: Fields): boolean {
   if (fields.is_error || fields.isError || fields.success === false || isFilled(fields.error)) return true;
   if (fields.parse_error || fields.type === "invalid_tool_call") return true;
-  if (fields.toolCallId && !WORKING_STATE.test(keywordOf(fields.state))) return true;
-  // The status of these is about the model's writing, and some servers never update it.
-  const isWritten = /^(?:function_call in_progress|image_generation_call generating)$/;
-  if (isFailedStatus(fields.status) && !isWritten.test(`${idOf(fields.type)} ${idOf(fields.status)}`)) return true;
+  const { status, state } = fields;
+  if (typeof state === "string" && !WORKING_STATE.test(keywordOf(state)) && isFailedStatus(state)) return true;
+  // Where the client runs a call, this status is about the model's writing, and some servers never update it.
+  const isWritten = status === "in_progress" && typeOf(fields).endsWith("_call") &&
+    (fields.call_id ?? fields.callId ?? fields.type === "function_call");
+  if (isFailedStatus(status) && !isWritten && status !== "generating") return true;
   // A tool that came from an MCP server reports its failure inside an ordinary result.
   const { type, isError, value } = fieldsOf(fields.output ?? fields.result);
-  return isError === true || /^error-|-denied$/.test(keywordOf(type)) ||
+  return isError === true || /^(?:error-(?:text|json)|execution-denied)$/.test(keywordOf(type)) ||
     type === "json" && fieldsOf(value).isError === true;
 }
 

@@ -22,8 +22,11 @@ export interface Reply {
   /** The calls in the input and output of a trace's top span. */
   conversation?: CallRequest[];
   textCalls?: string[];
-  /** When it may hide calls: `always`, `alone` with no tool spans, or `silent` if other spans do record replies. */
-  doubt?: "always" | "alone" | "silent";
+  /**
+   * When it may hide calls: `always`; `alone`, with no tool spans; `silent`, if other spans do record replies; or
+   * `unnamed`, if no span names a call, as the tracer may not know this SDK's.
+   */
+  doubt?: "always" | "alone" | "silent" | "unnamed";
 }
 
 export function replyOf(span: Span, isModel: boolean, log: CallLog): Reply {
@@ -44,7 +47,8 @@ export function replyOf(span: Span, isModel: boolean, log: CallLog): Reply {
     // openai-agents keeps no reply from the Responses API, but has a span for every function that ran. Langfuse has
     // spans only for the functions that were decorated, so there only a reply shows every call.
     if (isModel && !span.failed && !isFilled(raw) && whole !== AGENTS) {
-      reply.doubt ??= whole === LANGFUSE && !names ? "always" : whole ? "alone" : doubtOf(span);
+      if (whole === LANGFUSE) reply.doubt ??= names ? "unnamed" : "always";
+      reply.doubt ??= whole ? "alone" : doubtOf(span);
     }
   }
   if (whole && !span.parent) {

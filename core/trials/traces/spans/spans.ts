@@ -125,7 +125,7 @@ function addRequests(spans: readonly Summary[], log: CallLog): void {
   const requested = asking.flatMap(({ requests }) => requests).length;
   // What wraps the model spans may be unreadable, so long as they can be read.
   const doubtful = spans.find(({ doubt, kind, conversation }) =>
-    doubt === "alone" && (kind === "model" || !conversation || requested === 0)
+    doubt === "alone" ? kind === "model" || !conversation || requested === 0 : doubt === "unnamed" && requested === 0
   );
   if (doubtful) throw log.refusal(NO_REPLY, doubtful.written);
   // The conversation also has the results.
@@ -136,10 +136,10 @@ function addRequests(spans: readonly Summary[], log: CallLog): void {
     throw log.refusal("the trace has no model or tool run, so calls may be missing. Export it with all of its runs.");
   }
   // Where replies are recorded, a model span without one has lost it, unless a span around or inside it has it.
-  const answered = models.filter(({ doubt }) => !doubt);
+  const answered = models.filter(({ doubt }) => doubt !== "silent");
   const ids = new Set(answered.map(({ id }) => id));
   const parents = new Set(answered.map(({ parent }) => parent));
-  const silent = models.find(({ doubt, id, parent }) => doubt && !ids.has(parent) && !parents.has(id));
+  const silent = models.find(({ doubt, id, parent }) => doubt === "silent" && !ids.has(parent) && !parents.has(id));
   if (silent && requested > 0) throw log.refusal(NO_REPLY, silent.written);
   requireStarts(asking, log);
   for (const span of asking) {

@@ -101,10 +101,10 @@ function toolRunOf(span: Span, log: CallLog): LoggedCall {
   return call;
 }
 
-/** Tracers have more ways to say that nothing went wrong. */
+/** Tracers have more ways to say that nothing went wrong. OpenTelemetry's severities are errors from 17 on. */
 function isBadStatus(status: string): boolean {
   return isFailedStatus(status) &&
-    !/^(?:1|(?:status_?code.)?(?:ok|unset)|default|debug|info|warning)$/i.test(status.trim());
+    !/^(?:1|[3-9]|1[0-6]|(?:\w*status_?code.)?(?:ok|unset)|default|debug|info|warn(?:ing)?)$/i.test(status.trim());
 }
 
 function argumentsIn(span: Span): Arguments {
