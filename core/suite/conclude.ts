@@ -26,7 +26,10 @@ export function conclude(
   live?: LiveResult,
 ): Result {
   const tables = tablesOf(sections);
-  const gates = forEachTag(given, tables);
+  // A shard, or a run that stopped early, may have reached no case of a tag.
+  const isPart = sections.cases?.problem || (sections.cases?.plan.shard?.count ?? 1) > 1;
+  const isReached = ({ tag }: Gate): boolean => !isPart || tag === undefined || tagsIn(tables).includes(tag);
+  const gates = forEachTag(given, tables).filter(isReached);
   const allGates = [...gates, ...baseline?.gates ?? []];
   for (const gate of allGates) requireOneSpelling(gate, tagsIn(tablesFor(gate, tables)));
   const evidence = {

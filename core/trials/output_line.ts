@@ -188,7 +188,7 @@ export function hitItemsIn({ retrieved, output, blocks }: OutputLine): unknown[]
   const list = hitList(value) ?? inBlocks;
   if (list) return list;
   const found = isRecord(value) ? `an object with the paths ${listPaths(value)}` : quote(String(value));
-  throw new InputError(`what was retrieved is not a list of hits, but ${found}. Choose the list with pick`);
+  throw new InputError(`what was retrieved is not a list of hits, but ${found}. Give the list, or pick its path`);
 }
 
 /** Text is read as a cell of a run is. A broken list must not be scored as one long passage, at rank 1. */

@@ -69,12 +69,14 @@ export class Command {
     let left = requests.length;
     let leftClean = requests.length;
     let strayLine: string | undefined;
+    let prefixedLine: string | undefined;
     const child = new Child(this.#program, Deno.env.toObject());
     const flush = child.readLines(LONGEST_LINE, (printed) => {
       const text = printed.trim();
       const { line, start } = objectEnding(text) ?? {};
       const heard = line && isAnswer(line) && owed.get(asText(line.id) ?? "");
-      if (text && (!heard || start !== 0)) strayLine ??= this.redact(text);
+      if (text && !heard) strayLine ??= this.redact(text);
+      if (heard && start !== 0) prefixedLine ??= this.redact(text);
       // Libraries print banners and logs, so other lines are passed over. An answer that is lost shows as unanswered.
       if (!heard) return;
       this.hasPrintedSecret ||= this.redact(text) !== text;
@@ -110,10 +112,9 @@ export class Command {
       answersIn(heard, !fault).forEach((line, index) => lines[positions[index] ?? positions.at(-1)].push(line));
     }
     const said = child.lastWords(this.redact);
-    const stray = strayLine
-      ? `. It printed ${quote(strayLine)}, which is not just the JSON of an answer to a given id`
-      : "";
-    const error = `the command ${this.redact(fault ?? "ended without an answer")}${stray}${said}`;
+    const stray = strayLine && `. It printed ${quote(strayLine)}, which is not the JSON of an answer to a given id`;
+    const unsure = fault && prefixedLine && `. It printed ${quote(prefixedLine)}: give an answer a line of its own`;
+    const error = `the command ${this.redact(fault ?? "ended without an answer")}${unsure || stray || ""}${said}`;
     const explained = (line: OutputLine): OutputLine =>
       said && isError(line.error) ? { error: asText(line.error) + said.replace("Its", "The command's") } : line;
     // Nothing says which answers of a command that failed at the very end can be trusted.

@@ -229,3 +229,17 @@ Deno.test("every format, a stored result and run_suite give the same verdict and
   assert.equal((await mcp.call("run_suite", { gates })).status, "pass");
   assert.equal((await mcp.call("run_suite", { gates, ceilings: { latency_s: 0.5 } })).status, "fail");
 });
+
+Deno.test("a shard without a gated tag still runs and opens, and the merge decides the gate", async () => {
+  await using service = scriptedEndpoint(({ body }) => Response.json(body.q === "Question b" ? "no" : "yes"));
+  const cases = casesOf("ab").map((one) => ({ ...one, tags: [one.id] }));
+  using dir = suiteFolder(cases, { target: serviceAt(service), gates: { pass_rate: 0.5, "pass_rate:b": 1 } });
+  const files = [];
+  for (const shard of ["1", "2"]) {
+    const { stdout, stderr } = await dir.run(["run", "--live", "--shard", `${shard}/2`, "--outdir", shard]);
+    assert.doesNotMatch(stdout + stderr, /unknown tag/);
+    files.push(`${shard}/${runsIn(dir, shard)[0]}`);
+    assert.match((await dir.run(["report", files.at(-1)])).stdout, /^INCOMPLETE.*no rows of shard/s);
+  }
+  assert.match((await dir.run(["report", ...files])).stdout, /^FAIL.*pass_rate:b/s);
+});

@@ -84,7 +84,7 @@ Deno.test("a verify that cannot work is refused before any model is asked", asyn
   const cases = [
     [questions(1, { verify: [{ tool: "inspct" }] }), /Did you mean "inspect"/],
     [questions(1, { verify: [inspect()] }), /only isolated tasks have/],
-    [questions(2, { verify: [{ tool: "inspect" }] }), /may write.*would find what earlier ones left/],
+    [questions(2, { verify: [{ tool: "inspect" }] }), /may write.*verify would find what earlier tasks left/],
     [questions(1, { verify: [{ tool: "inspect", check: [] }] }), /unknown key "check"/],
   ];
   for (const [asked, pattern] of cases) {

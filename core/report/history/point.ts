@@ -2,6 +2,7 @@ import { InputError } from "../../base/error.ts";
 import type { Report } from "../../base/report.ts";
 import { parsedOrNothing } from "../../base/values.ts";
 import type { Status } from "../../base/verdict.ts";
+import { gatesIn } from "../../results/runs/plan.ts";
 import type { StoredSweep } from "../../results/runs/report.ts";
 import { rowTables } from "../../results/runs/scores.ts";
 import { tablesOf } from "../../results/table.ts";
@@ -44,18 +45,18 @@ export async function pointOf<File extends StoredFile>(files: File[], openRuns: 
   // Validation would dominate the time for hundreds of results.
   if (!areRuns(files)) return pointOfResult(file, parsedOrNothing(await read()) as Result);
   const { data, verdict: { status }, summaries } = await openRuns(files) as Report & Partial<StoredSweep>;
-  if (!summaries) return pointOfResult(file, data as unknown as Result);
   const plan = planIn(files[0])!;
-  const gates = [...plan.gates, ...plan.drop_gates ?? []];
+  const gates = gatesIn(plan);
+  if (!summaries) return pointOfResult(file, data as unknown as Result, gates);
   const scores = rowTables({ plan, summaries }).flatMap((table) => scoresOf(table, gates));
   return { file, name: "sweep", commit: plan.commit, status, scores };
 }
 
 /** A missing field throws a TypeError. */
-function pointOfResult(file: string, result: Result): Point {
+function pointOfResult(file: string, result: Result, planned: GateTarget[] = []): Point {
   try {
     const { formatVersion, name, commit, time, passed, status = passed ? "pass" : "fail" } = result;
-    const gates = [...result.gates, ...result.baseline?.gates ?? []];
+    const gates = [...result.gates, ...result.baseline?.gates ?? [], ...planned];
     const tables = tablesOf(result);
     // A comparison's configs are experiments, so they are tracked only when nothing else is.
     const shipped = tables.filter(({ takesNoGates }) => !takesNoGates);

@@ -83,7 +83,9 @@ export function gateProblems(due: readonly Gate[], applied: readonly SweepGate[]
     applied.some((one) => one.metric === metric && (tag === "*" ? one.tag : one.tag === tag));
   return [
     ...due.filter((gate) => !isApplied(gate))
-      .map((gate) => `cannot gate ${gateName(gate)}: no case with that tag has the metric`),
+      .map((gate) =>
+        `cannot gate ${gateName(gate)}: no case with that tag has the metric. Remove the gate, or add what it needs`
+      ),
     ...allGateReasons(applied, baseline).filter(({ kind }) => kind === "problem").map(({ text }) => text),
   ];
 }

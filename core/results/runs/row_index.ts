@@ -156,6 +156,8 @@ function fieldOutsidePlan(row: Row, plan: Plan): keyof Row | undefined {
   const profile = plan.profiles.find(({ name }) => name === row.profile);
   if (!profile) return "profile";
   if (!plan.models.some(({ label }) => label === row.model)) return "model";
+  // A suite's file of outputs may hold more samples of a case than were asked for.
+  if (row.repeat > plan.repeats && plan.suite === undefined) return "repeat";
   if (row.question_index >= profile.questions) return "question_index";
   const scored = Object.keys(row.scores);
   if (scored.length !== profile.dimensions.length || scored.some((name) => !profile.dimensions.includes(name))) {

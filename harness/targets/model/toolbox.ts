@@ -117,7 +117,8 @@ export class Toolbox {
     if (!this.#mustNotWrite || writing.length === 0) return undefined;
     const file = this.context.source.name;
     return `${file}: ${this.pool.first.name} has tools that may write (${someOf(writing)}), so each ` +
-      "task would find what earlier ones left. In the mcp section, set isolate: task to give each task its own server, " +
+      `${verifies ? "verify" : "task"} would find what earlier tasks left. ` +
+      "In the mcp section, set isolate: task to give each task its own server, " +
       "set isolate: none to share one all the same, or list only tools that read in mcp.tools";
   }
 
