@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { HEAP_FLAG } from "../../core/base/own_command.ts";
 import { DIST } from "../deno.ts";
 import { run } from "./run.ts";
 
@@ -14,7 +15,7 @@ export async function compile(target: string, folder: string): Promise<string> {
   const output = join(folder, isWindows(target) ? "evalsmith.exe" : "evalsmith");
   // Permissions are fixed at build time, before any path or host is known. The program confines paths itself.
   // The code cache would be read and written at a predictable path in the shared temporary folder.
-  const flags = ["--allow-all", "--no-prompt", "--no-config", "--no-lock", "--no-check", "--no-code-cache"];
+  const flags = ["--allow-all", "--no-prompt", "--no-config", "--no-lock", "--no-check", "--no-code-cache", HEAP_FLAG];
   await run(Deno.execPath(), ["compile", ...flags, "--target", target, "--output", output, "main.js"], DIST);
   return output;
 }
