@@ -4,18 +4,20 @@ import { existsSync } from "node:fs";
 import { allOrProblems } from "../../core/base/error.ts";
 import { count, printable } from "../../core/base/text.ts";
 import { pathField } from "../../core/input/path_field.ts";
-import { pathSource } from "../../core/input/source.ts";
+import { type FieldMap, pathSource } from "../../core/input/source.ts";
 import { renderJson } from "../../core/report/json.ts";
 import type { Controls } from "../../core/scorers/judge/controls.ts";
 import { liveSuiteSchema } from "../../core/suite/live/schema.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { diagnose } from "../../harness/suite/diagnose.ts";
+import { addFlags } from "../flags.ts";
 import { openDisplay, print, readProgress } from "../terminal.ts";
 
 export function doctor(command: Command): void {
   command.argument("[config]", "the suite file", "evalsmith.yaml")
     .option("--judge", "also test the suite's judge, or else the one that the variables name");
-  command.action(async (config: string, { judge }: { judge?: true }) => {
+  addFlags(command, "fields");
+  command.action(async (config: string, { judge, fields }: { judge?: true; fields?: FieldMap }) => {
     const said = new Set<string>();
     const onRead = (name: string, description: string): void => {
       const line = `ok  ${printable(`${name}: ${description}`)}\n`;
@@ -26,7 +28,8 @@ export function doctor(command: Command): void {
     let suite: Suite | undefined;
     const checkSuite = async (): Promise<void> => {
       const context = { onRead, onProgress: readProgress(), onlyValidates: true };
-      suite = await diagnose(pathSource(config), context, { openDisplay, onControls: (own) => controls.push(...own) });
+      const access = { openDisplay, onControls: (own: Controls) => controls.push(...own) };
+      suite = await diagnose(pathSource(config), context, access, fields);
       onRead(config, `suite ${suite.name}, ${count(suite.gates.length + suite.failOnDrop.length, "gate")}`);
     };
     const checkJudge = async (): Promise<void> => {

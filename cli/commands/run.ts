@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { type FieldMap, pathSource, type Source } from "../../core/input/source.ts";
 import { type GateSettings, parseSettings } from "../../core/scores/gates/settings.ts";
 import { suiteReport } from "../../core/suite/report.ts";
-import { type Jobs, loadSuite, type Suite, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
+import { addFields, loadSuite, type Suite, withGates, withRetrievalFlags } from "../../core/suite/suite.ts";
 import { runSuite } from "../../harness/suite/run.ts";
 import type { SuiteOptions } from "../../harness/suite/section_run.ts";
 import { addFlags, addVerdictFlags, commitOf, LIVE_FLAGS } from "../flags.ts";
@@ -43,22 +43,4 @@ export async function runAndReport(written: Suite, flags: RunFlags, output = new
   );
   // A history sorts by time. Without a commit it is left out, so that equal runs give equal results.
   await output.conclude(suiteReport(commit ? { ...result, commit, time: new Date().toISOString() } : result));
-}
-
-/** The keys of each section that name its cases or labels. */
-const CASE_FILES = {
-  cases: ["cases"],
-  retrieval: ["qrels"],
-  compare: ["qrels"],
-  agent: ["cases", "expected"],
-  prompts: ["golden"],
-  agreement: ["labels"],
-} satisfies { [Section in keyof Jobs]-?: (keyof Required<Jobs>[Section])[] };
-
-/** The flag's roles replace those that the suite gives the same file. */
-function addFields(suite: Suite, fields: FieldMap): void {
-  for (const [section, keys] of Object.entries(CASE_FILES)) {
-    const job = Reflect.get(suite, section);
-    for (const key of keys) if (job?.[key]) job[key] = { ...job[key], fields: { ...job[key].fields, ...fields } };
-  }
 }

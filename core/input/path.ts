@@ -49,8 +49,9 @@ function follow(value: unknown, steps: readonly Step[], at: number, onMisfit?: (
     const key = Object.hasOwn(parent, step.key) ? step.key : step.column;
     return Object.hasOwn(parent, key) ? follow(parent[key], steps, at + 1, onMisfit) : undefined;
   }
-  if (typeof step === "object" || !Array.isArray(parent)) return void onMisfit?.(parent);
-  if (step !== "each") return follow(parent.at(step), steps, at + 1, onMisfit);
+  const position = typeof step === "object" ? Number(step.key) : step;
+  if (Number.isNaN(position) || !Array.isArray(parent)) return void onMisfit?.(parent);
+  if (position !== "each") return follow(parent.at(position), steps, at + 1, onMisfit);
   const items = parent.map((item) => follow(item, steps, at + 1, onMisfit)).filter((item) => item !== undefined);
   if (items.length > 0 && items.length < parent.length) onMisfit?.();
   if (items.length === 0 && parent.length > 0) return undefined;

@@ -4,7 +4,7 @@ import { isRecord } from "../base/values.ts";
 import { type Data, readData } from "../input/data.ts";
 import { type DataField, sourceField } from "../input/fields.ts";
 import { pathField } from "../input/path_field.ts";
-import type { Source } from "../input/source.ts";
+import type { FieldMap, Source } from "../input/source.ts";
 import { located, validate } from "../input/validate.ts";
 import { withInherited } from "../results/compare/section.ts";
 import type { RetrievalJob } from "../results/retrieval/section.ts";
@@ -124,4 +124,22 @@ export function targetsIn({ cases, retrieval, compare, agent, prompts }: Jobs): 
       isTarget(source) ? { section, name: section === "cases" ? key : `${section}.${key}`, target: source.target } : []
     )
   );
+}
+
+/** The keys of each section that name its cases or labels. */
+const CASE_FILES = {
+  cases: ["cases"],
+  retrieval: ["qrels"],
+  compare: ["qrels"],
+  agent: ["cases", "expected"],
+  prompts: ["golden"],
+  agreement: ["labels"],
+} satisfies { [Section in keyof Jobs]-?: (keyof Required<Jobs>[Section])[] };
+
+/** The flag's roles replace those that the suite gives the same file. */
+export function addFields(suite: Suite, fields: FieldMap): void {
+  for (const [section, keys] of Object.entries(CASE_FILES)) {
+    const job = Reflect.get(suite, section);
+    for (const key of keys) if (job?.[key]) job[key] = { ...job[key], fields: { ...job[key].fields, ...fields } };
+  }
 }

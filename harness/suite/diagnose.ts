@@ -4,9 +4,9 @@ import type { RunContext } from "../../core/input/context.ts";
 import { type Data, readData } from "../../core/input/data.ts";
 import type { Path } from "../../core/input/parsed.ts";
 import { pathField } from "../../core/input/path_field.ts";
-import { isFolder, openFile, type Source } from "../../core/input/source.ts";
+import { type FieldMap, isFolder, openFile, type Source } from "../../core/input/source.ts";
 import { SECTION_KEYS } from "../../core/suite/schema.ts";
-import { schemaFor, type Suite, suiteFrom } from "../../core/suite/suite.ts";
+import { addFields, schemaFor, type Suite, suiteFrom } from "../../core/suite/suite.ts";
 import type { Access } from "../run/settings.ts";
 import { runSuite } from "./run.ts";
 
@@ -15,6 +15,7 @@ export async function diagnose(
   source: Source,
   context: RunContext,
   access: Access,
+  fields?: FieldMap,
 ): Promise<Suite> {
   const data = await readData(source);
   const named: Source[] = [];
@@ -27,8 +28,9 @@ export async function diagnose(
     async () => suite = await suiteFrom(data, await schemaFor(data, field)),
     async () => {
       const usable = suite ?? await salvage(data);
-      const prompts = usable?.prompts && { ...usable.prompts, judge: { enabled: false } };
       if (!usable) return;
+      if (fields) addFields(usable, fields);
+      const prompts = usable.prompts && { ...usable.prompts, judge: { enabled: false } };
       const checked = { ...usable, source, prompts, failOnDrop: [] };
       await runSuite(checked, { ...context, onlyValidates: true }, access);
     },

@@ -183,3 +183,19 @@ Deno.test("a cell of not_regex is tried each way, and a token's bars divide no l
   assert.equal((await suiteRun(sheet("not_regex", "refunds{1,2}|free"), {})).code, 0);
   assert.equal((await suiteRun(sheet("not_contains_any", "<|refund|>"), {})).code, 0);
 });
+
+Deno.test("doctor reads the cases with --fields, as run does", async () => {
+  using dir = folder({
+    "evalsmith.yaml": { cases: "cases", target: "out" },
+    cases: "id,input,must say\na,a,hi\n",
+    out: { a: "hi" },
+  });
+  assert.match((await dir.run(["doctor"])).stderr, /unknown column "must_say"/);
+  assert.match((await dir.run(["doctor", "--fields", "contains=must say"])).stdout, /No problems found/);
+});
+
+Deno.test("rows with a document and no grade get their paths listed", async () => {
+  const labels = `question,references,corpus_id\nWhy?,${cell([{ content: "So." }])},wiki\n`;
+  using dir = folder({ labels, run: RUN });
+  assertRefused(await dir.run(["retrieval", "labels", "run"]), /references\[\]\.content.*--fields.*snippets=PATH/s);
+});

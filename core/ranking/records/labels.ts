@@ -72,7 +72,7 @@ function gradeOf(record: Fields): number {
 }
 
 function rowJudgments(record: Fields): [string, number][] {
-  if (!record.names.has("grade")) requireNoValue(record.names, "qrels");
+  if (!record.names.has("grade")) requireNoValue(record.names, "qrels", record.values);
   const docs = unpacked(record.get("doc"));
   if (isBlank(docs)) throw new InputError("the query or document id is empty. Give every row both.");
   return (Array.isArray(docs) ? docs : [record.get("doc")]).map((doc) => [labelId(doc), gradeOf(record)]);

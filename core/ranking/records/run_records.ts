@@ -45,7 +45,7 @@ export async function placeRecords(
     const { names, values } = record;
     const isScored = names.has("score", "distance");
     const isDistance = !names.has("score");
-    if (!isScored && !names.has("rank") && !docId) requireNoValue(names, orderBy);
+    if (!isScored && !names.has("rank") && !docId) requireNoValue(names, orderBy, values);
     const purpose = orderBy === "rank" || !isScored ? "rank" : isDistance ? "distance" : "score";
     const system = idOf(record.get("system"));
     const group = unordered.get(id) ?? { query, rows: new Rows(), hits: [], purpose, system };

@@ -1,4 +1,5 @@
 import { InputError } from "../../base/error.ts";
+import { fieldsHint } from "../../input/mapping.ts";
 import { Names } from "../../input/names.ts";
 
 /** What the file is read as. A run is ordered by its scores, its distances, or its ranks or else its file order. */
@@ -42,18 +43,20 @@ export function namedColumns(written: readonly string[], asked: Purpose): { colu
     value: names.indexOf(value),
     rank: asked === "qrels" ? -1 : names.indexOf("rank"),
   };
-  if (columns.value < 0 && columns.rank < 0) requireNoValue(names, asked);
+  if (columns.value < 0 && columns.rank < 0) {
+    requireNoValue(names, asked, Object.fromEntries(written.map((name) => [name, ""])));
+  }
   if (asked !== "score" || value === "score") return { columns, purpose: asked };
   return { columns, purpose: columns.value < 0 ? "rank" : "distance" };
 }
 
 /** For rows with no grade, score or rank. A column that we do not know may be one of those under another name. */
-export function requireNoValue(names: Names, purpose: Purpose): void {
+export function requireNoValue(names: Names, purpose: Purpose, row: unknown): void {
   const unknown = names.others("query", "doc", "tags", "docText", "remark", "oneSnippet", "snippets");
   if (purpose === "rank" || unknown.length === 0) return;
   throw new InputError(
     purpose === "qrels"
-      ? 'no grade column. Name it "relevance" or "label".'
+      ? `no grade column. ${fieldsHint(row, "relevance=PATH or snippets=PATH")}`
       : 'no "score" or "rank" column. Name one, or use --order-by rank (orderBy: rank) for the order of the rows.',
   );
 }
