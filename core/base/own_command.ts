@@ -1,5 +1,5 @@
 /** A young generation that stays in the CPU's cache makes large runs faster, and up to a quarter lighter. */
-export const HEAP_FLAG: string = "--v8-flags=--max-semi-space-size=4";
+export const HEAP_FLAG: string = "--v8-flags=--max-semi-space-size=8";
 
 /**
  * How Deno runs the bundle. It must not pick up a config from wherever it was installed, and without the last flag it
