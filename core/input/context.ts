@@ -22,7 +22,7 @@ interface PastRead {
 type Dependency = Source | string | number | undefined;
 
 /** Caches a read for one run of a suite. Every caller still gets the `onRead` calls, and any error. */
-export async function readOnce<Result>(
+export function readOnce<Result>(
   context: RunContext,
   dependencies: readonly Dependency[],
   read: (context: RunContext) => Promise<Result>,
@@ -32,9 +32,5 @@ export async function readOnce<Result>(
   const past = context.pastReads?.get(key) ??
     { files, result: read({ ...context, onRead: (...file) => files.push(file) }) };
   context.pastReads?.set(key, past);
-  try {
-    return await past.result as Result;
-  } finally {
-    for (const file of past.files) context.onRead?.(...file);
-  }
+  return past.result.finally(() => past.files.forEach((file) => context.onRead?.(...file))) as Promise<Result>;
 }

@@ -23,6 +23,8 @@ export interface DataOptions {
   isText?(column: string): boolean;
   /** Rewrites a text that is in none of the formats into one that is. */
   prepare?(text: string): string;
+  /** All that `fields` may name. */
+  roles?: readonly string[];
   onProgress?: OnProgress;
   /** JSONL too comes as one batch. */
   isWhole?: boolean;
@@ -36,7 +38,7 @@ export async function readData(source: Source, options: DataOptions = {}): Promi
 
 /** As `readData`, but JSONL comes in batches of lines, so it may be larger than memory. */
 export function readBatches(source: Source, options: DataOptions): AsyncGenerator<Data> {
-  return mapped(unmappedBatches(source, options), source);
+  return mapped(unmappedBatches(source, options), source, options.roles);
 }
 
 /** `chunks` are the source's content, if it is already open. */

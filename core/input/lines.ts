@@ -1,7 +1,7 @@
 import { atLineEnd, cutUp, readUtf8 } from "./bytes.ts";
 import type { Source } from "./source.ts";
 
-export interface Line {
+interface Line {
   /** Without its line feed. */
   text: string;
   /** From 1. */
@@ -10,9 +10,9 @@ export interface Line {
   isUnterminated: boolean;
 }
 
-/** A source a line at a time, so that it may be larger than memory. */
-export async function* readLines(source: Source, { mayBeTorn = false } = {}): AsyncGenerator<Line> {
-  for await (const { text: block, line, isLast } of cutUp(source, readUtf8(source), atLineEnd, mayBeTorn)) {
+/** A file of any size, a line at a time. A kill can tear its last line anywhere. */
+export async function* readLines(source: Source): AsyncGenerator<Line> {
+  for await (const { text: block, line, isLast } of cutUp(source, readUtf8(source), atLineEnd, true)) {
     const texts = isLast ? [block] : block.slice(0, -1).split("\n");
     for (const [at, text] of texts.entries()) yield { text, line: line + at, isUnterminated: isLast };
   }

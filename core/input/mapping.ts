@@ -23,24 +23,19 @@ export function fieldsHint(value: unknown, example: string): string {
   return `Its paths are: ${listPaths(value)}. Say which is what, as in --fields ${example} (fields).`;
 }
 
-/** A misspelt role would leave its field unread. */
-export function requireRoles(
-  source: Source,
-  usual: readonly string[],
-  isKnown = (role: string) => usual.includes(role),
-): void {
-  const [unknown] = rolesOf(source).find(([role]) => !isKnown(role)) ?? [];
-  if (unknown) throw new InputError(`${source.name}: unknown role ${quote(unknown)}. ${suggest(unknown, usual)}`);
-}
-
 /** Rewrites a source's records under the names of their roles, so that no reader needs to know the layout. */
 export async function* mapped<Batch extends Placed>(
   batches: AsyncIterable<Batch>,
   source: Source,
+  usual?: readonly string[],
+  isKnown = (role: string) => usual?.includes(role) ?? true,
 ): AsyncGenerator<Batch> {
   if (!source.fields) return yield* batches;
   const { records } = source.fields;
   const roles = rolesOf(source);
+  // A misspelt role would leave its field unread.
+  const [unknown] = roles.find(([role]) => !isKnown(role)) ?? [];
+  if (unknown) throw new InputError(`${source.name}: unknown role ${quote(unknown)}. ${suggest(unknown, usual!)}`);
   const unseen = new Map(roles);
   const dropped = new Map<string, boolean>();
   const labelRoles = new Names(roles.map(([role]) => role)).all(...LIST_ROLES.qrels);

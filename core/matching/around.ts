@@ -1,4 +1,4 @@
-import { comparable } from "./text.ts";
+import { comparable, singleSpaced } from "./text.ts";
 
 /** A shorter part of a snippet could be at an edge by chance. */
 const LEAST_PART = 8;
@@ -11,16 +11,21 @@ export interface Around {
   cut?: "start" | "end";
 }
 
-/** How much of a snippet must be at a passage's edge to count as cut by it. */
-export function leastPartOf(snippet: string): number {
-  return Math.max(LEAST_PART, Math.ceil(snippet.length / 3));
+/** The longest part of a snippet, a third at the least, that a passage's `head` starts with or its `tail` ends with. */
+export function partAtEdge(head: string, tail: string, snippet: string): [cut: Around["cut"], length: number] | [] {
+  const least = Math.max(LEAST_PART, Math.ceil(snippet.length / 3));
+  for (let length = snippet.length - 1; length >= least; length--) {
+    if (tail.endsWith(snippet.slice(0, length))) return ["end", length];
+    if (head.startsWith(snippet.slice(-length))) return ["start", length];
+  }
+  return [];
 }
 
 /** Finds the snippet, or else its longest part at an edge, with up to `room` characters on each side. */
 export function aroundSnippet(text: string, written: string, room: number): Around | undefined {
   const snippet = comparable(written.trim(), false);
   const searched = comparable(text.trim(), false);
-  const spaced = text.trim().replace(/\s+/g, " ");
+  const spaced = singleSpaced(text.trim());
   // Folding can change a text's length, and the positions then hold only for the folded text.
   const shown = spaced.length === searched.length ? spaced : searched;
   const at = (start: number, length: number): Around => {
@@ -32,9 +37,6 @@ export function aroundSnippet(text: string, written: string, room: number): Arou
     };
   };
   if (searched.includes(snippet)) return at(searched.indexOf(snippet), snippet.length);
-  for (let length = snippet.length - 1; length >= leastPartOf(snippet); length--) {
-    if (searched.endsWith(snippet.slice(0, length))) return { ...at(searched.length - length, length), cut: "end" };
-    if (searched.startsWith(snippet.slice(-length))) return { ...at(0, length), cut: "start" };
-  }
-  return undefined;
+  const [cut, length = 0] = partAtEdge(searched, searched, snippet);
+  return cut && { ...at(cut === "end" ? searched.length - length : 0, length), cut };
 }

@@ -1,5 +1,5 @@
-/** Below this code point, text is always in normal form. */
-const MAY_COMBINE = /[\u0300-\uffff]/;
+/** Text with only earlier code points, and typographic punctuation, is always in normal form. */
+const MAY_COMBINE = /[\u0300-\u200f\u2028-\uffff]/;
 
 /** Text in the form it is compared in, where an accent is the same however it was typed. */
 export function nfc(text: string): string {
@@ -28,14 +28,22 @@ function folded(text: string): string {
 
 /** A lone plain space is left alone, so most text needs no copy. */
 const SPACING = /\s{2,}|[^\S ]/g;
+const ASCII_SPACING = /[\t-\r ]{2,}|[\t-\r]/g;
+const NOT_ASCII = /[\u0080-\uffff]/;
 
-/** Typographic quotes, apostrophes and hyphens as the plain ones. An em dash is no hyphen. */
-function plainMarks(text: string): string {
-  return text
-    .replace(/[\u2018-\u201b\u02bc\u2032\uff07]/g, "'")
-    .replace(/[\u201c-\u201f\u00ab\u00bb\u2033\uff02]/g, '"')
-    .replace(/[\u2010-\u2013\u2212\ufe63\uff0d]/g, "-");
+/** Text with one space for any run of white space. */
+export function singleSpaced(text: string): string {
+  return text.replace(NOT_ASCII.test(text) ? SPACING : ASCII_SPACING, " ");
 }
+
+/** The typographic forms of the apostrophe, the quote and the hyphen. An em dash is no hyphen. */
+const TYPOGRAPHIC = {
+  "'": "\u2018\u2019\u201a\u201b\u02bc\u2032\uff07",
+  '"': "\u201c\u201d\u201e\u201f\u00ab\u00bb\u2033\uff02",
+  "-": "\u2010\u2011\u2012\u2013\u2212\ufe63\uff0d",
+};
+const PLAIN_MARKS = new Map(Object.entries(TYPOGRAPHIC).flatMap(([plain, all]) => [...all].map((one) => [one, plain])));
+const MARK = new RegExp(`[${Object.values(TYPOGRAPHIC).join("")}]`, "g");
 
 /** Chinese and Japanese put no spaces between words, so a space there is only where a line was wrapped. */
 const SPACE_IN_CJK = / (?=[\u3001-\u30ff\u3400-\u9fff])(?<=[\u3001-\u30ff\u3400-\u9fff] )/g;
@@ -45,12 +53,12 @@ const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
 
 /** Text as it is searched: with nothing invisible, plain quotes and hyphens, and one space for any run of white space. */
 export function comparable(text: string, caseSensitive: boolean, keepsEverySpace = false): string {
-  const isAscii = !/[\u0080-\uffff]/.test(text);
+  if (!NOT_ASCII.test(text)) return (caseSensitive ? text : text.toLowerCase()).replace(ASCII_SPACING, " ");
   // Every text would have an empty one.
-  const spaced = (isAscii ? text : text.replace(INVISIBLE, "") || text).replace(SPACING, " ");
-  if (isAscii) return caseSensitive ? spaced : spaced.toLowerCase();
-  const plain = plainMarks(caseSensitive ? nfc(spaced) : folded(spaced));
-  return keepsEverySpace ? plain : plain.replace(SPACE_IN_CJK, "");
+  const spaced = (text.replace(INVISIBLE, "") || text).replace(SPACING, " ");
+  const plain = (caseSensitive ? nfc(spaced) : folded(spaced)).replace(MARK, (mark) => PLAIN_MARKS.get(mark)!);
+  const mayHaveCjk = /[\u3001-\u9fff]/.test(plain);
+  return keepsEverySpace || !mayHaveCjk ? plain : plain.replace(SPACE_IN_CJK, "");
 }
 
 /** Prepares a text once, to look for several parts in it. */

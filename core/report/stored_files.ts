@@ -1,7 +1,7 @@
 import { InputError } from "../base/error.ts";
 import { readText } from "../input/bytes.ts";
 import { canBeReadTwice, filesUnder, fileUnder, isFolder, type Source } from "../input/source.ts";
-import { linesOf } from "../results/runs/runs_reader.ts";
+import { readLines } from "../input/lines.ts";
 import { areRuns, isResultOrRuns, type StoredFile } from "./stored.ts";
 
 export type DiskFile = StoredFile & { source: Source };
@@ -30,7 +30,7 @@ async function opened(given: Source): Promise<DiskFile> {
   // A pipe can be read only once, so its text is kept.
   const source: Source = canBeReadTwice(given) ? given : { kind: "text", name, text: await readText(given) };
   let text = "";
-  for await (const line of linesOf(source)) {
+  for await (const line of readLines(source)) {
     text += `${line.text}\n`;
     if (text.length > 1000) break;
   }

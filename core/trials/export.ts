@@ -3,7 +3,6 @@ import { asText } from "../base/values.ts";
 import type { RunContext } from "../input/context.ts";
 import { type Data, partOf, readBatches } from "../input/data.ts";
 import { isBlank } from "../input/lists.ts";
-import { requireRoles } from "../input/mapping.ts";
 import type { Source } from "../input/source.ts";
 import { isError } from "./failure.ts";
 import { checkBesideTrace, fieldData, OUTPUT_ROLES, transcriptIn } from "./output_line.ts";
@@ -28,7 +27,6 @@ export async function readExport(
   context: RunContext,
   onInputs?: (id: string, inputs: unknown[]) => void,
 ): Promise<Map<string, Run[]>> {
-  requireRoles(source, OUTPUT_ROLES);
   const runs = new Map<string, Run[]>();
   const keeps = { results: keepsResults, inputs: onInputs !== undefined };
   const file = new SpanFile();
@@ -93,7 +91,7 @@ async function* itemsOf(source: Source, { onProgress }: RunContext): AsyncGenera
     Array.isArray(data.value)
       ? data.value.map((item, at) => ({ ...partOf(data, [at]), value: decoded(item) }))
       : [data];
-  for await (const batch of readBatches(source, { ...TRACE_FILE, onProgress })) {
+  for await (const batch of readBatches(source, { ...TRACE_FILE, roles: OUTPUT_ROLES, onProgress })) {
     yield* batch.format === "jsonl" ? membersOf(batch).flatMap(membersOf) : membersOf(batch);
   }
 }

@@ -5,7 +5,6 @@ import type { RunContext } from "../input/context.ts";
 import { type DataOptions, readBatches } from "../input/data.ts";
 import { idOf, isBlank } from "../input/lists.ts";
 import type { Source } from "../input/source.ts";
-import { requireRoles } from "../input/mapping.ts";
 import { unreadSheets } from "../input/tables/table_file.ts";
 import { located, type Problem } from "../input/validate.ts";
 import { isOutputLine, OUTPUT_ROLES, type OutputLine } from "./output_line.ts";
@@ -17,11 +16,11 @@ export const OUTPUT_FORMS = 'Write {id: output}, or records of {id, output} (fro
 
 const SHEET: DataOptions = {
   columns: [["id", "input", "question"], ["output", "retrieved", "trace"]],
+  roles: OUTPUT_ROLES,
   isText: (column) => column === "output",
 };
 
 export async function readOutputs(source: Source, context: RunContext): Promise<Outputs> {
-  requireRoles(source, OUTPUT_ROLES);
   const outputs: Outputs = new Map();
   let total = 0;
   let sheets = "";

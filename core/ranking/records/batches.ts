@@ -5,7 +5,7 @@ import { type Cutter, cutUp, SAMPLE_BYTES } from "../../input/bytes.ts";
 import { type Data, placed, unmappedBatches } from "../../input/data.ts";
 import type { Header } from "../../input/header.ts";
 import { isNamedJsonl, parseJson, startsAsLines } from "../../input/json.ts";
-import { mapped, requireRoles } from "../../input/mapping.ts";
+import { mapped } from "../../input/mapping.ts";
 import { NAMES, Names, type Role } from "../../input/names.ts";
 import type { Opened } from "../scan/opened.ts";
 
@@ -38,8 +38,12 @@ export function batchesOf(opened: Opened, header?: Header): AsyncGenerator<Data>
   // In a row for each document, "id" and "input" would not be taken for the query's.
   const { id, input, ...others } = source.fields;
   const renamed = { ...source, fields: { ...id && { qid: id }, ...input && { question: input }, ...others } };
-  requireRoles(renamed, USUAL_ROLES.split(" "), (role) => new Names([role]).has(...Object.keys(NAMES) as Role[]));
-  return mapped(batches, renamed);
+  return mapped(
+    batches,
+    renamed,
+    USUAL_ROLES.split(" "),
+    (role) => new Names([role]).has(...Object.keys(NAMES) as Role[]),
+  );
 }
 
 /** Whether it is one JSON list or object, with no comments, whose members can be read apart. */

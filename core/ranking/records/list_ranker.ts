@@ -1,4 +1,5 @@
 import { InputError, quote } from "../../base/error.ts";
+import type { Source } from "../../input/source.ts";
 import { aroundSnippet } from "../../matching/around.ts";
 import { cpuMs, mapGuarded, runaway } from "../../matching/guard.ts";
 import { compileRegex, type Pattern } from "../../matching/regex.ts";
@@ -25,7 +26,7 @@ export interface ListOptions {
   /** How many hits of each query are kept, and how much of their text. */
   depth: number;
   excerptLength: number;
-  hasCorpus: boolean;
+  corpus?: Source;
   /** A metric in characters, for which every hit must have a text. */
   sizedBy?: string;
 }
@@ -106,7 +107,7 @@ export class ListRanker {
     const { sizedBy } = this.#options;
     const unread = this.#qrels.kind === "snippets" || sizedBy ? hits.filter(({ length }) => length === undefined) : [];
     if (unread.length === 0 && !this.#pattern) return this.#rank(query, hits);
-    if (unread.length > 0 && !this.#options.hasCorpus) {
+    if (unread.length > 0 && !this.#options.corpus) {
       throw new InputError(
         (sizedBy
           ? `${sizedBy} counts characters, and the hit ${quote(unread[0].id)} has no text. `

@@ -21,9 +21,8 @@ import type { Qrels } from "./qrels.ts";
 import { placeRecords } from "./run_records.ts";
 import { readCorpus } from "./texts.ts";
 
-export interface RunOptions extends Omit<ListOptions, "hasCorpus">, HitFields {
+export interface RunOptions extends ListOptions, HitFields {
   orderBy?: "score" | "rank";
-  corpus?: Source;
 }
 
 /** Reads a run and places the judged documents in it. */
@@ -52,7 +51,7 @@ async function place(
   const { docId, docText, docIdPattern, depth, corpus, orderBy = "score" } = options;
   const bySnippets = qrels.kind === "snippets";
   const { layout, header } = formatOf(opened, { purpose: orderBy, docId, docText, text: bySnippets });
-  const listRanker = (): ListRanker => new ListRanker(qrels, { ...options, hasCorpus: corpus !== undefined });
+  const listRanker = (): ListRanker => new ListRanker(qrels, options);
   const finish = async (ranker: ListRanker): Promise<PlacedRun> => {
     if (ranker.firstWanted !== undefined) await readCorpus(corpus!, ranker.takeText, context);
     if (ranker.firstWanted !== undefined) {

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
-import { leastPartOf } from "../../matching/around.ts";
+import { partAtEdge } from "../../matching/around.ts";
 import { comparable } from "../../matching/text.ts";
 
-/** A snippet in `comparable` form, with its words, the longest and so the rarest first. */
+/** A snippet in `comparable` form, with its words. */
 export interface Snippet {
   text: string;
   words: string[];
@@ -10,23 +10,36 @@ export interface Snippet {
 
 export function snippetOf(written: string): Snippet {
   const text = comparable(written.trim(), false);
-  return { text, words: text.split(" ").sort((a, b) => b.length - a.length) };
+  return { text, words: text.split(" ") };
 }
 
 /** Prepares a text for snippet searches, which match as the `contains` check does. */
 export function snippetSearch(text: string): (snippet: Snippet) => boolean {
-  // Rewriting the white space of every hit would take longer than all the rest of a run, and most lack some word.
+  // Rewriting the white space of every hit would take longer than all the rest of a run.
   const isAscii = Buffer.byteLength(text) === text.length;
-  const rough = isAscii ? text.toLowerCase() : comparable(text, false);
-  let exact = isAscii ? undefined : rough;
-  return (snippet) =>
-    snippet.words.every((word) => rough.includes(word)) &&
-    (rough.includes(snippet.text) || (exact ??= comparable(text, false)).includes(snippet.text));
+  const searched = isAscii ? text.toLowerCase() : comparable(text, false);
+  return ({ words }) => includesWords(searched, words);
 }
 
-/** Whether the text ends with the snippet's start, or starts with its end: a third of it, at the least. */
+/** Whether the words follow one another in the text, with any ASCII white space between them. */
+function includesWords(text: string, words: readonly string[]): boolean {
+  for (let at = text.indexOf(words[0]); at >= 0 && at < text.length; at = text.indexOf(words[0], at + 1)) {
+    let end = at + words[0].length;
+    let next = 1;
+    for (; next < words.length && isSpace(text.charCodeAt(end)); next++) {
+      while (isSpace(text.charCodeAt(end))) end++;
+      if (!text.startsWith(words[next], end)) break;
+      end += words[next].length;
+    }
+    if (next === words.length) return true;
+  }
+  return false;
+}
+
+const isSpace = (code: number): boolean => code === 0x20 || (code >= 0x09 && code <= 0x0d);
+
+/** Whether the text ends with the snippet's start, or starts with its end. */
 export function isCutByEdge(text: string, { text: snippet }: Snippet): boolean {
-  const least = leastPartOf(snippet);
   const trimmed = text.trim();
   // A look at three characters rules out nearly every hit.
   const edge = (glance: string, start: number, end?: number): string => {
@@ -35,9 +48,5 @@ export function isCutByEdge(text: string, { text: snippet }: Snippet): boolean {
   };
   const head = edge(trimmed.slice(0, 3), 0, 2 * snippet.length);
   const tail = edge(trimmed.slice(-3), -2 * snippet.length);
-  if (!head && !tail) return false;
-  for (let length = least; length < snippet.length; length++) {
-    if (tail.endsWith(snippet.slice(0, length)) || head.startsWith(snippet.slice(-length))) return true;
-  }
-  return false;
+  return Boolean(head || tail) && partAtEdge(head, tail, snippet).length > 0;
 }

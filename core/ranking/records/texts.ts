@@ -11,7 +11,7 @@ import { isMappedHeader } from "../../input/mapping.ts";
 import { Names } from "../../input/names.ts";
 import { isFolder, type Source } from "../../input/source.ts";
 import { unreadSheets } from "../../input/tables/table_file.ts";
-import { nfc } from "../../matching/text.ts";
+import { nfc, singleSpaced } from "../../matching/text.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { readDocuments } from "../documents.ts";
 import { open, type Opened } from "../scan/opened.ts";
@@ -22,7 +22,7 @@ const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;
 
 export function excerptOf(text: string, length: number): string {
   const start = text.slice(0, length + 1);
-  const spaced = /[\t-\r]| {2}/.test(start) ? text.slice(0, 4 * length).replace(/\s{2,}|[^\S ]/g, " ") : start;
+  const spaced = /[\t-\r]| {2}/.test(start) ? singleSpaced(text.slice(0, 4 * length)) : start;
   return clip(spaced, length).trim();
 }
 

@@ -1,4 +1,4 @@
-import { type Line, readLines } from "../../input/lines.ts";
+import { readLines } from "../../input/lines.ts";
 import type { Source } from "../../input/source.ts";
 import type { Row } from "./row.ts";
 import { RowIndex } from "./row_index.ts";
@@ -9,7 +9,7 @@ const PIECE_LENGTH = 64 * 1024;
 export async function scanRuns(sources: readonly Source[], onRow?: (row: Row) => void): Promise<RowIndex> {
   const rowIndex = new RowIndex();
   for (const [file, source] of sources.entries()) {
-    for await (const { text, line, isUnterminated } of linesOf(source)) {
+    for await (const { text, line, isUnterminated } of readLines(source)) {
       const row = rowIndex.add(text, { name: source.name, file, line }, isUnterminated);
       if (row) onRow?.(row);
     }
@@ -21,7 +21,7 @@ export async function scanRuns(sources: readonly Source[], onRow?: (row: Row) =>
 export async function* currentLines(sources: readonly Source[], rowIndex: RowIndex): AsyncGenerator<string> {
   for (const [file, source] of sources.entries()) {
     const current = rowIndex.currentLines(file);
-    for await (const { text, line } of linesOf(source)) if (current.has(line)) yield text.trim();
+    for await (const { text, line } of readLines(source)) if (current.has(line)) yield text.trim();
   }
 }
 
@@ -35,9 +35,4 @@ export async function* inPieces(lines: AsyncIterable<string> | Iterable<string>)
     piece = "";
   }
   if (piece) yield piece;
-}
-
-/** A kill can tear the last line of a runs file anywhere. */
-export function linesOf(source: Source): AsyncGenerator<Line> {
-  return readLines(source, { mayBeTorn: true });
 }

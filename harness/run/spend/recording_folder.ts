@@ -53,7 +53,7 @@ export async function linesIn(files: readonly string[]): Promise<Map<string, Lin
   for (const path of files) {
     const canSeek = isPlainUtf8(bytesIn(path, 0, 8));
     let end = 0;
-    for await (const { text, line: number, isUnterminated } of readLines(pathSource(path), { mayBeTorn: true })) {
+    for await (const { text, line: number, isUnterminated } of readLines(pathSource(path))) {
       const start = end;
       end += Buffer.byteLength(text) + 1;
       // A kill can cut the last line short. That reply is simply missing.

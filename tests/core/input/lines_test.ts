@@ -5,11 +5,11 @@ import { pathSource } from "../../../core/input/source.ts";
 import { assertInputError, SEEDED } from "../../support/assert.ts";
 import { folder } from "../../support/cli.ts";
 
-async function linesIn(bytes, options) {
+async function linesIn(bytes) {
   using files = folder({});
   const path = `${files.path}/lines.jsonl`;
   Deno.writeFileSync(path, bytes);
-  return await Array.fromAsync(readLines(pathSource(path), options));
+  return await Array.fromAsync(readLines(pathSource(path)));
 }
 
 Deno.test("lines read back whole, wherever a chunk ends", () => {
@@ -24,9 +24,8 @@ Deno.test("lines read back whole, wherever a chunk ends", () => {
   );
 });
 
-Deno.test("only the last line may be torn inside a character, and only where that is allowed", async () => {
+Deno.test("only the last line may be torn inside a character", async () => {
   const torn = new TextEncoder().encode("a\nb字").slice(0, -1);
-  assert.equal((await linesIn(torn, { mayBeTorn: true }))[1].text, "b\uFFFD");
-  await assertInputError(() => linesIn(torn), /lines.jsonl:2: not valid UTF-8/);
-  await assertInputError(() => linesIn(Uint8Array.of(...torn, 0x0a), { mayBeTorn: true }), /:2: not valid UTF-8/);
+  assert.equal((await linesIn(torn))[1].text, "b\uFFFD");
+  await assertInputError(() => linesIn(Uint8Array.of(...torn, 0x0a)), /:2: not valid UTF-8/);
 });

@@ -70,8 +70,8 @@ Deno.test("recall counts snippets, and precision the hits that hold one", async 
 });
 
 Deno.test("a hit holds a snippet exactly when the contains check would pass", () => {
-  const unit = fc.constantFrom(..."aaAAb  \n\t'", "\u00a0");
-  const snippets = fc.string({ unit, maxLength: 5 }).map((text) => text.trim()).filter(Boolean);
+  const unit = fc.constantFrom(..."aaAAb  \n\t'", "\u00a0", "\u200b", "’");
+  const snippets = fc.string({ unit, maxLength: 5 }).map((text) => text.trim()).filter((text) => /[ab']/i.test(text));
   return fc.assert(
     fc.property(fc.string({ unit, maxLength: 20, size: "max" }), snippets, (text, snippet) => {
       assert.equal(snippetSearch(text)(snippetOf(snippet)), containsText(text, snippet));
