@@ -59,7 +59,8 @@ Deno.test("--offline needs no key, and a changed result or description is exit 2
 Deno.test("a task's folder does not spoil a recording, even where a result is cut", async () => {
   await using place = sweepFolder({
     mcp: { stdio: { ...toolServer(), env: { DIR: "${TASK_DIR}" } }, isolate: "task" },
-    run: { max_tool_result_chars: 5000 },
+    // Short enough that no folder's name makes the scripted 100 prompt tokens look like a cut prompt.
+    run: { max_tool_result_chars: 1000 },
     model(request) {
       const results = toolResults(request);
       if (results.length === 0) return completion(calling(["search", { variable: "DIR" }]));
