@@ -41,7 +41,6 @@ export async function* mapped<Batch extends Placed>(
   const labelRoles = new Names(roles.map(([role]) => role)).all(...LIST_ROLES.qrels);
   const paths = roles.map(([, path]) => path);
   const isDeep = paths.some((path) => path.includes("."));
-  let unread = new Set<string>();
   let first: unknown;
 
   // A mapped column is read only as its role, and no other column is read as that.
@@ -54,7 +53,7 @@ export async function* mapped<Batch extends Placed>(
         `Its paths are: ${listPaths(value)}.`,
     );
 
-  function mapRecord(record: unknown, { format, placeOf }: Batch, key?: PropertyKey): unknown {
+  function mapRecord(record: unknown, { format, placeOf, unread }: Batch, key?: PropertyKey): unknown {
     if (!isRecord(record)) return record;
     first ??= record;
     const entries = Object.entries(record).filter(([name]) => !dropped.getOrInsertComputed(name, isDropped));
@@ -67,7 +66,7 @@ export async function* mapped<Batch extends Placed>(
       unseen.delete(role);
       entries.push([role, format === "csv" ? asText(value) ?? "" : value]);
     }
-    for (const name of isDeep ? keysBeside(record, paths) : []) if (!Object.hasOwn(record, name)) unread.add(name);
+    for (const name of isDeep ? keysBeside(record, paths) : []) if (!Object.hasOwn(record, name)) unread!.add(name);
     return Object.fromEntries(entries);
   }
 
@@ -86,7 +85,7 @@ export async function* mapped<Batch extends Placed>(
     if (waiting) yield waiting;
     const held = records ? valueAt(data.value, records) : data.value;
     if (records && (typeof held !== "object" || held === null)) throw nothingAt("records", records, data.value);
-    unread = new Set(records ? keysBeside(data.value, [records]) : []);
+    const unread = new Set(records ? keysBeside(data.value, [records]) : []);
     waiting = { ...data, unread, placeOf: (path: Path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
     waiting.value = roles.length > 0 ? mapAll(held, waiting) : held;
   }

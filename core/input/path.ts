@@ -9,9 +9,12 @@ type Step = { key: string; column: string } | number | "each";
 
 const STEP = /\[(-?\d*)\]|((?:\\.|[^.[\\]|\[(?!-?\d*\]))+)/g;
 
-const parsedPaths = new Map<string, { whole: Step; steps: Step[] }>();
+type ParsedPath = { whole: Step; steps: Step[] };
 
-function parsePath(path: string): { whole: Step; steps: Step[] } {
+const parsedPaths = new Map<string, ParsedPath>();
+const parsed = (path: string): ParsedPath => parsedPaths.getOrInsertComputed(path, parsePath);
+
+function parsePath(path: string): ParsedPath {
   const named = (key: string): Step => ({ key, column: columnName(key) });
   const steps = [...path.matchAll(STEP)].map(([, position, key]): Step => {
     if (key !== undefined) return named(key.replace(/\\(.)/g, "$1"));
@@ -25,14 +28,14 @@ function parsePath(path: string): { whole: Step; steps: Step[] } {
  * `undefined`. A step may lead into JSON in a cell, and a sheet's column may have the whole path for its name.
  */
 export function valueAt(value: unknown, path: string): unknown {
-  const { whole, steps } = parsedPaths.get(path) ?? parsedPaths.getOrInsertComputed(path, parsePath);
+  const { whole, steps } = parsed(path);
   const found = follow(value, steps, 0);
   return found === undefined && steps.length > 1 ? follow(value, [whole], 0) : found;
 }
 
 /** Throws if the value has something of another shape on the path, or with `needsEveryItem`, an item that lacks it. */
 export function requireShape(value: unknown, path: string, needsEveryItem: boolean): void {
-  follow(value, parsedPaths.getOrInsertComputed(path, parsePath).steps, 0, (part) => {
+  follow(value, parsed(path).steps, 0, (part) => {
     const isNothing = isBlank(part) || (typeof part === "string" && NO_ITEMS.test(part));
     if (part === undefined ? !needsEveryItem : isNothing) return;
     const fault = part === undefined ? "an item lacks it" : "what is there is broken, or has another shape";
@@ -70,7 +73,7 @@ export function keysBeside(value: unknown, paths: readonly string[], prefix = ""
 
 /** The key or column in which a path starts. */
 export function headOf(path: string): string {
-  const [first] = parsePath(path).steps;
+  const [first] = parsed(path).steps;
   return typeof first === "object" ? first.key : "";
 }
 

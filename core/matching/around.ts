@@ -36,7 +36,8 @@ export function aroundSnippet(text: string, written: string, room: number): Arou
       after: shown.slice(end, end + room).toWellFormed() + (end + room < shown.length ? "…" : ""),
     };
   };
-  if (searched.includes(snippet)) return at(searched.indexOf(snippet), snippet.length);
+  const start = searched.indexOf(snippet);
+  if (start >= 0) return at(start, snippet.length);
   const [cut, length = 0] = partAtEdge(searched, searched, snippet);
   return cut && { ...at(cut === "end" ? searched.length - length : 0, length), cut };
 }

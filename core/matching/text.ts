@@ -54,7 +54,7 @@ const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
 /** Text as it is searched: with nothing invisible, plain quotes and hyphens, and one space for any run of white space. */
 export function comparable(text: string, caseSensitive: boolean, keepsEverySpace = false): string {
   if (!NOT_ASCII.test(text)) return (caseSensitive ? text : text.toLowerCase()).replace(ASCII_SPACING, " ");
-  // Every text would have an empty one.
+  // A text that is all invisible stays so: emptied, it would be found in every other.
   const spaced = (text.replace(INVISIBLE, "") || text).replace(SPACING, " ");
   const plain = (caseSensitive ? nfc(spaced) : folded(spaced)).replace(MARK, (mark) => PLAIN_MARKS.get(mark)!);
   const mayHaveCjk = /[\u3001-\u9fff]/.test(plain);

@@ -3,7 +3,7 @@ import { InputError } from "../../core/base/error.ts";
 import { count } from "../../core/base/text.ts";
 import type { Source } from "../../core/input/source.ts";
 import type { Complete } from "../../core/llm/types.ts";
-import { comparable } from "../../core/matching/text.ts";
+import { comparable, singleSpaced } from "../../core/matching/text.ts";
 import { snippetOf, snippetSearch } from "../../core/ranking/records/snippets.ts";
 import { readCorpus } from "../../core/ranking/records/texts.ts";
 import { csvOf, headerOf } from "../../core/results/retrieval/sheet.ts";
@@ -78,7 +78,7 @@ async function draftOne(passage: Passage, complete: Complete): Promise<Drafted |
   const turns = [{ role: "system", text: TASK }, { role: "user", text: fence("passage", passage.text) }] as const;
   const reading = await askForJson<Drafted>(complete, { turns, jsonSchema: SCHEMA, temperature: 0 }, (json) => {
     const [quote, question] = [json.quote, json.question].map((text) =>
-      typeof text === "string" ? text.trim().replace(/\s+/g, " ") : ""
+      typeof text === "string" ? singleSpaced(text.trim()) : ""
     );
     return quote && question
       ? { value: { ...passage, quote, question } }

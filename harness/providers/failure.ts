@@ -4,6 +4,7 @@ import { asText, isRecord, parsedOrNothing } from "../../core/base/values.ts";
 import { type FailureKind, LlmError } from "../../core/llm/failure.ts";
 import type { Redact } from "../../core/llm/secrets.ts";
 import type { ChatRequest } from "../../core/llm/types.ts";
+import { singleSpaced } from "../../core/matching/text.ts";
 import { fieldsOf, recordsOf } from "../../core/trials/traces/fields.ts";
 import { isOpenRouter, publicUrl } from "./network.ts";
 import { leastPromptTokens } from "./truncation.ts";
@@ -50,7 +51,7 @@ export function failureOf(response: Response, raw: string, redact: Redact = (tex
   const waitMs = retryAfterMs(response.headers) ?? retryDelayMs(text);
   const kind = kindOf(status, text, waitMs);
   const said = messageOf(error ?? body) || (response.ok ? `the reply holds no completion: ${text}` : text);
-  const reason = clip(said.replace(/\s+/g, " ").trim(), MESSAGE_LENGTH).replace(/\.$/, "");
+  const reason = clip(singleSpaced(said).trim(), MESSAGE_LENGTH).replace(/\.$/, "");
   const url = redact(publicUrl(response.url));
   const isUnknownModel = kind === "rejected" && UNKNOWN_MODEL.test(text);
   const parts = [

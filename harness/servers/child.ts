@@ -5,6 +5,7 @@ import { systemReason } from "../../core/base/error.ts";
 import { ownCommand } from "../../core/base/own_command.ts";
 import { inMebibytes } from "../../core/input/limits.ts";
 import type { Redact } from "../../core/llm/secrets.ts";
+import { singleSpaced } from "../../core/matching/text.ts";
 import type { Program } from "../../core/suite/servers.ts";
 import { fieldsOf } from "../../core/trials/traces/fields.ts";
 import type { Stop } from "../run/stop.ts";
@@ -50,7 +51,7 @@ export class Child {
 
   /** A sentence to follow an error, if it wrote to stderr. */
   lastWords(redact: Redact): string {
-    const said = redact(this.#stderr).trim().slice(-SHOWN_STDERR).replace(/\s+/g, " ");
+    const said = singleSpaced(redact(this.#stderr).trim().slice(-SHOWN_STDERR));
     return said && `. Its stderr ends: ${said}`;
   }
 

@@ -1,7 +1,7 @@
 import { type Block, heading, left, list, note, table } from "../../base/blocks.ts";
 import type { Report } from "../../base/report.ts";
 import { clip } from "../../base/text.ts";
-import { containsText, nfc } from "../../matching/text.ts";
+import { containsText, nfc, singleSpaced } from "../../matching/text.ts";
 import type { Row } from "../../results/runs/row.ts";
 import { callLabel, stepLines } from "../../scorers/calls/findings.ts";
 import type { Result } from "../../suite/result.ts";
@@ -79,6 +79,6 @@ function hitTable(title: string, hits: Entry[]): Block[] {
 function listOf(entries: Entry[]): Block[] {
   return list(entries, ({ name, badge, remark, text }) => {
     const head = [badge, name, remark && `(${remark})`].filter(Boolean).join(" ");
-    return text ? `${head}: ${clip(text.replace(/\s+/g, " "), STEP_LENGTH)}` : head;
+    return text ? `${head}: ${clip(singleSpaced(text), STEP_LENGTH)}` : head;
   }, { limit: MOST_LINES });
 }

@@ -3,6 +3,7 @@ import { isFilled } from "../../base/values.ts";
 import type { Case } from "../../cases/case.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
 import { tagsOf } from "../../input/tags.ts";
+import { singleSpaced } from "../../matching/text.ts";
 import { hasOnlyNotChecks } from "../../scorers/text.ts";
 import { mean, sumIfKnown } from "../../stats/basics.ts";
 import { digestOf } from "../../stats/digest.ts";
@@ -183,7 +184,7 @@ function toolError({ trace, errors, n_tool_errors }: KeptRow): string[] {
   const traced = trace?.find(({ error }) => error);
   // A model's first errors are those of its failed calls, each after its tool's name.
   const text = traced ? [traced.tool, traced.result].filter(Boolean).join(": ") : n_tool_errors > 0 && errors[0];
-  return text ? [`error from ${clip(text.replace(/\s+/g, " "), TOOL_ERROR_LENGTH)}`] : [];
+  return text ? [`error from ${clip(singleSpaced(text), TOOL_ERROR_LENGTH)}`] : [];
 }
 
 /** The first miss names the tool and the field, which the summary does not. */

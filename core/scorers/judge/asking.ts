@@ -4,6 +4,7 @@ import { objectSpans, parseJson } from "../../input/json.ts";
 import { LlmError } from "../../llm/failure.ts";
 import { REDACTED } from "../../llm/secrets.ts";
 import type { ChatRequest, Complete, Reply } from "../../llm/types.ts";
+import { singleSpaced } from "../../matching/text.ts";
 
 /** Tells a judge what `fence` means. It belongs in the system prompt. */
 export const FENCE_RULE =
@@ -61,7 +62,7 @@ export function choiceIn<Choice extends string>(field: unknown, choices: readonl
 }
 
 export function reasonIn({ reason }: Record<string, unknown>, maxLength: number): string {
-  return typeof reason === "string" ? clip(reason.trim().replace(/\s+/g, " "), maxLength) : "";
+  return typeof reason === "string" ? clip(singleSpaced(reason.trim()), maxLength) : "";
 }
 
 /** Asks for a JSON object, and once more if `read` finds a problem. Throws `LlmError` when the endpoint is at fault. */
