@@ -82,7 +82,7 @@ function valueIn(cell: unknown, role: string, name: string): unknown {
   const schema = caseSchema.shape[role as keyof WrittenCase];
   if (role === "expected_calls") return typeof value === "string" ? value : validCalls(value);
   if (!LISTS.includes(role) || role === "relevant_ids" && isRecord(value)) return schema ? valid(schema, value) : value;
-  const list = [value ?? []].flat();
+  const list = Array.isArray(value) ? value : [value];
   return role === "checks" ? validChecks(list) : list.length > 0 && valid(schema, list);
 }
 

@@ -112,18 +112,19 @@ export function meanOver(
   variant: string,
   metric: string,
   values: Float64Array,
-  positions: Iterable<number> = values.keys(),
+  positions?: readonly number[],
 ): { count: number; value: number } {
   const info = metricIn(table, metric)!;
   if (info.percentile) {
-    const some = known(Float64Array.from(positions, (position) => values[position]));
+    const some = known(positions ? Float64Array.from(positions, (position) => values[position]) : values);
     return { count: some.length, value: overall(some, info) };
   }
   const given = table.weights?.(variant, metric);
   let count = 0;
   let sum = 0;
   let weights = 0;
-  for (const position of positions) {
+  for (let at = 0; at < (positions ?? values).length; at++) {
+    const position = positions?.[at] ?? at;
     if (Number.isNaN(values[position])) continue;
     const weight = given?.[position] ?? (info.isPooled ? table.cases[position].repeats! : 1);
     count++;

@@ -40,5 +40,5 @@ export function sumIfKnown(parts: readonly (number | null)[]): number | null {
 }
 
 export function withoutNoise(amount: number): number {
-  return Number(amount.toPrecision(12));
+  return Number.isInteger(amount) ? amount : Number(amount.toPrecision(12));
 }

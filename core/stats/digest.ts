@@ -55,14 +55,17 @@ export function shuffled<Item>(items: readonly Item[], keyOf: (item: Item) => un
 }
 
 function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  const record = value as Record<string, unknown>;
-  let fields = "";
-  for (const key of Object.keys(record).sort()) {
-    if (record[key] !== undefined) fields += `${fields && ","}${JSON.stringify(key)}:${canonical(record[key])}`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "";
+  let members = "";
+  if (Array.isArray(value)) {
+    for (const item of value) members += `,${canonical(item)}`;
+    return `[${members.slice(1)}]`;
   }
-  return `{${fields}}`;
+  const record = value as Record<string, unknown>;
+  for (const key of Object.keys(record).sort()) {
+    if (record[key] !== undefined) members += `${members && ","}${JSON.stringify(key)}:${canonical(record[key])}`;
+  }
+  return `{${members}}`;
 }
 
 function avalanche(word: number): number {

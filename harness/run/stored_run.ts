@@ -35,7 +35,7 @@ export async function storeIn(
         const isKept = run.save_transcripts && (call.result?.text.length ?? 0) <= run.max_tool_result_chars;
         return isKept ? call : { ...call, result: undefined };
       });
-      file.append(rowOf(task, { ...trial, transcript, verify }, plan));
+      file.append(Object.assign(rowOf(task, { ...trial, transcript, verify }), { sweep: plan }));
     },
   };
 }
@@ -73,7 +73,7 @@ export function keepFreshRepeats(
   let problem: string | undefined;
   for (const first of all.filter((task) => task.repeat === 1 && bySuspect.has(keyOf(task)))) {
     const trials = bySuspect.get(keyOf(first))!.map(({ trial }) => trial ?? outage("not asked"));
-    const rows = trials.map((trial) => summariseRow(rowOf(first, trial, plan)));
+    const rows = trials.map((trial) => summariseRow(rowOf(first, trial)));
     const unfinished = rows.find((row) => !isFinished(row));
     const profile = plan.profiles.find(({ name }) => name === first.profile.name)!;
     const trial = store.get(first)!;

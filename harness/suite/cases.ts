@@ -6,7 +6,7 @@ import { type CasesResult, casesScores } from "../../core/results/cases/result.t
 import { retrieval } from "../../core/results/retrieval/section.ts";
 import { withDecisions } from "../../core/results/runs/gates.ts";
 import { type Plan, shardOf } from "../../core/results/runs/plan.ts";
-import { type KeptRow, rowOf } from "../../core/results/runs/row.ts";
+import { rowOf } from "../../core/results/runs/row.ts";
 import { inPlanOrder } from "../../core/results/runs/row_summary.ts";
 import { metricsOf } from "../../core/results/runs/scores.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
@@ -62,9 +62,9 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     costCap.cap = plan.max_cost * shareOf(plan);
     costCap.carryOver(schedule.paidFor);
   }
-  const resultOf = (tasks: readonly Task[], whole = plan): CasesResult => {
-    const rows = tasks.map((task): KeptRow => Object.assign(rowOf(task, task.trial!, plan), { sweep: undefined }));
-    return casesResultOf(whole, rows.sort(inPlanOrder(plan)), plan.shard);
+  const resultOf = (tasks: readonly Task[]): CasesResult => {
+    const rows = tasks.map((task) => rowOf(task, task.trial!));
+    return casesResultOf(plan, rows.sort(inPlanOrder(plan)), plan.shard);
   };
   let tasks: Task[];
 

@@ -134,7 +134,10 @@ function answersIn({ positions: { length: wanted }, clean, prefixed }: Owed, has
 
 /** A progress bar leaves its text, which may have braces of its own, before the answer on the line. */
 function objectEnding(text: string): { line: OutputLine; start: number } | undefined {
-  for (const { index: start } of text.matchAll(/\{\s*"/g).take(8)) {
+  const opening = /\{\s*"/g;
+  for (let tries = 0; tries < 8; tries++) {
+    const start = opening.exec(text)?.index;
+    if (start === undefined) break;
     const line = parsedReply(text.slice(start));
     if (isRecord(line)) return { line, start };
   }

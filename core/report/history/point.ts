@@ -7,7 +7,7 @@ import type { StoredSweep } from "../../results/runs/report.ts";
 import { rowTables } from "../../results/runs/scores.ts";
 import { tablesOf } from "../../results/table.ts";
 import { gateName, type GateTarget } from "../../scores/gates/settings.ts";
-import { hasTag, meanOver, metricIn, type MetricInfo, type ScoreTable } from "../../scores/table.ts";
+import { metricIn, type MetricInfo, type ScoreTable, valueOf } from "../../scores/table.ts";
 import { FORMAT_VERSION, type Result } from "../../suite/result.ts";
 import { areRuns, planIn, type RunsOpener, type StoredFile } from "../stored.ts";
 
@@ -80,14 +80,8 @@ function scoresOf(table: ScoreTable, allGates: readonly GateTarget[]): Scores[] 
   const digests = cases.map(({ digest }) => digest);
   return variants.map((variant) => {
     const columns = new Map(main.map(({ name }) => [name, table.column(variant, name)]));
-    const meanOf = ({ metric, tag }: GateTarget): number => {
-      const stated = tag === undefined ? table.stated?.(variant, metric) : undefined;
-      if (stated !== undefined) return stated;
-      const positions = cases.keys().filter((at) => hasTag(cases[at], tag));
-      return meanOver(table, variant, metric, table.column(variant, metric), positions).value;
-    };
     const targets = [...metrics.map(({ name }) => ({ metric: name })), ...gates];
-    const means = new Map(targets.map((target) => [gateName(target), meanOf(target)]));
+    const means = new Map(targets.map((target) => [gateName(target), valueOf(table, variant, target)]));
     const names = new Set([...gates.map(gateName), ...[...main, ...budgets].map(({ name }) => name)]);
     const shown = [...names].filter((name) => !Number.isNaN(means.get(name)))
       .map((name) => ({ name, isBudget: metricIn(table, name)?.isBudget }));

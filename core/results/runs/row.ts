@@ -4,7 +4,7 @@ import { checksDigest } from "../../cases/digests.ts";
 import { storedDefinition } from "../../cases/schema.ts";
 import { mean } from "../../stats/basics.ts";
 import { type Trial, trialSchema } from "../../trials/trial.ts";
-import { type Plan, planSchema, position } from "./plan.ts";
+import { planSchema, position } from "./plan.ts";
 
 const text = z.string();
 
@@ -55,31 +55,6 @@ export function overallScore({ scores }: Pick<Row, "scores">): number | null {
   return values.length === 0 || values.includes(null) ? null : mean(values as number[]);
 }
 
-/** Defaults for the fields that a trial leaves out. */
-const BLANK = {
-  served_model: null,
-  n_tool_errors: 0,
-  n_invalid_calls: 0,
-  n_iters: 0,
-  hit_iteration_cap: false,
-  dropped_params: [],
-  latency_s: null,
-  in_tokens: null,
-  out_tokens: null,
-  cost_usd: null,
-  judge_cost_usd: null,
-  earlier_cost_usd: 0,
-  scores: {},
-  judging: "off",
-  judge_reasons: {},
-  judge_replies: [],
-  judge_error: null,
-  passed: null,
-  checks: [],
-  expected_calls: null,
-  transcript: null,
-} satisfies Partial<Row>;
-
 /** Where a trial belongs in a plan. */
 export interface Slot {
   profile: { name: string };
@@ -96,10 +71,10 @@ export function checksDigestOf(asked: Case): string {
   return digests.getOrInsertComputed(asked, checksDigest);
 }
 
-/** A trial as a line of a runs file. A trial that was read from one keeps all that its line said. */
-export function rowOf({ profile, target, asked, index, repeat }: Slot, trial: Trial, plan: Plan): Row {
+/** A trial as a row. One that was read from a runs file keeps all that its line said, but for the plan. */
+export function rowOf({ profile, target, asked, index, repeat }: Slot, trial: Trial): KeptRow {
   const calls = trial.calls ?? trial.trace ?? [];
-  const row: Row & Trial = {
+  const row: KeptRow & Trial & { sweep: undefined } = {
     formatVersion: 1,
     profile: profile.name,
     model: target.label,
@@ -116,12 +91,33 @@ export function rowOf({ profile, target, asked, index, repeat }: Slot, trial: Tr
     question_index: index,
     checks_digest: checksDigestOf(asked),
     definition: asked.definition,
-    ...BLANK,
+    // Defaults for the fields that a trial leaves out.
+    served_model: null,
+    n_tool_errors: 0,
+    n_invalid_calls: 0,
+    n_iters: 0,
+    hit_iteration_cap: false,
+    dropped_params: [],
+    latency_s: null,
+    in_tokens: null,
+    out_tokens: null,
+    cost_usd: null,
+    judge_cost_usd: null,
+    earlier_cost_usd: 0,
+    scores: {},
+    judging: "off",
+    judge_reasons: {},
+    judge_replies: [],
+    judge_error: null,
+    passed: null,
+    checks: [],
+    expected_calls: null,
+    transcript: null,
     ...trial,
-    sweep: plan,
+    given: undefined,
+    hasReplied: undefined,
+    sweep: undefined,
   };
-  row.given = undefined;
-  row.hasReplied = undefined;
   return row;
 }
 

@@ -1,5 +1,4 @@
 import { clip } from "../../base/text.ts";
-import { isFilled } from "../../base/values.ts";
 import type { Case } from "../../cases/case.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
 import { tagsOf } from "../../input/tags.ts";
@@ -33,6 +32,8 @@ export interface RowSummary extends
   Pick<Row, "judge_doubt" | "reviewed_pass" | "first_token_s">,
   Pick<Row, "n_iters" | "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
   tags: string[] | undefined;
+  /** Its score on calls, and for each type of check whether all passed. */
+  checkScores: Record<string, number>;
   /** Whether the target says which calls it made, and whether it gave passages. */
   hasCalls: boolean;
   hasPassages: boolean;
@@ -80,7 +81,8 @@ export function summariseRow(row: KeptRow): RowSummary {
     question: row.question,
     expectation: row.expectation,
     definition: row.definition,
-    metrics: ownMetrics(row),
+    metrics: row.metrics,
+    checkScores: checkScoresOf(row),
     found_by: row.found_by,
     tool_wordings: row.tool_wordings,
     asked_again: row.asked_again,
@@ -130,20 +132,19 @@ export function summariseRow(row: KeptRow): RowSummary {
   };
 }
 
-/** The row's retrieval metrics and scorers, its score on calls, and for each type of check whether all passed. */
-function ownMetrics(row: KeptRow): Row["metrics"] {
-  const metrics = { ...row.metrics };
+function checkScoresOf(row: KeptRow): RowSummary["checkScores"] {
+  const scores: RowSummary["checkScores"] = {};
   const callScores: number[] = [];
   for (const { checks, expected_calls } of [row, ...row.turns ?? []]) {
     for (const { type, passed, by_scorer } of checks) {
       const name = type.replace(/^not /, "");
       if (passed === null || by_scorer || !CHECK_TYPES.has(name)) continue;
-      metrics[name] = Math.min(metrics[name] ?? 1, Number(passed));
+      scores[name] = Math.min(scores[name] ?? 1, Number(passed));
     }
     if (expected_calls?.score !== undefined) callScores.push(expected_calls.score);
   }
-  if (callScores.length > 0) metrics.tool_calls = mean(callScores);
-  return isFilled(metrics) ? metrics : undefined;
+  if (callScores.length > 0) scores.tool_calls = mean(callScores);
+  return scores;
 }
 
 /** The characters of the passages, or else of the tool results. */

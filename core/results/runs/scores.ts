@@ -82,11 +82,15 @@ export function rowMetric(name: string, dimensions: readonly string[] = []): Row
       appliesTo: (profile) => profile.dimensions.includes(name),
     };
   }
+  const isOfChecks = CHECK_TYPES.has(name) || name === "tool_calls";
   return BUILT_IN_METRICS.get(name) ?? {
     name,
     range: UNIT_RANGE,
-    isMinor: CHECK_TYPES.has(name) || name === "tool_calls",
-    read: (row) => row.metrics && Object.hasOwn(row.metrics, name) ? row.metrics[name] : null,
+    isMinor: isOfChecks,
+    read(row): number | null {
+      const value = (isOfChecks ? row.checkScores : row.metrics)?.[name];
+      return typeof value === "number" ? value : null;
+    },
     appliesTo: ({ metrics }) => metrics?.includes(name) ?? false,
     needs: "a case with that kind of check or label",
   };
@@ -204,7 +208,9 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
 }
 
 export function columnOf(questions: readonly RowSummary[][], metric: Pick<RowMetric, "read" | "weight">): Float64Array {
-  return new Float64Array(questions.map((repeats) => valueOver(repeats, metric)));
+  const column = new Float64Array(questions.length);
+  for (let at = 0; at < column.length; at++) column[at] = valueOver(questions[at], metric);
+  return column;
 }
 
 /** What the rows keep of their fresh repeats, and of their marks on the baseline's version of their question. */
