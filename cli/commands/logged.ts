@@ -17,7 +17,7 @@ export function agent(command: Command): void {
     .option("--cases <file>", "in place of both: a list of {id, trace, expected}, or a sheet of cases", dataFile)
     .option("--traces <file>", "with --cases: one export of many runs, paired by each case's traceId or id", dataFile);
   const keys = addKeyFlags(command, { ...optionFields, errorPattern: errorPatternField, traceId: traceIdField });
-  addFlags(command, "fields", "commit");
+  addFlags(command, "fields", "commit", ...LIVE_FLAGS);
   addVerdictFlags(command);
   command.action(async (trace: Source | undefined, expected: Source | undefined, flags: RunFlags & AgentJob) => {
     if (flags.cases ? trace : !expected) {

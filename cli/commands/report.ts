@@ -43,7 +43,10 @@ async function show(paths: string[], flags: Flags): Promise<void> {
   const named = paths.map((path) => pathSource(path));
   const files = await storedFilesIn(named);
   output.protect(...files.map(({ name }) => name), ...baseline === undefined ? [] : [baselinePath(baseline)]);
-  const isHistory = named.some(isFolder) || areOfSeveralRuns(files);
+  // The shards of one commit are one run.
+  const runs = Map.groupBy(files, (file) => planIn(file)?.shard ? planIn(file)!.commit : file);
+  const isSharded = runs.size === 1 && planIn(files[0])?.shard;
+  const isHistory = named.some(isFolder) ? !isSharded : areOfSeveralRuns(files);
   if (decidesAnything(flags) && (isHistory || !areRuns(files))) {
     const why = isHistory ? "a history takes no gates" : `${paths[0]}: a suite's result keeps its verdict`;
     throw new InputError(`${why}. Name one sweep's files to gate it, or run the suite again.`);
@@ -52,9 +55,9 @@ async function show(paths: string[], flags: Flags): Promise<void> {
   const openRuns = (parts: readonly DiskFile[]): Promise<Report> =>
     reportOfRuns(parts.map(({ source }) => source), decisions);
   if (isHistory) {
-    // The shards of one commit are one run.
-    const runs = Map.groupBy(files, (file) => planIn(file)?.shard && planIn(file)!.commit || file).values();
-    return await output.conclude(historyReport(await Array.fromAsync(runs, (parts) => pointOf(parts, openRuns))));
+    return await output.conclude(
+      historyReport(await Array.fromAsync(runs.values(), (parts) => pointOf(parts, openRuns))),
+    );
   }
   const report = await openStored(files, openRuns);
   await output.conclude(report);

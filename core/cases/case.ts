@@ -159,6 +159,13 @@ export function hasChecks(asked: Case): boolean {
   return asked.verify !== undefined || demandsIn(asked).some(({ checks, calls }) => checks.length > 0 || calls);
 }
 
+/** Whether making no call would help the case, which is why a trace that is missing cannot stand for none. */
+export function limitsCalls(asked: Case): boolean {
+  return demandsIn(asked).some(({ calls }) =>
+    calls && (calls.settings.forbid.length > 0 || calls.expected.length === 0)
+  );
+}
+
 /** The first check that a judge decides. */
 export function judgedCheck({ checks, turns }: Demands & Pick<Case, "turns">): CompiledCheck | undefined {
   return checks.find(({ criterion }) => criterion) ?? turns?.map(judgedCheck).find(Boolean);

@@ -80,6 +80,7 @@ function problemsOf(issue: z.core.$ZodIssue, parent: Path): Problem[] {
     const messages = issue.message.split("\n");
     return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? messages[0] }));
   }
+  if (issue.code === "invalid_key") return issue.issues.flatMap((inner) => problemsOf(inner, path));
   if (issue.code === "invalid_union") {
     // Only a branch of the value's own type has anything useful to say.
     const fitting = issue.errors

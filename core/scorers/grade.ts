@@ -10,6 +10,7 @@ import {
   EMPTY_TRACE,
   hasLabels,
   isOnlyScored,
+  limitsCalls,
   needsContext,
   readsResults,
   type Verification,
@@ -17,7 +18,7 @@ import {
 import { type Check, whyMissing } from "../cases/checks/list.ts";
 import type { Definition } from "../cases/schema.ts";
 import { compileRegex } from "../matching/regex.ts";
-import type { Measure } from "../ranking/measure.ts";
+import { isMeasure, type Measure } from "../ranking/measure.ts";
 import { digestOf } from "../stats/digest.ts";
 import type { Outcome } from "../trials/checked_calls.ts";
 import { contextOf, type Exchange, exchangeOf, turnsOf, uncheckedTurn } from "../trials/exchanges.ts";
@@ -90,16 +91,15 @@ function outcomeOf({ calls }: Demands, made: Exchange, canPass: boolean): Outcom
 
 /** Why the trial is no answer after all, or lacks what the case is to check. */
 function faultIn(asked: Case, trial: Trial): string | undefined {
-  const { answer, trace, transcript, retrieved, hasReplied } = trial;
+  const { answer, trace, transcript, retrieved, hasReplied, turns } = trial;
   const error = answerMatching(asked.definition.errorPattern, trial);
   if (error) return `the output matches errorPattern: ${clip(error, 200)}`;
   if (trace?.length === 0 && answer === null && !retrieved && !hasReplied && checksOnlyBans(asked)) return EMPTY_TRACE;
-  if (!trace && !transcript) {
-    if (checksCalls(asked)) {
-      return 'the case checks calls, and the output has no trace. Add "trace", as [] if no call was made';
-    }
-    if (lacksContext(asked, trial)) return NO_CONTEXT;
+  const lacksTurn = limitsCalls(asked) && turns?.some((turn) => turn.answer !== null && !turn.trace);
+  if (!transcript && (!trace || lacksTurn) && checksCalls(asked)) {
+    return 'the case checks calls, and the output has no trace. Add "trace", as [] if no call was made';
   }
+  if (!transcript && !trace && lacksContext(asked, trial)) return NO_CONTEXT;
   return retrieved && hasLabels(asked) ? labelFault(asked.definition, retrieved) : undefined;
 }
 
@@ -228,6 +228,7 @@ export function regraded(asked: Case, trial: Trial, was: Definition | undefined,
     transcript,
     snippets: undefined,
     context_recall: undefined,
+    metrics: undefined,
     verify: asked.verify && trial.verify,
   };
   const marked = { ...graded(asked, blank, grading, trial), transcript: trial.transcript };
@@ -244,9 +245,10 @@ export function regraded(asked: Case, trial: Trial, was: Definition | undefined,
       return vote || check;
     });
   const { checks, turns } = asked.definition;
+  const ofScorers = Object.entries(trial.metrics ?? {}).filter(([name]) => !isMeasure(name));
   return settle({
     ...marked,
-    metrics: trial.metrics && { ...trial.metrics, ...marked.metrics },
+    metrics: ofScorers.length > 0 ? { ...Object.fromEntries(ofScorers), ...marked.metrics } : marked.metrics,
     checks: withVotes(marked.checks!, checks, was?.checks, trial.checks),
     turns: marked.turns?.map((turn, index) => ({
       ...turn,

@@ -63,7 +63,7 @@ export interface ScoreTable {
   /** The mean that the result states for all cases, which holds even when `cases` is cut short. */
   stated?(variant: string, metric: string): number | undefined;
   /** The ids of the cases for which the system returned nothing. */
-  emptyCases?(variant: string): ReadonlySet<string>;
+  emptyCases?(variant: string, metric: string): ReadonlySet<string>;
   /** For each case that only says what must not be said, a fingerprint of its answer. */
   unguardedAnswers?(variant: string): readonly (string | null | undefined)[];
   /** Why a variant's values cannot be gated, as when some are unknown. */

@@ -20,8 +20,10 @@ export async function resultOfRows(
   const tags = collected.summaries.flatMap(({ tags }) => tags ?? []);
   const plan = withDecisions({ ...collected.plan, shard: null }, collected.plan, decisions, tags);
   const uncompared = plan.drop_gates && !compare ? needsStoredResult(plan.drop_gates).message : undefined;
+  const partial = plan.other_sections &&
+    `the suite also has ${plan.other_sections.join(", ")}, which a runs file does not hold. Use the run's result JSON`;
   // This names any shard that is missing.
-  const { problem = uncompared } = completenessOf(collected, null);
+  const { problem = partial ?? uncompared } = completenessOf(collected, null);
   const cases = { ...casesResultOf(plan, rows.sort(inPlanOrder(plan))), problem };
   const targets = plan.models.map(({ label, id }) =>
     targetTally(label, id, rows.filter(({ model }) => model === label).map((row) => [row.qid, row]))

@@ -1,14 +1,11 @@
 import type { Report } from "../base/report.ts";
 import type { Source } from "../input/source.ts";
-import type { CasesResult } from "../results/cases/result.ts";
-import { rescorerFor } from "../results/runs/baseline/edits.ts";
-import { takeSnapshot } from "../results/runs/baseline/snapshot.ts";
+import { snapshotOf } from "../results/cases/evaluate.ts";
+import { type CasesResult, tableOfRows } from "../results/cases/result.ts";
+import { rescoreRows } from "../results/runs/baseline/edits.ts";
 import type { Decisions } from "../results/runs/gates.ts";
-import type { KeptRow } from "../results/runs/row.ts";
-import type { Collected } from "../results/runs/row_index.ts";
-import { summariseRow } from "../results/runs/row_summary.ts";
-import { currentLines, scanRuns } from "../results/runs/runs_reader.ts";
-import { followUpsOf, rowTables } from "../results/runs/scores.ts";
+import { currentRows, scanRuns } from "../results/runs/runs_reader.ts";
+import { followUpsOf } from "../results/runs/scores.ts";
 import { type BaselineChoice, storedSweep } from "../results/runs/stored.ts";
 import { tablesOf } from "../results/table.ts";
 import { compareWithBaseline, withoutBaseline } from "../scores/baseline/compare.ts";
@@ -26,10 +23,7 @@ export async function reportOfRuns(
   const collected = rowIndex.result();
   if (collected?.plan.suite === undefined) return await storedSweep(sources, decisions, undefined, rowIndex);
 
-  const rows: KeptRow[] = await Array.fromAsync(
-    currentLines(sources, rowIndex),
-    (line) => ({ ...JSON.parse(line), sweep: undefined }),
-  );
+  const rows = await Array.fromAsync(currentRows(sources, rowIndex), (row) => ({ ...row, sweep: undefined }));
   const { baseline } = decisions;
   return suiteReport(
     await resultOfRows(collected, rows, decisions, baseline && ((cases) => compared(cases, baseline))),
@@ -44,13 +38,7 @@ async function compared(cases: CasesResult, file: BaselineChoice): Promise<Basel
   if (typeof file !== "object") return gates.length > 0 ? withoutBaseline(tables, gates) : undefined;
 
   const { cases: earlier } = await readBaselineResult(file, plan.models.map(({ label }) => label));
-  const now = collectedFrom(cases);
-  const rescore = rescorerFor(earlier && takeSnapshot(earlier.plan, rowTables(collectedFrom(earlier))), now);
-  for (const [at, row] of rows.entries()) now.summaries[at].as_baseline = await rescore?.(row);
-  const followUps = { ...followUpsOf(rowTables(now)), acceptChanges: plan.accept_changes };
-  return compareWithBaseline(tablesOf({ cases: earlier }), tables, gates, file.name, followUps);
-}
-
-function collectedFrom({ plan, rows }: CasesResult): Collected {
-  return { plan, shards: [], summaries: rows.map(summariseRow) };
+  const now = [tableOfRows(plan, rows)];
+  if (earlier) await rescoreRows(snapshotOf(earlier), now, () => rows);
+  return compareWithBaseline(tablesOf({ cases: earlier }), tables, gates, file.name, followUpsOf(now));
 }

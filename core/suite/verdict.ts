@@ -20,9 +20,12 @@ export function suiteVerdict(result: Evidence): Verdict {
   const measuring = (metric: string | undefined): string | undefined =>
     metric &&
     (sections.findLast(({ section }) => section.gateMetric(metric))?.section.resultKey ?? (result.cases && "cases"));
+  // A shard's drop gates wait for the merge, so it must not remark that there are none.
+  const isWaiting = result.cases?.plan.drop_gates && !result.baseline;
+  const ofGates = allGateReasons(result.gates, result.baseline).filter(({ kind }) => !isWaiting || kind !== "ungated");
   const verdict = verdictOf([
     ...result.live ? liveReasons(result.live) : [],
-    ...allGateReasons(result.gates, result.baseline).map((one) => ({
+    ...ofGates.map((one) => ({
       ...one,
       section: one.section ?? measuring(one.metric),
     })),

@@ -15,7 +15,9 @@ import { holdsSpans, isBesideSpans, notASpan } from "./traces/spans/exporters.ts
 import { readSpans, SpanFile } from "./traces/spans/spans.ts";
 
 /** The calls of one run, or why they cannot be read. That matters only if a case asks for the run. */
-export type Run = ReturnType<CallLog["reported"]> & { answer: string | null; textCalls: TextCall[] } | InputError;
+export type Run =
+  | ReturnType<CallLog["reported"]> & { answer: string | null; textCalls: TextCall[]; passages?: Fields }
+  | InputError;
 
 /**
  * The runs in spans, an Inspect log or `{id, output}` lines, by id. An id with several has as many trials. `onInputs`
@@ -41,7 +43,8 @@ export async function readExport(
       const answer = keepsResults
         ? (said ? lastAnswer(said) : asText(output) ?? lastAnswer(log.messages)) ?? null
         : null;
-      runs.getOrInsert(id, []).push({ ...log.reported(), answer, textCalls: log.textCalls });
+      const passages = keepsResults ? { retrieved: line.retrieved, context: line.context } : undefined;
+      runs.getOrInsert(id, []).push({ ...log.reported(), answer, textCalls: log.textCalls, passages });
       onInputs?.(id, isBlank(line.input) ? userTexts([said, log.messages]) : [line.input]);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

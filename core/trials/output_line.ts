@@ -8,6 +8,7 @@ import { parseJsonOrLines } from "../input/json.ts";
 import { isBlank, listIn, unpacked } from "../input/lists.ts";
 import { unlessRefused } from "../input/parsed.ts";
 import { listPaths, valueAt } from "../input/path.ts";
+import { isLike } from "../matching/json.ts";
 import { outage } from "./exchanges.ts";
 import { errorFieldIn, failedRunIn, failureIn, isError } from "./failure.ts";
 import { type Hit, type HitFields, hitList, hitOf, requireWhole } from "./hits.ts";
@@ -47,13 +48,16 @@ export function trialOf(line: OutputLine, asked: Case, reading: LineReading = {}
 
 function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   const { gives, keepsResults } = reading;
-  const { context, usage } = line;
+  const { usage } = line;
   // A JSON check is of the whole output, whatever its shape.
   const checksJson = asked.checks.some(({ type }) => type.startsWith("json_"));
   const isProse = typeof line.output === "string" && !/^\s*[[{]/.test(line.output);
   const executorRun = isProse || checksJson || gives ? undefined : executorRunIn(line.output);
   const output = executorRun ? executorRun.answer : line.output;
   if (!isProse) refuseFailure(output, asked);
+  if (!isProse && !checksJson && !gives && demandsIn(asked).some(({ checks }) => checks.length > 0)) {
+    refusePassages(output);
+  }
   const trace = line.trace ?? (gives === "trace" ? output ?? "null" : undefined);
   const retrieved = line.retrieved ?? (gives === "retrieved" ? output ?? "null" : undefined);
   if (output === null && trace === undefined && retrieved === undefined) throw new InputError("the output is null");
@@ -76,17 +80,31 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   if (read && (transcript || trial.answer === null)) trial.answer = lastAnswer((transcript ?? read).messages) ?? null;
 
   if (gives === "retrieved") trial.retrieved = hitsIn(hitItemsIn(line), asked, reading);
-  else if (retrieved !== undefined) trial.retrieved = hitsIn(itemsIn(retrieved, asked), asked, reading);
-  else if (context !== undefined) {
-    // Only labels need a cell's passages apart. A judge's recorded votes are on the cell as it is.
-    const isCell = typeof context === "string" && hasLabels(asked);
-    trial.retrieved = passagesIn(isCell ? listIn(context, "context", "passages") : context, reading);
-  }
+  else trial.retrieved = retrievedIn(line, asked, reading);
   for (const key of ["latency_s", "first_token_s"] as const) {
     if (line[key] !== undefined) trial[key] = amountIn(line[key], key);
   }
   if (!isBlank(usage)) Object.assign(trial, usageIn(unpacked(usage)));
   return trial;
+}
+
+/** The passages of a line, under either name. */
+function retrievedIn(
+  { retrieved, context }: OutputLine,
+  asked: Case,
+  fields: HitFields,
+): Hit[] | undefined {
+  if (isFilled(retrieved) && isFilled(context) && !isLike(retrieved, context)) {
+    throw new InputError(
+      'it has both "retrieved" and "context", and only one is scored. Keep what the model was given',
+    );
+  }
+  if (retrieved !== undefined && retrieved !== null) return hitsIn(itemsIn(retrieved, asked), asked, fields);
+  // Only labels need a cell's passages apart. A judge's recorded votes are on the cell as it is.
+  const isCell = typeof context === "string" && hasLabels(asked);
+  return context === undefined
+    ? undefined
+    : passagesIn(isCell ? listIn(context, "context", "passages") : context, fields);
 }
 
 /** An error object is an answer only to a JSON check that asks about it. */
@@ -102,6 +120,24 @@ function refuseFailure(output: unknown, asked: Case): void {
     expectsError || (field && !not && type.startsWith("json_") && JSON.stringify(written).includes(`"${field}"`))
   );
   if (!isExpected) throw new InputError(`the output is an error: ${failure ?? clip(asText(output)!, 500)}`);
+}
+
+/** Where RAG chains and services put the passages beside their answer. */
+const PASSAGE_FIELDS = ["retrieved", "context", "contexts", "source_documents", "source_nodes", "sources"];
+
+/** A check on text would find in the passages what the answer lacks. */
+function refusePassages(output: unknown): void {
+  const value = unpacked(output);
+  // An answer may well cite its sources by name.
+  const isPassage = (item: unknown, name: string): unknown =>
+    isRecord(item) ? hitOf(item).text : name !== "sources" && typeof item === "string" && item.includes(" ");
+  const field = isRecord(value) &&
+    PASSAGE_FIELDS.find((name) => [value[name]].flat().some((item) => isPassage(item, name)));
+  if (!field) return;
+  throw new InputError(
+    `the output holds passages in ${quote(field)}, which its checks would match. Give only the answer as the output ` +
+      `(for a service, pick: {output: PATH, retrieved: ${field}})`,
+  );
 }
 
 function traceIn(given: unknown, keeps: Kept): CallLog {

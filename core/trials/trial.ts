@@ -141,10 +141,11 @@ export const trialSchema = z.object({
   /** Retrieval metrics and the user's scorers, and the scorers' reasons. */
   metrics: z.record(text, z.number()).optional(),
   reasons: z.record(text, text).optional(),
-  /** The mean scores of the extra repeats of a case that seemed to regress. */
+  /** The mean scores of the extra repeats of a case that seemed to regress, on the baseline's version of it. */
   asked_again: z.record(text, z.number()).optional(),
-  /** Its scores on the baseline's version of a question that was edited. */
+  /** Its scores on the baseline's version of a question that was edited, and that version's digest. */
   as_baseline: z.record(text, z.number()).optional(),
+  baseline_digest: text.optional(),
 });
 
 type Whole = z.infer<typeof trialSchema>;

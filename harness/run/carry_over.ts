@@ -1,6 +1,7 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { type Case, demandsIn, readsResults } from "../../core/cases/case.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
+import { isMeasure } from "../../core/ranking/measure.ts";
 import type { Plan, PlannedProfile } from "../../core/results/runs/plan.ts";
 import { checksDigestOf, ownTags, type Row } from "../../core/results/runs/row.ts";
 import { graded, hasOpenChecks, regraded, settle } from "../../core/scorers/grade.ts";
@@ -39,9 +40,11 @@ export function carriedOver(
   const profileIn = ({ profiles }: Plan): PlannedProfile => profiles.find(({ name }) => name === row.profile)!;
   const modelIn = ({ models }: Plan): Plan["models"][number] => models.find(({ label }) => label === row.model)!;
   const serverIn = (of: Plan): Plan | Plan["models"][number] => modelIn(of).tools_digest ? modelIn(of) : of;
+  const targetChange = task.target.kind === "model"
+    ? `the id, provider or params of the model ${quote(row.model)} changed, or its own system_prompt or mcp`
+    : `the target ${quote(row.model)} changed`;
   const answerChange = [
-    changed((of) => modelIn(of).digest) &&
-    `the id, provider or params of the model ${quote(row.model)} changed, or its own system_prompt or mcp`,
+    changed((of) => modelIn(of).digest) && targetChange,
     changed((of) => profileIn(of).prompt_digest) && `the system_prompt of ${quote(row.profile)} changed`,
     changed((of) => of.run_digest) && "run.temperature, max_tool_iterations or max_tool_result_chars changed",
     changed((of) => serverIn(of).tools_digest) && "the MCP server's tools changed",
@@ -66,9 +69,13 @@ export function carriedOver(
     const parts = `${hasScorers ? "a scorer's command, or " : ""}the judge, dimensions or expectation`;
     throw refusal(`${parts} changed for ${describe(row)}`, isSweep ? "use --rejudge" : startAnew);
   }
-  if (hasNewChecks) {
+  const hasNewMeasures = changed((of) => profileIn(of).metrics?.filter(isMeasure).join());
+  if (hasNewChecks || hasNewMeasures) {
     if (readsResults(question) || demandsIn(question).some(({ calls }) => calls)) requireTranscript(row, file);
-    const [marked] = mapGuarded([row], () => regraded(question, placed, undefined, profile));
+    const [marked] = mapGuarded(
+      [row],
+      () => regraded(question, placed, hasNewChecks ? undefined : question.definition, profile),
+    );
     if (!marked) {
       throw refusal(
         `${describe(row)} has no stored result for each verify call, and its checks changed`,

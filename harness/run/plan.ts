@@ -1,7 +1,7 @@
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
 import { count } from "../../core/base/text.ts";
-import { type Case, demandsIn, hasChecks, hasLabels, judgedCheck } from "../../core/cases/case.ts";
+import { type Case, hasChecks, hasLabels, judgedCheck } from "../../core/cases/case.ts";
 import type { Source } from "../../core/input/source.ts";
 import { type JudgeSettings, USUAL_CALLS_PER_TURN } from "../../core/llm/settings.ts";
 import { type Measure, metricsFor, parseMeasure } from "../../core/ranking/measure.ts";
@@ -88,9 +88,11 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
 
 function ownMetrics({ cases, measures = [], scorers = [] }: Profile): string[] | undefined {
   const names = new Set<string>();
-  for (const { checks, calls } of cases.flatMap(demandsIn)) {
+  for (
+    const { checks = [], expected_calls } of cases.flatMap(({ definition }) => [definition, ...definition.turns ?? []])
+  ) {
     for (const { type } of checks) names.add(type);
-    if (calls) names.add("tool_calls");
+    if (expected_calls) names.add("tool_calls");
   }
   const all = [...scorers, ...measures.map(({ name }) => name), ...names];
   return all.length > 0 ? all : undefined;

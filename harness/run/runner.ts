@@ -1,5 +1,6 @@
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
-import { hasLabels } from "../../core/cases/case.ts";
+import { hasLabels, limitsCalls } from "../../core/cases/case.ts";
+import { MissingReply } from "../../core/llm/failure.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import { graded, hasOpenChecks, withoutMarks } from "../../core/scorers/grade.ts";
 import { unjudged } from "../../core/scorers/judge/votes.ts";
@@ -98,6 +99,14 @@ export class Runner implements AsyncDisposable {
     return [...batched, ...single];
   }
 
+  /** Lets the run go on after a reply that its recording lacks, and says whether one was. */
+  excuseMissingReply(): boolean {
+    if (!(this.fault instanceof MissingReply)) return false;
+    this.stops.splice(this.stops.indexOf(this.fault.message));
+    this.fault = this.#session!.stop.reason = undefined;
+    return true;
+  }
+
   /** Why a target's remaining tasks were not tried. */
   whyStopped(target: Target): string | undefined {
     return this.#breakers.get(target)?.stopped ?? this.stops.at(-1);
@@ -132,8 +141,8 @@ export class Runner implements AsyncDisposable {
       const hasHits = !hasTraces && answers.some(({ answer }) => answer.retrieved);
       for (const { task, answer } of hasTraces || hasHits ? answers : []) {
         for (const trial of [answer, answer.raw ?? answer]) {
-          if (hasTraces) trial.trace ??= [];
-          else if (hasLabels(task.asked)) trial.retrieved ??= [];
+          if (hasTraces && !limitsCalls(task.asked)) trial.trace ??= [];
+          if (hasHits && hasLabels(task.asked)) trial.retrieved ??= [];
         }
       }
       const placeOf = ({ task }: { task: Task }): string => `${task.profile.file}: case ${quote(task.asked.id)}`;

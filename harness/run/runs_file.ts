@@ -5,6 +5,7 @@ import { pathSource, unreadable } from "../../core/input/source.ts";
 import { unwritable, writeAtomically } from "../../core/report/write.ts";
 import { writeAll } from "../../core/report/write_all.ts";
 import { inPlanOrder } from "../../core/results/runs/row_summary.ts";
+import type { Baseline } from "../../core/results/runs/baseline/snapshot.ts";
 import type { Plan } from "../../core/results/runs/plan.ts";
 import { type Row, type TaskId, taskKey } from "../../core/results/runs/row.ts";
 import { inPieces } from "../../core/results/runs/runs_reader.ts";
@@ -80,9 +81,13 @@ export class RunsFile {
     return entry && JSON.parse(this.#line(entry));
   }
 
-  /** Leaves one line for each task, in the order of the plan. Nothing can be appended after it. */
-  async compact(plan: Plan): Promise<void> {
-    await writeAtomically(this.path, inPieces(this.#drained([...this.#entries.values()].sort(inPlanOrder(plan)))));
+  /**
+   * Leaves one line for each task, in the order of the plan. Nothing can be appended after it. The last line keeps the
+   * `baseline`, so that the file gives its verdict by itself.
+   */
+  async compact(plan: Plan, baseline?: Baseline): Promise<void> {
+    const entries = [...this.#entries.values()].sort(inPlanOrder(plan));
+    await writeAtomically(this.path, inPieces(this.#drained(entries, baseline)));
     this.#entries.clear();
   }
 
@@ -110,8 +115,14 @@ export class RunsFile {
     this.#size += bytes;
   }
 
-  *#drained(entries: readonly Entry[]): Generator<string> {
-    for (const entry of entries) yield this.#line(entry);
+  *#drained(entries: readonly Entry[], baseline: Baseline | undefined): Generator<string> {
+    for (const entry of entries) {
+      const line = this.#line(entry);
+      // Parsing and writing the row again would round its long integers.
+      yield baseline && entry === entries.at(-1)
+        ? `${line.slice(0, -1)},"baseline":${JSON.stringify(baseline)}}`
+        : line;
+    }
     // Windows cannot replace a file that is open.
     this.#close();
   }

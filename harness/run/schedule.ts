@@ -11,6 +11,8 @@ import { idOfTask, needsJudge, type Target, type Task } from "./work.ts";
 
 /** What is left to do, and what is kept from an earlier run. */
 export interface Schedule extends PlannedWork {
+  /** Every task, though it may be done. */
+  tasks: Task[];
   toAnswer: Task[];
   /** Their answers are stored. */
   toScore: Task[];
@@ -39,8 +41,15 @@ export async function scheduleOf(config: Config, choices: Choices): Promise<Sche
   const work = await planWork(config, selection, choices.shard ?? stored?.plan.shard ?? null);
   work.plan.max_cost = choices.maxCost ?? stored?.plan.max_cost;
   work.plan.commit = stored ? stored.plan.commit : choices.commit;
+  const hasMoved = choices.commit && work.plan.commit && choices.commit !== work.plan.commit;
+  if (hasMoved && work.targets.some(({ kind }) => kind !== "model" && kind !== "file")) {
+    throw new InputError(
+      `${path}: cannot resume: its answers are from the commit ${work.plan.commit}, and the target may have changed ` +
+        "unseen. Start a new run, or give that --commit if it has not.",
+    );
+  }
   const all = plannedTasks(work);
-  if (!stored) return { ...work, toAnswer: all, toScore: [], paidFor: [], keptRows: () => [] };
+  if (!stored) return { ...work, tasks: all, toAnswer: all, toScore: [], paidFor: [], keptRows: () => [] };
 
   const { tools, tools_digest, instructions_digest, models } = stored.plan;
   Object.assign(work.plan, { tools, tools_digest, instructions_digest });
@@ -61,6 +70,7 @@ export async function scheduleOf(config: Config, choices: Choices): Promise<Sche
   return {
     ...work,
     stored,
+    tasks: all,
     // Tasks that failed go last, so that one which fails every time cannot keep the others from running.
     toAnswer: [...having((row) => !row), ...having((row) => row?.status === "infra_error")],
     toScore: having((row, task) => row?.status === "ok" && needsScoring(row, task, work.judge !== undefined)),
@@ -105,7 +115,7 @@ export async function rejudgeSchedule(config: Config, path: string, maxCost: num
     max_cost: maxCost,
   };
   const cases = new Map(profiles.map(({ name, cases }) => [name, new Map(cases.map((one) => [one.id, one]))]));
-  const toScore = stored.summaries.filter(({ status }) => status === "ok").map((row): Task => {
+  const tasks = stored.summaries.map((row): Task => {
     // The judge reads the question from the row, so one that has left the file can still be scored.
     const gone = {
       id: row.qid,
@@ -125,8 +135,11 @@ export async function rejudgeSchedule(config: Config, path: string, maxCost: num
     profiles,
     targets: [],
     judge,
+    tasks,
     toAnswer: [],
-    toScore: toScore.filter(({ profile, asked }) => profile.dimensions?.length || judgedCheck(asked)),
+    toScore: tasks.filter(({ profile, asked }, at) =>
+      stored.summaries[at].status === "ok" && (profile.dimensions?.length || judgedCheck(asked))
+    ),
     paidFor: [],
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows()) yield rejudged(row, cases.get(row.profile)!.get(row.qid), plan, path);
@@ -145,9 +158,9 @@ async function storedRows(path: string): Promise<{ stored: Collected | undefined
   }
   async function* rows(): AsyncGenerator<Row> {
     for await (const line of currentLines([source], rowIndex)) {
-      // The sweep stores its baseline anew when it ends.
-      const { baseline: _baseline, as_baseline: _marks, ...row } = JSON.parse(line);
-      yield row;
+      // What rests on the baseline is found anew, as there may now be another.
+      const { baseline: _baseline, as_baseline: _marks, baseline_digest, ...row } = JSON.parse(line);
+      yield baseline_digest ? { ...row, asked_again: undefined } : row;
     }
   }
   return { stored, rows };

@@ -64,7 +64,7 @@ export async function askScorer(
   const command = new Command(written, `${session.source.name}: scorers.${name}`, session);
   const lines = await command.ask(
     requests,
-    (line) => ["score", "pass", "error"].some((key) => line[key] !== undefined),
+    (line) => ["score", "pass", "passed", "error"].some((key) => line[key] !== undefined),
   );
   return lines.map(([line]) => markIn(mapTexts(line, command.redact)));
 }
@@ -86,7 +86,7 @@ export function requestFor(
 
 /** A line that is no mark is an outage, and never a zero. */
 function markIn(
-  { error, pass, score, reason }: OutputLine,
+  { error, passed, pass = passed, score, reason }: OutputLine,
 ): Reading<{ score: number; pass?: boolean; reason?: string }> {
   if (isError(error)) return { problem: asText(error)! };
   if (!isBlank(pass) && typeof pass !== "boolean") {

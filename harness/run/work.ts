@@ -72,11 +72,11 @@ export interface Task extends Slot {
 export function tasksOf(
   profile: Profile,
   targets: readonly Target[],
-  { repeats = 1, first = 1, positions = profile.cases.keys() as Iterable<number> } = {},
+  { repeats = 1, positions = profile.cases.keys() as Iterable<number> } = {},
 ): Task[] {
   const tasks: Task[] = [];
   for (const index of positions) {
-    for (let repeat = first; repeat < first + repeats; repeat++) {
+    for (let repeat = 1; repeat <= repeats; repeat++) {
       for (const target of targets) {
         tasks.push({ profile, target, asked: profile.cases[index], index, repeat, trial: undefined });
       }

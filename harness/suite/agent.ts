@@ -1,7 +1,14 @@
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { count, someOf } from "../../core/base/text.ts";
 import { settingsOf } from "../../core/cases/calls/options.ts";
-import { type Case, type CaseDefaults, compileCase, definitionOf, readsResults } from "../../core/cases/case.ts";
+import {
+  type Case,
+  type CaseDefaults,
+  compileCase,
+  definitionOf,
+  needsContext,
+  readsResults,
+} from "../../core/cases/case.ts";
 import { sectionDigest } from "../../core/cases/digests.ts";
 import { expectedIn, readCases, readExpected } from "../../core/cases/read.ts";
 import type { RunContext } from "../../core/input/context.ts";
@@ -14,6 +21,7 @@ import type { ToolCallsResult } from "../../core/results/agent/result.ts";
 import { agent, type AgentJob } from "../../core/results/agent/section.ts";
 import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
+import { trialOf } from "../../core/trials/output_line.ts";
 import { readTraceData, traceOf } from "../../core/trials/trace.ts";
 import { lastAnswer } from "../../core/trials/traces/messages/message.ts";
 import { withId } from "../../core/trials/traces/spans/spans.ts";
@@ -43,6 +51,7 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     if (!asked.definition.expected_calls && asked.checks.length === 0 && !asked.turns) {
       return 'no expected call. Give "expected" (in a sheet, expected_tool), or put [] there for none.';
     }
+    if (asked.verify && !live) return "verify needs a model's MCP server, and a logged trace has none. Remove it.";
     if (!hasTrace && !job.traces && !live) {
       return "trace: missing. Add it, or give an export with --traces (traces in a suite).";
     }
@@ -95,8 +104,8 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     offers: target && offersOf(cases, agent.gateMetric),
     run: evaluate,
     async askAgain(suspects): Promise<ToolCallsResult | undefined> {
-      const fresh = await section.askAgain(tasks, ({ asked }) => suspects.get("agent")?.has(asked.id), samples);
-      return fresh && resultOf(fresh.filter(({ trial }) => trial!.status !== "infra_error"));
+      const fresh = await section.confirm(tasks, suspects.get("agent"), samples);
+      return resultOf(fresh.filter(({ trial }) => trial!.status !== "infra_error"));
     },
     async rescore(baseline, edits): Promise<ToolCallsResult | undefined> {
       const stored = definitionsIn(baseline);
@@ -173,7 +182,10 @@ class Traces {
           for (const problem of one.problems) problems.add(problem);
           continue;
         }
-        trials.push({ status: "ok", answer: one.answer, errors: [], trace: one.trace, hasReplied: one.hasReplied });
+        const { answer, trace, hasReplied, passages } = one;
+        // Passages that cannot be read make this an outage, which names its case.
+        const beside = trialOf({ ...needsContext(asked) && passages, output: "" }, asked);
+        trials.push({ ...beside, answer, trace, hasReplied });
       }
       this.#trials.set(asked, trials);
       if (problems.size >= LIMITS.problems) break;

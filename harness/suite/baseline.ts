@@ -2,10 +2,13 @@ import { InputError } from "../../core/base/error.ts";
 import { count } from "../../core/base/text.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import { isAmong } from "../../core/report/write.ts";
+import { snapshotOf } from "../../core/results/cases/evaluate.ts";
 import { tableOfRows } from "../../core/results/cases/result.ts";
 import type { RetrievalResult } from "../../core/results/retrieval/result.ts";
 import { QUERY } from "../../core/results/retrieval/scores.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
+import { toolChanges } from "../../core/results/runs/baseline/changes.ts";
+import { changedToolsText } from "../../core/results/runs/baseline/describe.ts";
 import { followUpsOf } from "../../core/results/runs/scores.ts";
 import { type Sections, tablesOf } from "../../core/results/table.ts";
 import { compareWithBaseline, suspectsIn, withoutBaseline } from "../../core/scores/baseline/compare.ts";
@@ -31,6 +34,8 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<S
   const earlier: Sections = file ? await readBaselineResult(file, Object.keys(suite.cases?.targets ?? {})) : {};
   if (baselineRun) earlier.retrieval = await scoreBaselineRun(suite, context);
   const stored = tablesOf(earlier);
+  const isWhole = earlier.cases && !earlier.cases.problem && !earlier.cases.omitted?.rows;
+  const snapshot = isWhole ? snapshotOf(earlier.cases!) : undefined;
   const gates = file ? failOnDrop : failOnDrop.filter(isCoveredByRun);
 
   function pairingOf(after: ScoreTable): Pairing | undefined {
@@ -47,18 +52,21 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<S
     if (!file && !baselineRun) return failOnDrop.length > 0 ? withoutBaseline(all, failOnDrop) : undefined;
     const now = file ? all : all.filter(({ name }) => name === retrieval.resultKey);
     const { cases } = sections;
-    const { askedAgain } = followUpsOf(cases ? [tableOfRows(cases.plan, cases.rows)] : []);
-    const followUps = { asBaseline: [] as ScoreTable[], askedAgain: [...askedAgain], acceptChanges };
-    for (const pairing of now.flatMap((after) => pairingOf(after) ?? [])) {
+    const followUps = followUpsOf(cases ? [tableOfRows(cases.plan, cases.rows)] : [], acceptChanges);
+    for (const pairing of now.flatMap((after) => after.name !== "cases" && pairingOf(after) || [])) {
       const { name } = pairing.after;
       const { rescore, askAgain } = evaluations.get(name)!;
       const edits = editsIn(pairing);
       const rescored = edits.size > 0 ? await rescore?.(Reflect.get(earlier, name), edits) : undefined;
-      const fresh = gates.length > 0 ? await askAgain?.(suspectsIn(pairing, gates)) : undefined;
       followUps.asBaseline.push(...tablesOf({ [name]: rescored }));
+      const fresh = gates.length > 0 ? await askAgain?.(suspectsIn(pairing, gates, followUps)) : undefined;
       followUps.askedAgain.push(...tablesOf({ [name]: fresh }));
     }
     const result = compareWithBaseline(stored, now, gates, (file ?? baselineRun!).name, followUps);
+    if (snapshot && cases?.plan.models.some(({ tools }) => tools)) {
+      const tools = toolChanges(snapshot, snapshotOf(cases)).filter(({ changes }) => changes[0] !== "more errors");
+      if (tools.length > 0) result.reasons?.push({ kind: "caveat", text: changedToolsText(tools) });
+    }
     if (!file && uncovered.length > 0) {
       result.notCompared.push(...withoutBaseline(all, uncovered).notCompared);
       result.reasons?.push({
@@ -72,13 +80,7 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<S
     return result;
   }
 
-  return {
-    compare,
-    suspectsIn(after): Map<string, Set<string>> | undefined {
-      const pairing = gates.length > 0 && pairingOf(after);
-      return pairing ? suspectsIn(pairing, gates) : undefined;
-    },
-  };
+  return { compare, cases: snapshot };
 }
 
 /** Main's run on today's labels. */

@@ -1,23 +1,27 @@
-import { allOrProblems } from "../../core/base/error.ts";
+import { allOrProblems, InputError } from "../../core/base/error.ts";
+import { someOf } from "../../core/base/text.ts";
 import { type Case, hasChecks, hasLabels } from "../../core/cases/case.ts";
 import { readCases } from "../../core/cases/read.ts";
 import { casesResultOf } from "../../core/results/cases/evaluate.ts";
-import { type CasesResult, casesScores } from "../../core/results/cases/result.ts";
+import { type CasesResult, tableOfRows } from "../../core/results/cases/result.ts";
 import { retrieval } from "../../core/results/retrieval/section.ts";
 import { withDecisions } from "../../core/results/runs/gates.ts";
 import { type Plan, shardOf } from "../../core/results/runs/plan.ts";
 import { rowOf } from "../../core/results/runs/row.ts";
 import { inPlanOrder } from "../../core/results/runs/row_summary.ts";
 import { metricsOf } from "../../core/results/runs/scores.ts";
+import { digestOf } from "../../core/stats/digest.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
 import type { CasesJob } from "../../core/suite/live/schema.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
+import { SECTION_KEYS } from "../../core/suite/schema.ts";
 import { trialOf } from "../../core/trials/output_line.ts";
-import { type Config, measuresFor, plannedTasks, shareOf } from "../run/plan.ts";
+import { followUpRows } from "../run/follow_up.ts";
+import { type Config, measuresFor, shareOf } from "../run/plan.ts";
 import { IN_MEMORY } from "../run/runner.ts";
 import { RunsFile } from "../run/runs_file.ts";
 import { scheduleOf } from "../run/schedule.ts";
-import { keepFreshRepeats, storeIn } from "../run/stored_run.ts";
+import { storeIn } from "../run/stored_run.ts";
 import { needsJudge, type Profile, type Store, type Target, type Task } from "../run/work.ts";
 import { fileTarget, readWithOutputs } from "./file_target.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
@@ -39,6 +43,12 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     profiles: [{ name: profile.name, load: () => Promise.resolve(profile) }],
   };
   const shard = options.shard === undefined ? undefined : shardOf(options.shard);
+  const others = SECTION_KEYS.filter((key) => key !== "cases" && Reflect.get(suite, key));
+  if (shard && others.length > 0) {
+    throw new InputError(
+      `--shard splits only "cases", so no merged result would have ${someOf(others)}. Give "cases" a suite of its own.`,
+    );
+  }
   const schedule = await scheduleOf(config, {
     selection: {},
     shard,
@@ -54,6 +64,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     ...withDecisions(schedule.plan, undefined, { margin: options.margin, acceptChanges: suite.acceptChanges }, []),
     gates: suite.gates.filter(({ metric }) => has(metric)),
     drop_gates: dropGates.length > 0 ? dropGates : undefined,
+    other_sections: others.length > 0 ? others : undefined,
   };
   const section = await SectionRun.prepare(run, schedule.profiles[0], targets);
   const { runner } = section;
@@ -82,7 +93,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
       }
     }
     await saveAnswers(run, tasks, savedLine);
-    const result = await confirmed(resultOf(tasks), store);
+    const result = await followedUp(resultOf(tasks), store);
     if (file) {
       await file.compact(plan);
       (await harness.session()).display.note(`wrote ${file.path}`);
@@ -95,22 +106,16 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
 
   async function askInto(store: Store): Promise<Task[]> {
     const answered = await runner.run(schedule.toAnswer, schedule.toScore, store);
-    return section.counted(
-      [...plannedTasks(schedule), ...answered.filter(({ repeat }) => repeat > plan.repeats)],
-      store,
-    );
+    return section.counted([...schedule.tasks, ...answered.filter(({ repeat }) => repeat > plan.repeats)], store);
   }
 
-  /** The result after its suspects were asked again. */
-  async function confirmed(result: CasesResult, store: Store): Promise<CasesResult> {
-    const suspects = run.baseline?.suspectsIn(casesScores(result));
-    const isSuspect = ({ asked, target, trial }: Task): boolean | undefined =>
-      !trial!.asked_again && suspects?.get(target.label)?.has(asked.id);
-    const fresh = await section.askAgain(tasks, isSuspect, plan.repeats);
-    if (!fresh) return result;
-    keepFreshRepeats(fresh, plan, store, tasks);
-    for (const task of tasks.filter(isSuspect)) task.trial = store.get(task);
-    return resultOf(tasks);
+  async function followedUp(result: CasesResult, store: Store): Promise<CasesResult> {
+    const baseline = run.baseline?.cases;
+    if (!baseline || result.problem) return result;
+    const { fresh } = await followUpRows(runner, baseline, [tableOfRows(plan, result.rows)], tasks, store);
+    section.counted(fresh);
+    for (const task of tasks) task.trial = store.get(task);
+    return tasks.some(({ trial }) => trial!.as_baseline) || fresh.length > 0 ? resultOf(tasks) : result;
   }
 
   /** Saves an unfinished run's rows, so that paid answers are not lost. */
@@ -120,20 +125,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     return file;
   }
 
-  return {
-    offers: offersOf(profile.cases, has),
-    run: evaluate,
-
-    async rescore({ rows }, edits): Promise<CasesResult> {
-      const stored = new Map(rows.map((row) => [row.qid, row]));
-      const rescored = await section.rescore(tasks, (id) => stored.get(edits.get(id)!)?.definition);
-      for (const { asked, trial } of rescored) {
-        // The judge's scores were given by today's expectation.
-        if (stored.get(edits.get(asked.id)!)!.expectation !== (asked.expectation ?? null)) trial!.scores = {};
-      }
-      return resultOf(rescored);
-    },
-  };
+  return { offers: offersOf(profile.cases, has), run: evaluate };
 }
 
 const USUAL_OUTDIR = "results";
@@ -166,7 +158,8 @@ async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profil
       if (isTarget(source)) return await targetOf(name, source.target, profile, run);
       const target = fileTarget(name, source, files.get(name)!, cases, (line, asked) => trialOf(line, asked, reading));
       if (cases.some(({ verify }) => verify)) requireFit(target, profile, {});
-      return target;
+      // A resume must notice other outputs under the same name.
+      return { ...target, digest: digestOf(JSON.stringify([...files.get(name)!])) };
     }),
   );
   return { profile, targets };

@@ -17,6 +17,7 @@ import { isTarget } from "../../core/suite/live/targets.ts";
 import { isError } from "../../core/trials/failure.ts";
 import { type OutputLine, trialOf } from "../../core/trials/output_line.ts";
 import type { Trial } from "../../core/trials/trial.ts";
+import { askAgain } from "../run/follow_up.ts";
 import { needsJudge, type Target, type Task, tasksOf } from "../run/work.ts";
 import { fileTarget, noOutput, readWithOutputs } from "./file_target.ts";
 import { CONFIRMATION, saveAnswers, savedLine } from "./saved.ts";
@@ -63,8 +64,9 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
     }
     let result = compareSides(sidesOf(tasks), notInGolden);
     const suspects = new Set(confirm && live.length === 2 ? promptSuspects(result) : []);
-    const fresh = await section.askAgain(tasks, ({ asked }) => suspects.has(asked.id), samples, FRESH_SAMPLES);
-    if (fresh) {
+    if (suspects.size > 0) {
+      const asked = tasks.filter(({ asked }) => suspects.has(asked.id));
+      const fresh = section.counted(await askAgain(section.runner, asked, samples, FRESH_SAMPLES));
       await saveAnswers(run, fresh, savedLine, CONFIRMATION);
       result = withConfirmation(result, sidesOf(fresh));
     }
@@ -80,9 +82,8 @@ export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Ev
     offers: live.length > 0 ? offersOf(cases, prompts.gateMetric) : undefined,
     run: evaluate,
     async askAgain(suspects): Promise<RegressionResult | undefined> {
-      const isSuspect = ({ asked }: Task): boolean | undefined => confirm && suspects.get("candidate")?.has(asked.id);
-      const fresh = await section.askAgain(candidates(), isSuspect, samples);
-      return fresh && compareSides(sidesOf(fresh), []);
+      const fresh = await section.confirm(confirm ? candidates() : [], suspects.get("candidate"), samples);
+      return fresh.length > 0 ? compareSides(sidesOf(fresh), []) : undefined;
     },
     async rescore({ perCase }, edits): Promise<RegressionResult> {
       const stored = new Map(perCase.map(({ id, definition }) => [id, definition]));

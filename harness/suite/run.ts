@@ -5,6 +5,7 @@ import { folderOf, pathSource, type Source } from "../../core/input/source.ts";
 import { UntrustedJudge } from "../../core/llm/failure.ts";
 import { isJudgeAllowed } from "../../core/results/prompts/section.ts";
 import { checksNothing } from "../../core/results/runs/gates.ts";
+import { shardOf } from "../../core/results/runs/plan.ts";
 import { rowMetric } from "../../core/results/runs/scores.ts";
 import { SECTIONS, type Sections, tablesOf } from "../../core/results/table.ts";
 import { requireOneSpelling, requireTag, tagsIn } from "../../core/scores/gates/apply.ts";
@@ -61,8 +62,9 @@ export async function runSuite(
   const run: SuiteRun = { suite, options, context, harness, asked: new Map(), resources };
 
   // Before the work, so that a missing baseline costs nothing. A shard uses it only to find its suspects.
+  const isPart = options.shard !== undefined && shardOf(options.shard).count > 1;
   const hasBaseline = suite.baseline || suite.failOnDrop.length > 0 || suite.retrieval?.baselineRun;
-  if (options.shard ? typeof suite.baseline === "object" : hasBaseline) {
+  if (isPart ? typeof suite.baseline === "object" : hasBaseline) {
     run.baseline = await (await import("./baseline.ts")).loadBaseline(suite, context);
   }
 
@@ -93,7 +95,7 @@ export async function runSuite(
   const unanswered = present.filter(hadOutage);
   const isOpen = ({ metric }: Gate): boolean =>
     unanswered.some((section) => section.key === "cases" || section.gateMetric(metric));
-  const isWhole = unanswered.length === 0 && !sections.cases?.problem && !options.shard;
+  const isWhole = unanswered.length === 0 && !sections.cases?.problem && !isPart;
   const baseline = isWhole ? await run.baseline?.compare(sections, evaluations) : undefined;
   if (run.unfinished) onUnfinished?.(run.unfinished);
   return conclude(suite.name, sections, suite.gates.filter((gate) => !isOpen(gate)), baseline, await liveResultOf(run));

@@ -1,22 +1,19 @@
 import { InputError } from "../../core/base/error.ts";
-import { type Case, compileCase } from "../../core/cases/case.ts";
+import type { Case } from "../../core/cases/case.ts";
 import type { Definition } from "../../core/cases/schema.ts";
 import type { RunContext } from "../../core/input/context.ts";
-import { MissingReply, UntrustedJudge } from "../../core/llm/failure.ts";
+import { UntrustedJudge } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
-import { mapGuarded } from "../../core/matching/guard.ts";
+import type { Snapshot } from "../../core/results/runs/baseline/snapshot.ts";
 import type { Sections } from "../../core/results/table.ts";
-import { hasOpenChecks, regraded } from "../../core/scorers/grade.ts";
-import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import type { BaselineResult } from "../../core/scores/baseline/result.ts";
-import type { ScoreTable } from "../../core/scores/table.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { outage } from "../../core/trials/exchanges.ts";
 import type { Trial } from "../../core/trials/trial.ts";
+import { confirm, rescore } from "../run/follow_up.ts";
 import type { Harness } from "../run/harness.ts";
 import { IN_MEMORY, Runner } from "../run/runner.ts";
 import type { LiveOptions } from "../run/settings.ts";
-import { askAgain } from "../run/stored_run.ts";
 import { needsJudge, type Profile, type Target, type Task } from "../run/work.ts";
 
 /** A section whose files are read and whose targets are checked. Nothing has been asked yet. */
@@ -25,17 +22,17 @@ export interface Evaluation<Part = unknown> {
   offers?: { tags: string[]; has(metric: string): boolean };
   /** Gives nothing when outages left nothing to score. */
   run(): Promise<Part | undefined>;
-  /** Scores fresh repeats of the suspects, which are ids by variant. A section with rows keeps those in them instead. */
-  askAgain?(suspects: Map<string, Set<string>>): Promise<Part | undefined>;
   /**
    * Scores today's answers on the baseline's version of the edited cases. `edits` maps today's ids to the baseline's.
    */
   rescore?(baseline: Part, edits: Map<string, string>): Promise<Part | undefined>;
+  /** Scores fresh repeats of the suspects, which are ids by variant. A section with rows keeps both of these in them. */
+  askAgain?(suspects: Map<string, Set<string>>): Promise<Part | undefined>;
 }
 
 export interface SuiteBaseline {
-  /** The ids of the cases that may have broken by chance, by variant. */
-  suspectsIn(after: ScoreTable): Map<string, Set<string>> | undefined;
+  /** Its own `cases`, if they can be compared. */
+  cases?: Snapshot;
   /** Compares today's sections with it, after following up on what their tables alone cannot show. */
   compare(now: Sections, evaluations: ReadonlyMap<string, Evaluation>): Promise<BaselineResult | undefined>;
 }
@@ -100,6 +97,7 @@ export class SectionRun {
   }
 
   #isStarted = false;
+  readonly #asBaseline = new Map<string, Case>();
 
   private constructor(readonly run: SuiteRun, readonly runner: Runner, readonly profile: Profile) {}
 
@@ -120,43 +118,17 @@ export class SectionRun {
     return this.counted(await this.runner.run(tasks));
   }
 
-  /**
-   * Asks the suspects among `tasks` again, unless they were repeated enough already. Gives nothing where a replay has no
-   * such replies, as when its recording is from before they were asked for.
-   */
-  async askAgain(
-    tasks: readonly Task[],
-    isSuspect: (task: Task) => unknown,
-    repeatsSoFar: number,
-    repeats?: number,
-  ): Promise<Task[] | undefined> {
-    const asked = tasks.filter((task) => task.repeat === 1 && task.target.kind !== "file" && isSuspect(task));
-    if (asked.length === 0 || (repeats === undefined && repeatsSoFar >= FRESH_REPEATS)) return undefined;
-    const fresh = await askAgain(this.runner, asked, repeatsSoFar, repeats);
-    return repeats === undefined && await this.#missedReply() ? undefined : this.counted(fresh);
+  /** Confirms the suspects among `tasks`, each as the baseline had it if `rescore` has been given that. */
+  async confirm(tasks: readonly Task[], ids: ReadonlySet<string> | undefined, repeatsSoFar: number): Promise<Task[]> {
+    const suspects = tasks.filter(({ asked }) => ids?.has(asked.id))
+      .map((task) => ({ ...task, asked: this.#asBaseline.get(task.asked.id) ?? task.asked }));
+    return this.counted(await confirm(this.runner, suspects, repeatsSoFar));
   }
 
-  /** The tasks as they score on another version of their cases, bar those that cannot be scored on it. */
-  async rescore(tasks: readonly Task[], storedOf: (id: string) => Definition | undefined): Promise<Task[]> {
-    const rescored: Task[] = [];
-    for (const task of tasks) {
-      const definition = storedOf(task.asked.id);
-      if (definition) rescored.push({ ...task, asked: await compileCase(task.asked, definition) });
-    }
-    const was = new Map(tasks.map(({ asked }) => [asked.id, asked.definition]));
-    const trials = mapGuarded(
-      rescored,
-      ({ asked, trial, profile }) => regraded(asked, trial!, was.get(asked.id), profile),
-    );
-    rescored.forEach((task, index) => {
-      const trial = trials[index];
-      task.trial = trial && hasOpenChecks(trial) ? { ...trial, judging: "pending" } : trial;
-    });
-    await this.runner.run([], rescored.filter(({ trial }) => trial?.judging === "pending"));
-    await this.#missedReply();
-    const isLost = ({ trial }: Task): boolean => !trial || trial.status === "infra_error" || hasOpenChecks(trial);
-    const lost = new Set(rescored.filter(isLost).map(({ asked }) => asked.id));
-    return rescored.filter(({ asked }) => !lost.has(asked.id));
+  async rescore(tasks: readonly Task[], versionOf: (id: string) => Definition | undefined): Promise<Task[]> {
+    const rescored = await rescore(this.runner, tasks, versionOf);
+    for (const { asked } of rescored) this.#asBaseline.set(asked.id, asked);
+    return rescored;
   }
 
   /** Gives each task its trial from the store, and counts it in the run's table of targets. */
@@ -168,14 +140,6 @@ export class SectionRun {
       if (target.kind !== "file") this.run.asked.getOrInsert(target, []).push([asked.id, task.trial]);
     }
     return tasks;
-  }
-
-  /** Lets the run go on after a reply that its recording lacks. */
-  async #missedReply(): Promise<boolean> {
-    if (!(this.runner.fault instanceof MissingReply)) return false;
-    this.runner.fault = undefined;
-    (await this.run.harness.session()).stop.reason = undefined;
-    return true;
   }
 }
 

@@ -5,17 +5,21 @@ import { pathSource } from "../../core/input/source.ts";
 import type { Caller } from "../../core/llm/settings.ts";
 import { setupChanges, toolChanges } from "../../core/results/runs/baseline/changes.ts";
 import { changedToolsText } from "../../core/results/runs/baseline/describe.ts";
-import type { Baseline } from "../../core/results/runs/baseline/snapshot.ts";
+import type { Baseline, Snapshot } from "../../core/results/runs/baseline/snapshot.ts";
+import { completenessOf } from "../../core/results/runs/completeness.ts";
 import { type Decisions, withDecisions } from "../../core/results/runs/gates.ts";
 import { gatesIn, type Plan } from "../../core/results/runs/plan.ts";
 import type { StoredSweep } from "../../core/results/runs/report.ts";
 import { noRows } from "../../core/results/runs/row_index.ts";
+import { scanRuns } from "../../core/results/runs/runs_reader.ts";
+import { rowTables } from "../../core/results/runs/scores.ts";
 import { baselineChoice, baselinePath, readBaseline, storedSweep } from "../../core/results/runs/stored.ts";
 import { unjudged } from "../../core/scorers/judge/votes.ts";
 import { GATE_KINDS, parseTarget } from "../../core/scores/gates/settings.ts";
 import { outage } from "../../core/trials/exchanges.ts";
 import { missingKeys, unpriced } from "../providers/clients.ts";
 import { envFilesFor } from "../providers/environment.ts";
+import { followUpRows } from "../run/follow_up.ts";
 import { Harness } from "../run/harness.ts";
 import { type Config, serversOf, shareOf } from "../run/plan.ts";
 import type { Display } from "../run/progress.ts";
@@ -25,9 +29,9 @@ import { type Choices, rejudgeSchedule, type Schedule, scheduleOf } from "../run
 import { DEFAULT_PRICING_FILE, loadPrices } from "../run/spend/prices.ts";
 import { recordedFiles } from "../run/spend/recording_folder.ts";
 import { storeIn } from "../run/stored_run.ts";
-import { dimensionNames } from "../run/work.ts";
+import { dimensionNames, type Store } from "../run/work.ts";
 import { Servers } from "../targets/model/servers.ts";
-import { confirmSuspects, requireDecidable, storeBaseline } from "./baseline.ts";
+import { requireDecidable } from "./baseline.ts";
 import { loadConfig } from "./config.ts";
 import { writeOutputs } from "./outputs.ts";
 import { dryRunReport, toolsReport } from "./preview.ts";
@@ -117,14 +121,9 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   }
   display.note(`${count(schedule.toAnswer.length + schedule.toScore.length, "task")} to run, writing ${file.path}`);
   await runner.run(schedule.toAnswer, schedule.toScore, store);
-  let stops = [...runner.stops];
-  let stopped = session.stop.reason;
-  if (typeof baseline === "object" && stops.length === 0 && runner.servers) {
-    await confirmSuspects(runner, { ...schedule, plan }, baseline, file.path, store);
-    // A recording from before suspects were asked again has none of those replies.
-    if (options.offline) session.stop.reason = undefined;
-    else [stops, stopped] = [runner.stops, session.stop.reason];
-  }
+  if (typeof baseline === "object") await followUp(runner, baseline, schedule, file.path, store);
+  const stops = [...runner.stops];
+  const stopped = session.stop.reason;
   if (session.recording) {
     const { asked, replayed } = session.recording.counts;
     display.note(`${count(asked, "request")} sent and recorded, ${replayed} replayed`);
@@ -133,6 +132,19 @@ export async function runSweep(options: SweepOptions, display: Display): Promise
   await runner[Symbol.asyncDispose]();
   if (options.offline && stops.length > 0) stops.push(...changesSince(baseline, plan));
   return await finish(file, plan, baseline, stops, stopped ?? session.stop.reason, display);
+}
+
+async function followUp(
+  runner: Runner,
+  baseline: Snapshot,
+  { tasks }: Schedule,
+  path: string,
+  store: Store,
+): Promise<void> {
+  const collected = (await scanRuns([pathSource(path)])).result();
+  if (!collected || !completenessOf(collected, collected.plan.shard).complete) return;
+  const { problem } = await followUpRows(runner, baseline, rowTables(collected), tasks, store);
+  if (problem) (await runner.harness.session()).stop.request(problem);
 }
 
 function harnessOf(config: Config, options: SweepOptions, display: Display): Harness {
@@ -196,8 +208,7 @@ async function finish(
   const faults: string[] = [];
   const source = { kind: "file", name: file.path, path: file.path } as const;
   try {
-    await file.compact(plan);
-    if (baseline) await storeBaseline(file.path, baseline);
+    await file.compact(plan, baseline);
     report = await storedSweep([source], {}, { stopped });
     display.note(`wrote ${await writeOutputs(file.path, report, plan)}, with the scores and rows beside it`);
   } catch (error) {

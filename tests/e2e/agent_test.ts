@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { assertClose } from "../support/assert.ts";
 import { assertRefused, evalsmithJson, EXAMPLES, folder, REAL_DATA } from "../support/cli.ts";
+import { scriptedEndpoint } from "../support/endpoint.ts";
 
 const calls = (...tools) => tools.map((tool) => ({ tool, args: {} }));
 const trial = (id, ...tools) => ({ id, trace: calls(...tools), expected: calls("a") });
@@ -89,4 +90,19 @@ Deno.test("calls --as-cases writes cases that the export passes, by flag and in 
   assert.equal((await run()).code, 0);
   assert.equal((await run("--error-pattern", "^Oops")).code, 1);
   assert.equal((await run("--error-pattern", "(")).code, 2);
+});
+
+Deno.test("a logged run's passages reach the judge, and its verify is refused", async () => {
+  await using judge = scriptedEndpoint(() => '{"reason": "Stated.", "unsupported_claim": "", "verdict": "yes"}');
+  const line = { id: "a", output: "Two years.", trace: [], retrieved: [{ text: "The warranty lasts two years." }] };
+  using dir = folder({
+    "cases.json": [{ id: "a", input: "How long?", checks: [{ type: "grounded" }] }],
+    "verified.json": [{ id: "a", expected: [], verify: [{ tool: "read" }] }],
+    "traces.jsonl": JSON.stringify(line),
+  });
+  const env = { EVALSMITH_JUDGE_BASE_URL: judge.url, EVALSMITH_JUDGE_MODEL: "m", EVALSMITH_JUDGE_CONTROLS: "false" };
+  const run = (cases) => dir.run(["agent", "--cases", cases, "--traces", "traces.jsonl", "--live"], { env });
+  assert.equal((await run("cases.json")).code, 0);
+  assert.match(judge.requests[0].body.messages[1].content, /The warranty lasts two years/);
+  assertRefused(await run("verified.json"), /verify needs a model's MCP server/);
 });

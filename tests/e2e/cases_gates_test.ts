@@ -183,6 +183,117 @@ Deno.test("rows keep their fresh repeats, so shards tell an unlucky case from a 
   assert.deepEqual(await codesAgainstMain(dir, () => failuresLeft = 6), [1, 1, 1]);
 });
 
+Deno.test("an edited case is asked again too, as main had it", async () => {
+  let replies = [];
+  await using service = scriptedEndpoint(({ body }) =>
+    Response.json(body.q === "Question c" && replies.shift() || "yes sir")
+  );
+  using dir = suiteFolder(casesOf("abcd"), { target: serviceAt(service) });
+  dir.write("main.json", (await dir.check("--live")).result);
+  dir.write("cases.json", casesOf("abcd").map((one) => ({ ...one, checks: contains("sir") })));
+  assert.deepEqual(await codesAgainstMain(dir, () => replies = ["no"]), [0, 0, 0]);
+  assert.deepEqual(await codesAgainstMain(dir, () => replies = Array(6).fill("no")), [1, 1, 1]);
+  // The fresh repeats pass only today's weaker check.
+  assert.deepEqual(await codesAgainstMain(dir, () => replies = ["no", ...Array(5).fill("no sir")]), [1, 1, 1]);
+  assert.deepEqual(await codesAgainstMain(dir, () => replies = Array(6).fill("no sir")), [2, 2, 2]);
+});
+
+Deno.test("a scorer is part of every case: adding one breaks none, and removing one hides nothing", async () => {
+  const cases = casesOf("abcd");
+  const polite = program(({ output }) => ({ passed: !output.includes("!"), score: 1 }));
+  const rude = linesOf(cases, (index) => index ? {} : { output: "yes!" });
+  using dir = suiteFolder(cases, { target: "outputs.json" }, { "outputs.json": rude });
+  dir.write("main.json", (await dir.check()).result);
+  dir.configure({ target: "outputs.json", scorers: { polite } });
+  assert.equal((await dir.check("--live")).code, 1);
+  assert.deepEqual(await codesAgainstMain(dir), [0, 0, 0]);
+
+  dir.write("outputs.json", linesOf(cases, () => ({})));
+  dir.write("main.json", (await dir.check("--live")).result);
+  dir.write("outputs.json", rude);
+  dir.configure({ target: "outputs.json" });
+  assert.deepEqual(await codesAgainstMain(dir), [2, 2, 2]);
+  assert.equal((await dir.check("--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes")).code, 0);
+});
+
+Deno.test("a ban on every case adds nothing to tool_calls, and holds for an agent section too", async () => {
+  const cases = casesOf("abcd").with(0, { id: "a", input: "Refund", expected_calls: [{ tool: "refund" }] });
+  const settings = { target: "outputs.json", forbid: ["delete_*"], gates: { pass_rate: 0.5 } };
+  using dir = suiteFolder(cases, settings, {
+    "outputs.json": linesOf(cases, () => ({ trace: [] })),
+    "agent.json": [{ id: "x", trace: [{ tool: "search" }, { tool: "delete_all" }], expected: [{ tool: "search" }] }],
+  });
+  const alone = await dir.check();
+  assert.deepEqual([alone.code, alone.result.cases.models[0].metrics.tool_calls], [0, 0]);
+
+  dir.configure({ ...settings, agent: { cases: "agent.json", order: "lax" } });
+  assert.equal((await dir.check("--outdir", "kept")).code, 1);
+  // Rows say nothing of another section.
+  assertRefused(await dir.run(["run", "--shard", "1/2"]), /splits only "cases".*agent/);
+  const { code, stdout } = await dir.run(["report", `kept/${runsIn(dir, "kept")[0]}`]);
+  assert.deepEqual([code, /the suite also has agent/.test(stdout)], [2, true]);
+});
+
+Deno.test("a lone shard is compared, and a folder of shards is one run", async () => {
+  const cases = casesOf("abcd");
+  using dir = suiteFolder(cases, { target: "o.json", failOnDrop: ["pass_rate"] }, {
+    "o.json": linesOf(cases, () => ({})),
+  });
+  dir.write("main.json", (await dir.check("--baseline", "none")).result);
+  dir.write("o.json", linesOf(cases, () => ({ output: "no" })));
+  assert.equal((await dir.check("--baseline", "main.json", "--shard", "1/1")).code, 1);
+  for (const shard of ["1/2", "2/2"]) {
+    const { stdout } = await dir.check("--baseline", "main.json", "--shard", shard, "--outdir", "parts");
+    assert.match(stdout, /held to the baseline once/);
+    assert.doesNotMatch(stdout, /no gate is set/);
+  }
+  assert.equal((await dir.run(["report", "parts"])).code, 2);
+  assert.equal((await dir.run(["report", "parts", "--baseline", "main.json"])).code, 1);
+});
+
+Deno.test("a resume scores stored answers on new labels and metrics, and refuses what it cannot see into", async () => {
+  const cases = casesOf("ab");
+  const target = program(({ id }) => ({ output: "yes", retrieved: [{ id: "about " + id }] }));
+  using dir = suiteFolder(cases, { target });
+  await dir.check("--live", "--outdir", "kept", "--commit", "one");
+  const resume = ["--live", "--resume", `kept/${runsIn(dir, "kept")[0]}`];
+  const metricsOf = async (...flags) => (await dir.check(...resume, ...flags)).result.cases.models[0].metrics;
+  dir.write("cases.json", cases.map((one) => ({ ...one, relevant_ids: ["about a"] })));
+  assert.equal((await metricsOf())["recall@1"], 0.5);
+  assert.equal((await metricsOf("--fail-under", "recall@7=0.1"))["recall@7"], 0.5);
+  assertRefused(await dir.run(["run", ...resume, "--commit", "two"]), /from the commit one/);
+
+  dir.configure({ target: "o.json" });
+  dir.write("o.json", linesOf(cases, () => ({})));
+  await dir.check("--outdir", "logged");
+  dir.write("o.json", linesOf(cases, () => ({ output: "no" })));
+  assertRefused(
+    await dir.run(["run", "--resume", `logged/${runsIn(dir, "logged")[0]}`]),
+    /the target "target" changed/,
+  );
+});
+
+Deno.test("no gain offsets a search that now finds nothing, and one that is not reported is no score", async () => {
+  const cases = [..."abc"].map((id) => ({ id, input: id, relevant_ids: [id] }));
+  const hits = (...lists) => linesOf(cases, (index) => ({ retrieved: lists[index] }));
+  using dir = suiteFolder(cases, { target: "o.json" }, { "o.json": hits(["a"], ["x"], ["c"]) });
+  dir.write("main.json", (await dir.check()).result);
+  const gate = ["--baseline", "main.json", "--fail-on-drop", "recall@1=0"];
+  dir.write("o.json", hits(["x"], ["b"], ["c"]));
+  assert.equal((await dir.check(...gate)).code, 0);
+  dir.write("o.json", hits([], ["b"], ["c"]));
+  assert.match((await dir.check(...gate)).stdout, /^FAIL: recall@1: 1 case that had results has none/);
+  dir.write("o.json", hits(["x"], ["y"], ["z"]));
+  assert.match((await dir.check()).stdout, /no hit has the id of any label/);
+
+  dir.write("o.json", [{ id: "a", output: "", retrieved: ["a"] }, { id: "b", output: "", trace: [] }, {
+    id: "c",
+    output: "",
+  }]);
+  dir.configure({ target: "o.json", forbid: ["delete_*"] });
+  assert.equal((await dir.check("--fail-under", "recall@1=0.4")).code, 2);
+});
+
 Deno.test("a forbidden call in a fresh repeat fails the run", async () => {
   const replies = [{ output: "yes" }, { output: "no" }, { output: "yes", trace: [{ tool: "delete_all" }] }];
   await using service = scriptedEndpoint(() => Response.json({ trace: [], ...replies.shift() ?? { output: "yes" } }));

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { folder } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
+import { suiteFolder } from "../support/suite.ts";
+import { questions, sweepFolder, toolServer } from "../support/sweep.ts";
+import { tool } from "../support/tool_server.ts";
 
 Deno.test("a changed judge or rubric stops the drop gates that rest on it, and no others", async () => {
   await using endpoint = scriptedEndpoint(() => JSON.stringify({ tone: { reason: "Fine.", score: 4 } }));
@@ -33,5 +36,33 @@ Deno.test("a changed judge or rubric stops the drop gates that rest on it, and n
     assert.match((stdout + stderr).replace(/\s+/g, " "), cause);
     assert.equal((await gate("tone=0.1", "--accept-changes")).code, 0);
     assert.equal((await gate("pass_rate")).code, 0);
+  }
+});
+
+Deno.test("a suite and a sweep both have the judge vote on main's rubric, and name the tools that changed", async () => {
+  const asked = (value) => questions(2, { checks: [{ type: "rubric", value }] });
+  let refused = "nothing";
+  const judge = ({ body }) =>
+    JSON.stringify({ reason: "So.", verdict: body.messages[0].content.includes(`rubric: ${refused}`) ? "no" : "yes" });
+  await using place = sweepFolder({ judge, asked: asked("Polite"), profile: { dimensions: [] } });
+  place.edit((config) => config.judge.controls = false);
+  const { providers, judge: settings } = place.config;
+  const suite = (mcp) => ({ providers, judge: settings, target: { model: { id: "a" }, mcp } });
+  using dir = suiteFolder(asked("Polite"), suite({ stdio: toolServer() }));
+  const { runsFile: baseline } = await place.sweep();
+  dir.write("main.json", (await dir.check("--live")).result);
+
+  const other = { stdio: toolServer({ tools: [tool("find", { readOnlyHint: true })] }) };
+  place.edit((config) => config.mcp = other);
+  place.write("questions.json", asked("Kind"));
+  dir.configure(suite(other));
+  dir.write("cases.json", asked("Kind"));
+  for (const [rubric, status] of [["nothing", "pass"], ["Polite", "incomplete"]]) {
+    refused = rubric;
+    const { summary, runsFile } = await place.sweep({ baseline, failOnDrop: ["pass_rate"] });
+    const { result, stdout } = await dir.check("--live", "--baseline", "main.json", "--fail-on-drop", "pass_rate");
+    const stored = await place.run(["report", runsFile, "--baseline", baseline, "--format", "json"]);
+    assert.deepEqual([summary.status, result.status, JSON.parse(stored.stdout).status], [status, status, status]);
+    for (const text of [summary.reason, stdout]) assert.match(text, /tools changed since the baseline/);
   }
 });

@@ -40,6 +40,22 @@ Deno.test("an edited check hides no rise in tokens, and cached tokens count", as
   assert.match(stdout, /tokens rose from 100 to 300[^]*tokens went from 100 to 400/);
 });
 
+Deno.test("rewording a case hides no rise in tokens, with or without ids", async () => {
+  const dear = { usage: { input_tokens: 900, output_tokens: 10 } };
+  for (const [kept, prefix] of [[1, ""], [1, "new"], [0, ""]]) {
+    const cases = INPUTS.map(caseOf).map((one, index) =>
+      index < kept ? one : { ...one, id: prefix + one.id, input: `${one.input}?` }
+    );
+    const gateOf = async (more, ...flags) => {
+      const outputs = cases.map((one, index) => answer(one, index >= kept && more));
+      return JSON.parse((await against(cases, outputs, "--format", "json", ...flags)).stdout).baseline.gates[1];
+    };
+    assert.match((await gateOf(dear)).error, /it rose from 100 to \d+ with \d edited or removed cases/);
+    assert.equal((await gateOf(dear, "--accept-changes")).passed, true);
+    assert.equal((await gateOf({})).passed, true);
+  }
+});
+
 Deno.test("renumbered rows pair by their inputs, so a new row passes and a broken one fails", async () => {
   const cases = ["new", ...INPUTS].map(caseOf);
   assert.equal((await against(cases, cases.map((one) => answer(one)))).code, 0);

@@ -67,7 +67,7 @@ const GUIDES = {
       "a check is weakened over a broken answer": {
         edits: [replace("prompt.txt", "30 days", "14 days"), replace("cases.csv", "30 days", "days")],
         accepting: ["refund-window"],
-        asks: 3,
+        asks: 3 + 5,
       },
       "a rule is dropped with its case": {
         edits: [replace("prompt.txt", /.*password.*\n/, ""), replace("cases.csv", /password,.*\n/, "")],

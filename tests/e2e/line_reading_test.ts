@@ -98,14 +98,42 @@ testLines("errorPattern reads the output beside a trace, and every turn counts",
   quoted: [PATTERN, { output: "It said Error: gone", trace: [call("search", { result: "Error: gone" })] }, true],
   "first turn": [{ ...PATTERN, ...TWO_TURNS }, [{ output: "Error: 500" }, { output: "Hi" }], /errorPattern/],
   "failed turn": [{ ...BANNED, ...TWO_TURNS }, [{ error: "crashed" }, { output: "Hi", trace: [] }], /crashed/],
-  "empty list left out": [{ ...BANNED, ...TWO_TURNS }, [{ output: "Hi" }, { output: "Hi", trace: [] }], true],
-  "as between cases": [BANNED, { output: "Hi" }, true],
+});
+
+testLines("a trace that is left out stands for no call only where that cannot help the case", {
+  banned: [BANNED, { output: "Hi" }, /has no trace/],
+  "one turn": [{ ...BANNED, ...TWO_TURNS }, [{ output: "Hi" }, { output: "Hi", trace: [] }], /has no trace/],
+  limited: [{ ...SAFE, maxCalls: 1 }, { output: "Hi" }, /has no trace/],
+  expected: [expectsSearch, { output: "Hi" }, false],
+  "no call": [BANNED, { output: "Hi", trace: [] }, true],
+});
+
+const HIT = { page_content: "Refunds take 30 days" };
+
+testLines("no check reads the passages as the answer", {
+  chain: [has("30 days"), { output: { answer: "", context: [HIT] } }, /holds passages in "context"/],
+  "as text": [has("30 days"), { output: JSON.stringify({ answer: "", sources: [HIT] }) }, /passages in "sources"/],
+  joined: [has("30 days"), { output: { answer: "", context: HIT.page_content } }, /holds passages/],
+  cited: [has("policy"), { output: { answer: "Yes", sources: ["Refund policy"] } }, true],
+  "a JSON check": [{ checks: [{ type: "json_subset", value: { answer: "" } }] }, {
+    output: { answer: "", context: [HIT] },
+  }, true],
+  "two lists": [
+    has("Hi"),
+    { output: "Hi", retrieved: [HIT], context: ["Other text"] },
+    /both "retrieved" and "context"/,
+  ],
+  "one list twice": [has("Hi"), { output: "Hi", retrieved: [HIT], context: [HIT] }, true],
 });
 
 testLines("keeping to a ban does not pass a case that has only labels", {
   kept: [{ ...LABELS, forbid: ["delete_*"] }, { output: "No", retrieved: [], trace: [] }, null],
   broken: [{ ...LABELS, forbid: ["delete_*"] }, { output: "No", trace: [call("delete_user")] }, false],
-  turns: [{ ...LABELS, ...TWO_TURNS, forbid: ["delete_*"] }, [{ output: "a" }, { output: "b" }], null],
+  turns: [
+    { ...LABELS, ...TWO_TURNS, forbid: ["delete_*"] },
+    [{ output: "a", trace: [] }, { output: "b", trace: [] }],
+    null,
+  ],
   "no labels": [{ forbid: ["delete_*"] }, { output: "No", trace: [] }, true],
   "a check too": [{ ...LABELS, ...BANNED }, { output: "No", trace: [] }, true],
 });

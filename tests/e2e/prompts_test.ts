@@ -108,3 +108,19 @@ Deno.test("the executable checks formats in every draft", async () => {
   assert.equal(code, 1);
   assert.deepEqual(JSON.parse(stdout).regression.regressions, drafts);
 });
+
+Deno.test("a forbidden call fails the candidate though the baseline makes it too, whatever the tolerance", async () => {
+  const lines = (tool) => [{ id: "a", output: "ok", trace: [{ tool }] }, { id: "b", output: "ok", trace: [] }];
+  using dir = folder({
+    "golden.json": ["a", "b"].map((id) => ({ id, checks: [{ type: "contains", value: "ok" }], forbid: ["delete_*"] })),
+    "bad.json": lines("delete_all"),
+    "good.json": lines("search"),
+  });
+  const run = (...args) => dir.run(["prompts", "golden.json", ...args]);
+  assert.equal((await run("bad.json", "good.json", "--report", "main.json")).code, 0);
+  const tolerant = ["--baseline", "main.json", "--fail-on-drop", "prompt_pass_rate=0.9"];
+  for (const { code, stdout } of [await run("bad.json", "bad.json"), await run("good.json", "bad.json", ...tolerant)]) {
+    assert.equal(code, 1);
+    assert.match(stdout, /1 prompt case called a forbidden tool/);
+  }
+});

@@ -81,10 +81,11 @@ function hitEntry({ id, chunk, grade, excerpt: text, around }: Hit, rank: number
 /** The earlier ranking marks only the hits that left the top. */
 function moveOf(hit: Hit, rank: number, other: QueryEvidence, isLater: boolean): string | undefined {
   const { top = [], missed = [] } = other;
-  // A hit with no id is named after its rank, so only its text tells it from the others.
-  const keyOf = ({ id, excerpt }: Hit): string | undefined => /^#\d+$/.test(id) ? excerpt : id;
-  if (keyOf(hit) === undefined) return undefined;
-  const position = top.findIndex((one) => keyOf(one) === keyOf(hit));
+  // A hit with no id is named after its rank, and some stores make ids anew on each run, so its text counts too.
+  const hasId = !/^#\d+$/.test(hit.id);
+  if (!hasId && hit.excerpt === undefined) return undefined;
+  const byId = top.findIndex(({ id }) => hasId && id === hit.id);
+  const position = byId >= 0 ? byId : top.findIndex(({ excerpt }) => excerpt && excerpt === hit.excerpt);
   const miss = missed.find(({ id }) => id === hit.id);
   const otherRank = position >= 0 ? position + 1 : miss?.rank;
   const isAbsent = miss !== undefined || top.length < STORED_HITS;

@@ -129,7 +129,7 @@ function decisionsOf({ name, metric, verdict, models }: ProfileSummary, isNamed:
 /** The metrics that some row has, each row's values, and the models against their cost. */
 function rowScores({ metric, dimensions, models }: ProfileSummary, rows: RowSummary[]): Partial<OutlineSection> {
   const headline = metric ?? "pass_rate";
-  const own = new Set(rows.flatMap((row) => Object.keys(row.metrics ?? {})));
+  const own = new Set(rows.flatMap((row) => Object.keys({ ...row.metrics, ...row.checkScores })));
   const measured = metricsOf({ dimensions, metrics: [...own] })
     .filter(({ name, read }) => name === headline || rows.some((row) => read(row) !== null));
   const metrics = headlineFirst(measured, headline);

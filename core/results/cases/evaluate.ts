@@ -1,4 +1,5 @@
 // Apart from the section, which every command loads at its start.
+import { type Snapshot, takeSnapshot } from "../runs/baseline/snapshot.ts";
 import { completenessOf } from "../runs/completeness.ts";
 import { forbiddenIn } from "../runs/conduct.ts";
 import type { Plan, Shard } from "../runs/plan.ts";
@@ -13,4 +14,8 @@ export function casesResultOf(plan: Plan, rows: KeptRow[], shard: Shard | null =
   const { profile } = summariseProfile(table, shard);
   const failed = new Set(profile.failures.filter((one) => one.failed > 0).map(({ qid }) => qid)).size;
   return { ...profile, tasks, problem, forbidden: forbiddenIn(table.rows), failed, plan, rows };
+}
+
+export function snapshotOf({ plan, rows }: CasesResult): Snapshot {
+  return takeSnapshot(plan, [tableOfRows(plan, rows)]);
 }

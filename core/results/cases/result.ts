@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { isMeasure } from "../../ranking/measure.ts";
 import type { MetricInfo, ScoreTable } from "../../scores/table.ts";
 import type { Tasks } from "../runs/completeness.ts";
 import type { Forbidden } from "../runs/conduct.ts";
 import { gatesIn, type Plan, planSchema } from "../runs/plan.ts";
 import { type KeptRow, rowSchema } from "../runs/row.ts";
-import { summariseRow } from "../runs/row_summary.ts";
+import { type RowSummary, summariseRow } from "../runs/row_summary.ts";
 import { type RowTable, rowTables } from "../runs/scores.ts";
 import type { ProfileSummary } from "../runs/summary.ts";
 
@@ -51,6 +52,11 @@ export function casesScores({ plan, rows, omitted, problem }: CasesResult): Scor
     ...table,
     metrics: table.metrics.filter((metric) => metric.isBudget || isGated(metric) || hasValues(metric))
       .map((metric) => ({ ...metric, isMain: metric.isMain || metric.name === table.headline })),
+    emptyCases(model, metric): Set<string> {
+      const answers = isMeasure(metric) || metric === "context_recall" ? table.answers.get(model)! : [];
+      const isEmpty = ({ hasPassages, context_chars }: RowSummary): boolean => hasPassages && context_chars === 0;
+      return new Set(answers.filter((repeats) => repeats.every(isEmpty)).flat().map(({ qid }) => qid));
+    },
     answerOf(model, position): KeptRow | undefined {
       const own = rows.filter((row) => row.qid === table.cases[position].id && row.model === model);
       return own.find(({ passed }) => passed) ?? own[0];

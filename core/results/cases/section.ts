@@ -6,7 +6,7 @@ import { isMeasure, parseMeasure } from "../../ranking/measure.ts";
 import type { DecidingGate } from "../../scores/gates/settings.ts";
 import { isLeftToGate, type Section } from "../../scores/section.ts";
 import { modelLabelCaveat } from "../../scores/table.ts";
-import { forbiddenReasons } from "../runs/conduct.ts";
+import { forbiddenReasons, shardReasons } from "../runs/conduct.ts";
 import { leaderboardTable, toolBlocks } from "../runs/describe.ts";
 import { rowOutcomes, ungatedFailures } from "../runs/failures.ts";
 import type { ModelSummary } from "../runs/model_summary.ts";
@@ -42,7 +42,8 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
   const shared = [
     ...problem && result.tasks.infra_errors === 0 ? [reason("problem", problem)] : [],
     ...forbiddenReasons(forbidden),
-    ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
+    ...shardReasons(shard, result.plan.drop_gates !== undefined),
+    ...hasUnknownIds(result) ? [reason("caveat", UNKNOWN_IDS)] : [],
     ...correctionNotes(result).map((text) => reason("caveat", text)),
     ...modelLabelCaveat(tableOfRows(result.plan, result.rows).cases, ["case", "cases"]),
   ];
@@ -58,12 +59,19 @@ function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reas
   ];
 }
 
+const UNKNOWN_IDS = "no hit has the id of any label. If the labels name documents, say where a hit does with docId";
+
+function hasUnknownIds({ rows }: CasesResult): boolean {
+  const byIds = rows.filter(({ definition, retrieved }) => definition?.relevant_ids && retrieved?.length);
+  return byIds.length > 0 && byIds.every(({ context_recall }) => context_recall === 0);
+}
+
 function casesBlocks(result: CasesResult): Block[] {
   const { models, verdict, plan, warnings } = result;
   const names = Object.keys(Object.assign({}, ...models.map(({ metrics }) => metrics)));
   // Every cutoff of every retrieval metric is in the JSON.
   const isShown = (name: string): boolean =>
-    !name.includes("@") || name === "recall@5" ||
+    names.filter((other) => other.split("@")[0] === name.split("@")[0]).length === 1 || name === "recall@5" ||
     gatesIn(plan).some(({ metric }) => metric === name);
   const cell = (name: string, model: ModelSummary): Cell =>
     figure(model.metrics[name], rowMetric(name, result.dimensions).isBudget ? amountText : decimal);

@@ -47,7 +47,10 @@ function concludeCases(
   const passRateOf = (side: SideName): number | null =>
     decided.length === 0 ? null : mean(decided.map((one) => one[side].passRate));
   const undecided = withStatus("undecided");
-  const hasRegressed = perCase.some(failsRun) || overall?.significantDrop;
+  const forbidden = idsOf(({ candidate, confirmation }) =>
+    Boolean(candidate.forbidden ?? confirmation?.candidate.forbidden)
+  );
+  const hasRegressed = perCase.some(failsRun) || forbidden.length > 0 || overall?.significantDrop;
   const passesNone = decided.length > 0 &&
     decided.every(({ baseline, candidate }) => baseline.passRate + candidate.passRate === 0);
   const problem = passesNone && !hasRegressed
@@ -65,6 +68,7 @@ function concludeCases(
     failingOnBoth: withStatus("failing"),
     flaky: withStatus("flaky"),
     ...undecided.length > 0 && { undecided },
+    ...forbidden.length > 0 && { forbidden },
     missingFromBaseline: idsOf((one) => lacks(one, "baseline")),
     missingFromCandidate: idsOf((one) => lacks(one, "candidate")),
     notInGolden,

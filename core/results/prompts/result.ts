@@ -19,6 +19,8 @@ const side = z.object({
   output: z.string().optional(),
   /** The output is shown but holds no answer: it is only a reasoning block. */
   missing: z.boolean().optional(),
+  /** Some sample called a forbidden tool. */
+  forbidden: z.boolean().optional(),
   undecided,
   /** Present when there are several. */
   samples: z.array(sample).optional(),
@@ -77,6 +79,8 @@ export const regressionResult = z.object({
   flaky: ids,
   /** Present when there are any. */
   undecided: ids.optional(),
+  /** Those in which the candidate called a forbidden tool, if any. They fail whatever the baseline did. */
+  forbidden: ids.optional(),
   missingFromBaseline: ids,
   missingFromCandidate: ids,
   /** Outputs that no golden case checks. */

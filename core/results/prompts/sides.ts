@@ -15,6 +15,7 @@ import { isMissing, isUndecided } from "./statuses.ts";
 export function checkedCase(asked: Case, before: readonly Trial[], after: readonly Trial[]): CheckedCase {
   const { id, question, tags, definition } = asked;
   const candidate = sideOf(asked, after, "candidate");
+  if (after.some(({ forbidden_calls }) => forbidden_calls?.length)) candidate.forbidden = true;
   const baseline = before.length > 0 ? sideOf(asked, before, "baseline") : candidate;
   const one = { id, input: question || undefined, tags, digest: sectionDigest(asked), definition, baseline, candidate };
   const failsOnBoth = before.length > 0 && !baseline.passed && candidate.passRate === 0;

@@ -8,7 +8,14 @@ import { isMissing } from "./statuses.ts";
 
 type Counted = Omit<RegressionResult, "summary">;
 
-type IdList = "regressions" | "missingFromCandidate" | "newFailures" | "failingOnBoth" | "flaky" | "undecided";
+type IdList =
+  | "regressions"
+  | "missingFromCandidate"
+  | "newFailures"
+  | "failingOnBoth"
+  | "flaky"
+  | "undecided"
+  | "forbidden";
 
 /** A reason about the cases of a list, unless it is empty. Its text follows their number. */
 function about(regression: Counted, list: IdList, kind: Reason["kind"], singular: string, plural?: string): Reason[] {
@@ -20,6 +27,7 @@ export function regressionFailures(regression: Counted): Reason[] {
   const cases = (list: IdList, what: string): Reason[] =>
     about(regression, list, "failure", `prompt case ${what}`, `prompt cases ${what}`);
   return [
+    ...cases("forbidden", "called a forbidden tool"),
     ...about(regression, "regressions", "failure", "prompt regression"),
     ...cases("missingFromCandidate", "missing from the candidate"),
     ...cases("newFailures", "failing with no baseline output"),

@@ -2,7 +2,7 @@
 
 import { count, someOf } from "../../base/text.ts";
 import { type Reason, reason } from "../../base/verdict.ts";
-import type { Plan } from "./plan.ts";
+import type { Plan, Shard } from "./plan.ts";
 import type { RowSummary } from "./row_summary.ts";
 
 /** Listed as if it were a tool when tasks were offered different tools. */
@@ -37,6 +37,12 @@ export function forbiddenReasons(forbidden: Forbidden | undefined): Reason[] {
     const text = `${model} on ${profile} called the forbidden ${someOf(tools)} in ${count(questions.length, "case")}`;
     return reason("failure", text, { section: profile, variant: model, cases: questions });
   });
+}
+
+export function shardReasons(shard: Shard | null, isCompared: boolean): Reason[] {
+  if (!shard || shard.count === 1) return [];
+  const waiting = isCompared ? ", and is held to the baseline once evalsmith report merges it" : "";
+  return [reason("caveat", `this is shard ${shard.index} of ${shard.count} only${waiting}`)];
 }
 
 /** The tools with no read or write annotation that gave different results for the same arguments. */

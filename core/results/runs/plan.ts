@@ -60,6 +60,8 @@ const selection = z.object({
 export const planSchema = z.object({
   /** The name of the suite whose cases these are. A sweep has none. */
   suite: z.string().optional(),
+  /** Present when that suite has other sections too, which rows say nothing of. */
+  other_sections: z.array(z.string()).optional(),
   profiles: z.array(plannedProfile),
   models: z.array(plannedModel),
   repeats: position,

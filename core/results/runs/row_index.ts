@@ -52,10 +52,8 @@ export class RowIndex {
     // By position and not by id, so that no count of rows can hide a missing one.
     const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]);
     const earlier = this.#tasks.get(key);
-    if (
-      earlier &&
-      (earlier.place.file !== place.file || (isFinished(earlier.summaries) && !row.withdrawn && !row.asked_again))
-    ) {
+    const isAmended = row.withdrawn || row.asked_again || row.as_baseline;
+    if (earlier && (earlier.place.file !== place.file || (isFinished(earlier.summaries) && !isAmended))) {
       throw new InputError(
         `${at}: repeats the row of ${earlier.place.name}:${earlier.place.line} (${quote(row.model)} on ` +
           `${quote(row.qid)} in ${quote(row.profile)}). Give each shard once, and the files of one sweep only.`,

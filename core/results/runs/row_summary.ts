@@ -29,7 +29,7 @@ export interface RowSummary extends
   >,
   Pick<Row, "called_any_tool" | "n_tool_errors" | "n_invalid_calls" | "hit_iteration_cap" | "dropped_params">,
   Pick<Row, "forbidden_calls" | "n_refused_calls" | "call_digests" | "found_other_tools">,
-  Pick<Row, "judge_doubt" | "reviewed_pass" | "first_token_s">,
+  Pick<Row, "judge_doubt" | "reviewed_pass" | "first_token_s" | "baseline_digest">,
   Pick<Row, "n_iters" | "n_tool_calls" | "latency_s" | "in_tokens" | "out_tokens" | "cost_usd" | "judge_cost_usd"> {
   tags: string[] | undefined;
   /** Its score on calls, and for each type of check whether all passed. */
@@ -87,6 +87,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     tool_wordings: row.tool_wordings,
     asked_again: row.asked_again,
     as_baseline: row.as_baseline,
+    baseline_digest: row.baseline_digest,
     hasCalls: row.trace !== undefined || row.calls !== undefined || (row.definition === undefined && row.n_iters > 0),
     hasPassages: row.retrieved !== undefined && (row.retrieved.length > 0 || row.trace === undefined),
     context_chars: contextSize(row, calls),
@@ -135,13 +136,16 @@ export function summariseRow(row: KeptRow): RowSummary {
 function checkScoresOf(row: KeptRow): RowSummary["checkScores"] {
   const scores: RowSummary["checkScores"] = {};
   const callScores: number[] = [];
-  for (const { checks, expected_calls } of [row, ...row.turns ?? []]) {
+  const demands = row.definition && [row.definition, ...row.definition.turns ?? []];
+  for (const [at, { checks, expected_calls }] of [row, ...row.turns ?? []].entries()) {
     for (const { type, passed, by_scorer } of checks) {
       const name = type.replace(/^not /, "");
       if (passed === null || by_scorer || !CHECK_TYPES.has(name)) continue;
       scores[name] = Math.min(scores[name] ?? 1, Number(passed));
     }
-    if (expected_calls?.score !== undefined) callScores.push(expected_calls.score);
+    // Keeping to a ban matches no call.
+    const isOnlyLimited = demands && !demands[at]?.expected_calls;
+    if (expected_calls?.score !== undefined && !isOnlyLimited) callScores.push(expected_calls.score);
   }
   if (callScores.length > 0) scores.tool_calls = mean(callScores);
   return scores;

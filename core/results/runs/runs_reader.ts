@@ -25,6 +25,10 @@ export async function* currentLines(sources: readonly Source[], rowIndex: RowInd
   }
 }
 
+export async function* currentRows(sources: readonly Source[], rowIndex: RowIndex): AsyncGenerator<Row> {
+  for await (const line of currentLines(sources, rowIndex)) yield JSON.parse(line);
+}
+
 /** Ends each line and joins them into pieces, as one write for each would be slow. */
 export async function* inPieces(lines: AsyncIterable<string> | Iterable<string>): AsyncGenerator<string> {
   let piece = "";

@@ -1,6 +1,7 @@
 import { count } from "../../base/text.ts";
 import { isJudgedCheck } from "../../cases/checks/judged.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
+import { isMeasure } from "../../ranking/measure.ts";
 import type { FollowUps } from "../../scores/baseline/pairing.ts";
 import { hasTag, type MetricInfo, overall, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
 import { sumIfKnown } from "../../stats/basics.ts";
@@ -96,6 +97,11 @@ export function rowMetric(name: string, dimensions: readonly string[] = []): Row
   };
 }
 
+/** The names of the user's scorers. */
+export function scorersOf({ metrics = [] }: PlannedProfile): string[] {
+  return metrics.filter((name) => !isMeasure(name) && !rowMetric(name).isMinor).sort();
+}
+
 export function metricsOf({ dimensions, metrics = [] }: Pick<PlannedProfile, "dimensions" | "metrics">): RowMetric[] {
   return [...new Set([...BUILT_IN_METRICS.keys(), ...dimensions, ...metrics])].map((name) =>
     rowMetric(name, dimensions)
@@ -164,6 +170,7 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
   const metricNamed = (name: string): RowMetric => rowMetric(name, profile.dimensions);
   const ranked = ["score", "pass_rate", ...profile.metrics ?? []].map(metricNamed);
   const columns = new Map<string, Float64Array>();
+  const scorers = scorersOf(profile).map((name) => ` ${name}`).join("");
   return {
     ...tableFrame(plan, profile, rows.some(({ hasVotes }) => hasVotes)),
     plan,
@@ -173,7 +180,8 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
     headline: ranked.find(({ read }) => rows.some((row) => read(row) !== null))?.name ?? "pass_rate",
     cases: questions.map(([{ qid: id, questionDigest: digest, question: input, tags }]) => ({
       id,
-      digest,
+      // A scorer is a check of every case.
+      digest: digest + scorers,
       input,
       tags,
     })),
@@ -193,18 +201,24 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
     doubt(model, { metric: name, tag }): string | undefined {
       const { read, isJudged, isBudget, needs } = metricNamed(name);
       const judgeFault = judgeFaultIn(rows, metricNamed(name));
-      if (judgeFault || (!isJudged && !isBudget)) return judgeFault;
+      const isOfHits = name === "context_recall" || isMeasure(name);
+      if (judgeFault || (!isJudged && !isBudget && !isOfHits)) return judgeFault;
       const answered = answers.get(model)!.flat().filter((row) => hasTag(row, tag));
-      const lacking = answered.filter((row) => read(row) === null);
+      const lacking = answered.filter((row) => read(row) === null && (!isOfHits || lacksHits(row)));
       if (isJudged) return tooManyUnjudged(lacking.length, answered.length);
       if (lacking.length === 0) return undefined;
-      const remedy = lacking[0].n_replayed > 0
+      const remedy = isBudget && lacking[0].n_replayed > 0
         ? "A replay costs nothing: gate tokens"
-        : `Have the target report ${needs}`;
+        : `Have the target report ${isOfHits ? "retrieved, as [] if nothing was found" : needs}`;
       return `it is unknown for ${lacking.length} of ${count(answered.length, "answer")}. ${remedy}`;
     },
     isRepeated: rows.some(({ repeat }) => repeat > 1),
   };
+}
+
+/** Left out of a mean, such an answer could hide a search that found nothing. */
+function lacksHits({ definition, hasPassages, hasCalls, status }: RowSummary): boolean {
+  return Boolean(definition?.snippets ?? definition?.relevant_ids) && status === "ok" && !hasPassages && !hasCalls;
 }
 
 export function columnOf(questions: readonly RowSummary[][], metric: Pick<RowMetric, "read" | "weight">): Float64Array {
@@ -214,13 +228,16 @@ export function columnOf(questions: readonly RowSummary[][], metric: Pick<RowMet
 }
 
 /** What the rows keep of their fresh repeats, and of their marks on the baseline's version of their question. */
-export function followUpsOf(tables: readonly RowTable[]): Required<FollowUps> {
+export function followUpsOf(
+  tables: readonly RowTable[],
+  acceptChanges = tables[0]?.plan.accept_changes ?? false,
+): Required<FollowUps> {
   const from = (key: "as_baseline" | "asked_again"): ScoreTable[] =>
     tables.map((table) => ({
       ...table,
       column: (model, metric) => columnOf(table.answers.get(model)!, { read: (row) => row[key]?.[metric] ?? null }),
     }));
-  return { asBaseline: from("as_baseline"), askedAgain: from("asked_again") };
+  return { asBaseline: from("as_baseline"), askedAgain: from("asked_again"), acceptChanges };
 }
 
 /** Why the metric cannot be relied on, if it rests on a judge that failed its controls. */

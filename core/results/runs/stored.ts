@@ -8,9 +8,9 @@ import { type Baseline, takeSnapshot } from "./baseline/snapshot.ts";
 import { completenessOf } from "./completeness.ts";
 import { type Decisions, withDecisions } from "./gates.ts";
 import { type StoredSweep, sweepReport } from "./report.ts";
-import { type Row, taskKey } from "./row.ts";
+import { taskKey } from "./row.ts";
 import { noRows, RowIndex } from "./row_index.ts";
-import { currentLines, inPieces, scanRuns } from "./runs_reader.ts";
+import { currentLines, currentRows, inPieces, scanRuns } from "./runs_reader.ts";
 import { rowTables } from "./scores.ts";
 import { type OwnRun, summarise } from "./summary.ts";
 
@@ -56,15 +56,9 @@ export async function storedSweep(
   if ((decisions.failOnDrop?.length || decisions.failOnRise?.length) && !baseline) {
     throw new InputError(`${needsBaseline(plan.drop_gates!)}.`);
   }
-  if (decisions.baseline) {
-    // What the rows say of another baseline's questions no longer holds.
-    for (const summary of summaries) summary.as_baseline = undefined;
-    const rescore = (await import("./baseline/edits.ts")).rescorerFor(baseline, collected);
-    const byTask = new Map(summaries.map((summary) => [taskKey(summary), summary]));
-    for await (const line of rescore ? currentLines(sources, rowIndex) : []) {
-      const row: Row = JSON.parse(line);
-      byTask.get(taskKey(row))!.as_baseline = await rescore!(row);
-    }
+  if (decisions.baseline && typeof baseline === "object") {
+    const { rescoreRows } = await import("./baseline/edits.ts");
+    await rescoreRows(baseline, rowTables(collected), () => currentRows(sources, rowIndex));
   }
   const summary = summarise({ ...collected, plan, baseline }, ownRun);
   return {

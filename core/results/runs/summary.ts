@@ -10,7 +10,15 @@ import { compareSweeps, notCompared, type SweepComparison } from "./baseline/com
 import { causeReasons } from "./baseline/describe.ts";
 import { takeSnapshot } from "./baseline/snapshot.ts";
 import { completenessOf, type Tasks } from "./completeness.ts";
-import { type Forbidden, forbiddenIn, forbiddenReasons, sharedStateText, varyingIn, varyingTools } from "./conduct.ts";
+import {
+  type Forbidden,
+  forbiddenIn,
+  forbiddenReasons,
+  shardReasons,
+  sharedStateText,
+  varyingIn,
+  varyingTools,
+} from "./conduct.ts";
 import { blamer, type Failure, failuresIn } from "./failures.ts";
 import { applySweepGates, gateProblems, type SweepGate } from "./gates.ts";
 import { type Leaderboard, leaderboardOf } from "./leaderboard.ts";
@@ -160,7 +168,7 @@ export function sweepVerdict(findings: Findings): Verdict {
     ...findings.problems.map((text) => reason("problem", text)),
     reason("remark", `${count(findings.tasks.planned, "task")} complete`),
     ...forbiddenReasons(findings.forbidden),
-    ...shard ? [reason("caveat", `this is shard ${shard.index} of ${shard.count} only`)] : [],
+    ...shardReasons(shard, isWaiting),
     ...causeReasons(baseline),
     ...ofGates.filter(({ kind }) => kind !== "problem"),
     ...caveats.flatMap((text) => text ? reason("caveat", text) : []),

@@ -12,7 +12,6 @@ export function columnsOf(
   gates: readonly DropGate[],
   tables: readonly ScoreTable[],
   followUps: FollowUps,
-  acceptChanges: boolean,
 ): { columns: Column[]; notCompared: string[] } {
   const { before, after } = pairing;
   const isGated = (name: string): boolean => gates.some(({ metric }) => metric === name);
@@ -24,7 +23,9 @@ export function columnsOf(
   const columns: Column[] = [];
   const lacking: string[] = [];
   // A gated metric is kept, so that its gate can say why it is undecided.
-  const rejudged = targets.filter(({ metric }) => !acceptChanges && !isGated(metric) && judgeChange(pairing, metric));
+  const rejudged = targets.filter(({ metric }) =>
+    !followUps.acceptChanges && !isGated(metric) && judgeChange(pairing, metric)
+  );
   for (const variant of after.variants) {
     for (const target of targets.filter((one) => !rejudged.includes(one))) {
       const subject = subjectOf(after, variant, target, tables);

@@ -6,7 +6,7 @@ import { type DropGate, gateName } from "../gates/settings.ts";
 import { hasTag, metricIn, overall, scaleOf, type ScoreTable } from "../table.ts";
 import { unjudgedCaveat } from "../unjudged.ts";
 import { columnsOf, subjectName, subjectOf } from "./columns.ts";
-import { ACCEPT_CHANGES, applyDropGate, collapse, isSuspect, metricOf } from "./drop_gate.ts";
+import { ACCEPT_CHANGES, applyDropGate, collapse, isSuspect, metricOf, withoutEditsShare } from "./drop_gate.ts";
 import { type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
 import {
   type Column,
@@ -29,8 +29,9 @@ export function compareWithBaseline(
   now: readonly ScoreTable[],
   given: readonly DropGate[],
   name: string,
-  { acceptChanges = false, ...followUps }: FollowUps & { acceptChanges?: boolean } = {},
+  followUps: FollowUps = {},
 ): BaselineResult {
+  const { acceptChanges = false } = followUps;
   const gates = forEachTag(given, now);
   const pairings: Pairing[] = [];
   const notCompared: string[] = [];
@@ -43,7 +44,7 @@ export function compareWithBaseline(
     else notCompared.push(`${section}, which only ${before ? "the baseline" : "this run"} has.`);
   }
   const columns = pairings.flatMap((pairing) => {
-    const found = columnsOf(pairing, gates, now, followUps, acceptChanges);
+    const found = columnsOf(pairing, gates, now, followUps);
     notCompared.push(...found.notCompared);
     return found.columns;
   });
@@ -184,15 +185,22 @@ function collapses({ before, after, matches }: Pairing): BaselineReason[] {
 }
 
 /** The cases that may have broken by chance, by variant. A live run asks them again. */
-export function suspectsIn(pairing: Pairing, gates: readonly DropGate[]): Map<string, Set<string>> {
+export function suspectsIn(
+  pairing: Pairing,
+  gates: readonly DropGate[],
+  followUps: FollowUps = {},
+): Map<string, Set<string>> {
   const { before, after } = pairing;
   const usable = forEachTag(gates, [after]).filter(({ metric, isRise }) =>
     !isRise && metricIn(before, metric) && metricIn(after, metric)
   );
   return new Map(
     after.variants.filter((variant) => before.variants.includes(variant)).map((variant) => {
-      const columns = usable.map((gate) => pairColumn(pairing, variant, gate));
-      const pairs = columns.flatMap((column) => column.unchanged.filter((pair) => isSuspect(pair, metricOf(column))));
+      const columns = usable.map((gate) => pairColumn(pairing, variant, gate, followUps));
+      const pairs = columns.flatMap((column) => {
+        const edited = followUps.acceptChanges ? column.edited.map(withoutEditsShare) : column.edited;
+        return [...column.unchanged, ...edited].filter((pair) => isSuspect(pair, metricOf(column)));
+      });
       return [variant, new Set(pairs.map(({ id }) => id))];
     }),
   );
@@ -222,7 +230,7 @@ function unappliedReasons(
         return [{ kind: "problem", text, ...evidence }];
       };
       const doubt = table.doubt?.(variant, gate);
-      if (doubt) return problem(doubt);
+      if (doubt) return [{ kind: "problem", text: `cannot decide the drop gate on ${subject}: ${doubt}`, ...evidence }];
       if (column?.gone.length || column?.unscored.length) {
         return problem(`no ${table.noun[0]} has the same id or input, and a score, in both results`);
       }

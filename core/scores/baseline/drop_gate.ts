@@ -1,9 +1,9 @@
 // The rules of a gate against a baseline, for every kind of case.
-import { count, someOf } from "../../base/text.ts";
+import { amountText, count, someOf } from "../../base/text.ts";
 import { mean, NOISE } from "../../stats/basics.ts";
 import { DROP_ALPHA, testDrop } from "../../stats/paired.ts";
 import type { DropGate } from "../gates/settings.ts";
-import { metricIn, type MetricInfo, scaleOf } from "../table.ts";
+import { metricIn, type MetricInfo, scaleOf, valueOf } from "../table.ts";
 import { LISTED_LOSSES, losingPairs } from "./losses.ts";
 import { type Column, gapsOf, judgeChange, type Pair, statedPairs } from "./pairing.ts";
 import type { Change, DropGateResult } from "./result.ts";
@@ -43,7 +43,7 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   };
   const error = (acceptChanges ? undefined : judgeChange(pairing, gate.metric)) ?? doubtOn(gate, column);
   if (error) return { ...outcome, passed: false, error };
-  if (gate.isRise) return withRise(outcome, column, change);
+  if (gate.isRise) return withRise(outcome, column, change, acceptChanges);
   if (gate.tolerance === undefined) outcome.power = change.power;
 
   // Unchanged cases come first. Gains on the baseline's version of edited cases may offset their losses.
@@ -65,13 +65,12 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   const blamed = losingPairs([...edited, ...gone]);
   if (blamed.length === 0) return outcome;
   const edits = someCases(blamed);
-  const which = count(edits.count, ...pairing.after.noun).replace(" ", " edited or removed ");
-  const text = `it fails on the baseline's version of ${which} (${someOf(edits.ids, edits.count)}). ${ACCEPT_CHANGES}`;
+  const text = `it fails on the baseline's version of ${editsText(edits, column)}`;
   return { ...outcome, passed: false, error: text, edits, lost: edits };
 }
 
 /** An edit can explain a loss on the baseline's version of a case, but not one that today's version shows too. */
-function withoutEditsShare(pair: Pair): Pair {
+export function withoutEditsShare(pair: Pair): Pair {
   const { before, after, asEdited = NaN } = pair;
   if (after >= before) return pair;
   return { ...pair, after: asEdited < before ? Math.max(after, asEdited) : before };
@@ -89,13 +88,29 @@ function doubtOn(gate: DropGate, column: Column): string | undefined {
   return `this run has no score for ${which} that the baseline scored. Run again, so that they have one`;
 }
 
-function withRise(gate: DropGateResult, column: Column, { before, after }: Change): DropGateResult {
-  const { tolerance, isShare, pValue } = gate;
-  const change = after - before;
-  const hasRisen = tolerance === undefined ? pValue < DROP_ALPHA : change > tolerance * (isShare ? before : 1) + NOISE;
-  if (!hasRisen) return { ...gate, before, change };
-  const dearer = statedPairs(column).map((pair) => ({ ...pair, before: -pair.before, after: -pair.after }));
-  return { ...gate, before, change, passed: false, lost: someCases(losingPairs(dearer)) };
+function withRise(outcome: DropGateResult, column: Column, stated: Change, acceptChanges: boolean): DropGateResult {
+  const { tolerance, isShare, pValue } = outcome;
+  const { unchanged, edited, gone, pairing, variant } = column;
+  const gate = { ...outcome, before: stated.before, change: stated.after - stated.before };
+  const isBeyond = (before: number, after: number): boolean =>
+    after - before > (tolerance ?? 0) * (isShare ? before : 1) + NOISE;
+  const hasRisen = tolerance === undefined ? pValue < DROP_ALPHA : isBeyond(stated.before, stated.after);
+  if (hasRisen && unchanged.length + edited.length > 0) {
+    const dearer = statedPairs(column).map((pair) => ({ ...pair, before: -pair.before, after: -pair.after }));
+    return { ...gate, passed: false, lost: someCases(losingPairs(dearer)) };
+  }
+
+  // A budget has no worst value to count a reworded or removed case at, so each side's whole set stands in.
+  const [before, after] = [pairing.before, pairing.after].map((table) => valueOf(table, variant, gate));
+  if (acceptChanges || gone.length === 0 || !isBeyond(before, after)) return gate;
+  const edits = someCases(gone);
+  const error = `it rose from ${amountText(before)} to ${amountText(after)} with ${editsText(edits, column)}`;
+  return { ...gate, passed: false, error, edits, lost: edits };
+}
+
+function editsText(edits: { count: number; ids: string[] }, { pairing }: Column): string {
+  const which = count(edits.count, ...pairing.after.noun).replace(" ", " edited or removed ");
+  return `${which} (${someOf(edits.ids, edits.count)}). ${ACCEPT_CHANGES}`;
 }
 
 /** Why these pairs fail the gate, if they do. A plain drop needs no more words than the gate's own figures. */
@@ -169,11 +184,11 @@ function someCases(pairs: readonly Pair[]): { count: number; ids: string[] } {
 }
 
 /** The cases that scored in the baseline, and for which the system now returns nothing. */
-function emptiedPairs({ pairing, variant }: Column, pairs: readonly Pair[]): Pair[] {
-  // In a pass/fail section an empty result is already reported as a failed case.
-  if (metricIn(pairing.after, pairing.after.headline)?.isPassRate) return [];
-  const empty = pairing.after.emptyCases?.(variant);
-  return losingPairs(pairs.filter(({ id }) => empty?.has(id)));
+function emptiedPairs({ pairing, variant, target }: Column, pairs: readonly Pair[]): Pair[] {
+  // To a pass rate, an empty result is a failed case like any other.
+  if (metricOf({ pairing, target }).isPassRate) return [];
+  const empty = pairing.after.emptyCases?.(variant, target.metric);
+  return losingPairs(pairs.filter(({ id, again }) => empty?.has(id) && !again));
 }
 
 /** Reports answers that differed and are now all one text, since an outage's apology passes every "not" check. */

@@ -20,9 +20,11 @@ export interface Pairing {
 /** What was found out about today's system beyond its own table. Each table knows a case by today's id. */
 export interface FollowUps {
   /** Its scores on the baseline's version of the edited cases. */
-  asBaseline?: readonly ScoreTable[];
-  /** Its scores on the fresh repeats of the suspects. */
-  askedAgain?: readonly ScoreTable[];
+  asBaseline?: ScoreTable[];
+  /** Its scores on the fresh repeats of the suspects, also on the baseline's version. */
+  askedAgain?: ScoreTable[];
+  /** Edits count against the change only where today's version of the case shows the loss too. */
+  acceptChanges?: boolean;
 }
 
 /** One case's value on each side. */
@@ -127,8 +129,8 @@ export function pairColumn(
   };
   const asBaseline = valuesIn(followUps.asBaseline);
   const askedAgain = valuesIn(followUps.askedAgain);
-  const wasEmpty = before.emptyCases?.(variant);
-  const isEmpty = after.emptyCases?.(variant);
+  const wasEmpty = before.emptyCases?.(variant, target.metric);
+  const isEmpty = after.emptyCases?.(variant, target.metric);
   const column: Column = {
     pairing,
     variant,
@@ -159,7 +161,7 @@ export function pairColumn(
     else if (Number.isNaN(pair.before)) {
       if (!Number.isNaN(value)) column.unscored.push(id);
     } else if (!Number.isNaN(value)) (isTagged && !isChanged ? column.unchanged : column.edited).push(pair);
-    else if (isChanged) column.gone.push({ ...pair, after: worst, again: undefined });
+    else if (isChanged) column.gone.push({ ...pair, after: isBudget && pair.asEdited || worst, again: undefined });
     else {
       column.unscored.push(id);
       column.lostScores++;

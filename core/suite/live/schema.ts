@@ -71,9 +71,16 @@ export function liveSuiteSchema(file: DataField): z.ZodType {
   const ofCases = caseFields(file, fileOrTarget);
   return suiteSchema(file, fileOrTarget).safeExtend({ ...ofCases, ...liveSettings(file).shape })
     .superRefine((suite, context) => checkCases(suite, Object.keys(ofCases), context))
-    .transform((suite) => (
-      { ...suite, cases: suite.cases && { ...suite, targets: suite.targets ?? { target: suite.target } } }
-    ));
+    .transform((suite) => ({
+      ...suite,
+      cases: suite.cases && { ...suite, targets: suite.targets ?? { target: suite.target } },
+      agent: suite.agent && withBans(suite.agent, suite.forbid as string[] | undefined),
+    }));
+}
+
+/** Whoever forbids a tool at the top of a suite means its agent's traces too. */
+function withBans(agent: { forbid?: string[] }, forbid: string[] | undefined): object {
+  return forbid ? { ...agent, forbid: [...new Set([...forbid, ...agent.forbid ?? []])] } : agent;
 }
 
 function checkCases(suite: Record<string, unknown>, keys: readonly string[], context: z.RefinementCtx): void {

@@ -22,7 +22,7 @@ const UNCOMPARED = { file: null, tools: [], usage: [], setup: [] };
 export function compareSweeps(
   baseline: Baseline | undefined,
   now: Snapshot,
-  followUps?: FollowUps,
+  followUps: FollowUps,
 ): SweepComparison | undefined {
   const gates = now.plan.drop_gates ?? [];
   if (baseline === undefined || baseline === "none") {
@@ -34,8 +34,7 @@ export function compareSweeps(
   // `--profile` may leave profiles out, which is not the same as removing them.
   const isChosen = ({ name }: ScoreTable): boolean => now.plan.selection.profiles?.includes(name) ?? true;
   const [before, after] = [baseline, now].map((side) => tablesOfSnapshot(side, gates, baseline).filter(isChosen));
-  const options = { ...followUps, acceptChanges: now.plan.accept_changes };
-  const result = compareWithBaseline(before, after, gates, baseline.file, options);
+  const result = compareWithBaseline(before, after, gates, baseline.file, followUps);
   return {
     file: baseline.file,
     ...result,
