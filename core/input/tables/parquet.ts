@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { gunzipSync, zstdDecompressSync } from "node:zlib";
-import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
-import { compressors as codecs, decompressLz4Raw } from "hyparquet-compressors";
+import { type FileMetaData, parquetMetadataAsync, parquetScan, parquetSchema } from "hyparquet";
+import { compressors as codecs } from "hyparquet-compressors";
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
 import { exactInteger, parsedOrNothing } from "../../base/values.ts";
@@ -25,64 +25,54 @@ function textOf(bytes: Uint8Array): string {
   return bytes && (isUtf8(bytes) ? decoder.decode(bytes) : bytes.toHex());
 }
 
+type Codec = (input: Uint8Array, length: number) => Uint8Array;
+
 const compressors = {
   ...codecs,
-  GZIP: bounded(gunzipSync),
-  ZSTD: bounded(zstdDecompressSync),
-  // A column of nulls has an empty page, which this codec takes for damage.
-  LZ4_RAW: (input: Uint8Array, length: number) => length === 0 ? new Uint8Array() : decompressLz4Raw(input, length),
+  // The library's own codecs make as much as a damaged stream asks for.
+  GZIP: orEmpty((input, length) => new Uint8Array(gunzipSync(input, { maxOutputLength: length }))),
+  ZSTD: orEmpty((input, length) => new Uint8Array(zstdDecompressSync(input, { maxOutputLength: length }))),
+  LZ4_RAW: orEmpty(codecs.LZ4_RAW!),
 };
 
-/** The library's own codecs make as much as a damaged stream asks for. */
-function bounded(decompress: typeof gunzipSync): (input: Uint8Array, length: number) => Uint8Array {
-  return (input, length) =>
-    length === 0 ? new Uint8Array() : new Uint8Array(decompress(input, { maxOutputLength: length }));
+/** A column of nulls has an empty page, which these codecs take for damage. */
+function orEmpty(codec: Codec): Codec {
+  return (input, length) => length === 0 ? new Uint8Array() : codec(input, length);
 }
+
+/** The text of one column in each row of a group. */
+type Cells = (row: number) => string;
 
 /** The column names, and then the rows of one row group at a time. */
 export async function* readParquet(stored: TableFile, name: string): AsyncGenerator<Iterable<string[]>> {
-  const file: AsyncBuffer = {
-    byteLength: stored.size,
-    slice: (start, end = stored.size) => stored.read(start, end).buffer,
-  };
+  const file = { byteLength: stored.size, slice: (start: number, end = stored.size) => stored.read(start, end).buffer };
   // The library's search for geographic columns never ends on some damaged schemas.
   const metadata = await parquetMetadataAsync(file, { geoparquet: false });
   checkGroupSizes(metadata, name);
   markStoredBytes(metadata);
-  const names = parquetSchema(metadata).children.map(({ element }) => element.name);
-  const columns = names.filter((column) => !UNNAMED_INDEX.test(column));
+  const schema = parquetSchema(metadata);
+  const columns = schema.children.map(({ element }) => element.name).filter((column) => !UNNAMED_INDEX.test(column));
   const ranges = namedRanges(metadata).filter((range) => !columns.includes(range.name));
   if (new Set(columns).size < columns.length) {
     throw new InputError(`${name}: two columns have the same name. Keep one.`);
   }
   yield [[...ranges.map((range) => range.name), ...columns]];
 
+  const scan = await parquetScan({ file, metadata, compressors, parsers, useOffsetIndex: false });
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const count = Number(group.num_rows);
     if (count === 0) continue;
-    for (const { meta_data: column } of group.columns) checkPages(stored, column!, metadata.schema, compressors);
-    const values = new Map(columns.map((column) => [column, new Array<unknown>(count)]));
-    let filled = 0;
-    await parquetRead({
-      file,
-      metadata,
-      columns,
-      compressors,
-      parsers,
-      rowStart,
-      rowEnd: rowStart + count,
-      onChunk({ columnName, columnData, rowStart: chunkStart }) {
-        filled += columnData.length;
-        const column = values.get(columnName)!;
-        for (let at = 0; at < columnData.length; at++) column[chunkStart - rowStart + at] = columnData[at];
-      },
-    });
-    if (filled !== count * columns.length) throw new Error("a column is cut short");
-    const indexes = ranges.map(({ start, step }) =>
-      Array.from({ length: count }, (_, row) => start + step * (rowStart + row))
-    );
-    yield rowsOf([...indexes, ...values.values()], count);
+    const chunks = group.columns.map(({ meta_data }) => meta_data!);
+    for (const chunk of chunks) checkPages(stored, chunk, schema, compressors);
+    const cells = ranges.map(({ start, step }): Cells => (row) => String(start + step * (rowStart + row)));
+    for (const column of columns) {
+      const values = await scan.readColumn({ column, rowStart, rowEnd: rowStart + count });
+      if (values.length !== count) throw new Error("a column is cut short");
+      const hasFloat32 = chunks.some(({ type, path_in_schema }) => type === "FLOAT" && path_in_schema[0] === column);
+      cells.push((row) => cellText(values[row], hasFloat32));
+    }
+    yield rowsOf(cells, count);
     rowStart += count;
   }
   if (rowStart !== Number(metadata.num_rows)) throw new Error("rows are missing");
@@ -127,25 +117,38 @@ function markStoredBytes(metadata: FileMetaData): void {
   }
 }
 
-function* rowsOf(columns: unknown[][], count: number): Generator<string[]> {
-  for (let row = 0; row < count; row++) yield columns.map((column) => cellText(column[row]));
+function* rowsOf(columns: Cells[], count: number): Generator<string[]> {
+  for (let row = 0; row < count; row++) yield columns.map((cells) => cells(row));
 }
 
-function cellText(value: unknown): string {
-  if (typeof value === "string") return value;
+function cellText(stored: unknown, hasFloat32: boolean): string {
+  if (typeof stored === "string" || typeof stored === "bigint") return String(stored);
+  const value = jsonValue(stored, hasFloat32);
   // NaN is how pandas marks a missing number.
-  if (value === null || value === undefined || Number.isNaN(value)) return "";
-  if (typeof value !== "object") return String(value);
-  return value instanceof Date ? dateText(value) : JSON.stringify(jsonValue(value));
+  if (value === null || Number.isNaN(value)) return "";
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
 /** A list's structs all have every field that any of them needs, so there a null field is one that was left out. */
-function jsonValue(value: unknown, isInList = false): unknown {
+function jsonValue(value: unknown, hasFloat32: boolean, isInList = false): unknown {
+  if (typeof value === "number" && hasFloat32) return shortFloat32(value);
+  if (value instanceof Uint8Array) value = BigInt.asIntN(value.length * 8, BigInt(`0x0${value.toHex()}`));
   if (typeof value === "bigint") return exactInteger(String(value));
   if (typeof value !== "object" || value === null) return value ?? null;
   if (value instanceof Date) return dateText(value);
-  if (value instanceof Uint8Array) return jsonValue(BigInt.asIntN(value.length * 8, BigInt(`0x0${value.toHex()}`)));
-  if (Array.isArray(value)) return value.map((item) => jsonValue(item, true));
-  const fields = Object.entries(value).map(([key, member]) => [key, jsonValue(member, isInList)]);
+  if (Array.isArray(value)) return value.map((item) => jsonValue(item, hasFloat32, true));
+  const fields = Object.entries(value).map(([key, member]) => [key, jsonValue(member, hasFloat32, isInList)]);
   return Object.fromEntries(isInList ? fields.filter(([, member]) => member !== null) : fields);
+}
+
+/** With the fewest decimals that give the same float32, as CSV has it: 0.1, and not 0.10000000149011612. */
+function shortFloat32(value: number): number {
+  // Greater powers of ten are not exact.
+  for (let scale = 1; scale <= 1e22; scale *= 10) {
+    const scaled = value * scale;
+    const isTie = Math.abs(scaled % 1) === 0.5;
+    const short = (isTie ? 2 * Math.round(scaled / 2) : Math.round(scaled)) / scale;
+    if (Math.fround(short) === value) return short;
+  }
+  return value;
 }

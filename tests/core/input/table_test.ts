@@ -229,6 +229,14 @@ Deno.test("Parquet's bytes of a fixed length are text, or else hexadecimal", asy
   assert.deepEqual((await read(table("fixed.parquet"))).value.map(({ id }) => id), ["ab12", "ff000102"]);
 });
 
+Deno.test("a float32 has the digits that CSV gives it, in a list too, and a double keeps its own", async () => {
+  assert.deepEqual((await read(table("floats.parquet"))).value.map(Object.values), [
+    ["0.1", "0.10000000149011612", '[{"id":123456792,"score":0.7}]'],
+    ["-1.2345679e-7", "0.5", "[]"],
+    ["", "1", ""],
+  ]);
+});
+
 Deno.test("a far cell that has a format and no value is no part of the table", async () => {
   const far = '<row r="1000000"><c r="WQJ1000000" s="0"/></row></sheetData>';
   using dir = folder({

@@ -114,3 +114,10 @@ pq.write_table(pa.table({
     "id": pa.array([b"ab12", b"\xff\x00\x01\x02"], pa.binary(4)),
     "text": ["a", "b"],
 }), "fixed.parquet", **bare)
+
+hit = pa.struct({"id": pa.int32(), "score": pa.float32()})
+pq.write_table(pa.table({
+    "id": pa.array([0.1, -1.2345679e-7, float("nan")], pa.float32()),
+    "text": [0.10000000149011612, 0.5, 1],
+    "hits": pa.array([[{"id": 123456792, "score": 0.7}], [], None], pa.list_(hit)),
+}), "floats.parquet", **bare)
