@@ -16,6 +16,10 @@ export function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
 }
 
+export function holdsNothing(cell: unknown): boolean {
+  return isBlank(cell) || (typeof cell === "string" && NO_ITEMS.test(cell));
+}
+
 /** An id as text, or `undefined` for what cannot be one. */
 export function idOf(value: unknown): string | undefined {
   if (typeof value === "string") return value === "" ? undefined : value;
@@ -41,7 +45,7 @@ type Items = "ids" | "snippets" | "texts" | "passages";
 
 /** Reads a cell that holds a list. */
 export function listIn(cell: unknown, name: string, items: Items): unknown {
-  if (isBlank(cell) || (typeof cell === "string" && NO_ITEMS.test(cell))) return [];
+  if (holdsNothing(cell)) return [];
   const value = unpacked(cell);
   if (typeof value !== "string") return idOf(value) === undefined ? value : [value];
   // DuckDB and Spark write a list without quotes, as [a.md, b.md].

@@ -2,9 +2,10 @@ import { InputError, quote } from "../base/error.ts";
 import { suggest } from "../base/suggest.ts";
 import { asText, isRecord } from "../base/values.ts";
 import { columnName } from "./header.ts";
+import { holdsNothing } from "./lists.ts";
 import { areRivals, LIST_ROLES, Names } from "./names.ts";
 import { at, type Path, type Placed } from "./parsed.ts";
-import { headOf, keysBeside, listPaths, requireShape, valueAt } from "./path.ts";
+import { headOf, keysBeside, listPaths, mappedValue, valueAt } from "./path.ts";
 import type { Source } from "./source.ts";
 
 /** The roles that a source maps in each record, with their paths. */
@@ -21,6 +22,12 @@ export function isMappedHeader(source: Source, names: readonly string[]): boolea
 
 export function fieldsHint(value: unknown, example: string): string {
   return `Its paths are: ${listPaths(value)}. Say which is what, as in --fields ${example} (fields).`;
+}
+
+/** Whether a record has the key in which a path starts, and it is empty. Then the rest of the path can miss nothing. */
+function startsEmpty(record: unknown, path: string): boolean {
+  const head = valueAt(record, headOf(path));
+  return head !== undefined && holdsNothing(head);
 }
 
 /** Rewrites a source's records under the names of their roles, so that no reader needs to know the layout. */
@@ -42,6 +49,7 @@ export async function* mapped<Batch extends Placed>(
   const paths = roles.map(([, path]) => path);
   const isDeep = paths.some((path) => path.includes("."));
   let first: unknown;
+  let mayHideErrors = false;
 
   // A mapped column is read only as its role, and no other column is read as that.
   const isDropped = (name: string): boolean =>
@@ -50,18 +58,18 @@ export async function* mapped<Batch extends Placed>(
   const nothingAt = (role: string, path: string, value: unknown): InputError =>
     new InputError(
       `${source.name}: nothing is at ${quote(path)}, which --fields (fields) gives for ${role}. ` +
-        `Its paths are: ${listPaths(value)}.`,
+        `Its paths are: ${listPaths(value)}.` +
+        (role === "error" ? " If it is spelt right, write null there in each record that has no error." : ""),
     );
 
   function mapRecord(record: unknown, { format, placeOf, unread }: Batch, key?: PropertyKey): unknown {
     if (!isRecord(record)) return record;
     first ??= record;
     const entries = Object.entries(record).filter(([name]) => !dropped.getOrInsertComputed(name, isDropped));
+    const place = (): string => placeOf(key === undefined ? [] : [key]);
     for (const [role, path] of roles) {
-      const value = valueAt(record, path);
-      if (value === undefined || path.includes("[]")) {
-        at(() => placeOf(key === undefined ? [] : [key]), () => requireShape(record, path, labelRoles.includes(role)));
-      }
+      const value = at(place, () => mappedValue(record, path, labelRoles.includes(role)));
+      if (value === undefined && role === "error") mayHideErrors ||= !startsEmpty(record, path);
       if (value === undefined) continue;
       unseen.delete(role);
       entries.push([role, format === "csv" ? asText(value) ?? "" : value]);
@@ -89,6 +97,7 @@ export async function* mapped<Batch extends Placed>(
     waiting = { ...data, unread, placeOf: (path: Path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
     waiting.value = roles.length > 0 ? mapAll(held, waiting) : held;
   }
+  if (!mayHideErrors) unseen.delete("error");
   const [misspelt] = unseen;
   if (misspelt && first) throw nothingAt(...misspelt, first);
   yield waiting!;

@@ -2,7 +2,7 @@ import { InputError, quote } from "../base/error.ts";
 import { someOf } from "../base/text.ts";
 import { isFilled, isRecord } from "../base/values.ts";
 import { columnName } from "./header.ts";
-import { isBlank, NO_ITEMS, unpacked } from "./lists.ts";
+import { holdsNothing, isBlank, unpacked } from "./lists.ts";
 
 /** A key with the name that a sheet would give it, a position in a list, or `[]`. */
 type Step = { key: string; column: string } | number | "each";
@@ -33,14 +33,21 @@ export function valueAt(value: unknown, path: string): unknown {
   return found === undefined && steps.length > 1 ? follow(value, [whole], 0) : found;
 }
 
-/** Throws if the value has something of another shape on the path, or with `needsEveryItem`, an item that lacks it. */
-export function requireShape(value: unknown, path: string, needsEveryItem: boolean): void {
-  follow(value, parsed(path).steps, 0, (part) => {
-    const isNothing = isBlank(part) || (typeof part === "string" && NO_ITEMS.test(part));
-    if (part === undefined ? !needsEveryItem : isNothing) return;
-    const fault = part === undefined ? "an item lacks it" : "what is there is broken, or has another shape";
-    throw new InputError(`cannot follow ${quote(path)}: ${fault}. Correct the record, or --fields (fields).`);
+/** As `valueAt`, but throws if the path meets another shape, or with `needsEveryItem`, an item that lacks it. */
+export function mappedValue(record: unknown, path: string, needsEveryItem: boolean): unknown {
+  const { whole, steps } = parsed(path);
+  const refusal = (fault: string): InputError =>
+    new InputError(`cannot follow ${quote(path)}: ${fault}. Correct the record, or --fields (fields).`);
+  const column = steps.length > 1 ? follow(record, [whole], 0) : undefined;
+  // pandas leaves an empty `e` beside the columns that it flattens `e` into.
+  if (!isBlank(column) && !holdsNothing(follow(record, steps.slice(0, 1), 0))) {
+    throw refusal(`it names a column, and also a part of ${quote(headOf(path))}`);
+  }
+  const found = follow(record, steps, 0, (part) => {
+    if (part === undefined && needsEveryItem) throw refusal("an item lacks it");
+    if (!holdsNothing(part)) throw refusal("what is there is broken, or has another shape");
   });
+  return found === undefined ? column : found;
 }
 
 /** `onMisfit` is given each part that a step does not fit, and `undefined` for an item that leads nowhere. */

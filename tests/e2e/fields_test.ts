@@ -175,6 +175,28 @@ Deno.test("a misspelt role of an outputs file is refused", async () => {
   assert.match((await suiteRun(cases, {}, { error: "err" })).stdout, /^INCOMPLETE/);
 });
 
+Deno.test("a path is refused where it names both a column and a part of a filled key", async () => {
+  const run = (e) =>
+    suiteRun(lines([saysHi("a"), saysHi("b", { e, "e.avoid": "refund" })]), { not_contains: "e.avoid" });
+  for (const e of [{ avoid: "x" }, "x"]) assertRefused(await run(e), /cases:2: .*a column, and also a part of "e"/);
+  assert.equal((await run(null)).code, 1);
+});
+
+Deno.test("an error path that no record has is refused, unless every record shows that it has no error", async () => {
+  async function run(error, ...errors) {
+    const out = lines(["a", "b"].map((id, at) => ({ id, output: "hi", err: errors[at] })));
+    const suite = { cases: "cases", target: { file: "out", fields: { error } } };
+    using dir = folder({ "evalsmith.yaml": suite, cases: [saysHi("a"), saysHi("b")], out });
+    return await dir.run(["run"]);
+  }
+  assertRefused(await run("err"), /nothing is at "err".*write null there in each record that has no error/s);
+  assert.equal((await run("err", null, null)).code, 0);
+  assert.equal((await run("err.message", null, null)).code, 0);
+  assert.match((await run("err.message", null, { message: "timeout" })).stdout, /^INCOMPLETE/);
+  assertRefused(await run("err.mesage", null, { message: "timeout" }), /nothing is at "err.mesage"/);
+  assertRefused(await run("er.message", null, null), /nothing is at "er.message"/);
+});
+
 Deno.test("a cell of not_regex is tried each way, and a token's bars divide no list", async () => {
   const sheet = (column, text) => `id,input,${column}\na,a,"${text.replaceAll('"', '""')}"\nb,b,x{9}\n`;
   for (const text of ["refund, free", "refund / free", '"refund"']) {
