@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { gunzipSync, zstdDecompressSync } from "node:zlib";
-import { type FileMetaData, parquetMetadataAsync, parquetScan, parquetSchema } from "hyparquet";
+import { type ColumnData, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import { compressors as codecs } from "hyparquet-compressors";
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
@@ -40,9 +40,6 @@ function orEmpty(codec: Codec): Codec {
   return (input, length) => length === 0 ? new Uint8Array() : codec(input, length);
 }
 
-/** The text of one column in each row of a group. */
-type Cells = (row: number) => string;
-
 /** The column names, and then the rows of one row group at a time. */
 export async function* readParquet(stored: TableFile, name: string): AsyncGenerator<Iterable<string[]>> {
   const file = { byteLength: stored.size, slice: (start: number, end = stored.size) => stored.read(start, end).buffer };
@@ -56,23 +53,30 @@ export async function* readParquet(stored: TableFile, name: string): AsyncGenera
   if (new Set(columns).size < columns.length) {
     throw new InputError(`${name}: two columns have the same name. Keep one.`);
   }
-  yield [[...ranges.map((range) => range.name), ...columns]];
+  const names = [...ranges.map((range) => range.name), ...columns];
+  yield [names];
 
-  const scan = await parquetScan({ file, metadata, compressors, parsers, useOffsetIndex: false });
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const count = Number(group.num_rows);
     if (count === 0) continue;
     const chunks = group.columns.map(({ meta_data }) => meta_data!);
     for (const chunk of chunks) checkPages(stored, chunk, schema, compressors);
-    const cells = ranges.map(({ start, step }): Cells => (row) => String(start + step * (rowStart + row)));
-    for (const column of columns) {
-      const values = await scan.readColumn({ column, rowStart, rowEnd: rowStart + count });
-      if (values.length !== count) throw new Error("a column is cut short");
-      const hasFloat32 = chunks.some(({ type, path_in_schema }) => type === "FLOAT" && path_in_schema[0] === column);
-      cells.push((row) => cellText(values[row], hasFloat32));
-    }
-    yield rowsOf(cells, count);
+    const values = new Map(columns.map((column) => [column, new Array<unknown>(count)]));
+    let filled = 0;
+    // Asking the library for whole rows or columns is slower.
+    const onChunk = ({ columnName, columnData, rowStart: chunkStart }: ColumnData): void => {
+      filled += columnData.length;
+      const column = values.get(columnName)!;
+      for (let at = 0; at < columnData.length; at++) column[chunkStart - rowStart + at] = columnData[at];
+    };
+    await parquetRead({ file, metadata, columns, compressors, parsers, rowStart, rowEnd: rowStart + count, onChunk });
+    if (filled !== count * columns.length) throw new Error("a column is cut short");
+    const indexes = ranges.map(({ start, step }) =>
+      Array.from({ length: count }, (_, row) => start + step * (rowStart + row))
+    );
+    const floats = chunks.filter(({ type }) => type === "FLOAT").map(({ path_in_schema: [column] }) => column);
+    yield rowsOf([...indexes, ...values.values()], names.map((column) => floats.includes(column)), count);
     rowStart += count;
   }
   if (rowStart !== Number(metadata.num_rows)) throw new Error("rows are missing");
@@ -117,8 +121,8 @@ function markStoredBytes(metadata: FileMetaData): void {
   }
 }
 
-function* rowsOf(columns: Cells[], count: number): Generator<string[]> {
-  for (let row = 0; row < count; row++) yield columns.map((cells) => cells(row));
+function* rowsOf(columns: unknown[][], hasFloat32: boolean[], count: number): Generator<string[]> {
+  for (let row = 0; row < count; row++) yield columns.map((column, at) => cellText(column[row], hasFloat32[at]));
 }
 
 function cellText(stored: unknown, hasFloat32: boolean): string {
@@ -143,11 +147,12 @@ function jsonValue(value: unknown, hasFloat32: boolean, isInList = false): unkno
 
 /** With the fewest decimals that give the same float32, as CSV has it: 0.1, and not 0.10000000149011612. */
 function shortFloat32(value: number): number {
-  // Greater powers of ten are not exact.
-  for (let scale = 1; scale <= 1e22; scale *= 10) {
-    const scaled = value * scale;
-    const isTie = Math.abs(scaled % 1) === 0.5;
-    const short = (isTie ? 2 * Math.round(scaled / 2) : Math.round(scaled)) / scale;
+  // Below 1, every float32 tells six decimals apart. Powers of ten past 1e22 are not exact.
+  for (let scale = Math.abs(value) < 1 ? 1e6 : 1; scale <= 1e22; scale *= 10) {
+    let digits = Math.round(value * scale);
+    // A tie goes to the even digit.
+    if (digits - value * scale === 0.5 && digits % 2 !== 0) digits--;
+    const short = digits / scale;
     if (Math.fround(short) === value) return short;
   }
   return value;
