@@ -2,7 +2,6 @@ import { InputError, quote } from "../base/error.ts";
 import { suggest } from "../base/suggest.ts";
 import { asText, isRecord } from "../base/values.ts";
 import { columnName } from "./header.ts";
-import { holdsNothing } from "./lists.ts";
 import { areRivals, LIST_ROLES, Names } from "./names.ts";
 import { at, type Path, type Placed } from "./parsed.ts";
 import { headOf, keysBeside, listPaths, mappedValue, valueAt } from "./path.ts";
@@ -24,12 +23,6 @@ export function fieldsHint(value: unknown, example: string): string {
   return `Its paths are: ${listPaths(value)}. Say which is what, as in --fields ${example} (fields).`;
 }
 
-/** Whether a record has the key in which a path starts, and it is empty. Then the rest of the path can miss nothing. */
-function startsEmpty(record: unknown, path: string): boolean {
-  const head = valueAt(record, headOf(path));
-  return head !== undefined && holdsNothing(head);
-}
-
 /** Rewrites a source's records under the names of their roles, so that no reader needs to know the layout. */
 export async function* mapped<Batch extends Placed>(
   batches: AsyncIterable<Batch>,
@@ -49,7 +42,6 @@ export async function* mapped<Batch extends Placed>(
   const paths = roles.map(([, path]) => path);
   const isDeep = paths.some((path) => path.includes("."));
   let first: unknown;
-  let mayHideErrors = false;
 
   // A mapped column is read only as its role, and no other column is read as that.
   const isDropped = (name: string): boolean =>
@@ -69,7 +61,6 @@ export async function* mapped<Batch extends Placed>(
     const place = (): string => placeOf(key === undefined ? [] : [key]);
     for (const [role, path] of roles) {
       const value = at(place, () => mappedValue(record, path, labelRoles.includes(role)));
-      if (value === undefined && role === "error") mayHideErrors ||= !startsEmpty(record, path);
       if (value === undefined) continue;
       unseen.delete(role);
       entries.push([role, format === "csv" ? asText(value) ?? "" : value]);
@@ -97,7 +88,7 @@ export async function* mapped<Batch extends Placed>(
     waiting = { ...data, unread, placeOf: (path: Path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
     waiting.value = roles.length > 0 ? mapAll(held, waiting) : held;
   }
-  if (!mayHideErrors) unseen.delete("error");
+  // This holds for errors too, though a healthy file has none: a misspelt path would hide them all.
   const [misspelt] = unseen;
   if (misspelt && first) throw nothingAt(...misspelt, first);
   yield waiting!;
