@@ -30,10 +30,10 @@ export async function* readUtf8(source: Source, onProgress?: OnProgress, onWorkb
     using file = unpacked === stored && source.kind === "file" && canBeReadTwice(source) ? openFile(source) : undefined;
     if (file) await stored.close();
     const table = file ? tableOnDisk(file) : await tableInMemory(unpacked.chunks, source);
-    return yield* encode(tableAsCsv(format, table, source, CHUNK_BYTES, onWorkbook));
+    return yield* encode(tableAsCsv(format, table, source.name, onWorkbook));
   }
   const encoding = getBOMEncoding(unpacked.first);
-  const text = encoding ? await peek(recode(unpacked.chunks, encoding, source)) : unpacked;
+  const text = encoding ? await peek(encode(decode(unpacked.chunks, encoding, source))) : unpacked;
   if (!text.first.includes(0)) return yield* text.chunks;
   await text.close();
   throw new InputError(`${source.name}: binary data, or UTF-16 without a byte order mark. Save it as UTF-8 text.`);
@@ -133,19 +133,17 @@ async function* readStored(source: FileSource | StdinSource, onProgress?: OnProg
   const stat = file?.statSync();
   const total = stat?.isFile && stat.size > 0 ? stat.size : undefined;
   const buffer = new Uint8Array(Math.min(total ?? Infinity, CHUNK_BYTES));
-  for (let done = 0, filled = buffer.length; filled === buffer.length;) {
+  for (let done = 0; done !== total;) {
+    let count: number | null;
     try {
-      // A pipe may deliver a byte at a time, and the first chunk must be long enough to recognise.
-      const wanted = buffer.subarray(0, (total ?? Infinity) - done);
-      filled = 0;
-      for (let count; (count = (file ?? Deno.stdin).readSync(wanted.subarray(filled)));) filled += count;
+      count = (file ?? Deno.stdin).readSync(buffer.subarray(0, (total ?? Infinity) - done));
     } catch (error) {
       throw unreadable(source, error);
     }
-    if (filled === 0) return;
-    done += filled;
+    if (!count) return;
+    done += count;
     onProgress?.({ name: source.name, done, total });
-    yield buffer.subarray(0, filled);
+    yield buffer.subarray(0, count);
   }
 }
 
@@ -196,17 +194,13 @@ async function* gunzip(packed: Chunks, source: Source): Chunks {
   }
 }
 
-async function* recode(chunks: Chunks, encoding: string, source: Source): Chunks {
+async function* decode(chunks: Chunks, encoding: string, source: Source): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding, { fatal: true });
-  const toUtf8 = (chunk?: Uint8Array): Uint8Array => {
-    try {
-      return new TextEncoder().encode(decoder.decode(chunk, { stream: chunk !== undefined }));
-    } catch {
-      throw new InputError(
-        `${source.name}: not the ${encoding} that its byte order mark says. Save it again as UTF-8.`,
-      );
-    }
-  };
-  for await (const chunk of chunks) yield toUtf8(chunk);
-  yield toUtf8();
+  try {
+    for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`${source.name}: not the ${encoding} that its byte order mark says. Save it again as UTF-8.`);
+  }
 }

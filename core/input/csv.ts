@@ -1,4 +1,4 @@
-import { CsvError, parse } from "csv-parse/sync";
+import { parse } from "csv-parse/sync";
 import { InputError, quote } from "../base/error.ts";
 import type { Header } from "./header.ts";
 import { lineAt, type Parsed } from "./parsed.ts";
@@ -14,17 +14,16 @@ export function parseRows(text: string, name: string, header: Header, places: "l
 
   // Start with a blank row of full width: the library is slow on rows of another length than the first.
   const body = delimiter.repeat(names.length - 1) + (places === "rows" ? text : text.replace(/\r\n?/g, "\n"));
-  const options = { delimiter, record_delimiter: "\n", relax_column_count: true, relax_quotes: true };
-  let rows: string[][];
   let isCutShort = false;
-  try {
-    rows = parse(body, options);
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    // The rows before the fault say on which line it starts.
-    rows = error.records ? parse(body, { ...options, to: error.records as number }) : [];
-    isCutShort = true;
-  }
+  const rows: string[][] = parse(body, {
+    delimiter,
+    record_delimiter: "\n",
+    relax_column_count: true,
+    relax_quotes: true,
+    // The one fault left is an open quote, and the rows before it say on which line it starts.
+    skip_records_with_error: true,
+    on_skip: () => void (isCutShort = true),
+  });
 
   const firstNamed = names.findIndex(Boolean);
   const value: Record<string, string>[] = [];

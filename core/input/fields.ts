@@ -1,14 +1,11 @@
 import * as z from "zod";
 import { InputError, quote } from "../base/error.ts";
-import { isLongInteger } from "../base/values.ts";
+import { idOf } from "./lists.ts";
 import type { FieldMap, Source } from "./source.ts";
 import { tagsInText } from "./tags.ts";
 
 /** An id as text. A number keeps its digits. */
-export const idField = z.preprocess(
-  (id) => isLongInteger(id) ? id.rawJSON : typeof id === "number" ? String(id) : id,
-  z.string().min(1),
-);
+export const idField = z.preprocess((id) => idOf(id) ?? id, z.string().min(1));
 
 /** One tag or several: a list, or a text split at commas, semicolons or bars, as a spreadsheet's cell holds them. */
 const tagList = z.preprocess(

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { InputError, quote, systemReason } from "../base/error.ts";
 
-/** Where data comes from. Plain data, so it can cross to a worker. `name` is what messages call it. */
+/** Where data comes from. Plain data, so it can cross to a worker. */
 export type Source = FileSource | StdinSource | TextSource | ValueSource;
 
 /** By role, the path to it in each record. `records` is the path to their list, and `notes` are columns to skip. */
@@ -11,34 +11,32 @@ export interface FieldMap {
   [role: string]: string | string[] | undefined;
 }
 
-interface Mapped {
+interface Named {
+  /** What messages call it. */
+  name: string;
   fields?: FieldMap;
 }
 
-export interface FileSource extends Mapped {
+export interface FileSource extends Named {
   kind: "file";
-  name: string;
   path: string;
   /** When set, this file and every file it names must lie inside this folder. */
   root?: string;
 }
 
-export interface StdinSource extends Mapped {
+export interface StdinSource extends Named {
   kind: "stdin";
-  name: string;
 }
 
-interface TextSource extends Mapped {
+interface TextSource extends Named {
   kind: "text";
-  name: string;
   text: string;
   /** The files this one may name, by path: how embedded examples find each other. */
   files?: Readonly<Record<string, string>>;
 }
 
-export interface ValueSource extends Mapped {
+export interface ValueSource extends Named {
   kind: "value";
-  name: string;
   value: unknown;
 }
 
@@ -75,18 +73,18 @@ export function openFile(source: FileSource): Deno.FsFile {
 
 /** False for a pipe, and for a path that cannot be read at all. */
 export function canBeReadTwice(source: Source): boolean {
-  try {
-    return source.kind === "file" ? Deno.statSync(permittedPath(source)).isFile : source.kind !== "stdin";
-  } catch {
-    return false;
-  }
+  return source.kind === "file" ? statOf(source)?.isFile === true : source.kind !== "stdin";
 }
 
 export function isFolder(source: Source): source is FileSource {
+  return source.kind === "file" && statOf(source)?.isDirectory === true;
+}
+
+function statOf(source: FileSource): Deno.FileInfo | undefined {
   try {
-    return source.kind === "file" && Deno.statSync(permittedPath(source, true)).isDirectory;
+    return Deno.statSync(permittedPath(source, true));
   } catch {
-    return false;
+    return undefined;
   }
 }
 

@@ -53,21 +53,19 @@ function load(text: string, name: string): unknown {
   try {
     const { events, text: repaired } = eventsOf(text);
     source = repaired;
-    for (let at = 0; at < events.length; at++) {
-      for (const key of events[at].type === MAPPING ? keysOf(events, at).map((at) => events[at]) : []) {
-        if (key.type === ALIAS) continue;
-        if (key.type !== SCALAR) {
-          const place = `${name}:${lineAt(source, startOf(key))}`;
-          throw new InputError(`${place}: not valid YAML. A key must be text. Put quotes around a {{placeholder}}.`);
-        }
-        keys.push(key);
-        // The key 1.10 is an id, and must not become 1.1. Reading it as quoted does that.
-        const isPlain = key.style === yaml.SCALAR_STYLE.PLAIN;
-        if (isPlain && typeof schema.resolveImplicitScalarTag(yaml.getScalarValue(source, key)).value !== "string") {
-          key.style = yaml.SCALAR_STYLE.SINGLE_QUOTED;
-        }
+    eachEntry(events, (key, _depth, position) => {
+      if (position !== undefined || key.type === ALIAS) return;
+      if (key.type !== SCALAR) {
+        const place = `${name}:${lineAt(source, startOf(key))}`;
+        throw new InputError(`${place}: not valid YAML. A key must be text. Put quotes around a {{placeholder}}.`);
       }
-    }
+      keys.push(key);
+      // The key 1.10 is an id, and must not become 1.1. Reading it as quoted does that.
+      const isPlain = key.style === yaml.SCALAR_STYLE.PLAIN;
+      if (isPlain && typeof schema.resolveImplicitScalarTag(yaml.getScalarValue(source, key)).value !== "string") {
+        key.style = yaml.SCALAR_STYLE.SINGLE_QUOTED;
+      }
+    });
     const documents = yaml.constructFromEvents(events, { source, schema, maxTotalMergeKeys: LIMITS.yamlValues });
     if (documents.length > 1) throw new InputError(`${name}: it holds several documents. Keep one.`);
     return documents[0] ?? null;
@@ -149,36 +147,35 @@ function eventsOf(written: string): Events {
   return outsideTexts.length === brackets.length ? parsed : withSpacesAt(outsideTexts);
 }
 
-/** The positions of a collection's items. A mapping's are its keys and values in turn. */
-function childrenOf(events: readonly yaml.Event[], parent: number): number[] {
-  const children: number[] = [];
-  for (let at = parent, depth = 0; at === parent || depth > 0; at++) {
-    const { type } = events[at];
-    if (depth === 1 && type !== POP) children.push(at);
-    if (type !== SCALAR && type !== ALIAS) depth += type === POP ? -1 : 1;
+/** Visits each key, and each item with its position. A document is a list of one, at depth 1. */
+function eachEntry(events: yaml.Event[], visit: (node: yaml.Event, depth: number, position?: number) => void): void {
+  const open: { isMapping: boolean; nodes: number }[] = [];
+  for (const event of events) {
+    if (event.type === POP) {
+      open.pop();
+      continue;
+    }
+    const parent = open.at(-1);
+    if (parent && !parent.isMapping) visit(event, open.length, parent.nodes++);
+    // Keys and values come in turn.
+    else if (parent && parent.nodes++ % 2 === 0) visit(event, open.length);
+    if (event.type !== SCALAR && event.type !== ALIAS) open.push({ isMapping: event.type === MAPPING, nodes: 0 });
   }
-  return children;
-}
-
-function keysOf(events: readonly yaml.Event[], mapping: number): number[] {
-  return childrenOf(events, mapping).filter((_, index) => index % 2 === 0);
 }
 
 /** The line of the key or item at a path, or of its nearest parent. */
 function lineIn({ text, events }: Events, path: Path): number {
-  if (events.length === 0) return 1;
-  let node = 1;
-  let start = startOf(events[node]);
-  for (const step of path) {
-    const isMapping = events[node].type === MAPPING;
-    const isStep = (key: yaml.Event): boolean => key.type === SCALAR && yaml.getScalarValue(text, key) === step;
-    const child = isMapping
-      ? keysOf(events, node).find((at) => isStep(events[at]))
-      : childrenOf(events, node)[step as number];
-    if (typeof child !== "number") break;
-    start = Math.max(start, startOf(events[child]));
-    node = isMapping ? child + 1 : child;
-  }
+  const steps = [0, ...path].map(String);
+  let start = 0;
+  let matched = 0;
+  eachEntry(events, (node, depth, position) => {
+    // What follows is outside the last match.
+    if (depth <= matched) matched = Infinity;
+    if (depth !== matched + 1) return;
+    if (String(position ?? (node.type === SCALAR && yaml.getScalarValue(text, node))) !== steps[matched]) return;
+    start = Math.max(start, startOf(node));
+    matched++;
+  });
   return lineAt(text, start);
 }
 

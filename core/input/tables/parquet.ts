@@ -1,6 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { gunzipSync, zstdDecompressSync } from "node:zlib";
-import { type ColumnData, type FileMetaData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
+import {
+  type ColumnData,
+  type ColumnMetaData,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+} from "hyparquet";
 import { compressors as codecs } from "hyparquet-compressors";
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
@@ -45,7 +52,6 @@ export async function* readParquet(stored: TableFile, name: string): AsyncGenera
   const file = { byteLength: stored.size, slice: (start: number, end = stored.size) => stored.read(start, end).buffer };
   // The library's search for geographic columns never ends on some damaged schemas.
   const metadata = await parquetMetadataAsync(file, { geoparquet: false });
-  checkGroupSizes(metadata, name);
   markStoredBytes(metadata);
   const schema = parquetSchema(metadata);
   const columns = schema.children.map(({ element }) => element.name).filter((column) => !UNNAMED_INDEX.test(column));
@@ -61,6 +67,7 @@ export async function* readParquet(stored: TableFile, name: string): AsyncGenera
     const count = Number(group.num_rows);
     if (count === 0) continue;
     const chunks = group.columns.map(({ meta_data }) => meta_data!);
+    checkGroupSize(chunks, count, name);
     for (const chunk of chunks) checkPages(stored, chunk, schema, compressors);
     const values = new Map(columns.map((column) => [column, new Array<unknown>(count)]));
     let filled = 0;
@@ -90,20 +97,14 @@ function namedRanges({ key_value_metadata: notes = [], num_rows: rows }: FileMet
   return indexes.filter(({ start, stop, step }) => Math.ceil((stop - start) / step) === Number(rows));
 }
 
-function checkGroupSizes(metadata: FileMetaData, name: string): void {
-  for (const group of metadata.row_groups) {
-    let bytes = 0;
-    let values = 0;
-    for (const { meta_data: column } of group.columns) {
-      bytes += Number(column?.total_uncompressed_size ?? 0);
-      values += Math.max(Number(column?.num_values ?? 0), Number(group.num_rows));
-    }
-    if (bytes <= LIMITS.documentBytes && values <= LIMITS.tableCells) continue;
-    throw new InputError(
-      `${name}: a row group is larger than the limit of ${inMebibytes(LIMITS.documentBytes)} or ` +
-        `${LIMITS.tableCells} values. Write it with a smaller row_group_size, or with fewer columns.`,
-    );
-  }
+function checkGroupSize(chunks: ColumnMetaData[], rows: number, name: string): void {
+  const bytes = chunks.reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 0);
+  const values = chunks.reduce((sum, chunk) => sum + Math.max(Number(chunk.num_values), rows), 0);
+  if (bytes <= LIMITS.documentBytes && values <= LIMITS.tableCells) return;
+  throw new InputError(
+    `${name}: a row group is larger than the limit of ${inMebibytes(LIMITS.documentBytes)} or ` +
+      `${LIMITS.tableCells} values. Write it with a smaller row_group_size, or with fewer columns.`,
+  );
 }
 
 /**

@@ -12,7 +12,8 @@ const MOST_PADDING = 1024;
 const DATA_PAGE = 0;
 const DICTIONARY_PAGE = 2;
 const RLE = 3;
-const DICTIONARY_ENCODINGS = [2, 8];
+/** RLE and the two dictionary encodings. */
+const IN_RUNS = [RLE, 2, 8];
 
 /** A Thrift struct's fields, by their numbers from 1. A boolean is 1 or 0. */
 type Struct = (number & Struct)[];
@@ -47,14 +48,14 @@ export function checkPages(file: TableFile, column: ColumnMetaData, schema: Sche
       const [, , encoding] = version1;
       const page = unpack(stored, size);
       for (const width of widths) checkLevels(page.take(width && page.uint32()), width, count);
-      if (hasRuns(encoding)) checkValues(page, column.type === "BOOLEAN", count);
+      if (IN_RUNS.includes(encoding)) checkValues(page, column.type === "BOOLEAN", count);
     } else {
       const [, , nulls, , encoding, definitionBytes, repetitionBytes, isCompressed] = version2;
       const page = new Reader(stored);
       ensure(isCount(nulls, count));
       checkLevels(page.take(repetitionBytes), widths[0], count);
       checkLevels(page.take(definitionBytes), widths[1], count);
-      if (!hasRuns(encoding)) continue;
+      if (!IN_RUNS.includes(encoding)) continue;
       const values = isCompressed === 0 ? page : unpack(page.take(page.left), size - repetitionBytes - definitionBytes);
       checkValues(values, encoding === RLE, count);
     }
@@ -72,10 +73,6 @@ function levelWidths(node: SchemaTree, path: readonly string[]): number[] {
     if (node.element.repetition_type !== "REQUIRED") optional++;
   }
   return [repeated, optional].map((most) => 32 - Math.clz32(most));
-}
-
-function hasRuns(encoding: number): boolean {
-  return encoding === RLE || DICTIONARY_ENCODINGS.includes(encoding);
 }
 
 function checkLevels(levels: Uint8Array, width: number, count: number): void {

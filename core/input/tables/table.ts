@@ -1,7 +1,8 @@
 import { InputError } from "../../base/error.ts";
 import { LIMITS } from "../limits.ts";
-import type { Source } from "../source.ts";
 import type { OnWorkbook, TableFile } from "./table_file.ts";
+
+const PIECE_LENGTH = 256 * 1024;
 
 /** Gives a table's rows in batches, with empty text for an empty cell. */
 type TableReader = (file: TableFile, name: string, onWorkbook?: OnWorkbook) => AsyncIterable<Iterable<string[]>>;
@@ -29,29 +30,28 @@ export function tableFormatOf(start: Uint8Array): TableFormat | undefined {
   return TABLE_FORMATS.find(({ signature }) => signature.test(start.subarray(0, 1024).toHex()));
 }
 
-/** A binary table as CSV text, in pieces of whole rows and of about `pieceLength` characters. */
+/** A binary table as CSV text, in pieces of whole rows. */
 export async function* tableAsCsv(
   format: TableFormat,
   file: TableFile,
-  source: Source,
-  pieceLength: number,
+  name: string,
   onWorkbook?: OnWorkbook,
-): AsyncGenerator<string, void> {
-  if ("remedy" in format) throw new InputError(`${source.name}: ${format.name}. ${format.remedy}.`);
+): AsyncGenerator<string> {
+  if ("remedy" in format) throw new InputError(`${name}: ${format.name}. ${format.remedy}.`);
   const read = await format.load();
   onWorkbook?.({ formatted: [], unread: [] });
   // Both formats store a repeated text once, so a small file can stand for any amount.
   let allowed = Math.max(LIMITS.tableFreeBytes, file.size * LIMITS.gzipExpansion);
   let piece = "";
   try {
-    for await (const rows of read(file, source.name, onWorkbook)) {
+    for await (const rows of read(file, name, onWorkbook)) {
       for (const row of rows) {
         piece += row.map(csvCell).join(",") + "\n";
-        if (piece.length < pieceLength) continue;
+        if (piece.length < PIECE_LENGTH) continue;
         allowed -= piece.length;
         if (allowed < 0) {
           throw new InputError(
-            `${source.name}: the table expands more than the limit of ${LIMITS.gzipExpansion} times. ` +
+            `${name}: the table expands more than the limit of ${LIMITS.gzipExpansion} times. ` +
               "If it is genuine, save it as CSV.",
           );
         }
@@ -62,7 +62,7 @@ export async function* tableAsCsv(
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(
-      `${source.name}: starts like ${format.name}, but is cut short, damaged or of a kind that cannot be read. ` +
+      `${name}: starts like ${format.name}, but is cut short, damaged or of a kind that cannot be read. ` +
         "Copy or create the file again, or save it as CSV.",
     );
   }
