@@ -4,7 +4,7 @@ import { asText, isRecord } from "../base/values.ts";
 import { columnName } from "./header.ts";
 import { areRivals, LIST_ROLES, Names } from "./names.ts";
 import { at, type Path, type Placed } from "./parsed.ts";
-import { headOf, keysBeside, listPaths, requireShape, valueAt } from "./path.ts";
+import { headOf, keysBeside, listPaths, mappedValue, valueAt } from "./path.ts";
 import type { Source } from "./source.ts";
 
 /** The roles that a source maps in each record, with their paths. */
@@ -50,18 +50,17 @@ export async function* mapped<Batch extends Placed>(
   const nothingAt = (role: string, path: string, value: unknown): InputError =>
     new InputError(
       `${source.name}: nothing is at ${quote(path)}, which --fields (fields) gives for ${role}. ` +
-        `Its paths are: ${listPaths(value)}.`,
+        `Its paths are: ${listPaths(value)}.` +
+        (role === "error" ? " If it is spelt right, write null there in each record that has no error." : ""),
     );
 
   function mapRecord(record: unknown, { format, placeOf, unread }: Batch, key?: PropertyKey): unknown {
     if (!isRecord(record)) return record;
     first ??= record;
     const entries = Object.entries(record).filter(([name]) => !dropped.getOrInsertComputed(name, isDropped));
+    const place = (): string => placeOf(key === undefined ? [] : [key]);
     for (const [role, path] of roles) {
-      const value = valueAt(record, path);
-      if (value === undefined || path.includes("[]")) {
-        at(() => placeOf(key === undefined ? [] : [key]), () => requireShape(record, path, labelRoles.includes(role)));
-      }
+      const value = at(place, () => mappedValue(record, path, labelRoles.includes(role)));
       if (value === undefined) continue;
       unseen.delete(role);
       entries.push([role, format === "csv" ? asText(value) ?? "" : value]);
@@ -89,6 +88,7 @@ export async function* mapped<Batch extends Placed>(
     waiting = { ...data, unread, placeOf: (path: Path) => data.placeOf([...records?.split(".") ?? [], ...path]) };
     waiting.value = roles.length > 0 ? mapAll(held, waiting) : held;
   }
+  // This holds for errors too, though a healthy file has none: a misspelt path would hide them all.
   const [misspelt] = unseen;
   if (misspelt && first) throw nothingAt(...misspelt, first);
   yield waiting!;
