@@ -19,6 +19,8 @@ export interface MetricInfo {
   isBudget?: boolean;
   /** It is this percentile over the cases, and not their mean. */
   percentile?: number;
+  /** It is the user's scorer, which may fail a case. */
+  isScorer?: boolean;
   /** It is compared with a baseline only under a gate. */
   isMinor?: boolean;
   /** The model that had a part in it, and a digest of how it was asked. Values compare only when these are the same. */

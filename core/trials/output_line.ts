@@ -55,9 +55,7 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
   const executorRun = isProse || checksJson || gives ? undefined : executorRunIn(line.output);
   const output = executorRun ? executorRun.answer : line.output;
   if (!isProse) refuseFailure(output, asked);
-  if (!isProse && !checksJson && !gives && demandsIn(asked).some(({ checks }) => checks.length > 0)) {
-    refusePassages(output);
-  }
+  if (!isProse && !gives) refusePassages(output, asked);
   const trace = line.trace ?? (gives === "trace" ? output ?? "null" : undefined);
   const retrieved = line.retrieved ?? (gives === "retrieved" ? output ?? "null" : undefined);
   if (output === null && trace === undefined && retrieved === undefined) throw new InputError("the output is null");
@@ -126,13 +124,16 @@ function refuseFailure(output: unknown, asked: Case): void {
 const PASSAGE_FIELDS = ["retrieved", "context", "contexts", "source_documents", "source_nodes", "sources"];
 
 /** A check on text would find in the passages what the answer lacks. */
-function refusePassages(output: unknown): void {
+function refusePassages(output: unknown, asked: Case): void {
+  const checks = demandsIn(asked).flatMap(({ checks }) => checks);
   const value = unpacked(output);
-  // An answer may well cite its sources by name.
-  const isPassage = (item: unknown, name: string): unknown =>
-    isRecord(item) ? hitOf(item).text : name !== "sources" && typeof item === "string" && item.includes(" ");
-  const field = isRecord(value) &&
-    PASSAGE_FIELDS.find((name) => [value[name]].flat().some((item) => isPassage(item, name)));
+  if (!isRecord(value) || checks.length === 0 || checks.some(({ type }) => type.startsWith("json_"))) return;
+  const field = PASSAGE_FIELDS.find((name) => {
+    const items = [value[name] ?? []].flat();
+    if (items.some(isRecord)) return items.some((item) => isRecord(item) && hitOf(item).text);
+    // Bare text may be a part of the answer, or the names of its sources, unless it is most of the output.
+    return name !== "sources" && 2 * items.join("").length > asText(output)!.length;
+  });
   if (!field) return;
   throw new InputError(
     `the output holds passages in ${quote(field)}, which its checks would match. Give only the answer as the output ` +

@@ -1,28 +1,34 @@
 // What a comparison with a baseline needs beyond today's scores: those on the baseline's version of the edited cases,
 // and fresh repeats of the cases that seem broken.
 import { count } from "../../core/base/text.ts";
-import { globTest } from "../../core/cases/calls/names.ts";
-import { type Case, compileCase, demandsIn } from "../../core/cases/case.ts";
+import { type Case, compileCase, judgedCheck } from "../../core/cases/case.ts";
 import type { Definition } from "../../core/cases/schema.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import { pairingsWith } from "../../core/results/runs/baseline/compare.ts";
-import { earlierVersions, marksOn, summaryAs, type Version } from "../../core/results/runs/baseline/edits.ts";
+import {
+  earlierVersions,
+  isStale,
+  marksOn,
+  NO_MARKS,
+  summaryAs,
+  type Version,
+} from "../../core/results/runs/baseline/edits.ts";
 import { plannedIn, type Snapshot } from "../../core/results/runs/baseline/snapshot.ts";
 import { isFinished, rowOf, taskKey } from "../../core/results/runs/row.ts";
 import { summariseRow } from "../../core/results/runs/row_summary.ts";
 import { followUpsOf, type RowTable, valuesOver } from "../../core/results/runs/scores.ts";
-import { hasOpenChecks, regraded } from "../../core/scorers/grade.ts";
+import { graded, hasOpenChecks, regraded } from "../../core/scorers/grade.ts";
 import { suspectsIn } from "../../core/scores/baseline/compare.ts";
 import { FRESH_REPEATS } from "../../core/scores/baseline/drop_gate.ts";
 import { outage } from "../../core/trials/exchanges.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { IN_MEMORY, type Runner } from "./runner.ts";
-import { idOfTask, type Store, type Task } from "./work.ts";
+import { keyOfTask, type Store, type Task } from "./work.ts";
 
 /** A runs file's rows may not all fit in memory, so this many cases are scored again at a time. */
 const BATCH = 200;
 
-/** The tasks as they score on another version of their cases, bar the cases that cannot be scored on it. */
+/** The tasks as they score on another version of their cases, bar those that lack what it reads. A vote may be missing. */
 export async function rescore(
   runner: Runner,
   tasks: readonly Task[],
@@ -42,9 +48,7 @@ export async function rescore(
   });
   await runner.run([], rescored.filter(({ trial }) => trial?.judging === "pending"));
   runner.excuseMissingReply();
-  const isLost = ({ trial }: Task): boolean => !trial || trial.status === "infra_error" || hasOpenChecks(trial);
-  const lost = new Set(rescored.filter(isLost).map(({ asked }) => asked));
-  return rescored.filter(({ asked }) => !lost.has(asked));
+  return rescored.filter(({ trial }) => trial && trial.status !== "infra_error");
 }
 
 /** Asks each suspect `repeats` more times, and gives the fresh tasks. */
@@ -54,7 +58,9 @@ export async function askAgain(
   repeatsSoFar: number,
   repeats: number,
 ): Promise<Task[]> {
-  const firsts = suspects.filter(({ repeat, target }) => repeat === 1 && target.kind !== "file");
+  const firsts = suspects.filter(({ repeat, target }) => repeat === 1 && target.kind !== "file")
+    // The baseline's version may need a judge, and today's cases none.
+    .filter(({ asked }) => runner.trust || !judgedCheck(asked));
   const tasks = firsts.flatMap((task) =>
     Array.from({ length: repeats }, (_, at) => ({ ...task, repeat: repeatsSoFar + at + 1, trial: undefined }))
   );
@@ -87,9 +93,9 @@ export async function followUpRows(
 ): Promise<{ fresh: Task[]; problem?: string }> {
   const [{ plan }] = tables;
   const summaries = new Map(tables.flatMap(({ rows }) => rows).map((row) => [taskKey(row), row]));
-  const today = new Map(tasks.map((task) => [keyOf(task), task]));
+  const today = new Map(tasks.map((task) => [keyOfTask(task), task]));
   const keep = (task: Task, marks: (trial: Trial) => Partial<Trial>): void => {
-    const own = today.get(keyOf(task))!;
+    const own = today.get(keyOfTask(task))!;
     const trial = store.get(own)!;
     store.put(own, { ...trial, ...marks(trial) });
   };
@@ -99,6 +105,12 @@ export async function followUpRows(
   for (const pairing of pairingsWith(baseline, tables, plan.drop_gates)) {
     const own = tasks.filter(({ profile }) => profile.name === pairing.after.name);
     const versions = earlierVersions(baseline, pairing);
+    for (const task of own) {
+      const summary = summaries.get(keyOfTask(task))!;
+      if (!isStale(summary, versions.get(task.asked.id))) continue;
+      Object.assign(summary, NO_MARKS);
+      keep(task, () => ({ ...NO_MARKS, withdrawn: true }));
+    }
     const asBaseline = new Map<string, Case>();
     const edited = own.filter(({ asked }) => versions.has(asked.id));
     for (const batch of Map.groupBy(edited, ({ index }) => Math.floor(index / BATCH)).values()) {
@@ -107,14 +119,14 @@ export async function followUpRows(
         asBaseline.set(task.asked.id, task.asked);
         versionOf.set(task.asked, was);
         const marks = marksOn(was, rowOf(task, task.trial!));
-        Object.assign(summaries.get(keyOf(task))!, marks);
+        Object.assign(summaries.get(keyOfTask(task))!, marks);
         const votes = task.trial!.judge_cost_usd ?? 0;
         keep(task, ({ earlier_cost_usd = 0 }) => ({ ...marks, earlier_cost_usd: earlier_cost_usd + votes }));
       }
     }
     const ids = suspectsIn(pairing, plan.drop_gates ?? [], followUpsOf(tables));
     for (const task of own) {
-      if (!ids.get(task.target.label)?.has(task.asked.id) || summaries.get(keyOf(task))!.asked_again) continue;
+      if (!ids.get(task.target.label)?.has(task.asked.id) || summaries.get(keyOfTask(task))!.asked_again) continue;
       suspects.push({ ...task, asked: asBaseline.get(task.asked.id) ?? task.asked });
     }
   }
@@ -122,15 +134,15 @@ export async function followUpRows(
   // A file that is judged again has no server to ask.
   const fresh = await confirm(runner, plan.selection.rejudge ? [] : suspects, plan.repeats);
   let problem: string | undefined;
-  for (const repeats of Map.groupBy(fresh, (task) => keyOf({ ...task, repeat: 1 })).values()) {
-    const first = today.get(keyOf({ ...repeats[0], repeat: 1 }))!;
+  for (const repeats of Map.groupBy(fresh, (task) => keyOfTask({ ...task, repeat: 1 })).values()) {
+    const first = today.get(keyOfTask({ ...repeats[0], repeat: 1 }))!;
     const was = versionOf.get(repeats[0].asked);
     const rows = repeats.map((task) => rowOf(task, task.trial ?? outage("not asked")))
       .map((row) => was ? summaryAs(was, row) : summariseRow(row));
     const unfinished = rows.find((row) => !isFinished(row));
-    // They were scored on the baseline's version, whose bans may have been lifted.
-    const isBanned = globTest(demandsIn(first.asked).flatMap(({ calls }) => calls?.settings.forbid ?? []));
-    const forbidden = rows.flatMap(({ forbidden_calls = [] }) => forbidden_calls).filter(isBanned);
+    // Today's bans count, whichever version was asked.
+    const forbidden = mapGuarded(repeats, ({ trial, profile }) => trial && graded(first.asked, trial, profile))
+      .flatMap((trial) => trial?.forbidden_calls ?? []);
     keep(first, ({ earlier_cost_usd = 0, forbidden_calls }) => ({
       asked_again: unfinished ? undefined : valuesOver(rows, plannedIn(baseline, first.profile.name)),
       withdrawn: unfinished && true,
@@ -140,8 +152,4 @@ export async function followUpRows(
     if (unfinished) problem ??= `a suspect could not be asked again: ${unfinished.problem}`;
   }
   return { fresh, problem };
-}
-
-function keyOf(task: Task): string {
-  return taskKey(idOfTask(task));
 }

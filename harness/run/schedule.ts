@@ -7,7 +7,7 @@ import { digestOfQuestion, type RowSummary } from "../../core/results/runs/row_s
 import { currentLines, scanRuns } from "../../core/results/runs/runs_reader.ts";
 import { carriedOver, rejudged } from "./carry_over.ts";
 import { type Config, loadProfiles, plannedTasks, type PlannedWork, planWork, rubricOf } from "./plan.ts";
-import { idOfTask, needsJudge, type Target, type Task } from "./work.ts";
+import { keyOfTask, needsJudge, type Target, type Task } from "./work.ts";
 
 /** What is left to do, and what is kept from an earlier run. */
 export interface Schedule extends PlannedWork {
@@ -63,23 +63,26 @@ export async function scheduleOf(config: Config, choices: Choices): Promise<Sche
     if (target.mcp && server?.tools_digest) target.mcp.instructions = server.instructions_digest !== undefined;
   }
 
-  const tasks = new Map(all.map((task) => [taskKey(idOfTask(task)), task]));
+  const tasks = new Map(all.map((task) => [keyOfTask(task), task]));
+  // A file or a command may have given more samples than were asked for.
+  for (const row of stored.summaries.filter(({ repeat }) => repeat > stored.plan.repeats)) {
+    const first = tasks.get(taskKey({ ...row, repeat: 1 }));
+    if (first) tasks.getOrInsert(taskKey(row), { ...first, repeat: row.repeat });
+  }
   const summaries = new Map(stored.summaries.map((row) => [taskKey(row), row]));
   const having = (test: (row: RowSummary | undefined, task: Task) => boolean): Task[] =>
     [...tasks].filter(([key, task]) => test(summaries.get(key), task)).map(([, task]) => task);
   return {
     ...work,
     stored,
-    tasks: all,
+    tasks: [...tasks.values()],
     // Tasks that failed go last, so that one which fails every time cannot keep the others from running.
     toAnswer: [...having((row) => !row), ...having((row) => row?.status === "infra_error")],
     toScore: having((row, task) => row?.status === "ok" && needsScoring(row, task, work.judge !== undefined)),
     paidFor: stored.summaries,
     async *keptRows(plan): AsyncGenerator<Row> {
       for await (const row of rows!()) {
-        // A suite's file of outputs may hold more samples than were asked for.
-        const repeat = plan.suite === undefined ? row.repeat : Math.min(row.repeat, plan.repeats);
-        const kept = carriedOver(row, tasks.get(taskKey({ ...row, repeat })), plan, path!);
+        const kept = carriedOver(row, tasks.get(taskKey(row)), plan, path!);
         if (kept) yield kept;
       }
     },
@@ -158,9 +161,9 @@ async function storedRows(path: string): Promise<{ stored: Collected | undefined
   }
   async function* rows(): AsyncGenerator<Row> {
     for await (const line of currentLines([source], rowIndex)) {
-      // What rests on the baseline is found anew, as there may now be another.
-      const { baseline: _baseline, as_baseline: _marks, baseline_digest, ...row } = JSON.parse(line);
-      yield baseline_digest ? { ...row, asked_again: undefined } : row;
+      // The sweep stores its baseline anew when it ends.
+      const { baseline: _baseline, ...row } = JSON.parse(line);
+      yield row;
     }
   }
   return { stored, rows };

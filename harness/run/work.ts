@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { type Case, judgedCheck } from "../../core/cases/case.ts";
 import type { Caller, JudgeSettings } from "../../core/llm/settings.ts";
-import type { Slot, TaskId } from "../../core/results/runs/row.ts";
+import { type Slot, type TaskId, taskKey } from "../../core/results/runs/row.ts";
 import type { Grading } from "../../core/scorers/grade.ts";
 import type { dimension } from "../../core/scorers/judge/dimensions.ts";
 import type { TargetKinds } from "../../core/suite/live/target_schema.ts";
@@ -87,6 +87,10 @@ export function tasksOf(
 
 export function idOfTask({ profile, target, asked, repeat }: Task): TaskId {
   return { profile: profile.name, model: target.label, qid: asked.id, repeat };
+}
+
+export function keyOfTask(task: Task): string {
+  return taskKey(idOfTask(task));
 }
 
 export function dimensionNames({ dimensions = [] }: Pick<Profile, "dimensions">): string[] {

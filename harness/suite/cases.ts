@@ -22,7 +22,7 @@ import { IN_MEMORY } from "../run/runner.ts";
 import { RunsFile } from "../run/runs_file.ts";
 import { scheduleOf } from "../run/schedule.ts";
 import { storeIn } from "../run/stored_run.ts";
-import { needsJudge, type Profile, type Store, type Target, type Task } from "../run/work.ts";
+import { keyOfTask, needsJudge, type Profile, type Store, type Target, type Task } from "../run/work.ts";
 import { fileTarget, readWithOutputs } from "./file_target.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
 import { type Evaluation, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
@@ -32,7 +32,7 @@ import { requireFit, targetOf } from "./targets.ts";
 export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evaluation<CasesResult>> {
   const { suite, options, harness } = run;
   const resumed = options.resume === undefined ? undefined : run.resources.use(new RunsFile(options.resume));
-  const { profile, targets } = await readWork(job, run);
+  const { profile, targets, outputsDigest } = await readWork(job, run);
   const config: Config = {
     source: harness.settings.source,
     suite: suite.name,
@@ -64,6 +64,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
     ...withDecisions(schedule.plan, undefined, { margin: options.margin, acceptChanges: suite.acceptChanges }, []),
     gates: suite.gates.filter(({ metric }) => has(metric)),
     drop_gates: dropGates.length > 0 ? dropGates : undefined,
+    outputs_digest: outputsDigest,
     other_sections: others.length > 0 ? others : undefined,
   };
   const section = await SectionRun.prepare(run, schedule.profiles[0], targets);
@@ -106,7 +107,8 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
 
   async function askInto(store: Store): Promise<Task[]> {
     const answered = await runner.run(schedule.toAnswer, schedule.toScore, store);
-    return section.counted([...schedule.tasks, ...answered.filter(({ repeat }) => repeat > plan.repeats)], store);
+    const byKey = new Map([...schedule.tasks, ...answered].map((task) => [keyOfTask(task), task]));
+    return section.counted([...byKey.values()], store);
   }
 
   async function followedUp(result: CasesResult, store: Store): Promise<CasesResult> {
@@ -130,7 +132,10 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
 
 const USUAL_OUTDIR = "results";
 
-async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profile; targets: Target[] }> {
+async function readWork(
+  job: CasesJob,
+  run: SuiteRun,
+): Promise<{ profile: Profile; targets: Target[]; outputsDigest?: string }> {
   const { context, suite } = run;
   const { scorers: commands, dimensions, docId, docText } = job;
   const isScored = Boolean(commands || dimensions?.length);
@@ -158,9 +163,9 @@ async function readWork(job: CasesJob, run: SuiteRun): Promise<{ profile: Profil
       if (isTarget(source)) return await targetOf(name, source.target, profile, run);
       const target = fileTarget(name, source, files.get(name)!, cases, (line, asked) => trialOf(line, asked, reading));
       if (cases.some(({ verify }) => verify)) requireFit(target, profile, {});
-      // A resume must notice other outputs under the same name.
-      return { ...target, digest: digestOf(JSON.stringify([...files.get(name)!])) };
+      return target;
     }),
   );
-  return { profile, targets };
+  const lines = [...files.values()].map((outputs) => [...outputs]);
+  return { profile, targets, outputsDigest: files.size > 0 ? digestOf(JSON.stringify(lines)) : undefined };
 }

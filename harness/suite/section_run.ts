@@ -6,6 +6,7 @@ import { UntrustedJudge } from "../../core/llm/failure.ts";
 import type { JudgeSettings } from "../../core/llm/settings.ts";
 import type { Snapshot } from "../../core/results/runs/baseline/snapshot.ts";
 import type { Sections } from "../../core/results/table.ts";
+import { hasOpenChecks } from "../../core/scorers/grade.ts";
 import type { BaselineResult } from "../../core/scores/baseline/result.ts";
 import type { Suite } from "../../core/suite/suite.ts";
 import { outage } from "../../core/trials/exchanges.ts";
@@ -125,8 +126,11 @@ export class SectionRun {
     return this.counted(await confirm(this.runner, suspects, repeatsSoFar));
   }
 
+  /** Leaves out the cases of which some answer could not be scored on that version. */
   async rescore(tasks: readonly Task[], versionOf: (id: string) => Definition | undefined): Promise<Task[]> {
-    const rescored = await rescore(this.runner, tasks, versionOf);
+    const scored = (await rescore(this.runner, tasks, versionOf)).filter(({ trial }) => !hasOpenChecks(trial!));
+    const [all, done] = [tasks, scored].map((some) => Map.groupBy(some, ({ asked }) => asked.id));
+    const rescored = scored.filter(({ asked: { id } }) => done.get(id)!.length === all.get(id)!.length);
     for (const { asked } of rescored) this.#asBaseline.set(asked.id, asked);
     return rescored;
   }

@@ -214,6 +214,37 @@ Deno.test("a scorer is part of every case: adding one breaks none, and removing 
   dir.configure({ target: "outputs.json" });
   assert.deepEqual(await codesAgainstMain(dir), [2, 2, 2]);
   assert.equal((await dir.check("--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes")).code, 0);
+  dir.write("outputs.json", linesOf(cases, () => ({ output: "no" })));
+  assert.equal((await dir.check("--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes")).code, 1);
+});
+
+Deno.test("a resume keeps an edited case's fresh repeats, and the samples that a file added", async () => {
+  let replies = [];
+  await using service = scriptedEndpoint(() => Response.json(replies.shift() ?? "yes sir"));
+  using dir = suiteFolder(casesOf("a"), { target: serviceAt(service) });
+  dir.write("main.json", (await dir.check("--live")).result);
+  dir.write("cases.json", [{ ...casesOf("a")[0], checks: contains("sir") }]);
+  const gate = ["--live", "--baseline", "main.json", "--fail-on-drop", "pass_rate"];
+  const resumed = (name) => ["--resume", `${name}/${runsIn(dir, name)[0]}`];
+  replies = Array(6).fill("no");
+  assert.equal((await dir.check(...gate, "--outdir", "asked")).code, 1);
+  assert.equal((await dir.check(...gate, ...resumed("asked"))).code, 1);
+
+  dir.configure({ target: "o.json" });
+  dir.write("o.json", [{ id: "a", output: "sir" }, { id: "a", output: "no" }]);
+  assert.equal((await dir.check("--outdir", "logged")).code, 1);
+  assert.equal((await dir.check(...resumed("logged"))).code, 1);
+});
+
+Deno.test("fresh repeats of an edited case keep to today's bans", async () => {
+  const replies = [{ output: "yes" }, { output: "no" }, { output: "yes", trace: [{ tool: "delete_all" }] }];
+  await using service = scriptedEndpoint(() => Response.json({ trace: [], ...replies.shift() ?? { output: "yes" } }));
+  const target = { ...serviceAt(service), pick: { output: "output", trace: "trace" } };
+  using dir = suiteFolder(casesOf("a"), { target });
+  dir.write("main.json", (await dir.check("--live")).result);
+  dir.configure({ target, forbid: ["delete_*"] });
+  const { stdout } = await dir.check("--live", "--fail-on-drop", "pass_rate", "--baseline", "main.json");
+  assert.match(stdout, /^FAIL: target on cases called the forbidden delete_all/);
 });
 
 Deno.test("a ban on every case adds nothing to tool_calls, and holds for an agent section too", async () => {
@@ -269,7 +300,7 @@ Deno.test("a resume scores stored answers on new labels and metrics, and refuses
   dir.write("o.json", linesOf(cases, () => ({ output: "no" })));
   assertRefused(
     await dir.run(["run", "--resume", `logged/${runsIn(dir, "logged")[0]}`]),
-    /the target "target" changed/,
+    /a file of outputs changed/,
   );
 });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { folder } from "../support/cli.ts";
-import { scriptedEndpoint } from "../support/endpoint.ts";
+import { failure, scriptedEndpoint } from "../support/endpoint.ts";
 import { suiteFolder } from "../support/suite.ts";
 import { questions, sweepFolder, toolServer } from "../support/sweep.ts";
 import { tool } from "../support/tool_server.ts";
@@ -64,5 +64,24 @@ Deno.test("a suite and a sweep both have the judge vote on main's rubric, and na
     const stored = await place.run(["report", runsFile, "--baseline", baseline, "--format", "json"]);
     assert.deepEqual([summary.status, result.status, JSON.parse(stored.stdout).status], [status, status, status]);
     for (const text of [summary.reason, stdout]) assert.match(text, /tools changed since the baseline/);
+  }
+});
+
+Deno.test("--accept-changes excuses no failed case on which the judge could not vote as main had it", async () => {
+  let verdictOn = () => "yes";
+  await using endpoint = scriptedEndpoint(({ body }) => {
+    const verdict = verdictOn(body.messages[0].content);
+    return verdict ? JSON.stringify({ reason: "So.", verdict }) : failure(401);
+  });
+  const asked = (value) => questions(2, { checks: [{ type: "rubric", value }] });
+  const judge = { id: "judge", provider: "local", controls: false };
+  const settings = { providers: { local: { base_url: endpoint.url } }, judge, target: "o.json" };
+  using dir = suiteFolder(asked("Polite"), settings, { "o.json": { q1: "Hi", q2: "Hello" } });
+  dir.write("main.json", (await dir.check("--live")).result);
+  dir.write("cases.json", asked("Kind"));
+  for (const [today, main, code] of [["no", "yes", 0], ["no", "no", 1], ["no", undefined, 2]]) {
+    verdictOn = (prompt) => prompt.includes("rubric: Kind") ? today : main;
+    const gate = ["--live", "--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes"];
+    assert.equal((await dir.check(...gate)).code, code, `${today}, ${main}`);
   }
 });

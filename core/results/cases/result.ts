@@ -5,7 +5,7 @@ import type { Tasks } from "../runs/completeness.ts";
 import type { Forbidden } from "../runs/conduct.ts";
 import { gatesIn, type Plan, planSchema } from "../runs/plan.ts";
 import { type KeptRow, rowSchema } from "../runs/row.ts";
-import { type RowSummary, summariseRow } from "../runs/row_summary.ts";
+import { summariseRow } from "../runs/row_summary.ts";
 import { type RowTable, rowTables } from "../runs/scores.ts";
 import type { ProfileSummary } from "../runs/summary.ts";
 
@@ -54,8 +54,8 @@ export function casesScores({ plan, rows, omitted, problem }: CasesResult): Scor
       .map((metric) => ({ ...metric, isMain: metric.isMain || metric.name === table.headline })),
     emptyCases(model, metric): Set<string> {
       const answers = isMeasure(metric) || metric === "context_recall" ? table.answers.get(model)! : [];
-      const isEmpty = ({ hasPassages, context_chars }: RowSummary): boolean => hasPassages && context_chars === 0;
-      return new Set(answers.filter((repeats) => repeats.every(isEmpty)).flat().map(({ qid }) => qid));
+      const empty = answers.filter((repeats) => repeats.every(({ foundNothing }) => foundNothing));
+      return new Set(empty.flat().map(({ qid }) => qid));
     },
     answerOf(model, position): KeptRow | undefined {
       const own = rows.filter((row) => row.qid === table.cases[position].id && row.model === model);

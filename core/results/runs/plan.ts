@@ -87,6 +87,8 @@ export const planSchema = z.object({
   /** `--max-cost`, which a resume inherits. */
   max_cost: z.number().positive().optional(),
   commit: z.string().optional(),
+  /** Of the targets that are files, so that a resume notices other outputs. Each shard may have its own. */
+  outputs_digest: z.string().optional(),
 });
 
 export type Plan = z.infer<typeof planSchema>;

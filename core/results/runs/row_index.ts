@@ -95,7 +95,7 @@ export class RowIndex {
     const text = JSON.stringify(plan);
     if (text === this.#lastPlan) return;
     this.#lastPlan = text;
-    const { shard, selection: _selection, max_cost: _cap, commit: _commit, ...rest } = plan;
+    const { shard, selection: _selection, max_cost: _cap, commit: _commit, outputs_digest: _outputs, ...rest } = plan;
     // Saying "none" changes nothing about how a task runs.
     const shared = { ...rest, isolate: plan.isolate === "task" };
     const settings = Object.fromEntries(

@@ -37,6 +37,7 @@ export interface RowSummary extends
   /** Whether the target says which calls it made, and whether it gave passages. */
   hasCalls: boolean;
   hasPassages: boolean;
+  foundNothing: boolean;
   context_chars: number | null;
   /** A fingerprint of the answer, if the question only says what must not be said. */
   unguardedAnswer: string | undefined;
@@ -90,6 +91,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     baseline_digest: row.baseline_digest,
     hasCalls: row.trace !== undefined || row.calls !== undefined || (row.definition === undefined && row.n_iters > 0),
     hasPassages: row.retrieved !== undefined && (row.retrieved.length > 0 || row.trace === undefined),
+    foundNothing: row.retrieved?.length === 0 && row.trace === undefined,
     context_chars: contextSize(row, calls),
     unguardedAnswer: isUnguarded ? digestOf(row.answer) : undefined,
     status: row.status,

@@ -114,7 +114,9 @@ export function tableFrame(
   profile: PlannedProfile,
   hasVotes = false,
 ): Pick<ScoreTable, "name" | "noun" | "variants" | "settings"> & { metrics: RowMetric[] } {
+  const scorers = scorersOf(profile);
   const metrics = metricsOf(profile).map((metric) => {
+    if (scorers.includes(metric.name)) return { ...metric, isScorer: true };
     const restsOnJudge = metric.isJudged || (hasVotes && (metric.isPassRate || isJudgedCheck(metric.name)));
     return judge !== null && restsOnJudge ? { ...metric, judge: { id: judge, rubric: profile.rubric_digest } } : metric;
   });

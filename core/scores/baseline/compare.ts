@@ -151,7 +151,7 @@ function unearned(gate: DropGate, columns: readonly Column[]): BaselineReason[] 
   return [{ kind: "problem", text, metric: gate.metric }];
 }
 
-/** A removed model or profile counts at its worst, so removing one that scored on a gate needs --accept-changes. */
+/** A removed model, profile or scorer counts at its worst, so removing one that scored on a gate needs --accept-changes. */
 function departures(
   stored: readonly ScoreTable[],
   now: readonly ScoreTable[],
@@ -166,7 +166,10 @@ function departures(
         return table.column(variant, metric).some((value, at) => value > low && hasTag(table.cases[at], tag));
       });
     const left = table.variants.filter((variant) => !today?.variants.includes(variant) && hadScored(variant));
-    return today || left.length === 0 ? left : [table.name];
+    if (!today) return left.length > 0 ? [table.name] : [];
+    const gatesPasses = gates.some(({ metric }) => metricIn(table, metric)?.isPassRate);
+    const scorers = table.metrics.filter(({ name, isScorer }) => isScorer && gatesPasses && !metricIn(today, name));
+    return [...left, ...scorers.map(({ name }) => `the scorer ${name}`)];
   });
   if (gone.length === 0) return [];
   return [{

@@ -1,6 +1,6 @@
 // The rules of a gate against a baseline, for every kind of case.
 import { amountText, count, someOf } from "../../base/text.ts";
-import { mean, NOISE } from "../../stats/basics.ts";
+import { mean, NOISE, standardDeviation, Z_95 } from "../../stats/basics.ts";
 import { DROP_ALPHA, testDrop } from "../../stats/paired.ts";
 import type { DropGate } from "../gates/settings.ts";
 import { metricIn, type MetricInfo, scaleOf, valueOf } from "../table.ts";
@@ -61,6 +61,16 @@ export function applyDropGate(gate: DropGate, column: Column, change: Change, ac
   if (shared) {
     return { ...outcome, ...shared, passed: false, lost: someCases(losingPairs([...unchanged, ...inexcusable])) };
   }
+  if (acceptChanges && metricOf(column).isPassRate) {
+    // Had the judge been reachable, these might have failed on the baseline's version too.
+    const unproved = gone.map(withoutEditsShare);
+    const lost = someCases(losingPairs(unproved));
+    if (lost.count > 0 && faultIn([...unchanged, ...inexcusable, ...unproved], gate, column)) {
+      const error = `${someOf(lost.ids, lost.count)} now failed, and could not be scored on the baseline's version. ` +
+        "Run --live with a judge, or store a new baseline";
+      return { ...outcome, passed: false, error, lost };
+    }
+  }
   if (acceptChanges || !outcome.withChanged || !faultIn(all, gate, column, outcome.withChanged.pValue)) return outcome;
   const blamed = losingPairs([...edited, ...gone]);
   if (blamed.length === 0) return outcome;
@@ -93,7 +103,7 @@ function withRise(outcome: DropGateResult, column: Column, stated: Change, accep
   const { unchanged, edited, gone, pairing, variant } = column;
   const gate = { ...outcome, before: stated.before, change: stated.after - stated.before };
   const isBeyond = (before: number, after: number): boolean =>
-    after - before > (tolerance ?? 0) * (isShare ? before : 1) + NOISE;
+    after - before > (tolerance ?? chanceGap([...unchanged, ...gone])) * (isShare ? before : 1) + NOISE;
   const hasRisen = tolerance === undefined ? pValue < DROP_ALPHA : isBeyond(stated.before, stated.after);
   if (hasRisen && unchanged.length + edited.length > 0) {
     const dearer = statedPairs(column).map((pair) => ({ ...pair, before: -pair.before, after: -pair.after }));
@@ -106,6 +116,11 @@ function withRise(outcome: DropGateResult, column: Column, stated: Change, accep
   const edits = someCases(gone);
   const error = `it rose from ${amountText(before)} to ${amountText(after)} with ${editsText(edits, column)}`;
   return { ...gate, passed: false, error, edits, lost: edits };
+}
+
+/** How far apart the means of two such sets of cases may be by chance. */
+function chanceGap(pairs: readonly Pair[]): number {
+  return Z_95 * standardDeviation(Float64Array.from(pairs, ({ before }) => before)) * Math.sqrt(2 / pairs.length);
 }
 
 function editsText(edits: { count: number; ids: string[] }, { pairing }: Column): string {

@@ -34,7 +34,7 @@ export interface Pair {
   after: number;
   /** The mean of its fresh repeats, if it was asked again. */
   again?: number;
-  /** Of an edited case, whose `after` is on the baseline's version: its value on today's. */
+  /** Of an edited case that is asked as before: its value on today's version. `after` is on the baseline's. */
   asEdited?: number;
   /** Absent for a case that is gone. */
   positions?: Match;
@@ -161,8 +161,10 @@ export function pairColumn(
     else if (Number.isNaN(pair.before)) {
       if (!Number.isNaN(value)) column.unscored.push(id);
     } else if (!Number.isNaN(value)) (isTagged && !isChanged ? column.unchanged : column.edited).push(pair);
-    else if (isChanged) column.gone.push({ ...pair, after: isBudget && pair.asEdited || worst, again: undefined });
-    else {
+    else if (isChanged) {
+      const asEdited = isAskedAlike(was, today) ? pair.asEdited : undefined;
+      column.gone.push({ ...pair, after: isBudget && pair.asEdited || worst, again: undefined, asEdited });
+    } else {
       column.unscored.push(id);
       column.lostScores++;
     }

@@ -31,17 +31,23 @@ export function summaryAs(was: Version, row: KeptRow): RowSummary {
     ...row,
     checks: row.checks.filter((one) => !one.by_scorer || scorers.includes(one.type)),
   });
-  // A scorer that is gone may have failed it.
-  const isKnown = row.status !== "ok" || scorers.every((name) => row.metrics?.[name] !== undefined);
   // The judge's scores were given by today's expectation.
   const scores = (was.expectation ?? null) === row.expectation ? row.scores : {};
-  return summariseRow({ ...row, passed: isKnown ? passed! : null, scores, definition: was.definition });
+  return summariseRow({ ...row, passed: passed!, scores, definition: was.definition });
 }
 
 /** What is kept of such a row. Fresh repeats on another version no longer count. */
 export function marksOn(was: Version, row: KeptRow): Partial<Trial> {
   const as_baseline = valuesOver([summaryAs(was, row)], was.profile);
-  return { as_baseline, baseline_digest: was.digest, asked_again: undefined };
+  const asked_again = row.baseline_digest === was.digest ? row.asked_again : undefined;
+  return { as_baseline, baseline_digest: was.digest, asked_again };
+}
+
+export const NO_MARKS = { as_baseline: undefined, baseline_digest: undefined, asked_again: undefined };
+
+/** Whether the row has marks on another version than this one, which is absent for a question that is not edited. */
+export function isStale({ as_baseline, baseline_digest }: RowSummary, was: Version | undefined): boolean {
+  return as_baseline !== undefined && (!was || baseline_digest !== was.digest);
 }
 
 /** Fits the tables to a baseline that their run may not have had. No target or judge can be asked here. */
@@ -55,9 +61,8 @@ export async function rescoreRows(
     const versions = earlierVersions(baseline, pairing);
     for (const summary of (pairing.after as RowTable).rows) {
       const was = versions.get(summary.qid);
-      if (was ? summary.baseline_digest === was.digest : !summary.as_baseline) continue;
-      summary.as_baseline = summary.asked_again = undefined;
-      if (was) lacking.set(taskKey(summary), [was, summary]);
+      if (isStale(summary, was)) Object.assign(summary, NO_MARKS);
+      if (was && !summary.as_baseline) lacking.set(taskKey(summary), [was, summary]);
     }
   }
   for await (const row of lacking.size > 0 ? read() : []) {
