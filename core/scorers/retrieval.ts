@@ -20,7 +20,7 @@ export function scoreRetrieval(
   exchange: Exchange,
   measures: readonly Measure[],
 ): Retrieval {
-  const passages = passagesOf(exchange, errorPattern);
+  const passages = withoutRepeats(passagesOf(exchange, errorPattern));
   const ids = Array.isArray(relevant_ids)
     ? [...new Set(relevant_ids)].map((id) => [id, 1] as const)
     : Object.entries(relevant_ids ?? {});
@@ -30,11 +30,14 @@ export function scoreRetrieval(
   const snippetRanks = snippets?.map((snippet) => holders((_, index) => searches[index](snippet)));
   const idRanks = ids.map(([id]) => holders((passage) => isDocument(passage, id)));
 
-  const byIds = ids.length > 0 && !(snippets && passages.every(({ id, doc }) => (doc ?? id) === undefined));
+  const hasRelevant = ids.some(([, grade]) => grade > 0);
+  if (!hasRelevant && !snippets) return { context_recall: null };
+  const byIds = hasRelevant && !(snippets && passages.every(({ id, doc }) => (doc ?? id) === undefined));
   const ranks = byIds ? idRanks : snippetRanks ?? [];
   const grades = ranks.map((_, at) => byIds ? ids[at][1] : 1);
   const holding = holders((_, at) => ranks.some((own) => own.includes(at + 1)));
-  const placements = { ranks: ranks.map(([first = 0]) => first), holding: [holding] };
+  const repeats = byIds ? holding.filter((rank) => !ranks.some(([first]) => first === rank)) : [];
+  const placements = { ranks: ranks.map(([first = 0]) => first), holding: [holding], judgedRepeats: [repeats] };
   const ranking = new JudgedRanking(
     { kind: byIds ? "ids" : "snippets", starts: [0, ranks.length], grades },
     0,
@@ -50,7 +53,7 @@ export function scoreRetrieval(
   for (const measure of usable) metrics[measure.name] = scoreOn(measure, ranking, lengths);
   return {
     snippets: snippets?.map((text, index) => ({ text, found: snippetRanks![index].length > 0 })),
-    context_recall: needed.length === 0 ? null : needed.filter((own) => own.length > 0).length / needed.length,
+    context_recall: needed.filter((own) => own.length > 0).length / needed.length,
     found_by: found.length > 0 ? [...new Set(found.map(({ tool }) => tool!))] : undefined,
     metrics: usable.length > 0 ? metrics : undefined,
   };
@@ -63,6 +66,16 @@ function passagesOf({ retrieved, calls }: Exchange, errorPattern?: string): Pass
     const items = /^\s*[[{]/.test(result) ? hitList(parsedOrNothing(result)) : undefined;
     if (!items?.every(isRecord)) return [{ tool, text: result }];
     return items.map((item) => ({ tool, id: hitOf(item).id, text: JSON.stringify(item) }));
+  });
+}
+
+/** As in a run file, a hit that comes twice keeps its best position, and each chunk of a document takes a rank. */
+function withoutRepeats(passages: Passage[]): Passage[] {
+  const firsts = new Map<string, Passage>();
+  return passages.filter((passage) => {
+    const { id, doc, text } = passage;
+    const first = id === undefined || doc !== undefined ? passage : firsts.getOrInsert(id, passage);
+    return first === passage || first.text !== text;
   });
 }
 

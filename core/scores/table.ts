@@ -19,8 +19,8 @@ export interface MetricInfo {
   isBudget?: boolean;
   /** It is this percentile over the cases, and not their mean. */
   percentile?: number;
-  /** It is the user's scorer, which may fail a case. */
-  isScorer?: boolean;
+  /** Present for the user's scorer, which may fail a case, with the digest of its command where that was stored. */
+  scorer?: { command?: string };
   /** It is compared with a baseline only under a gate. */
   isMinor?: boolean;
   /** The model that had a part in it, and a digest of how it was asked. Values compare only when these are the same. */

@@ -55,6 +55,7 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
       checked: profile.cases.some(hasChecks) || Boolean(profile.scorers?.length),
       has_snippets: profile.cases.some(hasLabels) || undefined,
       metrics: ownMetrics(profile),
+      ...scoringOf(profile),
       prompt_digest: digestOf(profile.system_prompt ?? ""),
       questions_digest: digestOf(
         profile.cases.map((one) => [one.id, one.question, one.expectation ?? null, checksDigestOf(one)]),
@@ -84,6 +85,14 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
     );
   }
   return { plan, profiles, targets, judge };
+}
+
+function scoringOf({ commands, reading = {} }: Profile): Pick<PlannedProfile, "commands" | "hit_fields"> {
+  const { docId, docText } = reading;
+  return {
+    commands: commands && Object.fromEntries(Object.entries(commands).map(([name, one]) => [name, digestOf(one)])),
+    hit_fields: docId ?? docText ? { docId, docText } : undefined,
+  };
 }
 
 function ownMetrics({ cases, measures = [], scorers = [] }: Profile): string[] | undefined {

@@ -36,7 +36,7 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
   const { context } = run;
   const settings = settingsOf(job);
   const live = isTarget(job.trace) ? job.trace.target : undefined;
-  const traces = new Traces(job, context);
+  const traces = new Traces(job, context, run.baseline !== undefined);
   const defaults = { ...job, order: settings.order };
   const cases = job.cases
     ? await readCases(job.cases, {
@@ -51,7 +51,9 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     if (!asked.definition.expected_calls && asked.checks.length === 0 && !asked.turns) {
       return 'no expected call. Give "expected" (in a sheet, expected_tool), or put [] there for none.';
     }
-    if (asked.verify && !live) return "verify needs a model's MCP server, and a logged trace has none. Remove it.";
+    const isLogged = hasTrace || !live;
+    if (isLogged && asked.verify) return "verify needs a model's MCP server, and a logged trace has none. Remove it.";
+    if (isLogged && asked.turns) return "a logged trace is not divided into turns. Check the whole conversation.";
     if (!hasTrace && !job.traces && !live) {
       return "trace: missing. Add it, or give an export with --traces (traces in a suite).";
     }
@@ -68,7 +70,7 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
   const profile: Profile = { name: "agent", file, cases: live ? lacking : cases, reading: { gives: "trace" } };
   const target = live && await (await import("./targets.ts")).targetOf("agent.trace", live, profile, run);
   const section = await SectionRun.prepare(run, profile, [target ?? logs]);
-  const { samples = 1 } = job;
+  const { samples = run.suite.run?.repeats ?? 1 } = job;
   let tasks: Task[];
 
   async function evaluate(): Promise<ToolCallsResult | undefined> {
@@ -135,7 +137,8 @@ class Traces {
   /** Cases that choose traces from one span file come together, and whole logs are too large to keep. */
   #file: { name: string; data: Promise<Data> } | undefined;
 
-  constructor(readonly job: AgentJob, readonly context: RunContext) {}
+  /** With `keepsAll`, answers and results stay though no case reads them, as the baseline's version of one may. */
+  constructor(readonly job: AgentJob, readonly context: RunContext, readonly keepsAll: boolean) {}
 
   has(asked: Case): boolean {
     return this.#trials.has(asked);
@@ -152,18 +155,18 @@ class Traces {
     const isFile = "kind" in trace;
     if (isFile && this.#file?.name !== trace.name) this.#file = { name: trace.name, data: readTraceData(trace) };
     const data = isFile ? await this.#file!.data : trace;
-    const log = traceOf(data, { results: readsResults(asked) }, asked.traceId ?? this.job.traceId);
+    const log = traceOf(data, { results: this.keepsAll || readsResults(asked) }, asked.traceId ?? this.job.traceId);
     const fault = textCallFault(log.calls, log.textCalls, asked);
     if (fault) throw fault;
     if (isFile) this.context.onRead?.(trace.name, `${count(log.calls.length, "call")} (${log.format})`);
-    const answer = asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
+    const answer = this.keepsAll || asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
     this.#trials.set(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
   }
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
   async pair(cases: readonly Case[], source: Source): Promise<void> {
     const { readExport } = await import("../../core/trials/export.ts");
-    const keepsResults = cases.some((asked) => readsResults(asked) || asked.checks.length > 0);
+    const keepsResults = this.keepsAll || cases.some((asked) => readsResults(asked) || asked.checks.length > 0);
     const runs = await readExport(source, keepsResults, this.context);
     const problems = new Set<string>();
     const used = new Set<unknown>();

@@ -26,7 +26,7 @@ import { keyOfTask, needsJudge, type Profile, type Store, type Target, type Task
 import { fileTarget, readWithOutputs } from "./file_target.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
 import { type Evaluation, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
-import { requireFit, targetOf } from "./targets.ts";
+import { targetOf } from "./targets.ts";
 
 /** A suite's own cases and targets, which are planned, resumed and sharded as a sweep's are. */
 export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evaluation<CasesResult>> {
@@ -161,9 +161,7 @@ async function readWork(
   const targets = await allOrProblems(
     Object.entries(job.targets).map(([name, source]) => async () => {
       if (isTarget(source)) return await targetOf(name, source.target, profile, run);
-      const target = fileTarget(name, source, files.get(name)!, cases, (line, asked) => trialOf(line, asked, reading));
-      if (cases.some(({ verify }) => verify)) requireFit(target, profile, {});
-      return target;
+      return fileTarget(name, source, files.get(name)!, cases, (line, asked) => trialOf(line, asked, reading));
     }),
   );
   const lines = [...files.values()].map((outputs) => [...outputs]);

@@ -1,7 +1,6 @@
 import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { count, someOf } from "../../core/base/text.ts";
 import type { Case } from "../../core/cases/case.ts";
-import { NO_OUTPUT } from "../../core/cases/checks/list.ts";
 import type { RunContext } from "../../core/input/context.ts";
 import type { Source } from "../../core/input/source.ts";
 import { lacksContext, NO_CONTEXT } from "../../core/scorers/grade.ts";
@@ -33,10 +32,16 @@ export function fileTarget(
   cases: readonly Case[],
   read: (line: OutputLine, asked: Case) => Trial,
 ): Stored {
+  const verified = cases.find(({ verify }) => verify);
+  if (verified) {
+    throw new InputError(`${source.name}: the verify of ${quote(verified.id)} needs a model's MCP server. Remove it.`);
+  }
   const trials = new Map<Case, Trial[]>();
   const withoutContext: string[] = [];
   for (const asked of cases) {
-    const own = outputs.get(asked.id)?.map((line) => read(line, asked)) ?? [noOutput()];
+    const own = (outputs.get(asked.id) ?? [{ error: `${source.name} has no line for it` }]).map((line) =>
+      read(line, asked)
+    );
     if (own.some((trial) => !trial.trace && lacksContext(asked, trial))) withoutContext.push(quote(asked.id));
     if (asked.turns && outputs.has(asked.id) && own.length !== asked.turns.length) {
       throw new InputError(
@@ -52,9 +57,4 @@ export function fileTarget(
     );
   }
   return { kind: "file", label, id: `the file ${source.name}`, digest: "", trialsOf: (asked) => trials.get(asked)! };
-}
-
-/** It fails every check, and has made no call and found nothing. */
-export function noOutput(why = NO_OUTPUT): Trial {
-  return { status: "model_error", answer: null, errors: [why], transcript: [] };
 }

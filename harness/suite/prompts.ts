@@ -19,14 +19,14 @@ import { type OutputLine, trialOf } from "../../core/trials/output_line.ts";
 import type { Trial } from "../../core/trials/trial.ts";
 import { askAgain } from "../run/follow_up.ts";
 import { needsJudge, type Target, type Task, tasksOf } from "../run/work.ts";
-import { fileTarget, noOutput, readWithOutputs } from "./file_target.ts";
+import { fileTarget, readWithOutputs } from "./file_target.ts";
 import { CONFIRMATION, saveAnswers, savedLine } from "./saved.ts";
 import { type Evaluation, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
 
 /** The prompts section: two targets, compared case by case. */
 export async function preparePrompts(job: PromptsJob, run: SuiteRun): Promise<Evaluation<RegressionResult>> {
   const { context } = run;
-  const { golden, samples = 1, confirm = true } = job;
+  const { golden, samples = run.suite.run?.repeats ?? 1, confirm = true } = job;
   const sources = { "prompts.baseline": job.baseline, "prompts.candidate": job.candidate };
   const faultIn = (asked: Case): string | undefined =>
     hasChecks(asked) ? undefined : "there is no check, so the case cannot fail. Add one.";
@@ -108,14 +108,17 @@ function lineReader(): (line: OutputLine, asked: Case) => Trial {
   return (line, asked) => {
     const { output, context, error } = line;
     // The other keys are read only for a case that needs them.
-    const readsAll = asked.calls || asked.turns || (context === undefined && needsContext(asked));
+    const readsAll = asked.calls || asked.turns || asked.definition.errorPattern ||
+      (context === undefined && needsContext(asked));
     const isText = !readsAll && context === undefined && error === undefined && !judgedCheck(asked);
     const earlier = texts.get(asked);
     if (isText && earlier && earlier.answer === output) return earlier;
-    const trial = trialOf(readsAll ? line : { output, context, error }, asked);
+    const trial = trialOf(readsAll ? line : { output, context, error }, asked, { keepsResults: true });
     // A record with an error is a missing output.
     if (trial.status === "infra_error") {
-      return noOutput(output === null || isError(error) ? NO_OUTPUT : `${NO_OUTPUT}: ${trial.errors[0]}`);
+      const why = output === null || isError(error) ? NO_OUTPUT : `${NO_OUTPUT}: ${trial.errors[0]}`;
+      const causes = output === null && !isError(error) ? [] : trial.errors;
+      return { status: "model_error", answer: null, errors: [...causes, why], transcript: [] };
     }
     if (isText && trial.answer === output) texts.set(asked, trial);
     return trial;

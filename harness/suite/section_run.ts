@@ -90,6 +90,8 @@ export class SectionRun {
       );
     }
     if (options.save !== undefined) profile.reading = { ...profile.reading, keepsLine: true };
+    // The baseline's version of a case may read what today's does not.
+    if (run.baseline) profile.reading = { ...profile.reading, keepsResults: true };
     const runner = run.resources.use(await Runner.prepare({ profiles: [profile], targets, judge }, harness));
     const models = targets.filter((target) => target.kind === "model");
     if (models.length > 0) await (await harness.session()).connect(models);

@@ -10,7 +10,7 @@ import type { WrittenTarget } from "../../core/suite/live/target_schema.ts";
 import { describeTarget, kindOf } from "../../core/suite/live/targets.ts";
 import { providerOf } from "../providers/judge_variables.ts";
 import type { LiveOptions } from "../run/settings.ts";
-import { description, type Profile, requireInput, type Target } from "../run/work.ts";
+import { description, type Model, type Profile, requireInput, type Service, type Target } from "../run/work.ts";
 import { addressesOf, inFolder, resolveServer } from "../servers/settings.ts";
 import type { SuiteRun } from "./section_run.ts";
 
@@ -32,11 +32,11 @@ async function readTarget(
   label: string,
   written: WrittenTarget,
   { suite, harness, context }: SuiteRun,
-): Promise<Target> {
+): Promise<Model | Service> {
   const { source } = harness.settings;
   if (!("model" in written)) {
     const id = (await harness.session()).environment.redact(describeTarget(written));
-    return { kind: kindOf(written), label, id, digest: digestOf(written), written } as Target;
+    return { kind: kindOf(written), label, id, digest: digestOf(written), written } as Service;
   }
   const refuse = (message: string): never => {
     throw new InputError(`${source.name}: ${label}: ${message}`);
@@ -70,7 +70,7 @@ async function readTarget(
 }
 
 /** Refuses, before any call, a target that cannot give what the cases check or what the run must know. */
-export function requireFit(target: Target, { cases, file, reading }: Profile, { live, maxCost }: LiveOptions): void {
+function requireFit(target: Model | Service, { cases, file, reading }: Profile, { live, maxCost }: LiveOptions): void {
   const refuse = (what: string, remedy: string): never => {
     throw new InputError(`${file}: ${what}, and ${description(target)} ${remedy}.`);
   };
@@ -83,7 +83,7 @@ export function requireFit(target: Target, { cases, file, reading }: Profile, { 
   if (!hasTools && cases.some(({ verify }) => verify)) {
     refuse("verify needs a model's MCP server", "has none. Add mcp, or remove it");
   }
-  if (target.kind === "file" || hasTools) return;
+  if (hasTools) return;
   if (live && maxCost !== undefined && target.kind !== "model") {
     throw new InputError(
       `--max-cost needs every cost to be known, and that of ${target.id} is not known before it has run. Use --fail-over cost_usd.`,

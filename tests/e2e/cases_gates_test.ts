@@ -39,7 +39,10 @@ Deno.test("a scorer sees the whole exchange, and its name is a metric", async ()
   dir.write("main.json", result);
   dir.configure({ target: "outputs.json", scorers: { tone: program(() => ({ score: 0.5 })) } });
   assert.equal((await dir.check("--live", "--baseline", "main.json", "--fail-on-drop", "tone=0.2")).code, 1);
-  assert.equal((await dir.check("--live", "--baseline", "main.json", "--fail-on-drop", "tone=0.3")).code, 0);
+  assert.equal(
+    (await dir.check("--live", "--baseline", "main.json", "--fail-on-drop", "tone=0.3", "--accept-changes")).code,
+    0,
+  );
 });
 
 Deno.test("a scorer may fail a case, and one that crashes or gives no mark is an outage", async () => {

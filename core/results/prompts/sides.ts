@@ -33,15 +33,15 @@ export function whyUnheard({ checks }: Case, { status, answer, errors, trace }: 
 /** A missing output fails, whatever the checks are. A side with an outage has neither passed nor failed. */
 function sideOf(asked: Case, trials: readonly Trial[], name: SideName): Side {
   const down = trials.find(({ status }) => status === "infra_error");
-  if (down) {
-    const undecided = [`prompts.${name} gave no answer: ${clip(down.errors.at(-1)!, 300)}`];
-    return { passed: false, passRate: 0, failures: [], undecided };
-  }
+  if (down) return undecidedSide(name, down.errors.at(-1)!);
   if (trials.every((trial) => whyUnheard(asked, trial))) {
     const said = trials.find(({ answer }) => answer?.trim());
     const side = { passed: false, passRate: 0, failures: [whyUnheard(asked, said ?? trials[0])!] };
     return said ? { ...side, output: said.answer!, missing: true } : side;
   }
+  // Beside samples that came, a request that failed would pass for a flaky answer.
+  const lost = name === "candidate" && trials.find(({ errors }) => errors[1]?.startsWith(NO_OUTPUT));
+  if (lost) return undecidedSide(name, lost.errors[0]);
   const samples = trials.map((trial): Sample => {
     const output = trial.answer ?? "";
     const failures = [...failedCalls(trial, asked), ...reasonsIn(trial.checks!)];
@@ -53,6 +53,10 @@ function sideOf(asked: Case, trials: readonly Trial[], name: SideName): Side {
   const { passed, failures, output, undecided } = shown;
   const passRate = samples.filter((sample) => sample.passed).length / samples.length;
   return { passed, passRate, failures, output, ...undecided && { undecided }, ...samples.length > 1 && { samples } };
+}
+
+function undecidedSide(name: SideName, why: string): Side {
+  return { passed: false, passRate: 0, failures: [], undecided: [`prompts.${name} gave no answer: ${clip(why, 300)}`] };
 }
 
 function failedCalls({ expected_calls: outcome }: Trial, { calls }: Case): string[] {

@@ -17,6 +17,10 @@ const plannedProfile = z.object({
   has_snippets: z.boolean().optional(),
   /** The types of check, the retrieval metrics and the scorers that its rows have. */
   metrics: z.array(z.string()).optional(),
+  /** The digest of each scorer's command. */
+  commands: z.record(z.string(), z.string()).optional(),
+  /** `docId` and `docText`, if either is set. */
+  hit_fields: z.record(z.string(), z.string().optional()).optional(),
   prompt_digest: z.string(),
   questions_digest: z.string(),
   rubric_digest: z.string(),

@@ -1,3 +1,4 @@
+import { quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import { isJudgedCheck } from "../../cases/checks/judged.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
@@ -15,15 +16,18 @@ export interface RowMetric extends MetricInfo {
   weight?(row: RowSummary): number;
   isJudged?: boolean;
   appliesTo(profile: PlannedProfile): boolean;
+  /** Whether a row should have a value. Left out of the mean, one that lacks it could hide a fault. */
+  isDue?(row: RowSummary): boolean;
   /** What it takes to have a value. */
   needs?: string;
 }
 
 const JUDGED = { range: [SCALE.lowest, SCALE.highest], isJudged: true, needs: "a profile with dimensions" } as const;
-const RATE = { range: UNIT_RANGE, appliesTo: () => true };
+const ALWAYS = (): boolean => true;
+const RATE = { range: UNIT_RANGE, appliesTo: ALWAYS };
 
 function budget(name: string, needs: string, read: Read): RowMetric {
-  return { name, needs, read, range: [0, Infinity], isBudget: true, isMinor: true, appliesTo: () => true };
+  return { name, needs, read, range: [0, Infinity], isBudget: true, isMinor: true, appliesTo: ALWAYS, isDue: ALWAYS };
 }
 
 const BUILT_IN: RowMetric[] = [
@@ -43,7 +47,12 @@ const BUILT_IN: RowMetric[] = [
     appliesTo: ({ checked }) => checked,
     needs: "a question with checks or expected_calls",
   },
-  { ...RATE, name: "tool_use_rate", read: (row) => row.hasCalls ? row.called_any_tool : null },
+  {
+    ...RATE,
+    name: "tool_use_rate",
+    read: (row) => row.hasCalls ? row.called_any_tool : null,
+    isDue: ({ status }) => status === "ok",
+  },
   {
     ...RATE,
     name: "tool_success_rate",
@@ -57,6 +66,7 @@ const BUILT_IN: RowMetric[] = [
     name: "context_recall",
     read: (row) => row.context_recall,
     appliesTo: ({ has_snippets }) => has_snippets === true,
+    isDue: isLabelled,
     needs: "a question with snippets",
   },
   budget("latency_s", "latency_s", (row) => row.latency_s),
@@ -93,6 +103,7 @@ export function rowMetric(name: string, dimensions: readonly string[] = []): Row
       return typeof value === "number" ? value : null;
     },
     appliesTo: ({ metrics }) => metrics?.includes(name) ?? false,
+    isDue: isMeasure(name) ? isLabelled : undefined,
     needs: "a case with that kind of check or label",
   };
 }
@@ -116,7 +127,7 @@ export function tableFrame(
 ): Pick<ScoreTable, "name" | "noun" | "variants" | "settings"> & { metrics: RowMetric[] } {
   const scorers = scorersOf(profile);
   const metrics = metricsOf(profile).map((metric) => {
-    if (scorers.includes(metric.name)) return { ...metric, isScorer: true };
+    if (scorers.includes(metric.name)) return { ...metric, scorer: { command: profile.commands?.[metric.name] } };
     const restsOnJudge = metric.isJudged || (hasVotes && (metric.isPassRate || isJudgedCheck(metric.name)));
     return judge !== null && restsOnJudge ? { ...metric, judge: { id: judge, rubric: profile.rubric_digest } } : metric;
   });
@@ -125,7 +136,7 @@ export function tableFrame(
     noun: ["case", "cases"],
     metrics,
     variants: models.map(({ label }) => label),
-    settings: {},
+    settings: profile.hit_fields ?? {},
   };
 }
 
@@ -201,26 +212,33 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
     },
     unguardedAnswers: (model) => answers.get(model)!.map(([first]) => first?.unguardedAnswer),
     doubt(model, { metric: name, tag }): string | undefined {
-      const { read, isJudged, isBudget, needs } = metricNamed(name);
-      const judgeFault = judgeFaultIn(rows, metricNamed(name));
-      const isOfHits = name === "context_recall" || isMeasure(name);
-      if (judgeFault || (!isJudged && !isBudget && !isOfHits)) return judgeFault;
-      const answered = answers.get(model)!.flat().filter((row) => hasTag(row, tag));
-      const lacking = answered.filter((row) => read(row) === null && (!isOfHits || lacksHits(row)));
-      if (isJudged) return tooManyUnjudged(lacking.length, answered.length);
+      const metric = metricNamed(name);
+      const { read, isJudged, isDue } = metric;
+      const judgeFault = judgeFaultIn(rows, metric);
+      if (judgeFault || (!isJudged && !isDue)) return judgeFault;
+      const due = answers.get(model)!.flat().filter((row) => hasTag(row, tag) && (isDue?.(row) ?? true));
+      const lacking = due.filter((row) => read(row) === null);
+      if (isJudged) return tooManyUnjudged(lacking.length, due.length);
       if (lacking.length === 0) return undefined;
-      const remedy = isBudget && lacking[0].n_replayed > 0
-        ? "A replay costs nothing: gate tokens"
-        : `Have the target report ${isOfHits ? "retrieved, as [] if nothing was found" : needs}`;
-      return `it is unknown for ${lacking.length} of ${count(answered.length, "answer")}. ${remedy}`;
+      return `it is unknown for ${lacking.length} of ${count(due.length, "answer")}. ${remedyFor(metric, lacking[0])}`;
     },
     isRepeated: rows.some(({ repeat }) => repeat > 1),
   };
 }
 
-/** Left out of a mean, such an answer could hide a search that found nothing. */
-function lacksHits({ definition, hasPassages, hasCalls, status }: RowSummary): boolean {
-  return Boolean(definition?.snippets ?? definition?.relevant_ids) && status === "ok" && !hasPassages && !hasCalls;
+function isLabelled({ definition = {} }: RowSummary): boolean {
+  const { snippets, relevant_ids = [] } = definition;
+  return Boolean(snippets) || Object.values(relevant_ids).some((grade) => typeof grade === "string" || grade > 0);
+}
+
+function remedyFor({ name, isBudget, needs }: RowMetric, lacking: RowSummary): string {
+  if (isBudget) {
+    return lacking.n_replayed > 0 ? "A replay costs nothing: gate tokens" : `Have the target report ${needs}`;
+  }
+  if (name === "tool_use_rate") return "Have the target report a trace, as [] if no call was made";
+  return `${
+    quote(lacking.qid)
+  } needs retrieved, as [] if nothing was found, and the ids or texts that the metric reads`;
 }
 
 export function columnOf(questions: readonly RowSummary[][], metric: Pick<RowMetric, "read" | "weight">): Float64Array {

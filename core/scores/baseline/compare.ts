@@ -1,9 +1,9 @@
 import { someOf } from "../../base/text.ts";
 import { bootstrapIntervals, gapRange } from "../../stats/bootstrap.ts";
 import { testDrop } from "../../stats/paired.ts";
-import { forEachTag, tablesFor } from "../gates/apply.ts";
+import { EVERY_TAG, forEachTag, tablesFor } from "../gates/apply.ts";
 import { type DropGate, gateName } from "../gates/settings.ts";
-import { hasTag, metricIn, overall, scaleOf, type ScoreTable } from "../table.ts";
+import { casesByTag, hasTag, metricIn, overall, scaleOf, type ScoreTable } from "../table.ts";
 import { unjudgedCaveat } from "../unjudged.ts";
 import { columnsOf, subjectName, subjectOf } from "./columns.ts";
 import { ACCEPT_CHANGES, applyDropGate, collapse, isSuspect, metricOf, withoutEditsShare } from "./drop_gate.ts";
@@ -73,7 +73,7 @@ export function compareWithBaseline(
   }
 
   const hasFailed = gated.some(({ gate }) => !gate.passed && !gate.error);
-  if (!acceptChanges && !hasFailed && !isExplained) reasons.push(...departures(stored, now, gates));
+  if (!acceptChanges && !hasFailed && !isExplained) reasons.push(...departures(stored, now, given));
   if (gates.length > 0) reasons.push(...pairings.flatMap(collapses));
   reasons.push(...gated.flatMap(unjudgedReasons).slice(0, 1));
 
@@ -151,7 +151,7 @@ function unearned(gate: DropGate, columns: readonly Column[]): BaselineReason[] 
   return [{ kind: "problem", text, metric: gate.metric }];
 }
 
-/** A removed model, profile or scorer counts at its worst, so removing one that scored on a gate needs --accept-changes. */
+/** What was removed counts at its worst, so removing what a gate rested on needs --accept-changes. */
 function departures(
   stored: readonly ScoreTable[],
   now: readonly ScoreTable[],
@@ -163,19 +163,35 @@ function departures(
       gates.some(({ metric, tag, isRise }) => {
         const [low] = metricIn(table, metric)?.range ?? [];
         if (isRise || low === undefined) return false;
-        return table.column(variant, metric).some((value, at) => value > low && hasTag(table.cases[at], tag));
+        const isCovered = (at: number): boolean => tag === EVERY_TAG || hasTag(table.cases[at], tag);
+        return table.column(variant, metric).some((value, at) => value > low && isCovered(at));
       });
     const left = table.variants.filter((variant) => !today?.variants.includes(variant) && hadScored(variant));
     if (!today) return left.length > 0 ? [table.name] : [];
-    const gatesPasses = gates.some(({ metric }) => metricIn(table, metric)?.isPassRate);
-    const scorers = table.metrics.filter(({ name, isScorer }) => isScorer && gatesPasses && !metricIn(today, name));
-    return [...left, ...scorers.map(({ name }) => `the scorer ${name}`)];
+    return [...left, ...formerScorers(table, today, gates), ...formerTags(table, today, gates)];
   });
   if (gone.length === 0) return [];
   return [{
     kind: "problem",
     text: `only the baseline has ${someOf([...new Set(gone)])}, which counts at its worst. ${ACCEPT_CHANGES}`,
   }];
+}
+
+/** Those that a gate may rest on, and that are gone or run another command. */
+function formerScorers(before: ScoreTable, after: ScoreTable, gates: readonly DropGate[]): string[] {
+  return before.metrics.flatMap(({ name, scorer }) => {
+    const now = metricIn(after, name)?.scorer;
+    const isKept = now && now.command === (scorer?.command ?? now.command);
+    const isGated = gates.some(({ metric }) => metric === name || metricIn(before, metric)?.isPassRate);
+    return scorer && isGated && !isKept ? `the scorer ${name}${now ? " as it was" : ""}` : [];
+  });
+}
+
+/** A gate on every tag is spelt out by today's, and so would pass over these. */
+function formerTags(before: ScoreTable, after: ScoreTable, gates: readonly DropGate[]): string[] {
+  const kept = casesByTag(after);
+  const tags = forEachTag(gates.filter(({ tag }) => tag === EVERY_TAG), [before]).map(({ tag }) => tag!);
+  return tags.filter((tag) => tag !== EVERY_TAG && !kept.has(tag)).map((tag) => `the tag ${tag}`);
 }
 
 function collapses({ before, after, matches }: Pairing): BaselineReason[] {

@@ -10,7 +10,7 @@ import { fixedGate, type Gate, gateName, type GateTarget } from "./settings.ts";
 const NAMED_CASES = 10;
 
 /** Stands for each tag, as in `recall@5:*`. */
-const EVERY_TAG = "*";
+export const EVERY_TAG = "*";
 
 export const gateResult = fixedGate.extend({
   /** Present in a sweep, and with several targets. */
