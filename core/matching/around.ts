@@ -15,8 +15,9 @@ export interface Around {
 export function partAtEdge(head: string, tail: string, snippet: string): [cut: Around["cut"], length: number] | [] {
   const least = Math.max(LEAST_PART, Math.ceil(snippet.length / 3));
   for (let length = snippet.length - 1; length >= least; length--) {
-    if (tail.endsWith(snippet.slice(0, length))) return ["end", length];
-    if (head.startsWith(snippet.slice(-length))) return ["start", length];
+    // One character rules out most lengths, without cutting the snippet.
+    if (snippet[length - 1] === tail.at(-1) && tail.endsWith(snippet.slice(0, length))) return ["end", length];
+    if (snippet.at(-length) === head[0] && head.startsWith(snippet.slice(-length))) return ["start", length];
   }
   return [];
 }

@@ -36,12 +36,12 @@ export class JudgedRanking {
   readonly repeatRanks: readonly number[];
   readonly relevantTotal: number = 0;
   readonly judgedTotal: number = 0;
-  /** The grades above 0, and the `TOP` highest of them in order. Few measures need the rest sorted. */
-  readonly #gains: number[] = [];
+  /** The query's grades, and the `TOP` highest of those above 0. Few measures need the rest sorted. */
+  readonly #grades: () => Iterable<number>;
   readonly #topGains: number[] = [];
 
   constructor(
-    qrels: Record<"starts" | "grades", ArrayLike<number>> & Pick<Qrels, "kind">,
+    qrels: { starts: ArrayLike<number>; grades: Float64Array | number[] } & Pick<Qrels, "kind">,
     query: number,
     run: Placements,
     settings: { level?: number; judgedOnly?: boolean },
@@ -54,14 +54,10 @@ export class JudgedRanking {
       if (grade < 0) continue;
       this.judgedTotal++;
       if (isRelevant(grade, level)) this.relevantTotal++;
-      if (grade > 0) {
-        this.#gains.push(grade);
-        if (this.#topGains.length < TOP || grade > this.#topGains[TOP - 1]) {
-          keepAmongTop(this.#topGains, grade, isHigher);
-        }
-      }
+      if (grade > (this.#topGains[TOP - 1] ?? 0)) keepAmongTop(this.#topGains, grade, isHigher);
       if (run.ranks[judgment] > 0) this.judged.push({ rank: run.ranks[judgment], grade, judgment });
     }
+    this.#grades = () => grades.slice(starts[query], starts[query + 1]);
     if (ties !== "rule") this.#settleTies(run, ties, kind === "ids");
     this.judged = byRank(this.judged);
     const repeats = run.judgedRepeats?.[query] ?? [];
@@ -72,7 +68,7 @@ export class JudgedRanking {
 
   /** At least the `k` highest grades above 0 in the qrels, highest first. */
   idealGrades(k: number): ArrayLike<number> {
-    return k <= TOP ? this.#topGains : new Float64Array(this.#gains).sort().reverse();
+    return k <= TOP ? this.#topGains : new Float64Array(this.#grades()).filter((grade) => grade > 0).sort().reverse();
   }
 
   relevantWithin(k: number): number {
@@ -125,6 +121,7 @@ function byRank<Hit extends { rank: number }>(hits: Hit[]): Hit[] {
 }
 
 export function within(ranks: readonly number[], k: number): number {
-  const beyond = ranks.findIndex((rank) => rank > k);
-  return beyond < 0 ? ranks.length : beyond;
+  let count = 0;
+  while (count < ranks.length && ranks[count] <= k) count++;
+  return count;
 }

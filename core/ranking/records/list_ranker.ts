@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { InputError, quote } from "../../base/error.ts";
 import type { Source } from "../../input/source.ts";
 import { aroundSnippet } from "../../matching/around.ts";
@@ -6,9 +7,17 @@ import { compileRegex, type Pattern } from "../../matching/regex.ts";
 import { nfc } from "../../matching/text.ts";
 import type { Hit } from "../../trials/hits.ts";
 import { countOrder, orient, precedes } from "../scan/order.ts";
-import { emptyFindings, emptyPlacement, type PlacedRun, QueryFinder, type TopHit } from "../scan/placement.ts";
+import {
+  emptyFindings,
+  emptyPlacement,
+  type PlacedRun,
+  QueryFinder,
+  shownGrade,
+  type TopHit,
+} from "../scan/placement.ts";
 import type { Rows } from "../scan/rows.ts";
 import type { Purpose } from "../scan/layout.ts";
+import { ALL_SHOWN_UP_TO } from "../top.ts";
 import { CorpusFit } from "./corpus_fit.ts";
 import type { Qrels } from "./qrels.ts";
 import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
@@ -33,6 +42,7 @@ export interface ListOptions {
 
 /** A hit without its text. */
 export interface SeenHit extends TopHit {
+  query: number;
   /** Whether the hit says which document it is of, so that others with its id are other chunks. */
   isChunk: boolean;
   /** The judgments whose snippets it holds. Unset while its text is unknown. */
@@ -48,13 +58,13 @@ export class ListRanker {
   readonly #qrels: Qrels;
   readonly #options: ListOptions;
   readonly #pattern: Pattern | undefined;
-  /** Each query's first hits as JSON. That takes little memory, and does not keep the texts they were cut from. */
-  readonly #tops: string[] = [];
+  /** Each query's first hits. Where few will be shown, they are JSON, which takes half the memory. */
+  readonly #tops: (TopHit[] | Buffer)[] = [];
   /** Queries that wait for the corpus or the pattern. */
   readonly #waiting = new Map<number, SeenHit[]>();
   #waitingHits = 0;
   /** By id, the hits whose text the corpus has yet to give. */
-  readonly #wanted = new Map<string, { query: number; hit: SeenHit }[]>();
+  readonly #wanted = new Map<string, SeenHit[]>();
   readonly #corpusFit = new CorpusFit();
   #patternMsLeft = PATTERN_MS;
   readonly #snippets = new Map<number, Snippet[]>();
@@ -64,7 +74,10 @@ export class ListRanker {
     this.#options = options;
     this.#pattern = options.docIdPattern === undefined ? undefined : compileRegex(options.docIdPattern);
     this.queries = new QueryFinder(qrels);
-    const topOf = (query: number): TopHit[] => JSON.parse(this.#tops[query] ?? "[]");
+    const topOf = (query: number): TopHit[] => {
+      const top = this.#tops[query] ?? [];
+      return Array.isArray(top) ? top : JSON.parse(top.toString());
+    };
     this.run = {
       ...emptyPlacement(qrels),
       ...emptyFindings(),
@@ -88,8 +101,9 @@ export class ListRanker {
     }
     const document = nfc(doc ?? id ?? `#${position + 1}`);
     const own = id === undefined ? document : nfc(id);
-    const hit: SeenHit = { id: document, chunk: own === document ? undefined : own, isChunk: doc !== undefined };
-    if (text !== undefined && query >= 0) this.#readText(text, [{ query, hit }]);
+    const chunk = own === document ? undefined : own;
+    const hit: SeenHit = { query, id: document, chunk, grade: null, isChunk: doc !== undefined };
+    if (text !== undefined && query >= 0) this.#readText(text, [hit]);
     return hit;
   }
 
@@ -119,7 +133,7 @@ export class ListRanker {
     for (const hit of unread) {
       const id = hit.chunk ?? hit.id;
       if (!this.#wanted.has(id)) this.#corpusFit.addRetrieved(id);
-      this.#wanted.getOrInsert(id, []).push({ query, hit });
+      this.#wanted.getOrInsert(id, []).push(hit);
     }
     this.#waitingHits += Math.max(1, hits.length);
     if (this.#wanted.size === 0 && this.#waitingHits >= GUARDED_HITS) this.rankWaiting();
@@ -163,18 +177,16 @@ export class ListRanker {
   }
 
   /** Reads one text for all the hits that have it. */
-  #readText(text: string, hits: readonly { query: number; hit: SeenHit }[]): void {
+  #readText(text: string, hits: readonly SeenHit[]): void {
     const excerpt = excerptOf(text, this.#options.excerptLength);
-    for (const { hit } of hits) {
+    const holds = this.#qrels.kind === "snippets" ? snippetSearch(text) : undefined;
+    for (const hit of hits) {
       hit.excerpt = excerpt;
       hit.length = text.length;
-    }
-    if (this.#qrels.kind !== "snippets") return;
-    const holds = snippetSearch(text);
-    for (const { query, hit } of hits) {
-      const first = this.#qrels.starts[query];
+      if (!holds) continue;
+      const first = this.#qrels.starts[hit.query];
       hit.holds = [];
-      for (const [at, snippet] of this.#snippetsOf(query).entries()) {
+      for (const [at, snippet] of this.#snippetsOf(hit.query).entries()) {
         if (holds(snippet)) hit.holds.push(first + at);
         else if (isCutByEdge(text, snippet)) this.run.cut.add(first + at);
         else continue;
@@ -211,8 +223,9 @@ export class ListRanker {
         while (hit.score !== undefined && hits[tieEnd]?.score === hit.score) tieEnd++;
       }
       const matched = hit.holds ?? judgments.get(hit.id) ?? [];
-      if (hit.holds?.some((judgment) => grades[judgment] > 0)) holders.push(rank);
-      if (hit.repeat && grades[matched[0]] >= 0) (judgedRepeats[query] ??= []).push(rank);
+      hit.grade = hit.holds ? Number(matched.some((judgment) => grades[judgment] > 0)) : shownGrade(grades[matched[0]]);
+      if (hit.holds && hit.grade) holders.push(rank);
+      if (hit.repeat && hit.grade !== null) (judgedRepeats[query] ??= []).push(rank);
       for (const judgment of matched.filter((judgment) => ranks[judgment] === 0)) {
         ranks[judgment] = rank;
         if (tieEnd === tieStart) continue;
@@ -224,10 +237,8 @@ export class ListRanker {
     if (holders.length > 0) holding[query] = holders.slice();
     hitCounts[query] = hits.length;
     if (hits.every(({ length }) => length !== undefined)) this.run.lengths[query] = hits.map(({ length }) => length!);
-    const top = hits.slice(0, this.#options.depth);
-    this.#tops[query] = JSON.stringify(
-      top.map(({ id, chunk, repeat, excerpt, around }) => ({ id, chunk, repeat, excerpt, around })),
-    );
+    const top = hits.slice(0, this.#options.depth).map(topHitOf);
+    this.#tops[query] = this.#qrels.queries.count > ALL_SHOWN_UP_TO ? Buffer.from(JSON.stringify(top)) : top;
   }
 
   /** Drops a hit that is listed twice. A document's further chunks are marked, or dropped if documents count. */
@@ -246,4 +257,14 @@ export class ListRanker {
       return true;
     });
   }
+}
+
+function topHitOf({ id, grade, chunk, repeat, excerpt, around }: SeenHit): TopHit {
+  const hit: TopHit = { id, grade };
+  if (chunk !== undefined) hit.chunk = chunk;
+  if (repeat) hit.repeat = true;
+  if (excerpt !== undefined) hit.excerpt = excerpt;
+  // Its parts are slices, which would keep the whole text in memory.
+  if (around) hit.around = JSON.parse(JSON.stringify(around));
+  return hit;
 }

@@ -7,7 +7,7 @@ import { refuseFormattedText, unreadSheets } from "../../input/tables/table_file
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
 import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
 import type { Layout } from "../scan/layout.ts";
-import { open, type Opened } from "../scan/opened.ts";
+import { largeFile, open, type Opened } from "../scan/opened.ts";
 import type { Rows } from "../scan/rows.ts";
 import { scanByQuery } from "../scan/scan.ts";
 import { batchesOf } from "./batches.ts";
@@ -88,14 +88,14 @@ export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, 
 async function scanQrels(opened: Opened, layout: Layout): Promise<Qrels> {
   const { name } = opened.source;
   const { description: format, syntax } = layout;
-  const { queries, judgments } = await scanByQuery(opened, layout, () => rowsReader(name));
+  const { queries, judgments } = await scanByQuery(opened, layout, () => rowsReader(opened.source));
   const isTable = syntax !== "nested" && "delimiter" in syntax && syntax.delimiter !== " ";
   return { name, format, kind: "ids", isTable, queries: queries.ids, details: [], ...judgments.columns() };
 }
 
-function rowsReader(name: string): { queries: IdNumbers; judgments: Judgments; onQuery: OnQuery } {
+function rowsReader(source: Source): { queries: IdNumbers; judgments: Judgments; onQuery: OnQuery } {
   const queries = new IdNumbers();
-  const judgments = new Judgments();
+  const judgments = new Judgments(largeFile(source)?.size);
   const index = new IdIndex();
   const onQuery: OnQuery = (ids, query, rows) => {
     const earlierQueries = queries.ids.count;
@@ -108,7 +108,7 @@ function rowsReader(name: string): { queries: IdNumbers; judgments: Judgments; o
       else if (rows.values[earlier] !== rows.values[row]) {
         const before = `${rows.values[earlier]} on line ${rows.marks[earlier]}`;
         const conflict = gradeConflict(ids.text(query), rows.docs.text(row), rows.values[row], before);
-        throw new InputError(`${name}:${rows.marks[row]}: ${conflict}`);
+        throw new InputError(`${source.name}:${rows.marks[row]}: ${conflict}`);
       }
     }
     judgments.endQuery();
@@ -116,11 +116,22 @@ function rowsReader(name: string): { queries: IdNumbers; judgments: Judgments; o
   return { queries, judgments, onQuery };
 }
 
+const MOST_RESERVED_BYTES = 128 * 1024 * 1024;
+/** As in "1 0 7 1" and its line break. */
+const SHORT_LINE_BYTES = 8;
+
 /** Collects judgments, one query after another. */
 class Judgments {
-  readonly #docs = IdList.shared();
+  readonly #docs: IdList;
   readonly #starts = [0];
-  #grades = new Float64Array(8);
+  #grades: Float64Array;
+
+  /** Reserves room for all that a file could hold: memory costs nothing until it is written, and growing copies it. */
+  constructor(fileBytes = 64) {
+    const bytes = Math.min(fileBytes, MOST_RESERVED_BYTES);
+    this.#grades = new Float64Array(Math.ceil(bytes / SHORT_LINE_BYTES));
+    this.#docs = IdList.shared(this.#grades.length, bytes);
+  }
 
   add(doc: string, grade: number): void {
     this.#setGrade(grade);

@@ -80,7 +80,7 @@ async function place(
     const inParallel = await placeInParallel(threads, opened, layout, qrels);
     if (inParallel) return { ...inParallel, format };
     const ranker = await scanByQuery(opened, layout, () => new Ranker(qrels, emptyPlacement(qrels), purpose));
-    return { ...joined(ranker.placement, [ranker.findings]), format };
+    return { ...joined(qrels, ranker.placement, [ranker.findings]), format };
   } catch (error) {
     if (!(error instanceof Interleaved)) throw error;
     throw new InputError(`${source.name}: one query is written in two ways, such as two Unicode forms. Keep one.`);

@@ -1,15 +1,13 @@
-import { isAscii } from "node:buffer";
+import { Buffer, isAscii } from "node:buffer";
 import { nfc } from "../../matching/text.ts";
 import { bytesBefore, firstBytes, sameBytes, stopsIn } from "./words.ts";
 
 const encoder = new TextEncoder();
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Ids are read four bytes at a time, so every buffer that holds them ends with this much spare room. */
 export const SLACK = 8;
 
 const MAX_BYTES = 2 ** 31 - 1;
-const MAX_DECODED_BYTES = 8 * 1024 * 1024;
 
 let scratch = scratchOf(256);
 
@@ -40,14 +38,15 @@ export class IdList {
   /** Id `i` spans `bounds[i]` to `bounds[i + 1]`. */
   bounds: Int32Array = new Int32Array(9);
   hashes: Int32Array = new Int32Array(8);
+  #buffer: Buffer | undefined;
 
-  /** An empty list that costs nothing to send to another thread, however long it grows. */
-  static shared(): IdList {
+  /** An empty list with room for so many ids and bytes, which costs nothing to send to another thread. */
+  static shared(ids: number, bytes: number): IdList {
     const list = new IdList();
-    list.bytes = new Uint8Array(new SharedArrayBuffer(list.bytes.length));
+    list.bytes = new Uint8Array(new SharedArrayBuffer(bytes));
     list.view = new DataView(list.bytes.buffer);
-    list.bounds = sharedIntegers(list.bounds.length);
-    list.hashes = sharedIntegers(list.hashes.length);
+    list.bounds = sharedIntegers(ids + 1);
+    list.hashes = sharedIntegers(ids);
     return list;
   }
 
@@ -109,9 +108,9 @@ export class IdList {
 
   /** These ids in Unicode's composed form. File names from macOS have an accent apart from its letter. */
   composed(): IdList {
-    const bytes = this.bytes.subarray(0, this.bounds[this.count]);
+    const bytes = Buffer.from(this.bytes.buffer, 0, this.bounds[this.count]);
     if (isAscii(bytes)) return this;
-    const all = decoder.decode(bytes);
+    const all = bytes.toString();
     if (nfc(all) === all) return this;
     const list = new IdList();
     for (let index = 0; index < this.count; index++) list.pushText(nfc(this.text(index)));
@@ -136,16 +135,9 @@ export class IdList {
   }
 
   text(index: number): string {
-    return decoder.decode(this.bytes.subarray(this.bounds[index], this.bounds[index + 1]));
-  }
-
-  /** As `text`, for repeated reads of a finished list. ASCII is decoded only once. */
-  texts(): (index: number) => string {
-    const { bounds } = this;
-    const bytes = this.bytes.subarray(0, bounds[this.count]);
-    if (bytes.length > MAX_DECODED_BYTES || !isAscii(bytes)) return (index) => this.text(index);
-    const all = decoder.decode(bytes);
-    return (index) => all.slice(bounds[index], bounds[index + 1]);
+    // For short texts, a `TextDecoder` is several times slower.
+    if (this.#buffer?.length !== this.bytes.length) this.#buffer = Buffer.from(this.bytes.buffer);
+    return this.#buffer.toString("utf8", this.bounds[index], this.bounds[index + 1]);
   }
 
   #grow(bytesNeeded: number): void {

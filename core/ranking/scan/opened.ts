@@ -20,7 +20,7 @@ export interface Opened extends AsyncDisposable {
 export async function open(source: Source, onProgress?: OnProgress): Promise<Opened> {
   let workbook: WorkbookNotes | undefined;
   const onWorkbook: OnWorkbook = (notes) => workbook = notes;
-  const read = largeFile(source)?.isPlain === false
+  const read = largeFile(source)?.isPlain === false && navigator.hardwareConcurrency > 1
     ? (await import("../threads/unpack_worker.ts")).readUtf8Ahead
     : readUtf8;
   const { first, chunks, close } = await peek(read(source, onProgress, onWorkbook));
@@ -29,9 +29,9 @@ export async function open(source: Source, onProgress?: OnProgress): Promise<Ope
   return { source, onProgress, sample, isWhole, workbook, chunks, [Symbol.asyncDispose]: close };
 }
 
-/** Describes a file that another thread could help to read. */
+/** Describes a file that is large enough for another thread to help with. */
 export function largeFile(source: Source): { size: number; isPlain: boolean } | undefined {
-  if (source.kind !== "file" || navigator.hardwareConcurrency < 2 || !canBeReadTwice(source)) return undefined;
+  if (source.kind !== "file" || !canBeReadTwice(source)) return undefined;
   using file = openFile(source);
   const { size } = file.statSync();
   if (size < LARGE_BYTES) return undefined;

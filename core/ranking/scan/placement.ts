@@ -26,6 +26,8 @@ export interface Findings {
 export interface TopHit {
   /** The document that it is graded as. */
   id: string;
+  /** Null if it is unjudged. Against snippets, 1 if it holds one, or else 0. */
+  grade: number | null;
   /** The chunk's id, if it differs. */
   chunk?: string;
   repeat?: boolean;
@@ -47,6 +49,10 @@ export interface PlacedRun extends Placement, Findings {
   cut?: Set<number>;
   /** Why the corpus that gave the hits their texts may not be the one that the run searched. */
   corpusDoubt?: string;
+}
+
+export function shownGrade(grade = -1): number | null {
+  return grade < 0 ? null : grade;
 }
 
 export function emptyPlacement({ grades, queries }: Qrels): Placement {

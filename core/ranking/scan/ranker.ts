@@ -1,9 +1,17 @@
-import type { QrelsKeys } from "../records/qrels.ts";
+import type { Qrels, QrelsKeys } from "../records/qrels.ts";
 import { keepAmongTop, TOP } from "../top.ts";
 import { Interleaved } from "./collector.ts";
 import { IdIndex, IdList } from "./ids.ts";
 import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
-import { emptyFindings, type Findings, type PlacedRun, type Placement, QueryFinder, type TopHit } from "./placement.ts";
+import {
+  emptyFindings,
+  type Findings,
+  type PlacedRun,
+  type Placement,
+  QueryFinder,
+  shownGrade,
+  type TopHit,
+} from "./placement.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./layout.ts";
 
@@ -142,19 +150,22 @@ export class Ranker {
 }
 
 /** Joins what the threads have found. */
-export function joined(placement: Placement, parts: readonly RankerFindings[]): PlacedRun {
+export function joined(qrels: Qrels, placement: Placement, parts: readonly RankerFindings[]): PlacedRun {
   const all = emptyFindings();
   for (const { order, repeatedRows, onlyInRun } of parts) {
     for (const key of Object.keys(order) as (keyof OrderCounts)[]) all.order[key] += order[key];
     all.repeatedRows += repeatedRows;
     for (const id of onlyInRun) all.onlyInRun.add(id);
   }
-  const texts = parts.map(({ tops }) => tops.ids.texts());
   const topOf = (query: number): TopHit[] => {
     const hits: TopHit[] = [];
-    parts.forEach(({ tops: { starts, lengths } }, part) => {
-      for (let at = 0; at < lengths[query]; at++) hits.push({ id: texts[part](starts[query] + at) });
-    });
+    for (const { tops: { ids, starts, lengths } } of parts) {
+      for (let at = 0; at < lengths[query]; at++) hits.push({ id: ids.text(starts[query] + at), grade: null });
+    }
+    for (let judgment = qrels.starts[query]; judgment < qrels.starts[query + 1]; judgment++) {
+      const rank = placement.ranks[judgment];
+      if (rank <= TOP && rank > 0) hits[rank - 1].grade = shownGrade(qrels.grades[judgment]);
+    }
     return hits;
   };
   return { ...placement, ...all, topOf };

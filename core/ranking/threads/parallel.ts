@@ -45,9 +45,9 @@ export async function placeInParallel(
   const onAllThreads = async <Output>(step: Task["step"], held: Held[] = []): Promise<Output[] | Setback> => {
     placement = emptyPlacement(qrels);
     const task = { ...work, step, held, placement, next: sharedIntegers(1), thread: 0 };
-    const theirs = others.map((other, index) => other.perform({ ...task, thread: index + 1 }));
+    const theirs = others.map((other, index) => other({ ...task, thread: index + 1 }));
     const mine = perform(task, onShare);
-    const outcomes = typeof mine === "string" ? [mine] : [mine, ...await Promise.all(theirs)];
+    const outcomes = [mine, ...await Promise.all(theirs)];
     return (["failed", "interleaved"] as const).find((setback) => outcomes.includes(setback)) ?? outcomes as Output[];
   };
 
@@ -60,7 +60,7 @@ export async function placeInParallel(
   }
   if (typeof parts === "string") return void threads.stop();
   for (const { tops } of parts) tops.ids = IdList.revive(tops.ids);
-  return joined(placement!, parts);
+  return joined(qrels, placement!, parts);
 }
 
 function planFor(source: Source, layout: Layout | undefined): Plan | undefined {

@@ -1,43 +1,20 @@
 import type { Outcome, Task } from "./pieces.ts";
 
-/** A worker that reads pieces of runs. It answers its tasks in order. */
-class Thread {
-  readonly #worker: Worker;
-  readonly #waiting: ((outcome: Outcome) => void)[] = [];
-  #hasFailed = false;
-
-  constructor(worker: Worker) {
-    this.#worker = worker;
-    worker.onmessage = ({ data }) => this.#waiting.shift()?.(data);
-    worker.onerror = (event) => {
-      event.preventDefault();
-      this.#hasFailed = true;
-      for (const resolve of this.#waiting.splice(0)) resolve("failed");
-    };
-  }
-
-  perform(task: Task): Promise<Outcome> {
-    if (this.#hasFailed) return Promise.resolve("failed");
-    this.#worker.postMessage(task);
-    return new Promise((resolve) => this.#waiting.push(resolve));
-  }
-
-  stop(): void {
-    this.#worker.terminate();
-  }
-}
+/** Gives a worker a task. It takes one at a time. */
+type Thread = (task: Task) => Promise<Outcome>;
 
 /** Threads that are kept from one run to the next, as a new one is slow until its code is compiled. */
 export class Threads implements Disposable {
-  readonly #started: Thread[] = [];
+  readonly #started = new Map<Worker, Thread>();
 
   /** Returns `count` threads, starting more if needed. */
   async take(count: number): Promise<Thread[]> {
     const { WORKER_NAME, WORKER_URL } = await import("./pieces_worker.ts");
-    while (this.#started.length < count) {
-      this.#started.push(new Thread(new Worker(WORKER_URL, { type: "module", name: WORKER_NAME })));
+    while (this.#started.size < count) {
+      const worker = new Worker(WORKER_URL, { type: "module", name: WORKER_NAME });
+      this.#started.set(worker, threadOf(worker));
     }
-    return this.#started.slice(0, count);
+    return [...this.#started.values()].slice(0, count);
   }
 
   [Symbol.dispose](): void {
@@ -45,6 +22,20 @@ export class Threads implements Disposable {
   }
 
   stop(): void {
-    for (const thread of this.#started.splice(0)) thread.stop();
+    for (const worker of this.#started.keys()) worker.terminate();
+    this.#started.clear();
   }
+}
+
+function threadOf(worker: Worker): Thread {
+  const failure = Promise.withResolvers<Outcome>();
+  worker.onerror = (event) => {
+    event.preventDefault();
+    failure.resolve("failed");
+  };
+  return (task) => {
+    const reply = new Promise<Outcome>((resolve) => worker.onmessage = ({ data }) => resolve(data));
+    worker.postMessage(task);
+    return Promise.race([failure.promise, reply]);
+  };
 }

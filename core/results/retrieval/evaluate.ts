@@ -3,7 +3,7 @@ import { count } from "../../base/text.ts";
 import { readOnce, type RunContext } from "../../input/context.ts";
 import { type Measure, metricsFor, parseMeasure, scoreOn } from "../../ranking/measure.ts";
 import { JudgedRanking } from "../../ranking/ranking.ts";
-import { qrelsOf } from "../../ranking/records/qrels.ts";
+import { type Qrels, qrelsOf } from "../../ranking/records/qrels.ts";
 import { readRun, type RunOptions } from "../../ranking/records/run.ts";
 import { prepareThreads } from "../../ranking/threads/parallel.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
@@ -61,7 +61,7 @@ export async function evaluateRetrieval(
     perQuery: scored.map(({ id, index }, at) => {
       const metrics = { ...means };
       for (const [name, column] of columns) metrics[name] = column[at];
-      const labels = labelsOf(queries, index);
+      const labels = labelsOf(queries.qrels, index);
       return { queryId: id, metrics, ...describeQuery(queries, at), labels, ...evidence.get(at)?.[0] };
     }),
   };
@@ -70,10 +70,10 @@ export async function evaluateRetrieval(
 /** Beyond this many judgments, keeping them would take as long as scoring. */
 const MOST_KEPT_LABELS = 50_000;
 
-function labelsOf({ qrels: { starts, grades }, docOf }: QuerySet, query: number): Record<string, number> | undefined {
+function labelsOf({ starts, grades, docs }: Qrels, query: number): Record<string, number> | undefined {
   if (grades.length > MOST_KEPT_LABELS) return undefined;
   const labels: [string, number][] = [];
-  for (let at = starts[query]; at < starts[query + 1]; at++) labels.push([docOf(at), grades[at]]);
+  for (let at = starts[query]; at < starts[query + 1]; at++) labels.push([docs.text(at), grades[at]]);
   return Object.fromEntries(labels);
 }
 

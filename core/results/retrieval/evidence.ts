@@ -5,21 +5,19 @@ import { depthOf, type Measure } from "../../ranking/measure.ts";
 import { isRelevant, within } from "../../ranking/ranking.ts";
 import { excerptOf, readCorpus } from "../../ranking/records/texts.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
-import { keepAmongTop, TOP } from "../../ranking/top.ts";
+import { ALL_SHOWN_UP_TO, keepAmongTop, TOP } from "../../ranking/top.ts";
 import { MISSES } from "./explain.ts";
 import type { QuerySet } from "./query_set.ts";
 import type { QueryEvidence, RunFacts } from "./result.ts";
 import { cutoffOf } from "./scores.ts";
 
-type ShownHit = Required<QueryEvidence>["top"][number];
 type ShownMiss = Required<QueryEvidence>["missed"][number];
 
-/** Past this many queries, evidence is kept for `KEPT` of each kind that matters, with shorter excerpts. */
-const ALL_UP_TO = 10_000;
+/** When not all queries keep their evidence, this many of each kind that matters do. */
 const KEPT = 2_000;
 
 export function excerptLength(queries: number): number {
-  return queries > ALL_UP_TO ? 60 : 200;
+  return queries > ALL_SHOWN_UP_TO ? 60 : 200;
 }
 
 /** A run, with the corpus that it searched and the deciding metric, at whose cutoff misses are counted. */
@@ -39,7 +37,7 @@ export async function evidenceIn(
   const { scored, explained } = queries;
   const all = [...scored.keys()];
   const lowest = (values: Float64Array): number[] => all.toSorted((a, b) => values[a] - values[b]).slice(0, KEPT);
-  const kept = all.length > ALL_UP_TO ? [interests.flatMap(lowest), explained ?? []].flat() : all;
+  const kept = all.length > ALL_SHOWN_UP_TO ? [interests.flatMap(lowest), explained ?? []].flat() : all;
   const evidence = new Map(kept.map((at) => [at, runs.map((run) => evidenceOf(queries, run, scored[at].index))]));
   for (const [corpus, sides] of Map.groupBy(runs.keys(), (side) => runs[side].corpus)) {
     if (!corpus) continue;
@@ -50,38 +48,23 @@ export async function evidenceIn(
 }
 
 function evidenceOf(queries: QuerySet, { run, inHand }: ShownRun, index: number): QueryEvidence {
-  const { qrels: { starts, grades, kind }, settings, docOf, strays } = queries;
-  const gradeAt = new Array<number>(TOP + 1).fill(-1);
+  const { qrels: { starts, grades, docs }, settings, strays } = queries;
   const missed: number[] = [];
   let outside = 0;
   const rankOf = (judgment: number): number => run.ranks[judgment] || Infinity;
   const mattersMore = (a: number, b: number): boolean =>
     grades[a] === grades[b] ? rankOf(a) < rankOf(b) : grades[a] > grades[b];
   for (let judgment = starts[index]; judgment < starts[index + 1]; judgment++) {
-    const rank = run.ranks[judgment];
-    if (rank > 0 && rank <= TOP) gradeAt[rank] = grades[judgment];
-    else if (isRelevant(grades[judgment], settings.level)) {
-      outside++;
-      keepAmongTop(missed, judgment, mattersMore);
-    }
+    if (!isRelevant(grades[judgment], settings.level) || rankOf(judgment) <= TOP) continue;
+    outside++;
+    keepAmongTop(missed, judgment, mattersMore);
   }
-  const hits = run.topOf(index);
-  const top = hits.map((hit, at) => {
-    const rank = 1 + (hit.repeat ? hits.findIndex(({ id }) => id === hit.id) : at);
-    const grade = kind === "snippets" ? Number(run.holding?.[index]?.includes(rank) ?? 0) : gradeAt[rank];
-    const shown: ShownHit = { id: hit.id, grade: grade < 0 ? null : grade };
-    if (hit.chunk !== undefined) shown.chunk = hit.chunk;
-    if (hit.repeat) shown.repeat = true;
-    if (hit.excerpt !== undefined) shown.excerpt = hit.excerpt;
-    if (hit.around) shown.around = hit.around;
-    return shown;
-  });
   const missOf = (at: number): ShownMiss => {
-    const miss = { id: docOf(at), grade: grades[at], rank: run.ranks[at] || null };
+    const miss = { id: docs.text(at), grade: grades[at], rank: run.ranks[at] || null };
     if (strays?.has(at)) return { ...miss, stray: true };
     return !miss.rank && run.cut?.has(at) ? { ...miss, cut: true } : miss;
   };
-  const evidence: QueryEvidence = { top, missed: missed.map(missOf) };
+  const evidence: QueryEvidence = { top: run.topOf(index), missed: missed.map(missOf) };
   const cutoff = cutoffIn({ run, inHand }, index);
   if (outside > TOP) {
     const counts = Object.entries(countMisses(queries, run, index, Math.max(cutoff, TOP))).filter(([, total]) => total);

@@ -12,7 +12,7 @@ import type { PlacedRun, TopHit } from "../../ranking/scan/placement.ts";
 import { Threads } from "../../ranking/threads/threads.ts";
 import { addExcerpts } from "./evidence.ts";
 import type { RunSource, Scoring, Texts } from "./section.ts";
-import { csvOf, headerOf } from "./sheet.ts";
+import { type Cell, csvOf, headerOf } from "./sheet.ts";
 
 /** Enough to judge by. Eight such chunks still fit in the 32,767 characters of a spreadsheet's cell. */
 const TEXT_LENGTH = 4000;
@@ -129,23 +129,23 @@ function pairsOf({ kind, starts, docs, keys, grades }: Qrels, runs: readonly Pla
     const label = bySnippets ? { id: "", excerpt: docs.text(at) } : { id: docs.text(at) };
     if (grades[at] >= 0) pairs.set(keys.text(at), { query, ...label, grade: grades[at] });
   }
-  const hits = runs.flatMap((placed, run) =>
-    placed.topOf(query).map((hit, at) => ({ hit, run, isHolder: placed.holding?.[query]?.includes(at + 1) }))
-  ).sort(({ hit: a }, { hit: b }) => Number(a.id > b.id) - Number(a.id < b.id));
+  const hits = runs.flatMap((placed, run) => placed.topOf(query).map((hit) => ({ hit, run })));
+  hits.sort(({ hit: a }, { hit: b }) => Number(a.id > b.id) - Number(a.id < b.id));
   // Without its ellipsis, a clipped text is still a snippet of its chunk.
   const snippetIn = ({ excerpt = "" }: TopHit): string => nfc(excerpt.replace(/…$/, "").trim());
-  const unknown = hits.filter(({ hit, isHolder }) => !bySnippets || (!isHolder && snippetIn(hit)));
+  const unknown = hits.filter(({ hit }) => !bySnippets || (hit.grade === 0 && snippetIn(hit)));
   for (const [key, found] of Map.groupBy(unknown, ({ hit }) => bySnippets ? snippetIn(hit) : hit.id)) {
-    const [{ hit: { id, chunk }, run }] = found;
+    const { hit, run } = found[0];
     const texts = [...new Set(found.flatMap(({ hit }) => hit.excerpt ?? []))].slice(0, CHUNKS_PER_CELL);
     const excerpt = bySnippets ? key : texts.join("\n\n") || undefined;
-    pairs.set(key, { query, id, ...pairs.get(key), run, chunk, excerpt });
+    const { id = hit.id, grade } = pairs.get(key) ?? {};
+    pairs.set(key, { query, id, grade, run, chunk: hit.chunk, excerpt });
   }
   return [...pairs.values()];
 }
 
 /** The last column is for remarks. Its name holds the rows' checksum, by which `isUntouched` knows the sheet. */
-async function* sealed(columns: readonly string[], rows: readonly unknown[][]): AsyncGenerator<string> {
+async function* sealed(columns: readonly string[], rows: readonly Cell[][]): AsyncGenerator<string> {
   yield sealOf(columns, csvOf(rows).reduce((checksum, piece) => crc32(piece, checksum), 0));
   yield* csvOf(rows);
 }

@@ -19,8 +19,6 @@ export interface QuerySet {
   settings: ScoringSettings;
   scored: { id: string; index: number }[];
   skipped: string[];
-  /** The id or snippet of a judgment. */
-  docOf(judgment: number): string;
   /** The position in `scored` of the query to explain. */
   explained?: number;
   /** By judgment. */
@@ -60,15 +58,14 @@ export function selectQueries(qrels: Qrels, scoring: Scoring): QuerySet {
   }
   const scored: QuerySet["scored"] = [];
   const skipped: string[] = [];
-  const idOf = queries.texts();
   for (let index = 0; index < queries.count; index++) {
-    const id = idOf(index);
+    const id = queries.text(index);
     if (scoring.unanswered?.has(id)) continue;
     if (emptyQueries === "zero" || hasGain(qrels, index)) scored.push({ id, index });
     else skipped.push(id);
   }
   scored.sort((a, b) => a.id < b.id ? -1 : 1);
-  return { qrels, settings, scored, skipped: skipped.sort(), docOf: qrels.docs.texts() };
+  return { qrels, settings, scored, skipped: skipped.sort() };
 }
 
 function hasGain({ starts, grades }: Qrels, query: number): boolean {

@@ -14,7 +14,7 @@ const MOST_NEAREST = 20;
 
 /** The snippets that no run found and no document holds, by judgment. They are the label's fault. */
 export async function findStrays(
-  { qrels, scored, docOf }: QuerySet,
+  { qrels, scored }: QuerySet,
   corpus: Source | undefined,
   runs: readonly PlacedRun[],
   context: RunContext,
@@ -25,8 +25,8 @@ export async function findStrays(
   for (const { id, index } of scored) {
     for (let at = qrels.starts[index]; at < qrels.starts[index + 1]; at++) {
       if (qrels.grades[at] <= 0 || runs.some(({ ranks, cut }) => ranks[at] > 0 || cut?.has(at))) continue;
-      strays.set(at, { queryId: id, snippet: docOf(at) });
-      const snippet = snippetOf(docOf(at));
+      strays.set(at, { queryId: id, snippet: qrels.docs.text(at) });
+      const snippet = snippetOf(qrels.docs.text(at));
       for (const word of keyWords(snippet)) byWord.getOrInsert(word, []).push([at, snippet]);
     }
   }
@@ -54,8 +54,8 @@ function wordsOf(text: string): string[] {
 }
 
 /** The longest whole word of each half. A short snippet has "", and is looked for everywhere. */
-function keyWords({ text }: Snippet): string[] {
-  const inner = text.split(" ").slice(1, -1);
+function keyWords({ words }: Snippet): string[] {
+  const inner = words.slice(1, -1);
   const halves = [inner.splice(0, inner.length / 2), inner];
   return halves.map((half) => half.reduce((longest, word) => word.length > longest.length ? word : longest, ""));
 }

@@ -27,3 +27,14 @@ Deno.test("an id that does not fit is left to the caller", () => {
   const bytes = new TextEncoder().encode(`${"x".repeat(500)},more text`);
   assert.equal(new IdList().draft(new DataView(bytes.buffer), 0, COMMAS, CONTROLS), -1);
 });
+
+Deno.test("an id keeps its text, even a byte order mark, as its list grows or crosses to another thread", () => {
+  const ids = new IdList();
+  const texts = ["\ufeffa", "é文", "x".repeat(500), "b"];
+  for (const [index, text] of texts.entries()) {
+    ids.pushText(text);
+    assert.equal(ids.text(index), text);
+  }
+  const revived = IdList.revive(structuredClone(ids));
+  assert.deepEqual(texts.map((_, index) => revived.text(index)), texts);
+});
