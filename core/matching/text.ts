@@ -28,12 +28,11 @@ function folded(text: string): string {
 
 /** A lone plain space is left alone, so most text needs no copy. */
 const SPACING = /\s{2,}|[^\S ]/g;
-const ASCII_SPACING = /[\t-\r ]{2,}|[\t-\r]/g;
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Text with one space for any run of white space. */
 export function singleSpaced(text: string): string {
-  return text.replace(NOT_ASCII.test(text) ? SPACING : ASCII_SPACING, " ");
+  return text.replace(SPACING, " ");
 }
 
 /** The typographic forms of the apostrophe, the quote and the hyphen. An em dash is no hyphen. */
@@ -53,9 +52,9 @@ const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
 
 /** Text as it is searched: with nothing invisible, plain quotes and hyphens, and one space for any run of white space. */
 export function comparable(text: string, caseSensitive: boolean, keepsEverySpace = false): string {
-  if (!NOT_ASCII.test(text)) return (caseSensitive ? text : text.toLowerCase()).replace(ASCII_SPACING, " ");
+  if (!NOT_ASCII.test(text)) return singleSpaced(caseSensitive ? text : text.toLowerCase());
   // A text that is all invisible stays so: emptied, it would be found in every other.
-  const spaced = (text.replace(INVISIBLE, "") || text).replace(SPACING, " ");
+  const spaced = singleSpaced(text.replace(INVISIBLE, "") || text);
   const plain = (caseSensitive ? nfc(spaced) : folded(spaced)).replace(MARK, (mark) => PLAIN_MARKS.get(mark)!);
   const mayHaveCjk = /[\u3001-\u9fff]/.test(plain);
   return keepsEverySpace || !mayHaveCjk ? plain : plain.replace(SPACE_IN_CJK, "");

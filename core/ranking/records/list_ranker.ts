@@ -1,5 +1,7 @@
 import { Buffer } from "node:buffer";
 import { InputError, quote } from "../../base/error.ts";
+import type { RunContext } from "../../input/context.ts";
+import { at } from "../../input/parsed.ts";
 import type { Source } from "../../input/source.ts";
 import { aroundSnippet } from "../../matching/around.ts";
 import { cpuMs, mapGuarded, runaway } from "../../matching/guard.ts";
@@ -21,7 +23,7 @@ import { ALL_SHOWN_UP_TO } from "../top.ts";
 import { CorpusFit } from "./corpus_fit.ts";
 import type { Qrels } from "./qrels.ts";
 import { isCutByEdge, type Snippet, snippetOf, snippetSearch } from "./snippets.ts";
-import { excerptOf } from "./texts.ts";
+import { excerptOf, readCorpus } from "./texts.ts";
 
 /** The guard against a runaway pattern starts a thread, so it is given this many hits at once. */
 const GUARDED_HITS = 2000;
@@ -43,6 +45,8 @@ export interface ListOptions {
 /** A hit without its text. */
 export interface SeenHit extends TopHit {
   query: number;
+  /** Its own id, even if that is its document's. */
+  chunk: string;
   /** Whether the hit says which document it is of, so that others with its id are other chunks. */
   isChunk: boolean;
   /** The judgments whose snippets it holds. Unset while its text is unknown. */
@@ -100,8 +104,7 @@ export class ListRanker {
       );
     }
     const document = nfc(doc ?? id ?? `#${position + 1}`);
-    const own = id === undefined ? document : nfc(id);
-    const chunk = own === document ? undefined : own;
+    const chunk = id === undefined ? document : nfc(id);
     const hit: SeenHit = { query, id: document, chunk, grade: null, isChunk: doc !== undefined };
     if (text !== undefined && query >= 0) this.#readText(text, [hit]);
     return hit;
@@ -131,28 +134,36 @@ export class ListRanker {
     }
     this.#waiting.set(query, hits);
     for (const hit of unread) {
-      const id = hit.chunk ?? hit.id;
-      if (!this.#wanted.has(id)) this.#corpusFit.addRetrieved(id);
-      this.#wanted.getOrInsert(id, []).push(hit);
+      if (!this.#wanted.has(hit.chunk)) this.#corpusFit.addRetrieved(hit.chunk);
+      this.#wanted.getOrInsert(hit.chunk, []).push(hit);
     }
     this.#waitingHits += Math.max(1, hits.length);
-    if (this.#wanted.size === 0 && this.#waitingHits >= GUARDED_HITS) this.rankWaiting();
+    if (this.#wanted.size === 0 && this.#waitingHits >= GUARDED_HITS) this.#rankWaiting();
   }
 
-  /** An id whose text the corpus has yet to give. */
-  get firstWanted(): string | undefined {
-    return this.#wanted.keys().next().value;
+  /** Takes the texts that the run lacks from the corpus, and ranks the queries that waited. */
+  async finish(runName: string, context: RunContext): Promise<PlacedRun> {
+    const { corpus } = this.#options;
+    if (this.#wanted.size > 0) await readCorpus(corpus!, (id, text) => this.#takeText(id, text), context);
+    const [lacking] = this.#wanted.keys();
+    if (lacking !== undefined) {
+      throw new InputError(
+        `${corpus!.name}: no text for ${quote(lacking)}, which ${runName} retrieves. ` +
+          "Give the corpus of the chunks that this run searched, or a text with each hit.",
+      );
+    }
+    at(() => runName, () => this.#rankWaiting());
+    return { ...this.run, corpusDoubt: this.#corpusFit.doubt() };
   }
 
-  readonly takeText = (id: string, text: string): void => {
+  #takeText(id: string, text: string): void {
     this.#corpusFit.addStored(id, text);
     const wanting = this.#wanted.get(id);
     if (wanting) this.#readText(text, wanting);
     this.#wanted.delete(id);
-  };
+  }
 
-  rankWaiting(): void {
-    this.run.corpusDoubt = this.#corpusFit.doubt();
+  #rankWaiting(): void {
     if (this.#pattern) this.#nameDocuments(this.#pattern, [...this.#waiting.values()].flat());
     for (const [query, hits] of this.#waiting) this.#rank(query, hits);
     this.#waiting.clear();
@@ -169,11 +180,7 @@ export class ListRanker {
     };
     const documents = mapGuarded(hits, documentOf, ({ id }) => `--doc-id-pattern, on the id ${quote(id)}`);
     this.#patternMsLeft -= cpuMs() - started;
-    hits.forEach((hit, index) => {
-      const own = hit.chunk ?? hit.id;
-      hit.id = documents[index];
-      hit.chunk = own === hit.id ? undefined : own;
-    });
+    hits.forEach((hit, index) => hit.id = documents[index]);
   }
 
   /** Reads one text for all the hits that have it. */
@@ -245,15 +252,13 @@ export class ListRanker {
   #distinct(hits: readonly SeenHit[]): SeenHit[] {
     const earlier = new Map<string, SeenHit[]>();
     return hits.filter((hit) => {
-      const own = hit.chunk ?? hit.id;
-      const siblings = earlier.get(hit.id) ?? [];
+      const siblings = earlier.getOrInsert(hit.id, []);
       const isListedTwice = !hit.isChunk &&
-        siblings.some((other) => (other.chunk ?? other.id) === own && other.excerpt === hit.excerpt);
+        siblings.some((other) => other.chunk === hit.chunk && other.excerpt === hit.excerpt);
       if (isListedTwice) this.run.repeatedRows++;
       if (isListedTwice || (siblings.length > 0 && this.#options.count === "documents")) return false;
       if (siblings.length > 0 && this.#qrels.kind === "ids") hit.repeat = true;
       siblings.push(hit);
-      earlier.set(hit.id, siblings);
       return true;
     });
   }
@@ -261,7 +266,7 @@ export class ListRanker {
 
 function topHitOf({ id, grade, chunk, repeat, excerpt, around }: SeenHit): TopHit {
   const hit: TopHit = { id, grade };
-  if (chunk !== undefined) hit.chunk = chunk;
+  if (chunk !== id) hit.chunk = chunk;
   if (repeat) hit.repeat = true;
   if (excerpt !== undefined) hit.excerpt = excerpt;
   // Its parts are slices, which would keep the whole text in memory.

@@ -5,16 +5,19 @@ import { Names } from "../../input/names.ts";
 import type { Source } from "../../input/source.ts";
 import { refuseFormattedText, unreadSheets } from "../../input/tables/table_file.ts";
 import { Interleaved, type OnQuery } from "../scan/collector.ts";
-import { grown, IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
+import { IdIndex, IdList, IdNumbers } from "../scan/ids.ts";
 import type { Layout } from "../scan/layout.ts";
 import { largeFile, open, type Opened } from "../scan/opened.ts";
-import type { Rows } from "../scan/rows.ts";
+import { Rows } from "../scan/rows.ts";
 import { scanByQuery } from "../scan/scan.ts";
 import { batchesOf } from "./batches.ts";
 import { formatOf } from "./format.ts";
 import { gradeConflict, type LabelKind, type QueryLabels, readLabels } from "./labels.ts";
 import { BLANK_GRADE } from "./numbers.ts";
 import type { QueryDetails } from "./records.ts";
+
+const MOST_RESERVED_BYTES = 128 * 1024 * 1024;
+const SHORT_LINE_BYTES = "1 0 7 1\n".length;
 
 /** Judgments grouped by query, each document once. */
 export interface Qrels {
@@ -72,90 +75,64 @@ export function qrelsOf(name: string, labels: ReadonlyMap<string, QueryLabels>, 
   const kind = has("snippets") && (asked === "snippets" || !has("ids")) ? "snippets" : "ids";
   const leftOut: string[] = [];
   const queries = new IdList();
-  const judgments = new Judgments();
+  const judgments = new Rows();
+  const starts = [0];
   const details: QueryDetails[] = [];
   for (const [id, query] of labels) {
     queries.pushText(id);
     details.push({ text: query.text, tags: query.tags });
     if (query.snippets && !query[kind]) leftOut.push(id);
-    for (const [doc, grade] of query[kind] ?? []) if (grade !== BLANK_GRADE) judgments.add(doc, grade);
-    judgments.endQuery();
+    for (const [doc, grade] of query[kind] ?? []) if (grade !== BLANK_GRADE) judgments.add(doc, grade, 0);
+    starts.push(judgments.docs.count);
   }
   const format = `records with ${kind}`;
-  return { name, format, kind, leftOut, isTable: false, queries, details, ...judgments.columns() };
+  return { name, format, kind, leftOut, isTable: false, queries, details, ...columnsOf(judgments, starts) };
 }
 
 async function scanQrels(opened: Opened, layout: Layout): Promise<Qrels> {
-  const { name } = opened.source;
   const { description: format, syntax } = layout;
-  const { queries, judgments } = await scanByQuery(opened, layout, () => rowsReader(opened.source));
+  const { queries, judgments, starts } = await scanByQuery(opened, layout, () => new RowsReader(opened.source));
   const isTable = syntax !== "nested" && "delimiter" in syntax && syntax.delimiter !== " ";
-  return { name, format, kind: "ids", isTable, queries: queries.ids, details: [], ...judgments.columns() };
+  const { name } = opened.source;
+  return { name, format, kind: "ids", isTable, queries: queries.ids, details: [], ...columnsOf(judgments, starts) };
 }
 
-function rowsReader(source: Source): { queries: IdNumbers; judgments: Judgments; onQuery: OnQuery } {
-  const queries = new IdNumbers();
-  const judgments = new Judgments(largeFile(source)?.size);
-  const index = new IdIndex();
-  const onQuery: OnQuery = (ids, query, rows) => {
-    const earlierQueries = queries.ids.count;
-    if (queries.numberOf(ids.view, ids.bounds[query], ids.bounds[query + 1]) < earlierQueries) throw new Interleaved();
-    index.reset(rows.docs, rows.docs.count);
-    for (let row = 0; row < rows.docs.count; row++) {
-      if (rows.values[row] === BLANK_GRADE) continue;
+function columnsOf({ docs, values }: Rows, starts: number[]): Pick<Qrels, "starts" | "docs" | "keys" | "grades"> {
+  return { starts: Int32Array.from(starts), docs, keys: docs.composed(), grades: values.subarray(0, docs.count) };
+}
+
+/** Collects a scanner's judgments, one query after another. */
+class RowsReader {
+  readonly queries = new IdNumbers();
+  readonly judgments: Rows;
+  readonly starts = [0];
+  readonly #index = new IdIndex();
+
+  constructor(readonly source: Source) {
+    // Memory costs nothing until it is written, and growing would copy it.
+    const bytes = Math.min(largeFile(source)?.size ?? 64, MOST_RESERVED_BYTES);
+    this.judgments = new Rows(new IdList(Math.ceil(bytes / SHORT_LINE_BYTES), bytes, SharedArrayBuffer));
+  }
+
+  readonly onQuery: OnQuery = (ids, query, { docs, values, marks }) => {
+    const { queries, judgments, starts } = this;
+    if (queries.numberOf(ids.view, ids.bounds[query], ids.bounds[query + 1]) < starts.length - 1) {
+      throw new Interleaved();
+    }
+    const index = this.#index.reset(docs, docs.count);
+    for (let row = 0; row < docs.count; row++) {
+      if (values[row] === BLANK_GRADE) continue;
       const earlier = index.put(row);
-      if (earlier < 0) judgments.copy(rows, row);
-      else if (rows.values[earlier] !== rows.values[row]) {
-        const before = `${rows.values[earlier]} on line ${rows.marks[earlier]}`;
-        const conflict = gradeConflict(ids.text(query), rows.docs.text(row), rows.values[row], before);
-        throw new InputError(`${source.name}:${rows.marks[row]}: ${conflict}`);
+      if (earlier < 0) {
+        const judgment = judgments.next();
+        judgments.values[judgment] = values[row];
+        judgments.docs.pushFrom(docs, row);
+      } else if (values[earlier] !== values[row]) {
+        const before = `${values[earlier]} on line ${marks[earlier]}`;
+        const conflict = gradeConflict(ids.text(query), docs.text(row), values[row], before);
+        throw new InputError(`${this.source.name}:${marks[row]}: ${conflict}`);
       }
     }
-    judgments.endQuery();
+    starts.push(judgments.docs.count);
   };
-  return { queries, judgments, onQuery };
-}
-
-const MOST_RESERVED_BYTES = 128 * 1024 * 1024;
-/** As in "1 0 7 1" and its line break. */
-const SHORT_LINE_BYTES = 8;
-
-/** Collects judgments, one query after another. */
-class Judgments {
-  readonly #docs: IdList;
-  readonly #starts = [0];
-  #grades: Float64Array;
-
-  /** Reserves room for all that a file could hold: memory costs nothing until it is written, and growing copies it. */
-  constructor(fileBytes = 64) {
-    const bytes = Math.min(fileBytes, MOST_RESERVED_BYTES);
-    this.#grades = new Float64Array(Math.ceil(bytes / SHORT_LINE_BYTES));
-    this.#docs = IdList.shared(this.#grades.length, bytes);
-  }
-
-  add(doc: string, grade: number): void {
-    this.#setGrade(grade);
-    this.#docs.pushText(doc);
-  }
-
-  copy(rows: Rows, row: number): void {
-    this.#setGrade(rows.values[row]);
-    this.#docs.pushFrom(rows.docs, row);
-  }
-
-  endQuery(): void {
-    this.#starts.push(this.#docs.count);
-  }
-
-  columns(): Pick<Qrels, "starts" | "docs" | "keys" | "grades"> {
-    const docs = this.#docs;
-    const grades = this.#grades.subarray(0, docs.count);
-    return { starts: Int32Array.from(this.#starts), docs, keys: docs.composed(), grades };
-  }
-
-  #setGrade(grade: number): void {
-    const next = this.#docs.count;
-    if (next === this.#grades.length) this.#grades = grown(this.#grades, 2 * next);
-    this.#grades[next] = grade;
-  }
 }

@@ -19,7 +19,6 @@ import { type ListOptions, ListRanker } from "./list_ranker.ts";
 import { idFault } from "./mismatch.ts";
 import type { Qrels } from "./qrels.ts";
 import { placeRecords } from "./run_records.ts";
-import { readCorpus } from "./texts.ts";
 
 export interface RunOptions extends ListOptions, HitFields {
   orderBy?: "score" | "rank";
@@ -48,25 +47,13 @@ async function place(
   threads: Threads,
 ): Promise<PlacedRun> {
   const { source } = opened;
-  const { docId, docText, docIdPattern, depth, corpus, orderBy = "score" } = options;
+  const { docId, docText, docIdPattern, depth, orderBy = "score" } = options;
   const bySnippets = qrels.kind === "snippets";
   const { layout, header } = formatOf(opened, { purpose: orderBy, docId, docText, text: bySnippets });
-  const listRanker = (): ListRanker => new ListRanker(qrels, options);
-  const finish = async (ranker: ListRanker): Promise<PlacedRun> => {
-    if (ranker.firstWanted !== undefined) await readCorpus(corpus!, ranker.takeText, context);
-    if (ranker.firstWanted !== undefined) {
-      throw new InputError(
-        `${corpus!.name}: no text for ${quote(ranker.firstWanted)}, which ${source.name} retrieves. ` +
-          "Give the corpus of the chunks that this run searched, or a text with each hit.",
-      );
-    }
-    at(() => source.name, () => ranker.rankWaiting());
-    return ranker.run;
-  };
   if (!layout) {
-    const ranker = listRanker();
+    const ranker = new ListRanker(qrels, options);
     await placeRecords(batchesOf(opened, header), { name: source.name, qrels, ranker }, options);
-    return { ...await finish(ranker), format: "records of hits" };
+    return { ...await ranker.finish(source.name, context), format: "records of hits" };
   }
   const path = docId ?? docText;
   if (path !== undefined) throw new InputError(`${source.name}: ${noFields(path)}`);
@@ -74,8 +61,12 @@ async function place(
   const { purpose, description: format } = layout;
   try {
     if (bySnippets || docIdPattern !== undefined || depth !== TOP || options.sizedBy !== undefined) {
-      const { ranker } = await scanByQuery(opened, layout, () => asLists(listRanker(), purpose, source));
-      return { ...await finish(ranker), format };
+      const { ranker } = await scanByQuery(
+        opened,
+        layout,
+        () => asLists(new ListRanker(qrels, options), purpose, source),
+      );
+      return { ...await ranker.finish(source.name, context), format };
     }
     const inParallel = await placeInParallel(threads, opened, layout, qrels);
     if (inParallel) return { ...inParallel, format };

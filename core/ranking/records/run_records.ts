@@ -37,7 +37,7 @@ export async function placeRecords(
   const add = (group: Unordered, hit: Hit, score: number, rank: number): void => {
     const seen = ranker.see(group.query, hit, group.hits.length);
     group.hits.push(seen);
-    group.rows.add(seen.chunk ?? seen.id, score, rank);
+    group.rows.add(seen.chunk, score, rank);
   };
   const sorted = ({ rows, hits, purpose }: Unordered): SeenHit[] => ranker.sorted(rows, hits, purpose);
 

@@ -16,9 +16,11 @@ function scratchOf(length: number): { bytes: Uint8Array; view: DataView } {
   return { bytes, view: new DataView(bytes.buffer) };
 }
 
+type MemoryKind = new (bytes: number) => ArrayBufferLike;
+
 /** A copy with room for `length` items. Not `ArrayBuffer.transfer`, after which V8 slows every typed array. */
 export function grown<Items extends Uint8Array | Int32Array | Float64Array>(items: Items, length: number): Items {
-  const Memory = items.buffer.constructor as new (bytes: number) => ArrayBufferLike;
+  const Memory = items.buffer.constructor as MemoryKind;
   const Kind = items.constructor as new (buffer: ArrayBufferLike) => Items;
   const copy = new Kind(new Memory(length * items.BYTES_PER_ELEMENT));
   copy.set(items);
@@ -33,21 +35,19 @@ export function sharedIntegers(length: number): Int32Array {
 /** Ids kept as bytes, end to end. Making a string of each would cost more than all the scoring. */
 export class IdList {
   count = 0;
-  bytes: Uint8Array = new Uint8Array(64);
-  view: DataView = new DataView(this.bytes.buffer);
+  bytes: Uint8Array;
+  view: DataView;
   /** Id `i` spans `bounds[i]` to `bounds[i + 1]`. */
-  bounds: Int32Array = new Int32Array(9);
-  hashes: Int32Array = new Int32Array(8);
+  bounds: Int32Array;
+  hashes: Int32Array;
   #buffer: Buffer | undefined;
 
-  /** An empty list with room for so many ids and bytes, which costs nothing to send to another thread. */
-  static shared(ids: number, bytes: number): IdList {
-    const list = new IdList();
-    list.bytes = new Uint8Array(new SharedArrayBuffer(bytes));
-    list.view = new DataView(list.bytes.buffer);
-    list.bounds = sharedIntegers(ids + 1);
-    list.hashes = sharedIntegers(ids);
-    return list;
+  /** Starts with room for so many ids and bytes. In shared memory, it costs nothing to send to another thread. */
+  constructor(ids = 8, bytes = 64, Memory: MemoryKind = ArrayBuffer) {
+    this.bytes = new Uint8Array(new Memory(bytes));
+    this.view = new DataView(this.bytes.buffer);
+    this.bounds = new Int32Array(new Memory(4 * (ids + 1)));
+    this.hashes = new Int32Array(new Memory(4 * ids));
   }
 
   /** Restores the methods of a list that crossed from another thread. */
@@ -108,9 +108,9 @@ export class IdList {
 
   /** These ids in Unicode's composed form. File names from macOS have an accent apart from its letter. */
   composed(): IdList {
-    const bytes = Buffer.from(this.bytes.buffer, 0, this.bounds[this.count]);
+    const bytes = this.bytes.subarray(0, this.bounds[this.count]);
     if (isAscii(bytes)) return this;
-    const all = bytes.toString();
+    const all = Buffer.from(bytes).toString();
     if (nfc(all) === all) return this;
     const list = new IdList();
     for (let index = 0; index < this.count; index++) list.pushText(nfc(this.text(index)));

@@ -1,5 +1,5 @@
 import { quote } from "../../base/error.ts";
-import { IdList, SLACK } from "./ids.ts";
+import { IdList } from "./ids.ts";
 import { CLOSE_LIST, CLOSE_OBJECT, JsonCursor, OPEN_LIST, OPEN_OBJECT } from "./json_cursor.ts";
 import type { Splitter } from "./splitters.ts";
 import { COMMA, type Window } from "./window.ts";
@@ -15,10 +15,7 @@ export class JsonRecordSplitter implements Splitter {
     this.bounds = new Int32Array(2 * keys.length);
     this.#cursor = new JsonCursor(window);
     this.#list = isList ? "unopened" : "none";
-    for (const key of keys) {
-      const bytes = new TextEncoder().encode(key + " ".repeat(SLACK));
-      this.#keys.push(new DataView(bytes.buffer), 0, bytes.length - SLACK);
-    }
+    for (const key of keys) this.#keys.pushText(key);
   }
 
   split(window: Window): number {

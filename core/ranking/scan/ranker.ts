@@ -16,8 +16,9 @@ import type { Rows } from "./rows.ts";
 import type { Purpose } from "./layout.ts";
 
 export interface RankerFindings extends Findings {
-  /** The first hits of the queries that one thread has read: for each query, where they start in `ids`, and how many. */
-  tops: { ids: IdList; starts: Int32Array; lengths: Uint8Array };
+  /** The first hits of the queries that one thread has read, and where each query's start. -1 is another thread's. */
+  tops: IdList;
+  topStarts: Int32Array;
 }
 
 interface Found {
@@ -43,9 +44,7 @@ export class Ranker {
     this.placement = placement;
     this.#purpose = purpose;
     this.#queries = new QueryFinder(qrels);
-    const { count } = qrels.queries;
-    const tops = { ids: new IdList(), starts: new Int32Array(count), lengths: new Uint8Array(count) };
-    this.findings = { ...emptyFindings(), tops };
+    this.findings = { ...emptyFindings(), tops: new IdList(), topStarts: new Int32Array(qrels.queries.count).fill(-1) };
   }
 
   readonly onQuery = (queries: IdList, index: number, rows: Rows): void => {
@@ -86,10 +85,9 @@ export class Ranker {
       keepAmongTop(best, row, isBetter);
       if (best.length === TOP) lowest = values[best[TOP - 1]];
     }
-    const { ids, starts, lengths } = this.findings.tops;
-    starts[query] = ids.count;
-    lengths[query] = best.length;
-    for (const row of best) ids.pushFrom(docs, row);
+    const { tops, topStarts } = this.findings;
+    topStarts[query] = tops.count;
+    for (const row of best) tops.pushFrom(docs, row);
   }
 
   #rankJudged(query: number, rows: Rows, isRanked: boolean): void {
@@ -159,8 +157,9 @@ export function joined(qrels: Qrels, placement: Placement, parts: readonly Ranke
   }
   const topOf = (query: number): TopHit[] => {
     const hits: TopHit[] = [];
-    for (const { tops: { ids, starts, lengths } } of parts) {
-      for (let at = 0; at < lengths[query]; at++) hits.push({ id: ids.text(starts[query] + at), grade: null });
+    for (const { tops, topStarts } of parts) {
+      const length = topStarts[query] < 0 ? 0 : Math.min(TOP, placement.hitCounts[query]);
+      for (let at = 0; at < length; at++) hits.push({ id: tops.text(topStarts[query] + at), grade: null });
     }
     for (let judgment = qrels.starts[query]; judgment < qrels.starts[query + 1]; judgment++) {
       const rank = placement.ranks[judgment];

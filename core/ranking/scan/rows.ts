@@ -2,11 +2,15 @@ import { grown, IdList } from "./ids.ts";
 
 /** Rows of a run or of qrels, a typed array per column. */
 export class Rows {
-  docs: IdList = new IdList();
   /** The grade or score. */
-  values: Float64Array = new Float64Array(8);
+  values: Float64Array;
   /** A run's rank column (else zero), or the line number in qrels. */
-  marks: Float64Array = new Float64Array(8);
+  marks: Float64Array;
+
+  constructor(public docs: IdList = new IdList()) {
+    this.values = new Float64Array(docs.hashes.length);
+    this.marks = new Float64Array(docs.hashes.length);
+  }
 
   /** Makes room for one more row and gives its index. It counts once its document is pushed. */
   next(): number {

@@ -59,7 +59,7 @@ export async function placeInParallel(
     threads.stop();
   }
   if (typeof parts === "string") return void threads.stop();
-  for (const { tops } of parts) tops.ids = IdList.revive(tops.ids);
+  for (const part of parts) part.tops = IdList.revive(part.tops);
   return joined(qrels, placement!, parts);
 }
 
