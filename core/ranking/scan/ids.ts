@@ -9,13 +9,6 @@ export const SLACK = 8;
 
 const MAX_BYTES = 2 ** 31 - 1;
 
-let scratch = scratchOf(256);
-
-function scratchOf(length: number): { bytes: Uint8Array; view: DataView } {
-  const bytes = new Uint8Array(length);
-  return { bytes, view: new DataView(bytes.buffer) };
-}
-
 type MemoryKind = new (bytes: number) => ArrayBufferLike;
 
 /** A copy with room for `length` items. Not `ArrayBuffer.transfer`, after which V8 slows every typed array. */
@@ -102,8 +95,10 @@ export class IdList {
   }
 
   pushText(id: string): void {
-    if (3 * id.length + SLACK > scratch.bytes.length) scratch = scratchOf(6 * id.length + SLACK);
-    this.push(scratch.view, 0, encoder.encodeInto(id, scratch.bytes).written);
+    const start = this.bounds[this.count];
+    this.#grow(start + 3 * id.length + 2 * SLACK);
+    // The id is encoded where it belongs, so that pushing it only hashes it.
+    this.push(this.view, start, start + encoder.encodeInto(id, this.bytes.subarray(start)).written);
   }
 
   /** These ids in Unicode's composed form. File names from macOS have an accent apart from its letter. */
