@@ -7,7 +7,7 @@ import type { Header } from "../../input/header.ts";
 import { isNamedJsonl, parseJson, startsAsLines } from "../../input/json.ts";
 import { mapped } from "../../input/mapping.ts";
 import { NAMES, Names, type Role } from "../../input/names.ts";
-import type { Opened } from "../scan/opened.ts";
+import { looksLikeJson, type Opened } from "../scan/opened.ts";
 
 /** An object with one of these keys makes sense only as a whole. */
 const WHOLE_KEYS = ["mteb_model_meta", "queries", "corpus", "relevant_docs"];
@@ -15,10 +15,6 @@ const USUAL_ROLES = "id question tags relevant_ids grades snippets doc_id releva
 const SAMPLED_BRACKETS = 2000;
 const [QUOTE, BACKSLASH, COMMA, LINE_FEED] = Buffer.from('"\\,\n');
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
-
-export function looksLikeJson(sample: string): boolean {
-  return /^\s*(?:\/\/|\{|\[\s*[{["\d/])/.test(sample);
-}
 
 /** As much of the first JSON value as the sample holds. The parser recurses, so it is not shown every bracket. */
 export function firstValue(sample: string): unknown {

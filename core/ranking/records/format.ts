@@ -8,10 +8,10 @@ import { LIST_ROLES, Names, plainName } from "../../input/names.ts";
 import { at } from "../../input/parsed.ts";
 import type { HitFields } from "../../trials/hits.ts";
 import { type Columns, type Layout, namedColumns, type Purpose } from "../scan/layout.ts";
-import type { Opened } from "../scan/opened.ts";
+import { looksLikeJson, type Opened } from "../scan/opened.ts";
 import { positionalLayout } from "../scan/positional.ts";
 import { MAX_FIELDS } from "../scan/splitters.ts";
-import { firstValue, looksLikeJson } from "./batches.ts";
+import { firstValue } from "./batches.ts";
 
 /** A run with a row for each hit is scanned past this size, which loses only the excerpts of its text. */
 const LARGE_BYTES = 32 * 1024 * 1024;

@@ -14,8 +14,8 @@ import { unreadSheets } from "../../input/tables/table_file.ts";
 import { nfc, singleSpaced } from "../../matching/text.ts";
 import { hitOf } from "../../trials/hits.ts";
 import { readDocuments } from "../documents.ts";
-import { open, type Opened } from "../scan/opened.ts";
-import { batchesOf, looksLikeJson } from "./batches.ts";
+import { looksLikeJson, open, type Opened } from "../scan/opened.ts";
+import { batchesOf } from "./batches.ts";
 import { eachRecord, type Entry, type Fields, type QueryDetails } from "./records.ts";
 
 const TABLE_NAME = /\.(?:csv|tsv|xlsx|parquet)(?:\.gz)?$/i;

@@ -29,13 +29,17 @@ export async function open(source: Source, onProgress?: OnProgress): Promise<Ope
   return { source, onProgress, sample, isWhole, workbook, chunks, [Symbol.asyncDispose]: close };
 }
 
+export function looksLikeJson(sample: string): boolean {
+  return /^\s*(?:\/\/|\{|\[\s*[{["\d/])/.test(sample);
+}
+
 /** Describes a file that is large enough for another thread to help with. */
-export function largeFile(source: Source): { size: number; isPlain: boolean } | undefined {
+export function largeFile(source: Source): { size: number; isPlain: boolean; isJson: boolean } | undefined {
   if (source.kind !== "file" || !canBeReadTwice(source)) return undefined;
   using file = openFile(source);
   const { size } = file.statSync();
   if (size < LARGE_BYTES) return undefined;
   const start = new Uint8Array(SAMPLE_BYTES);
   file.readSync(start);
-  return { size, isPlain: isPlainUtf8(start) };
+  return { size, isPlain: isPlainUtf8(start), isJson: looksLikeJson(new TextDecoder().decode(start)) };
 }

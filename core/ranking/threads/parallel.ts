@@ -1,12 +1,10 @@
-import { unlessRefused } from "../../input/parsed.ts";
 import type { Source } from "../../input/source.ts";
-import { formatOf } from "../records/format.ts";
 import type { Qrels } from "../records/qrels.ts";
 import type { Held } from "../scan/holding.ts";
 import { IdList, sharedIntegers } from "../scan/ids.ts";
-import type { Layout, Purpose } from "../scan/layout.ts";
-import { largeFile, open, type Opened } from "../scan/opened.ts";
-import { perform, type Plan, type Setback, type Task } from "./pieces.ts";
+import type { Layout } from "../scan/layout.ts";
+import { largeFile, type Opened } from "../scan/opened.ts";
+import { perform, type Setback, type Task } from "./pieces.ts";
 import { emptyPlacement, type PlacedRun, type Placement } from "../scan/placement.ts";
 import { joined, type RankerFindings } from "../scan/ranker.ts";
 import type { Threads } from "./threads.ts";
@@ -15,12 +13,9 @@ import type { Threads } from "./threads.ts";
 const BYTES_PER_THREAD = 24 * 1024 * 1024;
 const MAX_THREADS = 3;
 
-/** Starts the threads that a run will need, so that they are ready once the qrels are read. */
-export async function prepareThreads(threads: Threads, source: Source, purpose: Purpose): Promise<void> {
-  if (!largeFile(source)?.isPlain) return;
-  await using opened = await open(source);
-  const plan = planFor(source, unlessRefused(() => formatOf(opened, { purpose }).layout));
-  if (plan) await threads.take(plan.threadCount - 1);
+/** Starts the threads that a run will need, so that they are ready once the qrels are read. Most JSON needs none. */
+export async function prepareThreads(threads: Threads, source: Source): Promise<void> {
+  if (!largeFile(source)?.isJson) await threads.take(threadCountFor(source) - 1);
 }
 
 /**
@@ -33,13 +28,15 @@ export async function placeInParallel(
   layout: Layout,
   qrels: Qrels,
 ): Promise<PlacedRun | undefined> {
-  const plan = planFor(source, layout);
-  if (!plan) return undefined;
-  const others = await threads.take(plan.threadCount - 1);
+  const threadCount = threadCountFor(source);
+  if (source.kind !== "file" || threadCount < 2) return undefined;
+  if (layout.syntax === "nested" || ("isList" in layout.syntax && layout.syntax.isList)) return undefined;
+  const { size } = largeFile(source)!;
+  const others = await threads.take(threadCount - 1);
   const { queries, details, starts, keys } = qrels;
-  const work = { ...plan, qrels: { queries, details, starts, keys } };
+  const work = { source, size, layout, threadCount, qrels: { queries, details, starts, keys } };
   const onShare = (share: number): void =>
-    onProgress?.({ name: source.name, done: Math.round(share * plan.size), total: plan.size });
+    onProgress?.({ name: source.name, done: Math.round(share * size), total: size });
   let placement: Placement;
 
   const onAllThreads = async <Output>(step: Task["step"], held: Held[] = []): Promise<Output[] | Setback> => {
@@ -63,10 +60,9 @@ export async function placeInParallel(
   return joined(qrels, placement!, parts);
 }
 
-function planFor(source: Source, layout: Layout | undefined): Plan | undefined {
+/** How many threads a file is worth, counting the main one. */
+function threadCountFor(source: Source): number {
   const file = largeFile(source);
-  if (source.kind !== "file" || !file?.isPlain || !layout) return undefined;
-  if (layout.syntax === "nested" || ("isList" in layout.syntax && layout.syntax.isList)) return undefined;
-  const threadCount = Math.min(MAX_THREADS, navigator.hardwareConcurrency, Math.floor(file.size / BYTES_PER_THREAD));
-  return threadCount < 2 ? undefined : { source, size: file.size, layout, threadCount };
+  const shares = file?.isPlain ? Math.floor(file.size / BYTES_PER_THREAD) : 0;
+  return Math.max(1, Math.min(MAX_THREADS, navigator.hardwareConcurrency, shares));
 }

@@ -15,17 +15,13 @@ const RECORD_BYTES = 48 * 1024;
 /** How far to look for the start of a query: first as far as is usual, then some 25,000 lines. */
 const SEARCH_BYTES = [64 * 1024, 256 * 1024, 1024 * 1024];
 
-/** How a file is to be shared out. */
-export interface Plan {
+/** One thread's work on a file. `place` is the only step if each query's rows are together. */
+export interface Task {
   source: FileSource;
   size: number;
   layout: RecordLayout;
   /** How many threads read, counting the main one. */
   threadCount: number;
-}
-
-/** One thread's work on a file. `place` is the only step if each query's rows are together. */
-export interface Task extends Plan {
   step: keyof typeof STEPS;
   thread: number;
   qrels: QrelsKeys;

@@ -9,8 +9,8 @@ export class Threads implements Disposable {
 
   /** Returns `count` threads, starting more if needed. */
   async take(count: number): Promise<Thread[]> {
-    const { WORKER_NAME, WORKER_URL } = await import("./pieces_worker.ts");
     while (this.#started.size < count) {
+      const { WORKER_NAME, WORKER_URL } = await import("./pieces_worker.ts");
       const worker = new Worker(WORKER_URL, { type: "module", name: WORKER_NAME });
       this.#started.set(worker, threadOf(worker));
     }

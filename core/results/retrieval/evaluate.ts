@@ -85,7 +85,7 @@ export async function scoreRuns(
   context: RunContext,
 ): Promise<{ queries: QuerySet; runs: RunScores[] }> {
   using threads = new Threads();
-  await prepareThreads(threads, sources[0].run, job.orderBy ?? "score");
+  await prepareThreads(threads, sources[0].run);
   let queries: QuerySet | undefined;
   let metrics: string[] = [];
   let sizedBy: string | undefined;
