@@ -154,9 +154,12 @@ function scoreRun(queries: QuerySet, shown: ShownRun, names: readonly string[]):
     ...name === inHand.name ? inHand : parseMeasure(name),
     values: new Float64Array(scored.length),
   }));
+  let tiedQueries = 0;
   scored.forEach(({ index }, position) => {
     const ranking = new JudgedRanking(qrels, index, run, settings);
     for (const column of columns) column.values[position] = scoreOn(column, ranking, run.lengths?.[index]);
+    const hasTie = ranking.judged.some(({ judgment }) => run.tieStarts[judgment] > 0);
+    if (hasTie && tiesDecide(queries, run, index, columns)) tiedQueries++;
   });
   const means = Object.fromEntries(columns.map(({ name, values }) => [name, mean(values)]));
   if (!Object.values(means).every(Number.isFinite)) {
@@ -169,7 +172,7 @@ function scoreRun(queries: QuerySet, shown: ShownRun, names: readonly string[]):
     facts: {
       queriesOnlyInRun: run.onlyInRun.size,
       repeatedRows: run.repeatedRows,
-      tiedQueries: scored.filter(({ index }) => tiesDecide(queries, run, index, columns)).length,
+      tiedQueries,
       ...missesOf(queries, shown),
     },
     ...shown,
@@ -178,9 +181,6 @@ function scoreRun(queries: QuerySet, shown: ShownRun, names: readonly string[]):
 
 /** Whether another order of the equal scores would give some metric another value. */
 function tiesDecide({ qrels, settings }: QuerySet, run: PlacedRun, query: number, measures: Measure[]): boolean {
-  let hasTie = false;
-  for (let at = qrels.starts[query]; at < qrels.starts[query + 1]; at++) hasTie ||= run.tieStarts[at] > 0;
-  if (!hasTie) return false;
   const best = new JudgedRanking(qrels, query, run, settings, "best");
   const worst = new JudgedRanking(qrels, query, run, settings, "worst");
   const lengths = run.lengths?.[query];

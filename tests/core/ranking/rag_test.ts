@@ -107,6 +107,21 @@ Deno.test("past 10,000 queries the weakest and the explained one keep their evid
   assert.deepEqual([kept.length, ...kept.slice(-2)], [2001, "q9998", "q9999"]);
 });
 
+Deno.test("a query shows the same graded hits among few queries as past 10,000", async () => {
+  const retrieved = [{ id: "a#1", text: "One" }, { id: "b", text: "Two" }, { id: "a#2", text: "Three" }, "c"];
+  for (const others of [0, 10_000]) {
+    const labels = Object.fromEntries(Array.from({ length: others }, (_, at) => [`r${at}`, { a: 1 }]));
+    const options = { docIdPattern: "^(.*)#", explain: "q" };
+    const { perQuery } = await score({ ...labels, q: { a: 2, b: 0, c: -1 } }, [{ id: "q", retrieved }], options);
+    assert.deepEqual(perQuery[0].top, [
+      { id: "a", grade: 2, chunk: "a#1", excerpt: "One" },
+      { id: "b", grade: 0, excerpt: "Two" },
+      { id: "a", grade: 2, chunk: "a#2", repeat: true, excerpt: "Three" },
+      { id: "c", grade: null },
+    ]);
+  }
+});
+
 Deno.test("ids that cannot match are refused, with the likely cause", async () => {
   for (
     const [label, hit, cause] of [["a", "a#0", /chunks/], ["12.0", "12", /decimals/], ["a.md", "docs/a.md", /folders/]]
