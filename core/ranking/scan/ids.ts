@@ -1,26 +1,19 @@
-import { isAscii } from "node:buffer";
+import { Buffer, isAscii } from "node:buffer";
 import { nfc } from "../../matching/text.ts";
 import { bytesBefore, firstBytes, sameBytes, stopsIn } from "./words.ts";
 
 const encoder = new TextEncoder();
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Ids are read four bytes at a time, so every buffer that holds them ends with this much spare room. */
 export const SLACK = 8;
 
 const MAX_BYTES = 2 ** 31 - 1;
-const MAX_DECODED_BYTES = 8 * 1024 * 1024;
 
-let scratch = scratchOf(256);
-
-function scratchOf(length: number): { bytes: Uint8Array; view: DataView } {
-  const bytes = new Uint8Array(length);
-  return { bytes, view: new DataView(bytes.buffer) };
-}
+type MemoryKind = new (bytes: number) => ArrayBufferLike;
 
 /** A copy with room for `length` items. Not `ArrayBuffer.transfer`, after which V8 slows every typed array. */
 export function grown<Items extends Uint8Array | Int32Array | Float64Array>(items: Items, length: number): Items {
-  const Memory = items.buffer.constructor as new (bytes: number) => ArrayBufferLike;
+  const Memory = items.buffer.constructor as MemoryKind;
   const Kind = items.constructor as new (buffer: ArrayBufferLike) => Items;
   const copy = new Kind(new Memory(length * items.BYTES_PER_ELEMENT));
   copy.set(items);
@@ -35,20 +28,19 @@ export function sharedIntegers(length: number): Int32Array {
 /** Ids kept as bytes, end to end. Making a string of each would cost more than all the scoring. */
 export class IdList {
   count = 0;
-  bytes: Uint8Array = new Uint8Array(64);
-  view: DataView = new DataView(this.bytes.buffer);
+  bytes: Uint8Array;
+  view: DataView;
   /** Id `i` spans `bounds[i]` to `bounds[i + 1]`. */
-  bounds: Int32Array = new Int32Array(9);
-  hashes: Int32Array = new Int32Array(8);
+  bounds: Int32Array;
+  hashes: Int32Array;
+  #buffer: Buffer | undefined;
 
-  /** An empty list that costs nothing to send to another thread, however long it grows. */
-  static shared(): IdList {
-    const list = new IdList();
-    list.bytes = new Uint8Array(new SharedArrayBuffer(list.bytes.length));
-    list.view = new DataView(list.bytes.buffer);
-    list.bounds = sharedIntegers(list.bounds.length);
-    list.hashes = sharedIntegers(list.hashes.length);
-    return list;
+  /** Starts with room for so many ids and bytes. In shared memory, it costs nothing to send to another thread. */
+  constructor(ids = 8, bytes = 64, Memory: MemoryKind = ArrayBuffer) {
+    this.bytes = new Uint8Array(new Memory(bytes));
+    this.view = new DataView(this.bytes.buffer);
+    this.bounds = new Int32Array(new Memory(4 * (ids + 1)));
+    this.hashes = new Int32Array(new Memory(4 * ids));
   }
 
   /** Restores the methods of a list that crossed from another thread. */
@@ -103,15 +95,17 @@ export class IdList {
   }
 
   pushText(id: string): void {
-    if (3 * id.length + SLACK > scratch.bytes.length) scratch = scratchOf(6 * id.length + SLACK);
-    this.push(scratch.view, 0, encoder.encodeInto(id, scratch.bytes).written);
+    const start = this.bounds[this.count];
+    this.#grow(start + 3 * id.length + 2 * SLACK);
+    // The id is encoded where it belongs, so that pushing it only hashes it.
+    this.push(this.view, start, start + encoder.encodeInto(id, this.bytes.subarray(start)).written);
   }
 
   /** These ids in Unicode's composed form. File names from macOS have an accent apart from its letter. */
   composed(): IdList {
     const bytes = this.bytes.subarray(0, this.bounds[this.count]);
     if (isAscii(bytes)) return this;
-    const all = decoder.decode(bytes);
+    const all = Buffer.from(bytes).toString();
     if (nfc(all) === all) return this;
     const list = new IdList();
     for (let index = 0; index < this.count; index++) list.pushText(nfc(this.text(index)));
@@ -136,16 +130,9 @@ export class IdList {
   }
 
   text(index: number): string {
-    return decoder.decode(this.bytes.subarray(this.bounds[index], this.bounds[index + 1]));
-  }
-
-  /** As `text`, for repeated reads of a finished list. ASCII is decoded only once. */
-  texts(): (index: number) => string {
-    const { bounds } = this;
-    const bytes = this.bytes.subarray(0, bounds[this.count]);
-    if (bytes.length > MAX_DECODED_BYTES || !isAscii(bytes)) return (index) => this.text(index);
-    const all = decoder.decode(bytes);
-    return (index) => all.slice(bounds[index], bounds[index + 1]);
+    // For short texts, a `TextDecoder` is several times slower.
+    if (this.#buffer?.length !== this.bytes.length) this.#buffer = Buffer.from(this.bytes.buffer);
+    return this.#buffer.toString("utf8", this.bounds[index], this.bounds[index + 1]);
   }
 
   #grow(bytesNeeded: number): void {

@@ -1,15 +1,24 @@
-import type { QrelsKeys } from "../records/qrels.ts";
+import type { Qrels, QrelsKeys } from "../records/qrels.ts";
 import { keepAmongTop, TOP } from "../top.ts";
 import { Interleaved } from "./collector.ts";
 import { IdIndex, IdList } from "./ids.ts";
 import { countOrder, type OrderCounts, orient, precedes } from "./order.ts";
-import { emptyFindings, type Findings, type PlacedRun, type Placement, QueryFinder, type TopHit } from "./placement.ts";
+import {
+  emptyFindings,
+  type Findings,
+  type PlacedRun,
+  type Placement,
+  QueryFinder,
+  shownGrade,
+  type TopHit,
+} from "./placement.ts";
 import type { Rows } from "./rows.ts";
 import type { Purpose } from "./layout.ts";
 
 export interface RankerFindings extends Findings {
-  /** The first hits of the queries that one thread has read: for each query, where they start in `ids`, and how many. */
-  tops: { ids: IdList; starts: Int32Array; lengths: Uint8Array };
+  /** The first hits of the queries that one thread has read, and where each query's start. -1 is another thread's. */
+  tops: IdList;
+  topStarts: Int32Array;
 }
 
 interface Found {
@@ -35,9 +44,7 @@ export class Ranker {
     this.placement = placement;
     this.#purpose = purpose;
     this.#queries = new QueryFinder(qrels);
-    const { count } = qrels.queries;
-    const tops = { ids: new IdList(), starts: new Int32Array(count), lengths: new Uint8Array(count) };
-    this.findings = { ...emptyFindings(), tops };
+    this.findings = { ...emptyFindings(), tops: new IdList(), topStarts: new Int32Array(qrels.queries.count).fill(-1) };
   }
 
   readonly onQuery = (queries: IdList, index: number, rows: Rows): void => {
@@ -78,10 +85,9 @@ export class Ranker {
       keepAmongTop(best, row, isBetter);
       if (best.length === TOP) lowest = values[best[TOP - 1]];
     }
-    const { ids, starts, lengths } = this.findings.tops;
-    starts[query] = ids.count;
-    lengths[query] = best.length;
-    for (const row of best) ids.pushFrom(docs, row);
+    const { tops, topStarts } = this.findings;
+    topStarts[query] = tops.count;
+    for (const row of best) tops.pushFrom(docs, row);
   }
 
   #rankJudged(query: number, rows: Rows, isRanked: boolean): void {
@@ -142,19 +148,23 @@ export class Ranker {
 }
 
 /** Joins what the threads have found. */
-export function joined(placement: Placement, parts: readonly RankerFindings[]): PlacedRun {
+export function joined(qrels: Qrels, placement: Placement, parts: readonly RankerFindings[]): PlacedRun {
   const all = emptyFindings();
   for (const { order, repeatedRows, onlyInRun } of parts) {
     for (const key of Object.keys(order) as (keyof OrderCounts)[]) all.order[key] += order[key];
     all.repeatedRows += repeatedRows;
     for (const id of onlyInRun) all.onlyInRun.add(id);
   }
-  const texts = parts.map(({ tops }) => tops.ids.texts());
   const topOf = (query: number): TopHit[] => {
     const hits: TopHit[] = [];
-    parts.forEach(({ tops: { starts, lengths } }, part) => {
-      for (let at = 0; at < lengths[query]; at++) hits.push({ id: texts[part](starts[query] + at) });
-    });
+    for (const { tops, topStarts } of parts) {
+      const length = topStarts[query] < 0 ? 0 : Math.min(TOP, placement.hitCounts[query]);
+      for (let at = 0; at < length; at++) hits.push({ id: tops.text(topStarts[query] + at), grade: null });
+    }
+    for (let judgment = qrels.starts[query]; judgment < qrels.starts[query + 1]; judgment++) {
+      const rank = placement.ranks[judgment];
+      if (rank <= TOP && rank > 0) hits[rank - 1].grade = shownGrade(qrels.grades[judgment]);
+    }
     return hits;
   };
   return { ...placement, ...all, topOf };

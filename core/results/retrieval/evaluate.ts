@@ -3,7 +3,7 @@ import { count } from "../../base/text.ts";
 import { readOnce, type RunContext } from "../../input/context.ts";
 import { type Measure, metricsFor, parseMeasure, scoreOn } from "../../ranking/measure.ts";
 import { JudgedRanking } from "../../ranking/ranking.ts";
-import { qrelsOf } from "../../ranking/records/qrels.ts";
+import { type Qrels, qrelsOf } from "../../ranking/records/qrels.ts";
 import { readRun, type RunOptions } from "../../ranking/records/run.ts";
 import { prepareThreads } from "../../ranking/threads/parallel.ts";
 import type { PlacedRun } from "../../ranking/scan/placement.ts";
@@ -61,7 +61,7 @@ export async function evaluateRetrieval(
     perQuery: scored.map(({ id, index }, at) => {
       const metrics = { ...means };
       for (const [name, column] of columns) metrics[name] = column[at];
-      const labels = labelsOf(queries, index);
+      const labels = labelsOf(queries.qrels, index);
       return { queryId: id, metrics, ...describeQuery(queries, at), labels, ...evidence.get(at)?.[0] };
     }),
   };
@@ -70,10 +70,10 @@ export async function evaluateRetrieval(
 /** Beyond this many judgments, keeping them would take as long as scoring. */
 const MOST_KEPT_LABELS = 50_000;
 
-function labelsOf({ qrels: { starts, grades }, docOf }: QuerySet, query: number): Record<string, number> | undefined {
+function labelsOf({ starts, grades, docs }: Qrels, query: number): Record<string, number> | undefined {
   if (grades.length > MOST_KEPT_LABELS) return undefined;
   const labels: [string, number][] = [];
-  for (let at = starts[query]; at < starts[query + 1]; at++) labels.push([docOf(at), grades[at]]);
+  for (let at = starts[query]; at < starts[query + 1]; at++) labels.push([docs.text(at), grades[at]]);
   return Object.fromEntries(labels);
 }
 
@@ -85,7 +85,7 @@ export async function scoreRuns(
   context: RunContext,
 ): Promise<{ queries: QuerySet; runs: RunScores[] }> {
   using threads = new Threads();
-  await prepareThreads(threads, sources[0].run, job.orderBy ?? "score");
+  await prepareThreads(threads, sources[0].run);
   let queries: QuerySet | undefined;
   let metrics: string[] = [];
   let sizedBy: string | undefined;
@@ -154,9 +154,12 @@ function scoreRun(queries: QuerySet, shown: ShownRun, names: readonly string[]):
     ...name === inHand.name ? inHand : parseMeasure(name),
     values: new Float64Array(scored.length),
   }));
+  let tiedQueries = 0;
   scored.forEach(({ index }, position) => {
     const ranking = new JudgedRanking(qrels, index, run, settings);
     for (const column of columns) column.values[position] = scoreOn(column, ranking, run.lengths?.[index]);
+    const hasTie = ranking.judged.some(({ judgment }) => run.tieStarts[judgment] > 0);
+    if (hasTie && tiesDecide(queries, run, index, columns)) tiedQueries++;
   });
   const means = Object.fromEntries(columns.map(({ name, values }) => [name, mean(values)]));
   if (!Object.values(means).every(Number.isFinite)) {
@@ -169,7 +172,7 @@ function scoreRun(queries: QuerySet, shown: ShownRun, names: readonly string[]):
     facts: {
       queriesOnlyInRun: run.onlyInRun.size,
       repeatedRows: run.repeatedRows,
-      tiedQueries: scored.filter(({ index }) => tiesDecide(queries, run, index, columns)).length,
+      tiedQueries,
       ...missesOf(queries, shown),
     },
     ...shown,
@@ -178,9 +181,6 @@ function scoreRun(queries: QuerySet, shown: ShownRun, names: readonly string[]):
 
 /** Whether another order of the equal scores would give some metric another value. */
 function tiesDecide({ qrels, settings }: QuerySet, run: PlacedRun, query: number, measures: Measure[]): boolean {
-  let hasTie = false;
-  for (let at = qrels.starts[query]; at < qrels.starts[query + 1]; at++) hasTie ||= run.tieStarts[at] > 0;
-  if (!hasTie) return false;
   const best = new JudgedRanking(qrels, query, run, settings, "best");
   const worst = new JudgedRanking(qrels, query, run, settings, "worst");
   const lengths = run.lengths?.[query];
