@@ -64,6 +64,9 @@ Deno.test("a line that a file lacks, and a sample that is an error, are outages"
   });
   assert.match((await dir.check()).stdout, /^INCOMPLETE: cut gave no answer for 1 case \(b\): cut.json has no line/);
   assert.equal((await dir.run(["prompts", "cases.json", "whole.json", "down.json"])).code, 2);
+  dir.write("labels.json", { a: ["d"] });
+  dir.write("run.json", [{ id: "a", retrieved: ["d"], error: "a shard is down" }]);
+  assertRefused(await dir.run(["retrieval", "labels.json", "run.json"]), /has the error "a shard is down"/);
 });
 
 Deno.test("a change to how hits or answers are scored needs accepting", async () => {

@@ -56,7 +56,7 @@ Deno.test("a search that failed, and snippets that no hit holds, are no score", 
   const run = (fields) => ids.map((id) => ({ id, retrieved: [{ text: "By card." }], ...id === "2" && fields }));
   const labels = (snippet) => `id,snippet\n${ids.map((id) => `${id},${snippet}`).join("\n")}`;
   using dir = folder({ "labels.csv": labels("card"), "run.json": run({ retrieved: [], error: "timed out" }) });
-  assertRefused(await dir.run(SCORE), /no hits and the error "timed out"/);
+  assertRefused(await dir.run(SCORE), /has the error "timed out"/);
   dir.write("run.json", run({ retrieved: [], error: null }));
   assert.equal((await dir.json(SCORE)).result.retrieval.metrics["recall@5"], 0.8);
   dir.write("run.json", run({}));

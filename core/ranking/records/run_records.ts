@@ -94,9 +94,8 @@ export async function placeRecords(
     if (ranker.run.present[query]) {
       throw new InputError(`the query ${quote(id)} has a second list of hits. Keep one, or a file for each system.`);
     }
-    const hits = listedHits(record, query);
-    if (hits.length === 0) refuseOutage(record);
-    ranker.place(query, hits);
+    refuseOutage(record);
+    ranker.place(query, listedHits(record, query));
     ranker.run.spent ??= { latency_s: [], cost_usd: [] };
     for (const [name, amounts] of Object.entries(ranker.run.spent)) {
       if (typeof record.values[name] === "number") amounts[query] = record.values[name];
@@ -108,13 +107,13 @@ export async function placeRecords(
   }
 }
 
-/** A failed search is an error: scored as zero in the baseline, it would hide a later drop. */
+/** A failed search is an error: scored on what it has in the baseline, it would hide a later drop. */
 function refuseOutage(record: Fields): void {
   const error = record.get("error");
   if (!isError(error)) return;
   throw new InputError(
-    `this query has no hits and the error ${quote(typeof error === "string" ? error : JSON.stringify(error))}. ` +
-      'Run it again, or remove "error" to score it 0.',
+    `this query has the error ${quote(typeof error === "string" ? error : JSON.stringify(error))}. ` +
+      'Run it again, or remove "error" to score what it has.',
   );
 }
 
