@@ -95,7 +95,7 @@ function faultIn(asked: Case, trial: Trial): string | undefined {
   const error = answerMatching(asked.definition.errorPattern, trial);
   if (error) return `the output matches errorPattern: ${clip(error, 200)}`;
   if (trace?.length === 0 && answer === null && !retrieved && !hasReplied && checksOnlyBans(asked)) return EMPTY_TRACE;
-  const lacksTurn = limitsCalls(asked) && turns?.some((turn) => turn.answer !== null && !turn.trace);
+  const lacksTurn = turns?.some((turn) => turn.answer !== null && !turn.trace) && limitsCalls(asked);
   if (!transcript && (!trace || lacksTurn) && checksCalls(asked)) {
     return 'the case checks calls, and the output has no trace. Add "trace", as [] if no call was made';
   }

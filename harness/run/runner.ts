@@ -141,7 +141,7 @@ export class Runner implements AsyncDisposable {
       const hasHits = !hasTraces && answers.some(({ answer }) => answer.retrieved);
       for (const { task, answer } of hasTraces || hasHits ? answers : []) {
         for (const trial of [answer, answer.raw ?? answer]) {
-          if (hasTraces && !limitsCalls(task.asked)) trial.trace ??= [];
+          if (hasTraces && !trial.trace && !limitsCalls(task.asked)) trial.trace = [];
           if (hasHits && hasLabels(task.asked)) trial.retrieved ??= [];
         }
       }
