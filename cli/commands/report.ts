@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { InputError } from "../../core/base/error.ts";
+import { parsedOrNothing } from "../../core/base/values.ts";
 import type { Report } from "../../core/base/report.ts";
 import { readText } from "../../core/input/bytes.ts";
+import { valueAt } from "../../core/input/path.ts";
 import { isFolder, pathSource } from "../../core/input/source.ts";
 import { pointOf } from "../../core/report/history/point.ts";
 import { historyReport } from "../../core/report/history/report.ts";
@@ -41,12 +43,11 @@ async function show(paths: string[], flags: Flags): Promise<void> {
   const output = new Output(flags);
   const { baseline, margin, acceptChanges } = flags;
   const named = paths.map((path) => pathSource(path));
-  const files = await storedFilesIn(named);
-  output.protect(...files.map(({ name }) => name), ...baseline === undefined ? [] : [baselinePath(baseline)]);
-  // The shards of one commit are one run.
-  const runs = Map.groupBy(files, (file) => planIn(file)?.shard ? planIn(file)!.commit : file);
-  const isSharded = runs.size === 1 && planIn(files[0])?.shard;
-  const isHistory = named.some(isFolder) ? !isSharded : areOfSeveralRuns(files);
+  const found = await storedFilesIn(named);
+  output.protect(...found.map(({ name }) => name), ...baseline === undefined ? [] : [baselinePath(baseline)]);
+  const shards = named.some(isFolder) ? await shardsOfOneRun(found) : undefined;
+  const files = shards ?? found;
+  const isHistory = !shards && (named.some(isFolder) || areOfSeveralRuns(files));
   if (decidesAnything(flags) && (isHistory || !areRuns(files))) {
     const why = isHistory ? "a history takes no gates" : `${paths[0]}: a suite's result keeps its verdict`;
     throw new InputError(`${why}. Name one sweep's files to gate it, or run the suite again.`);
@@ -55,6 +56,8 @@ async function show(paths: string[], flags: Flags): Promise<void> {
   const openRuns = (parts: readonly DiskFile[]): Promise<Report> =>
     reportOfRuns(parts.map(({ source }) => source), decisions);
   if (isHistory) {
+    // The shards of one commit are one run.
+    const runs = Map.groupBy(files, (file) => planIn(file)?.shard ? planIn(file)!.commit : file);
     return await output.conclude(
       historyReport(await Array.fromAsync(runs.values(), (parts) => pointOf(parts, openRuns))),
     );
@@ -64,6 +67,16 @@ async function show(paths: string[], flags: Flags): Promise<void> {
   if ((report as StoredSweep).isResumable) {
     printNotice(`To finish it, run the sweep again with --resume ${shellQuoted(paths[0])}`);
   }
+}
+
+/** The runs files, if all the files are from the shards of one commit. As a history, they would pass whatever they hold. */
+async function shardsOfOneRun(files: readonly DiskFile[]): Promise<DiskFile[] | undefined> {
+  const shards = files.filter((file) => planIn(file)?.shard);
+  if (new Set(shards.map((file) => planIn(file)!.commit)).size !== 1) return undefined;
+  for (const { read } of files.filter((file) => !shards.includes(file))) {
+    if (!valueAt(parsedOrNothing(await read()), "cases.plan.shard")) return undefined;
+  }
+  return shards;
 }
 
 /** Whether these are several results, or runs files of several commits. Otherwise they are the parts of one run. */

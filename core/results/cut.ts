@@ -39,6 +39,10 @@ const ID_LISTS = [
 ];
 const FEWEST_IDS = 10;
 
+/** These are cut only where a gate on every tag has made many. */
+const GATE_LISTS = ["gates", "changes"];
+const FEWEST_GATES = 20;
+
 const ORDERED_LISTS = [
   ...ID_LISTS,
   ...["skippedQueries", "strays", "missingFromRun", "emptyInRun", "pairs", "movers", "disagreements"],
@@ -54,6 +58,7 @@ const LISTS = new Map<string, Rank>([
   ["cases", (one: CaseResult) => one.forbidden?.length ? -1 : Number(one.passed) + one.score],
   ["rows", (row: KeptRow) => row.status === "ok" ? Number(row.passed !== false) : 0],
   ["slices", ({ value }: Slice) => value],
+  ...GATE_LISTS.map((key) => [key, byPassing] as const),
   ["samples", byPassing],
   ["steps", byPassing],
   ["calls", callRank],
@@ -91,9 +96,8 @@ export function cut<Value>(value: Value, room: Room, isInItem = false): Value {
 
 function cutList(owner: Fields, key: string, room: Room, isInItem: boolean): void {
   const list = owner[key] as never[];
-  const most = isInItem
-    ? Math.min(room.items, fewOf(room))
-    : Math.max(room.items, ID_LISTS.includes(key) ? FEWEST_IDS : 0);
+  const fewest = GATE_LISTS.includes(key) ? FEWEST_GATES : ID_LISTS.includes(key) && !isInItem ? FEWEST_IDS : 0;
+  const most = Math.max(fewest, isInItem ? Math.min(room.items, fewOf(room)) : room.items);
   const ranks = list.map((item) => LISTS.get(key)!(item, owner as never));
   const worstFirst = [...list.keys()].sort((a, b) => ranks[a] - ranks[b]);
   const withEvidence = new Set(worstFirst.slice(0, room.characters / CHARACTERS_PER_RANKING));

@@ -27,7 +27,7 @@ export function turnsOf({ turns = [], transcript }: Trial): Exchange[] {
 
 /** What an answer could rest on: the passages, or else the tool results. A call's arguments support nothing. */
 export function contextOf({ retrieved, calls }: Exchange): string[] {
-  const passages = retrieved?.flatMap(({ text }) => text ?? []) ?? [];
+  const passages = retrieved?.flatMap(({ text }) => text || []) ?? [];
   if (passages.length > 0) return passages;
   return calls.filter(({ result }) => result !== undefined)
     .map(({ tool, error, result }) => `${tool} ${error ? "failed" : "returned"}:\n${result}`);

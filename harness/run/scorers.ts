@@ -66,7 +66,11 @@ export async function askScorer(
     requests,
     (line) => ["score", "pass", "passed", "error"].some((key) => line[key] !== undefined),
   );
-  return lines.map(([line]) => markIn(mapTexts(line, command.redact)));
+  return lines.map(([line, surplus]) =>
+    surplus
+      ? { problem: "it printed more lines than it read. Print one for each" }
+      : markIn(mapTexts(line, command.redact))
+  );
 }
 
 export function requestFor(

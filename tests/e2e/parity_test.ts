@@ -4,6 +4,7 @@ import { Random } from "../../core/stats/random.ts";
 import { assertClose } from "../support/assert.ts";
 import { assertRefused, folder } from "../support/cli.ts";
 import { scriptedEndpoint } from "../support/endpoint.ts";
+import { stdioClient } from "../support/mcp_client.ts";
 import { contains, program, suiteFolder } from "../support/suite.ts";
 
 const casesOf = (ids, more = () => ({})) =>
@@ -120,4 +121,55 @@ Deno.test("each form repeats as run.repeats says, and refuses what a log cannot 
   assert.deepEqual([(await dir.run(["run", "--live"])).code, service.requests.length], [0, 3]);
   assertRefused(await dir.run(["agent", "--cases", "turns.json"]), /not divided into turns/);
   assertRefused(await dir.run(["prompts", "verify.json", "o.json", "o.json"]), /needs a model's MCP server/);
+});
+
+Deno.test("no mark of a scorer is dropped, for a second line or a dimension of its name", async () => {
+  const script = `for (const pass of [true, false]) console.log(JSON.stringify({ id: "a", pass }))`;
+  const scorers = { tone: { command: [Deno.execPath(), "eval", script] } };
+  using dir = suiteFolder(casesOf("a"), { target: "o.json", scorers }, { "o.json": linesOf("a") });
+  assert.match((await dir.check("--live")).stdout, /^INCOMPLETE[^]*more lines/);
+  dir.configure({ target: "o.json", scorers, dimensions: [{ name: "tone" }] });
+  assertRefused(await dir.run(["doctor"]), /"tone" is a scorer's name too/);
+});
+
+Deno.test("the judge of dimensions sees passages and results, and no blank answer, and a lost score is told", async () => {
+  await using judge = scriptedEndpoint(({ body }) =>
+    body.messages[1].content.includes("Question c") ? "Hm" : JSON.stringify({ tone: { reason: "So.", score: 5 } })
+  );
+  const said = {
+    a: { retrieved: [{ text: "POLICY" }], trace: [{ tool: "pay", result: "DECLINED" }] },
+    b: { output: " " },
+  };
+  using dir = suiteFolder(casesOf("abc", () => ({ checks: undefined })), {
+    target: "o.json",
+    providers: { local: { base_url: judge.url } },
+    judge: { id: "judge", controls: false },
+    dimensions: [{ name: "tone" }],
+  }, { "o.json": linesOf("abc", (id) => said[id]) });
+  const { result, stdout } = await dir.check("--live");
+  assert.deepEqual(result.cases.rows.map(({ scores }) => scores.tone), [5, 1, null]);
+  assert.ok(judge.requests.some(({ body }) => /POLICY[^]*DECLINED/.test(body.messages[1].content)));
+  assert.match(stdout, /no usable score for 1 answer/);
+});
+
+Deno.test("a folder of shards keeps its verdict beside their results", async () => {
+  const lines = linesOf("ab", () => ({ output: "no" }));
+  using dir = suiteFolder(casesOf("ab"), { target: "o.json", gates: { pass_rate: 0.9 } }, { "o.json": lines });
+  for (const [index, code] of [[1, 2], [2, 1]]) {
+    await dir.run(["run", "--shard", `${index}/2`, "--outdir", "parts", "--report", `parts/${index}.json`]);
+    assert.equal((await dir.run(["report", "parts"])).code, code);
+  }
+});
+
+Deno.test("run_suite gives the verdict of a drop gate on hundreds of tags", async () => {
+  const ids = Array.from({ length: 300 }, (_, index) => `c${index}`);
+  using dir = suiteFolder(casesOf(ids, (id) => ({ tags: [id] })), { target: "o.json" }, { "o.json": linesOf(ids) });
+  dir.write("main.json", (await dir.check()).result);
+  dir.configure({ target: "o.json", failOnDrop: ["pass_rate:*"] });
+  await using client = await stdioClient({ cwd: dir.path });
+  for (const [broken, status] of [["none", "pass"], ["c299", "fail"]]) {
+    dir.write("o.json", linesOf(ids, (id) => id === broken && { output: "no" }));
+    const { baseline, ...result } = await client.call("run_suite", { baseline: "main.json" });
+    assert.deepEqual([result.status, baseline.gates[0].passed], [status, status === "pass"]);
+  }
 });

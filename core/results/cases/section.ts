@@ -38,12 +38,14 @@ export const cases: Section<unknown, CasesResult, "cases", "cases"> = {
 /** With one target, a failed case fails the run unless a gate on the pass rate decides. With several, only gates do. */
 function casesReasons(result: CasesResult, gates: readonly DecidingGate[]): Reason[] {
   const { problem, forbidden, models, failed, questions, plan: { shard } } = result;
+  const unjudged = result.rows.filter(({ judging }) => judging === "unusable").length;
   // The suite names each target's outages itself.
   const shared = [
     ...problem && result.tasks.infra_errors === 0 ? [reason("problem", problem)] : [],
     ...forbiddenReasons(forbidden),
     ...shardReasons(shard, result.plan.drop_gates !== undefined),
     ...hasUnknownIds(result) ? [reason("caveat", UNKNOWN_IDS)] : [],
+    ...unjudged > 0 ? [reason("caveat", `the judge gave no usable score for ${count(unjudged, "answer")}`)] : [],
     ...correctionNotes(result).map((text) => reason("caveat", text)),
     ...modelLabelCaveat(tableOfRows(result.plan, result.rows).cases, ["case", "cases"]),
   ];

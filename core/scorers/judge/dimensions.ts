@@ -54,7 +54,7 @@ function evidence(trial: Answered): string[] {
   const opening = instructions && fence("the assistant's instructions", instructions);
   const expected = expectation && fence("expectation", expectation);
   const exchange = (messages: readonly Message[], reported: Exchange): string[] => [
-    ...transcript ? toolEvidence(messages) : contextOf(reported).map((passage) => fence("tool result", passage)),
+    ...transcript ? toolEvidence(messages) : allContextOf(reported).map((passage) => fence("tool result", passage)),
     fence("answer", finalAnswer(reported.answer)),
   ];
   const messages = byTurn(transcript);
@@ -69,6 +69,11 @@ function evidence(trial: Answered): string[] {
     ]
     : [fence("question", question), expected, ...exchange(transcript ?? [], exchangeOf(trial))];
   return [opening, ...parts].flatMap((part) => part || []);
+}
+
+/** A dimension may be about either. */
+function allContextOf(reported: Exchange): string[] {
+  return [...contextOf({ ...reported, calls: [] }), ...contextOf({ ...reported, retrieved: undefined })];
 }
 
 function toolEvidence(messages: readonly Message[]): string[] {

@@ -3,7 +3,7 @@ import type { Criterion } from "../../cases/checks/check.ts";
 import { type CheckResult, SCALE, type Trial, type TrialTurn } from "../../trials/trial.ts";
 import { hasOpenChecks, settle } from "../grade.ts";
 import { resultOf } from "../text.ts";
-import { type Material, materialOf } from "./material.ts";
+import { finalAnswer, type Material, materialOf } from "./material.ts";
 import type { Ruling } from "./ruling.ts";
 
 /** Has the judge decide one check on one output. */
@@ -48,14 +48,15 @@ export function withoutVotes(trial: Trial, passed: boolean | null = null): Trial
   return settle({ ...trial, checks: replaced(trial.checks), turns });
 }
 
-/** A trial's marks before any judge has seen it. A model that gave no answer needs no judge. */
+/** A trial's marks before any judge has seen it. One with no answer and no call needs no judge. */
 export function unjudged(trial: Trial, dimensions: readonly string[], hasJudge: boolean): Partial<Trial> {
   const isScored = hasJudge && dimensions.length > 0 && trial.status !== "infra_error";
-  const score = isScored && trial.status === "model_error" ? SCALE.lowest : null;
+  const isMute = !finalAnswer(trial.answer).trim() && !trial.turns && !(trial.trace ?? trial.calls)?.length;
+  const score = isScored && (trial.status === "model_error" || isMute) ? SCALE.lowest : null;
   return {
     judge_cost_usd: null,
     scores: Object.fromEntries(dimensions.map((name) => [name, score])),
-    judging: hasOpenChecks(trial) || (isScored && trial.status === "ok") ? "pending" : isScored ? "done" : "off",
+    judging: hasOpenChecks(trial) || (isScored && score === null) ? "pending" : isScored ? "done" : "off",
     judge_reasons: {},
     judge_replies: [],
     judge_error: null,

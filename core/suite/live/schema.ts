@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { quote } from "../../base/error.ts";
 import { isFilled } from "../../base/values.ts";
 import { errorPatternField, optionFields } from "../../cases/calls/options.ts";
 import { checkList } from "../../cases/checks/list.ts";
@@ -87,6 +88,8 @@ function checkCases(suite: Record<string, unknown>, keys: readonly string[], con
   const fault = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
   const isStray = (key: string): boolean => suite[key] !== undefined && !(key === "scorers" && suite.agreement);
   const stray = suite.cases ? undefined : keys.find(isStray);
+  const twice = (suite as CasesJob).dimensions?.find(({ name }) => Object.hasOwn(suite.scorers ?? {}, name));
+  if (twice) fault("dimensions", `${quote(twice.name)} is a scorer's name too. Give each its own.`);
   if (stray) fault(stray, 'applies to the suite\'s own "cases", and it has none. Add them, or move it into a section.');
   else if (suite.target && suite.targets) fault("targets", "cannot be used with target. Keep one.");
   else if (suite.cases && !suite.target && !suite.targets) {
