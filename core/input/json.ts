@@ -73,6 +73,11 @@ function toStrictJson(text: string): string {
   );
 }
 
+/** For JSON that we wrote, and so need not check. Its long integers stay exact. */
+export function parseOwnJson<Value>(text: string): Value {
+  return JSON.parse(text, /[:,[]-?\d{16}/.test(text) ? keepDigits : undefined);
+}
+
 function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
   return typeof value === "number" && /^-?\d{16,}$/.test(context?.source ?? "")
     ? exactInteger(context!.source!)

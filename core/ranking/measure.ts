@@ -74,7 +74,7 @@ export function metricsFor(
 }
 
 /** trec_eval writes a cutoff as `P_5` or `P.5`. After `rbp`, ranx writes a persistence that way. */
-function splitName(text: string): { metric?: Metric; cutoff?: string } {
+export function splitName(text: string): { metric?: Metric; cutoff?: string } {
   const written = text.trim().toLowerCase().replace(/^(?!rbp)([^@]*)[_.](\d+)$/, "$1@$2");
   const [, name, cutoff] = /^([^@]*)(?:@(.*))?$/s.exec(written)!;
   return { metric: METRICS.find((metric) => metric.name === name || metric.aliases?.includes(name)), cutoff };

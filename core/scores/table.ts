@@ -86,8 +86,8 @@ export interface ScoreTable {
   isUndecided?: boolean;
   /** The variants are alternatives, so there is no one value to gate. */
   takesNoGates?: boolean;
-  /** Two tables are comparable only when these are the same. */
-  settings: object;
+  /** Two tables are comparable only when these are the same. Absent where they were not stored. */
+  settings?: object;
 }
 
 export const UNIT_RANGE = [0, 1] as const;

@@ -132,7 +132,8 @@ function refusePassages(output: unknown, asked: Case): void {
     const items = [value[name] ?? []].flat();
     if (items.some(isRecord)) return items.some((item) => isRecord(item) && hitOf(item).text);
     // Bare text may be a part of the answer, or the names of its sources, unless it is most of the output.
-    return name !== "sources" && 2 * items.join("").length > asText(output)!.length;
+    const mayBePassages = name !== "sources" && (Array.isArray(value[name]) || hasLabels(asked));
+    return mayBePassages && 2 * items.join("").length > asText(output)!.length;
   });
   if (!field) return;
   throw new InputError(

@@ -45,7 +45,7 @@ export function carriedOver(
     : `the target ${quote(row.model)} changed`;
   const answerChange = [
     changed((of) => modelIn(of).digest) && targetChange,
-    changed((of) => JSON.stringify(profileIn(of).hit_fields)) && "docId or docText changed",
+    changed((of) => JSON.stringify(profileIn(of).hit_fields ?? {})) && "docId or docText changed",
     changed((of) => of.outputs_digest) && "a file of outputs changed",
     changed((of) => profileIn(of).prompt_digest) && `the system_prompt of ${quote(row.profile)} changed`,
     changed((of) => of.run_digest) && "run.temperature, max_tool_iterations or max_tool_result_chars changed",

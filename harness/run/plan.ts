@@ -87,11 +87,10 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
   return { plan, profiles, targets, judge };
 }
 
-function scoringOf({ commands, reading = {} }: Profile): Pick<PlannedProfile, "commands" | "hit_fields"> {
-  const { docId, docText } = reading;
+function scoringOf({ commands, reading }: Profile): Pick<PlannedProfile, "commands" | "hit_fields"> {
   return {
     commands: commands && Object.fromEntries(Object.entries(commands).map(([name, one]) => [name, digestOf(one)])),
-    hit_fields: docId ?? docText ? { docId, docText } : undefined,
+    hit_fields: reading && { docId: reading.docId, docText: reading.docText },
   };
 }
 

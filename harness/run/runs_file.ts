@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../core/base/error.ts";
+import { parseOwnJson } from "../../core/input/json.ts";
 import { pathSource, unreadable } from "../../core/input/source.ts";
 import { unwritable, writeAtomically } from "../../core/report/write.ts";
 import { writeAll } from "../../core/report/write_all.ts";
@@ -78,7 +79,7 @@ export class RunsFile {
 
   read(task: TaskId): Row | undefined {
     const entry = this.#entries.get(taskKey(task));
-    return entry && JSON.parse(this.#line(entry));
+    return entry && parseOwnJson(this.#line(entry));
   }
 
   /**
@@ -118,7 +119,6 @@ export class RunsFile {
   *#drained(entries: readonly Entry[], baseline: Baseline | undefined): Generator<string> {
     for (const entry of entries) {
       const line = this.#line(entry);
-      // Parsing and writing the row again would round its long integers.
       yield baseline && entry === entries.at(-1)
         ? `${line.slice(0, -1)},"baseline":${JSON.stringify(baseline)}}`
         : line;

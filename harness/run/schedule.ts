@@ -4,7 +4,7 @@ import type { Plan, Selection, Shard } from "../../core/results/runs/plan.ts";
 import { type Row, taskKey } from "../../core/results/runs/row.ts";
 import { type Collected, noRows } from "../../core/results/runs/row_index.ts";
 import { digestOfQuestion, type RowSummary } from "../../core/results/runs/row_summary.ts";
-import { currentLines, scanRuns } from "../../core/results/runs/runs_reader.ts";
+import { currentRows, scanRuns } from "../../core/results/runs/runs_reader.ts";
 import { carriedOver, rejudged } from "./carry_over.ts";
 import { type Config, loadProfiles, plannedTasks, type PlannedWork, planWork, rubricOf } from "./plan.ts";
 import { keyOfTask, needsJudge, type Target, type Task } from "./work.ts";
@@ -160,11 +160,8 @@ async function storedRows(path: string): Promise<{ stored: Collected | undefined
     );
   }
   async function* rows(): AsyncGenerator<Row> {
-    for await (const line of currentLines([source], rowIndex)) {
-      // The sweep stores its baseline anew when it ends.
-      const { baseline: _baseline, ...row } = JSON.parse(line);
-      yield row;
-    }
+    // The sweep stores its baseline anew when it ends.
+    for await (const row of currentRows([source], rowIndex)) yield Object.assign(row, { baseline: undefined });
   }
   return { stored, rows };
 }

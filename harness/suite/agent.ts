@@ -137,8 +137,8 @@ class Traces {
   /** Cases that choose traces from one span file come together, and whole logs are too large to keep. */
   #file: { name: string; data: Promise<Data> } | undefined;
 
-  /** With `keepsAll`, answers and results stay though no case reads them, as the baseline's version of one may. */
-  constructor(readonly job: AgentJob, readonly context: RunContext, readonly keepsAll: boolean) {}
+  /** With `keepsResults`, tools' results stay though no case reads them, as the baseline's version of one may. */
+  constructor(readonly job: AgentJob, readonly context: RunContext, readonly keepsResults: boolean) {}
 
   has(asked: Case): boolean {
     return this.#trials.has(asked);
@@ -155,18 +155,18 @@ class Traces {
     const isFile = "kind" in trace;
     if (isFile && this.#file?.name !== trace.name) this.#file = { name: trace.name, data: readTraceData(trace) };
     const data = isFile ? await this.#file!.data : trace;
-    const log = traceOf(data, { results: this.keepsAll || readsResults(asked) }, asked.traceId ?? this.job.traceId);
+    const log = traceOf(data, { results: this.keepsResults || readsResults(asked) }, asked.traceId ?? this.job.traceId);
     const fault = textCallFault(log.calls, log.textCalls, asked);
     if (fault) throw fault;
     if (isFile) this.context.onRead?.(trace.name, `${count(log.calls.length, "call")} (${log.format})`);
-    const answer = this.keepsAll || asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
+    const answer = asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
     this.#trials.set(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
   }
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
   async pair(cases: readonly Case[], source: Source): Promise<void> {
     const { readExport } = await import("../../core/trials/export.ts");
-    const keepsResults = this.keepsAll || cases.some((asked) => readsResults(asked) || asked.checks.length > 0);
+    const keepsResults = this.keepsResults || cases.some((asked) => readsResults(asked) || asked.checks.length > 0);
     const runs = await readExport(source, keepsResults, this.context);
     const problems = new Set<string>();
     const used = new Set<unknown>();

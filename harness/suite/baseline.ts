@@ -80,7 +80,8 @@ export async function loadBaseline(suite: Suite, context: RunContext): Promise<S
     return result;
   }
 
-  return { compare, cases: snapshot };
+  const hasVotes = stored.some(({ metrics }) => metrics.some(({ isPassRate, judge }) => isPassRate && judge));
+  return { compare, cases: snapshot, hasVotes };
 }
 
 /** Main's run on today's labels. */

@@ -34,6 +34,7 @@ export interface Evaluation<Part = unknown> {
 export interface SuiteBaseline {
   /** Its own `cases`, if they can be compared. */
   cases?: Snapshot;
+  hasVotes: boolean;
   /** Compares today's sections with it, after following up on what their tables alone cannot show. */
   compare(now: Sections, evaluations: ReadonlyMap<string, Evaluation>): Promise<BaselineResult | undefined>;
 }
@@ -82,7 +83,10 @@ export async function judgeOf(
 export class SectionRun {
   static async prepare(run: SuiteRun, profile: Profile, targets: Target[]): Promise<SectionRun> {
     const { harness, context, options } = run;
-    const judge = needsJudge(profile) ? await judgeOf(run) : undefined;
+    // An edit may have removed the last check that needs the judge, and the baseline's version still has it.
+    const judgesEdits = run.baseline?.hasVotes && options.live &&
+      (run.suite.judge ?? Deno.env.get("EVALSMITH_JUDGE_MODEL"));
+    const judge = needsJudge(profile) || judgesEdits ? await judgeOf(run) : undefined;
     if (judge && !harness.access.openDisplay && !harness.access.allowsJudge) {
       throw new InputError(
         `${profile.file}: the checks rubric, grounded and correct need a judge model. ` +

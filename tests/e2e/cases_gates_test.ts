@@ -239,6 +239,44 @@ Deno.test("a resume keeps an edited case's fresh repeats, and the samples that a
   assert.equal((await dir.check(...resumed("logged"))).code, 1);
 });
 
+Deno.test("cases that failed only a scorer that is gone offset none that broke", async () => {
+  const cases = casesOf("abcd");
+  const polite = program(({ output }) => ({ pass: !output.includes("!") }));
+  const outputs = (second) => linesOf(cases, (index) => ({ output: ["yes!", second][index] ?? "yes" }));
+  using dir = suiteFolder(cases, { target: "o.json", scorers: { polite } }, { "o.json": outputs("yes") });
+  dir.write("main.json", (await dir.check("--live")).result);
+  dir.configure({ target: "o.json" });
+  dir.write("o.json", outputs("no"));
+  assert.equal((await dir.check("--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes")).code, 1);
+});
+
+Deno.test("a runs file keeps long integers exact when an edited case is scored again", async () => {
+  const call = '{"tool": "get", "args": {"id": 12345678901234567891}}';
+  const cases = (more) => `[{"id": "a", "expected_calls": [${call}]${more}}]`;
+  const files = { "o.json": `[{"id": "a", "output": "yes", "trace": [${call}]}]` };
+  using dir = suiteFolder(cases(""), { target: "o.json" }, files);
+  await dir.run(["run", "--report", "main.json"]);
+  dir.write("cases.json", cases(', "contains": "yes"'));
+  const gate = ["--baseline", "main.json", "--fail-on-drop", "pass_rate"];
+  assert.equal((await dir.check(...gate, "--outdir", "kept")).code, 0);
+  assert.doesNotMatch(dir.read(`kept/${runsIn(dir, "kept")[0]}`), /12345678901234567000/);
+});
+
+Deno.test("a rise gate with no tolerance lets noise pass when a case is removed, and not a clear rise", async () => {
+  const cases = casesOf("abcdefgh");
+  const lines = (seconds) => linesOf(cases, (index) => ({ latency_s: seconds(index) }));
+  using dir = suiteFolder(cases, { target: "o.json" }, { "o.json": lines(() => 1) });
+  dir.write("main.json", (await dir.check()).result);
+  const codeWith = async (seconds) => {
+    dir.write("o.json", lines(seconds));
+    return (await dir.check("--baseline", "main.json", "--fail-on-rise", "latency_s")).code;
+  };
+  dir.write("cases.json", cases.slice(1));
+  assert.equal(await codeWith((index) => index % 2 ? 1.1 : 0.9), 0);
+  dir.write("cases.json", cases.map((one, index) => index ? { ...one, input: `${one.input}?` } : one));
+  assert.equal(await codeWith((index) => index ? 9 : 1), 2);
+});
+
 Deno.test("fresh repeats of an edited case keep to today's bans", async () => {
   const replies = [{ output: "yes" }, { output: "no" }, { output: "yes", trace: [{ tool: "delete_all" }] }];
   await using service = scriptedEndpoint(() => Response.json({ trace: [], ...replies.shift() ?? { output: "yes" } }));

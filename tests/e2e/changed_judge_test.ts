@@ -84,4 +84,9 @@ Deno.test("--accept-changes excuses no failed case on which the judge could not 
     const gate = ["--live", "--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes"];
     assert.equal((await dir.check(...gate)).code, code, `${today}, ${main}`);
   }
+
+  // Today's cases need no judge, and main's still do.
+  verdictOn = () => "yes";
+  dir.write("cases.json", questions(2, { checks: [{ type: "contains", value: "H" }] }));
+  assert.equal((await dir.check("--live", "--baseline", "main.json", "--fail-on-drop", "pass_rate")).code, 0);
 });

@@ -19,7 +19,7 @@ const plannedProfile = z.object({
   metrics: z.array(z.string()).optional(),
   /** The digest of each scorer's command. */
   commands: z.record(z.string(), z.string()).optional(),
-  /** `docId` and `docText`, if either is set. */
+  /** A suite's `docId` and `docText`. */
   hit_fields: z.record(z.string(), z.string().optional()).optional(),
   prompt_digest: z.string(),
   questions_digest: z.string(),

@@ -1,3 +1,4 @@
+import { parseOwnJson } from "../../input/json.ts";
 import { readLines } from "../../input/lines.ts";
 import type { Source } from "../../input/source.ts";
 import type { Row } from "./row.ts";
@@ -26,7 +27,7 @@ export async function* currentLines(sources: readonly Source[], rowIndex: RowInd
 }
 
 export async function* currentRows(sources: readonly Source[], rowIndex: RowIndex): AsyncGenerator<Row> {
-  for await (const line of currentLines(sources, rowIndex)) yield JSON.parse(line);
+  for await (const line of currentLines(sources, rowIndex)) yield parseOwnJson(line);
 }
 
 /** Ends each line and joins them into pieces, as one write for each would be slow. */

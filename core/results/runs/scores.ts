@@ -2,7 +2,7 @@ import { quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
 import { isJudgedCheck } from "../../cases/checks/judged.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
-import { isMeasure } from "../../ranking/measure.ts";
+import { isMeasure, splitName } from "../../ranking/measure.ts";
 import type { FollowUps } from "../../scores/baseline/pairing.ts";
 import { hasTag, type MetricInfo, overall, type ScoreTable, UNIT_RANGE } from "../../scores/table.ts";
 import { sumIfKnown } from "../../stats/basics.ts";
@@ -94,6 +94,7 @@ export function rowMetric(name: string, dimensions: readonly string[] = []): Row
     };
   }
   const isOfChecks = CHECK_TYPES.has(name) || name === "tool_calls";
+  const measure = splitName(name).metric;
   return BUILT_IN_METRICS.get(name) ?? {
     name,
     range: UNIT_RANGE,
@@ -103,7 +104,7 @@ export function rowMetric(name: string, dimensions: readonly string[] = []): Row
       return typeof value === "number" ? value : null;
     },
     appliesTo: ({ metrics }) => metrics?.includes(name) ?? false,
-    isDue: isMeasure(name) ? isLabelled : undefined,
+    isDue: measure && (measure.takesSnippets ? isLabelled : hasRelevantIds),
     needs: "a case with that kind of check or label",
   };
 }
@@ -136,7 +137,7 @@ export function tableFrame(
     noun: ["case", "cases"],
     metrics,
     variants: models.map(({ label }) => label),
-    settings: profile.hit_fields ?? {},
+    settings: profile.hit_fields,
   };
 }
 
@@ -226,9 +227,12 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
   };
 }
 
-function isLabelled({ definition = {} }: RowSummary): boolean {
-  const { snippets, relevant_ids = [] } = definition;
-  return Boolean(snippets) || Object.values(relevant_ids).some((grade) => typeof grade === "string" || grade > 0);
+function isLabelled(row: RowSummary): boolean {
+  return Boolean(row.definition?.snippets) || hasRelevantIds(row);
+}
+
+function hasRelevantIds({ definition }: RowSummary): boolean {
+  return Object.values(definition?.relevant_ids ?? []).some((grade) => typeof grade === "string" || grade > 0);
 }
 
 function remedyFor({ name, isBudget, needs }: RowMetric, lacking: RowSummary): string {

@@ -11,6 +11,7 @@ import { type GatedColumn, lossesOf, newlyFailing } from "./losses.ts";
 import {
   type Column,
   type FollowUps,
+  formerScorers,
   gapsOf,
   pairCases,
   pairColumn,
@@ -168,23 +169,16 @@ function departures(
       });
     const left = table.variants.filter((variant) => !today?.variants.includes(variant) && hadScored(variant));
     if (!today) return left.length > 0 ? [table.name] : [];
-    return [...left, ...formerScorers(table, today, gates), ...formerTags(table, today, gates)];
+    const scorers = formerScorers({ before: table, after: today })
+      .filter((name) => gates.some(({ metric }) => metric === name || metricIn(table, metric)?.isPassRate))
+      .map((name) => `the scorer ${name}${metricIn(today, name) ? " as it was" : ""}`);
+    return [...left, ...scorers, ...formerTags(table, today, gates)];
   });
   if (gone.length === 0) return [];
   return [{
     kind: "problem",
     text: `only the baseline has ${someOf([...new Set(gone)])}, which counts at its worst. ${ACCEPT_CHANGES}`,
   }];
-}
-
-/** Those that a gate may rest on, and that are gone or run another command. */
-function formerScorers(before: ScoreTable, after: ScoreTable, gates: readonly DropGate[]): string[] {
-  return before.metrics.flatMap(({ name, scorer }) => {
-    const now = metricIn(after, name)?.scorer;
-    const isKept = now && now.command === (scorer?.command ?? now.command);
-    const isGated = gates.some(({ metric }) => metric === name || metricIn(before, metric)?.isPassRate);
-    return scorer && isGated && !isKept ? `the scorer ${name}${now ? " as it was" : ""}` : [];
-  });
 }
 
 /** A gate on every tag is spelt out by today's, and so would pass over these. */

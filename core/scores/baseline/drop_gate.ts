@@ -1,9 +1,9 @@
 // The rules of a gate against a baseline, for every kind of case.
 import { amountText, count, someOf } from "../../base/text.ts";
-import { mean, NOISE, standardDeviation, Z_95 } from "../../stats/basics.ts";
+import { known, mean, NOISE, standardDeviation, Z_95 } from "../../stats/basics.ts";
 import { DROP_ALPHA, testDrop } from "../../stats/paired.ts";
 import type { DropGate } from "../gates/settings.ts";
-import { metricIn, type MetricInfo, scaleOf, valueOf } from "../table.ts";
+import { hasTag, metricIn, type MetricInfo, scaleOf, valueOf } from "../table.ts";
 import { LISTED_LOSSES, losingPairs } from "./losses.ts";
 import { type Column, gapsOf, judgeChange, type Pair, statedPairs } from "./pairing.ts";
 import type { Change, DropGateResult } from "./result.ts";
@@ -103,7 +103,7 @@ function withRise(outcome: DropGateResult, column: Column, stated: Change, accep
   const { unchanged, edited, gone, pairing, variant } = column;
   const gate = { ...outcome, before: stated.before, change: stated.after - stated.before };
   const isBeyond = (before: number, after: number): boolean =>
-    after - before > (tolerance ?? chanceGap([...unchanged, ...gone])) * (isShare ? before : 1) + NOISE;
+    after - before > tolerance! * (isShare ? before : 1) + NOISE;
   const hasRisen = tolerance === undefined ? pValue < DROP_ALPHA : isBeyond(stated.before, stated.after);
   if (hasRisen && unchanged.length + edited.length > 0) {
     const dearer = statedPairs(column).map((pair) => ({ ...pair, before: -pair.before, after: -pair.after }));
@@ -112,15 +112,20 @@ function withRise(outcome: DropGateResult, column: Column, stated: Change, accep
 
   // A budget has no worst value to count a reworded or removed case at, so each side's whole set stands in.
   const [before, after] = [pairing.before, pairing.after].map((table) => valueOf(table, variant, gate));
-  if (acceptChanges || gone.length === 0 || !isBeyond(before, after)) return gate;
+  if (acceptChanges || gone.length === 0) return gate;
+  if (tolerance === undefined ? !isSurelyHigher(column) : !isBeyond(before, after)) return gate;
   const edits = someCases(gone);
   const error = `it rose from ${amountText(before)} to ${amountText(after)} with ${editsText(edits, column)}`;
   return { ...gate, passed: false, error, edits, lost: edits };
 }
 
-/** How far apart the means of two such sets of cases may be by chance. */
-function chanceGap(pairs: readonly Pair[]): number {
-  return Z_95 * standardDeviation(Float64Array.from(pairs, ({ before }) => before)) * Math.sqrt(2 / pairs.length);
+/** A z-test of the two sides' means, which needs no pairs. */
+function isSurelyHigher({ pairing, variant, target: { metric, tag } }: Column): boolean {
+  const [before, after] = [pairing.before, pairing.after].map((table) =>
+    known(table.column(variant, metric).filter((_, at) => hasTag(table.cases[at], tag)))
+  );
+  const errors = [before, after].map((values) => standardDeviation(values) / Math.sqrt(values.length));
+  return mean(after) - mean(before) > Z_95 * Math.hypot(...errors) + NOISE;
 }
 
 function editsText(edits: { count: number; ids: string[] }, { pairing }: Column): string {

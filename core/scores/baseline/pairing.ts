@@ -119,7 +119,7 @@ export function pairColumn(
 ): Column {
   const { before, after } = pairing;
   const stored = before.column(variant, target.metric);
-  const { range: [worst], isBudget } = metricIn(before, target.metric)!;
+  const { range: [worst], isBudget, isPassRate } = metricIn(before, target.metric)!;
   const current = after.column(variant, target.metric);
   const valuesIn = (tables: readonly ScoreTable[] = []): Map<string, number> => {
     const table = tables.find(({ name }) => name === after.name);
@@ -129,6 +129,8 @@ export function pairColumn(
   };
   const asBaseline = valuesIn(followUps.asBaseline);
   const askedAgain = valuesIn(followUps.askedAgain);
+  // A case that failed only such a scorer is not mended, and must offset none that broke.
+  const hasLostScorer = isPassRate && formerScorers(pairing).length > 0;
   const wasEmpty = before.emptyCases?.(variant, target.metric);
   const isEmpty = after.emptyCases?.(variant, target.metric);
   const column: Column = {
@@ -154,7 +156,14 @@ export function pairColumn(
     // What an answer cost does not depend on how it is checked.
     const isChanged = isBudget ? !isAskedAlike(was, today) : positions.isChanged;
     const value = isChanged ? asBaseline.get(id) ?? NaN : current[positions.after];
-    const pair: Pair = { id, before: stored[positions.before], after: value, again: askedAgain.get(id), positions };
+    const earlier = stored[positions.before];
+    const pair: Pair = {
+      id,
+      before: earlier,
+      after: hasLostScorer ? Math.min(value, earlier) : value,
+      again: askedAgain.get(id),
+      positions,
+    };
     if (isChanged && isTagged) pair.asEdited = current[positions.after];
     // An empty result in the baseline may have been an outage, and the gain on it would hide a drop elsewhere.
     if (wasEmpty?.has(was.id) && !isEmpty?.has(id)) column.revived.push(id);
@@ -176,6 +185,15 @@ export function pairColumn(
   return column;
 }
 
+/** The baseline's scorers that are gone, or run another command. */
+export function formerScorers({ before, after }: Pick<Pairing, "before" | "after">): string[] {
+  return before.metrics.flatMap(({ name, scorer }) => {
+    const now = metricIn(after, name)?.scorer;
+    const isKept = now && now.command === (scorer?.command ?? now.command);
+    return scorer && !isKept ? name : [];
+  });
+}
+
 /** The pairs that a column's change is stated on: the unchanged ones, unless every case was edited. */
 export function statedPairs({ unchanged, edited, gone }: Column): Pair[] {
   return [unchanged, edited].find((pairs) => pairs.length > 0) ?? gone.filter(({ positions }) => positions);
@@ -193,9 +211,9 @@ export function whyIncomparable(before: ScoreTable, after: ScoreTable, acceptCha
       "Store the result of a complete run";
   }
   // An accepted change of settings is compared all the same, so that it excuses no drop.
-  if (acceptChanges) return undefined;
+  if (acceptChanges || !before.settings) return undefined;
   const shown = ({ settings }: ScoreTable, key: string): string => {
-    const value = Reflect.get(settings, key);
+    const value = Reflect.get(settings ?? {}, key);
     return JSON.stringify(Array.isArray(value) ? value.toSorted() : value) ?? "unset";
   };
   const differing = Object.keys({ ...before.settings, ...after.settings })
