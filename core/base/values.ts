@@ -61,7 +61,18 @@ export function parsedOrNothing(text: string): unknown {
 
 /** Whether a field is set. Python writes null or [] for unused ones. */
 export function isFilled(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length > 0;
   return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+/** As `flatMap`, which takes several times as long over many short lists. */
+export function gathered<Item, Part>(
+  items: readonly Item[],
+  partsOf: (item: Item) => readonly Part[] | undefined,
+): Part[] {
+  const all: Part[] = [];
+  for (const item of items) partsOf(item)?.forEach((part) => all.push(part));
+  return all;
 }
 
 /** An output or input as text. Any other JSON value becomes its JSON. */

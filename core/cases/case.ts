@@ -43,6 +43,8 @@ export interface Case extends CaseTurn {
   expectation?: string;
   metadata?: unknown;
   traceId?: string;
+  /** Cached by `checksDigest`. */
+  digest?: string;
 }
 
 /** What a section or profile sets for all its cases. */
@@ -50,7 +52,7 @@ export type CaseDefaults = Options & { checks?: Check[] };
 
 /** The case's own demands with the section's added. A case can add to a ban, and never lift one. */
 export function definitionOf(own: Definition, shared: CaseDefaults): Definition {
-  const expectsCalls = [own, ...own.turns ?? []].some(({ expected_calls }) => expected_calls);
+  const expectsCalls = own.expected_calls ?? own.turns?.some(({ expected_calls }) => expected_calls);
   return {
     checks: shared.checks ? [...shared.checks, ...own.checks ?? []] : own.checks,
     expected_calls: own.expected_calls,
@@ -81,9 +83,20 @@ export async function compileCase(
   const isForTurns = turns && !expected_calls;
   const own = isForTurns ? { ...definition, order: undefined, extra: undefined } : definition;
   const { checks, calls } = await compileDemands(own);
-  const asked: Case = { ...about, question: asText(about.input) ?? "", checks, calls, definition };
-  // `about` may be a case that was compiled before.
-  asked.turns = asked.verify = undefined;
+  const asked: Case = {
+    id: about.id,
+    input: about.input,
+    question: asText(about.input) ?? "",
+    checks,
+    calls,
+    definition,
+    category: about.category,
+    tags: about.tags,
+    expectation: about.expectation,
+    metadata: about.metadata,
+    traceId: about.traceId,
+    digest: undefined,
+  };
   for (const [index, turn] of turns?.entries() ?? []) {
     const demands = { ...isForTurns && { order, extra }, ...turn, errorPattern, ignore: joined(ignore, turn.ignore) };
     const input = turn.input ?? turn.question;

@@ -79,11 +79,18 @@ function roleNamed(name: string): string | undefined {
 function valueIn(cell: unknown, role: string, name: string): unknown {
   if (CHECK_ROLES.has(role)) return cellChecks(`${role} ${asText(cell)}`, () => checksInCell(role, asText(cell)!));
   const value = typeof cell === "string" && role in FROM_TEXT ? FROM_TEXT[role](cell, name) : cell;
+  // Zod takes longer over these than their checks do. An empty cell never comes here.
+  if (typeof value === "string" && (role === "id" || role === "input")) return value;
+  if (role === "snippets" && Array.isArray(value) && value.every(isText)) return value;
   const schema = caseSchema.shape[role as keyof WrittenCase];
   if (role === "expected_calls") return typeof value === "string" ? value : validCalls(value);
   if (!LISTS.includes(role) || role === "relevant_ids" && isRecord(value)) return schema ? valid(schema, value) : value;
   const list = Array.isArray(value) ? value : [value];
   return role === "checks" ? validChecks(list) : list.length > 0 && valid(schema, list);
+}
+
+function isText(value: unknown): boolean {
+  return typeof value === "string" && value.trim() !== "";
 }
 
 function put(into: Fields, key: string, value: unknown): void {

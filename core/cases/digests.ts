@@ -1,8 +1,9 @@
 // Stored results use these digests to detect edited cases, so their inputs must never change.
+import { isRecord } from "../base/values.ts";
 import { remembered } from "../matching/remembered.ts";
 import { nfc } from "../matching/text.ts";
 import { Digest, digestOf } from "../stats/digest.ts";
-import { isBare, spelledOut } from "./calls/expectations.ts";
+import { type ExpectedCall, isBare, spelledOut } from "./calls/expectations.ts";
 import type { Settings } from "./calls/options.ts";
 import type { Case } from "./case.ts";
 import type { Check } from "./checks/list.ts";
@@ -10,11 +11,15 @@ import type { Check } from "./checks/list.ts";
 const NO_BYTES = new Uint8Array();
 
 /** Of a row in a runs file. */
-export function checksDigest({ definition, calls, turns }: Case): string {
+export function checksDigest(asked: Case): string {
+  return asked.digest ??= digestOfDemands(asked);
+}
+
+function digestOfDemands({ definition, calls, turns }: Case): string {
   const { checks = [], expected_calls, verify, snippets, relevant_ids, errorPattern } = definition;
   return digestOf({
     checks,
-    expected: expected_calls?.map(({ args, ...call }) => ({ ...call, args: args && allSpelledOut(args) })),
+    expected: expected_calls?.map(allSpelledOut),
     settings: calls?.settings,
     turns: definition.turns?.map((turn, position) => [turn, turns![position].calls?.settings ?? null]),
     verify,
@@ -24,8 +29,10 @@ export function checksDigest({ definition, calls, turns }: Case): string {
   });
 }
 
-function allSpelledOut(args: Record<string, unknown>): object {
-  return Object.fromEntries(Object.entries(args).map(([name, matcher]) => [name, spelledOut(matcher)]));
+function allSpelledOut(call: ExpectedCall): ExpectedCall {
+  if (!call.args || Object.values(call.args).every(isRecord)) return call;
+  const args = Object.entries(call.args).map(([name, matcher]) => [name, spelledOut(matcher)]);
+  return { ...call, args: Object.fromEntries(args) };
 }
 
 /** Of a case in the prompts section or the agent section. The order of checks, keys and globs makes no difference. */

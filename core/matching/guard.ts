@@ -70,7 +70,7 @@ export function mapGuarded<Item, Output>(
       if (!attempt.hasMatch) throw error;
     }
     attempt = undefined;
-    runInSlices(resume, () => items.length - outputs.length);
+    if (outputs.length < items.length) runInSlices(resume, () => items.length - outputs.length);
   } catch (error) {
     if (!(error instanceof InputError) || !placeOf || outputs.length === items.length) throw error;
     throw new InputError(`${placeOf(items[outputs.length])}: ${error.message}`);

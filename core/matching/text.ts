@@ -28,6 +28,7 @@ function folded(text: string): string {
 
 /** A lone plain space is left alone, so most text needs no copy. */
 const SPACING = /\s{2,}|[^\S ]/g;
+const NOT_PLAIN = /[^ -~]/;
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Text with one space for any run of white space. */
@@ -52,6 +53,7 @@ const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
 
 /** Text as it is searched: with nothing invisible, plain quotes and hyphens, and one space for any run of white space. */
 export function comparable(text: string, caseSensitive: boolean, keepsEverySpace = false): string {
+  if (!NOT_PLAIN.test(text) && !text.includes("  ")) return caseSensitive ? text : text.toLowerCase();
   if (!NOT_ASCII.test(text)) return singleSpaced(caseSensitive ? text : text.toLowerCase());
   // A text that is all invisible stays so: emptied, it would be found in every other.
   const spaced = singleSpaced(text.replace(INVISIBLE, "") || text);

@@ -37,8 +37,10 @@ function lacksCutoff({ name, metric }: Measure): boolean {
 
 /** How many hits count. For an amount of text, that is those which fit whole in it, in order. */
 export function depthOf({ k, chars }: Pick<Measure, "k" | "chars">, lengths: readonly number[] = []): number {
-  if (chars === undefined) return k;
-  let room = chars;
+  return chars === undefined ? k : fittingIn(chars, lengths);
+}
+
+function fittingIn(room: number, lengths: readonly number[]): number {
   const firstLeftOut = lengths.findIndex((length) => (room -= length) < 0);
   return firstLeftOut < 0 ? lengths.length : firstLeftOut;
 }

@@ -20,43 +20,45 @@ export function scoreRetrieval(
   exchange: Exchange,
   measures: readonly Measure[],
 ): Retrieval {
-  const passages = withoutRepeats(passagesOf(exchange, errorPattern));
   const ids = Array.isArray(relevant_ids)
     ? [...new Set(relevant_ids)].map((id) => [id, 1] as const)
     : Object.entries(relevant_ids ?? {});
-  const searches = passages.map(({ text = "" }) => searchOf(text));
-  const holders = (holds: (passage: Passage, index: number) => boolean): number[] =>
-    passages.map((passage, index) => holds(passage, index) ? index + 1 : 0).filter(Boolean);
-  const snippetRanks = snippets?.map((snippet) => holders((_, index) => searches[index](snippet)));
-  const idRanks = ids.map(([id]) => holders((passage) => isDocument(passage, id)));
-
   const hasRelevant = ids.some(([, grade]) => grade > 0);
   if (!hasRelevant && !snippets) return { context_recall: null };
+
+  const passages = withoutRepeats(passagesOf(exchange, errorPattern));
+  const searches = snippets ? passages.map(searchOf) : [];
+  const snippetRanks = snippets?.map((snippet) => ranksOf(searches, (has) => has(snippet)));
+  const idRanks = ids.map(([id]) => ranksOf(passages, (passage) => isDocument(passage, id)));
   const byIds = hasRelevant && !(snippets && passages.every(({ id, doc }) => (doc ?? id) === undefined));
-  const ranks = byIds ? idRanks : snippetRanks ?? [];
+  const ranks = byIds ? idRanks : snippetRanks!;
   const grades = ranks.map((_, at) => byIds ? ids[at][1] : 1);
-  const holding = holders((_, at) => ranks.some((own) => own.includes(at + 1)));
-  const repeats = byIds ? holding.filter((rank) => !ranks.some(([first]) => first === rank)) : [];
-  const placements = { ranks: ranks.map(([first = 0]) => first), holding: [holding], judgedRepeats: [repeats] };
-  const ranking = new JudgedRanking(
-    { kind: byIds ? "ids" : "snippets", starts: [0, ranks.length], grades },
-    0,
-    placements,
-    {},
-  );
+  const firsts = ranks.map((own) => own[0] ?? 0);
+  const holding = ranksOf(passages, (_, rank) => ranks.some((own) => own.includes(rank)));
+  const repeats = byIds ? holding.filter((rank) => !firsts.includes(rank)) : [];
+  const qrels = { kind: byIds ? "ids" : "snippets", starts: [0, ranks.length], grades } as const;
+  const ranking = new JudgedRanking(qrels, 0, { ranks: firsts, holding: [holding], judgedRepeats: [repeats] }, {});
   const hasTexts = passages.length === 0 || passages.some(({ text }) => text !== undefined);
-  const usable = measures.filter(({ metric, chars }) => (byIds || metric.takesSnippets) && (hasTexts || !chars));
   const lengths = passages.map(({ text }) => text?.length ?? Infinity);
   const needed = snippetRanks && (hasTexts || !byIds) ? snippetRanks : idRanks.filter((_, index) => ids[index][1] > 0);
   const found = passages.filter(({ tool }, index) => tool && needed.some((own) => own.includes(index + 1)));
-  const metrics: Record<string, number> = {};
-  for (const measure of usable) metrics[measure.name] = scoreOn(measure, ranking, lengths);
+  let metrics: Retrieval["metrics"];
+  for (const measure of measures) {
+    const isUsable = (byIds || measure.metric.takesSnippets) && (hasTexts || !measure.chars);
+    if (isUsable) (metrics ??= {})[measure.name] = scoreOn(measure, ranking, lengths);
+  }
   return {
     snippets: snippets?.map((text, index) => ({ text, found: snippetRanks![index].length > 0 })),
     context_recall: needed.filter((own) => own.length > 0).length / needed.length,
     found_by: found.length > 0 ? [...new Set(found.map(({ tool }) => tool!))] : undefined,
-    metrics: usable.length > 0 ? metrics : undefined,
+    metrics,
   };
+}
+
+function ranksOf<Item>(items: readonly Item[], holds: (item: Item, rank: number) => boolean): number[] {
+  const ranks: number[] = [];
+  for (let rank = 1; rank <= items.length; rank++) if (holds(items[rank - 1], rank)) ranks.push(rank);
+  return ranks;
 }
 
 /** The retrieved hits, or else the successful tool results, split into hits where they are lists. */
@@ -79,10 +81,11 @@ function withoutRepeats(passages: Passage[]): Passage[] {
   });
 }
 
-function searchOf(text: string): (snippet: string) => boolean {
-  const readings = text.includes("\\") ? [text, withoutEscapes(text)] : [text];
-  let searches: ((snippet: string) => boolean)[] | undefined;
-  return (snippet) => (searches ??= readings.map((reading) => searchIn(reading, false))).some((has) => has(snippet));
+function searchOf({ text = "" }: Passage): (snippet: string) => boolean {
+  const isWritten = searchIn(text, false);
+  if (!text.includes("\\")) return isWritten;
+  const isMeant = searchIn(withoutEscapes(text), false);
+  return (snippet) => isWritten(snippet) || isMeant(snippet);
 }
 
 /** A tool's result with no id of its own stands for each document that it names. */

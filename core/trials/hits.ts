@@ -73,6 +73,7 @@ function firstOf(paths: string, read: (value: unknown) => string | undefined): R
 /** What is in the hit, or else in its wrappers. An empty text is the last resort. */
 function partOf(hit: Record<string, unknown>, read: Reader): string | undefined {
   let found = read(hit);
+  if (found) return found;
   for (const key in hit) {
     if (!found && WRAPPERS.has(key) && isRecord(hit[key])) found = partOf(hit[key], read) ?? found;
   }
@@ -147,10 +148,11 @@ export function noFields(path: string): string {
 
 /** What the user's paths lead to. Every hit must have it. */
 export function namedParts(hit: Record<string, unknown>, { docId, docText }: HitFields): Omit<Hit, "id"> {
-  const required = (path: string, what: "id" | "text"): string => {
-    const found = partOf(hit, (inner) => (what === "id" ? idOf : textOf)(valueAt(inner, path)));
-    if (found !== undefined) return found;
-    throw new InputError(`a hit has no ${what} at ${quote(path)} (--doc-${what}). It has ${listPaths(hit)}.`);
-  };
-  return { doc: docId && required(docId, "id"), text: docText && required(docText, "text") };
+  return { doc: docId && requiredPart(hit, docId, "id"), text: docText && requiredPart(hit, docText, "text") };
+}
+
+function requiredPart(hit: Record<string, unknown>, path: string, what: "id" | "text"): string {
+  const found = partOf(hit, (inner) => (what === "id" ? idOf : textOf)(valueAt(inner, path)));
+  if (found !== undefined) return found;
+  throw new InputError(`a hit has no ${what} at ${quote(path)} (--doc-${what}). It has ${listPaths(hit)}.`);
 }

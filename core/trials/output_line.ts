@@ -79,9 +79,8 @@ function readLine(line: OutputLine, asked: Case, reading: LineReading): Trial {
 
   if (gives === "retrieved") trial.retrieved = hitsIn(hitItemsIn(line), asked, reading);
   else trial.retrieved = retrievedIn(line, asked, reading);
-  for (const key of ["latency_s", "first_token_s"] as const) {
-    if (line[key] !== undefined) trial[key] = amountIn(line[key], key);
-  }
+  if (line.latency_s !== undefined) trial.latency_s = amountIn(line.latency_s, "latency_s");
+  if (line.first_token_s !== undefined) trial.first_token_s = amountIn(line.first_token_s, "first_token_s");
   if (!isBlank(usage)) Object.assign(trial, usageIn(unpacked(usage)));
   return trial;
 }
@@ -231,6 +230,7 @@ export function hitItemsIn({ retrieved, output, blocks }: OutputLine): unknown[]
 
 /** Text is read as a cell of a run is. A broken list must not be scored as one long passage, at rank 1. */
 function itemsIn(given: unknown, asked: Case): unknown[] {
+  if (Array.isArray(given)) return given;
   const { relevant_ids, snippets } = asked.definition;
   const value = typeof given === "string" ? parsedReply(given) ?? unpacked(given) : given;
   if (typeof value === "object") return hitItemsIn({ retrieved: value });

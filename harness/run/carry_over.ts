@@ -1,9 +1,10 @@
 import { InputError, quote } from "../../core/base/error.ts";
 import { type Case, demandsIn, readsResults } from "../../core/cases/case.ts";
+import { checksDigest } from "../../core/cases/digests.ts";
 import { mapGuarded } from "../../core/matching/guard.ts";
 import { isMeasure } from "../../core/ranking/measure.ts";
 import type { Plan, PlannedProfile } from "../../core/results/runs/plan.ts";
-import { checksDigestOf, ownTags, type Row } from "../../core/results/runs/row.ts";
+import { ownTags, type Row } from "../../core/results/runs/row.ts";
 import { graded, hasOpenChecks, regraded, settle } from "../../core/scorers/grade.ts";
 import { hasVotes, unjudged, withoutVotes } from "../../core/scorers/judge/votes.ts";
 import type { Trial } from "../../core/trials/trial.ts";
@@ -57,7 +58,7 @@ export function carriedOver(
   ].find(Boolean);
   if (answerChange) throw refusal(answerChange, startAnew);
 
-  const hasNewChecks = row.checks_digest !== checksDigestOf(question);
+  const hasNewChecks = row.checks_digest !== checksDigest(question);
   const hasScorers = Boolean(profile.scorers?.length) || row.checks.some(({ by_scorer }) => by_scorer);
   // A scorer's script may have been edited unseen, so it runs again wherever the row still has all that it reads.
   const isRescored = row.status === "ok" && hasScorers && hasCalls(row);
@@ -85,7 +86,7 @@ export function carriedOver(
       );
     }
     Object.assign(placed, marked, {
-      checks_digest: checksDigestOf(question),
+      checks_digest: checksDigest(question),
       definition: question.definition,
       asked_again: undefined,
     });
@@ -110,7 +111,7 @@ export function carriedOver(
 
 /** A stored row, to be judged again. The expectation is part of the rubric, so the current one is used. */
 export function rejudged(row: Row, current: Case | undefined, plan: Plan, file: string): Row {
-  if (hasVotes(row) && (current && checksDigestOf(current)) !== row.checks_digest) {
+  if (hasVotes(row) && (current && checksDigest(current)) !== row.checks_digest) {
     throw new InputError(
       `${file}: the checks changed for ${describe(row)}, so the judge cannot vote on them again. ` +
         "Undo that, or apply the new checks first with --resume and the old judge.",

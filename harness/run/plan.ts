@@ -2,6 +2,8 @@ import { allOrProblems, InputError, quote } from "../../core/base/error.ts";
 import { suggest } from "../../core/base/suggest.ts";
 import { count } from "../../core/base/text.ts";
 import { type Case, hasChecks, hasLabels, judgedCheck } from "../../core/cases/case.ts";
+import { checksDigest } from "../../core/cases/digests.ts";
+import type { Definition } from "../../core/cases/schema.ts";
 import type { Source } from "../../core/input/source.ts";
 import { type JudgeSettings, USUAL_CALLS_PER_TURN } from "../../core/llm/settings.ts";
 import { type Measure, metricsFor, parseMeasure } from "../../core/ranking/measure.ts";
@@ -13,7 +15,6 @@ import {
   type Selection,
   type Shard,
 } from "../../core/results/runs/plan.ts";
-import { checksDigestOf } from "../../core/results/runs/row.ts";
 import { digestOf } from "../../core/stats/digest.ts";
 import type { LiveSettings } from "../../core/suite/live/schema.ts";
 import type { ServerSettings } from "../../core/suite/servers.ts";
@@ -58,7 +59,7 @@ export async function planWork(config: Config, selection: Selection, shard: Shar
       ...scoringOf(profile),
       prompt_digest: digestOf(profile.system_prompt ?? ""),
       questions_digest: digestOf(
-        profile.cases.map((one) => [one.id, one.question, one.expectation ?? null, checksDigestOf(one)]),
+        profile.cases.map((one) => [one.id, one.question, one.expectation ?? null, checksDigest(one)]),
       ),
       ...rubricOf(profile, judge),
     })),
@@ -96,12 +97,12 @@ function scoringOf({ commands, reading }: Profile): Pick<PlannedProfile, "comman
 
 function ownMetrics({ cases, measures = [], scorers = [] }: Profile): string[] | undefined {
   const names = new Set<string>();
-  for (
-    const { checks = [], expected_calls } of cases.flatMap(({ definition }) => [definition, ...definition.turns ?? []])
-  ) {
-    for (const { type } of checks) names.add(type);
+  const add = ({ checks, expected_calls, turns }: Definition): void => {
+    checks?.forEach(({ type }) => names.add(type));
     if (expected_calls) names.add("tool_calls");
-  }
+    turns?.forEach(add);
+  };
+  for (const { definition } of cases) add(definition);
   const all = [...scorers, ...measures.map(({ name }) => name), ...names];
   return all.length > 0 ? all : undefined;
 }

@@ -130,10 +130,11 @@ export class Runner implements AsyncDisposable {
       const samples = target.kind === "file"
         ? tasks.map(({ asked, repeat }) => repeat === 1 ? target.trialsOf(asked) : [])
         : await this.#answerers.get(target)!.answerAll?.(tasks, progress) ?? [];
-      const answers = samples.flatMap((own, index) =>
-        own.map((answer: Answer, more) => {
+      const answers: { task: Task; answer: Answer }[] = [];
+      samples.forEach((own, index) =>
+        own.forEach((answer, more) => {
           const task = tasks[index];
-          return { task: more === 0 ? task : { ...task, repeat: task.repeat + more }, answer };
+          answers.push({ task: more === 0 ? task : { ...task, repeat: task.repeat + more }, answer });
         })
       );
       // A line may leave out an empty list. When no line has the field, the target does not report it.

@@ -1,4 +1,5 @@
 import { InputError } from "../../core/base/error.ts";
+import { gathered } from "../../core/base/values.ts";
 import type { Case } from "../../core/cases/case.ts";
 import type { Definition } from "../../core/cases/schema.ts";
 import type { RunContext } from "../../core/input/context.ts";
@@ -154,5 +155,5 @@ export class SectionRun {
 }
 
 export function offersOf(cases: readonly Case[], has: (metric: string) => unknown): Evaluation["offers"] {
-  return { tags: [...new Set(cases.flatMap(({ tags = [] }) => tags))], has: (metric) => Boolean(has(metric)) };
+  return { tags: [...new Set(gathered(cases, ({ tags }) => tags))], has: (metric) => Boolean(has(metric)) };
 }

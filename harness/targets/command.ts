@@ -11,7 +11,7 @@ import type { Progress } from "../run/progress.ts";
 import { withoutSecrets } from "../run/secrets.ts";
 import type { Session } from "../run/session.ts";
 import { Child } from "../servers/child.ts";
-import { type Answerer, inTurns, type Preparation, trialOfLine } from "./answerer.ts";
+import { type Answerer, inTurns, trialOfLine } from "./answerer.ts";
 import { placeholdersIn } from "./template.ts";
 
 const LONGEST_LINE = 64 * 1024 * 1024;
@@ -20,7 +20,7 @@ const LONGEST_LINE = 64 * 1024 * 1024;
 const LINGER_MS = 2000;
 
 /** A command starts once for all cases, and once more for each further turn of their conversations. */
-export function commandAnswerer(target: TargetKinds["command"], { where, session }: Preparation): Answerer {
+export function commandAnswerer(target: TargetKinds["command"], where: string, session: Session): Answerer {
   if (placeholdersIn(target).some((name) => name.startsWith("input"))) {
     throw new InputError(
       `${where}: a command starts once for all cases, so it has no {{input}}. Read them from stdin.`,
@@ -62,15 +62,13 @@ export class Command {
   ): Promise<OutputLine[][]> {
     const { stop, run, timeoutMs } = this.session;
     if (stop.reason) return requests.map(() => [{ error: `the command was not started: ${stop.reason}` }]);
+    const child = new Child(this.#program, Deno.env.toObject());
     const owed = new Map<string, Owed>();
-    requests.forEach(({ id }, at) =>
-      owed.getOrInsert(id, { positions: [], clean: [], prefixed: [] }).positions.push(at)
-    );
+    for (const { id } of requests) owed.getOrInsert(id, { wanted: 0, served: 0, clean: [], prefixed: [] }).wanted++;
     let left = requests.length;
     let leftClean = requests.length;
     let strayLine: string | undefined;
     let prefixedLine: string | undefined;
-    const child = new Child(this.#program, Deno.env.toObject());
     const flush = child.readLines(LONGEST_LINE, (printed) => {
       const text = printed.trim();
       const { line, start } = objectEnding(text) ?? {};
@@ -80,10 +78,10 @@ export class Command {
       // Libraries print banners and logs, so other lines are passed over. An answer that is lost shows as unanswered.
       if (!heard) return;
       this.hasPrintedSecret ||= this.redact(text) !== text;
-      const { positions, clean, prefixed } = heard;
+      const { wanted, clean, prefixed } = heard;
       (start === 0 ? clean : prefixed).push(line);
-      if (start === 0 && clean.length <= positions.length) leftClean--;
-      if (clean.length + prefixed.length > positions.length) return;
+      if (start === 0 && clean.length <= wanted) leftClean--;
+      if (clean.length + prefixed.length > wanted) return;
       progress?.finish(!isError(line.error));
       left--;
     });
@@ -106,11 +104,6 @@ export class Command {
     const fault = await child.fault("close", stop);
     flush();
 
-    const lines = requests.map((): OutputLine[] => []);
-    for (const heard of owed.values()) {
-      const { positions } = heard;
-      answersIn(heard, !fault).forEach((line, index) => lines[positions[index] ?? positions.at(-1)].push(line));
-    }
     const said = child.lastWords(this.redact);
     const stray = strayLine && `. It printed ${quote(strayLine)}, which is not the JSON of an answer to a given id`;
     const unsure = fault && prefixedLine && `. It printed ${quote(prefixedLine)}: give an answer a line of its own`;
@@ -119,15 +112,23 @@ export class Command {
       said && isError(line.error) ? { error: asText(line.error) + said.replace("Its", "The command's") } : line;
     // Nothing says which answers of a command that failed at the very end can be trusted.
     const failedLate = fault && left === 0 && !stop.signal.aborted;
-    return lines.map((own) => own.length === 0 || failedLate ? [{ error }] : own.map(explained));
+    return requests.map(({ id }) => {
+      const own = nextAnswers(owed.get(id)!, !fault);
+      return own.length === 0 || failedLate ? [{ error }] : own.map(explained);
+    });
   }
 }
 
 /** One id's requests, and its lines: those that are only JSON, and those with other text before it. */
-type Owed = { positions: number[]; clean: OutputLine[]; prefixed: OutputLine[] };
+type Owed = { wanted: number; served: number; clean: OutputLine[]; prefixed: OutputLine[] };
+
+function nextAnswers(heard: Owed, hasEndedWell: boolean): OutputLine[] {
+  const at = heard.served++;
+  return answersIn(heard, hasEndedWell).slice(at, heard.served < heard.wanted ? at + 1 : undefined);
+}
 
 /** A line with a prefix may be a log of a draft or a retry. It counts only where a clean end leaves nothing better. */
-function answersIn({ positions: { length: wanted }, clean, prefixed }: Owed, hasEndedWell: boolean): OutputLine[] {
+function answersIn({ wanted, clean, prefixed }: Owed, hasEndedWell: boolean): OutputLine[] {
   if (clean.length >= wanted || !hasEndedWell) return clean;
   return clean.length === 0 ? prefixed : [...clean, ...prefixed.slice(clean.length - wanted)];
 }

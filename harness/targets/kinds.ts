@@ -10,12 +10,12 @@ export async function answererOf(
   session: Session,
   servers: () => Servers,
 ): Promise<Answerer> {
+  const where = `${session.source.name}: ${target.label}`;
+  if (target.kind === "command") return (await import("./command.ts")).commandAnswerer(target.written, where, session);
   const cases = work.profiles.flatMap((profile) => profile.cases);
   const askings = cases.flatMap((one) => (one.turns ?? [one]).map(({ input }) => ({ id: one.id, input })));
-  const preparation = { where: `${session.source.name}: ${target.label}`, askings, session };
+  const preparation = { where, askings, session };
   switch (target.kind) {
-    case "command":
-      return (await import("./command.ts")).commandAnswerer(target.written, preparation);
     case "http":
       return (await import("./http.ts")).httpAnswerer(target.written, preparation);
     case "tool":

@@ -53,14 +53,15 @@ export type Settings = z.infer<typeof settingsSchema>;
 export function settingsOf(own: Options, inherited: Options = {}): Settings {
   const order = own.order ?? inherited.order ?? "strict";
   const errorPattern = own.errorPattern ?? inherited.errorPattern;
-  return {
+  const settings: Settings = {
     order,
     extra: own.extra ?? inherited.extra ?? (order === "strict" ? "fail" : "allow"),
     ignore: own.ignore ?? inherited.ignore ?? [],
     forbid: own.forbid ?? inherited.forbid ?? [],
     maxCalls: own.maxCalls ?? inherited.maxCalls,
-    ...errorPattern !== undefined && { errorPattern },
   };
+  if (errorPattern !== undefined) settings.errorPattern = errorPattern;
+  return settings;
 }
 
 export const traceIdField = idField.optional().describe("Which trace to read from a span file that holds several.");

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { answerOf } from "../../base/thinking.ts";
 import { compileRegex, type Pattern } from "../../matching/regex.ts";
+import { remembered } from "../../matching/remembered.ts";
 import type { Digest } from "../../stats/digest.ts";
 import type { Criterion, Test } from "./check.ts";
 import { FROM_CELL, inEveryReading } from "./cells.ts";
@@ -34,17 +35,14 @@ export interface CompiledCheck {
   expectsError: boolean;
 }
 
-const compiledChecks = new WeakMap<Check, CompiledCheck | Promise<CompiledCheck>>();
+const compiledChecks = remembered<CompiledCheck | Promise<CompiledCheck>, Check>();
 
-/** Gives a promise only for a new JSON Schema, which rejects with an `InputError`, without a place, if that is faulty. */
+/** Gives a promise only for a JSON Schema, which rejects with an `InputError`, without a place, if that is faulty. */
 export function compileCheck(check: Check): CompiledCheck | Promise<CompiledCheck> {
-  return compiledChecks.getOrInsertComputed(check, compile);
-}
-
-function compile(check: Check): CompiledCheck | Promise<CompiledCheck> {
-  const compiled = CHECK_TYPES.get(check.type)!.compile(check);
-  if (!(compiled instanceof Promise)) return withCommon(check, compiled);
-  return compiled.then((test) => compiledChecks.set(check, withCommon(check, test)).get(check)!);
+  return compiledChecks(check, () => {
+    const compiled = CHECK_TYPES.get(check.type)!.compile(check);
+    return compiled instanceof Promise ? compiled.then((test) => withCommon(check, test)) : withCommon(check, compiled);
+  });
 }
 
 function withCommon(check: Check, compiled: Test | Criterion): CompiledCheck {

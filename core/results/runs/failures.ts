@@ -1,6 +1,7 @@
 // Which questions each model failed, and why.
 
 import { someOf } from "../../base/text.ts";
+import { gathered } from "../../base/values.ts";
 import type { BaselineResult } from "../../scores/baseline/result.ts";
 import { type GateResult, shortfall } from "../../scores/gates/apply.ts";
 import { type DecidingGate, gateName, type GateTarget } from "../../scores/gates/settings.ts";
@@ -39,7 +40,7 @@ const SOUNDS_LIKE_SEARCH = /search|retriev|find|quer|look|get|read|fetch|list|op
 
 /** Blames a failed row that had labels to find. A tool counts as a search if it returned a label in any of `rows`. */
 export function blamer(rows: readonly RowSummary[]): BlameOf {
-  const searchTools = new Set(rows.flatMap(({ found_by = [] }) => found_by));
+  const searchTools = new Set(gathered(rows, (row) => row.found_by));
   return ({ failure, context_recall, hasPassages, calls, definition }) => {
     if (failure === null || context_recall === null) return undefined;
     if (context_recall === 1) return "generation";
@@ -78,7 +79,10 @@ export function failuresIn(table: RowTable, gates: readonly GateResult[], baseli
       return [gate, new Map(fallen.map((one) => [one.id, `${move} from ${shown(one.before)} to ${shown(one.after)}`]))];
     });
     const newIds = new Set(own(baseline?.newlyFailing).map(({ id }) => id));
-    return answers.flatMap((repeats) => failureOf(repeats, table, [...floors, ...drops], newIds, blameOf) ?? []);
+    const pulls = [...floors, ...drops];
+    return answers.map((repeats) => failureOf(repeats, table, pulls, newIds, blameOf)).filter((one) =>
+      one !== undefined
+    );
   });
   const weight = ({ newly, fails }: Failure): number => (newly ? 2 : 0) + (fails.length > 0 ? 1 : 0);
   return failures.sort((a, b) => weight(b) - weight(a));
@@ -91,7 +95,7 @@ function failureOf(
   newIds: Set<string>,
   blameOf: BlameOf,
 ): Failure | undefined {
-  if (repeats.length === 0) return undefined;
+  if (pulls.length === 0 ? repeats.every(({ failure }) => failure === null) : repeats.length === 0) return undefined;
   const [{ qid, model, tags }] = repeats;
   const failed = repeats.filter(({ failure }) => failure !== null);
   const reasons = failed.map(({ failure }) => failure!);

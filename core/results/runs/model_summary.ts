@@ -1,5 +1,6 @@
 import type { Capped } from "../../base/omitted.ts";
 import { count, someOf } from "../../base/text.ts";
+import { gathered } from "../../base/values.ts";
 import { intervalOf, valueOf } from "../../scores/table.ts";
 import { known, mean, percentile } from "../../stats/basics.ts";
 import type { Interval } from "../../stats/bootstrap.ts";
@@ -50,7 +51,7 @@ export interface ModelSummary extends Capped {
 export function summariseModel(table: RowTable, model: string, planned: number, blameOf: BlameOf): ModelSummary {
   const { plan, profile: { dimensions } } = table;
   const questions = table.answers.get(model)!.filter((repeats) => repeats.length > 0);
-  const rows = questions.flat();
+  const rows = gathered(questions, (repeats) => repeats);
   const total = (read: Read): number => totalOver(rows, read);
   const perQuestion = (read: Read, members = questions): number | null => {
     const values = known(columnOf(members, { read }));
@@ -99,8 +100,8 @@ export function summariseModel(table: RowTable, model: string, planned: number, 
     out_tokens: ifAllKnown((row) => row.out_tokens),
     cost_usd: ifAllKnown(rowMetric("cost_usd").read),
     served_models: [...served].map(([id, { length }]) => ({ id, rows: length })).sort((a, b) => b.rows - a.rows),
-    dropped_params: [...new Set(rows.flatMap((row) => row.dropped_params))],
-    categories: [...Map.groupBy(questions, ([first]) => first.category)].map(([category, members]) => ({
+    dropped_params: [...new Set(gathered(rows, (row) => row.dropped_params))],
+    categories: [...Map.groupBy(questions, (repeats) => repeats[0].category)].map(([category, members]) => ({
       category,
       questions: members.length,
       score: perQuestion((row) => row.score, members),

@@ -112,8 +112,11 @@ export function questionsIn(
   shard: Shard | null,
 ): number[] {
   const before = profiles.slice(0, profile).reduce((sum, { questions }) => sum + questions, 0);
-  return Array.from({ length: profiles[profile].questions }, (_, index) => index)
-    .filter((index) => !shard || (before + index) % shard.count === shard.index - 1);
+  const positions: number[] = [];
+  for (let index = 0; index < profiles[profile].questions; index++) {
+    if (!shard || (before + index) % shard.count === shard.index - 1) positions.push(index);
+  }
+  return positions;
 }
 
 /** 0/n is another name for n/n, so that a job index which counts from 0 covers every shard as well. */

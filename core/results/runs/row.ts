@@ -65,16 +65,12 @@ export interface Slot {
   repeat: number;
 }
 
-const digests = new WeakMap<Case, string>();
-
-export function checksDigestOf(asked: Case): string {
-  return digests.getOrInsertComputed(asked, checksDigest);
-}
+const NOT_KEPT = { given: undefined, hasReplied: undefined, sweep: undefined };
 
 /** A trial as a row. One that was read from a runs file keeps all that its line said, but for the plan. */
 export function rowOf({ profile, target, asked, index, repeat }: Slot, trial: Trial): KeptRow {
   const calls = trial.calls ?? trial.trace ?? [];
-  const row: KeptRow & Trial & { sweep: undefined } = {
+  const defaults: Omit<KeptRow, "status" | "answer" | "errors"> = {
     formatVersion: 1,
     profile: profile.name,
     model: target.label,
@@ -89,7 +85,7 @@ export function rowOf({ profile, target, asked, index, repeat }: Slot, trial: Tr
     n_tool_calls: calls.length,
     tools_used: [...new Set(calls.map(({ tool }) => tool))],
     question_index: index,
-    checks_digest: checksDigestOf(asked),
+    checks_digest: checksDigest(asked),
     definition: asked.definition,
     // Defaults for the fields that a trial leaves out.
     served_model: null,
@@ -113,12 +109,8 @@ export function rowOf({ profile, target, asked, index, repeat }: Slot, trial: Tr
     checks: [],
     expected_calls: null,
     transcript: null,
-    ...trial,
-    given: undefined,
-    hasReplied: undefined,
-    sweep: undefined,
   };
-  return row;
+  return Object.assign(defaults, trial, NOT_KEPT);
 }
 
 export function ownTags({ tags, category }: Case): string[] | undefined {

@@ -1,17 +1,19 @@
 import { clip } from "../../base/text.ts";
+import { isFilled } from "../../base/values.ts";
 import type { Case } from "../../cases/case.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
+import { checksDigest } from "../../cases/digests.ts";
 import { tagsOf } from "../../input/tags.ts";
 import { singleSpaced } from "../../matching/text.ts";
 import { hasOnlyNotChecks } from "../../scorers/text.ts";
-import { mean, sumIfKnown } from "../../stats/basics.ts";
+import { mean } from "../../stats/basics.ts";
 import { digestOf } from "../../stats/digest.ts";
 import { spendOf } from "../../trials/exchanges.ts";
 import { SCALE } from "../../trials/trial.ts";
 import { callsOf, type KnownCall } from "./call_records.ts";
 import type { Plan } from "./plan.ts";
 import { isReviewable } from "./reviews.ts";
-import { checksDigestOf, type KeptRow, overallScore, type Row, type TaskId } from "./row.ts";
+import { type KeptRow, overallScore, type Row, type TaskId } from "./row.ts";
 
 const REASON_LENGTH = 300;
 const TOOL_ERROR_LENGTH = 120;
@@ -64,11 +66,16 @@ export interface RowSummary extends
   problem: string | null;
 }
 
+/** A row, or one of its turns. */
+type Part = Pick<KeptRow, "checks" | "expected_calls">;
+
 /** Written out, because an object filled in by a loop takes several times the memory. */
 export function summariseRow(row: KeptRow): RowSummary {
   const problem = row.status === "infra_error" ? row.errors.at(-1) : row.judge_error;
   const calls = callsOf(row);
   const { spend, spendKnown } = spendOf(row);
+  const parts: Part[] = row.turns ? [row, ...row.turns] : [row];
+  const hasVotes = parts.some(({ checks }) => checks.some((check) => "by_judge" in check));
   const isUnguarded = row.status === "ok" && !row.expected_calls?.matched && hasOnlyNotChecks(row.checks);
   return {
     profile: row.profile,
@@ -83,7 +90,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     expectation: row.expectation,
     definition: row.definition,
     metrics: row.metrics,
-    checkScores: checkScoresOf(row),
+    checkScores: checkScoresOf(row, parts),
     found_by: row.found_by,
     tool_wordings: row.tool_wordings,
     asked_again: row.asked_again,
@@ -120,14 +127,14 @@ export function summariseRow(row: KeptRow): RowSummary {
     score: overallScore(row),
     context_recall: row.context_recall ?? null,
     n_replayed: row.n_replayed ?? 0,
-    hasVotes: [row, ...row.turns ?? []].some(({ checks }) => checks.some((check) => "by_judge" in check)),
-    isReviewable: isReviewable(row),
+    hasVotes,
+    isReviewable: hasVotes && isReviewable(row),
     judge_doubt: row.judge_doubt,
     reviewed_pass: row.reviewed_pass,
     calls,
     failedCalls: row.calls?.filter(({ outcome }) => outcome !== "ok").length ?? row.n_tool_errors,
     failure: failureOf(row),
-    weakest: weakestOf(row),
+    weakest: isFilled(row.judge_reasons) ? weakestOf(row) : undefined,
     judgeDroppedTemperature: row.judge_dropped_params?.includes("temperature") ?? false,
     spend,
     spendKnown,
@@ -135,20 +142,19 @@ export function summariseRow(row: KeptRow): RowSummary {
   };
 }
 
-function checkScoresOf(row: KeptRow): RowSummary["checkScores"] {
+function checkScoresOf({ definition }: KeptRow, parts: readonly Part[]): RowSummary["checkScores"] {
   const scores: RowSummary["checkScores"] = {};
   const callScores: number[] = [];
-  const demands = row.definition && [row.definition, ...row.definition.turns ?? []];
-  for (const [at, { checks, expected_calls }] of [row, ...row.turns ?? []].entries()) {
+  parts.forEach(({ checks, expected_calls }, at) => {
     for (const { type, passed, by_scorer } of checks) {
-      const name = type.replace(/^not /, "");
+      const name = type.startsWith("not ") ? type.slice("not ".length) : type;
       if (passed === null || by_scorer || !CHECK_TYPES.has(name)) continue;
       scores[name] = Math.min(scores[name] ?? 1, Number(passed));
     }
     // Keeping to a ban matches no call.
-    const isOnlyLimited = demands && !demands[at]?.expected_calls;
+    const isOnlyLimited = definition && !(at === 0 ? definition : definition.turns?.[at - 1])?.expected_calls;
     if (expected_calls?.score !== undefined && !isOnlyLimited) callScores.push(expected_calls.score);
-  }
+  });
   if (callScores.length > 0) scores.tool_calls = mean(callScores);
   return scores;
 }
@@ -157,16 +163,16 @@ function checkScoresOf(row: KeptRow): RowSummary["checkScores"] {
 function contextSize({ retrieved, trace, calls: timed }: KeptRow, calls: readonly KnownCall[]): number | null {
   const sizes = retrieved?.map(({ text }) => text?.length) ?? trace?.map(({ result }) => result?.length) ??
     (timed || calls.length > 0 ? calls.map(({ size }) => size) : [undefined]);
-  return sumIfKnown([0, ...sizes.map((size) => size ?? null)]);
+  return sizes.includes(undefined) ? null : (sizes as number[]).reduce((sum, size) => sum + size, 0);
 }
 
 /** A question that differs in any of these is a changed case. Runs files store it, so it must never change. */
-function questionDigest({ question, expectation }: Case | KeptRow, checksDigest: string): string {
-  return digestOf([question, expectation ?? null, checksDigest]);
+function questionDigest({ question, expectation }: Case | KeptRow, ofChecks: string): string {
+  return digestOf([question, expectation ?? null, ofChecks]);
 }
 
 export function digestOfQuestion(asked: Case): string {
-  return questionDigest(asked, checksDigestOf(asked));
+  return questionDigest(asked, checksDigest(asked));
 }
 
 function failureOf(row: KeptRow): string | null {

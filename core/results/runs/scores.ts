@@ -1,5 +1,6 @@
 import { quote } from "../../base/error.ts";
 import { count } from "../../base/text.ts";
+import { gathered } from "../../base/values.ts";
 import { isJudgedCheck } from "../../cases/checks/judged.ts";
 import { CHECK_TYPES } from "../../cases/checks/table.ts";
 import { isMeasure, splitName } from "../../ranking/measure.ts";
@@ -145,10 +146,10 @@ export function tableFrame(
 function valueOver(rows: readonly RowSummary[], { read, weight }: Pick<RowMetric, "read" | "weight">): number {
   let sum = 0;
   let weights = 0;
-  for (const row of rows) {
-    const value = read(row);
+  for (let at = 0; at < rows.length; at++) {
+    const value = read(rows[at]);
     if (value === null) continue;
-    const share = weight?.(row) ?? 1;
+    const share = weight?.(rows[at]) ?? 1;
     sum += share * Number(value);
     weights += share;
   }
@@ -177,10 +178,11 @@ export function rowTables({ plan, summaries }: { plan: Plan; summaries: readonly
 
 function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowTable {
   const questions = [...Map.groupBy(rows, ({ qid }) => qid).values()];
-  const answers = new Map(plan.models.map(({ label }) => [label, questions.map((): RowSummary[] => [])]));
-  questions.forEach((members, index) => {
-    for (const row of members) if (row.status !== "infra_error") answers.get(row.model)![index].push(row);
-  });
+  const answers = new Map(plan.models.map(({ label }) => {
+    const isAnswer = (row: RowSummary): boolean => row.model === label && row.status !== "infra_error";
+    return [label, questions.map((members) => members.every(isAnswer) ? members : members.filter(isAnswer))];
+  }));
+  const answersOf = (model: string): RowSummary[] => gathered(answers.get(model)!, (repeats) => repeats);
   const metricNamed = (name: string): RowMetric => rowMetric(name, profile.dimensions);
   const ranked = ["score", "pass_rate", ...profile.metrics ?? []].map(metricNamed);
   const columns = new Map<string, Float64Array>();
@@ -192,13 +194,11 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
     rows,
     answers,
     headline: ranked.find(({ read }) => rows.some((row) => read(row) !== null))?.name ?? "pass_rate",
-    cases: questions.map(([{ qid: id, questionDigest: digest, question: input, tags }]) => ({
-      id,
+    cases: questions.map((members) => {
+      const { qid: id, questionDigest, question: input, tags } = members[0];
       // A scorer is a check of every case.
-      digest: digest + scorers,
-      input,
-      tags,
-    })),
+      return { id, digest: questionDigest + scorers, input, tags };
+    }),
     column: (model, name) =>
       columns.getOrInsertComputed(`${name}\0${model}`, () => columnOf(answers.get(model)!, metricNamed(name))),
     weights(model, name): number[] | undefined {
@@ -208,7 +208,7 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
     stated(model, name): number | undefined {
       const metric = metricNamed(name);
       if (!metric.percentile) return undefined;
-      const values = answers.get(model)!.flat().flatMap((row) => metric.read(row) ?? []);
+      const values = answersOf(model).map(metric.read).filter((value) => value !== null);
       return overall(Float64Array.from(values, Number), metric);
     },
     unguardedAnswers: (model) => answers.get(model)!.map(([first]) => first?.unguardedAnswer),
@@ -217,7 +217,7 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
       const { read, isJudged, isDue } = metric;
       const judgeFault = judgeFaultIn(rows, metric);
       if (judgeFault || (!isJudged && !isDue)) return judgeFault;
-      const due = answers.get(model)!.flat().filter((row) => hasTag(row, tag) && (isDue?.(row) ?? true));
+      const due = answersOf(model).filter((row) => hasTag(row, tag) && (isDue?.(row) ?? true));
       const lacking = due.filter((row) => read(row) === null);
       if (isJudged) return tooManyUnjudged(lacking.length, due.length);
       if (lacking.length === 0) return undefined;

@@ -1,4 +1,5 @@
-import { percentile } from "../../stats/basics.ts";
+import { gathered } from "../../base/values.ts";
+import { known, percentile } from "../../stats/basics.ts";
 import type { KnownCall } from "./call_records.ts";
 import type { Plan, PlannedTool } from "./plan.ts";
 import type { RowSummary } from "./row_summary.ts";
@@ -29,7 +30,7 @@ export function toolsOffered(plan: Plan, model: string): PlannedTool[] | undefin
 /** The tools that were called or offered to these models: those with most errors first, and unused ones last. */
 export function summariseTools(plan: Plan, models: readonly string[], rows: readonly RowSummary[]): ToolSummary[] {
   const answered = rows.filter(({ status }) => status !== "infra_error");
-  const calls = Map.groupBy(answered.flatMap((row) => row.calls), ({ tool }) => tool);
+  const calls = Map.groupBy(gathered(answered, (row) => row.calls), ({ tool }) => tool);
   const offered = Map.groupBy(models.flatMap((model) => toolsOffered(plan, model) ?? []), ({ name }) => name);
   return [...new Set([...offered.keys(), ...calls.keys()])]
     .map((name) => summariseTool(name, calls.get(name) ?? [], offered.get(name) ?? []))
@@ -42,7 +43,7 @@ function summariseTool(name: string, calls: readonly KnownCall[], definitions: r
   const isUnknown = definitions.length === 0 && having("unknown_tool") === calls.length;
   // Only these are sure to have reached the server.
   const sent = calls.filter(({ outcome }) => outcome !== "unknown_tool" && outcome !== "invalid_arguments");
-  const seconds = Float64Array.from(sent.flatMap((call) => call.seconds ?? [])).sort();
+  const seconds = known(new Float64Array(sent.map((call) => call.seconds ?? NaN))).sort();
   return {
     name,
     calls: calls.length,
@@ -50,7 +51,7 @@ function summariseTool(name: string, calls: readonly KnownCall[], definitions: r
     server_errors: isBlameKnown ? having("server_error") : null,
     invalid_arguments: isBlameKnown ? having("invalid_arguments") : null,
     p95_s: percentile(seconds, 0.95) ?? null,
-    largest_result: isUnknown ? null : largest(calls.flatMap((call) => call.size ?? [])),
+    largest_result: isUnknown ? null : largest(calls.map(({ size }) => size).filter((size) => size !== undefined)),
     results_cut: calls.some(({ cut }) => cut === undefined) ? null : calls.filter(({ cut }) => cut).length,
     definition_size: largest(definitions.map(({ size }) => size)),
     ...isUnknown && { unknown: true },

@@ -20,8 +20,9 @@ export function checkCalls(trace: readonly Call[], expected: readonly Expectatio
     const error = hasFailed(call, settings.errorPattern) || undefined;
     return { index, tool, args, rawArgs, turn, error, ignored: isIgnored(tool) || undefined };
   });
-  const kept = calls.filter(({ ignored }) => !ignored);
-  const expectations = expected.filter(({ written }) => !isIgnored(written.tool));
+  const hasIgnored = settings.ignore.length > 0;
+  const kept = hasIgnored ? calls.filter(({ ignored }) => !ignored) : calls;
+  const expectations = !hasIgnored ? expected : expected.filter(({ written }) => !isIgnored(written.tool));
 
   const { matches, misses } = align(expectations, kept, settings);
   const steps = expectations.map(({ index, written: expected }, step): StepResult =>
@@ -30,8 +31,7 @@ export function checkCalls(trace: readonly Call[], expected: readonly Expectatio
       : { index, expected, matchedIndex: kept[matches[step]].index, passed: true, reasons: [] }
   );
   const matched = steps.filter(({ passed }) => passed).length;
-  const used = new Set(matches);
-  const unexpected = kept.filter((_, position) => !used.has(position)).map(reference);
+  const unexpected = matched === kept.length ? [] : unmatched(kept, new Set(matches));
   const forbidden = calls.filter(({ tool }) => isForbidden(tool)).map(reference);
 
   const passed = matched === steps.length && forbidden.length === 0 && !isOverLimit(kept.length, settings) &&
@@ -72,6 +72,10 @@ function align(
   const isFree = order === "lax" || calls.every(({ turn }) => turn === calls[0].turn);
   const matches = isFree ? alignInAnyOrder(fitting, calls.length) : alignInOrder(fitting, calls);
   return { matches, misses: explainMisses(expectations, candidates, fitting, matches) };
+}
+
+function unmatched(calls: readonly CallRecord[], used: ReadonlySet<number>): Outcome["unexpected"] {
+  return calls.filter((_, position) => !used.has(position)).map(reference);
 }
 
 function reference({ index, tool }: CallRecord): Outcome["unexpected"][number] {
