@@ -99,7 +99,8 @@ pages = pa.table({
     "list": [["a", "b"][:row % 3] for row in range(200)],
 })
 bare = dict(compression="none", store_schema=False, write_statistics=False)
-pq.write_table(pages, "pages_v1.parquet", **bare)
+pq.write_table(pages, "pages_v1.parquet", data_page_version="1.0", **bare)
+pq.write_table(pages, "pages_v1_snappy.parquet", data_page_version="1.0", store_schema=False)
 pq.write_table(pages, "pages_v2.parquet", data_page_version="2.0", **bare)
 pq.write_table(pages, "checksums.parquet", write_page_checksum=True, **bare)
 pd.DataFrame(
