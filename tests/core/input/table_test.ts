@@ -166,7 +166,16 @@ Deno.test("both versions of Parquet's pages give the same cells", async () => {
 
 Deno.test("a damaged Parquet file is read or refused, and never crashes or hangs", async () => {
   using dir = folder();
-  const names = ["pages_v1", "pages_v2", "pages_v1_snappy", "types_snappy", "types_gzip", "types_zstd", "types_brotli", "types_lz4"];
+  const names = [
+    "pages_v1",
+    "pages_v2",
+    "pages_v1_snappy",
+    "types_snappy",
+    "types_gzip",
+    "types_zstd",
+    "types_brotli",
+    "types_lz4",
+  ];
   const files = names.map((name) => damagedBytes(Deno.readFileSync(table(`${name}.parquet`))));
   await fc.assert(
     fc.asyncProperty(fc.oneof(...files), async (bytes) => {
