@@ -12,17 +12,18 @@ import { inPlanOrder } from "../../core/results/runs/row_summary.ts";
 import { metricsOf } from "../../core/results/runs/scores.ts";
 import { digestOf } from "../../core/stats/digest.ts";
 import { gatedIn } from "../../core/suite/gates.ts";
+import { outageLines, targetTally } from "../../core/suite/live/result.ts";
 import type { CasesJob } from "../../core/suite/live/schema.ts";
 import { isTarget } from "../../core/suite/live/targets.ts";
 import { SECTION_KEYS } from "../../core/suite/schema.ts";
 import { trialOf } from "../../core/trials/output_line.ts";
 import { followUpRows } from "../run/follow_up.ts";
 import { type Config, measuresFor, shareOf } from "../run/plan.ts";
-import { IN_MEMORY } from "../run/runner.ts";
+import { IN_MEMORY, Runner } from "../run/runner.ts";
 import { RunsFile } from "../run/runs_file.ts";
 import { scheduleOf } from "../run/schedule.ts";
 import { storeIn } from "../run/stored_run.ts";
-import { keyOfTask, needsJudge, type Profile, type Store, type Target, type Task } from "../run/work.ts";
+import { keyOfTask, needsJudge, type Profile, type Store, type Target, type Task, tasksOf } from "../run/work.ts";
 import { fileTarget, readWithOutputs } from "./file_target.ts";
 import { saveAnswers, savedLine } from "./saved.ts";
 import { type Evaluation, judgeOf, offersOf, SectionRun, type SuiteRun } from "./section_run.ts";
@@ -33,6 +34,7 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
   const { suite, options, harness } = run;
   const resumed = options.resume === undefined ? undefined : run.resources.use(new RunsFile(options.resume));
   const { profile, targets, outputsDigest } = await readWork(job, run);
+  if (run.context.onlyValidates) await requireAnswers(profile, targets.filter(({ kind }) => kind === "file"), run);
   const config: Config = {
     source: harness.settings.source,
     suite: suite.name,
@@ -131,6 +133,17 @@ export async function prepareCases(job: CasesJob, run: SuiteRun): Promise<Evalua
 }
 
 const USUAL_OUTDIR = "results";
+
+/** Throws the outages that a run would find in files of outputs. It starts no scorer and asks no judge. */
+async function requireAnswers(profile: Profile, files: Target[], { harness }: SuiteRun): Promise<void> {
+  const unscored = { ...profile, commands: undefined };
+  await using runner = await Runner.prepare({ profiles: [unscored], targets: files }, harness);
+  const tasks = await runner.run(tasksOf(unscored, files));
+  const problems = [...Map.groupBy(tasks, ({ target }) => target)].flatMap(([{ label, id }, own]) =>
+    outageLines(targetTally(label, id, own.map(({ asked, trial }) => [asked.id, trial!])))
+  );
+  if (problems.length > 0) throw new InputError(problems);
+}
 
 async function readWork(
   job: CasesJob,

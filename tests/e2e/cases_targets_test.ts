@@ -167,6 +167,18 @@ Deno.test("doctor reads the whole suite, and starts neither its target nor its s
   assert.ok(!existsSync(dir.file("started")));
 });
 
+Deno.test("doctor finds each outage in a file of outputs, and a verdict blames a cause only on its own cases", async () => {
+  const starting = program(() => Deno.writeTextFileSync("started", ""));
+  const cases = [REFUND, { ...REFUND, id: "lost" }];
+  using dir = suiteFolder(cases, { target: "o.json" }, { "o.json": [{ ...LINE, id: "refund", trace: undefined }] });
+  assert.match((await dir.check()).stdout, /for 2 cases \(refund, lost\). For refund: the case checks calls/);
+  dir.configure({ target: "o.json", scorers: { tone: starting }, checks: [{ type: "rubric", value: "Is polite" }] });
+  assertRefused(await dir.run(["doctor"]), /refund: the case checks calls/, /lost: o.json has no line for it/);
+  dir.write("o.json", cases.map(({ id }) => ({ ...LINE, id })));
+  assert.equal((await dir.run(["doctor"])).code, 0);
+  assert.ok(!existsSync(dir.file("started")));
+});
+
 Deno.test("the system that init writes passes, and fails for retrieval when its retriever is broken", async () => {
   using dir = folder();
   await dir.run(["init"]);

@@ -85,9 +85,6 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
     left("target"),
     ...["calls", "replayed", "unanswered", "latency p50", "latency p95", "cost"].map(right),
   ];
-  const outages = targets.flatMap(({ name, outages }) =>
-    outages.map(({ reason, cases }) => `${name}: ${someOf(cases)}: ${reason}`)
-  );
   return [
     ...table(columns, targets, (target) => [
       target.name,
@@ -99,8 +96,12 @@ export function liveBlocks({ targets }: LiveResult): Block[] {
       costCell(target),
     ], { label: "Calls" }),
     ...list(targets, ({ name, description }) => `${name} is ${description}`),
-    ...list(outages, (line) => line, { tone: "warning" }),
+    ...list(targets.flatMap(outageLines), (line) => line, { tone: "warning" }),
   ];
+}
+
+export function outageLines({ name, outages }: TargetResult): string[] {
+  return outages.map(({ reason, cases }) => `${name}: ${someOf(cases)}: ${reason}`);
 }
 
 /** A recording does not keep what its replies cost. */
@@ -116,5 +117,6 @@ function unanswered({ outages }: TargetResult): string[] {
 function outageText(target: TargetResult): string {
   const ids = unanswered(target);
   const which = `${count(ids.length, "case")} (${someOf(ids, ids.length, 3)})`;
-  return `${target.name} gave no answer for ${which}: ${target.outages[0].reason}`;
+  const [{ reason, cases }] = target.outages;
+  return `${target.name} gave no answer for ${which}${cases.length < ids.length ? `. For ${cases[0]}` : ""}: ${reason}`;
 }
