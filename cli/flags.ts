@@ -81,7 +81,7 @@ export function addFlags(command: Command, ...names: SharedFlag[]): void {
 export function addVerdictFlags(command: Command, ...gates: SharedFlag[]): void {
   command.optionsGroup("Gates (each --fail flag may be repeated):")
     .option("--fail-under <metric=value>", "fail when the metric, or metric:tag, is below the value", repeated)
-    .option("--baseline <file>", `main's stored result or runs file, or "none" for a first run`)
+    .option("--baseline <file>", `main's stored result (of a sweep, its runs file), or "none" for a first run`)
     .option("--fail-on-drop <metric[=tolerance]>", "fail when it drops from the baseline", repeated)
     .option("--accept-changes", "do not count edited and removed cases against the change");
   addFlags(command, ...gates);

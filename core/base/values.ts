@@ -17,6 +17,11 @@ export function exactInteger(digits: string): number | LongInteger {
   return Number.isSafeInteger(value) ? value : json.rawJSON(digits);
 }
 
+/** A stored result spells a large float such as 1e18 in digits, which are then read as a long integer. */
+export function asFloat(value: number | LongInteger): number {
+  return isLongInteger(value) ? Number(value.rawJSON) : value;
+}
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !isLongInteger(value);
 }

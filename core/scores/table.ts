@@ -66,6 +66,8 @@ export interface ScoreTable {
   stated?(variant: string, metric: string): number | undefined;
   /** The ids of the cases for which the system returned nothing. */
   emptyCases?(variant: string, metric: string): ReadonlySet<string>;
+  /** The ids of the cases with an answer that failed some of these scorers, and nothing else. */
+  failedOnly?(variant: string, scorers: readonly string[]): ReadonlySet<string>;
   /** For each case that only says what must not be said, a fingerprint of its answer. */
   unguardedAnswers?(variant: string): readonly (string | null | undefined)[];
   /** Why a variant's values cannot be gated, as when some are unknown. */

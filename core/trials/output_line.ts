@@ -131,8 +131,7 @@ function refusePassages(output: unknown, asked: Case): void {
     const items = [value[name] ?? []].flat();
     if (items.some(isRecord)) return items.some((item) => isRecord(item) && hitOf(item).text);
     // Bare text may be a part of the answer, or the names of its sources, unless it is most of the output.
-    const mayBePassages = name !== "sources" && (Array.isArray(value[name]) || hasLabels(asked));
-    return mayBePassages && 2 * items.join("").length > asText(output)!.length;
+    return name !== "sources" && 2 * items.join("").length > asText(output)!.length;
   });
   if (!field) return;
   throw new InputError(
@@ -287,9 +286,9 @@ function usageIn(usage: unknown): Pick<Trial, "in_tokens" | "out_tokens" | "cost
 
 function amountIn(value: unknown, name: string): number | null {
   if (isBlank(value)) return null;
-  const amount = DECIMAL.test(String(value).trim()) ? Number(value) : NaN;
-  if (amount >= 0 && Number.isFinite(amount)) return amount;
-  throw new InputError(`${name} is ${quote(asText(value)!)}. Give a number of 0 or more, or leave it out`);
+  const amount = DECIMAL.test(asText(value)!.trim()) ? Number(asText(value)) : NaN;
+  if (amount >= 0 && amount <= Number.MAX_SAFE_INTEGER) return amount;
+  throw new InputError(`${name} is ${quote(asText(value)!)}. Give a number from 0 to 2^53, or leave it out`);
 }
 
 export function isOutputLine(record: OutputLine): boolean {

@@ -111,7 +111,8 @@ export async function prepareAgent(job: AgentJob, run: SuiteRun): Promise<Evalua
     },
     async rescore(baseline, edits): Promise<ToolCallsResult | undefined> {
       const stored = definitionsIn(baseline);
-      return resultOf(await section.rescore(tasks, (id) => stored.get(edits.get(id)!)));
+      const answered = tasks.map((task) => traces.withAnswer(task));
+      return resultOf(await section.rescore(answered, (id) => stored.get(edits.get(id)!)));
     },
   };
 }
@@ -134,10 +135,11 @@ async function singleCase(job: AgentJob, defaults: CaseDefaults, traces: Traces)
 /** The logged runs of the cases: each one's own, or those of an export. */
 class Traces {
   readonly #trials = new Map<Case, Trial[]>();
+  readonly #answers = new Map<Case, Trial["answer"][]>();
   /** Cases that choose traces from one span file come together, and whole logs are too large to keep. */
   #file: { name: string; data: Promise<Data> } | undefined;
 
-  /** With `keepsResults`, tools' results stay though no case reads them, as the baseline's version of one may. */
+  /** With `keepsResults`, answers and results stay though no case reads them, as the baseline's version of one may. */
   constructor(readonly job: AgentJob, readonly context: RunContext, readonly keepsResults: boolean) {}
 
   has(asked: Case): boolean {
@@ -159,8 +161,21 @@ class Traces {
     const fault = textCallFault(log.calls, log.textCalls, asked);
     if (fault) throw fault;
     if (isFile) this.context.onRead?.(trace.name, `${count(log.calls.length, "call")} (${log.format})`);
-    const answer = asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
-    this.#trials.set(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
+    const answer = this.keepsResults || asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
+    this.#keep(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
+  }
+
+  /** An answer that today's case does not check is set aside, so that it cannot change today's result. */
+  #keep(asked: Case, trials: Trial[]): void {
+    this.#trials.set(asked, trials);
+    if (asked.checks.length > 0) return;
+    if (this.keepsResults) this.#answers.set(asked, trials.map(({ answer }) => answer));
+    for (const trial of trials) trial.answer = null;
+  }
+
+  withAnswer(task: Task): Task {
+    const answer = this.#answers.get(task.asked)?.[task.repeat - 1];
+    return answer ? { ...task, trial: { ...task.trial!, answer } } : task;
   }
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
@@ -190,7 +205,7 @@ class Traces {
         const beside = trialOf({ ...needsContext(asked) && passages, output: "" }, asked);
         trials.push({ ...beside, answer, trace, hasReplied });
       }
-      this.#trials.set(asked, trials);
+      this.#keep(asked, trials);
       if (problems.size >= LIMITS.problems) break;
     }
     if (problems.size > 0) throw new InputError([...problems]);

@@ -250,6 +250,36 @@ Deno.test("cases that failed only a scorer that is gone offset none that broke",
   assert.equal((await dir.check("--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes")).code, 1);
 });
 
+Deno.test("changing a scorer erases no other gain, and a mended scorer is no fault", async () => {
+  const cases = casesOf("abcdefgh");
+  const outputs = (failing) => linesOf(cases, (index) => ({ output: failing.includes(index) ? "no" : "yes" }));
+  for (const [pass, failing] of [[true, [1, 2, 3, 4]], [false, []]]) {
+    const scorers = { tone: program(`() => ({ pass: ${pass} })`) };
+    using dir = suiteFolder(cases, { target: "o.json", scorers }, { "o.json": outputs(failing) });
+    dir.write("main.json", (await dir.check("--live")).result);
+    dir.configure({ target: "o.json", scorers: { tone: program(() => ({ pass: true, score: 0.9 })) } });
+    dir.write("o.json", outputs([0]));
+    const gate = ["--baseline", "main.json", "--fail-on-drop", "pass_rate", "--accept-changes"];
+    assert.equal((await dir.check("--live", ...gate)).code, 0);
+  }
+});
+
+Deno.test("a large float in main's version of a case is still a number", async () => {
+  const asked = {
+    id: "a",
+    checks: [{ type: "number", value: "FLOAT", tolerance: "FLOAT" }],
+    expected_calls: [{ tool: "get", args: { size: { type: "range", max: "FLOAT" } } }],
+  };
+  const cases = (more) => JSON.stringify([{ ...asked, ...more }]).replaceAll('"FLOAT"', "1e18");
+  const line = { id: "a", output: "5", trace: [{ tool: "get", args: { size: 5 } }] };
+  using dir = suiteFolder(cases(), { target: "o.json" }, { "o.json": [line] });
+  await dir.run(["run", "--report", "main.json"]);
+  dir.write("cases.json", cases({ contains: "5" }));
+  assert.equal((await dir.check("--baseline", "main.json", "--fail-on-drop", "pass_rate")).code, 0);
+  dir.write("o.json", [{ ...line, latency_s: 1.7e18 }]);
+  assert.match((await dir.check("--outdir", "kept")).stdout, /^INCOMPLETE.*latency_s is "17/);
+});
+
 Deno.test("a runs file keeps long integers exact when an edited case is scored again", async () => {
   const call = '{"tool": "get", "args": {"id": 12345678901234567891}}';
   const cases = (more) => `[{"id": "a", "expected_calls": [${call}]${more}}]`;
@@ -275,6 +305,13 @@ Deno.test("a rise gate with no tolerance lets noise pass when a case is removed,
   assert.equal(await codeWith((index) => index % 2 ? 1.1 : 0.9), 0);
   dir.write("cases.json", cases.map((one, index) => index ? { ...one, input: `${one.input}?` } : one));
   assert.equal(await codeWith((index) => index ? 9 : 1), 2);
+
+  // The spread between cases is far wider than the rise of each.
+  dir.write("cases.json", cases);
+  dir.write("o.json", lines((index) => 2 ** index));
+  dir.write("main.json", (await dir.check()).result);
+  dir.write("cases.json", cases.map((one) => ({ ...one, input: `${one.input}?` })));
+  assert.equal(await codeWith((index) => 1.4 * 2 ** index), 2);
 });
 
 Deno.test("fresh repeats of an edited case keep to today's bans", async () => {

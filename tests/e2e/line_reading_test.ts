@@ -113,14 +113,13 @@ const HIT = { page_content: "Refunds take 30 days" };
 testLines("no check reads the passages as the answer", {
   chain: [has("30 days"), { output: { answer: "", context: [HIT] } }, /holds passages in "context"/],
   "as text": [has("30 days"), { output: JSON.stringify({ answer: "", sources: [HIT] }) }, /passages in "sources"/],
-  joined: [
-    { ...has("30 days"), ...LABELS },
-    { output: { answer: "", context: HIT.page_content.repeat(3) } },
+  joined: [has("30 days"), { output: { answer: "", context: HIT.page_content.repeat(3) } }, /holds passages/],
+  documents: [
+    has("30 days"),
+    { output: { result: "", source_documents: HIT.page_content.repeat(3) } },
     /holds passages/,
   ],
-  "a field of the answer": [has("annual"), {
-    output: { intent: "refund", context: "They are on the annual plan, and asked for a refund twice." },
-  }, true],
+  "a field of the answer": [has("annual"), { output: { intent: "refund", context: "annual plan" } }, true],
   cited: [has("policy"), { output: { answer: "Yes", sources: ["Refund policy"] } }, true],
   "a JSON check": [{ checks: [{ type: "json_subset", value: { answer: "" } }] }, {
     output: { answer: "", context: [HIT] },

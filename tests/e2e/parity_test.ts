@@ -101,6 +101,16 @@ Deno.test("retagging its cases takes no tag out of a gate on every tag", async (
   assert.equal((await dir.check(...DROP, "pass_rate:*=0.3", "--accept-changes")).code, 0);
 });
 
+Deno.test("an agent's answer is held to main's checks, and to none that neither side has", async () => {
+  const cases = (content, more) => [{ id: "a", trace: [{ role: "assistant", content }], expected: [], ...more }];
+  using dir = folder({ "cases.json": cases("Error codes: yes", { checks: contains("yes") }) });
+  await dir.run(["agent", "--cases", "cases.json", "--report", "main.json"]);
+  for (const [content, code] of [["Error codes: yes", 0], ["Error codes: no", 2]]) {
+    dir.write("cases.json", cases(content, { errorPattern: "^Error" }));
+    assert.equal((await dir.run(["agent", "--cases", "cases.json", ...DROP, "tool_pass_rate"])).code, code);
+  }
+});
+
 Deno.test("an agent's results are held to main's errorPattern", async () => {
   const cases = (result) => [{ id: "a", trace: [{ tool: "search", result }], expected: [{ tool: "search" }] }];
   using dir = folder({ "main.cases.json": cases("Found"), "cases.json": cases("FAILED: down") });

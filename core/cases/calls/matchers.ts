@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError } from "../../base/error.ts";
-import { isLongInteger, typeName } from "../../base/values.ts";
+import { asFloat, isLongInteger, typeName } from "../../base/values.ts";
 import { reporting } from "../../input/fields.ts";
 import { isLike, type Likeness, type Mismatch, mismatches, preview, withType } from "../../matching/json.ts";
 import { compileSchema } from "../../matching/json_schema.ts";
@@ -50,7 +50,8 @@ export class Like implements ValueTest {
   }
 }
 
-const bound = z.number().optional();
+const bound = z.number({ error: ({ input }) => isLongInteger(input) ? "beyond 2^53. Write it as in 1e19." : undefined })
+  .optional();
 
 export const MATCHERS = new Map([
   kind("exact", { value: valueField }, ({ value }) => new Like(value)),
@@ -61,7 +62,8 @@ export const MATCHERS = new Map([
     const accepts = (value: unknown): boolean => values.some((choice) => isLike(choice, value));
     return whole(`one of ${preview(values)}`, values.map(typeName), accepts);
   }),
-  kind("range", { min: bound, max: bound }, ({ min = -Infinity, max = Infinity }) => {
+  kind("range", { min: bound, max: bound }, (written) => {
+    const [min, max] = [written.min ?? -Infinity, written.max ?? Infinity].map(asFloat);
     if (min === -Infinity && max === Infinity) throw new InputError("a range needs min, max or both.");
     if (min > max) throw new InputError("min is above max, so no value fits. Swap them.");
     const span = min === -Infinity ? `up to ${max}` : max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;

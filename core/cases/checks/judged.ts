@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { InputError, quote } from "../../base/error.ts";
+import { asText } from "../../base/values.ts";
 import { checkType, someText } from "./check.ts";
 
 const NEEDS = "Needs --live or a recording.";
@@ -20,7 +21,7 @@ export const JUDGED_CHECKS = [
   }),
   checkType("correct", { value: z.union([someText, z.number()]) }, {
     summary: `A judge model finds that the output agrees with the value, a reference answer. ${NEEDS}`,
-    compile: ({ value }) => ({ kind: "correct", text: String(value).trim() }),
+    compile: ({ value }) => ({ kind: "correct", text: asText(value)!.trim() }),
   }),
 ];
 

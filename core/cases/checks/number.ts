@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { someOf } from "../../base/text.ts";
-import { isLongInteger } from "../../base/values.ts";
+import { asFloat, isLongInteger } from "../../base/values.ts";
 import { numbersCell } from "./cells.ts";
 import { checkType, type Finding } from "./check.ts";
 import { excerpt } from "./excerpt.ts";
@@ -25,7 +25,8 @@ const value = z.number({ error: ({ input }) => isLongInteger(input) ? "beyond 2^
 export const NUMBER_CHECK = checkType("number", { value, tolerance: z.number().min(0).default(0) }, {
   summary: "The one number in the output is within the tolerance of the value.",
   fromCell: (cell) => numbersCell(cell, [IN_CELL], "1234.5 or 1234.5 ± 0.1"),
-  compile: ({ value, tolerance }) => (output) => {
+  compile: (written) => (output) => {
+    const [value, tolerance] = [written.value, written.tolerance].map(asFloat);
     const matches = output.matchAll(IN_TEXT).filter(([, , digits]) => digits).toArray();
     const numbers = [...new Set(matches.map(valueOf))];
     const wanted = tolerance > 0 ? `${value} ± ${tolerance}` : String(value);

@@ -56,6 +56,8 @@ export interface RowSummary extends
   failedCalls: number;
   /** Why the answer failed, if it did. */
   failure: string | null;
+  /** The scorers that failed it, if nothing else did. */
+  failedScorers: string[] | undefined;
   /** What the judge said of the dimension that it scored lowest, unless all have full marks. */
   weakest: { dimension: string; reason: string } | undefined;
   judgeDroppedTemperature: boolean;
@@ -134,6 +136,7 @@ export function summariseRow(row: KeptRow): RowSummary {
     calls,
     failedCalls: row.calls?.filter(({ outcome }) => outcome !== "ok").length ?? row.n_tool_errors,
     failure: failureOf(row),
+    failedScorers: row.passed === false ? failedScorersOf(row) : undefined,
     weakest: isFilled(row.judge_reasons) ? weakestOf(row) : undefined,
     judgeDroppedTemperature: row.judge_dropped_params?.includes("temperature") ?? false,
     spend,
@@ -173,6 +176,12 @@ function questionDigest({ question, expectation }: Case | KeptRow, ofChecks: str
 
 export function digestOfQuestion(asked: Case): string {
   return questionDigest(asked, checksDigest(asked));
+}
+
+function failedScorersOf({ status, checks, expected_calls }: KeptRow): string[] | undefined {
+  const failed = checks.filter(({ passed }) => !passed);
+  const isAll = status === "ok" && expected_calls?.passed !== false && failed.every(({ by_scorer }) => by_scorer);
+  return isAll ? failed.map(({ type }) => type) : undefined;
 }
 
 function failureOf(row: KeptRow): string | null {

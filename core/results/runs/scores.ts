@@ -211,6 +211,10 @@ function rowTable(plan: Plan, profile: PlannedProfile, rows: RowSummary[]): RowT
       const values = answersOf(model).map(metric.read).filter((value) => value !== null);
       return overall(Float64Array.from(values, Number), metric);
     },
+    failedOnly(model, scorers): Set<string> {
+      const failed = answersOf(model).filter((row) => row.failedScorers?.every((name) => scorers.includes(name)));
+      return new Set(failed.map(({ qid }) => qid));
+    },
     unguardedAnswers: (model) => answers.get(model)!.map(([first]) => first?.unguardedAnswer),
     doubt(model, { metric: name, tag }): string | undefined {
       const metric = metricNamed(name);

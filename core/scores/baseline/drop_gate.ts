@@ -113,7 +113,8 @@ function withRise(outcome: DropGateResult, column: Column, stated: Change, accep
   // A budget has no worst value to count a reworded or removed case at, so each side's whole set stands in.
   const [before, after] = [pairing.before, pairing.after].map((table) => valueOf(table, variant, gate));
   if (acceptChanges || gone.length === 0) return gate;
-  if (tolerance === undefined ? !isSurelyHigher(column) : !isBeyond(before, after)) return gate;
+  const isDearer = tolerance === undefined ? hasRisen || isSurelyHigher(column) : isBeyond(before, after);
+  if (!isDearer) return gate;
   const edits = someCases(gone);
   const error = `it rose from ${amountText(before)} to ${amountText(after)} with ${editsText(edits, column)}`;
   return { ...gate, passed: false, error, edits, lost: edits };

@@ -130,7 +130,8 @@ export function pairColumn(
   const asBaseline = valuesIn(followUps.asBaseline);
   const askedAgain = valuesIn(followUps.askedAgain);
   // A case that failed only such a scorer is not mended, and must offset none that broke.
-  const hasLostScorer = isPassRate && formerScorers(pairing).length > 0;
+  const former = isPassRate ? formerScorers(pairing) : [];
+  const excused = former.length > 0 ? before.failedOnly?.(variant, former) : undefined;
   const wasEmpty = before.emptyCases?.(variant, target.metric);
   const isEmpty = after.emptyCases?.(variant, target.metric);
   const column: Column = {
@@ -159,8 +160,8 @@ export function pairColumn(
     const earlier = stored[positions.before];
     const pair: Pair = {
       id,
-      before: earlier,
-      after: hasLostScorer ? Math.min(value, earlier) : value,
+      before: excused?.has(was.id) && value > earlier ? value : earlier,
+      after: value,
       again: askedAgain.get(id),
       positions,
     };
