@@ -66,7 +66,7 @@ Deno.test("a runs file keeps its baseline for report and resume, and a rejudge t
   assert.equal(gated.summary.status, "pass");
 
   const damaged = place.write("damaged.jsonl", Deno.readTextFileSync(runsFile).replace('"values":[', '"values":[1,'));
-  await assertInputError(() => stored(damaged), /damaged.jsonl:6: "baseline" is damaged/);
+  await assertInputError(() => stored(damaged), /damaged.jsonl:6: "baseline" is missing or damaged/);
 });
 
 Deno.test("shards leave drop gates to the merge, and their joined files are a baseline", async () => {

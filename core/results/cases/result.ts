@@ -21,8 +21,6 @@ export interface CasesResult extends ProfileSummary {
   rows: KeptRow[];
 }
 
-const keptRow = rowSchema.omit({ sweep: true });
-
 /** Loose, to keep the JSON Schema that MCP clients receive small. */
 export const casesResult = z.looseObject({
   plan: z.looseObject({}).refine(
@@ -33,7 +31,7 @@ export const casesResult = z.looseObject({
   failed: z.number(),
   failures: z.array(z.looseObject({ qid: z.string(), model: z.string(), reason: z.string() })),
   rows: z.array(
-    z.looseObject({}).refine((row) => keptRow.safeParse(row).success, "not a row. Use the file as it was written."),
+    z.looseObject({}).refine((row) => rowSchema.safeParse(row).success, "not a row. Use the file as it was written."),
   ),
 }) as unknown as z.ZodType<CasesResult>;
 

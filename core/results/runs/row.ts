@@ -4,11 +4,11 @@ import { checksDigest } from "../../cases/digests.ts";
 import { storedDefinition } from "../../cases/schema.ts";
 import { mean } from "../../stats/basics.ts";
 import { type Trial, trialSchema } from "../../trials/trial.ts";
-import { planSchema, position } from "./plan.ts";
+import { type Plan, position } from "./plan.ts";
 
 const text = z.string();
 
-/** One line of a runs file. Users store these: a change that an older line would not satisfy needs a new version. */
+/** Users store these: a change that an older row would not satisfy needs a new version. */
 export const rowSchema = z.object({
   formatVersion: z.literal(1),
   profile: text,
@@ -32,12 +32,12 @@ export const rowSchema = z.object({
   checks_digest: text,
   /** What the question checked. Earlier releases stored only its digest. */
   definition: storedDefinition,
-  sweep: planSchema,
 });
 
-export type Row = z.infer<typeof rowSchema>;
 /** A row inside a suite's result, which holds the plan once. */
-export type KeptRow = Omit<Row, "sweep">;
+export type KeptRow = z.infer<typeof rowSchema>;
+/** One line of a runs file. */
+export type Row = KeptRow & { sweep: Plan };
 export type TaskId = Pick<Row, "profile" | "model" | "qid" | "repeat">;
 
 export function taskKey({ profile, model, qid, repeat }: TaskId): string {

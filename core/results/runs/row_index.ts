@@ -1,7 +1,7 @@
 import { InputError, quote } from "../../base/error.ts";
 import { isRecord, parsedOrNothing } from "../../base/values.ts";
 import { type Baseline, baselineSchema } from "./baseline/snapshot.ts";
-import type { Plan } from "./plan.ts";
+import { type Plan, planSchema } from "./plan.ts";
 import { isFinished, type Row, rowSchema, taskKey } from "./row.ts";
 import { inPlanOrder, type RowSummary, summariseRow } from "./row_summary.ts";
 
@@ -48,6 +48,8 @@ export class RowIndex {
     }
     const row = checkRow(value, at);
     this.#requireSameSweep(row.sweep, place.name, at);
+    const stray = fieldOutsidePlan(row, row.sweep);
+    if (stray) throw damaged(stray, at);
     this.#keepBaseline(row, at);
     // By position and not by id, so that no count of rows can hide a missing one.
     const key = JSON.stringify([row.profile, row.model, row.question_index, row.repeat]);
@@ -86,7 +88,7 @@ export class RowIndex {
   #keepBaseline(row: Row, at: string): void {
     if (!("baseline" in row)) return;
     const { data: baseline } = baselineSchema.safeParse(row.baseline);
-    if (!baseline) throw new InputError(`${at}: "baseline" is damaged. Restore the line, or delete it and resume.`);
+    if (!baseline) throw damaged("baseline", at);
     // Each shard's job may keep the same file in another folder.
     this.#baselines.set(JSON.stringify(baseline === "none" ? baseline : { ...baseline, file: "" }), baseline);
   }
@@ -94,6 +96,8 @@ export class RowIndex {
   #requireSameSweep(plan: Plan, name: string, at: string): void {
     const text = JSON.stringify(plan);
     if (text === this.#lastPlan) return;
+    // Every row repeats the plan, so only one that differs is validated.
+    if (!planSchema.safeParse(plan).success) throw damaged("sweep", at);
     this.#lastPlan = text;
     const { shard, selection: _selection, max_cost: _cap, commit: _commit, outputs_digest: _outputs, ...rest } = plan;
     // Saying "none" changes nothing about how a task runs.
@@ -140,14 +144,13 @@ function checkRow(value: Record<string, unknown>, place: string): Row {
   if (value.formatVersion !== 1) {
     throw new InputError(`${place}: format version ${value.formatVersion} is from a later release. Upgrade evalsmith.`);
   }
-  const row = value as Row;
-  const field = rowSchema.safeParse(value).error?.issues[0].path[0] ?? fieldOutsidePlan(row, row.sweep);
-  if (field) {
-    throw new InputError(
-      `${place}: "${String(field)}" is missing or damaged. Restore the line, or delete it and resume.`,
-    );
-  }
-  return row;
+  const field = rowSchema.safeParse(value).error?.issues[0].path[0];
+  if (field) throw damaged(String(field), place);
+  return value as Row;
+}
+
+function damaged(field: string, place: string): InputError {
+  return new InputError(`${place}: "${field}" is missing or damaged. Restore the line, or delete it and resume.`);
 }
 
 function fieldOutsidePlan(row: Row, plan: Plan): keyof Row | undefined {

@@ -167,6 +167,10 @@ Deno.test("missing, repeated and foreign rows are noticed", async () => {
   assert.match(summaryOf(shard(1), shard(3)).problems[0], /1 missing, no rows of shard 2\/3/);
   assert.match(summaryOf(file(rows.slice(1))).problems[0], /2 of 3 tasks finished, 1 missing/);
   await assertInputError(() => summaryOf(file([...rows, { ...rows[0], repeat: 2 }])), /"repeat" is missing or damaged/);
+  for (const sweep of [undefined, { ...rows[0].sweep, models: 1 }]) {
+    await assertInputError(() => summaryOf(file([{ ...rows[0], sweep }])), /"sweep" is missing or damaged/);
+    await assertInputError(() => summaryOf(file([rows[0], { ...rows[1], sweep }])), /:2: "sweep" is missing/);
+  }
   await assertInputError(() => summaryOf(shard(1), shard(1)), /s1:1: repeats the row of s1:1/);
   await assertInputError(() => summaryOf(file([...rows, rows[0]])), /runs.jsonl:4: repeats/);
   await assertInputError(() => summaryOf(file([rows[0], { ...rows[0], qid: "other" }, rows[2]])), /repeats/);
