@@ -78,7 +78,9 @@ function compile(pattern: string, written: string, finalNewline: boolean): Patte
 
 /** True if it matches the empty string with at most one kind of anchor, or is `^.*$`. */
 function matchesEverything(regex: RegExp, tokens: readonly string[]): boolean {
-  const { flags } = regex;
+  const { flags, source } = regex;
+  // Trying a regex compiles it, which most need not pay for: they start with a letter that must be there.
+  if (/^\p{L}(?![?*{])/u.test(source) && !source.includes("|")) return false;
   const starts = ["^", TEXT_START];
   const ends = ["$", TEXT_END];
   const anything = /[sm]/.test(flags) ? /^\^(?:\.|\[\\s\\S\]|\[\^\])\*\??\$$/ : /^\^(?:\[\\s\\S\]|\[\^\])\*\??\$$/;

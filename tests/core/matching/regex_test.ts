@@ -63,7 +63,7 @@ Deno.test("the g flag leaves no state behind", () => {
 });
 
 Deno.test("patterns that match everything are known", () => {
-  for (const pattern of [".*", "a|", "(refund)?", "^", "x*$", r`^\s*`, "(?s)^.*$", r`^[\s\S]*$`]) {
+  for (const pattern of [".*", "a|", "a?", "a{0,2}", "(refund)?", "^", "x*$", r`^\s*`, "(?s)^.*$", r`^[\s\S]*$`]) {
     assert.ok(compileRegex(pattern).matchesEverything(), pattern);
   }
   for (const pattern of ["^$", "^a*$", "^(?!.*sorry)", ".+", r`\b`, "^.*$", r`\A\d*\Z`]) {
