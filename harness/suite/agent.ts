@@ -4,6 +4,7 @@ import { settingsOf } from "../../core/cases/calls/options.ts";
 import {
   type Case,
   type CaseDefaults,
+  checksOnlyBans,
   compileCase,
   definitionOf,
   needsContext,
@@ -135,7 +136,8 @@ async function singleCase(job: AgentJob, defaults: CaseDefaults, traces: Traces)
 /** The logged runs of the cases: each one's own, or those of an export. */
 class Traces {
   readonly #trials = new Map<Case, Trial[]>();
-  readonly #answers = new Map<Case, Trial["answer"][]>();
+  /** Only for the baseline's checks. In today's trial, `errorPattern` would take the model's own words for an outage. */
+  readonly #uncheckedAnswers = new Map<Case, string | undefined>();
   /** Cases that choose traces from one span file come together, and whole logs are too large to keep. */
   #file: { name: string; data: Promise<Data> } | undefined;
 
@@ -161,27 +163,22 @@ class Traces {
     const fault = textCallFault(log.calls, log.textCalls, asked);
     if (fault) throw fault;
     if (isFile) this.context.onRead?.(trace.name, `${count(log.calls.length, "call")} (${log.format})`);
-    const answer = this.keepsResults || asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
-    this.#keep(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
-  }
-
-  /** An answer that today's case does not check is set aside, so that it cannot change today's result. */
-  #keep(asked: Case, trials: Trial[]): void {
-    this.#trials.set(asked, trials);
-    if (asked.checks.length > 0) return;
-    if (this.keepsResults) this.#answers.set(asked, trials.map(({ answer }) => answer));
-    for (const trial of trials) trial.answer = null;
+    const answer = asked.checks.length > 0 ? lastAnswer(log.messages) ?? null : null;
+    this.#trials.set(asked, [{ status: "ok", answer, errors: [], ...log.reported() }]);
+    if (this.keepsResults && answer === null) this.#uncheckedAnswers.set(asked, lastAnswer(log.messages));
   }
 
   withAnswer(task: Task): Task {
-    const answer = this.#answers.get(task.asked)?.[task.repeat - 1];
+    const answer = this.#uncheckedAnswers.get(task.asked);
     return answer ? { ...task, trial: { ...task.trial!, answer } } : task;
   }
 
   /** Pairs each case with the runs that have its `traceId`, or else its id. */
   async pair(cases: readonly Case[], source: Source): Promise<void> {
     const { readExport } = await import("../../core/trials/export.ts");
-    const keepsResults = this.keepsResults || cases.some((asked) => readsResults(asked) || asked.checks.length > 0);
+    // An answer also shows that an empty trace is no logger's failure.
+    const readsText = (asked: Case): boolean => readsResults(asked) || asked.checks.length > 0 || checksOnlyBans(asked);
+    const keepsResults = this.keepsResults || cases.some(readsText);
     const runs = await readExport(source, keepsResults, this.context);
     const problems = new Set<string>();
     const used = new Set<unknown>();
@@ -205,7 +202,7 @@ class Traces {
         const beside = trialOf({ ...needsContext(asked) && passages, output: "" }, asked);
         trials.push({ ...beside, answer, trace, hasReplied });
       }
-      this.#keep(asked, trials);
+      this.#trials.set(asked, trials);
       if (problems.size >= LIMITS.problems) break;
     }
     if (problems.size > 0) throw new InputError([...problems]);

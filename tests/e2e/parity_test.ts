@@ -111,6 +111,19 @@ Deno.test("an agent's answer is held to main's checks, and to none that neither 
   }
 });
 
+Deno.test("an export's output shows an outage or a refusal, with or without a baseline", async () => {
+  for (const [more, code] of [[{ errorPattern: "^Upstream" }, 2], [{ forbid: ["rm"], order: "lax" }, 0]]) {
+    using dir = folder({ "cases.json": [{ id: "a", expected: [], ...more }] });
+    const codeOf = async (output, ...flags) => {
+      dir.write("traces.jsonl", JSON.stringify({ id: "a", output, trace: [] }));
+      return (await dir.run(["agent", "--cases", "cases.json", "--traces", "traces.jsonl", ...flags])).code;
+    };
+    assert.equal(await codeOf("I will not.", "--report", "main.json"), 0);
+    assert.equal(await codeOf("Upstream 503"), code);
+    assert.equal(await codeOf("Upstream 503", ...DROP, "tool_pass_rate"), code);
+  }
+});
+
 Deno.test("an agent's results are held to main's errorPattern", async () => {
   const cases = (result) => [{ id: "a", trace: [{ tool: "search", result }], expected: [{ tool: "search" }] }];
   using dir = folder({ "main.cases.json": cases("Found"), "cases.json": cases("FAILED: down") });
