@@ -17,7 +17,7 @@ export function exactInteger(digits: string): number | LongInteger {
   return Number.isSafeInteger(value) ? value : json.rawJSON(digits);
 }
 
-/** A stored result spells a large float such as 1e18 in digits, which are then read as a long integer. */
+/** The nearest double. A stored result spells a float such as 1e18 in digits, which are read as a long integer. */
 export function asFloat(value: number | LongInteger): number {
   return isLongInteger(value) ? Number(value.rawJSON) : value;
 }

@@ -1,7 +1,7 @@
 import type { ErrorObject, KeywordDefinition, Options } from "ajv";
 import type { default as AjvModule } from "ajv/dist/core.js";
 import { InputError, quote } from "../base/error.ts";
-import { isLongInteger, isRecord } from "../base/values.ts";
+import { asFloat, isLongInteger, isRecord } from "../base/values.ts";
 import { watched } from "./guard.ts";
 import { type Mismatch, preview } from "./json.ts";
 import { compileRegex } from "./regex.ts";
@@ -129,7 +129,7 @@ function plain(value: unknown): unknown {
   if (isPlain(value)) return value;
   if (typeof value === "string") return nfc(value);
   if (Array.isArray(value)) return value.map(plain);
-  if (isLongInteger(value)) return Number(value.rawJSON);
+  if (isLongInteger(value)) return asFloat(value);
   return Object.fromEntries(Object.entries(value as object).map(([key, inner]) => [nfc(key), plain(inner)]));
 }
 

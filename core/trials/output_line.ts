@@ -124,9 +124,10 @@ const PASSAGE_FIELDS = ["retrieved", "context", "contexts", "source_documents", 
 
 /** A check on text would find in the passages what the answer lacks. */
 function refusePassages(output: unknown, asked: Case): void {
-  const checks = demandsIn(asked).flatMap(({ checks }) => checks);
   const value = unpacked(output);
-  if (!isRecord(value) || checks.length === 0 || checks.some(({ type }) => type.startsWith("json_"))) return;
+  if (!isRecord(value)) return;
+  const checks = demandsIn(asked).flatMap(({ checks }) => checks);
+  if (checks.length === 0 || checks.some(({ type }) => type.startsWith("json_"))) return;
   const field = PASSAGE_FIELDS.find((name) => {
     const items = [value[name] ?? []].flat();
     if (items.some(isRecord)) return items.some((item) => isRecord(item) && hitOf(item).text);
@@ -286,9 +287,10 @@ function usageIn(usage: unknown): Pick<Trial, "in_tokens" | "out_tokens" | "cost
 
 function amountIn(value: unknown, name: string): number | null {
   if (isBlank(value)) return null;
-  const amount = DECIMAL.test(asText(value)!.trim()) ? Number(asText(value)) : NaN;
+  const text = asText(value)!;
+  const amount = DECIMAL.test(text.trim()) ? Number(text) : NaN;
   if (amount >= 0 && amount <= Number.MAX_SAFE_INTEGER) return amount;
-  throw new InputError(`${name} is ${quote(asText(value)!)}. Give a number from 0 to 2^53, or leave it out`);
+  throw new InputError(`${name} is ${quote(text)}. Give a number from 0 to 2^53, or leave it out`);
 }
 
 export function isOutputLine(record: OutputLine): boolean {

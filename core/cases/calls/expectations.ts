@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isLongInteger, isRecord, typeName } from "../../base/values.ts";
+import { asFloat, isLongInteger, isRecord, typeName } from "../../base/values.ts";
 import { Invalid, invalid, problemsAt, valid } from "../../input/validate.ts";
 import { Like, MATCHERS, type ValueTest } from "./matchers.ts";
 
@@ -47,7 +47,7 @@ function renamed<Value>(record: Value, from: string, to: string): Value {
 
 // Zod would take a long integer for an object, too.
 const args = z.preprocess(
-  (value) => isLongInteger(value) ? Number(value.rawJSON) : renamed(value, "__proto__", PROTO_ALIAS),
+  (value) => isLongInteger(value) ? asFloat(value) : renamed(value, "__proto__", PROTO_ALIAS),
   z.record(z.string(), matcher),
 )
   .overwrite((value) => renamed(value, PROTO_ALIAS, "__proto__"));

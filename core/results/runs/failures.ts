@@ -95,9 +95,9 @@ function failureOf(
   newIds: Set<string>,
   blameOf: BlameOf,
 ): Failure | undefined {
-  if (pulls.length === 0 ? repeats.every(({ failure }) => failure === null) : repeats.length === 0) return undefined;
-  const [{ qid, model, tags }] = repeats;
   const failed = repeats.filter(({ failure }) => failure !== null);
+  if (repeats.length === 0 || (failed.length === 0 && pulls.length === 0)) return undefined;
+  const [{ qid, model, tags }] = repeats;
   const reasons = failed.map(({ failure }) => failure!);
   const fails = repeats.some((row) => row.forbidden_calls?.length) ? ["forbid"] : [];
   for (const [gate, how] of pulls) {

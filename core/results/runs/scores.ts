@@ -94,9 +94,11 @@ export function rowMetric(name: string, dimensions: readonly string[] = []): Row
       appliesTo: (profile) => profile.dimensions.includes(name),
     };
   }
+  const builtIn = BUILT_IN_METRICS.get(name);
+  if (builtIn) return builtIn;
   const isOfChecks = CHECK_TYPES.has(name) || name === "tool_calls";
   const measure = splitName(name).metric;
-  return BUILT_IN_METRICS.get(name) ?? {
+  return {
     name,
     range: UNIT_RANGE,
     isMinor: isOfChecks,

@@ -110,9 +110,9 @@ function withRise(outcome: DropGateResult, column: Column, stated: Change, accep
     return { ...gate, passed: false, lost: someCases(losingPairs(dearer)) };
   }
 
+  if (acceptChanges || gone.length === 0) return gate;
   // A budget has no worst value to count a reworded or removed case at, so each side's whole set stands in.
   const [before, after] = [pairing.before, pairing.after].map((table) => valueOf(table, variant, gate));
-  if (acceptChanges || gone.length === 0) return gate;
   const isDearer = tolerance === undefined ? hasRisen || isSurelyHigher(column) : isBeyond(before, after);
   if (!isDearer) return gate;
   const edits = someCases(gone);
